@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.20)
+project(lockstep VERSION 0.1.0 LANGUAGES C)
+
+option(LOCKSTEP_TESTS "Build the tests and benchmarks" ON)
+option(LOCKSTEP_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/="
+                    $<$<BOOL:${LOCKSTEP_WERROR}>:-Werror>)
+
+include(cmake/Embed.cmake)
+include(cmake/Library.cmake)
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt")
+  add_subdirectory(cli)
+endif()
+if(LOCKSTEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

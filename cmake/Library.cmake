@@ -1,0 +1,34 @@
+# lockstep_objects: the grammars, the compiler and the runtime, with their inner symbols reachable.
+find_package(BISON 3.6 REQUIRED)
+find_package(FLEX REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+foreach(name mpc mpfr gmp)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+endforeach()
+# Only SHA-256 is used, which is too little to ask users for a library at run time.
+find_library(nettle_LIBRARY NAMES libnettle.a nettle REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c grammar/*.c compiler/*.c runtime/*.c)
+
+# grammar/NAME.y and grammar/NAME.l become grammar/NAME_parser.{c,h} and NAME_scanner.{c,h}.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/grammar")
+file(GLOB grammars CONFIGURE_DEPENDS grammar/*.y)
+foreach(grammar IN LISTS grammars)
+  get_filename_component(name "${grammar}" NAME_WE)
+  set(stem "${PROJECT_BINARY_DIR}/grammar/${name}")
+  bison_target(${name}_parser "${grammar}" "${stem}_parser.c" DEFINES_FILE "${stem}_parser.h"
+               COMPILE_FLAGS "-Wall -Werror")
+  flex_target(${name}_scanner "${PROJECT_SOURCE_DIR}/grammar/${name}.l" "${stem}_scanner.c"
+              DEFINES_FILE "${stem}_scanner.h")
+  list(APPEND sources ${BISON_${name}_parser_OUTPUTS} ${FLEX_${name}_scanner_OUTPUTS})
+endforeach()
+
+embed_files(problems embedded_problems "${PROJECT_SOURCE_DIR}/problems")
+embed_files(kernels embedded_kernels "${PROJECT_SOURCE_DIR}/runtime/kernels")
+
+add_library(lockstep_objects STATIC ${sources} ${problems} ${kernels})
+target_include_directories(lockstep_objects PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"
+                           "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}")
+target_link_libraries(lockstep_objects PUBLIC ${mpc_LIBRARY} ${mpfr_LIBRARY} ${gmp_LIBRARY}
+                      ${nettle_LIBRARY} OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)

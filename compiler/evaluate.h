@@ -1,0 +1,26 @@
+/* Interpreters of a program at one point. A bank that the program does not read may be NULL. */
+#ifndef COMPILER_EVALUATE_H
+#define COMPILER_EVALUATE_H
+
+#include "compiler/program.h"
+
+#include <mpc.h>
+
+/* `work` has room for the program's slot_count. */
+void evaluate_double(const program *p, double complex *outputs, const double complex *unknowns,
+                     const double complex *parameters, const double *reals, double complex *work);
+
+/* The constants and slots of one program at one precision, for one thread. */
+typedef struct precise_evaluator precise_evaluator;
+precise_evaluator *precise_create(arena *a, const program *p, mpfr_prec_t bits);
+void evaluate_precise(precise_evaluator *e, mpc_ptr outputs, mpc_srcptr unknowns,
+                      mpc_srcptr parameters, const double *reals);
+
+/* `count` zeros that are cleared with the arena. Element i is `vector + i`. */
+mpc_ptr precise_vector(arena *a, size_t count, mpfr_prec_t bits);
+double complex precise_round(mpc_srcptr z);
+
+/* An expression without inputs, worked out with spare digits and then rounded. */
+double complex evaluate_constant(arena *a, const graph *g, node n);
+
+#endif

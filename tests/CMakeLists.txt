@@ -1,0 +1,14 @@
+# Each file in unit/ is one cmocka program, linked with the helpers in support/.
+find_library(cmocka_LIBRARY cmocka REQUIRED)
+file(GLOB helpers CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${helpers})
+target_link_libraries(test_support PUBLIC lockstep_objects ${cmocka_LIBRARY})
+
+file(GLOB units CONFIGURE_DEPENDS unit/*.c)
+foreach(unit IN LISTS units)
+  get_filename_component(name "${unit}" NAME_WE)
+  add_executable(${name} "${unit}")
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/cache")
+endforeach()
