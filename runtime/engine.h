@@ -1,0 +1,28 @@
+/* What every stage of a solver shares: its options, its devices, and its line to the caller.
+ * Functions of the runtime that take an arena report failure through it. */
+#ifndef RUNTIME_ENGINE_H
+#define RUNTIME_ENGINE_H
+
+#include "support/arena.h"
+
+typedef struct engine engine;
+
+/* Keeps a copy of the options, with `threads` and `cache` filled in. */
+engine *engine_create(arena *a, const lockstep_options *options);
+
+/* An engine for work inside a worker: it interprets on `threads` threads and says nothing. */
+engine *engine_quiet(arena *a, const engine *parent, int threads);
+
+const lockstep_options *engine_options(const engine *e);
+
+void engine_note(engine *e, bool warning, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Fails `a` with LOCKSTEP_CANCELLED if the caller wants to stop. Any thread may call it. */
+void engine_progress(arena *a, engine *e, const char *stage, uint64_t done, uint64_t total);
+
+/* Runs body(arena, context, i) for each i below `count` on up to `threads` threads. Each call has a
+ * guarded scratch arena of its own. The first failure stops the rest and then fails `a`. */
+void parallel_for(arena *a, int threads, size_t count, void (*body)(arena *, void *, size_t),
+                  void *context);
+
+#endif

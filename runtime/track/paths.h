@@ -1,0 +1,32 @@
+/* The device rounds as one call on host arrays, for the stages that find start roots. */
+#ifndef RUNTIME_TRACK_PATHS_H
+#define RUNTIME_TRACK_PATHS_H
+
+#include "compiler/family.h"
+#include "runtime/engine.h"
+
+typedef enum path_fate {
+    FATE_FAILED,  /* stuck, singular or ill-conditioned at its end, or it met another path there */
+    FATE_REGULAR, /* alone at a well-conditioned root, refined to full accuracy */
+    FATE_DIVERGED /* it grew at a steady rate for as far as double precision could follow it */
+} path_fate;
+
+typedef struct paths_plan {
+    const family *family;
+    /* Generic parameters with some of their roots, at which pivots are planned. Without them the
+     * tracker pivots as it goes. */
+    const start_set *samples;
+    const double *scales; /* [unknowns]: errors are relative to |x| + scale. NULL means 1. */
+    double paths;         /* about how many there will be in all, which picks the device */
+} paths_plan;
+
+typedef struct paths paths;
+
+paths *paths_open(arena *a, engine *e, const paths_plan *plan);
+
+/* Tracks the roots of `start` along the straight line from its parameters to each of `instances`
+ * targets. `ends` is [instances][start->count][unknowns], and `fates` [instances][start->count]. */
+void paths_track(paths *p, double complex *ends, uint8_t *fates, const start_set *start,
+                 const double complex *targets, int instances);
+
+#endif
