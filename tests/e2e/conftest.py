@@ -1,0 +1,99 @@
+"""Fixtures for the tests that run the program as a user would."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("LOCKSTEP", ROOT / "build" / "lockstep")).resolve()
+
+
+@dataclass
+class Result:
+    status: int
+    data: bytes
+    stderr: str
+    summary: dict | None = None
+
+    @property
+    def stdout(self):
+        return self.data.decode()
+
+    @property
+    def rows(self):
+        """Standard output as a table: a dictionary of text for each row."""
+        return list(csv.DictReader(io.StringIO(self.stdout)))
+
+
+class Runner:
+    """Runs the program in a test's own folder, with a cache that the tests share."""
+
+    def __init__(self, folder):
+        self.program = PROGRAM
+        self.folder = folder
+        self.environment = {**os.environ, "LOCKSTEP_CACHE": str(PROGRAM.parent / "cache")}
+
+    def command(self, *arguments):
+        return [str(self.program), *map(str, arguments)]
+
+    def write(self, name, content):
+        """Puts text or bytes in the test's folder, and returns the path."""
+        path = self.folder / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def __call__(self, *arguments, status=0, input=b"", env=None, summary=False, timeout=300):
+        """Fails the test on any exit status but `status` (None takes any).
+
+        With `summary`, the result's `summary` is what --summary wrote.
+        """
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch, "summary.json")
+            done = subprocess.run(
+                self.command(*arguments, *(["--summary", path] if summary else [])),
+                input=input.encode() if isinstance(input, str) else input,
+                capture_output=True,
+                cwd=self.folder,
+                env={**self.environment, **{k: str(v) for k, v in (env or {}).items()}},
+                timeout=timeout,
+            )
+            result = Result(done.returncode, done.stdout, done.stderr.decode(errors="replace"))
+            assert status in (None, result.status), f"status {result.status}:\n{result.stderr}"
+            if path.exists():
+                result.summary = json.loads(path.read_text())
+        return result
+
+
+@pytest.fixture
+def lockstep(tmp_path):
+    return Runner(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def has_gpu(tmp_path_factory):
+    """Whether `lockstep list` names a GPU, on a line such as `gpu 0: ...`."""
+    lines = Runner(tmp_path_factory.mktemp("devices"))("list", "--devices").stdout.splitlines()
+    return any(line.strip().lower().startswith("gpu 0") for line in lines)
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def device(request):
+    if request.param == "gpu" and not request.getfixturevalue("has_gpu"):
+        pytest.skip("no GPU")
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference material that is not part of the project."""
+    folder = Path(os.environ.get("LOCKSTEP_SHARED", ROOT.parent / "shared"))
+    if not folder.is_dir():
+        pytest.skip(f"no reference material in {folder}")
+    return folder.resolve()
