@@ -134,6 +134,18 @@ typedef enum lockstep_method {
     LOCKSTEP_METHOD_MONODROMY
 } lockstep_method;
 
+/* One batch of the search for start roots: `count` independent items, each with a result of `size`
+ * bytes that depends on `key` and the item's index alone. */
+typedef struct lockstep_work {
+    uint64_t key; /* a hash of all that the results depend on */
+    uint64_t count;
+    size_t size;
+    void *results; /* [count][size], plain data */
+    /* Fills in a range of the results. False means that the call is failing. */
+    bool (*run)(const struct lockstep_work *work, uint64_t first, uint64_t count);
+    void *state; /* for `run` */
+} lockstep_work;
+
 typedef struct lockstep_options {
     lockstep_device device;
     int threads;            /* default: every core */
@@ -153,6 +165,10 @@ typedef struct lockstep_options {
     void (*note)(void *context, bool warning, const char *text);
     /* Called often while a call works; `total` is 0 where it is unknown. Return false to stop. */
     bool (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
+    /* Takes over each batch of the search for start roots, to share it among processes or to recall
+     * it from an interrupted run. It fills in every result, by `work->run` (which may call `note`
+     * and `progress`) or from elsewhere. Return false to stop. */
+    bool (*divide)(void *context, const lockstep_work *work);
 } lockstep_options;
 
 typedef struct lockstep_solver lockstep_solver;
@@ -166,6 +182,9 @@ LOCKSTEP_API void lockstep_solver_free(lockstep_solver *solver);
 
 /* The devices and compilers found, or why there are none, as lines for people. */
 LOCKSTEP_API lockstep_status lockstep_describe_devices(char **text, lockstep_error *error);
+
+/* The GPUs that can be used: 0 without a driver or NVRTC. */
+LOCKSTEP_API int lockstep_gpu_count(void);
 
 /* What the system is and what the compiler makes of it, as lines for people. With `architecture`
  * (such as "sm_90"), it also compiles the CUDA kernels and reports their registers and spills. */
@@ -327,10 +346,21 @@ typedef struct lockstep_synthesis {
 
     void *context;
     bool (*deliver)(void *context, const lockstep_designs *designs); /* false stops the run */
+
+    /* With LOCKSTEP_LIST_BEST, for a run that is shared or resumed: rank nothing, and deliver with
+     * each range its rows that may still be among the best. lockstep_synth_best ranks them. */
+    bool candidates;
 } lockstep_synthesis;
 
 LOCKSTEP_API lockstep_status lockstep_synth(lockstep_solver *solver, const lockstep_synthesis *job,
                                             lockstep_summary *summary, lockstep_error *error);
+
+/* Delivers the best rows of a job from the rows of all its `candidates` deliveries, in any order.
+ * They are the rows that one call of lockstep_synth without `candidates` ends with. */
+LOCKSTEP_API lockstep_status lockstep_synth_best(lockstep_solver *solver,
+                                                 const lockstep_synthesis *job,
+                                                 const lockstep_designs *candidates,
+                                                 lockstep_error *error);
 
 /* The values of tasks `first` onwards, exactly as lockstep_synth draws them on any device. */
 LOCKSTEP_API lockstep_status lockstep_draw_tasks(lockstep_solver *solver,
