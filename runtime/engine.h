@@ -20,6 +20,14 @@ void engine_note(engine *e, bool warning, const char *format, ...) PRINTF_LIKE(3
 /* Fails `a` with LOCKSTEP_CANCELLED if the caller wants to stop. Any thread may call it. */
 void engine_progress(arena *a, engine *e, const char *stage, uint64_t done, uint64_t total);
 
+/* Held around every call to the caller's code, so that no two run at once. It is recursive. Do not
+ * fail an arena while holding it, except in a job's `deliver`. */
+void engine_lock(engine *e);
+void engine_unlock(engine *e);
+
+/* Seconds on a steady clock. They are reported, and never decide anything. */
+double engine_clock(void);
+
 /* Runs body(arena, context, i) for each i below `count` on up to `threads` threads. Each call has a
  * guarded scratch arena of its own. The first failure stops the rest and then fails `a`. */
 void parallel_for(arena *a, int threads, size_t count, void (*body)(arena *, void *, size_t),

@@ -113,16 +113,16 @@ typedef enum lockstep_device {
 
 /* Optimisations that can be switched off. None changes the roots beyond rounding. */
 enum {
-    LOCKSTEP_NO_BLOCKS = 1 << 0,     /* independent blocks, and copies of them */
-    LOCKSTEP_NO_SYMMETRY = 1 << 1,   /* one path for each orbit */
-    LOCKSTEP_NO_EXCLUSIONS = 1 << 2, /* excluded start roots left untracked */
-    LOCKSTEP_NO_FACTORING = 1 << 3,  /* cheaper forms of the equations */
-    LOCKSTEP_NO_SPARSE_LU = 1 << 4,  /* pivots planned at compile time */
-    LOCKSTEP_NO_SCHEDULING = 1 << 5, /* instruction order chosen for few live values */
-    LOCKSTEP_NO_NEAR_START = 1 << 6, /* the start moved next to a clustered batch */
-    LOCKSTEP_NO_SINGLE = 1 << 7,     /* a first pass in single precision */
-    LOCKSTEP_NO_VECTORS = 1 << 8,    /* SIMD lanes on the CPU */
-    LOCKSTEP_NO_COMPILER = 1 << 9,   /* compiled kernels on the CPU: interpret instead */
+    LOCKSTEP_NO_BLOCKS = 1 << 0,       /* independent blocks, and copies of them */
+    LOCKSTEP_NO_SYMMETRY = 1 << 1,     /* one path for each orbit */
+    LOCKSTEP_NO_EXCLUSIONS = 1 << 2,   /* excluded start roots left untracked */
+    LOCKSTEP_NO_FACTORING = 1 << 3,    /* cheaper forms of the equations */
+    LOCKSTEP_NO_SPARSE_LU = 1 << 4,    /* pivots planned at compile time */
+    LOCKSTEP_NO_SCHEDULING = 1 << 5,   /* instruction order chosen for few live values */
+    LOCKSTEP_NO_NEAR_START = 1 << 6,   /* the start moved next to a clustered batch */
+    LOCKSTEP_NO_SINGLE = 1 << 7,       /* a first pass in single precision */
+    LOCKSTEP_NO_VECTORS = 1 << 8,      /* SIMD lanes on the CPU */
+    LOCKSTEP_NO_COMPILER = 1 << 9,     /* compiled kernels on the CPU: interpret instead */
     LOCKSTEP_NO_INTERPRETER = 1 << 10, /* small jobs interpreted: compile instead */
     LOCKSTEP_AS_WRITTEN = LOCKSTEP_NO_BLOCKS | LOCKSTEP_NO_SYMMETRY | LOCKSTEP_NO_EXCLUSIONS
 };
@@ -255,7 +255,7 @@ typedef struct lockstep_roots {
     const lockstep_outcome *outcomes; /* [count] */
     const lockstep_root *roots;       /* [count][slots]; NULL if only counts were asked for */
     const lockstep_complex *values;   /* [count][slots][unknowns], likewise */
-    const char *const *digits;        /* [count][slots][unknowns][re, im] if digits were asked for */
+    const char *const *digits; /* [count][slots][unknowns][re, im] if digits were asked for */
     lockstep_counts counts;
 } lockstep_roots;
 

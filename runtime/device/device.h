@@ -1,0 +1,80 @@
+/* Where kernels run: on GPUs, compiled for this CPU, or interpreted. All three look alike here. */
+#ifndef RUNTIME_DEVICE_DEVICE_H
+#define RUNTIME_DEVICE_DEVICE_H
+
+#include "runtime/device/names.h"
+#include "runtime/engine.h"
+#include "runtime/kernels/base.h"
+
+typedef enum device_kind { DEVICE_INTERPRETER, DEVICE_COMPILED, DEVICE_GPU } device_kind;
+
+typedef struct device device;
+
+/* The device for a job of about `operations` real operations, whose largest program has `size`
+ * instructions. It depends on these, the options and the machine alone, and lasts as long as the
+ * engine. */
+device *device_choose(arena *a, engine *e, double operations, int size);
+
+device_kind device_kind_of(const device *d);
+const char *device_name(const device *d);
+
+/* ---- Kernels ---- */
+
+typedef enum kernel_form {
+    FORM_ITEMS, /* one scalar call for each item */
+    FORM_LANES, /* one call for each LANES items */
+    FORM_QUEUE  /* as many calls as keep the device busy, which draw the items from a counter */
+} kernel_form;
+
+typedef struct kernel_spec {
+    const char *name; /* of the function, which runtime/kernels/NAME.h defines */
+    kernel_form form;
+    bool single;                  /* `real` is float; never interpreted */
+    kernel_function *interpreted; /* of FORM_ITEMS: the same source, built into the library */
+    machine machine;
+    const char *shape_names[SHAPE_COUNT], *program_names[PROGRAM_COUNT];
+} kernel_spec;
+
+#define SET_SHAPE(spec, name, value) \
+    ((spec)->shape_names[SHAPE_##name] = #name, (spec)->machine.shapes[SHAPE_##name] = (value))
+#define SET_PROGRAM(spec, name, value)              \
+    ((spec)->program_names[PROGRAM_##name] = #name, \
+     (spec)->machine.programs[PROGRAM_##name] = (value))
+
+typedef struct kernel kernel;
+
+/* It is compiled, or fetched from the cache, when it is first launched. Threads may share it. The
+ * spec's programs must last as long as `a`. */
+kernel *kernel_create(arena *a, device *d, const kernel_spec *spec);
+
+/* Compiles kernels side by side, ahead of their first launch. NULL entries are skipped. */
+void kernels_prepare(arena *a, kernel *const *kernels, int count);
+
+/* ---- Streams ---- */
+
+/* Work that runs in order, for one thread at a time. It fails into the arena that it was opened
+ * with, and goes with that arena. */
+typedef struct stream stream;
+
+/* `worker` picks the GPU, in turn. On the CPU each launch is spread over `threads`. */
+stream *stream_open(arena *a, device *d, int worker, int threads);
+
+/* Device memory that is not cleared and lasts as long as the stream. */
+void *stream_alloc(stream *s, size_t count, size_t size);
+void *stream_copy_of(stream *s, const void *items, size_t count, size_t size);
+/* Host memory that copies to and from the device are fastest with. */
+void *stream_alloc_host(stream *s, size_t count, size_t size);
+
+void stream_zero(stream *s, void *memory, size_t bytes);
+/* Both return when the host memory may be used again. */
+void stream_upload(stream *s, void *to, const void *from, size_t bytes);
+void stream_download(stream *s, void *to, const void *from, size_t bytes);
+void stream_wait(stream *s);
+
+/* `arguments` points to the kernel's NAME_arguments, which are copied. */
+void stream_launch(stream *s, kernel *k, const void *arguments, uint64_t items);
+
+#define DEVICE_NEW(s, type, count) ((type *)stream_alloc(s, (size_t)(count), sizeof(type)))
+#define DEVICE_COPY(s, items, count) stream_copy_of(s, items, (size_t)(count), sizeof *(items))
+
+#endif

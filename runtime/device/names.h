@@ -1,0 +1,39 @@
+/* The sizes and the generated programs that a kernel can ask for with SHAPE and RUN. */
+#ifndef RUNTIME_DEVICE_NAMES_H
+#define RUNTIME_DEVICE_NAMES_H
+
+#include "compiler/program.h"
+
+typedef enum shape_name {
+    SHAPE_UNKNOWNS,
+    SHAPE_PARAMETERS,
+    SHAPE_COEFFICIENTS,
+    SHAPE_PIVOTING,
+    SHAPE_BLOCKS,
+    SHAPE_IMAGES,
+    SHAPE_EXCLUSIONS,
+    SHAPE_CHECKS,
+    SHAPE_COUNT
+} shape_name;
+
+typedef enum program_name {
+    PROGRAM_coefficients,
+    PROGRAM_linear,
+    PROGRAM_key,
+    PROGRAM_images,
+    PROGRAM_exclusions,
+    PROGRAM_checks,
+    PROGRAM_COUNT
+} program_name;
+
+/* What an interpreted kernel knows of its problem. */
+typedef struct machine {
+    int shapes[SHAPE_COUNT];
+    const program *programs[PROGRAM_COUNT];
+} machine;
+
+/* A kernel on the CPU, for a range of items. */
+typedef void kernel_function(const machine *m, const void *arguments, uint64_t first,
+                             uint64_t count);
+
+#endif

@@ -1,0 +1,66 @@
+/* Builds kernels into the library, with their generated code interpreted. Include this, then the
+ * kernel's source: KERNEL(NAME) then defines the kernel_function NAME_entry. */
+#ifndef RUNTIME_INTERPRETER_INTERPRET_H
+#define RUNTIME_INTERPRETER_INTERPRET_H
+
+#define INTERPRETED
+#include "runtime/device/names.h"
+#include "runtime/kernels/lane.h"
+
+#include <math.h>
+
+static __attribute__((noinline, unused)) number interpret_function(operation op, number a,
+                                                                   number b) {
+    const lane zero = spread(0);
+    switch (op) {
+    case OP_PI: return complex_of(spread(M_PI), zero);
+    case OP_MAX: return complex_of(larger(a.re, b.re), zero);
+    case OP_CHOP: return complex_chop(a, b.re);
+    case OP_EXP: return complex_exp(a);
+    case OP_LOG: return complex_log(a);
+    case OP_SQRT: return complex_sqrt(a);
+    case OP_SIN: return complex_sin(a);
+    case OP_COS: return complex_cos(a);
+    case OP_CONJ: return conjugate(a);
+    case OP_REAL: return complex_of(a.re, zero);
+    case OP_IMAG: return complex_of(a.im, zero);
+    default: return complex_of(square_root(norm(a)), zero);
+    }
+}
+
+static __attribute__((noinline, unused)) void interpret(const program *p, number *outputs,
+                                                        const number *unknowns,
+                                                        const number *parameters,
+                                                        const lane *reals) {
+    const lane zero = spread(0);
+    number work[p->slot_count + 1];
+    /* NOLINTBEGIN(clang-analyzer-core.*): a program reads only the slots and banks that it has. */
+    for (const instruction *i = p->code, *end = i + p->count; i < end; i++) {
+        const number *a = &work[i->slot[0]], *b = &work[i->slot[1]];
+        number *result = &work[i->slot[3]];
+        switch (i->op) {
+        case OP_CONSTANT:
+            *result =
+                complex_of(spread(p->constants[i->index].re), spread(p->constants[i->index].im));
+            break;
+        case OP_INPUT:
+            *result = i->bank == BANK_UNKNOWN     ? unknowns[i->index]
+                      : i->bank == BANK_PARAMETER ? parameters[i->index]
+                                                  : complex_of(reals[i->index], zero);
+            break;
+        case OP_ADD: *result = plus(*a, *b); break;
+        case OP_SUB: *result = minus(*a, *b); break;
+        case OP_MUL: *result = times(*a, *b); break;
+        case OP_NEG: *result = complex_of(-a->re, -a->im); break;
+        case OP_INV: *result = i->real ? complex_of(1 / a->re, zero) : inverse(*a); break;
+        case OP_SIZE: *result = complex_of(magnitude(*a), zero); break;
+        case OP_ADD_PRODUCT: *result = plus_product(work[i->slot[2]], *a, *b); break;
+        case OP_SUB_PRODUCT: *result = minus_product(work[i->slot[2]], *a, *b); break;
+        case OP_OUTPUT: outputs[i->index] = *a; break;
+        default: *result = interpret_function(i->op, *a, *b);
+        }
+    }
+    /* NOLINTEND(clang-analyzer-core.*) */
+}
+
+#endif

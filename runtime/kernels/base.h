@@ -1,0 +1,31 @@
+/* The plain types that kernels and the host share. NVRTC has no standard headers. */
+#ifndef KERNELS_BASE_H
+#define KERNELS_BASE_H
+
+#ifdef __CUDACC_RTC__
+typedef unsigned char uint8_t;
+typedef int int32_t;
+typedef unsigned uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#else
+#include <stdbool.h>
+#include <stdint.h>
+#endif
+
+#ifdef __CUDACC__
+#define ALIGNED(bytes) __align__(bytes)
+#else
+#define ALIGNED(bytes)
+#endif
+
+/* Complex numbers in memory, laid out as C's. */
+typedef struct ALIGNED(16) pair {
+    double re, im;
+} pair;
+
+typedef struct ALIGNED(8) single_pair {
+    float re, im;
+} single_pair;
+
+#endif

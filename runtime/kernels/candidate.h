@@ -1,0 +1,57 @@
+/* Puts a root of the whole system together from the ends of its blocks' paths. For kernels with one
+ * lane, whose spec has been through candidates_describe. */
+#ifndef KERNELS_CANDIDATE_H
+#define KERNELS_CANDIDATE_H
+
+#include "found.h"
+#include "lane.h"
+
+/* Fills in x and its relative error. Returns false if one of its paths gave no root. */
+DEVICE bool candidate_load(const machine *m, number *x, double *error, const found *f,
+                           uint32_t instance, uint32_t candidate) {
+    (void)m;
+    const int32_t *paths = f->candidates + (uint64_t)candidate * (SHAPE(BLOCKS) + 1);
+    *error = 0;
+    EACH (b, SHAPE(BLOCKS)) {
+        const uint32_t path = instance * f->blocks[b].paths + (uint32_t)paths[b];
+        if (f->blocks[b].fates[path] % 2 == 0)
+            return false;
+        *error = larger(f->blocks[b].errors[path], *error);
+    }
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const found_place place = f->places[i];
+        const found_block *block = &f->blocks[place.block];
+        const uint64_t path = instance * block->paths + (uint32_t)paths[place.block];
+        x[i] = block->ends[path * block->unknowns + place.index];
+    }
+    const int image = paths[SHAPE(BLOCKS)];
+    if (SHAPE(IMAGES) > 1 && image > 0) {
+        number images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
+        RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        /* The map magnifies the error by about as much as it changes the sizes. */
+        double growth = 4;
+        EACH (i, SHAPE(UNKNOWNS)) {
+            const number moved = images[image * SHAPE(UNKNOWNS) + i];
+            const double before = magnitude(x[i]) + f->scales[i];
+            const double after = magnitude(moved) + f->scales[i];
+            growth = larger(larger(before / after, after / before), growth);
+            x[i] = moved;
+        }
+        *error *= growth;
+    }
+    return true;
+}
+
+/* Whether x is a pole, or is left out by an exclusion, as far as its error lets one tell. */
+DEVICE bool candidate_excluded(const machine *m, const number *x, double error, const found *f,
+                               uint32_t instance) {
+    (void)m;
+    number gaps[2 * ROOM(EXCLUSIONS)];
+    RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+    bool excluded = false;
+    EACH (k, SHAPE(EXCLUSIONS))
+        excluded |= !(gaps[2 * k].re > (1e-13 + 16 * error) * gaps[2 * k + 1].re);
+    return excluded;
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* Lanes on the CPU: the elements of a vector register, or one scalar. */
+#ifndef KERNELS_LANE_CPU_H
+#define KERNELS_LANE_CPU_H
+
+#define DEVICE static inline __attribute__((always_inline, unused))
+#define UNROLL
+
+#ifndef ENTRY
+#define ENTRY(name) name##_entry
+#endif
+#ifndef LINKAGE
+#define LINKAGE
+#endif
+#define KERNEL(name)                                                                            \
+    LINKAGE void ENTRY(name)(const machine *m, const void *a, uint64_t first, uint64_t count) { \
+        for (uint64_t item = first; item < first + count; item++)                               \
+            name(m, (const name##_arguments *)a, item);                                         \
+    }
+
+#ifdef SINGLE
+typedef int32_t real_bits;
+#define BUILTIN(name) __builtin_##name##f
+#else
+typedef int64_t real_bits;
+#define BUILTIN(name) __builtin_##name
+#endif
+
+#if LANES == 1
+typedef real lane;
+typedef int mask;
+#define LANE(value, l) (value)
+
+DEVICE lane choose(mask condition, lane yes, lane no) {
+    return condition ? yes : no;
+}
+
+DEVICE bool any(mask condition) {
+    return condition;
+}
+
+DEVICE lane absolute(lane a) {
+    return BUILTIN(fabs)(a);
+}
+
+DEVICE lane square_root(lane a) {
+    return BUILTIN(sqrt)(a);
+}
+#else
+typedef real lane __attribute__((vector_size(LANES * sizeof(real))));
+typedef __typeof__((lane){0} < (lane){0}) mask;
+#define LANE(value, l) (value)[l]
+
+DEVICE lane choose(mask condition, lane yes, lane no) {
+    return (lane)((condition & (mask)yes) | (~condition & (mask)no));
+}
+
+DEVICE bool any(mask condition) {
+    real_bits all = 0;
+    _Pragma("GCC unroll 16") for (int l = 0; l < LANES; l++) all |= condition[l];
+    return all != 0;
+}
+
+DEVICE lane absolute(lane a) {
+    return (lane)((mask)a & ~(mask)(-(lane){0}));
+}
+
+DEVICE lane square_root(lane a) {
+    for (int l = 0; l < LANES; l++)
+        a[l] = BUILTIN(sqrt)(a[l]);
+    return a;
+}
+#endif
+
+#define any_in_step any
+#define rough_reciprocal reciprocal
+#define rough_root square_root
+
+DEVICE lane reciprocal(lane a) {
+    return 1 / a;
+}
+
+/* Each returns the value from before. */
+DEVICE uint32_t atomic_add(uint32_t *counter, uint32_t amount) {
+    return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+}
+
+DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
+    return __atomic_exchange_n(place, value, __ATOMIC_RELAXED);
+}
+
+DEVICE uint32_t take_ticket(uint32_t *counter) {
+    return atomic_add(counter, 1);
+}
+
+#endif

@@ -1,0 +1,93 @@
+/* Lanes on the GPU: one thread each. The 32 threads of a warp share a queue position. */
+#ifndef KERNELS_LANE_CUDA_H
+#define KERNELS_LANE_CUDA_H
+
+#define DEVICE static __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define LANE(value, l) (value)
+
+/* Without the second bound, ptxas gives large kernels few registers and spills the rest. */
+#ifndef RESIDENT_BLOCKS
+#define RESIDENT_BLOCKS 2
+#endif
+#ifndef ENTRY
+#define ENTRY(name) name##_entry
+#endif
+#define KERNEL(name)                                                              \
+    extern "C" __global__ void __launch_bounds__(128, RESIDENT_BLOCKS)            \
+        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t count) { \
+        const uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;    \
+        if (item < count)                                                         \
+            name(0, &a, item);                                                    \
+    }
+
+typedef real lane;
+typedef bool mask;
+
+DEVICE lane choose(mask condition, lane yes, lane no) {
+    return condition ? yes : no;
+}
+
+DEVICE bool any(mask condition) {
+    return condition;
+}
+
+/* As `any`, over all the lanes that run in step. Every one of them must call it. */
+DEVICE bool any_in_step(mask condition) {
+    return __any_sync(0xffffffffU, condition);
+}
+
+DEVICE lane absolute(lane a) {
+    return fabs(a);
+}
+
+DEVICE lane square_root(lane a) {
+    return sqrt(a);
+}
+
+/* To about six digits, for weights and step sizes. */
+DEVICE float rough_reciprocal(float a) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
+    return a;
+}
+
+DEVICE double rough_reciprocal(double a) {
+    asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(a));
+    return a;
+}
+
+DEVICE lane rough_root(lane a) {
+    float root = (float)a;
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(root));
+    return root;
+}
+
+/* To the last place or so, without the branch to a slow path that a division has. */
+DEVICE lane reciprocal(lane a) {
+    lane guess = rough_reciprocal(a);
+#ifndef SINGLE
+    const lane error = fma(-a, guess, 1.0);
+    guess = fma(guess, fma(error, error, error), guess);
+#endif
+    return guess;
+}
+
+/* Each returns the value from before. */
+DEVICE uint32_t atomic_add(uint32_t *counter, uint32_t amount) {
+    return atomicAdd(counter, amount);
+}
+
+DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
+    return atomicExch(place, value);
+}
+
+/* Adds 1, with one atomic operation for all the threads of a warp that are here with one counter.
+ */
+DEVICE uint32_t take_ticket(uint32_t *counter) {
+    const uint32_t peers = __match_any_sync(__activemask(), (uint64_t)counter);
+    const uint32_t rank = __popc(peers & ((1U << threadIdx.x % 32) - 1));
+    const uint32_t first = rank == 0 ? atomicAdd(counter, __popc(peers)) : 0;
+    return __shfl_sync(peers, first, __ffs(peers) - 1) + rank;
+}
+
+#endif

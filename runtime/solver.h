@@ -1,0 +1,32 @@
+/* The inside of a lockstep_solver. What it holds is made on first need and kept. */
+#ifndef RUNTIME_SOLVER_H
+#define RUNTIME_SOLVER_H
+
+#include "runtime/start/layout.h"
+#include "runtime/start/start.h"
+
+struct lockstep_solver {
+    arena *arena;
+    arena *call; /* scratch for the public call that is running */
+    const model *model;
+    engine *engine;
+    const family *family;
+    const generic_roots *start;
+    const layout *layout;
+    const struct careful *careful;
+    struct pipeline *pipeline; /* of the latest job, for the next one like it */
+    double start_seconds;
+};
+
+/* Runs body(solver, context) as one public call: whatever fails an arena of the solver ends it. */
+lockstep_status solver_call(lockstep_solver *solver, void (*body)(lockstep_solver *, void *),
+                            void *context, lockstep_error *error);
+
+const family *solver_family(lockstep_solver *solver);
+const generic_roots *solver_start(lockstep_solver *solver);
+const struct careful *solver_careful(lockstep_solver *solver);
+
+/* NULL if there are no parameters, or if generic members are degenerate or have no roots. */
+const layout *solver_layout(lockstep_solver *solver);
+
+#endif

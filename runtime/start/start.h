@@ -1,0 +1,20 @@
+/* A family's roots at generic parameters: from its file, from the cache, or found now. */
+#ifndef RUNTIME_START_START_H
+#define RUNTIME_START_START_H
+
+#include "compiler/family.h"
+#include "runtime/engine.h"
+
+typedef struct generic_roots {
+    /* Regular, distinct, refined to full accuracy, and closed under the declared symmetries. Roots
+     * that are excluded are left out unless exclusions are switched off. There may be none. */
+    start_set set;
+    /* Generic members have singular or nonisolated roots, so each instance is solved directly. */
+    bool degenerate;
+} generic_roots;
+
+/* `f` is the family of `m`, and has parameters. Says which method ran and what it cannot promise.
+ */
+generic_roots start_roots(arena *a, engine *e, const model *m, const family *f);
+
+#endif
