@@ -93,6 +93,25 @@ LOCKSTEP_API const char *lockstep_system_name(const lockstep_system *system, loc
 /* The positions of a full task, or 0 for a system that is not a synthesis problem. */
 LOCKSTEP_API int lockstep_system_positions(const lockstep_system *system);
 
+/* Whether the problem reads a column at a position. Where it does not, as with the angle at a path
+ * point among poses, the task's value is ignored and may be NaN. */
+LOCKSTEP_API bool lockstep_system_reads(const lockstep_system *system, int position, int column);
+
+/* A rigid body of the linkage. */
+typedef struct lockstep_link {
+    int joint_count;
+    const int *joints; /* into LOCKSTEP_JOINTS */
+    bool carries_task;
+    int column; /* of the task, that holds this link's angle or travel; or -1 */
+} lockstep_link;
+
+/* Link 0 is the ground. Returns false past the last link. */
+LOCKSTEP_API bool lockstep_system_link(const lockstep_system *system, int index,
+                                       lockstep_link *link);
+
+/* Whether a joint is prismatic. Of its two links, the first has the guide and the second slides. */
+LOCKSTEP_API bool lockstep_system_slides(const lockstep_system *system, int joint);
+
 /* The instance that came with the file (Bertini's `final_parameters`), or NULL. */
 LOCKSTEP_API const lockstep_complex *lockstep_system_instance(const lockstep_system *system);
 
@@ -124,6 +143,7 @@ enum {
     LOCKSTEP_NO_VECTORS = 1 << 8,      /* SIMD lanes on the CPU */
     LOCKSTEP_NO_COMPILER = 1 << 9,     /* compiled kernels on the CPU: interpret instead */
     LOCKSTEP_NO_INTERPRETER = 1 << 10, /* small jobs interpreted: compile instead */
+    LOCKSTEP_NO_CLOSED_FORM = 1 << 11, /* a four-bar's verdicts by formula: trace it instead */
     LOCKSTEP_AS_WRITTEN = LOCKSTEP_NO_BLOCKS | LOCKSTEP_NO_SYMMETRY | LOCKSTEP_NO_EXCLUSIONS
 };
 
@@ -330,7 +350,7 @@ typedef struct lockstep_designs {
 /* A task's values are its positions, row by row in the order of LOCKSTEP_TASK_COLUMNS, then its
  * LOCKSTEP_GIVENS. Angles are in degrees. */
 typedef struct lockstep_synthesis {
-    int positions;
+    int positions; /* from 2; with fewer than the problem takes, each task draws the rest */
     /* One task with zones: task 0 is `nominal`, and the others are drawn around it. */
     const double *nominal;
     const double *tolerances; /* half-widths, or NULL */
@@ -368,9 +388,33 @@ LOCKSTEP_API lockstep_status lockstep_draw_tasks(lockstep_solver *solver,
                                                  uint64_t count, double *values,
                                                  lockstep_error *error);
 
-/* The columns of lockstep_designs.values: O_x, O_y and so on for each joint, then the measures. */
+/* The columns of lockstep_designs.values: O_x, O_y and so on for each joint, S_direction in degrees
+ * for each prismatic joint, then the measures. */
 LOCKSTEP_API int lockstep_design_columns(const lockstep_system *system);
 LOCKSTEP_API const char *lockstep_design_column(const lockstep_system *system, int column);
+
+/* A design's motion once round its circuit, found from its row alone, in the task's frame. The
+ * first sample is the first position, and the samples run the way that the task does. */
+typedef struct lockstep_motion {
+    int samples;
+    bool closed; /* the last sample is the first again; false if tracing met a change point */
+    const double *places;     /* [samples][joints][x, y]; a slider's point rides on its block */
+    const double *directions; /* [samples][joints]: a slider's, in degrees; else 0 */
+    const double *input; /* [samples]: the driver's degrees or travel from the first position */
+    const double *transmission; /* [samples], in degrees */
+    const double *pose;         /* [samples][x, y, angle] of the task's frame; NULL without one */
+    const bool *dead;           /* [samples]: a dead point of the driver */
+    const int *positions;       /* [positions]: the sample nearest to each position of the task */
+    const double *misses; /* [positions]: how far off it is, in radians and sizes of the task */
+} lockstep_motion;
+
+/* `task` holds the values of the design's task, and `values` its row. There are at least `samples`
+ * samples, evenly spread. Free the motion with lockstep_free. */
+LOCKSTEP_API lockstep_status lockstep_design_motion(const lockstep_system *system, int positions,
+                                                    const double *task, const double *values,
+                                                    int driver, int samples,
+                                                    lockstep_motion **motion,
+                                                    lockstep_error *error);
 
 LOCKSTEP_API const char *lockstep_kind_name(lockstep_kind kind);
 LOCKSTEP_API const char *lockstep_defect_name(lockstep_defect defect);
