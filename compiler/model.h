@@ -55,13 +55,15 @@ typedef struct model_task {
 
 typedef struct model_joint {
     const char *name;
-    node *places; /* [positions] in the problem's frame; NODE_NONE where the file does not say */
+    node *places;   /* [positions] in the problem's frame; NODE_NONE where the file does not say */
+    node direction; /* of a prismatic joint at the first position; NODE_NONE for a revolute one */
 } model_joint;
 
 typedef struct model_link {
     int joint_count;
     int *joints;
     bool carries_task;
+    int column; /* of the task, that holds this link's angle or travel; or -1 */
 } model_link;
 
 typedef struct model_linkage {
@@ -82,6 +84,7 @@ typedef struct start_set {
 typedef struct model {
     graph *graph;
     const char *name;
+    const char *source; /* the text of a .poly file, less its start block; NULL for other formats */
     int unknown_count, parameter_count, equation_count;
     int exclusion_count, symmetry_count, condition_count, warning_count;
     model_unknown *unknowns;
@@ -101,9 +104,16 @@ typedef struct model {
 
 /* Reads .poly, Bertini or PHCpack text. `path` names it in messages, and files that it refers to
  * are sought beside it; for a shipped problem they are sought among the shipped files. */
-model *model_parse(arena *a, const char *text, size_t length, const char *path, bool shipped);
+model *model_parse(arena *a, const char *bytes, size_t length, const char *path, bool shipped);
+
+/* The same from a file. NULL, with errno set, if it cannot be read. */
+model *model_read(arena *a, const char *path);
 
 void model_load_start(model *m, const char *path);
+
+/* The model as a .poly file that stands alone. */
+struct text;
+void model_print(struct text *out, const model *m);
 
 /* Reads "a=1/3, T[2]=2+3*I" into one constant expression of `g` for each parameter. */
 void model_assign(graph *g, node *values, const model *m, const char *assignments);

@@ -1,0 +1,164 @@
+/* The linkage block: joints, links and drivers, and where the joints are at each position. */
+#include "compiler/front/lowering.h"
+
+#include <string.h>
+
+enum { MAX_JOINTS = 64, MAX_LINKS = 64 };
+
+typedef struct linkage_draft {
+    const syntax *frame, *ground;
+} linkage_draft;
+
+/* ---- Joints ---- */
+
+static int find_joint(const model_linkage *k, const char *name) {
+    for (int i = 0; i < k->joint_count; i++)
+        if (strcmp(k->joints[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+static int add_joint(lowering *l, const syntax *name, const syntax *place) {
+    model_linkage *k = &l->model->linkage;
+    const char *spelt = lower_spell_one(l, name);
+    if (find_joint(k, spelt) >= 0)
+        lower_fail(l, name, "the joint '%s' is already placed", spelt);
+    if (k->joint_count == MAX_JOINTS)
+        lower_fail(l, name, "a linkage has at most %d joints", MAX_JOINTS);
+    node *places = NEW(lower_kept(l), node, l->model->task.positions);
+    places[0] = lower_scalar(l, place);
+    for (int j = 1; j < l->model->task.positions; j++)
+        places[j] = NODE_NONE;
+    *APPEND(lower_kept(l), k->joints, k->joint_count) = (model_joint){
+        .name = arena_format(lower_kept(l), "%s", spelt), .places = places, .direction = NODE_NONE};
+    return k->joint_count - 1;
+}
+
+/* A joint that has not been placed is at the value of its name. */
+static int joint_named(lowering *l, const syntax *name) {
+    int joint = find_joint(&l->model->linkage, lower_spell_one(l, name));
+    return joint >= 0 ? joint : add_joint(l, name, name);
+}
+
+static void slider(lowering *l, const syntax *s) {
+    int joint = add_joint(l, s->first->first, s->first->last);
+    l->model->linkage.joints[joint].direction = lower_scalar(l, s->last);
+}
+
+static void move(lowering *l, const syntax *s) {
+    int index = joint_named(l, s->first);
+    const model_joint *joint = &l->model->linkage.joints[index];
+    long position = lower_integer(l, s->first->next, "the position", 1, l->model->task.positions);
+    node place = lower_scalar(l, s->last), *slot = &joint->places[position - 1];
+    if (*slot != NODE_NONE && !graph_equal(l->graph, *slot, place))
+        lower_fail(l, s, "'%s' already has another place at position %ld", joint->name, position);
+    *slot = place;
+}
+
+/* ---- Links and drivers ---- */
+
+static void fill_link(lowering *l, model_link *link, const syntax *names) {
+    SYNTAX_CHILDREN (name, names) {
+        int joint = joint_named(l, name);
+        for (int i = 0; i < link->joint_count; i++)
+            if (link->joints[i] == joint)
+                lower_fail(l, name, "this joint is in the link twice");
+        *APPEND(lower_kept(l), link->joints, link->joint_count) = joint;
+    }
+}
+
+static int find_column(const model_task *task, const char *name) {
+    for (int i = 0; i < task->column_count; i++)
+        if (strcmp(task->columns[i], name) == 0)
+            return i;
+    return -1;
+}
+
+static void moving_link(lowering *l, const syntax *s) {
+    model_linkage *k = &l->model->linkage;
+    if (k->link_count == MAX_LINKS)
+        lower_fail(l, s, "a linkage has at most %d links", MAX_LINKS);
+    model_link *link = APPEND(lower_kept(l), k->links, k->link_count);
+    link->column = -1;
+    fill_link(l, link, s->first);
+    if (s->count == 1)
+        return;
+    link->carries_task = strcmp(s->last->text, "task") == 0;
+    if (!link->carries_task && (link->column = find_column(&l->model->task, s->last->text)) < 0)
+        lower_fail(l, s->last, "a link carries 'task', or one of the task's columns");
+}
+
+static void drivers(lowering *l, const syntax *s) {
+    model_linkage *k = &l->model->linkage;
+    SYNTAX_CHILDREN (name, s) {
+        int joint = joint_named(l, name);
+        for (int i = 0; i < k->driver_count; i++)
+            if (k->drivers[i] == joint)
+                lower_fail(l, name, "this joint is a driver already");
+        *APPEND(lower_kept(l), k->drivers, k->driver_count) = joint;
+    }
+}
+
+/* ---- The block ---- */
+
+static void frame(lowering *l, const syntax *s) {
+    model_linkage *k = &l->model->linkage;
+    if (l->linkage->frame)
+        lower_fail(l, s, "the frame is already declared");
+    l->linkage->frame = s;
+    k->origin = lower_scalar(l, s->first);
+    k->unit = s->count > 1 ? lower_scalar(l, s->last) : NODE_ONE;
+    if (graph_is_zero(l->graph, k->unit))
+        lower_fail(l, s->last, "the unit of length cannot be zero");
+}
+
+void lower_linkage_statement(lowering *l, const syntax *s) {
+    switch (s->kind) {
+    case SYNTAX_FRAME: frame(l, s); break;
+    case SYNTAX_JOINTS:
+        SYNTAX_CHILDREN (binding, s)
+            add_joint(l, binding->first, binding->last);
+        break;
+    case SYNTAX_SLIDER: slider(l, s); break;
+    case SYNTAX_GROUND:
+        l->linkage->ground = s;
+        fill_link(l, &l->model->linkage.links[0], s->first);
+        break;
+    case SYNTAX_LINK: moving_link(l, s); break;
+    case SYNTAX_MOVE: move(l, s); break;
+    default: drivers(l, s); break;
+    }
+}
+
+static node first_task_point(lowering *l, const syntax *at) {
+    int x = find_column(&l->model->task, "x"), y = find_column(&l->model->task, "y");
+    if (x < 0 || y < 0)
+        return NODE_ZERO;
+    graph *g = l->graph;
+    node rise = graph_mul(g, graph_double(g, I), graph_input(g, BANK_REAL, y));
+    return lower_checked(l, at, graph_add(g, graph_input(g, BANK_REAL, x), rise));
+}
+
+void lower_linkage(lowering *l, const syntax *s) {
+    model_linkage *k = &l->model->linkage;
+    if (k->place)
+        lower_fail(l, s, "there is a linkage already, at %s", k->place);
+    if (l->model->task.positions == 0)
+        lower_fail(
+            l, s,
+            "a linkage needs a task; declare one first, as in 'task 5 positions (angle, x, y);'");
+    *k = (model_linkage){
+        .place = lower_place(l, s), .origin = first_task_point(l, s), .unit = NODE_ONE};
+    APPEND(lower_kept(l), k->links, k->link_count)->column = -1;
+
+    linkage_draft *draft = l->linkage = NEW(l->arena, linkage_draft, 1);
+    lower_statement(l, s->first, NULL);
+    l->linkage = NULL;
+    l->locals = NULL;
+    if (!draft->ground)
+        lower_fail(l, s, "the linkage has no ground; name its fixed joints, as in 'ground O, C;'");
+    if (k->driver_count == 0)
+        lower_fail(
+            l, s,
+            "the linkage has no driver; name the joints that a motor may turn, as in 'drivers O;'");
+}

@@ -1,0 +1,180 @@
+/* The state of turning a syntax tree into a model, and the passes that share it. */
+#ifndef COMPILER_FRONT_LOWERING_H
+#define COMPILER_FRONT_LOWERING_H
+
+#include "compiler/model.h"
+#include "grammar/syntax.h"
+
+enum {
+    LOWER_MAX_DIGITS = 10000,  /* of a number's numerator or denominator */
+    LOWER_MAX_STEPS = 2000000, /* of expanding loops, functions and vectors */
+    LOWER_MAX_INDEX = 1000000,
+    LOWER_MAX_POSITIONS = 1000
+};
+
+/* A number, or a vector of them. */
+typedef struct quantity {
+    node scalar;
+    int length;
+    node *items; /* NULL for a number */
+} quantity;
+
+typedef struct symbol {
+    const char *name;
+    const syntax *declared; /* NULL if it comes from elsewhere */
+    quantity value;
+    const syntax *definition; /* of a function: SYNTAX_EQUALS */
+    bool running;             /* a function, while its body is lowered */
+    int index_count;          /* if not 0, this is the stem of indexed names, and has no value */
+    long least, greatest;     /* of a stem's first index */
+    struct symbol *outer;     /* the local name before it, which is also a function's scope */
+} symbol;
+
+/* What is known of one node of the graph. */
+typedef struct facts {
+    double complex value; /* roughly, if it has no inputs */
+    int degree;           /* in the unknowns, as written */
+    node culprit;         /* a node in it that no equation may hold, or NODE_NONE */
+    node conjugate;       /* NODE_NONE until it is known */
+    const syntax *origin;
+} facts;
+
+typedef struct lowering {
+    arena *arena; /* scratch; what the model keeps goes in its graph's arena */
+    source *source;
+    model *model;
+    graph *graph;
+    rational *work;
+    long steps_left;
+    int depth;
+
+    facts *facts;
+    int fact_count;
+
+    symbol **table; /* open addressing */
+    size_t table_size, symbol_count;
+    symbol *locals;
+    int loops; /* that are open */
+
+    const syntax *start;
+    struct linkage_draft *linkage; /* inside the linkage block */
+    bool imported;                 /* from another solver's file */
+} lowering;
+
+/* A name with its indices worked out. */
+typedef struct spelling {
+    const char *name, *stem; /* "T[2]" and "T" */
+    int index_count;
+    long first_index;
+} spelling;
+
+typedef void lower_visit(lowering *l, const syntax *s, void *context);
+
+static inline quantity quantity_of(node n) {
+    return (quantity){.scalar = n, .length = 1};
+}
+
+/* A number stands for each component. */
+static inline node quantity_at(quantity q, int i) {
+    return q.items ? q.items[i] : q.scalar;
+}
+
+static inline arena *lower_kept(const lowering *l) {
+    return l->graph->arena;
+}
+
+static inline bool lower_uses(const lowering *l, node n, bank from) {
+    return l->graph->nodes[n].uses & USES(from);
+}
+
+/* ---- lowering.c ---- */
+
+/* `m` is NULL where only constants are to be lowered. */
+lowering *lower_create(const parsing *p, model *m, graph *g);
+_Noreturn void lower_fail(const lowering *l, const syntax *at, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+const char *lower_place(const lowering *l, const syntax *at);
+void lower_warn(lowering *l, const syntax *at, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Counts work against the limit that keeps any file quick to accept or refuse. */
+void lower_spend(lowering *l, const syntax *at, long steps);
+
+/* ---- arithmetic.c: the graph's constructors, with the limits checked ---- */
+
+/* Takes stock of the nodes made since the last call, and returns `n`. */
+node lower_checked(lowering *l, const syntax *at, node n);
+node lower_number(lowering *l, const syntax *at, const char *digits);
+node lower_apply(lowering *l, const syntax *at, operation op, node a, node b);
+node lower_power(lowering *l, const syntax *at, node base, node exponent);
+/* The value of an expression that must have no inputs. */
+double complex lower_constant(lowering *l, const syntax *s);
+/* A decimal in any locale, rounded to nearest. */
+double lower_read_double(const char *text, const char **end);
+
+/* ---- conjugate.c ---- */
+
+/* NODE_NONE if `n` holds a name without a conjugate, which is then left in `*lacking`. */
+node lower_try_conjugate(lowering *l, const syntax *at, node n, node *lacking);
+node lower_conjugate(lowering *l, const syntax *at, node n);
+
+/* ---- names.c ---- */
+
+symbol *lower_find(lowering *l, const syntax *at, const char *name); /* or NULL */
+symbol *lower_define(lowering *l, const syntax *at, spelling name, quantity value);
+symbol *lower_define_local(lowering *l, const syntax *name, quantity value);
+/* The names that `x`, `T[j]` or `a[1..2, 1..3]` stands for. */
+spelling *lower_spell(lowering *l, const syntax *s, int *count);
+/* The one name that `x`, `T[j]` or `T[j]'` stands for. */
+const char *lower_spell_one(lowering *l, const syntax *s);
+quantity lower_lookup(lowering *l, const syntax *at, spelling name);
+const char *lower_input_name(const lowering *l, node input);
+
+/* ---- expression.c and functions.c ---- */
+
+quantity lower_expression(lowering *l, const syntax *s);
+node lower_scalar(lowering *l, const syntax *s);
+long lower_integer(lowering *l, const syntax *s, const char *what, long least, long greatest);
+quantity lower_vector(lowering *l, const syntax *at, int length);
+/* The components of `first` and of every item after it, end to end. */
+quantity lower_items(lowering *l, const syntax *first);
+/* Left minus right of a SYNTAX_EQUALS. */
+quantity lower_difference(lowering *l, const syntax *s);
+/* Visits the body of a SYNTAX_EACH once for each turn of its loops, and any other node once. */
+void lower_each(lowering *l, const syntax *s, lower_visit *visit, void *context);
+quantity lower_call(lowering *l, const syntax *s);
+
+/* ---- Statements ---- */
+
+void lower_statement(lowering *l, const syntax *s, void *unused); /* statement.c */
+
+node lower_add_unknown(lowering *l, const syntax *at, const char *name); /* declare.c */
+node lower_add_parameter(lowering *l, const syntax *at, const char *name);
+void lower_variables(lowering *l, const syntax *s);
+void lower_parameters(lowering *l, const syntax *s);
+void lower_let(lowering *l, const syntax *s);
+void lower_task(lowering *l, const syntax *s);
+void lower_given(lowering *l, const syntax *s);
+
+/* Fails unless `n` is rational in the unknowns and analytic in the parameters. equation.c */
+void lower_require_rational(lowering *l, const syntax *at, node n, const char *what);
+void lower_add_equation(lowering *l, const syntax *at, node value);
+void lower_equations(lowering *l, const syntax *s);
+void lower_exclude(lowering *l, const syntax *s);
+void lower_physical(lowering *l, const syntax *s);
+
+void lower_symmetry(lowering *l, const syntax *s); /* symmetry.c */
+void lower_group(lowering *l, const syntax *s);
+
+void lower_linkage(lowering *l, const syntax *s); /* linkage.c */
+void lower_linkage_statement(lowering *l, const syntax *s);
+
+/* Checks the model as a whole and fills in its defaults. finish.c */
+void lower_finish(lowering *l, const syntax *file);
+
+/* The roots of a SYNTAX_START, or of the first one in a file, checked. start.c */
+start_set lower_start(lowering *l, const syntax *s);
+start_set start_read(arena *kept, const model *m, source *file);
+
+/* Fails at offsets[i] of `s` if root i is no root. start_check.c */
+void start_check(source *s, const model *m, const start_set *start, const int *offsets);
+
+#endif

@@ -1,0 +1,320 @@
+/* Writes a model as a .poly file. A .poly file keeps its own text; others come from the graph. */
+#include "compiler/front/lowering.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { DEEPEST_INLINE = 100 };
+typedef enum level { LEVEL_SUM, LEVEL_PRODUCT, LEVEL_POWER, LEVEL_ATOM } level;
+
+typedef struct printer {
+    text *out;
+    const model *model;
+    const char **names[BANK_COUNT];
+    const char **shared; /* [nodes]: the name of a `let`, or NULL */
+} printer;
+
+/* ---- Names ---- */
+
+static size_t stem_length(const char *name) {
+    return strcspn(name, "[");
+}
+
+/* Whether .poly reads the name back as it is: letters and digits, and at most one plain index. */
+static bool legal(const char *name) {
+    const char *rest = name;
+    while (isalnum((unsigned char)*rest) || *rest == '_' || (unsigned char)*rest >= 0x80)
+        rest++;
+    size_t length = (size_t)(rest - name), digits = *rest ? strspn(rest + 1, "0123456789") : 0;
+    if (strncmp(name, "I", length) == 0 || (length == 2 && strncmp(name, "pi", 2) == 0))
+        return false;
+    return !*rest || (*rest == '[' && digits > 0 && digits < 7 && (digits == 1 || rest[1] != '0') &&
+                      strcmp(rest + 1 + digits, "]") == 0);
+}
+
+static bool stem_taken(const char *stem, const char *const *names, int count) {
+    size_t length = strlen(stem);
+    for (int i = 0; i < count; i++)
+        if (strncmp(names[i], stem, length) == 0 && stem_length(names[i]) == length)
+            return true;
+    return false;
+}
+
+static bool has_bare_stem(const char *name, const char *const *names, int count) {
+    size_t length = stem_length(name);
+    for (int i = 0; name[length] && i < count; i++)
+        if (strncmp(names[i], name, length) == 0 && !names[i][length])
+            return true;
+    return false;
+}
+
+/* The unknowns, then the parameters. Other formats allow names that .poly does not. */
+static const char **choose_names(arena *a, const model *m) {
+    int count = m->unknown_count + m->parameter_count;
+    const char **names = NEW(a, const char *, count);
+    for (int i = 0; i < count; i++)
+        names[i] =
+            i < m->unknown_count ? m->unknowns[i].name : m->parameters[i - m->unknown_count].name;
+    for (int i = 0; !m->source && i < count; i++) {
+        if (legal(names[i]) && !has_bare_stem(names[i], names, count))
+            continue;
+        char *plain = arena_format(a, "%.150s", names[i]);
+        for (char *c = plain; *c; c++)
+            *c = isalnum((unsigned char)*c) ? *c : '_';
+        const char *fresh = plain;
+        for (int k = i; !legal(fresh) || stem_taken(fresh, names, count); k += count)
+            fresh = arena_format(a, "%s_%d", plain, k + 1);
+        names[i] = fresh;
+    }
+    return names;
+}
+
+/* ---- Numbers ---- */
+
+static void print_integer(text *out, const mpz_t z) {
+    text_print(out, "%s", mpz_get_str(NEW(out->arena, char, mpz_sizeinbase(z, 10) + 2), 10, z));
+}
+
+/* As a decimal where that is exact, and otherwise as a fraction. */
+static void print_rational(text *out, mpq_srcptr x) {
+    char *digits = NEW(out->arena, char,
+                       mpz_sizeinbase(mpq_numref(x), 10) + mpz_sizeinbase(mpq_denref(x), 2) + 2);
+    mpz_t rest, scale;
+    mpz_init_set_ui(scale, 5);
+    mpz_init(rest);
+    size_t twos = mpz_scan1(mpq_denref(x), 0), fives = mpz_remove(rest, mpq_denref(x), scale);
+    size_t places = twos > fives ? twos : fives;
+    bool decimal = mpz_sizeinbase(rest, 2) == twos + 1 && places < LOWER_MAX_DIGITS / 10 &&
+                   mpz_sizeinbase(mpq_numref(x), 10) < LOWER_MAX_DIGITS / 2;
+    if (decimal) {
+        mpz_ui_pow_ui(scale, 10, places);
+        mpz_mul(scale, scale, mpq_numref(x));
+        mpz_divexact(scale, scale, mpq_denref(x));
+        mpz_abs(scale, scale);
+        mpz_get_str(digits, 10, scale);
+    }
+    mpz_clears(rest, scale, NULL);
+    if (!decimal) {
+        print_integer(out, mpq_numref(x));
+        text_print(out, "/");
+        print_integer(out, mpq_denref(x));
+        return;
+    }
+    int whole = (int)strlen(digits) - (int)places;
+    text_print(out, "%s%.*s%s", mpq_sgn(x) < 0 ? "-" : "", whole > 0 ? whole : 1,
+               whole > 0 ? digits : "0", places ? "." : "");
+    for (; whole < 0; whole++)
+        text_print(out, "0");
+    text_print(out, "%s", digits + whole);
+}
+
+static void print_constant(text *out, const rational *x) {
+    if (mpq_sgn(x->re) || !mpq_sgn(x->im))
+        print_rational(out, x->re);
+    if (!mpq_sgn(x->im))
+        return;
+    text_print(out, "%s", mpq_sgn(x->re) ? " + " : "");
+    if (mpq_cmp_ui(x->im, 1, 1) != 0) {
+        print_rational(out, x->im);
+        text_print(out, "*");
+    }
+    text_print(out, "I");
+}
+
+static void print_double(text *out, double complex z) {
+    char digits[80];
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
+    (void)snprintf(digits, sizeof digits, "%.17g %c %.17g*I", creal(z),
+                   signbit(cimag(z)) ? '-' : '+', fabs(cimag(z)));
+    uselocale(before);
+    freelocale(plain);
+    text_print(out, "%s", digits);
+}
+
+/* ---- Expressions ---- */
+
+/* The exponent if `n` is a power of one input, which is then left in `*base`; or 0. */
+static long power_of(const graph *g, node n, node *base) {
+    const vertex *v = &g->nodes[n];
+    if (v->op == OP_INPUT) {
+        *base = n;
+        return 1;
+    }
+    /* Powers are made by squaring, and by one more factor on a square. */
+    const vertex *other = v->op == OP_MUL ? &g->nodes[v->b] : NULL;
+    if (!other || (v->a != v->b && (other->op != OP_MUL || other->a != other->b)))
+        return 0;
+    long exponent = power_of(g, v->b, base);
+    if (exponent > MODEL_MAX_DEGREE / 2)
+        return 0;
+    return v->a == v->b ? 2 * exponent : exponent && v->a == *base ? exponent + 1 : 0;
+}
+
+static level level_of(const graph *g, node n) {
+    const rational *x = graph_rational(g, n);
+    node base;
+    if (x && (mpq_sgn(x->re) < 0 || mpq_sgn(x->im) < 0 || (mpq_sgn(x->re) && mpq_sgn(x->im))))
+        return LEVEL_SUM;
+    if (x)
+        return LEVEL_PRODUCT;
+    switch (g->nodes[n].op) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_NEG: return LEVEL_SUM;
+    case OP_MUL: return power_of(g, n, &base) ? LEVEL_POWER : LEVEL_PRODUCT;
+    case OP_INV: return LEVEL_PRODUCT;
+    default: return LEVEL_ATOM;
+    }
+}
+
+static void print_node(const printer *p, node n, level least);
+
+static void print_operation(const printer *p, node n) {
+    static const char *const functions[OP_SIZE] = {
+        [OP_EXP] = "exp", [OP_LOG] = "log",   [OP_SIN] = "sin",
+        [OP_COS] = "cos", [OP_SQRT] = "sqrt", [OP_CONJ] = "conj",
+        [OP_REAL] = "re", [OP_IMAG] = "im",   [OP_ABS] = "abs"};
+    const graph *g = p->model->graph;
+    const vertex *v = &g->nodes[n];
+    node base;
+    long exponent = power_of(g, n, &base);
+    if (exponent) {
+        text_print(p->out, "%s", p->names[g->nodes[base].bank][g->nodes[base].index]);
+        if (exponent > 1)
+            text_print(p->out, "^%ld", exponent);
+    } else if (v->op == OP_CONSTANT) {
+        print_constant(p->out, graph_rational(g, n));
+    } else if (v->op == OP_PI) {
+        text_print(p->out, "pi");
+    } else if (v->b != NODE_NONE) {
+        bool turned = v->op == OP_MUL && graph_rational(g, v->b);
+        print_node(p, turned ? v->b : v->a, v->op == OP_MUL ? LEVEL_PRODUCT : LEVEL_SUM);
+        text_print(p->out, v->op == OP_ADD ? " + " : v->op == OP_SUB ? " - " : "*");
+        print_node(p, turned ? v->a : v->b, v->op == OP_ADD ? LEVEL_SUM : LEVEL_PRODUCT);
+    } else if (v->op == OP_NEG || v->op == OP_INV) {
+        text_print(p->out, v->op == OP_NEG ? "-" : "1/");
+        print_node(p, v->a, v->op == OP_NEG ? LEVEL_PRODUCT : LEVEL_POWER);
+    } else {
+        text_print(p->out, "%s(", functions[v->op]);
+        print_node(p, v->a, LEVEL_SUM);
+        text_print(p->out, ")");
+    }
+}
+
+static void print_node(const printer *p, node n, level least) {
+    if (p->shared[n]) {
+        text_print(p->out, "%s", p->shared[n]);
+        return;
+    }
+    bool bracketed = level_of(p->model->graph, n) < least;
+    text_print(p->out, "%s", bracketed ? "(" : "");
+    print_operation(p, n);
+    text_print(p->out, "%s", bracketed ? ")" : "");
+}
+
+/* Names what is long and used twice, and what is deep, so the text stays as small as the graph. */
+static void print_lets(printer *p, const node *roots, int count) {
+    enum { LONGEST_REPEATED = 8 };
+    arena *a = p->out->arena;
+    const graph *g = p->model->graph;
+    const char *stem = "part";
+    while (stem_taken(stem, p->names[BANK_UNKNOWN],
+                      p->model->unknown_count + p->model->parameter_count))
+        stem = arena_format(a, "%s_", stem);
+    int reached, named = 0;
+    const node *list = graph_reach(a, g, roots, count, &reached);
+    int *uses = NEW(a, int, g->count + 1) + 1, *depth = NEW(a, int, g->count + 1) + 1;
+    long *size = NEW(a, long, g->count + 1) + 1;
+    for (int i = 0; i < count; i++)
+        uses[roots[i]]++;
+    for (int i = 0; i < reached; i++) {
+        uses[g->nodes[list[i]].a]++;
+        uses[g->nodes[list[i]].b]++;
+    }
+    for (int i = 0; i < reached; i++) {
+        node n = list[i], x = g->nodes[n].a, y = g->nodes[n].b, base;
+        bool leaf = x == NODE_NONE || power_of(g, n, &base);
+        size[n] = leaf ? 1 : 1 + size[x] + size[y];
+        depth[n] = leaf ? 1 : 1 + (depth[x] > depth[y] ? depth[x] : depth[y]);
+        if (depth[n] < DEEPEST_INLINE && (uses[n] == 1 || size[n] <= LONGEST_REPEATED))
+            continue;
+        const char *name = arena_format(a, "%s[%d]", stem, ++named);
+        text_print(p->out, "let %s = ", name);
+        print_node(p, n, LEVEL_SUM);
+        text_print(p->out, ";\n");
+        p->shared[n] = name;
+        size[n] = depth[n] = 1;
+    }
+}
+
+/* ---- Statements ---- */
+
+static void print_list(text *out, const char *keyword, const char *const *names,
+                       const double complex *values, int count) {
+    for (int i = 0; i < count; i++) {
+        text_print(out, "%s %s%s", i ? "," : keyword, names[i], values ? " = " : "");
+        if (values)
+            print_double(out, values[i]);
+    }
+    text_print(out, "%s", count ? ";\n" : "");
+}
+
+static void print_groups(const printer *p) {
+    const model *m = p->model;
+    const char **members = NEW(p->out->arena, const char *, m->unknown_count);
+    for (int group = 0; group < m->unknown_count; group++) {
+        int count = 0;
+        for (int i = 0; i < m->unknown_count; i++)
+            if (m->unknowns[i].group == group)
+                members[count++] = p->names[BANK_UNKNOWN][i];
+        print_list(p->out, "group", members, NULL, count);
+    }
+}
+
+static void print_system(printer *p) {
+    const model *m = p->model;
+    print_list(p->out, "variables", p->names[BANK_UNKNOWN], NULL, m->unknown_count);
+    print_list(p->out, "parameters", p->names[BANK_PARAMETER], NULL, m->parameter_count);
+    if (m->instance)
+        print_list(p->out, "# The instance that came with it:", p->names[BANK_PARAMETER],
+                   m->instance, m->parameter_count);
+    print_groups(p);
+    text_print(p->out, "\n");
+    node *values = NEW(p->out->arena, node, m->equation_count);
+    for (int i = 0; i < m->equation_count; i++)
+        values[i] = m->equations[i].value;
+    p->shared = NEW(p->out->arena, const char *, m->graph->count);
+    print_lets(p, values, m->equation_count);
+    for (int i = 0; i < m->equation_count; i++) {
+        text_print(p->out, "equation ");
+        print_node(p, values[i], LEVEL_SUM);
+        text_print(p->out, ";\n");
+    }
+}
+
+void model_print(text *out, const model *m) {
+    const char **names = choose_names(out->arena, m);
+    printer p = {.out = out, .model = m, .names = {names, names + m->unknown_count}};
+    if (m->source) {
+        size_t length = strlen(m->source);
+        while (length && isspace((unsigned char)m->source[length - 1]))
+            length--;
+        text_append(out, m->source, length);
+        text_print(out, "\n");
+    } else {
+        print_system(&p);
+    }
+    if (m->start.count == 0)
+        return;
+    text_print(out, "\nstart {\n");
+    print_list(out, "  parameters", p.names[BANK_PARAMETER], m->start.parameters,
+               m->parameter_count);
+    for (int i = 0; i < m->start.count; i++)
+        print_list(out, "  root", names, m->start.roots + (size_t)i * m->unknown_count,
+                   m->unknown_count);
+    text_print(out, "}\n");
+}

@@ -1,0 +1,176 @@
+/* Reads start blocks, and the assignments that give one instance. */
+#include "compiler/front/lowering.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+/* The unknowns or the parameters, and which of them a statement has given so far. */
+typedef struct roster {
+    const char *noun;
+    int count;
+    const char **names;
+    bool *given;
+    int next; /* names mostly come in order */
+} roster;
+
+static roster roster_of(arena *a, const model *m, bank from) {
+    bool unknowns = from == BANK_UNKNOWN;
+    roster r = {.noun = unknowns ? "an unknown" : "a parameter",
+                .count = unknowns ? m->unknown_count : m->parameter_count};
+    r.names = NEW(a, const char *, r.count);
+    r.given = NEW(a, bool, r.count);
+    for (int i = 0; i < r.count; i++)
+        r.names[i] = unknowns ? m->unknowns[i].name : m->parameters[i].name;
+    return r;
+}
+
+static int claim(lowering *l, const syntax *at, roster *r, const char *name, size_t length) {
+    for (int tried = 0; tried < r->count; tried++) {
+        int i = r->next;
+        r->next = i + 1 < r->count ? i + 1 : 0;
+        if (strncmp(r->names[i], name, length) != 0 || r->names[i][length])
+            continue;
+        if (r->given[i])
+            lower_fail(l, at, "'%s' is given twice", r->names[i]);
+        r->given[i] = true;
+        return i;
+    }
+    suggestion near = {.written = arena_format(l->arena, "%.*s", (int)length, name)};
+    for (int i = 0; i < r->count; i++)
+        suggestion_offer(&near, r->names[i]);
+    if (near.best)
+        lower_fail(l, at, "'%s' is not %s; did you mean '%s'?", near.written, r->noun, near.best);
+    lower_fail(l, at, "'%.200s' is not %s of this system", near.written, r->noun);
+}
+
+static int claim_binding(lowering *l, const syntax *binding, roster *r) {
+    const char *name = lower_spell_one(l, binding->first);
+    if (binding->count == 1)
+        lower_fail(l, binding, "'%s' needs a value, as in %s = 1 + 2*I", name, name);
+    return claim(l, binding, r, name, strlen(name));
+}
+
+static void require_all(lowering *l, const syntax *at, const roster *r) {
+    int missing = 0, first = 0;
+    for (int i = r->count - 1; i >= 0; i--)
+        if (!r->given[i]) {
+            missing++;
+            first = i;
+        }
+    if (missing == 1)
+        lower_fail(l, at, "no value is given for '%s'", r->names[first]);
+    if (missing)
+        lower_fail(l, at, "no value is given for '%s' and %d more", r->names[first], missing - 1);
+}
+
+/* ---- Start blocks ---- */
+
+/* The scanner has seen that the text is `name = a`, `name = b*I` or `name = a + b*I`. */
+static void read_entry(lowering *l, const syntax *entry, roster *r, double complex *values) {
+    const char *at = l->source->text + entry->offset;
+    int index = claim(l, entry, r, at, strcspn(at, " ="));
+    double re = lower_read_double(strchr(at, '=') + 1, &at), im = 0;
+    at += *at == ' ';
+    if (*at == '*') {
+        im = re;
+        re = 0;
+    } else if (*at == '+' || *at == '-') {
+        double sign = *at == '-' ? -1 : 1;
+        im = sign * lower_read_double(at + 1, &at);
+    }
+    if (!isfinite(re) || !isfinite(im))
+        lower_fail(l, entry, "this number is too large for double precision");
+    values[index] = __builtin_complex(re, im);
+}
+
+static void read_values(lowering *l, const syntax *s, roster *r, double complex *values) {
+    SYNTAX_CHILDREN (binding, s) {
+        if (binding->kind == SYNTAX_ENTRY) {
+            read_entry(l, binding, r, values);
+            continue;
+        }
+        int index = claim_binding(l, binding, r);
+        values[index] = lower_constant(l, binding->last);
+    }
+}
+
+static start_set read_block(lowering *l, arena *kept, const model *m, const syntax *s) {
+    roster unknowns = roster_of(l->arena, m, BANK_UNKNOWN);
+    roster parameters = roster_of(l->arena, m, BANK_PARAMETER);
+    int room = 0;
+    SYNTAX_CHILDREN (statement, s->first)
+        room += statement->kind == SYNTAX_ROOT && statement->count >= unknowns.count;
+    /* One more place takes a root that proves to be short. */
+    start_set start = {.parameters = NEW(kept, double complex, parameters.count),
+                       .roots = NEW(kept, double complex, (room + 1L) * unknowns.count)};
+    int *offsets = NEW(l->arena, int, room + 1);
+    SYNTAX_CHILDREN (statement, s->first) {
+        if (statement->kind == SYNTAX_PARAMETERS && statement->flavour == FLAVOUR_PLAIN) {
+            read_values(l, statement, &parameters, start.parameters);
+            continue;
+        }
+        if (statement->kind != SYNTAX_ROOT)
+            lower_fail(l, statement, "a start block holds only 'parameters' and 'root' statements");
+        memset(unknowns.given, 0, (size_t)unknowns.count);
+        read_values(l, statement, &unknowns, start.roots + (size_t)start.count * unknowns.count);
+        require_all(l, statement, &unknowns);
+        offsets[start.count++] = statement->offset;
+    }
+    require_all(l, s, &parameters);
+    start_check(l->source, m, &start, offsets);
+    return start;
+}
+
+start_set start_read(arena *kept, const model *m, source *file) {
+    parsing p = {.source = file, .arena = file->arena};
+    poly_read(&p);
+    lowering *l = lower_create(&p, NULL, graph_create(p.arena));
+    SYNTAX_CHILDREN (s, p.result) {
+        if (s->kind == SYNTAX_START && s->first->kind == SYNTAX_STRING)
+            lower_fail(l, s, "this names yet another file; name that one directly");
+        if (s->kind == SYNTAX_START)
+            return read_block(l, kept, m, s);
+    }
+    source_fail(file, 0, "there is no 'start { ... }' block here; 'lockstep start' writes one");
+}
+
+start_set lower_start(lowering *l, const syntax *s) {
+    if (s->first->kind == SYNTAX_BLOCK)
+        return read_block(l, lower_kept(l), l->model, s);
+    source *file = source_beside(l->source, s->first->text);
+    if (!file)
+        lower_fail(l, s->first, "cannot read '%.500s': %s", s->first->text, strerror(errno));
+    return start_read(lower_kept(l), l->model, file);
+}
+
+/* ---- One instance ---- */
+
+void model_assign(graph *g, node *values, const model *m, const char *assignments) {
+    arena *scratch = arena_child(g->arena);
+    parsing p = {.source = source_create(scratch, assignments, strlen(assignments), "parameters"),
+                 .arena = scratch};
+    poly_read_values(&p);
+    lowering *l = lower_create(&p, NULL, graph_create(scratch));
+    roster r = roster_of(scratch, m, BANK_PARAMETER);
+    node *own = NEW(scratch, node, r.count);
+    SYNTAX_CHILDREN (binding, p.result) {
+        int index = claim_binding(l, binding, &r);
+        own[index] = lower_scalar(l, binding->last);
+        if (l->facts[own[index]].culprit != NODE_NONE)
+            lower_fail(l, binding->last, "this number is too large for double precision");
+    }
+    for (int i = 0; i < r.count; i++) {
+        int twin = m->parameters[i].conjugate;
+        if (!r.given[i] && twin >= 0 && r.given[twin])
+            own[i] = lower_apply(l, p.result, OP_CONJ, own[twin], NODE_NONE);
+        else if (!r.given[i] && m->instance)
+            own[i] = graph_double(l->graph, m->instance[i]);
+        else
+            continue;
+        r.given[i] = true;
+    }
+    require_all(l, p.result, &r);
+    graph_import(g, values, l->graph, own, r.count, NULL);
+    arena_free(scratch);
+}

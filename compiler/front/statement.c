@@ -1,0 +1,58 @@
+/* Hands each statement of a .poly file to its pass, if it stands where it may. */
+#include "compiler/front/lowering.h"
+
+static void check_setting(lowering *l, const syntax *s) {
+    bool anywhere = s->kind == SYNTAX_BLOCK || s->kind == SYNTAX_EACH || s->kind == SYNTAX_LET;
+    bool of_linkage = s->kind >= SYNTAX_FRAME;
+    if (s->kind == SYNTAX_ROOT)
+        lower_fail(l, s, "'root' belongs inside 'start { ... }'");
+    if (of_linkage && !l->linkage)
+        lower_fail(l, s, "this statement belongs inside 'linkage { ... }'");
+    if (l->linkage && !of_linkage && !anywhere)
+        lower_fail(l, s, "this statement belongs outside the linkage block");
+    bool once = s->kind == SYNTAX_TASK || s->kind == SYNTAX_START || s->kind == SYNTAX_LINKAGE ||
+                s->kind == SYNTAX_EXPECT;
+    if (once && l->loops)
+        lower_fail(l, s, "this statement cannot be in a loop");
+}
+
+static void expect(lowering *l, const syntax *s) {
+    if (l->model->expected)
+        lower_fail(l, s, "the number of roots is already declared");
+    l->model->expected = (uint64_t)lower_integer(l, s->first, "the number of roots", 1, INT32_MAX);
+}
+
+/* The roots are read last, when every name and equation is known. */
+static void note_start(lowering *l, const syntax *s) {
+    if (l->start)
+        lower_fail(l, s, "there is a start block already, at %s; keep one",
+                   lower_place(l, l->start));
+    l->start = s;
+}
+
+void lower_statement(lowering *l, const syntax *s, void *unused) {
+    lower_spend(l, s, 1);
+    check_setting(l, s);
+    switch (s->kind) {
+    case SYNTAX_BLOCK:
+        SYNTAX_CHILDREN (statement, s)
+            lower_statement(l, statement, unused);
+        break;
+    case SYNTAX_EACH: lower_each(l, s, lower_statement, unused); break;
+    case SYNTAX_VARIABLES: lower_variables(l, s); break;
+    case SYNTAX_PARAMETERS: lower_parameters(l, s); break;
+    case SYNTAX_EQUATIONS: lower_equations(l, s); break;
+    case SYNTAX_LET: lower_let(l, s); break;
+    case SYNTAX_GIVEN: lower_given(l, s); break;
+    case SYNTAX_PHYSICAL: lower_physical(l, s); break;
+    case SYNTAX_TASK: lower_task(l, s); break;
+    case SYNTAX_EXCLUDE: lower_exclude(l, s); break;
+    case SYNTAX_SYMMETRY:
+    case SYNTAX_COGNATE: lower_symmetry(l, s); break;
+    case SYNTAX_GROUP: lower_group(l, s); break;
+    case SYNTAX_EXPECT: expect(l, s); break;
+    case SYNTAX_START: note_start(l, s); break;
+    case SYNTAX_LINKAGE: lower_linkage(l, s); break;
+    default: lower_linkage_statement(l, s); break;
+    }
+}
