@@ -18,6 +18,7 @@ typedef struct model_unknown {
     const char *name; /* as in the source: x, T[2], O' */
     int conjugate;    /* the other half of a planar pair, or -1 */
     int group;        /* declared for a multihomogeneous start, from 0, or -1 */
+    double chart;     /* in a projective group, whose weighted sum is 1: its weight; otherwise 0 */
 } model_unknown;
 
 typedef struct model_parameter {

@@ -9,18 +9,6 @@ static const syntax *declaration(const lowering *l, node input) {
     return l->facts[input].origin;
 }
 
-static void check_groups(lowering *l) {
-    const model *m = l->model;
-    bool grouped = false;
-    for (int i = 0; i < m->unknown_count; i++)
-        grouped |= m->unknowns[i].group >= 0;
-    for (int i = 0; grouped && i < m->unknown_count; i++)
-        if (m->unknowns[i].group < 0)
-            lower_fail(l, declaration(l, unknown_node(l, i)),
-                       "'%s' is in no group; put every unknown in one, or none",
-                       m->unknowns[i].name);
-}
-
 static void check_derivations(lowering *l) {
     const model *m = l->model;
     for (int i = 0; m->task.positions && i < m->parameter_count; i++)
@@ -69,7 +57,7 @@ void lower_finish(lowering *l, const syntax *file) {
     if (m->equation_count == 0)
         lower_fail(l, file, "there are no equations; write some, as in '%s'",
                    l->imported ? "function f; f = x^2 - 2;" : "equation x^2 = 2;");
-    check_groups(l);
+
     check_derivations(l);
     complete_symmetries(l);
     add_default_conditions(l, file);

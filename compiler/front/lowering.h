@@ -167,6 +167,10 @@ void lower_group(lowering *l, const syntax *s);
 void lower_linkage(lowering *l, const syntax *s); /* linkage.c */
 void lower_linkage_statement(lowering *l, const syntax *s);
 
+/* Whole files of other solvers. bertini.c and phc.c */
+void lower_bertini(lowering *l, const syntax *file);
+void lower_phc(lowering *l, const syntax *file);
+
 /* Checks the model as a whole and fills in its defaults. finish.c */
 void lower_finish(lowering *l, const syntax *file);
 
@@ -175,6 +179,7 @@ start_set lower_start(lowering *l, const syntax *s);
 start_set start_read(arena *kept, const model *m, source *file);
 
 /* Fails at offsets[i] of `s` if root i is no root. start_check.c */
-void start_check(source *s, const model *m, const start_set *start, const int *offsets);
+void start_check(source *s, const model *m, const start_set *start, const int *offsets,
+                 const char *cure);
 
 #endif

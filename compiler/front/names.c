@@ -202,6 +202,8 @@ quantity lower_lookup(lowering *l, const syntax *at, spelling name) {
         undeclared(l, at, name);
     if (s->definition)
         lower_fail(l, at, "'%s' is a function; give it its arguments", s->name);
+    if (s->value.scalar == NODE_NONE)
+        lower_fail(l, at, "'%s' has no value yet; assign it before this line", s->name);
     return s->index_count ? whole_family(l, at, s) : s->value;
 }
 

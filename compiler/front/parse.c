@@ -1,6 +1,7 @@
 /* From a file's text to its model. */
-#include "compiler/front/lowering.h"
+#include "compiler/front/bertini.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -10,6 +11,49 @@ static const char *name_of(arena *a, const char *path) {
     const char *dot = strrchr(name, '.');
     return arena_format(a, "%.*s", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
                         name);
+}
+
+static const char *skip_blanks(const char *at) {
+    while (isspace((unsigned char)*at) || *at == '#')
+        at += *at == '#' ? strcspn(at, "\n") : 1;
+    return at;
+}
+
+static bool starts_with_count(const source *s) {
+    return isdigit((unsigned char)s->text[strspn(s->text, " \t\n")]);
+}
+
+static bool word_among(const char *at, const char *list) {
+    char word[32] = " ";
+    size_t length = 1;
+    while (length < sizeof word - 2 && (isalnum((unsigned char)*at) || *at == '_'))
+        word[length++] = *at++;
+    word[length] = ' ';
+    return strstr(list, word);
+}
+
+/* The first statement that only one of the two languages has decides. Both have `variable` and
+ * `parameter`, and a misspelt .poly file is still a .poly file. */
+static bool looks_like_bertini(const source *s) {
+    bool commented = false;
+    for (const char *at = skip_blanks(s->text); *at; at = skip_blanks(at)) {
+        if (word_among(at, " CONFIG INPUT variable_group hom_variable_group pathvariable function "
+                           "constant random random_real "))
+            return true;
+        if (word_among(at, " variables parameters equation equations let planar task "))
+            return false;
+        commented |= *at == '%';
+        at += *at == '%' ? strcspn(at, "\n") : strcspn(at, ";%#");
+        at += *at == ';';
+    }
+    return commented;
+}
+
+static lowering *import(parsing *p, model *m, void (*read)(parsing *)) {
+    read(p);
+    lowering *l = lower_create(p, m, m->graph);
+    l->imported = true;
+    return l;
 }
 
 static void read_poly(parsing *p, model *m) {
@@ -28,7 +72,15 @@ static model *read_source(arena *a, source *s) {
     m->graph = graph_create(a);
     m->name = name_of(a, s->path);
     parsing p = {.source = s, .arena = s->arena};
-    read_poly(&p, m);
+    if (starts_with_count(s)) {
+        lowering *l = import(&p, m, phc_read);
+        lower_phc(l, p.result);
+    } else if (looks_like_bertini(s)) {
+        lowering *l = import(&p, m, bertini_read);
+        lower_bertini(l, p.result);
+    } else {
+        read_poly(&p, m);
+    }
     arena_free(s->arena);
     return m;
 }
@@ -49,6 +101,7 @@ void model_load_start(model *m, const char *path) {
     source *file = source_read(scratch, path);
     if (!file)
         arena_fail(kept, LOCKSTEP_BAD_INPUT, "cannot read '%s': %s", path, strerror(errno));
-    m->start = start_read(kept, m, file);
+    m->start =
+        starts_with_count(file) ? bertini_read_start(kept, m, file) : start_read(kept, m, file);
     arena_free(scratch);
 }

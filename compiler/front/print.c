@@ -75,12 +75,13 @@ static const char **choose_names(arena *a, const model *m) {
 
 /* ---- Numbers ---- */
 
-static void print_integer(text *out, const mpz_t z) {
-    text_print(out, "%s", mpz_get_str(NEW(out->arena, char, mpz_sizeinbase(z, 10) + 2), 10, z));
+static void print_digits(text *out, mpz_srcptr z) {
+    char *digits = NEW(out->arena, char, mpz_sizeinbase(z, 10) + 2);
+    text_print(out, "%s", mpz_get_str(digits, 10, z) + (mpz_sgn(z) < 0));
 }
 
-/* As a decimal where that is exact, and otherwise as a fraction. */
-static void print_rational(text *out, mpq_srcptr x) {
+/* Without its sign: as a decimal where that is exact, and otherwise as a fraction. */
+static void print_size(text *out, mpq_srcptr x) {
     char *digits = NEW(out->arena, char,
                        mpz_sizeinbase(mpq_numref(x), 10) + mpz_sizeinbase(mpq_denref(x), 2) + 2);
     mpz_t rest, scale;
@@ -99,27 +100,29 @@ static void print_rational(text *out, mpq_srcptr x) {
     }
     mpz_clears(rest, scale, NULL);
     if (!decimal) {
-        print_integer(out, mpq_numref(x));
+        print_digits(out, mpq_numref(x));
         text_print(out, "/");
-        print_integer(out, mpq_denref(x));
+        print_digits(out, mpq_denref(x));
         return;
     }
     int whole = (int)strlen(digits) - (int)places;
-    text_print(out, "%s%.*s%s", mpq_sgn(x) < 0 ? "-" : "", whole > 0 ? whole : 1,
-               whole > 0 ? digits : "0", places ? "." : "");
+    text_print(out, "%.*s%s", whole > 0 ? whole : 1, whole > 0 ? digits : "0", places ? "." : "");
     for (; whole < 0; whole++)
         text_print(out, "0");
     text_print(out, "%s", digits + whole);
 }
 
 static void print_constant(text *out, const rational *x) {
-    if (mpq_sgn(x->re) || !mpq_sgn(x->im))
-        print_rational(out, x->re);
-    if (!mpq_sgn(x->im))
+    int re = mpq_sgn(x->re), im = mpq_sgn(x->im);
+    text_print(out, "%s", (re ? re : im) < 0 ? "-" : "");
+    if (re || !im)
+        print_size(out, x->re);
+    if (!im)
         return;
-    text_print(out, "%s", mpq_sgn(x->re) ? " + " : "");
-    if (mpq_cmp_ui(x->im, 1, 1) != 0) {
-        print_rational(out, x->im);
+    if (re)
+        text_print(out, im < 0 ? " - " : " + ");
+    if (mpq_cmp_si(x->im, im, 1) != 0) {
+        print_size(out, x->im);
         text_print(out, "*");
     }
     text_print(out, "I");
@@ -165,7 +168,9 @@ static level level_of(const graph *g, node n) {
     case OP_ADD:
     case OP_SUB:
     case OP_NEG: return LEVEL_SUM;
-    case OP_MUL: return power_of(g, n, &base) ? LEVEL_POWER : LEVEL_PRODUCT;
+    case OP_MUL:
+        return g->nodes[n].a == g->nodes[n].b || power_of(g, n, &base) ? LEVEL_POWER
+                                                                       : LEVEL_PRODUCT;
     case OP_INV: return LEVEL_PRODUCT;
     default: return LEVEL_ATOM;
     }
@@ -190,6 +195,9 @@ static void print_operation(const printer *p, node n) {
         print_constant(p->out, graph_rational(g, n));
     } else if (v->op == OP_PI) {
         text_print(p->out, "pi");
+    } else if (v->op == OP_MUL && v->a == v->b) {
+        print_node(p, v->a, LEVEL_ATOM);
+        text_print(p->out, "^2");
     } else if (v->b != NODE_NONE) {
         bool turned = v->op == OP_MUL && graph_rational(g, v->b);
         print_node(p, turned ? v->b : v->a, v->op == OP_MUL ? LEVEL_PRODUCT : LEVEL_SUM);
@@ -232,8 +240,9 @@ static void print_lets(printer *p, const node *roots, int count) {
     for (int i = 0; i < count; i++)
         uses[roots[i]]++;
     for (int i = 0; i < reached; i++) {
-        uses[g->nodes[list[i]].a]++;
-        uses[g->nodes[list[i]].b]++;
+        const vertex *v = &g->nodes[list[i]];
+        uses[v->a]++;
+        uses[v->b] += v->op != OP_MUL || v->a != v->b;
     }
     for (int i = 0; i < reached; i++) {
         node n = list[i], x = g->nodes[n].a, y = g->nodes[n].b, base;

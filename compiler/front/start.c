@@ -118,7 +118,8 @@ static start_set read_block(lowering *l, arena *kept, const model *m, const synt
         offsets[start.count++] = statement->offset;
     }
     require_all(l, s, &parameters);
-    start_check(l->source, m, &start, offsets);
+    start_check(l->source, m, &start, offsets,
+                "check its digits and the start parameters, or run 'lockstep start' again");
     return start;
 }
 
@@ -162,12 +163,9 @@ void model_assign(graph *g, node *values, const model *m, const char *assignment
     }
     for (int i = 0; i < r.count; i++) {
         int twin = m->parameters[i].conjugate;
-        if (!r.given[i] && twin >= 0 && r.given[twin])
-            own[i] = lower_apply(l, p.result, OP_CONJ, own[twin], NODE_NONE);
-        else if (!r.given[i] && m->instance)
-            own[i] = graph_double(l->graph, m->instance[i]);
-        else
+        if (r.given[i] || twin < 0 || !r.given[twin])
             continue;
+        own[i] = lower_apply(l, p.result, OP_CONJ, own[twin], NODE_NONE);
         r.given[i] = true;
     }
     require_all(l, p.result, &r);

@@ -58,7 +58,8 @@ static void evaluate_fixed(arena *a, const graph *g, ball *balls, const node *li
     }
 }
 
-void start_check(source *s, const model *m, const start_set *start, const int *offsets) {
+void start_check(source *s, const model *m, const start_set *start, const int *offsets,
+                 const char *cure) {
     if (start->count == 0)
         return;
     arena *a = arena_child(s->arena);
@@ -89,9 +90,8 @@ void start_check(source *s, const model *m, const start_set *start, const int *o
             ball f = balls[values[k]];
             if (!isfinite(size_of(f)) || size_of(f) > f.radius)
                 source_fail(s, offsets[r],
-                            "this is not a root: the equation at %s is off by %.2g here; check its "
-                            "digits and the start parameters, or run 'lockstep start' again",
-                            m->equations[k].place, hypot(f.re, f.im));
+                            "this is not a root: the equation at %s is off by %.2g here; %s",
+                            m->equations[k].place, hypot(f.re, f.im), cure);
         }
     }
     arena_free(a);
