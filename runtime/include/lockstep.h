@@ -382,6 +382,11 @@ LOCKSTEP_API lockstep_status lockstep_synth_best(lockstep_solver *solver,
                                                  const lockstep_designs *candidates,
                                                  lockstep_error *error);
 
+/* The number of tasks that lockstep_synth solves for a job, with the default worked out. */
+LOCKSTEP_API lockstep_status lockstep_synth_count(lockstep_solver *solver,
+                                                  const lockstep_synthesis *job, uint64_t *count,
+                                                  lockstep_error *error);
+
 /* The values of tasks `first` onwards, exactly as lockstep_synth draws them on any device. */
 LOCKSTEP_API lockstep_status lockstep_draw_tasks(lockstep_solver *solver,
                                                  const lockstep_synthesis *job, uint64_t first,

@@ -1,0 +1,282 @@
+/* Turning the shared options into a solver, and reporting on its run. */
+#include "cli/commands/session.h"
+
+#include "cli/base/hash.h"
+#include "cli/ledger/batches.h"
+#include "cli/ledger/ranks.h"
+#include "cli/output/decimal.h"
+#include "cli/output/file.h"
+#include "cli/output/progress.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_GPUS = 64 };
+
+static lockstep_options options;
+static int device, method, mark, gpus[MOST_GPUS];
+static bool as_written, strict;
+static char *gpu_list, *disable_list;
+static const char *start_path, *summary_path, *incomplete_path;
+
+static void parse_quiet(const char *unused) {
+    (void)unused;
+    be_quiet();
+}
+
+const option_group device_options = {
+    "Device", (const option[]){
+                  {"device", "auto|gpu|cpu", "Where to work. The default, auto, says which it took",
+                   .choice = &device},
+                  {"threads", "N", "CPU threads (default: every core)", .integer = &options.threads,
+                   .least = 1, .most = 4096, .incidental = true},
+                  {"gpus", "all|N,N...",
+                   "The GPUs to use, by their numbers in `lockstep list` (default: the first)",
+                   .list = &gpu_list, .incidental = true},
+                  {"chunk", "N", "Instances in flight for each worker. It never changes the output",
+                   .count = &options.chunk, .least = 1, .incidental = true},
+                  {"seed", "N", "Seeds every random choice (default 0)", .count = &options.seed,
+                   .most = 0x1p63 - 1024},
+                  {"quiet", NULL, "Print only warnings and errors on standard error", .letter = 'q',
+                   .parse = parse_quiet, .incidental = true},
+                  {0}}};
+
+const option_group start_options = {
+    "Finding start roots",
+    (const option[]){{"method", "auto|total-degree|multihomogeneous|monodromy",
+                      "How to find start roots for a system that has none", .choice = &method},
+                     {"expect", "N", "Monodromy stops at N roots, and warns if it finds fewer",
+                      .count = &options.expected, .least = 1},
+                     {0}}};
+
+const option_group compiler_options = {
+    "Compiling",
+    (const option[]){{"start", "FILE", "Take the start block from this file", .input = &start_path},
+                     {"as-written", NULL,
+                      "Track every start root: use no block, symmetry or exclusion to save "
+                      "paths",
+                      .flag = &as_written},
+                     {"disable", "NAME,...",
+                      "Switch off optimisations: blocks, symmetry, exclusions, factoring, "
+                      "sparse-lu, scheduling, "
+                      "near-start, single, vectors, closed-form, compiler, interpreter",
+                      .list = &disable_list},
+                     {0}}};
+
+const option_group tracking_options = {
+    "Tracking",
+    (const option[]){{"steps", "N", "Force a first round of N equal steps",
+                      .integer = &options.steps, .least = 1, .most = 1e7},
+                     {"corrections", "C", "Newton corrections after each of those steps",
+                      .integer = &options.corrections, .least = 1, .most = 100},
+                     {"rounds", "R", "Track no path more than R times; 1 means no retries",
+                      .integer = &options.rounds, .least = 1},
+                     {0}}};
+
+const option_group result_options = {
+    "Accounting",
+    (const option[]){{"summary", "FILE.json", "Write the counts and times of the run",
+                      .output = &summary_path, .incidental = true},
+                     {"incomplete", "FILE", "List the instances that may be missing a root",
+                      .output = &incomplete_path, .incidental = true},
+                     {"strict", NULL, "Exit with status 3 if any instance is incomplete",
+                      .flag = &strict, .incidental = true},
+                     {0}}};
+
+const option_group table_options = {
+    "Reading tables",
+    (const option[]){
+        {"decimal", "auto|point|comma",
+         "The decimal mark, where the file leaves it in doubt. The other mark may then "
+         "group thousands",
+         .choice = &mark},
+        {0}}};
+
+static unsigned read_disabled(void) {
+    static const struct {
+        const char *name;
+        unsigned bit;
+    } known[] = {
+        {"blocks", LOCKSTEP_NO_BLOCKS},         {"symmetry", LOCKSTEP_NO_SYMMETRY},
+        {"exclusions", LOCKSTEP_NO_EXCLUSIONS}, {"factoring", LOCKSTEP_NO_FACTORING},
+        {"sparse-lu", LOCKSTEP_NO_SPARSE_LU},   {"scheduling", LOCKSTEP_NO_SCHEDULING},
+        {"near-start", LOCKSTEP_NO_NEAR_START}, {"single", LOCKSTEP_NO_SINGLE},
+        {"vectors", LOCKSTEP_NO_VECTORS},       {"closed-form", LOCKSTEP_NO_CLOSED_FORM},
+        {"compiler", LOCKSTEP_NO_COMPILER},     {"interpreter", LOCKSTEP_NO_INTERPRETER},
+    };
+    unsigned bits = as_written ? LOCKSTEP_AS_WRITTEN : 0;
+    for (char *list = disable_list, *name; (name = list_next(&list));) {
+        size_t i = 0;
+        while (i < LENGTH(known) && strcmp(name, known[i].name) != 0)
+            i++;
+        if (i == LENGTH(known))
+            refuse("--disable: there is no optimisation '%s'. --help lists them", name);
+        bits |= known[i].bit;
+    }
+    return bits;
+}
+
+static int read_gpus(void) {
+    int count = 0;
+    if (device == LOCKSTEP_DEVICE_CPU)
+        refuse("--gpus does not go with --device cpu");
+    if (strcmp(gpu_list, "all") == 0) {
+        for (int found = lockstep_gpu_count(); count < found && count < MOST_GPUS; count++)
+            gpus[count] = count;
+        return count;
+    }
+    for (char *list = gpu_list, *item, *end; (item = list_next(&list));) {
+        long number = strtol(item, &end, 10);
+        if (end == item || *end || number < 0 || number > 9999 || count == MOST_GPUS)
+            refuse("--gpus takes `all`, or up to %d numbers such as 0,1; not '%s'", MOST_GPUS,
+                   item);
+        gpus[count++] = (int)number;
+    }
+    return count;
+}
+
+/* The ranks of one machine divide its GPUs and cores among them. */
+static void choose_hardware(void) {
+    options.device = device;
+    options.gpus = gpus;
+    options.gpu_count = gpu_list ? read_gpus() : 0;
+    if (gpu_list && (options.gpu_count || strcmp(gpu_list, "all") != 0))
+        options.device = LOCKSTEP_DEVICE_GPU;
+    if (ranks.local_count == 1)
+        return;
+    int found = gpu_list || device == LOCKSTEP_DEVICE_CPU ? 0 : lockstep_gpu_count();
+    if (options.gpu_count) {
+        int count = 0;
+        for (int i = ranks.local_rank % options.gpu_count; i < options.gpu_count;
+             i += ranks.local_count)
+            gpus[count++] = gpus[i];
+        options.gpu_count = count;
+    } else if (found) {
+        gpus[options.gpu_count++] = ranks.local_rank % found;
+    }
+    cpu_set_t allowed;
+    if (!options.threads && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        int share = (int)sysconf(_SC_NPROCESSORS_ONLN) / ranks.local_count;
+        options.threads = share < 1 ? 1 : share < CPU_COUNT(&allowed) ? share : CPU_COUNT(&allowed);
+    }
+}
+
+static void pass_on_note(void *context, bool is_warning, const char *text) {
+    (void)context;
+    (is_warning ? warning : note)("%s", text);
+}
+
+static bool show_progress(void *context, const char *stage, uint64_t done, uint64_t total) {
+    (void)context;
+    if (ranks.rank == 0)
+        progress_show(stage, done, total);
+    return !interrupted();
+}
+
+lockstep_system *session_load(const char *name) {
+    lockstep_system *system;
+    lockstep_error error;
+    require(lockstep_system_load(&system, strcmp(name, "-") == 0 ? "/dev/stdin" : name, &error),
+            &error);
+    if (start_path)
+        require(lockstep_system_load_start(system, start_path, &error), &error);
+    for (int i = 0; i < lockstep_system_count(system, LOCKSTEP_WARNINGS); i++)
+        warning("%s", lockstep_system_name(system, LOCKSTEP_WARNINGS, i));
+    return system;
+}
+
+void session_solver(session *s) {
+    choose_hardware();
+    options.method = method;
+    options.disabled = read_disabled();
+    options.note = pass_on_note;
+    options.progress = show_progress;
+    s->threads = options.threads;
+    s->summary.seed = options.seed;
+    lockstep_error error;
+    require(lockstep_solver_create(&s->solver, s->system, &options, &error), &error);
+}
+
+void session_close(session *s) {
+    show_status(NULL);
+    lockstep_solver_free(s->solver);
+    lockstep_system_free(s->system);
+}
+
+static void refuse_shared_input(const char *path) {
+    if (ranks.count > 1 && strcmp(path, "-") == 0)
+        refuse("every rank reads the input itself, so under MPI it must be a file and not -");
+}
+
+void session_begin(session *s, const char *name) {
+    ledger_join();
+    refuse_shared_input(name);
+    *s = (session){.system = session_load(name)};
+}
+
+decimal_mark session_source(source *file, const char *path) {
+    refuse_shared_input(path);
+    source_open(file, path);
+    return (decimal_mark)mark;
+}
+
+static void fingerprint_system(const lockstep_system *system) {
+    char *text;
+    lockstep_error error;
+    require(lockstep_system_to_poly(system, &text, &error), &error);
+    fingerprint_add(text, strlen(text));
+    lockstep_free(text);
+    fingerprint_add(lockstep_version(), strlen(lockstep_version()));
+    const lockstep_complex *instance = lockstep_system_instance(system);
+    if (instance)
+        fingerprint_add(instance,
+                        lockstep_system_count(system, LOCKSTEP_PARAMETERS) * sizeof *instance);
+}
+
+void session_open(session *s, const char *output_path, const heading *h) {
+    if (ledger_plan(output_path)) {
+        fingerprint_system(s->system);
+        options.divide = batches_divide;
+    }
+    session_solver(s);
+    ledger_open(h);
+}
+
+void session_incomplete(uint64_t number) {
+    if (!incomplete_path && !ledger_is_divided()) /* a resumed run may yet ask for them */
+        return;
+    char line[DECIMAL_BYTES + 1], *end = decimal_whole(line, number);
+    *end++ = '\n';
+    ledger_write(STREAM_INCOMPLETE, line, end - line);
+}
+
+int session_end(session *s, uint64_t more_rows) {
+    if (incomplete_path) {
+        const char *header = s->summary.synthesis ? "task\n" : "instance\n";
+        output list;
+        output_open(&list, incomplete_path);
+        store_append(&list.bytes, header, strlen(header));
+        store_copy(&list.bytes, ledger_stream(STREAM_INCOMPLETE));
+        output_close(&list);
+    }
+    /* The output goes last, so that any failure leaves the earlier one and the checkpoint. */
+    s->summary.total_seconds = ledger_seconds();
+    if (summary_path)
+        summary_write(&s->summary, summary_path);
+    ledger_publish(more_rows);
+    summary_tell(&s->summary, incomplete_path);
+    const lockstep_counts *counts = &s->summary.work.counts;
+    return strict && counts->complete_instances < counts->instances ? STATUS_INCOMPLETE
+                                                                    : STATUS_FINISHED;
+}
+
+int session_names(const session *s, lockstep_names list, buffer *names) {
+    int count = lockstep_system_count(s->system, list);
+    buffer_reserve(names, count * sizeof(const char *));
+    for (int i = 0; i < count; i++) {
+        const char *name = lockstep_system_name(s->system, list, i);
+        buffer_append(names, &name, sizeof name);
+    }
+    return count;
+}

@@ -1,0 +1,41 @@
+/* What the commands that solve have in common: their options, the solver, and the end of a run. */
+#ifndef CLI_COMMANDS_SESSION_H
+#define CLI_COMMANDS_SESSION_H
+
+#include "cli/input/table.h"
+#include "cli/ledger/ledger.h"
+
+extern const option_group device_options, /* where to work */
+    start_options,                        /* how start roots are found */
+    compiler_options,                     /* which start roots and optimisations are used */
+    tracking_options, result_options, table_options;
+
+typedef struct session {
+    lockstep_system *system;
+    lockstep_solver *solver;
+    int threads; /* 0 for every core */
+    run_summary summary;
+} session;
+
+/* Loads a system, with the start roots of --start, and passes on its warnings. */
+lockstep_system *session_load(const char *source);
+/* Makes the solver that the options describe. */
+void session_solver(session *s);
+void session_close(session *s);
+
+/* For a run that keeps a ledger. Begin, read the other inputs, open, work, gather, and end. */
+void session_begin(session *s, const char *source);
+void session_open(session *s, const char *output_path, const heading *h);
+/* Returns the exit status. */
+int session_end(session *s, uint64_t more_rows);
+
+/* Records an incomplete instance or task under the number that the output gives it. */
+void session_incomplete(uint64_t number);
+
+/* Opens a table that every rank will read, and gives the choice of --decimal. */
+decimal_mark session_source(source *file, const char *path);
+
+/* Appends a pointer to each name of a list, and returns how many. */
+int session_names(const session *s, lockstep_names list, buffer *names);
+
+#endif

@@ -1,0 +1,73 @@
+/* A record of candidates is their count, then the four arrays of lockstep_designs. */
+#include "cli/commands/shortlist.h"
+
+enum { TASK, VALUES, DRIVER, DEFECT, ARRAYS };
+
+static void measure(const session *s, size_t sizes[ARRAYS]) {
+    sizes[TASK] = sizeof(uint64_t);
+    sizes[VALUES] = lockstep_design_columns(s->system) * sizeof(double);
+    sizes[DRIVER] = sizes[DEFECT] = 1;
+}
+
+void shortlist_keep(const session *s, const lockstep_designs *candidates) {
+    uint64_t rows = candidates->rows;
+    if (!rows)
+        return;
+    const void *arrays[ARRAYS] = {candidates->task, candidates->values, candidates->driver,
+                                  candidates->defect};
+    size_t sizes[ARRAYS];
+    measure(s, sizes);
+    buffer content = {0}, record = {0};
+    buffer_append(&content, &rows, sizeof rows);
+    for (int i = 0; i < ARRAYS; i++)
+        buffer_append(&content, arrays[i], rows * sizes[i]);
+    record_append(&record, content.data, content.length);
+    ledger_write(STREAM_CANDIDATES, record.data, record.length);
+    release(content.data);
+    release(record.data);
+}
+
+static _Noreturn void damaged(void) {
+    refuse("the checkpoint is damaged. Leave out --resume to start again");
+}
+
+static void read_candidates(const session *s, buffer arrays[ARRAYS]) {
+    size_t sizes[ARRAYS], row_bytes = 0;
+    measure(s, sizes);
+    for (int i = 0; i < ARRAYS; i++)
+        row_bytes += sizes[i];
+    buffer record = {0};
+    for (uint64_t offset = 0, rows;
+         record_read(ledger_stream(STREAM_CANDIDATES), &offset, &record);) {
+        if (record.length < sizeof rows)
+            damaged();
+        memcpy(&rows, record.data, sizeof rows);
+        if (rows > record.length || record.length != sizeof rows + rows * row_bytes)
+            damaged();
+        const char *next = record.data + sizeof rows;
+        for (int i = 0; i < ARRAYS; next += rows * sizes[i++])
+            buffer_append(&arrays[i], next, rows * sizes[i]);
+    }
+    release(record.data);
+}
+
+void shortlist_rank(const session *s, const lockstep_synthesis *job, uint64_t tasks) {
+    buffer arrays[ARRAYS] = {{0}};
+    read_candidates(s, arrays);
+    lockstep_designs all = {.rows = arrays[DRIVER].length,
+                            .task = (const uint64_t *)arrays[TASK].data,
+                            .values = (const double *)arrays[VALUES].data,
+                            .driver = (const uint8_t *)arrays[DRIVER].data,
+                            .defect = (const uint8_t *)arrays[DEFECT].data,
+                            .count = tasks,
+                            .counts = s->summary.work.counts};
+    int drivers = lockstep_system_count(s->system, LOCKSTEP_DRIVERS);
+    for (size_t i = 0; i < all.rows; i++)
+        if (all.task[i] >= tasks || all.driver[i] >= drivers ||
+            all.defect[i] > LOCKSTEP_DEFECT_MARGINAL)
+            damaged();
+    lockstep_error error;
+    require(lockstep_synth_best(s->solver, job, &all, &error), &error);
+    for (int i = 0; i < ARRAYS; i++)
+        release(arrays[i].data);
+}

@@ -1,0 +1,145 @@
+/* lockstep solve: the roots of one instance or of a sweep. */
+#include "cli/commands/session.h"
+#include "cli/input/parameters.h"
+#include "cli/output/inputs.h"
+#include "cli/output/roots.h"
+
+static const char *params_path, *output_path, *save_path;
+static char *set_list, *grid_list;
+static int format = -1, digits;
+static bool real_only, counts_only;
+
+static const option_group instance_options = {
+    "Instances",
+    (const option[]){
+        {"set", "NAME=VALUE,...", "Values for parameters, such as a=1/3,b=2+3*I",
+         .list = &set_list},
+        {"params", "FILE",
+         "An instance for each row of a CSV or .npy file; - is standard input. Columns are named "
+         "after the parameters",
+         .input = &params_path},
+        {"grid", "NAME=FROM:TO:COUNT,...",
+         "Every combination of evenly spaced values, ends included. The last name varies fastest",
+         .list = &grid_list},
+        {"save-params", "FILE", "Write each instance's parameters, as CSV or .npy",
+         .output = &save_path, .incidental = true},
+        {0}}};
+
+static const option_group output_options = {
+    "Output",
+    (const option[]){
+        {"output", "FILE", "Write here and not to standard output", .letter = 'o',
+         .output = &output_path, .incidental = true},
+        {"format", "csv|npy|bertini|phc", "The default is npy for a FILE.npy, and otherwise csv",
+         .choice = &format},
+        {"real", NULL, "Only the real roots", .flag = &real_only},
+        {"counts", NULL, "No roots, but a row of counts for each instance", .flag = &counts_only},
+        {"digits", "D", "Sharpen the roots to D significant digits", .integer = &digits, .least = 1,
+         .most = 100000},
+        {0}}};
+
+typedef struct solve_run {
+    session session;
+    buffer names;
+    sweep sweep;
+    roots_style style;
+} solve_run;
+
+static bool read_parameters(void *context, uint64_t first, uint64_t count, lockstep_complex *to) {
+    const solve_run *run = context;
+    sweep_values(&run->sweep, first, count, to);
+    return !interrupted();
+}
+
+static bool deliver(void *context, const lockstep_roots *roots) {
+    const solve_run *run = context;
+    uint64_t rows = roots_write(&run->style, roots, ledger_write_output);
+    for (uint64_t i = 0; i < roots->count; i++)
+        if (roots->outcomes[i].failed)
+            session_incomplete(roots->first + i + 1);
+    ledger_commit(roots->first, roots->count, rows, &roots->counts);
+    return !interrupted();
+}
+
+static void choose_instances(solve_run *run, lockstep_batch *batch) {
+    int count = session_names(&run->session, LOCKSTEP_PARAMETERS, &run->names);
+    sweep_begin(&run->sweep, (const char **)run->names.data, count);
+    batch->count = 1;
+    if (!params_path && !grid_list) {
+        /* The library holds the values of a single instance exactly. */
+        batch->assignments = set_list;
+        batch->parameters = set_list ? NULL : lockstep_system_instance(run->session.system);
+        if (save_path)
+            refuse("--save-params is for a sweep, with --grid or --params");
+        if (batch->assignments || batch->parameters)
+            return;
+    }
+    sweep_add_list(&run->sweep, "set", set_list);
+    sweep_add_list(&run->sweep, "grid", grid_list);
+    if (params_path) {
+        source file;
+        decimal_mark mark = session_source(&file, params_path);
+        sweep_add_file(&run->sweep, &file, mark);
+        source_close(&file);
+    }
+    sweep_check(&run->sweep);
+    batch->count = run->sweep.count;
+    batch->read = count ? read_parameters : NULL;
+}
+
+static void check_format(table_format chosen) {
+    if (counts_only && (chosen == FORMAT_BERTINI || chosen == FORMAT_PHC))
+        refuse("--counts makes a table, so --format must be csv or npy");
+    if (counts_only && digits)
+        refuse("--digits does not go with --counts, which prints no roots");
+    if (digits && chosen == FORMAT_NPY)
+        refuse("--digits needs a text format, since .npy holds doubles");
+}
+
+static int run_solve(const char *const *arguments) {
+    solve_run run = {.style = {.format = format_for(format, output_path),
+                               .real_only = real_only,
+                               .counts_only = counts_only}};
+    session *s = &run.session;
+    session_begin(s, arguments[0]);
+    check_format(run.style.format);
+    if (!digits && !counts_only && run.style.format != FORMAT_NPY)
+        digits = lockstep_system_digits(s->system);
+    lockstep_batch batch = {
+        .counts_only = counts_only, .digits = digits, .context = &run, .deliver = deliver};
+    choose_instances(&run, &batch);
+
+    run.style.system = s->system;
+    heading h = roots_heading(&run.style);
+    session_open(s, output_path, &h);
+    run.style.threads = s->threads;
+    batch.share = ledger_share(batch.count);
+    lockstep_error error;
+    require(lockstep_solve(s->solver, &batch, &s->summary.work, &error), &error);
+
+    int status = STATUS_FINISHED;
+    if (ledger_gather(&s->summary)) {
+        if (save_path)
+            parameters_save(&run.sweep, save_path);
+        status = session_end(s, 0);
+    }
+    release(h.columns.data);
+    release(run.names.data);
+    sweep_close(&run.sweep);
+    session_close(s);
+    return status;
+}
+
+const command solve_command = {
+    "solve",
+    {"SYSTEM"},
+    "find every isolated root, for one set of parameters or millions",
+    "Finds the isolated roots of SYSTEM for each instance, and writes one row for each distinct "
+    "finite root. SYSTEM is a .poly, Bertini or PHCpack file, or the name of a shipped problem. "
+    "Start roots are found on first use and kept in the cache.",
+    "  lockstep solve circle.poly --set r=2,k=1\n"
+    "  lockstep solve circle.poly --params sweep.csv -o roots.npy\n"
+    "  lockstep solve circle.poly --grid r=1:2:100,k=-1:1:100 --counts\n",
+    {&instance_options, &output_options, &result_options, &device_options, &tracking_options,
+     &compiler_options, &start_options, &table_options, &ledger_options},
+    run_solve};

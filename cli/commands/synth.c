@@ -1,0 +1,180 @@
+/* lockstep synth: linkages for a task. */
+#include "cli/commands/session.h"
+#include "cli/commands/shortlist.h"
+#include "cli/output/designs.h"
+#include "cli/output/inputs.h"
+
+#include <unistd.h>
+
+static lockstep_synthesis job;
+static const char *output_path, *save_path;
+static char *given_list;
+static int listing, format = -1;
+
+static const option_group task_options = {
+    "Tasks",
+    (const option[]){{"tasks", "L",
+                      "Solve the task as written, then L - 1 drawn from its zones (default: 1 "
+                      "without zones, and "
+                      "otherwise about 400,000 paths' worth)",
+                      .count = &job.tasks, .least = 1, .most = 0x1p53},
+                     {"given", "NAME=VALUE,...",
+                      "The dimensions that the problem leaves to the task", .list = &given_list},
+                     {"save-tasks", "FILE", "Write the tasks that were solved, as a task list",
+                      .output = &save_path, .incidental = true},
+                     {0}}};
+
+static const option_group design_options = {
+    "Designs",
+    (const option[]){
+        {"list", "best|effective|physical",
+         "The best without a defect (the default), all with at most an order defect, or all",
+         .choice = &listing},
+        {"top", "N", "How many of the best (default 20)", .integer = &job.top, .least = 1},
+        {"min-transmission", "DEG", "Keep only designs whose transmission angle stays above this",
+         .number = &job.min_transmission, .most = 90},
+        {"output", "FILE", "Write here and not to standard output", .letter = 'o',
+         .output = &output_path, .incidental = true},
+        {"format", "csv|npy", "The default is npy for a FILE.npy, and otherwise csv",
+         .choice = &format},
+        {0}}};
+
+typedef struct synth_run {
+    session session;
+    buffer names;
+    task_file tasks;
+    designs_style style;
+    uint64_t count;  /* tasks */
+    uint64_t ranked; /* rows of the short list */
+} synth_run;
+
+static bool read_tasks(void *context, uint64_t first, uint64_t count, double *values) {
+    const task_file *tasks = &((const synth_run *)context)->tasks;
+    size_t bytes = tasks->values * sizeof *values;
+    store_read(&tasks->list, first * bytes, values, count * bytes);
+    return !interrupted();
+}
+
+/* The short list, by rank. */
+static bool deliver_best(void *context, const lockstep_designs *designs) {
+    synth_run *run = context;
+    run->ranked += designs_write(&run->style, designs, ledger_write_output);
+    return !interrupted();
+}
+
+static bool deliver(void *context, const lockstep_designs *designs) {
+    synth_run *run = context;
+    uint64_t rows = 0;
+    if (job.candidates)
+        shortlist_keep(&run->session, designs);
+    else if (job.listing == LOCKSTEP_LIST_BEST)
+        deliver_best(run, designs);
+    else
+        rows = designs_write(&run->style, designs, ledger_write_output);
+    for (size_t i = 0; i < designs->incomplete_count; i++)
+        session_incomplete(tasks_number(&run->tasks, designs->incomplete[i]));
+    ledger_commit(designs->first, designs->count, rows, &designs->counts);
+    return !interrupted();
+}
+
+static decimal_mark open_task(source *file, const char *path) {
+    size_t length;
+    if (strcmp(path, "-") != 0 && access(path, F_OK) != 0 && lockstep_shipped_text(path, &length))
+        refuse("cannot open %s. To get the shipped task of that name: lockstep example %s -o %s",
+               path, path, path);
+    return session_source(file, path);
+}
+
+static void choose_tasks(synth_run *run, const char *name, const char *path) {
+    if (!lockstep_system_positions(run->session.system))
+        refuse("%s has no task statement, so it is not a synthesis problem. `lockstep solve` finds "
+               "its roots",
+               name);
+    task_layout layout = {.positions = lockstep_system_positions(run->session.system)};
+    layout.columns = session_names(&run->session, LOCKSTEP_TASK_COLUMNS, &run->names);
+    layout.givens = session_names(&run->session, LOCKSTEP_GIVENS, &run->names);
+    layout.names = (const char **)run->names.data;
+    bool *unread = allocate(layout.positions, layout.columns);
+    for (int i = 0; i < layout.positions * layout.columns; i++)
+        unread[i] =
+            !lockstep_system_reads(run->session.system, i / layout.columns, i % layout.columns);
+    layout.unread = unread;
+    source file;
+    decimal_mark mark = open_task(&file, path);
+    task_file *tasks = &run->tasks;
+    tasks_read(tasks, &file, layout, given_list, mark);
+    source_close(&file);
+    release(unread);
+
+    if (!tasks->nominal && job.tasks && job.tasks != tasks->count)
+        refuse("%s is a list of exact tasks, so --tasks cannot draw from it", path);
+    if (tasks->nominal && !tasks->tolerances && job.tasks > 1)
+        warning("%s has no zones to draw from. Give them in columns such as %s_tol", path,
+                layout.names[0]);
+    job.positions = tasks->positions;
+    job.nominal = tasks->nominal;
+    job.tolerances = tasks->tolerances;
+    if (!tasks->nominal) {
+        job.tasks = tasks->count;
+        job.read = read_tasks;
+    }
+}
+
+static int finish(synth_run *run) {
+    session *s = &run->session;
+    job.share = (lockstep_share){0};
+    if (job.candidates) {
+        job.deliver = deliver_best;
+        shortlist_rank(s, &job, run->count);
+    }
+    if (save_path)
+        tasks_save(&run->tasks, s->solver, &job, run->count, save_path);
+    return session_end(s, run->ranked);
+}
+
+static int run_synth(const char *const *arguments) {
+    synth_run run = {0};
+    session *s = &run.session;
+    session_begin(s, arguments[0]);
+    s->summary.synthesis = true;
+    choose_tasks(&run, arguments[0], arguments[1]);
+
+    run.style = (designs_style){s->system, &run.tasks, format_for(format, output_path), 0};
+    heading h = designs_heading(&run.style);
+    session_open(s, output_path, &h);
+    run.style.threads = s->threads;
+    job.listing = listing;
+    job.candidates = listing == LOCKSTEP_LIST_BEST && ledger_is_divided();
+    job.context = &run;
+    job.deliver = deliver;
+    lockstep_error error;
+    if (!(run.count = job.tasks))
+        require(lockstep_synth_count(s->solver, &job, &run.count, &error), &error);
+    job.share = ledger_share(run.count);
+    require(lockstep_synth(s->solver, &job, &s->summary.work, &error), &error);
+
+    int status = ledger_gather(&s->summary) ? finish(&run) : STATUS_FINISHED;
+    release(h.columns.data);
+    release(run.names.data);
+    tasks_close(&run.tasks);
+    session_close(s);
+    return status;
+}
+
+const command synth_command = {
+    "synth",
+    {"SYSTEM", "TASK.csv"},
+    "synthesise linkages for a task, and list the best",
+    "Finds the linkages of SYSTEM that reach the positions in TASK.csv, and judges each for "
+    "defects. "
+    "The task has a row for each position and the problem's columns (angle,x,y for motion; "
+    "degrees). "
+    "Columns such as x_tol give zones from which more tasks are drawn. With a task column, the "
+    "file "
+    "is a list of exact tasks.",
+    "  lockstep example textbook.csv -o task.csv\n"
+    "  lockstep synth fourbar task.csv\n"
+    "  lockstep synth fourbar task.csv --tasks 1e6 --min-transmission 20 -o designs.csv\n",
+    {&task_options, &design_options, &result_options, &device_options, &tracking_options,
+     &compiler_options, &start_options, &table_options, &ledger_options},
+    run_synth};

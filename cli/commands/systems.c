@@ -1,0 +1,89 @@
+/* lockstep check, start and convert: the commands that take a system and give text. */
+#include "cli/commands/session.h"
+#include "cli/output/file.h"
+
+static const char *output_path, *architecture;
+
+static const option_group output_options = {
+    "Output", (const option[]){{"output", "FILE", "Write here and not to standard output",
+                                .letter = 'o', .output = &output_path, .incidental = true},
+                               {0}}};
+
+static const option_group check_options = {
+    "Checking",
+    (const option[]){{"arch", "sm_NN",
+                      "Also compile the CUDA kernels for this architecture, and report their "
+                      "registers and spills. This needs NVRTC, but no GPU",
+                      .text = &architecture},
+                     {0}}};
+
+static int run_check(const char *const *arguments) {
+    session s = {.system = session_load(arguments[0])};
+    session_solver(&s);
+    char *text = NULL;
+    lockstep_error error;
+    require(lockstep_check(s.solver, architecture, &text, &error), &error);
+    session_close(&s);
+    output_whole(output_path, text, strlen(text));
+    lockstep_free(text);
+    return STATUS_FINISHED;
+}
+
+static int run_start(const char *const *arguments) {
+    session s;
+    session_begin(&s, arguments[0]);
+    session_open(&s, output_path, NULL);
+    char *text = NULL;
+    lockstep_error error;
+    require(lockstep_start(s.solver, &text, &error), &error);
+    if (ledger_gather(&s.summary)) {
+        ledger_write_output(text, strlen(text));
+        ledger_publish(0);
+    }
+    lockstep_free(text);
+    session_close(&s);
+    return STATUS_FINISHED;
+}
+
+static int run_convert(const char *const *arguments) {
+    lockstep_system *system = session_load(arguments[0]);
+    char *text = NULL;
+    lockstep_error error;
+    require(lockstep_system_to_poly(system, &text, &error), &error);
+    output_whole(output_path, text, strlen(text));
+    lockstep_free(text);
+    lockstep_system_free(system);
+    return STATUS_FINISHED;
+}
+
+const command check_command = {
+    "check",
+    {"SYSTEM"},
+    "say what a system is, and whether its start roots are roots",
+    "Reads SYSTEM and reports its unknowns, parameters and degrees, what the compiler makes of it, "
+    "and whether its start roots are roots.",
+    "  lockstep check fourbar\n"
+    "  lockstep check circle.poly --arch sm_90\n",
+    {&check_options, &output_options, &compiler_options, &start_options, &device_options},
+    run_check};
+
+const command start_command = {
+    "start",
+    {"SYSTEM"},
+    "find generic start parameters and their roots",
+    "Finds generic parameters and their roots, and writes them as a start block. Add the block to "
+    "the .poly file, or give it to --start. It says which method ran, and what that cannot "
+    "promise.",
+    "  lockstep start circle.poly -o circle.start\n"
+    "  lockstep start big.poly --method monodromy --expect 1442 -o big.start\n",
+    {&output_options, &start_options, &device_options, &tracking_options, &ledger_options},
+    run_start};
+
+const command convert_command = {
+    "convert",
+    {"SYSTEM"},
+    "write a Bertini or PHCpack system as a .poly file",
+    "Writes SYSTEM as a .poly file that stands alone, with any start roots that came with it.",
+    "  lockstep convert input -o system.poly\n",
+    {&output_options},
+    run_convert};

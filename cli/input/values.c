@@ -1,0 +1,113 @@
+/* A table's cells as numbers. The file shows whether it has decimal points or commas; where it
+ * leaves room for a thousands separator, as in 1,234, the user has to say. */
+#include "cli/input/number.h"
+#include "cli/input/table.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+#define SETTLE "Give --decimal point or --decimal comma; the other mark then groups thousands"
+
+/* Whether the mark has one to three digits before it, not starting with 0, and three after. */
+static bool could_group(const char *text, const char *mark) {
+    const char *first = mark;
+    while (first > text && isdigit((unsigned char)first[-1]))
+        first--;
+    bool continues = first > text && first[-1] == *mark;
+    return first < mark && mark - first <= 3 && (*first != '0' || continues) &&
+           strspn(mark + 1, DIGITS) == 3 && tolower((unsigned char)mark[4]) != 'e';
+}
+
+static void sight(table *t, const column *c, const char *text, const char *mark) {
+    sighting *own = *mark == ',' ? &t->commas : &t->points;
+    const sighting *other = *mark == ',' ? &t->points : &t->commas;
+    if (other->line)
+        table_refuse(t, c, "'%.40s' has a %s, but '%s' on line %" PRIu64 " has a %s. " SETTLE, text,
+                     *mark == ',' ? "comma" : "point", other->cell, other->line,
+                     *mark == ',' ? "point" : "comma");
+    if (!own->line) {
+        *own = (sighting){.line = t->row.line, .column = c};
+        snprintf(own->cell, sizeof own->cell, "%s", text);
+    }
+    own->certain = own->certain || !could_group(text, mark);
+}
+
+/* The cell with decimal points and no grouping. */
+static char *with_points(table *t, const column *c, const char *text) {
+    t->scratch.length = 0;
+    char *plain = buffer_reserve(&t->scratch, strlen(text)), *to = plain;
+    char decimal = t->mark == MARK_COMMA ? ',' : '.';
+    bool fraction = false, bracketed = false;
+    for (const char *at = text; *at; at++) {
+        bracketed |= *at == '[';
+        bool is_mark = (*at == '.' || (*at == ',' && !bracketed)) &&
+                       !(at > text && isalpha((unsigned char)at[-1]));
+        bool spaced = (*at == ' ' || *at == '\'') && !fraction && could_group(text, at);
+        if (spaced) /* 1 511,5 and 1'511.5 can mean nothing else */
+            continue;
+        if (is_mark && t->mark == MARK_FROM_FILE) {
+            sight(t, c, text, at);
+        } else if (is_mark && *at != decimal) {
+            if (fraction || !could_group(text, at))
+                table_refuse(t, c, "'%.40s' does not fit --decimal %s", text,
+                             decimal == ',' ? "comma" : "point");
+            continue;
+        }
+        fraction = is_mark || (fraction && isdigit((unsigned char)*at));
+        *to++ = is_mark ? '.' : *at;
+    }
+    *to = '\0';
+    return plain;
+}
+
+static void drop_degree_sign(const table *t, const column *c, char *text) {
+    static const char *const signs[] = {"°", "deg"};
+    size_t length = strlen(text);
+    for (size_t i = 0; i < LENGTH(signs) && !isdigit((unsigned char)text[length - 1]); i++) {
+        size_t sign = strlen(signs[i]);
+        if (length <= sign || strcmp(text + length - sign, signs[i]) != 0)
+            continue;
+        if (c->unit[0] && strncasecmp(c->unit, "deg", 3) != 0 && strcmp(c->unit, "°") != 0)
+            table_refuse(t, c, "'%.40s' is in degrees, but the column is in %s", text, c->unit);
+        text[length - sign] = '\0';
+        text_tidy(text);
+        return;
+    }
+}
+
+lockstep_complex table_complex(table *t, const column *c) {
+    const char *text = table_text(t, c);
+    if (!*text)
+        table_refuse(t, c, "the cell is missing or empty");
+    char *plain = with_points(t, c, text);
+    drop_degree_sign(t, c, plain);
+    lockstep_complex value;
+    const char *fault = number_read(plain, &value);
+    if (fault && strchr(text, '\xb0') && !strstr(text, "°"))
+        table_refuse(t, c, "the cell is not UTF-8. Save the file as UTF-8");
+    if (fault)
+        table_refuse(t, c, "'%.40s' %s", text, fault);
+    return value;
+}
+
+double table_real(table *t, const column *c) {
+    lockstep_complex value = table_complex(t, c);
+    if (value.im != 0)
+        table_refuse(t, c, "'%.40s' is not a real number", table_text(t, c));
+    return value.re;
+}
+
+void table_close(table *t) {
+    /* Semicolons go with decimal commas. Elsewhere it is the point that is taken on trust. */
+    const sighting *doubted = t->row.delimiter == ';' ? &t->points : &t->commas;
+    if (doubted->line && !doubted->certain) {
+        t->row.line = doubted->line;
+        table_refuse(t, doubted->column, "'%s' could have three decimals, or be thousands. " SETTLE,
+                     doubted->cell);
+    }
+    cells_close(&t->header);
+    cells_close(&t->row);
+    release(t->scratch.data);
+}

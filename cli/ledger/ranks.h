@@ -1,0 +1,22 @@
+/* The processes of a run under mpirun or srun. Rank 0 keeps the books, and every rank, itself
+ * included, sends it requests. Nothing is collective, so ranks need not keep in step. A run without
+ * MPI is rank 0 alone. */
+#ifndef CLI_LEDGER_RANKS_H
+#define CLI_LEDGER_RANKS_H
+
+#include "cli/base/memory.h"
+#include "cli/mpi/plugin.h"
+
+extern rank_place ranks;
+
+/* Joins the other ranks, if a launcher started several. */
+void ranks_join(void);
+
+/* Rank 0 handles requests from now on, one at a time, perhaps on a thread of their own. */
+void ranks_serve(void (*handle)(const buffer *request, buffer *reply));
+void ranks_ask(const buffer *request, buffer *reply);
+
+/* Says that this rank will ask no more. On rank 0, waits until all have said so. */
+void ranks_leave(void);
+
+#endif

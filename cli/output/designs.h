@@ -1,0 +1,22 @@
+/* The designs table, as CSV or .npy. */
+#ifndef CLI_OUTPUT_DESIGNS_H
+#define CLI_OUTPUT_DESIGNS_H
+
+#include "cli/input/tasks.h"
+#include "cli/output/blocks.h"
+#include "cli/output/columns.h"
+
+typedef struct designs_style {
+    const lockstep_system *system;
+    const task_file *tasks; /* which gives the tasks their numbers */
+    table_format format;
+    int threads;
+} designs_style;
+
+heading designs_heading(const designs_style *style);
+
+/* Returns the rows written. */
+uint64_t designs_write(const designs_style *style, const lockstep_designs *designs,
+                       void (*write)(const void *bytes, size_t length));
+
+#endif

@@ -1,0 +1,21 @@
+/* Roots, or their counts, in each of the output formats. */
+#ifndef CLI_OUTPUT_ROOTS_H
+#define CLI_OUTPUT_ROOTS_H
+
+#include "cli/output/blocks.h"
+#include "cli/output/columns.h"
+
+typedef struct roots_style {
+    const lockstep_system *system;
+    table_format format;
+    bool real_only, counts_only;
+    int threads;
+} roots_style;
+
+heading roots_heading(const roots_style *style);
+
+/* Returns the rows written. */
+uint64_t roots_write(const roots_style *style, const lockstep_roots *roots,
+                     void (*write)(const void *bytes, size_t length));
+
+#endif

@@ -1,0 +1,105 @@
+/* The lines on standard error at the end of a run, and --summary. */
+#include "cli/output/summary.h"
+
+#include "cli/output/file.h"
+#include "cli/output/progress.h"
+
+#include <jansson.h>
+
+static const char *device_word(const run_summary *summary) {
+    return summary->work.device == LOCKSTEP_DEVICE_GPU ? "gpu" : "cpu";
+}
+
+static void append_count(buffer *to, const char *before, uint64_t count, const char *noun) {
+    buffer_print(to, "%s%s %s%s", before, group_digits(count).text, noun, count == 1 ? "" : "s");
+}
+
+void summary_tell(const run_summary *summary, const char *listed_in) {
+    const lockstep_summary *work = &summary->work;
+    const lockstep_counts *counts = &work->counts;
+    const char *unit = summary->synthesis ? "task" : "instance";
+    buffer text = {0};
+    append_count(&text, "", counts->instances, unit);
+    buffer_print(&text, ", %s complete", group_digits(counts->complete_instances).text);
+    append_count(&text, ": ", counts->roots, "root");
+    if (summary->synthesis) {
+        append_count(&text, ", ", counts->physical, "physical linkage");
+        buffer_print(&text, ", %s effective", group_digits(counts->effective).text);
+    }
+    append_count(&text, "\n", counts->paths, "path");
+    buffer_print(&text, ": %s retried, %s diverged, %s failed\n",
+                 group_digits(counts->retries).text, group_digits(counts->diverged).text,
+                 group_digits(counts->failed).text);
+    buffer_print(&text, "%.3f s on the %s", summary->total_seconds, device_word(summary));
+    if (work->device_name[0])
+        buffer_print(&text, " (%s)", work->device_name);
+    if (summary->ranks > 1)
+        buffer_print(&text, ", %d ranks", summary->ranks);
+    buffer_print(&text, ": start %.3f, compile %.3f, solve %.3f", work->start_seconds,
+                 work->compile_seconds, work->solve_seconds);
+    if (work->solve_seconds >= 0.05)
+        buffer_print(&text, " (%s paths/s)",
+                     group_digits((uint64_t)((double)counts->paths / work->solve_seconds)).text);
+    note("%s", text.data);
+
+    uint64_t incomplete = counts->instances - counts->complete_instances;
+    if (incomplete) {
+        text.length = 0;
+        buffer_print(&text, "%s", group_digits(incomplete).text);
+        append_count(&text, " of ", counts->instances, unit);
+        warning("%s %s incomplete, so roots may be missing. %s%s lists %s", text.data,
+                incomplete == 1 ? "is" : "are", listed_in ? listed_in : "--incomplete",
+                listed_in ? "" : " FILE", incomplete == 1 ? "it" : "them");
+    }
+    release(text.data);
+}
+
+/* Jansson passes over some failures of its allocator, so it gets one that never returns them. */
+static void *allocate_bytes(size_t bytes) {
+    return reallocate(NULL, bytes);
+}
+
+static void put(json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) != 0)
+        fail("cannot write the summary's %s: out of memory", key);
+}
+
+static void put_count(json_t *object, const char *key, uint64_t count) {
+    put(object, key, json_integer((json_int_t)count));
+}
+
+void summary_write(const run_summary *summary, const char *path) {
+    const lockstep_summary *work = &summary->work;
+    json_set_alloc_funcs(allocate_bytes, release);
+    json_t *all = json_object();
+    put(all, "version", json_string(lockstep_version()));
+    put(all, "device", json_string(device_word(summary)));
+    put(all, "device_name", json_string(work->device_name));
+    put(all, "interpreted", json_boolean(work->interpreted));
+    put_count(all, "ranks", summary->ranks);
+    put_count(all, "seed", summary->seed);
+    put_count(all, "instances", work->counts.instances);
+    put_count(all, "complete_instances", work->counts.complete_instances);
+    put_count(all, "resumed_instances", summary->resumed);
+    put_count(all, "paths", work->counts.paths);
+    put_count(all, "retries", work->counts.retries);
+    put_count(all, "diverged", work->counts.diverged);
+    put_count(all, "failed", work->counts.failed);
+    put_count(all, "roots", work->counts.roots);
+    if (summary->synthesis) {
+        put_count(all, "physical", work->counts.physical);
+        put_count(all, "effective", work->counts.effective);
+    }
+    put(all, "operations", json_real(work->operations));
+    put(all, "seconds",
+        json_pack("{sfsfsfsf}", "start", work->start_seconds, "compile", work->compile_seconds,
+                  "solve", work->solve_seconds, "total", summary->total_seconds));
+    char *dump = json_dumps(all, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    if (!dump)
+        fail("out of memory");
+    char *text = format_text("%s\n", dump);
+    output_whole(path, text, strlen(text));
+    release(text);
+    release(dump);
+    json_decref(all);
+}

@@ -1,0 +1,20 @@
+/* What a run did, for people and as JSON. */
+#ifndef CLI_OUTPUT_SUMMARY_H
+#define CLI_OUTPUT_SUMMARY_H
+
+#include <lockstep.h>
+
+typedef struct run_summary {
+    lockstep_summary work; /* over every rank, and every sitting of a resumed run */
+    bool synthesis;
+    int ranks;
+    uint64_t seed;
+    uint64_t resumed; /* instances that came from a checkpoint */
+    double total_seconds;
+} run_summary;
+
+/* `listed_in` is the file of --incomplete, or NULL. */
+void summary_tell(const run_summary *summary, const char *listed_in);
+void summary_write(const run_summary *summary, const char *path);
+
+#endif
