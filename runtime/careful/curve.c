@@ -1,0 +1,163 @@
+/* A curve of solutions through a point meets every hyperplane that passes close by, at a distance
+ * d. Around an isolated root of multiplicity m, the equations stay above about d^m there. So the
+ * test minimises them on such a hyperplane, by Levenberg and Marquardt's method, and sees which
+ * holds. */
+#include "runtime/careful/inspect.h"
+
+#include "support/random.h"
+
+enum { DISTANCE_BITS = 24, PATIENCE = 10, TRIES = 2 };
+
+typedef struct search {
+    const homotopy *system;
+    int n, rows; /* the last row is the hyperplane */
+    precise_evaluator *evaluator;
+    mpc_ptr parameters, outputs, centre, point, spare;
+    mpc_ptr offset;  /* [n] from the centre, in units of 2^column_shift */
+    mpc_ptr matrix;  /* [rows][n + 1]: the scaled Jacobian and residuals */
+    mpc_ptr normal;  /* [n][n + 1] */
+    long *row_shift; /* [rows - 1] */
+    long *column_shift;
+    double complex *plane;
+} search;
+
+static search prepare(arena *a, const subject *about, const path_end *end, int bits) {
+    const homotopy *h = about->careful->whole;
+    size_t n = (size_t)h->unknowns, rows = (size_t)h->rows + 1;
+    search s = {.system = h,
+                .n = h->unknowns,
+                .rows = h->rows + 1,
+                .evaluator = precise_create(a, h->program, bits),
+                .parameters = precise_vector(a, (size_t)h->parameters, bits),
+                .outputs = precise_vector(a, (size_t)h->program->output_count, bits),
+                .centre = precise_vector(a, n, bits),
+                .point = precise_vector(a, n, bits),
+                .spare = precise_vector(a, 2, bits),
+                .offset = precise_vector(a, n, bits),
+                .matrix = precise_vector(a, rows * (n + 1), bits),
+                .normal = precise_vector(a, n * (n + 1), bits),
+                .row_shift = NEW(a, long, rows),
+                .column_shift = NEW(a, long, n),
+                .plane = NEW(a, double complex, n)};
+    member_values(a, about->member, s.parameters, bits);
+    for (int j = 0; j < s.n; j++) {
+        mpc_set_dc(s.centre + j, end->value[j], MPC_RNDNN);
+        s.column_shift[j] = ilogb(modulus(end->value[j]) + about->scales[j]);
+        mpc_set_d(s.point + j, ldexp(1, (int)s.column_shift[j]), MPC_RNDNN);
+    }
+    evaluate_precise(s.evaluator, s.outputs, s.point, s.parameters, NULL);
+    for (int i = 0; i < h->rows; i++) {
+        double size = precise_log2(s.outputs + h->rows + i);
+        s.row_shift[i] = isfinite(size) ? -(long)size : 0;
+    }
+    return s;
+}
+
+/* Returns log2 of the largest residual. */
+static double linearise(search *s) {
+    const homotopy *h = s->system;
+    int n = s->n, width = n + 1;
+    mpc_ptr last = s->matrix + h->rows * width;
+    mpc_set_d(last + n, -ldexp(1, -DISTANCE_BITS), MPC_RNDNN);
+    for (int j = 0; j < n; j++) {
+        mpc_mul_2si(s->point + j, s->offset + j, s->column_shift[j], MPC_RNDNN);
+        mpc_add(s->point + j, s->point + j, s->centre + j, MPC_RNDNN);
+        mpc_set_dc(last + j, s->plane[j], MPC_RNDNN);
+        mpc_fma(last + n, last + j, s->offset + j, last + n, MPC_RNDNN);
+    }
+    evaluate_precise(s->evaluator, s->outputs, s->point, s->parameters, NULL);
+    for (int k = 0; k < h->entry_count; k++) {
+        jacobian_entry at = h->entries[k];
+        mpc_mul_2si(s->matrix + at.row * width + at.column, s->outputs + 3 * h->rows + k,
+                    s->row_shift[at.row] + s->column_shift[at.column], MPC_RNDNN);
+    }
+    double largest = precise_log2(last + n);
+    for (int i = 0; i < h->rows; i++) {
+        mpc_mul_2si(s->matrix + i * width + n, s->outputs + i, s->row_shift[i], MPC_RNDNN);
+        largest = fmax(largest, precise_log2(s->matrix + i * width + n));
+    }
+    return largest;
+}
+
+/* result -= conj(x) y. MPC's own product takes very long where the parts differ much in size. */
+static void subtract_product(search *s, mpc_ptr result, mpc_srcptr x, mpc_srcptr y) {
+    mpfr_ptr part = mpc_realref(s->spare), re = mpc_realref(result), im = mpc_imagref(result);
+    if (precise_log2(x) == -INFINITY || precise_log2(y) == -INFINITY)
+        return;
+    mpfr_fmma(part, mpc_realref(x), mpc_realref(y), mpc_imagref(x), mpc_imagref(y), MPFR_RNDN);
+    mpfr_sub(re, re, part, MPFR_RNDN);
+    mpfr_fmms(part, mpc_realref(x), mpc_imagref(y), mpc_imagref(x), mpc_realref(y), MPFR_RNDN);
+    mpfr_sub(im, im, part, MPFR_RNDN);
+}
+
+/* Solves (J* J + residual^2) step = J* r, negated on both sides. The matrix is Hermitian and
+ * definite, so its upper triangle is enough and needs no pivoting. */
+static void descend(search *s, double residual) {
+    int n = s->n, width = n + 1;
+    for (int i = 0; i < n; i++)
+        for (int j = i; j <= n; j++) {
+            mpc_ptr entry = s->normal + i * width + j;
+            mpc_set_si(entry, -(i == j), MPC_RNDNN);
+            mpc_mul_2si(entry, entry, 2 * (long)residual, MPC_RNDNN);
+            for (int k = 0; k < s->rows; k++)
+                subtract_product(s, entry, s->matrix + k * width + i, s->matrix + k * width + j);
+        }
+    mpc_ptr ratio = s->spare + 1;
+    for (int k = 0; k < n; k++) {
+        mpc_ptr row = s->normal + k * width;
+        for (int i = k + 1; i < n; i++) {
+            mpc_div_fr(ratio, row + i, mpc_realref(row + k), MPC_RNDNN);
+            for (int j = i; j <= n; j++)
+                subtract_product(s, s->normal + i * width + j, ratio, row + j);
+        }
+    }
+    for (int k = n - 1; k >= 0; k--) {
+        mpc_ptr row = s->normal + k * width;
+        for (int j = k + 1; j < n; j++) {
+            mpc_conj(ratio, row + j, MPC_RNDNN);
+            subtract_product(s, row + n, ratio, s->normal + j * width + n);
+        }
+        mpc_div_fr(row + n, row + n, mpc_realref(row + k), MPC_RNDNN);
+        mpc_sub(s->offset + k, s->offset + k, row + n, MPC_RNDNN);
+    }
+}
+
+static bool stays_near(const search *s) {
+    for (int j = 0; j < s->n; j++)
+        if (precise_log2(s->offset + j) > 8 - DISTANCE_BITS)
+            return false;
+    return true;
+}
+
+static bool reaches(search *s, random_state *r, double goal) {
+    for (int j = 0; j < s->n; j++) {
+        s->plane[j] = random_complex(r);
+        mpc_set_dc(s->offset + j, ldexp(1, -DISTANCE_BITS) * random_complex(r), MPC_RNDNN);
+    }
+    double best = INFINITY;
+    for (int idle = 0; idle < PATIENCE; idle++) {
+        double residual = linearise(s);
+        if (residual <= goal)
+            return stays_near(s);
+        if (!isfinite(residual))
+            return false;
+        if (residual < best) {
+            best = residual;
+            idle = 0;
+        }
+        descend(s, residual);
+    }
+    return false;
+}
+
+bool lies_on_curve(arena *a, const subject *about, const path_end *end, int multiplicity) {
+    arena *scratch = arena_child(a);
+    int goal = DISTANCE_BITS * multiplicity + about->effort.accuracy;
+    search s = prepare(scratch, about, end, 2 * goal + 32);
+    random_state r = random_stream(0, "hyperplanes");
+    bool found = false;
+    for (int k = 0; k < TRIES && !found; k++)
+        found = reaches(&s, &r, -goal);
+    arena_free(scratch);
+    return found;
+}

@@ -1,0 +1,59 @@
+/* Solves one instance from nothing. */
+#include "runtime/careful/start_system.h"
+#include "runtime/careful/survey.h"
+
+enum { MOST_ROUTES = 3 };
+
+static const double MOST_PATHS = 1e12;
+
+static survey *take_route(arena *a, engine *e, const subject *about, const direct_plan *plan,
+                          const scaling *units, random_state *r) {
+    const start_system *start = start_system_create(a, about->careful, plan, units, r);
+    survey *s = NEW(a, survey, 1);
+    *s = (survey){.arena = a,
+                  .engine = e,
+                  .subject = about,
+                  .system = start->homotopy,
+                  .paths = (uint64_t)bezout_number(start->choices),
+                  .start = start_system_root,
+                  .source = start,
+                  .exhaustive = true};
+    survey_add(s, 0, s->paths, NULL, NULL, true);
+    return s;
+}
+
+static root_set solve(arena *a, arena *scratch, engine *e, const careful *c,
+                      const direct_plan *plan, const member *m) {
+    uint64_t count = (uint64_t)plan->paths;
+    scaling units = m->finite ? scaling_find(scratch, c, m) : (scaling){0};
+    if (!units.finite || !count)
+        return (root_set){.paths = count, .failed = count};
+    subject about = {c, m, units.unknowns, effort_for(c, m, units.spread, count, true)};
+    random_state r = random_stream(engine_options(e)->seed, "start system");
+    survey *best = take_route(scratch, e, &about, plan, &units, &r);
+    uint64_t lost = survey_settle(best);
+    for (int route = 1; lost && route < MOST_ROUTES; route++) {
+        survey *other = take_route(scratch, e, &about, plan, &units, &r), *worse = other;
+        if (survey_settle(other) < lost) {
+            worse = best;
+            best = other;
+        }
+        survey_merge(best, worse);
+        uint64_t still = survey_lost(best);
+        lost = still < lost ? still : 0;
+    }
+    return survey_roots(a, best);
+}
+
+root_set direct_solve(arena *a, engine *e, const careful *c, const direct_plan *plan,
+                      const instance *target) {
+    if (!(plan->paths <= MOST_PATHS))
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "solving this system from nothing takes %.3g paths, and the limit is %.0g",
+                   plan->paths, MOST_PATHS);
+    arena *scratch = arena_child(a);
+    const member *m = member_create(scratch, target, c->family->parameters);
+    root_set roots = solve(a, scratch, e, c, plan, m);
+    arena_free(scratch);
+    return roots;
+}

@@ -1,0 +1,148 @@
+/* Near its end a path is a series in a root of rho, so the rates at which its coordinates shrink
+ * settle to rational numbers, the valuations. They say which end to expect. */
+#include "runtime/careful/endgame.h"
+
+enum { MOST_STEPS = 20000, MOST_GROUPS = MODEL_MAX_UNKNOWNS };
+
+static const double LAST_TIME = 690; /* rho must be a double */
+static const double READING_INTERVAL = 1.5;
+
+typedef struct reading {
+    double time, speed;
+    double decay;                           /* the valuation of the speed */
+    double complex valuations[MOST_GROUPS]; /* of the homogenising coordinates */
+    bool diverging, settled;
+} reading;
+
+/* If h = h0 + a rho^q has the valuation v, then -v' / v^2 is h0 / (a rho^q). So a valuation that
+ * hardly drifts means that h is still far above its limit. */
+static void take_reading(reading *r, const tracker *t) {
+    const homotopy *h = t->ladder.system;
+    double time = creal(tracker_time(t)), interval = time - r->time;
+    r->diverging = false;
+    for (int k = 0; k < h->groups; k++) {
+        const trail *unit = &t->past.trails[h->unknowns + k];
+        double complex now = -unit->tangent[0] / unit->value[0];
+        double v = creal(now), drift = cabs(now - r->valuations[k]) / interval;
+        r->diverging |= v > 0.002 && fabs(cimag(now)) < 0.1 * v && drift < 0.05 * v * fmin(v, 1) &&
+                        modulus(unit->value[0]) < 0.2;
+        r->valuations[k] = now;
+    }
+    double decay = log(r->speed / t->speed) / interval;
+    bool still = t->speed <= 100 * t->newton->roundoff * t->condition;
+    r->settled = still || (decay > 0.0005 && fabs(decay - r->decay) < 0.1 * decay);
+    r->time = time;
+    r->speed = t->speed;
+    r->decay = decay;
+}
+
+void limit_set(limit *end, const homotopy *h, mpc_srcptr coordinates) {
+    for (int j = 0; j < h->unknowns; j++) {
+        mpc_set_prec(end->point + j, mpc_get_prec(coordinates));
+        mpc_div(end->point + j, coordinates + j, coordinates + h->unknowns + h->group[j],
+                MPC_RNDNN);
+    }
+}
+
+/* At a regular end the path is nearly straight in rho, and the Jacobian nearly constant. */
+static bool lands(tracker *t) {
+    newton *w = t->newton;
+    int all = t->past.coordinates;
+    for (int j = 0; j < all; j++)
+        t->shifts[j] = t->past.trails[j].tangent[0];
+    w->does->move(w, NULL, NULL);
+    w->does->set_rho(w, cexp(-tracker_time(t)));
+    if (!isfinite(tracker_iterate(t, w, PROBE_WEIGHTED)))
+        return false;
+    for (int j = 0; j < all; j++)
+        t->spare[j] = w->probe[j];
+    double condition = weighted_norm(w->probe, t->weights, all);
+    double noise = 4 * w->roundoff * condition, bound = 0.2 * t->speed;
+    w->does->move(w, NULL, t->shifts);
+    w->does->set_rho(w, 0);
+    for (int k = 0; k < 6; k++) {
+        double size = tracker_iterate(t, w, PROBE_SAME);
+        if (!(size <= bound + noise) ||
+            weighted_distance(w->probe, t->spare, t->weights, all) > 0.25 * condition)
+            return false;
+        if (size <= noise || (k > 0 && size < 1e-8 * t->speed))
+            return true;
+        bound = 0.05 * size;
+    }
+    return false;
+}
+
+static bool ends_regularly(tracker *t, limit *end) {
+    if (!lands(t))
+        return false;
+    arena *scratch = arena_child(t->ladder.arena);
+    mpc_ptr point = precise_vector(scratch, (size_t)t->past.coordinates, t->newton->bits);
+    t->newton->does->get_precise(t->newton, point);
+    limit_set(end, t->ladder.system, point);
+    end->error = log2(t->condition) - t->newton->bits;
+    end->cycle = 0;
+    arena_free(scratch);
+    return true;
+}
+
+/* Whether a coordinate is about to leave the range of doubles. */
+static bool out_of_range(const tracker *t) {
+    for (int j = 0; j < t->past.coordinates; j++)
+        if (t->weights[j] < 1e-250)
+            return true;
+    return false;
+}
+
+typedef struct schedule {
+    double landing, circling; /* the times of the next tries */
+    double pause;
+    int turns;
+    double deadline; /* in work, for a path that has diverged for long enough */
+} schedule;
+
+static bool diverged(const tracker *t, const effort *e, const reading *r, schedule *next) {
+    double time = creal(tracker_time(t));
+    if (!r->diverging || time < e->least_time)
+        return r->diverging && out_of_range(t);
+    next->deadline = fmin(next->deadline, t->work + e->allowance);
+    return time >= e->full_time || t->work >= next->deadline || out_of_range(t);
+}
+
+static ending try_circle(tracker *t, const effort *e, const reading *r, schedule *next,
+                         limit *end) {
+    double time = creal(tracker_time(t));
+    if (r->diverging || time < next->circling + (r->settled ? 0 : 4 * next->pause))
+        return END_FAILED;
+    double turns = fmax(next->turns, r->settled && r->decay > 0.0005 ? 2 / r->decay : 0);
+    ending found = cauchy_integrate(t, e, (int)fmin(turns, e->most_turns), end);
+    next->circling = time + next->pause;
+    next->pause *= 1.4;
+    next->turns += next->turns < e->most_turns ? next->turns : 0;
+    return found;
+}
+
+ending endgame_follow(tracker *t, const effort *e, limit *end) {
+    reading r = {0};
+    schedule next = {2, cauchy_earliest(e), 3, 8, INFINITY};
+    end->grew = false;
+    double complex goal = CMPLX(LAST_TIME, cimag(tracker_time(t)));
+    while (t->steps < MOST_STEPS && tracker_time(t) != goal && tracker_step(t, goal, false)) {
+        double time = creal(tracker_time(t));
+        if (time >= next.landing && t->speed < 0.05) {
+            if (ends_regularly(t, end))
+                return END_REGULAR;
+            next.landing = time + 1 + time / 16;
+        }
+        if (time >= r.time + READING_INTERVAL)
+            take_reading(&r, t);
+        end->grew |= r.diverging && time > 15;
+        if (diverged(t, e, &r, &next))
+            return END_DIVERGED;
+        if (out_of_range(t))
+            break;
+        ending found = try_circle(t, e, &r, &next, end);
+        if (found != END_FAILED)
+            return found;
+    }
+    return r.diverging && r.time >= e->least_time ? END_DIVERGED : END_FAILED;
+}

@@ -1,0 +1,64 @@
+/* The precisions that a path may climb, and measures that hold at all of them. */
+#include "runtime/careful/newton.h"
+
+/* MPFR has quick code for one bit short of two and of three words. */
+int ladder_bits(int rung) {
+    static const int low[] = {DBL_MANT_DIG, 127, 191, 319};
+    return rung < 4 ? low[rung] : 512 << (rung - 4);
+}
+
+int ladder_rung_for(double bits) {
+    int rung = 0;
+    while (rung < LADDER_RUNGS - 1 && !(ladder_bits(rung) >= bits))
+        rung++;
+    return rung;
+}
+
+newton *ladder_rung(ladder *l, int rung) {
+    if (!l->rungs[rung])
+        l->rungs[rung] =
+            rung ? newton_precise(l->arena, l->system, l->target, l->extras, ladder_bits(rung))
+                 : newton_double(l->arena, l->system, l->target, l->extras);
+    return l->rungs[rung];
+}
+
+newton *ladder_carry(ladder *l, int from, int to) {
+    newton *source = ladder_rung(l, from), *w = ladder_rung(l, to);
+    if (!from || !to) {
+        w->does->set(w, source->point);
+        return w;
+    }
+    arena *scratch = arena_child(l->arena);
+    mpc_ptr point = precise_vector(scratch, (size_t)l->system->coordinates, source->bits);
+    source->does->get_precise(source, point);
+    w->does->set_precise(w, point);
+    arena_free(scratch);
+    return w;
+}
+
+double weighted_distance(const double complex *x, const double complex *y, const double *weights,
+                         int count) {
+    double largest = 0;
+    for (int j = 0; j < count; j++) {
+        double size = modulus(y ? x[j] - y[j] : x[j]) / weights[j];
+        if (isnan(size))
+            return INFINITY;
+        largest = size > largest ? size : largest;
+    }
+    return largest;
+}
+
+double weighted_norm(const double complex *vector, const double *weights, int count) {
+    return weighted_distance(vector, NULL, weights, count);
+}
+
+static double real_log2(mpfr_srcptr x) {
+    if (mpfr_regular_p(x))
+        return (double)mpfr_get_exp(x);
+    return mpfr_zero_p(x) ? -INFINITY : INFINITY;
+}
+
+double precise_log2(mpc_srcptr z) {
+    double re = real_log2(mpc_realref(z)), im = real_log2(mpc_imagref(z));
+    return re > im ? re : im;
+}

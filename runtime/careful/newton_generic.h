@@ -1,0 +1,220 @@
+/* The body of newton.h's arithmetic, for any kind of number.
+ *
+ * The including file defines `number`, a real type `magnitude` that spans their sizes, a
+ * `number_context`, and the number_... operations. No result may be one of its operands. */
+#include "support/random.h"
+
+typedef struct workspace {
+    newton public;
+    number_context context;
+    number *point, *kept, *parameters, *outputs, *spare;
+    number *matrix;    /* [unknowns][unknowns + SIDES] */
+    number **rows;     /* in pivot order */
+    int *column;       /* [coordinates] in the matrix, or -1 for one that is held */
+    magnitude *scales; /* [unknowns], in pivot order */
+    magnitude *probed; /* [unknowns] */
+    double complex *phases;
+} workspace;
+
+enum { SIDE_CORRECTION, SIDE_TANGENT, SIDE_PROBE, SIDES };
+
+static void round_point(workspace *w) {
+    for (int j = 0; j < w->public.system->coordinates; j++)
+        w->public.point[j] = number_round(w->point + j);
+}
+
+static void set(newton *self, const double complex *point) {
+    workspace *w = (workspace *)self;
+    for (int j = 0; j < self->system->coordinates; j++)
+        number_from_double(w->point + j, point[j]);
+    round_point(w);
+}
+
+static void set_precise(newton *self, mpc_srcptr point) {
+    workspace *w = (workspace *)self;
+    for (int j = 0; j < self->system->coordinates; j++)
+        number_from_precise(w->point + j, point + j);
+    round_point(w);
+}
+
+static void get_precise(const newton *self, mpc_ptr point) {
+    for (int j = 0; j < self->system->coordinates; j++)
+        number_to_precise(point + j, ((const workspace *)self)->point + j);
+}
+
+static void set_parameter(newton *self, int index, mpc_srcptr value) {
+    number_from_precise(((workspace *)self)->parameters + index, value);
+}
+
+static void set_rho(newton *self, double complex rho) {
+    number_from_double(((workspace *)self)->parameters + self->system->parameters, rho);
+}
+
+static void keep(newton *self, double complex *difference) {
+    workspace *w = (workspace *)self;
+    for (int j = 0; j < self->system->coordinates; j++) {
+        if (difference) {
+            number_copy(w->spare, w->point + j);
+            number_subtract(w->spare, w->kept + j);
+            difference[j] = number_round(w->spare);
+        }
+        number_copy(w->kept + j, w->point + j);
+    }
+}
+
+static void move(newton *self, const double complex *factors, const double complex *shifts) {
+    workspace *w = (workspace *)self;
+    for (int j = 0; j < self->system->coordinates; j++) {
+        number_copy(w->point + j, w->kept + j);
+        if (factors && factors[j] != 1) {
+            number_from_double(w->spare, factors[j]);
+            number_multiply(&w->context, w->point + j, w->kept + j, w->spare);
+        }
+        number_from_double(w->spare, shifts ? -shifts[j] : 0);
+        number_subtract(w->point + j, w->spare);
+    }
+    round_point(w);
+}
+
+static void normalise(newton *self, int coordinate) {
+    workspace *w = (workspace *)self;
+    const homotopy *h = self->system;
+    number_invert(&w->context, w->spare, w->point + coordinate);
+    for (int j = 0; j < h->coordinates; j++)
+        if (h->group[j] == h->group[coordinate]) {
+            number_multiply(&w->context, w->spare + 1, w->point + j, w->spare);
+            number_copy(w->point + j, w->spare + 1);
+        }
+    number_from_double(w->point + coordinate, 1);
+    round_point(w);
+}
+
+static void evaluate(newton *self, long double complex *outputs, int count) {
+    workspace *w = (workspace *)self;
+    number_run(&w->context, w->outputs, w->point, w->parameters);
+    for (int i = 0; i < count; i++)
+        outputs[i] = number_round_wide(w->outputs + i);
+}
+
+static void fill_matrix(workspace *w, const int *chart, const double *weights, probe_kind kind) {
+    const homotopy *h = w->public.system;
+    int n = h->unknowns, width = n + SIDES;
+    for (int j = 0, next = 0; j < h->coordinates; j++)
+        w->column[j] = h->groups && chart[h->group[j]] == j ? -1 : next++;
+    for (int i = 0; i < n; i++) {
+        number *row = w->rows[i] = w->matrix + i * width;
+        for (int j = 0; j < n; j++)
+            number_clear(row + j);
+        number_copy(row + n + SIDE_CORRECTION, w->outputs + i);
+        number_copy(row + n + SIDE_TANGENT, w->outputs + 2 * n + i);
+        w->scales[i] = number_magnitude(w->outputs + n + i);
+        if (kind == PROBE_TERMS)
+            w->probed[i] = w->scales[i];
+    }
+    for (int k = 0; k < h->entry_count; k++) {
+        jacobian_entry at = h->entries[k];
+        const number *entry = w->outputs + 3 * n + k;
+        if (w->column[at.column] < 0)
+            continue;
+        number_copy(w->rows[at.row] + w->column[at.column], entry);
+        w->scales[at.row] += number_magnitude(entry) * weights[at.column];
+    }
+    for (int i = 0; i < n; i++) {
+        if (kind == PROBE_WEIGHTED)
+            w->probed[i] = w->scales[i];
+        number_from_polar(w->rows[i] + n + SIDE_PROBE, w->probed[i], w->phases[i]);
+        w->scales[i] = 1 / w->scales[i];
+    }
+}
+
+static bool choose_pivot(workspace *w, int k) {
+    int best = -1;
+    magnitude largest = 0;
+    for (int i = k; i < w->public.system->unknowns; i++) {
+        magnitude size = number_magnitude(w->rows[i] + k) * w->scales[i];
+        if (size > largest) {
+            largest = size;
+            best = i;
+        }
+    }
+    if (best < 0 || !isfinite(largest))
+        return false;
+    number *row = w->rows[best];
+    w->rows[best] = w->rows[k];
+    w->rows[k] = row;
+    w->scales[best] = w->scales[k];
+    return true;
+}
+
+/* Gaussian elimination with scaled partial pivoting. The solutions replace the right sides. */
+static bool eliminate(workspace *w) {
+    int n = w->public.system->unknowns, width = n + SIDES;
+    for (int k = 0; k < n; k++) {
+        if (!choose_pivot(w, k))
+            return false;
+        number *pivot = w->rows[k];
+        number_invert(&w->context, w->spare, pivot + k);
+        number_scale_row(&w->context, pivot + k + 1, w->spare, width - k - 1);
+        for (int i = k + 1; i < n; i++)
+            number_subtract_row(&w->context, w->rows[i] + k + 1, w->rows[i] + k, pivot + k + 1,
+                                width - k - 1);
+    }
+    for (int k = n - 1; k > 0; k--)
+        for (int i = 0; i < k; i++)
+            number_subtract_row(&w->context, w->rows[i] + n, w->rows[i] + k, w->rows[k] + n, SIDES);
+    return true;
+}
+
+static bool iterate(newton *self, const int *chart, const double *weights, probe_kind kind) {
+    workspace *w = (workspace *)self;
+    number_run(&w->context, w->outputs, w->point, w->parameters);
+    fill_matrix(w, chart, weights, kind);
+    if (!eliminate(w))
+        return false;
+    double total = 0;
+    for (int j = 0; j < self->system->coordinates; j++) {
+        self->correction[j] = self->tangent[j] = self->probe[j] = 0;
+        if (w->column[j] < 0)
+            continue;
+        const number *solved = w->rows[w->column[j]] + self->system->unknowns;
+        number_subtract(w->point + j, solved + SIDE_CORRECTION);
+        self->correction[j] = -number_round(solved + SIDE_CORRECTION);
+        self->tangent[j] = -number_round(solved + SIDE_TANGENT);
+        self->probe[j] = number_round(solved + SIDE_PROBE);
+        total += modulus(self->correction[j]) + modulus(self->tangent[j]) + modulus(self->probe[j]);
+    }
+    round_point(w);
+    return isfinite(total);
+}
+
+static const arithmetic operations = {set,  set_precise, get_precise, set_parameter, set_rho,
+                                      keep, move,        normalise,   iterate,       evaluate};
+
+/* All but the family's parameters, which stay zero. */
+static workspace *workspace_create(arena *a, const homotopy *h, const double complex *extras,
+                                   int bits) {
+    int n = h->unknowns, all = h->coordinates;
+    workspace *w = NEW(a, workspace, 1);
+    double complex *vectors = NEW(a, double complex, 4 * all);
+    w->public = (newton){
+        &operations,      h, bits, ldexp(1, -bits), vectors, vectors + all, vectors + 2 * all,
+        vectors + 3 * all};
+    number_prepare(a, &w->context, h->program, bits);
+    w->point = number_vector(a, 2 * all + 2, bits);
+    w->kept = w->point + all;
+    w->spare = w->kept + all;
+    w->parameters = number_vector(a, h->parameters + 1 + h->extras, bits);
+    w->outputs = number_vector(a, h->program->output_count, bits);
+    w->matrix = number_vector(a, n * (n + SIDES), bits);
+    w->rows = NEW(a, number *, n);
+    w->column = NEW(a, int, all);
+    w->scales = NEW(a, magnitude, n);
+    w->probed = NEW(a, magnitude, n);
+    w->phases = NEW(a, double complex, n);
+    random_state r = random_stream(0, "probe");
+    for (int i = 0; i < n; i++)
+        w->phases[i] = random_phase(&r);
+    for (int k = 0; k < h->extras; k++)
+        number_from_double(w->parameters + h->parameters + 1 + k, extras[k]);
+    return w;
+}

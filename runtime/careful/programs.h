@@ -1,0 +1,21 @@
+/* The inside of a `careful`. */
+#ifndef RUNTIME_CAREFUL_PROGRAMS_H
+#define RUNTIME_CAREFUL_PROGRAMS_H
+
+#include "runtime/careful/careful.h"
+#include "runtime/careful/homotopy.h"
+
+struct careful {
+    const family *family;
+    const graph *graph;
+    const node *equations;      /* the family's, in their cheapest forms */
+    const polynomial *expanded; /* the same multiplied out, or NULL */
+    const homotopy *square;     /* those equations, affine and still */
+    const homotopy *whole;      /* likewise the numerator of every check */
+    const homotopy *tests;      /* the values of the checks, the poles and the exclusions' terms */
+    const homotopy *moving;     /* the family between two members, or NULL without parameters */
+    int height;                 /* of the constants as written: see member.h */
+    bool rounded;
+};
+
+#endif

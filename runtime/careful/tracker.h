@@ -1,0 +1,54 @@
+/* Steps along one path in projective space, with the step size and the precision that it needs. */
+#ifndef RUNTIME_CAREFUL_TRACKER_H
+#define RUNTIME_CAREFUL_TRACKER_H
+
+#include "runtime/careful/history.h"
+
+typedef struct tracker {
+    ladder ladder;
+    int rung;
+    newton *newton; /* of that rung; it keeps the current point */
+    history past;
+    int *chart; /* [groups]: the coordinate that is held at 1 */
+    /* [coordinates]. Errors are relative to |x| + 1 in the unknowns, so they are relative to itself
+     * in a homogenising coordinate, however small that gets. */
+    double *weights;
+    double tolerance; /* the error that predictions aim at */
+    double step;
+    double speed;     /* the weighted norm of the tangent */
+    double condition; /* and of the probe */
+    double work;      /* so far on this path, in about nanoseconds */
+    int steps;
+    double complex *factors, *shifts, *spare;
+} tracker;
+
+tracker *tracker_create(arena *a, const homotopy *h, const member *m, const double complex *extras);
+
+/* Leaves a start root, given by its unknowns, along the ray on which tau has imaginary part
+ * `angle`. Each degree of `strictness` takes smaller steps. */
+bool tracker_begin(tracker *t, const double complex *root, double angle, int strictness);
+
+/* One step towards the time `goal`, or false if the path is stuck. `circling` holds the chart. */
+bool tracker_step(tracker *t, double complex goal, bool circling);
+
+static inline double complex tracker_time(const tracker *t) {
+    return t->past.time[0];
+}
+
+/* About how far the path has yet to go, relative to the weights, and at most 1. */
+double tracker_reach(const tracker *t);
+
+/* One Newton iteration on any rung, counted as work. Returns the norm of the correction, which is
+ * infinite if there is none. */
+double tracker_iterate(tracker *t, newton *w, probe_kind kind);
+
+/* A place on a path to come back to. */
+typedef struct bookmark {
+    tracker state;
+    mpc_ptr point;
+} bookmark;
+
+bookmark tracker_mark(arena *a, const tracker *t);
+void tracker_return(tracker *t, const bookmark *b);
+
+#endif
