@@ -1,0 +1,214 @@
+/* Tries the ways of saving paths, and keeps the one with the least work. Until the last step, the
+ * candidates are in the order of the start roots. */
+#include "runtime/start/layout.h"
+
+#include "compiler/blocks.h"
+#include "runtime/start/orbits.h"
+#include "runtime/start/table.h"
+
+#include <string.h>
+
+enum {
+    MOST_PARTS = 8,          /* each is compiled into kernels of its own */
+    MOST_IMAGE_VALUES = 2000 /* a kernel holds all the images of a root at once */
+};
+
+/* In proportion to the cost of tracking. The constant is what any path costs. */
+static double work_of(const layout *l) {
+    double work = 0;
+    for (int k = 0; k < l->part_count; k++) {
+        double n = l->parts[k].family->unknowns;
+        work += l->parts[k].start.count * (n * n + 4 * n + 8);
+    }
+    return work;
+}
+
+static layout *blank_layout(arena *a, const family *f, const start_set *start, int blocks) {
+    layout *l = NEW(a, layout, 1);
+    graph *g = graph_create(a);
+    node *identity = NEW(a, node, f->unknowns);
+    for (int i = 0; i < f->unknowns; i++)
+        identity[i] = graph_input(g, BANK_UNKNOWN, i);
+    *l = (layout){.family = f,
+                  .block_count = blocks,
+                  .parts = NEW(a, layout_part, blocks),
+                  .blocks = NEW(a, layout_block, blocks),
+                  .image_count = 1,
+                  .graph = g,
+                  .images = identity,
+                  .candidate_count = start->count,
+                  .candidates = NEW(a, int32_t, (size_t)start->count * (blocks + 1))};
+    return l;
+}
+
+/* A path for every root. */
+static layout *plain_layout(arena *a, const family *f, const start_set *start) {
+    layout *l = blank_layout(a, f, start, 1);
+    l->part_count = 1;
+    l->parts[0] = (layout_part){f, *start};
+    l->blocks[0].unknowns = NEW(a, int, f->unknowns);
+    for (int i = 0; i < f->unknowns; i++)
+        l->blocks[0].unknowns[i] = i;
+    for (int k = 0; k < start->count; k++)
+        l->candidates[2 * k] = k;
+    return l;
+}
+
+/* ---- Blocks ---- */
+
+/* Gives a part every root that one of its blocks has in some root of the whole. */
+static void gather_part(arena *a, layout *l, int part, const start_set *start) {
+    arena *scratch = arena_child(a);
+    int n = l->family->unknowns, size = l->parts[part].family->unknowns;
+    const double *sizes = usual_sizes(scratch, start->roots, start->count, n);
+    double *scales = NEW(scratch, double, size);
+    for (const layout_block *b = l->blocks; b < l->blocks + l->block_count; b++)
+        for (int i = 0; i < size && b->part == part; i++)
+            scales[i] = fmax(scales[i], sizes[b->unknowns[i]]);
+    root_table *t = table_create(scratch, size, scales);
+    double complex *point = NEW(scratch, double complex, size);
+    for (int b = 0; b < l->block_count; b++)
+        for (size_t k = 0; k < (size_t)start->count && l->blocks[b].part == part; k++) {
+            for (int i = 0; i < size; i++)
+                point[i] = start->roots[k * n + l->blocks[b].unknowns[i]];
+            l->candidates[k * (l->block_count + 1) + b] = table_insert(t, point);
+        }
+    l->parts[part].start =
+        (start_set){t->count, start->parameters, COPY(a, t->points, (size_t)t->count * size)};
+    arena_free(scratch);
+}
+
+static layout *block_layout(arena *a, const family *f, const start_set *start) {
+    int count, parts = 0;
+    const family_block *blocks = blocks_find(a, f, &count);
+    for (int b = 0; b < count; b++)
+        parts += blocks[b].original == b;
+    if (count == 1 || parts > MOST_PARTS)
+        return NULL;
+    layout *l = blank_layout(a, f, start, count);
+    for (int b = 0; b < count; b++) {
+        bool first = blocks[b].original == b;
+        int part = first ? l->part_count++ : l->blocks[blocks[b].original].part;
+        l->blocks[b] = (layout_block){part, blocks[b].unknowns};
+        if (first)
+            l->parts[part].family = blocks_family(a, f, &blocks[b]);
+    }
+    for (int part = 0; part < parts; part++)
+        gather_part(a, l, part, start);
+    return l;
+}
+
+/* ---- Orbits ---- */
+
+/* For the first root of each orbit, the member that is nearest the usual sizes. */
+static int *tamest_members(arena *a, const start_set *start, const int *classes, int n) {
+    const double *scales = usual_sizes(a, start->roots, start->count, n);
+    int *tamest = NEW(a, int, start->count);
+    double *least = NEW(a, double, start->count);
+    for (int k = 0; k < start->count; k++) {
+        double size = 0;
+        for (int i = 0; i < n; i++)
+            size += taxicab(start->roots[(size_t)k * n + i]) / scales[i];
+        if (classes[k] == k || size < least[classes[k]]) {
+            least[classes[k]] = size;
+            tamest[classes[k]] = k;
+        }
+    }
+    return tamest;
+}
+
+/* Returns false unless the group's elements take the tracked roots to each root exactly once. */
+static bool cover_by_orbits(arena *scratch, layout *l, const start_set *start, const action *moves,
+                            const group *g) {
+    size_t n = (size_t)l->family->unknowns;
+    const int *classes = orbits_classes(scratch, moves, true);
+    const int *tamest = tamest_members(scratch, start, classes, (int)n);
+    int *members = NEW(scratch, int, g->order);
+    bool *covered = NEW(scratch, bool, start->count);
+    start_set *tracked = &l->parts[0].start;
+    for (int k = 0; k < start->count; k++) {
+        if (classes[k] != k)
+            continue;
+        if (!orbits_members(members, moves, g, tamest[k]))
+            return false;
+        for (int image = 0; image < g->order; image++) {
+            if (covered[members[image]])
+                return false;
+            covered[members[image]] = true;
+            l->candidates[2 * members[image]] = tracked->count;
+            l->candidates[2 * members[image] + 1] = image;
+        }
+        memcpy(tracked->roots + tracked->count++ * n, start->roots + tamest[k] * n,
+               n * sizeof *start->roots);
+    }
+    return tracked->count * g->order == start->count;
+}
+
+static layout *orbit_layout(arena *a, const family *f, const start_set *start,
+                            const action *moves) {
+    arena *scratch = arena_child(a);
+    group g = orbits_group(scratch, moves);
+    layout *l = NULL;
+    if (g.order > 1 && g.order <= MOST_IMAGE_VALUES / f->unknowns) {
+        l = plain_layout(a, f, start);
+        l->parts[0].start.count = 0;
+        l->parts[0].start.roots =
+            NEW(a, double complex, (size_t)start->count / g.order * f->unknowns);
+        l = cover_by_orbits(scratch, l, start, moves, &g) ? l : NULL;
+    }
+    if (l) {
+        graph *images = graph_create(a);
+        l->images = orbits_images(a, images, moves->model, &g);
+        l->graph = images;
+        l->image_count = g.order;
+    }
+    arena_free(scratch);
+    return l;
+}
+
+/* ---- The choice ---- */
+
+/* Puts one labelling of each linkage first: the one with the simplest image. */
+static void order_candidates(arena *a, layout *l, const start_set *start, const action *moves) {
+    arena *scratch = arena_child(a);
+    size_t n = (size_t)l->family->unknowns, width = (size_t)l->block_count + 1, next = 0;
+    const int32_t *given = COPY(scratch, l->candidates, start->count * width);
+    const int *classes = orbits_classes(scratch, moves, false);
+    int *chosen = NEW(scratch, int, start->count);
+    for (int k = 0; k < start->count; k++) {
+        int *best = &chosen[classes[k]];
+        if (classes[k] == k || given[(k + 1) * width - 1] < given[(*best + 1) * width - 1])
+            *best = k;
+        l->distinct_count += classes[k] == k;
+    }
+    l->start =
+        (start_set){start->count, start->parameters, NEW(a, double complex, start->count *n)};
+    for (int relabelled = 0; relabelled < 2; relabelled++)
+        for (int k = 0; k < start->count; k++) {
+            if ((chosen[classes[k]] != k) != relabelled)
+                continue;
+            memcpy(l->candidates + next * width, given + k * width, width * sizeof *given);
+            memcpy(l->start.roots + next++ * n, start->roots + k * n, n * sizeof *start->roots);
+        }
+    arena_free(scratch);
+}
+
+static layout *cheaper(layout *kept, layout *other) {
+    return other && work_of(other) < work_of(kept) ? other : kept;
+}
+
+layout *layout_create(arena *a, const model *m, const family *f, const start_set *start,
+                      unsigned disabled) {
+    arena *scratch = arena_child(a);
+    action moves = orbits_action(scratch, m, start);
+    layout *l = plain_layout(a, f, start);
+    if (start->count && !(disabled & LOCKSTEP_NO_BLOCKS))
+        l = cheaper(l, block_layout(a, f, start));
+    if (start->count && !(disabled & LOCKSTEP_NO_SYMMETRY))
+        l = cheaper(l, orbit_layout(a, f, start, &moves));
+    for (int k = 0; k < l->part_count; k++)
+        l->paths += l->parts[k].start.count;
+    order_candidates(a, l, start, &moves);
+    arena_free(scratch);
+    return l;
+}

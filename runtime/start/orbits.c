@@ -1,0 +1,98 @@
+#include "runtime/start/orbits.h"
+
+#include "compiler/evaluate.h"
+#include "runtime/start/table.h"
+#include "support/partition.h"
+
+action orbits_action(arena *a, const model *m, const start_set *roots) {
+    int n = m->unknown_count, count = roots->count;
+    action result = {m, count, NEW(a, int, (size_t)m->symmetry_count *count)};
+    if (!m->symmetry_count)
+        return result;
+    arena *scratch = arena_child(a);
+    root_table *t = table_create(scratch, n, usual_sizes(scratch, roots->roots, count, n));
+    int *indices = NEW(scratch, int, count + 1) + 1;
+    indices[-1] = -1;
+    for (int k = 0; k < count; k++)
+        indices[table_insert(t, roots->roots + (size_t)k * n)] = k;
+    double complex *image = NEW(scratch, double complex, n);
+    for (int s = 0; s < m->symmetry_count; s++) {
+        const program *p = program_build(scratch, m->graph, m->symmetries[s].images, n);
+        double complex *work = NEW(scratch, double complex, p->slot_count + 1);
+        for (int k = 0; k < count; k++) {
+            evaluate_double(p, image, roots->roots + (size_t)k * n, roots->parameters, NULL, work);
+            result.moves[(size_t)s * count + k] = indices[table_find(t, image)];
+        }
+    }
+    arena_free(scratch);
+    return result;
+}
+
+static int moved(const action *moves, int symmetry, int root) {
+    return moves->moves[(size_t)symmetry * moves->count + root];
+}
+
+int *orbits_classes(arena *a, const action *moves, bool cognates) {
+    int *classes = partition_create(a, moves->count);
+    for (int s = 0; s < moves->model->symmetry_count; s++)
+        for (int k = 0; k < moves->count && (cognates || !moves->model->symmetries[s].cognate); k++)
+            if (moved(moves, s, k) >= 0)
+                partition_join(classes, k, moved(moves, s, k));
+    for (int k = 0; k < moves->count; k++)
+        classes[k] = partition_least(classes, k);
+    return classes;
+}
+
+group orbits_group(arena *a, const action *moves) {
+    group g = {1, NEW(a, int, moves->count), NEW(a, int, moves->count)};
+    int *members = NEW(a, int, moves->count);
+    bool *seen = NEW(a, bool, moves->count);
+    seen[0] = true;
+    for (int k = 0; k < g.order; k++)
+        for (int s = 0; s < moves->model->symmetry_count; s++) {
+            int image = moved(moves, s, members[k]);
+            if (image < 0)
+                return (group){0};
+            if (seen[image])
+                continue;
+            seen[image] = true;
+            g.parents[g.order] = k;
+            g.steps[g.order] = s;
+            members[g.order++] = image;
+        }
+    return g;
+}
+
+bool orbits_members(int *members, const action *moves, const group *g, int root) {
+    members[0] = root;
+    for (int k = 1; k < g->order; k++) {
+        members[k] = moved(moves, g->steps[k], members[g->parents[k]]);
+        if (members[k] < 0)
+            return false;
+    }
+    return true;
+}
+
+/* Composition hides identities, such as a cognate's pivot being one of the original's. The earliest
+ * node with the same value is the cheapest, and has the least rounding error. */
+static node simplest(const graph *g, node value) {
+    node n = 0;
+    while (!graph_equal(g, n, value))
+        n++;
+    return n;
+}
+
+node *orbits_images(arena *a, graph *to, const model *m, const group *g) {
+    int n = m->unknown_count;
+    node *images = NEW(a, node, g->order * n);
+    for (int i = 0; i < n; i++)
+        images[i] = graph_input(to, BANK_UNKNOWN, i);
+    for (int k = 1; k < g->order; k++) {
+        node *image = images + k * n;
+        graph_import(to, image, m->graph, m->symmetries[g->steps[k]].images, n,
+                     (const node *const[BANK_COUNT]){[BANK_UNKNOWN] = images + g->parents[k] * n});
+        for (int i = 0; i < n; i++)
+            image[i] = simplest(to, image[i]);
+    }
+    return images;
+}

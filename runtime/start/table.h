@@ -1,0 +1,43 @@
+/* A set of points, each found again in constant time from any point that is close to it. */
+#ifndef RUNTIME_START_TABLE_H
+#define RUNTIME_START_TABLE_H
+
+#include "support/arena.h"
+
+#include <complex.h>
+#include <math.h>
+
+/* Two points are one if each coordinate agrees to this share of its size plus its scale. */
+#define TABLE_TOLERANCE 2e-7
+
+typedef struct root_table {
+    arena *arena;
+    int width, count, capacity;
+    double *scales;         /* [width] */
+    double complex *points; /* [count][width]; it moves as the table grows */
+
+    arena *storage;
+    double complex *weights; /* [width], of the projection that places a point */
+    int *heads, *next;       /* chains of points, counted from 1 */
+} root_table;
+
+root_table *table_create(arena *a, int width, const double *scales);
+
+/* The point's index, or -1. Threads may look up side by side. */
+int table_find(const root_table *t, const double complex *point);
+
+/* The point's index, which is the old count if it was new. It must be finite. */
+int table_insert(root_table *t, const double complex *point);
+
+/* The usual size of each coordinate: the median of those that are not zero, or else 1. */
+double *usual_sizes(arena *a, const double complex *points, int count, int width);
+
+static inline double taxicab(double complex z) {
+    return fabs(creal(z)) + fabs(cimag(z));
+}
+
+/* The largest difference in a coordinate, over its size plus its scale. Infinite for NaN. */
+double relative_distance(const double complex *x, const double complex *y, const double *scales,
+                         int width);
+
+#endif
