@@ -11,10 +11,14 @@ typedef struct generic_roots {
     start_set set;
     /* Generic members have singular or nonisolated roots, so each instance is solved directly. */
     bool degenerate;
+    const char *origin; /* for people: how many there are, and where they came from */
 } generic_roots;
 
 /* `f` is the family of `m`, and has parameters. Says which method ran and what it cannot promise.
  */
 generic_roots start_roots(arena *a, engine *e, const model *m, const family *f);
+
+/* The same, taking no notice of start roots that the model has. */
+generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f);
 
 #endif

@@ -1,0 +1,11 @@
+/* What a search for start roots depends on, as a key for the cache. */
+#ifndef RUNTIME_START_KEY_H
+#define RUNTIME_START_KEY_H
+
+#include "compiler/family.h"
+#include "runtime/cache.h"
+
+/* `device` is -1 for work on the host, and otherwise a device_kind. */
+bytes start_key(arena *a, const engine *e, const model *m, const family *f, int device);
+
+#endif

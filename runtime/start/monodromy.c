@@ -1,0 +1,246 @@
+/* Monodromy on a complete graph. A few members of the family, the stations, each keep the roots
+ * known there, and in turn send their new ones to all the others in one batch. So the roots about
+ * double with each batch, and a path that fails on one line is made good by another.
+ *
+ * When no station has anything new, the roots are closed under every loop of the graph. They are
+ * then taken on visits to fresh members and from there to every station, which closes more loops,
+ * until enough visits in a row have brought nothing. */
+#include "runtime/start/search.h"
+
+#include "runtime/start/relay.h"
+#include "runtime/start/seeds.h"
+
+#include <string.h>
+
+enum {
+    STATIONS = 4,
+    AUDITIONS = 4,       /* fresh members tried as the start, when the roots are all known */
+    MOST_SENT = 1 << 18, /* roots in one batch, which bounds its memory */
+    CPU_SLICE = 2048,
+    GPU_SLICE = 1 << 16
+};
+
+typedef struct network {
+    start_search *search;
+    relay relay;
+    pool *stations[STATIONS];
+    int sent[STATIONS]; /* of each one's leaders */
+    pool *guest;        /* of the latest visit, or NULL */
+    int visits;
+} network;
+
+double complex *search_parameters(start_search *s, int points, double radius) {
+    int count = points * s->inspector->family->parameters;
+    double complex *parameters = NEW(s->arena, double complex, count);
+    for (int j = 0; j < count; j++)
+        parameters[j] = radius * random_complex(&s->random);
+    return parameters;
+}
+
+static int count_of(const pool *p) {
+    return p->table->count;
+}
+
+static bool better(const pool *p, const pool *than) {
+    return count_of(p) != count_of(than) ? count_of(p) > count_of(than)
+                                         : p->hardness < than->hardness;
+}
+
+static pool *best_station(const network *w) {
+    pool *best = w->stations[0];
+    for (int k = 1; k < STATIONS; k++)
+        best = better(w->stations[k], best) ? w->stations[k] : best;
+    return best;
+}
+
+static pool *fresh_pool(start_search *s, const pool *like, double radius) {
+    return pool_create(s->arena, s->inspector, search_parameters(s, 1, radius), like->table->scales,
+                       like->threads);
+}
+
+static relay relay_open(start_search *s, const pool *samples, double likely) {
+    const family *f = s->inspector->family;
+    relay r = {.arena = arena_child(s->arena),
+               .engine = s->engine,
+               .unknowns = f->unknowns,
+               .parameters = f->parameters,
+               .slice = s->on_gpu ? GPU_SLICE : CPU_SLICE,
+               .key = s->key};
+    start_set *set = NEW(r.arena, start_set, 1);
+    *set = pool_export(r.arena, samples);
+    const paths_plan plan = {.family = f,
+                             .samples = set,
+                             .scales = COPY(r.arena, samples->table->scales, f->unknowns),
+                             .paths = likely};
+    r.tracker = paths_open(r.arena, s->engine, &plan);
+    return r;
+}
+
+/* Tracks the leaders of `from`, from number `first` on, to each pool of `to`. */
+static void send_leaders(start_search *s, const relay *r, const pool *from, int first,
+                         pool *const *to, int count) {
+    size_t n = (size_t)r->unknowns, m = (size_t)r->parameters;
+    for (int left; (left = from->leader_count - first) > 0; first += MOST_SENT) {
+        arena *scratch = arena_child(s->arena);
+        start_set start = {left < MOST_SENT ? left : MOST_SENT, COPY(scratch, from->parameters, m),
+                           NULL};
+        start.roots = NEW(scratch, double complex, start.count *n);
+        for (int k = 0; k < start.count; k++)
+            memcpy(start.roots + k * n, from->table->points + from->leaders[first + k] * n,
+                   n * sizeof *start.roots);
+        double complex *targets = NEW(scratch, double complex, count *m);
+        for (int k = 0; k < count; k++)
+            memcpy(targets + k * m, to[k]->parameters, m * sizeof *targets);
+        const start_set *arrivals = relay_track(scratch, r, &start, targets, count);
+        for (int k = 0; k < count; k++)
+            pool_admit(to[k], arrivals[k].roots, arrivals[k].count, NULL);
+        s->report.monodromy_paths += (uint64_t)start.count * count;
+        arena_free(scratch);
+    }
+}
+
+/* More roots than expected prove the expectation wrong, and the search then goes on without it. */
+static bool reached(const network *w) {
+    return (uint64_t)count_of(best_station(w)) == w->search->expected;
+}
+
+static void show_progress(const network *w) {
+    start_search *s = w->search;
+    uint64_t count = (uint64_t)count_of(best_station(w));
+    engine_progress(s->arena, s->engine, "start roots", count,
+                    count > s->expected ? 0 : s->expected);
+}
+
+/* Sends new roots on, the largest batch first, until there are none. */
+static void saturate(network *w) {
+    while (!reached(w)) {
+        int next = 0, most = 0, count = 0;
+        for (int k = 0; k < STATIONS; k++)
+            if (w->stations[k]->leader_count - w->sent[k] > most) {
+                most = w->stations[k]->leader_count - w->sent[k];
+                next = k;
+            }
+        if (!most)
+            return;
+        pool *others[STATIONS];
+        for (int k = 0; k < STATIONS; k++)
+            if (k != next)
+                others[count++] = w->stations[k];
+        send_leaders(w->search, &w->relay, w->stations[next], w->sent[next], others, count);
+        w->sent[next] += most;
+        show_progress(w);
+    }
+}
+
+/* A guest that is better than the worst station takes its place. Its roots have been sent. */
+static void promote_guest(network *w) {
+    int worst = 0;
+    for (int k = 1; k < STATIONS; k++)
+        worst = better(w->stations[worst], w->stations[k]) ? k : worst;
+    pool *old = w->stations[worst];
+    if (!better(w->guest, old) || w->sent[worst] < old->leader_count)
+        return;
+    w->stations[worst] = w->guest;
+    w->sent[worst] = w->guest->leader_count;
+    w->guest = old;
+}
+
+/* Visits set out from the one before, and some lie far out or close in, so that their loops also go
+ * round branch points of other sizes. */
+static void visit(network *w) {
+    static const double radii[] = {1,    1, 2,  2,  1,  0.3, 0.3, 1,   5,   5, 5,   1,   0.05,
+                                   0.05, 1, 30, 30, 30, 1,   300, 300, 300, 1, 1e4, 1e4, 1e4};
+    double radius = radii[(size_t)w->visits++ % (sizeof radii / sizeof *radii)];
+    const pool *from = best_station(w);
+    pool *guest = fresh_pool(w->search, from, radius);
+    if (w->guest && count_of(w->guest) >= count_of(from))
+        from = w->guest;
+    send_leaders(w->search, &w->relay, from, 0, &guest, 1);
+    if (w->guest)
+        arena_free(w->guest->arena);
+    w->guest = guest;
+    send_leaders(w->search, &w->relay, guest, 0, w->stations, STATIONS);
+    if (radius == 1)
+        promote_guest(w);
+    show_progress(w);
+}
+
+/* A loop that moves many roots is unlikely to keep a missing one apart from them all, whereas a few
+ * roots have few branch points, which many loops miss. A count that falls short earns more tries.
+ */
+static int patience(const network *w) {
+    const pool *best = best_station(w);
+    int visits = 4 + 1200 / (best->leader_count + 20);
+    return (uint64_t)count_of(best) < w->search->expected ? 2 * visits : visits;
+}
+
+static pool *audition(start_search *s, const relay *r, pool *known) {
+    pool *pools[AUDITIONS];
+    for (int k = 0; k < AUDITIONS; k++)
+        pools[k] = fresh_pool(s, known, 1);
+    send_leaders(s, r, known, 0, pools, AUDITIONS);
+    for (int k = 0; k < AUDITIONS; k++) {
+        bool wins = better(pools[k], known);
+        arena_free(wins ? known->arena : pools[k]->arena);
+        known = wins ? pools[k] : known;
+    }
+    return known;
+}
+
+pool *monodromy_settle(start_search *s, pool *known) {
+    relay r = relay_open(s, known, AUDITIONS * known->leader_count);
+    known = audition(s, &r, known);
+    arena_free(r.arena);
+    return known;
+}
+
+/* Seeds go in one by one, so that no two of one orbit become leaders. */
+static pool *first_pool(start_search *s, int *seed_count) {
+    const start_set seeds =
+        seeds_find(s->arena, s->engine, s->inspector, search_parameters(s, 1, 1));
+    pool *p = pool_create(s->arena, s->inspector, seeds.parameters,
+                          inspector_scales(s->arena, s->inspector, &seeds),
+                          engine_options(s->engine)->threads);
+    for (int k = 0; k < seeds.count; k++)
+        pool_admit(p, seeds.roots + k * p->table->width, 1, NULL);
+    *seed_count = seeds.count;
+    return p;
+}
+
+/* About how many paths the search will take. If the seeds hardly repeat, there are many roots. */
+static double likely_paths(const start_search *s, const pool *p, int seeds) {
+    double orbits = p->leader_count, repeats = seeds - orbits;
+    if (s->expected > (uint64_t)count_of(p))
+        return 16.0 * (double)s->expected * orbits / count_of(p);
+    if (seeds)
+        orbits = repeats > 1 ? orbits + orbits * orbits / (2 * repeats) : 5000;
+    return 32 * orbits + 6000 * orbits / (orbits + 20);
+}
+
+pool *monodromy_roots(start_search *s, pool *known) {
+    int seeds = 0;
+    network w = {.search = s, .stations = {known ? known : first_pool(s, &seeds)}};
+    if (!count_of(w.stations[0]))
+        return NULL;
+    w.relay = relay_open(s, w.stations[0], likely_paths(s, w.stations[0], seeds));
+    for (int k = 1; k < STATIONS; k++)
+        w.stations[k] = fresh_pool(s, w.stations[0], 1);
+    saturate(&w);
+    int quiet = 0;
+    while (!reached(&w) && quiet < patience(&w)) {
+        int before = count_of(best_station(&w));
+        visit(&w);
+        saturate(&w);
+        quiet = count_of(best_station(&w)) > before ? 0 : quiet + 1;
+    }
+    s->report.loops = (STATIONS - 1) * (STATIONS - 2) / 2 + STATIONS * w.visits;
+    s->report.quiet_loops = STATIONS * quiet;
+    pool *best = best_station(&w);
+    for (int k = 0; k < STATIONS; k++)
+        if (w.stations[k] != best)
+            arena_free(w.stations[k]->arena);
+    if (!quiet)
+        best = audition(s, &w.relay, best);
+    arena_free(w.relay.arena);
+    return best;
+}

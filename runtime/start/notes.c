@@ -1,0 +1,72 @@
+#include "runtime/start/notes.h"
+
+#include "support/text.h"
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+const char *notes_summary(arena *a, const start_report *r) {
+    text t = {.arena = a};
+    text_print(&t, "%d start root%s", r->roots, plural((uint64_t)r->roots));
+    if (r->excluded)
+        text_print(&t, " (%d of them excluded)", r->excluded);
+    if (r->orbits < r->roots)
+        text_print(&t, " in %d orbit%s", r->orbits, plural((uint64_t)r->orbits));
+    text_print(&t, ", by ");
+    if (r->method != LOCKSTEP_METHOD_MONODROMY) {
+        text_print(&t, "a %s homotopy (%llu path%s",
+                   r->method == LOCKSTEP_METHOD_TOTAL_DEGREE ? "total-degree" : "multihomogeneous",
+                   (unsigned long long)r->paths, plural(r->paths));
+        if (r->blocks > 1)
+            text_print(&t, " in %d blocks", r->blocks);
+        text_print(&t, ")%s", r->loops ? " and then " : "");
+    }
+    if (r->loops)
+        text_print(&t, "monodromy (%llu paths)", (unsigned long long)r->monodromy_paths);
+    return t.data;
+}
+
+static const char *promise(arena *a, const family *f, const start_report *r) {
+    if (r->method != LOCKSTEP_METHOD_MONODROMY)
+        return r->failed ? "" : "; this finds every isolated root, unless one is lost to rounding";
+    const char *stop = r->quiet_loops
+                           ? arena_format(a, "after %d loops without a new root", r->quiet_loops)
+                           : "at the expected count";
+    return arena_format(a,
+                        "; it stopped %s, which is no proof that there are no more: it cannot find "
+                        "singular roots%s, or roots on a component where it had no first root",
+                        stop, f->squared ? ", roots that only special instances have" : "");
+}
+
+static void tell_flaw(engine *e, const model *m, const start_report *r) {
+    const char *cause =
+        r->flaw == FLAW_SINGULAR
+            ? "generic instances have singular, nonisolated or ill-conditioned roots"
+            : "there are more equations than unknowns, and special instances may "
+              "have more roots than generic ones";
+    if (m->task.positions && r->roots)
+        engine_note(e, true, "%s; only the regular generic roots are followed", cause);
+    else
+        engine_note(e, false, "%s, so each instance is solved directly, which is slower%s", cause,
+                    r->flaw == FLAW_SINGULAR ? "; `exclude` leaves out unwanted roots" : "");
+}
+
+void notes_tell(arena *a, engine *e, const model *m, const family *f, const start_report *r,
+                bool cached) {
+    engine_note(e, false, "%s%s%s", notes_summary(a, r), cached ? ", from the cache" : "",
+                promise(a, f, r));
+    if (r->flaw)
+        tell_flaw(e, m, r);
+    uint64_t expected = engine_options(e)->expected ? engine_options(e)->expected : m->expected;
+    uint64_t found = (uint64_t)(r->roots - r->excluded);
+    if (expected && found != expected)
+        engine_note(e, true, "found %llu start root%s, %s than the %llu expected%s",
+                    (unsigned long long)found, plural(found), found < expected ? "fewer" : "more",
+                    (unsigned long long)expected,
+                    found < expected ? ", so instances may lack roots" : "; all are kept");
+    else if (!expected && r->failed && (!r->flaw || m->task.positions))
+        engine_note(e, true,
+                    "%llu path%s of the search for start roots failed, so a root may be missing",
+                    (unsigned long long)r->failed, plural(r->failed));
+}

@@ -1,0 +1,12 @@
+/* First roots for monodromy, found from nothing. */
+#ifndef RUNTIME_START_SEEDS_H
+#define RUNTIME_START_SEEDS_H
+
+#include "runtime/engine.h"
+#include "runtime/start/inspect.h"
+
+/* Some regular roots at `parameters` that are not excluded. They may repeat, and may lie on
+ * different components. There are none if a long search finds none. */
+start_set seeds_find(arena *a, engine *e, const inspector *in, const double complex *parameters);
+
+#endif
