@@ -103,7 +103,7 @@ static void take_units(table *t) {
                (strlen(units[i]) != length || strncasecmp(units[i], cell + open, length) != 0))
             i++;
         all = !*cell || (i < LENGTH(units) && !c->unit[0]);
-        known += i < LENGTH(units) - 1;
+        known += i < LENGTH(units);
     }
     if (!all || !known) {
         t->source->at = at;
@@ -182,8 +182,10 @@ static bool repeats_header(const table *t) {
 
 static bool is_comment(const table *t) {
     const char *first = cells_at(&t->row, 0);
-    /* A spreadsheet's #N/A or #DIV/0! is a cell that went wrong, and 'row #3' may be a label. */
-    return (*first == '#' || *first == '%') && !isalnum((unsigned char)first[1]);
+    /* A spreadsheet's #N/A or #DIV/0! is a cell that went wrong. Three backticks close a
+     * table pasted from Markdown. */
+    return ((*first == '#' || *first == '%') && !isalnum((unsigned char)first[1])) ||
+           strcmp(first, "```") == 0;
 }
 
 bool table_next(table *t) {

@@ -17,6 +17,7 @@ typedef struct reader {
     size_t names;
     column *columns; /* each name, then each name's tolerance, then `task` */
     long double *factors;
+    bool *empty;
     double *fixed; /* the givens of --given; NaN for the others */
 
     /* The task in hand. Index 0 holds values and index 1 tolerances. */
@@ -78,6 +79,15 @@ static void open_table(reader *r, source *file, decimal_mark mark) {
 static double read_cell(reader *r, size_t index) {
     const column *c = &r->columns[index];
     if (c->cell == NO_CELL)
+        return 0;
+    /* A column of tolerances may be empty throughout, but not in part. */
+    if (index >= r->names && r->positions == 0)
+        r->empty[index] = !*table_text(&r->table, c);
+    if (r->empty[index] && *table_text(&r->table, c)) {
+        r->table.row.line = r->line;
+        table_refuse(&r->table, c, "the cell is missing or empty");
+    }
+    if (r->empty[index])
         return 0;
     double value = (double)(table_real(&r->table, c) * r->factors[index]);
     if (!isfinite(value))
@@ -215,6 +225,7 @@ void tasks_read(task_file *tasks, source *file, task_layout layout, char *given,
                 .names = names,
                 .columns = allocate(2 * names + 1, sizeof(column)),
                 .factors = allocate(2 * names, sizeof(long double)),
+                .empty = allocate(2 * names, sizeof(bool)),
                 .fixed = givens,
                 .givens = {givens + layout.givens, givens + 2 * layout.givens}};
     read_given_option(&r, given);
@@ -225,6 +236,7 @@ void tasks_read(task_file *tasks, source *file, task_layout layout, char *given,
         keep_single_task(&r);
     columns_release(r.columns, 2 * names + 1);
     release(r.factors);
+    release(r.empty);
     release(givens);
     release(r.rows[0].data);
     release(r.rows[1].data);

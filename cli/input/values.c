@@ -83,6 +83,11 @@ lockstep_complex table_complex(table *t, const column *c) {
         table_refuse(t, c, "the cell is missing or empty");
     char *plain = with_points(t, c, text);
     drop_degree_sign(t, c, plain);
+    if (*plain == '(' && strcmp(plain + 1 + strspn(plain + 1, DIGITS ". "), ")") == 0)
+        table_refuse(t, c,
+                     "'%.40s' may be a spreadsheet's way to show a negative number. Write it with "
+                     "its sign and no brackets",
+                     text);
     lockstep_complex value;
     const char *fault = number_read(plain, &value);
     if (fault && strchr(text, '\xb0') && !strstr(text, "°"))

@@ -2,25 +2,48 @@
 #include "cli/output/blocks.h"
 
 #include <omp.h>
+#include <pthread.h>
+#include <stdatomic.h>
 
 enum { BLOCK_BYTES = 512 << 10 };
 
-uint64_t blocks_write(const blocks *job) {
-    size_t each = BLOCK_BYTES / (job->item_bytes + 1) + 1, count = (job->items + each - 1) / each;
-    int threads = job->threads ? job->threads : omp_get_max_threads();
-    uint64_t rows = 0;
-#pragma omp parallel num_threads(threads) if (count > 1) reduction(+ : rows)
-    {
-        buffer text = {0};
-#pragma omp for ordered schedule(dynamic)
-        for (size_t block = 0; block < count; block++) {
-            size_t first = block * each, end = block + 1 < count ? first + each : job->items;
-            text.length = 0;
-            rows += job->format(job->context, &text, first, end);
-#pragma omp ordered
-            job->write(text.data, text.length);
-        }
-        release(text.data);
+/* OpenMP's `ordered` spins while it waits, which would take cores from the tracker. */
+typedef struct queue {
+    size_t each, count;
+    atomic_size_t next;
+    pthread_mutex_t lock;
+    pthread_cond_t moved;
+    size_t turn;
+    uint64_t rows;
+} queue;
+
+static void work(const blocks *job, queue *q) {
+    buffer text = {0};
+    for (size_t block; (block = q->next++) < q->count; text.length = 0) {
+        size_t first = block * q->each, end = block + 1 < q->count ? first + q->each : job->items;
+        uint64_t rows = job->format(job->context, &text, first, end);
+        pthread_mutex_lock(&q->lock);
+        while (q->turn != block)
+            pthread_cond_wait(&q->moved, &q->lock);
+        job->write(text.data, text.length);
+        q->rows += rows;
+        q->turn++;
+        pthread_cond_broadcast(&q->moved);
+        pthread_mutex_unlock(&q->lock);
     }
-    return rows;
+    release(text.data);
+}
+
+uint64_t blocks_write(const blocks *job) {
+    queue q = {.each = BLOCK_BYTES / (job->item_bytes + 1) + 1,
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .moved = PTHREAD_COND_INITIALIZER};
+    q.count = (job->items + q.each - 1) / q.each;
+    if (q.count > 1) {
+#pragma omp parallel num_threads(job->threads ? job->threads : omp_get_max_threads())
+        work(job, &q);
+    } else {
+        work(job, &q);
+    }
+    return q.rows;
 }

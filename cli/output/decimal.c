@@ -9,7 +9,7 @@
 
 typedef unsigned __int128 uint128;
 
-enum { LEAST_POWER = -292, MOST_POWER = 324, LIMBS = 20, MOST_DIGITS = 20 };
+enum { LEAST_POWER = -292, MOST_POWER = 324, LIMBS = 20 };
 
 /* The leading 128 bits of each power of ten, rounded up. */
 static uint128 powers[MOST_POWER - LEAST_POWER + 1];
@@ -70,42 +70,28 @@ static uint64_t shortest(uint64_t bits, int *exponent) {
 
     uint64_t digits = middle / 4, tens = digits / 10;
     bool below = low <= 40 * tens, above = 40 * tens + 40 <= high;
-    if (tens && below != above) {
-        *exponent = decimal + 1;
-        return tens + above;
-    }
+    bool down = low <= 4 * digits, up = 4 * digits + 4 <= high;
+    bool nearer_up = middle + (digits & 1) > 4 * digits + 2;
     *exponent = decimal;
-    below = low <= 4 * digits;
-    above = 4 * digits + 4 <= high;
-    if (below != above)
-        return digits + above;
-    return digits + (middle > 4 * digits + 2 || (middle == 4 * digits + 2 && digits & 1));
+    /* Which case holds cannot be predicted, so they are blended and not branched on. */
+    uint64_t shorter = -(uint64_t)((tens != 0) & (below != above));
+    return (shorter & 10 * (tens + above)) |
+           (~shorter & (digits + ((up > down) | ((up == down) & nearer_up))));
 }
 
-/* Splits the number into halves, quarters and eighths, side by side in one word. */
-static void eight_digits(char *to, uint32_t value) {
+/* A digit to a byte, by splitting into halves, quarters and eighths side by side in one word. */
+static inline uint64_t eight_digits(uint32_t value) {
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first digit is the low byte");
     uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
     uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007fu;
     uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
     uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000fu;
-    uint64_t text = (tens | (twos - 10 * tens) << 8) + 0x3030303030303030u;
-    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first digit is the low byte");
-    memcpy(to, &text, sizeof text);
+    return tens | (twos - 10 * tens) << 8;
 }
 
-/* Writes 24 digits with leading zeros, and returns the first that counts. */
-static const char *all_digits(char *to, uint64_t value) {
-    uint64_t upper = value / 100000000;
-    eight_digits(to, (uint32_t)(upper / 100000000));
-    eight_digits(to + 8, (uint32_t)(upper % 100000000));
-    eight_digits(to + 16, (uint32_t)(value % 100000000));
-    for (int i = 0; i < 24; i += 8) {
-        uint64_t word;
-        memcpy(&word, to + i, sizeof word);
-        if (word ^= 0x3030303030303030u)
-            return to + i + __builtin_ctzll(word) / 8;
-    }
-    return to + 23;
+static inline void put_digits(char *to, uint64_t digits) {
+    digits += 0x3030303030303030u;
+    memcpy(to, &digits, sizeof digits);
 }
 
 char *decimal_whole(char *to, uint64_t value) {
@@ -113,10 +99,25 @@ char *decimal_whole(char *to, uint64_t value) {
         *to = (char)('0' + value);
         return to + 1;
     }
-    char text[48] = {0};
-    const char *first = all_digits(text, value);
-    memcpy(to, first, MOST_DIGITS);
-    return to + (text + 24 - first);
+    if (value >= 100000000) {
+        to = decimal_whole(to, value / 100000000);
+        put_digits(to, eight_digits(value % 100000000));
+        return to + 8;
+    }
+    uint64_t digits = eight_digits((uint32_t)value);
+    int zeros = __builtin_ctzll(digits) / 8;
+    put_digits(to, digits >> 8 * zeros);
+    return to + 8 - zeros;
+}
+
+/* Writes a number of exactly 17 digits, and returns how many come before its final zeros. */
+static inline int put_seventeen(char *to, uint64_t value) {
+    uint32_t upper = (uint32_t)(value / 100000000);
+    uint64_t middle = eight_digits(upper % 100000000), last = eight_digits(value % 100000000);
+    *to = (char)('0' + upper / 100000000);
+    put_digits(to + 1, middle);
+    put_digits(to + 9, last);
+    return last ? 17 - __builtin_clzll(last) / 8 : middle ? 9 - __builtin_clzll(middle) / 8 : 1;
 }
 
 static char *write_exponent(char *to, int exponent) {
@@ -130,7 +131,6 @@ static char *write_exponent(char *to, int exponent) {
     return to;
 }
 
-/* Copies have a fixed length, which is quicker than the true one. */
 char *decimal_double(char *to, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -140,24 +140,24 @@ char *decimal_double(char *to, double value) {
         return value == 0 ? mempcpy(to, "0", 1) : mempcpy(to, isnan(value) ? "nan" : "inf", 3);
 
     int exponent;
-    char text[64];
-    memset(text + 24, '0', sizeof text - 24);
-    const char *first = all_digits(text, shortest(bits & ~(1ull << 63), &exponent));
-    int length = (int)(text + 24 - first), point = length + exponent;
-    while (first[length - 1] == '0')
-        length--;
+    uint64_t digits = shortest(bits & ~(1ull << 63), &exponent);
+    for (; digits < 1000000000000000; exponent--)
+        digits *= 10;
+    bool sixteen = digits < 10000000000000000;
+    digits *= 1 + 9 * sixteen;
+    int point = 17 + exponent - sixteen; /* digits before it */
 
     bool scientific = point < -3 || point > 16;
     if (!scientific && point <= 0) {
-        memset(to, '0', 8);
+        put_digits(to, 0);
         to[1] = '.';
-        memcpy(to + 2 - point, first, MOST_DIGITS);
-        return to + 2 - point + length;
+        to += 2 - point;
+        return to + put_seventeen(to, digits);
     }
-    int before = scientific ? 1 : point;
-    memcpy(to, first, 16);
+    int before = scientific ? 1 : point, length = put_seventeen(to + 1, digits);
+    for (int i = 0; i < before; i++)
+        to[i] = to[i + 1];
     to[before] = '.';
-    memcpy(to + before + 1, first + before, 16);
     to += length > before ? length + 1 : before;
     return scientific ? write_exponent(to, point - 1) : to;
 }
