@@ -24,7 +24,7 @@ typedef struct pieces {
 
 static pieces plan_pieces(const start_search *s) {
     arena *a = s->arena;
-    const family *f = s->inspector->family;
+    const family *f = s->examiner->family;
     const lockstep_options *o = engine_options(s->engine);
     pieces all = {.count = 1};
     const family_block *blocks =
@@ -49,7 +49,7 @@ static root_set solve_family(const start_search *s, const family *f, const direc
 /* Every choice of one regular root from each set. */
 static start_set multiply_out(const start_search *s, const pieces *all, const root_set *sets,
                               const double complex *parameters) {
-    const family *f = s->inspector->family;
+    const family *f = s->examiner->family;
     double count = 1;
     for (int k = 0; k < all->count; k++)
         count *= sets[k].count;
@@ -106,8 +106,8 @@ static start_set solve_pieces(const start_search *s, const pieces *all,
  * for the first rounds. */
 static pool *solve_generic(start_search *s, const pieces *all) {
     const start_set found = solve_pieces(s, all, search_parameters(s, 1, 1), true, &s->report);
-    pool *p = pool_create(s->arena, s->inspector, found.parameters,
-                          inspector_scales(s->arena, s->inspector, &found),
+    pool *p = pool_create(s->arena, s->examiner, found.parameters,
+                          examiner_scales(s->arena, s->examiner, &found),
                           engine_options(s->engine)->threads);
     admission *report = NEW(s->arena, admission, found.count);
     pool_admit(p, found.roots, found.count, report);
@@ -142,7 +142,7 @@ static pool *improve(start_search *s, pool *p) {
 }
 
 pool *direct_roots(start_search *s, double limit) {
-    const family *f = s->inspector->family;
+    const family *f = s->examiner->family;
     const lockstep_options *o = engine_options(s->engine);
     const pieces all = plan_pieces(s);
     if (o->method == LOCKSTEP_METHOD_AUTO && all.work > limit)
@@ -153,7 +153,7 @@ pool *direct_roots(start_search *s, double limit) {
         p = solve_generic(s, &all);
     if (!s->report.flaw && f->squared && has_spare_roots(s, all.items, p))
         s->report.flaw = FLAW_SPARE;
-    if (!s->report.flaw || s->inspector->model->task.positions)
+    if (!s->report.flaw || s->examiner->model->task.positions)
         p = improve(s, p);
     if (o->disabled & LOCKSTEP_NO_EXCLUSIONS && f->exclusion_count) {
         const start_set every = solve_pieces(s, &all, p->parameters, false, &(start_report){0});

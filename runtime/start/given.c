@@ -46,12 +46,12 @@ static void judge_admissions(arena *a, engine *e, const model *m, const admissio
                     named(a, repeated));
 }
 
-start_set given_roots(arena *a, engine *e, const inspector *in) {
+start_set given_roots(arena *a, engine *e, const examiner *in) {
     arena *scratch = arena_child(a);
     const model *m = in->model;
     const lockstep_options *o = engine_options(e);
-    pool *p = pool_create(scratch, in, m->start.parameters,
-                          inspector_scales(scratch, in, &m->start), o->threads);
+    pool *p = pool_create(scratch, in, m->start.parameters, examiner_scales(scratch, in, &m->start),
+                          o->threads);
     p->keeps_excluded = o->disabled & LOCKSTEP_NO_EXCLUSIONS;
     admission *report = NEW(scratch, admission, m->start.count);
     pool_admit(p, m->start.roots, m->start.count, report);

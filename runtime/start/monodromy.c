@@ -30,7 +30,7 @@ typedef struct network {
 } network;
 
 double complex *search_parameters(start_search *s, int points, double radius) {
-    int count = points * s->inspector->family->parameters;
+    int count = points * s->examiner->family->parameters;
     double complex *parameters = NEW(s->arena, double complex, count);
     for (int j = 0; j < count; j++)
         parameters[j] = radius * random_complex(&s->random);
@@ -54,12 +54,12 @@ static pool *best_station(const network *w) {
 }
 
 static pool *fresh_pool(start_search *s, const pool *like, double radius) {
-    return pool_create(s->arena, s->inspector, search_parameters(s, 1, radius), like->table->scales,
+    return pool_create(s->arena, s->examiner, search_parameters(s, 1, radius), like->table->scales,
                        like->threads);
 }
 
 static relay relay_open(start_search *s, const pool *samples, double likely) {
-    const family *f = s->inspector->family;
+    const family *f = s->examiner->family;
     relay r = {.arena = arena_child(s->arena),
                .engine = s->engine,
                .unknowns = f->unknowns,
@@ -197,9 +197,9 @@ pool *monodromy_settle(start_search *s, pool *known) {
 /* Seeds go in one by one, so that no two of one orbit become leaders. */
 static pool *first_pool(start_search *s, int *seed_count) {
     const start_set seeds =
-        seeds_find(s->arena, s->engine, s->inspector, search_parameters(s, 1, 1));
-    pool *p = pool_create(s->arena, s->inspector, seeds.parameters,
-                          inspector_scales(s->arena, s->inspector, &seeds),
+        seeds_find(s->arena, s->engine, s->examiner, search_parameters(s, 1, 1));
+    pool *p = pool_create(s->arena, s->examiner, seeds.parameters,
+                          examiner_scales(s->arena, s->examiner, &seeds),
                           engine_options(s->engine)->threads);
     for (int k = 0; k < seeds.count; k++)
         pool_admit(p, seeds.roots + k * p->table->width, 1, NULL);

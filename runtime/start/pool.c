@@ -23,12 +23,12 @@ typedef struct wave {
     double complex *points;
 } wave;
 
-pool *pool_create(arena *a, const inspector *in, const double complex *parameters,
+pool *pool_create(arena *a, const examiner *in, const double complex *parameters,
                   const double *scales, int threads) {
     arena *own = arena_child(a);
     pool *p = NEW(own, pool, 1);
     *p = (pool){.arena = own,
-                .inspector = in,
+                .examiner = in,
                 .parameters = COPY(own, parameters, in->family->parameters),
                 .threads = threads,
                 .table = table_create(own, in->family->unknowns, scales)};
@@ -66,14 +66,14 @@ static void judge_entry(const wave *w, probe *tool, int k) {
 
 static void judge_some(arena *a, void *context, size_t task) {
     const wave *w = context;
-    probe *tool = probe_create(a, w->pool->inspector, w->pool->parameters, w->pool->table->scales);
+    probe *tool = probe_create(a, w->pool->examiner, w->pool->parameters, w->pool->table->scales);
     int first = (int)task * POINTS_PER_TASK;
     for (int k = first; k < w->count && k < first + POINTS_PER_TASK; k++)
         judge_entry(w, tool, k);
 }
 
 static _Noreturn void refuse_symmetry(const pool *p, int index) {
-    const model_symmetry *s = &p->inspector->model->symmetries[index];
+    const model_symmetry *s = &p->examiner->model->symmetries[index];
     arena_fail(p->arena, LOCKSTEP_BAD_INPUT,
                "%s%sthis %s does not hold: it takes a root to a point that is not a root",
                s->place ? s->place : "", s->place ? ": " : "", s->cognate ? "cognate" : "symmetry");
@@ -108,7 +108,7 @@ static bool file_entry(pool *p, entry *e, const double complex *x) {
 
 /* Judges and files a wave, and returns the next. */
 static wave run_wave(arena *a, pool *p, wave *w) {
-    int symmetries = p->inspector->model->symmetry_count, n = p->table->width;
+    int symmetries = p->examiner->model->symmetry_count, n = p->table->width;
     parallel_for(a, p->threads, (size_t)(w->count + POINTS_PER_TASK - 1) / POINTS_PER_TASK,
                  judge_some, w);
     wave next = {.pool = p};
@@ -137,6 +137,6 @@ void pool_admit(pool *p, const double complex *points, int count, admission *rep
 
 start_set pool_export(arena *a, const pool *p) {
     const root_table *t = p->table;
-    return (start_set){t->count, COPY(a, p->parameters, p->inspector->family->parameters),
+    return (start_set){t->count, COPY(a, p->parameters, p->examiner->family->parameters),
                        COPY(a, t->points, (size_t)t->count * t->width)};
 }

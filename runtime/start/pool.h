@@ -2,12 +2,12 @@
 #ifndef RUNTIME_START_POOL_H
 #define RUNTIME_START_POOL_H
 
-#include "runtime/start/inspect.h"
+#include "runtime/start/examine.h"
 #include "runtime/start/table.h"
 
 typedef struct pool {
     arena *arena; /* a child of the maker's, which holds the pool and nothing else */
-    const inspector *inspector;
+    const examiner *examiner;
     const double complex *parameters;
     int threads;
     bool keeps_excluded; /* those that are regular; their images are not sought */
@@ -21,7 +21,7 @@ typedef struct pool {
     int lost_images; /* that were no usable roots, although the symmetry may be true */
 } pool;
 
-pool *pool_create(arena *a, const inspector *in, const double complex *parameters,
+pool *pool_create(arena *a, const examiner *in, const double complex *parameters,
                   const double *scales, int threads);
 
 typedef struct admission {

@@ -27,7 +27,7 @@ typedef struct start_report {
 typedef struct start_search {
     arena *arena;
     engine *engine;
-    const inspector *inspector;
+    const examiner *examiner;
     uint64_t expected; /* roots, or 0 */
     uint64_t key;      /* of the family and the options, for lockstep_work */
     bool on_gpu;
@@ -36,7 +36,7 @@ typedef struct start_search {
 } start_search;
 
 /* The roots that the model came with. */
-start_set given_roots(arena *a, engine *e, const inspector *in);
+start_set given_roots(arena *a, engine *e, const examiner *in);
 
 /* By a total-degree or multihomogeneous homotopy, on the host. NULL if the method is AUTO and that
  * would be more work than `limit`, in paths times the cost of each. */

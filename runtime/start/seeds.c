@@ -23,7 +23,7 @@ enum {
 };
 
 typedef struct search {
-    const inspector *inspector;
+    const examiner *examiner;
     const double complex *parameters;
     uint64_t seed;
     int rows, moving;  /* equations, and parameters that may move */
@@ -44,7 +44,7 @@ typedef struct descent {
 } descent;
 
 static void build_program(arena *a, search *s) {
-    const family *f = s->inspector->family;
+    const family *f = s->examiner->family;
     int n = f->unknowns;
     bool checks = f->squared && f->check_count <= MOST_ROWS;
     int rows = s->rows = checks ? f->check_count : n;
@@ -65,7 +65,7 @@ static void build_program(arena *a, search *s) {
 }
 
 static descent descent_create(arena *a, const search *s) {
-    const family *f = s->inspector->family;
+    const family *f = s->examiner->family;
     int rows = s->rows, columns = f->unknowns + s->moving;
     return (descent){.search = s,
                      .z = NEW(a, double complex, f->unknowns + f->parameters),
@@ -87,7 +87,7 @@ static double square(double complex z) {
 }
 
 static void evaluate_at(descent *d, const double complex *z) {
-    evaluate_double(d->search->at, d->outputs, z, z + d->search->inspector->family->unknowns, NULL,
+    evaluate_double(d->search->at, d->outputs, z, z + d->search->examiner->family->unknowns, NULL,
                     d->work);
 }
 
@@ -101,7 +101,7 @@ static double weighted_residual(const descent *d) {
 /* Takes the Jacobian from the outputs, with columns in units of each input's size and with rows of
  * length 1. Returns the residual in those units. */
 static double linearise(descent *d) {
-    int rows = d->search->rows, n = d->search->inspector->family->unknowns;
+    int rows = d->search->rows, n = d->search->examiner->family->unknowns;
     int columns = n + d->search->moving;
     for (int j = 0; j < columns; j++)
         d->units[j] = (j < n ? d->mobility : 1) * (0.1 + cabs(d->z[j]));
@@ -123,7 +123,7 @@ static double linearise(descent *d) {
 /* trial = z - J* (J J* + damping)^-1 f. */
 static bool propose(descent *d, double damping) {
     int rows = d->search->rows;
-    int columns = d->search->inspector->family->unknowns + d->search->moving;
+    int columns = d->search->examiner->family->unknowns + d->search->moving;
     for (int i = 0; i < rows; i++) {
         for (int k = 0; k <= i; k++) {
             double complex sum = i == k ? damping : 0;
@@ -150,7 +150,7 @@ static bool propose(descent *d, double damping) {
 
 /* Levenberg and Marquardt's method. */
 static bool descend(descent *d) {
-    const family *f = d->search->inspector->family;
+    const family *f = d->search->examiner->family;
     size_t size = (size_t)(f->unknowns + f->parameters) * sizeof *d->z;
     memcpy(d->trial, d->z, size);
     evaluate_at(d, d->z);
@@ -172,7 +172,7 @@ static bool descend(descent *d) {
 
 /* Three Newton steps, which must be short and shrink fast. Returns the first one's length. */
 static double correct(probe *p, double complex *x) {
-    int n = p->inspector->family->unknowns;
+    int n = p->examiner->family->unknowns;
     double complex next[MODEL_MAX_UNKNOWNS];
     double first = 0, limit = 0.03;
     for (int k = 0; k < 3; k++) {
@@ -195,7 +195,7 @@ static double correct(probe *p, double complex *x) {
 /* Follows x along the line to the search's parameters, predicting by secants. A jump to another
  * path does no harm here, since any root will do. */
 static bool carry(arena *a, const search *s, probe *p, double complex *x) {
-    const family *f = s->inspector->family;
+    const family *f = s->examiner->family;
     int n = f->unknowns;
     const double complex *from = p->parameters;
     double complex *here = NEW(a, double complex, f->parameters);
@@ -227,7 +227,7 @@ static void attempt(arena *a, void *context, size_t index) {
     /* Sluggish unknowns stay generic and reach the largest component; lively ones reach others. */
     static const double mobilities[] = {0.1, 0.3, 1, 10}, radii[] = {1, 1, 1, 0.1, 10};
     search *s = context;
-    const family *f = s->inspector->family;
+    const family *f = s->examiner->family;
     int n = f->unknowns, number = s->first + (int)index;
     random_state r = random_stream(random_mix(s->seed) + (uint64_t)number, "first root");
     descent d = descent_create(a, s);
@@ -238,7 +238,7 @@ static void attempt(arena *a, void *context, size_t index) {
     if (!descend(&d))
         return;
     const start_set one = {1, d.z + n, d.z};
-    probe *p = probe_create(a, s->inspector, d.z + n, inspector_scales(a, s->inspector, &one));
+    probe *p = probe_create(a, s->examiner, d.z + n, examiner_scales(a, s->examiner, &one));
     double error;
     if (probe_judge(p, d.z, &error) != STANDING_GOOD || !carry(a, s, p, d.z))
         return;
@@ -246,10 +246,10 @@ static void attempt(arena *a, void *context, size_t index) {
     memcpy(s->roots + index * n, d.z, (size_t)n * sizeof *d.z);
 }
 
-start_set seeds_find(arena *a, engine *e, const inspector *in, const double complex *parameters) {
+start_set seeds_find(arena *a, engine *e, const examiner *in, const double complex *parameters) {
     arena *scratch = arena_child(a);
     size_t n = (size_t)in->family->unknowns;
-    search s = {.inspector = in,
+    search s = {.examiner = in,
                 .parameters = parameters,
                 .seed = engine_options(e)->seed,
                 .roots = NEW(scratch, double complex, ATTEMPTS_PER_ROUND *n)};

@@ -3,10 +3,10 @@
 #define RUNTIME_START_SEEDS_H
 
 #include "runtime/engine.h"
-#include "runtime/start/inspect.h"
+#include "runtime/start/examine.h"
 
 /* Some regular roots at `parameters` that are not excluded. They may repeat, and may lie on
  * different components. There are none if a long search finds none. */
-start_set seeds_find(arena *a, engine *e, const inspector *in, const double complex *parameters);
+start_set seeds_find(arena *a, engine *e, const examiner *in, const double complex *parameters);
 
 #endif

@@ -72,7 +72,7 @@ static pool *by_monodromy(start_search *s) {
 }
 
 static outcome search(arena *a, start_search *s, int where) {
-    const family *f = s->inspector->family;
+    const family *f = s->examiner->family;
     pool *p = where == ON_HOST ? direct_roots(s, AFFORDABLE) : by_monodromy(s);
     if (!p)
         return (outcome){
@@ -80,7 +80,7 @@ static outcome search(arena *a, start_search *s, int where) {
     outcome result = {s->report, pool_export(a, p), false};
     result.report.roots = result.set.count;
     result.report.excluded = p->excluded;
-    result.report.orbits = count_orbits(s->arena, s->inspector->model, &result.set);
+    result.report.orbits = count_orbits(s->arena, s->examiner->model, &result.set);
     return result;
 }
 
@@ -92,7 +92,7 @@ static outcome run_stage(arena *a, engine *e, const model *m, const family *f, i
         const lockstep_options *o = engine_options(e);
         start_search s = {.arena = scratch,
                           .engine = e,
-                          .inspector = inspector_create(scratch, m, f),
+                          .examiner = examiner_create(scratch, m, f),
                           .expected = o->expected ? o->expected : m->expected,
                           .on_gpu = where == DEVICE_GPU,
                           .random = random_stream(o->seed, "start parameters")};
@@ -124,7 +124,7 @@ generic_roots start_roots(arena *a, engine *e, const model *m, const family *f) 
     if (!m->start.count)
         return start_roots_anew(a, e, m, f);
     arena *scratch = arena_child(a);
-    start_set set = given_roots(a, e, inspector_create(scratch, m, f));
+    start_set set = given_roots(a, e, examiner_create(scratch, m, f));
     arena_free(scratch);
     const char *origin = arena_format(a, "%d start root%s from the start block", set.count,
                                       set.count == 1 ? "" : "s");

@@ -1,4 +1,4 @@
-#include "runtime/start/inspect.h"
+#include "runtime/start/examine.h"
 
 #include "compiler/derive.h"
 #include "compiler/evaluate.h"
@@ -20,12 +20,12 @@ static const double SURE_ERROR = 1e-12, WORST_ERROR = TABLE_TOLERANCE / 10;
 /* How near a point is taken to be to the singular root that it stands for. */
 static const double ROUGH_ERROR = 1e-6;
 
-static const program *with_slots(inspector *in, const program *p) {
+static const program *with_slots(examiner *in, const program *p) {
     in->slots = p->slot_count > in->slots ? p->slot_count : in->slots;
     return p;
 }
 
-static const program *build_tests(arena *a, inspector *in, graph *g) {
+static const program *build_tests(arena *a, examiner *in, graph *g) {
     const family *f = in->family;
     node *tests = NULL;
     int count = 0;
@@ -43,9 +43,9 @@ static const program *build_tests(arena *a, inspector *in, graph *g) {
     return program_build(a, g, outputs, 2 * count);
 }
 
-inspector *inspector_create(arena *a, const model *m, const family *f) {
-    inspector *in = NEW(a, inspector, 1);
-    *in = (inspector){.model = m, .family = f};
+examiner *examiner_create(arena *a, const model *m, const family *f) {
+    examiner *in = NEW(a, examiner, 1);
+    *in = (examiner){.model = m, .family = f};
     int n = f->unknowns;
     graph *g = graph_create(a);
     node *outputs = NEW(a, node, n + n * n), *sizes = NEW(a, node, n);
@@ -62,11 +62,11 @@ inspector *inspector_create(arena *a, const model *m, const family *f) {
     return in;
 }
 
-probe *probe_create(arena *a, const inspector *in, const double complex *parameters,
+probe *probe_create(arena *a, const examiner *in, const double complex *parameters,
                     const double *scales) {
     int n = in->family->unknowns;
     probe *p = NEW(a, probe, 1);
-    *p = (probe){.inspector = in,
+    *p = (probe){.examiner = in,
                  .parameters = parameters,
                  .scales = scales ? scales : NEW(a, double, n),
                  .step = NEW(a, double complex, n),
@@ -91,11 +91,11 @@ static void run(const probe *p, const program *code, double complex *outputs,
 }
 
 bool probe_step(probe *p, const double complex *x) {
-    int n = p->inspector->family->unknowns;
+    int n = p->examiner->family->unknowns;
     for (int i = 0; i < n; i++)
         p->point[i] = fmax(cabs(x[i]), FLOOR * p->scales[i]);
-    run(p, p->inspector->sizes, p->sizes, p->point);
-    run(p, p->inspector->newton, p->outputs, x);
+    run(p, p->examiner->sizes, p->sizes, p->point);
+    run(p, p->examiner->newton, p->outputs, x);
     double complex *factors = p->outputs + n;
     for (int i = 0; i < n; i++) {
         double rounding = DBL_EPSILON * creal(p->sizes[i]);
@@ -118,7 +118,7 @@ bool probe_step(probe *p, const double complex *x) {
 
 static double relative_size(const probe *p, const double complex *change, const double complex *x) {
     double most = 0;
-    for (int i = 0; i < p->inspector->family->unknowns; i++) {
+    for (int i = 0; i < p->examiner->family->unknowns; i++) {
         double size = change[i] == 0 ? 0 : taxicab(change[i]) / (taxicab(x[i]) + p->scales[i]);
         if (!(size <= most))
             most = isnan(size) ? INFINITY : size;
@@ -129,7 +129,7 @@ static double relative_size(const probe *p, const double complex *change, const 
 /* Newton's method, with unknowns that are lost in the noise set to zero. Returns the relative
  * error, or infinity if it does not settle. */
 static double refine(probe *p, double complex *x) {
-    int n = p->inspector->family->unknowns;
+    int n = p->examiner->family->unknowns;
     for (int k = 0; k < MOST_STEPS && probe_step(p, x); k++) {
         double error = DBL_EPSILON + relative_size(p, p->noise, x);
         bool settled = relative_size(p, p->step, x) <= 4 * error;
@@ -147,10 +147,10 @@ static double refine(probe *p, double complex *x) {
  * cannot do at a multiple root. */
 static bool contracts(probe *p, const double complex *x, double error) {
     const double reach = 200;
-    int n = p->inspector->family->unknowns;
+    int n = p->examiner->family->unknowns;
     for (int i = 0; i < n; i++)
         p->point[i] = x[i] + reach * p->noise[i];
-    run(p, p->inspector->values, p->spare, p->point);
+    run(p, p->examiner->values, p->spare, p->point);
     factor_solve(p->outputs + n, p->swaps, p->spare, n);
     for (int i = 0; i < n; i++)
         p->spare[i] -= reach * p->noise[i];
@@ -158,7 +158,7 @@ static bool contracts(probe *p, const double complex *x, double error) {
 }
 
 static void perturb(probe *p, const double complex *x, double error) {
-    for (int i = 0; i < p->inspector->family->unknowns; i++)
+    for (int i = 0; i < p->examiner->family->unknowns; i++)
         p->point[i] = x[i] + error * (taxicab(x[i]) + p->scales[i]) * p->phases[i];
 }
 
@@ -168,14 +168,14 @@ static bool vanishes(const double complex *at, const double complex *near, int k
 }
 
 static standing run_tests(probe *p, const double complex *x, double error) {
-    const family *f = p->inspector->family;
-    int count = p->inspector->test_count, next = 0;
+    const family *f = p->examiner->family;
+    int count = p->examiner->test_count, next = 0;
     if (!count)
         return STANDING_GOOD;
     double complex *at = p->outputs, *near = at + 2 * count;
-    run(p, p->inspector->tests, at, x);
+    run(p, p->examiner->tests, at, x);
     perturb(p, x, fmax(error, 1e-13));
-    run(p, p->inspector->tests, near, p->point);
+    run(p, p->examiner->tests, near, p->point);
     standing result = STANDING_GOOD;
     for (int k = 0; k < f->exclusion_count; k++) {
         bool holds = true;
@@ -194,11 +194,11 @@ static standing run_tests(probe *p, const double complex *x, double error) {
 
 /* Whether the equations are as small at x as they would be within `error` of a root. */
 static bool nearly_solves(probe *p, const double complex *x, double error) {
-    int n = p->inspector->family->unknowns;
+    int n = p->examiner->family->unknowns;
     for (int i = 0; i < n; i++)
         p->point[i] = fmax(cabs(x[i]), FLOOR * p->scales[i]);
-    run(p, p->inspector->sizes, p->sizes, p->point);
-    run(p, p->inspector->values, p->outputs, x);
+    run(p, p->examiner->sizes, p->sizes, p->point);
+    run(p, p->examiner->values, p->outputs, x);
     for (int i = 0; i < n; i++)
         if (!(taxicab(p->outputs[i]) <= error * creal(p->sizes[i])) || isinf(creal(p->sizes[i])))
             return false;
@@ -206,7 +206,7 @@ static bool nearly_solves(probe *p, const double complex *x, double error) {
 }
 
 standing probe_judge(probe *p, double complex *x, double *error) {
-    int n = p->inspector->family->unknowns;
+    int n = p->examiner->family->unknowns;
     double complex given[MODEL_MAX_UNKNOWNS];
     memcpy(given, x, (size_t)n * sizeof *x);
     *error = refine(p, x);
@@ -222,17 +222,17 @@ standing probe_judge(probe *p, double complex *x, double *error) {
 }
 
 void probe_image(probe *p, double complex *image, int symmetry, const double complex *x) {
-    run(p, p->inspector->symmetries[symmetry], image, x);
+    run(p, p->examiner->symmetries[symmetry], image, x);
 }
 
 double probe_image_error(probe *p, int symmetry, const double complex *x, double error) {
     perturb(p, x, error);
     probe_image(p, p->spare, symmetry, p->point);
     probe_image(p, p->point, symmetry, x);
-    return relative_distance(p->point, p->spare, p->scales, p->inspector->family->unknowns);
+    return relative_distance(p->point, p->spare, p->scales, p->examiner->family->unknowns);
 }
 
-double *inspector_scales(arena *a, const inspector *in, const start_set *rough) {
+double *examiner_scales(arena *a, const examiner *in, const start_set *rough) {
     arena *scratch = arena_child(a);
     int n = in->family->unknowns, count = 0, stride = rough->count / MOST_SCALE_SAMPLES + 1;
     probe *p = probe_create(scratch, in, rough->parameters, NULL);

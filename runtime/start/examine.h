@@ -1,12 +1,12 @@
 /* Judges candidate start roots on the host: Newton's method, regularity, exclusions, images. */
-#ifndef RUNTIME_START_INSPECT_H
-#define RUNTIME_START_INSPECT_H
+#ifndef RUNTIME_START_EXAMINE_H
+#define RUNTIME_START_EXAMINE_H
 
 #include "compiler/family.h"
 #include "compiler/program.h"
 
 /* A family's programs. Threads may share it. */
-typedef struct inspector {
+typedef struct examiner {
     const model *model;
     const family *family;
     const program *values, *newton; /* the equations; the same, then their Jacobian */
@@ -16,13 +16,13 @@ typedef struct inspector {
     int test_count;
     const program **symmetries; /* [the model's] */
     int slots;
-} inspector;
+} examiner;
 
-inspector *inspector_create(arena *a, const model *m, const family *f);
+examiner *examiner_create(arena *a, const model *m, const family *f);
 
 /* One thread's room for work at one member of the family. */
 typedef struct probe {
-    const inspector *inspector;
+    const examiner *examiner;
     const double complex *parameters;
     const double *scales; /* of the unknowns; all 0 while they are being found */
     /* After probe_step: the correction, and how far rounding may have moved each unknown. */
@@ -33,7 +33,7 @@ typedef struct probe {
     int *swaps;
 } probe;
 
-probe *probe_create(arena *a, const inspector *in, const double complex *parameters,
+probe *probe_create(arena *a, const examiner *in, const double complex *parameters,
                     const double *scales);
 
 /* Works out Newton's correction at x, to be subtracted. False if the Jacobian is singular. */
@@ -57,6 +57,6 @@ void probe_image(probe *p, double complex *image, int symmetry, const double com
 double probe_image_error(probe *p, int symmetry, const double complex *x, double error);
 
 /* The usual size of each unknown, from rough roots. Rounding noise does not count as a size. */
-double *inspector_scales(arena *a, const inspector *in, const start_set *rough);
+double *examiner_scales(arena *a, const examiner *in, const start_set *rough);
 
 #endif
