@@ -13,6 +13,7 @@ static const double EASY = 1e4;
 typedef struct piece {
     const family *family;
     const int *unknowns; /* NULL if it is the whole */
+    int original;        /* the first piece with the same roots, which may be this one */
     direct_plan plan;
 } piece;
 
@@ -21,6 +22,10 @@ typedef struct pieces {
     piece *items;
     double work;
 } pieces;
+
+static bool keeps_every_root(const piece *p) {
+    return !p->family->exclusion_count && !p->family->pole_count;
+}
 
 static pieces plan_pieces(const start_search *s) {
     arena *a = s->arena;
@@ -34,6 +39,10 @@ static pieces plan_pieces(const start_search *s) {
         piece *p = &all.items[k];
         p->family = blocks && all.count > 1 ? blocks_family(a, f, &blocks[k]) : f;
         p->unknowns = blocks && all.count > 1 ? blocks[k].unknowns : NULL;
+        int first = blocks ? blocks[k].original : k;
+        p->original = keeps_every_root(p) && keeps_every_root(&all.items[first]) ? first : k;
+        if (p->original != k)
+            continue;
         p->plan = direct_choose(a, p->family, o->method);
         all.work += p->plan.paths * (p->family->unknowns * p->family->unknowns + 30);
     }
@@ -90,6 +99,9 @@ static start_set solve_pieces(const start_search *s, const pieces *all,
     root_set *sets = NEW(s->arena, root_set, all->count);
     for (int k = 0; k < all->count; k++) {
         const piece *p = &all->items[k];
+        sets[k] = sets[p->original];
+        if (p->original != k)
+            continue;
         family *f = COPY(s->arena, p->family, 1);
         f->exclusion_count = exclude ? f->exclusion_count : 0;
         sets[k] = solve_family(s, f, &p->plan, parameters);

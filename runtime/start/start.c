@@ -11,9 +11,10 @@
 
 #include <string.h>
 
-/* Work for direct_roots: what takes a few seconds, and what is worth it when monodromy cannot
- * start. */
-static const double AFFORDABLE = 4e5, LAST_RESORT = 1e8;
+/* Limits on the work of direct_roots. A declared count tells monodromy whether it has missed a
+ * component, so then only a quick direct homotopy is preferred to it. */
+static const double QUICK = 1e4, AFFORDABLE = 2.5e5;
+static const double IF_SHORT = 2e6, IF_NO_FIRST_ROOT = 1e8;
 
 enum { ON_HOST = -1 };
 
@@ -62,8 +63,11 @@ static int count_orbits(arena *a, const model *m, const start_set *set) {
 static pool *by_monodromy(start_search *s) {
     s->report.method = LOCKSTEP_METHOD_MONODROMY;
     pool *p = monodromy_roots(s, NULL);
-    if (!p && engine_options(s->engine)->method == LOCKSTEP_METHOD_AUTO)
-        p = direct_roots(s, LAST_RESORT);
+    bool short_of_roots = !p || (uint64_t)p->table->count < s->expected;
+    if (short_of_roots && engine_options(s->engine)->method == LOCKSTEP_METHOD_AUTO) {
+        pool *direct = direct_roots(s, p ? IF_SHORT : IF_NO_FIRST_ROOT);
+        p = direct ? direct : p;
+    }
     if (!p)
         arena_fail(s->arena, LOCKSTEP_FAILED,
                    "monodromy found no first root: generic instances may have no regular root that "
@@ -73,7 +77,8 @@ static pool *by_monodromy(start_search *s) {
 
 static outcome search(arena *a, start_search *s, int where) {
     const family *f = s->examiner->family;
-    pool *p = where == ON_HOST ? direct_roots(s, AFFORDABLE) : by_monodromy(s);
+    bool counted = s->expected && !(engine_options(s->engine)->disabled & LOCKSTEP_NO_EXCLUSIONS);
+    pool *p = where == ON_HOST ? direct_roots(s, counted ? QUICK : AFFORDABLE) : by_monodromy(s);
     if (!p)
         return (outcome){
             .set = {0, NEW(a, double complex, f->parameters), NEW(a, double complex, 0)}};
