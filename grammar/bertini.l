@@ -1,7 +1,7 @@
 /* The scanner of Bertini 1 input files. Bertini deletes all white space and comments before it reads
  * anything, so a long number or name may be broken across lines. */
 %option reentrant bison-bridge bison-locations prefix="bertini_" extra-type="parsing *"
-%option noyywrap nounput noinput noyyalloc noyyrealloc noyyfree nodefault never-interactive 8bit
+%option noyywrap nounput noinput noyyalloc noyyrealloc noyyfree nodefault never-interactive 8bit full ecs
 
 %top{
 #include "grammar/bertini_parser.h"

@@ -1,6 +1,6 @@
 /* The scanner of PHCpack systems. It stops at the last polynomial that the first line counts. */
 %option reentrant bison-bridge bison-locations prefix="phc_" extra-type="parsing *"
-%option noyywrap nounput noinput noyyalloc noyyrealloc noyyfree nodefault never-interactive 8bit
+%option noyywrap nounput noinput noyyalloc noyyrealloc noyyfree nodefault never-interactive 8bit full ecs
 
 %top{
 #include "grammar/phc_parser.h"

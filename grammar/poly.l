@@ -1,7 +1,7 @@
 /* The scanner of .poly files. A word is a keyword only at the start of a statement or straight
  * after an operand. No name can stand in either place, so no word needs to be reserved. */
 %option reentrant bison-bridge bison-locations prefix="poly_" extra-type="parsing *"
-%option noyywrap nounput noinput noyyalloc noyyrealloc noyyfree nodefault never-interactive 8bit
+%option noyywrap nounput noinput noyyalloc noyyrealloc noyyfree nodefault never-interactive 8bit full ecs
 
 %top{
 #include "grammar/poly_parser.h"

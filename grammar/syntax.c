@@ -7,6 +7,18 @@
 
 /* ---- Building ---- */
 
+/* Nodes and names are many and small, so they are packed closer than the arena would. */
+static void *take(parsing *p, syntax_pool *pool, size_t bytes) {
+    enum { POOL_BYTES = 1 << 15 };
+    if (bytes > pool->left) {
+        pool->left = bytes + POOL_BYTES;
+        pool->next = NEW(p->arena, char, pool->left);
+    }
+    pool->left -= bytes;
+    pool->next += bytes;
+    return pool->next - bytes;
+}
+
 syntax *syntax_append(parsing *p, syntax *parent, syntax *child) {
     if (!child)
         return parent;
@@ -25,7 +37,7 @@ syntax *syntax_make(parsing *p, syntax_kind kind, int offset, syntax *first, syn
         source_fail(p->source, p->token,
                     "the file has more than the limit of %d names, numbers and operations",
                     SYNTAX_MAX_NODES);
-    syntax *s = syntax_as(NEW(p->arena, syntax, 1), kind, offset);
+    syntax *s = syntax_as(take(p, &p->nodes, sizeof *s), kind, offset);
     return syntax_append(p, syntax_append(p, s, first), second);
 }
 
@@ -40,7 +52,7 @@ syntax *syntax_leaf(parsing *p, syntax_kind kind, const char *bytes, int length)
         source_fail(p->source, p->token, "this name is longer than the limit of %d bytes",
                     SYNTAX_MAX_NAME);
     syntax *s = syntax_make(p, kind, p->token, NULL, NULL);
-    s->text = memcpy(NEW(p->arena, char, length + 1), bytes, (size_t)length);
+    s->text = memcpy(take(p, &p->names, (size_t)length + 1), bytes, (size_t)length);
     return s;
 }
 
@@ -101,7 +113,12 @@ void syntax_unexpected(parsing *p, const char *const *expected, int count) {
     bool ended = p->token >= s->length;
     bool word = isalnum((unsigned char)*at) || (unsigned char)*at >= 0x80 || *at == '(';
     bool new_line = memchr(s->text + p->previous_end, '\n', (size_t)(p->token - p->previous_end));
-    if (among("';'", expected, count) && (ended || *at == '}' || (word && new_line)))
+    bool between = among("'equation'", expected, count) || among("declaration", expected, count);
+    bool may_end = !between && among("';'", expected, count);
+    if (may_end && *at == '{')
+        source_fail(s, p->token,
+                    "unexpected '{'; if this is a loop, the statement before it lacks its ';'");
+    if (may_end && (ended || *at == '}' || (word && new_line)))
         source_fail(s, p->previous_end, "missing ';' at the end of this statement");
     if (ended)
         source_fail(s, p->previous_end, "expected %s, but the text ends here",

@@ -4,7 +4,7 @@
 
 #include "grammar/source.h"
 
-enum { SYNTAX_MAX_NODES = 4000000, SYNTAX_MAX_DEPTH = 1000, SYNTAX_MAX_NAME = 200 };
+enum { SYNTAX_MAX_NODES = 2000000, SYNTAX_MAX_DEPTH = 1000, SYNTAX_MAX_NAME = 200 };
 
 /* A comment lists a kind's children, where it has any. */
 typedef enum syntax_kind {
@@ -77,10 +77,16 @@ typedef struct syntax {
 #define SYNTAX_CHILDREN(child, parent) \
     for (const syntax *child = (parent)->first; child; child = child->next)
 
+typedef struct syntax_pool {
+    char *next;
+    size_t left;
+} syntax_pool;
+
 typedef struct parsing {
     source *source;
     arena *arena;
     syntax *result;
+    syntax_pool nodes, names;
     int node_count;
     int token, scanned;         /* where the latest token begins and ends */
     int previous_end;           /* of the token before it */

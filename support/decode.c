@@ -93,6 +93,15 @@ static char *put_utf8(char *out, uint32_t c) {
     return out;
 }
 
+/* Most of a file needs no change. */
+static char *copy_plain(reader *r, char *out) {
+    const unsigned char *at = r->at, *end = r->end;
+    while (at < end && *at >= ' ' && *at < 0x80 && *at != '"')
+        *out++ = (char)*at++;
+    r->at = at;
+    return out;
+}
+
 text decode_text(arena *a, const char *bytes, size_t length) {
     const unsigned char *first = (const unsigned char *)(length ? bytes : "");
     reader r = {first, first + length, encoding_of(first, length)};
@@ -101,6 +110,11 @@ text decode_text(arena *a, const char *bytes, size_t length) {
     char *out = result.data;
     bool quoted = false, after_return = false;
     while (r.at < r.end) {
+        if (r.encoding == UTF8 && !after_return) {
+            out = copy_plain(&r, out);
+            if (r.at == r.end)
+                break;
+        }
         uint32_t c = r.encoding == UTF8 ? next_utf8(&r) : next_utf16(&r);
         bool skipped = c == ORDER_MARK || (c == '\n' && after_return);
         after_return = c == '\r';

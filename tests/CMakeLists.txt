@@ -12,3 +12,5 @@ foreach(unit IN LISTS units)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/cache")
 endforeach()
+
+add_subdirectory(fuzz)

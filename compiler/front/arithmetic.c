@@ -188,7 +188,9 @@ static node simplified(lowering *l, operation op, node a) {
 }
 
 node lower_apply(lowering *l, const syntax *at, operation op, node a, node b) {
-    lower_spend(l, at, 1 + cost(l, a) + cost(l, b));
+    bool folds = b == NODE_NONE || (graph_rational(l->graph, a) && graph_rational(l->graph, b));
+    long effort = cost(l, a) + cost(l, b);
+    lower_spend(l, at, 1 + (folds ? effort : effort / 16));
     if ((op == OP_INV || op == OP_LOG) && graph_is_zero(l->graph, a))
         lower_fail(l, at, op == OP_INV ? "division by zero" : "the logarithm of zero");
     node n = a == NODE_NONE ? NODE_NONE : simplified(l, op, a);

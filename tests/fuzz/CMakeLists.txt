@@ -1,0 +1,18 @@
+# Each fuzz_NAME.c is a libFuzzer target, and cases/NAME holds its seeds and all that it has found.
+# Without LOCKSTEP_FUZZ, each is built as a test that replays those files.
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+add_custom_target(fuzzers)
+foreach(target IN LISTS targets)
+  get_filename_component(name "${target}" NAME_WE)
+  add_executable(${name} "${target}" checks.c)
+  target_link_libraries(${name} PRIVATE lockstep_objects)
+  add_dependencies(fuzzers ${name})
+  if(LOCKSTEP_FUZZ)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer -static-libstdc++ -Wl,--as-needed)
+  else()
+    target_sources(${name} PRIVATE replay.c)
+    string(REPLACE "fuzz_" "cases/" folder "${name}")
+    file(GLOB cases CONFIGURE_DEPENDS "${folder}/*")
+    add_test(NAME ${name} COMMAND ${name} ${cases})
+  endif()
+endforeach()

@@ -1,0 +1,11 @@
+/* Bertini input files. */
+#include "tests/fuzz/checks.h"
+
+static void read_input(arena *a, const char *bytes, size_t size) {
+    fuzz_system(a, "INPUT\n", bytes, size);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    fuzz_guarded(read_input, data, size);
+    return 0;
+}

@@ -1,0 +1,11 @@
+/* PHCpack systems. */
+#include "tests/fuzz/checks.h"
+
+static void read_input(arena *a, const char *bytes, size_t size) {
+    fuzz_system(a, "0", bytes, size);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    fuzz_guarded(read_input, data, size);
+    return 0;
+}
