@@ -15,6 +15,7 @@ struct lockstep_solver {
     const layout *layout;
     const struct careful *careful;
     struct pipeline *pipeline; /* of the latest job, for the next one like it */
+    struct synthesis_plan *synthesis;
     double start_seconds;
 };
 

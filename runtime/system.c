@@ -75,6 +75,7 @@ static bool fill(lockstep_system **system, arena *a, const char *bytes, size_t l
     lockstep_system *made = NEW(a, lockstep_system, 1);
     made->arena = a;
     made->model = bytes ? model_parse(a, bytes, length, name, false) : load(a, name);
+    synth_describe_system(made);
     *system = made;
     return arena_done(a);
 }

@@ -7,6 +7,12 @@
 struct lockstep_system {
     arena *arena;
     model *model;
+    const struct task_traits *task; /* NULL without a task */
+    int design_column_count;
+    const char **design_columns;
 };
+
+/* Fills in what the fields after `model` say about synthesis. */
+void synth_describe_system(lockstep_system *system);
 
 #endif

@@ -13,6 +13,19 @@ typedef enum shape_name {
     SHAPE_IMAGES,
     SHAPE_EXCLUSIONS,
     SHAPE_CHECKS,
+    /* Of synthesis. */
+    SHAPE_TASK_VALUES,
+    SHAPE_TASK_COLUMNS,
+    SHAPE_POSITIONS,
+    SHAPE_SPARES,
+    SHAPE_CONDITIONS,
+    SHAPE_LABELLINGS,
+    SHAPE_JOINTS,
+    SHAPE_DIMENSIONS,
+    SHAPE_TURNS,
+    SHAPE_COORDINATES,
+    SHAPE_DRIVERS,
+    SHAPE_CLOSED_FORM,
     SHAPE_COUNT
 } shape_name;
 
@@ -23,6 +36,18 @@ typedef enum program_name {
     PROGRAM_images,
     PROGRAM_exclusions,
     PROGRAM_checks,
+    /* Of synthesis. */
+    PROGRAM_derive,
+    PROGRAM_conditions,
+    PROGRAM_condition_sizes,
+    PROGRAM_labellings,
+    PROGRAM_dimensions,
+    PROGRAM_poses,
+    PROGRAM_loops,
+    PROGRAM_drive,
+    PROGRAM_places,
+    PROGRAM_corners,
+    PROGRAM_sides,
     PROGRAM_COUNT
 } program_name;
 

@@ -1,0 +1,125 @@
+/* The task generator. Task k depends on the seed and k alone, and is the same to the bit on every
+ * device: products are only ever arguments of fma, so no compiler has anything to contract. */
+#ifndef KERNELS_TASKS_H
+#define KERNELS_TASKS_H
+
+#include "lane.h"
+#include "synthesis.h"
+
+#define USER_VALUES (SHAPE(TASK_VALUES) - SHAPE(SPARES) * SHAPE(TASK_COLUMNS))
+
+/* SplitMix64's output at any place of its sequence. */
+DEVICE uint64_t random_at(uint64_t key, uint64_t index) {
+    uint64_t z = key + (index + 1) * 0x9e3779b97f4a7c15ULL;
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ULL;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111ebULL;
+    return z ^ (z >> 31);
+}
+
+/* In [-1, 1). */
+DEVICE double random_offset(uint64_t key, int index) {
+    return MATH(fma)((double)(int64_t)(random_at(key, (uint64_t)index) >> 11), 0x1p-52, -1.0);
+}
+
+DEVICE double task_difference(double to, double from, uint8_t traits) {
+    const double plain = to - from;
+    if (!(traits & VALUE_ANGULAR) || absolute(plain) <= 180)
+        return plain;
+    return MATH(fma)(MATH(rint)(plain / 360), -360.0, plain);
+}
+
+/* How a column changes from a given position to the next; 0 where either is not read. */
+DEVICE double task_rise(const machine *m, const double *task, const uint8_t *traits, int position,
+                        int column) {
+    (void)m;
+    const int from = position * SHAPE(TASK_COLUMNS) + column, to = from + SHAPE(TASK_COLUMNS);
+    if (!(traits[from] & traits[to] & VALUE_READ))
+        return 0;
+    return task_difference(task[to], task[from], traits[to]);
+}
+
+/* A spare position lies between two given ones, off the parabola through them and a neighbour by
+ * an amount of any order of size. A linkage that meets the given positions in order passes near
+ * there, so these tasks lead to usable designs far more often than arbitrary ones do. */
+DEVICE void task_draw_spare(const machine *m, double *task, const uint8_t *traits, uint64_t key,
+                            int spare) {
+    const int columns = SHAPE(TASK_COLUMNS), gaps = SHAPE(POSITIONS) - 1;
+    const uint64_t own = random_at(key, (uint64_t)(SHAPE(TASK_VALUES) + 1 + spare));
+    const uint64_t shared = random_at(key, (uint64_t)SHAPE(TASK_VALUES));
+    const int gap = (int)(((uint32_t)shared / 2 + (uint32_t)spare) % (uint32_t)gaps);
+    const int shares = (SHAPE(SPARES) + gaps - 1) / gaps, share = spare / gaps;
+    const double t = MATH(fma)(random_offset(own, columns), 0.3, share + 0.5) / shares;
+    const double reach = 0.5 / (double)(1U << (shared >> 32) % 6);
+    double length = 0;
+    for (int c = 0; c < columns; c++)
+        if (!(traits[c] & VALUE_ANGULAR))
+            length = larger(absolute(task_rise(m, task, traits, gap, c)), length);
+    for (int c = 0; c < columns; c++) {
+        const double rise = task_rise(m, task, traits, gap, c);
+        const double before = gap > 0 ? rise - task_rise(m, task, traits, gap - 1, c) : 0;
+        const double after = gap + 1 < gaps ? task_rise(m, task, traits, gap + 1, c) - rise : 0;
+        const double bend = (before + after) / (gap > 0 && gap + 1 < gaps ? 4 : 2);
+        const double size = traits[c] & VALUE_ANGULAR ? larger(absolute(rise), 20) : length;
+        const double smooth = MATH(fma)(t, MATH(fma)(t - 1, bend, rise), task[gap * columns + c]);
+        task[(SHAPE(POSITIONS) + spare) * columns + c] =
+            MATH(fma)(random_offset(own, c), MATH(fma)(reach, size, 0.0), smooth);
+    }
+}
+
+/* Task `index`, which is entry `listed` of the source's list if it has one. */
+DEVICE void task_draw(const machine *m, double *task, const task_source *s, uint64_t index,
+                      uint64_t listed) {
+    const uint64_t key = random_at(s->key, index);
+    const int given = SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS);
+    EACH (i, USER_VALUES) {
+        const int place = i < given ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
+        if (s->list)
+            task[place] = s->traits[place] & VALUE_READ ? s->list[listed * USER_VALUES + i] : 0;
+        else if (index == 0)
+            task[place] = s->nominal[i];
+        else
+            task[place] = MATH(fma)(s->tolerances[i], random_offset(key, i), s->nominal[i]);
+    }
+    for (int spare = 0; spare < SHAPE(SPARES); spare++)
+        task_draw_spare(m, task, s->traits, key, spare);
+}
+
+/* To within the rounding of the values themselves. */
+DEVICE bool task_same(const double *task, const uint8_t *traits, int a, int b) {
+    const double gap = absolute(task_difference(task[a], task[b], traits[a]));
+    return gap <= 0x1p-50 * absolute(task[a]) || gap <= 0x1p-50 * absolute(task[b]);
+}
+
+DEVICE bool task_repeats(const machine *m, const double *task, const uint8_t *traits, int a,
+                         int b) {
+    (void)m;
+    bool compared = false;
+    EACH (c, SHAPE(TASK_COLUMNS)) {
+        const int first = a * SHAPE(TASK_COLUMNS) + c, second = b * SHAPE(TASK_COLUMNS) + c;
+        if (!(traits[first] & traits[second] & VALUE_READ))
+            continue;
+        if (!task_same(task, traits, first, second))
+            return false;
+        compared = true;
+    }
+    return compared;
+}
+
+DEVICE uint32_t task_flaw(const machine *m, const double *task, const uint8_t *traits) {
+    EACH (b, SHAPE(POSITIONS))
+        EACH (a, b)
+            if (task_repeats(m, task, traits, a, b))
+                return FLAW_REPEATED | (uint32_t)a << 8 | (uint32_t)b << 16;
+    EACH (c, SHAPE(TASK_COLUMNS)) {
+        bool still = SHAPE(POSITIONS) > 2;
+        EACH (j, SHAPE(POSITIONS)) {
+            const int value = j * SHAPE(TASK_COLUMNS) + c;
+            still = still && traits[value] & VALUE_POSE_ANGLE && task_same(task, traits, c, value);
+        }
+        if (still)
+            return FLAW_TRANSLATION;
+    }
+    return FLAW_NONE;
+}
+
+#endif

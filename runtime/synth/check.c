@@ -1,0 +1,67 @@
+/* What `lockstep check` says about a linkage. */
+#include "runtime/synth/plan.h"
+#include "runtime/synth/synth.h"
+
+#include <string.h>
+
+static void print_topology(text *out, const mechanism *k) {
+    const model_linkage *block = &k->model->linkage;
+    int pins = 0;
+    for (int j = 0; j < block->joint_count; j++)
+        pins += k->slider_of[j] < 0 ? __builtin_popcount(linkage_holders(block, j)) - 1 : 0;
+    text_print(out,
+               "linkage: %d links, %d revolute and %d prismatic joints, %d loop%s, mobility %d\n",
+               block->link_count, pins, k->slider_count, k->loop_count,
+               k->loop_count == 1 ? "" : "s", k->mobility);
+}
+
+/* Returns whether it can be synthesised. */
+static bool print_linkage(arena *a, text *out, const model *m) {
+    print_topology(out, linkage_topology(a, m));
+    const mechanism *k = linkage_compile(a, m);
+    text_print(out, "  verdicts: %s\n",
+               k->fourbar ? "a four-bar's, in closed form" : "by tracing its circuit");
+    const match found_match = linkage_match(a, k);
+    if (found_match.fault)
+        text_print(out, "  it does not match the equations: %s\n", found_match.fault);
+    else if (found_match.decided)
+        text_print(out, "  it matches the equations\n");
+    else
+        text_print(out, "  no physical root was found to hold it against the equations\n");
+    return !found_match.fault;
+}
+
+/* A block that is refused is something to report, and no failure of the call. */
+static bool print_guarded(arena *a, text *out, const model *m, lockstep_error *error) {
+    arena_guard guard;
+    if (ARENA_TRY(a, &guard, error))
+        return false;
+    const bool sound = print_linkage(a, out, m);
+    arena_done(a);
+    return sound;
+}
+
+bool synth_check(lockstep_solver *solver, text *out) {
+    if (!solver->model->linkage.place)
+        return true;
+    arena *scratch = arena_child(solver->call);
+    text own = {.arena = scratch};
+    lockstep_error error = {0};
+    const bool sound = print_guarded(scratch, &own, solver->model, &error);
+    if (error.status != LOCKSTEP_OK && error.status != LOCKSTEP_BAD_INPUT)
+        arena_fail(solver->call, error.status, "%s", error.message);
+    if (own.length > 0)
+        text_append(out, own.data, own.length);
+    if (error.status == LOCKSTEP_BAD_INPUT)
+        text_print(out, "%s\n", error.message);
+    arena_free(scratch);
+    return sound;
+}
+
+int synth_kernel_specs(lockstep_solver *solver, kernel_spec specs[JOB_MAX_KERNELS]) {
+    text unwanted = {.arena = solver->call};
+    if (!solver->model->linkage.place || !synth_check(solver, &unwanted) || !solver_layout(solver))
+        return 0;
+    synthesis_specs(solver->call, specs, synthesis_plan_of(solver), solver->model->task.positions);
+    return SYNTHESIS_KERNELS;
+}

@@ -1,0 +1,18 @@
+/* The kernels of synthesis, built into the library. */
+#include "runtime/interpreter/interpret.h"
+#include "runtime/synth/plan.h"
+
+#include "runtime/kernels/draw.h"
+#include "runtime/kernels/judge.h"
+#include "runtime/kernels/sift.h"
+
+_Static_assert(MOST_DIMENSIONS >= 2 * LINKAGE_MAX_JOINTS &&
+                   MOST_COORDINATES >= LINKAGE_MAX_LINKS - 1 &&
+                   (int)MOST_POSITIONS >= LINKAGE_MAX_POSITIONS,
+               "a design has room for any linkage");
+_Static_assert((int)DEFECT_ORDER == LOCKSTEP_DEFECT_ORDER &&
+                   (int)DEFECT_BRANCH == LOCKSTEP_DEFECT_BRANCH &&
+                   (int)DEFECT_CIRCUIT == LOCKSTEP_DEFECT_CIRCUIT &&
+                   (int)DEFECT_MARGINAL == LOCKSTEP_DEFECT_MARGINAL,
+               "kernels number the defects as the public header does");
+_Static_assert((int)TALLY_COUNT <= TALLY_STRIDE, "a stripe has room for every tally");

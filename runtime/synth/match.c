@@ -1,0 +1,188 @@
+/* Checks a linkage block against the equations, with no start roots. With the task's values free as
+ * well, a physical root is easy to reach by least squares, and there the block's gaps must close.
+ */
+#include "compiler/evaluate.h"
+#include "runtime/synth/plan.h"
+#include "support/random.h"
+
+#include <string.h>
+
+enum { TRIES = 16, FAULTS_ENOUGH = 3, ITERATIONS = 80 };
+
+/* The variables are the unknowns' real and imaginary parts, then the task, its angles in radians.
+ */
+typedef struct search {
+    const mechanism *mechanism;
+    const program *residuals, *exclusions;
+    int variables, rows;
+    double *task;
+    double complex *parameters, *outputs, *work;
+    double *point, *trial, *residual, *shifted; /* [variables] twice, [rows] twice */
+    double *jacobian;                           /* [variables][rows] */
+    double *normal;                             /* [variables][variables + 1] */
+} search;
+
+static void run(const search *s, const program *p, const double *point) {
+    const model *m = s->mechanism->model;
+    const task_traits *t = s->mechanism->task;
+    const int cells = m->task.positions * m->task.column_count;
+    for (int i = 0; i < t->value_count; i++) {
+        const bool angular = i < cells && t->angular[i % m->task.column_count];
+        s->task[i] = point[2 * m->unknown_count + i] * (angular ? 180 / M_PI : 1);
+    }
+    evaluate_double(t->derive, s->parameters, NULL, NULL, s->task, s->work);
+    evaluate_double(p, s->outputs, (const double complex *)point, s->parameters, s->task, s->work);
+}
+
+static double dot(const double *a, const double *b, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+/* Returns their sum of squares. */
+static double residuals_at(const search *s, double *residual, const double *point) {
+    run(s, s->residuals, point);
+    memcpy(residual, s->outputs, (size_t)s->rows * sizeof *residual);
+    return dot(residual, residual, s->rows);
+}
+
+static void differentiate(const search *s) {
+    const double nudge = 1e-7;
+    for (int v = 0; v < s->variables; v++) {
+        const double kept = s->point[v];
+        s->point[v] += nudge;
+        residuals_at(s, s->shifted, s->point);
+        s->point[v] = kept;
+        for (int r = 0; r < s->rows; r++)
+            s->jacobian[v * s->rows + r] = (s->shifted[r] - s->residual[r]) / nudge;
+    }
+}
+
+/* Levenberg and Marquardt's step, to `trial`. The matrix is definite, so it needs no pivoting. */
+static void step(const search *s, double damping) {
+    const int n = s->variables, width = n + 1;
+    for (int i = 0; i < n; i++) {
+        const double *column = s->jacobian + i * s->rows;
+        for (int j = i; j < n; j++)
+            s->normal[i * width + j] = dot(column, s->jacobian + j * s->rows, s->rows);
+        s->normal[i * width + i] += damping;
+        s->normal[i * width + n] = dot(column, s->residual, s->rows);
+    }
+    for (int k = 0; k < n; k++)
+        for (int i = k + 1; i < n; i++) {
+            const double factor = s->normal[k * width + i] / s->normal[k * width + k];
+            for (int j = i; j <= n; j++)
+                s->normal[i * width + j] -= factor * s->normal[k * width + j];
+        }
+    for (int i = n - 1; i >= 0; i--) {
+        const double *row = s->normal + i * width;
+        s->trial[i] = (row[n] - dot(row + i + 1, s->trial + i + 1, n - i - 1)) / row[i];
+    }
+    for (int i = 0; i < n; i++)
+        s->trial[i] = s->point[i] - s->trial[i];
+}
+
+static bool reach_physical_root(const search *s, random_state *random) {
+    const model *m = s->mechanism->model;
+    for (int v = 0; v < s->variables; v++)
+        s->point[v] = 2 * random_uniform(random) - 1;
+    double complex *x = (double complex *)s->point;
+    for (int i = 0; i < m->unknown_count; i++)
+        if (m->unknowns[i].conjugate > i)
+            x[m->unknowns[i].conjugate] = conj(x[i]);
+    double damping = 1, cost = residuals_at(s, s->residual, s->point);
+    for (int iteration = 0; iteration < ITERATIONS && cost > 1e-22; iteration++) {
+        differentiate(s);
+        step(s, damping);
+        const bool better = residuals_at(s, s->shifted, s->trial) < cost;
+        if (better) {
+            memcpy(s->point, s->trial, (size_t)s->variables * sizeof *s->point);
+            cost = residuals_at(s, s->residual, s->point);
+        }
+        damping = better ? fmax(damping / 8, 1e-9) : damping * 8;
+    }
+    return cost <= 1e-22;
+}
+
+static bool is_degenerate(const search *s) {
+    const mechanism *k = s->mechanism;
+    run(s, s->exclusions, s->point);
+    for (int i = 0; i < s->exclusions->output_count; i++)
+        if (creal(s->outputs[i]) < 1e-3)
+            return true;
+    run(s, k->dimensions, s->point);
+    const int joints = k->model->linkage.joint_count;
+    double size = 0;
+    for (int j = 0; j < joints; j++)
+        size = fmax(size, cabs(s->outputs[j] - s->outputs[0]));
+    return !(creal(s->outputs[joints + k->slider_count]) > 1e-3 * size);
+}
+
+static const char *first_fault(const search *s) {
+    run(s, s->mechanism->gaps, s->point);
+    for (int i = 0; i < s->mechanism->gaps->output_count; i++)
+        if (!(cabs(s->outputs[i]) < 1e-6))
+            return s->mechanism->gap_meanings[i];
+    return NULL;
+}
+
+static void build_programs(arena *a, search *s) {
+    const model *m = s->mechanism->model;
+    graph *g = graph_create(a);
+    const int count = m->equation_count + m->condition_count;
+    node *values = NEW(a, node, count), *distances = NEW(a, node, m->exclusion_count);
+    for (int i = 0; i < count; i++)
+        values[i] =
+            i < m->equation_count ? m->equations[i].value : m->conditions[i - m->equation_count];
+    s->residuals = program_build(a, m->graph, values, count);
+    for (int i = 0; i < m->exclusion_count; i++)
+        for (int j = 0; j < m->exclusions[i].count; j++) {
+            node term;
+            graph_import(g, &term, m->graph, &m->exclusions[i].terms[j], 1, NULL);
+            distances[i] = graph_add(g, distances[i], graph_apply(g, OP_SIZE, term, NODE_NONE));
+        }
+    s->exclusions = program_build(a, g, distances, m->exclusion_count);
+}
+
+static search search_create(arena *a, const mechanism *k) {
+    search s = {.mechanism = k};
+    build_programs(a, &s);
+    const program *all[] = {s.residuals, s.exclusions, k->dimensions, k->gaps, k->task->derive};
+    size_t outputs = 1, slots = 1;
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
+        outputs += (size_t)all[i]->output_count;
+        slots += (size_t)all[i]->slot_count;
+    }
+    s.variables = 2 * k->model->unknown_count + k->task->value_count;
+    s.rows = 2 * s.residuals->output_count;
+    s.task = NEW(a, double, k->task->value_count);
+    s.parameters = NEW(a, double complex, k->model->parameter_count);
+    s.outputs = NEW(a, double complex, outputs);
+    s.work = NEW(a, double complex, slots);
+    s.point = NEW(a, double, s.variables);
+    s.trial = NEW(a, double, s.variables);
+    s.residual = NEW(a, double, s.rows);
+    s.shifted = NEW(a, double, s.rows);
+    s.jacobian = NEW(a, double, s.variables *s.rows);
+    s.normal = NEW(a, double, s.variables *(s.variables + 1));
+    return s;
+}
+
+match linkage_match(arena *a, const mechanism *k) {
+    arena *scratch = arena_child(a);
+    const search s = search_create(scratch, k);
+    random_state random = random_stream(0, "matching");
+    match result = {0};
+    const char *fault = NULL;
+    for (int attempt = 0, faults = 0; attempt < TRIES && !result.decided; attempt++) {
+        if (!reach_physical_root(&s, &random) || is_degenerate(&s))
+            continue;
+        fault = first_fault(&s);
+        result.decided = !fault || ++faults == FAULTS_ENOUGH;
+    }
+    result.fault = result.decided ? fault : NULL;
+    arena_free(scratch);
+    return result;
+}

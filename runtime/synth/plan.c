@@ -1,0 +1,135 @@
+#include "runtime/synth/plan.h"
+
+#include "compiler/derive.h"
+#include "runtime/job/job.h"
+#include "support/random.h"
+
+enum { MAX_LABELLINGS = 64 };
+
+static void build_conditions(arena *a, synthesis_plan *plan, const model *m) {
+    graph *g = graph_create(a);
+    node *gaps = NEW(a, node, m->condition_count), *sizes = NEW(a, node, m->condition_count);
+    graph_import(g, gaps, m->graph, m->conditions, m->condition_count, NULL);
+    derive_sizes(g, sizes, gaps, m->condition_count, NULL);
+    plan->conditions = program_build(a, g, gaps, m->condition_count);
+    plan->condition_sizes = program_build(a, g, sizes, m->condition_count);
+}
+
+/* A random linear form in the unknowns, then its images under the symmetries that only relabel. */
+static int labelling_keys(graph *g, node *keys, const model *m) {
+    random_state random = random_stream(0, "labellings");
+    keys[0] = NODE_ZERO;
+    for (int i = 0; i < m->unknown_count; i++) {
+        /* Small integers, which round alike on every machine. */
+        const node weight = graph_double(g, CMPLX((double)(random_bits(&random) % 4093 + 1),
+                                                  (double)(random_bits(&random) % 4093 + 1)));
+        keys[0] = graph_add(g, keys[0], graph_mul(g, weight, graph_input(g, BANK_UNKNOWN, i)));
+    }
+    node *images = NEW(g->arena, node, m->unknown_count);
+    int count = 1;
+    for (int k = 0; k < count; k++)
+        for (int s = 0; s < m->symmetry_count && count < MAX_LABELLINGS; s++) {
+            if (m->symmetries[s].cognate)
+                continue;
+            graph_import(g, images, m->graph, m->symmetries[s].images, m->unknown_count, NULL);
+            graph_import(g, &keys[count], g, &keys[k], 1, (const node *const[BANK_COUNT]){images});
+            int same = 0;
+            while (!graph_equal(g, keys[same], keys[count]))
+                same++;
+            count += same == count;
+        }
+    return count;
+}
+
+/* Where the layout forms relabelled roots from the same paths, its first candidates are the
+ * different linkages. Where each is tracked apart, the last round may put them in any order. */
+static void choose_candidates(arena *a, synthesis_plan *plan, const model *m) {
+    const layout *l = plan->layout;
+    graph *g = graph_create(a);
+    node keys[MAX_LABELLINGS];
+    const int order = labelling_keys(g, keys, m);
+    const bool apart = l->image_count <= 1 && l->part_count == l->block_count;
+    plan->candidates = (uint32_t)(apart ? l->candidate_count : l->distinct_count);
+    plan->labelling_count = apart ? order : 1;
+    plan->roots_per_candidate = apart || l->distinct_count == l->candidate_count ? 1 : order;
+    plan->labellings = program_build(a, g, keys, plan->labelling_count);
+}
+
+const synthesis_plan *synthesis_plan_of(lockstep_solver *solver) {
+    if (solver->synthesis)
+        return solver->synthesis;
+    arena *a = solver->arena;
+    const model *m = solver->model;
+    synthesis_plan *plan = NEW(a, synthesis_plan, 1);
+    plan->mechanism = linkage_compile(a, m);
+    const char *fault = linkage_match(solver->call, plan->mechanism).fault;
+    if (fault)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: the linkage does not match the equations: %s",
+                   m->linkage.place, fault);
+    plan->layout = solver_layout(solver);
+    if (!plan->layout)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "a general task of %s has no roots, or has some that are singular or not "
+                   "isolated; 'exclude' the degenerate linkages, and see that the positions fix "
+                   "all the unknowns",
+                   m->name);
+    plan->closed_form = plan->mechanism->fourbar &&
+                        !(engine_options(solver->engine)->disabled & LOCKSTEP_NO_CLOSED_FORM);
+    build_conditions(a, plan, m);
+    choose_candidates(a, plan, m);
+    return solver->synthesis = plan;
+}
+
+void describe_task(kernel_spec *spec, const model *m, int positions) {
+    const model_task *task = &m->task;
+    SET_SHAPE(spec, PARAMETERS, m->parameter_count);
+    SET_SHAPE(spec, TASK_VALUES, task->positions * task->column_count + task->given_count);
+    SET_SHAPE(spec, TASK_COLUMNS, task->column_count);
+    SET_SHAPE(spec, POSITIONS, positions);
+    SET_SHAPE(spec, SPARES, task->positions - positions);
+}
+
+static void describe_design(kernel_spec *spec, const mechanism *k, int positions) {
+    describe_task(spec, k->model, positions);
+    SET_SHAPE(spec, JOINTS, k->model->linkage.joint_count);
+    SET_SHAPE(spec, DIMENSIONS, k->model->linkage.joint_count + k->slider_count);
+    SET_SHAPE(spec, TURNS, k->turn_count);
+    SET_SHAPE(spec, COORDINATES, k->coordinate_count);
+    SET_PROGRAM(spec, dimensions, k->dimensions);
+}
+
+void describe_motion(kernel_spec *spec, const mechanism *k, int positions) {
+    describe_design(spec, k, positions);
+    SET_SHAPE(spec, DRIVERS, k->model->linkage.driver_count);
+    SET_PROGRAM(spec, loops, k->loops);
+    SET_PROGRAM(spec, drive, k->drive);
+    SET_PROGRAM(spec, places, k->places);
+    SET_PROGRAM(spec, corners, k->corners);
+    SET_PROGRAM(spec, sides, k->sides);
+}
+
+void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_plan *plan,
+                     int positions) {
+    const mechanism *k = plan->mechanism;
+    kernel_spec *draw = &specs[KERNEL_DRAW], *sift = &specs[KERNEL_SIFT];
+    kernel_spec *judge = &specs[KERNEL_JUDGE];
+
+    *draw = (kernel_spec){.name = "draw", .form = FORM_ITEMS, .interpreted = draw_entry};
+    describe_task(draw, k->model, positions);
+    SET_PROGRAM(draw, derive, k->task->derive);
+
+    *sift = (kernel_spec){.name = "sift", .form = FORM_ITEMS, .interpreted = sift_entry};
+    candidates_describe(a, sift, plan->layout);
+    describe_design(sift, k, positions);
+    SET_SHAPE(sift, CONDITIONS, k->model->condition_count);
+    SET_SHAPE(sift, LABELLINGS, plan->labelling_count);
+    SET_PROGRAM(sift, conditions, plan->conditions);
+    SET_PROGRAM(sift, condition_sizes, plan->condition_sizes);
+    SET_PROGRAM(sift, labellings, plan->labellings);
+
+    *judge = (kernel_spec){.name = "judge", .form = FORM_ITEMS, .interpreted = judge_entry};
+    candidates_describe(a, judge, plan->layout);
+    describe_motion(judge, k, positions);
+    SET_SHAPE(judge, CLOSED_FORM, plan->closed_form);
+    SET_PROGRAM(judge, poses, k->poses);
+}

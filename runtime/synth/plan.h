@@ -1,0 +1,59 @@
+/* What synthesis makes of a problem, and of a job's tasks, before any kernel runs. */
+#ifndef RUNTIME_SYNTH_PLAN_H
+#define RUNTIME_SYNTH_PLAN_H
+
+#include "compiler/linkage.h"
+#include "runtime/device/device.h"
+#include "runtime/kernels/synthesis.h"
+#include "runtime/solver.h"
+
+/* It lasts as long as its solver. */
+typedef struct synthesis_plan {
+    const mechanism *mechanism;
+    const layout *layout;
+    const program *conditions, *condition_sizes, *labellings;
+    uint32_t candidates;     /* that the filter looks at, for each task */
+    int labelling_count;     /* of one linkage among those; 1 if the layout keeps them apart */
+    int roots_per_candidate; /* that each of those stands for */
+    bool closed_form;
+} synthesis_plan;
+
+/* Fails, saying why, if the system cannot be synthesised. */
+const synthesis_plan *synthesis_plan_of(lockstep_solver *solver);
+
+enum { KERNEL_DRAW, KERNEL_SIFT, KERNEL_JUDGE, SYNTHESIS_KERNELS };
+
+void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_plan *plan,
+                     int positions);
+
+/* The shapes of a task with so many given positions. */
+void describe_task(kernel_spec *spec, const model *m, int positions);
+/* The shapes and programs of kernels/curve.h, kernels/tracer.h and kernels/fourbar.h. */
+void describe_motion(kernel_spec *spec, const mechanism *k, int positions);
+
+kernel_function draw_entry, sift_entry, judge_entry;
+
+/* ---- Tasks ---- */
+
+/* Fails unless a task may have so many positions. Returns the values that the user gives for one.
+ */
+int task_user_values(arena *a, const model *m, int positions);
+
+/* Checks the job's tasks. The result points to host memory of `a`, and has no list. */
+task_source task_source_of(arena *a, lockstep_solver *solver, const lockstep_synthesis *request);
+
+/* Copies tasks of the job's list, or has the caller read them. */
+void task_list_read(arena *a, lockstep_solver *solver, const lockstep_synthesis *request,
+                    uint64_t first, uint64_t count, double *values);
+
+/* ---- Matching ---- */
+
+typedef struct match {
+    bool decided;
+    const char *fault; /* NULL if the linkage matches */
+} match;
+
+/* Whether physical roots of the equations are linkages of the block that do their task. */
+match linkage_match(arena *a, const mechanism *k);
+
+#endif

@@ -1,0 +1,25 @@
+/* Rows of designs on the host. */
+#ifndef RUNTIME_SYNTH_ROWS_H
+#define RUNTIME_SYNTH_ROWS_H
+
+#include "support/arena.h"
+
+typedef struct design_row {
+    uint64_t task;
+    uint32_t candidate; /* orders the linkages of one task */
+    uint8_t driver, defect;
+    uint16_t columns;
+    const double *values;
+} design_row;
+
+typedef struct row_list {
+    size_t count;
+    design_row *rows; /* only ever sized by APPEND */
+} row_list;
+
+void rows_sort_by_task(row_list *list);
+
+/* Fills in the rows of `designs`, in memory of `a`. */
+void rows_export(arena *a, lockstep_designs *designs, const row_list *list);
+
+#endif

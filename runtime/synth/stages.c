@@ -1,0 +1,211 @@
+/* A chunk's way over the device: tasks are drawn, and roots are sifted and judged. */
+#include "runtime/synth/stages.h"
+
+#include <string.h>
+
+/* Rows leave the device through a buffer of at most so many. */
+enum { MOST_ROWS = 1 << 15 };
+
+static int plan_kernels(arena *a, void *context, device *d, kernel **first_needed) {
+    synthesis_run *run = context;
+    kernel_spec specs[SYNTHESIS_KERNELS];
+    synthesis_specs(a, specs, run->plan, run->request->positions);
+    for (int i = 0; i < SYNTHESIS_KERNELS; i++)
+        first_needed[i] = run->kernels[i] = kernel_create(a, d, &specs[i]);
+    return SYNTHESIS_KERNELS;
+}
+
+static uint32_t drivers_of(const synthesis_run *run) {
+    return (uint32_t)run->solver->model->linkage.driver_count;
+}
+
+static void open_drawing(synthesis_worker *w, chunk *c) {
+    const synthesis_run *run = w->run;
+    const int values = run->plan->mechanism->task->value_count;
+    stream *s = c->stream;
+    task_source *source = &w->draw.source;
+    source->nominal = DEVICE_COPY(s, run->source.nominal, run->user_values);
+    source->tolerances = DEVICE_COPY(s, run->source.tolerances, run->user_values);
+    source->traits = DEVICE_COPY(s, run->source.traits, values);
+    source->key = run->source.key;
+    if (!run->request->nominal) {
+        const size_t count = (size_t)c->capacity * (size_t)run->user_values;
+        source->list = DEVICE_NEW(s, double, count);
+        w->list = stream_alloc_host(s, count, sizeof(double));
+    }
+    w->draw.stand_in =
+        DEVICE_COPY(s, run->plan->layout->start.parameters, run->solver->model->parameter_count);
+    w->draw.tasks = DEVICE_NEW(s, double, (size_t)c->capacity *(size_t)values);
+    w->draw.flaws = DEVICE_NEW(s, uint32_t, c->capacity);
+}
+
+static void *open_worker(void *context, chunk *c) {
+    synthesis_run *run = context;
+    synthesis_worker *w = NEW(c->arena, synthesis_worker, 1);
+    stream *s = c->stream;
+    w->run = run;
+    open_drawing(w, c);
+
+    const uint64_t linkages = (uint64_t)c->capacity * run->plan->candidates;
+    if (linkages > UINT32_MAX / drivers_of(run))
+        arena_fail(c->arena, LOCKSTEP_BAD_INPUT, "a chunk of %u tasks has too many roots to number",
+                   c->capacity);
+    w->sift = (sift_arguments){.tasks = w->draw.tasks,
+                               .flaws = w->draw.flaws,
+                               .candidates = run->plan->candidates,
+                               .physical = DEVICE_NEW(s, uint32_t, linkages),
+                               .tally = DEVICE_NEW(s, tallies, 1)};
+
+    const uint64_t rows = linkages * drivers_of(run);
+    const uint32_t room = rows < MOST_ROWS ? (uint32_t)rows : MOST_ROWS;
+    const lockstep_listing listing = run->request->listing;
+    w->judge = (judge_arguments){.tasks = w->draw.tasks,
+                                 .candidates = run->plan->candidates,
+                                 .worst_listed = listing == LOCKSTEP_LIST_PHYSICAL ? DEFECT_MARGINAL
+                                                 : listing == LOCKSTEP_LIST_BEST   ? DEFECT_NONE
+                                                                                   : DEFECT_ORDER,
+                                 .min_transmission = run->request->min_transmission,
+                                 .room = room,
+                                 .labels = DEVICE_NEW(s, row_label, room),
+                                 .rows = DEVICE_NEW(s, double, (size_t)room *(size_t)run->columns),
+                                 .tally = w->sift.tally};
+    w->batch = room / drivers_of(run);
+    w->tally = stream_alloc_host(s, 1, sizeof(tallies));
+    w->labels = stream_alloc_host(s, room, sizeof(row_label));
+    w->values = stream_alloc_host(s, (size_t)room * (size_t)run->columns, sizeof(double));
+    return w;
+}
+
+static void load_tasks(void *state, chunk *c) {
+    synthesis_worker *w = state;
+    const synthesis_run *run = w->run;
+    if (w->list) {
+        task_list_read(c->scratch, run->solver, run->request, c->first, c->count, w->list);
+        stream_upload(c->stream, (double *)w->draw.source.list, w->list,
+                      (size_t)c->count * (size_t)run->user_values * sizeof(double));
+    }
+    w->draw.first = c->first;
+    w->draw.parameters = c->parameters;
+    stream_launch(c->stream, run->kernels[KERNEL_DRAW], &w->draw, c->count);
+}
+
+/* Returns how many entries the kernel kept. */
+static uint32_t launch_counted(synthesis_worker *w, chunk *c, int which, const void *arguments,
+                               uint64_t items) {
+    stream_zero(c->stream, w->sift.tally, sizeof(tallies));
+    stream_launch(c->stream, w->run->kernels[which], arguments, items);
+    stream_download(c->stream, w->tally, w->sift.tally, sizeof(tallies));
+    return w->tally->kept;
+}
+
+static void add_tallies(synthesis_worker *w) {
+    for (int stripe = 0; stripe < TALLY_STRIPES; stripe++)
+        for (int kind = 0; kind < TALLY_COUNT; kind++)
+            w->totals[kind] += w->tally->counts[stripe][kind];
+}
+
+/* The rows go to `best` if there is one, and else to the chunk's own. */
+static void fetch_rows(synthesis_worker *w, chunk *c, uint32_t count, best_list *best) {
+    const size_t columns = (size_t)w->run->columns;
+    stream_download(c->stream, w->labels, w->judge.labels, count * sizeof *w->labels);
+    stream_download(c->stream, w->values, w->judge.rows, count * columns * sizeof *w->values);
+    const double *values = best ? w->values : COPY(c->scratch, w->values, count * columns);
+    for (uint32_t i = 0; i < count; i++) {
+        const row_label *label = &w->labels[i];
+        const design_row row = {.task = c->first + label->linkage / w->judge.candidates,
+                                .candidate = label->linkage % w->judge.candidates,
+                                .driver = label->driver,
+                                .defect = label->defect,
+                                .columns = (uint16_t)columns,
+                                .values = values + i * columns};
+        if (best)
+            best_offer(best, &row);
+        else
+            *APPEND(c->scratch, w->rows.rows, w->rows.count) = row;
+    }
+}
+
+/* Batches grow while they leave the buffer of rows nearly empty, which a rising threshold soon
+ * does. One that overflows it is judged again in smaller ones. */
+static void judge_linkages(synthesis_worker *w, chunk *c, uint32_t count) {
+    const synthesis_run *run = w->run;
+    const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
+    const uint32_t safe = w->judge.room / drivers_of(run);
+    best_list best = best_create(c->scratch, run->request);
+    w->judge.ends = c->found;
+    for (uint32_t done = 0; done < count;) {
+        const uint32_t batch = count - done < w->batch ? count - done : w->batch;
+        const double own = best_threshold(&best), shared = run->threshold;
+        w->judge.threshold = own > shared ? own : shared;
+        w->judge.physical = w->sift.physical + done;
+        const uint32_t rows = launch_counted(w, c, KERNEL_JUDGE, &w->judge, batch);
+        if (rows > w->judge.room) {
+            w->batch = batch / 4 > safe ? batch / 4 : safe;
+            continue;
+        }
+        add_tallies(w);
+        if (rows > 0)
+            fetch_rows(w, c, rows, ranking ? &best : NULL);
+        if (batch == w->batch && rows < w->judge.room / 8 && batch < UINT32_MAX / 4)
+            w->batch *= 4;
+        done += batch;
+    }
+    if (ranking)
+        w->rows = best.heap;
+    rows_sort_by_task(&w->rows);
+}
+
+/* Singular roots are no linkages to build, but they are roots. */
+static uint64_t singular_roots(const synthesis_worker *w, const chunk *c) {
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < c->short_count; i++) {
+        const root_set *set = c->shorts[i].roots;
+        for (int r = 0; set && !(w->flaws && w->flaws[c->shorts[i].index]) && r < set->count; r++)
+            count += set->roots[r].kind == LOCKSTEP_SINGULAR;
+    }
+    return count;
+}
+
+static void finish_chunk(void *state, chunk *c) {
+    synthesis_worker *w = state;
+    const synthesis_plan *plan = w->run->plan;
+    memset(w->totals, 0, sizeof w->totals);
+    w->rows = (row_list){0};
+    w->flaws = NULL;
+
+    const uint64_t candidates = (uint64_t)c->count * plan->candidates;
+    w->sift.ends = c->found;
+    const uint32_t physical = launch_counted(w, c, KERNEL_SIFT, &w->sift, candidates);
+    add_tallies(w);
+    if (w->totals[TALLY_DEGENERATE_TASKS] > 0) {
+        w->flaws = NEW(c->scratch, uint32_t, c->count);
+        stream_download(c->stream, w->flaws, w->draw.flaws, c->count * sizeof *w->flaws);
+    }
+    judge_linkages(w, c, physical);
+
+    c->counts.roots +=
+        (candidates - w->totals[TALLY_NO_ROOT]) * (uint64_t)plan->roots_per_candidate;
+    c->counts.roots += singular_roots(w, c);
+    c->counts.physical += physical;
+    c->counts.effective += w->totals[TALLY_EFFECTIVE];
+    synthesis_list_incomplete(w, c);
+}
+
+void synthesis_stages(job *j, synthesis_run *run) {
+    const size_t candidates = run->plan->candidates;
+    const size_t listed = run->request->nominal ? 0 : (size_t)run->user_values * sizeof(double);
+    /* A row is held twice when it is delivered, and its entry in a list that has doubled. */
+    const size_t row = 2 * (size_t)run->columns * sizeof(double) + 4 * sizeof(design_row);
+    const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
+    j->instance_bytes = (size_t)run->plan->mechanism->task->value_count * sizeof(double) + listed +
+                        (candidates + 1) * sizeof(uint32_t);
+    j->host_bytes =
+        listed + 2 * sizeof(uint64_t) +
+        (ranking ? 0 : candidates / (size_t)run->plan->labelling_count * drivers_of(run) * row);
+    j->context = run;
+    j->plan = plan_kernels;
+    j->open = open_worker;
+    j->load = load_tasks;
+    j->finish = finish_chunk;
+    j->deliver = synthesis_deliver;
+}
