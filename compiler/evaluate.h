@@ -16,6 +16,10 @@ precise_evaluator *precise_create(arena *a, const program *p, mpfr_prec_t bits);
 void evaluate_precise(precise_evaluator *e, mpc_ptr outputs, mpc_srcptr unknowns,
                       mpc_srcptr parameters, const double *reals);
 
+/* One operation other than a sum, a product, a negation or, in double, OP_SIZE. */
+double complex evaluate_function(operation op, double complex a, double complex b);
+void evaluate_precise_function(operation op, mpc_ptr result, mpc_srcptr a, mpc_srcptr b);
+
 /* `count` zeros that are cleared with the arena. Element i is `vector + i`. */
 mpc_ptr precise_vector(arena *a, size_t count, mpfr_prec_t bits);
 double complex precise_round(mpc_srcptr z);

@@ -13,7 +13,7 @@ static inline double size(double complex a) {
     return fabs(creal(a)) + fabs(cimag(a));
 }
 
-static double complex function(operation op, double complex a, double complex b) {
+double complex evaluate_function(operation op, double complex a, double complex b) {
     switch (op) {
     case OP_PI: return M_PI;
     case OP_MAX: return creal(a) > creal(b) ? creal(a) : creal(b);
@@ -54,7 +54,7 @@ void evaluate_double(const program *p, double complex *outputs, const double com
         case OP_ADD_PRODUCT: *result = work[i->slot[2]] + product(*a, *b); break;
         case OP_SUB_PRODUCT: *result = work[i->slot[2]] - product(*a, *b); break;
         case OP_OUTPUT: outputs[i->index] = *a; break;
-        default: *result = function(i->op, *a, *b);
+        default: *result = evaluate_function(i->op, *a, *b);
         }
     }
 }

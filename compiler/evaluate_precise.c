@@ -72,7 +72,7 @@ static void real_function(operation op, mpc_ptr result, mpc_srcptr a, mpc_srcptr
     mpfr_set_zero(spare, 1);
 }
 
-static void function(operation op, mpc_ptr result, mpc_srcptr a, mpc_srcptr b) {
+void evaluate_precise_function(operation op, mpc_ptr result, mpc_srcptr a, mpc_srcptr b) {
     switch (op) {
     case OP_CHOP: mpc_set(result, a, MPC_RNDNN); break;
     case OP_INV: mpc_ui_div(result, 1, a, MPC_RNDNN); break;
@@ -116,7 +116,7 @@ void evaluate_precise(precise_evaluator *e, mpc_ptr outputs, mpc_srcptr unknowns
             (i->op == OP_ADD_PRODUCT ? mpc_add : mpc_sub)(result, c, result, MPC_RNDNN);
             break;
         case OP_OUTPUT: mpc_set(outputs + i->index, a, MPC_RNDNN); break;
-        default: function(i->op, result, a, b);
+        default: evaluate_precise_function(i->op, result, a, b);
         }
     }
 }

@@ -6,7 +6,7 @@
 
 #include "support/random.h"
 
-enum { DISTANCE_BITS = 24, PATIENCE = 10, TRIES = 2 };
+enum { DISTANCE_BITS = 24, PATIENCE = 5, TRIES = 24 };
 
 typedef struct search {
     const homotopy *system;
@@ -18,7 +18,9 @@ typedef struct search {
     mpc_ptr normal;  /* [n][n + 1] */
     long *row_shift; /* [rows - 1] */
     long *column_shift;
+    int *row_weight; /* a further power of two, which moves the minima that are not solutions */
     double complex *plane;
+    bool wide; /* the Jacobian's kernel has more than one direction to choose from */
 } search;
 
 static search prepare(arena *a, const subject *about, const path_end *end, int bits) {
@@ -37,6 +39,7 @@ static search prepare(arena *a, const subject *about, const path_end *end, int b
                 .matrix = precise_vector(a, rows * (n + 1), bits),
                 .normal = precise_vector(a, n * (n + 1), bits),
                 .row_shift = NEW(a, long, rows),
+                .row_weight = NEW(a, int, rows),
                 .column_shift = NEW(a, long, n),
                 .plane = NEW(a, double complex, n)};
     member_values(a, about->member, s.parameters, bits);
@@ -69,11 +72,13 @@ static double linearise(search *s) {
     for (int k = 0; k < h->entry_count; k++) {
         jacobian_entry at = h->entries[k];
         mpc_mul_2si(s->matrix + at.row * width + at.column, s->outputs + 3 * h->rows + k,
-                    s->row_shift[at.row] + s->column_shift[at.column], MPC_RNDNN);
+                    s->row_shift[at.row] + s->row_weight[at.row] + s->column_shift[at.column],
+                    MPC_RNDNN);
     }
     double largest = precise_log2(last + n);
     for (int i = 0; i < h->rows; i++) {
-        mpc_mul_2si(s->matrix + i * width + n, s->outputs + i, s->row_shift[i], MPC_RNDNN);
+        mpc_mul_2si(s->matrix + i * width + n, s->outputs + i, s->row_shift[i] + s->row_weight[i],
+                    MPC_RNDNN);
         largest = fmax(largest, precise_log2(s->matrix + i * width + n));
     }
     return largest;
@@ -105,6 +110,7 @@ static void descend(search *s, double residual) {
     mpc_ptr ratio = s->spare + 1;
     for (int k = 0; k < n; k++) {
         mpc_ptr row = s->normal + k * width;
+        s->wide |= precise_log2(row + k) < -DISTANCE_BITS;
         for (int i = k + 1; i < n; i++) {
             mpc_div_fr(ratio, row + i, mpc_realref(row + k), MPC_RNDNN);
             for (int j = i; j <= n; j++)
@@ -134,6 +140,8 @@ static bool reaches(search *s, random_state *r, double goal) {
         s->plane[j] = random_complex(r);
         mpc_set_dc(s->offset + j, ldexp(1, -DISTANCE_BITS) * random_complex(r), MPC_RNDNN);
     }
+    for (int i = 0; i < s->rows; i++)
+        s->row_weight[i] = (int)(random_bits(r) % 5);
     double best = INFINITY;
     for (int idle = 0; idle < PATIENCE; idle++) {
         double residual = linearise(s);
@@ -152,11 +160,11 @@ static bool reaches(search *s, random_state *r, double goal) {
 
 bool lies_on_curve(arena *a, const subject *about, const path_end *end, int multiplicity) {
     arena *scratch = arena_child(a);
-    int goal = DISTANCE_BITS * multiplicity + about->effort.accuracy;
+    int goal = DISTANCE_BITS * multiplicity + about->effort.accuracy - 50;
     search s = prepare(scratch, about, end, 2 * goal + 32);
     random_state r = random_stream(0, "hyperplanes");
     bool found = false;
-    for (int k = 0; k < TRIES && !found; k++)
+    for (int k = 0; k < (s.wide ? TRIES : 2) && !found; k++)
         found = reaches(&s, &r, -goal);
     arena_free(scratch);
     return found;

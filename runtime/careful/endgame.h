@@ -12,6 +12,7 @@ typedef struct effort {
     double least_time, full_time; /* values of tau */
     double allowance;             /* of work on one path, for going from one to the other */
     int accuracy;                 /* in bits, of a limit found by Cauchy's integral */
+    int polish;                   /* likewise, of a regular root */
     int most_turns;               /* the longest cycle that there can be */
 } effort;
 

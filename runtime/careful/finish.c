@@ -38,7 +38,7 @@ static bool is_defined(arena *a, const careful *c, const member *m) {
         point[j] = 1;
     bool defined = false;
     ladder l = {.arena = a, .system = c->square, .target = m};
-    for (int rung = 0; m->finite && rung < 2 && !defined; rung++) {
+    for (int rung = 0; m->finite && rung <= RUNG_MPC && !defined; rung += RUNG_MPC) {
         newton *w = ladder_rung(&l, rung);
         w->does->set(w, point);
         w->does->evaluate(w, values, n);

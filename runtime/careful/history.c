@@ -1,5 +1,7 @@
 #include "runtime/careful/history.h"
 
+#include "runtime/careful/pair.h"
+
 void history_add(history *h, double complex time, const newton *w,
                  const double complex *difference) {
     h->count += h->count < HISTORY_POINTS;
@@ -32,11 +34,6 @@ void history_normalise(history *h, const homotopy *system, int coordinate) {
     }
 }
 
-static double complex quotient(double complex x, double complex y) {
-    double norm = creal(y) * creal(y) + cimag(y) * cimag(y);
-    return norm > 1e-200 ? x * conj(y) / norm : x / y;
-}
-
 /* The weights of each point's value and tangent in Hermite's interpolating polynomial. */
 typedef struct stencil {
     double complex value[HISTORY_POINTS], tangent[HISTORY_POINTS];
@@ -48,7 +45,7 @@ static stencil hermite(const history *h, double complex time) {
         double complex lagrange = 1, slope = 0, ahead = time - h->time[k];
         for (int m = 0; m < h->count; m++)
             if (m != k) {
-                double complex inverse = quotient(1, h->time[k] - h->time[m]);
+                double complex inverse = reciprocal(h->time[k] - h->time[m]);
                 lagrange *= (time - h->time[m]) * inverse;
                 slope += inverse;
             }
@@ -65,13 +62,13 @@ static bool predict_power(const history *h, const trail *t, const stencil *s,
         return false;
     double complex rates[HISTORY_POINTS], exponent = 0;
     for (int k = 0; k < h->count; k++) {
-        rates[k] = quotient(t->tangent[k], t->value[k]);
+        rates[k] = t->tangent[k] * reciprocal(t->value[k]);
         if (!(modulus(rates[k] - rates[0]) < 0.3 * fabs(creal(rates[0]))))
             return false;
         exponent += s->tangent[k] * rates[k];
     }
     for (int k = 1; k < h->count; k++) {
-        double complex ratio = quotient(t->value[k], t->value[0]);
+        double complex ratio = t->value[k] * reciprocal(t->value[0]);
         double norm = creal(ratio) * creal(ratio) + cimag(ratio) * cimag(ratio);
         exponent += s->value[k] * CMPLX(log(norm) / 2, carg(ratio));
     }

@@ -98,6 +98,11 @@ homotopy *homotopy_shape(arena *a, const family *f, int group_count, const int *
     return h;
 }
 
+static void finish(arena *a, homotopy *h, const graph *g, const node *outputs, int count) {
+    h->program = program_build(a, g, outputs, count);
+    h->tape = tape_create(a, h->program, h->coordinates, h->parameters + 1 + h->extras);
+}
+
 void homotopy_build(arena *a, homotopy *h, graph *g, const node *values, const node *rates) {
     arena *scratch = arena_child(a);
     int rows = h->rows, count = 3 * rows;
@@ -114,7 +119,7 @@ void homotopy_build(arena *a, homotopy *h, graph *g, const node *values, const n
                 outputs[count++] = jacobian[i * h->coordinates + j];
             }
     }
-    h->program = program_build(a, g, outputs, count);
+    finish(a, h, g, outputs, count);
     arena_free(scratch);
 }
 
@@ -122,7 +127,7 @@ void homotopy_build_values(arena *a, homotopy *h, graph *g, const node *values) 
     node *outputs = NEW(a, node, 2 * h->rows);
     memcpy(outputs, values, (size_t)h->rows * sizeof *values);
     derive_sizes(g, outputs + h->rows, values, h->rows, NULL);
-    h->program = program_build(a, g, outputs, 2 * h->rows);
+    finish(a, h, g, outputs, 2 * h->rows);
 }
 
 homotopy *homotopy_of_parameters(arena *a, graph *g, const family *f, const node *forms) {

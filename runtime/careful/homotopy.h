@@ -5,7 +5,7 @@
 
 #include "compiler/degrees.h"
 #include "compiler/family.h"
-#include "compiler/program.h"
+#include "runtime/careful/tape.h"
 
 typedef struct jacobian_entry {
     int row, column;
@@ -21,6 +21,7 @@ typedef struct homotopy {
     int entry_count;
     jacobian_entry *entries;
     const program *program;
+    const tape *tape;
 } homotopy;
 
 /* Polynomials in the forms that cost least to evaluate, with no leading terms that cancel. */

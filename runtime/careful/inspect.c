@@ -2,7 +2,7 @@
 
 #include "support/random.h"
 
-enum { MOST_ITERATIONS = 10, TOP_RUNG = 7 };
+enum { MOST_ITERATIONS = 10 };
 
 static const double DATA_ROUNDOFF = 0x1p-49; /* of numbers that were printed from doubles */
 
@@ -60,7 +60,7 @@ static bool estimate_errors(inspector *in, double *error) {
     double margin = (in->rung ? 1024 : 8) * w->roundoff;
     double leak = weighted_norm(w->correction, in->weights, in->unknowns) *
                   weighted_norm(w->probe, in->weights, in->unknowns);
-    double wanted = in->rung ? ldexp(1, 20 - in->subject->effort.accuracy) : 0;
+    double wanted = in->rung ? ldexp(1, 8 - in->subject->effort.polish) : 0;
     bool settled = true;
     for (int j = 0; j < in->unknowns; j++) {
         double size = modulus(w->point[j]), step = modulus(w->correction[j]);
@@ -74,7 +74,7 @@ static bool estimate_errors(inspector *in, double *error) {
 
 /* Newton's method to the subject's accuracy, with as much precision as that takes. */
 static bool polish(inspector *in, double *error) {
-    double wanted = ldexp(1, -in->subject->effort.accuracy), step = INFINITY;
+    double wanted = ldexp(1, -in->subject->effort.polish), step = INFINITY;
     for (int k = 0; k < MOST_ITERATIONS; k++) {
         newton *w = current(in);
         if (!w->does->iterate(w, NULL, in->weights, PROBE_TERMS))
@@ -82,7 +82,7 @@ static bool polish(inspector *in, double *error) {
         bool settled = estimate_errors(in, error);
         step = weighted_norm(w->correction, in->weights, in->unknowns);
         if (w->roundoff * weighted_norm(w->probe, in->weights, in->unknowns) > wanted) {
-            if (in->rung >= TOP_RUNG)
+            if (in->rung >= RUNG_TOP)
                 return false;
             climb(in);
         } else if (settled) {
@@ -178,16 +178,21 @@ static bool all_vanish(const inspector *in, int first, int count, double roundof
     return true;
 }
 
+static double backward_error(const inspector *in, int row) {
+    long double size = creall(in->at[in->tests.system->rows + row]);
+    double ratio = in->at[row] == 0 ? 0 : (double)(cabsl(in->at[row]) / size);
+    return isfinite(size) && isfinite(ratio) ? ratio : INFINITY;
+}
+
+/* Beside a pole, only the numerator's terms show how much a rounding of the root can matter. */
 static double residual_on(inspector *in, int rung, const double complex *value) {
     newton *w = ladder_rung(&in->tests, rung);
+    int rows = w->system->rows, count = in->subject->careful->family->check_count;
     w->does->set(w, value);
-    w->does->evaluate(w, in->at, 2 * w->system->rows);
+    w->does->evaluate(w, in->at, 2 * rows);
     double largest = 0;
-    for (int i = 0; i < in->subject->careful->family->check_count; i++) {
-        long double size = creall(in->at[w->system->rows + i]);
-        double ratio = in->at[i] == 0 ? 0 : (double)(cabsl(in->at[i]) / size);
-        largest = isfinite(size) && isfinite(ratio) ? fmax(largest, ratio) : INFINITY;
-    }
+    for (int i = 0; i < count; i++)
+        largest = fmax(largest, fmin(backward_error(in, i), backward_error(in, rows - count + i)));
     return largest;
 }
 
@@ -207,7 +212,7 @@ static void apply_tests(inspector *in, path_end *end) {
     }
     end->residual = residual_on(in, 0, end->value);
     if (!end->rejected && !isfinite(end->residual))
-        end->residual = residual_on(in, 1, end->value);
+        end->residual = residual_on(in, RUNG_MPC, end->value);
 }
 
 static void inspect_regular(inspector *in, path_end *end, bool grew) {
@@ -222,7 +227,7 @@ static void inspect_regular(inspector *in, path_end *end, bool grew) {
 void inspect_limit(inspector *in, path_end *end, const limit *found) {
     const subject *s = in->subject;
     int bits = (int)mpc_get_prec(found->point);
-    in->rung = ladder_rung_for(fmax(bits, s->effort.accuracy + 16));
+    in->rung = ladder_rung_for(fmax(bits, s->effort.polish + 12));
     for (int j = 0; j < in->unknowns; j++)
         mpc_mul_2si(found->point + j, found->point + j, ilogb(s->scales[j]), MPC_RNDNN);
     current(in)->does->set_precise(current(in), found->point);
@@ -268,7 +273,7 @@ void inspect_root(inspector *in, path_end *end, const double complex *root, bool
     weigh(in);
     if (!thorough && settles_in_double(in, end))
         return;
-    in->rung = ladder_rung_for(in->subject->effort.accuracy + 16);
+    in->rung = ladder_rung_for(in->subject->effort.polish + 12);
     current(in)->does->set(current(in), root);
     inspect_regular(in, end, false);
 }

@@ -3,8 +3,8 @@
 
 /* MPFR has quick code for one bit short of two and of three words. */
 int ladder_bits(int rung) {
-    static const int low[] = {DBL_MANT_DIG, 127, 191, 319};
-    return rung < 4 ? low[rung] : 512 << (rung - 4);
+    static const int low[] = {DBL_MANT_DIG, TWOFOLD_BITS, 127, 191, 319};
+    return rung < 5 ? low[rung] : 512 << (rung - 5);
 }
 
 int ladder_rung_for(double bits) {
@@ -15,10 +15,12 @@ int ladder_rung_for(double bits) {
 }
 
 newton *ladder_rung(ladder *l, int rung) {
+    if (!l->rungs[rung] && rung >= RUNG_MPC)
+        l->rungs[rung] =
+            newton_precise(l->arena, l->system, l->target, l->extras, ladder_bits(rung));
     if (!l->rungs[rung])
         l->rungs[rung] =
-            rung ? newton_precise(l->arena, l->system, l->target, l->extras, ladder_bits(rung))
-                 : newton_double(l->arena, l->system, l->target, l->extras);
+            (rung ? newton_twofold : newton_double)(l->arena, l->system, l->target, l->extras);
     return l->rungs[rung];
 }
 

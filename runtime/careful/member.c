@@ -97,6 +97,8 @@ member *member_create(arena *a, const instance *target, int count) {
     else
         read_decimals(a, m, g, nodes);
     m->exact = program_build(a, g, nodes, count);
+    m->twofold = precise_vector(a, (size_t)count, 127);
+    member_values(a, m, m->twofold, 127);
     m->height = constants_height(m->exact);
     if (target->exact)
         m->exact_height = m->height;

@@ -9,8 +9,9 @@ typedef struct member {
     int count;
     const double complex *values;
     const program *exact;
-    bool finite;   /* false if a value is infinite or no number; nothing below is then set */
-    bool *rounded; /* [count]: it fills a double, so it is taken to have been rounded to fit */
+    bool finite;     /* false if a value is infinite or no number; nothing below is then set */
+    mpc_ptr twofold; /* [count], to the digits of two doubles */
+    bool *rounded;   /* [count]: it fills a double, so it is taken to have been rounded to fit */
     bool any_rounded;
     int height;       /* the bits of the longest numerator or denominator */
     int exact_height; /* the same, without the rounded values */

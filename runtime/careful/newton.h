@@ -48,11 +48,13 @@ struct newton {
 };
 
 newton *newton_double(arena *a, const homotopy *h, const member *m, const double complex *extras);
+newton *newton_twofold(arena *a, const homotopy *h, const member *m, const double complex *extras);
 newton *newton_precise(arena *a, const homotopy *h, const member *m, const double complex *extras,
                        int bits);
 
-/* Rising precisions, each made on first need. Rung 0 is double. */
-enum { LADDER_RUNGS = 16 };
+/* Rising precisions, each made on first need. Paths climb no higher than RUNG_TOP. */
+enum { RUNG_DOUBLE, RUNG_TWOFOLD, RUNG_MPC, RUNG_TOP = 8, LADDER_RUNGS = 16 };
+enum { TWOFOLD_BITS = 102 };
 
 typedef struct ladder {
     arena *arena;

@@ -1,72 +1,66 @@
 /* Newton's method in double precision. */
 #include "runtime/careful/newton.h"
+#include "runtime/careful/pair.h"
 
 typedef double complex number;
 typedef double magnitude;
+typedef char number_context;
 
-typedef struct number_context {
-    const program *program;
-    number *slots;
-} number_context;
-
-static number *number_vector(arena *a, int count, int bits) {
-    (void)bits;
-    return NEW(a, number, count);
-}
-
-static void number_prepare(arena *a, number_context *c, const program *p, int bits) {
-    *c = (number_context){p, number_vector(a, p->slot_count, bits)};
-}
-
-static void number_run(number_context *c, number *outputs, const number *point,
-                       const number *parameters) {
-    evaluate_double(c->program, outputs, point, parameters, NULL, c->slots);
-}
-
-#define number_clear(result) (*(result) = 0)
-#define number_copy(result, z) (*(result) = *(z))
-#define number_subtract(result, z) (*(result) -= *(z))
-#define number_from_double(result, z) (*(result) = (z))
-#define number_from_polar(result, size, phase) (*(result) = (size) * (phase))
+#define LEAST_MAGNITUDE 1e-280
+#define number_vector(a, count, bits) NEW(a, number, count)
+#define number_prepare(a, c, bits) (*(c) = 0)
+#define number_from_constant(c, result, k) (*(result) = CMPLX((k)->re, (k)->im))
+#define number_clear(result) (*(pair *)(result) = (pair){0})
+#define number_copy(result, z) (*(pair *)(result) = *(const pair *)(z))
+#define number_subtract(result, z) (*(pair *)(result) -= *(const pair *)(z))
+#define number_from_double(result, z) (*(pair *)(result) = pair_of(z))
+#define number_from_polar(result, size, phase) (*(pair *)(result) = (size)*pair_of(phase))
 #define number_from_precise(result, z) (*(result) = precise_round(z))
 #define number_to_precise(result, z) mpc_set_dc(result, *(z), MPC_RNDNN)
 #define number_round(z) (*(z))
 #define number_round_wide(z) (*(z))
 #define number_magnitude(z) modulus(*(z))
-#define number_multiply(c, result, x, y) (*(result) = product(*(x), *(y)))
 
-/* C's own product also recovers infinities, at the price of a branch and a call. */
-static inline number product(number x, number y) {
-    return CMPLX(creal(x) * creal(y) - cimag(x) * cimag(y),
-                 creal(x) * cimag(y) + cimag(x) * creal(y));
+static inline void number_multiply(number_context *c, number *result, const number *x,
+                                   const number *y) {
+    (void)c;
+    *(pair *)result = pair_product(*(const pair *)x, *(const pair *)y);
+}
+
+static inline void number_fuse(number_context *c, number *result, const number *cells,
+                               const tape_entry *e) {
+    (void)c;
+    const pair *values = (const pair *)cells;
+    *(pair *)result = values[e->c] + (double)e->sign * pair_product(values[e->a], values[e->b]);
 }
 
 static inline void number_invert(number_context *c, number *result, const number *z) {
     (void)c;
-    double norm = creal(*z) * creal(*z) + cimag(*z) * cimag(*z);
-    *result = norm > 1e-290 && norm < 1e290 ? conj(*z) * (1 / norm) : 1 / *z;
+    *result = reciprocal(*z);
+}
+
+static inline void number_apply(number_context *c, number *result, operation op, const number *x,
+                                const number *y) {
+    (void)c;
+    *(pair *)result = pair_of(op == OP_SIZE ? modulus(*x) : evaluate_function(op, *x, *y));
 }
 
 static inline void number_scale_row(number_context *c, number *row, const number *factor,
                                     int count) {
     (void)c;
-    number by = *factor;
+    pair by = *(const pair *)factor;
     for (int j = 0; j < count; j++)
-        row[j] = product(row[j], by);
+        ((pair *)row)[j] = pair_product(by, ((pair *)row)[j]);
 }
 
-/* Both parts at once: row -= re(factor) * other + im(factor) * (i other). */
 static inline void number_subtract_row(number_context *c, number *row, const number *factor,
                                        const number *other, int count) {
-    typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
     (void)c;
-    if (*factor == 0)
+    pair by = *(const pair *)factor;
+    if (by[0] == 0 && by[1] == 0)
         return;
-    pair re = {creal(*factor), creal(*factor)}, im = {-cimag(*factor), cimag(*factor)};
-    for (int j = 0; j < count; j++) {
-        pair z = *(const pair *)(other + j);
-        *(pair *)(row + j) -= re * z + im * (pair){z[1], z[0]};
-    }
+    for (int j = 0; j < count; j++)
+        ((pair *)row)[j] -= pair_product(by, ((const pair *)other)[j]);
 }
 
 #include "runtime/careful/newton_generic.h"

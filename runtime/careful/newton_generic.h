@@ -1,13 +1,16 @@
 /* The body of newton.h's arithmetic, for any kind of number.
  *
  * The including file defines `number`, a real type `magnitude` that spans their sizes, a
- * `number_context`, and the number_... operations. No result may be one of its operands. */
+ * LEAST_MAGNITUDE below which digits are lost, a `number_context`, and the number_... operations.
+ * No result may be one of its operands. */
 #include "support/random.h"
 
 typedef struct workspace {
     newton public;
     number_context context;
-    number *point, *kept, *parameters, *outputs, *spare;
+    number *cells, *point, *parameters; /* the tape's */
+    bool stale;                         /* a parameter has changed since the tape last ran */
+    number *kept, *spare;
     number *matrix;    /* [unknowns][unknowns + SIDES] */
     number **rows;     /* in pivot order */
     int *column;       /* [coordinates] in the matrix, or -1 for one that is held */
@@ -43,11 +46,15 @@ static void get_precise(const newton *self, mpc_ptr point) {
 }
 
 static void set_parameter(newton *self, int index, mpc_srcptr value) {
-    number_from_precise(((workspace *)self)->parameters + index, value);
+    workspace *w = (workspace *)self;
+    number_from_precise(w->parameters + index, value);
+    w->stale = true;
 }
 
 static void set_rho(newton *self, double complex rho) {
-    number_from_double(((workspace *)self)->parameters + self->system->parameters, rho);
+    workspace *w = (workspace *)self;
+    number_from_double(w->parameters + self->system->parameters, rho);
+    w->stale = true;
 }
 
 static void keep(newton *self, double complex *difference) {
@@ -89,11 +96,28 @@ static void normalise(newton *self, int coordinate) {
     round_point(w);
 }
 
+static void run(workspace *w) {
+    const tape *t = w->public.system->tape;
+    const tape_entry *e = t->entries + (w->stale ? 0 : t->fixed_count),
+                     *end = t->entries + t->count;
+    number *cells = w->cells, *result = cells + t->first_result + (e - t->entries);
+    for (; e < end; e++, result++)
+        if (e->sign)
+            number_fuse(&w->context, result, cells, e);
+        else
+            number_apply(&w->context, result, e->op, cells + e->a, cells + e->b);
+    w->stale = false;
+}
+
+static const number *output(const workspace *w, int index) {
+    return w->cells + w->public.system->tape->outputs[index];
+}
+
 static void evaluate(newton *self, long double complex *outputs, int count) {
     workspace *w = (workspace *)self;
-    number_run(&w->context, w->outputs, w->point, w->parameters);
+    run(w);
     for (int i = 0; i < count; i++)
-        outputs[i] = number_round_wide(w->outputs + i);
+        outputs[i] = number_round_wide(output(w, i));
 }
 
 static void fill_matrix(workspace *w, const int *chart, const double *weights, probe_kind kind) {
@@ -105,15 +129,15 @@ static void fill_matrix(workspace *w, const int *chart, const double *weights, p
         number *row = w->rows[i] = w->matrix + i * width;
         for (int j = 0; j < n; j++)
             number_clear(row + j);
-        number_copy(row + n + SIDE_CORRECTION, w->outputs + i);
-        number_copy(row + n + SIDE_TANGENT, w->outputs + 2 * n + i);
-        w->scales[i] = number_magnitude(w->outputs + n + i);
+        number_copy(row + n + SIDE_CORRECTION, output(w, i));
+        number_copy(row + n + SIDE_TANGENT, output(w, 2 * n + i));
+        w->scales[i] = number_magnitude(output(w, n + i));
         if (kind == PROBE_TERMS)
             w->probed[i] = w->scales[i];
     }
     for (int k = 0; k < h->entry_count; k++) {
         jacobian_entry at = h->entries[k];
-        const number *entry = w->outputs + 3 * n + k;
+        const number *entry = output(w, 3 * n + k);
         if (w->column[at.column] < 0)
             continue;
         number_copy(w->rows[at.row] + w->column[at.column], entry);
@@ -123,7 +147,7 @@ static void fill_matrix(workspace *w, const int *chart, const double *weights, p
         if (kind == PROBE_WEIGHTED)
             w->probed[i] = w->scales[i];
         number_from_polar(w->rows[i] + n + SIDE_PROBE, w->probed[i], w->phases[i]);
-        w->scales[i] = 1 / w->scales[i];
+        w->scales[i] = w->scales[i] > LEAST_MAGNITUDE ? 1 / w->scales[i] : 0;
     }
 }
 
@@ -167,7 +191,7 @@ static bool eliminate(workspace *w) {
 
 static bool iterate(newton *self, const int *chart, const double *weights, probe_kind kind) {
     workspace *w = (workspace *)self;
-    number_run(&w->context, w->outputs, w->point, w->parameters);
+    run(w);
     fill_matrix(w, chart, weights, kind);
     if (!eliminate(w))
         return false;
@@ -199,12 +223,18 @@ static workspace *workspace_create(arena *a, const homotopy *h, const double com
     w->public = (newton){
         &operations,      h, bits, ldexp(1, -bits), vectors, vectors + all, vectors + 2 * all,
         vectors + 3 * all};
-    number_prepare(a, &w->context, h->program, bits);
-    w->point = number_vector(a, 2 * all + 2, bits);
-    w->kept = w->point + all;
+    number_prepare(a, &w->context, bits);
+    const tape *t = h->tape;
+    w->cells = number_vector(a, t->first_result + t->count, bits);
+    number_from_double(w->cells + 1, 1);
+    for (int k = 0; k < h->program->constant_count; k++)
+        number_from_constant(&w->context, w->cells + t->first_constant + k,
+                             &h->program->constants[k]);
+    w->point = w->cells + t->first_unknown;
+    w->parameters = w->cells + t->first_parameter;
+    w->stale = true;
+    w->kept = number_vector(a, all + 2, bits);
     w->spare = w->kept + all;
-    w->parameters = number_vector(a, h->parameters + 1 + h->extras, bits);
-    w->outputs = number_vector(a, h->program->output_count, bits);
     w->matrix = number_vector(a, n * (n + SIDES), bits);
     w->rows = NEW(a, number *, n);
     w->column = NEW(a, int, all);

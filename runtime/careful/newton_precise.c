@@ -5,13 +5,15 @@ typedef __mpc_struct number;
 typedef long double magnitude;
 
 typedef struct number_context {
-    precise_evaluator *evaluator;
+
     number *spare; /* [2] */
 } number_context;
 
 #define number_vector(a, count, bits) precise_vector(a, (size_t)(count), bits)
-#define number_run(c, outputs, point, parameters) \
-    evaluate_precise((c)->evaluator, outputs, point, parameters, NULL)
+#define LEAST_MAGNITUDE 0
+#define number_from_constant(c, result, k) \
+    mpc_set_q_q(result, (k)->exact->re, (k)->exact->im, MPC_RNDNN)
+#define number_apply(c, result, op, x, y) evaluate_precise_function(op, result, x, y)
 #define number_copy(result, z) mpc_set(result, z, MPC_RNDNN)
 #define number_subtract(result, z) mpc_sub(result, result, z, MPC_RNDNN)
 #define number_from_double(result, z) mpc_set_dc(result, z, MPC_RNDNN)
@@ -19,8 +21,8 @@ typedef struct number_context {
 #define number_to_precise number_copy
 #define number_round precise_round
 
-static void number_prepare(arena *a, number_context *c, const program *p, int bits) {
-    *c = (number_context){precise_create(a, p, bits), number_vector(a, 2, bits)};
+static void number_prepare(arena *a, number_context *c, int bits) {
+    c->spare = number_vector(a, 2, bits);
 }
 
 static void number_clear(number *z) {
@@ -52,12 +54,28 @@ static void number_from_polar(number *result, magnitude size, double complex pha
 /* Several times quicker than mpc_mul and mpc_div, which round each part correctly. */
 static void number_multiply(number_context *c, number *result, const number *x, const number *y) {
     mpfr_ptr part = mpc_realref(c->spare);
+    if (mpfr_zero_p(mpc_imagref(x)) || mpfr_zero_p(mpc_imagref(y))) {
+        bool first = mpfr_zero_p(mpc_imagref(x));
+        mpc_mul_fr(result, first ? y : x, mpc_realref(first ? x : y), MPC_RNDNN);
+        return;
+    }
     mpfr_mul(mpc_realref(result), mpc_realref(x), mpc_realref(y), MPFR_RNDN);
     mpfr_mul(part, mpc_imagref(x), mpc_imagref(y), MPFR_RNDN);
     mpfr_sub(mpc_realref(result), mpc_realref(result), part, MPFR_RNDN);
     mpfr_mul(mpc_imagref(result), mpc_realref(x), mpc_imagref(y), MPFR_RNDN);
     mpfr_mul(part, mpc_imagref(x), mpc_realref(y), MPFR_RNDN);
     mpfr_add(mpc_imagref(result), mpc_imagref(result), part, MPFR_RNDN);
+}
+
+static void number_fuse(number_context *c, number *result, const number *cells,
+                        const tape_entry *e) {
+    const number *added = cells + e->a;
+    if (e->op != OP_ADD && e->op != OP_SUB && e->op != OP_NEG) {
+        number_multiply(c, result, added, cells + e->b);
+        added = result;
+    }
+    if (e->op != OP_MUL)
+        (e->sign > 0 ? mpc_add : mpc_sub)(result, cells + e->c, added, MPC_RNDNN);
 }
 
 static void number_invert(number_context *c, number *result, const number *z) {

@@ -15,6 +15,11 @@ static homotopy *build_tests(arena *a, graph *g, const family *f) {
         for (int i = 0; i < f->exclusions[k].count; i++)
             *APPEND(a, values, h->rows) = f->exclusions[k].terms[i];
     graph_import(g, values, f->graph, values, h->rows, NULL);
+    node *numerators = NEW(a, node, f->check_count);
+    int factor_count;
+    denominators_clear(g, numerators, &factor_count, values, f->check_count);
+    for (int i = 0; i < f->check_count; i++)
+        *APPEND(a, values, h->rows) = numerators[i];
     homotopy_build_values(a, h, g, values);
     return h;
 }

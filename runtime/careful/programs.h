@@ -12,9 +12,9 @@ struct careful {
     const polynomial *expanded; /* the same multiplied out, or NULL */
     const homotopy *square;     /* those equations, affine and still */
     const homotopy *whole;      /* likewise the numerator of every check */
-    const homotopy *tests;      /* the values of the checks, the poles and the exclusions' terms */
-    const homotopy *moving;     /* the family between two members, or NULL without parameters */
-    int height;                 /* of the constants as written: see member.h */
+    const homotopy *tests;  /* values: the checks, poles, exclusions' terms, checks' numerators */
+    const homotopy *moving; /* the family between two members, or NULL without parameters */
+    int height;             /* of the constants as written: see member.h */
     bool rounded;
 };
 

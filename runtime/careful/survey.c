@@ -15,6 +15,7 @@ effort effort_for(const careful *c, const member *m, double spread, uint64_t cou
                     .full_time = fmin(depth + 200, 950) * M_LN2,
                     .allowance = thorough ? 4e7 / (double)(count + 8) : 2e4,
                     .accuracy = 90 + (int)height,
+                    .polish = 72 + (int)height,
                     .most_turns = count < 1000 ? (int)count : 1000};
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_ITERATIONS = 4, MOST_REJECTIONS = 40, TOP_RUNG = 7 };
+enum { MOST_ITERATIONS = 4, MOST_REJECTIONS = 40 };
 
 static const double TOLERANCE = 3e-4;
 static const double CONTRACTION = 0.02; /* of Newton's corrections, that steps aim at */
@@ -40,8 +40,10 @@ double tracker_reach(const tracker *t) {
 
 double tracker_iterate(tracker *t, newton *w, probe_kind kind) {
     const homotopy *h = w->system;
-    double cost = 2 * h->program->count + h->unknowns * h->unknowns * (4 + h->unknowns / 3.0);
-    t->work += w->bits == DBL_MANT_DIG ? cost : cost * (25 + w->bits / 8.0);
+    double cost = 200 + 1.5 * h->tape->count + h->unknowns * h->unknowns * (5 + h->unknowns / 3.0);
+    t->work += cost * (w->bits == DBL_MANT_DIG   ? 1
+                       : w->bits == TWOFOLD_BITS ? 6
+                                                 : 50 + w->bits / 6.0);
     return w->does->iterate(w, t->chart, t->weights, kind) ? norm(t, w->correction) : INFINITY;
 }
 
@@ -50,6 +52,7 @@ static void change_rung(tracker *t, int rung) {
     t->newton->does->move(t->newton, NULL, NULL);
     t->newton = ladder_carry(&t->ladder, t->rung, rung);
     t->newton->does->keep(t->newton, NULL);
+    t->held_until = rung > t->rung ? t->steps + 8 + t->steps / 8 : t->steps + 2;
     t->rung = rung;
 }
 
@@ -134,7 +137,7 @@ bool tracker_begin(tracker *t, const double complex *root, double angle, int str
             t->step = fmin(1, sqrt(t->tolerance / t->speed));
             return true;
         }
-        if (c.noisy && t->rung < 3)
+        if (c.noisy && t->rung < RUNG_MPC + 2)
             change_rung(t, t->rung + 1);
     }
     return false;
@@ -142,7 +145,8 @@ bool tracker_begin(tracker *t, const double complex *root, double angle, int str
 
 bool tracker_step(tracker *t, double complex goal, bool circling) {
     double reach = tracker_reach(t);
-    if (t->rung && noise_on(t, t->rung - 1, t->condition) < 0.01 * reach && t->steps % 4 == 0)
+    if (t->rung && noise_on(t, t->rung - 1, t->condition) < 0.01 * reach &&
+        t->steps >= t->held_until)
         change_rung(t, t->rung - 1);
     double complex now = tracker_time(t);
     double distance = cabs(goal - now);
@@ -157,13 +161,14 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
         correction c = correct(t, time, t->tolerance * reach);
         double order = 2 * t->past.count, growth = 0.9 * pow(c.strain, -1 / order);
         bool blurred = c.converged && noise_on(t, t->rung, norm(t, t->newton->probe)) > reach;
+        blurred |= isinf(c.strain) && t->rung < RUNG_MPC; /* perhaps out of range */
         if (c.converged && !blurred) {
             accept(t, time, circling);
             t->step = fmin(LONGEST_STEP, cabs(time - now) * fmin(growth, rejections ? 1 : 2));
             return true;
         }
         if (blurred || (c.noisy && rejections % 4 == 3)) {
-            if (t->rung == TOP_RUNG)
+            if (t->rung == RUNG_TOP)
                 return false;
             change_rung(t, t->rung + 1);
         }

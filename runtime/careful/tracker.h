@@ -19,6 +19,7 @@ typedef struct tracker {
     double condition; /* and of the probe */
     double work;      /* so far on this path, in about nanoseconds */
     int steps;
+    int held_until; /* the step before which the precision is not lowered */
     double complex *factors, *shifts, *spare;
 } tracker;
 
