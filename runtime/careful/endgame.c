@@ -11,6 +11,7 @@ typedef struct reading {
     double time, speed;
     double decay;                           /* the valuation of the speed */
     double complex valuations[MOST_GROUPS]; /* of the homogenising coordinates */
+    double steepest;                        /* the largest of those */
     bool diverging, settled;
 } reading;
 
@@ -20,6 +21,7 @@ static void take_reading(reading *r, const tracker *t) {
     const homotopy *h = t->ladder.system;
     double time = creal(tracker_time(t)), interval = time - r->time;
     r->diverging = false;
+    r->steepest = 0;
     for (int k = 0; k < h->groups; k++) {
         const trail *unit = &t->past.trails[h->unknowns + k];
         double complex now = -unit->tangent[0] / unit->value[0];
@@ -27,10 +29,12 @@ static void take_reading(reading *r, const tracker *t) {
         r->diverging |= v > 0.002 && fabs(cimag(now)) < 0.1 * v && drift < 0.05 * v * fmin(v, 1) &&
                         modulus(unit->value[0]) < 0.2;
         r->valuations[k] = now;
+        r->steepest = fmax(r->steepest, cabs(now));
     }
     double decay = log(r->speed / t->speed) / interval;
     bool still = t->speed <= 100 * t->newton->roundoff * t->condition;
-    r->settled = still || (decay > 0.0005 && fabs(decay - r->decay) < 0.1 * decay);
+    r->settled = still || (decay > 0.0005 && fabs(decay - r->decay) < 0.1 * decay &&
+                           r->steepest < 0.5 * decay);
     r->time = time;
     r->speed = t->speed;
     r->decay = decay;
@@ -111,7 +115,8 @@ static bool diverged(const tracker *t, const effort *e, const reading *r, schedu
 static ending try_circle(tracker *t, const effort *e, const reading *r, schedule *next,
                          limit *end) {
     double time = creal(tracker_time(t));
-    if (r->diverging || time < next->circling + (r->settled ? 0 : 4 * next->pause))
+    double wait = r->settled ? 0 : 4 * next->pause + (r->steepest > 0.002 ? 60 : 0);
+    if (r->diverging || time < next->circling + wait)
         return END_FAILED;
     double turns = fmax(next->turns, r->settled && r->decay > 0.0005 ? 2 / r->decay : 0);
     ending found = cauchy_integrate(t, e, (int)fmin(turns, e->most_turns), end);

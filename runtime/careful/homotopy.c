@@ -100,7 +100,7 @@ homotopy *homotopy_shape(arena *a, const family *f, int group_count, const int *
 
 static void finish(arena *a, homotopy *h, const graph *g, const node *outputs, int count) {
     h->program = program_build(a, g, outputs, count);
-    h->tape = tape_create(a, h->program, h->coordinates, h->parameters + 1 + h->extras);
+    h->tape = tape_create(a, h->program, h->coordinates, h->parameters + 1 + h->extras, h->rows);
 }
 
 void homotopy_build(arena *a, homotopy *h, graph *g, const node *values, const node *rates) {

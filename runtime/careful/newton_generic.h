@@ -5,17 +5,25 @@
  * No result may be one of its operands. */
 #include "support/random.h"
 
+/* The copy for newer processors does the same operations, so it gives the same bits. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) && \
+    !defined(__clang__)
+#define VECTOR_CLONES __attribute__((flatten, target_clones("avx2", "default")))
+#else
+#define VECTOR_CLONES
+#endif
+
 typedef struct workspace {
     newton public;
     number_context context;
     number *cells, *point, *parameters; /* the tape's */
     bool stale;                         /* a parameter has changed since the tape last ran */
     number *kept, *spare;
-    number *matrix;    /* [unknowns][unknowns + SIDES] */
-    number **rows;     /* in pivot order */
-    int *column;       /* [coordinates] in the matrix, or -1 for one that is held */
-    magnitude *scales; /* [unknowns], in pivot order */
-    magnitude *probed; /* [unknowns] */
+    number *matrix;                 /* [unknowns][unknowns + SIDES] */
+    number **rows;                  /* in pivot order */
+    int *column;                    /* [coordinates] in the matrix, or -1 for one that is held */
+    magnitude *scales;              /* [unknowns], in pivot order */
+    magnitude *row_scales, *probed; /* [unknowns] */
     double complex *phases;
 } workspace;
 
@@ -96,10 +104,10 @@ static void normalise(newton *self, int coordinate) {
     round_point(w);
 }
 
-static void run(workspace *w) {
+VECTOR_CLONES static void run(workspace *w, bool sizes) {
     const tape *t = w->public.system->tape;
     const tape_entry *e = t->entries + (w->stale ? 0 : t->fixed_count),
-                     *end = t->entries + t->count;
+                     *end = t->entries + (sizes ? t->count : t->required_count);
     number *cells = w->cells, *result = cells + t->first_result + (e - t->entries);
     for (; e < end; e++, result++)
         if (e->sign)
@@ -115,43 +123,49 @@ static const number *output(const workspace *w, int index) {
 
 static void evaluate(newton *self, long double complex *outputs, int count) {
     workspace *w = (workspace *)self;
-    run(w);
+    run(w, true);
     for (int i = 0; i < count; i++)
         outputs[i] = number_round_wide(output(w, i));
 }
 
-static void fill_matrix(workspace *w, const int *chart, const double *weights, probe_kind kind) {
+static void fill_matrix(workspace *w, const int *chart) {
     const homotopy *h = w->public.system;
     int n = h->unknowns, width = n + SIDES;
     for (int j = 0, next = 0; j < h->coordinates; j++)
         w->column[j] = h->groups && chart[h->group[j]] == j ? -1 : next++;
+    for (int k = 0; h->entry_count < n * h->coordinates && k < n * width; k++)
+        number_clear(w->matrix + k);
     for (int i = 0; i < n; i++) {
         number *row = w->rows[i] = w->matrix + i * width;
-        for (int j = 0; j < n; j++)
-            number_clear(row + j);
         number_copy(row + n + SIDE_CORRECTION, output(w, i));
         number_copy(row + n + SIDE_TANGENT, output(w, 2 * n + i));
-        w->scales[i] = number_magnitude(output(w, n + i));
-        if (kind == PROBE_TERMS)
-            w->probed[i] = w->scales[i];
     }
-    for (int k = 0; k < h->entry_count; k++) {
-        jacobian_entry at = h->entries[k];
-        const number *entry = output(w, 3 * n + k);
-        if (w->column[at.column] < 0)
-            continue;
-        number_copy(w->rows[at.row] + w->column[at.column], entry);
-        w->scales[at.row] += number_magnitude(entry) * weights[at.column];
-    }
-    for (int i = 0; i < n; i++) {
-        if (kind == PROBE_WEIGHTED)
-            w->probed[i] = w->scales[i];
-        number_from_polar(w->rows[i] + n + SIDE_PROBE, w->probed[i], w->phases[i]);
-        w->scales[i] = w->scales[i] > LEAST_MAGNITUDE ? 1 / w->scales[i] : 0;
+    const int *cells = h->tape->outputs + 3 * n;
+    for (int k = 0, count = h->entry_count; k < count; k++) {
+        int column = w->column[h->entries[k].column];
+        if (column >= 0)
+            number_copy(w->matrix + h->entries[k].row * width + column, w->cells + cells[k]);
     }
 }
 
-static bool choose_pivot(workspace *w, int k) {
+static void scale_rows(workspace *w, const double *weights, probe_kind kind) {
+    const homotopy *h = w->public.system;
+    int n = h->unknowns;
+    for (int i = 0; i < n; i++) {
+        if (kind != PROBE_SAME) {
+            magnitude terms = number_magnitude(output(w, n + i)), size = terms;
+            for (int j = 0; j < h->coordinates; j++)
+                if (w->column[j] >= 0)
+                    size += number_magnitude(w->rows[i] + w->column[j]) * weights[j];
+            w->probed[i] = kind == PROBE_TERMS ? terms : size;
+            w->row_scales[i] = size > LEAST_MAGNITUDE ? 1 / size : 0;
+        }
+        w->scales[i] = w->row_scales[i];
+        number_from_polar(w->rows[i] + n + SIDE_PROBE, w->probed[i], w->phases[i]);
+    }
+}
+
+static inline bool choose_pivot(workspace *w, int k) {
     int best = -1;
     magnitude largest = 0;
     for (int i = k; i < w->public.system->unknowns; i++) {
@@ -171,7 +185,7 @@ static bool choose_pivot(workspace *w, int k) {
 }
 
 /* Gaussian elimination with scaled partial pivoting. The solutions replace the right sides. */
-static bool eliminate(workspace *w) {
+VECTOR_CLONES static bool eliminate(workspace *w) {
     int n = w->public.system->unknowns, width = n + SIDES;
     for (int k = 0; k < n; k++) {
         if (!choose_pivot(w, k))
@@ -191,8 +205,9 @@ static bool eliminate(workspace *w) {
 
 static bool iterate(newton *self, const int *chart, const double *weights, probe_kind kind) {
     workspace *w = (workspace *)self;
-    run(w);
-    fill_matrix(w, chart, weights, kind);
+    run(w, kind != PROBE_SAME);
+    fill_matrix(w, chart);
+    scale_rows(w, weights, kind);
     if (!eliminate(w))
         return false;
     double total = 0;
@@ -239,6 +254,7 @@ static workspace *workspace_create(arena *a, const homotopy *h, const double com
     w->rows = NEW(a, number *, n);
     w->column = NEW(a, int, all);
     w->scales = NEW(a, magnitude, n);
+    w->row_scales = NEW(a, magnitude, n);
     w->probed = NEW(a, magnitude, n);
     w->phases = NEW(a, double complex, n);
     random_state r = random_stream(0, "probe");

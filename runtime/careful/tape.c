@@ -28,26 +28,40 @@ static int *find_levels(arena *a, const program *p) {
     return level;
 }
 
+/* Lifts what no required output needs above every other level. */
+static void postpone(arena *a, int *level, const program *p, int rows) {
+    bool *required = NEW(a, bool, p->count + 1) + 1;
+    for (int k = p->count - 1; k >= 0; k--) {
+        const instruction *i = &p->code[k];
+        required[k] |= i->op == OP_OUTPUT && (i->index < rows || i->index >= 2 * rows);
+        for (int j = 0; j < 3; j++)
+            required[i->operand[j]] |= required[k];
+        level[k] += level[k] && !required[k] ? p->count : 0;
+    }
+}
+
 static bool computes(const instruction *i) {
     return i->op != OP_CONSTANT && i->op != OP_INPUT && i->op != OP_OUTPUT;
 }
 
 /* Entries go level by level, so that neighbours do not wait for each other. */
-tape *tape_create(arena *a, const program *p, int unknowns, int parameters) {
+tape *tape_create(arena *a, const program *p, int unknowns, int parameters, int rows) {
     arena *scratch = arena_child(a);
     tape *t = NEW(a, tape, 1);
     t->first_unknown = CELL_ONE + 1;
     t->first_parameter = t->first_unknown + unknowns;
     t->first_constant = t->first_parameter + parameters;
     t->first_result = t->first_constant + p->constant_count;
-    const int *level = find_levels(scratch, p);
-    int *next = NEW(scratch, int, p->count + 2), *cell = NEW(scratch, int, p->count + 1) + 1;
+    int *level = find_levels(scratch, p);
+    postpone(scratch, level, p, rows);
+    int *next = NEW(scratch, int, 2 * p->count + 2), *cell = NEW(scratch, int, p->count + 1) + 1;
     for (int k = 0; k < p->count; k++)
         next[level[k] + 1] += computes(&p->code[k]);
     t->fixed_count = next[1];
-    for (int k = 0; k <= p->count; k++)
+    for (int k = 0; k <= 2 * p->count; k++)
         next[k + 1] += next[k];
-    t->count = next[p->count + 1];
+    t->required_count = next[p->count + 1];
+    t->count = next[2 * p->count + 1];
     t->entries = NEW(a, tape_entry, t->count);
     t->outputs = NEW(a, int, p->output_count);
     for (int k = 0; k < p->count; k++) {

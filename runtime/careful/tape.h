@@ -12,14 +12,16 @@ typedef struct tape_entry {
 } tape_entry;
 
 /* The cells hold 0, 1, the unknowns, the parameters, the program's constants, and then the result
- * of each entry. Entries that no unknown reaches come first. */
+ * of each entry. Entries that no unknown reaches come first, and those that only
+ * the optional outputs need come last. */
 typedef struct tape {
     int first_unknown, first_parameter, first_constant, first_result;
-    int count, fixed_count;
+    int count, fixed_count, required_count;
     tape_entry *entries;
     int *outputs; /* cells */
 } tape;
 
-tape *tape_create(arena *a, const program *p, int unknowns, int parameters);
+/* The optional outputs are those from `rows` up to twice that. */
+tape *tape_create(arena *a, const program *p, int unknowns, int parameters, int rows);
 
 #endif

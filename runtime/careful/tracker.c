@@ -4,9 +4,9 @@
 
 enum { MOST_ITERATIONS = 4, MOST_REJECTIONS = 40 };
 
-static const double TOLERANCE = 3e-4;
-static const double CONTRACTION = 0.02; /* of Newton's corrections, that steps aim at */
-static const double NOISE_LIMIT = 2e-6; /* of rounding errors, relative to the reach */
+static const double TOLERANCE = 1.5e-3;
+static const double CONTRACTION = 0.03; /* of Newton's corrections, that steps aim at */
+static const double NOISE_LIMIT = 1e-5; /* of rounding errors, relative to the reach */
 static const double LONGEST_STEP = 12, EARLIEST_TIME = -650;
 
 tracker *tracker_create(arena *a, const homotopy *h, const member *m,
@@ -83,12 +83,12 @@ static correction correct(tracker *t, double complex time, double aim) {
     correction c = {0};
     double previous = 0, contraction = CONTRACTION * sqrt(t->tolerance / TOLERANCE);
     for (int k = 0; k < MOST_ITERATIONS; k++) {
-        double size = tracker_iterate(t, w, PROBE_WEIGHTED);
+        double size = tracker_iterate(t, w, k ? PROBE_SAME : PROBE_WEIGHTED);
         double noise = isfinite(size) ? w->roundoff * norm(t, w->probe) : INFINITY;
         c.noisy = !(size > 1e3 * noise);
         if (k == 0)
             c.strain = size / aim;
-        if (!isfinite(size) || c.strain > 10)
+        if (!isfinite(size) || c.strain > 8)
             return c;
         c.converged = size <= 4 * noise || (k > 0 && size <= contraction * previous);
         if (k == 1 && size > 4 * noise)
@@ -119,7 +119,7 @@ static double noise_on(const tracker *t, int rung, double condition) {
 bool tracker_begin(tracker *t, const double complex *root, double angle, int strictness) {
     const homotopy *h = t->ladder.system;
     t->tolerance = TOLERANCE * pow(0.03, strictness);
-    t->work = t->steps = t->past.count = t->rung = 0;
+    t->work = t->ideal = t->steps = t->past.count = t->rung = 0;
     for (int j = 0; j < h->coordinates; j++)
         t->spare[j] = j < h->unknowns ? root[j] : 1;
     for (int k = 0; k < h->groups; k++)
@@ -143,6 +143,14 @@ bool tracker_begin(tracker *t, const double complex *root, double angle, int str
     return false;
 }
 
+/* The step that would have been right, moved on a little the way that it has been going. */
+static void plan_step(tracker *t, double length, double growth, double most_growth) {
+    double ideal = length * fmin(growth, 4);
+    double trend = t->ideal > 0 ? fmax(0.7, fmin(1.3, sqrt(ideal / t->ideal))) : 1;
+    t->step = fmin(LONGEST_STEP, fmin(0.95 * ideal * trend, most_growth * length));
+    t->ideal = ideal;
+}
+
 bool tracker_step(tracker *t, double complex goal, bool circling) {
     double reach = tracker_reach(t);
     if (t->rung && noise_on(t, t->rung - 1, t->condition) < 0.01 * reach &&
@@ -159,12 +167,12 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
         history_predict(&t->past, time, !circling && fabs(creal(now)) > 2, t->factors, t->shifts);
         t->newton->does->move(t->newton, t->factors, t->shifts);
         correction c = correct(t, time, t->tolerance * reach);
-        double order = 2 * t->past.count, growth = 0.9 * pow(c.strain, -1 / order);
+        double order = 2 * t->past.count, growth = pow(c.strain, -1 / order);
         bool blurred = c.converged && noise_on(t, t->rung, norm(t, t->newton->probe)) > reach;
         blurred |= isinf(c.strain) && t->rung < RUNG_MPC; /* perhaps out of range */
         if (c.converged && !blurred) {
             accept(t, time, circling);
-            t->step = fmin(LONGEST_STEP, cabs(time - now) * fmin(growth, rejections ? 1 : 2));
+            plan_step(t, cabs(time - now), growth, rejections ? 1 : 2);
             return true;
         }
         if (blurred || (c.noisy && rejections % 4 == 3)) {
@@ -173,7 +181,7 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
             change_rung(t, t->rung + 1);
         }
         if (!blurred)
-            t->step = cabs(time - now) * fmax(0.25, fmin(growth, 0.6));
+            t->step = cabs(time - now) * fmax(0.25, fmin(0.8 * growth, 0.6));
         /* Old points far behind, or spoilt by rounding, would now do more harm than good. */
         if (rejections % 6 == 5 && t->past.count > 1)
             t->past.count--;

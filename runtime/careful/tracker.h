@@ -13,11 +13,11 @@ typedef struct tracker {
     /* [coordinates]. Errors are relative to |x| + 1 in the unknowns, so they are relative to itself
      * in a homogenising coordinate, however small that gets. */
     double *weights;
-    double tolerance; /* the error that predictions aim at */
-    double step;
-    double speed;     /* the weighted norm of the tangent */
-    double condition; /* and of the probe */
-    double work;      /* so far on this path, in about nanoseconds */
+    double tolerance;   /* the error that predictions aim at */
+    double step, ideal; /* the next, and what the last should have been */
+    double speed;       /* the weighted norm of the tangent */
+    double condition;   /* and of the probe */
+    double work;        /* so far on this path, in about nanoseconds */
     int steps;
     int held_until; /* the step before which the precision is not lowered */
     double complex *factors, *shifts, *spare;
