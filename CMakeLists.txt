@@ -14,7 +14,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wshadow "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/="
+add_compile_options(-Wall -Wextra $<$<C_COMPILER_ID:GNU>:-Wshadow=local> "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/="
                     $<$<BOOL:${LOCKSTEP_WERROR}>:-Werror>)
 
 # Some releases of glibc give CMPLX to GCC alone.

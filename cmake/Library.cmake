@@ -24,6 +24,18 @@ foreach(grammar IN LISTS grammars)
   list(APPEND sources ${BISON_${name}_parser_OUTPUTS} ${FLEX_${name}_scanner_OUTPUTS})
 endforeach()
 
+# The interpreter is built once for each set of vector instructions, and chosen at run time.
+foreach(set plain avx2 avx512)
+  set(options -ffp-contract=fast -fno-math-errno -Wno-psabi)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT set STREQUAL plain)
+    list(APPEND options -mavx2 -mfma)
+    if(set STREQUAL avx512)
+      list(APPEND options -mavx512f -mavx512dq -mavx512vl -mavx512bw)
+    endif()
+  endif()
+  set_source_files_properties(runtime/interpreter/${set}.c PROPERTIES COMPILE_OPTIONS "${options}")
+endforeach()
+
 embed_files(problems embedded_problems "${PROJECT_SOURCE_DIR}/problems")
 embed_files(kernels embedded_kernels "${PROJECT_SOURCE_DIR}/runtime/kernels")
 

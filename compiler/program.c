@@ -86,10 +86,18 @@ static int lower(lowering *l, node n) {
 
 program *program_build(arena *a, const graph *g, const node *outputs, int count) {
     arena *scratch = arena_child(a);
-    lowering l = {a, g, NEW(a, program, 1), NEW(scratch, int, g->count + 1) + 1,
-                  NEW(scratch, int, g->count)};
     int reached;
     const node *list = graph_reach(scratch, g, outputs, count, &reached);
+    program *p = program_build_in_order(a, g, outputs, count, list, reached);
+    arena_free(scratch);
+    return p;
+}
+
+program *program_build_in_order(arena *a, const graph *g, const node *outputs, int count,
+                                const node *list, int reached) {
+    arena *scratch = arena_child(a);
+    lowering l = {a, g, NEW(a, program, 1), NEW(scratch, int, g->count + 1) + 1,
+                  NEW(scratch, int, g->count)};
     /* The outputs that each node is written to, as a chain counting from 1. */
     int *first_output = NEW(scratch, int, g->count), *next_output = NEW(scratch, int, count);
     for (int k = count - 1; k >= 0; k--) {

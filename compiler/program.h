@@ -31,11 +31,9 @@ typedef struct program {
 /* Computes `outputs`, in the order that the graph made their nodes. */
 program *program_build(arena *a, const graph *g, const node *outputs, int count);
 
-/* The same instructions, in an order that keeps few values alive. */
-program *program_schedule(arena *a, const program *p);
-
-/* The loads and stores that a machine with room for `registers` values would add. */
-int program_spills(arena *a, const program *p, int registers);
+/* The same, in the order of `list`: every node that the outputs need, each after its operands. */
+program *program_build_in_order(arena *a, const graph *g, const node *outputs, int count,
+                                const node *list, int reached);
 
 /* Gives every instruction its slots. For passes that reorder `code`. */
 void program_assign_slots(arena *a, program *p);

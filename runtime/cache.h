@@ -5,13 +5,9 @@
 #define RUNTIME_CACHE_H
 
 #include "runtime/engine.h"
+#include "runtime/files.h"
 
 enum { DIGEST_BYTES = 32 };
-
-typedef struct bytes {
-    const char *data; /* NULL for none */
-    size_t length;
-} bytes;
 
 void digest_of(uint8_t digest[DIGEST_BYTES], const void *data, size_t length);
 

@@ -25,6 +25,13 @@ void engine_progress(arena *a, engine *e, const char *stage, uint64_t done, uint
 void engine_lock(engine *e);
 void engine_unlock(engine *e);
 
+/* Where the engine keeps its device of each kind, and the arena that they live in. */
+struct device **engine_devices(engine *e);
+arena *engine_arena(engine *e);
+
+/* Adds to the time spent compiling, and returns the total. Any thread may call it. */
+double engine_compiling(engine *e, double seconds);
+
 /* Seconds on a steady clock. They are reported, and never decide anything. */
 double engine_clock(void);
 

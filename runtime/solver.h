@@ -2,6 +2,7 @@
 #ifndef RUNTIME_SOLVER_H
 #define RUNTIME_SOLVER_H
 
+#include "runtime/device/device.h"
 #include "runtime/start/layout.h"
 #include "runtime/start/start.h"
 
@@ -14,14 +15,18 @@ struct lockstep_solver {
     const generic_roots *start;
     const layout *layout;
     const struct careful *careful;
-    struct pipeline *pipeline; /* of the latest job, for the next one like it */
     struct synthesis_plan *synthesis;
-    double start_seconds;
+    struct pipeline *pipeline;
+    kernel *assemblers[DEVICE_GPU + 1];
+    double start_seconds, compiled_before; /* in this call, and before it */
 };
 
 /* Runs body(solver, context) as one public call: whatever fails an arena of the solver ends it. */
 lockstep_status solver_call(lockstep_solver *solver, void (*body)(lockstep_solver *, void *),
                             void *context, lockstep_error *error);
+
+/* Fills in the device, which is NULL for the host alone, and the time spent before solving. */
+void solver_report(lockstep_solver *solver, const device *d, lockstep_summary *summary);
 
 const family *solver_family(lockstep_solver *solver);
 const generic_roots *solver_start(lockstep_solver *solver);

@@ -18,6 +18,9 @@ device *device_choose(arena *a, engine *e, double operations, int size);
 device_kind device_kind_of(const device *d);
 const char *device_name(const device *d);
 
+/* Bytes of memory that are free on the fullest of its GPUs; unbounded on the CPU. */
+size_t device_free_bytes(arena *a, const device *d);
+
 /* ---- Kernels ---- */
 
 typedef enum kernel_form {
@@ -31,6 +34,8 @@ typedef struct kernel_spec {
     kernel_form form;
     bool single;                  /* `real` is float; never interpreted */
     kernel_function *interpreted; /* of FORM_ITEMS: the same source, built into the library */
+    bool rare;                    /* so seldom needed that on a CPU it is interpreted */
+    int resident_blocks;          /* on a multiprocessor at least, which bounds the registers */
     machine machine;
     const char *shape_names[SHAPE_COUNT], *program_names[PROGRAM_COUNT];
 } kernel_spec;
@@ -50,6 +55,9 @@ kernel *kernel_create(arena *a, device *d, const kernel_spec *spec);
 /* Compiles kernels side by side, ahead of their first launch. NULL entries are skipped. */
 void kernels_prepare(arena *a, kernel *const *kernels, int count);
 
+/* The whole source of a kernel, as CUDA if `lanes` is 0 and otherwise as C for so many lanes. */
+char *kernel_source(arena *a, const kernel_spec *spec, int lanes);
+
 /* ---- Streams ---- */
 
 /* Work that runs in order, for one thread at a time. It fails into the arena that it was opened
@@ -58,6 +66,7 @@ typedef struct stream stream;
 
 /* `worker` picks the GPU, in turn. On the CPU each launch is spread over `threads`. */
 stream *stream_open(arena *a, device *d, int worker, int threads);
+void stream_set_threads(stream *s, int threads);
 
 /* Device memory that is not cleared and lasts as long as the stream. */
 void *stream_alloc(stream *s, size_t count, size_t size);
@@ -65,10 +74,15 @@ void *stream_copy_of(stream *s, const void *items, size_t count, size_t size);
 /* Host memory that copies to and from the device are fastest with. */
 void *stream_alloc_host(stream *s, size_t count, size_t size);
 
+/* Hands back all that was allocated since the mark, for later allocations to use again. */
+int stream_mark(const stream *s);
+void stream_rewind(stream *s, int mark);
+
 void stream_zero(stream *s, void *memory, size_t bytes);
 /* Both return when the host memory may be used again. */
 void stream_upload(stream *s, void *to, const void *from, size_t bytes);
 void stream_download(stream *s, void *to, const void *from, size_t bytes);
+void stream_move(stream *s, void *to, const void *from, size_t bytes); /* within the device */
 void stream_wait(stream *s);
 
 /* `arguments` points to the kernel's NAME_arguments, which are copied. */

@@ -170,7 +170,7 @@ typedef struct lockstep_options {
     lockstep_device device;
     int threads;            /* default: every core */
     uint64_t seed;          /* the same seed gives the same answer */
-    int steps, corrections; /* either one forces a first round of equal steps */
+    int steps, corrections; /* either forces a first round of equal steps; -1 for no corrections */
     int rounds;             /* no path is tracked more often than this */
     unsigned disabled;      /* LOCKSTEP_NO_... */
     uint64_t chunk;         /* instances in flight for each worker; never changes the output */
@@ -232,7 +232,8 @@ typedef struct lockstep_summary {
     lockstep_device device; /* never AUTO */
     char device_name[128];
     bool interpreted;
-    double operations; /* floating-point operations spent on tracking */
+    double operations;        /* floating-point operations spent on tracking */
+    double single_operations; /* those of them in single precision */
     double start_seconds, compile_seconds, solve_seconds;
 } lockstep_summary;
 

@@ -30,7 +30,14 @@ typedef struct chunk {
     lockstep_counts counts; /* `finish` adds roots, physical and effective */
     uint32_t short_count;
     const short_instance *shorts; /* ascending */
+
+    int threads; /* of the host, that this worker may use */
+    struct worker *worker;
 } chunk;
+
+/* Solves an instance of the chunk again in the last round alone, into the chunk's scratch. Returns
+ * false if this job has no last round. */
+bool chunk_solve_carefully(chunk *c, root_set *roots, uint32_t index);
 
 typedef struct job {
     const char *stage; /* for progress reports */
@@ -52,6 +59,8 @@ typedef struct job {
     void (*finish)(void *state, chunk *c);
     /* Called for one chunk at a time, in the order claimed, inside engine_lock. */
     void (*deliver)(void *state, chunk *c);
+
+    bool needs_gpu; /* however small it is */
 } job;
 
 enum { JOB_MAX_KERNELS = 8 };

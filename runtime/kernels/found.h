@@ -17,6 +17,7 @@ typedef struct found_block {
     const uint8_t *fates; /* [instances][paths] */
     const float *errors;  /* [instances][paths], relative to |x| + scale */
     uint32_t paths, unknowns;
+    bool copy; /* an earlier block has the same paths */
 } found_block;
 
 typedef struct found_place {

@@ -84,6 +84,10 @@ DEVICE uint32_t atomic_add(uint32_t *counter, uint32_t amount) {
     return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
 }
 
+DEVICE uint64_t atomic_add_wide(uint64_t *counter, uint64_t amount) {
+    return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+}
+
 DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
     return __atomic_exchange_n(place, value, __ATOMIC_RELAXED);
 }

@@ -77,6 +77,10 @@ DEVICE uint32_t atomic_add(uint32_t *counter, uint32_t amount) {
     return atomicAdd(counter, amount);
 }
 
+DEVICE uint64_t atomic_add_wide(uint64_t *counter, uint64_t amount) {
+    return atomicAdd((unsigned long long *)counter, amount);
+}
+
 DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
     return atomicExch(place, value);
 }

@@ -18,6 +18,7 @@ typedef struct paths_plan {
     const start_set *samples;
     const double *scales; /* [unknowns]: errors are relative to |x| + scale. NULL means 1. */
     double paths;         /* about how many there will be in all, which picks the device */
+    int rounds;           /* on the device, at most; 0 for all of them */
 } paths_plan;
 
 typedef struct paths paths;

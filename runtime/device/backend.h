@@ -1,0 +1,42 @@
+/* The insides of devices and kernels, for the files of this folder. */
+#ifndef RUNTIME_DEVICE_BACKEND_H
+#define RUNTIME_DEVICE_BACKEND_H
+
+#include "runtime/device/cuda.h"
+#include "runtime/device/device.h"
+#include "runtime/device/native.h"
+
+#include <pthread.h>
+
+struct device {
+    device_kind kind;
+    engine *engine;
+    const char *name;
+    vector_set vectors;
+    const char *compiler; /* of DEVICE_COMPILED */
+    int gpu_count;
+    gpu **gpus;
+    const nvrtc *nvrtc; /* NULL if there is none, and kernels can only come ready-made */
+    const char *why_no_nvrtc;
+};
+
+typedef struct gpu_function {
+    void *module, *function;
+    int resident_blocks; /* on the whole GPU */
+} gpu_function;
+
+struct kernel {
+    const device *device;
+    kernel_spec spec;
+    pthread_mutex_t lock;
+    _Atomic bool loaded;
+    int lanes;                 /* on the CPU */
+    kernel_function *function; /* likewise */
+    native_module module;
+    gpu_function *on_gpu; /* [gpu_count] */
+};
+
+/* Compiles and loads the kernel, unless that is done. */
+void kernel_load(arena *a, kernel *k);
+
+#endif

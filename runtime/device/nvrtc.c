@@ -1,0 +1,163 @@
+/* Finds an NVRTC that suits the driver and the GPU, and compiles CUDA source with it. */
+#include "runtime/device/cuda.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ARCHITECTURES = 64, NEWEST = 13, OLDEST = 12 };
+
+struct nvrtc {
+    const char *name;
+    int major, minor, architecture_count;
+    int architectures[MOST_ARCHITECTURES]; /* ascending */
+    int (*version)(int *, int *);
+    int (*count_architectures)(int *);
+    int (*list_architectures)(int *);
+    int (*create)(void **, const char *, const char *, int, const char **, const char **);
+    int (*destroy)(void **);
+    int (*compile)(void *, int, const char *const *);
+    int (*log_size)(void *, size_t *);
+    int (*log)(void *, char *);
+    int (*cubin_size)(void *, size_t *);
+    int (*cubin)(void *, char *);
+    int (*ptx_size)(void *, size_t *);
+    int (*ptx)(void *, char *);
+};
+
+#define SYMBOL(field, name) \
+    { name, offsetof(nvrtc, field) }
+static const library_symbol symbols[] = {
+    SYMBOL(version, "nvrtcVersion"),
+    SYMBOL(count_architectures, "nvrtcGetNumSupportedArchs"),
+    SYMBOL(list_architectures, "nvrtcGetSupportedArchs"),
+    SYMBOL(create, "nvrtcCreateProgram"),
+    SYMBOL(destroy, "nvrtcDestroyProgram"),
+    SYMBOL(compile, "nvrtcCompileProgram"),
+    SYMBOL(log_size, "nvrtcGetProgramLogSize"),
+    SYMBOL(log, "nvrtcGetProgramLog"),
+    SYMBOL(cubin_size, "nvrtcGetCUBINSize"),
+    SYMBOL(cubin, "nvrtcGetCUBIN"),
+    SYMBOL(ptx_size, "nvrtcGetPTXSize"),
+    SYMBOL(ptx, "nvrtcGetPTX"),
+};
+
+static bool open_library(const char *path, nvrtc *n) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_NODELETE);
+    if (!library)
+        return false;
+    bool bound = n && !library_bind(library, n, symbols, sizeof symbols / sizeof *symbols);
+    dlclose(library);
+    return bound;
+}
+
+static nvrtc *try_path(arena *a, const char *path, int driver_version, int architecture) {
+    nvrtc *n = NEW(a, nvrtc, 1);
+    if (!open_library(path, n) || n->version(&n->major, &n->minor) ||
+        n->count_architectures(&n->architecture_count) || n->architecture_count < 1 ||
+        n->architecture_count > MOST_ARCHITECTURES || n->list_architectures(n->architectures))
+        return NULL;
+    if ((driver_version && n->major > driver_version / 1000) ||
+        (architecture && architecture < n->architectures[0]))
+        return NULL;
+    /* NVRTC opens its built-in functions by bare name, which fails outside the search path. */
+    Dl_info place;
+    void *inside;
+    memcpy(&inside, &n->version, sizeof inside);
+    const char *slash = dladdr(inside, &place) ? strrchr(place.dli_fname, '/') : NULL;
+    if (slash)
+        open_library(arena_format(a, "%.*s/libnvrtc-builtins.so.%d.%d",
+                                  (int)(slash - place.dli_fname), place.dli_fname, n->major,
+                                  n->minor),
+                     NULL);
+    n->name = arena_format(a, "NVRTC %d.%d", n->major, n->minor);
+    return n;
+}
+
+/* Places are folders with colons between them. An empty one stands for the system's search path. */
+static const char *places_to_look(arena *a, int major) {
+    const char *only = getenv("LOCKSTEP_NVRTC"), *more = getenv("LOCKSTEP_NVRTC_PATH");
+    if (only && *only)
+        return only;
+    const char *home = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : getenv("CUDA_PATH");
+    return arena_format(a, ":%s/lib64:/usr/local/cuda-%d/lib64:/opt/cuda/lib64:%s",
+                        home ? home : "/usr/local/cuda", major, more ? more : "");
+}
+
+const nvrtc *nvrtc_open(arena *a, int driver_version, int architecture, const char **why) {
+    for (int major = NEWEST; major >= OLDEST; major--)
+        for (const char *place = places_to_look(a, major); place;) {
+            int length = (int)strcspn(place, ":");
+            const char *path =
+                arena_format(a, "%.*s%slibnvrtc.so.%d", length, place, length ? "/" : "", major);
+            const nvrtc *n = try_path(a, path, driver_version, architecture);
+            if (n)
+                return n;
+            place = place[length] ? place + length + 1 : NULL;
+        }
+    bool old =
+        (driver_version && driver_version < 1000 * NEWEST) || (architecture && architecture < 75);
+    *why = arena_format(a,
+                        "the CUDA toolkit's compiler (libnvrtc.so.%s) was not found; install the "
+                        "toolkit, or set LOCKSTEP_NVRTC to the folder that has it",
+                        old ? "12, which this driver or GPU needs" : "13 or .12");
+    return NULL;
+}
+
+const char *nvrtc_name(const nvrtc *n) {
+    return n->name;
+}
+
+typedef struct compilation {
+    const nvrtc *compiler;
+    void *program;
+} compilation;
+
+static void release(void *object) {
+    compilation *c = object;
+    c->compiler->destroy(&c->program);
+}
+
+static bytes fetch(arena *a, void *program, int (*size)(void *, size_t *),
+                   int (*get)(void *, char *)) {
+    size_t length = 0;
+    if (size(program, &length))
+        length = 0;
+    char *data = NEW(a, char, length + 1);
+    return (bytes){data, length && !get(program, data) ? length : 0};
+}
+
+bytes nvrtc_compile(arena *a, const nvrtc *n, const char *source, int architecture,
+                    const char **report) {
+    int nearest = architecture;
+    for (int i = 0; i < n->architecture_count; i++)
+        nearest = n->architectures[i] <= architecture ? n->architectures[i] : nearest;
+    bool native = nearest == architecture;
+    const char *options[4] = {
+        arena_format(a, "--gpu-architecture=%s_%d", native ? "sm" : "compute", nearest),
+        "--std=c++17"};
+    int count = 2;
+    if (report)
+        options[count++] = "--ptxas-options=-v";
+    /* From 12.9 it has a cache of its own, which starts the driver and hides the report. */
+    if (100 * n->major + n->minor >= 1209)
+        options[count++] = "--no-cache";
+
+    arena *scratch = arena_child(a);
+    compilation *c = NEW(scratch, compilation, 1);
+    c->compiler = n;
+    if (n->create(&c->program, source, "kernel.cu", 0, NULL, NULL))
+        arena_fail(a, LOCKSTEP_NO_MEMORY, "out of memory");
+    arena_defer(scratch, release, c);
+    bool failed = n->compile(c->program, count, options);
+    const char *log = fetch(a, c->program, n->log_size, n->log).data;
+    bytes code = native ? fetch(a, c->program, n->cubin_size, n->cubin)
+                        : fetch(a, c->program, n->ptx_size, n->ptx);
+    arena_free(scratch);
+    if (failed || !code.length)
+        arena_fail(a, LOCKSTEP_FAILED, "%s could not compile a kernel for sm_%d:\n%s", n->name,
+                   architecture, log);
+    if (report)
+        *report = log;
+    return code;
+}

@@ -1,0 +1,64 @@
+#include "runtime/track/paths.h"
+
+#include "runtime/track/tracker.h"
+
+/* Paths in one launch: enough to fill a device, and few enough to stop soon when asked. */
+enum { GPU_BATCH = 1 << 19, CPU_BATCH_A_THREAD = 1 << 12 };
+
+struct paths {
+    arena *arena;
+    engine *engine;
+    const tracker *tracker;
+    stream *stream;
+    strategy strategy;
+    const double *scales;
+    int batch;
+};
+
+paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
+    const lockstep_options *o = engine_options(e);
+    int n = plan->family->unknowns;
+    tracker_programs programs =
+        tracker_compile(a, plan->family, plan->samples, o->disabled, NULL, NULL, 0);
+    device *d = device_choose(a, e, tracker_work(&programs, plan->paths),
+                              linear_fastest(&programs.homotopy->step)->count);
+    double *scales = NEW(a, double, n);
+    for (int i = 0; i < n; i++)
+        scales[i] = plan->scales ? plan->scales[i] : 1;
+    paths *p = NEW(a, paths, 1);
+    *p = (paths){a, e, tracker_open(a, d, &programs), stream_open(a, d, 0, o->threads),
+                 .scales = scales};
+    /* What the options say of steps and rounds is about the user's instances, not these. */
+    p->strategy = tracker_strategy(&(lockstep_options){.disabled = o->disabled}, d,
+                                   device_kind_of(d) == DEVICE_COMPILED);
+    p->strategy.rounds = plan->rounds ? plan->rounds : DEVICE_ROUNDS;
+    p->batch = device_kind_of(d) == DEVICE_GPU ? GPU_BATCH : CPU_BATCH_A_THREAD * o->threads;
+    kernel *needed[STAGE_COUNT];
+    kernels_prepare(a, needed, tracker_first_needed(needed, p->tracker, &p->strategy));
+    return p;
+}
+
+void paths_track(paths *p, double complex *ends, uint8_t *fates, const start_set *start,
+                 const double complex *targets, int instances) {
+    if (!instances || !start->count)
+        return;
+    size_t n = (size_t)p->tracker->unknowns, parameters = (size_t)p->tracker->parameters;
+    int mark = stream_mark(p->stream), capacity = p->batch / start->count + 1;
+    capacity = capacity < instances ? capacity : instances;
+    workspace w = workspace_create(p->stream, p->tracker, (uint32_t)capacity, start->count);
+    workspace_set_start(&w, start->parameters, start->roots, p->scales);
+    pair *on_device = DEVICE_NEW(p->stream, pair, (size_t)capacity * parameters);
+    for (size_t first = 0; first < (size_t)instances; first += (size_t)capacity) {
+        size_t count =
+            (size_t)instances - first < w.capacity ? (size_t)instances - first : w.capacity;
+        size_t done = first * w.paths, all = count * w.paths;
+        stream_upload(p->stream, on_device, targets + first * parameters,
+                      count * parameters * sizeof(pair));
+        rounds_run(&w, &p->strategy, on_device, (uint32_t)count);
+        stream_download(p->stream, ends + done * n, w.ends, all * n * sizeof(pair));
+        stream_download(p->stream, fates + done, w.fates, all);
+        for (size_t k = done; k < done + all; k++)
+            fates[k] = path_fate_of(fates[k]);
+    }
+    stream_rewind(p->stream, mark);
+}
