@@ -4,6 +4,7 @@
 #include "cli/output/file.h"
 
 #include <fcntl.h>
+#include <gmp.h>
 #include <unistd.h>
 
 extern const command check_command, convert_command, example_command, list_command, solve_command,
@@ -59,7 +60,18 @@ static void occupy_closed_streams(void) {
             fail("a standard stream is closed");
 }
 
+/* GMP cannot report a failed allocation, and by itself would abort. */
+static void *gmp_allocate(size_t bytes) {
+    return reallocate(NULL, bytes);
+}
+
+static void *gmp_reallocate(void *block, size_t old_bytes, size_t bytes) {
+    (void)old_bytes;
+    return reallocate(block, bytes);
+}
+
 int main(int count, char **words) {
+    mp_set_memory_functions(gmp_allocate, gmp_reallocate, NULL);
     command_line = words;
     occupy_closed_streams();
     watch_signals();

@@ -97,3 +97,14 @@ def shared():
     if not folder.is_dir():
         pytest.skip(f"no reference material in {folder}")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def inject(tmp_path_factory):
+    """Makes the environment for a run with faults: see tests/faults/inject.c."""
+    if b"__asan_init" in PROGRAM.read_bytes():
+        pytest.skip("AddressSanitizer has its own allocator")
+    library = tmp_path_factory.mktemp("faults") / "inject.so"
+    source = ROOT / "tests" / "faults" / "inject.c"
+    subprocess.run(["cc", "-O1", "-shared", "-fPIC", source, "-o", library], check=True)
+    return lambda **settings: {"LD_PRELOAD": library, **settings}

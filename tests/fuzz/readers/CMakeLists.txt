@@ -1,0 +1,16 @@
+# Fuzz targets for the program's own readers, with attempt.c in place of its exits and allocator.
+set(cli "${PROJECT_SOURCE_DIR}/cli")
+file(GLOB inputs CONFIGURE_DEPENDS "${cli}/input/*.c")
+add_library(fuzzed_readers STATIC attempt.c ${inputs})
+foreach(name base/buffer base/hash base/store ledger/batches ledger/checkpoint ledger/ranks
+             ledger/request options output/file)
+  target_sources(fuzzed_readers PRIVATE "${cli}/${name}.c")
+endforeach()
+target_include_directories(fuzzed_readers PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"
+                                                 "${PROJECT_SOURCE_DIR}")
+target_link_libraries(fuzzed_readers PUBLIC ${csv_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(target IN LISTS targets)
+  add_fuzz_target("${target}" fuzzed_readers)
+endforeach()
