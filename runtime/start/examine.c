@@ -11,18 +11,43 @@
 
 enum { MOST_STEPS = 10, MOST_SCALE_SAMPLES = 64 };
 
-/* An unknown counts as at least this share of its scale when terms are sized. Otherwise x^2 = 0
- * would look well-conditioned, as its value shrinks together with its terms. */
+/* An unknown is taken to be rounded as if it were this share of its scale larger. */
 static const double FLOOR = 1e-2;
-/* Relative errors: up to the first a root is surely regular, and past the second it is of no use.
- */
-static const double SURE_ERROR = 1e-12, WORST_ERROR = TABLE_TOLERANCE / 10;
+/* A root with a larger relative error could not be told from its own copy. */
+static const double WORST_ERROR = TABLE_TOLERANCE / 10;
 /* How near a point is taken to be to the singular root that it stands for. */
 static const double ROUGH_ERROR = 1e-6;
 
 static const program *with_slots(examiner *in, const program *p) {
     in->slots = p->slot_count > in->slots ? p->slot_count : in->slots;
     return p;
+}
+
+/* Running error bounds, in units of roundoff. The size of all the terms would be far too large for
+ * factored or deeply nested values. Real input i is added to the size of unknown i. */
+static void derive_rounding(arena *a, graph *g, node *results, const node *values, int count) {
+    int reached;
+    const node *list = graph_reach(a, g, values, count, &reached);
+    node *size = NEW(a, node, g->count), *bound = NEW(a, node, g->count);
+    for (int k = 0; k < reached; k++) {
+        node n = list[k];
+        const vertex v = g->nodes[n];
+        bound[n] = size[n] = graph_apply(g, OP_SIZE, n, NODE_NONE);
+        if (v.op == OP_INPUT && v.bank == BANK_UNKNOWN) {
+            bound[n] = graph_add(g, size[n], graph_input(g, BANK_REAL, v.index));
+        } else if (v.op == OP_ADD || v.op == OP_SUB) {
+            bound[n] = graph_add(g, bound[v.a], bound[v.b]);
+        } else if (v.op == OP_MUL) {
+            node left = graph_mul(g, size[v.a], bound[v.b]);
+            bound[n] = graph_add(g, left, graph_mul(g, bound[v.a], size[v.b]));
+        } else if (v.op == OP_INV) {
+            bound[n] = graph_mul(g, graph_mul(g, size[n], size[n]), bound[v.a]);
+        } else if (v.op == OP_NEG) {
+            bound[n] = bound[v.a];
+        }
+    }
+    for (int i = 0; i < count; i++)
+        results[i] = bound[values[i]];
 }
 
 static const program *build_tests(arena *a, examiner *in, graph *g) {
@@ -38,7 +63,7 @@ static const program *build_tests(arena *a, examiner *in, graph *g) {
         *APPEND(a, tests, count) = f->checks[k];
     node *outputs = NEW(a, node, 2 * count);
     graph_import(g, outputs, f->graph, tests, count, NULL);
-    derive_sizes(g, outputs + count, outputs, count, NULL);
+    derive_rounding(a, g, outputs + count, outputs, count);
     in->test_count = count;
     return program_build(a, g, outputs, 2 * count);
 }
@@ -48,13 +73,13 @@ examiner *examiner_create(arena *a, const model *m, const family *f) {
     *in = (examiner){.model = m, .family = f};
     int n = f->unknowns;
     graph *g = graph_create(a);
-    node *outputs = NEW(a, node, n + n * n), *sizes = NEW(a, node, n);
+    node *outputs = NEW(a, node, n + n * n), *bounds = NEW(a, node, n);
     graph_import(g, outputs, f->graph, f->equations, n, NULL);
     derive_jacobian(g, outputs + n, outputs, n, BANK_UNKNOWN, n);
-    derive_sizes(g, sizes, outputs, n, NULL);
+    derive_rounding(a, g, bounds, outputs, n);
     in->values = with_slots(in, program_build(a, g, outputs, n));
     in->newton = with_slots(in, program_build(a, g, outputs, n + n * n));
-    in->sizes = with_slots(in, program_build(a, g, sizes, n));
+    in->rounding = with_slots(in, program_build(a, g, bounds, n));
     in->tests = with_slots(in, build_tests(a, in, g));
     in->symmetries = NEW(a, const program *, m->symmetry_count);
     for (int k = 0; k < m->symmetry_count; k++)
@@ -73,33 +98,34 @@ probe *probe_create(arena *a, const examiner *in, const double complex *paramete
                  .noise = NEW(a, double complex, n),
                  .work = NEW(a, double complex, in->slots + 1),
                  .outputs = NEW(a, double complex, n + n * n + 4 * in->test_count),
-                 .sizes = NEW(a, double complex, n),
+                 .bounds = NEW(a, double complex, n),
                  .point = NEW(a, double complex, n),
                  .spare = NEW(a, double complex, n),
                  .phases = NEW(a, double complex, 2 * n),
+                 .floors = NEW(a, double, n),
                  .weights = NEW(a, double, n),
                  .swaps = NEW(a, int, n)};
     random_state r = random_stream(0, "probe");
     for (int i = 0; i < 2 * n; i++)
         p->phases[i] = random_phase(&r);
+    for (int i = 0; i < n; i++)
+        p->floors[i] = FLOOR * p->scales[i];
     return p;
 }
 
 static void run(const probe *p, const program *code, double complex *outputs,
                 const double complex *x) {
-    evaluate_double(code, outputs, x, p->parameters, NULL, p->work);
+    evaluate_double(code, outputs, x, p->parameters, p->floors, p->work);
 }
 
 bool probe_step(probe *p, const double complex *x) {
     int n = p->examiner->family->unknowns;
-    for (int i = 0; i < n; i++)
-        p->point[i] = fmax(cabs(x[i]), FLOOR * p->scales[i]);
-    run(p, p->examiner->sizes, p->sizes, p->point);
+    run(p, p->examiner->rounding, p->bounds, x);
     run(p, p->examiner->newton, p->outputs, x);
     double complex *factors = p->outputs + n;
     for (int i = 0; i < n; i++) {
-        double rounding = DBL_EPSILON * creal(p->sizes[i]);
-        p->weights[i] = isnormal(rounding) ? 1 / creal(p->sizes[i]) : 1;
+        double rounding = DBL_EPSILON / 2 * creal(p->bounds[i]);
+        p->weights[i] = isnormal(rounding) ? 1 / creal(p->bounds[i]) : 1;
         p->step[i] = p->outputs[i];
         p->noise[i] = rounding * p->phases[i];
         p->spare[i] = rounding * p->phases[n + i];
@@ -143,23 +169,24 @@ static double refine(probe *p, double complex *x) {
     return INFINITY;
 }
 
-/* Whether the Jacobian that was just factored still holds well outside the root's error, which it
- * cannot do at a multiple root. */
-static bool contracts(probe *p, const double complex *x, double error) {
-    const double reach = 200;
-    int n = p->examiner->family->unknowns;
-    for (int i = 0; i < n; i++)
-        p->point[i] = x[i] + reach * p->noise[i];
-    run(p, p->examiner->values, p->spare, p->point);
-    factor_solve(p->outputs + n, p->swaps, p->spare, n);
-    for (int i = 0; i < n; i++)
-        p->spare[i] -= reach * p->noise[i];
-    return relative_size(p, p->spare, x) <= 0.25 * reach * error;
-}
-
 static void perturb(probe *p, const double complex *x, double error) {
     for (int i = 0; i < p->examiner->family->unknowns; i++)
         p->point[i] = x[i] + error * (taxicab(x[i]) + p->scales[i]) * p->phases[i];
+}
+
+/* Whether the Jacobian that was just factored still holds well outside the root's error, which it
+ * cannot do at a multiple root. */
+static bool contracts(probe *p, const double complex *x, double error) {
+    const double reach = 100, least = 1e-11;
+    int n = p->examiner->family->unknowns;
+    perturb(p, x, least);
+    for (int i = 0; i < n; i++)
+        p->point[i] += reach * p->noise[i];
+    run(p, p->examiner->values, p->spare, p->point);
+    factor_solve(p->outputs + n, p->swaps, p->spare, n);
+    for (int i = 0; i < n; i++)
+        p->spare[i] -= p->point[i] - x[i];
+    return relative_size(p, p->spare, x) <= 0.5 * (reach * error + least);
 }
 
 /* A value is zero if rounding, or the point's error, can account for it. */
@@ -195,12 +222,10 @@ static standing run_tests(probe *p, const double complex *x, double error) {
 /* Whether the equations are as small at x as they would be within `error` of a root. */
 static bool nearly_solves(probe *p, const double complex *x, double error) {
     int n = p->examiner->family->unknowns;
-    for (int i = 0; i < n; i++)
-        p->point[i] = fmax(cabs(x[i]), FLOOR * p->scales[i]);
-    run(p, p->examiner->sizes, p->sizes, p->point);
+    run(p, p->examiner->rounding, p->bounds, x);
     run(p, p->examiner->values, p->outputs, x);
     for (int i = 0; i < n; i++)
-        if (!(taxicab(p->outputs[i]) <= error * creal(p->sizes[i])) || isinf(creal(p->sizes[i])))
+        if (!(taxicab(p->outputs[i]) <= error * creal(p->bounds[i])) || isinf(creal(p->bounds[i])))
             return false;
     return true;
 }
@@ -210,7 +235,7 @@ standing probe_judge(probe *p, double complex *x, double *error) {
     double complex given[MODEL_MAX_UNKNOWNS];
     memcpy(given, x, (size_t)n * sizeof *x);
     *error = refine(p, x);
-    if (*error <= SURE_ERROR || (*error <= WORST_ERROR && contracts(p, x, *error)))
+    if (*error <= WORST_ERROR && contracts(p, x, *error))
         return run_tests(p, x, *error);
     memcpy(x, given, (size_t)n * sizeof *x);
     if (!nearly_solves(p, x, 10 * ROUGH_ERROR))

@@ -10,8 +10,8 @@ typedef struct examiner {
     const model *model;
     const family *family;
     const program *values, *newton; /* the equations; the same, then their Jacobian */
-    const program *sizes;           /* of the equations' terms */
-    /* The terms of the exclusions, the poles, and the checks of a squared family; then sizes. */
+    const program *rounding;        /* bounds on the equations' rounding errors */
+    /* The terms of the exclusions, the poles, and the checks of a squared family; then bounds. */
     const program *tests;
     int test_count;
     const program **symmetries; /* [the model's] */
@@ -28,8 +28,8 @@ typedef struct probe {
     /* After probe_step: the correction, and how far rounding may have moved each unknown. */
     double complex *step, *noise;
 
-    double complex *work, *outputs, *sizes, *point, *spare, *phases;
-    double *weights;
+    double complex *work, *outputs, *bounds, *point, *spare, *phases;
+    double *floors, *weights;
     int *swaps;
 } probe;
 

@@ -201,11 +201,11 @@ static bool carry(arena *a, const search *s, probe *p, double complex *x) {
     double complex *here = NEW(a, double complex, f->parameters);
     double complex *rate = NEW(a, double complex, n), *next = NEW(a, double complex, n);
     p->parameters = here;
-    double left = 1, step = 1e-3;
-    for (int k = 0; k < MOST_CARRY_STEPS && left > 0 && step > 1e-9; k++) {
-        step = fmin(step, left);
+    double done = 0, step = 1e-3;
+    for (int k = 0; k < MOST_CARRY_STEPS && done < 1 && step > 1e-9 * done + 1e-60; k++) {
+        step = fmin(step, 1 - done);
         for (int j = 0; j < f->parameters; j++)
-            here[j] = s->parameters[j] + (left - step) * (from[j] - s->parameters[j]);
+            here[j] = from[j] + (done + step) * (s->parameters[j] - from[j]);
         for (int i = 0; i < n; i++)
             next[i] = x[i] + step * rate[i];
         double miss = correct(p, next);
@@ -217,15 +217,15 @@ static bool carry(arena *a, const search *s, probe *p, double complex *x) {
             rate[i] = (next[i] - x[i]) / step;
             x[i] = next[i];
         }
-        left -= step;
+        done += step;
         step *= fmin(2, sqrt(0.01 / (miss + 1e-9)));
     }
-    return left == 0;
+    return done >= 1;
 }
 
 static void attempt(arena *a, void *context, size_t index) {
     /* Sluggish unknowns stay generic and reach the largest component; lively ones reach others. */
-    static const double mobilities[] = {0.1, 0.3, 1, 10}, radii[] = {1, 1, 1, 0.1, 10};
+    static const double mobilities[] = {0.1, 0.3, 1, 10}, radii[] = {1, 1, 1, 0.1, 10, 1, 100};
     search *s = context;
     const family *f = s->examiner->family;
     int n = f->unknowns, number = s->first + (int)index;
@@ -233,15 +233,18 @@ static void attempt(arena *a, void *context, size_t index) {
     descent d = descent_create(a, s);
     d.mobility = mobilities[number % 4];
     for (int j = 0; j < n + f->parameters; j++)
-        d.z[j] = (j < n ? radii[number % 5] : 1) * random_complex(&r);
+        d.z[j] = (j < n ? radii[number % 7] : 1) * random_complex(&r);
     s->found[index] = false;
     if (!descend(&d))
         return;
+    /* Scales come from the root, and change as it is carried. */
     const start_set one = {1, d.z + n, d.z};
     probe *p = probe_create(a, s->examiner, d.z + n, examiner_scales(a, s->examiner, &one));
     double error;
     if (probe_judge(p, d.z, &error) != STANDING_GOOD || !carry(a, s, p, d.z))
         return;
+    const start_set carried = {1, COPY(a, s->parameters, f->parameters), d.z};
+    p = probe_create(a, s->examiner, s->parameters, examiner_scales(a, s->examiner, &carried));
     s->found[index] = probe_judge(p, d.z, &error) == STANDING_GOOD;
     memcpy(s->roots + index * n, d.z, (size_t)n * sizeof *d.z);
 }
