@@ -20,8 +20,6 @@ target_include_directories(lockstep PRIVATE "${PROJECT_SOURCE_DIR}/runtime/inclu
                                             "${PROJECT_SOURCE_DIR}")
 get_target_property(dependencies lockstep_objects LINK_LIBRARIES)
 target_link_libraries(lockstep PRIVATE ${dependencies} ${csv_LIBRARY} ${jansson_LIBRARY})
-target_link_options(lockstep PRIVATE -Wl,--unresolved-symbols=ignore-all -Wl,-z,lazy
-                    -Wl,--export-dynamic)
 
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)

@@ -16,6 +16,7 @@ enum { MOST_GPUS = 64 };
 
 static lockstep_options options;
 static int device, method, mark, gpus[MOST_GPUS];
+static int corrections = -1; /* not given */
 static bool as_written, strict;
 static char *gpu_list, *disable_list;
 static const char *start_path, *summary_path, *incomplete_path;
@@ -69,7 +70,7 @@ const option_group tracking_options = {
     (const option[]){{"steps", "N", "Force a first round of N equal steps",
                       .integer = &options.steps, .least = 1, .most = 1e7},
                      {"corrections", "C", "Newton corrections after each of those steps",
-                      .integer = &options.corrections, .least = 1, .most = 100},
+                      .integer = &corrections, .most = 100},
                      {"rounds", "R", "Track no path more than R times; 1 means no retries",
                       .integer = &options.rounds, .least = 1},
                      {0}}};
@@ -189,6 +190,8 @@ lockstep_system *session_load(const char *name) {
 void session_solver(session *s) {
     choose_hardware();
     options.method = method;
+    /* To the library, 0 is the default and -1 is none. */
+    options.corrections = corrections < 0 ? 0 : corrections ? corrections : -1;
     options.disabled = read_disabled();
     options.note = pass_on_note;
     options.progress = show_progress;

@@ -137,6 +137,7 @@ static void claim_instances(const request *r, buffer *reply) {
 static void add_summary(lockstep_summary *sum, const lockstep_summary *more) {
     add_counts(&sum->counts, &more->counts);
     sum->operations += more->operations;
+    sum->single_operations += more->single_operations;
     if (more->solve_seconds > sum->solve_seconds)
         sum->solve_seconds = more->solve_seconds;
 }

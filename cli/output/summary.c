@@ -91,6 +91,7 @@ void summary_write(const run_summary *summary, const char *path) {
         put_count(all, "effective", work->counts.effective);
     }
     put(all, "operations", json_real(work->operations));
+    put(all, "single_operations", json_real(work->single_operations));
     put(all, "seconds",
         json_pack("{sfsfsfsf}", "start", work->start_seconds, "compile", work->compile_seconds,
                   "solve", work->solve_seconds, "total", summary->total_seconds));
