@@ -267,8 +267,11 @@ int session_end(session *s, uint64_t more_rows) {
     s->summary.total_seconds = ledger_seconds();
     if (summary_path)
         summary_write(&s->summary, summary_path);
+    char *description = summary_describe(&s->summary);
     ledger_publish(more_rows);
-    summary_tell(&s->summary, incomplete_path);
+    note("%s", description);
+    release(description);
+    summary_warn(&s->summary, incomplete_path);
     const lockstep_counts *counts = &s->summary.work.counts;
     return strict && counts->complete_instances < counts->instances ? STATUS_INCOMPLETE
                                                                     : STATUS_FINISHED;

@@ -10,16 +10,19 @@ static const char *device_word(const run_summary *summary) {
     return summary->work.device == LOCKSTEP_DEVICE_GPU ? "gpu" : "cpu";
 }
 
+static const char *unit_word(const run_summary *summary) {
+    return summary->synthesis ? "task" : "instance";
+}
+
 static void append_count(buffer *to, const char *before, uint64_t count, const char *noun) {
     buffer_print(to, "%s%s %s%s", before, group_digits(count).text, noun, count == 1 ? "" : "s");
 }
 
-void summary_tell(const run_summary *summary, const char *listed_in) {
+char *summary_describe(const run_summary *summary) {
     const lockstep_summary *work = &summary->work;
     const lockstep_counts *counts = &work->counts;
-    const char *unit = summary->synthesis ? "task" : "instance";
     buffer text = {0};
-    append_count(&text, "", counts->instances, unit);
+    append_count(&text, "", counts->instances, unit_word(summary));
     buffer_print(&text, ", %s complete", group_digits(counts->complete_instances).text);
     append_count(&text, ": ", counts->roots, "root");
     if (summary->synthesis) {
@@ -40,18 +43,18 @@ void summary_tell(const run_summary *summary, const char *listed_in) {
     if (work->solve_seconds >= 0.05)
         buffer_print(&text, " (%s paths/s)",
                      group_digits((uint64_t)((double)counts->paths / work->solve_seconds)).text);
-    note("%s", text.data);
+    return text.data;
+}
 
+void summary_warn(const run_summary *summary, const char *listed_in) {
+    const lockstep_counts *counts = &summary->work.counts;
     uint64_t incomplete = counts->instances - counts->complete_instances;
-    if (incomplete) {
-        text.length = 0;
-        buffer_print(&text, "%s", group_digits(incomplete).text);
-        append_count(&text, " of ", counts->instances, unit);
-        warning("%s %s incomplete, so roots may be missing. %s%s lists %s", text.data,
-                incomplete == 1 ? "is" : "are", listed_in ? listed_in : "--incomplete",
-                listed_in ? "" : " FILE", incomplete == 1 ? "it" : "them");
-    }
-    release(text.data);
+    if (incomplete)
+        warning("%s of %s %s%s %s incomplete, so roots may be missing. %s lists %s",
+                group_digits(incomplete).text, group_digits(counts->instances).text,
+                unit_word(summary), counts->instances == 1 ? "" : "s",
+                incomplete == 1 ? "is" : "are", listed_in ? listed_in : "--incomplete FILE",
+                incomplete == 1 ? "it" : "them");
 }
 
 /* Jansson passes over some failures of its allocator, so it gets one that never returns them. */

@@ -13,8 +13,10 @@ typedef struct run_summary {
     double total_seconds;
 } run_summary;
 
-/* `listed_in` is the file of --incomplete, or NULL. */
-void summary_tell(const run_summary *summary, const char *listed_in);
+/* The lines for people, to be released. */
+char *summary_describe(const run_summary *summary);
+/* Warns of incomplete instances. `listed_in` is the file of --incomplete, or NULL. */
+void summary_warn(const run_summary *summary, const char *listed_in);
 void summary_write(const run_summary *summary, const char *path);
 
 #endif

@@ -145,3 +145,14 @@ def test_a_contended_damaged_or_unusable_cache(lockstep):
         assert run() == plain
         assert all(path.read_bytes() != data for path, data in damaged.items())
     assert run(lockstep.folder / "system.poly" / "cache") == plain
+
+
+def test_missing_tools_name_the_cure(lockstep, has_gpu):
+    arguments = ["solve", "system.poly", "--set", "a=1,b=2"]
+    bare = {"LOCKSTEP_CACHE": "cache", "LOCKSTEP_CC": "absent", "LOCKSTEP_NVRTC": "absent"}
+    result = lockstep(*arguments, "--device", "cpu", "--disable", "interpreter", env=bare)
+    assert len(result.rows) == 3
+    assert "install gcc or clang" in result.stderr
+    refusal = lockstep(*arguments, "--device", "gpu", env=bare, status=None)
+    assert refusal.status in (1, 2)
+    assert ("LOCKSTEP_NVRTC" if has_gpu else "install") in refusal.stderr
