@@ -217,6 +217,20 @@ LOCKSTEP_API lockstep_status lockstep_start(lockstep_solver *solver, char **text
 
 /* ---- What a run did ---- */
 
+enum { LOCKSTEP_MOST_CONSTRAINTS = 32, LOCKSTEP_MOST_COLUMNS = 112 };
+
+/* Where synthesis lost its candidates, stage by stage. A row is one linkage with one driver. */
+typedef struct lockstep_losses {
+    uint64_t degenerate_tasks;
+    uint64_t not_physical; /* roots */
+    uint64_t collapsed;    /* linkages with a link of no length */
+    uint64_t defects[5];   /* rows, by lockstep_defect */
+    /* Of the rows that the listing takes: those lost to each constraint, and the rest. A row that
+     * breaks several counts once, under the first that was tested. */
+    uint64_t constraints[LOCKSTEP_MOST_CONSTRAINTS];
+    uint64_t kept;
+} lockstep_losses;
+
 typedef struct lockstep_counts {
     uint64_t instances;
     uint64_t complete_instances; /* every path accounted for, and no two at one regular root */
@@ -225,6 +239,7 @@ typedef struct lockstep_counts {
     uint64_t diverged, failed;
     uint64_t roots;               /* distinct and isolated, with symmetric images */
     uint64_t physical, effective; /* linkages, in synthesis */
+    lockstep_losses losses;
 } lockstep_counts;
 
 typedef struct lockstep_summary {
@@ -334,6 +349,63 @@ typedef enum lockstep_listing {
     LOCKSTEP_LIST_PHYSICAL   /* every row, in task order */
 } lockstep_listing;
 
+/* What the best list is ranked by. Each is a column of the designs: "transmission", "error",
+ * "footprint", "link_ratio" and "sensitivity". More transmission is better, and less of the rest.
+ */
+typedef enum lockstep_ranking {
+    LOCKSTEP_RANK_TRANSMISSION,
+    LOCKSTEP_RANK_ERROR,
+    LOCKSTEP_RANK_FOOTPRINT,
+    LOCKSTEP_RANK_LINK_RATIO,
+    LOCKSTEP_RANK_SENSITIVITY
+} lockstep_ranking;
+
+typedef enum lockstep_shape {
+    LOCKSTEP_BOX,    /* x, y of two opposite corners */
+    LOCKSTEP_CIRCLE, /* x, y, radius */
+    LOCKSTEP_POLYGON /* x, y of each of three or more corners, in order */
+} lockstep_shape;
+
+/* In the task's frame and units. */
+typedef struct lockstep_region {
+    lockstep_shape shape;
+    int count;
+    const double *numbers; /* [count] */
+} lockstep_region;
+
+typedef enum lockstep_rule {
+    LOCKSTEP_INSIDE,   /* each of the joints lies in one of the regions */
+    LOCKSTEP_OUTSIDE,  /* none lies in any */
+    LOCKSTEP_MIN_LINK, /* between any two pins of one link, the ground included */
+    LOCKSTEP_MAX_LINK,
+    LOCKSTEP_MAX_LINK_RATIO,
+    LOCKSTEP_FULL_TURN,       /* the driver turns fully, and the sweep is a whole turn */
+    LOCKSTEP_MIN_TRANSMISSION /* degrees */
+} lockstep_rule;
+
+typedef struct lockstep_constraint {
+    lockstep_rule rule;
+    double limit; /* of the rules with MIN or MAX */
+
+    /* Of the two rules with regions. */
+    const char
+        *joints; /* "ground", "moving" or a joint's name; NULL for all, and the task's point */
+    bool swept;  /* all through the sweep, and not only at the first position */
+    int region_count;
+    const lockstep_region *regions;
+
+    const char *label; /* what messages call it, or NULL */
+} lockstep_constraint;
+
+/* A row that the listing would take but for its constraints. It is plain data. */
+typedef struct lockstep_miss {
+    uint64_t task;
+    int32_t driver, defect;
+    /* How far it is from meeting each, in that one's units, or 0; 1 for no full turn. */
+    double shortfalls[LOCKSTEP_MOST_CONSTRAINTS];
+    double values[LOCKSTEP_MOST_COLUMNS]; /* its row */
+} lockstep_miss;
+
 /* Rows of designs, each one linkage with one driver, and what became of a range of tasks. */
 typedef struct lockstep_designs {
     size_t rows;
@@ -346,6 +418,13 @@ typedef struct lockstep_designs {
     lockstep_counts counts;
     size_t incomplete_count;
     const uint64_t *incomplete; /* tasks, ascending */
+
+    /* In the last delivery, which has a `count` of 0. */
+    const double *tasks; /* [rows][values]: the task that each of the best solves */
+    /* If no row was kept, nearest first: for each constraint the nearest row that breaks it alone,
+     * and the nearest that breaks several. */
+    size_t miss_count;
+    const lockstep_miss *misses;
 } lockstep_designs;
 
 /* A task's values are its positions, row by row in the order of LOCKSTEP_TASK_COLUMNS, then its
@@ -368,16 +447,28 @@ typedef struct lockstep_synthesis {
     void *context;
     bool (*deliver)(void *context, const lockstep_designs *designs); /* false stops the run */
 
-    /* With LOCKSTEP_LIST_BEST, for a run that is shared or resumed: rank nothing, and deliver with
-     * each range its rows that may still be among the best. lockstep_synth_best ranks them. */
+    /* For a run that is shared or resumed: make no last delivery, and give each range its misses
+     * that may still be the nearest, and with LOCKSTEP_LIST_BEST its rows that may still be among
+     * the best. lockstep_synth_best ends the run. */
     bool candidates;
+
+    /* They filter every listing. A `min_transmission` above 0 counts as one more, after these. */
+    const lockstep_constraint *constraints;
+    int constraint_count;
+    lockstep_ranking ranking;
+    double machining_tolerance; /* how far a hole may be off, for the sensitivity; default 1 */
+    /* Some joint of each of the best is this far from the joints of the others, in sizes of the
+     * task. The default is 0.1, and a negative value lets near-copies in. */
+    double distinct;
+    bool refine; /* draw the last of the tasks around the best so far, inside the zones */
 } lockstep_synthesis;
 
 LOCKSTEP_API lockstep_status lockstep_synth(lockstep_solver *solver, const lockstep_synthesis *job,
                                             lockstep_summary *summary, lockstep_error *error);
 
-/* Delivers the best rows of a job from the rows of all its `candidates` deliveries, in any order.
- * They are the rows that one call of lockstep_synth without `candidates` ends with. */
+/* Ends a job from the rows and misses of all its `candidates` deliveries, in any order, and the sum
+ * of their counts. It refines, if asked to, and delivers what one call without `candidates` would.
+ */
 LOCKSTEP_API lockstep_status lockstep_synth_best(lockstep_solver *solver,
                                                  const lockstep_synthesis *job,
                                                  const lockstep_designs *candidates,
@@ -388,7 +479,21 @@ LOCKSTEP_API lockstep_status lockstep_synth_count(lockstep_solver *solver,
                                                   const lockstep_synthesis *job, uint64_t *count,
                                                   lockstep_error *error);
 
-/* The values of tasks `first` onwards, exactly as lockstep_synth draws them on any device. */
+/* How many of those come before the refining. Only they are shared, or solved with `candidates`. */
+LOCKSTEP_API lockstep_status lockstep_synth_sampled(lockstep_solver *solver,
+                                                    const lockstep_synthesis *job, uint64_t *count,
+                                                    lockstep_error *error);
+
+/* A job's losses at each stage as lines for people, from its counts in all. If no row was kept,
+ * they go on to the nearest misses and what to loosen. */
+LOCKSTEP_API lockstep_status lockstep_synth_explain(const lockstep_system *system,
+                                                    const lockstep_synthesis *job,
+                                                    const lockstep_counts *counts,
+                                                    const lockstep_miss *misses, size_t miss_count,
+                                                    char **text, lockstep_error *error);
+
+/* The values of tasks `first` onwards, exactly as lockstep_synth draws them on any device. Refined
+ * tasks are known once this solver has run the job, and until it refines another. */
 LOCKSTEP_API lockstep_status lockstep_draw_tasks(lockstep_solver *solver,
                                                  const lockstep_synthesis *job, uint64_t first,
                                                  uint64_t count, double *values,

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 /* While one worker waits for its last few paths or for the host, the others keep a GPU busy. */
 enum { GPU_WORKERS = 3, GPU_FULL = 1 << 17, CPU_CHUNK_PATHS = 1 << 13, STACK_BYTES = 1 << 25 };
@@ -34,15 +35,12 @@ typedef struct hand {
 } hand;
 
 void counts_add(lockstep_counts *total, const lockstep_counts *part) {
-    total->instances += part->instances;
-    total->complete_instances += part->complete_instances;
-    total->paths += part->paths;
-    total->retries += part->retries;
-    total->diverged += part->diverged;
-    total->failed += part->failed;
-    total->roots += part->roots;
-    total->physical += part->physical;
-    total->effective += part->effective;
+    uint64_t sum[sizeof *total / sizeof(uint64_t)], more[sizeof sum / sizeof *sum];
+    memcpy(sum, total, sizeof sum);
+    memcpy(more, part, sizeof more);
+    for (size_t i = 0; i < sizeof sum / sizeof *sum; i++)
+        sum[i] += more[i];
+    memcpy(total, sum, sizeof sum);
 }
 
 static double instance_bytes(const course *c) {
