@@ -122,7 +122,7 @@ static pool *solve_generic(start_search *s, const pieces *all) {
                           examiner_scales(s->arena, s->examiner, &found),
                           engine_options(s->engine)->threads);
     admission *report = NEW(s->arena, admission, found.count);
-    pool_admit(p, found.roots, found.count, report);
+    pool_admit(p, found.roots, found.count, POOL_NEAR, report);
     for (int k = 0; k < found.count; k++)
         if (report[k].repeated || report[k].standing == STANDING_SINGULAR ||
             report[k].standing == STANDING_NO_ROOT)
@@ -170,7 +170,7 @@ pool *direct_roots(start_search *s, double limit) {
     if (o->disabled & LOCKSTEP_NO_EXCLUSIONS && f->exclusion_count) {
         const start_set every = solve_pieces(s, &all, p->parameters, false, &(start_report){0});
         p->keeps_excluded = true;
-        pool_admit(p, every.roots, every.count, NULL);
+        pool_admit(p, every.roots, every.count, POOL_NEAR, NULL);
     }
     return p;
 }

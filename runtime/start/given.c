@@ -21,8 +21,7 @@ static const char *named(arena *a, tally t) {
 static void judge_admissions(arena *a, engine *e, const model *m, const admission *report) {
     tally wrong = {0}, singular = {0}, repeated = {0};
     for (int k = 0; k < m->start.count; k++) {
-        bool strayed = report[k].standing == STANDING_NO_ROOT || report[k].moved > MOST_MOVED;
-        tally_add(&wrong, strayed, k);
+        tally_add(&wrong, report[k].standing == STANDING_NO_ROOT, k);
         tally_add(&singular, report[k].standing == STANDING_SINGULAR, k);
         tally_add(&repeated, report[k].repeated, k);
     }
@@ -54,7 +53,7 @@ start_set given_roots(arena *a, engine *e, const examiner *in) {
                           o->threads);
     p->keeps_excluded = o->disabled & LOCKSTEP_NO_EXCLUSIONS;
     admission *report = NEW(scratch, admission, m->start.count);
-    pool_admit(p, m->start.roots, m->start.count, report);
+    pool_admit(p, m->start.roots, m->start.count, MOST_MOVED, report);
     judge_admissions(scratch, e, m, report);
     if (p->lost_images)
         engine_note(e, true,

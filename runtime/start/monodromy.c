@@ -16,6 +16,7 @@ enum {
     STATIONS = 4,
     AUDITIONS = 4,       /* fresh members tried as the start, when the roots are all known */
     MOST_SENT = 1 << 18, /* roots in one batch, which bounds its memory */
+    ROUNDS = 2, /* another line is a cheaper cure for a failed path than the pivoting round */
     CPU_SLICE = 2048,
     GPU_SLICE = 1 << 16
 };
@@ -27,6 +28,7 @@ typedef struct network {
     int sent[STATIONS]; /* of each one's leaders */
     pool *guest;        /* of the latest visit, or NULL */
     int visits;
+    uint64_t paths, lost; /* between stations */
 } network;
 
 double complex *search_parameters(start_search *s, int points, double radius) {
@@ -71,15 +73,28 @@ static relay relay_open(start_search *s, const pool *samples, double likely) {
     const paths_plan plan = {.family = f,
                              .samples = set,
                              .scales = COPY(r.arena, samples->table->scales, f->unknowns),
-                             .paths = likely};
+                             .paths = likely,
+                             .rounds = ROUNDS};
     r.tracker = paths_open(r.arena, s->engine, &plan);
     return r;
 }
 
-/* Tracks the leaders of `from`, from number `first` on, to each pool of `to`. */
-static void send_leaders(start_search *s, const relay *r, const pool *from, int first,
-                         pool *const *to, int count) {
+/* Returns how many of the ends were roots. */
+static int land(arena *a, pool *p, const start_set *ends) {
+    admission *report = NEW(a, admission, ends->count);
+    pool_admit(p, ends->roots, ends->count, POOL_NEAR, report);
+    int roots = 0;
+    for (int k = 0; k < ends->count; k++)
+        roots += report[k].standing == STANDING_GOOD;
+    return roots;
+}
+
+/* Tracks the leaders of `from`, from number `first` on, to each pool of `to`. Returns how many
+ * paths ended at no usable root. */
+static uint64_t send_leaders(start_search *s, const relay *r, const pool *from, int first,
+                             pool *const *to, int count) {
     size_t n = (size_t)r->unknowns, m = (size_t)r->parameters;
+    uint64_t lost = 0;
     for (int left; (left = from->leader_count - first) > 0; first += MOST_SENT) {
         arena *scratch = arena_child(s->arena);
         start_set start = {left < MOST_SENT ? left : MOST_SENT, COPY(scratch, from->parameters, m),
@@ -93,10 +108,11 @@ static void send_leaders(start_search *s, const relay *r, const pool *from, int 
             memcpy(targets + k * m, to[k]->parameters, m * sizeof *targets);
         const start_set *arrivals = relay_track(scratch, r, &start, targets, count);
         for (int k = 0; k < count; k++)
-            pool_admit(to[k], arrivals[k].roots, arrivals[k].count, NULL);
+            lost += (uint64_t)(start.count - land(scratch, to[k], &arrivals[k]));
         s->report.monodromy_paths += (uint64_t)start.count * count;
         arena_free(scratch);
     }
+    return lost;
 }
 
 /* More roots than expected prove the expectation wrong, and the search then goes on without it. */
@@ -126,7 +142,9 @@ static void saturate(network *w) {
         for (int k = 0; k < STATIONS; k++)
             if (k != next)
                 others[count++] = w->stations[k];
-        send_leaders(w->search, &w->relay, w->stations[next], w->sent[next], others, count);
+        w->paths += (uint64_t)most * count;
+        w->lost +=
+            send_leaders(w->search, &w->relay, w->stations[next], w->sent[next], others, count);
         w->sent[next] += most;
         show_progress(w);
     }
@@ -202,7 +220,7 @@ static pool *first_pool(start_search *s, int *seed_count) {
                           examiner_scales(s->arena, s->examiner, &seeds),
                           engine_options(s->engine)->threads);
     for (int k = 0; k < seeds.count; k++)
-        pool_admit(p, seeds.roots + k * p->table->width, 1, NULL);
+        pool_admit(p, seeds.roots + k * p->table->width, 1, POOL_NEAR, NULL);
     *seed_count = seeds.count;
     return p;
 }
@@ -234,6 +252,7 @@ pool *monodromy_roots(start_search *s, pool *known) {
         quiet = count_of(best_station(&w)) > before ? 0 : quiet + 1;
     }
     s->report.loops = (STATIONS - 1) * (STATIONS - 2) / 2 + STATIONS * w.visits;
+    s->report.lost_percent = w.paths ? (int32_t)(100 * w.lost / w.paths) : 0;
     s->report.quiet_loops = STATIONS * quiet;
     pool *best = best_station(&w);
     for (int k = 0; k < STATIONS; k++)

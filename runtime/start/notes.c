@@ -2,6 +2,8 @@
 
 #include "support/text.h"
 
+enum { WORRYING_PERCENT = 5 };
+
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
@@ -65,6 +67,11 @@ void notes_tell(arena *a, engine *e, const model *m, const family *f, const star
                     (unsigned long long)found, plural(found), found < expected ? "fewer" : "more",
                     (unsigned long long)expected,
                     found < expected ? ", so instances may lack roots" : "; all are kept");
+    else if (!expected && r->lost_percent >= WORRYING_PERCENT)
+        engine_note(
+            e, true,
+            "%d%% of monodromy's paths ended at no regular root, so roots may well be missing",
+            r->lost_percent);
     else if (!expected && r->failed && (!r->flaw || m->task.positions))
         engine_note(e, true,
                     "%llu path%s of the search for start roots failed, so a root may be missing",

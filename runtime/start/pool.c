@@ -21,6 +21,7 @@ typedef struct wave {
     int count;
     entry *entries;
     double complex *points;
+    double reach; /* of points that were offered */
 } wave;
 
 pool *pool_create(arena *a, const examiner *in, const double complex *parameters,
@@ -61,6 +62,8 @@ static void judge_entry(const wave *w, probe *tool, int k) {
     memcpy(before, x, (size_t)t->width * sizeof *x);
     e->result.standing = probe_judge(tool, x, &e->error);
     e->result.moved = (float)relative_distance(x, before, t->scales, t->width);
+    if (!source && e->result.moved > w->reach)
+        e->result.standing = STANDING_NO_ROOT;
     e->disproves = source && disproves(tool, e, source);
 }
 
@@ -122,10 +125,10 @@ static wave run_wave(arena *a, pool *p, wave *w) {
     return next;
 }
 
-void pool_admit(pool *p, const double complex *points, int count, admission *report) {
+void pool_admit(pool *p, const double complex *points, int count, double reach, admission *report) {
     arena *scratch = arena_child(p->arena);
     wave offered = {p, count, NEW(scratch, entry, count),
-                    COPY(scratch, points, (size_t)count * p->table->width)};
+                    COPY(scratch, points, (size_t)count * p->table->width), reach};
     for (int k = 0; k < count; k++)
         offered.entries[k].source = -1;
     for (wave w = offered; w.count;)

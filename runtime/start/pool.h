@@ -24,15 +24,19 @@ typedef struct pool {
 pool *pool_create(arena *a, const examiner *in, const double complex *parameters,
                   const double *scales, int threads);
 
+/* The reach for points that are meant to be accurate already. */
+#define POOL_NEAR 1e-5
+
 typedef struct admission {
     uint8_t standing;
     bool repeated; /* it is a root that the pool had before the images of this call were added */
     float moved;   /* relative to its size, by refinement */
 } admission;
 
-/* Adds the points that are near new regular roots, and their images. Fails, giving its place, if a
- * symmetry takes a root to a point that is none. `report` is [count], or NULL. */
-void pool_admit(pool *p, const double complex *points, int count, admission *report);
+/* Adds the new regular roots that lie within a relative `reach` of the points, and their images.
+ * Fails, giving its place, if a symmetry takes a root to a point that is none. `report` is [count],
+ * or NULL. */
+void pool_admit(pool *p, const double complex *points, int count, double reach, admission *report);
 
 /* A copy of the roots, in the order that they came. */
 start_set pool_export(arena *a, const pool *p);

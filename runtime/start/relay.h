@@ -13,7 +13,8 @@ typedef struct relay {
     uint64_t key; /* of the family and the options */
 } relay;
 
-/* For each target, those ends of the paths from `start` that are regular roots. */
+/* For each target, the ends of the paths from `start` that did not diverge. Those that the
+ * tracker doubts are among them, since a pool judges more finely than it does. */
 start_set *relay_track(arena *a, const relay *r, const start_set *start,
                        const double complex *targets, int count);
 

@@ -22,6 +22,7 @@ typedef struct start_report {
     int32_t loops, quiet_loops; /* of monodromy: all, and those since the last new root */
     int32_t roots, excluded;    /* `roots` counts the excluded that were kept */
     int32_t orbits;
+    int32_t lost_percent; /* of monodromy's paths between stations */
 } start_report;
 
 typedef struct start_search {
