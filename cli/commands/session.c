@@ -51,19 +51,21 @@ const option_group start_options = {
                       .count = &options.expected, .least = 1},
                      {0}}};
 
-const option_group compiler_options = {
-    "Compiling",
-    (const option[]){{"start", "FILE", "Take the start block from this file", .input = &start_path},
-                     {"as-written", NULL,
-                      "Track every start root: use no block, symmetry or exclusion to save "
-                      "paths",
-                      .flag = &as_written},
-                     {"disable", "NAME,...",
-                      "Switch off optimisations: blocks, symmetry, exclusions, factoring, "
-                      "sparse-lu, scheduling, "
-                      "near-start, single, vectors, closed-form, compiler, interpreter",
-                      .list = &disable_list},
-                     {0}}};
+static const option compiling[] = {
+    {"start", "FILE", "Take the start block from this file", .input = &start_path},
+    {"as-written", NULL,
+     "Track every start root: use no block, symmetry or exclusion to save "
+     "paths",
+     .flag = &as_written},
+    {"disable", "NAME,...",
+     "Switch off optimisations: blocks, symmetry, exclusions, factoring, "
+     "sparse-lu, scheduling, "
+     "near-start, single, vectors, closed-form, compiler, interpreter",
+     .list = &disable_list},
+    {0}};
+
+const option_group compiler_options = {"Compiling", compiling};
+const option_group switch_options = {"Compiling", compiling + 1};
 
 const option_group tracking_options = {
     "Tracking",

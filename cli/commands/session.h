@@ -8,6 +8,7 @@
 extern const option_group device_options, /* where to work */
     start_options,                        /* how start roots are found */
     compiler_options,                     /* which start roots and optimisations are used */
+    switch_options,                       /* the same without --start */
     tracking_options, result_options, table_options;
 
 typedef struct session {

@@ -75,8 +75,8 @@ const command start_command = {
     "the .poly file, or give it to --start. It says which method ran, and what that cannot "
     "promise.",
     "  lockstep start circle.poly -o circle.start\n"
-    "  lockstep start big.poly --method monodromy --expect 1442 -o big.start\n",
-    {&output_options, &start_options, &device_options, &tracking_options, &ledger_options},
+    "  lockstep start big.poly --method monodromy --expect 8652 -o big.start\n",
+    {&output_options, &start_options, &device_options, &switch_options, &ledger_options},
     run_start};
 
 const command convert_command = {

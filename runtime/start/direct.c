@@ -70,7 +70,7 @@ static start_set multiply_out(const start_search *s, const pieces *all, const ro
     start_set product = {(int)count, COPY(s->arena, parameters, f->parameters),
                          NEW(s->arena, double complex, count * f->unknowns)};
     for (int r = 0; r < product.count; r++)
-        for (int k = all->count - 1, rest = r; k >= 0; rest /= sets[k--].count) {
+        for (int k = all->count - 1, rest = r; k >= 0 && sets[k].count; rest /= sets[k--].count) {
             const piece *p = &all->items[k];
             size_t size = (size_t)p->family->unknowns, chosen = (size_t)(rest % sets[k].count);
             for (size_t i = 0; i < size; i++)

@@ -3,6 +3,9 @@
 #include "support/text.h"
 
 #include <math.h>
+#include <string.h>
+
+enum { ROOTS_PER_PAGE = 256 };
 
 /* Seventeen digits read back exactly. */
 static void print_value(text *t, const char *name, double complex value, bool first) {
@@ -10,18 +13,47 @@ static void print_value(text *t, const char *name, double complex value, bool fi
                cimag(value) < 0 ? '-' : '+', fabs(cimag(value)));
 }
 
-static void print_block(text *t, const model *m, const generic_roots *found) {
+/* Printing a large block takes about as long as a GPU takes to find it, so threads share that. */
+typedef struct pages {
+    const model *model;
+    const start_set *set;
+    char **texts; /* from text_export, each with ROOTS_PER_PAGE roots */
+    size_t count;
+} pages;
+
+static void print_page(arena *a, void *context, size_t page) {
+    const pages *p = context;
+    size_t n = (size_t)p->model->unknown_count, first = page * ROOTS_PER_PAGE;
+    text t = {.arena = a};
+    for (size_t k = first; k < (size_t)p->set->count && k < first + ROOTS_PER_PAGE; k++) {
+        text_print(&t, "  root");
+        for (size_t i = 0; i < n; i++)
+            print_value(&t, p->model->unknowns[i].name, p->set->roots[k * n + i], !i);
+        text_print(&t, ";\n");
+    }
+    p->texts[page] = text_export(&t);
+}
+
+static void free_pages(void *object) {
+    const pages *p = object;
+    for (size_t k = 0; k < p->count; k++)
+        lockstep_free(p->texts[k]);
+}
+
+static void print_block(text *t, const model *m, const generic_roots *found, int threads) {
     text_print(t, "# %s.\nstart {\n  parameters", found->origin);
     for (int j = 0; j < m->parameter_count; j++)
         print_value(t, m->parameters[j].name, found->set.parameters[j], !j);
     text_print(t, ";\n");
-    const double complex *value = found->set.roots;
-    for (int k = 0; k < found->set.count; k++) {
-        text_print(t, "  root");
-        for (int i = 0; i < m->unknown_count; i++)
-            print_value(t, m->unknowns[i].name, *value++, !i);
-        text_print(t, ";\n");
-    }
+    arena *scratch = arena_child(t->arena);
+    size_t count = ((size_t)found->set.count + ROOTS_PER_PAGE - 1) / ROOTS_PER_PAGE;
+    pages *p = NEW(scratch, pages, 1);
+    *p = (pages){m, &found->set, NEW(scratch, char *, count), count};
+    arena_defer(scratch, free_pages, p);
+    parallel_for(scratch, threads, count, print_page, p);
+    for (size_t k = 0; k < count; k++)
+        text_append(t, p->texts[k], strlen(p->texts[k]));
+    arena_free(scratch);
     text_print(t, "}\n");
 }
 
@@ -45,7 +77,7 @@ static void find_and_print(lockstep_solver *solver, void *context) {
                     "the block holds only the regular generic roots, so solving with it may miss "
                     "roots that solving without it finds");
     text block = {.arena = a};
-    print_block(&block, m, &found);
+    print_block(&block, m, &found, engine_options(solver->engine)->threads);
     *(char **)context = text_export(&block);
 }
 

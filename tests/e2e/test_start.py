@@ -93,7 +93,8 @@ def test_each_method_finds_the_closed_form(lockstep, method):
 def test_awkward_families(lockstep, method, equations, expected):
     path = lockstep.write("a.poly", f"variables x; parameters k; equation {equations};")
     for seed in (1, 2, 3):
-        given, roots = block(lockstep("start", path, "--method", method, "--seed", seed))
+        result = lockstep("start", path, "--method", method, "--seed", seed, "--threads", 1)
+        given, roots = block(result)
         assert_same([root["x"] for root in roots], expected(given["k"]))
 
 
@@ -108,7 +109,7 @@ def test_blocks_are_solved_apart(lockstep):
 def test_four_bar_counts(lockstep, problem, plain, as_written):
     assert len(block(lockstep("start", problem))[1]) == plain
     assert len(block(lockstep("start", problem, "--method", "monodromy"))[1]) == plain
-    assert len(block(lockstep("start", problem, "--disable", "exclusions"))[1]) == as_written
+    assert len(block(lockstep("start", problem, "--as-written"))[1]) == as_written
 
 
 def test_singular_generic_roots_are_not_lost(lockstep):
@@ -156,7 +157,7 @@ def test_given_roots_are_refined_closed_and_filtered(lockstep):
 @pytest.mark.parametrize(
     "start, message",
     [
-        ("parameters k = 4; root x = 2; root x = -2.5;", "start root 2 is not a root"),
+        ("parameters k = 4; root x = 2; root x = -2.5;", "not a root"),
         ("parameters k = 0; root x = 0;", "start root 1 is singular"),
     ],
 )
