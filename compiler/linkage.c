@@ -108,6 +108,9 @@ static bool is_fourbar(const mechanism *k, const link_set *holders) {
     const model_linkage *block = &k->model->linkage;
     if (block->link_count != 4 || k->slider_count > 0 || k->loop_count != 1)
         return false;
+    for (int d = 0; d < block->driver_count; d++)
+        if (k->ends[block->drivers[d]][0] != 0)
+            return false;
     int pins[4] = {0};
     for (int j = 0; j < block->joint_count; j++) {
         if (members(holders[j]) > 2)

@@ -16,7 +16,7 @@ typedef struct mechanism {
     const task_traits *task;
     int turn_count, slider_count, coordinate_count, loop_count;
     int mobility;
-    bool fourbar;    /* one loop of four revolute joints */
+    bool fourbar;    /* one loop of four revolute joints, driven from the ground */
     int *turn_of;    /* [links]: its coordinate, or -1 if it cannot turn */
     int *slider_of;  /* [joints]: its index among the sliders, or -1 */
     int (*ends)[2];  /* [joints]: its first two links; the second is -1 for a mere point */

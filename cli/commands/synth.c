@@ -4,7 +4,10 @@
 #include "cli/output/designs.h"
 #include "cli/output/inputs.h"
 
+#include <inttypes.h>
 #include <unistd.h>
+
+enum { MOST_EXPLAINED = 10 };
 
 static lockstep_synthesis job;
 static const char *output_path, *save_path;
@@ -46,6 +49,7 @@ typedef struct synth_run {
     designs_style style;
     uint64_t count;  /* tasks */
     uint64_t ranked; /* rows of the short list */
+    uint64_t explained;
 } synth_run;
 
 static bool read_tasks(void *context, uint64_t first, uint64_t count, double *values) {
@@ -75,6 +79,19 @@ static bool deliver(void *context, const lockstep_designs *designs) {
         session_incomplete(tasks_number(&run->tasks, designs->incomplete[i]));
     ledger_commit(designs->first, designs->count, rows, &designs->counts);
     return !interrupted();
+}
+
+/* Reading the file has already named, by line, the tasks that are degenerate on their face. */
+static void explain(void *context, uint64_t task, const char *cause) {
+    synth_run *run = context;
+    double *listed = allocate(run->tasks.values, sizeof *listed);
+    if (!job.nominal)
+        read_tasks(run, task, 1, listed);
+    char *told = task_degeneracy(&run->tasks, job.nominal ? job.nominal : listed);
+    if (!told && ++run->explained <= MOST_EXPLAINED)
+        warning("task %" PRIu64 " is degenerate: %s", tasks_number(&run->tasks, task), cause);
+    release(told);
+    release(listed);
 }
 
 static decimal_mark open_task(source *file, const char *path) {
@@ -147,6 +164,7 @@ static int run_synth(const char *const *arguments) {
     job.candidates = listing == LOCKSTEP_LIST_BEST && ledger_is_divided();
     job.context = &run;
     job.deliver = deliver;
+    job.explain = explain;
     lockstep_error error;
     if (!(run.count = job.tasks))
         require(lockstep_synth_count(s->solver, &job, &run.count, &error), &error);

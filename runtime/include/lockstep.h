@@ -461,6 +461,10 @@ typedef struct lockstep_synthesis {
      * task. The default is 0.1, and a negative value lets near-copies in. */
     double distinct;
     bool refine; /* draw the last of the tasks around the best so far, inside the zones */
+
+    /* Hears why a task is degenerate, before its range is delivered. Without it, the first few are
+     * explained through the solver's `note`. Such a task counts as incomplete. */
+    void (*explain)(void *context, uint64_t task, const char *cause);
 } lockstep_synthesis;
 
 LOCKSTEP_API lockstep_status lockstep_synth(lockstep_solver *solver, const lockstep_synthesis *job,

@@ -2,7 +2,7 @@
 #ifndef KERNELS_DRAW_H
 #define KERNELS_DRAW_H
 
-#include "tasks.h"
+#include "flaws.h"
 
 DEVICE void draw(const machine *m, const draw_arguments *a, uint64_t item) {
     double task[ROOM(TASK_VALUES)];

@@ -11,10 +11,10 @@ enum { DEFECT_NONE, DEFECT_ORDER, DEFECT_BRANCH, DEFECT_CIRCUIT, DEFECT_MARGINAL
 enum { MEASURE_TRANSMISSION, MEASURE_STROKE, MEASURE_DEAD_POINTS, MEASURE_COUNT };
 
 /* Why a task is degenerate, in the low byte. The next two bytes name the positions repeated. */
-enum { FLAW_NONE, FLAW_REPEATED, FLAW_TRANSLATION, FLAW_NOT_FINITE };
+enum { FLAW_NONE, FLAW_REPEATED, FLAW_TRANSLATION, FLAW_ONE_POLE, FLAW_NOT_FINITE };
 
 /* What a problem makes of a task's value. */
-enum { VALUE_READ = 1, VALUE_ANGULAR = 2, VALUE_POSE_ANGLE = 4 };
+enum { VALUE_READ = 1, VALUE_ANGULAR = 2 };
 
 enum {
     TALLY_DEGENERATE_TASKS,

@@ -1,5 +1,5 @@
 /* The task generator. Task k depends on the seed and k alone, and is the same to the bit on every
- * device: products are only ever arguments of fma, so no compiler has anything to contract. */
+ * device: a product is only ever added by fma, so no compiler has anything to contract. */
 #ifndef KERNELS_TASKS_H
 #define KERNELS_TASKS_H
 
@@ -23,9 +23,8 @@ DEVICE double random_offset(uint64_t key, int index) {
 
 DEVICE double task_difference(double to, double from, uint8_t traits) {
     const double plain = to - from;
-    if (!(traits & VALUE_ANGULAR) || absolute(plain) <= 180)
-        return plain;
-    return MATH(fma)(MATH(rint)(plain / 360), -360.0, plain);
+    const double turns = traits & VALUE_ANGULAR ? MATH(rint)(plain * (1.0 / 360)) : 0;
+    return MATH(fma)(turns, -360.0, plain);
 }
 
 /* How a column changes from a given position to the next; 0 where either is not read. */
@@ -82,44 +81,6 @@ DEVICE void task_draw(const machine *m, double *task, const task_source *s, uint
     }
     for (int spare = 0; spare < SHAPE(SPARES); spare++)
         task_draw_spare(m, task, s->traits, key, spare);
-}
-
-/* To within the rounding of the values themselves. */
-DEVICE bool task_same(const double *task, const uint8_t *traits, int a, int b) {
-    const double gap = absolute(task_difference(task[a], task[b], traits[a]));
-    return gap <= 0x1p-50 * absolute(task[a]) || gap <= 0x1p-50 * absolute(task[b]);
-}
-
-DEVICE bool task_repeats(const machine *m, const double *task, const uint8_t *traits, int a,
-                         int b) {
-    (void)m;
-    bool compared = false;
-    EACH (c, SHAPE(TASK_COLUMNS)) {
-        const int first = a * SHAPE(TASK_COLUMNS) + c, second = b * SHAPE(TASK_COLUMNS) + c;
-        if (!(traits[first] & traits[second] & VALUE_READ))
-            continue;
-        if (!task_same(task, traits, first, second))
-            return false;
-        compared = true;
-    }
-    return compared;
-}
-
-DEVICE uint32_t task_flaw(const machine *m, const double *task, const uint8_t *traits) {
-    EACH (b, SHAPE(POSITIONS))
-        EACH (a, b)
-            if (task_repeats(m, task, traits, a, b))
-                return FLAW_REPEATED | (uint32_t)a << 8 | (uint32_t)b << 16;
-    EACH (c, SHAPE(TASK_COLUMNS)) {
-        bool still = SHAPE(POSITIONS) > 2;
-        EACH (j, SHAPE(POSITIONS)) {
-            const int value = j * SHAPE(TASK_COLUMNS) + c;
-            still = still && traits[value] & VALUE_POSE_ANGLE && task_same(task, traits, c, value);
-        }
-        if (still)
-            return FLAW_TRANSLATION;
-    }
-    return FLAW_NONE;
 }
 
 #endif

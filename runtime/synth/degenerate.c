@@ -43,23 +43,28 @@ static const char *reason(arena *a, uint32_t flaw) {
     case FLAW_TRANSLATION:
         return "it is a pure translation, which only a parallelogram can do, and only along a "
                "circle; vary the angles, or give them zones";
+    case FLAW_ONE_POLE:
+        return "all its poses turn about one point, so a single pivot there does it, and no "
+               "four-bar is singled out";
     case FLAW_NOT_FINITE:
         return "its parameters are not finite numbers, as happens when all its points coincide";
     default:
-        return "its equations have infinitely many roots, as happens when all its poses turn about "
-               "one point; only the isolated linkages are listed";
+        return "its equations have infinitely many roots; only the isolated linkages are listed";
     }
 }
 
 void synthesis_explain(synthesis_worker *w, const chunk *c) {
     synthesis_run *run = w->run;
+    const lockstep_synthesis *request = run->request;
     uint32_t cursor = 0;
     for (size_t i = 0; i < w->incomplete_count; i++) {
         const uint32_t index = (uint32_t)(w->incomplete[i] - c->first);
         const uint32_t flaw = w->flaws ? w->flaws[index] : FLAW_NONE;
         if (!flaw && !has_continuum(short_at(c, index, &cursor)))
             continue;
-        if (++run->degenerate_tasks <= MOST_EXPLAINED)
+        if (request->explain)
+            request->explain(request->context, w->incomplete[i], reason(c->scratch, flaw));
+        else if (++run->degenerate_tasks <= MOST_EXPLAINED)
             engine_note(run->solver->engine, true, "task %" PRIu64 " is degenerate: %s",
                         w->incomplete[i] + 1, reason(c->scratch, flaw));
         else if (run->degenerate_tasks == MOST_EXPLAINED + 1)

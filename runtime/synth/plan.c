@@ -89,6 +89,17 @@ void describe_task(kernel_spec *spec, const model *m, int positions) {
     SET_SHAPE(spec, SPARES, task->positions - positions);
 }
 
+static void describe_poses(kernel_spec *spec, const mechanism *k, int positions) {
+    const task_traits *t = k->task;
+    bool posed = k->fourbar && k->task_link >= 0 && positions > 2;
+    for (int j = 0; j < positions; j++)
+        posed = posed && task_reads(k->model, t, j, t->angle);
+    SET_SHAPE(spec, POSED, posed);
+    SET_SHAPE(spec, POSE_ANGLE, posed ? t->angle : 0);
+    SET_SHAPE(spec, POSE_X, posed ? t->x : 0);
+    SET_SHAPE(spec, POSE_Y, posed ? t->y : 0);
+}
+
 static void describe_design(kernel_spec *spec, const mechanism *k, int positions) {
     describe_task(spec, k->model, positions);
     SET_SHAPE(spec, JOINTS, k->model->linkage.joint_count);
@@ -116,6 +127,7 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synth
 
     *draw = (kernel_spec){.name = "draw", .form = FORM_ITEMS, .interpreted = draw_entry};
     describe_task(draw, k->model, positions);
+    describe_poses(draw, k, positions);
     SET_PROGRAM(draw, derive, k->task->derive);
 
     *sift = (kernel_spec){.name = "sift", .form = FORM_ITEMS, .interpreted = sift_entry};

@@ -48,7 +48,7 @@ void synthesis_stages(job *j, synthesis_run *run);
 /* Lists the chunk's tasks that are short of roots or degenerate, and counts the rest complete. */
 void synthesis_list_incomplete(synthesis_worker *w, chunk *c);
 
-/* Says why the chunk's degenerate tasks are, for the first few of a run. */
+/* Says why the chunk's degenerate tasks are. */
 void synthesis_explain(synthesis_worker *w, const chunk *c);
 
 /* The job's `deliver`. */

@@ -17,17 +17,13 @@ int task_user_values(arena *a, const model *m, int positions) {
     return positions * m->task.column_count + m->task.given_count;
 }
 
-static uint8_t *value_traits(arena *a, const mechanism *k) {
-    const model_task *task = &k->model->task;
-    uint8_t *traits = NEW(a, uint8_t, k->task->value_count);
-    for (int i = 0; i < k->task->value_count; i++) {
-        traits[i] = k->task->read[i] ? VALUE_READ : 0;
-        const int column = i % task->column_count;
-        if (i >= task->positions * task->column_count || !k->task->angular[column])
-            continue;
-        traits[i] |= VALUE_ANGULAR;
-        if (k->fourbar && k->task_link >= 0 && column == k->task->angle && k->task->read[i])
-            traits[i] |= VALUE_POSE_ANGLE;
+static uint8_t *value_traits(arena *a, const model *m) {
+    const task_traits *t = task_traits_of(a, m);
+    const int columns = m->task.column_count;
+    uint8_t *traits = NEW(a, uint8_t, t->value_count);
+    for (int i = 0; i < t->value_count; i++) {
+        const bool angular = i < m->task.positions * columns && t->angular[i % columns];
+        traits[i] = (t->read[i] ? VALUE_READ : 0) | (angular ? VALUE_ANGULAR : 0);
     }
     return traits;
 }
@@ -45,7 +41,7 @@ task_source task_source_of(arena *a, lockstep_solver *solver, const lockstep_syn
     const int count = task_user_values(a, m, request->positions);
     if (!request->nominal && !request->list && !request->read)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the job has no task: give it nominal, list or read");
-    const uint8_t *traits = value_traits(a, linkage_topology(a, m));
+    const uint8_t *traits = value_traits(a, m);
     const int given = request->positions * m->task.column_count;
     const int skipped = m->task.positions * m->task.column_count - given;
     double *nominal = NEW(a, double, count), *tolerances = NEW(a, double, count);
