@@ -14,3 +14,9 @@ foreach(unit IN LISTS units)
 endforeach()
 
 add_subdirectory(fuzz)
+
+# The benchmark's own programs: see bench/run.py.
+foreach(name throughput ceiling)
+  add_executable(bench_${name} bench/${name}.c)
+  target_link_libraries(bench_${name} PRIVATE lockstep_objects)
+endforeach()
