@@ -71,6 +71,7 @@ course *course_create(lockstep_solver *solver, const job *j) {
         const layout_part *p = &l->parts[part];
         c->routes[part] = (route){p->start, tracker_scales(a, &p->start, p->family->unknowns),
                                   tracker_strategy(o, c->outfit->device, c->piloted), false};
+        c->routes[part].strategy.lenient = paths >= PILOT_PATHS;
     }
     return c;
 }

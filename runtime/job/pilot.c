@@ -67,7 +67,7 @@ start_set route_moved(arena *a, workspace *w, const route *from, double complex 
     workspace_set_start(w, from->start.parameters, from->start.roots, from->scales);
     int mark = stream_mark(w->stream);
     const pair *target = DEVICE_COPY(w->stream, parameters, w->tracker->parameters);
-    rounds_result result = rounds_run(w, &(strategy){.rounds = 2}, target, 1);
+    rounds_result result = rounds_run(w, &(strategy){.rounds = 2, .lenient = true}, target, 1);
     stream_download(w->stream, moved.roots, w->ends, values * sizeof(pair));
     stream_rewind(w->stream, mark);
     moved.count = result.doubtful.count || result.diverged ? 0 : moved.count;

@@ -125,7 +125,7 @@ static void take_other_route(worker *w, int part, patient **patients, uint32_t c
     workspace space = detour_of(w, part)->space;
     size_t row = (size_t)space.tracker->parameters;
     strategy plan = w->course->routes[part].strategy;
-    plan = (strategy){.single = plan.single, .rounds = 2};
+    plan = (strategy){.single = plan.single, .rounds = 2, .lenient = plan.lenient};
     for (uint32_t first = 0; space.capacity && first < count; first += space.capacity) {
         arena *scratch = arena_child(c->scratch);
         uint32_t batch = count - first < space.capacity ? count - first : space.capacity;

@@ -64,6 +64,7 @@ typedef struct polish_arguments {
     const pair *parameters;
     const double *scales;
     pair *ends, *keys;
+    double most_error; /* of an end that is regular; no more than END_ERROR */
     float *errors;
     uint8_t *states; /* from TRACK_... to END_... */
 } polish_arguments;
@@ -81,9 +82,9 @@ typedef struct compare_arguments {
     track_counters *counters;
 } compare_arguments;
 
-/* An end is regular if its error is below END_ERROR. Two are one root if their keys are nearer than
- * KEY_GAP plus KEY_ERRORS times their errors. */
-#define END_ERROR 1e-7
+/* Two ends are one root if their keys are nearer than KEY_GAP plus KEY_ERRORS times their errors.
+ */
+#define END_ERROR 1e-5
 #define KEY_GAP 2e-7
 #define KEY_ERRORS 8
 

@@ -1,7 +1,8 @@
 /* Refines the ends of paths by Newton's method, estimates their errors, and gives each a key.
  *
  * The error is what rounding in the equations' terms would do to the root. It is large at a
- * singular end even where the equations happen to evaluate to exactly zero. */
+ * singular end even where the equations happen to evaluate to exactly zero. Next to such an end it
+ * also changes from one iteration to the next, as the Jacobian does. */
 #include "group.h"
 #include "linear.h"
 
@@ -25,7 +26,7 @@ DEVICE void polish(const machine *m, const polish_arguments *a, uint64_t item) {
             parameters = (const number *)own;
     }
     mask busy = (state == (real)TRACK_ARRIVED) | (state == (real)TRACK_ARRIVED_GROWING);
-    lane error = spread(1), last = spread(1);
+    lane error = spread(1), last = spread(1), last_noise = spread(0);
     for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
         solve_linear(m, solved, x, parameters, scales, a->scales);
         lane change = spread(0), noise = spread(0);
@@ -36,14 +37,16 @@ DEVICE void polish(const machine *m, const polish_arguments *a, uint64_t item) {
             x[i] = choose_number(busy, minus(x[i], solved[i]), x[i]);
         }
         noise = larger(spread(0x1p-52), noise * 0x1p-52);
-        const mask settled = busy & (change < 1e-10 + 4 * n * noise);
-        error = choose(settled, noise + change * smaller(change / last, spread(1e-5)), error);
-        busy &= unless(settled) & (change < last);
+        const mask steady = (noise < 1e-13) | (absolute(noise - last_noise) < noise / 8);
+        const mask small = change < 1e-10 + 4 * n * noise, settled = busy & small & steady;
+        error = choose(settled, noise + smaller(change, 4 * n * noise), error);
+        busy &= unless(settled) & (small | (change < last));
         last = change;
+        last_noise = noise;
     }
     number key;
     RUN(key, &key, x, parameters, scales);
-    const mask regular = (error < END_ERROR) & (magnitude(key) < 1e300);
+    const mask regular = (error < a->most_error) & (magnitude(key) < 1e300);
     const lane fate =
         choose(regular, spread(END_REGULAR),
                choose(state >= (real)TRACK_GREW, spread(END_DIVERGED), spread(END_FAILED)));

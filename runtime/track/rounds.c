@@ -3,10 +3,12 @@
 /* With more paths than this to an instance, their keys are hashed instead of compared in pairs. */
 enum { MOST_PAIRED = 48 };
 
+static const double STRICT_ERROR = 1e-8;
+
 /* aim, accept, first_step, least_step, least_s, most_solves */
-static const track_settings SINGLE_SETTINGS = {2e-2F, 2e-3F, 0.15F, 2e-5F, 1e-5F, 500};
+static const track_settings SINGLE_SETTINGS = {2e-2F, 8e-3F, 0.15F, 2e-5F, 1e-5F, 500};
 static const track_settings ROUND_SETTINGS[DEVICE_ROUNDS] = {
-    {2e-2F, 2e-3F, 0.15F, 1e-11F, 1e-30F, 700},
+    {2e-2F, 8e-3F, 0.15F, 1e-11F, 1e-30F, 700},
     {1e-3F, 2e-5F, 0.02F, 1e-13F, 1e-30F, 2000},
     {1e-4F, 1e-5F, 0.005F, 1e-14F, 1e-30F, 3000},
 };
@@ -96,8 +98,9 @@ static void first_round(workspace *w, const strategy *s, const pair *parameters,
 }
 
 static void judge(workspace *w, stage polish, const pair *parameters, path_list list, uint32_t all,
-                  bool certain) {
-    polish_arguments p = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
+                  double most_error, bool certain) {
+    polish_arguments p = {list,    parameters, w->scales, w->ends,
+                          w->keys, most_error, w->errors, w->states};
     launch(w, polish, &p, list.count);
     compare_arguments c = {w->paths, true,     certain,  w->keys,     w->errors,  w->states,
                            w->heads, w->links, w->fates, w->lists[0], w->counters};
@@ -123,7 +126,7 @@ rounds_result rounds_run(workspace *w, const strategy *s, const pair *parameters
             track(w, pivoting ? STAGE_TRACK_PIVOTING : STAGE_TRACK, parameters, list, false,
                   &ROUND_SETTINGS[round]);
         judge(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, parameters, list, all,
-              round > 0 || s->rounds == 1);
+              s->lenient ? END_ERROR : STRICT_ERROR, round > 0 || s->rounds == 1);
         track_counters counted = read_counters(w);
         result.double_solves += counted.solves + 2 * (uint64_t)list.count;
         result.retries += round ? list.count : 0;

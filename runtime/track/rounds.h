@@ -35,6 +35,9 @@ typedef struct strategy {
     int steps, corrections; /* of a first round of equal steps, or 0 */
     bool single;
     int rounds; /* at most */
+    /* An end that is plainly a simple root is taken even if double precision leaves it only five
+     * digits. Otherwise it needs eight, and the last round finds the rest. */
+    bool lenient;
 } strategy;
 
 /* Device memory for up to `capacity` instances. */

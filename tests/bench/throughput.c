@@ -41,10 +41,9 @@ static void measure(arena *a, char **arguments) {
     lockstep_system *system;
     lockstep_solver *solver;
     bool gpu = strcmp(arguments[3], "gpu") == 0;
-    lockstep_options options = {gpu ? LOCKSTEP_DEVICE_GPU : LOCKSTEP_DEVICE_CPU,
-                                (int)strtol(arguments[4], NULL, 10),
-                                .rounds = (int)strtol(arguments[5], NULL, 10),
-                                .disabled = LOCKSTEP_NO_INTERPRETER};
+    lockstep_options options = {
+        gpu ? LOCKSTEP_DEVICE_GPU : LOCKSTEP_DEVICE_CPU, (int)strtol(arguments[4], NULL, 10),
+        .rounds = (int)strtol(arguments[5], NULL, 10), .disabled = LOCKSTEP_NO_INTERPRETER};
     size_t slots = 0;
     require(a, lockstep_system_load(&system, arguments[1], &error), &error);
     require(a, lockstep_solver_create(&solver, system, &options, &error), &error);
@@ -75,7 +74,7 @@ static void measure(arena *a, char **arguments) {
            "\"latency\": %g}}\n",
            summary.device_name, c->instances, c->complete_instances, c->paths, c->retries,
            c->diverged, c->failed, c->roots, slots, summary.operations, summary.single_operations,
-           first.compile_seconds, seconds, getenv("NOLAT") ? 0 : latency(a, solver, arrays, row));
+           first.compile_seconds, seconds, latency(a, solver, arrays, row));
     lockstep_solver_free(solver);
     lockstep_system_free(system);
 }
