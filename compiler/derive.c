@@ -85,3 +85,35 @@ void derive_sizes(graph *g, node *results, const node *values, int count, const 
         results[i] = size[values[i]];
     arena_free(scratch);
 }
+
+void derive_rounding(graph *g, node *results, const node *values, int count) {
+    arena *scratch = arena_child(g->arena);
+    int reached;
+    const node *list = graph_reach(scratch, g, values, count, &reached);
+    node *size = NEW(scratch, node, g->count), *bound = NEW(scratch, node, g->count);
+    for (int k = 0; k < reached; k++) {
+        node n = list[k];
+        const vertex v = g->nodes[n];
+        bound[n] = size[n] = graph_apply(g, OP_SIZE, n, NODE_NONE);
+        if (v.op == OP_INPUT && v.bank == BANK_UNKNOWN) {
+            bound[n] = graph_add(g, size[n], graph_input(g, BANK_REAL, v.index));
+        } else if (v.op == OP_ADD || v.op == OP_SUB) {
+            bound[n] = graph_add(g, bound[v.a], bound[v.b]);
+        } else if (v.op == OP_MUL && (!g->nodes[v.a].uses || !g->nodes[v.b].uses)) {
+            bound[n] = graph_mul(g, bound[v.a], bound[v.b]);
+        } else if (v.op == OP_MUL) {
+            /* Without a little of the second-order term, x^2 would seem exact at x = 0. */
+            node blurred =
+                graph_add(g, size[v.a], graph_mul(g, graph_fraction(g, 1, 4096), bound[v.a]));
+            node left = graph_mul(g, blurred, bound[v.b]);
+            bound[n] = graph_add(g, left, graph_mul(g, bound[v.a], size[v.b]));
+        } else if (v.op == OP_INV) {
+            bound[n] = graph_mul(g, graph_mul(g, size[n], size[n]), bound[v.a]);
+        } else if (v.op == OP_NEG) {
+            bound[n] = bound[v.a];
+        }
+    }
+    for (int i = 0; i < count; i++)
+        results[i] = bound[values[i]];
+    arena_free(scratch);
+}

@@ -17,4 +17,8 @@ void derive_jacobian(graph *g, node *results, const node *values, int count, ban
  * to the magnitude of unknown i. */
 void derive_sizes(graph *g, node *results, const node *values, int count, const node *floors);
 
+/* Running error bounds, in units of roundoff. The size of all the terms would be far too large for
+ * factored or deeply nested values. Real input i is added to the size of unknown i. */
+void derive_rounding(graph *g, node *results, const node *values, int count);
+
 #endif

@@ -5,7 +5,6 @@
 #include "compiler/eliminate.h"
 #include "compiler/forms.h"
 #include "compiler/hoist.h"
-#include "compiler/polynomial.h"
 #include "compiler/schedule.h"
 #include "support/random.h"
 
@@ -55,8 +54,7 @@ static linear_programs step_of(arena *a, const builder *b, const hoisted *h) {
 static linear_programs polish_of(arena *a, const builder *b, const node *equations) {
     graph *g = b->graph;
     node *noise = NEW(a, node, b->unknowns);
-    derive_sizes(g, noise, equations, b->unknowns,
-                 polynomial_variables(a, g, BANK_REAL, b->unknowns));
+    derive_rounding(g, noise, equations, b->unknowns);
     random_state r = random_stream(0, "noise");
     for (int i = 0; i < b->unknowns; i++)
         noise[i] = graph_mul(g, noise[i], graph_double(g, random_phase(&r)));

@@ -20,7 +20,7 @@ typedef struct homotopy {
     const program *coefficients;
     /* Right-hand sides H and dH/ds, from the unknowns, the table (as the parameters) and s. */
     linear_programs step;
-    /* At the target: right-hand sides H and the size of its terms, each with a random phase. From
+    /* At the target: right-hand sides H and a bound on its rounding, each with a random phase. From
      * the unknowns, the parameters and each unknown's scale (as the reals). */
     linear_programs polish;
 } homotopy;

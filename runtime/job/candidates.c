@@ -1,7 +1,6 @@
 /* From the ends of the paths that were tracked to the roots of the whole family. */
 #include "compiler/derive.h"
 #include "compiler/evaluate.h"
-#include "compiler/polynomial.h"
 #include "runtime/job/pipeline.h"
 
 #include <string.h>
@@ -11,12 +10,11 @@ const program *candidates_images(arena *a, const layout *l) {
     return program_build(a, count ? l->graph : l->family->graph, l->images, count);
 }
 
-/* For each exclusion and pole, how far it is from holding and the size of its terms. Its terms may
- * be in different units, so each is measured against its own size. */
+/* For each exclusion and pole, how far it is from holding and its sensitivity to errors. Its terms
+ * may be in different units, so each is measured against its own size. */
 static const program *exclusions_of(arena *a, const family *f) {
     graph *g = graph_create(a);
     int count = f->exclusion_count + f->pole_count;
-    const node *scales = polynomial_variables(a, g, BANK_REAL, f->unknowns);
     node *outputs = NEW(a, node, 2 * count);
     for (int k = 0; k < count; k++) {
         model_exclusion e = k < f->exclusion_count
@@ -25,7 +23,7 @@ static const program *exclusions_of(arena *a, const family *f) {
         for (int t = 0; t < e.count; t++) {
             node term, size;
             graph_import(g, &term, f->graph, &e.terms[t], 1, NULL);
-            derive_sizes(g, &size, &term, 1, scales);
+            derive_rounding(g, &size, &term, 1);
             node gap = graph_apply(g, OP_SIZE, term, NODE_NONE), *sum = &outputs[2 * k];
             sum[0] = t ? graph_add(g, graph_mul(g, sum[0], size), graph_mul(g, gap, sum[1])) : gap;
             sum[1] = t ? graph_mul(g, sum[1], size) : size;

@@ -23,33 +23,6 @@ static const program *with_slots(examiner *in, const program *p) {
     return p;
 }
 
-/* Running error bounds, in units of roundoff. The size of all the terms would be far too large for
- * factored or deeply nested values. Real input i is added to the size of unknown i. */
-static void derive_rounding(arena *a, graph *g, node *results, const node *values, int count) {
-    int reached;
-    const node *list = graph_reach(a, g, values, count, &reached);
-    node *size = NEW(a, node, g->count), *bound = NEW(a, node, g->count);
-    for (int k = 0; k < reached; k++) {
-        node n = list[k];
-        const vertex v = g->nodes[n];
-        bound[n] = size[n] = graph_apply(g, OP_SIZE, n, NODE_NONE);
-        if (v.op == OP_INPUT && v.bank == BANK_UNKNOWN) {
-            bound[n] = graph_add(g, size[n], graph_input(g, BANK_REAL, v.index));
-        } else if (v.op == OP_ADD || v.op == OP_SUB) {
-            bound[n] = graph_add(g, bound[v.a], bound[v.b]);
-        } else if (v.op == OP_MUL) {
-            node left = graph_mul(g, size[v.a], bound[v.b]);
-            bound[n] = graph_add(g, left, graph_mul(g, bound[v.a], size[v.b]));
-        } else if (v.op == OP_INV) {
-            bound[n] = graph_mul(g, graph_mul(g, size[n], size[n]), bound[v.a]);
-        } else if (v.op == OP_NEG) {
-            bound[n] = bound[v.a];
-        }
-    }
-    for (int i = 0; i < count; i++)
-        results[i] = bound[values[i]];
-}
-
 static const program *build_tests(arena *a, examiner *in, graph *g) {
     const family *f = in->family;
     node *tests = NULL;
@@ -63,7 +36,7 @@ static const program *build_tests(arena *a, examiner *in, graph *g) {
         *APPEND(a, tests, count) = f->checks[k];
     node *outputs = NEW(a, node, 2 * count);
     graph_import(g, outputs, f->graph, tests, count, NULL);
-    derive_rounding(a, g, outputs + count, outputs, count);
+    derive_rounding(g, outputs + count, outputs, count);
     in->test_count = count;
     return program_build(a, g, outputs, 2 * count);
 }
@@ -76,7 +49,7 @@ examiner *examiner_create(arena *a, const model *m, const family *f) {
     node *outputs = NEW(a, node, n + n * n), *bounds = NEW(a, node, n);
     graph_import(g, outputs, f->graph, f->equations, n, NULL);
     derive_jacobian(g, outputs + n, outputs, n, BANK_UNKNOWN, n);
-    derive_rounding(a, g, bounds, outputs, n);
+    derive_rounding(g, bounds, outputs, n);
     in->values = with_slots(in, program_build(a, g, outputs, n));
     in->newton = with_slots(in, program_build(a, g, outputs, n + n * n));
     in->rounding = with_slots(in, program_build(a, g, bounds, n));
