@@ -53,7 +53,7 @@ node lower_try_conjugate(lowering *l, const syntax *at, node n, node *lacking) {
 }
 
 node lower_conjugate(lowering *l, const syntax *at, node n) {
-    node lacking, image = lower_try_conjugate(l, at, n, &lacking);
+    node lacking = n, image = lower_try_conjugate(l, at, n, &lacking);
     if (image == NODE_NONE)
         lower_fail(l, at, "'%s' has no conjugate; declare it as planar, rotation or real",
                    lower_input_name(l, lacking));
