@@ -73,8 +73,8 @@ void syntax_too_deep(parsing *p) {
 void syntax_bad_character(parsing *p) {
     const char *at = p->source->text + p->token;
     unsigned char byte = (unsigned char)*at;
-    if (byte < ' ' || byte == 0x7f)
-        source_fail(p->source, p->token, "unexpected byte 0x%02x; is this a text file?", byte);
+    if (byte < ' ' || byte == 0x7f || strncmp(at, "\ufffd", 3) == 0)
+        source_fail(p->source, p->token, "these bytes are not text; save the file as plain UTF-8");
     int length = 1;
     while ((at[length] & 0xc0) == 0x80)
         length++;

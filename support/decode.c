@@ -127,6 +127,8 @@ text decode_text(arena *a, const char *bytes, size_t length) {
             c = '"';
             quoted = !quoted;
         }
+        if (c == 0)
+            c = REPLACEMENT;
         if (c < 0x80)
             *out++ = (char)c;
         else

@@ -36,6 +36,7 @@ static const char *const mistakes[][2] = {
     {"equation x(y + 1);", "'x' is not a function; a product needs '*'"},
     {"equation (x + 1;", "f:2:16: expected"},
     {"equation x + ;", "f:2:14: expected an expression before ';'"},
+    {"equation x\x01;", "f:2:11: these bytes are not text"},
     {"equation x == 1;", "write one '='"},
     {"equation x²;", "write a power as x^2"},
     {"equation x; // note", "a comment starts with '#'"},
