@@ -125,7 +125,8 @@ arena *engine_arena(engine *e) {
 }
 
 double engine_compiling(engine *e, double seconds) {
-    return (double)(e->compile_microseconds += (uint64_t)(seconds * 1e6)) / 1e6;
+    uint64_t total = e->compile_microseconds += (uint64_t)(seconds * 1e6);
+    return (double)total / 1e6;
 }
 
 double engine_clock(void) {

@@ -6,7 +6,7 @@
 enum { MAX_JOINTS = 64, MAX_LINKS = 64 };
 
 typedef struct linkage_draft {
-    const syntax *frame, *ground;
+    const syntax *frame, *ground, *move;
 } linkage_draft;
 
 /* ---- Joints ---- */
@@ -125,18 +125,61 @@ void lower_linkage_statement(lowering *l, const syntax *s) {
         fill_link(l, &l->model->linkage.links[0], s->first);
         break;
     case SYNTAX_LINK: moving_link(l, s); break;
-    case SYNTAX_MOVE: move(l, s); break;
+    case SYNTAX_MOVE:
+        l->linkage->move = s;
+        move(l, s);
+        break;
     default: drivers(l, s); break;
     }
 }
 
-static node first_task_point(lowering *l, const syntax *at) {
-    int x = find_column(&l->model->task, "x"), y = find_column(&l->model->task, "y");
-    if (x < 0 || y < 0)
+/* ---- What the task implies ---- */
+
+/* NODE_NONE if the task has no such column. */
+static node cell(lowering *l, int position, const char *column) {
+    const model_task *task = &l->model->task;
+    int index = find_column(task, column);
+    return index < 0 ? NODE_NONE
+                     : graph_input(l->graph, BANK_REAL, position * task->column_count + index);
+}
+
+static node task_point(lowering *l, const syntax *at, int position) {
+    node x = cell(l, position, "x"), y = cell(l, position, "y");
+    if (x == NODE_NONE || y == NODE_NONE)
         return NODE_ZERO;
     graph *g = l->graph;
-    node rise = graph_mul(g, graph_double(g, I), graph_input(g, BANK_REAL, y));
-    return lower_checked(l, at, graph_add(g, graph_input(g, BANK_REAL, x), rise));
+    return lower_checked(l, at, graph_add(g, x, graph_mul(g, graph_double(g, I), y)));
+}
+
+static node task_turn(lowering *l, const syntax *at, int position) {
+    graph *g = l->graph;
+    node degree =
+        graph_mul(g, graph_apply(g, OP_PI, NODE_NONE, NODE_NONE), graph_fraction(g, 1, 180));
+    node angle =
+        graph_mul(g, graph_sub(g, cell(l, position, "angle"), cell(l, 0, "angle")), degree);
+    return lower_checked(
+        l, at, graph_apply(g, OP_EXP, graph_mul(g, graph_double(g, I), angle), NODE_NONE));
+}
+
+static node framed_task_point(lowering *l, const syntax *at, int position) {
+    const model_linkage *k = &l->model->linkage;
+    node offset = lower_apply(l, at, OP_SUB, task_point(l, at, position), k->origin);
+    return lower_apply(l, at, OP_MUL, offset, lower_apply(l, at, OP_INV, k->unit, NODE_NONE));
+}
+
+/* A task of poses says by itself where the joints of the link that carries it go. */
+static void follow_poses(lowering *l, const syntax *at, const model_link *link) {
+    if (cell(l, 0, "angle") == NODE_NONE || cell(l, 0, "x") == NODE_NONE ||
+        cell(l, 0, "y") == NODE_NONE)
+        return;
+    for (int i = 0; i < link->joint_count; i++) {
+        const model_joint *joint = &l->model->linkage.joints[link->joints[i]];
+        node arm = lower_apply(l, at, OP_SUB, joint->places[0], framed_task_point(l, at, 0));
+        for (int j = 1; joint->direction == NODE_NONE && j < l->model->task.positions; j++) {
+            node turned = lower_apply(l, at, OP_MUL, task_turn(l, at, j), arm);
+            joint->places[j] = lower_apply(l, at, OP_ADD, framed_task_point(l, at, j), turned);
+        }
+    }
 }
 
 void lower_linkage(lowering *l, const syntax *s) {
@@ -148,13 +191,16 @@ void lower_linkage(lowering *l, const syntax *s) {
             l, s,
             "a linkage needs a task; declare one first, as in 'task 5 positions (angle, x, y);'");
     *k = (model_linkage){
-        .place = lower_place(l, s), .origin = first_task_point(l, s), .unit = NODE_ONE};
+        .place = lower_place(l, s), .origin = task_point(l, s, 0), .unit = NODE_ONE};
     APPEND(lower_kept(l), k->links, k->link_count)->column = -1;
 
     linkage_draft *draft = l->linkage = NEW(l->arena, linkage_draft, 1);
     lower_statement(l, s->first, NULL);
     l->linkage = NULL;
     l->locals = NULL;
+    for (int i = 0; !draft->move && i < k->link_count; i++)
+        if (k->links[i].carries_task)
+            follow_poses(l, s, &k->links[i]);
     if (!draft->ground)
         lower_fail(l, s, "the linkage has no ground; name its fixed joints, as in 'ground O, C;'");
     if (k->driver_count == 0)
