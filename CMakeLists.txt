@@ -34,10 +34,10 @@ endif()
 
 include(cmake/Embed.cmake)
 include(cmake/Library.cmake)
+include(cmake/Public.cmake)
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt")
-  add_subdirectory(cli)
-endif()
+add_subdirectory(cli)
+include(cmake/Install.cmake)
 if(LOCKSTEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

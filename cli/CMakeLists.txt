@@ -2,24 +2,12 @@
 find_library(csv_LIBRARY NAMES libcsv.a csv REQUIRED)
 find_library(jansson_LIBRARY NAMES libjansson.a jansson REQUIRED)
 
-# The library as one object with its inner symbols made local, so that the program can neither call
-# them nor clash with them.
-set(library "${CMAKE_CURRENT_BINARY_DIR}/library.o")
-add_custom_command(
-  OUTPUT "${library}"
-  COMMAND "${CMAKE_LINKER}" -r --whole-archive "$<TARGET_FILE:lockstep_objects>" -o "${library}"
-  COMMAND "${CMAKE_OBJCOPY}" --localize-hidden "${library}"
-  DEPENDS lockstep_objects
-  VERBATIM)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/mpi/[^/]*$")
-add_executable(lockstep ${sources} "${library}")
+add_executable(lockstep ${sources})
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-target_include_directories(lockstep PRIVATE "${PROJECT_SOURCE_DIR}/runtime/include"
-                                            "${PROJECT_SOURCE_DIR}")
-get_target_property(dependencies lockstep_objects LINK_LIBRARIES)
-target_link_libraries(lockstep PRIVATE ${dependencies} ${csv_LIBRARY} ${jansson_LIBRARY})
+target_include_directories(lockstep PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(lockstep PRIVATE lockstep::static ${csv_LIBRARY} ${jansson_LIBRARY})
 
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,3 +109,45 @@ def inject(tmp_path_factory):
     source = ROOT / "tests" / "faults" / "inject.c"
     subprocess.run(["cc", "-O1", "-shared", "-fPIC", source, "-o", library], check=True)
     return lambda **settings: {"LD_PRELOAD": library, **settings}
+
+
+class Installation:
+    """The build, installed and then moved, as a user's shell would find it."""
+
+    def __init__(self, folder):
+        first = ["cmake", "--install", PROGRAM.parent, "--prefix", folder / "first"]
+        subprocess.run(first, check=True, capture_output=True)
+        self.prefix = (folder / "first").rename(folder / "moved")
+        self.libraries = next(self.prefix.rglob("liblockstep.so")).parent
+        path = [self.prefix / "bin", Path(sys.executable).parent, os.environ["PATH"]]
+        self.environment = {
+            **os.environ,
+            "PATH": ":".join(map(str, path)),
+            "CMAKE_PREFIX_PATH": str(self.prefix),
+            "PKG_CONFIG_PATH": str(self.libraries / "pkgconfig"),
+            "LD_LIBRARY_PATH": f"{self.libraries}:{os.environ.get('LD_LIBRARY_PATH', '')}".strip(
+                ":"
+            ),
+            "LOCKSTEP_CACHE": str(PROGRAM.parent / "cache"),
+            "LOCKSTEP_PREFIX": str(self.prefix),
+            "PYTHONPATH": str(ROOT / "python"),
+        }
+
+    def run(self, *command, cwd, input="", env=None, status=0, timeout=900):
+        done = subprocess.run(
+            list(map(str, command)),
+            input=input,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            cwd=cwd,
+            env={**self.environment, **(env or {})},
+            timeout=timeout,
+        )
+        assert done.returncode == status, f"{command}:\n{done.stdout[-3000:]}{done.stderr[-3000:]}"
+        return done
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    return Installation(tmp_path_factory.mktemp("installed"))

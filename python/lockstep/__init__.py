@@ -1,0 +1,39 @@
+"""Lockstep: compile a family of polynomial systems once, then solve many of its instances.
+
+>>> import lockstep
+>>> system = lockstep.System("variables x; parameters a; equation x^2 = a;")
+>>> sorted(system.solve([4])[0][:, 0].real.tolist())
+[-2.0, 2.0]
+"""
+
+from ._calls import Cancelled, Error, InputError, LockstepWarning, Summary
+from ._constraints import Region, box, circle, polygon
+from ._design import Design, Motion
+from ._library import version as __version__
+from ._roots import Kind, Roots
+from ._solver import Options, Solver
+from ._synth import Designs
+from ._system import System, devices, shipped
+
+__all__ = [
+    "Cancelled",
+    "Design",
+    "Designs",
+    "Error",
+    "InputError",
+    "Kind",
+    "LockstepWarning",
+    "Motion",
+    "Options",
+    "Region",
+    "Roots",
+    "Solver",
+    "Summary",
+    "System",
+    "__version__",
+    "box",
+    "circle",
+    "devices",
+    "polygon",
+    "shipped",
+]

@@ -1,0 +1,5 @@
+"""`python -m lockstep` is the `lockstep` command."""
+
+from lockstep_native import run_program
+
+run_program()

@@ -1,0 +1,194 @@
+"""Calls into the library: failures as exceptions, notes as warnings, and Ctrl-C."""
+
+import ctypes
+import logging
+import os
+import sys
+import threading
+import warnings
+import weakref
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ._library import c
+
+Progress = Callable[[str, int, int], bool | None]
+
+
+class Error(Exception):
+    """A device, compiler or file let the run down. Also the base of the other errors."""
+
+
+class InputError(Error, ValueError):
+    """A system, value or option is wrong. The message says where."""
+
+
+class Cancelled(Error):
+    """The `progress` function returned False."""
+
+
+class LockstepWarning(UserWarning):
+    """Roots may be missing, or part of the input was passed over."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The counts and times of a call, as in the command's --summary."""
+
+    device: str
+    device_name: str
+    interpreted: bool
+    instances: int
+    complete_instances: int
+    paths: int
+    retries: int
+    diverged: int
+    failed: int
+    roots: int
+    physical: int
+    effective: int
+    start_seconds: float
+    compile_seconds: float
+    solve_seconds: float
+
+
+def summary_of(raw: Any) -> Summary:
+    names = Summary.__dataclass_fields__
+    values = {
+        name: getattr(raw.counts if hasattr(raw.counts, name) else raw, name) for name in names
+    }
+    values["device"] = "gpu" if raw.device == c.DEVICE_GPU else "cpu"
+    values["device_name"] = decode(raw.device_name)
+    return Summary(**values)
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="replace")
+
+
+def warn(message: str) -> None:
+    """Warns at the first caller outside this package."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, LockstepWarning, stacklevel=level)
+
+
+def call(function: Any, *arguments: Any) -> None:
+    """Calls a function whose last argument is the error."""
+    error = c.error()
+    status = function(*arguments, ctypes.byref(error))
+    if status:
+        kinds = {c.BAD_INPUT: InputError, c.NO_MEMORY: MemoryError, c.CANCELLED: Cancelled}
+        raise kinds.get(status, Error)(decode(error.message))
+
+
+def text_of(caller: Callable[..., None], function: Any, *arguments: Any) -> str:
+    """The text that a function returns through its last argument before the error."""
+    text = ctypes.c_char_p()
+    caller(function, *arguments, ctypes.byref(text))
+    try:
+        return decode(text.value or b"")
+    finally:
+        c.free(text)
+
+
+def on_collection(owner: object, release: Callable[..., None], *arguments: Any) -> None:
+    """Not at exit too, when a daemon thread may still be using what would be released."""
+    finalizer: Any = weakref.finalize(owner, release, *arguments)
+    finalizer.atexit = False
+
+
+def copy_of(address: int | None, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
+    array = np.zeros(shape, dtype)
+    if address and array.size:
+        ctypes.memmove(array.ctypes.data, address, array.nbytes)
+    return array
+
+
+def set_callback(structure: Any, field: str, function: Callable[..., Any]) -> None:
+    setattr(structure, field, dict(structure._fields_)[field](function))
+
+
+def choice(name: str, value: str, prefix: str) -> int:
+    """The constant that a word such as "total-degree" stands for."""
+    known = {
+        key[len(prefix) :].lower().replace("_", "-"): number
+        for key, number in vars(c).items()
+        if key.startswith(prefix) and key not in ("NO_MEMORY", "NO_ROOT")
+    }
+    if value not in known:
+        raise InputError(f"{name} takes {', '.join(map(repr, known))}; not {value!r}")
+    return int(known[value])
+
+
+def whole(name: str, value: Any, least: int = 0, most: int = 2**31 - 1) -> int:
+    """Checks an integer, which ctypes would wrap round in silence."""
+    if not isinstance(value, int | float | np.integer) or not least <= value <= most or value % 1:
+        raise InputError(f"{name} must be a whole number from {least} to {most}, not {value!r}")
+    return int(value)
+
+
+class Line:
+    """One solver's calls, one at a time, and what the library says during them.
+
+    Python handles signals on the main thread alone, and cannot raise through C. So a call from
+    that thread runs on another, while the main one waits and can be interrupted.
+    """
+
+    def __init__(self, progress: Progress | None) -> None:
+        self._progress = progress
+        self._lock = threading.Lock()
+        self._helpers: dict[int, ThreadPoolExecutor] = {}  # by process: threads do not fork
+        self._warnings: list[str] = []
+        self._failure: BaseException | None = None
+
+    def note(self, _context: Any, is_warning: bool, text: bytes) -> None:
+        if is_warning:
+            self._warnings.append(decode(text))
+        else:
+            logging.getLogger("lockstep").info("%s", decode(text))
+
+    def progress(self, _context: Any, stage: bytes, done: int, total: int) -> bool:
+        return self.guard(self._progress or (lambda *_: True), decode(stage), done, total)
+
+    def guard(self, function: Callable[..., Any], *arguments: Any) -> bool:
+        """Runs a callback, keeps what it raises for the caller, and says whether to go on."""
+        try:
+            return self._failure is None and function(*arguments) not in (False,)
+        except BaseException as failure:
+            self._failure = failure
+            return False
+
+    def _call_aside(self, function: Any, *arguments: Any) -> None:
+        if os.getpid() not in self._helpers:
+            self._helpers = {os.getpid(): ThreadPoolExecutor(1, "lockstep")}
+        future = self._helpers[os.getpid()].submit(call, function, *arguments)
+        # The library is writing to the caller's arrays, so this must outwait it.
+        while not future.done():
+            try:
+                wait([future], timeout=0.1)
+            except BaseException as interruption:
+                self._failure = interruption
+        future.result()
+
+    def __call__(self, function: Any, *arguments: Any) -> None:
+        with self._lock:
+            on_main = threading.current_thread() is threading.main_thread()
+            try:
+                (self._call_aside if on_main else call)(function, *arguments)
+            except Error:
+                if self._failure is None:
+                    raise
+            finally:
+                failure, self._failure = self._failure, None
+                said, self._warnings = self._warnings, []
+        if failure is not None:
+            raise failure
+        for message in said:
+            warn(message)

@@ -1,0 +1,130 @@
+"""Solvers and their options."""
+
+import ctypes
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+from . import _roots, _synth
+from ._calls import Line, Progress, call, choice, on_collection, set_callback, text_of, warn, whole
+from ._library import c, offer_nvrtc
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._system import Description
+
+
+class Options(TypedDict, total=False):
+    """The keywords of a solver. Each means what the command's option of that name does."""
+
+    device: Literal["auto", "gpu", "cpu"]
+    gpus: Sequence[int]
+    threads: int
+    seed: int
+    steps: int
+    corrections: int
+    rounds: int
+    chunk: int
+    method: Literal["auto", "total-degree", "multihomogeneous", "monodromy"]
+    expect: int
+    disable: Iterable[str]
+    cache: str | os.PathLike[str]
+    progress: Progress  #: called with (stage, done, total); returning False stops the call
+
+
+def _options(given: Mapping[str, Any], line: Line) -> Any:
+    for name in given.keys() - Options.__annotations__.keys():
+        raise TypeError(f"there is no option {name!r}")
+    gpus = [whole("gpus", number) for number in given.get("gpus", ())]
+    disable = given.get("disable", ())
+    names = set(disable.split(",") if isinstance(disable, str) else disable)
+    o = c.options(
+        device=choice("device", given.get("device", "gpu" if gpus else "auto"), "DEVICE_"),
+        method=choice("method", given.get("method", "auto"), "METHOD_"),
+        disabled=sum(choice("disable", name, "NO_") for name in names),
+        expected=whole("expect", given.get("expect", 0)),
+        gpu_count=len(gpus),
+        **{key: whole(key, given.get(key, 0)) for key in ("threads", "steps", "rounds")},
+        **{key: whole(key, given.get(key, 0), most=2**64 - 1) for key in ("seed", "chunk")},
+    )
+    if "corrections" in given:
+        o.corrections = whole("corrections", given["corrections"]) or -1
+    if "cache" in given:
+        o.cache = os.fsencode(given["cache"])
+    o.kept = (ctypes.c_int * len(gpus))(*gpus)
+    o.gpus = ctypes.addressof(o.kept)
+    set_callback(o, "note", line.note)
+    set_callback(o, "progress", line.progress)
+    return o
+
+
+def _free(handle: Any, _options: Any, _system: Any, owner: int) -> None:
+    # A forked child has none of the solver's threads, and cannot use CUDA.
+    if os.getpid() == owner:
+        c.solver_free(handle)
+
+
+class Solver:
+    """A system compiled for one set of options. Threads that share a solver take turns."""
+
+    def __init__(self, system: "Description", **options: "Unpack[Options]") -> None:
+        self.system = system
+        self._line = Line(options.get("progress"))
+        self._handle = ctypes.c_void_p()
+        o = _options(options, self._line)
+        self._first_gpu = None if o.device == c.DEVICE_CPU else [*o.kept, 0][0]
+        self._slots: int | None = None
+        if o.device != c.DEVICE_CPU:
+            offer_nvrtc()
+        call(c.solver_create, ctypes.byref(self._handle), system._handle, ctypes.byref(o))
+        on_collection(self, _free, self._handle, o, system._handle, os.getpid())
+
+    def _call(self, function: Any, *arguments: Any) -> None:
+        self._line(function, self._handle, *arguments)
+
+    @property
+    def slots(self) -> int:
+        """The places for roots that each instance has. Start roots are found if need be."""
+        if self._slots is None:
+            slots = ctypes.c_size_t()
+            self._call(c.solver_slots, ctypes.byref(slots))
+            self._slots = slots.value
+        return self._slots
+
+    def check(self, arch: str | None = None) -> str:
+        """What `lockstep check` prints."""
+        if arch:
+            offer_nvrtc()
+        return text_of(self._call, c.check, arch.encode() if arch else None)
+
+    def start(self) -> str:
+        """Generic start parameters and their roots, as a `start` block."""
+        return text_of(self._call, c.start)
+
+    def solve(
+        self, parameters: Any = None, *, digits: int = 0, out: _roots.Roots | None = None
+    ) -> _roots.Roots:
+        """The roots of a batch of instances.
+
+        `parameters` is an array [instances, parameters] or one row of it, a dictionary or data
+        frame with a column for each parameter, or exact values such as "a=1/3, b=2+I". A CuPy or
+        PyTorch array on a GPU is read where it lies, and its roots stay there. `out` is an earlier
+        result whose arrays are to be filled again.
+        """
+        roots = _roots.solve(self, parameters, digits, out)
+        if short := roots.summary.instances - roots.summary.complete_instances:
+            warn(f"{short} of {len(roots)} instances may be missing a root; `failed` says which")
+        return roots
+
+    def synth(self, task: Any, **settings: "Unpack[_synth.Settings]") -> _synth.Designs:
+        """Linkages for a task.
+
+        `task` is a CSV file, a shipped task's name, a dictionary or data frame with the columns of
+        a task file, or an array [positions, columns] or [tasks, positions, columns].
+        """
+        designs = _synth.synth(self, task, settings)
+        if short := len(designs.incomplete):
+            total = designs.summary.instances
+            warn(f"{short} of {total} tasks may be missing a design; `incomplete` lists them")
+        return designs

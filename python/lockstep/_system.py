@@ -1,0 +1,139 @@
+"""Systems, and the files that ship with the library."""
+
+import ctypes
+import itertools
+import os
+import threading
+from typing import TYPE_CHECKING, Any
+
+from . import _sympy
+from ._arrays import home_of
+from ._calls import InputError, call, decode, on_collection, text_of, warn
+from ._library import c, offer_nvrtc
+from ._roots import Roots
+from ._solver import Options, Solver
+from ._synth import Designs
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_KEPT_SOLVERS = 4
+
+
+class _Handle:
+    """A lockstep_system. Its solvers hold it too, so that it is freed after them."""
+
+    def __init__(self) -> None:
+        self._as_parameter_ = ctypes.c_void_p()
+        on_collection(self, c.system_free, self._as_parameter_)
+
+
+class Description:
+    """What a system is, without the solvers that it keeps."""
+
+    def __init__(self, handle: _Handle) -> None:
+        self._handle = handle
+        self.unknowns = self._names(c.UNKNOWNS)
+        self.parameters = self._names(c.PARAMETERS)
+        self.task_columns = self._names(c.TASK_COLUMNS)
+        self.givens = self._names(c.GIVENS)
+        self.joints = self._names(c.JOINTS)
+        self.drivers = self._names(c.DRIVERS)
+        self.positions: int = c.system_positions(handle)
+
+    def _names(self, which: int) -> tuple[str, ...]:
+        count = c.system_count(self._handle, which)
+        return tuple(decode(c.system_name(self._handle, which, i)) for i in range(count))
+
+    def to_poly(self) -> str:
+        """The system as a .poly file that stands alone."""
+        return text_of(call, c.system_to_poly, self._handle)
+
+
+class System(Description):
+    """A family of polynomial systems.
+
+    `source` is a file (.poly, Bertini, PHCpack or a bundle), the name of a shipped problem, the
+    text of such a file, or SymPy expressions with their `variables` and `parameters`. `start` is
+    a file of start roots.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        variables: Any = None,
+        parameters: Any = None,
+        *,
+        start: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if not isinstance(source, str | bytes | os.PathLike):
+            source = _sympy.to_poly(source, variables, parameters)
+        elif variables is not None or parameters is not None:
+            raise InputError("`variables` and `parameters` go with SymPy expressions, not text")
+        handle = _Handle()
+        place = ctypes.byref(handle._as_parameter_)
+        if isinstance(source, str) and {";", "\n"} & set(source) and not os.path.exists(source):
+            source = source.encode()
+        if isinstance(source, bytes):
+            call(c.system_parse, place, source, len(source), b"<text>")
+        else:
+            call(c.system_load, place, os.fsencode(source))
+        if start is not None:
+            call(c.system_load_start, handle, os.fsencode(start))
+        super().__init__(handle)
+        self._solvers: dict[str, Solver] = {}
+        self._lock = threading.Lock()
+        for message in self._names(c.WARNINGS):
+            warn(message)
+
+    def __repr__(self) -> str:
+        return f"<System: {len(self.unknowns)} unknowns, {len(self.parameters)} parameters>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return System, (self.to_poly().encode(),)
+
+    def solver(self, **options: "Unpack[Options]") -> Solver:
+        """A new solver, which compiles once and can then take any number of batches."""
+        return Solver(Description(self._handle), **options)
+
+    def _kept_solver(self, options: dict[str, Any]) -> Solver:
+        key = repr(sorted(options.items()))
+        with self._lock:
+            solver = self._solvers.pop(key) if key in self._solvers else self.solver(**options)
+            self._solvers[key] = solver
+            if len(self._solvers) > _KEPT_SOLVERS:
+                del self._solvers[next(iter(self._solvers))]
+        return solver
+
+    def solve(
+        self,
+        parameters: Any = None,
+        *,
+        digits: int = 0,
+        out: Roots | None = None,
+        **options: "Unpack[Options]",
+    ) -> Roots:
+        """`Solver.solve`, by a solver that is kept for later calls with the same options."""
+        gpu = home_of(parameters).gpu
+        if gpu is not None:
+            options.setdefault("gpus", [gpu])
+        return self._kept_solver(dict(options)).solve(parameters, digits=digits, out=out)
+
+    def synth(self, task: Any, **settings: Any) -> Designs:
+        """`Solver.synth`, likewise. It takes that method's keywords and a solver's options."""
+        options = {key: settings.pop(key) for key in Options.__annotations__ if key in settings}
+        return self._kept_solver(options).synth(task, **settings)
+
+
+def shipped() -> dict[str, str]:
+    """The shipped problems and example tasks: the text of each, by file name."""
+    files = {}
+    for name in itertools.takewhile(bool, map(c.shipped_name, itertools.count())):
+        files[decode(name)] = decode(c.shipped_text(name, None))
+    return files
+
+
+def devices() -> str:
+    """The devices and compilers found, or why there are none, as lines for people."""
+    offer_nvrtc()
+    return text_of(call, c.describe_devices)

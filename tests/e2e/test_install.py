@@ -1,0 +1,102 @@
+"""The installed program and libraries, the Debian package and the wheel, away from the checkout."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from conftest import PROGRAM, ROOT
+
+EXAMPLE = ROOT / "examples" / "library"
+CIRCLES = {
+    f"instance {instance}: x = {sign * x}, y = {sign * y}"
+    for instance, legs in enumerate([(3, 4), (5, 12)])
+    for x, y in (legs, legs[::-1])
+    for sign in (1, -1)
+} | {"12 roots in all"}
+UNSET = dict.fromkeys(["LOCKSTEP_PREFIX", "PYTHONPATH", "LD_LIBRARY_PATH"], "")
+
+
+def check_main_job(installed, program, folder, **env):
+    env = {**UNSET, "LOCKSTEP_CACHE": str(folder / "cache"), **env}
+    installed.run(program, "example", "textbook.csv", "-o", "task.csv", cwd=folder, env=env)
+    done = installed.run(
+        program, "synth", "fourbar", "task.csv", "--tasks", 500, "--top", 1, cwd=folder, env=env
+    )
+    header, row = done.stdout.splitlines()
+    assert header.startswith("task,driver,defect,O_x") and ",none," in row
+    return done
+
+
+def test_the_moved_program_synthesises_with_no_compiler(installed, tmp_path):
+    bare = {"PATH": "", "CC": "", "LOCKSTEP_CC": "", "CUDA_VISIBLE_DEVICES": ""}
+    done = check_main_job(installed, installed.prefix / "bin" / "lockstep", tmp_path, **bare)
+    assert "interpreted" in done.stderr and "slower" in done.stderr
+
+
+def test_nothing_installed_points_into_the_checkout(installed):
+    for path in installed.prefix.rglob("*"):
+        if path.suffix in (".cmake", ".pc", ".h"):
+            assert str(ROOT) not in path.read_text() and "first" not in path.parts
+        elif path.is_file() and path.read_bytes()[:4] == b"\x7fELF":
+            assert str(ROOT) not in installed.run("readelf", "-d", path, cwd="/").stdout
+    plugin = "lockstep-mpi.so"
+    assert (installed.prefix / "lib/lockstep" / plugin).exists() == (
+        PROGRAM.parent / plugin
+    ).exists()
+
+
+@pytest.mark.parametrize("library, table", [("liblockstep.so", "-D"), ("liblockstep.a", "-g")])
+def test_libraries_export_the_header_and_nothing_else(installed, library, table):
+    header = (installed.prefix / "include" / "lockstep.h").read_text()
+    declared = set(re.findall(r"^LOCKSTEP_API[^(]*?(\w+)\(", header, re.M))
+    listing = installed.run("nm", table, "--defined-only", library, cwd=installed.libraries).stdout
+    assert set(re.findall(r"^[0-9a-f]+ \w (\S+)", listing, re.M)) == declared
+
+
+def test_the_example_builds_with_cmake(installed, tmp_path):
+    installed.run("cmake", "-S", EXAMPLE, "-B", tmp_path, cwd=tmp_path)
+    installed.run("cmake", "--build", tmp_path, cwd=tmp_path)
+    for program in ("./circles", "./circles_static"):
+        assert set(installed.run(program, cwd=tmp_path, env=UNSET).stdout.splitlines()) == CIRCLES
+
+
+def test_the_example_links_statically_by_pkg_config(installed, tmp_path):
+    flags = installed.run("pkg-config", "--static", "--cflags", "--libs", "lockstep", cwd=tmp_path)
+    words = flags.stdout.replace("-llockstep", "-l:liblockstep.a").split()
+    installed.run("cc", EXAMPLE / "circles.c", *words, cwd=tmp_path)
+    assert set(installed.run("./a.out", cwd=tmp_path, env=UNSET).stdout.splitlines()) == CIRCLES
+
+
+def test_the_header_is_strict_c_and_cpp(installed):
+    header = installed.prefix / "include" / "lockstep.h"
+    for compiler, language, standard in [("cc", "c", "c99"), ("c++", "c++", "c++11")]:
+        flags = f"-std={standard} -Wall -Wextra -pedantic -Werror -fsyntax-only -x {language}"
+        installed.run(compiler, *flags.split(), header, cwd="/")
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="no dpkg-dev")
+def test_the_debian_package_runs(installed, tmp_path):
+    installed.run(
+        "cpack", "--config", PROGRAM.parent / "CPackConfig.cmake", cwd=tmp_path, env=UNSET
+    )
+    (package,) = tmp_path.glob("lockstep_*.deb")
+    assert "libmpc3" in installed.run("dpkg-deb", "-f", package, "Depends", cwd=tmp_path).stdout
+    installed.run("dpkg-deb", "-x", package, "root", cwd=tmp_path)
+    check_main_job(installed, tmp_path / "root/usr/bin/lockstep", tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_pip_installs_the_package_and_the_command(installed, tmp_path, route):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    python = tmp_path / "env/bin/python"
+    source = f"git+file://{ROOT}"
+    if route == "wheel":
+        installed.run(python, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=tmp_path, env=UNSET)
+        (source,) = tmp_path.glob("lockstep-*-py3-none-linux_*.whl")
+    installed.run(python, "-m", "pip", "install", source, cwd=tmp_path, env=UNSET)
+    check_main_job(installed, python.with_name("lockstep"), tmp_path)
+    script = "import lockstep; print(lockstep.System('fourbar').synth('task.csv', top=2).rows)"
+    assert installed.run(python, "-c", script, cwd=tmp_path, env=UNSET).stdout == "2\n"

@@ -1,0 +1,210 @@
+"""The Python package, over the installed library."""
+
+import cmath
+import ctypes
+import importlib
+import os
+import pickle
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+CIRCLE = "variables x, y; parameters r, k; equation x^2 + y^2 = r^2, x*y = k;"
+
+
+@pytest.fixture(scope="module")
+def ls(installed):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(ROOT / "python")
+        for name in ("LOCKSTEP_PREFIX", "LOCKSTEP_CACHE"):
+            patch.setenv(name, installed.environment[name])
+        yield importlib.import_module("lockstep")
+
+
+@pytest.fixture(scope="module")
+def circle(ls):
+    return ls.System(CIRCLE)
+
+
+def assert_circle_roots(found, r, k):
+    total, gap = cmath.sqrt(r * r + 2 * k), cmath.sqrt(r * r - 2 * k)
+    exact = [[(s + d) / 2, (s - d) / 2] for s in (total, -total) for d in (gap, -gap)]
+    assert found.shape == (4, 2)
+    assert abs(found[:, None] - exact).max(axis=2).min(axis=0).max() < 1e-11
+
+
+def test_structures_match_the_compilers(ls, installed, tmp_path):
+    checks = ["#include <lockstep.h>"]
+    for name, kind in vars(ls._library.c).items():
+        if isinstance(kind, int):
+            checks.append(f'_Static_assert(LOCKSTEP_{name} == {kind}, "");')
+        elif isinstance(kind, type) and issubclass(kind, ctypes.Structure):
+            facts = [f"sizeof(lockstep_{name}) == {ctypes.sizeof(kind)}"] + [
+                f"offsetof(lockstep_{name}, {field}) == {getattr(kind, field).offset}"
+                for field, _ in kind._fields_
+            ]
+            checks += [f'_Static_assert({fact}, "");' for fact in facts]
+    assert len(checks) > 150
+    command = ["cc", "-fsyntax-only", "-I", installed.prefix / "include", "-xc", "-"]
+    installed.run(*command, input="\n".join(checks), cwd=tmp_path)
+
+
+def test_a_batch_has_the_closed_form_roots(ls, circle, device):
+    rows = np.random.default_rng(1).normal(size=(50, 2))
+    roots = circle.solve(rows, device=device)
+    for found, (r, k) in zip(roots, rows, strict=True):
+        assert_circle_roots(found, r, k)
+    assert (roots.real_count == 4 * (rows[:, 0] ** 2 > 2 * abs(rows[:, 1]))).all()
+    assert (roots.real.sum(axis=1) == roots.real_count).all() and roots.real.dtype == bool
+    assert (roots.kind == ls.Kind.REGULAR).all() and (roots.multiplicity == 1).all()
+    assert (roots.count == 4).all() and not roots.failed.any() and roots.residual.max() < 1e-14
+    assert (roots.summary.device, roots.summary.roots) == (device, 200)
+    assert circle.solve(rows[::-1], device=device, out=roots) is roots
+    assert_circle_roots(roots[0], *rows[-1])
+
+
+def test_forms_of_parameters(ls, circle):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"k_re": [1], "k_im": [2], "r": [3]})
+    for given in ([3, 1 + 2j], {"k": 1 + 2j, "r": [3, 4]}, frame, "r=3, k=1+2*I"):
+        assert_circle_roots(circle.solve(given)[0], 3, 1 + 2j)
+    assert circle.solve(np.zeros((0, 2))).values.shape == (0, 4, 2)
+    double = ls.System("variables x; equation (x - 1)^2 * (x + 2);").solve()
+    assert sorted(double.multiplicity[double.kind != 0]) == [1, 2]
+    sharp = ls.System("variables x; parameters a; equation x^2 = a;").solve("a=2", digits=40)
+    assert sharp.digits[0, 0, 0, 0].lstrip("-").startswith("1.4142135623730950488016887242096980")
+
+
+@pytest.mark.parametrize("library", ["cupy", "torch"])
+def test_arrays_stay_on_the_gpu(circle, has_gpu, library):
+    if not has_gpu:
+        pytest.skip("no GPU")
+    module = pytest.importorskip(library)
+    rows = np.random.default_rng(2).normal(size=(5000, 2))
+    stream = module.cuda.Stream()
+    with stream if library == "cupy" else module.cuda.stream(stream):
+        given = module.asarray(rows) if library == "cupy" else module.tensor(rows, device="cuda")
+        roots = circle.solve(given * (1 + 0j))
+    assert type(roots.values) is type(given) and roots.values.device == given.device
+    assert int(roots.count.sum()) == 20000 and int(roots.real.sum()) == int(roots.real_count.sum())
+    for i in (0, 4999):
+        assert_circle_roots(np.array(roots[i].tolist()), *rows[i])
+
+
+def test_sympy(ls):
+    sympy = pytest.importorskip("sympy")
+    x, y, r, k = sympy.symbols("x_{1} I r k")
+    equations = [sympy.Eq(x**2 + y**2, r**2), 0.5 * x * y / sympy.sqrt(2) - k * sympy.I / 2]
+    system = ls.System(equations, [x, y], [r, k])
+    assert (system.unknowns, system.parameters) == (("x_1", "I_"), ("r", "k"))
+    assert_circle_roots(system.solve([2, 1])[0], 2, 2**0.5 * 1j)
+    assert ls.System(sympy.Matrix([x - r, y - k]), [x, y]).parameters == ("k", "r")
+    with pytest.raises(ls.InputError, match="cannot read the expression Abs"):
+        ls.System(abs(x) - 1)
+    with pytest.raises(ls.InputError, match="k is neither"):
+        ls.System(equations, [x, y], [r])
+
+
+def test_mistakes_are_exceptions(ls, circle):
+    with pytest.raises(ls.InputError, match=r"<text>:1:\d+.*'z'"):
+        ls.System("variables x; equation x = z;")
+    with pytest.raises(ValueError, match="did you mean 'fourbar'"):
+        ls.System("forbar")
+    for arguments, options, message in [
+        ([[1, 2, 3]], {}, r"shape \(3,\)"),
+        ([[1, np.nan]], {}, "k is not a finite number"),
+        ([{"r": 1}], {}, "no value for the parameter k"),
+        ([], {}, "no values"),
+        ([[1, 2]], {"threads": 2**32 + 1}, "threads must be"),
+        ([[1, 2]], {"disable": ["speed"]}, "disable takes"),
+        ([[[1, 2]] * 2], {"out": circle.solve([3, 1])}, "same system, size"),
+    ]:
+        with pytest.raises(ls.InputError, match=message):
+            circle.solve(*arguments, **options)
+    with pytest.raises(TypeError, match="thread"):
+        circle.solver(thread=1)
+    with pytest.raises(ls.InputError, match="no task"):
+        circle.synth("textbook.csv")
+
+
+def test_incomplete_instances_warn(ls, circle):
+    with pytest.warns(ls.LockstepWarning, match="1 of 1 instances") as caught:
+        assert circle.solve([2, 2], rounds=1).failed[0] > 0
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("listing", ["best", "physical"])
+@pytest.mark.filterwarnings("ignore:.*float_precision")
+def test_synth_gives_the_commands_table(ls, lockstep, listing):
+    pandas = pytest.importorskip("pandas")
+    task = lockstep.write("task.csv", ls.shipped()["textbook.csv"])
+    lockstep("synth", "fourbar", task, "--tasks", 300, "--list", listing, "-o", "designs.csv")
+    expected = pandas.read_csv(task.with_name("designs.csv"), float_precision="round_trip")
+    assert len(expected) > 0
+    for form in (task, pandas.read_csv(task)):
+        designs = ls.System("fourbar").synth(form, tasks=300, list=listing)
+        pandas.testing.assert_frame_equal(
+            pandas.DataFrame(designs), expected, check_dtype=False, check_exact=True
+        )
+
+
+def test_a_design_moves_through_its_task_and_draws_itself(ls):
+    system = ls.System("fourbar")
+    design = system.synth("textbook.csv", tasks=300)[0]
+    motion = design.motion(3000)
+    assert abs(motion.pose[motion.positions, :2] - design.task[:, 1:]).max() < 0.05
+    drawing = ElementTree.fromstring(design._repr_svg_())
+    assert set("OABC12345") <= {element.text for element in drawing.iter()}
+    listed = system.synth([design.task + 1, design.task], list="physical")
+    assert abs(listed["O_x"][listed["task"] == 2] - design["O_x"]).min() < 1e-8
+
+
+def test_ctrl_c_stops_a_call_and_leaves_the_solver_usable(ls):
+    working = threading.Event()
+    solver = ls.System("fourbar").solver(
+        disable=["compiler"], progress=lambda stage, done, total: working.set() if done else None
+    )
+    # This thread can only send the signal if the call has let go of the GIL.
+    threading.Thread(target=lambda: working.wait() and os.kill(os.getpid(), signal.SIGINT)).start()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            solver.synth("textbook.csv", tasks=10**12)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert solver.synth("textbook.csv", tasks=10).summary.instances == 10
+
+
+def test_progress_can_stop_or_raise(ls, circle):
+    with pytest.raises(ls.Cancelled):
+        circle.solve([2, 1], progress=lambda *_: False)
+    with pytest.raises(ZeroDivisionError):
+        circle.solve([2, 1], progress=lambda *_: 1 / 0)
+
+
+def test_threads_share_a_system_and_it_pickles(ls):
+    system = pickle.loads(pickle.dumps(ls.System(CIRCLE)))
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda i: system.solve([5, i], seed=i % 6)[0], range(1, 12)))
+    for k, roots in enumerate(found, 1):
+        assert_circle_roots(roots, 5, k)
+
+
+def test_the_process_is_left_as_it_was(installed, tmp_path):
+    script = f"""
+import os, signal, numpy
+state = lambda: (dict(os.environ), signal.getsignal(signal.SIGINT), numpy.float64(5e-324) * 2 > 0)
+before = state()
+import lockstep
+lockstep.System({CIRCLE!r}).solve([2, 1])
+assert state() == before
+"""
+    done = installed.run("python", "-c", script, cwd=tmp_path)
+    assert done.stdout + done.stderr == ""
+    version = installed.run("python", "-m", "lockstep", "--version", cwd=tmp_path).stdout
+    assert version.startswith("lockstep ")
