@@ -7,8 +7,6 @@
 
 /* Numbers in the product of the blocks' roots. */
 static const double MOST_VALUES = 2e8;
-/* Above this pool hardness, better parameters are worth a search. */
-static const double EASY = 1e4;
 
 typedef struct piece {
     const family *family;
@@ -144,7 +142,7 @@ static bool has_spare_roots(const start_search *s, const piece *whole, const poo
  * result is the same whatever the device. */
 static pool *improve(start_search *s, pool *p) {
     bool short_of_roots = s->report.failed || (uint64_t)p->table->count < s->expected;
-    if (!p->table->count || (!short_of_roots && p->hardness <= EASY))
+    if (!p->table->count || (!short_of_roots && p->hardness <= POOL_EASY))
         return p;
     engine *loud = s->engine;
     s->engine = engine_quiet(s->arena, loud, p->threads);

@@ -14,7 +14,10 @@
 
 enum {
     STATIONS = 4,
-    AUDITIONS = 4,       /* fresh members tried as the start, when the roots are all known */
+    /* Fresh members tried as the start, when the roots are all known. */
+    LEAST_AUDITIONS = 4,
+    MOST_AUDITIONS = 48,
+    AUDITION_PATHS = 1024,
     MOST_SENT = 1 << 18, /* roots in one batch, which bounds its memory */
     ROUNDS = 2, /* another line is a cheaper cure for a failed path than the pivoting round */
     CPU_SLICE = 2048,
@@ -192,12 +195,21 @@ static int patience(const network *w) {
     return (uint64_t)count_of(best) < w->search->expected ? 2 * visits : visits;
 }
 
+/* Hard roots earn more tries, where those are cheap. */
+static int auditions(const pool *known) {
+    int count = known->hardness > POOL_EASY ? AUDITION_PATHS / known->leader_count : 0;
+    return count < LEAST_AUDITIONS  ? LEAST_AUDITIONS
+           : count > MOST_AUDITIONS ? MOST_AUDITIONS
+                                    : count;
+}
+
 static pool *audition(start_search *s, const relay *r, pool *known) {
-    pool *pools[AUDITIONS];
-    for (int k = 0; k < AUDITIONS; k++)
+    pool *pools[MOST_AUDITIONS];
+    int count = auditions(known);
+    for (int k = 0; k < count; k++)
         pools[k] = fresh_pool(s, known, 1);
-    send_leaders(s, r, known, 0, pools, AUDITIONS);
-    for (int k = 0; k < AUDITIONS; k++) {
+    send_leaders(s, r, known, 0, pools, count);
+    for (int k = 0; k < count; k++) {
         bool wins = better(pools[k], known);
         arena_free(wins ? known->arena : pools[k]->arena);
         known = wins ? pools[k] : known;
@@ -206,7 +218,7 @@ static pool *audition(start_search *s, const relay *r, pool *known) {
 }
 
 pool *monodromy_settle(start_search *s, pool *known) {
-    relay r = relay_open(s, known, AUDITIONS * known->leader_count);
+    relay r = relay_open(s, known, auditions(known) * known->leader_count);
     known = audition(s, &r, known);
     arena_free(r.arena);
     return known;
@@ -258,7 +270,7 @@ pool *monodromy_roots(start_search *s, pool *known) {
     for (int k = 0; k < STATIONS; k++)
         if (w.stations[k] != best)
             arena_free(w.stations[k]->arena);
-    if (!quiet)
+    if (!quiet || auditions(best) > LEAST_AUDITIONS)
         best = audition(s, &w.relay, best);
     arena_free(w.relay.arena);
     return best;

@@ -2,7 +2,7 @@
 
 #include "support/text.h"
 
-enum { WORRYING_PERCENT = 5 };
+enum { WORRYING_PERCENT = 20 };
 
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";

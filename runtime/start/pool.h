@@ -5,6 +5,9 @@
 #include "runtime/start/examine.h"
 #include "runtime/start/table.h"
 
+/* Above this hardness, better parameters are worth a search. */
+#define POOL_EASY 1e4
+
 typedef struct pool {
     arena *arena; /* a child of the maker's, which holds the pool and nothing else */
     const examiner *examiner;

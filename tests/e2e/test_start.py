@@ -3,6 +3,7 @@
 import cmath
 import itertools
 import math
+import random
 import re
 from pathlib import Path
 
@@ -235,3 +236,11 @@ def test_counts_need_no_expectation(lockstep, problem, count, seed):
     path = lockstep.write("a.poly", without(problem, r"\nexpect \d+ roots;"))
     result = lockstep("start", path, "--method", "monodromy", "--seed", seed, timeout=1200)
     assert len(block(result)[1]) == count
+
+
+def test_random_arms_have_sixteen_solutions_each(lockstep):
+    header = (PROBLEMS / "sixr-manseur-doty.csv").read_text().splitlines()[0]
+    draw = random.Random(1)
+    rows = [",".join(f"{draw.uniform(-1, 1):.4f}" for _ in range(25)) for _ in range(40)]
+    table = lockstep.write("arms.csv", "\n".join([header, *rows]))
+    assert len(lockstep("solve", "sixr", "--params", table, "--strict").rows) == 40 * 16
