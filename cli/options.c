@@ -45,7 +45,7 @@ bool is_near_miss(const char *typed, const char *name) {
            within_edits(typed, name, length > 3 ? 2 : 1);
 }
 
-static const option *find_option(const command *c, const char *word) {
+const option *options_find(const command *c, const char *word) {
     bool is_long = word[1] == '-';
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 1 + is_long, "="), word + 1 + is_long);
@@ -150,7 +150,7 @@ static void check_output(const command *c, const option *out, const char *const 
 /* Returns the number of further words that the option took. */
 static int take_option(const command *c, char **words) {
     const char *word = words[0], *equals = strchr(word, '=');
-    const option *o = find_option(c, word);
+    const option *o = options_find(c, word);
     const char *attached = word[1] == '-' ? (equals ? equals + 1 : NULL)
                            : word[2]      ? word + 2
                                           : NULL;

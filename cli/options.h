@@ -51,6 +51,9 @@ typedef struct command {
 /* Fills in the options' variables and `arguments` from the words after the command's name. */
 void options_parse(const command *c, char **words, const char *arguments[MOST_ARGUMENTS]);
 
+/* The option that a word such as --top=5 or -o names. Refuses an unknown one. */
+const option *options_find(const command *c, const char *word);
+
 /* The whole command line, ending with NULL. */
 extern char **command_line;
 

@@ -17,7 +17,7 @@ enum { MOST_GPUS = 64 };
 static lockstep_options options;
 static int device, method, mark, gpus[MOST_GPUS];
 static int corrections = -1; /* not given */
-static bool as_written, strict;
+static bool as_written, strict, muted;
 static char *gpu_list, *disable_list;
 static const char *start_path, *summary_path, *incomplete_path;
 
@@ -167,7 +167,12 @@ static void choose_hardware(void) {
 
 static void pass_on_note(void *context, bool is_warning, const char *text) {
     (void)context;
-    (is_warning ? warning : note)("%s", text);
+    if (!muted)
+        (is_warning ? warning : note)("%s", text);
+}
+
+void session_mute(bool mute) {
+    muted = mute;
 }
 
 static bool show_progress(void *context, const char *stage, uint64_t done, uint64_t total) {

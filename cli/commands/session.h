@@ -23,6 +23,8 @@ lockstep_system *session_load(const char *source);
 /* Makes the solver that the options describe. */
 void session_solver(session *s);
 void session_close(session *s);
+/* Drops the library's notes and warnings, for work that repeats part of the run. */
+void session_mute(bool mute);
 
 /* For a run that keeps a ledger. Begin, read the other inputs, open, work, gather, and end. */
 void session_begin(session *s, const char *source);

@@ -3,6 +3,7 @@
 #include "cli/commands/shortlist.h"
 #include "cli/output/designs.h"
 #include "cli/output/inputs.h"
+#include "cli/report/report.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -63,6 +64,7 @@ static bool read_tasks(void *context, uint64_t first, uint64_t count, double *va
 static bool deliver_best(void *context, const lockstep_designs *designs) {
     synth_run *run = context;
     run->ranked += designs_write(&run->style, designs, ledger_write_output);
+    report_keep(designs);
     return !interrupted();
 }
 
@@ -75,6 +77,8 @@ static bool deliver(void *context, const lockstep_designs *designs) {
         deliver_best(run, designs);
     else
         rows = designs_write(&run->style, designs, ledger_write_output);
+    if (job.listing != LOCKSTEP_LIST_BEST)
+        report_keep(designs);
     for (size_t i = 0; i < designs->incomplete_count; i++)
         session_incomplete(tasks_number(&run->tasks, designs->incomplete[i]));
     ledger_commit(designs->first, designs->count, rows, &designs->counts);
@@ -146,7 +150,9 @@ static int finish(synth_run *run) {
     }
     if (save_path)
         tasks_save(&run->tasks, s->solver, &job, run->count, save_path);
-    return session_end(s, run->ranked);
+    bool exported = report_write();
+    int status = session_end(s, run->ranked);
+    return exported ? status : STATUS_FAILED;
 }
 
 static int run_synth(const char *const *arguments) {
@@ -155,12 +161,13 @@ static int run_synth(const char *const *arguments) {
     session_begin(s, arguments[0]);
     s->summary.synthesis = true;
     choose_tasks(&run, arguments[0], arguments[1]);
+    job.listing = listing;
+    report_begin(s, &job, &run.tasks, arguments);
 
     run.style = (designs_style){s->system, &run.tasks, format_for(format, output_path), 0};
     heading h = designs_heading(&run.style);
     session_open(s, output_path, &h);
     run.style.threads = s->threads;
-    job.listing = listing;
     job.candidates = listing == LOCKSTEP_LIST_BEST && ledger_is_divided();
     job.context = &run;
     job.deliver = deliver;
@@ -172,6 +179,7 @@ static int run_synth(const char *const *arguments) {
     require(lockstep_synth(s->solver, &job, &s->summary.work, &error), &error);
 
     int status = ledger_gather(&s->summary) ? finish(&run) : STATUS_FINISHED;
+    report_end();
     release(h.columns.data);
     release(run.names.data);
     tasks_close(&run.tasks);
@@ -193,6 +201,6 @@ const command synth_command = {
     "  lockstep example textbook.csv -o task.csv\n"
     "  lockstep synth fourbar task.csv\n"
     "  lockstep synth fourbar task.csv --tasks 1e6 --min-transmission 20 -o designs.csv\n",
-    {&task_options, &design_options, &result_options, &device_options, &tracking_options,
-     &compiler_options, &start_options, &table_options, &ledger_options},
+    {&task_options, &design_options, &report_options, &result_options, &device_options,
+     &tracking_options, &compiler_options, &start_options, &table_options, &ledger_options},
     run_synth};

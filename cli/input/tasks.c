@@ -73,7 +73,7 @@ static void open_table(reader *r, source *file, decimal_mark mark) {
             r->columns[r->names + i].cell = NO_CELL; /* a list's tasks are exact */
     }
     table_note_unused(&r->table);
-    units_find(&r->table, r->columns, r->names, r->factors);
+    units_find(&r->table, r->columns, r->names, r->factors, r->tasks->unit);
 }
 
 static double read_cell(reader *r, size_t index) {

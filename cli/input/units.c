@@ -74,13 +74,18 @@ static long double find_factor(const table *t, const column *c, bool is_angle,
     return own->size / common->size;
 }
 
-void units_find(const table *t, const column *columns, size_t count, long double *factors) {
+void units_find(const table *t, const column *columns, size_t count, long double *factors,
+                char length_unit[UNIT_BYTES]) {
     const column *first = NULL;
     for (size_t i = 0; i < 2 * count; i++) {
         const column *value = &columns[i % count];
         const unit *of_value = find_unit(value);
         bool is_angle = is_angle_name(value->name) || (of_value && of_value->is_angle);
         factors[i] = find_factor(t, &columns[i], is_angle, &first);
+    }
+    if (first) {
+        const char *name = find_unit(first) ? find_unit(first)->names + 1 : first->unit;
+        snprintf(length_unit, UNIT_BYTES, "%.*s", (int)strcspn(name, "|"), name);
     }
     for (size_t i = 0; i < count; i++) {
         const column *tolerance = &columns[count + i];

@@ -1,0 +1,106 @@
+// The run's data, and what follows from it. The motion was simulated when the page was made.
+
+const run = JSON.parse(byId("data").textContent);
+const { problem, counts } = run;
+const unit = problem.unit ? ` ${problem.unit}` : "";
+const positions = range(problem.positions);
+const ground = problem.links[0];
+const linksOf = joint => problem.links.filter(link => link.joints.includes(joint));
+const jointNamed = name => problem.joints.findIndex(joint => joint.name === name);
+const isSlider = joint => problem.joints[joint].slides;
+
+// A value of a task, or NaN where it has none.
+function cell(task, position, name) {
+  const column = problem.columns.indexOf(name);
+  return (column < 0 ? null : task?.[position * problem.columns.length + column]) ?? NaN;
+}
+
+const pointOf = (task, position) => [cell(task, position, "x"), cell(task, position, "y")];
+const isPoint = p => p.every(Number.isFinite);
+const halfWidth = (position, name) => cell(problem.tolerances, position, name) || 0;
+
+// One sample of a motion, laid out as page.c writes it.
+function readSample(row) {
+  return {
+    input: row[0], transmission: row[1], point: row.slice(2, 4), angle: row[4],
+    places: problem.joints.map((_, j) => row.slice(5 + 3 * j, 7 + 3 * j)),
+    directions: problem.joints.map((_, j) => row[7 + 3 * j]),
+  };
+}
+
+const designs = run.designs.map(given => {
+  const record = JSON.parse(given.files.json), driver = jointNamed(record.driver.joint);
+  const task = given.task.map((value, i) => {
+    const row = record.task.positions[Math.floor(i / problem.columns.length)];
+    return row ? row[problem.columns[i % problem.columns.length]] : value;
+  });
+  return {
+    ...given, record, task, driver, rank: record.design,
+    driverLink: linksOf(driver)[1], frames: given.samples.map(readSample),
+  };
+});
+
+// Between samples.
+function frameAt(design, time) {
+  const before = design.samples[Math.floor(time)], after = design.samples[Math.ceil(time)];
+  const isDirection = i => i > 4 && i % 3 === 1;
+  return readSample(before.map((value, i) =>
+    value + (time % 1) * (isDirection(i) ? wrapped(after[i] - value) : after[i] - value)));
+}
+
+const strokeOf = design => design.frames.slice(0, design.strokeEnd + 1);
+const inputText = (design, value) =>
+  isSlider(design.driver) ? significant(value, 4) + unit : `${fixed(value, 1)}°`;
+
+// A slider's point rides on its block, so it is no point of its guide.
+const fixedJoints = link => link.joints.filter(j => !isSlider(j) || linksOf(j)[0] !== link);
+
+// A point of a link and the link's direction, at a frame.
+function linkPose(link, frame) {
+  const slider = link.joints.find(isSlider);
+  const own = fixedJoints(link).sort((a, b) => ground.joints.includes(b) - ground.joints.includes(a));
+  const at = frame.places[own[0] ?? slider];
+  if (slider !== undefined) return { at, angle: frame.directions[slider] };
+  return { at, angle: heading(minus(frame.places[own[1] ?? own[0]], at)) };
+}
+
+// Where a point that the link holds at the first position has gone.
+function carried(design, link, frame, p) {
+  if (link === ground) return p;
+  const first = linkPose(link, design.frames[0]), now = linkPose(link, frame);
+  return plus(now.at, polar(distance(p, first.at), heading(minus(p, first.at)) + now.angle - first.angle));
+}
+
+// The links whose angle or travel is a column of the task, as in function generation.
+const gauges = problem.links.filter(link => link.column >= 0).map(link => ({
+  link, name: problem.columns[link.column],
+  slider: link.joints.find(j => isSlider(j) && linksOf(j)[1] === link && linksOf(j)[0] === ground),
+})).sort((a, b) => a.link.column - b.link.column);
+
+// The gauge's column at every sample.
+function gaugeValues(design, { link, name, slider }) {
+  const first = design.frames[0];
+  let value = cell(design.task, 0, name), angle = linkPose(link, first).angle;
+  return design.frames.map(frame => {
+    if (slider !== undefined) {
+      const moved = minus(frame.places[slider], first.places[slider]);
+      const along = polar(1, first.directions[slider]);
+      return value + moved[0] * along[0] + moved[1] * along[1];
+    }
+    const turn = wrapped(linkPose(link, frame).angle - angle);
+    angle += turn;
+    return (value += turn);
+  });
+}
+
+const state = {
+  design: designs.find(design => design.rank === run.chosen) ?? designs[0],
+  order: designs, // as the table is sorted
+  time: 0, // in samples
+  span: "stroke",
+  fit: designs.length ? "linkage" : "task",
+  playing: false,
+};
+
+const lastSample = () =>
+  state.span === "stroke" ? state.design.strokeEnd : state.design.frames.length - 1;
