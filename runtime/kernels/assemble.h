@@ -83,8 +83,7 @@ DEVICE void assemble(const machine *m, const assemble_arguments *a, uint64_t ite
     double error;
     const root_record none = {0, 0, 0, 0, {0, 0}};
     root_record root = none;
-    if (candidate_load(m, x, &error, &a->from, instance, slot) &&
-        !candidate_excluded(m, x, error, &a->from, instance))
+    if (candidate_root(m, x, &error, &a->from, instance, slot))
         root = inspect(m, x, error, &a->from, instance);
     if (root.kind && !(root.residual <= MOST_RESIDUAL)) {
         atomic_add(&a->counters->rejected, 1);

@@ -6,9 +6,9 @@
 #include "found.h"
 #include "lane.h"
 
-/* Fills in x and its relative error. Returns false if one of its paths gave no root. */
-DEVICE bool candidate_load(const machine *m, number *x, double *error, const found *f,
-                           uint32_t instance, uint32_t candidate) {
+/* The root of the candidate's orbit that was tracked. False if one of its paths gave none. */
+DEVICE bool candidate_gather(const machine *m, number *x, double *error, const found *f,
+                             uint32_t instance, uint32_t candidate) {
     (void)m;
     const int32_t *paths = f->candidates + (uint64_t)candidate * (SHAPE(BLOCKS) + 1);
     *error = 0;
@@ -24,7 +24,14 @@ DEVICE bool candidate_load(const machine *m, number *x, double *error, const fou
         const uint64_t path = instance * block->paths + (uint32_t)paths[place.block];
         x[i] = block->ends[path * block->unknowns + place.index];
     }
-    const int image = paths[SHAPE(BLOCKS)];
+    return true;
+}
+
+/* From that root to the candidate's own. */
+DEVICE void candidate_move(const machine *m, number *x, double *error, const found *f,
+                           uint32_t instance, uint32_t candidate) {
+    (void)m;
+    const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
         number images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
         RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
@@ -39,6 +46,14 @@ DEVICE bool candidate_load(const machine *m, number *x, double *error, const fou
         }
         *error *= growth;
     }
+}
+
+/* Fills in x and its relative error. Returns false if one of its paths gave no root. */
+DEVICE bool candidate_load(const machine *m, number *x, double *error, const found *f,
+                           uint32_t instance, uint32_t candidate) {
+    if (!candidate_gather(m, x, error, f, instance, candidate))
+        return false;
+    candidate_move(m, x, error, f, instance, candidate);
     return true;
 }
 
@@ -52,6 +67,18 @@ DEVICE bool candidate_excluded(const machine *m, const number *x, double error, 
     EACH (k, SHAPE(EXCLUSIONS))
         excluded |= !(gaps[2 * k].re > (1e-13 + 16 * error) * gaps[2 * k + 1].re);
     return excluded;
+}
+
+/* As candidate_load, and false too if the root is excluded. A symmetry keeps the exclusions, so
+ * that is judged on the tracked root: an image's magnified error would hide roots that are merely
+ * near an exclusion. */
+DEVICE bool candidate_root(const machine *m, number *x, double *error, const found *f,
+                           uint32_t instance, uint32_t candidate) {
+    if (!candidate_gather(m, x, error, f, instance, candidate) ||
+        candidate_excluded(m, x, *error, f, instance))
+        return false;
+    candidate_move(m, x, error, f, instance, candidate);
+    return SHAPE(IMAGES) == 1 || !candidate_excluded(m, x, 0, f, instance);
 }
 
 #endif

@@ -55,8 +55,7 @@ DEVICE void sift(const machine *m, const sift_arguments *a, uint64_t item) {
         tally(a->tally, item, TALLY_DEGENERATE_TASKS);
     number x[ROOM(UNKNOWNS)];
     double error;
-    if (flawed || !candidate_load(m, x, &error, &a->ends, index, candidate) ||
-        candidate_excluded(m, x, error, &a->ends, index)) {
+    if (flawed || !candidate_root(m, x, &error, &a->ends, index, candidate)) {
         tally(a->tally, item, TALLY_NO_ROOT);
         return;
     }
