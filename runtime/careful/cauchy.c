@@ -58,7 +58,7 @@ static bool go_round(circle *c, int most_turns) {
     int budget = t->steps + 40 * c->per_turn;
     double first_error = settle(t);
     take_sample(c);
-    for (c->turns = 1; c->turns <= most_turns; c->turns++, budget += 10 * c->per_turn) {
+    for (c->turns = 1; c->turns <= most_turns; c->turns++, budget += (t->narrow ? 40 : 10) * c->per_turn) {
         double error = 0;
         for (int k = 1; k <= c->per_turn; k++) {
             double complex goal = origin + I * (2 * M_PI * c->count / c->per_turn);

@@ -20,7 +20,9 @@ typedef struct search {
     long *column_shift;
     int *row_weight; /* a further power of two, which moves the minima that are not solutions */
     double complex *plane;
-    bool wide; /* the Jacobian's kernel has more than one direction to choose from */
+    mpc_ptr last_step, ratio; /* to a few digits */
+long order; /* what the last ratio suggested */
+bool wide; /* the Jacobian's kernel has more than one direction to choose from */
 } search;
 
 static search prepare(arena *a, const subject *about, const path_end *end, int bits) {
@@ -39,7 +41,9 @@ static search prepare(arena *a, const subject *about, const path_end *end, int b
                 .matrix = precise_vector(a, rows * (n + 1), bits),
                 .normal = precise_vector(a, n * (n + 1), bits),
                 .row_shift = NEW(a, long, rows),
-                .row_weight = NEW(a, int, rows),
+                .last_step = precise_vector(a, n, 32),
+.ratio = precise_vector(a, 1, 32),
+.row_weight = NEW(a, int, rows),
                 .column_shift = NEW(a, long, n),
                 .plane = NEW(a, double complex, n)};
     member_values(a, about->member, s.parameters, bits);
@@ -97,7 +101,7 @@ static void subtract_product(search *s, mpc_ptr result, mpc_srcptr x, mpc_srcptr
 
 /* Solves (J* J + residual^2) step = J* r, negated on both sides. The matrix is Hermitian and
  * definite, so its upper triangle is enough and needs no pivoting. */
-static void descend(search *s, double residual) {
+static void find_step(search *s, double residual) {
     int n = s->n, width = n + 1;
     for (int i = 0; i < n; i++)
         for (int j = i; j <= n; j++) {
@@ -124,7 +128,32 @@ static void descend(search *s, double residual) {
             subtract_product(s, row + n, ratio, s->normal + j * width + n);
         }
         mpc_div_fr(row + n, row + n, mpc_realref(row + k), MPC_RNDNN);
-        mpc_sub(s->offset + k, s->offset + k, row + n, MPC_RNDNN);
+        }
+}
+
+/* Steps towards a k-fold curve shrink by 1 - 1/k each time, so k of them at once arrive. Returns
+ * that k if the last two ratios agree on it, and otherwise 1. */
+static long guess_order(search *s) {
+    int n = s->n, longest = 0;
+    mpc_srcptr step = s->normal + n;
+    for (int j = 1; j < n; j++)
+        if (precise_log2(step + j * (n + 1)) > precise_log2(step + longest * (n + 1)))
+            longest = j;
+    mpc_div(s->ratio, step + longest * (n + 1), s->last_step + longest, MPC_RNDNN);
+    for (int j = 0; j < n; j++)
+        mpc_set(s->last_step + j, step + j * (n + 1), MPC_RNDNN);
+    double complex order = 1 / (1 - precise_round(s->ratio));
+    long nearest = cabs(order) < 1e4 ? lround(creal(order)) : 1;
+    nearest = nearest > 1 && cabs(order - (double)nearest) < 0.05 ? nearest : 1;
+    bool agreed = nearest == s->order;
+    s->order = agreed ? 1 : nearest;
+    return agreed ? nearest : 1;
+}
+
+static void advance(search *s, long times) {
+    for (int j = 0; j < s->n; j++) {
+        mpc_mul_si(s->spare, s->normal + j * (s->n + 1) + s->n, times, MPC_RNDNN);
+        mpc_sub(s->offset + j, s->offset + j, s->spare, MPC_RNDNN);
     }
 }
 
@@ -135,7 +164,7 @@ static bool stays_near(const search *s) {
     return true;
 }
 
-static bool reaches(search *s, random_state *r, double goal) {
+static bool reaches(search *s, random_state *r, double goal, bool hasty) {
     for (int j = 0; j < s->n; j++) {
         s->plane[j] = random_complex(r);
         mpc_set_dc(s->offset + j, ldexp(1, -DISTANCE_BITS) * random_complex(r), MPC_RNDNN);
@@ -153,19 +182,24 @@ static bool reaches(search *s, random_state *r, double goal) {
             best = residual;
             idle = 0;
         }
-        descend(s, residual);
+        find_step(s, residual);
+long times = hasty ? guess_order(s) : 1;
+advance(s, times);
+idle -= times > 1 && idle == 0 ? PATIENCE : 0;
     }
     return false;
 }
 
 bool lies_on_curve(arena *a, const subject *about, const path_end *end, int multiplicity) {
     arena *scratch = arena_child(a);
-    int goal = DISTANCE_BITS * multiplicity + about->effort.accuracy - 50;
+    /* The constant in that bound is as small as the data are finely tuned. */
+int slack = about->effort.accuracy - 64;
+int goal = DISTANCE_BITS * multiplicity + slack * (multiplicity < 4 ? multiplicity : 4) + 40;
     search s = prepare(scratch, about, end, 2 * goal + 32);
     random_state r = random_stream(0, "hyperplanes");
     bool found = false;
     for (int k = 0; k < (s.wide ? TRIES : 2) && !found; k++)
-        found = reaches(&s, &r, -goal);
+        found = reaches(&s, &r, -goal, k % 2 == 0);
     arena_free(scratch);
     return found;
 }

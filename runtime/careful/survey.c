@@ -5,17 +5,21 @@
 
 enum { BLOCK = 8, WAVE = 4096, STRICTEST = 2, TALLEST = 600, FEW_PATHS = 400 };
 
+/* Data that is finely tuned, to `fineness` bits, can hide features as fine as a few of its powers. */
 effort effort_for(const careful *c, const member *m, double spread, uint64_t count, bool thorough) {
-    double height = fmin(TALLEST, fmax(spread, fmax(c->height, m->height)));
+    double fineness = fmax(spread, fmax(m->exact_height, c->rounded ? 0 : c->height));
+    double excess = fmax(0, fineness - 10);
+    double height = fmin(TALLEST, fmax(fineness + 2 * excess, fmax(c->height, m->height)));
     double depth = spread;
     if (count <= FEW_PATHS)
-        depth = fmax(depth, fmax(m->exact_height, c->rounded && !thorough ? 0 : c->height));
+        depth = fmax(fineness, thorough ? c->height : 0);
     depth = fmin(fmax(26, depth + 14), 900);
+    double allowance = thorough ? 3e7 / (double)(count + 8) : 2e4;
     return (effort){.least_time = depth * M_LN2,
-                    .full_time = fmin(depth + 200, 950) * M_LN2,
-                    .allowance = thorough ? 4e7 / (double)(count + 8) : 2e4,
+                    .full_time = fmin(depth + 200 + 4 * excess, 950) * M_LN2,
+                    .allowance = allowance * (1 + fmin(excess, 100) / 4),
                     .accuracy = 90 + (int)height,
-                    .polish = 72 + (int)height,
+                    .polish = 72 + (int)fmin(height, fmax(fineness, fmax(c->height, m->height))),
                     .most_turns = count < 1000 ? (int)count : 1000};
 }
 

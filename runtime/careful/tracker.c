@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_ITERATIONS = 4, MOST_REJECTIONS = 40 };
+enum { MOST_ITERATIONS = 6, MOST_STRAIN = 8, MOST_TROUBLES = 3, MOST_REJECTIONS = 40 };
 
 static const double TOLERANCE = 1.5e-3;
 static const double CONTRACTION = 0.03; /* of Newton's corrections, that steps aim at */
@@ -66,6 +66,8 @@ static void choose_chart(tracker *t, double slack) {
             w->does->normalise(w, j);
             w->does->keep(w, NULL);
             history_normalise(&t->past, h, j);
+if (t->narrow)
+valley_normalise(t->valley, h, j);
         }
 }
 
@@ -75,25 +77,44 @@ typedef struct correction {
     double strain; /* the prediction's error over what steps aim at */
 } correction;
 
-/* Newton's method must contract at once, or it may be heading for another path. */
+/* How much the inverse of the Jacobian has changed since the probe was noted, in any coordinate. */
+static double probe_change(tracker *t) {
+    double largest = 0;
+    for (int j = 0; j < t->past.coordinates; j++) {
+        double complex now = t->newton->probe[j];
+        largest = fmax(largest, modulus(now - t->spare[j]) / (modulus(now) + t->weights[j]));
+    }
+    return largest;
+}
+
+/* The prediction must lie where the equations are nearly linear, or Newton's method may be heading
+ * for another path. Either a quick contraction or a steady Jacobian shows that. In a narrow valley
+ * only the second does, as a small correction across it is followed by a larger one along it. */
 static correction correct(tracker *t, double complex time, double aim) {
     newton *w = t->newton;
-    w->does->set_rho(w, cexp(-time));
-    weigh(t);
+    if (t->narrow)
+valley_set_time(t->valley, time, w);
+else
+w->does->set_rho(w, cexp(-time));
+weigh(t);
     correction c = {0};
-    double previous = 0, contraction = CONTRACTION * sqrt(t->tolerance / TOLERANCE);
-    for (int k = 0; k < MOST_ITERATIONS; k++) {
+    double first = 0, previous = 0, contraction = CONTRACTION * sqrt(t->tolerance / TOLERANCE);
+    for (int k = 0; k < MOST_ITERATIONS * (1 + t->narrow); k++) {
         double size = tracker_iterate(t, w, k ? PROBE_SAME : PROBE_WEIGHTED);
-        double noise = isfinite(size) ? w->roundoff * norm(t, w->probe) : INFINITY;
-        c.noisy = !(size > 1e3 * noise);
-        if (k == 0)
-            c.strain = size / aim;
-        if (!isfinite(size) || c.strain > 8)
+        double noise = isfinite(size) ? 4 * w->roundoff * norm(t, w->probe) : INFINITY;
+        c.noisy = !(size > 250 * noise);
+        c.strain = fmax(c.strain, size / aim);
+        if (k == 0) {
+            first = size;
+            memcpy(t->spare, w->probe, (size_t)t->past.coordinates * sizeof *t->spare);
+        } else if (k == 1 && size > noise) {
+            c.strain = fmax(c.strain, fmin(size / first, probe_change(t)) / contraction);
+        }
+        if (!(c.strain <= MOST_STRAIN))
             return c;
-        c.converged = size <= 4 * noise || (k > 0 && size <= contraction * previous);
-        if (k == 1 && size > 4 * noise)
-            c.strain = fmax(c.strain, size / previous / contraction);
-        if (c.converged || (k > 0 && size > 0.3 * previous))
+        c.converged = size <= noise || (k > 0 && size <= contraction * fmin(first, previous) &&
+(!t->narrow || size < 0x1p-50 / norm(t, w->probe)));
+        if (c.converged || (k > 2 && size > 0.3 * previous))
             return c;
         previous = size;
     }
@@ -104,7 +125,9 @@ static void accept(tracker *t, double complex time, bool circling) {
     newton *w = t->newton;
     w->does->keep(w, t->spare);
     history_add(&t->past, time, w, t->spare);
-    t->speed = norm(t, w->tangent);
+    if (t->narrow)
+valley_add(t->valley, time, w);
+t->speed = norm(t, w->tangent);
     t->condition = norm(t, w->probe);
     t->steps++;
     if (!circling)
@@ -112,14 +135,18 @@ static void accept(tracker *t, double complex time, bool circling) {
     weigh(t);
 }
 
+/* Rounding errors over what can be borne. In a valley that is far less than its width. */
 static double noise_on(const tracker *t, int rung, double condition) {
+if (t->narrow)
+return exp2(2 * log2(condition) + 64 - ladder_bits(rung));
     return ldexp(condition, -ladder_bits(rung)) / (NOISE_LIMIT * t->tolerance / TOLERANCE);
 }
 
 bool tracker_begin(tracker *t, const double complex *root, double angle, int strictness) {
     const homotopy *h = t->ladder.system;
-    t->tolerance = TOLERANCE * pow(0.03, strictness);
-    t->work = t->ideal = t->steps = t->past.count = t->rung = 0;
+    t->narrow = false;
+t->tolerance = TOLERANCE * pow(0.03, strictness);
+    t->work = t->ideal = t->troubles = t->steps = t->past.count = t->rung = 0;
     for (int j = 0; j < h->coordinates; j++)
         t->spare[j] = j < h->unknowns ? root[j] : 1;
     for (int k = 0; k < h->groups; k++)
@@ -145,34 +172,75 @@ bool tracker_begin(tracker *t, const double complex *root, double angle, int str
 
 /* The step that would have been right, moved on a little the way that it has been going. */
 static void plan_step(tracker *t, double length, double growth, double most_growth) {
-    double ideal = length * fmin(growth, 4);
+    /* With many points, a step's error owes more to the steps before it than to its own length. */
+if (t->narrow) {
+t->step = fmin(LONGEST_STEP, length * fmin(most_growth, sqrt(0.8 * growth)));
+return;
+}
+double ideal = length * fmin(growth, 4);
     double trend = t->ideal > 0 ? fmax(0.7, fmin(1.3, sqrt(ideal / t->ideal))) : 1;
     t->step = fmin(LONGEST_STEP, fmin(0.95 * ideal * trend, most_growth * length));
     t->ideal = ideal;
 }
 
-bool tracker_step(tracker *t, double complex goal, bool circling) {
-    double reach = tracker_reach(t);
-    if (t->rung && noise_on(t, t->rung - 1, t->condition) < 0.01 * reach &&
-        t->steps >= t->held_until)
+/* Returns the power of the step that the prediction's error goes with. */
+static int predict(tracker *t, double complex time, bool circling) {
+    if (t->narrow && t->valley->count >= 2 * HISTORY_POINTS) {
+        t->work += 8e4;
+        valley_predict(t->valley, time, t->newton);
+        return t->valley->count;
+    }
+    bool powers = !circling && !t->narrow && fabs(creal(tracker_time(t))) > 2;
+    history_predict(&t->past, time, powers, t->factors, t->shifts);
+    t->newton->does->move(t->newton, t->factors, t->shifts);
+    return 2 * t->past.count;
+}
+
+/* Short steps that keep failing on an ill-conditioned path are the sign of a valley. */
+static void note_rejection(tracker *t, int rejections) {
+    t->troubles += t->condition > 1e7 && t->step < 0.1;
+    if (!t->narrow && t->troubles >= MOST_TROUBLES) {
+        if (!t->valley)
+            t->valley = valley_create(t->ladder.arena, t->past.coordinates);
+        t->valley->count = 0;
+        t->narrow = true;
+    }
+    /* Old points far behind, or spoilt by rounding, would now do more harm than good. */
+    if (rejections % 6 == 5 && t->past.count > 1)
+        t->past.count--;
+    if (rejections % 3 == 2 && t->narrow && t->valley->count > 2 * HISTORY_POINTS)
+        t->valley->count -= 2;
+}
+
+static void relax(tracker *t) {
+    if (t->narrow && t->condition < 1e5) {
+        t->narrow = false;
+        t->troubles = 0;
+    }
+    if (t->rung && t->steps >= t->held_until &&
+        noise_on(t, t->rung - 1, t->condition) < 0.01 * tracker_reach(t))
         change_rung(t, t->rung - 1);
+}
+
+bool tracker_step(tracker *t, double complex goal, bool circling) {
+    relax(t);
     double complex now = tracker_time(t);
-    double distance = cabs(goal - now);
+    double reach = tracker_reach(t), distance = cabs(goal - now);
     for (int rejections = 0; rejections < MOST_REJECTIONS; rejections++) {
         double length = distance / ceil(distance / t->step - 0.1);
         bool arrives = !(length > 0 && length < distance);
         double complex time = arrives ? goal : now + (goal - now) * (length / distance);
         if (t->step < 1e-13 * (1 + cabs(now)))
             return false;
-        history_predict(&t->past, time, !circling && fabs(creal(now)) > 2, t->factors, t->shifts);
-        t->newton->does->move(t->newton, t->factors, t->shifts);
+        length = cabs(time - now);
+        int order = predict(t, time, circling);
         correction c = correct(t, time, t->tolerance * reach);
-        double order = 2 * t->past.count, growth = pow(c.strain, -1 / order);
+        double growth = pow(c.strain, -1.0 / order);
         bool blurred = c.converged && noise_on(t, t->rung, norm(t, t->newton->probe)) > reach;
         blurred |= isinf(c.strain) && t->rung < RUNG_MPC; /* perhaps out of range */
         if (c.converged && !blurred) {
             accept(t, time, circling);
-            plan_step(t, cabs(time - now), growth, rejections ? 1 : 2);
+            plan_step(t, length, growth, rejections ? 1 : t->narrow ? 1.25 : 2);
             return true;
         }
         if (blurred || (c.noisy && rejections % 4 == 3)) {
@@ -180,11 +248,10 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
                 return false;
             change_rung(t, t->rung + 1);
         }
-        if (!blurred)
-            t->step = cabs(time - now) * fmax(0.25, fmin(0.8 * growth, 0.6));
-        /* Old points far behind, or spoilt by rounding, would now do more harm than good. */
-        if (rejections % 6 == 5 && t->past.count > 1)
-            t->past.count--;
+        if (!blurred) {
+            t->step = length * fmax(0.25, fmin(0.8 * growth, 0.6));
+            note_rejection(t, rejections);
+        }
     }
     return false;
 }
@@ -192,6 +259,10 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
 bookmark tracker_mark(arena *a, const tracker *t) {
     bookmark b = {*t, precise_vector(a, (size_t)t->past.coordinates, t->newton->bits)};
     b.state.past.trails = COPY(a, t->past.trails, t->past.coordinates);
+if (t->narrow) {
+b.state.valley = valley_create(a, t->past.coordinates);
+valley_copy(b.state.valley, t->valley);
+}
     t->newton->does->move(t->newton, NULL, NULL);
     t->newton->does->get_precise(t->newton, b.point);
     return b;
@@ -202,6 +273,9 @@ void tracker_return(tracker *t, const bookmark *b) {
     *t = b->state;
     t->ladder = now.ladder;
     t->work = now.work;
+t->valley = now.valley;
+if (t->narrow)
+valley_copy(t->valley, b->state.valley);
     t->past.trails = now.past.trails;
     memcpy(t->past.trails, b->state.past.trails, (size_t)t->past.coordinates * sizeof(trail));
     t->newton->does->set_precise(t->newton, b->point);

@@ -3,12 +3,16 @@
 #define RUNTIME_CAREFUL_TRACKER_H
 
 #include "runtime/careful/history.h"
+#include "runtime/careful/valley.h"
 
 typedef struct tracker {
     ladder ladder;
     int rung;
     newton *newton; /* of that rung; it keeps the current point */
     history past;
+valley *valley; /* made on first need */
+bool narrow; /* the path is in a valley */
+int troubles; /* rejected steps that point to one */
     int *chart; /* [groups]: the coordinate that is held at 1 */
     /* [coordinates]. Errors are relative to |x| + 1 in the unknowns, so they are relative to itself
      * in a homogenising coordinate, however small that gets. */
@@ -19,7 +23,7 @@ typedef struct tracker {
     double condition;   /* and of the probe */
     double work;        /* so far on this path, in about nanoseconds */
     int steps;
-    int held_until; /* the step before which the precision is not lowered */
+int held_until; /* the step before which the precision is not lowered */
     double complex *factors, *shifts, *spare;
 } tracker;
 
