@@ -23,6 +23,8 @@ void evaluate_precise_function(operation op, mpc_ptr result, mpc_srcptr a, mpc_s
 /* `count` zeros that are cleared with the arena. Element i is `vector + i`. */
 mpc_ptr precise_vector(arena *a, size_t count, mpfr_prec_t bits);
 double complex precise_round(mpc_srcptr z);
+/* About log2 of the modulus, however large or small; -infinity for zero. */
+double precise_log2(mpc_srcptr z);
 
 /* An expression without inputs, worked out with spare digits and then rounded. */
 double complex evaluate_constant(arena *a, const graph *g, node n);

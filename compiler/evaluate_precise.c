@@ -1,5 +1,7 @@
 #include "compiler/evaluate.h"
 
+#include <math.h>
+
 enum { CONSTANT_BITS = 256 };
 
 struct precise_evaluator {
@@ -136,4 +138,15 @@ double complex evaluate_constant(arena *a, const graph *g, node n) {
     double complex result = precise_round(value);
     arena_free(scratch);
     return result;
+}
+
+static double real_log2(mpfr_srcptr x) {
+    if (mpfr_regular_p(x))
+        return (double)mpfr_get_exp(x);
+    return mpfr_zero_p(x) ? -INFINITY : INFINITY;
+}
+
+double precise_log2(mpc_srcptr z) {
+    double re = real_log2(mpc_realref(z)), im = real_log2(mpc_imagref(z));
+    return re > im ? re : im;
 }

@@ -5,6 +5,7 @@
 #include "compiler/denominators.h"
 #include "compiler/derive.h"
 #include "compiler/evaluate.h"
+#include "compiler/units.h"
 #include "support/random.h"
 #include "support/text.h"
 
@@ -62,24 +63,29 @@ static void require_every_unknown(arena *a, const model *m, const family *f) {
                           absent);
 }
 
-/* Powers of two that bring the terms of each value to about 1 where every input is about 1, so that
- * no equation drowns another in their sum. `g` is a scratch graph. */
-static double *balancing_factors(arena *a, graph *g, const node *values, int count,
-                                 const family *f) {
-    node *sizes = NEW(a, node, count);
-    derive_sizes(g, sizes, values, count, NULL);
-    const program *p = program_build(a, g, sizes, count);
-    double complex *inputs = NEW(a, double complex, f->unknowns + f->parameters);
-    double complex *results = NEW(a, double complex, count);
+/* The powers of two that bring the terms of each value to about 1, so that no equation drowns
+ * another in their sum. The parameters are taken to be about 1, and the unknowns about their units.
+ * `g` is the scratch graph of `d`. */
+static long *balancing_shifts(arena *a, graph *g, const degrees *d, const family *f) {
     random_state r = random_stream(0, "balance");
-    for (int i = 0; i < f->unknowns + f->parameters; i++)
-        inputs[i] = M_SQRT1_2 * random_phase(&r);
-    evaluate_double(p, results, inputs, inputs + f->unknowns, NULL,
-                    NEW(a, double complex, p->slot_count));
-    double *factors = NEW(a, double, count);
-    for (int i = 0; i < count; i++)
-        factors[i] = isnormal(creal(results[i])) ? ldexp(1, -ilogb(creal(results[i]))) : 1;
-    return factors;
+    mpc_ptr point = precise_vector(a, (size_t)f->unknowns, UNITS_BITS);
+    mpc_ptr parameters = precise_vector(a, (size_t)f->parameters, UNITS_BITS);
+    for (int k = 0; k < f->parameters; k++)
+        mpc_set_dc(parameters + k, M_SQRT1_2 * random_phase(&r), MPC_RNDNN);
+    double *units = NEW(a, double, f->unknowns);
+    if (d->expanded)
+        units_fit(a, units, f->unknowns, g, d->expanded, d->count, parameters);
+    for (int v = 0; v < f->unknowns; v++)
+        mpc_set_d(point + v, d->expanded ? units[v] : 1, MPC_RNDNN);
+    node *sizes = NEW(a, node, d->count);
+    derive_sizes(g, sizes, d->values, d->count, NULL);
+    mpc_ptr results = precise_vector(a, (size_t)d->count, 64);
+    evaluate_precise(precise_create(a, program_build(a, g, sizes, d->count), 64), results, point,
+                     parameters, NULL);
+    long *shifts = NEW(a, long, d->count);
+    for (int i = 0; i < d->count; i++)
+        shifts[i] = fabs(precise_log2(results + i)) < 1e5 ? 1 - (long)precise_log2(results + i) : 0;
+    return shifts;
 }
 
 /* The equations of highest degree, each plus a random combination of the rest, keep every isolated
@@ -89,9 +95,10 @@ static void square_up(arena *a, family *f, const node *polynomials) {
     graph *own = graph_create(a);
     node *copies = NEW(a, node, count);
     graph_import(own, copies, f->graph, polynomials, count, NULL);
-    const double *factors = balancing_factors(a, own, copies, count, f);
+    const degrees *d = degrees_create(a, own, copies, count, f->unknowns);
+    const long *shifts = balancing_shifts(a, own, d, f);
     int *degree = NEW(a, int, count);
-    degrees_in(degrees_create(a, own, copies, count, f->unknowns), degree, NULL, 0);
+    degrees_in(d, degree, NULL, 0);
     int *leaders = NEW(a, int, f->unknowns);
     for (int i = 0; i < f->unknowns; i++) {
         for (int j = 1; j < count; j++)
@@ -104,8 +111,10 @@ static void square_up(arena *a, family *f, const node *polynomials) {
         for (int j = 0; j < count; j++) {
             if (degree[j] < 0 && j != leaders[i])
                 continue;
-            double complex weight = factors[j] * (j == leaders[i] ? 1 : random_complex(&r));
-            node part = graph_mul(f->graph, graph_double(f->graph, weight), polynomials[j]);
+            node weight = graph_power(f->graph, graph_integer(f->graph, 2), shifts[j]);
+            if (j != leaders[i])
+                weight = graph_mul(f->graph, weight, graph_double(f->graph, random_complex(&r)));
+            node part = graph_mul(f->graph, weight, polynomials[j]);
             sum = graph_add(f->graph, sum, part);
         }
         f->equations[i] = sum;

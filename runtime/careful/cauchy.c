@@ -58,12 +58,13 @@ static bool go_round(circle *c, int most_turns) {
     int budget = t->steps + 40 * c->per_turn;
     double first_error = settle(t);
     take_sample(c);
-    for (c->turns = 1; c->turns <= most_turns; c->turns++, budget += (t->narrow ? 40 : 10) * c->per_turn) {
+    for (c->turns = 1; c->turns <= most_turns;
+         c->turns++, budget += (t->narrow ? 40 : 10) * c->per_turn) {
         double error = 0;
         for (int k = 1; k <= c->per_turn; k++) {
             double complex goal = origin + I * (2 * M_PI * c->count / c->per_turn);
             while (tracker_time(t) != goal)
-                if (t->steps > budget || !tracker_step(t, goal, true))
+                if (t->steps > budget || tracker_exhausted(t) || !tracker_step(t, goal, true))
                     return false;
             if (k == c->per_turn)
                 error = first_error + settle(t);
@@ -155,15 +156,26 @@ static ending judge(const circle *c, const effort *e, mpc_srcptr mean, double er
     return END_SINGULAR;
 }
 
+/* Most circles that are too wide show it at low accuracy, so the accuracy is raised in stages. */
 static ending integrate(circle *c, const effort *e, limit *end) {
     tracker *t = c->tracker;
-    double goal = -e->accuracy - 12;
-    int rung = ladder_rung_for(log2(c->condition) - goal + 4);
-    newton *w = ladder_rung(&t->ladder, rung > t->rung ? rung : t->rung);
-    mpc_ptr mean = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
-    if (transform(c, mean, w->bits) > log2(1e-4 * tracker_reach(t)) || !refine(c, w, goal))
+    mpc_ptr mean = precise_vector(c->arena, (size_t)c->coordinates, 64);
+    if (transform(c, mean, 64) > log2(1e-3 * tracker_reach(t)))
         return END_FAILED;
-    return judge(c, e, mean, fmax(transform(c, mean, w->bits), goal + 4), end);
+    for (int bits = 64;; bits *= 2) {
+        bool last = 3 * bits > 2 * e->accuracy;
+        double goal = -(last ? e->accuracy + 12 : bits);
+        int rung = ladder_rung_for(log2(c->condition) - goal + 4);
+        newton *w = ladder_rung(&t->ladder, rung > t->rung ? rung : t->rung);
+        if (!refine(c, w, goal))
+            return END_FAILED;
+        mean = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
+        double error = fmax(transform(c, mean, w->bits), goal + 4);
+        if (last)
+            return judge(c, e, mean, error, end);
+        if (error > goal + 12)
+            return END_FAILED;
+    }
 }
 
 ending cauchy_integrate(tracker *t, const effort *e, int most_turns, limit *end) {

@@ -21,8 +21,8 @@ typedef struct search {
     int *row_weight; /* a further power of two, which moves the minima that are not solutions */
     double complex *plane;
     mpc_ptr last_step, ratio; /* to a few digits */
-long order; /* what the last ratio suggested */
-bool wide; /* the Jacobian's kernel has more than one direction to choose from */
+    long order;               /* what the last ratio suggested */
+    bool wide;                /* the Jacobian's kernel has more than one direction to choose from */
 } search;
 
 static search prepare(arena *a, const subject *about, const path_end *end, int bits) {
@@ -42,8 +42,8 @@ static search prepare(arena *a, const subject *about, const path_end *end, int b
                 .normal = precise_vector(a, n * (n + 1), bits),
                 .row_shift = NEW(a, long, rows),
                 .last_step = precise_vector(a, n, 32),
-.ratio = precise_vector(a, 1, 32),
-.row_weight = NEW(a, int, rows),
+                .ratio = precise_vector(a, 1, 32),
+                .row_weight = NEW(a, int, rows),
                 .column_shift = NEW(a, long, n),
                 .plane = NEW(a, double complex, n)};
     member_values(a, about->member, s.parameters, bits);
@@ -128,7 +128,7 @@ static void find_step(search *s, double residual) {
             subtract_product(s, row + n, ratio, s->normal + j * width + n);
         }
         mpc_div_fr(row + n, row + n, mpc_realref(row + k), MPC_RNDNN);
-        }
+    }
 }
 
 /* Steps towards a k-fold curve shrink by 1 - 1/k each time, so k of them at once arrive. Returns
@@ -183,9 +183,9 @@ static bool reaches(search *s, random_state *r, double goal, bool hasty) {
             idle = 0;
         }
         find_step(s, residual);
-long times = hasty ? guess_order(s) : 1;
-advance(s, times);
-idle -= times > 1 && idle == 0 ? PATIENCE : 0;
+        long times = hasty ? guess_order(s) : 1;
+        advance(s, times);
+        idle -= times > 1 && idle == 0 ? PATIENCE : 0;
     }
     return false;
 }
@@ -193,8 +193,8 @@ idle -= times > 1 && idle == 0 ? PATIENCE : 0;
 bool lies_on_curve(arena *a, const subject *about, const path_end *end, int multiplicity) {
     arena *scratch = arena_child(a);
     /* The constant in that bound is as small as the data are finely tuned. */
-int slack = about->effort.accuracy - 64;
-int goal = DISTANCE_BITS * multiplicity + slack * (multiplicity < 4 ? multiplicity : 4) + 40;
+    int slack = about->effort.accuracy - 64;
+    int goal = DISTANCE_BITS * multiplicity + slack * (multiplicity < 4 ? multiplicity : 4) + 40;
     search s = prepare(scratch, about, end, 2 * goal + 32);
     random_state r = random_stream(0, "hyperplanes");
     bool found = false;

@@ -2,7 +2,7 @@
  * settle to rational numbers, the valuations. They say which end to expect. */
 #include "runtime/careful/endgame.h"
 
-enum { MOST_STEPS = 20000, MOST_GROUPS = MODEL_MAX_UNKNOWNS };
+enum { MOST_GROUPS = MODEL_MAX_UNKNOWNS };
 
 static const double LAST_TIME = 690; /* rho must be a double */
 static const double READING_INTERVAL = 1.5;
@@ -131,7 +131,7 @@ ending endgame_follow(tracker *t, const effort *e, limit *end) {
     schedule next = {2, cauchy_earliest(e), 3, 8, INFINITY};
     end->grew = false;
     double complex goal = CMPLX(LAST_TIME, cimag(tracker_time(t)));
-    while (t->steps < MOST_STEPS && tracker_time(t) != goal && tracker_step(t, goal, false)) {
+    while (!tracker_exhausted(t) && tracker_time(t) != goal && tracker_step(t, goal, false)) {
         double time = creal(tracker_time(t));
         if (time >= next.landing && t->speed < 0.05) {
             if (ends_regularly(t, end))

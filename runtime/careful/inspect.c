@@ -6,6 +6,8 @@ enum { MOST_ITERATIONS = 10 };
 
 static const double DATA_ROUNDOFF = 0x1p-49; /* of numbers that were printed from doubles */
 
+static const double LEAST_ERROR = 1e-300;
+
 struct inspector {
     arena *arena;
     const subject *subject;
@@ -65,7 +67,7 @@ static bool estimate_errors(inspector *in, double *error) {
     for (int j = 0; j < in->unknowns; j++) {
         double size = modulus(w->point[j]), step = modulus(w->correction[j]);
         in->sensitivity[j] = modulus(w->probe[j]);
-        double noise = margin * (in->sensitivity[j] + size + leak * in->weights[j]);
+        double noise = margin * (in->sensitivity[j] + size + leak * in->weights[j]) + LEAST_ERROR;
         error[j] = noise + step;
         settled &= step <= noise || step <= wanted * size;
     }
@@ -154,18 +156,16 @@ static double evaluate_tests(inspector *in, const path_end *end) {
     const subject *s = in->subject;
     newton *w = ladder_rung(&in->tests, in->rung);
     double blur = s->member->any_rounded || s->careful->rounded ? DATA_ROUNDOFF : 0;
-    w->does->set(w, end->value);
-    w->does->keep(w, NULL);
-    w->does->move(w, NULL, end->remainder);
+    newton_copy_point(in->arena, w, current(in));
     w->does->keep(w, NULL);
     w->does->evaluate(w, in->at, 2 * w->system->rows);
     for (int j = 0; j < in->unknowns; j++) {
-        double error = end->error[j] + blur * in->sensitivity[j] + 0x1p-104 * modulus(w->point[j]);
+        double error = end->error[j] + blur * in->sensitivity[j];
         in->shifts[j] = 64 * error * in->phases[j];
     }
     w->does->move(w, NULL, in->shifts);
     w->does->evaluate(w, in->beside, w->system->rows);
-    return fmax(blur, fmax(64 * w->roundoff, 0x1p-100));
+    return fmax(blur, 64 * w->roundoff);
 }
 
 static bool all_vanish(const inspector *in, int first, int count, double roundoff) {
@@ -198,8 +198,8 @@ static double residual_on(inspector *in, int rung, const double complex *value) 
 
 static void apply_tests(inspector *in, path_end *end) {
     const family *f = in->subject->careful->family;
-    read_value(in, end);
     double roundoff = evaluate_tests(in, end);
+    read_value(in, end);
     int row = f->check_count;
     end->rejected = false;
     for (int k = 0; k < f->pole_count; k++)

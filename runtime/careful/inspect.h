@@ -9,7 +9,8 @@
 typedef struct path_end {
     uint64_t path;
     ending ending;
-    bool rejected; /* a pole, excluded, or a root of the squared system alone */
+    bool exhausted; /* it failed for want of work, so that smaller steps would not help */
+    bool rejected;  /* a pole, excluded, or a root of the squared system alone */
     double residual;
     double complex *value, *remainder; /* their sum has twice the digits */
     double *error;

@@ -24,18 +24,21 @@ newton *ladder_rung(ladder *l, int rung) {
     return l->rungs[rung];
 }
 
-newton *ladder_carry(ladder *l, int from, int to) {
-    newton *source = ladder_rung(l, from), *w = ladder_rung(l, to);
-    if (!from || !to) {
-        w->does->set(w, source->point);
-        return w;
+void newton_copy_point(arena *a, newton *to, const newton *from) {
+    if (to->bits == DBL_MANT_DIG || from->bits == DBL_MANT_DIG) {
+        to->does->set(to, from->point);
+        return;
     }
-    arena *scratch = arena_child(l->arena);
-    mpc_ptr point = precise_vector(scratch, (size_t)l->system->coordinates, source->bits);
-    source->does->get_precise(source, point);
-    w->does->set_precise(w, point);
+    arena *scratch = arena_child(a);
+    mpc_ptr point = precise_vector(scratch, (size_t)from->system->coordinates, from->bits + 24);
+    from->does->get_precise(from, point);
+    to->does->set_precise(to, point);
     arena_free(scratch);
-    return w;
+}
+
+newton *ladder_carry(ladder *l, int from, int to) {
+    newton_copy_point(l->arena, ladder_rung(l, to), ladder_rung(l, from));
+    return l->rungs[to];
 }
 
 double weighted_distance(const double complex *x, const double complex *y, const double *weights,
@@ -52,15 +55,4 @@ double weighted_distance(const double complex *x, const double complex *y, const
 
 double weighted_norm(const double complex *vector, const double *weights, int count) {
     return weighted_distance(vector, NULL, weights, count);
-}
-
-static double real_log2(mpfr_srcptr x) {
-    if (mpfr_regular_p(x))
-        return (double)mpfr_get_exp(x);
-    return mpfr_zero_p(x) ? -INFINITY : INFINITY;
-}
-
-double precise_log2(mpc_srcptr z) {
-    double re = real_log2(mpc_realref(z)), im = real_log2(mpc_imagref(z));
-    return re > im ? re : im;
 }

@@ -52,6 +52,8 @@ newton *newton_twofold(arena *a, const homotopy *h, const member *m, const doubl
 newton *newton_precise(arena *a, const homotopy *h, const member *m, const double complex *extras,
                        int bits);
 
+void newton_copy_point(arena *a, newton *to, const newton *from);
+
 /* Rising precisions, each made on first need. Paths climb no higher than RUNG_TOP. */
 enum { RUNG_DOUBLE, RUNG_TWOFOLD, RUNG_MPC, RUNG_TOP = 8, LADDER_RUNGS = 16 };
 enum { TWOFOLD_BITS = 102 };
@@ -78,8 +80,5 @@ static inline double modulus(double complex z) {
 double weighted_norm(const double complex *vector, const double *weights, int count);
 double weighted_distance(const double complex *x, const double complex *y, const double *weights,
                          int count);
-
-/* About log2 of the modulus, however large or small; -infinity for zero. */
-double precise_log2(mpc_srcptr z);
 
 #endif

@@ -1,6 +1,6 @@
 #include "runtime/careful/start_system.h"
 
-#include "runtime/careful/linear.h"
+#include "support/linear.h"
 
 /* A degree in one group can be lower than it seems even where the total degree is not. */
 static void find_degrees(arena *a, start_system *s, const careful *c, const direct_plan *plan) {

@@ -5,11 +5,13 @@
 
 enum { BLOCK = 8, WAVE = 4096, STRICTEST = 2, TALLEST = 600, FEW_PATHS = 400 };
 
-/* Data that is finely tuned, to `fineness` bits, can hide features as fine as a few of its powers. */
+/* Data that is finely tuned, to `fineness` bits, can hide features as fine as a few of its powers.
+ */
 effort effort_for(const careful *c, const member *m, double spread, uint64_t count, bool thorough) {
     double fineness = fmax(spread, fmax(m->exact_height, c->rounded ? 0 : c->height));
-    double excess = fmax(0, fineness - 10);
-    double height = fmin(TALLEST, fmax(fineness + 2 * excess, fmax(c->height, m->height)));
+    double excess = fmin(100, fmax(0, fineness - 10));
+    double digits = fmax(fineness, fmax(c->height, m->height));
+    double height = fmin(TALLEST, fmax(fineness + 2 * excess, digits));
     double depth = spread;
     if (count <= FEW_PATHS)
         depth = fmax(fineness, thorough ? c->height : 0);
@@ -17,9 +19,10 @@ effort effort_for(const careful *c, const member *m, double spread, uint64_t cou
     double allowance = thorough ? 3e7 / (double)(count + 8) : 2e4;
     return (effort){.least_time = depth * M_LN2,
                     .full_time = fmin(depth + 200 + 4 * excess, 950) * M_LN2,
-                    .allowance = allowance * (1 + fmin(excess, 100) / 4),
+                    .allowance = allowance * (1 + excess / 4),
                     .accuracy = 90 + (int)height,
-                    .polish = 72 + (int)fmin(height, fmax(fineness, fmax(c->height, m->height))),
+                    .polish =
+                        72 + (int)(c->family->squared ? height + excess : fmin(height, digits)),
                     .most_turns = count < 1000 ? (int)count : 1000};
 }
 
@@ -57,6 +60,7 @@ static void work_on_block(arena *a, void *context, size_t block) {
         s->start(a, s->source, end->path, root);
         if (tracker_begin(t, root, s->angle, w->strictness))
             end->ending = endgame_follow(t, &s->subject->effort, &found);
+        end->exhausted = tracker_exhausted(t);
         if (end->ending == END_REGULAR || end->ending == END_SINGULAR)
             inspect_limit(in, end, &found);
         engine_progress(a, s->engine, "paths", w->strictness ? s->paths : end->path, s->paths);
@@ -130,7 +134,7 @@ static void track_again(arena *a, survey *s, const bool *suspect, int strictness
     int kept = 0;
     for (int k = 0; k < s->count; k++) {
         path_end end = s->ends[k];
-        if (suspect[k]) {
+        if (suspect[k] && !end.exhausted) {
             end.ending = END_FAILED;
             *APPEND(a, w.tasks, w.count) = end;
         } else {

@@ -7,6 +7,7 @@ enum { MOST_ITERATIONS = 6, MOST_STRAIN = 8, MOST_TROUBLES = 3, MOST_REJECTIONS 
 static const double TOLERANCE = 1.5e-3;
 static const double CONTRACTION = 0.03; /* of Newton's corrections, that steps aim at */
 static const double NOISE_LIMIT = 1e-5; /* of rounding errors, relative to the reach */
+static const double MOST_WORK = 2e6;    /* on one path, in iterations at double precision */
 static const double LONGEST_STEP = 12, EARLIEST_TIME = -650;
 
 tracker *tracker_create(arena *a, const homotopy *h, const member *m,
@@ -38,12 +39,18 @@ double tracker_reach(const tracker *t) {
     return fmin(1, fmax(10 * t->speed, exp(-creal(tracker_time(t)))));
 }
 
+static double iteration_cost(const homotopy *h) {
+    return 200 + 1.5 * h->tape->count + h->unknowns * h->unknowns * (5 + h->unknowns / 3.0);
+}
+
+bool tracker_exhausted(const tracker *t) {
+    return t->work > MOST_WORK * iteration_cost(t->ladder.system);
+}
+
 double tracker_iterate(tracker *t, newton *w, probe_kind kind) {
-    const homotopy *h = w->system;
-    double cost = 200 + 1.5 * h->tape->count + h->unknowns * h->unknowns * (5 + h->unknowns / 3.0);
-    t->work += cost * (w->bits == DBL_MANT_DIG   ? 1
-                       : w->bits == TWOFOLD_BITS ? 6
-                                                 : 50 + w->bits / 6.0);
+    t->work += iteration_cost(w->system) * (w->bits == DBL_MANT_DIG   ? 1
+                                            : w->bits == TWOFOLD_BITS ? 6
+                                                                      : 50 + w->bits / 6.0);
     return w->does->iterate(w, t->chart, t->weights, kind) ? norm(t, w->correction) : INFINITY;
 }
 
@@ -66,8 +73,8 @@ static void choose_chart(tracker *t, double slack) {
             w->does->normalise(w, j);
             w->does->keep(w, NULL);
             history_normalise(&t->past, h, j);
-if (t->narrow)
-valley_normalise(t->valley, h, j);
+            if (t->narrow)
+                valley_normalise(t->valley, h, j);
         }
 }
 
@@ -93,15 +100,16 @@ static double probe_change(tracker *t) {
 static correction correct(tracker *t, double complex time, double aim) {
     newton *w = t->newton;
     if (t->narrow)
-valley_set_time(t->valley, time, w);
-else
-w->does->set_rho(w, cexp(-time));
-weigh(t);
+        valley_set_time(t->valley, time, w);
+    else
+        w->does->set_rho(w, cexp(-time));
+    weigh(t);
     correction c = {0};
     double first = 0, previous = 0, contraction = CONTRACTION * sqrt(t->tolerance / TOLERANCE);
     for (int k = 0; k < MOST_ITERATIONS * (1 + t->narrow); k++) {
         double size = tracker_iterate(t, w, k ? PROBE_SAME : PROBE_WEIGHTED);
-        double noise = isfinite(size) ? 4 * w->roundoff * norm(t, w->probe) : INFINITY;
+        double condition = isfinite(size) ? norm(t, w->probe) : INFINITY;
+        double noise = 4 * w->roundoff * condition;
         c.noisy = !(size > 250 * noise);
         c.strain = fmax(c.strain, size / aim);
         if (k == 0) {
@@ -112,8 +120,9 @@ weigh(t);
         }
         if (!(c.strain <= MOST_STRAIN))
             return c;
-        c.converged = size <= noise || (k > 0 && size <= contraction * fmin(first, previous) &&
-(!t->narrow || size < 0x1p-50 / norm(t, w->probe)));
+        c.converged = size <= noise ||
+                      (k > 0 && size <= contraction * fmin(first, previous) &&
+                       (t->narrow ? size * condition < 0x1p-50 : size * size * condition < 0.01));
         if (c.converged || (k > 2 && size > 0.3 * previous))
             return c;
         previous = size;
@@ -126,8 +135,8 @@ static void accept(tracker *t, double complex time, bool circling) {
     w->does->keep(w, t->spare);
     history_add(&t->past, time, w, t->spare);
     if (t->narrow)
-valley_add(t->valley, time, w);
-t->speed = norm(t, w->tangent);
+        valley_add(t->valley, time, w);
+    t->speed = norm(t, w->tangent);
     t->condition = norm(t, w->probe);
     t->steps++;
     if (!circling)
@@ -137,15 +146,15 @@ t->speed = norm(t, w->tangent);
 
 /* Rounding errors over what can be borne. In a valley that is far less than its width. */
 static double noise_on(const tracker *t, int rung, double condition) {
-if (t->narrow)
-return exp2(2 * log2(condition) + 64 - ladder_bits(rung));
+    if (t->narrow)
+        return exp2(2 * log2(condition) + 64 - ladder_bits(rung));
     return ldexp(condition, -ladder_bits(rung)) / (NOISE_LIMIT * t->tolerance / TOLERANCE);
 }
 
 bool tracker_begin(tracker *t, const double complex *root, double angle, int strictness) {
     const homotopy *h = t->ladder.system;
     t->narrow = false;
-t->tolerance = TOLERANCE * pow(0.03, strictness);
+    t->tolerance = TOLERANCE * pow(0.03, strictness);
     t->work = t->ideal = t->troubles = t->steps = t->past.count = t->rung = 0;
     for (int j = 0; j < h->coordinates; j++)
         t->spare[j] = j < h->unknowns ? root[j] : 1;
@@ -173,11 +182,11 @@ t->tolerance = TOLERANCE * pow(0.03, strictness);
 /* The step that would have been right, moved on a little the way that it has been going. */
 static void plan_step(tracker *t, double length, double growth, double most_growth) {
     /* With many points, a step's error owes more to the steps before it than to its own length. */
-if (t->narrow) {
-t->step = fmin(LONGEST_STEP, length * fmin(most_growth, sqrt(0.8 * growth)));
-return;
-}
-double ideal = length * fmin(growth, 4);
+    if (t->narrow) {
+        t->step = fmin(LONGEST_STEP, length * fmin(most_growth, sqrt(0.8 * growth)));
+        return;
+    }
+    double ideal = length * fmin(growth, 4);
     double trend = t->ideal > 0 ? fmax(0.7, fmin(1.3, sqrt(ideal / t->ideal))) : 1;
     t->step = fmin(LONGEST_STEP, fmin(0.95 * ideal * trend, most_growth * length));
     t->ideal = ideal;
@@ -196,6 +205,21 @@ static int predict(tracker *t, double complex time, bool circling) {
     return 2 * t->past.count;
 }
 
+/* Steps fail however short they are if the point that they leave is not quite on the path. */
+static void settle_again(tracker *t) {
+    newton *w = t->newton;
+    w->does->move(w, NULL, NULL);
+    w->does->set_rho(w, cexp(-tracker_time(t)));
+    double travelled = 0, size = INFINITY;
+    for (int k = 0; k < MOST_ITERATIONS; k++)
+        travelled += size = tracker_iterate(t, w, PROBE_WEIGHTED);
+    if (!(travelled < t->tolerance * tracker_reach(t) && size <= 1e-3 * travelled))
+        return;
+    t->past.count = 0;
+    w->does->keep(w, t->spare);
+    history_add(&t->past, tracker_time(t), w, t->spare);
+}
+
 /* Short steps that keep failing on an ill-conditioned path are the sign of a valley. */
 static void note_rejection(tracker *t, int rejections) {
     t->troubles += t->condition > 1e7 && t->step < 0.1;
@@ -205,6 +229,8 @@ static void note_rejection(tracker *t, int rejections) {
         t->valley->count = 0;
         t->narrow = true;
     }
+    if (rejections == 8)
+        settle_again(t);
     /* Old points far behind, or spoilt by rounding, would now do more harm than good. */
     if (rejections % 6 == 5 && t->past.count > 1)
         t->past.count--;
@@ -259,10 +285,10 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
 bookmark tracker_mark(arena *a, const tracker *t) {
     bookmark b = {*t, precise_vector(a, (size_t)t->past.coordinates, t->newton->bits)};
     b.state.past.trails = COPY(a, t->past.trails, t->past.coordinates);
-if (t->narrow) {
-b.state.valley = valley_create(a, t->past.coordinates);
-valley_copy(b.state.valley, t->valley);
-}
+    if (t->narrow) {
+        b.state.valley = valley_create(a, t->past.coordinates);
+        valley_copy(b.state.valley, t->valley);
+    }
     t->newton->does->move(t->newton, NULL, NULL);
     t->newton->does->get_precise(t->newton, b.point);
     return b;
@@ -273,9 +299,9 @@ void tracker_return(tracker *t, const bookmark *b) {
     *t = b->state;
     t->ladder = now.ladder;
     t->work = now.work;
-t->valley = now.valley;
-if (t->narrow)
-valley_copy(t->valley, b->state.valley);
+    t->valley = now.valley;
+    if (t->narrow)
+        valley_copy(t->valley, b->state.valley);
     t->past.trails = now.past.trails;
     memcpy(t->past.trails, b->state.past.trails, (size_t)t->past.coordinates * sizeof(trail));
     t->newton->does->set_precise(t->newton, b->point);

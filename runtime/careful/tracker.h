@@ -10,10 +10,10 @@ typedef struct tracker {
     int rung;
     newton *newton; /* of that rung; it keeps the current point */
     history past;
-valley *valley; /* made on first need */
-bool narrow; /* the path is in a valley */
-int troubles; /* rejected steps that point to one */
-    int *chart; /* [groups]: the coordinate that is held at 1 */
+    valley *valley; /* made on first need */
+    bool narrow;    /* the path is in a valley */
+    int troubles;   /* rejected steps that point to one */
+    int *chart;     /* [groups]: the coordinate that is held at 1 */
     /* [coordinates]. Errors are relative to |x| + 1 in the unknowns, so they are relative to itself
      * in a homogenising coordinate, however small that gets. */
     double *weights;
@@ -23,7 +23,7 @@ int troubles; /* rejected steps that point to one */
     double condition;   /* and of the probe */
     double work;        /* so far on this path, in about nanoseconds */
     int steps;
-int held_until; /* the step before which the precision is not lowered */
+    int held_until; /* the step before which the precision is not lowered */
     double complex *factors, *shifts, *spare;
 } tracker;
 
@@ -46,6 +46,9 @@ double tracker_reach(const tracker *t);
 /* One Newton iteration on any rung, counted as work. Returns the norm of the correction, which is
  * infinite if there is none. */
 double tracker_iterate(tracker *t, newton *w, probe_kind kind);
+
+/* Whether the path has had all the work that one may have. */
+bool tracker_exhausted(const tracker *t);
 
 /* A place on a path to come back to. */
 typedef struct bookmark {

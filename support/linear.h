@@ -1,6 +1,6 @@
 /* Small dense systems that are known to be well conditioned. */
-#ifndef RUNTIME_CAREFUL_LINEAR_H
-#define RUNTIME_CAREFUL_LINEAR_H
+#ifndef SUPPORT_LINEAR_H
+#define SUPPORT_LINEAR_H
 
 #include <complex.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/careful/linear.h"
+#include "support/linear.h"
 
 void linear_solve(double complex *matrix, int n) {
     int width = n + 1;
