@@ -4,6 +4,7 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -125,8 +126,8 @@ arena *engine_arena(engine *e) {
 }
 
 double engine_compiling(engine *e, double seconds) {
-    uint64_t total = e->compile_microseconds += (uint64_t)(seconds * 1e6);
-    return (double)total / 1e6;
+    uint64_t more = (uint64_t)(seconds * 1e6);
+    return (double)(atomic_fetch_add(&e->compile_microseconds, more) + more) / 1e6;
 }
 
 double engine_clock(void) {
