@@ -1,6 +1,5 @@
 /* Solves one instance from nothing. */
-#include "runtime/careful/start_system.h"
-#include "runtime/careful/survey.h"
+#include "runtime/careful/offload.h"
 
 enum { MOST_ROUTES = 3 };
 
@@ -18,7 +17,7 @@ static survey *take_route(arena *a, engine *e, const subject *about, const direc
                   .start = start_system_root,
                   .source = start,
                   .exhaustive = true};
-    survey_add(s, 0, s->paths, NULL, NULL, true);
+    offload_paths(s, start);
     return s;
 }
 

@@ -71,13 +71,15 @@ static homotopy *local_homotopy(sharpening *s, const double complex *near) {
     return h;
 }
 
-static bool refine_singular(sharpening *s, int bits, int multiplicity) {
+/* On a curve it leads to a neighbour of the point, so it must begin within its last digits. */
+static bool refine_singular(sharpening *s, int bits, const lockstep_root *root) {
     int n = s->n;
     random_state r = random_stream(0, "sharpen");
     double complex *near = NEW(s->arena, double complex, n), *scaled = COPY(s->arena, near, n);
     limit end = {.point = precise_vector(s->arena, (size_t)n, DBL_MANT_DIG)};
-    effort e = {.least_time = INFINITY, .accuracy = bits, .most_turns = multiplicity + 8};
-    for (int closeness = 12; closeness <= 44 && bits <= DEEPEST_CAUCHY; closeness += 16) {
+    effort e = {.least_time = INFINITY, .accuracy = bits, .most_turns = root->multiplicity + 8};
+    int first = root->kind == LOCKSTEP_NONISOLATED ? 50 : 18;
+    for (int closeness = first; closeness <= 50 && bits <= DEEPEST_CAUCHY; closeness += 16) {
         for (int j = 0; j < n; j++) {
             near[j] = s->value[j] + ldexp(s->weights[j], -closeness) * random_complex(&r);
             scaled[j] = near[j] / s->weights[j];
@@ -89,7 +91,7 @@ static bool refine_singular(sharpening *s, int bits, int multiplicity) {
             mpc_mul_2si(end.point + j, end.point + j, ilogb(s->weights[j]), MPC_RNDNN);
             near[j] = precise_round(end.point + j);
         }
-        if (weighted_distance(near, s->value, s->weights, n) > 1e-14)
+        if (weighted_distance(near, s->value, s->weights, n) > 1e-13)
             continue;
         s->point = end.point;
         for (int j = 0; j < n; j++)
@@ -152,9 +154,8 @@ bool careful_sharpen(arena *a, const careful *c, const char **parts, const insta
     double wanted = digits * log2(10) + 8, bits = fmax(wanted + 24, 100);
     bool reached = false;
     for (int k = 0; k < MOST_RAISES && !reached && s.member->finite; k++) {
-        if (root->kind == LOCKSTEP_NONISOLATED ||
-            !(root->kind == LOCKSTEP_REGULAR ? refine_regular(&s, (int)bits)
-                                             : refine_singular(&s, (int)bits, root->multiplicity)))
+        if (!(root->kind == LOCKSTEP_REGULAR ? refine_regular(&s, (int)bits)
+                                             : refine_singular(&s, (int)bits, root)))
             break;
         reached = shortfall(&s, wanted) <= 0;
         bits += shortfall(&s, wanted) + 24;

@@ -64,7 +64,12 @@ LARGE_AND_SMALL = [
         "a - 3; b - a^2 - 1; c - b^2 - 1; d - c^2 - 1; e - d^2 - 1; f - e^2 - 1",
         (1, 1, 1, 1),
     ),
-    Case("farther_real_root", "p, q, r", "p*q + r^2; q - 500*p*r + r^2 + 2; p^3 + q^2 + r - 1", (10, 10, 4, 10)),
+    Case(
+        "farther_real_root",
+        "p, q, r",
+        "p*q + r^2; q - 500*p*r + r^2 + 2; p^3 + q^2 + r - 1",
+        (10, 10, 4, 10),
+    ),
     Case("extreme_units", "x, y", "1e-200*x^2 + 1e200*y^2 - 5; x*y - 2", (4, 4, 4, 4)),
     Case("wilkinson", "x", WILKINSON, (20, 20, 20, 20)),
     Case("high_degree", "x", "x^100 - 2", (100, 100, 2, 100)),
@@ -76,8 +81,16 @@ LARGE_AND_SMALL = [
     Case("tiny_power", "x", "x - a^10", (1, 1, 1, 1), "a=1e-10"),
     Case("slow_divergence", "x", "a*x^9 + x - 1", (1, 1, 1, 1), "a=0"),
     Case("slowly_far", "x", "a*x^9 + x - 1", (9, 9, 1, 9), "a=1e-24"),
-    Case("member_of_different_scale", "u, v", "a*u^2 + b*v^2 - 5; c*u*v + d*u - 2", (4, 4, 2, 4), "a=2e-18,b=3e14,c=0.01,d=1e-9"),
-    Case("nearly_parallel_member", "x, y", "x + y - 1; x + k*y - 2", (1, 1, 1, 1), "k=1.000000000001"),
+    Case(
+        "member_of_different_scale",
+        "u, v",
+        "a*u^2 + b*v^2 - 5; c*u*v + d*u - 2",
+        (4, 4, 2, 4),
+        "a=2e-18,b=3e14,c=0.01,d=1e-9",
+    ),
+    Case(
+        "nearly_parallel_member", "x, y", "x + y - 1; x + k*y - 2", (1, 1, 1, 1), "k=1.000000000001"
+    ),
 ]
 
 CLOSE_AND_MULTIPLE = [
@@ -113,7 +126,13 @@ CURVES = [
     Case("line_and_point", "x, y", "(x - y)*(x - 1); (x - y)*(y - 2)", (1, 1, 1, 1), curve=True),
     Case("double_line", "x, y", "(x - y)^2*(x - 1); (x - y)^2*(y - 2)", (1, 1, 1, 1), curve=True),
     Case("embedded_point", "x, y", "x^2; x*y", (0, 0, 0, 0), curve=True),
-    Case("circle_and_double", "x, y", "(x^2 + y^2 - 1)*(x - 2)^2; (x^2 + y^2 - 1)*(y - 3)", (1, 0, 1, 2), curve=True),
+    Case(
+        "circle_and_double",
+        "x, y",
+        "(x^2 + y^2 - 1)*(x - 2)^2; (x^2 + y^2 - 1)*(y - 3)",
+        (1, 0, 1, 2),
+        curve=True,
+    ),
     Case("point_near_line", "x, y", "y*(x - 1); y*(y - 1e-9)", (1, 1, 1, 1), curve=True),
     Case("same_twice", "x, y", "x^2 + y^2 - 1; 2*x^2 + 2*y^2 - 2", (0, 0, 0, 0), curve=True),
     Case("triple_parabola", "x, y", "(y - x^2)^3; (y - x^2)^3*(x + 1)", (0, 0, 0, 0), curve=True),
@@ -122,11 +141,23 @@ CURVES = [
     Case("twisted_cubic", "x, y, z", "x*z - y^2; y - x^2; z - x*y", (0, 0, 0, 0), curve=True),
     Case("cyclic_4", "a, b, c, d", CYCLIC_4, (0, 0, 0, 0), curve=True),
     Case("vanishing_member", "x, y", "k*(x - 1); x + y", (0, 0, 0, 0), "k=0", curve=True),
-    Case("one_circle_twice", "x, y", "x^2 + y^2 - 1; (x - a)^2 + y^2 - r", (0, 0, 0, 0), "a=0,r=1", curve=True),
+    Case(
+        "one_circle_twice",
+        "x, y",
+        "x^2 + y^2 - 1; (x - a)^2 + y^2 - r",
+        (0, 0, 0, 0),
+        "a=0,r=1",
+        curve=True,
+    ),
 ]
 
 EXTRA_EQUATIONS_AND_POLES = [
-    Case("three_circles", "x, y", "x^2 + y^2 - 25; (x - 6)^2 + y^2 - 25; x^2 + (y - 8)^2 - 25", (1, 1, 1, 1)),
+    Case(
+        "three_circles",
+        "x, y",
+        "x^2 + y^2 - 25; (x - 6)^2 + y^2 - 25; x^2 + (y - 8)^2 - 25",
+        (1, 1, 1, 1),
+    ),
     Case("common_factor", "x", "x^4 - 1; x^6 - 1", (2, 2, 2, 2)),
     Case("nearly_consistent", "x", "x - 4; x - 4 - 1e-12", (0, 0, 0, 0)),
     Case("unequal_units", "x, y", "1e12*(x - 1); 1e-12*(y - 2); x*y - 2", (1, 1, 1, 1)),
