@@ -45,6 +45,8 @@ static inline ball step(operation op, ball a, ball b) {
 /* Fills in the nodes that are free of unknowns. */
 static void evaluate_fixed(arena *a, const graph *g, ball *balls, const node *list, int count,
                            const double complex *parameters) {
+    if (count == 0)
+        return;
     const program *p = program_build(a, g, list, count);
     double complex *values = NEW(a, double complex, count);
     evaluate_double(p, values, NULL, parameters, NULL, NEW(a, double complex, p->slot_count));
