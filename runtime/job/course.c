@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-/* A job of fewer paths is too small for a pilot; one of fewer still gets the last round's opinion
- * of every path that diverged. */
-enum { PILOT_PATHS = 10000, PILOT_INSTANCES = 12, THOROUGH_PATHS = 2000 };
+/* A job of fewer paths or instances is too small for a pilot. Up to STRICT_PATHS, every end that
+ * double precision leaves with under eight digits goes to the last round. */
+enum { PILOT_PATHS = 3000, PILOT_INSTANCES = 12, STRICT_PATHS = 10000 };
 
 /* The last round takes about as long for one path as the first does for so many on a CPU core, or
  * on a GPU. It always runs if it should take no longer than the rest, or than a few seconds. */
@@ -65,13 +65,13 @@ course *course_create(lockstep_solver *solver, const job *j) {
     double paths = (double)j->count * l->paths;
     c->piloted =
         paths >= PILOT_PATHS && j->count >= PILOT_INSTANCES && !o->steps && !o->corrections;
-    c->thorough = paths <= THOROUGH_PATHS;
+    c->diverging = paths >= PILOT_PATHS && (o->steps || o->corrections);
     c->routes = NEW(a, route, l->part_count);
     for (int part = 0; part < l->part_count; part++) {
         const layout_part *p = &l->parts[part];
         c->routes[part] = (route){p->start, tracker_scales(a, &p->start, p->family->unknowns),
                                   tracker_strategy(o, c->outfit->device, c->piloted), false};
-        c->routes[part].strategy.lenient = paths >= PILOT_PATHS;
+        c->routes[part].strategy.lenient = paths > STRICT_PATHS;
     }
     return c;
 }
@@ -93,7 +93,9 @@ static void choose_rescues(lockstep_solver *solver, course *c) {
                     "about %.2g%% of the paths need the last round, which would take far longer "
                     "than all the rest, so they are counted as failed; --rounds 5 runs it",
                     100 * failing);
-    c->thorough &= c->careful != NULL;
+    /* Where paths do not usually diverge, one that seems to is as likely a very large root. */
+    for (int part = 0; part < c->pipeline->layout->part_count; part++)
+        c->routes[part].strategy.suspicious = c->careful && !c->diverging;
 }
 
 void course_settle(lockstep_solver *solver, course *c) {

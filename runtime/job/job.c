@@ -214,7 +214,7 @@ static void work(crew *c, int index) {
 static void pilot(crew *c, int index) {
     open_worker(c, index);
     worker *w = &c->workers[index];
-    c->course->failing = pilot_run(w->chunk.arena, c->course, w);
+    pilot_run(w->chunk.arena, c->course, w);
 }
 
 /* The first failure is the job's, and stops the other workers. */

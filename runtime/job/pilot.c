@@ -12,6 +12,9 @@ enum { RANGES = 16, RANGE = 16, TRIAL_PATHS = 4096, LEAST_TRIAL = 2, MOST_STARTS
  * units of the average path. */
 static const double SINGLE_COST = 0.55, RETRY_COST = 6;
 
+/* How far from the instances a start is tried, in units of their spread. */
+static const double REACHES[] = {1, 2, 4};
+
 typedef struct sample {
     int count, parameters;
     double complex *values; /* [count][parameters], with neighbours from different ranges */
@@ -67,7 +70,8 @@ start_set route_moved(arena *a, workspace *w, const route *from, double complex 
     workspace_set_start(w, from->start.parameters, from->start.roots, from->scales);
     int mark = stream_mark(w->stream);
     const pair *target = DEVICE_COPY(w->stream, parameters, w->tracker->parameters);
-    rounds_result result = rounds_run(w, &(strategy){.rounds = 2, .lenient = true}, target, 1);
+    rounds_result result =
+        rounds_run(w, &(strategy){.rounds = DEVICE_ROUNDS, .lenient = true}, target, 1);
     stream_download(w->stream, moved.roots, w->ends, values * sizeof(pair));
     stream_rewind(w->stream, mark);
     moved.count = result.doubtful.count || result.diverged ? 0 : moved.count;
@@ -113,9 +117,11 @@ static void choose_start(arena *a, course *c, trial *t, const sample *s, route *
     double least = cost_of(t, best);
     /* Starts differ by a fifth or so, which repays more trials in a larger job. */
     double starts = (double)c->job->count / t->space.capacity / 400;
-    for (int k = 0; k == 0 || (k < MOST_STARTS && k < starts); k++) {
-        route near = near_route(a, t, &generic, s, &r, k % 2 ? 2 : 1);
+    for (int k = 0; k < MOST_STARTS && k < fmax(starts, 1); k++) {
+        route near = near_route(a, t, &generic, s, &r, REACHES[k % 3]);
         double cost = near.start.count ? cost_of(t, &near) : INFINITY;
+        /* Roots that cannot be brought so near may still be brought somewhat near. */
+        starts = !near.start.count && starts < 3 ? fmax(starts, 1) + 1 : starts;
         if (cost < least)
             least = cost, *best = near;
     }
@@ -137,7 +143,7 @@ static trial open_trial(const course *c, stream *s, const sample *instances, int
                    (double)count * paths};
 }
 
-double pilot_run(arena *a, course *c, worker *w) {
+void pilot_run(arena *a, course *c, worker *w) {
     const layout *l = c->pipeline->layout;
     stream *s = w->chunk.stream;
     sample instances = take_sample(a, w, l->family->parameters);
@@ -154,9 +160,11 @@ double pilot_run(arena *a, course *c, worker *w) {
         strategy two = r->strategy;
         two.rounds = 2;
         workspace_set_start(&t.space, r->start.parameters, r->start.roots, r->scales);
-        failed += rounds_run(&t.space, &two, t.parameters, t.space.capacity).doubtful.count;
+        rounds_result result = rounds_run(&t.space, &two, t.parameters, t.space.capacity);
+        failed += result.doubtful.count;
+        c->diverging |= result.diverged > 0;
         paths += t.paths;
         stream_rewind(s, mark);
     }
-    return failed / paths;
+    c->failing = failed / paths;
 }

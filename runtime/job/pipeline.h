@@ -53,9 +53,9 @@ typedef struct course {
     start_set start; /* the whole family's roots that the routes start from */
     bool piloted;
     double failing; /* the share of paths that the pilot could not finish on the device */
+    bool diverging; /* some of the pilot's paths diverged */
     bool other_route;
     const careful *careful; /* NULL if the last round is not to run */
-    bool thorough;          /* it looks at diverged paths too */
     _Atomic uint64_t done;  /* instances delivered so far */
 } course;
 
@@ -75,9 +75,9 @@ typedef struct worker {
 
 void worker_count_work(worker *w, int part, const rounds_result *result);
 
-/* Chooses each part's route from a sample of the job's instances, which `w` loads. Returns the
- * share of paths that are expected to fail every round on the device. */
-double pilot_run(arena *a, course *c, worker *w);
+/* Chooses each part's route from a sample of the job's instances, which `w` loads. It also fills in
+ * `failing` and `diverging`. */
+void pilot_run(arena *a, course *c, worker *w);
 
 /* The same roots at other parameters, or a set without roots if any of them got lost on the way.
  * The workspace is left with the old start. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DETOUR_SHARE = 8, MOST_MOVES = 3 };
+enum { DETOUR_SHARE = 8, MOST_MOVES = 3, THOROUGH_ROOTS = 2000 };
 
 typedef struct detour {
     bool tried;
@@ -177,10 +177,12 @@ static root_set finish_carefully(arena *a, const course *c, int threads, const p
     uint8_t *fates = NEW(a, uint8_t, c->start.count);
     const double complex *ends =
         parts ? candidates_expand(a, c->pipeline, fates, parts, parameters) : c->start.roots;
+    for (int k = 0; k < c->start.count && !c->diverging; k++)
+        fates[k] = fates[k] == FATE_DIVERGED ? FATE_FAILED : fates[k];
     instance target = c->job->exact ? *c->job->exact : (instance){parameters, NULL, NULL};
     engine_progress(a, c->engine, c->job->stage, c->done, c->job->count);
     return careful_finish(a, engine_quiet(a, c->engine, threads), c->careful, &target, &c->start,
-                          ends, fates, c->thorough);
+                          ends, fates, (double)c->job->count * c->start.count <= THOROUGH_ROOTS);
 }
 
 static void treat(arena *a, void *context, size_t index) {
@@ -239,15 +241,10 @@ static uint32_t *list_short(worker *w, const rounds_result *results, uint32_t *c
     const chunk *c = &w->chunk;
     int parts = w->course->pipeline->layout->part_count;
     size_t total = 0, listed = 0;
-    bool all = false;
-    for (int part = 0; part < parts; part++) {
+    for (int part = 0; part < parts; part++)
         total += results[part].doubtful.count;
-        all |= w->course->thorough && results[part].diverged;
-    }
-    uint32_t *list = NEW(c->scratch, uint32_t, all ? c->count : total);
-    for (; all && listed < c->count; listed++)
-        list[listed] = (uint32_t)listed;
-    for (int part = 0; part < parts && !all; part++) {
+    uint32_t *list = NEW(c->scratch, uint32_t, total);
+    for (int part = 0; part < parts; part++) {
         const path_list *doubtful = &results[part].doubtful;
         stream_download(c->stream, list + listed, doubtful->numbers,
                         doubtful->count * sizeof *list);
@@ -329,7 +326,7 @@ static void rescue_some(worker *w, short_instance *records, uint32_t count) {
     uint32_t open = 0;
     for (uint32_t k = 0; c->careful && k < count; k++)
         if (total(w, patients[k].merged, END_FAILED) ||
-            (c->thorough && total(w, patients[k].merged, END_DIVERGED)))
+            (!c->diverging && total(w, patients[k].merged, END_DIVERGED)))
             chosen[open++] = &patients[k];
     last_round(w, chosen, open);
     for (uint32_t k = 0; k < count; k++) {

@@ -30,6 +30,7 @@ typedef struct track_counters {
 typedef struct track_settings {
     float aim;         /* the error of a prediction that steps are sized for */
     float accept;      /* a point is taken when a correction is this small */
+    float basin_share; /* of Newton's basin, that a prediction's error is kept within */
     float first_step;  /* how far the first step may move */
     float least_step;  /* as a share of s */
     float least_s;     /* below which a path is given up */

@@ -9,7 +9,7 @@
 #include "linear.h"
 
 /* A correction must shrink by this factor to show that Newton's method is converging. */
-#define CONTRACTION ((real)0.2)
+#define CONTRACTION ((real)0.3)
 /* A first correction of this many times the aim means that the step was too long. */
 #define OVERSHOOT ((real)8)
 #define MOST_CORRECTIONS 3
@@ -23,6 +23,7 @@ typedef struct progress {
     lane first, last; /* their sizes */
     lane solves;      /* for this path, counting the next */
     lane growth;      /* x grows like s^-growth */
+    lane care;        /* the share of `aim` and `accept` that Newton's method can cope with here */
     number pole;
     mask steady;
 } progress;
@@ -37,7 +38,7 @@ typedef struct curve {
 DEVICE void begin_lane(progress *p, int l, real s) {
     (void)l;
     LANE(p->s, l) = s;
-    LANE(p->solves, l) = 1;
+    LANE(p->solves, l) = LANE(p->care, l) = 1;
     LANE(p->back, l) = LANE(p->step, l) = LANE(p->corrections, l) = LANE(p->growth, l) = 0;
     LANE(p->steady, l) = 0;
 }
@@ -79,7 +80,8 @@ DEVICE lane take_point(progress *p, const curve *c, mask taken, const number *x,
 }
 
 DEVICE lane next_step(const progress *p, const track_settings *t, mask taken, lane speed) {
-    const lane ratio = rough_root(rough_root(t->aim * rough_reciprocal(p->first + (real)1e-20)));
+    const lane ratio =
+        rough_root(rough_root(p->care * t->aim * rough_reciprocal(p->first + (real)1e-20)));
     const lane opening = smaller(t->first_step * rough_reciprocal(speed + (real)1e-20), p->s);
     const lane longer = choose(p->back > 0, p->step * smaller(ratio, spread(3)), opening);
     const lane shorter = p->step * larger(smaller(ratio, spread((real)0.5)), spread((real)0.2));
@@ -103,6 +105,15 @@ DEVICE void predict(const progress *p, const curve *c, mask wanted, number *x, i
     }
 }
 
+/* A second correction is about the square of the first over the size of Newton's basin. Where the
+ * basin is small, so must the errors be. Without news of it, the care wears off. */
+DEVICE void adjust_care(progress *p, const track_settings *t, mask fresh, lane size) {
+    const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)1e-30);
+    const lane coping = larger(smaller(t->basin_share * basin, p->care * 4), p->care * (real)0.1);
+    const lane easing = choose(size < p->care * t->accept, p->care * (real)1.5, p->care);
+    p->care = smaller(choose(fresh, easing, coping), spread(1));
+}
+
 /* One turn, after the solve. Returns the lanes whose paths are over. */
 DEVICE mask advance(progress *p, const curve *c, const track_settings *t, number *x,
                     const number *solved, const real *scales, int n) {
@@ -115,9 +126,10 @@ DEVICE mask advance(progress *p, const curve *c, const track_settings *t, number
     }
     size = choose(poison < (real)1e30, rough_root(size), spread((real)1e15));
     const mask fresh = p->corrections == 0, opening = p->step == 0;
-    const mask closing_in =
-        (fresh & (size < OVERSHOOT * t->aim)) | (unless(fresh) & (size < CONTRACTION * p->last));
-    const mask taken = closing_in & (size < t->accept);
+    adjust_care(p, t, fresh, size);
+    const mask closing_in = (fresh & (size < OVERSHOOT * p->care * t->aim)) |
+                            (unless(fresh) & (size < CONTRACTION * p->last));
+    const mask taken = closing_in & (size < p->care * t->accept);
     const mask again = closing_in & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
     p->first = choose(fresh, size, p->first);
     p->last = size;
@@ -156,7 +168,7 @@ DEVICE void track(const machine *m, const track_arguments *a, uint64_t item) {
     const lane zero = spread(0);
     const curve c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
     const number *table = COPIED(count) ? copy : (const number *)a->table;
-    progress p = {zero, zero, zero, zero, zero, zero, zero, zero, {zero, zero}, zero != zero};
+    progress p = {zero, zero, zero, zero, zero, zero, zero, zero, zero, {zero, zero}, zero != zero};
     EACH (i, n) {
         scales[i] = (real)a->scales[i];
         x[i] = c.point[i] = c.tangent[i] = c.second[i] = c.third[i] = p.pole;

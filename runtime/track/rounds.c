@@ -4,13 +4,14 @@
 enum { MOST_PAIRED = 48 };
 
 static const double STRICT_ERROR = 1e-8;
+static const float PIVOTING_WORK = 2e5F;
 
-/* aim, accept, first_step, least_step, least_s, most_solves */
-static const track_settings SINGLE_SETTINGS = {2e-2F, 8e-3F, 0.15F, 2e-5F, 1e-5F, 500};
+/* aim, accept, basin_share, first_step, least_step, least_s, most_solves */
+static const track_settings SINGLE_SETTINGS = {2e-2F, 8e-3F, 0.05F, 0.15F, 2e-5F, 1e-5F, 400};
 static const track_settings ROUND_SETTINGS[DEVICE_ROUNDS] = {
-    {2e-2F, 8e-3F, 0.15F, 1e-11F, 1e-30F, 700},
-    {1e-3F, 2e-5F, 0.02F, 1e-13F, 1e-30F, 2000},
-    {1e-4F, 1e-5F, 0.005F, 1e-14F, 1e-30F, 3000},
+    {2e-2F, 4e-3F, 0.03F, 0.15F, 1e-11F, 1e-30F, 1500},
+    {2e-3F, 1e-4F, 0.005F, 0.02F, 1e-13F, 1e-30F, 2500},
+    {1e-4F, 1e-5F, 0.001F, 0.005F, 1e-14F, 1e-30F, 4000},
 };
 
 size_t workspace_instance_bytes(const tracker *t, int paths) {
@@ -63,38 +64,50 @@ static track_counters read_counters(workspace *w) {
     return *w->counted;
 }
 
-/* A stuck path's s is kept where its error will go. */
-static void track(workspace *w, stage which, const pair *parameters, path_list list, bool resuming,
-                  const track_settings *settings) {
-    bool single = which == STAGE_TRACK_SINGLE;
-    prepare(w, parameters, list, single);
-    track_arguments a = {list,        w->table,  w->start_roots,
-                         resuming,    w->scales, w->ends,
-                         w->errors,   w->states, single ? w->lists[1] : NULL,
-                         w->counters, *settings};
+/* A stuck path's s is kept where its error will go. With `relay`, such paths are listed for another
+ * kernel to resume, and that list is returned. */
+static path_list track(workspace *w, stage which, const pair *parameters, path_list list,
+                       bool relay, track_settings settings, uint64_t *solves) {
+    prepare(w, parameters, list, which == STAGE_TRACK_SINGLE);
+    track_arguments a = {
+        list,    w->table,  w->start_roots, list.numbers == w->lists[1], w->scales,
+        w->ends, w->errors, w->states,      relay ? w->lists[1] : NULL,  w->counters,
+        settings};
     launch(w, which, &a, list.count);
+    if (!relay)
+        return list;
+    track_counters counted = read_counters(w);
+    stream_zero(w->stream, w->counters, sizeof *w->counters);
+    *solves += counted.solves;
+    return (path_list){w->lists[1], counted.listed, list.paths};
 }
 
-static void first_round(workspace *w, const strategy *s, const pair *parameters, path_list all,
+static void first_round(workspace *w, const strategy *s, const pair *parameters, path_list list,
                         rounds_result *result) {
     if (s->steps) {
-        prepare(w, parameters, all, false);
-        march_arguments a = {all,     w->table,  w->start_roots, w->scales,
+        prepare(w, parameters, list, false);
+        march_arguments a = {list,    w->table,  w->start_roots, w->scales,
                              w->ends, w->states, s->steps,       s->corrections};
-        launch(w, STAGE_MARCH, &a, all.count);
-        result->double_solves += (uint64_t)all.count * (uint64_t)s->steps * (4U + s->corrections);
+        launch(w, STAGE_MARCH, &a, list.count);
+        result->double_solves += (uint64_t)list.count * (uint64_t)s->steps * (4U + s->corrections);
         return;
     }
-    path_list rest = all;
-    if (s->single) {
-        track(w, STAGE_TRACK_SINGLE, parameters, all, false, &SINGLE_SETTINGS);
-        track_counters counted = read_counters(w);
-        result->single_solves += counted.solves;
-        rest.numbers = w->lists[1];
-        rest.count = counted.listed;
-        stream_zero(w->stream, w->counters, sizeof *w->counters);
-    }
-    track(w, STAGE_TRACK, parameters, rest, s->single, &ROUND_SETTINGS[0]);
+    if (s->single)
+        list = track(w, STAGE_TRACK_SINGLE, parameters, list, true, SINGLE_SETTINGS,
+                     &result->single_solves);
+    track(w, STAGE_TRACK, parameters, list, false, ROUND_SETTINGS[0], NULL);
+}
+
+/* A solve that pivots costs a GPU thread up to milliseconds, and the launch waits for its slowest
+ * path. So it is kept for where the planned pivots stick, which is mostly next to a special target.
+ */
+static void third_round(workspace *w, const pair *parameters, path_list list,
+                        rounds_result *result) {
+    track_settings settings = ROUND_SETTINGS[2];
+    list = track(w, STAGE_TRACK, parameters, list, true, settings, &result->double_solves);
+    float n = (float)w->tracker->unknowns, most = 20 + PIVOTING_WORK / (n * n * n);
+    settings.most_solves = most < settings.most_solves ? most : settings.most_solves;
+    track(w, STAGE_TRACK_PIVOTING, parameters, list, false, settings, NULL);
 }
 
 static void judge(workspace *w, stage polish, const pair *parameters, path_list list, uint32_t all,
@@ -122,11 +135,13 @@ rounds_result rounds_run(workspace *w, const strategy *s, const pair *parameters
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         if (round == 0)
             first_round(w, s, parameters, list, &result);
+        else if (pivoting)
+            third_round(w, parameters, list, &result);
         else
-            track(w, pivoting ? STAGE_TRACK_PIVOTING : STAGE_TRACK, parameters, list, false,
-                  &ROUND_SETTINGS[round]);
+            track(w, STAGE_TRACK, parameters, list, false, ROUND_SETTINGS[round], NULL);
         judge(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, parameters, list, all,
-              s->lenient ? END_ERROR : STRICT_ERROR, round > 0 || s->rounds == 1);
+              s->lenient ? END_ERROR : STRICT_ERROR,
+              !s->suspicious && (round > 0 || s->rounds == 1));
         track_counters counted = read_counters(w);
         result.double_solves += counted.solves + 2 * (uint64_t)list.count;
         result.retries += round ? list.count : 0;

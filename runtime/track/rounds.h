@@ -3,7 +3,7 @@
  *   1. Equal steps if they were asked for. Otherwise a step size for each lane: in single precision
  *      where that pays, with double precision taking over any path from the point where it stuck.
  *   2. In double precision with short steps. Paths that seemed to diverge get this second look too.
- *   3. With shorter steps still, and pivots chosen on the way.
+ *   3. With shorter steps still, and where that sticks, with pivots chosen on the way.
  *
  * After each, the ends are polished and compared. */
 #ifndef RUNTIME_TRACK_ROUNDS_H
@@ -38,6 +38,7 @@ typedef struct strategy {
     /* An end that is plainly a simple root is taken even if double precision leaves it only five
      * digits. Otherwise it needs eight, and the last round finds the rest. */
     bool lenient;
+    bool suspicious; /* paths that diverge stay in doubt, for the last round to look at */
 } strategy;
 
 /* Device memory for up to `capacity` instances. */
@@ -54,7 +55,7 @@ typedef struct workspace {
 } workspace;
 
 typedef struct rounds_result {
-    path_list doubtful; /* on the device, in no order: the paths that failed or met */
+    path_list doubtful; /* on the device, in no order: the paths still in doubt */
     uint64_t diverged, retries;
     uint64_t single_solves, double_solves;
 } rounds_result;
