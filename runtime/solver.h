@@ -16,6 +16,7 @@ struct lockstep_solver {
     const layout *layout;
     const struct careful *careful;
     struct synthesis_plan *synthesis;
+    struct refinement *refinement;
     struct pipeline *pipeline;
     kernel *assemblers[DEVICE_GPU + 1];
     double start_seconds, compiled_before; /* in this call, and before it */

@@ -1,11 +1,11 @@
-/* The short list of a run that is shared or resumed. Each range of tasks leaves its candidates in
- * the ledger, and rank 0 has the library rank them all at the end. */
+/* The short list of a run that is shared or resumed. Each range of tasks leaves its candidates and
+ * misses in the ledger, and rank 0 has the library rank them all at the end. */
 #ifndef CLI_COMMANDS_SHORTLIST_H
 #define CLI_COMMANDS_SHORTLIST_H
 
 #include "cli/commands/session.h"
 
-void shortlist_keep(const session *s, const lockstep_designs *candidates);
+void shortlist_keep(const session *s, const lockstep_designs *candidates, bool with_rows);
 
 /* Delivers the best of all the candidates, from `tasks` tasks, through the job. */
 void shortlist_rank(const session *s, const lockstep_synthesis *job, uint64_t tasks);

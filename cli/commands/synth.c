@@ -1,8 +1,10 @@
 /* lockstep synth: linkages for a task. */
 #include "cli/commands/session.h"
 #include "cli/commands/shortlist.h"
+#include "cli/input/constraints.h"
 #include "cli/output/designs.h"
 #include "cli/output/inputs.h"
+#include "cli/output/losses.h"
 #include "cli/report/report.h"
 
 #include <inttypes.h>
@@ -13,20 +15,24 @@ enum { MOST_EXPLAINED = 10 };
 static lockstep_synthesis job;
 static const char *output_path, *save_path;
 static char *given_list;
-static int listing, format = -1;
+static int listing, ranking, format = -1;
+static double distinct = -1;
 
 static const option_group task_options = {
-    "Tasks",
-    (const option[]){{"tasks", "L",
-                      "Solve the task as written, then L - 1 drawn from its zones (default: 1 "
-                      "without zones, and "
-                      "otherwise about 400,000 paths' worth)",
-                      .count = &job.tasks, .least = 1, .most = 0x1p53},
-                     {"given", "NAME=VALUE,...",
-                      "The dimensions that the problem leaves to the task", .list = &given_list},
-                     {"save-tasks", "FILE", "Write the tasks that were solved, as a task list",
-                      .output = &save_path, .incidental = true},
-                     {0}}};
+    "Tasks", (const option[]){
+                 {"tasks", "L",
+                  "Solve the task as written, then L - 1 drawn from its zones (default: 1 "
+                  "without zones, and "
+                  "otherwise about 400,000 paths' worth)",
+                  .count = &job.tasks, .least = 1, .most = 0x1p53},
+                 {"refine", NULL,
+                  "Draw the last three quarters of them, up to a million, around the best so far",
+                  .flag = &job.refine},
+                 {"given", "NAME=VALUE,...", "The dimensions that the problem leaves to the task",
+                  .list = &given_list},
+                 {"save-tasks", "FILE", "Write the tasks that were solved, as a task list",
+                  .output = &save_path, .incidental = true},
+                 {0}}};
 
 static const option_group design_options = {
     "Designs",
@@ -35,8 +41,15 @@ static const option_group design_options = {
          "The best without a defect (the default), all with at most an order defect, or all",
          .choice = &listing},
         {"top", "N", "How many of the best (default 20)", .integer = &job.top, .least = 1},
-        {"min-transmission", "DEG", "Keep only designs whose transmission angle stays above this",
-         .number = &job.min_transmission, .most = 90},
+        {"rank", "transmission|error|footprint|link-ratio|sensitivity",
+         "What makes a design better: the most transmission (the default), or the least of another",
+         .choice = &ranking},
+        {"distinct", "D",
+         "How far apart the best must be, in sizes of the task (default 0.1); 0 keeps near-copies",
+         .number = &distinct, .most = 2},
+        {"machining-tolerance", "LENGTH",
+         "How far each hole may be off, for the sensitivity (default 1)",
+         .number = &job.machining_tolerance, .least = 1e-100, .most = 1e100},
         {"output", "FILE", "Write here and not to standard output", .letter = 'o',
          .output = &output_path, .incidental = true},
         {"format", "csv|npy", "The default is npy for a FILE.npy, and otherwise csv",
@@ -48,9 +61,11 @@ typedef struct synth_run {
     buffer names;
     task_file tasks;
     designs_style style;
-    uint64_t count;  /* tasks */
-    uint64_t ranked; /* rows of the short list */
+    uint64_t count;   /* tasks */
+    uint64_t sampled; /* those of them before any refining */
+    uint64_t ranked;  /* rows of the short list */
     uint64_t explained;
+    loss_account losses;
 } synth_run;
 
 static bool read_tasks(void *context, uint64_t first, uint64_t count, double *values) {
@@ -60,27 +75,38 @@ static bool read_tasks(void *context, uint64_t first, uint64_t count, double *va
     return !interrupted();
 }
 
-/* The short list, by rank. */
-static bool deliver_best(void *context, const lockstep_designs *designs) {
+static void list_incomplete(const synth_run *run, const lockstep_designs *designs) {
+    for (size_t i = 0; i < designs->incomplete_count; i++)
+        session_incomplete(tasks_number(&run->tasks, designs->incomplete[i]));
+}
+
+/* What follows the shared tasks: any rounds of refining, then the short list or the misses. */
+static bool deliver_last(void *context, const lockstep_designs *designs) {
     synth_run *run = context;
-    run->ranked += designs_write(&run->style, designs, ledger_write_output);
-    report_keep(designs);
+    if (designs->count) {
+        list_incomplete(run, designs);
+        ledger_count_more(&run->session.summary, &designs->counts);
+    } else {
+        run->ranked += designs_write(&run->style, designs, ledger_write_output);
+        losses_keep(&run->losses, designs, &run->tasks);
+        report_keep(designs);
+    }
     return !interrupted();
 }
 
 static bool deliver(void *context, const lockstep_designs *designs) {
     synth_run *run = context;
+    const bool ranked = job.listing == LOCKSTEP_LIST_BEST;
     uint64_t rows = 0;
+    if (!designs->count)
+        return deliver_last(run, designs);
     if (job.candidates)
-        shortlist_keep(&run->session, designs);
-    else if (job.listing == LOCKSTEP_LIST_BEST)
-        deliver_best(run, designs);
-    else
+        shortlist_keep(&run->session, designs, ranked);
+    if (!ranked) {
         rows = designs_write(&run->style, designs, ledger_write_output);
-    if (job.listing != LOCKSTEP_LIST_BEST)
         report_keep(designs);
-    for (size_t i = 0; i < designs->incomplete_count; i++)
-        session_incomplete(tasks_number(&run->tasks, designs->incomplete[i]));
+    }
+    list_incomplete(run, designs);
     ledger_commit(designs->first, designs->count, rows, &designs->counts);
     return !interrupted();
 }
@@ -145,8 +171,10 @@ static int finish(synth_run *run) {
     session *s = &run->session;
     job.share = (lockstep_share){0};
     if (job.candidates) {
-        job.deliver = deliver_best;
-        shortlist_rank(s, &job, run->count);
+        const double began = ledger_seconds();
+        job.deliver = deliver_last;
+        shortlist_rank(s, &job, run->sampled);
+        s->summary.work.solve_seconds += job.refine ? ledger_seconds() - began : 0;
     }
     if (save_path)
         tasks_save(&run->tasks, s->solver, &job, run->count, save_path);
@@ -162,24 +190,32 @@ static int run_synth(const char *const *arguments) {
     s->summary.synthesis = true;
     choose_tasks(&run, arguments[0], arguments[1]);
     job.listing = listing;
+    job.ranking = ranking;
+    job.distinct = distinct == 0 ? -1 : distinct < 0 ? 0 : distinct;
+    constraints_read(&job);
+    run.losses = (loss_account){.system = s->system, .job = &job};
+    s->summary.losses = &run.losses;
     report_begin(s, &job, &run.tasks, arguments);
 
     run.style = (designs_style){s->system, &run.tasks, format_for(format, output_path), 0};
     heading h = designs_heading(&run.style);
     session_open(s, output_path, &h);
     run.style.threads = s->threads;
-    job.candidates = listing == LOCKSTEP_LIST_BEST && ledger_is_divided();
+    job.candidates = job.refine || ledger_is_divided();
     job.context = &run;
     job.deliver = deliver;
     job.explain = explain;
     lockstep_error error;
     if (!(run.count = job.tasks))
         require(lockstep_synth_count(s->solver, &job, &run.count, &error), &error);
-    job.share = ledger_share(run.count);
+    require(lockstep_synth_sampled(s->solver, &job, &run.sampled, &error), &error);
+    job.share = ledger_share(run.sampled);
     require(lockstep_synth(s->solver, &job, &s->summary.work, &error), &error);
 
     int status = ledger_gather(&s->summary) ? finish(&run) : STATUS_FINISHED;
     report_end();
+    constraints_close();
+    release(run.losses.misses.data);
     release(h.columns.data);
     release(run.names.data);
     tasks_close(&run.tasks);
@@ -200,7 +236,9 @@ const command synth_command = {
     "is a list of exact tasks.",
     "  lockstep example textbook.csv -o task.csv\n"
     "  lockstep synth fourbar task.csv\n"
-    "  lockstep synth fourbar task.csv --tasks 1e6 --min-transmission 20 -o designs.csv\n",
-    {&task_options, &design_options, &report_options, &result_options, &device_options,
-     &tracking_options, &compiler_options, &start_options, &table_options, &ledger_options},
+    "  lockstep synth fourbar task.csv --tasks 1e6 --min-transmission 20 -o designs.csv\n"
+    "  lockstep synth fourbar task.csv --ground-in 'box -5,-5,5,5' --refine --rank footprint\n",
+    {&task_options, &design_options, &constraint_options, &report_options, &result_options,
+     &device_options, &tracking_options, &compiler_options, &start_options, &table_options,
+     &ledger_options},
     run_synth};

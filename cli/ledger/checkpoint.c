@@ -16,7 +16,7 @@
 #define STATE_FILE "lockstep.state"
 #define NEXT_STATE_FILE "lockstep.next"
 #define MAGIC "lockstep resume\n"
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 static const char *const stream_files[STREAMS] = {"lockstep.output", "lockstep.incomplete",
                                                   "lockstep.candidates", "lockstep.batches"};

@@ -280,6 +280,10 @@ bool ledger_gather(run_summary *summary) {
     return true;
 }
 
+void ledger_count_more(run_summary *summary, const lockstep_counts *counts) {
+    add_counts(&summary->work.counts, counts);
+}
+
 const store *ledger_stream(stream which) {
     return books.streams[which];
 }

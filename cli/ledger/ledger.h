@@ -31,6 +31,8 @@ void ledger_commit(uint64_t first, uint64_t count, uint64_t rows, const lockstep
 /* Waits for every rank, and adds their work and that of earlier sittings to `summary->work`.
  * Returns false on all ranks but 0, which have then finished. */
 bool ledger_gather(run_summary *summary);
+/* Adds the counts of work that was done since. */
+void ledger_count_more(run_summary *summary, const lockstep_counts *counts);
 const store *ledger_stream(stream which);
 double ledger_seconds(void);
 

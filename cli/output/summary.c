@@ -2,6 +2,7 @@
 #include "cli/output/summary.h"
 
 #include "cli/output/file.h"
+#include "cli/output/losses.h"
 #include "cli/output/progress.h"
 
 #include <jansson.h>
@@ -43,6 +44,8 @@ char *summary_describe(const run_summary *summary) {
     if (work->solve_seconds >= 0.05)
         buffer_print(&text, " (%s paths/s)",
                      group_digits((uint64_t)((double)counts->paths / work->solve_seconds)).text);
+    if (summary->losses)
+        losses_describe(&text, summary->losses, counts);
     return text.data;
 }
 
@@ -92,6 +95,7 @@ void summary_write(const run_summary *summary, const char *path) {
     if (summary->synthesis) {
         put_count(all, "physical", work->counts.physical);
         put_count(all, "effective", work->counts.effective);
+        losses_add(all, summary->losses, &work->counts);
     }
     put(all, "operations", json_real(work->operations));
     put(all, "single_operations", json_real(work->single_operations));

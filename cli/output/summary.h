@@ -7,6 +7,7 @@
 typedef struct run_summary {
     lockstep_summary work; /* over every rank, and every sitting of a resumed run */
     bool synthesis;
+    const struct loss_account *losses; /* in synthesis */
     int ranks;
     uint64_t seed;
     uint64_t resumed; /* instances that came from a checkpoint */

@@ -30,6 +30,11 @@ typedef enum shape_name {
     SHAPE_COORDINATES,
     SHAPE_DRIVERS,
     SHAPE_CLOSED_FORM,
+    SHAPE_GROUND_JOINTS,
+    SHAPE_SLIDING_DRIVERS,
+    SHAPE_POINT_POSITIONS,
+    SHAPE_POINT_X,
+    SHAPE_POINT_Y,
     SHAPE_COUNT
 } shape_name;
 
@@ -52,6 +57,8 @@ typedef enum program_name {
     PROGRAM_places,
     PROGRAM_corners,
     PROGRAM_sides,
+    PROGRAM_spans,
+    PROGRAM_slack,
     PROGRAM_COUNT
 } program_name;
 

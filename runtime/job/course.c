@@ -40,9 +40,11 @@ static outfit *outfit_for(lockstep_solver *solver, const job *j) {
     int size = 0, parts = p->layout->part_count;
     for (int part = 0; part < parts; part++)
         size += linear_fastest(&p->programs[part].homotopy->step)->count;
-    device *d = j->needs_gpu ? device_choose(solver->call, solver->engine, INFINITY, 0)
-                             : device_choose(solver->call, solver->engine,
-                                             pipeline_work(p, (double)j->count), size);
+    device *d =
+        j->needs_gpu
+            ? device_choose(solver->call, solver->engine, INFINITY, 0)
+            : device_choose(solver->call, solver->engine,
+                            pipeline_work(p, (double)(j->whole ? j->whole : j->count)), size);
     outfit *o = &p->outfits[device_kind_of(d)];
     if (o->device)
         return o;

@@ -61,6 +61,7 @@ typedef struct job {
     void (*deliver)(void *state, chunk *c);
 
     bool needs_gpu; /* however small it is */
+    uint64_t whole; /* if it is one part of a larger job: the instances that the device must suit */
 } job;
 
 enum { JOB_MAX_KERNELS = 8 };

@@ -59,8 +59,11 @@ DEVICE void sift(const machine *m, const sift_arguments *a, uint64_t item) {
         tally(a->tally, item, TALLY_NO_ROOT);
         return;
     }
-    if (!is_physical(m, x, error, parameters, task, a->ends.scales) ||
-        !is_first_labelling(m, x, parameters))
+    if (!is_physical(m, x, error, parameters, task, a->ends.scales)) {
+        tally(a->tally, item, TALLY_NOT_PHYSICAL);
+        return;
+    }
+    if (!is_first_labelling(m, x, parameters))
         return;
     if (has_lengths(m, x, error, parameters, task))
         a->physical[take_ticket(&a->tally->kept)] = (uint32_t)item;

@@ -8,7 +8,18 @@
 enum { DEFECT_NONE, DEFECT_ORDER, DEFECT_BRANCH, DEFECT_CIRCUIT, DEFECT_MARGINAL, DEFECT_COUNT };
 
 /* The columns of a design that follow its joints and its sliders' directions. */
-enum { MEASURE_TRANSMISSION, MEASURE_STROKE, MEASURE_DEAD_POINTS, MEASURE_COUNT };
+enum {
+    MEASURE_TRANSMISSION,
+    MEASURE_STROKE,
+    MEASURE_DEAD_POINTS,
+    MEASURE_ERROR,
+    MEASURE_FOOTPRINT,
+    MEASURE_LINK_RATIO,
+    MEASURE_SENSITIVITY,
+    MEASURE_COUNT
+};
+
+enum { MOST_RULES = 32 };
 
 /* Why a task is degenerate, in the low byte. The next two bytes name the positions repeated. */
 enum { FLAW_NONE, FLAW_REPEATED, FLAW_TRANSLATION, FLAW_ONE_POLE, FLAW_NOT_FINITE };
@@ -18,21 +29,33 @@ enum { VALUE_READ = 1, VALUE_ANGULAR = 2 };
 
 enum {
     TALLY_DEGENERATE_TASKS,
-    TALLY_NO_ROOT,          /* candidates whose path gave no root, or an excluded one */
+    TALLY_NO_ROOT, /* candidates whose path gave no root, or an excluded one */
+    TALLY_NOT_PHYSICAL,
     TALLY_DEGENERATE_LINKS, /* physical, but with a link of no length */
     TALLY_EFFECTIVE,
-    TALLY_DEFECTS,                                     /* rows, for each defect */
-    TALLY_TRANSMISSION = TALLY_DEFECTS + DEFECT_COUNT, /* rows of the listing that fell short */
-    TALLY_COUNT
+    TALLY_DEFECTS,                             /* rows, for each defect */
+    TALLY_KEPT = TALLY_DEFECTS + DEFECT_COUNT, /* rows of the listing that meet every rule */
+    TALLY_RULES,                               /* the others, for each rule */
+    TALLY_COUNT = TALLY_RULES + MOST_RULES
 };
 
 /* Counts are spread over stripes, so that few threads meet at one address. */
-enum { TALLY_STRIPES = 32, TALLY_STRIDE = 32 };
+enum { TALLY_STRIPES = 32, TALLY_STRIDE = 64 };
 
 typedef struct tallies {
     uint32_t counts[TALLY_STRIPES][TALLY_STRIDE];
     uint32_t kept; /* entries that the kernel wrote, or had no room for */
 } tallies;
+
+enum { REFINING_CENTRES = 64 };
+
+/* The tasks from `first` on are drawn in rounds, each around centres of its own. */
+typedef struct refining {
+    uint64_t first, round_size; /* the second is 0 if there are no such tasks */
+    uint32_t centred;           /* the rounds that have centres; the others draw as usual */
+    const double *bounds;       /* [least, greatest, reach][TASK_VALUES] */
+    const double *centres;      /* [rounds][REFINING_CENTRES][TASK_VALUES] */
+} refining;
 
 /* Where tasks come from. A task as the user has it lacks the spare positions. */
 typedef struct task_source {
@@ -40,6 +63,7 @@ typedef struct task_source {
     const double *list;                 /* [instances] as the user has them, or NULL */
     const uint8_t *traits;              /* [TASK_VALUES], of VALUE_... */
     uint64_t key;
+    refining refining;
 } task_source;
 
 typedef struct draw_arguments {
@@ -61,10 +85,12 @@ typedef struct sift_arguments {
     tallies *tally;
 } sift_arguments;
 
-typedef struct row_label {
+/* A linkage with one driver, and its verdict. */
+typedef struct judged_row {
     uint32_t linkage;
-    uint8_t driver, defect, reserved[2];
-} row_label;
+    uint8_t driver, defect, dead_points, reserved;
+    double sine, stroke;
+} judged_row;
 
 typedef struct judge_arguments {
     found ends;
@@ -72,11 +98,7 @@ typedef struct judge_arguments {
     uint32_t candidates;
     const uint32_t *physical;
     int32_t worst_listed; /* a defect */
-    double min_transmission;
-    double threshold; /* a row that scores less cannot be among the best */
-    uint32_t room;    /* for rows */
-    row_label *labels;
-    double *rows;
+    judged_row *listed;   /* in no order */
     tallies *tally;
 } judge_arguments;
 

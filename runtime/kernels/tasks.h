@@ -65,11 +65,36 @@ DEVICE void task_draw_spare(const machine *m, double *task, const uint8_t *trait
     }
 }
 
+/* A task near one of its round's centres, at a distance of any order of size. What falls outside a
+ * zone is put on its edge, where the best designs tend to lie. False for any other task. */
+DEVICE bool task_draw_near(const machine *m, double *task, const refining *r, uint64_t key,
+                           uint64_t index) {
+    (void)m;
+    if (r->round_size == 0 || index < r->first)
+        return false;
+    const uint64_t round = (index - r->first) / r->round_size;
+    if (!(r->centred >> round & 1))
+        return false;
+    const int n = SHAPE(TASK_VALUES);
+    const uint64_t choice = random_at(key, (uint64_t)n);
+    const double *centre =
+        r->centres + (round * REFINING_CENTRES + choice % REFINING_CENTRES) * (uint64_t)n;
+    const double scale = 1.0 / (double)(1U << ((uint32_t)(choice >> 32) % 4 + round / 4));
+    EACH (i, SHAPE(TASK_VALUES)) {
+        const double value =
+            MATH(fma)(scale * r->bounds[2 * n + i], random_offset(key, i), centre[i]);
+        task[i] = smaller(larger(value, r->bounds[i]), r->bounds[n + i]);
+    }
+    return true;
+}
+
 /* Task `index`, which is entry `listed` of the source's list if it has one. */
 DEVICE void task_draw(const machine *m, double *task, const task_source *s, uint64_t index,
                       uint64_t listed) {
     const uint64_t key = random_at(s->key, index);
     const int given = SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS);
+    if (task_draw_near(m, task, &s->refining, key, index))
+        return;
     EACH (i, USER_VALUES) {
         const int place = i < given ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
         if (s->list)

@@ -215,6 +215,6 @@ void solve_tracked(request *r) {
              load,
              finish,
              deliver,
-             on_gpu};
+             .needs_gpu = on_gpu};
     job_run(r->solver, &j, r->summary);
 }

@@ -28,7 +28,7 @@ void synthesis_list_incomplete(synthesis_worker *w, chunk *c) {
         const uint32_t index = w->flaws ? i : c->shorts[i].index;
         const short_instance *s = short_at(c, index, &cursor);
         if ((w->flaws && w->flaws[index]) || (s && s->failed > 0) || has_continuum(s))
-            *APPEND(c->scratch, w->incomplete, w->incomplete_count) = c->first + index;
+            *APPEND(c->scratch, w->incomplete, w->incomplete_count) = w->first + index;
     }
     c->counts.complete_instances = c->count - w->incomplete_count;
 }
@@ -58,7 +58,7 @@ void synthesis_explain(synthesis_worker *w, const chunk *c) {
     const lockstep_synthesis *request = run->request;
     uint32_t cursor = 0;
     for (size_t i = 0; i < w->incomplete_count; i++) {
-        const uint32_t index = (uint32_t)(w->incomplete[i] - c->first);
+        const uint32_t index = (uint32_t)(w->incomplete[i] - w->first);
         const uint32_t flaw = w->flaws ? w->flaws[index] : FLAW_NONE;
         if (!flaw && !has_continuum(short_at(c, index, &cursor)))
             continue;

@@ -4,9 +4,10 @@
 #include "runtime/system.h"
 
 static const char *const measure_names[MEASURE_COUNT] = {
-    [MEASURE_TRANSMISSION] = "transmission",
-    [MEASURE_STROKE] = "stroke",
-    [MEASURE_DEAD_POINTS] = "dead_points",
+    [MEASURE_TRANSMISSION] = "transmission", [MEASURE_STROKE] = "stroke",
+    [MEASURE_DEAD_POINTS] = "dead_points",   [MEASURE_ERROR] = "error",
+    [MEASURE_FOOTPRINT] = "footprint",       [MEASURE_LINK_RATIO] = "link_ratio",
+    [MEASURE_SENSITIVITY] = "sensitivity",
 };
 
 static void add_column(lockstep_system *system, const char *stem, const char *suffix) {

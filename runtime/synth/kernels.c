@@ -2,6 +2,7 @@
 #include "runtime/interpreter/interpret.h"
 #include "runtime/synth/plan.h"
 
+#include "runtime/kernels/appraise.h"
 #include "runtime/kernels/draw.h"
 #include "runtime/kernels/judge.h"
 #include "runtime/kernels/sift.h"
@@ -16,3 +17,12 @@ _Static_assert((int)DEFECT_ORDER == LOCKSTEP_DEFECT_ORDER &&
                    (int)DEFECT_MARGINAL == LOCKSTEP_DEFECT_MARGINAL,
                "kernels number the defects as the public header does");
 _Static_assert((int)TALLY_COUNT <= TALLY_STRIDE, "a stripe has room for every tally");
+_Static_assert((int)MOST_RULES == LOCKSTEP_MOST_CONSTRAINTS &&
+                   (int)MOST_JOINTS == LINKAGE_MAX_JOINTS &&
+                   3 * LINKAGE_MAX_JOINTS + MEASURE_COUNT <= LOCKSTEP_MOST_COLUMNS,
+               "a miss has room for any row");
+_Static_assert((int)RULE_MIN_TRANSMISSION == LOCKSTEP_MIN_TRANSMISSION &&
+                   (int)RULE_FULL_TURN == LOCKSTEP_FULL_TURN &&
+                   (int)RULE_MIN_LINK == LOCKSTEP_MIN_LINK &&
+                   (int)REGION_POLYGON == LOCKSTEP_POLYGON,
+               "kernels number rules and regions as the public header does");

@@ -334,9 +334,8 @@ static double task_size(const simulation *s) {
     return size > 0 ? size : s->design.size;
 }
 
-static lockstep_motion *simulate(simulation *s, const model *m, const double *values, int samples) {
-    task_user_values(s->arena, m, s->positions);
-    s->mechanism = linkage_compile(s->arena, m);
+static lockstep_motion *simulate(simulation *s, const double *values, int samples) {
+    const model *m = s->mechanism->model;
     if (s->driver < 0 || s->driver >= m->linkage.driver_count)
         arena_fail(s->arena, LOCKSTEP_BAD_INPUT, "the linkage has no driver %d", s->driver);
     if (samples > MOST_SAMPLES)
@@ -357,12 +356,21 @@ static lockstep_motion *simulate(simulation *s, const model *m, const double *va
     return export(s, &c, marks, misses);
 }
 
+lockstep_motion *motion_simulate(arena *a, const mechanism *k, int positions, const double *task,
+                                 const double *values, int driver, int samples) {
+    simulation s = {
+        .arena = a, .mechanism = k, .driver = driver, .positions = positions, .task = task};
+    return simulate(&s, values, samples);
+}
+
 static bool simulate_guarded(lockstep_motion **motion, simulation *s, const model *m,
                              const double *values, int samples, lockstep_error *error) {
     arena_guard guard;
     if (ARENA_TRY(s->arena, &guard, error))
         return false;
-    *motion = simulate(s, m, values, samples);
+    task_user_values(s->arena, m, s->positions);
+    s->mechanism = linkage_compile(s->arena, m);
+    *motion = simulate(s, values, samples);
     return arena_done(s->arena);
 }
 

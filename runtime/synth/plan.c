@@ -1,6 +1,7 @@
 #include "runtime/synth/plan.h"
 
 #include "compiler/derive.h"
+#include "compiler/gauges.h"
 #include "runtime/job/job.h"
 #include "support/random.h"
 
@@ -77,6 +78,8 @@ const synthesis_plan *synthesis_plan_of(lockstep_solver *solver) {
                         !(engine_options(solver->engine)->disabled & LOCKSTEP_NO_CLOSED_FORM);
     build_conditions(a, plan, m);
     choose_candidates(a, plan, m);
+    plan->spans = gauge_spans(a, plan->mechanism);
+    plan->slack = gauge_slack(a, plan->mechanism);
     return solver->synthesis = plan;
 }
 
@@ -119,6 +122,41 @@ void describe_motion(kernel_spec *spec, const mechanism *k, int positions) {
     SET_PROGRAM(spec, sides, k->sides);
 }
 
+uint32_t ground_joints(const mechanism *k) {
+    uint32_t joints = 0;
+    for (int j = 0; j < k->model->linkage.joint_count; j++)
+        joints |= (uint32_t)(k->ends[j][0] == 0 && k->slider_of[j] < 0) << j;
+    return joints;
+}
+
+void describe_outline(kernel_spec *spec, const mechanism *k, int positions) {
+    uint32_t pointed = 0;
+    for (int j = 0; j < positions && k->task_link >= 0; j++)
+        pointed |= (uint32_t)task_reads(k->model, k->task, j, k->task->x) << j;
+    describe_design(spec, k, positions);
+    SET_SHAPE(spec, GROUND_JOINTS, (int)ground_joints(k));
+    SET_SHAPE(spec, POINT_POSITIONS, (int)pointed);
+    SET_SHAPE(spec, POINT_X, pointed ? k->task->x : 0);
+    SET_SHAPE(spec, POINT_Y, pointed ? k->task->y : 0);
+}
+
+static void describe_appraisal(arena *a, kernel_spec *spec, const synthesis_plan *plan,
+                               int positions) {
+    const mechanism *k = plan->mechanism;
+    uint32_t sliding = 0;
+    for (int d = 0; d < k->model->linkage.driver_count; d++)
+        sliding |= (uint32_t)(k->slider_of[k->model->linkage.drivers[d]] >= 0) << d;
+    *spec = (kernel_spec){.name = "appraise", .form = FORM_ITEMS, .interpreted = appraise_entry};
+    candidates_describe(a, spec, plan->layout);
+    describe_motion(spec, k, positions);
+    describe_outline(spec, k, positions);
+    SET_SHAPE(spec, CLOSED_FORM, plan->closed_form);
+    SET_SHAPE(spec, SLIDING_DRIVERS, (int)sliding);
+    SET_PROGRAM(spec, poses, k->poses);
+    SET_PROGRAM(spec, spans, plan->spans);
+    SET_PROGRAM(spec, slack, plan->slack);
+}
+
 void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_plan *plan,
                      int positions) {
     const mechanism *k = plan->mechanism;
@@ -144,4 +182,6 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synth
     describe_motion(judge, k, positions);
     SET_SHAPE(judge, CLOSED_FORM, plan->closed_form);
     SET_PROGRAM(judge, poses, k->poses);
+
+    describe_appraisal(a, &specs[KERNEL_APPRAISE], plan, positions);
 }

@@ -11,7 +11,7 @@
 typedef struct synthesis_plan {
     const mechanism *mechanism;
     const layout *layout;
-    const program *conditions, *condition_sizes, *labellings;
+    const program *conditions, *condition_sizes, *labellings, *spans, *slack;
     uint32_t candidates;     /* that the filter looks at, for each task */
     int labelling_count;     /* of one linkage among those; 1 if the layout keeps them apart */
     int roots_per_candidate; /* that each of those stands for */
@@ -21,7 +21,7 @@ typedef struct synthesis_plan {
 /* Fails, saying why, if the system cannot be synthesised. */
 const synthesis_plan *synthesis_plan_of(lockstep_solver *solver);
 
-enum { KERNEL_DRAW, KERNEL_SIFT, KERNEL_JUDGE, SYNTHESIS_KERNELS };
+enum { KERNEL_DRAW, KERNEL_SIFT, KERNEL_JUDGE, KERNEL_APPRAISE, SYNTHESIS_KERNELS };
 
 void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_plan *plan,
                      int positions);
@@ -30,8 +30,13 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synth
 void describe_task(kernel_spec *spec, const model *m, int positions);
 /* The shapes and programs of kernels/curve.h, kernels/tracer.h and kernels/fourbar.h. */
 void describe_motion(kernel_spec *spec, const mechanism *k, int positions);
+/* Those of kernels/cell.h. */
+void describe_outline(kernel_spec *spec, const mechanism *k, int positions);
 
-kernel_function draw_entry, sift_entry, judge_entry;
+/* The joints that never move, as a set. */
+uint32_t ground_joints(const mechanism *k);
+
+kernel_function draw_entry, sift_entry, judge_entry, appraise_entry;
 
 /* ---- Tasks ---- */
 
@@ -42,9 +47,19 @@ int task_user_values(arena *a, const model *m, int positions);
 /* Checks the job's tasks. The result points to host memory of `a`, and has no list. */
 task_source task_source_of(arena *a, lockstep_solver *solver, const lockstep_synthesis *request);
 
+/* The job's tasks, with the default worked out. */
+uint64_t task_count(lockstep_solver *solver, const lockstep_synthesis *request,
+                    const task_source *source);
+
 /* Copies tasks of the job's list, or has the caller read them. */
 void task_list_read(arena *a, lockstep_solver *solver, const lockstep_synthesis *request,
                     uint64_t first, uint64_t count, double *values);
+
+/* ---- Motion ---- */
+
+/* As lockstep_design_motion, and likewise freed with lockstep_free. */
+lockstep_motion *motion_simulate(arena *a, const mechanism *k, int positions, const double *task,
+                                 const double *values, int driver, int samples);
 
 /* ---- Matching ---- */
 

@@ -10,6 +10,8 @@ typedef struct design_row {
     uint8_t driver, defect;
     uint16_t columns;
     const double *values;
+    double score;  /* of a row that is ranked: more is better */
+    uint64_t cell; /* likewise: it shares this with near-copies only */
 } design_row;
 
 typedef struct row_list {
@@ -18,6 +20,10 @@ typedef struct row_list {
 } row_list;
 
 void rows_sort_by_task(row_list *list);
+
+/* Negative if the first is the better. */
+int rows_compare_rank(const void *left, const void *right);
+void rows_sort_by_rank(design_row *rows, size_t count);
 
 /* Fills in the rows of `designs`, in memory of `a`. */
 void rows_export(arena *a, lockstep_designs *designs, const row_list *list);

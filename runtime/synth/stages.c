@@ -1,17 +1,18 @@
-/* A chunk's way over the device: tasks are drawn, and roots are sifted and judged. */
+/* A chunk's way over the device: tasks are drawn, and roots are sifted, judged and appraised. */
 #include "runtime/synth/stages.h"
 
 #include <string.h>
 
-/* Rows leave the device through a buffer of at most so many. */
-enum { MOST_ROWS = 1 << 15 };
+enum { MOST_TRACED = 1 << 18 };
 
 static int plan_kernels(arena *a, void *context, device *d, kernel **first_needed) {
     synthesis_run *run = context;
     kernel_spec specs[SYNTHESIS_KERNELS];
     synthesis_specs(a, specs, run->plan, run->request->positions);
     for (int i = 0; i < SYNTHESIS_KERNELS; i++)
-        first_needed[i] = run->kernels[i] = kernel_create(a, d, &specs[i]);
+        first_needed[i] = run->kernels[i] =
+            d == run->device ? run->kernels[i] : kernel_create(a, d, &specs[i]);
+    run->device = d;
     return SYNTHESIS_KERNELS;
 }
 
@@ -28,6 +29,7 @@ static void open_drawing(synthesis_worker *w, chunk *c) {
     source->tolerances = DEVICE_COPY(s, run->source.tolerances, run->user_values);
     source->traits = DEVICE_COPY(s, run->source.traits, values);
     source->key = run->source.key;
+    source->refining = refining_upload(s, &run->source.refining, values);
     if (!run->request->nominal) {
         const size_t count = (size_t)c->capacity * (size_t)run->user_values;
         source->list = DEVICE_NEW(s, double, count);
@@ -57,22 +59,16 @@ static void *open_worker(void *context, chunk *c) {
                                .tally = DEVICE_NEW(s, tallies, 1)};
 
     const uint64_t rows = linkages * drivers_of(run);
-    const uint32_t room = rows < MOST_ROWS ? (uint32_t)rows : MOST_ROWS;
     const lockstep_listing listing = run->request->listing;
     w->judge = (judge_arguments){.tasks = w->draw.tasks,
                                  .candidates = run->plan->candidates,
                                  .worst_listed = listing == LOCKSTEP_LIST_PHYSICAL ? DEFECT_MARGINAL
                                                  : listing == LOCKSTEP_LIST_BEST   ? DEFECT_NONE
                                                                                    : DEFECT_ORDER,
-                                 .min_transmission = run->request->min_transmission,
-                                 .room = room,
-                                 .labels = DEVICE_NEW(s, row_label, room),
-                                 .rows = DEVICE_NEW(s, double, (size_t)room *(size_t)run->columns),
+                                 .listed = DEVICE_NEW(s, judged_row, rows),
                                  .tally = w->sift.tally};
-    w->batch = room / drivers_of(run);
     w->tally = stream_alloc_host(s, 1, sizeof(tallies));
-    w->labels = stream_alloc_host(s, room, sizeof(row_label));
-    w->values = stream_alloc_host(s, (size_t)room * (size_t)run->columns, sizeof(double));
+    appraisal_open(w, c, rows);
     return w;
 }
 
@@ -84,75 +80,50 @@ static void load_tasks(void *state, chunk *c) {
         stream_upload(c->stream, (double *)w->draw.source.list, w->list,
                       (size_t)c->count * (size_t)run->user_values * sizeof(double));
     }
-    w->draw.first = c->first;
+    w->draw.first = w->first = run->offset + c->first;
     w->draw.parameters = c->parameters;
     stream_launch(c->stream, run->kernels[KERNEL_DRAW], &w->draw, c->count);
 }
 
-/* Returns how many entries the kernel kept. */
-static uint32_t launch_counted(synthesis_worker *w, chunk *c, int which, const void *arguments,
-                               uint64_t items) {
+uint32_t synthesis_launch(synthesis_worker *w, chunk *c, int which, const void *arguments,
+                          uint64_t items) {
     stream_zero(c->stream, w->sift.tally, sizeof(tallies));
     stream_launch(c->stream, w->run->kernels[which], arguments, items);
     stream_download(c->stream, w->tally, w->sift.tally, sizeof(tallies));
     return w->tally->kept;
 }
 
-static void add_tallies(synthesis_worker *w) {
+void synthesis_add_tallies(synthesis_worker *w) {
     for (int stripe = 0; stripe < TALLY_STRIPES; stripe++)
         for (int kind = 0; kind < TALLY_COUNT; kind++)
             w->totals[kind] += w->tally->counts[stripe][kind];
 }
 
-/* The rows go to `best` if there is one, and else to the chunk's own. */
-static void fetch_rows(synthesis_worker *w, chunk *c, uint32_t count, best_list *best) {
-    const size_t columns = (size_t)w->run->columns;
-    stream_download(c->stream, w->labels, w->judge.labels, count * sizeof *w->labels);
-    stream_download(c->stream, w->values, w->judge.rows, count * columns * sizeof *w->values);
-    const double *values = best ? w->values : COPY(c->scratch, w->values, count * columns);
-    for (uint32_t i = 0; i < count; i++) {
-        const row_label *label = &w->labels[i];
-        const design_row row = {.task = c->first + label->linkage / w->judge.candidates,
-                                .candidate = label->linkage % w->judge.candidates,
-                                .driver = label->driver,
-                                .defect = label->defect,
-                                .columns = (uint16_t)columns,
-                                .values = values + i * columns};
-        if (best)
-            best_offer(best, &row);
-        else
-            *APPEND(c->scratch, w->rows.rows, w->rows.count) = row;
+/* In launches short enough for a display's watchdog. Each has the whole list of rows to itself. */
+static void judge_linkages(synthesis_worker *w, chunk *c, uint32_t count) {
+    const uint32_t most = w->run->plan->closed_form ? count : MOST_TRACED;
+    w->judge.ends = c->found;
+    for (uint32_t done = 0, batch; done < count; done += batch) {
+        batch = count - done < most ? count - done : most;
+        w->judge.physical = w->sift.physical + done;
+        const uint32_t rows = synthesis_launch(w, c, KERNEL_JUDGE, &w->judge, batch);
+        synthesis_add_tallies(w);
+        appraisal_run(w, c, rows);
     }
+    if (w->appraise.contest.measure >= 0)
+        rows_sort_by_rank(w->rows.rows, w->rows.count);
+    else
+        rows_sort_by_task(&w->rows);
 }
 
-/* Batches grow while they leave the buffer of rows nearly empty, which a rising threshold soon
- * does. One that overflows it is judged again in smaller ones. */
-static void judge_linkages(synthesis_worker *w, chunk *c, uint32_t count) {
-    const synthesis_run *run = w->run;
-    const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
-    const uint32_t safe = w->judge.room / drivers_of(run);
-    best_list best = best_create(c->scratch, run->request);
-    w->judge.ends = c->found;
-    for (uint32_t done = 0; done < count;) {
-        const uint32_t batch = count - done < w->batch ? count - done : w->batch;
-        const double own = best_threshold(&best), shared = run->threshold;
-        w->judge.threshold = own > shared ? own : shared;
-        w->judge.physical = w->sift.physical + done;
-        const uint32_t rows = launch_counted(w, c, KERNEL_JUDGE, &w->judge, batch);
-        if (rows > w->judge.room) {
-            w->batch = batch / 4 > safe ? batch / 4 : safe;
-            continue;
-        }
-        add_tallies(w);
-        if (rows > 0)
-            fetch_rows(w, c, rows, ranking ? &best : NULL);
-        if (batch == w->batch && rows < w->judge.room / 8 && batch < UINT32_MAX / 4)
-            w->batch *= 4;
-        done += batch;
-    }
-    if (ranking)
-        w->rows = best.heap;
-    rows_sort_by_task(&w->rows);
+static void count_losses(lockstep_losses *lost, const synthesis_worker *w) {
+    const uint64_t *totals = w->totals;
+    lost->degenerate_tasks = totals[TALLY_DEGENERATE_TASKS];
+    lost->not_physical = totals[TALLY_NOT_PHYSICAL] * (uint64_t)w->run->plan->roots_per_candidate;
+    lost->collapsed = totals[TALLY_DEGENERATE_LINKS];
+    memcpy(lost->defects, totals + TALLY_DEFECTS, sizeof lost->defects);
+    memcpy(lost->constraints, totals + TALLY_RULES, sizeof lost->constraints);
+    lost->kept = totals[TALLY_KEPT];
 }
 
 /* Singular roots are no linkages to build, but they are roots. */
@@ -175,8 +146,8 @@ static void finish_chunk(void *state, chunk *c) {
 
     const uint64_t candidates = (uint64_t)c->count * plan->candidates;
     w->sift.ends = c->found;
-    const uint32_t physical = launch_counted(w, c, KERNEL_SIFT, &w->sift, candidates);
-    add_tallies(w);
+    const uint32_t physical = synthesis_launch(w, c, KERNEL_SIFT, &w->sift, candidates);
+    synthesis_add_tallies(w);
     if (w->totals[TALLY_DEGENERATE_TASKS] > 0) {
         w->flaws = NEW(c->scratch, uint32_t, c->count);
         stream_download(c->stream, w->flaws, w->draw.flaws, c->count * sizeof *w->flaws);
@@ -188,6 +159,7 @@ static void finish_chunk(void *state, chunk *c) {
     c->counts.roots += singular_roots(w, c);
     c->counts.physical += physical;
     c->counts.effective += w->totals[TALLY_EFFECTIVE];
+    count_losses(&c->counts.losses, w);
     synthesis_list_incomplete(w, c);
 }
 
@@ -198,7 +170,8 @@ void synthesis_stages(job *j, synthesis_run *run) {
     const size_t row = 2 * (size_t)run->columns * sizeof(double) + 4 * sizeof(design_row);
     const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
     j->instance_bytes = (size_t)run->plan->mechanism->task->value_count * sizeof(double) + listed +
-                        (candidates + 1) * sizeof(uint32_t);
+                        (candidates + 1) * sizeof(uint32_t) +
+                        candidates * drivers_of(run) * sizeof(judged_row);
     j->host_bytes =
         listed + 2 * sizeof(uint64_t) +
         (ranking ? 0 : candidates / (size_t)run->plan->labelling_count * drivers_of(run) * row);

@@ -3,8 +3,7 @@
 #define RUNTIME_SYNTH_STAGES_H
 
 #include "runtime/job/job.h"
-#include "runtime/synth/best.h"
-#include "runtime/synth/plan.h"
+#include "runtime/synth/refine.h"
 
 #include <stdatomic.h>
 
@@ -14,12 +13,15 @@ typedef struct synthesis_run {
     const synthesis_plan *plan;
     task_source source;
     int user_values, columns;
+    uint64_t count;  /* tasks in all */
+    uint64_t offset; /* the task that is the first instance of the job in hand */
+    device *device;  /* that the kernels are for */
     kernel *kernels[SYNTHESIS_KERNELS];
-    _Atomic double threshold; /* of `best`, for workers to read at any time */
 
-    /* Changed only while a chunk is delivered. */
-    best_list best;
-    uint64_t totals[TALLY_COUNT];
+    /* Changed only while a chunk is delivered. Workers may read the first two at any time. */
+    _Atomic double threshold; /* of the best */
+    _Atomic bool any_kept;
+    shortlist *shortlist;
     uint64_t degenerate_tasks;
 } synthesis_run;
 
@@ -28,13 +30,22 @@ typedef struct synthesis_worker {
     draw_arguments draw;
     sift_arguments sift;
     judge_arguments judge;
+    appraise_arguments appraise;
     double *list; /* on the host, as are the next three */
     tallies *tally;
     row_label *labels;
     double *values;
-    uint32_t batch; /* the linkages that one launch judges */
+    uint32_t batch; /* the rows that one launch appraises */
+
+    /* Of all its chunks so far. */
+    best_list best;
+    miss_list *misses;
+    cell_record *records; /* NULL without cells */
+    size_t news;          /* records that the device has not been given */
+    double *task;         /* room for one */
 
     /* Of the chunk in hand, in its scratch memory. */
+    uint64_t first; /* task */
     uint64_t totals[TALLY_COUNT];
     row_list rows;
     uint32_t *flaws; /* NULL if there are none */
@@ -44,6 +55,16 @@ typedef struct synthesis_worker {
 
 /* Fills in all that a job's stages take, and their sizes. */
 void synthesis_stages(job *j, synthesis_run *run);
+
+/* Launches a kernel with its tallies cleared, and returns how many entries it kept. */
+uint32_t synthesis_launch(synthesis_worker *w, chunk *c, int which, const void *arguments,
+                          uint64_t items);
+/* Adds that launch's tallies to the chunk's. */
+void synthesis_add_tallies(synthesis_worker *w);
+
+void appraisal_open(synthesis_worker *w, chunk *c, uint64_t most_rows);
+/* Takes the judge's rows, and adds those to deliver or to rank to the chunk's. */
+void appraisal_run(synthesis_worker *w, chunk *c, uint32_t count);
 
 /* Lists the chunk's tasks that are short of roots or degenerate, and counts the rest complete. */
 void synthesis_list_incomplete(synthesis_worker *w, chunk *c);

@@ -1,34 +1,8 @@
 /* The public calls of synthesis: a job is checked, run, and its designs are handed over. */
 #include "runtime/synth/stages.h"
 
-#include <math.h>
-
-enum { DEFAULT_PATHS = 400000, MOST_TOP = 1000000 };
-
 static int design_columns(const mechanism *k) {
     return 2 * k->model->linkage.joint_count + k->slider_count + MEASURE_COUNT;
-}
-
-static void check_request(arena *a, const lockstep_synthesis *request) {
-    if ((unsigned)request->listing > LOCKSTEP_LIST_PHYSICAL)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "the listing is best, effective or physical");
-    if (request->top < 0 || request->top > MOST_TOP)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "the best list has from 1 to %d rows", MOST_TOP);
-    if (!(request->min_transmission >= 0 && request->min_transmission <= 90))
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "a transmission angle lies between 0 and 90 degrees");
-}
-
-static uint64_t task_count(lockstep_solver *solver, const lockstep_synthesis *request,
-                           const task_source *source) {
-    if (request->tasks > 0 || !request->nominal)
-        return request->tasks;
-    bool varies = request->positions < solver->model->task.positions;
-    for (int i = task_user_values(solver->call, solver->model, request->positions); i-- > 0;)
-        varies |= source->tolerances[i] > 0;
-    if (!varies)
-        return 1;
-    const uint64_t each = (uint64_t)synthesis_plan_of(solver)->layout->paths;
-    return (DEFAULT_PATHS + each - 1) / each;
 }
 
 static void hand_over(arena *a, engine *e, const lockstep_synthesis *request,
@@ -40,48 +14,89 @@ static void hand_over(arena *a, engine *e, const lockstep_synthesis *request,
         arena_fail(a, LOCKSTEP_CANCELLED, "the caller stopped the run");
 }
 
-static void hand_over_best(lockstep_solver *solver, const lockstep_synthesis *request,
-                           const best_list *best) {
-    const row_list ranked = best_ranked(solver->call, best);
-    lockstep_designs designs = {0};
-    rows_export(solver->call, &designs, &ranked);
-    hand_over(solver->call, solver->engine, request, &designs);
-}
-
-/* The run's list grows in an arena of its own, which fails into this worker's while it does. */
-static void merge_best(synthesis_run *run, arena *scratch, const row_list *rows) {
-    arena_guard guard;
-    lockstep_error error;
-    if (ARENA_TRY(run->best.arena, &guard, &error))
-        arena_fail(scratch, error.status, "%s", error.message);
-    for (size_t i = 0; i < rows->count; i++)
-        best_offer(&run->best, &rows->rows[i]);
-    run->threshold = best_threshold(&run->best);
-    arena_done(run->best.arena);
-}
-
 void synthesis_deliver(void *state, chunk *c) {
     synthesis_worker *w = state;
     synthesis_run *run = w->run;
-    const lockstep_synthesis *request = run->request;
-    const bool ranking = request->listing == LOCKSTEP_LIST_BEST;
-    for (int kind = 0; kind < TALLY_COUNT; kind++)
-        run->totals[kind] += w->totals[kind];
+    shortlist *s = run->shortlist;
+    const bool shared = run->request->candidates && run->offset == 0;
     synthesis_explain(w, c);
-    if (ranking)
-        merge_best(run, c->scratch, &w->rows);
-    lockstep_designs designs = {.first = c->first,
+    if (s->measure >= 0)
+        shortlist_merge(c->scratch, s, &w->rows);
+    s->misses->changed = 0;
+    for (int kind = 0; kind < MISS_KINDS; kind++)
+        if (w->misses->changed >> kind & 1)
+            misses_offer(s->misses, &w->misses->misses[kind]);
+    w->misses->changed = 0;
+    run->threshold = s->best.threshold;
+    run->any_kept |= c->counts.losses.kept > 0;
+
+    lockstep_designs designs = {.first = w->first,
                                 .count = c->count,
                                 .counts = c->counts,
                                 .incomplete_count = w->incomplete_count,
                                 .incomplete = w->incomplete};
-    if (!ranking || request->candidates)
+    if (s->measure < 0 || shared)
         rows_export(c->scratch, &designs, &w->rows);
-    hand_over(c->scratch, run->solver->engine, request, &designs);
+    if (shared && !run->any_kept)
+        misses_export(c->scratch, &designs, s->misses, s->misses->changed);
+    hand_over(c->scratch, run->solver->engine, run->request, &designs);
 }
 
-static void release_arena(void *a) {
-    arena_free(a);
+static synthesis_run *open_run(lockstep_solver *solver, const lockstep_synthesis *request) {
+    arena *a = solver->call;
+    synthesis_run *run = NEW(a, synthesis_run, 1);
+    run->solver = solver;
+    run->request = request;
+    run->source = task_source_of(a, solver, request);
+    run->user_values = task_user_values(a, solver->model, request->positions);
+    run->shortlist = shortlist_create(solver, request, &run->source);
+    run->plan = synthesis_plan_of(solver);
+    run->columns = design_columns(run->plan->mechanism);
+    run->count = task_count(solver, request, &run->source);
+    run->source.refining = refining_plan(a, request, run->count);
+    run->threshold = run->shortlist->best.threshold;
+    return run;
+}
+
+/* The solver's own times run on from the start of the call. */
+static void add_round(lockstep_summary *sum, const lockstep_summary *round) {
+    counts_add(&sum->counts, &round->counts);
+    sum->operations += round->operations;
+    sum->single_operations += round->single_operations;
+    sum->solve_seconds += round->solve_seconds;
+    sum->compile_seconds = round->compile_seconds;
+}
+
+static void refine(synthesis_run *run, lockstep_summary *summary) {
+    const refining *plan = &run->source.refining;
+    refining_begin(run->solver, run->request, &run->source);
+    run->offset = plan->first;
+    for (int round = 0; run->offset < run->count; round++, run->offset += plan->round_size) {
+        refining_centre(run->shortlist, &run->source, round);
+        run->threshold = run->shortlist->best.threshold;
+        job j = {.stage = "refining", .count = plan->round_size, .whole = run->count};
+        lockstep_summary own = {0};
+        synthesis_stages(&j, run);
+        job_run(run->solver, &j, &own);
+        add_round(summary, &own);
+    }
+}
+
+/* All that follows the tasks that may be shared. */
+static void end_run(synthesis_run *run, lockstep_summary *summary) {
+    arena *a = run->solver->call;
+    shortlist *s = run->shortlist;
+    lockstep_designs designs = {0};
+    if (run->request->refine)
+        refine(run, summary);
+    if (s->measure >= 0) {
+        const row_list picked = shortlist_pick(a, s, s->top, true, &designs.tasks);
+        rows_export(a, &designs, &picked);
+    }
+    if (!run->any_kept)
+        misses_export(a, &designs, s->misses, ~0ULL);
+    if (s->measure >= 0 || designs.miss_count > 0)
+        hand_over(a, run->solver->engine, run->request, &designs);
 }
 
 typedef struct synthesis_call {
@@ -89,33 +104,21 @@ typedef struct synthesis_call {
     lockstep_summary *summary;
     const lockstep_designs *candidates;
     uint64_t *count;
+    bool sampled;
 } synthesis_call;
 
 static void synthesise(lockstep_solver *solver, void *context) {
     const synthesis_call *call = context;
     const lockstep_synthesis *request = call->request;
-    arena *a = solver->call;
-    check_request(a, request);
-    synthesis_run *run = NEW(a, synthesis_run, 1);
-    run->solver = solver;
-    run->request = request;
-    run->source = task_source_of(a, solver, request);
-    run->user_values = task_user_values(a, solver->model, request->positions);
-    run->plan = synthesis_plan_of(solver);
-    run->columns = design_columns(run->plan->mechanism);
-    arena *own = arena_create();
-    if (!own)
-        arena_fail(a, LOCKSTEP_NO_MEMORY, "out of memory");
-    arena_defer(a, release_arena, own);
-    run->best = best_create(own, request);
-
+    synthesis_run *run = open_run(solver, request);
     job j = {.stage = "synthesising",
-             .count = task_count(solver, request, &run->source),
-             .share = request->share};
+             .count = run->source.refining.first,
+             .share = request->share,
+             .whole = run->count};
     synthesis_stages(&j, run);
     job_run(solver, &j, call->summary);
-    if (request->listing == LOCKSTEP_LIST_BEST && !request->candidates)
-        hand_over_best(solver, request, &run->best);
+    if (!request->candidates)
+        end_run(run, call->summary);
 }
 
 lockstep_status lockstep_synth(lockstep_solver *solver, const lockstep_synthesis *request,
@@ -126,19 +129,37 @@ lockstep_status lockstep_synth(lockstep_solver *solver, const lockstep_synthesis
     return solver_call(solver, synthesise, &call, error);
 }
 
+static void check_candidate(const synthesis_run *run, uint64_t task, int driver) {
+    if (task >= run->source.refining.first || driver < 0 ||
+        driver >= run->solver->model->linkage.driver_count)
+        arena_fail(run->solver->call, LOCKSTEP_BAD_INPUT,
+                   "a candidate has a task or a driver that the job lacks");
+}
+
 static void rank_candidates(lockstep_solver *solver, void *context) {
     const synthesis_call *call = context;
-    const lockstep_designs *candidates = call->candidates;
-    check_request(solver->call, call->request);
-    const size_t columns = (size_t)design_columns(linkage_topology(solver->call, solver->model));
-    best_list best = best_create(solver->call, call->request);
-    for (size_t i = 0; i < candidates->rows; i++)
-        best_offer(&best, &(design_row){.task = candidates->task[i],
-                                        .driver = candidates->driver[i],
-                                        .defect = candidates->defect[i],
-                                        .columns = (uint16_t)columns,
-                                        .values = candidates->values + i * columns});
-    hand_over_best(solver, call->request, &best);
+    const lockstep_designs *given = call->candidates;
+    arena *a = solver->call;
+    synthesis_run *run = open_run(solver, call->request);
+    shortlist *s = run->shortlist;
+    double *task = NEW(a, double, s->mechanism->task->value_count);
+    for (size_t i = 0; s->measure >= 0 && i < given->rows; i++) {
+        design_row row = {.task = given->task[i],
+                          .driver = given->driver[i],
+                          .defect = given->defect[i],
+                          .columns = (uint16_t)run->columns,
+                          .values = given->values + i * (size_t)run->columns};
+        check_candidate(run, row.task, row.driver);
+        shortlist_task(a, s, task, row.task, NULL);
+        shortlist_place(s, &row, task);
+        shortlist_merge(a, s, &(row_list){1, &row});
+    }
+    for (size_t i = 0; i < given->miss_count; i++) {
+        check_candidate(run, given->misses[i].task, given->misses[i].driver);
+        misses_offer(s->misses, &given->misses[i]);
+    }
+    run->any_kept = given->rows > 0 || given->counts.losses.kept > 0;
+    end_run(run, &(lockstep_summary){0});
 }
 
 lockstep_status lockstep_synth_best(lockstep_solver *solver, const lockstep_synthesis *request,
@@ -150,11 +171,18 @@ lockstep_status lockstep_synth_best(lockstep_solver *solver, const lockstep_synt
 static void count_tasks(lockstep_solver *solver, void *context) {
     const synthesis_call *call = context;
     const task_source source = task_source_of(solver->call, solver, call->request);
-    *call->count = task_count(solver, call->request, &source);
+    const uint64_t count = task_count(solver, call->request, &source);
+    *call->count = call->sampled ? refining_plan(solver->call, call->request, count).first : count;
 }
 
 lockstep_status lockstep_synth_count(lockstep_solver *solver, const lockstep_synthesis *request,
                                      uint64_t *count, lockstep_error *error) {
     synthesis_call call = {.request = request, .count = count};
+    return solver_call(solver, count_tasks, &call, error);
+}
+
+lockstep_status lockstep_synth_sampled(lockstep_solver *solver, const lockstep_synthesis *request,
+                                       uint64_t *count, lockstep_error *error) {
+    synthesis_call call = {.request = request, .count = count, .sampled = true};
     return solver_call(solver, count_tasks, &call, error);
 }

@@ -1,11 +1,13 @@
 /* A job's tasks on the host: checked, read from the caller, and drawn as the devices draw them. */
 #include "runtime/interpreter/interpret.h"
-#include "runtime/synth/plan.h"
+#include "runtime/synth/refine.h"
 #include "support/random.h"
 
 #include "runtime/kernels/tasks.h"
 
 #include <string.h>
+
+enum { DEFAULT_PATHS = 400000 };
 
 int task_user_values(arena *a, const model *m, int positions) {
     if (m->task.positions == 0)
@@ -59,7 +61,20 @@ task_source task_source_of(arena *a, lockstep_solver *solver, const lockstep_syn
                        value_name(a, &m->task, request->positions, i));
     }
     random_state random = random_stream(engine_options(solver->engine)->seed, "tasks");
-    return (task_source){nominal, tolerances, NULL, traits, random_bits(&random)};
+    return (task_source){nominal, tolerances, NULL, traits, random_bits(&random), {0}};
+}
+
+uint64_t task_count(lockstep_solver *solver, const lockstep_synthesis *request,
+                    const task_source *source) {
+    if (request->tasks > 0 || !request->nominal)
+        return request->tasks;
+    bool varies = request->positions < solver->model->task.positions;
+    for (int i = task_user_values(solver->call, solver->model, request->positions); i-- > 0;)
+        varies |= source->tolerances[i] > 0;
+    if (!varies)
+        return 1;
+    const uint64_t each = (uint64_t)synthesis_plan_of(solver)->layout->paths;
+    return (DEFAULT_PATHS + each - 1) / each;
 }
 
 void task_list_read(arena *a, lockstep_solver *solver, const lockstep_synthesis *request,
@@ -86,7 +101,7 @@ static void draw_on_host(lockstep_solver *solver, void *context) {
     const drawing *d = context;
     const lockstep_synthesis *request = d->request;
     arena *a = solver->call;
-    const task_source source = task_source_of(a, solver, request);
+    task_source source = task_source_of(a, solver, request);
     if (!request->nominal) {
         if (d->first > request->tasks || d->count > request->tasks - d->first)
             arena_fail(a, LOCKSTEP_BAD_INPUT, "the list has only %llu tasks",
@@ -94,6 +109,7 @@ static void draw_on_host(lockstep_solver *solver, void *context) {
         task_list_read(a, solver, request, d->first, d->count, d->values);
         return;
     }
+    refining_recall(solver, request, &source, d->first + d->count);
     kernel_spec spec = {0};
     describe_task(&spec, solver->model, request->positions);
     const machine *m = &spec.machine;

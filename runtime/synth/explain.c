@@ -1,0 +1,151 @@
+/* A job's losses in words, and what to loosen when they leave nothing. */
+#include "runtime/synth/rules.h"
+#include "runtime/system.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct account {
+    text text;
+    const lockstep_system *system;
+    const lockstep_synthesis *request;
+    const lockstep_counts *counts;
+    const lockstep_miss *misses;
+    size_t miss_count;
+    const lockstep_constraint *constraints;
+    int constraint_count;
+} account;
+
+static void print_count(text *t, uint64_t count, const char *noun, const char *what,
+                        const char *label) {
+    char grouped[32], *end = grouped + sizeof grouped;
+    *--end = '\0';
+    for (uint64_t rest = count, digits = 0; rest > 0 || digits == 0; rest /= 10, digits++) {
+        if (digits > 0 && digits % 3 == 0)
+            *--end = ',';
+        *--end = (char)('0' + rest % 10);
+    }
+    text_print(t, "\n%13s %s%s %s%s", end, noun, count == 1 ? "" : "s", what, label);
+}
+
+static void print_loss(text *t, uint64_t count, const char *noun, const char *what) {
+    if (count > 0)
+        print_count(t, count, noun, what, "");
+}
+
+static void print_losses(account *s) {
+    const lockstep_losses *lost = &s->counts->losses;
+    const lockstep_listing listing = s->request->listing;
+    text *t = &s->text;
+    text_print(t, "What was lost, where a row is one linkage with one driver:");
+    print_loss(t, lost->degenerate_tasks, "task", "degenerate");
+    print_loss(t, s->counts->failed, "path", "failed");
+    print_count(t, lost->not_physical, "root", "not physical", "");
+    print_loss(t, lost->collapsed, "linkage", "with a link of no length");
+    if (listing != LOCKSTEP_LIST_PHYSICAL) {
+        print_loss(t, lost->defects[LOCKSTEP_DEFECT_MARGINAL], "row", "marginal");
+        print_loss(t, lost->defects[LOCKSTEP_DEFECT_CIRCUIT], "row", "with a circuit defect");
+        print_loss(t, lost->defects[LOCKSTEP_DEFECT_BRANCH], "row", "with a branch defect");
+    }
+    if (listing == LOCKSTEP_LIST_BEST)
+        print_loss(t, lost->defects[LOCKSTEP_DEFECT_ORDER], "row", "with an order defect");
+    for (int i = 0; i < s->constraint_count; i++)
+        print_count(t, lost->constraints[i], "row", "against ", s->constraints[i].label);
+    print_count(t, lost->kept, "row", "left", "");
+}
+
+/* To four digits, and past the value in the direction `sense`, so that the limit lets the miss in.
+ */
+static double loosened(double value, double sense) {
+    if (!(value > 1e-290))
+        return 0;
+    const double unit = pow(10, floor(log10(value)) - 3);
+    return sense * ceil(sense * value / unit + 1e-6) * unit;
+}
+
+static void print_remedy(text *t, const lockstep_constraint *c, double shortfall) {
+    text_print(t, "\n    %s: ", c->label);
+    switch (c->rule) {
+    case LOCKSTEP_INSIDE:
+        text_print(t, "grow it by %.4g on every side", loosened(shortfall, 1));
+        break;
+    case LOCKSTEP_OUTSIDE:
+        text_print(t, "shrink it by %.4g on every side", loosened(shortfall, 1));
+        break;
+    case LOCKSTEP_FULL_TURN: text_print(t, "drop it"); break;
+    case LOCKSTEP_MIN_LINK:
+    case LOCKSTEP_MIN_TRANSMISSION:
+        text_print(t, "lower it to %.4g", loosened(c->limit - shortfall, -1));
+        break;
+    default: text_print(t, "raise it to %.4g", loosened(c->limit + shortfall, 1));
+    }
+}
+
+static void print_miss(account *s, const lockstep_miss *miss) {
+    const model_linkage *block = &s->system->model->linkage;
+    text *t = &s->text;
+    if (miss->driver < 0 || miss->driver >= block->driver_count)
+        arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "the linkage has no driver %d", miss->driver);
+    text_print(t, "\n  task %" PRIu64 ", driven at %s:", miss->task + 1,
+               block->joints[block->drivers[miss->driver]].name);
+    for (int j = 0; j < block->joint_count; j++)
+        text_print(t, " %s (%.5g, %.5g)", block->joints[j].name, miss->values[2 * j],
+                   miss->values[2 * j + 1]);
+    for (int i = 0; i < s->constraint_count; i++)
+        if (miss->shortfalls[i] > 0)
+            print_remedy(t, &s->constraints[i], miss->shortfalls[i]);
+}
+
+static const char *advice(const account *s) {
+    const lockstep_counts *counts = s->counts;
+    const bool zones = s->request->nominal && counts->instances > 1;
+    if (counts->losses.degenerate_tasks == counts->instances)
+        return "Every task is degenerate, so change the positions.";
+    if (s->miss_count > 0 && zones && !s->request->refine &&
+        s->request->listing == LOCKSTEP_LIST_BEST)
+        return "Refining searches around these misses, and may find designs with nothing loosened.";
+    if (s->miss_count > 0)
+        return zones ? "Wider zones or more tasks may also do."
+                     : "Zones to draw tasks from may also do.";
+    if (counts->physical == 0)
+        return zones ? "No root is a real linkage. Widen the zones, draw more tasks, or give fewer "
+                       "positions."
+                     : "No root is a real linkage. Draw tasks from zones, or give fewer positions.";
+    if (counts->effective > 0 && counts->losses.defects[LOCKSTEP_DEFECT_NONE] == 0)
+        return "Some linkages only meet the positions out of order, and the effective list has "
+               "those. For others, widen the zones or give fewer positions.";
+    return zones ? "Every linkage has a defect. Widen the zones, draw more tasks, or give fewer "
+                   "positions."
+                 : "Every linkage has a defect. Draw tasks from zones, or give fewer positions.";
+}
+
+static bool explain_guarded(account *s, char **result, lockstep_error *error) {
+    arena *a = s->text.arena;
+    arena_guard guard;
+    if (ARENA_TRY(a, &guard, error))
+        return false;
+    s->constraints = constraints_of(a, s->request, &s->constraint_count);
+    print_losses(s);
+    if (s->counts->losses.kept == 0) {
+        text_print(&s->text, "\nNo design is left.%s",
+                   s->miss_count ? " The nearest misses, and what would let each in:" : "");
+        for (size_t i = 0; i < s->miss_count; i++)
+            print_miss(s, &s->misses[i]);
+        text_print(&s->text, "%s%s", s->miss_count ? "\n" : " ", advice(s));
+    }
+    *result = text_export(&s->text);
+    return arena_done(a);
+}
+
+lockstep_status lockstep_synth_explain(const lockstep_system *system,
+                                       const lockstep_synthesis *request,
+                                       const lockstep_counts *counts, const lockstep_miss *misses,
+                                       size_t miss_count, char **result, lockstep_error *error) {
+    lockstep_error own;
+    account s = {{.arena = arena_create()}, system, request, counts, misses, miss_count, NULL, 0};
+    *result = NULL;
+    const bool ok = s.text.arena ? explain_guarded(&s, result, &own) : error_no_memory(&own);
+    arena_free(s.text.arena);
+    return error_finish(error, &own, ok);
+}

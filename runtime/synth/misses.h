@@ -1,0 +1,25 @@
+/* The rows that come nearest to meeting the rules, whatever the order in which they are offered. */
+#ifndef RUNTIME_SYNTH_MISSES_H
+#define RUNTIME_SYNTH_MISSES_H
+
+#include "runtime/kernels/appraisal.h"
+#include "support/arena.h"
+
+enum { MISS_KINDS = SEVERAL_RULES + 1 };
+
+/* One for each rule that is broken alone, then one for several. */
+typedef struct miss_list {
+    const rule_book *book;
+    double totals[MISS_KINDS]; /* of the shortfalls; infinite where there is no miss */
+    lockstep_miss misses[MISS_KINDS];
+    uint64_t changed; /* the kinds, since this was last cleared */
+} miss_list;
+
+miss_list *misses_create(arena *a, const rule_book *book);
+
+void misses_offer(miss_list *list, const lockstep_miss *miss);
+
+/* Fills in the misses of `designs` with those of the set `kinds`, nearest first. */
+void misses_export(arena *a, lockstep_designs *designs, const miss_list *list, uint64_t kinds);
+
+#endif

@@ -1,0 +1,86 @@
+/* A design is held against its row and the rules by a simulation that starts from the row's
+ * numbers, which are printed so that they read back exactly, and knows nothing of the root. */
+#include "runtime/interpreter/interpret.h"
+#include "runtime/synth/shortlist.h"
+
+#include "runtime/kernels/region.h"
+
+enum { SAMPLES = 360 };
+
+/* In radians and sizes of the task; in degrees; and in sizes of a region. */
+static const double MOST_MISS = 1e-6, ANGLE_SLACK = 0.01, PLACE_SLACK = 1e-7;
+
+typedef struct span {
+    int first, last; /* samples */
+} span;
+
+/* With two positions, the stroke may be the part of the circuit after the second. */
+static span stroke_of(const lockstep_motion *motion, int positions, double stroke) {
+    const int last = motion->positions[positions - 1];
+    const bool other_way =
+        positions == 2 && motion->closed &&
+        fabs(motion->input[last] - stroke) >
+            fabs(motion->input[last] - motion->input[motion->samples - 1] - stroke);
+    return other_way ? (span){last, motion->samples - 1} : (span){0, last};
+}
+
+static const char *check_stroke(arena *a, const lockstep_motion *motion, int positions, span stroke,
+                                double transmission) {
+    for (int j = 1; j < positions; j++) {
+        if (!(motion->misses[j] <= MOST_MISS))
+            return arena_format(a, "it misses position %d by %.2g", j + 1, motion->misses[j]);
+        if (motion->positions[j] <= motion->positions[j - 1])
+            return arena_format(a, "it meets position %d out of order", j + 1);
+    }
+    for (int i = stroke.first; i <= stroke.last; i++) {
+        if (motion->dead[i])
+            return "it meets a dead point";
+        if (motion->transmission[i] < transmission - ANGLE_SLACK)
+            return arena_format(a, "its transmission angle falls to %.4g, below its %.4g",
+                                motion->transmission[i], transmission);
+    }
+    return NULL;
+}
+
+static bool keeps_rule(const shortlist *s, const lockstep_motion *motion, int index, span sweep) {
+    const rule_book *book = &s->rules.book;
+    const rule *r = &book->rules[index];
+    const int joints = s->mechanism->model->linkage.joint_count;
+    const uint64_t points = book->namings[0].points[index];
+    if (!r->swept && r->kind != RULE_FULL_TURN)
+        sweep = (span){0, 0};
+    for (int i = sweep.first; i <= sweep.last; i++) {
+        if (r->kind == RULE_FULL_TURN && (motion->dead[i] || !motion->closed))
+            return false;
+        for (int j = 0; j < joints + (motion->pose != NULL); j++) {
+            const double *xy =
+                j < joints ? motion->places + 2 * (i * joints + j) : motion->pose + 3 * i;
+            if (points >> j & 1 &&
+                rule_clearance(book, r, complex_of(xy[0], xy[1])) * r->weight < -PLACE_SLACK)
+                return false;
+        }
+    }
+    return true;
+}
+
+static void release_motion(void *motion) {
+    lockstep_free(motion);
+}
+
+const char *shortlist_recheck(arena *a, const shortlist *s, const design_row *row,
+                              const double *task) {
+    const int positions = s->request->positions;
+    const double *measures = row->values + row->columns - MEASURE_COUNT;
+    lockstep_motion *motion =
+        motion_simulate(a, s->mechanism, positions, task, row->values, row->driver, SAMPLES);
+    arena_defer(a, release_motion, motion);
+    const span stroke = stroke_of(motion, positions, measures[MEASURE_STROKE]);
+    const span sweep = s->rules.book.whole_turn ? (span){0, motion->samples - 1} : stroke;
+    const char *fault = check_stroke(a, motion, positions, stroke, measures[MEASURE_TRANSMISSION]);
+    int count;
+    const lockstep_constraint *constraints = constraints_of(a, s->request, &count);
+    for (int i = 0; i < count && !fault; i++)
+        if (!keeps_rule(s, motion, i, sweep))
+            fault = arena_format(a, "it breaks %s", constraints[i].label);
+    return fault;
+}

@@ -1,0 +1,148 @@
+#include "runtime/synth/refine.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Refining settles long before a large job ends, and is neither shared nor resumed. */
+enum { MOST_ROUNDS = 16, LEAST_ROUND = 32, MOST_REFINED = 1 << 20, MOST_DESIGNS = 32 };
+
+/* What the solver keeps of the last job that it refined. */
+typedef struct refinement {
+    refining refining;
+    int positions;
+    double *bounds, *centres;
+} refinement;
+
+refining refining_plan(arena *a, const lockstep_synthesis *request, uint64_t count) {
+    if (!request->refine)
+        return (refining){.first = count};
+    if (!request->nominal)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "refining draws from a task's zones, and a list of exact tasks has none");
+    if (request->listing != LOCKSTEP_LIST_BEST)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "refining improves the best list, and goes with no other");
+    const uint64_t share = count / 4 * 3 < MOST_REFINED ? count / 4 * 3 : MOST_REFINED;
+    const uint64_t rounds = share / LEAST_ROUND < MOST_ROUNDS ? share / LEAST_ROUND : MOST_ROUNDS;
+    const uint64_t size = rounds ? share / rounds : 0;
+    return (refining){.first = count - rounds * size, .round_size = size};
+}
+
+/* A spare position has no zone, and moves by up to a quarter of the largest step of the task. */
+static double spare_reach(const task_source *source, int positions, int columns, int column) {
+    const bool angular = source->traits[column] & VALUE_ANGULAR;
+    double step = angular ? 20 : 0;
+    for (int i = columns; i < positions * columns; i++) {
+        const uint8_t traits = source->traits[i] & source->traits[i - columns];
+        const double rise = source->nominal[i] - source->nominal[i - columns];
+        if (traits & VALUE_READ && (angular ? i % columns == column : !(traits & VALUE_ANGULAR)))
+            step = fmax(step, fabs(angular ? remainder(rise, 360) : rise));
+    }
+    return step / 4;
+}
+
+/* The edge of a zone is taken far enough in to lie inside however a reader rounds. */
+static void find_bounds(double *bounds, const model_task *task, const task_source *source,
+                        int positions) {
+    const int given = positions * task->column_count, full = task->positions * task->column_count;
+    const int n = full + task->given_count;
+    for (int i = 0; i < n; i++) {
+        if (i >= given && i < full) {
+            bounds[i] = -1e300;
+            bounds[n + i] = 1e300;
+            bounds[2 * n + i] =
+                spare_reach(source, positions, task->column_count, i % task->column_count);
+            continue;
+        }
+        const int own = i < given ? i : i - full + given;
+        const double middle = source->nominal[own], reach = source->tolerances[own];
+        const double inner = fmax(0, reach - 0x1p-50 * (fabs(middle) + reach));
+        bounds[i] = middle - inner;
+        bounds[n + i] = middle + inner;
+        bounds[2 * n + i] = reach;
+    }
+}
+
+static int value_count(const model_task *task) {
+    return task->positions * task->column_count + task->given_count;
+}
+
+void refining_begin(lockstep_solver *solver, const lockstep_synthesis *request,
+                    task_source *source) {
+    const int n = value_count(&solver->model->task);
+    if (!solver->refinement) {
+        refinement *made = NEW(solver->arena, refinement, 1);
+        made->bounds = NEW(solver->arena, double, 3 * n);
+        made->centres = NEW(solver->arena, double, MOST_ROUNDS *REFINING_CENTRES *n);
+        solver->refinement = made;
+    }
+    refinement *kept = solver->refinement;
+    find_bounds(kept->bounds, &solver->model->task, source, request->positions);
+    source->refining.bounds = kept->bounds;
+    source->refining.centres = kept->centres;
+    kept->refining = source->refining;
+    kept->positions = request->positions;
+}
+
+/* The tasks to draw around, best first. */
+static size_t choose_tasks(arena *a, shortlist *s, uint64_t tasks[REFINING_CENTRES]) {
+    const double *unwanted;
+    const row_list best =
+        shortlist_pick(a, s, s->top < MOST_DESIGNS ? s->top : MOST_DESIGNS, false, &unwanted);
+    lockstep_designs nearest = {0};
+    misses_export(a, &nearest, s->misses, best.count ? 0 : ~0ULL);
+    for (size_t i = 0; i < best.count; i++)
+        tasks[i] = best.rows[i].task;
+    for (size_t i = 0; i < nearest.miss_count; i++)
+        tasks[i] = nearest.misses[i].task;
+    return best.count + nearest.miss_count;
+}
+
+/* Each task gets one of the round's places, and the better ones share the rest. */
+void refining_centre(shortlist *s, task_source *source, int round) {
+    arena *scratch = arena_child(s->solver->call);
+    refinement *kept = s->solver->refinement;
+    const size_t n = (size_t)value_count(&s->solver->model->task);
+    uint64_t tasks[REFINING_CENTRES];
+    const size_t count = choose_tasks(scratch, s, tasks);
+    for (size_t place = 0; count > 0 && place < REFINING_CENTRES; place++) {
+        const double rest = ((double)place - (double)count) / (double)(REFINING_CENTRES - count);
+        const size_t chosen = place < count ? place : (size_t)((double)count * rest * rest * rest);
+        shortlist_task(scratch, s, kept->centres + ((size_t)round * REFINING_CENTRES + place) * n,
+                       tasks[chosen], NULL);
+    }
+    source->refining.centred |= (uint32_t)(count > 0) << round;
+    kept->refining = source->refining;
+    arena_free(scratch);
+}
+
+void refining_recall(lockstep_solver *solver, const lockstep_synthesis *request,
+                     task_source *source, uint64_t end) {
+    arena *a = solver->call;
+    if (!request->refine)
+        return;
+    const uint64_t count = task_count(solver, request, source);
+    const refining planned = refining_plan(a, request, count);
+    if (end <= planned.first)
+        return;
+    const refinement *kept = solver->refinement;
+    const size_t n = (size_t)value_count(&solver->model->task);
+    double *bounds = NEW(a, double, 3 * n);
+    find_bounds(bounds, &solver->model->task, source, request->positions);
+    if (end > count || !kept || kept->positions != request->positions ||
+        kept->refining.first != planned.first ||
+        memcmp(kept->bounds, bounds, 3 * n * sizeof *bounds) != 0)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "refined tasks depend on the designs found, so they are known only once this "
+                   "solver has run the job");
+    source->refining = kept->refining;
+}
+
+refining refining_upload(stream *s, const refining *r, int values) {
+    refining copy = *r;
+    if (r->centred) {
+        copy.bounds = DEVICE_COPY(s, r->bounds, 3 * values);
+        copy.centres = DEVICE_COPY(s, r->centres, MOST_ROUNDS * REFINING_CENTRES * values);
+    }
+    return copy;
+}

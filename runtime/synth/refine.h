@@ -1,0 +1,25 @@
+/* Refining: the last of a job's tasks are drawn in rounds, each around the best rows so far, or
+ * around the nearest misses while there are none. */
+#ifndef RUNTIME_SYNTH_REFINE_H
+#define RUNTIME_SYNTH_REFINE_H
+
+#include "runtime/synth/shortlist.h"
+
+/* How a job of `count` tasks is divided, without any centres. Fails if it cannot be refined. */
+refining refining_plan(arena *a, const lockstep_synthesis *request, uint64_t count);
+
+/* Gives the source its bounds, and room for centres that the solver keeps. */
+void refining_begin(lockstep_solver *solver, const lockstep_synthesis *request,
+                    task_source *source);
+
+/* Chooses the centres of a round. */
+void refining_centre(shortlist *s, task_source *source, int round);
+
+/* Gives the source what the solver kept of this job, so that it draws the tasks before `end`. */
+void refining_recall(lockstep_solver *solver, const lockstep_synthesis *request,
+                     task_source *source, uint64_t end);
+
+/* Gives a source, whose memory is a device's, the refining of one on the host. */
+refining refining_upload(stream *s, const refining *r, int values);
+
+#endif

@@ -1,0 +1,184 @@
+#include "runtime/synth/shortlist.h"
+
+#include "runtime/interpreter/interpret.h"
+
+#include "runtime/kernels/cell.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { DEFAULT_TOP = 20, MOST_TOP = 1000000, MOST_WARNINGS = 3 };
+
+/* A design's near-copies spread over some tens of cells, and a few rows may fail their simulation.
+ */
+enum { CELLS_A_DESIGN = 256, MOST_SPARE_CELLS = 1 << 16, SPARE_ROWS = 64 };
+
+static const double DEFAULT_DISTINCT = 0.1, LEAST_DISTINCT = 1e-6;
+
+static void check_request(arena *a, const lockstep_synthesis *request) {
+    if ((unsigned)request->listing > LOCKSTEP_LIST_PHYSICAL)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "the listing is best, effective or physical");
+    if (request->top < 0 || request->top > MOST_TOP)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "the best list has from 1 to %d rows", MOST_TOP);
+    if ((unsigned)request->ranking > LOCKSTEP_RANK_SENSITIVITY)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no ranking %d", (int)request->ranking);
+    if (!(request->machining_tolerance >= 0 && isfinite(request->machining_tolerance)))
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "the machining tolerance is a length above 0");
+    if (!(request->distinct <= 0 ||
+          (request->distinct >= LEAST_DISTINCT && request->distinct <= 2)))
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "the distance between distinct designs is from %g to 2 sizes of the task",
+                   LEAST_DISTINCT);
+}
+
+static void release_arena(void *a) {
+    arena_free(a);
+}
+
+/* The list grows while workers deliver, so it has an arena that is no child of theirs. */
+static void open_best(arena *a, shortlist *s) {
+    const size_t copies = CELLS_A_DESIGN * (s->top > DEFAULT_TOP ? s->top : DEFAULT_TOP);
+    const size_t spare = s->distinct == 0            ? SPARE_ROWS
+                         : copies < MOST_SPARE_CELLS ? copies
+                                                     : MOST_SPARE_CELLS;
+    s->best = best_create(a, s->top + spare);
+    s->best.arena = arena_create();
+    if (!s->best.arena)
+        arena_fail(a, LOCKSTEP_NO_MEMORY, "out of memory");
+    arena_defer(a, release_arena, s->best.arena);
+}
+
+shortlist *shortlist_create(lockstep_solver *solver, const lockstep_synthesis *request,
+                            const task_source *source) {
+    static const int measures[] = {MEASURE_TRANSMISSION, MEASURE_ERROR, MEASURE_FOOTPRINT,
+                                   MEASURE_LINK_RATIO, MEASURE_SENSITIVITY};
+    arena *a = solver->call;
+    check_request(a, request);
+    shortlist *s = NEW(a, shortlist, 1);
+    *s = (shortlist){solver, request, .source = source};
+    s->top = request->top > 0 ? (size_t)request->top : DEFAULT_TOP;
+    s->measure = request->listing == LOCKSTEP_LIST_BEST ? measures[request->ranking] : -1;
+    s->distinct = request->distinct == 0 ? DEFAULT_DISTINCT : fmax(request->distinct, 0);
+    s->rules = rules_compile(a, linkage_topology(a, solver->model), request);
+    s->mechanism = synthesis_plan_of(solver)->mechanism;
+    describe_outline(&s->outlines, s->mechanism, request->positions);
+    s->misses = misses_create(a, &s->rules.book);
+    open_best(a, s);
+    return s;
+}
+
+void shortlist_task(arena *a, const shortlist *s, double *task, uint64_t index,
+                    const double *listed) {
+    const machine *m = &s->outlines.machine;
+    task_source source = *s->source;
+    double values[USER_VALUES];
+    if (!s->request->nominal && !listed)
+        task_list_read(a, s->solver, s->request, index, 1, values);
+    source.list = s->request->nominal ? NULL : listed ? listed : values;
+    task_draw(m, task, &source, index, 0);
+}
+
+void shortlist_place(const shortlist *s, design_row *row, const double *task) {
+    const machine *m = &s->outlines.machine;
+    const double value = row->values[row->columns - MEASURE_COUNT + s->measure];
+    row->score = s->measure == MEASURE_TRANSMISSION ? value : -value;
+    if (s->distinct > 0) {
+        number marks[MOST_DIMENSIONS];
+        outline_of(m, marks, row->values, task);
+        row->cell = outline_cell(m, marks, s->distinct);
+        return;
+    }
+    row->cell = random_at(row->driver, row->task);
+    for (int i = 0; i < row->columns; i++) {
+        uint64_t bits;
+        memcpy(&bits, &row->values[i], sizeof bits);
+        row->cell = random_at(row->cell, bits);
+    }
+}
+
+static bool merge_guarded(best_list *best, row_list *rows, lockstep_error *error) {
+    arena_guard guard;
+    if (ARENA_TRY(best->arena, &guard, error))
+        return false;
+    const size_t offered = rows->count;
+    rows->count = 0;
+    for (size_t i = 0; i < offered; i++)
+        if (best_offer(best, &rows->rows[i]))
+            rows->rows[rows->count++] = rows->rows[i];
+    return arena_done(best->arena);
+}
+
+void shortlist_merge(arena *a, shortlist *s, row_list *rows) {
+    lockstep_error error;
+    if (!merge_guarded(&s->best, rows, &error))
+        arena_fail(a, error.status, "%s", error.message);
+}
+
+/* ---- Picking ---- */
+
+/* Whether every mark of one outline has one of its kind in the other within the distance. */
+static bool lies_near(const shortlist *s, const number *marks, const number *others) {
+    const machine *m = &s->outlines.machine;
+    for (int j = 0; j < SHAPE(DIMENSIONS); j++) {
+        bool matched = false;
+        for (int i = 0; i < SHAPE(DIMENSIONS) && !matched; i++)
+            matched = mark_kind(m, i) == mark_kind(m, j) &&
+                      norm(minus(marks[j], others[i])) < s->distinct * s->distinct;
+        if (!matched)
+            return false;
+    }
+    return true;
+}
+
+static bool is_near_copy(const shortlist *s, const number *outlines, size_t count) {
+    const size_t width = (size_t)s->outlines.machine.shapes[SHAPE_DIMENSIONS];
+    const number *own = outlines + count * width;
+    for (const number *other = outlines; s->distinct > 0 && other < own; other += width)
+        if (lies_near(s, own, other) && lies_near(s, other, own))
+            return true;
+    return false;
+}
+
+static bool passes(arena *a, const shortlist *s, const design_row *row, const double *task,
+                   int *refuted) {
+    engine *e = s->solver->engine;
+    arena *scratch = arena_child(a);
+    const char *fault = shortlist_recheck(scratch, s, row, task);
+    if (fault && ++*refuted <= MOST_WARNINGS)
+        engine_note(e, true, "a design of task %" PRIu64 " is left out, because in simulation %s",
+                    row->task + 1, fault);
+    arena_free(scratch);
+    return !fault;
+}
+
+row_list shortlist_pick(arena *a, shortlist *s, size_t most, bool simulated, const double **tasks) {
+    const machine *m = &s->outlines.machine;
+    const size_t width = (size_t)USER_VALUES,
+                 given = (size_t)(SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS));
+    best_settle(&s->best);
+    most = most < s->best.count ? most : s->best.count;
+    number *outlines = NEW(a, number, most * (size_t)SHAPE(DIMENSIONS));
+    double *task = NEW(a, double, SHAPE(TASK_VALUES)), *values = NEW(a, double, most *width);
+    row_list picked = {0};
+    int refuted = 0;
+    for (size_t i = 0; i < s->best.count && picked.count < most; i++) {
+        const design_row *row = &s->best.rows.rows[i];
+        double *own = values + picked.count * width;
+        shortlist_task(a, s, task, row->task, NULL);
+        memcpy(own, task, given * sizeof *task);
+        memcpy(own + given, task + SHAPE(TASK_VALUES) - (width - given),
+               (width - given) * sizeof *task);
+        outline_of(m, outlines + picked.count * (size_t)SHAPE(DIMENSIONS), row->values, task);
+        if (is_near_copy(s, outlines, picked.count) ||
+            (simulated && !passes(a, s, row, own, &refuted)))
+            continue;
+        *APPEND(a, picked.rows, picked.count) = *row;
+        if (simulated)
+            engine_progress(a, s->solver->engine, "simulating", picked.count, most);
+    }
+    if (refuted > MOST_WARNINGS)
+        engine_note(s->solver->engine, true, "%d designs in all were left out after simulation",
+                    refuted);
+    *tasks = values;
+    return picked;
+}

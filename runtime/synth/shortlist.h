@@ -1,0 +1,50 @@
+/* What a job knows of its best rows and nearest misses, and how the short list is picked from them.
+ *
+ * Designs fall in the cells of a grid as wide as the distance that tells two of them apart. Only a
+ * cell's best row is kept, and only for the best few thousand cells. Then, in order of rank, each
+ * row is listed unless it is a near-copy of one before it or fails its simulation. */
+#ifndef RUNTIME_SYNTH_SHORTLIST_H
+#define RUNTIME_SYNTH_SHORTLIST_H
+
+#include "runtime/synth/best.h"
+#include "runtime/synth/misses.h"
+#include "runtime/synth/rules.h"
+
+typedef struct shortlist {
+    lockstep_solver *solver;
+    const lockstep_synthesis *request;
+    const mechanism *mechanism;
+    const task_source *source;
+    kernel_spec outlines; /* the shapes of kernels/cell.h */
+    rule_set rules;
+    size_t top;
+    int measure;     /* that ranks, or -1 for a listing that is not ranked */
+    double distinct; /* 0 lets near-copies in */
+    best_list best;
+    miss_list *misses;
+} shortlist;
+
+/* Checks the job's part in this. */
+shortlist *shortlist_create(lockstep_solver *solver, const lockstep_synthesis *request,
+                            const task_source *source);
+
+/* A task with its spare positions. `listed` holds its values if the job has a list, or is NULL. */
+void shortlist_task(arena *a, const shortlist *s, double *task, uint64_t index,
+                    const double *listed);
+
+/* Sets a row's score and cell. */
+void shortlist_place(const shortlist *s, design_row *row, const double *task);
+
+/* Offers rows, best first, and leaves those that got in. It may run in a worker, whose arena `a`
+ * is. */
+void shortlist_merge(arena *a, shortlist *s, row_list *rows);
+
+/* Up to `most` distinct rows, best first, and their tasks as the user has them. With `simulated`,
+ * they have passed their simulation. */
+row_list shortlist_pick(arena *a, shortlist *s, size_t most, bool simulated, const double **tasks);
+
+/* What is wrong with a row when its motion is simulated from its numbers alone, or NULL. */
+const char *shortlist_recheck(arena *a, const shortlist *s, const design_row *row,
+                              const double *task);
+
+#endif
