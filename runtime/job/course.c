@@ -19,7 +19,8 @@ pipeline *solver_pipeline(lockstep_solver *solver) {
     const layout *l = solver_layout(solver);
     double began = engine_clock();
     pipeline *p = NEW(a, pipeline, 1);
-    *p = (pipeline){l, NEW(a, tracker_programs, l->part_count), candidates_images(a, l), {{0}}};
+    *p = (pipeline){l, NEW(a, tracker_programs, l->part_count), candidates_images(a, l),
+                    .steps = engine_options(solver->engine)->steps};
     for (int part = 0; part < l->part_count; part++)
         p->programs[part] = tracker_compile(a, l->parts[part].family, &l->parts[part].start,
                                             engine_options(solver->engine)->disabled, l->graph,
@@ -31,7 +32,8 @@ pipeline *solver_pipeline(lockstep_solver *solver) {
 double pipeline_work(const pipeline *p, double instances) {
     double work = 0;
     for (int part = 0; part < p->layout->part_count; part++)
-        work += tracker_work(&p->programs[part], instances * p->layout->parts[part].start.count);
+        work += tracker_work(&p->programs[part], instances * p->layout->parts[part].start.count,
+                             p->steps);
     return work;
 }
 

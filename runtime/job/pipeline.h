@@ -24,6 +24,7 @@ typedef struct pipeline {
     const layout *layout;
     tracker_programs *programs; /* [parts] */
     const program *images;
+    int steps; /* as in the options */
     outfit outfits[DEVICE_GPU + 1];
 } pipeline;
 

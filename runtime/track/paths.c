@@ -20,7 +20,7 @@ paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     int n = plan->family->unknowns;
     tracker_programs programs =
         tracker_compile(a, plan->family, plan->samples, o->disabled, NULL, NULL, 0);
-    device *d = device_choose(a, e, tracker_work(&programs, plan->paths),
+    device *d = device_choose(a, e, tracker_work(&programs, plan->paths, 0),
                               linear_fastest(&programs.homotopy->step)->count);
     double *scales = NEW(a, double, n);
     for (int i = 0; i < n; i++)

@@ -87,9 +87,10 @@ tracker *tracker_open(arena *a, device *d, const tracker_programs *p) {
     return t;
 }
 
-double tracker_work(const tracker_programs *p, double paths) {
+double tracker_work(const tracker_programs *p, double paths, int steps) {
     const homotopy *h = p->homotopy;
-    return paths * (30 + 4 * h->unknowns) * (homotopy_step_operations(h) + 60 * h->unknowns);
+    return paths * (steps ? 6.0 * steps : 30 + 4 * h->unknowns) *
+           (homotopy_step_operations(h) + 60 * h->unknowns);
 }
 
 double *tracker_scales(arena *a, const start_set *set, int unknowns) {

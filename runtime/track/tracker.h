@@ -26,8 +26,9 @@ void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p);
 
 tracker *tracker_open(arena *a, device *d, const tracker_programs *p);
 
-/* A guess at the real operations that so many paths take, for choosing a device. */
-double tracker_work(const tracker_programs *p, double paths);
+/* A guess at the real operations that so many paths take, for choosing a device. `steps` is 0
+ * unless they are equal. */
+double tracker_work(const tracker_programs *p, double paths, int steps);
 
 /* Errors are relative to |x| + scale, and the scale of an unknown is its median size in `set`. */
 double *tracker_scales(arena *a, const start_set *set, int unknowns);
