@@ -47,7 +47,15 @@ void sweep_begin(sweep *s, const char *const *names, int parameter_count) {
                  .count = 1,
                  .grid_points = 1,
                  .axes = allocate(parameter_count, sizeof(axis)),
-                 .read = allocate(parameter_count, sizeof(int))};
+                 .read = allocate(parameter_count, sizeof(int)),
+                 .conjugate_of = allocate(parameter_count, sizeof(int))};
+    for (int i = 0; i < parameter_count; i++) {
+        size_t stem = strlen(names[i]) - 1;
+        s->conjugate_of[i] = -1;
+        for (int k = 0; names[i][stem] == '\'' && k < parameter_count; k++)
+            if (strncmp(names[k], names[i], stem) == 0 && !names[k][stem])
+                s->conjugate_of[i] = k;
+    }
 }
 
 static axis read_axis(const char *flag, const char *name, char *text) {
@@ -84,7 +92,7 @@ void sweep_add_list(sweep *s, const char *flag, char *list) {
     }
 }
 
-void sweep_check(const sweep *s) {
+void sweep_check(sweep *s) {
     if (s->count > MOST_INSTANCES)
         refuse("the file and the grid make more than the limit of 2^53 instances");
     const char **missing = allocate(s->parameter_count, sizeof *missing);
@@ -94,9 +102,12 @@ void sweep_check(const sweep *s) {
     for (int i = 0; i < s->read_count; i++)
         missing[s->read[i]] = NULL;
     int count = 0;
-    for (int i = 0; i < s->parameter_count; i++)
-        if (missing[i])
+    for (int i = 0; i < s->parameter_count; i++) {
+        if (!missing[i])
+            s->conjugate_of[i] = -1;
+        else if (s->conjugate_of[i] < 0)
             missing[count++] = missing[i];
+    }
     if (count)
         refuse("there is no value for %s. Give --set %s=VALUE, --grid %s=FROM:TO:COUNT or --params "
                "FILE",
@@ -115,7 +126,7 @@ static double between(double from, double to, uint64_t index, uint64_t steps) {
 
 void sweep_values(const sweep *s, uint64_t first, uint64_t count, lockstep_complex *values) {
     size_t row_bytes = s->read_count * sizeof *values;
-    if (!count || !s->axis_count) {
+    if (!count || s->read_count == s->parameter_count) {
         store_read(&s->rows, first * row_bytes, values, count * row_bytes);
         return;
     }
@@ -133,6 +144,10 @@ void sweep_values(const sweep *s, uint64_t first, uint64_t count, lockstep_compl
         }
         for (int i = 0; i < s->read_count; i++)
             values[s->read[i]] = rows[(rest - first_row) * s->read_count + i];
+        for (int i = 0; i < s->parameter_count; i++)
+            if (s->conjugate_of[i] >= 0)
+                values[i] = (lockstep_complex){values[s->conjugate_of[i]].re,
+                                               -values[s->conjugate_of[i]].im};
         values += s->parameter_count;
     }
     release(rows);
@@ -141,5 +156,6 @@ void sweep_values(const sweep *s, uint64_t first, uint64_t count, lockstep_compl
 void sweep_close(sweep *s) {
     release(s->axes);
     release(s->read);
+    release(s->conjugate_of);
     store_close(&s->rows);
 }

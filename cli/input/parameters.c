@@ -26,8 +26,18 @@ static bool is_on_command_line(const sweep *s, int parameter) {
     return false;
 }
 
-/* Returns the name of a column that is needed and missing, or NULL. */
-static const char *check_columns(const sweep *s, const column *columns, const char *file) {
+/* Lists the parameters to be read, which may leave out the conjugates of planar ones. */
+static void list_parameters(sweep *s, bool with_conjugates) {
+    s->read_count = 0;
+    for (int i = 0; i < s->parameter_count; i++)
+        if (!is_on_command_line(s, i) && (with_conjugates || s->conjugate_of[i] < 0))
+            s->read[s->read_count++] = i;
+}
+
+/* Lists those that have columns. Returns the name of a column that is needed and missing, or NULL.
+ */
+static const char *check_columns(sweep *s, const column *columns, const char *file) {
+    s->read_count = 0;
     for (int i = 0; i < s->parameter_count; i++) {
         const column *c = &columns[FORMS * i];
         bool whole = c[WHOLE].cell != NO_CELL, real = c[REAL].cell != NO_CELL,
@@ -39,7 +49,9 @@ static const char *check_columns(const sweep *s, const column *columns, const ch
                    c[real ? REAL : IMAGINARY].name);
         if (real != imaginary)
             return c[real ? IMAGINARY : REAL].name;
-        if (!whole && !real && !is_on_command_line(s, i))
+        if (whole || real)
+            s->read[s->read_count++] = i;
+        else if (s->conjugate_of[i] < 0 && !is_on_command_line(s, i))
             return s->names[i];
     }
     return NULL;
@@ -69,7 +81,7 @@ static void read_text(sweep *s, source *file, column *columns, decimal_mark mark
     table_close(&t);
 }
 
-static void match_fields(const sweep *s, const npy_file *f, column *columns) {
+static void match_fields(sweep *s, const npy_file *f, column *columns) {
     char **names = allocate(f->field_count, sizeof *names);
     for (size_t i = 0; i < f->field_count; i++)
         names[i] = f->fields[i].name;
@@ -85,7 +97,9 @@ static void match_fields(const sweep *s, const npy_file *f, column *columns) {
 }
 
 /* A plain array's columns are the parameters in their declared order. */
-static void match_shape(const sweep *s, npy_file *f, column *columns) {
+static void match_shape(sweep *s, npy_file *f, column *columns) {
+    if (f->columns != (uint64_t)s->read_count)
+        list_parameters(s, true);
     if (f->dimensions == 1 && f->rows == (uint64_t)s->read_count) { /* a single instance */
         f->columns = f->rows;
         f->rows = 1;
@@ -133,9 +147,7 @@ static void read_array(sweep *s, source *file, column *columns) {
 }
 
 void sweep_add_file(sweep *s, source *file, decimal_mark mark) {
-    for (int i = 0; i < s->parameter_count; i++)
-        if (!is_on_command_line(s, i))
-            s->read[s->read_count++] = i;
+    list_parameters(s, false);
     if (!s->read_count)
         refuse("there is nothing to read from %s: %s", file->name,
                s->parameter_count ? "every parameter is given on the command line"

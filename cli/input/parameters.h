@@ -22,14 +22,15 @@ typedef struct sweep {
     uint64_t grid_points;
     int *read; /* the parameters that the file gives */
     int read_count;
-    store rows; /* their values */
+    store rows;        /* their values */
+    int *conjugate_of; /* for a z' that has no value of its own, z; otherwise -1 */
 } sweep;
 
 /* Begin, add any lists and then any file, and check. `flag` is for messages. */
 void sweep_begin(sweep *s, const char *const *names, int parameter_count);
 void sweep_add_list(sweep *s, const char *flag, char *list);
 void sweep_add_file(sweep *s, source *file, decimal_mark mark);
-void sweep_check(const sweep *s);
+void sweep_check(sweep *s);
 
 void sweep_values(const sweep *s, uint64_t first, uint64_t count, lockstep_complex *values);
 void sweep_close(sweep *s);

@@ -228,3 +228,10 @@ def test_numbers_print_shortest_and_read_back(lockstep):
     cells = [cell for line in text.splitlines()[1:] for cell in line.split(",")[1::2]]
     assert cells == [repr(number).removesuffix(".0") for number in doubles.tolist()]
     assert parameters(lockstep, text, names=names).stdout == text
+
+
+def test_a_missing_conjugate_is_filled_in(lockstep):
+    path = lockstep.write("planar.poly", "variables x; planar parameters z; equation x - z*z';")
+    for table, product in ("z\n3+4i\n", 25), ("z,z'\n3,2\n", 6), (saved(np.array([[2j]])), 4):
+        (row,) = lockstep("solve", path, "--params", lockstep.write("p", table)).rows
+        assert float(row["x_re"]) == pytest.approx(product)
