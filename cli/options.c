@@ -81,14 +81,13 @@ static long double read_number(const option *o, const char *value) {
 
 static int read_choice(const option *o, const char *value) {
     const char *choice = o->value;
-    for (int index = 0;; index++) {
+    for (int index = 0; choice; index++) {
         size_t length = strcspn(choice, "|");
         if (length == strlen(value) && strncmp(choice, value, length) == 0)
             return index;
-        if (!choice[length])
-            refuse("--%s takes one of %s, not '%s'", o->name, o->value, value);
-        choice += length + 1;
+        choice = choice[length] ? choice + length + 1 : NULL;
     }
+    refuse("--%s takes one of %s, not '%s'", o->name, o->value, value);
 }
 
 static void set_option(const option *o, const char *value) {

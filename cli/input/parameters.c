@@ -57,7 +57,8 @@ static const char *check_columns(sweep *s, const column *columns, const char *fi
     return NULL;
 }
 
-static void read_text(sweep *s, source *file, column *columns, decimal_mark mark) {
+/* This and read_array return the number of rows. */
+static uint64_t read_text(sweep *s, source *file, column *columns, decimal_mark mark) {
     table t;
     table_open(&t, file, columns, FORMS * s->parameter_count, s->read_count, mark);
     const char *missing = check_columns(s, columns, file->name);
@@ -79,6 +80,7 @@ static void read_text(sweep *s, source *file, column *columns, decimal_mark mark
         }
     }
     table_close(&t);
+    return t.rows;
 }
 
 static void match_fields(sweep *s, const npy_file *f, column *columns) {
@@ -125,7 +127,7 @@ static double real_field(const npy_file *f, const column *c) {
     return value.re;
 }
 
-static void read_array(sweep *s, source *file, column *columns) {
+static uint64_t read_array(sweep *s, source *file, column *columns) {
     npy_file f;
     npy_open(&f, file);
     if (f.fields[0].name)
@@ -144,6 +146,7 @@ static void read_array(sweep *s, source *file, column *columns) {
     }
     release(row);
     npy_close(&f);
+    return f.rows;
 }
 
 void sweep_add_file(sweep *s, source *file, decimal_mark mark) {
@@ -153,12 +156,9 @@ void sweep_add_file(sweep *s, source *file, decimal_mark mark) {
                s->parameter_count ? "every parameter is given on the command line"
                                   : "the system has no parameters");
     column *columns = make_columns(s);
-    if (npy_recognise(file))
-        read_array(s, file, columns);
-    else
-        read_text(s, file, columns, mark);
+    uint64_t rows =
+        npy_recognise(file) ? read_array(s, file, columns) : read_text(s, file, columns, mark);
     columns_release(columns, FORMS * s->parameter_count);
-    uint64_t rows = store_length(&s->rows) / (s->read_count * sizeof(lockstep_complex));
     if (__builtin_mul_overflow(rows, s->grid_points, &s->count))
         s->count = UINT64_MAX;
 }
