@@ -54,12 +54,10 @@ const option_group start_options = {
 static const option compiling[] = {
     {"start", "FILE", "Take the start block from this file", .input = &start_path},
     {"as-written", NULL,
-     "Track every start root: use no block, symmetry or exclusion to save "
-     "paths",
+     "Track every start root: use no block, symmetry or exclusion to save paths",
      .flag = &as_written},
     {"disable", "NAME,...",
-     "Switch off optimisations: blocks, symmetry, exclusions, factoring, "
-     "sparse-lu, scheduling, "
+     "Switch off optimisations: blocks, symmetry, exclusions, factoring, sparse-lu, scheduling, "
      "near-start, single, vectors, closed-form, compiler, interpreter",
      .list = &disable_list},
     {0}};
@@ -88,13 +86,11 @@ const option_group result_options = {
                      {0}}};
 
 const option_group table_options = {
-    "Reading tables",
-    (const option[]){
-        {"decimal", "auto|point|comma",
-         "The decimal mark, where the file leaves it in doubt. The other mark may then "
-         "group thousands",
-         .choice = &mark},
-        {0}}};
+    "Reading tables", (const option[]){{"decimal", "auto|point|comma",
+                                        "The decimal mark, where the file leaves it in doubt. The "
+                                        "other mark may then group thousands",
+                                        .choice = &mark},
+                                       {0}}};
 
 static unsigned read_disabled(void) {
     static const struct {

@@ -84,15 +84,14 @@ static int run_example(const char *const *arguments) {
     refuse("there is no shipped file '%s'. `lockstep example` lists them", arguments[0]);
 }
 
-const command list_command = {
-    "list",
-    {NULL},
-    "list the shipped problems and the devices found",
-    "Lists the problems and example files that come with Lockstep, and the "
-    "devices and compilers that it can use here.",
-    NULL,
-    {&list_options},
-    run_list};
+const command list_command = {"list",
+                              {NULL},
+                              "list the shipped problems and the devices found",
+                              "Lists the problems and example files that come with Lockstep, and "
+                              "the devices and compilers that it can use here.",
+                              NULL,
+                              {&list_options},
+                              run_list};
 
 const command example_command = {
     "example",

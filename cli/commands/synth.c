@@ -21,9 +21,8 @@ static double distinct = -1;
 static const option_group task_options = {
     "Tasks", (const option[]){
                  {"tasks", "L",
-                  "Solve the task as written, then L - 1 drawn from its zones (default: 1 "
-                  "without zones, and "
-                  "otherwise about 400,000 paths' worth)",
+                  "Solve the task as written, then L - 1 drawn from its zones (default: 1 without "
+                  "zones, and otherwise about 400,000 paths' worth)",
                   .count = &job.tasks, .least = 1, .most = 0x1p53},
                  {"refine", NULL,
                   "Draw the last three quarters of them, up to a million, around the best so far",
@@ -228,12 +227,9 @@ const command synth_command = {
     {"SYSTEM", "TASK.csv"},
     "synthesise linkages for a task, and list the best",
     "Finds the linkages of SYSTEM that reach the positions in TASK.csv, and judges each for "
-    "defects. "
-    "The task has a row for each position and the problem's columns (angle,x,y for motion; "
-    "degrees). "
-    "Columns such as x_tol give zones from which more tasks are drawn. With a task column, the "
-    "file "
-    "is a list of exact tasks.",
+    "defects. The task has a row for each position and the problem's columns (angle,x,y for "
+    "motion; degrees). Columns such as x_tol give zones from which more tasks are drawn. With a "
+    "task column, the file is a list of exact tasks.",
     "  lockstep example textbook.csv -o task.csv\n"
     "  lockstep synth fourbar task.csv\n"
     "  lockstep synth fourbar task.csv --tasks 1e6 --min-transmission 20 -o designs.csv\n"

@@ -10,12 +10,11 @@ static const option_group output_options = {
                                {0}}};
 
 static const option_group check_options = {
-    "Checking",
-    (const option[]){{"arch", "sm_NN",
-                      "Also compile the CUDA kernels for this architecture, and report their "
-                      "registers and spills. This needs NVRTC, but no GPU",
-                      .text = &architecture},
-                     {0}}};
+    "Checking", (const option[]){{"arch", "sm_NN",
+                                  "Also compile the CUDA kernels for this architecture, and report "
+                                  "their registers and spills. This needs NVRTC, but no GPU",
+                                  .text = &architecture},
+                                 {0}}};
 
 static int run_check(const char *const *arguments) {
     session s = {.system = session_load(arguments[0])};

@@ -19,10 +19,9 @@ char *task_degeneracy(const task_file *tasks, const double *values) {
             while (c < columns && same_value(tasks, values, c, a, b))
                 c++;
             if (c == columns)
-                return format_text(
-                    "position %d repeats position %d, which leaves too few conditions "
-                    "to single out a linkage",
-                    b + 1, a + 1);
+                return format_text("position %d repeats position %d, which leaves too few "
+                                   "conditions to single out a linkage",
+                                   b + 1, a + 1);
         }
     }
     for (int c = 0; c < columns && tasks->positions > 2; c++) {
@@ -31,8 +30,8 @@ char *task_degeneracy(const task_file *tasks, const double *values) {
             b++;
         if (b == tasks->positions && is_angle_name(tasks->layout.names[c]))
             return format_text(
-                "every position has the same angle. In a pure translation all points "
-                "move alike, so either none of them lies on a circle or all do");
+                "every position has the same angle. In a pure translation all points move alike, "
+                "so either none of them lies on a circle or all do");
     }
     return NULL;
 }

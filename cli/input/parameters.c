@@ -112,8 +112,8 @@ static void match_shape(sweep *s, npy_file *f, column *columns) {
         names[i] = s->names[s->read[i]];
     }
     if (f->columns != (uint64_t)s->read_count)
-        refuse("%s has the shape (%" PRIu64 ", %" PRIu64 "), but needs (instances, %d), with the "
-               "columns %s",
+        refuse("%s has the shape (%" PRIu64 ", %" PRIu64
+               "), but needs (instances, %d), with the columns %s",
                f->source->name, f->rows, f->columns, s->read_count,
                join_names(names, s->read_count));
     release(names);

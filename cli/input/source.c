@@ -94,9 +94,8 @@ const char *source_line(source *s, size_t *length) {
         size_t left = s->text.length - s->at.offset;
         searched += strcspn(line + searched, "\r\n");
         if (searched < left && line[searched] == '\0')
-            refuse("%s:%" PRIu64
-                   ": this is not text in UTF-8, or in UTF-16 with a byte order mark. "
-                   "Save the table as CSV in UTF-8",
+            refuse("%s:%" PRIu64 ": this is not text in UTF-8, or in UTF-16 with a byte order "
+                   "mark. Save the table as CSV in UTF-8",
                    s->name, s->at.line + 1);
         if (searched > MOST_LINE_BYTES)
             refuse("%s:%" PRIu64 ": the line is longer than the limit of %d MiB", s->name,

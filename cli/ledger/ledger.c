@@ -9,6 +9,8 @@
 #include "cli/output/file.h"
 #include "cli/output/progress.h"
 
+#include <unistd.h>
+
 /* Each rank gets about this many claims at the least, so that all finish close together. */
 enum { CLAIMS_A_RANK = 8 };
 
@@ -37,7 +39,7 @@ typedef struct parked_piece {
 static struct {
     const char *path;
     const heading *heading;
-    bool has_checkpoint, gathered;
+    bool has_checkpoint, gathered, on_terminal;
     double began;
     uint64_t total;
     buffer in_hand[STREAMS]; /* this rank's piece */
@@ -67,7 +69,9 @@ double ledger_seconds(void) {
 
 static void mark(void) {
     for (int i = 0; i < STREAMS; i++) {
-        store_flush(books.streams[i]);
+        /* A heading waits for its first row, so that no progress bar comes between them. */
+        if (books.streams[i] != &books.direct.bytes || books.state.rows)
+            store_flush(books.streams[i]);
         books.state.lengths[i] = store_length(books.streams[i]);
     }
     books.state.seconds = ledger_seconds();
@@ -183,6 +187,7 @@ static void open_streams(void) {
     } else if (!heading_counts_rows()) {
         output_open(&books.direct, books.path);
         books.streams[STREAM_OUTPUT] = &books.direct.bytes;
+        books.on_terminal = isatty(books.direct.bytes.descriptor);
     }
     books.state = books.resumed;
     books.next = books.resumed.done;
@@ -231,8 +236,8 @@ lockstep_share ledger_share(uint64_t total) {
 }
 
 void ledger_write(stream to, const void *bytes, size_t length) {
-    if (books.direct.bytes.name && to == STREAM_OUTPUT)
-        show_status(NULL); /* the rows may go to the same terminal */
+    if (books.on_terminal && to == STREAM_OUTPUT && length)
+        show_status(NULL);
     if (ranks.count > 1 && !books.gathered)
         buffer_append(&books.in_hand[to], bytes, length);
     else
