@@ -1,6 +1,7 @@
 """Topologies other than the four-bar's: a task taken from a known linkage must give it back."""
 
 import cmath
+import csv
 import math
 
 import pytest
@@ -157,6 +158,31 @@ def test_a_watt_sixbar_with_given_dimensions(lockstep, device):
     sweep = (watt(10 + k / 10) for k in range(2001))
     worst = min(min(angle_at(z["U"], z["A"], z["G"]), angle_at(z["B"], z["V"], 1)) for z in sweep)
     assert float(row["transmission"]) == pytest.approx(worst, abs=1e-3)
+
+
+def test_givens_have_zones_and_a_task_may_be_short(lockstep, device, tmp_path):
+    angles, first = [10, 70, 140, 210], watt(10)
+    crank, rocker = first["A"], first["B"] - 1
+    columns = ["input", "output", "G_x", "G_y", "G_x_tol", "a_x", "a_y", "b_x", "b_y"]
+    values = [0.6, 0.9, 0.05, crank.real, crank.imag, rocker.real, rocker.imag]
+    rows = [(a, math.degrees(cmath.phase(watt(a)["B"] - 1)), *values) for a in angles]
+    lockstep.write("watt.poly", WATT)
+    lockstep.write("task.csv", table(columns, rows))
+    command = ["synth", "watt.poly", "--list", "effective", "--device", device]
+    drawn = lockstep(*command, "task.csv", "--tasks", 12, "--save-tasks", "saved.csv").rows
+    pivots = {joint(row, "G") for row in drawn}
+    assert len(pivots) > 5 and all(abs(g.real - 0.6) <= 0.05 and g.imag == 0.9 for g in pivots)
+    assert any(float(row["stroke"]) == pytest.approx(200) for row in drawn)
+
+    # The host draws the saved tasks, and the device must agree to the bit.
+    with open(tmp_path / "saved.csv") as file:
+        saved = {row["task"]: float(row["G_x"]) for row in csv.DictReader(file) if row["G_x"]}
+    assert all(float(row["G_x"]) == saved[row["task"]] for row in drawn)
+
+    listed = lockstep(*command, "saved.csv").rows
+    assert len(listed) == len(drawn)
+    for row in drawn:
+        assert rows_with(listed, **{name: joint(row, name) for name in "GUV"})
 
 
 def test_poses_mixed_with_points(lockstep):

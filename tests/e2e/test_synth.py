@@ -89,6 +89,7 @@ VARIANTS = [
     pytest.param(["fourbar25"], id="fourbar25"),
     pytest.param(["fourbar25", "--as-written"], id="as-written"),
     pytest.param(["fourbar", "--disable", "closed-form"], id="traced"),
+    pytest.param(["fourbar", "--disable", "closed-form,interpreter"], id="traced-compiled"),
 ]
 
 

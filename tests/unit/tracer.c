@@ -200,20 +200,29 @@ static sweep sweep_crank(const point *first, bool watt, int stroke) {
     return s;
 }
 
-static void check_sixbars(arena *a, bool watt) {
-    const machine *m = machine_of(
-        a,
+static const machine *sixbar_machine(arena *a, bool watt) {
+    const char *block =
         arena_format(a,
-                     "joints O, A, B, C, D, E, F; ground O, C, F; link O, A; link A, B%s;"
-                     "link C, B%s; link D, E; link F, E; drivers O, F;",
-                     watt ? "" : ", D", watt ? ", D" : ""),
-        4);
+                     "joints O, A, B, C, D, E, F; ground O, C, F; link O, A;"
+                     "link A, B%s; link C, B%s; link D, E; link F, E; drivers O, F;",
+                     watt ? "" : ", D", watt ? ", D" : "");
+    return machine_of(a, block, 4);
+}
+
+static void random_sixbar(point *first, random_state *r) {
+    first[O] = 0;
+    first[A] = 0.4 * random_complex(r);
+    for (int j = B; j <= F; j++)
+        first[j] = 2 * random_complex(r);
+}
+
+static void check_sixbars(arena *a, bool watt) {
+    const machine *m = sixbar_machine(a, watt);
     random_state r = random_stream(4, "six-bars");
     int branches = 0;
     for (int made = 0; made < 40;) {
-        point first[SIXBAR_JOINTS] = {0, 0.4 * random_complex(&r)};
-        for (int j = B; j <= F; j++)
-            first[j] = 2 * random_complex(&r);
+        point first[SIXBAR_JOINTS];
+        random_sixbar(first, &r);
         const int stroke = 300 + (int)(random_bits(&r) % 2400);
         const sweep s = sweep_crank(first, watt, stroke);
         if (!s.turns)
@@ -248,6 +257,83 @@ ARENA_TEST(watt_sixbars_agree_with_a_sweep) {
 /* Driven from its last link, it cannot be taken apart into dyads. */
 ARENA_TEST(stephenson_sixbars_agree_with_a_sweep) {
     check_sixbars(a, false);
+}
+
+/* Numbers the crank's ranges over which the second dyad closes, from 1 at the first position, with
+ * 0 between them. False unless the first dyad always closes and the second does not. */
+static bool find_ranges(int *range, const point *first, bool watt) {
+    int count = 1;
+    for (int i = 0; i < SWEEP; i++) {
+        point z[SIXBAR_JOINTS];
+        assemble(z, first, watt, 2 * M_PI * i / SWEEP, 1);
+        if (!(sine_at(z[B], z[A], z[C]) > 0.05))
+            return false;
+        count += i > 0 && !isnan(creal(z[E])) && !range[i - 1];
+        range[i] = isnan(creal(z[E])) ? 0 : count;
+    }
+    for (int i = SWEEP - 1; i > 0 && range[i]; i--)
+        range[i] = 1;
+    return count > 1;
+}
+
+/* Each range is a circuit, whose two branches are the two ways to close the dyad. */
+ARENA_TEST(sixbars_with_several_circuits) {
+    random_state r = random_stream(5, "circuits");
+    const machine *machines[] = {sixbar_machine(a, false), sixbar_machine(a, true)};
+    int seen[DEFECT_COUNT] = {0}, range[SWEEP];
+    for (int made = 0; made < 200;) {
+        const bool watt = made % 2;
+        point first[SIXBAR_JOINTS];
+        random_sixbar(first, &r);
+        if (!find_ranges(range, first, watt))
+            continue;
+        design d;
+        set_up(machines[watt], &d, first);
+        int expected = DEFECT_ORDER;
+        for (int j = 0; j < 4; j++) {
+            int at = 0;
+            while (j > 0 && (at == 0 || !range[at]))
+                at = (int)(random_bits(&r) % SWEEP);
+            const bool flipped = j > 0 && random_uniform(&r) < 0.2;
+            set_pose(d.poses[j], first, watt, 2 * M_PI * at / SWEEP, flipped ? -1 : 1);
+            const int own = range[at] > 1 ? DEFECT_CIRCUIT : flipped ? DEFECT_BRANCH : DEFECT_ORDER;
+            expected = own > expected ? own : expected;
+        }
+        const verdict v = tracer_verdict(machines[watt], &d, 0);
+        assert_int_equal(v.defect == DEFECT_NONE ? DEFECT_ORDER : v.defect, expected);
+        assert_int_equal(v.dead_points, 2);
+        assert_int_equal(tracer_verdict(machines[watt], &d, 1).defect == DEFECT_CIRCUIT,
+                         expected == DEFECT_CIRCUIT);
+        seen[expected]++;
+        made++;
+    }
+    assert_true(seen[DEFECT_ORDER] > 10 && seen[DEFECT_BRANCH] > 10 && seen[DEFECT_CIRCUIT] > 10);
+}
+
+/* Three links share the pin B, and D is a mere point. */
+ARENA_TEST(a_pin_may_join_three_links) {
+    const machine *plain = sixbar_machine(a, true);
+    const machine *shared = machine_of(a,
+                                       "joints O, A, B, C, D, E, F; ground O, C, F; link O, A;"
+                                       "link A, B; link C, B, D; link B, E; link F, E; drivers O;",
+                                       4);
+    random_state r = random_stream(6, "pins");
+    for (int made = 0; made < 10;) {
+        point first[SIXBAR_JOINTS];
+        random_sixbar(first, &r);
+        first[D] = first[B];
+        const sweep s = sweep_crank(first, true, SWEEP / 2);
+        if (!s.turns)
+            continue;
+        design d;
+        set_up(plain, &d, first);
+        for (int j = 0; j < 4; j++)
+            set_pose(d.poses[j], first, true, j * M_PI / 3, 1);
+        const verdict v = tracer_verdict(shared, &d, 0);
+        assert_int_equal(v.defect, DEFECT_NONE);
+        assert_near(v.sine, s.least_sine, 2e-5);
+        made++;
+    }
 }
 
 /* ---- Sliders ---- */
@@ -327,6 +413,8 @@ int main(void) {
         cmocka_unit_test(a_change_point_is_marginal),
         cmocka_unit_test(watt_sixbars_agree_with_a_sweep),
         cmocka_unit_test(stephenson_sixbars_agree_with_a_sweep),
+        cmocka_unit_test(sixbars_with_several_circuits),
+        cmocka_unit_test(a_pin_may_join_three_links),
         cmocka_unit_test(a_slider_crank_is_driven_from_either_end),
         cmocka_unit_test(a_circuit_may_run_off_along_a_slider),
     };
