@@ -18,6 +18,7 @@ DEVICE void fourbar_load(const machine *m, quadrilateral *q, const design *d, in
     (void)m;
     number sides[4 * ROOM(DRIVERS)], corners[2 * ROOM(DRIVERS)];
     RUN(sides, sides, 0, d->dimensions, 0);
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the program sets every output. */
     q->a = sides[4 * driver].re;
     q->h = sides[4 * driver + 1].re;
     q->b = sides[4 * driver + 2].re;
@@ -76,7 +77,7 @@ DEVICE void fourbar_stroke(const machine *m, verdict *v, const quadrilateral *q,
 }
 
 DEVICE verdict fourbar_verdict(const machine *m, const design *d, int driver) {
-    quadrilateral q;
+    quadrilateral q = {0};
     fourbar_load(m, &q, d, driver);
     const double folded = absolute(q.h - q.b) - absolute(q.g - q.a);
     const double stretched = (q.g + q.a) - (q.h + q.b);

@@ -42,14 +42,39 @@ static int labelling_keys(graph *g, node *keys, const model *m) {
     return count;
 }
 
+/* Whether relabelling takes drivers to drivers. If not, each labelling has designs of its own. */
+static bool relabelling_keeps_drivers(graph *g, const model *m) {
+    const model_linkage *k = &m->linkage;
+    node *places = NEW(g->arena, node, k->driver_count),
+         *moved = NEW(g->arena, node, k->driver_count);
+    node *images = NEW(g->arena, node, m->unknown_count);
+    for (int d = 0; d < k->driver_count; d++)
+        graph_import(g, &places[d], m->graph, k->joints[k->drivers[d]].places, 1, NULL);
+    for (int s = 0; s < m->symmetry_count; s++) {
+        if (m->symmetries[s].cognate)
+            continue;
+        graph_import(g, images, m->graph, m->symmetries[s].images, m->unknown_count, NULL);
+        graph_import(g, moved, g, places, k->driver_count, (const node *const[BANK_COUNT]){images});
+        for (int d = 0; d < k->driver_count; d++) {
+            bool found_driver = false;
+            for (int other = 0; other < k->driver_count; other++)
+                found_driver |= graph_equal(g, moved[d], places[other]);
+            if (!found_driver)
+                return false;
+        }
+    }
+    return true;
+}
+
 /* Where the layout forms relabelled roots from the same paths, its first candidates are the
  * different linkages. Where each is tracked apart, the last round may put them in any order. */
 static void choose_candidates(arena *a, synthesis_plan *plan, const model *m) {
     const layout *l = plan->layout;
     graph *g = graph_create(a);
-    node keys[MAX_LABELLINGS];
-    const int order = labelling_keys(g, keys, m);
-    const bool apart = l->image_count <= 1 && l->part_count == l->block_count;
+    node keys[MAX_LABELLINGS] = {0};
+    const bool alike = relabelling_keeps_drivers(g, m);
+    const int order = alike ? labelling_keys(g, keys, m) : 1;
+    const bool apart = !alike || (l->image_count <= 1 && l->part_count == l->block_count);
     plan->candidates = (uint32_t)(apart ? l->candidate_count : l->distinct_count);
     plan->labelling_count = apart ? order : 1;
     plan->roots_per_candidate = apart || l->distinct_count == l->candidate_count ? 1 : order;

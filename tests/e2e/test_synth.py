@@ -125,6 +125,18 @@ def test_the_reference_designs(lockstep, device, shared, problem):
         assert_same_designs(found[k], expected[k], poses)
 
 
+def test_one_driver_under_a_symmetry_loses_no_design(lockstep):
+    source = lockstep("example", "fourbar.poly").stdout
+    assert "drivers O, C;" in source
+    lockstep.write("one.poly", source.replace("drivers O, C;", "drivers O;"))
+    tasks = random_tasks("one driver", 30)
+    lockstep.write("tasks.csv", task_list(tasks))
+    found = by_task(lockstep("synth", "one.poly", "tasks.csv", "--list", "physical").rows)
+    assert len(found) > 5
+    for k, task in enumerate(tasks):
+        assert_same_designs(found[k + 1], burmester.designs(task), task)
+
+
 def test_listings_are_parts_of_each_other(lockstep, device):
     lockstep.write("task.csv", zoned(STEERING))
 
