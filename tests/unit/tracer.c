@@ -63,6 +63,7 @@ static const char fourbar[] = "joints O, A, B, C; ground O, C; link O, A; link A
 /* With positions that are mostly near each other and on one side, so that every verdict is common.
  */
 static bool random_fourbar(const machine *m, design *d, random_state *r, const double *lengths) {
+    *d = (design){0};
     const point ground = lengths[3] * random_phase(r);
     const double stride = between(r, -1.5, 1.5), disorder = random_uniform(r) < 0.3 ? 3 : 0.4;
     double angle = between(r, 0, 2 * M_PI), side = 1;
