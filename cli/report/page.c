@@ -167,10 +167,10 @@ static json_t *describe_problem(const setting *s) {
         json_t *own = json_array();
         for (int i = 0; i < s->links[k].joint_count; i++)
             json_array_append_new(own, json_integer(s->links[k].joints[i]));
-        json_array_append_new(links,
-                              json_pack("{so so sb si}", "name", json_text(s->link_names[k]),
-                                        "joints", own, "carriesTask", s->links[k].carries_task,
-                                        "column", s->links[k].column));
+        json_array_append_new(
+            links, json_pack("{so so sb si sb}", "name", json_text(s->link_names[k]), "joints", own,
+                             "carriesTask", s->links[k].carries_task, "column", s->links[k].column,
+                             "angular", lockstep_system_angular(s->system, s->links[k].column)));
     }
     for (int c = 0; c < tasks->layout.columns; c++)
         json_array_append_new(columns, json_text(tasks->layout.names[c]));

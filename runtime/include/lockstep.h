@@ -97,6 +97,9 @@ LOCKSTEP_API int lockstep_system_positions(const lockstep_system *system);
  * point among poses, the task's value is ignored and may be NaN. */
 LOCKSTEP_API bool lockstep_system_reads(const lockstep_system *system, int position, int column);
 
+/* Whether a column of the task is an angle: adding 360 to it changes nothing. */
+LOCKSTEP_API bool lockstep_system_angular(const lockstep_system *system, int column);
+
 /* A rigid body of the linkage. */
 typedef struct lockstep_link {
     int joint_count;

@@ -36,6 +36,11 @@ bool lockstep_system_reads(const lockstep_system *system, int position, int colu
            task_reads(m, system->task, position, column);
 }
 
+bool lockstep_system_angular(const lockstep_system *system, int column) {
+    return column >= 0 && column < system->model->task.column_count &&
+           system->task->angular[column];
+}
+
 bool lockstep_system_link(const lockstep_system *system, int index, lockstep_link *link) {
     const model_linkage *k = &system->model->linkage;
     if (index < 0 || index >= k->link_count)

@@ -2,7 +2,6 @@
 
 const map = { node: byId("map"), view: null, corner: null, box: svg("g") };
 const pivotsOf = design => ground.joints.map(j => design.frames[0].places[j]);
-const pivotColour = index => `color: var(--pivot-${index % 4})`;
 const taskPoints = () =>
   positions.map(p => pointOf(problem.nominal ?? state.design.task, p)).filter(isPoint);
 
@@ -10,9 +9,9 @@ const taskPoints = () =>
 function mapBounds() {
   const listed = designs.flatMap(pivotsOf), others = run.map.flatMap(pairs), task = taskPoints();
   const centre = [0, 1].map(axis => median((task.length ? task : listed).map(p => p[axis])));
-  const reach = median(listed.map(p => distance(p, centre)));
+  const reach = median(designs.map(design => Math.max(...pivotsOf(design).map(p => distance(p, centre)))));
   const within = (points, ratio) => points.filter(p => distance(p, centre) <= ratio * reach);
-  return bounds([...task, ...within(listed, 4), ...within(others, 1.5)]);
+  return bounds([...task, ...within(listed, 2), ...within(others, 1.2)]);
 }
 
 function drawPivots(design) {
@@ -26,7 +25,7 @@ function drawPivots(design) {
       const angle = -heading(minus(places[i], at));
       const mark = view.holds(places[i], 8) ? dot("pivot", at, chosen ? 6 : 4)
         : loop("pivot", [0, 135, 225].map(corner => towards(at, chosen ? 8 : 6, angle + corner)));
-      mark.setAttribute("style", pivotColour(i));
+      mark.classList.toggle("driven", ground.joints[i] === design.driver);
       mark.dataset.rank = design.rank;
       const beside = plus(at, [at[0] > view.size[0] - 40 ? -13 : 13, at[1] < 24 ? 11 : -11]);
       return [mark, chosen && label("name", beside, problem.joints[ground.joints[i]].name)];
@@ -35,19 +34,17 @@ function drawPivots(design) {
 
 function drawMap() {
   const view = map.view = fitView(measure(map.node), mapBounds(), 26);
-  const cloud = ground.joints.map((_, i) => svg("path", {
-    class: "cloud", style: pivotColour(i),
-    d: run.map.map(row => view.at(pairs(row)[i])).filter(p => view.holds(p)).map(p => `M${spelt(p)}h0`).join(""),
-  }));
+  const others = run.map.flatMap(pairs).map(view.at).filter(p => view.holds(p));
+  const cloud = svg("path", { class: "cloud", d: others.map(p => `M${spelt(p)}h0`).join("") });
   const onGround = ({ joints }) => joints !== "moving" &&
     (jointNamed(joints) < 0 || ground.joints.includes(jointNamed(joints)));
   const task = taskPoints().map(view.at);
-  put(map.node, drawGrid(view, 52), drawRegions(view, run.constraints.filter(onGround)), cloud,
+  put(map.node, drawGrid(view, 42), drawRegions(view, run.constraints.filter(onGround)), cloud,
     line("pose", ...task), task.map(at => dot("spot", at, 3)),
     designs.filter(design => design !== state.design).map(drawPivots), drawPivots(state.design),
     put(map.box));
   map.node.setAttribute("aria-activedescendant", `pivots-${state.design.rank}`);
-  put(byId("map-note"), run.map.length > 0 && `over ${grouped(run.map.length)} sampled`);
+  put(byId("map-note"), run.map.length > 0 && `grey: ${counted(run.map.length, "sampled design")}`);
 }
 
 function showBox(from, to) {

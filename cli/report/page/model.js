@@ -74,7 +74,7 @@ function carried(design, link, frame, p) {
 // The links whose angle or travel is a column of the task, as in function generation.
 const gauges = problem.links.filter(link => link.column >= 0).map(link => ({
   link, name: problem.columns[link.column],
-  slider: link.joints.find(j => isSlider(j) && linksOf(j)[1] === link && linksOf(j)[0] === ground),
+  slider: link.angular ? undefined : link.joints.findLast(isSlider),
 })).sort((a, b) => a.link.column - b.link.column);
 
 // The gauge's column at every sample.
@@ -83,8 +83,8 @@ function gaugeValues(design, { link, name, slider }) {
   let value = cell(design.task, 0, name), angle = linkPose(link, first).angle;
   return design.frames.map(frame => {
     if (slider !== undefined) {
-      const moved = minus(frame.places[slider], first.places[slider]);
-      const along = polar(1, first.directions[slider]);
+      const start = carried(design, linksOf(slider)[0], frame, first.places[slider]);
+      const moved = minus(frame.places[slider], start), along = polar(1, frame.directions[slider]);
       return value + moved[0] * along[0] + moved[1] * along[1];
     }
     const turn = wrapped(linkPose(link, frame).angle - angle);

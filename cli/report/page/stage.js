@@ -57,27 +57,28 @@ function drawPose(view, design, position) {
     Number.isFinite(middle) && drawWedge(at, POSE_LENGTH, middle, halfWidth(position, "angle")),
     Number.isFinite(angle) && drawAxes("pose", at, angle),
     dot("spot", at, 4),
-    label("number", towards(at, 18, numberSide(design, position, angle)), position + 1));
+    label("number", towards(at, 21, numberSide(design, position, angle)), position + 1));
 }
 
 // A position of a function task: a ray for a link that turns, and a tick for one that slides.
 function drawGauge(view, design, gauge, position) {
   const first = design.frames[0], { link, name, slider } = gauge;
   const change = task => cell(task, position, name) - cell(design.task, 0, name);
-  const pose = linkPose(link, design.frames[design.marks[position] ?? 0]);
+  const frame = design.frames[design.marks[position] ?? 0];
   const start = linkPose(link, first).angle, half = halfWidth(position, name);
   let marks, end, side;
   if (!Number.isFinite(change(design.task))) return null;
   if (slider === undefined) {
-    const at = view.at(pose.at);
+    const at = view.at(linkPose(link, frame).at);
     const arm = Math.max(...link.joints.map(j => distance(first.places[j], linkPose(link, first).at)));
     const length = clamp(arm * view.scale + 22, 60, Math.max(...view.size));
     side = start + change(design.task);
     end = towards(at, length, side);
     marks = [drawWedge(at, length, start + change(problem.nominal), half), line("pose ray", at, end)];
   } else {
-    const along = travel => view.at(plus(first.places[slider], polar(travel, start)));
-    side = start + 90;
+    const origin = carried(design, linksOf(slider)[0], frame, first.places[slider]);
+    const along = travel => view.at(plus(origin, polar(travel, frame.directions[slider])));
+    side = frame.directions[slider] + 90;
     end = towards(along(change(design.task)), 26, side);
     marks = [half > 0 && loop("zone", [[-1, 0], [1, 0], [1, 26], [-1, 26]].map(([sign, up]) =>
       towards(along(change(problem.nominal) + sign * half), up, side))),
@@ -103,7 +104,7 @@ function drawPaths(view, design) {
   const shown = design.frames.slice(0, lastSample() + 1), marker = markerOf(design);
   const supports = ground.joints.filter(j => !isSlider(j)).map(j => view.at(design.frames[0].places[j]));
   return [
-    supports.length > 1 && loop("base", convexHull(supports)),
+    supports.length > 2 ? loop("base", convexHull(supports)) : line("base", ...supports),
     problem.joints.map((_, j) => !ground.joints.includes(j) &&
       drawCurve("orbit", view, shown.map(frame => frame.places[j]))),
     supports.map(drawSupport),
