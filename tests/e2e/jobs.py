@@ -9,7 +9,7 @@ import math
 from conftest import ROOT
 from test_linkages import MIXED, SLIDER_CRANK, WATT, meet, table, turned, watt
 
-# A block on the crank slides along a lever that turns about C.
+# A block on the crank slides along a lever that turns about C. L is a mere point of the lever.
 QUICK_RETURN = """
 task 3 positions (input, output);
 planar variables a;
@@ -20,14 +20,14 @@ for j in 2..3 {
 }
 exclude a = 1;
 linkage {
-  joints O = 0, A = a, C = 1;
+  joints O = 0, A = a, C = 1, L = (a + 1) / 2;
   slider S = a along a - 1;
   ground O, C;
   link O, A carries input;
-  link C, S carries output;
+  link C, S, L carries output;
   link A, S;
   drivers O;
-  for j in 2..3 { move A at j to Q[j]*a; move S at j to Q[j]*a; }
+  for j in 2..3 { move A at j to Q[j]*a; move L at j to 1 + T[j]*(a - 1) / 2; }
 }
 """
 STEERING = ROOT / "problems" / "steering.csv"

@@ -164,7 +164,7 @@ def test_svg_draws_the_joints_in_proportion(lockstep, job):
     drawing = ElementTree.parse(lockstep.folder / "a.svg")
     circles = (c for c in drawing.iter(f"{SVG}circle") if c.get("fill") == "white")
     drawn = [complex(float(c.get("cx")), -float(c.get("cy"))) for c in circles]
-    true = [joint(rows[0], j["name"]) for j in design["joints"] if j["kind"] == "revolute"]
+    true = [joint(rows[0], j["name"]) for j in design["joints"] if j["kind"] != "prismatic"]
     scale = (drawn[1] - drawn[0]) / (true[1] - true[0])
     assert cmath.phase(scale) == pytest.approx(0, abs=1e-3)
     assert drawn == pytest.approx([drawn[0] + (z - true[0]) * scale for z in true], abs=0.2)

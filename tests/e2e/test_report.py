@@ -164,12 +164,11 @@ def test_the_buttons_save_what_the_flags_export(browser, lockstep, show):
 
 
 def test_a_far_pivot_leaves_the_task_readable(browser, lockstep, show):
-    command = ["synth", "fourbar", jobs.TEXTBOOK, "--tasks", 1000]
+    command = ["synth", "fourbar", jobs.TEXTBOOK, "--tasks", 3000]
     rows = lockstep(*command).rows
-    reach, rank, name = max(
-        (abs(joint(row, name)), rank, name) for rank, row in enumerate(rows, 1) for name in "OC"
-    )
-    assert reach > 30
+    joints = [sorted((abs(joint(row, name)), name) for name in "OABC") for row in rows]
+    ratio, rank, name = max((j[3][0] / j[2][0], rank, j[3][1]) for rank, j in enumerate(joints, 1))
+    assert ratio > 10
     show(*command, "--design", rank)
 
     def task_pixels():
@@ -199,9 +198,9 @@ def test_names_stay_text(browser, lockstep, show):
     assert title == "fourbar for " + shown.replace("\n", "\ufffd")
 
     show("synth", "odd.poly", jobs.quick_return(lockstep)[2], "--dxf", "a.dxf")
-    assert browser.texts("#stage .name") == ["O", "__proto__", "Ω", "S"]
+    assert browser.texts("#stage .name") == ["O", "__proto__", "Ω", "L", "S"]
     texts = ezdxf.readfile(lockstep.folder / "a.dxf").modelspace().query("TEXT")
-    assert "Ω-S" in [ezdxf.decode_dxf_unicode(text.dxf.text) for text in texts]
+    assert "Ω-S-L" in [ezdxf.decode_dxf_unicode(text.dxf.text) for text in texts]
 
 
 @pytest.mark.quick

@@ -76,7 +76,6 @@ function drawTransmission() {
 
 function drawFunction() {
   const { design } = state, pair = gauges.slice(0, 2);
-  byId("function-card").hidden = pair.length < 2;
   if (pair.length < 2) return;
   put(byId("function-title"), `Function: ${pair[1].name} against ${pair[0].name}`);
   const values = pair.map(gauge => gaugeValues(design, gauge));

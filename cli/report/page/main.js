@@ -149,6 +149,9 @@ function wireDesigns() {
 function start() {
   document.body.classList.toggle("no-design", !state.design);
   document.body.classList.toggle("unlisted", !run.listed);
+  document.body.classList.toggle("short", designs.length <= 5);
+  document.body.classList.toggle("function", gauges.length > 1);
+  byId("function-card").hidden = gauges.length < 2 || !state.design;
   drawRun();
   wireStage();
   const redraw = (node, draw) => new ResizeObserver(draw).observe(node);

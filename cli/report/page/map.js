@@ -33,7 +33,7 @@ function drawPivots(design) {
 }
 
 function drawMap() {
-  const view = map.view = fitView(measure(map.node), mapBounds(), 26);
+  const view = map.view = fitView(measure(map.node), mapBounds(), 32);
   const others = run.map.flatMap(pairs).map(view.at).filter(p => view.holds(p));
   const cloud = svg("path", { class: "cloud", d: others.map(p => `M${spelt(p)}h0`).join("") });
   const onGround = ({ joints }) => joints !== "moving" &&
@@ -44,7 +44,7 @@ function drawMap() {
     designs.filter(design => design !== state.design).map(drawPivots), drawPivots(state.design),
     put(map.box));
   map.node.setAttribute("aria-activedescendant", `pivots-${state.design.rank}`);
-  put(byId("map-note"), run.map.length > 0 && `grey: ${counted(run.map.length, "sampled design")}`);
+  put(byId("map-note"), run.map.length > designs.length && `grey: ${counted(run.map.length, "sampled design")}`);
 }
 
 function showBox(from, to) {

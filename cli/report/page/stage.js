@@ -168,7 +168,7 @@ function drawName(design, joint, frame) {
   const place = frame.places[joint], at = stage.view.at(place);
   if (!stage.view.holds(at)) return drawFarName(joint, frame);
   if (isSlider(joint))
-    return label("name", towards(at, 31, frame.directions[joint] - 50), problem.joints[joint].name);
+    return label("name", towards(at, 24, frame.directions[joint] - 90), problem.joints[joint].name);
   const links = linksOf(joint).filter(link => link !== ground);
   const others = links.flatMap(link => [...link.joints.map(j => frame.places[j]),
     ...(link.carriesTask && design.posed ? [frame.point] : [])]);
@@ -178,7 +178,8 @@ function drawName(design, joint, frame) {
   const [start, width] = gaps.sort((a, b) => b[1] - a[1])[0] ?? [0, 90];
   const side = start + width / 2, { name } = problem.joints[joint];
   const long = name.length > 2, anchor = polar(1, side)[0] < 0 ? "end" : "start";
-  return label("name", towards(at, long ? 15 : 20, side), name, long ? anchor : "middle");
+  const inBlock = problem.joints.some((other, j) => other.slides && distance(stage.view.at(frame.places[j]), at) < 10);
+  return label("name", towards(at, (long ? 15 : 20) + (inBlock ? 14 : 0), side), name, long ? anchor : "middle");
 }
 
 function drawLinkage(frame) {
