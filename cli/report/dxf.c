@@ -10,7 +10,7 @@
 static const struct {
     const char *name;
     int colour;
-} layers[] = {{"OUTLINE", 7}, {"HOLES", 1}, {"MARKS", 5}};
+} layers[] = {{"OUTLINE", 7}, {"HOLES", 1}, {"MARKS", 3}};
 
 enum { OUTLINE, HOLES, MARKS };
 

@@ -204,6 +204,23 @@ static json_t *describe_map(const page *p) {
     return rows;
 }
 
+static json_t *explain(const page *p) {
+    lockstep_miss *misses = allocate(p->miss_count, sizeof *misses);
+    for (size_t i = 0; i < p->miss_count; i++) {
+        misses[i] = p->misses[i];
+        misses[i].task = p->exhibits[i].task_number - 1; /* a list has numbers of its own */
+    }
+    char *text;
+    lockstep_error error;
+    require(lockstep_synth_explain(p->setting->system, p->job, &p->summary->work.counts, misses,
+                                   p->miss_count, &text, &error),
+            &error);
+    json_t *string = json_text(text);
+    lockstep_free(text);
+    release(misses);
+    return string;
+}
+
 static json_t *describe_run(const page *p) {
     static const char *const listings[] = {"best", "effective", "physical"};
     static const char *const rankings[] = {"transmission", "error", "footprint", "link_ratio",
@@ -219,13 +236,13 @@ static json_t *describe_run(const page *p) {
     }
     char *command = command_to_reproduce(p->summary);
     char *seed = format_text("%" PRIu64, p->summary->seed); /* a script's numbers hold 53 bits */
-    json_t *all =
-        json_pack("{ss so ss ss ss sb so so so so so so so}", "version", lockstep_version(),
-                  "command", json_text(command), "seed", seed, "listing", listings[p->job->listing],
-                  "ranking", rankings[p->job->ranking], "listed", p->listed, "chosen",
-                  json_count(p->chosen), "problem", describe_problem(p->setting), "counts",
-                  describe_counts(&p->summary->work.counts), "constraints", constraints,
-                  "explanation", json_null(), "map", describe_map(p), "designs", designs);
+    json_t *all = json_pack(
+        "{ss so ss ss ss sb so so so so so so so}", "version", lockstep_version(), "command",
+        json_text(command), "seed", seed, "listing", listings[p->job->listing], "ranking",
+        rankings[p->job->ranking], "listed", p->listed, "chosen", json_count(p->chosen), "problem",
+        describe_problem(p->setting), "counts", describe_counts(&p->summary->work.counts),
+        "constraints", constraints, "explanation", p->listed ? json_null() : explain(p), "map",
+        describe_map(p), "designs", designs);
     release(command);
     release(seed);
     return all;

@@ -124,7 +124,10 @@ static uint64_t survey_tasks(void) {
     const uint64_t each = counts->paths / (counts->instances + !counts->instances) + 1;
     uint64_t tasks = counts->instances / SURVEY_SHARE;
     tasks = tasks > SURVEY_PATHS / each ? tasks : SURVEY_PATHS / each;
-    return tasks < counts->instances ? tasks : counts->instances;
+    uint64_t sampled;
+    lockstep_error error;
+    require(lockstep_synth_sampled(run.session->solver, run.job, &sampled, &error), &error);
+    return tasks < sampled ? tasks : sampled;
 }
 
 /* Where no linkage got as far as the constraints, the nearest misses are those whose defects are

@@ -130,14 +130,15 @@ static void put_joint(const drawing *d, int joint) {
         return;
     }
     const bool slides = lockstep_system_slides(s->system, joint);
-    if (!slides && joint_link(s, joint, 0) == 0)
+    const bool supported = !slides && joint_link(s, joint, 0) == 0;
+    if (supported)
         put_path(d, (point[]){at, at + CMPLX(11, 19), at + CMPLX(-11, 19)}, 3, "Z",
                  "fill=\"#dfe4ea\" stroke=\"" INK "\" stroke-width=\"1.5\"");
     if (!slides)
         put_circle(d, at, joint_is_pin(s, joint) ? 5.5 : 3,
                    "fill=\"white\" stroke=\"" INK "\" stroke-width=\"2\"");
-    put_text(d, at + (slides ? CMPLX(16, 30) : CMPLX(11, -11)), "font-weight=\"bold\"",
-             format_text("%s", joint_name(s, joint)));
+    const point beside = slides ? CMPLX(16, 30) : supported ? CMPLX(17, 19) : CMPLX(11, -13);
+    put_text(d, at + beside, "font-weight=\"bold\"", format_text("%s", joint_name(s, joint)));
 }
 
 /* Without a point in the task, a position is numbered where it puts the driver's link. */

@@ -181,8 +181,54 @@ def test_a_far_pivot_leaves_the_task_readable(browser, lockstep, show):
     assert task_pixels() < 100 and sorted(browser.texts("#stage .name")) == list("ABCO")
 
 
+def test_the_losses_are_those_of_the_full_list(browser, lockstep, show):
+    rows = lockstep(*jobs.fourbar(lockstep), "--list", "physical").rows
+    show(*jobs.fourbar(lockstep), "--min-transmission", 20, "--seed", 0)
+    sound = [float(row["transmission"]) for row in rows if row["defect"] == "none"]
+    shown = losses(browser)
+    assert shown["Linkages with a choice of driver"] == len(rows)
+    for defect in ["circuit", "branch", "order"]:
+        assert shown[f"{defect} defect"] == sum(row["defect"] == defect for row in rows)
+    assert shown["--min-transmission 20"] == sum(angle < 20 for angle in sound) > 0
+    assert shown["Kept"] == sum(angle >= 20 for angle in sound) > 0
+
+
+def test_an_empty_list_shows_the_nearest_misses(browser, lockstep, show):
+    best = float(lockstep(*jobs.fourbar(lockstep)).rows[0]["transmission"])
+    assert show(*jobs.fourbar(lockstep), "--min-transmission", 80).rows == []
+    assert browser.texts("#design-name") == ["Near miss 1"] and losses(browser)["Kept"] == 0
+    assert column(browser, "Fails") == [f"--min-transmission 80, by {80 - best:.1f}"]
+    assert "lower it to" in browser.texts("#explanation")[0]
+    assert len(browser.texts("#stage .pin")) == 4
+
+
+def test_only_defects_shows_the_positions_out_of_reach(browser, show):
+    show("synth", "fourbar", jobs.TEXTBOOK, "--tasks", 1)
+    assert column(browser, "Fails") == ["circuit defect"] * 2
+    assert browser.texts("#stage .missed") == ["2", "3", "4", "5"]
+
+
+def test_no_linkage_at_all_still_shows_the_task(browser, lockstep, show):
+    lockstep.write("task.csv", "angle,x,y\n" + "".join(f"0,{j},{j * j}\n" for j in range(5)))
+    show("synth", "fourbar", "task.csv")
+    assert len(browser.texts("#stage .spot")) == 5 and losses(browser)["degenerate"] == 1
+    assert browser.each("#play", "node.checkVisibility()") == [False]
+
+
+@pytest.mark.parametrize("source", ["refined", "listed"])
+def test_each_design_reaches_its_own_task(browser, lockstep, show, source):
+    if source == "refined":
+        rows = show("synth", "fourbar", jobs.STEERING, "--tasks", 2000, "--refine").rows
+    else:
+        lockstep(*jobs.fourbar(lockstep), "--save-tasks", "list.csv")
+        rows = show("synth", "fourbar", "list.csv", "--list", "effective").rows[:100]
+    records = browser("designs.map(design => design.record)")
+    assert [record["task"]["number"] for record in records] == [int(row["task"]) for row in rows]
+    assert all(None not in record["positions"] for record in records)
+
+
 def test_names_stay_text(browser, lockstep, show):
-    name = os.fsdecode("<img src=x> <!--<script> \"it's\" &amp; {{data}} θ\n".encode() + b"\xff")
+    name = os.fsdecode('<img src=x> <!--<script> "it\'s" &amp; {{data}} θ\n'.encode() + b"\xff")
     (lockstep.folder / "<").mkdir()
     task = f"</script>{name}"
     lockstep.write(task, jobs.STEERING.read_text())

@@ -70,7 +70,7 @@ function describeDesign(design) {
     : driver.limits ? `, free from ${driver.limits.map(limit => inputText(design, limit)).join(" to ")}` : "";
   put(byId("design-name"), designName(design));
   put(byId("design-facts"), `Driven at ${driver.joint}${reach}. `,
-    !run.listed ? html("span", { class: "bad" }, `Fails: ${failings(design)}.`)
+    design.shortfalls ? html("span", { class: "bad" }, `Fails ${counted(failings(design).length, "constraint")}.`)
       : defect === "none" ? "No defect." : html("span", { class: "bad" }, `Defect: ${defect}.`));
   byId("export-help").hidden = !run.listed;
   put(byId("export-flags"), `--design ${design.rank} `,

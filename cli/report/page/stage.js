@@ -198,7 +198,8 @@ function drawLinkage(frame) {
 function drawLegend() {
   const { design } = state, left = [3, 7], right = [19, 7];
   const rod = role => svg("g", { class: `link ${role}` }, line("rod", [5, 7], [17, 7]));
-  const ruled = rule => run.constraints.some(constraint => constraint.rule === rule);
+  const whose = rule => [...new Set(run.constraints.filter(constraint => constraint.rule === rule)
+    .map(({ joints }) => (["ground", "moving"].includes(joints) ? `${joints} pivots` : joints ?? "linkage")))].join(", ");
   const patch = kind => loop(kind, corners([5, 2], [17, 12]));
   const entries = [
     design && [rod("driver"), "driver"],
@@ -207,8 +208,8 @@ function drawLegend() {
     [[problem.tolerances && patch("zone"), dot("spot", [11, 7], 3.5)],
       problem.tolerances ? "position in its zone" : "position"],
     design?.dead.length > 0 && [diamond([11, 7]), "dead point"],
-    ruled("inside") && [patch("region"), "keep inside"],
-    ruled("outside") && [patch("region outside"), "keep out"],
+    design?.marks.includes(null) && [svg("g", { class: "missed" }, dot("spot", [11, 7], 4)), "not reached"],
+    ...["inside", "outside"].map(rule => whose(rule) && [patch(`region ${rule}`), `${whose(rule)} ${rule}`]),
   ];
   put(byId("legend"), entries.map(entry => entry && html("li", {},
     svg("svg", { width: 22, height: 14, "aria-hidden": true }, entry[0]), entry[1])));

@@ -28,15 +28,16 @@ function measureColumn(name) {
   const value = design => design.record.measures[name] ?? Infinity;
   const decimals = Math.min(decimalsFor(median(designs.map(design => Math.abs(value(design)))), 3), 6);
   const text = design => (name === "stroke" ? inputText(design, value(design))
+    : decimals < 0 && Math.abs(value(design)) < 1e9 ? grouped(Math.round(value(design)))
     : degrees ? `${fixed(value(design), 1)}°` : fixed(value(design), whole ? 0 : decimals));
   return { title: name[0].toUpperCase() + name.slice(1).replaceAll("_", " "), help, value, text, largestFirst };
 }
 
 // Why a near miss was not kept.
 function failings(design) {
-  if (!design.shortfalls) return `${design.record.defect} defect`;
+  if (!design.shortfalls) return [`${design.record.defect} defect`];
   return run.constraints.flatMap(({ label, rule }, i) => (design.shortfalls[i] === 0 ? []
-    : rule === "full-turn" ? label : `${label} by ${significant(design.shortfalls[i] ?? Infinity, 3)}`)).join("; ");
+    : rule === "full-turn" ? label : `${label}, by ${significant(design.shortfalls[i] ?? Infinity, 3)}`));
 }
 
 function designColumns() {
@@ -45,7 +46,8 @@ function designColumns() {
     .filter(name => run.listed || ["transmission", "link_ratio"].includes(name));
   return [
     { title: "#", help: "Its row in the list", value: design => design.rank },
-    !run.listed && { title: "Fails", value: failings, kind: "text wrap" },
+    !run.listed && { title: "Fails", kind: "text wrap", value: design => failings(design).join(),
+      text: design => failings(design).map(failing => html("div", {}, failing)) },
     run.listing !== "best" && { title: "Task", value: design => design.record.task.number },
     { title: "Driver", value: design => design.record.driver.joint, kind: "text" },
     defective && { title: "Defect", value: design => design.record.defect, kind: "text" },
@@ -191,7 +193,9 @@ function drawRun() {
     incomplete > 0 && `Designs may be missing from ${counted(incomplete, "incomplete task")}.`,
   ].filter(Boolean);
   put(byId("notice"), notices.join(" ")).hidden = !notices.length;
-  put(byId("explanation"), run.explanation);
+  // The explanation opens with the losses, which have a table of their own.
+  const advice = (run.explanation ?? "").trimEnd().split(/\n(?=\S)/).slice(1).join("\n").split("\n");
+  put(byId("explanation"), advice.map(text => html("p", { class: `indent-${text.search(/\S|$/)}` }, text.trim())));
   byId("why").hidden = run.listed;
   drawLosses();
 }
