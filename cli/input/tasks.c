@@ -121,7 +121,7 @@ static bool is_left_out(const reader *r, size_t index) {
 static void read_position(reader *r) {
     if (r->positions == MOST_POSITIONS)
         refuse("%s:%" PRIu64 ": a task has at most %d positions. For a list of tasks, number them "
-                             "in a column called task",
+               "in a column called task",
                r->table.source->name, r->table.row.line, MOST_POSITIONS);
     if (r->positions == 0)
         r->line = r->table.row.line;
@@ -168,7 +168,7 @@ static void end_task(reader *r) {
     task_file *tasks = r->tasks;
     if (tasks->count && r->positions != tasks->positions)
         refuse("%s:%" PRIu64 ": task %.40s has %d position%s, but the first task has %d. All need "
-                             "the same number, on rows that follow one another",
+               "the same number, on rows that follow one another",
                r->table.source->name, r->line, r->label.data, r->positions,
                r->positions == 1 ? "" : "s", tasks->positions);
     tasks->positions = r->positions;
