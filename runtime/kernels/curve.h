@@ -134,6 +134,14 @@ DEVICE double curve_strain(const machine *m, const curve_point *from, const curv
     return aside <= 4e-4 * length + 1e-17 ? 4 * square_root(change) : 2;
 }
 
+/* Next to a hairpin, Newton's method can fall back along the curve, even to behind the start. */
+DEVICE bool curve_advanced(const machine *m, const curve_point *from, const curve_point *to,
+                           double length) {
+    double chord[ROOM(COORDINATES)];
+    curve_chord(m, chord, to->q, from->q);
+    return absolute(curve_dot(m, chord, from->tangent) - length) < absolute(length) / 4;
+}
+
 DEVICE double curve_travel(const machine *m, const curve_point *p) {
     (void)m;
     double travel = 0;
@@ -185,7 +193,8 @@ ROUTINE int curve_advance(const machine *m, walker *w, const design *d, uint32_t
             landed = curve_settle(m, &next, d, CURVE_SHORTEST_STEP);
         } else {
             length = w->step;
-            landed = curve_ahead(m, &next, &w->at, d, w->sense * length);
+            landed = curve_ahead(m, &next, &w->at, d, w->sense * length) &&
+                     curve_advanced(m, &w->at, &next, w->sense * length);
         }
         const double strain = landed ? curve_strain(m, &w->at, &next) : 2;
         if (strain <= 1) {
