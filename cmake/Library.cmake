@@ -38,8 +38,10 @@ endforeach()
 
 embed_files(problems embedded_problems "${PROJECT_SOURCE_DIR}/problems")
 embed_files(kernels embedded_kernels "${PROJECT_SOURCE_DIR}/runtime/kernels")
+embed_files(rounds embedded_rounds "${PROJECT_SOURCE_DIR}/runtime/track")
+embed_files(templates embedded_templates "${PROJECT_SOURCE_DIR}/runtime/ahead/templates")
 
-add_library(lockstep_objects STATIC ${sources} ${problems} ${kernels})
+add_library(lockstep_objects STATIC ${sources} ${problems} ${kernels} ${rounds} ${templates})
 target_include_directories(lockstep_objects PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"
                            "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}")
 target_link_libraries(lockstep_objects PUBLIC ${mpc_LIBRARY} ${mpfr_LIBRARY} ${gmp_LIBRARY}

@@ -107,9 +107,6 @@ typedef struct model {
  * are sought beside it; for a shipped problem they are sought among the shipped files. */
 model *model_parse(arena *a, const char *bytes, size_t length, const char *path, bool shipped);
 
-/* The same from a file. NULL, with errno set, if it cannot be read. */
-model *model_read(arena *a, const char *path);
-
 void model_load_start(model *m, const char *path);
 
 /* The model as a .poly file that stands alone. */

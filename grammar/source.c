@@ -60,15 +60,27 @@ static int read_all(text *bytes, int descriptor, const char *path) {
     }
 }
 
-source *source_read(arena *a, const char *path) {
-    text bytes = {.arena = arena_child(a)};
-    int *descriptor = NEW(bytes.arena, int, 1);
+const char *source_read_bytes(arena *a, const char *path, size_t *length) {
+    text bytes = {.arena = a};
+    arena *opened = arena_child(a);
+    int *descriptor = NEW(opened, int, 1);
     *descriptor = -1;
-    arena_defer(bytes.arena, close_file, descriptor);
+    arena_defer(opened, close_file, descriptor);
     *descriptor = open(path, O_RDONLY | O_CLOEXEC);
     int problem = read_all(&bytes, *descriptor, path);
-    source *s = problem ? NULL : source_create(a, bytes.data, bytes.length, path);
-    arena_free(bytes.arena);
+    arena_free(opened);
+    errno = problem;
+    *length = bytes.length;
+    return problem ? NULL : bytes.data;
+}
+
+source *source_read(arena *a, const char *path) {
+    arena *scratch = arena_child(a);
+    size_t length;
+    const char *bytes = source_read_bytes(scratch, path, &length);
+    int problem = errno;
+    source *s = bytes ? source_create(a, bytes, length, path) : NULL;
+    arena_free(scratch);
     errno = problem;
     return s;
 }

@@ -20,7 +20,10 @@ source *source_create(arena *a, const char *bytes, size_t length, const char *pa
 /* NULL, with errno set, if the file cannot be read. */
 source *source_read(arena *a, const char *path);
 
-/* The same for the file `name` in the folder of `s`. */
+/* The same, as the bytes that it holds. */
+const char *source_read_bytes(arena *a, const char *path, size_t *length);
+
+/* As source_read, for the file `name` in the folder of `s`. */
 source *source_beside(const source *s, const char *name);
 
 /* "file:line:column", in `a`. Columns count characters. */

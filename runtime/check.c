@@ -120,27 +120,30 @@ static int gather_specs(lockstep_solver *solver, kernel_spec *specs) {
     }
     int count = 0;
     for (int part = 0; part < l->part_count; part++, count += STAGE_COUNT)
-        tracker_specs(specs + count, &solver->pipeline->programs[part]);
+        tracker_specs(specs + count, &solver_pipeline(solver)->programs[part]);
     specs[count++] = assemble_spec(solver->call, l);
     return count + (solver->model->linkage.place ? synth_kernel_specs(solver, specs + count) : 0);
 }
 
+const kernel_spec *solver_kernel_specs(lockstep_solver *solver, int *count) {
+    int parts = solver_layout(solver) ? solver->layout->part_count : 1;
+    kernel_spec *specs = NEW(solver->call, kernel_spec, parts * STAGE_COUNT + 1 + JOB_MAX_KERNELS);
+    *count = gather_specs(solver, specs);
+    return specs;
+}
+
 static void describe_kernels(lockstep_solver *solver, text *t, const char *name) {
     arena *a = solver->call;
-    char *end = NULL;
-    long architecture = strncmp(name, "sm_", 3) == 0 ? strtol(name + 3, &end, 10) : 0;
-    if (architecture < 10 || architecture > 9999 || *end)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "'%s' is no architecture; write one such as sm_90", name);
+    const int architecture = nvrtc_architecture(a, name);
     const char *why = NULL;
-    const nvrtc *compiler = nvrtc_open(a, 0, (int)architecture, &why);
+    const nvrtc *compiler = nvrtc_open(a, 0, architecture, &why);
     if (!compiler)
         arena_fail(a, LOCKSTEP_FAILED, "%s", why);
-    int parts = solver->layout ? solver->layout->part_count : 1;
-    kernel_spec *specs = NEW(a, kernel_spec, parts * STAGE_COUNT + 1 + JOB_MAX_KERNELS);
-    int count = gather_specs(solver, specs);
+    int count;
+    const kernel_spec *specs = solver_kernel_specs(solver, &count);
     build *builds = NEW(a, build, count);
     for (int k = 0; k < count; k++)
-        builds[k] = (build){specs[k], compiler, (int)architecture, ""};
+        builds[k] = (build){specs[k], compiler, architecture, ""};
     parallel_for(a, engine_options(solver->engine)->threads, (size_t)count, build_one, builds);
     text_print(t, "kernels for %s, by %s:\n", name, nvrtc_name(compiler));
     for (int k = 0; k < count; k++)

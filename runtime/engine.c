@@ -14,6 +14,7 @@ enum { MOST_THREADS = 4096 };
 struct engine {
     arena *arena;
     lockstep_options options;
+    lockstep_solver *solver;
     pthread_mutex_t lock;
     device *devices[DEVICE_GPU + 1];
     _Atomic uint64_t compile_microseconds;
@@ -123,6 +124,14 @@ device **engine_devices(engine *e) {
 
 arena *engine_arena(engine *e) {
     return e->arena;
+}
+
+void engine_set_solver(engine *e, lockstep_solver *solver) {
+    e->solver = solver;
+}
+
+lockstep_solver *engine_solver(const engine *e) {
+    return e->solver;
 }
 
 double engine_compiling(engine *e, double seconds) {

@@ -29,6 +29,10 @@ void engine_unlock(engine *e);
 struct device **engine_devices(engine *e);
 arena *engine_arena(engine *e);
 
+/* The solver that the engine works for, or NULL. Devices look in its bundle for kernels. */
+void engine_set_solver(engine *e, lockstep_solver *solver);
+lockstep_solver *engine_solver(const engine *e);
+
 /* Adds to the time spent compiling, and returns the total. Any thread may call it. */
 double engine_compiling(engine *e, double seconds);
 

@@ -13,7 +13,9 @@ static bool create_guarded(arena *a, lockstep_solver **solver, const lockstep_sy
     if (!system)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no system to make a solver from");
     lockstep_solver *made = NEW(a, lockstep_solver, 1);
-    *made = (lockstep_solver){a, .model = system->model, .engine = engine_create(a, options)};
+    *made = (lockstep_solver){a, .model = system->model, .bundle = system->bundle,
+                              .engine = engine_create(a, options)};
+    engine_set_solver(made->engine, made);
     *solver = made;
     return arena_done(a);
 }

@@ -10,6 +10,7 @@ struct lockstep_solver {
     arena *arena;
     arena *call; /* scratch for the public call that is running */
     const model *model;
+    const struct bundle *bundle; /* that the system came from, or NULL */
     engine *engine;
     const family *family;
     const generic_roots *start;
@@ -35,5 +36,8 @@ const struct careful *solver_careful(lockstep_solver *solver);
 
 /* NULL if there are no parameters, or if generic members are degenerate or have no roots. */
 const layout *solver_layout(lockstep_solver *solver);
+
+/* Every kernel that solving or synthesising a full task may need, in the call's scratch. */
+const kernel_spec *solver_kernel_specs(lockstep_solver *solver, int *count);
 
 #endif

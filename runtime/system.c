@@ -2,6 +2,7 @@
 #include "runtime/system.h"
 
 #include "grammar/source.h"
+#include "runtime/ahead/bundle.h"
 #include "support/embedded.h"
 #include "support/text.h"
 
@@ -51,10 +52,22 @@ static model *load_shipped(arena *a, const char *name) {
 
 /* ---- Loading ---- */
 
+static model *parse(lockstep_system *system, bytes file, const char *name) {
+    if (bundle_recognised(file)) {
+        system->bundle = bundle_read(system->arena, file, name);
+        file = system->bundle->system;
+    }
+    return model_parse(system->arena, file.data, file.length, name, false);
+}
+
 /* A folder does not hide the shipped problem of its name: results may well be kept in one. */
-static model *load(arena *a, const char *name) {
-    model *m = model_read(a, name);
+static model *load(lockstep_system *system, const char *name) {
+    arena *a = system->arena, *scratch = arena_child(a);
+    bytes file;
+    file.data = source_read_bytes(scratch, name, &file.length);
     int problem = errno;
+    model *m = file.data ? parse(system, file, name) : NULL;
+    arena_free(scratch);
     if (!m && (problem == ENOENT || problem == EISDIR))
         m = load_shipped(a, name);
     if (m)
@@ -66,26 +79,26 @@ static model *load(arena *a, const char *name) {
     arena_fail(a, LOCKSTEP_BAD_INPUT, "cannot read '%s': %s", name, strerror(problem));
 }
 
-/* Reads the file `name` if `bytes` is NULL. */
-static bool fill(lockstep_system **system, arena *a, const char *bytes, size_t length,
+/* Reads the file `name` if `data` is NULL. */
+static bool fill(lockstep_system **system, arena *a, const char *data, size_t length,
                  const char *name, lockstep_error *error) {
     arena_guard guard;
     if (ARENA_TRY(a, &guard, error))
         return false;
     lockstep_system *made = NEW(a, lockstep_system, 1);
     made->arena = a;
-    made->model = bytes ? model_parse(a, bytes, length, name, false) : load(a, name);
+    made->model = data ? parse(made, (bytes){data, length}, name) : load(made, name);
     synth_describe_system(made);
     *system = made;
     return arena_done(a);
 }
 
-static lockstep_status create(lockstep_system **system, const char *bytes, size_t length,
+static lockstep_status create(lockstep_system **system, const char *data, size_t length,
                               const char *name, lockstep_error *error) {
     lockstep_error own;
     *system = NULL;
     arena *a = arena_create();
-    bool ok = a ? fill(system, a, bytes, length, name, &own) : error_no_memory(&own);
+    bool ok = a ? fill(system, a, data, length, name, &own) : error_no_memory(&own);
     if (!ok)
         arena_free(a);
     return error_finish(error, &own, ok);
@@ -96,9 +109,9 @@ lockstep_status lockstep_system_load(lockstep_system **system, const char *name,
     return create(system, NULL, 0, name ? name : "", error);
 }
 
-lockstep_status lockstep_system_parse(lockstep_system **system, const char *bytes, size_t length,
+lockstep_status lockstep_system_parse(lockstep_system **system, const char *data, size_t length,
                                       const char *name, lockstep_error *error) {
-    return create(system, bytes ? bytes : "", bytes ? length : 0, name ? name : "system", error);
+    return create(system, data ? data : "", data ? length : 0, name ? name : "system", error);
 }
 
 static bool load_start(lockstep_system *system, const char *path, lockstep_error *error) {

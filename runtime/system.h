@@ -6,6 +6,7 @@
 
 struct lockstep_system {
     arena *arena;
+    const struct bundle *bundle; /* that it came from, or NULL */
     model *model;
     const struct task_traits *task; /* NULL without a task */
     int design_column_count;

@@ -91,11 +91,6 @@ model *model_parse(arena *a, const char *text, size_t length, const char *path, 
     return read_source(a, s);
 }
 
-model *model_read(arena *a, const char *path) {
-    source *s = source_read(arena_child(a), path);
-    return s ? read_source(a, s) : NULL;
-}
-
 void model_load_start(model *m, const char *path) {
     arena *kept = m->graph->arena, *scratch = arena_child(kept);
     source *file = source_read(scratch, path);

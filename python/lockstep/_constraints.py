@@ -47,19 +47,28 @@ def constraints_of(settings: Mapping[str, Any], kept: list[Any]) -> Any:
         kept.append((kind * len(items))(*items))
         return ctypes.addressof(kept[-1])
 
+    def place(label: bytes, rule: int, joints: bytes | None, swept: bool, where: Any) -> Any:
+        regions = [
+            c.region(r.shape, len(r.numbers), keep(ctypes.c_double, r.numbers))
+            for r in ([where] if isinstance(where, Region) else where)
+        ]
+        return c.constraint(rule, 0, joints, swept, len(regions), keep(c.region, regions), label)
+
     made = []
     for name, value in settings.items():
         label = name.encode()
-        if name in _PLACES and value is not None:
-            rule, joints, swept = _PLACES[name]
-            regions = [
-                c.region(r.shape, len(r.numbers), keep(ctypes.c_double, r.numbers))
-                for r in ([value] if isinstance(value, Region) else value)
-            ]
-            place = keep(c.region, regions)
-            made.append(c.constraint(rule, 0, joints, swept, len(regions), place, label))
-        elif name in _LIMITS and value is not None:
+        if value is None:
+            continue
+        if name in _PLACES:
+            made.append(place(label, *_PLACES[name], value))
+        elif name in ("joint_in", "joint_out"):
+            rule = c.INSIDE if name == "joint_in" else c.OUTSIDE
+            made += [place(label, rule, j.encode(), False, where) for j, where in value.items()]
+        elif name in _LIMITS:
             made.append(c.constraint(getattr(c, name.upper()), value, label=label))
         elif name == "full_turn" and value:
             made.append(c.constraint(c.FULL_TURN, label=label))
+    # A row is tested no further once it fails, so the cheapest tests go first.
+    made.sort(key=lambda constraint: (constraint.swept, constraint.region_count > 0))
+    kept += made
     return (c.constraint * len(made))(*made)

@@ -81,9 +81,8 @@ def _load() -> Any:
         path = locate("lib/*/liblockstep.so")
     library = ctypes.CDLL(path)
     for result, name, arguments in header.functions:
-        if function := getattr(library, name, None):
-            function.restype, function.argtypes = header.type_of(result), header.types_of(arguments)
-            header.names[name] = function
+        function = header.names[name] = getattr(library, name)
+        function.restype, function.argtypes = header.type_of(result), header.types_of(arguments)
     return SimpleNamespace(
         **{
             name[len("lockstep_") :]: value

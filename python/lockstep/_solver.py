@@ -102,6 +102,29 @@ class Solver:
         """Generic start parameters and their roots, as a `start` block."""
         return text_of(self._call, c.start)
 
+    def compile(
+        self, name: str | None = None, *, bundle: bool = False, arch: Sequence[str] = ()
+    ) -> dict[str, bytes]:
+        """The files that `lockstep compile` writes, by name."""
+        files: dict[str, bytes] = {}
+        names = [text.encode() for text in (arch.split(",") if isinstance(arch, str) else arch)]
+        listed = (ctypes.c_char_p * len(names))(*names)
+        job = c.compilation(
+            name=None if name is None else name.encode(),
+            bundle=bundle,
+            architectures=ctypes.addressof(listed),
+            architecture_count=len(names),
+        )
+
+        def keep(file: bytes, address: int, length: int) -> None:
+            files[file.decode()] = ctypes.string_at(address, length)
+
+        if names:
+            offer_nvrtc()
+        set_callback(job, "deliver", lambda _, *file: self._line.guard(keep, *file))
+        self._call(c.compile, ctypes.byref(job))
+        return files
+
     def solve(
         self, parameters: Any = None, *, digits: int = 0, out: _roots.Roots | None = None
     ) -> _roots.Roots:

@@ -48,6 +48,8 @@ class Settings(TypedDict, total=False):
     ground_out: Region | Sequence[Region]
     moving_in: Region | Sequence[Region]
     moving_out: Region | Sequence[Region]
+    joint_in: Mapping[str, Region | Sequence[Region]]
+    joint_out: Mapping[str, Region | Sequence[Region]]
     envelope: Region | Sequence[Region]
     avoid: Region | Sequence[Region]
 

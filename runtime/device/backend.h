@@ -18,6 +18,7 @@ struct device {
     gpu **gpus;
     const nvrtc *nvrtc; /* NULL if there is none, and kernels can only come ready-made */
     const char *why_no_nvrtc;
+    const struct bundle *bundle; /* of ready-made kernels, or NULL */
 };
 
 typedef struct gpu_function {

@@ -68,6 +68,10 @@ typedef struct nvrtc nvrtc;
 /* The newest NVRTC that suits a driver version and an architecture; either may be 0 for any. */
 const nvrtc *nvrtc_open(arena *a, int driver_version, int architecture, const char **why);
 const char *nvrtc_name(const nvrtc *n);
+int nvrtc_major(const nvrtc *n);
+
+/* 90 for "sm_90". Fails on any other form. */
+int nvrtc_architecture(arena *a, const char *name);
 
 /* A cubin, or PTX for a GPU that is newer than the compiler. With `report`, it also gives what
  * ptxas says of registers and spills. */

@@ -1,6 +1,8 @@
 /* Finds the devices of this machine, and picks one for a job. */
 #include "runtime/device/backend.h"
 
+#include "runtime/ahead/bundle.h"
+#include "runtime/solver.h"
 #include "support/text.h"
 
 #include <omp.h>
@@ -19,7 +21,7 @@ static device *new_device(engine *e, device_kind kind) {
     return d;
 }
 
-static device *open_gpus(engine *e, bool needs_nvrtc, const char **why) {
+static device *open_gpus(engine *e, const char **why) {
     arena *a = engine_arena(e);
     const lockstep_options *o = engine_options(e);
     const cuda_driver *driver = cuda_open(a, why);
@@ -37,8 +39,19 @@ static device *open_gpus(engine *e, bool needs_nvrtc, const char **why) {
     }
     d->nvrtc = nvrtc_open(a, driver->version, oldest, &d->why_no_nvrtc);
     *why = d->why_no_nvrtc;
-    if (!d->nvrtc && needs_nvrtc)
+    d->bundle = engine_solver(e) ? engine_solver(e)->bundle : NULL;
+    for (int i = 0; !d->nvrtc && i < d->gpu_count; i++) {
+        const int architecture = d->gpus[i]->architecture;
+        if (!d->bundle)
+            return NULL;
+        if (bundle_serves(engine_solver(e), architecture, driver->version))
+            continue;
+        *why = arena_format(a,
+                            "the bundle has no cubins for sm_%d that suit this release, driver "
+                            "and options, and %s",
+                            architecture, d->why_no_nvrtc);
         return NULL;
+    }
     for (int i = 0; i < d->gpu_count; i++)
         gpu_retain(a, d->gpus[i]);
     d->name = d->gpus[0]->name;
@@ -67,7 +80,7 @@ device *device_choose(arena *a, engine *e, double operations, int size) {
                    (compile || operations > GPU_WORK))) {
         const char *why = NULL;
         if (!known[DEVICE_GPU])
-            known[DEVICE_GPU] = open_gpus(e, true, &why);
+            known[DEVICE_GPU] = open_gpus(e, &why);
         if (known[DEVICE_GPU])
             return known[DEVICE_GPU];
         if (forced)

@@ -1,4 +1,5 @@
 /* Turns a kernel's spec into code that can be launched, through the cache. */
+#include "runtime/ahead/bundle.h"
 #include "runtime/cache.h"
 #include "runtime/device/backend.h"
 #include "runtime/interpreter/lanes.h"
@@ -69,8 +70,13 @@ static void load_on_cpu(arena *a, kernel *k, const char *entry) {
 }
 
 static bytes gpu_code(arena *a, const device *d, const char *source, int architecture) {
+    const bytes ready = bundle_find(d->bundle, source, architecture, d->gpus[0]->driver->version);
+    if (ready.data)
+        return ready;
     if (!d->nvrtc)
-        arena_fail(a, LOCKSTEP_FAILED, "%s", d->why_no_nvrtc);
+        arena_fail(a, LOCKSTEP_FAILED,
+                   "this job needs a kernel that the bundle lacks, so it must run on the CPU: %s",
+                   d->why_no_nvrtc);
     bytes key = key_of(a, arena_format(a, "%s sm_%d", nvrtc_name(d->nvrtc), architecture), source);
     bytes code = cache_read(a, d->engine, "cubin", key);
     if (!code.data) {

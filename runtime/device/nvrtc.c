@@ -108,6 +108,18 @@ const char *nvrtc_name(const nvrtc *n) {
     return n->name;
 }
 
+int nvrtc_major(const nvrtc *n) {
+    return n->major;
+}
+
+int nvrtc_architecture(arena *a, const char *name) {
+    char *end = NULL;
+    long architecture = strncmp(name, "sm_", 3) == 0 ? strtol(name + 3, &end, 10) : 0;
+    if (architecture < 10 || architecture > 9999 || *end)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "'%s' is no architecture; write one such as sm_90", name);
+    return (int)architecture;
+}
+
 typedef struct compilation {
     const nvrtc *compiler;
     void *program;

@@ -5,7 +5,8 @@
  *   2. In double precision with short steps. Paths that seemed to diverge get this second look too.
  *   3. With shorter steps still, and where that sticks, with pivots chosen on the way.
  *
- * After each, the ends are polished and compared. */
+ * After each, the ends are polished and compared. `lockstep compile` pastes this file and rounds.c
+ * into its solvers, so both are also C++, and reach the device through streams alone. */
 #ifndef RUNTIME_TRACK_ROUNDS_H
 #define RUNTIME_TRACK_ROUNDS_H
 
@@ -43,8 +44,8 @@ typedef struct strategy {
 
 /* Device memory for up to `capacity` instances. */
 typedef struct workspace {
-    const tracker *tracker;
-    stream *stream;
+    const struct tracker *tracker;
+    struct stream *stream;
     uint32_t capacity, paths;
     pair *start, *start_roots, *table, *ends, *keys;
     double *scales;

@@ -1,4 +1,4 @@
-"""The Python package, over the installed library."""
+"""The Python package, over the built library."""
 
 import cmath
 import ctypes
@@ -12,17 +12,20 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import PROGRAM, ROOT
 
 CIRCLE = "variables x, y; parameters r, k; equation x^2 + y^2 = r^2, x*y = k;"
 
 
 @pytest.fixture(scope="module")
-def ls(installed):
+def ls(tmp_path_factory):
+    prefix = tmp_path_factory.mktemp("prefix")
+    (prefix / "lib").symlink_to(PROGRAM.parent)
+    (prefix / "include").symlink_to(ROOT / "runtime" / "include")
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(ROOT / "python")
-        for name in ("LOCKSTEP_PREFIX", "LOCKSTEP_CACHE"):
-            patch.setenv(name, installed.environment[name])
+        patch.setenv("LOCKSTEP_PREFIX", str(prefix))
+        patch.setenv("LOCKSTEP_CACHE", str(PROGRAM.parent / "cache"))
         yield importlib.import_module("lockstep")
 
 
@@ -162,6 +165,41 @@ def test_a_design_moves_through_its_task_and_draws_itself(ls):
     assert set("OABC12345") <= {element.text for element in drawing.iter()}
     listed = system.synth([design.task + 1, design.task], list="physical")
     assert abs(listed["O_x"][listed["task"] == 2] - design["O_x"]).min() < 1e-8
+
+
+def test_constraints_are_the_commands(ls, lockstep):
+    lockstep("example", "textbook.csv", "-o", "task.csv")
+    system, count = ls.System("fourbar"), 2000
+    everything = system.synth("textbook.csv", tasks=count, list="effective")
+    x, y = np.median(everything["O_x"]), np.median(everything["O_y"])
+    for keyword, value, text in [
+        ("ground_out", ls.box(x, y, 99, 99), f"box {x},{y},99,99"),
+        ("moving_in", [ls.circle(0, 0, 4)], "circle 0,0,4"),
+        ("moving_out", ls.circle(0, 0, 1), "circle 0,0,1"),
+        (
+            "avoid",
+            ls.polygon([(x, y), (x + 1, y), (x, y + 1)]),
+            f"polygon {x},{y},{x + 1},{y},{x},{y + 1}",
+        ),
+        ("envelope", ls.circle(0, 0, 7), "circle 0,0,7"),
+        ("max_link", 5, 5),
+    ]:
+        flags = "--tasks", count, "--list", "effective", "--" + keyword.replace("_", "-"), text
+        rows = lockstep("synth", "fourbar", "task.csv", *flags).rows
+        designs = system.synth("textbook.csv", tasks=count, list="effective", **{keyword: value})
+        assert designs["task"].tolist() == [int(row["task"]) for row in rows]
+    near = system.synth(
+        "textbook.csv", tasks=count, list="effective", joint_in={"O": ls.circle(x, y, 1)}
+    )
+    assert 0 < near.rows == (np.hypot(everything["O_x"] - x, everything["O_y"] - y) <= 1).sum()
+    none = system.synth("textbook.csv", tasks=count, max_link=0.01)
+    assert none.rows == 0 and "max_link" in none.explain()
+
+
+def test_compile_gives_the_commands_files(ls):
+    files = ls.System("fourbar").solver().compile(bundle=True)
+    assert b"fourbar_solve" in files["fourbar.h"]
+    assert ls.System(files["fourbar.bundle"]).joints == ("O", "A", "B", "C")
 
 
 def test_ctrl_c_stops_a_call_and_leaves_the_solver_usable(ls):

@@ -1,0 +1,81 @@
+/* Chooses where a generated solver's paths start and how they are tracked. It has no pilot of its
+ * own, so the pilot runs now if the user has typical instances to show it. */
+#include "runtime/ahead/ahead.h"
+
+#include <math.h>
+
+/* The pilot takes as much trouble as it would for a job of so many paths. */
+static const double IMAGINED_PATHS = 1e8;
+
+typedef struct rehearsal {
+    const lockstep_complex *samples;
+    uint64_t count, drawn;
+    size_t width;
+    const course *_Atomic course;
+} rehearsal;
+
+static bool claim_nothing(void *context, uint64_t *first, uint64_t *count) {
+    (void)context;
+    *first = *count = 0;
+    return false;
+}
+
+static int plan_nothing(arena *a, void *context, device *d, kernel **first_needed) {
+    (void)a, (void)context, (void)d, (void)first_needed;
+    return 0;
+}
+
+static void *note_course(void *context, chunk *c) {
+    ((rehearsal *)context)->course = c->worker->course;
+    return context;
+}
+
+/* Steps of the golden ratio spread any number of draws evenly over the samples. */
+static void load_samples(void *state, chunk *c) {
+    rehearsal *r = state;
+    for (uint32_t k = 0; k < c->count; k++) {
+        const double place = fmod((double)r->drawn++ * 0.6180339887498949, 1);
+        stream_upload(c->stream, c->parameters + k * r->width,
+                      r->samples + (size_t)(place * (double)r->count) * r->width,
+                      r->width * sizeof(pair));
+    }
+}
+
+static const route *piloted(lockstep_solver *solver, const lockstep_complex *samples,
+                            uint64_t count) {
+    const model *m = solver->model;
+    rehearsal r = {samples, count, 0, (size_t)m->parameter_count, NULL};
+    for (size_t k = 0; k < count * r.width; k++)
+        if (!isfinite(samples[k].re) || !isfinite(samples[k].im))
+            arena_fail(solver->call, LOCKSTEP_BAD_INPUT, "a sample's %s is not a finite number",
+                       m->parameters[k % r.width].name);
+    const job j = {.stage = "pilot",
+                   .count = (uint64_t)(IMAGINED_PATHS / solver->layout->paths),
+                   .share = {NULL, claim_nothing},
+                   .context = &r,
+                   .plan = plan_nothing,
+                   .open = note_course,
+                   .load = load_samples};
+    job_run(solver, &j, &(lockstep_summary){0});
+    return r.course->routes;
+}
+
+const route *ahead_routes(lockstep_solver *solver, const lockstep_complex *samples,
+                          uint64_t count) {
+    if (count)
+        return piloted(solver, samples, count);
+    arena *a = solver->call;
+    const layout *l = solver->layout;
+    const lockstep_options *o = engine_options(solver->engine);
+    strategy first =
+        tracker_strategy(o, device_choose(a, engine_quiet(a, solver->engine, 1), 0, 0), false);
+    first.single = !first.steps && !(o->disabled & LOCKSTEP_NO_SINGLE);
+    route *routes = NEW(a, route, l->part_count);
+    for (int part = 0; part < l->part_count; part++) {
+        const layout_part *p = &l->parts[part];
+        routes[part] = (route){.start = p->start,
+                               .scales = tracker_scales(a, &p->start, p->family->unknowns),
+                               .strategy = first};
+    }
+    return routes;
+}

@@ -1,0 +1,170 @@
+/* The data in a generated solver: its start roots, and how roots are put together from paths. */
+#include "runtime/ahead/ahead.h"
+
+#include <math.h>
+
+/* In paths: what repays another worker, and a usual chunk. */
+enum { GPU_LEAST = 1 << 17, GPU_USUAL = 1 << 19, CPU_LEAST = 1 << 8, CPU_USUAL = 1 << 12 };
+
+/* For one worker. A chunk on a GPU is also long enough in operations to hide its last paths. */
+static const double MOST_BYTES = 8e8, GPU_CHUNK_WORK = 1e12;
+
+static tracker tracker_of(const blueprint *b, int part) {
+    const homotopy *h = b->pipeline->programs[part].homotopy;
+    return (tracker){
+        .unknowns = h->unknowns, .parameters = h->parameters, .coefficients = h->coefficient_count};
+}
+
+void tables_print_sizes(text *t, const blueprint *b, bool cuda) {
+    const layout *l = b->pipeline->layout;
+    double each = (double)sizeof(pair) *
+                  (l->family->parameters + (l->family->unknowns + 1.0) * l->candidate_count);
+    for (int part = 0; part < l->part_count; part++) {
+        const tracker sizes = tracker_of(b, part);
+        each += (double)workspace_instance_bytes(&sizes, l->parts[part].start.count);
+    }
+    const double most = fmax(1, floor(MOST_BYTES / each));
+    const double usual =
+        cuda ? fmax(GPU_CHUNK_WORK / pipeline_work(b->pipeline, 1), (double)GPU_USUAL / l->paths)
+             : (double)CPU_USUAL / l->paths;
+    text_print(t,
+               "/* A part is a system that is tracked, and each block of unknowns is a copy of a "
+               "part. */\nenum { PARTS = %d, BLOCK_COUNT = %d };\n\n/* Instances in a chunk. */\n"
+               "enum { LEAST_CHUNK = %d, USUAL_CHUNK = %.0f, MOST_CHUNK = %.0f };\n",
+               l->part_count, l->block_count, (cuda ? GPU_LEAST : CPU_LEAST) / l->paths + 1,
+               fmin(ceil(usual), most), most);
+}
+
+static void print_kernels(text *t, const blueprint *b, bool cuda) {
+    for (int k = 0; k < b->scope_count; k++) {
+        const scope *s = &b->scopes[k];
+        text_print(t, "static kernel %s_kernel = {", s->name);
+        if (cuda)
+            text_print(t, "(const void *)%s_%s::%s_%s_entry", b->name, s->name, b->name, s->name);
+        else if (s->spec.form == FORM_ITEMS)
+            text_print(t, "entry_in_%s, 1", s->name);
+        else
+            text_print(t, "entry_in_%s, VECTOR_BYTES / %d", s->name, s->spec.single ? 4 : 8);
+        text_print(t, ", %s};\n", s->spec.form == FORM_QUEUE ? "true" : "false");
+    }
+}
+
+/* Escapes what is not plain ASCII, so that any name survives any compiler. */
+static void print_string(text *t, const char *name) {
+    text_print(t, "    \"");
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
+        text_print(t, *c < ' ' || *c > '~' || strchr("\"\\?", *c) ? "\\%03o" : "%c", *c);
+    text_print(t, "\",\n");
+}
+
+static void print_names(text *t, const blueprint *b) {
+    const model *m = b->model;
+    text_print(t, "\nconst char *const %s_unknown_names[] = {\n", b->name);
+    for (int i = 0; i < m->unknown_count; i++)
+        print_string(t, m->unknowns[i].name);
+    text_print(t, "};\n\nconst char *const %s_parameter_names[] = {\n", b->name);
+    for (int i = 0; i < m->parameter_count; i++)
+        print_string(t, m->parameters[i].name);
+    text_print(t, "};\n");
+}
+
+static void print_pairs(text *t, const char *name, const double complex *values, int rows,
+                        int width) {
+    text_print(t, "\nstatic const pair %s[] = {\n", name);
+    for (int row = 0; row < rows; row++) {
+        if (rows > 1)
+            text_print(t, "    /* root %d */\n", row);
+        for (int i = 0; i < width; i++, values++)
+            text_print(t, "    {%a, %a},\n", creal(*values), cimag(*values));
+    }
+    text_print(t, "};\n");
+}
+
+static void print_reals(text *t, const char *name, const double *values, int count) {
+    text_print(t, "static const double %s[] = {", name);
+    for (int i = 0; i < count; i++)
+        text_print(t, "%s%a,", i % 4 ? " " : "\n    ", values[i]);
+    text_print(t, "\n};\n");
+}
+
+static void print_part(text *t, const blueprint *b, int part) {
+    const route *r = &b->routes[part];
+    const tracker sizes = tracker_of(b, part);
+    text_print(t, "    {{%d, %d, %d, /* unknowns, parameters, coefficients */\n      {",
+               sizes.unknowns, sizes.parameters, sizes.coefficients);
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        const int k = b->stages[part][stage];
+        text_print(t, "%s%s",
+                   !stage      ? ""
+                   : stage % 3 ? ", "
+                               : ",\n       ",
+                   k < 0 ? "NULL" : arena_format(t->arena, "&%s_kernel", b->scopes[k].name));
+    }
+    /* There is no last round to take the ends that a strict one would leave. */
+    const strategy *s = &r->strategy;
+    text_print(t,
+               "}},\n     {.steps = %d, .corrections = %d, .single = %s, .rounds = %d, .lenient = "
+               "true},\n",
+               s->steps, s->corrections, s->single ? "true" : "false",
+               s->rounds < DEVICE_ROUNDS ? s->rounds : DEVICE_ROUNDS);
+    text_print(t, "     %d, start_roots_%d, scales_%d},\n", r->start.count, part, part);
+}
+
+static void print_parts(text *t, const blueprint *b) {
+    const layout *l = b->pipeline->layout;
+    print_pairs(t, "start_parameters", b->routes[0].start.parameters, 1, l->family->parameters);
+    for (int part = 0; part < l->part_count; part++) {
+        const route *r = &b->routes[part];
+        const int n = l->parts[part].family->unknowns;
+        print_pairs(t, arena_format(t->arena, "start_roots_%d", part), r->start.roots,
+                    r->start.count, n);
+        text_print(t, "\n/* Errors are relative to |x| + scale. */\n");
+        print_reals(t, arena_format(t->arena, "scales_%d", part), r->scales, n);
+    }
+    text_print(t, "\nstatic const struct {\n    tracker kernels;\n    strategy plan;\n"
+                  "    int paths;\n    const pair *roots;\n    const double *scales;\n"
+                  "} parts[PARTS] = {\n");
+    for (int part = 0; part < l->part_count; part++)
+        print_part(t, b, part);
+    text_print(t, "};\n");
+}
+
+static void print_layout(text *t, const blueprint *b) {
+    const layout *l = b->pipeline->layout;
+    const int n = l->family->unknowns;
+    found_place *places = NEW(t->arena, found_place, n);
+    double *scales = NEW(t->arena, double, n);
+    text_print(t, "\nstatic const int block_parts[BLOCK_COUNT] = {");
+    for (int k = 0; k < l->block_count; k++) {
+        const layout_block *block = &l->blocks[k];
+        text_print(t, "%s%d", k ? ", " : "", block->part);
+        for (int i = 0; i < l->parts[block->part].family->unknowns; i++) {
+            places[block->unknowns[i]] = (found_place){(uint32_t)k, (uint32_t)i};
+            scales[block->unknowns[i]] = b->routes[block->part].scales[i];
+        }
+    }
+    text_print(t, "};\n\n/* For each unknown: its block, and its index there. */\n"
+                  "static const found_place unknown_places[] = {");
+    for (int i = 0; i < n; i++)
+        text_print(t, "%s{%u, %u},", i % 8 ? " " : "\n    ", places[i].block, places[i].index);
+    text_print(t, "\n};\n\n");
+    print_reals(t, "unknown_scales", scales, n);
+    text_print(t,
+               "\n/* For each slot: a path of each block, then which symmetric image to take. */\n"
+               "static const int32_t slot_paths[][BLOCK_COUNT + 1] = {");
+    const int32_t *next = l->candidates;
+    for (int slot = 0; slot < l->candidate_count; slot++) {
+        text_print(t, "%s", slot % 6 ? " " : "\n    ");
+        for (int k = 0; k <= l->block_count; k++)
+            text_print(t, "%s%d", k ? ", " : "{", *next++);
+        text_print(t, "},");
+    }
+    text_print(t, "\n};\n");
+}
+
+void tables_print(text *t, const blueprint *b, bool cuda) {
+    print_kernels(t, b, cuda);
+    print_names(t, b);
+    print_parts(t, b);
+    print_layout(t, b);
+}

@@ -1,0 +1,219 @@
+/* Workers claim chunks of a batch. Each takes its chunk through the rounds on a stream of its own,
+ * then checks the ends against the equations and writes the roots. */
+
+enum { STACK_BYTES = 1 << 25, MOST_WORKERS = 4096 };
+
+/* Where a chunk's parameters and results lie on the device. */
+typedef struct chunk_arrays {
+    pair *parameters;
+    outcome_record *outcomes;
+    root_record *roots;
+    pair *values;
+} chunk_arrays;
+
+typedef struct worker {
+    problem_solver *solver;
+    pthread_t thread;
+    stream line;
+    uint32_t capacity; /* 0 until it has memory */
+    workspace spaces[PARTS];
+    found ends;
+    assemble_counters *counters;
+    chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
+} worker;
+
+struct problem_solver {
+    int device, worker_count;
+    size_t chunk;
+    worker *workers;
+    /* Of the call that is running. */
+    const problem_batch *batch;
+    uint32_t capacity;
+    size_t next;
+    const char *failure;
+};
+
+const char *problem_create(problem_solver **made, const problem_options *options) {
+    int device, workers;
+    const char *failure = device_find(&device, &workers);
+    *made = NULL;
+    if (failure)
+        return failure;
+    workers = options && options->workers ? options->workers : workers;
+    if (workers < 1 || workers > MOST_WORKERS)
+        return "there must be from 1 to 4096 workers";
+    problem_solver *solver = (problem_solver *)calloc(1, sizeof *solver);
+    if (solver)
+        solver->workers = (worker *)calloc((size_t)workers, sizeof(worker));
+    if (!solver || !solver->workers) {
+        free(solver);
+        return "out of memory";
+    }
+    solver->device = device;
+    solver->worker_count = workers;
+    solver->chunk = options && options->chunk ? options->chunk : (size_t)USUAL_CHUNK;
+    solver->chunk = solver->chunk < MOST_CHUNK ? solver->chunk : (size_t)MOST_CHUNK;
+    for (int i = 0; i < workers; i++)
+        solver->workers[i].solver = solver;
+    *made = solver;
+    return NULL;
+}
+
+void problem_free(problem_solver *solver) {
+    if (!solver)
+        return;
+    const int before = device_enter(solver->device);
+    for (int i = 0; i < solver->worker_count; i++)
+        stream_close(&solver->workers[i].line);
+    device_enter(before);
+    free(solver->workers);
+    free(solver);
+}
+
+static void *copy_to_device(stream *s, const void *items, size_t bytes) {
+    void *copy = stream_alloc(s, bytes, 1);
+    stream_upload(s, copy, items, bytes);
+    return copy;
+}
+
+/* Gives a worker fresh memory for chunks of so many instances. */
+static void equip(worker *w, uint32_t capacity, bool staged) {
+    stream *s = &w->line;
+    stream_close(s);
+    stream_open(s);
+    for (int k = 0; k < PARTS; k++) {
+        w->spaces[k] = workspace_create(s, &parts[k].kernels, capacity, parts[k].paths);
+        workspace_set_start(&w->spaces[k], start_parameters, parts[k].roots, parts[k].scales);
+    }
+    found_block blocks[BLOCK_COUNT];
+    memset(blocks, 0, sizeof blocks);
+    for (int b = 0; b < BLOCK_COUNT; b++) {
+        const workspace *space = &w->spaces[block_parts[b]];
+        blocks[b].ends = space->ends;
+        blocks[b].fates = space->fates;
+        blocks[b].errors = space->errors;
+        blocks[b].paths = space->paths;
+        blocks[b].unknowns = (uint32_t)space->tracker->unknowns;
+        for (int earlier = 0; earlier < b; earlier++)
+            blocks[b].copy |= block_parts[earlier] == block_parts[b];
+    }
+    w->ends.blocks = (found_block *)copy_to_device(s, blocks, sizeof blocks);
+    w->ends.places = (found_place *)copy_to_device(s, unknown_places, sizeof unknown_places);
+    w->ends.candidates = (int32_t *)copy_to_device(s, slot_paths, sizeof slot_paths);
+    w->ends.scales = (double *)copy_to_device(s, unknown_scales, sizeof unknown_scales);
+    w->counters = DEVICE_NEW(s, assemble_counters, 1);
+    memset(&w->own, 0, sizeof w->own);
+    if (staged) {
+        const size_t slots = (size_t)capacity * PROBLEM_SLOTS;
+        w->own.parameters = DEVICE_NEW(s, pair, (size_t)capacity * PROBLEM_PARAMETERS);
+        w->own.outcomes = DEVICE_NEW(s, outcome_record, capacity);
+        w->own.roots = DEVICE_NEW(s, root_record, slots);
+        w->own.values = DEVICE_NEW(s, pair, slots * PROBLEM_UNKNOWNS);
+    }
+    w->capacity = capacity;
+}
+
+static chunk_arrays arrays_of(const problem_batch *b, size_t first) {
+    const size_t slot = first * PROBLEM_SLOTS;
+    const chunk_arrays arrays = {(pair *)(b->parameters + first * PROBLEM_PARAMETERS),
+                                 (outcome_record *)b->outcomes + first,
+                                 b->roots ? (root_record *)b->roots + slot : NULL,
+                                 b->roots ? (pair *)(b->values + slot * PROBLEM_UNKNOWNS) : NULL};
+    return arrays;
+}
+
+static void solve_chunk(worker *w, size_t first, uint32_t count, bool staged) {
+    const problem_batch *b = w->solver->batch;
+    stream *s = &w->line;
+    const chunk_arrays given = arrays_of(b, first), here = staged ? w->own : given;
+    const size_t slots = (size_t)count * PROBLEM_SLOTS;
+    if (staged)
+        stream_move(s, here.parameters, given.parameters,
+                    sizeof(pair) * count * PROBLEM_PARAMETERS);
+    for (int k = 0, path = 0; k < PARTS; path += parts[k++].paths) {
+        rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
+        if (b->statuses)
+            stream_spread(s, b->statuses + first * PROBLEM_PATHS + path, PROBLEM_PATHS,
+                          w->spaces[k].fates, (size_t)parts[k].paths, count);
+    }
+    assemble_arguments a;
+    memset(&a, 0, sizeof a);
+    a.from = w->ends;
+    a.from.parameters = here.parameters;
+    a.slots = PROBLEM_SLOTS;
+    a.outcomes = here.outcomes;
+    a.roots = b->roots ? here.roots : NULL;
+    a.values = b->roots ? here.values : NULL;
+    a.counters = w->counters;
+    stream_zero(s, here.outcomes, count * sizeof *here.outcomes);
+    stream_zero(s, w->counters, sizeof *w->counters);
+    stream_launch(s, &assemble_kernel, &a, slots);
+    if (staged)
+        stream_move(s, given.outcomes, here.outcomes, count * sizeof *here.outcomes);
+    if (staged && b->roots) {
+        stream_move(s, given.roots, here.roots, slots * sizeof *here.roots);
+        stream_move(s, given.values, here.values, slots * PROBLEM_UNKNOWNS * sizeof(pair));
+    }
+}
+
+static void *work(void *context) {
+    worker *w = (worker *)context;
+    problem_solver *solver = w->solver;
+    const size_t count = solver->batch->count, capacity = solver->capacity;
+    const bool staged = ON_GPU && !solver->batch->on_gpu;
+    const int before = device_enter(solver->device);
+    if (w->line.failure || w->capacity < capacity || (staged && !w->own.parameters))
+        equip(w, solver->capacity, staged);
+    while (!w->line.failure && !__atomic_load_n(&solver->failure, __ATOMIC_RELAXED)) {
+        const size_t first = __atomic_fetch_add(&solver->next, capacity, __ATOMIC_RELAXED);
+        if (first >= count)
+            break;
+        solve_chunk(w, first, (uint32_t)(count - first < capacity ? count - first : capacity),
+                    staged);
+    }
+    stream_wait(&w->line);
+    if (w->line.failure)
+        __atomic_store_n(&solver->failure, w->line.failure, __ATOMIC_RELAXED);
+    device_enter(before);
+    return NULL;
+}
+
+static const char *check_batch(const problem_batch *b) {
+    if (!b->parameters || !b->outcomes)
+        return "a batch needs parameters and outcomes";
+    if (!b->roots != !b->values)
+        return "the arrays of roots and of values go together";
+    if (b->on_gpu && !ON_GPU)
+        return "the arrays are on a GPU, but this solver was built for the CPU";
+    if (b->on_gpu && ((uintptr_t)b->parameters | (uintptr_t)b->values) % 16)
+        return "complex arrays on a GPU must be aligned to 16 bytes";
+    return NULL;
+}
+
+const char *problem_solve(problem_solver *solver, const problem_batch *batch) {
+    if (!batch->count || check_batch(batch))
+        return batch->count ? check_batch(batch) : NULL;
+    /* Equal chunks, the same number for each worker that has enough to do. */
+    const size_t least = solver->chunk < LEAST_CHUNK ? solver->chunk : (size_t)LEAST_CHUNK;
+    const size_t useful = (batch->count + least - 1) / least;
+    const size_t most = (size_t)solver->worker_count, workers = useful < most ? useful : most;
+    const size_t chunks = ((batch->count - 1) / (workers * solver->chunk) + 1) * workers;
+    solver->capacity = (uint32_t)((batch->count + chunks - 1) / chunks);
+    solver->batch = batch;
+    solver->next = 0;
+    solver->failure = NULL;
+
+    /* A thread that cannot be started leaves its share to the others. */
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    size_t started = 1;
+    for (worker *w = solver->workers + 1; started < workers; started++, w++)
+        if (pthread_create(&w->thread, &attributes, work, w))
+            break;
+    pthread_attr_destroy(&attributes);
+    work(solver->workers);
+    for (size_t i = 1; i < started; i++)
+        pthread_join(solver->workers[i].thread, NULL);
+    return solver->failure;
+}

@@ -1,0 +1,75 @@
+/* A stream on the CPU does its work at once, and its device memory is the host's. */
+
+enum { ON_GPU = 0, MOST_ALLOCATIONS = 32 * (PARTS + 1) };
+
+typedef struct machine machine;
+typedef void kernel_function(const machine *m, const void *arguments, uint64_t first,
+                             uint64_t count);
+
+typedef struct kernel {
+    /* Each kernel has its own copy of its arguments' type, so the call must stay opaque. */
+    kernel_function *volatile function;
+    int lanes;
+    bool queued; /* one call draws all the items from a counter */
+} kernel;
+
+typedef struct stream {
+    const char *failure; /* the first; the stream does nothing after it */
+    int count;
+    void *allocations[MOST_ALLOCATIONS];
+} stream;
+
+static const char *device_find(int *device, int *workers) {
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    *device = 0;
+    *workers = cores > 0 ? (int)cores : 1;
+    return NULL;
+}
+
+/* Makes a device this thread's own, and returns the one that was. */
+static int device_enter(int device) {
+    return device;
+}
+
+static void stream_open(stream *s) {
+    memset(s, 0, sizeof *s);
+}
+
+static void stream_close(stream *s) {
+    while (s->count)
+        free(s->allocations[--s->count]);
+}
+
+static void *stream_alloc(stream *s, size_t count, size_t size) {
+    void *memory = s->count < MOST_ALLOCATIONS ? malloc(count * size + 1) : NULL;
+    if (!memory)
+        s->failure = "out of memory";
+    return memory ? s->allocations[s->count++] = memory : NULL;
+}
+
+static void stream_zero(stream *s, void *memory, size_t bytes) {
+    if (!s->failure)
+        memset(memory, 0, bytes);
+}
+
+static void stream_move(stream *s, void *to, const void *from, size_t bytes) {
+    if (!s->failure)
+        memcpy(to, from, bytes);
+}
+
+/* Copies `rows` rows of `width` bytes to places that are `pitch` apart. */
+static void stream_spread(stream *s, uint8_t *to, size_t pitch, const uint8_t *from, size_t width,
+                          size_t rows) {
+    for (size_t row = 0; row < rows; row++)
+        stream_move(s, to + row * pitch, from + row * width, width);
+}
+
+static void stream_launch(stream *s, const kernel *k, const void *arguments, uint64_t items) {
+    if (items && !s->failure)
+        k->function(NULL, arguments, 0, k->queued ? 1 : (items + k->lanes - 1) / k->lanes);
+}
+
+#define stream_alloc_host stream_alloc
+#define stream_upload stream_move
+#define stream_download stream_move
+#define stream_wait(s) ((void)(s))

@@ -1,0 +1,126 @@
+/* Streams over the CUDA runtime. They follow the default stream's work, but not each other's. */
+
+enum { ON_GPU = 1, MOST_ALLOCATIONS = 32 * (PARTS + 1), BLOCK = 128, WARP = 32 };
+
+typedef struct kernel {
+    const void *function;
+    bool queued; /* as many threads as keep the GPU busy draw the items from a counter */
+} kernel;
+
+typedef struct stream {
+    const char *failure; /* the first; the stream does nothing after it */
+    cudaStream_t handle;
+    int multiprocessors, count;
+    void *allocations[MOST_ALLOCATIONS];
+    bool on_host[MOST_ALLOCATIONS];
+} stream;
+
+static const char *failure_of(cudaError_t result) {
+    return result == cudaSuccess ? NULL : cudaGetErrorString(result);
+}
+
+#define CHECKED(s, call) ((s)->failure = (s)->failure ? (s)->failure : failure_of(call))
+
+/* While one worker waits for its last few paths, the others keep the GPU busy. */
+static const char *device_find(int *device, int *workers) {
+    *workers = 3;
+    return failure_of(cudaGetDevice(device));
+}
+
+/* Makes a device this thread's own, and returns the one that was. */
+static int device_enter(int device) {
+    int before = device;
+    cudaGetDevice(&before);
+    cudaSetDevice(device);
+    return before;
+}
+
+static void stream_open(stream *s) {
+    int device = 0;
+    memset(s, 0, sizeof *s);
+    CHECKED(s, cudaGetDevice(&device));
+    CHECKED(s, cudaDeviceGetAttribute(&s->multiprocessors, cudaDevAttrMultiProcessorCount, device));
+    CHECKED(s, cudaStreamCreate(&s->handle));
+}
+
+static void stream_close(stream *s) {
+    if (s->handle) {
+        cudaStreamSynchronize(s->handle);
+        cudaStreamDestroy(s->handle);
+    }
+    for (int i = 0; i < s->count; i++)
+        s->on_host[i] ? cudaFreeHost(s->allocations[i]) : cudaFree(s->allocations[i]);
+    memset(s, 0, sizeof *s);
+}
+
+static void *stream_take(stream *s, size_t bytes, bool on_host) {
+    void *memory = NULL;
+    CHECKED(s, s->count == MOST_ALLOCATIONS ? cudaErrorMemoryAllocation
+               : on_host                    ? cudaMallocHost(&memory, bytes + 1)
+                                            : cudaMalloc(&memory, bytes + 1));
+    if (s->failure)
+        return NULL;
+    s->on_host[s->count] = on_host;
+    return s->allocations[s->count++] = memory;
+}
+
+static void *stream_alloc(stream *s, size_t count, size_t size) {
+    return stream_take(s, count * size, false);
+}
+
+static void *stream_alloc_host(stream *s, size_t count, size_t size) {
+    return stream_take(s, count * size, true);
+}
+
+static void stream_wait(stream *s) {
+    CHECKED(s, cudaStreamSynchronize(s->handle));
+}
+
+static void stream_zero(stream *s, void *memory, size_t bytes) {
+    CHECKED(s, cudaMemsetAsync(memory, 0, bytes, s->handle));
+}
+
+static void stream_move(stream *s, void *to, const void *from, size_t bytes) {
+    CHECKED(s, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, s->handle));
+}
+
+static void stream_upload(stream *s, void *to, const void *from, size_t bytes) {
+    stream_move(s, to, from, bytes);
+    stream_wait(s);
+}
+
+/* After a failure it reads zeros, which leave the rounds with nothing to do. */
+static void stream_download(stream *s, void *to, const void *from, size_t bytes) {
+    stream_upload(s, to, from, bytes);
+    if (s->failure)
+        memset(to, 0, bytes);
+}
+
+/* Copies `rows` rows of `width` bytes to places that are `pitch` apart. */
+static void stream_spread(stream *s, uint8_t *to, size_t pitch, const uint8_t *from, size_t width,
+                          size_t rows) {
+    if (pitch == width)
+        stream_move(s, to, from, width * rows);
+    else
+        CHECKED(s, cudaMemcpy2DAsync(to, pitch, from, width, width, rows, cudaMemcpyDefault,
+                                     s->handle));
+}
+
+static void stream_launch(stream *s, const kernel *k, const void *arguments, uint64_t items) {
+    if (!items)
+        return;
+    unsigned blocks = (unsigned)((items + BLOCK - 1) / BLOCK), threads = BLOCK;
+    if (k->queued) {
+        int each = 0;
+        CHECKED(s, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, k->function, BLOCK, 0));
+        const unsigned resident = (unsigned)((each ? each : 1) * s->multiprocessors);
+        /* A few paths are spread over the multiprocessors, one warp to a block. */
+        if (blocks < (unsigned)s->multiprocessors)
+            threads = WARP, blocks = (unsigned)((items + WARP - 1) / WARP);
+        else if (blocks > resident)
+            blocks = resident;
+        items = (uint64_t)blocks * threads;
+    }
+    void *values[] = {(void *)arguments, &items};
+    CHECKED(s, cudaLaunchKernel(k->function, blocks, threads, values, 0, s->handle));
+}
