@@ -160,7 +160,7 @@ static ending judge(const circle *c, const effort *e, mpc_srcptr mean, double er
 static ending integrate(circle *c, const effort *e, limit *end) {
     tracker *t = c->tracker;
     mpc_ptr mean = precise_vector(c->arena, (size_t)c->coordinates, 64);
-    if (transform(c, mean, 64) > log2(1e-3 * tracker_reach(t)))
+    if (transform(c, mean, 64) > log2(1e-3 * tracker_reach(t) + DBL_EPSILON))
         return END_FAILED;
     for (int bits = 64;; bits *= 2) {
         bool last = 3 * bits > 2 * e->accuracy;

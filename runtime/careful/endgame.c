@@ -101,15 +101,20 @@ typedef struct schedule {
     double landing, circling; /* the times of the next tries */
     double pause;
     int turns;
-    double deadline; /* in work, for a path that has diverged for long enough */
+    double paid; /* the work done when the path had first diverged for long enough */
 } schedule;
 
 static bool diverged(const tracker *t, const effort *e, const reading *r, schedule *next) {
     double time = creal(tracker_time(t));
     if (!r->diverging || time < e->least_time)
         return r->diverging && out_of_range(t);
-    next->deadline = fmin(next->deadline, t->work + e->allowance);
-    return time >= e->full_time || t->work >= next->deadline || out_of_range(t);
+    next->paid = fmin(next->paid, t->work);
+    const homotopy *h = t->ladder.system;
+    bool beyond = false;
+    for (int j = h->unknowns; j < h->coordinates; j++)
+        beyond |= t->weights[j] * e->likely_size < 1;
+    double allowance = e->allowance * (beyond ? 1 : 16);
+    return (beyond && time >= e->full_time) || t->work >= next->paid + allowance || out_of_range(t);
 }
 
 static ending try_circle(tracker *t, const effort *e, const reading *r, schedule *next,

@@ -11,9 +11,10 @@ typedef enum ending { END_FAILED, END_DIVERGED, END_REGULAR, END_SINGULAR } endi
 typedef struct effort {
     double least_time, full_time; /* values of tau */
     double allowance;             /* of work on one path, for going from one to the other */
-    int accuracy;                 /* in bits, of a limit found by Cauchy's integral */
-    int polish;                   /* likewise, of a regular root */
-    int most_turns;               /* the longest cycle that there can be */
+    double likely_size; /* of the roots that the data may hide; below it, more work is allowed */
+    int accuracy;       /* in bits, of a limit found by Cauchy's integral */
+    int polish;         /* likewise, of a regular root */
+    int most_turns;     /* the longest cycle that there can be */
 } effort;
 
 /* The finite end of a path, in the homotopy's unknowns. */

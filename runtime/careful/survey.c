@@ -20,6 +20,7 @@ effort effort_for(const careful *c, const member *m, double spread, uint64_t cou
     return (effort){.least_time = depth * M_LN2,
                     .full_time = fmin(depth + 200 + 4 * excess, 950) * M_LN2,
                     .allowance = allowance * (1 + excess / 4),
+                    .likely_size = excess > 0 && count <= FEW_PATHS / 4 ? exp2(excess + 22) : 0,
                     .accuracy = 90 + (int)height,
                     .polish =
                         72 + (int)(c->family->squared ? height + excess : fmin(height, digits)),

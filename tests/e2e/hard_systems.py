@@ -71,6 +71,12 @@ LARGE_AND_SMALL = [
         (10, 10, 4, 10),
     ),
     Case("extreme_units", "x, y", "1e-200*x^2 + 1e200*y^2 - 5; x*y - 2", (4, 4, 4, 4)),
+    Case(
+        "far_along_a_valley",
+        "x, y",
+        "2*x^3*(y + 5*x) - (1 + x - 2*y) + 1e-8*(5*x*y - 2*y); x*(y + 5*x)*(1 + x - 2*y)",
+        (7, 7, 5, 7),
+    ),
     Case("wilkinson", "x", WILKINSON, (20, 20, 20, 20)),
     Case("high_degree", "x", "x^100 - 2", (100, 100, 2, 100)),
     Case("leading_zero", "x", QUADRATIC, (1, 1, 1, 1), "a=0,b=2,c=1"),
