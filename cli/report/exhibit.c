@@ -201,7 +201,7 @@ static void choose_frame(exhibit *e) {
     const box task = e->near;
     const bool has_points = task.left <= task.right;
     double *work = allocate(s->joint_count, sizeof *work);
-    const point centre = has_points ? CMPLX(task.left + task.right, task.bottom + task.top) / 2
+    const point centre = has_points ? CMPLX(task.left + task.right, task.bottom + task.top) / 2.0
                                     : middle_joint(e, work);
     int apart = 0;
     for (int j = 0; j < s->joint_count; j++)

@@ -21,7 +21,7 @@ typedef struct drawing {
 } drawing;
 
 static point on_page(const drawing *d, point p) {
-    return CMPLX(PICTURE_WIDTH, HEIGHT) / 2 + conj(p - d->centre) * d->scale;
+    return CMPLX(PICTURE_WIDTH, HEIGHT) / 2.0 + conj(p - d->centre) * d->scale;
 }
 
 static point joint_on_page(const drawing *d, int sample, int joint) {
@@ -244,7 +244,7 @@ void export_svg(buffer *to, const exhibit *e) {
     buffer body = {0};
     drawing d = {.to = &body,
                  .exhibit = e,
-                 .centre = CMPLX(b.left + b.right, b.bottom + b.top) / 2,
+                 .centre = CMPLX(b.left + b.right, b.bottom + b.top) / 2.0,
                  .scale = 1 / fmax((b.right - b.left) / (PICTURE_WIDTH - 2 * MARGIN),
                                    (b.top - b.bottom) / (HEIGHT - 2 * MARGIN))};
     buffer_print(&body, "<svg width=\"%d\" height=\"%d\">\n", PICTURE_WIDTH, HEIGHT);

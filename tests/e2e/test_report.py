@@ -178,7 +178,8 @@ def test_a_far_pivot_leaves_the_task_readable(browser, lockstep, show):
     assert task_pixels() > 200
     assert [text.split(":")[0] for text in browser.texts("#stage .far")] == [name]
     browser.click("[data-fit=all]")
-    assert task_pixels() < 100 and sorted(browser.texts("#stage .name")) == list("ABCO")
+    assert sorted(browser.texts("#stage .name")) == list("ABCO")
+    assert len(browser.texts("#stage .inset")) == 1 and task_pixels() > 100
 
 
 def test_the_losses_are_those_of_the_full_list(browser, lockstep, show):
@@ -186,7 +187,7 @@ def test_the_losses_are_those_of_the_full_list(browser, lockstep, show):
     show(*jobs.fourbar(lockstep), "--min-transmission", 20, "--seed", 0)
     sound = [float(row["transmission"]) for row in rows if row["defect"] == "none"]
     shown = losses(browser)
-    assert shown["Linkages with a choice of driver"] == len(rows)
+    assert shown["Rows: each linkage with each driver"] == len(rows)
     for defect in ["circuit", "branch", "order"]:
         assert shown[f"{defect} defect"] == sum(row["defect"] == defect for row in rows)
     assert shown["--min-transmission 20"] == sum(angle < 20 for angle in sound) > 0

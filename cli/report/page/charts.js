@@ -15,18 +15,21 @@ function drawChartFrame(size, x, y) {
   const marks = [
     ticks(x, size[0] / 56).map(({ value, text }) => {
       const place = at([value, 0])[0];
-      return [line("grid", [place, low[1]], [place, high[1]]), label("", [place, low[1] + 13], text)];
+      return [line("grid", [place, low[1]], [place, high[1]]),
+        label("", [place, low[1] + 13], text)];
     }),
     ticks(y, size[1] / 40).map(({ value, text }) => {
       const place = at([0, value])[1];
-      return [line("grid", [low[0], place], [high[0], place]), label("", [low[0] - 6, place], text, "end")];
+      return [line("grid", [low[0], place], [high[0], place]),
+        label("", [low[0] - 6, place], text, "end")];
     }),
     line("axis", [low[0], high[1]], low, [high[0], low[1]]),
     label("", [middle[0], size[1] - 11], x.title), upright,
   ];
   const window = `${low[0]} ${high[1]} ${high[0] - low[0]} ${low[1] - high[1]}`;
   const clipped = (...children) => svg("svg",
-    { x: low[0], y: high[1], width: high[0] - low[0], height: low[1] - high[1], viewBox: window }, children);
+    { x: low[0], y: high[1], width: high[0] - low[0], height: low[1] - high[1], viewBox: window },
+      children);
   return { at, marks, clipped, low, high };
 }
 
@@ -46,7 +49,8 @@ function drawChart(node, x, y, values, extras) {
   const rest = values.slice(design.strokeEnd);
   // A driver that turns fully is a turn further on when it comes back to the start.
   const lap = minus(values.at(-1), values[0]);
-  const leadIn = design.closed && state.span === "stroke" ? rest.map(p => frame.at(minus(p, lap))) : [];
+  const leadIn = design.closed && state.span === "stroke" ? rest.map(p => frame.at(minus(p, lap)))
+    : [];
   const cursor = dot("cursor", points[0], 5.5);
   put(node, frame.marks, extras(frame),
     frame.clipped(line("curve idle", ...rest.map(frame.at)),
@@ -54,7 +58,8 @@ function drawChart(node, x, y, values, extras) {
     line("curve", ...points.slice(0, design.strokeEnd + 1)),
     design.dead.map(i => inside(points[i]) && diamond(points[i])),
     design.marks.map((i, position) => i !== null &&
-      [dot("spot", points[i], 4), label("number", plus(points[i], [0, points[i][1] < 28 ? 15 : -13]), position + 1)]),
+      [dot("spot", points[i], 4),
+        label("number", plus(points[i], [0, points[i][1] < 28 ? 15 : -13]), position + 1)]),
     cursor);
   charts.set(node, { points, cursor });
 }
@@ -64,12 +69,14 @@ function drawTransmission() {
   const title = `${slides ? "travel" : "turn"} of ${design.record.driver.joint} from position 1`;
   const limits = run.constraints.filter(({ rule }) => rule === "min-transmission");
   drawChart(byId("transmission"),
-    axisOver(design.frames.map(frame => frame.input), title + (slides && unit ? `,${unit}` : ""), !slides),
+    axisOver(design.frames.map(frame => frame.input), title + (slides && unit ? `,${unit}` : ""),
+      !slides),
     { least: 0, most: 90, degrees: true },
     design.frames.map(frame => [frame.input, frame.transmission]),
     ({ at, low, high }) => limits.map(({ limit }) => {
       const y = at([0, limit])[1];
-      return [line("limit", [low[0], y], [high[0], y]), label("bad", [high[0], y + 10], `limit ${brief(limit)}°`, "end")];
+      return [line("limit", [low[0], y], [high[0], y]),
+        label("bad", [high[0], y + 10], `limit ${brief(limit)}°`, "end")];
     }));
   put(byId("worst"), `worst ${fixed(design.record.measures.transmission, 1)}°`);
 }
@@ -79,12 +86,14 @@ function drawFunction() {
   if (pair.length < 2) return;
   put(byId("function-title"), `Function: ${pair[1].name} against ${pair[0].name}`);
   const values = pair.map(gauge => gaugeValues(design, gauge));
-  const [x, y] = pair.map((gauge, i) => axisOver(values[i], gauge.name, gauge.slider === undefined));
+  const [x, y] = pair.map((gauge, i) =>
+    axisOver(values[i], gauge.name, gauge.slider === undefined));
   drawChart(byId("function"), x, y, values[0].map((value, i) => [value, values[1][i]]),
     ({ at }) => problem.tolerances && positions.map(position => {
       const centre = pair.map(({ name }) => cell(problem.nominal, position, name));
       const half = pair.map(({ name }) => halfWidth(position, name));
-      return isPoint(centre) && loop("zone", corners(at(minus(centre, half)), at(plus(centre, half))));
+      return isPoint(centre) &&
+        loop("zone", corners(at(minus(centre, half)), at(plus(centre, half))));
     }));
 }
 

@@ -30,7 +30,8 @@ const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : 
 
 function fixed(value, decimals) {
   if (!Number.isFinite(value)) return "–";
-  const text = Math.abs(value) < 1e9 ? value.toFixed(clamp(decimals, 0, 20)) : value.toExponential(2);
+  const text = Math.abs(value) < 1e9 ? value.toFixed(clamp(decimals, 0, 20))
+    : value.toExponential(2);
   return Number(text) === 0 ? text.replace("-", "") : text.replace("-", "−");
 }
 
@@ -87,7 +88,8 @@ function makeView(size, centre, scale) {
     size, centre, scale,
     at: p => [size[0] / 2 + (p[0] - centre[0]) * scale, size[1] / 2 - (p[1] - centre[1]) * scale],
     from: p => [centre[0] + (p[0] - size[0] / 2) / scale, centre[1] - (p[1] - size[1] / 2) / scale],
-    holds: (p, inset = 0) => p.every((value, axis) => value >= inset && value <= size[axis] - inset),
+    holds: (p, inset = 0) =>
+      p.every((value, axis) => value >= inset && value <= size[axis] - inset),
   };
 }
 
@@ -114,7 +116,8 @@ function pointerAt(node, event) {
 const spelt = p => `${p[0].toFixed(1)} ${p[1].toFixed(1)}`;
 const trace = points => points.map((p, i) => (i ? "L" : "M") + spelt(p)).join("");
 const line = (kind, ...points) => svg("path", { class: kind, d: trace(points) });
-const loop = (kind, points) => points.length > 0 && svg("path", { class: kind, d: `${trace(points)}Z` });
+const loop = (kind, points) => points.length > 0 &&
+  svg("path", { class: kind, d: `${trace(points)}Z` });
 const dot = (kind, [cx, cy], r) => svg("circle", { class: kind, cx, cy, r });
 const corners = (a, b) => [a, [b[0], a[1]], b, [a[0], b[1]]];
 const diamond = at => loop("dead", [0, 90, 180, 270].map(angle => plus(at, polar(5.5, angle))));
@@ -129,11 +132,13 @@ function drawGrid(view, spacing) {
   const count = axis => view.size[axis] / spacing;
   const across = roundTicks(low[0], high[0], count(0)).map(({ value, text }) => {
     const x = view.at([value, 0])[0];
-    return [line("grid", [x, 0], [x, height]), x > 44 && x < width - 20 && label("", [x, height - 10], text)];
+    return [line("grid", [x, 0], [x, height]),
+      x > 44 && x < width - 20 && label("", [x, height - 10], text)];
   });
   const up = roundTicks(low[1], high[1], count(1)).map(({ value, text }) => {
     const y = view.at([0, value])[1];
-    return [line("grid", [0, y], [width, y]), y > 10 && y < height - 24 && label("", [8, y], text, "start")];
+    return [line("grid", [0, y], [width, y]),
+      y > 10 && y < height - 24 && label("", [8, y], text, "start")];
   });
   return [0, 1].map(part => [...across, ...up].map(marks => marks[part]));
 }

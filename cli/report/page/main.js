@@ -11,7 +11,8 @@ function showTime(time) {
   const { design } = state, frame = frameAt(design, state.time = clamp(time, 0, lastSample()));
   drawLinkage(frame);
   moveCursors();
-  const readings = [["input", inputText(design, frame.input)], ["transmission", `${fixed(frame.transmission, 1)}°`]];
+  const readings = [["input", inputText(design, frame.input)],
+    ["transmission", `${fixed(frame.transmission, 1)}°`]];
   putFigures("readout", readings);
   scrubber.value = Math.round(state.time);
   scrubber.setAttribute("aria-valuetext", readings.map(reading => reading.join(" ")).join(", "));
@@ -67,14 +68,17 @@ function setSpan(span) {
 function describeDesign(design) {
   const { driver, defect } = design.record;
   const reach = driver.turns_fully ? ", which turns fully"
-    : driver.limits ? `, free from ${driver.limits.map(limit => inputText(design, limit)).join(" to ")}` : "";
+    : driver.limits
+      ? `, free from ${driver.limits.map(limit => inputText(design, limit)).join(" to ")}` : "";
   put(byId("design-name"), designName(design));
   put(byId("design-facts"), `Driven at ${driver.joint}${reach}. `,
-    design.shortfalls ? html("span", { class: "bad" }, `Fails ${counted(failings(design).length, "constraint")}.`)
+    design.shortfalls
+      ? html("span", { class: "bad" }, `Fails ${counted(failings(design).length, "constraint")}.`)
       : defect === "none" ? "No defect." : html("span", { class: "bad" }, `Defect: ${defect}.`));
   byId("export-help").hidden = !run.listed;
   put(byId("export-flags"), `--design ${design.rank} `,
-    Object.keys(MEDIA_TYPES).map(format => `--${format} design-${design.rank}.${format}`).join(" "));
+    Object.keys(MEDIA_TYPES).map(format => `--${format} design-${design.rank}.${format}`)
+      .join(" "));
 }
 
 function choose(design) {
@@ -97,7 +101,8 @@ function chooseNext(step) {
 
 // In the table and on the map.
 function chooseByKey(event) {
-  const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity }[event.key];
+  const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity,
+    Home: -Infinity }[event.key];
   if (!step) return;
   event.preventDefault();
   chooseNext(step);
@@ -106,14 +111,16 @@ function chooseByKey(event) {
 function download(format) {
   const { design } = state;
   const href = URL.createObjectURL(new Blob([design.files[format]], { type: MEDIA_TYPES[format] }));
-  html("a", { href, download: `${run.listed ? "design" : "miss"}-${design.rank}.${format}` }).click();
+  html("a", { href, download: `${run.listed ? "design" : "miss"}-${design.rank}.${format}` })
+    .click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
 // ---- Keys, wherever the focus is ----
 
 function nextFit() {
-  const fits = [...document.querySelectorAll("[data-fit]:not([hidden])")].map(button => button.dataset.fit);
+  const fits = [...document.querySelectorAll("[data-fit]:not([hidden])")].map(button =>
+    button.dataset.fit);
   fitStage(fits[(fits.indexOf(state.fit) + 1) % fits.length]);
 }
 
@@ -135,7 +142,8 @@ function wireDesigns() {
   for (const button of document.querySelectorAll("[data-span]"))
     button.addEventListener("click", () => setSpan(button.dataset.span));
   put(byId("downloads"), Object.keys(MEDIA_TYPES).map(format =>
-    html("button", { id: `save-${format}`, click: () => download(format) }, `↓ ${format.toUpperCase()}`)));
+    html("button", { id: `save-${format}`, click: () => download(format) },
+      `↓ ${format.toUpperCase()}`)));
   document.addEventListener("keydown", event => {
     const action = !event.ctrlKey && !event.metaKey && !event.altKey && actionFor(event);
     if (!action) return;
@@ -157,6 +165,7 @@ function start() {
   const redraw = (node, draw) => new ResizeObserver(draw).observe(node);
   redraw(stage.node.parentNode, drawStage);
   if (!state.design) {
+    byId("why").after(byId("losses-card"));
     drawLegend();
     drawPositions();
     drawStage();

@@ -9,7 +9,8 @@ const taskPoints = () =>
 function mapBounds() {
   const listed = designs.flatMap(pivotsOf), others = run.map.flatMap(pairs), task = taskPoints();
   const centre = [0, 1].map(axis => median((task.length ? task : listed).map(p => p[axis])));
-  const reach = median(designs.map(design => Math.max(...pivotsOf(design).map(p => distance(p, centre)))));
+  const reach =
+    median(designs.map(design => Math.max(...pivotsOf(design).map(p => distance(p, centre)))));
   const within = (points, ratio) => points.filter(p => distance(p, centre) <= ratio * reach);
   return bounds([...task, ...within(listed, 2), ...within(others, 1.2)]);
 }
@@ -44,7 +45,8 @@ function drawMap() {
     designs.filter(design => design !== state.design).map(drawPivots), drawPivots(state.design),
     put(map.box));
   map.node.setAttribute("aria-activedescendant", `pivots-${state.design.rank}`);
-  put(byId("map-note"), run.map.length > designs.length && `grey: ${counted(run.map.length, "sampled design")}`);
+  put(byId("map-note"),
+    run.map.length > designs.length && `grey: ${counted(run.map.length, "sampled design")}`);
 }
 
 function showBox(from, to) {
@@ -65,7 +67,8 @@ function wireMap() {
   });
   node.addEventListener("pointermove", event => {
     const at = pointerAt(node, event);
-    if (node.hasPointerCapture(event.pointerId) && distance(at, map.corner) > 6) showBox(map.corner, at);
+    if (node.hasPointerCapture(event.pointerId) && distance(at, map.corner) > 6) showBox(map.corner,
+      at);
   });
   node.addEventListener("keydown", chooseByKey);
 }

@@ -58,7 +58,8 @@ const fixedJoints = link => link.joints.filter(j => !isSlider(j) || linksOf(j)[0
 // A point of a link and the link's direction, at a frame.
 function linkPose(link, frame) {
   const slider = link.joints.find(isSlider);
-  const own = fixedJoints(link).sort((a, b) => ground.joints.includes(b) - ground.joints.includes(a));
+  const own = fixedJoints(link)
+    .sort((a, b) => ground.joints.includes(b) - ground.joints.includes(a));
   const at = frame.places[own[0] ?? slider];
   if (slider !== undefined) return { at, angle: frame.directions[slider] };
   return { at, angle: heading(minus(frame.places[own[1] ?? own[0]], at)) };
@@ -68,7 +69,8 @@ function linkPose(link, frame) {
 function carried(design, link, frame, p) {
   if (link === ground) return p;
   const first = linkPose(link, design.frames[0]), now = linkPose(link, frame);
-  return plus(now.at, polar(distance(p, first.at), heading(minus(p, first.at)) + now.angle - first.angle));
+  return plus(now.at,
+    polar(distance(p, first.at), heading(minus(p, first.at)) + now.angle - first.angle));
 }
 
 // The links whose angle or travel is a column of the task, as in function generation.

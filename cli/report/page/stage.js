@@ -1,7 +1,8 @@
 // The animation. Its still part is drawn for each design and view, and the linkage for each frame.
 
-const stage = { node: byId("stage"), moving: svg("g"), view: null };
+const stage = { node: byId("stage"), moving: svg("g"), view: null, inset: null };
 const POSE_LENGTH = 34;
+const CRAMPED = 120; // a task of fewer pixels than this is shown again, enlarged
 
 function zoneCorners(position) {
   const centre = pointOf(problem.nominal, position);
@@ -11,7 +12,8 @@ function zoneCorners(position) {
 
 // What each choice of frame holds. `linkage` leaves out the joints that are far off.
 function framed(design, fit) {
-  const task = positions.flatMap(p => [pointOf(design?.task, p), ...zoneCorners(p)]).filter(isPoint);
+  const task = positions.flatMap(p => [pointOf(design?.task, p), ...zoneCorners(p)])
+    .filter(isPoint);
   if (!design || (fit === "task" && task.length)) return task;
   const frames = fit === "all" ? design.frames : design.frames.slice(0, lastSample() + 1);
   return task.concat(frames.flatMap(frame => [
@@ -22,9 +24,11 @@ function framed(design, fit) {
 
 // A circuit that runs off along a slider comes back from the other side, so the line breaks there.
 function drawCurve(kind, view, points) {
-  const at = points.map(view.at), step = i => (i > 0 && i < at.length ? distance(at[i], at[i - 1]) : 0);
+  const at = points.map(view.at),
+    step = i => (i > 0 && i < at.length ? distance(at[i], at[i - 1]) : 0);
   const leaps = i => step(i) > 60 && step(i) > 12 * Math.max(step(i - 1), step(i + 1));
-  return svg("path", { class: kind, d: at.map((p, i) => (i && !leaps(i) ? "L" : "M") + spelt(p)).join("") });
+  return svg("path",
+    { class: kind, d: at.map((p, i) => (i && !leaps(i) ? "L" : "M") + spelt(p)).join("") });
 }
 
 function drawWedge(at, length, middle, half) {
@@ -70,11 +74,13 @@ function drawGauge(view, design, gauge, position) {
   if (!Number.isFinite(change(design.task))) return null;
   if (slider === undefined) {
     const at = view.at(linkPose(link, frame).at);
-    const arm = Math.max(...link.joints.map(j => distance(first.places[j], linkPose(link, first).at)));
+    const arm = Math.max(...link.joints.map(j =>
+      distance(first.places[j], linkPose(link, first).at)));
     const length = clamp(arm * view.scale + 22, 60, Math.max(...view.size));
     side = start + change(design.task);
     end = towards(at, length, side);
-    marks = [drawWedge(at, length, start + change(problem.nominal), half), line("pose ray", at, end)];
+    marks = [drawWedge(at, length, start + change(problem.nominal), half),
+      line("pose ray", at, end)];
   } else {
     const origin = carried(design, linksOf(slider)[0], frame, first.places[slider]);
     const along = travel => view.at(plus(origin, polar(travel, frame.directions[slider])));
@@ -90,7 +96,8 @@ function drawGauge(view, design, gauge, position) {
 
 function drawSupport(at) {
   const part = (x, y) => plus(at, [x, y]);
-  return [loop("support", [at, part(11, 19), part(-11, 19)]), line("support", part(-17, 19), part(17, 19)),
+  return [loop("support", [at, part(11, 19), part(-11, 19)]),
+    line("support", part(-17, 19), part(17, 19)),
     range(5).map(i => line("support", part(7 * i - 12, 19), part(7 * i - 17, 25)))];
 }
 
@@ -102,7 +109,8 @@ function markerOf(design) {
 
 function drawPaths(view, design) {
   const shown = design.frames.slice(0, lastSample() + 1), marker = markerOf(design);
-  const supports = ground.joints.filter(j => !isSlider(j)).map(j => view.at(design.frames[0].places[j]));
+  const supports = ground.joints.filter(j => !isSlider(j))
+    .map(j => view.at(design.frames[0].places[j]));
   return [
     supports.length > 2 ? loop("base", convexHull(supports)) : line("base", ...supports),
     problem.joints.map((_, j) => !ground.joints.includes(j) &&
@@ -110,18 +118,36 @@ function drawPaths(view, design) {
     supports.map(drawSupport),
     drawCurve("curve idle", view, design.frames.slice(design.strokeEnd).map(marker)),
     drawCurve("curve", view, strokeOf(design).map(marker)),
-    design.dead.map(i => put(diamond(view.at(marker(design.frames[i]))), svg("title", {}, "Dead point"))),
+    design.dead.map(i =>
+      put(diamond(view.at(marker(design.frames[i]))), svg("title", {}, "Dead point"))),
     gauges.map(gauge => positions.map(p => drawGauge(view, design, gauge, p))),
   ];
 }
 
+function makeInset(design) {
+  const { view } = stage, points = framed(design, "task"), task = bounds(points);
+  const pixels = distance(task.low, task.high) * view.scale;
+  if (!design?.posed || pixels > CRAMPED || view.size[0] < 500) return null;
+  const size = [250, 200], own = fitView(size, task, 42), moving = svg("g");
+  const node = svg("svg", { x: 56, y: 10, width: size[0], height: size[1] },
+    loop("inset", corners([1, 1], minus(size, [1, 1]))),
+    drawCurve("curve", own, strokeOf(design).map(frame => frame.point)),
+    positions.map(p => drawPose(own, design, p)), moving,
+    label("", [9, 14], `The task, ${significant(own.scale / view.scale, 2)} times larger`,
+      "start"));
+  return { view: own, moving, node };
+}
+
 function drawStage() {
   const { design } = state, size = measure(stage.node);
-  stage.view = state.fit ? fitView(size, bounds(framed(design, state.fit)), 62)
+  stage.view = state.fit
+    ? fitView(size, bounds(framed(design, state.fit)), clamp(size[0] / 9, 48, 90))
     : makeView(size, stage.view.centre, stage.view.scale);
+  stage.inset = makeInset(design);
   put(stage.node, drawGrid(stage.view, 70), drawRegions(stage.view, run.constraints),
     design && drawPaths(stage.view, design),
-    positions.map(p => drawPose(stage.view, design, p)), stage.moving);
+    !stage.inset && positions.map(p => drawPose(stage.view, design, p)),
+    stage.moving, stage.inset?.node);
   for (const button of document.querySelectorAll("[data-fit]"))
     button.setAttribute("aria-pressed", button.dataset.fit === state.fit);
   if (design) drawLinkage(frameAt(design, state.time));
@@ -130,16 +156,22 @@ function drawStage() {
 // ---- The linkage ----
 
 const railEnds = (design, joint, frame) =>
-  pairs(design.travels[joint]).map(end => stage.view.at(carried(design, linksOf(joint)[0], frame, end)));
+  pairs(design.travels[joint])
+    .map(end => stage.view.at(carried(design, linksOf(joint)[0], frame, end)));
+
+const isCarrier = link => link.carriesTask || link.column >= 0;
 
 function drawLink(design, link, frame) {
   const joints = link.joints.flatMap(j =>
     fixedJoints(link).includes(j) ? [stage.view.at(frame.places[j])] : railEnds(design, j, frame));
   const traces = link.carriesTask && design.posed;
-  const role = link === design.driverLink ? "driver" : traces || link.column >= 0 ? "carrier" : "";
+  const plain = problem.links.slice(1)
+    .filter(other => other !== design.driverLink && !isCarrier(other));
+  const role = link === design.driverLink ? "driver" : isCarrier(link) ? "carrier"
+    : `tint-${plain.indexOf(link) % 4}`;
   return svg("g", { class: `link ${role}` },
     loop("plate", convexHull(traces ? [...joints, stage.view.at(frame.point)] : joints)),
-    loop("rod", convexHull(joints)));
+    loop("casing", convexHull(joints)), loop("rod", convexHull(joints)));
 }
 
 function drawSlider(design, joint, frame) {
@@ -160,7 +192,8 @@ function drawFarName(joint, frame) {
     (clamp(end[axis], 34, view.size[axis] - 34) - from[axis]) / (end[axis] - from[axis]) || 1));
   const at = plus(from, minus(end, from), share), right = at[0] > view.size[0] / 2;
   const text = `${problem.joints[joint].name}: ${significant(distance(at, end) / view.scale, 3)}${unit} farther`;
-  return label("far", plus(at, [right ? -12 : 12, at[1] < 60 ? 22 : -12]), text, right ? "end" : "start");
+  return label("far", plus(at, [right ? -12 : 12, at[1] < 60 ? 22 : -12]), text,
+    right ? "end" : "start");
 }
 
 // A name goes in the widest gap between the things that meet at its joint.
@@ -178,28 +211,39 @@ function drawName(design, joint, frame) {
   const [start, width] = gaps.sort((a, b) => b[1] - a[1])[0] ?? [0, 90];
   const side = start + width / 2, { name } = problem.joints[joint];
   const long = name.length > 2, anchor = polar(1, side)[0] < 0 ? "end" : "start";
-  const inBlock = problem.joints.some((other, j) => other.slides && distance(stage.view.at(frame.places[j]), at) < 10);
-  return label("name", towards(at, (long ? 15 : 20) + (inBlock ? 14 : 0), side), name, long ? anchor : "middle");
+  const inBlock = problem.joints.some((other, j) => other.slides &&
+    distance(stage.view.at(frame.places[j]), at) < 10);
+  return label("name", towards(at, (long ? 15 : 20) + (inBlock ? 14 : 0), side), name,
+    long ? anchor : "middle");
+}
+
+function drawTracer(view, frame) {
+  const at = view.at(frame.point), angled = Number.isFinite(cell(state.design.task, 0, "angle"));
+  return [angled && drawAxes("frame", at, frame.angle), dot("cursor", at, 5.5)];
 }
 
 function drawLinkage(frame) {
   const { design } = state, at = stage.view.at;
   const carriersFirst = problem.links.slice(1).sort((a, b) => b.carriesTask - a.carriesTask);
   put(stage.moving,
-    problem.joints.map((_, j) => isSlider(j) && linksOf(j)[0] === ground && drawSlider(design, j, frame)),
+    problem.joints.map((_, j) => isSlider(j) && linksOf(j)[0] === ground &&
+      drawSlider(design, j, frame)),
     carriersFirst.map(link => drawLink(design, link, frame)),
-    problem.joints.map((_, j) => isSlider(j) && linksOf(j)[0] !== ground && drawSlider(design, j, frame)),
-    problem.joints.map((joint, j) => !joint.slides && dot("pin", at(frame.places[j]), joint.pin ? 5.5 : 3)),
-    design.posed && [problem.columns.includes("angle") && drawAxes("frame", at(frame.point), frame.angle),
-      dot("cursor", at(frame.point), 5.5)],
+    problem.joints.map((_, j) => isSlider(j) && linksOf(j)[0] !== ground &&
+      drawSlider(design, j, frame)),
+    problem.joints.map((joint, j) => !joint.slides &&
+      dot("pin", at(frame.places[j]), joint.pin ? 5.5 : 3)),
+    design.posed && drawTracer(stage.view, frame),
     problem.joints.map((_, j) => drawName(design, j, frame)));
+  if (stage.inset) put(stage.inset.moving, drawTracer(stage.inset.view, frame));
 }
 
 function drawLegend() {
   const { design } = state, left = [3, 7], right = [19, 7];
   const rod = role => svg("g", { class: `link ${role}` }, line("rod", [5, 7], [17, 7]));
   const whose = rule => [...new Set(run.constraints.filter(constraint => constraint.rule === rule)
-    .map(({ joints }) => (["ground", "moving"].includes(joints) ? `${joints} pivots` : joints ?? "linkage")))].join(", ");
+    .map(({ joints }) => (["ground", "moving"].includes(joints) ? `${joints} pivots`
+      : joints ?? "linkage")))].join(", ");
   const patch = kind => loop(kind, corners([5, 2], [17, 12]));
   const entries = [
     design && [rod("driver"), "driver"],
@@ -208,8 +252,10 @@ function drawLegend() {
     [[problem.tolerances && patch("zone"), dot("spot", [11, 7], 3.5)],
       problem.tolerances ? "position in its zone" : "position"],
     design?.dead.length > 0 && [diamond([11, 7]), "dead point"],
-    design?.marks.includes(null) && [svg("g", { class: "missed" }, dot("spot", [11, 7], 4)), "not reached"],
-    ...["inside", "outside"].map(rule => whose(rule) && [patch(`region ${rule}`), `${whose(rule)} ${rule}`]),
+    design?.marks.includes(null) &&
+      [svg("g", { class: "missed" }, dot("spot", [11, 7], 4)), "not reached"],
+    ...["inside",
+      "outside"].map(rule => whose(rule) && [patch(`region ${rule}`), `${whose(rule)} ${rule}`]),
   ];
   put(byId("legend"), entries.map(entry => entry && html("li", {},
     svg("svg", { width: 22, height: 14, "aria-hidden": true }, entry[0]), entry[1])));

@@ -14,7 +14,8 @@ function putTable(id, headings, rows) {
 // ---- The designs ----
 
 const MEASURES = new Map([
-  ["transmission", { help: "The worst transmission angle over the stroke", degrees: true, largestFirst: true }],
+  ["transmission",
+    { help: "The worst transmission angle over the stroke", degrees: true, largestFirst: true }],
   ["stroke", { help: "How far the driver goes from the first position to the last" }],
   ["dead_points", { help: "Dead points of the driver in the whole circuit", whole: true }],
   ["error", { help: "How far its task is from the task as written" }],
@@ -26,18 +27,21 @@ const MEASURES = new Map([
 function measureColumn(name) {
   const { help, degrees, whole, largestFirst } = MEASURES.get(name) ?? {};
   const value = design => design.record.measures[name] ?? Infinity;
-  const decimals = Math.min(decimalsFor(median(designs.map(design => Math.abs(value(design)))), 3), 6);
+  const decimals = Math.min(decimalsFor(median(designs.map(design => Math.abs(value(design)))), 3),
+    6);
   const text = design => (name === "stroke" ? inputText(design, value(design))
     : decimals < 0 && Math.abs(value(design)) < 1e9 ? grouped(Math.round(value(design)))
     : degrees ? `${fixed(value(design), 1)}°` : fixed(value(design), whole ? 0 : decimals));
-  return { title: name[0].toUpperCase() + name.slice(1).replaceAll("_", " "), help, value, text, largestFirst };
+  return { title: name[0].toUpperCase() + name.slice(1).replaceAll("_", " "), help, value, text,
+    largestFirst };
 }
 
 // Why a near miss was not kept.
 function failings(design) {
   if (!design.shortfalls) return [`${design.record.defect} defect`];
   return run.constraints.flatMap(({ label, rule }, i) => (design.shortfalls[i] === 0 ? []
-    : rule === "full-turn" ? label : `${label}, by ${significant(design.shortfalls[i] ?? Infinity, 3)}`));
+    : rule === "full-turn" ? label
+      : `${label}, by ${significant(design.shortfalls[i] ?? Infinity, 3)}`));
 }
 
 function designColumns() {
@@ -77,8 +81,10 @@ function buildDesigns() {
   });
   for (const design of designs)
     rowOf.set(design, html("tr", { click: () => choose(design) },
-      columns.map(column => html("td", { class: column.kind }, (column.text ?? column.value)(design)))));
-  put(byId("designs"), html("thead", {}, html("tr", {}, headers)), html("tbody", { keydown: chooseByKey }));
+      columns.map(column =>
+        html("td", { class: column.kind }, (column.text ?? column.value)(design)))));
+  put(byId("designs"), html("thead", {}, html("tr", {}, headers)),
+    html("tbody", { keydown: chooseByKey }));
   sortDesigns(columns[0], headers[0]);
   if (!run.listed) put(byId("list-title"), "Nearest misses");
   put(byId("list-note"), run.listed && (run.listing === "best"
@@ -105,9 +111,11 @@ function drawPositions() {
   if (!task) return;
   const entry = (position, name) => {
     const spread = bounds(positions.map(p => [cell(task, p, name) || cell(task, 0, name), 0]));
-    const decimals = decimalsFor(spread.high[0] - spread.low[0], 4), half = halfWidth(position, name);
+    const decimals = decimalsFor(spread.high[0] - spread.low[0], 4),
+      half = halfWidth(position, name);
     return [fixed(cell(task, position, name), decimals),
-      half > 0 && html("small", {}, `${brief(cell(problem.nominal, position, name))} ± ${brief(half)}`)];
+      half > 0 && html("small", {},
+        `${brief(cell(problem.nominal, position, name))} ± ${brief(half)}`)];
   };
   const reached = position => {
     const at = design.record.positions[position];
@@ -115,12 +123,15 @@ function drawPositions() {
       : [html("span", { class: "bad" }, "not reached"), "–"];
   };
   const number = position => (design && design.marks[position] !== null
-    ? html("button", { "aria-label": `Go to position ${position + 1}`, click: () => goToPosition(position) }, position + 1)
+    ? html("button", { "aria-label": `Go to position ${position + 1}`,
+      click: () => goToPosition(position) }, position + 1)
     : position + 1);
-  putTable("positions", [{ text: "#" }, ...problem.columns, ...(design ? ["Driver", "Transmission"] : [])],
+  putTable("positions",
+    [{ text: "#" }, ...problem.columns, ...(design ? ["Driver", "Transmission"] : [])],
     positions.map(p => [{ text: number(p) }, ...problem.columns.map(name => entry(p, name)),
       ...(design ? reached(p) : [])]));
-  const givens = Object.entries(design?.record.task.givens ?? {}).map(([name, value]) => `${name} = ${brief(value)}`);
+  const givens = Object.entries(design?.record.task.givens ?? {})
+    .map(([name, value]) => `${name} = ${brief(value)}`);
   put(byId("positions-note"), [
     design ? `task ${design.record.task.number}, which this design solves` : "as written",
     ...(problem.tolerances ? ["with the zones"] : []), ...givens].join(", "));
@@ -131,13 +142,17 @@ function drawDimensions() {
   const lengths = links.flatMap(link => link.lengths.map(length => ({ link, ...length })));
   const decimals = decimalsFor(median(lengths.map(one => one.length ?? 0).filter(Boolean)), 5);
   const role = joint => [joint.ground && "ground", joint.kind === "point" && "point",
-    joint.kind === "prismatic" && `slides at ${fixed(joint.direction, 2)}°`].filter(Boolean).join(", ");
+    joint.kind === "prismatic" && `slides at ${fixed(joint.direction, 2)}°`].filter(Boolean)
+      .join(", ");
   putTable("joints", [{ text: "Joint" }, "x", "y"], joints.map(joint =>
-    [{ text: [joint.name, html("small", {}, role(joint))] }, fixed(joint.x, decimals), fixed(joint.y, decimals)]));
+    [{ text: [joint.name, html("small", {}, role(joint))] }, fixed(joint.x, decimals),
+      fixed(joint.y, decimals)]));
   const note = one => (one.offset !== undefined ? "offset" : one.link === links[0] ? "ground"
     : one.link.name === state.design.record.driver.link ? "driver" : one.link.carries.join(", "));
-  putTable("lengths", [{ text: "Link" }, "Length"], lengths.filter(one => one.link === links[0] || one.offset !== 0)
-    .map(one => [{ text: [`${one.from}–${one.to}`, html("small", {}, note(one))] }, fixed(one.length ?? one.offset, decimals)]));
+  putTable("lengths", [{ text: "Link" }, "Length"],
+    lengths.filter(one => one.link === links[0] || one.offset !== 0)
+    .map(one => [{ text: [`${one.from}–${one.to}`, html("small", {}, note(one))] },
+      fixed(one.length ?? one.offset, decimals)]));
   put(byId("dimensions-note"), `at position 1${unit && `, in${unit}`}`);
 }
 
@@ -151,12 +166,13 @@ function stages() {
   const rows = total([...defects, "none"]);
   return [
     ["Tasks", counts.tasks, [["degenerate", counts.degenerate],
-      ["incomplete", Math.max(counts.tasks - counts.complete - counts.degenerate, 0)]].filter(loss => loss[1])],
+      ["incomplete",
+        Math.max(counts.tasks - counts.complete - counts.degenerate, 0)]].filter(loss => loss[1])],
     ["Paths", counts.paths, [["diverged", counts.diverged], ["failed", counts.failed]]],
     ["Roots, with their symmetric images", counts.roots, [["not physical", counts.notPhysical]]],
     ["Physical linkages", counts.physical + counts.collapsed,
       counts.collapsed ? [["with a link of no length", counts.collapsed]] : []],
-    ["Linkages with a choice of driver", rows,
+    ["Rows: each linkage with each driver", rows,
       lost.map(name => [name === "marginal" ? "marginal" : `${name} defect`, counts[name]])],
     run.constraints.length > 0 && ["Tested against the constraints", rows - total(lost),
       run.constraints.map(({ label, lost: count }) => [html("code", {}, label), count])],
@@ -175,7 +191,8 @@ function drawLosses() {
 }
 
 function putFigures(id, figures) {
-  put(byId(id), figures.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
+  put(byId(id),
+    figures.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 }
 
 function drawRun() {
@@ -183,8 +200,10 @@ function drawRun() {
   document.title = `${fileName(problem.name)} for ${fileName(problem.taskFile)}: Lockstep report`;
   put(byId("problem"), fileName(problem.name));
   put(byId("task-file"), fileName(problem.taskFile));
-  putFigures("totals", [["tasks", counts.tasks], ["paths", counts.paths], ["physical", counts.physical],
-    ["effective", counts.effective], ["kept", counts.kept]].map(([name, count]) => [name, grouped(count)]));
+  putFigures("totals",
+    [["tasks", counts.tasks], ["paths", counts.paths], ["physical", counts.physical],
+    ["effective", counts.effective],
+      ["kept", counts.kept]].map(([name, count]) => [name, grouped(count)]));
   put(byId("command"), run.command);
   put(byId("release"), `Lockstep ${run.version}, seed ${run.seed}`);
   const incomplete = counts.tasks - counts.complete;
@@ -194,8 +213,10 @@ function drawRun() {
   ].filter(Boolean);
   put(byId("notice"), notices.join(" ")).hidden = !notices.length;
   // The explanation opens with the losses, which have a table of their own.
-  const advice = (run.explanation ?? "").trimEnd().split(/\n(?=\S)/).slice(1).join("\n").split("\n");
-  put(byId("explanation"), advice.map(text => html("p", { class: `indent-${text.search(/\S|$/)}` }, text.trim())));
+  const advice = (run.explanation ?? "").trimEnd().split(/\n(?=\S)/).slice(1).join("\n")
+    .split("\n");
+  put(byId("explanation"),
+    advice.map(text => html("p", { class: `indent-${text.search(/\S|$/)}` }, text.trim())));
   byId("why").hidden = run.listed;
   drawLosses();
 }
