@@ -124,12 +124,22 @@ function drawPaths(view, design) {
   ];
 }
 
+// Of the corners that are free of buttons, the one that the joints visit least.
+function emptiestCorner(design, size) {
+  const { view } = stage, [right, bottom] = minus(minus(view.size, size), [14, 26]);
+  const places = design.frames.slice(0, lastSample() + 1).flatMap(frame => frame.places);
+  const visits = corner => places.map(p => minus(view.at(p), corner))
+    .filter(p => p.every((value, axis) => value > -20 && value < size[axis] + 20)).length;
+  return [[56, 10], [56, bottom], [right, bottom]].sort((a, b) => visits(a) - visits(b))[0];
+}
+
 function makeInset(design) {
   const { view } = stage, points = framed(design, "task"), task = bounds(points);
   const pixels = distance(task.low, task.high) * view.scale;
   if (!design?.posed || pixels > CRAMPED || view.size[0] < 500) return null;
   const size = [250, 200], own = fitView(size, task, 42), moving = svg("g");
-  const node = svg("svg", { x: 56, y: 10, width: size[0], height: size[1] },
+  const [x, y] = emptiestCorner(design, size);
+  const node = svg("svg", { x, y, width: size[0], height: size[1] },
     loop("inset", corners([1, 1], minus(size, [1, 1]))),
     drawCurve("curve", own, strokeOf(design).map(frame => frame.point)),
     positions.map(p => drawPose(own, design, p)), moving,
@@ -191,7 +201,8 @@ function drawFarName(joint, frame) {
   const share = Math.min(...[0, 1].map(axis =>
     (clamp(end[axis], 34, view.size[axis] - 34) - from[axis]) / (end[axis] - from[axis]) || 1));
   const at = plus(from, minus(end, from), share), right = at[0] > view.size[0] / 2;
-  const text = `${problem.joints[joint].name}: ${significant(distance(at, end) / view.scale, 3)}${unit} farther`;
+  const beyond = significant(distance(at, end) / view.scale, 3);
+  const text = `${problem.joints[joint].name}: ${beyond}${unit} farther`;
   return label("far", plus(at, [right ? -12 : 12, at[1] < 60 ? 22 : -12]), text,
     right ? "end" : "start");
 }
