@@ -233,22 +233,40 @@ def test_old_bundles_load_and_damaged_ones_do_not(lockstep):
         assert message in lockstep("check", lockstep.write("bad.bundle", content), status=2).stderr
 
 
-def test_cubins_take_the_place_of_nvrtc(lockstep, device):
-    devices = lockstep("list", "--devices").stdout
-    if not re.search(r"NVRTC \d", devices):
+@pytest.fixture
+def no_nvrtc(lockstep):
+    """The environment of a machine without NVRTC, on one that has it."""
+    if not re.search(r"NVRTC \d", lockstep("list", "--devices").stdout):
         pytest.skip("no NVRTC")
-    architecture = re.search(r"sm_\d+", devices)[0] if device == "gpu" else "sm_90"
-    system = "fourbar" if device == "gpu" else ROOT / "tests/fuzz/cases/bundle/version-1"
-    lockstep("compile", system, "--name", "own", "--arch", architecture, "-o", ".")
-    assert (lockstep.folder / "own.bundle").read_bytes().count(b"\x7fELF") >= 8
-    bare = {"LOCKSTEP_NVRTC": lockstep.folder, "LOCKSTEP_CACHE": lockstep.folder / "cache"}
-    if device == "cpu":
-        assert len(lockstep("solve", "own.bundle", "--set", "a=2", env=bare).rows) == 2
-        return
+    return {"LOCKSTEP_NVRTC": lockstep.folder, "LOCKSTEP_CACHE": lockstep.folder / "cache"}
+
+
+def test_cubins_are_chosen_where_they_fit(lockstep, no_nvrtc):
+    driver = ROOT / "tests/faults/idle_driver.c"
+    run("cc", "-shared", "-fPIC", driver, "-o", lockstep.folder / "libcuda.so.1")
+    lockstep.write("own.poly", "variables x, y; parameters a; equation x^2 = a, y^2 = a;")
+    lockstep("compile", "own.poly", "--arch", "sm_80", "-o", ".")
+
+    def solve(architecture, *options):
+        env = {**no_nvrtc, "LD_LIBRARY_PATH": lockstep.folder, "IDLE_DRIVER_SM": architecture}
+        job = "own.bundle", "--set", "a=4", "--disable", "interpreter", *options
+        return lockstep("solve", *job, env=env, summary=True)
+
+    for architecture in (80, 86):
+        result = solve(architecture)
+        assert result.summary["device"] == "gpu" and "driver: loaded ELF" in result.stderr
+    for result in (solve(90), solve(80, "--as-written")):
+        assert result.summary["device"] == "cpu" and "no cubins" in result.stderr
+        assert len(result.rows) == 4
+
+
+def test_a_gpu_synthesises_from_a_bundle_without_nvrtc(lockstep, has_gpu, no_nvrtc):
+    if not has_gpu:
+        pytest.skip("no GPU")
+    architecture = re.search(r"sm_\d+", lockstep("list", "--devices").stdout)[0]
+    lockstep("compile", "fourbar", "--arch", architecture, "-o", ".")
     lockstep("example", "textbook.csv", "-o", "task.csv")
     job = "task.csv", "--tasks", 20000, "--device", "gpu"
     expected = lockstep("synth", "fourbar", *job).data
-    assert lockstep("synth", "own.bundle", *job, env=bare).data == expected
-    assert "libnvrtc" in lockstep("synth", "fourbar", *job, env=bare, status=1).stderr
-    stale = "task.csv", "--disable", "interpreter,factoring,blocks"
-    assert "no cubins" in lockstep("synth", "own.bundle", *stale, env=bare).stderr
+    assert lockstep("synth", "fourbar.bundle", *job, env=no_nvrtc).data == expected
+    assert "libnvrtc" in lockstep("synth", "fourbar", *job, env=no_nvrtc, status=1).stderr

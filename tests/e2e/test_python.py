@@ -233,6 +233,28 @@ def test_threads_share_a_system_and_it_pickles(ls):
         assert_circle_roots(roots, 5, k)
 
 
+def test_nvrtc_is_found_in_nvidias_wheel(installed, tmp_path):
+    """The folder holds a stand-in that does nothing but give a version."""
+    folder = tmp_path / "site/nvidia/cu13/lib"
+    folder.mkdir(parents=True)
+    idle = "CreateProgram DestroyProgram CompileProgram GetProgramLogSize GetProgramLog"
+    idle += " GetCUBINSize GetCUBIN GetPTXSize GetPTX"
+    source = (
+        "".join(f"int nvrtc{name}(void) {{ return 1; }}" for name in idle.split())
+        + """
+        int nvrtcVersion(int *major, int *minor) { *major = 13; *minor = 77; return 0; }
+        int nvrtcGetNumSupportedArchs(int *count) { *count = 1; return 0; }
+        int nvrtcGetSupportedArchs(int *list) { *list = 50; return 0; }"""
+    )
+    name = "libnvrtc.so.13"
+    installed.run(
+        "cc", "-shared", f"-Wl,-soname,{name}", "-xc", "-", "-o", name, input=source, cwd=folder
+    )
+    env = {"PYTHONPATH": f"{ROOT}/python:{tmp_path}/site", "LOCKSTEP_NVRTC": ""}
+    script = "import lockstep; print(lockstep.devices())"
+    assert "NVRTC 13.77" in installed.run("python", "-c", script, cwd=tmp_path, env=env).stdout
+
+
 def test_the_process_is_left_as_it_was(installed, tmp_path):
     script = f"""
 import os, signal, numpy
