@@ -1108,6 +1108,7 @@ typedef pair stored;
 
 #define DEVICE static inline __attribute__((always_inline, unused))
 #define UNROLL
+#define ROLLED
 
 #ifndef ENTRY
 #define ENTRY(name) name##_entry
@@ -1219,6 +1220,8 @@ typedef struct machine machine;
 
 /* A loop that is unrolled on the GPU, so that the arrays it indexes can stay in registers. */
 #define EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
+/* One that is never unrolled, because its copies would cost more to compile than they save. */
+#define LOOP(i, count) ROLLED for (int i = 0; i < (count); i++)
 #define EACH_LANE(l) for (int l = 0; l < LANES; l++)
 
 #if LANES == 1
@@ -3401,6 +3404,7 @@ KERNEL(assemble)
 #undef KERNELS_LANE_CPU_H
 #undef DEVICE
 #undef UNROLL
+#undef ROLLED
 #undef ENTRY
 #undef LINKAGE
 #undef KERNEL
@@ -3413,6 +3417,7 @@ KERNEL(assemble)
 #undef RUN
 #undef ROOM
 #undef EACH
+#undef LOOP
 #undef EACH_LANE
 #undef PUT
 #undef GET

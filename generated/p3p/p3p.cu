@@ -1041,6 +1041,7 @@ typedef pair stored;
 
 #define DEVICE static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 #define LANE(value, l) (value)
 
 /* Without the second bound, ptxas gives large kernels few registers and spills the rest. */
@@ -1151,6 +1152,8 @@ typedef struct machine machine;
 
 /* A loop that is unrolled on the GPU, so that the arrays it indexes can stay in registers. */
 #define EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
+/* One that is never unrolled, because its copies would cost more to compile than they save. */
+#define LOOP(i, count) ROLLED for (int i = 0; i < (count); i++)
 #define EACH_LANE(l) for (int l = 0; l < LANES; l++)
 
 #if LANES == 1
@@ -2828,6 +2831,7 @@ KERNEL(assemble)
 #undef KERNELS_LANE_CUDA_H
 #undef DEVICE
 #undef UNROLL
+#undef ROLLED
 #undef LANE
 #undef RESIDENT_BLOCKS
 #undef KERNEL
@@ -2835,6 +2839,7 @@ KERNEL(assemble)
 #undef RUN
 #undef ROOM
 #undef EACH
+#undef LOOP
 #undef EACH_LANE
 #undef PUT
 #undef GET

@@ -32,7 +32,7 @@ DEVICE double shortfall_at_rest(const machine *m, const appraisal *p, const rule
         return row->dead_points > 0 || row->defect == DEFECT_MARGINAL ||
                (uint32_t)SHAPE(SLIDING_DRIVERS) >> row->driver & 1;
     default:
-        EACH (j, POINTS) {
+        LOOP (j, POINTS) {
             if (!(points >> j & 1))
                 continue;
             const number z = j < SHAPE(JOINTS) ? complex_of(p->places[2 * j], p->places[2 * j + 1])
@@ -44,7 +44,7 @@ DEVICE double shortfall_at_rest(const machine *m, const appraisal *p, const rule
 }
 
 /* Whether a row may be among the nearest misses. Unless the finding is `whole`, it may grow. */
-DEVICE bool may_be_nearest(const appraise_arguments *a, const finding *f, bool whole) {
+ROUTINE bool may_be_nearest(const appraise_arguments *a, const finding *f, bool whole) {
     const double *nearest = a->contest.nearest;
     if (nearest[SEVERAL_RULES] < 0)
         return false;
@@ -60,8 +60,9 @@ DEVICE void test_rules(const machine *m, const appraise_arguments *a, appraisal 
     finding *f = &s->found;
     f->broken = 0;
     s->thorough = a->contest.nearest[SEVERAL_RULES] >= 0;
-    for (int i = 0; i < a->book.count && (s->thorough || !f->broken); i++)
-        finding_add(f, i, shortfall_at_rest(m, p, &a->book.rules[i], names->points[i]));
+    LOOP (i, a->book.count)
+        if (s->thorough || !f->broken)
+            finding_add(f, i, shortfall_at_rest(m, p, &a->book.rules[i], names->points[i]));
     if (a->book.swept < 0 || (f->broken && !may_be_nearest(a, f, false)))
         return;
     s->points = names->points;
@@ -89,8 +90,8 @@ ROUTINE double appraise_footprint(const machine *m, appraisal *p, double enough)
 }
 
 /* One of the measures that cost too much to take of every row. */
-DEVICE double costly_measure(const machine *m, const appraise_arguments *a, appraisal *p,
-                             int measure, double enough) {
+ROUTINE double costly_measure(const machine *m, const appraise_arguments *a, appraisal *p,
+                              int measure, double enough) {
     if (measure == MEASURE_FOOTPRINT)
         return appraise_footprint(m, p, enough);
     if (measure == MEASURE_SENSITIVITY)
@@ -110,8 +111,8 @@ DEVICE double score_to_beat(const machine *m, const contest *c, const appraisal 
     number marks[ROOM(DIMENSIONS)];
     outline_of(m, marks, p->places, p->task);
     const uint64_t cell = outline_cell(m, marks, c->distinct);
-    for (uint32_t probe = 0; probe < CELL_PROBES; probe++) {
-        const cell_record record = c->records[(cell + probe) & c->record_mask];
+    LOOP (probe, CELL_PROBES) {
+        const cell_record record = c->records[(cell + (uint64_t)probe) & c->record_mask];
         if (record.cell == cell)
             return larger(record.score, c->threshold);
     }
@@ -141,11 +142,11 @@ ROUTINE void appraise_write(const machine *m, const appraise_arguments *a, appra
                              p->judged->defect, f->broken != 0, 0};
     a->labels[index] = label;
     double *row = a->rows + (uint64_t)index * (uint64_t)(DESIGN_COLUMNS + a->book.count);
-    for (int i = 0; i < DESIGN_PLACES; i++)
+    LOOP (i, DESIGN_PLACES)
         row[i] = p->places[i < 2 * SHAPE(JOINTS) ? 2 * names->joints[i / 2] + i % 2 : i];
-    for (int i = 0; i < a->book.count; i++)
+    LOOP (i, a->book.count)
         row[DESIGN_COLUMNS + i] = f->broken >> i & 1 ? f->shortfalls[i] : 0;
-    for (int k = 0; k < MEASURE_COUNT; k++)
+    LOOP (k, MEASURE_COUNT)
         row[DESIGN_PLACES + k] =
             is_costly(k) && k != taken ? costly_measure(m, a, p, k, 1e308) : p->measures[k];
 }
@@ -179,7 +180,7 @@ DEVICE void appraise(const machine *m, const appraise_arguments *a, uint64_t ite
     design_load(m, &d, &a->ends, a->tasks, a->candidates, p.judged->linkage);
     appraisal_begin(m, &p, a, &d);
     int lost_to = 0;
-    for (int n = 0; n < a->book.naming_count; n++) {
+    LOOP (n, a->book.naming_count) {
         const naming *names = &a->book.namings[n];
         const finding *f = &p.sweep.found;
         if (names->drivers[p.judged->driver] == NO_DRIVER)

@@ -59,7 +59,7 @@ DEVICE void outline_of(const machine *m, number *marks, const double *row, const
     const extent frame = outline_frame(m, row, task);
     const number twice_middle = plus(frame.low, frame.high);
     const double size = larger(extent_side(&frame), 1e-150);
-    EACH (j, SHAPE(JOINTS)) {
+    LOOP (j, SHAPE(JOINTS)) {
         const double x = MATH(fma)(twice_middle.re, -0.5, row[2 * j]) / size;
         const double y = MATH(fma)(twice_middle.im, -0.5, row[2 * j + 1]) / size;
         const double reach = 1 + MATH(sqrt)(MATH(fma)(x, x, y * y));
@@ -81,7 +81,7 @@ DEVICE int mark_kind(const machine *m, int index) {
 /* Never 0. A sum does not depend on which joint has which name. */
 DEVICE uint64_t outline_cell(const machine *m, const number *marks, double width) {
     uint64_t sum = 0;
-    EACH (j, SHAPE(DIMENSIONS)) {
+    LOOP (j, SHAPE(DIMENSIONS)) {
         const uint64_t x = (uint64_t)(int64_t)MATH(floor)(marks[j].re / width);
         const uint64_t y = (uint64_t)(int64_t)MATH(floor)(marks[j].im / width);
         sum += random_at((x << 32) + 4 * y, (uint64_t)mark_kind(m, j));

@@ -49,6 +49,8 @@ typedef struct machine machine;
 
 /* A loop that is unrolled on the GPU, so that the arrays it indexes can stay in registers. */
 #define EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
+/* One that is never unrolled, because its copies would cost more to compile than they save. */
+#define LOOP(i, count) ROLLED for (int i = 0; i < (count); i++)
 #define EACH_LANE(l) for (int l = 0; l < LANES; l++)
 
 #if LANES == 1

@@ -4,6 +4,7 @@
 
 #define DEVICE static inline __attribute__((always_inline, unused))
 #define UNROLL
+#define ROLLED
 
 #ifndef ENTRY
 #define ENTRY(name) name##_entry

@@ -4,6 +4,7 @@
 
 #define DEVICE static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 #define LANE(value, l) (value)
 
 /* Without the second bound, ptxas gives large kernels few registers and spills the rest. */

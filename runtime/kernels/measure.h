@@ -31,7 +31,7 @@ DEVICE double measure_error(const machine *m, const double *task, const double *
     (void)m;
     const int given = SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS);
     double sum = 0, count = 0;
-    for (int i = 0; i < USER_VALUES; i++) {
+    LOOP (i, USER_VALUES) {
         if (!(tolerances[i] > 0))
             continue;
         const int place = i < given ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
@@ -51,7 +51,9 @@ ROUTINE double measure_sensitivity(const machine *m, const sweep *s, int driver,
                                    double enough) {
     const design *d = s->design;
     double worst = 0;
-    for (int position = 0; position < SHAPE(POSITIONS) && worst <= enough; position++) {
+    LOOP (position, SHAPE(POSITIONS)) {
+        if (worst > enough)
+            break;
         number places[SHAPE(DIMENSIONS) + 2], gains[2 * ROOM(DRIVERS)];
         number *rotation = &places[SHAPE(DIMENSIONS)];
         RUN(places, places, d->poses[position], d->dimensions, 0);

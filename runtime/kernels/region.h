@@ -10,8 +10,8 @@ ROUTINE double polygon_depth(const double *corners, int count, number z) {
     double nearest = 1e300;
     bool inside = false;
     number from = complex_of(corners[count - 2] - z.re, corners[count - 1] - z.im);
-    for (int i = 0; i < count; i += 2) {
-        const number to = complex_of(corners[i] - z.re, corners[i + 1] - z.im);
+    LOOP (i, count / 2) {
+        const number to = complex_of(corners[2 * i] - z.re, corners[2 * i + 1] - z.im);
         const number edge = minus(to, from), product = times(conjugate(from), edge);
         const double along = smaller(larger(-product.re / norm(edge), 0), 1);
         nearest = smaller(norm(plus_scaled(from, edge, along)), nearest);
@@ -34,8 +34,8 @@ DEVICE double region_depth(const region *r, const double *numbers, number z) {
 /* Negative where the point breaks the rule. It changes no faster than the point moves. */
 DEVICE double rule_clearance(const rule_book *book, const rule *r, number z) {
     double depth = -1e300;
-    for (int i = r->first; i < r->first + r->count; i++)
-        depth = larger(region_depth(&book->regions[i], book->numbers, z), depth);
+    LOOP (i, r->count)
+        depth = larger(region_depth(&book->regions[r->first + i], book->numbers, z), depth);
     return r->kind == RULE_INSIDE ? depth : -depth;
 }
 
@@ -58,7 +58,7 @@ DEVICE void finding_add(finding *f, int index, double shortfall) {
 /* The same to the bit on every device. */
 DEVICE double total_shortfall(const rule_book *book, uint32_t broken, const double *shortfalls) {
     double total = 0;
-    for (int i = 0; i < book->count; i++)
+    LOOP (i, book->count)
         if (broken >> i & 1)
             total = MATH(fma)(book->rules[i].weight, shortfalls[i], total);
     return total;

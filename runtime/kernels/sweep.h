@@ -38,16 +38,16 @@ DEVICE void sweep_places(const machine *m, number *places, const sweep *s, const
 /* The task's positions alone, which cost little and settle most rows that break a rule. */
 ROUTINE void sweep_positions(const machine *m, sweep *s) {
     s->extent = extent_empty();
-    for (int position = 0; position < SHAPE(POSITIONS); position++) {
+    LOOP (position, SHAPE(POSITIONS)) {
         number places[SHAPE(JOINTS) + 1];
         sweep_places(m, places, s, s->design->poses[position]);
         EACH (j, POINTS)
             extent_add(&s->extent, places[j]);
-        for (int i = 0; s->points && i < s->book->count; i++) {
+        LOOP (i, s->points ? s->book->count : 0) {
             const rule *r = &s->book->rules[i];
             if (!r->swept)
                 continue;
-            EACH (j, POINTS)
+            LOOP (j, POINTS)
                 if (s->points[i] >> j & 1)
                     finding_add(&s->found, i, -rule_clearance(s->book, r, places[j]));
         }
@@ -94,7 +94,7 @@ typedef struct snapshot {
     number places[MOST(DIMENSIONS) + 1], velocities[MOST(DIMENSIONS) + 1];
 } snapshot;
 
-DEVICE void sweep_snapshot(const machine *m, snapshot *now, const sweep *s, const walker *w) {
+ROUTINE void sweep_snapshot(const machine *m, snapshot *now, const sweep *s, const walker *w) {
     const double nudge = 1e-7;
     number q[ROOM(COORDINATES)];
     EACH (c, SHAPE(COORDINATES))
@@ -109,7 +109,7 @@ DEVICE void sweep_snapshot(const machine *m, snapshot *now, const sweep *s, cons
 DEVICE void sweep_step(const machine *m, sweep *s, const snapshot *from, const snapshot *to,
                        double arc) {
     (void)m;
-    EACH (j, POINTS) {
+    LOOP (j, POINTS) {
         if (j < SHAPE(JOINTS) && mark_kind(m, j) == 1)
             continue;
         const number leaving = scaled(from->velocities[j], arc),
@@ -124,7 +124,7 @@ DEVICE void sweep_step(const machine *m, sweep *s, const snapshot *from, const s
         /* The velocity stays within the hull of these three. */
         const double speed =
             larger(larger(magnitude(leaving), magnitude(arriving)), magnitude(plus(k[1], k[2])));
-        for (int i = 0; s->points && i < s->book->count; i++)
+        LOOP (i, s->points ? s->book->count : 0)
             if (s->book->rules[i].swept && s->points[i] >> j & 1)
                 sweep_test(s, i, &c, speed);
     }
@@ -180,7 +180,7 @@ ROUTINE uint32_t sweep_reach(const machine *m, const design *d, int driver, doub
 
 /* What lies between the positions: the stroke, or a whole turn if a rule asks for one. A row with a
  * worse defect than order has no stroke. False if the sweep cannot be followed. */
-DEVICE bool sweep_between(const machine *m, sweep *s, const judged_row *row) {
+ROUTINE bool sweep_between(const machine *m, sweep *s, const judged_row *row) {
     const uint32_t others = (~0U >> (32 - SHAPE(POSITIONS))) & ~1U;
     const bool turns = row->dead_points == 0;
     if (turns && s->book->whole_turn && row->defect != DEFECT_MARGINAL)

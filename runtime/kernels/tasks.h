@@ -65,27 +65,26 @@ DEVICE void task_draw_spare(const machine *m, double *task, const uint8_t *trait
     }
 }
 
-/* A task near one of its round's centres, at a distance of any order of size. What falls outside a
- * zone is put on its edge, where the best designs tend to lie. False for any other task. */
-DEVICE bool task_draw_near(const machine *m, double *task, const refining *r, uint64_t key,
-                           uint64_t index) {
+/* The task that a refined one is drawn around, and at what scale; NULL for any other task. */
+DEVICE const double *task_centre(const machine *m, double *scale, const refining *r, uint64_t key,
+                                 uint64_t index) {
     (void)m;
-    if (r->round_size == 0 || index < r->first)
-        return false;
-    const uint64_t round = (index - r->first) / r->round_size;
-    if (!(r->centred >> round & 1))
-        return false;
-    const int n = SHAPE(TASK_VALUES);
-    const uint64_t choice = random_at(key, (uint64_t)n);
-    const double *centre =
-        r->centres + (round * REFINING_CENTRES + choice % REFINING_CENTRES) * (uint64_t)n;
-    const double scale = 1.0 / (double)(1U << ((uint32_t)(choice >> 32) % 4 + round / 4));
-    EACH (i, SHAPE(TASK_VALUES)) {
-        const double value =
-            MATH(fma)(scale * r->bounds[2 * n + i], random_offset(key, i), centre[i]);
-        task[i] = smaller(larger(value, r->bounds[i]), r->bounds[n + i]);
-    }
-    return true;
+    if (!r->centred || index < r->first)
+        return 0;
+    const uint32_t round = (uint32_t)(index - r->first) / (uint32_t)r->round_size;
+    const uint64_t choice = random_at(key, (uint64_t)SHAPE(TASK_VALUES));
+    const uint32_t centre = round * REFINING_CENTRES + (uint32_t)choice % REFINING_CENTRES;
+    *scale = (double)(256U >> ((uint32_t)(choice >> 32) % 4 + round / 4)) * 0x1p-8;
+    return r->centred >> round & 1 ? r->centres + (uint64_t)centre * SHAPE(TASK_VALUES) : 0;
+}
+
+/* What falls outside a zone is put on its edge, where the best designs tend to lie. */
+DEVICE double task_near(const machine *m, const refining *r, const double *centre, int place,
+                        double offset) {
+    (void)m;
+    const double *bounds = r->bounds + place;
+    const double value = MATH(fma)(bounds[2 * SHAPE(TASK_VALUES)], offset, centre[place]);
+    return smaller(larger(value, bounds[0]), bounds[SHAPE(TASK_VALUES)]);
 }
 
 /* Task `index`, which is entry `listed` of the source's list if it has one. */
@@ -93,18 +92,24 @@ DEVICE void task_draw(const machine *m, double *task, const task_source *s, uint
                       uint64_t listed) {
     const uint64_t key = random_at(s->key, index);
     const int given = SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS);
-    if (task_draw_near(m, task, &s->refining, key, index))
-        return;
+    double scale = 0;
+    const double *centre = task_centre(m, &scale, &s->refining, key, index);
     EACH (i, USER_VALUES) {
         const int place = i < given ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
-        if (s->list)
+        const double offset = random_offset(key, i);
+        if (centre)
+            task[place] = task_near(m, &s->refining, centre, place, scale * offset);
+        else if (s->list)
             task[place] = s->traits[place] & VALUE_READ ? s->list[listed * USER_VALUES + i] : 0;
         else if (index == 0)
             task[place] = s->nominal[i];
         else
-            task[place] = MATH(fma)(s->tolerances[i], random_offset(key, i), s->nominal[i]);
+            task[place] = MATH(fma)(s->tolerances[i], offset, s->nominal[i]);
     }
-    for (int spare = 0; spare < SHAPE(SPARES); spare++)
+    for (int i = 0; centre && i < SHAPE(SPARES) * SHAPE(TASK_COLUMNS); i++)
+        task[given + i] = task_near(m, &s->refining, centre, given + i,
+                                    scale * random_offset(key, USER_VALUES + i));
+    for (int spare = 0; !centre && spare < SHAPE(SPARES); spare++)
         task_draw_spare(m, task, s->traits, key, spare);
 }
 
