@@ -188,7 +188,8 @@ function drawSlider(design, joint, frame) {
   const at = stage.view.at(frame.places[joint]), angle = frame.directions[joint];
   const [from, to] = railEnds(design, joint, frame);
   return [line("rail", towards(from, -30, angle), towards(to, 30, angle)),
-    loop("block", [28, 152, 208, 332].map(corner => towards(at, 22, angle + corner)))];
+    loop(joint === design.driver ? "block driver" : "block",
+      [28, 152, 208, 332].map(corner => towards(at, 22, angle + corner)))];
 }
 
 // A joint out of view is named where its link leaves, with how much farther it lies.
