@@ -8,29 +8,40 @@ static const double LAST_TIME = 690; /* rho must be a double */
 static const double READING_INTERVAL = 1.5;
 
 typedef struct reading {
-    double time, speed;
-    double decay;                           /* the valuation of the speed */
-    double complex valuations[MOST_GROUPS]; /* of the homogenising coordinates */
-    double steepest;                        /* the largest of those */
+    double time, interval, speed;
+    double decay;                                      /* the valuation of the speed */
+    double logs[MOST_GROUPS], valuations[MOST_GROUPS]; /* of the homogenising coordinates */
+    double steepest;                                   /* the largest of those */
     bool diverging, settled;
 } reading;
 
-/* If h = h0 + a rho^q has the valuation v, then -v' / v^2 is h0 / (a rho^q). So a valuation that
- * hardly drifts means that h is still far above its limit. */
-static void take_reading(reading *r, const tracker *t) {
+/* The logarithm of a group's homogenising coordinate over the group's norm, whatever the chart. */
+static double log_of_unit(const tracker *t, int group) {
     const homotopy *h = t->ladder.system;
+    double squares = 0;
+    for (int j = 0; j < h->coordinates; j++) {
+        double complex z = h->group[j] == group ? t->past.trails[j].value[0] : 0;
+        squares += creal(z) * creal(z) + cimag(z) * cimag(z);
+    }
+    return log(cabs(t->past.trails[h->unknowns + group].value[0])) - log(squares) / 2;
+}
+
+/* If h = h0 + a rho^q has the valuation v, then -v' / v^2 is h0 / (a rho^q). So a valuation that
+ * hardly drifts means that h is still far above its limit. Valuations are taken between readings,
+ * because tangents lose their digits long before points do. */
+static void take_reading(reading *r, const tracker *t) {
     double time = creal(tracker_time(t)), interval = time - r->time;
     r->diverging = false;
     r->steepest = 0;
-    for (int k = 0; k < h->groups; k++) {
-        const trail *unit = &t->past.trails[h->unknowns + k];
-        double complex now = -unit->tangent[0] / unit->value[0];
-        double v = creal(now), drift = cabs(now - r->valuations[k]) / interval;
-        r->diverging |= v > 0.002 && fabs(cimag(now)) < 0.1 * v && drift < 0.05 * v * fmin(v, 1) &&
-                        modulus(unit->value[0]) < 0.2;
-        r->valuations[k] = now;
-        r->steepest = fmax(r->steepest, cabs(now));
+    for (int k = 0; k < t->ladder.system->groups; k++) {
+        double now = log_of_unit(t, k), v = (r->logs[k] - now) / interval;
+        double drift = 2 * fabs(v - r->valuations[k]) / (interval + r->interval);
+        r->diverging |= v > 0.002 && drift < 0.05 * v * fmin(v, 1) && now < -1.5;
+        r->logs[k] = now;
+        r->valuations[k] = v;
+        r->steepest = fmax(r->steepest, fabs(v));
     }
+    r->interval = interval;
     double decay = log(r->speed / t->speed) / interval;
     bool still = t->speed <= 100 * t->newton->roundoff * t->condition;
     r->settled = still || (decay > 0.0005 && fabs(decay - r->decay) < 0.1 * decay &&

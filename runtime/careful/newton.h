@@ -34,6 +34,8 @@ typedef struct arithmetic {
     void (*normalise)(newton *w, int coordinate);
     /* One iteration, with coordinate chart[k] of group k held. False if the matrix is singular. */
     bool (*iterate)(newton *w, const int *chart, const double *weights, probe_kind kind);
+    /* log |det| of the last iteration's Jacobian. */
+    double (*log_determinant)(const newton *w);
     /* Runs the program alone, and gives its first `count` outputs. */
     void (*evaluate)(newton *w, long double complex *outputs, int count);
 } arithmetic;

@@ -19,6 +19,7 @@ typedef char number_context;
 #define number_to_precise(result, z) mpc_set_dc(result, *(z), MPC_RNDNN)
 #define number_round(z) (*(z))
 #define number_round_wide(z) (*(z))
+#define number_log(z) log(cabs(*(z)))
 #define number_magnitude(z) modulus(*(z))
 
 static inline void number_multiply(number_context *c, number *result, const number *x,

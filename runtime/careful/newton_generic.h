@@ -226,8 +226,16 @@ static bool iterate(newton *self, const int *chart, const double *weights, probe
     return isfinite(total);
 }
 
-static const arithmetic operations = {set,  set_precise, get_precise, set_parameter, set_rho,
-                                      keep, move,        normalise,   iterate,       evaluate};
+static double log_determinant(const newton *self) {
+    double sum = 0;
+    for (int k = 0; k < self->system->unknowns; k++)
+        sum += number_log(((const workspace *)self)->rows[k] + k);
+    return sum;
+}
+
+static const arithmetic operations = {
+    set,  set_precise, get_precise, set_parameter,   set_rho, keep,
+    move, normalise,   iterate,     log_determinant, evaluate};
 
 /* All but the family's parameters, which stay zero. */
 static workspace *workspace_create(arena *a, const homotopy *h, const double complex *extras,

@@ -19,6 +19,7 @@ typedef struct number_context {
 #define number_from_double(result, z) mpc_set_dc(result, z, MPC_RNDNN)
 #define number_from_precise number_copy
 #define number_to_precise number_copy
+#define number_log(z) ((double)logl(cabsl(number_round_wide(z))))
 #define number_round precise_round
 
 static void number_prepare(arena *a, number_context *c, int bits) {

@@ -23,6 +23,7 @@ typedef struct number_context {
 #define number_from_polar(result, size, phase) number_from_double(result, (size) * (phase))
 #define number_round(z) CMPLX((z)->high[0], (z)->high[1])
 #define number_round_wide number_round
+#define number_log(z) log(cabs(number_round(z)))
 #define number_magnitude(z) modulus(number_round(z))
 #define number_multiply(c, result, x, y) (*(result) = renormalise(product(*(x), *(y))))
 

@@ -8,6 +8,7 @@ static const double TOLERANCE = 1.5e-3;
 static const double CONTRACTION = 0.03; /* of Newton's corrections, that steps aim at */
 static const double NOISE_LIMIT = 1e-5; /* of rounding errors, relative to the reach */
 static const double MOST_WORK = 2e6;    /* on one path, in iterations at double precision */
+static const double VOLUME_MISS = 0.25, DETAIL_MISS = 0.01, SHORT_STEP = 0.4;
 static const double LONGEST_STEP = 12, EARLIEST_TIME = -650;
 
 tracker *tracker_create(arena *a, const homotopy *h, const member *m,
@@ -73,6 +74,7 @@ static void choose_chart(tracker *t, double slack) {
             w->does->normalise(w, j);
             w->does->keep(w, NULL);
             history_normalise(&t->past, h, j);
+            t->measured = 0;
             if (t->narrow)
                 valley_normalise(t->valley, h, j);
         }
@@ -154,6 +156,7 @@ static double noise_on(const tracker *t, int rung, double condition) {
 bool tracker_begin(tracker *t, const double complex *root, double angle, int strictness) {
     const homotopy *h = t->ladder.system;
     t->narrow = false;
+    t->measured = 0;
     t->tolerance = TOLERANCE * pow(0.03, strictness);
     t->work = t->ideal = t->troubles = t->steps = t->past.count = t->rung = 0;
     for (int j = 0; j < h->coordinates; j++)
@@ -238,6 +241,35 @@ static void note_rejection(tracker *t, int rejections) {
         t->valley->count -= 2;
 }
 
+/* Paths that differ only in coordinates far below their weights can trade places within one long
+ * step, and the prediction then lands squarely on the wrong one. The determinant shows it: it
+ * follows one power of rho before such a meeting, and another after it. */
+static double volume_strain(const tracker *t, double volume, double length) {
+    double miss = fabs(volume - t->volume - t->volume_rate * length) / VOLUME_MISS;
+    return t->measured == 2 && length > SHORT_STEP ? miss * miss * miss : 0;
+}
+
+/* So does a small coordinate that was mispredicted relative to itself. */
+static double detail_strain(const tracker *t, double length) {
+    const newton *w = t->newton;
+    double largest = 0;
+    for (int j = 0; length > SHORT_STEP && !t->narrow && j < t->past.coordinates; j++) {
+        double complex before = t->past.trails[j].value[0];
+        double size = fmax(modulus(w->point[j]), modulus(before * t->factors[j]));
+        double blur = 100 * modulus(w->correction[j]) + 1e4 * w->roundoff * modulus(w->probe[j]);
+        double miss = modulus(w->point[j] - before * t->factors[j] - t->shifts[j]);
+        if (miss > blur)
+            largest = fmax(largest, miss / size);
+    }
+    return largest / (DETAIL_MISS * t->tolerance / TOLERANCE);
+}
+
+static void note_volume(tracker *t, double volume, double length) {
+    t->volume_rate = (volume - t->volume) / length;
+    t->volume = volume;
+    t->measured = isfinite(volume) ? t->measured + (t->measured < 2) : 0;
+}
+
 static void relax(tracker *t) {
     if (t->narrow && t->condition < 1e5) {
         t->narrow = false;
@@ -261,12 +293,20 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
         length = cabs(time - now);
         int order = predict(t, time, circling);
         correction c = correct(t, time, t->tolerance * reach);
+        bool measures = c.converged && !circling && length > SHORT_STEP / 4;
+        double volume = measures ? t->newton->does->log_determinant(t->newton) : NAN;
+        c.strain = fmax(c.strain, volume_strain(t, volume, length));
+        c.strain = fmax(c.strain, measures ? detail_strain(t, length) : 0);
+        c.converged &= c.strain <= MOST_STRAIN;
         double growth = pow(c.strain, -1.0 / order);
         bool blurred = c.converged && noise_on(t, t->rung, norm(t, t->newton->probe)) > reach;
         blurred |= isinf(c.strain) && t->rung < RUNG_MPC; /* perhaps out of range */
         if (c.converged && !blurred) {
+            note_volume(t, volume, length);
             accept(t, time, circling);
             plan_step(t, length, growth, rejections ? 1 : t->narrow ? 1.25 : 2);
+            if (t->measured < 2 && !circling)
+                t->step = fmin(t->step, 2 * SHORT_STEP);
             return true;
         }
         if (blurred || (c.noisy && rejections % 4 == 3)) {

@@ -19,9 +19,13 @@ typedef struct tracker {
     double *weights;
     double tolerance;   /* the error that predictions aim at */
     double step, ideal; /* the next, and what the last should have been */
-    double speed;       /* the weighted norm of the tangent */
-    double condition;   /* and of the probe */
-    double work;        /* so far on this path, in about nanoseconds */
+    /* log |det| of the Jacobian and its rate, as far as `measured` points in this chart give them
+     */
+    double volume, volume_rate;
+    int measured;
+    double speed;     /* the weighted norm of the tangent */
+    double condition; /* and of the probe */
+    double work;      /* so far on this path, in about nanoseconds */
     int steps;
     int held_until; /* the step before which the precision is not lowered */
     double complex *factors, *shifts, *spare;

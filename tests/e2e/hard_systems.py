@@ -77,6 +77,12 @@ LARGE_AND_SMALL = [
         "2*x^3*(y + 5*x) - (1 + x - 2*y) + 1e-8*(5*x*y - 2*y); x*(y + 5*x)*(1 + x - 2*y)",
         (7, 7, 5, 7),
     ),
+    Case(
+        "paths_that_differ_in_small_parts",
+        "x, y, z",
+        "(1 + y + 3*z)*y; 2*z + 1; 5*(3*x*y - 1) + 1e-8*(z*y - 1)",
+        (1, 1, 1, 1),
+    ),
     Case("wilkinson", "x", WILKINSON, (20, 20, 20, 20)),
     Case("high_degree", "x", "x^100 - 2", (100, 100, 2, 100)),
     Case("leading_zero", "x", QUADRATIC, (1, 1, 1, 1), "a=0,b=2,c=1"),
