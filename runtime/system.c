@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 const char *lockstep_version(void) {
@@ -186,6 +187,11 @@ const char *lockstep_system_name(const lockstep_system *system, lockstep_names l
 
 int lockstep_system_positions(const lockstep_system *system) {
     return system->model->task.positions;
+}
+
+double lockstep_system_default(const lockstep_system *system, int given) {
+    const model_task *task = &system->model->task;
+    return given >= 0 && given < task->given_count ? task->defaults[given] : NAN;
 }
 
 const lockstep_complex *lockstep_system_instance(const lockstep_system *system) {

@@ -145,12 +145,17 @@ static void choose_tasks(synth_run *run, const char *name, const char *path) {
         unread[i] =
             !lockstep_system_reads(run->session.system, i / layout.columns, i % layout.columns);
     layout.unread = unread;
+    double *defaults = allocate(layout.givens, sizeof *defaults);
+    for (int i = 0; i < layout.givens; i++)
+        defaults[i] = lockstep_system_default(run->session.system, i);
+    layout.defaults = defaults;
     source file;
     decimal_mark mark = open_task(&file, path);
     task_file *tasks = &run->tasks;
     tasks_read(tasks, &file, layout, given_list, mark);
     source_close(&file);
     release(unread);
+    release(defaults);
 
     if (!tasks->nominal && job.tasks && job.tasks != tasks->count)
         refuse("%s is a list of exact tasks, so --tasks cannot draw from it", path);

@@ -61,6 +61,9 @@ static void open_table(reader *r, source *file, decimal_mark mark) {
     for (int i = 0; i < (int)r->names; i++) {
         const column *c = &r->columns[i];
         bool is_given = i >= layout->columns;
+        if (is_given && c->cell == NO_CELL && layout->defaults &&
+            isnan(r->fixed[i - layout->columns]))
+            r->fixed[i - layout->columns] = layout->defaults[i - layout->columns];
         bool is_fixed = is_given && !isnan(r->fixed[i - layout->columns]);
         if (c->cell != NO_CELL && is_fixed)
             table_refuse(&r->table, c, "%s is also set by --given", c->name);

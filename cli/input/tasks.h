@@ -10,6 +10,7 @@ typedef struct task_layout {
     int columns, givens;
     const bool *unread; /* [positions][columns]: cells that may be empty, which makes them NaN */
     int positions;      /* of a full task */
+    const double *defaults; /* [givens], NaN where there is none; or NULL */
 } task_layout;
 
 typedef struct task_file {

@@ -48,6 +48,7 @@ class Design(dict[str, Any]):
         self._system, self._columns, self._task = system, columns, task
         #: The exact task that it solves: [positions, columns].
         self.task = task[: positions * len(system.task_columns)].reshape(positions, -1)
+        self.givens = dict(zip(system.givens, task[self.task.size :].tolist()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)

@@ -69,8 +69,11 @@ def read_tasks(system: "Description", task: Any, given: Mapping[str, float]) -> 
     table = {**_as_table(system, task), **given}
     names, width = system.task_columns + system.givens, len(system.task_columns)
     columns: list[Any] = [_column(table, name) for name in names]
-    for name, column in zip(names, columns):
-        if column is None:
+    for index, name in enumerate(names):
+        default = c.system_default(system._handle, index - width)
+        if columns[index] is None and not np.isnan(default):
+            columns[index] = default
+        if columns[index] is None:
             raise InputError(f"the task has no {name}; this problem takes {', '.join(names)}")
     zones = [_column(table, f"{name}_tol") for name in names]
     columns += [0.0 if zone is None else np.where(np.isnan(zone), 0, zone) for zone in zones]

@@ -100,6 +100,9 @@ LOCKSTEP_API bool lockstep_system_reads(const lockstep_system *system, int posit
 /* Whether a column of the task is an angle: adding 360 to it changes nothing. */
 LOCKSTEP_API bool lockstep_system_angular(const lockstep_system *system, int column);
 
+/* The value that the file offers for one of LOCKSTEP_GIVENS, or NaN if a task must have its own. */
+LOCKSTEP_API double lockstep_system_default(const lockstep_system *system, int given);
+
 /* A rigid body of the linkage. */
 typedef struct lockstep_link {
     int joint_count;

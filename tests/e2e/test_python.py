@@ -196,6 +196,20 @@ def test_constraints_are_the_commands(ls, lockstep):
     assert none.rows == 0 and "max_link" in none.explain()
 
 
+def test_givens_have_their_defaults(ls, lockstep):
+    text = ls.shipped()["fourbar.poly"].replace(
+        "let size = ", "given zoom = 3;\nlet size = zoom * "
+    )
+    path = lockstep.write("zoomed.poly", text)
+    task = lockstep.write("task.csv", ls.shipped()["textbook.csv"])
+    for zoom, given, flags in [(3, {}, []), (2, {"zoom": 2}, ["--given", "zoom=2"])]:
+        design = ls.System(path).synth(task, tasks=1, list="physical", given=given)[0]
+        saved = lockstep.folder / "saved.csv"
+        lockstep("synth", path, task, "--tasks", 1, "--save-tasks", saved, *flags)
+        assert design.givens == {"zoom": zoom}
+        assert (np.genfromtxt(saved, delimiter=",", names=True)["zoom"] == zoom).all()
+
+
 def test_compile_gives_the_commands_files(ls):
     files = ls.System("fourbar").solver().compile(bundle=True)
     assert b"fourbar_solve" in files["fourbar.h"]
