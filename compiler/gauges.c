@@ -40,7 +40,7 @@ const program *gauge_spans(arena *a, const mechanism *k) {
 /* A point's small move, which is linear in those of the coordinates and in the holes' errors. */
 typedef struct shift {
     node rates[MAX_COORDINATES];
-    int8_t holes[LINKAGE_MAX_LINKS][LINKAGE_MAX_JOINTS];
+    int holes[LINKAGE_MAX_LINKS][LINKAGE_MAX_JOINTS];
 } shift;
 
 /* Each link hangs from the first joint that it shares with those before it, and every further such
@@ -94,7 +94,7 @@ static void close_loop(chain *c, shift own, const shift *given) {
         own.rates[i] = graph_sub(c->graph, own.rates[i], given->rates[i]);
     for (int l = 0; l < LINKAGE_MAX_LINKS; l++)
         for (int j = 0; j < LINKAGE_MAX_JOINTS; j++)
-            own.holes[l][j] = (int8_t)(own.holes[l][j] - given->holes[l][j]);
+            own.holes[l][j] -= given->holes[l][j];
     c->loops[c->loop_count++] = own;
 }
 

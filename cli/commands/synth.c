@@ -159,7 +159,8 @@ static void choose_tasks(synth_run *run, const char *name, const char *path) {
 
     if (!tasks->nominal && job.tasks && job.tasks != tasks->count)
         refuse("%s is a list of exact tasks, so --tasks cannot draw from it", path);
-    if (tasks->nominal && !tasks->tolerances && job.tasks > 1)
+    if (tasks->nominal && !tasks->tolerances && job.tasks > 1 &&
+        tasks->positions == layout.positions)
         warning("%s has no zones to draw from. Give them in columns such as %s_tol", path,
                 layout.names[0]);
     job.positions = tasks->positions;

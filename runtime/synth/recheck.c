@@ -14,13 +14,11 @@ typedef struct span {
     int first, last; /* samples */
 } span;
 
-/* With two positions, the stroke may be the part of the circuit after the second. */
-static span stroke_of(const lockstep_motion *motion, int positions, double stroke) {
+/* A driver that turns fully can go either way round between two positions. */
+static span stroke_of(const lockstep_motion *motion, int positions, const double *measures) {
     const int last = motion->positions[positions - 1];
-    const bool other_way =
-        positions == 2 && motion->closed &&
-        fabs(motion->input[last] - stroke) >
-            fabs(motion->input[last] - motion->input[motion->samples - 1] - stroke);
+    const bool either = positions == 2 && motion->closed && measures[MEASURE_DEAD_POINTS] == 0;
+    const bool other_way = either && motion->input[last] * measures[MEASURE_STROKE] < 0;
     return other_way ? (span){last, motion->samples - 1} : (span){0, last};
 }
 
@@ -74,7 +72,7 @@ const char *shortlist_recheck(arena *a, const shortlist *s, const design_row *ro
     lockstep_motion *motion =
         motion_simulate(a, s->mechanism, positions, task, row->values, row->driver, SAMPLES);
     arena_defer(a, release_motion, motion);
-    const span stroke = stroke_of(motion, positions, measures[MEASURE_STROKE]);
+    const span stroke = stroke_of(motion, positions, measures);
     const span sweep = s->rules.book.whole_turn ? (span){0, motion->samples - 1} : stroke;
     const char *fault = check_stroke(a, motion, positions, stroke, measures[MEASURE_TRANSMISSION]);
     int count;

@@ -44,17 +44,16 @@ static double spare_reach(const task_source *source, int positions, int columns,
 /* The edge of a zone is taken far enough in to lie inside however a reader rounds. */
 static void find_bounds(double *bounds, const model_task *task, const task_source *source,
                         int positions) {
-    const int given = positions * task->column_count, full = task->positions * task->column_count;
-    const int n = full + task->given_count;
-    for (int i = 0; i < n; i++) {
-        if (i >= given && i < full) {
-            bounds[i] = -1e300;
-            bounds[n + i] = 1e300;
-            bounds[2 * n + i] =
-                spare_reach(source, positions, task->column_count, i % task->column_count);
-            continue;
+    const int columns = task->column_count, given = positions * columns;
+    const int full = task->positions * columns, n = full + task->given_count;
+    for (int row = given; row < full; row += columns)
+        for (int column = 0; column < columns; column++) {
+            bounds[row + column] = -1e300;
+            bounds[n + row + column] = 1e300;
+            bounds[2 * n + row + column] = spare_reach(source, positions, columns, column);
         }
-        const int own = i < given ? i : i - full + given;
+    for (int own = 0; own < given + task->given_count; own++) {
+        const int i = own < given ? own : own - given + full;
         const double middle = source->nominal[own], reach = source->tolerances[own];
         const double inner = fmax(0, reach - 0x1p-50 * (fabs(middle) + reach));
         bounds[i] = middle - inner;
@@ -86,9 +85,7 @@ void refining_begin(lockstep_solver *solver, const lockstep_synthesis *request,
 
 /* The tasks to draw around, best first. */
 static size_t choose_tasks(arena *a, shortlist *s, uint64_t tasks[REFINING_CENTRES]) {
-    const double *unwanted;
-    const row_list best =
-        shortlist_pick(a, s, s->top < MOST_DESIGNS ? s->top : MOST_DESIGNS, false, &unwanted);
+    const row_list best = shortlist_pick(a, s, s->top < MOST_DESIGNS ? s->top : MOST_DESIGNS);
     lockstep_designs nearest = {0};
     misses_export(a, &nearest, s->misses, best.count ? 0 : ~0ULL);
     for (size_t i = 0; i < best.count; i++)
@@ -103,7 +100,7 @@ void refining_centre(shortlist *s, task_source *source, int round) {
     arena *scratch = arena_child(s->solver->call);
     refinement *kept = s->solver->refinement;
     const size_t n = (size_t)value_count(&s->solver->model->task);
-    uint64_t tasks[REFINING_CENTRES];
+    uint64_t tasks[REFINING_CENTRES] = {0};
     const size_t count = choose_tasks(scratch, s, tasks);
     for (size_t place = 0; count > 0 && place < REFINING_CENTRES; place++) {
         const double rest = ((double)place - (double)count) / (double)(REFINING_CENTRES - count);

@@ -5,9 +5,10 @@
 #include "runtime/kernels/cell.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_TOP = 20, MOST_TOP = 1000000, MOST_WARNINGS = 3 };
+enum { DEFAULT_TOP = 20, MOST_TOP = 1000000, MOST_WARNINGS = 3, FAULT_BYTES = 128 };
 
 /* A design's near-copies spread over some tens of cells, and a few rows may fail their simulation.
  */
@@ -139,46 +140,97 @@ static bool is_near_copy(const shortlist *s, const number *outlines, size_t coun
     return false;
 }
 
-static bool passes(arena *a, const shortlist *s, const design_row *row, const double *task,
-                   int *refuted) {
-    engine *e = s->solver->engine;
-    arena *scratch = arena_child(a);
-    const char *fault = shortlist_recheck(scratch, s, row, task);
-    if (fault && ++*refuted <= MOST_WARNINGS)
-        engine_note(e, true, "a design of task %" PRIu64 " is left out, because in simulation %s",
-                    row->task + 1, fault);
-    arena_free(scratch);
-    return !fault;
-}
+enum { UNTRIED, PASSED, REFUTED };
 
-row_list shortlist_pick(arena *a, shortlist *s, size_t most, bool simulated, const double **tasks) {
+typedef struct selection {
+    const shortlist *shortlist;
+    uint8_t *states; /* of each row of the best list */
+    size_t most, count;
+    size_t *indices; /* [most], into the best list */
+    number *outlines;
+    double *tasks; /* as the user has them */
+    char (*faults)[FAULT_BYTES];
+} selection;
+
+static selection open_selection(arena *a, shortlist *s, size_t most) {
     const machine *m = &s->outlines.machine;
-    const size_t width = (size_t)USER_VALUES,
-                 given = (size_t)(SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS));
     best_settle(&s->best);
     most = most < s->best.count ? most : s->best.count;
-    number *outlines = NEW(a, number, most * (size_t)SHAPE(DIMENSIONS));
-    double *task = NEW(a, double, SHAPE(TASK_VALUES)), *values = NEW(a, double, most *width);
-    row_list picked = {0};
-    int refuted = 0;
-    for (size_t i = 0; i < s->best.count && picked.count < most; i++) {
+    return (selection){.shortlist = s,
+                       .states = NEW(a, uint8_t, s->best.count),
+                       .most = most,
+                       .indices = NEW(a, size_t, most),
+                       .outlines = NEW(a, number, most * (size_t)SHAPE(DIMENSIONS)),
+                       .tasks = NEW(a, double, most *(size_t)USER_VALUES),
+                       .faults = arena_alloc(a, most, FAULT_BYTES)};
+}
+
+/* In order of rank, each row that is neither refuted nor a near-copy of one before it. */
+static void select_rows(arena *a, selection *chosen) {
+    const shortlist *s = chosen->shortlist;
+    const machine *m = &s->outlines.machine;
+    const size_t given = (size_t)SHAPE(POSITIONS) * (size_t)SHAPE(TASK_COLUMNS),
+                 givens = (size_t)USER_VALUES - given;
+    double task[SHAPE(TASK_VALUES)];
+    chosen->count = 0;
+    for (size_t i = 0; i < s->best.count && chosen->count < chosen->most; i++) {
         const design_row *row = &s->best.rows.rows[i];
-        double *own = values + picked.count * width;
         shortlist_task(a, s, task, row->task, NULL);
-        memcpy(own, task, given * sizeof *task);
-        memcpy(own + given, task + SHAPE(TASK_VALUES) - (width - given),
-               (width - given) * sizeof *task);
-        outline_of(m, outlines + picked.count * (size_t)SHAPE(DIMENSIONS), row->values, task);
-        if (is_near_copy(s, outlines, picked.count) ||
-            (simulated && !passes(a, s, row, own, &refuted)))
+        outline_of(m, chosen->outlines + chosen->count * (size_t)SHAPE(DIMENSIONS), row->values,
+                   task);
+        if (chosen->states[i] == REFUTED || is_near_copy(s, chosen->outlines, chosen->count))
             continue;
-        *APPEND(a, picked.rows, picked.count) = *row;
-        if (simulated)
-            engine_progress(a, s->solver->engine, "simulating", picked.count, most);
+        double *own = chosen->tasks + chosen->count * (given + givens);
+        memcpy(own, task, given * sizeof *task);
+        memcpy(own + given, task + SHAPE(TASK_VALUES) - givens, givens * sizeof *task);
+        chosen->indices[chosen->count++] = i;
     }
+}
+
+static row_list selected_rows(arena *a, const selection *chosen) {
+    row_list rows = {0};
+    for (size_t i = 0; i < chosen->count; i++)
+        *APPEND(a, rows.rows, rows.count) = chosen->shortlist->best.rows.rows[chosen->indices[i]];
+    return rows;
+}
+
+row_list shortlist_pick(arena *a, shortlist *s, size_t most) {
+    selection chosen = open_selection(a, s, most);
+    select_rows(a, &chosen);
+    return selected_rows(a, &chosen);
+}
+
+static void simulate_row(arena *a, void *context, size_t place) {
+    const selection *chosen = context;
+    const shortlist *s = chosen->shortlist;
+    const machine *m = &s->outlines.machine;
+    const size_t index = chosen->indices[place];
+    if (chosen->states[index] != UNTRIED)
+        return;
+    engine_progress(a, s->solver->engine, "simulating", 0, 0);
+    const char *fault = shortlist_recheck(a, s, &s->best.rows.rows[index],
+                                          chosen->tasks + place * (size_t)USER_VALUES);
+    chosen->states[index] = fault ? REFUTED : PASSED;
+    (void)snprintf(chosen->faults[place], FAULT_BYTES, "%s", fault ? fault : "");
+}
+
+/* The rows are simulated side by side, and chosen again for as long as any fails. */
+row_list shortlist_finish(arena *a, shortlist *s, const double **tasks) {
+    engine *e = s->solver->engine;
+    selection chosen = open_selection(a, s, s->top);
+    int refuted = 0, before;
+    do {
+        before = refuted;
+        select_rows(a, &chosen);
+        parallel_for(a, engine_options(e)->threads, chosen.count, simulate_row, &chosen);
+        for (size_t i = 0; i < chosen.count; i++)
+            if (chosen.states[chosen.indices[i]] == REFUTED && ++refuted <= MOST_WARNINGS)
+                engine_note(e, true,
+                            "a design of task %" PRIu64 " is left out, because in simulation %s",
+                            s->best.rows.rows[chosen.indices[i]].task + 1, chosen.faults[i]);
+    } while (refuted > before);
     if (refuted > MOST_WARNINGS)
-        engine_note(s->solver->engine, true, "%d designs in all were left out after simulation",
-                    refuted);
-    *tasks = values;
-    return picked;
+        engine_note(e, true, "%d designs in all were left out after simulation", refuted);
+    *tasks = chosen.tasks;
+    return selected_rows(a, &chosen);
 }

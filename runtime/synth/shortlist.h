@@ -39,9 +39,11 @@ void shortlist_place(const shortlist *s, design_row *row, const double *task);
  * is. */
 void shortlist_merge(arena *a, shortlist *s, row_list *rows);
 
-/* Up to `most` distinct rows, best first, and their tasks as the user has them. With `simulated`,
- * they have passed their simulation. */
-row_list shortlist_pick(arena *a, shortlist *s, size_t most, bool simulated, const double **tasks);
+/* Up to `most` distinct rows, best first. */
+row_list shortlist_pick(arena *a, shortlist *s, size_t most);
+
+/* The short list, whose rows have passed their simulation, and their tasks as the user has them. */
+row_list shortlist_finish(arena *a, shortlist *s, const double **tasks);
 
 /* What is wrong with a row when its motion is simulated from its numbers alone, or NULL. */
 const char *shortlist_recheck(arena *a, const shortlist *s, const design_row *row,

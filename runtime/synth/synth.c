@@ -90,7 +90,7 @@ static void end_run(synthesis_run *run, lockstep_summary *summary) {
     if (run->request->refine)
         refine(run, summary);
     if (s->measure >= 0) {
-        const row_list picked = shortlist_pick(a, s, s->top, true, &designs.tasks);
+        const row_list picked = shortlist_finish(a, s, &designs.tasks);
         rows_export(a, &designs, &picked);
     }
     if (!run->any_kept)

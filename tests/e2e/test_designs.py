@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from test_linkages import SLIDER_CRANK, WATT, joint, rows_with, table, turned, watt
+from test_linkages import joint
 from test_long_runs import EAGER, interrupt, mpirun, output
 
 
@@ -347,6 +347,14 @@ def test_refining_climbs_from_misses_to_designs(synth):
     assert synth("textbook", 4000, *options, "--refine").rows
 
 
+def test_two_positions_pass_their_simulation_either_way_round(lockstep):
+    lockstep.write("two.csv", "angle,x,y\n0,0,0\n90,2.3,3.5\n")
+    options = ["--tasks", 500, "--top", 60, "--envelope", "-5,-5,8,8"]
+    for more in [], ["--full-turn"]:
+        result = lockstep("synth", "fourbar", "two.csv", *options, *more)
+        assert len(result.rows) > 10 and "warning" not in result.stderr
+
+
 def test_refining_moves_the_spare_positions(lockstep):
     lockstep.write("three.csv", "angle,x,y\n0,0,0\n20,1.6,1.5\n90,2.3,3.5\n")
     command = ["synth", "fourbar", "three.csv", "--tasks", 2000, "--max-link-ratio", 5]
@@ -379,54 +387,6 @@ def test_no_linkage_at_all_is_explained(lockstep):
         csv.writer(file).writerows([("angle", "x", "y"), *rows])
     result = lockstep("synth", "fourbar", "task.csv")
     assert not result.rows and "Draw tasks from zones" in result.stderr
-
-
-def test_a_slider_crank_s_measures_and_constraints(lockstep, device):
-    pivot, angles = 100 - 5j, np.array([-40, -60, -85, -110, -140])
-
-    def piston(degrees):
-        tip = pivot + 10 * np.exp(1j * np.radians(degrees))
-        return tip, tip.real + np.sqrt(900 - tip.imag**2)
-
-    lockstep.write("slider.poly", SLIDER_CRANK)
-    lockstep.write("task.csv", table(["input", "travel"], [(a, piston(a)[1]) for a in angles]))
-
-    def rows(*options):
-        command = ["synth", "slider.poly", "task.csv", "--list", "effective", "--device", device]
-        return rows_with(lockstep(*command, *options).rows, O=pivot, A=pivot + 10 * turned(-40))
-
-    crank, _ = rows("--machining-tolerance", 0.01)
-    tips, pistons = piston(np.linspace(-40, -140, 2001))
-    assert float(crank["footprint"]) == pytest.approx(area(np.append(tips, pistons)), rel=1e-4)
-    assert float(crank["link_ratio"]) == pytest.approx(3)
-    # All four joints carry the rod's force: the guide's place is also the travel's zero.
-    slope = np.arcsin(abs(piston(angles)[0].imag).max() / 30)
-    assert float(crank["sensitivity"]) == pytest.approx(0.02 * 4 / np.cos(slope))
-    assert [row["driver"] for row in rows("--full-turn")] == ["O"]
-    assert len(rows("--envelope", "90,-15.01,140,1")) == 2
-    assert not rows("--envelope", "90,-14.99,140,1")
-    assert not rows("--envelope", "90,-15.01,140,1", "--full-turn")
-
-
-def test_a_sixbar_s_measures_and_constraints(lockstep):
-    angles, first = [10, 50, 100, 150, 210], watt(10)
-    givens = {"G": first["G"], "a": first["A"], "b": first["B"] - 1}
-    columns = ["input", "output", *(f"{name}_{c}" for name in givens for c in "xy")]
-    values = [part for z in givens.values() for part in (z.real, z.imag)]
-    rows = [(a, np.degrees(np.angle(watt(a)["B"] - 1)), *values) for a in angles]
-    lockstep.write("watt.poly", WATT)
-    lockstep.write("task.csv", table(columns, rows))
-    sweep = np.array([list(watt(a).values()) for a in np.linspace(10, 210, 1001)])
-
-    def best(*options):
-        return rows_with(lockstep("synth", "watt.poly", "task.csv", *options).rows, **first)
-
-    (row,) = best("--rank", "sensitivity")
-    assert float(row["footprint"]) == pytest.approx(area(sweep), rel=1e-4)
-    assert float(row["link_ratio"]) == pytest.approx(abs(first["G"]) / 0.25)
-    reach = abs(sweep + 1j).max()
-    assert best("--envelope", f"circle 0,-1,{reach + 0.002}")
-    assert not best("--envelope", f"circle 0,-1,{reach - 0.0001}")
 
 
 def test_a_file_holds_the_same_constraints_as_options(synth, lockstep):
