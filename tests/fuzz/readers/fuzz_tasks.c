@@ -8,7 +8,7 @@ static void reader(const uint8_t *bytes, size_t length) {
     static const char *const names[] = {"angle", "x", "y", "span"};
     static const bool unread[2 * 3] = {[3] = true};
     char given[] = "span=1";
-    task_layout layout = {names, 3, 1, unread, 2};
+    task_layout layout = {names, 3, 1, unread, 2, NULL};
     task_file tasks;
     tasks_read(&tasks, attempt_source(bytes, length), layout,
                memmem(bytes, length, "span", 4) ? NULL : given, MARK_FROM_FILE);
