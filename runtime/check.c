@@ -4,15 +4,17 @@
 #include "runtime/job/pipeline.h"
 #include "runtime/solve/solve.h"
 #include "runtime/synth/synth.h"
+#include "support/random.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NAMES = 12, QUICK_PATHS = 2000 };
+enum { MOST_NAMES = 12, QUICK_PATHS = 2000, RANDOM_POINTS = 16 };
 
 typedef struct checking {
     const char *architecture;
     char **result;
+    bool quick;
 } checking;
 
 static void print_names(text *t, const model *m, bool parameters, const int *which, int count) {
@@ -132,15 +134,33 @@ const kernel_spec *solver_kernel_specs(lockstep_solver *solver, int *count) {
     return specs;
 }
 
-static void describe_kernels(lockstep_solver *solver, text *t, const char *name) {
+/* The adaptive tracker of the whole family. Random points stand in for the start roots at which its
+ * pivots are planned, so it is like the kernel of a real run, and not the same. */
+static const kernel_spec *tracking_spec(lockstep_solver *solver) {
+    arena *a = solver->call;
+    const family *f = solver_family(solver);
+    const int values = f->parameters + RANDOM_POINTS * f->unknowns;
+    double complex *drawn = NEW(a, double complex, values);
+    random_state random = random_stream(0, "check");
+    for (int i = 0; i < values; i++)
+        drawn[i] = random_complex(&random);
+    const start_set points = {RANDOM_POINTS, drawn, drawn + f->parameters};
+    const tracker_programs programs =
+        tracker_compile(a, f, &points, engine_options(solver->engine)->disabled, NULL, NULL, 0);
+    kernel_spec *specs = NEW(a, kernel_spec, STAGE_COUNT);
+    tracker_specs(specs, &programs);
+    return &specs[STAGE_TRACK];
+}
+
+static void describe_kernels(lockstep_solver *solver, text *t, const char *name, bool quick) {
     arena *a = solver->call;
     const int architecture = nvrtc_architecture(a, name);
     const char *why = NULL;
     const nvrtc *compiler = nvrtc_open(a, 0, architecture, &why);
     if (!compiler)
         arena_fail(a, LOCKSTEP_FAILED, "%s", why);
-    int count;
-    const kernel_spec *specs = solver_kernel_specs(solver, &count);
+    int count = 1;
+    const kernel_spec *specs = quick ? tracking_spec(solver) : solver_kernel_specs(solver, &count);
     build *builds = NEW(a, build, count);
     for (int k = 0; k < count; k++)
         builds[k] = (build){specs[k], compiler, architecture, ""};
@@ -157,10 +177,9 @@ static void check(lockstep_solver *solver, void *context) {
     double paths = describe_system(solver, &t);
     /* A search for start roots can take minutes, so a long one waits until kernels are asked for.
      */
-    const generic_roots *roots = NULL;
-    if (m->parameter_count)
-        roots =
-            m->start.count || c->architecture || paths <= QUICK_PATHS ? solver_start(solver) : NULL;
+    const bool search = !c->quick && (c->architecture || paths <= QUICK_PATHS);
+    const generic_roots *roots =
+        m->parameter_count && (m->start.count || search) ? solver_start(solver) : NULL;
     if (roots)
         text_print(&t, "start roots: %s\n", roots->origin);
     else if (m->parameter_count)
@@ -173,11 +192,16 @@ static void check(lockstep_solver *solver, void *context) {
     if (m->linkage.place)
         synth_check(solver, &t);
     if (c->architecture)
-        describe_kernels(solver, &t, c->architecture);
+        describe_kernels(solver, &t, c->architecture, c->quick);
     *c->result = text_export(&t);
 }
 
 lockstep_status lockstep_check(lockstep_solver *solver, const char *architecture, char **result,
                                lockstep_error *error) {
-    return solver_call(solver, check, &(checking){architecture, result}, error);
+    return solver_call(solver, check, &(checking){architecture, result, false}, error);
+}
+
+lockstep_status lockstep_check_quickly(lockstep_solver *solver, const char *architecture,
+                                       char **result, lockstep_error *error) {
+    return solver_call(solver, check, &(checking){architecture, result, true}, error);
 }

@@ -28,6 +28,21 @@ static void append_description(buffer *page, const char *text) {
     }
 }
 
+/* An example is for the problem of its own name, and for each one whose text names it. */
+static void append_owners(buffer *page, const char *example) {
+    const char *name, *separator = " for ";
+    for (int i = 0; (name = lockstep_shipped_name(i)); i++) {
+        if (!has_suffix(name, ".poly"))
+            continue;
+        size_t stem = strlen(name) - strlen(".poly");
+        if (strncmp(name, example, stem + 1) == 0 ||
+            strstr(lockstep_shipped_text(name, NULL), example)) {
+            buffer_print(page, "%s%.*s", separator, (int)stem, name);
+            separator = ", ";
+        }
+    }
+}
+
 static void append_shipped(buffer *page) {
     const char *name;
     size_t length;
@@ -35,14 +50,17 @@ static void append_shipped(buffer *page) {
     for (int i = 0; (name = lockstep_shipped_name(i)); i++) {
         if (!has_suffix(name, ".poly"))
             continue;
-        buffer_print(page, "  %-18.*s", (int)(strlen(name) - strlen(".poly")), name);
+        buffer_print(page, "  %-23.*s", (int)(strlen(name) - strlen(".poly")), name);
         append_description(page, lockstep_shipped_text(name, &length));
         buffer_print(page, "\n");
     }
     buffer_print(page, "\nExample tasks and parameters (`lockstep example NAME` prints one):\n");
     for (int i = 0; (name = lockstep_shipped_name(i)); i++)
-        if (has_suffix(name, ".csv"))
-            buffer_print(page, "  %s\n", name);
+        if (has_suffix(name, ".csv")) {
+            buffer_print(page, "  %-31s", name);
+            append_owners(page, name);
+            buffer_print(page, "\n");
+        }
 }
 
 static int run_list(const char *const *arguments) {

@@ -3,6 +3,7 @@
 #include "cli/output/file.h"
 
 static const char *output_path, *architecture;
+static bool quick;
 
 static const option_group output_options = {
     "Output", (const option[]){{"output", "FILE", "Write here and not to standard output",
@@ -10,18 +11,25 @@ static const option_group output_options = {
                                {0}}};
 
 static const option_group check_options = {
-    "Checking", (const option[]){{"arch", "sm_NN",
-                                  "Also compile the CUDA kernels for this architecture, and report "
-                                  "their registers and spills. This needs NVRTC, but no GPU",
-                                  .text = &architecture},
-                                 {0}}};
+    "Checking",
+    (const option[]){
+        {"arch", "sm_NN",
+         "Also compile the CUDA kernels for this architecture, and report "
+         "their registers and spills. This needs NVRTC, but no GPU",
+         .text = &architecture},
+        {"quick", NULL,
+         "Search for no start roots, and with --arch compile only the adaptive tracking kernel",
+         .flag = &quick},
+        {0}}};
 
 static int run_check(const char *const *arguments) {
     session s = {.system = session_load(arguments[0])};
     session_solver(&s);
     char *text = NULL;
     lockstep_error error;
-    require(lockstep_check(s.solver, architecture, &text, &error), &error);
+    require(
+        (quick ? lockstep_check_quickly : lockstep_check)(s.solver, architecture, &text, &error),
+        &error);
     session_close(&s);
     output_whole(output_path, text, strlen(text));
     lockstep_free(text);

@@ -217,6 +217,11 @@ LOCKSTEP_API int lockstep_gpu_count(void);
 LOCKSTEP_API lockstep_status lockstep_check(lockstep_solver *solver, const char *architecture,
                                             char **text, lockstep_error *error);
 
+/* The same without a search for start roots. It compiles only the adaptive tracking kernel. */
+LOCKSTEP_API lockstep_status lockstep_check_quickly(lockstep_solver *solver,
+                                                    const char *architecture, char **text,
+                                                    lockstep_error *error);
+
 /* Finds generic start parameters and their roots, as a `start` block. */
 LOCKSTEP_API lockstep_status lockstep_start(lockstep_solver *solver, char **text,
                                             lockstep_error *error);
