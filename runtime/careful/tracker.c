@@ -168,7 +168,8 @@ bool tracker_begin(tracker *t, const double complex *root, double angle, int str
     w->does->keep(w, NULL);
     choose_chart(t, 1.5);
     /* Goes back in time until the path has hardly left its root. */
-    for (double time = -4 - 2 * strictness; time > EARLIEST_TIME; time -= 1.5 - time / 8) {
+    double time = -4 - 2 * strictness;
+    while (time > EARLIEST_TIME) {
         t->newton->does->move(t->newton, NULL, NULL);
         correction c = correct(t, CMPLX(time, angle), 0.005);
         if (c.converged && noise_on(t, t->rung, norm(t, t->newton->probe)) <= 1) {
@@ -178,6 +179,7 @@ bool tracker_begin(tracker *t, const double complex *root, double angle, int str
         }
         if (c.noisy && t->rung < RUNG_MPC + 2)
             change_rung(t, t->rung + 1);
+        time -= 1.5 - time / 8;
     }
     return false;
 }
