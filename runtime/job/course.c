@@ -3,9 +3,10 @@
 
 #include <math.h>
 
-/* A job of fewer paths or instances is too small for a pilot. Up to STRICT_PATHS, every end that
- * double precision leaves with under eight digits goes to the last round. */
-enum { PILOT_PATHS = 3000, PILOT_INSTANCES = 12, STRICT_PATHS = 10000 };
+/* A job of fewer paths or instances is too small for a pilot. Up to STRICT_PATHS, and STRICT_ROOTS
+ * to an instance, every end that double precision leaves with under eight digits goes to the last
+ * round. */
+enum { PILOT_PATHS = 3000, PILOT_INSTANCES = 12, STRICT_PATHS = 10000, STRICT_ROOTS = 500 };
 
 /* The last round takes about as long for one path as the first does for so many on a CPU core, or
  * on a GPU. It always runs if it should take no longer than the rest, or than a few seconds. */
@@ -73,9 +74,10 @@ course *course_create(lockstep_solver *solver, const job *j) {
     c->routes = NEW(a, route, l->part_count);
     for (int part = 0; part < l->part_count; part++) {
         const layout_part *p = &l->parts[part];
-        c->routes[part] = (route){p->start, tracker_scales(a, &p->start, p->family->unknowns),
-                                  tracker_strategy(o, c->outfit->device, c->piloted), false};
-        c->routes[part].strategy.lenient = paths > STRICT_PATHS;
+        c->routes[part] =
+            (route){p->start, tracker_scales(a, &p->start, p->family->unknowns),
+                    tracker_strategy(o, c->outfit->device, paths >= PILOT_PATHS), false};
+        c->routes[part].strategy.lenient = paths > STRICT_PATHS || l->paths > STRICT_ROOTS;
     }
     return c;
 }

@@ -120,6 +120,14 @@ static const detour *detour_of(worker *w, int part) {
     return d;
 }
 
+/* A root that was reached but is too ill-conditioned would be no better by another route. */
+static bool lost_on_the_way(const part_ends *e, uint32_t paths) {
+    for (uint32_t k = 0; k < paths; k++)
+        if (e->fates[k] == END_FAILED && !(e->errors[k] >= END_ERROR && e->errors[k] < 1))
+            return true;
+    return false;
+}
+
 static void take_other_route(worker *w, int part, patient **patients, uint32_t count) {
     chunk *c = &w->chunk;
     workspace space = detour_of(w, part)->space;
@@ -318,7 +326,7 @@ static void rescue_some(worker *w, short_instance *records, uint32_t count) {
     for (int part = 0; c->other_route && part < parts; part++) {
         uint32_t open = 0;
         for (uint32_t k = 0; k < count; k++)
-            if (tally(&patients[k].merged[part], w->spaces[part].paths, END_FAILED))
+            if (lost_on_the_way(&patients[k].merged[part], w->spaces[part].paths))
                 chosen[open++] = &patients[k];
         if (open)
             take_other_route(w, part, chosen, open);

@@ -31,6 +31,7 @@ typedef struct track_settings {
     float aim;         /* the error of a prediction that steps are sized for */
     float accept;      /* a point is taken when a correction is this small */
     float basin_share; /* of Newton's basin, that a prediction's error is kept within */
+    float least_care;  /* on `aim` and `accept`, since rounding errors can pass for a small basin */
     float first_step;  /* how far the first step may move */
     float least_step;  /* as a share of s */
     float least_s;     /* below which a path is given up */
@@ -85,7 +86,7 @@ typedef struct compare_arguments {
 
 /* Two ends are one root if their keys are nearer than KEY_GAP plus KEY_ERRORS times their errors.
  */
-#define END_ERROR 1e-5
+#define END_ERROR 1e-4
 #define KEY_GAP 2e-7
 #define KEY_ERRORS 8
 

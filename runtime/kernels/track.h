@@ -111,7 +111,7 @@ DEVICE void adjust_care(progress *p, const track_settings *t, mask fresh, lane s
     const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)1e-30);
     const lane coping = larger(smaller(t->basin_share * basin, p->care * 4), p->care * (real)0.1);
     const lane easing = choose(size < p->care * t->accept, p->care * (real)1.5, p->care);
-    p->care = smaller(choose(fresh, easing, coping), spread(1));
+    p->care = larger(smaller(choose(fresh, easing, coping), spread(1)), spread(t->least_care));
 }
 
 /* One turn, after the solve. Returns the lanes whose paths are over. */
@@ -129,7 +129,7 @@ DEVICE mask advance(progress *p, const curve *c, const track_settings *t, number
     adjust_care(p, t, fresh, size);
     const mask closing_in = (fresh & (size < OVERSHOOT * p->care * t->aim)) |
                             (unless(fresh) & (size < CONTRACTION * p->last));
-    const mask taken = closing_in & (size < p->care * t->accept);
+    const mask taken = size < p->care * t->accept;
     const mask again = closing_in & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
     p->first = choose(fresh, size, p->first);
     p->last = size;

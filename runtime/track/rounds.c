@@ -6,12 +6,13 @@ enum { MOST_PAIRED = 48 };
 static const double STRICT_ERROR = 1e-8;
 static const float PIVOTING_WORK = 2e5F;
 
-/* aim, accept, basin_share, first_step, least_step, least_s, most_solves */
-static const track_settings SINGLE_SETTINGS = {2e-2F, 8e-3F, 0.05F, 0.15F, 2e-5F, 1e-5F, 400};
+/* aim, accept, basin_share, least_care, first_step, least_step, least_s, most_solves */
+static const track_settings SINGLE_SETTINGS = {2e-2F, 8e-3F, 0.05F, 0.05F,
+                                               0.15F, 2e-5F, 1e-5F, 400};
 static const track_settings ROUND_SETTINGS[DEVICE_ROUNDS] = {
-    {2e-2F, 4e-3F, 0.03F, 0.15F, 1e-11F, 1e-30F, 1500},
-    {2e-3F, 1e-4F, 0.005F, 0.02F, 1e-13F, 1e-30F, 2500},
-    {1e-4F, 1e-5F, 0.001F, 0.005F, 1e-14F, 1e-30F, 4000},
+    {2e-2F, 4e-3F, 0.03F, 1e-3F, 0.15F, 1e-11F, 1e-30F, 1500},
+    {2e-3F, 1e-4F, 0.005F, 2e-2F, 0.02F, 1e-13F, 1e-30F, 2500},
+    {1e-4F, 2e-5F, 0.001F, 1, 0.005F, 1e-14F, 1e-30F, 4000},
 };
 
 size_t workspace_instance_bytes(const tracker *t, int paths) {

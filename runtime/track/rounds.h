@@ -36,7 +36,7 @@ typedef struct strategy {
     int steps, corrections; /* of a first round of equal steps, or 0 */
     bool single;
     int rounds; /* at most */
-    /* An end that is plainly a simple root is taken even if double precision leaves it only five
+    /* An end that is plainly a simple root is taken even if double precision leaves it only four
      * digits. Otherwise it needs eight, and the last round finds the rest. */
     bool lenient;
     bool suspicious; /* paths that diverge stay in doubt, for the last round to look at */
