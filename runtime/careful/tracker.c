@@ -21,7 +21,7 @@ tracker *tracker_create(arena *a, const homotopy *h, const member *m,
                    .weights = NEW(a, double, all),
                    .factors = NEW(a, double complex, all),
                    .shifts = NEW(a, double complex, all),
-                   .spare = NEW(a, double complex, all)};
+                   .spare = NEW(a, double complex, 2 * all)};
     return t;
 }
 
@@ -197,6 +197,26 @@ static void plan_step(tracker *t, double length, double growth, double most_grow
     t->ideal = ideal;
 }
 
+static bool assumes_powers(const tracker *t, bool circling) {
+    return !circling && !t->narrow && fabs(creal(tracker_time(t))) > 2;
+}
+
+/* Where two paths all but cross, a prediction can land well on the wrong one, which then runs in
+ * another direction than predicted. On the right one, the tangent's error over the step is about
+ * four times the point's. Ill-conditioned tangents are too noisy to judge. */
+static double turn_strain(tracker *t, double complex time, bool circling, double aim) {
+    if (t->narrow || t->condition > 1e6)
+        return 0;
+    int all = t->past.coordinates;
+    double complex step = time - tracker_time(t), *factors = t->spare, *shifts = t->spare + all;
+    history_predict(&t->past, time + 1e-4 * step, assumes_powers(t, circling), factors, shifts);
+    for (int j = 0; j < all; j++) {
+        double complex moved = t->past.trails[j].value[0] * (factors[j] - t->factors[j]);
+        shifts[j] = 1e4 * (moved + shifts[j] - t->shifts[j]) - step * t->newton->tangent[j];
+    }
+    return norm(t, shifts) / (5 * aim);
+}
+
 /* Returns the power of the step that the prediction's error goes with. */
 static int predict(tracker *t, double complex time, bool circling) {
     if (t->narrow && t->valley->count >= 2 * HISTORY_POINTS) {
@@ -204,8 +224,7 @@ static int predict(tracker *t, double complex time, bool circling) {
         valley_predict(t->valley, time, t->newton);
         return t->valley->count;
     }
-    bool powers = !circling && !t->narrow && fabs(creal(tracker_time(t))) > 2;
-    history_predict(&t->past, time, powers, t->factors, t->shifts);
+    history_predict(&t->past, time, assumes_powers(t, circling), t->factors, t->shifts);
     t->newton->does->move(t->newton, t->factors, t->shifts);
     return 2 * t->past.count;
 }
@@ -295,6 +314,8 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
         length = cabs(time - now);
         int order = predict(t, time, circling);
         correction c = correct(t, time, t->tolerance * reach);
+        if (c.converged)
+            c.strain = fmax(c.strain, turn_strain(t, time, circling, t->tolerance * reach));
         bool measures = c.converged && !circling && length > SHORT_STEP / 4;
         double volume = measures ? t->newton->does->log_determinant(t->newton) : NAN;
         c.strain = fmax(c.strain, volume_strain(t, volume, length));
