@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* While one worker waits for its last few paths or for the host, the others keep a GPU busy. */
-enum { GPU_WORKERS = 3, GPU_FULL = 1 << 17, CPU_CHUNK_PATHS = 1 << 13, STACK_BYTES = 1 << 25 };
+enum { GPU_WORKERS = 5, GPU_FULL = 1 << 17, CPU_CHUNK_PATHS = 1 << 13, STACK_BYTES = 1 << 25 };
 
 /* For all the workers of a GPU, and of the host. */
 static const double GPU_BYTES = 2.4e9, HOST_BYTES = 3e8, GPU_CHUNK_WORK = 1e12;

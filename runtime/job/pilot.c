@@ -6,11 +6,16 @@
 
 #include <string.h>
 
-enum { RANGES = 16, RANGE = 16, TRIAL_PATHS = 4096, LEAST_TRIAL = 2, MOST_STARTS = 6 };
+/* A GPU tracks as many paths as it has threads in the time of one. */
+enum { RANGES = 16, RANGE = 16, CPU_TRIAL = 1 << 12, GPU_TRIAL = 1 << 16, LEAST_TRIAL = 2 };
 
-/* In double-precision solves: one in single precision, and a path that has to be tracked again, in
- * units of the average path. */
-static const double SINGLE_COST = 0.55, RETRY_COST = 6;
+/* Starts differ by a fifth or so in the work that they need. That repays one more trial for every
+ * so many samples' worth of instances in the job. */
+enum { SAMPLES_A_START = 400, MOST_STARTS = 6 };
+
+/* In double-precision solves: one in single precision. In average paths: one that is left in doubt.
+ */
+static const double SINGLE_COST = 0.55, DOUBT_COST = 20;
 
 /* How far from the instances a start is tried, in units of their spread. */
 static const double REACHES[] = {1, 2, 4};
@@ -84,58 +89,76 @@ typedef struct trial {
     double paths;
 } trial;
 
-/* The solves that a path takes on average, with what its retries are likely to add. */
-static double cost_of(trial *t, const route *r) {
-    strategy first = r->strategy;
-    first.rounds = 1;
-    workspace_set_start(&t->space, r->start.parameters, r->start.roots, r->scales);
-    rounds_result result = rounds_run(&t->space, &first, t->parameters, t->space.capacity);
+/* A route, and how the sample fared on it. */
+typedef struct attempt {
+    route route;
+    rounds_result result;
+    double cost;
+} attempt;
+
+static attempt try_route(trial *t, route r) {
+    strategy two = r.strategy;
+    two.rounds = 2;
+    workspace_set_start(&t->space, r.start.parameters, r.start.roots, r.scales);
+    rounds_result result = rounds_run(&t->space, &two, t->parameters, t->space.capacity);
     double solves = SINGLE_COST * (double)result.single_solves + (double)result.double_solves;
-    return solves / t->paths * (1 + RETRY_COST * result.doubtful.count / t->paths);
+    return (attempt){r, result, solves * (1 + DOUBT_COST * result.doubtful.count / t->paths)};
+}
+
+/* Whether the instances are scattered about as widely as they are far from the start, which is then
+ * as near to them as any. */
+static bool surround(const double complex *start, const double complex *centre,
+                     const double *spread, int count) {
+    double mean = 0;
+    for (int p = 0; p < count; p++)
+        mean += fabs(log(spread[p] / cabs(centre[p] - start[p]))) / count;
+    return mean < 0.7;
 }
 
 /* A start in the middle of the instances makes every path a short hop. It is moved off them by a
  * complex offset the size of their spread, which keeps those hops generic. Its roots come from the
  * same paths as the old ones, so they keep their places in the layout. */
-static route near_route(arena *a, trial *t, const route *from, const sample *s, random_state *r,
-                        double reach) {
+static void choose_start(arena *a, const course *c, trial *t, const sample *s, attempt *best) {
     double complex *centre = NEW(a, double complex, s->parameters);
     double *spread = NEW(a, double, s->parameters);
     locate(a, s, centre, spread);
-    for (int p = 0; p < s->parameters; p++)
-        centre[p] += reach * spread[p] * random_phase(r);
-    route near = {route_moved(a, &t->space, from, centre), NULL, from->strategy, true};
-    if (near.start.count)
+    const route generic = best->route;
+    double starts = floor((double)c->job->count / t->space.capacity / SAMPLES_A_START);
+    if (!starts && !surround(generic.start.parameters, centre, spread, s->parameters))
+        starts = 1;
+    random_state r = random_stream(engine_options(c->engine)->seed, "near start");
+    for (int k = 0; k < MOST_STARTS && k < starts; k++) {
+        double complex *parameters = COPY(a, centre, s->parameters);
+        for (int p = 0; p < s->parameters; p++)
+            parameters[p] += REACHES[k % 3] * spread[p] * random_phase(&r);
+        route near = {route_moved(a, &t->space, &generic, parameters), NULL, generic.strategy,
+                      true};
+        if (!near.start.count) {
+            /* Roots that cannot be brought so near may still be brought somewhat near. */
+            starts += starts < 3;
+            continue;
+        }
         near.scales = tracker_scales(a, &near.start, t->space.tracker->unknowns);
-    return near;
-}
-
-static void choose_start(arena *a, course *c, trial *t, const sample *s, route *best) {
-    const lockstep_options *o = engine_options(c->engine);
-    random_state r = random_stream(o->seed, "near start");
-    const route generic = *best;
-    double least = cost_of(t, best);
-    /* Starts differ by a fifth or so, which repays more trials in a larger job. */
-    double starts = (double)c->job->count / t->space.capacity / 400;
-    for (int k = 0; k < MOST_STARTS && k < fmax(starts, 1); k++) {
-        route near = near_route(a, t, &generic, s, &r, REACHES[k % 3]);
-        double cost = near.start.count ? cost_of(t, &near) : INFINITY;
-        /* Roots that cannot be brought so near may still be brought somewhat near. */
-        starts = !near.start.count && starts < 3 ? fmax(starts, 1) + 1 : starts;
-        if (cost < least)
-            least = cost, *best = near;
+        attempt other = try_route(t, near);
+        if (other.cost < best->cost)
+            *best = other;
     }
 }
 
-static void choose_precision(trial *t, route *best) {
-    route other = *best;
-    other.strategy.single = false;
-    if (best->strategy.single && cost_of(t, &other) < cost_of(t, best))
+/* Single precision is in question only where it hands most of the work on. */
+static void choose_precision(trial *t, attempt *best) {
+    if (!best->route.strategy.single || 4 * best->result.single_solves > best->result.double_solves)
+        return;
+    route plain = best->route;
+    plain.strategy.single = false;
+    attempt other = try_route(t, plain);
+    if (other.cost < best->cost)
         *best = other;
 }
 
 static trial open_trial(const course *c, stream *s, const sample *instances, int part) {
-    int paths = c->routes[part].start.count, count = TRIAL_PATHS / paths;
+    bool gpu = device_kind_of(c->outfit->device) == DEVICE_GPU;
+    int paths = c->routes[part].start.count, count = (gpu ? GPU_TRIAL : CPU_TRIAL) / paths;
     count = count < LEAST_TRIAL ? LEAST_TRIAL : count;
     count = count < instances->count ? count : instances->count;
     return (trial){workspace_create(s, c->outfit->trackers[part], (uint32_t)count, paths),
@@ -151,18 +174,16 @@ void pilot_run(arena *a, course *c, worker *w) {
     for (int part = 0; part < l->part_count; part++) {
         engine_progress(a, c->engine, "pilot", (uint64_t)part, (uint64_t)l->part_count);
         int mark = stream_mark(s);
-        route *r = &c->routes[part];
         trial t = open_trial(c, s, &instances, part);
+        attempt best = try_route(&t, c->routes[part]);
         /* The parts of a layout have to start from the same parameters. */
         if (l->part_count == 1 && !(engine_options(c->engine)->disabled & LOCKSTEP_NO_NEAR_START))
-            choose_start(a, c, &t, &instances, r);
-        choose_precision(&t, r);
-        strategy two = r->strategy;
-        two.rounds = 2;
-        workspace_set_start(&t.space, r->start.parameters, r->start.roots, r->scales);
-        rounds_result result = rounds_run(&t.space, &two, t.parameters, t.space.capacity);
-        failed += result.doubtful.count;
-        c->diverging |= result.diverged > 0;
+            choose_start(a, c, &t, &instances, &best);
+        choose_precision(&t, &best);
+        c->routes[part] = best.route;
+        bool diverging = 4 * best.result.diverged >= t.space.capacity;
+        c->diverging |= diverging;
+        failed += best.result.doubtful.count + (diverging ? 0 : (double)best.result.diverged);
         paths += t.paths;
         stream_rewind(s, mark);
     }

@@ -54,7 +54,7 @@ typedef struct course {
     start_set start; /* the whole family's roots that the routes start from */
     bool piloted;
     double failing; /* the share of paths that the pilot could not finish on the device */
-    bool diverging; /* some of the pilot's paths diverged */
+    bool diverging; /* paths diverge in many of the pilot's instances */
     bool other_route;
     const careful *careful; /* NULL if the last round is not to run */
     _Atomic uint64_t done;  /* instances delivered so far */

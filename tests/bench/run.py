@@ -25,7 +25,7 @@ SIZES = {
     "five-point": (1_000_000, 4_000),
     "five-point-depths": (300_000, 2_000),
     "three-view": (20_000, 100),
-    "trifocal": (10_000, 16),
+    "trifocal": (6_000, 16),
     "ninepoint": (10_000, 16),
     "watt1-motion": (2_000, 4),
 }
@@ -67,10 +67,10 @@ class Bench:
         return ("--rounds", self.options.rounds) if self.options.rounds else ()
 
     def synthesis(self, roots, *arguments):
-        """The first run finds start roots and compiles, and the second is timed."""
-        first = self.lockstep("synth", *arguments, *self.rounds())
+        """A first, shorter run finds start roots and compiles, and the second is timed."""
+        first = self.lockstep("synth", *arguments, "--rounds", 1)
         summary = self.lockstep("synth", *arguments, *self.rounds())
-        summary["seconds"]["compile"] = first["seconds"]["compile"]
+        summary["seconds"]["compile"] += first["seconds"]["compile"]
         return {**summary, "slots": roots}
 
     def fourbar(self):

@@ -26,13 +26,15 @@ static double timed(arena *a, lockstep_solver *solver, const lockstep_arrays *ar
     return engine_clock() - began;
 }
 
+/* The median time for one instance, over as many as take about two seconds. */
 static double latency(arena *a, lockstep_solver *solver, lockstep_arrays one, size_t row) {
     double seconds[SINGLES];
     lockstep_summary summary;
-    int count = one.count < SINGLES ? (int)one.count : SINGLES;
+    int count = 0, most = one.count < SINGLES ? (int)one.count : SINGLES;
     one.count = 1;
-    for (int k = 0; k < count; k++, one.parameters += row)
-        seconds[k] = timed(a, solver, &one, &summary);
+    for (double end = engine_clock() + 2; count < most && (!count || engine_clock() < end);
+         one.parameters += row)
+        seconds[count++] = timed(a, solver, &one, &summary);
     return median_of(seconds, count);
 }
 
