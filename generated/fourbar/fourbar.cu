@@ -373,6 +373,7 @@ typedef struct track_settings {
     float aim;         /* the error of a prediction that steps are sized for */
     float accept;      /* a point is taken when a correction is this small */
     float basin_share; /* of Newton's basin, that a prediction's error is kept within */
+    float least_care;  /* on `aim` and `accept`, since rounding errors can pass for a small basin */
     float first_step;  /* how far the first step may move */
     float least_step;  /* as a share of s */
     float least_s;     /* below which a path is given up */
@@ -427,7 +428,7 @@ typedef struct compare_arguments {
 
 /* Two ends are one root if their keys are nearer than KEY_GAP plus KEY_ERRORS times their errors.
  */
-#define END_ERROR 1e-5
+#define END_ERROR 1e-4
 #define KEY_GAP 2e-7
 #define KEY_ERRORS 8
 
@@ -468,7 +469,7 @@ typedef struct strategy {
     int steps, corrections; /* of a first round of equal steps, or 0 */
     bool single;
     int rounds; /* at most */
-    /* An end that is plainly a simple root is taken even if double precision leaves it only five
+    /* An end that is plainly a simple root is taken even if double precision leaves it only four
      * digits. Otherwise it needs eight, and the last round finds the rest. */
     bool lenient;
     bool suspicious; /* paths that diverge stay in doubt, for the last round to look at */
@@ -512,12 +513,13 @@ enum { MOST_PAIRED = 48 };
 static const double STRICT_ERROR = 1e-8;
 static const float PIVOTING_WORK = 2e5F;
 
-/* aim, accept, basin_share, first_step, least_step, least_s, most_solves */
-static const track_settings SINGLE_SETTINGS = {2e-2F, 8e-3F, 0.05F, 0.15F, 2e-5F, 1e-5F, 400};
+/* aim, accept, basin_share, least_care, first_step, least_step, least_s, most_solves */
+static const track_settings SINGLE_SETTINGS = {2e-2F, 8e-3F, 0.05F, 0.05F,
+                                               0.15F, 2e-5F, 1e-5F, 400};
 static const track_settings ROUND_SETTINGS[DEVICE_ROUNDS] = {
-    {2e-2F, 4e-3F, 0.03F, 0.15F, 1e-11F, 1e-30F, 1500},
-    {2e-3F, 1e-4F, 0.005F, 0.02F, 1e-13F, 1e-30F, 2500},
-    {1e-4F, 1e-5F, 0.001F, 0.005F, 1e-14F, 1e-30F, 4000},
+    {2e-2F, 4e-3F, 0.03F, 1e-3F, 0.15F, 1e-11F, 1e-30F, 1500},
+    {2e-3F, 1e-4F, 0.005F, 2e-2F, 0.02F, 1e-13F, 1e-30F, 2500},
+    {1e-4F, 2e-5F, 0.001F, 1, 0.005F, 1e-14F, 1e-30F, 4000},
 };
 
 LOCAL size_t workspace_instance_bytes(const tracker *t, int paths) {
@@ -2581,6 +2583,7 @@ typedef struct track_settings {
     float aim;         /* the error of a prediction that steps are sized for */
     float accept;      /* a point is taken when a correction is this small */
     float basin_share; /* of Newton's basin, that a prediction's error is kept within */
+    float least_care;  /* on `aim` and `accept`, since rounding errors can pass for a small basin */
     float first_step;  /* how far the first step may move */
     float least_step;  /* as a share of s */
     float least_s;     /* below which a path is given up */
@@ -2635,7 +2638,7 @@ typedef struct compare_arguments {
 
 /* Two ends are one root if their keys are nearer than KEY_GAP plus KEY_ERRORS times their errors.
  */
-#define END_ERROR 1e-5
+#define END_ERROR 1e-4
 #define KEY_GAP 2e-7
 #define KEY_ERRORS 8
 
@@ -2887,7 +2890,7 @@ DEVICE void adjust_care(progress *p, const track_settings *t, mask fresh, lane s
     const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)1e-30);
     const lane coping = larger(smaller(t->basin_share * basin, p->care * 4), p->care * (real)0.1);
     const lane easing = choose(size < p->care * t->accept, p->care * (real)1.5, p->care);
-    p->care = smaller(choose(fresh, easing, coping), spread(1));
+    p->care = larger(smaller(choose(fresh, easing, coping), spread(1)), spread(t->least_care));
 }
 
 /* One turn, after the solve. Returns the lanes whose paths are over. */
@@ -2905,7 +2908,7 @@ DEVICE mask advance(progress *p, const curve *c, const track_settings *t, number
     adjust_care(p, t, fresh, size);
     const mask closing_in = (fresh & (size < OVERSHOOT * p->care * t->aim)) |
                             (unless(fresh) & (size < CONTRACTION * p->last));
-    const mask taken = closing_in & (size < p->care * t->accept);
+    const mask taken = size < p->care * t->accept;
     const mask again = closing_in & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
     p->first = choose(fresh, size, p->first);
     p->last = size;

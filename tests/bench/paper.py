@@ -18,6 +18,7 @@ from run import ROOT, TEXTBOOK, header, row
 sys.path.insert(0, str(ROOT / "tests" / "e2e"))
 import burmester
 
+MOST_CHECKED = 2000
 PUBLISHED = ("fourbar25", "--as-written", "--steps", "100", "--corrections", "2")
 METHODS = {
     "The published method": (*PUBLISHED, "--rounds", "1"),
@@ -64,7 +65,7 @@ def matched(expected, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=("gpu", "cpu"), default="gpu")
-    parser.add_argument("--tasks", type=int, nargs="+", default=[200, 20000])
+    parser.add_argument("--tasks", type=int, nargs="+", default=[200, 2000, 20000])
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     options = parser.parse_args()
     header(
@@ -78,14 +79,17 @@ def main():
             for label, method in METHODS.items():
                 s, rows = synthesise(options, folder, method, count)
                 tasks = peers.read_tasks(folder / "tasks.csv")
-                expected = expected or effective_in_closed_form(tasks)
+                effective = s["effective"]
+                if count <= MOST_CHECKED:
+                    expected = expected or effective_in_closed_form(tasks)
+                    effective = f"{matched(expected, rows)} of {sum(map(len, expected))}"
                 solve, total = s["seconds"]["solve"], s["seconds"]["total"]
                 row(
                     *(label, f"{count:,}", f"{solve:.3f}", f"{total:.2f}"),
                     *(f"{s['paths'] / solve / 1e6:.3g}", f"{s['roots'] / count / 12:.2%}"),
                     *(
                         f"{s['complete_instances']:,}",
-                        f"{matched(expected, rows)} of {sum(map(len, expected))}",
+                        effective,
                     ),
                 )
             if count <= 200 and shutil.which("phc"):
