@@ -4,7 +4,8 @@
  *
  * When no station has anything new, the roots are closed under every loop of the graph. They are
  * then taken on visits to fresh members and from there to every station, which closes more loops,
- * until enough visits in a row have brought nothing. */
+ * until enough visits in a row have brought nothing. Branch points may lie at any size of the
+ * parameters, so visits go through a ladder of sizes, and stay at one that brings new roots. */
 #include "runtime/start/search.h"
 
 #include "runtime/start/relay.h"
@@ -14,6 +15,7 @@
 
 enum {
     STATIONS = 4,
+    STAY = 6, /* visits without a new root at a size of parameters that has brought some */
     /* Fresh members tried as the start, when the roots are all known. */
     LEAST_AUDITIONS = 4,
     MOST_AUDITIONS = 48,
@@ -24,6 +26,10 @@ enum {
     GPU_SLICE = 1 << 16
 };
 
+static const double RADII[] = {1,    1, 2,  2,  1,  0.3, 0.3, 1,   5,   5, 5,   1,   0.05,
+                               0.05, 1, 30, 30, 30, 1,   300, 300, 300, 1, 1e4, 1e4, 1e4};
+enum { RADIUS_COUNT = sizeof RADII / sizeof *RADII };
+
 typedef struct network {
     start_search *search;
     relay relay;
@@ -31,6 +37,7 @@ typedef struct network {
     int sent[STATIONS]; /* of each one's leaders */
     pool *guest;        /* of the latest visit, or NULL */
     int visits;
+    bool scattered;       /* branch points may lie far from parameters of the usual size */
     uint64_t paths, lost; /* between stations */
 } network;
 
@@ -167,12 +174,11 @@ static void promote_guest(network *w) {
 }
 
 /* Visits set out from the one before, and some lie far out or close in, so that their loops also go
- * round branch points of other sizes. */
-static void visit(network *w) {
-    static const double radii[] = {1,    1, 2,  2,  1,  0.3, 0.3, 1,   5,   5, 5,   1,   0.05,
-                                   0.05, 1, 30, 30, 30, 1,   300, 300, 300, 1, 1e4, 1e4, 1e4};
-    double radius = radii[(size_t)w->visits++ % (sizeof radii / sizeof *radii)];
+ * round branch points of other sizes. Returns whether there are new roots. */
+static bool visit(network *w, double radius) {
     const pool *from = best_station(w);
+    int before = count_of(from);
+    w->visits++;
     pool *guest = fresh_pool(w->search, from, radius);
     if (w->guest && count_of(w->guest) >= count_of(from))
         from = w->guest;
@@ -184,6 +190,8 @@ static void visit(network *w) {
     if (radius == 1)
         promote_guest(w);
     show_progress(w);
+    saturate(w);
+    return count_of(best_station(w)) > before;
 }
 
 /* A loop that moves many roots is unlikely to keep a missing one apart from them all, whereas a few
@@ -192,7 +200,26 @@ static void visit(network *w) {
 static int patience(const network *w) {
     const pool *best = best_station(w);
     int visits = 4 + 1200 / (best->leader_count + 20);
+    visits = w->scattered && visits < RADIUS_COUNT ? RADIUS_COUNT : visits;
     return (uint64_t)count_of(best) < w->search->expected ? 2 * visits : visits;
+}
+
+/* Returns how many visits have passed since the last new root. */
+static int tour(network *w) {
+    int quiet = 0;
+    for (int step = 0; !reached(w) && quiet < patience(w); step++) {
+        double radius = RADII[step % RADIUS_COUNT];
+        quiet++;
+        if (!visit(w, radius))
+            continue;
+        quiet = 0;
+        if (radius == 1)
+            continue;
+        w->scattered = true;
+        for (int idle = 0; idle < STAY && !reached(w);)
+            idle = visit(w, radius) ? 0 : idle + 1;
+    }
+    return quiet;
 }
 
 /* Hard roots earn more tries, where those are cheap. */
@@ -256,13 +283,8 @@ pool *monodromy_roots(start_search *s, pool *known) {
     for (int k = 1; k < STATIONS; k++)
         w.stations[k] = fresh_pool(s, w.stations[0], 1);
     saturate(&w);
-    int quiet = 0;
-    while (!reached(&w) && quiet < patience(&w)) {
-        int before = count_of(best_station(&w));
-        visit(&w);
-        saturate(&w);
-        quiet = count_of(best_station(&w)) > before ? 0 : quiet + 1;
-    }
+    w.scattered = search_is_narrow(s);
+    int quiet = tour(&w);
     s->report.loops = (STATIONS - 1) * (STATIONS - 2) / 2 + STATIONS * w.visits;
     s->report.lost_percent = w.paths ? (int32_t)(100 * w.lost / w.paths) : 0;
     s->report.quiet_loops = STATIONS * quiet;

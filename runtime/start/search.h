@@ -36,6 +36,12 @@ typedef struct start_search {
     start_report report;
 } start_search;
 
+/* Few parameters leave most coefficients fixed, which may put the branch points far from where
+ * monodromy looks, or split the family into components that no loop joins. */
+static inline bool search_is_narrow(const start_search *s) {
+    return 2 * s->examiner->family->parameters < s->examiner->family->unknowns;
+}
+
 /* The roots that the model came with. */
 start_set given_roots(arena *a, engine *e, const examiner *in);
 

@@ -13,7 +13,7 @@
 
 /* Limits on the work of direct_roots. A declared count tells monodromy whether it has missed a
  * component, so then only a quick direct homotopy is preferred to it. */
-static const double QUICK = 1e4, AFFORDABLE = 2.5e5;
+static const double QUICK = 1e4, AFFORDABLE = 2.5e5, IF_NARROW = 4e6;
 static const double IF_SHORT = 2e6, IF_NO_FIRST_ROOT = 1e8;
 
 enum { ON_HOST = -1 };
@@ -78,7 +78,8 @@ static pool *by_monodromy(start_search *s) {
 static outcome search(arena *a, start_search *s, int where) {
     const family *f = s->examiner->family;
     bool counted = s->expected && !(engine_options(s->engine)->disabled & LOCKSTEP_NO_EXCLUSIONS);
-    pool *p = where == ON_HOST ? direct_roots(s, counted ? QUICK : AFFORDABLE) : by_monodromy(s);
+    double limit = counted ? QUICK : search_is_narrow(s) ? IF_NARROW : AFFORDABLE;
+    pool *p = where == ON_HOST ? direct_roots(s, limit) : by_monodromy(s);
     if (!p)
         return (outcome){
             .set = {0, NEW(a, double complex, f->parameters), NEW(a, double complex, 0)}};

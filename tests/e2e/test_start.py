@@ -244,3 +244,20 @@ def test_random_arms_have_sixteen_solutions_each(lockstep):
     rows = [",".join(f"{draw.uniform(-1, 1):.4f}" for _ in range(25)) for _ in range(40)]
     table = lockstep.write("arms.csv", "\n".join([header, *rows]))
     assert len(lockstep("solve", "sixr", "--params", table, "--strict").rows) == 40 * 16
+
+
+def ring(unknowns, degree, constant="a"):
+    """It has degree^unknowns roots, and its branch points lie far from a of about 1."""
+    names = ", ".join(f"x{i}" for i in range(unknowns))
+    lines = [f"variables {names};", "parameters a;" if constant == "a" else ""]
+    for i in range(unknowns):
+        lines.append(f"equation x{i}^{degree} + {i + 2}*x{(i + 1) % unknowns} = {constant};")
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("unknowns", "degree", "method"), [(4, 3, "monodromy"), (7, 2, "monodromy"), (11, 2, "auto")]
+)
+def test_roots_are_found_beyond_distant_branch_points(lockstep, unknowns, degree, method):
+    result = lockstep("start", "-", "--method", method, input=ring(unknowns, degree))
+    assert len(block(result)[1]) == degree**unknowns
