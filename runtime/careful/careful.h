@@ -43,7 +43,12 @@ typedef struct direct_plan {
 /* The start system with the fewest paths that `method` allows; AUTO allows both. */
 direct_plan direct_choose(arena *a, const family *f, lockstep_method method);
 
-/* Solves one instance from nothing, by the plan's start system. Finds every isolated root. */
+/* Refuses a plan with too many paths, naming the system. */
+void direct_require(arena *a, const direct_plan *plan, const char *name);
+const char *direct_paths_text(arena *a, const direct_plan *plan);
+
+/* Solves one instance from nothing, by a plan that is within the limit. Finds every isolated root.
+ */
 root_set direct_solve(arena *a, engine *e, const careful *c, const direct_plan *plan,
                       const instance *target);
 

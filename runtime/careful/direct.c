@@ -3,7 +3,7 @@
 
 enum { MOST_ROUTES = 3 };
 
-static const double MOST_PATHS = 1e12;
+static const double MOST_PATHS = 1e9;
 
 static survey *take_route(arena *a, engine *e, const subject *about, const direct_plan *plan,
                           const scaling *units, random_state *r) {
@@ -44,12 +44,20 @@ static root_set solve(arena *a, arena *scratch, engine *e, const careful *c,
     return survey_roots(a, best);
 }
 
-root_set direct_solve(arena *a, engine *e, const careful *c, const direct_plan *plan,
-                      const instance *target) {
+void direct_require(arena *a, const direct_plan *plan, const char *name) {
     if (!(plan->paths <= MOST_PATHS))
         arena_fail(a, LOCKSTEP_BAD_INPUT,
-                   "solving this system from nothing takes %.3g paths, and the limit is %.0g",
-                   plan->paths, MOST_PATHS);
+                   "%s needs %s paths, and the limit is 10^9. If most of them diverge, declare "
+                   "groups of unknowns, or make some coefficients parameters and use monodromy",
+                   name, direct_paths_text(a, plan));
+}
+
+const char *direct_paths_text(arena *a, const direct_plan *plan) {
+    return isfinite(plan->paths) ? arena_format(a, "%.3g", plan->paths) : "over 1e+308";
+}
+
+root_set direct_solve(arena *a, engine *e, const careful *c, const direct_plan *plan,
+                      const instance *target) {
     arena *scratch = arena_child(a);
     const member *m = member_create(scratch, target, c->family->parameters);
     root_set roots = solve(a, scratch, e, c, plan, m);

@@ -19,8 +19,11 @@ static direct_plan plan_of(lockstep_solver *solver) {
     if (method == LOCKSTEP_METHOD_MONODROMY && !solver->model->parameter_count)
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
                    "monodromy moves parameters, and this system has none");
-    return direct_choose(solver->call, solver_family(solver),
-                         method == LOCKSTEP_METHOD_MONODROMY ? LOCKSTEP_METHOD_AUTO : method);
+    direct_plan plan =
+        direct_choose(solver->call, solver_family(solver),
+                      method == LOCKSTEP_METHOD_MONODROMY ? LOCKSTEP_METHOD_AUTO : method);
+    direct_require(solver->call, &plan, solver->model->name);
+    return plan;
 }
 
 size_t direct_slots(lockstep_solver *solver) {

@@ -5,8 +5,8 @@
 #include "compiler/blocks.h"
 #include "runtime/careful/careful.h"
 
-/* Numbers in the product of the blocks' roots. */
-static const double MOST_VALUES = 2e8;
+/* Paths past which monodromy, which cannot tell if it will ever end, must be asked for. */
+static const double ASTRONOMICAL = 1e24;
 
 typedef struct piece {
     const family *family;
@@ -23,6 +23,17 @@ typedef struct pieces {
 
 static bool keeps_every_root(const piece *p) {
     return !p->family->exclusion_count && !p->family->pole_count;
+}
+
+static void check_plan(const start_search *s, const direct_plan *plan) {
+    const char *name = s->examiner->model->name;
+    if (engine_options(s->engine)->method != LOCKSTEP_METHOD_AUTO)
+        direct_require(s->arena, plan, name);
+    else if (!s->expected && !(plan->paths <= ASTRONOMICAL))
+        arena_fail(s->arena, LOCKSTEP_BAD_INPUT,
+                   "%s may have %s roots, and the limit is 10^24. If it has far fewer, give their "
+                   "number with `expect N roots;`, or ask for the method monodromy",
+                   name, direct_paths_text(s->arena, plan));
 }
 
 static pieces plan_pieces(const start_search *s) {
@@ -42,6 +53,7 @@ static pieces plan_pieces(const start_search *s) {
         if (p->original != k)
             continue;
         p->plan = direct_choose(a, p->family, o->method);
+        check_plan(s, &p->plan);
         all.work += p->plan.paths * (p->family->unknowns * p->family->unknowns + 30);
     }
     return all;
@@ -60,7 +72,7 @@ static start_set multiply_out(const start_search *s, const pieces *all, const ro
     double count = 1;
     for (int k = 0; k < all->count; k++)
         count *= sets[k].count;
-    if (count * f->unknowns > MOST_VALUES)
+    if (count * f->unknowns > MOST_START_VALUES)
         arena_fail(s->arena, LOCKSTEP_BAD_INPUT,
                    "the system's %d independent blocks make %.3g roots, which is too many; solve "
                    "the blocks as separate systems",

@@ -64,8 +64,9 @@ static void chain_point(root_table *t, int index) {
 }
 
 static void grow(root_table *t) {
-    if (t->capacity > INT32_MAX / 4)
-        arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "there are more than %d start roots", t->count);
+    if ((double)t->count * t->width > MOST_START_VALUES)
+        arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
+                   "there are more than %d start roots, which is too many to hold", t->count);
     t->capacity = t->capacity ? 2 * t->capacity : FIRST_CAPACITY;
     arena *storage = arena_child(t->arena);
     double complex *points = NEW(storage, double complex, (size_t)t->capacity * t->width);

@@ -10,6 +10,8 @@
 /* Two points are one if each coordinate agrees to this share of its size plus its scale. */
 #define TABLE_TOLERANCE 2e-7
 
+enum { MOST_START_VALUES = 200000000 }; /* roots times unknowns */
+
 typedef struct root_table {
     arena *arena;
     int width, count, capacity;

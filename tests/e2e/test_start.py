@@ -261,3 +261,20 @@ def ring(unknowns, degree, constant="a"):
 def test_roots_are_found_beyond_distant_branch_points(lockstep, unknowns, degree, method):
     result = lockstep("start", "-", "--method", method, input=ring(unknowns, degree))
     assert len(block(result)[1]) == degree**unknowns
+
+
+@pytest.mark.parametrize(
+    ("system", "options", "message"),
+    [
+        (ring(36, 2, 1), [], "ring needs 6.87e+10 paths"),
+        (ring(200, 10000, 1), [], "ring needs over 1e+308 paths"),
+        (ring(36, 2), ["--set", "a=1", "--method", "total-degree"], "ring needs 6.87e+10 paths"),
+        (ring(50, 5), ["--set", "a=1"], "ring may have 8.88e+34 roots"),
+        (ring(30, 2), ["--set", "a=1", "--expect", 2**30], "ring expects 1.07e+09 start roots"),
+    ],
+    ids=["direct", "overflow", "start", "monodromy", "expected"],
+)
+def test_too_many_paths_are_refused(lockstep, system, options, message):
+    result = lockstep("solve", lockstep.write("ring.poly", system), *options, status=2)
+    assert message in result.stderr and len(result.stderr.splitlines()) == 1
+    assert not result.stdout
