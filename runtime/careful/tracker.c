@@ -301,10 +301,19 @@ static void relax(tracker *t) {
         change_rung(t, t->rung - 1);
 }
 
+/* An error that shorter steps do not cure means that the points behind lie on two paths. */
+static bool has_jumped(const tracker *t, int rejections, double strain, double previous) {
+    return t->tolerance == TOLERANCE && t->condition < 1e6 && rejections >= 2 && isfinite(strain) &&
+           strain > fmax(MOST_STRAIN, 0.5 * previous);
+}
+
 bool tracker_step(tracker *t, double complex goal, bool circling) {
     relax(t);
     double complex now = tracker_time(t);
-    double reach = tracker_reach(t), distance = cabs(goal - now);
+    double reach = tracker_reach(t), distance = cabs(goal - now), previous = INFINITY;
+    /* Paths crowd together where they sweep past infinity. */
+    if (t->speed > 2 && fabs(creal(now)) < 8)
+        t->step = fmin(t->step, 0.35 / t->speed);
     for (int rejections = 0; rejections < MOST_REJECTIONS; rejections++) {
         double length = distance / ceil(distance / t->step - 0.1);
         bool arrives = !(length > 0 && length < distance);
@@ -332,6 +341,9 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
                 t->step = fmin(t->step, 2 * SHORT_STEP);
             return true;
         }
+        if (!circling && has_jumped(t, rejections, c.strain, previous))
+            return false;
+        previous = c.strain;
         if (blurred || (c.noisy && rejections % 4 == 3)) {
             if (t->rung == RUNG_TOP)
                 return false;

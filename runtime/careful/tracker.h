@@ -37,7 +37,8 @@ tracker *tracker_create(arena *a, const homotopy *h, const member *m, const doub
  * `angle`. Each degree of `strictness` takes smaller steps. */
 bool tracker_begin(tracker *t, const double complex *root, double angle, int strictness);
 
-/* One step towards the time `goal`, or false if the path is stuck. `circling` holds the chart. */
+/* One step towards the time `goal`, or false if the path is stuck or needs more strictness.
+ * `circling` holds the chart. */
 bool tracker_step(tracker *t, double complex goal, bool circling);
 
 static inline double complex tracker_time(const tracker *t) {
