@@ -103,6 +103,7 @@ void evaluate_precise(precise_evaluator *e, mpc_ptr outputs, mpc_srcptr unknowns
         case OP_CONSTANT: mpc_set(result, e->constants + i->index, MPC_RNDNN); break;
         case OP_INPUT:
             if (i->bank == BANK_REAL)
+                /* NOLINTNEXTLINE(*.NullDereference): only a bank that is never read is NULL. */
                 mpc_set_d(result, reals[i->index], MPC_RNDNN);
             else
                 mpc_set(result, (i->bank == BANK_UNKNOWN ? unknowns : parameters) + i->index,

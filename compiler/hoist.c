@@ -71,8 +71,8 @@ static node polynomial_in_s(hoisting *h, const series *p) {
     node entries[HOIST_MOST_DEGREE + 1], sum = NODE_ZERO;
     for (int k = 0; k < p->count; k++)
         entries[k] = table_entry(h, k ? p->terms[k] : chopped(g, p->terms[0]));
-    for (int k = p->count - 1; k >= 0; k--)
-        sum = graph_add(g, entries[k], graph_mul(g, graph_input(g, BANK_REAL, 0), sum));
+    for (int k = p->count; k > 0; k--)
+        sum = graph_add(g, entries[k - 1], graph_mul(g, graph_input(g, BANK_REAL, 0), sum));
     return sum;
 }
 

@@ -1,4 +1,4 @@
-/* Greedy Horner forms. A polynomial and its multiples nest alike, so equations share their parts. */
+/* Greedy Horner forms. A polynomial and its multiples nest alike, so equations share parts. */
 #include "compiler/polynomial.h"
 
 #include <stdlib.h>

@@ -29,7 +29,7 @@ typedef struct arena_guard {
 arena *arena_create(void); /* NULL without memory */
 void arena_free(arena *a);
 
-/* Scratch memory that fails into its parent's guard. It goes with the parent unless freed before. */
+/* Scratch memory that fails into its parent's guard. Freeing the parent frees it too. */
 arena *arena_child(arena *parent);
 
 #define ARENA_TRY(a, guard, error) setjmp(arena_enter(a, guard, error)->escape)
@@ -45,7 +45,7 @@ void *arena_copy(arena *a, const void *items, size_t count, size_t size)
     __attribute__((returns_nonnull));
 char *arena_format(arena *a, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Calls release(object) when the arena is freed, latest first; or at once, if that cannot be noted. */
+/* Calls release(object) when the arena is freed, latest first; at once if that cannot be noted. */
 void arena_defer(arena *a, void (*release)(void *), void *object);
 
 /* Room for one more after `count` items, in an array that only this function has ever sized. */

@@ -91,9 +91,9 @@ static void remove_workshop(void *object) {
 }
 
 static const workshop *make_workshop(arena *a, const char *source) {
-    const char *parent = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    const char *parent = getenv("TMPDIR");
     workshop *w = NEW(a, workshop, 1);
-    w->folder = arena_format(a, "%s/lockstep-XXXXXX", parent);
+    w->folder = arena_format(a, "%s/lockstep-XXXXXX", parent && *parent ? parent : "/tmp");
     int descriptor = -1;
     if (mkdtemp(w->folder)) {
         arena_defer(a, remove_workshop, w);

@@ -16,6 +16,16 @@ const char *lockstep_kind_name(lockstep_kind kind) {
     return (unsigned)kind <= LOCKSTEP_NONISOLATED ? names[kind] : NULL;
 }
 
+static void require_finite(arena *a, const model *m, const lockstep_complex *values, uint64_t first,
+                           uint64_t count) {
+    size_t row = (size_t)m->parameter_count;
+    for (size_t k = 0; k < count * row; k++)
+        if (!isfinite(values[k].re) || !isfinite(values[k].im))
+            arena_fail(a, LOCKSTEP_BAD_INPUT,
+                       "instance %" PRIu64 " (counting from 1): %s is not a finite number",
+                       first + k / row + 1, m->parameters[k % row].name);
+}
+
 const lockstep_complex *request_parameters(arena *a, const request *r, lockstep_complex *room,
                                            uint64_t first, uint64_t count) {
     const model *m = r->solver->model;
@@ -28,11 +38,7 @@ const lockstep_complex *request_parameters(arena *a, const request *r, lockstep_
         if (!go_on)
             arena_fail(a, LOCKSTEP_CANCELLED, "cancelled");
     }
-    for (size_t k = 0; k < count * row; k++)
-        if (!isfinite(values[k].re) || !isfinite(values[k].im))
-            arena_fail(a, LOCKSTEP_BAD_INPUT,
-                       "instance %" PRIu64 " (counting from 1): %s is not a finite number",
-                       first + k / row + 1, m->parameters[k % row].name);
+    require_finite(a, m, values, first, count);
     return values;
 }
 
@@ -107,6 +113,7 @@ static void hold_exactly(arena *a, request *r) {
     r->exact = COPY(a, (&(instance){values, g, exact}), 1);
     r->batch.parameters = (const lockstep_complex *)values;
     r->batch.count = 1;
+    require_finite(a, m, r->batch.parameters, 0, 1);
 }
 
 static void solve(lockstep_solver *solver, void *context) {
@@ -125,8 +132,6 @@ static void solve(lockstep_solver *solver, void *context) {
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no array for the outcomes");
     if (r->arrays && !r->arrays->roots != !r->arrays->values)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the arrays of roots and of values go together");
-    if (r->exact)
-        request_parameters(a, r, NULL, 0, 1);
     if (b->digits)
         solver_careful(solver);
     if (solver_layout(solver))

@@ -68,7 +68,7 @@ static circuit trace(const simulation *s, double sense, double spacing) {
     const machine *m = s->machine;
     const design *d = &s->design;
     circuit c = {0};
-    walker w;
+    walker w = {0};
     const bool started = curve_start(m, &w, d, sense);
     if (!started)
         memcpy(w.at.q, d->poses[0], sizeof w.at.q);

@@ -84,7 +84,7 @@ void shortlist_place(const shortlist *s, design_row *row, const double *task) {
     const double value = row->values[row->columns - MEASURE_COUNT + s->measure];
     row->score = s->measure == MEASURE_TRANSMISSION ? value : -value;
     if (s->distinct > 0) {
-        number marks[MOST_DIMENSIONS];
+        number marks[MOST_DIMENSIONS] = {0};
         outline_of(m, marks, row->values, task);
         row->cell = outline_cell(m, marks, s->distinct);
         return;

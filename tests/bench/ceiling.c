@@ -9,20 +9,22 @@
 
 enum { CHAINS = 12, ROUNDS = 1 << 15, REPEATS = 5 };
 
-static const char body[] = "    lane x[12], sum = {0};\n"
-                           "    _Pragma(UNROLL) for (int i = 0; i < 12; i++) x[i] = sum + out[i];\n"
-                           "    const lane a = sum + out[12], b = sum + out[13];\n"
-                           "    _Pragma(UNROLL) for (int k = 0; k < rounds; k++)\n"
-                           "        _Pragma(UNROLL) for (int i = 0; i < 12; i++) x[i] = x[i] * a + b;\n"
-                           "    _Pragma(UNROLL) for (int i = 0; i < 12; i++) sum += x[i];\n"
-                           "    *(lane *)(out + 16) = sum;\n}\n";
+static const char body[] =
+    "    lane x[12], sum = {0};\n"
+    "    _Pragma(UNROLL) for (int i = 0; i < 12; i++) x[i] = sum + out[i];\n"
+    "    const lane a = sum + out[12], b = sum + out[13];\n"
+    "    _Pragma(UNROLL) for (int k = 0; k < rounds; k++)\n"
+    "        _Pragma(UNROLL) for (int i = 0; i < 12; i++) x[i] = x[i] * a + b;\n"
+    "    _Pragma(UNROLL) for (int i = 0; i < 12; i++) sum += x[i];\n"
+    "    *(lane *)(out + 16) = sum;\n}\n";
 
 static double on_gpu(arena *a, device *d, const char *real) {
     const gpu *g = d->gpus[0];
-    const char *source = arena_format(a,
-                                      "#define UNROLL \"unroll 12\"\ntypedef %s lane;\n"
-                                      "extern \"C\" __global__ void spin(lane *out, int rounds) {\n%s",
-                                      real, body);
+    const char *source =
+        arena_format(a,
+                     "#define UNROLL \"unroll 12\"\ntypedef %s lane;\n"
+                     "extern \"C\" __global__ void spin(lane *out, int rounds) {\n%s",
+                     real, body);
     stream *s = stream_open(a, d, 0, 1);
     void *out = DEVICE_NEW(s, double, 32), *module = NULL, *function = NULL;
     stream_zero(s, out, 32 * sizeof(double));
@@ -44,13 +46,15 @@ static double on_gpu(arena *a, device *d, const char *real) {
 }
 
 static double on_cpu(arena *a, const device *d, const char *real, int size, int threads) {
-    const char *source = arena_format(a,
-                                      "#define UNROLL \"GCC unroll 12\"\n"
-                                      "typedef %s lane __attribute__((vector_size(%d), aligned(4)));\n"
-                                      "void spin(%s *out, int rounds) {\n%s",
-                                      real, vector_set_bytes(d->vectors), real, body);
+    const char *source =
+        arena_format(a,
+                     "#define UNROLL \"GCC unroll 12\"\n"
+                     "typedef %s lane __attribute__((vector_size(%d), aligned(4)));\n"
+                     "void spin(%s *out, int rounds) {\n%s",
+                     real, vector_set_bytes(d->vectors), real, body);
     native_module module;
-    void *address = native_load(a, &module, native_compile(a, d->compiler, d->vectors, source), "spin");
+    void *address =
+        native_load(a, &module, native_compile(a, d->compiler, d->vectors, source), "spin");
     void (*spin)(void *, int);
     memcpy(&spin, &address, sizeof address);
     double least = INFINITY;

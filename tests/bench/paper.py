@@ -1,4 +1,4 @@
-"""Glabe and McCarthy's experiment, on the textbook task: their method, with and without later rounds.
+"""Glabe and McCarthy's method on the textbook task, with and without later rounds.
 
 Effective designs are counted against the tests' closed-form solver. PHCpack solves the same tasks.
 """

@@ -40,7 +40,7 @@ def fourbar_system(task):
 
 
 def phc_on_fourbars(tasks, folder):
-    """The seconds that `phc -b` takes, and the regular roots that it finds: 16 exist for each task."""
+    """The seconds that `phc -b` takes, and the regular roots that it finds of 16 a task."""
     seconds, roots = 0.0, 0
     source, result = folder / "phc.in", folder / "phc.out"
     for task in tasks:

@@ -19,7 +19,9 @@ def read_numbers(path, width):
 
 def assignments(names, values):
     pairs = zip(names, values.tolist(), strict=True)
-    return ", ".join(f"{name} = {z.real!r} + {z.imag!r}*I" for name, z in pairs).replace("+ -", "- ")
+    return ", ".join(f"{name} = {z.real!r} + {z.imag!r}*I" for name, z in pairs).replace(
+        "+ -", "- "
+    )
 
 
 def read_system(folder):
