@@ -23,6 +23,8 @@ void evaluate_precise_function(operation op, mpc_ptr result, mpc_srcptr a, mpc_s
 /* `count` zeros that are cleared with the arena. Element i is `vector + i`. */
 mpc_ptr precise_vector(arena *a, size_t count, mpfr_prec_t bits);
 double complex precise_round(mpc_srcptr z);
+/* Several times quicker than mpc_mul, which rounds each part correctly. `result` is neither. */
+void precise_multiply(mpc_ptr result, mpc_srcptr a, mpc_srcptr b, mpfr_ptr spare);
 /* About log2 of the modulus, however large or small; -infinity for zero. */
 double precise_log2(mpc_srcptr z);
 

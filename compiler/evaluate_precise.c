@@ -48,8 +48,7 @@ precise_evaluator *precise_create(arena *a, const program *p, mpfr_prec_t bits) 
     return e;
 }
 
-/* Several times quicker than mpc_mul, which rounds each part correctly. */
-static void multiply(mpc_ptr result, mpc_srcptr a, mpc_srcptr b, mpfr_ptr spare) {
+void precise_multiply(mpc_ptr result, mpc_srcptr a, mpc_srcptr b, mpfr_ptr spare) {
     mpfr_mul(mpc_realref(result), mpc_realref(a), mpc_realref(b), MPFR_RNDN);
     mpfr_mul(spare, mpc_imagref(a), mpc_imagref(b), MPFR_RNDN);
     mpfr_sub(mpc_realref(result), mpc_realref(result), spare, MPFR_RNDN);
@@ -112,10 +111,10 @@ void evaluate_precise(precise_evaluator *e, mpc_ptr outputs, mpc_srcptr unknowns
         case OP_ADD: mpc_add(result, a, b, MPC_RNDNN); break;
         case OP_SUB: mpc_sub(result, a, b, MPC_RNDNN); break;
         case OP_NEG: mpc_neg(result, a, MPC_RNDNN); break;
-        case OP_MUL: multiply(result, a, b, mpc_realref(e->spare)); break;
+        case OP_MUL: precise_multiply(result, a, b, mpc_realref(e->spare)); break;
         case OP_ADD_PRODUCT:
         case OP_SUB_PRODUCT:
-            multiply(result, a, b, mpc_realref(e->spare));
+            precise_multiply(result, a, b, mpc_realref(e->spare));
             (i->op == OP_ADD_PRODUCT ? mpc_add : mpc_sub)(result, c, result, MPC_RNDNN);
             break;
         case OP_OUTPUT: mpc_set(outputs + i->index, a, MPC_RNDNN); break;

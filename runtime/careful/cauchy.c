@@ -6,7 +6,7 @@
 
 typedef struct circle {
     arena *arena;
-    tracker *tracker;
+    stepper *stepper;
     int per_turn, turns, count, coordinates;
     mpc_ptr *samples; /* [count][coordinates] */
     double condition; /* the worst on the way */
@@ -23,11 +23,11 @@ double cauchy_earliest(const effort *e) {
 }
 
 static void take_sample(circle *c) {
-    const newton *w = c->tracker->newton;
+    const newton *w = c->stepper->newton;
     mpc_ptr sample = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
     w->does->get_precise(w, sample);
     *APPEND(c->arena, c->samples, c->count) = sample;
-    c->condition = fmax(c->condition, c->tracker->condition);
+    c->condition = fmax(c->condition, c->stepper->condition);
 }
 
 /* log2 of the weighted distance between two points. */
@@ -40,20 +40,20 @@ static double separation(const circle *c, mpc_srcptr x, mpc_srcptr y, mpc_ptr sp
     return largest;
 }
 
-/* Takes the tracker's point as close to the path as its precision allows, and says how close. */
-static double settle(tracker *t) {
+/* Takes the stepper's point as close to the path as its precision allows, and says how close. */
+static double settle(stepper *t) {
     newton *w = t->newton;
     double size = INFINITY, noise = w->roundoff * t->condition;
-    w->does->set_rho(w, cexp(-tracker_time(t)));
+    w->does->set_rho(w, cexp(-stepper_time(t)));
     for (int k = 0; k < 2 && size > 4 * noise; k++)
-        size = tracker_iterate(t, w, PROBE_WEIGHTED);
+        size = stepper_iterate(t, w, PROBE_WEIGHTED);
     /* The angle itself is only a double. */
-    return size + noise + t->speed * DBL_EPSILON * (8 + fabs(cimag(tracker_time(t))));
+    return size + noise + t->speed * DBL_EPSILON * (8 + fabs(cimag(stepper_time(t))));
 }
 
 static bool go_round(circle *c, int most_turns) {
-    tracker *t = c->tracker;
-    double complex origin = tracker_time(t);
+    stepper *t = c->stepper;
+    double complex origin = stepper_time(t);
     mpc_ptr spare = precise_vector(c->arena, 1, DBL_MANT_DIG);
     int budget = t->steps + 40 * c->per_turn;
     double first_error = settle(t);
@@ -63,8 +63,8 @@ static bool go_round(circle *c, int most_turns) {
         double error = 0;
         for (int k = 1; k <= c->per_turn; k++) {
             double complex goal = origin + I * (2 * M_PI * c->count / c->per_turn);
-            while (tracker_time(t) != goal)
-                if (t->steps > budget || tracker_exhausted(t) || !tracker_step(t, goal, true))
+            while (stepper_time(t) != goal)
+                if (t->steps > budget || stepper_exhausted(t) || !stepper_step(t, goal, true))
                     return false;
             if (k == c->per_turn)
                 error = first_error + settle(t);
@@ -114,10 +114,10 @@ static double transform(const circle *c, mpc_ptr mean, int bits) {
 
 /* Moves each sample onto the path, at its exact angle, to within 2^goal. */
 static bool refine(circle *c, newton *w, double goal) {
-    tracker *t = c->tracker;
+    stepper *t = c->stepper;
     mpc_ptr rho = precise_vector(c->arena, 3, w->bits), turn = rho + 1, spare = rho + 2;
     mpc_ptr before = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
-    mpc_set_dc(rho, cexp(-tracker_time(t)), MPC_RNDNN);
+    mpc_set_dc(rho, cexp(-stepper_time(t)), MPC_RNDNN);
     mpc_rootofunity(turn, (unsigned long)c->per_turn, c->per_turn - 1UL, MPC_RNDNN);
     for (int k = 0; k < c->count; k++, mpc_mul(rho, rho, turn, MPC_RNDNN)) {
         w->does->set_parameter(w, w->system->parameters, rho);
@@ -126,7 +126,7 @@ static bool refine(circle *c, newton *w, double goal) {
         double previous = INFINITY;
         for (bool done = false; !done;) {
             w->does->get_precise(w, before);
-            if (!isfinite(tracker_iterate(t, w, PROBE_WEIGHTED)))
+            if (!isfinite(stepper_iterate(t, w, PROBE_WEIGHTED)))
                 return false;
             w->does->get_precise(w, c->samples[k]);
             double size = separation(c, before, c->samples[k], spare);
@@ -140,7 +140,7 @@ static bool refine(circle *c, newton *w, double goal) {
 }
 
 static ending judge(const circle *c, const effort *e, mpc_srcptr mean, double error, limit *end) {
-    const homotopy *h = c->tracker->ladder.system;
+    const homotopy *h = c->stepper->ladder.system;
     double shrinkage = 0;
     for (int j = h->unknowns; j < h->coordinates; j++)
         shrinkage = fmin(shrinkage, precise_log2(mean + j) - log2(c->weights[j]));
@@ -158,9 +158,9 @@ static ending judge(const circle *c, const effort *e, mpc_srcptr mean, double er
 
 /* Most circles that are too wide show it at low accuracy, so the accuracy is raised in stages. */
 static ending integrate(circle *c, const effort *e, limit *end) {
-    tracker *t = c->tracker;
+    stepper *t = c->stepper;
     mpc_ptr mean = precise_vector(c->arena, (size_t)c->coordinates, 64);
-    if (transform(c, mean, 64) > log2(1e-3 * tracker_reach(t) + DBL_EPSILON))
+    if (transform(c, mean, 64) > log2(1e-3 * stepper_reach(t) + DBL_EPSILON))
         return END_FAILED;
     for (int bits = 64;; bits *= 2) {
         bool last = 3 * bits > 2 * e->accuracy;
@@ -178,16 +178,16 @@ static ending integrate(circle *c, const effort *e, limit *end) {
     }
 }
 
-ending cauchy_integrate(tracker *t, const effort *e, int most_turns, limit *end) {
+ending cauchy_integrate(stepper *t, const effort *e, int most_turns, limit *end) {
     arena *scratch = arena_child(t->ladder.arena);
-    bookmark start = tracker_mark(scratch, t);
+    bookmark start = stepper_mark(scratch, t);
     circle c = {.arena = scratch,
-                .tracker = t,
+                .stepper = t,
                 .per_turn = samples_per_turn(e),
                 .coordinates = t->past.coordinates,
                 .weights = COPY(scratch, t->weights, t->past.coordinates)};
     bool closed = go_round(&c, most_turns);
-    tracker_return(t, &start);
+    stepper_return(t, &start);
     ending found = closed ? integrate(&c, e, end) : END_FAILED;
     arena_free(scratch);
     return found;

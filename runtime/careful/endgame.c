@@ -16,7 +16,7 @@ typedef struct reading {
 } reading;
 
 /* The logarithm of a group's homogenising coordinate over the group's norm, whatever the chart. */
-static double log_of_unit(const tracker *t, int group) {
+static double log_of_unit(const stepper *t, int group) {
     const homotopy *h = t->ladder.system;
     double squares = 0;
     for (int j = 0; j < h->coordinates; j++) {
@@ -29,8 +29,8 @@ static double log_of_unit(const tracker *t, int group) {
 /* If h = h0 + a rho^q has the valuation v, then -v' / v^2 is h0 / (a rho^q). So a valuation that
  * hardly drifts means that h is still far above its limit. Valuations are taken between readings,
  * because tangents lose their digits long before points do. */
-static void take_reading(reading *r, const tracker *t) {
-    double time = creal(tracker_time(t)), interval = time - r->time;
+static void take_reading(reading *r, const stepper *t) {
+    double time = creal(stepper_time(t)), interval = time - r->time;
     r->diverging = false;
     r->steepest = 0;
     for (int k = 0; k < t->ladder.system->groups; k++) {
@@ -60,14 +60,14 @@ void limit_set(limit *end, const homotopy *h, mpc_srcptr coordinates) {
 }
 
 /* At a regular end the path is nearly straight in rho, and the Jacobian nearly constant. */
-static bool lands(tracker *t) {
+static bool lands(stepper *t) {
     newton *w = t->newton;
     int all = t->past.coordinates;
     for (int j = 0; j < all; j++)
         t->shifts[j] = t->past.trails[j].tangent[0];
     w->does->move(w, NULL, NULL);
-    w->does->set_rho(w, cexp(-tracker_time(t)));
-    if (!isfinite(tracker_iterate(t, w, PROBE_WEIGHTED)))
+    w->does->set_rho(w, cexp(-stepper_time(t)));
+    if (!isfinite(stepper_iterate(t, w, PROBE_WEIGHTED)))
         return false;
     for (int j = 0; j < all; j++)
         t->spare[j] = w->probe[j];
@@ -76,7 +76,7 @@ static bool lands(tracker *t) {
     w->does->move(w, NULL, t->shifts);
     w->does->set_rho(w, 0);
     for (int k = 0; k < 6; k++) {
-        double size = tracker_iterate(t, w, PROBE_SAME);
+        double size = stepper_iterate(t, w, PROBE_SAME);
         if (!(size <= bound + noise) ||
             weighted_distance(w->probe, t->spare, t->weights, all) > 0.25 * condition)
             return false;
@@ -87,7 +87,7 @@ static bool lands(tracker *t) {
     return false;
 }
 
-static bool ends_regularly(tracker *t, limit *end) {
+static bool ends_regularly(stepper *t, limit *end) {
     if (!lands(t))
         return false;
     arena *scratch = arena_child(t->ladder.arena);
@@ -101,7 +101,7 @@ static bool ends_regularly(tracker *t, limit *end) {
 }
 
 /* Whether a coordinate is about to leave the range of doubles. */
-static bool out_of_range(const tracker *t) {
+static bool out_of_range(const stepper *t) {
     for (int j = 0; j < t->past.coordinates; j++)
         if (t->weights[j] < 1e-250)
             return true;
@@ -115,8 +115,8 @@ typedef struct schedule {
     double paid; /* the work done when the path had first diverged for long enough */
 } schedule;
 
-static bool diverged(const tracker *t, const effort *e, const reading *r, schedule *next) {
-    double time = creal(tracker_time(t));
+static bool diverged(const stepper *t, const effort *e, const reading *r, schedule *next) {
+    double time = creal(stepper_time(t));
     if (!r->diverging || time < e->least_time)
         return r->diverging && out_of_range(t);
     next->paid = fmin(next->paid, t->work);
@@ -128,9 +128,9 @@ static bool diverged(const tracker *t, const effort *e, const reading *r, schedu
     return (beyond && time >= e->full_time) || t->work >= next->paid + allowance || out_of_range(t);
 }
 
-static ending try_circle(tracker *t, const effort *e, const reading *r, schedule *next,
+static ending try_circle(stepper *t, const effort *e, const reading *r, schedule *next,
                          limit *end) {
-    double time = creal(tracker_time(t));
+    double time = creal(stepper_time(t));
     double wait = r->settled ? 0 : 4 * next->pause + (r->steepest > 0.002 ? 60 : 0);
     if (r->diverging || time < next->circling + wait)
         return END_FAILED;
@@ -142,13 +142,13 @@ static ending try_circle(tracker *t, const effort *e, const reading *r, schedule
     return found;
 }
 
-ending endgame_follow(tracker *t, const effort *e, limit *end) {
+ending endgame_follow(stepper *t, const effort *e, limit *end) {
     reading r = {0};
     schedule next = {2, cauchy_earliest(e), 3, 8, INFINITY};
     end->grew = false;
-    double complex goal = CMPLX(LAST_TIME, cimag(tracker_time(t)));
-    while (!tracker_exhausted(t) && tracker_time(t) != goal && tracker_step(t, goal, false)) {
-        double time = creal(tracker_time(t));
+    double complex goal = CMPLX(LAST_TIME, cimag(stepper_time(t)));
+    while (!stepper_exhausted(t) && stepper_time(t) != goal && stepper_step(t, goal, false)) {
+        double time = creal(stepper_time(t));
         if (time >= next.landing && t->speed < 0.05) {
             if (ends_regularly(t, end))
                 return END_REGULAR;

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CAREFUL_ENDGAME_H
 #define RUNTIME_CAREFUL_ENDGAME_H
 
-#include "runtime/careful/tracker.h"
+#include "runtime/careful/stepper.h"
 
 typedef enum ending { END_FAILED, END_DIVERGED, END_REGULAR, END_SINGULAR } ending;
 
@@ -26,14 +26,14 @@ typedef struct limit {
 } limit;
 
 /* END_SINGULAR means a limit from Cauchy's integral, which may yet be regular if its cycle is 1. */
-ending endgame_follow(tracker *t, const effort *e, limit *end);
+ending endgame_follow(stepper *t, const effort *e, limit *end);
 
 /* The time from which Cauchy's integral can be expected to reach the accuracy. */
 double cauchy_earliest(const effort *e);
 
-/* Goes round the target until the path closes, and takes the mean. Leaves the tracker as it was.
+/* Goes round the target until the path closes, and takes the mean. Leaves the stepper as it was.
  * END_FAILED means that the circle is still too wide. */
-ending cauchy_integrate(tracker *t, const effort *e, int most_turns, limit *end);
+ending cauchy_integrate(stepper *t, const effort *e, int most_turns, limit *end);
 
 /* Sets the limit from homogeneous coordinates. */
 void limit_set(limit *end, const homotopy *h, mpc_srcptr coordinates);

@@ -1,7 +1,7 @@
 /* A point of a homotopy at one precision, and Newton's method on it.
  *
  * Only the point and the linear algebra are held at that precision. Corrections and tangents come
- * out as doubles, which is all that steering needs, so one tracker serves every precision. */
+ * out as doubles, which is all that steering needs, so one stepper serves every precision. */
 #ifndef RUNTIME_CAREFUL_NEWTON_H
 #define RUNTIME_CAREFUL_NEWTON_H
 

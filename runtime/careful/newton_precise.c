@@ -54,18 +54,12 @@ static void number_from_polar(number *result, magnitude size, double complex pha
 
 /* Several times quicker than mpc_mul and mpc_div, which round each part correctly. */
 static void number_multiply(number_context *c, number *result, const number *x, const number *y) {
-    mpfr_ptr part = mpc_realref(c->spare);
     if (mpfr_zero_p(mpc_imagref(x)) || mpfr_zero_p(mpc_imagref(y))) {
         bool first = mpfr_zero_p(mpc_imagref(x));
         mpc_mul_fr(result, first ? y : x, mpc_realref(first ? x : y), MPC_RNDNN);
         return;
     }
-    mpfr_mul(mpc_realref(result), mpc_realref(x), mpc_realref(y), MPFR_RNDN);
-    mpfr_mul(part, mpc_imagref(x), mpc_imagref(y), MPFR_RNDN);
-    mpfr_sub(mpc_realref(result), mpc_realref(result), part, MPFR_RNDN);
-    mpfr_mul(mpc_imagref(result), mpc_realref(x), mpc_imagref(y), MPFR_RNDN);
-    mpfr_mul(part, mpc_imagref(x), mpc_realref(y), MPFR_RNDN);
-    mpfr_add(mpc_imagref(result), mpc_imagref(result), part, MPFR_RNDN);
+    precise_multiply(result, x, y, mpc_realref(c->spare));
 }
 
 static void number_fuse(number_context *c, number *result, const number *cells,

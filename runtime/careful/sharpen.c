@@ -84,8 +84,8 @@ static bool refine_singular(sharpening *s, int bits, const lockstep_root *root) 
             near[j] = s->value[j] + ldexp(s->weights[j], -closeness) * random_complex(&r);
             scaled[j] = near[j] / s->weights[j];
         }
-        tracker *t = tracker_create(s->arena, local_homotopy(s, near), s->member, NULL);
-        if (!tracker_begin(t, scaled, 0, 1) || endgame_follow(t, &e, &end) != END_SINGULAR)
+        stepper *t = stepper_create(s->arena, local_homotopy(s, near), s->member, NULL);
+        if (!stepper_begin(t, scaled, 0, 1) || endgame_follow(t, &e, &end) != END_SINGULAR)
             continue;
         for (int j = 0; j < n; j++) {
             mpc_mul_2si(end.point + j, end.point + j, ilogb(s->weights[j]), MPC_RNDNN);

@@ -46,7 +46,7 @@ static void work_on_block(arena *a, void *context, size_t block) {
     const survey *s = w->survey;
     int n = s->system->unknowns, first = (int)block * BLOCK;
     inspector *in = inspector_create(a, s->subject);
-    tracker *t = tracker_create(a, s->system, s->subject->member, s->extras);
+    stepper *t = stepper_create(a, s->system, s->subject->member, s->extras);
     double complex *root = NEW(a, double complex, n);
     limit found = {.point = precise_vector(a, (size_t)n, DBL_MANT_DIG)};
     for (path_end *end = w->tasks + first; end < w->tasks + w->count; end++) {
@@ -59,9 +59,9 @@ static void work_on_block(arena *a, void *context, size_t block) {
         if (end->ending != END_FAILED)
             continue;
         s->start(a, s->source, end->path, root);
-        if (tracker_begin(t, root, s->angle, w->strictness))
+        if (stepper_begin(t, root, s->angle, w->strictness))
             end->ending = endgame_follow(t, &s->subject->effort, &found);
-        end->exhausted = tracker_exhausted(t);
+        end->exhausted = stepper_exhausted(t);
         if (end->ending == END_REGULAR || end->ending == END_SINGULAR)
             inspect_limit(in, end, &found);
         engine_progress(a, s->engine, "paths", w->strictness ? s->paths : end->path, s->paths);

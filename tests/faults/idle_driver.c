@@ -1,5 +1,7 @@
 /* Stands in for libcuda.so.1, to test which code is chosen for a GPU. It has one GPU of the
- * architecture in $IDLE_DRIVER_SM, says on standard error what it loads, and runs nothing. */
+ * architecture in $IDLE_DRIVER_SM, says on standard error what it loads, and runs nothing.
+ * Its memory is $IDLE_DRIVER_BYTES, or else 256 MiB. */
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,25 +19,23 @@
     int name(void *to, const void *from, size_t size) { \
         return !memmove(to, from, size);                \
     }
-#define ALLOCATES(name)                      \
-    int name(void **memory, size_t size) {   \
-        return !(*memory = calloc(size, 1)); \
-    }
+
+enum { OUT_OF_MEMORY = 2 };
 
 static char handle;
+static atomic_size_t used;
 
 /* clang-format off */
 SUCCEEDS(cuInit) SUCCEEDS(cuDevicePrimaryCtxRelease_v2) SUCCEEDS(cuCtxPushCurrent_v2)
-SUCCEEDS(cuCtxPopCurrent_v2) SUCCEEDS(cuMemFree_v2) SUCCEEDS(cuMemFreeHost)
+SUCCEEDS(cuCtxPopCurrent_v2) SUCCEEDS(cuMemFreeHost)
 SUCCEEDS(cuStreamDestroy_v2) SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuModuleUnload)
 SUCCEEDS(cuLaunchKernel) SUCCEEDS(cuGetErrorString)
 GIVES(cuDriverGetVersion, int, 13000) GIVES(cuDeviceGetCount, int, 1) GIVES(cuDeviceGet, int, 0)
 GIVES(cuDeviceGetName, char, 'G') GIVES(cuDevicePrimaryCtxRetain, void *, &handle)
-GIVES(cuMemGetInfo_v2, size_t, 1 << 28) GIVES(cuStreamCreate, void *, &handle)
+GIVES(cuStreamCreate, void *, &handle)
 GIVES(cuModuleGetFunction, void *, &handle)
 GIVES(cuOccupancyMaxActiveBlocksPerMultiprocessor, int, 1)
 COPIES(cuMemcpyHtoDAsync_v2) COPIES(cuMemcpyDtoHAsync_v2) COPIES(cuMemcpyDtoDAsync_v2)
-ALLOCATES(cuMemAlloc_v2) ALLOCATES(cuMemAllocHost_v2)
 
 int cuMemsetD8Async(void *memory, unsigned char value, size_t size) {
     return !memset(memory, value, size);
@@ -52,5 +52,38 @@ int cuDeviceGetAttribute(int *value, int attribute) {
 int cuModuleLoadData(void **module, const char *code) {
     fprintf(stderr, "driver: loaded %.3s\n", code + 1);
     *module = &handle;
+    return 0;
+}
+
+static size_t memory_bytes(void) {
+    const char *text = getenv("IDLE_DRIVER_BYTES");
+    return text ? strtoull(text, NULL, 10) : 1 << 28;
+}
+
+int cuMemGetInfo_v2(size_t *free_bytes, size_t *total) {
+    *total = memory_bytes();
+    *free_bytes = *total - used;
+    return 0;
+}
+
+int cuMemAllocHost_v2(void **memory, size_t size) {
+    return (*memory = calloc(size, 1)) ? 0 : OUT_OF_MEMORY;
+}
+
+/* A block's size is kept just before it. */
+int cuMemAlloc_v2(void **memory, size_t size) {
+    size_t *block = (used += size) <= memory_bytes() ? calloc(size + 2 * sizeof size, 1) : NULL;
+    if (!block) {
+        used -= size;
+        return OUT_OF_MEMORY;
+    }
+    block[1] = size;
+    *memory = block + 2;
+    return 0;
+}
+
+int cuMemFree_v2(size_t *memory) {
+    used -= memory[-1];
+    free(memory - 2);
     return 0;
 }

@@ -1,11 +1,11 @@
 /* Steps along one path in projective space, with the step size and the precision that it needs. */
-#ifndef RUNTIME_CAREFUL_TRACKER_H
-#define RUNTIME_CAREFUL_TRACKER_H
+#ifndef RUNTIME_CAREFUL_STEPPER_H
+#define RUNTIME_CAREFUL_STEPPER_H
 
 #include "runtime/careful/history.h"
 #include "runtime/careful/valley.h"
 
-typedef struct tracker {
+typedef struct stepper {
     ladder ladder;
     int rung;
     newton *newton; /* of that rung; it keeps the current point */
@@ -29,39 +29,39 @@ typedef struct tracker {
     int steps;
     int held_until; /* the step before which the precision is not lowered */
     double complex *factors, *shifts, *spare;
-} tracker;
+} stepper;
 
-tracker *tracker_create(arena *a, const homotopy *h, const member *m, const double complex *extras);
+stepper *stepper_create(arena *a, const homotopy *h, const member *m, const double complex *extras);
 
 /* Leaves a start root, given by its unknowns, along the ray on which tau has imaginary part
  * `angle`. Each degree of `strictness` takes smaller steps. */
-bool tracker_begin(tracker *t, const double complex *root, double angle, int strictness);
+bool stepper_begin(stepper *t, const double complex *root, double angle, int strictness);
 
 /* One step towards the time `goal`, or false if the path is stuck or needs more strictness.
  * `circling` holds the chart. */
-bool tracker_step(tracker *t, double complex goal, bool circling);
+bool stepper_step(stepper *t, double complex goal, bool circling);
 
-static inline double complex tracker_time(const tracker *t) {
+static inline double complex stepper_time(const stepper *t) {
     return t->past.time[0];
 }
 
 /* About how far the path has yet to go, relative to the weights, and at most 1. */
-double tracker_reach(const tracker *t);
+double stepper_reach(const stepper *t);
 
 /* One Newton iteration on any rung, counted as work. Returns the norm of the correction, which is
  * infinite if there is none. */
-double tracker_iterate(tracker *t, newton *w, probe_kind kind);
+double stepper_iterate(stepper *t, newton *w, probe_kind kind);
 
 /* Whether the path has had all the work that one may have. */
-bool tracker_exhausted(const tracker *t);
+bool stepper_exhausted(const stepper *t);
 
 /* A place on a path to come back to. */
 typedef struct bookmark {
-    tracker state;
+    stepper state;
     mpc_ptr point;
 } bookmark;
 
-bookmark tracker_mark(arena *a, const tracker *t);
-void tracker_return(tracker *t, const bookmark *b);
+bookmark stepper_mark(arena *a, const stepper *t);
+void stepper_return(stepper *t, const bookmark *b);
 
 #endif

@@ -1,4 +1,4 @@
-#include "runtime/careful/tracker.h"
+#include "runtime/careful/stepper.h"
 
 #include <string.h>
 
@@ -11,11 +11,11 @@ static const double MOST_WORK = 2e6;    /* on one path, in iterations at double 
 static const double VOLUME_MISS = 0.25, DETAIL_MISS = 0.01, SHORT_STEP = 0.4;
 static const double LONGEST_STEP = 12, EARLIEST_TIME = -650;
 
-tracker *tracker_create(arena *a, const homotopy *h, const member *m,
+stepper *stepper_create(arena *a, const homotopy *h, const member *m,
                         const double complex *extras) {
     int all = h->coordinates;
-    tracker *t = NEW(a, tracker, 1);
-    *t = (tracker){.ladder = {.arena = a, .system = h, .target = m, .extras = extras},
+    stepper *t = NEW(a, stepper, 1);
+    *t = (stepper){.ladder = {.arena = a, .system = h, .target = m, .extras = extras},
                    .past = {.coordinates = all, .trails = NEW(a, trail, all)},
                    .chart = NEW(a, int, h->groups),
                    .weights = NEW(a, double, all),
@@ -25,30 +25,30 @@ tracker *tracker_create(arena *a, const homotopy *h, const member *m,
     return t;
 }
 
-static void weigh(tracker *t) {
+static void weigh(stepper *t) {
     const homotopy *h = t->ladder.system;
     const double complex *x = t->newton->point;
     for (int j = 0; j < h->coordinates; j++)
         t->weights[j] = modulus(x[h->unknowns + h->group[j]]) + (j < h->unknowns) * modulus(x[j]);
 }
 
-static double norm(const tracker *t, const double complex *vector) {
+static double norm(const stepper *t, const double complex *vector) {
     return weighted_norm(vector, t->weights, t->past.coordinates);
 }
 
-double tracker_reach(const tracker *t) {
-    return fmin(1, fmax(10 * t->speed, exp(-creal(tracker_time(t)))));
+double stepper_reach(const stepper *t) {
+    return fmin(1, fmax(10 * t->speed, exp(-creal(stepper_time(t)))));
 }
 
 static double iteration_cost(const homotopy *h) {
     return 200 + 1.5 * h->tape->count + h->unknowns * h->unknowns * (5 + h->unknowns / 3.0);
 }
 
-bool tracker_exhausted(const tracker *t) {
+bool stepper_exhausted(const stepper *t) {
     return t->work > MOST_WORK * iteration_cost(t->ladder.system);
 }
 
-double tracker_iterate(tracker *t, newton *w, probe_kind kind) {
+double stepper_iterate(stepper *t, newton *w, probe_kind kind) {
     t->work += iteration_cost(w->system) * (w->bits == DBL_MANT_DIG   ? 1
                                             : w->bits == TWOFOLD_BITS ? 6
                                                                       : 50 + w->bits / 6.0);
@@ -56,7 +56,7 @@ double tracker_iterate(tracker *t, newton *w, probe_kind kind) {
 }
 
 /* Carries the kept point to another precision. */
-static void change_rung(tracker *t, int rung) {
+static void change_rung(stepper *t, int rung) {
     t->newton->does->move(t->newton, NULL, NULL);
     t->newton = ladder_carry(&t->ladder, t->rung, rung);
     t->newton->does->keep(t->newton, NULL);
@@ -65,7 +65,7 @@ static void change_rung(tracker *t, int rung) {
 }
 
 /* Holds a larger coordinate of any group whose held one has become small. */
-static void choose_chart(tracker *t, double slack) {
+static void choose_chart(stepper *t, double slack) {
     const homotopy *h = t->ladder.system;
     newton *w = t->newton;
     for (int j = 0; j < h->coordinates; j++)
@@ -87,7 +87,7 @@ typedef struct correction {
 } correction;
 
 /* How much the inverse of the Jacobian has changed since the probe was noted, in any coordinate. */
-static double probe_change(tracker *t) {
+static double probe_change(stepper *t) {
     double largest = 0;
     for (int j = 0; j < t->past.coordinates; j++) {
         double complex now = t->newton->probe[j];
@@ -99,7 +99,7 @@ static double probe_change(tracker *t) {
 /* The prediction must lie where the equations are nearly linear, or Newton's method may be heading
  * for another path. Either a quick contraction or a steady Jacobian shows that. In a narrow valley
  * only the second does, as a small correction across it is followed by a larger one along it. */
-static correction correct(tracker *t, double complex time, double aim) {
+static correction correct(stepper *t, double complex time, double aim) {
     newton *w = t->newton;
     if (t->narrow)
         valley_set_time(t->valley, time, w);
@@ -109,7 +109,7 @@ static correction correct(tracker *t, double complex time, double aim) {
     correction c = {0};
     double first = 0, previous = 0, contraction = CONTRACTION * sqrt(t->tolerance / TOLERANCE);
     for (int k = 0; k < MOST_ITERATIONS * (1 + t->narrow); k++) {
-        double size = tracker_iterate(t, w, k ? PROBE_SAME : PROBE_WEIGHTED);
+        double size = stepper_iterate(t, w, k ? PROBE_SAME : PROBE_WEIGHTED);
         double condition = isfinite(size) ? norm(t, w->probe) : INFINITY;
         double noise = 4 * w->roundoff * condition;
         c.noisy = !(size > 250 * noise);
@@ -132,7 +132,7 @@ static correction correct(tracker *t, double complex time, double aim) {
     return c;
 }
 
-static void accept(tracker *t, double complex time, bool circling) {
+static void accept(stepper *t, double complex time, bool circling) {
     newton *w = t->newton;
     w->does->keep(w, t->spare);
     history_add(&t->past, time, w, t->spare);
@@ -147,13 +147,13 @@ static void accept(tracker *t, double complex time, bool circling) {
 }
 
 /* Rounding errors over what can be borne. In a valley that is far less than its width. */
-static double noise_on(const tracker *t, int rung, double condition) {
+static double noise_on(const stepper *t, int rung, double condition) {
     if (t->narrow)
         return exp2(2 * log2(condition) + 64 - ladder_bits(rung));
     return ldexp(condition, -ladder_bits(rung)) / (NOISE_LIMIT * t->tolerance / TOLERANCE);
 }
 
-bool tracker_begin(tracker *t, const double complex *root, double angle, int strictness) {
+bool stepper_begin(stepper *t, const double complex *root, double angle, int strictness) {
     const homotopy *h = t->ladder.system;
     t->narrow = false;
     t->measured = 0;
@@ -185,7 +185,7 @@ bool tracker_begin(tracker *t, const double complex *root, double angle, int str
 }
 
 /* The step that would have been right, moved on a little the way that it has been going. */
-static void plan_step(tracker *t, double length, double growth, double most_growth) {
+static void plan_step(stepper *t, double length, double growth, double most_growth) {
     /* With many points, a step's error owes more to the steps before it than to its own length. */
     if (t->narrow) {
         t->step = fmin(LONGEST_STEP, length * fmin(most_growth, sqrt(0.8 * growth)));
@@ -197,18 +197,18 @@ static void plan_step(tracker *t, double length, double growth, double most_grow
     t->ideal = ideal;
 }
 
-static bool assumes_powers(const tracker *t, bool circling) {
-    return !circling && !t->narrow && fabs(creal(tracker_time(t))) > 2;
+static bool assumes_powers(const stepper *t, bool circling) {
+    return !circling && !t->narrow && fabs(creal(stepper_time(t))) > 2;
 }
 
 /* Where two paths all but cross, a prediction can land well on the wrong one, which then runs in
  * another direction than predicted. On the right one, the tangent's error over the step is about
  * four times the point's. Ill-conditioned tangents are too noisy to judge. */
-static double turn_strain(tracker *t, double complex time, bool circling, double aim) {
+static double turn_strain(stepper *t, double complex time, bool circling, double aim) {
     if (t->narrow || t->condition > 1e6)
         return 0;
     int all = t->past.coordinates;
-    double complex step = time - tracker_time(t), *factors = t->spare, *shifts = t->spare + all;
+    double complex step = time - stepper_time(t), *factors = t->spare, *shifts = t->spare + all;
     history_predict(&t->past, time + 1e-4 * step, assumes_powers(t, circling), factors, shifts);
     for (int j = 0; j < all; j++) {
         double complex moved = t->past.trails[j].value[0] * (factors[j] - t->factors[j]);
@@ -218,7 +218,7 @@ static double turn_strain(tracker *t, double complex time, bool circling, double
 }
 
 /* Returns the power of the step that the prediction's error goes with. */
-static int predict(tracker *t, double complex time, bool circling) {
+static int predict(stepper *t, double complex time, bool circling) {
     if (t->narrow && t->valley->count >= 2 * HISTORY_POINTS) {
         t->work += 8e4;
         valley_predict(t->valley, time, t->newton);
@@ -230,22 +230,22 @@ static int predict(tracker *t, double complex time, bool circling) {
 }
 
 /* Steps fail however short they are if the point that they leave is not quite on the path. */
-static void settle_again(tracker *t) {
+static void settle_again(stepper *t) {
     newton *w = t->newton;
     w->does->move(w, NULL, NULL);
-    w->does->set_rho(w, cexp(-tracker_time(t)));
+    w->does->set_rho(w, cexp(-stepper_time(t)));
     double travelled = 0, size = INFINITY;
     for (int k = 0; k < MOST_ITERATIONS; k++)
-        travelled += size = tracker_iterate(t, w, PROBE_WEIGHTED);
-    if (!(travelled < t->tolerance * tracker_reach(t) && size <= 1e-3 * travelled))
+        travelled += size = stepper_iterate(t, w, PROBE_WEIGHTED);
+    if (!(travelled < t->tolerance * stepper_reach(t) && size <= 1e-3 * travelled))
         return;
     t->past.count = 0;
     w->does->keep(w, t->spare);
-    history_add(&t->past, tracker_time(t), w, t->spare);
+    history_add(&t->past, stepper_time(t), w, t->spare);
 }
 
 /* Short steps that keep failing on an ill-conditioned path are the sign of a valley. */
-static void note_rejection(tracker *t, int rejections) {
+static void note_rejection(stepper *t, int rejections) {
     t->troubles += t->condition > 1e7 && t->step < 0.1;
     if (!t->narrow && t->troubles >= MOST_TROUBLES) {
         if (!t->valley)
@@ -265,13 +265,13 @@ static void note_rejection(tracker *t, int rejections) {
 /* Paths that differ only in coordinates far below their weights can trade places within one long
  * step, and the prediction then lands squarely on the wrong one. The determinant shows it: it
  * follows one power of rho before such a meeting, and another after it. */
-static double volume_strain(const tracker *t, double volume, double length) {
+static double volume_strain(const stepper *t, double volume, double length) {
     double miss = fabs(volume - t->volume - t->volume_rate * length) / VOLUME_MISS;
     return t->measured == 2 && length > SHORT_STEP ? miss * miss * miss : 0;
 }
 
 /* So does a small coordinate that was mispredicted relative to itself. */
-static double detail_strain(const tracker *t, double length) {
+static double detail_strain(const stepper *t, double length) {
     const newton *w = t->newton;
     double largest = 0;
     for (int j = 0; length > SHORT_STEP && !t->narrow && j < t->past.coordinates; j++) {
@@ -285,32 +285,32 @@ static double detail_strain(const tracker *t, double length) {
     return largest / (DETAIL_MISS * t->tolerance / TOLERANCE);
 }
 
-static void note_volume(tracker *t, double volume, double length) {
+static void note_volume(stepper *t, double volume, double length) {
     t->volume_rate = (volume - t->volume) / length;
     t->volume = volume;
     t->measured = isfinite(volume) ? t->measured + (t->measured < 2) : 0;
 }
 
-static void relax(tracker *t) {
+static void relax(stepper *t) {
     if (t->narrow && t->condition < 1e5) {
         t->narrow = false;
         t->troubles = 0;
     }
     if (t->rung && t->steps >= t->held_until &&
-        noise_on(t, t->rung - 1, t->condition) < 0.01 * tracker_reach(t))
+        noise_on(t, t->rung - 1, t->condition) < 0.01 * stepper_reach(t))
         change_rung(t, t->rung - 1);
 }
 
 /* An error that shorter steps do not cure means that the points behind lie on two paths. */
-static bool has_jumped(const tracker *t, int rejections, double strain, double previous) {
+static bool has_jumped(const stepper *t, int rejections, double strain, double previous) {
     return t->tolerance == TOLERANCE && t->condition < 1e6 && rejections >= 2 && isfinite(strain) &&
            strain > fmax(MOST_STRAIN, 0.5 * previous);
 }
 
-bool tracker_step(tracker *t, double complex goal, bool circling) {
+bool stepper_step(stepper *t, double complex goal, bool circling) {
     relax(t);
-    double complex now = tracker_time(t);
-    double reach = tracker_reach(t), distance = cabs(goal - now), previous = INFINITY;
+    double complex now = stepper_time(t);
+    double reach = stepper_reach(t), distance = cabs(goal - now), previous = INFINITY;
     /* Paths crowd together where they sweep past infinity. */
     if (t->speed > 2 && fabs(creal(now)) < 8)
         t->step = fmin(t->step, 0.35 / t->speed);
@@ -357,7 +357,7 @@ bool tracker_step(tracker *t, double complex goal, bool circling) {
     return false;
 }
 
-bookmark tracker_mark(arena *a, const tracker *t) {
+bookmark stepper_mark(arena *a, const stepper *t) {
     bookmark b = {*t, precise_vector(a, (size_t)t->past.coordinates, t->newton->bits)};
     b.state.past.trails = COPY(a, t->past.trails, t->past.coordinates);
     if (t->narrow) {
@@ -369,8 +369,8 @@ bookmark tracker_mark(arena *a, const tracker *t) {
     return b;
 }
 
-void tracker_return(tracker *t, const bookmark *b) {
-    tracker now = *t;
+void stepper_return(stepper *t, const bookmark *b) {
+    stepper now = *t;
     *t = b->state;
     t->ladder = now.ladder;
     t->work = now.work;
