@@ -172,8 +172,9 @@ void ledger_join(void) {
         ranks_join();
 }
 
+/* Such output is held back until the count is known. */
 static bool heading_counts_rows(void) {
-    return books.heading && books.heading->format == FORMAT_NPY;
+    return books.heading && books.heading->format == FORMAT_NPY && !output_is_discarded(books.path);
 }
 
 static void open_streams(void) {

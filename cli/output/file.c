@@ -53,6 +53,12 @@ bool output_is_file(const char *path) {
     return stat(path, &about) != 0 || S_ISREG(about.st_mode);
 }
 
+bool output_is_discarded(const char *path) {
+    struct stat about, null;
+    return (is_standard(path) ? fstat(STDOUT_FILENO, &about) : stat(path, &about)) == 0 &&
+           S_ISCHR(about.st_mode) && stat("/dev/null", &null) == 0 && about.st_rdev == null.st_rdev;
+}
+
 static char *folder_of(const char *path) {
     char *copy = format_text("%s", path), *folder = format_text("%s", dirname(copy));
     release(copy);

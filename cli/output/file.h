@@ -22,6 +22,7 @@ bool output_adopt(const char *path, const char *finished);
 void output_check(const char *path);
 /* Whether the path is, or will be, a regular file. */
 bool output_is_file(const char *path);
+bool output_is_discarded(const char *path); /* it leads to /dev/null */
 bool output_would_replace(const char *path, const char *input);
 bool output_is_shared(const char *path, const char *other_output);
 

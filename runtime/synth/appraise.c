@@ -7,6 +7,8 @@
 
 /* Rows leave the device through a buffer of at most so many. The device hears of new records once
  * there are so many, and has room for so many. */
+/* Rows are appraised in batches. Their room shrinks with the chunk, as a GPU's free memory does. */
+enum { LEAST_ROWS = 4096, ROWS_A_PLACE = 8 };
 enum { MOST_ROWS = 1 << 14, FEWEST_NEWS = 16, MOST_RECORDS = 1 << 18 };
 
 static size_t row_width(const synthesis_run *run) {
@@ -30,12 +32,19 @@ static void open_contest(synthesis_worker *w, chunk *c) {
     own->record_mask = (uint32_t)count - 1;
 }
 
+size_t appraisal_row_bytes(const synthesis_run *run) {
+    const size_t row = sizeof(row_label) + row_width(run) * sizeof(double);
+    return row * (size_t)run->shortlist->rules.book.naming_count / ROWS_A_PLACE + 1;
+}
+
 void appraisal_open(synthesis_worker *w, chunk *c, uint64_t most_rows) {
     const synthesis_run *run = w->run;
     const rule_set *rules = &run->shortlist->rules;
     const double tolerance = run->request->machining_tolerance;
     stream *s = c->stream;
     most_rows *= (uint64_t)rules->book.naming_count;
+    const uint64_t share = LEAST_ROWS + most_rows / ROWS_A_PLACE;
+    most_rows = most_rows < share ? most_rows : share;
     const uint32_t room = most_rows < MOST_ROWS ? (uint32_t)most_rows : MOST_ROWS;
     w->appraise = (appraise_arguments){.tasks = w->draw.tasks,
                                        .candidates = run->plan->candidates,

@@ -169,9 +169,10 @@ void synthesis_stages(job *j, synthesis_run *run) {
     /* A row is held twice when it is delivered, and its entry in a list that has doubled. */
     const size_t row = 2 * (size_t)run->columns * sizeof(double) + 4 * sizeof(design_row);
     const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
-    j->instance_bytes = (size_t)run->plan->mechanism->task->value_count * sizeof(double) + listed +
-                        (candidates + 1) * sizeof(uint32_t) +
-                        candidates * drivers_of(run) * sizeof(judged_row);
+    j->instance_bytes =
+        (size_t)run->plan->mechanism->task->value_count * sizeof(double) + listed +
+        (candidates + 1) * sizeof(uint32_t) +
+        candidates * drivers_of(run) * (sizeof(judged_row) + appraisal_row_bytes(run));
     j->host_bytes =
         listed + 2 * sizeof(uint64_t) +
         (ranking ? 0 : candidates / (size_t)run->plan->labelling_count * drivers_of(run) * row);

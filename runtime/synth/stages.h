@@ -63,6 +63,8 @@ uint32_t synthesis_launch(synthesis_worker *w, chunk *c, int which, const void *
 void synthesis_add_tallies(synthesis_worker *w);
 
 void appraisal_open(synthesis_worker *w, chunk *c, uint64_t most_rows);
+/* The device memory that it takes for each of those rows. */
+size_t appraisal_row_bytes(const synthesis_run *run);
 /* Takes the judge's rows, and adds those to deliver or to rank to the chunk's. */
 void appraisal_run(synthesis_worker *w, chunk *c, uint32_t count);
 

@@ -222,3 +222,10 @@ def test_idle_threads_hardly_spin_unless_asked(lockstep, monkeypatch):
         pytest.skip("not GCC's OpenMP")
     assert spins() == [1000]
     assert spins(OMP_WAIT_POLICY="active")[0] > 10**6
+
+
+def test_a_discarded_array_needs_no_scratch_file(lockstep):
+    job = ["solve", "-", "--grid", "k=1:2:60000", "--format", "npy", "-o", os.devnull]
+    system = "variables x; parameters k; equation x^2 = k;"
+    result = lockstep(*job, input=system, env={"TMPDIR": "missing"}, summary=True)
+    assert result.summary["roots"] == 120000

@@ -3,11 +3,13 @@
 import fcntl
 import itertools
 import os
+import re
 import resource
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from conftest import ROOT
 
 SYSTEM = "variables x, y; parameters a, b; equation x^2 + y - a; equation x*y - b;"
 SWEEP = ["solve", "system.poly", "--grid", "a=1:2:50,b=3:4:40", "--chunk", 500]
@@ -156,3 +158,26 @@ def test_missing_tools_name_the_cure(lockstep, has_gpu):
     refusal = lockstep(*arguments, "--device", "gpu", env=bare, status=None)
     assert refusal.status in (1, 2)
     assert ("LOCKSTEP_NVRTC" if has_gpu else "install") in refusal.stderr
+
+
+@pytest.mark.parametrize("command", ["solve", pytest.param("synth", marks=pytest.mark.slow)])
+def test_a_gpu_that_is_short_of_memory_gets_smaller_chunks(lockstep, command):
+    if not re.search(r"NVRTC \d", lockstep("list", "--devices").stdout):
+        pytest.skip("no NVRTC")
+    driver = ROOT / "tests/faults/idle_driver.c"
+    library = lockstep.folder / "libcuda.so.1"
+    subprocess.run(["cc", "-shared", "-fPIC", driver, "-o", library], check=True)
+    job = {
+        "solve": ["system.poly", "--grid", "a=1:2:1000,b=3:4:500"],
+        "synth": ["fourbar", ROOT / "problems/textbook.csv", "--tasks", 500000],
+    }[command]
+
+    def run(memory, *options, status=0):
+        env = {"LD_LIBRARY_PATH": lockstep.folder, "IDLE_DRIVER_SM": 90}
+        env["IDLE_DRIVER_BYTES"] = memory
+        arguments = [command, *job, "--device", "gpu", *options]
+        return lockstep(*arguments, env=env, summary=True, status=status)
+
+    for options in ([], ["--chunk", 500000]):
+        assert run(16 << 20, *options).summary["instances"] == 500000
+    assert "use --device cpu" in run(1000, status=1).stderr

@@ -12,7 +12,7 @@ import jobs
 import pytest
 from browser import Browser
 from test_linkages import joint
-from test_long_runs import mpirun
+from test_long_runs import EAGER, interrupt, mpirun
 
 
 @pytest.fixture(scope="module")
@@ -265,3 +265,13 @@ def test_ranks_write_the_same_report(lockstep):
     done = mpirun(lockstep, 2, *command, "--chunk", 10, "--report", "b.html", "-o", "b.csv")
     assert done.returncode == 0, done.stderr
     assert (lockstep.folder / "a.html").read_bytes() == (lockstep.folder / "b.html").read_bytes()
+
+
+@pytest.mark.parametrize("listing", ["effective", "physical"])
+def test_a_resumed_run_writes_the_same_report(lockstep, inject, listing):
+    command = [*jobs.fourbar(lockstep), "--list", listing, "--chunk", 10, "--report", "a.html"]
+    lockstep(*command)
+    unbroken = (lockstep.folder / "a.html").rename(lockstep.folder / "b.html").read_bytes()
+    interrupt(lockstep, inject, [*command, *EAGER], save=3)
+    assert lockstep(*command, *EAGER, "--resume", summary=True).summary["resumed_instances"]
+    assert (lockstep.folder / "a.html").read_bytes() == unbroken
