@@ -12,6 +12,7 @@ typedef enum shape_name {
     SHAPE_BLOCKS,
     SHAPE_IMAGES,
     SHAPE_EXCLUSIONS,
+    SHAPE_SCREENED,
     SHAPE_CHECKS,
     /* Of synthesis. */
     SHAPE_TASK_VALUES,

@@ -39,6 +39,7 @@ void candidates_describe(arena *a, kernel_spec *spec, const layout *l) {
     SET_SHAPE(spec, BLOCKS, l->block_count);
     SET_SHAPE(spec, IMAGES, l->image_count > 1 ? l->image_count : 1);
     SET_SHAPE(spec, EXCLUSIONS, f->exclusion_count + f->pole_count);
+    SET_SHAPE(spec, SCREENED, l->screened);
     SET_PROGRAM(spec, images, candidates_images(a, l));
     SET_PROGRAM(spec, exclusions, exclusions_of(a, f));
 }

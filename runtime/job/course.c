@@ -91,14 +91,16 @@ static void choose_rescues(lockstep_solver *solver, course *c) {
     double spare = gpu ? GPU_SPARE_WORK : CPU_SPARE_WORK;
     double share = failing * (gpu ? GPU_RESCUE_PATHS : CPU_RESCUE_PATHS);
     bool affordable = share * work < fmax(work, spare);
-    c->other_route = rounds ? rounds > DEVICE_ROUNDS : true;
+    double detours = fmin(1, failing * c->pipeline->layout->paths);
+    c->other_route = rounds ? rounds > DEVICE_ROUNDS : detours * work < fmax(work / 2, spare);
     if (rounds ? rounds > DEVICE_ROUNDS + 1 : affordable)
         c->careful = solver_careful(solver);
     else if (!rounds)
-        engine_note(c->engine, false,
-                    "about %.2g%% of the paths need the last round, which would take far longer "
-                    "than all the rest, so they are counted as failed; --rounds 5 runs it",
-                    100 * failing);
+        engine_note(
+            c->engine, false,
+            "about %.2g%% of the paths need %s, which would take longer than all the rest, so they "
+            "are counted as failed; --rounds 5 runs every round",
+            100 * failing, c->other_route ? "the last round" : "the last two rounds");
     /* Where paths do not usually diverge, one that seems to is as likely a very large root. */
     for (int part = 0; part < c->pipeline->layout->part_count; part++)
         c->routes[part].strategy.suspicious = c->careful && !c->diverging;

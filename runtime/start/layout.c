@@ -210,5 +210,6 @@ layout *layout_create(arena *a, const model *m, const family *f, const start_set
         l->paths += l->parts[k].start.count;
     order_candidates(a, l, start, &moves);
     arena_free(scratch);
+    l->screened = !(disabled & LOCKSTEP_NO_EXCLUSIONS);
     return l;
 }

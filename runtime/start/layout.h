@@ -37,6 +37,7 @@ typedef struct layout {
     /* The first so many candidates are all different linkages. Each of the rest is one of them
      * relabelled, by a symmetry that is no cognate. */
     int distinct_count;
+    bool screened; /* no start root is excluded */
 } layout;
 
 /* `start` is as start_roots gives it, and `disabled` holds LOCKSTEP_NO_... switches. */
