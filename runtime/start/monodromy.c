@@ -252,9 +252,9 @@ pool *monodromy_settle(start_search *s, pool *known) {
 }
 
 /* Seeds go in one by one, so that no two of one orbit become leaders. */
-static pool *first_pool(start_search *s, int *seed_count) {
+static pool *first_pool(start_search *s, int draw, int *seed_count) {
     const start_set seeds =
-        seeds_find(s->arena, s->engine, s->examiner, search_parameters(s, 1, 1));
+        seeds_find(s->arena, s->engine, s->examiner, search_parameters(s, 1, 1), draw);
     pool *p = pool_create(s->arena, s->examiner, seeds.parameters,
                           examiner_scales(s->arena, s->examiner, &seeds),
                           engine_options(s->engine)->threads);
@@ -262,6 +262,17 @@ static pool *first_pool(start_search *s, int *seed_count) {
         pool_admit(p, seeds.roots + k * p->table->width, 1, POOL_NEAR, NULL);
     *seed_count = seeds.count;
     return p;
+}
+
+/* No loop joins two components, but fresh first roots that prove new show that there are several,
+ * and very likely more than have been met. */
+static bool finds_strays(network *w) {
+    int seeds, before = count_of(best_station(w));
+    pool *fresh = first_pool(w->search, 1, &seeds);
+    send_leaders(w->search, &w->relay, fresh, 0, w->stations, STATIONS);
+    arena_free(fresh->arena);
+    saturate(w);
+    return count_of(best_station(w)) > before;
 }
 
 /* About how many paths the search will take. If the seeds hardly repeat, there are many roots. */
@@ -276,7 +287,7 @@ static double likely_paths(const start_search *s, const pool *p, int seeds) {
 
 pool *monodromy_roots(start_search *s, pool *known) {
     int seeds = 0;
-    network w = {.search = s, .stations = {known ? known : first_pool(s, &seeds)}};
+    network w = {.search = s, .stations = {known ? known : first_pool(s, 0, &seeds)}};
     if (!count_of(w.stations[0]))
         return NULL;
     w.relay = relay_open(s, w.stations[0], likely_paths(s, w.stations[0], seeds));
@@ -285,6 +296,9 @@ pool *monodromy_roots(start_search *s, pool *known) {
     saturate(&w);
     w.scattered = search_is_narrow(s);
     int quiet = tour(&w);
+    s->report.strays = !known && !s->expected && finds_strays(&w);
+    if (s->report.strays)
+        quiet = tour(&w);
     s->report.loops = (STATIONS - 1) * (STATIONS - 2) / 2 + STATIONS * w.visits;
     s->report.lost_percent = w.paths ? (int32_t)(100 * w.lost / w.paths) : 0;
     s->report.quiet_loops = STATIONS * quiet;

@@ -67,6 +67,10 @@ void notes_tell(arena *a, engine *e, const model *m, const family *f, const star
                     (unsigned long long)found, plural(found), found < expected ? "fewer" : "more",
                     (unsigned long long)expected,
                     found < expected ? ", so instances may lack roots" : "; all are kept");
+    else if (r->strays)
+        engine_note(e, true,
+                    "the roots fall in sets that monodromy's loops did not join, so some may well "
+                    "be missing; exclude the unwanted ones, or take a direct homotopy");
     else if (!expected && r->lost_percent >= WORRYING_PERCENT)
         engine_note(
             e, true,

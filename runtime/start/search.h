@@ -23,6 +23,7 @@ typedef struct start_report {
     int32_t roots, excluded;    /* `roots` counts the excluded that were kept */
     int32_t orbits;
     int32_t lost_percent; /* of monodromy's paths between stations */
+    int32_t strays;       /* a second draw of first roots brought new ones */
 } start_report;
 
 typedef struct start_search {

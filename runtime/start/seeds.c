@@ -249,7 +249,8 @@ static void attempt(arena *a, void *context, size_t index) {
     memcpy(s->roots + index * n, d.z, (size_t)n * sizeof *d.z);
 }
 
-start_set seeds_find(arena *a, engine *e, const examiner *in, const double complex *parameters) {
+start_set seeds_find(arena *a, engine *e, const examiner *in, const double complex *parameters,
+                     int draw) {
     arena *scratch = arena_child(a);
     size_t n = (size_t)in->family->unknowns;
     search s = {.examiner = in,
@@ -263,7 +264,7 @@ start_set seeds_find(arena *a, engine *e, const examiner *in, const double compl
          seeds.count < ENOUGH_SEEDS && round < (seeds.count ? ROUNDS_WITH_SEEDS : MOST_ROUNDS);
          round++) {
         engine_progress(a, e, "first roots", (uint64_t)seeds.count, 0);
-        s.first = round * ATTEMPTS_PER_ROUND;
+        s.first = (draw * MOST_ROUNDS + round) * ATTEMPTS_PER_ROUND;
         parallel_for(a, engine_options(e)->threads, ATTEMPTS_PER_ROUND, attempt, &s);
         for (size_t k = 0; k < ATTEMPTS_PER_ROUND; k++)
             if (s.found[k])

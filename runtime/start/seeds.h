@@ -6,7 +6,8 @@
 #include "runtime/start/examine.h"
 
 /* Some regular roots at `parameters` that are not excluded. They may repeat, and may lie on
- * different components. There are none if a long search finds none. */
-start_set seeds_find(arena *a, engine *e, const examiner *in, const double complex *parameters);
+ * different components. There are none if a long search finds none. Each draw has its own. */
+start_set seeds_find(arena *a, engine *e, const examiner *in, const double complex *parameters,
+                     int draw);
 
 #endif

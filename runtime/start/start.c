@@ -14,7 +14,7 @@
 /* Limits on the work of direct_roots. A declared count tells monodromy whether it has missed a
  * component, so then only a quick direct homotopy is preferred to it. */
 static const double QUICK = 1e4, AFFORDABLE = 2.5e5, IF_NARROW = 4e6;
-static const double IF_SHORT = 2e6, IF_NO_FIRST_ROOT = 1e8;
+static const double IF_SHORT = 2e6, IF_STRAYS = 2e7, IF_NO_FIRST_ROOT = 1e8;
 
 enum { ON_HOST = -1 };
 
@@ -64,8 +64,9 @@ static pool *by_monodromy(start_search *s) {
     s->report.method = LOCKSTEP_METHOD_MONODROMY;
     pool *p = monodromy_roots(s, NULL);
     bool short_of_roots = !p || (uint64_t)p->table->count < s->expected;
-    if (short_of_roots && engine_options(s->engine)->method == LOCKSTEP_METHOD_AUTO) {
-        pool *direct = direct_roots(s, p ? IF_SHORT : IF_NO_FIRST_ROOT);
+    bool strays = s->report.strays;
+    if ((short_of_roots || strays) && engine_options(s->engine)->method == LOCKSTEP_METHOD_AUTO) {
+        pool *direct = direct_roots(s, strays ? IF_STRAYS : p ? IF_SHORT : IF_NO_FIRST_ROOT);
         p = direct ? direct : p;
     }
     if (!p)

@@ -278,3 +278,12 @@ def test_too_many_paths_are_refused(lockstep, system, options, message):
     result = lockstep("solve", lockstep.write("ring.poly", system), *options, status=2)
     assert message in result.stderr and len(result.stderr.splitlines()) == 1
     assert not result.stdout
+
+
+def test_many_components_are_noticed(lockstep):
+    system = """variables x[0..10]; parameters a[0..10];
+    for i in 0..10 { equation (x[i] - a[i]) * (x[i] + (i + 2)*x[mod(i + 1, 11)] - 1); }"""
+    alone = lockstep("start", "-", "--method", "monodromy", input=system)
+    assert "warning: the roots fall in sets" in alone.stderr
+    result = lockstep("start", "-", input=system)
+    assert len(block(result)[1]) == 2**11 and "warning" not in result.stderr
