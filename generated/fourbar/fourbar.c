@@ -91,6 +91,7 @@
 #define BLOCKS 2
 #define IMAGES 1
 #define EXCLUSIONS 2
+#define SCREENED 1
 #define CHECKS 8
 #include "fourbar.c"
 
@@ -3221,6 +3222,9 @@ DEVICE bool candidate_excluded(const machine *m, const number *x, double error, 
     (void)m;
     number gaps[2 * ROOM(EXCLUSIONS)];
     RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+    /* A path from a root that was not excluded seldom ends on an exclusion, and is then accurate.
+     * An ill-conditioned end that is merely near one is a root. */
+    error = SHAPE(SCREENED) ? smaller(error, 1e-14) : error;
     bool excluded = false;
     EACH (k, SHAPE(EXCLUSIONS))
         excluded |= !(gaps[2 * k].re > (1e-13 + 16 * error) * gaps[2 * k + 1].re);
@@ -3400,6 +3404,7 @@ KERNEL(assemble)
 #undef BLOCKS
 #undef IMAGES
 #undef EXCLUSIONS
+#undef SCREENED
 #undef CHECKS
 #undef KERNELS_LANE_H
 #undef KERNELS_BASE_H

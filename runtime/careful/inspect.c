@@ -159,8 +159,10 @@ static double evaluate_tests(inspector *in, const path_end *end) {
     newton_copy_point(in->arena, w, current(in));
     w->does->keep(w, NULL);
     w->does->evaluate(w, in->at, 2 * w->system->rows);
+    /* A simple root that rounded data moves far is still a root, though it be near an exclusion. */
+    double most = end->ending == END_REGULAR && !s->careful->family->squared ? 1e-12 : INFINITY;
     for (int j = 0; j < in->unknowns; j++) {
-        double error = end->error[j] + blur * in->sensitivity[j];
+        double error = end->error[j] + fmin(blur * in->sensitivity[j], most * in->weights[j]);
         in->shifts[j] = 64 * error * in->phases[j];
     }
     w->does->move(w, NULL, in->shifts);

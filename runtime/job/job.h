@@ -62,6 +62,7 @@ typedef struct job {
 
     bool needs_gpu; /* however small it is */
     uint64_t whole; /* if it is one part of a larger job: the instances that the device must suit */
+    bool takes_root_sets; /* of short instances, where others read only the ends on the device */
 } job;
 
 enum { JOB_MAX_KERNELS = 8 };

@@ -3,6 +3,7 @@
 #ifndef RUNTIME_JOB_PIPELINE_H
 #define RUNTIME_JOB_PIPELINE_H
 
+#include "runtime/job/ends.h"
 #include "runtime/job/job.h"
 #include "runtime/track/tracker.h"
 
@@ -88,13 +89,6 @@ start_set route_moved(arena *a, workspace *w, const route *from, double complex 
  * in the chunk's short instances, and its counts of failed and diverged paths and complete
  * instances. */
 void rescue_chunk(worker *w, const rounds_result *results);
-
-/* The ends of one instance's paths in one part, on the host. */
-typedef struct part_ends {
-    double complex *ends, *keys;
-    float *errors;
-    uint8_t *fates; /* END_... */
-} part_ends;
 
 /* The whole family's roots, one for each candidate, with their fates (FATE_...) if those are
  * wanted. */

@@ -10,6 +10,9 @@
 
 enum { DETOUR_SHARE = 8, MOST_MOVES = 3, THOROUGH_ROOTS = 2000 };
 
+/* The last round's roots are ill-conditioned, so the rounding of their parameters moves them. */
+static const float ABSORBED_ERROR = 1e-9F;
+
 typedef struct detour {
     bool tried;
     workspace space; /* its capacity is 0 if there is no other route */
@@ -22,76 +25,6 @@ typedef struct patient {
     part_ends *first, *merged; /* [parts] */
     uint32_t diverged;         /* in the first rounds */
 } patient;
-
-static part_ends new_ends(arena *a, const workspace *w) {
-    return (part_ends){NEW(a, double complex, w->paths *(size_t)w->tracker->unknowns),
-                       NEW(a, double complex, w->paths), NEW(a, float, w->paths),
-                       NEW(a, uint8_t, w->paths)};
-}
-
-static part_ends fetch(arena *a, const workspace *w, size_t index) {
-    size_t first = index * w->paths, n = (size_t)w->tracker->unknowns;
-    part_ends e = new_ends(a, w);
-    stream_download(w->stream, e.ends, w->ends + first * n, w->paths * n * sizeof(pair));
-    stream_download(w->stream, e.keys, w->keys + first, w->paths * sizeof(pair));
-    stream_download(w->stream, e.errors, w->errors + first, w->paths * sizeof(float));
-    stream_download(w->stream, e.fates, w->fates + first, w->paths);
-    return e;
-}
-
-static void put_back(const workspace *w, size_t index, const part_ends *e) {
-    size_t first = index * w->paths, n = (size_t)w->tracker->unknowns;
-    stream_upload(w->stream, w->ends + first * n, e->ends, w->paths * n * sizeof(pair));
-    stream_upload(w->stream, w->errors + first, e->errors, w->paths * sizeof(float));
-    stream_upload(w->stream, w->fates + first, e->fates, w->paths);
-}
-
-static uint32_t tally(const part_ends *e, uint32_t paths, uint8_t fate) {
-    uint32_t count = 0;
-    for (uint32_t k = 0; k < paths; k++)
-        count += e->fates[k] == fate;
-    return count;
-}
-
-static bool known(const part_ends *e, uint32_t paths, double complex key, double error) {
-    for (uint32_t k = 0; k < paths; k++) {
-        double complex gap = e->keys[k] - key;
-        if (fabs(creal(gap)) + fabs(cimag(gap)) < KEY_GAP + KEY_ERRORS * (error + e->errors[k]) &&
-            e->fates[k] % 2)
-            return true;
-    }
-    return false;
-}
-
-/* A new root takes the place of a path that failed, or else of one that was thought to diverge. */
-static void add_root(part_ends *e, const workspace *w, const double complex *x, double complex key,
-                     float error) {
-    if (known(e, w->paths, key, error))
-        return;
-    uint8_t *fate = memchr(e->fates, END_FAILED, w->paths);
-    fate = fate ? fate : memchr(e->fates, END_DIVERGED, w->paths);
-    if (!fate)
-        return;
-    size_t k = (size_t)(fate - e->fates), n = (size_t)w->tracker->unknowns;
-    memcpy(e->ends + k * n, x, n * sizeof *x);
-    e->keys[k] = key;
-    e->errors[k] = error;
-    *fate = END_REGULAR;
-}
-
-static void merge(part_ends *e, const part_ends *other, const workspace *w) {
-    size_t n = (size_t)w->tracker->unknowns;
-    for (uint32_t k = 0; k < w->paths; k++)
-        if (other->fates[k] == END_REGULAR)
-            add_root(e, w, other->ends + k * n, other->keys[k], other->errors[k]);
-    /* If the other route accounts for all its paths and lacks no root, the rest here diverge too.
-     */
-    uint32_t roots = tally(e, w->paths, END_REGULAR) + tally(e, w->paths, END_SHARED);
-    if (roots == tally(other, w->paths, END_REGULAR) &&
-        roots + tally(other, w->paths, END_DIVERGED) == w->paths)
-        for (uint32_t k = 0; k < w->paths; k++)
-            e->fates[k] = e->fates[k] % 2 ? END_REGULAR : END_DIVERGED;
-}
 
 static const detour *detour_of(worker *w, int part) {
     const course *c = w->course;
@@ -145,8 +78,8 @@ static void take_other_route(worker *w, int part, patient **patients, uint32_t c
         worker_count_work(w, part, &result);
         c->counts.retries += (uint64_t)batch * space.paths;
         for (uint32_t k = 0; k < batch; k++) {
-            part_ends other = fetch(scratch, &space, k);
-            merge(&patients[first + k]->merged[part], &other, &space);
+            part_ends other = ends_fetch(scratch, &space, k);
+            ends_merge(&patients[first + k]->merged[part], &other, &space);
         }
         arena_free(scratch);
     }
@@ -169,7 +102,7 @@ static void absorb(arena *a, const worker *w, patient *p, const root_set *roots)
                 x[i] = roots->values[k * l->family->unknowns + l->blocks[b].unknowns[i]];
             evaluate_double(key, &value, x, p->parameters, c->routes[part].scales, work);
             if (isfinite(cabs(value)))
-                add_root(&p->merged[part], &w->spaces[part], x, value, 1e-12F);
+                ends_add_root(&p->merged[part], &w->spaces[part], x, value, ABSORBED_ERROR);
         }
     }
 }
@@ -270,7 +203,7 @@ static uint32_t *list_short(worker *w, const rounds_result *results, uint32_t *c
 static uint32_t total(const worker *w, const part_ends *parts, uint8_t fate) {
     uint32_t count = 0;
     for (int part = 0; part < w->course->pipeline->layout->part_count; part++)
-        count += tally(&parts[part], w->spaces[part].paths, fate);
+        count += ends_tally(&parts[part], w->spaces[part].paths, fate);
     return count;
 }
 
@@ -283,7 +216,7 @@ static patient admit(arena *a, const worker *w, short_instance *record) {
                     row * sizeof(pair));
     for (int part = 0; part < l->part_count; part++) {
         const workspace *space = &w->spaces[part];
-        part_ends e = p.first[part] = fetch(a, space, record->index);
+        part_ends e = p.first[part] = ends_fetch(a, space, record->index);
         p.merged[part] =
             (part_ends){COPY(a, e.ends, space->paths * (size_t)space->tracker->unknowns),
                         COPY(a, e.keys, space->paths), COPY(a, e.errors, space->paths),
@@ -293,8 +226,26 @@ static patient admit(arena *a, const worker *w, short_instance *record) {
     return p;
 }
 
+/* The paths whose roots the last round has, but the device's copy lacks: two of its roots may be
+ * too close for their keys to tell apart. */
+static uint32_t unplaced(arena *a, const worker *w, const patient *p) {
+    const layout *l = w->course->pipeline->layout;
+    for (int part = 0; part < l->part_count; part++)
+        for (uint8_t *fate = p->merged[part].fates;
+             fate < p->merged[part].fates + w->spaces[part].paths; fate++)
+            *fate = *fate == END_SHARED ? END_REGULAR : *fate;
+    uint8_t *fates = NEW(a, uint8_t, l->candidate_count);
+    candidates_expand(a, w->course->pipeline, fates, p->merged, p->parameters);
+    int64_t missing = 0;
+    for (int k = 0; k < p->record->roots->count; k++)
+        missing += p->record->roots->roots[k].kind == LOCKSTEP_REGULAR;
+    for (int k = 0; k < l->candidate_count; k++)
+        missing -= fates[k] == FATE_REGULAR;
+    return missing > 0 ? (uint32_t)((missing * l->paths - 1) / l->candidate_count + 1) : 0;
+}
+
 /* The last round counts paths of the whole family, of which one tracked path may stand for many. */
-static void discharge(worker *w, const patient *p) {
+static void discharge(arena *a, worker *w, const patient *p) {
     short_instance *record = p->record;
     lockstep_counts *counts = &w->chunk.counts;
     uint32_t open = total(w, p->merged, END_FAILED);
@@ -306,6 +257,8 @@ static void discharge(worker *w, const patient *p) {
         bool same = tracked == (uint64_t)w->course->start.count;
         uint32_t failing = same || failed < open ? (uint32_t)failed : open;
         record->failed = failed && !failing ? 1 : failing;
+        if (!w->course->job->takes_root_sets)
+            record->failed += unplaced(a, w, p);
         if (same || !diverged)
             record->diverged = (uint32_t)diverged;
         else if (open > record->failed)
@@ -338,9 +291,9 @@ static void rescue_some(worker *w, short_instance *records, uint32_t count) {
             chosen[open++] = &patients[k];
     last_round(w, chosen, open);
     for (uint32_t k = 0; k < count; k++) {
-        discharge(w, &patients[k]);
+        discharge(a, w, &patients[k]);
         for (int part = 0; part < parts && (c->other_route || c->careful); part++)
-            put_back(&w->spaces[part], records[k].index, &patients[k].merged[part]);
+            ends_put_back(&w->spaces[part], records[k].index, &patients[k].merged[part]);
     }
     arena_free(a);
 }
@@ -353,8 +306,8 @@ static void count_only(worker *w, short_instance *records, uint32_t count) {
         stream_download(space->stream, fates, space->fates, (size_t)w->chunk.count * space->paths);
         for (uint32_t k = 0; k < count; k++) {
             part_ends e = {.fates = fates + (size_t)records[k].index * space->paths};
-            records[k].failed += tally(&e, space->paths, END_FAILED);
-            records[k].diverged += tally(&e, space->paths, END_DIVERGED);
+            records[k].failed += ends_tally(&e, space->paths, END_FAILED);
+            records[k].diverged += ends_tally(&e, space->paths, END_DIVERGED);
         }
     }
     for (uint32_t k = 0; k < count; k++) {

@@ -215,6 +215,7 @@ void solve_tracked(request *r) {
              load,
              finish,
              deliver,
-             .needs_gpu = on_gpu};
+             .needs_gpu = on_gpu,
+             true};
     job_run(r->solver, &j, r->summary);
 }
