@@ -203,19 +203,19 @@ void solve_tracked(request *r) {
     size_t output = sizeof(lockstep_outcome) + (r->batch.counts_only ? 0 : p.slots * slot);
     size_t digits = r->batch.digits ? p.slots * 2 * p.unknowns * ((size_t)r->batch.digits + 40) : 0;
     bool on_gpu = r->arrays && r->arrays->on_gpu;
-    job j = {"solving",
-             r->batch.count,
-             r->batch.share,
-             on_gpu ? 0 : output,
-             r->arrays ? 0 : output + digits + p.parameters * sizeof(pair),
-             r->exact,
-             &p,
-             plan_kernels,
-             open_desk,
-             load,
-             finish,
-             deliver,
+    job j = {.stage = "solving",
+             .count = r->batch.count,
+             .share = r->batch.share,
+             .instance_bytes = on_gpu ? 0 : output,
+             .host_bytes = r->arrays ? 0 : output + digits + p.parameters * sizeof(pair),
+             .exact = r->exact,
+             .context = &p,
+             .plan = plan_kernels,
+             .open = open_desk,
+             .load = load,
+             .finish = finish,
+             .deliver = deliver,
              .needs_gpu = on_gpu,
-             true};
+             .takes_root_sets = true};
     job_run(r->solver, &j, r->summary);
 }
