@@ -211,13 +211,13 @@ def test_progress_is_drawn_only_on_a_terminal(lockstep, square):
     assert b"\r\x1b[K" in shown
 
 
-def test_idle_threads_hardly_spin_unless_asked(lockstep, monkeypatch):
+def test_idle_threads_hardly_spin_unless_asked(lockstep):
     def spins(**settings):
         shown = lockstep("--version", env={"OMP_DISPLAY_ENV": "verbose", **settings}).stderr
         return [int(count) for count in re.findall(r"GOMP_SPINCOUNT = '(\d+)'", shown)]
 
-    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
-    monkeypatch.delenv("GOMP_SPINCOUNT", raising=False)
+    lockstep.environment.pop("OMP_WAIT_POLICY", None)
+    lockstep.environment.pop("GOMP_SPINCOUNT", None)
     if not spins():
         pytest.skip("not GCC's OpenMP")
     assert spins() == [1000]
