@@ -78,6 +78,13 @@ static inline double modulus(double complex z) {
     return fabs(creal(z)) + fabs(cimag(z));
 }
 
+/* The sizes of terms are products of these, so |re| + |im| would put a term of degree d too high by
+ * up to 2^(d/2), and call for that much more precision. */
+static inline double term_size(double complex z) {
+    double square = creal(z) * creal(z) + cimag(z) * cimag(z);
+    return square > 1e-300 && square < 1e300 ? sqrt(square) : cabs(z);
+}
+
 /* The largest of modulus(vector[j]) / weights[j]; infinite if one is no number. */
 double weighted_norm(const double complex *vector, const double *weights, int count);
 double weighted_distance(const double complex *x, const double complex *y, const double *weights,

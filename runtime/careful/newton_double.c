@@ -43,7 +43,7 @@ static inline void number_invert(number_context *c, number *result, const number
 static inline void number_apply(number_context *c, number *result, operation op, const number *x,
                                 const number *y) {
     (void)c;
-    *(pair *)result = pair_of(op == OP_SIZE ? modulus(*x) : evaluate_function(op, *x, *y));
+    *(pair *)result = pair_of(op == OP_SIZE ? term_size(*x) : evaluate_function(op, *x, *y));
 }
 
 static inline void number_scale_row(number_context *c, number *row, const number *factor,

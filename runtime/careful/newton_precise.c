@@ -13,7 +13,8 @@ typedef struct number_context {
 #define LEAST_MAGNITUDE 0
 #define number_from_constant(c, result, k) \
     mpc_set_q_q(result, (k)->exact->re, (k)->exact->im, MPC_RNDNN)
-#define number_apply(c, result, op, x, y) evaluate_precise_function(op, result, x, y)
+#define number_apply(c, result, op, x, y) \
+    evaluate_precise_function((op) == OP_SIZE ? OP_ABS : (op), result, x, y)
 #define number_copy(result, z) mpc_set(result, z, MPC_RNDNN)
 #define number_subtract(result, z) mpc_sub(result, result, z, MPC_RNDNN)
 #define number_from_double(result, z) mpc_set_dc(result, z, MPC_RNDNN)

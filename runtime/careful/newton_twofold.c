@@ -101,7 +101,7 @@ static void number_invert(number_context *c, number *result, const number *z) {
 static void number_apply(number_context *c, number *result, operation op, const number *x,
                          const number *y) {
     if (op == OP_SIZE) {
-        number_from_double(result, number_magnitude(x));
+        number_from_double(result, term_size(number_round(x)));
     } else if (op == OP_INV) {
         number_invert(c, result, x);
     } else {

@@ -4,6 +4,7 @@ import sys
 from decimal import Decimal, localcontext
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
@@ -104,3 +105,12 @@ def test_digits_read_a_table_as_decimals(lockstep):
     source = "variables x; parameters k; equation 3*x - k;"
     (row,) = solve(lockstep, source, "--params", table, "--digits", 40).rows
     assert Decimal(row["x_re"]) == Decimal("0.0" + "3" * 40)
+
+
+def test_a_dense_polynomial_of_high_degree(lockstep):
+    coefficients = np.random.default_rng(1).integers(1, 100, 401)
+    terms = " + ".join(f"{c}*x^{k}" for k, c in enumerate(coefficients[::-1]))
+    rows = lockstep("solve", "-", "--strict", input=f"variables x; equation {terms};").rows
+    found = np.array([complex(float(row["x_re"]), float(row["x_im"])) for row in rows])
+    assert len(found) == 400
+    assert abs(found[:, None] - np.roots(coefficients)).min(axis=0).max() < 1e-9
