@@ -64,7 +64,7 @@ void derive_jacobian(graph *g, node *results, const node *values, int count, ban
     arena_free(scratch);
 }
 
-void derive_sizes(graph *g, node *results, const node *values, int count, const node *floors) {
+void derive_sizes(graph *g, node *results, const node *values, int count) {
     arena *scratch = arena_child(g->arena);
     int reached;
     const node *list = graph_reach(scratch, g, values, count, &reached);
@@ -78,8 +78,6 @@ void derive_sizes(graph *g, node *results, const node *values, int count, const 
             size[n] = size[v.a];
         else
             size[n] = graph_apply(g, OP_SIZE, n, NODE_NONE);
-        if (floors && v.op == OP_INPUT && v.bank == BANK_UNKNOWN)
-            size[n] = graph_add(g, size[n], floors[v.index]);
     }
     for (int i = 0; i < count; i++)
         results[i] = size[values[i]];

@@ -13,9 +13,8 @@ void derive_along(graph *g, node *results, const node *values, int count,
 void derive_jacobian(graph *g, node *results, const node *values, int count, bank by, int inputs);
 
 /* Each value with every term replaced by its magnitude, so that nothing cancels. Rounding errors
- * are a small multiple of this times the unit roundoff. Where `floors` is given, floors[i] is added
- * to the magnitude of unknown i. */
-void derive_sizes(graph *g, node *results, const node *values, int count, const node *floors);
+ * are a small multiple of this times the unit roundoff. */
+void derive_sizes(graph *g, node *results, const node *values, int count);
 
 /* Running error bounds, in units of roundoff. The size of all the terms would be far too large for
  * factored or deeply nested values. Real input i is added to the size of unknown i. */

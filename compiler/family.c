@@ -78,7 +78,7 @@ static long *balancing_shifts(arena *a, graph *g, const degrees *d, const family
     for (int v = 0; v < f->unknowns; v++)
         mpc_set_d(point + v, d->expanded ? units[v] : 1, MPC_RNDNN);
     node *sizes = NEW(a, node, d->count);
-    derive_sizes(g, sizes, d->values, d->count, NULL);
+    derive_sizes(g, sizes, d->values, d->count);
     mpc_ptr results = precise_vector(a, (size_t)d->count, 64);
     evaluate_precise(precise_create(a, program_build(a, g, sizes, d->count), 64), results, point,
                      parameters, NULL);

@@ -62,7 +62,7 @@ static node chopped(graph *g, node value) {
     if (op != OP_ADD && op != OP_SUB)
         return value;
     node size;
-    derive_sizes(g, &size, &value, 1, NULL);
+    derive_sizes(g, &size, &value, 1);
     return graph_apply(g, OP_CHOP, value, size);
 }
 

@@ -21,7 +21,7 @@ static double *coefficient_logs(arena *a, const graph *from, const polynomial *p
     graph *g = graph_create(a);
     node *outputs = NEW(a, node, 2 * count);
     graph_import(g, outputs, from, values, count, NULL);
-    derive_sizes(g, outputs + count, outputs, count, NULL);
+    derive_sizes(g, outputs + count, outputs, count);
     mpc_ptr results = precise_vector(a, 2 * (size_t)count, DBL_MANT_DIG);
     evaluate_precise(precise_create(a, program_build(a, g, outputs, 2 * count), UNITS_BITS),
                      results, NULL, parameters, NULL);

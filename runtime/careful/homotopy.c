@@ -108,7 +108,7 @@ void homotopy_build(arena *a, homotopy *h, graph *g, const node *values, const n
     int rows = h->rows, count = 3 * rows;
     node *outputs = NEW(scratch, node, rows * (3 + h->coordinates));
     node *jacobian = NEW(scratch, node, rows * h->coordinates);
-    derive_sizes(g, outputs + rows, values, rows, NULL);
+    derive_sizes(g, outputs + rows, values, rows);
     derive_jacobian(g, jacobian, values, rows, BANK_UNKNOWN, h->coordinates);
     for (int i = 0; i < rows; i++) {
         outputs[i] = values[i];
@@ -126,7 +126,7 @@ void homotopy_build(arena *a, homotopy *h, graph *g, const node *values, const n
 void homotopy_build_values(arena *a, homotopy *h, graph *g, const node *values) {
     node *outputs = NEW(a, node, 2 * h->rows);
     memcpy(outputs, values, (size_t)h->rows * sizeof *values);
-    derive_sizes(g, outputs + h->rows, values, h->rows, NULL);
+    derive_sizes(g, outputs + h->rows, values, h->rows);
     finish(a, h, g, outputs, 2 * h->rows);
 }
 

@@ -37,7 +37,7 @@ kernel_spec assemble_spec(arena *a, const layout *l) {
     node *values = NEW(a, node, f->check_count), *sizes = NEW(a, node, f->check_count);
     node *outputs = NEW(a, node, 2 * f->check_count);
     graph_import(g, values, f->graph, f->checks, f->check_count, NULL);
-    derive_sizes(g, sizes, values, f->check_count, NULL);
+    derive_sizes(g, sizes, values, f->check_count);
     for (int i = 0; i < 2 * f->check_count; i++)
         outputs[i] = i % 2 ? sizes[i / 2] : values[i / 2];
     kernel_spec spec = {.name = "assemble", .interpreted = assemble_entry};

@@ -11,7 +11,7 @@ static void build_conditions(arena *a, synthesis_plan *plan, const model *m) {
     graph *g = graph_create(a);
     node *gaps = NEW(a, node, m->condition_count), *sizes = NEW(a, node, m->condition_count);
     graph_import(g, gaps, m->graph, m->conditions, m->condition_count, NULL);
-    derive_sizes(g, sizes, gaps, m->condition_count, NULL);
+    derive_sizes(g, sizes, gaps, m->condition_count);
     plan->conditions = program_build(a, g, gaps, m->condition_count);
     plan->condition_sizes = program_build(a, g, sizes, m->condition_count);
 }

@@ -121,7 +121,7 @@ def test_paths_that_always_diverge_are_counted_and_cost_no_root(lockstep, device
 
 
 def test_a_root_that_is_merely_near_an_exclusion_is_kept(lockstep, device):
-    """The first two instances' roots are ill-conditioned: their error bounds reach the exclusion."""
+    """The first two instances' roots are so ill-conditioned that their errors reach it."""
     system = "variables x; parameters c, k; equation x^2 - 2*x + c; exclude x = k;"
     special = [[1 - 2**-34, 1 + 2**-17 + 1e-9], [1 - 2**-40, 1 + 2**-20 + 1e-9], [-3, 3]]
     parameters = np.concatenate([special, np.random.default_rng(8).normal(size=(6000, 2))])
