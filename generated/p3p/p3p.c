@@ -1966,7 +1966,7 @@ DEVICE void generated_exclusions(number *out, const number *x, const number *p, 
 #endif
 
 #if defined IN_assemble
-/* 12 complex products, 87 real operations, 14 values alive at most. */
+/* 12 complex products, 90 real operations, 14 values alive at most. */
 DEVICE void generated_checks(number *out, const number *x, const number *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = x[1].re, i0 = x[1].im;
@@ -1984,52 +1984,55 @@ DEVICE void generated_checks(number *out, const number *x, const number *p, cons
     const lane r12 = r9 - r11 * r11 + i11 * i11, i12 = i9 - r11 * i11 - i11 * r11;
     const lane r13 = absolute(r11) + absolute(i11);
     out[0] = complex_of(r12, i12);
-    const lane r15 = absolute(r0) + absolute(i0);
-    const lane r16 = r1 * r15;
-    const lane r17 = absolute(r3) + absolute(i3);
-    const lane r18 = r17 * r16;
-    const lane r19 = r3 * r1, i19 = i3 * r1;
-    const lane r20 = r15 * r15;
-    const lane r21 = r17 * r17;
-    const lane r22 = r1 * r17;
-    const lane r23 = r20 + r21;
-    const lane r24 = r23 + r10 * r18;
-    const lane r25 = r24 + r13 * r13;
-    out[1] = complex_of(r25, spread(0));
-    const lane r27 = x[0].re, i27 = x[0].im;
-    const lane r28 = r27 * r19 - i27 * i19, i28 = r27 * i19 + i27 * r19;
-    const lane r29 = r27 * r27 - i27 * i27, i29 = r27 * i27 + i27 * r27;
-    const lane r30 = r6 + r29, i30 = i6 + i29;
-    const lane r31 = r5 + r29, i31 = i5 + i29;
-    const lane r32 = p[4].re, i32 = p[4].im;
-    const lane r33 = r30 - r32 * r28 + i32 * i28, i33 = i30 - r32 * i28 - i32 * r28;
-    const lane r34 = absolute(r32) + absolute(i32);
-    const lane r35 = p[1].re, i35 = p[1].im;
-    const lane r36 = r33 - r35 * r35 + i35 * i35, i36 = i33 - r35 * i35 - i35 * r35;
-    const lane r37 = absolute(r35) + absolute(i35);
-    out[2] = complex_of(r36, i36);
-    const lane r39 = absolute(r27) + absolute(i27);
-    const lane r40 = r39 * r22;
-    const lane r41 = r27 * r1, i41 = i27 * r1;
-    const lane r42 = r0 * r41 - i0 * i41, i42 = r0 * i41 + i0 * r41;
-    const lane r43 = r39 * r39;
-    const lane r44 = r21 + r43;
-    const lane r45 = r20 + r43;
-    const lane r46 = r44 + r34 * r40;
-    const lane r47 = r46 + r37 * r37;
-    out[3] = complex_of(r47, spread(0));
-    const lane r49 = r1 * r39;
-    const lane r50 = r15 * r49;
-    const lane r51 = p[5].re, i51 = p[5].im;
-    const lane r52 = r31 - r51 * r42 + i51 * i42, i52 = i31 - r51 * i42 - i51 * r42;
-    const lane r53 = absolute(r51) + absolute(i51);
-    const lane r54 = r45 + r53 * r50;
-    const lane r55 = p[2].re, i55 = p[2].im;
-    const lane r56 = r52 - r55 * r55 + i55 * i55, i56 = i52 - r55 * i55 - i55 * r55;
-    const lane r57 = absolute(r55) + absolute(i55);
-    const lane r58 = r54 + r57 * r57;
-    out[5] = complex_of(r58, spread(0));
-    out[4] = complex_of(r56, i56);
+    const lane r15 = square_root(r0 * r0 + i0 * i0);
+    const lane r16 = absolute(r15);
+    const lane r17 = r1 * r16;
+    const lane r18 = square_root(r3 * r3 + i3 * i3);
+    const lane r19 = absolute(r18);
+    const lane r20 = r19 * r17;
+    const lane r21 = r3 * r1, i21 = i3 * r1;
+    const lane r22 = r16 * r16;
+    const lane r23 = r19 * r19;
+    const lane r24 = r1 * r19;
+    const lane r25 = r22 + r23;
+    const lane r26 = r25 + r10 * r20;
+    const lane r27 = r26 + r13 * r13;
+    out[1] = complex_of(r27, spread(0));
+    const lane r29 = x[0].re, i29 = x[0].im;
+    const lane r30 = r29 * r21 - i29 * i21, i30 = r29 * i21 + i29 * r21;
+    const lane r31 = r29 * r29 - i29 * i29, i31 = r29 * i29 + i29 * r29;
+    const lane r32 = r6 + r31, i32 = i6 + i31;
+    const lane r33 = r5 + r31, i33 = i5 + i31;
+    const lane r34 = p[4].re, i34 = p[4].im;
+    const lane r35 = r32 - r34 * r30 + i34 * i30, i35 = i32 - r34 * i30 - i34 * r30;
+    const lane r36 = absolute(r34) + absolute(i34);
+    const lane r37 = p[1].re, i37 = p[1].im;
+    const lane r38 = r35 - r37 * r37 + i37 * i37, i38 = i35 - r37 * i37 - i37 * r37;
+    const lane r39 = absolute(r37) + absolute(i37);
+    out[2] = complex_of(r38, i38);
+    const lane r41 = square_root(r29 * r29 + i29 * i29);
+    const lane r42 = absolute(r41);
+    const lane r43 = r42 * r24;
+    const lane r44 = r29 * r1, i44 = i29 * r1;
+    const lane r45 = r0 * r44 - i0 * i44, i45 = r0 * i44 + i0 * r44;
+    const lane r46 = r42 * r42;
+    const lane r47 = r23 + r46;
+    const lane r48 = r22 + r46;
+    const lane r49 = r47 + r36 * r43;
+    const lane r50 = r49 + r39 * r39;
+    out[3] = complex_of(r50, spread(0));
+    const lane r52 = r1 * r42;
+    const lane r53 = r16 * r52;
+    const lane r54 = p[5].re, i54 = p[5].im;
+    const lane r55 = r33 - r54 * r45 + i54 * i45, i55 = i33 - r54 * i45 - i54 * r45;
+    const lane r56 = absolute(r54) + absolute(i54);
+    const lane r57 = r48 + r56 * r53;
+    const lane r58 = p[2].re, i58 = p[2].im;
+    const lane r59 = r55 - r58 * r58 + i58 * i58, i59 = i55 - r58 * i58 - i58 * r58;
+    const lane r60 = absolute(r58) + absolute(i58);
+    const lane r61 = r57 + r60 * r60;
+    out[5] = complex_of(r61, spread(0));
+    out[4] = complex_of(r59, i59);
 }
 #endif
 

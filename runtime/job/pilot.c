@@ -156,6 +156,14 @@ static void choose_precision(trial *t, attempt *best) {
         *best = other;
 }
 
+/* Such parameters can make roots so large that the device takes them for diverging paths. */
+static bool extreme(const sample *s) {
+    int count = 0;
+    for (int k = 0; k < s->count * s->parameters; k++)
+        count += s->values[k] != 0 && fabs(log10(cabs(s->values[k]))) > 12;
+    return 8 * count >= s->count;
+}
+
 static trial open_trial(const course *c, stream *s, const sample *instances, int part) {
     bool gpu = device_kind_of(c->outfit->device) == DEVICE_GPU;
     int paths = c->routes[part].start.count, count = (gpu ? GPU_TRIAL : CPU_TRIAL) / paths;
@@ -181,7 +189,7 @@ void pilot_run(arena *a, course *c, worker *w) {
             choose_start(a, c, &t, &instances, &best);
         choose_precision(&t, &best);
         c->routes[part] = best.route;
-        bool diverging = 4 * best.result.diverged >= t.space.capacity;
+        bool diverging = 4 * best.result.diverged >= t.space.capacity && !extreme(&instances);
         c->diverging |= diverging;
         failed += best.result.doubtful.count + (diverging ? 0 : (double)best.result.diverged);
         paths += t.paths;

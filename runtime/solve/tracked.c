@@ -38,6 +38,11 @@ kernel_spec assemble_spec(arena *a, const layout *l) {
     node *outputs = NEW(a, node, 2 * f->check_count);
     graph_import(g, values, f->graph, f->checks, f->check_count, NULL);
     derive_sizes(g, sizes, values, f->check_count);
+    /* High powers would magnify the difference between |re| + |im| and the modulus. */
+    node *moduli = NEW(a, node, f->unknowns);
+    for (int i = 0; i < f->unknowns; i++)
+        moduli[i] = graph_apply(g, OP_ABS, graph_input(g, BANK_UNKNOWN, i), NODE_NONE);
+    graph_import(g, sizes, g, sizes, f->check_count, (const node *const[BANK_COUNT]){moduli});
     for (int i = 0; i < 2 * f->check_count; i++)
         outputs[i] = i % 2 ? sizes[i / 2] : values[i / 2];
     kernel_spec spec = {.name = "assemble", .interpreted = assemble_entry};

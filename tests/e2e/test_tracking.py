@@ -129,6 +129,14 @@ def test_a_root_that_is_merely_near_an_exclusion_is_kept(lockstep, device):
     assert [len(found) for found in roots] == [2, 2, 1] + [2] * 6000
 
 
+def test_a_sweep_of_huge_roots_loses_none(lockstep, device):
+    leading = 10.0 ** -np.linspace(15, 60, 1600)
+    parameters = np.column_stack([leading, np.ones(1600), -np.ones(1600)])
+    roots, _ = solve(lockstep, QUADRATIC, parameters, "--device", device, "--strict")
+    for found, a in zip(roots, leading, strict=True):
+        assert_same_roots(found, [[1], [-1 / a]])
+
+
 def test_a_planned_pivot_that_vanishes_at_the_target(lockstep, device):
     system = """variables x, y; parameters a, b, c, d;
                 equation a*x + b*y = 1; equation c*x + d*y = 2;"""
