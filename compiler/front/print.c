@@ -176,6 +176,12 @@ static level level_of(const graph *g, node n) {
     }
 }
 
+static bool opens_with_number(const graph *g, node n) {
+    while (g->nodes[n].op == OP_MUL && !graph_rational(g, g->nodes[n].b))
+        n = g->nodes[n].a;
+    return g->nodes[n].op == OP_MUL || !g->nodes[n].uses;
+}
+
 static void print_node(const printer *p, node n, level least);
 
 static void print_operation(const printer *p, node n) {
@@ -202,7 +208,11 @@ static void print_operation(const printer *p, node n) {
         bool turned = v->op == OP_MUL && graph_rational(g, v->b);
         print_node(p, turned ? v->b : v->a, v->op == OP_MUL ? LEVEL_PRODUCT : LEVEL_SUM);
         text_print(p->out, v->op == OP_ADD ? " + " : v->op == OP_SUB ? " - " : "*");
-        print_node(p, turned ? v->a : v->b, v->op == OP_ADD ? LEVEL_SUM : LEVEL_PRODUCT);
+        node second = turned ? v->a : v->b;
+        /* Two numbers side by side would be read as one, which may be out of range. */
+        bool apart =
+            v->op == OP_MUL && !g->nodes[turned ? v->b : v->a].uses && opens_with_number(g, second);
+        print_node(p, second, v->op == OP_ADD ? LEVEL_SUM : apart ? LEVEL_POWER : LEVEL_PRODUCT);
     } else if (v->op == OP_NEG || v->op == OP_INV) {
         text_print(p->out, v->op == OP_NEG ? "-" : "1/");
         print_node(p, v->a, v->op == OP_NEG ? LEVEL_PRODUCT : LEVEL_POWER);
