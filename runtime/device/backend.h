@@ -24,6 +24,7 @@ struct device {
 typedef struct gpu_function {
     void *module, *function;
     int resident_blocks; /* on the whole GPU */
+    int local_bytes;     /* of each thread */
 } gpu_function;
 
 struct kernel {

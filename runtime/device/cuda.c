@@ -8,6 +8,7 @@ enum {
     CUDA_NO_DEVICE = 100,
     CUDA_LAUNCH_TIMEOUT = 702,
     ATTRIBUTE_MULTIPROCESSORS = 16,
+    ATTRIBUTE_CACHE_BYTES = 38,
     ATTRIBUTE_MAJOR = 75,
     ATTRIBUTE_MINOR = 76,
     OLDEST_DRIVER = 12000
@@ -43,6 +44,7 @@ static const library_symbol symbols[] = {
     SYMBOL(module_load, "cuModuleLoadData"),
     SYMBOL(module_unload, "cuModuleUnload"),
     SYMBOL(module_function, "cuModuleGetFunction"),
+    SYMBOL(function_attribute, "cuFuncGetAttribute"),
     SYMBOL(occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor"),
     SYMBOL(launch, "cuLaunchKernel"),
 };
@@ -93,6 +95,7 @@ gpu *gpu_describe(arena *a, const cuda_driver *driver, int ordinal, const char *
     if (driver->device_get(&g->handle, ordinal) ||
         driver->device_name(g->name, sizeof g->name, g->handle) ||
         driver->device_attribute(&g->multiprocessors, ATTRIBUTE_MULTIPROCESSORS, g->handle) ||
+        driver->device_attribute(&g->cache_bytes, ATTRIBUTE_CACHE_BYTES, g->handle) ||
         driver->device_attribute(&major, ATTRIBUTE_MAJOR, g->handle) ||
         driver->device_attribute(&minor, ATTRIBUTE_MINOR, g->handle)) {
         *why = arena_format(a, "there is no GPU %d: this machine's go from 0 to %d", ordinal,

@@ -34,16 +34,18 @@ typedef struct cuda_driver {
     int (*module_load)(void **, const void *);
     int (*module_unload)(void *);
     int (*module_function)(void **, void *, const char *);
+    int (*function_attribute)(int *, int, void *);
     int (*occupancy)(int *, void *, int, size_t);
     int (*launch)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                   void *, void **, void **);
 } cuda_driver;
 
-enum { CUDA_BLOCK = 128 }; /* threads, as KERNEL declares */
+enum { CUDA_WARP = 32, CUDA_BLOCK = 128 }; /* threads, as KERNEL declares */
+enum { CUDA_LOCAL_BYTES = 3 };             /* an attribute of a function */
 
 typedef struct gpu {
     const cuda_driver *driver;
-    int handle, multiprocessors;
+    int handle, multiprocessors, cache_bytes;
     int architecture; /* 90 for sm_90 */
     char name[128];
     void *context; /* the primary one, after gpu_retain */

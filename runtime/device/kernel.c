@@ -98,6 +98,10 @@ static void load_on_gpus(arena *a, kernel *k, const char *entry) {
         int blocks = 0, result = f->module ? 0 : IN_CONTEXT(g, module_load(&f->module, code.data));
         result = result ? result : IN_CONTEXT(g, module_function(&f->function, f->module, entry));
         result = result ? result : IN_CONTEXT(g, occupancy(&blocks, f->function, CUDA_BLOCK, 0));
+        result =
+            result
+                ? result
+                : IN_CONTEXT(g, function_attribute(&f->local_bytes, CUDA_LOCAL_BYTES, f->function));
         gpu_check(a, g, result, "loading a kernel");
         f->resident_blocks = (blocks ? blocks : 1) * g->multiprocessors;
     }

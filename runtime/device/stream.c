@@ -150,15 +150,24 @@ void stream_download(stream *s, void *to, const void *from, size_t size) {
     stream_wait(s);
 }
 
+/* A kernel that spills is fastest with only as many warps as keep their spills in the L2 cache,
+ * which two streams share. */
+static uint64_t cached_warps(const gpu *g, const gpu_function *f) {
+    int fit = g->cache_bytes / 5 * 2 / CUDA_WARP / (f->local_bytes + 1);
+    return (uint64_t)(fit > g->multiprocessors / 2 ? fit : g->multiprocessors / 2 + 1);
+}
+
 static void launch_on_gpu(stream *s, const kernel *k, const void *arguments, uint64_t items) {
     const gpu_function *f = &k->on_gpu[s->gpu_index];
     uint64_t blocks = (items + CUDA_BLOCK - 1) / CUDA_BLOCK, threads = CUDA_BLOCK;
     if (k->spec.form == FORM_QUEUE) {
         /* A few paths are spread over the multiprocessors, one warp to a block. */
         if (blocks < (uint64_t)s->gpu->multiprocessors)
-            threads = 32, blocks = (items + 31) / 32;
+            threads = CUDA_WARP, blocks = (items + CUDA_WARP - 1) / CUDA_WARP;
         else if (blocks > (uint64_t)f->resident_blocks)
             blocks = (uint64_t)f->resident_blocks;
+        if (blocks * threads > CUDA_WARP * cached_warps(s->gpu, f))
+            threads = CUDA_WARP, blocks = cached_warps(s->gpu, f);
         items = blocks * threads;
     }
     void *values[] = {(void *)arguments, &items};

@@ -51,13 +51,22 @@ static double instance_bytes(const course *c) {
     return 1.125 * (double)size + (double)c->job->instance_bytes; /* with the other route's */
 }
 
+/* Kernels of many unknowns spill, and more of them at once would crowd each other out of the cache.
+ */
+static int gpu_workers(const pipeline *p) {
+    for (int part = 0; part < p->layout->part_count; part++)
+        if (p->programs[part].homotopy->unknowns > 12)
+            return 2;
+    return GPU_WORKERS;
+}
+
 static void size_crew(crew *c) {
     const course *plan = c->course;
     const lockstep_options *o = engine_options(plan->engine);
     double count = (double)plan->job->count, paths = plan->pipeline->layout->paths;
     double each = instance_bytes(plan), host = (double)plan->job->host_bytes + 1, most, wanted;
     if (device_kind_of(plan->outfit->device) == DEVICE_GPU) {
-        c->count = (count * paths > GPU_FULL ? GPU_WORKERS : 1) * o->gpu_count;
+        c->count = (count * paths > GPU_FULL ? gpu_workers(plan->pipeline) : 1) * o->gpu_count;
         double room = GPU_BYTES;
         if (count * each > 1e7)
             room =

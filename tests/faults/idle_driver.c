@@ -34,6 +34,7 @@ GIVES(cuDriverGetVersion, int, 13000) GIVES(cuDeviceGetCount, int, 1) GIVES(cuDe
 GIVES(cuDeviceGetName, char, 'G') GIVES(cuDevicePrimaryCtxRetain, void *, &handle)
 GIVES(cuStreamCreate, void *, &handle)
 GIVES(cuModuleGetFunction, void *, &handle)
+GIVES(cuFuncGetAttribute, int, 0)
 GIVES(cuOccupancyMaxActiveBlocksPerMultiprocessor, int, 1)
 COPIES(cuMemcpyHtoDAsync_v2) COPIES(cuMemcpyDtoHAsync_v2) COPIES(cuMemcpyDtoDAsync_v2)
 
