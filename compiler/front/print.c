@@ -176,10 +176,12 @@ static level level_of(const graph *g, node n) {
     }
 }
 
-static bool opens_with_number(const graph *g, node n) {
-    while (g->nodes[n].op == OP_MUL && !graph_rational(g, g->nodes[n].b))
-        n = g->nodes[n].a;
-    return g->nodes[n].op == OP_MUL || !g->nodes[n].uses;
+/* Whether a sum, or a product, is written with a number as its first term or factor. */
+static bool opens_with_number(const graph *g, node n, level kind) {
+    for (; g->nodes[n].uses && level_of(g, n) == kind; n = g->nodes[n].a)
+        if (g->nodes[n].op == OP_INV || (kind == LEVEL_PRODUCT && graph_rational(g, g->nodes[n].b)))
+            return true;
+    return !g->nodes[n].uses;
 }
 
 static void print_node(const printer *p, node n, level least);
@@ -210,9 +212,11 @@ static void print_operation(const printer *p, node n) {
         text_print(p->out, v->op == OP_ADD ? " + " : v->op == OP_SUB ? " - " : "*");
         node second = turned ? v->a : v->b;
         /* Two numbers side by side would be read as one, which may be out of range. */
-        bool apart =
-            v->op == OP_MUL && !g->nodes[turned ? v->b : v->a].uses && opens_with_number(g, second);
-        print_node(p, second, v->op == OP_ADD ? LEVEL_SUM : apart ? LEVEL_POWER : LEVEL_PRODUCT);
+        level least = v->op == OP_ADD ? LEVEL_SUM : LEVEL_PRODUCT;
+        if (v->op != OP_SUB && !g->nodes[turned ? v->b : v->a].uses &&
+            opens_with_number(g, second, least))
+            least++;
+        print_node(p, second, least);
     } else if (v->op == OP_NEG || v->op == OP_INV) {
         text_print(p->out, v->op == OP_NEG ? "-" : "1/");
         print_node(p, v->a, v->op == OP_NEG ? LEVEL_PRODUCT : LEVEL_POWER);
