@@ -20,3 +20,9 @@ foreach(name throughput ceiling)
   add_executable(bench_${name} bench/${name}.c)
   target_link_libraries(bench_${name} PRIVATE lockstep_objects)
 endforeach()
+
+# The end-to-end tests build these themselves. Here they meet the warnings and clang-tidy.
+file(GLOB standalone CONFIGURE_DEPENDS faults/*.c "${PROJECT_SOURCE_DIR}/examples/*/*.c")
+add_library(standalone_sources OBJECT ${standalone})
+target_link_libraries(standalone_sources PRIVATE lockstep_objects)
+target_include_directories(standalone_sources SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/generated/p3p")

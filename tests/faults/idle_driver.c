@@ -45,7 +45,8 @@ int cuMemsetD8Async(void *memory, unsigned char value, size_t size) {
 
 int cuDeviceGetAttribute(int *value, int attribute) {
     enum { MAJOR = 75, MINOR = 76 };
-    const int architecture = atoi(getenv("IDLE_DRIVER_SM"));
+    const char *setting = getenv("IDLE_DRIVER_SM");
+    const int architecture = setting ? (int)strtol(setting, NULL, 10) : 0;
     *value = attribute == MAJOR ? architecture / 10 : attribute == MINOR ? architecture % 10 : 1;
     return 0;
 }
@@ -73,9 +74,10 @@ int cuMemAllocHost_v2(void **memory, size_t size) {
 
 /* A block's size is kept just before it. */
 int cuMemAlloc_v2(void **memory, size_t size) {
-    size_t *block = (used += size) <= memory_bytes() ? calloc(size + 2 * sizeof size, 1) : NULL;
+    const size_t total = atomic_fetch_add(&used, size) + size;
+    size_t *block = total <= memory_bytes() ? calloc(size + 2 * sizeof size, 1) : NULL;
     if (!block) {
-        used -= size;
+        atomic_fetch_sub(&used, size);
         return OUT_OF_MEMORY;
     }
     block[1] = size;
@@ -84,7 +86,7 @@ int cuMemAlloc_v2(void **memory, size_t size) {
 }
 
 int cuMemFree_v2(size_t *memory) {
-    used -= memory[-1];
+    atomic_fetch_sub(&used, memory[-1]);
     free(memory - 2);
     return 0;
 }
