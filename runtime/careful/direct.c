@@ -31,16 +31,8 @@ static root_set solve(arena *a, arena *scratch, engine *e, const careful *c,
     random_state r = random_stream(engine_options(e)->seed, "start system");
     survey *best = take_route(scratch, e, &about, plan, &units, &r);
     uint64_t lost = survey_settle(best);
-    for (int route = 1; lost && route < MOST_ROUTES; route++) {
-        survey *other = take_route(scratch, e, &about, plan, &units, &r), *worse = other;
-        if (survey_settle(other) < lost) {
-            worse = best;
-            best = other;
-        }
-        survey_merge(best, worse);
-        uint64_t still = survey_lost(best);
-        lost = still < lost ? still : 0;
-    }
+    for (int route = 1; lost && route < MOST_ROUTES; route++)
+        best = survey_better(best, take_route(scratch, e, &about, plan, &units, &r), &lost);
     return survey_roots(a, best);
 }
 

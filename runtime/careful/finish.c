@@ -54,16 +54,10 @@ static bool is_defined(arena *a, const careful *c, const member *m) {
 static survey *take_detours(survey *best, const survey *blank, uint64_t lost) {
     random_state r = random_stream(engine_options(blank->engine)->seed, "detours");
     for (int route = 0; lost && route < MOST_DETOURS; route++) {
-        survey *other = COPY(blank->arena, blank, 1), *worse = other;
+        survey *other = COPY(blank->arena, blank, 1);
         other->angle = (route % 2 ? -1 : 1) * (0.5 + random_uniform(&r));
         survey_add(other, 0, other->paths, NULL, NULL, true);
-        if (survey_settle(other) < lost) {
-            worse = best;
-            best = other;
-        }
-        survey_merge(best, worse);
-        uint64_t still = survey_lost(best);
-        lost = still < lost ? still : 0;
+        best = survey_better(best, other, &lost);
     }
     return best;
 }

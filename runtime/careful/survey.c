@@ -195,3 +195,12 @@ uint64_t survey_lost(const survey *s) {
     arena_free(scratch);
     return lost;
 }
+
+survey *survey_better(survey *best, survey *other, uint64_t *lost) {
+    bool gained = survey_settle(other) < *lost;
+    survey *kept = gained ? other : best;
+    survey_merge(kept, gained ? best : other);
+    uint64_t still = survey_lost(kept);
+    *lost = still < *lost ? still : 0;
+    return kept;
+}

@@ -43,4 +43,8 @@ void survey_merge(survey *s, const survey *other);
 
 root_set survey_roots(arena *a, const survey *s);
 
+/* Settles `other`, merges the one that lost more paths into the other, and returns that. `*lost`
+ * goes from what `best` lost to what is still lost, or to 0 if the new route was no help. */
+survey *survey_better(survey *best, survey *other, uint64_t *lost);
+
 #endif
