@@ -35,7 +35,6 @@ typedef struct kernel_spec {
     bool single;                  /* `real` is float; never interpreted */
     kernel_function *interpreted; /* of FORM_ITEMS: the same source, built into the library */
     bool rare;                    /* so seldom needed that on a CPU it is interpreted */
-    int resident_blocks;          /* on a multiprocessor at least, which bounds the registers */
     machine machine;
     const char *shape_names[SHAPE_COUNT], *program_names[PROGRAM_COUNT];
 } kernel_spec;

@@ -44,8 +44,6 @@ char *kernel_source(arena *a, const kernel_spec *spec, int lanes) {
     text_print(&s.text, "#define LANES %d\n", lanes ? lanes : 1);
     if (spec->single)
         text_print(&s.text, "#define SINGLE\n");
-    if (spec->resident_blocks && !lanes)
-        text_print(&s.text, "#define RESIDENT_BLOCKS %d\n", spec->resident_blocks);
     for (int i = 0; i < SHAPE_COUNT; i++)
         if (spec->shape_names[i])
             text_print(&s.text, "#define %s %d\n", spec->shape_names[i], spec->machine.shapes[i]);

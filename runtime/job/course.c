@@ -9,9 +9,10 @@
 enum { PILOT_PATHS = 3000, PILOT_INSTANCES = 12, STRICT_PATHS = 10000, STRICT_ROOTS = 500 };
 
 /* The last round takes about as long for one path as the first does for so many on a CPU core, or
- * on a GPU. It always runs if it should take no longer than the rest, or than a few seconds. */
+ * on a GPU. It always runs if it should take no longer than the rest, or than SPARE_WORK
+ * operations. */
 static const double CPU_RESCUE_PATHS = 3e3, GPU_RESCUE_PATHS = 2e5;
-static const double CPU_SPARE_WORK = 2e12, GPU_SPARE_WORK = 2e12;
+static const double SPARE_WORK = 2e12;
 
 pipeline *solver_pipeline(lockstep_solver *solver) {
     if (solver->pipeline)
@@ -88,11 +89,10 @@ static void choose_rescues(lockstep_solver *solver, course *c) {
     int rounds = engine_options(c->engine)->rounds;
     bool gpu = device_kind_of(c->outfit->device) == DEVICE_GPU;
     double work = pipeline_work(c->pipeline, (double)c->job->count);
-    double spare = gpu ? GPU_SPARE_WORK : CPU_SPARE_WORK;
     double share = failing * (gpu ? GPU_RESCUE_PATHS : CPU_RESCUE_PATHS);
-    bool affordable = share * work < fmax(work, spare);
+    bool affordable = share * work < fmax(work, SPARE_WORK);
     double detours = fmin(1, failing * c->pipeline->layout->paths);
-    c->other_route = rounds ? rounds > DEVICE_ROUNDS : detours * work < fmax(work / 2, spare);
+    c->other_route = rounds ? rounds > DEVICE_ROUNDS : detours * work < fmax(work / 2, SPARE_WORK);
     if (rounds ? rounds > DEVICE_ROUNDS + 1 : affordable)
         c->careful = solver_careful(solver);
     else if (!rounds)
