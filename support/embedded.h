@@ -14,7 +14,8 @@ typedef struct embedded_file {
 
 static inline const embedded_file *embedded_find(const embedded_file *table, const char *name) {
     for (; table->name; table++)
-        if (strcmp(table->name, name) == 0)
+        if (strcmp(strrchr(table->name, '/') ? strrchr(table->name, '/') + 1 : table->name, name) ==
+            0)
             return table;
     return NULL;
 }

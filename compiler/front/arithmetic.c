@@ -1,5 +1,5 @@
 /* Makes nodes while watching the limits: the size of numbers, the degree and the graph's size. */
-#include "compiler/evaluate.h"
+#include "compiler/codegen/evaluate.h"
 #include "compiler/front/lowering.h"
 
 #include <locale.h>
@@ -83,8 +83,8 @@ static facts facts_of(lowering *l, const syntax *at, node n) {
         f.degree = a->degree + b->degree;
     else
         f.degree = a->degree > b->degree ? a->degree : b->degree;
-    if (f.degree > MODEL_MAX_DEGREE)
-        lower_fail(l, at, "the degree here is above the limit of %d", MODEL_MAX_DEGREE);
+    if (f.degree > GRAPH_MAX_DEGREE)
+        lower_fail(l, at, "the degree here is above the limit of %d", GRAPH_MAX_DEGREE);
 
     f.culprit = a->culprit != NODE_NONE ? a->culprit : b->culprit;
     if (f.culprit == NODE_NONE && barred_from_equations(v, &f))
@@ -221,10 +221,10 @@ node lower_power(lowering *l, const syntax *at, node base, node exponent) {
                            NODE_NONE);
     }
     bool exact = graph_rational(l->graph, base);
-    if (mpz_cmpabs_ui(mpq_numref(e->re), exact ? LOWER_MAX_INDEX : MODEL_MAX_DEGREE) > 0) {
+    if (mpz_cmpabs_ui(mpq_numref(e->re), exact ? LOWER_MAX_INDEX : GRAPH_MAX_DEGREE) > 0) {
         if (exact)
             too_many_digits(l, at);
-        lower_fail(l, at, "this exponent is above the limit of %d on the degree", MODEL_MAX_DEGREE);
+        lower_fail(l, at, "this exponent is above the limit of %d on the degree", GRAPH_MAX_DEGREE);
     }
     long count = mpz_get_si(mpq_numref(e->re));
     if (mpz_cmp_ui(mpq_denref(e->re), 2) == 0)

@@ -2,7 +2,7 @@
 #ifndef COMPILER_FRONT_LOWERING_H
 #define COMPILER_FRONT_LOWERING_H
 
-#include "compiler/model.h"
+#include "compiler/front/model.h"
 #include "grammar/syntax.h"
 
 enum {

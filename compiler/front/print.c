@@ -152,7 +152,7 @@ static long power_of(const graph *g, node n, node *base) {
     if (!other || (v->a != v->b && (other->op != OP_MUL || other->a != other->b)))
         return 0;
     long exponent = power_of(g, v->b, base);
-    if (exponent > MODEL_MAX_DEGREE / 2)
+    if (exponent > GRAPH_MAX_DEGREE / 2)
         return 0;
     return v->a == v->b ? 2 * exponent : exponent && v->a == *base ? exponent + 1 : 0;
 }

@@ -2,7 +2,7 @@
  *
  * Beside each value goes a bound on how far it moves when every input moves in its sixth digit. An
  * equation whose value is larger than that bound cannot be zero nearby. */
-#include "compiler/evaluate.h"
+#include "compiler/codegen/evaluate.h"
 #include "compiler/front/lowering.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_AHEAD_AHEAD_H
 #define RUNTIME_AHEAD_AHEAD_H
 
-#include "runtime/files.h"
+#include "runtime/device/files.h"
 #include "runtime/job/pipeline.h"
 #include "support/embedded.h"
 #include "support/text.h"
@@ -26,7 +26,7 @@ typedef struct blueprint {
 } blueprint;
 
 /* Each part's start and first round: as the pilot chooses for these instances, if there are any. */
-const route *ahead_routes(lockstep_solver *solver, const lockstep_complex *samples, uint64_t count);
+const route *ahead_routes(solver_core *solver, const lockstep_complex *samples, uint64_t count);
 
 /* ---- Pieces of the source, for CUDA or for C ---- */
 

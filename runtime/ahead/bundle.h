@@ -5,7 +5,7 @@
 #ifndef RUNTIME_AHEAD_BUNDLE_H
 #define RUNTIME_AHEAD_BUNDLE_H
 
-#include "runtime/cache.h"
+#include "runtime/device/cache.h"
 #include "support/text.h"
 
 typedef struct cubin {
@@ -34,9 +34,9 @@ bytes bundle_find(const bundle *b, const char *source, int architecture, int dri
 
 /* ---- Solvers ---- */
 
-bytes bundle_make(lockstep_solver *solver, const char *const *architectures, int count);
+bytes bundle_make(solver_core *solver, const char *const *architectures, int count);
 
 /* Whether the bundle that a solver's system came from has all of its usual kernels for a GPU. */
-bool bundle_serves(lockstep_solver *solver, int architecture, int driver_version);
+bool bundle_serves(solver_core *solver, int architecture, int driver_version);
 
 #endif

@@ -1,6 +1,7 @@
 /* lockstep_compile: names the solver, lists its kernels, and hands over the files. */
 #include "runtime/ahead/ahead.h"
 #include "runtime/ahead/bundle.h"
+#include "runtime/api/solver.h"
 #include "runtime/solve/solve.h"
 
 #include <ctype.h>
@@ -54,7 +55,7 @@ static int add_scope(arena *a, blueprint *b, const kernel_spec *spec, const char
     return b->scope_count - 1;
 }
 
-static blueprint blueprint_of(lockstep_solver *solver, const lockstep_compilation *c,
+static blueprint blueprint_of(solver_core *solver, const lockstep_compilation *c,
                               const char *name) {
     arena *a = solver->call;
     const layout *l = solver->layout;
@@ -77,7 +78,7 @@ static blueprint blueprint_of(lockstep_solver *solver, const lockstep_compilatio
     return b;
 }
 
-static void refuse_source(lockstep_solver *solver, bool bundling) {
+static void refuse_source(solver_core *solver, bool bundling) {
     const char *why = solver->model->parameter_count
                           ? "has generic instances with singular roots or none"
                           : "has no parameters";
@@ -90,7 +91,7 @@ static void refuse_source(lockstep_solver *solver, bool bundling) {
                 solver->model->name, why);
 }
 
-static void compile(lockstep_solver *solver, void *context) {
+static void compile(solver_core *solver, void *context) {
     const lockstep_compilation *c = context;
     arena *a = solver->call;
     if (!c || !c->deliver)

@@ -49,7 +49,7 @@ static void add_sources(word_set *sources, const kernel_spec *specs, int count) 
 }
 
 /* With those for every length of task, if it is a synthesis problem. */
-static word_set sources_of(arena *a, lockstep_solver *solver) {
+static word_set sources_of(arena *a, solver_core *solver) {
     word_set sources = {.arena = a};
     int count;
     const kernel_spec *specs = solver_kernel_specs(solver, &count);
@@ -83,19 +83,19 @@ static void add_orders(arena *a, workshop *w, const word_set *sources, const cha
 
 /* Kernels depend on the start roots to the last bit, so they are made from the bundle's own text,
  * as its readers will make them. */
-static lockstep_solver reader_of(lockstep_solver *solver, const bundle *b) {
+static solver_core reader_of(solver_core *solver, const bundle *b) {
     arena *a = solver->call;
     lockstep_options quiet = *engine_options(solver->engine);
     quiet.note = NULL;
     quiet.progress = NULL;
-    return (lockstep_solver){
+    return (solver_core){
         .arena = a,
         .call = a,
         .model = model_parse(a, b->system.data, b->system.length, solver->model->name, false),
         .engine = engine_create(a, &quiet)};
 }
 
-bytes bundle_make(lockstep_solver *solver, const char *const *architectures, int count) {
+bytes bundle_make(solver_core *solver, const char *const *architectures, int count) {
     arena *a = solver->call;
     model whole = *solver->model;
     if (!whole.start.count && solver_layout(solver))
@@ -103,7 +103,7 @@ bytes bundle_make(lockstep_solver *solver, const char *const *architectures, int
     text system = {.arena = a};
     model_print(&system, &whole);
     bundle b = {.system = {system.data, system.length}};
-    lockstep_solver reader = reader_of(solver, &b);
+    solver_core reader = reader_of(solver, &b);
     const bool tracked = count && whole.start.count && solver_layout(&reader);
     const word_set sources = tracked ? sources_of(a, &reader) : (word_set){0};
     workshop *w = NEW(a, workshop, 1);
@@ -122,7 +122,7 @@ bytes bundle_make(lockstep_solver *solver, const char *const *architectures, int
     return file;
 }
 
-bool bundle_serves(lockstep_solver *solver, int architecture, int driver_version) {
+bool bundle_serves(solver_core *solver, int architecture, int driver_version) {
     if (!solver->model->start.count || !solver_layout(solver))
         return false;
     int count;

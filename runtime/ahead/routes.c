@@ -41,8 +41,7 @@ static void load_samples(void *state, chunk *c) {
     }
 }
 
-static const route *piloted(lockstep_solver *solver, const lockstep_complex *samples,
-                            uint64_t count) {
+static const route *piloted(solver_core *solver, const lockstep_complex *samples, uint64_t count) {
     const model *m = solver->model;
     rehearsal r = {samples, count, 0, (size_t)m->parameter_count, NULL};
     for (size_t k = 0; k < count * r.width; k++)
@@ -60,8 +59,7 @@ static const route *piloted(lockstep_solver *solver, const lockstep_complex *sam
     return r.course->routes;
 }
 
-const route *ahead_routes(lockstep_solver *solver, const lockstep_complex *samples,
-                          uint64_t count) {
+const route *ahead_routes(solver_core *solver, const lockstep_complex *samples, uint64_t count) {
     if (count)
         return piloted(solver, samples, count);
     arena *a = solver->call;

@@ -1,7 +1,7 @@
 /* Puts all of a solver's kernels in one file. At run time each is compiled alone, with its own
  * sizes and its own meaning of `real` and `lane`. Here the file includes itself once for each, in a
  * namespace in CUDA and with every name given a suffix in C, so that no source is repeated. */
-#include "compiler/emit.h"
+#include "compiler/codegen/emit.h"
 #include "runtime/ahead/ahead.h"
 
 /* Text that some of the kernels see. */

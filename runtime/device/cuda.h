@@ -2,7 +2,7 @@
 #ifndef RUNTIME_DEVICE_CUDA_H
 #define RUNTIME_DEVICE_CUDA_H
 
-#include "runtime/files.h"
+#include "runtime/device/files.h"
 
 /* Every handle of the driver is a pointer, and so is a device address on a 64-bit machine. */
 typedef struct cuda_driver {

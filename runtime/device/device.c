@@ -2,7 +2,7 @@
 #include "runtime/device/backend.h"
 
 #include "runtime/ahead/bundle.h"
-#include "runtime/solver.h"
+#include "runtime/job/solver.h"
 #include "support/text.h"
 
 #include <omp.h>

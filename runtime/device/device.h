@@ -2,9 +2,9 @@
 #ifndef RUNTIME_DEVICE_DEVICE_H
 #define RUNTIME_DEVICE_DEVICE_H
 
+#include "runtime/device/engine.h"
 #include "runtime/device/names.h"
-#include "runtime/engine.h"
-#include "runtime/kernels/base.h"
+#include "runtime/kernels/lane/base.h"
 
 typedef enum device_kind { DEVICE_INTERPRETER, DEVICE_COMPILED, DEVICE_GPU } device_kind;
 

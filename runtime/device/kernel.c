@@ -1,7 +1,7 @@
 /* Turns a kernel's spec into code that can be launched, through the cache. */
 #include "runtime/ahead/bundle.h"
-#include "runtime/cache.h"
 #include "runtime/device/backend.h"
+#include "runtime/device/cache.h"
 #include "runtime/interpreter/lanes.h"
 
 #include <string.h>

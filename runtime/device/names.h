@@ -2,7 +2,7 @@
 #ifndef RUNTIME_DEVICE_NAMES_H
 #define RUNTIME_DEVICE_NAMES_H
 
-#include "compiler/program.h"
+#include "compiler/codegen/program.h"
 
 typedef enum shape_name {
     SHAPE_UNKNOWNS,

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_DEVICE_NATIVE_H
 #define RUNTIME_DEVICE_NATIVE_H
 
-#include "runtime/files.h"
+#include "runtime/device/files.h"
 
 typedef enum vector_set { VECTORS_PLAIN, VECTORS_AVX2, VECTORS_AVX512 } vector_set;
 

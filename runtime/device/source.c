@@ -1,5 +1,5 @@
 /* Puts a kernel's source together: its sizes, the lane helpers, the generated code, the kernel. */
-#include "compiler/emit.h"
+#include "compiler/codegen/emit.h"
 #include "runtime/device/device.h"
 #include "support/embedded.h"
 

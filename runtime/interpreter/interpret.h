@@ -5,7 +5,7 @@
 
 #define INTERPRETED
 #include "runtime/device/names.h"
-#include "runtime/kernels/lane.h"
+#include "runtime/kernels/lane/lane.h"
 
 #include <math.h>
 

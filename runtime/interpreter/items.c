@@ -2,6 +2,6 @@
 #include "runtime/interpreter/interpret.h"
 #include "runtime/interpreter/lanes.h"
 
-#include "runtime/kernels/assemble.h"
-#include "runtime/kernels/compare.h"
-#include "runtime/kernels/prepare.h"
+#include "runtime/kernels/track/assemble.h"
+#include "runtime/kernels/track/compare.h"
+#include "runtime/kernels/track/prepare.h"

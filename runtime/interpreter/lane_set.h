@@ -3,8 +3,8 @@
 #include "runtime/interpreter/interpret.h"
 #include "runtime/interpreter/lanes.h"
 
-#include "runtime/kernels/march.h"
-#include "runtime/kernels/polish.h"
-#include "runtime/kernels/track.h"
+#include "runtime/kernels/track/march.h"
+#include "runtime/kernels/track/polish.h"
+#include "runtime/kernels/track/track.h"
 
 const lane_kernels LANE_SET = {LANES, track_entry, march_entry, polish_entry};

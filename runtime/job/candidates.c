@@ -1,6 +1,6 @@
 /* From the ends of the paths that were tracked to the roots of the whole family. */
-#include "compiler/derive.h"
-#include "compiler/evaluate.h"
+#include "compiler/algebra/derive.h"
+#include "compiler/codegen/evaluate.h"
 #include "runtime/job/pipeline.h"
 
 #include <string.h>

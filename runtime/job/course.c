@@ -14,7 +14,7 @@ enum { PILOT_PATHS = 3000, PILOT_INSTANCES = 12, STRICT_PATHS = 10000, STRICT_RO
 static const double CPU_RESCUE_PATHS = 3e3, GPU_RESCUE_PATHS = 2e5;
 static const double SPARE_WORK = 2e12;
 
-pipeline *solver_pipeline(lockstep_solver *solver) {
+pipeline *solver_pipeline(solver_core *solver) {
     if (solver->pipeline)
         return solver->pipeline;
     arena *a = solver->arena;
@@ -39,7 +39,7 @@ double pipeline_work(const pipeline *p, double instances) {
     return work;
 }
 
-static outfit *outfit_for(lockstep_solver *solver, const job *j) {
+static outfit *outfit_for(solver_core *solver, const job *j) {
     pipeline *p = solver_pipeline(solver);
     int size = 0, parts = p->layout->part_count;
     for (int part = 0; part < parts; part++)
@@ -59,7 +59,7 @@ static outfit *outfit_for(lockstep_solver *solver, const job *j) {
     return o;
 }
 
-course *course_create(lockstep_solver *solver, const job *j) {
+course *course_create(solver_core *solver, const job *j) {
     arena *a = solver->call;
     const lockstep_options *o = engine_options(solver->engine);
     course *c = NEW(a, course, 1);
@@ -84,7 +84,7 @@ course *course_create(lockstep_solver *solver, const job *j) {
 }
 
 /* An explicit number of rounds is taken at its word. */
-static void choose_rescues(lockstep_solver *solver, course *c) {
+static void choose_rescues(solver_core *solver, course *c) {
     double failing = c->failing;
     int rounds = engine_options(c->engine)->rounds;
     bool gpu = device_kind_of(c->outfit->device) == DEVICE_GPU;
@@ -106,7 +106,7 @@ static void choose_rescues(lockstep_solver *solver, course *c) {
         c->routes[part].strategy.suspicious = c->careful && !c->diverging;
 }
 
-void course_settle(lockstep_solver *solver, course *c) {
+void course_settle(solver_core *solver, course *c) {
     arena *a = solver->call;
     const layout *l = c->pipeline->layout;
     c->scales = NEW(a, double, l->family->unknowns);

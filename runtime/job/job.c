@@ -13,7 +13,7 @@ enum { GPU_WORKERS = 5, GPU_FULL = 1 << 17, CPU_CHUNK_PATHS = 1 << 13, STACK_BYT
 static const double GPU_BYTES = 2.4e9, HOST_BYTES = 3e8, GPU_CHUNK_WORK = 1e12;
 
 typedef struct crew {
-    lockstep_solver *solver;
+    solver_core *solver;
     course *course;
     seat *seats;
     worker *workers;
@@ -294,7 +294,7 @@ static void compile_kernels(arena *a, const course *c) {
     kernels_prepare(a, needed, count);
 }
 
-void job_run(lockstep_solver *solver, const job *j, lockstep_summary *summary) {
+void job_run(solver_core *solver, const job *j, lockstep_summary *summary) {
     arena *a = solver->call;
     course *plan = course_create(solver, j);
     solver_report(solver, plan->outfit->device, summary);

@@ -3,10 +3,10 @@
 #ifndef RUNTIME_JOB_JOB_H
 #define RUNTIME_JOB_JOB_H
 
-#include "runtime/careful/careful.h"
+#include "runtime/adaptive/careful.h"
 #include "runtime/device/device.h"
-#include "runtime/kernels/found.h"
-#include "runtime/solver.h"
+#include "runtime/job/solver.h"
+#include "runtime/kernels/track/found.h"
 
 /* An instance that the rounds on the device left short. */
 typedef struct short_instance {
@@ -69,7 +69,7 @@ enum { JOB_MAX_KERNELS = 8 };
 
 /* The solver must have a layout. A stage fails by failing c->scratch; with LOCKSTEP_CANCELLED, if
  * a callback asked to stop. `summary` is filled in even then. */
-void job_run(lockstep_solver *solver, const job *j, lockstep_summary *summary);
+void job_run(solver_core *solver, const job *j, lockstep_summary *summary);
 
 /* Gives a kernel the shapes and programs that kernels/candidate.h needs. */
 void candidates_describe(arena *a, kernel_spec *spec, const layout *l);

@@ -30,7 +30,7 @@ typedef struct pipeline {
 } pipeline;
 
 /* The solver must have a layout. */
-pipeline *solver_pipeline(lockstep_solver *solver);
+pipeline *solver_pipeline(solver_core *solver);
 
 /* A guess at the real operations that so many instances take. */
 double pipeline_work(const pipeline *p, double instances);
@@ -62,8 +62,8 @@ typedef struct course {
 } course;
 
 /* A course is created, then its pilot runs if it has one, and then it is settled. */
-course *course_create(lockstep_solver *solver, const job *j);
-void course_settle(lockstep_solver *solver, course *c);
+course *course_create(solver_core *solver, const job *j);
+void course_settle(solver_core *solver, course *c);
 
 typedef struct worker {
     const course *course;

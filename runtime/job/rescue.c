@@ -1,7 +1,7 @@
 /* What happens to an instance that the rounds on the device leave short. It is solved again from
  * other start parameters, and then handed to the last round. Another route permutes the roots, so
  * its ends are merged with the first as sets. */
-#include "compiler/evaluate.h"
+#include "compiler/codegen/evaluate.h"
 #include "runtime/job/pipeline.h"
 #include "support/random.h"
 

@@ -14,7 +14,7 @@ typedef struct lot {
     root_set *sets;
 } lot;
 
-static direct_plan plan_of(lockstep_solver *solver) {
+static direct_plan plan_of(solver_core *solver) {
     lockstep_method method = engine_options(solver->engine)->method;
     if (method == LOCKSTEP_METHOD_MONODROMY && !solver->model->parameter_count)
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
@@ -26,7 +26,7 @@ static direct_plan plan_of(lockstep_solver *solver) {
     return plan;
 }
 
-size_t direct_slots(lockstep_solver *solver) {
+size_t direct_slots(solver_core *solver) {
     double paths = plan_of(solver).paths;
     if (paths > MOST_SLOTS)
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
@@ -36,7 +36,7 @@ size_t direct_slots(lockstep_solver *solver) {
 }
 
 static root_set solve_one(arena *a, engine *e, const lot *l, size_t index) {
-    const lockstep_solver *solver = l->request->solver;
+    const solver_core *solver = l->request->solver;
     const lockstep_complex *own = l->parameters + index * (size_t)solver->model->parameter_count;
     instance target = {(const double complex *)own, NULL, NULL};
     return direct_solve(a, e, solver->careful, l->plan,
@@ -45,7 +45,7 @@ static root_set solve_one(arena *a, engine *e, const lot *l, size_t index) {
 
 static void solve_beside_others(arena *a, void *context, size_t index) {
     const lot *l = context;
-    const lockstep_solver *solver = l->request->solver;
+    const solver_core *solver = l->request->solver;
     root_set set = solve_one(a, engine_quiet(a, solver->engine, 1), l, index);
     root_set *kept = &l->sets[index];
     size_t values = (size_t)set.count * (size_t)solver->model->unknown_count;
@@ -57,7 +57,7 @@ static void solve_beside_others(arena *a, void *context, size_t index) {
 }
 
 static void solve_lot(arena *a, lot *l, size_t count) {
-    lockstep_solver *solver = l->request->solver;
+    solver_core *solver = l->request->solver;
     l->sets = NEW(a, root_set, count);
     if (l->request->batch.count == 1) {
         l->sets[0] = solve_one(a, solver->engine, l, 0);
@@ -108,7 +108,7 @@ static void store(const request *r, stream *s, const lockstep_roots *from) {
 }
 
 static void run_lot(request *r, const direct_plan *plan, stream *s, uint64_t first, size_t count) {
-    lockstep_solver *solver = r->solver;
+    solver_core *solver = r->solver;
     arena *a = arena_child(solver->call);
     size_t row = (size_t)solver->model->parameter_count;
     lockstep_complex *room = NEW(a, lockstep_complex, count * row);
@@ -139,7 +139,7 @@ static stream *stream_for_arrays(const request *r) {
 }
 
 void solve_directly(request *r) {
-    lockstep_solver *solver = r->solver;
+    solver_core *solver = r->solver;
     engine *e = solver->engine;
     double began = engine_clock(), compiled = engine_compiling(e, 0);
     solver_careful(solver);

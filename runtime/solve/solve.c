@@ -1,7 +1,8 @@
 /* The public calls that give roots, and what their two ways of working share. */
 #include "runtime/solve/solve.h"
+#include "runtime/api/solver.h"
 
-#include "compiler/evaluate.h"
+#include "compiler/codegen/evaluate.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -116,8 +117,9 @@ static void hold_exactly(arena *a, request *r) {
     require_finite(a, m, r->batch.parameters, 0, 1);
 }
 
-static void solve(lockstep_solver *solver, void *context) {
+static void solve(solver_core *solver, void *context) {
     request *r = context;
+    r->solver = solver;
     arena *a = solver->call;
     const lockstep_batch *b = &r->batch;
     if (b->digits < 0 || b->digits > MOST_DIGITS)
@@ -140,10 +142,11 @@ static void solve(lockstep_solver *solver, void *context) {
         solve_directly(r);
 }
 
-static lockstep_status submit(request *r, lockstep_summary *summary, lockstep_error *error) {
+static lockstep_status submit(lockstep_solver *solver, request *r, lockstep_summary *summary,
+                              lockstep_error *error) {
     lockstep_summary own = {.device = LOCKSTEP_DEVICE_CPU};
     r->summary = &own;
-    lockstep_status status = solver_call(r->solver, solve, r, error);
+    lockstep_status status = solver_call(solver, solve, r, error);
     if (summary)
         *summary = own;
     return status;
@@ -151,16 +154,16 @@ static lockstep_status submit(request *r, lockstep_summary *summary, lockstep_er
 
 lockstep_status lockstep_solve(lockstep_solver *solver, const lockstep_batch *batch,
                                lockstep_summary *summary, lockstep_error *error) {
-    return submit(&(request){solver, *batch, .arrays = NULL}, summary, error);
+    return submit(solver, &(request){.batch = *batch, .arrays = NULL}, summary, error);
 }
 
 lockstep_status lockstep_solve_arrays(lockstep_solver *solver, const lockstep_arrays *arrays,
                                       lockstep_summary *summary, lockstep_error *error) {
     lockstep_batch batch = {arrays->count, arrays->parameters, .counts_only = !arrays->roots};
-    return submit(&(request){solver, batch, .arrays = arrays}, summary, error);
+    return submit(solver, &(request){.batch = batch, .arrays = arrays}, summary, error);
 }
 
-static void count_slots(lockstep_solver *solver, void *context) {
+static void count_slots(solver_core *solver, void *context) {
     const layout *l = solver_layout(solver);
     *(size_t *)context = l ? (size_t)l->candidate_count : direct_slots(solver);
 }

@@ -5,7 +5,7 @@
 #include "runtime/job/job.h"
 
 typedef struct request {
-    lockstep_solver *solver;
+    solver_core *solver;
     lockstep_batch batch;
     const lockstep_arrays *arrays; /* where the results go, or NULL to deliver them */
     const instance *exact;         /* of the batch's assignments, or NULL */
@@ -18,7 +18,7 @@ void solve_tracked(request *r);
 
 /* Every instance from nothing, for systems that have no generic roots to start from. */
 void solve_directly(request *r);
-size_t direct_slots(lockstep_solver *solver);
+size_t direct_slots(solver_core *solver);
 
 /* The kernel that writes the roots of a layout. */
 kernel_spec assemble_spec(arena *a, const layout *l);

@@ -1,8 +1,8 @@
 /* The stages of a job that gives roots: parameters in, and checked roots out. */
-#include "compiler/derive.h"
-#include "compiler/schedule.h"
+#include "compiler/algebra/derive.h"
+#include "compiler/codegen/schedule.h"
 #include "runtime/interpreter/lanes.h"
-#include "runtime/kernels/roots.h"
+#include "runtime/kernels/track/roots.h"
 #include "runtime/solve/solve.h"
 
 _Static_assert(sizeof(root_record) == sizeof(lockstep_root) &&
@@ -54,7 +54,7 @@ kernel_spec assemble_spec(arena *a, const layout *l) {
 
 static int plan_kernels(arena *a, void *context, device *d, kernel **first_needed) {
     plan *p = context;
-    lockstep_solver *solver = p->request->solver;
+    solver_core *solver = p->request->solver;
     p->on_gpu = device_kind_of(d) == DEVICE_GPU;
     if (p->request->arrays && p->request->arrays->on_gpu && !p->on_gpu)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the arrays are on a GPU, but the solver is not");

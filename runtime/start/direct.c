@@ -2,8 +2,8 @@
  * independent block is solved on its own. */
 #include "runtime/start/search.h"
 
-#include "compiler/blocks.h"
-#include "runtime/careful/careful.h"
+#include "compiler/homotopy/blocks.h"
+#include "runtime/adaptive/careful.h"
 
 /* Paths past which monodromy, which cannot tell if it will ever end, must be asked for. */
 static const double ASTRONOMICAL = 1e24;

@@ -1,7 +1,7 @@
 #include "runtime/start/examine.h"
 
-#include "compiler/derive.h"
-#include "compiler/evaluate.h"
+#include "compiler/algebra/derive.h"
+#include "compiler/codegen/evaluate.h"
 #include "runtime/start/factor.h"
 #include "runtime/start/table.h"
 #include "support/random.h"

@@ -2,8 +2,8 @@
 #ifndef RUNTIME_START_EXAMINE_H
 #define RUNTIME_START_EXAMINE_H
 
-#include "compiler/family.h"
-#include "compiler/program.h"
+#include "compiler/codegen/program.h"
+#include "compiler/homotopy/family.h"
 
 /* A family's programs. Threads may share it. */
 typedef struct examiner {

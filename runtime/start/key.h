@@ -2,8 +2,8 @@
 #ifndef RUNTIME_START_KEY_H
 #define RUNTIME_START_KEY_H
 
-#include "compiler/family.h"
-#include "runtime/cache.h"
+#include "compiler/homotopy/family.h"
+#include "runtime/device/cache.h"
 
 /* `device` is -1 for work on the host, and otherwise a device_kind. */
 bytes start_key(arena *a, const engine *e, const model *m, const family *f, int device);

@@ -2,7 +2,7 @@
  * candidates are in the order of the start roots. */
 #include "runtime/start/layout.h"
 
-#include "compiler/blocks.h"
+#include "compiler/homotopy/blocks.h"
 #include "runtime/start/orbits.h"
 #include "runtime/start/table.h"
 

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_START_LAYOUT_H
 #define RUNTIME_START_LAYOUT_H
 
-#include "compiler/family.h"
+#include "compiler/homotopy/family.h"
 
 /* A system that is tracked. It has all the parameters of the whole family. */
 typedef struct layout_part {

@@ -1,6 +1,6 @@
 #include "runtime/start/orbits.h"
 
-#include "compiler/evaluate.h"
+#include "compiler/codegen/evaluate.h"
 #include "runtime/start/table.h"
 #include "support/partition.h"
 

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_START_ORBITS_H
 #define RUNTIME_START_ORBITS_H
 
-#include "compiler/model.h"
+#include "compiler/front/model.h"
 
 typedef struct action {
     const model *model;

@@ -2,7 +2,7 @@
  * refine a wave, and it is then filed in order, so the result does not depend on them. */
 #include "runtime/start/pool.h"
 
-#include "runtime/engine.h"
+#include "runtime/device/engine.h"
 
 #include <float.h>
 #include <string.h>

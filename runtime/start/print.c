@@ -1,5 +1,6 @@
 /* lockstep_start: generic parameters and their roots, as a `start` block. */
-#include "runtime/solver.h"
+#include "runtime/api/solver.h"
+#include "runtime/job/solver.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -57,7 +58,7 @@ static void print_block(text *t, const model *m, const generic_roots *found, int
     text_print(t, "}\n");
 }
 
-static void find_and_print(lockstep_solver *solver, void *context) {
+static void find_and_print(solver_core *solver, void *context) {
     arena *a = solver->call;
     const model *m = solver->model;
     if (!m->parameter_count)

@@ -2,7 +2,7 @@
  * item, so the slices are the same whether the work is shared or not. */
 #include "runtime/start/relay.h"
 
-#include "runtime/cache.h"
+#include "runtime/device/cache.h"
 #include "support/random.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_START_SEARCH_H
 #define RUNTIME_START_SEARCH_H
 
-#include "runtime/engine.h"
+#include "runtime/device/engine.h"
 #include "runtime/start/pool.h"
 #include "support/random.h"
 

@@ -3,8 +3,8 @@
  * there are. Its root is then carried to the common parameters. */
 #include "runtime/start/seeds.h"
 
-#include "compiler/derive.h"
-#include "compiler/evaluate.h"
+#include "compiler/algebra/derive.h"
+#include "compiler/codegen/evaluate.h"
 #include "runtime/start/factor.h"
 #include "runtime/start/table.h"
 #include "support/random.h"

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_START_SEEDS_H
 #define RUNTIME_START_SEEDS_H
 
-#include "runtime/engine.h"
+#include "runtime/device/engine.h"
 #include "runtime/start/examine.h"
 
 /* Some regular roots at `parameters` that are not excluded. They may repeat, and may lie on

@@ -2,8 +2,8 @@
 #ifndef RUNTIME_START_START_H
 #define RUNTIME_START_START_H
 
-#include "compiler/family.h"
-#include "runtime/engine.h"
+#include "compiler/homotopy/family.h"
+#include "runtime/device/engine.h"
 
 typedef struct generic_roots {
     /* Regular, distinct, refined to full accuracy, and closed under the declared symmetries. Roots

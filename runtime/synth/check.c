@@ -41,7 +41,7 @@ static bool print_guarded(arena *a, text *out, const model *m, lockstep_error *e
     return sound;
 }
 
-bool synth_check(lockstep_solver *solver, text *out) {
+bool synth_check(solver_core *solver, text *out) {
     if (!solver->model->linkage.place)
         return true;
     arena *scratch = arena_child(solver->call);
@@ -58,7 +58,7 @@ bool synth_check(lockstep_solver *solver, text *out) {
     return sound;
 }
 
-int synth_kernel_specs(lockstep_solver *solver, kernel_spec specs[JOB_MAX_KERNELS]) {
+int synth_kernel_specs(solver_core *solver, kernel_spec specs[JOB_MAX_KERNELS]) {
     text unwanted = {.arena = solver->call};
     if (!solver->model->linkage.place || !synth_check(solver, &unwanted) || !solver_layout(solver))
         return 0;

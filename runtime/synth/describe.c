@@ -1,7 +1,7 @@
 /* What callers can ask about a problem's task, its linkage and its designs. */
-#include "compiler/task.h"
-#include "runtime/kernels/synthesis.h"
-#include "runtime/system.h"
+#include "compiler/linkage/task.h"
+#include "runtime/api/system.h"
+#include "runtime/kernels/linkage/synthesis.h"
 
 static const char *const measure_names[MEASURE_COUNT] = {
     [MEASURE_TRANSMISSION] = "transmission", [MEASURE_STROKE] = "stroke",

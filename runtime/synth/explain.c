@@ -1,6 +1,6 @@
 /* A job's losses in words, and what to loosen when they leave nothing. */
+#include "runtime/api/system.h"
 #include "runtime/synth/rules.h"
-#include "runtime/system.h"
 #include "support/text.h"
 
 #include <inttypes.h>

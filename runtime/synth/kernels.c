@@ -2,10 +2,10 @@
 #include "runtime/interpreter/interpret.h"
 #include "runtime/synth/plan.h"
 
-#include "runtime/kernels/appraise.h"
-#include "runtime/kernels/draw.h"
-#include "runtime/kernels/judge.h"
-#include "runtime/kernels/sift.h"
+#include "runtime/kernels/linkage/appraise.h"
+#include "runtime/kernels/linkage/draw.h"
+#include "runtime/kernels/linkage/judge.h"
+#include "runtime/kernels/linkage/sift.h"
 
 _Static_assert(MOST_DIMENSIONS >= 2 * LINKAGE_MAX_JOINTS &&
                    MOST_COORDINATES >= LINKAGE_MAX_LINKS - 1 &&

@@ -1,7 +1,7 @@
 /* Checks a linkage block against the equations, with no start roots. With the task's values free as
  * well, a physical root is easy to reach by least squares, and there the block's gaps must close.
  */
-#include "compiler/evaluate.h"
+#include "compiler/codegen/evaluate.h"
 #include "runtime/synth/plan.h"
 #include "support/random.h"
 

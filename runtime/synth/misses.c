@@ -2,7 +2,7 @@
 
 #include "runtime/interpreter/interpret.h"
 
-#include "runtime/kernels/region.h"
+#include "runtime/kernels/linkage/region.h"
 
 miss_list *misses_create(arena *a, const rule_book *book) {
     miss_list *list = NEW(a, miss_list, 1);

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_SYNTH_MISSES_H
 #define RUNTIME_SYNTH_MISSES_H
 
-#include "runtime/kernels/appraisal.h"
+#include "runtime/kernels/linkage/appraisal.h"
 #include "support/arena.h"
 
 enum { MISS_KINDS = SEVERAL_RULES + 1 };

@@ -1,9 +1,9 @@
 /* A listed design's motion, simulated from its row with the tracer's own steps. */
+#include "runtime/api/system.h"
 #include "runtime/interpreter/interpret.h"
 #include "runtime/synth/plan.h"
-#include "runtime/system.h"
 
-#include "runtime/kernels/tracer.h"
+#include "runtime/kernels/linkage/tracer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "runtime/synth/plan.h"
 
-#include "compiler/derive.h"
-#include "compiler/gauges.h"
+#include "compiler/algebra/derive.h"
+#include "compiler/linkage/gauges.h"
 #include "runtime/job/job.h"
 #include "support/random.h"
 
@@ -81,7 +81,7 @@ static void choose_candidates(arena *a, synthesis_plan *plan, const model *m) {
     plan->labellings = program_build(a, g, keys, plan->labelling_count);
 }
 
-const synthesis_plan *synthesis_plan_of(lockstep_solver *solver) {
+const synthesis_plan *synthesis_plan_of(solver_core *solver) {
     if (solver->synthesis)
         return solver->synthesis;
     arena *a = solver->arena;

@@ -2,10 +2,10 @@
 #ifndef RUNTIME_SYNTH_PLAN_H
 #define RUNTIME_SYNTH_PLAN_H
 
-#include "compiler/linkage.h"
+#include "compiler/linkage/linkage.h"
 #include "runtime/device/device.h"
-#include "runtime/kernels/synthesis.h"
-#include "runtime/solver.h"
+#include "runtime/job/solver.h"
+#include "runtime/kernels/linkage/synthesis.h"
 
 /* It lasts as long as its solver. */
 typedef struct synthesis_plan {
@@ -19,7 +19,7 @@ typedef struct synthesis_plan {
 } synthesis_plan;
 
 /* Fails, saying why, if the system cannot be synthesised. */
-const synthesis_plan *synthesis_plan_of(lockstep_solver *solver);
+const synthesis_plan *synthesis_plan_of(solver_core *solver);
 
 enum { KERNEL_DRAW, KERNEL_SIFT, KERNEL_JUDGE, KERNEL_APPRAISE, SYNTHESIS_KERNELS };
 
@@ -45,14 +45,14 @@ kernel_function draw_entry, sift_entry, judge_entry, appraise_entry;
 int task_user_values(arena *a, const model *m, int positions);
 
 /* Checks the job's tasks. The result points to host memory of `a`, and has no list. */
-task_source task_source_of(arena *a, lockstep_solver *solver, const lockstep_synthesis *request);
+task_source task_source_of(arena *a, solver_core *solver, const lockstep_synthesis *request);
 
 /* The job's tasks, with the default worked out. */
-uint64_t task_count(lockstep_solver *solver, const lockstep_synthesis *request,
+uint64_t task_count(solver_core *solver, const lockstep_synthesis *request,
                     const task_source *source);
 
 /* Copies tasks of the job's list, or has the caller read them. */
-void task_list_read(arena *a, lockstep_solver *solver, const lockstep_synthesis *request,
+void task_list_read(arena *a, solver_core *solver, const lockstep_synthesis *request,
                     uint64_t first, uint64_t count, double *values);
 
 /* ---- Motion ---- */

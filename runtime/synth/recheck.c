@@ -3,7 +3,7 @@
 #include "runtime/interpreter/interpret.h"
 #include "runtime/synth/shortlist.h"
 
-#include "runtime/kernels/region.h"
+#include "runtime/kernels/linkage/region.h"
 
 enum { SAMPLES = 360 };
 

@@ -66,8 +66,7 @@ static int value_count(const model_task *task) {
     return task->positions * task->column_count + task->given_count;
 }
 
-void refining_begin(lockstep_solver *solver, const lockstep_synthesis *request,
-                    task_source *source) {
+void refining_begin(solver_core *solver, const lockstep_synthesis *request, task_source *source) {
     const int n = value_count(&solver->model->task);
     if (!solver->refinement) {
         refinement *made = NEW(solver->arena, refinement, 1);
@@ -113,8 +112,8 @@ void refining_centre(shortlist *s, task_source *source, int round) {
     arena_free(scratch);
 }
 
-void refining_recall(lockstep_solver *solver, const lockstep_synthesis *request,
-                     task_source *source, uint64_t end) {
+void refining_recall(solver_core *solver, const lockstep_synthesis *request, task_source *source,
+                     uint64_t end) {
     arena *a = solver->call;
     if (!request->refine)
         return;

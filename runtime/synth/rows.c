@@ -1,6 +1,6 @@
 #include "runtime/synth/rows.h"
 
-#include "runtime/kernels/synthesis.h"
+#include "runtime/kernels/linkage/synthesis.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_SYNTH_RULES_H
 #define RUNTIME_SYNTH_RULES_H
 
-#include "runtime/kernels/appraisal.h"
+#include "runtime/kernels/linkage/appraisal.h"
 #include "runtime/synth/plan.h"
 
 typedef struct rule_set {

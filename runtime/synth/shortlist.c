@@ -2,7 +2,7 @@
 
 #include "runtime/interpreter/interpret.h"
 
-#include "runtime/kernels/cell.h"
+#include "runtime/kernels/linkage/cell.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -49,7 +49,7 @@ static void open_best(arena *a, shortlist *s) {
     arena_defer(a, release_arena, s->best.arena);
 }
 
-shortlist *shortlist_create(lockstep_solver *solver, const lockstep_synthesis *request,
+shortlist *shortlist_create(solver_core *solver, const lockstep_synthesis *request,
                             const task_source *source) {
     static const int measures[] = {MEASURE_TRANSMISSION, MEASURE_ERROR, MEASURE_FOOTPRINT,
                                    MEASURE_LINK_RATIO, MEASURE_SENSITIVITY};

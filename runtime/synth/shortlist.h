@@ -11,7 +11,7 @@
 #include "runtime/synth/rules.h"
 
 typedef struct shortlist {
-    lockstep_solver *solver;
+    solver_core *solver;
     const lockstep_synthesis *request;
     const mechanism *mechanism;
     const task_source *source;
@@ -25,7 +25,7 @@ typedef struct shortlist {
 } shortlist;
 
 /* Checks the job's part in this. */
-shortlist *shortlist_create(lockstep_solver *solver, const lockstep_synthesis *request,
+shortlist *shortlist_create(solver_core *solver, const lockstep_synthesis *request,
                             const task_source *source);
 
 /* A task with its spare positions. `listed` holds its values if the job has a list, or is NULL. */

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 typedef struct synthesis_run {
-    lockstep_solver *solver;
+    solver_core *solver;
     const lockstep_synthesis *request;
     const synthesis_plan *plan;
     task_source source;

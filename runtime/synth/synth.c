@@ -1,4 +1,5 @@
 /* The public calls of synthesis: a job is checked, run, and its designs are handed over. */
+#include "runtime/api/solver.h"
 #include "runtime/synth/stages.h"
 
 static int design_columns(const mechanism *k) {
@@ -42,7 +43,7 @@ void synthesis_deliver(void *state, chunk *c) {
     hand_over(c->scratch, run->solver->engine, run->request, &designs);
 }
 
-static synthesis_run *open_run(lockstep_solver *solver, const lockstep_synthesis *request) {
+static synthesis_run *open_run(solver_core *solver, const lockstep_synthesis *request) {
     arena *a = solver->call;
     synthesis_run *run = NEW(a, synthesis_run, 1);
     run->solver = solver;
@@ -107,7 +108,7 @@ typedef struct synthesis_call {
     bool sampled;
 } synthesis_call;
 
-static void synthesise(lockstep_solver *solver, void *context) {
+static void synthesise(solver_core *solver, void *context) {
     const synthesis_call *call = context;
     const lockstep_synthesis *request = call->request;
     synthesis_run *run = open_run(solver, request);
@@ -136,7 +137,7 @@ static void check_candidate(const synthesis_run *run, uint64_t task, int driver)
                    "a candidate has a task or a driver that the job lacks");
 }
 
-static void rank_candidates(lockstep_solver *solver, void *context) {
+static void rank_candidates(solver_core *solver, void *context) {
     const synthesis_call *call = context;
     const lockstep_designs *given = call->candidates;
     arena *a = solver->call;
@@ -168,7 +169,7 @@ lockstep_status lockstep_synth_best(lockstep_solver *solver, const lockstep_synt
     return solver_call(solver, rank_candidates, &call, error);
 }
 
-static void count_tasks(lockstep_solver *solver, void *context) {
+static void count_tasks(solver_core *solver, void *context) {
     const synthesis_call *call = context;
     const task_source source = task_source_of(solver->call, solver, call->request);
     const uint64_t count = task_count(solver, call->request, &source);

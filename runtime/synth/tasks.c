@@ -1,9 +1,10 @@
 /* A job's tasks on the host: checked, read from the caller, and drawn as the devices draw them. */
+#include "runtime/api/solver.h"
 #include "runtime/interpreter/interpret.h"
 #include "runtime/synth/refine.h"
 #include "support/random.h"
 
-#include "runtime/kernels/tasks.h"
+#include "runtime/kernels/linkage/tasks.h"
 
 #include <string.h>
 
@@ -38,7 +39,7 @@ static const char *value_name(arena *a, const model_task *task, int positions, i
                         index / task->column_count + 1);
 }
 
-task_source task_source_of(arena *a, lockstep_solver *solver, const lockstep_synthesis *request) {
+task_source task_source_of(arena *a, solver_core *solver, const lockstep_synthesis *request) {
     const model *m = solver->model;
     const int count = task_user_values(a, m, request->positions);
     if (!request->nominal && !request->list && !request->read)
@@ -64,7 +65,7 @@ task_source task_source_of(arena *a, lockstep_solver *solver, const lockstep_syn
     return (task_source){nominal, tolerances, NULL, traits, random_bits(&random), {0}};
 }
 
-uint64_t task_count(lockstep_solver *solver, const lockstep_synthesis *request,
+uint64_t task_count(solver_core *solver, const lockstep_synthesis *request,
                     const task_source *source) {
     if (request->tasks > 0 || !request->nominal)
         return request->tasks;
@@ -77,7 +78,7 @@ uint64_t task_count(lockstep_solver *solver, const lockstep_synthesis *request,
     return (DEFAULT_PATHS + each - 1) / each;
 }
 
-void task_list_read(arena *a, lockstep_solver *solver, const lockstep_synthesis *request,
+void task_list_read(arena *a, solver_core *solver, const lockstep_synthesis *request,
                     uint64_t first, uint64_t count, double *values) {
     const size_t width = (size_t)task_user_values(a, solver->model, request->positions);
     if (request->list) {
@@ -97,7 +98,7 @@ typedef struct drawing {
     double *values;
 } drawing;
 
-static void draw_on_host(lockstep_solver *solver, void *context) {
+static void draw_on_host(solver_core *solver, void *context) {
     const drawing *d = context;
     const lockstep_synthesis *request = d->request;
     arena *a = solver->call;

@@ -2,8 +2,8 @@
 #ifndef RUNTIME_TRACK_PATHS_H
 #define RUNTIME_TRACK_PATHS_H
 
-#include "compiler/family.h"
-#include "runtime/engine.h"
+#include "compiler/homotopy/family.h"
+#include "runtime/device/engine.h"
 
 typedef enum path_fate {
     FATE_FAILED,  /* stuck, singular or ill-conditioned at its end, or it met another path there */

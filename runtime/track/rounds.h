@@ -11,7 +11,7 @@
 #define RUNTIME_TRACK_ROUNDS_H
 
 #include "runtime/device/device.h"
-#include "runtime/kernels/paths.h"
+#include "runtime/kernels/track/paths.h"
 
 enum { DEVICE_ROUNDS = 3 };
 

@@ -1,7 +1,7 @@
 #include "runtime/track/tracker.h"
 
-#include "compiler/polynomial.h"
-#include "compiler/schedule.h"
+#include "compiler/algebra/polynomial.h"
+#include "compiler/codegen/schedule.h"
 #include "runtime/interpreter/lanes.h"
 #include "support/median.h"
 #include "support/random.h"

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_TRACK_TRACKER_H
 #define RUNTIME_TRACK_TRACKER_H
 
-#include "compiler/homotopy.h"
+#include "compiler/homotopy/homotopy.h"
 #include "runtime/track/paths.h"
 #include "runtime/track/rounds.h"
 

@@ -1,8 +1,8 @@
 /* Times lockstep_solve_arrays on arrays that lie on the device, and prints the counts as JSON.
  * Usage: bench_throughput SYSTEM PARAMETERS gpu|cpu THREADS ROUNDS
  * PARAMETERS holds the instances as raw complex doubles. */
-#include "runtime/files.h"
-#include "runtime/solver.h"
+#include "runtime/device/files.h"
+#include "runtime/job/solver.h"
 #include "support/median.h"
 
 #include <inttypes.h>

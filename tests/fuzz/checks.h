@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_CHECKS_H
 #define TESTS_FUZZ_CHECKS_H
 
-#include "compiler/model.h"
+#include "compiler/front/model.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_EXACT_H
 #define TESTS_SUPPORT_EXACT_H
 
-#include "compiler/program.h"
+#include "compiler/codegen/program.h"
 #include "support/random.h"
 
 rational *exact_vector(arena *a, int count);

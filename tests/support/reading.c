@@ -1,6 +1,6 @@
 #include "tests/support/reading.h"
 
-#include "compiler/evaluate.h"
+#include "compiler/codegen/evaluate.h"
 #include "tests/support/harness.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_READING_H
 #define TESTS_SUPPORT_READING_H
 
-#include "compiler/model.h"
+#include "compiler/front/model.h"
 
 /* The text counts as a file named "f". */
 model *read_model(arena *a, const char *content);

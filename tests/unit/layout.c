@@ -1,8 +1,8 @@
 /* Blocks, copies and orbits, on families whose roots are known in closed form. */
 #include "runtime/start/layout.h"
 
-#include "compiler/blocks.h"
-#include "compiler/evaluate.h"
+#include "compiler/codegen/evaluate.h"
+#include "compiler/homotopy/blocks.h"
 #include "runtime/start/table.h"
 #include "support/random.h"
 #include "support/text.h"

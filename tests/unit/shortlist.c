@@ -1,5 +1,5 @@
 /* The best list's bookkeeping, and the last check of its rows. */
-#include "runtime/kernels/synthesis.h"
+#include "runtime/kernels/linkage/synthesis.h"
 #include "runtime/synth/best.h"
 #include "support/random.h"
 #include "tests/support/harness.h"

@@ -1,7 +1,7 @@
 /* The parts of the last round that a run of the program cannot single out. */
-#include "runtime/careful/bezout.h"
-#include "runtime/careful/newton.h"
-#include "runtime/careful/programs.h"
+#include "runtime/adaptive/bezout.h"
+#include "runtime/adaptive/newton.h"
+#include "runtime/adaptive/programs.h"
 #include "support/random.h"
 #include "tests/support/harness.h"
 

@@ -1,8 +1,8 @@
 /* Random sparse families against exact rationals: the values and derivatives that the compiler
  * makes, the solutions of its planned elimination, and the code that it emits. The reference
  * differentiates each term by the product rule, and shares nothing with the graph. */
-#include "compiler/homotopy.h"
-#include "compiler/schedule.h"
+#include "compiler/codegen/schedule.h"
+#include "compiler/homotopy/homotopy.h"
 #include "runtime/device/backend.h"
 #include "support/text.h"
 #include "tests/support/exact.h"

@@ -1,5 +1,5 @@
 /* What the statements of .poly mean, against the same thing written out or worked out in C. */
-#include "compiler/evaluate.h"
+#include "compiler/codegen/evaluate.h"
 #include "support/embedded.h"
 #include "support/random.h"
 #include "support/text.h"

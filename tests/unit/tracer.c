@@ -4,8 +4,8 @@
 #include "support/random.h"
 #include "tests/support/harness.h"
 
-#include "runtime/kernels/fourbar.h"
-#include "runtime/kernels/tracer.h"
+#include "runtime/kernels/linkage/fourbar.h"
+#include "runtime/kernels/linkage/tracer.h"
 
 #include <string.h>
 

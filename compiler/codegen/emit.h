@@ -1,0 +1,12 @@
+/* The one emitter: a program as straight-line code that is both CUDA and vector C. */
+#ifndef COMPILER_CODEGEN_EMIT_H
+#define COMPILER_CODEGEN_EMIT_H
+
+#include "compiler/codegen/program.h"
+#include "support/text.h"
+
+/* Appends generated_NAME(out, x, p, s), in the terms of runtime/kernels/lane/lane.h. Its arguments
+ * are the outputs, then the banks of unknowns, parameters and reals. */
+void emit_program(text *t, const char *name, const program *p);
+
+#endif

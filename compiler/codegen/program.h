@@ -1,0 +1,41 @@
+/* A straight-line list of instructions: what the emitter prints and every interpreter runs. */
+#ifndef COMPILER_CODEGEN_PROGRAM_H
+#define COMPILER_CODEGEN_PROGRAM_H
+
+#include "compiler/algebra/graph.h"
+
+typedef struct instruction {
+    uint8_t op;   /* an operation */
+    uint8_t bank; /* of an input */
+    bool real;
+    int index;      /* of an input, a constant or an output */
+    int operand[3]; /* earlier instructions, or -1 */
+    int slot[4];    /* where an interpreter finds the operands, then where it keeps the result */
+} instruction;
+
+typedef struct program_constant {
+    const rational *exact; /* in the graph that the program came from */
+    double re, im;         /* rounded to nearest */
+} program_constant;
+
+typedef struct program {
+    int count, constant_count, output_count;
+    int slot_count; /* the most values alive at once */
+    instruction *code;
+    program_constant *constants;
+    int products;   /* of two complex numbers */
+    int operations; /* real additions, multiplications and fused pairs */
+    int flops;      /* with a fused pair counted as two */
+} program;
+
+/* Computes `outputs`, in the order that the graph made their nodes. */
+program *program_build(arena *a, const graph *g, const node *outputs, int count);
+
+/* The same, in the order of `list`: every node that the outputs need, each after its operands. */
+program *program_build_in_order(arena *a, const graph *g, const node *outputs, int count,
+                                const node *list, int reached);
+
+/* Gives every instruction its slots. For passes that reorder `code`. */
+void program_assign_slots(arena *a, program *p);
+
+#endif

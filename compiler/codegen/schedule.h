@@ -1,0 +1,15 @@
+/* Orders instructions so that few values are alive at once, since what does not fit in registers
+ * costs more than the arithmetic. */
+#ifndef COMPILER_CODEGEN_SCHEDULE_H
+#define COMPILER_CODEGEN_SCHEDULE_H
+
+#include "compiler/codegen/program.h"
+
+/* As program_build, in the best of several orders. One of them heads for each milestone in turn. */
+program *schedule(arena *a, const graph *g, const node *outputs, int count, const node *milestones,
+                  int milestone_count);
+
+/* The loads and stores that a machine with room for `registers` values would add, at best. */
+int schedule_spills(arena *a, const program *p, int registers);
+
+#endif

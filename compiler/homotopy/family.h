@@ -1,0 +1,28 @@
+/* A square polynomial system with parameters: the form that trackers work on. */
+#ifndef COMPILER_HOMOTOPY_FAMILY_H
+#define COMPILER_HOMOTOPY_FAMILY_H
+
+#include "compiler/front/model.h"
+
+/* A finished family is never changed, so threads may share it. */
+typedef struct family {
+    graph *graph;
+    int unknowns, parameters;
+    node *equations; /* [unknowns], polynomial in the unknowns */
+
+    int check_count;
+    node *checks; /* the equations as written, which every root must satisfy */
+    bool squared; /* `equations` mixes more checks than there are unknowns, and has further roots */
+
+    int exclusion_count, pole_count;
+    model_exclusion *exclusions;
+    node *poles; /* denominators that were cleared: a point where one is zero is no root */
+
+    const int *groups; /* [unknowns], declared for a multihomogeneous start, or NULL */
+} family;
+
+/* Clears denominators, drops equations that are identically zero and squares up the rest. Fails,
+ * saying why, if fewer equations than unknowns remain. */
+family *family_of_model(arena *a, const model *m);
+
+#endif

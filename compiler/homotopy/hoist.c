@@ -1,0 +1,121 @@
+#include "compiler/homotopy/hoist.h"
+
+#include "compiler/algebra/derive.h"
+
+typedef struct series {
+    int count; /* the degree and one; 0 for what is not hoisted */
+    node terms[HOIST_MOST_DEGREE + 1];
+} series;
+
+typedef struct hoisting {
+    arena *arena;
+    graph *graph;
+    int degree;
+    series *series; /* by node */
+    hoisted result;
+} hoisting;
+
+static series series_of(const hoisting *h, node n) {
+    graph *g = h->graph;
+    vertex v = g->nodes[n];
+    if (!v.uses)
+        return (series){1, {n}};
+    if (v.uses != USES(BANK_PARAMETER))
+        return (series){0};
+    if (v.op == OP_INPUT)
+        return (series){2, {n, graph_sub(g, graph_input(g, BANK_UNKNOWN, v.index), n)}};
+    const series *a = &h->series[v.a], *b = v.op == OP_NEG ? a : &h->series[v.b];
+    series result = {0};
+    if (!a->count || !b->count)
+        return result;
+    if (v.op == OP_ADD || v.op == OP_SUB || v.op == OP_NEG) {
+        result.count = a->count > b->count ? a->count : b->count;
+        for (int k = 0; k < result.count; k++)
+            result.terms[k] = graph_apply(g, v.op, a->terms[k], b->terms[k]);
+    } else if (v.op == OP_MUL && a->count + b->count - 2 <= h->degree) {
+        result.count = a->count + b->count - 1;
+        for (int i = 0; i < a->count; i++)
+            for (int j = 0; j < b->count; j++)
+                result.terms[i + j] =
+                    graph_add(g, result.terms[i + j], graph_mul(g, a->terms[i], b->terms[j]));
+    }
+    return result;
+}
+
+static node table_entry(hoisting *h, node value) {
+    graph *g = h->graph;
+    if (graph_is_zero(g, value) || graph_rational(g, value))
+        return graph_is_zero(g, value) ? NODE_ZERO : value;
+    hoisted *r = &h->result;
+    int k = 0;
+    while (k < r->coefficient_count && r->coefficients[k] != value)
+        k++;
+    if (k == r->coefficient_count)
+        *APPEND(h->arena, r->coefficients, r->coefficient_count) = value;
+    return graph_input(g, BANK_PARAMETER, k);
+}
+
+/* A coefficient that vanishes at the target should do so exactly: its rounding error would give a
+ * path that diverges a false end far away. */
+static node chopped(graph *g, node value) {
+    operation op = g->nodes[value].op;
+    if (op != OP_ADD && op != OP_SUB)
+        return value;
+    node size;
+    derive_sizes(g, &size, &value, 1);
+    return graph_apply(g, OP_CHOP, value, size);
+}
+
+static node polynomial_in_s(hoisting *h, const series *p) {
+    graph *g = h->graph;
+    node entries[HOIST_MOST_DEGREE + 1], sum = NODE_ZERO;
+    for (int k = 0; k < p->count; k++)
+        entries[k] = table_entry(h, k ? p->terms[k] : chopped(g, p->terms[0]));
+    for (int k = p->count; k > 0; k--)
+        sum = graph_add(g, entries[k - 1], graph_mul(g, graph_input(g, BANK_REAL, 0), sum));
+    return sum;
+}
+
+/* A constant multiple of something that others need too is cheaper made from it on the way. */
+static bool worth_entries(const hoisting *h, node n, const int *readers) {
+    const vertex *v = &h->graph->nodes[n];
+    if (!h->series[n].count || v->op == OP_NEG || graph_rational(h->graph, n))
+        return false;
+    if (v->op != OP_MUL || !v->uses)
+        return true;
+    const vertex *a = &h->graph->nodes[v->a], *b = &h->graph->nodes[v->b];
+    return (a->uses && b->uses) || readers[a->uses ? v->a : v->b] == 1;
+}
+
+hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree) {
+    arena *scratch = arena_child(a);
+    int reached, nodes = g->count + 1;
+    const node *list = graph_reach(scratch, g, equations, count, &reached);
+    hoisting h = {a, g, degree, NEW(scratch, series, nodes) + 1, {NEW(a, node, count), 0, NULL}};
+    int *readers = NEW(scratch, int, nodes) + 1;
+    for (int k = 0; k < reached; k++) {
+        h.series[list[k]] = series_of(&h, list[k]);
+        readers[g->nodes[list[k]].a]++;
+        readers[g->nodes[list[k]].b]++;
+    }
+    bool *needed = NEW(scratch, bool, nodes) + 1;
+    for (int i = 0; i < count; i++)
+        needed[equations[i]] = true;
+    for (int k = reached - 1; k >= 0; k--)
+        if (needed[list[k]] && !worth_entries(&h, list[k], readers))
+            needed[g->nodes[list[k]].a] = needed[g->nodes[list[k]].b] = true;
+    node *image = NEW(scratch, node, nodes) + 1;
+    image[NODE_NONE] = NODE_NONE;
+    for (int k = 0; k < reached; k++) {
+        node n = list[k];
+        vertex v = g->nodes[n];
+        if (needed[n])
+            image[n] = worth_entries(&h, n, readers) ? polynomial_in_s(&h, &h.series[n])
+                       : v.a == NODE_NONE            ? n
+                                                     : graph_apply(g, v.op, image[v.a], image[v.b]);
+    }
+    for (int i = 0; i < count; i++)
+        h.result.equations[i] = image[equations[i]];
+    arena_free(scratch);
+    return h.result;
+}

@@ -1,0 +1,130 @@
+/* Builds the step of each form of the equations, and keeps the cheapest. */
+#include "compiler/homotopy/homotopy.h"
+
+#include "compiler/algebra/derive.h"
+#include "compiler/codegen/schedule.h"
+#include "compiler/homotopy/eliminate.h"
+#include "compiler/homotopy/forms.h"
+#include "compiler/homotopy/hoist.h"
+#include "support/random.h"
+
+/* In real operations: what reading one coefficient costs, and a value that does not fit. */
+enum { LOAD_COST = 2, SPILL_COST = 1, REGISTERS = 96 };
+
+typedef struct builder {
+    graph *graph;
+    int unknowns;
+    const pivot *plan;
+    bool scheduling;
+} builder;
+
+static node *augmented(arena *a, const builder *b, const node *equations, const node *second) {
+    int n = b->unknowns, width = n + RIGHT_SIDES;
+    node *jacobian = NEW(a, node, n * n), *rows = NEW(a, node, n * width);
+    derive_jacobian(b->graph, jacobian, equations, n, BANK_UNKNOWN, n);
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < n; j++)
+            rows[i * width + j] = jacobian[i * n + j];
+        rows[i * width + n] = equations[i];
+        rows[i * width + n + 1] = second[i];
+    }
+    return rows;
+}
+
+static linear_programs linear_of(arena *a, const builder *b, const node *rows) {
+    int n = b->unknowns, count = n * (n + RIGHT_SIDES);
+    linear_programs result = {NULL, b->scheduling ? schedule(a, b->graph, rows, count, NULL, 0)
+                                                  : program_build(a, b->graph, rows, count)};
+    if (!b->plan)
+        return result;
+    elimination e = eliminate_rows(a, b->graph, rows, n, b->plan);
+    result.solved = b->scheduling ? schedule(a, b->graph, e.solutions, RIGHT_SIDES * n,
+                                             e.milestones, e.milestone_count)
+                                  : program_build(a, b->graph, e.solutions, RIGHT_SIDES * n);
+    return result;
+}
+
+static linear_programs step_of(arena *a, const builder *b, const hoisted *h) {
+    node *rates = NEW(a, node, b->unknowns), one = NODE_ONE;
+    derive_along(b->graph, rates, h->equations, b->unknowns,
+                 (const node *const[BANK_COUNT]){[BANK_REAL] = &one});
+    return linear_of(a, b, augmented(a, b, h->equations, rates));
+}
+
+static linear_programs polish_of(arena *a, const builder *b, const node *equations) {
+    graph *g = b->graph;
+    node *noise = NEW(a, node, b->unknowns);
+    derive_rounding(g, noise, equations, b->unknowns);
+    random_state r = random_stream(0, "noise");
+    for (int i = 0; i < b->unknowns; i++)
+        noise[i] = graph_mul(g, noise[i], graph_double(g, random_phase(&r)));
+    return linear_of(a, b, augmented(a, b, equations, noise));
+}
+
+/* Each trial has a graph of its own, so that no form's nodes set the order of another's. */
+static double cost_of(arena *a, builder b, const form *f, int degree) {
+    arena *scratch = arena_child(a);
+    const graph *source = b.graph;
+    b.graph = graph_create(scratch);
+    node *equations = NEW(scratch, node, b.unknowns);
+    graph_import(b.graph, equations, source, f->equations, b.unknowns, NULL);
+    hoisted h = hoist(scratch, b.graph, equations, b.unknowns, degree);
+    linear_programs step = step_of(scratch, &b, &h);
+    const program *p = linear_fastest(&step);
+    double cost = p->operations + LOAD_COST * h.coefficient_count +
+                  SPILL_COST * schedule_spills(scratch, p, REGISTERS);
+    arena_free(scratch);
+    return cost;
+}
+
+static form cheapest_form(arena *a, const builder *b, const node *equations, int parameters,
+                          int *best_degree) {
+    int count;
+    const form *forms = forms_of(a, b->graph, &count, equations, b->unknowns, parameters);
+    form best = forms[0];
+    double least = INFINITY;
+    for (int k = 0; k < count; k++)
+        for (int degree = HOIST_MOST_DEGREE; degree >= 1; degree -= HOIST_MOST_DEGREE - 1) {
+            /* Expanding can cost digits, so it has to save something. */
+            double cost = cost_of(a, *b, &forms[k], degree) * (k ? 1.03 : 1);
+            if (cost < least)
+                least = cost, best = forms[k], *best_degree = degree;
+            if (cost > 3 * least)
+                break;
+        }
+    return best;
+}
+
+homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled) {
+    arena *scratch = arena_child(a);
+    int n = f->unknowns, degree = HOIST_MOST_DEGREE;
+    builder b = {graph_create(scratch), n, NULL, !(disabled & LOCKSTEP_NO_SCHEDULING)};
+    node *equations = NEW(scratch, node, n);
+    graph_import(b.graph, equations, f->graph, f->equations, n, NULL);
+    if (samples && samples->count && !(disabled & LOCKSTEP_NO_SPARSE_LU)) {
+        node *jacobian = NEW(scratch, node, n * n);
+        derive_jacobian(b.graph, jacobian, equations, n, BANK_UNKNOWN, n);
+        b.plan = pivots_plan(scratch, b.graph, jacobian, n, samples);
+    }
+    form best = disabled & LOCKSTEP_NO_FACTORING
+                    ? (form){"as written", equations}
+                    : cheapest_form(scratch, &b, equations, f->parameters, &degree);
+
+    const graph *source = b.graph;
+    b.graph = graph_create(a);
+    graph_import(b.graph, equations, source, best.equations, n, NULL);
+    hoisted table = hoist(scratch, b.graph, equations, n, degree);
+    homotopy *h = NEW(a, homotopy, 1);
+    *h = (homotopy){n, f->parameters, table.coefficient_count, .form = best.name};
+    h->coefficients = schedule(a, b.graph, table.coefficients, table.coefficient_count, NULL, 0);
+    h->step = step_of(a, &b, &table);
+    h->polish = polish_of(a, &b, equations);
+    arena_free(scratch);
+    return h;
+}
+
+double homotopy_step_operations(const homotopy *h) {
+    double n = h->unknowns;
+    return h->step.solved ? h->step.solved->operations
+                          : h->step.rows->operations + 4 * n * n * (n / 3 + RIGHT_SIDES);
+}

@@ -1,0 +1,38 @@
+/* The programs that track a family's roots from start parameters to a target's, along
+ * p(s) = target + s (start - target) as s goes from 1 to 0. */
+#ifndef COMPILER_HOMOTOPY_HOMOTOPY_H
+#define COMPILER_HOMOTOPY_HOMOTOPY_H
+
+#include "compiler/codegen/program.h"
+#include "compiler/homotopy/family.h"
+
+/* A linear system with the Jacobian J and two right-hand sides, in two shapes. */
+typedef struct linear_programs {
+    const program *solved; /* [2][n], by the planned pivots; NULL if there is no plan */
+    const program *rows;   /* [n][n + 2], for a kernel that pivots */
+} linear_programs;
+
+typedef struct homotopy {
+    int unknowns, parameters, coefficient_count;
+    const char *form;
+    /* An instance's table of coefficients, from the start parameters (as the unknowns) and its own.
+     */
+    const program *coefficients;
+    /* Right-hand sides H and dH/ds, from the unknowns, the table (as the parameters) and s. */
+    linear_programs step;
+    /* At the target: right-hand sides H and a bound on its rounding, each with a random phase. From
+     * the unknowns, the parameters and each unknown's scale (as the reals). */
+    linear_programs polish;
+} homotopy;
+
+/* Pivots are planned at `samples`, if there are any. `disabled` holds LOCKSTEP_NO_... switches. */
+homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled);
+
+static inline const program *linear_fastest(const linear_programs *p) {
+    return p->solved ? p->solved : p->rows;
+}
+
+/* The real operations of one solve, with those of a kernel that pivots if there is no plan. */
+double homotopy_step_operations(const homotopy *h);
+
+#endif

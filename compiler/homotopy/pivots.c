@@ -1,0 +1,171 @@
+/* Markowitz's rule with a threshold, run several times with random nudges. */
+#include "compiler/homotopy/pivots.h"
+
+#include "compiler/codegen/evaluate.h"
+#include "support/random.h"
+
+#include <string.h>
+
+enum { MOST_SAMPLES = 16, MOST_TRIALS = 60, TRIAL_WORK = 4000000 };
+
+/* Against the largest of its row: the least that a pivot may be on average, and anywhere. */
+static const double TYPICAL_SHARE = 0.05, LEAST_SHARE = 1e-5;
+
+typedef enum entry { ENTRY_ZERO, ENTRY_CONSTANT, ENTRY_GENERAL } entry;
+
+typedef struct matrix {
+    int n, samples;
+    uint8_t *kinds;         /* [n][n] */
+    double complex *values; /* [n][n][samples], with columns scaled by the size of their unknown */
+    bool *row_done, *column_done;
+} matrix;
+
+static double complex *values_at(const matrix *m, int i, int j) {
+    return m->values + (size_t)(i * m->n + j) * (size_t)m->samples;
+}
+
+static double size(double complex z) {
+    return fabs(creal(z)) + fabs(cimag(z));
+}
+
+static matrix sample(arena *a, const graph *g, const node *jacobian, int n, const start_set *set) {
+    int samples = set->count < MOST_SAMPLES ? set->count : MOST_SAMPLES;
+    matrix m = {n,    samples, NEW(a, uint8_t, n * n), NEW(a, double complex, n *n *samples),
+                NULL, NULL};
+    for (int k = 0; k < n * n; k++)
+        m.kinds[k] = jacobian[k] == NODE_ZERO     ? ENTRY_ZERO
+                     : g->nodes[jacobian[k]].uses ? ENTRY_GENERAL
+                                                  : ENTRY_CONSTANT;
+    const program *p = program_build(a, g, jacobian, n * n);
+    double complex *work = NEW(a, double complex, p->slot_count + 1);
+    double complex *values = NEW(a, double complex, n *n);
+    for (int s = 0; s < samples; s++) {
+        const double complex *x = set->roots + (size_t)s * set->count / samples * n;
+        evaluate_double(p, values, x, set->parameters, NULL, work);
+        double mean = 0;
+        for (int j = 0; j < n; j++)
+            mean += size(x[j]) / n;
+        for (int k = 0; k < n * n; k++)
+            m.values[k * samples + s] = values[k] * (size(x[k % n]) + (mean > 0 ? mean : 1));
+    }
+    return m;
+}
+
+/* For each entry of row i, the geometric mean of its share of the row, or less if it ever all but
+ * vanishes. */
+static void soundness(const matrix *m, int i, double *shares) {
+    double largest[MOST_SAMPLES] = {0};
+    for (int j = 0; j < m->n; j++)
+        for (int s = 0; s < m->samples && !m->column_done[j] && m->kinds[i * m->n + j]; s++)
+            largest[s] = fmax(largest[s], size(values_at(m, i, j)[s]));
+    for (int j = 0; j < m->n; j++) {
+        double product = 1, least = 1;
+        shares[j] = 0;
+        if (m->column_done[j] || !m->kinds[i * m->n + j])
+            continue;
+        for (int s = 0; s < m->samples; s++) {
+            double share = fmax(size(values_at(m, i, j)[s]) / largest[s], 1e-16);
+            product *= share;
+            least = fmin(least, share);
+        }
+        shares[j] = pow(product, 1.0 / m->samples) * (least < LEAST_SHARE ? LEAST_SHARE : 1);
+    }
+}
+
+static double product_cost(int a, int b) {
+    return !a || !b ? 0 : (a + b - 2) / 2.0;
+}
+
+static pivot choose(const matrix *m, const double *shares, random_state *r, double nudge) {
+    int n = m->n, in_row[MODEL_MAX_UNKNOWNS * 2] = {0}, in_column[MODEL_MAX_UNKNOWNS * 2] = {0};
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n && !m->row_done[i]; j++)
+            if (!m->column_done[j] && m->kinds[i * n + j])
+                in_row[i]++, in_column[j]++;
+    pivot best = {-1, -1, false};
+    double least = INFINITY;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n && !m->row_done[i]; j++) {
+            if (m->column_done[j])
+                continue;
+            double share = shares[i * n + j], cost = 1e12;
+            if (share >= TYPICAL_SHARE)
+                cost = ((in_row[i] - 1) * (in_column[j] - 1) + 0.3 * (in_row[i] + in_column[j]) +
+                        (m->kinds[i * n + j] == ENTRY_GENERAL ? 3 : 0)) *
+                       (1 + nudge * random_uniform(r));
+            cost -= share;
+            if (cost < least)
+                least = cost, best = (pivot){i, j, in_row[i] <= in_column[j]};
+        }
+    return best;
+}
+
+/* Returns the complex products that the step costs, with two right-hand sides. */
+static double eliminate(matrix *m, pivot p, double *shares) {
+    int n = m->n, own = m->kinds[p.row * n + p.column];
+    const uint8_t *source = &m->kinds[p.row * n];
+    m->row_done[p.row] = m->column_done[p.column] = true;
+    double cost = own == ENTRY_GENERAL ? 5 : 0;
+    for (int j = 0; j < n; j++)
+        if (!m->column_done[j])
+            cost += 2 * product_cost(source[j], ENTRY_GENERAL) +
+                    (p.scale_row && own == ENTRY_GENERAL ? product_cost(source[j], own) : 0);
+    for (int i = 0; i < n; i++) {
+        uint8_t *target = &m->kinds[i * n];
+        if (m->row_done[i] || !target[p.column])
+            continue;
+        int factor = target[p.column] > own ? target[p.column] : own;
+        cost += 2 * product_cost(factor, ENTRY_GENERAL) + (!p.scale_row && own == ENTRY_GENERAL);
+        double complex factors[MOST_SAMPLES];
+        for (int s = 0; s < m->samples; s++)
+            factors[s] = values_at(m, i, p.column)[s] / values_at(m, p.row, p.column)[s];
+        for (int j = 0; j < n; j++) {
+            if (m->column_done[j] || !source[j])
+                continue;
+            cost += product_cost(factor, source[j]);
+            int made = factor > source[j] ? factor : source[j];
+            target[j] = (uint8_t)(made > target[j] ? made : target[j]);
+            for (int s = 0; s < m->samples; s++)
+                values_at(m, i, j)[s] -= factors[s] * values_at(m, p.row, j)[s];
+        }
+        soundness(m, i, shares + i * n);
+    }
+    return cost;
+}
+
+static double trial(arena *a, const matrix *original, pivot *plan, random_state *r, double nudge) {
+    int n = original->n;
+    matrix m = {n,
+                original->samples,
+                COPY(a, original->kinds, n * n),
+                COPY(a, original->values, n * n * original->samples),
+                NEW(a, bool, n),
+                NEW(a, bool, n)};
+    double cost = 0, *shares = NEW(a, double, n *n);
+    for (int i = 0; i < n; i++)
+        soundness(&m, i, shares + i * n);
+    for (int k = 0; k < n; k++) {
+        plan[k] = choose(&m, shares, r, nudge);
+        cost += shares[plan[k].row * n + plan[k].column] < TYPICAL_SHARE ? 1e6 : 0;
+        cost += eliminate(&m, plan[k], shares);
+    }
+    return cost;
+}
+
+pivot *pivots_plan(arena *a, const graph *g, const node *jacobian, int n,
+                   const start_set *samples) {
+    arena *scratch = arena_child(a);
+    matrix m = sample(scratch, g, jacobian, n, samples);
+    pivot *best = NEW(a, pivot, n), *plan = NEW(scratch, pivot, n);
+    random_state r = random_stream(0, "pivots");
+    double least = INFINITY;
+    for (int k = 0; k == 0 || (k < MOST_TRIALS && k < 3 * n && k < TRIAL_WORK / (n * n * n)); k++) {
+        arena *own = arena_child(scratch);
+        double cost = trial(own, &m, plan, &r, k == 0 ? 0 : k % 2 ? 0.3 : 1.5);
+        arena_free(own);
+        if (cost < least)
+            least = cost, memcpy(best, plan, (size_t)n * sizeof *plan);
+    }
+    arena_free(scratch);
+    return best;
+}

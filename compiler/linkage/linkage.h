@@ -1,0 +1,61 @@
+/* The kinematics of a linkage block, as programs.
+ *
+ * A linkage's *dimensions* are its joints at the first position, then its sliders' directions.
+ * Its *coordinates* say how it has moved since: a rotation, of modulus 1, for each set of links
+ * that turn together, then a travel for each slider, in multiples of its direction. */
+#ifndef COMPILER_LINKAGE_LINKAGE_H
+#define COMPILER_LINKAGE_LINKAGE_H
+
+#include "compiler/codegen/program.h"
+#include "compiler/linkage/task.h"
+
+enum { LINKAGE_MAX_LINKS = 14, LINKAGE_MAX_JOINTS = 32, LINKAGE_MAX_POSITIONS = 32 };
+
+typedef struct mechanism {
+    const model *model;
+    const task_traits *task;
+    int turn_count, slider_count, coordinate_count, loop_count;
+    int mobility;
+    bool fourbar;    /* one loop of four revolute joints, driven from the ground */
+    int *turn_of;    /* [links]: its coordinate, or -1 if it cannot turn */
+    int *slider_of;  /* [joints]: its index among the sliders, or -1 */
+    int (*ends)[2];  /* [joints]: its first two links; the second is -1 for a mere point */
+    int task_link;   /* or -1 */
+    int *carried_by; /* [columns]: the coordinate that a link carries as the column, or -1 */
+
+    /* Of the unknowns, the parameters and the task. */
+    program *dimensions; /* [dimensions], the shortest link and the frame's origin and unit */
+    program *poses;      /* [positions][coordinates], with travels as lengths */
+    program *gaps;       /* all zero at a physical root, if the block matches the equations */
+    const char **gap_meanings;
+
+    /* Of the coordinates, as unknowns, and the dimensions, as parameters. */
+    program *loops;   /* real: [2 loops] values, their Jacobian by rows, its cofactors */
+    program *drive;   /* [drivers][transmission's sine, rate, rotation or travel, is a slider] */
+    program *places;  /* [dimensions] as moved, then the task link's rotation and shift */
+    program *corners; /* of a four-bar, [drivers][2]: see kernels/fourbar.h */
+    program *sides;   /* likewise, [drivers][4] */
+} mechanism;
+
+/* The counts and tables alone. Fails if the block is no connected linkage. */
+mechanism *linkage_topology(arena *a, const model *m);
+
+/* With the programs. Also fails unless each driver moves all of it, with one degree of freedom. */
+const mechanism *linkage_compile(arena *a, const model *m);
+
+/* ---- For the files that make up linkage_compile ---- */
+
+typedef uint32_t link_set;
+
+/* The links of a joint. */
+link_set linkage_holders(const model_linkage *k, int joint);
+
+/* Splits the links that `driver` moves into the smallest groups that are each rigid once it is
+ * locked and the groups before are in place (Assur's groups). Returns their number. `locked` gets,
+ * for each coordinate, the one that it then moves with, or -1 if it stands still. */
+int linkage_groups(arena *a, const mechanism *k, int driver, link_set *groups, int *locked);
+
+void linkage_build_poses(arena *a, mechanism *k);
+void linkage_build_loops(arena *a, mechanism *k);
+
+#endif

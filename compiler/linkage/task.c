@@ -1,0 +1,75 @@
+#include "compiler/linkage/task.h"
+
+#include "compiler/codegen/evaluate.h"
+#include "support/random.h"
+
+#include <string.h>
+
+static void mark_read(arena *a, bool *read, const graph *g, const node *roots, int count) {
+    int reached;
+    const node *list = graph_reach(a, g, roots, count, &reached);
+    for (int i = 0; i < reached; i++) {
+        const vertex *v = &g->nodes[list[i]];
+        if (v->op == OP_INPUT && v->bank == BANK_REAL)
+            read[v->index] = true;
+    }
+}
+
+/* Tried at a random task, on the last position that reads the column. */
+static bool is_angular(arena *a, const model *m, const task_traits *t, int column) {
+    int position = m->task.positions - 1;
+    while (position >= 0 && !task_reads(m, t, position, column))
+        position--;
+    if (position < 0)
+        return false;
+    random_state random = random_stream(0, "angular columns");
+    double *values = NEW(a, double, t->value_count);
+    for (int i = 0; i < t->value_count; i++)
+        values[i] = 1 + 10 * random_uniform(&random);
+    double complex *before = NEW(a, double complex, m->parameter_count);
+    double complex *after = NEW(a, double complex, m->parameter_count);
+    double complex *work = NEW(a, double complex, t->derive->slot_count + 1);
+    evaluate_double(t->derive, before, NULL, NULL, values, work);
+    values[position * m->task.column_count + column] += 360;
+    evaluate_double(t->derive, after, NULL, NULL, values, work);
+    for (int i = 0; i < m->parameter_count; i++)
+        if (!(cabs(after[i] - before[i]) <= 1e-9 * (1 + cabs(before[i]))))
+            return false;
+    return true;
+}
+
+static int column_named(const model *m, const char *name) {
+    for (int i = 0; i < m->task.column_count; i++)
+        if (strcmp(m->task.columns[i], name) == 0)
+            return i;
+    return -1;
+}
+
+const task_traits *task_traits_of(arena *a, const model *m) {
+    arena *scratch = arena_child(a);
+    task_traits *t = NEW(a, task_traits, 1);
+    t->value_count = m->task.positions * m->task.column_count + m->task.given_count;
+    t->read = NEW(a, bool, t->value_count);
+    t->angular = NEW(a, bool, m->task.column_count);
+    t->x = column_named(m, "x");
+    t->y = column_named(m, "y");
+    t->angle = column_named(m, "angle");
+
+    node *derivations = NEW(scratch, node, m->parameter_count);
+    for (int i = 0; i < m->parameter_count; i++)
+        derivations[i] = m->parameters[i].derivation;
+    t->derive = program_build(a, m->graph, derivations, m->parameter_count);
+    mark_read(scratch, t->read, m->graph, derivations, m->parameter_count);
+    const model_linkage *k = &m->linkage;
+    if (k->place)
+        mark_read(scratch, t->read, m->graph, (node[]){k->origin, k->unit}, 2);
+    for (int j = 0; j < k->joint_count; j++) {
+        mark_read(scratch, t->read, m->graph, k->joints[j].places, m->task.positions);
+        mark_read(scratch, t->read, m->graph, &k->joints[j].direction, 1);
+    }
+    mark_read(scratch, t->read, m->graph, m->conditions, m->condition_count);
+    for (int c = 0; c < m->task.column_count; c++)
+        t->angular[c] = is_angular(scratch, m, t, c);
+    arena_free(scratch);
+    return t;
+}

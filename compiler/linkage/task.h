@@ -1,0 +1,23 @@
+/* What a problem makes of its task's values. */
+#ifndef COMPILER_LINKAGE_TASK_H
+#define COMPILER_LINKAGE_TASK_H
+
+#include "compiler/codegen/program.h"
+#include "compiler/front/model.h"
+
+typedef struct task_traits {
+    int value_count; /* of a full task, with its givens */
+    bool *read;      /* [values]: a parameter or a joint depends on it */
+    bool *angular;   /* [columns]: adding 360 changes no parameter */
+    int x, y, angle; /* the columns that a link carries as its task, or -1 */
+    program *derive; /* task values -> [parameters] */
+} task_traits;
+
+const task_traits *task_traits_of(arena *a, const model *m);
+
+/* Whether the value at this position and column is read. */
+static inline bool task_reads(const model *m, const task_traits *t, int position, int column) {
+    return column >= 0 && t->read[position * m->task.column_count + column];
+}
+
+#endif

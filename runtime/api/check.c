@@ -1,0 +1,208 @@
+/* lockstep_check: what a system is, and what the compiler makes of it. */
+#include "compiler/algebra/degrees.h"
+#include "runtime/api/solver.h"
+#include "runtime/device/cuda.h"
+#include "runtime/job/pipeline.h"
+#include "runtime/solve/solve.h"
+#include "runtime/synth/synth.h"
+#include "support/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_NAMES = 12, QUICK_PATHS = 2000, RANDOM_POINTS = 16 };
+
+typedef struct checking {
+    const char *architecture;
+    char **result;
+    bool quick;
+} checking;
+
+static void print_names(text *t, const model *m, bool parameters, const int *which, int count) {
+    for (int k = 0; k < count && k < MOST_NAMES; k++) {
+        int i = which ? which[k] : k;
+        text_print(t, "%s%s", k ? ", " : " (",
+                   parameters ? m->parameters[i].name : m->unknowns[i].name);
+    }
+    text_print(t, "%s", count > MOST_NAMES ? ", ...)" : count ? ")" : "");
+}
+
+/* Returns the paths that solving it from nothing takes. */
+static double describe_system(solver_core *solver, text *t) {
+    arena *a = solver->call;
+    const model *m = solver->model;
+    const family *f = solver_family(solver);
+    text_print(t, "%s\nunknowns: %d", m->name, m->unknown_count);
+    print_names(t, m, false, NULL, m->unknown_count);
+    text_print(t, "\nparameters: %d", m->parameter_count);
+    print_names(t, m, true, NULL, m->parameter_count);
+    graph *g = graph_create(a);
+    node *equations = NEW(a, node, f->unknowns);
+    graph_import(g, equations, f->graph, f->equations, f->unknowns, NULL);
+    int *degree = NEW(a, int, f->unknowns);
+    degrees_in(degrees_create(a, g, equations, f->unknowns, f->unknowns), degree, NULL, 0);
+    text_print(t, "\nequations: %d, %sof degree", m->equation_count,
+               f->squared ? "mixed into a square system " : "");
+    double total = 1;
+    for (int i = 0; i < f->unknowns; i++) {
+        text_print(t, "%s %d", i ? "," : "", degree[i]);
+        total *= degree[i];
+    }
+    text_print(t, "\ntotal degree: %.15g\n", total);
+    direct_plan plan = direct_choose(a, f, LOCKSTEP_METHOD_AUTO);
+    if (plan.method == LOCKSTEP_METHOD_MULTIHOMOGENEOUS)
+        text_print(t, "multihomogeneous count: %.15g, in %d groups\n", plan.paths,
+                   plan.group_count);
+    if (m->exclusion_count || m->symmetry_count)
+        text_print(t, "exclusions: %d\nsymmetries: %d\n", m->exclusion_count, m->symmetry_count);
+    return plan.paths;
+}
+
+static void describe_step(text *t, const homotopy *h) {
+    const program *p = linear_fastest(&h->step);
+    text_print(t, "  equations: %s, with %d coefficients for each instance\n", h->form,
+               h->coefficient_count);
+    text_print(t, "  %s: %d complex products, %d real operations, %d values alive at most\n",
+               h->step.solved ? "one solve, with its planned LU" : "the Jacobian, before its LU",
+               p->products, p->operations, p->slot_count);
+}
+
+static void describe_layout(solver_core *solver, text *t) {
+    const pipeline *p = solver_pipeline(solver);
+    const layout *l = p->layout;
+    text_print(t, "paths for each instance: %d, for %d roots\n", l->paths, l->candidate_count);
+    if (l->image_count > 1)
+        text_print(t, "symmetry: one path for each orbit of %d roots\n", l->image_count);
+    for (int part = 0; part < l->part_count; part++) {
+        int size = l->parts[part].family->unknowns, copies = 0;
+        text_print(t, "block %d: %d unknowns", part + 1, size);
+        for (int b = 0; b < l->block_count; b++)
+            if (l->blocks[b].part == part) {
+                text_print(t, "%s", copies++ ? ", with a copy in" : "");
+                print_names(t, solver->model, false, l->blocks[b].unknowns, size);
+            }
+        text_print(t, ", %d paths\n", l->parts[part].start.count);
+        describe_step(t, p->programs[part].homotopy);
+    }
+}
+
+typedef struct build {
+    kernel_spec spec;
+    const nvrtc *compiler;
+    int architecture;
+    char line[256];
+} build;
+
+static long number_before(const char *report, const char *words) {
+    const char *end = strstr(report, words);
+    while (end && end > report && end[-1] >= '0' && end[-1] <= '9')
+        end--;
+    return end ? strtol(end, NULL, 10) : 0;
+}
+
+static void build_one(arena *a, void *context, size_t index) {
+    build *b = (build *)context + index;
+    const char *report = "", *source = kernel_source(a, &b->spec, 0);
+    double began = engine_clock();
+    nvrtc_compile(a, b->compiler, source, b->architecture, &report);
+    const char *line = arena_format(
+        a, "  %s%s%s: %ld registers, %ld bytes of stack, %ld of spill stores, %.1f s\n",
+        b->spec.name, b->spec.single ? " (single)" : "", b->spec.rare ? " (pivoting)" : "",
+        number_before(report, " registers"), number_before(report, " bytes stack frame"),
+        number_before(report, " bytes spill stores"), engine_clock() - began);
+    strncpy(b->line, line, sizeof b->line - 1);
+}
+
+static int gather_specs(solver_core *solver, kernel_spec *specs) {
+    const layout *l = solver_layout(solver);
+    if (!l) {
+        tracker_programs own =
+            tracker_compile(solver->call, solver->family, NULL, 0, NULL, NULL, 0);
+        tracker_specs(specs, &own);
+        return STAGE_COUNT;
+    }
+    int count = 0;
+    for (int part = 0; part < l->part_count; part++, count += STAGE_COUNT)
+        tracker_specs(specs + count, &solver_pipeline(solver)->programs[part]);
+    specs[count++] = assemble_spec(solver->call, l);
+    return count + (solver->model->linkage.place ? synth_kernel_specs(solver, specs + count) : 0);
+}
+
+const kernel_spec *solver_kernel_specs(solver_core *solver, int *count) {
+    int parts = solver_layout(solver) ? solver->layout->part_count : 1;
+    kernel_spec *specs = NEW(solver->call, kernel_spec, parts * STAGE_COUNT + 1 + JOB_MAX_KERNELS);
+    *count = gather_specs(solver, specs);
+    return specs;
+}
+
+/* The adaptive tracker of the whole family. Random points stand in for the start roots at which its
+ * pivots are planned, so it is like the kernel of a real run, and not the same. */
+static const kernel_spec *tracking_spec(solver_core *solver) {
+    arena *a = solver->call;
+    const family *f = solver_family(solver);
+    const int values = f->parameters + RANDOM_POINTS * f->unknowns;
+    double complex *drawn = NEW(a, double complex, values);
+    random_state random = random_stream(0, "check");
+    for (int i = 0; i < values; i++)
+        drawn[i] = random_complex(&random);
+    const start_set points = {RANDOM_POINTS, drawn, drawn + f->parameters};
+    const tracker_programs programs =
+        tracker_compile(a, f, &points, engine_options(solver->engine)->disabled, NULL, NULL, 0);
+    kernel_spec *specs = NEW(a, kernel_spec, STAGE_COUNT);
+    tracker_specs(specs, &programs);
+    return &specs[STAGE_TRACK];
+}
+
+static void describe_kernels(solver_core *solver, text *t, const char *name, bool quick) {
+    arena *a = solver->call;
+    const int architecture = nvrtc_architecture(a, name);
+    const char *why = NULL;
+    const nvrtc *compiler = nvrtc_open(a, 0, architecture, &why);
+    if (!compiler)
+        arena_fail(a, LOCKSTEP_FAILED, "%s", why);
+    int count = 1;
+    const kernel_spec *specs = quick ? tracking_spec(solver) : solver_kernel_specs(solver, &count);
+    build *builds = NEW(a, build, count);
+    for (int k = 0; k < count; k++)
+        builds[k] = (build){specs[k], compiler, architecture, ""};
+    parallel_for(a, engine_options(solver->engine)->threads, (size_t)count, build_one, builds);
+    text_print(t, "kernels for %s, by %s:\n", name, nvrtc_name(compiler));
+    for (int k = 0; k < count; k++)
+        text_print(t, "%s", builds[k].line);
+}
+
+static void check(solver_core *solver, void *context) {
+    const checking *c = context;
+    const model *m = solver->model;
+    text t = {.arena = solver->call};
+    double paths = describe_system(solver, &t);
+    /* A search for start roots can take minutes, so a long one waits until kernels are asked for.
+     */
+    const bool search = !c->quick && (c->architecture || paths <= QUICK_PATHS);
+    const generic_roots *roots =
+        m->parameter_count && (m->start.count || search) ? solver_start(solver) : NULL;
+    if (roots)
+        text_print(&t, "start roots: %s\n", roots->origin);
+    else if (m->parameter_count)
+        text_print(&t, "start roots: not in the file; they are found and cached on first use\n");
+    if (roots && solver_layout(solver))
+        describe_layout(solver, &t);
+    else
+        describe_step(&t, homotopy_create(solver->call, solver->family, NULL,
+                                          engine_options(solver->engine)->disabled));
+    if (m->linkage.place)
+        synth_check(solver, &t);
+    if (c->architecture)
+        describe_kernels(solver, &t, c->architecture, c->quick);
+    *c->result = text_export(&t);
+}
+
+lockstep_status lockstep_check(lockstep_solver *solver, const char *architecture, char **result,
+                               lockstep_error *error) {
+    return solver_call(solver, check, &(checking){architecture, result, false}, error);
+}
+
+lockstep_status lockstep_check_quickly(lockstep_solver *solver, const char *architecture,
+                                       char **result, lockstep_error *error) {
+    return solver_call(solver, check, &(checking){architecture, result, true}, error);
+}

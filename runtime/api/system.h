@@ -1,0 +1,19 @@
+/* The inside of a lockstep_system. */
+#ifndef RUNTIME_API_SYSTEM_H
+#define RUNTIME_API_SYSTEM_H
+
+#include "compiler/front/model.h"
+
+struct lockstep_system {
+    arena *arena;
+    const struct bundle *bundle; /* that it came from, or NULL */
+    model *model;
+    const struct task_traits *task; /* NULL without a task */
+    int design_column_count;
+    const char **design_columns;
+};
+
+/* Fills in what the fields after `model` say about synthesis. */
+void synth_describe_system(lockstep_system *system);
+
+#endif

@@ -1,0 +1,78 @@
+#include "runtime/device/cache.h"
+
+#include <fcntl.h>
+#include <nettle/sha2.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* An entry is this header and then the value. One of another version is a miss. */
+typedef struct header {
+    char format[16];
+    uint8_t key[DIGEST_BYTES], value[DIGEST_BYTES];
+} header;
+
+void digest_of(uint8_t digest[DIGEST_BYTES], const void *data, size_t length) {
+    struct sha256_ctx context;
+    sha256_init(&context);
+    sha256_update(&context, length, data);
+    sha256_digest(&context, DIGEST_BYTES, digest);
+}
+
+static header header_of(bytes key) {
+    header h = {.format = "lockstep cache 1"};
+    digest_of(h.key, key.data, key.length);
+    return h;
+}
+
+static char *entry_path(arena *a, const char *folder, const char *kind, const header *h) {
+    char name[33];
+    for (size_t i = 0; i < 16; i++)
+        (void)snprintf(name + 2 * i, 3, "%02x", h->key[i]);
+    return arena_format(a, "%s/%s.%s", folder, name, kind);
+}
+
+static bool private_to_user(const char *path) {
+    struct stat status;
+    return !stat(path, &status) && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+bytes cache_read(arena *a, const engine *e, const char *kind, bytes key) {
+    const char *folder = engine_options(e)->cache;
+    header expected = header_of(key);
+    const char *path = entry_path(a, folder, kind, &expected);
+    bytes entry = *folder && private_to_user(path) ? file_read_own(a, path) : (bytes){0};
+    if (entry.length < sizeof expected)
+        return (bytes){0};
+    bytes value = {entry.data + sizeof expected, entry.length - sizeof expected};
+    digest_of(expected.value, value.data, value.length);
+    return memcmp(&expected, entry.data, sizeof expected) == 0 ? value : (bytes){0};
+}
+
+static void make_folders(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+void cache_write(arena *a, const engine *e, const char *kind, bytes key, bytes value) {
+    const char *folder = engine_options(e)->cache;
+    if (!*folder)
+        return;
+    header h = header_of(key);
+    digest_of(h.value, value.data, value.length);
+    char *path = entry_path(a, folder, kind, &h), *draft = arena_format(a, "%s.XXXXXX", path);
+    make_folders(path);
+    int descriptor = mkostemp(draft, O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    bool written = file_write_all(descriptor, &h, sizeof h) &&
+                   file_write_all(descriptor, value.data, value.length);
+    if (close(descriptor) || !written || rename(draft, path))
+        unlink(draft);
+}

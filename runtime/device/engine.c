@@ -1,0 +1,146 @@
+#include "runtime/device/engine.h"
+
+#include "runtime/device/device.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { MOST_THREADS = 4096 };
+
+struct engine {
+    arena *arena;
+    lockstep_options options;
+    solver_core *solver;
+    pthread_mutex_t lock;
+    device *devices[DEVICE_GPU + 1];
+    _Atomic uint64_t compile_microseconds;
+};
+
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static const char *cache_folder(arena *a, const char *given) {
+    if (given || setting("LOCKSTEP_CACHE"))
+        return arena_format(a, "%s", given ? given : setting("LOCKSTEP_CACHE"));
+    if (setting("XDG_CACHE_HOME"))
+        return arena_format(a, "%s/lockstep", setting("XDG_CACHE_HOME"));
+    return setting("HOME") ? arena_format(a, "%s/.cache/lockstep", setting("HOME")) : "";
+}
+
+static void require(arena *a, bool condition, const char *message) {
+    if (!condition)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s", message);
+}
+
+static void release(void *object) {
+    pthread_mutex_destroy(&((engine *)object)->lock);
+}
+
+engine *engine_create(arena *a, const lockstep_options *options) {
+    engine *e = NEW(a, engine, 1);
+    lockstep_options *o = &e->options;
+    if (options)
+        *o = *options;
+    require(a, (unsigned)o->device <= LOCKSTEP_DEVICE_CPU, "the device is not auto, gpu or cpu");
+    require(a, (unsigned)o->method <= LOCKSTEP_METHOD_MONODROMY, "there is no such start method");
+    require(a, o->threads >= 0 && o->threads <= MOST_THREADS, "threads must be from 1 to 4096");
+    require(a, o->steps >= 0 && o->steps <= 1000000, "steps must be from 1 to 1000000");
+    require(a, o->corrections >= -1 && o->corrections <= 100, "corrections must be at most 100");
+    require(a, o->rounds >= 0, "rounds must be at least 1");
+    require(a, o->gpu_count >= 0 && (o->gpus || !o->gpu_count), "the list of GPUs is missing");
+    if (!o->threads)
+        o->threads = omp_get_max_threads();
+    o->cache = cache_folder(a, o->cache);
+    static const int first_gpu = 0;
+    o->gpus = o->gpu_count ? COPY(a, o->gpus, o->gpu_count) : &first_gpu;
+    o->gpu_count = o->gpu_count ? o->gpu_count : 1;
+
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&e->lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    e->arena = a;
+    arena_defer(a, release, e);
+    return e;
+}
+
+engine *engine_quiet(arena *a, const engine *parent, int threads) {
+    const lockstep_options *o = &parent->options;
+    unsigned disabled = (o->disabled | LOCKSTEP_NO_COMPILER) & ~(unsigned)LOCKSTEP_NO_INTERPRETER;
+    return engine_create(a, &(lockstep_options){.device = LOCKSTEP_DEVICE_CPU,
+                                                .threads = threads,
+                                                .seed = o->seed,
+                                                .rounds = o->rounds,
+                                                .disabled = disabled,
+                                                .method = o->method,
+                                                .cache = o->cache});
+}
+
+const lockstep_options *engine_options(const engine *e) {
+    return &e->options;
+}
+
+void engine_lock(engine *e) {
+    pthread_mutex_lock(&e->lock);
+}
+
+void engine_unlock(engine *e) {
+    pthread_mutex_unlock(&e->lock);
+}
+
+void engine_note(engine *e, bool warning, const char *format, ...) {
+    if (!e->options.note)
+        return;
+    lockstep_error note;
+    va_list values;
+    va_start(values, format);
+    error_vset(&note, LOCKSTEP_OK, format, values);
+    va_end(values);
+    engine_lock(e);
+    e->options.note(e->options.context, warning, note.message);
+    engine_unlock(e);
+}
+
+void engine_progress(arena *a, engine *e, const char *stage, uint64_t done, uint64_t total) {
+    if (!e->options.progress)
+        return;
+    engine_lock(e);
+    bool go_on = e->options.progress(e->options.context, stage, done, total);
+    engine_unlock(e);
+    if (!go_on)
+        arena_fail(a, LOCKSTEP_CANCELLED, "cancelled");
+}
+
+device **engine_devices(engine *e) {
+    return e->devices;
+}
+
+arena *engine_arena(engine *e) {
+    return e->arena;
+}
+
+void engine_set_solver(engine *e, solver_core *solver) {
+    e->solver = solver;
+}
+
+solver_core *engine_solver(const engine *e) {
+    return e->solver;
+}
+
+double engine_compiling(engine *e, double seconds) {
+    uint64_t more = (uint64_t)(seconds * 1e6);
+    return (double)(atomic_fetch_add(&e->compile_microseconds, more) + more) / 1e6;
+}
+
+double engine_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}

@@ -1,0 +1,48 @@
+/* What every stage of a solver shares: its options, its devices, and its line to the caller.
+ * Functions of the runtime that take an arena report failure through it. */
+#ifndef RUNTIME_DEVICE_ENGINE_H
+#define RUNTIME_DEVICE_ENGINE_H
+
+#include "support/arena.h"
+
+typedef struct engine engine;
+typedef struct solver_core solver_core;
+
+/* Keeps a copy of the options, with `threads` and `cache` filled in. */
+engine *engine_create(arena *a, const lockstep_options *options);
+
+/* An engine for work inside a worker: it interprets on `threads` threads and says nothing. */
+engine *engine_quiet(arena *a, const engine *parent, int threads);
+
+const lockstep_options *engine_options(const engine *e);
+
+void engine_note(engine *e, bool warning, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Fails `a` with LOCKSTEP_CANCELLED if the caller wants to stop. Any thread may call it. */
+void engine_progress(arena *a, engine *e, const char *stage, uint64_t done, uint64_t total);
+
+/* Held around every call to the caller's code, so that no two run at once. It is recursive. Do not
+ * fail an arena while holding it, except in a job's `deliver`. */
+void engine_lock(engine *e);
+void engine_unlock(engine *e);
+
+/* Where the engine keeps its device of each kind, and the arena that they live in. */
+struct device **engine_devices(engine *e);
+arena *engine_arena(engine *e);
+
+/* The solver that the engine works for, or NULL. Devices look in its bundle for kernels. */
+void engine_set_solver(engine *e, solver_core *solver);
+solver_core *engine_solver(const engine *e);
+
+/* Adds to the time spent compiling, and returns the total. Any thread may call it. */
+double engine_compiling(engine *e, double seconds);
+
+/* Seconds on a steady clock. They are reported, and never decide anything. */
+double engine_clock(void);
+
+/* Runs body(arena, context, i) for each i below `count` on up to `threads` threads. Each call has a
+ * guarded scratch arena of its own. The first failure stops the rest and then fails `a`. */
+void parallel_for(arena *a, int threads, size_t count, void (*body)(arena *, void *, size_t),
+                  void *context);
+
+#endif

@@ -1,0 +1,147 @@
+/* What a kernel is written in, so that one source serves CUDA, compiled C and the interpreter.
+ *
+ * A `lane` holds one real number for each of LANES paths: a scalar on the GPU and wherever LANES is
+ * 1, and a GCC vector otherwise. A comparison of lanes gives a `mask`. Vector C has no ?:, && or !,
+ * so use choose, &, | and unless. Idle lanes may hold NaN: select, and never multiply by a mask.
+ *
+ * A kernel NAME is the function
+ *
+ *     DEVICE void NAME(const machine *m, const NAME_arguments *a, uint64_t item)
+ *
+ * followed by KERNEL(NAME). It learns the problem's sizes from SHAPE(SIZE), which is a constant
+ * when compiled and is read from `m` when interpreted, and it calls generated code with RUN. */
+#ifndef KERNELS_LANE_H
+#define KERNELS_LANE_H
+
+#include "runtime/kernels/lane/base.h"
+
+#ifndef LANES
+#define LANES 1
+#endif
+
+#ifdef SINGLE
+typedef float real;
+typedef single_pair stored;
+#else
+typedef double real;
+typedef pair stored;
+#endif
+
+#ifdef __CUDACC__
+#include "runtime/kernels/lane/lane_cuda.h"
+#else
+#include "runtime/kernels/lane/lane_cpu.h"
+#endif
+
+#ifdef INTERPRETED
+#define SHAPE(name) (m->shapes[SHAPE_##name])
+#define RUN(name, out, unknowns, parameters, reals) \
+    interpret(m->programs[PROGRAM_##name], out, unknowns, parameters, reals)
+#else
+typedef struct machine machine;
+#define SHAPE(name) (name)
+#define RUN(name, out, unknowns, parameters, reals) \
+    generated_##name(out, unknowns, parameters, reals)
+#endif
+
+/* The length of an array for SHAPE(name) items, which C does not allow to be 0. */
+#define ROOM(name) (SHAPE(name) > 0 ? SHAPE(name) : 1)
+
+/* A loop that is unrolled on the GPU, so that the arrays it indexes can stay in registers. */
+#define EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
+/* One that is never unrolled, because its copies would cost more to compile than they save. */
+#define LOOP(i, count) ROLLED for (int i = 0; i < (count); i++)
+#define EACH_LANE(l) for (int l = 0; l < LANES; l++)
+
+#if LANES == 1
+typedef stored number;
+#else
+typedef struct number {
+    lane re, im;
+} number;
+#endif
+
+DEVICE lane spread(real value) {
+    const lane zero = {0};
+    return value - zero;
+}
+
+DEVICE mask unless(mask condition) {
+    return condition == 0;
+}
+
+DEVICE number complex_of(lane re, lane im) {
+    const number z = {re, im};
+    return z;
+}
+
+DEVICE number plus(number a, number b) {
+    return complex_of(a.re + b.re, a.im + b.im);
+}
+
+DEVICE number minus(number a, number b) {
+    return complex_of(a.re - b.re, a.im - b.im);
+}
+
+DEVICE number scaled(number a, lane factor) {
+    return complex_of(a.re * factor, a.im * factor);
+}
+
+/* a + factor b */
+DEVICE number plus_scaled(number a, number b, lane factor) {
+    return complex_of(a.re + b.re * factor, a.im + b.im * factor);
+}
+
+DEVICE number times(number a, number b) {
+    return complex_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+/* c + a b */
+DEVICE number plus_product(number c, number a, number b) {
+    return complex_of(c.re + a.re * b.re - a.im * b.im, c.im + a.re * b.im + a.im * b.re);
+}
+
+/* c - a b */
+DEVICE number minus_product(number c, number a, number b) {
+    return complex_of(c.re - a.re * b.re + a.im * b.im, c.im - a.re * b.im - a.im * b.re);
+}
+
+DEVICE number conjugate(number a) {
+    return complex_of(a.re, -a.im);
+}
+
+/* The square of the modulus. */
+DEVICE lane norm(number a) {
+    return a.re * a.re + a.im * a.im;
+}
+
+/* Within a factor of sqrt 2 of the modulus. */
+DEVICE lane magnitude(number a) {
+    return absolute(a.re) + absolute(a.im);
+}
+
+DEVICE number inverse(number a) {
+    return scaled(conjugate(a), reciprocal(norm(a)));
+}
+
+DEVICE number choose_number(mask condition, number yes, number no) {
+    return complex_of(choose(condition, yes.re, no.re), choose(condition, yes.im, no.im));
+}
+
+/* Returns b where either is NaN. */
+DEVICE lane larger(lane a, lane b) {
+    return choose(a > b, a, b);
+}
+
+DEVICE lane smaller(lane a, lane b) {
+    return choose(a < b, a, b);
+}
+
+#define PUT(target, l, source) \
+    (LANE((target).re, l) = (real)(source).re, LANE((target).im, l) = (real)(source).im)
+#define GET(target, source, l) \
+    ((target).re = LANE((source).re, l), (target).im = LANE((source).im, l))
+
+#include "runtime/kernels/lane/functions.h"
+
+#endif

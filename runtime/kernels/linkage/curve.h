@@ -1,0 +1,235 @@
+/* Follows a linkage's configuration curve by arc length.
+ *
+ * The cofactors of the loop equations' Jacobian are a tangent. It keeps its sense along a circuit,
+ * has the opposite sense on a sheet next to it, and vanishes where two sheets meet. A step may
+ * change it by a quarter of its length at most. So steps shrink where the curve bends or two
+ * circuits nearly touch, and cannot land on the wrong one. */
+#ifndef KERNELS_CURVE_H
+#define KERNELS_CURVE_H
+
+#include "runtime/kernels/linkage/design.h"
+
+#define CURVE_LONGEST_STEP 0.25
+#define CURVE_SHORTEST_STEP 1e-7
+#define CURVE_FARTHEST_TRAVEL 1e4
+
+typedef struct curve_point {
+    number q[MOST(COORDINATES)];
+    double tangent[MOST(COORDINATES)]; /* the cofactors, over their length */
+    double volume;                     /* that length */
+} curve_point;
+
+typedef struct walker {
+    curve_point at;
+    double sense;  /* 1 along the tangent, or -1 */
+    double step;   /* to try next */
+    double length; /* of the last step */
+} walker;
+
+enum { CURVE_STUCK = -2, CURVE_STEPPED = -1 };
+
+DEVICE void curve_shift(const machine *m, number *q, const double *direction, double length) {
+    (void)m;
+    EACH (c, SHAPE(COORDINATES)) {
+        const double half = direction[c] * length / 2;
+        if (c < SHAPE(TURNS))
+            q[c] =
+                times(q[c], scaled(complex_of(1 - half * half, 2 * half), 1 / (1 + half * half)));
+        else
+            q[c].re += 2 * half;
+    }
+}
+
+/* To fifth order in the angles, and large where one is past a right angle. */
+DEVICE void curve_chord(const machine *m, double *chord, const number *to, const number *from) {
+    (void)m;
+    EACH (c, SHAPE(COORDINATES)) {
+        const number turn = times(to[c], conjugate(from[c]));
+        if (c < SHAPE(TURNS))
+            chord[c] = turn.re > 0 ? 3 * turn.im / (2 + turn.re) : 1e6;
+        else
+            chord[c] = to[c].re - from[c].re;
+    }
+}
+
+DEVICE double curve_dot(const machine *m, const double *a, const double *b) {
+    (void)m;
+    double sum = 0;
+    EACH (c, SHAPE(COORDINATES))
+        sum += a[c] * b[c];
+    return sum;
+}
+
+/* The shortest Newton step, by Gram and Schmidt on the Jacobian's rows. Also sets the tangent. */
+DEVICE void curve_newton(const machine *m, double *step, curve_point *p, const design *d) {
+    const int n = SHAPE(COORDINATES);
+    number out[(SHAPE(COORDINATES) + 1) * SHAPE(COORDINATES)];
+    double rows[ROOM(COORDINATES)][ROOM(COORDINATES)], weights[ROOM(COORDINATES)];
+    RUN(loops, out, p->q, d->dimensions, 0);
+    EACH (c, SHAPE(COORDINATES)) {
+        step[c] = 0;
+        p->tangent[c] = out[n * n - 1 + c].re;
+    }
+    p->volume = square_root(curve_dot(m, p->tangent, p->tangent));
+    EACH (c, SHAPE(COORDINATES))
+        p->tangent[c] *= 1 / p->volume;
+    EACH (r, SHAPE(COORDINATES) - 1) {
+        EACH (c, SHAPE(COORDINATES))
+            rows[r][c] = out[n - 1 + r * n + c].re;
+        const double left = out[r].re + curve_dot(m, rows[r], step);
+        EACH (earlier, r) {
+            const double share = curve_dot(m, rows[r], rows[earlier]) * weights[earlier];
+            EACH (c, SHAPE(COORDINATES))
+                rows[r][c] -= share * rows[earlier][c];
+        }
+        weights[r] = 1 / curve_dot(m, rows[r], rows[r]);
+        EACH (c, SHAPE(COORDINATES))
+            step[c] -= left * weights[r] * rows[r][c];
+    }
+}
+
+/* Moves p onto the curve, until a correction is no longer than `tolerance`. */
+ROUTINE bool curve_settle(const machine *m, curve_point *p, const design *d, double tolerance) {
+    for (int iteration = 0; iteration < 6; iteration++) {
+        double step[ROOM(COORDINATES)];
+        curve_newton(m, step, p, d);
+        curve_shift(m, p->q, step, 1);
+        if (curve_dot(m, step, step) <= tolerance * tolerance)
+            return true;
+    }
+    return false;
+}
+
+/* The point about `length` along the tangent. */
+DEVICE bool curve_ahead(const machine *m, curve_point *to, const curve_point *from, const design *d,
+                        double length) {
+    EACH (c, SHAPE(COORDINATES))
+        to->q[c] = from->q[c];
+    curve_shift(m, to->q, from->tangent, length);
+    return curve_settle(m, to, d, 1e-4 * absolute(length) + 1e-12);
+}
+
+/* Sets off from the first position. False if that is a singular point. */
+DEVICE bool curve_start(const machine *m, walker *w, const design *d, double sense) {
+    EACH (c, SHAPE(COORDINATES))
+        w->at.q[c] = complex_of(c < SHAPE(TURNS) ? 1 : 0, 0);
+    w->sense = sense;
+    w->step = CURVE_LONGEST_STEP / 2;
+    w->length = 0;
+    return curve_settle(m, &w->at, d, CURVE_SHORTEST_STEP);
+}
+
+/* How much of what a step may change this one does: over 1 if it cannot be trusted. Its chord must
+ * also lie along the mean of the two tangents. */
+DEVICE double curve_strain(const machine *m, const curve_point *from, const curve_point *to) {
+    double chord[ROOM(COORDINATES)], mean[ROOM(COORDINATES)], change = 0;
+    curve_chord(m, chord, to->q, from->q);
+    EACH (c, SHAPE(COORDINATES)) {
+        const double part = to->tangent[c] * (to->volume / from->volume) - from->tangent[c];
+        change += part * part;
+        mean[c] = from->tangent[c] + to->tangent[c];
+    }
+    const double along = curve_dot(m, chord, mean), length = curve_dot(m, chord, chord);
+    const double aside = length - along * along / curve_dot(m, mean, mean);
+    return aside <= 4e-4 * length + 1e-17 ? 4 * square_root(change) : 2;
+}
+
+/* Next to a hairpin, Newton's method can fall back along the curve, even to behind the start. */
+DEVICE bool curve_advanced(const machine *m, const curve_point *from, const curve_point *to,
+                           double length) {
+    double chord[ROOM(COORDINATES)];
+    curve_chord(m, chord, to->q, from->q);
+    return absolute(curve_dot(m, chord, from->tangent) - length) < absolute(length) / 4;
+}
+
+DEVICE double curve_travel(const machine *m, const curve_point *p) {
+    (void)m;
+    double travel = 0;
+    EACH (c, SHAPE(COORDINATES))
+        travel = c < SHAPE(TURNS) ? travel : larger(absolute(p->q[c].re), travel);
+    return travel;
+}
+
+/* Far out along a slider, steps may grow with the travel as long as no link turns much. */
+DEVICE double curve_longest_step(const machine *m, const curve_point *p) {
+    double rate = 1 / (1 + curve_travel(m, p));
+    EACH (c, SHAPE(TURNS))
+        rate = larger(absolute(p->tangent[c]), rate);
+    return CURVE_LONGEST_STEP / rate;
+}
+
+/* The nearest position of the set `sought` that the next step would pass, or -1. */
+DEVICE int curve_target(const machine *m, const walker *w, const design *d, uint32_t sought,
+                        double *distance) {
+    int target = -1;
+    *distance = 1.2 * w->step;
+    for (int j = 0; j < SHAPE(POSITIONS); j++) {
+        if (!(sought >> j & 1))
+            continue;
+        double chord[ROOM(COORDINATES)];
+        curve_chord(m, chord, d->poses[j], w->at.q);
+        const double along = w->sense * curve_dot(m, chord, w->at.tangent);
+        const double length = square_root(curve_dot(m, chord, chord));
+        if (along < *distance && along > 0.95 * length - (j > 0 ? CURVE_SHORTEST_STEP : 0)) {
+            *distance = along;
+            target = j;
+        }
+    }
+    return target;
+}
+
+/* Takes one step, which ends at a position of the set `sought` if there is one within reach.
+ * Returns that position, CURVE_STEPPED, or CURVE_STUCK at a point where circuits meet. */
+ROUTINE int curve_advance(const machine *m, walker *w, const design *d, uint32_t sought) {
+    w->step = smaller(curve_longest_step(m, &w->at), w->step);
+    while (w->step >= CURVE_SHORTEST_STEP) {
+        curve_point next;
+        double length;
+        const int target = curve_target(m, w, d, sought, &length);
+        bool landed;
+        if (target >= 0) {
+            EACH (c, SHAPE(COORDINATES))
+                next.q[c] = d->poses[target][c];
+            landed = curve_settle(m, &next, d, CURVE_SHORTEST_STEP);
+        } else {
+            length = w->step;
+            landed = curve_ahead(m, &next, &w->at, d, w->sense * length) &&
+                     curve_advanced(m, &w->at, &next, w->sense * length);
+        }
+        const double strain = landed ? curve_strain(m, &w->at, &next) : 2;
+        if (strain <= 1) {
+            w->at = next;
+            w->length = length;
+            w->step *= target >= 0 ? 1 : 0.8 / larger(strain, 0.4);
+            return target;
+        }
+        w->step = length / 2;
+    }
+    return CURVE_STUCK;
+}
+
+/* ---- What a driver feels ---- */
+
+typedef struct reading {
+    double sine;  /* of the transmission angle, with the sign of the driver's rate */
+    number input; /* the driver's rotation, or its travel */
+    bool slides;
+} reading;
+
+ROUTINE reading curve_read(const machine *m, const number *q, const design *d, int driver) {
+    (void)m;
+    number out[4 * ROOM(DRIVERS)];
+    RUN(drive, out, q, d->dimensions, 0);
+    const number *own = out + 4 * driver;
+    const reading r = {own[1].re < 0 ? -own[0].re : own[0].re, own[2], own[3].re > 0};
+    return r;
+}
+
+/* The driver's move over one step, in degrees or in the task's lengths. */
+DEVICE double curve_input_change(const design *d, const reading *to, const reading *from) {
+    if (to->slides)
+        return (to->input.re - from->input.re) * d->size * modulus(d->unit);
+    return DEGREES * angle_of(times(to->input, conjugate(from->input)));
+}
+
+#endif

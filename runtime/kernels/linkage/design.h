@@ -1,0 +1,82 @@
+/* A physical root as a linkage, and what is found out about it. See compiler/linkage/linkage.h. */
+#ifndef KERNELS_DESIGN_H
+#define KERNELS_DESIGN_H
+
+#include "runtime/kernels/lane/lane.h"
+#include "runtime/kernels/linkage/synthesis.h"
+
+/* The length of an array in a structure, which has to be a constant even when interpreted. */
+#ifdef INTERPRETED
+enum { MOST_DIMENSIONS = 64, MOST_COORDINATES = 13, MOST_POSITIONS = 32 };
+#define MOST(name) MOST_##name
+#else
+#define MOST(name) name
+#endif
+
+/* A function too long to copy into each of its callers. */
+#ifdef __CUDACC__
+#define ROUTINE static __device__ __noinline__
+#else
+#define ROUTINE static __attribute__((noinline, unused))
+#endif
+
+#define HALF_TURN 3.14159265358979323846
+#define DEGREES (180 / HALF_TURN)
+
+typedef struct design {
+    /* In the problem's frame. The sliders' directions have the length `size`. */
+    number dimensions[MOST(DIMENSIONS)];
+    number poses[MOST(POSITIONS)][MOST(COORDINATES)];
+    number origin, unit;
+    double size;
+    double doubt; /* the relative error of all this */
+} design;
+
+/* Of a design with one driver. Only a row with no defect or an order defect has a stroke. */
+typedef struct verdict {
+    int defect;
+    int dead_points; /* on the circuit of the first position */
+    double sine;     /* of the worst transmission angle over the stroke */
+    double stroke;   /* in degrees counter-clockwise, or in the task's lengths */
+} verdict;
+
+DEVICE double modulus(number z) {
+    return square_root(norm(z));
+}
+
+DEVICE double angle_of(number z) {
+    return MATH(atan2)(z.im, z.re);
+}
+
+DEVICE double design_doubt(double error) {
+    return 1e-11 + 16 * error;
+}
+
+/* The farthest that a joint is from the first, to within a factor of sqrt 2. */
+DEVICE double design_size(const machine *m, const number *joints) {
+    (void)m;
+    double size = 0;
+    EACH (j, SHAPE(JOINTS))
+        size = larger(magnitude(minus(joints[j], joints[0])), size);
+    return size == 0 ? 1 : size;
+}
+
+/* Takes the dimensions, with directions of any length. */
+DEVICE void design_set_dimensions(const machine *m, design *d, const number *dimensions) {
+    d->size = design_size(m, dimensions);
+    EACH (j, SHAPE(DIMENSIONS))
+        d->dimensions[j] = j < SHAPE(JOINTS)
+                               ? dimensions[j]
+                               : scaled(dimensions[j], d->size / modulus(dimensions[j]));
+}
+
+/* A point of the problem's frame in the task's. */
+DEVICE number design_place(const design *d, number z) {
+    return plus(d->origin, times(d->unit, z));
+}
+
+DEVICE void tally(tallies *t, uint64_t item, int kind) {
+    take_ticket(&t->counts[(item >> 9) % TALLY_STRIPES][kind]);
+}
+
+#endif

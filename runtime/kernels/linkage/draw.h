@@ -1,0 +1,27 @@
+/* Draws a task and derives its parameters. A degenerate task gets harmless ones instead. */
+#ifndef KERNELS_DRAW_H
+#define KERNELS_DRAW_H
+
+#include "runtime/kernels/linkage/flaws.h"
+
+DEVICE void draw(const machine *m, const draw_arguments *a, uint64_t item) {
+    double task[ROOM(TASK_VALUES)];
+    number parameters[ROOM(PARAMETERS)];
+    task_draw(m, task, &a->source, a->first + item, item);
+    RUN(derive, parameters, 0, 0, task);
+    double sum = 0;
+    EACH (i, SHAPE(PARAMETERS))
+        sum += magnitude(parameters[i]);
+    uint32_t flaw = task_flaw(m, task, a->source.traits);
+    if (flaw == FLAW_NONE && !(sum < 1e300))
+        flaw = FLAW_NOT_FINITE;
+    a->flaws[item] = flaw;
+    EACH (i, SHAPE(TASK_VALUES))
+        a->tasks[item * SHAPE(TASK_VALUES) + i] = task[i];
+    EACH (i, SHAPE(PARAMETERS))
+        a->parameters[item * SHAPE(PARAMETERS) + i] = flaw ? a->stand_in[i] : parameters[i];
+}
+
+KERNEL(draw)
+
+#endif

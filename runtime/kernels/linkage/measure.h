@@ -1,0 +1,69 @@
+/* A design's measures, and its row. */
+#ifndef KERNELS_MEASURE_H
+#define KERNELS_MEASURE_H
+
+#include "runtime/kernels/linkage/sweep.h"
+
+#define DESIGN_PLACES (SHAPE(JOINTS) + SHAPE(DIMENSIONS))
+#define DESIGN_COLUMNS (DESIGN_PLACES + MEASURE_COUNT)
+
+/* The columns before the measures. */
+DEVICE void design_write(const machine *m, double *row, const design *d) {
+    (void)m;
+    EACH (j, SHAPE(DIMENSIONS)) {
+        if (j < SHAPE(JOINTS)) {
+            const number place = design_place(d, d->dimensions[j]);
+            row[2 * j] = place.re;
+            row[2 * j + 1] = place.im;
+        } else {
+            row[SHAPE(JOINTS) + j] = DEGREES * angle_of(times(d->unit, d->dimensions[j]));
+        }
+    }
+}
+
+DEVICE double measure_transmission(double sine) {
+    return sine > 0 ? DEGREES * MATH(asin)(smaller(sine, 1)) : 0;
+}
+
+/* The root mean square of how far the task is from the nominal one, in half-widths of its zones. */
+DEVICE double measure_error(const machine *m, const double *task, const double *nominal,
+                            const double *tolerances) {
+    (void)m;
+    const int given = SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS);
+    double sum = 0, count = 0;
+    LOOP (i, USER_VALUES) {
+        if (!(tolerances[i] > 0))
+            continue;
+        const int place = i < given ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
+        const double share = (task[place] - nominal[i]) / tolerances[i];
+        sum += share * share;
+        count++;
+    }
+    return count > 0 ? square_root(sum / count) : 0;
+}
+
+DEVICE double extent_area(const extent *e) {
+    return (e->high.re - e->low.re) * (e->high.im - e->low.im);
+}
+
+/* At its worst over the task's positions, or any value over `enough`. See
+ * compiler/linkage/gauges.h. */
+ROUTINE double measure_sensitivity(const machine *m, const sweep *s, int driver, double tolerance,
+                                   double enough) {
+    const design *d = s->design;
+    double worst = 0;
+    LOOP (position, SHAPE(POSITIONS)) {
+        if (worst > enough)
+            break;
+        number places[SHAPE(DIMENSIONS) + 2], gains[2 * ROOM(DRIVERS)];
+        number *rotation = &places[SHAPE(DIMENSIONS)];
+        RUN(places, places, d->poses[position], d->dimensions, 0);
+        *rotation = plus_product(rotation[1], *rotation, s->point);
+        RUN(slack, gains, places, 0, 0);
+        const double angle = DEGREES * gains[2 * driver + 1].re / modulus(d->unit);
+        worst = larger(smaller(tolerance * larger(gains[2 * driver].re, angle), 1e300), worst);
+    }
+    return worst;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* How well a point keeps to a rule with regions. */
+#ifndef KERNELS_REGION_H
+#define KERNELS_REGION_H
+
+#include "runtime/kernels/linkage/appraisal.h"
+#include "runtime/kernels/linkage/design.h"
+
+/* Inside is where a ray from the point crosses an odd number of edges. */
+ROUTINE double polygon_depth(const double *corners, int count, number z) {
+    double nearest = 1e300;
+    bool inside = false;
+    number from = complex_of(corners[count - 2] - z.re, corners[count - 1] - z.im);
+    LOOP (i, count / 2) {
+        const number to = complex_of(corners[2 * i] - z.re, corners[2 * i + 1] - z.im);
+        const number edge = minus(to, from), product = times(conjugate(from), edge);
+        const double along = smaller(larger(-product.re / norm(edge), 0), 1);
+        nearest = smaller(norm(plus_scaled(from, edge, along)), nearest);
+        inside ^= (from.im > 0) != (to.im > 0) && (product.im > 0) == (edge.im > 0);
+        from = to;
+    }
+    return inside ? square_root(nearest) : -square_root(nearest);
+}
+
+/* How far the region could shrink on every side and still hold the point; negative outside it. */
+DEVICE double region_depth(const region *r, const double *numbers, number z) {
+    const double *n = numbers + r->first;
+    if (r->shape == REGION_BOX)
+        return smaller(smaller(z.re - n[0], n[2] - z.re), smaller(z.im - n[1], n[3] - z.im));
+    if (r->shape == REGION_CIRCLE)
+        return n[2] - modulus(complex_of(z.re - n[0], z.im - n[1]));
+    return polygon_depth(n, r->count, z);
+}
+
+/* Negative where the point breaks the rule. It changes no faster than the point moves. */
+DEVICE double rule_clearance(const rule_book *book, const rule *r, number z) {
+    double depth = -1e300;
+    LOOP (i, r->count)
+        depth = larger(region_depth(&book->regions[r->first + i], book->numbers, z), depth);
+    return r->kind == RULE_INSIDE ? depth : -depth;
+}
+
+/* The rules that a row breaks. */
+typedef struct finding {
+    uint32_t broken;
+    int first;                     /* to be found */
+    double shortfalls[MOST_RULES]; /* of the broken ones only */
+} finding;
+
+DEVICE void finding_add(finding *f, int index, double shortfall) {
+    if (!(shortfall > 0))
+        return;
+    f->shortfalls[index] =
+        f->broken >> index & 1 ? larger(shortfall, f->shortfalls[index]) : shortfall;
+    f->first = f->broken ? f->first : index;
+    f->broken |= 1U << index;
+}
+
+/* The same to the bit on every device. */
+DEVICE double total_shortfall(const rule_book *book, uint32_t broken, const double *shortfalls) {
+    double total = 0;
+    LOOP (i, book->count)
+        if (broken >> i & 1)
+            total = MATH(fma)(book->rules[i].weight, shortfalls[i], total);
+    return total;
+}
+
+#endif

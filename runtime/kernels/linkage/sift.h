@@ -1,0 +1,76 @@
+/* The solution filter: lists the roots that are linkages, each once. */
+#ifndef KERNELS_SIFT_H
+#define KERNELS_SIFT_H
+
+#include "runtime/kernels/linkage/design.h"
+#include "runtime/kernels/track/candidate.h"
+
+/* A root that misses its conditions by d belongs to a task within about d^2 of a double root, so a
+ * floor near the square root of the rounding error lets in nothing that could be told apart. */
+DEVICE bool is_physical(const machine *m, const number *x, double error, const pair *parameters,
+                        const double *task, const double *scales) {
+    (void)m;
+    number gaps[ROOM(CONDITIONS)], sizes[ROOM(CONDITIONS)], floored[ROOM(UNKNOWNS)];
+    EACH (i, SHAPE(UNKNOWNS))
+        floored[i] = complex_of(magnitude(x[i]) + scales[i], 0);
+    RUN(conditions, gaps, x, parameters, task);
+    RUN(condition_sizes, sizes, floored, parameters, task);
+    bool physical = true;
+    EACH (k, SHAPE(CONDITIONS))
+        physical &= magnitude(gaps[k]) <= (1e-9 + 16 * error) * sizes[k].re;
+    return physical;
+}
+
+/* Where every labelling of a linkage is tracked, the one with the least key stands for them all. */
+DEVICE bool is_first_labelling(const machine *m, const number *x, const pair *parameters) {
+    (void)m;
+    if (SHAPE(LABELLINGS) <= 1)
+        return true;
+    number keys[ROOM(LABELLINGS)];
+    RUN(labellings, keys, x, parameters, 0);
+    bool first = true;
+    EACH (k, SHAPE(LABELLINGS))
+        first &= keys[0].re <= keys[k].re;
+    return first;
+}
+
+DEVICE bool has_lengths(const machine *m, const number *x, double error, const pair *parameters,
+                        const double *task) {
+    number out[SHAPE(DIMENSIONS) + 3];
+    RUN(dimensions, out, x, parameters, task);
+    double sum = 0;
+    EACH (j, SHAPE(DIMENSIONS))
+        sum += magnitude(out[j]) + (j >= SHAPE(JOINTS) ? 1 / magnitude(out[j]) : 0);
+    const double shortest = out[SHAPE(DIMENSIONS)].re;
+    return sum < 1e300 && shortest > design_doubt(error) * design_size(m, out);
+}
+
+DEVICE void sift(const machine *m, const sift_arguments *a, uint64_t item) {
+    const uint32_t index = (uint32_t)item / a->candidates;
+    const uint32_t candidate = (uint32_t)item % a->candidates;
+    const pair *parameters = a->ends.parameters + (uint64_t)index * SHAPE(PARAMETERS);
+    const double *task = a->tasks + (uint64_t)index * SHAPE(TASK_VALUES);
+    const bool flawed = a->flaws[index] != FLAW_NONE;
+    if (flawed && candidate == 0)
+        tally(a->tally, item, TALLY_DEGENERATE_TASKS);
+    number x[ROOM(UNKNOWNS)];
+    double error;
+    if (flawed || !candidate_root(m, x, &error, &a->ends, index, candidate)) {
+        tally(a->tally, item, TALLY_NO_ROOT);
+        return;
+    }
+    if (!is_physical(m, x, error, parameters, task, a->ends.scales)) {
+        tally(a->tally, item, TALLY_NOT_PHYSICAL);
+        return;
+    }
+    if (!is_first_labelling(m, x, parameters))
+        return;
+    if (has_lengths(m, x, error, parameters, task))
+        a->physical[take_ticket(&a->tally->kept)] = (uint32_t)item;
+    else
+        tally(a->tally, item, TALLY_DEGENERATE_LINKS);
+}
+
+KERNEL(sift)
+
+#endif

@@ -1,0 +1,202 @@
+/* Where a design's joints and the task's point go as it works, and the rules about that.
+ *
+ * The tracer's steps are long, so between them each point follows the cubic that has its places and
+ * velocities at both ends. That is good to about 1e-4 of the distance covered in the step. */
+#ifndef KERNELS_SWEEP_H
+#define KERNELS_SWEEP_H
+
+#include "runtime/kernels/linkage/cell.h"
+#include "runtime/kernels/linkage/curve.h"
+#include "runtime/kernels/linkage/region.h"
+
+#define POINTS (SHAPE(JOINTS) + HAS_POINT)
+
+/* The clearance that a rule wants within a step, as a share of the distance covered. */
+#define SWEEP_MARGIN 1e-3
+
+enum { SWEEP_MOST_STEPS = 20000 };
+
+typedef struct sweep {
+    const design *design;
+    number point; /* the task's, at the first position and in the problem's frame */
+    const rule_book *book;
+    const uint64_t *points; /* that each rule is about; NULL to test none */
+    bool thorough;          /* goes on when a rule is broken, to find out by how much */
+    finding found;
+    extent extent;
+} sweep;
+
+/* In the task's frame. */
+DEVICE void sweep_places(const machine *m, number *places, const sweep *s, const number *q) {
+    number out[SHAPE(DIMENSIONS) + 2];
+    RUN(places, out, q, s->design->dimensions, 0);
+    out[SHAPE(JOINTS)] = plus_product(out[SHAPE(DIMENSIONS) + 1], out[SHAPE(DIMENSIONS)], s->point);
+    EACH (j, POINTS)
+        places[j] = design_place(s->design, out[j]);
+}
+
+/* The task's positions alone, which cost little and settle most rows that break a rule. */
+ROUTINE void sweep_positions(const machine *m, sweep *s) {
+    s->extent = extent_empty();
+    LOOP (position, SHAPE(POSITIONS)) {
+        number places[SHAPE(JOINTS) + 1];
+        sweep_places(m, places, s, s->design->poses[position]);
+        EACH (j, POINTS)
+            extent_add(&s->extent, places[j]);
+        LOOP (i, s->points ? s->book->count : 0) {
+            const rule *r = &s->book->rules[i];
+            if (!r->swept)
+                continue;
+            LOOP (j, POINTS)
+                if (s->points[i] >> j & 1)
+                    finding_add(&s->found, i, -rule_clearance(s->book, r, places[j]));
+        }
+    }
+}
+
+/* ---- One step ---- */
+
+typedef struct cubic {
+    number terms[4];
+} cubic;
+
+DEVICE cubic cubic_between(number from, number leaving, number to, number arriving) {
+    const number chord = minus(to, from);
+    const number third = plus_scaled(plus(leaving, arriving), chord, -2);
+    const cubic c = {{from, leaving, minus(minus(chord, leaving), third), third}};
+    return c;
+}
+
+DEVICE number cubic_at(const cubic *c, double t) {
+    const number *k = c->terms;
+    return plus_scaled(k[0], plus_scaled(k[1], plus_scaled(k[2], k[3], t), t), t);
+}
+
+/* Where the slope a + 2 b t + 3 c t^2, which changes its sign between 0 and 1, is zero. */
+DEVICE double cubic_turning(double a, double b, double c) {
+    const double root = square_root(larger(b * b - 3 * a * c, 0));
+    return smaller(larger(a / ((a > 0 ? root : -root) - b), 0), 1);
+}
+
+/* A point that is clear of a boundary by d cannot reach it before it has moved d. */
+ROUTINE void sweep_test(sweep *s, int index, const cubic *c, double speed) {
+    const rule *r = &s->book->rules[index];
+    for (double t = 0; t < 1;) {
+        const double clearance = rule_clearance(s->book, r, cubic_at(c, t));
+        finding_add(&s->found, index, SWEEP_MARGIN * speed - clearance);
+        if (s->found.broken && !s->thorough)
+            return;
+        t += larger(clearance / speed, s->found.broken >> index & 1 ? 0.0625 : SWEEP_MARGIN);
+    }
+}
+
+typedef struct snapshot {
+    number places[MOST(DIMENSIONS) + 1], velocities[MOST(DIMENSIONS) + 1];
+} snapshot;
+
+ROUTINE void sweep_snapshot(const machine *m, snapshot *now, const sweep *s, const walker *w) {
+    const double nudge = 1e-7;
+    number q[ROOM(COORDINATES)];
+    EACH (c, SHAPE(COORDINATES))
+        q[c] = w->at.q[c];
+    sweep_places(m, now->places, s, q);
+    curve_shift(m, q, w->at.tangent, w->sense * nudge);
+    sweep_places(m, now->velocities, s, q);
+    EACH (j, POINTS)
+        now->velocities[j] = scaled(minus(now->velocities[j], now->places[j]), 1 / nudge);
+}
+
+DEVICE void sweep_step(const machine *m, sweep *s, const snapshot *from, const snapshot *to,
+                       double arc) {
+    (void)m;
+    LOOP (j, POINTS) {
+        if (j < SHAPE(JOINTS) && mark_kind(m, j) == 1)
+            continue;
+        const number leaving = scaled(from->velocities[j], arc),
+                     arriving = scaled(to->velocities[j], arc);
+        const cubic c = cubic_between(from->places[j], leaving, to->places[j], arriving);
+        const number *k = c.terms;
+        extent_add(&s->extent, to->places[j]);
+        if (leaving.re * arriving.re < 0)
+            extent_add(&s->extent, cubic_at(&c, cubic_turning(k[1].re, k[2].re, k[3].re)));
+        if (leaving.im * arriving.im < 0)
+            extent_add(&s->extent, cubic_at(&c, cubic_turning(k[1].im, k[2].im, k[3].im)));
+        /* The velocity stays within the hull of these three. */
+        const double speed =
+            larger(larger(magnitude(leaving), magnitude(arriving)), magnitude(plus(k[1], k[2])));
+        LOOP (i, s->points ? s->book->count : 0)
+            if (s->book->rules[i].swept && s->points[i] >> j & 1)
+                sweep_test(s, i, &c, speed);
+    }
+}
+
+/* ---- The whole sweep ---- */
+
+/* The length of a step, taken as an arc of a circle. */
+DEVICE double sweep_arc(const machine *m, const curve_point *from, const curve_point *to) {
+    double chord[ROOM(COORDINATES)];
+    curve_chord(m, chord, to->q, from->q);
+    const double bend = 1 - curve_dot(m, from->tangent, to->tangent);
+    return square_root(curve_dot(m, chord, chord)) * (1 + bend / 12);
+}
+
+/* From the first position until all those `sought` are met. False if they cannot be. */
+ROUTINE bool sweep_walk(const machine *m, sweep *s, double sense, uint32_t sought) {
+    walker w;
+    snapshot before, after;
+    if (!curve_start(m, &w, s->design, sense))
+        return false;
+    sweep_snapshot(m, &before, s, &w);
+    for (int step = 0; sought && (s->thorough || !s->found.broken); step++) {
+        const curve_point from = w.at;
+        const int met = curve_advance(m, &w, s->design, step == 0 ? sought & ~1U : sought);
+        if (met == CURVE_STUCK || step == SWEEP_MOST_STEPS ||
+            curve_travel(m, &w.at) > CURVE_FARTHEST_TRAVEL)
+            return false;
+        sweep_snapshot(m, &after, s, &w);
+        sweep_step(m, s, &before, &after, sweep_arc(m, &from, &w.at));
+        before = after;
+        sought &= met >= 0 ? ~(1U << met) : ~0U;
+    }
+    return true;
+}
+
+/* Those of the positions `sought` that the driver reaches, one way from the first. */
+ROUTINE uint32_t sweep_reach(const machine *m, const design *d, int driver, double sense,
+                             uint32_t sought) {
+    walker w;
+    uint32_t reached = 0;
+    curve_start(m, &w, d, sense);
+    const bool forwards = curve_read(m, w.at.q, d, driver).sine > 0;
+    for (int step = 0; step < SWEEP_MOST_STEPS && reached != sought; step++) {
+        const int met = curve_advance(m, &w, d, sought & ~reached & (step == 0 ? ~1U : ~0U));
+        if (met == CURVE_STUCK || curve_travel(m, &w.at) > CURVE_FARTHEST_TRAVEL ||
+            (curve_read(m, w.at.q, d, driver).sine > 0) != forwards)
+            break;
+        reached |= met >= 0 ? 1U << met : 0;
+    }
+    return reached;
+}
+
+/* What lies between the positions: the stroke, or a whole turn if a rule asks for one. A row with a
+ * worse defect than order has no stroke. False if the sweep cannot be followed. */
+ROUTINE bool sweep_between(const machine *m, sweep *s, const judged_row *row) {
+    const uint32_t others = (~0U >> (32 - SHAPE(POSITIONS))) & ~1U;
+    const bool turns = row->dead_points == 0;
+    if (turns && s->book->whole_turn && row->defect != DEFECT_MARGINAL)
+        return sweep_walk(m, s, 1, 1);
+    if (row->defect > DEFECT_ORDER)
+        return true;
+    if (row->defect == DEFECT_NONE) {
+        walker w;
+        curve_start(m, &w, s->design, 1);
+        const bool rises = curve_read(m, w.at.q, s->design, row->driver).sine > 0;
+        return sweep_walk(m, s, rises == (row->stroke > 0) ? 1 : -1, others);
+    }
+    const uint32_t ahead = sweep_reach(m, s->design, row->driver, 1, turns ? others | 1 : others);
+    if (ahead & 1)
+        return sweep_walk(m, s, 1, 1);
+    return sweep_walk(m, s, 1, ahead) && sweep_walk(m, s, -1, others & ~ahead);
+}
+
+#endif

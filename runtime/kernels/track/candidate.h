@@ -1,0 +1,87 @@
+/* Puts a root of the whole system together from the ends of its blocks' paths. For kernels with one
+ * lane, whose spec has been through candidates_describe. */
+#ifndef KERNELS_CANDIDATE_H
+#define KERNELS_CANDIDATE_H
+
+#include "runtime/kernels/lane/lane.h"
+#include "runtime/kernels/track/found.h"
+
+/* The root of the candidate's orbit that was tracked. False if one of its paths gave none. */
+DEVICE bool candidate_gather(const machine *m, number *x, double *error, const found *f,
+                             uint32_t instance, uint32_t candidate) {
+    (void)m;
+    const int32_t *paths = f->candidates + (uint64_t)candidate * (SHAPE(BLOCKS) + 1);
+    *error = 0;
+    EACH (b, SHAPE(BLOCKS)) {
+        const uint32_t path = instance * f->blocks[b].paths + (uint32_t)paths[b];
+        if (f->blocks[b].fates[path] % 2 == 0)
+            return false;
+        *error = larger(f->blocks[b].errors[path], *error);
+    }
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const found_place place = f->places[i];
+        const found_block *block = &f->blocks[place.block];
+        const uint64_t path = instance * block->paths + (uint32_t)paths[place.block];
+        x[i] = block->ends[path * block->unknowns + place.index];
+    }
+    return true;
+}
+
+/* From that root to the candidate's own. */
+DEVICE void candidate_move(const machine *m, number *x, double *error, const found *f,
+                           uint32_t instance, uint32_t candidate) {
+    (void)m;
+    const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
+    if (SHAPE(IMAGES) > 1 && image > 0) {
+        number images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
+        RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        /* The map magnifies the error by about as much as it changes the sizes. */
+        double growth = 4;
+        EACH (i, SHAPE(UNKNOWNS)) {
+            const number moved = images[image * SHAPE(UNKNOWNS) + i];
+            const double before = magnitude(x[i]) + f->scales[i];
+            const double after = magnitude(moved) + f->scales[i];
+            growth = larger(larger(before / after, after / before), growth);
+            x[i] = moved;
+        }
+        *error *= growth;
+    }
+}
+
+/* Fills in x and its relative error. Returns false if one of its paths gave no root. */
+DEVICE bool candidate_load(const machine *m, number *x, double *error, const found *f,
+                           uint32_t instance, uint32_t candidate) {
+    if (!candidate_gather(m, x, error, f, instance, candidate))
+        return false;
+    candidate_move(m, x, error, f, instance, candidate);
+    return true;
+}
+
+/* Whether x is a pole, or is left out by an exclusion, as far as its error lets one tell. */
+DEVICE bool candidate_excluded(const machine *m, const number *x, double error, const found *f,
+                               uint32_t instance) {
+    (void)m;
+    number gaps[2 * ROOM(EXCLUSIONS)];
+    RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+    /* A path from a root that was not excluded seldom ends on an exclusion, and is then accurate.
+     * An ill-conditioned end that is merely near one is a root. */
+    error = SHAPE(SCREENED) ? smaller(error, 1e-14) : error;
+    bool excluded = false;
+    EACH (k, SHAPE(EXCLUSIONS))
+        excluded |= !(gaps[2 * k].re > (1e-13 + 16 * error) * gaps[2 * k + 1].re);
+    return excluded;
+}
+
+/* As candidate_load, and false too if the root is excluded. A symmetry keeps the exclusions, so
+ * that is judged on the tracked root: an image's magnified error would hide roots that are merely
+ * near an exclusion. */
+DEVICE bool candidate_root(const machine *m, number *x, double *error, const found *f,
+                           uint32_t instance, uint32_t candidate) {
+    if (!candidate_gather(m, x, error, f, instance, candidate) ||
+        candidate_excluded(m, x, *error, f, instance))
+        return false;
+    candidate_move(m, x, error, f, instance, candidate);
+    return SHAPE(IMAGES) == 1 || !candidate_excluded(m, x, 0, f, instance);
+}
+
+#endif

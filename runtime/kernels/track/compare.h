@@ -1,0 +1,53 @@
+/* Finds paths that ended at one root, settles each path's fate, and lists those in doubt. */
+#include "runtime/kernels/lane/lane.h"
+#include "runtime/kernels/track/paths.h"
+
+/* Wider than the gap between any two keys that count as equal. */
+#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * END_ERROR)
+
+DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
+    const double gap = magnitude(minus(a->keys[path], a->keys[other]));
+    return gap < KEY_CELL && other != path && a->states[other] == END_REGULAR &&
+           gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]);
+}
+
+DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) {
+    const int64_t cell = (int64_t)((a->keys[path].re + 1e4) * (1 / KEY_CELL)) + shift;
+    return a->heads + (path - path % a->paths) + (uint32_t)cell % a->paths;
+}
+
+/* The least other path at this one's root, or none. */
+DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path) {
+    uint32_t least = ~0U;
+    const uint32_t first = path - path % a->paths;
+    for (uint32_t other = first; !a->heads && other < first + a->paths; other++)
+        if (same_root(a, path, other) && other < least)
+            least = other;
+    for (int shift = -1; a->heads && shift <= 1; shift++)
+        for (uint32_t link = *chain_of(a, path, shift); link; link = a->links[link - 1])
+            if (same_root(a, path, link - 1) && link - 1 < least)
+                least = link - 1;
+    return least;
+}
+
+DEVICE void compare(const machine *m, const compare_arguments *a, uint64_t item) {
+    (void)m;
+    const uint32_t path = (uint32_t)item;
+    uint8_t fate = a->states[path];
+    if (a->filing) {
+        if (fate == END_REGULAR)
+            a->links[path] = atomic_swap(chain_of(a, path, 0), path + 1);
+        return;
+    }
+    if (fate == END_REGULAR) {
+        const uint32_t other = first_other(a, path);
+        fate = other == ~0U ? END_REGULAR : other > path ? END_SHARED : END_FAILED;
+    }
+    a->fates[path] = fate;
+    if (fate == END_DIVERGED)
+        take_ticket(&a->counters->diverged);
+    if (fate != END_REGULAR && !(fate == END_DIVERGED && a->certain))
+        a->doubtful[take_ticket(&a->counters->listed)] = path;
+}
+
+KERNEL(compare)

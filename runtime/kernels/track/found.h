@@ -1,0 +1,35 @@
+/* Where the ends of a chunk's paths lie on the device. */
+#ifndef KERNELS_FOUND_H
+#define KERNELS_FOUND_H
+
+#include "runtime/kernels/lane/base.h"
+
+/* What became of a path. The odd values are ends that count as roots. */
+enum {
+    END_FAILED,   /* stuck, or ill-conditioned at its end, or not the first to end there */
+    END_REGULAR,  /* alone at a well-conditioned root */
+    END_DIVERGED, /* grew at a steady rate as far as it could be followed */
+    END_SHARED    /* the first of several paths that ended at one root */
+};
+
+typedef struct found_block {
+    const pair *ends;     /* [instances][paths][unknowns] */
+    const uint8_t *fates; /* [instances][paths] */
+    const float *errors;  /* [instances][paths], relative to |x| + scale */
+    uint32_t paths, unknowns;
+    bool copy; /* an earlier block has the same paths */
+} found_block;
+
+typedef struct found_place {
+    uint32_t block, index;
+} found_place;
+
+typedef struct found {
+    const pair *parameters;    /* [instances][PARAMETERS] */
+    const found_block *blocks; /* [BLOCKS] */
+    const found_place *places; /* [UNKNOWNS] */
+    const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
+    const double *scales;      /* [UNKNOWNS]: the usual size of each */
+} found;
+
+#endif

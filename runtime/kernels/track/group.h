@@ -1,0 +1,37 @@
+/* Moves the paths of one call between memory and its lanes, for kernels of FORM_LANES. */
+#ifndef KERNELS_GROUP_H
+#define KERNELS_GROUP_H
+
+#include "runtime/kernels/lane/lane.h"
+#include "runtime/kernels/track/paths.h"
+
+/* Lanes past the end of the list repeat its last path. */
+DEVICE uint32_t path_in_lane(const path_list *list, uint64_t item, int l) {
+    const uint64_t wanted = item * LANES + l;
+    const uint32_t place = wanted < list->count ? (uint32_t)wanted : list->count - 1;
+    return list->numbers ? list->numbers[place] : place;
+}
+
+DEVICE void load_lane(number *to, int l, const pair *from, int count) {
+    (void)l;
+    EACH (i, count) {
+        const pair value = from[i];
+        PUT(to[i], l, value);
+    }
+}
+
+DEVICE void store_lane(pair *to, const number *from, int l, int count) {
+    (void)l;
+    EACH (i, count) {
+        pair value;
+        GET(value, from[i], l);
+        to[i] = value;
+    }
+}
+
+/* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
+ * few. Otherwise they are read where they lie, which is one read for the threads that share them.
+ */
+#define COPIED(count) (LANES > 1 || (count) * sizeof(stored) <= 256)
+
+#endif

@@ -1,0 +1,62 @@
+/* Refines the ends of paths by Newton's method, estimates their errors, and gives each a key.
+ *
+ * The error is what rounding in the equations' terms would do to the root. It is large at a
+ * singular end even where the equations happen to evaluate to exactly zero. Next to such an end it
+ * also changes from one iteration to the next, as the Jacobian does. */
+#include "runtime/kernels/track/group.h"
+#include "runtime/kernels/track/linear.h"
+
+#define POLISH_ITERATIONS 6
+
+DEVICE void polish(const machine *m, const polish_arguments *a, uint64_t item) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    number x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
+    const number *parameters = copy;
+    lane scales[ROOM(UNKNOWNS)], state = spread(0);
+    EACH (i, n)
+        scales[i] = spread(a->scales[i]);
+    EACH_LANE (l) {
+        const uint32_t path = path_in_lane(&a->list, item, l);
+        const pair *own = a->parameters + (uint64_t)(path / a->list.paths) * count;
+        load_lane(x, l, a->ends + (uint64_t)path * n, n);
+        LANE(state, l) = a->states[path];
+        if (LANES > 1)
+            load_lane(copy, l, own, count);
+        else
+            parameters = (const number *)own;
+    }
+    mask busy = (state == (real)TRACK_ARRIVED) | (state == (real)TRACK_ARRIVED_GROWING);
+    lane error = spread(1), last = spread(1), last_noise = spread(0);
+    for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
+        solve_linear(m, solved, x, parameters, scales, a->scales);
+        lane change = spread(0), noise = spread(0);
+        EACH (i, n) {
+            const lane weight = rough_reciprocal(magnitude(x[i]) + scales[i]);
+            change += magnitude(solved[i]) * weight;
+            noise = larger(noise, magnitude(solved[n + i]) * weight);
+            x[i] = choose_number(busy, minus(x[i], solved[i]), x[i]);
+        }
+        noise = larger(spread(0x1p-52), noise * 0x1p-52);
+        const mask steady = (noise < 1e-13) | (absolute(noise - last_noise) < noise / 8);
+        const mask small = change < 1e-10 + 4 * n * noise, settled = busy & small & steady;
+        error = choose(settled, noise + smaller(change, 4 * n * noise), error);
+        busy &= unless(settled) & (small | (change < last));
+        last = change;
+        last_noise = noise;
+    }
+    number key;
+    RUN(key, &key, x, parameters, scales);
+    const mask regular = (error < a->most_error) & (magnitude(key) < 1e300);
+    const lane fate =
+        choose(regular, spread(END_REGULAR),
+               choose(state >= (real)TRACK_GREW, spread(END_DIVERGED), spread(END_FAILED)));
+    EACH_LANE (l) {
+        const uint32_t path = path_in_lane(&a->list, item, l);
+        store_lane(a->ends + (uint64_t)path * n, x, l, n);
+        store_lane(a->keys + path, &key, l, 1);
+        a->errors[path] = (float)LANE(error, l);
+        a->states[path] = (uint8_t)LANE(fate, l);
+    }
+}
+
+KERNEL(polish)

@@ -1,0 +1,216 @@
+/* The adaptive tracker. Each lane has its own path, s and step, and takes the next path from a
+ * queue when its own ends. All of that is data, so the lanes still run one instruction stream.
+ *
+ * Every turn is one linear solve, which gives both the Newton correction and the tangent. A lane
+ * then takes the point, corrects it again, or goes back and tries a shorter step. The predictor
+ * needs no solves of its own: it is the rational function, with one pole shared by all the
+ * unknowns, that has the values and tangents of the last two points. */
+#include "runtime/kernels/track/group.h"
+#include "runtime/kernels/track/linear.h"
+
+/* A correction must shrink by this factor to show that Newton's method is converging. */
+#define CONTRACTION ((real)0.3)
+/* A first correction of this many times the aim means that the step was too long. */
+#define OVERSHOOT ((real)8)
+#define MOST_CORRECTIONS 3
+/* A path is taken to diverge if it still grows like a steady power of 1/s below this s. */
+#define STEADY_S ((real)1e-8)
+
+typedef struct progress {
+    lane s;           /* of the last point taken */
+    lane back, step;  /* the steps that led to that point, and from it; `back` is 0 at the start */
+    lane corrections; /* made to this trial point */
+    lane first, last; /* their sizes */
+    lane solves;      /* for this path, counting the next */
+    lane growth;      /* x grows like s^-growth */
+    lane care;        /* the share of `aim` and `accept` that Newton's method can cope with here */
+    number pole;
+    mask steady;
+} progress;
+
+/* With u the distance from the last point, x = point + u tangent + u^2 second + u^2 (u + back)
+ * third / (1 + pole (u + back)): Newton's form of the Hermite cubic, with the pole in its last
+ * term. */
+typedef struct curve {
+    number *point, *tangent, *second, *third;
+} curve;
+
+DEVICE void begin_lane(progress *p, int l, real s) {
+    (void)l;
+    LANE(p->s, l) = s;
+    LANE(p->solves, l) = LANE(p->care, l) = 1;
+    LANE(p->back, l) = LANE(p->step, l) = LANE(p->corrections, l) = LANE(p->growth, l) = 0;
+    LANE(p->steady, l) = 0;
+}
+
+/* Takes the corrected trial point in the given lanes. Returns the speed there, relative to x. */
+DEVICE lane take_point(progress *p, const curve *c, mask taken, const number *x,
+                       const number *tangent, const real *scales, int n) {
+    const mask begun = p->step > 0;
+    const lane inverse_step = choose(begun, reciprocal(p->step), spread(0));
+    number cross = complex_of(spread(0), spread(0));
+    lane square = spread((real)1e-30), speed = spread(0), growth = spread(0);
+    EACH (i, n) {
+        const number from = choose_number(begun, c->point[i], x[i]);
+        const number before = choose_number(begun, c->tangent[i], tangent[i]);
+        const number chord = scaled(minus(x[i], from), inverse_step);
+        const number second = scaled(minus(tangent[i], chord), inverse_step);
+        const number third =
+            scaled(plus_scaled(second, minus(before, chord), inverse_step), inverse_step);
+        const lane weight = rough_reciprocal(norm(x[i]) + scales[i] * scales[i]);
+        const number weighted = scaled(conjugate(second), weight);
+        cross = plus_product(cross, weighted, third);
+        square += weighted.re * second.re - weighted.im * second.im;
+        speed = larger(speed, norm(tangent[i]) * weight);
+        growth = larger(growth, (tangent[i].re * x[i].re + tangent[i].im * x[i].im) * weight);
+        c->point[i] = choose_number(taken, x[i], c->point[i]);
+        c->tangent[i] = choose_number(taken, tangent[i], c->tangent[i]);
+        c->second[i] = choose_number(taken, second, c->second[i]);
+        c->third[i] = choose_number(taken, third, c->third[i]);
+    }
+    const lane s = p->s - p->step;
+    growth *= s;
+    const mask steady = (growth > (real)0.02) & (absolute(growth - p->growth) < growth / 64);
+    p->steady = (taken & (steady | (p->steady & (s < STEADY_S)))) | (unless(taken) & p->steady);
+    p->growth = choose(taken & (s > 0), growth, p->growth);
+    p->pole = choose_number(taken, scaled(cross, -rough_reciprocal(square)), p->pole);
+    p->back = choose(taken, p->step, p->back);
+    p->s = choose(taken, s, p->s);
+    return rough_root(speed);
+}
+
+DEVICE lane next_step(const progress *p, const track_settings *t, mask taken, lane speed) {
+    const lane ratio =
+        rough_root(rough_root(p->care * t->aim * rough_reciprocal(p->first + (real)1e-20)));
+    const lane opening = smaller(t->first_step * rough_reciprocal(speed + (real)1e-20), p->s);
+    const lane longer = choose(p->back > 0, p->step * smaller(ratio, spread(3)), opening);
+    const lane shorter = p->step * larger(smaller(ratio, spread((real)0.5)), spread((real)0.2));
+    const lane step = choose(taken, longer, shorter);
+    /* A path that is growing fast near the end would only be thrown back from s = 0. */
+    const mask wary = (p->growth > (real)0.3) & (p->s < (real)0.003);
+    const lane even = choose(step * 2 > p->s, p->s / 2, step);
+    return choose(wary, smaller(step, p->s * (real)0.8),
+                  choose(step * (real)1.25 > p->s, p->s, even));
+}
+
+DEVICE void predict(const progress *p, const curve *c, mask wanted, number *x, int n) {
+    const lane u = p->step, span = u + p->back;
+    number below = complex_of(1 + p->pole.re * span, p->pole.im * span);
+    below = choose_number(norm(below) > (real)0.01, below, complex_of(spread(1), spread(0)));
+    const number bend = scaled(conjugate(below), span * rough_reciprocal(norm(below)));
+    EACH (i, n) {
+        const number curved = plus_product(c->second[i], c->third[i], bend);
+        const number guess = plus_scaled(c->point[i], plus_scaled(c->tangent[i], curved, u), u);
+        x[i] = choose_number(wanted, guess, x[i]);
+    }
+}
+
+/* A second correction is about the square of the first over the size of Newton's basin. Where the
+ * basin is small, so must the errors be. Without news of it, the care wears off. */
+DEVICE void adjust_care(progress *p, const track_settings *t, mask fresh, lane size) {
+    const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)1e-30);
+    const lane coping = larger(smaller(t->basin_share * basin, p->care * 4), p->care * (real)0.1);
+    const lane easing = choose(size < p->care * t->accept, p->care * (real)1.5, p->care);
+    p->care = larger(smaller(choose(fresh, easing, coping), spread(1)), spread(t->least_care));
+}
+
+/* One turn, after the solve. Returns the lanes whose paths are over. */
+DEVICE mask advance(progress *p, const curve *c, const track_settings *t, number *x,
+                    const number *solved, const real *scales, int n) {
+    lane size = spread(0), poison = spread(0);
+    EACH (i, n) {
+        const lane share = norm(solved[i]) * rough_reciprocal(norm(x[i]) + scales[i] * scales[i]);
+        size = larger(size, share);
+        poison += share;
+        x[i] = minus(x[i], solved[i]);
+    }
+    size = choose(poison < (real)1e30, rough_root(size), spread((real)1e15));
+    const mask fresh = p->corrections == 0, opening = p->step == 0;
+    adjust_care(p, t, fresh, size);
+    const mask closing_in = (fresh & (size < OVERSHOOT * p->care * t->aim)) |
+                            (unless(fresh) & (size < CONTRACTION * p->last));
+    const mask taken = size < p->care * t->accept;
+    const mask again = closing_in & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
+    p->first = choose(fresh, size, p->first);
+    p->last = size;
+    p->corrections = choose(again, p->corrections + 1, spread(0));
+    p->solves += 1;
+    lane speed = spread(0);
+    if (any(taken))
+        speed = take_point(p, c, taken, x, solved + n, scales, n);
+    const mask lost = opening & unless(taken | again);
+    p->step = choose(again, p->step, next_step(p, t, taken, speed));
+    predict(p, c, unless(again | lost), x, n);
+    const mask going = (p->s > t->least_s) & (again | (p->step > t->least_step * p->s));
+    return unless(going) | lost | (p->solves > t->most_solves);
+}
+
+DEVICE void end_path(const track_arguments *a, const progress *p, const curve *c, int l,
+                     uint32_t path, int n) {
+    const real s = LANE(p->s, l);
+    const bool moved = LANE(p->back, l) > 0;
+    const bool grew = LANE(p->steady, l) && s < STEADY_S && (s > 0 || LANE(p->back, l) < STEADY_S);
+    if (moved)
+        store_lane(a->ends + (uint64_t)path * n, c->point, l, n);
+    a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
+    if (a->stuck && s != 0) {
+        a->reached[path] = moved ? (float)s : 2;
+        a->stuck[take_ticket(&a->counters->listed)] = path;
+    }
+}
+
+DEVICE void track(const machine *m, const track_arguments *a, uint64_t item) {
+    (void)item;
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(COEFFICIENTS);
+    number x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], kept[4 * ROOM(UNKNOWNS)];
+    number copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
+    real scales[ROOM(UNKNOWNS)];
+    const lane zero = spread(0);
+    const curve c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
+    const number *table = COPIED(count) ? copy : (const number *)a->table;
+    progress p = {zero, zero, zero, zero, zero, zero, zero, zero, zero, {zero, zero}, zero != zero};
+    EACH (i, n) {
+        scales[i] = (real)a->scales[i];
+        x[i] = c.point[i] = c.tangent[i] = c.second[i] = c.third[i] = p.pole;
+    }
+    EACH (k, COPIED(count) ? count : 0)
+        copy[k] = p.pole;
+    uint32_t paths[LANES] = {0};
+    uint64_t solves = 0;
+    mask busy = zero != zero, over = zero == zero;
+    for (;;) {
+        for (int l = 0, refill = any(over); refill && l < LANES; l++) {
+            if (!LANE(over, l))
+                continue;
+            if (LANE(busy, l)) {
+                solves += (uint32_t)LANE(p.solves, l) - 1;
+                end_path(a, &p, &c, l, paths[l], n);
+            }
+            const uint32_t ticket = take_ticket(&a->counters->drawn);
+            LANE(busy, l) = ticket < a->list.count ? LANE(over, l) : 0;
+            if (!LANE(busy, l))
+                continue;
+            const uint32_t path = paths[l] = a->list.numbers ? a->list.numbers[ticket] : ticket;
+            const uint32_t instance = path / a->list.paths, root = path - instance * a->list.paths;
+            const real s = a->resuming ? a->reached[path] : 2;
+            load_lane(x, l,
+                      s < 2 ? a->ends + (uint64_t)path * n : a->start_roots + (uint64_t)root * n,
+                      n);
+            begin_lane(&p, l, s < 2 ? s : 1);
+            const stored *own = (const stored *)a->table + (uint64_t)instance * count;
+            EACH (k, COPIED(count) ? count : 0) {
+                const stored value = own[k];
+                PUT(copy[k], l, value);
+            }
+            table = COPIED(count) ? copy : (const number *)own;
+        }
+        if (!any_in_step(busy))
+            break;
+        const lane s = p.s - p.step;
+        solve_linear(m, solved, x, table, &s, a->scales);
+        over = advance(&p, &c, &a->settings, x, solved, scales, n) & busy;
+    }
+    atomic_add_wide(&a->counters->solves, solves);
+}
+
+KERNEL(track)
