@@ -37,6 +37,10 @@ typedef struct mechanism {
     program *sides;   /* likewise, [drivers][4] */
 } mechanism;
 
+static inline bool joint_slides(const model_linkage *k, int joint) {
+    return k->joints[joint].direction != NODE_NONE;
+}
+
 /* The counts and tables alone. Fails if the block is no connected linkage. */
 mechanism *linkage_topology(arena *a, const model *m);
 

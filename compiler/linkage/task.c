@@ -48,7 +48,7 @@ static int column_named(const model *m, const char *name) {
 const task_traits *task_traits_of(arena *a, const model *m) {
     arena *scratch = arena_child(a);
     task_traits *t = NEW(a, task_traits, 1);
-    t->value_count = m->task.positions * m->task.column_count + m->task.given_count;
+    t->value_count = task_value_count(&m->task, m->task.positions);
     t->read = NEW(a, bool, t->value_count);
     t->angular = NEW(a, bool, m->task.column_count);
     t->x = column_named(m, "x");
@@ -72,4 +72,13 @@ const task_traits *task_traits_of(arena *a, const model *m) {
         t->angular[c] = is_angular(scratch, m, t, c);
     arena_free(scratch);
     return t;
+}
+
+void task_check_positions(arena *a, const model *m, int positions) {
+    if (m->task.positions == 0)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s has no task, so it can be solved but not synthesised",
+                   m->name);
+    if (positions < 2 || positions > m->task.positions)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "the task has %d position%s, and %s takes from 2 to %d",
+                   positions, positions == 1 ? "" : "s", m->name, m->task.positions);
 }

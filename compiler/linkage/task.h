@@ -15,6 +15,14 @@ typedef struct task_traits {
 
 const task_traits *task_traits_of(arena *a, const model *m);
 
+/* Fails unless the model has a task, and takes one of so many positions. */
+void task_check_positions(arena *a, const model *m, int positions);
+
+/* The values of a task of so many positions, with its givens. */
+static inline int task_value_count(const model_task *task, int positions) {
+    return positions * task->column_count + task->given_count;
+}
+
 /* Whether the value at this position and column is read. */
 static inline bool task_reads(const model *m, const task_traits *t, int position, int column) {
     return column >= 0 && t->read[position * m->task.column_count + column];

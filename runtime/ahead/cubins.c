@@ -55,9 +55,10 @@ static word_set sources_of(arena *a, solver_core *solver) {
     const kernel_spec *specs = solver_kernel_specs(solver, &count);
     add_sources(&sources, specs, count);
     const bool synthesises = count > solver->layout->part_count * STAGE_COUNT + 1;
+    synthesiser own = {.solver = solver};
     for (int positions = 2; synthesises && positions < solver->model->task.positions; positions++) {
         kernel_spec more[SYNTHESIS_KERNELS];
-        synthesis_specs(a, more, synthesis_plan_of(solver), positions);
+        synthesis_specs(a, more, synthesis_problem_of(&own), positions);
         add_sources(&sources, more, SYNTHESIS_KERNELS);
     }
     return sources;

@@ -14,6 +14,7 @@ static bool create_guarded(arena *a, lockstep_solver **solver, const lockstep_sy
     made->core = (solver_core){a, .model = system->model, .bundle = system->bundle,
                                .engine = engine_create(a, options)};
     engine_set_solver(made->core.engine, &made->core);
+    made->synthesis.solver = &made->core;
     *solver = made;
     return arena_done(a);
 }

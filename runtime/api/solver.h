@@ -3,10 +3,12 @@
 #define RUNTIME_API_SOLVER_H
 
 #include "runtime/job/solver.h"
+#include "runtime/synth/synth.h"
 
 /* Beside the core, it holds what each product keeps from one call to the next. */
 struct lockstep_solver {
     solver_core core;
+    synthesiser synthesis;
 };
 
 /* Runs body(solver, context) as one public call: whatever fails an arena of the solver ends it. */

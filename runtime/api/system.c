@@ -1,8 +1,10 @@
 /* Systems: the public face of the front end, and the files that ship with the library. */
 #include "runtime/api/system.h"
 
+#include "compiler/linkage/task.h"
 #include "grammar/source.h"
 #include "runtime/ahead/bundle.h"
+#include "runtime/synth/columns.h"
 #include "support/embedded.h"
 #include "support/text.h"
 
@@ -16,6 +18,23 @@ const char *lockstep_version(void) {
 
 void lockstep_free(void *memory) {
     free(memory);
+}
+
+static bool run_guarded(arena *a, void (*body)(arena *, void *), void *context,
+                        lockstep_error *error) {
+    arena_guard guard;
+    if (ARENA_TRY(a, &guard, error))
+        return false;
+    body(a, context);
+    return arena_done(a);
+}
+
+lockstep_status scratch_call(void (*body)(arena *, void *), void *context, lockstep_error *error) {
+    lockstep_error own;
+    arena *a = arena_create();
+    const bool ok = a ? run_guarded(a, body, context, &own) : error_no_memory(&own);
+    arena_free(a);
+    return error_finish(error, &own, ok);
 }
 
 /* ---- Shipped files ---- */
@@ -89,7 +108,8 @@ static bool fill(lockstep_system **system, arena *a, const char *data, size_t le
     lockstep_system *made = NEW(a, lockstep_system, 1);
     made->arena = a;
     made->model = data ? parse(made, (bytes){data, length}, name) : load(made, name);
-    synth_describe_system(made);
+    made->task = made->model->task.positions > 0 ? task_traits_of(a, made->model) : NULL;
+    made->design_columns = design_column_names(a, made->model);
     *system = made;
     return arena_done(a);
 }
@@ -136,24 +156,22 @@ void lockstep_system_free(lockstep_system *system) {
 
 /* ---- Asking ---- */
 
-static bool print(arena *a, const model *m, char **result, lockstep_error *error) {
-    arena_guard guard;
-    if (ARENA_TRY(a, &guard, error))
-        return false;
+typedef struct to_poly_call {
+    const model *model;
+    char **result;
+} to_poly_call;
+
+static void to_poly_body(arena *a, void *context) {
+    const to_poly_call *call = context;
     text out = {.arena = a};
-    model_print(&out, m);
-    *result = text_export(&out);
-    return arena_done(a);
+    model_print(&out, call->model);
+    *call->result = text_export(&out);
 }
 
 lockstep_status lockstep_system_to_poly(const lockstep_system *system, char **result,
                                         lockstep_error *error) {
-    lockstep_error own;
     *result = NULL;
-    arena *a = arena_create();
-    bool ok = a ? print(a, system->model, result, &own) : error_no_memory(&own);
-    arena_free(a);
-    return error_finish(error, &own, ok);
+    return scratch_call(to_poly_body, &(to_poly_call){system->model, result}, error);
 }
 
 int lockstep_system_count(const lockstep_system *system, lockstep_names list) {

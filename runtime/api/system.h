@@ -9,11 +9,10 @@ struct lockstep_system {
     const struct bundle *bundle; /* that it came from, or NULL */
     model *model;
     const struct task_traits *task; /* NULL without a task */
-    int design_column_count;
-    const char **design_columns;
+    const char *const *design_columns;
 };
 
-/* Fills in what the fields after `model` say about synthesis. */
-void synth_describe_system(lockstep_system *system);
+/* Runs body(arena, context) as one public call, in an arena that is freed when the call ends. */
+lockstep_status scratch_call(void (*body)(arena *, void *), void *context, lockstep_error *error);
 
 #endif

@@ -16,8 +16,6 @@ struct solver_core {
     const generic_roots *start;
     const layout *layout;
     const struct careful *careful;
-    struct synthesis_plan *synthesis;
-    struct refinement *refinement;
     struct pipeline *pipeline;
     kernel *assemblers[DEVICE_GPU + 1];
     double start_seconds, compiled_before; /* in this call, and before it */

@@ -62,6 +62,7 @@ int synth_kernel_specs(solver_core *solver, kernel_spec specs[JOB_MAX_KERNELS]) 
     text unwanted = {.arena = solver->call};
     if (!solver->model->linkage.place || !synth_check(solver, &unwanted) || !solver_layout(solver))
         return 0;
-    synthesis_specs(solver->call, specs, synthesis_plan_of(solver), solver->model->task.positions);
+    synthesis_specs(solver->call, specs, synthesis_problem_of(&(synthesiser){.solver = solver}),
+                    solver->model->task.positions);
     return SYNTHESIS_KERNELS;
 }

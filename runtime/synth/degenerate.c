@@ -1,74 +1,48 @@
-/* Tasks that have no finite set of linkages, and those whose set is not known to be whole. */
-#include "runtime/synth/stages.h"
+#include "runtime/synth/degenerate.h"
 
-#include <inttypes.h>
+#include "runtime/interpreter/interpret.h"
+#include "runtime/synth/plan.h"
 
-enum { MOST_EXPLAINED = 10 };
+#include "runtime/kernels/linkage/flaws.h"
 
-static bool has_continuum(const short_instance *s) {
-    for (int r = 0; s && s->roots && r < s->roots->count; r++)
-        if (s->roots->roots[r].kind == LOCKSTEP_NONISOLATED)
-            return true;
-    return false;
+struct degeneracy_test {
+    kernel_spec spec;
+    const uint8_t *traits;
+};
+
+const degeneracy_test *degeneracy_test_create(arena *a, const model *m, int positions) {
+    task_check_positions(a, m, positions);
+    const mechanism *k = linkage_topology(a, m);
+    degeneracy_test *test = NEW(a, degeneracy_test, 1);
+    describe_drawing(&test->spec, k, positions);
+    test->traits = task_value_traits(a, m, k->task);
+    return test;
 }
 
-/* Finds the chunk's short instance of this index, if there is one. Ask in ascending order. */
-static const short_instance *short_at(const chunk *c, uint32_t index, uint32_t *cursor) {
-    while (*cursor < c->short_count && c->shorts[*cursor].index < index)
-        ++*cursor;
-    const bool is_short = *cursor < c->short_count && c->shorts[*cursor].index == index;
-    return is_short ? &c->shorts[*cursor] : NULL;
+const char *degeneracy_cause(arena *a, const degeneracy_test *test, const double *values) {
+    const machine *m = &test->spec.machine;
+    double task[ROOM(TASK_VALUES)];
+    number parameters[ROOM(PARAMETERS)];
+    task_draw(m, task, &(task_source){.list = values, .traits = test->traits}, 0, 0);
+    RUN(derive, parameters, 0, 0, task);
+    return degeneracy_text(a, task_flaw(m, task, test->traits, parameters));
 }
 
-void synthesis_list_incomplete(synthesis_worker *w, chunk *c) {
-    w->incomplete = NULL;
-    w->incomplete_count = 0;
-    const uint32_t count = w->flaws ? c->count : c->short_count;
-    for (uint32_t i = 0, cursor = 0; i < count; i++) {
-        const uint32_t index = w->flaws ? i : c->shorts[i].index;
-        const short_instance *s = short_at(c, index, &cursor);
-        if ((w->flaws && w->flaws[index]) || (s && s->failed > 0) || has_continuum(s))
-            *APPEND(c->scratch, w->incomplete, w->incomplete_count) = w->first + index;
-    }
-    c->counts.complete_instances = c->count - w->incomplete_count;
-}
-
-static const char *reason(arena *a, uint32_t flaw) {
-    switch (flaw & 0xff) {
+const char *degeneracy_text(arena *a, uint32_t code) {
+    switch (code & 0xff) {
     case FLAW_REPEATED:
         return arena_format(a,
-                            "positions %u and %u are the same, so infinitely many linkages do it; "
+                            "position %u repeats position %u, so infinitely many linkages do it; "
                             "leave one of the two out",
-                            (flaw >> 8 & 0xff) + 1, (flaw >> 16) + 1);
+                            (code >> 16) + 1, (code >> 8 & 0xff) + 1);
     case FLAW_TRANSLATION:
-        return "it is a pure translation, which only a parallelogram can do, and only along a "
-               "circle; vary the angles, or give them zones";
+        return "every position has the same angle, and only a parallelogram translates, and only "
+               "along a circle; vary the angles, or give them zones";
     case FLAW_ONE_POLE:
         return "all its poses turn about one point, so a single pivot there does it, and no "
                "four-bar is singled out";
     case FLAW_NOT_FINITE:
         return "its parameters are not finite numbers, as happens when all its points coincide";
-    default:
-        return "its equations have infinitely many roots; only the isolated linkages are listed";
-    }
-}
-
-void synthesis_explain(synthesis_worker *w, const chunk *c) {
-    synthesis_run *run = w->run;
-    const lockstep_synthesis *request = run->request;
-    uint32_t cursor = 0;
-    for (size_t i = 0; i < w->incomplete_count; i++) {
-        const uint32_t index = (uint32_t)(w->incomplete[i] - w->first);
-        const uint32_t flaw = w->flaws ? w->flaws[index] : FLAW_NONE;
-        if (!flaw && !has_continuum(short_at(c, index, &cursor)))
-            continue;
-        if (request->explain)
-            request->explain(request->context, w->incomplete[i], reason(c->scratch, flaw));
-        else if (++run->degenerate_tasks <= MOST_EXPLAINED)
-            engine_note(run->solver->engine, true, "task %" PRIu64 " is degenerate: %s",
-                        w->incomplete[i] + 1, reason(c->scratch, flaw));
-        else if (run->degenerate_tasks == MOST_EXPLAINED + 1)
-            engine_note(run->solver->engine, true,
-                        "more tasks are degenerate; they are counted as incomplete");
+    default: return NULL;
     }
 }

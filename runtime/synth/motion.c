@@ -1,5 +1,6 @@
 /* A listed design's motion, simulated from its row with the tracer's own steps. */
-#include "runtime/api/system.h"
+#include "runtime/synth/motion.h"
+
 #include "runtime/interpreter/interpret.h"
 #include "runtime/synth/plan.h"
 
@@ -361,29 +362,4 @@ lockstep_motion *motion_simulate(arena *a, const mechanism *k, int positions, co
     simulation s = {
         .arena = a, .mechanism = k, .driver = driver, .positions = positions, .task = task};
     return simulate(&s, values, samples);
-}
-
-static bool simulate_guarded(lockstep_motion **motion, simulation *s, const model *m,
-                             const double *values, int samples, lockstep_error *error) {
-    arena_guard guard;
-    if (ARENA_TRY(s->arena, &guard, error))
-        return false;
-    task_user_values(s->arena, m, s->positions);
-    s->mechanism = linkage_compile(s->arena, m);
-    *motion = simulate(s, values, samples);
-    return arena_done(s->arena);
-}
-
-lockstep_status lockstep_design_motion(const lockstep_system *system, int positions,
-                                       const double *task, const double *values, int driver,
-                                       int samples, lockstep_motion **motion,
-                                       lockstep_error *error) {
-    lockstep_error own;
-    simulation s = {
-        .arena = arena_create(), .driver = driver, .positions = positions, .task = task};
-    *motion = NULL;
-    const bool ok = s.arena ? simulate_guarded(motion, &s, system->model, values, samples, &own)
-                            : error_no_memory(&own);
-    arena_free(s.arena);
-    return error_finish(error, &own, ok);
 }

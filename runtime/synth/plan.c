@@ -7,7 +7,7 @@
 
 enum { MAX_LABELLINGS = 64 };
 
-static void build_conditions(arena *a, synthesis_plan *plan, const model *m) {
+static void build_conditions(arena *a, synthesis_problem *plan, const model *m) {
     graph *g = graph_create(a);
     node *gaps = NEW(a, node, m->condition_count), *sizes = NEW(a, node, m->condition_count);
     graph_import(g, gaps, m->graph, m->conditions, m->condition_count, NULL);
@@ -68,7 +68,7 @@ static bool relabelling_keeps_drivers(graph *g, const model *m) {
 
 /* Where the layout forms relabelled roots from the same paths, its first candidates are the
  * different linkages. Where each is tracked apart, the last round may put them in any order. */
-static void choose_candidates(arena *a, synthesis_plan *plan, const model *m) {
+static void choose_candidates(arena *a, synthesis_problem *plan, const model *m) {
     const layout *l = plan->layout;
     graph *g = graph_create(a);
     node keys[MAX_LABELLINGS] = {0};
@@ -81,12 +81,13 @@ static void choose_candidates(arena *a, synthesis_plan *plan, const model *m) {
     plan->labellings = program_build(a, g, keys, plan->labelling_count);
 }
 
-const synthesis_plan *synthesis_plan_of(solver_core *solver) {
-    if (solver->synthesis)
-        return solver->synthesis;
+const synthesis_problem *synthesis_problem_of(synthesiser *s) {
+    if (s->problem)
+        return s->problem;
+    solver_core *solver = s->solver;
     arena *a = solver->arena;
     const model *m = solver->model;
-    synthesis_plan *plan = NEW(a, synthesis_plan, 1);
+    synthesis_problem *plan = NEW(a, synthesis_problem, 1);
     plan->mechanism = linkage_compile(a, m);
     const char *fault = linkage_match(solver->call, plan->mechanism).fault;
     if (fault)
@@ -105,7 +106,7 @@ const synthesis_plan *synthesis_plan_of(solver_core *solver) {
     choose_candidates(a, plan, m);
     plan->spans = gauge_spans(a, plan->mechanism);
     plan->slack = gauge_slack(a, plan->mechanism);
-    return solver->synthesis = plan;
+    return s->problem = plan;
 }
 
 void describe_task(kernel_spec *spec, const model *m, int positions) {
@@ -117,11 +118,13 @@ void describe_task(kernel_spec *spec, const model *m, int positions) {
     SET_SHAPE(spec, SPARES, task->positions - positions);
 }
 
-static void describe_poses(kernel_spec *spec, const mechanism *k, int positions) {
+void describe_drawing(kernel_spec *spec, const mechanism *k, int positions) {
     const task_traits *t = k->task;
     bool posed = k->fourbar && k->task_link >= 0 && positions > 2;
     for (int j = 0; j < positions; j++)
         posed = posed && task_reads(k->model, t, j, t->angle);
+    describe_task(spec, k->model, positions);
+    SET_PROGRAM(spec, derive, t->derive);
     SET_SHAPE(spec, POSED, posed);
     SET_SHAPE(spec, POSE_ANGLE, posed ? t->angle : 0);
     SET_SHAPE(spec, POSE_X, posed ? t->x : 0);
@@ -165,7 +168,7 @@ void describe_outline(kernel_spec *spec, const mechanism *k, int positions) {
     SET_SHAPE(spec, POINT_Y, pointed ? k->task->y : 0);
 }
 
-static void describe_appraisal(arena *a, kernel_spec *spec, const synthesis_plan *plan,
+static void describe_appraisal(arena *a, kernel_spec *spec, const synthesis_problem *plan,
                                int positions) {
     const mechanism *k = plan->mechanism;
     uint32_t sliding = 0;
@@ -182,16 +185,14 @@ static void describe_appraisal(arena *a, kernel_spec *spec, const synthesis_plan
     SET_PROGRAM(spec, slack, plan->slack);
 }
 
-void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_plan *plan,
+void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_problem *plan,
                      int positions) {
     const mechanism *k = plan->mechanism;
     kernel_spec *draw = &specs[KERNEL_DRAW], *sift = &specs[KERNEL_SIFT];
     kernel_spec *judge = &specs[KERNEL_JUDGE];
 
     *draw = (kernel_spec){.name = "draw", .form = FORM_ITEMS, .interpreted = draw_entry};
-    describe_task(draw, k->model, positions);
-    describe_poses(draw, k, positions);
-    SET_PROGRAM(draw, derive, k->task->derive);
+    describe_drawing(draw, k, positions);
 
     *sift = (kernel_spec){.name = "sift", .form = FORM_ITEMS, .interpreted = sift_entry};
     candidates_describe(a, sift, plan->layout);

@@ -4,11 +4,11 @@
 
 #include "compiler/linkage/linkage.h"
 #include "runtime/device/device.h"
-#include "runtime/job/solver.h"
 #include "runtime/kernels/linkage/synthesis.h"
+#include "runtime/synth/synth.h"
 
 /* It lasts as long as its solver. */
-typedef struct synthesis_plan {
+typedef struct synthesis_problem {
     const mechanism *mechanism;
     const layout *layout;
     const program *conditions, *condition_sizes, *labellings, *spans, *slack;
@@ -16,18 +16,20 @@ typedef struct synthesis_plan {
     int labelling_count;     /* of one linkage among those; 1 if the layout keeps them apart */
     int roots_per_candidate; /* that each of those stands for */
     bool closed_form;
-} synthesis_plan;
+} synthesis_problem;
 
 /* Fails, saying why, if the system cannot be synthesised. */
-const synthesis_plan *synthesis_plan_of(solver_core *solver);
+const synthesis_problem *synthesis_problem_of(synthesiser *s);
 
 enum { KERNEL_DRAW, KERNEL_SIFT, KERNEL_JUDGE, KERNEL_APPRAISE, SYNTHESIS_KERNELS };
 
-void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_plan *plan,
+void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_problem *plan,
                      int positions);
 
 /* The shapes of a task with so many given positions. */
 void describe_task(kernel_spec *spec, const model *m, int positions);
+/* Those and the programs of the `draw` kernel. */
+void describe_drawing(kernel_spec *spec, const mechanism *k, int positions);
 /* The shapes and programs of kernels/curve.h, kernels/tracer.h and kernels/fourbar.h. */
 void describe_motion(kernel_spec *spec, const mechanism *k, int positions);
 /* Those of kernels/cell.h. */
@@ -40,26 +42,18 @@ kernel_function draw_entry, sift_entry, judge_entry, appraise_entry;
 
 /* ---- Tasks ---- */
 
-/* Fails unless a task may have so many positions. Returns the values that the user gives for one.
- */
-int task_user_values(arena *a, const model *m, int positions);
+/* The VALUE_ flags of each value of a full task. */
+const uint8_t *task_value_traits(arena *a, const model *m, const task_traits *t);
 
 /* Checks the job's tasks. The result points to host memory of `a`, and has no list. */
 task_source task_source_of(arena *a, solver_core *solver, const lockstep_synthesis *request);
 
 /* The job's tasks, with the default worked out. */
-uint64_t task_count(solver_core *solver, const lockstep_synthesis *request,
-                    const task_source *source);
+uint64_t task_count(synthesiser *s, const lockstep_synthesis *request, const task_source *source);
 
 /* Copies tasks of the job's list, or has the caller read them. */
 void task_list_read(arena *a, solver_core *solver, const lockstep_synthesis *request,
                     uint64_t first, uint64_t count, double *values);
-
-/* ---- Motion ---- */
-
-/* As lockstep_design_motion, and likewise freed with lockstep_free. */
-lockstep_motion *motion_simulate(arena *a, const mechanism *k, int positions, const double *task,
-                                 const double *values, int driver, int samples);
 
 /* ---- Matching ---- */
 

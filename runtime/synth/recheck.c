@@ -1,9 +1,12 @@
 /* A design is held against its row and the rules by a simulation that starts from the row's
  * numbers, which are printed so that they read back exactly, and knows nothing of the root. */
 #include "runtime/interpreter/interpret.h"
+#include "runtime/synth/motion.h"
 #include "runtime/synth/shortlist.h"
 
 #include "runtime/kernels/linkage/region.h"
+
+#include <stdlib.h>
 
 enum { SAMPLES = 360 };
 
@@ -61,17 +64,13 @@ static bool keeps_rule(const shortlist *s, const lockstep_motion *motion, int in
     return true;
 }
 
-static void release_motion(void *motion) {
-    lockstep_free(motion);
-}
-
 const char *shortlist_recheck(arena *a, const shortlist *s, const design_row *row,
                               const double *task) {
     const int positions = s->request->positions;
     const double *measures = row->values + row->columns - MEASURE_COUNT;
     lockstep_motion *motion =
         motion_simulate(a, s->mechanism, positions, task, row->values, row->driver, SAMPLES);
-    arena_defer(a, release_motion, motion);
+    arena_defer(a, free, motion);
     const span stroke = stroke_of(motion, positions, measures);
     const span sweep = s->rules.book.whole_turn ? (span){0, motion->samples - 1} : stroke;
     const char *fault = check_stroke(a, motion, positions, stroke, measures[MEASURE_TRANSMISSION]);

@@ -7,11 +7,11 @@
 enum { MOST_ROUNDS = 16, LEAST_ROUND = 32, MOST_REFINED = 1 << 20, MOST_DESIGNS = 32 };
 
 /* What the solver keeps of the last job that it refined. */
-typedef struct refinement {
+struct refined_job {
     refining refining;
     int positions;
     double *bounds, *centres;
-} refinement;
+};
 
 refining refining_plan(arena *a, const lockstep_synthesis *request, uint64_t count) {
     if (!request->refine)
@@ -66,15 +66,16 @@ static int value_count(const model_task *task) {
     return task->positions * task->column_count + task->given_count;
 }
 
-void refining_begin(solver_core *solver, const lockstep_synthesis *request, task_source *source) {
+void refining_begin(synthesiser *s, const lockstep_synthesis *request, task_source *source) {
+    solver_core *solver = s->solver;
     const int n = value_count(&solver->model->task);
-    if (!solver->refinement) {
-        refinement *made = NEW(solver->arena, refinement, 1);
+    if (!s->refined) {
+        refined_job *made = NEW(solver->arena, refined_job, 1);
         made->bounds = NEW(solver->arena, double, 3 * n);
         made->centres = NEW(solver->arena, double, MOST_ROUNDS *REFINING_CENTRES *n);
-        solver->refinement = made;
+        s->refined = made;
     }
-    refinement *kept = solver->refinement;
+    refined_job *kept = s->refined;
     find_bounds(kept->bounds, &solver->model->task, source, request->positions);
     source->refining.bounds = kept->bounds;
     source->refining.centres = kept->centres;
@@ -95,9 +96,8 @@ static size_t choose_tasks(arena *a, shortlist *s, uint64_t tasks[REFINING_CENTR
 }
 
 /* Each task gets one of the round's places, and the better ones share the rest. */
-void refining_centre(shortlist *s, task_source *source, int round) {
+void refining_centre(refined_job *kept, shortlist *s, task_source *source, int round) {
     arena *scratch = arena_child(s->solver->call);
-    refinement *kept = s->solver->refinement;
     const size_t n = (size_t)value_count(&s->solver->model->task);
     uint64_t tasks[REFINING_CENTRES] = {0};
     const size_t count = choose_tasks(scratch, s, tasks);
@@ -112,16 +112,17 @@ void refining_centre(shortlist *s, task_source *source, int round) {
     arena_free(scratch);
 }
 
-void refining_recall(solver_core *solver, const lockstep_synthesis *request, task_source *source,
+void refining_recall(synthesiser *s, const lockstep_synthesis *request, task_source *source,
                      uint64_t end) {
+    solver_core *solver = s->solver;
     arena *a = solver->call;
     if (!request->refine)
         return;
-    const uint64_t count = task_count(solver, request, source);
+    const uint64_t count = task_count(s, request, source);
     const refining planned = refining_plan(a, request, count);
     if (end <= planned.first)
         return;
-    const refinement *kept = solver->refinement;
+    const refined_job *kept = s->refined;
     const size_t n = (size_t)value_count(&solver->model->task);
     double *bounds = NEW(a, double, 3 * n);
     find_bounds(bounds, &solver->model->task, source, request->positions);

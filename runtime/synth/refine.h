@@ -5,17 +5,19 @@
 
 #include "runtime/synth/shortlist.h"
 
+typedef struct refined_job refined_job;
+
 /* How a job of `count` tasks is divided, without any centres. Fails if it cannot be refined. */
 refining refining_plan(arena *a, const lockstep_synthesis *request, uint64_t count);
 
 /* Gives the source its bounds, and room for centres that the solver keeps. */
-void refining_begin(solver_core *solver, const lockstep_synthesis *request, task_source *source);
+void refining_begin(synthesiser *s, const lockstep_synthesis *request, task_source *source);
 
 /* Chooses the centres of a round. */
-void refining_centre(shortlist *s, task_source *source, int round);
+void refining_centre(refined_job *kept, shortlist *s, task_source *source, int round);
 
 /* Gives the source what the solver kept of this job, so that it draws the tasks before `end`. */
-void refining_recall(solver_core *solver, const lockstep_synthesis *request, task_source *source,
+void refining_recall(synthesiser *s, const lockstep_synthesis *request, task_source *source,
                      uint64_t end);
 
 /* Gives a source, whose memory is a device's, the refining of one on the host. */

@@ -49,10 +49,11 @@ static void open_best(arena *a, shortlist *s) {
     arena_defer(a, release_arena, s->best.arena);
 }
 
-shortlist *shortlist_create(solver_core *solver, const lockstep_synthesis *request,
+shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *request,
                             const task_source *source) {
     static const int measures[] = {MEASURE_TRANSMISSION, MEASURE_ERROR, MEASURE_FOOTPRINT,
                                    MEASURE_LINK_RATIO, MEASURE_SENSITIVITY};
+    solver_core *solver = owner->solver;
     arena *a = solver->call;
     check_request(a, request);
     shortlist *s = NEW(a, shortlist, 1);
@@ -61,7 +62,7 @@ shortlist *shortlist_create(solver_core *solver, const lockstep_synthesis *reque
     s->measure = request->listing == LOCKSTEP_LIST_BEST ? measures[request->ranking] : -1;
     s->distinct = request->distinct == 0 ? DEFAULT_DISTINCT : fmax(request->distinct, 0);
     s->rules = rules_compile(a, linkage_topology(a, solver->model), request);
-    s->mechanism = synthesis_plan_of(solver)->mechanism;
+    s->mechanism = synthesis_problem_of(owner)->mechanism;
     describe_outline(&s->outlines, s->mechanism, request->positions);
     s->misses = misses_create(a, &s->rules.book);
     open_best(a, s);

@@ -25,7 +25,7 @@ typedef struct shortlist {
 } shortlist;
 
 /* Checks the job's part in this. */
-shortlist *shortlist_create(solver_core *solver, const lockstep_synthesis *request,
+shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *request,
                             const task_source *source);
 
 /* A task with its spare positions. `listed` holds its values if the job has a list, or is NULL. */

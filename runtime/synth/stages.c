@@ -139,7 +139,7 @@ static uint64_t singular_roots(const synthesis_worker *w, const chunk *c) {
 
 static void finish_chunk(void *state, chunk *c) {
     synthesis_worker *w = state;
-    const synthesis_plan *plan = w->run->plan;
+    const synthesis_problem *plan = w->run->plan;
     memset(w->totals, 0, sizeof w->totals);
     w->rows = (row_list){0};
     w->flaws = NULL;

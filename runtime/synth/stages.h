@@ -8,9 +8,10 @@
 #include <stdatomic.h>
 
 typedef struct synthesis_run {
+    synthesiser *owner;
     solver_core *solver;
     const lockstep_synthesis *request;
-    const synthesis_plan *plan;
+    const synthesis_problem *plan;
     task_source source;
     int user_values, columns;
     uint64_t count;  /* tasks in all */

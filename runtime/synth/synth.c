@@ -1,10 +1,8 @@
-/* The public calls of synthesis: a job is checked, run, and its designs are handed over. */
-#include "runtime/api/solver.h"
-#include "runtime/synth/stages.h"
+/* A synthesis job from start to end: its tasks are run, and its designs are handed over. */
+#include "runtime/synth/synth.h"
 
-static int design_columns(const mechanism *k) {
-    return 2 * k->model->linkage.joint_count + k->slider_count + MEASURE_COUNT;
-}
+#include "runtime/synth/columns.h"
+#include "runtime/synth/stages.h"
 
 static void hand_over(arena *a, engine *e, const lockstep_synthesis *request,
                       const lockstep_designs *designs) {
@@ -43,17 +41,19 @@ void synthesis_deliver(void *state, chunk *c) {
     hand_over(c->scratch, run->solver->engine, run->request, &designs);
 }
 
-static synthesis_run *open_run(solver_core *solver, const lockstep_synthesis *request) {
+static synthesis_run *open_run(synthesiser *owner, const lockstep_synthesis *request) {
+    solver_core *solver = owner->solver;
     arena *a = solver->call;
     synthesis_run *run = NEW(a, synthesis_run, 1);
+    run->owner = owner;
     run->solver = solver;
     run->request = request;
     run->source = task_source_of(a, solver, request);
-    run->user_values = task_user_values(a, solver->model, request->positions);
-    run->shortlist = shortlist_create(solver, request, &run->source);
-    run->plan = synthesis_plan_of(solver);
-    run->columns = design_columns(run->plan->mechanism);
-    run->count = task_count(solver, request, &run->source);
+    run->user_values = task_value_count(&solver->model->task, request->positions);
+    run->shortlist = shortlist_create(owner, request, &run->source);
+    run->plan = synthesis_problem_of(owner);
+    run->columns = design_column_count(solver->model);
+    run->count = task_count(owner, request, &run->source);
     run->source.refining = refining_plan(a, request, run->count);
     run->threshold = run->shortlist->best.threshold;
     return run;
@@ -70,10 +70,10 @@ static void add_round(lockstep_summary *sum, const lockstep_summary *round) {
 
 static void refine(synthesis_run *run, lockstep_summary *summary) {
     const refining *plan = &run->source.refining;
-    refining_begin(run->solver, run->request, &run->source);
+    refining_begin(run->owner, run->request, &run->source);
     run->offset = plan->first;
     for (int round = 0; run->offset < run->count; round++, run->offset += plan->round_size) {
-        refining_centre(run->shortlist, &run->source, round);
+        refining_centre(run->owner->refined, run->shortlist, &run->source, round);
         run->threshold = run->shortlist->best.threshold;
         job j = {.stage = "refining", .count = plan->round_size, .whole = run->count};
         lockstep_summary own = {0};
@@ -100,34 +100,16 @@ static void end_run(synthesis_run *run, lockstep_summary *summary) {
         hand_over(a, run->solver->engine, run->request, &designs);
 }
 
-typedef struct synthesis_call {
-    const lockstep_synthesis *request;
-    lockstep_summary *summary;
-    const lockstep_designs *candidates;
-    uint64_t *count;
-    bool sampled;
-} synthesis_call;
-
-static void synthesise(solver_core *solver, void *context) {
-    const synthesis_call *call = context;
-    const lockstep_synthesis *request = call->request;
-    synthesis_run *run = open_run(solver, request);
+void synth_run(synthesiser *s, const lockstep_synthesis *request, lockstep_summary *summary) {
+    synthesis_run *run = open_run(s, request);
     job j = {.stage = "synthesising",
              .count = run->source.refining.first,
              .share = request->share,
              .whole = run->count};
     synthesis_stages(&j, run);
-    job_run(solver, &j, call->summary);
+    job_run(s->solver, &j, summary);
     if (!request->candidates)
-        end_run(run, call->summary);
-}
-
-lockstep_status lockstep_synth(lockstep_solver *solver, const lockstep_synthesis *request,
-                               lockstep_summary *summary, lockstep_error *error) {
-    lockstep_summary unwanted;
-    synthesis_call call = {.request = request, .summary = summary ? summary : &unwanted};
-    *call.summary = (lockstep_summary){0};
-    return solver_call(solver, synthesise, &call, error);
+        end_run(run, summary);
 }
 
 static void check_candidate(const synthesis_run *run, uint64_t task, int driver) {
@@ -137,11 +119,10 @@ static void check_candidate(const synthesis_run *run, uint64_t task, int driver)
                    "a candidate has a task or a driver that the job lacks");
 }
 
-static void rank_candidates(solver_core *solver, void *context) {
-    const synthesis_call *call = context;
-    const lockstep_designs *given = call->candidates;
-    arena *a = solver->call;
-    synthesis_run *run = open_run(solver, call->request);
+void synth_merge(synthesiser *owner, const lockstep_synthesis *request,
+                 const lockstep_designs *given) {
+    arena *a = owner->solver->call;
+    synthesis_run *run = open_run(owner, request);
     shortlist *s = run->shortlist;
     double *task = NEW(a, double, s->mechanism->task->value_count);
     for (size_t i = 0; s->measure >= 0 && i < given->rows; i++) {
@@ -163,27 +144,11 @@ static void rank_candidates(solver_core *solver, void *context) {
     end_run(run, &(lockstep_summary){0});
 }
 
-lockstep_status lockstep_synth_best(lockstep_solver *solver, const lockstep_synthesis *request,
-                                    const lockstep_designs *candidates, lockstep_error *error) {
-    synthesis_call call = {.request = request, .candidates = candidates};
-    return solver_call(solver, rank_candidates, &call, error);
+uint64_t synth_task_count(synthesiser *s, const lockstep_synthesis *request) {
+    const task_source source = task_source_of(s->solver->call, s->solver, request);
+    return task_count(s, request, &source);
 }
 
-static void count_tasks(solver_core *solver, void *context) {
-    const synthesis_call *call = context;
-    const task_source source = task_source_of(solver->call, solver, call->request);
-    const uint64_t count = task_count(solver, call->request, &source);
-    *call->count = call->sampled ? refining_plan(solver->call, call->request, count).first : count;
-}
-
-lockstep_status lockstep_synth_count(lockstep_solver *solver, const lockstep_synthesis *request,
-                                     uint64_t *count, lockstep_error *error) {
-    synthesis_call call = {.request = request, .count = count};
-    return solver_call(solver, count_tasks, &call, error);
-}
-
-lockstep_status lockstep_synth_sampled(lockstep_solver *solver, const lockstep_synthesis *request,
-                                       uint64_t *count, lockstep_error *error) {
-    synthesis_call call = {.request = request, .count = count, .sampled = true};
-    return solver_call(solver, count_tasks, &call, error);
+uint64_t synth_sampled_count(synthesiser *s, const lockstep_synthesis *request) {
+    return refining_plan(s->solver->call, request, synth_task_count(s, request)).first;
 }

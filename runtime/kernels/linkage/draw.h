@@ -9,12 +9,7 @@ DEVICE void draw(const machine *m, const draw_arguments *a, uint64_t item) {
     number parameters[ROOM(PARAMETERS)];
     task_draw(m, task, &a->source, a->first + item, item);
     RUN(derive, parameters, 0, 0, task);
-    double sum = 0;
-    EACH (i, SHAPE(PARAMETERS))
-        sum += magnitude(parameters[i]);
-    uint32_t flaw = task_flaw(m, task, a->source.traits);
-    if (flaw == FLAW_NONE && !(sum < 1e300))
-        flaw = FLAW_NOT_FINITE;
+    const uint32_t flaw = task_flaw(m, task, a->source.traits, parameters);
     a->flaws[item] = flaw;
     EACH (i, SHAPE(TASK_VALUES))
         a->tasks[item * SHAPE(TASK_VALUES) + i] = task[i];

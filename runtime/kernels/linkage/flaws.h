@@ -54,13 +54,19 @@ DEVICE uint32_t pose_flaw(const machine *m, const double *task, const uint8_t *t
 }
 
 /* POSED: three or more poses are given for a four-bar's coupler. */
-DEVICE uint32_t task_flaw(const machine *m, const double *task, const uint8_t *traits) {
+DEVICE uint32_t task_flaw(const machine *m, const double *task, const uint8_t *traits,
+                          const number *parameters) {
+    double sum = 0;
+    EACH (i, SHAPE(PARAMETERS))
+        sum += magnitude(parameters[i]);
     uint32_t flaw = FLAW_NONE;
     EACH (b, SHAPE(POSITIONS))
         EACH (a, b)
             if (task_repeats(m, task, traits, a, b))
                 flaw = FLAW_REPEATED | (uint32_t)a << 8 | (uint32_t)b << 16;
-    return flaw == FLAW_NONE && SHAPE(POSED) ? pose_flaw(m, task, traits) : flaw;
+    if (flaw == FLAW_NONE && SHAPE(POSED))
+        flaw = pose_flaw(m, task, traits);
+    return flaw == FLAW_NONE && !(sum < 1e300) ? (uint32_t)FLAW_NOT_FINITE : flaw;
 }
 
 #endif

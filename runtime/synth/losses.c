@@ -1,21 +1,19 @@
-/* A job's losses in words, and what to loosen when they leave nothing. */
-#include "runtime/api/system.h"
+#include "runtime/synth/losses.h"
+
 #include "runtime/synth/rules.h"
-#include "support/text.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-typedef struct account {
-    text text;
-    const lockstep_system *system;
+typedef struct loss_report {
+    text *out;
+    const model *model;
     const lockstep_synthesis *request;
     const lockstep_counts *counts;
-    const lockstep_miss *misses;
     size_t miss_count;
     const lockstep_constraint *constraints;
     int constraint_count;
-} account;
+} loss_report;
 
 static void print_count(text *t, uint64_t count, const char *noun, const char *what,
                         const char *label) {
@@ -34,10 +32,10 @@ static void print_loss(text *t, uint64_t count, const char *noun, const char *wh
         print_count(t, count, noun, what, "");
 }
 
-static void print_losses(account *s) {
+static void print_losses(loss_report *s) {
     const lockstep_losses *lost = &s->counts->losses;
     const lockstep_listing listing = s->request->listing;
-    text *t = &s->text;
+    text *t = s->out;
     text_print(t, "What was lost, where a row is one linkage with one driver:");
     print_loss(t, lost->degenerate_tasks, "task", "degenerate");
     print_loss(t, s->counts->failed, "path", "failed");
@@ -82,9 +80,9 @@ static void print_remedy(text *t, const lockstep_constraint *c, double shortfall
     }
 }
 
-static void print_miss(account *s, const lockstep_miss *miss) {
-    const model_linkage *block = &s->system->model->linkage;
-    text *t = &s->text;
+static void print_miss(loss_report *s, const lockstep_miss *miss) {
+    const model_linkage *block = &s->model->linkage;
+    text *t = s->out;
     if (miss->driver < 0 || miss->driver >= block->driver_count)
         arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "the linkage has no driver %d", miss->driver);
     text_print(t, "\n  task %" PRIu64 ", driven at %s:", miss->task + 1,
@@ -97,7 +95,7 @@ static void print_miss(account *s, const lockstep_miss *miss) {
             print_remedy(t, &s->constraints[i], miss->shortfalls[i]);
 }
 
-static const char *advice(const account *s) {
+static const char *advice(const loss_report *s) {
     const lockstep_counts *counts = s->counts;
     const bool zones = s->request->nominal && counts->instances > 1;
     if (counts->losses.degenerate_tasks == counts->instances)
@@ -120,32 +118,16 @@ static const char *advice(const account *s) {
                  : "Every linkage has a defect. Draw tasks from zones, or give fewer positions.";
 }
 
-static bool explain_guarded(account *s, char **result, lockstep_error *error) {
-    arena *a = s->text.arena;
-    arena_guard guard;
-    if (ARENA_TRY(a, &guard, error))
-        return false;
-    s->constraints = constraints_of(a, s->request, &s->constraint_count);
-    print_losses(s);
-    if (s->counts->losses.kept == 0) {
-        text_print(&s->text, "\nNo design is left.%s",
-                   s->miss_count ? " The nearest misses, and what would let each in:" : "");
-        for (size_t i = 0; i < s->miss_count; i++)
-            print_miss(s, &s->misses[i]);
-        text_print(&s->text, "%s%s", s->miss_count ? "\n" : " ", advice(s));
-    }
-    *result = text_export(&s->text);
-    return arena_done(a);
-}
-
-lockstep_status lockstep_synth_explain(const lockstep_system *system,
-                                       const lockstep_synthesis *request,
-                                       const lockstep_counts *counts, const lockstep_miss *misses,
-                                       size_t miss_count, char **result, lockstep_error *error) {
-    lockstep_error own;
-    account s = {{.arena = arena_create()}, system, request, counts, misses, miss_count, NULL, 0};
-    *result = NULL;
-    const bool ok = s.text.arena ? explain_guarded(&s, result, &own) : error_no_memory(&own);
-    arena_free(s.text.arena);
-    return error_finish(error, &own, ok);
+void losses_explain(text *out, const model *m, const lockstep_synthesis *request,
+                    const lockstep_counts *counts, const lockstep_miss *misses, size_t miss_count) {
+    loss_report s = {out, m, request, counts, .miss_count = miss_count};
+    s.constraints = constraints_of(out->arena, request, &s.constraint_count);
+    print_losses(&s);
+    if (counts->losses.kept > 0)
+        return;
+    text_print(out, "\nNo design is left.%s",
+               miss_count ? " The nearest misses, and what would let each in:" : "");
+    for (size_t i = 0; i < miss_count; i++)
+        print_miss(&s, &misses[i]);
+    text_print(out, "%s%s", miss_count ? "\n" : " ", advice(&s));
 }
