@@ -1,0 +1,578 @@
+/* Lockstep: compile a family of polynomial systems once, then solve many of its instances.
+ *
+ * Load a system, make a solver from it, and call lockstep_solve or lockstep_synth as often as
+ * needed. The library never prints, exits or keeps global state.
+ *
+ * Conventions
+ * - A call that can fail returns a status and describes the failure in `error`, which may be NULL.
+ *   Finding no roots, or not all of them, is an outcome and not a failure: see lockstep_counts.
+ * - Zero is the default of every field of an options structure. Start from `= {0}`, because later
+ *   releases add fields at the end.
+ * - Separate solvers are safe on separate threads, and may share one system.
+ * - Callbacks may run on any thread, but never two at once for one solver. What they are handed
+ *   is valid until they return.
+ * - Instances, tasks, unknowns and parameters count from 0. */
+#ifndef LOCKSTEP_H
+#define LOCKSTEP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LOCKSTEP_API __attribute__((visibility("default")))
+#define LOCKSTEP_VERSION "0.1.0"
+
+/* ---- Errors and text ---- */
+
+typedef enum lockstep_status {
+    LOCKSTEP_OK,
+    LOCKSTEP_BAD_INPUT, /* a file, value or option is wrong, or past a limit */
+    LOCKSTEP_NO_MEMORY,
+    LOCKSTEP_FAILED,   /* a device, compiler or file let the run down */
+    LOCKSTEP_CANCELLED /* a callback asked to stop */
+} lockstep_status;
+
+typedef struct lockstep_error {
+    lockstep_status status;
+    char message[4096]; /* UTF-8; may have several lines, and no final newline */
+} lockstep_error;
+
+/* Laid out as C's double complex, C++'s std::complex<double> and NumPy's complex128. */
+typedef struct lockstep_complex {
+    double re, im;
+} lockstep_complex;
+
+LOCKSTEP_API const char *lockstep_version(void);
+
+/* Frees text that the library returned through a `char **`. */
+LOCKSTEP_API void lockstep_free(void *text);
+
+/* ---- Systems ---- */
+
+typedef struct lockstep_system lockstep_system;
+
+/* Reads a .poly, Bertini or PHCpack file or a bundle, told apart by content. If no such file
+ * exists, `source` is taken as the name of a shipped problem. */
+LOCKSTEP_API lockstep_status lockstep_system_load(lockstep_system **system, const char *source,
+                                                  lockstep_error *error);
+
+/* The same from memory. `name` stands for the file in messages. */
+LOCKSTEP_API lockstep_status lockstep_system_parse(lockstep_system **system, const char *text,
+                                                   size_t length, const char *name,
+                                                   lockstep_error *error);
+
+/* Replaces the system's start roots by the `start` block of a file, or by a Bertini `start` file
+ * with `start_parameters` beside it. Call it before making solvers. */
+LOCKSTEP_API lockstep_status lockstep_system_load_start(lockstep_system *system, const char *path,
+                                                        lockstep_error *error);
+
+LOCKSTEP_API void lockstep_system_free(lockstep_system *system);
+
+/* The system as a .poly file that stands alone. */
+LOCKSTEP_API lockstep_status lockstep_system_to_poly(const lockstep_system *system, char **text,
+                                                     lockstep_error *error);
+
+typedef enum lockstep_names {
+    LOCKSTEP_UNKNOWNS,
+    LOCKSTEP_PARAMETERS,
+    LOCKSTEP_TASK_COLUMNS,
+    LOCKSTEP_GIVENS, /* dimensions that a task fixes, beside its positions */
+    LOCKSTEP_JOINTS,
+    LOCKSTEP_DRIVERS,
+    LOCKSTEP_WARNINGS /* what the reader passed over, as sentences */
+} lockstep_names;
+
+LOCKSTEP_API int lockstep_system_count(const lockstep_system *system, lockstep_names list);
+LOCKSTEP_API const char *lockstep_system_name(const lockstep_system *system, lockstep_names list,
+                                              int index);
+
+/* The positions of a full task, or 0 for a system that is not a synthesis problem. */
+LOCKSTEP_API int lockstep_system_positions(const lockstep_system *system);
+
+/* Whether the problem reads a column at a position. Where it does not, as with the angle at a path
+ * point among poses, the task's value is ignored and may be NaN. */
+LOCKSTEP_API bool lockstep_system_reads(const lockstep_system *system, int position, int column);
+
+/* Whether a column of the task is an angle: adding 360 to it changes nothing. */
+LOCKSTEP_API bool lockstep_system_angular(const lockstep_system *system, int column);
+
+/* The value that the file offers for one of LOCKSTEP_GIVENS, or NaN if a task must have its own. */
+LOCKSTEP_API double lockstep_system_default(const lockstep_system *system, int given);
+
+/* A rigid body of the linkage. */
+typedef struct lockstep_link {
+    int joint_count;
+    const int *joints; /* into LOCKSTEP_JOINTS */
+    bool carries_task;
+    int column; /* of the task, that holds this link's angle or travel; or -1 */
+} lockstep_link;
+
+/* Link 0 is the ground. Returns false past the last link. */
+LOCKSTEP_API bool lockstep_system_link(const lockstep_system *system, int index,
+                                       lockstep_link *link);
+
+/* Whether a joint is prismatic. Of its two links, the first has the guide and the second slides. */
+LOCKSTEP_API bool lockstep_system_slides(const lockstep_system *system, int joint);
+
+/* The instance that came with the file (Bertini's `final_parameters`), or NULL. */
+LOCKSTEP_API const lockstep_complex *lockstep_system_instance(const lockstep_system *system);
+
+/* The digits that the file asks for (Bertini's SharpenDigits), or 0. */
+LOCKSTEP_API int lockstep_system_digits(const lockstep_system *system);
+
+/* Shipped files by index, from 0 until NULL: problems (`fourbar.poly`) and their example tasks. */
+LOCKSTEP_API const char *lockstep_shipped_name(int index);
+LOCKSTEP_API const char *lockstep_shipped_text(const char *name, size_t *length);
+
+/* ---- Solvers ---- */
+
+typedef enum lockstep_device {
+    LOCKSTEP_DEVICE_AUTO, /* the GPU if there is one and the job repays starting it */
+    LOCKSTEP_DEVICE_GPU,
+    LOCKSTEP_DEVICE_CPU
+} lockstep_device;
+
+/* Optimisations that can be switched off. None changes the roots beyond rounding. */
+enum {
+    LOCKSTEP_NO_BLOCKS = 1 << 0,       /* independent blocks, and copies of them */
+    LOCKSTEP_NO_SYMMETRY = 1 << 1,     /* one path for each orbit */
+    LOCKSTEP_NO_EXCLUSIONS = 1 << 2,   /* excluded start roots left untracked */
+    LOCKSTEP_NO_FACTORING = 1 << 3,    /* cheaper forms of the equations */
+    LOCKSTEP_NO_SPARSE_LU = 1 << 4,    /* pivots planned at compile time */
+    LOCKSTEP_NO_SCHEDULING = 1 << 5,   /* instruction order chosen for few live values */
+    LOCKSTEP_NO_NEAR_START = 1 << 6,   /* the start moved next to a clustered batch */
+    LOCKSTEP_NO_SINGLE = 1 << 7,       /* a first pass in single precision */
+    LOCKSTEP_NO_VECTORS = 1 << 8,      /* SIMD lanes on the CPU */
+    LOCKSTEP_NO_COMPILER = 1 << 9,     /* compiled kernels on the CPU: interpret instead */
+    LOCKSTEP_NO_INTERPRETER = 1 << 10, /* small jobs interpreted: compile instead */
+    LOCKSTEP_NO_CLOSED_FORM = 1 << 11, /* a four-bar's verdicts by formula: trace it instead */
+    LOCKSTEP_AS_WRITTEN = LOCKSTEP_NO_BLOCKS | LOCKSTEP_NO_SYMMETRY | LOCKSTEP_NO_EXCLUSIONS
+};
+
+typedef enum lockstep_method {
+    LOCKSTEP_METHOD_AUTO,
+    LOCKSTEP_METHOD_TOTAL_DEGREE,
+    LOCKSTEP_METHOD_MULTIHOMOGENEOUS,
+    LOCKSTEP_METHOD_MONODROMY
+} lockstep_method;
+
+/* One batch of the search for start roots: `count` independent items, each with a result of `size`
+ * bytes that depends on `key` and the item's index alone. */
+typedef struct lockstep_work {
+    uint64_t key; /* a hash of all that the results depend on */
+    uint64_t count;
+    size_t size;
+    void *results; /* [count][size], plain data */
+    /* Fills in a range of the results. False means that the call is failing. */
+    bool (*run)(const struct lockstep_work *work, uint64_t first, uint64_t count);
+    void *state; /* for `run` */
+} lockstep_work;
+
+typedef struct lockstep_options {
+    lockstep_device device;
+    int threads;            /* default: every core */
+    uint64_t seed;          /* the same seed gives the same answer */
+    int steps, corrections; /* either forces a first round of equal steps; -1 for no corrections */
+    int rounds;             /* no path is tracked more often than this */
+    unsigned disabled;      /* LOCKSTEP_NO_... */
+    uint64_t chunk;         /* instances in flight for each worker; never changes the output */
+    lockstep_method method; /* how start roots are found when the system has none */
+    uint64_t expected;      /* monodromy stops at this many roots, and warns if it has fewer */
+    const char *cache;      /* folder; default $LOCKSTEP_CACHE, else lockstep in the user's cache */
+    const int *gpus;        /* CUDA ordinals to work on, repeats allowed; default the first */
+    int gpu_count;
+
+    void *context;
+    /* Says what was chosen (device, start method), or warns. */
+    void (*note)(void *context, bool warning, const char *text);
+    /* Called often while a call works; `total` is 0 where it is unknown. Return false to stop. */
+    bool (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
+    /* Takes over each batch of the search for start roots, to share it among processes or to recall
+     * it from an interrupted run. It fills in every result, by `work->run` (which may call `note`
+     * and `progress`) or from elsewhere. Return false to stop. */
+    bool (*divide)(void *context, const lockstep_work *work);
+} lockstep_options;
+
+typedef struct lockstep_solver lockstep_solver;
+
+/* The system must outlive the solver. Start roots and kernels are made on first need and kept. */
+LOCKSTEP_API lockstep_status lockstep_solver_create(lockstep_solver **solver,
+                                                    const lockstep_system *system,
+                                                    const lockstep_options *options,
+                                                    lockstep_error *error);
+LOCKSTEP_API void lockstep_solver_free(lockstep_solver *solver);
+
+/* The devices and compilers found, or why there are none, as lines for people. */
+LOCKSTEP_API lockstep_status lockstep_describe_devices(char **text, lockstep_error *error);
+
+/* The GPUs that can be used: 0 without a driver or NVRTC. */
+LOCKSTEP_API int lockstep_gpu_count(void);
+
+/* What the system is and what the compiler makes of it, as lines for people. With `architecture`
+ * (such as "sm_90"), it also compiles the CUDA kernels and reports their registers and spills. */
+LOCKSTEP_API lockstep_status lockstep_check(lockstep_solver *solver, const char *architecture,
+                                            char **text, lockstep_error *error);
+
+/* The same without a search for start roots. It compiles only the adaptive tracking kernel. */
+LOCKSTEP_API lockstep_status lockstep_check_quickly(lockstep_solver *solver,
+                                                    const char *architecture, char **text,
+                                                    lockstep_error *error);
+
+/* Finds generic start parameters and their roots, as a `start` block. */
+LOCKSTEP_API lockstep_status lockstep_start(lockstep_solver *solver, char **text,
+                                            lockstep_error *error);
+
+/* ---- Compiling ahead of time ---- */
+
+/* The first line of every generated source file has these words. */
+#define LOCKSTEP_GENERATED "Generated by `lockstep compile`"
+
+typedef struct lockstep_compilation {
+    const char *name; /* the prefix of the files and their symbols; default the system's name */
+    /* Typical instances, to which the start roots and the first round are tuned. Optional. */
+    const lockstep_complex *samples; /* [sample_count][parameters] */
+    uint64_t sample_count;
+
+    bool bundle;                      /* also make NAME.bundle; naming an architecture does too */
+    const char *const *architectures; /* of its cubins, such as "sm_90"; these need NVRTC */
+    int architecture_count;
+
+    void *context;
+    /* Receives each file, once all are made. Return false to stop. */
+    bool (*deliver)(void *context, const char *name, const void *content, size_t length);
+} lockstep_compilation;
+
+/* Makes a solver that needs no Lockstep: NAME.cu, NAME.c, NAME.h, example.c and CMakeLists.txt.
+ * A bundle is loaded as a system, and its solvers use a GPU without NVRTC. */
+LOCKSTEP_API lockstep_status lockstep_compile(lockstep_solver *solver,
+                                              const lockstep_compilation *compilation,
+                                              lockstep_error *error);
+
+/* ---- What a run did ---- */
+
+enum { LOCKSTEP_MOST_CONSTRAINTS = 32, LOCKSTEP_MOST_COLUMNS = 112 };
+
+/* Where synthesis lost its candidates, stage by stage. A row is one linkage with one driver. */
+typedef struct lockstep_losses {
+    uint64_t degenerate_tasks;
+    uint64_t not_physical; /* roots */
+    uint64_t collapsed;    /* linkages with a link of no length */
+    uint64_t defects[5];   /* rows, by lockstep_defect */
+    /* Of the rows that the listing takes: those lost to each constraint, and the rest. A row that
+     * breaks several counts once, under the first that was tested. */
+    uint64_t constraints[LOCKSTEP_MOST_CONSTRAINTS];
+    uint64_t kept;
+} lockstep_losses;
+
+typedef struct lockstep_counts {
+    uint64_t instances;
+    uint64_t complete_instances; /* every path accounted for, and no two at one regular root */
+    uint64_t paths;              /* tracked, retries apart */
+    uint64_t retries;
+    uint64_t diverged, failed;
+    uint64_t roots;               /* distinct and isolated, with symmetric images */
+    uint64_t physical, effective; /* linkages, in synthesis */
+    lockstep_losses losses;
+} lockstep_counts;
+
+typedef struct lockstep_summary {
+    lockstep_counts counts;
+    lockstep_device device; /* never AUTO */
+    char device_name[128];
+    bool interpreted;
+    double operations;        /* floating-point operations spent on tracking */
+    double single_operations; /* those of them in single precision */
+    double start_seconds, compile_seconds, solve_seconds;
+} lockstep_summary;
+
+/* Lets a caller choose which instances of a job a call works on, to resume a run or to share it
+ * among processes. `claim` sets the next range, of at most `*count` instances, or returns false
+ * when none is left. Ranges are delivered in the order claimed, and an instance's result does not
+ * depend on who works on it. */
+typedef struct lockstep_share {
+    void *context;
+    bool (*claim)(void *context, uint64_t *first, uint64_t *count);
+} lockstep_share;
+
+/* ---- Solving ---- */
+
+typedef enum lockstep_kind {
+    LOCKSTEP_NO_ROOT, /* an empty slot */
+    LOCKSTEP_REGULAR,
+    LOCKSTEP_SINGULAR,
+    LOCKSTEP_NONISOLATED
+} lockstep_kind;
+
+typedef struct lockstep_root {
+    double residual; /* the largest of each equation's value over the size of its terms */
+    int32_t multiplicity;
+    uint8_t kind; /* a lockstep_kind */
+    uint8_t real; /* the imaginary parts are within the root's estimated error */
+    uint8_t reserved[2];
+} lockstep_root;
+
+typedef struct lockstep_outcome {
+    uint32_t roots, real_roots; /* distinct and isolated */
+    uint32_t diverged;
+    uint32_t failed; /* paths unaccounted for: the instance is complete if this is 0 */
+} lockstep_outcome;
+
+/* The results of consecutive instances. Each has `slots` places for roots, some of them empty. */
+typedef struct lockstep_roots {
+    uint64_t first, count;
+    size_t slots;
+    const lockstep_outcome *outcomes; /* [count] */
+    const lockstep_root *roots;       /* [count][slots]; NULL if only counts were asked for */
+    const lockstep_complex *values;   /* [count][slots][unknowns], likewise */
+    const char *const *digits; /* [count][slots][unknowns][re, im] if digits were asked for */
+    lockstep_counts counts;
+} lockstep_roots;
+
+typedef struct lockstep_batch {
+    uint64_t count; /* instances; 1 for a system without parameters */
+    /* The parameters come from one of these three. */
+    const lockstep_complex *parameters; /* [count][parameters] */
+    bool (*read)(void *context, uint64_t first, uint64_t count, lockstep_complex *parameters);
+    const char *assignments; /* one instance, held exactly: "a=1/3, b=2+3*I" */
+
+    bool counts_only;
+    int digits; /* sharpen roots to this many significant digits */
+    lockstep_share share;
+
+    void *context;
+    /* Receives the results in instance order. Return false to stop. */
+    bool (*deliver)(void *context, const lockstep_roots *roots);
+} lockstep_batch;
+
+LOCKSTEP_API lockstep_status lockstep_solve(lockstep_solver *solver, const lockstep_batch *batch,
+                                            lockstep_summary *summary, lockstep_error *error);
+
+/* The places for roots that lockstep_solve_arrays needs for each instance. */
+LOCKSTEP_API lockstep_status lockstep_solver_slots(lockstep_solver *solver, size_t *slots,
+                                                   lockstep_error *error);
+
+/* A batch whose results go straight into the caller's arrays. */
+typedef struct lockstep_arrays {
+    uint64_t count;
+    bool on_gpu; /* all four arrays lie on the solver's first GPU, and no work on them is pending */
+    const lockstep_complex *parameters; /* [count][parameters] */
+    lockstep_outcome *outcomes;         /* [count] */
+    lockstep_root *roots;               /* [count][slots] */
+    lockstep_complex *values;           /* [count][slots][unknowns] */
+} lockstep_arrays;
+
+LOCKSTEP_API lockstep_status lockstep_solve_arrays(lockstep_solver *solver,
+                                                   const lockstep_arrays *arrays,
+                                                   lockstep_summary *summary,
+                                                   lockstep_error *error);
+
+/* ---- Synthesis ---- */
+
+typedef enum lockstep_defect {
+    LOCKSTEP_DEFECT_NONE,
+    LOCKSTEP_DEFECT_ORDER,
+    LOCKSTEP_DEFECT_BRANCH,
+    LOCKSTEP_DEFECT_CIRCUIT,
+    LOCKSTEP_DEFECT_MARGINAL
+} lockstep_defect;
+
+typedef enum lockstep_listing {
+    LOCKSTEP_LIST_BEST,      /* the best rows without a defect, by rank, delivered at the end */
+    LOCKSTEP_LIST_EFFECTIVE, /* rows with no defect or an order defect, in task order */
+    LOCKSTEP_LIST_PHYSICAL   /* every row, in task order */
+} lockstep_listing;
+
+/* What the best list is ranked by. Each is a column of the designs: "transmission", "error",
+ * "footprint", "link_ratio" and "sensitivity". More transmission is better, and less of the rest.
+ */
+typedef enum lockstep_ranking {
+    LOCKSTEP_RANK_TRANSMISSION,
+    LOCKSTEP_RANK_ERROR,
+    LOCKSTEP_RANK_FOOTPRINT,
+    LOCKSTEP_RANK_LINK_RATIO,
+    LOCKSTEP_RANK_SENSITIVITY
+} lockstep_ranking;
+
+typedef enum lockstep_shape {
+    LOCKSTEP_BOX,    /* x, y of two opposite corners */
+    LOCKSTEP_CIRCLE, /* x, y, radius */
+    LOCKSTEP_POLYGON /* x, y of each of three or more corners, in order */
+} lockstep_shape;
+
+/* In the task's frame and units. */
+typedef struct lockstep_region {
+    lockstep_shape shape;
+    int count;
+    const double *numbers; /* [count] */
+} lockstep_region;
+
+typedef enum lockstep_rule {
+    LOCKSTEP_INSIDE,   /* each of the joints lies in one of the regions */
+    LOCKSTEP_OUTSIDE,  /* none lies in any */
+    LOCKSTEP_MIN_LINK, /* between any two pins of one link, the ground included */
+    LOCKSTEP_MAX_LINK,
+    LOCKSTEP_MAX_LINK_RATIO,
+    LOCKSTEP_FULL_TURN,       /* the driver turns fully, and the sweep is a whole turn */
+    LOCKSTEP_MIN_TRANSMISSION /* degrees */
+} lockstep_rule;
+
+typedef struct lockstep_constraint {
+    lockstep_rule rule;
+    double limit; /* of the rules with MIN or MAX */
+
+    /* Of the two rules with regions. */
+    const char
+        *joints; /* "ground", "moving" or a joint's name; NULL for all, and the task's point */
+    bool swept;  /* all through the sweep, and not only at the first position */
+    int region_count;
+    const lockstep_region *regions;
+
+    const char *label; /* what messages call it, or NULL */
+} lockstep_constraint;
+
+/* A row that the listing would take but for its constraints. It is plain data. */
+typedef struct lockstep_miss {
+    uint64_t task;
+    int32_t driver, defect;
+    /* How far it is from meeting each, in that one's units, or 0; 1 for no full turn. */
+    double shortfalls[LOCKSTEP_MOST_CONSTRAINTS];
+    double values[LOCKSTEP_MOST_COLUMNS]; /* its row */
+} lockstep_miss;
+
+/* Rows of designs, each one linkage with one driver, and what became of a range of tasks. */
+typedef struct lockstep_designs {
+    size_t rows;
+    const uint64_t *task;  /* [rows] */
+    const uint8_t *driver; /* [rows], an index into LOCKSTEP_DRIVERS */
+    const uint8_t *defect; /* [rows], a lockstep_defect */
+    const double *values;  /* [rows][columns]: see lockstep_design_column */
+
+    uint64_t first, count; /* the tasks that `counts` and `incomplete` speak of */
+    lockstep_counts counts;
+    size_t incomplete_count;
+    const uint64_t *incomplete; /* tasks, ascending */
+
+    /* In the last delivery, which has a `count` of 0. */
+    const double *tasks; /* [rows][values]: the task that each of the best solves */
+    /* If no row was kept, nearest first: for each constraint the nearest row that breaks it alone,
+     * and the nearest that breaks several. */
+    size_t miss_count;
+    const lockstep_miss *misses;
+} lockstep_designs;
+
+/* A task's values are its positions, row by row in the order of LOCKSTEP_TASK_COLUMNS, then its
+ * LOCKSTEP_GIVENS. Angles are in degrees. */
+typedef struct lockstep_synthesis {
+    int positions; /* from 2; with fewer than the problem takes, each task draws the rest */
+    /* One task with zones: task 0 is `nominal`, and the others are drawn around it. */
+    const double *nominal;
+    const double *tolerances; /* half-widths, or NULL */
+    /* Or, if `nominal` is NULL, a list of exact tasks from one of these two. */
+    const double *list; /* [tasks][values] */
+    bool (*read)(void *context, uint64_t first, uint64_t count, double *values);
+
+    uint64_t tasks; /* default with `nominal`: 1 without zones, else about 400,000 paths' worth */
+    lockstep_listing listing;
+    int top;                 /* default 20 */
+    double min_transmission; /* degrees */
+    lockstep_share share;
+
+    void *context;
+    bool (*deliver)(void *context, const lockstep_designs *designs); /* false stops the run */
+
+    /* For a run that is shared or resumed: make no last delivery, and give each range its misses
+     * that may still be the nearest, and with LOCKSTEP_LIST_BEST its rows that may still be among
+     * the best. lockstep_synth_best ends the run. */
+    bool candidates;
+
+    /* They filter every listing. A `min_transmission` above 0 counts as one more, after these. */
+    const lockstep_constraint *constraints;
+    int constraint_count;
+    lockstep_ranking ranking;
+    double machining_tolerance; /* how far a hole may be off, for the sensitivity; default 1 */
+    /* Some joint of each of the best is this far from the joints of the others, in sizes of the
+     * task. The default is 0.1, and a negative value lets near-copies in. */
+    double distinct;
+    bool refine; /* draw the last of the tasks around the best so far, inside the zones */
+
+    /* Hears why a task is degenerate, before its range is delivered. Without it, the first few are
+     * explained through the solver's `note`. Such a task counts as incomplete. */
+    void (*explain)(void *context, uint64_t task, const char *cause);
+} lockstep_synthesis;
+
+LOCKSTEP_API lockstep_status lockstep_synth(lockstep_solver *solver, const lockstep_synthesis *job,
+                                            lockstep_summary *summary, lockstep_error *error);
+
+/* Ends a job from the rows and misses of all its `candidates` deliveries, in any order, and the sum
+ * of their counts. It refines, if asked to, and delivers what one call without `candidates` would.
+ */
+LOCKSTEP_API lockstep_status lockstep_synth_best(lockstep_solver *solver,
+                                                 const lockstep_synthesis *job,
+                                                 const lockstep_designs *candidates,
+                                                 lockstep_error *error);
+
+/* The number of tasks that lockstep_synth solves for a job, with the default worked out. */
+LOCKSTEP_API lockstep_status lockstep_synth_count(lockstep_solver *solver,
+                                                  const lockstep_synthesis *job, uint64_t *count,
+                                                  lockstep_error *error);
+
+/* How many of those come before the refining. Only they are shared, or solved with `candidates`. */
+LOCKSTEP_API lockstep_status lockstep_synth_sampled(lockstep_solver *solver,
+                                                    const lockstep_synthesis *job, uint64_t *count,
+                                                    lockstep_error *error);
+
+/* A job's losses at each stage as lines for people, from its counts in all. If no row was kept,
+ * they go on to the nearest misses and what to loosen. */
+LOCKSTEP_API lockstep_status lockstep_synth_explain(const lockstep_system *system,
+                                                    const lockstep_synthesis *job,
+                                                    const lockstep_counts *counts,
+                                                    const lockstep_miss *misses, size_t miss_count,
+                                                    char **text, lockstep_error *error);
+
+/* The values of tasks `first` onwards, exactly as lockstep_synth draws them on any device. Refined
+ * tasks are known once this solver has run the job, and until it refines another. */
+LOCKSTEP_API lockstep_status lockstep_draw_tasks(lockstep_solver *solver,
+                                                 const lockstep_synthesis *job, uint64_t first,
+                                                 uint64_t count, double *values,
+                                                 lockstep_error *error);
+
+/* The columns of lockstep_designs.values: O_x, O_y and so on for each joint, S_direction in degrees
+ * for each prismatic joint, then the measures. */
+LOCKSTEP_API int lockstep_design_columns(const lockstep_system *system);
+LOCKSTEP_API const char *lockstep_design_column(const lockstep_system *system, int column);
+
+/* A design's motion once round its circuit, found from its row alone, in the task's frame. The
+ * first sample is the first position, and the samples run the way that the task does. */
+typedef struct lockstep_motion {
+    int samples;
+    bool closed; /* the last sample is the first again; false if tracing met a change point */
+    const double *places;     /* [samples][joints][x, y]; a slider's point rides on its block */
+    const double *directions; /* [samples][joints]: a slider's, in degrees; else 0 */
+    const double *input; /* [samples]: the driver's degrees or travel from the first position */
+    const double *transmission; /* [samples], in degrees */
+    const double *pose;         /* [samples][x, y, angle] of the task's frame; NULL without one */
+    const bool *dead;           /* [samples]: a dead point of the driver */
+    const int *positions;       /* [positions]: the sample nearest to each position of the task */
+    const double *misses; /* [positions]: how far off it is, in radians and sizes of the task */
+} lockstep_motion;
+
+/* `task` holds the values of the design's task, and `values` its row. There are at least `samples`
+ * samples, evenly spread. Free the motion with lockstep_free. */
+LOCKSTEP_API lockstep_status lockstep_design_motion(const lockstep_system *system, int positions,
+                                                    const double *task, const double *values,
+                                                    int driver, int samples,
+                                                    lockstep_motion **motion,
+                                                    lockstep_error *error);
+
+LOCKSTEP_API const char *lockstep_kind_name(lockstep_kind kind);
+LOCKSTEP_API const char *lockstep_defect_name(lockstep_defect defect);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
