@@ -24,10 +24,10 @@ typedef struct mechanism {
     int *carried_by; /* [columns]: the coordinate that a link carries as the column, or -1 */
 
     /* Of the unknowns, the parameters and the task. */
-    program *dimensions; /* [dimensions], the shortest link and the frame's origin and unit */
-    program *poses;      /* [positions][coordinates], with travels as lengths */
-    program *gaps;       /* all zero at a physical root, if the block matches the equations */
-    const char **gap_meanings;
+    program *dimensions;     /* [dimensions], the shortest link and the frame's origin and unit */
+    program *poses;          /* [positions][coordinates], with travels as lengths */
+    program *closure_errors; /* all zero at a physical root, if the block matches the equations */
+    const char **closure_texts;
 
     /* Of the coordinates, as unknowns, and the dimensions, as parameters. */
     program *loops;   /* real: [2 loops] values, their Jacobian by rows, its cofactors */

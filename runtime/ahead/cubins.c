@@ -3,7 +3,7 @@
 #include "runtime/ahead/ahead.h"
 #include "runtime/ahead/bundle.h"
 #include "runtime/device/cuda.h"
-#include "runtime/synth/plan.h"
+#include "runtime/synth/problem.h"
 
 #include <stdlib.h>
 

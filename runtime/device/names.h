@@ -19,7 +19,7 @@ typedef enum shape_name {
     SHAPE_TASK_COLUMNS,
     SHAPE_POSITIONS,
     SHAPE_SPARES,
-    SHAPE_POSED,
+    SHAPE_COUPLER_POSES,
     SHAPE_POSE_ANGLE,
     SHAPE_POSE_X,
     SHAPE_POSE_Y,
@@ -58,8 +58,8 @@ typedef enum program_name {
     PROGRAM_places,
     PROGRAM_corners,
     PROGRAM_sides,
-    PROGRAM_spans,
-    PROGRAM_slack,
+    PROGRAM_link_lengths,
+    PROGRAM_sensitivity,
     PROGRAM_COUNT
 } program_name;
 

@@ -25,7 +25,7 @@ static void fill_slots(best_list *b) {
         *slot_of(b, b->rows.rows[i].cell) = (uint32_t)i + 1;
 }
 
-void best_settle(best_list *b) {
+void best_trim(best_list *b) {
     rows_sort_by_rank(b->rows.rows, b->count);
     if (b->count >= b->wanted) {
         b->count = b->wanted;
@@ -37,7 +37,7 @@ void best_settle(best_list *b) {
 /* Rows that were dropped leave their memory to later ones. */
 static design_row *add_cell(best_list *b, const design_row *row) {
     if (b->count == 2 * b->wanted)
-        best_settle(b);
+        best_trim(b);
     if (2 * b->count >= b->slot_count) {
         b->slots = NEW(b->arena, uint32_t, b->slot_count *= 2);
         fill_slots(b);

@@ -22,6 +22,6 @@ bool best_offer(best_list *b, const design_row *row);
 
 /* Leaves the cells wanted and no more, best first, which makes the threshold as high as it can be.
  */
-void best_settle(best_list *b);
+void best_trim(best_list *b);
 
 #endif

@@ -1,5 +1,5 @@
 /* What `lockstep check` says about a linkage. */
-#include "runtime/synth/plan.h"
+#include "runtime/synth/problem.h"
 #include "runtime/synth/synth.h"
 
 #include <string.h>
@@ -21,14 +21,14 @@ static bool print_linkage(arena *a, text *out, const model *m) {
     const mechanism *k = linkage_compile(a, m);
     text_print(out, "  verdicts: %s\n",
                k->fourbar ? "a four-bar's, in closed form" : "by tracing its circuit");
-    const match found_match = linkage_match(a, k);
-    if (found_match.fault)
-        text_print(out, "  it does not match the equations: %s\n", found_match.fault);
-    else if (found_match.decided)
+    const consistency result = linkage_consistency(a, k);
+    if (result.fault)
+        text_print(out, "  it does not match the equations: %s\n", result.fault);
+    else if (result.decided)
         text_print(out, "  it matches the equations\n");
     else
         text_print(out, "  no physical root was found to hold it against the equations\n");
-    return !found_match.fault;
+    return !result.fault;
 }
 
 /* A block that is refused is something to report, and no failure of the call. */

@@ -1,9 +1,9 @@
 #include "runtime/synth/degenerate.h"
 
 #include "runtime/interpreter/interpret.h"
-#include "runtime/synth/plan.h"
+#include "runtime/synth/problem.h"
 
-#include "runtime/kernels/linkage/flaws.h"
+#include "runtime/kernels/linkage/degeneracy.h"
 
 struct degeneracy_test {
     kernel_spec spec;
@@ -25,23 +25,23 @@ const char *degeneracy_cause(arena *a, const degeneracy_test *test, const double
     number parameters[ROOM(PARAMETERS)];
     task_draw(m, task, &(task_source){.list = values, .traits = test->traits}, 0, 0);
     RUN(derive, parameters, 0, 0, task);
-    return degeneracy_text(a, task_flaw(m, task, test->traits, parameters));
+    return degeneracy_text(a, task_degeneracy_code(m, task, test->traits, parameters));
 }
 
 const char *degeneracy_text(arena *a, uint32_t code) {
     switch (code & 0xff) {
-    case FLAW_REPEATED:
+    case DEGENERACY_REPEATED:
         return arena_format(a,
                             "position %u repeats position %u, so infinitely many linkages do it; "
                             "leave one of the two out",
                             (code >> 16) + 1, (code >> 8 & 0xff) + 1);
-    case FLAW_TRANSLATION:
+    case DEGENERACY_TRANSLATION:
         return "every position has the same angle, and only a parallelogram translates, and only "
                "along a circle; vary the angles, or give them zones";
-    case FLAW_ONE_POLE:
+    case DEGENERACY_ONE_POLE:
         return "all its poses turn about one point, so a single pivot there does it, and no "
                "four-bar is singled out";
-    case FLAW_NOT_FINITE:
+    case DEGENERACY_NOT_FINITE:
         return "its parameters are not finite numbers, as happens when all its points coincide";
     default: return NULL;
     }

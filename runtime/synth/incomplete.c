@@ -1,6 +1,6 @@
 /* Tasks that have no finite set of linkages, and those whose set is not known to be whole. */
 #include "runtime/synth/degenerate.h"
-#include "runtime/synth/stages.h"
+#include "runtime/synth/worker.h"
 
 #include <inttypes.h>
 
@@ -24,19 +24,20 @@ static const short_instance *short_at(const chunk *c, uint32_t index, uint32_t *
 void synthesis_list_incomplete(synthesis_worker *w, chunk *c) {
     w->incomplete = NULL;
     w->incomplete_count = 0;
-    const uint32_t count = w->flaws ? c->count : c->short_count;
+    const uint32_t count = w->degeneracies ? c->count : c->short_count;
     for (uint32_t i = 0, cursor = 0; i < count; i++) {
-        const uint32_t index = w->flaws ? i : c->shorts[i].index;
+        const uint32_t index = w->degeneracies ? i : c->shorts[i].index;
         const short_instance *s = short_at(c, index, &cursor);
-        if ((w->flaws && w->flaws[index]) || (s && s->failed > 0) || has_continuum(s))
+        if ((w->degeneracies && w->degeneracies[index]) || (s && s->failed > 0) || has_continuum(s))
             *APPEND(c->scratch, w->incomplete, w->incomplete_count) = w->first + index;
     }
     c->counts.complete_instances = c->count - w->incomplete_count;
 }
 
-static const char *reason(arena *a, uint32_t flaw) {
-    return flaw ? degeneracy_text(a, flaw)
-                : "its equations have infinitely many roots; only the isolated linkages are listed";
+static const char *reason(arena *a, uint32_t degeneracy) {
+    return degeneracy
+               ? degeneracy_text(a, degeneracy)
+               : "its equations have infinitely many roots; only the isolated linkages are listed";
 }
 
 void synthesis_explain(synthesis_worker *w, const chunk *c) {
@@ -45,14 +46,14 @@ void synthesis_explain(synthesis_worker *w, const chunk *c) {
     uint32_t cursor = 0;
     for (size_t i = 0; i < w->incomplete_count; i++) {
         const uint32_t index = (uint32_t)(w->incomplete[i] - w->first);
-        const uint32_t flaw = w->flaws ? w->flaws[index] : FLAW_NONE;
-        if (!flaw && !has_continuum(short_at(c, index, &cursor)))
+        const uint32_t degeneracy = w->degeneracies ? w->degeneracies[index] : DEGENERACY_NONE;
+        if (!degeneracy && !has_continuum(short_at(c, index, &cursor)))
             continue;
         if (request->explain)
-            request->explain(request->context, w->incomplete[i], reason(c->scratch, flaw));
+            request->explain(request->context, w->incomplete[i], reason(c->scratch, degeneracy));
         else if (++run->degenerate_tasks <= MOST_EXPLAINED)
             engine_note(run->solver->engine, true, "task %" PRIu64 " is degenerate: %s",
-                        w->incomplete[i] + 1, reason(c->scratch, flaw));
+                        w->incomplete[i] + 1, reason(c->scratch, degeneracy));
         else if (run->degenerate_tasks == MOST_EXPLAINED + 1)
             engine_note(run->solver->engine, true,
                         "more tasks are degenerate; they are counted as incomplete");

@@ -1,11 +1,11 @@
 /* The kernels of synthesis, built into the library. */
 #include "runtime/interpreter/interpret.h"
-#include "runtime/synth/plan.h"
+#include "runtime/synth/problem.h"
 
-#include "runtime/kernels/linkage/appraise.h"
+#include "runtime/kernels/linkage/defect_analysis.h"
 #include "runtime/kernels/linkage/draw.h"
-#include "runtime/kernels/linkage/judge.h"
-#include "runtime/kernels/linkage/sift.h"
+#include "runtime/kernels/linkage/filter.h"
+#include "runtime/kernels/linkage/scoring.h"
 
 _Static_assert(MOST_DIMENSIONS >= 2 * LINKAGE_MAX_JOINTS &&
                    MOST_COORDINATES >= LINKAGE_MAX_LINKS - 1 &&
@@ -16,8 +16,8 @@ _Static_assert((int)DEFECT_ORDER == LOCKSTEP_DEFECT_ORDER &&
                    (int)DEFECT_CIRCUIT == LOCKSTEP_DEFECT_CIRCUIT &&
                    (int)DEFECT_MARGINAL == LOCKSTEP_DEFECT_MARGINAL,
                "kernels number the defects as the public header does");
-_Static_assert((int)TALLY_COUNT <= TALLY_STRIDE, "a stripe has room for every tally");
-_Static_assert((int)MOST_RULES == LOCKSTEP_MOST_CONSTRAINTS &&
+_Static_assert((int)COUNTER_COUNT <= COUNTER_STRIDE, "a stripe has room for every tally");
+_Static_assert((int)MOST_CONSTRAINTS == LOCKSTEP_MOST_CONSTRAINTS &&
                    (int)MOST_JOINTS == LINKAGE_MAX_JOINTS &&
                    3 * LINKAGE_MAX_JOINTS + MEASURE_COUNT <= LOCKSTEP_MOST_COLUMNS,
                "a miss has room for any row");

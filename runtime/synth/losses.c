@@ -1,6 +1,6 @@
 #include "runtime/synth/losses.h"
 
-#include "runtime/synth/rules.h"
+#include "runtime/synth/constraints.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,11 +2,11 @@
 
 #include "runtime/interpreter/interpret.h"
 
-#include "runtime/kernels/linkage/region.h"
+#include "runtime/kernels/linkage/clearance.h"
 
-miss_list *misses_create(arena *a, const rule_book *book) {
+miss_list *misses_create(arena *a, const constraint_table *table) {
     miss_list *list = NEW(a, miss_list, 1);
-    list->book = book;
+    list->table = table;
     for (int kind = 0; kind < MISS_KINDS; kind++)
         list->totals[kind] = INFINITY;
     return list;
@@ -23,10 +23,10 @@ static bool comes_before(const lockstep_miss *a, const lockstep_miss *b) {
 
 void misses_offer(miss_list *list, const lockstep_miss *miss) {
     uint32_t broken = 0;
-    for (int i = 0; i < list->book->count; i++)
+    for (int i = 0; i < list->table->count; i++)
         broken |= (uint32_t)(miss->shortfalls[i] > 0) << i;
-    const int kind = __builtin_popcount(broken) == 1 ? __builtin_ctz(broken) : SEVERAL_RULES;
-    const double total = total_shortfall(list->book, broken, miss->shortfalls),
+    const int kind = __builtin_popcount(broken) == 1 ? __builtin_ctz(broken) : SEVERAL_BROKEN;
+    const double total = total_shortfall(list->table, broken, miss->shortfalls),
                  known = list->totals[kind];
     if (!(total < known || (total == known && comes_before(miss, &list->misses[kind]))))
         return;

@@ -2,20 +2,20 @@
 #ifndef RUNTIME_SYNTH_MISSES_H
 #define RUNTIME_SYNTH_MISSES_H
 
-#include "runtime/kernels/linkage/appraisal.h"
+#include "runtime/kernels/linkage/scoring_arguments.h"
 #include "support/arena.h"
 
-enum { MISS_KINDS = SEVERAL_RULES + 1 };
+enum { MISS_KINDS = SEVERAL_BROKEN + 1 };
 
 /* One for each rule that is broken alone, then one for several. */
 typedef struct miss_list {
-    const rule_book *book;
+    const constraint_table *table;
     double totals[MISS_KINDS]; /* of the shortfalls; infinite where there is no miss */
     lockstep_miss misses[MISS_KINDS];
     uint64_t changed; /* the kinds, since this was last cleared */
 } miss_list;
 
-miss_list *misses_create(arena *a, const rule_book *book);
+miss_list *misses_create(arena *a, const constraint_table *table);
 
 void misses_offer(miss_list *list, const lockstep_miss *miss);
 

@@ -2,7 +2,7 @@
 #include "runtime/synth/motion.h"
 
 #include "runtime/interpreter/interpret.h"
-#include "runtime/synth/plan.h"
+#include "runtime/synth/problem.h"
 
 #include "runtime/kernels/linkage/tracer.h"
 
@@ -48,7 +48,7 @@ static sample *add_sample(const simulation *s, circuit *c, const curve_point *p,
 }
 
 static bool drives_forwards(const simulation *s, const curve_point *p) {
-    return curve_read(s->machine, p->q, &s->design, s->driver).sine >= 0;
+    return driver_state_at(s->machine, p->q, &s->design, s->driver).sine >= 0;
 }
 
 /* Adds the dead point of a step that passes one, and returns how far along the step it is. */
@@ -58,7 +58,7 @@ static double add_dead_point(const simulation *s, circuit *c, const curve_point 
     curve_point p = *from;
     for (int iteration = 0; iteration < 40; iteration++) {
         const double middle = (low + high) / 2;
-        curve_ahead(s->machine, &p, from, &s->design, sense * middle);
+        curve_step(s->machine, &p, from, &s->design, sense * middle);
         *(drives_forwards(s, &p) == drives_forwards(s, from) ? &low : &high) = middle;
     }
     add_sample(s, c, &p, low)->dead = true;
@@ -69,7 +69,7 @@ static circuit trace(const simulation *s, double sense, double spacing) {
     const machine *m = s->machine;
     const design *d = &s->design;
     circuit c = {0};
-    walker w = {0};
+    curve_tracer w = {0};
     const bool started = curve_start(m, &w, d, sense);
     if (!started)
         memcpy(w.at.q, d->poses[0], sizeof w.at.q);
@@ -86,7 +86,7 @@ static circuit trace(const simulation *s, double sense, double spacing) {
         add_sample(s, &c, &w.at, length);
         c.closed = met == 0;
         if (!leapt && curve_travel(m, &w.at) > FAR_TRAVEL && s->mechanism->slider_count > 1) {
-            walker other = w;
+            curve_tracer other = w;
             leapt = true;
             if (tracer_other_end(m, &other, d, FAR_TRAVEL)) {
                 w = other;
@@ -148,8 +148,8 @@ static double miss(const simulation *s, const curve_point *p, int position) {
 
 static double miss_ahead(const simulation *s, curve_point *p, const sample *from, double length,
                          int position) {
-    const bool landed = curve_ahead(s->machine, p, &from->point, &s->design, length);
-    return landed ? miss(s, p, position) : INFINITY;
+    const bool converged = curve_step(s->machine, p, &from->point, &s->design, length);
+    return converged ? miss(s, p, position) : INFINITY;
 }
 
 typedef struct sighting {
@@ -251,9 +251,10 @@ static void write_sample(const simulation *s, const motion_arrays *out, const ci
         if (k->slider_of[j] >= 0)
             out->directions[entry] = DEGREES * angle_of(places[SHAPE(JOINTS) + k->slider_of[j]]);
     }
-    const reading now = curve_read(m, p->q, &s->design, s->driver);
-    const reading before = curve_read(m, c->samples[i - (i > 0)].point.q, &s->design, s->driver);
-    out->input[i] = i > 0 ? out->input[i - 1] + curve_input_change(&s->design, &now, &before) : 0;
+    const driver_state now = driver_state_at(m, p->q, &s->design, s->driver);
+    const driver_state before =
+        driver_state_at(m, c->samples[i - (i > 0)].point.q, &s->design, s->driver);
+    out->input[i] = i > 0 ? out->input[i - 1] + driver_input_change(&s->design, &now, &before) : 0;
     out->dead[i] = c->samples[i].dead;
     out->transmission[i] = out->dead[i] ? 0 : DEGREES * asin(fmin(fabs(now.sine), 1));
     if (k->task_link < 0)

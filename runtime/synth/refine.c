@@ -8,14 +8,14 @@ enum { MOST_ROUNDS = 16, LEAST_ROUND = 32, MOST_REFINED = 1 << 20, MOST_DESIGNS 
 
 /* What the solver keeps of the last job that it refined. */
 struct refined_job {
-    refining refining;
+    refinement_rounds refinement;
     int positions;
     double *bounds, *centres;
 };
 
-refining refining_plan(arena *a, const lockstep_synthesis *request, uint64_t count) {
+refinement_rounds refinement_schedule(arena *a, const lockstep_synthesis *request, uint64_t count) {
     if (!request->refine)
-        return (refining){.first = count};
+        return (refinement_rounds){.first = count};
     if (!request->nominal)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "refining draws from a task's zones, and a list of exact tasks has none");
@@ -25,7 +25,7 @@ refining refining_plan(arena *a, const lockstep_synthesis *request, uint64_t cou
     const uint64_t share = count / 4 * 3 < MOST_REFINED ? count / 4 * 3 : MOST_REFINED;
     const uint64_t rounds = share / LEAST_ROUND < MOST_ROUNDS ? share / LEAST_ROUND : MOST_ROUNDS;
     const uint64_t size = rounds ? share / rounds : 0;
-    return (refining){.first = count - rounds * size, .round_size = size};
+    return (refinement_rounds){.first = count - rounds * size, .round_size = size};
 }
 
 /* A spare position has no zone, and moves by up to a quarter of the largest step of the task. */
@@ -66,25 +66,25 @@ static int value_count(const model_task *task) {
     return task->positions * task->column_count + task->given_count;
 }
 
-void refining_begin(synthesiser *s, const lockstep_synthesis *request, task_source *source) {
+void refinement_begin(synthesiser *s, const lockstep_synthesis *request, task_source *source) {
     solver_core *solver = s->solver;
     const int n = value_count(&solver->model->task);
     if (!s->refined) {
         refined_job *made = NEW(solver->arena, refined_job, 1);
         made->bounds = NEW(solver->arena, double, 3 * n);
-        made->centres = NEW(solver->arena, double, MOST_ROUNDS *REFINING_CENTRES *n);
+        made->centres = NEW(solver->arena, double, MOST_ROUNDS *REFINEMENT_CENTRES *n);
         s->refined = made;
     }
     refined_job *kept = s->refined;
     find_bounds(kept->bounds, &solver->model->task, source, request->positions);
-    source->refining.bounds = kept->bounds;
-    source->refining.centres = kept->centres;
-    kept->refining = source->refining;
+    source->refinement.bounds = kept->bounds;
+    source->refinement.centres = kept->centres;
+    kept->refinement = source->refinement;
     kept->positions = request->positions;
 }
 
 /* The tasks to draw around, best first. */
-static size_t choose_tasks(arena *a, shortlist *s, uint64_t tasks[REFINING_CENTRES]) {
+static size_t choose_tasks(arena *a, shortlist *s, uint64_t tasks[REFINEMENT_CENTRES]) {
     const row_list best = shortlist_pick(a, s, s->top < MOST_DESIGNS ? s->top : MOST_DESIGNS);
     lockstep_designs nearest = {0};
     misses_export(a, &nearest, s->misses, best.count ? 0 : ~0ULL);
@@ -96,30 +96,30 @@ static size_t choose_tasks(arena *a, shortlist *s, uint64_t tasks[REFINING_CENTR
 }
 
 /* Each task gets one of the round's places, and the better ones share the rest. */
-void refining_centre(refined_job *kept, shortlist *s, task_source *source, int round) {
+void refinement_choose_centres(refined_job *kept, shortlist *s, task_source *source, int round) {
     arena *scratch = arena_child(s->solver->call);
     const size_t n = (size_t)value_count(&s->solver->model->task);
-    uint64_t tasks[REFINING_CENTRES] = {0};
+    uint64_t tasks[REFINEMENT_CENTRES] = {0};
     const size_t count = choose_tasks(scratch, s, tasks);
-    for (size_t place = 0; count > 0 && place < REFINING_CENTRES; place++) {
-        const double rest = ((double)place - (double)count) / (double)(REFINING_CENTRES - count);
+    for (size_t place = 0; count > 0 && place < REFINEMENT_CENTRES; place++) {
+        const double rest = ((double)place - (double)count) / (double)(REFINEMENT_CENTRES - count);
         const size_t chosen = place < count ? place : (size_t)((double)count * rest * rest * rest);
-        shortlist_task(scratch, s, kept->centres + ((size_t)round * REFINING_CENTRES + place) * n,
+        shortlist_task(scratch, s, kept->centres + ((size_t)round * REFINEMENT_CENTRES + place) * n,
                        tasks[chosen], NULL);
     }
-    source->refining.centred |= (uint32_t)(count > 0) << round;
-    kept->refining = source->refining;
+    source->refinement.centred |= (uint32_t)(count > 0) << round;
+    kept->refinement = source->refinement;
     arena_free(scratch);
 }
 
-void refining_recall(synthesiser *s, const lockstep_synthesis *request, task_source *source,
-                     uint64_t end) {
+void refinement_recall(synthesiser *s, const lockstep_synthesis *request, task_source *source,
+                       uint64_t end) {
     solver_core *solver = s->solver;
     arena *a = solver->call;
     if (!request->refine)
         return;
     const uint64_t count = task_count(s, request, source);
-    const refining planned = refining_plan(a, request, count);
+    const refinement_rounds planned = refinement_schedule(a, request, count);
     if (end <= planned.first)
         return;
     const refined_job *kept = s->refined;
@@ -127,19 +127,19 @@ void refining_recall(synthesiser *s, const lockstep_synthesis *request, task_sou
     double *bounds = NEW(a, double, 3 * n);
     find_bounds(bounds, &solver->model->task, source, request->positions);
     if (end > count || !kept || kept->positions != request->positions ||
-        kept->refining.first != planned.first ||
+        kept->refinement.first != planned.first ||
         memcmp(kept->bounds, bounds, 3 * n * sizeof *bounds) != 0)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "refined tasks depend on the designs found, so they are known only once this "
                    "solver has run the job");
-    source->refining = kept->refining;
+    source->refinement = kept->refinement;
 }
 
-refining refining_upload(stream *s, const refining *r, int values) {
-    refining copy = *r;
+refinement_rounds refinement_upload(stream *s, const refinement_rounds *r, int values) {
+    refinement_rounds copy = *r;
     if (r->centred) {
         copy.bounds = DEVICE_COPY(s, r->bounds, 3 * values);
-        copy.centres = DEVICE_COPY(s, r->centres, MOST_ROUNDS * REFINING_CENTRES * values);
+        copy.centres = DEVICE_COPY(s, r->centres, MOST_ROUNDS * REFINEMENT_CENTRES * values);
     }
     return copy;
 }

@@ -8,19 +8,19 @@
 typedef struct refined_job refined_job;
 
 /* How a job of `count` tasks is divided, without any centres. Fails if it cannot be refined. */
-refining refining_plan(arena *a, const lockstep_synthesis *request, uint64_t count);
+refinement_rounds refinement_schedule(arena *a, const lockstep_synthesis *request, uint64_t count);
 
 /* Gives the source its bounds, and room for centres that the solver keeps. */
-void refining_begin(synthesiser *s, const lockstep_synthesis *request, task_source *source);
+void refinement_begin(synthesiser *s, const lockstep_synthesis *request, task_source *source);
 
 /* Chooses the centres of a round. */
-void refining_centre(refined_job *kept, shortlist *s, task_source *source, int round);
+void refinement_choose_centres(refined_job *kept, shortlist *s, task_source *source, int round);
 
 /* Gives the source what the solver kept of this job, so that it draws the tasks before `end`. */
-void refining_recall(synthesiser *s, const lockstep_synthesis *request, task_source *source,
-                     uint64_t end);
+void refinement_recall(synthesiser *s, const lockstep_synthesis *request, task_source *source,
+                       uint64_t end);
 
 /* Gives a source, whose memory is a device's, the refining of one on the host. */
-refining refining_upload(stream *s, const refining *r, int values);
+refinement_rounds refinement_upload(stream *s, const refinement_rounds *r, int values);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "runtime/interpreter/interpret.h"
 
-#include "runtime/kernels/linkage/cell.h"
+#include "runtime/kernels/linkage/signature.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -61,17 +61,17 @@ shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *reques
     s->top = request->top > 0 ? (size_t)request->top : DEFAULT_TOP;
     s->measure = request->listing == LOCKSTEP_LIST_BEST ? measures[request->ranking] : -1;
     s->distinct = request->distinct == 0 ? DEFAULT_DISTINCT : fmax(request->distinct, 0);
-    s->rules = rules_compile(a, linkage_topology(a, solver->model), request);
+    s->rules = constraint_table_create(a, linkage_topology(a, solver->model), request);
     s->mechanism = synthesis_problem_of(owner)->mechanism;
-    describe_outline(&s->outlines, s->mechanism, request->positions);
-    s->misses = misses_create(a, &s->rules.book);
+    describe_signature(&s->signatures, s->mechanism, request->positions);
+    s->misses = misses_create(a, &s->rules.table);
     open_best(a, s);
     return s;
 }
 
 void shortlist_task(arena *a, const shortlist *s, double *task, uint64_t index,
                     const double *listed) {
-    const machine *m = &s->outlines.machine;
+    const machine *m = &s->signatures.machine;
     task_source source = *s->source;
     double values[USER_VALUES];
     if (!s->request->nominal && !listed)
@@ -80,14 +80,14 @@ void shortlist_task(arena *a, const shortlist *s, double *task, uint64_t index,
     task_draw(m, task, &source, index, 0);
 }
 
-void shortlist_place(const shortlist *s, design_row *row, const double *task) {
-    const machine *m = &s->outlines.machine;
+void shortlist_score(const shortlist *s, design_row *row, const double *task) {
+    const machine *m = &s->signatures.machine;
     const double value = row->values[row->columns - MEASURE_COUNT + s->measure];
     row->score = s->measure == MEASURE_TRANSMISSION ? value : -value;
     if (s->distinct > 0) {
-        number marks[MOST_DIMENSIONS] = {0};
-        outline_of(m, marks, row->values, task);
-        row->cell = outline_cell(m, marks, s->distinct);
+        number features[MOST_DIMENSIONS] = {0};
+        signature_of(m, features, row->values, task);
+        row->cell = signature_cell(m, features, s->distinct);
         return;
     }
     row->cell = random_at(row->driver, row->task);
@@ -119,23 +119,23 @@ void shortlist_merge(arena *a, shortlist *s, row_list *rows) {
 /* ---- Picking ---- */
 
 /* Whether every mark of one outline has one of its kind in the other within the distance. */
-static bool lies_near(const shortlist *s, const number *marks, const number *others) {
-    const machine *m = &s->outlines.machine;
+static bool lies_near(const shortlist *s, const number *features, const number *others) {
+    const machine *m = &s->signatures.machine;
     for (int j = 0; j < SHAPE(DIMENSIONS); j++) {
         bool matched = false;
         for (int i = 0; i < SHAPE(DIMENSIONS) && !matched; i++)
-            matched = mark_kind(m, i) == mark_kind(m, j) &&
-                      norm(minus(marks[j], others[i])) < s->distinct * s->distinct;
+            matched = feature_kind(m, i) == feature_kind(m, j) &&
+                      norm(minus(features[j], others[i])) < s->distinct * s->distinct;
         if (!matched)
             return false;
     }
     return true;
 }
 
-static bool is_near_copy(const shortlist *s, const number *outlines, size_t count) {
-    const size_t width = (size_t)s->outlines.machine.shapes[SHAPE_DIMENSIONS];
-    const number *own = outlines + count * width;
-    for (const number *other = outlines; s->distinct > 0 && other < own; other += width)
+static bool is_near_copy(const shortlist *s, const number *signatures, size_t count) {
+    const size_t width = (size_t)s->signatures.machine.shapes[SHAPE_DIMENSIONS];
+    const number *own = signatures + count * width;
+    for (const number *other = signatures; s->distinct > 0 && other < own; other += width)
         if (lies_near(s, own, other) && lies_near(s, other, own))
             return true;
     return false;
@@ -143,33 +143,33 @@ static bool is_near_copy(const shortlist *s, const number *outlines, size_t coun
 
 enum { UNTRIED, PASSED, REFUTED };
 
-typedef struct selection {
+typedef struct row_selection {
     const shortlist *shortlist;
     uint8_t *states; /* of each row of the best list */
     size_t most, count;
     size_t *indices; /* [most], into the best list */
-    number *outlines;
+    number *signatures;
     double *tasks; /* as the user has them */
     char (*faults)[FAULT_BYTES];
-} selection;
+} row_selection;
 
-static selection open_selection(arena *a, shortlist *s, size_t most) {
-    const machine *m = &s->outlines.machine;
-    best_settle(&s->best);
+static row_selection open_selection(arena *a, shortlist *s, size_t most) {
+    const machine *m = &s->signatures.machine;
+    best_trim(&s->best);
     most = most < s->best.count ? most : s->best.count;
-    return (selection){.shortlist = s,
-                       .states = NEW(a, uint8_t, s->best.count),
-                       .most = most,
-                       .indices = NEW(a, size_t, most),
-                       .outlines = NEW(a, number, most * (size_t)SHAPE(DIMENSIONS)),
-                       .tasks = NEW(a, double, most *(size_t)USER_VALUES),
-                       .faults = arena_alloc(a, most, FAULT_BYTES)};
+    return (row_selection){.shortlist = s,
+                           .states = NEW(a, uint8_t, s->best.count),
+                           .most = most,
+                           .indices = NEW(a, size_t, most),
+                           .signatures = NEW(a, number, most * (size_t)SHAPE(DIMENSIONS)),
+                           .tasks = NEW(a, double, most *(size_t)USER_VALUES),
+                           .faults = arena_alloc(a, most, FAULT_BYTES)};
 }
 
 /* In order of rank, each row that is neither refuted nor a near-copy of one before it. */
-static void select_rows(arena *a, selection *chosen) {
+static void select_rows(arena *a, row_selection *chosen) {
     const shortlist *s = chosen->shortlist;
-    const machine *m = &s->outlines.machine;
+    const machine *m = &s->signatures.machine;
     const size_t given = (size_t)SHAPE(POSITIONS) * (size_t)SHAPE(TASK_COLUMNS),
                  givens = (size_t)USER_VALUES - given;
     double task[SHAPE(TASK_VALUES)];
@@ -177,9 +177,9 @@ static void select_rows(arena *a, selection *chosen) {
     for (size_t i = 0; i < s->best.count && chosen->count < chosen->most; i++) {
         const design_row *row = &s->best.rows.rows[i];
         shortlist_task(a, s, task, row->task, NULL);
-        outline_of(m, chosen->outlines + chosen->count * (size_t)SHAPE(DIMENSIONS), row->values,
-                   task);
-        if (chosen->states[i] == REFUTED || is_near_copy(s, chosen->outlines, chosen->count))
+        signature_of(m, chosen->signatures + chosen->count * (size_t)SHAPE(DIMENSIONS), row->values,
+                     task);
+        if (chosen->states[i] == REFUTED || is_near_copy(s, chosen->signatures, chosen->count))
             continue;
         double *own = chosen->tasks + chosen->count * (given + givens);
         memcpy(own, task, given * sizeof *task);
@@ -188,7 +188,7 @@ static void select_rows(arena *a, selection *chosen) {
     }
 }
 
-static row_list selected_rows(arena *a, const selection *chosen) {
+static row_list selected_rows(arena *a, const row_selection *chosen) {
     row_list rows = {0};
     for (size_t i = 0; i < chosen->count; i++)
         *APPEND(a, rows.rows, rows.count) = chosen->shortlist->best.rows.rows[chosen->indices[i]];
@@ -196,21 +196,21 @@ static row_list selected_rows(arena *a, const selection *chosen) {
 }
 
 row_list shortlist_pick(arena *a, shortlist *s, size_t most) {
-    selection chosen = open_selection(a, s, most);
+    row_selection chosen = open_selection(a, s, most);
     select_rows(a, &chosen);
     return selected_rows(a, &chosen);
 }
 
 static void simulate_row(arena *a, void *context, size_t place) {
-    const selection *chosen = context;
+    const row_selection *chosen = context;
     const shortlist *s = chosen->shortlist;
-    const machine *m = &s->outlines.machine;
+    const machine *m = &s->signatures.machine;
     const size_t index = chosen->indices[place];
     if (chosen->states[index] != UNTRIED)
         return;
     engine_progress(a, s->solver->engine, "simulating", 0, 0);
-    const char *fault = shortlist_recheck(a, s, &s->best.rows.rows[index],
-                                          chosen->tasks + place * (size_t)USER_VALUES);
+    const char *fault = shortlist_verify(a, s, &s->best.rows.rows[index],
+                                         chosen->tasks + place * (size_t)USER_VALUES);
     chosen->states[index] = fault ? REFUTED : PASSED;
     (void)snprintf(chosen->faults[place], FAULT_BYTES, "%s", fault ? fault : "");
 }
@@ -218,7 +218,7 @@ static void simulate_row(arena *a, void *context, size_t place) {
 /* The rows are simulated side by side, and chosen again for as long as any fails. */
 row_list shortlist_finish(arena *a, shortlist *s, const double **tasks) {
     engine *e = s->solver->engine;
-    selection chosen = open_selection(a, s, s->top);
+    row_selection chosen = open_selection(a, s, s->top);
     int refuted = 0, before;
     do {
         before = refuted;

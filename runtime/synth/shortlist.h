@@ -7,15 +7,15 @@
 #define RUNTIME_SYNTH_SHORTLIST_H
 
 #include "runtime/synth/best.h"
+#include "runtime/synth/constraints.h"
 #include "runtime/synth/misses.h"
-#include "runtime/synth/rules.h"
 
 typedef struct shortlist {
     solver_core *solver;
     const lockstep_synthesis *request;
     const mechanism *mechanism;
     const task_source *source;
-    kernel_spec outlines; /* the shapes of kernels/cell.h */
+    kernel_spec signatures; /* the shapes of kernels/cell.h */
     rule_set rules;
     size_t top;
     int measure;     /* that ranks, or -1 for a listing that is not ranked */
@@ -33,7 +33,7 @@ void shortlist_task(arena *a, const shortlist *s, double *task, uint64_t index,
                     const double *listed);
 
 /* Sets a row's score and cell. */
-void shortlist_place(const shortlist *s, design_row *row, const double *task);
+void shortlist_score(const shortlist *s, design_row *row, const double *task);
 
 /* Offers rows, best first, and leaves those that got in. It may run in a worker, whose arena `a`
  * is. */
@@ -46,7 +46,7 @@ row_list shortlist_pick(arena *a, shortlist *s, size_t most);
 row_list shortlist_finish(arena *a, shortlist *s, const double **tasks);
 
 /* What is wrong with a row when its motion is simulated from its numbers alone, or NULL. */
-const char *shortlist_recheck(arena *a, const shortlist *s, const design_row *row,
-                              const double *task);
+const char *shortlist_verify(arena *a, const shortlist *s, const design_row *row,
+                             const double *task);
 
 #endif

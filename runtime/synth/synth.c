@@ -2,7 +2,7 @@
 #include "runtime/synth/synth.h"
 
 #include "runtime/synth/columns.h"
-#include "runtime/synth/stages.h"
+#include "runtime/synth/worker.h"
 
 static void hand_over(arena *a, engine *e, const lockstep_synthesis *request,
                       const lockstep_designs *designs) {
@@ -51,10 +51,10 @@ static synthesis_run *open_run(synthesiser *owner, const lockstep_synthesis *req
     run->source = task_source_of(a, solver, request);
     run->user_values = task_value_count(&solver->model->task, request->positions);
     run->shortlist = shortlist_create(owner, request, &run->source);
-    run->plan = synthesis_problem_of(owner);
+    run->problem = synthesis_problem_of(owner);
     run->columns = design_column_count(solver->model);
     run->count = task_count(owner, request, &run->source);
-    run->source.refining = refining_plan(a, request, run->count);
+    run->source.refinement = refinement_schedule(a, request, run->count);
     run->threshold = run->shortlist->best.threshold;
     return run;
 }
@@ -69,15 +69,15 @@ static void add_round(lockstep_summary *sum, const lockstep_summary *round) {
 }
 
 static void refine(synthesis_run *run, lockstep_summary *summary) {
-    const refining *plan = &run->source.refining;
-    refining_begin(run->owner, run->request, &run->source);
-    run->offset = plan->first;
-    for (int round = 0; run->offset < run->count; round++, run->offset += plan->round_size) {
-        refining_centre(run->owner->refined, run->shortlist, &run->source, round);
+    const refinement_rounds *rounds = &run->source.refinement;
+    refinement_begin(run->owner, run->request, &run->source);
+    run->offset = rounds->first;
+    for (int round = 0; run->offset < run->count; round++, run->offset += rounds->round_size) {
+        refinement_choose_centres(run->owner->refined, run->shortlist, &run->source, round);
         run->threshold = run->shortlist->best.threshold;
-        job j = {.stage = "refining", .count = plan->round_size, .whole = run->count};
+        job j = {.stage = "refining", .count = rounds->round_size, .whole = run->count};
         lockstep_summary own = {0};
-        synthesis_stages(&j, run);
+        synthesis_configure_job(&j, run);
         job_run(run->solver, &j, &own);
         add_round(summary, &own);
     }
@@ -103,17 +103,17 @@ static void end_run(synthesis_run *run, lockstep_summary *summary) {
 void synth_run(synthesiser *s, const lockstep_synthesis *request, lockstep_summary *summary) {
     synthesis_run *run = open_run(s, request);
     job j = {.stage = "synthesising",
-             .count = run->source.refining.first,
+             .count = run->source.refinement.first,
              .share = request->share,
              .whole = run->count};
-    synthesis_stages(&j, run);
+    synthesis_configure_job(&j, run);
     job_run(s->solver, &j, summary);
     if (!request->candidates)
         end_run(run, summary);
 }
 
 static void check_candidate(const synthesis_run *run, uint64_t task, int driver) {
-    if (task >= run->source.refining.first || driver < 0 ||
+    if (task >= run->source.refinement.first || driver < 0 ||
         driver >= run->solver->model->linkage.driver_count)
         arena_fail(run->solver->call, LOCKSTEP_BAD_INPUT,
                    "a candidate has a task or a driver that the job lacks");
@@ -133,7 +133,7 @@ void synth_merge(synthesiser *owner, const lockstep_synthesis *request,
                           .values = given->values + i * (size_t)run->columns};
         check_candidate(run, row.task, row.driver);
         shortlist_task(a, s, task, row.task, NULL);
-        shortlist_place(s, &row, task);
+        shortlist_score(s, &row, task);
         shortlist_merge(a, s, &(row_list){1, &row});
     }
     for (size_t i = 0; i < given->miss_count; i++) {
@@ -150,5 +150,5 @@ uint64_t synth_task_count(synthesiser *s, const lockstep_synthesis *request) {
 }
 
 uint64_t synth_sampled_count(synthesiser *s, const lockstep_synthesis *request) {
-    return refining_plan(s->solver->call, request, synth_task_count(s, request)).first;
+    return refinement_schedule(s->solver->call, request, synth_task_count(s, request)).first;
 }

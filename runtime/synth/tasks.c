@@ -93,7 +93,7 @@ void synth_draw_tasks(synthesiser *s, const lockstep_synthesis *request, uint64_
         task_list_read(a, solver, request, first, count, values);
         return;
     }
-    refining_recall(s, request, &source, first + count);
+    refinement_recall(s, request, &source, first + count);
     kernel_spec spec = {0};
     describe_task(&spec, solver->model, request->positions);
     const machine *m = &spec.machine;

@@ -1,5 +1,5 @@
 /* Linkage blocks: their mobility, their match with the equations, and a design's motion. */
-#include "runtime/synth/plan.h"
+#include "runtime/synth/problem.h"
 #include "tests/support/harness.h"
 
 #include <math.h>
@@ -45,7 +45,7 @@ static const char *refusal(arena *a, const char *source) {
         assert_int_equal(error->status, LOCKSTEP_BAD_INPUT);
         return error->message;
     }
-    const match result = linkage_match(a, linkage_compile(a, m));
+    const consistency result = linkage_consistency(a, linkage_compile(a, m));
     arena_done(a);
     assert_true(result.decided);
     return result.fault ? result.fault : "";

@@ -22,7 +22,7 @@ static design_row *random_rows(arena *a, random_state *r) {
 
 /* By the definition: the first row of each cell, in order of rank. */
 static void assert_best_of(best_list *b, design_row *rows) {
-    best_settle(b);
+    best_trim(b);
     rows_sort_by_rank(rows, ROWS);
     size_t found_count = 0;
     for (int i = 0; i < ROWS && found_count < WANTED; i++) {
@@ -57,7 +57,7 @@ static const double NOMINAL[] = {43.9, -325,  1511, 20,   -432,  1562, 0,   -559
 static const double ZONES[] = {0.5, 10, 10, 0.5, 10, 10, 0.5, 10, 10, 0.5, 10, 10, 0.5, 10, 10};
 enum { VALUES = sizeof NOMINAL / sizeof *NOMINAL, TRANSMISSION = 8 };
 
-typedef struct bench {
+typedef struct shortlist_fixture {
     lockstep_system *system;
     lockstep_solver *solver;
     lockstep_synthesis job;
@@ -66,10 +66,10 @@ typedef struct bench {
     uint8_t driver;
     double values[LOCKSTEP_MOST_COLUMNS], solved[VALUES];
     char warning[200];
-} bench;
+} shortlist_fixture;
 
 static bool keep_first(void *context, const lockstep_designs *designs) {
-    bench *b = context;
+    shortlist_fixture *b = context;
     b->rows = designs->rows;
     if (designs->rows) {
         b->task = designs->task[0];
@@ -82,20 +82,20 @@ static bool keep_first(void *context, const lockstep_designs *designs) {
 }
 
 static void keep_warning(void *context, bool warning, const char *text) {
-    bench *b = context;
+    shortlist_fixture *b = context;
     if (warning)
         (void)snprintf(b->warning, sizeof b->warning, "%s", text);
 }
 
-static void close_bench(void *context) {
-    bench *b = context;
+static void close_fixture(void *context) {
+    shortlist_fixture *b = context;
     lockstep_solver_free(b->solver);
     lockstep_system_free(b->system);
 }
 
-static bench *open_bench(arena *a) {
-    bench *b = NEW(a, bench, 1);
-    arena_defer(a, close_bench, b);
+static shortlist_fixture *open_fixture(arena *a) {
+    shortlist_fixture *b = NEW(a, shortlist_fixture, 1);
+    arena_defer(a, close_fixture, b);
     const lockstep_options options = {
         .device = LOCKSTEP_DEVICE_CPU, .threads = 1, .context = b, .note = keep_warning};
     assert_int_equal(lockstep_system_load(&b->system, "fourbar", NULL), LOCKSTEP_OK);
@@ -111,7 +111,7 @@ static bench *open_bench(arena *a) {
 }
 
 /* Offers the bench's row with one number changed, and expects it to be refused for this reason. */
-static void offer_changed(bench *b, int column, double change, const char *reason) {
+static void offer_changed(shortlist_fixture *b, int column, double change, const char *reason) {
     double values[LOCKSTEP_MOST_COLUMNS];
     const uint8_t defect = LOCKSTEP_DEFECT_NONE;
     memcpy(values, b->values, sizeof values);
@@ -125,7 +125,7 @@ static void offer_changed(bench *b, int column, double change, const char *reaso
 }
 
 ARENA_TEST(a_row_whose_numbers_are_wrong_is_not_listed) {
-    bench *b = open_bench(a);
+    shortlist_fixture *b = open_fixture(a);
     assert_int_equal(lockstep_synth(b->solver, &b->job, NULL, NULL), LOCKSTEP_OK);
     offer_changed(b, 0, 0, NULL);
     offer_changed(b, 0, 0.01, "it misses position 2");
@@ -139,7 +139,7 @@ ARENA_TEST(a_row_whose_numbers_are_wrong_is_not_listed) {
 }
 
 ARENA_TEST(refined_tasks_are_known_once_the_job_has_run) {
-    bench *b = open_bench(a);
+    shortlist_fixture *b = open_fixture(a);
     b->job.refine = true;
     b->job.min_transmission = 20;
     uint64_t sampled;

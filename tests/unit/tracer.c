@@ -1,6 +1,6 @@
 /* The tracer, against the four-bar's closed form and against linkages assembled dyad by dyad. */
 #include "runtime/interpreter/interpret.h"
-#include "runtime/synth/plan.h"
+#include "runtime/synth/problem.h"
 #include "support/random.h"
 #include "tests/support/harness.h"
 
@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-typedef double complex point;
+typedef double complex planar_point;
 
 /* Only the block's topology matters: a test supplies the dimensions and the poses. */
 static machine *machine_of(arena *a, const char *block, int positions) {
@@ -26,28 +26,28 @@ static machine *machine_of(arena *a, const char *block, int positions) {
     return &spec->machine;
 }
 
-static number number_of(point z) {
+static number number_of(planar_point z) {
     return complex_of(creal(z), cimag(z));
 }
 
-static void set_up(const machine *m, design *d, const point *dimensions) {
-    *d = (design){.unit = {1, 0}, .doubt = design_doubt(0)};
+static void set_up(const machine *m, design *d, const planar_point *dimensions) {
+    *d = (design){.unit = {1, 0}, .uncertainty = design_uncertainty(0)};
     number copy[MOST_DIMENSIONS] = {0};
     memcpy(copy, dimensions, (size_t)SHAPE(DIMENSIONS) * sizeof *copy);
     design_set_dimensions(m, d, copy);
 }
 
 /* Where circles about p and q meet, on one side of pq; NaN if they do not. */
-static point meet(point p, double r, point q, double s, double side) {
+static planar_point meet(planar_point p, double r, planar_point q, double s, double side) {
     const double d = cabs(q - p), along = (d * d + r * r - s * s) / (2 * d);
     return p + (q - p) / d * CMPLX(along, side * sqrt(r * r - along * along));
 }
 
-static double side_of(point p, point q, point z) {
+static double side_of(planar_point p, planar_point q, planar_point z) {
     return cimag((z - p) / (q - p)) > 0 ? 1 : -1;
 }
 
-static double sine_at(point corner, point p, point q) {
+static double sine_at(planar_point corner, planar_point p, planar_point q) {
     return fabs(sin(carg((p - corner) / (q - corner))));
 }
 
@@ -64,17 +64,17 @@ static const char fourbar[] = "joints O, A, B, C; ground O, C; link O, A; link A
  */
 static bool random_fourbar(const machine *m, design *d, random_state *r, const double *lengths) {
     *d = (design){0};
-    const point ground = lengths[3] * random_phase(r);
+    const planar_point ground = lengths[3] * random_phase(r);
     const double stride = between(r, -1.5, 1.5), disorder = random_uniform(r) < 0.3 ? 3 : 0.4;
     double angle = between(r, 0, 2 * M_PI), side = 1;
-    point first[4] = {0};
+    planar_point first[4] = {0};
     for (int j = 0; j < SHAPE(POSITIONS); j++) {
-        const point tip = lengths[0] * cexp(I * angle);
-        const point elbow = meet(tip, lengths[1], ground, lengths[2], side);
+        const planar_point tip = lengths[0] * cexp(I * angle);
+        const planar_point elbow = meet(tip, lengths[1], ground, lengths[2], side);
         if (isnan(creal(elbow)))
             return false;
         if (j == 0) {
-            memcpy(first, (point[]){0, tip, elbow, ground}, sizeof first);
+            memcpy(first, (planar_point[]){0, tip, elbow, ground}, sizeof first);
             set_up(m, d, first);
         }
         d->poses[j][0] = number_of(tip / first[1]);
@@ -156,7 +156,8 @@ ARENA_TEST(a_change_point_is_marginal) {
 
 enum { O, A, B, C, D, E, F, SIXBAR_JOINTS, SWEEP = 3600 };
 
-static void assemble(point *z, const point *first, bool watt, double turn, double flip) {
+static void assemble(planar_point *z, const planar_point *first, bool watt, double turn,
+                     double flip) {
     memcpy(z, first, SIXBAR_JOINTS * sizeof *z);
     z[A] = first[A] * cexp(I * turn);
     z[B] = meet(z[A], cabs(first[B] - first[A]), z[C], cabs(first[B] - z[C]),
@@ -167,9 +168,9 @@ static void assemble(point *z, const point *first, bool watt, double turn, doubl
                 flip * side_of(first[D], z[F], first[E]));
 }
 
-static void set_pose(number *pose, const point *first, bool watt, double turn, double flip) {
+static void set_pose(number *pose, const planar_point *first, bool watt, double turn, double flip) {
     static const int links[][2] = {{O, A}, {A, B}, {C, B}, {D, E}, {F, E}};
-    point z[SIXBAR_JOINTS];
+    planar_point z[SIXBAR_JOINTS];
     assemble(z, first, watt, turn, flip);
     for (int l = 0; l < 5; l++) {
         const int from = links[l][0], to = links[l][1];
@@ -177,15 +178,15 @@ static void set_pose(number *pose, const point *first, bool watt, double turn, d
     }
 }
 
-typedef struct sweep {
+typedef struct crank_sweep {
     bool turns;
     double least_sine;            /* with the crank driving, over the stroke */
     int reversals, in_the_stroke; /* of the last link */
-} sweep;
+} crank_sweep;
 
-static sweep sweep_crank(const point *first, bool watt, int stroke) {
-    sweep s = {true, 1, 0, 0};
-    point z[SIXBAR_JOINTS], last = first[E];
+static crank_sweep sweep_crank(const planar_point *first, bool watt, int stroke) {
+    crank_sweep s = {true, 1, 0, 0};
+    planar_point z[SIXBAR_JOINTS], last = first[E];
     double rate = 0;
     for (int i = 0; i <= SWEEP + 1 && s.turns; i++) {
         assemble(z, first, watt, 2 * M_PI * i / SWEEP, 1);
@@ -210,7 +211,7 @@ static const machine *sixbar_machine(arena *a, bool watt) {
     return machine_of(a, block, 4);
 }
 
-static void random_sixbar(point *first, random_state *r) {
+static void random_sixbar(planar_point *first, random_state *r) {
     first[O] = 0;
     first[A] = 0.4 * random_complex(r);
     for (int j = B; j <= F; j++)
@@ -222,10 +223,10 @@ static void check_sixbars(arena *a, bool watt) {
     random_state r = random_stream(4, "six-bars");
     int branches = 0;
     for (int made = 0; made < 40;) {
-        point first[SIXBAR_JOINTS];
+        planar_point first[SIXBAR_JOINTS];
         random_sixbar(first, &r);
         const int stroke = 300 + (int)(random_bits(&r) % 2400);
-        const sweep s = sweep_crank(first, watt, stroke);
+        const crank_sweep s = sweep_crank(first, watt, stroke);
         if (!s.turns)
             continue;
         design d;
@@ -262,10 +263,10 @@ ARENA_TEST(stephenson_sixbars_agree_with_a_sweep) {
 
 /* Numbers the crank's ranges over which the second dyad closes, from 1 at the first position, with
  * 0 between them. False unless the first dyad always closes and the second does not. */
-static bool find_ranges(int *range, const point *first, bool watt) {
+static bool find_ranges(int *range, const planar_point *first, bool watt) {
     int count = 1;
     for (int i = 0; i < SWEEP; i++) {
-        point z[SIXBAR_JOINTS];
+        planar_point z[SIXBAR_JOINTS];
         assemble(z, first, watt, 2 * M_PI * i / SWEEP, 1);
         if (!(sine_at(z[B], z[A], z[C]) > 0.05))
             return false;
@@ -284,7 +285,7 @@ ARENA_TEST(sixbars_with_several_circuits) {
     int seen[DEFECT_COUNT] = {0}, range[SWEEP];
     for (int made = 0; made < 200;) {
         const bool watt = made % 2;
-        point first[SIXBAR_JOINTS];
+        planar_point first[SIXBAR_JOINTS];
         random_sixbar(first, &r);
         if (!find_ranges(range, first, watt))
             continue;
@@ -320,10 +321,10 @@ ARENA_TEST(a_pin_may_join_three_links) {
                                        4);
     random_state r = random_stream(6, "pins");
     for (int made = 0; made < 10;) {
-        point first[SIXBAR_JOINTS];
+        planar_point first[SIXBAR_JOINTS];
         random_sixbar(first, &r);
         first[D] = first[B];
-        const sweep s = sweep_crank(first, true, SWEEP / 2);
+        const crank_sweep s = sweep_crank(first, true, SWEEP / 2);
         if (!s.turns)
             continue;
         design d;
@@ -345,12 +346,12 @@ static double piston(double angle, double side) {
 }
 
 static void slider_crank(const machine *m, design *d, const double *degrees, double last_side) {
-    const point tip = cexp(I * degrees[0] / DEGREES);
-    const point pin = CMPLX(piston(degrees[0] / DEGREES, 1), 0.5);
-    set_up(m, d, (point[]){0, tip, pin, pin, 1});
+    const planar_point tip = cexp(I * degrees[0] / DEGREES);
+    const planar_point pin = CMPLX(piston(degrees[0] / DEGREES, 1), 0.5);
+    set_up(m, d, (planar_point[]){0, tip, pin, pin, 1});
     for (int j = 0; j < 3; j++) {
         const double angle = degrees[j] / DEGREES;
-        const point now = CMPLX(piston(angle, j == 2 ? last_side : 1), 0.5);
+        const planar_point now = CMPLX(piston(angle, j == 2 ? last_side : 1), 0.5);
         d->poses[j][0] = number_of(cexp(I * angle) / tip);
         d->poses[j][1] = number_of((now - cexp(I * angle)) / (pin - tip));
         d->poses[j][2] = number_of((now - pin) / d->size);
@@ -380,11 +381,11 @@ ARENA_TEST(a_slider_crank_is_driven_from_either_end) {
 
 /* A slotted arm about O pushes a pin along the line x = 1, to tan(angle). */
 static verdict tangent_verdict(const machine *m, const double *degrees) {
-    const point arm = cexp(I * degrees[0] / DEGREES), pin = arm / creal(arm);
+    const planar_point arm = cexp(I * degrees[0] / DEGREES), pin = arm / creal(arm);
     design d;
-    set_up(m, &d, (point[]){0, pin, pin, pin, arm, I});
+    set_up(m, &d, (planar_point[]){0, pin, pin, pin, arm, I});
     for (int j = 0; j < 3; j++) {
-        const point now = cexp(I * degrees[j] / DEGREES);
+        const planar_point now = cexp(I * degrees[j] / DEGREES);
         d.poses[j][0] = number_of(now / arm);
         d.poses[j][1] = number_of((1 / creal(now) - 1 / creal(arm)) / d.size);
         d.poses[j][2] = number_of((cimag(now) / creal(now) - cimag(pin)) / d.size);

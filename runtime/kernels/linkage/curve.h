@@ -16,15 +16,15 @@
 typedef struct curve_point {
     number q[MOST(COORDINATES)];
     double tangent[MOST(COORDINATES)]; /* the cofactors, over their length */
-    double volume;                     /* that length */
+    double cofactor_norm;              /* that length */
 } curve_point;
 
-typedef struct walker {
+typedef struct curve_tracer {
     curve_point at;
     double sense;  /* 1 along the tangent, or -1 */
     double step;   /* to try next */
     double length; /* of the last step */
-} walker;
+} curve_tracer;
 
 enum { CURVE_STUCK = -2, CURVE_STEPPED = -1 };
 
@@ -70,9 +70,9 @@ DEVICE void curve_newton(const machine *m, double *step, curve_point *p, const d
         step[c] = 0;
         p->tangent[c] = out[n * n - 1 + c].re;
     }
-    p->volume = square_root(curve_dot(m, p->tangent, p->tangent));
+    p->cofactor_norm = square_root(curve_dot(m, p->tangent, p->tangent));
     EACH (c, SHAPE(COORDINATES))
-        p->tangent[c] *= 1 / p->volume;
+        p->tangent[c] *= 1 / p->cofactor_norm;
     EACH (r, SHAPE(COORDINATES) - 1) {
         EACH (c, SHAPE(COORDINATES))
             rows[r][c] = out[n - 1 + r * n + c].re;
@@ -89,7 +89,8 @@ DEVICE void curve_newton(const machine *m, double *step, curve_point *p, const d
 }
 
 /* Moves p onto the curve, until a correction is no longer than `tolerance`. */
-ROUTINE bool curve_settle(const machine *m, curve_point *p, const design *d, double tolerance) {
+OUT_OF_LINE bool curve_correct(const machine *m, curve_point *p, const design *d,
+                               double tolerance) {
     for (int iteration = 0; iteration < 6; iteration++) {
         double step[ROOM(COORDINATES)];
         curve_newton(m, step, p, d);
@@ -101,31 +102,32 @@ ROUTINE bool curve_settle(const machine *m, curve_point *p, const design *d, dou
 }
 
 /* The point about `length` along the tangent. */
-DEVICE bool curve_ahead(const machine *m, curve_point *to, const curve_point *from, const design *d,
-                        double length) {
+DEVICE bool curve_step(const machine *m, curve_point *to, const curve_point *from, const design *d,
+                       double length) {
     EACH (c, SHAPE(COORDINATES))
         to->q[c] = from->q[c];
     curve_shift(m, to->q, from->tangent, length);
-    return curve_settle(m, to, d, 1e-4 * absolute(length) + 1e-12);
+    return curve_correct(m, to, d, 1e-4 * absolute(length) + 1e-12);
 }
 
 /* Sets off from the first position. False if that is a singular point. */
-DEVICE bool curve_start(const machine *m, walker *w, const design *d, double sense) {
+DEVICE bool curve_start(const machine *m, curve_tracer *w, const design *d, double sense) {
     EACH (c, SHAPE(COORDINATES))
         w->at.q[c] = complex_of(c < SHAPE(TURNS) ? 1 : 0, 0);
     w->sense = sense;
     w->step = CURVE_LONGEST_STEP / 2;
     w->length = 0;
-    return curve_settle(m, &w->at, d, CURVE_SHORTEST_STEP);
+    return curve_correct(m, &w->at, d, CURVE_SHORTEST_STEP);
 }
 
 /* How much of what a step may change this one does: over 1 if it cannot be trusted. Its chord must
  * also lie along the mean of the two tangents. */
-DEVICE double curve_strain(const machine *m, const curve_point *from, const curve_point *to) {
+DEVICE double curve_error_ratio(const machine *m, const curve_point *from, const curve_point *to) {
     double chord[ROOM(COORDINATES)], mean[ROOM(COORDINATES)], change = 0;
     curve_chord(m, chord, to->q, from->q);
     EACH (c, SHAPE(COORDINATES)) {
-        const double part = to->tangent[c] * (to->volume / from->volume) - from->tangent[c];
+        const double part =
+            to->tangent[c] * (to->cofactor_norm / from->cofactor_norm) - from->tangent[c];
         change += part * part;
         mean[c] = from->tangent[c] + to->tangent[c];
     }
@@ -159,7 +161,7 @@ DEVICE double curve_longest_step(const machine *m, const curve_point *p) {
 }
 
 /* The nearest position of the set `sought` that the next step would pass, or -1. */
-DEVICE int curve_target(const machine *m, const walker *w, const design *d, uint32_t sought,
+DEVICE int curve_target(const machine *m, const curve_tracer *w, const design *d, uint32_t sought,
                         double *distance) {
     int target = -1;
     *distance = 1.2 * w->step;
@@ -180,27 +182,27 @@ DEVICE int curve_target(const machine *m, const walker *w, const design *d, uint
 
 /* Takes one step, which ends at a position of the set `sought` if there is one within reach.
  * Returns that position, CURVE_STEPPED, or CURVE_STUCK at a point where circuits meet. */
-ROUTINE int curve_advance(const machine *m, walker *w, const design *d, uint32_t sought) {
+OUT_OF_LINE int curve_advance(const machine *m, curve_tracer *w, const design *d, uint32_t sought) {
     w->step = smaller(curve_longest_step(m, &w->at), w->step);
     while (w->step >= CURVE_SHORTEST_STEP) {
         curve_point next;
         double length;
         const int target = curve_target(m, w, d, sought, &length);
-        bool landed;
+        bool converged;
         if (target >= 0) {
             EACH (c, SHAPE(COORDINATES))
                 next.q[c] = d->poses[target][c];
-            landed = curve_settle(m, &next, d, CURVE_SHORTEST_STEP);
+            converged = curve_correct(m, &next, d, CURVE_SHORTEST_STEP);
         } else {
             length = w->step;
-            landed = curve_ahead(m, &next, &w->at, d, w->sense * length) &&
-                     curve_advanced(m, &w->at, &next, w->sense * length);
+            converged = curve_step(m, &next, &w->at, d, w->sense * length) &&
+                        curve_advanced(m, &w->at, &next, w->sense * length);
         }
-        const double strain = landed ? curve_strain(m, &w->at, &next) : 2;
-        if (strain <= 1) {
+        const double error_ratio = converged ? curve_error_ratio(m, &w->at, &next) : 2;
+        if (error_ratio <= 1) {
             w->at = next;
             w->length = length;
-            w->step *= target >= 0 ? 1 : 0.8 / larger(strain, 0.4);
+            w->step *= target >= 0 ? 1 : 0.8 / larger(error_ratio, 0.4);
             return target;
         }
         w->step = length / 2;
@@ -210,23 +212,25 @@ ROUTINE int curve_advance(const machine *m, walker *w, const design *d, uint32_t
 
 /* ---- What a driver feels ---- */
 
-typedef struct reading {
+typedef struct driver_state {
     double sine;  /* of the transmission angle, with the sign of the driver's rate */
     number input; /* the driver's rotation, or its travel */
     bool slides;
-} reading;
+} driver_state;
 
-ROUTINE reading curve_read(const machine *m, const number *q, const design *d, int driver) {
+OUT_OF_LINE driver_state driver_state_at(const machine *m, const number *q, const design *d,
+                                         int driver) {
     (void)m;
     number out[4 * ROOM(DRIVERS)];
     RUN(drive, out, q, d->dimensions, 0);
     const number *own = out + 4 * driver;
-    const reading r = {own[1].re < 0 ? -own[0].re : own[0].re, own[2], own[3].re > 0};
+    const driver_state r = {own[1].re < 0 ? -own[0].re : own[0].re, own[2], own[3].re > 0};
     return r;
 }
 
 /* The driver's move over one step, in degrees or in the task's lengths. */
-DEVICE double curve_input_change(const design *d, const reading *to, const reading *from) {
+DEVICE double driver_input_change(const design *d, const driver_state *to,
+                                  const driver_state *from) {
     if (to->slides)
         return (to->input.re - from->input.re) * d->size * modulus(d->unit);
     return DEGREES * angle_of(times(to->input, conjugate(from->input)));

@@ -15,9 +15,9 @@ enum { MOST_DIMENSIONS = 64, MOST_COORDINATES = 13, MOST_POSITIONS = 32 };
 
 /* A function too long to copy into each of its callers. */
 #ifdef __CUDACC__
-#define ROUTINE static __device__ __noinline__
+#define OUT_OF_LINE static __device__ __noinline__
 #else
-#define ROUTINE static __attribute__((noinline, unused))
+#define OUT_OF_LINE static __attribute__((noinline, unused))
 #endif
 
 #define HALF_TURN 3.14159265358979323846
@@ -29,7 +29,7 @@ typedef struct design {
     number poses[MOST(POSITIONS)][MOST(COORDINATES)];
     number origin, unit;
     double size;
-    double doubt; /* the relative error of all this */
+    double uncertainty; /* the relative error of all this */
 } design;
 
 /* Of a design with one driver. Only a row with no defect or an order defect has a stroke. */
@@ -48,7 +48,7 @@ DEVICE double angle_of(number z) {
     return MATH(atan2)(z.im, z.re);
 }
 
-DEVICE double design_doubt(double error) {
+DEVICE double design_uncertainty(double error) {
     return 1e-11 + 16 * error;
 }
 
@@ -75,8 +75,8 @@ DEVICE number design_place(const design *d, number z) {
     return plus(d->origin, times(d->unit, z));
 }
 
-DEVICE void tally(tallies *t, uint64_t item, int kind) {
-    take_ticket(&t->counts[(item >> 9) % TALLY_STRIPES][kind]);
+DEVICE void count_event(counter_table *t, uint64_t item, int kind) {
+    take_ticket(&t->counts[(item >> 9) % COUNTER_STRIPES][kind]);
 }
 
 #endif

@@ -2,19 +2,19 @@
 #ifndef KERNELS_DRAW_H
 #define KERNELS_DRAW_H
 
-#include "runtime/kernels/linkage/flaws.h"
+#include "runtime/kernels/linkage/degeneracy.h"
 
 DEVICE void draw(const machine *m, const draw_arguments *a, uint64_t item) {
     double task[ROOM(TASK_VALUES)];
     number parameters[ROOM(PARAMETERS)];
     task_draw(m, task, &a->source, a->first + item, item);
     RUN(derive, parameters, 0, 0, task);
-    const uint32_t flaw = task_flaw(m, task, a->source.traits, parameters);
-    a->flaws[item] = flaw;
+    const uint32_t degeneracy = task_degeneracy_code(m, task, a->source.traits, parameters);
+    a->degeneracies[item] = degeneracy;
     EACH (i, SHAPE(TASK_VALUES))
         a->tasks[item * SHAPE(TASK_VALUES) + i] = task[i];
     EACH (i, SHAPE(PARAMETERS))
-        a->parameters[item * SHAPE(PARAMETERS) + i] = flaw ? a->stand_in[i] : parameters[i];
+        a->parameters[item * SHAPE(PARAMETERS) + i] = degeneracy ? a->substitute[i] : parameters[i];
 }
 
 KERNEL(draw)

@@ -92,7 +92,7 @@ DEVICE verdict fourbar_verdict(const machine *m, const design *d, int driver) {
     }
     verdict v = {DEFECT_MARGINAL, folds || stretches ? 2 : 0, 0, 0};
     const double margin = smaller(absolute(folded), absolute(stretched));
-    if (!(margin > d->doubt * (q.a + q.h + q.b + q.g) && least > d->doubt * q.h * q.b))
+    if (!(margin > d->uncertainty * (q.a + q.h + q.b + q.g) && least > d->uncertainty * q.h * q.b))
         return v;
     if (folds == stretches && !(folds ? one_side : one_bend)) {
         v.defect = DEFECT_CIRCUIT;

@@ -18,7 +18,7 @@ DEVICE void design_load(const machine *m, design *d, const found *ends, const do
     design_set_dimensions(m, d, out);
     d->origin = out[SHAPE(DIMENSIONS) + 1];
     d->unit = out[SHAPE(DIMENSIONS) + 2];
-    d->doubt = design_doubt(error);
+    d->uncertainty = design_uncertainty(error);
     RUN(poses, poses, x, parameters, task);
     EACH (j, SHAPE(POSITIONS))
         EACH (c, SHAPE(COORDINATES)) {

@@ -42,14 +42,14 @@ DEVICE double measure_error(const machine *m, const double *task, const double *
     return count > 0 ? square_root(sum / count) : 0;
 }
 
-DEVICE double extent_area(const extent *e) {
+DEVICE double box_area(const bounding_box *e) {
     return (e->high.re - e->low.re) * (e->high.im - e->low.im);
 }
 
 /* At its worst over the task's positions, or any value over `enough`. See
- * compiler/linkage/gauges.h. */
-ROUTINE double measure_sensitivity(const machine *m, const sweep *s, int driver, double tolerance,
-                                   double enough) {
+ * compiler/linkage/measures.h. */
+OUT_OF_LINE double measure_sensitivity(const machine *m, const sweep *s, int driver,
+                                       double tolerance, double enough) {
     const design *d = s->design;
     double worst = 0;
     LOOP (position, SHAPE(POSITIONS)) {
@@ -59,7 +59,7 @@ ROUTINE double measure_sensitivity(const machine *m, const sweep *s, int driver,
         number *rotation = &places[SHAPE(DIMENSIONS)];
         RUN(places, places, d->poses[position], d->dimensions, 0);
         *rotation = plus_product(rotation[1], *rotation, s->point);
-        RUN(slack, gains, places, 0, 0);
+        RUN(sensitivity, gains, places, 0, 0);
         const double angle = DEGREES * gains[2 * driver + 1].re / modulus(d->unit);
         worst = larger(smaller(tolerance * larger(gains[2 * driver].re, angle), 1e300), worst);
     }

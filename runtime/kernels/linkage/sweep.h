@@ -5,9 +5,9 @@
 #ifndef KERNELS_SWEEP_H
 #define KERNELS_SWEEP_H
 
-#include "runtime/kernels/linkage/cell.h"
+#include "runtime/kernels/linkage/clearance.h"
 #include "runtime/kernels/linkage/curve.h"
-#include "runtime/kernels/linkage/region.h"
+#include "runtime/kernels/linkage/signature.h"
 
 #define POINTS (SHAPE(JOINTS) + HAS_POINT)
 
@@ -19,11 +19,11 @@ enum { SWEEP_MOST_STEPS = 20000 };
 typedef struct sweep {
     const design *design;
     number point; /* the task's, at the first position and in the problem's frame */
-    const rule_book *book;
+    const constraint_table *table;
     const uint64_t *points; /* that each rule is about; NULL to test none */
-    bool thorough;          /* goes on when a rule is broken, to find out by how much */
-    finding found;
-    extent extent;
+    bool exhaustive;        /* goes on when a rule is broken, to find out by how much */
+    violations found;
+    bounding_box extent;
 } sweep;
 
 /* In the task's frame. */
@@ -36,20 +36,20 @@ DEVICE void sweep_places(const machine *m, number *places, const sweep *s, const
 }
 
 /* The task's positions alone, which cost little and settle most rows that break a rule. */
-ROUTINE void sweep_positions(const machine *m, sweep *s) {
-    s->extent = extent_empty();
+OUT_OF_LINE void sweep_positions(const machine *m, sweep *s) {
+    s->extent = box_empty();
     LOOP (position, SHAPE(POSITIONS)) {
         number places[SHAPE(JOINTS) + 1];
         sweep_places(m, places, s, s->design->poses[position]);
         EACH (j, POINTS)
-            extent_add(&s->extent, places[j]);
-        LOOP (i, s->points ? s->book->count : 0) {
-            const rule *r = &s->book->rules[i];
+            box_add(&s->extent, places[j]);
+        LOOP (i, s->points ? s->table->count : 0) {
+            const packed_constraint *r = &s->table->rules[i];
             if (!r->swept)
                 continue;
             LOOP (j, POINTS)
                 if (s->points[i] >> j & 1)
-                    finding_add(&s->found, i, -rule_clearance(s->book, r, places[j]));
+                    violations_add(&s->found, i, -constraint_clearance(s->table, r, places[j]));
         }
     }
 }
@@ -79,53 +79,54 @@ DEVICE double cubic_turning(double a, double b, double c) {
 }
 
 /* A point that is clear of a boundary by d cannot reach it before it has moved d. */
-ROUTINE void sweep_test(sweep *s, int index, const cubic *c, double speed) {
-    const rule *r = &s->book->rules[index];
+OUT_OF_LINE void sweep_test(sweep *s, int index, const cubic *c, double speed) {
+    const packed_constraint *r = &s->table->rules[index];
     for (double t = 0; t < 1;) {
-        const double clearance = rule_clearance(s->book, r, cubic_at(c, t));
-        finding_add(&s->found, index, SWEEP_MARGIN * speed - clearance);
-        if (s->found.broken && !s->thorough)
+        const double clearance = constraint_clearance(s->table, r, cubic_at(c, t));
+        violations_add(&s->found, index, SWEEP_MARGIN * speed - clearance);
+        if (s->found.broken && !s->exhaustive)
             return;
         t += larger(clearance / speed, s->found.broken >> index & 1 ? 0.0625 : SWEEP_MARGIN);
     }
 }
 
-typedef struct snapshot {
+typedef struct point_states {
     number places[MOST(DIMENSIONS) + 1], velocities[MOST(DIMENSIONS) + 1];
-} snapshot;
+} point_states;
 
-ROUTINE void sweep_snapshot(const machine *m, snapshot *now, const sweep *s, const walker *w) {
-    const double nudge = 1e-7;
+OUT_OF_LINE void sweep_states(const machine *m, point_states *now, const sweep *s,
+                              const curve_tracer *w) {
+    const double increment = 1e-7;
     number q[ROOM(COORDINATES)];
     EACH (c, SHAPE(COORDINATES))
         q[c] = w->at.q[c];
     sweep_places(m, now->places, s, q);
-    curve_shift(m, q, w->at.tangent, w->sense * nudge);
+    curve_shift(m, q, w->at.tangent, w->sense * increment);
     sweep_places(m, now->velocities, s, q);
     EACH (j, POINTS)
-        now->velocities[j] = scaled(minus(now->velocities[j], now->places[j]), 1 / nudge);
+        now->velocities[j] = scaled(minus(now->velocities[j], now->places[j]), 1 / increment);
 }
 
-DEVICE void sweep_step(const machine *m, sweep *s, const snapshot *from, const snapshot *to,
+DEVICE void sweep_step(const machine *m, sweep *s, const point_states *from, const point_states *to,
                        double arc) {
     (void)m;
     LOOP (j, POINTS) {
-        if (j < SHAPE(JOINTS) && mark_kind(m, j) == 1)
+        if (j < SHAPE(JOINTS) && feature_kind(m, j) == 1)
             continue;
         const number leaving = scaled(from->velocities[j], arc),
                      arriving = scaled(to->velocities[j], arc);
         const cubic c = cubic_between(from->places[j], leaving, to->places[j], arriving);
         const number *k = c.terms;
-        extent_add(&s->extent, to->places[j]);
+        box_add(&s->extent, to->places[j]);
         if (leaving.re * arriving.re < 0)
-            extent_add(&s->extent, cubic_at(&c, cubic_turning(k[1].re, k[2].re, k[3].re)));
+            box_add(&s->extent, cubic_at(&c, cubic_turning(k[1].re, k[2].re, k[3].re)));
         if (leaving.im * arriving.im < 0)
-            extent_add(&s->extent, cubic_at(&c, cubic_turning(k[1].im, k[2].im, k[3].im)));
+            box_add(&s->extent, cubic_at(&c, cubic_turning(k[1].im, k[2].im, k[3].im)));
         /* The velocity stays within the hull of these three. */
         const double speed =
             larger(larger(magnitude(leaving), magnitude(arriving)), magnitude(plus(k[1], k[2])));
-        LOOP (i, s->points ? s->book->count : 0)
-            if (s->book->rules[i].swept && s->points[i] >> j & 1)
+        LOOP (i, s->points ? s->table->count : 0)
+            if (s->table->rules[i].swept && s->points[i] >> j & 1)
                 sweep_test(s, i, &c, speed);
     }
 }
@@ -141,19 +142,19 @@ DEVICE double sweep_arc(const machine *m, const curve_point *from, const curve_p
 }
 
 /* From the first position until all those `sought` are met. False if they cannot be. */
-ROUTINE bool sweep_walk(const machine *m, sweep *s, double sense, uint32_t sought) {
-    walker w;
-    snapshot before, after;
+OUT_OF_LINE bool sweep_trace(const machine *m, sweep *s, double sense, uint32_t sought) {
+    curve_tracer w;
+    point_states before, after;
     if (!curve_start(m, &w, s->design, sense))
         return false;
-    sweep_snapshot(m, &before, s, &w);
-    for (int step = 0; sought && (s->thorough || !s->found.broken); step++) {
+    sweep_states(m, &before, s, &w);
+    for (int step = 0; sought && (s->exhaustive || !s->found.broken); step++) {
         const curve_point from = w.at;
         const int met = curve_advance(m, &w, s->design, step == 0 ? sought & ~1U : sought);
         if (met == CURVE_STUCK || step == SWEEP_MOST_STEPS ||
             curve_travel(m, &w.at) > CURVE_FARTHEST_TRAVEL)
             return false;
-        sweep_snapshot(m, &after, s, &w);
+        sweep_states(m, &after, s, &w);
         sweep_step(m, s, &before, &after, sweep_arc(m, &from, &w.at));
         before = after;
         sought &= met >= 0 ? ~(1U << met) : ~0U;
@@ -162,16 +163,16 @@ ROUTINE bool sweep_walk(const machine *m, sweep *s, double sense, uint32_t sough
 }
 
 /* Those of the positions `sought` that the driver reaches, one way from the first. */
-ROUTINE uint32_t sweep_reach(const machine *m, const design *d, int driver, double sense,
-                             uint32_t sought) {
-    walker w;
+OUT_OF_LINE uint32_t sweep_reach(const machine *m, const design *d, int driver, double sense,
+                                 uint32_t sought) {
+    curve_tracer w;
     uint32_t reached = 0;
     curve_start(m, &w, d, sense);
-    const bool forwards = curve_read(m, w.at.q, d, driver).sine > 0;
+    const bool forwards = driver_state_at(m, w.at.q, d, driver).sine > 0;
     for (int step = 0; step < SWEEP_MOST_STEPS && reached != sought; step++) {
         const int met = curve_advance(m, &w, d, sought & ~reached & (step == 0 ? ~1U : ~0U));
         if (met == CURVE_STUCK || curve_travel(m, &w.at) > CURVE_FARTHEST_TRAVEL ||
-            (curve_read(m, w.at.q, d, driver).sine > 0) != forwards)
+            (driver_state_at(m, w.at.q, d, driver).sine > 0) != forwards)
             break;
         reached |= met >= 0 ? 1U << met : 0;
     }
@@ -180,23 +181,23 @@ ROUTINE uint32_t sweep_reach(const machine *m, const design *d, int driver, doub
 
 /* What lies between the positions: the stroke, or a whole turn if a rule asks for one. A row with a
  * worse defect than order has no stroke. False if the sweep cannot be followed. */
-ROUTINE bool sweep_between(const machine *m, sweep *s, const judged_row *row) {
+OUT_OF_LINE bool sweep_between(const machine *m, sweep *s, const analysed_row *row) {
     const uint32_t others = (~0U >> (32 - SHAPE(POSITIONS))) & ~1U;
     const bool turns = row->dead_points == 0;
-    if (turns && s->book->whole_turn && row->defect != DEFECT_MARGINAL)
-        return sweep_walk(m, s, 1, 1);
+    if (turns && s->table->whole_turn && row->defect != DEFECT_MARGINAL)
+        return sweep_trace(m, s, 1, 1);
     if (row->defect > DEFECT_ORDER)
         return true;
     if (row->defect == DEFECT_NONE) {
-        walker w;
+        curve_tracer w;
         curve_start(m, &w, s->design, 1);
-        const bool rises = curve_read(m, w.at.q, s->design, row->driver).sine > 0;
-        return sweep_walk(m, s, rises == (row->stroke > 0) ? 1 : -1, others);
+        const bool rises = driver_state_at(m, w.at.q, s->design, row->driver).sine > 0;
+        return sweep_trace(m, s, rises == (row->stroke > 0) ? 1 : -1, others);
     }
     const uint32_t ahead = sweep_reach(m, s->design, row->driver, 1, turns ? others | 1 : others);
     if (ahead & 1)
-        return sweep_walk(m, s, 1, 1);
-    return sweep_walk(m, s, 1, ahead) && sweep_walk(m, s, -1, others & ~ahead);
+        return sweep_trace(m, s, 1, 1);
+    return sweep_trace(m, s, 1, ahead) && sweep_trace(m, s, -1, others & ~ahead);
 }
 
 #endif

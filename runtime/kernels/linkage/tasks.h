@@ -66,21 +66,21 @@ DEVICE void task_draw_spare(const machine *m, double *task, const uint8_t *trait
 }
 
 /* The task that a refined one is drawn around, and at what scale; NULL for any other task. */
-DEVICE const double *task_centre(const machine *m, double *scale, const refining *r, uint64_t key,
-                                 uint64_t index) {
+DEVICE const double *task_centre(const machine *m, double *scale, const refinement_rounds *r,
+                                 uint64_t key, uint64_t index) {
     (void)m;
     if (!r->centred || index < r->first)
         return 0;
     const uint32_t round = (uint32_t)(index - r->first) / (uint32_t)r->round_size;
     const uint64_t choice = random_at(key, (uint64_t)SHAPE(TASK_VALUES));
-    const uint32_t centre = round * REFINING_CENTRES + (uint32_t)choice % REFINING_CENTRES;
+    const uint32_t centre = round * REFINEMENT_CENTRES + (uint32_t)choice % REFINEMENT_CENTRES;
     *scale = (double)(256U >> ((uint32_t)(choice >> 32) % 4 + round / 4)) * 0x1p-8;
     return r->centred >> round & 1 ? r->centres + (uint64_t)centre * SHAPE(TASK_VALUES) : 0;
 }
 
 /* What falls outside a zone is put on its edge, where the best designs tend to lie. */
-DEVICE double task_near(const machine *m, const refining *r, const double *centre, int place,
-                        double offset) {
+DEVICE double task_near(const machine *m, const refinement_rounds *r, const double *centre,
+                        int place, double offset) {
     (void)m;
     const double *bounds = r->bounds + place;
     const double value = MATH(fma)(bounds[2 * SHAPE(TASK_VALUES)], offset, centre[place]);
@@ -93,12 +93,12 @@ DEVICE void task_draw(const machine *m, double *task, const task_source *s, uint
     const uint64_t key = random_at(s->key, index);
     const int given = SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS);
     double scale = 0;
-    const double *centre = task_centre(m, &scale, &s->refining, key, index);
+    const double *centre = task_centre(m, &scale, &s->refinement, key, index);
     EACH (i, USER_VALUES) {
         const int place = i < given ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
         const double offset = random_offset(key, i);
         if (centre)
-            task[place] = task_near(m, &s->refining, centre, place, scale * offset);
+            task[place] = task_near(m, &s->refinement, centre, place, scale * offset);
         else if (s->list)
             task[place] = s->traits[place] & VALUE_READ ? s->list[listed * USER_VALUES + i] : 0;
         else if (index == 0)
@@ -107,7 +107,7 @@ DEVICE void task_draw(const machine *m, double *task, const task_source *s, uint
             task[place] = MATH(fma)(s->tolerances[i], offset, s->nominal[i]);
     }
     for (int i = 0; centre && i < SHAPE(SPARES) * SHAPE(TASK_COLUMNS); i++)
-        task[given + i] = task_near(m, &s->refining, centre, given + i,
+        task[given + i] = task_near(m, &s->refinement, centre, given + i,
                                     scale * random_offset(key, USER_VALUES + i));
     for (int spare = 0; !centre && spare < SHAPE(SPARES); spare++)
         task_draw_spare(m, task, s->traits, key, spare);

@@ -1,6 +1,6 @@
 /* Tasks that can be seen to be degenerate before they are solved. */
-#ifndef KERNELS_FLAWS_H
-#define KERNELS_FLAWS_H
+#ifndef KERNELS_DEGENERACY_H
+#define KERNELS_DEGENERACY_H
 
 #include "runtime/kernels/linkage/tasks.h"
 
@@ -27,7 +27,7 @@ DEVICE bool task_repeats(const machine *m, const double *task, const uint8_t *tr
 
 /* A turn by 2 h about the point c moves z by 2 i sin(h) exp(i h) (z - c). So if poses share their
  * pole, each one's shift times exp(-i h) is one vector times sin(h). */
-DEVICE uint32_t pose_flaw(const machine *m, const double *task, const uint8_t *traits) {
+DEVICE uint32_t pose_degeneracy(const machine *m, const double *task, const uint8_t *traits) {
     (void)m;
     const double *x = task + SHAPE(POSE_X), *y = task + SHAPE(POSE_Y);
     const double rounding = 0x1p-48 * (absolute(x[0]) + absolute(y[0]));
@@ -50,23 +50,24 @@ DEVICE uint32_t pose_flaw(const machine *m, const double *task, const uint8_t *t
         const double gap = magnitude(minus(own, other));
         shared = shared && gap < 1e-13 * (magnitude(own) + magnitude(other)) + slack;
     }
-    return still ? FLAW_TRANSLATION : shared ? FLAW_ONE_POLE : FLAW_NONE;
+    return still ? DEGENERACY_TRANSLATION : shared ? DEGENERACY_ONE_POLE : DEGENERACY_NONE;
 }
 
 /* POSED: three or more poses are given for a four-bar's coupler. */
-DEVICE uint32_t task_flaw(const machine *m, const double *task, const uint8_t *traits,
-                          const number *parameters) {
+DEVICE uint32_t task_degeneracy_code(const machine *m, const double *task, const uint8_t *traits,
+                                     const number *parameters) {
     double sum = 0;
     EACH (i, SHAPE(PARAMETERS))
         sum += magnitude(parameters[i]);
-    uint32_t flaw = FLAW_NONE;
+    uint32_t degeneracy = DEGENERACY_NONE;
     EACH (b, SHAPE(POSITIONS))
         EACH (a, b)
             if (task_repeats(m, task, traits, a, b))
-                flaw = FLAW_REPEATED | (uint32_t)a << 8 | (uint32_t)b << 16;
-    if (flaw == FLAW_NONE && SHAPE(POSED))
-        flaw = pose_flaw(m, task, traits);
-    return flaw == FLAW_NONE && !(sum < 1e300) ? (uint32_t)FLAW_NOT_FINITE : flaw;
+                degeneracy = DEGENERACY_REPEATED | (uint32_t)a << 8 | (uint32_t)b << 16;
+    if (degeneracy == DEGENERACY_NONE && SHAPE(COUPLER_POSES))
+        degeneracy = pose_degeneracy(m, task, traits);
+    return degeneracy == DEGENERACY_NONE && !(sum < 1e300) ? (uint32_t)DEGENERACY_NOT_FINITE
+                                                           : degeneracy;
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* The solution filter: lists the roots that are linkages, each once. */
-#ifndef KERNELS_SIFT_H
-#define KERNELS_SIFT_H
+#ifndef KERNELS_FILTER_H
+#define KERNELS_FILTER_H
 
 #include "runtime/kernels/linkage/design.h"
 #include "runtime/kernels/track/candidate.h"
@@ -42,35 +42,35 @@ DEVICE bool has_lengths(const machine *m, const number *x, double error, const p
     EACH (j, SHAPE(DIMENSIONS))
         sum += magnitude(out[j]) + (j >= SHAPE(JOINTS) ? 1 / magnitude(out[j]) : 0);
     const double shortest = out[SHAPE(DIMENSIONS)].re;
-    return sum < 1e300 && shortest > design_doubt(error) * design_size(m, out);
+    return sum < 1e300 && shortest > design_uncertainty(error) * design_size(m, out);
 }
 
-DEVICE void sift(const machine *m, const sift_arguments *a, uint64_t item) {
+DEVICE void filter(const machine *m, const filter_arguments *a, uint64_t item) {
     const uint32_t index = (uint32_t)item / a->candidates;
     const uint32_t candidate = (uint32_t)item % a->candidates;
     const pair *parameters = a->ends.parameters + (uint64_t)index * SHAPE(PARAMETERS);
     const double *task = a->tasks + (uint64_t)index * SHAPE(TASK_VALUES);
-    const bool flawed = a->flaws[index] != FLAW_NONE;
-    if (flawed && candidate == 0)
-        tally(a->tally, item, TALLY_DEGENERATE_TASKS);
+    const bool degenerate = a->degeneracies[index] != DEGENERACY_NONE;
+    if (degenerate && candidate == 0)
+        count_event(a->counters, item, COUNTER_DEGENERATE_TASKS);
     number x[ROOM(UNKNOWNS)];
     double error;
-    if (flawed || !candidate_root(m, x, &error, &a->ends, index, candidate)) {
-        tally(a->tally, item, TALLY_NO_ROOT);
+    if (degenerate || !candidate_root(m, x, &error, &a->ends, index, candidate)) {
+        count_event(a->counters, item, COUNTER_NO_ROOT);
         return;
     }
     if (!is_physical(m, x, error, parameters, task, a->ends.scales)) {
-        tally(a->tally, item, TALLY_NOT_PHYSICAL);
+        count_event(a->counters, item, COUNTER_NOT_PHYSICAL);
         return;
     }
     if (!is_first_labelling(m, x, parameters))
         return;
     if (has_lengths(m, x, error, parameters, task))
-        a->physical[take_ticket(&a->tally->kept)] = (uint32_t)item;
+        a->physical[take_ticket(&a->counters->written)] = (uint32_t)item;
     else
-        tally(a->tally, item, TALLY_DEGENERATE_LINKS);
+        count_event(a->counters, item, COUNTER_DEGENERATE_LINKS);
 }
 
-KERNEL(sift)
+KERNEL(filter)
 
 #endif

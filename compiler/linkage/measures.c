@@ -1,4 +1,4 @@
-#include "compiler/linkage/gauges.h"
+#include "compiler/linkage/measures.h"
 
 enum { MAX_COORDINATES = LINKAGE_MAX_LINKS - 1 };
 
@@ -14,7 +14,7 @@ static bool is_pin(const mechanism *k, int joint) {
     return k->slider_of[joint] < 0 && k->ends[joint][1] >= 0;
 }
 
-const program *gauge_spans(arena *a, const mechanism *k) {
+const program *linkage_link_lengths(arena *a, const mechanism *k) {
     const model_linkage *block = &k->model->linkage;
     graph *g = graph_create(a);
     node negated_least = NODE_NONE, most = NODE_NONE;
@@ -38,24 +38,24 @@ const program *gauge_spans(arena *a, const mechanism *k) {
 /* ---- Small motions ---- */
 
 /* A point's small move, which is linear in those of the coordinates and in the holes' errors. */
-typedef struct shift {
+typedef struct displacement {
     node rates[MAX_COORDINATES];
     int holes[LINKAGE_MAX_LINKS][LINKAGE_MAX_JOINTS];
-} shift;
+} displacement;
 
 /* Each link hangs from the first joint that it shares with those before it, and every further such
  * joint closes a loop. */
-typedef struct chain {
+typedef struct perturbed_chain {
     const mechanism *mechanism;
     graph *graph;
     link_set placed;
-    int base[LINKAGE_MAX_LINKS];     /* the joint that a link hangs from */
-    shift anchor[LINKAGE_MAX_LINKS]; /* and that point's shift */
+    int base[LINKAGE_MAX_LINKS];            /* the joint that a link hangs from */
+    displacement anchor[LINKAGE_MAX_LINKS]; /* and that point's shift */
     int loop_count;
-    shift loops[MAX_COORDINATES / 2];
-} chain;
+    displacement loops[MAX_COORDINATES / 2];
+} perturbed_chain;
 
-static node place(const chain *c, int index) {
+static node place(const perturbed_chain *c, int index) {
     return graph_input(c->graph, BANK_UNKNOWN, index);
 }
 
@@ -63,9 +63,9 @@ static node quarter_turn(graph *g, node z) {
     return graph_mul(g, graph_double(g, I), z);
 }
 
-static shift shift_on(const chain *c, int link, int point) {
+static displacement displacement_on(const perturbed_chain *c, int link, int point) {
     graph *g = c->graph;
-    shift s = c->anchor[link];
+    displacement s = c->anchor[link];
     const int turn = c->mechanism->turn_of[link];
     if (turn >= 0 && point != c->base[link])
         s.rates[turn] =
@@ -75,9 +75,9 @@ static shift shift_on(const chain *c, int link, int point) {
 }
 
 /* The shift that the link `from` gives the joint's nominal place on the link `to`. */
-static shift shift_across(const chain *c, int from, int to, int joint) {
+static displacement displacement_across(const perturbed_chain *c, int from, int to, int joint) {
     const mechanism *k = c->mechanism;
-    shift s = shift_on(c, from, joint);
+    displacement s = displacement_on(c, from, joint);
     s.holes[from][joint]++;
     s.holes[to][joint]--;
     if (k->slider_of[joint] >= 0) {
@@ -89,7 +89,7 @@ static shift shift_across(const chain *c, int from, int to, int joint) {
     return s;
 }
 
-static void close_loop(chain *c, shift own, const shift *given) {
+static void close_loop(perturbed_chain *c, displacement own, const displacement *given) {
     for (int i = 0; i < MAX_COORDINATES; i++)
         own.rates[i] = graph_sub(c->graph, own.rates[i], given->rates[i]);
     for (int l = 0; l < LINKAGE_MAX_LINKS; l++)
@@ -98,7 +98,7 @@ static void close_loop(chain *c, shift own, const shift *given) {
     c->loops[c->loop_count++] = own;
 }
 
-static void hang_link(chain *c, int link) {
+static void hang_link(perturbed_chain *c, int link) {
     const model_linkage *block = &c->mechanism->model->linkage;
     bool hung = false;
     for (int i = 0; i < block->links[link].joint_count; i++) {
@@ -106,9 +106,9 @@ static void hang_link(chain *c, int link) {
         const link_set holders = linkage_holders(block, joint) & c->placed;
         if (!holders)
             continue;
-        const shift given = shift_across(c, __builtin_ctz(holders), link, joint);
+        const displacement given = displacement_across(c, __builtin_ctz(holders), link, joint);
         if (hung) {
-            close_loop(c, shift_on(c, link, joint), &given);
+            close_loop(c, displacement_on(c, link, joint), &given);
         } else {
             c->base[link] = joint;
             c->anchor[link] = given;
@@ -122,11 +122,11 @@ static void hang_link(chain *c, int link) {
 
 /* The loops' real and imaginary rates and then the driver's, made orthogonal by Gram and Schmidt,
  * which needs no pivot. */
-typedef struct basis {
+typedef struct orthogonal_basis {
     int size;
     node rows[MAX_COORDINATES][MAX_COORDINATES], weights[MAX_COORDINATES];
-    node shares[MAX_COORDINATES][MAX_COORDINATES]; /* of each earlier row, taken from a row */
-} basis;
+    node coefficients[MAX_COORDINATES][MAX_COORDINATES]; /* of each earlier row, taken from a row */
+} orthogonal_basis;
 
 static node dot(graph *g, const node *a, const node *b, int size) {
     node sum = NODE_ZERO;
@@ -136,18 +136,18 @@ static node dot(graph *g, const node *a, const node *b, int size) {
 }
 
 /* Takes `row`'s part along each of the first `count` rows out of it. */
-static void project(graph *g, node *shares, node *row, const basis *b, int count) {
+static void project(graph *g, node *coefficients, node *row, const orthogonal_basis *b, int count) {
     for (int r = 0; r < count; r++) {
-        shares[r] = graph_mul(g, dot(g, row, b->rows[r], b->size), b->weights[r]);
+        coefficients[r] = graph_mul(g, dot(g, row, b->rows[r], b->size), b->weights[r]);
         for (int i = 0; i < b->size; i++)
-            row[i] = graph_sub(g, row[i], graph_mul(g, shares[r], b->rows[r][i]));
+            row[i] = graph_sub(g, row[i], graph_mul(g, coefficients[r], b->rows[r][i]));
     }
 }
 
-static basis basis_for(const chain *c, int joint) {
+static orthogonal_basis basis_for(const perturbed_chain *c, int joint) {
     const mechanism *k = c->mechanism;
     graph *g = c->graph;
-    basis b = {.size = k->coordinate_count};
+    orthogonal_basis b = {.size = k->coordinate_count};
     for (int r = 0; r < b.size - 1; r++)
         for (int i = 0; i < b.size; i++)
             b.rows[r][i] = unary(g, r % 2 ? OP_IMAG : OP_REAL, c->loops[r / 2].rates[i]);
@@ -158,7 +158,7 @@ static basis basis_for(const chain *c, int joint) {
         if (k->turn_of[k->ends[joint][end]] >= 0)
             drive[k->turn_of[k->ends[joint][end]]] = graph_integer(g, 2 * end - 1);
     for (int r = 0; r < b.size; r++) {
-        project(g, b.shares[r], b.rows[r], &b, r);
+        project(g, b.coefficients[r], b.rows[r], &b, r);
         b.weights[r] = graph_inv(g, dot(g, b.rows[r], b.rows[r], b.size));
     }
     return b;
@@ -167,8 +167,8 @@ static basis basis_for(const chain *c, int joint) {
 /* The output's move is x Re(e) + y Im(e) when this hole is off by e, and that map's greater
  * singular value is (|x + i y| + |x - i y|) / 2. The two holes of a pin get one node, by a choice
  * of sign. */
-static node hole_gain(const chain *c, const shift *output, const node *forces, int link,
-                      int joint) {
+static node hole_gain(const perturbed_chain *c, const displacement *output, const node *forces,
+                      int link, int joint) {
     graph *g = c->graph;
     int sign = output->holes[link][joint];
     node x = graph_integer(g, sign * sign), y = quarter_turn(g, x);
@@ -185,27 +185,28 @@ static node hole_gain(const chain *c, const shift *output, const node *forces, i
 }
 
 /* The output's rates are a sum of the rows, whose multipliers are the forces in the loops. */
-static node output_gain(const chain *c, const basis *b, shift output) {
+static node output_gain(const perturbed_chain *c, const orthogonal_basis *b, displacement output) {
     const model_linkage *block = &c->mechanism->model->linkage;
     graph *g = c->graph;
     node forces[MAX_COORDINATES] = {0}, sum = NODE_ZERO;
     project(g, forces, output.rates, b, b->size);
     for (int r = b->size; r-- > 0;)
         for (int later = r + 1; later < b->size; later++)
-            forces[r] = graph_sub(g, forces[r], graph_mul(g, b->shares[later][r], forces[later]));
+            forces[r] =
+                graph_sub(g, forces[r], graph_mul(g, b->coefficients[later][r], forces[later]));
     for (int l = 0; l < block->link_count; l++)
         for (int i = 0; i < block->links[l].joint_count; i++)
             sum = graph_add(g, sum, hole_gain(c, &output, forces, l, block->links[l].joints[i]));
     return sum;
 }
 
-static void driver_gains(const chain *c, node gains[2], int joint) {
+static void driver_gains(const perturbed_chain *c, node gains[2], int joint) {
     const mechanism *k = c->mechanism;
     const int joints = k->model->linkage.joint_count;
     graph *g = c->graph;
-    const basis b = basis_for(c, joint);
+    const orthogonal_basis b = basis_for(c, joint);
     if (k->task_link >= 0) {
-        gains[0] = output_gain(c, &b, shift_on(c, k->task_link, joints + k->slider_count));
+        gains[0] = output_gain(c, &b, displacement_on(c, k->task_link, joints + k->slider_count));
         return;
     }
     for (int column = 0; column < k->model->task.column_count; column++) {
@@ -213,16 +214,16 @@ static void driver_gains(const chain *c, node gains[2], int joint) {
         if (carried < 0)
             continue;
         const bool turns = carried < k->turn_count;
-        shift output = {0};
+        displacement output = {0};
         output.rates[carried] =
             turns ? NODE_ONE : unary(g, OP_ABS, place(c, joints + carried - k->turn_count));
         gains[turns] = greater(g, output_gain(c, &b, output), gains[turns]);
     }
 }
 
-const program *gauge_slack(arena *a, const mechanism *k) {
+const program *linkage_sensitivity(arena *a, const mechanism *k) {
     const model_linkage *block = &k->model->linkage;
-    chain *c = NEW(a, chain, 1);
+    perturbed_chain *c = NEW(a, perturbed_chain, 1);
     c->mechanism = k;
     c->graph = graph_create(a);
     for (c->placed = 1; c->placed != (1U << block->link_count) - 1;)

@@ -1,4 +1,4 @@
-#include "runtime/synth/rules.h"
+#include "runtime/synth/constraints.h"
 
 #include "support/text.h"
 
@@ -22,8 +22,8 @@ static const char *default_label(arena *a, const lockstep_constraint *c, int ind
 const lockstep_constraint *constraints_of(arena *a, const lockstep_synthesis *request, int *count) {
     const int given = request->constraint_count;
     const bool shorthand = request->min_transmission != 0;
-    if (given < 0 || given > MOST_RULES - shorthand || (given > 0 && !request->constraints))
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "a job has from 0 to %d constraints", MOST_RULES);
+    if (given < 0 || given > MOST_CONSTRAINTS - shorthand || (given > 0 && !request->constraints))
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "a job has from 0 to %d constraints", MOST_CONSTRAINTS);
     *count = given + shorthand;
     lockstep_constraint *all = NEW(a, lockstep_constraint, *count);
     for (int i = 0; i < *count; i++) {
@@ -52,11 +52,11 @@ static void check_limit(arena *a, const lockstep_constraint *c) {
 
 /* ---- Regions ---- */
 
-typedef struct atlas {
+typedef struct region_pool {
     int region_count, number_count;
-    region *regions;
+    packed_region *regions;
     double *numbers;
-} atlas;
+} region_pool;
 
 static void check_region(arena *a, const lockstep_constraint *c, const lockstep_region *r) {
     if (r->shape == LOCKSTEP_BOX && r->count != 4)
@@ -75,7 +75,7 @@ static void check_region(arena *a, const lockstep_constraint *c, const lockstep_
 }
 
 /* Returns the longer side of its box. */
-static double add_region(arena *a, atlas *to, const lockstep_constraint *c,
+static double add_region(arena *a, region_pool *to, const lockstep_constraint *c,
                          const lockstep_region *r) {
     check_region(a, c, r);
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
@@ -88,16 +88,17 @@ static double add_region(arena *a, atlas *to, const lockstep_constraint *c,
         REFUSE(a, c, "the region has no area%s",
                r->shape == LOCKSTEP_BOX ? "; a box is X0,Y0,X1,Y1" : "");
     const double box[4] = {low[0], low[1], high[0], high[1]};
-    *APPEND(a, to->regions, to->region_count) = (region){r->shape, to->number_count, r->count};
+    *APPEND(a, to->regions, to->region_count) =
+        (packed_region){r->shape, to->number_count, r->count};
     for (int i = 0; i < r->count; i++)
         *APPEND(a, to->numbers, to->number_count) =
             r->shape == LOCKSTEP_BOX ? box[i] : r->numbers[i];
     return round ? 2 * r->numbers[2] : fmax(high[0] - low[0], high[1] - low[1]);
 }
 
-static rule compile_rule(arena *a, atlas *to, const lockstep_constraint *c) {
+static packed_constraint pack_constraint(arena *a, region_pool *to, const lockstep_constraint *c) {
     check_limit(a, c);
-    rule r = {.kind = c->rule, .limit = c->limit, .weight = 1};
+    packed_constraint r = {.kind = c->rule, .limit = c->limit, .weight = 1};
     if (c->rule != LOCKSTEP_INSIDE && c->rule != LOCKSTEP_OUTSIDE) {
         r.weight = c->rule == LOCKSTEP_FULL_TURN ? 1 : 1 / fmax(c->limit, 1e-100);
         return r;
@@ -157,27 +158,28 @@ static bool exchange_of(arena *a, uint8_t *joints, const mechanism *k, const mod
 }
 
 /* The group that the exchanges generate, with the root's own naming first. */
-static int find_namings(arena *a, naming namings[MOST_NAMINGS], const mechanism *k) {
+static int find_namings(arena *a, joint_labelling labellings[MOST_NAMINGS], const mechanism *k) {
     const int joints = k->model->linkage.joint_count;
     int count = 1;
     for (int j = 0; j < joints; j++)
-        namings[0].joints[j] = (uint8_t)j;
+        labellings[0].joints[j] = (uint8_t)j;
     for (int n = 0; n < count; n++)
         for (int s = 0; s < k->model->symmetry_count && count < MOST_NAMINGS; s++) {
             uint8_t exchange[MOST_JOINTS];
             if (!exchange_of(a, exchange, k, &k->model->symmetries[s]))
                 continue;
             for (int j = 0; j < joints; j++)
-                namings[count].joints[j] = namings[n].joints[exchange[j]];
+                labellings[count].joints[j] = labellings[n].joints[exchange[j]];
             int same = 0;
-            while (memcmp(namings[same].joints, namings[count].joints, MOST_JOINTS) != 0)
+            while (memcmp(labellings[same].joints, labellings[count].joints, MOST_JOINTS) != 0)
                 same++;
             count += same == count;
         }
     return count;
 }
 
-static void apply_naming(naming *n, const model_linkage *block, const uint64_t *points, int rules) {
+static void apply_labelling(joint_labelling *n, const model_linkage *block, const uint64_t *points,
+                            int rules) {
     memset(n->drivers, NO_DRIVER, sizeof n->drivers);
     for (int own = 0; own < block->driver_count; own++)
         for (int named = 0; named < block->driver_count; named++)
@@ -192,46 +194,48 @@ static void apply_naming(naming *n, const model_linkage *block, const uint64_t *
 
 /* Which crank of a symmetric linkage a root calls by which name is chance, so a rule about a named
  * joint is tried under each naming. Those that no rule tells apart are left out. */
-static void name_joints(arena *a, rule_book *book, const mechanism *k, const uint64_t *points) {
-    naming *namings = NEW(a, naming, MOST_NAMINGS);
-    const int count = find_namings(a, namings, k);
+static void label_joints(arena *a, constraint_table *table, const mechanism *k,
+                         const uint64_t *points) {
+    joint_labelling *labellings = NEW(a, joint_labelling, MOST_NAMINGS);
+    const int count = find_namings(a, labellings, k);
     for (int n = 0; n < count; n++) {
-        apply_naming(&namings[n], &k->model->linkage, points, book->count);
-        if (n == 0 || memcmp(namings[n].points, namings[0].points, sizeof namings->points) != 0)
-            namings[book->naming_count++] = namings[n];
+        apply_labelling(&labellings[n], &k->model->linkage, points, table->count);
+        if (n == 0 ||
+            memcmp(labellings[n].points, labellings[0].points, sizeof labellings->points) != 0)
+            labellings[table->labelling_count++] = labellings[n];
     }
-    book->namings = namings;
+    table->labellings = labellings;
 }
 
-rule_set rules_compile(arena *a, const mechanism *k, const lockstep_synthesis *request) {
-    rule_book book = {.swept = -1};
-    const lockstep_constraint *constraints = constraints_of(a, request, &book.count);
-    rule *rules = NEW(a, rule, book.count);
-    uint64_t points[MOST_RULES] = {0};
-    atlas all = {0};
-    for (int i = 0; i < book.count; i++) {
-        rules[i] = compile_rule(a, &all, &constraints[i]);
+rule_set constraint_table_create(arena *a, const mechanism *k, const lockstep_synthesis *request) {
+    constraint_table table = {.swept = -1};
+    const lockstep_constraint *constraints = constraints_of(a, request, &table.count);
+    packed_constraint *rules = NEW(a, packed_constraint, table.count);
+    uint64_t points[MOST_CONSTRAINTS] = {0};
+    region_pool all = {0};
+    for (int i = 0; i < table.count; i++) {
+        rules[i] = pack_constraint(a, &all, &constraints[i]);
         points[i] = points_of(a, k, &constraints[i]);
         const bool turns = rules[i].kind == RULE_FULL_TURN;
-        book.whole_turn |= turns;
+        table.whole_turn |= turns;
         /* Between two sliders, a crank without dead points may still run a link off to infinity. */
-        if (book.swept < 0 && (rules[i].swept || (turns && k->slider_count > 1)))
-            book.swept = i;
+        if (table.swept < 0 && (rules[i].swept || (turns && k->slider_count > 1)))
+            table.swept = i;
     }
-    book.rules = rules;
-    book.regions = all.regions;
-    book.numbers = all.numbers;
-    name_joints(a, &book, k, points);
-    return (rule_set){book, all.region_count, all.number_count};
+    table.rules = rules;
+    table.regions = all.regions;
+    table.numbers = all.numbers;
+    label_joints(a, &table, k, points);
+    return (rule_set){table, all.region_count, all.number_count};
 }
 
-rule_book rules_upload(stream *s, const rule_set *rules) {
-    rule_book book = rules->book;
-    book.namings = DEVICE_COPY(s, book.namings, book.naming_count);
-    book.rules = book.count ? DEVICE_COPY(s, book.rules, book.count) : NULL;
+constraint_table constraint_table_upload(stream *s, const rule_set *rules) {
+    constraint_table table = rules->table;
+    table.labellings = DEVICE_COPY(s, table.labellings, table.labelling_count);
+    table.rules = table.count ? DEVICE_COPY(s, table.rules, table.count) : NULL;
     if (rules->region_count) {
-        book.regions = DEVICE_COPY(s, book.regions, rules->region_count);
-        book.numbers = DEVICE_COPY(s, book.numbers, rules->number_count);
+        table.regions = DEVICE_COPY(s, table.regions, rules->region_count);
+        table.numbers = DEVICE_COPY(s, table.numbers, rules->number_count);
     }
-    return book;
+    return table;
 }

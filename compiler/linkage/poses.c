@@ -1,53 +1,53 @@
 /* A root as a linkage: its dimensions, and its coordinates at each position of the task. */
 #include "compiler/linkage/linkage.h"
 
-typedef struct builder {
+typedef struct pose_builder {
     arena *arena;
     mechanism *mechanism;
     const model_linkage *block;
     graph *graph;
     node first[LINKAGE_MAX_JOINTS], direction[LINKAGE_MAX_JOINTS], origin, unit;
     node size; /* the farthest that a joint is from the first */
-    int gap_count, meaning_count;
-    node *gaps;
-} builder;
+    int error_count, text_count;
+    node *errors;
+} pose_builder;
 
 /* What is known of one position so far; NODE_NONE where nothing is. */
-typedef struct posture {
+typedef struct configuration {
     int position;
     node place[LINKAGE_MAX_JOINTS]; /* a slider's is that of its block */
     node turn[LINKAGE_MAX_LINKS];
     node base[LINKAGE_MAX_LINKS], anchor[LINKAGE_MAX_LINKS]; /* a point, at first and now */
-} posture;
+} configuration;
 
-static node imported(const builder *b, node n) {
+static node imported(const pose_builder *b, node n) {
     node result = NODE_NONE;
     if (n != NODE_NONE)
         graph_import(b->graph, &result, b->mechanism->model->graph, &n, 1, NULL);
     return result;
 }
 
-static node unary(const builder *b, operation op, node a) {
+static node unary(const pose_builder *b, operation op, node a) {
     return graph_apply(b->graph, op, a, NODE_NONE);
 }
 
-static node rotation(const builder *b, const posture *p, int link) {
+static node rotation(const pose_builder *b, const configuration *p, int link) {
     const int turn = b->mechanism->turn_of[link];
     return turn < 0 ? NODE_ONE : p->turn[turn];
 }
 
-static node moved(const builder *b, const posture *p, int link, node point) {
+static node moved(const pose_builder *b, const configuration *p, int link, node point) {
     const node arm = graph_sub(b->graph, point, p->base[link]);
     return graph_add(b->graph, p->anchor[link], graph_mul(b->graph, rotation(b, p, link), arm));
 }
 
-static bool rides_on(const builder *b, int joint, int link) {
+static bool rides_on(const pose_builder *b, int joint, int link) {
     return b->mechanism->slider_of[joint] < 0 || b->mechanism->ends[joint][1] == link;
 }
 
 /* Two points of a link give its rotation, and with that one point gives all the others. Returns
  * whether anything was learnt. */
-static bool infer_link(const builder *b, posture *p, int link) {
+static bool infer_link(const pose_builder *b, configuration *p, int link) {
     const model_link *body = &b->block->links[link];
     graph *g = b->graph;
     bool learnt = false;
@@ -74,8 +74,8 @@ static bool infer_link(const builder *b, posture *p, int link) {
     return learnt;
 }
 
-static posture infer(const builder *b, int position) {
-    posture p = {.position = position};
+static configuration infer(const pose_builder *b, int position) {
+    configuration p = {.position = position};
     for (int j = 0; j < b->block->joint_count; j++)
         p.place[j] = imported(b, b->block->joints[j].places[position]);
     for (int l = 0; l < b->block->link_count; l++)
@@ -103,7 +103,7 @@ static posture infer(const builder *b, int position) {
 }
 
 /* The block's shift from its guide, as along + i across. */
-static node slide(const builder *b, const posture *p, int joint) {
+static node slide(const pose_builder *b, const configuration *p, int joint) {
     const int *ends = b->mechanism->ends[joint];
     graph *g = b->graph;
     const node shift =
@@ -114,40 +114,41 @@ static node slide(const builder *b, const posture *p, int joint) {
 
 /* ---- What must be zero if the block matches the equations ---- */
 
-static void add_gap(builder *b, const posture *p, node gap, const char *format, const char *name) {
-    *APPEND(b->arena, b->gaps, b->gap_count) = gap;
-    *APPEND(b->arena, b->mechanism->gap_meanings, b->meaning_count) =
+static void add_error(pose_builder *b, const configuration *p, node error, const char *format,
+                      const char *name) {
+    *APPEND(b->arena, b->errors, b->error_count) = error;
+    *APPEND(b->arena, b->mechanism->closure_texts, b->text_count) =
         arena_format(b->arena, "at position %d, '%s' %s", p->position + 1, name, format);
 }
 
-static void add_length_gap(builder *b, const posture *p, node gap, const char *what,
-                           const char *name) {
-    add_gap(b, p, graph_div(b->graph, gap, b->size), what, name);
+static void add_length_error(pose_builder *b, const configuration *p, node error, const char *what,
+                             const char *name) {
+    add_error(b, p, graph_div(b->graph, error, b->size), what, name);
 }
 
-static void add_link_gaps(builder *b, const posture *p, int link) {
+static void add_link_errors(pose_builder *b, const configuration *p, int link) {
     const model_link *body = &b->block->links[link];
     graph *g = b->graph;
     const char *last = b->block->joints[body->joints[body->joint_count - 1]].name;
-    add_gap(b, p, graph_sub(g, unary(b, OP_ABS, rotation(b, p, link)), NODE_ONE),
-            "is on a link that does not keep its length", last);
+    add_error(b, p, graph_sub(g, unary(b, OP_ABS, rotation(b, p, link)), NODE_ONE),
+              "is on a link that does not keep its length", last);
     for (int i = 0; i < body->joint_count; i++) {
         const int j = body->joints[i];
         const char *name = b->block->joints[j].name;
         if (rides_on(b, j, link))
-            add_length_gap(b, p, graph_sub(g, moved(b, p, link, b->first[j]), p->place[j]),
-                           "is not where its link has moved it", name);
+            add_length_error(b, p, graph_sub(g, moved(b, p, link, b->first[j]), p->place[j]),
+                             "is not where its link has moved it", name);
         else
-            add_length_gap(b, p, unary(b, OP_IMAG, slide(b, p, j)), "leaves its guide", name);
+            add_length_error(b, p, unary(b, OP_IMAG, slide(b, p, j)), "leaves its guide", name);
     }
 }
 
-static node task_value(const builder *b, int position, int column) {
+static node task_value(const pose_builder *b, int position, int column) {
     const int columns = b->mechanism->model->task.column_count;
     return graph_input(b->graph, BANK_REAL, position * columns + column);
 }
 
-static node task_point(const builder *b, int position) {
+static node task_point(const pose_builder *b, int position) {
     const task_traits *t = b->mechanism->task;
     graph *g = b->graph;
     const node rise = graph_mul(g, graph_double(g, I), task_value(b, position, t->y));
@@ -155,7 +156,7 @@ static node task_point(const builder *b, int position) {
     return graph_div(g, graph_sub(g, point, b->origin), b->unit);
 }
 
-static void add_task_gaps(builder *b, const posture *p, const node *coordinates) {
+static void add_task_errors(pose_builder *b, const configuration *p, const node *coordinates) {
     const mechanism *k = b->mechanism;
     const model *m = k->model;
     graph *g = b->graph;
@@ -170,26 +171,26 @@ static void add_task_gaps(builder *b, const posture *p, const node *coordinates)
         const int carried = k->carried_by[c];
         if (carried >= k->turn_count) {
             const node travel = graph_div(g, change, unary(b, OP_ABS, b->unit));
-            add_length_gap(b, p, graph_sub(g, coordinates[carried], travel), what, name);
+            add_length_error(b, p, graph_sub(g, coordinates[carried], travel), what, name);
         } else if (carried >= 0) {
-            add_gap(b, p, graph_sub(g, coordinates[carried], turn), what, name);
+            add_error(b, p, graph_sub(g, coordinates[carried], turn), what, name);
         } else if (k->task_link >= 0 && c == k->task->angle) {
-            add_gap(b, p, graph_sub(g, rotation(b, p, k->task_link), turn), what, name);
+            add_error(b, p, graph_sub(g, rotation(b, p, k->task_link), turn), what, name);
         } else if (k->task_link >= 0 && c == k->task->x) {
             const node reached = moved(b, p, k->task_link, task_point(b, 0));
-            add_length_gap(b, p, graph_sub(g, reached, task_point(b, p->position)), what, "x, y");
+            add_length_error(b, p, graph_sub(g, reached, task_point(b, p->position)), what, "x, y");
         }
     }
 }
 
 /* ---- Programs ---- */
 
-static bool is_pin(const builder *b, int joint) {
+static bool is_pin(const pose_builder *b, int joint) {
     return b->mechanism->slider_of[joint] < 0 && b->mechanism->ends[joint][1] >= 0;
 }
 
 /* Between two pins of one link, unless the block itself puts them together. */
-static node shortest_link(const builder *b) {
+static node shortest_link(const pose_builder *b) {
     graph *g = b->graph;
     node negated = graph_neg(g, b->size);
     for (int j = 0; j < b->block->joint_count; j++)
@@ -203,7 +204,7 @@ static node shortest_link(const builder *b) {
     return graph_neg(g, negated);
 }
 
-static void build_dimensions(builder *b) {
+static void build_dimensions(pose_builder *b) {
     mechanism *k = b->mechanism;
     graph *g = b->graph;
     const int joints = b->block->joint_count, count = joints + k->slider_count;
@@ -225,14 +226,15 @@ static void build_dimensions(builder *b) {
 }
 
 void linkage_build_poses(arena *a, mechanism *k) {
-    builder b = {.arena = a, .mechanism = k, .block = &k->model->linkage, .graph = graph_create(a)};
+    pose_builder b = {
+        .arena = a, .mechanism = k, .block = &k->model->linkage, .graph = graph_create(a)};
     build_dimensions(&b);
     const int n = k->coordinate_count, positions = k->model->task.positions;
     node *poses = NEW(a, node, positions * n);
     for (int c = 0; c < k->turn_count; c++)
         poses[c] = NODE_ONE;
     for (int position = 1; position < positions; position++) {
-        const posture p = infer(&b, position);
+        const configuration p = infer(&b, position);
         node *coordinates = poses + position * n;
         for (int c = 0; c < k->turn_count; c++)
             coordinates[c] = p.turn[c];
@@ -240,9 +242,9 @@ void linkage_build_poses(arena *a, mechanism *k) {
             if (k->slider_of[j] >= 0)
                 coordinates[k->turn_count + k->slider_of[j]] = unary(&b, OP_REAL, slide(&b, &p, j));
         for (int l = 0; l < b.block->link_count; l++)
-            add_link_gaps(&b, &p, l);
-        add_task_gaps(&b, &p, coordinates);
+            add_link_errors(&b, &p, l);
+        add_task_errors(&b, &p, coordinates);
     }
     k->poses = program_build(a, b.graph, poses, positions * n);
-    k->gaps = program_build(a, b.graph, b.gaps, b.gap_count);
+    k->closure_errors = program_build(a, b.graph, b.errors, b.error_count);
 }

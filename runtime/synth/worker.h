@@ -1,6 +1,6 @@
 /* One call of lockstep_synth, and the stages that its chunks go through. */
-#ifndef RUNTIME_SYNTH_STAGES_H
-#define RUNTIME_SYNTH_STAGES_H
+#ifndef RUNTIME_SYNTH_WORKER_H
+#define RUNTIME_SYNTH_WORKER_H
 
 #include "runtime/job/job.h"
 #include "runtime/synth/refine.h"
@@ -11,7 +11,7 @@ typedef struct synthesis_run {
     synthesiser *owner;
     solver_core *solver;
     const lockstep_synthesis *request;
-    const synthesis_problem *plan;
+    const synthesis_problem *problem;
     task_source source;
     int user_values, columns;
     uint64_t count;  /* tasks in all */
@@ -29,11 +29,11 @@ typedef struct synthesis_run {
 typedef struct synthesis_worker {
     synthesis_run *run;
     draw_arguments draw;
-    sift_arguments sift;
-    judge_arguments judge;
-    appraise_arguments appraise;
+    filter_arguments filter;
+    defect_analysis_arguments analysis;
+    scoring_arguments scoring;
     double *list; /* on the host, as are the next three */
-    tallies *tally;
+    counter_table *counters;
     row_label *labels;
     double *values;
     uint32_t batch; /* the rows that one launch appraises */
@@ -41,33 +41,33 @@ typedef struct synthesis_worker {
     /* Of all its chunks so far. */
     best_list best;
     miss_list *misses;
-    cell_record *records; /* NULL without cells */
-    size_t news;          /* records that the device has not been given */
-    double *task;         /* room for one */
+    cell_best *records; /* NULL without cells */
+    size_t unsent;      /* records that the device has not been given */
+    double *task;       /* room for one */
 
     /* Of the chunk in hand, in its scratch memory. */
     uint64_t first; /* task */
-    uint64_t totals[TALLY_COUNT];
+    uint64_t totals[COUNTER_COUNT];
     row_list rows;
-    uint32_t *flaws; /* NULL if there are none */
+    uint32_t *degeneracies; /* NULL if there are none */
     size_t incomplete_count;
     uint64_t *incomplete;
 } synthesis_worker;
 
 /* Fills in all that a job's stages take, and their sizes. */
-void synthesis_stages(job *j, synthesis_run *run);
+void synthesis_configure_job(job *j, synthesis_run *run);
 
 /* Launches a kernel with its tallies cleared, and returns how many entries it kept. */
 uint32_t synthesis_launch(synthesis_worker *w, chunk *c, int which, const void *arguments,
                           uint64_t items);
 /* Adds that launch's tallies to the chunk's. */
-void synthesis_add_tallies(synthesis_worker *w);
+void synthesis_add_counters(synthesis_worker *w);
 
-void appraisal_open(synthesis_worker *w, chunk *c, uint64_t most_rows);
+void scoring_open(synthesis_worker *w, chunk *c, uint64_t most_rows);
 /* The device memory that it takes for each of those rows. */
-size_t appraisal_row_bytes(const synthesis_run *run);
+size_t scoring_row_bytes(const synthesis_run *run);
 /* Takes the judge's rows, and adds those to deliver or to rank to the chunk's. */
-void appraisal_run(synthesis_worker *w, chunk *c, uint32_t count);
+void scoring_run(synthesis_worker *w, chunk *c, uint32_t count);
 
 /* Lists the chunk's tasks that are short of roots or degenerate, and counts the rest complete. */
 void synthesis_list_incomplete(synthesis_worker *w, chunk *c);

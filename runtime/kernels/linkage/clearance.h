@@ -1,12 +1,12 @@
 /* How well a point keeps to a rule with regions. */
-#ifndef KERNELS_REGION_H
-#define KERNELS_REGION_H
+#ifndef KERNELS_CLEARANCE_H
+#define KERNELS_CLEARANCE_H
 
-#include "runtime/kernels/linkage/appraisal.h"
 #include "runtime/kernels/linkage/design.h"
+#include "runtime/kernels/linkage/scoring_arguments.h"
 
 /* Inside is where a ray from the point crosses an odd number of edges. */
-ROUTINE double polygon_depth(const double *corners, int count, number z) {
+OUT_OF_LINE double polygon_depth(const double *corners, int count, number z) {
     double nearest = 1e300;
     bool inside = false;
     number from = complex_of(corners[count - 2] - z.re, corners[count - 1] - z.im);
@@ -22,7 +22,7 @@ ROUTINE double polygon_depth(const double *corners, int count, number z) {
 }
 
 /* How far the region could shrink on every side and still hold the point; negative outside it. */
-DEVICE double region_depth(const region *r, const double *numbers, number z) {
+DEVICE double region_depth(const packed_region *r, const double *numbers, number z) {
     const double *n = numbers + r->first;
     if (r->shape == REGION_BOX)
         return smaller(smaller(z.re - n[0], n[2] - z.re), smaller(z.im - n[1], n[3] - z.im));
@@ -32,21 +32,22 @@ DEVICE double region_depth(const region *r, const double *numbers, number z) {
 }
 
 /* Negative where the point breaks the rule. It changes no faster than the point moves. */
-DEVICE double rule_clearance(const rule_book *book, const rule *r, number z) {
+DEVICE double constraint_clearance(const constraint_table *table, const packed_constraint *r,
+                                   number z) {
     double depth = -1e300;
     LOOP (i, r->count)
-        depth = larger(region_depth(&book->regions[r->first + i], book->numbers, z), depth);
+        depth = larger(region_depth(&table->regions[r->first + i], table->numbers, z), depth);
     return r->kind == RULE_INSIDE ? depth : -depth;
 }
 
 /* The rules that a row breaks. */
-typedef struct finding {
+typedef struct violations {
     uint32_t broken;
-    int first;                     /* to be found */
-    double shortfalls[MOST_RULES]; /* of the broken ones only */
-} finding;
+    int first;                           /* to be found */
+    double shortfalls[MOST_CONSTRAINTS]; /* of the broken ones only */
+} violations;
 
-DEVICE void finding_add(finding *f, int index, double shortfall) {
+DEVICE void violations_add(violations *f, int index, double shortfall) {
     if (!(shortfall > 0))
         return;
     f->shortfalls[index] =
@@ -56,11 +57,12 @@ DEVICE void finding_add(finding *f, int index, double shortfall) {
 }
 
 /* The same to the bit on every device. */
-DEVICE double total_shortfall(const rule_book *book, uint32_t broken, const double *shortfalls) {
+DEVICE double total_shortfall(const constraint_table *table, uint32_t broken,
+                              const double *shortfalls) {
     double total = 0;
-    LOOP (i, book->count)
+    LOOP (i, table->count)
         if (broken >> i & 1)
-            total = MATH(fma)(book->rules[i].weight, shortfalls[i], total);
+            total = MATH(fma)(table->rules[i].weight, shortfalls[i], total);
     return total;
 }
 

@@ -1,19 +1,19 @@
-#include "runtime/synth/plan.h"
+#include "runtime/synth/problem.h"
 
 #include "compiler/algebra/derive.h"
-#include "compiler/linkage/gauges.h"
+#include "compiler/linkage/measures.h"
 #include "runtime/job/job.h"
 #include "support/random.h"
 
 enum { MAX_LABELLINGS = 64 };
 
-static void build_conditions(arena *a, synthesis_problem *plan, const model *m) {
+static void build_conditions(arena *a, synthesis_problem *problem, const model *m) {
     graph *g = graph_create(a);
     node *gaps = NEW(a, node, m->condition_count), *sizes = NEW(a, node, m->condition_count);
     graph_import(g, gaps, m->graph, m->conditions, m->condition_count, NULL);
     derive_sizes(g, sizes, gaps, m->condition_count);
-    plan->conditions = program_build(a, g, gaps, m->condition_count);
-    plan->condition_sizes = program_build(a, g, sizes, m->condition_count);
+    problem->conditions = program_build(a, g, gaps, m->condition_count);
+    problem->condition_sizes = program_build(a, g, sizes, m->condition_count);
 }
 
 /* A random linear form in the unknowns, then its images under the symmetries that only relabel. */
@@ -68,17 +68,17 @@ static bool relabelling_keeps_drivers(graph *g, const model *m) {
 
 /* Where the layout forms relabelled roots from the same paths, its first candidates are the
  * different linkages. Where each is tracked apart, the last round may put them in any order. */
-static void choose_candidates(arena *a, synthesis_problem *plan, const model *m) {
-    const layout *l = plan->layout;
+static void choose_candidates(arena *a, synthesis_problem *problem, const model *m) {
+    const layout *l = problem->layout;
     graph *g = graph_create(a);
     node keys[MAX_LABELLINGS] = {0};
     const bool alike = relabelling_keeps_drivers(g, m);
     const int order = alike ? labelling_keys(g, keys, m) : 1;
     const bool apart = !alike || (l->image_count <= 1 && l->part_count == l->block_count);
-    plan->candidates = (uint32_t)(apart ? l->candidate_count : l->distinct_count);
-    plan->labelling_count = apart ? order : 1;
-    plan->roots_per_candidate = apart || l->distinct_count == l->candidate_count ? 1 : order;
-    plan->labellings = program_build(a, g, keys, plan->labelling_count);
+    problem->candidates = (uint32_t)(apart ? l->candidate_count : l->distinct_count);
+    problem->labelling_count = apart ? order : 1;
+    problem->roots_per_candidate = apart || l->distinct_count == l->candidate_count ? 1 : order;
+    problem->labellings = program_build(a, g, keys, problem->labelling_count);
 }
 
 const synthesis_problem *synthesis_problem_of(synthesiser *s) {
@@ -87,26 +87,26 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s) {
     solver_core *solver = s->solver;
     arena *a = solver->arena;
     const model *m = solver->model;
-    synthesis_problem *plan = NEW(a, synthesis_problem, 1);
-    plan->mechanism = linkage_compile(a, m);
-    const char *fault = linkage_match(solver->call, plan->mechanism).fault;
+    synthesis_problem *problem = NEW(a, synthesis_problem, 1);
+    problem->mechanism = linkage_compile(a, m);
+    const char *fault = linkage_consistency(solver->call, problem->mechanism).fault;
     if (fault)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: the linkage does not match the equations: %s",
                    m->linkage.place, fault);
-    plan->layout = solver_layout(solver);
-    if (!plan->layout)
+    problem->layout = solver_layout(solver);
+    if (!problem->layout)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "a general task of %s has no roots, or has some that are singular or not "
                    "isolated; 'exclude' the degenerate linkages, and see that the positions fix "
                    "all the unknowns",
                    m->name);
-    plan->closed_form = plan->mechanism->fourbar &&
-                        !(engine_options(solver->engine)->disabled & LOCKSTEP_NO_CLOSED_FORM);
-    build_conditions(a, plan, m);
-    choose_candidates(a, plan, m);
-    plan->spans = gauge_spans(a, plan->mechanism);
-    plan->slack = gauge_slack(a, plan->mechanism);
-    return s->problem = plan;
+    problem->closed_form = problem->mechanism->fourbar &&
+                           !(engine_options(solver->engine)->disabled & LOCKSTEP_NO_CLOSED_FORM);
+    build_conditions(a, problem, m);
+    choose_candidates(a, problem, m);
+    problem->link_lengths = linkage_link_lengths(a, problem->mechanism);
+    problem->sensitivity = linkage_sensitivity(a, problem->mechanism);
+    return s->problem = problem;
 }
 
 void describe_task(kernel_spec *spec, const model *m, int positions) {
@@ -125,7 +125,7 @@ void describe_drawing(kernel_spec *spec, const mechanism *k, int positions) {
         posed = posed && task_reads(k->model, t, j, t->angle);
     describe_task(spec, k->model, positions);
     SET_PROGRAM(spec, derive, t->derive);
-    SET_SHAPE(spec, POSED, posed);
+    SET_SHAPE(spec, COUPLER_POSES, posed);
     SET_SHAPE(spec, POSE_ANGLE, posed ? t->angle : 0);
     SET_SHAPE(spec, POSE_X, posed ? t->x : 0);
     SET_SHAPE(spec, POSE_Y, posed ? t->y : 0);
@@ -157,7 +157,7 @@ uint32_t ground_joints(const mechanism *k) {
     return joints;
 }
 
-void describe_outline(kernel_spec *spec, const mechanism *k, int positions) {
+void describe_signature(kernel_spec *spec, const mechanism *k, int positions) {
     uint32_t pointed = 0;
     for (int j = 0; j < positions && k->task_link >= 0; j++)
         pointed |= (uint32_t)task_reads(k->model, k->task, j, k->task->x) << j;
@@ -168,46 +168,47 @@ void describe_outline(kernel_spec *spec, const mechanism *k, int positions) {
     SET_SHAPE(spec, POINT_Y, pointed ? k->task->y : 0);
 }
 
-static void describe_appraisal(arena *a, kernel_spec *spec, const synthesis_problem *plan,
-                               int positions) {
-    const mechanism *k = plan->mechanism;
+static void describe_scoring(arena *a, kernel_spec *spec, const synthesis_problem *problem,
+                             int positions) {
+    const mechanism *k = problem->mechanism;
     uint32_t sliding = 0;
     for (int d = 0; d < k->model->linkage.driver_count; d++)
         sliding |= (uint32_t)(k->slider_of[k->model->linkage.drivers[d]] >= 0) << d;
-    *spec = (kernel_spec){.name = "appraise", .form = FORM_ITEMS, .interpreted = appraise_entry};
-    candidates_describe(a, spec, plan->layout);
+    *spec = (kernel_spec){.name = "scoring", .form = FORM_ITEMS, .interpreted = scoring_entry};
+    candidates_describe(a, spec, problem->layout);
     describe_motion(spec, k, positions);
-    describe_outline(spec, k, positions);
-    SET_SHAPE(spec, CLOSED_FORM, plan->closed_form);
+    describe_signature(spec, k, positions);
+    SET_SHAPE(spec, CLOSED_FORM, problem->closed_form);
     SET_SHAPE(spec, SLIDING_DRIVERS, (int)sliding);
     SET_PROGRAM(spec, poses, k->poses);
-    SET_PROGRAM(spec, spans, plan->spans);
-    SET_PROGRAM(spec, slack, plan->slack);
+    SET_PROGRAM(spec, link_lengths, problem->link_lengths);
+    SET_PROGRAM(spec, sensitivity, problem->sensitivity);
 }
 
-void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_problem *plan,
-                     int positions) {
-    const mechanism *k = plan->mechanism;
-    kernel_spec *draw = &specs[KERNEL_DRAW], *sift = &specs[KERNEL_SIFT];
-    kernel_spec *judge = &specs[KERNEL_JUDGE];
+void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
+                     const synthesis_problem *problem, int positions) {
+    const mechanism *k = problem->mechanism;
+    kernel_spec *draw = &specs[KERNEL_DRAW], *filter = &specs[KERNEL_FILTER];
+    kernel_spec *analysis = &specs[KERNEL_DEFECT_ANALYSIS];
 
     *draw = (kernel_spec){.name = "draw", .form = FORM_ITEMS, .interpreted = draw_entry};
     describe_drawing(draw, k, positions);
 
-    *sift = (kernel_spec){.name = "sift", .form = FORM_ITEMS, .interpreted = sift_entry};
-    candidates_describe(a, sift, plan->layout);
-    describe_design(sift, k, positions);
-    SET_SHAPE(sift, CONDITIONS, k->model->condition_count);
-    SET_SHAPE(sift, LABELLINGS, plan->labelling_count);
-    SET_PROGRAM(sift, conditions, plan->conditions);
-    SET_PROGRAM(sift, condition_sizes, plan->condition_sizes);
-    SET_PROGRAM(sift, labellings, plan->labellings);
+    *filter = (kernel_spec){.name = "filter", .form = FORM_ITEMS, .interpreted = filter_entry};
+    candidates_describe(a, filter, problem->layout);
+    describe_design(filter, k, positions);
+    SET_SHAPE(filter, CONDITIONS, k->model->condition_count);
+    SET_SHAPE(filter, LABELLINGS, problem->labelling_count);
+    SET_PROGRAM(filter, conditions, problem->conditions);
+    SET_PROGRAM(filter, condition_sizes, problem->condition_sizes);
+    SET_PROGRAM(filter, labellings, problem->labellings);
 
-    *judge = (kernel_spec){.name = "judge", .form = FORM_ITEMS, .interpreted = judge_entry};
-    candidates_describe(a, judge, plan->layout);
-    describe_motion(judge, k, positions);
-    SET_SHAPE(judge, CLOSED_FORM, plan->closed_form);
-    SET_PROGRAM(judge, poses, k->poses);
+    *analysis = (kernel_spec){
+        .name = "defect_analysis", .form = FORM_ITEMS, .interpreted = defect_analysis_entry};
+    candidates_describe(a, analysis, problem->layout);
+    describe_motion(analysis, k, positions);
+    SET_SHAPE(analysis, CLOSED_FORM, problem->closed_form);
+    SET_PROGRAM(analysis, poses, k->poses);
 
-    describe_appraisal(a, &specs[KERNEL_APPRAISE], plan, positions);
+    describe_scoring(a, &specs[KERNEL_SCORING], problem, positions);
 }

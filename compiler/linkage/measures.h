@@ -1,12 +1,12 @@
 /* Programs that measure a linkage: the lengths of its links, and what errors in them do. */
-#ifndef COMPILER_LINKAGE_GAUGES_H
-#define COMPILER_LINKAGE_GAUGES_H
+#ifndef COMPILER_LINKAGE_MEASURES_H
+#define COMPILER_LINKAGE_MEASURES_H
 
 #include "compiler/linkage/linkage.h"
 
 /* Of the dimensions, as parameters: the squares of the least and the greatest distance between two
  * pins of one link. Both are 0 if no link has two. */
-const program *gauge_spans(arena *a, const mechanism *k);
+const program *linkage_link_lengths(arena *a, const mechanism *k);
 
 /* How far the output can be off, to first order and with the driver held, when every hole of every
  * link is off by a unit of length: the sum of the most that each hole can do alone.
@@ -14,6 +14,6 @@ const program *gauge_spans(arena *a, const mechanism *k);
  * Of the moved dimensions and then the task's point, as unknowns. For each driver it gives the
  * error of the task's point, or else of the worst carried travel; then that of the worst carried
  * angle. */
-const program *gauge_slack(arena *a, const mechanism *k);
+const program *linkage_sensitivity(arena *a, const mechanism *k);
 
 #endif

@@ -4,7 +4,7 @@
 #include "runtime/synth/motion.h"
 #include "runtime/synth/shortlist.h"
 
-#include "runtime/kernels/linkage/region.h"
+#include "runtime/kernels/linkage/clearance.h"
 
 #include <stdlib.h>
 
@@ -43,11 +43,12 @@ static const char *check_stroke(arena *a, const lockstep_motion *motion, int pos
     return NULL;
 }
 
-static bool keeps_rule(const shortlist *s, const lockstep_motion *motion, int index, span sweep) {
-    const rule_book *book = &s->rules.book;
-    const rule *r = &book->rules[index];
+static bool meets_constraint(const shortlist *s, const lockstep_motion *motion, int index,
+                             span sweep) {
+    const constraint_table *table = &s->rules.table;
+    const packed_constraint *r = &table->rules[index];
     const int joints = s->mechanism->model->linkage.joint_count;
-    const uint64_t points = book->namings[0].points[index];
+    const uint64_t points = table->labellings[0].points[index];
     if (!r->swept && r->kind != RULE_FULL_TURN)
         sweep = (span){0, 0};
     for (int i = sweep.first; i <= sweep.last; i++) {
@@ -57,27 +58,27 @@ static bool keeps_rule(const shortlist *s, const lockstep_motion *motion, int in
             const double *xy =
                 j < joints ? motion->places + 2 * (i * joints + j) : motion->pose + 3 * i;
             if (points >> j & 1 &&
-                rule_clearance(book, r, complex_of(xy[0], xy[1])) * r->weight < -PLACE_SLACK)
+                constraint_clearance(table, r, complex_of(xy[0], xy[1])) * r->weight < -PLACE_SLACK)
                 return false;
         }
     }
     return true;
 }
 
-const char *shortlist_recheck(arena *a, const shortlist *s, const design_row *row,
-                              const double *task) {
+const char *shortlist_verify(arena *a, const shortlist *s, const design_row *row,
+                             const double *task) {
     const int positions = s->request->positions;
     const double *measures = row->values + row->columns - MEASURE_COUNT;
     lockstep_motion *motion =
         motion_simulate(a, s->mechanism, positions, task, row->values, row->driver, SAMPLES);
     arena_defer(a, free, motion);
     const span stroke = stroke_of(motion, positions, measures);
-    const span sweep = s->rules.book.whole_turn ? (span){0, motion->samples - 1} : stroke;
+    const span sweep = s->rules.table.whole_turn ? (span){0, motion->samples - 1} : stroke;
     const char *fault = check_stroke(a, motion, positions, stroke, measures[MEASURE_TRANSMISSION]);
     int count;
     const lockstep_constraint *constraints = constraints_of(a, s->request, &count);
     for (int i = 0; i < count && !fault; i++)
-        if (!keeps_rule(s, motion, i, sweep))
+        if (!meets_constraint(s, motion, i, sweep))
             fault = arena_format(a, "it breaks %s", constraints[i].label);
     return fault;
 }

@@ -1,6 +1,6 @@
 /* What synthesis makes of a problem, and of a job's tasks, before any kernel runs. */
-#ifndef RUNTIME_SYNTH_PLAN_H
-#define RUNTIME_SYNTH_PLAN_H
+#ifndef RUNTIME_SYNTH_PROBLEM_H
+#define RUNTIME_SYNTH_PROBLEM_H
 
 #include "compiler/linkage/linkage.h"
 #include "runtime/device/device.h"
@@ -11,7 +11,7 @@
 typedef struct synthesis_problem {
     const mechanism *mechanism;
     const layout *layout;
-    const program *conditions, *condition_sizes, *labellings, *spans, *slack;
+    const program *conditions, *condition_sizes, *labellings, *link_lengths, *sensitivity;
     uint32_t candidates;     /* that the filter looks at, for each task */
     int labelling_count;     /* of one linkage among those; 1 if the layout keeps them apart */
     int roots_per_candidate; /* that each of those stands for */
@@ -21,10 +21,10 @@ typedef struct synthesis_problem {
 /* Fails, saying why, if the system cannot be synthesised. */
 const synthesis_problem *synthesis_problem_of(synthesiser *s);
 
-enum { KERNEL_DRAW, KERNEL_SIFT, KERNEL_JUDGE, KERNEL_APPRAISE, SYNTHESIS_KERNELS };
+enum { KERNEL_DRAW, KERNEL_FILTER, KERNEL_DEFECT_ANALYSIS, KERNEL_SCORING, SYNTHESIS_KERNELS };
 
-void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS], const synthesis_problem *plan,
-                     int positions);
+void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
+                     const synthesis_problem *problem, int positions);
 
 /* The shapes of a task with so many given positions. */
 void describe_task(kernel_spec *spec, const model *m, int positions);
@@ -33,12 +33,12 @@ void describe_drawing(kernel_spec *spec, const mechanism *k, int positions);
 /* The shapes and programs of kernels/curve.h, kernels/tracer.h and kernels/fourbar.h. */
 void describe_motion(kernel_spec *spec, const mechanism *k, int positions);
 /* Those of kernels/cell.h. */
-void describe_outline(kernel_spec *spec, const mechanism *k, int positions);
+void describe_signature(kernel_spec *spec, const mechanism *k, int positions);
 
 /* The joints that never move, as a set. */
 uint32_t ground_joints(const mechanism *k);
 
-kernel_function draw_entry, sift_entry, judge_entry, appraise_entry;
+kernel_function draw_entry, filter_entry, defect_analysis_entry, scoring_entry;
 
 /* ---- Tasks ---- */
 
@@ -57,12 +57,12 @@ void task_list_read(arena *a, solver_core *solver, const lockstep_synthesis *req
 
 /* ---- Matching ---- */
 
-typedef struct match {
+typedef struct consistency {
     bool decided;
     const char *fault; /* NULL if the linkage matches */
-} match;
+} consistency;
 
 /* Whether physical roots of the equations are linkages of the block that do their task. */
-match linkage_match(arena *a, const mechanism *k);
+consistency linkage_consistency(arena *a, const mechanism *k);
 
 #endif

@@ -1,12 +1,12 @@
 /* A job's constraints, checked and laid out for the kernels. */
-#ifndef RUNTIME_SYNTH_RULES_H
-#define RUNTIME_SYNTH_RULES_H
+#ifndef RUNTIME_SYNTH_CONSTRAINTS_H
+#define RUNTIME_SYNTH_CONSTRAINTS_H
 
-#include "runtime/kernels/linkage/appraisal.h"
-#include "runtime/synth/plan.h"
+#include "runtime/kernels/linkage/scoring_arguments.h"
+#include "runtime/synth/problem.h"
 
 typedef struct rule_set {
-    rule_book book; /* on the host */
+    constraint_table table; /* on the host */
     int region_count, number_count;
 } rule_set;
 
@@ -14,8 +14,8 @@ typedef struct rule_set {
 const lockstep_constraint *constraints_of(arena *a, const lockstep_synthesis *request, int *count);
 
 /* Fails, naming the constraint, if one makes no sense. */
-rule_set rules_compile(arena *a, const mechanism *k, const lockstep_synthesis *request);
+rule_set constraint_table_create(arena *a, const mechanism *k, const lockstep_synthesis *request);
 
-rule_book rules_upload(stream *s, const rule_set *rules);
+constraint_table constraint_table_upload(stream *s, const rule_set *rules);
 
 #endif

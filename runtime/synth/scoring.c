@@ -1,7 +1,7 @@
 /* A worker's rows meet the rules on the device. It remembers the best rows and nearest misses of
  * all its chunks and tells the device of them, so that soon hardly any row has to cross to the
  * host. */
-#include "runtime/synth/stages.h"
+#include "runtime/synth/worker.h"
 
 #include <string.h>
 
@@ -9,72 +9,72 @@
  * there are so many, and has room for so many. */
 /* Rows are appraised in batches. Their room shrinks with the chunk, as a GPU's free memory does. */
 enum { LEAST_ROWS = 4096, ROWS_A_PLACE = 8 };
-enum { MOST_ROWS = 1 << 14, FEWEST_NEWS = 16, MOST_RECORDS = 1 << 18 };
+enum { MOST_ROWS = 1 << 14, FEWEST_UNSENT = 16, MOST_RECORDS = 1 << 18 };
 
 static size_t row_width(const synthesis_run *run) {
-    return (size_t)run->columns + (size_t)run->shortlist->rules.book.count;
+    return (size_t)run->columns + (size_t)run->shortlist->rules.table.count;
 }
 
-static void open_contest(synthesis_worker *w, chunk *c) {
+static void open_cutoffs(synthesis_worker *w, chunk *c) {
     const shortlist *s = w->run->shortlist;
-    contest *own = &w->appraise.contest;
-    *own = (contest){.measure = s->measure, .distinct = s->measure >= 0 ? s->distinct : 0};
+    cutoffs *own = &w->scoring.cutoffs;
+    *own = (cutoffs){.measure = s->measure, .distinct = s->measure >= 0 ? s->distinct : 0};
     w->best = best_create(c->arena, s->best.wanted);
-    w->misses = misses_create(c->arena, &s->rules.book);
+    w->misses = misses_create(c->arena, &s->rules.table);
     w->task = NEW(c->arena, double, s->mechanism->task->value_count);
     if (own->distinct == 0)
         return;
     size_t count = 1;
     while (count < 3 * s->best.wanted && count < MOST_RECORDS)
         count *= 2;
-    w->records = NEW(c->arena, cell_record, count);
+    w->records = NEW(c->arena, cell_best, count);
     own->records = DEVICE_COPY(c->stream, w->records, count);
     own->record_mask = (uint32_t)count - 1;
 }
 
-size_t appraisal_row_bytes(const synthesis_run *run) {
+size_t scoring_row_bytes(const synthesis_run *run) {
     const size_t row = sizeof(row_label) + row_width(run) * sizeof(double);
-    return row * (size_t)run->shortlist->rules.book.naming_count / ROWS_A_PLACE + 1;
+    return row * (size_t)run->shortlist->rules.table.labelling_count / ROWS_A_PLACE + 1;
 }
 
-void appraisal_open(synthesis_worker *w, chunk *c, uint64_t most_rows) {
+void scoring_open(synthesis_worker *w, chunk *c, uint64_t most_rows) {
     const synthesis_run *run = w->run;
     const rule_set *rules = &run->shortlist->rules;
     const double tolerance = run->request->machining_tolerance;
     stream *s = c->stream;
-    most_rows *= (uint64_t)rules->book.naming_count;
+    most_rows *= (uint64_t)rules->table.labelling_count;
     const uint64_t share = LEAST_ROWS + most_rows / ROWS_A_PLACE;
     most_rows = most_rows < share ? most_rows : share;
     const uint32_t room = most_rows < MOST_ROWS ? (uint32_t)most_rows : MOST_ROWS;
-    w->appraise = (appraise_arguments){.tasks = w->draw.tasks,
-                                       .candidates = run->plan->candidates,
-                                       .nominal = w->draw.source.nominal,
-                                       .tolerances = w->draw.source.tolerances,
-                                       .machining_tolerance = tolerance > 0 ? tolerance : 1,
-                                       .book = rules_upload(s, rules),
-                                       .room = room,
-                                       .labels = DEVICE_NEW(s, row_label, room),
-                                       .rows = DEVICE_NEW(s, double, room *row_width(run)),
-                                       .tally = w->sift.tally};
-    w->batch = room / (uint32_t)rules->book.naming_count;
+    w->scoring = (scoring_arguments){.tasks = w->draw.tasks,
+                                     .candidates = run->problem->candidates,
+                                     .nominal = w->draw.source.nominal,
+                                     .tolerances = w->draw.source.tolerances,
+                                     .machining_tolerance = tolerance > 0 ? tolerance : 1,
+                                     .table = constraint_table_upload(s, rules),
+                                     .room = room,
+                                     .labels = DEVICE_NEW(s, row_label, room),
+                                     .rows = DEVICE_NEW(s, double, room *row_width(run)),
+                                     .counters = w->filter.counters};
+    w->batch = room / (uint32_t)rules->table.labelling_count;
     w->labels = stream_alloc_host(s, room, sizeof(row_label));
     w->values = stream_alloc_host(s, room * row_width(run), sizeof(double));
-    open_contest(w, c);
+    open_cutoffs(w, c);
 }
 
 /* A record stays true for ever, so where there is no room the lowest is simply forgotten. */
 static void note_record(synthesis_worker *w, const design_row *row) {
-    const uint32_t mask = w->appraise.contest.record_mask;
-    cell_record *place = &w->records[row->cell & mask];
+    const uint32_t mask = w->scoring.cutoffs.record_mask;
+    cell_best *place = &w->records[row->cell & mask];
     for (uint32_t probe = 1; probe < CELL_PROBES && place->cell && place->cell != row->cell;
          probe++) {
-        cell_record *next = &w->records[(row->cell + probe) & mask];
+        cell_best *next = &w->records[(row->cell + probe) & mask];
         if (!next->cell || next->cell == row->cell || next->score < place->score)
             place = next;
     }
     if (place->cell != row->cell || place->score < row->score)
-        *place = (cell_record){row->cell, row->score};
-    w->news++;
+        *place = (cell_best){row->cell, row->score};
+    w->unsent++;
 }
 
 static void take_row(synthesis_worker *w, chunk *c, design_row row, uint32_t index) {
@@ -83,7 +83,7 @@ static void take_row(synthesis_worker *w, chunk *c, design_row row, uint32_t ind
         const double *listed =
             w->list ? w->list + (size_t)index * (size_t)w->run->user_values : NULL;
         shortlist_task(c->scratch, s, w->task, row.task, listed);
-        shortlist_place(s, &row, w->task);
+        shortlist_score(s, &row, w->task);
         if (w->records)
             note_record(w, &row);
         if (!best_offer(&w->best, &row))
@@ -97,19 +97,19 @@ static void take_miss(synthesis_worker *w, const design_row *row) {
     lockstep_miss miss = {.task = row->task, .driver = row->driver, .defect = row->defect};
     memcpy(miss.values, row->values, row->columns * sizeof *row->values);
     memcpy(miss.shortfalls, row->values + row->columns,
-           (size_t)w->appraise.book.count * sizeof *row->values);
+           (size_t)w->scoring.table.count * sizeof *row->values);
     misses_offer(w->misses, &miss);
 }
 
 static void fetch_rows(synthesis_worker *w, chunk *c, uint32_t count) {
     const size_t width = row_width(w->run);
-    stream_download(c->stream, w->labels, w->appraise.labels, count * sizeof *w->labels);
-    stream_download(c->stream, w->values, w->appraise.rows, count * width * sizeof *w->values);
+    stream_download(c->stream, w->labels, w->scoring.labels, count * sizeof *w->labels);
+    stream_download(c->stream, w->values, w->scoring.rows, count * width * sizeof *w->values);
     for (uint32_t i = 0; i < count; i++) {
         const row_label *label = &w->labels[i];
-        const uint32_t index = label->linkage / w->appraise.candidates;
+        const uint32_t index = label->linkage / w->scoring.candidates;
         const design_row row = {.task = w->first + index,
-                                .candidate = label->linkage % w->appraise.candidates,
+                                .candidate = label->linkage % w->scoring.candidates,
                                 .driver = label->driver,
                                 .defect = label->defect,
                                 .columns = (uint16_t)w->run->columns,
@@ -123,37 +123,37 @@ static void fetch_rows(synthesis_worker *w, chunk *c, uint32_t count) {
 
 /* Only what comes from this chunk or from those delivered before it may raise the bar. Otherwise a
  * checkpoint could lack a row that was beaten by one which it also lacks. */
-static void update_contest(synthesis_worker *w, chunk *c) {
-    contest *own = &w->appraise.contest;
+static void update_cutoffs(synthesis_worker *w, chunk *c) {
+    cutoffs *own = &w->scoring.cutoffs;
     const double shared = w->run->threshold;
     if (w->best.count > w->best.wanted + w->best.wanted / 4)
-        best_settle(&w->best);
+        best_trim(&w->best);
     own->threshold = w->best.threshold > shared ? w->best.threshold : shared;
-    const bool seeking = !w->run->any_kept && w->totals[TALLY_KEPT] == 0;
+    const bool seeking = !w->run->any_kept && w->totals[COUNTER_KEPT] == 0;
     for (int kind = 0; kind < MISS_KINDS; kind++)
         own->nearest[kind] = seeking ? w->misses->totals[kind] : -1;
-    if (w->news >= FEWEST_NEWS + own->record_mask / 256) {
-        stream_upload(c->stream, (cell_record *)own->records, w->records,
+    if (w->unsent >= FEWEST_UNSENT + own->record_mask / 256) {
+        stream_upload(c->stream, (cell_best *)own->records, w->records,
                       (own->record_mask + 1) * sizeof *w->records);
-        w->news = 0;
+        w->unsent = 0;
     }
 }
 
 /* Batches grow while they leave the buffer of rows nearly empty. One that overflows it is done
  * again in smaller ones. */
-void appraisal_run(synthesis_worker *w, chunk *c, uint32_t count) {
-    const uint32_t room = w->appraise.room, safe = room / (uint32_t)w->appraise.book.naming_count;
-    w->appraise.ends = c->found;
+void scoring_run(synthesis_worker *w, chunk *c, uint32_t count) {
+    const uint32_t room = w->scoring.room, safe = room / (uint32_t)w->scoring.table.labelling_count;
+    w->scoring.ends = c->found;
     for (uint32_t done = 0; done < count;) {
         const uint32_t batch = count - done < w->batch ? count - done : w->batch;
-        update_contest(w, c);
-        w->appraise.judged = w->judge.listed + done;
-        const uint32_t rows = synthesis_launch(w, c, KERNEL_APPRAISE, &w->appraise, batch);
+        update_cutoffs(w, c);
+        w->scoring.analysed = w->analysis.listed + done;
+        const uint32_t rows = synthesis_launch(w, c, KERNEL_SCORING, &w->scoring, batch);
         if (rows > room) {
             w->batch = batch / 4 > safe ? batch / 4 : safe;
             continue;
         }
-        synthesis_add_tallies(w);
+        synthesis_add_counters(w);
         if (rows > 0)
             fetch_rows(w, c, rows);
         if (batch == w->batch && rows < room / 2 && batch < UINT32_MAX / 4)

@@ -2,7 +2,7 @@
  * well, a physical root is easy to reach by least squares, and there the block's gaps must close.
  */
 #include "compiler/codegen/evaluate.h"
-#include "runtime/synth/plan.h"
+#include "runtime/synth/problem.h"
 #include "support/random.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@ enum { TRIES = 16, FAULTS_ENOUGH = 3, ITERATIONS = 80 };
 
 /* The variables are the unknowns' real and imaginary parts, then the task, its angles in radians.
  */
-typedef struct search {
+typedef struct root_search {
     const mechanism *mechanism;
     const program *residuals, *exclusions;
     int variables, rows;
@@ -20,9 +20,9 @@ typedef struct search {
     double *point, *trial, *residual, *shifted; /* [variables] twice, [rows] twice */
     double *jacobian;                           /* [variables][rows] */
     double *normal;                             /* [variables][variables + 1] */
-} search;
+} root_search;
 
-static void run(const search *s, const program *p, const double *point) {
+static void run(const root_search *s, const program *p, const double *point) {
     const model *m = s->mechanism->model;
     const task_traits *t = s->mechanism->task;
     const int cells = m->task.positions * m->task.column_count;
@@ -42,26 +42,26 @@ static double dot(const double *a, const double *b, int count) {
 }
 
 /* Returns their sum of squares. */
-static double residuals_at(const search *s, double *residual, const double *point) {
+static double residuals_at(const root_search *s, double *residual, const double *point) {
     run(s, s->residuals, point);
     memcpy(residual, s->outputs, (size_t)s->rows * sizeof *residual);
     return dot(residual, residual, s->rows);
 }
 
-static void differentiate(const search *s) {
-    const double nudge = 1e-7;
+static void differentiate(const root_search *s) {
+    const double increment = 1e-7;
     for (int v = 0; v < s->variables; v++) {
         const double kept = s->point[v];
-        s->point[v] += nudge;
+        s->point[v] += increment;
         residuals_at(s, s->shifted, s->point);
         s->point[v] = kept;
         for (int r = 0; r < s->rows; r++)
-            s->jacobian[v * s->rows + r] = (s->shifted[r] - s->residual[r]) / nudge;
+            s->jacobian[v * s->rows + r] = (s->shifted[r] - s->residual[r]) / increment;
     }
 }
 
 /* Levenberg and Marquardt's step, to `trial`. The matrix is definite, so it needs no pivoting. */
-static void step(const search *s, double damping) {
+static void step(const root_search *s, double damping) {
     const int n = s->variables, width = n + 1;
     for (int i = 0; i < n; i++) {
         const double *column = s->jacobian + i * s->rows;
@@ -84,7 +84,7 @@ static void step(const search *s, double damping) {
         s->trial[i] = s->point[i] - s->trial[i];
 }
 
-static bool reach_physical_root(const search *s, random_state *random) {
+static bool reach_physical_root(const root_search *s, random_state *random) {
     const model *m = s->mechanism->model;
     for (int v = 0; v < s->variables; v++)
         s->point[v] = 2 * random_uniform(random) - 1;
@@ -106,7 +106,7 @@ static bool reach_physical_root(const search *s, random_state *random) {
     return cost <= 1e-22;
 }
 
-static bool is_degenerate(const search *s) {
+static bool is_degenerate(const root_search *s) {
     const mechanism *k = s->mechanism;
     run(s, s->exclusions, s->point);
     for (int i = 0; i < s->exclusions->output_count; i++)
@@ -120,15 +120,15 @@ static bool is_degenerate(const search *s) {
     return !(creal(s->outputs[joints + k->slider_count]) > 1e-3 * size);
 }
 
-static const char *first_fault(const search *s) {
-    run(s, s->mechanism->gaps, s->point);
-    for (int i = 0; i < s->mechanism->gaps->output_count; i++)
+static const char *first_fault(const root_search *s) {
+    run(s, s->mechanism->closure_errors, s->point);
+    for (int i = 0; i < s->mechanism->closure_errors->output_count; i++)
         if (!(cabs(s->outputs[i]) < 1e-6))
-            return s->mechanism->gap_meanings[i];
+            return s->mechanism->closure_texts[i];
     return NULL;
 }
 
-static void build_programs(arena *a, search *s) {
+static void build_programs(arena *a, root_search *s) {
     const model *m = s->mechanism->model;
     graph *g = graph_create(a);
     const int count = m->equation_count + m->condition_count;
@@ -146,10 +146,11 @@ static void build_programs(arena *a, search *s) {
     s->exclusions = program_build(a, g, distances, m->exclusion_count);
 }
 
-static search search_create(arena *a, const mechanism *k) {
-    search s = {.mechanism = k};
+static root_search search_create(arena *a, const mechanism *k) {
+    root_search s = {.mechanism = k};
     build_programs(a, &s);
-    const program *all[] = {s.residuals, s.exclusions, k->dimensions, k->gaps, k->task->derive};
+    const program *all[] = {s.residuals, s.exclusions, k->dimensions, k->closure_errors,
+                            k->task->derive};
     size_t outputs = 1, slots = 1;
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
         outputs += (size_t)all[i]->output_count;
@@ -170,11 +171,11 @@ static search search_create(arena *a, const mechanism *k) {
     return s;
 }
 
-match linkage_match(arena *a, const mechanism *k) {
+consistency linkage_consistency(arena *a, const mechanism *k) {
     arena *scratch = arena_child(a);
-    const search s = search_create(scratch, k);
+    const root_search s = search_create(scratch, k);
     random_state random = random_stream(0, "matching");
-    match result = {0};
+    consistency result = {0};
     const char *fault = NULL;
     for (int attempt = 0, faults = 0; attempt < TRIES && !result.decided; attempt++) {
         if (!reach_physical_root(&s, &random) || is_degenerate(&s))

@@ -8,14 +8,14 @@ enum { MAX_COORDINATES = LINKAGE_MAX_LINKS - 1 };
 
 /* Links are put in place one by one. A link hangs from the first joint that it shares with those
  * before it, and every further such joint closes a loop. */
-typedef struct assembly {
+typedef struct loop_builder {
     const mechanism *mechanism;
     graph *graph;
     link_set placed;
     node base[LINKAGE_MAX_LINKS], anchor[LINKAGE_MAX_LINKS]; /* a point, at first and now */
     int loop_count;
     node loops[MAX_COORDINATES];
-} assembly;
+} loop_builder;
 
 static node coordinate(graph *g, int index) {
     return graph_input(g, BANK_UNKNOWN, index);
@@ -29,25 +29,25 @@ static node unary(graph *g, operation op, node a) {
     return graph_apply(g, op, a, NODE_NONE);
 }
 
-static node rotation(const assembly *s, int link) {
+static node rotation(const loop_builder *s, int link) {
     const int turn = s->mechanism->turn_of[link];
     return turn < 0 ? NODE_ONE : coordinate(s->graph, turn);
 }
 
-static node moved(const assembly *s, int link, node point) {
+static node moved(const loop_builder *s, int link, node point) {
     graph *g = s->graph;
     const node arm = graph_mul(g, rotation(s, link), graph_sub(g, point, s->base[link]));
     return graph_add(g, s->anchor[link], arm);
 }
 
-static node slider_direction(const assembly *s, int joint) {
+static node slider_direction(const loop_builder *s, int joint) {
     const mechanism *k = s->mechanism;
     const node first = dimension(s->graph, k->model->linkage.joint_count + k->slider_of[joint]);
     return graph_mul(s->graph, rotation(s, k->ends[joint][0]), first);
 }
 
 /* Where the link `from`, which is in place, holds the joint for its other links. */
-static node held(const assembly *s, int from, int joint) {
+static node held(const loop_builder *s, int from, int joint) {
     const mechanism *k = s->mechanism;
     graph *g = s->graph;
     const node place = moved(s, from, dimension(g, joint));
@@ -58,7 +58,7 @@ static node held(const assembly *s, int from, int joint) {
     return from == k->ends[joint][0] ? graph_add(g, place, shift) : graph_sub(g, place, shift);
 }
 
-static void place_link(assembly *s, int link) {
+static void place_link(loop_builder *s, int link) {
     const model_linkage *block = &s->mechanism->model->linkage;
     graph *g = s->graph;
     bool hung = false;
@@ -79,19 +79,19 @@ static void place_link(assembly *s, int link) {
     s->placed |= (link_set)hung << link;
 }
 
-static void place_links(assembly *s, link_set links) {
+static void place_links(loop_builder *s, link_set links) {
     while (links & ~s->placed)
         for (int l = 1; l < LINKAGE_MAX_LINKS; l++)
             if ((links & ~s->placed) >> l & 1)
                 place_link(s, l);
 }
 
-static assembly ground_only(const mechanism *k, graph *g) {
-    return (assembly){.mechanism = k, .graph = g, .placed = 1};
+static loop_builder ground_only(const mechanism *k, graph *g) {
+    return (loop_builder){.mechanism = k, .graph = g, .placed = 1};
 }
 
 /* [loops][coordinates], by each rotation's angle and by each travel. */
-static node *loop_rates(const assembly *s) {
+static node *loop_rates(const loop_builder *s) {
     const mechanism *k = s->mechanism;
     graph *g = s->graph;
     const int n = k->coordinate_count;
@@ -106,22 +106,22 @@ static node *loop_rates(const assembly *s) {
 
 /* ---- Determinants ---- */
 
-typedef struct minors {
+typedef struct minor_table {
     graph *graph;
     const node *matrix;
     int width;
     node *known; /* by set of columns */
-} minors;
+} minor_table;
 
-static minors minors_of(graph *g, const node *matrix, int width) {
+static minor_table minors_of(graph *g, const node *matrix, int width) {
     node *known = NEW(g->arena, node, 1 << width);
     memset(known, 0xff, sizeof(node) << width);
     known[0] = NODE_ONE;
-    return (minors){g, matrix, width, known};
+    return (minor_table){g, matrix, width, known};
 }
 
 /* Of these columns and as many first rows, by Laplace's expansion, which needs no pivot. */
-static node minor(const minors *t, uint32_t columns) {
+static node minor(const minor_table *t, uint32_t columns) {
     if (t->known[columns] != NODE_NONE)
         return t->known[columns];
     const int row = __builtin_popcount(columns) - 1;
@@ -140,7 +140,7 @@ static node minor(const minors *t, uint32_t columns) {
  * their moduli, it does not depend on the loops chosen, and for a dyad it is the sine of the
  * transmission angle. */
 static node group_sine(graph *g, const node *matrix, int loops) {
-    const minors t = minors_of(g, matrix, 2 * loops);
+    const minor_table t = minors_of(g, matrix, 2 * loops);
     const uint32_t all = (1U << 2 * loops) - 1;
     node sum = NODE_ZERO, bound = NODE_ZERO;
     for (uint32_t half = 1; half < all; half += 2) {
@@ -156,7 +156,7 @@ static node group_sine(graph *g, const node *matrix, int loops) {
 }
 
 /* The sine for the loops from `first` on, in the coordinates that are not yet `settled`. */
-static node newest_sine(const assembly *s, int first, const int *locked, uint32_t *settled) {
+static node newest_sine(const loop_builder *s, int first, const int *locked, uint32_t *settled) {
     graph *g = s->graph;
     const int n = s->mechanism->coordinate_count, loops = s->loop_count - first;
     const node *rates = loop_rates(s) + first * n;
@@ -180,7 +180,7 @@ static node transmission_sine(arena *a, const mechanism *k, graph *g, int driver
     link_set groups[LINKAGE_MAX_LINKS];
     int locked[MAX_COORDINATES];
     const int count = linkage_groups(a, k, driver, groups, locked);
-    assembly s = ground_only(k, g);
+    loop_builder s = ground_only(k, g);
     uint32_t settled = 0;
     node worst = NODE_NONE;
     for (int i = 0; i < count; i++) {
@@ -197,7 +197,7 @@ static node transmission_sine(arena *a, const mechanism *k, graph *g, int driver
 /* ---- Programs ---- */
 
 /* Returns the cofactors, which are a tangent of the curve that never changes its sense. */
-static const node *build_loops(arena *a, mechanism *k, const assembly *s) {
+static const node *build_loops(arena *a, mechanism *k, const loop_builder *s) {
     graph *g = s->graph;
     const int n = k->coordinate_count, rows = n - 1, count = rows + rows * n + n;
     const node *rates = loop_rates(s);
@@ -208,7 +208,7 @@ static const node *build_loops(arena *a, mechanism *k, const assembly *s) {
         for (int c = 0; c < n; c++)
             jacobian[r * n + c] = unary(g, part, rates[r / 2 * n + c]);
     }
-    const minors t = minors_of(g, jacobian, n);
+    const minor_table t = minors_of(g, jacobian, n);
     for (int c = 0; c < n; c++) {
         const node cofactor = minor(&t, ((1U << n) - 1) & ~(1U << c));
         tangent[c] = c % 2 ? graph_neg(g, cofactor) : cofactor;
@@ -217,7 +217,7 @@ static const node *build_loops(arena *a, mechanism *k, const assembly *s) {
     return tangent;
 }
 
-static void build_drive(arena *a, mechanism *k, const assembly *s, const node *tangent) {
+static void build_drive(arena *a, mechanism *k, const loop_builder *s, const node *tangent) {
     const model_linkage *block = &k->model->linkage;
     graph *g = s->graph;
     node *outputs = NEW(a, node, 4 * block->driver_count);
@@ -239,7 +239,7 @@ static void build_drive(arena *a, mechanism *k, const assembly *s, const node *t
     k->drive = program_build(a, g, outputs, 4 * block->driver_count);
 }
 
-static void build_places(arena *a, mechanism *k, const assembly *s) {
+static void build_places(arena *a, mechanism *k, const loop_builder *s) {
     const int joints = k->model->linkage.joint_count, count = joints + k->slider_count + 2;
     node *outputs = NEW(a, node, count);
     for (int j = 0; j < joints; j++) {
@@ -263,7 +263,7 @@ static int other_pin(const mechanism *k, int link, int pin) {
     return along->joints[i];
 }
 
-static void build_fourbar(arena *a, mechanism *k, const assembly *s) {
+static void build_fourbar(arena *a, mechanism *k, const loop_builder *s) {
     const model_linkage *block = &k->model->linkage;
     const int drivers = k->fourbar ? block->driver_count : 0;
     graph *g = s->graph;
@@ -292,7 +292,7 @@ void linkage_build_loops(arena *a, mechanism *k) {
     if (k->coordinate_count > MAX_COORDINATES)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: a linkage has at most %d loops", block->place,
                    MAX_COORDINATES / 2);
-    assembly s = ground_only(k, graph_create(a));
+    loop_builder s = ground_only(k, graph_create(a));
     place_links(&s, (1U << block->link_count) - 1);
     build_drive(a, k, &s, build_loops(a, k, &s));
     build_places(a, k, &s);

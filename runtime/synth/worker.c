@@ -1,14 +1,14 @@
 /* A chunk's way over the device: tasks are drawn, and roots are sifted, judged and appraised. */
-#include "runtime/synth/stages.h"
+#include "runtime/synth/worker.h"
 
 #include <string.h>
 
 enum { MOST_TRACED = 1 << 18 };
 
-static int plan_kernels(arena *a, void *context, device *d, kernel **first_needed) {
+static int create_kernels(arena *a, void *context, device *d, kernel **first_needed) {
     synthesis_run *run = context;
     kernel_spec specs[SYNTHESIS_KERNELS];
-    synthesis_specs(a, specs, run->plan, run->request->positions);
+    synthesis_specs(a, specs, run->problem, run->request->positions);
     for (int i = 0; i < SYNTHESIS_KERNELS; i++)
         first_needed[i] = run->kernels[i] =
             d == run->device ? run->kernels[i] : kernel_create(a, d, &specs[i]);
@@ -22,23 +22,23 @@ static uint32_t drivers_of(const synthesis_run *run) {
 
 static void open_drawing(synthesis_worker *w, chunk *c) {
     const synthesis_run *run = w->run;
-    const int values = run->plan->mechanism->task->value_count;
+    const int values = run->problem->mechanism->task->value_count;
     stream *s = c->stream;
     task_source *source = &w->draw.source;
     source->nominal = DEVICE_COPY(s, run->source.nominal, run->user_values);
     source->tolerances = DEVICE_COPY(s, run->source.tolerances, run->user_values);
     source->traits = DEVICE_COPY(s, run->source.traits, values);
     source->key = run->source.key;
-    source->refining = refining_upload(s, &run->source.refining, values);
+    source->refinement = refinement_upload(s, &run->source.refinement, values);
     if (!run->request->nominal) {
         const size_t count = (size_t)c->capacity * (size_t)run->user_values;
         source->list = DEVICE_NEW(s, double, count);
         w->list = stream_alloc_host(s, count, sizeof(double));
     }
-    w->draw.stand_in =
-        DEVICE_COPY(s, run->plan->layout->start.parameters, run->solver->model->parameter_count);
+    w->draw.substitute =
+        DEVICE_COPY(s, run->problem->layout->start.parameters, run->solver->model->parameter_count);
     w->draw.tasks = DEVICE_NEW(s, double, (size_t)c->capacity *(size_t)values);
-    w->draw.flaws = DEVICE_NEW(s, uint32_t, c->capacity);
+    w->draw.degeneracies = DEVICE_NEW(s, uint32_t, c->capacity);
 }
 
 static void *open_worker(void *context, chunk *c) {
@@ -48,27 +48,28 @@ static void *open_worker(void *context, chunk *c) {
     w->run = run;
     open_drawing(w, c);
 
-    const uint64_t linkages = (uint64_t)c->capacity * run->plan->candidates;
+    const uint64_t linkages = (uint64_t)c->capacity * run->problem->candidates;
     if (linkages > UINT32_MAX / drivers_of(run))
         arena_fail(c->arena, LOCKSTEP_BAD_INPUT, "a chunk of %u tasks has too many roots to number",
                    c->capacity);
-    w->sift = (sift_arguments){.tasks = w->draw.tasks,
-                               .flaws = w->draw.flaws,
-                               .candidates = run->plan->candidates,
-                               .physical = DEVICE_NEW(s, uint32_t, linkages),
-                               .tally = DEVICE_NEW(s, tallies, 1)};
+    w->filter = (filter_arguments){.tasks = w->draw.tasks,
+                                   .degeneracies = w->draw.degeneracies,
+                                   .candidates = run->problem->candidates,
+                                   .physical = DEVICE_NEW(s, uint32_t, linkages),
+                                   .counters = DEVICE_NEW(s, counter_table, 1)};
 
     const uint64_t rows = linkages * drivers_of(run);
     const lockstep_listing listing = run->request->listing;
-    w->judge = (judge_arguments){.tasks = w->draw.tasks,
-                                 .candidates = run->plan->candidates,
-                                 .worst_listed = listing == LOCKSTEP_LIST_PHYSICAL ? DEFECT_MARGINAL
-                                                 : listing == LOCKSTEP_LIST_BEST   ? DEFECT_NONE
-                                                                                   : DEFECT_ORDER,
-                                 .listed = DEVICE_NEW(s, judged_row, rows),
-                                 .tally = w->sift.tally};
-    w->tally = stream_alloc_host(s, 1, sizeof(tallies));
-    appraisal_open(w, c, rows);
+    w->analysis = (defect_analysis_arguments){
+        .tasks = w->draw.tasks,
+        .candidates = run->problem->candidates,
+        .worst_listed = listing == LOCKSTEP_LIST_PHYSICAL ? DEFECT_MARGINAL
+                        : listing == LOCKSTEP_LIST_BEST   ? DEFECT_NONE
+                                                          : DEFECT_ORDER,
+        .listed = DEVICE_NEW(s, analysed_row, rows),
+        .counters = w->filter.counters};
+    w->counters = stream_alloc_host(s, 1, sizeof(counter_table));
+    scoring_open(w, c, rows);
     return w;
 }
 
@@ -87,30 +88,30 @@ static void load_tasks(void *state, chunk *c) {
 
 uint32_t synthesis_launch(synthesis_worker *w, chunk *c, int which, const void *arguments,
                           uint64_t items) {
-    stream_zero(c->stream, w->sift.tally, sizeof(tallies));
+    stream_zero(c->stream, w->filter.counters, sizeof(counter_table));
     stream_launch(c->stream, w->run->kernels[which], arguments, items);
-    stream_download(c->stream, w->tally, w->sift.tally, sizeof(tallies));
-    return w->tally->kept;
+    stream_download(c->stream, w->counters, w->filter.counters, sizeof(counter_table));
+    return w->counters->written;
 }
 
-void synthesis_add_tallies(synthesis_worker *w) {
-    for (int stripe = 0; stripe < TALLY_STRIPES; stripe++)
-        for (int kind = 0; kind < TALLY_COUNT; kind++)
-            w->totals[kind] += w->tally->counts[stripe][kind];
+void synthesis_add_counters(synthesis_worker *w) {
+    for (int stripe = 0; stripe < COUNTER_STRIPES; stripe++)
+        for (int kind = 0; kind < COUNTER_COUNT; kind++)
+            w->totals[kind] += w->counters->counts[stripe][kind];
 }
 
 /* In launches short enough for a display's watchdog. Each has the whole list of rows to itself. */
-static void judge_linkages(synthesis_worker *w, chunk *c, uint32_t count) {
-    const uint32_t most = w->run->plan->closed_form ? count : MOST_TRACED;
-    w->judge.ends = c->found;
+static void analyse_linkages(synthesis_worker *w, chunk *c, uint32_t count) {
+    const uint32_t most = w->run->problem->closed_form ? count : MOST_TRACED;
+    w->analysis.ends = c->found;
     for (uint32_t done = 0, batch; done < count; done += batch) {
         batch = count - done < most ? count - done : most;
-        w->judge.physical = w->sift.physical + done;
-        const uint32_t rows = synthesis_launch(w, c, KERNEL_JUDGE, &w->judge, batch);
-        synthesis_add_tallies(w);
-        appraisal_run(w, c, rows);
+        w->analysis.physical = w->filter.physical + done;
+        const uint32_t rows = synthesis_launch(w, c, KERNEL_DEFECT_ANALYSIS, &w->analysis, batch);
+        synthesis_add_counters(w);
+        scoring_run(w, c, rows);
     }
-    if (w->appraise.contest.measure >= 0)
+    if (w->scoring.cutoffs.measure >= 0)
         rows_sort_by_rank(w->rows.rows, w->rows.count);
     else
         rows_sort_by_task(&w->rows);
@@ -118,12 +119,13 @@ static void judge_linkages(synthesis_worker *w, chunk *c, uint32_t count) {
 
 static void count_losses(lockstep_losses *lost, const synthesis_worker *w) {
     const uint64_t *totals = w->totals;
-    lost->degenerate_tasks = totals[TALLY_DEGENERATE_TASKS];
-    lost->not_physical = totals[TALLY_NOT_PHYSICAL] * (uint64_t)w->run->plan->roots_per_candidate;
-    lost->collapsed = totals[TALLY_DEGENERATE_LINKS];
-    memcpy(lost->defects, totals + TALLY_DEFECTS, sizeof lost->defects);
-    memcpy(lost->constraints, totals + TALLY_RULES, sizeof lost->constraints);
-    lost->kept = totals[TALLY_KEPT];
+    lost->degenerate_tasks = totals[COUNTER_DEGENERATE_TASKS];
+    lost->not_physical =
+        totals[COUNTER_NOT_PHYSICAL] * (uint64_t)w->run->problem->roots_per_candidate;
+    lost->collapsed = totals[COUNTER_DEGENERATE_LINKS];
+    memcpy(lost->defects, totals + COUNTER_DEFECTS, sizeof lost->defects);
+    memcpy(lost->constraints, totals + COUNTER_CONSTRAINTS, sizeof lost->constraints);
+    lost->kept = totals[COUNTER_KEPT];
 }
 
 /* Singular roots are no linkages to build, but they are roots. */
@@ -131,7 +133,9 @@ static uint64_t singular_roots(const synthesis_worker *w, const chunk *c) {
     uint64_t count = 0;
     for (uint32_t i = 0; i < c->short_count; i++) {
         const root_set *set = c->shorts[i].roots;
-        for (int r = 0; set && !(w->flaws && w->flaws[c->shorts[i].index]) && r < set->count; r++)
+        for (int r = 0;
+             set && !(w->degeneracies && w->degeneracies[c->shorts[i].index]) && r < set->count;
+             r++)
             count += set->roots[r].kind == LOCKSTEP_SINGULAR;
     }
     return count;
@@ -139,45 +143,46 @@ static uint64_t singular_roots(const synthesis_worker *w, const chunk *c) {
 
 static void finish_chunk(void *state, chunk *c) {
     synthesis_worker *w = state;
-    const synthesis_problem *plan = w->run->plan;
+    const synthesis_problem *problem = w->run->problem;
     memset(w->totals, 0, sizeof w->totals);
     w->rows = (row_list){0};
-    w->flaws = NULL;
+    w->degeneracies = NULL;
 
-    const uint64_t candidates = (uint64_t)c->count * plan->candidates;
-    w->sift.ends = c->found;
-    const uint32_t physical = synthesis_launch(w, c, KERNEL_SIFT, &w->sift, candidates);
-    synthesis_add_tallies(w);
-    if (w->totals[TALLY_DEGENERATE_TASKS] > 0) {
-        w->flaws = NEW(c->scratch, uint32_t, c->count);
-        stream_download(c->stream, w->flaws, w->draw.flaws, c->count * sizeof *w->flaws);
+    const uint64_t candidates = (uint64_t)c->count * problem->candidates;
+    w->filter.ends = c->found;
+    const uint32_t physical = synthesis_launch(w, c, KERNEL_FILTER, &w->filter, candidates);
+    synthesis_add_counters(w);
+    if (w->totals[COUNTER_DEGENERATE_TASKS] > 0) {
+        w->degeneracies = NEW(c->scratch, uint32_t, c->count);
+        stream_download(c->stream, w->degeneracies, w->draw.degeneracies,
+                        c->count * sizeof *w->degeneracies);
     }
-    judge_linkages(w, c, physical);
+    analyse_linkages(w, c, physical);
 
     c->counts.roots +=
-        (candidates - w->totals[TALLY_NO_ROOT]) * (uint64_t)plan->roots_per_candidate;
+        (candidates - w->totals[COUNTER_NO_ROOT]) * (uint64_t)problem->roots_per_candidate;
     c->counts.roots += singular_roots(w, c);
     c->counts.physical += physical;
-    c->counts.effective += w->totals[TALLY_EFFECTIVE];
+    c->counts.effective += w->totals[COUNTER_EFFECTIVE];
     count_losses(&c->counts.losses, w);
     synthesis_list_incomplete(w, c);
 }
 
-void synthesis_stages(job *j, synthesis_run *run) {
-    const size_t candidates = run->plan->candidates;
+void synthesis_configure_job(job *j, synthesis_run *run) {
+    const size_t candidates = run->problem->candidates;
     const size_t listed = run->request->nominal ? 0 : (size_t)run->user_values * sizeof(double);
     /* A row is held twice when it is delivered, and its entry in a list that has doubled. */
     const size_t row = 2 * (size_t)run->columns * sizeof(double) + 4 * sizeof(design_row);
     const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
     j->instance_bytes =
-        (size_t)run->plan->mechanism->task->value_count * sizeof(double) + listed +
+        (size_t)run->problem->mechanism->task->value_count * sizeof(double) + listed +
         (candidates + 1) * sizeof(uint32_t) +
-        candidates * drivers_of(run) * (sizeof(judged_row) + appraisal_row_bytes(run));
+        candidates * drivers_of(run) * (sizeof(analysed_row) + scoring_row_bytes(run));
     j->host_bytes =
         listed + 2 * sizeof(uint64_t) +
-        (ranking ? 0 : candidates / (size_t)run->plan->labelling_count * drivers_of(run) * row);
+        (ranking ? 0 : candidates / (size_t)run->problem->labelling_count * drivers_of(run) * row);
     j->context = run;
-    j->plan = plan_kernels;
+    j->plan = create_kernels;
     j->open = open_worker;
     j->load = load_tasks;
     j->finish = finish_chunk;

@@ -3,30 +3,30 @@
  * Joints are measured from the middle of the task, in sizes of the task, and drawn into the unit
  * disc by w / (1 + |w|). So pivots that are far away in one direction are all alike, as the motions
  * that they give are. Products are only ever arguments of fma, so all devices agree to the bit. */
-#ifndef KERNELS_CELL_H
-#define KERNELS_CELL_H
+#ifndef KERNELS_SIGNATURE_H
+#define KERNELS_SIGNATURE_H
 
-#include "runtime/kernels/linkage/appraisal.h"
 #include "runtime/kernels/linkage/design.h"
+#include "runtime/kernels/linkage/scoring_arguments.h"
 #include "runtime/kernels/linkage/tasks.h"
 
 #define HAS_POINT (SHAPE(POINT_POSITIONS) != 0)
 
-typedef struct extent {
+typedef struct bounding_box {
     number low, high;
-} extent;
+} bounding_box;
 
-DEVICE extent extent_empty(void) {
-    const extent e = {{1e300, 1e300}, {-1e300, -1e300}};
+DEVICE bounding_box box_empty(void) {
+    const bounding_box e = {{1e300, 1e300}, {-1e300, -1e300}};
     return e;
 }
 
-DEVICE void extent_add(extent *e, number z) {
+DEVICE void box_add(bounding_box *e, number z) {
     e->low = complex_of(smaller(z.re, e->low.re), smaller(z.im, e->low.im));
     e->high = complex_of(larger(z.re, e->high.re), larger(z.im, e->high.im));
 }
 
-DEVICE double extent_side(const extent *e) {
+DEVICE double box_side(const bounding_box *e) {
     return larger(e->high.re - e->low.re, e->high.im - e->low.im);
 }
 
@@ -37,54 +37,55 @@ DEVICE number task_point_at(const machine *m, const double *task, int position) 
 }
 
 /* The box of the task's points; failing that of the ground pivots, or else of all the joints. */
-DEVICE extent outline_frame(const machine *m, const double *row, const double *task) {
-    extent frame = extent_empty();
+DEVICE bounding_box signature_frame(const machine *m, const double *row, const double *task) {
+    bounding_box frame = box_empty();
     EACH (j, SHAPE(POSITIONS))
         if ((uint32_t)SHAPE(POINT_POSITIONS) >> j & 1)
-            extent_add(&frame, task_point_at(m, task, j));
+            box_add(&frame, task_point_at(m, task, j));
     EACH (pass, 2) {
-        const uint32_t joints = extent_side(&frame) > 0 ? 0
-                                : pass == 0             ? (uint32_t)SHAPE(GROUND_JOINTS)
-                                                        : ~0U;
+        const uint32_t joints = box_side(&frame) > 0 ? 0
+                                : pass == 0          ? (uint32_t)SHAPE(GROUND_JOINTS)
+                                                     : ~0U;
         EACH (j, SHAPE(JOINTS))
             if (joints >> j & 1)
-                extent_add(&frame, complex_of(row[2 * j], row[2 * j + 1]));
+                box_add(&frame, complex_of(row[2 * j], row[2 * j + 1]));
     }
     return frame;
 }
 
 /* One mark for each dimension. A slider's direction, either way along it, goes once round a square.
  */
-DEVICE void outline_of(const machine *m, number *marks, const double *row, const double *task) {
-    const extent frame = outline_frame(m, row, task);
+DEVICE void signature_of(const machine *m, number *features, const double *row,
+                         const double *task) {
+    const bounding_box frame = signature_frame(m, row, task);
     const number twice_middle = plus(frame.low, frame.high);
-    const double size = larger(extent_side(&frame), 1e-150);
+    const double size = larger(box_side(&frame), 1e-150);
     LOOP (j, SHAPE(JOINTS)) {
         const double x = MATH(fma)(twice_middle.re, -0.5, row[2 * j]) / size;
         const double y = MATH(fma)(twice_middle.im, -0.5, row[2 * j + 1]) / size;
         const double reach = 1 + MATH(sqrt)(MATH(fma)(x, x, y * y));
-        marks[j] = complex_of(x / reach, y / reach);
+        features[j] = complex_of(x / reach, y / reach);
     }
     for (int j = SHAPE(JOINTS); j < SHAPE(DIMENSIONS); j++) {
         const double turns = row[SHAPE(JOINTS) + j] / 180, later = turns + 0.25;
-        marks[j] = complex_of(absolute(turns - MATH(rint)(turns)) / 0.5,
-                              absolute(later - MATH(rint)(later)) / 0.5);
+        features[j] = complex_of(absolute(turns - MATH(rint)(turns)) / 0.5,
+                                 absolute(later - MATH(rint)(later)) / 0.5);
     }
 }
 
 /* Marks are compared with those of their kind, whatever their names. */
-DEVICE int mark_kind(const machine *m, int index) {
+DEVICE int feature_kind(const machine *m, int index) {
     (void)m;
     return index >= SHAPE(JOINTS) ? 2 : (int)((uint32_t)SHAPE(GROUND_JOINTS) >> index & 1);
 }
 
 /* Never 0. A sum does not depend on which joint has which name. */
-DEVICE uint64_t outline_cell(const machine *m, const number *marks, double width) {
+DEVICE uint64_t signature_cell(const machine *m, const number *features, double width) {
     uint64_t sum = 0;
     LOOP (j, SHAPE(DIMENSIONS)) {
-        const uint64_t x = (uint64_t)(int64_t)MATH(floor)(marks[j].re / width);
-        const uint64_t y = (uint64_t)(int64_t)MATH(floor)(marks[j].im / width);
-        sum += random_at((x << 32) + 4 * y, (uint64_t)mark_kind(m, j));
+        const uint64_t x = (uint64_t)(int64_t)MATH(floor)(features[j].re / width);
+        const uint64_t y = (uint64_t)(int64_t)MATH(floor)(features[j].im / width);
+        sum += random_at((x << 32) + 4 * y, (uint64_t)feature_kind(m, j));
     }
     return sum | 1ULL << 63;
 }
