@@ -34,7 +34,7 @@ STRICT_C = ["cc", "-std=c11", "-Wall", "-Wextra", "-Werror"]
 
 
 def roughly(value):
-    return pytest.approx(value, rel=1e-6, abs=1e-6) if isinstance(value, float) else value
+    return pytest.approx(value, rel=1e-6, abs=1e-6) if isinstance(value, float | complex) else value
 
 
 def assert_holds(found, kept, place=""):
