@@ -2,11 +2,11 @@
 #include "cli/commands/session.h"
 
 #include "cli/base/hash.h"
-#include "cli/ledger/batches.h"
-#include "cli/ledger/ranks.h"
 #include "cli/output/decimal.h"
 #include "cli/output/file.h"
 #include "cli/output/progress.h"
+#include "cli/run/batches.h"
+#include "cli/run/ranks.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -216,7 +216,7 @@ static void refuse_shared_input(const char *path) {
 }
 
 void session_begin(session *s, const char *name) {
-    ledger_join();
+    run_join();
     refuse_shared_input(name);
     *s = (session){.system = session_load(name)};
 }
@@ -241,20 +241,20 @@ static void fingerprint_system(const lockstep_system *system) {
 }
 
 void session_open(session *s, const char *output_path, const heading *h) {
-    if (ledger_plan(output_path)) {
+    if (run_plan(output_path)) {
         fingerprint_system(s->system);
         options.divide = batches_divide;
     }
     session_solver(s);
-    ledger_open(h);
+    run_open(h);
 }
 
 void session_incomplete(uint64_t number) {
-    if (!incomplete_path && !ledger_is_divided()) /* a resumed run may yet ask for them */
+    if (!incomplete_path && !run_is_divided()) /* a resumed run may yet ask for them */
         return;
     char line[DECIMAL_BYTES + 1], *end = decimal_whole(line, number);
     *end++ = '\n';
-    ledger_write(STREAM_INCOMPLETE, line, end - line);
+    run_write(STREAM_INCOMPLETE, line, end - line);
 }
 
 int session_end(session *s, uint64_t more_rows) {
@@ -263,15 +263,15 @@ int session_end(session *s, uint64_t more_rows) {
         output list;
         output_open(&list, incomplete_path);
         store_append(&list.bytes, header, strlen(header));
-        store_copy(&list.bytes, ledger_stream(STREAM_INCOMPLETE));
+        store_copy(&list.bytes, run_stream(STREAM_INCOMPLETE));
         output_close(&list);
     }
     /* The output goes last, so that any failure leaves the earlier one and the checkpoint. */
-    s->summary.total_seconds = ledger_seconds();
+    s->summary.total_seconds = run_seconds();
     if (summary_path)
         summary_write(&s->summary, summary_path);
     char *description = summary_describe(&s->summary);
-    ledger_publish(more_rows);
+    run_publish(more_rows);
     note("%s", description);
     release(description);
     summary_warn(&s->summary, incomplete_path);

@@ -3,7 +3,7 @@
 #define CLI_COMMANDS_SESSION_H
 
 #include "cli/input/table.h"
-#include "cli/ledger/ledger.h"
+#include "cli/run/run.h"
 
 extern const option_group device_options, /* where to work */
     start_options,                        /* how start roots are found */
@@ -26,7 +26,8 @@ void session_close(session *s);
 /* Drops the library's notes and warnings, for work that repeats part of the run. */
 void session_mute(bool mute);
 
-/* For a run that keeps a ledger. Begin, read the other inputs, open, work, gather, and end. */
+/* For a run that may be shared or resumed. Begin, read the other inputs, open, work, gather, and
+ * end. */
 void session_begin(session *s, const char *source);
 void session_open(session *s, const char *output_path, const heading *h);
 /* Returns the exit status. */

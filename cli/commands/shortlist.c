@@ -25,7 +25,7 @@ void shortlist_keep(const session *s, const lockstep_designs *candidates, bool w
         if (counts[i == MISSES])
             buffer_append(&content, arrays[i], counts[i == MISSES] * sizes[i]);
     record_append(&record, content.data, content.length);
-    ledger_write(STREAM_CANDIDATES, record.data, record.length);
+    run_write(STREAM_CANDIDATES, record.data, record.length);
     release(content.data);
     release(record.data);
 }
@@ -41,7 +41,7 @@ static void read_candidates(const session *s, buffer arrays[ARRAYS]) {
         row_bytes += sizes[i];
     buffer record = {0};
     for (uint64_t offset = 0, counts[2];
-         record_read(ledger_stream(STREAM_CANDIDATES), &offset, &record);) {
+         record_read(run_stream(STREAM_CANDIDATES), &offset, &record);) {
         if (record.length < sizeof counts)
             damaged();
         memcpy(counts, record.data, sizeof counts);

@@ -1,5 +1,5 @@
 /* The short list of a run that is shared or resumed. Each range of tasks leaves its candidates and
- * misses in the ledger, and rank 0 has the library rank them all at the end. */
+ * misses in a stream of the run, and rank 0 has the library rank them all at the end. */
 #ifndef CLI_COMMANDS_SHORTLIST_H
 #define CLI_COMMANDS_SHORTLIST_H
 

@@ -53,11 +53,11 @@ static bool read_parameters(void *context, uint64_t first, uint64_t count, locks
 
 static bool deliver(void *context, const lockstep_roots *roots) {
     const solve_run *run = context;
-    uint64_t rows = roots_write(&run->style, roots, ledger_write_output);
+    uint64_t rows = roots_write(&run->style, roots, run_write_output);
     for (uint64_t i = 0; i < roots->count; i++)
         if (roots->outcomes[i].failed)
             session_incomplete(roots->first + i + 1);
-    ledger_commit(roots->first, roots->count, rows, &roots->counts);
+    run_commit(roots->first, roots->count, rows, &roots->counts);
     return !interrupted();
 }
 
@@ -113,12 +113,12 @@ static int run_solve(const char *const *arguments) {
     heading h = roots_heading(&run.style);
     session_open(s, output_path, &h);
     run.style.threads = s->threads;
-    batch.share = ledger_share(batch.count);
+    batch.share = run_share(batch.count);
     lockstep_error error;
     require(lockstep_solve(s->solver, &batch, &s->summary.work, &error), &error);
 
     int status = STATUS_FINISHED;
-    if (ledger_gather(&s->summary)) {
+    if (run_gather(&s->summary)) {
         if (save_path)
             parameters_save(&run.sweep, save_path);
         status = session_end(s, 0);
@@ -141,5 +141,5 @@ const command solve_command = {
     "  lockstep solve circle.poly --params sweep.csv -o roots.npy\n"
     "  lockstep solve circle.poly --grid r=1:2:100,k=-1:1:100 --counts\n",
     {&instance_options, &output_options, &result_options, &device_options, &tracking_options,
-     &compiler_options, &start_options, &table_options, &ledger_options},
+     &compiler_options, &start_options, &table_options, &long_run_options},
     run_solve};

@@ -84,9 +84,9 @@ static bool deliver_last(void *context, const lockstep_designs *designs) {
     synth_run *run = context;
     if (designs->count) {
         list_incomplete(run, designs);
-        ledger_count_more(&run->session.summary, &designs->counts);
+        run_count_more(&run->session.summary, &designs->counts);
     } else {
-        run->ranked += designs_write(&run->style, designs, ledger_write_output);
+        run->ranked += designs_write(&run->style, designs, run_write_output);
         losses_keep(&run->losses, designs, &run->tasks);
         report_keep(designs);
     }
@@ -102,11 +102,11 @@ static bool deliver(void *context, const lockstep_designs *designs) {
     if (job.candidates)
         shortlist_keep(&run->session, designs, ranked);
     if (!ranked) {
-        rows = designs_write(&run->style, designs, ledger_write_output);
+        rows = designs_write(&run->style, designs, run_write_output);
         report_keep(designs);
     }
     list_incomplete(run, designs);
-    ledger_commit(designs->first, designs->count, rows, &designs->counts);
+    run_commit(designs->first, designs->count, rows, &designs->counts);
     return !interrupted();
 }
 
@@ -176,10 +176,10 @@ static int finish(synth_run *run) {
     session *s = &run->session;
     job.share = (lockstep_share){0};
     if (job.candidates) {
-        const double began = ledger_seconds();
+        const double began = run_seconds();
         job.deliver = deliver_last;
         shortlist_rank(s, &job, run->sampled);
-        s->summary.work.solve_seconds += job.refine ? ledger_seconds() - began : 0;
+        s->summary.work.solve_seconds += job.refine ? run_seconds() - began : 0;
     }
     if (save_path)
         tasks_save(&run->tasks, s->solver, &job, run->count, save_path);
@@ -206,7 +206,7 @@ static int run_synth(const char *const *arguments) {
     heading h = designs_heading(&run.style);
     session_open(s, output_path, &h);
     run.style.threads = s->threads;
-    job.candidates = job.refine || ledger_is_divided();
+    job.candidates = job.refine || run_is_divided();
     job.context = &run;
     job.deliver = deliver;
     job.explain = explain;
@@ -214,10 +214,10 @@ static int run_synth(const char *const *arguments) {
     if (!(run.count = job.tasks))
         require(lockstep_synth_count(s->solver, &job, &run.count, &error), &error);
     require(lockstep_synth_sampled(s->solver, &job, &run.sampled, &error), &error);
-    job.share = ledger_share(run.sampled);
+    job.share = run_share(run.sampled);
     require(lockstep_synth(s->solver, &job, &s->summary.work, &error), &error);
 
-    int status = ledger_gather(&s->summary) ? finish(&run) : STATUS_FINISHED;
+    int status = run_gather(&s->summary) ? finish(&run) : STATUS_FINISHED;
     report_end();
     constraints_close();
     release(run.losses.misses.data);
@@ -242,5 +242,5 @@ const command synth_command = {
     "  lockstep synth fourbar task.csv --ground-in 'box -5,-5,5,5' --refine --rank footprint\n",
     {&task_options, &design_options, &constraint_options, &report_options, &result_options,
      &device_options, &tracking_options, &compiler_options, &start_options, &table_options,
-     &ledger_options},
+     &long_run_options},
     run_synth};

@@ -43,9 +43,9 @@ static int run_start(const char *const *arguments) {
     char *text = NULL;
     lockstep_error error;
     require(lockstep_start(s.solver, &text, &error), &error);
-    if (ledger_gather(&s.summary)) {
-        ledger_write_output(text, strlen(text));
-        ledger_publish(0);
+    if (run_gather(&s.summary)) {
+        run_write_output(text, strlen(text));
+        run_publish(0);
     }
     lockstep_free(text);
     session_close(&s);
@@ -83,7 +83,7 @@ const command start_command = {
     "promise.",
     "  lockstep start circle.poly -o circle.start\n"
     "  lockstep start big.poly --method monodromy --expect 8652 -o big.start\n",
-    {&output_options, &start_options, &device_options, &switch_options, &ledger_options},
+    {&output_options, &start_options, &device_options, &switch_options, &long_run_options},
     run_start};
 
 const command convert_command = {

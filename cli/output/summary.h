@@ -5,7 +5,7 @@
 #include <lockstep.h>
 
 typedef struct run_summary {
-    lockstep_summary work; /* over every rank, and every sitting of a resumed run */
+    lockstep_summary work; /* over every rank, and the run before any interruption */
     bool synthesis;
     const struct loss_account *losses; /* in synthesis */
     int ranks;

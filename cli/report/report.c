@@ -228,7 +228,8 @@ bool report_write(void) {
     if (!run.wanted)
         return true;
     const run_summary *summary = &run.session->summary;
-    /* Other ranks or earlier sittings took some of the first rows straight to the output. */
+    /* Other ranks or the run before an interruption took some of the first rows straight to the
+     * output. */
     if (run.job->listing != LOCKSTEP_LIST_BEST && (summary->ranks > 1 || summary->resumed)) {
         rows_clear(&run.rows);
         if (summary->work.counts.losses.kept < run.rows.limit)

@@ -2,8 +2,8 @@
 set(cli "${PROJECT_SOURCE_DIR}/cli")
 file(GLOB inputs CONFIGURE_DEPENDS "${cli}/input/*.c")
 add_library(fuzzed_readers STATIC attempt.c ${inputs})
-foreach(name base/buffer base/hash base/store ledger/batches ledger/checkpoint ledger/ranks
-             ledger/request options output/file)
+foreach(name base/buffer base/hash base/store run/batches run/checkpoint run/ranks
+             run/message options output/file)
   target_sources(fuzzed_readers PRIVATE "${cli}/${name}.c")
 endforeach()
 target_include_directories(fuzzed_readers PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"

@@ -1,6 +1,6 @@
 /* A checkpoint's state file and its journal of start roots. The input is tried as it is, and again
  * cut into records with good checksums, which a fuzzer would never hit upon. */
-#include "cli/ledger/batches.h"
+#include "cli/run/batches.h"
 #include "tests/fuzz/readers/attempt.h"
 
 enum { ITEMS = 8, ITEM_BYTES = 2 };

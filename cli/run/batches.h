@@ -1,8 +1,8 @@
 /* The search for start roots, shared among ranks and recalled from a checkpoint. */
-#ifndef CLI_LEDGER_BATCHES_H
-#define CLI_LEDGER_BATCHES_H
+#ifndef CLI_RUN_BATCHES_H
+#define CLI_RUN_BATCHES_H
 
-#include "cli/ledger/request.h"
+#include "cli/run/message.h"
 
 /* For lockstep_options.divide, on any rank. */
 bool batches_divide(void *context, const lockstep_work *work);

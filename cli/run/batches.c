@@ -1,10 +1,10 @@
 /* Rank 0 hands out the items of each batch and keeps the results in a journal. A rank that comes
  * late, or a run that is resumed, finds them there. */
-#include "cli/ledger/batches.h"
+#include "cli/run/batches.h"
 
 #include "cli/base/clock.h"
 #include "cli/base/hash.h"
-#include "cli/ledger/ranks.h"
+#include "cli/run/ranks.h"
 
 /* A record of the journal is this, then the results. */
 typedef struct slice {

@@ -1,13 +1,13 @@
 /* A lone process writes straight to the streams. Under MPI each range of instances goes to rank 0
  * as one piece, and pieces that arrive early wait in a scratch file. */
-#include "cli/ledger/ledger.h"
+#include "cli/run/run.h"
 
 #include "cli/base/clock.h"
 #include "cli/base/hash.h"
-#include "cli/ledger/batches.h"
-#include "cli/ledger/ranks.h"
 #include "cli/output/file.h"
 #include "cli/output/progress.h"
+#include "cli/run/batches.h"
+#include "cli/run/ranks.h"
 
 #include <unistd.h>
 
@@ -18,7 +18,7 @@ static bool resume, no_mpi;
 static const char *folder;
 static double interval = 5;
 
-const option_group ledger_options = {
+const option_group long_run_options = {
     "Long runs",
     (const option[]){
         {"resume", NULL, "Go on from the checkpoint of an interrupted run of the same command",
@@ -63,7 +63,7 @@ static void add_counts(lockstep_counts *sum, const lockstep_counts *more) {
     memcpy(sum, a, sizeof a);
 }
 
-double ledger_seconds(void) {
+double run_seconds(void) {
     return books.resumed.seconds + clock_now() - books.began;
 }
 
@@ -74,7 +74,7 @@ static void mark(void) {
             store_flush(books.streams[i]);
         books.state.lengths[i] = store_length(books.streams[i]);
     }
-    books.state.seconds = ledger_seconds();
+    books.state.seconds = run_seconds();
     if (books.has_checkpoint)
         checkpoint_mark(&books.state);
 }
@@ -166,7 +166,7 @@ static void handle(const buffer *message, buffer *reply) {
     }
 }
 
-void ledger_join(void) {
+void run_join(void) {
     books.began = clock_now();
     if (!no_mpi)
         ranks_join();
@@ -203,22 +203,22 @@ static void open_streams(void) {
     }
 }
 
-bool ledger_plan(const char *output_path) {
+bool run_plan(const char *output_path) {
     books.path = output_path;
     books.has_checkpoint = folder || output_is_file(output_path);
     if (resume && !books.has_checkpoint)
         refuse("--resume needs the -o FILE or --checkpoint DIR of the interrupted run");
-    return ledger_is_divided();
+    return run_is_divided();
 }
 
-void ledger_open(const heading *h) {
+void run_open(const heading *h) {
     books.heading = h;
     if (ranks.rank == 0)
         open_streams();
     ranks_serve(handle);
 }
 
-bool ledger_is_divided(void) {
+bool run_is_divided(void) {
     return books.has_checkpoint || ranks.count > 1;
 }
 
@@ -231,12 +231,12 @@ static bool claim(void *context, uint64_t *first, uint64_t *count) {
     return granted.count > 0;
 }
 
-lockstep_share ledger_share(uint64_t total) {
+lockstep_share run_share(uint64_t total) {
     books.total = total;
     return (lockstep_share){.claim = ranks.count > 1 || books.resumed.done ? claim : NULL};
 }
 
-void ledger_write(stream to, const void *bytes, size_t length) {
+void run_write(stream to, const void *bytes, size_t length) {
     if (books.on_terminal && to == STREAM_OUTPUT && length)
         show_status(NULL);
     if (ranks.count > 1 && !books.gathered)
@@ -245,11 +245,11 @@ void ledger_write(stream to, const void *bytes, size_t length) {
         store_append(books.streams[to], bytes, length);
 }
 
-void ledger_write_output(const void *bytes, size_t length) {
-    ledger_write(STREAM_OUTPUT, bytes, length);
+void run_write_output(const void *bytes, size_t length) {
+    run_write(STREAM_OUTPUT, bytes, length);
 }
 
-void ledger_commit(uint64_t first, uint64_t count, uint64_t rows, const lockstep_counts *counts) {
+void run_commit(uint64_t first, uint64_t count, uint64_t rows, const lockstep_counts *counts) {
     if (ranks.count == 1) {
         advance(count, rows, counts);
         return;
@@ -267,7 +267,7 @@ void ledger_commit(uint64_t first, uint64_t count, uint64_t rows, const lockstep
         books.in_hand[i].length = 0;
 }
 
-bool ledger_gather(run_summary *summary) {
+bool run_gather(run_summary *summary) {
     if (ranks.rank)
         request_send((request){.kind = PUT_SUMMARY}, &summary->work, sizeof summary->work, NULL);
     ranks_leave();
@@ -286,15 +286,15 @@ bool ledger_gather(run_summary *summary) {
     return true;
 }
 
-void ledger_count_more(run_summary *summary, const lockstep_counts *counts) {
+void run_count_more(run_summary *summary, const lockstep_counts *counts) {
     add_counts(&summary->work.counts, counts);
 }
 
-const store *ledger_stream(stream which) {
+const store *run_stream(stream which) {
     return books.streams[which];
 }
 
-void ledger_publish(uint64_t more_rows) {
+void run_publish(uint64_t more_rows) {
     store *held = &books.own[STREAM_OUTPUT];
     if (heading_counts_rows()) {
         buffer text = {0};

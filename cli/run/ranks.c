@@ -1,5 +1,5 @@
 /* Opening the MPI plug-in, and carrying requests and replies. */
-#include "cli/ledger/ranks.h"
+#include "cli/run/ranks.h"
 
 #include "cli/base/clock.h"
 

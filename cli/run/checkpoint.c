@@ -1,6 +1,6 @@
 /* Saving a run's state so that it survives kill -9 or a power cut: the streams reach the disk
  * first, and then the state file is replaced in one step. */
-#include "cli/ledger/checkpoint.h"
+#include "cli/run/checkpoint.h"
 
 #include "cli/base/clock.h"
 #include "cli/base/hash.h"

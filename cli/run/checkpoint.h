@@ -1,7 +1,7 @@
 /* A checkpoint: a folder with the streams that a run appends to, and a small file that says how
  * much of each is good. */
-#ifndef CLI_LEDGER_CHECKPOINT_H
-#define CLI_LEDGER_CHECKPOINT_H
+#ifndef CLI_RUN_CHECKPOINT_H
+#define CLI_RUN_CHECKPOINT_H
 
 #include "cli/base/store.h"
 

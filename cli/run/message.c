@@ -1,8 +1,8 @@
 /* Making requests. */
-#include "cli/ledger/request.h"
+#include "cli/run/message.h"
 
 #include "cli/base/hash.h"
-#include "cli/ledger/ranks.h"
+#include "cli/run/ranks.h"
 
 void request_send(request r, const void *bytes, size_t length, buffer *reply) {
     buffer message = {0}, unwanted = {0};

@@ -1,8 +1,8 @@
 /* What a rank asks of rank 0. A message is this structure, then any bytes that go with it. */
-#ifndef CLI_LEDGER_REQUEST_H
-#define CLI_LEDGER_REQUEST_H
+#ifndef CLI_RUN_MESSAGE_H
+#define CLI_RUN_MESSAGE_H
 
-#include "cli/ledger/checkpoint.h"
+#include "cli/run/checkpoint.h"
 
 enum request_kind {
     CLAIM_INSTANCES, /* the reply is a range */

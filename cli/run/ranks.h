@@ -1,8 +1,8 @@
 /* The processes of a run under mpirun or srun. Rank 0 keeps the books, and every rank, itself
  * included, sends it requests. Nothing is collective, so ranks need not keep in step. A run without
  * MPI is rank 0 alone. */
-#ifndef CLI_LEDGER_RANKS_H
-#define CLI_LEDGER_RANKS_H
+#ifndef CLI_RUN_RANKS_H
+#define CLI_RUN_RANKS_H
 
 #include "cli/base/memory.h"
 #include "cli/mpi/plugin.h"
