@@ -1,11 +1,19 @@
-# embed_files(<output variable> <table> <folder>) makes a C source with every file of the folder as
-# `const embedded_file <table>[]` (support/embedded.h). The build runs this same file as a script.
+# embed_files(<output variable> <table> <folder> [<pattern>...]) makes a C source with the folder's
+# files as `const embedded_file <table>[]` (support/embedded.h), named by their paths in the folder.
+# Patterns such as `sub/*` choose among them. The build runs this same file as a script.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(embed_files output table folder)
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*")
+    set(patterns ${ARGN})
+    if(NOT patterns)
+      set(patterns *)
+    endif()
+    list(TRANSFORM patterns PREPEND "${folder}/")
+    file(GLOB_RECURSE names RELATIVE "${folder}" CONFIGURE_DEPENDS ${patterns})
+    list(SORT names)
+    list(TRANSFORM names PREPEND "${folder}/" OUTPUT_VARIABLE files)
     set(source "${CMAKE_CURRENT_BINARY_DIR}/${table}.c")
-    # A removed file changes nothing but this list.
-    file(CONFIGURE OUTPUT "${source}.list" CONTENT "${files}")
+    # The script reads this list, which is also all that changes when a file is removed.
+    file(CONFIGURE OUTPUT "${source}.list" CONTENT "${names}")
     add_custom_command(
       OUTPUT "${source}"
       COMMAND "${CMAKE_COMMAND}" "-DTABLE=${table}" "-DFOLDER=${folder}" "-DOUTPUT=${source}" -P
@@ -17,7 +25,8 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*")
+file(READ "${OUTPUT}.list" names)
+string(STRIP "${names}" names)
 set(entries "")
 foreach(name IN LISTS names)
   file(READ "${FOLDER}/${name}" bytes HEX)

@@ -24,7 +24,7 @@ foreach(grammar IN LISTS grammars)
   list(APPEND sources ${BISON_${name}_parser_OUTPUTS} ${FLEX_${name}_scanner_OUTPUTS})
 endforeach()
 
-# The interpreter is built once for each set of vector instructions, and chosen at run time.
+# Interpreted kernels are built once for each set of vector instructions, and chosen at run time.
 foreach(set plain avx2 avx512)
   set(options -ffp-contract=fast -fno-math-errno -Wno-psabi)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT set STREQUAL plain)
@@ -33,15 +33,16 @@ foreach(set plain avx2 avx512)
       list(APPEND options -mavx512f -mavx512dq -mavx512vl -mavx512bw)
     endif()
   endif()
-  set_source_files_properties(runtime/interpreter/${set}.c PROPERTIES COMPILE_OPTIONS "${options}")
+  file(GLOB builds CONFIGURE_DEPENDS runtime/*/interpreted/${set}.c)
+  set_source_files_properties(${builds} PROPERTIES COMPILE_OPTIONS "${options}")
 endforeach()
 
 embed_files(problems embedded_problems "${PROJECT_SOURCE_DIR}/problems")
-embed_files(kernels embedded_kernels "${PROJECT_SOURCE_DIR}/runtime/kernels")
-embed_files(rounds embedded_rounds "${PROJECT_SOURCE_DIR}/runtime/track")
+embed_files(pasted embedded_sources "${PROJECT_SOURCE_DIR}" runtime/kernels/* runtime/track/*
+            runtime/device/launch.h)
 embed_files(templates embedded_templates "${PROJECT_SOURCE_DIR}/runtime/ahead/templates")
 
-add_library(lockstep_objects STATIC ${sources} ${problems} ${kernels} ${rounds} ${templates})
+add_library(lockstep_objects STATIC ${sources} ${problems} ${pasted} ${templates})
 target_include_directories(lockstep_objects PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"
                            "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}")
 target_link_libraries(lockstep_objects PUBLIC ${mpc_LIBRARY} ${mpfr_LIBRARY} ${gmp_LIBRARY}

@@ -14,13 +14,13 @@ typedef struct embedded_file {
 
 static inline const embedded_file *embedded_find(const embedded_file *table, const char *name) {
     for (; table->name; table++)
-        if (strcmp(strrchr(table->name, '/') ? strrchr(table->name, '/') + 1 : table->name, name) ==
-            0)
+        if (strcmp(table->name, name) == 0)
             return table;
     return NULL;
 }
 
 extern const embedded_file embedded_problems[]; /* problems/ */
-extern const embedded_file embedded_kernels[];  /* runtime/kernels/ */
+/* What kernels and generated solvers are made from, by paths from the project's root. */
+extern const embedded_file embedded_sources[];
 
 #endif

@@ -37,7 +37,7 @@
 #define SCOPED(name) name##_in_track_single
 #define IN_track_single
 #define LANES (VECTOR_BYTES / 4)
-#define SINGLE
+#define SINGLE 1
 #define UNKNOWNS 4
 #define PARAMETERS 12
 #define COEFFICIENTS 24
@@ -2723,7 +2723,7 @@ KERNEL(prepare)
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting || \
     defined IN_polish || defined IN_polish_pivoting
-/* Moves the paths of one call between memory and its lanes, for kernels of FORM_LANES. */
+/* Moves the paths of one call between memory and its lanes, for kernels of LAUNCH_LANES. */
 #ifndef KERNELS_GROUP_H
 #define KERNELS_GROUP_H
 

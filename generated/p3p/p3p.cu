@@ -38,7 +38,7 @@ namespace p3p_prepare {
 namespace p3p_track_single {
 #define ENTRY(name) p3p_track_single_entry
 #define IN_track_single
-#define SINGLE
+#define SINGLE 1
 #define UNKNOWNS 3
 #define PARAMETERS 6
 #define COEFFICIENTS 15
@@ -2145,7 +2145,7 @@ KERNEL(prepare)
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting || \
     defined IN_polish || defined IN_polish_pivoting
-/* Moves the paths of one call between memory and its lanes, for kernels of FORM_LANES. */
+/* Moves the paths of one call between memory and its lanes, for kernels of LAUNCH_LANES. */
 #ifndef KERNELS_GROUP_H
 #define KERNELS_GROUP_H
 

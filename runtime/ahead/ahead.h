@@ -2,7 +2,7 @@
 #ifndef RUNTIME_AHEAD_AHEAD_H
 #define RUNTIME_AHEAD_AHEAD_H
 
-#include "runtime/device/files.h"
+#include "runtime/device/source.h"
 #include "runtime/job/pipeline.h"
 #include "support/embedded.h"
 #include "support/text.h"

@@ -42,12 +42,11 @@ static const char *name_for(arena *a, const model *m, const char *given) {
 }
 
 static int add_scope(arena *a, blueprint *b, const kernel_spec *spec, const char *suffix) {
-    const char *source = kernel_source(a, spec, 0);
+    const char *source = kernel_source(a, spec, 1);
     for (int k = 0; k < b->scope_count; k++)
         if (strcmp(b->scopes[k].source, source) == 0)
             return k;
-    const char *name = arena_format(a, "%s%s%s%s", spec->name, spec->single ? "_single" : "",
-                                    spec->rare ? "_pivoting" : "", suffix);
+    const char *name = arena_format(a, "%s%s", kernel_label(a, spec, "_", ""), suffix);
     for (int k = 0; k < b->scope_count; k++)
         if (strcmp(b->scopes[k].name, name) == 0)
             name = arena_format(a, "%s_%d", name, b->scope_count);

@@ -43,7 +43,7 @@ static void compile_order(arena *a, void *context, size_t index) {
 
 static void add_sources(word_set *sources, const kernel_spec *specs, int count) {
     for (int k = 0; k < count; k++) {
-        const char *source = kernel_source(sources->arena, &specs[k], 0);
+        const char *source = kernel_source(sources->arena, &specs[k], 1);
         words_add(sources, source, strlen(source));
     }
 }
@@ -129,7 +129,7 @@ bool bundle_serves(solver_core *solver, int architecture, int driver_version) {
     int count;
     const kernel_spec *specs = solver_kernel_specs(solver, &count);
     for (int k = 0; k < count; k++)
-        if (!bundle_find(solver->bundle, kernel_source(solver->call, &specs[k], 0), architecture,
+        if (!bundle_find(solver->bundle, kernel_source(solver->call, &specs[k], 1), architecture,
                          driver_version)
                  .data)
             return false;

@@ -27,18 +27,17 @@ static const char *next_line(const char *line) {
     return line + (*line != 0);
 }
 
-/* The name, without its folder, of the file that a line includes; or NULL. */
+/* The path of the file that a line includes; or NULL. */
 static const char *included_by(arena *a, const char *line) {
     if (!begins(line, "#include \""))
         return NULL;
     const char *path = strchr(line, '"') + 1;
     const char *name = arena_format(a, "%.*s", (int)strcspn(path, "\""), path);
-    return strchr(name, '/') ? strrchr(name, '/') + 1 : name;
+    return name;
 }
 
 const char *paste_text_of(arena *a, const char *name) {
-    const embedded_file *file = embedded_find(embedded_kernels, name);
-    file = file ? file : embedded_find(embedded_rounds, name);
+    const embedded_file *file = embedded_find(embedded_sources, name);
     if (!file)
         arena_fail(a, LOCKSTEP_FAILED, "there is no source %s to compile ahead of time", name);
     return file->text;

@@ -33,8 +33,9 @@ static void print_reading(text *t, const blueprint *b, const scope *s, bool cuda
     else
         text_print(t, "#define SCOPED(name) name##_in_%s\n", s->name);
     text_print(t, "#define IN_%s\n", s->name);
-    if (!cuda && s->spec.form != FORM_ITEMS)
-        text_print(t, "#define LANES (VECTOR_BYTES / %d)\n", s->spec.single ? 4 : 8);
+    if (!cuda && s->spec.geometry.form != LAUNCH_SCALAR)
+        text_print(t, "#define LANES (VECTOR_BYTES / %d)\n",
+                   arithmetic_of(s->spec.arithmetic)->bytes);
     print_settings(t, s);
     text_print(t, "#include \"%s.%s\"\n%s\n", b->name, cuda ? "cu" : "c", cuda ? "}\n" : "");
 }
@@ -57,7 +58,7 @@ static void add_section(arena *a, sections *all, const char *body, int seer) {
 
 static void add_programs(arena *a, sections *all, int k) {
     const kernel_spec *spec = &all->blueprint->scopes[k].spec;
-    for (int i = 0; i < PROGRAM_COUNT; i++) {
+    for (int i = 0; i < MOST_PROGRAMS; i++) {
         if (!spec->program_names[i])
             continue;
         text code = {.arena = a};
@@ -71,9 +72,9 @@ static void add_programs(arena *a, sections *all, int k) {
  */
 static void add_files(arena *a, sections *all, int k) {
     word_set files = {.arena = a};
-    paste_gather(&files, "lane.h");
+    paste_gather(&files, "runtime/kernels/lane/lane.h");
     const int shared = files.count;
-    paste_gather(&files, arena_format(a, "%s.h", all->blueprint->scopes[k].spec.name));
+    paste_gather(&files, all->blueprint->scopes[k].spec.file);
     for (int i = shared; i < files.count; i++) {
         text body = {.arena = a};
         paste_file(&body, files.items[i], false);
@@ -107,9 +108,10 @@ static void print_section(text *t, const blueprint *b, const section *s) {
 static void print_body(text *t, const blueprint *b, bool cuda) {
     arena *a = t->arena;
     word_set done = {.arena = a};
-    const char *other = cuda ? "lane_cpu.h" : "lane_cuda.h";
+    const char *other =
+        cuda ? "runtime/kernels/lane/lane_cpu.h" : "runtime/kernels/lane/lane_cuda.h";
     words_add(&done, other, strlen(other));
-    paste_nested(t, "lane.h", &done);
+    paste_nested(t, "runtime/kernels/lane/lane.h", &done);
     sections all = {.blueprint = b};
     for (int k = 0; k < b->scope_count; k++)
         add_programs(a, &all, k);

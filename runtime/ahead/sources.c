@@ -77,9 +77,9 @@ static void print_opening(text *t, const blueprint *b, bool cuda) {
 
 static void print_rounds(text *t) {
     word_set files = {.arena = t->arena};
-    words_add(&files, "device.h", strlen("device.h"));
-    paste_gather(&files, "roots.h");
-    paste_gather(&files, "rounds.c");
+    words_add(&files, "runtime/device/device.h", strlen("runtime/device/device.h"));
+    paste_gather(&files, "runtime/kernels/track/roots.h");
+    paste_gather(&files, "runtime/track/rounds.c");
     text_print(t,
                "#define LOCAL static __attribute__((unused))\n#define DEVICE_NEW(s, type, count) "
                "((type *)stream_alloc(s, (size_t)(count), sizeof(type)))\n");

@@ -41,11 +41,12 @@ static void print_kernels(text *t, const blueprint *b, bool cuda) {
         text_print(t, "static kernel %s_kernel = {", s->name);
         if (cuda)
             text_print(t, "(const void *)%s_%s::%s_%s_entry", b->name, s->name, b->name, s->name);
-        else if (s->spec.form == FORM_ITEMS)
+        else if (s->spec.geometry.form == LAUNCH_SCALAR)
             text_print(t, "entry_in_%s, 1", s->name);
         else
-            text_print(t, "entry_in_%s, VECTOR_BYTES / %d", s->name, s->spec.single ? 4 : 8);
-        text_print(t, ", %s};\n", s->spec.form == FORM_QUEUE ? "true" : "false");
+            text_print(t, "entry_in_%s, VECTOR_BYTES / %d", s->name,
+                       arithmetic_of(s->spec.arithmetic)->bytes);
+        text_print(t, ", %s};\n", s->spec.geometry.form == LAUNCH_QUEUE ? "true" : "false");
     }
 }
 

@@ -2,6 +2,7 @@
 #include "compiler/algebra/degrees.h"
 #include "runtime/api/solver.h"
 #include "runtime/device/cuda.h"
+#include "runtime/device/source.h"
 #include "runtime/job/pipeline.h"
 #include "runtime/solve/solve.h"
 #include "runtime/synth/synth.h"
@@ -102,14 +103,14 @@ static long number_before(const char *report, const char *words) {
 
 static void build_one(arena *a, void *context, size_t index) {
     build *b = (build *)context + index;
-    const char *report = "", *source = kernel_source(a, &b->spec, 0);
+    const char *report = "", *source = kernel_source(a, &b->spec, 1);
     double began = engine_clock();
     nvrtc_compile(a, b->compiler, source, b->architecture, &report);
-    const char *line = arena_format(
-        a, "  %s%s%s: %ld registers, %ld bytes of stack, %ld of spill stores, %.1f s\n",
-        b->spec.name, b->spec.single ? " (single)" : "", b->spec.rare ? " (pivoting)" : "",
-        number_before(report, " registers"), number_before(report, " bytes stack frame"),
-        number_before(report, " bytes spill stores"), engine_clock() - began);
+    const char *line =
+        arena_format(a, "  %s: %ld registers, %ld bytes of stack, %ld of spill stores, %.1f s\n",
+                     kernel_label(a, &b->spec, " (", ")"), number_before(report, " registers"),
+                     number_before(report, " bytes stack frame"),
+                     number_before(report, " bytes spill stores"), engine_clock() - began);
     strncpy(b->line, line, sizeof b->line - 1);
 }
 

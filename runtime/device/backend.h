@@ -23,8 +23,7 @@ struct device {
 
 typedef struct gpu_function {
     void *module, *function;
-    int resident_blocks; /* on the whole GPU */
-    int local_bytes;     /* of each thread */
+    launch_limits limits;
 } gpu_function;
 
 struct kernel {

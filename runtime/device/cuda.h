@@ -40,8 +40,7 @@ typedef struct cuda_driver {
                   void *, void **, void **);
 } cuda_driver;
 
-enum { CUDA_WARP = 32, CUDA_BLOCK = 128 }; /* threads, as KERNEL declares */
-enum { CUDA_LOCAL_BYTES = 3 };             /* an attribute of a function */
+enum { CUDA_LOCAL_BYTES = 3 }; /* an attribute of a function */
 
 typedef struct gpu {
     const cuda_driver *driver;

@@ -3,8 +3,7 @@
 #define RUNTIME_DEVICE_DEVICE_H
 
 #include "runtime/device/engine.h"
-#include "runtime/device/names.h"
-#include "runtime/kernels/lane/base.h"
+#include "runtime/device/spec.h"
 
 typedef enum device_kind { DEVICE_INTERPRETER, DEVICE_COMPILED, DEVICE_GPU } device_kind;
 
@@ -23,28 +22,6 @@ size_t device_free_bytes(arena *a, const device *d);
 
 /* ---- Kernels ---- */
 
-typedef enum kernel_form {
-    FORM_ITEMS, /* one scalar call for each item */
-    FORM_LANES, /* one call for each LANES items */
-    FORM_QUEUE  /* as many calls as keep the device busy, which draw the items from a counter */
-} kernel_form;
-
-typedef struct kernel_spec {
-    const char *name; /* of the function, which runtime/kernels/NAME.h defines */
-    kernel_form form;
-    bool single;                  /* `real` is float; never interpreted */
-    kernel_function *interpreted; /* of FORM_ITEMS: the same source, built into the library */
-    bool rare;                    /* so seldom needed that on a CPU it is interpreted */
-    machine machine;
-    const char *shape_names[SHAPE_COUNT], *program_names[PROGRAM_COUNT];
-} kernel_spec;
-
-#define SET_SHAPE(spec, name, value) \
-    ((spec)->shape_names[SHAPE_##name] = #name, (spec)->machine.shapes[SHAPE_##name] = (value))
-#define SET_PROGRAM(spec, name, value)              \
-    ((spec)->program_names[PROGRAM_##name] = #name, \
-     (spec)->machine.programs[PROGRAM_##name] = (value))
-
 typedef struct kernel kernel;
 
 /* It is compiled, or fetched from the cache, when it is first launched. Threads may share it. The
@@ -53,9 +30,6 @@ kernel *kernel_create(arena *a, device *d, const kernel_spec *spec);
 
 /* Compiles kernels side by side, ahead of their first launch. NULL entries are skipped. */
 void kernels_prepare(arena *a, kernel *const *kernels, int count);
-
-/* The whole source of a kernel, as CUDA if `lanes` is 0 and otherwise as C for so many lanes. */
-char *kernel_source(arena *a, const kernel_spec *spec, int lanes);
 
 /* ---- Streams ---- */
 

@@ -2,7 +2,7 @@
 #include "runtime/ahead/bundle.h"
 #include "runtime/device/backend.h"
 #include "runtime/device/cache.h"
-#include "runtime/interpreter/lanes.h"
+#include "runtime/device/source.h"
 
 #include <string.h>
 
@@ -16,10 +16,17 @@ static void release(void *object) {
 }
 
 static bool has_programs(const kernel_spec *spec) {
-    for (int i = 0; i < PROGRAM_COUNT; i++)
+    for (int i = 0; i < MOST_PROGRAMS; i++)
         if (spec->program_names[i])
             return true;
     return false;
+}
+
+static bool is_interpreted(const device *d, const kernel_spec *spec) {
+    if (d->kind != DEVICE_COMPILED)
+        return d->kind == DEVICE_INTERPRETER;
+    /* Without generated code, compiling has nothing to add to the kernel that is built in. */
+    return spec->seldom_used || !has_programs(spec);
 }
 
 kernel *kernel_create(arena *a, device *d, const kernel_spec *spec) {
@@ -27,24 +34,14 @@ kernel *kernel_create(arena *a, device *d, const kernel_spec *spec) {
     k->device = d;
     k->spec = *spec;
     k->on_gpu = NEW(a, gpu_function, d->gpu_count);
-    k->lanes = 1;
-    bool scalar = engine_options(d->engine)->disabled & LOCKSTEP_NO_VECTORS;
-    if (spec->form == FORM_ITEMS) {
-        /* Without generated code, compiling has nothing to add to the kernel that is built in. */
-        if (d->kind == DEVICE_INTERPRETER || (d->kind == DEVICE_COMPILED && !has_programs(spec)))
-            k->function = spec->interpreted;
-    } else if (d->kind == DEVICE_INTERPRETER || (d->kind == DEVICE_COMPILED && spec->rare)) {
-        const lane_kernels *set = scalar                         ? &lane_kernels_scalar
-                                  : d->vectors == VECTORS_AVX512 ? &lane_kernels_avx512
-                                  : d->vectors == VECTORS_AVX2   ? &lane_kernels_avx2
-                                                                 : &lane_kernels_plain;
-        k->lanes = set->lanes;
-        k->function = strcmp(spec->name, "track") == 0    ? set->track
-                      : strcmp(spec->name, "polish") == 0 ? set->polish
-                                                          : set->march;
-    } else if (d->kind == DEVICE_COMPILED && !scalar) {
-        k->lanes = vector_set_bytes(d->vectors) / (spec->single ? 4 : 8);
+    const bool vectors = d->kind != DEVICE_GPU && spec->geometry.form != LAUNCH_SCALAR &&
+                         !(engine_options(d->engine)->disabled & LOCKSTEP_NO_VECTORS);
+    if (is_interpreted(d, spec)) {
+        k->function = vectors ? spec->interpreted_vectors[d->vectors] : spec->interpreted;
+        k->spec.arithmetic = ARITHMETIC_DOUBLE;
     }
+    k->lanes =
+        vectors ? vector_set_bytes(d->vectors) / arithmetic_of(k->spec.arithmetic)->bytes : 1;
     k->loaded = k->function != NULL;
     pthread_mutex_init(&k->lock, NULL);
     arena_defer(a, release, k);
@@ -88,22 +85,24 @@ static bytes gpu_code(arena *a, const device *d, const char *source, int archite
 
 static void load_on_gpus(arena *a, kernel *k, const char *entry) {
     const device *d = k->device;
-    const char *source = kernel_source(a, &k->spec, 0);
+    const char *source = kernel_source(a, &k->spec, 1);
     bytes code = {0};
     for (int i = 0; i < d->gpu_count; i++) {
         const gpu *g = d->gpus[i];
         gpu_function *f = &k->on_gpu[i];
         if (!i || g->architecture != d->gpus[i - 1]->architecture)
             code = gpu_code(a, d, source, g->architecture);
-        int blocks = 0, result = f->module ? 0 : IN_CONTEXT(g, module_load(&f->module, code.data));
-        result = result ? result : IN_CONTEXT(g, module_function(&f->function, f->module, entry));
-        result = result ? result : IN_CONTEXT(g, occupancy(&blocks, f->function, CUDA_BLOCK, 0));
-        result =
-            result
-                ? result
-                : IN_CONTEXT(g, function_attribute(&f->local_bytes, CUDA_LOCAL_BYTES, f->function));
+        f->limits =
+            (launch_limits){.multiprocessors = g->multiprocessors, .cache_bytes = g->cache_bytes};
+        int *blocks = &f->limits.resident_blocks, *local_bytes = &f->limits.local_bytes;
+        int result = f->module ? 0 : IN_CONTEXT(g, module_load(&f->module, code.data));
+        if (!result)
+            result = IN_CONTEXT(g, module_function(&f->function, f->module, entry));
+        if (!result)
+            result = IN_CONTEXT(g, occupancy(blocks, f->function, GPU_BLOCK, 0));
+        if (!result)
+            result = IN_CONTEXT(g, function_attribute(local_bytes, CUDA_LOCAL_BYTES, f->function));
         gpu_check(a, g, result, "loading a kernel");
-        f->resident_blocks = (blocks ? blocks : 1) * g->multiprocessors;
     }
 }
 

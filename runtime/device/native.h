@@ -5,6 +5,7 @@
 #include "runtime/device/files.h"
 
 typedef enum vector_set { VECTORS_PLAIN, VECTORS_AVX2, VECTORS_AVX512 } vector_set;
+enum { VECTOR_SET_COUNT = VECTORS_AVX512 + 1 };
 
 /* The widest that this CPU has, or the narrower one that LOCKSTEP_VECTORS names. */
 vector_set native_vectors(void);

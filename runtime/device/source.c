@@ -1,57 +1,110 @@
-/* Puts a kernel's source together: its sizes, the lane helpers, the generated code, the kernel. */
+/* Does the work of `#include "..."` and `#pragma once` on the embedded files. No other line of them
+ * is ever read. */
+#include "runtime/device/source.h"
+
 #include "compiler/codegen/emit.h"
-#include "runtime/device/device.h"
 #include "support/embedded.h"
 
-typedef struct assembly {
-    text text;
-    int count;
-    const embedded_file **included;
-} assembly;
+static const char INCLUDE[] = "#include \"", ONCE[] = "#pragma once";
 
-static bool first_time(assembly *s, const embedded_file *file) {
-    for (int i = 0; i < s->count; i++)
-        if (s->included[i] == file)
-            return false;
-    *APPEND(s->text.arena, s->included, s->count) = file;
+bool source_listed(const source_list *list, const char *path) {
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->paths[i], path) == 0)
+            return true;
+    return false;
+}
+
+bool source_add(source_list *list, const char *path) {
+    if (source_listed(list, path))
+        return false;
+    *APPEND(list->arena, list->paths, list->count) = path;
     return true;
 }
 
-/* Writes out a file of runtime/kernels with the files that it includes, each of them once. */
-static void include(assembly *s, const char *name) {
-    static const char directive[] = "#include \"";
-    const char *slash = strrchr(name, '/');
-    const embedded_file *file = embedded_find(embedded_kernels, slash ? slash + 1 : name);
+bool source_exists(const char *path) {
+    return embedded_find(embedded_sources, path) != NULL;
+}
+
+static const char *first_line(arena *a, const char *path) {
+    const embedded_file *file = embedded_find(embedded_sources, path);
     if (!file)
-        arena_fail(s->text.arena, LOCKSTEP_FAILED, "there is no kernel source %s", name);
-    if (!first_time(s, file))
+        arena_fail(a, LOCKSTEP_FAILED, "the library has no copy of its source file %s", path);
+    return file->text;
+}
+
+static const char *next_line(const char *line) {
+    line += strcspn(line, "\n");
+    return line + (*line != 0);
+}
+
+/* The path that a line includes, or NULL. */
+static const char *included_by(arena *a, const char *line) {
+    if (strncmp(line, INCLUDE, strlen(INCLUDE)) != 0)
+        return NULL;
+    const char *path = line + strlen(INCLUDE);
+    return arena_format(a, "%.*s", (int)strcspn(path, "\""), path);
+}
+
+void source_gather(source_list *list, const char *path) {
+    if (source_listed(list, path))
         return;
-    for (const char *line = file->text; *line;) {
-        size_t length = strcspn(line, "\n");
-        length += line[length] != 0;
-        if (strncmp(line, directive, sizeof directive - 1) == 0) {
-            const char *inner = line + sizeof directive - 1;
-            include(s, arena_format(s->text.arena, "%.*s", (int)strcspn(inner, "\""), inner));
-        } else {
-            text_append(&s->text, line, length);
-        }
-        line += length;
+    for (const char *line = first_line(list->arena, path); *line; line = next_line(line)) {
+        const char *inner = included_by(list->arena, line);
+        if (inner)
+            source_gather(list, inner);
+    }
+    source_add(list, path);
+}
+
+void source_paste(text *t, const char *path, source_list *done) {
+    if (!source_add(done, path))
+        return;
+    for (const char *line = first_line(t->arena, path); *line; line = next_line(line)) {
+        const char *inner = included_by(t->arena, line);
+        const bool second_blank =
+            *line == '\n' && t->length >= 2 && memcmp(t->data + t->length - 2, "\n\n", 2) == 0;
+        if (inner)
+            source_paste(t, inner, done);
+        else if (!second_blank && strncmp(line, ONCE, strlen(ONCE)) != 0)
+            text_append(t, line, (size_t)(next_line(line) - line));
     }
 }
 
-char *kernel_source(arena *a, const kernel_spec *spec, int lanes) {
-    assembly s = {.text = {.arena = a}};
-    text_print(&s.text, "#define LANES %d\n", lanes ? lanes : 1);
-    if (spec->single)
-        text_print(&s.text, "#define SINGLE\n");
-    for (int i = 0; i < SHAPE_COUNT; i++)
+static void print_setting(text *t, const char *name, const char *value, bool define) {
+    if (define)
+        text_print(t, "#define %s %s\n", name, value);
+    else
+        text_print(t, "#undef %s\n", name);
+}
+
+void kernel_settings(text *t, const kernel_spec *spec, const char *lanes, bool define) {
+    print_setting(t, "LANES", lanes, define);
+    if (arithmetic_of(spec->arithmetic)->macro)
+        print_setting(t, arithmetic_of(spec->arithmetic)->macro, "1", define);
+    for (int i = 0; i < MOST_SHAPES; i++)
         if (spec->shape_names[i])
-            text_print(&s.text, "#define %s %d\n", spec->shape_names[i], spec->machine.shapes[i]);
-    first_time(&s, embedded_find(embedded_kernels, lanes ? "lane_cuda.h" : "lane_cpu.h"));
-    include(&s, "lane.h");
-    for (int i = 0; i < PROGRAM_COUNT; i++)
+            print_setting(t, spec->shape_names[i],
+                          arena_format(t->arena, "%d", spec->machine.shapes[i]), define);
+}
+
+char *kernel_source(arena *a, const kernel_spec *spec, int lanes) {
+    text t = {.arena = a};
+    source_list done = {.arena = a};
+    kernel_settings(&t, spec, arena_format(a, "%d", lanes), true);
+    source_paste(&t, spec->prelude, &done);
+    for (int i = 0; i < MOST_PROGRAMS; i++)
         if (spec->program_names[i])
-            emit_program(&s.text, spec->program_names[i], spec->machine.programs[i]);
-    include(&s, arena_format(a, "%s.h", spec->name));
-    return s.text.data;
+            emit_program(&t, spec->program_names[i], spec->machine.programs[i]);
+    source_paste(&t, spec->file, &done);
+    return t.data;
+}
+
+char *kernel_label(arena *a, const kernel_spec *spec, const char *before, const char *after) {
+    text label = {.arena = a};
+    text_print(&label, "%s", spec->name);
+    if (spec->arithmetic != ARITHMETIC_DOUBLE)
+        text_print(&label, "%s%s%s", before, arithmetic_of(spec->arithmetic)->name, after);
+    if (spec->variant)
+        text_print(&label, "%s%s%s", before, spec->variant, after);
+    return label.data;
 }

@@ -150,39 +150,18 @@ void stream_download(stream *s, void *to, const void *from, size_t size) {
     stream_wait(s);
 }
 
-/* A kernel that spills is fastest with only as many warps as keep their spills in the L2 cache,
- * which two streams share. */
-static uint64_t cached_warps(const gpu *g, const gpu_function *f) {
-    int fit = g->cache_bytes / 5 * 2 / CUDA_WARP / (f->local_bytes + 1);
-    return (uint64_t)(fit > g->multiprocessors / 2 ? fit : g->multiprocessors / 2 + 1);
-}
-
-static void launch_on_gpu(stream *s, const kernel *k, const void *arguments, uint64_t items) {
+static void run_on_gpu(stream *s, const kernel *k, const void *arguments, uint64_t items) {
     const gpu_function *f = &k->on_gpu[s->gpu_index];
-    uint64_t blocks = (items + CUDA_BLOCK - 1) / CUDA_BLOCK, threads = CUDA_BLOCK;
-    if (k->spec.form == FORM_QUEUE) {
-        /* A few paths are spread over the multiprocessors, one warp to a block. */
-        if (blocks < (uint64_t)s->gpu->multiprocessors)
-            threads = CUDA_WARP, blocks = (items + CUDA_WARP - 1) / CUDA_WARP;
-        else if (blocks > (uint64_t)f->resident_blocks)
-            blocks = (uint64_t)f->resident_blocks;
-        if (blocks * threads > CUDA_WARP * cached_warps(s->gpu, f))
-            threads = CUDA_WARP, blocks = cached_warps(s->gpu, f);
-        items = blocks * threads;
-    }
-    void *values[] = {(void *)arguments, &items};
+    launch_grid grid = launch_on_gpu(k->spec.geometry, items, f->limits);
+    void *values[] = {(void *)arguments, &grid.active};
     CHECKED(s,
-            launch(f->function, (unsigned)blocks, 1, 1, (unsigned)threads, 1, 1, 0, s->handle,
-                   values, NULL),
+            launch(f->function, grid.blocks, 1, 1, grid.threads, 1, 1, 0, s->handle, values, NULL),
             "launching a kernel");
 }
 
-static void launch_on_cpu(const stream *s, const kernel *k, const void *arguments, uint64_t items) {
-    uint64_t calls = (items + (uint64_t)k->lanes - 1) / (uint64_t)k->lanes, turn = CALLS_A_TURN;
-    if (k->spec.form == FORM_QUEUE) {
-        calls = calls < (uint64_t)s->threads ? calls : (uint64_t)s->threads;
-        turn = 1;
-    }
+static void run_on_cpu(const stream *s, const kernel *k, const void *arguments, uint64_t items) {
+    const uint64_t calls = launch_on_cpu(k->spec.geometry, items, k->lanes, s->threads);
+    const uint64_t turn = k->spec.geometry.form == LAUNCH_QUEUE ? 1 : CALLS_A_TURN;
     if (s->threads == 1 || calls <= turn) {
         k->function(&k->spec.machine, arguments, 0, calls);
         return;
@@ -198,7 +177,7 @@ void stream_launch(stream *s, kernel *k, const void *arguments, uint64_t items) 
         return;
     kernel_load(s->arena, k);
     if (s->gpu)
-        launch_on_gpu(s, k, arguments, items);
+        run_on_gpu(s, k, arguments, items);
     else
-        launch_on_cpu(s, k, arguments, items);
+        run_on_cpu(s, k, arguments, items);
 }

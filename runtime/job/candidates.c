@@ -2,6 +2,7 @@
 #include "compiler/algebra/derive.h"
 #include "compiler/codegen/evaluate.h"
 #include "runtime/job/pipeline.h"
+#include "runtime/kernels/track/names.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The stages of a job that gives roots: parameters in, and checked roots out. */
 #include "compiler/algebra/derive.h"
 #include "compiler/codegen/schedule.h"
-#include "runtime/interpreter/lanes.h"
+#include "runtime/kernels/track/names.h"
 #include "runtime/kernels/track/roots.h"
 #include "runtime/solve/solve.h"
 
@@ -31,6 +31,8 @@ typedef struct desk {
     lockstep_roots roots;
 } desk;
 
+kernel_function assemble_entry; /* in interpreted.c */
+
 kernel_spec assemble_spec(arena *a, const layout *l) {
     const family *f = l->family;
     graph *g = graph_create(a);
@@ -45,7 +47,7 @@ kernel_spec assemble_spec(arena *a, const layout *l) {
     graph_import(g, sizes, g, sizes, f->check_count, (const node *const[BANK_COUNT]){moduli});
     for (int i = 0; i < 2 * f->check_count; i++)
         outputs[i] = i % 2 ? sizes[i / 2] : values[i / 2];
-    kernel_spec spec = {.name = "assemble", .interpreted = assemble_entry};
+    kernel_spec spec = SCALAR_KERNEL(track, assemble);
     candidates_describe(a, &spec, l);
     SET_SHAPE(&spec, CHECKS, f->check_count);
     SET_PROGRAM(&spec, checks, schedule(a, g, outputs, 2 * f->check_count, NULL, 0));

@@ -1,6 +1,6 @@
 #include "runtime/synth/degenerate.h"
 
-#include "runtime/interpreter/interpret.h"
+#include "runtime/kernels/lane/interpret.h"
 #include "runtime/synth/problem.h"
 
 #include "runtime/kernels/linkage/degeneracy.h"

@@ -1,5 +1,5 @@
 /* The kernels of synthesis, built into the library. */
-#include "runtime/interpreter/interpret.h"
+#include "runtime/kernels/lane/interpret.h"
 #include "runtime/synth/problem.h"
 
 #include "runtime/kernels/linkage/defect_analysis.h"

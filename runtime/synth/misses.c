@@ -1,6 +1,7 @@
 #include "runtime/synth/misses.h"
 
-#include "runtime/interpreter/interpret.h"
+#include "runtime/kernels/lane/interpret.h"
+#include "runtime/kernels/linkage/names.h"
 
 #include "runtime/kernels/linkage/clearance.h"
 

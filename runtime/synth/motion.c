@@ -1,7 +1,7 @@
 /* A listed design's motion, simulated from its row with the tracer's own steps. */
 #include "runtime/synth/motion.h"
 
-#include "runtime/interpreter/interpret.h"
+#include "runtime/kernels/lane/interpret.h"
 #include "runtime/synth/problem.h"
 
 #include "runtime/kernels/linkage/tracer.h"

@@ -174,7 +174,7 @@ static void describe_scoring(arena *a, kernel_spec *spec, const synthesis_proble
     uint32_t sliding = 0;
     for (int d = 0; d < k->model->linkage.driver_count; d++)
         sliding |= (uint32_t)(k->slider_of[k->model->linkage.drivers[d]] >= 0) << d;
-    *spec = (kernel_spec){.name = "scoring", .form = FORM_ITEMS, .interpreted = scoring_entry};
+    *spec = SCALAR_KERNEL(linkage, scoring);
     candidates_describe(a, spec, problem->layout);
     describe_motion(spec, k, positions);
     describe_signature(spec, k, positions);
@@ -191,10 +191,10 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
     kernel_spec *draw = &specs[KERNEL_DRAW], *filter = &specs[KERNEL_FILTER];
     kernel_spec *analysis = &specs[KERNEL_DEFECT_ANALYSIS];
 
-    *draw = (kernel_spec){.name = "draw", .form = FORM_ITEMS, .interpreted = draw_entry};
+    *draw = SCALAR_KERNEL(linkage, draw);
     describe_drawing(draw, k, positions);
 
-    *filter = (kernel_spec){.name = "filter", .form = FORM_ITEMS, .interpreted = filter_entry};
+    *filter = SCALAR_KERNEL(linkage, filter);
     candidates_describe(a, filter, problem->layout);
     describe_design(filter, k, positions);
     SET_SHAPE(filter, CONDITIONS, k->model->condition_count);
@@ -203,8 +203,7 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
     SET_PROGRAM(filter, condition_sizes, problem->condition_sizes);
     SET_PROGRAM(filter, labellings, problem->labellings);
 
-    *analysis = (kernel_spec){
-        .name = "defect_analysis", .form = FORM_ITEMS, .interpreted = defect_analysis_entry};
+    *analysis = SCALAR_KERNEL(linkage, defect_analysis);
     candidates_describe(a, analysis, problem->layout);
     describe_motion(analysis, k, positions);
     SET_SHAPE(analysis, CLOSED_FORM, problem->closed_form);

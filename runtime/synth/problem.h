@@ -4,6 +4,7 @@
 
 #include "compiler/linkage/linkage.h"
 #include "runtime/device/device.h"
+#include "runtime/kernels/linkage/names.h"
 #include "runtime/kernels/linkage/synthesis.h"
 #include "runtime/synth/synth.h"
 

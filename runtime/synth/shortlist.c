@@ -1,6 +1,6 @@
 #include "runtime/synth/shortlist.h"
 
-#include "runtime/interpreter/interpret.h"
+#include "runtime/kernels/lane/interpret.h"
 
 #include "runtime/kernels/linkage/signature.h"
 

@@ -1,5 +1,5 @@
 /* A job's tasks on the host: checked, read from the caller, and drawn as the devices draw them. */
-#include "runtime/interpreter/interpret.h"
+#include "runtime/kernels/lane/interpret.h"
 #include "runtime/synth/refine.h"
 #include "support/random.h"
 

@@ -1,6 +1,6 @@
 /* A design is held against its row and the rules by a simulation that starts from the row's
  * numbers, which are printed so that they read back exactly, and knows nothing of the root. */
-#include "runtime/interpreter/interpret.h"
+#include "runtime/kernels/lane/interpret.h"
 #include "runtime/synth/motion.h"
 #include "runtime/synth/shortlist.h"
 

@@ -2,7 +2,7 @@
 
 #include "compiler/algebra/polynomial.h"
 #include "compiler/codegen/schedule.h"
-#include "runtime/interpreter/lanes.h"
+#include "runtime/kernels/track/names.h"
 #include "support/median.h"
 #include "support/random.h"
 
@@ -42,9 +42,16 @@ tracker_programs tracker_compile(arena *a, const family *f, const start_set *sam
                               key_of(a, f->unknowns, g, images, image_count)};
 }
 
-static kernel_spec linear_spec(const char *name, kernel_form form, const homotopy *h,
-                               const linear_programs *programs, bool pivoting) {
-    kernel_spec spec = {.name = name, .form = form, .rare = pivoting && programs->solved};
+/* These are built into the library in the folder `interpreted`. */
+kernel_function prepare_entry, compare_entry;
+DECLARE_VECTOR_KERNEL(march);
+DECLARE_VECTOR_KERNEL(track);
+DECLARE_VECTOR_KERNEL(polish);
+
+static kernel_spec linear_spec(kernel_spec spec, const homotopy *h, const linear_programs *programs,
+                               bool pivoting) {
+    spec.seldom_used = pivoting && programs->solved;
+    spec.variant = spec.seldom_used ? "pivoting" : NULL;
     pivoting |= !programs->solved;
     SET_SHAPE(&spec, UNKNOWNS, h->unknowns);
     SET_SHAPE(&spec, PARAMETERS, h->parameters);
@@ -56,20 +63,23 @@ static kernel_spec linear_spec(const char *name, kernel_form form, const homotop
 
 void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
     const homotopy *h = p->homotopy;
-    specs[STAGE_PREPARE] = (kernel_spec){.name = "prepare", .interpreted = prepare_entry};
+    specs[STAGE_PREPARE] = SCALAR_KERNEL(track, prepare);
     SET_SHAPE(&specs[STAGE_PREPARE], PARAMETERS, h->parameters);
     SET_SHAPE(&specs[STAGE_PREPARE], COEFFICIENTS, h->coefficient_count);
     SET_PROGRAM(&specs[STAGE_PREPARE], coefficients, h->coefficients);
-    specs[STAGE_MARCH] = linear_spec("march", FORM_LANES, h, &h->step, false);
-    specs[STAGE_TRACK] = linear_spec("track", FORM_QUEUE, h, &h->step, false);
+    specs[STAGE_MARCH] = linear_spec(VECTOR_KERNEL(track, march, LAUNCH_LANES), h, &h->step, false);
+    specs[STAGE_TRACK] = linear_spec(VECTOR_KERNEL(track, track, LAUNCH_QUEUE), h, &h->step, false);
     specs[STAGE_TRACK_SINGLE] = specs[STAGE_TRACK];
-    specs[STAGE_TRACK_SINGLE].single = true;
-    specs[STAGE_TRACK_PIVOTING] = linear_spec("track", FORM_QUEUE, h, &h->step, true);
-    specs[STAGE_POLISH] = linear_spec("polish", FORM_LANES, h, &h->polish, false);
-    specs[STAGE_POLISH_PIVOTING] = linear_spec("polish", FORM_LANES, h, &h->polish, true);
+    specs[STAGE_TRACK_SINGLE].arithmetic = ARITHMETIC_SINGLE;
+    specs[STAGE_TRACK_PIVOTING] =
+        linear_spec(VECTOR_KERNEL(track, track, LAUNCH_QUEUE), h, &h->step, true);
+    specs[STAGE_POLISH] =
+        linear_spec(VECTOR_KERNEL(track, polish, LAUNCH_LANES), h, &h->polish, false);
+    specs[STAGE_POLISH_PIVOTING] =
+        linear_spec(VECTOR_KERNEL(track, polish, LAUNCH_LANES), h, &h->polish, true);
     SET_PROGRAM(&specs[STAGE_POLISH], key, p->key);
     SET_PROGRAM(&specs[STAGE_POLISH_PIVOTING], key, p->key);
-    specs[STAGE_COMPARE] = (kernel_spec){.name = "compare", .interpreted = compare_entry};
+    specs[STAGE_COMPARE] = SCALAR_KERNEL(track, compare);
 }
 
 tracker *tracker_open(arena *a, device *d, const tracker_programs *p) {

@@ -3,7 +3,8 @@
  * differentiates each term by the product rule, and shares nothing with the graph. */
 #include "compiler/codegen/schedule.h"
 #include "compiler/homotopy/homotopy.h"
-#include "runtime/device/backend.h"
+#include "runtime/device/source.h"
+#include "runtime/kernels/track/names.h"
 #include "support/text.h"
 #include "tests/support/exact.h"
 #include "tests/support/harness.h"
@@ -163,7 +164,7 @@ ARENA_TEST(emitted_code_agrees_with_exact_arithmetic) {
     for (int k = 0; k < cases(3); k++) {
         const specimen *s = draw(a, &r);
         const homotopy *h = homotopy_create(a, s->family, &s->samples, 0);
-        kernel_spec spec = {.name = "lane"};
+        kernel_spec spec = {KERNEL_SOURCE(lane, lane)};
         SET_PROGRAM(&spec, coefficients, h->coefficients);
         SET_PROGRAM(&spec, linear, h->step.solved);
         const char *source = arena_format(

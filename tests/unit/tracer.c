@@ -1,5 +1,5 @@
 /* The tracer, against the four-bar's closed form and against linkages assembled dyad by dyad. */
-#include "runtime/interpreter/interpret.h"
+#include "runtime/kernels/lane/interpret.h"
 #include "runtime/synth/problem.h"
 #include "support/random.h"
 #include "tests/support/harness.h"

@@ -1,4 +1,4 @@
-/* Moves the paths of one call between memory and its lanes, for kernels of FORM_LANES. */
+/* Moves the paths of one call between memory and its lanes, for kernels of LAUNCH_LANES. */
 #ifndef KERNELS_GROUP_H
 #define KERNELS_GROUP_H
 

@@ -1,10 +1,11 @@
 /* Builds kernels into the library, with their generated code interpreted. Include this, then the
- * kernel's source: KERNEL(NAME) then defines the kernel_function NAME_entry. */
-#ifndef RUNTIME_INTERPRETER_INTERPRET_H
-#define RUNTIME_INTERPRETER_INTERPRET_H
+ * names.h of the kernel's folder, then its source: KERNEL(NAME) then defines the kernel_function
+ * NAME_entry. */
+#ifndef KERNELS_LANE_INTERPRET_H
+#define KERNELS_LANE_INTERPRET_H
 
 #define INTERPRETED
-#include "runtime/device/names.h"
+#include "runtime/device/spec.h"
 #include "runtime/kernels/lane/lane.h"
 
 #include <math.h>

@@ -1,0 +1,81 @@
+/* The one rule for how many threads a launch gets. Generated solvers have a copy of this file, so
+ * it is both C and C++ and needs nothing else of Lockstep's. */
+#ifndef RUNTIME_DEVICE_LAUNCH_H
+#define RUNTIME_DEVICE_LAUNCH_H
+
+#include <stdint.h>
+
+/* How the items of a launch reach the lanes. */
+typedef enum launch_form {
+    LAUNCH_SCALAR, /* each item has its own call, which uses no vectors on a CPU */
+    LAUNCH_LANES,  /* each item has its own lanes */
+    LAUNCH_QUEUE   /* as many lanes as keep the device busy draw the items from a counter */
+} launch_form;
+
+typedef struct launch_geometry {
+    launch_form form;
+    int lanes_per_item;
+} launch_geometry;
+
+/* Threads. A block is as large as KERNEL in lane_cuda.h promises the compiler. */
+enum { GPU_WARP = 32, GPU_BLOCK = 128 };
+
+/* A kernel that spills registers is fastest with only as many warps as keep their spills in the L2
+ * cache. One launch may fill this many fifths of it, since two streams usually run at once and the
+ * paths' own data need room too. */
+enum { SPILL_CACHE_FIFTHS = 2 };
+
+/* What the rule needs to know of a GPU, and of a kernel on it. */
+typedef struct launch_limits {
+    int multiprocessors;
+    int cache_bytes;     /* of L2 */
+    int resident_blocks; /* of the kernel, on one multiprocessor */
+    int local_bytes;     /* of one thread: its stack and its spills */
+} launch_limits;
+
+typedef struct launch_grid {
+    unsigned blocks, threads;
+    uint64_t active; /* threads that call the kernel; any others in the last block return at once */
+} launch_grid;
+
+static inline uint64_t launch_groups(uint64_t count, uint64_t group) {
+    return (count + group - 1) / group;
+}
+
+/* However much a kernel spills, over half of the multiprocessors get a warp: below that, idle
+ * multiprocessors would cost more than the cache saves. */
+static inline uint64_t launch_cached_warps(launch_limits gpu) {
+    const int fit = gpu.cache_bytes / 5 * SPILL_CACHE_FIFTHS / GPU_WARP / (gpu.local_bytes + 1);
+    return (uint64_t)(fit > gpu.multiprocessors / 2 ? fit : gpu.multiprocessors / 2 + 1);
+}
+
+/* `gpu` matters only to a queue. */
+static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items,
+                                        launch_limits gpu) {
+    uint64_t active = items * (uint64_t)geometry.lanes_per_item;
+    uint64_t blocks = launch_groups(active, GPU_BLOCK), threads = GPU_BLOCK;
+    if (geometry.form == LAUNCH_QUEUE) {
+        const uint64_t resident = (uint64_t)(gpu.resident_blocks ? gpu.resident_blocks : 1) *
+                                  (uint64_t)gpu.multiprocessors;
+        /* A few items are spread over the multiprocessors, one warp to a block. */
+        if (blocks < (uint64_t)gpu.multiprocessors)
+            threads = GPU_WARP, blocks = launch_groups(active, GPU_WARP);
+        else if (blocks > resident)
+            blocks = resident;
+        if (blocks * threads > GPU_WARP * launch_cached_warps(gpu))
+            threads = GPU_WARP, blocks = launch_cached_warps(gpu);
+        active = blocks * threads;
+    }
+    const launch_grid grid = {(unsigned)blocks, (unsigned)threads, active};
+    return grid;
+}
+
+/* The calls that a launch makes on a CPU, of a kernel with so many lanes. */
+static inline uint64_t launch_on_cpu(launch_geometry geometry, uint64_t items, int lanes,
+                                     int threads) {
+    const uint64_t calls =
+        launch_groups(items * (uint64_t)geometry.lanes_per_item, (uint64_t)lanes);
+    return geometry.form == LAUNCH_QUEUE && calls > (uint64_t)threads ? (uint64_t)threads : calls;
+}
+
+#endif

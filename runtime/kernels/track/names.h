@@ -1,0 +1,30 @@
+/* The shapes and the generated programs that the tracker's kernels ask for with SHAPE and RUN. */
+#ifndef KERNELS_TRACK_NAMES_H
+#define KERNELS_TRACK_NAMES_H
+
+#include "runtime/kernels/lane/describe.h"
+
+enum {
+    SHAPE_UNKNOWNS,
+    SHAPE_PARAMETERS,
+    SHAPE_COEFFICIENTS, /* in an instance's table of polynomials in s */
+    SHAPE_PIVOTING,     /* whether pivots are chosen at run time */
+    SHAPE_BLOCKS,
+    SHAPE_IMAGES, /* of a root under the symmetries, itself included */
+    SHAPE_EXCLUSIONS,
+    SHAPE_SCREENED, /* whether the excluded start roots were left out */
+    SHAPE_CHECKS,   /* equations as written */
+    TRACK_SHAPE_COUNT
+};
+
+enum {
+    PROGRAM_coefficients,
+    PROGRAM_linear,
+    PROGRAM_key,
+    PROGRAM_images,
+    PROGRAM_exclusions,
+    PROGRAM_checks,
+    TRACK_PROGRAM_COUNT
+};
+
+#endif
