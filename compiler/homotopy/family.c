@@ -171,3 +171,12 @@ family *family_of_model(arena *a, const model *m) {
     arena_free(scratch);
     return f;
 }
+
+degrees *family_degrees(arena *a, const family *f, graph **copy) {
+    graph *g = graph_create(a);
+    node *equations = NEW(a, node, f->unknowns);
+    graph_import(g, equations, f->graph, f->equations, f->unknowns, NULL);
+    if (copy)
+        *copy = g;
+    return degrees_create(a, g, equations, f->unknowns, f->unknowns);
+}

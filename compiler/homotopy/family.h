@@ -2,6 +2,7 @@
 #ifndef COMPILER_HOMOTOPY_FAMILY_H
 #define COMPILER_HOMOTOPY_FAMILY_H
 
+#include "compiler/algebra/degrees.h"
 #include "compiler/front/model.h"
 
 /* A finished family is never changed, so threads may share it. */
@@ -24,5 +25,9 @@ typedef struct family {
 /* Clears denominators, drops equations that are identically zero and squares up the rest. Fails,
  * saying why, if fewer equations than unknowns remain. */
 family *family_of_model(arena *a, const model *m);
+
+/* The degrees of its equations. They are copied into a new graph, which goes to `*copy` unless that
+ * is NULL. */
+degrees *family_degrees(arena *a, const family *f, graph **copy);
 
 #endif

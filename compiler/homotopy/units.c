@@ -3,7 +3,7 @@
 
 #include "compiler/algebra/derive.h"
 #include "compiler/codegen/evaluate.h"
-#include "support/linear.h"
+#include "support/lu.h"
 
 #include <float.h>
 #include <math.h>

@@ -279,17 +279,26 @@ typedef struct ALIGNED(8) single_pair {
 
 #endif
 
+/* What became of a path. The kernels, the host tracker and the jobs all use this one status. */
+#ifndef KERNELS_TRACK_STATUS_H
+#define KERNELS_TRACK_STATUS_H
+
+/* It is stored as one byte. The odd values are the ends that the kernels read as roots. */
+typedef enum path_status {
+    PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end at its root */
+    PATH_REGULAR,  /* alone at a regular root */
+    PATH_DIVERGED, /* grew at a steady rate for as far as it was followed */
+    PATH_SHARED,   /* the first of several paths at one regular root, of which one has jumped */
+    PATH_SINGULAR  /* at a singular root; only the host's endgame finds these */
+} path_status;
+
+#define PATH_HAS_ROOT(status) ((status) % 2 == 1)
+
+#endif
+
 /* Where the ends of a chunk's paths lie on the device. */
 #ifndef KERNELS_FOUND_H
 #define KERNELS_FOUND_H
-
-/* What became of a path. The odd values are ends that count as roots. */
-enum {
-    END_FAILED,   /* stuck, or ill-conditioned at its end, or not the first to end there */
-    END_REGULAR,  /* alone at a well-conditioned root */
-    END_DIVERGED, /* grew at a steady rate as far as it could be followed */
-    END_SHARED    /* the first of several paths that ended at one root */
-};
 
 typedef struct found_block {
     const pair *ends;     /* [instances][paths][unknowns] */
@@ -435,6 +444,59 @@ typedef struct compare_arguments {
 
 #endif
 
+/* The one policy for what a path tries next, on the device and on the host. Generated solvers
+ * contain this file, so it is also C++. */
+#ifndef RUNTIME_TRACK_POLICY_H
+#define RUNTIME_TRACK_POLICY_H
+
+/* The attempts that a path may go through, in order. */
+typedef enum path_attempt {
+    /* The rounds on the device. The first has equal steps if they were asked for, and otherwise
+     * works in single precision where that pays. The others work in double precision. */
+    ATTEMPT_FIRST,
+    ATTEMPT_SHORT_STEPS,
+    ATTEMPT_PIVOTING, /* shorter steps still, and where those stick, pivots chosen on the way */
+    /* The host's adaptive-precision tracker with its endgames, at ever tighter tolerances. */
+    ATTEMPT_ADAPTIVE,
+    ATTEMPT_ADAPTIVE_TIGHT,
+    ATTEMPT_ADAPTIVE_TIGHTEST,
+    ATTEMPT_NONE
+} path_attempt;
+
+enum { DEVICE_ROUNDS = ATTEMPT_ADAPTIVE };
+
+typedef struct path_policy {
+    int steps, corrections; /* of a first round of equal steps, or 0 */
+    bool single;            /* the first round begins in single precision */
+    int rounds;             /* on the device, at most */
+    /* An end that is plainly a simple root is taken even if double precision leaves it only four
+     * digits. Otherwise it needs eight, and the host finds the rest. */
+    bool lenient;
+    bool adaptive;          /* the host takes what the device leaves */
+    bool doubts_divergence; /* a path that seems to diverge may be heading for a large root */
+} path_policy;
+
+/* What follows an attempt that left a path with this status. Paths that end at one regular root all
+ * count as failed. `exhausted` means that the host's tracker ran out of work, which shorter steps
+ * would only do sooner. */
+static inline path_attempt path_next_attempt(const path_policy *policy, path_attempt last,
+                                             path_status status, bool exhausted) {
+    if (status == PATH_REGULAR || status == PATH_SINGULAR || exhausted)
+        return ATTEMPT_NONE;
+    /* The first round's long steps are never the last word on divergence, and the host's are. */
+    if (status == PATH_DIVERGED && last != ATTEMPT_FIRST &&
+        (last >= ATTEMPT_ADAPTIVE || !policy->doubts_divergence))
+        return ATTEMPT_NONE;
+    const path_attempt next = (path_attempt)(last + 1);
+    if (next < ATTEMPT_ADAPTIVE && (int)next < policy->rounds)
+        return next;
+    if (!policy->adaptive)
+        return ATTEMPT_NONE;
+    return next < ATTEMPT_ADAPTIVE ? ATTEMPT_ADAPTIVE : next;
+}
+
+#endif
+
 /* The rounds on the device. Each takes only the paths that the one before left in doubt.
  *
  *   1. Equal steps if they were asked for. Otherwise a step size for each lane: in single precision
@@ -446,8 +508,6 @@ typedef struct compare_arguments {
  * into its solvers, so both are also C++, and reach the device through streams alone. */
 #ifndef RUNTIME_TRACK_ROUNDS_H
 #define RUNTIME_TRACK_ROUNDS_H
-
-enum { DEVICE_ROUNDS = 3 };
 
 typedef enum stage {
     STAGE_PREPARE,
@@ -2524,17 +2584,26 @@ DEVICE void generated_checks(number *out, const number *x, const number *p, cons
 
 /* ==== 8. The kernels' source ==== */
 
+/* What became of a path. The kernels, the host tracker and the jobs all use this one status. */
+#ifndef KERNELS_TRACK_STATUS_H
+#define KERNELS_TRACK_STATUS_H
+
+/* It is stored as one byte. The odd values are the ends that the kernels read as roots. */
+typedef enum path_status {
+    PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end at its root */
+    PATH_REGULAR,  /* alone at a regular root */
+    PATH_DIVERGED, /* grew at a steady rate for as far as it was followed */
+    PATH_SHARED,   /* the first of several paths at one regular root, of which one has jumped */
+    PATH_SINGULAR  /* at a singular root; only the host's endgame finds these */
+} path_status;
+
+#define PATH_HAS_ROOT(status) ((status) % 2 == 1)
+
+#endif
+
 /* Where the ends of a chunk's paths lie on the device. */
 #ifndef KERNELS_FOUND_H
 #define KERNELS_FOUND_H
-
-/* What became of a path. The odd values are ends that count as roots. */
-enum {
-    END_FAILED,   /* stuck, or ill-conditioned at its end, or not the first to end there */
-    END_REGULAR,  /* alone at a well-conditioned root */
-    END_DIVERGED, /* grew at a steady rate as far as it could be followed */
-    END_SHARED    /* the first of several paths that ended at one root */
-};
 
 typedef struct found_block {
     const pair *ends;     /* [instances][paths][unknowns] */
@@ -3053,8 +3122,8 @@ DEVICE void polish(const machine *m, const polish_arguments *a, uint64_t item) {
     RUN(key, &key, x, parameters, scales);
     const mask regular = (error < a->most_error) & (magnitude(key) < 1e300);
     const lane fate =
-        choose(regular, spread(END_REGULAR),
-               choose(state >= (real)TRACK_GREW, spread(END_DIVERGED), spread(END_FAILED)));
+        choose(regular, spread(PATH_REGULAR),
+               choose(state >= (real)TRACK_GREW, spread(PATH_DIVERGED), spread(PATH_FAILED)));
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         store_lane(a->ends + (uint64_t)path * n, x, l, n);
@@ -3075,7 +3144,7 @@ KERNEL(polish)
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
     const double gap = magnitude(minus(a->keys[path], a->keys[other]));
-    return gap < KEY_CELL && other != path && a->states[other] == END_REGULAR &&
+    return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
            gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]);
 }
 
@@ -3103,18 +3172,18 @@ DEVICE void compare(const machine *m, const compare_arguments *a, uint64_t item)
     const uint32_t path = (uint32_t)item;
     uint8_t fate = a->states[path];
     if (a->filing) {
-        if (fate == END_REGULAR)
+        if (fate == PATH_REGULAR)
             a->links[path] = atomic_swap(chain_of(a, path, 0), path + 1);
         return;
     }
-    if (fate == END_REGULAR) {
+    if (fate == PATH_REGULAR) {
         const uint32_t other = first_other(a, path);
-        fate = other == ~0U ? END_REGULAR : other > path ? END_SHARED : END_FAILED;
+        fate = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
     }
     a->fates[path] = fate;
-    if (fate == END_DIVERGED)
+    if (fate == PATH_DIVERGED)
         take_ticket(&a->counters->diverged);
-    if (fate != END_REGULAR && !(fate == END_DIVERGED && a->certain))
+    if (fate != PATH_REGULAR && !(fate == PATH_DIVERGED && a->certain))
         a->doubtful[take_ticket(&a->counters->listed)] = path;
 }
 
@@ -3309,8 +3378,8 @@ DEVICE void count_paths(const machine *m, const assemble_arguments *a, uint32_t 
         for (uint32_t k = slot; !block->copy && k < block->paths; k += a->slots) {
             const uint8_t fate = block->fates[instance * block->paths + k];
             if (fate % 2 == 0)
-                atomic_add(fate == END_FAILED ? &a->outcomes[instance].failed
-                                              : &a->outcomes[instance].diverged,
+                atomic_add(fate == PATH_FAILED ? &a->outcomes[instance].failed
+                                               : &a->outcomes[instance].diverged,
                            1);
         }
     }
@@ -3388,6 +3457,8 @@ KERNEL(assemble)
 #undef GET
 #undef KERNELS_FUNCTIONS_H
 #undef MATH
+#undef KERNELS_TRACK_STATUS_H
+#undef PATH_HAS_ROOT
 #undef KERNELS_FOUND_H
 #undef KERNELS_PATHS_H
 #undef END_ERROR

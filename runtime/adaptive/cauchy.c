@@ -6,28 +6,28 @@
 
 typedef struct circle {
     arena *arena;
-    stepper *stepper;
+    adaptive_tracker *tracker;
     int per_turn, turns, count, coordinates;
     mpc_ptr *samples; /* [count][coordinates] */
     double condition; /* the worst on the way */
     double *weights;  /* where it began */
 } circle;
 
-static int samples_per_turn(const effort *e) {
+static int samples_per_turn(const endgame_options *e) {
     return e->accuracy > 288 ? e->accuracy / 24 : 12;
 }
 
 /* The trapezoidal rule errs by about (rho / radius of convergence)^(samples - 1). */
-double cauchy_earliest(const effort *e) {
+double cauchy_earliest(const endgame_options *e) {
     return 3 + e->accuracy * M_LN2 / (samples_per_turn(e) - 1);
 }
 
 static void take_sample(circle *c) {
-    const newton *w = c->stepper->newton;
+    const newton *w = c->tracker->newton;
     mpc_ptr sample = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
-    w->does->get_precise(w, sample);
+    w->ops->get_precise(w, sample);
     *APPEND(c->arena, c->samples, c->count) = sample;
-    c->condition = fmax(c->condition, c->stepper->condition);
+    c->condition = fmax(c->condition, c->tracker->condition);
 }
 
 /* log2 of the weighted distance between two points. */
@@ -41,19 +41,19 @@ static double separation(const circle *c, mpc_srcptr x, mpc_srcptr y, mpc_ptr sp
 }
 
 /* Takes the stepper's point as close to the path as its precision allows, and says how close. */
-static double settle(stepper *t) {
+static double settle(adaptive_tracker *t) {
     newton *w = t->newton;
     double size = INFINITY, noise = w->roundoff * t->condition;
-    w->does->set_rho(w, cexp(-stepper_time(t)));
+    w->ops->set_rho(w, cexp(-adaptive_time(t)));
     for (int k = 0; k < 2 && size > 4 * noise; k++)
-        size = stepper_iterate(t, w, PROBE_WEIGHTED);
+        size = adaptive_iterate(t, w, PROBE_WEIGHTED);
     /* The angle itself is only a double. */
-    return size + noise + t->speed * DBL_EPSILON * (8 + fabs(cimag(stepper_time(t))));
+    return size + noise + t->speed * DBL_EPSILON * (8 + fabs(cimag(adaptive_time(t))));
 }
 
 static bool go_round(circle *c, int most_turns) {
-    stepper *t = c->stepper;
-    double complex origin = stepper_time(t);
+    adaptive_tracker *t = c->tracker;
+    double complex origin = adaptive_time(t);
     mpc_ptr spare = precise_vector(c->arena, 1, DBL_MANT_DIG);
     int budget = t->steps + 40 * c->per_turn;
     double first_error = settle(t);
@@ -63,8 +63,8 @@ static bool go_round(circle *c, int most_turns) {
         double error = 0;
         for (int k = 1; k <= c->per_turn; k++) {
             double complex goal = origin + I * (2 * M_PI * c->count / c->per_turn);
-            while (stepper_time(t) != goal)
-                if (t->steps > budget || stepper_exhausted(t) || !stepper_step(t, goal, true))
+            while (adaptive_time(t) != goal)
+                if (t->steps > budget || adaptive_exhausted(t) || !adaptive_step(t, goal, true))
                     return false;
             if (k == c->per_turn)
                 error = first_error + settle(t);
@@ -114,21 +114,21 @@ static double transform(const circle *c, mpc_ptr mean, int bits) {
 
 /* Moves each sample onto the path, at its exact angle, to within 2^goal. */
 static bool refine(circle *c, newton *w, double goal) {
-    stepper *t = c->stepper;
+    adaptive_tracker *t = c->tracker;
     mpc_ptr rho = precise_vector(c->arena, 3, w->bits), turn = rho + 1, spare = rho + 2;
     mpc_ptr before = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
-    mpc_set_dc(rho, cexp(-stepper_time(t)), MPC_RNDNN);
+    mpc_set_dc(rho, cexp(-adaptive_time(t)), MPC_RNDNN);
     mpc_rootofunity(turn, (unsigned long)c->per_turn, c->per_turn - 1UL, MPC_RNDNN);
     for (int k = 0; k < c->count; k++, mpc_mul(rho, rho, turn, MPC_RNDNN)) {
-        w->does->set_parameter(w, w->system->parameters, rho);
-        w->does->set_precise(w, c->samples[k]);
+        w->ops->set_parameter(w, w->system->parameters, rho);
+        w->ops->set_precise(w, c->samples[k]);
         c->samples[k] = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
         double previous = INFINITY;
         for (bool done = false; !done;) {
-            w->does->get_precise(w, before);
-            if (!isfinite(stepper_iterate(t, w, PROBE_WEIGHTED)))
+            w->ops->get_precise(w, before);
+            if (!isfinite(adaptive_iterate(t, w, PROBE_WEIGHTED)))
                 return false;
-            w->does->get_precise(w, c->samples[k]);
+            w->ops->get_precise(w, c->samples[k]);
             double size = separation(c, before, c->samples[k], spare);
             done = size <= goal || (isfinite(previous) && 3 * size - 2 * previous <= goal - 8);
             if (!done && size > previous - 2)
@@ -139,56 +139,58 @@ static bool refine(circle *c, newton *w, double goal) {
     return true;
 }
 
-static ending judge(const circle *c, const effort *e, mpc_srcptr mean, double error, limit *end) {
-    const homotopy *h = c->stepper->ladder.system;
+static path_status judge(const circle *c, const endgame_options *e, mpc_srcptr mean, double error,
+                         path_limit *end) {
+    const host_system *h = c->tracker->levels.system;
     double shrinkage = 0;
     for (int j = h->unknowns; j < h->coordinates; j++)
         shrinkage = fmin(shrinkage, precise_log2(mean + j) - log2(c->weights[j]));
     if (error > -e->accuracy)
-        return END_FAILED;
+        return PATH_FAILED;
     if (shrinkage < error + 8)
-        return END_DIVERGED;
+        return PATH_DIVERGED;
     if (shrinkage < -16)
-        return END_FAILED;
-    limit_set(end, h, mean);
+        return PATH_FAILED;
+    path_limit_set(end, h, mean);
     end->error = error - shrinkage + 4;
     end->cycle = c->turns;
-    return END_SINGULAR;
+    return PATH_SINGULAR;
 }
 
 /* Most circles that are too wide show it at low accuracy, so the accuracy is raised in stages. */
-static ending integrate(circle *c, const effort *e, limit *end) {
-    stepper *t = c->stepper;
+static path_status integrate(circle *c, const endgame_options *e, path_limit *end) {
+    adaptive_tracker *t = c->tracker;
     mpc_ptr mean = precise_vector(c->arena, (size_t)c->coordinates, 64);
-    if (transform(c, mean, 64) > log2(1e-3 * stepper_reach(t) + DBL_EPSILON))
-        return END_FAILED;
+    if (transform(c, mean, 64) > log2(1e-3 * adaptive_remaining(t) + DBL_EPSILON))
+        return PATH_FAILED;
     for (int bits = 64;; bits *= 2) {
         bool last = 3 * bits > 2 * e->accuracy;
         double goal = -(last ? e->accuracy + 12 : bits);
-        int rung = ladder_rung_for(log2(c->condition) - goal + 4);
-        newton *w = ladder_rung(&t->ladder, rung > t->rung ? rung : t->rung);
+        int level = level_for_bits(log2(c->condition) - goal + 4);
+        newton *w = newton_at_level(&t->levels, level > t->level ? level : t->level);
         if (!refine(c, w, goal))
-            return END_FAILED;
+            return PATH_FAILED;
         mean = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
         double error = fmax(transform(c, mean, w->bits), goal + 4);
         if (last)
             return judge(c, e, mean, error, end);
         if (error > goal + 12)
-            return END_FAILED;
+            return PATH_FAILED;
     }
 }
 
-ending cauchy_integrate(stepper *t, const effort *e, int most_turns, limit *end) {
-    arena *scratch = arena_child(t->ladder.arena);
-    bookmark start = stepper_mark(scratch, t);
+path_status cauchy_integrate(adaptive_tracker *t, const endgame_options *e, int most_turns,
+                             path_limit *end) {
+    arena *scratch = arena_child(t->levels.arena);
+    adaptive_snapshot start = adaptive_save(scratch, t);
     circle c = {.arena = scratch,
-                .stepper = t,
+                .tracker = t,
                 .per_turn = samples_per_turn(e),
                 .coordinates = t->past.coordinates,
                 .weights = COPY(scratch, t->weights, t->past.coordinates)};
     bool closed = go_round(&c, most_turns);
-    stepper_return(t, &start);
-    ending found = closed ? integrate(&c, e, end) : END_FAILED;
+    adaptive_restore(t, &start);
+    path_status found = closed ? integrate(&c, e, end) : PATH_FAILED;
     arena_free(scratch);
     return found;
 }

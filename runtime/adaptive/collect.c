@@ -1,5 +1,5 @@
 /* From the ends of paths to distinct roots, with their kinds and multiplicities. */
-#include "runtime/adaptive/survey.h"
+#include "runtime/adaptive/path_results.h"
 
 #include "support/random.h"
 
@@ -20,7 +20,7 @@ static int compare_shadows(const void *left, const void *right) {
 static bool same_point(const path_end *x, const path_end *y, int n) {
     for (int j = 0; j < n; j++) {
         double complex apart = (x->value[j] - y->value[j]) + (x->remainder[j] - y->remainder[j]);
-        if (modulus(apart) > 8 * (x->error[j] + y->error[j]) + 0x1p-100 * modulus(x->value[j]))
+        if (abs1(apart) > 8 * (x->error[j] + y->error[j]) + 0x1p-100 * abs1(x->value[j]))
             return false;
     }
     return true;
@@ -32,18 +32,18 @@ static int first_of(const int *leader, int k) {
     return k;
 }
 
-static shadow cast(const survey *s, const double complex *direction, int k) {
+static shadow cast(const path_results *s, const double complex *direction, int k) {
     const path_end *end = &s->ends[k];
     double centre = 0, radius = 0;
     for (int j = 0; j < s->system->unknowns; j++) {
-        double scale = s->subject->scales[j];
+        double scale = s->target->scales[j];
         centre += creal(direction[j] * end->value[j]) / scale;
-        radius += (8 * end->error[j] + 1e-13 * modulus(end->value[j])) / scale;
+        radius += (8 * end->error[j] + 1e-13 * abs1(end->value[j])) / scale;
     }
     return (shadow){centre - radius, centre + radius, k};
 }
 
-int *survey_match(arena *a, const survey *s) {
+int *path_results_match(arena *a, const path_results *s) {
     int n = s->system->unknowns, count = 0, *leader = NEW(a, int, s->count);
     shadow *shadows = NEW(a, shadow, s->count);
     double complex *direction = NEW(a, double complex, n);
@@ -52,7 +52,7 @@ int *survey_match(arena *a, const survey *s) {
         direction[j] = random_phase(&r);
     for (int k = 0; k < s->count; k++) {
         leader[k] = k;
-        if (s->ends[k].ending != END_FAILED)
+        if (s->ends[k].status != PATH_FAILED)
             shadows[count++] = cast(s, direction, k);
     }
     qsort(shadows, (size_t)count, sizeof *shadows, compare_shadows);
@@ -74,7 +74,7 @@ typedef struct entry {
 } entry;
 
 typedef struct listing {
-    const survey *survey;
+    const path_results *results;
     entry *entries;
     int *singular; /* entries */
     int count, singular_count;
@@ -85,9 +85,9 @@ typedef struct listing {
 static void label_singular(arena *a, void *context, size_t index) {
     const listing *l = context;
     entry *e = &l->entries[l->singular[index]];
-    bool all_came = l->survey->exhaustive && !l->failed;
+    bool all_came = l->results->exhaustive && !l->failed;
     int most = e->root.multiplicity + (all_came ? 0 : 2);
-    if (most == 1 || lies_on_curve(a, l->survey->subject, e->end, most))
+    if (most == 1 || has_positive_local_dimension(a, l->results->target, e->end, most))
         e->root.kind = LOCKSTEP_NONISOLATED;
 }
 
@@ -105,12 +105,11 @@ static int compare_entries(const void *left, const void *right) {
 }
 
 static void list_roots(arena *a, listing *l) {
-    const survey *s = l->survey;
-    const int *leader = survey_match(a, s);
+    const path_results *s = l->results;
+    const int *leader = path_results_match(a, s);
     int n = s->system->unknowns, *arrivals = NEW(a, int, s->count);
     for (int k = 0; k < s->count; k++) {
-        bool regular = s->ends[k].ending == END_REGULAR || s->ends[leader[k]].ending == END_REGULAR;
-        bool lost = s->ends[k].ending == END_FAILED || (leader[k] != k && regular);
+        const bool lost = path_is_lost(s, leader, k);
         l->failed += lost;
         arrivals[leader[k]] += !lost;
     }
@@ -121,7 +120,7 @@ static void list_roots(arena *a, listing *l) {
         lockstep_root root = {end->residual, arrivals[k], LOCKSTEP_REGULAR, .real = true};
         for (int j = 0; j < n; j++)
             root.real &= cimag(end->value[j]) == 0;
-        if (end->ending == END_SINGULAR) {
+        if (end->status == PATH_SINGULAR) {
             root.kind = LOCKSTEP_SINGULAR;
             l->singular[l->singular_count++] = l->count;
         }
@@ -129,7 +128,7 @@ static void list_roots(arena *a, listing *l) {
     }
 }
 
-root_set survey_roots(arena *a, const survey *s) {
+instance_result path_results_roots(arena *a, const path_results *s) {
     arena *scratch = arena_child(a);
     int n = s->system->unknowns;
     listing l = {s, NEW(scratch, entry, s->count), .singular = NEW(scratch, int, s->count)};
@@ -137,12 +136,12 @@ root_set survey_roots(arena *a, const survey *s) {
     parallel_for(scratch, engine_options(s->engine)->threads, (size_t)l.singular_count,
                  label_singular, &l);
     qsort(l.entries, (size_t)l.count, sizeof *l.entries, compare_entries);
-    root_set set = {.count = l.count,
-                    .values = NEW(a, double complex, (size_t)l.count *n),
-                    .roots = NEW(a, lockstep_root, l.count),
-                    .paths = s->paths,
-                    .diverged = s->diverged,
-                    .failed = l.failed};
+    instance_result set = {.count = l.count,
+                           .values = NEW(a, double complex, (size_t)l.count *n),
+                           .roots = NEW(a, lockstep_root, l.count),
+                           .paths = s->paths,
+                           .diverged = s->diverged,
+                           .failed = l.failed};
     for (int k = 0; k < l.count; k++) {
         set.roots[k] = l.entries[k].root;
         memcpy(set.values + (size_t)k * n, l.entries[k].end->value, n * sizeof *set.values);

@@ -1,7 +1,8 @@
 /* Roots to any number of digits. */
-#include "compiler/algebra/derive.h"
+#include "runtime/adaptive/sharpen.h"
+
+#include "compiler/homotopy/host_programs.h"
 #include "runtime/adaptive/endgame.h"
-#include "runtime/adaptive/programs.h"
 
 #include "support/random.h"
 
@@ -9,8 +10,8 @@ enum { MOST_ITERATIONS = 80, MOST_RAISES = 4, DEEPEST_CAUCHY = 20000 };
 
 typedef struct sharpening {
     arena *arena;
-    const careful *careful;
-    const member *member;
+    const host_programs *programs;
+    const exact_parameters *parameters;
     const double complex *value;
     int n;
     mpc_ptr point;
@@ -20,15 +21,16 @@ typedef struct sharpening {
 
 /* Newton's method until the corrections stop shrinking. They are then the rounding errors. */
 static bool refine_regular(sharpening *s, int bits) {
-    newton *w = newton_precise(s->arena, s->careful->square, s->member, NULL, bits + 64);
+    newton *w =
+        newton_multiprecision(s->arena, s->programs->square, s->parameters, NULL, bits + 64);
     mpc_ptr before = precise_vector(s->arena, (size_t)s->n, w->bits);
     mpc_ptr after = precise_vector(s->arena, (size_t)s->n, w->bits);
-    w->does->set_precise(w, s->point);
+    w->ops->set_precise(w, s->point);
     for (int k = 0; k < MOST_ITERATIONS; k++) {
-        w->does->get_precise(w, before);
-        if (!w->does->iterate(w, NULL, s->weights, PROBE_WEIGHTED))
+        w->ops->get_precise(w, before);
+        if (!w->ops->iterate(w, NULL, s->weights, PROBE_WEIGHTED))
             return false;
-        w->does->get_precise(w, after);
+        w->ops->get_precise(w, after);
         double noise = log2(1 + weighted_norm(w->probe, s->weights, s->n)) - w->bits + 8;
         double step = -INFINITY;
         for (int j = 0; j < s->n; j++) {
@@ -47,45 +49,24 @@ static bool refine_regular(sharpening *s, int bits) {
     return false;
 }
 
-/* F(x) = F(x0) rho / (1 + rho) leads from a point x0 close by into a singular root. */
-static homotopy *local_homotopy(sharpening *s, const double complex *near) {
-    const careful *c = s->careful;
-    graph *g = graph_create(s->arena);
-    int n = s->n;
-    homotopy *h = homotopy_shape(s->arena, c->family, 1, NULL);
-    node *values = NEW(s->arena, node, 2 * n), *offsets = values + n;
-    node *point = NEW(s->arena, node, n + 1);
-    graph_import(g, values, c->graph, c->equations, n, NULL);
-    for (int j = 0; j < n; j++)
-        point[j] = graph_double(g, near[j]);
-    graph_import(g, offsets, g, values, n, (const node *[BANK_COUNT]){[BANK_UNKNOWN] = point});
-    node rho = graph_input(g, BANK_PARAMETER, c->family->parameters);
-    node rest = graph_inv(g, graph_add(g, NODE_ONE, rho)), share = graph_mul(g, rho, rest);
-    for (int i = 0; i < n; i++)
-        values[i] = graph_sub(g, values[i], graph_mul(g, share, offsets[i]));
-    homotopy_homogenise(g, values, values, h, s->weights, NULL);
-    node *rates = NEW(s->arena, node, c->family->parameters + 1);
-    rates[c->family->parameters] = graph_neg(g, rho);
-    derive_along(g, offsets, values, n, (const node *[BANK_COUNT]){[BANK_PARAMETER] = rates});
-    homotopy_build(s->arena, h, g, values, offsets);
-    return h;
-}
-
 /* On a curve it leads to a neighbour of the point, so it must begin within its last digits. */
 static bool refine_singular(sharpening *s, int bits, const lockstep_root *root) {
     int n = s->n;
     random_state r = random_stream(0, "sharpen");
     double complex *near = NEW(s->arena, double complex, n), *scaled = COPY(s->arena, near, n);
-    limit end = {.point = precise_vector(s->arena, (size_t)n, DBL_MANT_DIG)};
-    effort e = {.least_time = INFINITY, .accuracy = bits, .most_turns = root->multiplicity + 8};
+    path_limit end = {.point = precise_vector(s->arena, (size_t)n, DBL_MANT_DIG)};
+    endgame_options e = {
+        .least_time = INFINITY, .accuracy = bits, .most_turns = root->multiplicity + 8};
     int first = root->kind == LOCKSTEP_NONISOLATED ? 50 : 18;
     for (int closeness = first; closeness <= 50 && bits <= DEEPEST_CAUCHY; closeness += 16) {
         for (int j = 0; j < n; j++) {
             near[j] = s->value[j] + ldexp(s->weights[j], -closeness) * random_complex(&r);
             scaled[j] = near[j] / s->weights[j];
         }
-        stepper *t = stepper_create(s->arena, local_homotopy(s, near), s->member, NULL);
-        if (!stepper_begin(t, scaled, 0, 1) || endgame_follow(t, &e, &end) != END_SINGULAR)
+        adaptive_tracker *t =
+            adaptive_create(s->arena, newton_homotopy(s->arena, s->programs, near, s->weights),
+                            s->parameters, NULL);
+        if (!adaptive_begin(t, scaled, 0, 1) || endgame_follow(t, &e, &end) != PATH_SINGULAR)
             continue;
         for (int j = 0; j < n; j++) {
             mpc_mul_2si(end.point + j, end.point + j, ilogb(s->weights[j]), MPC_RNDNN);
@@ -128,32 +109,32 @@ static const char *spell(arena *a, mpfr_srcptr part, double error, int digits) {
                         (long)exponent - 1);
 }
 
-static sharpening begin(arena *a, const careful *c, const instance *target,
+static sharpening begin(arena *a, const host_programs *c, const instance *target,
                         const double complex *value) {
     int n = c->family->unknowns;
     sharpening s = {.arena = a,
-                    .careful = c,
-                    .member = member_create(a, target, c->family->parameters),
+                    .programs = c,
+                    .parameters = exact_parameters_of(a, target, c->family->parameters),
                     .value = value,
                     .n = n,
                     .point = precise_vector(a, (size_t)n, DBL_MANT_DIG),
                     .errors = NEW(a, double, n),
                     .weights = NEW(a, double, n)};
     for (int j = 0; j < n; j++) {
-        s.weights[j] = value[j] == 0 ? 1 : ldexp(1, ilogb(modulus(value[j])));
+        s.weights[j] = value[j] == 0 ? 1 : ldexp(1, ilogb(abs1(value[j])));
         s.errors[j] = log2(s.weights[j]) - 56;
         mpc_set_dc(s.point + j, value[j], MPC_RNDNN);
     }
     return s;
 }
 
-bool careful_sharpen(arena *a, const careful *c, const char **parts, const instance *target,
-                     const double complex *value, const lockstep_root *root, int digits) {
+bool sharpen_root(arena *a, const host_programs *c, const char **parts, const instance *target,
+                  const double complex *value, const lockstep_root *root, int digits) {
     arena *scratch = arena_child(a);
     sharpening s = begin(scratch, c, target, value);
     double wanted = digits * log2(10) + 8, bits = fmax(wanted + 24, 100);
     bool reached = false;
-    for (int k = 0; k < MOST_RAISES && !reached && s.member->finite; k++) {
+    for (int k = 0; k < MOST_RAISES && !reached && s.parameters->finite; k++) {
         if (!(root->kind == LOCKSTEP_REGULAR ? refine_regular(&s, (int)bits)
                                              : refine_singular(&s, (int)bits, root)))
             break;

@@ -1,5 +1,4 @@
 /* lockstep_check: what a system is, and what the compiler makes of it. */
-#include "compiler/algebra/degrees.h"
 #include "runtime/api/solver.h"
 #include "runtime/device/cuda.h"
 #include "runtime/device/source.h"
@@ -37,11 +36,8 @@ static double describe_system(solver_core *solver, text *t) {
     print_names(t, m, false, NULL, m->unknown_count);
     text_print(t, "\nparameters: %d", m->parameter_count);
     print_names(t, m, true, NULL, m->parameter_count);
-    graph *g = graph_create(a);
-    node *equations = NEW(a, node, f->unknowns);
-    graph_import(g, equations, f->graph, f->equations, f->unknowns, NULL);
     int *degree = NEW(a, int, f->unknowns);
-    degrees_in(degrees_create(a, g, equations, f->unknowns, f->unknowns), degree, NULL, 0);
+    degrees_in(family_degrees(a, f, NULL), degree, NULL, 0);
     text_print(t, "\nequations: %d, %sof degree", m->equation_count,
                f->squared ? "mixed into a square system " : "");
     double total = 1;
@@ -50,7 +46,7 @@ static double describe_system(solver_core *solver, text *t) {
         total *= degree[i];
     }
     text_print(t, "\ntotal degree: %.15g\n", total);
-    direct_plan plan = direct_choose(a, f, LOCKSTEP_METHOD_AUTO);
+    start_plan plan = start_plan_choose(a, f, LOCKSTEP_METHOD_AUTO);
     if (plan.method == LOCKSTEP_METHOD_MULTIHOMOGENEOUS)
         text_print(t, "multihomogeneous count: %.15g, in %d groups\n", plan.paths,
                    plan.group_count);

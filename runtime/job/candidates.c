@@ -64,8 +64,8 @@ found candidates_locate(arena *a, stream *s, const course *c, const workspace *s
                    DEVICE_COPY(s, c->scales, n)};
 }
 
-static path_fate worse(path_fate a, path_fate b) {
-    return a == FATE_DIVERGED || b == FATE_REGULAR ? a : b;
+static path_status worse(path_status a, path_status b) {
+    return a == PATH_DIVERGED || b == PATH_REGULAR ? a : b;
 }
 
 double complex *candidates_expand(arena *a, const pipeline *p, uint8_t *fates,
@@ -78,7 +78,7 @@ double complex *candidates_expand(arena *a, const pipeline *p, uint8_t *fates,
     for (int k = 0; k < l->candidate_count; k++) {
         const int32_t *paths = l->candidates + k * (l->block_count + 1);
         double complex *x = roots + (size_t)k * n;
-        path_fate fate = FATE_REGULAR;
+        path_status fate = PATH_REGULAR;
         for (int b = 0; b < l->block_count; b++) {
             const layout_block *block = &l->blocks[b];
             int size = l->parts[block->part].family->unknowns;

@@ -94,7 +94,7 @@ static void choose_rescues(solver_core *solver, course *c) {
     double detours = fmin(1, failing * c->pipeline->layout->paths);
     c->other_route = rounds ? rounds > DEVICE_ROUNDS : detours * work < fmax(work / 2, SPARE_WORK);
     if (rounds ? rounds > DEVICE_ROUNDS + 1 : affordable)
-        c->careful = solver_careful(solver);
+        c->host_programs = solver_host_programs(solver);
     else if (!rounds)
         engine_note(
             c->engine, false,
@@ -103,7 +103,7 @@ static void choose_rescues(solver_core *solver, course *c) {
             100 * failing, c->other_route ? "the last round" : "the last two rounds");
     /* Where paths do not usually diverge, one that seems to is as likely a very large root. */
     for (int part = 0; part < c->pipeline->layout->part_count; part++)
-        c->routes[part].strategy.suspicious = c->careful && !c->diverging;
+        c->routes[part].strategy.suspicious = c->host_programs && !c->diverging;
 }
 
 void course_settle(solver_core *solver, course *c) {

@@ -47,27 +47,27 @@ void ends_add_root(part_ends *e, const workspace *w, const double complex *x, do
                    float error) {
     if (known(e, w->paths, key, error))
         return;
-    uint8_t *fate = memchr(e->fates, END_FAILED, w->paths);
-    fate = fate ? fate : memchr(e->fates, END_DIVERGED, w->paths);
+    uint8_t *fate = memchr(e->fates, PATH_FAILED, w->paths);
+    fate = fate ? fate : memchr(e->fates, PATH_DIVERGED, w->paths);
     if (!fate)
         return;
     size_t k = (size_t)(fate - e->fates), n = (size_t)w->tracker->unknowns;
     memcpy(e->ends + k * n, x, n * sizeof *x);
     e->keys[k] = key;
     e->errors[k] = error;
-    *fate = END_REGULAR;
+    *fate = PATH_REGULAR;
 }
 
 void ends_merge(part_ends *e, const part_ends *other, const workspace *w) {
     size_t n = (size_t)w->tracker->unknowns;
     for (uint32_t k = 0; k < w->paths; k++)
-        if (other->fates[k] == END_REGULAR)
+        if (other->fates[k] == PATH_REGULAR)
             ends_add_root(e, w, other->ends + k * n, other->keys[k], other->errors[k]);
     /* If the other route accounts for all its paths and lacks no root, the rest here diverge too.
      */
-    uint32_t roots = ends_tally(e, w->paths, END_REGULAR) + ends_tally(e, w->paths, END_SHARED);
-    if (roots == ends_tally(other, w->paths, END_REGULAR) &&
-        roots + ends_tally(other, w->paths, END_DIVERGED) == w->paths)
+    uint32_t roots = ends_tally(e, w->paths, PATH_REGULAR) + ends_tally(e, w->paths, PATH_SHARED);
+    if (roots == ends_tally(other, w->paths, PATH_REGULAR) &&
+        roots + ends_tally(other, w->paths, PATH_DIVERGED) == w->paths)
         for (uint32_t k = 0; k < w->paths; k++)
-            e->fates[k] = e->fates[k] % 2 ? END_REGULAR : END_DIVERGED;
+            e->fates[k] = e->fates[k] % 2 ? PATH_REGULAR : PATH_DIVERGED;
 }

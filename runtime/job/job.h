@@ -3,8 +3,8 @@
 #ifndef RUNTIME_JOB_JOB_H
 #define RUNTIME_JOB_JOB_H
 
-#include "runtime/adaptive/careful.h"
 #include "runtime/device/device.h"
+#include "runtime/job/host.h"
 #include "runtime/job/solver.h"
 #include "runtime/kernels/track/found.h"
 
@@ -13,7 +13,7 @@ typedef struct short_instance {
     uint32_t index;  /* in its chunk */
     uint32_t failed; /* paths that are still unaccounted for; 0 if it is complete now */
     uint32_t diverged;
-    const root_set *roots; /* all its roots if the last round ran, else NULL */
+    const instance_result *roots; /* all its roots if the last round ran, else NULL */
 } short_instance;
 
 typedef struct chunk {
@@ -37,7 +37,7 @@ typedef struct chunk {
 
 /* Solves an instance of the chunk again in the last round alone, into the chunk's scratch. Returns
  * false if this job has no last round. */
-bool chunk_solve_carefully(chunk *c, root_set *roots, uint32_t index);
+bool chunk_solve_carefully(chunk *c, instance_result *roots, uint32_t index);
 
 typedef struct job {
     const char *stage; /* for progress reports */

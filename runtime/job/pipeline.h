@@ -57,8 +57,8 @@ typedef struct course {
     double failing; /* the share of paths that the pilot could not finish on the device */
     bool diverging; /* paths diverge in many of the pilot's instances */
     bool other_route;
-    const careful *careful; /* NULL if the last round is not to run */
-    _Atomic uint64_t done;  /* instances delivered so far */
+    const host_programs *host_programs; /* NULL if the last round is not to run */
+    _Atomic uint64_t done;              /* instances delivered so far */
 } course;
 
 /* A course is created, then its pilot runs if it has one, and then it is settled. */

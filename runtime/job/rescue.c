@@ -56,7 +56,7 @@ static const detour *detour_of(worker *w, int part) {
 /* A root that was reached but is too ill-conditioned would be no better by another route. */
 static bool lost_on_the_way(const part_ends *e, uint32_t paths) {
     for (uint32_t k = 0; k < paths; k++)
-        if (e->fates[k] == END_FAILED && !(e->errors[k] >= END_ERROR && e->errors[k] < 1))
+        if (e->fates[k] == PATH_FAILED && !(e->errors[k] >= END_ERROR && e->errors[k] < 1))
             return true;
     return false;
 }
@@ -86,7 +86,7 @@ static void take_other_route(worker *w, int part, patient **patients, uint32_t c
 }
 
 /* Gives the device's copy the regular roots of the last round, for stages that read it there. */
-static void absorb(arena *a, const worker *w, patient *p, const root_set *roots) {
+static void absorb(arena *a, const worker *w, patient *p, const instance_result *roots) {
     const course *c = w->course;
     const layout *l = c->pipeline->layout;
     for (int b = 0; b < l->block_count; b++) {
@@ -96,7 +96,7 @@ static void absorb(arena *a, const worker *w, patient *p, const root_set *roots)
         double complex *work = NEW(a, double complex, key->slot_count + 1);
         for (int k = 0; k < roots->count; k++) {
             if (roots->roots[k].kind != LOCKSTEP_REGULAR ||
-                !memchr(p->merged[part].fates, END_FAILED, w->spaces[part].paths))
+                !memchr(p->merged[part].fates, PATH_FAILED, w->spaces[part].paths))
                 continue;
             for (int i = 0; i < size; i++)
                 x[i] = roots->values[k * l->family->unknowns + l->blocks[b].unknowns[i]];
@@ -113,44 +113,45 @@ typedef struct ward {
     int threads; /* for each */
 } ward;
 
-static root_set finish_carefully(arena *a, const course *c, int threads, const part_ends *parts,
-                                 const double complex *parameters) {
+static instance_result finish_carefully(arena *a, const course *c, int threads,
+                                        const part_ends *parts, const double complex *parameters) {
     uint8_t *fates = NEW(a, uint8_t, c->start.count);
     const double complex *ends =
         parts ? candidates_expand(a, c->pipeline, fates, parts, parameters) : c->start.roots;
-    for (int k = 0; k < c->start.count && !c->diverging; k++)
-        fates[k] = fates[k] == FATE_DIVERGED ? FATE_FAILED : fates[k];
     instance target = c->job->exact ? *c->job->exact : (instance){parameters, NULL, NULL};
     engine_progress(a, c->engine, c->job->stage, c->done, c->job->count);
-    return careful_finish(a, engine_quiet(a, c->engine, threads), c->careful, &target, &c->start,
-                          ends, fates, (double)c->job->count * c->start.count <= THOROUGH_ROOTS);
+    return host_finish(a, engine_quiet(a, c->engine, threads),
+                       &(host_task){c->host_programs, &target,
+                                    &(instance_policy){.doubts_divergence = !c->diverging},
+                                    &c->start, &(device_ends){ends, fates},
+                                    (double)c->job->count * c->start.count <= THOROUGH_ROOTS});
 }
 
 static void treat(arena *a, void *context, size_t index) {
     const ward *w = context;
     const course *c = w->worker->course;
     patient *p = w->patients[index];
-    root_set found_roots = finish_carefully(a, c, w->threads, p->first, p->parameters);
+    instance_result found_roots = finish_carefully(a, c, w->threads, p->first, p->parameters);
     absorb(a, w->worker, p, &found_roots);
     /* The room was set aside beforehand, since this thread may not allocate from the chunk. */
-    root_set *kept = (root_set *)p->record->roots;
+    instance_result *kept = (instance_result *)p->record->roots;
     int fits = found_roots.count < c->start.count ? found_roots.count : c->start.count;
     memcpy(kept->values, found_roots.values,
            (size_t)fits * (size_t)c->pipeline->layout->family->unknowns * sizeof *kept->values);
     memcpy(kept->roots, found_roots.roots, (size_t)fits * sizeof *kept->roots);
-    *kept = (root_set){fits,
-                       kept->values,
-                       kept->roots,
-                       found_roots.paths,
-                       found_roots.diverged,
-                       found_roots.failed + (uint64_t)(found_roots.count - fits)};
+    *kept = (instance_result){fits,
+                              kept->values,
+                              kept->roots,
+                              found_roots.paths,
+                              found_roots.diverged,
+                              found_roots.failed + (uint64_t)(found_roots.count - fits)};
 }
 
 static void last_round(worker *w, patient **patients, uint32_t count) {
     const course *c = w->course;
     arena *a = w->chunk.scratch;
     for (uint32_t k = 0; k < count; k++) {
-        root_set *room = NEW(a, root_set, 1);
+        instance_result *room = NEW(a, instance_result, 1);
         room->values =
             NEW(a, double complex, c->start.count * c->pipeline->layout->family->unknowns);
         room->roots = NEW(a, lockstep_root, c->start.count);
@@ -161,9 +162,9 @@ static void last_round(worker *w, patient **patients, uint32_t count) {
                  &(ward){w, patients, across ? 1 : w->chunk.threads});
 }
 
-bool chunk_solve_carefully(chunk *c, root_set *roots, uint32_t index) {
+bool chunk_solve_carefully(chunk *c, instance_result *roots, uint32_t index) {
     const worker *w = c->worker;
-    if (!w->course->careful)
+    if (!w->course->host_programs)
         return false;
     size_t row = (size_t)w->course->pipeline->layout->family->parameters;
     double complex *parameters = NEW(c->scratch, double complex, row);
@@ -222,7 +223,7 @@ static patient admit(arena *a, const worker *w, short_instance *record) {
                         COPY(a, e.keys, space->paths), COPY(a, e.errors, space->paths),
                         COPY(a, e.fates, space->paths)};
     }
-    p.diverged = total(w, p.first, END_DIVERGED);
+    p.diverged = total(w, p.first, PATH_DIVERGED);
     return p;
 }
 
@@ -233,14 +234,14 @@ static uint32_t unplaced(arena *a, const worker *w, const patient *p) {
     for (int part = 0; part < l->part_count; part++)
         for (uint8_t *fate = p->merged[part].fates;
              fate < p->merged[part].fates + w->spaces[part].paths; fate++)
-            *fate = *fate == END_SHARED ? END_REGULAR : *fate;
+            *fate = *fate == PATH_SHARED ? PATH_REGULAR : *fate;
     uint8_t *fates = NEW(a, uint8_t, l->candidate_count);
     candidates_expand(a, w->course->pipeline, fates, p->merged, p->parameters);
     int64_t missing = 0;
     for (int k = 0; k < p->record->roots->count; k++)
         missing += p->record->roots->roots[k].kind == LOCKSTEP_REGULAR;
     for (int k = 0; k < l->candidate_count; k++)
-        missing -= fates[k] == FATE_REGULAR;
+        missing -= fates[k] == PATH_REGULAR;
     return missing > 0 ? (uint32_t)((missing * l->paths - 1) / l->candidate_count + 1) : 0;
 }
 
@@ -248,9 +249,9 @@ static uint32_t unplaced(arena *a, const worker *w, const patient *p) {
 static void discharge(arena *a, worker *w, const patient *p) {
     short_instance *record = p->record;
     lockstep_counts *counts = &w->chunk.counts;
-    uint32_t open = total(w, p->merged, END_FAILED);
+    uint32_t open = total(w, p->merged, PATH_FAILED);
     record->failed = open;
-    record->diverged = total(w, p->merged, END_DIVERGED);
+    record->diverged = total(w, p->merged, PATH_DIVERGED);
     if (record->roots) {
         uint64_t tracked = (uint64_t)w->course->pipeline->layout->paths;
         uint64_t failed = record->roots->failed, diverged = record->roots->diverged;
@@ -285,14 +286,14 @@ static void rescue_some(worker *w, short_instance *records, uint32_t count) {
             take_other_route(w, part, chosen, open);
     }
     uint32_t open = 0;
-    for (uint32_t k = 0; c->careful && k < count; k++)
-        if (total(w, patients[k].merged, END_FAILED) ||
-            (!c->diverging && total(w, patients[k].merged, END_DIVERGED)))
+    for (uint32_t k = 0; c->host_programs && k < count; k++)
+        if (total(w, patients[k].merged, PATH_FAILED) ||
+            (!c->diverging && total(w, patients[k].merged, PATH_DIVERGED)))
             chosen[open++] = &patients[k];
     last_round(w, chosen, open);
     for (uint32_t k = 0; k < count; k++) {
         discharge(a, w, &patients[k]);
-        for (int part = 0; part < parts && (c->other_route || c->careful); part++)
+        for (int part = 0; part < parts && (c->other_route || c->host_programs); part++)
             ends_put_back(&w->spaces[part], records[k].index, &patients[k].merged[part]);
     }
     arena_free(a);
@@ -306,8 +307,8 @@ static void count_only(worker *w, short_instance *records, uint32_t count) {
         stream_download(space->stream, fates, space->fates, (size_t)w->chunk.count * space->paths);
         for (uint32_t k = 0; k < count; k++) {
             part_ends e = {.fates = fates + (size_t)records[k].index * space->paths};
-            records[k].failed += ends_tally(&e, space->paths, END_FAILED);
-            records[k].diverged += ends_tally(&e, space->paths, END_DIVERGED);
+            records[k].failed += ends_tally(&e, space->paths, PATH_FAILED);
+            records[k].diverged += ends_tally(&e, space->paths, PATH_DIVERGED);
         }
     }
     for (uint32_t k = 0; k < count; k++) {
@@ -326,7 +327,7 @@ void rescue_chunk(worker *w, const rounds_result *results) {
     c->shorts = records;
     if (!c->short_count)
         return;
-    if (!w->course->other_route && !w->course->careful) {
+    if (!w->course->other_route && !w->course->host_programs) {
         count_only(w, records, c->short_count);
         return;
     }

@@ -1,6 +1,6 @@
 #include "runtime/job/solver.h"
 
-#include "runtime/adaptive/careful.h"
+#include "runtime/job/host.h"
 
 #include <stdio.h>
 
@@ -25,16 +25,17 @@ const generic_roots *solver_start(solver_core *solver) {
         return solver->start;
     const family *f = solver_family(solver);
     double began = engine_clock(), compiled = engine_compiling(solver->engine, 0);
-    generic_roots roots = start_roots(solver->arena, solver->engine, solver->model, f);
+    generic_roots roots =
+        start_roots(solver->arena, solver->engine, solver->model, f, host_solve_ab_initio);
     solver->start_seconds =
         engine_clock() - began - (engine_compiling(solver->engine, 0) - compiled);
     return solver->start = COPY(solver->arena, &roots, 1);
 }
 
-const careful *solver_careful(solver_core *solver) {
-    if (!solver->careful)
-        solver->careful = careful_create(solver->arena, solver_family(solver));
-    return solver->careful;
+const host_programs *solver_host_programs(solver_core *solver) {
+    if (!solver->host_programs)
+        solver->host_programs = host_programs_create(solver->arena, solver_family(solver));
+    return solver->host_programs;
 }
 
 const layout *solver_layout(solver_core *solver) {

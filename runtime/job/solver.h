@@ -15,7 +15,7 @@ struct solver_core {
     const family *family;
     const generic_roots *start;
     const layout *layout;
-    const struct careful *careful;
+    const struct host_programs *host_programs;
     struct pipeline *pipeline;
     kernel *assemblers[DEVICE_GPU + 1];
     double start_seconds, compiled_before; /* in this call, and before it */
@@ -26,7 +26,7 @@ void solver_report(solver_core *solver, const device *d, lockstep_summary *summa
 
 const family *solver_family(solver_core *solver);
 const generic_roots *solver_start(solver_core *solver);
-const struct careful *solver_careful(solver_core *solver);
+const struct host_programs *solver_host_programs(solver_core *solver);
 
 /* NULL if there are no parameters, or if generic members are degenerate or have no roots. */
 const layout *solver_layout(solver_core *solver);

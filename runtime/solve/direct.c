@@ -9,20 +9,20 @@ enum { INSTANCES_A_THREAD = 4, MOST_SLOTS = 1 << 24 };
 
 typedef struct lot {
     request *request;
-    const direct_plan *plan;
+    const start_plan *plan;
     const lockstep_complex *parameters;
-    root_set *sets;
+    instance_result *sets;
 } lot;
 
-static direct_plan plan_of(solver_core *solver) {
+static start_plan plan_of(solver_core *solver) {
     lockstep_method method = engine_options(solver->engine)->method;
     if (method == LOCKSTEP_METHOD_MONODROMY && !solver->model->parameter_count)
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
                    "monodromy moves parameters, and this system has none");
-    direct_plan plan =
-        direct_choose(solver->call, solver_family(solver),
-                      method == LOCKSTEP_METHOD_MONODROMY ? LOCKSTEP_METHOD_AUTO : method);
-    direct_require(solver->call, &plan, solver->model->name);
+    start_plan plan =
+        start_plan_choose(solver->call, solver_family(solver),
+                          method == LOCKSTEP_METHOD_MONODROMY ? LOCKSTEP_METHOD_AUTO : method);
+    start_plan_require(solver->call, &plan, solver->model->name);
     return plan;
 }
 
@@ -35,30 +35,31 @@ size_t direct_slots(solver_core *solver) {
     return paths < 1 ? 1 : (size_t)paths;
 }
 
-static root_set solve_one(arena *a, engine *e, const lot *l, size_t index) {
+static instance_result solve_one(arena *a, engine *e, const lot *l, size_t index) {
     const solver_core *solver = l->request->solver;
     const lockstep_complex *own = l->parameters + index * (size_t)solver->model->parameter_count;
     instance target = {(const double complex *)own, NULL, NULL};
-    return direct_solve(a, e, solver->careful, l->plan,
-                        l->request->exact ? l->request->exact : &target);
+    return host_solve_ab_initio(a, e, solver->host_programs, l->plan,
+                                l->request->exact ? l->request->exact : &target);
 }
 
 static void solve_beside_others(arena *a, void *context, size_t index) {
     const lot *l = context;
     const solver_core *solver = l->request->solver;
-    root_set set = solve_one(a, engine_quiet(a, solver->engine, 1), l, index);
-    root_set *kept = &l->sets[index];
+    instance_result set = solve_one(a, engine_quiet(a, solver->engine, 1), l, index);
+    instance_result *kept = &l->sets[index];
     size_t values = (size_t)set.count * (size_t)solver->model->unknown_count;
     if (set.count) {
         memcpy(kept->values, set.values, values * sizeof *set.values);
         memcpy(kept->roots, set.roots, (size_t)set.count * sizeof *set.roots);
     }
-    *kept = (root_set){set.count, kept->values, kept->roots, set.paths, set.diverged, set.failed};
+    *kept = (instance_result){set.count, kept->values, kept->roots,
+                              set.paths, set.diverged, set.failed};
 }
 
 static void solve_lot(arena *a, lot *l, size_t count) {
     solver_core *solver = l->request->solver;
-    l->sets = NEW(a, root_set, count);
+    l->sets = NEW(a, instance_result, count);
     if (l->request->batch.count == 1) {
         l->sets[0] = solve_one(a, solver->engine, l, 0);
         return;
@@ -107,7 +108,7 @@ static void store(const request *r, stream *s, const lockstep_roots *from) {
     stream_upload(s, to->values + slot * n, from->values, slots * n * sizeof *to->values);
 }
 
-static void run_lot(request *r, const direct_plan *plan, stream *s, uint64_t first, size_t count) {
+static void run_lot(request *r, const start_plan *plan, stream *s, uint64_t first, size_t count) {
     solver_core *solver = r->solver;
     arena *a = arena_child(solver->call);
     size_t row = (size_t)solver->model->parameter_count;
@@ -142,8 +143,8 @@ void solve_directly(request *r) {
     solver_core *solver = r->solver;
     engine *e = solver->engine;
     double began = engine_clock(), compiled = engine_compiling(e, 0);
-    solver_careful(solver);
-    direct_plan plan = plan_of(solver);
+    solver_host_programs(solver);
+    start_plan plan = plan_of(solver);
     engine_note(e, false, "%s start, %.0f path%s%s: it finds every isolated root",
                 plan.method == LOCKSTEP_METHOD_TOTAL_DEGREE ? "total-degree" : "multihomogeneous",
                 plan.paths, plan.paths == 1 ? "" : "s", r->batch.count > 1 ? " an instance" : "");

@@ -2,7 +2,7 @@
 #include "runtime/solve/solve.h"
 #include "runtime/api/solver.h"
 
-#include "compiler/codegen/evaluate.h"
+#include "runtime/adaptive/sharpen.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -44,7 +44,7 @@ const lockstep_complex *request_parameters(arena *a, const request *r, lockstep_
 }
 
 lockstep_outcome roots_into_slots(lockstep_root *roots, lockstep_complex *values, size_t slots,
-                                  const root_set *set, int unknowns) {
+                                  const instance_result *set, int unknowns) {
     size_t fits = (size_t)set->count < slots ? (size_t)set->count : slots;
     lockstep_outcome outcome = {0, 0, (uint32_t)set->diverged,
                                 (uint32_t)(set->failed + (size_t)set->count - fits)};
@@ -78,8 +78,8 @@ static void sharpen_one(arena *a, void *context, size_t slot) {
     instance target = r->exact ? *r->exact : (instance){(const double complex *)own, NULL, NULL};
     const char **parts = NEW(a, const char *, 2 * n);
     bool sharp =
-        careful_sharpen(a, r->solver->careful, parts, &target,
-                        (const double complex *)s->roots->values + slot * n, root, r->batch.digits);
+        sharpen_root(a, r->solver->host_programs, parts, &target,
+                     (const double complex *)s->roots->values + slot * n, root, r->batch.digits);
     for (size_t i = 0; i < 2 * n; i++)
         (void)snprintf(s->parts[2 * n * slot + i], (size_t)r->batch.digits + DIGITS_MARGIN, "%s",
                        parts[i]);
@@ -105,14 +105,8 @@ void request_sharpen(arena *a, request *r, lockstep_roots *roots,
 
 static void hold_exactly(arena *a, request *r) {
     const model *m = r->solver->model;
-    graph *g = graph_create(a);
-    node *exact = NEW(a, node, m->parameter_count);
-    double complex *values = NEW(a, double complex, m->parameter_count);
-    model_assign(g, exact, m, r->batch.assignments);
-    for (int p = 0; p < m->parameter_count; p++)
-        values[p] = evaluate_constant(a, g, exact[p]);
-    r->exact = COPY(a, (&(instance){values, g, exact}), 1);
-    r->batch.parameters = (const lockstep_complex *)values;
+    r->exact = instance_of_assignments(a, m, r->batch.assignments);
+    r->batch.parameters = (const lockstep_complex *)r->exact->parameters;
     r->batch.count = 1;
     require_finite(a, m, r->batch.parameters, 0, 1);
 }
@@ -135,7 +129,7 @@ static void solve(solver_core *solver, void *context) {
     if (r->arrays && !r->arrays->roots != !r->arrays->values)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the arrays of roots and of values go together");
     if (b->digits)
-        solver_careful(solver);
+        solver_host_programs(solver);
     if (solver_layout(solver))
         solve_tracked(r);
     else

@@ -29,7 +29,7 @@ const lockstep_complex *request_parameters(arena *a, const request *r, lockstep_
 
 /* Puts a set of roots in an instance's slots, which are cleared and may be NULL. */
 lockstep_outcome roots_into_slots(lockstep_root *roots, lockstep_complex *values, size_t slots,
-                                  const root_set *set, int unknowns);
+                                  const instance_result *set, int unknowns);
 
 /* Fills in `roots->digits`, if the request asks for them. */
 void request_sharpen(arena *a, request *r, lockstep_roots *roots,

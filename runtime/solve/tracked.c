@@ -143,7 +143,7 @@ static void redo_rejected(const plan *p, chunk *c, const results *to) {
     for (uint32_t i = 0, next = 0; i < c->count; i++) {
         bool is_short = next < c->short_count && c->shorts[next].index == i;
         uint32_t known = is_short ? c->shorts[next++].failed : 0;
-        root_set set;
+        instance_result set;
         if (outcomes[i].failed > known && chunk_solve_carefully(c, &set, i)) {
             outcomes[i].failed = (uint32_t)set.failed + ((size_t)set.count > p->slots);
             overwrite(p, c, to,

@@ -2,8 +2,8 @@
 
 #include "compiler/algebra/derive.h"
 #include "compiler/codegen/evaluate.h"
+#include "runtime/numeric/root_set.h"
 #include "runtime/start/factor.h"
-#include "runtime/start/table.h"
 #include "support/random.h"
 
 #include <float.h>
@@ -14,7 +14,7 @@ enum { MOST_STEPS = 10, MOST_SCALE_SAMPLES = 64 };
 /* An unknown is taken to be rounded as if it were this share of its scale larger. */
 static const double FLOOR = 1e-2;
 /* A root with a larger relative error could not be told from its own copy. */
-static const double WORST_ERROR = TABLE_TOLERANCE / 10;
+static const double WORST_ERROR = ROOT_SET_TOLERANCE / 10;
 /* How near a point is taken to be to the singular root that it stands for. */
 static const double ROUGH_ERROR = 1e-6;
 
@@ -110,7 +110,7 @@ bool probe_step(probe *p, const double complex *x) {
     factor_solve(factors, p->swaps, p->noise, n);
     factor_solve(factors, p->swaps, p->spare, n);
     for (int i = 0; i < n; i++)
-        if (taxicab(p->spare[i]) > taxicab(p->noise[i]))
+        if (abs1(p->spare[i]) > abs1(p->noise[i]))
             p->noise[i] = p->spare[i];
     return true;
 }
@@ -118,7 +118,7 @@ bool probe_step(probe *p, const double complex *x) {
 static double relative_size(const probe *p, const double complex *change, const double complex *x) {
     double most = 0;
     for (int i = 0; i < p->examiner->family->unknowns; i++) {
-        double size = change[i] == 0 ? 0 : taxicab(change[i]) / (taxicab(x[i]) + p->scales[i]);
+        double size = change[i] == 0 ? 0 : abs1(change[i]) / (abs1(x[i]) + p->scales[i]);
         if (!(size <= most))
             most = isnan(size) ? INFINITY : size;
     }
@@ -134,7 +134,7 @@ static double refine(probe *p, double complex *x) {
         bool settled = relative_size(p, p->step, x) <= 4 * error;
         for (int i = 0; i < n; i++) {
             double complex next = x[i] - p->step[i];
-            x[i] = taxicab(next) <= 32 * taxicab(p->noise[i]) ? 0 : settled ? x[i] : next;
+            x[i] = abs1(next) <= 32 * abs1(p->noise[i]) ? 0 : settled ? x[i] : next;
         }
         if (settled)
             return error;
@@ -144,7 +144,7 @@ static double refine(probe *p, double complex *x) {
 
 static void perturb(probe *p, const double complex *x, double error) {
     for (int i = 0; i < p->examiner->family->unknowns; i++)
-        p->point[i] = x[i] + error * (taxicab(x[i]) + p->scales[i]) * p->phases[i];
+        p->point[i] = x[i] + error * (abs1(x[i]) + p->scales[i]) * p->phases[i];
 }
 
 /* Whether the Jacobian that was just factored still holds well outside the root's error, which it
@@ -164,7 +164,7 @@ static bool contracts(probe *p, const double complex *x, double error) {
 
 /* A value is zero if rounding, or the point's error, can account for it. */
 static bool vanishes(const double complex *at, const double complex *near, int k, int count) {
-    return taxicab(at[k]) <= 64 * taxicab(near[k] - at[k]) + 1e-14 * creal(at[count + k]);
+    return abs1(at[k]) <= 64 * abs1(near[k] - at[k]) + 1e-14 * creal(at[count + k]);
 }
 
 static standing run_tests(probe *p, const double complex *x, double error) {
@@ -198,7 +198,7 @@ static bool nearly_solves(probe *p, const double complex *x, double error) {
     run(p, p->examiner->rounding, p->bounds, x);
     run(p, p->examiner->values, p->outputs, x);
     for (int i = 0; i < n; i++)
-        if (!(taxicab(p->outputs[i]) <= error * creal(p->bounds[i])) || isinf(creal(p->bounds[i])))
+        if (!(abs1(p->outputs[i]) <= error * creal(p->bounds[i])) || isinf(creal(p->bounds[i])))
             return false;
     return true;
 }

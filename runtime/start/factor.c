@@ -1,6 +1,6 @@
 #include "runtime/start/factor.h"
 
-#include "runtime/start/table.h"
+#include "runtime/numeric/root_set.h"
 
 #define SWAP(type, a, b) \
     do {                 \
@@ -19,15 +19,14 @@ bool factor_matrix(double complex *matrix, int *swaps, double *weights, int n) {
     for (int k = 0; k < n; k++) {
         int best = k;
         for (int i = k + 1; i < n; i++)
-            if (taxicab(matrix[i * n + k]) * weights[i] >
-                taxicab(matrix[best * n + k]) * weights[best])
+            if (abs1(matrix[i * n + k]) * weights[i] > abs1(matrix[best * n + k]) * weights[best])
                 best = i;
         swaps[k] = best;
         SWAP(double, weights[k], weights[best]);
         double complex *row = matrix + k * n;
         for (int j = 0; j < n && best != k; j++)
             SWAP(double complex, row[j], matrix[best * n + j]);
-        if (!isnormal(taxicab(row[k])))
+        if (!isnormal(abs1(row[k])))
             return false;
         row[k] = 1 / row[k];
         for (double complex *below = row + n; below < matrix + n * n; below += n) {

@@ -3,8 +3,8 @@
 #include "runtime/start/layout.h"
 
 #include "compiler/homotopy/blocks.h"
+#include "runtime/numeric/root_set.h"
 #include "runtime/start/orbits.h"
-#include "runtime/start/table.h"
 
 #include <string.h>
 
@@ -65,13 +65,13 @@ static void gather_part(arena *a, layout *l, int part, const start_set *start) {
     for (const layout_block *b = l->blocks; b < l->blocks + l->block_count; b++)
         for (int i = 0; i < size && b->part == part; i++)
             scales[i] = fmax(scales[i], sizes[b->unknowns[i]]);
-    root_table *t = table_create(scratch, size, scales);
+    root_set *t = root_set_create(scratch, size, scales);
     double complex *point = NEW(scratch, double complex, size);
     for (int b = 0; b < l->block_count; b++)
         for (size_t k = 0; k < (size_t)start->count && l->blocks[b].part == part; k++) {
             for (int i = 0; i < size; i++)
                 point[i] = start->roots[k * n + l->blocks[b].unknowns[i]];
-            l->candidates[k * (l->block_count + 1) + b] = table_insert(t, point);
+            l->candidates[k * (l->block_count + 1) + b] = root_set_insert(t, point);
         }
     l->parts[part].start =
         (start_set){t->count, start->parameters, COPY(a, t->points, (size_t)t->count * size)};
@@ -108,7 +108,7 @@ static int *tamest_members(arena *a, const start_set *start, const int *classes,
     for (int k = 0; k < start->count; k++) {
         double size = 0;
         for (int i = 0; i < n; i++)
-            size += taxicab(start->roots[(size_t)k * n + i]) / scales[i];
+            size += abs1(start->roots[(size_t)k * n + i]) / scales[i];
         if (classes[k] == k || size < least[classes[k]]) {
             least[classes[k]] = size;
             tamest[classes[k]] = k;

@@ -1,7 +1,7 @@
 #include "runtime/start/orbits.h"
 
 #include "compiler/codegen/evaluate.h"
-#include "runtime/start/table.h"
+#include "runtime/numeric/root_set.h"
 #include "support/partition.h"
 
 action orbits_action(arena *a, const model *m, const start_set *roots) {
@@ -10,18 +10,18 @@ action orbits_action(arena *a, const model *m, const start_set *roots) {
     if (!m->symmetry_count)
         return result;
     arena *scratch = arena_child(a);
-    root_table *t = table_create(scratch, n, usual_sizes(scratch, roots->roots, count, n));
+    root_set *t = root_set_create(scratch, n, usual_sizes(scratch, roots->roots, count, n));
     int *indices = NEW(scratch, int, count + 1) + 1;
     indices[-1] = -1;
     for (int k = 0; k < count; k++)
-        indices[table_insert(t, roots->roots + (size_t)k * n)] = k;
+        indices[root_set_insert(t, roots->roots + (size_t)k * n)] = k;
     double complex *image = NEW(scratch, double complex, n);
     for (int s = 0; s < m->symmetry_count; s++) {
         const program *p = program_build(scratch, m->graph, m->symmetries[s].images, n);
         double complex *work = NEW(scratch, double complex, p->slot_count + 1);
         for (int k = 0; k < count; k++) {
             evaluate_double(p, image, roots->roots + (size_t)k * n, roots->parameters, NULL, work);
-            result.moves[(size_t)s * count + k] = indices[table_find(t, image)];
+            result.moves[(size_t)s * count + k] = indices[root_set_find(t, image)];
         }
     }
     arena_free(scratch);

@@ -32,7 +32,7 @@ pool *pool_create(arena *a, const examiner *in, const double complex *parameters
                 .examiner = in,
                 .parameters = COPY(own, parameters, in->family->parameters),
                 .threads = threads,
-                .table = table_create(own, in->family->unknowns, scales)};
+                .table = root_set_create(own, in->family->unknowns, scales)};
     return p;
 }
 
@@ -46,13 +46,13 @@ static bool disproves(probe *tool, const entry *e, const double complex *source)
 }
 
 static void judge_entry(const wave *w, probe *tool, int k) {
-    const root_table *t = w->pool->table;
+    const root_set *t = w->pool->table;
     entry *e = &w->entries[k];
     double complex *x = w->points + (size_t)k * t->width, before[MODEL_MAX_UNKNOWNS];
     const double complex *source = e->source < 0 ? NULL : t->points + (size_t)e->source * t->width;
     if (source)
         probe_image(tool, x, e->symmetry, source);
-    int known = table_find(t, x);
+    int known = root_set_find(t, x);
     if (known >= 0) {
         const double complex *root = t->points + (size_t)known * t->width;
         e->result.repeated = !source || relative_distance(root, x, t->scales, t->width) < 1e-10;
@@ -82,10 +82,10 @@ static _Noreturn void refuse_symmetry(const pool *p, int index) {
                s->place ? s->place : "", s->place ? ": " : "", s->cognate ? "cognate" : "symmetry");
 }
 
-static double hardness_of(const root_table *t, const double complex *x, double error) {
+static double hardness_of(const root_set *t, const double complex *x, double error) {
     double size = 1;
     for (int i = 0; i < t->width; i++)
-        size = fmax(size, taxicab(x[i]) / t->scales[i]);
+        size = fmax(size, abs1(x[i]) / t->scales[i]);
     return fmax(error / DBL_EPSILON, size);
 }
 
@@ -99,7 +99,7 @@ static bool file_entry(pool *p, entry *e, const double complex *x) {
         !(s == STANDING_GOOD || (s == STANDING_EXCLUDED && p->keeps_excluded)))
         return false;
     int index = p->table->count;
-    e->result.repeated = table_insert(p->table, x) != index;
+    e->result.repeated = root_set_insert(p->table, x) != index;
     if (e->result.repeated)
         return false;
     p->hardness = fmax(p->hardness, hardness_of(p->table, x, e->error));
@@ -139,7 +139,7 @@ void pool_admit(pool *p, const double complex *points, int count, double reach, 
 }
 
 start_set pool_export(arena *a, const pool *p) {
-    const root_table *t = p->table;
+    const root_set *t = p->table;
     return (start_set){t->count, COPY(a, p->parameters, p->examiner->family->parameters),
                        COPY(a, t->points, (size_t)t->count * t->width)};
 }

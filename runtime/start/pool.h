@@ -2,8 +2,8 @@
 #ifndef RUNTIME_START_POOL_H
 #define RUNTIME_START_POOL_H
 
+#include "runtime/numeric/root_set.h"
 #include "runtime/start/examine.h"
-#include "runtime/start/table.h"
 
 /* Above this hardness, better parameters are worth a search. */
 #define POOL_EASY 1e4
@@ -14,7 +14,7 @@ typedef struct pool {
     const double complex *parameters;
     int threads;
     bool keeps_excluded; /* those that are regular; their images are not sought */
-    root_table *table;
+    root_set *table;
     int excluded; /* of the table's roots */
 
     /* The roots that were offered and new, and not found as images: at least one of each orbit. */

@@ -1,5 +1,6 @@
 /* lockstep_start: generic parameters and their roots, as a `start` block. */
 #include "runtime/api/solver.h"
+#include "runtime/job/host.h"
 #include "runtime/job/solver.h"
 #include "support/text.h"
 
@@ -65,9 +66,10 @@ static void find_and_print(solver_core *solver, void *context) {
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "%s has no parameters, so it needs no start roots: `lockstep solve` solves it",
                    m->name);
-    const generic_roots found = m->start.count
-                                    ? start_roots_anew(a, solver->engine, m, solver_family(solver))
-                                    : *solver_start(solver);
+    const generic_roots found =
+        m->start.count
+            ? start_roots_anew(a, solver->engine, m, solver_family(solver), host_solve_ab_initio)
+            : *solver_start(solver);
     if (!found.set.count)
         arena_fail(a, LOCKSTEP_FAILED,
                    "generic instances of %s have no regular roots, so there is no start block: "

@@ -119,7 +119,7 @@ start_set *relay_track(arena *a, const relay *r, const start_set *start,
         to->roots = NEW(a, double complex, start->count *n);
         for (int k = 0; k < start->count; k++) {
             uint64_t item = (uint64_t)(k / b->slice) * count + t;
-            if (fates_of(&work, item)[k % b->slice] != FATE_DIVERGED)
+            if (fates_of(&work, item)[k % b->slice] != PATH_DIVERGED)
                 memcpy(to->roots + to->count++ * n, ends_of(&work, item) + k % b->slice * n,
                        n * sizeof *to->roots);
         }

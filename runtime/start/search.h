@@ -3,6 +3,7 @@
 #define RUNTIME_START_SEARCH_H
 
 #include "runtime/device/engine.h"
+#include "runtime/start/ab_initio.h"
 #include "runtime/start/pool.h"
 #include "support/random.h"
 
@@ -29,6 +30,7 @@ typedef struct start_report {
 typedef struct start_search {
     arena *arena;
     engine *engine;
+    ab_initio_solver *solve;
     const examiner *examiner;
     uint64_t expected; /* roots, or 0 */
     uint64_t key;      /* of the family and the options, for lockstep_work */
@@ -48,7 +50,7 @@ start_set given_roots(arena *a, engine *e, const examiner *in);
 
 /* By a total-degree or multihomogeneous homotopy, on the host. NULL if the method is AUTO and that
  * would be more work than `limit`, in paths times the cost of each. */
-pool *direct_roots(start_search *s, double limit);
+pool *ab_initio_roots(start_search *s, double limit);
 
 /* Grows a pool by monodromy, or starts one if `known` is NULL, and moves it to the best-conditioned
  * parameters that it meets. NULL if no first root is found. The pool passed in may be freed. */

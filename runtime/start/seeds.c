@@ -5,8 +5,8 @@
 
 #include "compiler/algebra/derive.h"
 #include "compiler/codegen/evaluate.h"
+#include "runtime/numeric/root_set.h"
 #include "runtime/start/factor.h"
-#include "runtime/start/table.h"
 #include "support/random.h"
 
 #include <string.h>

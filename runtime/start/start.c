@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-/* Limits on the work of direct_roots. A declared count tells monodromy whether it has missed a
+/* Limits on the work of ab_initio_roots. A declared count tells monodromy whether it has missed a
  * component, so then only a quick direct homotopy is preferred to it. */
 static const double QUICK = 1e4, AFFORDABLE = 2.5e5, IF_NARROW = 4e6;
 static const double IF_SHORT = 2e6, IF_STRAYS = 2e7, IF_NO_FIRST_ROOT = 1e8;
@@ -66,7 +66,7 @@ static pool *by_monodromy(start_search *s) {
     bool short_of_roots = !p || (uint64_t)p->table->count < s->expected;
     bool strays = s->report.strays;
     if ((short_of_roots || strays) && engine_options(s->engine)->method == LOCKSTEP_METHOD_AUTO) {
-        pool *direct = direct_roots(s, strays ? IF_STRAYS : p ? IF_SHORT : IF_NO_FIRST_ROOT);
+        pool *direct = ab_initio_roots(s, strays ? IF_STRAYS : p ? IF_SHORT : IF_NO_FIRST_ROOT);
         p = direct ? direct : p;
     }
     if (!p)
@@ -80,7 +80,7 @@ static outcome search(arena *a, start_search *s, int where) {
     const family *f = s->examiner->family;
     bool counted = s->expected && !(engine_options(s->engine)->disabled & LOCKSTEP_NO_EXCLUSIONS);
     double limit = counted ? QUICK : search_is_narrow(s) ? IF_NARROW : AFFORDABLE;
-    pool *p = where == ON_HOST ? direct_roots(s, limit) : by_monodromy(s);
+    pool *p = where == ON_HOST ? ab_initio_roots(s, limit) : by_monodromy(s);
     if (!p)
         return (outcome){
             .set = {0, NEW(a, double complex, f->parameters), NEW(a, double complex, 0)}};
@@ -91,7 +91,8 @@ static outcome search(arena *a, start_search *s, int where) {
     return result;
 }
 
-static outcome run_stage(arena *a, engine *e, const model *m, const family *f, int where) {
+static outcome run_stage(arena *a, engine *e, const model *m, const family *f,
+                         ab_initio_solver *solve, int where) {
     arena *scratch = arena_child(a);
     const bytes key = start_key(scratch, e, m, f, where);
     outcome result;
@@ -99,6 +100,7 @@ static outcome run_stage(arena *a, engine *e, const model *m, const family *f, i
         const lockstep_options *o = engine_options(e);
         start_search s = {.arena = scratch,
                           .engine = e,
+                          .solve = solve,
                           .examiner = examiner_create(scratch, m, f),
                           .expected = o->expected ? o->expected : m->expected,
                           .on_gpu = where == DEVICE_GPU,
@@ -113,7 +115,8 @@ static outcome run_stage(arena *a, engine *e, const model *m, const family *f, i
     return result;
 }
 
-generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f) {
+generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f,
+                               ab_initio_solver *solve) {
     uint64_t expected = engine_options(e)->expected ? engine_options(e)->expected : m->expected;
     if ((double)expected * f->unknowns > MOST_START_VALUES)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
@@ -121,10 +124,10 @@ generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family
                    (double)expected, MOST_START_VALUES / f->unknowns, f->unknowns);
     outcome found = {0};
     if (engine_options(e)->method != LOCKSTEP_METHOD_MONODROMY)
-        found = run_stage(a, e, m, f, ON_HOST);
+        found = run_stage(a, e, m, f, solve, ON_HOST);
     if (found.report.method == LOCKSTEP_METHOD_AUTO) {
         const device *fastest = device_choose(a, e, 1e15, 1);
-        found = run_stage(a, e, m, f, (int)device_kind_of(fastest));
+        found = run_stage(a, e, m, f, solve, (int)device_kind_of(fastest));
     }
     notes_tell(a, e, m, f, &found.report, found.cached);
     /* Synthesis has no use for singular roots, and cannot afford to solve each task directly. */
@@ -132,9 +135,10 @@ generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family
     return (generic_roots){found.set, degenerate, notes_summary(a, &found.report)};
 }
 
-generic_roots start_roots(arena *a, engine *e, const model *m, const family *f) {
+generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,
+                          ab_initio_solver *solve) {
     if (!m->start.count)
-        return start_roots_anew(a, e, m, f);
+        return start_roots_anew(a, e, m, f, solve);
     arena *scratch = arena_child(a);
     start_set set = given_roots(a, e, examiner_create(scratch, m, f));
     arena_free(scratch);

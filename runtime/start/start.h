@@ -3,7 +3,7 @@
 #define RUNTIME_START_START_H
 
 #include "compiler/homotopy/family.h"
-#include "runtime/device/engine.h"
+#include "runtime/start/ab_initio.h"
 
 typedef struct generic_roots {
     /* Regular, distinct, refined to full accuracy, and closed under the declared symmetries. Roots
@@ -16,9 +16,11 @@ typedef struct generic_roots {
 
 /* `f` is the family of `m`, and has parameters. Says which method ran and what it cannot promise.
  */
-generic_roots start_roots(arena *a, engine *e, const model *m, const family *f);
+generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,
+                          ab_initio_solver *solve);
 
 /* The same, taking no notice of start roots that the model has. */
-generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f);
+generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f,
+                               ab_initio_solver *solve);
 
 #endif

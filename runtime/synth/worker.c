@@ -132,7 +132,7 @@ static void count_losses(lockstep_losses *lost, const synthesis_worker *w) {
 static uint64_t singular_roots(const synthesis_worker *w, const chunk *c) {
     uint64_t count = 0;
     for (uint32_t i = 0; i < c->short_count; i++) {
-        const root_set *set = c->shorts[i].roots;
+        const instance_result *set = c->shorts[i].roots;
         for (int r = 0;
              set && !(w->degeneracies && w->degeneracies[c->shorts[i].index]) && r < set->count;
              r++)

@@ -4,12 +4,7 @@
 
 #include "compiler/homotopy/family.h"
 #include "runtime/device/engine.h"
-
-typedef enum path_fate {
-    FATE_FAILED,  /* stuck, singular or ill-conditioned at its end, or it met another path there */
-    FATE_REGULAR, /* alone at a well-conditioned root, refined to full accuracy */
-    FATE_DIVERGED /* it grew at a steady rate for as far as double precision could follow it */
-} path_fate;
+#include "runtime/kernels/track/status.h"
 
 typedef struct paths_plan {
     const family *family;

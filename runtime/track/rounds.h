@@ -12,8 +12,7 @@
 
 #include "runtime/device/device.h"
 #include "runtime/kernels/track/paths.h"
-
-enum { DEVICE_ROUNDS = 3 };
+#include "runtime/track/policy.h"
 
 typedef enum stage {
     STAGE_PREPARE,

@@ -13,8 +13,8 @@ typedef struct tracker_programs {
     const program *key;
 } tracker_programs;
 
-static inline path_fate path_fate_of(uint8_t end) {
-    return end == END_REGULAR ? FATE_REGULAR : end == END_DIVERGED ? FATE_DIVERGED : FATE_FAILED;
+static inline path_status path_fate_of(uint8_t end) {
+    return end == PATH_REGULAR ? PATH_REGULAR : end == PATH_DIVERGED ? PATH_DIVERGED : PATH_FAILED;
 }
 
 /* `images` is [image_count][unknowns] in `g`, or NULL if there is no symmetry. */

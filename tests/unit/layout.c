@@ -3,7 +3,7 @@
 
 #include "compiler/codegen/evaluate.h"
 #include "compiler/homotopy/blocks.h"
-#include "runtime/start/table.h"
+#include "runtime/numeric/root_set.h"
 #include "support/random.h"
 #include "support/text.h"
 #include "tests/support/harness.h"
@@ -20,7 +20,7 @@ static void check_candidates(arena *a, const layout *l) {
     const program *p = program_build(a, l->graph, l->images, l->image_count * n);
     double complex *x = NEW(a, double complex, n), *work = NEW(a, double complex, p->slot_count);
     double complex *images = NEW(a, double complex, p->output_count);
-    root_table *seen = table_create(a, n, usual_sizes(a, l->start.roots, l->start.count, n));
+    root_set *seen = root_set_create(a, n, usual_sizes(a, l->start.roots, l->start.count, n));
     for (int k = 0; k < l->candidate_count; k++) {
         const int32_t *choice = l->candidates + k * (l->block_count + 1);
         for (int b = 0; b < l->block_count; b++) {
@@ -32,7 +32,7 @@ static void check_candidates(arena *a, const layout *l) {
         evaluate_double(p, images, x, l->start.parameters, NULL, work);
         for (int i = 0; i < n; i++)
             assert_near(images[choice[l->block_count] * n + i], l->start.roots[k * n + i], 1e-12);
-        assert_int_equal(table_insert(seen, l->start.roots + k * n), k);
+        assert_int_equal(root_set_insert(seen, l->start.roots + k * n), k);
     }
 }
 
@@ -158,25 +158,25 @@ ARENA_TEST(too_many_parts_are_not_split) {
 ARENA_TEST(the_table_finds_near_points_and_no_others) {
     enum { COUNT = 20000 };
     const double scales[] = {1e-9, 1, 1e9};
-    root_table *t = table_create(a, 3, scales);
+    root_set *t = root_set_create(a, 3, scales);
     random_state r = random_stream(1, "table test");
     double complex x[3];
     for (int k = 0; k < COUNT; k++) {
         for (int i = 0; i < 3; i++)
             x[i] = scales[i] * random_complex(&r) * pow(10, 4 * random_uniform(&r) - 2);
-        assert_int_equal(table_insert(t, x), k);
+        assert_int_equal(root_set_insert(t, x), k);
     }
     for (int k = 0; k < COUNT; k++) {
         for (int i = 0; i < 3; i++) {
             x[i] = t->points[3 * k + i];
-            x[i] += 0.7 * TABLE_TOLERANCE * (taxicab(x[i]) + scales[i]) * random_phase(&r);
+            x[i] += 0.7 * ROOT_SET_TOLERANCE * (abs1(x[i]) + scales[i]) * random_phase(&r);
         }
-        assert_int_equal(table_find(t, x), k);
-        x[k % 3] += 3 * TABLE_TOLERANCE * (taxicab(x[k % 3]) + scales[k % 3]);
-        assert_int_equal(table_find(t, x), -1);
+        assert_int_equal(root_set_find(t, x), k);
+        x[k % 3] += 3 * ROOT_SET_TOLERANCE * (abs1(x[k % 3]) + scales[k % 3]);
+        assert_int_equal(root_set_find(t, x), -1);
     }
     x[0] = NAN;
-    assert_int_equal(table_find(t, x), -1);
+    assert_int_equal(root_set_find(t, x), -1);
 }
 
 int main(void) {

@@ -68,8 +68,8 @@ DEVICE void count_paths(const machine *m, const assemble_arguments *a, uint32_t 
         for (uint32_t k = slot; !block->copy && k < block->paths; k += a->slots) {
             const uint8_t fate = block->fates[instance * block->paths + k];
             if (fate % 2 == 0)
-                atomic_add(fate == END_FAILED ? &a->outcomes[instance].failed
-                                              : &a->outcomes[instance].diverged,
+                atomic_add(fate == PATH_FAILED ? &a->outcomes[instance].failed
+                                               : &a->outcomes[instance].diverged,
                            1);
         }
     }

@@ -7,7 +7,7 @@
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
     const double gap = magnitude(minus(a->keys[path], a->keys[other]));
-    return gap < KEY_CELL && other != path && a->states[other] == END_REGULAR &&
+    return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
            gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]);
 }
 
@@ -35,18 +35,18 @@ DEVICE void compare(const machine *m, const compare_arguments *a, uint64_t item)
     const uint32_t path = (uint32_t)item;
     uint8_t fate = a->states[path];
     if (a->filing) {
-        if (fate == END_REGULAR)
+        if (fate == PATH_REGULAR)
             a->links[path] = atomic_swap(chain_of(a, path, 0), path + 1);
         return;
     }
-    if (fate == END_REGULAR) {
+    if (fate == PATH_REGULAR) {
         const uint32_t other = first_other(a, path);
-        fate = other == ~0U ? END_REGULAR : other > path ? END_SHARED : END_FAILED;
+        fate = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
     }
     a->fates[path] = fate;
-    if (fate == END_DIVERGED)
+    if (fate == PATH_DIVERGED)
         take_ticket(&a->counters->diverged);
-    if (fate != END_REGULAR && !(fate == END_DIVERGED && a->certain))
+    if (fate != PATH_REGULAR && !(fate == PATH_DIVERGED && a->certain))
         a->doubtful[take_ticket(&a->counters->listed)] = path;
 }
 

@@ -3,14 +3,7 @@
 #define KERNELS_FOUND_H
 
 #include "runtime/kernels/lane/base.h"
-
-/* What became of a path. The odd values are ends that count as roots. */
-enum {
-    END_FAILED,   /* stuck, or ill-conditioned at its end, or not the first to end there */
-    END_REGULAR,  /* alone at a well-conditioned root */
-    END_DIVERGED, /* grew at a steady rate as far as it could be followed */
-    END_SHARED    /* the first of several paths that ended at one root */
-};
+#include "runtime/kernels/track/status.h"
 
 typedef struct found_block {
     const pair *ends;     /* [instances][paths][unknowns] */

@@ -48,8 +48,8 @@ DEVICE void polish(const machine *m, const polish_arguments *a, uint64_t item) {
     RUN(key, &key, x, parameters, scales);
     const mask regular = (error < a->most_error) & (magnitude(key) < 1e300);
     const lane fate =
-        choose(regular, spread(END_REGULAR),
-               choose(state >= (real)TRACK_GREW, spread(END_DIVERGED), spread(END_FAILED)));
+        choose(regular, spread(PATH_REGULAR),
+               choose(state >= (real)TRACK_GREW, spread(PATH_DIVERGED), spread(PATH_FAILED)));
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         store_lane(a->ends + (uint64_t)path * n, x, l, n);

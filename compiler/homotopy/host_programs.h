@@ -1,0 +1,33 @@
+/* A family's systems for the host's tracker and for the tests of its roots. */
+#ifndef COMPILER_HOMOTOPY_HOST_PROGRAMS_H
+#define COMPILER_HOMOTOPY_HOST_PROGRAMS_H
+
+#include "compiler/homotopy/host_system.h"
+#include "compiler/homotopy/instance.h"
+
+/* It is not changed after it is made, so threads may share it. */
+typedef struct host_programs {
+    const family *family;
+    const graph *graph;
+    const node *equations;      /* the family's, in their cheapest forms */
+    const polynomial *expanded; /* the same multiplied out, or NULL */
+    const host_system *square;  /* those equations, in affine coordinates */
+    const host_system *whole;   /* likewise the numerator of every equation as written */
+    /* Values alone: the equations as written, the poles, the terms of the exclusions, and the
+     * numerators of the equations. */
+    const host_system *tests;
+    /* The family along p = (target + rho start) / (1 + rho), with the start parameters as its
+     * extras. NULL without parameters. */
+    const host_system *moving;
+    int height;   /* of the constants as written: see instance.h */
+    bool rounded; /* some constant looks as if it was printed from a double */
+} host_programs;
+
+host_programs *host_programs_create(arena *a, const family *f);
+
+/* F(x) = F(near) rho / (1 + rho), whose path leads from a point into a root close by, even a
+ * singular one. Unknown v is scales[v] times the homotopy's. */
+host_system *newton_homotopy(arena *a, const host_programs *c, const double complex *near,
+                             const double *scales);
+
+#endif

@@ -1,0 +1,135 @@
+#include "compiler/homotopy/instance.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    GUARD_BITS = 64, /* carried while an exact expression is evaluated, against cancellation */
+    TWO_DOUBLES_BITS = 127, /* enough to round to double-double, and quick in MPFR */
+    /* A decimal that was printed from a double has at least this many digits. As a fraction, its
+     * numerator has between these numbers of bits, and its denominator is not small. */
+    ROUNDED_DIGITS = 15,
+    ROUNDED_LEAST_BITS = 44,
+    ROUNDED_MOST_BITS = 64,
+    SMALL_DENOMINATOR_BITS = 16
+};
+
+instance *instance_of_assignments(arena *a, const model *m, const char *assignments) {
+    graph *g = graph_create(a);
+    node *exact = NEW(a, node, m->parameter_count);
+    double complex *values = NEW(a, double complex, m->parameter_count);
+    model_assign(g, exact, m, assignments);
+    for (int p = 0; p < m->parameter_count; p++)
+        values[p] = evaluate_constant(a, g, exact[p]);
+    return COPY(a, (&(instance){values, g, exact}), 1);
+}
+
+static int larger(int a, int b) {
+    return a > b ? a : b;
+}
+
+static int height_of(const mpq_t q) {
+    return larger((int)mpz_sizeinbase(mpq_numref(q), 2), (int)mpz_sizeinbase(mpq_denref(q), 2));
+}
+
+int constants_height(const program *p) {
+    int height = 0;
+    for (const program_constant *c = p->constants; c < p->constants + p->constant_count; c++)
+        height = larger(height, larger(height_of(c->exact->re), height_of(c->exact->im)));
+    return height;
+}
+
+static bool looks_rounded(const mpq_t q) {
+    size_t bits = mpz_sizeinbase(mpq_numref(q), 2);
+    return bits >= ROUNDED_LEAST_BITS && bits <= ROUNDED_MOST_BITS &&
+           mpz_sizeinbase(mpq_denref(q), 2) > SMALL_DENOMINATOR_BITS;
+}
+
+bool constants_look_rounded(const program *p) {
+    for (const program_constant *c = p->constants; c < p->constants + p->constant_count; c++)
+        if (looks_rounded(c->exact->re) || looks_rounded(c->exact->im))
+            return true;
+    return false;
+}
+
+/* Sets q to the shortest decimal that rounds to x, and returns its digits. */
+static int shortest_decimal(mpq_t q, double x) {
+    mpq_set_d(q, x);
+    if (x == 0)
+        return 0;
+    MPFR_DECL_INIT(value, DBL_MANT_DIG);
+    MPFR_DECL_INIT(back, DBL_MANT_DIG);
+    mpfr_set_d(value, x, MPFR_RNDN);
+    for (int digits = DBL_DIG;; digits++) {
+        char text[DBL_DECIMAL_DIG + 2];
+        mpfr_exp_t exponent;
+        mpfr_get_str(text, &exponent, 10, (size_t)digits, value, MPFR_RNDN);
+        long shift = exponent - digits;
+        mpz_set_str(mpq_numref(q), text, 10);
+        mpz_ui_pow_ui(mpq_denref(q), 10, (unsigned long)labs(shift));
+        if (shift > 0) {
+            mpz_mul(mpq_numref(q), mpq_numref(q), mpq_denref(q));
+            mpz_set_ui(mpq_denref(q), 1);
+        }
+        mpq_canonicalize(q);
+        mpfr_set_q(back, q, MPFR_RNDN);
+        if (digits < DBL_DECIMAL_DIG && !mpfr_equal_p(back, value))
+            continue;
+        while (text[digits - (x > 0)] == '0')
+            digits--;
+        return digits;
+    }
+}
+
+static void release(void *object) {
+    rational *r = object;
+    mpq_clears(r->re, r->im, NULL);
+}
+
+static void read_decimals(arena *a, exact_parameters *m, graph *g, node *nodes) {
+    rational *r = NEW(a, rational, 1);
+    mpq_inits(r->re, r->im, NULL);
+    arena_defer(a, release, r);
+    for (int k = 0; k < m->count; k++) {
+        int digits = shortest_decimal(r->re, creal(m->values[k]));
+        digits = larger(digits, shortest_decimal(r->im, cimag(m->values[k])));
+        nodes[k] = graph_constant(g, r->re, r->im);
+        m->rounded[k] = digits >= ROUNDED_DIGITS;
+        m->any_rounded |= m->rounded[k];
+        if (!m->rounded[k])
+            m->exact_height = larger(m->exact_height, larger(height_of(r->re), height_of(r->im)));
+    }
+}
+
+exact_parameters *exact_parameters_of(arena *a, const instance *target, int count) {
+    exact_parameters *m = NEW(a, exact_parameters, 1);
+    *m = (exact_parameters){
+        .count = count, .values = target->parameters, .rounded = NEW(a, bool, count)};
+    for (int k = 0; k < count; k++)
+        if (!isfinite(creal(m->values[k])) || !isfinite(cimag(m->values[k])))
+            return m;
+    m->finite = true;
+    graph *g = graph_create(a);
+    node *nodes = NEW(a, node, count);
+    if (target->exact)
+        graph_import(g, nodes, target->graph, target->exact, count, NULL);
+    else
+        read_decimals(a, m, g, nodes);
+    m->exact = program_build(a, g, nodes, count);
+    m->double_double = precise_vector(a, (size_t)count, TWO_DOUBLES_BITS);
+    exact_parameters_evaluate(a, m, m->double_double, TWO_DOUBLES_BITS);
+    m->height = constants_height(m->exact);
+    if (target->exact)
+        m->exact_height = m->height;
+    return m;
+}
+
+void exact_parameters_evaluate(arena *a, const exact_parameters *m, mpc_ptr values,
+                               mpfr_prec_t bits) {
+    arena *scratch = arena_child(a);
+    evaluate_precise(precise_create(scratch, m->exact, bits + GUARD_BITS), values, NULL, NULL,
+                     NULL);
+    arena_free(scratch);
+}

@@ -1,0 +1,43 @@
+/* What the end of a path is as a root of the equations as written. */
+#ifndef RUNTIME_ADAPTIVE_CLASSIFY_H
+#define RUNTIME_ADAPTIVE_CLASSIFY_H
+
+#include "compiler/homotopy/host_programs.h"
+#include "runtime/adaptive/endgame.h"
+
+/* The arrays are [unknowns], and belong to whoever made the structure. */
+typedef struct path_end {
+    uint64_t path;
+    path_status status;
+    bool exhausted; /* it failed for want of work, so that smaller steps would not help */
+    bool rejected;  /* a pole, excluded, or a root of the squared system alone */
+    double residual;
+    double complex *value, *remainder; /* their sum has twice the digits */
+    double *error;
+} path_end;
+
+/* One instance, as all its paths see it. */
+typedef struct adaptive_target {
+    const host_programs *programs;
+    const exact_parameters *parameters;
+    const double *scales; /* [unknowns]: unknown v is scales[v] times the homotopy's */
+    endgame_options options;
+} adaptive_target;
+
+/* One thread uses an inspector at a time. */
+typedef struct end_classifier end_classifier;
+end_classifier *end_classifier_create(arena *a, const adaptive_target *s);
+
+/* Fills in an end whose `ending` the endgame has given, and may change that. */
+void classify_limit(end_classifier *in, path_end *end, const path_limit *found);
+
+/* The same for a point that is said to be a regular root. Unless `thorough`, it stays in double
+ * precision where that leaves no doubt. */
+void classify_root(end_classifier *in, path_end *end, const double complex *root, bool thorough);
+
+/* Whether a singular root lies on a curve of solutions. `multiplicity` is at least what it would
+ * have if it were isolated. */
+bool has_positive_local_dimension(arena *a, const adaptive_target *s, const path_end *end,
+                                  int multiplicity);
+
+#endif

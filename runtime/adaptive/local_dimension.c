@@ -1,0 +1,206 @@
+/* A curve of solutions through a point meets every hyperplane that passes close by, at a distance
+ * d. Around an isolated root of multiplicity m, the equations stay above about d^m there. So the
+ * test minimises them on such a hyperplane, by Levenberg and Marquardt's method, and sees which
+ * holds. */
+#include "runtime/adaptive/classify.h"
+
+#include "support/random.h"
+
+enum { DISTANCE_BITS = 24, PATIENCE = 5, TRIES = 24 };
+
+typedef struct search {
+    const host_system *system;
+    int n, rows; /* the last row is the hyperplane */
+    precise_evaluator *evaluator;
+    mpc_ptr parameters, outputs, centre, point, spare;
+    mpc_ptr offset;  /* [n] from the centre, in units of 2^column_shift */
+    mpc_ptr matrix;  /* [rows][n + 1]: the scaled Jacobian and residuals */
+    mpc_ptr normal;  /* [n][n + 1] */
+    long *row_shift; /* [rows - 1] */
+    long *column_shift;
+    int *row_weight; /* a further power of two, which moves the minima that are not solutions */
+    double complex *plane;
+    mpc_ptr last_step, ratio; /* to a few digits */
+    long order;               /* what the last ratio suggested */
+    bool wide;                /* the Jacobian's kernel has more than one direction to choose from */
+} search;
+
+static search prepare(arena *a, const adaptive_target *about, const path_end *end, int bits) {
+    const host_system *h = about->programs->whole;
+    size_t n = (size_t)h->unknowns, rows = (size_t)h->rows + 1;
+    search s = {.system = h,
+                .n = h->unknowns,
+                .rows = h->rows + 1,
+                .evaluator = precise_create(a, h->program, bits),
+                .parameters = precise_vector(a, (size_t)h->parameters, bits),
+                .outputs = precise_vector(a, (size_t)h->program->output_count, bits),
+                .centre = precise_vector(a, n, bits),
+                .point = precise_vector(a, n, bits),
+                .spare = precise_vector(a, 2, bits),
+                .offset = precise_vector(a, n, bits),
+                .matrix = precise_vector(a, rows * (n + 1), bits),
+                .normal = precise_vector(a, n * (n + 1), bits),
+                .row_shift = NEW(a, long, rows),
+                .last_step = precise_vector(a, n, 32),
+                .ratio = precise_vector(a, 1, 32),
+                .row_weight = NEW(a, int, rows),
+                .column_shift = NEW(a, long, n),
+                .plane = NEW(a, double complex, n)};
+    exact_parameters_evaluate(a, about->parameters, s.parameters, bits);
+    for (int j = 0; j < s.n; j++) {
+        mpc_set_dc(s.centre + j, end->value[j], MPC_RNDNN);
+        s.column_shift[j] = ilogb(abs1(end->value[j]) + about->scales[j]);
+        mpc_set_d(s.point + j, ldexp(1, (int)s.column_shift[j]), MPC_RNDNN);
+    }
+    evaluate_precise(s.evaluator, s.outputs, s.point, s.parameters, NULL);
+    for (int i = 0; i < h->rows; i++) {
+        double size = precise_log2(s.outputs + h->rows + i);
+        s.row_shift[i] = isfinite(size) ? -(long)size : 0;
+    }
+    return s;
+}
+
+/* Returns log2 of the largest residual. */
+static double linearise(search *s) {
+    const host_system *h = s->system;
+    int n = s->n, width = n + 1;
+    mpc_ptr last = s->matrix + h->rows * width;
+    mpc_set_d(last + n, -ldexp(1, -DISTANCE_BITS), MPC_RNDNN);
+    for (int j = 0; j < n; j++) {
+        mpc_mul_2si(s->point + j, s->offset + j, s->column_shift[j], MPC_RNDNN);
+        mpc_add(s->point + j, s->point + j, s->centre + j, MPC_RNDNN);
+        mpc_set_dc(last + j, s->plane[j], MPC_RNDNN);
+        mpc_fma(last + n, last + j, s->offset + j, last + n, MPC_RNDNN);
+    }
+    evaluate_precise(s->evaluator, s->outputs, s->point, s->parameters, NULL);
+    for (int k = 0; k < h->entry_count; k++) {
+        jacobian_entry at = h->entries[k];
+        mpc_mul_2si(s->matrix + at.row * width + at.column, s->outputs + 3 * h->rows + k,
+                    s->row_shift[at.row] + s->row_weight[at.row] + s->column_shift[at.column],
+                    MPC_RNDNN);
+    }
+    double largest = precise_log2(last + n);
+    for (int i = 0; i < h->rows; i++) {
+        mpc_mul_2si(s->matrix + i * width + n, s->outputs + i, s->row_shift[i] + s->row_weight[i],
+                    MPC_RNDNN);
+        largest = fmax(largest, precise_log2(s->matrix + i * width + n));
+    }
+    return largest;
+}
+
+/* result -= conj(x) y. MPC's own product takes very long where the parts differ much in size. */
+static void subtract_product(search *s, mpc_ptr result, mpc_srcptr x, mpc_srcptr y) {
+    mpfr_ptr part = mpc_realref(s->spare), re = mpc_realref(result), im = mpc_imagref(result);
+    if (precise_log2(x) == -INFINITY || precise_log2(y) == -INFINITY)
+        return;
+    mpfr_fmma(part, mpc_realref(x), mpc_realref(y), mpc_imagref(x), mpc_imagref(y), MPFR_RNDN);
+    mpfr_sub(re, re, part, MPFR_RNDN);
+    mpfr_fmms(part, mpc_realref(x), mpc_imagref(y), mpc_imagref(x), mpc_realref(y), MPFR_RNDN);
+    mpfr_sub(im, im, part, MPFR_RNDN);
+}
+
+/* Solves (J* J + residual^2) step = J* r, negated on both sides. The matrix is Hermitian and
+ * definite, so its upper triangle is enough and needs no pivoting. */
+static void find_step(search *s, double residual) {
+    int n = s->n, width = n + 1;
+    for (int i = 0; i < n; i++)
+        for (int j = i; j <= n; j++) {
+            mpc_ptr entry = s->normal + i * width + j;
+            mpc_set_si(entry, -(i == j), MPC_RNDNN);
+            mpc_mul_2si(entry, entry, 2 * (long)residual, MPC_RNDNN);
+            for (int k = 0; k < s->rows; k++)
+                subtract_product(s, entry, s->matrix + k * width + i, s->matrix + k * width + j);
+        }
+    mpc_ptr ratio = s->spare + 1;
+    for (int k = 0; k < n; k++) {
+        mpc_ptr row = s->normal + k * width;
+        s->wide |= precise_log2(row + k) < -DISTANCE_BITS;
+        for (int i = k + 1; i < n; i++) {
+            mpc_div_fr(ratio, row + i, mpc_realref(row + k), MPC_RNDNN);
+            for (int j = i; j <= n; j++)
+                subtract_product(s, s->normal + i * width + j, ratio, row + j);
+        }
+    }
+    for (int k = n - 1; k >= 0; k--) {
+        mpc_ptr row = s->normal + k * width;
+        for (int j = k + 1; j < n; j++) {
+            mpc_conj(ratio, row + j, MPC_RNDNN);
+            subtract_product(s, row + n, ratio, s->normal + j * width + n);
+        }
+        mpc_div_fr(row + n, row + n, mpc_realref(row + k), MPC_RNDNN);
+    }
+}
+
+/* Steps towards a k-fold curve shrink by 1 - 1/k each time, so k of them at once arrive. Returns
+ * that k if the last two ratios agree on it, and otherwise 1. */
+static long guess_order(search *s) {
+    int n = s->n, longest = 0;
+    mpc_srcptr step = s->normal + n;
+    for (int j = 1; j < n; j++)
+        if (precise_log2(step + j * (n + 1)) > precise_log2(step + longest * (n + 1)))
+            longest = j;
+    mpc_div(s->ratio, step + longest * (n + 1), s->last_step + longest, MPC_RNDNN);
+    for (int j = 0; j < n; j++)
+        mpc_set(s->last_step + j, step + j * (n + 1), MPC_RNDNN);
+    double complex order = 1 / (1 - precise_round(s->ratio));
+    long nearest = cabs(order) < 1e4 ? lround(creal(order)) : 1;
+    nearest = nearest > 1 && cabs(order - (double)nearest) < 0.05 ? nearest : 1;
+    bool agreed = nearest == s->order;
+    s->order = agreed ? 1 : nearest;
+    return agreed ? nearest : 1;
+}
+
+static void advance(search *s, long times) {
+    for (int j = 0; j < s->n; j++) {
+        mpc_mul_si(s->spare, s->normal + j * (s->n + 1) + s->n, times, MPC_RNDNN);
+        mpc_sub(s->offset + j, s->offset + j, s->spare, MPC_RNDNN);
+    }
+}
+
+static bool stays_near(const search *s) {
+    for (int j = 0; j < s->n; j++)
+        if (precise_log2(s->offset + j) > 8 - DISTANCE_BITS)
+            return false;
+    return true;
+}
+
+static bool reaches(search *s, random_state *r, double goal, bool hasty) {
+    for (int j = 0; j < s->n; j++) {
+        s->plane[j] = random_complex(r);
+        mpc_set_dc(s->offset + j, ldexp(1, -DISTANCE_BITS) * random_complex(r), MPC_RNDNN);
+    }
+    for (int i = 0; i < s->rows; i++)
+        s->row_weight[i] = (int)(random_bits(r) % 5);
+    double best = INFINITY;
+    for (int idle = 0; idle < PATIENCE; idle++) {
+        double residual = linearise(s);
+        if (residual <= goal)
+            return stays_near(s);
+        if (!isfinite(residual))
+            return false;
+        if (residual < best) {
+            best = residual;
+            idle = 0;
+        }
+        find_step(s, residual);
+        long times = hasty ? guess_order(s) : 1;
+        advance(s, times);
+        idle -= times > 1 && idle == 0 ? PATIENCE : 0;
+    }
+    return false;
+}
+
+bool has_positive_local_dimension(arena *a, const adaptive_target *about, const path_end *end,
+                                  int multiplicity) {
+    arena *scratch = arena_child(a);
+    /* The constant in that bound is as small as the data are finely tuned. */
+    int slack = about->options.accuracy - 64;
+    int goal = DISTANCE_BITS * multiplicity + slack * (multiplicity < 4 ? multiplicity : 4) + 40;
+    search s = prepare(scratch, about, end, 2 * goal + 32);
+    random_state r = random_stream(0, "hyperplanes");
+    bool found = false;
+    for (int k = 0; k < (s.wide ? TRIES : 2) && !found; k++)
+        found = reaches(&s, &r, -goal, k % 2 == 0);
+    arena_free(scratch);
+    return found;
+}

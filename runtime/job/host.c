@@ -1,0 +1,171 @@
+#include "runtime/job/host.h"
+
+#include "runtime/job/constants.h"
+#include "support/random.h"
+
+#include <string.h>
+
+/* Makes try number `index` of an attempt: every path of one homotopy, tracked once. */
+typedef path_results *try_function(void *context, int index);
+
+/* Repeats an attempt for as long as the policy says. Each try permutes the roots, so they are
+ * pooled as sets, into the try that lost the fewest paths. Sets `*attempt` to what comes next. */
+static instance_result run_tries(arena *a, const instance_policy *policy, instance_attempt *attempt,
+                                 try_function *track, void *context) {
+    instance_state state = {.last = *attempt};
+    path_results *best = NULL;
+    while (*attempt == state.last) {
+        path_results *latest = track(context, state.tries++);
+        path_results_retry(latest);
+        const bool better = !best || path_results_lost(latest) < state.failed;
+        if (best)
+            path_results_merge(better ? latest : best, better ? best : latest);
+        best = better ? latest : best;
+        const uint64_t failed = path_results_lost(best);
+        state.stalled = state.tries > 1 && failed >= state.failed;
+        state.failed = failed;
+        *attempt = instance_next_attempt(policy, &state);
+    }
+    return path_results_roots(a, best);
+}
+
+/* ---- Ab initio ---- */
+
+static path_results *try_start_system(void *context, int index) {
+    (void)index;
+    return ab_initio_track(context);
+}
+
+instance_result host_solve_ab_initio(arena *a, engine *e, const host_programs *c,
+                                     const start_plan *plan, const instance *target) {
+    arena *scratch = arena_child(a);
+    ab_initio *solve = ab_initio_create(
+        scratch, e, c, plan, exact_parameters_of(scratch, target, c->family->parameters));
+    instance_attempt attempt = TRY_AB_INITIO;
+    instance_result result = {.paths = (uint64_t)plan->paths, .failed = (uint64_t)plan->paths};
+    if (solve)
+        result = run_tries(a, &(instance_policy){.host = true}, &attempt, try_start_system, solve);
+    arena_free(scratch);
+    return result;
+}
+
+/* A solve ab initio replaces the result only if it is complete. Its paths are then counted as those
+ * of the start roots. */
+static instance_result replace_ab_initio(arena *a, engine *e, const host_task *task,
+                                         instance_result found) {
+    const start_plan plan = start_plan_choose(a, task->programs->family, LOCKSTEP_METHOD_AUTO);
+    if (!ab_initio_repays(plan.paths, found.paths))
+        return found;
+    instance_result fresh = host_solve_ab_initio(a, e, task->programs, &plan, task->target);
+    while (fresh.count > 0 && (uint64_t)fresh.count > found.paths &&
+           fresh.roots[fresh.count - 1].kind == LOCKSTEP_NONISOLATED)
+        fresh.count--;
+    if (fresh.failed || (uint64_t)fresh.count > found.paths)
+        return found;
+    uint64_t arrivals = 0;
+    for (int k = 0; k < fresh.count; k++)
+        arrivals += (uint64_t)fresh.roots[k].multiplicity;
+    fresh.paths = found.paths;
+    fresh.diverged = arrivals < found.paths ? found.paths - arrivals : 0;
+    return fresh;
+}
+
+/* ---- From the start roots ---- */
+
+typedef struct start_source {
+    const start_set *set;
+    int unknowns;
+} start_source;
+
+static void start_root(arena *a, const void *source, uint64_t path, double complex *root) {
+    (void)a;
+    const start_source *s = source;
+    memcpy(root, s->set->roots + path * s->unknowns, (size_t)s->unknowns * sizeof *root);
+}
+
+/* The bits by which parameters fall short of 1 or of the largest of them. A parameter of size r
+ * does not take its final value until rho is below r. */
+static double spread_of(const exact_parameters *m) {
+    double least = 1, most = 1;
+    for (int k = 0; k < m->count; k++) {
+        double size = abs1(m->values[k]);
+        least = size > 0 ? fmin(least, size) : least;
+        most = fmax(most, size);
+    }
+    return log2(most) - log2(least);
+}
+
+/* Whether the equations have finite values, as they do not at a parameter that divides by zero. */
+static bool is_defined(arena *a, const host_programs *c, const exact_parameters *m) {
+    int n = c->family->unknowns;
+    double complex *point = NEW(a, double complex, n);
+    long double complex *values = NEW(a, long double complex, n);
+    for (int j = 0; j < n; j++)
+        point[j] = 1;
+    bool defined = false;
+    precision_levels l = {.arena = a, .system = c->square, .target = m};
+    for (int level = 0; m->finite && level <= LEVEL_MPC && !defined; level += LEVEL_MPC) {
+        newton *w = newton_at_level(&l, level);
+        w->ops->set(w, point);
+        w->ops->evaluate(w, values, n);
+        defined = true;
+        for (int i = 0; i < n; i++)
+            defined &= isfinite(creall(values[i])) && isfinite(cimagl(values[i]));
+    }
+    return defined;
+}
+
+typedef struct parameter_tries {
+    const host_task *task;
+    path_results empty;
+    random_state random;
+} parameter_tries;
+
+/* The first try goes on from the device's ends. The others turn rho by an angle, to one side and
+ * then the other. That bends the straight line into an arc, which misses whatever lay on the line.
+ */
+static path_results *try_parameter_homotopy(void *context, int index) {
+    parameter_tries *tries = context;
+    path_results *results = COPY(tries->empty.arena, &tries->empty, 1);
+    if (index)
+        results->angle = (index % 2 ? 1 : -1) * (LEAST_ARC_ANGLE + random_uniform(&tries->random));
+    path_results_add(results, 0, results->paths, index ? NULL : tries->task->ends);
+    return results;
+}
+
+instance_result host_finish(arena *a, engine *e, const host_task *task) {
+    arena *scratch = arena_child(a);
+    const host_programs *c = task->programs;
+    const int n = c->family->unknowns;
+    const uint64_t count = (uint64_t)task->start->count;
+    const exact_parameters *m = exact_parameters_of(scratch, task->target, c->family->parameters);
+    if (!is_defined(scratch, c, m)) {
+        arena_free(scratch);
+        return (instance_result){.paths = count, .failed = count};
+    }
+    double *scales = NEW(scratch, double, n);
+    for (int j = 0; j < n; j++)
+        scales[j] = 1;
+    adaptive_target target = {c, m, scales,
+                              endgame_options_for(c, m, spread_of(m), count, task->thorough)};
+    target.options.most_turns += UNTRACKED_CYCLE_ROOTS;
+    const bool doubts = task->thorough || task->policy->doubts_divergence;
+    const start_source source = {task->start, n};
+    parameter_tries tries = {task,
+                             {.arena = scratch,
+                              .engine = e,
+                              .target = &target,
+                              .policy = {.adaptive = true, .doubts_divergence = doubts},
+                              .thorough = task->thorough,
+                              .system = c->moving,
+                              .extras = task->start->parameters,
+                              .paths = count,
+                              .start = start_root,
+                              .source = &source},
+                             random_stream(engine_options(e)->seed, "detours")};
+    instance_attempt attempt = TRY_ADAPTIVE;
+    const instance_result found =
+        run_tries(a, task->policy, &attempt, try_parameter_homotopy, &tries);
+    arena_free(scratch);
+    return attempt == TRY_AB_INITIO ? replace_ab_initio(a, e, task, found) : found;
+}

@@ -1,0 +1,22 @@
+#include "runtime/job/policy.h"
+
+#include "runtime/job/constants.h"
+
+instance_attempt instance_next_attempt(const instance_policy *policy, const instance_state *state) {
+    if (state->last < TRY_ADAPTIVE) {
+        /* A root that was reached, but is too ill-conditioned, is no better from another start. */
+        if (state->last == TRY_DEVICE_ROUNDS && state->stuck && policy->alternate_start)
+            return TRY_ALTERNATE_START;
+        const bool in_doubt = state->failed || (state->diverged && policy->doubts_divergence);
+        return in_doubt && policy->host ? TRY_ADAPTIVE : TRY_NOTHING;
+    }
+    if (!state->failed)
+        return TRY_NOTHING;
+    if (!state->stalled && state->tries < MOST_HOST_TRIES)
+        return state->last;
+    return state->last == TRY_ADAPTIVE ? TRY_AB_INITIO : TRY_NOTHING;
+}
+
+bool ab_initio_repays(double paths, uint64_t start_roots) {
+    return paths <= AB_INITIO_FREE_PATHS + AB_INITIO_PATHS_A_ROOT * (double)start_roots;
+}

@@ -1,0 +1,39 @@
+/* The one policy for what an instance tries next, when its paths have not all been accounted for.
+ */
+#ifndef RUNTIME_JOB_POLICY_H
+#define RUNTIME_JOB_POLICY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The attempts that an instance may go through, in order. Within each, its paths follow the policy
+ * of track/policy.h. */
+typedef enum instance_attempt {
+    TRY_DEVICE_ROUNDS,
+    TRY_ALTERNATE_START, /* the device's rounds again, from other start parameters */
+    TRY_ADAPTIVE,        /* the host's tracker: along the same line, and then along arcs */
+    TRY_AB_INITIO,       /* the host's tracker, from one random start system after another */
+    TRY_NOTHING
+} instance_attempt;
+
+/* Which of them a job makes. */
+typedef struct instance_policy {
+    bool alternate_start, host;
+    bool doubts_divergence; /* a path that seems to diverge may be heading for a large root */
+} instance_policy;
+
+/* Where an instance stands after an attempt. */
+typedef struct instance_state {
+    instance_attempt last;
+    int tries; /* of that attempt, so far */
+    uint64_t failed, diverged;
+    bool stuck;   /* a failed path never came near a root */
+    bool stalled; /* the last try accounted for no more paths than the one before */
+} instance_state;
+
+instance_attempt instance_next_attempt(const instance_policy *policy, const instance_state *state);
+
+/* Whether TRY_AB_INITIO is worth its paths, for an instance that has fewer from its start roots. */
+bool ab_initio_repays(double paths, uint64_t start_roots);
+
+#endif

@@ -1,0 +1,58 @@
+/* The precisions that a path may climb, and measures that hold at all of them. */
+#include "runtime/numeric/newton.h"
+
+/* MPFR has quick code for one bit short of two and of three words. */
+int level_bits(int level) {
+    static const int low[] = {DBL_MANT_DIG, DOUBLE_DOUBLE_BITS, 127, 191, 319};
+    return level < 5 ? low[level] : 512 << (level - 5);
+}
+
+int level_for_bits(double bits) {
+    int level = 0;
+    while (level < LEVEL_COUNT - 1 && !(level_bits(level) >= bits))
+        level++;
+    return level;
+}
+
+newton *newton_at_level(precision_levels *l, int level) {
+    if (!l->newtons[level] && level >= LEVEL_MPC)
+        l->newtons[level] =
+            newton_multiprecision(l->arena, l->system, l->target, l->extras, level_bits(level));
+    if (!l->newtons[level])
+        l->newtons[level] = (level ? newton_double_double : newton_double)(l->arena, l->system,
+                                                                           l->target, l->extras);
+    return l->newtons[level];
+}
+
+void newton_copy_point(arena *a, newton *to, const newton *from) {
+    if (to->bits == DBL_MANT_DIG || from->bits == DBL_MANT_DIG) {
+        to->ops->set(to, from->point);
+        return;
+    }
+    arena *scratch = arena_child(a);
+    mpc_ptr point = precise_vector(scratch, (size_t)from->system->coordinates, from->bits + 24);
+    from->ops->get_precise(from, point);
+    to->ops->set_precise(to, point);
+    arena_free(scratch);
+}
+
+newton *newton_change_level(precision_levels *l, int from, int to) {
+    newton_copy_point(l->arena, newton_at_level(l, to), newton_at_level(l, from));
+    return l->newtons[to];
+}
+
+double weighted_distance(const double complex *x, const double complex *y, const double *weights,
+                         int count) {
+    double largest = 0;
+    for (int j = 0; j < count; j++) {
+        double size = abs1(y ? x[j] - y[j] : x[j]) / weights[j];
+        if (isnan(size))
+            return INFINITY;
+        largest = size > largest ? size : largest;
+    }
+    return largest;
+}
+
+double weighted_norm(const double complex *vector, const double *weights, int count) {
+    return weighted_distance(vector, NULL, weights, count);
+}

@@ -1,0 +1,135 @@
+#include "runtime/start/ab_initio.h"
+
+#include "compiler/homotopy/start_homotopy.h"
+#include "runtime/start/bezout.h"
+#include "runtime/start/scaling.h"
+#include "runtime/track/paths.h"
+#include "support/lu.h"
+
+enum { SAMPLE_PATHS = 64, DEVICE_BATCH = 1 << 16, DEVICE_ATTEMPTS = 2 };
+
+static const double LEAST_DEVICE_WORK = 5e5; /* paths times the operations of one iteration */
+
+struct ab_initio {
+    arena *arena;
+    engine *engine;
+    const start_plan *plan;
+    scaling units;
+    adaptive_target target;
+    random_state random;
+};
+
+typedef struct start_system {
+    const start_homotopy *homotopy;
+    const bezout *choices;
+} start_system;
+
+ab_initio *ab_initio_create(arena *a, engine *e, const host_programs *c, const start_plan *plan,
+                            const exact_parameters *m) {
+    const uint64_t count = (uint64_t)plan->paths;
+    const scaling units = m->finite ? scaling_find(a, c, m) : (scaling){0};
+    if (!units.finite || !count)
+        return NULL;
+    ab_initio *s = NEW(a, ab_initio, 1);
+    *s = (ab_initio){a,
+                     e,
+                     plan,
+                     units,
+                     {c, m, units.unknowns, endgame_options_for(c, m, units.spread, count, true)},
+                     random_stream(engine_options(e)->seed, "start system")};
+    return s;
+}
+
+/* A start root makes one factor L^d - r of each equation zero, which is a linear system. */
+static void start_system_root(arena *a, const void *source, uint64_t path, double complex *root) {
+    const start_system *start = source;
+    const start_homotopy *s = start->homotopy;
+    const host_system *h = s->system;
+    int n = h->unknowns;
+    arena *scratch = arena_child(a);
+    int *group = NEW(scratch, int, 2 * n), *turn = group + n;
+    double complex *matrix = NEW(scratch, double complex, n *(n + 1));
+    bezout_choice(start->choices, path, group, turn);
+    for (int i = 0; i < n; i++) {
+        int at = i * h->groups + group[i];
+        for (int j = 0; j < n; j++)
+            matrix[i * (n + 1) + j] = h->group[j] == group[i] ? s->forms[i * n + j] : 0;
+        root[i] = matrix[i * (n + 1) + n] =
+            cexp((clog(s->constants[at]) + 2 * M_PI * I * turn[i]) / s->degrees[at]);
+    }
+    if (h->groups > 1) {
+        linear_solve(matrix, n);
+        for (int j = 0; j < n; j++)
+            root[j] = matrix[j * (n + 1) + n];
+    }
+    arena_free(scratch);
+}
+
+/* The device's word is taken only for regular ends. So it is used where the sample shows that most
+ * ends are, and the solve is large enough to repay compiling. */
+static bool device_repays(const path_results *s, uint64_t sampled) {
+    double n = s->system->unknowns;
+    uint64_t regular = 0;
+    for (int k = 0; k < s->count; k++)
+        regular += s->ends[k].status == PATH_REGULAR;
+    return 2 * regular > sampled && !(engine_options(s->engine)->disabled & LOCKSTEP_NO_COMPILER) &&
+           (double)s->paths * (s->system->tape->count + n * n * n / 3) > LEAST_DEVICE_WORK;
+}
+
+static void add_from_device(path_results *s, paths *device, uint64_t first, int count) {
+    arena *a = arena_child(s->arena);
+    size_t n = (size_t)s->system->unknowns;
+    double complex one = 1, zero = 0, *ends = NEW(a, double complex, count *n);
+    start_set roots = {count, &one, NEW(a, double complex, count *n)};
+    for (int k = 0; k < count; k++)
+        s->start(a, s->source, first + (uint64_t)k, roots.roots + k * n);
+    uint8_t *statuses = NEW(a, uint8_t, count);
+    paths_track(device, ends, statuses, &roots, &zero, 1);
+    for (size_t k = 0; k < count * n; k++)
+        ends[k] *= s->target->scales[k % n];
+    path_results_add(s, first, (uint64_t)count, &(device_ends){ends, statuses});
+    arena_free(a);
+}
+
+static void add_paths(path_results *s, const start_homotopy *start) {
+    uint64_t done = s->paths < SAMPLE_PATHS ? s->paths : SAMPLE_PATHS;
+    path_results_add(s, 0, done, NULL);
+    if (done == s->paths || !device_repays(s, done)) {
+        path_results_add(s, done, s->paths - done, NULL);
+        return;
+    }
+    arena *a = arena_child(s->arena);
+    paths_plan plan = {.family = start_homotopy_affine(a, start, s->target->parameters->values),
+                       .paths = (double)s->paths,
+                       .rounds = DEVICE_ATTEMPTS};
+    paths *device = paths_open(a, s->engine, &plan);
+    for (; done < s->paths; done += DEVICE_BATCH)
+        add_from_device(s, device, done,
+                        s->paths - done < DEVICE_BATCH ? (int)(s->paths - done) : DEVICE_BATCH);
+    arena_free(a);
+}
+
+path_results *ab_initio_track(ab_initio *s) {
+    arena *a = s->arena;
+    const start_plan *plan = s->plan;
+    const start_homotopy *h =
+        start_homotopy_create(a, s->target.programs, plan->group_count, plan->groups,
+                              s->units.unknowns, s->units.equations, &s->random);
+    double budget = INFINITY;
+    start_system *start = NEW(a, start_system, 1);
+    *start = (start_system){h, bezout_create(a, h->system->unknowns, plan->group_count,
+                                             plan->groups, h->degrees, &budget)};
+    path_results *results = NEW(a, path_results, 1);
+    *results = (path_results){.arena = a,
+                              .engine = s->engine,
+                              .target = &s->target,
+                              .policy = {.adaptive = true, .doubts_divergence = true},
+                              .thorough = true,
+                              .system = h->system,
+                              .paths = (uint64_t)bezout_number(start->choices),
+                              .start = start_system_root,
+                              .source = start,
+                              .exhaustive = true};
+    add_paths(results, h);
+    return results;
+}

@@ -1,0 +1,55 @@
+/* The one policy for what a path tries next, on the device and on the host. Generated solvers
+ * contain this file, so it is also C++. */
+#ifndef RUNTIME_TRACK_POLICY_H
+#define RUNTIME_TRACK_POLICY_H
+
+#include "runtime/kernels/lane/base.h"
+#include "runtime/kernels/track/status.h"
+
+/* The attempts that a path may go through, in order. */
+typedef enum path_attempt {
+    /* The rounds on the device. The first has equal steps if they were asked for, and otherwise
+     * works in single precision where that pays. The others work in double precision. */
+    ATTEMPT_FIRST,
+    ATTEMPT_SHORT_STEPS,
+    ATTEMPT_PIVOTING, /* shorter steps still, and where those stick, pivots chosen on the way */
+    /* The host's adaptive-precision tracker with its endgames, at ever tighter tolerances. */
+    ATTEMPT_ADAPTIVE,
+    ATTEMPT_ADAPTIVE_TIGHT,
+    ATTEMPT_ADAPTIVE_TIGHTEST,
+    ATTEMPT_NONE
+} path_attempt;
+
+enum { DEVICE_ROUNDS = ATTEMPT_ADAPTIVE };
+
+typedef struct path_policy {
+    int steps, corrections; /* of a first round of equal steps, or 0 */
+    bool single;            /* the first round begins in single precision */
+    int rounds;             /* on the device, at most */
+    /* An end that is plainly a simple root is taken even if double precision leaves it only four
+     * digits. Otherwise it needs eight, and the host finds the rest. */
+    bool lenient;
+    bool adaptive;          /* the host takes what the device leaves */
+    bool doubts_divergence; /* a path that seems to diverge may be heading for a large root */
+} path_policy;
+
+/* What follows an attempt that left a path with this status. Paths that end at one regular root all
+ * count as failed. `exhausted` means that the host's tracker ran out of work, which shorter steps
+ * would only do sooner. */
+static inline path_attempt path_next_attempt(const path_policy *policy, path_attempt last,
+                                             path_status status, bool exhausted) {
+    if (status == PATH_REGULAR || status == PATH_SINGULAR || exhausted)
+        return ATTEMPT_NONE;
+    /* The first round's long steps are never the last word on divergence, and the host's are. */
+    if (status == PATH_DIVERGED && last != ATTEMPT_FIRST &&
+        (last >= ATTEMPT_ADAPTIVE || !policy->doubts_divergence))
+        return ATTEMPT_NONE;
+    const path_attempt next = (path_attempt)(last + 1);
+    if (next < ATTEMPT_ADAPTIVE && (int)next < policy->rounds)
+        return next;
+    if (!policy->adaptive)
+        return ATTEMPT_NONE;
+    return next < ATTEMPT_ADAPTIVE ? ATTEMPT_ADAPTIVE : next;
+}
+
+#endif
