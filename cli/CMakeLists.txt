@@ -8,7 +8,7 @@ embed_files(page embedded_page "${CMAKE_CURRENT_SOURCE_DIR}/report/page")
 add_executable(lockstep ${sources} "${page}")
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_include_directories(lockstep PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(lockstep PRIVATE lockstep::static ${csv_LIBRARY} ${jansson_LIBRARY})
+target_link_libraries(lockstep PRIVATE lockstep::static ${nettle_LIBRARY} ${csv_LIBRARY} ${jansson_LIBRARY})
 
 # As a shared library, libgomp would read its settings before main.c can give them.
 string(REGEX REPLACE "\\.so$" ".a" gomp_archive "${OpenMP_gomp_LIBRARY}")

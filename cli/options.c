@@ -2,11 +2,12 @@
  * one cannot break a stored script. */
 #include "cli/options.h"
 
-#include "cli/base/hash.h"
 #include "cli/base/memory.h"
 #include "cli/output/file.h"
+#include "cli/run/fingerprint.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -107,29 +108,55 @@ static void set_option(const option *o, const char *value) {
         read_number(o, value);
         *o->number = strtod(value, NULL); /* rounded once */
     } else if (o->parse) {
-        if (!o->incidental) {
-            fingerprint_add(o->name, strlen(o->name));
-            fingerprint_add(value, strlen(value));
-        }
         o->parse(value);
     } else {
         *(o->text ? o->text : o->input ? o->input : o->output) = value;
     }
+    if (!o->incidental)
+        fingerprint_typed(o->name, value, o->parse != NULL);
 }
 
-/* Values count, and not how or in what order they were typed. */
-static void fingerprint_option(const option *o) {
+/* Appends NAME=VALUE and a zero byte. A value has one spelling here, however it was typed. */
+static void append_setting(buffer *to, const option *o) {
     const char *text = o->text ? *o->text : o->list ? *o->list : NULL;
-    if (o->flag)
-        fingerprint_add(o->flag, sizeof *o->flag);
-    else if (o->choice || o->integer)
-        fingerprint_add(o->choice ? o->choice : o->integer, sizeof(int));
-    else if (o->count)
-        fingerprint_add(o->count, sizeof *o->count);
-    else if (o->number)
-        fingerprint_add(o->number, sizeof *o->number);
-    else
-        fingerprint_add(text, text ? strlen(text) : 0);
+    buffer_print(to, "%s=%s", o->name, text ? text : o->flag && *o->flag ? "yes" : "");
+    if (o->choice && *o->choice >= 0) {
+        const char *word = o->value;
+        for (int i = 0; i < *o->choice; i++)
+            word += strcspn(word, "|") + 1;
+        buffer_print(to, "%.*s", (int)strcspn(word, "|"), word);
+    } else if (o->integer) {
+        buffer_print(to, "%d", *o->integer);
+    } else if (o->count) {
+        buffer_print(to, "%" PRIu64, *o->count);
+    } else if (o->number) {
+        buffer_print(to, "%.17g", *o->number);
+    }
+    buffer_append(to, "", 1);
+}
+
+/* The settings of the options that can change the output. */
+static buffer list_settings(const command *c) {
+    buffer settings = {0};
+    EACH_OPTION (o, c)
+        if (!o->incidental)
+            append_setting(&settings, o);
+    return settings;
+}
+
+/* Defaults are left out, so that a new option does not change the fingerprint of an old job. */
+static void fingerprint_settings(const command *c, const buffer *defaults) {
+    buffer settings = list_settings(c), changed = {0};
+    for (size_t at = 0, default_at = 0; at < settings.length;) {
+        const char *setting = settings.data + at, *unset = defaults->data + default_at;
+        if (strcmp(setting, unset) != 0)
+            buffer_append(&changed, &setting, sizeof setting);
+        at += strlen(setting) + 1;
+        default_at += strlen(unset) + 1;
+    }
+    fingerprint_command(c->name, (const char **)changed.data, changed.length / sizeof(char *));
+    release(settings.data);
+    release(changed.data);
 }
 
 static void check_output(const command *c, const option *out, const char *const *arguments) {
@@ -163,6 +190,7 @@ static int take_option(const command *c, char **words) {
 }
 
 void options_parse(const command *c, char **words, const char *arguments[MOST_ARGUMENTS]) {
+    buffer defaults = list_settings(c);
     int count = 0;
     for (bool options_ended = false; *words; words++) {
         const char *word = *words;
@@ -177,11 +205,9 @@ void options_parse(const command *c, char **words, const char *arguments[MOST_AR
     }
     if (count < MOST_ARGUMENTS && c->arguments[count] && c->arguments[count][0] != '[')
         refuse("%s needs %s. See `lockstep %s --help`", c->name, c->arguments[count], c->name);
-    fingerprint_add(c->name, strlen(c->name));
-    EACH_OPTION (o, c) {
-        if (!o->incidental)
-            fingerprint_option(o);
+    fingerprint_settings(c, &defaults);
+    release(defaults.data);
+    EACH_OPTION (o, c)
         if (o->output && *o->output)
             check_output(c, o, arguments);
-    }
 }

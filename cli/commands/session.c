@@ -1,11 +1,11 @@
 /* Turning the shared options into a solver, and reporting on its run. */
 #include "cli/commands/session.h"
 
-#include "cli/base/hash.h"
 #include "cli/output/decimal.h"
 #include "cli/output/file.h"
 #include "cli/output/progress.h"
 #include "cli/run/batches.h"
+#include "cli/run/fingerprint.h"
 #include "cli/run/ranks.h"
 
 #include <sched.h>
@@ -178,11 +178,14 @@ static bool show_progress(void *context, const char *stage, uint64_t done, uint6
     return !interrupted();
 }
 
+static const char *system_path(const char *name) {
+    return strcmp(name, "-") == 0 ? "/dev/stdin" : name;
+}
+
 lockstep_system *session_load(const char *name) {
     lockstep_system *system;
     lockstep_error error;
-    require(lockstep_system_load(&system, strcmp(name, "-") == 0 ? "/dev/stdin" : name, &error),
-            &error);
+    require(lockstep_system_load(&system, system_path(name), &error), &error);
     if (start_path)
         require(lockstep_system_load_start(system, start_path, &error), &error);
     for (int i = 0; i < lockstep_system_count(system, LOCKSTEP_WARNINGS); i++)
@@ -215,10 +218,10 @@ static void refuse_shared_input(const char *path) {
         refuse("every rank reads the input itself, so under MPI it must be a file and not -");
 }
 
-void session_begin(session *s, const char *name) {
-    run_join();
+void session_begin(session *s, const char *name, const char *output_path) {
+    run_begin(output_path);
     refuse_shared_input(name);
-    *s = (session){.system = session_load(name)};
+    *s = (session){.system = session_load(name), .system_path = system_path(name)};
 }
 
 decimal_mark session_source(source *file, const char *path) {
@@ -227,22 +230,9 @@ decimal_mark session_source(source *file, const char *path) {
     return (decimal_mark)mark;
 }
 
-static void fingerprint_system(const lockstep_system *system) {
-    char *text;
-    lockstep_error error;
-    require(lockstep_system_to_poly(system, &text, &error), &error);
-    fingerprint_add(text, strlen(text));
-    lockstep_free(text);
-    fingerprint_add(lockstep_version(), strlen(lockstep_version()));
-    const lockstep_complex *instance = lockstep_system_instance(system);
-    if (instance)
-        fingerprint_add(instance,
-                        lockstep_system_count(system, LOCKSTEP_PARAMETERS) * sizeof *instance);
-}
-
-void session_open(session *s, const char *output_path, const heading *h) {
-    if (run_plan(output_path)) {
-        fingerprint_system(s->system);
+void session_open(session *s, const heading *h) {
+    if (run_is_divided()) {
+        fingerprint_system(s->system, s->system_path, start_path != NULL);
         options.divide = batches_divide;
     }
     session_solver(s);

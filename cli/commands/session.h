@@ -13,6 +13,7 @@ extern const option_group device_options, /* where to work */
 
 typedef struct session {
     lockstep_system *system;
+    const char *system_path;
     lockstep_solver *solver;
     int threads; /* 0 for every core */
     run_summary summary;
@@ -28,8 +29,8 @@ void session_mute(bool mute);
 
 /* For a run that may be shared or resumed. Begin, read the other inputs, open, work, gather, and
  * end. */
-void session_begin(session *s, const char *source);
-void session_open(session *s, const char *output_path, const heading *h);
+void session_begin(session *s, const char *source, const char *output_path);
+void session_open(session *s, const heading *h);
 /* Returns the exit status. */
 int session_end(session *s, uint64_t more_rows);
 

@@ -101,7 +101,7 @@ static int run_solve(const char *const *arguments) {
                                .real_only = real_only,
                                .counts_only = counts_only}};
     session *s = &run.session;
-    session_begin(s, arguments[0]);
+    session_begin(s, arguments[0], output_path);
     check_format(run.style.format);
     if (!digits && !counts_only && run.style.format != FORMAT_NPY)
         digits = lockstep_system_digits(s->system);
@@ -111,7 +111,7 @@ static int run_solve(const char *const *arguments) {
 
     run.style.system = s->system;
     heading h = roots_heading(&run.style);
-    session_open(s, output_path, &h);
+    session_open(s, &h);
     run.style.threads = s->threads;
     batch.share = run_share(batch.count);
     lockstep_error error;

@@ -191,7 +191,7 @@ static int finish(synth_run *run) {
 static int run_synth(const char *const *arguments) {
     synth_run run = {0};
     session *s = &run.session;
-    session_begin(s, arguments[0]);
+    session_begin(s, arguments[0], output_path);
     s->summary.synthesis = true;
     choose_tasks(&run, arguments[0], arguments[1]);
     job.listing = listing;
@@ -204,15 +204,18 @@ static int run_synth(const char *const *arguments) {
 
     run.style = (designs_style){s->system, &run.tasks, format_for(format, output_path), 0};
     heading h = designs_heading(&run.style);
-    session_open(s, output_path, &h);
+    session_open(s, &h);
     run.style.threads = s->threads;
     job.candidates = job.refine || run_is_divided();
     job.context = &run;
     job.deliver = deliver;
     job.explain = explain;
     lockstep_error error;
-    if (!(run.count = job.tasks))
+    if (!job.tasks) {
         require(lockstep_synth_count(s->solver, &job, &run.count, &error), &error);
+        job.tasks = run_agree_on_count(run.count);
+    }
+    run.count = job.tasks;
     require(lockstep_synth_sampled(s->solver, &job, &run.sampled, &error), &error);
     job.share = run_share(run.sampled);
     require(lockstep_synth(s->solver, &job, &s->summary.work, &error), &error);

@@ -38,8 +38,8 @@ static int run_check(const char *const *arguments) {
 
 static int run_start(const char *const *arguments) {
     session s;
-    session_begin(&s, arguments[0]);
-    session_open(&s, output_path, NULL);
+    session_begin(&s, arguments[0], output_path);
+    session_open(&s, NULL);
     char *text = NULL;
     lockstep_error error;
     require(lockstep_start(s.solver, &text, &error), &error);

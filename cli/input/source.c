@@ -1,7 +1,7 @@
 /* Reading in blocks, decoding UTF-16, and cutting lines. */
 #include "cli/input/source.h"
 
-#include "cli/base/hash.h"
+#include "cli/run/fingerprint.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -31,7 +31,7 @@ static void read_block(source *s) {
     size_t length = fread(block, 1, BLOCK, s->file);
     if (ferror(s->file))
         (errno == EISDIR ? refuse : fail)("cannot read %s: %s", s->name, strerror(errno));
-    fingerprint_add(block, length);
+    fingerprint_input(block, length);
     to->length += length;
     s->ended = length < BLOCK;
     if (s->decoding)
@@ -69,6 +69,7 @@ void source_open(source *s, const char *path) {
 }
 
 void source_close(source *s) {
+    fingerprint_end_input();
     if (s->file != stdin)
         fclose(s->file);
     if (s->decoding)

@@ -1,60 +1,77 @@
 /* Rank 0 hands out the items of each batch and keeps the results in a journal. A rank that comes
- * late, or a run that is resumed, finds them there. */
+ * late, or a run that is resumed, finds them there.
+ *
+ * A record of the journal is five words and then the results of a range of items. The words are the
+ * batch's key, its number of items and their size, and the range's first item and count. The
+ * results are the library's own bytes, so only the release that wrote them may use them. */
 #include "cli/run/batches.h"
 
 #include "cli/base/clock.h"
-#include "cli/base/hash.h"
+#include "cli/run/packing.h"
 #include "cli/run/ranks.h"
+#include "cli/run/record.h"
 
-/* A record of the journal is this, then the results. */
-typedef struct slice {
-    uint64_t key;
-    range range;
-} slice;
+enum { HEAD_BYTES = 5 * WORD };
 
-typedef struct entry {
-    range range;
+/* A rank claims enough items to fill a GPU, yet few enough that an interruption loses little. The
+ * number grows or shrinks by a factor until one claim takes between these two times. */
+enum { FIRST_CLAIM = 16384, LEAST_CLAIM = 256, CLAIM_FACTOR = 4 };
+enum { SHORT_CLAIM_SECONDS = 1, LONG_CLAIM_SECONDS = 20 };
+static const double POLL_SECONDS = 1e-3; /* while other ranks finish their items */
+
+typedef struct journal_entry {
+    index_range range;
     uint64_t offset;
-} entry;
+} journal_entry;
 
-typedef struct batch {
-    uint64_t key, next, done;
+typedef struct search_batch {
+    uint64_t key, total, size; /* these three name it */
+    uint64_t next, done;
     buffer entries;
-} batch;
+} search_batch;
 
 static store *journal;
 static buffer batches;
+static bool search_was_begun; /* by the interrupted run; cleared by this run's first claim */
 
-static batch *find_batch(uint64_t key) {
-    for (size_t i = batches.length / sizeof(batch); i-- > 0;)
-        if (((batch *)batches.data)[i].key == key)
-            return (batch *)batches.data + i;
-    buffer_append(&batches, &(batch){.key = key}, sizeof(batch));
-    return (batch *)(batches.data + batches.length) - 1;
+static search_batch *find_batch(const rank_message *m) {
+    for (size_t i = batches.length / sizeof(search_batch); i-- > 0;) {
+        search_batch *b = (search_batch *)batches.data + i;
+        if (b->key == m->key && b->total == m->total && b->size == m->size)
+            return b;
+    }
+    const search_batch fresh = {.key = m->key, .total = m->total, .size = m->size};
+    buffer_append(&batches, &fresh, sizeof fresh);
+    return (search_batch *)(batches.data + batches.length) - 1;
 }
 
-static void enter(slice s, uint64_t offset) {
-    batch *b = find_batch(s.key);
-    buffer_append(&b->entries, &(entry){s.range, offset}, sizeof(entry));
-    b->done += s.range.count;
+static void enter(const rank_message *m, uint64_t offset) {
+    search_batch *b = find_batch(m);
+    buffer_append(&b->entries, &(journal_entry){m->range, offset}, sizeof(journal_entry));
+    b->done += m->range.count;
 }
 
-void batches_open(store *results) {
+void batches_open(store *results, bool emptied) {
     journal = results;
+    search_was_begun = emptied || store_length(journal);
     buffer record = {0};
     for (uint64_t offset = 0, start = 0; record_read(journal, &offset, &record); start = offset) {
-        slice s;
-        if (record.length < sizeof s)
-            refuse("the checkpoint is damaged. Leave out --resume to start again");
-        memcpy(&s, record.data, sizeof s);
-        enter(s, start);
+        if (record.length < HEAD_BYTES)
+            record_refuse(journal);
+        const char *at = record.data;
+        rank_message m = {.key = unpack_whole(&at, WORD)};
+        m.total = unpack_whole(&at, WORD);
+        m.size = unpack_whole(&at, WORD);
+        m.range.first = unpack_whole(&at, WORD);
+        m.range.count = unpack_whole(&at, WORD);
+        enter(&m, start);
     }
     release(record.data);
 }
 
 /* The next items that are neither handed out nor in the journal. */
-static range claim(batch *b, const request *r) {
-    const entry *entries = (const entry *)b->entries.data;
+static index_range claim(search_batch *b, const rank_message *m) {
+    const journal_entry *entries = (const journal_entry *)b->entries.data;
     size_t count = b->entries.length / sizeof *entries;
     for (bool moved = true; moved;) {
         moved = false;
@@ -64,83 +81,90 @@ static range claim(batch *b, const request *r) {
                 moved = true;
             }
     }
-    uint64_t end = r->total;
+    uint64_t end = m->total;
     for (size_t i = 0; i < count; i++)
         if (entries[i].range.first > b->next && entries[i].range.first < end)
             end = entries[i].range.first;
     uint64_t left = end > b->next ? end - b->next : 0;
-    range granted = {b->next, left < r->range.count ? left : r->range.count};
+    index_range granted = {b->next, left < m->range.count ? left : m->range.count};
     b->next += granted.count;
     return granted;
 }
 
-static void put(const request *r, const char *bytes) {
-    slice s = {r->key, r->range};
+static void put(const rank_message *m, const char *bytes) {
+    const uint64_t words[] = {m->key, m->total, m->size, m->range.first, m->range.count};
+    char head[HEAD_BYTES], *at = head;
+    for (size_t i = 0; i < LENGTH(words); i++)
+        pack_whole(&at, words[i], WORD);
     buffer content = {0}, record = {0};
-    buffer_append(&content, &s, sizeof s);
-    buffer_append(&content, bytes, r->range.count * r->size);
+    buffer_append(&content, head, sizeof head);
+    buffer_append(&content, bytes, m->range.count * m->size);
     record_append(&record, content.data, content.length);
-    enter(s, store_length(journal));
+    enter(m, store_length(journal));
     store_append(journal, record.data, record.length);
     release(content.data);
     release(record.data);
 }
 
-static void get(const batch *b, const request *r, buffer *reply) {
+static void get(const search_batch *b, const rank_message *m, buffer *reply) {
     buffer record = {0};
-    char *results = buffer_reserve(reply, r->total * r->size);
-    for (size_t i = 0; i < b->entries.length / sizeof(entry); i++) {
-        entry e = ((const entry *)b->entries.data)[i];
-        if (!record_read(journal, &e.offset, &record) || e.range.first > r->total ||
-            e.range.count > r->total - e.range.first ||
-            record.length != sizeof(slice) + e.range.count * r->size)
-            refuse("the checkpoint is damaged. Leave out --resume to start again");
-        memcpy(results + e.range.first * r->size, record.data + sizeof(slice),
-               e.range.count * r->size);
+    char *results = buffer_reserve(reply, m->total * m->size);
+    for (size_t i = 0; i < b->entries.length / sizeof(journal_entry); i++) {
+        journal_entry e = ((const journal_entry *)b->entries.data)[i];
+        if (!record_read(journal, &e.offset, &record) || e.range.first > m->total ||
+            e.range.count > m->total - e.range.first ||
+            record.length != HEAD_BYTES + e.range.count * m->size)
+            record_refuse(journal);
+        memcpy(results + e.range.first * m->size, record.data + HEAD_BYTES,
+               e.range.count * m->size);
     }
-    reply->length = r->total * r->size;
+    reply->length = m->total * m->size;
     release(record.data);
 }
 
-void batches_handle(const request *r, const char *bytes, buffer *reply) {
-    batch *b = find_batch(r->key);
-    if (r->kind == CLAIM_ITEMS) {
-        range granted = claim(b, r);
+void batches_handle(const rank_message *m, const char *bytes, buffer *reply) {
+    search_batch *b = find_batch(m);
+    if (m->kind == CLAIM_ITEMS) {
+        /* Each batch starts from the results of the one before, so the first tells for all. */
+        if (search_was_begun && !b->done)
+            note("The search for start roots begins again, because the checkpoint's part of it was "
+                 "made by another release or rounded differently.");
+        search_was_begun = false;
+        index_range granted = claim(b, m);
         buffer_append(reply, &granted, sizeof granted);
-    } else if (r->kind == PUT_ITEMS) {
-        put(r, bytes);
-    } else if (b->done >= r->total) {
-        get(b, r, reply);
+    } else if (m->kind == PUT_ITEMS) {
+        put(m, bytes);
+    } else if (b->done >= m->total) {
+        get(b, m, reply);
     }
 }
 
 void batches_close(void) {
-    for (size_t i = 0; i < batches.length / sizeof(batch); i++)
-        release(((batch *)batches.data)[i].entries.data);
+    for (size_t i = 0; i < batches.length / sizeof(search_batch); i++)
+        release(((search_batch *)batches.data)[i].entries.data);
     release(batches.data);
     batches = (buffer){0};
 }
 
-/* Slices are long enough to fill a GPU, yet short enough that an interruption loses little. */
-static bool work_on_slices(const lockstep_work *work, request r) {
-    static uint64_t most = 16384;
-    uint64_t parts = ranks.count > 1 ? 2 * ranks.count : 1, share = (r.total - 1) / parts + 1;
+static bool work_on_claims(const lockstep_work *work, rank_message m) {
+    static uint64_t most = FIRST_CLAIM;
+    uint64_t parts = ranks.count > 1 ? 2 * ranks.count : 1, share = (m.total - 1) / parts + 1;
     for (;;) {
-        r.kind = CLAIM_ITEMS;
-        r.range.count = share < most ? share : most;
-        r.range = request_range(r);
-        if (!r.range.count)
+        m.kind = CLAIM_ITEMS;
+        m.range.count = share < most ? share : most;
+        m.range = message_ask_range(m);
+        if (!m.range.count)
             return true;
         double began = clock_now();
-        if (!work->run(work, r.range.first, r.range.count))
+        if (!work->run(work, m.range.first, m.range.count))
             return false;
         double seconds = clock_now() - began;
-        if (seconds < 1 && r.range.count == most)
-            most *= 4;
-        else if (seconds > 20 && most > 256)
-            most /= 4;
-        r.kind = PUT_ITEMS;
-        request_send(r, (char *)work->results + r.range.first * r.size, r.range.count * r.size,
+        if (seconds < SHORT_CLAIM_SECONDS && m.range.count == most)
+            most *= CLAIM_FACTOR;
+        else if (seconds > LONG_CLAIM_SECONDS && most > LEAST_CLAIM)
+            most /= CLAIM_FACTOR;
+        m.kind = PUT_ITEMS;
+        message_send(m, (char *)work->results + m.range.first * m.size, m.range.count * m.size,
                      NULL);
     }
 }
@@ -149,16 +173,13 @@ bool batches_divide(void *context, const lockstep_work *work) {
     (void)context;
     if (!work->count || !work->size)
         return work->run(work, 0, work->count);
-    uint64_t shape[] = {work->count, work->size};
-    request r = {.key = hash_bytes(work->key, shape, sizeof shape),
-                 .size = work->size,
-                 .total = work->count};
-    if (!work_on_slices(work, r))
+    rank_message m = {.key = work->key, .size = work->size, .total = work->count};
+    if (!work_on_claims(work, m))
         return false;
     buffer reply = {0};
-    r.kind = GET_ITEMS;
-    for (request_send(r, NULL, 0, &reply); !reply.length; request_send(r, NULL, 0, &reply))
-        clock_sleep(1e-3);
+    m.kind = GET_ITEMS;
+    for (message_send(m, NULL, 0, &reply); !reply.length; message_send(m, NULL, 0, &reply))
+        clock_sleep(POLL_SECONDS);
     memcpy(work->results, reply.data, reply.length);
     release(reply.data);
     return true;

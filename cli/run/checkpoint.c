@@ -3,9 +3,10 @@
 #include "cli/run/checkpoint.h"
 
 #include "cli/base/clock.h"
-#include "cli/base/hash.h"
 #include "cli/output/file.h"
+#include "cli/run/record.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -15,18 +16,12 @@
 
 #define STATE_FILE "lockstep.state"
 #define NEXT_STATE_FILE "lockstep.next"
-#define MAGIC "lockstep resume\n"
-enum { VERSION = 2 };
+/* Format 2's candidates are copied under another name, so that a run which is killed meanwhile
+ * leaves its checkpoint as it was. */
+#define FORMAT_2_CANDIDATES "lockstep.candidates"
 
 static const char *const stream_files[STREAMS] = {"lockstep.output", "lockstep.incomplete",
-                                                  "lockstep.candidates", "lockstep.batches"};
-
-typedef struct state_file {
-    char magic[16];
-    uint64_t version, job;
-    run_state state;
-    uint64_t checksum;
-} state_file;
+                                                  "lockstep.shortlist", "lockstep.batches"};
 
 static struct {
     char *path; /* NULL unless a checkpoint is open */
@@ -37,32 +32,11 @@ static struct {
 } current;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static uint64_t checksum(const state_file *file) {
-    return hash_bytes(0, file, offsetof(state_file, checksum));
-}
-
-const char *checkpoint_decode(const void *bytes, size_t length, run_state *state) {
-    state_file file = {0};
-    memcpy(&file, bytes, length < sizeof file ? length : sizeof file);
-    if (length < offsetof(state_file, job) || memcmp(file.magic, MAGIC, sizeof file.magic) != 0)
-        return "is damaged";
-    if (file.version != VERSION)
-        return "was written by another version of Lockstep";
-    if (length != sizeof file || file.checksum != checksum(&file))
-        return "is damaged";
-    if (file.job != fingerprint())
-        return "belongs to another job: the system, the input, an option or Lockstep's version "
-               "differs";
-    *state = file.state;
-    return NULL;
-}
-
 static bool save(void) {
-    state_file file = {.version = VERSION, .job = fingerprint(), .state = current.marked};
-    memcpy(file.magic, MAGIC, sizeof file.magic);
-    file.checksum = checksum(&file);
+    char file[STATE_BYTES];
+    state_encode(file, &current.marked);
     for (int i = 0; i < STREAMS; i++)
-        if (file.state.lengths[i] && fdatasync(current.descriptors[i]) != 0 && errno != EINVAL)
+        if (current.marked.lengths[i] && fdatasync(current.descriptors[i]) != 0 && errno != EINVAL)
             return false;
     int next =
         openat(current.folder, NEXT_STATE_FILE, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -70,7 +44,7 @@ static bool save(void) {
         return false;
     errno = ENOSPC; /* what a short write means */
     bool written =
-        write(next, &file, sizeof file) == sizeof file && (fdatasync(next) == 0 || errno == EINVAL);
+        write(next, file, sizeof file) == sizeof file && (fdatasync(next) == 0 || errno == EINVAL);
     if (close(next) != 0 || !written ||
         renameat(current.folder, NEXT_STATE_FILE, current.folder, STATE_FILE) != 0)
         return false;
@@ -79,19 +53,24 @@ static bool save(void) {
     return true;
 }
 
-void checkpoint_mark(const run_state *state) {
+static void mark(const run_state *state, bool must_save) {
     pthread_mutex_lock(&lock);
     current.marked = *state;
-    bool failed = clock_now() - current.saved_at >= current.interval && !save();
+    bool failed = (must_save || clock_now() - current.saved_at >= current.interval) && !save();
     int cause = errno;
     pthread_mutex_unlock(&lock);
     if (failed)
         fail("cannot write the checkpoint %s: %s", current.path, strerror(cause));
 }
 
+void checkpoint_mark(const run_state *state) {
+    mark(state, false);
+}
+
 static void remove_files(void) {
     unlinkat(current.folder, STATE_FILE, 0);
     unlinkat(current.folder, NEXT_STATE_FILE, 0);
+    unlinkat(current.folder, FORMAT_2_CANDIDATES, 0);
     for (int i = 0; i < STREAMS; i++)
         unlinkat(current.folder, stream_files[i], 0);
     if (current.made_folder)
@@ -112,25 +91,44 @@ static void keep_or_remove(int status) {
         remove_files();
 }
 
-static bool read_state(const char *path, run_state *state) {
+static bool read_state(const char *path, run_state *state, state_author *author) {
     int descriptor = openat(current.folder, STATE_FILE, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0 && errno == ENOENT)
         return false;
-    char bytes[sizeof(state_file) + 1];
+    char bytes[STATE_BYTES + 1];
     ssize_t length = descriptor < 0 ? -1 : read(descriptor, bytes, sizeof bytes);
     if (length < 0)
         fail("cannot read the checkpoint %s: %s", path, strerror(errno));
     close(descriptor);
-    const char *fault = checkpoint_decode(bytes, length, state);
+    const char *fault = state_decode(bytes, length, state, author);
     for (int i = 0; i < STREAMS && !fault; i++) {
+        const bool is_renamed = i == STREAM_CANDIDATES && *author == AUTHOR_FORMAT_2;
+        const bool is_needed = i != STREAM_BATCHES || *author == AUTHOR_THIS_RELEASE;
         struct stat about;
-        if (state->lengths[i] && (fstatat(current.folder, stream_files[i], &about, 0) != 0 ||
-                                  (uint64_t)about.st_size < state->lengths[i]))
+        if (is_needed && state->lengths[i] &&
+            (fstatat(current.folder, is_renamed ? FORMAT_2_CANDIDATES : stream_files[i], &about,
+                     0) != 0 ||
+             (uint64_t)about.st_size < state->lengths[i]))
             fault = "is damaged";
     }
     if (fault)
         refuse("the checkpoint %s %s. Leave out --resume to start again", path, fault);
     return true;
+}
+
+/* The copy is as long as the original, since their records differ only in their checksums. */
+static void copy_format_2_candidates(const char *path, uint64_t length) {
+    store from = {.name = path, .written = length}, to = {.name = path};
+    from.descriptor = openat(current.folder, FORMAT_2_CANDIDATES, O_RDONLY | O_CLOEXEC);
+    if (from.descriptor < 0)
+        fail("cannot read the checkpoint %s: %s", path, strerror(errno));
+    to.descriptor = openat(current.folder, stream_files[STREAM_CANDIDATES],
+                           O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (to.descriptor < 0)
+        fail("cannot write in %s: %s", path, strerror(errno));
+    record_copy_format_2(&to, &from);
+    store_close(&from);
+    store_close(&to);
 }
 
 static void open_folder(const char *path) {
@@ -149,18 +147,10 @@ static void open_folder(const char *path) {
         fail("another run is using %s. Wait for it, or choose another output", path);
 }
 
-void checkpoint_open(const char *folder, bool resume, double interval, const char *name,
-                     store streams[STREAMS], run_state *state) {
-    char *path = format_text("%s", folder);
-    on_abandon(keep_or_remove);
-    open_folder(path);
-    if (resume && !(current.saved = read_state(path, state)))
-        note("There is no checkpoint in %s, so the run starts from the beginning.", path);
-    if (!resume && unlinkat(current.folder, STATE_FILE, 0) == 0)
-        warning("starting again over the checkpoint in %s, since --resume was not given", path);
-
+/* Cuts each stream back to the length that the state vouches for. */
+static void open_streams(char *path, const char *name, store streams[STREAMS],
+                         const run_state *state) {
     pthread_mutex_lock(&lock);
-    current.interval = interval;
     current.saved_at = clock_now();
     current.marked = *state;
     current.path = path;
@@ -184,6 +174,30 @@ void checkpoint_open(const char *folder, bool resume, double interval, const cha
         fail("cannot write in %s: %s", path, strerror(cause));
 }
 
+bool checkpoint_open(const char *folder, bool resume, double interval, const char *name,
+                     store streams[STREAMS], run_state *state) {
+    char *path = format_text("%s", folder);
+    on_abandon(keep_or_remove);
+    open_folder(path);
+    state_author author = AUTHOR_THIS_RELEASE;
+    if (resume && !(current.saved = read_state(path, state, &author)))
+        note("There is no checkpoint in %s, so the run starts from the beginning.", path);
+    if (!resume && unlinkat(current.folder, STATE_FILE, 0) == 0)
+        warning("starting again over the checkpoint in %s, since --resume was not given", path);
+    if (author == AUTHOR_FORMAT_2 && state->lengths[STREAM_CANDIDATES])
+        copy_format_2_candidates(path, state->lengths[STREAM_CANDIDATES]);
+    const bool drops_batches = author != AUTHOR_THIS_RELEASE && state->lengths[STREAM_BATCHES];
+    if (drops_batches)
+        state->lengths[STREAM_BATCHES] = 0;
+
+    current.interval = interval;
+    open_streams(path, name, streams, state);
+    if (author != AUTHOR_THIS_RELEASE)
+        mark(state, true); /* the folder has changed under the other release's state file */
+    unlinkat(current.folder, FORMAT_2_CANDIDATES, 0);
+    return drops_batches;
+}
+
 bool checkpoint_publish(const char *path) {
     /* Closing a copy makes a network file system report any write that it put off. */
     if (close(dup(current.descriptors[STREAM_OUTPUT])) != 0)
@@ -201,29 +215,4 @@ void checkpoint_remove(void) {
     release(current.path);
     current.path = NULL;
     pthread_mutex_unlock(&lock);
-}
-
-void record_append(buffer *to, const void *bytes, size_t length) {
-    uint64_t frame[2] = {length, hash_bytes(0, bytes, length)};
-    buffer_append(to, frame, sizeof frame);
-    buffer_append(to, bytes, length);
-}
-
-bool record_read(const store *from, uint64_t *offset, buffer *record) {
-    uint64_t frame[2], left = store_length(from) - *offset;
-    if (!left)
-        return false;
-    if (left >= sizeof frame) {
-        store_read(from, *offset, frame, sizeof frame);
-        if (frame[0] <= left - sizeof frame) {
-            record->length = 0;
-            store_read(from, *offset + sizeof frame, buffer_reserve(record, frame[0]), frame[0]);
-            record->length = frame[0];
-            *offset += sizeof frame + frame[0];
-            if (hash_bytes(0, record->data, record->length) == frame[1])
-                return true;
-        }
-    }
-    refuse("the checkpoint %s is damaged. Leave out --resume to start again",
-           from->name ? from->name : "in memory");
 }

@@ -1,4 +1,4 @@
-/* Opening the MPI plug-in, and carrying requests and replies. */
+/* Opening the MPI plug-in, and carrying messages and replies. */
 #include "cli/run/ranks.h"
 
 #include "cli/base/clock.h"
@@ -92,42 +92,42 @@ static int await_message(buffer *message) {
     return rank;
 }
 
-static void handle_request(const buffer *request, buffer *reply) {
+static void handle_message(const buffer *message, buffer *reply) {
     reply->length = 0;
     pthread_mutex_lock(&handling);
-    handler(request, reply);
+    handler(message, reply);
     pthread_mutex_unlock(&handling);
 }
 
-/* An empty request is a rank's farewell. */
+/* An empty message says that a rank has finished. */
 static void *serve(void *unused) {
-    buffer request = {0}, reply = {0};
+    buffer message = {0}, reply = {0};
     for (int present = ranks.count - 1; present > 0;) {
-        int rank = await_message(&request);
-        if (!request.length) {
+        int rank = await_message(&message);
+        if (!message.length) {
             present--;
             continue;
         }
-        handle_request(&request, &reply);
+        handle_message(&message, &reply);
         mpi->send(rank, reply.data, reply.length);
     }
-    release(request.data);
+    release(message.data);
     release(reply.data);
     return unused;
 }
 
-void ranks_serve(void (*handle)(const buffer *request, buffer *reply)) {
+void ranks_serve(void (*handle)(const buffer *message, buffer *reply)) {
     handler = handle;
     if (mpi && ranks.rank == 0 && pthread_create(&server, NULL, serve, NULL) != 0)
         fail("cannot start a thread: out of memory, or past the limit on processes");
 }
 
-void ranks_ask(const buffer *request, buffer *reply) {
+void ranks_ask(const buffer *message, buffer *reply) {
     if (ranks.rank == 0) {
-        handle_request(request, reply);
+        handle_message(message, reply);
         return;
     }
-    mpi->send(0, request->data, request->length);
+    mpi->send(0, message->data, message->length);
     await_message(reply);
 }
 

@@ -3,7 +3,6 @@
 #include "cli/run/run.h"
 
 #include "cli/base/clock.h"
-#include "cli/base/hash.h"
 #include "cli/output/file.h"
 #include "cli/output/progress.h"
 #include "cli/run/batches.h"
@@ -32,9 +31,9 @@ const option_group long_run_options = {
          .incidental = true},
         {0}}};
 
-typedef struct parked_piece {
+typedef struct early_piece {
     uint64_t first, offset, length;
-} parked_piece;
+} early_piece;
 
 static struct {
     const char *path;
@@ -42,17 +41,17 @@ static struct {
     bool has_checkpoint, gathered, on_terminal;
     double began;
     uint64_t total;
-    buffer in_hand[STREAMS]; /* this rank's piece */
+    buffer uncommitted[STREAMS]; /* this rank's piece */
 
     /* On rank 0. */
     output direct; /* where the output goes if it need not be held back */
     store own[STREAMS], *streams[STREAMS];
     run_state state, resumed;
     uint64_t next; /* the first instance not handed out */
-    store parking;
-    buffer parked;
+    store early_bytes;
+    buffer early_pieces;
     lockstep_summary others;
-} books;
+} this_run;
 
 static void add_counts(lockstep_counts *sum, const lockstep_counts *more) {
     uint64_t a[sizeof *sum / sizeof(uint64_t)], b[LENGTH(a)];
@@ -64,76 +63,82 @@ static void add_counts(lockstep_counts *sum, const lockstep_counts *more) {
 }
 
 double run_seconds(void) {
-    return books.resumed.seconds + clock_now() - books.began;
+    return this_run.resumed.seconds + clock_now() - this_run.began;
 }
 
 static void mark(void) {
     for (int i = 0; i < STREAMS; i++) {
         /* A heading waits for its first row, so that no progress bar comes between them. */
-        if (books.streams[i] != &books.direct.bytes || books.state.rows)
-            store_flush(books.streams[i]);
-        books.state.lengths[i] = store_length(books.streams[i]);
+        if (this_run.streams[i] != &this_run.direct.bytes || this_run.state.rows)
+            store_flush(this_run.streams[i]);
+        this_run.state.lengths[i] = store_length(this_run.streams[i]);
     }
-    books.state.seconds = run_seconds();
-    if (books.has_checkpoint)
-        checkpoint_mark(&books.state);
+    this_run.state.seconds = run_seconds();
+    if (this_run.has_checkpoint)
+        checkpoint_mark(&this_run.state);
 }
 
 static void advance(uint64_t count, uint64_t rows, const lockstep_counts *counts) {
-    books.state.done += count;
-    books.state.rows += rows;
-    add_counts(&books.state.counts, counts);
+    this_run.state.done += count;
+    this_run.state.rows += rows;
+    add_counts(&this_run.state.counts, counts);
     mark();
 }
 
 static void take_piece(const char *message) {
-    request r;
-    memcpy(&r, message, sizeof r);
-    message += sizeof r;
-    for (int i = 0; i < STREAMS; message += r.lengths[i++])
-        store_append(books.streams[i], message, r.lengths[i]);
-    advance(r.range.count, r.rows, &r.counts);
+    rank_message m;
+    memcpy(&m, message, sizeof m);
+    message += sizeof m;
+    for (int i = 0; i < STREAMS; message += m.lengths[i++])
+        store_append(this_run.streams[i], message, m.lengths[i]);
+    advance(m.range.count, m.rows, &m.counts);
 }
 
-static bool take_parked_piece(void) {
-    parked_piece *pieces = (parked_piece *)books.parked.data;
-    size_t count = books.parked.length / sizeof *pieces;
+static bool take_early_piece(void) {
+    early_piece *pieces = (early_piece *)this_run.early_pieces.data;
+    size_t count = this_run.early_pieces.length / sizeof *pieces;
     for (size_t i = 0; i < count; i++) {
-        if (pieces[i].first != books.state.done)
+        if (pieces[i].first != this_run.state.done)
             continue;
         char *message = reallocate(NULL, pieces[i].length);
-        store_read(&books.parking, pieces[i].offset, message, pieces[i].length);
-        store_discard(&books.parking, pieces[i].offset, pieces[i].length);
+        store_read(&this_run.early_bytes, pieces[i].offset, message, pieces[i].length);
+        store_discard(&this_run.early_bytes, pieces[i].offset, pieces[i].length);
         take_piece(message);
         release(message);
         pieces[i] = pieces[count - 1];
-        books.parked.length -= sizeof *pieces;
+        this_run.early_pieces.length -= sizeof *pieces;
         return true;
     }
     return false;
 }
 
-static void put_instances(const request *r, const buffer *message) {
-    if (r->range.first != books.state.done) {
-        parked_piece piece = {r->range.first, store_length(&books.parking), message->length};
-        store_append(&books.parking, message->data, message->length);
-        buffer_append(&books.parked, &piece, sizeof piece);
+static void put_instances(const rank_message *m, const buffer *message) {
+    if (m->range.first != this_run.state.done) {
+        early_piece piece = {m->range.first, store_length(&this_run.early_bytes), message->length};
+        store_append(&this_run.early_bytes, message->data, message->length);
+        buffer_append(&this_run.early_pieces, &piece, sizeof piece);
         return;
     }
     take_piece(message->data);
-    while (take_parked_piece())
+    while (take_early_piece())
         continue;
-    if (!books.parked.length)
-        store_close(&books.parking);
+    if (!this_run.early_pieces.length)
+        store_close(&this_run.early_bytes);
 }
 
-static void claim_instances(const request *r, buffer *reply) {
-    uint64_t left = r->total > books.next ? r->total - books.next : 0, most = r->range.count;
-    uint64_t share = r->total / ((uint64_t)ranks.count * CLAIMS_A_RANK) + 1;
+static void agree_on_count(const rank_message *m, buffer *reply) {
+    if (!this_run.state.default_count)
+        this_run.state.default_count = m->total;
+    buffer_append(reply, &(index_range){0, this_run.state.default_count}, sizeof(index_range));
+}
+
+static void claim_instances(const rank_message *m, buffer *reply) {
+    uint64_t left = m->total > this_run.next ? m->total - this_run.next : 0, most = m->range.count;
+    uint64_t share = m->total / ((uint64_t)ranks.count * CLAIMS_A_RANK) + 1;
     if (ranks.count > 1 && share < most)
         most = share;
-    range granted = {books.next, left < most ? left : most};
-    books.next += granted.count;
+    index_range granted = {this_run.next, left < most ? left : most};
+    this_run.next += granted.count;
     buffer_append(reply, &granted, sizeof granted);
 }
 
@@ -147,102 +152,105 @@ static void add_summary(lockstep_summary *sum, const lockstep_summary *more) {
 }
 
 static void handle(const buffer *message, buffer *reply) {
-    request r;
+    const rank_message m = message_read(message);
     lockstep_summary summary;
-    if (message->length < sizeof r || (memcpy(&r, message->data, sizeof r), r.job != fingerprint()))
-        refuse("the ranks were given different jobs. All need the same command, files and version; "
-               "give --no-mpi to run each by itself");
-    switch (r.kind) {
-    case CLAIM_INSTANCES: claim_instances(&r, reply); break;
-    case PUT_INSTANCES: put_instances(&r, message); break;
+    switch (m.kind) {
+    case AGREE_ON_COUNT: agree_on_count(&m, reply); break;
+    case CLAIM_INSTANCES: claim_instances(&m, reply); break;
+    case PUT_INSTANCES: put_instances(&m, message); break;
     case PUT_SUMMARY:
-        memcpy(&summary, message->data + sizeof r, sizeof summary);
-        add_summary(&books.others, &summary);
+        memcpy(&summary, message->data + sizeof m, sizeof summary);
+        add_summary(&this_run.others, &summary);
         break;
     default:
-        batches_handle(&r, message->data + sizeof r, reply);
-        if (r.kind == PUT_ITEMS)
+        batches_handle(&m, message->data + sizeof m, reply);
+        if (m.kind == PUT_ITEMS)
             mark();
     }
 }
 
-void run_join(void) {
-    books.began = clock_now();
+void run_begin(const char *output_path) {
+    this_run.began = clock_now();
     if (!no_mpi)
         ranks_join();
+    this_run.path = output_path;
+    this_run.has_checkpoint = folder || output_is_file(output_path);
+    if (resume && !this_run.has_checkpoint)
+        refuse("--resume needs the -o FILE or --checkpoint DIR of the interrupted run");
+    if (run_is_divided())
+        fingerprint_enable(resume);
 }
 
 /* Such output is held back until the count is known. */
 static bool heading_counts_rows(void) {
-    return books.heading && books.heading->format == FORMAT_NPY && !output_is_discarded(books.path);
+    return this_run.heading && this_run.heading->format == FORMAT_NPY &&
+           !output_is_discarded(this_run.path);
 }
 
 static void open_streams(void) {
+    bool dropped_batches = false;
     for (int i = 0; i < STREAMS; i++)
-        books.streams[i] = &books.own[i];
-    if (books.has_checkpoint) {
-        char *beside = folder ? NULL : format_text("%s.checkpoint", books.path);
-        checkpoint_open(folder ? folder : beside, resume, interval, folder ? NULL : books.path,
-                        books.own, &books.resumed);
+        this_run.streams[i] = &this_run.own[i];
+    if (this_run.has_checkpoint) {
+        char *beside = folder ? NULL : format_text("%s.checkpoint", this_run.path);
+        dropped_batches =
+            checkpoint_open(folder ? folder : beside, resume, interval,
+                            folder ? NULL : this_run.path, this_run.own, &this_run.resumed);
         release(beside);
     } else if (!heading_counts_rows()) {
-        output_open(&books.direct, books.path);
-        books.streams[STREAM_OUTPUT] = &books.direct.bytes;
-        books.on_terminal = isatty(books.direct.bytes.descriptor);
+        output_open(&this_run.direct, this_run.path);
+        this_run.streams[STREAM_OUTPUT] = &this_run.direct.bytes;
+        this_run.on_terminal = isatty(this_run.direct.bytes.descriptor);
     }
-    books.state = books.resumed;
-    books.next = books.resumed.done;
-    if (books.resumed.done)
-        note("Resuming with %s done.", group_digits(books.resumed.done).text);
-    else if (books.resumed.lengths[STREAM_BATCHES])
+    this_run.state = this_run.resumed;
+    this_run.next = this_run.resumed.done;
+    if (this_run.resumed.done)
+        note("Resuming with %s done.", group_digits(this_run.resumed.done).text);
+    else if (this_run.resumed.lengths[STREAM_BATCHES])
         note("Resuming the search for start roots.");
-    batches_open(books.streams[STREAM_BATCHES]);
-    if (books.heading && !books.resumed.lengths[STREAM_OUTPUT]) {
+    batches_open(this_run.streams[STREAM_BATCHES], dropped_batches);
+    if (this_run.heading && !this_run.resumed.lengths[STREAM_OUTPUT]) {
         /* Left pending, so that a job that the library refuses prints nothing. */
-        heading_print(books.heading, &books.streams[STREAM_OUTPUT]->pending, 0);
+        heading_print(this_run.heading, &this_run.streams[STREAM_OUTPUT]->pending, 0);
     }
-}
-
-bool run_plan(const char *output_path) {
-    books.path = output_path;
-    books.has_checkpoint = folder || output_is_file(output_path);
-    if (resume && !books.has_checkpoint)
-        refuse("--resume needs the -o FILE or --checkpoint DIR of the interrupted run");
-    return run_is_divided();
 }
 
 void run_open(const heading *h) {
-    books.heading = h;
+    this_run.heading = h;
     if (ranks.rank == 0)
         open_streams();
     ranks_serve(handle);
 }
 
 bool run_is_divided(void) {
-    return books.has_checkpoint || ranks.count > 1;
+    return this_run.has_checkpoint || ranks.count > 1;
 }
 
 static bool claim(void *context, uint64_t *first, uint64_t *count) {
     (void)context;
-    range granted = request_range(
-        (request){.kind = CLAIM_INSTANCES, .total = books.total, .range.count = *count});
+    index_range granted = message_ask_range(
+        (rank_message){.kind = CLAIM_INSTANCES, .total = this_run.total, .range.count = *count});
     *first = granted.first;
     *count = granted.count;
     return granted.count > 0;
 }
 
-lockstep_share run_share(uint64_t total) {
-    books.total = total;
-    return (lockstep_share){.claim = ranks.count > 1 || books.resumed.done ? claim : NULL};
+uint64_t run_agree_on_count(uint64_t proposed) {
+    return message_ask_range((rank_message){.kind = AGREE_ON_COUNT, .total = proposed}).count;
 }
 
-void run_write(stream to, const void *bytes, size_t length) {
-    if (books.on_terminal && to == STREAM_OUTPUT && length)
+lockstep_share run_share(uint64_t total) {
+    this_run.total = total;
+    return (lockstep_share){.claim = ranks.count > 1 || this_run.resumed.done ? claim : NULL};
+}
+
+void run_write(checkpoint_stream to, const void *bytes, size_t length) {
+    if (this_run.on_terminal && to == STREAM_OUTPUT && length)
         show_status(NULL);
-    if (ranks.count > 1 && !books.gathered)
-        buffer_append(&books.in_hand[to], bytes, length);
+    if (ranks.count > 1 && !this_run.gathered)
+        buffer_append(&this_run.uncommitted[to], bytes, length);
     else
-        store_append(books.streams[to], bytes, length);
+        store_append(this_run.streams[to], bytes, length);
 }
 
 void run_write_output(const void *bytes, size_t length) {
@@ -254,35 +262,37 @@ void run_commit(uint64_t first, uint64_t count, uint64_t rows, const lockstep_co
         advance(count, rows, counts);
         return;
     }
-    request r = {.kind = PUT_INSTANCES, .range = {first, count}, .rows = rows, .counts = *counts};
-    buffer *piece = &books.in_hand[0];
+    rank_message m = {
+        .kind = PUT_INSTANCES, .range = {first, count}, .rows = rows, .counts = *counts};
+    buffer *piece = &this_run.uncommitted[0];
     for (int i = 0; i < STREAMS; i++) {
-        r.lengths[i] = books.in_hand[i].length;
+        m.lengths[i] = this_run.uncommitted[i].length;
         if (i > 0)
-            buffer_append(piece, books.in_hand[i].data, r.lengths[i]);
+            buffer_append(piece, this_run.uncommitted[i].data, m.lengths[i]);
     }
     if (count)
-        request_send(r, piece->data, piece->length, NULL);
+        message_send(m, piece->data, piece->length, NULL);
     for (int i = 0; i < STREAMS; i++)
-        books.in_hand[i].length = 0;
+        this_run.uncommitted[i].length = 0;
 }
 
 bool run_gather(run_summary *summary) {
     if (ranks.rank)
-        request_send((request){.kind = PUT_SUMMARY}, &summary->work, sizeof summary->work, NULL);
+        message_send((rank_message){.kind = PUT_SUMMARY}, &summary->work, sizeof summary->work,
+                     NULL);
     ranks_leave();
     show_status(NULL);
-    books.gathered = true;
+    this_run.gathered = true;
     if (ranks.rank)
         return false;
-    if (books.state.done != books.total)
+    if (this_run.state.done != this_run.total)
         fail("internal error: %s of %s instances were delivered",
-             group_digits(books.state.done).text, group_digits(books.total).text);
-    add_summary(&summary->work, &books.others);
-    add_counts(&summary->work.counts, &books.resumed.counts);
-    summary->work.solve_seconds += books.resumed.seconds;
+             group_digits(this_run.state.done).text, group_digits(this_run.total).text);
+    add_summary(&summary->work, &this_run.others);
+    add_counts(&summary->work.counts, &this_run.resumed.counts);
+    summary->work.solve_seconds += this_run.resumed.seconds;
     summary->ranks = ranks.count;
-    summary->resumed = books.resumed.done;
+    summary->resumed = this_run.resumed.done;
     return true;
 }
 
@@ -290,28 +300,29 @@ void run_count_more(run_summary *summary, const lockstep_counts *counts) {
     add_counts(&summary->work.counts, counts);
 }
 
-const store *run_stream(stream which) {
-    return books.streams[which];
+const store *run_stream(checkpoint_stream which) {
+    return this_run.streams[which];
 }
 
 void run_publish(uint64_t more_rows) {
-    store *held = &books.own[STREAM_OUTPUT];
+    store *held = &this_run.own[STREAM_OUTPUT];
     if (heading_counts_rows()) {
         buffer text = {0};
-        heading_print(books.heading, &text, books.state.rows + more_rows);
+        heading_print(this_run.heading, &text, this_run.state.rows + more_rows);
         store_patch(held, text.data, text.length);
         release(text.data);
     }
     store_flush(held);
-    if (!books.direct.bytes.name && !(books.has_checkpoint && checkpoint_publish(books.path))) {
-        output_open(&books.direct, books.path);
-        store_copy(&books.direct.bytes, held);
+    if (!this_run.direct.bytes.name &&
+        !(this_run.has_checkpoint && checkpoint_publish(this_run.path))) {
+        output_open(&this_run.direct, this_run.path);
+        store_copy(&this_run.direct.bytes, held);
     }
-    if (books.direct.bytes.name)
-        output_close(&books.direct);
-    if (books.has_checkpoint)
+    if (this_run.direct.bytes.name)
+        output_close(&this_run.direct);
+    if (this_run.has_checkpoint)
         checkpoint_remove();
     batches_close();
     for (int i = 0; i < STREAMS; i++)
-        store_close(&books.own[i]);
+        store_close(&this_run.own[i]);
 }

@@ -1,5 +1,6 @@
-/* The books of a run: who works on which instances, what they added to the output, and how much of
- * that would survive an interruption. A command calls these in order, the same on every rank. */
+/* A run that may be shared among ranks, or interrupted and resumed: who works on which instances,
+ * what they add to the output, and how much of that is saved. A command makes these calls in order,
+ * the same on every rank. */
 #ifndef CLI_RUN_RUN_H
 #define CLI_RUN_RUN_H
 
@@ -11,29 +12,32 @@
 extern const option_group long_run_options;
 
 /* Before any input is read: joins the other ranks, and starts the clock. */
-void run_join(void);
+void run_begin(const char *output_path);
 
-/* Both say whether the work may be split, among ranks or by an interruption. */
-bool run_plan(const char *output_path);
+/* Whether the work may be split, among ranks or by an interruption. */
 bool run_is_divided(void);
 
 /* Once the job's fingerprint is complete. The heading, if any, must last until run_publish. */
 void run_open(const heading *h);
 
+/* The number of tasks of a job that names none. A resumed run keeps the number that it began with,
+ * whatever this release's default is. */
+uint64_t run_agree_on_count(uint64_t proposed);
+
 /* The library's means to pick this process's instances from `total`. */
 lockstep_share run_share(uint64_t total);
 
 /* Adds to a stream for the instances in hand, and then commits them. */
-void run_write(stream to, const void *bytes, size_t length);
+void run_write(checkpoint_stream to, const void *bytes, size_t length);
 void run_write_output(const void *bytes, size_t length);
 void run_commit(uint64_t first, uint64_t count, uint64_t rows, const lockstep_counts *counts);
 
-/* Waits for every rank, and adds their work and that of earlier sittings to `summary->work`.
- * Returns false on all ranks but 0, which have then finished. */
+/* Waits for every rank, and adds their work and what was done before an interruption to
+ * `summary->work`. Returns false on all ranks but 0, which have then finished. */
 bool run_gather(run_summary *summary);
 /* Adds the counts of work that was done since. */
 void run_count_more(run_summary *summary, const lockstep_counts *counts);
-const store *run_stream(stream which);
+const store *run_stream(checkpoint_stream which);
 double run_seconds(void);
 
 /* Puts the output in place, with `more_rows` written since run_gather. */

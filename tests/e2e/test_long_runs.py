@@ -1,8 +1,10 @@
 """Runs that are shared among ranks, interrupted and resumed give the bytes of a plain run."""
 
+import hashlib
 import json
 import shutil
 import signal
+import struct
 import subprocess
 
 import pytest
@@ -40,6 +42,16 @@ def output(lockstep):
 def interrupt(lockstep, inject, arguments, number=signal.SIGKILL, save=2, env=None):
     faults = inject(SIGNAL_AT_SAVE=f"{save}:{int(number)}", **(env or {}))
     return lockstep(*arguments, env=faults, status=-number)
+
+
+def later_release(lockstep):
+    """A copy of the program that calls itself by another version."""
+    version = lockstep("--version").data.split()[1]
+    program = lockstep.program.read_bytes().replace(version, b"9" + version[1:])
+    copy = lockstep.write("later", program)
+    copy.chmod(0o755)
+    (lockstep.folder / "lockstep-mpi.so").symlink_to(lockstep.program.parent / "lockstep-mpi.so")
+    return copy
 
 
 def mpirun(lockstep, ranks, *arguments, env=None):
@@ -84,12 +96,52 @@ def test_resuming_finishes_with_the_same_output(lockstep, inject, job, number):
         unfinished.write(b"half a row")
 
     result = lockstep(*arguments, "--threads", 1, summary=counted, env=cache)
-    assert "Resuming" in result.stderr
+    assert "Resuming" in result.stderr and "begins again" not in result.stderr
     assert output(lockstep) == plain.data
     assert not (lockstep.folder / "out.checkpoint").exists()
     if counted:
         assert 0 < result.summary["resumed_instances"] < plain.summary["instances"]
         assert [result.summary[key] for key in COUNTS] == [plain.summary[key] for key in COUNTS]
+
+
+@pytest.mark.parametrize("job", ["best", "start"])
+def test_a_later_release_resumes(lockstep, inject, job):
+    plain = lockstep(*JOBS[job], env=cold(lockstep, job, "plain")).data
+    arguments, cache = [*JOBS[job], *EAGER, "--resume"], cold(lockstep, job, "broken")
+    interrupt(lockstep, inject, arguments, env=cache)
+    lockstep.program = later_release(lockstep)
+    said = lockstep(*arguments, env=cache).stderr
+    assert ("begins again" if job == "start" else "Resuming with") in said
+    assert output(lockstep) == plain
+
+
+def test_a_resumed_run_keeps_its_default_number_of_tasks(lockstep, inject):
+    arguments = ["synth", "fourbar", "task.csv", "--chunk", 256, *EAGER, "--resume"]
+    interrupt(lockstep, inject, [*arguments, "--threads", 1], save=1)
+    # As if the release that began it had drawn 3,000 tasks by default.
+    state = lockstep.folder / "out.checkpoint" / "lockstep.state"
+    data = bytearray(state.read_bytes()[:-32])
+    assert struct.unpack_from("<QQ", data, 88) == (100_000, 256)
+    struct.pack_into("<Q", data, 88, 3000)
+    state.write_bytes(data + hashlib.sha256(data).digest())
+    summary = lockstep(*arguments, summary=True).summary
+    assert (summary["instances"], summary["resumed_instances"]) == (3000, 256)
+
+
+def test_values_make_the_job_and_not_their_spelling(lockstep, inject):
+    interrupt(lockstep, inject, [*SYNTH, "--top", 5, "--distinct", 0.5, "--chunk", 256, *EAGER])
+    (lockstep.folder / "task.csv").rename(lockstep.folder / "moved.csv")
+    options = ["--distinct=5e-1", "--seed", 0, "--device", "auto", "--top", 5, "--tasks", "3e3"]
+    result = lockstep("synth", "fourbar.poly", "moved.csv", *options, *EAGER, "--resume")
+    assert "Resuming with" in result.stderr
+
+
+def test_other_start_roots_make_another_job(lockstep, inject):
+    arguments = [*JOBS["csv"], *EAGER, "--start", "roots", "--resume"]
+    lockstep("start", "system.poly", "-o", "roots")
+    interrupt(lockstep, inject, arguments)
+    lockstep("start", "system.poly", "-o", "roots", "--seed", 1)
+    assert "another job" in lockstep(*arguments, status=2).stderr
 
 
 def test_standard_output_can_be_resumed(lockstep, inject):
@@ -117,7 +169,7 @@ def test_another_job_s_checkpoint_is_refused_and_kept(lockstep, inject):
         ("state", lambda data: data[:-9] + b"x" + data[-8:], "damaged"),
         ("state", lambda data: data[:16] + b"\x63" + data[17:], "another version"),
         ("output", lambda data: data[:10], "damaged"),
-        ("candidates", lambda data: data[:40] + b"damage" + data[46:], "damaged"),
+        ("shortlist", lambda data: data[:40] + b"damage" + data[46:], "damaged"),
     ],
 )
 def test_a_damaged_checkpoint_is_refused(lockstep, inject, name, damage, message):
@@ -156,6 +208,13 @@ def test_ranks_with_different_jobs_are_refused(lockstep):
     assert done.returncode == 2
     assert "different jobs" in done.stderr
     assert not (lockstep.folder / "out").exists()
+
+
+def test_ranks_of_different_releases_are_refused(lockstep):
+    other = [":", "-n", 1, later_release(lockstep), *JOBS["csv"], "-o", "out"]
+    done = mpirun(lockstep, 1, *JOBS["csv"], "-o", "out", *other)
+    assert done.returncode == 2
+    assert "different versions" in done.stderr
 
 
 def test_the_program_needs_no_mpi(lockstep):

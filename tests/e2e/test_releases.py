@@ -1,6 +1,7 @@
 """Programs written against earlier releases keep working, and what those stored opens whole.
 
-The files are in tests/releases. Every test here also passes with the release that made them.
+The files are in tests/releases. The tests of programs and stored files also pass with the release
+that made them.
 """
 
 import csv
@@ -10,6 +11,7 @@ import json
 import re
 import shlex
 import shutil
+import signal
 import sys
 
 import numpy as np
@@ -214,11 +216,39 @@ def test_a_checkpoint_resumes(lockstep, key):
 @pytest.mark.parametrize("key", [key for key in RUNS if key.endswith("start")])
 def test_a_search_for_start_roots_resumes(lockstep, key):
     run = Interrupted(lockstep, key)
-    assert "no checkpoint" not in run.resume(env={"LOCKSTEP_CACHE": "cache"}).stderr
+    said = run.resume(env={"LOCKSTEP_CACHE": "cache"}).stderr
+    assert "no checkpoint" not in said
+    assert "begins again" in said or f" {key.split('-')[0]}\n" in lockstep("--version").stdout
     block = (lockstep.folder / "out").read_text().replace("*I", "j").replace(" ", "")
     r, k, *values = map(complex, re.findall(r"=(.*?j)", block))
     assert_circle_roots(np.reshape(values, (-1, 2)), r, k)
     assert not run.folder.exists()
+
+
+@pytest.mark.parametrize("name", ["solve-table", "synth-zones", "synth-misses", "synth-list"])
+def test_a_checkpoint_of_format_2_survives_more_interruptions(lockstep, inject, name):
+    run = Interrupted(lockstep, f"0.1.0-{name}")
+    state = run.folder / "lockstep.state"
+    assert state.read_bytes()[16] == 2
+    # The first save only changes the format. The other follows new work.
+    for save in 1, 2:
+        faults = inject(SIGNAL_AT_SAVE=f"{save}:{signal.SIGKILL:d}")
+        run.resume("--checkpoint-every", 0, "--threads", 1, env=faults, status=-signal.SIGKILL)
+        assert state.read_bytes()[16] == 3
+    found, kept = run.finish()
+    assert found["resumed_instances"] >= kept.pop("resumed_instances")
+    assert_holds(found, kept)
+
+
+@pytest.mark.parametrize("name", ["state", "candidates"])
+def test_a_damaged_checkpoint_of_format_2_is_refused(lockstep, name):
+    run = Interrupted(lockstep, "0.1.0-synth-misses")
+    path = run.folder / f"lockstep.{name}"
+    data = path.read_bytes()
+    path.write_bytes(data[:40] + b"damage" + data[46:])
+    assert "damaged" in run.resume(status=2).stderr
+    path.write_bytes(data)
+    assert_holds(*run.finish())
 
 
 def test_finished_rows_are_kept_and_not_solved_again(lockstep):

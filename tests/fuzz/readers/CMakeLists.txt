@@ -2,13 +2,14 @@
 set(cli "${PROJECT_SOURCE_DIR}/cli")
 file(GLOB inputs CONFIGURE_DEPENDS "${cli}/input/*.c")
 add_library(fuzzed_readers STATIC attempt.c ${inputs})
-foreach(name base/buffer base/hash base/store run/batches run/checkpoint run/ranks
-             run/message options output/file)
+foreach(name base/buffer base/store options output/file run/batches run/candidates run/fingerprint
+             run/format2 run/message run/ranks run/record run/state)
   target_sources(fuzzed_readers PRIVATE "${cli}/${name}.c")
 endforeach()
 target_include_directories(fuzzed_readers PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"
                                                  "${PROJECT_SOURCE_DIR}")
-target_link_libraries(fuzzed_readers PUBLIC ${csv_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(fuzzed_readers PUBLIC lockstep::static ${nettle_LIBRARY} ${csv_LIBRARY}
+                                            Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
 foreach(target IN LISTS targets)

@@ -63,6 +63,11 @@ void warning(const char *format, ...) {
     FORMAT_MESSAGE(format);
 }
 
+void require(lockstep_status status, const lockstep_error *error) {
+    if (status != LOCKSTEP_OK)
+        refuse("%s", error->message);
+}
+
 void on_abandon(void (*handler)(int status)) {
     (void)handler;
 }
