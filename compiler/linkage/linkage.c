@@ -16,8 +16,23 @@ link_set linkage_holders(const model_linkage *k, int joint) {
     return holders;
 }
 
+bool linkage_adjacent_pins(const mechanism *k, int first, int second) {
+    const model_linkage *block = &k->model->linkage;
+    return k->slider_of[first] < 0 && k->slider_of[second] < 0 && k->ends[first][1] >= 0 &&
+           k->ends[second][1] >= 0 &&
+           linkage_holders(block, first) & linkage_holders(block, second);
+}
+
+uint32_t linkage_ground_joints(const mechanism *k) {
+    uint32_t joints = 0;
+    for (int j = 0; j < k->model->linkage.joint_count; j++)
+        joints |= (uint32_t)(k->ends[j][0] == 0 && k->slider_of[j] < 0) << j;
+    return joints;
+}
+
 /* The links of `within` that joints connect to `from`. */
-static link_set spread(link_set from, link_set within, const link_set *holders, int count) {
+static link_set connected_links(link_set from, link_set within, const link_set *holders,
+                                int count) {
     for (link_set before = 0; before != from;) {
         before = from;
         for (int j = 0; j < count; j++)
@@ -42,7 +57,7 @@ static void find_ends(arena *a, mechanism *k, const link_set *holders) {
     const model_linkage *block = &k->model->linkage;
     for (int j = 0; j < block->joint_count; j++) {
         const model_joint *joint = &block->joints[j];
-        const bool slides = joint->direction != NODE_NONE;
+        const bool slides = joint_slides(block, j);
         if (!holders[j])
             REFUSE(a, block, "the joint '%s' is on no link; add it to one", joint->name);
         if (slides && members(holders[j]) != 2)
@@ -61,7 +76,7 @@ static void find_ends(arena *a, mechanism *k, const link_set *holders) {
                    block->joints[block->drivers[d]].name);
 }
 
-/* The two links of a slider turn together. */
+/* Gives each set of links that turn together one coordinate. The two links of a slider do. */
 static void find_turns(mechanism *k, const link_set *holders) {
     const model_linkage *block = &k->model->linkage;
     link_set slid[LINKAGE_MAX_JOINTS], seen = 0;
@@ -70,7 +85,7 @@ static void find_turns(mechanism *k, const link_set *holders) {
     for (int l = 0; l < block->link_count; l++) {
         if (seen >> l & 1)
             continue;
-        const link_set together = spread(1U << l, ~0U, slid, block->joint_count);
+        const link_set together = connected_links(1U << l, ~0U, slid, block->joint_count);
         for (int other = 0; other < block->link_count; other++)
             if (together >> other & 1)
                 k->turn_of[other] = l == 0 ? -1 : k->turn_count;
@@ -136,7 +151,7 @@ mechanism *linkage_topology(arena *a, const model *m) {
     for (int j = 0; j < block->joint_count; j++)
         holders[j] = linkage_holders(block, j);
     find_ends(a, k, holders);
-    const link_set grounded = spread(1, ~0U, holders, block->joint_count);
+    const link_set grounded = connected_links(1, ~0U, holders, block->joint_count);
     if (members(grounded) < block->link_count)
         REFUSE(a, block, "no chain of joints leads from the ground to the link with '%s'",
                block->joints[block->links[__builtin_ctz(~grounded)].joints[0]].name);
@@ -160,7 +175,7 @@ static void lock_driver(const mechanism *k, int joint, int *locked) {
         locked[first > second ? first : second] = first > second ? second : first;
 }
 
-/* The degrees of freedom that a connected set of links has left. */
+/* Gruebler's count for a connected set of links: its free coordinates, less two for each loop. */
 static int freedom(const mechanism *k, link_set set, const link_set *holders, const int *locked) {
     const model_linkage *block = &k->model->linkage;
     uint64_t moving = 0;
@@ -190,7 +205,7 @@ int linkage_groups(arena *a, const mechanism *k, int driver, link_set *groups, i
         bool jammed = false;
         for (link_set group = rest; group; group = (group - 1) & rest) {
             const link_set set = placed | group;
-            if (spread(placed, set, holders, block->joint_count) != set)
+            if (connected_links(placed, set, holders, block->joint_count) != set)
                 continue;
             const int left = freedom(k, set, holders, locked);
             jammed |= left < 0;

@@ -10,6 +10,7 @@
 #include "compiler/linkage/task.h"
 
 enum { LINKAGE_MAX_LINKS = 14, LINKAGE_MAX_JOINTS = 32, LINKAGE_MAX_POSITIONS = 32 };
+enum { LINKAGE_MAX_COORDINATES = LINKAGE_MAX_LINKS - 1 };
 
 typedef struct mechanism {
     const model *model;
@@ -26,14 +27,14 @@ typedef struct mechanism {
     /* Of the unknowns, the parameters and the task. */
     program *dimensions;     /* [dimensions], the shortest link and the frame's origin and unit */
     program *poses;          /* [positions][coordinates], with travels as lengths */
-    program *closure_errors; /* all zero at a physical root, if the block matches the equations */
-    const char **closure_texts;
+    program *closure_errors; /* zero at a physical root, if the block matches the equations */
+    const char **closure_texts; /* what it means if each is not */
 
     /* Of the coordinates, as unknowns, and the dimensions, as parameters. */
     program *loops;   /* real: [2 loops] values, their Jacobian by rows, its cofactors */
     program *drive;   /* [drivers][transmission's sine, rate, rotation or travel, is a slider] */
     program *places;  /* [dimensions] as moved, then the task link's rotation and shift */
-    program *corners; /* of a four-bar, [drivers][2]: see kernels/fourbar.h */
+    program *corners; /* of a four-bar, [drivers][2]: see linkage/fourbar.h */
     program *sides;   /* likewise, [drivers][4] */
 } mechanism;
 
@@ -47,12 +48,18 @@ mechanism *linkage_topology(arena *a, const model *m);
 /* With the programs. Also fails unless each driver moves all of it, with one degree of freedom. */
 const mechanism *linkage_compile(arena *a, const model *m);
 
-/* ---- For the files that make up linkage_compile ---- */
+/* The set of joints that never move. */
+uint32_t linkage_ground_joints(const mechanism *k);
+
+/* ---- For the other files of this folder ---- */
 
 typedef uint32_t link_set;
 
 /* The links of a joint. */
 link_set linkage_holders(const model_linkage *k, int joint);
+
+/* Whether two joints are pins of one link. A pin is a revolute joint between links. */
+bool linkage_adjacent_pins(const mechanism *k, int first, int second);
 
 /* Splits the links that `driver` moves into the smallest groups that are each rigid once it is
  * locked and the groups before are in place (Assur's groups). Returns their number. `locked` gets,
@@ -61,5 +68,9 @@ int linkage_groups(arena *a, const mechanism *k, int driver, link_set *groups, i
 
 void linkage_build_poses(arena *a, mechanism *k);
 void linkage_build_loops(arena *a, mechanism *k);
+
+static inline node graph_unary(graph *g, operation op, node a) {
+    return graph_apply(g, op, a, NODE_NONE);
+}
 
 #endif

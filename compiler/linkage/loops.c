@@ -4,17 +4,16 @@
 
 #include <string.h>
 
-enum { MAX_COORDINATES = LINKAGE_MAX_LINKS - 1 };
-
-/* Links are put in place one by one. A link hangs from the first joint that it shares with those
- * before it, and every further such joint closes a loop. */
+/* Links are placed one by one, as a spanning tree. Each is attached at the first joint that it
+ * shares with those before it, and every further such joint closes a loop. */
 typedef struct loop_builder {
     const mechanism *mechanism;
     graph *graph;
     link_set placed;
-    node base[LINKAGE_MAX_LINKS], anchor[LINKAGE_MAX_LINKS]; /* a point, at first and now */
+    node base[LINKAGE_MAX_LINKS],
+        anchor[LINKAGE_MAX_LINKS]; /* a point of each: at first, and now */
     int loop_count;
-    node loops[MAX_COORDINATES];
+    node loops[LINKAGE_MAX_COORDINATES];
 } loop_builder;
 
 static node coordinate(graph *g, int index) {
@@ -23,10 +22,6 @@ static node coordinate(graph *g, int index) {
 
 static node dimension(graph *g, int index) {
     return graph_input(g, BANK_PARAMETER, index);
-}
-
-static node unary(graph *g, operation op, node a) {
-    return graph_apply(g, op, a, NODE_NONE);
 }
 
 static node rotation(const loop_builder *s, int link) {
@@ -47,7 +42,7 @@ static node slider_direction(const loop_builder *s, int joint) {
 }
 
 /* Where the link `from`, which is in place, holds the joint for its other links. */
-static node held(const loop_builder *s, int from, int joint) {
+static node joint_place(const loop_builder *s, int from, int joint) {
     const mechanism *k = s->mechanism;
     graph *g = s->graph;
     const node place = moved(s, from, dimension(g, joint));
@@ -61,22 +56,22 @@ static node held(const loop_builder *s, int from, int joint) {
 static void place_link(loop_builder *s, int link) {
     const model_linkage *block = &s->mechanism->model->linkage;
     graph *g = s->graph;
-    bool hung = false;
+    bool attached = false;
     for (int i = 0; i < block->links[link].joint_count; i++) {
         const int joint = block->links[link].joints[i];
         const link_set holders = linkage_holders(block, joint) & s->placed;
         if (!holders)
             continue;
-        const node place = held(s, __builtin_ctz(holders), joint);
-        if (hung) {
+        const node place = joint_place(s, __builtin_ctz(holders), joint);
+        if (attached) {
             s->loops[s->loop_count++] = graph_sub(g, moved(s, link, dimension(g, joint)), place);
         } else {
             s->base[link] = dimension(g, joint);
             s->anchor[link] = place;
         }
-        hung = true;
+        attached = true;
     }
-    s->placed |= (link_set)hung << link;
+    s->placed |= (link_set)attached << link;
 }
 
 static void place_links(loop_builder *s, link_set links) {
@@ -90,8 +85,8 @@ static loop_builder ground_only(const mechanism *k, graph *g) {
     return (loop_builder){.mechanism = k, .graph = g, .placed = 1};
 }
 
-/* [loops][coordinates], by each rotation's angle and by each travel. */
-static node *loop_rates(const loop_builder *s) {
+/* The Jacobian, [loops][coordinates], by each rotation's angle and by each travel. */
+static node *loop_jacobian(const loop_builder *s) {
     const mechanism *k = s->mechanism;
     graph *g = s->graph;
     const int n = k->coordinate_count;
@@ -120,7 +115,8 @@ static minor_table minors_of(graph *g, const node *matrix, int width) {
     return (minor_table){g, matrix, width, known};
 }
 
-/* Of these columns and as many first rows, by Laplace's expansion, which needs no pivot. */
+/* The minor of these columns and as many first rows, by Laplace's expansion, which needs no pivot.
+ */
 static node minor(const minor_table *t, uint32_t columns) {
     if (t->known[columns] != NODE_NONE)
         return t->known[columns];
@@ -146,12 +142,13 @@ static node group_sine(graph *g, const node *matrix, int loops) {
     for (uint32_t half = 1; half < all; half += 2) {
         if (__builtin_popcount(half) != loops)
             continue;
-        const node term = graph_mul(g, minor(&t, half), unary(g, OP_CONJ, minor(&t, all & ~half)));
+        const node term =
+            graph_mul(g, minor(&t, half), graph_unary(g, OP_CONJ, minor(&t, all & ~half)));
         sum = graph_apply(g, __builtin_parity(half & 0xaaaaaaaaU) ? OP_SUB : OP_ADD, sum, term);
-        bound = graph_add(g, bound, unary(g, OP_ABS, term));
+        bound = graph_add(g, bound, graph_unary(g, OP_ABS, term));
     }
     /* The other halves add the conjugate of the sum, with the sign (-1)^loops. */
-    const node part = unary(g, OP_SIZE, unary(g, loops % 2 ? OP_IMAG : OP_REAL, sum));
+    const node part = graph_unary(g, OP_SIZE, graph_unary(g, loops % 2 ? OP_IMAG : OP_REAL, sum));
     return bound == NODE_ZERO ? NODE_ZERO : graph_div(g, part, bound);
 }
 
@@ -159,7 +156,7 @@ static node group_sine(graph *g, const node *matrix, int loops) {
 static node newest_sine(const loop_builder *s, int first, const int *locked, uint32_t *settled) {
     graph *g = s->graph;
     const int n = s->mechanism->coordinate_count, loops = s->loop_count - first;
-    const node *rates = loop_rates(s) + first * n;
+    const node *rates = loop_jacobian(s) + first * n;
     node *matrix = NEW(g->arena, node, 2 * loops * loops);
     for (int free = 0, width = 0; free < n && width < 2 * loops; free++) {
         bool occurs = false;
@@ -176,9 +173,10 @@ static node newest_sine(const loop_builder *s, int first, const int *locked, uin
     return group_sine(g, matrix, loops);
 }
 
+/* The least sine among the driver's Assur groups. */
 static node transmission_sine(arena *a, const mechanism *k, graph *g, int driver) {
     link_set groups[LINKAGE_MAX_LINKS];
-    int locked[MAX_COORDINATES];
+    int locked[LINKAGE_MAX_COORDINATES];
     const int count = linkage_groups(a, k, driver, groups, locked);
     loop_builder s = ground_only(k, g);
     uint32_t settled = 0;
@@ -200,13 +198,13 @@ static node transmission_sine(arena *a, const mechanism *k, graph *g, int driver
 static const node *build_loops(arena *a, mechanism *k, const loop_builder *s) {
     graph *g = s->graph;
     const int n = k->coordinate_count, rows = n - 1, count = rows + rows * n + n;
-    const node *rates = loop_rates(s);
+    const node *rates = loop_jacobian(s);
     node *outputs = NEW(a, node, count), *jacobian = outputs + rows, *tangent = jacobian + rows * n;
     for (int r = 0; r < rows; r++) {
         const operation part = r % 2 ? OP_IMAG : OP_REAL;
-        outputs[r] = unary(g, part, s->loops[r / 2]);
+        outputs[r] = graph_unary(g, part, s->loops[r / 2]);
         for (int c = 0; c < n; c++)
-            jacobian[r * n + c] = unary(g, part, rates[r / 2 * n + c]);
+            jacobian[r * n + c] = graph_unary(g, part, rates[r / 2 * n + c]);
     }
     const minor_table t = minors_of(g, jacobian, n);
     for (int c = 0; c < n; c++) {
@@ -234,7 +232,7 @@ static void build_drive(arena *a, mechanism *k, const loop_builder *s, const nod
         const int first = k->turn_of[ends[0]], second = k->turn_of[ends[1]];
         out[1] = graph_sub(g, second < 0 ? NODE_ZERO : tangent[second],
                            first < 0 ? NODE_ZERO : tangent[first]);
-        out[2] = graph_mul(g, rotation(s, ends[1]), unary(g, OP_CONJ, rotation(s, ends[0])));
+        out[2] = graph_mul(g, rotation(s, ends[1]), graph_unary(g, OP_CONJ, rotation(s, ends[0])));
     }
     k->drive = program_build(a, g, outputs, 4 * block->driver_count);
 }
@@ -275,13 +273,13 @@ static void build_fourbar(arena *a, mechanism *k, const loop_builder *s) {
             const int next = other_pin(k, link, pin);
             const node first = graph_sub(g, dimension(g, next), dimension(g, pin));
             const node plain = g->nodes[first].op == OP_NEG ? graph_neg(g, first) : first;
-            sides[4 * d + i] = unary(g, OP_ABS, plain);
+            sides[4 * d + i] = graph_unary(g, OP_ABS, plain);
             side[i] = graph_mul(g, rotation(s, link), i < 2 ? first : graph_neg(g, first));
             link = k->ends[next][k->ends[next][0] == link];
             pin = next;
         }
-        corners[2 * d] = graph_mul(g, side[0], unary(g, OP_CONJ, side[3]));
-        corners[2 * d + 1] = graph_mul(g, side[2], unary(g, OP_CONJ, side[1]));
+        corners[2 * d] = graph_mul(g, side[0], graph_unary(g, OP_CONJ, side[3]));
+        corners[2 * d + 1] = graph_mul(g, side[2], graph_unary(g, OP_CONJ, side[1]));
     }
     k->corners = program_build(a, g, corners, 2 * drivers);
     k->sides = program_build(a, g, sides, 4 * drivers);
@@ -289,9 +287,9 @@ static void build_fourbar(arena *a, mechanism *k, const loop_builder *s) {
 
 void linkage_build_loops(arena *a, mechanism *k) {
     const model_linkage *block = &k->model->linkage;
-    if (k->coordinate_count > MAX_COORDINATES)
+    if (k->coordinate_count > LINKAGE_MAX_COORDINATES)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: a linkage has at most %d loops", block->place,
-                   MAX_COORDINATES / 2);
+                   LINKAGE_MAX_COORDINATES / 2);
     loop_builder s = ground_only(k, graph_create(a));
     place_links(&s, (1U << block->link_count) - 1);
     build_drive(a, k, &s, build_loops(a, k, &s));

@@ -1,17 +1,7 @@
 #include "compiler/linkage/measures.h"
 
-enum { MAX_COORDINATES = LINKAGE_MAX_LINKS - 1 };
-
-static node unary(graph *g, operation op, node a) {
-    return graph_apply(g, op, a, NODE_NONE);
-}
-
 static node greater(graph *g, node a, node known) {
     return known == NODE_NONE ? a : graph_apply(g, OP_MAX, a, known);
-}
-
-static bool is_pin(const mechanism *k, int joint) {
-    return k->slider_of[joint] < 0 && k->ends[joint][1] >= 0;
 }
 
 const program *linkage_link_lengths(arena *a, const mechanism *k) {
@@ -20,12 +10,11 @@ const program *linkage_link_lengths(arena *a, const mechanism *k) {
     node negated_least = NODE_NONE, most = NODE_NONE;
     for (int j = 0; j < block->joint_count; j++)
         for (int i = 0; i < j; i++) {
-            if (!is_pin(k, i) || !is_pin(k, j) ||
-                !(linkage_holders(block, i) & linkage_holders(block, j)))
+            if (!linkage_adjacent_pins(k, i, j))
                 continue;
             const node span =
                 graph_sub(g, graph_input(g, BANK_PARAMETER, i), graph_input(g, BANK_PARAMETER, j));
-            const node x = unary(g, OP_REAL, span), y = unary(g, OP_IMAG, span);
+            const node x = graph_unary(g, OP_REAL, span), y = graph_unary(g, OP_IMAG, span);
             const node square = graph_add(g, graph_mul(g, x, x), graph_mul(g, y, y));
             negated_least = greater(g, graph_neg(g, square), negated_least);
             most = greater(g, square, most);
@@ -37,22 +26,21 @@ const program *linkage_link_lengths(arena *a, const mechanism *k) {
 
 /* ---- Small motions ---- */
 
-/* A point's small move, which is linear in those of the coordinates and in the holes' errors. */
+/* A point's virtual displacement, as a linear form in the coordinates' and the holes' errors. */
 typedef struct displacement {
-    node rates[MAX_COORDINATES];
+    node rates[LINKAGE_MAX_COORDINATES];
     int holes[LINKAGE_MAX_LINKS][LINKAGE_MAX_JOINTS];
 } displacement;
 
-/* Each link hangs from the first joint that it shares with those before it, and every further such
- * joint closes a loop. */
+/* The spanning tree of loops.c, linearised, with an error in the place of each hole. */
 typedef struct perturbed_chain {
     const mechanism *mechanism;
     graph *graph;
     link_set placed;
-    int base[LINKAGE_MAX_LINKS];            /* the joint that a link hangs from */
-    displacement anchor[LINKAGE_MAX_LINKS]; /* and that point's shift */
+    int base[LINKAGE_MAX_LINKS];            /* the joint that a link is attached at */
+    displacement anchor[LINKAGE_MAX_LINKS]; /* and that point's displacement */
     int loop_count;
-    displacement loops[MAX_COORDINATES / 2];
+    displacement loops[LINKAGE_MAX_COORDINATES / 2];
 } perturbed_chain;
 
 static node place(const perturbed_chain *c, int index) {
@@ -74,7 +62,7 @@ static displacement displacement_on(const perturbed_chain *c, int link, int poin
     return s;
 }
 
-/* The shift that the link `from` gives the joint's nominal place on the link `to`. */
+/* The displacement that the link `from` gives the joint's nominal place on the link `to`. */
 static displacement displacement_across(const perturbed_chain *c, int from, int to, int joint) {
     const mechanism *k = c->mechanism;
     displacement s = displacement_on(c, from, joint);
@@ -90,7 +78,7 @@ static displacement displacement_across(const perturbed_chain *c, int from, int 
 }
 
 static void close_loop(perturbed_chain *c, displacement own, const displacement *given) {
-    for (int i = 0; i < MAX_COORDINATES; i++)
+    for (int i = 0; i < LINKAGE_MAX_COORDINATES; i++)
         own.rates[i] = graph_sub(c->graph, own.rates[i], given->rates[i]);
     for (int l = 0; l < LINKAGE_MAX_LINKS; l++)
         for (int j = 0; j < LINKAGE_MAX_JOINTS; j++)
@@ -98,34 +86,35 @@ static void close_loop(perturbed_chain *c, displacement own, const displacement 
     c->loops[c->loop_count++] = own;
 }
 
-static void hang_link(perturbed_chain *c, int link) {
+static void attach_link(perturbed_chain *c, int link) {
     const model_linkage *block = &c->mechanism->model->linkage;
-    bool hung = false;
+    bool attached = false;
     for (int i = 0; i < block->links[link].joint_count; i++) {
         const int joint = block->links[link].joints[i];
         const link_set holders = linkage_holders(block, joint) & c->placed;
         if (!holders)
             continue;
         const displacement given = displacement_across(c, __builtin_ctz(holders), link, joint);
-        if (hung) {
+        if (attached) {
             close_loop(c, displacement_on(c, link, joint), &given);
         } else {
             c->base[link] = joint;
             c->anchor[link] = given;
         }
-        hung = true;
+        attached = true;
     }
-    c->placed |= (link_set)hung << link;
+    c->placed |= (link_set)attached << link;
 }
 
 /* ---- Virtual work ---- */
 
-/* The loops' real and imaginary rates and then the driver's, made orthogonal by Gram and Schmidt,
+/* The loops' real and imaginary rates and then the driver's, made orthogonal by Gram-Schmidt,
  * which needs no pivot. */
 typedef struct orthogonal_basis {
     int size;
-    node rows[MAX_COORDINATES][MAX_COORDINATES], weights[MAX_COORDINATES];
-    node coefficients[MAX_COORDINATES][MAX_COORDINATES]; /* of each earlier row, taken from a row */
+    node rows[LINKAGE_MAX_COORDINATES][LINKAGE_MAX_COORDINATES], weights[LINKAGE_MAX_COORDINATES];
+    node coefficients[LINKAGE_MAX_COORDINATES]
+                     [LINKAGE_MAX_COORDINATES]; /* of each earlier row, taken from a row */
 } orthogonal_basis;
 
 static node dot(graph *g, const node *a, const node *b, int size) {
@@ -150,7 +139,7 @@ static orthogonal_basis basis_for(const perturbed_chain *c, int joint) {
     orthogonal_basis b = {.size = k->coordinate_count};
     for (int r = 0; r < b.size - 1; r++)
         for (int i = 0; i < b.size; i++)
-            b.rows[r][i] = unary(g, r % 2 ? OP_IMAG : OP_REAL, c->loops[r / 2].rates[i]);
+            b.rows[r][i] = graph_unary(g, r % 2 ? OP_IMAG : OP_REAL, c->loops[r / 2].rates[i]);
     node *drive = b.rows[b.size - 1];
     if (k->slider_of[joint] >= 0)
         drive[k->turn_count + k->slider_of[joint]] = NODE_ONE;
@@ -179,16 +168,17 @@ static node hole_gain(const perturbed_chain *c, const displacement *output, cons
         y = graph_sub(g, y, graph_mul(g, graph_integer(g, sign * share), forces[2 * l + 1]));
     }
     y = quarter_turn(g, y);
-    const node sum =
-        graph_add(g, unary(g, OP_ABS, graph_add(g, x, y)), unary(g, OP_ABS, graph_sub(g, x, y)));
+    const node sum = graph_add(g, graph_unary(g, OP_ABS, graph_add(g, x, y)),
+                               graph_unary(g, OP_ABS, graph_sub(g, x, y)));
     return sign ? graph_mul(g, sum, graph_fraction(g, 1, 2)) : NODE_ZERO;
 }
 
-/* The output's rates are a sum of the rows, whose multipliers are the forces in the loops. */
+/* By virtual work: the output's rates are a combination of the rows, and its multipliers are the
+ * forces in the loops under a unit load at the output. */
 static node output_gain(const perturbed_chain *c, const orthogonal_basis *b, displacement output) {
     const model_linkage *block = &c->mechanism->model->linkage;
     graph *g = c->graph;
-    node forces[MAX_COORDINATES] = {0}, sum = NODE_ZERO;
+    node forces[LINKAGE_MAX_COORDINATES] = {0}, sum = NODE_ZERO;
     project(g, forces, output.rates, b, b->size);
     for (int r = b->size; r-- > 0;)
         for (int later = r + 1; later < b->size; later++)
@@ -216,7 +206,7 @@ static void driver_gains(const perturbed_chain *c, node gains[2], int joint) {
         const bool turns = carried < k->turn_count;
         displacement output = {0};
         output.rates[carried] =
-            turns ? NODE_ONE : unary(g, OP_ABS, place(c, joints + carried - k->turn_count));
+            turns ? NODE_ONE : graph_unary(g, OP_ABS, place(c, joints + carried - k->turn_count));
         gains[turns] = greater(g, output_gain(c, &b, output), gains[turns]);
     }
 }
@@ -229,7 +219,7 @@ const program *linkage_sensitivity(arena *a, const mechanism *k) {
     for (c->placed = 1; c->placed != (1U << block->link_count) - 1;)
         for (int l = 1; l < block->link_count; l++)
             if (!(c->placed >> l & 1))
-                hang_link(c, l);
+                attach_link(c, l);
     node *gains = NEW(a, node, 2 * block->driver_count);
     for (int d = 0; d < block->driver_count; d++)
         driver_gains(c, gains + 2 * d, block->drivers[d]);

@@ -27,10 +27,6 @@ static node imported(const pose_builder *b, node n) {
     return result;
 }
 
-static node unary(const pose_builder *b, operation op, node a) {
-    return graph_apply(b->graph, op, a, NODE_NONE);
-}
-
 static node rotation(const pose_builder *b, const configuration *p, int link) {
     const int turn = b->mechanism->turn_of[link];
     return turn < 0 ? NODE_ONE : p->turn[turn];
@@ -41,7 +37,8 @@ static node moved(const pose_builder *b, const configuration *p, int link, node 
     return graph_add(b->graph, p->anchor[link], graph_mul(b->graph, rotation(b, p, link), arm));
 }
 
-static bool rides_on(const pose_builder *b, int joint, int link) {
+/* Whether a joint's point is fixed in a link. A slider's is in its block, and not in its guide. */
+static bool fixed_in(const pose_builder *b, int joint, int link) {
     return b->mechanism->slider_of[joint] < 0 || b->mechanism->ends[joint][1] == link;
 }
 
@@ -53,7 +50,7 @@ static bool infer_link(const pose_builder *b, configuration *p, int link) {
     bool learnt = false;
     for (int i = 0; i < body->joint_count; i++) {
         const int j = body->joints[i];
-        if (!rides_on(b, j, link))
+        if (!fixed_in(b, j, link))
             continue;
         const bool known = p->place[j] != NODE_NONE, anchored = p->anchor[link] != NODE_NONE;
         const bool turned = rotation(b, p, link) != NODE_NONE;
@@ -109,10 +106,10 @@ static node slide(const pose_builder *b, const configuration *p, int joint) {
     const node shift =
         graph_sub(g, moved(b, p, ends[1], b->first[joint]), moved(b, p, ends[0], b->first[joint]));
     const node along = graph_mul(g, rotation(b, p, ends[0]), b->direction[joint]);
-    return graph_mul(g, graph_div(g, shift, along), unary(b, OP_ABS, b->direction[joint]));
+    return graph_mul(g, graph_div(g, shift, along), graph_unary(g, OP_ABS, b->direction[joint]));
 }
 
-/* ---- What must be zero if the block matches the equations ---- */
+/* ---- Closure errors, which are zero if the block matches the equations ---- */
 
 static void add_error(pose_builder *b, const configuration *p, node error, const char *format,
                       const char *name) {
@@ -130,16 +127,17 @@ static void add_link_errors(pose_builder *b, const configuration *p, int link) {
     const model_link *body = &b->block->links[link];
     graph *g = b->graph;
     const char *last = b->block->joints[body->joints[body->joint_count - 1]].name;
-    add_error(b, p, graph_sub(g, unary(b, OP_ABS, rotation(b, p, link)), NODE_ONE),
+    add_error(b, p, graph_sub(g, graph_unary(g, OP_ABS, rotation(b, p, link)), NODE_ONE),
               "is on a link that does not keep its length", last);
     for (int i = 0; i < body->joint_count; i++) {
         const int j = body->joints[i];
         const char *name = b->block->joints[j].name;
-        if (rides_on(b, j, link))
+        if (fixed_in(b, j, link))
             add_length_error(b, p, graph_sub(g, moved(b, p, link, b->first[j]), p->place[j]),
                              "is not where its link has moved it", name);
         else
-            add_length_error(b, p, unary(b, OP_IMAG, slide(b, p, j)), "leaves its guide", name);
+            add_length_error(b, p, graph_unary(g, OP_IMAG, slide(b, p, j)), "leaves its guide",
+                             name);
     }
 }
 
@@ -166,11 +164,11 @@ static void add_task_errors(pose_builder *b, const configuration *p, const node 
         if (!task_reads(m, k->task, 0, c) || !task_reads(m, k->task, p->position, c))
             continue;
         const node change = graph_sub(g, task_value(b, p->position, c), task_value(b, 0, c));
-        const node turn = unary(b, OP_EXP, graph_mul(g, radian, change));
+        const node turn = graph_unary(g, OP_EXP, graph_mul(g, radian, change));
         const char *what = "is not met by the link that carries it", *name = m->task.columns[c];
         const int carried = k->carried_by[c];
         if (carried >= k->turn_count) {
-            const node travel = graph_div(g, change, unary(b, OP_ABS, b->unit));
+            const node travel = graph_div(g, change, graph_unary(g, OP_ABS, b->unit));
             add_length_error(b, p, graph_sub(g, coordinates[carried], travel), what, name);
         } else if (carried >= 0) {
             add_error(b, p, graph_sub(g, coordinates[carried], turn), what, name);
@@ -185,20 +183,16 @@ static void add_task_errors(pose_builder *b, const configuration *p, const node 
 
 /* ---- Programs ---- */
 
-static bool is_pin(const pose_builder *b, int joint) {
-    return b->mechanism->slider_of[joint] < 0 && b->mechanism->ends[joint][1] >= 0;
-}
-
-/* Between two pins of one link, unless the block itself puts them together. */
+/* The least distance between two pins of one link, unless the block itself puts them together. */
 static node shortest_link(const pose_builder *b) {
     graph *g = b->graph;
     node negated = graph_neg(g, b->size);
     for (int j = 0; j < b->block->joint_count; j++)
         for (int i = 0; i < j; i++) {
-            if (!is_pin(b, i) || !is_pin(b, j) || graph_equal(g, b->first[i], b->first[j]) ||
-                !(linkage_holders(b->block, i) & linkage_holders(b->block, j)))
+            if (!linkage_adjacent_pins(b->mechanism, i, j) ||
+                graph_equal(g, b->first[i], b->first[j]))
                 continue;
-            const node length = unary(b, OP_SIZE, graph_sub(g, b->first[j], b->first[i]));
+            const node length = graph_unary(g, OP_SIZE, graph_sub(g, b->first[j], b->first[i]));
             negated = graph_apply(g, OP_MAX, graph_neg(g, length), negated);
         }
     return graph_neg(g, negated);
@@ -216,7 +210,7 @@ static void build_dimensions(pose_builder *b) {
         b->direction[j] = imported(b, b->block->joints[j].direction);
         if (k->slider_of[j] >= 0)
             outputs[joints + k->slider_of[j]] = b->direction[j];
-        const node reach = unary(b, OP_SIZE, graph_sub(g, b->first[j], b->first[0]));
+        const node reach = graph_unary(g, OP_SIZE, graph_sub(g, b->first[j], b->first[0]));
         b->size = j == 0 ? reach : graph_apply(g, OP_MAX, reach, b->size);
     }
     if (graph_is_zero(g, b->size))
@@ -240,7 +234,8 @@ void linkage_build_poses(arena *a, mechanism *k) {
             coordinates[c] = p.turn[c];
         for (int j = 0; j < b.block->joint_count; j++)
             if (k->slider_of[j] >= 0)
-                coordinates[k->turn_count + k->slider_of[j]] = unary(&b, OP_REAL, slide(&b, &p, j));
+                coordinates[k->turn_count + k->slider_of[j]] =
+                    graph_unary(b.graph, OP_REAL, slide(&b, &p, j));
         for (int l = 0; l < b.block->link_count; l++)
             add_link_errors(&b, &p, l);
         add_task_errors(&b, &p, coordinates);

@@ -15,7 +15,11 @@ static void mark_read(arena *a, bool *read, const graph *g, const node *roots, i
     }
 }
 
-/* Tried at a random task, on the last position that reads the column. */
+/* Far above the rounding of a sine of some hundreds of degrees, and far below any real change. */
+static const double PERIOD_TOLERANCE = 1e-9;
+
+/* Whether the parameters have the period 360 in a column. It is tried at a random task, on the last
+ * position that reads the column. */
 static bool is_angular(arena *a, const model *m, const task_traits *t, int column) {
     int position = m->task.positions - 1;
     while (position >= 0 && !task_reads(m, t, position, column))
@@ -33,7 +37,7 @@ static bool is_angular(arena *a, const model *m, const task_traits *t, int colum
     values[position * m->task.column_count + column] += 360;
     evaluate_double(t->derive, after, NULL, NULL, values, work);
     for (int i = 0; i < m->parameter_count; i++)
-        if (!(cabs(after[i] - before[i]) <= 1e-9 * (1 + cabs(before[i]))))
+        if (!(cabs(after[i] - before[i]) <= PERIOD_TOLERANCE * (1 + cabs(before[i]))))
             return false;
     return true;
 }

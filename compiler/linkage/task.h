@@ -1,4 +1,4 @@
-/* What a problem makes of its task's values. */
+/* How a problem uses the values of its task: which it reads, and which are angles. */
 #ifndef COMPILER_LINKAGE_TASK_H
 #define COMPILER_LINKAGE_TASK_H
 

@@ -8,7 +8,6 @@
 /* ---- Calls on a solver ---- */
 
 typedef struct synth_call {
-    lockstep_solver *handle;
     const lockstep_synthesis *request;
     lockstep_summary *summary;
     const lockstep_designs *candidates;
@@ -17,66 +16,63 @@ typedef struct synth_call {
     double *values;
 } synth_call;
 
+/* The core is the first member of its handle. */
+static synthesiser *synthesiser_of(solver_core *solver) {
+    return &((lockstep_solver *)solver)->synthesis;
+}
+
 static void run_body(solver_core *solver, void *context) {
     const synth_call *call = context;
-    (void)solver;
-    synth_run(&call->handle->synthesis, call->request, call->summary);
+    synth_run(synthesiser_of(solver), call->request, call->summary);
 }
 
 lockstep_status lockstep_synth(lockstep_solver *solver, const lockstep_synthesis *request,
                                lockstep_summary *summary, lockstep_error *error) {
     lockstep_summary unwanted;
-    synth_call call = {solver, request, .summary = summary ? summary : &unwanted};
+    synth_call call = {request, .summary = summary ? summary : &unwanted};
     *call.summary = (lockstep_summary){0};
     return solver_call(solver, run_body, &call, error);
 }
 
 static void best_body(solver_core *solver, void *context) {
     const synth_call *call = context;
-    (void)solver;
-    synth_merge(&call->handle->synthesis, call->request, call->candidates);
+    synth_merge(synthesiser_of(solver), call->request, call->candidates);
 }
 
 lockstep_status lockstep_synth_best(lockstep_solver *solver, const lockstep_synthesis *request,
                                     const lockstep_designs *candidates, lockstep_error *error) {
-    return solver_call(solver, best_body, &(synth_call){solver, request, .candidates = candidates},
-                       error);
+    return solver_call(solver, best_body, &(synth_call){request, .candidates = candidates}, error);
 }
 
 static void count_body(solver_core *solver, void *context) {
     const synth_call *call = context;
-    (void)solver;
-    *call->result = synth_task_count(&call->handle->synthesis, call->request);
+    *call->result = synth_task_count(synthesiser_of(solver), call->request);
 }
 
 lockstep_status lockstep_synth_count(lockstep_solver *solver, const lockstep_synthesis *request,
                                      uint64_t *count, lockstep_error *error) {
-    return solver_call(solver, count_body, &(synth_call){solver, request, .result = count}, error);
+    return solver_call(solver, count_body, &(synth_call){request, .result = count}, error);
 }
 
 static void sampled_body(solver_core *solver, void *context) {
     const synth_call *call = context;
-    (void)solver;
-    *call->result = synth_sampled_count(&call->handle->synthesis, call->request);
+    *call->result = synth_sampled_count(synthesiser_of(solver), call->request);
 }
 
 lockstep_status lockstep_synth_sampled(lockstep_solver *solver, const lockstep_synthesis *request,
                                        uint64_t *count, lockstep_error *error) {
-    return solver_call(solver, sampled_body, &(synth_call){solver, request, .result = count},
-                       error);
+    return solver_call(solver, sampled_body, &(synth_call){request, .result = count}, error);
 }
 
 static void draw_body(solver_core *solver, void *context) {
     const synth_call *call = context;
-    (void)solver;
-    synth_draw_tasks(&call->handle->synthesis, call->request, call->first, call->count,
-                     call->values);
+    synth_draw_tasks(synthesiser_of(solver), call->request, call->first, call->count, call->values);
 }
 
 lockstep_status lockstep_draw_tasks(lockstep_solver *solver, const lockstep_synthesis *request,
                                     uint64_t first, uint64_t count, double *values,
                                     lockstep_error *error) {
-    synth_call call = {solver, request, .first = first, .count = count, .values = values};
+    synth_call call = {request, .first = first, .count = count, .values = values};
     return solver_call(solver, draw_body, &call, error);
 }
 

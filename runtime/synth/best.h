@@ -9,10 +9,10 @@ typedef struct best_list {
     arena *arena;
     size_t wanted;    /* cells */
     double threshold; /* no row that scores less can get in */
-    size_t count;     /* of the rows, that are in use; up to twice those wanted */
+    size_t count;     /* the rows in use, which are up to twice those wanted */
     row_list rows;
     size_t slot_count;
-    uint32_t *slots; /* by cell, a row's index plus 1 */
+    uint32_t *slots; /* a hash table from a cell to its row's index plus 1 */
 } best_list;
 
 best_list best_create(arena *a, size_t wanted);
@@ -20,8 +20,7 @@ best_list best_create(arena *a, size_t wanted);
 /* Keeps a copy of the row, unless it is known to be beaten. Returns whether it did. */
 bool best_offer(best_list *b, const design_row *row);
 
-/* Leaves the cells wanted and no more, best first, which makes the threshold as high as it can be.
- */
+/* Sorts the rows, best first, drops those that are not wanted, and raises the threshold. */
 void best_trim(best_list *b);
 
 #endif

@@ -31,7 +31,7 @@ static bool print_linkage(arena *a, text *out, const model *m) {
     return !result.fault;
 }
 
-/* A block that is refused is something to report, and no failure of the call. */
+/* A block that is refused is reported in the text, and does not fail the call. */
 static bool print_guarded(arena *a, text *out, const model *m, lockstep_error *error) {
     arena_guard guard;
     if (ARENA_TRY(a, &guard, error))

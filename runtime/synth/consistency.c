@@ -1,13 +1,13 @@
-/* Checks a linkage block against the equations, with no start roots. With the task's values free as
- * well, a physical root is easy to reach by least squares, and there the block's gaps must close.
- */
+/* Checks a linkage block against the equations, without start roots. When the task's values are
+ * free as well as the unknowns, least squares easily reaches a physical root of some task. The
+ * block's closure errors must vanish there. */
 #include "compiler/codegen/evaluate.h"
+#include "compiler/linkage/conditions.h"
+#include "runtime/kernels/linkage/tolerances.h"
 #include "runtime/synth/problem.h"
 #include "support/random.h"
 
 #include <string.h>
-
-enum { TRIES = 16, FAULTS_ENOUGH = 3, ITERATIONS = 80 };
 
 /* The variables are the unknowns' real and imaginary parts, then the task, its angles in radians.
  */
@@ -49,7 +49,7 @@ static double residuals_at(const root_search *s, double *residual, const double 
 }
 
 static void differentiate(const root_search *s) {
-    const double increment = 1e-7;
+    const double increment = CONSISTENCY_INCREMENT;
     for (int v = 0; v < s->variables; v++) {
         const double kept = s->point[v];
         s->point[v] += increment;
@@ -93,7 +93,8 @@ static bool reach_physical_root(const root_search *s, random_state *random) {
         if (m->unknowns[i].conjugate > i)
             x[m->unknowns[i].conjugate] = conj(x[i]);
     double damping = 1, cost = residuals_at(s, s->residual, s->point);
-    for (int iteration = 0; iteration < ITERATIONS && cost > 1e-22; iteration++) {
+    for (int iteration = 0; iteration < CONSISTENCY_ITERATIONS && cost > CONSISTENCY_ROOT_COST;
+         iteration++) {
         differentiate(s);
         step(s, damping);
         const bool better = residuals_at(s, s->shifted, s->trial) < cost;
@@ -103,52 +104,34 @@ static bool reach_physical_root(const root_search *s, random_state *random) {
         }
         damping = better ? fmax(damping / 8, 1e-9) : damping * 8;
     }
-    return cost <= 1e-22;
+    return cost <= CONSISTENCY_ROOT_COST;
 }
 
 static bool is_degenerate(const root_search *s) {
     const mechanism *k = s->mechanism;
     run(s, s->exclusions, s->point);
     for (int i = 0; i < s->exclusions->output_count; i++)
-        if (creal(s->outputs[i]) < 1e-3)
+        if (creal(s->outputs[i]) < CONSISTENCY_DEGENERATE)
             return true;
     run(s, k->dimensions, s->point);
     const int joints = k->model->linkage.joint_count;
     double size = 0;
     for (int j = 0; j < joints; j++)
         size = fmax(size, cabs(s->outputs[j] - s->outputs[0]));
-    return !(creal(s->outputs[joints + k->slider_count]) > 1e-3 * size);
+    return !(creal(s->outputs[joints + k->slider_count]) > CONSISTENCY_DEGENERATE * size);
 }
 
 static const char *first_fault(const root_search *s) {
     run(s, s->mechanism->closure_errors, s->point);
     for (int i = 0; i < s->mechanism->closure_errors->output_count; i++)
-        if (!(cabs(s->outputs[i]) < 1e-6))
+        if (!(cabs(s->outputs[i]) < CONSISTENCY_TOLERANCE))
             return s->mechanism->closure_texts[i];
     return NULL;
 }
 
-static void build_programs(arena *a, root_search *s) {
-    const model *m = s->mechanism->model;
-    graph *g = graph_create(a);
-    const int count = m->equation_count + m->condition_count;
-    node *values = NEW(a, node, count), *distances = NEW(a, node, m->exclusion_count);
-    for (int i = 0; i < count; i++)
-        values[i] =
-            i < m->equation_count ? m->equations[i].value : m->conditions[i - m->equation_count];
-    s->residuals = program_build(a, m->graph, values, count);
-    for (int i = 0; i < m->exclusion_count; i++)
-        for (int j = 0; j < m->exclusions[i].count; j++) {
-            node term;
-            graph_import(g, &term, m->graph, &m->exclusions[i].terms[j], 1, NULL);
-            distances[i] = graph_add(g, distances[i], graph_apply(g, OP_SIZE, term, NODE_NONE));
-        }
-    s->exclusions = program_build(a, g, distances, m->exclusion_count);
-}
-
 static root_search search_create(arena *a, const mechanism *k) {
-    root_search s = {.mechanism = k};
-    build_programs(a, &s);
+    root_search s = {k, linkage_residuals(a, k->model),
+                     .exclusions = linkage_exclusion_distances(a, k->model)};
     const program *all[] = {s.residuals, s.exclusions, k->dimensions, k->closure_errors,
                             k->task->derive};
     size_t outputs = 1, slots = 1;
@@ -177,11 +160,11 @@ consistency linkage_consistency(arena *a, const mechanism *k) {
     random_state random = random_stream(0, "matching");
     consistency result = {0};
     const char *fault = NULL;
-    for (int attempt = 0, faults = 0; attempt < TRIES && !result.decided; attempt++) {
+    for (int attempt = 0, faults = 0; attempt < CONSISTENCY_TRIES && !result.decided; attempt++) {
         if (!reach_physical_root(&s, &random) || is_degenerate(&s))
             continue;
         fault = first_fault(&s);
-        result.decided = !fault || ++faults == FAULTS_ENOUGH;
+        result.decided = !fault || ++faults == CONSISTENCY_FAULTS;
     }
     result.fault = result.decided ? fault : NULL;
     arena_free(scratch);

@@ -1,4 +1,4 @@
-/* Tasks that have no finite set of linkages, and those whose set is not known to be whole. */
+/* Lists a chunk's incomplete tasks, which are degenerate or have lost paths, and says why. */
 #include "runtime/synth/degenerate.h"
 #include "runtime/synth/worker.h"
 

@@ -8,7 +8,7 @@
 #include "runtime/kernels/linkage/scoring.h"
 
 _Static_assert(MOST_DIMENSIONS >= 2 * LINKAGE_MAX_JOINTS &&
-                   MOST_COORDINATES >= LINKAGE_MAX_LINKS - 1 &&
+                   (int)MOST_COORDINATES >= LINKAGE_MAX_COORDINATES &&
                    (int)MOST_POSITIONS >= LINKAGE_MAX_POSITIONS,
                "a design has room for any linkage");
 _Static_assert((int)DEFECT_ORDER == LOCKSTEP_DEFECT_ORDER &&
@@ -16,7 +16,7 @@ _Static_assert((int)DEFECT_ORDER == LOCKSTEP_DEFECT_ORDER &&
                    (int)DEFECT_CIRCUIT == LOCKSTEP_DEFECT_CIRCUIT &&
                    (int)DEFECT_MARGINAL == LOCKSTEP_DEFECT_MARGINAL,
                "kernels number the defects as the public header does");
-_Static_assert((int)COUNTER_COUNT <= COUNTER_STRIDE, "a stripe has room for every tally");
+_Static_assert((int)COUNTER_COUNT <= COUNTER_STRIDE, "a stripe has room for every counter");
 _Static_assert((int)MOST_CONSTRAINTS == LOCKSTEP_MOST_CONSTRAINTS &&
                    (int)MOST_JOINTS == LINKAGE_MAX_JOINTS &&
                    3 * LINKAGE_MAX_JOINTS + MEASURE_COUNT <= LOCKSTEP_MOST_COLUMNS,

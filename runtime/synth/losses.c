@@ -53,13 +53,15 @@ static void print_losses(loss_report *s) {
     print_count(t, lost->kept, "row", "left", "");
 }
 
-/* To four digits, and past the value in the direction `sense`, so that the limit lets the miss in.
- */
+/* Rounds to the four digits that are printed, past the value in the direction `sense`, so that the
+ * limit admits the miss. The margin, in units of the last digit, keeps it from landing on the value
+ * itself. Below `tiny` that unit could underflow. */
 static double loosened(double value, double sense) {
-    if (!(value > 1e-290))
+    const double margin = 1e-6, tiny = 1e-290;
+    if (!(value > tiny))
         return 0;
     const double unit = pow(10, floor(log10(value)) - 3);
-    return sense * ceil(sense * value / unit + 1e-6) * unit;
+    return sense * ceil(sense * value / unit + margin) * unit;
 }
 
 static void print_remedy(text *t, const lockstep_constraint *c, double shortfall) {

@@ -1,18 +1,16 @@
-/* The rows that come nearest to meeting the rules, whatever the order in which they are offered. */
+/* The rows that come nearest to meeting the constraints, in whatever order they are offered. */
 #ifndef RUNTIME_SYNTH_MISSES_H
 #define RUNTIME_SYNTH_MISSES_H
 
 #include "runtime/kernels/linkage/scoring_arguments.h"
 #include "support/arena.h"
 
-enum { MISS_KINDS = SEVERAL_BROKEN + 1 };
-
-/* One for each rule that is broken alone, then one for several. */
+/* The nearest miss of each kind. */
 typedef struct miss_list {
     const constraint_table *table;
     double totals[MISS_KINDS]; /* of the shortfalls; infinite where there is no miss */
     lockstep_miss misses[MISS_KINDS];
-    uint64_t changed; /* the kinds, since this was last cleared */
+    uint64_t changed; /* the set of kinds that have changed since this was cleared */
 } miss_list;
 
 miss_list *misses_create(arena *a, const constraint_table *table);

@@ -1,84 +1,22 @@
 #include "runtime/synth/problem.h"
 
-#include "compiler/algebra/derive.h"
+#include "compiler/linkage/conditions.h"
 #include "compiler/linkage/measures.h"
-#include "runtime/job/job.h"
-#include "support/random.h"
+#include "compiler/linkage/symmetry.h"
 
-enum { MAX_LABELLINGS = 64 };
-
-static void build_conditions(arena *a, synthesis_problem *problem, const model *m) {
-    graph *g = graph_create(a);
-    node *gaps = NEW(a, node, m->condition_count), *sizes = NEW(a, node, m->condition_count);
-    graph_import(g, gaps, m->graph, m->conditions, m->condition_count, NULL);
-    derive_sizes(g, sizes, gaps, m->condition_count);
-    problem->conditions = program_build(a, g, gaps, m->condition_count);
-    problem->condition_sizes = program_build(a, g, sizes, m->condition_count);
-}
-
-/* A random linear form in the unknowns, then its images under the symmetries that only relabel. */
-static int labelling_keys(graph *g, node *keys, const model *m) {
-    random_state random = random_stream(0, "labellings");
-    keys[0] = NODE_ZERO;
-    for (int i = 0; i < m->unknown_count; i++) {
-        /* Small integers, which round alike on every machine. */
-        const node weight = graph_double(g, CMPLX((double)(random_bits(&random) % 4093 + 1),
-                                                  (double)(random_bits(&random) % 4093 + 1)));
-        keys[0] = graph_add(g, keys[0], graph_mul(g, weight, graph_input(g, BANK_UNKNOWN, i)));
-    }
-    node *images = NEW(g->arena, node, m->unknown_count);
-    int count = 1;
-    for (int k = 0; k < count; k++)
-        for (int s = 0; s < m->symmetry_count && count < MAX_LABELLINGS; s++) {
-            if (m->symmetries[s].cognate)
-                continue;
-            graph_import(g, images, m->graph, m->symmetries[s].images, m->unknown_count, NULL);
-            graph_import(g, &keys[count], g, &keys[k], 1, (const node *const[BANK_COUNT]){images});
-            int same = 0;
-            while (!graph_equal(g, keys[same], keys[count]))
-                same++;
-            count += same == count;
-        }
-    return count;
-}
-
-/* Whether relabelling takes drivers to drivers. If not, each labelling has designs of its own. */
-static bool relabelling_keeps_drivers(graph *g, const model *m) {
-    const model_linkage *k = &m->linkage;
-    node *places = NEW(g->arena, node, k->driver_count),
-         *moved = NEW(g->arena, node, k->driver_count);
-    node *images = NEW(g->arena, node, m->unknown_count);
-    for (int d = 0; d < k->driver_count; d++)
-        graph_import(g, &places[d], m->graph, k->joints[k->drivers[d]].places, 1, NULL);
-    for (int s = 0; s < m->symmetry_count; s++) {
-        if (m->symmetries[s].cognate)
-            continue;
-        graph_import(g, images, m->graph, m->symmetries[s].images, m->unknown_count, NULL);
-        graph_import(g, moved, g, places, k->driver_count, (const node *const[BANK_COUNT]){images});
-        for (int d = 0; d < k->driver_count; d++) {
-            bool found_driver = false;
-            for (int other = 0; other < k->driver_count; other++)
-                found_driver |= graph_equal(g, moved[d], places[other]);
-            if (!found_driver)
-                return false;
-        }
-    }
-    return true;
-}
-
-/* Where the layout forms relabelled roots from the same paths, its first candidates are the
- * different linkages. Where each is tracked apart, the last round may put them in any order. */
+/* The filter wants each linkage once. Where the layout forms relabelled roots from the same paths,
+ * its first candidates are the different linkages. Where each root has a path of its own, the last
+ * round may put them in any order, so the filter looks at all and picks one labelling by its key.
+ */
 static void choose_candidates(arena *a, synthesis_problem *problem, const model *m) {
     const layout *l = problem->layout;
-    graph *g = graph_create(a);
-    node keys[MAX_LABELLINGS] = {0};
-    const bool alike = relabelling_keeps_drivers(g, m);
-    const int order = alike ? labelling_keys(g, keys, m) : 1;
-    const bool apart = !alike || (l->image_count <= 1 && l->part_count == l->block_count);
-    problem->candidates = (uint32_t)(apart ? l->candidate_count : l->distinct_count);
-    problem->labelling_count = apart ? order : 1;
-    problem->roots_per_candidate = apart || l->distinct_count == l->candidate_count ? 1 : order;
-    problem->labellings = program_build(a, g, keys, problem->labelling_count);
+    const bool own_paths = l->image_count <= 1 && l->part_count == l->block_count;
+    const labelling_keys labellings = linkage_labelling_keys(a, m, own_paths);
+    const bool all = own_paths || !labellings.keep_drivers;
+    problem->candidates = (uint32_t)(all ? l->candidate_count : l->distinct_count);
+    problem->labellings = labellings.keys;
+    problem->roots_per_candidate =
+        all || l->distinct_count == l->candidate_count ? 1 : labellings.order;
 }
 
 const synthesis_problem *synthesis_problem_of(synthesiser *s) {
@@ -102,7 +40,8 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s) {
                    m->name);
     problem->closed_form = problem->mechanism->fourbar &&
                            !(engine_options(solver->engine)->disabled & LOCKSTEP_NO_CLOSED_FORM);
-    build_conditions(a, problem, m);
+    problem->conditions = linkage_conditions(a, m, false);
+    problem->condition_sizes = linkage_conditions(a, m, true);
     choose_candidates(a, problem, m);
     problem->link_lengths = linkage_link_lengths(a, problem->mechanism);
     problem->sensitivity = linkage_sensitivity(a, problem->mechanism);
@@ -112,7 +51,7 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s) {
 void describe_task(kernel_spec *spec, const model *m, int positions) {
     const model_task *task = &m->task;
     SET_SHAPE(spec, PARAMETERS, m->parameter_count);
-    SET_SHAPE(spec, TASK_VALUES, task->positions * task->column_count + task->given_count);
+    SET_SHAPE(spec, TASK_VALUES, task_value_count(task, task->positions));
     SET_SHAPE(spec, TASK_COLUMNS, task->column_count);
     SET_SHAPE(spec, POSITIONS, positions);
     SET_SHAPE(spec, SPARES, task->positions - positions);
@@ -150,19 +89,12 @@ void describe_motion(kernel_spec *spec, const mechanism *k, int positions) {
     SET_PROGRAM(spec, sides, k->sides);
 }
 
-uint32_t ground_joints(const mechanism *k) {
-    uint32_t joints = 0;
-    for (int j = 0; j < k->model->linkage.joint_count; j++)
-        joints |= (uint32_t)(k->ends[j][0] == 0 && k->slider_of[j] < 0) << j;
-    return joints;
-}
-
 void describe_signature(kernel_spec *spec, const mechanism *k, int positions) {
     uint32_t pointed = 0;
     for (int j = 0; j < positions && k->task_link >= 0; j++)
         pointed |= (uint32_t)task_reads(k->model, k->task, j, k->task->x) << j;
     describe_design(spec, k, positions);
-    SET_SHAPE(spec, GROUND_JOINTS, (int)ground_joints(k));
+    SET_SHAPE(spec, GROUND_JOINTS, (int)linkage_ground_joints(k));
     SET_SHAPE(spec, POINT_POSITIONS, (int)pointed);
     SET_SHAPE(spec, POINT_X, pointed ? k->task->x : 0);
     SET_SHAPE(spec, POINT_Y, pointed ? k->task->y : 0);
@@ -198,7 +130,7 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
     candidates_describe(a, filter, problem->layout);
     describe_design(filter, k, positions);
     SET_SHAPE(filter, CONDITIONS, k->model->condition_count);
-    SET_SHAPE(filter, LABELLINGS, problem->labelling_count);
+    SET_SHAPE(filter, LABELLINGS, problem->labellings->output_count);
     SET_PROGRAM(filter, conditions, problem->conditions);
     SET_PROGRAM(filter, condition_sizes, problem->condition_sizes);
     SET_PROGRAM(filter, labellings, problem->labellings);

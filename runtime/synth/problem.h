@@ -1,4 +1,4 @@
-/* What synthesis makes of a problem, and of a job's tasks, before any kernel runs. */
+/* A problem compiled for synthesis, and the shapes and programs that its kernels take from it. */
 #ifndef RUNTIME_SYNTH_PROBLEM_H
 #define RUNTIME_SYNTH_PROBLEM_H
 
@@ -14,9 +14,8 @@ typedef struct synthesis_problem {
     const layout *layout;
     const program *conditions, *condition_sizes, *labellings, *link_lengths, *sensitivity;
     uint32_t candidates;     /* that the filter looks at, for each task */
-    int labelling_count;     /* of one linkage among those; 1 if the layout keeps them apart */
     int roots_per_candidate; /* that each of those stands for */
-    bool closed_form;
+    bool closed_form;        /* verdicts are those of a four-bar, and need no tracing */
 } synthesis_problem;
 
 /* Fails, saying why, if the system cannot be synthesised. */
@@ -31,17 +30,14 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
 void describe_task(kernel_spec *spec, const model *m, int positions);
 /* Those and the programs of the `draw` kernel. */
 void describe_drawing(kernel_spec *spec, const mechanism *k, int positions);
-/* The shapes and programs of kernels/curve.h, kernels/tracer.h and kernels/fourbar.h. */
+/* The shapes and programs of the tracer and of the closed form. */
 void describe_motion(kernel_spec *spec, const mechanism *k, int positions);
-/* Those of kernels/cell.h. */
+/* Those of a design's signature. */
 void describe_signature(kernel_spec *spec, const mechanism *k, int positions);
-
-/* The joints that never move, as a set. */
-uint32_t ground_joints(const mechanism *k);
 
 kernel_function draw_entry, filter_entry, defect_analysis_entry, scoring_entry;
 
-/* ---- Tasks ---- */
+/* ---- tasks.c ---- */
 
 /* The VALUE_ flags of each value of a full task. */
 const uint8_t *task_value_traits(arena *a, const model *m, const task_traits *t);
@@ -56,11 +52,11 @@ uint64_t task_count(synthesiser *s, const lockstep_synthesis *request, const tas
 void task_list_read(arena *a, solver_core *solver, const lockstep_synthesis *request,
                     uint64_t first, uint64_t count, double *values);
 
-/* ---- Matching ---- */
+/* ---- consistency.c ---- */
 
 typedef struct consistency {
     bool decided;
-    const char *fault; /* NULL if the linkage matches */
+    const char *fault; /* NULL if the block matches the equations, or that is undecided */
 } consistency;
 
 /* Whether physical roots of the equations are linkages of the block that do their task. */

@@ -1,10 +1,11 @@
 #include "runtime/synth/refine.h"
 
+#include "runtime/kernels/linkage/search_constants.h"
+#include "runtime/kernels/linkage/tolerances.h"
+
 #include <math.h>
 #include <string.h>
-
-/* Refining settles long before a large job ends, and is neither shared nor resumed. */
-enum { MOST_ROUNDS = 16, LEAST_ROUND = 32, MOST_REFINED = 1 << 20, MOST_DESIGNS = 32 };
+#include <sys/param.h>
 
 /* What the solver keeps of the last job that it refined. */
 struct refined_job {
@@ -22,57 +23,53 @@ refinement_rounds refinement_schedule(arena *a, const lockstep_synthesis *reques
     if (request->listing != LOCKSTEP_LIST_BEST)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "refining improves the best list, and goes with no other");
-    const uint64_t share = count / 4 * 3 < MOST_REFINED ? count / 4 * 3 : MOST_REFINED;
-    const uint64_t rounds = share / LEAST_ROUND < MOST_ROUNDS ? share / LEAST_ROUND : MOST_ROUNDS;
+    const uint64_t share = MIN(count / 4 * REFINEMENT_QUARTERS, REFINEMENT_MOST_TASKS);
+    const uint64_t rounds = MIN(share / REFINEMENT_LEAST_ROUND, REFINEMENT_MOST_ROUNDS);
     const uint64_t size = rounds ? share / rounds : 0;
     return (refinement_rounds){.first = count - rounds * size, .round_size = size};
 }
 
-/* A spare position has no zone, and moves by up to a quarter of the largest step of the task. */
-static double spare_reach(const task_source *source, int positions, int columns, int column) {
+/* The half-width for a column of the spare positions, from the task's largest interval. */
+static double spare_width(const task_source *source, int positions, int columns, int column) {
     const bool angular = source->traits[column] & VALUE_ANGULAR;
-    double step = angular ? 20 : 0;
+    double step = angular ? SPARE_LEAST_ANGLE : 0;
     for (int i = columns; i < positions * columns; i++) {
         const uint8_t traits = source->traits[i] & source->traits[i - columns];
         const double rise = source->nominal[i] - source->nominal[i - columns];
         if (traits & VALUE_READ && (angular ? i % columns == column : !(traits & VALUE_ANGULAR)))
             step = fmax(step, fabs(angular ? remainder(rise, 360) : rise));
     }
-    return step / 4;
+    return step * REFINEMENT_SPARE_WIDTH;
 }
 
-/* The edge of a zone is taken far enough in to lie inside however a reader rounds. */
+/* Fills in refinement_rounds.bounds. Spare positions are unbounded. */
 static void find_bounds(double *bounds, const model_task *task, const task_source *source,
                         int positions) {
     const int columns = task->column_count, given = positions * columns;
     const int full = task->positions * columns, n = full + task->given_count;
     for (int row = given; row < full; row += columns)
         for (int column = 0; column < columns; column++) {
-            bounds[row + column] = -1e300;
-            bounds[n + row + column] = 1e300;
-            bounds[2 * n + row + column] = spare_reach(source, positions, columns, column);
+            bounds[row + column] = -VERY_LARGE;
+            bounds[n + row + column] = VERY_LARGE;
+            bounds[2 * n + row + column] = spare_width(source, positions, columns, column);
         }
     for (int own = 0; own < given + task->given_count; own++) {
         const int i = own < given ? own : own - given + full;
-        const double middle = source->nominal[own], reach = source->tolerances[own];
-        const double inner = fmax(0, reach - 0x1p-50 * (fabs(middle) + reach));
+        const double middle = source->nominal[own], width = source->tolerances[own];
+        const double inner = fmax(0, width - REFINEMENT_EDGE_MARGIN * (fabs(middle) + width));
         bounds[i] = middle - inner;
         bounds[n + i] = middle + inner;
-        bounds[2 * n + i] = reach;
+        bounds[2 * n + i] = width;
     }
-}
-
-static int value_count(const model_task *task) {
-    return task->positions * task->column_count + task->given_count;
 }
 
 void refinement_begin(synthesiser *s, const lockstep_synthesis *request, task_source *source) {
     solver_core *solver = s->solver;
-    const int n = value_count(&solver->model->task);
+    const int n = s->problem->mechanism->task->value_count;
     if (!s->refined) {
         refined_job *made = NEW(solver->arena, refined_job, 1);
         made->bounds = NEW(solver->arena, double, 3 * n);
-        made->centres = NEW(solver->arena, double, MOST_ROUNDS *REFINEMENT_CENTRES *n);
+        made->centres = NEW(solver->arena, double, REFINEMENT_MOST_ROUNDS *REFINEMENT_CENTRES *n);
         s->refined = made;
     }
     refined_job *kept = s->refined;
@@ -85,7 +82,7 @@ void refinement_begin(synthesiser *s, const lockstep_synthesis *request, task_so
 
 /* The tasks to draw around, best first. */
 static size_t choose_tasks(arena *a, shortlist *s, uint64_t tasks[REFINEMENT_CENTRES]) {
-    const row_list best = shortlist_pick(a, s, s->top < MOST_DESIGNS ? s->top : MOST_DESIGNS);
+    const row_list best = shortlist_pick(a, s, MIN(s->top, REFINEMENT_MOST_DESIGNS));
     lockstep_designs nearest = {0};
     misses_export(a, &nearest, s->misses, best.count ? 0 : ~0ULL);
     for (size_t i = 0; i < best.count; i++)
@@ -95,10 +92,11 @@ static size_t choose_tasks(arena *a, shortlist *s, uint64_t tasks[REFINEMENT_CEN
     return best.count + nearest.miss_count;
 }
 
-/* Each task gets one of the round's places, and the better ones share the rest. */
+/* Each task is one of the round's centres. The other centres are spread over the tasks by a cubic,
+ * which favours the better ones. */
 void refinement_choose_centres(refined_job *kept, shortlist *s, task_source *source, int round) {
     arena *scratch = arena_child(s->solver->call);
-    const size_t n = (size_t)value_count(&s->solver->model->task);
+    const size_t n = (size_t)s->mechanism->task->value_count;
     uint64_t tasks[REFINEMENT_CENTRES] = {0};
     const size_t count = choose_tasks(scratch, s, tasks);
     for (size_t place = 0; count > 0 && place < REFINEMENT_CENTRES; place++) {
@@ -123,7 +121,7 @@ void refinement_recall(synthesiser *s, const lockstep_synthesis *request, task_s
     if (end <= planned.first)
         return;
     const refined_job *kept = s->refined;
-    const size_t n = (size_t)value_count(&solver->model->task);
+    const size_t n = (size_t)task_value_count(&solver->model->task, solver->model->task.positions);
     double *bounds = NEW(a, double, 3 * n);
     find_bounds(bounds, &solver->model->task, source, request->positions);
     if (end > count || !kept || kept->positions != request->positions ||
@@ -139,7 +137,8 @@ refinement_rounds refinement_upload(stream *s, const refinement_rounds *r, int v
     refinement_rounds copy = *r;
     if (r->centred) {
         copy.bounds = DEVICE_COPY(s, r->bounds, 3 * values);
-        copy.centres = DEVICE_COPY(s, r->centres, MOST_ROUNDS * REFINEMENT_CENTRES * values);
+        copy.centres =
+            DEVICE_COPY(s, r->centres, REFINEMENT_MOST_ROUNDS * REFINEMENT_CENTRES * values);
     }
     return copy;
 }

@@ -1,5 +1,5 @@
-/* Refining: the last of a job's tasks are drawn in rounds, each around the best rows so far, or
- * around the nearest misses while there are none. */
+/* Refinement is a local search. The last of a job's tasks are drawn in rounds, each around the
+ * tasks of the best rows so far, or of the nearest misses while there are none. */
 #ifndef RUNTIME_SYNTH_REFINE_H
 #define RUNTIME_SYNTH_REFINE_H
 
@@ -20,7 +20,7 @@ void refinement_choose_centres(refined_job *kept, shortlist *s, task_source *sou
 void refinement_recall(synthesiser *s, const lockstep_synthesis *request, task_source *source,
                        uint64_t end);
 
-/* Gives a source, whose memory is a device's, the refining of one on the host. */
+/* A copy whose arrays are on the stream's device. A full task has `values` values. */
 refinement_rounds refinement_upload(stream *s, const refinement_rounds *r, int values);
 
 #endif

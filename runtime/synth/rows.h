@@ -11,7 +11,7 @@ typedef struct design_row {
     uint16_t columns;
     const double *values;
     double score;  /* of a row that is ranked: more is better */
-    uint64_t cell; /* likewise: it shares this with near-copies only */
+    uint64_t cell; /* of such a row: only its near-copies share it */
 } design_row;
 
 typedef struct row_list {

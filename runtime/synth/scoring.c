@@ -1,31 +1,35 @@
-/* A worker's rows meet the rules on the device. It remembers the best rows and nearest misses of
- * all its chunks and tells the device of them, so that soon hardly any row has to cross to the
- * host. */
+/* Runs the `scoring` kernel over a worker's analysed rows. The worker remembers the best rows and
+ * the nearest misses of all its chunks, and gives their scores to the kernel as cutoffs. So after a
+ * while hardly any row has to be copied to the host. */
 #include "runtime/synth/worker.h"
 
 #include <string.h>
 
-/* Rows leave the device through a buffer of at most so many. The device hears of new records once
- * there are so many, and has room for so many. */
-/* Rows are appraised in batches. Their room shrinks with the chunk, as a GPU's free memory does. */
-enum { LEAST_ROWS = 4096, ROWS_A_PLACE = 8 };
-enum { MOST_ROWS = 1 << 14, FEWEST_UNSENT = 16, MOST_RECORDS = 1 << 18 };
+/* Rows leave the device through a buffer. It has room for LEAST_ROWS and one in every ROW_SHARE of
+ * the rows that a chunk can have, up to MOST_ROWS. So it shrinks with the chunk when a GPU has
+ * little free memory. */
+enum { LEAST_ROWS = 4096, ROW_SHARE = 8, MOST_ROWS = 1 << 14 };
+
+/* The table of the cells' best scores is at most a third full, unless it has reached MOST_RECORDS.
+ * It is uploaded after FEWEST_UNSENT changes, and one more for every UNSENT_SHARE of its entries.
+ */
+enum { RECORDS_PER_CELL = 3, MOST_RECORDS = 1 << 18, FEWEST_UNSENT = 16, UNSENT_SHARE = 256 };
 
 static size_t row_width(const synthesis_run *run) {
-    return (size_t)run->columns + (size_t)run->shortlist->rules.table.count;
+    return (size_t)run->columns + (size_t)run->shortlist->constraints.count;
 }
 
 static void open_cutoffs(synthesis_worker *w, chunk *c) {
     const shortlist *s = w->run->shortlist;
-    cutoffs *own = &w->scoring.cutoffs;
-    *own = (cutoffs){.measure = s->measure, .distinct = s->measure >= 0 ? s->distinct : 0};
+    scoring_cutoffs *own = &w->scoring.cutoffs;
+    *own = (scoring_cutoffs){.measure = s->measure, .distinct = s->measure >= 0 ? s->distinct : 0};
     w->best = best_create(c->arena, s->best.wanted);
-    w->misses = misses_create(c->arena, &s->rules.table);
+    w->misses = misses_create(c->arena, &s->constraints);
     w->task = NEW(c->arena, double, s->mechanism->task->value_count);
     if (own->distinct == 0)
         return;
     size_t count = 1;
-    while (count < 3 * s->best.wanted && count < MOST_RECORDS)
+    while (count < RECORDS_PER_CELL * s->best.wanted && count < MOST_RECORDS)
         count *= 2;
     w->records = NEW(c->arena, cell_best, count);
     own->records = DEVICE_COPY(c->stream, w->records, count);
@@ -34,16 +38,16 @@ static void open_cutoffs(synthesis_worker *w, chunk *c) {
 
 size_t scoring_row_bytes(const synthesis_run *run) {
     const size_t row = sizeof(row_label) + row_width(run) * sizeof(double);
-    return row * (size_t)run->shortlist->rules.table.labelling_count / ROWS_A_PLACE + 1;
+    return row * (size_t)run->shortlist->constraints.labelling_count / ROW_SHARE + 1;
 }
 
 void scoring_open(synthesis_worker *w, chunk *c, uint64_t most_rows) {
     const synthesis_run *run = w->run;
-    const rule_set *rules = &run->shortlist->rules;
+    const constraint_table *table = &run->shortlist->constraints;
     const double tolerance = run->request->machining_tolerance;
     stream *s = c->stream;
-    most_rows *= (uint64_t)rules->table.labelling_count;
-    const uint64_t share = LEAST_ROWS + most_rows / ROWS_A_PLACE;
+    most_rows *= (uint64_t)table->labelling_count;
+    const uint64_t share = LEAST_ROWS + most_rows / ROW_SHARE;
     most_rows = most_rows < share ? most_rows : share;
     const uint32_t room = most_rows < MOST_ROWS ? (uint32_t)most_rows : MOST_ROWS;
     w->scoring = (scoring_arguments){.tasks = w->draw.tasks,
@@ -51,18 +55,18 @@ void scoring_open(synthesis_worker *w, chunk *c, uint64_t most_rows) {
                                      .nominal = w->draw.source.nominal,
                                      .tolerances = w->draw.source.tolerances,
                                      .machining_tolerance = tolerance > 0 ? tolerance : 1,
-                                     .table = constraint_table_upload(s, rules),
+                                     .table = constraint_table_upload(s, *table),
                                      .room = room,
                                      .labels = DEVICE_NEW(s, row_label, room),
                                      .rows = DEVICE_NEW(s, double, room *row_width(run)),
                                      .counters = w->filter.counters};
-    w->batch = room / (uint32_t)rules->table.labelling_count;
+    w->batch = room / (uint32_t)table->labelling_count;
     w->labels = stream_alloc_host(s, room, sizeof(row_label));
     w->values = stream_alloc_host(s, room * row_width(run), sizeof(double));
     open_cutoffs(w, c);
 }
 
-/* A record stays true for ever, so where there is no room the lowest is simply forgotten. */
+/* Records only save work, so where there is no room the one with the lowest score is dropped. */
 static void note_record(synthesis_worker *w, const design_row *row) {
     const uint32_t mask = w->scoring.cutoffs.record_mask;
     cell_best *place = &w->records[row->cell & mask];
@@ -121,10 +125,10 @@ static void fetch_rows(synthesis_worker *w, chunk *c, uint32_t count) {
     }
 }
 
-/* Only what comes from this chunk or from those delivered before it may raise the bar. Otherwise a
+/* Only what comes from this chunk or from those delivered before it may raise a cutoff. Otherwise a
  * checkpoint could lack a row that was beaten by one which it also lacks. */
 static void update_cutoffs(synthesis_worker *w, chunk *c) {
-    cutoffs *own = &w->scoring.cutoffs;
+    scoring_cutoffs *own = &w->scoring.cutoffs;
     const double shared = w->run->threshold;
     if (w->best.count > w->best.wanted + w->best.wanted / 4)
         best_trim(&w->best);
@@ -132,7 +136,7 @@ static void update_cutoffs(synthesis_worker *w, chunk *c) {
     const bool seeking = !w->run->any_kept && w->totals[COUNTER_KEPT] == 0;
     for (int kind = 0; kind < MISS_KINDS; kind++)
         own->nearest[kind] = seeking ? w->misses->totals[kind] : -1;
-    if (w->unsent >= FEWEST_UNSENT + own->record_mask / 256) {
+    if (w->unsent >= FEWEST_UNSENT + own->record_mask / UNSENT_SHARE) {
         stream_upload(c->stream, (cell_best *)own->records, w->records,
                       (own->record_mask + 1) * sizeof *w->records);
         w->unsent = 0;

@@ -15,8 +15,8 @@ typedef struct shortlist {
     const lockstep_synthesis *request;
     const mechanism *mechanism;
     const task_source *source;
-    kernel_spec signatures; /* the shapes of kernels/cell.h */
-    rule_set rules;
+    kernel_spec signatures; /* the shapes of linkage/signature.h */
+    constraint_table constraints;
     size_t top;
     int measure;     /* that ranks, or -1 for a listing that is not ranked */
     double distinct; /* 0 lets near-copies in */
@@ -24,19 +24,18 @@ typedef struct shortlist {
     miss_list *misses;
 } shortlist;
 
-/* Checks the job's part in this. */
+/* Checks the request's listing, ranking and constraints. */
 shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *request,
                             const task_source *source);
 
-/* A task with its spare positions. `listed` holds its values if the job has a list, or is NULL. */
+/* Draws a full task. `listed` holds its values if the job has a list, or is NULL. */
 void shortlist_task(arena *a, const shortlist *s, double *task, uint64_t index,
                     const double *listed);
 
 /* Sets a row's score and cell. */
 void shortlist_score(const shortlist *s, design_row *row, const double *task);
 
-/* Offers rows, best first, and leaves those that got in. It may run in a worker, whose arena `a`
- * is. */
+/* Offers rows, best first, and leaves in `rows` those that got in. `a` may be a worker's arena. */
 void shortlist_merge(arena *a, shortlist *s, row_list *rows);
 
 /* Up to `most` distinct rows, best first. */

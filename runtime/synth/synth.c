@@ -4,8 +4,8 @@
 #include "runtime/synth/columns.h"
 #include "runtime/synth/worker.h"
 
-static void hand_over(arena *a, engine *e, const lockstep_synthesis *request,
-                      const lockstep_designs *designs) {
+static void deliver_to_caller(arena *a, engine *e, const lockstep_synthesis *request,
+                              const lockstep_designs *designs) {
     engine_lock(e);
     const bool go_on = !request->deliver || request->deliver(request->context, designs);
     engine_unlock(e);
@@ -38,7 +38,7 @@ void synthesis_deliver(void *state, chunk *c) {
         rows_export(c->scratch, &designs, &w->rows);
     if (shared && !run->any_kept)
         misses_export(c->scratch, &designs, s->misses, s->misses->changed);
-    hand_over(c->scratch, run->solver->engine, run->request, &designs);
+    deliver_to_caller(c->scratch, run->solver->engine, run->request, &designs);
 }
 
 static synthesis_run *open_run(synthesiser *owner, const lockstep_synthesis *request) {
@@ -59,7 +59,7 @@ static synthesis_run *open_run(synthesiser *owner, const lockstep_synthesis *req
     return run;
 }
 
-/* The solver's own times run on from the start of the call. */
+/* A round's compile_seconds already covers the whole call, so it is not added. */
 static void add_round(lockstep_summary *sum, const lockstep_summary *round) {
     counts_add(&sum->counts, &round->counts);
     sum->operations += round->operations;
@@ -83,7 +83,7 @@ static void refine(synthesis_run *run, lockstep_summary *summary) {
     }
 }
 
-/* All that follows the tasks that may be shared. */
+/* What follows the sampled tasks, which may have been shared: refinement and the last delivery. */
 static void end_run(synthesis_run *run, lockstep_summary *summary) {
     arena *a = run->solver->call;
     shortlist *s = run->shortlist;
@@ -97,7 +97,7 @@ static void end_run(synthesis_run *run, lockstep_summary *summary) {
     if (!run->any_kept)
         misses_export(a, &designs, s->misses, ~0ULL);
     if (s->measure >= 0 || designs.miss_count > 0)
-        hand_over(a, run->solver->engine, run->request, &designs);
+        deliver_to_caller(a, run->solver->engine, run->request, &designs);
 }
 
 void synth_run(synthesiser *s, const lockstep_synthesis *request, lockstep_summary *summary) {

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { DEFAULT_PATHS = 400000 };
-
 const uint8_t *task_value_traits(arena *a, const model *m, const task_traits *t) {
     const int columns = m->task.column_count;
     uint8_t *traits = NEW(a, uint8_t, t->value_count);
@@ -97,12 +95,10 @@ void synth_draw_tasks(synthesiser *s, const lockstep_synthesis *request, uint64_
     kernel_spec spec = {0};
     describe_task(&spec, solver->model, request->positions);
     const machine *m = &spec.machine;
-    const int given = SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS), givens = USER_VALUES - given;
     double *task = NEW(a, double, SHAPE(TASK_VALUES));
     for (uint64_t i = 0; i < count; i++) {
-        double *own = values + i * (uint64_t)USER_VALUES;
         task_draw(m, task, &source, first + i, 0);
-        memcpy(own, task, (size_t)given * sizeof *task);
-        memcpy(own + given, task + SHAPE(TASK_VALUES) - givens, (size_t)givens * sizeof *task);
+        for (int v = 0; v < USER_VALUES; v++)
+            *values++ = task[task_full_index(m, v)];
     }
 }

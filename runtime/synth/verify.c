@@ -1,5 +1,6 @@
-/* A design is held against its row and the rules by a simulation that starts from the row's
- * numbers, which are printed so that they read back exactly, and knows nothing of the root. */
+/* Verifies a design against its task and the constraints by simulating its motion. The simulation
+ * starts from the row's numbers, which are printed so that they read back exactly, and knows
+ * nothing of the root. */
 #include "runtime/kernels/lane/interpret.h"
 #include "runtime/synth/motion.h"
 #include "runtime/synth/shortlist.h"
@@ -8,27 +9,23 @@
 
 #include <stdlib.h>
 
-enum { SAMPLES = 360 };
-
-/* In radians and sizes of the task; in degrees; and in sizes of a region. */
-static const double MOST_MISS = 1e-6, ANGLE_SLACK = 0.01, PLACE_SLACK = 1e-7;
-
-typedef struct span {
-    int first, last; /* samples */
-} span;
+typedef struct sample_range {
+    int first, last;
+} sample_range;
 
 /* A driver that turns fully can go either way round between two positions. */
-static span stroke_of(const lockstep_motion *motion, int positions, const double *measures) {
+static sample_range stroke_of(const lockstep_motion *motion, int positions,
+                              const double *measures) {
     const int last = motion->positions[positions - 1];
     const bool either = positions == 2 && motion->closed && measures[MEASURE_DEAD_POINTS] == 0;
     const bool other_way = either && motion->input[last] * measures[MEASURE_STROKE] < 0;
-    return other_way ? (span){last, motion->samples - 1} : (span){0, last};
+    return other_way ? (sample_range){last, motion->samples - 1} : (sample_range){0, last};
 }
 
-static const char *check_stroke(arena *a, const lockstep_motion *motion, int positions, span stroke,
-                                double transmission) {
+static const char *check_stroke(arena *a, const lockstep_motion *motion, int positions,
+                                sample_range stroke, double transmission) {
     for (int j = 1; j < positions; j++) {
-        if (!(motion->misses[j] <= MOST_MISS))
+        if (!(motion->misses[j] <= VERIFY_POSITION_TOLERANCE))
             return arena_format(a, "it misses position %d by %.2g", j + 1, motion->misses[j]);
         if (motion->positions[j] <= motion->positions[j - 1])
             return arena_format(a, "it meets position %d out of order", j + 1);
@@ -36,7 +33,7 @@ static const char *check_stroke(arena *a, const lockstep_motion *motion, int pos
     for (int i = stroke.first; i <= stroke.last; i++) {
         if (motion->dead[i])
             return "it meets a dead point";
-        if (motion->transmission[i] < transmission - ANGLE_SLACK)
+        if (motion->transmission[i] < transmission - VERIFY_ANGLE_TOLERANCE)
             return arena_format(a, "its transmission angle falls to %.4g, below its %.4g",
                                 motion->transmission[i], transmission);
     }
@@ -44,13 +41,13 @@ static const char *check_stroke(arena *a, const lockstep_motion *motion, int pos
 }
 
 static bool meets_constraint(const shortlist *s, const lockstep_motion *motion, int index,
-                             span sweep) {
-    const constraint_table *table = &s->rules.table;
-    const packed_constraint *r = &table->rules[index];
+                             sample_range sweep) {
+    const constraint_table *table = &s->constraints;
+    const packed_constraint *r = &table->constraints[index];
     const int joints = s->mechanism->model->linkage.joint_count;
     const uint64_t points = table->labellings[0].points[index];
     if (!r->swept && r->kind != RULE_FULL_TURN)
-        sweep = (span){0, 0};
+        sweep = (sample_range){0, 0};
     for (int i = sweep.first; i <= sweep.last; i++) {
         if (r->kind == RULE_FULL_TURN && (motion->dead[i] || !motion->closed))
             return false;
@@ -58,7 +55,8 @@ static bool meets_constraint(const shortlist *s, const lockstep_motion *motion, 
             const double *xy =
                 j < joints ? motion->places + 2 * (i * joints + j) : motion->pose + 3 * i;
             if (points >> j & 1 &&
-                constraint_clearance(table, r, complex_of(xy[0], xy[1])) * r->weight < -PLACE_SLACK)
+                constraint_clearance(table, r, complex_of(xy[0], xy[1])) * r->weight <
+                    -VERIFY_REGION_TOLERANCE)
                 return false;
         }
     }
@@ -70,10 +68,11 @@ const char *shortlist_verify(arena *a, const shortlist *s, const design_row *row
     const int positions = s->request->positions;
     const double *measures = row->values + row->columns - MEASURE_COUNT;
     lockstep_motion *motion =
-        motion_simulate(a, s->mechanism, positions, task, row->values, row->driver, SAMPLES);
+        motion_simulate(a, s->mechanism, positions, task, row->values, row->driver, VERIFY_SAMPLES);
     arena_defer(a, free, motion);
-    const span stroke = stroke_of(motion, positions, measures);
-    const span sweep = s->rules.table.whole_turn ? (span){0, motion->samples - 1} : stroke;
+    const sample_range stroke = stroke_of(motion, positions, measures);
+    const sample_range sweep =
+        s->constraints.whole_turn ? (sample_range){0, motion->samples - 1} : stroke;
     const char *fault = check_stroke(a, motion, positions, stroke, measures[MEASURE_TRANSMISSION]);
     int count;
     const lockstep_constraint *constraints = constraints_of(a, s->request, &count);

@@ -1,8 +1,10 @@
-/* A chunk's way over the device: tasks are drawn, and roots are sifted, judged and appraised. */
+/* A worker's stages. It draws a chunk's tasks, and after the tracker has run, it filters the roots,
+ * analyses the linkages' defects and scores the rows. */
 #include "runtime/synth/worker.h"
 
 #include <string.h>
 
+/* The linkages that one launch traces, which keeps it short enough for a display's watchdog. */
 enum { MOST_TRACED = 1 << 18 };
 
 static int create_kernels(arena *a, void *context, device *d, kernel **first_needed) {
@@ -100,7 +102,7 @@ void synthesis_add_counters(synthesis_worker *w) {
             w->totals[kind] += w->counters->counts[stripe][kind];
 }
 
-/* In launches short enough for a display's watchdog. Each has the whole list of rows to itself. */
+/* Each launch's rows are scored before the next launch overwrites them. */
 static void analyse_linkages(synthesis_worker *w, chunk *c, uint32_t count) {
     const uint32_t most = w->run->problem->closed_form ? count : MOST_TRACED;
     w->analysis.ends = c->found;
@@ -128,7 +130,7 @@ static void count_losses(lockstep_losses *lost, const synthesis_worker *w) {
     lost->kept = totals[COUNTER_KEPT];
 }
 
-/* Singular roots are no linkages to build, but they are roots. */
+/* Singular roots never reach the filter, but they count among the roots. */
 static uint64_t singular_roots(const synthesis_worker *w, const chunk *c) {
     uint64_t count = 0;
     for (uint32_t i = 0; i < c->short_count; i++) {
@@ -178,9 +180,10 @@ void synthesis_configure_job(job *j, synthesis_run *run) {
         (size_t)run->problem->mechanism->task->value_count * sizeof(double) + listed +
         (candidates + 1) * sizeof(uint32_t) +
         candidates * drivers_of(run) * (sizeof(analysed_row) + scoring_row_bytes(run));
-    j->host_bytes =
-        listed + 2 * sizeof(uint64_t) +
-        (ranking ? 0 : candidates / (size_t)run->problem->labelling_count * drivers_of(run) * row);
+    j->host_bytes = listed + 2 * sizeof(uint64_t) +
+                    (ranking ? 0
+                             : candidates / (size_t)run->problem->labellings->output_count *
+                                   drivers_of(run) * row);
     j->context = run;
     j->plan = create_kernels;
     j->open = open_worker;

@@ -1,4 +1,4 @@
-/* One call of lockstep_synth, and the stages that its chunks go through. */
+/* The state of one synthesis job, and of each worker that takes its chunks through the kernels. */
 #ifndef RUNTIME_SYNTH_WORKER_H
 #define RUNTIME_SYNTH_WORKER_H
 
@@ -20,7 +20,7 @@ typedef struct synthesis_run {
     kernel *kernels[SYNTHESIS_KERNELS];
 
     /* Changed only while a chunk is delivered. Workers may read the first two at any time. */
-    _Atomic double threshold; /* of the best */
+    _Atomic double threshold; /* of the list of best rows */
     _Atomic bool any_kept;
     shortlist *shortlist;
     uint64_t degenerate_tasks;
@@ -36,17 +36,17 @@ typedef struct synthesis_worker {
     counter_table *counters;
     row_label *labels;
     double *values;
-    uint32_t batch; /* the rows that one launch appraises */
+    uint32_t batch; /* the rows that one launch scores */
 
     /* Of all its chunks so far. */
     best_list best;
     miss_list *misses;
     cell_best *records; /* NULL without cells */
-    size_t unsent;      /* records that the device has not been given */
-    double *task;       /* room for one */
+    size_t unsent;      /* records changed since the last upload */
+    double *task;       /* room for one full task */
 
     /* Of the chunk in hand, in its scratch memory. */
-    uint64_t first; /* task */
+    uint64_t first; /* its first task */
     uint64_t totals[COUNTER_COUNT];
     row_list rows;
     uint32_t *degeneracies; /* NULL if there are none */
@@ -57,22 +57,24 @@ typedef struct synthesis_worker {
 /* Fills in all that a job's stages take, and their sizes. */
 void synthesis_configure_job(job *j, synthesis_run *run);
 
-/* Launches a kernel with its tallies cleared, and returns how many entries it kept. */
+/* Launches a kernel with its counters cleared, and returns how many entries it wrote. */
 uint32_t synthesis_launch(synthesis_worker *w, chunk *c, int which, const void *arguments,
                           uint64_t items);
-/* Adds that launch's tallies to the chunk's. */
+/* Adds that launch's counters to the chunk's. */
 void synthesis_add_counters(synthesis_worker *w);
 
+/* Allocates for a chunk that can have `most_rows` analysed rows. */
 void scoring_open(synthesis_worker *w, chunk *c, uint64_t most_rows);
 /* The device memory that it takes for each of those rows. */
 size_t scoring_row_bytes(const synthesis_run *run);
-/* Takes the judge's rows, and adds those to deliver or to rank to the chunk's. */
+/* Scores `count` analysed rows, and adds those that are to be delivered or ranked to the chunk's.
+ */
 void scoring_run(synthesis_worker *w, chunk *c, uint32_t count);
 
 /* Lists the chunk's tasks that are short of roots or degenerate, and counts the rest complete. */
 void synthesis_list_incomplete(synthesis_worker *w, chunk *c);
 
-/* Says why the chunk's degenerate tasks are. */
+/* Tells the caller why each of the chunk's degenerate tasks is so. */
 void synthesis_explain(synthesis_worker *w, const chunk *c);
 
 /* The job's `deliver`. */

@@ -1,13 +1,13 @@
-/* How well a point keeps to a rule with regions. */
+/* A point's clearance from the regions of a constraint, and the constraints that a row breaks. */
 #ifndef KERNELS_CLEARANCE_H
 #define KERNELS_CLEARANCE_H
 
 #include "runtime/kernels/linkage/design.h"
 #include "runtime/kernels/linkage/scoring_arguments.h"
 
-/* Inside is where a ray from the point crosses an odd number of edges. */
+/* The signed distance to the edges. A point is inside if a ray from it crosses an odd number. */
 OUT_OF_LINE double polygon_depth(const double *corners, int count, number z) {
-    double nearest = 1e300;
+    double nearest = VERY_LARGE;
     bool inside = false;
     number from = complex_of(corners[count - 2] - z.re, corners[count - 1] - z.im);
     LOOP (i, count / 2) {
@@ -31,23 +31,22 @@ DEVICE double region_depth(const packed_region *r, const double *numbers, number
     return polygon_depth(n, r->count, z);
 }
 
-/* Negative where the point breaks the rule. It changes no faster than the point moves. */
+/* Negative where the point breaks the constraint. It changes no faster than the point moves. */
 DEVICE double constraint_clearance(const constraint_table *table, const packed_constraint *r,
                                    number z) {
-    double depth = -1e300;
+    double depth = -VERY_LARGE;
     LOOP (i, r->count)
         depth = larger(region_depth(&table->regions[r->first + i], table->numbers, z), depth);
     return r->kind == RULE_INSIDE ? depth : -depth;
 }
 
-/* The rules that a row breaks. */
-typedef struct violations {
-    uint32_t broken;
-    int first;                           /* to be found */
+typedef struct violation_set {
+    uint32_t broken;                     /* the set of constraints */
+    int first;                           /* of them that was found */
     double shortfalls[MOST_CONSTRAINTS]; /* of the broken ones only */
-} violations;
+} violation_set;
 
-DEVICE void violations_add(violations *f, int index, double shortfall) {
+DEVICE void violations_add(violation_set *f, int index, double shortfall) {
     if (!(shortfall > 0))
         return;
     f->shortfalls[index] =
@@ -56,13 +55,13 @@ DEVICE void violations_add(violations *f, int index, double shortfall) {
     f->broken |= 1U << index;
 }
 
-/* The same to the bit on every device. */
+/* The weighted sum, by fma so that it is the same to the bit on every device. */
 DEVICE double total_shortfall(const constraint_table *table, uint32_t broken,
                               const double *shortfalls) {
     double total = 0;
     LOOP (i, table->count)
         if (broken >> i & 1)
-            total = MATH(fma)(table->rules[i].weight, shortfalls[i], total);
+            total = MATH(fma)(table->constraints[i].weight, shortfalls[i], total);
     return total;
 }
 

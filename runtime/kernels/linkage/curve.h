@@ -1,17 +1,14 @@
-/* Follows a linkage's configuration curve by arc length.
+/* Follows a linkage's configuration curve by pseudo-arc-length continuation.
  *
- * The cofactors of the loop equations' Jacobian are a tangent. It keeps its sense along a circuit,
- * has the opposite sense on a sheet next to it, and vanishes where two sheets meet. A step may
- * change it by a quarter of its length at most. So steps shrink where the curve bends or two
- * circuits nearly touch, and cannot land on the wrong one. */
+ * The loop equations are n - 1 real equations in n coordinates, so the cofactors of their Jacobian
+ * form a tangent vector. It keeps its sense along a circuit, has the opposite sense on a
+ * neighbouring sheet, and vanishes where two sheets meet. A step may change it only a little. So
+ * steps shrink where the curve bends or two circuits nearly touch, and cannot jump between them. */
 #ifndef KERNELS_CURVE_H
 #define KERNELS_CURVE_H
 
 #include "runtime/kernels/linkage/design.h"
-
-#define CURVE_LONGEST_STEP 0.25
-#define CURVE_SHORTEST_STEP 1e-7
-#define CURVE_FARTHEST_TRAVEL 1e4
+#include "runtime/kernels/linkage/tracer_constants.h"
 
 typedef struct curve_point {
     number q[MOST(COORDINATES)];
@@ -28,6 +25,12 @@ typedef struct curve_tracer {
 
 enum { CURVE_STUCK = -2, CURVE_STEPPED = -1 };
 
+/* An error ratio that rejects a step, and a chord that is beyond the reach of any. */
+#define CURVE_REJECTED 2
+#define CURVE_OUT_OF_REACH 1e6
+
+/* Moves q by `length` along `direction`. A rotation by t is taken as (1 + i t/2) / (1 - i t/2),
+ * which has modulus 1 and needs no sine. */
 DEVICE void curve_shift(const machine *m, number *q, const double *direction, double length) {
     (void)m;
     EACH (c, SHAPE(COORDINATES)) {
@@ -40,13 +43,14 @@ DEVICE void curve_shift(const machine *m, number *q, const double *direction, do
     }
 }
 
-/* To fifth order in the angles, and large where one is past a right angle. */
+/* The difference of two configurations. An angle t is taken as 3 sin t / (2 + cos t), whose error
+ * is of fifth order, and one past a right angle is out of reach. */
 DEVICE void curve_chord(const machine *m, double *chord, const number *to, const number *from) {
     (void)m;
     EACH (c, SHAPE(COORDINATES)) {
         const number turn = times(to[c], conjugate(from[c]));
         if (c < SHAPE(TURNS))
-            chord[c] = turn.re > 0 ? 3 * turn.im / (2 + turn.re) : 1e6;
+            chord[c] = turn.re > 0 ? 3 * turn.im / (2 + turn.re) : CURVE_OUT_OF_REACH;
         else
             chord[c] = to[c].re - from[c].re;
     }
@@ -60,7 +64,7 @@ DEVICE double curve_dot(const machine *m, const double *a, const double *b) {
     return sum;
 }
 
-/* The shortest Newton step, by Gram and Schmidt on the Jacobian's rows. Also sets the tangent. */
+/* The Newton step of least norm, by Gram-Schmidt on the Jacobian's rows. Also sets the tangent. */
 DEVICE void curve_newton(const machine *m, double *step, curve_point *p, const design *d) {
     const int n = SHAPE(COORDINATES);
     number out[(SHAPE(COORDINATES) + 1) * SHAPE(COORDINATES)];
@@ -76,22 +80,22 @@ DEVICE void curve_newton(const machine *m, double *step, curve_point *p, const d
     EACH (r, SHAPE(COORDINATES) - 1) {
         EACH (c, SHAPE(COORDINATES))
             rows[r][c] = out[n - 1 + r * n + c].re;
-        const double left = out[r].re + curve_dot(m, rows[r], step);
+        const double residual = out[r].re + curve_dot(m, rows[r], step);
         EACH (earlier, r) {
-            const double share = curve_dot(m, rows[r], rows[earlier]) * weights[earlier];
+            const double projection = curve_dot(m, rows[r], rows[earlier]) * weights[earlier];
             EACH (c, SHAPE(COORDINATES))
-                rows[r][c] -= share * rows[earlier][c];
+                rows[r][c] -= projection * rows[earlier][c];
         }
         weights[r] = 1 / curve_dot(m, rows[r], rows[r]);
         EACH (c, SHAPE(COORDINATES))
-            step[c] -= left * weights[r] * rows[r][c];
+            step[c] -= residual * weights[r] * rows[r][c];
     }
 }
 
 /* Moves p onto the curve, until a correction is no longer than `tolerance`. */
 OUT_OF_LINE bool curve_correct(const machine *m, curve_point *p, const design *d,
                                double tolerance) {
-    for (int iteration = 0; iteration < 6; iteration++) {
+    for (int iteration = 0; iteration < CURVE_NEWTON_ITERATIONS; iteration++) {
         double step[ROOM(COORDINATES)];
         curve_newton(m, step, p, d);
         curve_shift(m, p->q, step, 1);
@@ -101,16 +105,17 @@ OUT_OF_LINE bool curve_correct(const machine *m, curve_point *p, const design *d
     return false;
 }
 
-/* The point about `length` along the tangent. */
+/* Euler's predictor and Newton's corrector: the point of the curve about `length` further on. */
 DEVICE bool curve_step(const machine *m, curve_point *to, const curve_point *from, const design *d,
                        double length) {
     EACH (c, SHAPE(COORDINATES))
         to->q[c] = from->q[c];
     curve_shift(m, to->q, from->tangent, length);
-    return curve_correct(m, to, d, 1e-4 * absolute(length) + 1e-12);
+    return curve_correct(m, to, d,
+                         CURVE_RELATIVE_TOLERANCE * absolute(length) + CURVE_ABSOLUTE_TOLERANCE);
 }
 
-/* Sets off from the first position. False if that is a singular point. */
+/* Starts at the first position. Returns false if that is a singular point. */
 DEVICE bool curve_start(const machine *m, curve_tracer *w, const design *d, double sense) {
     EACH (c, SHAPE(COORDINATES))
         w->at.q[c] = complex_of(c < SHAPE(TURNS) ? 1 : 0, 0);
@@ -120,8 +125,8 @@ DEVICE bool curve_start(const machine *m, curve_tracer *w, const design *d, doub
     return curve_correct(m, &w->at, d, CURVE_SHORTEST_STEP);
 }
 
-/* How much of what a step may change this one does: over 1 if it cannot be trusted. Its chord must
- * also lie along the mean of the two tangents. */
+/* The change of the cofactors in a step, over the change allowed. The step is rejected if this
+ * exceeds 1, as it does when the chord does not lie along the mean of the two tangents. */
 DEVICE double curve_error_ratio(const machine *m, const curve_point *from, const curve_point *to) {
     double chord[ROOM(COORDINATES)], mean[ROOM(COORDINATES)], change = 0;
     curve_chord(m, chord, to->q, from->q);
@@ -133,17 +138,22 @@ DEVICE double curve_error_ratio(const machine *m, const curve_point *from, const
     }
     const double along = curve_dot(m, chord, mean), length = curve_dot(m, chord, chord);
     const double aside = length - along * along / curve_dot(m, mean, mean);
-    return aside <= 4e-4 * length + 1e-17 ? 4 * square_root(change) : 2;
+    return aside <= CURVE_CHORD_DEVIATION * length + CURVE_CHORD_FLOOR
+               ? square_root(change) / CURVE_COFACTOR_CHANGE
+               : CURVE_REJECTED;
 }
 
-/* Next to a hairpin, Newton's method can fall back along the curve, even to behind the start. */
+/* Whether a step went about as far as it was meant to. Near a hairpin bend, Newton's method can
+ * fall back along the curve, even to behind the start. */
 DEVICE bool curve_advanced(const machine *m, const curve_point *from, const curve_point *to,
                            double length) {
     double chord[ROOM(COORDINATES)];
     curve_chord(m, chord, to->q, from->q);
-    return absolute(curve_dot(m, chord, from->tangent) - length) < absolute(length) / 4;
+    return absolute(curve_dot(m, chord, from->tangent) - length) <
+           CURVE_ADVANCE_ERROR * absolute(length);
 }
 
+/* The farthest that any slider has travelled. */
 DEVICE double curve_travel(const machine *m, const curve_point *p) {
     (void)m;
     double travel = 0;
@@ -164,7 +174,7 @@ DEVICE double curve_longest_step(const machine *m, const curve_point *p) {
 DEVICE int curve_target(const machine *m, const curve_tracer *w, const design *d, uint32_t sought,
                         double *distance) {
     int target = -1;
-    *distance = 1.2 * w->step;
+    *distance = CURVE_TARGET_REACH * w->step;
     for (int j = 0; j < SHAPE(POSITIONS); j++) {
         if (!(sought >> j & 1))
             continue;
@@ -172,7 +182,8 @@ DEVICE int curve_target(const machine *m, const curve_tracer *w, const design *d
         curve_chord(m, chord, d->poses[j], w->at.q);
         const double along = w->sense * curve_dot(m, chord, w->at.tangent);
         const double length = square_root(curve_dot(m, chord, chord));
-        if (along < *distance && along > 0.95 * length - (j > 0 ? CURVE_SHORTEST_STEP : 0)) {
+        if (along < *distance &&
+            along > CURVE_TARGET_COSINE * length - (j > 0 ? CURVE_SHORTEST_STEP : 0)) {
             *distance = along;
             target = j;
         }
@@ -198,11 +209,13 @@ OUT_OF_LINE int curve_advance(const machine *m, curve_tracer *w, const design *d
             converged = curve_step(m, &next, &w->at, d, w->sense * length) &&
                         curve_advanced(m, &w->at, &next, w->sense * length);
         }
-        const double error_ratio = converged ? curve_error_ratio(m, &w->at, &next) : 2;
+        const double error_ratio = converged ? curve_error_ratio(m, &w->at, &next) : CURVE_REJECTED;
         if (error_ratio <= 1) {
             w->at = next;
             w->length = length;
-            w->step *= target >= 0 ? 1 : 0.8 / larger(error_ratio, 0.4);
+            w->step *= target >= 0 ? 1
+                                   : CURVE_STEP_SAFETY /
+                                         larger(error_ratio, CURVE_STEP_SAFETY / CURVE_MOST_GROWTH);
             return target;
         }
         w->step = length / 2;
@@ -210,7 +223,7 @@ OUT_OF_LINE int curve_advance(const machine *m, curve_tracer *w, const design *d
     return CURVE_STUCK;
 }
 
-/* ---- What a driver feels ---- */
+/* ---- The driver ---- */
 
 typedef struct driver_state {
     double sine;  /* of the transmission angle, with the sign of the driver's rate */

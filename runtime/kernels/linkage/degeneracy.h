@@ -1,16 +1,18 @@
-/* Tasks that can be seen to be degenerate before they are solved. */
+/* The rule for tasks that can be seen to be degenerate before they are solved. The `draw` kernel
+ * applies it, and so does runtime/synth/degenerate.c on the host. */
 #ifndef KERNELS_DEGENERACY_H
 #define KERNELS_DEGENERACY_H
 
+#include "runtime/kernels/linkage/design.h"
 #include "runtime/kernels/linkage/tasks.h"
 
-/* To within the rounding of the values themselves. */
+/* Whether two values are equal to within their rounding, or are angles whole turns apart. */
 DEVICE bool task_same(const double *task, const uint8_t *traits, int a, int b) {
     const double gap = absolute(task_difference(task[a], task[b], traits[a]));
-    return gap <= 0x1p-50 * larger(absolute(task[a]), absolute(task[b]));
+    return gap <= SAME_VALUE_TOLERANCE * larger(absolute(task[a]), absolute(task[b]));
 }
 
-/* In every column that is read at both positions. */
+/* Whether two positions agree in every column that is read at both. */
 DEVICE bool task_repeats(const machine *m, const double *task, const uint8_t *traits, int a,
                          int b) {
     (void)m;
@@ -25,35 +27,36 @@ DEVICE bool task_repeats(const machine *m, const double *task, const uint8_t *tr
     return compared && same;
 }
 
-/* A turn by 2 h about the point c moves z by 2 i sin(h) exp(i h) (z - c). So if poses share their
- * pole, each one's shift times exp(-i h) is one vector times sin(h). */
+/* Tests for a pure translation, and for poses that all turn about one pole. A turn by 2 h about
+ * the pole c moves z by 2 i sin(h) exp(i h) (z - c). So the poses share their pole if each one's
+ * displacement times exp(-i h) is the same vector times sin(h). */
 DEVICE uint32_t pose_degeneracy(const machine *m, const double *task, const uint8_t *traits) {
     (void)m;
     const double *x = task + SHAPE(POSE_X), *y = task + SHAPE(POSE_Y);
-    const double rounding = 0x1p-48 * (absolute(x[0]) + absolute(y[0]));
+    const double rounding = POLE_COORDINATE_ROUNDING * (absolute(x[0]) + absolute(y[0]));
     number first_chord = {0, 0};
     double first_sine = 0;
-    bool still = true, shared = true;
+    bool translates = true, shared = true;
     EACH (j, SHAPE(POSITIONS)) {
         const int row = j * SHAPE(TASK_COLUMNS), angle = row + SHAPE(POSE_ANGLE);
-        if (j == 0 || !(still || shared))
+        if (j == 0 || !(translates || shared))
             continue;
-        still = still && task_same(task, traits, SHAPE(POSE_ANGLE), angle);
-        const double half =
-            (task[angle] - task[SHAPE(POSE_ANGLE)]) * (3.14159265358979323846 / 360);
+        translates = translates && task_same(task, traits, SHAPE(POSE_ANGLE), angle);
+        const double half = (task[angle] - task[SHAPE(POSE_ANGLE)]) * (HALF_TURN / 360);
         const number back = complex_of(MATH(cos)(half), -MATH(sin)(half));
         const number chord = times(complex_of(x[row] - x[0], y[row] - y[0]), back);
         first_chord = j == 1 ? chord : first_chord;
         first_sine = j == 1 ? back.im : first_sine;
         const number own = scaled(chord, first_sine), other = scaled(first_chord, back.im);
-        const double slack = rounding * (absolute(first_sine) + absolute(back.im));
+        const double allowance = rounding * (absolute(first_sine) + absolute(back.im));
         const double gap = magnitude(minus(own, other));
-        shared = shared && gap < 1e-13 * (magnitude(own) + magnitude(other)) + slack;
+        shared = shared && gap < POLE_TOLERANCE * (magnitude(own) + magnitude(other)) + allowance;
     }
-    return still ? DEGENERACY_TRANSLATION : shared ? DEGENERACY_ONE_POLE : DEGENERACY_NONE;
+    return translates ? DEGENERACY_TRANSLATION : shared ? DEGENERACY_ONE_POLE : DEGENERACY_NONE;
 }
 
-/* POSED: three or more poses are given for a four-bar's coupler. */
+/* Returns a DEGENERACY_ code. COUPLER_POSES says that the task is three or more poses of a
+ * four-bar's coupler. Other linkages, and tasks that mix poses with points, can translate. */
 DEVICE uint32_t task_degeneracy_code(const machine *m, const double *task, const uint8_t *traits,
                                      const number *parameters) {
     double sum = 0;
@@ -66,8 +69,8 @@ DEVICE uint32_t task_degeneracy_code(const machine *m, const double *task, const
                 degeneracy = DEGENERACY_REPEATED | (uint32_t)a << 8 | (uint32_t)b << 16;
     if (degeneracy == DEGENERACY_NONE && SHAPE(COUPLER_POSES))
         degeneracy = pose_degeneracy(m, task, traits);
-    return degeneracy == DEGENERACY_NONE && !(sum < 1e300) ? (uint32_t)DEGENERACY_NOT_FINITE
-                                                           : degeneracy;
+    return degeneracy == DEGENERACY_NONE && !(sum < VERY_LARGE) ? (uint32_t)DEGENERACY_NOT_FINITE
+                                                                : degeneracy;
 }
 
 #endif

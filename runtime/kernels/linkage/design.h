@@ -1,9 +1,11 @@
-/* A physical root as a linkage, and what is found out about it. See compiler/linkage/linkage.h. */
+/* A physical root as a linkage, and the verdict on it. compiler/linkage/linkage.h defines its
+ * dimensions and coordinates, and the programs that these kernels run. */
 #ifndef KERNELS_DESIGN_H
 #define KERNELS_DESIGN_H
 
 #include "runtime/kernels/lane/lane.h"
 #include "runtime/kernels/linkage/synthesis.h"
+#include "runtime/kernels/linkage/tolerances.h"
 
 /* The length of an array in a structure, which has to be a constant even when interpreted. */
 #ifdef INTERPRETED
@@ -26,10 +28,11 @@ enum { MOST_DIMENSIONS = 64, MOST_COORDINATES = 13, MOST_POSITIONS = 32 };
 typedef struct design {
     /* In the problem's frame. The sliders' directions have the length `size`. */
     number dimensions[MOST(DIMENSIONS)];
+    /* The coordinates at each position, with travels in multiples of `size`. */
     number poses[MOST(POSITIONS)][MOST(COORDINATES)];
-    number origin, unit;
+    number origin, unit; /* z in the problem's frame is origin + unit z in the task's */
     double size;
-    double uncertainty; /* the relative error of all this */
+    double uncertainty; /* a bound on the relative error of all these */
 } design;
 
 /* Of a design with one driver. Only a row with no defect or an order defect has a stroke. */
@@ -49,7 +52,7 @@ DEVICE double angle_of(number z) {
 }
 
 DEVICE double design_uncertainty(double error) {
-    return 1e-11 + 16 * error;
+    return LEAST_UNCERTAINTY + ROOT_ERROR_FACTOR * error;
 }
 
 /* The farthest that a joint is from the first, to within a factor of sqrt 2. */
@@ -61,7 +64,7 @@ DEVICE double design_size(const machine *m, const number *joints) {
     return size == 0 ? 1 : size;
 }
 
-/* Takes the dimensions, with directions of any length. */
+/* Sets the size and the dimensions. The directions given may have any length. */
 DEVICE void design_set_dimensions(const machine *m, design *d, const number *dimensions) {
     d->size = design_size(m, dimensions);
     EACH (j, SHAPE(DIMENSIONS))
@@ -70,13 +73,13 @@ DEVICE void design_set_dimensions(const machine *m, design *d, const number *dim
                                : scaled(dimensions[j], d->size / modulus(dimensions[j]));
 }
 
-/* A point of the problem's frame in the task's. */
+/* Takes a point from the problem's frame to the task's. */
 DEVICE number design_place(const design *d, number z) {
     return plus(d->origin, times(d->unit, z));
 }
 
 DEVICE void count_event(counter_table *t, uint64_t item, int kind) {
-    take_ticket(&t->counts[(item >> 9) % COUNTER_STRIPES][kind]);
+    take_ticket(&t->counts[item / COUNTER_RUN % COUNTER_STRIPES][kind]);
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* Draws a task and derives its parameters. A degenerate task gets harmless ones instead. */
+/* Draws a task and derives its parameters. A degenerate task gets generic parameters instead, whose
+ * paths give no trouble, and the filter then ignores its roots. */
 #ifndef KERNELS_DRAW_H
 #define KERNELS_DRAW_H
 

@@ -1,23 +1,24 @@
-/* The solution filter: lists the roots that are linkages, each once. */
+/* The solution filter: lists the roots that are real linkages, each linkage once. */
 #ifndef KERNELS_FILTER_H
 #define KERNELS_FILTER_H
 
 #include "runtime/kernels/linkage/design.h"
 #include "runtime/kernels/track/candidate.h"
 
-/* A root that misses its conditions by d belongs to a task within about d^2 of a double root, so a
- * floor near the square root of the rounding error lets in nothing that could be told apart. */
+/* Whether the model's conditions vanish at the root, relative to the sizes of their terms. Each
+ * unknown counts as at least its typical scale, so that one near zero does not tighten the test. */
 DEVICE bool is_physical(const machine *m, const number *x, double error, const pair *parameters,
                         const double *task, const double *scales) {
     (void)m;
-    number gaps[ROOM(CONDITIONS)], sizes[ROOM(CONDITIONS)], floored[ROOM(UNKNOWNS)];
+    number values[ROOM(CONDITIONS)], sizes[ROOM(CONDITIONS)], floored[ROOM(UNKNOWNS)];
     EACH (i, SHAPE(UNKNOWNS))
         floored[i] = complex_of(magnitude(x[i]) + scales[i], 0);
-    RUN(conditions, gaps, x, parameters, task);
+    RUN(conditions, values, x, parameters, task);
     RUN(condition_sizes, sizes, floored, parameters, task);
     bool physical = true;
     EACH (k, SHAPE(CONDITIONS))
-        physical &= magnitude(gaps[k]) <= (1e-9 + 16 * error) * sizes[k].re;
+        physical &=
+            magnitude(values[k]) <= (PHYSICAL_TOLERANCE + ROOT_ERROR_FACTOR * error) * sizes[k].re;
     return physical;
 }
 
@@ -34,6 +35,7 @@ DEVICE bool is_first_labelling(const machine *m, const number *x, const pair *pa
     return first;
 }
 
+/* Whether the joints are finite, every slider has a direction, and every link has a length. */
 DEVICE bool has_lengths(const machine *m, const number *x, double error, const pair *parameters,
                         const double *task) {
     number out[SHAPE(DIMENSIONS) + 3];
@@ -42,7 +44,7 @@ DEVICE bool has_lengths(const machine *m, const number *x, double error, const p
     EACH (j, SHAPE(DIMENSIONS))
         sum += magnitude(out[j]) + (j >= SHAPE(JOINTS) ? 1 / magnitude(out[j]) : 0);
     const double shortest = out[SHAPE(DIMENSIONS)].re;
-    return sum < 1e300 && shortest > design_uncertainty(error) * design_size(m, out);
+    return sum < VERY_LARGE && shortest > design_uncertainty(error) * design_size(m, out);
 }
 
 DEVICE void filter(const machine *m, const filter_arguments *a, uint64_t item) {

@@ -1,8 +1,14 @@
 /* A four-bar's verdict in closed form.
  *
- * The crank, coupler, follower and ground have the lengths a, h, b and g. At each position the
- * program `corners` gives the input a g exp(i theta), with theta the crank's angle from the ground,
- * and the bend h b exp(i mu), with mu the follower's angle from the coupler. */
+ * The crank, coupler, follower and ground have the lengths a, h, b and g. Theta is the crank's
+ * angle from the ground, and mu the follower's from the coupler. At each position the program
+ * `corners` gives a g exp(i theta) and h b exp(i mu). The sign of sin mu tells the two assembly
+ * modes apart.
+ *
+ * The crank cannot pass theta = 0 if |g - a| < |h - b|, where the coupler and follower fold up, nor
+ * theta = pi if g + a > h + b, where they stretch out. With neither limit, each assembly mode is a
+ * circuit. With one, the modes are the two branches of a single circuit. With both, there is such a
+ * circuit on each side of the ground. */
 #ifndef KERNELS_FOURBAR_H
 #define KERNELS_FOURBAR_H
 
@@ -10,8 +16,8 @@
 
 typedef struct quadrilateral {
     double a, h, b, g;
-    number input[MOST(POSITIONS)];
-    double bend[MOST(POSITIONS)]; /* h b sin mu */
+    number input[MOST(POSITIONS)]; /* a g exp(i theta) */
+    double bend[MOST(POSITIONS)];  /* h b sin mu */
 } quadrilateral;
 
 DEVICE void fourbar_load(const machine *m, quadrilateral *q, const design *d, int driver) {
@@ -39,17 +45,21 @@ DEVICE double fourbar_sine(const quadrilateral *q, double diagonal) {
     return square_root(larger(area, 0)) / (2 * q->h * q->b);
 }
 
-/* Whether the range holds `angle`, or that a turn more or less. */
+/* Whether the range from `low` to `high` holds `angle`, give or take whole turns. */
 DEVICE bool fourbar_passes(double low, double high, double angle) {
     return MATH(floor)((high - angle) / (2 * HALF_TURN)) * (2 * HALF_TURN) + angle >= low;
 }
 
-/* For positions on one branch. `folds` and `stretches`: theta cannot be 0, and cannot be pi. */
+/* The order, the stroke and the worst transmission angle of positions on one branch. Theta is
+ * unwrapped at an angle that the crank does not pass, and must then be monotone. The extremes of mu
+ * lie at the ends of the stroke, which the caller has covered, and at theta = 0 and pi. */
 DEVICE void fourbar_stroke(const machine *m, verdict *v, const quadrilateral *q, bool folds,
                            bool stretches) {
     (void)m;
     const bool turns = !folds && !stretches;
-    const double start = angle_of(q->input[0]), cut = turns ? start : stretches ? -4 : 0;
+    const double start = angle_of(q->input[0]), cut = turns       ? start
+                                                      : stretches ? -2 * HALF_TURN
+                                                                  : 0;
     double first = 0, last = 0, low = 0, high = 0;
     bool rising = true, falling = true;
     EACH (j, SHAPE(POSITIONS)) {
@@ -83,10 +93,10 @@ DEVICE verdict fourbar_verdict(const machine *m, const design *d, int driver) {
     const double folded = absolute(q.h - q.b) - absolute(q.g - q.a);
     const double stretched = (q.g + q.a) - (q.h + q.b);
     const bool folds = folded > 0, stretches = stretched > 0;
-    bool one_bend = true, one_side = true;
+    bool one_mode = true, one_side = true;
     double least = q.h * q.b;
     EACH (j, SHAPE(POSITIONS)) {
-        one_bend &= (q.bend[j] > 0) == (q.bend[0] > 0);
+        one_mode &= (q.bend[j] > 0) == (q.bend[0] > 0);
         one_side &= (q.input[j].im > 0) == (q.input[0].im > 0);
         least = smaller(absolute(q.bend[j]), least);
     }
@@ -94,9 +104,9 @@ DEVICE verdict fourbar_verdict(const machine *m, const design *d, int driver) {
     const double margin = smaller(absolute(folded), absolute(stretched));
     if (!(margin > d->uncertainty * (q.a + q.h + q.b + q.g) && least > d->uncertainty * q.h * q.b))
         return v;
-    if (folds == stretches && !(folds ? one_side : one_bend)) {
+    if (folds == stretches && !(folds ? one_side : one_mode)) {
         v.defect = DEFECT_CIRCUIT;
-    } else if (!one_bend) {
+    } else if (!one_mode) {
         v.defect = DEFECT_BRANCH;
     } else {
         v.sine = least / (q.h * q.b);

@@ -1,4 +1,4 @@
-/* Makes a design of a physical root. */
+/* Builds a design from a physical root: its dimensions, and its coordinates at each position. */
 #ifndef KERNELS_LOAD_H
 #define KERNELS_LOAD_H
 

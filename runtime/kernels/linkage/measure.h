@@ -1,4 +1,4 @@
-/* A design's measures, and its row. */
+/* The columns of a design's row: its joints and directions, and its measures. */
 #ifndef KERNELS_MEASURE_H
 #define KERNELS_MEASURE_H
 
@@ -28,32 +28,25 @@ DEVICE double measure_transmission(double sine) {
 /* The root mean square of how far the task is from the nominal one, in half-widths of its zones. */
 DEVICE double measure_error(const machine *m, const double *task, const double *nominal,
                             const double *tolerances) {
-    (void)m;
-    const int given = SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS);
     double sum = 0, count = 0;
     LOOP (i, USER_VALUES) {
         if (!(tolerances[i] > 0))
             continue;
-        const int place = i < given ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
-        const double share = (task[place] - nominal[i]) / tolerances[i];
-        sum += share * share;
+        const double offset = (task[task_full_index(m, i)] - nominal[i]) / tolerances[i];
+        sum += offset * offset;
         count++;
     }
     return count > 0 ? square_root(sum / count) : 0;
 }
 
-DEVICE double box_area(const bounding_box *e) {
-    return (e->high.re - e->low.re) * (e->high.im - e->low.im);
-}
-
-/* At its worst over the task's positions, or any value over `enough`. See
- * compiler/linkage/measures.h. */
+/* The worst over the task's positions of compiler/linkage/measures.h's sensitivity. It stops early
+ * once that exceeds `cutoff`. */
 OUT_OF_LINE double measure_sensitivity(const machine *m, const sweep *s, int driver,
-                                       double tolerance, double enough) {
+                                       double tolerance, double cutoff) {
     const design *d = s->design;
     double worst = 0;
     LOOP (position, SHAPE(POSITIONS)) {
-        if (worst > enough)
+        if (worst > cutoff)
             break;
         number places[SHAPE(DIMENSIONS) + 2], gains[2 * ROOM(DRIVERS)];
         number *rotation = &places[SHAPE(DIMENSIONS)];
@@ -61,7 +54,7 @@ OUT_OF_LINE double measure_sensitivity(const machine *m, const sweep *s, int dri
         *rotation = plus_product(rotation[1], *rotation, s->point);
         RUN(sensitivity, gains, places, 0, 0);
         const double angle = DEGREES * gains[2 * driver + 1].re / modulus(d->unit);
-        worst = larger(smaller(tolerance * larger(gains[2 * driver].re, angle), 1e300), worst);
+        worst = larger(smaller(tolerance * larger(gains[2 * driver].re, angle), VERY_LARGE), worst);
     }
     return worst;
 }

@@ -1,6 +1,6 @@
-/* Holds one judged row against the rules, measures it, and writes it if the host has a use for it.
- * Cheap tests come first, and a measure is taken only while the row may still be wanted. What is
- * counted, and every number of a row, is the same whatever the row has to beat. */
+/* Tests one analysed row against the constraints, measures it, and writes it if it may be among the
+ * best or the nearest misses. Cheap tests come first, and a measure is taken only while the row may
+ * still be wanted. The cutoffs change neither the counts nor any number of a row. */
 #ifndef KERNELS_SCORING_H
 #define KERNELS_SCORING_H
 
@@ -12,13 +12,14 @@ typedef struct scored_row {
     const double *task;
     double places[2 * MOST(DIMENSIONS)];
     double measures[MEASURE_COUNT];
-    double shortest, longest; /* link */
-    bool swept;               /* so that the sweep's extent is whole */
+    double shortest, longest; /* of its links */
+    bool swept;               /* the whole motion has been swept, so the sweep's box is final */
     sweep sweep;
 } scored_row;
 
-/* ---- Rules ---- */
+/* ---- Constraints ---- */
 
+/* By how much the row breaks a constraint, as far as that can be told without the sweep. */
 DEVICE double shortfall_at_rest(const machine *m, const scored_row *p, const packed_constraint *r,
                                 uint64_t points) {
     const analysed_row *row = p->analysed;
@@ -43,8 +44,8 @@ DEVICE double shortfall_at_rest(const machine *m, const scored_row *p, const pac
     }
 }
 
-/* Whether a row may be among the nearest misses. Unless the finding is `whole`, it may grow. */
-OUT_OF_LINE bool may_be_nearest(const scoring_arguments *a, const violations *f, bool whole) {
+/* Whether a row may be among the nearest misses. Unless `whole`, more violations may follow. */
+OUT_OF_LINE bool may_be_nearest(const scoring_arguments *a, const violation_set *f, bool whole) {
     const double *nearest = a->cutoffs.nearest;
     if (nearest[SEVERAL_BROKEN] < 0)
         return false;
@@ -55,35 +56,39 @@ OUT_OF_LINE bool may_be_nearest(const scoring_arguments *a, const violations *f,
 }
 
 DEVICE void test_constraints(const machine *m, const scoring_arguments *a, scored_row *p,
-                             const joint_labelling *names) {
+                             const joint_labelling *labelling) {
     sweep *s = &p->sweep;
-    violations *f = &s->found;
+    violation_set *f = &s->violations;
     f->broken = 0;
     s->exhaustive = a->cutoffs.nearest[SEVERAL_BROKEN] >= 0;
     LOOP (i, a->table.count)
         if (s->exhaustive || !f->broken)
-            violations_add(f, i, shortfall_at_rest(m, p, &a->table.rules[i], names->points[i]));
-    if (a->table.swept < 0 || (f->broken && !may_be_nearest(a, f, false)))
+            violations_add(f, i,
+                           shortfall_at_rest(m, p, &a->table.constraints[i], labelling->points[i]));
+    if (a->table.first_swept < 0 || (f->broken && !may_be_nearest(a, f, false)))
         return;
-    s->points = names->points;
+    s->points = labelling->points;
     sweep_positions(m, s);
     if (f->broken && !may_be_nearest(a, f, false))
         return;
     if (!sweep_between(m, s, p->analysed))
-        violations_add(f, a->table.swept, 1 / a->table.rules[a->table.swept].weight);
+        violations_add(f, a->table.first_swept,
+                       1 / a->table.constraints[a->table.first_swept].weight);
     p->swept = true;
 }
 
 /* ---- Measures ---- */
 
-/* Or any value over `enough`. */
-OUT_OF_LINE double measure_footprint(const machine *m, scored_row *p, double enough) {
+#define NO_CUTOFF 1e308
+
+/* The area of the swept box. It stops early once that exceeds `cutoff`. */
+OUT_OF_LINE double measure_footprint(const machine *m, scored_row *p, double cutoff) {
     sweep *s = &p->sweep;
     if (!p->swept) {
         s->points = 0;
         s->exhaustive = true;
         sweep_positions(m, s);
-        if (box_area(&s->extent) <= enough)
+        if (box_area(&s->extent) <= cutoff)
             sweep_between(m, s, p->analysed);
     }
     return box_area(&s->extent);
@@ -91,12 +96,12 @@ OUT_OF_LINE double measure_footprint(const machine *m, scored_row *p, double eno
 
 /* One of the measures that cost too much to take of every row. */
 OUT_OF_LINE double costly_measure(const machine *m, const scoring_arguments *a, scored_row *p,
-                                  int measure, double enough) {
+                                  int measure, double cutoff) {
     if (measure == MEASURE_FOOTPRINT)
-        return measure_footprint(m, p, enough);
+        return measure_footprint(m, p, cutoff);
     if (measure == MEASURE_SENSITIVITY)
         return measure_sensitivity(m, &p->sweep, p->analysed->driver, a->machining_tolerance,
-                                   enough);
+                                   cutoff);
     return measure_error(m, p->task, a->nominal, a->tolerances);
 }
 
@@ -105,8 +110,8 @@ DEVICE bool is_costly(int measure) {
            measure == MEASURE_SENSITIVITY;
 }
 
-/* The score below which a row with these places is beaten. */
-DEVICE double score_to_beat(const machine *m, const cutoffs *c, const scored_row *p) {
+/* The higher of the list's threshold and the best score known in the row's cell. */
+DEVICE double score_to_beat(const machine *m, const scoring_cutoffs *c, const scored_row *p) {
     if (c->distinct == 0)
         return c->threshold;
     number features[ROOM(DIMENSIONS)];
@@ -127,29 +132,29 @@ DEVICE bool may_be_best(const machine *m, const scoring_arguments *a, scored_row
                                                              : -p->measures[MEASURE_LINK_RATIO];
         return score >= a->cutoffs.threshold && score >= score_to_beat(m, &a->cutoffs, p);
     }
-    const double enough = -score_to_beat(m, &a->cutoffs, p);
-    p->measures[measure] = costly_measure(m, a, p, measure, enough);
-    return p->measures[measure] <= enough;
+    const double cutoff = -score_to_beat(m, &a->cutoffs, p);
+    p->measures[measure] = costly_measure(m, a, p, measure, cutoff);
+    return p->measures[measure] <= cutoff;
 }
 
-/* `taken` is a measure that is known already, or -1. */
+/* Completes the row and writes it out. `taken` is a measure that is known already, or -1. */
 OUT_OF_LINE void scored_row_write(const machine *m, const scoring_arguments *a, scored_row *p,
-                                  const joint_labelling *names, int taken) {
+                                  const joint_labelling *labelling, int taken) {
     const uint32_t index = take_ticket(&a->counters->written);
     if (index >= a->room)
         return;
-    const violations *f = &p->sweep.found;
-    const row_label label = {p->analysed->linkage, names->drivers[p->analysed->driver],
+    const violation_set *f = &p->sweep.violations;
+    const row_label label = {p->analysed->linkage, labelling->drivers[p->analysed->driver],
                              p->analysed->defect, f->broken != 0, 0};
     a->labels[index] = label;
     double *row = a->rows + (uint64_t)index * (uint64_t)(DESIGN_COLUMNS + a->table.count);
     LOOP (i, DESIGN_PLACES)
-        row[i] = p->places[i < 2 * SHAPE(JOINTS) ? 2 * names->joints[i / 2] + i % 2 : i];
+        row[i] = p->places[i < 2 * SHAPE(JOINTS) ? 2 * labelling->joints[i / 2] + i % 2 : i];
     LOOP (i, a->table.count)
         row[DESIGN_COLUMNS + i] = f->broken >> i & 1 ? f->shortfalls[i] : 0;
     LOOP (k, MEASURE_COUNT)
         row[DESIGN_PLACES + k] =
-            is_costly(k) && k != taken ? costly_measure(m, a, p, k, 1e308) : p->measures[k];
+            is_costly(k) && k != taken ? costly_measure(m, a, p, k, NO_CUTOFF) : p->measures[k];
 }
 
 DEVICE void scored_row_begin(const machine *m, scored_row *p, const scoring_arguments *a,
@@ -164,7 +169,8 @@ DEVICE void scored_row_begin(const machine *m, scored_row *p, const scoring_argu
     p->measures[MEASURE_TRANSMISSION] = measure_transmission(row->sine);
     p->measures[MEASURE_STROKE] = row->stroke;
     p->measures[MEASURE_DEAD_POINTS] = row->dead_points;
-    p->measures[MEASURE_LINK_RATIO] = p->longest > 0 ? smaller(p->longest / p->shortest, 1e300) : 1;
+    p->measures[MEASURE_LINK_RATIO] =
+        p->longest > 0 ? smaller(p->longest / p->shortest, VERY_LARGE) : 1;
     p->swept = false;
     p->sweep.design = d;
     p->sweep.table = &a->table;
@@ -173,7 +179,7 @@ DEVICE void scored_row_begin(const machine *m, scored_row *p, const scoring_argu
                          : complex_of(0, 0);
 }
 
-/* A row is kept under the first naming that meets the rules. */
+/* A row is kept under the first labelling that meets the constraints. */
 DEVICE void scoring(const machine *m, const scoring_arguments *a, uint64_t item) {
     design d;
     scored_row p;
@@ -182,20 +188,20 @@ DEVICE void scoring(const machine *m, const scoring_arguments *a, uint64_t item)
     scored_row_begin(m, &p, a, &d);
     int lost_to = 0;
     LOOP (n, a->table.labelling_count) {
-        const joint_labelling *names = &a->table.labellings[n];
-        const violations *f = &p.sweep.found;
-        if (names->drivers[p.analysed->driver] == NO_DRIVER)
+        const joint_labelling *labelling = &a->table.labellings[n];
+        const violation_set *f = &p.sweep.violations;
+        if (labelling->drivers[p.analysed->driver] == NO_DRIVER)
             continue;
-        test_constraints(m, a, &p, names);
+        test_constraints(m, a, &p, labelling);
         if (!f->broken) {
             count_event(a->counters, item, COUNTER_KEPT);
             if (a->cutoffs.measure < 0 || may_be_best(m, a, &p))
-                scored_row_write(m, a, &p, names, a->cutoffs.measure);
+                scored_row_write(m, a, &p, labelling, a->cutoffs.measure);
             return;
         }
         lost_to = f->first > lost_to ? f->first : lost_to;
         if (may_be_nearest(a, f, true))
-            scored_row_write(m, a, &p, names, -1);
+            scored_row_write(m, a, &p, labelling, -1);
     }
     count_event(a->counters, item, COUNTER_CONSTRAINTS + lost_to);
 }

@@ -1,5 +1,4 @@
-/* The arguments of the kernel that holds judged rows against the constraints, which the host
- * shares. */
+/* The arguments of the kernel `scoring`, which the host shares. */
 #ifndef KERNELS_SCORING_ARGUMENTS_H
 #define KERNELS_SCORING_ARGUMENTS_H
 
@@ -17,58 +16,62 @@ enum {
 };
 enum { REGION_BOX, REGION_CIRCLE, REGION_POLYGON };
 
-enum { MOST_JOINTS = 32, SEVERAL_BROKEN = MOST_CONSTRAINTS, CELL_PROBES = 4 };
+enum { MOST_JOINTS = 32, NO_DRIVER = 255 };
 
 /* A box has its lower corner first. */
 typedef struct packed_region {
     int32_t shape;
-    int32_t first, count; /* of the rule book's numbers */
+    int32_t first, count; /* among the table's numbers */
 } packed_region;
 
 typedef struct packed_constraint {
     int32_t kind, swept;
-    int32_t first, count; /* of the rule book's regions */
+    int32_t first, count; /* among the table's regions */
     double limit;
     double weight; /* makes its shortfall comparable with the others' */
 } packed_constraint;
 
-/* One way to name the joints of a symmetric linkage. */
+/* One way to assign the names of a symmetric linkage's joints to those of a root. */
 typedef struct joint_labelling {
-    uint8_t joints[MOST_JOINTS];       /* the root's joint that gets each name */
-    uint8_t drivers[MOST_JOINTS];      /* what each of the root's drivers becomes, or NO_DRIVER */
-    uint64_t points[MOST_CONSTRAINTS]; /* the root's joints that each rule is about, then the task's
-                                          point */
+    uint8_t joints[MOST_JOINTS];  /* the root's joint that gets each name */
+    uint8_t drivers[MOST_JOINTS]; /* what each of the root's drivers becomes, or NO_DRIVER */
+    /* The set of the root's joints that each constraint applies to. The bit after the last joint's
+     * stands for the task's point. */
+    uint64_t points[MOST_CONSTRAINTS];
 } joint_labelling;
 
-enum { NO_DRIVER = 255 };
-
 typedef struct constraint_table {
-    const packed_constraint *rules;
-    const packed_region *regions;
-    const double *numbers;
+    const packed_constraint *constraints;
+    packed_region *regions;
+    double *numbers;
     const joint_labelling *labellings;
-    int32_t count, labelling_count;
-    int32_t swept;      /* the first rule that needs the sweep, or -1 */
-    int32_t whole_turn; /* the sweep is the whole circuit */
+    int32_t count, region_count, number_count, labelling_count;
+    int32_t first_swept; /* the first constraint that needs the sweep, or -1 */
+    int32_t whole_turn;  /* the sweep is the whole circuit, and not only the stroke */
 } constraint_table;
 
-/* Some row of this cell is known to have this score. An empty entry has the cell 0. */
+/* An entry of a hash table: some row in this cell of signature.h has this score. An empty entry has
+ * the cell 0. A cell lies within CELL_PROBES entries of its hash. */
 typedef struct cell_best {
     uint64_t cell;
     double score;
 } cell_best;
 
+enum { CELL_PROBES = 4 };
+
+/* Near misses are of several kinds: one for each constraint that is broken alone, then this. */
+enum { SEVERAL_BROKEN = MOST_CONSTRAINTS, MISS_KINDS };
+
 /* What a row must beat to be worth sending to the host. */
-typedef struct cutoffs {
-    int32_t measure; /* that ranks, or -1 if every row that meets the rules is wanted */
+typedef struct scoring_cutoffs {
+    int32_t measure; /* that ranks, or -1 if every row that meets the constraints is wanted */
     uint32_t record_mask;
-    const cell_best *records;
-    double distinct;  /* the width of a cell, or 0 */
-    double threshold; /* a row that scores less cannot be among the best */
-    /* The least total shortfall known, of the rows that break one rule alone and of those that
-     * break several; negative once misses are of no interest. */
-    double nearest[MOST_CONSTRAINTS + 1];
-} cutoffs;
+    const cell_best *records; /* [record_mask + 1] */
+    double distinct;          /* the width of a cell, or 0 */
+    double threshold;         /* a row that scores less cannot be among the best */
+    /* The least total shortfall known for each kind of miss; negative once a row has been kept. */
+    double nearest[MISS_KINDS];
+} scoring_cutoffs;
 
 typedef struct row_label {
     uint32_t linkage;
@@ -80,13 +83,13 @@ typedef struct scoring_arguments {
     const double *tasks;
     uint32_t candidates;
     const analysed_row *analysed;
-    const double *nominal, *tolerances; /* as the user has them */
+    const double *nominal, *tolerances; /* of the user's task */
     double machining_tolerance;
     constraint_table table;
-    cutoffs cutoffs;
+    scoring_cutoffs cutoffs;
     uint32_t room; /* for rows */
     row_label *labels;
-    double *rows; /* each has its columns, then its shortfall from each packed_constraint */
+    double *rows; /* each has its columns, then its shortfall from each constraint */
     counter_table *counters;
 } scoring_arguments;
 

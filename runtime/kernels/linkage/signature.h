@@ -1,8 +1,9 @@
-/* A design's outline, by which near-copies are told, and the cell of a grid that it falls in.
+/* A design's signature, by which near-copies are recognised, and its cell in a grid of signatures.
  *
- * Joints are measured from the middle of the task, in sizes of the task, and drawn into the unit
- * disc by w / (1 + |w|). So pivots that are far away in one direction are all alike, as the motions
- * that they give are. Products are only ever arguments of fma, so all devices agree to the bit. */
+ * The signature has one feature for each dimension. A joint is measured from the middle of the
+ * task, in sizes of the task, and that w is mapped into the unit disc as w / (1 + |w|). So pivots
+ * that are far away in one direction are alike, as the motions that they give are. Products are
+ * only ever arguments of fma, so all devices agree to the bit. */
 #ifndef KERNELS_SIGNATURE_H
 #define KERNELS_SIGNATURE_H
 
@@ -17,7 +18,7 @@ typedef struct bounding_box {
 } bounding_box;
 
 DEVICE bounding_box box_empty(void) {
-    const bounding_box e = {{1e300, 1e300}, {-1e300, -1e300}};
+    const bounding_box e = {{VERY_LARGE, VERY_LARGE}, {-VERY_LARGE, -VERY_LARGE}};
     return e;
 }
 
@@ -28,6 +29,10 @@ DEVICE void box_add(bounding_box *e, number z) {
 
 DEVICE double box_side(const bounding_box *e) {
     return larger(e->high.re - e->low.re, e->high.im - e->low.im);
+}
+
+DEVICE double box_area(const bounding_box *e) {
+    return (e->high.re - e->low.re) * (e->high.im - e->low.im);
 }
 
 DEVICE number task_point_at(const machine *m, const double *task, int position) {
@@ -53,13 +58,13 @@ DEVICE bounding_box signature_frame(const machine *m, const double *row, const d
     return frame;
 }
 
-/* One mark for each dimension. A slider's direction, either way along it, goes once round a square.
- */
+/* A slider's direction counts modulo 180 degrees. Two triangle waves of that period, a quarter of
+ * it apart, map it continuously onto a square. */
 DEVICE void signature_of(const machine *m, number *features, const double *row,
                          const double *task) {
     const bounding_box frame = signature_frame(m, row, task);
     const number twice_middle = plus(frame.low, frame.high);
-    const double size = larger(box_side(&frame), 1e-150);
+    const double size = larger(box_side(&frame), SIGNATURE_LEAST_FRAME);
     LOOP (j, SHAPE(JOINTS)) {
         const double x = MATH(fma)(twice_middle.re, -0.5, row[2 * j]) / size;
         const double y = MATH(fma)(twice_middle.im, -0.5, row[2 * j + 1]) / size;
@@ -73,13 +78,16 @@ DEVICE void signature_of(const machine *m, number *features, const double *row,
     }
 }
 
-/* Marks are compared with those of their kind, whatever their names. */
+/* A feature is compared with all those of its kind, whatever the joints' names. */
+enum { FEATURE_MOVING, FEATURE_GROUND, FEATURE_DIRECTION };
+
 DEVICE int feature_kind(const machine *m, int index) {
     (void)m;
-    return index >= SHAPE(JOINTS) ? 2 : (int)((uint32_t)SHAPE(GROUND_JOINTS) >> index & 1);
+    return index >= SHAPE(JOINTS) ? (int)FEATURE_DIRECTION
+                                  : (int)((uint32_t)SHAPE(GROUND_JOINTS) >> index & 1);
 }
 
-/* Never 0. A sum does not depend on which joint has which name. */
+/* A hash of the cell, which is never 0. As a sum, it does not depend on the order of the joints. */
 DEVICE uint64_t signature_cell(const machine *m, const number *features, double width) {
     uint64_t sum = 0;
     LOOP (j, SHAPE(DIMENSIONS)) {

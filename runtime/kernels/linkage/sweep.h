@@ -1,7 +1,8 @@
-/* Where a design's joints and the task's point go as it works, and the rules about that.
+/* The paths of a design's joints and of the task's point as it moves: their bounding box, and
+ * whether they keep to the constraints' regions.
  *
- * The tracer's steps are long, so between them each point follows the cubic that has its places and
- * velocities at both ends. That is good to about 1e-4 of the distance covered in the step. */
+ * The tracer's steps are long, so within a step each point follows the Hermite cubic through its
+ * places and velocities at both ends. That is good to about 1e-4 of the distance covered. */
 #ifndef KERNELS_SWEEP_H
 #define KERNELS_SWEEP_H
 
@@ -11,22 +12,17 @@
 
 #define POINTS (SHAPE(JOINTS) + HAS_POINT)
 
-/* The clearance that a rule wants within a step, as a share of the distance covered. */
-#define SWEEP_MARGIN 1e-3
-
-enum { SWEEP_MOST_STEPS = 20000 };
-
 typedef struct sweep {
     const design *design;
     number point; /* the task's, at the first position and in the problem's frame */
     const constraint_table *table;
-    const uint64_t *points; /* that each rule is about; NULL to test none */
-    bool exhaustive;        /* goes on when a rule is broken, to find out by how much */
-    violations found;
+    const uint64_t *points; /* the set that each constraint applies to; NULL to test none */
+    bool exhaustive;        /* go on after a violation, to find its size */
+    violation_set violations;
     bounding_box extent;
 } sweep;
 
-/* In the task's frame. */
+/* The points at the configuration q, in the task's frame. */
 DEVICE void sweep_places(const machine *m, number *places, const sweep *s, const number *q) {
     number out[SHAPE(DIMENSIONS) + 2];
     RUN(places, out, q, s->design->dimensions, 0);
@@ -35,7 +31,7 @@ DEVICE void sweep_places(const machine *m, number *places, const sweep *s, const
         places[j] = design_place(s->design, out[j]);
 }
 
-/* The task's positions alone, which cost little and settle most rows that break a rule. */
+/* Sweeps the task's positions alone. They cost little, and reveal most violations. */
 OUT_OF_LINE void sweep_positions(const machine *m, sweep *s) {
     s->extent = box_empty();
     LOOP (position, SHAPE(POSITIONS)) {
@@ -44,30 +40,31 @@ OUT_OF_LINE void sweep_positions(const machine *m, sweep *s) {
         EACH (j, POINTS)
             box_add(&s->extent, places[j]);
         LOOP (i, s->points ? s->table->count : 0) {
-            const packed_constraint *r = &s->table->rules[i];
+            const packed_constraint *r = &s->table->constraints[i];
             if (!r->swept)
                 continue;
             LOOP (j, POINTS)
                 if (s->points[i] >> j & 1)
-                    violations_add(&s->found, i, -constraint_clearance(s->table, r, places[j]));
+                    violations_add(&s->violations, i,
+                                   -constraint_clearance(s->table, r, places[j]));
         }
     }
 }
 
 /* ---- One step ---- */
 
-typedef struct cubic {
+typedef struct hermite_cubic {
     number terms[4];
-} cubic;
+} hermite_cubic;
 
-DEVICE cubic cubic_between(number from, number leaving, number to, number arriving) {
+DEVICE hermite_cubic cubic_between(number from, number leaving, number to, number arriving) {
     const number chord = minus(to, from);
     const number third = plus_scaled(plus(leaving, arriving), chord, -2);
-    const cubic c = {{from, leaving, minus(minus(chord, leaving), third), third}};
+    const hermite_cubic c = {{from, leaving, minus(minus(chord, leaving), third), third}};
     return c;
 }
 
-DEVICE number cubic_at(const cubic *c, double t) {
+DEVICE number cubic_at(const hermite_cubic *c, double t) {
     const number *k = c->terms;
     return plus_scaled(k[0], plus_scaled(k[1], plus_scaled(k[2], k[3], t), t), t);
 }
@@ -78,15 +75,17 @@ DEVICE double cubic_turning(double a, double b, double c) {
     return smaller(larger(a / ((a > 0 ? root : -root) - b), 0), 1);
 }
 
-/* A point that is clear of a boundary by d cannot reach it before it has moved d. */
-OUT_OF_LINE void sweep_test(sweep *s, int index, const cubic *c, double speed) {
-    const packed_constraint *r = &s->table->rules[index];
+/* Tests a cubic against a constraint. A point that is clear of a boundary by d cannot reach it
+ * before it has moved d, so the next test may be that far on. */
+OUT_OF_LINE void sweep_test(sweep *s, int index, const hermite_cubic *c, double speed) {
+    const packed_constraint *r = &s->table->constraints[index];
     for (double t = 0; t < 1;) {
         const double clearance = constraint_clearance(s->table, r, cubic_at(c, t));
-        violations_add(&s->found, index, SWEEP_MARGIN * speed - clearance);
-        if (s->found.broken && !s->exhaustive)
+        violations_add(&s->violations, index, SWEEP_MARGIN * speed - clearance);
+        if (s->violations.broken && !s->exhaustive)
             return;
-        t += larger(clearance / speed, s->found.broken >> index & 1 ? 0.0625 : SWEEP_MARGIN);
+        t += larger(clearance / speed,
+                    s->violations.broken >> index & 1 ? SWEEP_BROKEN_STRIDE : SWEEP_MARGIN);
     }
 }
 
@@ -96,37 +95,37 @@ typedef struct point_states {
 
 OUT_OF_LINE void sweep_states(const machine *m, point_states *now, const sweep *s,
                               const curve_tracer *w) {
-    const double increment = 1e-7;
     number q[ROOM(COORDINATES)];
     EACH (c, SHAPE(COORDINATES))
         q[c] = w->at.q[c];
     sweep_places(m, now->places, s, q);
-    curve_shift(m, q, w->at.tangent, w->sense * increment);
+    curve_shift(m, q, w->at.tangent, w->sense * SWEEP_VELOCITY_INCREMENT);
     sweep_places(m, now->velocities, s, q);
     EACH (j, POINTS)
-        now->velocities[j] = scaled(minus(now->velocities[j], now->places[j]), 1 / increment);
+        now->velocities[j] =
+            scaled(minus(now->velocities[j], now->places[j]), 1 / SWEEP_VELOCITY_INCREMENT);
 }
 
 DEVICE void sweep_step(const machine *m, sweep *s, const point_states *from, const point_states *to,
                        double arc) {
     (void)m;
     LOOP (j, POINTS) {
-        if (j < SHAPE(JOINTS) && feature_kind(m, j) == 1)
+        if (j < SHAPE(JOINTS) && feature_kind(m, j) == FEATURE_GROUND)
             continue;
         const number leaving = scaled(from->velocities[j], arc),
                      arriving = scaled(to->velocities[j], arc);
-        const cubic c = cubic_between(from->places[j], leaving, to->places[j], arriving);
+        const hermite_cubic c = cubic_between(from->places[j], leaving, to->places[j], arriving);
         const number *k = c.terms;
         box_add(&s->extent, to->places[j]);
         if (leaving.re * arriving.re < 0)
             box_add(&s->extent, cubic_at(&c, cubic_turning(k[1].re, k[2].re, k[3].re)));
         if (leaving.im * arriving.im < 0)
             box_add(&s->extent, cubic_at(&c, cubic_turning(k[1].im, k[2].im, k[3].im)));
-        /* The velocity stays within the hull of these three. */
+        /* The velocity is a quadratic, and stays within the hull of its Bezier points. */
         const double speed =
             larger(larger(magnitude(leaving), magnitude(arriving)), magnitude(plus(k[1], k[2])));
         LOOP (i, s->points ? s->table->count : 0)
-            if (s->table->rules[i].swept && s->points[i] >> j & 1)
+            if (s->table->constraints[i].swept && s->points[i] >> j & 1)
                 sweep_test(s, i, &c, speed);
     }
 }
@@ -141,17 +140,17 @@ DEVICE double sweep_arc(const machine *m, const curve_point *from, const curve_p
     return square_root(curve_dot(m, chord, chord)) * (1 + bend / 12);
 }
 
-/* From the first position until all those `sought` are met. False if they cannot be. */
+/* Sweeps from the first position until the set `sought` has been met. False if it cannot be. */
 OUT_OF_LINE bool sweep_trace(const machine *m, sweep *s, double sense, uint32_t sought) {
     curve_tracer w;
     point_states before, after;
     if (!curve_start(m, &w, s->design, sense))
         return false;
     sweep_states(m, &before, s, &w);
-    for (int step = 0; sought && (s->exhaustive || !s->found.broken); step++) {
+    for (int step = 0; sought && (s->exhaustive || !s->violations.broken); step++) {
         const curve_point from = w.at;
         const int met = curve_advance(m, &w, s->design, step == 0 ? sought & ~1U : sought);
-        if (met == CURVE_STUCK || step == SWEEP_MOST_STEPS ||
+        if (met == CURVE_STUCK || step == CURVE_MOST_STEPS ||
             curve_travel(m, &w.at) > CURVE_FARTHEST_TRAVEL)
             return false;
         sweep_states(m, &after, s, &w);
@@ -162,14 +161,14 @@ OUT_OF_LINE bool sweep_trace(const machine *m, sweep *s, double sense, uint32_t 
     return true;
 }
 
-/* Those of the positions `sought` that the driver reaches, one way from the first. */
+/* The positions of `sought` that lie one way from the first, before any dead point. */
 OUT_OF_LINE uint32_t sweep_reach(const machine *m, const design *d, int driver, double sense,
                                  uint32_t sought) {
     curve_tracer w;
     uint32_t reached = 0;
     curve_start(m, &w, d, sense);
     const bool forwards = driver_state_at(m, w.at.q, d, driver).sine > 0;
-    for (int step = 0; step < SWEEP_MOST_STEPS && reached != sought; step++) {
+    for (int step = 0; step < CURVE_MOST_STEPS && reached != sought; step++) {
         const int met = curve_advance(m, &w, d, sought & ~reached & (step == 0 ? ~1U : ~0U));
         if (met == CURVE_STUCK || curve_travel(m, &w.at) > CURVE_FARTHEST_TRAVEL ||
             (driver_state_at(m, w.at.q, d, driver).sine > 0) != forwards)
@@ -179,8 +178,8 @@ OUT_OF_LINE uint32_t sweep_reach(const machine *m, const design *d, int driver, 
     return reached;
 }
 
-/* What lies between the positions: the stroke, or a whole turn if a rule asks for one. A row with a
- * worse defect than order has no stroke. False if the sweep cannot be followed. */
+/* Sweeps the stroke, or a whole turn if a constraint asks for one. A row with a worse defect than
+ * order has no stroke. Returns false if the motion cannot be followed. */
 OUT_OF_LINE bool sweep_between(const machine *m, sweep *s, const analysed_row *row) {
     const uint32_t others = (~0U >> (32 - SHAPE(POSITIONS))) & ~1U;
     const bool turns = row->dead_points == 0;

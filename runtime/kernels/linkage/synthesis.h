@@ -1,4 +1,7 @@
-/* The arguments of the kernels of synthesis, which the host shares. */
+/* The arguments of the kernels `draw`, `filter` and `defect_analysis`, which the host shares.
+ *
+ * A *full* task has all the positions that the problem takes, then its givens. A *user's* task
+ * lacks the spare positions, which are those that the user left to be drawn. */
 #ifndef KERNELS_SYNTHESIS_H
 #define KERNELS_SYNTHESIS_H
 
@@ -21,7 +24,8 @@ enum {
 
 enum { MOST_CONSTRAINTS = 32 };
 
-/* Why a task is degenerate, in the low byte. The next two bytes name the positions repeated. */
+/* Why a task is degenerate. This is the low byte of a code, and where a position is repeated, the
+ * next two bytes are the earlier position and the later. */
 enum {
     DEGENERACY_NONE,
     DEGENERACY_REPEATED,
@@ -30,52 +34,51 @@ enum {
     DEGENERACY_NOT_FINITE
 };
 
-/* What a problem makes of a task's value. */
+/* Flags of a task's value: the problem reads it, and it is an angle in degrees. */
 enum { VALUE_READ = 1, VALUE_ANGULAR = 2 };
 
 enum {
     COUNTER_DEGENERATE_TASKS,
     COUNTER_NO_ROOT, /* candidates whose path gave no root, or an excluded one */
     COUNTER_NOT_PHYSICAL,
-    COUNTER_DEGENERATE_LINKS, /* physical, but with a link of no length */
+    COUNTER_DEGENERATE_LINKS, /* physical roots with a link of no length */
     COUNTER_EFFECTIVE,
     COUNTER_DEFECTS,                               /* rows, for each defect */
-    COUNTER_KEPT = COUNTER_DEFECTS + DEFECT_COUNT, /* rows of the listing that meet every rule */
-    COUNTER_CONSTRAINTS,                           /* the others, for each rule */
+    COUNTER_KEPT = COUNTER_DEFECTS + DEFECT_COUNT, /* rows that meet every constraint */
+    COUNTER_CONSTRAINTS,                           /* the others, for each constraint */
     COUNTER_COUNT = COUNTER_CONSTRAINTS + MOST_CONSTRAINTS
 };
 
-/* Counts are spread over stripes, so that few threads meet at one address. */
-enum { COUNTER_STRIPES = 32, COUNTER_STRIDE = 64 };
+/* Runs of consecutive items take turns among several copies of the counters, so that few threads
+ * contend for one address. The host adds the copies up. */
+enum { COUNTER_STRIPES = 32, COUNTER_STRIDE = 64, COUNTER_RUN = 512 };
 
 typedef struct counter_table {
     uint32_t counts[COUNTER_STRIPES][COUNTER_STRIDE];
-    uint32_t written; /* entries that the kernel wrote, or had no room for */
+    uint32_t written; /* the entries that the kernel wrote to its output, or had no room for */
 } counter_table;
-
-enum { REFINEMENT_CENTRES = 64 };
 
 /* The tasks from `first` on are drawn in rounds, each around centres of its own. */
 typedef struct refinement_rounds {
     uint64_t first, round_size; /* the second is 0 if there are no such tasks */
-    uint32_t centred;           /* the rounds that have centres; the others draw as usual */
-    const double *bounds;       /* [least, greatest, reach][TASK_VALUES] */
-    const double *centres;      /* [rounds][REFINING_CENTRES][TASK_VALUES] */
+    uint32_t centred;           /* the set of rounds that have centres; the others draw as usual */
+    const double *bounds;       /* [least, greatest, half-width][TASK_VALUES] */
+    const double *centres;      /* [rounds][REFINEMENT_CENTRES][TASK_VALUES] */
 } refinement_rounds;
 
-/* Where tasks come from. A task as the user has it lacks the spare positions. */
+/* Where tasks come from: the zones of one user's task, or a list of them. */
 typedef struct task_source {
-    const double *nominal, *tolerances; /* as the user has them */
-    const double *list;                 /* [instances] as the user has them, or NULL */
-    const uint8_t *traits;              /* [TASK_VALUES], of VALUE_... */
-    uint64_t key;
+    const double *nominal, *tolerances;
+    const double *list;    /* or NULL */
+    const uint8_t *traits; /* [TASK_VALUES]: the VALUE_ flags */
+    uint64_t key;          /* of the random numbers */
     refinement_rounds refinement;
 } task_source;
 
 typedef struct draw_arguments {
     task_source source;
     uint64_t first;
-    const pair *substitute; /* [PARAMETERS], for a degenerate task */
+    const pair *substitute; /* [PARAMETERS]: tracked in place of a degenerate task's */
     double *tasks;          /* [instances][TASK_VALUES] */
     pair *parameters;
     uint32_t *degeneracies;
@@ -87,7 +90,7 @@ typedef struct filter_arguments {
     const double *tasks;
     const uint32_t *degeneracies;
     uint32_t candidates;
-    uint32_t *physical; /* in no order */
+    uint32_t *physical; /* the linkages that pass, in no order */
     counter_table *counters;
 } filter_arguments;
 
@@ -103,7 +106,7 @@ typedef struct defect_analysis_arguments {
     const double *tasks;
     uint32_t candidates;
     const uint32_t *physical;
-    int32_t worst_listed; /* a defect */
+    int32_t worst_listed; /* the worst defect that a listed row may have */
     analysed_row *listed; /* in no order */
     counter_table *counters;
 } defect_analysis_arguments;

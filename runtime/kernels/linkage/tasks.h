@@ -4,9 +4,16 @@
 #define KERNELS_TASKS_H
 
 #include "runtime/kernels/lane/lane.h"
+#include "runtime/kernels/linkage/search_constants.h"
 #include "runtime/kernels/linkage/synthesis.h"
 
 #define USER_VALUES (SHAPE(TASK_VALUES) - SHAPE(SPARES) * SHAPE(TASK_COLUMNS))
+
+/* Where value i of a user's task lies in a full task. */
+DEVICE int task_full_index(const machine *m, int i) {
+    (void)m;
+    return i < SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS) ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
+}
 
 /* SplitMix64's output at any place of its sequence. */
 DEVICE uint64_t random_at(uint64_t key, uint64_t index) {
@@ -16,11 +23,12 @@ DEVICE uint64_t random_at(uint64_t key, uint64_t index) {
     return z ^ (z >> 31);
 }
 
-/* In [-1, 1). */
+/* Uniform in [-1, 1). */
 DEVICE double random_offset(uint64_t key, int index) {
     return MATH(fma)((double)(int64_t)(random_at(key, (uint64_t)index) >> 11), 0x1p-52, -1.0);
 }
 
+/* A difference of angles is reduced to within half a turn. */
 DEVICE double task_difference(double to, double from, uint8_t traits) {
     const double plain = to - from;
     const double turns = traits & VALUE_ANGULAR ? MATH(rint)(plain * (1.0 / 360)) : 0;
@@ -37,31 +45,35 @@ DEVICE double task_rise(const machine *m, const double *task, const uint8_t *tra
     return task_difference(task[to], task[from], traits[to]);
 }
 
-/* A spare position lies between two given ones, off the parabola through them and a neighbour by
- * an amount of any order of size. A linkage that meets the given positions in order passes near
- * there, so these tasks lead to usable designs far more often than arbitrary ones do. */
+/* A spare position lies in the interval between two given ones, near the parabola through them and
+ * their neighbours, at a distance whose scale is itself random. A linkage that meets the given
+ * positions in order passes near there, so these tasks lead to usable designs far more often than
+ * arbitrary ones do. */
 DEVICE void task_draw_spare(const machine *m, double *task, const uint8_t *traits, uint64_t key,
                             int spare) {
-    const int columns = SHAPE(TASK_COLUMNS), gaps = SHAPE(POSITIONS) - 1;
+    const int columns = SHAPE(TASK_COLUMNS), intervals = SHAPE(POSITIONS) - 1;
     const uint64_t own = random_at(key, (uint64_t)(SHAPE(TASK_VALUES) + 1 + spare));
     const uint64_t shared = random_at(key, (uint64_t)SHAPE(TASK_VALUES));
-    const int gap = (int)(((uint32_t)shared / 2 + (uint32_t)spare) % (uint32_t)gaps);
-    const int shares = (SHAPE(SPARES) + gaps - 1) / gaps, share = spare / gaps;
-    const double t = MATH(fma)(random_offset(own, columns), 0.3, share + 0.5) / shares;
-    const double reach = 0.5 / (double)(1U << (shared >> 32) % 6);
+    const int interval = (int)(((uint32_t)shared / 2 + (uint32_t)spare) % (uint32_t)intervals);
+    const int parts = (SHAPE(SPARES) + intervals - 1) / intervals, part = spare / intervals;
+    const double t = MATH(fma)(random_offset(own, columns), SPARE_JITTER, part + 0.5) / parts;
+    const double width = SPARE_WIDEST_OFFSET / (double)(1U << (shared >> 32) % SPARE_SCALES);
     double length = 0;
     for (int c = 0; c < columns; c++)
         if (!(traits[c] & VALUE_ANGULAR))
-            length = larger(absolute(task_rise(m, task, traits, gap, c)), length);
+            length = larger(absolute(task_rise(m, task, traits, interval, c)), length);
     for (int c = 0; c < columns; c++) {
-        const double rise = task_rise(m, task, traits, gap, c);
-        const double before = gap > 0 ? rise - task_rise(m, task, traits, gap - 1, c) : 0;
-        const double after = gap + 1 < gaps ? task_rise(m, task, traits, gap + 1, c) - rise : 0;
-        const double bend = (before + after) / (gap > 0 && gap + 1 < gaps ? 4 : 2);
-        const double size = traits[c] & VALUE_ANGULAR ? larger(absolute(rise), 20) : length;
-        const double smooth = MATH(fma)(t, MATH(fma)(t - 1, bend, rise), task[gap * columns + c]);
+        const double rise = task_rise(m, task, traits, interval, c);
+        const double before = interval > 0 ? rise - task_rise(m, task, traits, interval - 1, c) : 0;
+        const double after =
+            interval + 1 < intervals ? task_rise(m, task, traits, interval + 1, c) - rise : 0;
+        const double bend = (before + after) / (interval > 0 && interval + 1 < intervals ? 4 : 2);
+        const double size =
+            traits[c] & VALUE_ANGULAR ? larger(absolute(rise), SPARE_LEAST_ANGLE) : length;
+        const double smooth =
+            MATH(fma)(t, MATH(fma)(t - 1, bend, rise), task[interval * columns + c]);
         task[(SHAPE(POSITIONS) + spare) * columns + c] =
-            MATH(fma)(random_offset(own, c), MATH(fma)(reach, size, 0.0), smooth);
+            MATH(fma)(random_offset(own, c), MATH(fma)(width, size, 0.0), smooth);
     }
 }
 
@@ -74,11 +86,14 @@ DEVICE const double *task_centre(const machine *m, double *scale, const refineme
     const uint32_t round = (uint32_t)(index - r->first) / (uint32_t)r->round_size;
     const uint64_t choice = random_at(key, (uint64_t)SHAPE(TASK_VALUES));
     const uint32_t centre = round * REFINEMENT_CENTRES + (uint32_t)choice % REFINEMENT_CENTRES;
-    *scale = (double)(256U >> ((uint32_t)(choice >> 32) % 4 + round / 4)) * 0x1p-8;
+    const uint32_t halvings =
+        (uint32_t)(choice >> 32) % REFINEMENT_SCALES + round / REFINEMENT_ROUNDS_PER_HALVING;
+    *scale = (double)(0x40000000U >> halvings) * 0x1p-30;
     return r->centred >> round & 1 ? r->centres + (uint64_t)centre * SHAPE(TASK_VALUES) : 0;
 }
 
-/* What falls outside a zone is put on its edge, where the best designs tend to lie. */
+/* A value `offset` half-widths from the centre's. One that falls outside its zone is put on the
+ * edge, where the best designs tend to lie. */
 DEVICE double task_near(const machine *m, const refinement_rounds *r, const double *centre,
                         int place, double offset) {
     (void)m;
@@ -87,7 +102,7 @@ DEVICE double task_near(const machine *m, const refinement_rounds *r, const doub
     return smaller(larger(value, bounds[0]), bounds[SHAPE(TASK_VALUES)]);
 }
 
-/* Task `index`, which is entry `listed` of the source's list if it has one. */
+/* The full task `index`. If the source has a list, the task is its entry `listed`. */
 DEVICE void task_draw(const machine *m, double *task, const task_source *s, uint64_t index,
                       uint64_t listed) {
     const uint64_t key = random_at(s->key, index);
@@ -95,7 +110,7 @@ DEVICE void task_draw(const machine *m, double *task, const task_source *s, uint
     double scale = 0;
     const double *centre = task_centre(m, &scale, &s->refinement, key, index);
     EACH (i, USER_VALUES) {
-        const int place = i < given ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
+        const int place = task_full_index(m, i);
         const double offset = random_offset(key, i);
         if (centre)
             task[place] = task_near(m, &s->refinement, centre, place, scale * offset);

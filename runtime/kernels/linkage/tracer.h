@@ -1,17 +1,20 @@
-/* Any linkage's verdict, from one walk round the circuit of its first position. */
+/* The verdict on any linkage, from tracing the circuit of its first position once round.
+ *
+ * The positions that are met cut the circuit into segments. A position that is not met is a circuit
+ * defect. The stroke can leave out one segment, so dead points in two are a branch defect.
+ * Otherwise the order of the segments decides. */
 #ifndef KERNELS_TRACER_H
 #define KERNELS_TRACER_H
 
 #include "runtime/kernels/linkage/curve.h"
 
-enum { TRACER_MOST_STEPS = 20000 };
-
-/* From a position to the next one that the walk meets. */
+/* The part of the circuit from one position to the next that is met. */
 typedef struct circuit_segment {
-    int from;
+    int from; /* the position */
     int dead_points;
-    bool broken; /* it goes through infinity, along a slider */
-    double least_sine, input;
+    bool infinite;     /* it goes through infinity, along a slider */
+    double least_sine; /* of the transmission angle */
+    double input;      /* the driver's move */
 } circuit_segment;
 
 typedef struct circuit_trace {
@@ -27,24 +30,24 @@ typedef struct driver_sample {
 
 DEVICE driver_sample tracer_sample(const machine *m, const curve_point *p, const design *d,
                                    int driver) {
-    const double increment = 1e-8;
     number q[ROOM(COORDINATES)];
     EACH (c, SHAPE(COORDINATES))
         q[c] = p->q[c];
-    curve_shift(m, q, p->tangent, increment);
+    curve_shift(m, q, p->tangent, TRACER_SLOPE_INCREMENT);
     driver_sample result;
     result.here = driver_state_at(m, p->q, d, driver);
-    result.slope = (driver_state_at(m, q, d, driver).sine - result.here.sine) / increment;
+    result.slope =
+        (driver_state_at(m, q, d, driver).sine - result.here.sine) / TRACER_SLOPE_INCREMENT;
     return result;
 }
 
-/* The least of sign * sine within a step at whose ends it falls and rises, by false position on
- * its slope. If that is negative, the step hides two dead points. */
+/* The minimum of sign * sine within a step, where its slope is `falling` at the start and `rising`
+ * at the end, by false position. If the minimum is negative, the step hides two dead points. */
 OUT_OF_LINE double tracer_least_sine(const machine *m, const curve_point *from, const design *d,
                                      int driver, double length, double sign, double falling,
                                      double rising) {
     double low = 0, high = length, least = 1;
-    for (int iteration = 0; iteration < 4; iteration++) {
+    for (int iteration = 0; iteration < TRACER_MINIMUM_ITERATIONS; iteration++) {
         const double middle = low + (high - low) * falling / (falling - rising);
         curve_point p;
         if (!curve_step(m, &p, from, d, middle))
@@ -62,6 +65,7 @@ OUT_OF_LINE double tracer_least_sine(const machine *m, const curve_point *from, 
     return least;
 }
 
+/* Adds a step to its segment. The sine changes its sign at each dead point. */
 DEVICE void tracer_record(const machine *m, circuit_segment *s, const design *d, int driver,
                           const curve_point *from, double length, const driver_sample *before,
                           const driver_sample *after) {
@@ -79,12 +83,13 @@ DEVICE void tracer_record(const machine *m, circuit_segment *s, const design *d,
     s->input += driver_input_change(d, &after->here, &before->here);
 }
 
-/* A circuit that runs off along a slider comes back from its other end, which this finds. */
+/* A circuit that runs off to infinity along a slider comes back from another direction. This moves
+ * the tracer out to that end, by going backwards from the first position. */
 DEVICE bool tracer_other_end(const machine *m, curve_tracer *w, const design *d, double far) {
     const double sense = w->sense;
     curve_start(m, w, d, -sense);
     for (int step = 0; curve_travel(m, &w->at) <= far; step++)
-        if (step == TRACER_MOST_STEPS || curve_advance(m, w, d, 0) == CURVE_STUCK)
+        if (step == CURVE_MOST_STEPS || curve_advance(m, w, d, 0) == CURVE_STUCK)
             return false;
     w->sense = sense;
     return true;
@@ -104,8 +109,8 @@ OUT_OF_LINE void trace_circuit(const machine *m, circuit_trace *s, const design 
     driver_sample before = tracer_sample(m, &w.at, d, driver);
     tracer_begin_segment(s, d, 0, &before);
     uint32_t sought = ~0U;
-    bool broken = false;
-    for (int step = 0; step < TRACER_MOST_STEPS && !s->marginal; step++) {
+    bool infinite = false;
+    for (int step = 0; step < CURVE_MOST_STEPS && !s->marginal; step++) {
         circuit_segment *current = &s->segments[s->count - 1];
         const curve_point from = w.at;
         const int met = curve_advance(m, &w, d, step == 0 ? sought & ~1U : sought);
@@ -119,8 +124,8 @@ OUT_OF_LINE void trace_circuit(const machine *m, circuit_trace *s, const design 
         if (met > 0) {
             sought &= ~(1U << met);
             tracer_begin_segment(s, d, met, &after);
-        } else if (!broken && curve_travel(m, &w.at) > CURVE_FARTHEST_TRAVEL) {
-            broken = current->broken = true;
+        } else if (!infinite && curve_travel(m, &w.at) > CURVE_FARTHEST_TRAVEL) {
+            infinite = current->infinite = true;
             if (!tracer_other_end(m, &w, d, CURVE_FARTHEST_TRAVEL))
                 break;
             before = tracer_sample(m, &w.at, d, driver);
@@ -129,8 +134,9 @@ OUT_OF_LINE void trace_circuit(const machine *m, circuit_trace *s, const design 
     s->marginal = true;
 }
 
-/* The stretch that the stroke leaves out: the one that the driver cannot pass, else the one between
- * the last position and the first. -1 if it turns fully and meets the positions out of order. */
+/* The segment that the stroke leaves out: the one that the driver cannot pass, or else the one
+ * between the last position and the first. With two positions that is the longer way round. It is
+ * -1 if the driver turns fully and meets the positions out of order. */
 DEVICE int tracer_unused(const circuit_trace *s, int blocked, bool forwards, bool backwards) {
     if (blocked >= 0 || (!forwards && !backwards))
         return blocked;
@@ -147,7 +153,7 @@ DEVICE verdict tracer_verdict(const machine *m, const design *d, int driver) {
     bool forwards = true, backwards = true;
     for (int k = 0; k < s.count; k++) {
         v.dead_points += s.segments[k].dead_points;
-        if (s.segments[k].dead_points > 0 || s.segments[k].broken) {
+        if (s.segments[k].dead_points > 0 || s.segments[k].infinite) {
             blocked = k;
             blockages++;
         }

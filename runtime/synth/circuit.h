@@ -1,0 +1,53 @@
+/* Samples of the circuit that a design moves on, with its dead points and the task's positions
+ * among them. They are found by the tracer of the kernels, run on the host. */
+#ifndef RUNTIME_SYNTH_CIRCUIT_H
+#define RUNTIME_SYNTH_CIRCUIT_H
+
+#include "compiler/linkage/linkage.h"
+#include "runtime/kernels/lane/interpret.h"
+#include "runtime/kernels/linkage/names.h"
+
+#include "runtime/kernels/linkage/tracer.h"
+
+/* The design's frame is the task's, moved to its first joint. */
+typedef struct motion_simulation {
+    arena *arena;
+    const mechanism *mechanism;
+    const machine *machine;
+    design design;
+    int driver, positions;
+    const double *task;
+    double task_size; /* the unit in which a position's miss is measured */
+} motion_simulation;
+
+typedef struct circuit_sample {
+    curve_point point;
+    double arc; /* the length of the curve from the first position */
+    bool dead;
+    bool returns; /* the circuit has run off along a slider, and comes back here */
+} circuit_sample;
+
+typedef struct sampled_circuit {
+    int count;
+    circuit_sample *samples;
+    bool closed;
+    int positions[MOST_POSITIONS]; /* the sample nearest to each */
+    double misses[MOST_POSITIONS]; /* how far off that is */
+} sampled_circuit;
+
+/* At least so many samples, which start at the first position and run the way that the task does.
+ */
+sampled_circuit circuit_sample_evenly(const motion_simulation *s, int samples);
+
+static inline double simulated_value(const motion_simulation *s, int position, int column) {
+    return s->task[position * s->mechanism->model->task.column_count + column];
+}
+
+/* The task's point at a position, in the design's frame. */
+static inline number simulated_point(const motion_simulation *s, int position) {
+    const task_traits *t = s->mechanism->task;
+    return minus(complex_of(simulated_value(s, position, t->x), simulated_value(s, position, t->y)),
+                 s->design.origin);
+}
+
+#endif
