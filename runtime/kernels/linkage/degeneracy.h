@@ -3,8 +3,8 @@
 #ifndef KERNELS_DEGENERACY_H
 #define KERNELS_DEGENERACY_H
 
-#include "runtime/kernels/linkage/design.h"
 #include "runtime/kernels/linkage/tasks.h"
+#include "runtime/kernels/linkage/tolerances.h"
 
 /* Whether two values are equal to within their rounding, or are angles whole turns apart. */
 DEVICE bool task_same(const double *task, const uint8_t *traits, int a, int b) {

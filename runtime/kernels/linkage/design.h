@@ -22,9 +22,6 @@ enum { MOST_DIMENSIONS = 64, MOST_COORDINATES = 13, MOST_POSITIONS = 32 };
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 #endif
 
-#define HALF_TURN 3.14159265358979323846
-#define DEGREES (180 / HALF_TURN)
-
 typedef struct design {
     /* In the problem's frame. The sliders' directions have the length `size`. */
     number dimensions[MOST(DIMENSIONS)];

@@ -7,6 +7,9 @@
 
 #include "runtime/kernels/track/found.h"
 
+#define HALF_TURN 3.14159265358979323846
+#define DEGREES (180 / HALF_TURN)
+
 /* As lockstep_defect. */
 enum { DEFECT_NONE, DEFECT_ORDER, DEFECT_BRANCH, DEFECT_CIRCUIT, DEFECT_MARGINAL, DEFECT_COUNT };
 
