@@ -1,162 +1,233 @@
-/* Value k is the pair of lanes rk and ik; a real value has no ik. Parts are written out, because
- * thousands of calls to inline take a compiler far longer than the arithmetic does. */
+/* Prints each instruction as real operations, in the notation of an arithmetic.
+ *
+ * Value k is the two lanes rk and ik, and a real value has no ik. Complex sums and products are
+ * written out, because a compiler takes far longer to inline thousands of calls than to translate
+ * the arithmetic itself. Here an expression is a string, and NULL stands for zero. */
 #include "compiler/codegen/emit.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <mpfr.h>
 
-typedef struct part {
-    char text[48];
-} part;
+/* Whole numbers below this are printed in decimal, and all others exactly, in hexadecimal. */
+static const double MOST_DECIMAL = 1e6;
 
-typedef struct value {
-    part re, im; /* `im` is empty for a real value */
-} value;
+enum { DOUBLE_BITS = 53 };
 
-static part literal(double x) {
-    part result;
-    if (isinf(x))
-        (void)snprintf(result.text, sizeof result.text, "(%d / (real)0)", x > 0 ? 1 : -1);
-    else if (x == rint(x) && fabs(x) < 1e6)
-        (void)snprintf(result.text, sizeof result.text, "%d", (int)x);
-    else
-        (void)snprintf(result.text, sizeof result.text, "%a", x);
-    return result;
+typedef struct emitter {
+    text *out;
+    arena *scratch;
+    const program *program;
+    const arithmetic *style;
+} emitter;
+
+typedef struct complex_expression {
+    const char *re, *im;
+} complex_expression;
+
+/* ---- Constants ---- */
+
+/* Splits a rational into doubles whose sum is as near to it as so many can be. */
+static void split_rational(double *words, int count, const mpq_t exact) {
+    MPFR_DECL_INIT(nearest, DOUBLE_BITS);
+    mpq_t rest, taken;
+    mpq_inits(rest, taken, NULL);
+    mpq_set(rest, exact);
+    for (int k = 0; k < count; k++) {
+        mpfr_set_q(nearest, rest, MPFR_RNDN);
+        words[k] = mpfr_get_d(nearest, MPFR_RNDN);
+        if (isinf(words[k]))
+            mpq_set(taken, rest);
+        else
+            mpq_set_d(taken, words[k]);
+        mpq_sub(rest, rest, taken);
+    }
+    mpq_clears(rest, taken, NULL);
 }
 
-static value value_of(const program *p, int k) {
-    value v = {0};
+static void split_pi(double *words, int count) {
+    MPFR_DECL_INIT(pi, (MOST_CONSTANT_WORDS + 1) * DOUBLE_BITS);
+    mpfr_const_pi(pi, MPFR_RNDN);
+    /* MPFR keeps pi for each thread, and would lose that memory when this one ends. */
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+    for (int k = 0; k < count; k++) {
+        words[k] = mpfr_get_d(pi, MPFR_RNDN);
+        mpfr_sub_d(pi, pi, words[k], MPFR_RNDN);
+    }
+}
+
+static const char *constant_of(const emitter *e, const double *words) {
+    const notation *n = &e->style->constant;
+    text t = {.arena = e->scratch};
+    for (int k = 0; k < e->style->constant_words; k++) {
+        const double x = words[k];
+        text_print(&t, "%s", k ? n->between : n->before);
+        if (isinf(x))
+            text_print(&t, "(%d / (real)0)", x > 0 ? 1 : -1);
+        else if (x == rint(x) && fabs(x) < MOST_DECIMAL)
+            text_print(&t, "%d", (int)x);
+        else
+            text_print(&t, "%a", x);
+    }
+    text_print(&t, "%s", n->after);
+    return t.data;
+}
+
+static const char *rational_constant(const emitter *e, const mpq_t exact) {
+    double words[MOST_CONSTANT_WORDS];
+    split_rational(words, e->style->constant_words, exact);
+    return constant_of(e, words);
+}
+
+static const char *pi_constant(const emitter *e) {
+    double words[MOST_CONSTANT_WORDS];
+    split_pi(words, e->style->constant_words);
+    return constant_of(e, words);
+}
+
+static const char *or_zero(const emitter *e, const char *x) {
+    return x ? x : constant_of(e, (const double[MOST_CONSTANT_WORDS]){0});
+}
+
+/* ---- Real operations ---- */
+
+static const char *written(const emitter *e, const notation *n, const char *x, const char *y) {
+    return arena_format(e->scratch, "%s%s%s%s%s", n->before, x, y ? n->between : "", y ? y : "",
+                        n->after);
+}
+
+static const char *product_of(const emitter *e, const char *x, const char *y) {
+    return x && y ? written(e, &e->style->multiply, x, y) : NULL;
+}
+
+/* sum + sign term */
+static const char *sum_of(const emitter *e, const char *sum, int sign, const char *term) {
+    if (!term)
+        return sum;
+    if (!sum)
+        return sign < 0 ? written(e, &e->style->negate, term, NULL) : term;
+    return written(e, sign < 0 ? &e->style->subtract : &e->style->add, sum, term);
+}
+
+/* A function that the arithmetic's lanes provide. */
+static const char *call_of(const emitter *e, const char *function, const char *x, const char *y) {
+    return arena_format(e->scratch, "%s(%s%s%s)", function, x, y ? ", " : "", y ? y : "");
+}
+
+/* ---- Complex operations ---- */
+
+static complex_expression value_of(const emitter *e, int k) {
     if (k < 0)
-        return v;
-    (void)snprintf(v.re.text, sizeof v.re.text, "r%d", k);
-    if (!p->code[k].real)
-        (void)snprintf(v.im.text, sizeof v.im.text, "i%d", k);
-    return v;
+        return (complex_expression){0};
+    return (complex_expression){arena_format(e->scratch, "r%d", k),
+                                e->program->code[k].real ? NULL
+                                                         : arena_format(e->scratch, "i%d", k)};
 }
 
-static const char *or_zero(const part *x) {
-    return *x->text ? x->text : "spread(0)";
+/* a + sign b */
+static complex_expression complex_sum(const emitter *e, complex_expression a, int sign,
+                                      complex_expression b) {
+    return (complex_expression){sum_of(e, a.re, sign, b.re), sum_of(e, a.im, sign, b.im)};
 }
 
-/* Appends " + a * b" or the like to a sum that began at `start`. Empty parts are zero. */
-static void add_term(text *t, size_t start, int sign, const part *a, const part *b) {
-    if (!*a->text || (b && !*b->text))
-        return;
-    const char *join = t->length > start ? (sign < 0 ? " - " : " + ") : (sign < 0 ? "-" : "");
-    text_print(t, "%s%s%s%s", join, a->text, b ? " * " : "", b ? b->text : "");
+/* c + sign a b */
+static complex_expression complex_product(const emitter *e, complex_expression c, int sign,
+                                          complex_expression a, complex_expression b) {
+    c.re = sum_of(e, c.re, sign, product_of(e, a.re, b.re));
+    c.re = sum_of(e, c.re, -sign, product_of(e, a.im, b.im));
+    c.im = sum_of(e, c.im, sign, product_of(e, a.re, b.im));
+    c.im = sum_of(e, c.im, sign, product_of(e, a.im, b.re));
+    return c;
 }
 
-static void emit_part(text *t, operation op, const value *v, bool imaginary) {
-    const value *a = &v[0], *b = &v[1];
-    size_t start = t->length;
-    int sign = op == OP_SUB || op == OP_SUB_PRODUCT ? -1 : 1;
-    if (op == OP_MUL || op == OP_ADD_PRODUCT || op == OP_SUB_PRODUCT) {
-        add_term(t, start, 1, imaginary ? &v[2].im : &v[2].re, NULL);
-        add_term(t, start, sign, &a->re, imaginary ? &b->im : &b->re);
-        add_term(t, start, imaginary ? sign : -sign, &a->im, imaginary ? &b->re : &b->im);
-    } else {
-        bool flip = op == OP_NEG || (op == OP_CONJ && imaginary);
-        add_term(t, start, flip ? -1 : 1, imaginary ? &a->im : &a->re, NULL);
-        add_term(t, start, sign, imaginary ? &b->im : &b->re, NULL);
-    }
-    if (t->length == start)
-        text_print(t, "spread(0)");
+/* The 1-norm or the modulus. */
+static const char *size_of(const emitter *e, operation op, complex_expression a) {
+    const char *re = call_of(e, "absolute", a.re, NULL);
+    if (!a.im)
+        return re;
+    if (op == OP_SIZE)
+        return sum_of(e, re, 1, call_of(e, "absolute", a.im, NULL));
+    return call_of(e, "square_root",
+                   sum_of(e, product_of(e, a.re, a.re), 1, product_of(e, a.im, a.im)), NULL);
 }
 
-/* Operations whose result is real. */
-static bool emit_measure(text *t, const instruction *i, int k, const value *v) {
-    const char *re = v->re.text, *im = or_zero(&v->im);
-    size_t start = t->length;
-    text_print(t, "    const lane r%d = ", k);
-    if (i->op == OP_PI)
-        text_print(t, "spread(%a)", M_PI);
-    else if (i->op == OP_MAX)
-        text_print(t, "larger(%s, %s)", re, v[1].re.text);
-    else if (i->op == OP_REAL || i->op == OP_IMAG)
-        text_print(t, "%s", i->op == OP_REAL ? re : im);
-    else if ((i->op == OP_SIZE || i->op == OP_ABS) && !*v->im.text)
-        text_print(t, "absolute(%s)", re);
-    else if (i->op == OP_SIZE)
-        text_print(t, "absolute(%s) + absolute(%s)", re, im);
-    else if (i->op == OP_ABS)
-        text_print(t, "square_root(%s * %s + %s * %s)", re, re, im, im);
-    else if (i->op == OP_INV && i->real)
-        text_print(t, "reciprocal(%s)", re);
-    else {
-        t->length = start;
-        return false;
-    }
-    text_print(t, ";\n");
-    return true;
+static complex_expression parts_of(const emitter *e, const char *name) {
+    return (complex_expression){arena_format(e->scratch, "%s.re", name),
+                                arena_format(e->scratch, "%s.im", name)};
 }
 
-static void emit_function(text *t, const instruction *i, int k, const value *v) {
+static complex_expression input_of(const emitter *e, const instruction *i) {
+    static const char banks[] = {[BANK_UNKNOWN] = 'x', [BANK_PARAMETER] = 'p', [BANK_REAL] = 's'};
+    const char *item = arena_format(e->scratch, "%c[%d]", banks[i->bank], i->index);
+    return i->bank == BANK_REAL ? (complex_expression){item, NULL} : parts_of(e, item);
+}
+
+/* The function's value gets a line of its own, as zk. */
+static complex_expression function_of(const emitter *e, int k, complex_expression a,
+                                      complex_expression b) {
     static const char *const names[] = {
         [OP_CHOP] = "complex_chop", [OP_INV] = "inverse",     [OP_EXP] = "complex_exp",
         [OP_LOG] = "complex_log",   [OP_SIN] = "complex_sin", [OP_COS] = "complex_cos",
         [OP_SQRT] = "complex_sqrt"};
-    text_print(t, "    const number z%d = %s(complex_of(%s, %s)%s%s);\n", k, names[i->op],
-               v->re.text, or_zero(&v->im), i->op == OP_CHOP ? ", " : "", v[1].re.text);
-    text_print(t, "    const lane r%d = z%d.re", k, k);
-    if (!i->real)
-        text_print(t, ", i%d = z%d.im", k, k);
-    text_print(t, ";\n");
+    const char *z = call_of(e, "complex_of", a.re, or_zero(e, a.im));
+    text_print(e->out, "    const number z%d = %s;\n", k,
+               call_of(e, names[e->program->code[k].op], z, b.re));
+    return parts_of(e, arena_format(e->scratch, "z%d", k));
 }
 
-static void emit_leaf(text *t, const program *p, const instruction *i, int k) {
-    if (i->op == OP_CONSTANT) {
-        text_print(t, "    const lane r%d = spread(%s)", k,
-                   literal(p->constants[i->index].re).text);
-        if (!i->real)
-            text_print(t, ", i%d = spread(%s)", k, literal(p->constants[i->index].im).text);
-    } else if (i->bank == BANK_REAL) {
-        text_print(t, "    const lane r%d = s[%d]", k, i->index);
-    } else {
-        char name = i->bank == BANK_UNKNOWN ? 'x' : 'p';
-        text_print(t, "    const lane r%d = %c[%d].re, i%d = %c[%d].im", k, name, i->index, k, name,
-                   i->index);
-    }
-    text_print(t, ";\n");
-}
-
-static void emit_instruction(text *t, const program *p, int k) {
-    const instruction *i = &p->code[k];
-    const value v[3] = {value_of(p, i->operand[0]), value_of(p, i->operand[1]),
-                        value_of(p, i->operand[2])};
+static complex_expression result_of(const emitter *e, int k) {
+    const instruction *i = &e->program->code[k];
+    const complex_expression a = value_of(e, i->operand[0]), b = value_of(e, i->operand[1]);
+    const complex_expression c = value_of(e, i->operand[2]), zero = {0};
     switch (i->op) {
-    case OP_CONSTANT:
-    case OP_INPUT: emit_leaf(t, p, i, k); break;
-    case OP_OUTPUT:
-        text_print(t, "    out[%d] = complex_of(%s, %s);\n", i->index, v->re.text, or_zero(&v->im));
-        break;
-    case OP_ADD:
-    case OP_SUB:
-    case OP_MUL:
-    case OP_NEG:
-    case OP_CONJ:
-    case OP_ADD_PRODUCT:
-    case OP_SUB_PRODUCT:
-        text_print(t, "    const lane r%d = ", k);
-        emit_part(t, i->op, v, false);
-        if (!i->real) {
-            text_print(t, ", i%d = ", k);
-            emit_part(t, i->op, v, true);
-        }
-        text_print(t, ";\n");
-        break;
-    default:
-        if (!emit_measure(t, i, k, v))
-            emit_function(t, i, k, v);
+    case OP_CONSTANT: {
+        const rational *exact = e->program->constants[i->index].exact;
+        return (complex_expression){rational_constant(e, exact->re),
+                                    i->real ? NULL : rational_constant(e, exact->im)};
+    }
+    case OP_INPUT: return input_of(e, i);
+    case OP_PI: return (complex_expression){pi_constant(e), NULL};
+    case OP_ADD: return complex_sum(e, a, 1, b);
+    case OP_SUB: return complex_sum(e, a, -1, b);
+    case OP_NEG: return complex_sum(e, zero, -1, a);
+    case OP_MUL: return complex_product(e, zero, 1, a, b);
+    case OP_ADD_PRODUCT: return complex_product(e, c, 1, a, b);
+    case OP_SUB_PRODUCT: return complex_product(e, c, -1, a, b);
+    case OP_CONJ: return (complex_expression){a.re, sum_of(e, NULL, -1, a.im)};
+    case OP_REAL: return (complex_expression){a.re, NULL};
+    case OP_IMAG: return (complex_expression){a.im, NULL};
+    case OP_MAX: return (complex_expression){call_of(e, "larger", a.re, b.re), NULL};
+    case OP_SIZE:
+    case OP_ABS: return (complex_expression){size_of(e, i->op, a), NULL};
+    case OP_INV:
+        return i->real ? (complex_expression){call_of(e, "reciprocal", a.re, NULL), NULL}
+                       : function_of(e, k, a, b);
+    default: return function_of(e, k, a, b);
     }
 }
 
-void emit_program(text *t, const char *name, const program *p) {
+static void emit_instruction(const emitter *e, int k) {
+    const instruction *i = &e->program->code[k];
+    if (i->op == OP_OUTPUT) {
+        const complex_expression a = value_of(e, i->operand[0]);
+        text_print(e->out, "    out[%d] = complex_of(%s, %s);\n", i->index, a.re, or_zero(e, a.im));
+        return;
+    }
+    const complex_expression result = result_of(e, k);
+    text_print(e->out, "    const lane r%d = %s", k, or_zero(e, result.re));
+    if (!i->real)
+        text_print(e->out, ", i%d = %s", k, or_zero(e, result.im));
+    text_print(e->out, ";\n");
+}
+
+void emit_program(text *t, const char *name, const program *p, const arithmetic *style) {
+    const emitter e = {t, arena_child(t->arena), p, style};
     text_print(t,
                "\n/* %d complex products, %d real operations, %d values alive at most. */\n"
                "DEVICE void generated_%s(number *out, const number *x, const number *p, "
                "const lane *s) {\n    (void)out, (void)x, (void)p, (void)s;\n",
                p->products, p->operations, p->slot_count, name);
     for (int k = 0; k < p->count; k++)
-        emit_instruction(t, p, k);
+        emit_instruction(&e, k);
     text_print(t, "}\n\n");
+    arena_free(e.scratch);
 }

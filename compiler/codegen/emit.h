@@ -2,11 +2,13 @@
 #ifndef COMPILER_CODEGEN_EMIT_H
 #define COMPILER_CODEGEN_EMIT_H
 
+#include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/program.h"
 #include "support/text.h"
 
 /* Appends generated_NAME(out, x, p, s), in the terms of runtime/kernels/lane/lane.h. Its arguments
- * are the outputs, then the banks of unknowns, parameters and reals. */
-void emit_program(text *t, const char *name, const program *p);
+ * are the outputs, then the banks of unknowns, parameters and reals. The constants come
+ * from the graph that the program was built from, which must still exist. */
+void emit_program(text *t, const char *name, const program *p, const arithmetic *style);
 
 #endif

@@ -62,7 +62,8 @@ static void add_programs(arena *a, sections *all, int k) {
         if (!spec->program_names[i])
             continue;
         text code = {.arena = a};
-        emit_program(&code, spec->program_names[i], spec->machine.programs[i]);
+        emit_program(&code, spec->program_names[i], spec->machine.programs[i],
+                     arithmetic_of(spec->arithmetic));
         code.data[code.length - 1] = 0;
         add_section(a, all, code.data + 1, k);
     }

@@ -94,7 +94,8 @@ char *kernel_source(arena *a, const kernel_spec *spec, int lanes) {
     source_paste(&t, spec->prelude, &done);
     for (int i = 0; i < MOST_PROGRAMS; i++)
         if (spec->program_names[i])
-            emit_program(&t, spec->program_names[i], spec->machine.programs[i]);
+            emit_program(&t, spec->program_names[i], spec->machine.programs[i],
+                         arithmetic_of(spec->arithmetic));
     source_paste(&t, spec->file, &done);
     return t.data;
 }
