@@ -1,10 +1,9 @@
-/* lockstep_compile: names the solver, lists its kernels, and hands over the files. */
-#include "runtime/ahead/ahead.h"
-#include "runtime/ahead/bundle.h"
-#include "runtime/api/solver.h"
+/* Names the solver, lists its kernels, and hands over the files. */
+#include "runtime/ahead/generate.h"
 #include "runtime/solve/solve.h"
 
 #include <ctype.h>
+#include <string.h>
 
 enum { LONGEST_NAME = 64 };
 
@@ -41,40 +40,41 @@ static const char *name_for(arena *a, const model *m, const char *given) {
     return name;
 }
 
-static int add_scope(arena *a, blueprint *b, const kernel_spec *spec, const char *suffix) {
+/* Returns the kernel's index, which is that of an earlier one with the same source. */
+static int add_kernel(arena *a, generated_solver *g, const kernel_spec *spec, const char *suffix) {
     const char *source = kernel_source(a, spec, 1);
-    for (int k = 0; k < b->scope_count; k++)
-        if (strcmp(b->scopes[k].source, source) == 0)
+    for (int k = 0; k < g->kernel_count; k++)
+        if (strcmp(g->kernels[k].source, source) == 0)
             return k;
     const char *name = arena_format(a, "%s%s", kernel_label(a, spec, "_", ""), suffix);
-    for (int k = 0; k < b->scope_count; k++)
-        if (strcmp(b->scopes[k].name, name) == 0)
-            name = arena_format(a, "%s_%d", name, b->scope_count);
-    *APPEND(a, b->scopes, b->scope_count) = (scope){name, *spec, source};
-    return b->scope_count - 1;
+    for (int k = 0; k < g->kernel_count; k++)
+        if (strcmp(g->kernels[k].name, name) == 0)
+            name = arena_format(a, "%s_%d", name, g->kernel_count);
+    *APPEND(a, g->kernels, g->kernel_count) = (generated_kernel){name, *spec, source};
+    return g->kernel_count - 1;
 }
 
-static blueprint blueprint_of(solver_core *solver, const lockstep_compilation *c,
-                              const char *name) {
+static generated_solver describe_solver(solver_core *solver, const lockstep_compilation *c,
+                                        const char *name) {
     arena *a = solver->call;
     const layout *l = solver->layout;
-    blueprint b = {name, solver->model, solver_pipeline(solver),
-                   .routes = ahead_routes(solver, c->samples, c->sample_count)};
-    b.stages = arena_alloc(a, (size_t)l->part_count, sizeof *b.stages);
+    generated_solver g = {name, solver->model, solver_pipeline(solver),
+                          .routes = ahead_routes(solver, c->samples, c->sample_count)};
+    g.stages = arena_alloc(a, (size_t)l->part_count, sizeof *g.stages);
     for (int part = 0; part < l->part_count; part++) {
-        const strategy *s = &b.routes[part].strategy;
+        const strategy *s = &g.routes[part].strategy;
         const char *suffix = l->part_count > 1 ? arena_format(a, "_%d", part) : "";
         kernel_spec specs[STAGE_COUNT];
-        tracker_specs(specs, &b.pipeline->programs[part]);
+        tracker_specs(specs, &g.pipeline->programs[part]);
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
             const bool unused =
                 (stage == STAGE_MARCH && !s->steps) || (stage == STAGE_TRACK_SINGLE && !s->single);
-            b.stages[part][stage] = unused ? -1 : add_scope(a, &b, &specs[stage], suffix);
+            g.stages[part][stage] = unused ? -1 : add_kernel(a, &g, &specs[stage], suffix);
         }
     }
     const kernel_spec assemble = assemble_spec(a, l);
-    add_scope(a, &b, &assemble, "");
-    return b;
+    add_kernel(a, &g, &assemble, "");
+    return g;
 }
 
 static void refuse_source(solver_core *solver, bool bundling) {
@@ -90,8 +90,7 @@ static void refuse_source(solver_core *solver, bool bundling) {
                 solver->model->name, why);
 }
 
-static void compile(solver_core *solver, void *context) {
-    const lockstep_compilation *c = context;
+void ahead_compile(solver_core *solver, const lockstep_compilation *c) {
     arena *a = solver->call;
     if (!c || !c->deliver)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no function to deliver the files to");
@@ -100,24 +99,20 @@ static void compile(solver_core *solver, void *context) {
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the list of samples or of architectures is missing");
     const char *name = name_for(a, solver->model, c->name);
     const bool bundling = c->bundle || c->architecture_count;
-    product files[SOURCE_FILES + 1];
+    generated_file files[SOURCE_FILES + 1];
     int count = 0;
     if (solver_layout(solver)) {
-        const blueprint b = blueprint_of(solver, c, name);
-        ahead_sources(a, files, &b);
+        const generated_solver g = describe_solver(solver, c, name);
+        ahead_sources(a, files, &g);
         count = SOURCE_FILES;
     } else {
         refuse_source(solver, bundling);
     }
     if (bundling)
-        files[count++] = (product){arena_format(a, "%s.bundle", name),
-                                   bundle_make(solver, c->architectures, c->architecture_count)};
+        files[count++] =
+            (generated_file){arena_format(a, "%s.bundle", name),
+                             ahead_bundle(solver, c->architectures, c->architecture_count)};
     for (int k = 0; k < count; k++)
         if (!c->deliver(c->context, files[k].name, files[k].content.data, files[k].content.length))
             arena_fail(a, LOCKSTEP_CANCELLED, "cancelled");
-}
-
-lockstep_status lockstep_compile(lockstep_solver *solver, const lockstep_compilation *compilation,
-                                 lockstep_error *error) {
-    return solver_call(solver, compile, (void *)compilation, error);
 }

@@ -1,90 +1,102 @@
-/* Fills a bundle with a solver's kernels, and tells whether one has all that a solver needs. */
+/* Makes a bundle: compiles a solver's kernels for each architecture, side by side. */
 #include "grammar/source.h"
-#include "runtime/ahead/ahead.h"
-#include "runtime/ahead/bundle.h"
+#include "runtime/ahead/generate.h"
+#include "runtime/device/bundle.h"
 #include "runtime/device/cuda.h"
 #include "runtime/synth/problem.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-typedef struct order {
+typedef struct cubin_request {
     const char *source;
     const nvrtc *compiler;
     cubin made; /* its code comes from malloc, because threads share no arena */
-} order;
+} cubin_request;
 
-typedef struct workshop {
+typedef struct cubin_batch {
     engine *engine;
     int count;
-    order *orders;
+    cubin_request *requests;
     _Atomic uint64_t done;
-} workshop;
+} cubin_batch;
 
-static void free_orders(void *object) {
-    const workshop *w = object;
-    for (int k = 0; k < w->count; k++)
-        free((void *)w->orders[k].made.code.data);
+static void free_cubins(void *object) {
+    const cubin_batch *batch = object;
+    for (int k = 0; k < batch->count; k++)
+        free((void *)batch->requests[k].made.code.data);
 }
 
-static void compile_order(arena *a, void *context, size_t index) {
-    workshop *w = context;
-    order *o = &w->orders[index];
-    engine_progress(a, w->engine, "compiling", w->done, (uint64_t)w->count);
-    const bytes code = nvrtc_compile(a, o->compiler, o->source, (int)o->made.architecture, NULL);
+static void compile_cubin(arena *a, void *context, size_t index) {
+    cubin_batch *batch = context;
+    cubin_request *r = &batch->requests[index];
+    engine_progress(a, batch->engine, "compiling", batch->done, (uint64_t)batch->count);
+    const bytes code = nvrtc_compile(a, r->compiler, r->source, (int)r->made.architecture, NULL);
+    /* For an architecture that it does not know, NVRTC gives PTX instead of an ELF file. */
     if (code.length < 4 || memcmp(code.data, "\177ELF", 4) != 0)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s has no architecture sm_%u", nvrtc_name(o->compiler),
-                   o->made.architecture);
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s has no architecture sm_%u", nvrtc_name(r->compiler),
+                   r->made.architecture);
     char *copy = malloc(code.length);
     if (!copy)
         arena_fail(a, LOCKSTEP_NO_MEMORY, "out of memory");
-    o->made.code = (bytes){memcpy(copy, code.data, code.length), code.length};
-    w->done++;
+    r->made.code = (bytes){memcpy(copy, code.data, code.length), code.length};
+    batch->done++;
 }
 
-static void add_sources(word_set *sources, const kernel_spec *specs, int count) {
+typedef struct kernel_sources {
+    int count;
+    const char **items;
+} kernel_sources;
+
+static void add_sources(arena *a, kernel_sources *sources, const kernel_spec *specs, int count) {
     for (int k = 0; k < count; k++) {
-        const char *source = kernel_source(sources->arena, &specs[k], 1);
-        words_add(sources, source, strlen(source));
+        const char *source = kernel_source(a, &specs[k], 1);
+        int i = 0;
+        while (i < sources->count && strcmp(sources->items[i], source) != 0)
+            i++;
+        if (i == sources->count)
+            *APPEND(a, sources->items, sources->count) = source;
     }
 }
 
-/* With those for every length of task, if it is a synthesis problem. */
-static word_set sources_of(arena *a, solver_core *solver) {
-    word_set sources = {.arena = a};
+/* A synthesis problem has kernels for every length of task. */
+static kernel_sources sources_of(arena *a, solver_core *solver) {
+    kernel_sources sources = {0};
     int count;
-    const kernel_spec *specs = solver_kernel_specs(solver, &count);
-    add_sources(&sources, specs, count);
-    const bool synthesises = count > solver->layout->part_count * STAGE_COUNT + 1;
+    const kernel_spec *specs = solver_bundled_specs(solver, &count);
+    add_sources(a, &sources, specs, count);
+    const bool synthesises = count && count > solver->layout->part_count * STAGE_COUNT + 1;
     synthesiser own = {.solver = solver};
     for (int positions = 2; synthesises && positions < solver->model->task.positions; positions++) {
         kernel_spec more[SYNTHESIS_KERNELS];
         synthesis_specs(a, more, synthesis_problem_of(&own), positions);
-        add_sources(&sources, more, SYNTHESIS_KERNELS);
+        add_sources(a, &sources, more, SYNTHESIS_KERNELS);
     }
     return sources;
 }
 
-static void add_orders(arena *a, workshop *w, const word_set *sources, const char *name) {
+static void request_architecture(arena *a, cubin_batch *batch, const kernel_sources *sources,
+                                 const char *name) {
     const int architecture = nvrtc_architecture(a, name);
-    for (int k = 0; k < w->count; k++)
-        if (w->orders[k].made.architecture == (uint32_t)architecture)
+    for (int k = 0; k < batch->count; k++)
+        if (batch->requests[k].made.architecture == (uint32_t)architecture)
             return;
     const char *why = NULL;
     const nvrtc *compiler = nvrtc_open(a, 0, architecture, &why);
     if (!compiler)
         arena_fail(a, LOCKSTEP_FAILED, "%s", why);
     for (int k = 0; k < sources->count; k++) {
-        order *o = APPEND(a, w->orders, w->count);
-        *o = (order){sources->items[k], compiler,
-                     .made = {.architecture = (uint32_t)architecture,
-                              .toolkit = (uint32_t)nvrtc_major(compiler)}};
-        digest_of(o->made.source, o->source, strlen(o->source));
+        cubin_request *r = APPEND(a, batch->requests, batch->count);
+        *r = (cubin_request){sources->items[k], compiler,
+                             .made = {.architecture = (uint32_t)architecture,
+                                      .toolkit = (uint32_t)nvrtc_major(compiler)}};
+        digest_of(r->made.source, r->source, strlen(r->source));
     }
 }
 
 /* Kernels depend on the start roots to the last bit, so they are made from the bundle's own text,
  * as its readers will make them. */
-static solver_core reader_of(solver_core *solver, const bundle *b) {
+static solver_core solver_from_bundle(solver_core *solver, const bundle *b) {
     arena *a = solver->call;
     lockstep_options quiet = *engine_options(solver->engine);
     quiet.note = NULL;
@@ -96,7 +108,7 @@ static solver_core reader_of(solver_core *solver, const bundle *b) {
         .engine = engine_create(a, &quiet)};
 }
 
-bytes bundle_make(solver_core *solver, const char *const *architectures, int count) {
+bytes ahead_bundle(solver_core *solver, const char *const *architectures, int count) {
     arena *a = solver->call;
     model whole = *solver->model;
     if (!whole.start.count && solver_layout(solver))
@@ -104,34 +116,21 @@ bytes bundle_make(solver_core *solver, const char *const *architectures, int cou
     text system = {.arena = a};
     model_print(&system, &whole);
     bundle b = {.system = {system.data, system.length}};
-    solver_core reader = reader_of(solver, &b);
-    const bool tracked = count && whole.start.count && solver_layout(&reader);
-    const word_set sources = tracked ? sources_of(a, &reader) : (word_set){0};
-    workshop *w = NEW(a, workshop, 1);
-    w->engine = solver->engine;
+    solver_core reloaded = solver_from_bundle(solver, &b);
+    const kernel_sources sources = count ? sources_of(a, &reloaded) : (kernel_sources){0};
+    cubin_batch *batch = NEW(a, cubin_batch, 1);
+    batch->engine = solver->engine;
     for (int k = 0; k < count; k++)
-        add_orders(a, w, &sources, architectures[k]);
-    arena_defer(a, free_orders, w);
-    parallel_for(a, engine_options(w->engine)->threads, (size_t)w->count, compile_order, w);
-    for (int k = 0; k < w->count; k++)
-        *APPEND(a, b.cubins, b.cubin_count) = w->orders[k].made;
+        request_architecture(a, batch, &sources, architectures[k]);
+    arena_defer(a, free_cubins, batch);
+    parallel_for(a, engine_options(batch->engine)->threads, (size_t)batch->count, compile_cubin,
+                 batch);
+    for (int k = 0; k < batch->count; k++)
+        *APPEND(a, b.cubins, b.cubin_count) = batch->requests[k].made;
     const bytes file = bundle_write(a, &b);
     if (file.length > SOURCE_MAX_BYTES)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "the bundle would be over the limit of %d MiB; name fewer architectures",
                    SOURCE_MAX_BYTES >> 20);
     return file;
-}
-
-bool bundle_serves(solver_core *solver, int architecture, int driver_version) {
-    if (!solver->model->start.count || !solver_layout(solver))
-        return false;
-    int count;
-    const kernel_spec *specs = solver_kernel_specs(solver, &count);
-    for (int k = 0; k < count; k++)
-        if (!bundle_find(solver->bundle, kernel_source(solver->call, &specs[k], 1), architecture,
-                         driver_version)
-                 .data)
-            return false;
-    return true;
 }

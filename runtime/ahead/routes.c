@@ -1,18 +1,22 @@
 /* Chooses where a generated solver's paths start and how they are tracked. It has no pilot of its
  * own, so the pilot runs now if the user has typical instances to show it. */
-#include "runtime/ahead/ahead.h"
+#include "runtime/ahead/generate.h"
 
 #include <math.h>
 
 /* The pilot takes as much trouble as it would for a job of so many paths. */
 static const double IMAGINED_PATHS = 1e8;
 
-typedef struct rehearsal {
+/* Multiples of the golden ratio, modulo 1, spread any number of draws evenly over the samples. */
+static const double GOLDEN_FRACTION = 0.6180339887498949;
+
+/* A job that claims no chunks, so that only its pilot runs. */
+typedef struct sample_job {
     const lockstep_complex *samples;
     uint64_t count, drawn;
     size_t width;
     const course *_Atomic course;
-} rehearsal;
+} sample_job;
 
 static bool claim_nothing(void *context, uint64_t *first, uint64_t *count) {
     (void)context;
@@ -26,15 +30,14 @@ static int plan_nothing(arena *a, void *context, device *d, kernel **first_neede
 }
 
 static void *note_course(void *context, chunk *c) {
-    ((rehearsal *)context)->course = c->worker->course;
+    ((sample_job *)context)->course = c->worker->course;
     return context;
 }
 
-/* Steps of the golden ratio spread any number of draws evenly over the samples. */
 static void load_samples(void *state, chunk *c) {
-    rehearsal *r = state;
+    sample_job *r = state;
     for (uint32_t k = 0; k < c->count; k++) {
-        const double place = fmod((double)r->drawn++ * 0.6180339887498949, 1);
+        const double place = fmod((double)r->drawn++ * GOLDEN_FRACTION, 1);
         stream_upload(c->stream, c->parameters + k * r->width,
                       r->samples + (size_t)(place * (double)r->count) * r->width,
                       r->width * sizeof(pair));
@@ -43,7 +46,7 @@ static void load_samples(void *state, chunk *c) {
 
 static const route *piloted(solver_core *solver, const lockstep_complex *samples, uint64_t count) {
     const model *m = solver->model;
-    rehearsal r = {samples, count, 0, (size_t)m->parameter_count, NULL};
+    sample_job r = {samples, count, 0, (size_t)m->parameter_count, NULL};
     for (size_t k = 0; k < count * r.width; k++)
         if (!isfinite(samples[k].re) || !isfinite(samples[k].im))
             arena_fail(solver->call, LOCKSTEP_BAD_INPUT, "a sample's %s is not a finite number",

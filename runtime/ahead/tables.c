@@ -1,53 +1,45 @@
 /* The data in a generated solver: its start roots, and how roots are put together from paths. */
-#include "runtime/ahead/ahead.h"
+#include "runtime/ahead/generate.h"
 
 #include <math.h>
+#include <string.h>
 
-/* In paths: what repays another worker, and a usual chunk. */
-enum { GPU_LEAST = 1 << 17, GPU_USUAL = 1 << 19, CPU_LEAST = 1 << 8, CPU_USUAL = 1 << 12 };
+/* The paths that repay starting another worker. */
+enum { GPU_LEAST_PATHS = 1 << 17, CPU_LEAST_PATHS = 1 << 8 };
+/* The paths of a usual chunk. Longer ones spend less of their time on their last few paths, and
+ * shorter ones need less memory and are shared out more evenly. */
+enum { GPU_USUAL_PATHS = 1 << 19, CPU_USUAL_PATHS = 1 << 12 };
+/* The real operations of a usual chunk on a GPU, at least, so that cheap paths get longer chunks.
+ */
+static const double GPU_CHUNK_WORK = 1e12;
+/* The memory of one worker, at most. A GPU's three then take as much as a job of the library. */
+static const double WORKER_BYTES = 8e8;
 
-/* For one worker. A chunk on a GPU is also long enough in operations to hide its last paths. */
-static const double MOST_BYTES = 8e8, GPU_CHUNK_WORK = 1e12;
-
-static tracker tracker_of(const blueprint *b, int part) {
-    const homotopy *h = b->pipeline->programs[part].homotopy;
+static tracker tracker_of(const generated_solver *g, int part) {
+    const homotopy *h = g->pipeline->programs[part].homotopy;
     return (tracker){
         .unknowns = h->unknowns, .parameters = h->parameters, .coefficients = h->coefficient_count};
 }
 
-void tables_print_sizes(text *t, const blueprint *b, bool cuda) {
-    const layout *l = b->pipeline->layout;
+void tables_print_sizes(text *t, const generated_solver *g, bool cuda) {
+    const layout *l = g->pipeline->layout;
     double each = (double)sizeof(pair) *
                   (l->family->parameters + (l->family->unknowns + 1.0) * l->candidate_count);
     for (int part = 0; part < l->part_count; part++) {
-        const tracker sizes = tracker_of(b, part);
+        const tracker sizes = tracker_of(g, part);
         each += (double)workspace_instance_bytes(&sizes, l->parts[part].start.count);
     }
-    const double most = fmax(1, floor(MOST_BYTES / each));
-    const double usual =
-        cuda ? fmax(GPU_CHUNK_WORK / pipeline_work(b->pipeline, 1), (double)GPU_USUAL / l->paths)
-             : (double)CPU_USUAL / l->paths;
+    const double most = fmax(1, floor(WORKER_BYTES / each));
+    const double usual = cuda ? fmax(GPU_CHUNK_WORK / pipeline_work(g->pipeline, 1),
+                                     (double)GPU_USUAL_PATHS / l->paths)
+                              : (double)CPU_USUAL_PATHS / l->paths;
     text_print(t,
                "/* A part is a system that is tracked, and each block of unknowns is a copy of a "
                "part. */\nenum { PARTS = %d, BLOCK_COUNT = %d };\n\n/* Instances in a chunk. */\n"
                "enum { LEAST_CHUNK = %d, USUAL_CHUNK = %.0f, MOST_CHUNK = %.0f };\n",
-               l->part_count, l->block_count, (cuda ? GPU_LEAST : CPU_LEAST) / l->paths + 1,
-               fmin(ceil(usual), most), most);
-}
-
-static void print_kernels(text *t, const blueprint *b, bool cuda) {
-    for (int k = 0; k < b->scope_count; k++) {
-        const scope *s = &b->scopes[k];
-        text_print(t, "static kernel %s_kernel = {", s->name);
-        if (cuda)
-            text_print(t, "(const void *)%s_%s::%s_%s_entry", b->name, s->name, b->name, s->name);
-        else if (s->spec.geometry.form == LAUNCH_SCALAR)
-            text_print(t, "entry_in_%s, 1", s->name);
-        else
-            text_print(t, "entry_in_%s, VECTOR_BYTES / %d", s->name,
-                       arithmetic_of(s->spec.arithmetic)->bytes);
-        text_print(t, ", %s};\n", s->spec.geometry.form == LAUNCH_QUEUE ? "true" : "false");
-    }
+               l->part_count, l->block_count,
+               (cuda ? GPU_LEAST_PATHS : CPU_LEAST_PATHS) / l->paths + 1, fmin(ceil(usual), most),
+               most);
 }
 
 /* Escapes what is not plain ASCII, so that any name survives any compiler. */
@@ -58,12 +50,12 @@ static void print_string(text *t, const char *name) {
     text_print(t, "\",\n");
 }
 
-static void print_names(text *t, const blueprint *b) {
-    const model *m = b->model;
-    text_print(t, "\nconst char *const %s_unknown_names[] = {\n", b->name);
+static void print_names(text *t, const generated_solver *g) {
+    const model *m = g->model;
+    text_print(t, "const char *const %s_unknown_names[] = {\n", g->name);
     for (int i = 0; i < m->unknown_count; i++)
         print_string(t, m->unknowns[i].name);
-    text_print(t, "};\n\nconst char *const %s_parameter_names[] = {\n", b->name);
+    text_print(t, "};\n\nconst char *const %s_parameter_names[] = {\n", g->name);
     for (int i = 0; i < m->parameter_count; i++)
         print_string(t, m->parameters[i].name);
     text_print(t, "};\n");
@@ -88,18 +80,18 @@ static void print_reals(text *t, const char *name, const double *values, int cou
     text_print(t, "\n};\n");
 }
 
-static void print_part(text *t, const blueprint *b, int part) {
-    const route *r = &b->routes[part];
-    const tracker sizes = tracker_of(b, part);
+static void print_part(text *t, const generated_solver *g, int part) {
+    const route *r = &g->routes[part];
+    const tracker sizes = tracker_of(g, part);
     text_print(t, "    {{%d, %d, %d, /* unknowns, parameters, coefficients */\n      {",
                sizes.unknowns, sizes.parameters, sizes.coefficients);
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        const int k = b->stages[part][stage];
+        const int k = g->stages[part][stage];
         text_print(t, "%s%s",
                    !stage      ? ""
                    : stage % 3 ? ", "
                                : ",\n       ",
-                   k < 0 ? "NULL" : arena_format(t->arena, "&%s_kernel", b->scopes[k].name));
+                   k < 0 ? "NULL" : arena_format(t->arena, "&%s_kernel", g->kernels[k].name));
     }
     /* There is no last round to take the ends that a strict one would leave. */
     const strategy *s = &r->strategy;
@@ -111,11 +103,11 @@ static void print_part(text *t, const blueprint *b, int part) {
     text_print(t, "     %d, start_roots_%d, scales_%d},\n", r->start.count, part, part);
 }
 
-static void print_parts(text *t, const blueprint *b) {
-    const layout *l = b->pipeline->layout;
-    print_pairs(t, "start_parameters", b->routes[0].start.parameters, 1, l->family->parameters);
+static void print_parts(text *t, const generated_solver *g) {
+    const layout *l = g->pipeline->layout;
+    print_pairs(t, "start_parameters", g->routes[0].start.parameters, 1, l->family->parameters);
     for (int part = 0; part < l->part_count; part++) {
-        const route *r = &b->routes[part];
+        const route *r = &g->routes[part];
         const int n = l->parts[part].family->unknowns;
         print_pairs(t, arena_format(t->arena, "start_roots_%d", part), r->start.roots,
                     r->start.count, n);
@@ -126,12 +118,12 @@ static void print_parts(text *t, const blueprint *b) {
                   "    int paths;\n    const pair *roots;\n    const double *scales;\n"
                   "} parts[PARTS] = {\n");
     for (int part = 0; part < l->part_count; part++)
-        print_part(t, b, part);
+        print_part(t, g, part);
     text_print(t, "};\n");
 }
 
-static void print_layout(text *t, const blueprint *b) {
-    const layout *l = b->pipeline->layout;
+static void print_layout(text *t, const generated_solver *g) {
+    const layout *l = g->pipeline->layout;
     const int n = l->family->unknowns;
     found_place *places = NEW(t->arena, found_place, n);
     double *scales = NEW(t->arena, double, n);
@@ -141,7 +133,7 @@ static void print_layout(text *t, const blueprint *b) {
         text_print(t, "%s%d", k ? ", " : "", block->part);
         for (int i = 0; i < l->parts[block->part].family->unknowns; i++) {
             places[block->unknowns[i]] = (found_place){(uint32_t)k, (uint32_t)i};
-            scales[block->unknowns[i]] = b->routes[block->part].scales[i];
+            scales[block->unknowns[i]] = g->routes[block->part].scales[i];
         }
     }
     text_print(t, "};\n\n/* For each unknown: its block, and its index there. */\n"
@@ -163,9 +155,8 @@ static void print_layout(text *t, const blueprint *b) {
     text_print(t, "\n};\n");
 }
 
-void tables_print(text *t, const blueprint *b, bool cuda) {
-    print_kernels(t, b, cuda);
-    print_names(t, b);
-    print_parts(t, b);
-    print_layout(t, b);
+void tables_print(text *t, const generated_solver *g) {
+    print_names(t, g);
+    print_parts(t, g);
+    print_layout(t, g);
 }

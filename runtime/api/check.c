@@ -1,9 +1,9 @@
 /* lockstep_check: what a system is, and what the compiler makes of it. */
+#include "runtime/ahead/ahead.h"
 #include "runtime/api/solver.h"
 #include "runtime/device/cuda.h"
 #include "runtime/device/source.h"
 #include "runtime/job/pipeline.h"
-#include "runtime/solve/solve.h"
 #include "runtime/synth/synth.h"
 #include "support/random.h"
 
@@ -108,28 +108,6 @@ static void build_one(arena *a, void *context, size_t index) {
                      number_before(report, " bytes stack frame"),
                      number_before(report, " bytes spill stores"), engine_clock() - began);
     strncpy(b->line, line, sizeof b->line - 1);
-}
-
-static int gather_specs(solver_core *solver, kernel_spec *specs) {
-    const layout *l = solver_layout(solver);
-    if (!l) {
-        tracker_programs own =
-            tracker_compile(solver->call, solver->family, NULL, 0, NULL, NULL, 0);
-        tracker_specs(specs, &own);
-        return STAGE_COUNT;
-    }
-    int count = 0;
-    for (int part = 0; part < l->part_count; part++, count += STAGE_COUNT)
-        tracker_specs(specs + count, &solver_pipeline(solver)->programs[part]);
-    specs[count++] = assemble_spec(solver->call, l);
-    return count + (solver->model->linkage.place ? synth_kernel_specs(solver, specs + count) : 0);
-}
-
-const kernel_spec *solver_kernel_specs(solver_core *solver, int *count) {
-    int parts = solver_layout(solver) ? solver->layout->part_count : 1;
-    kernel_spec *specs = NEW(solver->call, kernel_spec, parts * STAGE_COUNT + 1 + JOB_MAX_KERNELS);
-    *count = gather_specs(solver, specs);
-    return specs;
 }
 
 /* The adaptive tracker of the whole family. Random points stand in for the start roots at which its

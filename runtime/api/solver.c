@@ -1,7 +1,12 @@
 /* Making and freeing solvers, and the frame of every public call on one. */
 #include "runtime/api/solver.h"
 
+#include "runtime/ahead/ahead.h"
 #include "runtime/api/system.h"
+
+static const kernel_spec *bundled_specs(void *solver, int *count) {
+    return solver_bundled_specs(solver, count);
+}
 
 static bool create_guarded(arena *a, lockstep_solver **solver, const lockstep_system *system,
                            const lockstep_options *options, lockstep_error *error) {
@@ -11,9 +16,9 @@ static bool create_guarded(arena *a, lockstep_solver **solver, const lockstep_sy
     if (!system)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no system to make a solver from");
     lockstep_solver *made = NEW(a, lockstep_solver, 1);
-    made->core = (solver_core){a, .model = system->model, .bundle = system->bundle,
-                               .engine = engine_create(a, options)};
-    engine_set_solver(made->core.engine, &made->core);
+    made->core = (solver_core){a, .model = system->model, .engine = engine_create(a, options)};
+    engine_set_bundled(made->core.engine,
+                       (bundled_kernels){system->bundle, bundled_specs, &made->core});
     made->synthesis.solver = &made->core;
     *solver = made;
     return arena_done(a);

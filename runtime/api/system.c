@@ -3,7 +3,7 @@
 
 #include "compiler/linkage/task.h"
 #include "grammar/source.h"
-#include "runtime/ahead/bundle.h"
+#include "runtime/device/bundle.h"
 #include "runtime/synth/columns.h"
 #include "support/embedded.h"
 #include "support/text.h"

@@ -16,9 +16,8 @@ struct device {
     const char *compiler; /* of DEVICE_COMPILED */
     int gpu_count;
     gpu **gpus;
-    const nvrtc *nvrtc; /* NULL if there is none, and kernels can only come ready-made */
+    const nvrtc *nvrtc; /* NULL if there is none, and kernels can only come from a bundle */
     const char *why_no_nvrtc;
-    const struct bundle *bundle; /* of ready-made kernels, or NULL */
 };
 
 typedef struct gpu_function {

@@ -1,19 +1,23 @@
 /* Finds the devices of this machine, and picks one for a job. */
 #include "runtime/device/backend.h"
 
-#include "runtime/ahead/bundle.h"
-#include "runtime/job/solver.h"
-#include "support/text.h"
+#include "runtime/device/bundle.h"
+#include "runtime/device/source.h"
 
 #include <omp.h>
 
-/* Real operations. Starting a GPU takes a few tenths of a second, in which the interpreter does
- * about GPU_WORK. Compiling for the CPU takes about as long as interpreting COMPILER_WORK, and
- * INSTRUCTION_WORK more for each instruction. */
-static const double GPU_WORK = 1.5e9, COMPILER_WORK = 4e9, INSTRUCTION_WORK = 8e6;
+/* ---- The constants that choose a device ----
+ *
+ * The interpreter starts at once, and the other back ends are faster but take time to start. Each
+ * of those times is given as the real operations that the interpreter would do meanwhile, and a job
+ * gets a faster back end if it has more operations than that. */
 
-/* Both compilers take time quadratic in a function's length, and minutes at this one. */
-enum { MOST_COMPILED = 20000 };
+/* Starting a GPU takes a few tenths of a second. */
+static const double GPU_START_WORK = 1.5e9;
+/* Running the C compiler has a fixed cost, and one for each instruction of the largest program. */
+static const double COMPILER_START_WORK = 4e9, COMPILER_INSTRUCTION_WORK = 8e6;
+/* NVRTC and the C compilers take time quadratic in a function's length, and minutes at this one. */
+enum { MOST_COMPILED_INSTRUCTIONS = 20000 };
 
 static device *new_device(engine *e, device_kind kind) {
     device *d = NEW(engine_arena(e), device, 1);
@@ -21,7 +25,18 @@ static device *new_device(engine *e, device_kind kind) {
     return d;
 }
 
-static device *open_gpus(engine *e, const char **why) {
+static bool bundle_suffices(arena *scratch, const bundled_kernels *kernels, const gpu *g) {
+    int count;
+    const kernel_spec *specs = kernels->needed(kernels->context, &count);
+    for (int k = 0; k < count; k++) {
+        const char *source = kernel_source(scratch, &specs[k], 1);
+        if (!bundle_find(kernels->bundle, source, g->architecture, g->driver->version).data)
+            return false;
+    }
+    return count > 0;
+}
+
+static device *open_gpus(arena *scratch, engine *e, const char **why) {
     arena *a = engine_arena(e);
     const lockstep_options *o = engine_options(e);
     const cuda_driver *driver = cuda_open(a, why);
@@ -39,17 +54,15 @@ static device *open_gpus(engine *e, const char **why) {
     }
     d->nvrtc = nvrtc_open(a, driver->version, oldest, &d->why_no_nvrtc);
     *why = d->why_no_nvrtc;
-    d->bundle = engine_solver(e) ? engine_solver(e)->bundle : NULL;
     for (int i = 0; !d->nvrtc && i < d->gpu_count; i++) {
-        const int architecture = d->gpus[i]->architecture;
-        if (!d->bundle)
+        if (!engine_bundled(e)->bundle)
             return NULL;
-        if (bundle_serves(engine_solver(e), architecture, driver->version))
+        if (bundle_suffices(scratch, engine_bundled(e), d->gpus[i]))
             continue;
         *why = arena_format(a,
                             "the bundle has no cubins for sm_%d that suit this release, driver "
                             "and options, and %s",
-                            architecture, d->why_no_nvrtc);
+                            d->gpus[i]->architecture, d->why_no_nvrtc);
         return NULL;
     }
     for (int i = 0; i < d->gpu_count; i++)
@@ -76,11 +89,11 @@ device *device_choose(arena *a, engine *e, double operations, int size) {
     device **known = engine_devices(e);
     bool compile = o->disabled & LOCKSTEP_NO_INTERPRETER;
     bool forced = o->device == LOCKSTEP_DEVICE_GPU;
-    if (forced || (o->device == LOCKSTEP_DEVICE_AUTO && size <= MOST_COMPILED &&
-                   (compile || operations > GPU_WORK))) {
+    if (forced || (o->device == LOCKSTEP_DEVICE_AUTO && size <= MOST_COMPILED_INSTRUCTIONS &&
+                   (compile || operations > GPU_START_WORK))) {
         const char *why = NULL;
         if (!known[DEVICE_GPU])
-            known[DEVICE_GPU] = open_gpus(e, &why);
+            known[DEVICE_GPU] = open_gpus(a, e, &why);
         if (known[DEVICE_GPU])
             return known[DEVICE_GPU];
         if (forced)
@@ -88,7 +101,8 @@ device *device_choose(arena *a, engine *e, double operations, int size) {
         if (!known[DEVICE_COMPILED] && !known[DEVICE_INTERPRETER])
             engine_note(e, false, "no GPU: %s", why);
     }
-    compile |= size <= MOST_COMPILED && operations > COMPILER_WORK + INSTRUCTION_WORK * size;
+    compile |= size <= MOST_COMPILED_INSTRUCTIONS &&
+               operations > COMPILER_START_WORK + COMPILER_INSTRUCTION_WORK * size;
     if (o->disabled & LOCKSTEP_NO_COMPILER)
         return open_cpu(e, DEVICE_INTERPRETER, NULL);
     const char *compiler = known[DEVICE_COMPILED] ? known[DEVICE_COMPILED]->compiler
@@ -120,8 +134,8 @@ size_t device_free_bytes(arena *a, const device *d) {
     return least;
 }
 
-/* Returns how many GPUs can be used. */
-static int describe(arena *a, text *t) {
+int devices_describe(text *t) {
+    arena *a = t->arena;
     const char *why = NULL, *compiler = native_compiler(a);
     const cuda_driver *driver = cuda_open(a, &why);
     int usable = 0;
@@ -146,36 +160,5 @@ static int describe(arena *a, text *t) {
         text_print(t, "compiled by %s\n", compiler);
     else
         text_print(t, "interpreted, which is slower: install gcc or clang to compile\n");
-    return usable;
-}
-
-static bool describe_guarded(arena *a, char **result, int *usable, lockstep_error *error) {
-    arena_guard guard;
-    if (ARENA_TRY(a, &guard, error))
-        return false;
-    text *t = NEW(a, text, 1);
-    t->arena = a;
-    *usable = describe(a, t);
-    if (result)
-        *result = text_export(t);
-    return arena_done(a);
-}
-
-static lockstep_status survey(char **result, int *usable, lockstep_error *error) {
-    lockstep_error own;
-    arena *a = arena_create();
-    bool ok = a ? describe_guarded(a, result, usable, &own) : error_no_memory(&own);
-    arena_free(a);
-    return error_finish(error, &own, ok);
-}
-
-lockstep_status lockstep_describe_devices(char **result, lockstep_error *error) {
-    int usable;
-    return survey(result, &usable, error);
-}
-
-int lockstep_gpu_count(void) {
-    int usable = 0;
-    survey(NULL, &usable, NULL);
     return usable;
 }

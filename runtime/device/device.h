@@ -4,6 +4,7 @@
 
 #include "runtime/device/engine.h"
 #include "runtime/device/spec.h"
+#include "support/text.h"
 
 typedef enum device_kind { DEVICE_INTERPRETER, DEVICE_COMPILED, DEVICE_GPU } device_kind;
 
@@ -19,6 +20,9 @@ const char *device_name(const device *d);
 
 /* Bytes of memory that are free on the fullest of its GPUs; unbounded on the CPU. */
 size_t device_free_bytes(arena *a, const device *d);
+
+/* Writes a line for each GPU and one for the CPU. Returns how many GPUs can be used. */
+int devices_describe(text *t);
 
 /* ---- Kernels ---- */
 
@@ -60,6 +64,10 @@ void stream_wait(stream *s);
 
 /* `arguments` points to the kernel's NAME_arguments, which are copied. */
 void stream_launch(stream *s, kernel *k, const void *arguments, uint64_t items);
+
+/* Goes before the declaration of a function that generated solvers get a copy of. They define it as
+ * `static`, so that several link into one program. */
+#define INTERNAL
 
 #define DEVICE_NEW(s, type, count) ((type *)stream_alloc(s, (size_t)(count), sizeof(type)))
 #define DEVICE_COPY(s, items, count) stream_copy_of(s, items, (size_t)(count), sizeof *(items))

@@ -1,3 +1,4 @@
+/* Checks the options, and keeps them with the devices and the caller's callbacks. */
 #include "runtime/device/engine.h"
 
 #include "runtime/device/device.h"
@@ -14,7 +15,7 @@ enum { MOST_THREADS = 4096 };
 struct engine {
     arena *arena;
     lockstep_options options;
-    solver_core *solver;
+    bundled_kernels bundled;
     pthread_mutex_t lock;
     device *devices[DEVICE_GPU + 1];
     _Atomic uint64_t compile_microseconds;
@@ -126,12 +127,12 @@ arena *engine_arena(engine *e) {
     return e->arena;
 }
 
-void engine_set_solver(engine *e, solver_core *solver) {
-    e->solver = solver;
+void engine_set_bundled(engine *e, bundled_kernels kernels) {
+    e->bundled = kernels;
 }
 
-solver_core *engine_solver(const engine *e) {
-    return e->solver;
+const bundled_kernels *engine_bundled(const engine *e) {
+    return &e->bundled;
 }
 
 double engine_compiling(engine *e, double seconds) {

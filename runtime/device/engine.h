@@ -6,7 +6,6 @@
 #include "support/arena.h"
 
 typedef struct engine engine;
-typedef struct solver_core solver_core;
 
 /* Keeps a copy of the options, with `threads` and `cache` filled in. */
 engine *engine_create(arena *a, const lockstep_options *options);
@@ -30,9 +29,17 @@ void engine_unlock(engine *e);
 struct device **engine_devices(engine *e);
 arena *engine_arena(engine *e);
 
-/* The solver that the engine works for, or NULL. Devices look in its bundle for kernels. */
-void engine_set_solver(engine *e, solver_core *solver);
-solver_core *engine_solver(const engine *e);
+/* Kernels that came compiled with a system. Where there is no NVRTC, a GPU is used only if the
+ * bundle has every kernel that `needed` lists. The list costs time, so it is asked for only then.
+ */
+typedef struct bundled_kernels {
+    const struct bundle *bundle; /* or NULL */
+    const struct kernel_spec *(*needed)(void *context, int *count);
+    void *context;
+} bundled_kernels;
+
+void engine_set_bundled(engine *e, bundled_kernels kernels);
+const bundled_kernels *engine_bundled(const engine *e);
 
 /* Adds to the time spent compiling, and returns the total. Any thread may call it. */
 double engine_compiling(engine *e, double seconds);

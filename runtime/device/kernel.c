@@ -1,6 +1,6 @@
 /* Turns a kernel's spec into code that can be launched, through the cache. */
-#include "runtime/ahead/bundle.h"
 #include "runtime/device/backend.h"
+#include "runtime/device/bundle.h"
 #include "runtime/device/cache.h"
 #include "runtime/device/source.h"
 
@@ -67,7 +67,8 @@ static void load_on_cpu(arena *a, kernel *k, const char *entry) {
 }
 
 static bytes gpu_code(arena *a, const device *d, const char *source, int architecture) {
-    const bytes ready = bundle_find(d->bundle, source, architecture, d->gpus[0]->driver->version);
+    const bytes ready = bundle_find(engine_bundled(d->engine)->bundle, source, architecture,
+                                    d->gpus[0]->driver->version);
     if (ready.data)
         return ready;
     if (!d->nvrtc)

@@ -70,21 +70,21 @@ void source_paste(text *t, const char *path, source_list *done) {
     }
 }
 
-static void print_setting(text *t, const char *name, const char *value, bool define) {
-    if (define)
+void source_define(text *t, const char *name, const char *value) {
+    if (value)
         text_print(t, "#define %s %s\n", name, value);
     else
         text_print(t, "#undef %s\n", name);
 }
 
 void kernel_settings(text *t, const kernel_spec *spec, const char *lanes, bool define) {
-    print_setting(t, "LANES", lanes, define);
+    source_define(t, "LANES", define ? lanes : NULL);
     if (arithmetic_of(spec->arithmetic)->macro)
-        print_setting(t, arithmetic_of(spec->arithmetic)->macro, "1", define);
+        source_define(t, arithmetic_of(spec->arithmetic)->macro, define ? "1" : NULL);
     for (int i = 0; i < MOST_SHAPES; i++)
         if (spec->shape_names[i])
-            print_setting(t, spec->shape_names[i],
-                          arena_format(t->arena, "%d", spec->machine.shapes[i]), define);
+            source_define(t, spec->shape_names[i],
+                          define ? arena_format(t->arena, "%d", spec->machine.shapes[i]) : NULL);
 }
 
 char *kernel_source(arena *a, const kernel_spec *spec, int lanes) {

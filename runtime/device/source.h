@@ -25,6 +25,9 @@ void source_paste(text *t, const char *path, source_list *done);
 /* Whether there is such a file. */
 bool source_exists(const char *path);
 
+/* Writes a `#define`, or an `#undef` if `value` is NULL. */
+void source_define(text *t, const char *name, const char *value);
+
 /* Writes a `#define` for each setting of a kernel, or else an `#undef`: its arithmetic, its shapes
  * and LANES, which is the C expression `lanes`. */
 void kernel_settings(text *t, const kernel_spec *spec, const char *lanes, bool define);

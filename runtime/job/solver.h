@@ -6,11 +6,10 @@
 #include "runtime/start/layout.h"
 #include "runtime/start/start.h"
 
-struct solver_core {
+typedef struct solver_core {
     arena *arena;
     arena *call; /* scratch for the public call that is running */
     const model *model;
-    const struct bundle *bundle; /* that the system came from, or NULL */
     engine *engine;
     const family *family;
     const generic_roots *start;
@@ -19,7 +18,7 @@ struct solver_core {
     struct pipeline *pipeline;
     kernel *assemblers[DEVICE_GPU + 1];
     double start_seconds, compiled_before; /* in this call, and before it */
-};
+} solver_core;
 
 /* Fills in the device, which is NULL for the host alone, and the time spent before solving. */
 void solver_report(solver_core *solver, const device *d, lockstep_summary *summary);
@@ -30,8 +29,5 @@ const struct host_programs *solver_host_programs(solver_core *solver);
 
 /* NULL if there are no parameters, or if generic members are degenerate or have no roots. */
 const layout *solver_layout(solver_core *solver);
-
-/* Every kernel that solving or synthesising a full task may need, in the call's scratch. */
-const kernel_spec *solver_kernel_specs(solver_core *solver, int *count);
 
 #endif

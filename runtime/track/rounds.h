@@ -6,7 +6,8 @@
  *   3. With shorter steps still, and where that sticks, with pivots chosen on the way.
  *
  * After each, the ends are polished and compared. `lockstep compile` pastes this file and rounds.c
- * into its solvers, so both are also C++, and reach the device through streams alone. */
+ * into its solvers, so both are also C++, and reach the device through streams alone. Their
+ * functions are either static or declared INTERNAL. */
 #ifndef RUNTIME_TRACK_ROUNDS_H
 #define RUNTIME_TRACK_ROUNDS_H
 
@@ -60,15 +61,16 @@ typedef struct rounds_result {
     uint64_t single_solves, double_solves;
 } rounds_result;
 
-size_t workspace_instance_bytes(const tracker *t, int paths);
-workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int paths);
+INTERNAL size_t workspace_instance_bytes(const tracker *t, int paths);
+INTERNAL workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int paths);
 
 /* The start parameters, their roots and the unknowns' scales, from the host. */
-void workspace_set_start(workspace *w, const void *parameters, const void *roots,
-                         const double *scales);
+INTERNAL void workspace_set_start(workspace *w, const void *parameters, const void *roots,
+                                  const double *scales);
 
 /* Tracks every start root to each of `count` instances, whose parameters are on the device. Leaves
  * the results in `ends`, `keys`, `errors` and `fates`. */
-rounds_result rounds_run(workspace *w, const strategy *s, const pair *parameters, uint32_t count);
+INTERNAL rounds_result rounds_run(workspace *w, const strategy *s, const pair *parameters,
+                                  uint32_t count);
 
 #endif

@@ -1,5 +1,5 @@
 /* Bundles. Each input is also read with a right checksum after it, which gets it past that test. */
-#include "runtime/ahead/bundle.h"
+#include "runtime/device/bundle.h"
 #include "tests/fuzz/checks.h"
 
 #include <stdlib.h>

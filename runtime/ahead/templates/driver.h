@@ -1,6 +1,7 @@
 /* Workers claim chunks of a batch. Each takes its chunk through the rounds on a stream of its own,
  * then checks the ends against the equations and writes the roots. */
 
+/* Kernels keep their work arrays on the stack, which for a large system outgrows the default. */
 enum { STACK_BYTES = 1 << 25, MOST_WORKERS = 4096 };
 
 /* Where a chunk's parameters and results lie on the device. */
@@ -14,7 +15,7 @@ typedef struct chunk_arrays {
 typedef struct worker {
     problem_solver *solver;
     pthread_t thread;
-    stream line;
+    struct stream stream;
     uint32_t capacity; /* 0 until it has memory */
     workspace spaces[PARTS];
     found ends;
@@ -64,7 +65,7 @@ void problem_free(problem_solver *solver) {
         return;
     const int before = device_enter(solver->device);
     for (int i = 0; i < solver->worker_count; i++)
-        stream_close(&solver->workers[i].line);
+        stream_close(&solver->workers[i].stream);
     device_enter(before);
     free(solver->workers);
     free(solver);
@@ -77,8 +78,8 @@ static void *copy_to_device(stream *s, const void *items, size_t bytes) {
 }
 
 /* Gives a worker fresh memory for chunks of so many instances. */
-static void equip(worker *w, uint32_t capacity, bool staged) {
-    stream *s = &w->line;
+static void allocate_worker(worker *w, uint32_t capacity, bool staged) {
+    stream *s = &w->stream;
     stream_close(s);
     stream_open(s);
     for (int k = 0; k < PARTS; k++) {
@@ -124,7 +125,7 @@ static chunk_arrays arrays_of(const problem_batch *b, size_t first) {
 
 static void solve_chunk(worker *w, size_t first, uint32_t count, bool staged) {
     const problem_batch *b = w->solver->batch;
-    stream *s = &w->line;
+    stream *s = &w->stream;
     const chunk_arrays given = arrays_of(b, first), here = staged ? w->own : given;
     const size_t slots = (size_t)count * PROBLEM_SLOTS;
     if (staged)
@@ -162,18 +163,18 @@ static void *work(void *context) {
     const size_t count = solver->batch->count, capacity = solver->capacity;
     const bool staged = ON_GPU && !solver->batch->on_gpu;
     const int before = device_enter(solver->device);
-    if (w->line.failure || w->capacity < capacity || (staged && !w->own.parameters))
-        equip(w, solver->capacity, staged);
-    while (!w->line.failure && !__atomic_load_n(&solver->failure, __ATOMIC_RELAXED)) {
+    if (w->stream.failure || w->capacity < capacity || (staged && !w->own.parameters))
+        allocate_worker(w, solver->capacity, staged);
+    while (!w->stream.failure && !__atomic_load_n(&solver->failure, __ATOMIC_RELAXED)) {
         const size_t first = __atomic_fetch_add(&solver->next, capacity, __ATOMIC_RELAXED);
         if (first >= count)
             break;
         solve_chunk(w, first, (uint32_t)(count - first < capacity ? count - first : capacity),
                     staged);
     }
-    stream_wait(&w->line);
-    if (w->line.failure)
-        __atomic_store_n(&solver->failure, w->line.failure, __ATOMIC_RELAXED);
+    stream_wait(&w->stream);
+    if (w->stream.failure)
+        __atomic_store_n(&solver->failure, w->stream.failure, __ATOMIC_RELAXED);
     device_enter(before);
     return NULL;
 }

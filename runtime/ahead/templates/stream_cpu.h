@@ -1,4 +1,13 @@
 /* A stream on the CPU does its work at once, and its device memory is the host's. */
+#include <unistd.h>
+
+#if defined __AVX512F__
+#define VECTOR_BYTES 64
+#elif defined __AVX2__
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
 
 enum { ON_GPU = 0, MOST_ALLOCATIONS = 32 * (PARTS + 1) };
 
@@ -7,10 +16,9 @@ typedef void kernel_function(const machine *m, const void *arguments, uint64_t f
                              uint64_t count);
 
 typedef struct kernel {
-    /* Each kernel has its own copy of its arguments' type, so the call must stay opaque. */
-    kernel_function *volatile function;
+    launch_geometry geometry;
+    kernel_function *function;
     int lanes;
-    bool queued; /* one call draws all the items from a counter */
 } kernel;
 
 typedef struct stream {
@@ -66,7 +74,7 @@ static void stream_spread(stream *s, uint8_t *to, size_t pitch, const uint8_t *f
 
 static void stream_launch(stream *s, const kernel *k, const void *arguments, uint64_t items) {
     if (items && !s->failure)
-        k->function(NULL, arguments, 0, k->queued ? 1 : (items + k->lanes - 1) / k->lanes);
+        k->function(NULL, arguments, 0, launch_on_cpu(k->geometry, items, k->lanes, 1));
 }
 
 #define stream_alloc_host stream_alloc

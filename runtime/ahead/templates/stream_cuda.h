@@ -1,16 +1,20 @@
 /* Streams over the CUDA runtime. They follow the default stream's work, but not each other's. */
 
-enum { ON_GPU = 1, MOST_ALLOCATIONS = 32 * (PARTS + 1), BLOCK = 128, WARP = 32 };
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 700
+#error "name the GPU's architecture, such as -arch=sm_90"
+#endif
+
+enum { ON_GPU = 1, MOST_ALLOCATIONS = 32 * (PARTS + 1) };
 
 typedef struct kernel {
+    launch_geometry geometry;
     const void *function;
-    bool queued; /* as many threads as keep the GPU busy draw the items from a counter */
 } kernel;
 
 typedef struct stream {
     const char *failure; /* the first; the stream does nothing after it */
     cudaStream_t handle;
-    int multiprocessors, count;
+    int multiprocessors, cache_bytes, count;
     void *allocations[MOST_ALLOCATIONS];
     bool on_host[MOST_ALLOCATIONS];
 } stream;
@@ -40,6 +44,7 @@ static void stream_open(stream *s) {
     memset(s, 0, sizeof *s);
     CHECKED(s, cudaGetDevice(&device));
     CHECKED(s, cudaDeviceGetAttribute(&s->multiprocessors, cudaDevAttrMultiProcessorCount, device));
+    CHECKED(s, cudaDeviceGetAttribute(&s->cache_bytes, cudaDevAttrL2CacheSize, device));
     CHECKED(s, cudaStreamCreate(&s->handle));
 }
 
@@ -109,18 +114,16 @@ static void stream_spread(stream *s, uint8_t *to, size_t pitch, const uint8_t *f
 static void stream_launch(stream *s, const kernel *k, const void *arguments, uint64_t items) {
     if (!items)
         return;
-    unsigned blocks = (unsigned)((items + BLOCK - 1) / BLOCK), threads = BLOCK;
-    if (k->queued) {
-        int each = 0;
-        CHECKED(s, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, k->function, BLOCK, 0));
-        const unsigned resident = (unsigned)((each ? each : 1) * s->multiprocessors);
-        /* A few paths are spread over the multiprocessors, one warp to a block. */
-        if (blocks < (unsigned)s->multiprocessors)
-            threads = WARP, blocks = (unsigned)((items + WARP - 1) / WARP);
-        else if (blocks > resident)
-            blocks = resident;
-        items = (uint64_t)blocks * threads;
+    launch_limits limits = {s->multiprocessors, s->cache_bytes, 0, 0};
+    if (k->geometry.form == LAUNCH_QUEUE) {
+        struct cudaFuncAttributes attributes;
+        memset(&attributes, 0, sizeof attributes);
+        CHECKED(s, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&limits.resident_blocks,
+                                                                 k->function, GPU_BLOCK, 0));
+        CHECKED(s, cudaFuncGetAttributes(&attributes, k->function));
+        limits.local_bytes = (int)attributes.localSizeBytes;
     }
-    void *values[] = {(void *)arguments, &items};
-    CHECKED(s, cudaLaunchKernel(k->function, blocks, threads, values, 0, s->handle));
+    launch_grid grid = launch_on_gpu(k->geometry, items, limits);
+    void *values[] = {(void *)arguments, &grid.active};
+    CHECKED(s, cudaLaunchKernel(k->function, grid.blocks, grid.threads, values, 0, s->handle));
 }

@@ -1,6 +1,14 @@
 /* The complex functions that generated code calls, on principal branches. */
-#ifndef KERNELS_FUNCTIONS_H
-#define KERNELS_FUNCTIONS_H
+#pragma once
+
+#ifdef SCOPED
+#define complex_exp SCOPED(complex_exp)
+#define complex_log SCOPED(complex_log)
+#define complex_sin SCOPED(complex_sin)
+#define complex_cos SCOPED(complex_cos)
+#define complex_sqrt SCOPED(complex_sqrt)
+#define complex_chop SCOPED(complex_chop)
+#endif
 
 /* MATH(sin)(x) is the C library's function, for which compiled kernels need no header. */
 #ifdef __CUDACC__
@@ -58,5 +66,3 @@ DEVICE number complex_sqrt(number z) {
 DEVICE number complex_chop(number z, lane size) {
     return choose_number(magnitude(z) <= (real)0x1p-50 * size, complex_of(spread(0), spread(0)), z);
 }
-
-#endif

@@ -9,11 +9,44 @@
  *     DEVICE void NAME(const machine *m, const NAME_arguments *a, uint64_t item)
  *
  * followed by KERNEL(NAME). It learns the problem's sizes from SHAPE(SIZE), which is a constant
- * when compiled and is read from `m` when interpreted, and it calls generated code with RUN. */
-#ifndef KERNELS_LANE_H
-#define KERNELS_LANE_H
+ * when compiled and is read from `m` when interpreted, and it calls generated code with RUN.
+ *
+ * A generated solver reads this file, and every file that includes it, once for each of its kernels
+ * in one translation unit. C has no namespaces, so such a file keeps three rules:
+ *
+ *   - Under `#ifdef SCOPED`, it defines each of its functions and types as SCOPED(that name), which
+ *     adds the kernel's suffix. The kernel's own function needs no such line.
+ *   - It has `#pragma once` instead of a guard, which would hide it from the second kernel.
+ *   - It undefines a macro before defining it, if the definition depends on the kernel.
+ *
+ * A file that does not include this one is read only once, and shared with the host. Its structures
+ * must have no member with a scoped name. The C compiler refuses a solver that breaks a rule. */
+#pragma once
 
 #include "runtime/kernels/lane/base.h"
+
+#ifdef SCOPED
+#define real SCOPED(real)
+#define stored SCOPED(stored)
+#define number SCOPED(number)
+#define spread SCOPED(spread)
+#define unless SCOPED(unless)
+#define complex_of SCOPED(complex_of)
+#define plus SCOPED(plus)
+#define minus SCOPED(minus)
+#define scaled SCOPED(scaled)
+#define plus_scaled SCOPED(plus_scaled)
+#define times SCOPED(times)
+#define plus_product SCOPED(plus_product)
+#define minus_product SCOPED(minus_product)
+#define conjugate SCOPED(conjugate)
+#define norm SCOPED(norm)
+#define magnitude SCOPED(magnitude)
+#define inverse SCOPED(inverse)
+#define choose_number SCOPED(choose_number)
+#define larger SCOPED(larger)
+#define smaller SCOPED(smaller)
+#endif
 
 #ifndef LANES
 #define LANES 1
@@ -143,5 +176,3 @@ DEVICE lane smaller(lane a, lane b) {
     ((target).re = LANE((source).re, l), (target).im = LANE((source).im, l))
 
 #include "runtime/kernels/lane/functions.h"
-
-#endif

@@ -1,6 +1,20 @@
 /* Lanes on the CPU: the elements of a vector register, or one scalar. */
-#ifndef KERNELS_LANE_CPU_H
-#define KERNELS_LANE_CPU_H
+#pragma once
+
+#ifdef SCOPED
+#define real_bits SCOPED(real_bits)
+#define lane SCOPED(lane)
+#define mask SCOPED(mask)
+#define choose SCOPED(choose)
+#define any SCOPED(any)
+#define absolute SCOPED(absolute)
+#define square_root SCOPED(square_root)
+#define reciprocal SCOPED(reciprocal)
+#define atomic_add SCOPED(atomic_add)
+#define atomic_add_wide SCOPED(atomic_add_wide)
+#define atomic_swap SCOPED(atomic_swap)
+#define take_ticket SCOPED(take_ticket)
+#endif
 
 #define DEVICE static inline __attribute__((always_inline, unused))
 #define UNROLL
@@ -9,15 +23,13 @@
 #ifndef ENTRY
 #define ENTRY(name) name##_entry
 #endif
-#ifndef LINKAGE
-#define LINKAGE
-#endif
-#define KERNEL(name)                                                                            \
-    LINKAGE void ENTRY(name)(const machine *m, const void *a, uint64_t first, uint64_t count) { \
-        for (uint64_t item = first; item < first + count; item++)                               \
-            name(m, (const name##_arguments *)a, item);                                         \
+#define KERNEL(name)                                                                    \
+    void ENTRY(name)(const machine *m, const void *a, uint64_t first, uint64_t count) { \
+        for (uint64_t item = first; item < first + count; item++)                       \
+            name(m, (const name##_arguments *)a, item);                                 \
     }
 
+#undef BUILTIN
 #ifdef SINGLE
 typedef int32_t real_bits;
 #define BUILTIN(name) __builtin_##name##f
@@ -26,6 +38,7 @@ typedef int64_t real_bits;
 #define BUILTIN(name) __builtin_##name
 #endif
 
+#undef LANE
 #if LANES == 1
 typedef real lane;
 typedef int mask;
@@ -96,5 +109,3 @@ DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
 DEVICE uint32_t take_ticket(uint32_t *counter) {
     return atomic_add(counter, 1);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Lanes on the GPU: one thread each. The 32 threads of a warp share a queue position. */
-#ifndef KERNELS_LANE_CUDA_H
-#define KERNELS_LANE_CUDA_H
+#pragma once
 
 #define DEVICE static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
@@ -94,5 +93,3 @@ DEVICE uint32_t take_ticket(uint32_t *counter) {
     const uint32_t first = rank == 0 ? atomicAdd(counter, __popc(peers)) : 0;
     return __shfl_sync(peers, first, __ffs(peers) - 1) + rank;
 }
-
-#endif

@@ -2,6 +2,13 @@
 #include "runtime/kernels/track/candidate.h"
 #include "runtime/kernels/track/roots.h"
 
+#ifdef SCOPED
+#define residual_at SCOPED(residual_at)
+#define clear_noise SCOPED(clear_noise)
+#define inspect SCOPED(inspect)
+#define count_paths SCOPED(count_paths)
+#endif
+
 #define MOST_RESIDUAL 1e-9
 
 /* The largest of each equation's value over the size of its terms, or NaN. */
@@ -55,7 +62,7 @@ DEVICE root_record inspect(const machine *m, number *x, double error, const foun
         if (!clear_noise(trial, error, f->scales, n))
             break;
     }
-    root.real = is_real;
+    root.is_real = is_real;
     return root;
 }
 
@@ -94,7 +101,7 @@ DEVICE void assemble(const machine *m, const assemble_arguments *a, uint64_t ite
         take_ticket(&outcome->roots);
         take_ticket(&a->counters->roots);
     }
-    if (root.real)
+    if (root.is_real)
         take_ticket(&outcome->real_roots);
     if (!a->roots)
         return;

@@ -1,10 +1,17 @@
 /* Puts a root of the whole system together from the ends of its blocks' paths. For kernels with one
  * lane, whose spec has been through candidates_describe. */
-#ifndef KERNELS_CANDIDATE_H
-#define KERNELS_CANDIDATE_H
+#pragma once
 
 #include "runtime/kernels/lane/lane.h"
 #include "runtime/kernels/track/found.h"
+
+#ifdef SCOPED
+#define candidate_gather SCOPED(candidate_gather)
+#define candidate_move SCOPED(candidate_move)
+#define candidate_load SCOPED(candidate_load)
+#define candidate_excluded SCOPED(candidate_excluded)
+#define candidate_root SCOPED(candidate_root)
+#endif
 
 /* The root of the candidate's orbit that was tracked. False if one of its paths gave none. */
 DEVICE bool candidate_gather(const machine *m, number *x, double *error, const found *f,
@@ -83,5 +90,3 @@ DEVICE bool candidate_root(const machine *m, number *x, double *error, const fou
     candidate_move(m, x, error, f, instance, candidate);
     return SHAPE(IMAGES) == 1 || !candidate_excluded(m, x, 0, f, instance);
 }
-
-#endif

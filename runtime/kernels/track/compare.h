@@ -2,6 +2,12 @@
 #include "runtime/kernels/lane/lane.h"
 #include "runtime/kernels/track/paths.h"
 
+#ifdef SCOPED
+#define same_root SCOPED(same_root)
+#define chain_of SCOPED(chain_of)
+#define first_other SCOPED(first_other)
+#endif
+
 /* Wider than the gap between any two keys that count as equal. */
 #define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * END_ERROR)
 

@@ -1,9 +1,14 @@
 /* Moves the paths of one call between memory and its lanes, for kernels of LAUNCH_LANES. */
-#ifndef KERNELS_GROUP_H
-#define KERNELS_GROUP_H
+#pragma once
 
 #include "runtime/kernels/lane/lane.h"
 #include "runtime/kernels/track/paths.h"
+
+#ifdef SCOPED
+#define path_in_lane SCOPED(path_in_lane)
+#define load_lane SCOPED(load_lane)
+#define store_lane SCOPED(store_lane)
+#endif
 
 /* Lanes past the end of the list repeat its last path. */
 DEVICE uint32_t path_in_lane(const path_list *list, uint64_t item, int l) {
@@ -33,5 +38,3 @@ DEVICE void store_lane(pair *to, const number *from, int l, int count) {
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
 #define COPIED(count) (LANES > 1 || (count) * sizeof(stored) <= 256)
-
-#endif

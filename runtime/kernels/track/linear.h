@@ -1,8 +1,13 @@
 /* Solves the generated linear system, by its planned pivots or by pivots chosen in each lane. */
-#ifndef KERNELS_LINEAR_H
-#define KERNELS_LINEAR_H
+#pragma once
 
 #include "runtime/kernels/lane/lane.h"
+
+#ifdef SCOPED
+#define raise_pivot SCOPED(raise_pivot)
+#define eliminate_column SCOPED(eliminate_column)
+#define solve_linear SCOPED(solve_linear)
+#endif
 
 /* Brings the best pivot for column k into row k. Lanes differ, so rows are exchanged by selection.
  */
@@ -68,5 +73,3 @@ DEVICE void solve_linear(const machine *m, number *solutions, const number *x,
             solutions[side * n + k] = sum;
         }
 }
-
-#endif

@@ -7,7 +7,7 @@
 typedef struct ALIGNED(8) root_record {
     double residual;
     int32_t multiplicity;
-    uint8_t kind, real, reserved[2];
+    uint8_t kind, is_real, reserved[2];
 } root_record;
 
 typedef struct outcome_record {

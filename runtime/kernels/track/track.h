@@ -8,6 +8,18 @@
 #include "runtime/kernels/track/group.h"
 #include "runtime/kernels/track/linear.h"
 
+#ifdef SCOPED
+#define progress SCOPED(progress)
+#define curve SCOPED(curve)
+#define begin_lane SCOPED(begin_lane)
+#define take_point SCOPED(take_point)
+#define next_step SCOPED(next_step)
+#define predict SCOPED(predict)
+#define adjust_care SCOPED(adjust_care)
+#define advance SCOPED(advance)
+#define end_path SCOPED(end_path)
+#endif
+
 /* A correction must shrink by this factor to show that Newton's method is converging. */
 #define CONTRACTION ((real)0.3)
 /* A first correction of this many times the aim means that the step was too long. */

@@ -2,8 +2,8 @@
  *
  * Cubins are found by the digest of their source. A release whose kernels differ finds none, and
  * compiles or interprets as it would for a .poly file, so a bundle never goes out of date. */
-#ifndef RUNTIME_AHEAD_BUNDLE_H
-#define RUNTIME_AHEAD_BUNDLE_H
+#ifndef RUNTIME_DEVICE_BUNDLE_H
+#define RUNTIME_DEVICE_BUNDLE_H
 
 #include "runtime/device/cache.h"
 #include "support/text.h"
@@ -21,22 +21,12 @@ typedef struct bundle {
     cubin *cubins;
 } bundle;
 
-/* ---- The format ---- */
-
 bool bundle_recognised(bytes file);
 /* Copies what it keeps into `a`. `path` is for messages. */
 bundle *bundle_read(arena *a, bytes file, const char *path);
 bytes bundle_write(arena *a, const bundle *b);
 
-/* The best cubin of a source that a GPU and its driver can run, if there is one. `b` may be NULL.
- */
+/* The best cubin of a source that a GPU and its driver can run, if any. `b` may be NULL. */
 bytes bundle_find(const bundle *b, const char *source, int architecture, int driver_version);
-
-/* ---- Solvers ---- */
-
-bytes bundle_make(solver_core *solver, const char *const *architectures, int count);
-
-/* Whether the bundle that a solver's system came from has all of its usual kernels for a GPU. */
-bool bundle_serves(solver_core *solver, int architecture, int driver_version);
 
 #endif

@@ -6,7 +6,7 @@
  *     "CUBN"   architecture[4], toolkit[4], SHA-256 of the kernel's source, then the cubin
  *
  * A reader skips tags that it does not know. The version changes only when that would be wrong. */
-#include "runtime/ahead/bundle.h"
+#include "runtime/device/bundle.h"
 
 #include <string.h>
 
