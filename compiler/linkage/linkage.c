@@ -8,19 +8,9 @@ static int members(link_set set) {
     return __builtin_popcount(set);
 }
 
-link_set linkage_holders(const model_linkage *k, int joint) {
-    link_set holders = 0;
-    for (int l = 0; l < k->link_count; l++)
-        for (int i = 0; i < k->links[l].joint_count; i++)
-            holders |= (link_set)(k->links[l].joints[i] == joint) << l;
-    return holders;
-}
-
 bool linkage_adjacent_pins(const mechanism *k, int first, int second) {
-    const model_linkage *block = &k->model->linkage;
     return k->slider_of[first] < 0 && k->slider_of[second] < 0 && k->ends[first][1] >= 0 &&
-           k->ends[second][1] >= 0 &&
-           linkage_holders(block, first) & linkage_holders(block, second);
+           k->ends[second][1] >= 0 && k->holders[first] & k->holders[second];
 }
 
 uint32_t linkage_ground_joints(const mechanism *k) {
@@ -53,21 +43,21 @@ static void check_limits(arena *a, const model *m) {
         REFUSE(a, k, "a linkage's task has from 2 to %d positions", LINKAGE_MAX_POSITIONS);
 }
 
-static void find_ends(arena *a, mechanism *k, const link_set *holders) {
+static void find_ends(arena *a, mechanism *k) {
     const model_linkage *block = &k->model->linkage;
     for (int j = 0; j < block->joint_count; j++) {
         const model_joint *joint = &block->joints[j];
         const bool slides = joint_slides(block, j);
-        if (!holders[j])
+        if (!k->holders[j])
             REFUSE(a, block, "the joint '%s' is on no link; add it to one", joint->name);
-        if (slides && members(holders[j]) != 2)
+        if (slides && members(k->holders[j]) != 2)
             REFUSE(a, block, "the slider '%s' must be on two links, its guide and its block",
                    joint->name);
-        const link_set rest = holders[j] & (holders[j] - 1);
-        k->ends[j][0] = __builtin_ctz(holders[j]);
+        const link_set rest = k->holders[j] & (k->holders[j] - 1);
+        k->ends[j][0] = __builtin_ctz(k->holders[j]);
         k->ends[j][1] = rest ? __builtin_ctz(rest) : -1;
         k->slider_of[j] = slides ? k->slider_count++ : -1;
-        k->loop_count += members(holders[j]) - 1;
+        k->loop_count += members(k->holders[j]) - 1;
     }
     k->loop_count -= block->link_count - 1;
     for (int d = 0; d < block->driver_count; d++)
@@ -77,11 +67,11 @@ static void find_ends(arena *a, mechanism *k, const link_set *holders) {
 }
 
 /* Gives each set of links that turn together one coordinate. The two links of a slider do. */
-static void find_turns(mechanism *k, const link_set *holders) {
+static void find_turns(mechanism *k) {
     const model_linkage *block = &k->model->linkage;
     link_set slid[LINKAGE_MAX_JOINTS], seen = 0;
     for (int j = 0; j < block->joint_count; j++)
-        slid[j] = k->slider_of[j] >= 0 ? holders[j] : 0;
+        slid[j] = k->slider_of[j] >= 0 ? k->holders[j] : 0;
     for (int l = 0; l < block->link_count; l++) {
         if (seen >> l & 1)
             continue;
@@ -119,7 +109,7 @@ static void find_carried(arena *a, mechanism *k) {
     }
 }
 
-static bool is_fourbar(const mechanism *k, const link_set *holders) {
+static bool is_fourbar(const mechanism *k) {
     const model_linkage *block = &k->model->linkage;
     if (block->link_count != 4 || k->slider_count > 0 || k->loop_count != 1)
         return false;
@@ -128,7 +118,7 @@ static bool is_fourbar(const mechanism *k, const link_set *holders) {
             return false;
     int pins[4] = {0};
     for (int j = 0; j < block->joint_count; j++) {
-        if (members(holders[j]) > 2)
+        if (members(k->holders[j]) > 2)
             return false;
         for (int end = 0; end < 2 && k->ends[j][1] >= 0; end++)
             pins[k->ends[j][end]]++;
@@ -142,23 +132,19 @@ mechanism *linkage_topology(arena *a, const model *m) {
     mechanism *k = NEW(a, mechanism, 1);
     k->model = m;
     k->task = task_traits_of(a, m);
-    k->turn_of = NEW(a, int, block->link_count);
-    k->slider_of = NEW(a, int, block->joint_count);
-    k->ends = arena_alloc(a, (size_t)block->joint_count, sizeof *k->ends);
     k->carried_by = NEW(a, int, m->task.column_count);
-
-    link_set holders[LINKAGE_MAX_JOINTS] = {0};
-    for (int j = 0; j < block->joint_count; j++)
-        holders[j] = linkage_holders(block, j);
-    find_ends(a, k, holders);
-    const link_set grounded = connected_links(1, ~0U, holders, block->joint_count);
+    for (int l = 0; l < block->link_count; l++)
+        for (int i = 0; i < block->links[l].joint_count; i++)
+            k->holders[block->links[l].joints[i]] |= 1U << l;
+    find_ends(a, k);
+    const link_set grounded = connected_links(1, ~0U, k->holders, block->joint_count);
     if (members(grounded) < block->link_count)
         REFUSE(a, block, "no chain of joints leads from the ground to the link with '%s'",
                block->joints[block->links[__builtin_ctz(~grounded)].joints[0]].name);
-    find_turns(k, holders);
+    find_turns(k);
     k->coordinate_count = k->turn_count + k->slider_count;
     k->mobility = k->coordinate_count - 2 * k->loop_count;
-    k->fourbar = is_fourbar(k, holders);
+    k->fourbar = is_fourbar(k);
     find_carried(a, k);
     return k;
 }
@@ -176,7 +162,7 @@ static void lock_driver(const mechanism *k, int joint, int *locked) {
 }
 
 /* Gruebler's count for a connected set of links: its free coordinates, less two for each loop. */
-static int freedom(const mechanism *k, link_set set, const link_set *holders, const int *locked) {
+static int freedom(const mechanism *k, link_set set, const int *locked) {
     const model_linkage *block = &k->model->linkage;
     uint64_t moving = 0;
     int loops = 1 - members(set);
@@ -184,7 +170,7 @@ static int freedom(const mechanism *k, link_set set, const link_set *holders, co
         if (set >> l & 1 && k->turn_of[l] >= 0 && locked[k->turn_of[l]] >= 0)
             moving |= (uint64_t)1 << locked[k->turn_of[l]];
     for (int j = 0; j < block->joint_count; j++) {
-        const int inside = members(holders[j] & set), travel = k->turn_count + k->slider_of[j];
+        const int inside = members(k->holders[j] & set), travel = k->turn_count + k->slider_of[j];
         loops += inside > 1 ? inside - 1 : 0;
         if (k->slider_of[j] >= 0 && inside == 2 && locked[travel] >= 0)
             moving |= (uint64_t)1 << travel;
@@ -195,9 +181,7 @@ static int freedom(const mechanism *k, link_set set, const link_set *holders, co
 int linkage_groups(arena *a, const mechanism *k, int driver, link_set *groups, int *locked) {
     const model_linkage *block = &k->model->linkage;
     const int joint = block->drivers[driver];
-    link_set holders[LINKAGE_MAX_JOINTS] = {0}, placed = 1, all = (1U << block->link_count) - 1;
-    for (int j = 0; j < block->joint_count; j++)
-        holders[j] = linkage_holders(block, j);
+    link_set placed = 1, all = (1U << block->link_count) - 1;
     lock_driver(k, joint, locked);
     int count = 0;
     for (; placed != all; placed |= groups[count++]) {
@@ -205,9 +189,9 @@ int linkage_groups(arena *a, const mechanism *k, int driver, link_set *groups, i
         bool jammed = false;
         for (link_set group = rest; group; group = (group - 1) & rest) {
             const link_set set = placed | group;
-            if (connected_links(placed, set, holders, block->joint_count) != set)
+            if (connected_links(placed, set, k->holders, block->joint_count) != set)
                 continue;
-            const int left = freedom(k, set, holders, locked);
+            const int left = freedom(k, set, locked);
             jammed |= left < 0;
             if (left == 0 && (!best || members(group) <= members(best)))
                 best = group;

@@ -12,16 +12,19 @@
 enum { LINKAGE_MAX_LINKS = 14, LINKAGE_MAX_JOINTS = 32, LINKAGE_MAX_POSITIONS = 32 };
 enum { LINKAGE_MAX_COORDINATES = LINKAGE_MAX_LINKS - 1 };
 
+typedef uint32_t link_set;
+
 typedef struct mechanism {
     const model *model;
     const task_traits *task;
     int turn_count, slider_count, coordinate_count, loop_count;
     int mobility;
-    bool fourbar;    /* one loop of four revolute joints, driven from the ground */
-    int *turn_of;    /* [links]: its coordinate, or -1 if it cannot turn */
-    int *slider_of;  /* [joints]: its index among the sliders, or -1 */
-    int (*ends)[2];  /* [joints]: its first two links; the second is -1 for a mere point */
-    int task_link;   /* or -1 */
+    bool fourbar;                   /* one loop of four revolute joints, driven from the ground */
+    int turn_of[LINKAGE_MAX_LINKS]; /* its coordinate, or -1 if it cannot turn */
+    int slider_of[LINKAGE_MAX_JOINTS];    /* its index among the sliders, or -1 */
+    link_set holders[LINKAGE_MAX_JOINTS]; /* the links that it is on */
+    int ends[LINKAGE_MAX_JOINTS][2]; /* the first two of them; the second is -1 for a mere point */
+    int task_link;                   /* or -1 */
     int *carried_by; /* [columns]: the coordinate that a link carries as the column, or -1 */
 
     /* Of the unknowns, the parameters and the task. */
@@ -52,11 +55,6 @@ const mechanism *linkage_compile(arena *a, const model *m);
 uint32_t linkage_ground_joints(const mechanism *k);
 
 /* ---- For the other files of this folder ---- */
-
-typedef uint32_t link_set;
-
-/* The links of a joint. */
-link_set linkage_holders(const model_linkage *k, int joint);
 
 /* Whether two joints are pins of one link. A pin is a revolute joint between links. */
 bool linkage_adjacent_pins(const mechanism *k, int first, int second);

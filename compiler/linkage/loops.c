@@ -59,7 +59,7 @@ static void place_link(loop_builder *s, int link) {
     bool attached = false;
     for (int i = 0; i < block->links[link].joint_count; i++) {
         const int joint = block->links[link].joints[i];
-        const link_set holders = linkage_holders(block, joint) & s->placed;
+        const link_set holders = s->mechanism->holders[joint] & s->placed;
         if (!holders)
             continue;
         const node place = joint_place(s, __builtin_ctz(holders), joint);

@@ -91,7 +91,7 @@ static void attach_link(perturbed_chain *c, int link) {
     bool attached = false;
     for (int i = 0; i < block->links[link].joint_count; i++) {
         const int joint = block->links[link].joints[i];
-        const link_set holders = linkage_holders(block, joint) & c->placed;
+        const link_set holders = c->mechanism->holders[joint] & c->placed;
         if (!holders)
             continue;
         const displacement given = displacement_across(c, __builtin_ctz(holders), link, joint);

@@ -1,14 +1,11 @@
 /* What `lockstep check` says about a linkage. */
 #include "runtime/synth/problem.h"
-#include "runtime/synth/synth.h"
-
-#include <string.h>
 
 static void print_topology(text *out, const mechanism *k) {
     const model_linkage *block = &k->model->linkage;
     int pins = 0;
     for (int j = 0; j < block->joint_count; j++)
-        pins += k->slider_of[j] < 0 ? __builtin_popcount(linkage_holders(block, j)) - 1 : 0;
+        pins += k->slider_of[j] < 0 ? __builtin_popcount(k->holders[j]) - 1 : 0;
     text_print(out,
                "linkage: %d links, %d revolute and %d prismatic joints, %d loop%s, mobility %d\n",
                block->link_count, pins, k->slider_count, k->loop_count,
@@ -37,25 +34,18 @@ static bool print_guarded(arena *a, text *out, const model *m, lockstep_error *e
     if (ARENA_TRY(a, &guard, error))
         return false;
     const bool sound = print_linkage(a, out, m);
-    arena_done(a);
-    return sound;
+    return arena_done(a) && sound;
 }
 
 bool synth_check(solver_core *solver, text *out) {
-    if (!solver->model->linkage.place)
-        return true;
-    arena *scratch = arena_child(solver->call);
-    text own = {.arena = scratch};
     lockstep_error error = {0};
-    const bool sound = print_guarded(scratch, &own, solver->model, &error);
-    if (error.status != LOCKSTEP_OK && error.status != LOCKSTEP_BAD_INPUT)
-        arena_fail(solver->call, error.status, "%s", error.message);
-    if (own.length > 0)
-        text_append(out, own.data, own.length);
+    if (!solver->model->linkage.place || print_guarded(solver->call, out, solver->model, &error))
+        return true;
     if (error.status == LOCKSTEP_BAD_INPUT)
         text_print(out, "%s\n", error.message);
-    arena_free(scratch);
-    return sound;
+    else if (error.status != LOCKSTEP_OK)
+        arena_fail(solver->call, error.status, "%s", error.message);
+    return false;
 }
 
 int synth_kernel_specs(solver_core *solver, kernel_spec specs[JOB_MAX_KERNELS]) {

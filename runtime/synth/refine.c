@@ -67,10 +67,10 @@ void refinement_begin(synthesiser *s, const lockstep_synthesis *request, task_so
     solver_core *solver = s->solver;
     const int n = s->problem->mechanism->task->value_count;
     if (!s->refined) {
-        refined_job *made = NEW(solver->arena, refined_job, 1);
-        made->bounds = NEW(solver->arena, double, 3 * n);
-        made->centres = NEW(solver->arena, double, REFINEMENT_MOST_ROUNDS *REFINEMENT_CENTRES *n);
-        s->refined = made;
+        s->refined = NEW(solver->arena, refined_job, 1);
+        s->refined->bounds = NEW(solver->arena, double, 3 * n);
+        s->refined->centres =
+            NEW(solver->arena, double, REFINEMENT_MOST_ROUNDS *REFINEMENT_CENTRES *n);
     }
     refined_job *kept = s->refined;
     find_bounds(kept->bounds, &solver->model->task, source, request->positions);

@@ -3,7 +3,9 @@
  * while hardly any row has to be copied to the host. */
 #include "runtime/synth/worker.h"
 
+#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Rows leave the device through a buffer. It has room for LEAST_ROWS and one in every ROW_SHARE of
  * the rows that a chunk can have, up to MOST_ROWS. So it shrinks with the chunk when a GPU has
@@ -47,9 +49,8 @@ void scoring_open(synthesis_worker *w, chunk *c, uint64_t most_rows) {
     const double tolerance = run->request->machining_tolerance;
     stream *s = c->stream;
     most_rows *= (uint64_t)table->labelling_count;
-    const uint64_t share = LEAST_ROWS + most_rows / ROW_SHARE;
-    most_rows = most_rows < share ? most_rows : share;
-    const uint32_t room = most_rows < MOST_ROWS ? (uint32_t)most_rows : MOST_ROWS;
+    const uint32_t room =
+        (uint32_t)MIN(MIN(most_rows, LEAST_ROWS + most_rows / ROW_SHARE), MOST_ROWS);
     w->scoring = (scoring_arguments){.tasks = w->draw.tasks,
                                      .candidates = run->problem->candidates,
                                      .nominal = w->draw.source.nominal,
@@ -129,10 +130,10 @@ static void fetch_rows(synthesis_worker *w, chunk *c, uint32_t count) {
  * checkpoint could lack a row that was beaten by one which it also lacks. */
 static void update_cutoffs(synthesis_worker *w, chunk *c) {
     scoring_cutoffs *own = &w->scoring.cutoffs;
-    const double shared = w->run->threshold;
+    /* Trimming sorts the list, so it waits until the list has grown by a quarter. */
     if (w->best.count > w->best.wanted + w->best.wanted / 4)
         best_trim(&w->best);
-    own->threshold = w->best.threshold > shared ? w->best.threshold : shared;
+    own->threshold = fmax(w->best.threshold, w->run->threshold);
     const bool seeking = !w->run->any_kept && w->totals[COUNTER_KEPT] == 0;
     for (int kind = 0; kind < MISS_KINDS; kind++)
         own->nearest[kind] = seeking ? w->misses->totals[kind] : -1;
@@ -143,18 +144,19 @@ static void update_cutoffs(synthesis_worker *w, chunk *c) {
     }
 }
 
-/* Batches grow while they leave the buffer of rows nearly empty. One that overflows it is done
- * again in smaller ones. */
+/* A batch that overflows the buffer of rows is done again in quarters. Batches grow by as much as
+ * would still have fitted: twofold if the buffer was under half full, and fourfold under an eighth.
+ */
 void scoring_run(synthesis_worker *w, chunk *c, uint32_t count) {
     const uint32_t room = w->scoring.room, safe = room / (uint32_t)w->scoring.table.labelling_count;
     w->scoring.ends = c->found;
     for (uint32_t done = 0; done < count;) {
-        const uint32_t batch = count - done < w->batch ? count - done : w->batch;
+        const uint32_t batch = MIN(count - done, w->batch);
         update_cutoffs(w, c);
         w->scoring.analysed = w->analysis.listed + done;
         const uint32_t rows = synthesis_launch(w, c, KERNEL_SCORING, &w->scoring, batch);
         if (rows > room) {
-            w->batch = batch / 4 > safe ? batch / 4 : safe;
+            w->batch = MAX(batch / 4, safe);
             continue;
         }
         synthesis_add_counters(w);

@@ -5,6 +5,7 @@
 #include "runtime/kernels/linkage/signature.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static void check_request(arena *a, const lockstep_synthesis *request) {
     if ((unsigned)request->listing > LOCKSTEP_LIST_PHYSICAL)
@@ -28,10 +29,8 @@ static void release_arena(void *a) {
 
 /* The list grows while workers deliver, so it has an arena and a guard of its own. */
 static void open_best(arena *a, shortlist *s) {
-    const size_t copies = CELLS_PER_DESIGN * (s->top > DEFAULT_TOP ? s->top : DEFAULT_TOP);
-    const size_t spare = s->distinct == 0            ? SPARE_ROWS
-                         : copies < MOST_SPARE_CELLS ? copies
-                                                     : MOST_SPARE_CELLS;
+    const size_t copies = CELLS_PER_DESIGN * MAX(s->top, DEFAULT_TOP);
+    const size_t spare = s->distinct == 0 ? SPARE_ROWS : MIN(copies, MOST_SPARE_CELLS);
     s->best = best_create(a, s->top + spare);
     s->best.arena = arena_create();
     if (!s->best.arena)
@@ -41,8 +40,11 @@ static void open_best(arena *a, shortlist *s) {
 
 shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *request,
                             const task_source *source) {
-    static const int measures[] = {MEASURE_TRANSMISSION, MEASURE_ERROR, MEASURE_FOOTPRINT,
-                                   MEASURE_LINK_RATIO, MEASURE_SENSITIVITY};
+    static const int measures[] = {[LOCKSTEP_RANK_TRANSMISSION] = MEASURE_TRANSMISSION,
+                                   [LOCKSTEP_RANK_ERROR] = MEASURE_ERROR,
+                                   [LOCKSTEP_RANK_FOOTPRINT] = MEASURE_FOOTPRINT,
+                                   [LOCKSTEP_RANK_LINK_RATIO] = MEASURE_LINK_RATIO,
+                                   [LOCKSTEP_RANK_SENSITIVITY] = MEASURE_SENSITIVITY};
     solver_core *solver = owner->solver;
     arena *a = solver->call;
     check_request(a, request);

@@ -45,9 +45,7 @@ static synthesis_run *open_run(synthesiser *owner, const lockstep_synthesis *req
     solver_core *solver = owner->solver;
     arena *a = solver->call;
     synthesis_run *run = NEW(a, synthesis_run, 1);
-    run->owner = owner;
-    run->solver = solver;
-    run->request = request;
+    *run = (synthesis_run){owner, solver, .request = request};
     run->source = task_source_of(a, solver, request);
     run->user_values = task_value_count(&solver->model->task, request->positions);
     run->shortlist = shortlist_create(owner, request, &run->source);

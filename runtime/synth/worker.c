@@ -173,7 +173,8 @@ static void finish_chunk(void *state, chunk *c) {
 void synthesis_configure_job(job *j, synthesis_run *run) {
     const size_t candidates = run->problem->candidates;
     const size_t listed = run->request->nominal ? 0 : (size_t)run->user_values * sizeof(double);
-    /* A row is held twice when it is delivered, and its entry in a list that has doubled. */
+    /* A row's values are copied once for delivery, and its entry is in a list that grows by
+     * doubling. */
     const size_t row = 2 * (size_t)run->columns * sizeof(double) + 4 * sizeof(design_row);
     const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
     j->instance_bytes =

@@ -1,4 +1,5 @@
 /* Linkage blocks: their mobility, their match with the equations, and a design's motion. */
+#include "runtime/synth/degenerate.h"
 #include "runtime/synth/problem.h"
 #include "tests/support/harness.h"
 
@@ -103,6 +104,34 @@ ARENA_TEST(angles_are_told_from_lengths) {
     assert_true(k->task->angular[0] && !k->task->angular[1]);
     assert_true(!k->fourbar && k->turn_count == 2 && k->slider_count == 1 && k->loop_count == 1);
     assert_true(linkage_compile(a, parse(a, shipped("fourbar.poly")))->fourbar);
+}
+
+/* ---- Degenerate tasks ---- */
+
+static void assert_cause(arena *a, const char *problem, int positions, const double *task,
+                         const char *expected) {
+    const degeneracy_test *test = degeneracy_test_create(a, parse(a, shipped(problem)), positions);
+    const char *cause = degeneracy_cause(a, test, task);
+    if (expected ? !cause || !strstr(cause, expected) : cause != NULL)
+        fail_msg("%s: '%s' is not '%s'", problem, cause ? cause : "", expected ? expected : "");
+}
+
+ARENA_TEST(degenerate_tasks_are_told_from_their_numbers) {
+    const double general[] = {0, 0, 0, 20, 1.6, 1.5, 90, 2.3, 3.5};
+    const double repeated[] = {0, 0, 0, 20, 1.6, 1.5, -340, 1.6, 1.5};
+    const double about_origin[] = {0, 2, 0, 90, 0, 2, 180, -2, 0};
+    const double translation[] = {5, 0, 0, 365, 1, 2, 5, 3, 1, 0, 0, 4, 0}; /* and four givens */
+    assert_cause(a, "fourbar.poly", 3, general, NULL);
+    assert_cause(a, "fourbar.poly", 3, repeated, "position 3 repeats position 2");
+    assert_cause(a, "fourbar.poly", 3, about_origin, "turn about one point");
+    assert_cause(a, "fourbar.poly", 3, translation, "the same angle");
+    assert_cause(a, "fourbar.poly", 2, translation, NULL);
+    assert_cause(a, "watt1-motion.poly", 3, translation, NULL);
+    assert_cause(a, "fourbar-function.poly", 2, (double[]){10, 20, 370, 20}, "repeats");
+    assert_cause(a, "slider-crank-function.poly", 2, (double[]){10, 20, 10, 380}, NULL);
+    assert_cause(a, "fourbar-4poses-2points.poly", 3, (double[]){0, 0, 0, 9, 1, 2, NAN, 3, 1},
+                 NULL);
+    assert_cause(a, "fourbar.poly", 2, (double[]){0, 0, 0, 30, INFINITY, 1}, "not finite");
 }
 
 /* ---- Motion ---- */
@@ -211,6 +240,7 @@ int main(void) {
         cmocka_unit_test(a_block_that_does_not_match_is_found_out),
         cmocka_unit_test(a_block_that_is_no_mechanism_is_refused),
         cmocka_unit_test(angles_are_told_from_lengths),
+        cmocka_unit_test(degenerate_tasks_are_told_from_their_numbers),
         cmocka_unit_test(a_motion_meets_its_task_in_order),
         cmocka_unit_test(dead_points_are_where_crank_and_coupler_line_up),
         cmocka_unit_test(a_slider_travels_in_the_lengths_of_the_task),

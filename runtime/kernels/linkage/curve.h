@@ -32,7 +32,6 @@ enum { CURVE_STUCK = -2, CURVE_STEPPED = -1 };
 /* Moves q by `length` along `direction`. A rotation by t is taken as (1 + i t/2) / (1 - i t/2),
  * which has modulus 1 and needs no sine. */
 DEVICE void curve_shift(const machine *m, number *q, const double *direction, double length) {
-    (void)m;
     EACH (c, SHAPE(COORDINATES)) {
         const double half = direction[c] * length / 2;
         if (c < SHAPE(TURNS))
@@ -46,7 +45,6 @@ DEVICE void curve_shift(const machine *m, number *q, const double *direction, do
 /* The difference of two configurations. An angle t is taken as 3 sin t / (2 + cos t), whose error
  * is of fifth order, and one past a right angle is out of reach. */
 DEVICE void curve_chord(const machine *m, double *chord, const number *to, const number *from) {
-    (void)m;
     EACH (c, SHAPE(COORDINATES)) {
         const number turn = times(to[c], conjugate(from[c]));
         if (c < SHAPE(TURNS))
@@ -57,7 +55,6 @@ DEVICE void curve_chord(const machine *m, double *chord, const number *to, const
 }
 
 DEVICE double curve_dot(const machine *m, const double *a, const double *b) {
-    (void)m;
     double sum = 0;
     EACH (c, SHAPE(COORDINATES))
         sum += a[c] * b[c];
@@ -155,7 +152,6 @@ DEVICE bool curve_advanced(const machine *m, const curve_point *from, const curv
 
 /* The farthest that any slider has travelled. */
 DEVICE double curve_travel(const machine *m, const curve_point *p) {
-    (void)m;
     double travel = 0;
     EACH (c, SHAPE(COORDINATES))
         travel = c < SHAPE(TURNS) ? travel : larger(absolute(p->q[c].re), travel);
@@ -233,7 +229,6 @@ typedef struct driver_state {
 
 OUT_OF_LINE driver_state driver_state_at(const machine *m, const number *q, const design *d,
                                          int driver) {
-    (void)m;
     number out[4 * ROOM(DRIVERS)];
     RUN(drive, out, q, d->dimensions, 0);
     const number *own = out + 4 * driver;

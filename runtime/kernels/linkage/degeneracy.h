@@ -15,7 +15,6 @@ DEVICE bool task_same(const double *task, const uint8_t *traits, int a, int b) {
 /* Whether two positions agree in every column that is read at both. */
 DEVICE bool task_repeats(const machine *m, const double *task, const uint8_t *traits, int a,
                          int b) {
-    (void)m;
     bool compared = false, same = true;
     EACH (c, SHAPE(TASK_COLUMNS)) {
         const int first = a * SHAPE(TASK_COLUMNS) + c, second = b * SHAPE(TASK_COLUMNS) + c;
@@ -31,7 +30,6 @@ DEVICE bool task_repeats(const machine *m, const double *task, const uint8_t *tr
  * the pole c moves z by 2 i sin(h) exp(i h) (z - c). So the poses share their pole if each one's
  * displacement times exp(-i h) is the same vector times sin(h). */
 DEVICE uint32_t pose_degeneracy(const machine *m, const double *task, const uint8_t *traits) {
-    (void)m;
     const double *x = task + SHAPE(POSE_X), *y = task + SHAPE(POSE_Y);
     const double rounding = POLE_COORDINATE_ROUNDING * (absolute(x[0]) + absolute(y[0]));
     number first_chord = {0, 0};

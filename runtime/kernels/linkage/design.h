@@ -54,7 +54,6 @@ DEVICE double design_uncertainty(double error) {
 
 /* The farthest that a joint is from the first, to within a factor of sqrt 2. */
 DEVICE double design_size(const machine *m, const number *joints) {
-    (void)m;
     double size = 0;
     EACH (j, SHAPE(JOINTS))
         size = larger(magnitude(minus(joints[j], joints[0])), size);

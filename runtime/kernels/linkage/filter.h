@@ -9,7 +9,6 @@
  * unknown counts as at least its typical scale, so that one near zero does not tighten the test. */
 DEVICE bool is_physical(const machine *m, const number *x, double error, const pair *parameters,
                         const double *task, const double *scales) {
-    (void)m;
     number values[ROOM(CONDITIONS)], sizes[ROOM(CONDITIONS)], floored[ROOM(UNKNOWNS)];
     EACH (i, SHAPE(UNKNOWNS))
         floored[i] = complex_of(magnitude(x[i]) + scales[i], 0);
@@ -24,7 +23,6 @@ DEVICE bool is_physical(const machine *m, const number *x, double error, const p
 
 /* Where every labelling of a linkage is tracked, the one with the least key stands for them all. */
 DEVICE bool is_first_labelling(const machine *m, const number *x, const pair *parameters) {
-    (void)m;
     if (SHAPE(LABELLINGS) <= 1)
         return true;
     number keys[ROOM(LABELLINGS)];

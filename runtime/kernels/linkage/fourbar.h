@@ -21,7 +21,6 @@ typedef struct quadrilateral {
 } quadrilateral;
 
 DEVICE void fourbar_load(const machine *m, quadrilateral *q, const design *d, int driver) {
-    (void)m;
     number sides[4 * ROOM(DRIVERS)], corners[2 * ROOM(DRIVERS)];
     RUN(sides, sides, 0, d->dimensions, 0);
     /* NOLINTBEGIN(clang-analyzer-core.*): a program sets all its outputs. */
@@ -55,7 +54,6 @@ DEVICE bool fourbar_passes(double low, double high, double angle) {
  * lie at the ends of the stroke, which the caller has covered, and at theta = 0 and pi. */
 DEVICE void fourbar_stroke(const machine *m, verdict *v, const quadrilateral *q, bool folds,
                            bool stretches) {
-    (void)m;
     const bool turns = !folds && !stretches;
     const double start = angle_of(q->input[0]), cut = turns       ? start
                                                       : stretches ? -2 * HALF_TURN

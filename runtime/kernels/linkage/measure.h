@@ -9,7 +9,6 @@
 
 /* The columns before the measures. */
 DEVICE void design_write(const machine *m, double *row, const design *d) {
-    (void)m;
     EACH (j, SHAPE(DIMENSIONS)) {
         if (j < SHAPE(JOINTS)) {
             const number place = design_place(d, d->dimensions[j]);

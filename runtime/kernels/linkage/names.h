@@ -6,26 +6,26 @@
 #include "runtime/kernels/track/names.h"
 
 enum {
-    SHAPE_TASK_VALUES = TRACK_SHAPE_COUNT,
+    SHAPE_TASK_VALUES = TRACK_SHAPE_COUNT, /* of a full task */
     SHAPE_TASK_COLUMNS,
-    SHAPE_POSITIONS,
-    SHAPE_SPARES,
-    SHAPE_COUPLER_POSES,
-    SHAPE_POSE_ANGLE,
+    SHAPE_POSITIONS,     /* that the user gave */
+    SHAPE_SPARES,        /* the others that the problem takes */
+    SHAPE_COUPLER_POSES, /* whether the task is three or more poses of a four-bar's coupler */
+    SHAPE_POSE_ANGLE,    /* the columns of such a pose */
     SHAPE_POSE_X,
     SHAPE_POSE_Y,
     SHAPE_CONDITIONS,
-    SHAPE_LABELLINGS,
+    SHAPE_LABELLINGS, /* of one linkage among the candidates */
     SHAPE_JOINTS,
-    SHAPE_DIMENSIONS,
-    SHAPE_TURNS,
+    SHAPE_DIMENSIONS, /* the joints and the sliders' directions */
+    SHAPE_TURNS,      /* the coordinates that are rotations */
     SHAPE_COORDINATES,
     SHAPE_DRIVERS,
-    SHAPE_CLOSED_FORM,
-    SHAPE_GROUND_JOINTS,
-    SHAPE_SLIDING_DRIVERS,
-    SHAPE_POINT_POSITIONS,
-    SHAPE_POINT_X,
+    SHAPE_CLOSED_FORM,     /* whether verdicts are a four-bar's */
+    SHAPE_GROUND_JOINTS,   /* a set */
+    SHAPE_SLIDING_DRIVERS, /* a set */
+    SHAPE_POINT_POSITIONS, /* the set of positions at which the task has a point */
+    SHAPE_POINT_X,         /* the columns of that point */
     SHAPE_POINT_Y,
     LINKAGE_SHAPE_COUNT
 };

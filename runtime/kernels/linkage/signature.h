@@ -36,7 +36,6 @@ DEVICE double box_area(const bounding_box *e) {
 }
 
 DEVICE number task_point_at(const machine *m, const double *task, int position) {
-    (void)m;
     const double *values = task + position * SHAPE(TASK_COLUMNS);
     return complex_of(values[SHAPE(POINT_X)], values[SHAPE(POINT_Y)]);
 }
@@ -82,7 +81,6 @@ DEVICE void signature_of(const machine *m, number *features, const double *row,
 enum { FEATURE_MOVING, FEATURE_GROUND, FEATURE_DIRECTION };
 
 DEVICE int feature_kind(const machine *m, int index) {
-    (void)m;
     return index >= SHAPE(JOINTS) ? (int)FEATURE_DIRECTION
                                   : (int)((uint32_t)SHAPE(GROUND_JOINTS) >> index & 1);
 }

@@ -108,7 +108,6 @@ OUT_OF_LINE void sweep_states(const machine *m, point_states *now, const sweep *
 
 DEVICE void sweep_step(const machine *m, sweep *s, const point_states *from, const point_states *to,
                        double arc) {
-    (void)m;
     LOOP (j, POINTS) {
         if (j < SHAPE(JOINTS) && feature_kind(m, j) == FEATURE_GROUND)
             continue;

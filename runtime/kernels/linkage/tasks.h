@@ -11,7 +11,6 @@
 
 /* Where value i of a user's task lies in a full task. */
 DEVICE int task_full_index(const machine *m, int i) {
-    (void)m;
     return i < SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS) ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
 }
 
@@ -38,7 +37,6 @@ DEVICE double task_difference(double to, double from, uint8_t traits) {
 /* How a column changes from a given position to the next; 0 where either is not read. */
 DEVICE double task_rise(const machine *m, const double *task, const uint8_t *traits, int position,
                         int column) {
-    (void)m;
     const int from = position * SHAPE(TASK_COLUMNS) + column, to = from + SHAPE(TASK_COLUMNS);
     if (!(traits[from] & traits[to] & VALUE_READ))
         return 0;
@@ -80,7 +78,6 @@ DEVICE void task_draw_spare(const machine *m, double *task, const uint8_t *trait
 /* The task that a refined one is drawn around, and at what scale; NULL for any other task. */
 DEVICE const double *task_centre(const machine *m, double *scale, const refinement_rounds *r,
                                  uint64_t key, uint64_t index) {
-    (void)m;
     if (!r->centred || index < r->first)
         return 0;
     const uint32_t round = (uint32_t)(index - r->first) / (uint32_t)r->round_size;
@@ -96,7 +93,6 @@ DEVICE const double *task_centre(const machine *m, double *scale, const refineme
  * edge, where the best designs tend to lie. */
 DEVICE double task_near(const machine *m, const refinement_rounds *r, const double *centre,
                         int place, double offset) {
-    (void)m;
     const double *bounds = r->bounds + place;
     const double value = MATH(fma)(bounds[2 * SHAPE(TASK_VALUES)], offset, centre[place]);
     return smaller(larger(value, bounds[0]), bounds[SHAPE(TASK_VALUES)]);
