@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(lockstep VERSION 0.1.0 LANGUAGES C)
+project(lockstep VERSION 0.2.0 LANGUAGES C)
 
 option(LOCKSTEP_TESTS "Build the tests and benchmarks" ON)
 option(LOCKSTEP_WERROR "Treat warnings as errors" OFF)

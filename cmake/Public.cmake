@@ -46,9 +46,9 @@ target_link_libraries(lockstep_static INTERFACE "$<BUILD_INTERFACE:${outer_libra
 # OpenMP's idle threads outlive a dlclose, and would be left without their code.
 target_link_options(lockstep_shared PRIVATE LINKER:-z,nodelete)
 
-# A minor release may lengthen the structures of lockstep.h. A wheel cannot hold symbolic links.
+# No release changes a structure of lockstep.h or removes a call, so binaries linked against an
+# earlier one keep loading. The soname is therefore that of the first release, whatever the version.
+# A wheel cannot hold symbolic links.
 if(NOT SKBUILD)
-  set_target_properties(
-    lockstep_shared PROPERTIES VERSION ${PROJECT_VERSION}
-                               SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  set_target_properties(lockstep_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0.1)
 endif()

@@ -6,8 +6,8 @@
  * Conventions
  * - A call that can fail returns a status and describes the failure in `error`, which may be NULL.
  *   Finding no roots, or not all of them, is an outcome and not a failure: see lockstep_counts.
- * - Zero is the default of every field of an options structure. Start from `= {0}`, because later
- *   releases add fields at the end.
+ * - Zero is the default of every field of an options structure. Start from `= {0}`.
+ * - No release changes a structure, so that binaries keep working. New features get new calls.
  * - Separate solvers are safe on separate threads, and may share one system.
  * - Callbacks may run on any thread, but never two at once for one solver. What they are handed
  *   is valid until they return.
@@ -24,7 +24,7 @@ extern "C" {
 #endif
 
 #define LOCKSTEP_API __attribute__((visibility("default")))
-#define LOCKSTEP_VERSION "0.1.0"
+#define LOCKSTEP_VERSION "0.2.0"
 
 /* ---- Errors and text ---- */
 

@@ -1,10 +1,12 @@
 """Measures how time and memory grow with the input, and how the work spreads over ranks.
 
-python3 tests/bench/scaling.py [rows|ranks ...] prints the tables of docs/long-runs.md.
+python3 tests/bench/scaling.py [rows|ranks ...] prints the tables of docs/long-runs.md. The rows
+need 4 GB in $TMPDIR.
 """
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import tempfile
@@ -28,18 +30,19 @@ def measure(*arguments, launcher=()):
 def rows(options):
     Path("circle.poly").write_text(CIRCLE)
     solve = ["solve", "circle.poly", "--device", options.device, "--threads", options.threads]
-    print("| Rows | Input | Output | Seconds | CPU seconds | Peak MiB |\n|---|---|---|---|---|---|")
-    for count in 10**6, 10**7:
-        grid = f"r=2:3:1000,k=0.1:0.9:{count // 1000}"
-        for suffix in "csv", "npy":
+    print("| Rows | Input | Output | CPU seconds | Peak memory |\n|---|---|---|---|---|")
+    for suffix in "csv", "npy":
+        for count in options.rows:
+            grid = f"r=2:3:1000,k=0.1:0.9:{count // 1000}"
             table, roots = f"parameters.{suffix}", f"roots.{suffix}"
             measure(*solve, "--grid", grid, "--counts", "--save-params", table, "-o", os.devnull)
-            summary, cpu, peak = measure(*solve, "--params", table, "-o", roots)
+            _, cpu, peak = measure(*solve, "--params", table, "-o", roots)
             sizes = [
                 f"{name[-3:]}, {os.path.getsize(name) / 1e6:,.0f} MB" for name in (table, roots)
             ]
-            seconds = summary["seconds"]["total"]
-            print(f"| {count:,} | {' | '.join(sizes)} | {seconds:.2f} | {cpu:.1f} | {peak:.0f} |")
+            # The kernel's figure is never below the size of this script, which started the run.
+            memory = f"at most {math.ceil(peak)} MiB"
+            print(f"| {count:,} | {' | '.join(sizes)} | {cpu:.1f} | {memory} |", flush=True)
             os.remove(table)
             os.remove(roots)
 
@@ -64,6 +67,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=["rows", "ranks"])
     parser.add_argument("--device", default="cpu", help="for the rows")
+    parser.add_argument("--rows", type=int, nargs="+", default=[10**6, 10**7])
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--tasks", type=int, default=4_000_000, help="for the ranks")
     options = parser.parse_args()

@@ -62,6 +62,23 @@ def test_the_example_builds_with_cmake(installed, tmp_path):
         assert set(installed.run(program, cwd=tmp_path, env=UNSET).stdout.splitlines()) == CIRCLES
 
 
+@pytest.mark.parametrize(("wanted", "status"), [("0.1", 0), ("0.1.0", 0), ("0.2", 0), ("1.0", 1)])
+def test_cmake_takes_this_release_for_an_earlier_one(installed, tmp_path, wanted, status):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.20)\nproject(user NONE)\n"
+        f"find_package(lockstep {wanted} REQUIRED)\n"
+    )
+    installed.run("cmake", "-S", ".", "-B", "build", cwd=tmp_path, status=status)
+
+
+def test_every_part_has_one_version(installed):
+    version = installed.run("pkg-config", "--modversion", "lockstep", cwd="/").stdout.strip()
+    assert installed.run("lockstep", "--version", cwd="/").stdout == f"lockstep {version}\n"
+    script = "import lockstep; print(lockstep.__version__)"
+    assert installed.run(sys.executable, "-c", script, cwd="/").stdout == f"{version}\n"
+    assert (installed.libraries / "liblockstep.so.0.1").resolve().name.endswith(version)
+
+
 def test_the_example_links_statically_by_pkg_config(installed, tmp_path):
     flags = installed.run("pkg-config", "--static", "--cflags", "--libs", "lockstep", cwd=tmp_path)
     words = flags.stdout.replace("-llockstep", "-l:liblockstep.a").split()
@@ -84,6 +101,7 @@ def test_the_debian_package_runs(installed, tmp_path):
     (package,) = tmp_path.glob("lockstep_*.deb")
     assert "libmpc3" in installed.run("dpkg-deb", "-f", package, "Depends", cwd=tmp_path).stdout
     installed.run("dpkg-deb", "-x", package, "root", cwd=tmp_path)
+    assert "MIT License" in (tmp_path / "root/usr/share/doc/lockstep/copyright").read_text()
     check_main_job(installed, tmp_path / "root/usr/bin/lockstep", tmp_path)
 
 
@@ -98,5 +116,8 @@ def test_pip_installs_the_package_and_the_command(installed, tmp_path, route):
         (source,) = tmp_path.glob("lockstep-*-py3-none-linux_*.whl")
     installed.run(python, "-m", "pip", "install", source, cwd=tmp_path, env=UNSET)
     check_main_job(installed, python.with_name("lockstep"), tmp_path)
+    (metadata,) = (tmp_path / "env").rglob("lockstep-*.dist-info")
+    assert "License-Expression: MIT" in (metadata / "METADATA").read_text()
+    assert (metadata / "licenses" / "LICENSE").exists()
     script = "import lockstep; print(lockstep.System('fourbar').synth('task.csv', top=2).rows)"
     assert installed.run(python, "-c", script, cwd=tmp_path, env=UNSET).stdout == "2\n"
