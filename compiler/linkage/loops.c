@@ -115,8 +115,7 @@ static minor_table minors_of(graph *g, const node *matrix, int width) {
     return (minor_table){g, matrix, width, known};
 }
 
-/* The minor of these columns and as many first rows, by Laplace's expansion, which needs no pivot.
- */
+/* The minor of these columns and as many first rows. Laplace's expansion needs no pivot. */
 static node minor(const minor_table *t, uint32_t columns) {
     if (t->known[columns] != NODE_NONE)
         return t->known[columns];

@@ -35,8 +35,7 @@ typedef struct sampled_circuit {
     double misses[MOST_POSITIONS]; /* how far off that is */
 } sampled_circuit;
 
-/* At least so many samples, which start at the first position and run the way that the task does.
- */
+/* At least so many samples, from the first position on, in the direction of the task. */
 sampled_circuit circuit_sample_evenly(const motion_simulation *s, int samples);
 
 static inline double simulated_value(const motion_simulation *s, int position, int column) {

@@ -21,6 +21,8 @@ typedef struct synthesis_problem {
 /* Fails, saying why, if the system cannot be synthesised. */
 const synthesis_problem *synthesis_problem_of(synthesiser *s);
 
+/* ---- kernels.c ---- */
+
 enum { KERNEL_DRAW, KERNEL_FILTER, KERNEL_DEFECT_ANALYSIS, KERNEL_SCORING, SYNTHESIS_KERNELS };
 
 void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
@@ -34,8 +36,6 @@ void describe_drawing(kernel_spec *spec, const mechanism *k, int positions);
 void describe_motion(kernel_spec *spec, const mechanism *k, int positions);
 /* Those of a design's signature. */
 void describe_signature(kernel_spec *spec, const mechanism *k, int positions);
-
-kernel_function draw_entry, filter_entry, defect_analysis_entry, scoring_entry;
 
 /* ---- tasks.c ---- */
 

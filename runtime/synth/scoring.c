@@ -13,8 +13,7 @@
 enum { LEAST_ROWS = 4096, ROW_SHARE = 8, MOST_ROWS = 1 << 14 };
 
 /* The table of the cells' best scores is at most a third full, unless it has reached MOST_RECORDS.
- * It is uploaded after FEWEST_UNSENT changes, and one more for every UNSENT_SHARE of its entries.
- */
+ * It is uploaded after FEWEST_UNSENT changes, plus one for every UNSENT_SHARE entries. */
 enum { RECORDS_PER_CELL = 3, MOST_RECORDS = 1 << 18, FEWEST_UNSENT = 16, UNSENT_SHARE = 256 };
 
 static size_t row_width(const synthesis_run *run) {
@@ -145,8 +144,7 @@ static void update_cutoffs(synthesis_worker *w, chunk *c) {
 }
 
 /* A batch that overflows the buffer of rows is done again in quarters. Batches grow by as much as
- * would still have fitted: twofold if the buffer was under half full, and fourfold under an eighth.
- */
+ * would still have fitted: twice if the buffer was under half full, and 4 times under an eighth. */
 void scoring_run(synthesis_worker *w, chunk *c, uint32_t count) {
     const uint32_t room = w->scoring.room, safe = room / (uint32_t)w->scoring.table.labelling_count;
     w->scoring.ends = c->found;

@@ -67,8 +67,7 @@ void synthesis_add_counters(synthesis_worker *w);
 void scoring_open(synthesis_worker *w, chunk *c, uint64_t most_rows);
 /* The device memory that it takes for each of those rows. */
 size_t scoring_row_bytes(const synthesis_run *run);
-/* Scores `count` analysed rows, and adds those that are to be delivered or ranked to the chunk's.
- */
+/* Scores `count` analysed rows, and adds those to deliver or to rank to the chunk's. */
 void scoring_run(synthesis_worker *w, chunk *c, uint32_t count);
 
 /* Lists the chunk's tasks that are short of roots or degenerate, and counts the rest complete. */

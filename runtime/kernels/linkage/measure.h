@@ -40,7 +40,7 @@ DEVICE double measure_error(const machine *m, const double *task, const double *
 
 /* The worst over the task's positions of compiler/linkage/measures.h's sensitivity. It stops early
  * once that exceeds `cutoff`. */
-OUT_OF_LINE double measure_sensitivity(const machine *m, const sweep *s, int driver,
+OUT_OF_LINE double measure_sensitivity(const machine *m, const motion_sweep *s, int driver,
                                        double tolerance, double cutoff) {
     const design *d = s->design;
     double worst = 0;

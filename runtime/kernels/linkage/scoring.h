@@ -14,7 +14,7 @@ typedef struct scored_row {
     double measures[MEASURE_COUNT];
     double shortest, longest; /* of its links */
     bool swept;               /* the whole motion has been swept, so the sweep's box is final */
-    sweep sweep;
+    motion_sweep sweep;
 } scored_row;
 
 /* ---- Constraints ---- */
@@ -57,7 +57,7 @@ OUT_OF_LINE bool may_be_nearest(const scoring_arguments *a, const violation_set 
 
 DEVICE void test_constraints(const machine *m, const scoring_arguments *a, scored_row *p,
                              const joint_labelling *labelling) {
-    sweep *s = &p->sweep;
+    motion_sweep *s = &p->sweep;
     violation_set *f = &s->violations;
     f->broken = 0;
     s->exhaustive = a->cutoffs.nearest[SEVERAL_BROKEN] >= 0;
@@ -83,7 +83,7 @@ DEVICE void test_constraints(const machine *m, const scoring_arguments *a, score
 
 /* The area of the swept box. It stops early once that exceeds `cutoff`. */
 OUT_OF_LINE double measure_footprint(const machine *m, scored_row *p, double cutoff) {
-    sweep *s = &p->sweep;
+    motion_sweep *s = &p->sweep;
     if (!p->swept) {
         s->points = 0;
         s->exhaustive = true;

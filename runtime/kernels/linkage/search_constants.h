@@ -39,8 +39,7 @@
  * optimum, and narrow ones converge to it. */
 #define REFINEMENT_SCALES 4
 #define REFINEMENT_ROUNDS_PER_HALVING 4
-/* A spare position has no zone. This share of the task's largest interval serves as its half-width.
- */
+/* A spare position has no zone. This share of the task's largest interval is its half-width. */
 #define REFINEMENT_SPARE_WIDTH 0.25
 /* Zones are narrowed by this share of their values, so that a task on the edge lies inside however
  * a reader rounds. */

@@ -13,25 +13,25 @@
 
 #define HAS_POINT (SHAPE(POINT_POSITIONS) != 0)
 
-typedef struct bounding_box {
+typedef struct planar_box {
     number low, high;
-} bounding_box;
+} planar_box;
 
-DEVICE bounding_box box_empty(void) {
-    const bounding_box e = {{VERY_LARGE, VERY_LARGE}, {-VERY_LARGE, -VERY_LARGE}};
+DEVICE planar_box box_empty(void) {
+    const planar_box e = {{VERY_LARGE, VERY_LARGE}, {-VERY_LARGE, -VERY_LARGE}};
     return e;
 }
 
-DEVICE void box_add(bounding_box *e, number z) {
+DEVICE void box_add(planar_box *e, number z) {
     e->low = complex_of(smaller(z.re, e->low.re), smaller(z.im, e->low.im));
     e->high = complex_of(larger(z.re, e->high.re), larger(z.im, e->high.im));
 }
 
-DEVICE double box_side(const bounding_box *e) {
+DEVICE double box_side(const planar_box *e) {
     return larger(e->high.re - e->low.re, e->high.im - e->low.im);
 }
 
-DEVICE double box_area(const bounding_box *e) {
+DEVICE double box_area(const planar_box *e) {
     return (e->high.re - e->low.re) * (e->high.im - e->low.im);
 }
 
@@ -41,8 +41,8 @@ DEVICE number task_point_at(const machine *m, const double *task, int position) 
 }
 
 /* The box of the task's points; failing that of the ground pivots, or else of all the joints. */
-DEVICE bounding_box signature_frame(const machine *m, const double *row, const double *task) {
-    bounding_box frame = box_empty();
+DEVICE planar_box signature_frame(const machine *m, const double *row, const double *task) {
+    planar_box frame = box_empty();
     EACH (j, SHAPE(POSITIONS))
         if ((uint32_t)SHAPE(POINT_POSITIONS) >> j & 1)
             box_add(&frame, task_point_at(m, task, j));
@@ -61,7 +61,7 @@ DEVICE bounding_box signature_frame(const machine *m, const double *row, const d
  * it apart, map it continuously onto a square. */
 DEVICE void signature_of(const machine *m, number *features, const double *row,
                          const double *task) {
-    const bounding_box frame = signature_frame(m, row, task);
+    const planar_box frame = signature_frame(m, row, task);
     const number twice_middle = plus(frame.low, frame.high);
     const double size = larger(box_side(&frame), SIGNATURE_LEAST_FRAME);
     LOOP (j, SHAPE(JOINTS)) {

@@ -12,18 +12,18 @@
 
 #define POINTS (SHAPE(JOINTS) + HAS_POINT)
 
-typedef struct sweep {
+typedef struct motion_sweep {
     const design *design;
     number point; /* the task's, at the first position and in the problem's frame */
     const constraint_table *table;
     const uint64_t *points; /* the set that each constraint applies to; NULL to test none */
     bool exhaustive;        /* go on after a violation, to find its size */
     violation_set violations;
-    bounding_box extent;
-} sweep;
+    planar_box extent;
+} motion_sweep;
 
 /* The points at the configuration q, in the task's frame. */
-DEVICE void sweep_places(const machine *m, number *places, const sweep *s, const number *q) {
+DEVICE void sweep_places(const machine *m, number *places, const motion_sweep *s, const number *q) {
     number out[SHAPE(DIMENSIONS) + 2];
     RUN(places, out, q, s->design->dimensions, 0);
     out[SHAPE(JOINTS)] = plus_product(out[SHAPE(DIMENSIONS) + 1], out[SHAPE(DIMENSIONS)], s->point);
@@ -32,7 +32,7 @@ DEVICE void sweep_places(const machine *m, number *places, const sweep *s, const
 }
 
 /* Sweeps the task's positions alone. They cost little, and reveal most violations. */
-OUT_OF_LINE void sweep_positions(const machine *m, sweep *s) {
+OUT_OF_LINE void sweep_positions(const machine *m, motion_sweep *s) {
     s->extent = box_empty();
     LOOP (position, SHAPE(POSITIONS)) {
         number places[SHAPE(JOINTS) + 1];
@@ -77,7 +77,7 @@ DEVICE double cubic_turning(double a, double b, double c) {
 
 /* Tests a cubic against a constraint. A point that is clear of a boundary by d cannot reach it
  * before it has moved d, so the next test may be that far on. */
-OUT_OF_LINE void sweep_test(sweep *s, int index, const hermite_cubic *c, double speed) {
+OUT_OF_LINE void sweep_test(motion_sweep *s, int index, const hermite_cubic *c, double speed) {
     const packed_constraint *r = &s->table->constraints[index];
     for (double t = 0; t < 1;) {
         const double clearance = constraint_clearance(s->table, r, cubic_at(c, t));
@@ -93,7 +93,7 @@ typedef struct point_states {
     number places[MOST(DIMENSIONS) + 1], velocities[MOST(DIMENSIONS) + 1];
 } point_states;
 
-OUT_OF_LINE void sweep_states(const machine *m, point_states *now, const sweep *s,
+OUT_OF_LINE void sweep_states(const machine *m, point_states *now, const motion_sweep *s,
                               const curve_tracer *w) {
     number q[ROOM(COORDINATES)];
     EACH (c, SHAPE(COORDINATES))
@@ -106,8 +106,8 @@ OUT_OF_LINE void sweep_states(const machine *m, point_states *now, const sweep *
             scaled(minus(now->velocities[j], now->places[j]), 1 / SWEEP_VELOCITY_INCREMENT);
 }
 
-DEVICE void sweep_step(const machine *m, sweep *s, const point_states *from, const point_states *to,
-                       double arc) {
+DEVICE void sweep_step(const machine *m, motion_sweep *s, const point_states *from,
+                       const point_states *to, double arc) {
     LOOP (j, POINTS) {
         if (j < SHAPE(JOINTS) && feature_kind(m, j) == FEATURE_GROUND)
             continue;
@@ -140,7 +140,7 @@ DEVICE double sweep_arc(const machine *m, const curve_point *from, const curve_p
 }
 
 /* Sweeps from the first position until the set `sought` has been met. False if it cannot be. */
-OUT_OF_LINE bool sweep_trace(const machine *m, sweep *s, double sense, uint32_t sought) {
+OUT_OF_LINE bool sweep_trace(const machine *m, motion_sweep *s, double sense, uint32_t sought) {
     curve_tracer w;
     point_states before, after;
     if (!curve_start(m, &w, s->design, sense))
@@ -179,7 +179,7 @@ OUT_OF_LINE uint32_t sweep_reach(const machine *m, const design *d, int driver, 
 
 /* Sweeps the stroke, or a whole turn if a constraint asks for one. A row with a worse defect than
  * order has no stroke. Returns false if the motion cannot be followed. */
-OUT_OF_LINE bool sweep_between(const machine *m, sweep *s, const analysed_row *row) {
+OUT_OF_LINE bool sweep_between(const machine *m, motion_sweep *s, const analysed_row *row) {
     const uint32_t others = (~0U >> (32 - SHAPE(POSITIONS))) & ~1U;
     const bool turns = row->dead_points == 0;
     if (turns && s->table->whole_turn && row->defect != DEFECT_MARGINAL)

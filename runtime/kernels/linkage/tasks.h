@@ -85,7 +85,7 @@ DEVICE const double *task_centre(const machine *m, double *scale, const refineme
     const uint32_t centre = round * REFINEMENT_CENTRES + (uint32_t)choice % REFINEMENT_CENTRES;
     const uint32_t halvings =
         (uint32_t)(choice >> 32) % REFINEMENT_SCALES + round / REFINEMENT_ROUNDS_PER_HALVING;
-    *scale = (double)(0x40000000U >> halvings) * 0x1p-30;
+    *scale = (double)(0x40000000U >> halvings) * 0x1p-30; /* 2^-halvings, without a division */
     return r->centred >> round & 1 ? r->centres + (uint64_t)centre * SHAPE(TASK_VALUES) : 0;
 }
 
