@@ -138,6 +138,7 @@ static void append_setting(buffer *to, const option *o) {
 /* The settings of the options that can change the output. */
 static buffer list_settings(const command *c) {
     buffer settings = {0};
+    buffer_append(&settings, "", 0);
     EACH_OPTION (o, c)
         if (!o->incidental)
             append_setting(&settings, o);

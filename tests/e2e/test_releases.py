@@ -166,9 +166,10 @@ def test_a_design_keeps_every_field(lockstep):
     assert lengths == pytest.approx([4, 1, 3, 3.5])
 
 
-def test_shipped_problems_keep_the_text_that_checkpoints_know_them_by(lockstep):
-    """A checkpoint of format 2 holds a hash of its problem's text, comments included. Before a
-    problem's file may change, the reader of that format must be given 0.1.0's text of it."""
+def test_systems_keep_the_text_that_checkpoints_know_them_by(lockstep):
+    """A checkpoint of format 2 holds a hash of its system as printed, comments included. Before a
+    shipped problem or the printer may change, the reader of that format needs 0.1.0's text."""
+    pin.lay_out(FIRST, lockstep.folder)
     for name, digest in json.loads((FIRST / "interface.json").read_text())["problems"].items():
         assert hashlib.sha256(lockstep("convert", name).data).hexdigest() == digest, name
 

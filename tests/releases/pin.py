@@ -1,7 +1,7 @@
 """Pins a release: makes its stored files with that release's own program.
 
 python3 tests/releases/pin.py PROGRAM fills in the folder of PROGRAM's version, which must already
-hold inputs/, programs/ and runs.json. README.md says what the files are.
+hold inputs/ and runs.json. README.md says what the files are.
 """
 
 import gzip
@@ -61,6 +61,7 @@ class Maker:
     def files(self):
         inputs = self.release / "inputs"
         lay_out(self.release, self.scratch)
+        (self.release / "programs").mkdir(exist_ok=True)
         self("start", "circle.poly", "-o", inputs / "circle.start")
         self("compile", "circle.poly", "--arch", "sm_90", "-o", "compiled")
         shutil.copy(self.scratch / "compiled" / "circle.bundle", inputs)
@@ -71,6 +72,7 @@ class Maker:
 
     def interface(self):
         names = re.findall(r"^ +(\S+)", self("list").decode().split("\n\n")[0], re.M)
+        names += [f"foreign/{path.name}" for path in sorted(self.scratch.glob("foreign/*"))]
         facts = {
             "options": {name: options_in(self(name, "--help").decode()) for name in COMMANDS},
             "problems": {name: hashlib.sha256(self("convert", name)).hexdigest() for name in names},
