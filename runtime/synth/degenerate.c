@@ -5,6 +5,8 @@
 
 #include "runtime/kernels/linkage/degeneracy.h"
 
+#include <string.h>
+
 struct degeneracy_test {
     kernel_spec spec;
     const uint8_t *traits;
@@ -23,6 +25,7 @@ const char *degeneracy_cause(arena *a, const degeneracy_test *test, const double
     const machine *m = &test->spec.machine;
     double task[ROOM(TASK_VALUES)];
     number parameters[ROOM(PARAMETERS)];
+    memset(task, 0, sizeof task);
     task_draw(m, task, &(task_source){.list = values, .traits = test->traits}, 0, 0);
     RUN(derive, parameters, 0, 0, task);
     return degeneracy_text(a, task_degeneracy_code(m, task, test->traits, parameters));

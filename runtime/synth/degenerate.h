@@ -13,7 +13,8 @@ const degeneracy_test *degeneracy_test_create(arena *a, const model *m, int posi
 /* Why a task is degenerate, in words that follow "task 3 is degenerate: ", or NULL if it is not.
  * `values` are laid out as in lockstep_synthesis, and those that the model does not read may be
  * NaN. Only a cause takes memory from `a`. */
-const char *degeneracy_cause(arena *a, const degeneracy_test *test, const double *values);
+const char *degeneracy_cause(arena *a, const degeneracy_test *test, const double *values)
+    __attribute__((nonnull));
 
 /* The same words for a code that the kernel wrote. */
 const char *degeneracy_text(arena *a, uint32_t code);

@@ -17,7 +17,7 @@ static void write_sample(const motion_simulation *s, const motion_arrays *out,
     const mechanism *k = s->mechanism;
     const machine *m = s->machine;
     const curve_point *p = &c->samples[i].point;
-    number places[MOST_DIMENSIONS + 2];
+    number places[MOST_DIMENSIONS + 2] = {0};
     RUN(places, places, p->q, s->design.dimensions, 0);
     for (int j = 0; j < SHAPE(JOINTS); j++) {
         const number place = design_place(&s->design, places[j]);
