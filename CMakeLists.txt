@@ -3,6 +3,7 @@ project(lockstep VERSION 0.2.0 LANGUAGES C)
 
 option(LOCKSTEP_TESTS "Build the tests and benchmarks" ON)
 option(LOCKSTEP_WERROR "Treat warnings as errors" OFF)
+option(LOCKSTEP_POISON "Fill fresh and recycled device buffers with NaN" OFF)
 option(LOCKSTEP_FUZZ "Build tests/fuzz with libFuzzer and the sanitizers (needs clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -47,3 +47,5 @@ target_include_directories(lockstep_objects PUBLIC "${PROJECT_SOURCE_DIR}/runtim
                            "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}")
 target_link_libraries(lockstep_objects PUBLIC ${mpc_LIBRARY} ${mpfr_LIBRARY} ${gmp_LIBRARY}
                       ${nettle_LIBRARY} OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
+set(poison_definition "LOCKSTEP_POISON=$<BOOL:${LOCKSTEP_POISON}>")
+set_source_files_properties(runtime/device/stream.c PROPERTIES COMPILE_DEFINITIONS "${poison_definition}")

@@ -12,6 +12,7 @@ foreach(unit IN LISTS units)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/cache")
 endforeach()
+target_compile_definitions(test_device PRIVATE "${poison_definition}")
 
 add_subdirectory(fuzz)
 

@@ -124,7 +124,9 @@ static inline uint64_t launch_on_cpu(launch_geometry geometry, uint64_t items, i
 #error "name the GPU's architecture, such as -arch=sm_90"
 #endif
 
-enum { ON_GPU = 1, MOST_ALLOCATIONS = 32 * (PARTS + 1) };
+enum { ON_GPU = 1 };
+/* A worker needs fewer than 32 buffers for each part, and as many for putting roots together. */
+enum { MOST_ALLOCATIONS = 32 * (PARTS + 1) };
 
 typedef struct kernel {
     launch_geometry geometry;
@@ -146,8 +148,10 @@ static const char *failure_of(cudaError_t result) {
 #define CHECKED(s, call) ((s)->failure = (s)->failure ? (s)->failure : failure_of(call))
 
 /* While one worker waits for its last few paths, the others keep the GPU busy. */
+enum { GPU_WORKERS = 3 };
+
 static const char *device_find(int *device, int *workers) {
-    *workers = 3;
+    *workers = GPU_WORKERS;
     return failure_of(cudaGetDevice(device));
 }
 
@@ -222,8 +226,8 @@ static void stream_download(stream *s, void *to, const void *from, size_t bytes)
 }
 
 /* Copies `rows` rows of `width` bytes to places that are `pitch` apart. */
-static void stream_spread(stream *s, uint8_t *to, size_t pitch, const uint8_t *from, size_t width,
-                          size_t rows) {
+static void stream_move_rows(stream *s, uint8_t *to, size_t pitch, const uint8_t *from,
+                             size_t width, size_t rows) {
     if (pitch == width)
         stream_move(s, to, from, width * rows);
     else
@@ -981,7 +985,7 @@ typedef struct chunk_arrays {
     pair *values;
 } chunk_arrays;
 
-typedef struct worker {
+typedef struct batch_worker {
     p3p_solver *solver;
     pthread_t thread;
     struct stream stream;
@@ -990,12 +994,12 @@ typedef struct worker {
     found ends;
     assemble_counters *counters;
     chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
-} worker;
+} batch_worker;
 
 struct p3p_solver {
     int device, worker_count;
     size_t chunk;
-    worker *workers;
+    batch_worker *workers;
     /* Of the call that is running. */
     const p3p_batch *batch;
     uint32_t capacity;
@@ -1014,7 +1018,7 @@ const char *p3p_create(p3p_solver **made, const p3p_options *options) {
         return "there must be from 1 to 4096 workers";
     p3p_solver *solver = (p3p_solver *)calloc(1, sizeof *solver);
     if (solver)
-        solver->workers = (worker *)calloc((size_t)workers, sizeof(worker));
+        solver->workers = (batch_worker *)calloc((size_t)workers, sizeof(batch_worker));
     if (!solver || !solver->workers) {
         free(solver);
         return "out of memory";
@@ -1047,7 +1051,7 @@ static void *copy_to_device(stream *s, const void *items, size_t bytes) {
 }
 
 /* Gives a worker fresh memory for chunks of so many instances. */
-static void allocate_worker(worker *w, uint32_t capacity, bool staged) {
+static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     stream *s = &w->stream;
     stream_close(s);
     stream_open(s);
@@ -1092,7 +1096,7 @@ static chunk_arrays arrays_of(const p3p_batch *b, size_t first) {
     return arrays;
 }
 
-static void solve_chunk(worker *w, size_t first, uint32_t count, bool staged) {
+static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool staged) {
     const p3p_batch *b = w->solver->batch;
     stream *s = &w->stream;
     const chunk_arrays given = arrays_of(b, first), here = staged ? w->own : given;
@@ -1103,8 +1107,8 @@ static void solve_chunk(worker *w, size_t first, uint32_t count, bool staged) {
     for (int k = 0, path = 0; k < PARTS; path += parts[k++].paths) {
         rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
         if (b->statuses)
-            stream_spread(s, b->statuses + first * P3P_PATHS + path, P3P_PATHS,
-                          w->spaces[k].fates, (size_t)parts[k].paths, count);
+            stream_move_rows(s, b->statuses + first * P3P_PATHS + path, P3P_PATHS,
+                             w->spaces[k].fates, (size_t)parts[k].paths, count);
     }
     assemble_arguments a;
     memset(&a, 0, sizeof a);
@@ -1127,7 +1131,7 @@ static void solve_chunk(worker *w, size_t first, uint32_t count, bool staged) {
 }
 
 static void *work(void *context) {
-    worker *w = (worker *)context;
+    batch_worker *w = (batch_worker *)context;
     p3p_solver *solver = w->solver;
     const size_t count = solver->batch->count, capacity = solver->capacity;
     const bool staged = ON_GPU && !solver->batch->on_gpu;
@@ -1178,7 +1182,7 @@ const char *p3p_solve(p3p_solver *solver, const p3p_batch *batch) {
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     size_t started = 1;
-    for (worker *w = solver->workers + 1; started < workers; started++, w++)
+    for (batch_worker *w = solver->workers + 1; started < workers; started++, w++)
         if (pthread_create(&w->thread, &attributes, work, w))
             break;
     pthread_attr_destroy(&attributes);
@@ -1243,6 +1247,7 @@ const char *p3p_solve(p3p_solver *solver, const p3p_batch *batch) {
 #define LANES 1
 #endif
 
+/* A real number in the kernel's arithmetic, and a complex one as it lies in memory. */
 #ifdef SINGLE
 typedef float real;
 typedef single_pair stored;
@@ -1252,26 +1257,26 @@ typedef pair stored;
 #endif
 
 #ifdef __CUDACC__
-/* Lanes on the GPU: one thread each. The 32 threads of a warp share a queue position. */
+/* Lanes on the GPU: one thread each. */
 
 #define DEVICE static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 #define LANE(value, l) (value)
 
-/* Without the second bound, ptxas gives large kernels few registers and spills the rest. */
-#ifndef RESIDENT_BLOCKS
-#define RESIDENT_BLOCKS 2
-#endif
+/* A block has at most GPU_BLOCK threads (runtime/device/launch.h). Asking that only two blocks fit
+ * on a multiprocessor allows each thread the most registers. Without that bound, ptxas gives large
+ * kernels few registers and spills the rest. */
+#define LAUNCH_BOUNDS __launch_bounds__(128, 2)
 #ifndef ENTRY
 #define ENTRY(name) name##_entry
 #endif
-#define KERNEL(name)                                                              \
-    extern "C" __global__ void __launch_bounds__(128, RESIDENT_BLOCKS)            \
-        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t count) { \
-        const uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;    \
-        if (item < count)                                                         \
-            name(0, &a, item);                                                    \
+#define KERNEL(name)                                                           \
+    extern "C" __global__ void LAUNCH_BOUNDS ENTRY(name)(                      \
+        const __grid_constant__ name##_arguments a, uint64_t count) {          \
+        const uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; \
+        if (item < count)                                                      \
+            name(0, &a, item);                                                 \
     }
 
 typedef real lane;
@@ -1315,7 +1320,8 @@ DEVICE lane rough_root(lane a) {
     return root;
 }
 
-/* To the last place or so, without the branch to a slow path that a division has. */
+/* Accurate to about the last place, without the branch to a slow path that a division has. With
+ * e = 1 - a guess, 1/a = guess (1 + e + e^2 + ...), and these three terms triple the digits. */
 DEVICE lane reciprocal(lane a) {
     lane guess = rough_reciprocal(a);
 #ifndef SINGLE
@@ -1338,8 +1344,7 @@ DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
     return atomicExch(place, value);
 }
 
-/* Adds 1, with one atomic operation for all the threads of a warp that are here with one counter.
- */
+/* Adds 1. The threads of a warp that are here with the same counter share one atomic operation. */
 DEVICE uint32_t take_ticket(uint32_t *counter) {
     const uint32_t peers = __match_any_sync(__activemask(), (uint64_t)counter);
     const uint32_t rank = __popc(peers & ((1U << threadIdx.x % 32) - 1));
@@ -1369,6 +1374,7 @@ typedef struct machine machine;
 #define LOOP(i, count) ROLLED for (int i = 0; i < (count); i++)
 #define EACH_LANE(l) for (int l = 0; l < LANES; l++)
 
+/* One complex number for each lane. */
 #if LANES == 1
 typedef stored number;
 #else
@@ -1377,11 +1383,13 @@ typedef struct number {
 } number;
 #endif
 
+/* The same value in every lane. */
 DEVICE lane spread(real value) {
     const lane zero = {0};
     return value - zero;
 }
 
+/* The logical negation. */
 DEVICE mask unless(mask condition) {
     return condition == 0;
 }
@@ -1431,7 +1439,7 @@ DEVICE lane norm(number a) {
     return a.re * a.re + a.im * a.im;
 }
 
-/* Within a factor of sqrt 2 of the modulus. */
+/* The 1-norm, which is cheaper than the modulus and within a factor of sqrt 2 of it. */
 DEVICE lane magnitude(number a) {
     return absolute(a.re) + absolute(a.im);
 }
@@ -1453,6 +1461,7 @@ DEVICE lane smaller(lane a, lane b) {
     return choose(a < b, a, b);
 }
 
+/* These copy one complex number into lane l, and out of it. */
 #define PUT(target, l, source) \
     (LANE((target).re, l) = (real)(source).re, LANE((target).im, l) = (real)(source).im)
 #define GET(target, source, l) \
@@ -1513,6 +1522,8 @@ DEVICE number complex_cos(number z) {
     return z;
 }
 
+/* The larger part of the root is sqrt((|z| + |re|) / 2), and the smaller follows from their
+ * product, which is |im| / 2. Neither formula subtracts, so neither loses digits. */
 DEVICE number complex_sqrt(number z) {
     const lane zero = spread(0);
     const lane major = square_root((square_root(norm(z)) + absolute(z.re)) / 2);
@@ -1521,9 +1532,13 @@ DEVICE number complex_sqrt(number z) {
     return complex_of(choose(z.re < 0, minor, major), choose(z.im < 0, -im, im));
 }
 
+/* A few units in the last place of a double: what rounding leaves of a short sum that is zero. */
+#define CHOP_TOLERANCE ((real)0x1p-50)
+
 /* Zero if z is no more than the rounding error of terms of this size. */
 DEVICE number complex_chop(number z, lane size) {
-    return choose_number(magnitude(z) <= (real)0x1p-50 * size, complex_of(spread(0), spread(0)), z);
+    return choose_number(magnitude(z) <= CHOP_TOLERANCE * size, complex_of(spread(0), spread(0)),
+                         z);
 }
 
 /* ==== 7. The generated arithmetic ====

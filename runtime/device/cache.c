@@ -1,3 +1,4 @@
+/* The cache's entries, one to a file. */
 #include "runtime/device/cache.h"
 
 #include <fcntl.h>
@@ -8,11 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { NAME_BYTES = 16 }; /* of the key's digest, that name its file */
+
 /* An entry is this header and then the value. One of another version is a miss. */
-typedef struct header {
+typedef struct cache_header {
     char format[16];
     uint8_t key[DIGEST_BYTES], value[DIGEST_BYTES];
-} header;
+} cache_header;
 
 void digest_of(uint8_t digest[DIGEST_BYTES], const void *data, size_t length) {
     struct sha256_ctx context;
@@ -21,15 +24,15 @@ void digest_of(uint8_t digest[DIGEST_BYTES], const void *data, size_t length) {
     sha256_digest(&context, DIGEST_BYTES, digest);
 }
 
-static header header_of(bytes key) {
-    header h = {.format = "lockstep cache 1"};
+static cache_header header_of(bytes key) {
+    cache_header h = {.format = "lockstep cache 1"};
     digest_of(h.key, key.data, key.length);
     return h;
 }
 
-static char *entry_path(arena *a, const char *folder, const char *kind, const header *h) {
-    char name[33];
-    for (size_t i = 0; i < 16; i++)
+static char *entry_path(arena *a, const char *folder, const char *kind, const cache_header *h) {
+    char name[2 * NAME_BYTES + 1];
+    for (size_t i = 0; i < NAME_BYTES; i++)
         (void)snprintf(name + 2 * i, 3, "%02x", h->key[i]);
     return arena_format(a, "%s/%s.%s", folder, name, kind);
 }
@@ -42,7 +45,7 @@ static bool private_to_user(const char *path) {
 
 bytes cache_read(arena *a, const engine *e, const char *kind, bytes key) {
     const char *folder = engine_options(e)->cache;
-    header expected = header_of(key);
+    cache_header expected = header_of(key);
     const char *path = entry_path(a, folder, kind, &expected);
     bytes entry = *folder && private_to_user(path) ? file_read_own(a, path) : (bytes){0};
     if (entry.length < sizeof expected)
@@ -64,7 +67,7 @@ void cache_write(arena *a, const engine *e, const char *kind, bytes key, bytes v
     const char *folder = engine_options(e)->cache;
     if (!*folder)
         return;
-    header h = header_of(key);
+    cache_header h = header_of(key);
     digest_of(h.value, value.data, value.length);
     char *path = entry_path(a, folder, kind, &h), *draft = arena_format(a, "%s.XXXXXX", path);
     make_folders(path);

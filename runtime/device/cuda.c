@@ -1,8 +1,10 @@
+/* Opens the CUDA driver, describes its GPUs, and turns its errors into messages. */
 #include "runtime/device/cuda.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
+/* The driver's own numbers for errors, attributes and versions. */
 enum {
     CUDA_OUT_OF_MEMORY = 2,
     CUDA_NO_DEVICE = 100,

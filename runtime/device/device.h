@@ -1,4 +1,4 @@
-/* Where kernels run: on GPUs, compiled for this CPU, or interpreted. All three look alike here. */
+/* Where kernels run: on GPUs, compiled for this CPU, or interpreted. One interface serves all. */
 #ifndef RUNTIME_DEVICE_DEVICE_H
 #define RUNTIME_DEVICE_DEVICE_H
 
@@ -45,7 +45,8 @@ typedef struct stream stream;
 stream *stream_open(arena *a, device *d, int worker, int threads);
 void stream_set_threads(stream *s, int threads);
 
-/* Device memory that is not cleared and lasts as long as the stream. */
+/* Device memory that lasts as long as the stream. It is not cleared, and in a build with
+ * LOCKSTEP_POISON it is full of NaN. */
 void *stream_alloc(stream *s, size_t count, size_t size);
 void *stream_copy_of(stream *s, const void *items, size_t count, size_t size);
 /* Host memory that copies to and from the device are fastest with. */

@@ -1,4 +1,4 @@
-/* What every stage of a solver shares: its options, its devices, and its line to the caller.
+/* What every stage of a solver shares: its options, its devices, and the caller's callbacks.
  * Functions of the runtime that take an arena report failure through it. */
 #ifndef RUNTIME_DEVICE_ENGINE_H
 #define RUNTIME_DEVICE_ENGINE_H

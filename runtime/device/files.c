@@ -1,3 +1,4 @@
+/* Reads and writes that go on until they are whole. */
 #include "runtime/device/files.h"
 
 #include <errno.h>
@@ -5,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_BYTES = 1 << 30 };
+enum { MOST_BYTES = 1 << 30 }; /* a larger file is no kernel and no set of start roots */
 
 bytes file_read_own(arena *a, const char *path) {
     struct stat before, status;

@@ -1,3 +1,4 @@
+/* Finds the system's C compiler, runs it without a shell, and loads what it makes. */
 #include "runtime/device/native.h"
 
 #include <dlfcn.h>
@@ -77,37 +78,38 @@ const char *native_identity(arena *a, const char *compiler, vector_set set) {
                         (long long)status.st_mtime, common_flags, vector_flags[set]);
 }
 
-typedef struct workshop {
-    char *folder, *source, *code, *log;
-} workshop;
+/* A private temporary folder, and the files of one compilation in it. */
+typedef struct build_folder {
+    char *path, *source, *code, *log;
+} build_folder;
 
-static void remove_workshop(void *object) {
-    const workshop *w = object;
-    const char *files[] = {w->source, w->code, w->log};
+static void remove_folder(void *object) {
+    const build_folder *b = object;
+    const char *files[] = {b->source, b->code, b->log};
     for (int i = 0; i < 3; i++)
         if (files[i])
             unlink(files[i]);
-    rmdir(w->folder);
+    rmdir(b->path);
 }
 
-static const workshop *make_workshop(arena *a, const char *source) {
+static const build_folder *make_folder(arena *a, const char *source) {
     const char *parent = getenv("TMPDIR");
-    workshop *w = NEW(a, workshop, 1);
-    w->folder = arena_format(a, "%s/lockstep-XXXXXX", parent && *parent ? parent : "/tmp");
+    build_folder *b = NEW(a, build_folder, 1);
+    b->path = arena_format(a, "%s/lockstep-XXXXXX", parent && *parent ? parent : "/tmp");
     int descriptor = -1;
-    if (mkdtemp(w->folder)) {
-        arena_defer(a, remove_workshop, w);
-        w->source = arena_format(a, "%s/kernel.c", w->folder);
-        w->code = arena_format(a, "%s/kernel.so", w->folder);
-        w->log = arena_format(a, "%s/log", w->folder);
-        descriptor = open(w->source, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (mkdtemp(b->path)) {
+        arena_defer(a, remove_folder, b);
+        b->source = arena_format(a, "%s/kernel.c", b->path);
+        b->code = arena_format(a, "%s/kernel.so", b->path);
+        b->log = arena_format(a, "%s/log", b->path);
+        descriptor = open(b->source, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     }
     bool written = descriptor >= 0 && file_write_all(descriptor, source, strlen(source));
     if ((descriptor >= 0 && close(descriptor)) || !written)
         arena_fail(a, LOCKSTEP_FAILED,
                    "cannot write a kernel's source in %s (%s); set TMPDIR to a folder with room",
                    parent, strerror(errno));
-    return w;
+    return b;
 }
 
 /* Returns the program's wait status, or -1 if it did not start. */
@@ -130,16 +132,16 @@ static int run_program(char *const *arguments, const char *log) {
 
 bytes native_compile(arena *a, const char *compiler, vector_set set, const char *source) {
     arena *scratch = arena_child(a);
-    const workshop *w = make_workshop(scratch, source);
-    char *arguments[MOST_ARGUMENTS] = {arena_format(scratch, "%s", compiler), w->source, "-o",
-                                       w->code};
+    const build_folder *b = make_folder(scratch, source);
+    char *arguments[MOST_ARGUMENTS] = {arena_format(scratch, "%s", compiler), b->source, "-o",
+                                       b->code};
     char *flags = arena_format(scratch, "%s %s -lm", common_flags, vector_flags[set]), *rest;
     int count = 4;
     for (char *flag = strtok_r(flags, " ", &rest); flag; flag = strtok_r(NULL, " ", &rest))
         arguments[count++] = flag;
-    int status = run_program(arguments, w->log);
-    bytes code = status == 0 ? file_read_own(a, w->code) : (bytes){0};
-    bytes log = file_read_own(a, w->log);
+    int status = run_program(arguments, b->log);
+    bytes code = status == 0 ? file_read_own(a, b->code) : (bytes){0};
+    bytes log = file_read_own(a, b->log);
     arena_free(scratch);
     if (!code.length)
         arena_fail(a, LOCKSTEP_FAILED,

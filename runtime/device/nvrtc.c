@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ARCHITECTURES = 64, NEWEST = 13, OLDEST = 12 };
+enum { MOST_ARCHITECTURES = 64, NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
+enum { NEWEST_MAJOR_FIRST_ARCHITECTURE = 75 }; /* older GPUs need the older NVRTC */
 
 struct nvrtc {
     const char *name;
@@ -85,7 +86,7 @@ static const char *places_to_look(arena *a, int major) {
 }
 
 const nvrtc *nvrtc_open(arena *a, int driver_version, int architecture, const char **why) {
-    for (int major = NEWEST; major >= OLDEST; major--)
+    for (int major = NEWEST_MAJOR; major >= OLDEST_MAJOR; major--)
         for (const char *place = places_to_look(a, major); place;) {
             int length = (int)strcspn(place, ":");
             const char *path =
@@ -95,8 +96,8 @@ const nvrtc *nvrtc_open(arena *a, int driver_version, int architecture, const ch
                 return n;
             place = place[length] ? place + length + 1 : NULL;
         }
-    bool old =
-        (driver_version && driver_version < 1000 * NEWEST) || (architecture && architecture < 75);
+    bool old = (driver_version && driver_version < 1000 * NEWEST_MAJOR) ||
+               (architecture && architecture < NEWEST_MAJOR_FIRST_ARCHITECTURE);
     *why = arena_format(a,
                         "the CUDA toolkit's compiler (libnvrtc.so.%s) was not found; install the "
                         "toolkit, or set LOCKSTEP_NVRTC to the folder that has it",
@@ -120,13 +121,13 @@ int nvrtc_architecture(arena *a, const char *name) {
     return (int)architecture;
 }
 
-typedef struct compilation {
+typedef struct nvrtc_program {
     const nvrtc *compiler;
     void *program;
-} compilation;
+} nvrtc_program;
 
 static void release(void *object) {
-    compilation *c = object;
+    nvrtc_program *c = object;
     c->compiler->destroy(&c->program);
 }
 
@@ -156,7 +157,7 @@ bytes nvrtc_compile(arena *a, const nvrtc *n, const char *source, int architectu
         options[count++] = "--no-cache";
 
     arena *scratch = arena_child(a);
-    compilation *c = NEW(scratch, compilation, 1);
+    nvrtc_program *c = NEW(scratch, nvrtc_program, 1);
     c->compiler = n;
     if (n->create(&c->program, source, "kernel.cu", 0, NULL, NULL))
         arena_fail(a, LOCKSTEP_NO_MEMORY, "out of memory");

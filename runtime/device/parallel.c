@@ -1,15 +1,18 @@
+/* A parallel loop whose body may fail. An arena's jump must not leave an OpenMP region, so each
+ * call has its own guard, and the first error is raised again after the loop. */
 #include "runtime/device/engine.h"
 
 #include <stdatomic.h>
 
-typedef struct loop {
+typedef struct parallel_loop {
     void (*body)(arena *, void *, size_t);
     void *context;
     atomic_bool failed;
     lockstep_error error;
-} loop;
+} parallel_loop;
 
-static bool run_guarded(const loop *l, arena *scratch, size_t index, lockstep_error *error) {
+static bool run_guarded(const parallel_loop *l, arena *scratch, size_t index,
+                        lockstep_error *error) {
     arena_guard guard;
     if (ARENA_TRY(scratch, &guard, error))
         return false;
@@ -17,7 +20,7 @@ static bool run_guarded(const loop *l, arena *scratch, size_t index, lockstep_er
     return arena_done(scratch);
 }
 
-static void run_one(loop *l, size_t index) {
+static void run_one(parallel_loop *l, size_t index) {
     if (atomic_load(&l->failed))
         return;
     lockstep_error error;
@@ -30,7 +33,7 @@ static void run_one(loop *l, size_t index) {
 
 void parallel_for(arena *a, int threads, size_t count, void (*body)(arena *, void *, size_t),
                   void *context) {
-    loop l = {.body = body, .context = context};
+    parallel_loop l = {.body = body, .context = context};
     if (threads > 1 && count > 1) {
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
         for (size_t i = 0; i < count; i++)

@@ -4,30 +4,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STREAM_NON_BLOCKING = 1, ALIGNMENT = 256, CALLS_A_TURN = 32 };
+enum { STREAM_NON_BLOCKING = 1 }; /* CUDA's flag for a stream that ignores the default one */
+enum { ALIGNMENT = 256 };         /* bytes, as CUDA aligns its own allocations */
+/* Calls that a CPU thread takes at a time. More would cost less to hand out, and balance worse. */
+enum { CALLS_A_TURN = 32 };
+/* Any run of this byte is NaN in single and in double precision, and too large for an index. */
+enum { POISON_BYTE = 0xff };
 
-typedef struct allocation {
+typedef struct stream_buffer {
     void *memory;
     size_t bytes;
     bool on_host;
-} allocation;
+} stream_buffer;
 
 struct stream {
     arena *arena;
     const gpu *gpu; /* NULL on the CPU */
     int gpu_index, threads;
     void *handle;
-    allocation *allocations; /* those in use, then those handed back */
+    stream_buffer *buffers; /* those in use, then those handed back */
     int used, count;
 };
 
-static void free_allocation(const stream *s, const allocation *block) {
+static void free_buffer(const stream *s, const stream_buffer *buffer) {
     if (!s->gpu)
-        free(block->memory);
-    else if (block->memory && block->on_host)
-        IN_CONTEXT(s->gpu, free_host(block->memory));
-    else if (block->memory)
-        IN_CONTEXT(s->gpu, free(block->memory));
+        free(buffer->memory);
+    else if (buffer->memory && buffer->on_host)
+        IN_CONTEXT(s->gpu, free_host(buffer->memory));
+    else if (buffer->memory)
+        IN_CONTEXT(s->gpu, free(buffer->memory));
 }
 
 static void release(void *object) {
@@ -37,7 +42,7 @@ static void release(void *object) {
         IN_CONTEXT(s->gpu, stream_destroy(s->handle));
     }
     for (int i = 0; i < s->count; i++)
-        free_allocation(s, &s->allocations[i]);
+        free_buffer(s, &s->buffers[i]);
 }
 
 #define CHECKED(s, call, doing) gpu_check((s)->arena, (s)->gpu, IN_CONTEXT((s)->gpu, call), doing)
@@ -58,39 +63,55 @@ void stream_set_threads(stream *s, int threads) {
     s->threads = threads;
 }
 
-/* Puts a spare allocation of about this size next in line, if there is one. */
+/* Puts a spare buffer next in line, if there is one that would be at least half used. */
 static bool recycle(stream *s, size_t size, bool on_host) {
     for (int i = s->used; i < s->count; i++) {
-        allocation spare = s->allocations[i];
+        stream_buffer spare = s->buffers[i];
         if (spare.on_host == on_host && spare.bytes >= size && spare.bytes / 2 <= size) {
-            s->allocations[i] = s->allocations[s->used];
-            s->allocations[s->used] = spare;
+            s->buffers[i] = s->buffers[s->used];
+            s->buffers[s->used] = spare;
             return true;
         }
     }
     return false;
 }
 
+/* Frees the spare buffers, none of which fits, and puts a new one next in line. */
+static void add_buffer(stream *s, size_t size, bool on_host) {
+    while (s->count > s->used)
+        free_buffer(s, &s->buffers[--s->count]);
+    stream_buffer *buffer = APPEND(s->arena, s->buffers, s->count);
+    *buffer = (stream_buffer){0};
+    if (!s->gpu)
+        buffer->memory = aligned_alloc(ALIGNMENT, size);
+    else if (on_host)
+        CHECKED(s, alloc_host(&buffer->memory, size), "pinning host memory");
+    else
+        CHECKED(s, alloc(&buffer->memory, size), "allocating memory");
+    if (!buffer->memory)
+        arena_fail(s->arena, LOCKSTEP_NO_MEMORY, "out of memory");
+    *buffer = (stream_buffer){buffer->memory, size, on_host};
+}
+
+/* Makes a read of anything that was never written show in the results. */
+static void poison(stream *s, const stream_buffer *buffer) {
+    if (s->gpu && !buffer->on_host)
+        CHECKED(s, fill(buffer->memory, POISON_BYTE, buffer->bytes, s->handle), "filling memory");
+    else
+        memset(buffer->memory, POISON_BYTE, buffer->bytes);
+    stream_wait(s);
+}
+
 static void *allocate(stream *s, size_t count, size_t size, bool on_host) {
     if (size && count > PTRDIFF_MAX / 2 / size)
         arena_fail(s->arena, LOCKSTEP_NO_MEMORY, "out of memory");
     size = (count * size / ALIGNMENT + 1) * ALIGNMENT;
-    if (recycle(s, size, on_host))
-        return s->allocations[s->used++].memory;
-    while (s->count > s->used)
-        free_allocation(s, &s->allocations[--s->count]);
-    allocation *block = APPEND(s->arena, s->allocations, s->count);
-    if (!s->gpu)
-        block->memory = aligned_alloc(ALIGNMENT, size);
-    else if (on_host)
-        CHECKED(s, alloc_host(&block->memory, size), "pinning host memory");
-    else
-        CHECKED(s, alloc(&block->memory, size), "allocating memory");
-    if (!block->memory)
-        arena_fail(s->arena, LOCKSTEP_NO_MEMORY, "out of memory");
-    *block = (allocation){block->memory, size, on_host};
-    s->used++;
-    return block->memory;
+    if (!recycle(s, size, on_host))
+        add_buffer(s, size, on_host);
+    const stream_buffer *buffer = &s->buffers[s->used++];
+    if (LOCKSTEP_POISON)
+        poison(s, buffer);
+    return buffer->memory;
 }
 
 void *stream_alloc(stream *s, size_t count, size_t size) {

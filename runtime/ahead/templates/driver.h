@@ -12,7 +12,7 @@ typedef struct chunk_arrays {
     pair *values;
 } chunk_arrays;
 
-typedef struct worker {
+typedef struct batch_worker {
     problem_solver *solver;
     pthread_t thread;
     struct stream stream;
@@ -21,12 +21,12 @@ typedef struct worker {
     found ends;
     assemble_counters *counters;
     chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
-} worker;
+} batch_worker;
 
 struct problem_solver {
     int device, worker_count;
     size_t chunk;
-    worker *workers;
+    batch_worker *workers;
     /* Of the call that is running. */
     const problem_batch *batch;
     uint32_t capacity;
@@ -45,7 +45,7 @@ const char *problem_create(problem_solver **made, const problem_options *options
         return "there must be from 1 to 4096 workers";
     problem_solver *solver = (problem_solver *)calloc(1, sizeof *solver);
     if (solver)
-        solver->workers = (worker *)calloc((size_t)workers, sizeof(worker));
+        solver->workers = (batch_worker *)calloc((size_t)workers, sizeof(batch_worker));
     if (!solver || !solver->workers) {
         free(solver);
         return "out of memory";
@@ -78,7 +78,7 @@ static void *copy_to_device(stream *s, const void *items, size_t bytes) {
 }
 
 /* Gives a worker fresh memory for chunks of so many instances. */
-static void allocate_worker(worker *w, uint32_t capacity, bool staged) {
+static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     stream *s = &w->stream;
     stream_close(s);
     stream_open(s);
@@ -123,7 +123,7 @@ static chunk_arrays arrays_of(const problem_batch *b, size_t first) {
     return arrays;
 }
 
-static void solve_chunk(worker *w, size_t first, uint32_t count, bool staged) {
+static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool staged) {
     const problem_batch *b = w->solver->batch;
     stream *s = &w->stream;
     const chunk_arrays given = arrays_of(b, first), here = staged ? w->own : given;
@@ -134,8 +134,8 @@ static void solve_chunk(worker *w, size_t first, uint32_t count, bool staged) {
     for (int k = 0, path = 0; k < PARTS; path += parts[k++].paths) {
         rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
         if (b->statuses)
-            stream_spread(s, b->statuses + first * PROBLEM_PATHS + path, PROBLEM_PATHS,
-                          w->spaces[k].fates, (size_t)parts[k].paths, count);
+            stream_move_rows(s, b->statuses + first * PROBLEM_PATHS + path, PROBLEM_PATHS,
+                             w->spaces[k].fates, (size_t)parts[k].paths, count);
     }
     assemble_arguments a;
     memset(&a, 0, sizeof a);
@@ -158,7 +158,7 @@ static void solve_chunk(worker *w, size_t first, uint32_t count, bool staged) {
 }
 
 static void *work(void *context) {
-    worker *w = (worker *)context;
+    batch_worker *w = (batch_worker *)context;
     problem_solver *solver = w->solver;
     const size_t count = solver->batch->count, capacity = solver->capacity;
     const bool staged = ON_GPU && !solver->batch->on_gpu;
@@ -209,7 +209,7 @@ const char *problem_solve(problem_solver *solver, const problem_batch *batch) {
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     size_t started = 1;
-    for (worker *w = solver->workers + 1; started < workers; started++, w++)
+    for (batch_worker *w = solver->workers + 1; started < workers; started++, w++)
         if (pthread_create(&w->thread, &attributes, work, w))
             break;
     pthread_attr_destroy(&attributes);

@@ -9,7 +9,9 @@
 #define VECTOR_BYTES 16
 #endif
 
-enum { ON_GPU = 0, MOST_ALLOCATIONS = 32 * (PARTS + 1) };
+enum { ON_GPU = 0 };
+/* A worker needs fewer than 32 buffers for each part, and as many for putting roots together. */
+enum { MOST_ALLOCATIONS = 32 * (PARTS + 1) };
 
 typedef struct machine machine;
 typedef void kernel_function(const machine *m, const void *arguments, uint64_t first,
@@ -66,8 +68,8 @@ static void stream_move(stream *s, void *to, const void *from, size_t bytes) {
 }
 
 /* Copies `rows` rows of `width` bytes to places that are `pitch` apart. */
-static void stream_spread(stream *s, uint8_t *to, size_t pitch, const uint8_t *from, size_t width,
-                          size_t rows) {
+static void stream_move_rows(stream *s, uint8_t *to, size_t pitch, const uint8_t *from,
+                             size_t width, size_t rows) {
     for (size_t row = 0; row < rows; row++)
         stream_move(s, to + row * pitch, from + row * width, width);
 }

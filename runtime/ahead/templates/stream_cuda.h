@@ -4,7 +4,9 @@
 #error "name the GPU's architecture, such as -arch=sm_90"
 #endif
 
-enum { ON_GPU = 1, MOST_ALLOCATIONS = 32 * (PARTS + 1) };
+enum { ON_GPU = 1 };
+/* A worker needs fewer than 32 buffers for each part, and as many for putting roots together. */
+enum { MOST_ALLOCATIONS = 32 * (PARTS + 1) };
 
 typedef struct kernel {
     launch_geometry geometry;
@@ -26,8 +28,10 @@ static const char *failure_of(cudaError_t result) {
 #define CHECKED(s, call) ((s)->failure = (s)->failure ? (s)->failure : failure_of(call))
 
 /* While one worker waits for its last few paths, the others keep the GPU busy. */
+enum { GPU_WORKERS = 3 };
+
 static const char *device_find(int *device, int *workers) {
-    *workers = 3;
+    *workers = GPU_WORKERS;
     return failure_of(cudaGetDevice(device));
 }
 
@@ -102,8 +106,8 @@ static void stream_download(stream *s, void *to, const void *from, size_t bytes)
 }
 
 /* Copies `rows` rows of `width` bytes to places that are `pitch` apart. */
-static void stream_spread(stream *s, uint8_t *to, size_t pitch, const uint8_t *from, size_t width,
-                          size_t rows) {
+static void stream_move_rows(stream *s, uint8_t *to, size_t pitch, const uint8_t *from,
+                             size_t width, size_t rows) {
     if (pitch == width)
         stream_move(s, to, from, width * rows);
     else

@@ -54,6 +54,8 @@ DEVICE number complex_cos(number z) {
     return z;
 }
 
+/* The larger part of the root is sqrt((|z| + |re|) / 2), and the smaller follows from their
+ * product, which is |im| / 2. Neither formula subtracts, so neither loses digits. */
 DEVICE number complex_sqrt(number z) {
     const lane zero = spread(0);
     const lane major = square_root((square_root(norm(z)) + absolute(z.re)) / 2);
@@ -62,7 +64,11 @@ DEVICE number complex_sqrt(number z) {
     return complex_of(choose(z.re < 0, minor, major), choose(z.im < 0, -im, im));
 }
 
+/* A few units in the last place of a double: what rounding leaves of a short sum that is zero. */
+#define CHOP_TOLERANCE ((real)0x1p-50)
+
 /* Zero if z is no more than the rounding error of terms of this size. */
 DEVICE number complex_chop(number z, lane size) {
-    return choose_number(magnitude(z) <= (real)0x1p-50 * size, complex_of(spread(0), spread(0)), z);
+    return choose_number(magnitude(z) <= CHOP_TOLERANCE * size, complex_of(spread(0), spread(0)),
+                         z);
 }

@@ -52,6 +52,7 @@
 #define LANES 1
 #endif
 
+/* A real number in the kernel's arithmetic, and a complex one as it lies in memory. */
 #ifdef SINGLE
 typedef float real;
 typedef single_pair stored;
@@ -86,6 +87,7 @@ typedef struct machine machine;
 #define LOOP(i, count) ROLLED for (int i = 0; i < (count); i++)
 #define EACH_LANE(l) for (int l = 0; l < LANES; l++)
 
+/* One complex number for each lane. */
 #if LANES == 1
 typedef stored number;
 #else
@@ -94,11 +96,13 @@ typedef struct number {
 } number;
 #endif
 
+/* The same value in every lane. */
 DEVICE lane spread(real value) {
     const lane zero = {0};
     return value - zero;
 }
 
+/* The logical negation. */
 DEVICE mask unless(mask condition) {
     return condition == 0;
 }
@@ -148,7 +152,7 @@ DEVICE lane norm(number a) {
     return a.re * a.re + a.im * a.im;
 }
 
-/* Within a factor of sqrt 2 of the modulus. */
+/* The 1-norm, which is cheaper than the modulus and within a factor of sqrt 2 of it. */
 DEVICE lane magnitude(number a) {
     return absolute(a.re) + absolute(a.im);
 }
@@ -170,6 +174,7 @@ DEVICE lane smaller(lane a, lane b) {
     return choose(a < b, a, b);
 }
 
+/* These copy one complex number into lane l, and out of it. */
 #define PUT(target, l, source) \
     (LANE((target).re, l) = (real)(source).re, LANE((target).im, l) = (real)(source).im)
 #define GET(target, source, l) \

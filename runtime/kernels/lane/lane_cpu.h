@@ -85,6 +85,7 @@ DEVICE lane square_root(lane a) {
 }
 #endif
 
+/* A CPU has no warps, and computes exactly what a GPU may approximate. */
 #define any_in_step any
 #define rough_reciprocal reciprocal
 #define rough_root square_root

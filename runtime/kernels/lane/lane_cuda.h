@@ -1,4 +1,4 @@
-/* Lanes on the GPU: one thread each. The 32 threads of a warp share a queue position. */
+/* Lanes on the GPU: one thread each. */
 #pragma once
 
 #define DEVICE static __device__ __forceinline__
@@ -6,19 +6,19 @@
 #define ROLLED _Pragma("unroll 1")
 #define LANE(value, l) (value)
 
-/* Without the second bound, ptxas gives large kernels few registers and spills the rest. */
-#ifndef RESIDENT_BLOCKS
-#define RESIDENT_BLOCKS 2
-#endif
+/* A block has at most GPU_BLOCK threads (runtime/device/launch.h). Asking that only two blocks fit
+ * on a multiprocessor allows each thread the most registers. Without that bound, ptxas gives large
+ * kernels few registers and spills the rest. */
+#define LAUNCH_BOUNDS __launch_bounds__(128, 2)
 #ifndef ENTRY
 #define ENTRY(name) name##_entry
 #endif
-#define KERNEL(name)                                                              \
-    extern "C" __global__ void __launch_bounds__(128, RESIDENT_BLOCKS)            \
-        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t count) { \
-        const uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;    \
-        if (item < count)                                                         \
-            name(0, &a, item);                                                    \
+#define KERNEL(name)                                                           \
+    extern "C" __global__ void LAUNCH_BOUNDS ENTRY(name)(                      \
+        const __grid_constant__ name##_arguments a, uint64_t count) {          \
+        const uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; \
+        if (item < count)                                                      \
+            name(0, &a, item);                                                 \
     }
 
 typedef real lane;
@@ -62,7 +62,8 @@ DEVICE lane rough_root(lane a) {
     return root;
 }
 
-/* To the last place or so, without the branch to a slow path that a division has. */
+/* Accurate to about the last place, without the branch to a slow path that a division has. With
+ * e = 1 - a guess, 1/a = guess (1 + e + e^2 + ...), and these three terms triple the digits. */
 DEVICE lane reciprocal(lane a) {
     lane guess = rough_reciprocal(a);
 #ifndef SINGLE
@@ -85,8 +86,7 @@ DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
     return atomicExch(place, value);
 }
 
-/* Adds 1, with one atomic operation for all the threads of a warp that are here with one counter.
- */
+/* Adds 1. The threads of a warp that are here with the same counter share one atomic operation. */
 DEVICE uint32_t take_ticket(uint32_t *counter) {
     const uint32_t peers = __match_any_sync(__activemask(), (uint64_t)counter);
     const uint32_t rank = __popc(peers & ((1U << threadIdx.x % 32) - 1));
