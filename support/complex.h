@@ -36,8 +36,9 @@ static inline packed_complex packed_product(packed_complex x, packed_complex y) 
 
 /* C's own division is needed only where the norm is out of range. */
 static inline double complex complex_reciprocal(double complex z) {
+    const double widest = 1e290; /* leaves the norm and its reciprocal all their digits */
     double norm = creal(z) * creal(z) + cimag(z) * cimag(z);
-    return norm > 1e-290 && norm < 1e290 ? conj(z) * (1 / norm) : 1 / z;
+    return norm > 1 / widest && norm < widest ? conj(z) * (1 / norm) : 1 / z;
 }
 
 #endif

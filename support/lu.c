@@ -1,19 +1,19 @@
 #include "support/lu.h"
 
-void linear_solve(double complex *matrix, int n) {
-    int width = n + 1;
-    for (int k = 0; k < n; k++) {
-        double complex *pivot = matrix + k * width, *best = pivot;
-        for (int i = k + 1; i < n; i++)
-            best = cabs(matrix[i * width + k]) > cabs(best[k]) ? matrix + i * width : best;
-        double complex inverse = 1 / best[k];
-        for (int j = k; j <= n; j++) {
-            double complex entry = best[j] * inverse;
-            best[j] = pivot[j];
-            pivot[j] = entry;
-        }
-        for (int i = 0; i < n; i++)
-            for (int j = n; i != k && j >= k; j--)
-                matrix[i * width + j] -= matrix[i * width + k] * pivot[j];
-    }
+#include "support/scalar_double.h"
+
+#include "support/lu_generic.h"
+
+#include <string.h>
+
+void lu_solve(arena *a, double complex *solution, const double complex *matrix, int n) {
+    arena *scratch = arena_child(a);
+    const lu_system s = lu_create(scratch, n, 1, true, 0);
+    memcpy(s.entries, matrix, (size_t)n * (size_t)(n + 1) * sizeof *matrix);
+    for (int i = 0; i < n; i++)
+        s.scales[i] = 1;
+    const bool regular = lu_eliminate(NULL, &s);
+    for (int k = 0; k < n; k++)
+        solution[k] = regular ? s.rows[k][n] : NAN;
+    arena_free(scratch);
 }

@@ -1,10 +1,12 @@
-/* Small dense systems that are known to be well conditioned. */
+/* Small dense linear systems in double precision. */
 #ifndef SUPPORT_LU_H
 #define SUPPORT_LU_H
 
+#include "support/arena.h"
+
 #include <complex.h>
 
-/* `matrix` is [n][n + 1]. The solution replaces the last column, which is the right side. */
-void linear_solve(double complex *matrix, int n);
+/* `matrix` is [n][n + 1], with the right-hand side last. A singular one gives NaN. */
+void lu_solve(arena *a, double complex *solution, const double complex *matrix, int n);
 
 #endif

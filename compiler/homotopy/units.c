@@ -8,7 +8,11 @@
 #include <float.h>
 #include <math.h>
 
-enum { WIDEST_SHIFT = 1000 };
+enum { WIDEST_SHIFT = 1000 }; /* so that a unit is a finite double */
+
+/* Added to the normal equations. It leaves at 1 the units that nothing decides, and is too small to
+ * move the others. */
+static const double RIDGE = 1e-4;
 
 /* log2 of each coefficient, term by term, or -infinity for one that cancels. */
 static double *coefficient_logs(arena *a, const graph *from, const polynomial *polynomials,
@@ -74,10 +78,11 @@ double units_fit(arena *a, double *units, int unknowns, const graph *g,
     for (int i = 0; i < count; own += polynomials[i++].count)
         add_terms(scratch, normal, n, &polynomials[i], own);
     for (int j = 0; j < n; j++)
-        normal[j * (n + 1) + j] += 1e-4; /* leaves at 1 the units that nothing decides */
-    linear_solve(normal, n);
+        normal[j * (n + 1) + j] += RIDGE;
+    double complex *shifts = NEW(scratch, double complex, n);
+    lu_solve(scratch, shifts, normal, n);
     for (int j = 0; j < n; j++) {
-        double shift = fmax(-WIDEST_SHIFT, fmin(WIDEST_SHIFT, creal(normal[j * (n + 1) + n])));
+        double shift = fmax(-WIDEST_SHIFT, fmin(WIDEST_SHIFT, creal(shifts[j])));
         units[j] = ldexp(1, (int)lround(shift));
     }
     double spread = 0;

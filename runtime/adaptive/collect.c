@@ -1,70 +1,38 @@
 /* From the ends of paths to distinct roots, with their kinds and multiplicities. */
 #include "runtime/adaptive/path_results.h"
 
-#include "support/random.h"
+#include "runtime/numeric/root_set.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The shadow of an end and its error on a random line. */
-typedef struct shadow {
-    double low, high;
-    int end;
-} shadow;
-
-static int compare_shadows(const void *left, const void *right) {
-    const shadow *x = left, *y = right;
-    return x->low != y->low ? (x->low > y->low) - (x->low < y->low) : x->end - y->end;
-}
-
-static bool same_point(const path_end *x, const path_end *y, int n) {
-    for (int j = 0; j < n; j++) {
-        double complex apart = (x->value[j] - y->value[j]) + (x->remainder[j] - y->remainder[j]);
-        if (abs1(apart) > 8 * (x->error[j] + y->error[j]) + 0x1p-100 * abs1(x->value[j]))
-            return false;
-    }
-    return true;
-}
-
-static int first_of(const int *leader, int k) {
-    while (leader[k] != k)
-        k = leader[k];
-    return k;
-}
-
-static shadow cast(const path_results *s, const double complex *direction, int k) {
-    const path_end *end = &s->ends[k];
-    double centre = 0, radius = 0;
-    for (int j = 0; j < s->system->unknowns; j++) {
-        double scale = s->target->scales[j];
-        centre += creal(direction[j] * end->value[j]) / scale;
-        radius += (8 * end->error[j] + 1e-13 * abs1(end->value[j])) / scale;
-    }
-    return (shadow){centre - radius, centre + radius, k};
-}
+/* Two ends are one point if they are within this many times their estimated errors, or agree to
+ * nearly all the digits of two doubles. */
+static const double SAME_END_ERRORS = 8, SAME_END_ROUNDOFF = 0x1p-101;
 
 int *path_results_match(arena *a, const path_results *s) {
-    int n = s->system->unknowns, count = 0, *leader = NEW(a, int, s->count);
-    shadow *shadows = NEW(a, shadow, s->count);
-    double complex *direction = NEW(a, double complex, n);
-    random_state r = random_stream(0, "shadows");
-    for (int j = 0; j < n; j++)
-        direction[j] = random_phase(&r);
+    const int n = s->system->unknowns;
+    int count = 0, *first = NEW(a, int, s->count), *finite = NEW(a, int, s->count);
+    double complex *points = NEW(a, double complex, (size_t)s->count *n);
     for (int k = 0; k < s->count; k++) {
-        leader[k] = k;
-        if (s->ends[k].status != PATH_FAILED)
-            shadows[count++] = cast(s, direction, k);
+        first[k] = k;
+        if (s->ends[k].status == PATH_FAILED)
+            continue;
+        memcpy(points + (size_t)count * n, s->ends[k].value, n * sizeof *points);
+        finite[count++] = k;
     }
-    qsort(shadows, (size_t)count, sizeof *shadows, compare_shadows);
+    root_set *set = root_set_create(a, n, usual_sizes(a, points, count, n));
+    for (int i = 0; i < count; i++) {
+        const path_end *end = &s->ends[finite[i]];
+        double *radii = NEW(a, double, n);
+        for (int j = 0; j < n; j++)
+            radii[j] = SAME_END_ERRORS * end->error[j] + SAME_END_ROUNDOFF * abs1(end->value[j]);
+        root_set_add(set, end->value, &(root_error){radii, end->remainder});
+    }
+    const int *clusters = root_set_clusters(a, set);
     for (int i = 0; i < count; i++)
-        for (int k = i + 1; k < count && shadows[k].low <= shadows[i].high; k++) {
-            int x = first_of(leader, shadows[i].end), y = first_of(leader, shadows[k].end);
-            if (x != y && same_point(&s->ends[shadows[i].end], &s->ends[shadows[k].end], n))
-                leader[x > y ? x : y] = x > y ? y : x;
-        }
-    for (int k = 0; k < s->count; k++)
-        leader[k] = leader[leader[k]];
-    return leader;
+        first[finite[i]] = finite[clusters[i]];
+    return first;
 }
 
 typedef struct entry {

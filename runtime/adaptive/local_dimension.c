@@ -4,18 +4,20 @@
  * holds. */
 #include "runtime/adaptive/classify.h"
 
+#include "runtime/numeric/least_squares.h"
 #include "support/random.h"
 
 enum { DISTANCE_BITS = 24, PATIENCE = 5, TRIES = 24 };
 
 typedef struct search {
+    arena *arena;
     const host_system *system;
     int n, rows; /* the last row is the hyperplane */
     precise_evaluator *evaluator;
     mpc_ptr parameters, outputs, centre, point, spare;
     mpc_ptr offset;  /* [n] from the centre, in units of 2^column_shift */
     mpc_ptr matrix;  /* [rows][n + 1]: the scaled Jacobian and residuals */
-    mpc_ptr normal;  /* [n][n + 1] */
+    mpc_ptr step;    /* [n] */
     long *row_shift; /* [rows - 1] */
     long *column_shift;
     int *row_weight; /* a further power of two, which moves the minima that are not solutions */
@@ -28,7 +30,8 @@ typedef struct search {
 static search prepare(arena *a, const adaptive_target *about, const path_end *end, int bits) {
     const host_system *h = about->programs->whole;
     size_t n = (size_t)h->unknowns, rows = (size_t)h->rows + 1;
-    search s = {.system = h,
+    search s = {.arena = a,
+                .system = h,
                 .n = h->unknowns,
                 .rows = h->rows + 1,
                 .evaluator = precise_create(a, h->program, bits),
@@ -36,10 +39,10 @@ static search prepare(arena *a, const adaptive_target *about, const path_end *en
                 .outputs = precise_vector(a, (size_t)h->program->output_count, bits),
                 .centre = precise_vector(a, n, bits),
                 .point = precise_vector(a, n, bits),
-                .spare = precise_vector(a, 2, bits),
+                .spare = precise_vector(a, 1, bits),
                 .offset = precise_vector(a, n, bits),
                 .matrix = precise_vector(a, rows * (n + 1), bits),
-                .normal = precise_vector(a, n * (n + 1), bits),
+                .step = precise_vector(a, n, bits),
                 .row_shift = NEW(a, long, rows),
                 .last_step = precise_vector(a, n, 32),
                 .ratio = precise_vector(a, 1, 32),
@@ -88,60 +91,25 @@ static double linearise(search *s) {
     return largest;
 }
 
-/* result -= conj(x) y. MPC's own product takes very long where the parts differ much in size. */
-static void subtract_product(search *s, mpc_ptr result, mpc_srcptr x, mpc_srcptr y) {
-    mpfr_ptr part = mpc_realref(s->spare), re = mpc_realref(result), im = mpc_imagref(result);
-    if (precise_log2(x) == -INFINITY || precise_log2(y) == -INFINITY)
-        return;
-    mpfr_fmma(part, mpc_realref(x), mpc_realref(y), mpc_imagref(x), mpc_imagref(y), MPFR_RNDN);
-    mpfr_sub(re, re, part, MPFR_RNDN);
-    mpfr_fmms(part, mpc_realref(x), mpc_imagref(y), mpc_imagref(x), mpc_realref(y), MPFR_RNDN);
-    mpfr_sub(im, im, part, MPFR_RNDN);
-}
-
-/* Solves (J* J + residual^2) step = J* r, negated on both sides. The matrix is Hermitian and
- * definite, so its upper triangle is enough and needs no pivoting. */
+/* Damping by the square of the residual keeps the convergence quadratic where the solutions are not
+ * isolated. */
 static void find_step(search *s, double residual) {
-    int n = s->n, width = n + 1;
-    for (int i = 0; i < n; i++)
-        for (int j = i; j <= n; j++) {
-            mpc_ptr entry = s->normal + i * width + j;
-            mpc_set_si(entry, -(i == j), MPC_RNDNN);
-            mpc_mul_2si(entry, entry, 2 * (long)residual, MPC_RNDNN);
-            for (int k = 0; k < s->rows; k++)
-                subtract_product(s, entry, s->matrix + k * width + i, s->matrix + k * width + j);
-        }
-    mpc_ptr ratio = s->spare + 1;
-    for (int k = 0; k < n; k++) {
-        mpc_ptr row = s->normal + k * width;
-        s->wide |= precise_log2(row + k) < -DISTANCE_BITS;
-        for (int i = k + 1; i < n; i++) {
-            mpc_div_fr(ratio, row + i, mpc_realref(row + k), MPC_RNDNN);
-            for (int j = i; j <= n; j++)
-                subtract_product(s, s->normal + i * width + j, ratio, row + j);
-        }
-    }
-    for (int k = n - 1; k >= 0; k--) {
-        mpc_ptr row = s->normal + k * width;
-        for (int j = k + 1; j < n; j++) {
-            mpc_conj(ratio, row + j, MPC_RNDNN);
-            subtract_product(s, row + n, ratio, s->normal + j * width + n);
-        }
-        mpc_div_fr(row + n, row + n, mpc_realref(row + k), MPC_RNDNN);
-    }
+    const double pivot =
+        least_squares_step_precise(s->arena, s->step, s->matrix, s->rows, s->n, 2 * (long)residual);
+    s->wide |= pivot < -DISTANCE_BITS;
 }
 
 /* Steps towards a k-fold curve shrink by 1 - 1/k each time, so k of them at once arrive. Returns
  * that k if the last two ratios agree on it, and otherwise 1. */
 static long guess_order(search *s) {
     int n = s->n, longest = 0;
-    mpc_srcptr step = s->normal + n;
+    mpc_srcptr step = s->step;
     for (int j = 1; j < n; j++)
-        if (precise_log2(step + j * (n + 1)) > precise_log2(step + longest * (n + 1)))
+        if (precise_log2(step + j) > precise_log2(step + longest))
             longest = j;
-    mpc_div(s->ratio, step + longest * (n + 1), s->last_step + longest, MPC_RNDNN);
+    mpc_div(s->ratio, step + longest, s->last_step + longest, MPC_RNDNN);
     for (int j = 0; j < n; j++)
-        mpc_set(s->last_step + j, step + j * (n + 1), MPC_RNDNN);
+        mpc_set(s->last_step + j, step + j, MPC_RNDNN);
     double complex order = 1 / (1 - precise_round(s->ratio));
     long nearest = cabs(order) < 1e4 ? lround(creal(order)) : 1;
     nearest = nearest > 1 && cabs(order - (double)nearest) < 0.05 ? nearest : 1;
@@ -152,8 +120,8 @@ static long guess_order(search *s) {
 
 static void advance(search *s, long times) {
     for (int j = 0; j < s->n; j++) {
-        mpc_mul_si(s->spare, s->normal + j * (s->n + 1) + s->n, times, MPC_RNDNN);
-        mpc_sub(s->offset + j, s->offset + j, s->spare, MPC_RNDNN);
+        mpc_mul_si(s->spare, s->step + j, times, MPC_RNDNN);
+        mpc_add(s->offset + j, s->offset + j, s->spare, MPC_RNDNN);
     }
 }
 

@@ -1,70 +1,70 @@
 /* Newton's method in double-double arithmetic, which is many times quicker than MPC and is enough
  * for most paths that doubles are not. Products are split as Dekker does, so no FMA is needed. */
 #include "runtime/numeric/newton.h"
-#include "support/complex.h"
 
-typedef struct number {
+typedef struct double_double {
     packed_complex high, low;
-} number;
+} double_double;
 
-typedef double magnitude;
+#define SCALAR double_double
+#define SCALAR_SIZE double
+#define SCALAR_CONTEXT mpc_ptr /* three spare numbers, for functions and constants */
 
-typedef struct number_context {
-    mpc_ptr spare; /* [3] */
-} number_context;
-
-#define LEAST_MAGNITUDE 1e-260
-#define number_vector(a, count, bits) NEW(a, number, count)
-#define number_prepare(a, c, bits) ((c)->spare = precise_vector(a, 3, 127))
-#define number_clear(result) (*(result) = (number){0})
-#define number_copy(result, z) (*(result) = *(z))
-#define number_subtract(result, z) (*(result) = renormalise(sum(*(result), times(-1, *(z)))))
-#define number_from_double(result, z) (*(result) = (number){packed_of(z), {0}})
-#define number_from_polar(result, size, phase) number_from_double(result, (size) * (phase))
-#define number_round(z) CMPLX((z)->high[0], (z)->high[1])
-#define number_round_wide number_round
-#define number_log(z) log(cabs(number_round(z)))
-#define number_magnitude(z) abs1(number_round(z))
-#define number_multiply(c, result, x, y) (*(result) = renormalise(product(*(x), *(y))))
+/* The size of a row below which the low parts of its entries would underflow. */
+#define SCALAR_LEAST_SIZE 1e-260
+#define scalar_vector(a, count, bits) NEW(a, double_double, count)
+#define scalar_prepare(a, c, bits) (*(c) = precise_vector(a, 3, level_bits(LEVEL_MPC)))
+#define scalar_clear(result) (*(result) = (double_double){0})
+#define scalar_copy(result, z) (*(result) = *(z))
+#define scalar_subtract(result, z) (*(result) = renormalise(sum(*(result), times(-1, *(z)))))
+#define scalar_from_double(result, z) (*(result) = (double_double){packed_of(z), {0}})
+#define scalar_from_polar(result, size, phase) scalar_from_double(result, (size) * (phase))
+#define scalar_round(z) CMPLX((z)->high[0], (z)->high[1])
+#define scalar_round_wide scalar_round
+#define scalar_log(z) log(cabs(scalar_round(z)))
+#define scalar_size(z) abs1(scalar_round(z))
+#define scalar_multiply(c, result, x, y) (*(result) = renormalise(product(*(x), *(y))))
 
 /* The low part of a sum or product may overlap the high part until this is applied. */
-static inline number renormalise(number x) {
+static inline double_double renormalise(double_double x) {
     packed_complex high = x.high + x.low, taken = high - x.high;
-    return (number){high, (x.high - (high - taken)) + (x.low - taken)};
+    return (double_double){high, (x.high - (high - taken)) + (x.low - taken)};
 }
 
-static inline number times(double sign, number x) {
-    return (number){sign * x.high, sign * x.low};
+static inline double_double times(double sign, double_double x) {
+    return (double_double){sign * x.high, sign * x.low};
 }
 
-static inline number sum(number x, number y) {
-    number leading = renormalise((number){x.high, y.high});
-    return (number){leading.high, leading.low + (x.low + y.low)};
+static inline double_double sum(double_double x, double_double y) {
+    double_double leading = renormalise((double_double){x.high, y.high});
+    return (double_double){leading.high, leading.low + (x.low + y.low)};
 }
 
-static inline number split(packed_complex x) {
+/* Two halves of 26 bits each, whose products are exact. */
+static inline double_double split(packed_complex x) {
     packed_complex spread = (0x1p27 + 1) * x, high = spread - (spread - x);
-    return (number){high, x - high};
+    return (double_double){high, x - high};
 }
 
 /* The rounding error of x y, which is `rounded`, from their halves. */
-static inline packed_complex product_error(number x, number y, packed_complex rounded) {
+static inline packed_complex product_error(double_double x, double_double y,
+                                           packed_complex rounded) {
     return ((x.high * y.high - rounded) + x.high * y.low + x.low * y.high) + x.low * y.low;
 }
 
-static inline number product(number x, number y) {
-    number u = split(x.high), v = split(y.high);
+static inline double_double product(double_double x, double_double y) {
+    double_double u = split(x.high), v = split(y.high);
     packed_complex first = packed_real(x.high) * y.high,
                    second = packed_imaginary(x.high) * packed_swap(y.high);
-    number re = {packed_real(u.high), packed_real(u.low)};
-    number im = {packed_imaginary(u.high), packed_imaginary(u.low)};
-    number swapped = {packed_swap(v.high), packed_swap(v.low)};
-    return sum(
-        (number){first, product_error(re, v, first) + packed_product(x.high, y.low)},
-        (number){second, product_error(im, swapped, second) + packed_product(x.low, y.high)});
+    double_double re = {packed_real(u.high), packed_real(u.low)};
+    double_double im = {packed_imaginary(u.high), packed_imaginary(u.low)};
+    double_double swapped = {packed_swap(v.high), packed_swap(v.low)};
+    return sum((double_double){first, product_error(re, v, first) + packed_product(x.high, y.low)},
+               (double_double){second,
+                               product_error(im, swapped, second) + packed_product(x.low, y.high)});
 }
 
-static void number_from_precise(number *result, mpc_srcptr z) {
+static void scalar_from_precise(double_double *result, mpc_srcptr z) {
     MPFR_DECL_INIT(rest, DBL_MANT_DIG);
     result->high = packed_of(precise_round(z));
     for (int k = 0; k < 2; k++) {
@@ -73,7 +73,7 @@ static void number_from_precise(number *result, mpc_srcptr z) {
     }
 }
 
-static void number_to_precise(mpc_ptr result, const number *z) {
+static void scalar_to_precise(mpc_ptr result, const double_double *z) {
     for (int k = 0; k < 2; k++) {
         mpfr_ptr part = k ? mpc_imagref(result) : mpc_realref(result);
         mpfr_set_d(part, z->high[k], MPFR_RNDN);
@@ -81,50 +81,53 @@ static void number_to_precise(mpc_ptr result, const number *z) {
     }
 }
 
-static void number_from_constant(number_context *c, number *result, const program_constant *k) {
-    mpc_set_q_q(c->spare, k->exact->re, k->exact->im, MPC_RNDNN);
-    number_from_precise(result, c->spare);
+static void scalar_from_constant(SCALAR_CONTEXT *c, double_double *result,
+                                 const program_constant *k) {
+    mpc_set_q_q(*c, k->exact->re, k->exact->im, MPC_RNDNN);
+    scalar_from_precise(result, *c);
 }
 
-static inline void number_fuse(number_context *c, number *result, const number *cells,
+static inline void scalar_fuse(SCALAR_CONTEXT *c, double_double *result, const double_double *cells,
                                const tape_entry *e) {
     (void)c;
     *result = renormalise(sum(cells[e->c], times(e->sign, product(cells[e->a], cells[e->b]))));
 }
 
 /* One Newton step from the double: r + r (1 - z r). */
-static void number_invert(number_context *c, number *result, const number *z) {
+static void scalar_invert(SCALAR_CONTEXT *c, double_double *result, const double_double *z) {
     (void)c;
-    number guess = {packed_of(complex_reciprocal(number_round(z))), {0}};
-    number miss = renormalise(sum((number){{1, 0}, {0}}, times(-1, product(*z, guess))));
-    *result = renormalise((number){guess.high, packed_product(guess.high, miss.high)});
+    double_double guess = {packed_of(complex_reciprocal(scalar_round(z))), {0}};
+    double_double miss =
+        renormalise(sum((double_double){{1, 0}, {0}}, times(-1, product(*z, guess))));
+    *result = renormalise((double_double){guess.high, packed_product(guess.high, miss.high)});
 }
 
-static void number_apply(number_context *c, number *result, operation op, const number *x,
-                         const number *y) {
+static void scalar_apply(SCALAR_CONTEXT *c, double_double *result, operation op,
+                         const double_double *x, const double_double *y) {
     if (op == OP_SIZE) {
-        number_from_double(result, term_size(number_round(x)));
+        scalar_from_double(result, term_size(scalar_round(x)));
     } else if (op == OP_INV) {
-        number_invert(c, result, x);
+        scalar_invert(c, result, x);
     } else {
-        number_to_precise(c->spare + 1, x);
-        number_to_precise(c->spare + 2, y);
-        evaluate_precise_function(op, c->spare, c->spare + 1, c->spare + 2);
-        number_from_precise(result, c->spare);
+        scalar_to_precise(*c + 1, x);
+        scalar_to_precise(*c + 2, y);
+        evaluate_precise_function(op, *c, *c + 1, *c + 2);
+        scalar_from_precise(result, *c);
     }
 }
 
-static void number_scale_row(number_context *c, number *row, const number *factor, int count) {
+static void scalar_scale_row(SCALAR_CONTEXT *c, double_double *row, const double_double *factor,
+                             int count) {
     (void)c;
-    number by = *factor;
+    double_double by = *factor;
     for (int j = 0; j < count; j++)
         row[j] = renormalise(product(by, row[j]));
 }
 
-static void number_subtract_row(number_context *c, number *row, const number *factor,
-                                const number *other, int count) {
+static void scalar_subtract_row(SCALAR_CONTEXT *c, double_double *row, const double_double *factor,
+                                const double_double *other, int count) {
     (void)c;
-    number by = times(-1, *factor);
+    double_double by = times(-1, *factor);
     if (by.high[0] == 0 && by.high[1] == 0)
         return;
     for (int j = 0; j < count; j++)
@@ -137,6 +140,6 @@ newton *newton_double_double(arena *a, const host_system *h, const exact_paramet
                              const double complex *extras) {
     newton_state *w = newton_state_create(a, h, extras, DOUBLE_DOUBLE_BITS);
     for (int k = 0; k < h->parameters; k++)
-        number_from_precise(w->parameters + k, m->double_double + k);
+        scalar_from_precise(w->parameters + k, m->double_double + k);
     return &w->public;
 }

@@ -1,7 +1,7 @@
-/* A point of a homotopy at one precision, and Newton's method on it.
+/* A point at one precision, and the host's one Newton method on it.
  *
  * Only the point and the linear algebra are held at that precision. Corrections and tangents come
- * out as doubles, which is all that steering needs, so one stepper serves every precision. */
+ * out as doubles, which is all that steering needs, so one tracker serves every precision. */
 #ifndef RUNTIME_NUMERIC_NEWTON_H
 #define RUNTIME_NUMERIC_NEWTON_H
 
@@ -12,7 +12,9 @@
 #include <float.h>
 #include <math.h>
 
-/* What the probe solves for. Each row's entry has a fixed random phase, and this modulus: */
+/* Each iteration also solves J z = b for a b of fixed random phases. This z is called the probe. It
+ * estimates how far errors of the size of b move the root, and so the condition number, at the cost
+ * of one more right-hand side. The modulus of each entry of b is: */
 typedef enum probe_kind {
     PROBE_WEIGHTED, /* the size of the row's terms, were each coordinate as large as its weight */
     PROBE_TERMS,    /* the size of the row's terms */
@@ -35,6 +37,9 @@ typedef struct newton_ops {
     void (*normalise)(newton *w, int coordinate);
     /* One iteration, with coordinate chart[k] of group k held. False if the matrix is singular. */
     bool (*iterate)(newton *w, const int *chart, const double *weights, probe_kind kind);
+    /* Replaces `vector` by J^-1 vector, with the last iteration's Jacobian, in affine coordinates.
+     * With `relative`, each entry is first multiplied by that of the probe's b. */
+    void (*solve_again)(newton *w, double complex *vector, bool relative);
     /* log |det| of the last iteration's Jacobian. */
     double (*log_determinant)(const newton *w);
     /* Runs the program alone, and gives its first `count` outputs. */
@@ -50,7 +55,7 @@ struct newton {
     double complex *point, *correction, *tangent, *probe;
 };
 
-newton *newton_double(arena *a, const host_system *h, const exact_parameters *m,
+newton *newton_double(arena *a, const host_system *h, const double complex *parameters,
                       const double complex *extras);
 newton *newton_double_double(arena *a, const host_system *h, const exact_parameters *m,
                              const double complex *extras);
@@ -59,10 +64,13 @@ newton *newton_multiprecision(arena *a, const host_system *h, const exact_parame
 
 void newton_copy_point(arena *a, newton *to, const newton *from);
 
-/* Rising precisions, each made on first need. Paths climb no higher than LEVEL_MOST_TRACKED. */
+/* ---- Precision levels ---- */
+
+/* Paths are tracked at no more than LEVEL_MOST_TRACKED. The levels above it refine their ends. */
 enum { LEVEL_DOUBLE, LEVEL_DOUBLE_DOUBLE, LEVEL_MPC, LEVEL_MOST_TRACKED = 8, LEVEL_COUNT = 16 };
 enum { DOUBLE_DOUBLE_BITS = 102 };
 
+/* One system at every level, each made on first need. */
 typedef struct precision_levels {
     arena *arena;
     const host_system *system;
@@ -74,17 +82,17 @@ typedef struct precision_levels {
 int level_bits(int level);
 int level_for_bits(double bits); /* the lowest with so many, or else the highest */
 newton *newton_at_level(precision_levels *l, int level);
-/* Copies the point of one rung to another. */
+/* Copies the point of one level to another. */
 newton *newton_change_level(precision_levels *l, int from, int to);
 
-/* The sizes of terms are products of these, so |re| + |im| would put a term of degree d too high by
+/* The sizes of terms are products of these, so abs1 would put a term of degree d too high by
  * up to 2^(d/2), and call for that much more precision. */
 static inline double term_size(double complex z) {
     double square = creal(z) * creal(z) + cimag(z) * cimag(z);
-    return square > 1e-300 && square < 1e300 ? sqrt(square) : cabs(z);
+    return isnormal(square) ? sqrt(square) : cabs(z);
 }
 
-/* The largest of modulus(vector[j]) / weights[j]; infinite if one is no number. */
+/* The largest of abs1(vector[j]) / weights[j]; infinite if one is no number. */
 double weighted_norm(const double complex *vector, const double *weights, int count);
 double weighted_distance(const double complex *x, const double complex *y, const double *weights,
                          int count);

@@ -1,8 +1,9 @@
-/* The body of newton.h's arithmetic, for any kind of number.
+/* Newton's method, written once for every kind of scalar.
  *
- * The including file defines `number`, a real type `magnitude` that spans their sizes, a
- * LEAST_MAGNITUDE below which digits are lost, a `number_context`, and the number_... operations.
- * No result may be one of its operands. */
+ * The including file defines what support/lu_generic.h needs, a SCALAR_LEAST_SIZE below which
+ * digits are lost, and the further scalar_... operations that are used here. No result may be one
+ * of its operands. */
+#include "support/lu_generic.h"
 #include "support/random.h"
 
 /* The copy for newer processors does the same operations, so it gives the same bits. */
@@ -15,15 +16,13 @@
 
 typedef struct newton_state {
     newton public;
-    number_context context;
-    number *cells, *point, *parameters; /* the tape's */
+    SCALAR_CONTEXT context;
+    SCALAR *cells, *point, *parameters; /* the tape's */
     bool stale;                         /* a parameter has changed since the tape last ran */
-    number *kept, *spare;
-    number *matrix;                 /* [unknowns][unknowns + SIDES] */
-    number **rows;                  /* in pivot order */
-    int *column;                    /* [coordinates] in the matrix, or -1 for one that is held */
-    magnitude *scales;              /* [unknowns], in pivot order */
-    magnitude *row_scales, *probed; /* [unknowns] */
+    SCALAR *kept, *spare;
+    lu_system lu;                     /* the Jacobian, with the SIDES */
+    int *column;                      /* [coordinates] in the matrix, or -1 for one that is held */
+    SCALAR_SIZE *row_scales, *probed; /* [unknowns]: for pivoting, and the probe's moduli */
     double complex *phases;
 } newton_state;
 
@@ -31,37 +30,37 @@ enum { SIDE_CORRECTION, SIDE_TANGENT, SIDE_PROBE, SIDES };
 
 static void round_point(newton_state *w) {
     for (int j = 0; j < w->public.system->coordinates; j++)
-        w->public.point[j] = number_round(w->point + j);
+        w->public.point[j] = scalar_round(w->point + j);
 }
 
 static void set(newton *self, const double complex *point) {
     newton_state *w = (newton_state *)self;
     for (int j = 0; j < self->system->coordinates; j++)
-        number_from_double(w->point + j, point[j]);
+        scalar_from_double(w->point + j, point[j]);
     round_point(w);
 }
 
 static void set_precise(newton *self, mpc_srcptr point) {
     newton_state *w = (newton_state *)self;
     for (int j = 0; j < self->system->coordinates; j++)
-        number_from_precise(w->point + j, point + j);
+        scalar_from_precise(w->point + j, point + j);
     round_point(w);
 }
 
 static void get_precise(const newton *self, mpc_ptr point) {
     for (int j = 0; j < self->system->coordinates; j++)
-        number_to_precise(point + j, ((const newton_state *)self)->point + j);
+        scalar_to_precise(point + j, ((const newton_state *)self)->point + j);
 }
 
 static void set_parameter(newton *self, int index, mpc_srcptr value) {
     newton_state *w = (newton_state *)self;
-    number_from_precise(w->parameters + index, value);
+    scalar_from_precise(w->parameters + index, value);
     w->stale = true;
 }
 
 static void set_rho(newton *self, double complex rho) {
     newton_state *w = (newton_state *)self;
-    number_from_double(w->parameters + self->system->parameters, rho);
+    scalar_from_double(w->parameters + self->system->parameters, rho);
     w->stale = true;
 }
 
@@ -69,24 +68,24 @@ static void keep(newton *self, double complex *difference) {
     newton_state *w = (newton_state *)self;
     for (int j = 0; j < self->system->coordinates; j++) {
         if (difference) {
-            number_copy(w->spare, w->point + j);
-            number_subtract(w->spare, w->kept + j);
-            difference[j] = number_round(w->spare);
+            scalar_copy(w->spare, w->point + j);
+            scalar_subtract(w->spare, w->kept + j);
+            difference[j] = scalar_round(w->spare);
         }
-        number_copy(w->kept + j, w->point + j);
+        scalar_copy(w->kept + j, w->point + j);
     }
 }
 
 static void move(newton *self, const double complex *factors, const double complex *shifts) {
     newton_state *w = (newton_state *)self;
     for (int j = 0; j < self->system->coordinates; j++) {
-        number_copy(w->point + j, w->kept + j);
+        scalar_copy(w->point + j, w->kept + j);
         if (factors && factors[j] != 1) {
-            number_from_double(w->spare, factors[j]);
-            number_multiply(&w->context, w->point + j, w->kept + j, w->spare);
+            scalar_from_double(w->spare, factors[j]);
+            scalar_multiply(&w->context, w->point + j, w->kept + j, w->spare);
         }
-        number_from_double(w->spare, shifts ? -shifts[j] : 0);
-        number_subtract(w->point + j, w->spare);
+        scalar_from_double(w->spare, shifts ? -shifts[j] : 0);
+        scalar_subtract(w->point + j, w->spare);
     }
     round_point(w);
 }
@@ -94,13 +93,13 @@ static void move(newton *self, const double complex *factors, const double compl
 static void normalise(newton *self, int coordinate) {
     newton_state *w = (newton_state *)self;
     const host_system *h = self->system;
-    number_invert(&w->context, w->spare, w->point + coordinate);
+    scalar_invert(&w->context, w->spare, w->point + coordinate);
     for (int j = 0; j < h->coordinates; j++)
         if (h->group[j] == h->group[coordinate]) {
-            number_multiply(&w->context, w->spare + 1, w->point + j, w->spare);
-            number_copy(w->point + j, w->spare + 1);
+            scalar_multiply(&w->context, w->spare + 1, w->point + j, w->spare);
+            scalar_copy(w->point + j, w->spare + 1);
         }
-    number_from_double(w->point + coordinate, 1);
+    scalar_from_double(w->point + coordinate, 1);
     round_point(w);
 }
 
@@ -108,16 +107,16 @@ VECTOR_CLONES static void run(newton_state *w, bool sizes) {
     const tape *t = w->public.system->tape;
     const tape_entry *e = t->entries + (w->stale ? 0 : t->fixed_count),
                      *end = t->entries + (sizes ? t->count : t->required_count);
-    number *cells = w->cells, *result = cells + t->first_result + (e - t->entries);
+    SCALAR *cells = w->cells, *result = cells + t->first_result + (e - t->entries);
     for (; e < end; e++, result++)
         if (e->sign)
-            number_fuse(&w->context, result, cells, e);
+            scalar_fuse(&w->context, result, cells, e);
         else
-            number_apply(&w->context, result, e->op, cells + e->a, cells + e->b);
+            scalar_apply(&w->context, result, e->op, cells + e->a, cells + e->b);
     w->stale = false;
 }
 
-static const number *output(const newton_state *w, int index) {
+static const SCALAR *output(const newton_state *w, int index) {
     return w->cells + w->public.system->tape->outputs[index];
 }
 
@@ -125,7 +124,7 @@ static void evaluate(newton *self, long double complex *outputs, int count) {
     newton_state *w = (newton_state *)self;
     run(w, true);
     for (int i = 0; i < count; i++)
-        outputs[i] = number_round_wide(output(w, i));
+        outputs[i] = scalar_round_wide(output(w, i));
 }
 
 static void fill_matrix(newton_state *w, const int *chart) {
@@ -134,17 +133,17 @@ static void fill_matrix(newton_state *w, const int *chart) {
     for (int j = 0, next = 0; j < h->coordinates; j++)
         w->column[j] = h->groups && chart[h->group[j]] == j ? -1 : next++;
     for (int k = 0; h->entry_count < n * h->coordinates && k < n * width; k++)
-        number_clear(w->matrix + k);
+        scalar_clear(w->lu.entries + k);
     for (int i = 0; i < n; i++) {
-        number *row = w->rows[i] = w->matrix + i * width;
-        number_copy(row + n + SIDE_CORRECTION, output(w, i));
-        number_copy(row + n + SIDE_TANGENT, output(w, 2 * n + i));
+        SCALAR *row = lu_equation(&w->lu, i);
+        scalar_copy(row + n + SIDE_CORRECTION, output(w, i));
+        scalar_copy(row + n + SIDE_TANGENT, output(w, 2 * n + i));
     }
     const int *cells = h->tape->outputs + 3 * n;
     for (int k = 0, count = h->entry_count; k < count; k++) {
         int column = w->column[h->entries[k].column];
         if (column >= 0)
-            number_copy(w->matrix + h->entries[k].row * width + column, w->cells + cells[k]);
+            scalar_copy(lu_equation(&w->lu, h->entries[k].row) + column, w->cells + cells[k]);
     }
 }
 
@@ -153,54 +152,20 @@ static void scale_rows(newton_state *w, const double *weights, probe_kind kind) 
     int n = h->unknowns;
     for (int i = 0; i < n; i++) {
         if (kind != PROBE_SAME) {
-            magnitude terms = number_magnitude(output(w, n + i)), size = terms;
+            SCALAR_SIZE terms = scalar_size(output(w, n + i)), size = terms;
             for (int j = 0; j < h->coordinates; j++)
                 if (w->column[j] >= 0)
-                    size += number_magnitude(w->rows[i] + w->column[j]) * weights[j];
+                    size += scalar_size(lu_equation(&w->lu, i) + w->column[j]) * weights[j];
             w->probed[i] = kind == PROBE_TERMS ? terms : size;
-            w->row_scales[i] = size > LEAST_MAGNITUDE ? 1 / size : 0;
+            w->row_scales[i] = size > SCALAR_LEAST_SIZE ? 1 / size : 0;
         }
-        w->scales[i] = w->row_scales[i];
-        number_from_polar(w->rows[i] + n + SIDE_PROBE, w->probed[i], w->phases[i]);
+        w->lu.scales[i] = w->row_scales[i];
+        scalar_from_polar(lu_equation(&w->lu, i) + n + SIDE_PROBE, w->probed[i], w->phases[i]);
     }
 }
 
-static inline bool choose_pivot(newton_state *w, int k) {
-    int best = -1;
-    magnitude largest = 0;
-    for (int i = k; i < w->public.system->unknowns; i++) {
-        magnitude size = number_magnitude(w->rows[i] + k) * w->scales[i];
-        if (size > largest) {
-            largest = size;
-            best = i;
-        }
-    }
-    if (best < 0 || !isfinite(largest))
-        return false;
-    number *row = w->rows[best];
-    w->rows[best] = w->rows[k];
-    w->rows[k] = row;
-    w->scales[best] = w->scales[k];
-    return true;
-}
-
-/* Gaussian elimination with scaled partial pivoting. The solutions replace the right sides. */
 VECTOR_CLONES static bool eliminate(newton_state *w) {
-    int n = w->public.system->unknowns, width = n + SIDES;
-    for (int k = 0; k < n; k++) {
-        if (!choose_pivot(w, k))
-            return false;
-        number *pivot = w->rows[k];
-        number_invert(&w->context, w->spare, pivot + k);
-        number_scale_row(&w->context, pivot + k + 1, w->spare, width - k - 1);
-        for (int i = k + 1; i < n; i++)
-            number_subtract_row(&w->context, w->rows[i] + k + 1, w->rows[i] + k, pivot + k + 1,
-                                width - k - 1);
-    }
-    for (int k = n - 1; k > 0; k--)
-        for (int i = 0; i < k; i++)
-            number_subtract_row(&w->context, w->rows[i] + n, w->rows[i] + k, w->rows[k] + n, SIDES);
-    return true;
+    return lu_eliminate(&w->context, &w->lu);
 }
 
 static bool iterate(newton *self, const int *chart, const double *weights, probe_kind kind) {
@@ -215,27 +180,46 @@ static bool iterate(newton *self, const int *chart, const double *weights, probe
         self->correction[j] = self->tangent[j] = self->probe[j] = 0;
         if (w->column[j] < 0)
             continue;
-        const number *solved = w->rows[w->column[j]] + self->system->unknowns;
-        number_subtract(w->point + j, solved + SIDE_CORRECTION);
-        self->correction[j] = -number_round(solved + SIDE_CORRECTION);
-        self->tangent[j] = -number_round(solved + SIDE_TANGENT);
-        self->probe[j] = number_round(solved + SIDE_PROBE);
+        const SCALAR *solved = w->lu.rows[w->column[j]] + self->system->unknowns;
+        scalar_subtract(w->point + j, solved + SIDE_CORRECTION);
+        self->correction[j] = -scalar_round(solved + SIDE_CORRECTION);
+        self->tangent[j] = -scalar_round(solved + SIDE_TANGENT);
+        self->probe[j] = scalar_round(solved + SIDE_PROBE);
         total += abs1(self->correction[j]) + abs1(self->tangent[j]) + abs1(self->probe[j]);
     }
     round_point(w);
     return isfinite(total);
 }
 
+static void solve_again(newton *self, double complex *vector, bool relative) {
+    newton_state *w = (newton_state *)self;
+    const int n = self->system->unknowns;
+    for (int i = 0; i < n; i++)
+        scalar_from_polar(lu_equation(&w->lu, i) + n, relative ? w->probed[i] : 1, vector[i]);
+    lu_solve_again(&w->context, &w->lu);
+    for (int k = 0; k < n; k++)
+        vector[k] = scalar_round(w->lu.rows[k] + n);
+}
+
 static double log_determinant(const newton *self) {
     double sum = 0;
     for (int k = 0; k < self->system->unknowns; k++)
-        sum += number_log(((const newton_state *)self)->rows[k] + k);
+        sum += scalar_log(((const newton_state *)self)->lu.rows[k] + k);
     return sum;
 }
 
-static const newton_ops operations = {
-    set,  set_precise, get_precise, set_parameter,   set_rho, keep,
-    move, normalise,   iterate,     log_determinant, evaluate};
+static const newton_ops operations = {.set = set,
+                                      .set_precise = set_precise,
+                                      .get_precise = get_precise,
+                                      .set_parameter = set_parameter,
+                                      .set_rho = set_rho,
+                                      .keep = keep,
+                                      .move = move,
+                                      .normalise = normalise,
+                                      .iterate = iterate,
+                                      .solve_again = solve_again,
+                                      .log_determinant = log_determinant,
+                                      .evaluate = evaluate};
 
 /* All but the family's parameters, which stay zero. */
 static newton_state *newton_state_create(arena *a, const host_system *h,
@@ -246,29 +230,27 @@ static newton_state *newton_state_create(arena *a, const host_system *h,
     w->public = (newton){
         &operations,      h, bits, ldexp(1, -bits), vectors, vectors + all, vectors + 2 * all,
         vectors + 3 * all};
-    number_prepare(a, &w->context, bits);
+    scalar_prepare(a, &w->context, bits);
     const tape *t = h->tape;
-    w->cells = number_vector(a, t->first_result + t->count, bits);
-    number_from_double(w->cells + 1, 1);
+    w->cells = scalar_vector(a, t->first_result + t->count, bits);
+    scalar_from_double(w->cells + 1, 1);
     for (int k = 0; k < h->program->constant_count; k++)
-        number_from_constant(&w->context, w->cells + t->first_constant + k,
+        scalar_from_constant(&w->context, w->cells + t->first_constant + k,
                              &h->program->constants[k]);
     w->point = w->cells + t->first_unknown;
     w->parameters = w->cells + t->first_parameter;
     w->stale = true;
-    w->kept = number_vector(a, all + 2, bits);
+    w->kept = scalar_vector(a, all + 2, bits);
     w->spare = w->kept + all;
-    w->matrix = number_vector(a, n * (n + SIDES), bits);
-    w->rows = NEW(a, number *, n);
+    w->lu = lu_create(a, n, SIDES, true, bits);
     w->column = NEW(a, int, all);
-    w->scales = NEW(a, magnitude, n);
-    w->row_scales = NEW(a, magnitude, n);
-    w->probed = NEW(a, magnitude, n);
+    w->row_scales = NEW(a, SCALAR_SIZE, n);
+    w->probed = NEW(a, SCALAR_SIZE, n);
     w->phases = NEW(a, double complex, n);
     random_state r = random_stream(0, "probe");
     for (int i = 0; i < n; i++)
         w->phases[i] = random_phase(&r);
     for (int k = 0; k < h->extras; k++)
-        number_from_double(w->parameters + h->parameters + 1 + k, extras[k]);
+        scalar_from_double(w->parameters + h->parameters + 1 + k, extras[k]);
     return w;
 }

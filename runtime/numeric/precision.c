@@ -1,7 +1,11 @@
-/* The precisions that a path may climb, and measures that hold at all of them. */
+/* The precisions that Newton's method works at, and norms that hold at all of them. */
 #include "runtime/numeric/newton.h"
 
-/* MPFR has quick code for one bit short of two and of three words. */
+/* The low part of a double-double may lie this much further below its high part than it has bits.
+ */
+enum { CARRIED_BITS = 24 };
+
+/* MPFR has quick code for one bit short of two and of three words. Past five, the bits double. */
 int level_bits(int level) {
     static const int low[] = {DBL_MANT_DIG, DOUBLE_DOUBLE_BITS, 127, 191, 319};
     return level < 5 ? low[level] : 512 << (level - 5);
@@ -15,12 +19,13 @@ int level_for_bits(double bits) {
 }
 
 newton *newton_at_level(precision_levels *l, int level) {
-    if (!l->newtons[level] && level >= LEVEL_MPC)
-        l->newtons[level] =
-            newton_multiprecision(l->arena, l->system, l->target, l->extras, level_bits(level));
     if (!l->newtons[level])
-        l->newtons[level] = (level ? newton_double_double : newton_double)(l->arena, l->system,
-                                                                           l->target, l->extras);
+        l->newtons[level] = level == LEVEL_DOUBLE
+                                ? newton_double(l->arena, l->system, l->target->values, l->extras)
+                            : level == LEVEL_DOUBLE_DOUBLE
+                                ? newton_double_double(l->arena, l->system, l->target, l->extras)
+                                : newton_multiprecision(l->arena, l->system, l->target, l->extras,
+                                                        level_bits(level));
     return l->newtons[level];
 }
 
@@ -30,7 +35,8 @@ void newton_copy_point(arena *a, newton *to, const newton *from) {
         return;
     }
     arena *scratch = arena_child(a);
-    mpc_ptr point = precise_vector(scratch, (size_t)from->system->coordinates, from->bits + 24);
+    mpc_ptr point =
+        precise_vector(scratch, (size_t)from->system->coordinates, from->bits + CARRIED_BITS);
     from->ops->get_precise(from, point);
     to->ops->set_precise(to, point);
     arena_free(scratch);

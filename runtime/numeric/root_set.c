@@ -2,9 +2,10 @@
  * than the tolerance. Its match then lies in its own cell or the nearer neighbour. */
 #include "runtime/numeric/root_set.h"
 
+#include "support/median.h"
+#include "support/partition.h"
 #include "support/random.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_CAPACITY = 16, MOST_SIZE_SAMPLES = 512 };
@@ -45,69 +46,142 @@ double relative_distance(const double complex *x, const double complex *y, const
     return most;
 }
 
-int root_set_find(const root_set *t, const double complex *point) {
-    double place = place_of(t, point);
+static const double complex *point_at(const root_set *t, int index) {
+    return t->points + (size_t)index * t->width;
+}
+
+static bool is_wide(const root_set *t, const double complex *point, const root_error *error) {
+    for (int i = 0; error && error->radii && i < t->width; i++)
+        if (!(2 * error->radii[i] <= ROOT_SET_TOLERANCE * (abs1(point[i]) + t->scales[i])))
+            return true;
+    return false;
+}
+
+static bool is_same(const root_set *t, const double complex *x, const root_error *error,
+                    int index) {
+    const double complex *y = point_at(t, index);
+    const root_error *other = &t->errors[index];
+    if (!other->radii)
+        return relative_distance(x, y, t->scales, t->width) <= ROOT_SET_TOLERANCE;
+    for (int i = 0; i < t->width; i++) {
+        const double complex rest =
+            other->remainders ? error->remainders[i] - other->remainders[i] : 0;
+        if (!(abs1(x[i] - y[i] + rest) <= error->radii[i] + other->radii[i]))
+            return false;
+    }
+    return true;
+}
+
+/* A walk over the points that may be the same as one: along three chains, or through them all. */
+typedef struct neighbours {
+    int links[3], chain;
+    bool all;
+} neighbours;
+
+static neighbours neighbours_of(const root_set *t, const double complex *point,
+                                const root_error *error) {
+    const double place = place_of(t, point);
     if (!t->count || !isfinite(place))
-        return -1;
-    for (int side = -1; side <= 1; side += 2)
-        for (int k = *chain_of(t, place + 0.5 * side); k; k = t->next[k - 1])
-            if (relative_distance(point, t->points + (size_t)(k - 1) * t->width, t->scales,
-                                  t->width) <= ROOT_SET_TOLERANCE)
-                return k - 1;
-    return -1;
+        return (neighbours){.all = false};
+    if (is_wide(t, point, error))
+        return (neighbours){{t->count}, .all = true};
+    return (neighbours){{*chain_of(t, place - 0.5), *chain_of(t, place + 0.5), t->wide},
+                        .all = false};
+}
+
+static int next_neighbour(const root_set *t, neighbours *walk) {
+    while (walk->chain < 2 && !walk->links[walk->chain])
+        walk->chain++;
+    const int index = walk->links[walk->chain] - 1;
+    if (index >= 0)
+        walk->links[walk->chain] = walk->all ? index : t->next[index];
+    return index;
+}
+
+int root_set_find(const root_set *t, const double complex *point, const root_error *error) {
+    int nearest = -1;
+    double least = INFINITY;
+    neighbours walk = neighbours_of(t, point, error);
+    for (int k; (k = next_neighbour(t, &walk)) >= 0;) {
+        if (!is_same(t, point, error, k))
+            continue;
+        const double distance = relative_distance(point, point_at(t, k), t->scales, t->width);
+        nearest = distance < least ? k : nearest;
+        least = fmin(least, distance);
+    }
+    return nearest;
+}
+
+int *root_set_clusters(arena *a, const root_set *t) {
+    int *first = partition_create(a, t->count);
+    for (int i = 0; i < t->count; i++) {
+        neighbours walk = neighbours_of(t, point_at(t, i), &t->errors[i]);
+        for (int k; (k = next_neighbour(t, &walk)) >= 0;)
+            if (k < i && is_same(t, point_at(t, i), &t->errors[i], k))
+                partition_join(first, i, k);
+    }
+    for (int i = 0; i < t->count; i++)
+        first[i] = partition_least(first, i);
+    return first;
 }
 
 static void chain_point(root_set *t, int index) {
-    int *chain = chain_of(t, place_of(t, t->points + (size_t)index * t->width));
+    const double complex *point = point_at(t, index);
+    int *chain = is_wide(t, point, &t->errors[index]) ? &t->wide : chain_of(t, place_of(t, point));
     t->next[index] = *chain;
     *chain = index + 1;
 }
 
 static void grow(root_set *t) {
-    if ((double)t->count * t->width > MOST_START_VALUES)
+    if ((double)t->count * t->width > MOST_SET_VALUES)
         arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
-                   "there are more than %d start roots, which is too many to hold", t->count);
+                   "there are more than %d roots, which is too many to hold", t->count);
     t->capacity = t->capacity ? 2 * t->capacity : FIRST_CAPACITY;
     arena *storage = arena_child(t->arena);
     double complex *points = NEW(storage, double complex, (size_t)t->capacity * t->width);
-    if (t->count)
+    root_error *errors = NEW(storage, root_error, t->capacity);
+    if (t->count) {
         memcpy(points, t->points, (size_t)t->count * t->width * sizeof *points);
+        memcpy(errors, t->errors, (size_t)t->count * sizeof *errors);
+    }
     arena_free(t->storage);
     t->storage = storage;
     t->points = points;
+    t->errors = errors;
     t->heads = NEW(storage, int, 2 * t->capacity);
     t->next = NEW(storage, int, t->capacity);
+    t->wide = 0;
     for (int k = 0; k < t->count; k++)
         chain_point(t, k);
 }
 
-int root_set_insert(root_set *t, const double complex *point) {
-    int index = root_set_find(t, point);
-    if (index >= 0)
-        return index;
+void root_set_add(root_set *t, const double complex *point, const root_error *error) {
     if (t->count == t->capacity)
         grow(t);
     memcpy(t->points + (size_t)t->count * t->width, point, (size_t)t->width * sizeof *point);
-    chain_point(t, t->count);
-    return t->count++;
+    if (error)
+        t->errors[t->count] = *error;
+    chain_point(t, t->count++);
 }
 
-static int ascending(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+int root_set_insert(root_set *t, const double complex *point) {
+    const int index = root_set_find(t, point, NULL);
+    if (index >= 0)
+        return index;
+    root_set_add(t, point, NULL);
+    return t->count - 1;
 }
 
 double *usual_sizes(arena *a, const double complex *points, int count, int width) {
     double *scales = NEW(a, double, width), sizes[MOST_SIZE_SAMPLES];
     int stride = count / MOST_SIZE_SAMPLES + 1;
     for (int i = 0; i < width; i++) {
-        size_t used = 0;
+        int used = 0;
         for (int k = 0; k < count; k += stride) {
             sizes[used] = abs1(points[(size_t)k * width + i]);
             used += isnormal(sizes[used]) != 0;
         }
-        qsort(sizes, used, sizeof *sizes, ascending);
-        scales[i] = used ? sizes[used / 2] : 1;
+        scales[i] = used ? median_of(sizes, used) : 1;
     }
     return scales;
 }

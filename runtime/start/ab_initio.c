@@ -57,11 +57,8 @@ static void start_system_root(arena *a, const void *source, uint64_t path, doubl
         root[i] = matrix[i * (n + 1) + n] =
             cexp((clog(s->constants[at]) + 2 * M_PI * I * turn[i]) / s->degrees[at]);
     }
-    if (h->groups > 1) {
-        linear_solve(matrix, n);
-        for (int j = 0; j < n; j++)
-            root[j] = matrix[j * (n + 1) + n];
-    }
+    if (h->groups > 1)
+        lu_solve(scratch, root, matrix, n);
     arena_free(scratch);
 }
 

@@ -71,7 +71,7 @@ static start_set multiply_out(const start_search *s, const pieces *all, const in
     double count = 1;
     for (int k = 0; k < all->count; k++)
         count *= sets[k].count;
-    if (count * f->unknowns > MOST_START_VALUES)
+    if (count * f->unknowns > MOST_SET_VALUES)
         arena_fail(s->arena, LOCKSTEP_BAD_INPUT,
                    "the system's %d independent blocks make %.3g roots, which is too many; solve "
                    "the blocks as separate systems",

@@ -21,7 +21,7 @@ action orbits_action(arena *a, const model *m, const start_set *roots) {
         double complex *work = NEW(scratch, double complex, p->slot_count + 1);
         for (int k = 0; k < count; k++) {
             evaluate_double(p, image, roots->roots + (size_t)k * n, roots->parameters, NULL, work);
-            result.moves[(size_t)s * count + k] = indices[root_set_find(t, image)];
+            result.moves[(size_t)s * count + k] = indices[root_set_find(t, image, NULL)];
         }
     }
     arena_free(scratch);

@@ -52,7 +52,7 @@ static void judge_entry(const wave *w, probe *tool, int k) {
     const double complex *source = e->source < 0 ? NULL : t->points + (size_t)e->source * t->width;
     if (source)
         probe_image(tool, x, e->symmetry, source);
-    int known = root_set_find(t, x);
+    int known = root_set_find(t, x, NULL);
     if (known >= 0) {
         const double complex *root = t->points + (size_t)known * t->width;
         e->result.repeated = !source || relative_distance(root, x, t->scales, t->width) < 1e-10;

@@ -118,10 +118,10 @@ static outcome run_stage(arena *a, engine *e, const model *m, const family *f,
 generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f,
                                ab_initio_solver *solve) {
     uint64_t expected = engine_options(e)->expected ? engine_options(e)->expected : m->expected;
-    if ((double)expected * f->unknowns > MOST_START_VALUES)
+    if ((double)expected * f->unknowns > MOST_SET_VALUES)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "%s expects %.3g start roots, and the limit is %d for %d unknowns", m->name,
-                   (double)expected, MOST_START_VALUES / f->unknowns, f->unknowns);
+                   (double)expected, MOST_SET_VALUES / f->unknowns, f->unknowns);
     outcome found = {0};
     if (engine_options(e)->method != LOCKSTEP_METHOD_MONODROMY)
         found = run_stage(a, e, m, f, solve, ON_HOST);

@@ -171,12 +171,12 @@ ARENA_TEST(the_table_finds_near_points_and_no_others) {
             x[i] = t->points[3 * k + i];
             x[i] += 0.7 * ROOT_SET_TOLERANCE * (abs1(x[i]) + scales[i]) * random_phase(&r);
         }
-        assert_int_equal(root_set_find(t, x), k);
+        assert_int_equal(root_set_find(t, x, NULL), k);
         x[k % 3] += 3 * ROOT_SET_TOLERANCE * (abs1(x[k % 3]) + scales[k % 3]);
-        assert_int_equal(root_set_find(t, x), -1);
+        assert_int_equal(root_set_find(t, x, NULL), -1);
     }
     x[0] = NAN;
-    assert_int_equal(root_set_find(t, x), -1);
+    assert_int_equal(root_set_find(t, x, NULL), -1);
 }
 
 int main(void) {
