@@ -4,7 +4,7 @@
 /* C's operators serve both precisions, on scalars and on vectors. */
 #define HARDWARE_NOTATION                                                             \
     .add = {"", " + ", ""}, .subtract = {"", " - ", ""}, .multiply = {"", " * ", ""}, \
-    .negate = {"-", "", ""}, .constant_words = 1, .constant = {"spread(", "", ")"}
+    .negate = {"-", "", ""}, .constant_words = 1, .constant = {"broadcast(", "", ")"}
 
 const arithmetic *arithmetic_of(arithmetic_kind kind) {
     static const arithmetic known[] = {

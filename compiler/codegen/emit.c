@@ -169,7 +169,7 @@ static complex_expression function_of(const emitter *e, int k, complex_expressio
         [OP_LOG] = "complex_log",   [OP_SIN] = "complex_sin", [OP_COS] = "complex_cos",
         [OP_SQRT] = "complex_sqrt"};
     const char *z = call_of(e, "complex_of", a.re, or_zero(e, a.im));
-    text_print(e->out, "    const number z%d = %s;\n", k,
+    text_print(e->out, "    const complex_lane z%d = %s;\n", k,
                call_of(e, names[e->program->code[k].op], z, b.re));
     return parts_of(e, arena_format(e->scratch, "z%d", k));
 }
@@ -221,11 +221,12 @@ static void emit_instruction(const emitter *e, int k) {
 
 void emit_program(text *t, const char *name, const program *p, const arithmetic *style) {
     const emitter e = {t, arena_child(t->arena), p, style};
-    text_print(t,
-               "\n/* %d complex products, %d real operations, %d values alive at most. */\n"
-               "DEVICE void generated_%s(number *out, const number *x, const number *p, "
-               "const lane *s) {\n    (void)out, (void)x, (void)p, (void)s;\n",
-               p->products, p->operations, p->slot_count, name);
+    text_print(
+        t,
+        "\n/* %d complex products, %d real operations, %d values alive at most. */\n"
+        "DEVICE void generated_%s(complex_lane *out, const complex_lane *x, const complex_lane *p, "
+        "const lane *s) {\n    (void)out, (void)x, (void)p, (void)s;\n",
+        p->products, p->operations, p->slot_count, name);
     for (int k = 0; k < p->count; k++)
         emit_instruction(&e, k);
     text_print(t, "}\n\n");

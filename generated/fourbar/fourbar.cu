@@ -284,13 +284,13 @@ typedef unsigned long long uint64_t;
 #endif
 
 /* Complex numbers in memory, laid out as C's. */
-typedef struct ALIGNED(16) pair {
+typedef struct ALIGNED(16) complex_double {
     double re, im;
-} pair;
+} complex_double;
 
-typedef struct ALIGNED(8) single_pair {
+typedef struct ALIGNED(8) complex_float {
     float re, im;
-} single_pair;
+} complex_float;
 
 #endif
 /* What became of a path. The kernels, the host tracker and the jobs all use this one status. */
@@ -311,9 +311,9 @@ typedef enum path_status {
 #endif
 
 typedef struct found_block {
-    const pair *ends;     /* [instances][paths][unknowns] */
-    const uint8_t *fates; /* [instances][paths] */
-    const float *errors;  /* [instances][paths], relative to |x| + scale */
+    const complex_double *ends; /* [instances][paths][unknowns] */
+    const uint8_t *fates;       /* [instances][paths] */
+    const float *errors;        /* [instances][paths], relative to |x| + scale */
     uint32_t paths, unknowns;
     bool copy; /* an earlier block has the same paths */
 } found_block;
@@ -323,9 +323,9 @@ typedef struct found_place {
 } found_place;
 
 typedef struct found {
-    const pair *parameters;    /* [instances][PARAMETERS] */
-    const found_block *blocks; /* [BLOCKS] */
-    const found_place *places; /* [UNKNOWNS] */
+    const complex_double *parameters; /* [instances][PARAMETERS] */
+    const found_block *blocks;        /* [BLOCKS] */
+    const found_place *places;        /* [UNKNOWNS] */
     const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
     const double *scales;      /* [UNKNOWNS]: the usual size of each */
 } found;
@@ -352,7 +352,7 @@ typedef struct assemble_arguments {
     uint32_t slots;
     outcome_record *outcomes; /* cleared */
     root_record *roots;       /* NULL, with `values`, if only counts are wanted */
-    pair *values;
+    complex_double *values;
     assemble_counters *counters;
 } assemble_arguments;
 
@@ -386,9 +386,9 @@ typedef struct path_list {
 
 typedef struct prepare_arguments {
     path_list list; /* without numbers, the items are instances */
-    const pair *start, *parameters;
-    pair *table;               /* [instances][COEFFICIENTS], or NULL */
-    single_pair *single_table; /* likewise */
+    const complex_double *start, *parameters;
+    complex_double *table;       /* [instances][COEFFICIENTS], or NULL */
+    complex_float *single_table; /* likewise */
 } prepare_arguments;
 
 typedef struct track_counters {
@@ -411,10 +411,10 @@ typedef struct track_settings {
 typedef struct track_arguments {
     path_list list;
     const void *table;
-    const pair *start_roots;
+    const complex_double *start_roots;
     bool resuming; /* from `ends` and `reached` */
     const double *scales;
-    pair *ends;
+    complex_double *ends;
     float *reached; /* the s of a path that is stuck, or 2 if it never left its start */
     uint8_t *states;
     uint32_t *stuck; /* a list to add those paths to, or NULL */
@@ -424,18 +424,18 @@ typedef struct track_arguments {
 
 typedef struct march_arguments {
     path_list list;
-    const pair *table, *start_roots;
+    const complex_double *table, *start_roots;
     const double *scales;
-    pair *ends;
+    complex_double *ends;
     uint8_t *states;
     int steps, corrections;
 } march_arguments;
 
 typedef struct polish_arguments {
     path_list list;
-    const pair *parameters;
+    const complex_double *parameters;
     const double *scales;
-    pair *ends, *keys;
+    complex_double *ends, *keys;
     double most_error; /* of an end that is regular; no more than END_ERROR */
     float *errors;
     uint8_t *states; /* from TRACK_... to END_... */
@@ -445,7 +445,7 @@ typedef struct compare_arguments {
     uint32_t paths;
     bool filing;  /* this launch only files the keys in `heads` and `links` */
     bool certain; /* paths that diverged are not listed */
-    const pair *keys;
+    const complex_double *keys;
     const float *errors;
     const uint8_t *states;
     uint32_t *heads, *links; /* chains of paths with nearby keys; NULL to compare with every path */
@@ -546,7 +546,7 @@ typedef struct workspace {
     const struct tracker *tracker;
     struct stream *stream;
     uint32_t capacity, paths;
-    pair *start, *start_roots, *table, *ends, *keys;
+    complex_double *start, *start_roots, *table, *ends, *keys;
     double *scales;
     float *errors;
     uint8_t *states, *fates;
@@ -569,7 +569,7 @@ INTERNAL void workspace_set_start(workspace *w, const void *parameters, const vo
 
 /* Tracks every start root to each of `count` instances, whose parameters are on the device. Leaves
  * the results in `ends`, `keys`, `errors` and `fates`. */
-INTERNAL rounds_result rounds_run(workspace *w, const strategy *s, const pair *parameters,
+INTERNAL rounds_result rounds_run(workspace *w, const strategy *s, const complex_double *parameters,
                                   uint32_t count);
 
 #endif
@@ -590,20 +590,20 @@ static const track_settings ROUND_SETTINGS[DEVICE_ROUNDS] = {
 };
 
 size_t workspace_instance_bytes(const tracker *t, int paths) {
-    size_t each = sizeof(pair) * ((size_t)t->unknowns + 1) + sizeof(float) + 2 +
+    size_t each = sizeof(complex_double) * ((size_t)t->unknowns + 1) + sizeof(float) + 2 +
                   sizeof(uint32_t) * (paths > MOST_PAIRED ? 4 : 2);
-    return each * (size_t)paths + sizeof(pair) * (size_t)t->coefficients;
+    return each * (size_t)paths + sizeof(complex_double) * (size_t)t->coefficients;
 }
 
 workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int paths) {
     size_t all = (size_t)capacity * (size_t)paths, n = (size_t)t->unknowns;
     workspace w = {.tracker = t, .stream = s, .capacity = capacity, .paths = (uint32_t)paths};
-    w.start = DEVICE_NEW(s, pair, t->parameters);
-    w.start_roots = DEVICE_NEW(s, pair, w.paths * n);
+    w.start = DEVICE_NEW(s, complex_double, t->parameters);
+    w.start_roots = DEVICE_NEW(s, complex_double, w.paths * n);
     w.scales = DEVICE_NEW(s, double, n);
-    w.table = DEVICE_NEW(s, pair, (size_t)capacity * (size_t)t->coefficients);
-    w.ends = DEVICE_NEW(s, pair, all * n);
-    w.keys = DEVICE_NEW(s, pair, all);
+    w.table = DEVICE_NEW(s, complex_double, (size_t)capacity * (size_t)t->coefficients);
+    w.ends = DEVICE_NEW(s, complex_double, all * n);
+    w.keys = DEVICE_NEW(s, complex_double, all);
     w.errors = DEVICE_NEW(s, float, all);
     w.states = DEVICE_NEW(s, uint8_t, 2 * all);
     w.fates = w.states + all;
@@ -619,8 +619,9 @@ workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int p
 void workspace_set_start(workspace *w, const void *parameters, const void *roots,
                          const double *scales) {
     size_t n = (size_t)w->tracker->unknowns;
-    stream_upload(w->stream, w->start, parameters, sizeof(pair) * (size_t)w->tracker->parameters);
-    stream_upload(w->stream, w->start_roots, roots, sizeof(pair) * w->paths * n);
+    stream_upload(w->stream, w->start, parameters,
+                  sizeof(complex_double) * (size_t)w->tracker->parameters);
+    stream_upload(w->stream, w->start_roots, roots, sizeof(complex_double) * w->paths * n);
     stream_upload(w->stream, w->scales, scales, sizeof(double) * n);
 }
 
@@ -628,9 +629,9 @@ static void launch(workspace *w, stage which, const void *arguments, uint64_t it
     stream_launch(w->stream, w->tracker->kernels[which], arguments, items);
 }
 
-static void prepare(workspace *w, const pair *parameters, path_list list, bool single) {
+static void prepare(workspace *w, const complex_double *parameters, path_list list, bool single) {
     prepare_arguments a = {list, w->start, parameters, single ? NULL : w->table,
-                           (single_pair *)w->table};
+                           (complex_float *)w->table};
     launch(w, STAGE_PREPARE, &a, list.numbers ? list.count : list.count / list.paths);
 }
 
@@ -641,7 +642,7 @@ static track_counters read_counters(workspace *w) {
 
 /* A stuck path's s is kept where its error will go. With `relay`, such paths are listed for another
  * kernel to resume, and that list is returned. */
-static path_list track(workspace *w, stage which, const pair *parameters, path_list list,
+static path_list track(workspace *w, stage which, const complex_double *parameters, path_list list,
                        bool relay, track_settings settings, uint64_t *solves) {
     prepare(w, parameters, list, which == STAGE_TRACK_SINGLE);
     track_arguments a = {
@@ -657,8 +658,8 @@ static path_list track(workspace *w, stage which, const pair *parameters, path_l
     return (path_list){w->lists[1], counted.listed, list.paths};
 }
 
-static void first_round(workspace *w, const strategy *s, const pair *parameters, path_list list,
-                        rounds_result *result) {
+static void first_round(workspace *w, const strategy *s, const complex_double *parameters,
+                        path_list list, rounds_result *result) {
     if (s->steps) {
         prepare(w, parameters, list, false);
         march_arguments a = {list,    w->table,  w->start_roots, w->scales,
@@ -676,7 +677,7 @@ static void first_round(workspace *w, const strategy *s, const pair *parameters,
 /* A solve that pivots costs a GPU thread up to milliseconds, and the launch waits for its slowest
  * path. So it is kept for where the planned pivots stick, which is mostly next to a special target.
  */
-static void third_round(workspace *w, const pair *parameters, path_list list,
+static void third_round(workspace *w, const complex_double *parameters, path_list list,
                         rounds_result *result) {
     track_settings settings = ROUND_SETTINGS[2];
     list = track(w, STAGE_TRACK, parameters, list, true, settings, &result->double_solves);
@@ -685,8 +686,8 @@ static void third_round(workspace *w, const pair *parameters, path_list list,
     track(w, STAGE_TRACK_PIVOTING, parameters, list, false, settings, NULL);
 }
 
-static void judge(workspace *w, stage polish, const pair *parameters, path_list list, uint32_t all,
-                  double most_error, bool certain) {
+static void judge(workspace *w, stage polish, const complex_double *parameters, path_list list,
+                  uint32_t all, double most_error, bool certain) {
     polish_arguments p = {list,    parameters, w->scales, w->ends,
                           w->keys, most_error, w->errors, w->states};
     launch(w, polish, &p, list.count);
@@ -700,7 +701,8 @@ static void judge(workspace *w, stage polish, const pair *parameters, path_list 
     launch(w, STAGE_COMPARE, &c, all);
 }
 
-rounds_result rounds_run(workspace *w, const strategy *s, const pair *parameters, uint32_t count) {
+rounds_result rounds_run(workspace *w, const strategy *s, const complex_double *parameters,
+                         uint32_t count) {
     uint32_t all = count * w->paths;
     rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
     for (int round = 0; round < DEVICE_ROUNDS && round < s->rounds && result.doubtful.count;
@@ -917,7 +919,7 @@ const char *const fourbar_parameter_names[] = {
     "P[5]'",
 };
 
-static const pair start_parameters[] = {
+static const complex_double start_parameters[] = {
     {-0x1.531bd96029e75p-1, 0x1.858fac8746e32p-2},
     {-0x1.b2a04e3ba6c73p-4, 0x1.42c29f45f50a4p-1},
     {0x1.b643a41f37b75p-2, -0x1.e13205ef416cdp-2},
@@ -932,7 +934,7 @@ static const pair start_parameters[] = {
     {0x1.0aa06a3c89d39p+0, -0x1.69cd2c41db158p-1},
 };
 
-static const pair start_roots_0[] = {
+static const complex_double start_roots_0[] = {
     /* root 0 */
     {-0x1.cbb9fbe74c4b8p-4, 0x1.71f1d3b5e5fdbp-1},
     {0x1.96b6d5e26e63ep-1, -0x1.82592d3253165p-1},
@@ -964,7 +966,7 @@ static const struct {
     tracker kernels;
     strategy plan;
     int paths;
-    const pair *roots;
+    const complex_double *roots;
     const double *scales;
 } parts[PARTS] = {
     {{4, 12, 24, /* unknowns, parameters, coefficients */
@@ -1001,10 +1003,10 @@ enum { STACK_BYTES = 1 << 25, MOST_WORKERS = 4096 };
 
 /* Where a chunk's parameters and results lie on the device. */
 typedef struct chunk_arrays {
-    pair *parameters;
+    complex_double *parameters;
     outcome_record *outcomes;
     root_record *roots;
-    pair *values;
+    complex_double *values;
 } chunk_arrays;
 
 typedef struct batch_worker {
@@ -1101,20 +1103,20 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     memset(&w->own, 0, sizeof w->own);
     if (staged) {
         const size_t slots = (size_t)capacity * FOURBAR_SLOTS;
-        w->own.parameters = DEVICE_NEW(s, pair, (size_t)capacity * FOURBAR_PARAMETERS);
+        w->own.parameters = DEVICE_NEW(s, complex_double, (size_t)capacity * FOURBAR_PARAMETERS);
         w->own.outcomes = DEVICE_NEW(s, outcome_record, capacity);
         w->own.roots = DEVICE_NEW(s, root_record, slots);
-        w->own.values = DEVICE_NEW(s, pair, slots * FOURBAR_UNKNOWNS);
+        w->own.values = DEVICE_NEW(s, complex_double, slots * FOURBAR_UNKNOWNS);
     }
     w->capacity = capacity;
 }
 
 static chunk_arrays arrays_of(const fourbar_batch *b, size_t first) {
     const size_t slot = first * FOURBAR_SLOTS;
-    const chunk_arrays arrays = {(pair *)(b->parameters + first * FOURBAR_PARAMETERS),
-                                 (outcome_record *)b->outcomes + first,
-                                 b->roots ? (root_record *)b->roots + slot : NULL,
-                                 b->roots ? (pair *)(b->values + slot * FOURBAR_UNKNOWNS) : NULL};
+    const chunk_arrays arrays = {
+        (complex_double *)(b->parameters + first * FOURBAR_PARAMETERS),
+        (outcome_record *)b->outcomes + first, b->roots ? (root_record *)b->roots + slot : NULL,
+        b->roots ? (complex_double *)(b->values + slot * FOURBAR_UNKNOWNS) : NULL};
     return arrays;
 }
 
@@ -1125,7 +1127,7 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
     const size_t slots = (size_t)count * FOURBAR_SLOTS;
     if (staged)
         stream_move(s, here.parameters, given.parameters,
-                    sizeof(pair) * count * FOURBAR_PARAMETERS);
+                    sizeof(complex_double) * count * FOURBAR_PARAMETERS);
     for (int k = 0, path = 0; k < PARTS; path += parts[k++].paths) {
         rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
         if (b->statuses)
@@ -1148,7 +1150,8 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
         stream_move(s, given.outcomes, here.outcomes, count * sizeof *here.outcomes);
     if (staged && b->roots) {
         stream_move(s, given.roots, here.roots, slots * sizeof *here.roots);
-        stream_move(s, given.values, here.values, slots * FOURBAR_UNKNOWNS * sizeof(pair));
+        stream_move(s, given.values, here.values,
+                    slots * FOURBAR_UNKNOWNS * sizeof(complex_double));
     }
 }
 
@@ -1226,7 +1229,7 @@ const char *fourbar_solve(fourbar_solver *solver, const fourbar_batch *batch) {
  *
  * A kernel NAME is the function
  *
- *     DEVICE void NAME(const machine *m, const NAME_arguments *a, uint64_t item)
+ *     DEVICE void NAME(const kernel_model *m, const NAME_arguments *a, uint64_t item)
  *
  * followed by KERNEL(NAME). It learns the problem's sizes from SHAPE(SIZE), which is a constant
  * when compiled and is read from `m` when interpreted, and it calls generated code with RUN.
@@ -1244,9 +1247,9 @@ const char *fourbar_solve(fourbar_solver *solver, const fourbar_batch *batch) {
 
 #ifdef SCOPED
 #define real SCOPED(real)
-#define stored SCOPED(stored)
-#define number SCOPED(number)
-#define spread SCOPED(spread)
+#define stored_complex SCOPED(stored_complex)
+#define complex_lane SCOPED(complex_lane)
+#define broadcast SCOPED(broadcast)
 #define unless SCOPED(unless)
 #define complex_of SCOPED(complex_of)
 #define plus SCOPED(plus)
@@ -1257,8 +1260,8 @@ const char *fourbar_solve(fourbar_solver *solver, const fourbar_batch *batch) {
 #define plus_product SCOPED(plus_product)
 #define minus_product SCOPED(minus_product)
 #define conjugate SCOPED(conjugate)
-#define norm SCOPED(norm)
-#define magnitude SCOPED(magnitude)
+#define abs2 SCOPED(abs2)
+#define abs1 SCOPED(abs1)
 #define inverse SCOPED(inverse)
 #define choose_number SCOPED(choose_number)
 #define larger SCOPED(larger)
@@ -1272,10 +1275,10 @@ const char *fourbar_solve(fourbar_solver *solver, const fourbar_batch *batch) {
 /* A real number in the kernel's arithmetic, and a complex one as it lies in memory. */
 #ifdef SINGLE
 typedef float real;
-typedef single_pair stored;
+typedef complex_float stored_complex;
 #else
 typedef double real;
-typedef pair stored;
+typedef complex_double stored_complex;
 #endif
 
 #ifdef __CUDACC__
@@ -1313,7 +1316,7 @@ DEVICE bool any(mask condition) {
 }
 
 /* As `any`, over all the lanes that run in step. Every one of them must call it. */
-DEVICE bool any_in_step(mask condition) {
+DEVICE bool any_in_warp(mask condition) {
     return __any_sync(0xffffffffU, condition);
 }
 
@@ -1367,7 +1370,7 @@ DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
 }
 
 /* Adds 1. The threads of a warp that are here with the same counter share one atomic operation. */
-DEVICE uint32_t take_ticket(uint32_t *counter) {
+DEVICE uint32_t atomic_increment(uint32_t *counter) {
     const uint32_t peers = __match_any_sync(__activemask(), (uint64_t)counter);
     const uint32_t rank = __popc(peers & ((1U << threadIdx.x % 32) - 1));
     const uint32_t first = rank == 0 ? atomicAdd(counter, __popc(peers)) : 0;
@@ -1381,7 +1384,7 @@ DEVICE uint32_t take_ticket(uint32_t *counter) {
 #define RUN(name, out, unknowns, parameters, reals) \
     interpret(m->programs[PROGRAM_##name], out, unknowns, parameters, reals)
 #else
-typedef struct machine machine;
+typedef struct kernel_model kernel_model;
 #define SHAPE(name) (name)
 #define RUN(name, out, unknowns, parameters, reals) \
     generated_##name(out, unknowns, parameters, reals)
@@ -1398,15 +1401,15 @@ typedef struct machine machine;
 
 /* One complex number for each lane. */
 #if LANES == 1
-typedef stored number;
+typedef stored_complex complex_lane;
 #else
-typedef struct number {
+typedef struct complex_lane {
     lane re, im;
-} number;
+} complex_lane;
 #endif
 
 /* The same value in every lane. */
-DEVICE lane spread(real value) {
+DEVICE lane broadcast(real value) {
     const lane zero = {0};
     return value - zero;
 }
@@ -1416,61 +1419,61 @@ DEVICE mask unless(mask condition) {
     return condition == 0;
 }
 
-DEVICE number complex_of(lane re, lane im) {
-    const number z = {re, im};
+DEVICE complex_lane complex_of(lane re, lane im) {
+    const complex_lane z = {re, im};
     return z;
 }
 
-DEVICE number plus(number a, number b) {
+DEVICE complex_lane plus(complex_lane a, complex_lane b) {
     return complex_of(a.re + b.re, a.im + b.im);
 }
 
-DEVICE number minus(number a, number b) {
+DEVICE complex_lane minus(complex_lane a, complex_lane b) {
     return complex_of(a.re - b.re, a.im - b.im);
 }
 
-DEVICE number scaled(number a, lane factor) {
+DEVICE complex_lane scaled(complex_lane a, lane factor) {
     return complex_of(a.re * factor, a.im * factor);
 }
 
 /* a + factor b */
-DEVICE number plus_scaled(number a, number b, lane factor) {
+DEVICE complex_lane plus_scaled(complex_lane a, complex_lane b, lane factor) {
     return complex_of(a.re + b.re * factor, a.im + b.im * factor);
 }
 
-DEVICE number times(number a, number b) {
+DEVICE complex_lane times(complex_lane a, complex_lane b) {
     return complex_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
 }
 
 /* c + a b */
-DEVICE number plus_product(number c, number a, number b) {
+DEVICE complex_lane plus_product(complex_lane c, complex_lane a, complex_lane b) {
     return complex_of(c.re + a.re * b.re - a.im * b.im, c.im + a.re * b.im + a.im * b.re);
 }
 
 /* c - a b */
-DEVICE number minus_product(number c, number a, number b) {
+DEVICE complex_lane minus_product(complex_lane c, complex_lane a, complex_lane b) {
     return complex_of(c.re - a.re * b.re + a.im * b.im, c.im - a.re * b.im - a.im * b.re);
 }
 
-DEVICE number conjugate(number a) {
+DEVICE complex_lane conjugate(complex_lane a) {
     return complex_of(a.re, -a.im);
 }
 
 /* The square of the modulus. */
-DEVICE lane norm(number a) {
+DEVICE lane abs2(complex_lane a) {
     return a.re * a.re + a.im * a.im;
 }
 
 /* The 1-norm, which is cheaper than the modulus and within a factor of sqrt 2 of it. */
-DEVICE lane magnitude(number a) {
+DEVICE lane abs1(complex_lane a) {
     return absolute(a.re) + absolute(a.im);
 }
 
-DEVICE number inverse(number a) {
-    return scaled(conjugate(a), reciprocal(norm(a)));
+DEVICE complex_lane inverse(complex_lane a) {
+    return scaled(conjugate(a), reciprocal(abs2(a)));
 }
 
-DEVICE number choose_number(mask condition, number yes, number no) {
+DEVICE complex_lane choose_number(mask condition, complex_lane yes, complex_lane no) {
     return complex_of(choose(condition, yes.re, no.re), choose(condition, yes.im, no.im));
 }
 
@@ -1507,7 +1510,7 @@ DEVICE lane smaller(lane a, lane b) {
 #define MATH(name) BUILTIN(name)
 #endif
 
-DEVICE number complex_exp(number z) {
+DEVICE complex_lane complex_exp(complex_lane z) {
     EACH_LANE (l) {
         const real modulus = MATH(exp)(LANE(z.re, l)), angle = LANE(z.im, l);
         LANE(z.re, l) = modulus * MATH(cos)(angle);
@@ -1517,7 +1520,7 @@ DEVICE number complex_exp(number z) {
 }
 
 /* Adding zero drops the sign of a zero imaginary part, which would choose the other branch. */
-DEVICE number complex_log(number z) {
+DEVICE complex_lane complex_log(complex_lane z) {
     EACH_LANE (l) {
         const real re = LANE(z.re, l), im = LANE(z.im, l) + 0;
         LANE(z.re, l) = MATH(log)(MATH(hypot)(re, im));
@@ -1526,7 +1529,7 @@ DEVICE number complex_log(number z) {
     return z;
 }
 
-DEVICE number complex_sin(number z) {
+DEVICE complex_lane complex_sin(complex_lane z) {
     EACH_LANE (l) {
         const real re = LANE(z.re, l), im = LANE(z.im, l);
         LANE(z.re, l) = MATH(sin)(re) * MATH(cosh)(im);
@@ -1535,7 +1538,7 @@ DEVICE number complex_sin(number z) {
     return z;
 }
 
-DEVICE number complex_cos(number z) {
+DEVICE complex_lane complex_cos(complex_lane z) {
     EACH_LANE (l) {
         const real re = LANE(z.re, l), im = LANE(z.im, l);
         LANE(z.re, l) = MATH(cos)(re) * MATH(cosh)(im);
@@ -1546,9 +1549,9 @@ DEVICE number complex_cos(number z) {
 
 /* The larger part of the root is sqrt((|z| + |re|) / 2), and the smaller follows from their
  * product, which is |im| / 2. Neither formula subtracts, so neither loses digits. */
-DEVICE number complex_sqrt(number z) {
-    const lane zero = spread(0);
-    const lane major = square_root((square_root(norm(z)) + absolute(z.re)) / 2);
+DEVICE complex_lane complex_sqrt(complex_lane z) {
+    const lane zero = broadcast(0);
+    const lane major = square_root((square_root(abs2(z)) + absolute(z.re)) / 2);
     const lane minor = choose(major > 0, absolute(z.im) / (2 * major), zero);
     const lane im = choose(z.re < 0, major, minor);
     return complex_of(choose(z.re < 0, minor, major), choose(z.im < 0, -im, im));
@@ -1558,8 +1561,8 @@ DEVICE number complex_sqrt(number z) {
 #define CHOP_TOLERANCE ((real)0x1p-50)
 
 /* Zero if z is no more than the rounding error of terms of this size. */
-DEVICE number complex_chop(number z, lane size) {
-    return choose_number(magnitude(z) <= CHOP_TOLERANCE * size, complex_of(spread(0), spread(0)),
+DEVICE complex_lane complex_chop(complex_lane z, lane size) {
+    return choose_number(abs1(z) <= CHOP_TOLERANCE * size, complex_of(broadcast(0), broadcast(0)),
                          z);
 }
 
@@ -1570,7 +1573,7 @@ DEVICE number complex_chop(number z, lane size) {
 #if defined IN_prepare
 
 /* 0 complex products, 24 real operations, 3 values alive at most. */
-DEVICE void generated_coefficients(number *out, const number *x, const number *p, const lane *s) {
+DEVICE void generated_coefficients(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = p[0].re, i0 = p[0].im;
     out[0] = complex_of(r0, i0);
@@ -1647,13 +1650,13 @@ DEVICE void generated_coefficients(number *out, const number *x, const number *p
 #if defined IN_track_single || defined IN_track
 
 /* 97 complex products, 528 real operations, 28 values alive at most. */
-DEVICE void generated_linear(number *out, const number *x, const number *p, const lane *s) {
+DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = p[7].re, i0 = p[7].im;
     const lane r1 = s[0];
     const lane r2 = p[6].re, i2 = p[6].im;
     const lane r3 = r2 + r0 * r1, i3 = i2 + i0 * r1;
-    const number z4 = inverse(complex_of(r3, i3));
+    const complex_lane z4 = inverse(complex_of(r3, i3));
     const lane r4 = z4.re, i4 = z4.im;
     const lane r5 = r4 * r4 - i4 * i4, i5 = r4 * i4 + i4 * r4;
     const lane r6 = r0 * r5 - i0 * i5, i6 = r0 * i5 + i0 * r5;
@@ -1682,7 +1685,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r29 = r25 * r27 - i25 * i27, i29 = r25 * i27 + i25 * r27;
     const lane r30 = r29 - r17 * r22 + i17 * i22, i30 = i29 - r17 * i22 - i17 * r22;
     const lane r31 = r27 - r22, i31 = i27 - i22;
-    const number z32 = inverse(complex_of(r31, i31));
+    const complex_lane z32 = inverse(complex_of(r31, i31));
     const lane r32 = z32.re, i32 = z32.im;
     const lane r33 = r28 * r32 - i28 * i32, i33 = r28 * i32 + i28 * r32;
     const lane r34 = r26 * r32 - i26 * i32, i34 = r26 * i32 + i26 * r32;
@@ -1693,7 +1696,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r39 = p[13].re, i39 = p[13].im;
     const lane r40 = p[12].re, i40 = p[12].im;
     const lane r41 = r40 + r1 * r39, i41 = i40 + r1 * i39;
-    const number z42 = inverse(complex_of(r41, i41));
+    const complex_lane z42 = inverse(complex_of(r41, i41));
     const lane r42 = z42.re, i42 = z42.im;
     const lane r43 = r42 * r42 - i42 * i42, i43 = r42 * i42 + i42 * r42;
     const lane r44 = r39 * r43 - i39 * i43, i44 = r39 * i43 + i39 * r43;
@@ -1719,7 +1722,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r64 = r60 - r62 * r34 + i62 * i34, i64 = i60 - r62 * i34 - i62 * r34;
     const lane r65 = r61 - r62 * r35 + i62 * i35, i65 = i61 - r62 * i35 - i62 * r35;
     const lane r66 = r59 - r62 * r36 + i62 * i36, i66 = i59 - r62 * i36 - i62 * r36;
-    const number z67 = inverse(complex_of(r63, i63));
+    const complex_lane z67 = inverse(complex_of(r63, i63));
     const lane r67 = z67.re, i67 = z67.im;
     const lane r68 = r64 * r67 - i64 * i67, i68 = r64 * i67 + i64 * r67;
     const lane r69 = r65 * r67 - i65 * i67, i69 = r65 * i67 + i65 * r67;
@@ -1730,7 +1733,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r74 = p[19].re, i74 = p[19].im;
     const lane r75 = p[18].re, i75 = p[18].im;
     const lane r76 = r75 + r1 * r74, i76 = i75 + r1 * i74;
-    const number z77 = inverse(complex_of(r76, i76));
+    const complex_lane z77 = inverse(complex_of(r76, i76));
     const lane r77 = z77.re, i77 = z77.im;
     const lane r78 = r77 * r77 - i77 * i77, i78 = r77 * i77 + i77 * r77;
     const lane r79 = r74 * r78 - i74 * i78, i79 = r74 * i78 + i74 * r78;
@@ -1762,7 +1765,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r105 = r25 - r87, i105 = i25 - i87;
     const lane r106 = r105 - r97 * r38 + i97 * i38, i106 = i105 - r97 * i38 - i97 * r38;
     const lane r107 = r106 - r73 * r98 + i73 * i98, i107 = i106 - r73 * i98 - i73 * r98;
-    const number z108 = inverse(complex_of(r107, i107));
+    const complex_lane z108 = inverse(complex_of(r107, i107));
     const lane r108 = z108.re, i108 = z108.im;
     const lane r109 = r104 * r108 - i104 * i108, i109 = r104 * i108 + i104 * r108;
     const lane r110 = r103 * r108 - i103 * i108, i110 = r103 * i108 + i103 * r108;
@@ -1770,7 +1773,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r112 = p[1].re, i112 = p[1].im;
     const lane r113 = p[0].re, i113 = p[0].im;
     const lane r114 = r113 + r112 * r1, i114 = i113 + i112 * r1;
-    const number z115 = inverse(complex_of(r114, i114));
+    const complex_lane z115 = inverse(complex_of(r114, i114));
     const lane r115 = z115.re, i115 = z115.im;
     const lane r116 = r115 * r115 - i115 * i115, i116 = r115 * i115 + i115 * r115;
     const lane r117 = r112 * r116 - i112 * i116, i117 = r112 * i116 + i112 * r116;
@@ -1805,7 +1808,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r146 = r142 - r109 * r145 + i109 * i145, i146 = i142 - r109 * i145 - i109 * r145;
     const lane r147 = r136 - r110 * r145 + i110 * i145, i147 = i136 - r110 * i145 - i110 * r145;
     const lane r148 = r139 - r111 * r145 + i111 * i145, i148 = i139 - r111 * i145 - i111 * r145;
-    const number z149 = inverse(complex_of(r146, i146));
+    const complex_lane z149 = inverse(complex_of(r146, i146));
     const lane r149 = z149.re, i149 = z149.im;
     const lane r150 = r147 * r149 - i147 * i149, i150 = r147 * i149 + i147 * r149;
     const lane r151 = r148 * r149 - i148 * i149, i151 = r148 * i149 + i148 * r149;
@@ -1840,13 +1843,13 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
 #if defined IN_track_pivoting
 
 /* 45 complex products, 280 real operations, 16 values alive at most. */
-DEVICE void generated_linear(number *out, const number *x, const number *p, const lane *s) {
+DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = p[1].re, i0 = p[1].im;
     const lane r1 = s[0];
     const lane r2 = p[0].re, i2 = p[0].im;
     const lane r3 = r2 + r0 * r1, i3 = i2 + i0 * r1;
-    const number z4 = inverse(complex_of(r3, i3));
+    const complex_lane z4 = inverse(complex_of(r3, i3));
     const lane r4 = z4.re, i4 = z4.im;
     const lane r5 = p[5].re, i5 = p[5].im;
     const lane r6 = p[4].re, i6 = p[4].im;
@@ -1889,7 +1892,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r43 = p[7].re, i43 = p[7].im;
     const lane r44 = p[6].re, i44 = p[6].im;
     const lane r45 = r44 + r43 * r1, i45 = i44 + i43 * r1;
-    const number z46 = inverse(complex_of(r45, i45));
+    const complex_lane z46 = inverse(complex_of(r45, i45));
     const lane r46 = z46.re, i46 = z46.im;
     const lane r47 = p[11].re, i47 = p[11].im;
     const lane r48 = p[10].re, i48 = p[10].im;
@@ -1925,7 +1928,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r78 = p[13].re, i78 = p[13].im;
     const lane r79 = p[12].re, i79 = p[12].im;
     const lane r80 = r79 + r1 * r78, i80 = i79 + r1 * i78;
-    const number z81 = inverse(complex_of(r80, i80));
+    const complex_lane z81 = inverse(complex_of(r80, i80));
     const lane r81 = z81.re, i81 = z81.im;
     const lane r82 = p[17].re, i82 = p[17].im;
     const lane r83 = p[16].re, i83 = p[16].im;
@@ -1961,7 +1964,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r113 = p[19].re, i113 = p[19].im;
     const lane r114 = p[18].re, i114 = p[18].im;
     const lane r115 = r114 + r1 * r113, i115 = i114 + r1 * i113;
-    const number z116 = inverse(complex_of(r115, i115));
+    const complex_lane z116 = inverse(complex_of(r115, i115));
     const lane r116 = z116.re, i116 = z116.im;
     const lane r117 = p[23].re, i117 = p[23].im;
     const lane r118 = p[22].re, i118 = p[22].im;
@@ -2001,13 +2004,13 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
 #if defined IN_polish
 
 /* 73 complex products, 513 real operations, 33 values alive at most. */
-DEVICE void generated_linear(number *out, const number *x, const number *p, const lane *s) {
+DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = x[2].re, i0 = x[2].im;
     const lane r1 = absolute(r0) + absolute(i0);
     const lane r2 = s[2];
     const lane r3 = r1 + r2;
-    const lane r4 = spread(0x1p-12);
+    const lane r4 = broadcast(0x1p-12);
     const lane r5 = r1 + r3 * r4;
     const lane r6 = p[3].re, i6 = p[3].im;
     const lane r7 = absolute(r6) + absolute(i6);
@@ -2030,7 +2033,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r24 = s[3];
     const lane r25 = r23 + r24;
     const lane r26 = r23 + r25 * r4;
-    const number z27 = inverse(complex_of(r6, i6));
+    const complex_lane z27 = inverse(complex_of(r6, i6));
     const lane r27 = z27.re, i27 = z27.im;
     const lane r28 = absolute(r27) + absolute(i27);
     const lane r29 = r28 * r28;
@@ -2062,12 +2065,12 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r55 = absolute(r53) + absolute(i53);
     const lane r56 = r52 + r46 * r55;
     const lane r57 = r56 + r45;
-    const lane r58 = spread(0x1.9eb8c4f204d72p-1), i58 = spread(-0x1.2c3fea88a355p-1);
+    const lane r58 = broadcast(0x1.9eb8c4f204d72p-1), i58 = broadcast(-0x1.2c3fea88a355p-1);
     const lane r59 = r57 * r58, i59 = r57 * i58;
     const lane r60 = r47 * r53 - i47 * i53, i60 = r47 * i53 + i47 * r53;
     const lane r61 = r60 - r15 * r38 + i15 * i38, i61 = i60 - r15 * i38 - i15 * r38;
     const lane r62 = r53 - r38, i62 = i53 - i38;
-    const number z63 = inverse(complex_of(r62, i62));
+    const complex_lane z63 = inverse(complex_of(r62, i62));
     const lane r63 = z63.re, i63 = z63.im;
     const lane r64 = r54 * r63 - i54 * i63, i64 = r54 * i63 + i54 * r63;
     const lane r65 = r48 * r63 - i48 * i63, i65 = r48 * i63 + i48 * r63;
@@ -2087,7 +2090,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r79 = r14 - r78, i79 = i14 - i78;
     const lane r80 = absolute(r79) + absolute(i79);
     const lane r81 = r80 + r4 * r77;
-    const number z82 = inverse(complex_of(r70, i70));
+    const complex_lane z82 = inverse(complex_of(r70, i70));
     const lane r82 = z82.re, i82 = z82.im;
     const lane r83 = absolute(r82) + absolute(i82);
     const lane r84 = r83 * r83;
@@ -2106,7 +2109,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r97 = absolute(r94) + absolute(i94);
     const lane r98 = r92 + r77 * r97;
     const lane r99 = r56 + r98;
-    const lane r100 = spread(0x1.e13e0a7efacfbp-3), i100 = spread(-0x1.f1a9f5b342d3cp-1);
+    const lane r100 = broadcast(0x1.e13e0a7efacfbp-3), i100 = broadcast(-0x1.f1a9f5b342d3cp-1);
     const lane r101 = r99 * r100, i101 = r99 * i100;
     const lane r102 = r60 - r79 * r94 + i79 * i94, i102 = i60 - r79 * i94 - i79 * r94;
     const lane r103 = r53 - r94, i103 = i53 - i94;
@@ -2114,7 +2117,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r105 = r96 - r103 * r65 + i103 * i65, i105 = i96 - r103 * i65 - i103 * r65;
     const lane r106 = r102 - r103 * r66 + i103 * i66, i106 = i102 - r103 * i66 - i103 * r66;
     const lane r107 = r101 - r103 * r67 + i103 * i67, i107 = i101 - r103 * i67 - i103 * r67;
-    const number z108 = inverse(complex_of(r104, i104));
+    const complex_lane z108 = inverse(complex_of(r104, i104));
     const lane r108 = z108.re, i108 = z108.im;
     const lane r109 = r105 * r108 - i105 * i108, i109 = r105 * i108 + i105 * r108;
     const lane r110 = r106 * r108 - i106 * i108, i110 = r106 * i108 + i106 * r108;
@@ -2134,7 +2137,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r124 = r14 - r123, i124 = i14 - i123;
     const lane r125 = absolute(r124) + absolute(i124);
     const lane r126 = r125 + r4 * r122;
-    const number z127 = inverse(complex_of(r115, i115));
+    const complex_lane z127 = inverse(complex_of(r115, i115));
     const lane r127 = z127.re, i127 = z127.im;
     const lane r128 = absolute(r127) + absolute(i127);
     const lane r129 = r128 * r128;
@@ -2153,7 +2156,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r142 = absolute(r139) + absolute(i139);
     const lane r143 = r137 + r122 * r142;
     const lane r144 = r56 + r143;
-    const lane r145 = spread(0x1.345319c2356b2p-2), i145 = spread(-0x1.e83d5b8e28d9cp-1);
+    const lane r145 = broadcast(0x1.345319c2356b2p-2), i145 = broadcast(-0x1.e83d5b8e28d9cp-1);
     const lane r146 = r144 * r145, i146 = r144 * i145;
     const lane r147 = r60 - r124 * r139 + i124 * i139, i147 = i60 - r124 * i139 - i124 * r139;
     const lane r148 = r53 - r139, i148 = i53 - i139;
@@ -2167,7 +2170,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r156 = r47 - r124, i156 = i47 - i124;
     const lane r157 = r156 - r148 * r69 + i148 * i69, i157 = i156 - r148 * i69 - i148 * r69;
     const lane r158 = r157 - r114 * r149 + i114 * i149, i158 = i157 - r114 * i149 - i114 * r149;
-    const number z159 = inverse(complex_of(r158, i158));
+    const complex_lane z159 = inverse(complex_of(r158, i158));
     const lane r159 = z159.re, i159 = z159.im;
     const lane r160 = r155 * r159 - i155 * i159, i160 = r155 * i159 + i155 * r159;
     const lane r161 = r154 * r159 - i154 * i159, i161 = r154 * i159 + i154 * r159;
@@ -2184,7 +2187,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r172 = r18 + r171;
     const lane r173 = absolute(r169) + absolute(i169);
     const lane r174 = r173 + r4 * r172;
-    const number z175 = inverse(complex_of(r163, i163));
+    const complex_lane z175 = inverse(complex_of(r163, i163));
     const lane r175 = z175.re, i175 = z175.im;
     const lane r176 = absolute(r175) + absolute(i175);
     const lane r177 = r176 * r176;
@@ -2208,7 +2211,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r195 = r194 * r174;
     const lane r196 = r195 + r172 * r188;
     const lane r197 = r196 + r56;
-    const lane r198 = spread(0x1.5df503250396fp-1), i198 = spread(-0x1.75badb1fe24b5p-1);
+    const lane r198 = broadcast(0x1.5df503250396fp-1), i198 = broadcast(-0x1.75badb1fe24b5p-1);
     const lane r199 = r197 * r198, i199 = r197 * i198;
     const lane r200 = r199 + r186 * r67 - i186 * i67, i200 = i199 + r186 * i67 + i186 * r67;
     const lane r201 = r200 - r111 * r187 + i111 * i187, i201 = i200 - r111 * i187 - i111 * r187;
@@ -2221,7 +2224,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r208 = r204 + r160 * r207 - i160 * i207, i208 = i204 + r160 * i207 + i160 * r207;
     const lane r209 = r191 - r161 * r207 + i161 * i207, i209 = i191 - r161 * i207 - i161 * r207;
     const lane r210 = r201 - r162 * r207 + i162 * i207, i210 = i201 - r162 * i207 - i162 * r207;
-    const number z211 = inverse(complex_of(r208, i208));
+    const complex_lane z211 = inverse(complex_of(r208, i208));
     const lane r211 = z211.re, i211 = z211.im;
     const lane r212 = r209 * r211 - i209 * i211, i212 = r209 * i211 + i209 * r211;
     const lane r213 = r210 * r211 - i210 * i211, i213 = r210 * i211 + i210 * r211;
@@ -2254,7 +2257,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
 #if defined IN_polish || defined IN_polish_pivoting
 
 /* 4 complex products, 72 real operations, 5 values alive at most. */
-DEVICE void generated_key(number *out, const number *x, const number *p, const lane *s) {
+DEVICE void generated_key(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = x[0].re, i0 = x[0].im;
     const lane r1 = absolute(r0) + absolute(i0);
@@ -2262,7 +2265,7 @@ DEVICE void generated_key(number *out, const number *x, const number *p, const l
     const lane r3 = r2 + r1;
     const lane r4 = reciprocal(r3);
     const lane r5 = r0 * r4, i5 = i0 * r4;
-    const lane r6 = spread(0x1.38a6d1733be83p-1), i6 = spread(-0x1.2dc8202bbdd36p-2);
+    const lane r6 = broadcast(0x1.38a6d1733be83p-1), i6 = broadcast(-0x1.2dc8202bbdd36p-2);
     const lane r7 = r5 * r6 - i5 * i6, i7 = r5 * i6 + i5 * r6;
     const lane r8 = x[1].re, i8 = x[1].im;
     const lane r9 = absolute(r8) + absolute(i8);
@@ -2270,7 +2273,7 @@ DEVICE void generated_key(number *out, const number *x, const number *p, const l
     const lane r11 = r10 + r9;
     const lane r12 = reciprocal(r11);
     const lane r13 = r8 * r12, i13 = i8 * r12;
-    const lane r14 = spread(0x1.3d6009d4c53ap-1), i14 = spread(-0x1.522b540fd81bdp+0);
+    const lane r14 = broadcast(0x1.3d6009d4c53ap-1), i14 = broadcast(-0x1.522b540fd81bdp+0);
     const lane r15 = r7 + r13 * r14 - i13 * i14, i15 = i7 + r13 * i14 + i13 * r14;
     const lane r16 = x[2].re, i16 = x[2].im;
     const lane r17 = absolute(r16) + absolute(i16);
@@ -2278,7 +2281,7 @@ DEVICE void generated_key(number *out, const number *x, const number *p, const l
     const lane r19 = r18 + r17;
     const lane r20 = reciprocal(r19);
     const lane r21 = r16 * r20, i21 = i16 * r20;
-    const lane r22 = spread(0x1.b351e6417f808p-1), i22 = spread(0x1.45d80f8c9b799p-4);
+    const lane r22 = broadcast(0x1.b351e6417f808p-1), i22 = broadcast(0x1.45d80f8c9b799p-4);
     const lane r23 = r15 + r21 * r22 - i21 * i22, i23 = i15 + r21 * i22 + i21 * r22;
     const lane r24 = x[3].re, i24 = x[3].im;
     const lane r25 = absolute(r24) + absolute(i24);
@@ -2286,7 +2289,7 @@ DEVICE void generated_key(number *out, const number *x, const number *p, const l
     const lane r27 = r26 + r25;
     const lane r28 = reciprocal(r27);
     const lane r29 = r24 * r28, i29 = i24 * r28;
-    const lane r30 = spread(0x1.9913c1ade00fep-3), i30 = spread(-0x1.01e7942d1dc91p+0);
+    const lane r30 = broadcast(0x1.9913c1ade00fep-3), i30 = broadcast(-0x1.01e7942d1dc91p+0);
     const lane r31 = r23 + r29 * r30 - i29 * i30, i31 = i23 + r29 * i30 + i29 * r30;
     const lane r32 = -r31, i32 = -i31;
     out[0] = complex_of(r32, i32);
@@ -2297,10 +2300,10 @@ DEVICE void generated_key(number *out, const number *x, const number *p, const l
 #if defined IN_polish_pivoting
 
 /* 21 complex products, 265 real operations, 23 values alive at most. */
-DEVICE void generated_linear(number *out, const number *x, const number *p, const lane *s) {
+DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = p[0].re, i0 = p[0].im;
-    const number z1 = inverse(complex_of(r0, i0));
+    const complex_lane z1 = inverse(complex_of(r0, i0));
     const lane r1 = z1.re, i1 = z1.im;
     const lane r2 = x[3].re, i2 = x[3].im;
     const lane r3 = p[2].re, i3 = p[2].im;
@@ -2335,7 +2338,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r32 = absolute(r11) + absolute(i11);
     const lane r33 = s[2];
     const lane r34 = r32 + r33;
-    const lane r35 = spread(0x1p-12);
+    const lane r35 = broadcast(0x1p-12);
     const lane r36 = r32 + r34 * r35;
     const lane r37 = r22 * r36;
     const lane r38 = r37 + r34 * r22;
@@ -2368,11 +2371,11 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r65 = absolute(r8) + absolute(i8);
     const lane r66 = r64 + r60 * r65;
     const lane r67 = r59 + r66;
-    const lane r68 = spread(0x1.5df503250396fp-1), i68 = spread(-0x1.75badb1fe24b5p-1);
+    const lane r68 = broadcast(0x1.5df503250396fp-1), i68 = broadcast(-0x1.75badb1fe24b5p-1);
     const lane r69 = r67 * r68, i69 = r67 * i68;
     out[5] = complex_of(r69, i69);
     const lane r71 = p[3].re, i71 = p[3].im;
-    const number z72 = inverse(complex_of(r71, i71));
+    const complex_lane z72 = inverse(complex_of(r71, i71));
     const lane r72 = z72.re, i72 = z72.im;
     const lane r73 = p[5].re, i73 = p[5].im;
     const lane r74 = r73 + r2 * r72 - i2 * i72, i74 = i73 + r2 * i72 + i2 * r72;
@@ -2413,11 +2416,11 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r109 = r108 * r102;
     const lane r110 = r109 + r101 * r96;
     const lane r111 = r66 + r110;
-    const lane r112 = spread(0x1.9eb8c4f204d72p-1), i112 = spread(-0x1.2c3fea88a355p-1);
+    const lane r112 = broadcast(0x1.9eb8c4f204d72p-1), i112 = broadcast(-0x1.2c3fea88a355p-1);
     const lane r113 = r111 * r112, i113 = r111 * i112;
     out[11] = complex_of(r113, i113);
     const lane r115 = p[6].re, i115 = p[6].im;
-    const number z116 = inverse(complex_of(r115, i115));
+    const complex_lane z116 = inverse(complex_of(r115, i115));
     const lane r116 = z116.re, i116 = z116.im;
     const lane r117 = p[8].re, i117 = p[8].im;
     const lane r118 = r117 + r2 * r116 - i2 * i116, i118 = i117 + r2 * i116 + i2 * r116;
@@ -2458,11 +2461,11 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r153 = r152 * r146;
     const lane r154 = r153 + r145 * r140;
     const lane r155 = r66 + r154;
-    const lane r156 = spread(0x1.e13e0a7efacfbp-3), i156 = spread(-0x1.f1a9f5b342d3cp-1);
+    const lane r156 = broadcast(0x1.e13e0a7efacfbp-3), i156 = broadcast(-0x1.f1a9f5b342d3cp-1);
     const lane r157 = r155 * r156, i157 = r155 * i156;
     out[17] = complex_of(r157, i157);
     const lane r159 = p[9].re, i159 = p[9].im;
-    const number z160 = inverse(complex_of(r159, i159));
+    const complex_lane z160 = inverse(complex_of(r159, i159));
     const lane r160 = z160.re, i160 = z160.im;
     const lane r161 = p[11].re, i161 = p[11].im;
     const lane r162 = r161 + r2 * r160 - i2 * i160, i162 = i161 + r2 * i160 + i2 * r160;
@@ -2503,7 +2506,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
     const lane r197 = r196 * r189;
     const lane r198 = r197 + r182 * r177;
     const lane r199 = r66 + r198;
-    const lane r200 = spread(0x1.345319c2356b2p-2), i200 = spread(-0x1.e83d5b8e28d9cp-1);
+    const lane r200 = broadcast(0x1.345319c2356b2p-2), i200 = broadcast(-0x1.e83d5b8e28d9cp-1);
     const lane r201 = r199 * r200, i201 = r199 * i200;
     const lane r202 = -r201, i202 = -i201;
     out[23] = complex_of(r202, i202);
@@ -2514,7 +2517,7 @@ DEVICE void generated_linear(number *out, const number *x, const number *p, cons
 #if defined IN_assemble
 
 /* 0 complex products, 0 real operations, 0 values alive at most. */
-DEVICE void generated_images(number *out, const number *x, const number *p, const lane *s) {
+DEVICE void generated_images(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
 }
 
@@ -2523,7 +2526,7 @@ DEVICE void generated_images(number *out, const number *x, const number *p, cons
 #if defined IN_assemble
 
 /* 0 complex products, 38 real operations, 7 values alive at most. */
-DEVICE void generated_exclusions(number *out, const number *x, const number *p, const lane *s) {
+DEVICE void generated_exclusions(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = x[0].re, i0 = x[0].im;
     const lane r1 = x[6].re, i1 = x[6].im;
@@ -2549,9 +2552,9 @@ DEVICE void generated_exclusions(number *out, const number *x, const number *p, 
     const lane r21 = r16 + r19;
     const lane r22 = r10 * r20;
     const lane r23 = r22 + r9 * r21;
-    out[0] = complex_of(r23, spread(0));
+    out[0] = complex_of(r23, broadcast(0));
     const lane r25 = r10 * r21;
-    out[1] = complex_of(r25, spread(0));
+    out[1] = complex_of(r25, broadcast(0));
     const lane r27 = x[1].re, i27 = x[1].im;
     const lane r28 = x[7].re, i28 = x[7].im;
     const lane r29 = r27 - r28, i29 = i27 - i28;
@@ -2576,9 +2579,9 @@ DEVICE void generated_exclusions(number *out, const number *x, const number *p, 
     const lane r48 = r43 + r46;
     const lane r49 = r37 * r47;
     const lane r50 = r49 + r36 * r48;
-    out[2] = complex_of(r50, spread(0));
+    out[2] = complex_of(r50, broadcast(0));
     const lane r52 = r37 * r48;
-    out[3] = complex_of(r52, spread(0));
+    out[3] = complex_of(r52, broadcast(0));
 }
 
 #endif
@@ -2586,10 +2589,10 @@ DEVICE void generated_exclusions(number *out, const number *x, const number *p, 
 #if defined IN_assemble
 
 /* 26 complex products, 262 real operations, 27 values alive at most. */
-DEVICE void generated_checks(number *out, const number *x, const number *p, const lane *s) {
+DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = p[0].re, i0 = p[0].im;
-    const number z1 = inverse(complex_of(r0, i0));
+    const complex_lane z1 = inverse(complex_of(r0, i0));
     const lane r1 = z1.re, i1 = z1.im;
     const lane r2 = x[3].re, i2 = x[3].im;
     const lane r3 = p[2].re, i3 = p[2].im;
@@ -2627,7 +2630,7 @@ DEVICE void generated_checks(number *out, const number *x, const number *p, cons
     const lane r35 = r32 + r28;
     const lane r36 = r34 * r35;
     const lane r37 = r36 + r25 * r33;
-    out[1] = complex_of(r37, spread(0));
+    out[1] = complex_of(r37, broadcast(0));
     const lane r39 = x[5].re, i39 = x[5].im;
     const lane r40 = r3 + r39 * r1 - i39 * i1, i40 = i3 + r39 * i1 + i39 * r1;
     const lane r41 = x[7].re, i41 = x[7].im;
@@ -2658,9 +2661,9 @@ DEVICE void generated_checks(number *out, const number *x, const number *p, cons
     const lane r66 = r60 + r63;
     const lane r67 = r65 * r66;
     const lane r68 = r67 + r58 * r64;
-    out[3] = complex_of(r68, spread(0));
+    out[3] = complex_of(r68, broadcast(0));
     const lane r70 = p[3].re, i70 = p[3].im;
-    const number z71 = inverse(complex_of(r70, i70));
+    const complex_lane z71 = inverse(complex_of(r70, i70));
     const lane r71 = z71.re, i71 = z71.im;
     const lane r72 = p[5].re, i72 = p[5].im;
     const lane r73 = r72 + r2 * r71 - i2 * i71, i73 = i72 + r2 * i71 + i2 * r71;
@@ -2689,13 +2692,13 @@ DEVICE void generated_checks(number *out, const number *x, const number *p, cons
     const lane r96 = r95 + r89 * r28;
     const lane r97 = r32 + r96;
     const lane r98 = r36 + r86 * r97;
-    out[5] = complex_of(r98, spread(0));
+    out[5] = complex_of(r98, broadcast(0));
     const lane r100 = r95 + r89 * r60;
     const lane r101 = r63 + r100;
     const lane r102 = r67 + r88 * r101;
-    out[7] = complex_of(r102, spread(0));
+    out[7] = complex_of(r102, broadcast(0));
     const lane r104 = p[6].re, i104 = p[6].im;
-    const number z105 = inverse(complex_of(r104, i104));
+    const complex_lane z105 = inverse(complex_of(r104, i104));
     const lane r105 = z105.re, i105 = z105.im;
     const lane r106 = p[8].re, i106 = p[8].im;
     const lane r107 = r106 + r2 * r105 - i2 * i105, i107 = i106 + r2 * i105 + i2 * r105;
@@ -2724,13 +2727,13 @@ DEVICE void generated_checks(number *out, const number *x, const number *p, cons
     const lane r130 = r129 + r123 * r28;
     const lane r131 = r32 + r130;
     const lane r132 = r36 + r120 * r131;
-    out[9] = complex_of(r132, spread(0));
+    out[9] = complex_of(r132, broadcast(0));
     const lane r134 = r129 + r123 * r60;
     const lane r135 = r63 + r134;
     const lane r136 = r67 + r122 * r135;
-    out[11] = complex_of(r136, spread(0));
+    out[11] = complex_of(r136, broadcast(0));
     const lane r138 = p[9].re, i138 = p[9].im;
-    const number z139 = inverse(complex_of(r138, i138));
+    const complex_lane z139 = inverse(complex_of(r138, i138));
     const lane r139 = z139.re, i139 = z139.im;
     const lane r140 = p[11].re, i140 = p[11].im;
     const lane r141 = r140 + r2 * r139 - i2 * i139, i141 = i140 + r2 * i139 + i2 * r139;
@@ -2756,10 +2759,10 @@ DEVICE void generated_checks(number *out, const number *x, const number *p, cons
     const lane r161 = r158 + r159 * r54;
     const lane r162 = r57 + r161;
     const lane r163 = r67 + r162 * r148;
-    out[15] = complex_of(r163, spread(0));
+    out[15] = complex_of(r163, broadcast(0));
     const lane r165 = r24 + r160;
     const lane r166 = r36 + r165 * r149;
-    out[13] = complex_of(r166, spread(0));
+    out[13] = complex_of(r166, broadcast(0));
     const lane r168 = r10 - r152, i168 = i10 - i152;
     const lane r169 = r14 - r168 * r150 + i168 * i150, i169 = i14 - r168 * i150 - i168 * r150;
     const lane r170 = -r169, i170 = -i169;
@@ -2773,14 +2776,14 @@ DEVICE void generated_checks(number *out, const number *x, const number *p, cons
 #if defined IN_prepare
 /* Works out each instance's table of coefficients. */
 
-DEVICE void prepare(const machine *m, const prepare_arguments *a, uint64_t item) {
+DEVICE void prepare(const kernel_model *m, const prepare_arguments *a, uint64_t item) {
     (void)m;
     const uint64_t instance = a->list.numbers ? a->list.numbers[item] / a->list.paths : item;
     const uint64_t first = instance * SHAPE(COEFFICIENTS);
-    number table[ROOM(COEFFICIENTS)];
+    complex_lane table[ROOM(COEFFICIENTS)];
     RUN(coefficients, table, a->start, a->parameters + instance * SHAPE(PARAMETERS), 0);
     EACH (k, SHAPE(COEFFICIENTS)) {
-        const single_pair rounded = {(float)table[k].re, (float)table[k].im};
+        const complex_float rounded = {(float)table[k].re, (float)table[k].im};
         if (a->table)
             a->table[first + k] = table[k];
         else
@@ -2808,18 +2811,18 @@ DEVICE uint32_t path_in_lane(const path_list *list, uint64_t item, int l) {
     return list->numbers ? list->numbers[place] : place;
 }
 
-DEVICE void load_lane(number *to, int l, const pair *from, int count) {
+DEVICE void load_lane(complex_lane *to, int l, const complex_double *from, int count) {
     (void)l;
     EACH (i, count) {
-        const pair value = from[i];
+        const complex_double value = from[i];
         PUT(to[i], l, value);
     }
 }
 
-DEVICE void store_lane(pair *to, const number *from, int l, int count) {
+DEVICE void store_lane(complex_double *to, const complex_lane *from, int l, int count) {
     (void)l;
     EACH (i, count) {
-        pair value;
+        complex_double value;
         GET(value, from[i], l);
         to[i] = value;
     }
@@ -2828,7 +2831,7 @@ DEVICE void store_lane(pair *to, const number *from, int l, int count) {
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
-#define COPIED(count) (LANES > 1 || (count) * sizeof(stored) <= 256)
+#define COPIED(count) (LANES > 1 || (count) * sizeof(stored_complex) <= 256)
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
@@ -2843,15 +2846,15 @@ DEVICE void store_lane(pair *to, const number *from, int l, int count) {
 
 /* Brings the best pivot for column k into row k. Lanes differ, so rows are exchanged by selection.
  */
-DEVICE void raise_pivot(number *rows, lane *weights, int n, int k) {
-    number *top = rows + k * (n + 2);
+DEVICE void raise_pivot(complex_lane *rows, lane *weights, int n, int k) {
+    complex_lane *top = rows + k * (n + 2);
     for (int i = k + 1; i < n; i++) {
-        number *row = rows + i * (n + 2);
-        const mask better = magnitude(row[k]) * weights[i] > 2 * magnitude(top[k]) * weights[k];
+        complex_lane *row = rows + i * (n + 2);
+        const mask better = abs1(row[k]) * weights[i] > 2 * abs1(top[k]) * weights[k];
         if (!any(better))
             continue;
         for (int j = k; j < n + 2; j++) {
-            const number lower = choose_number(better, top[j], row[j]);
+            const complex_lane lower = choose_number(better, top[j], row[j]);
             top[j] = choose_number(better, row[j], top[j]);
             row[j] = lower;
         }
@@ -2861,36 +2864,36 @@ DEVICE void raise_pivot(number *rows, lane *weights, int n, int k) {
     }
 }
 
-DEVICE void eliminate_column(number *rows, int n, int k) {
-    number *top = rows + k * (n + 2);
-    const number factor = inverse(top[k]);
+DEVICE void eliminate_column(complex_lane *rows, int n, int k) {
+    complex_lane *top = rows + k * (n + 2);
+    const complex_lane factor = inverse(top[k]);
     for (int j = k + 1; j < n + 2; j++)
         top[j] = times(top[j], factor);
     for (int i = k + 1; i < n; i++) {
-        number *row = rows + i * (n + 2);
-        const number lead = row[k];
-        if (any(magnitude(lead) != 0))
+        complex_lane *row = rows + i * (n + 2);
+        const complex_lane lead = row[k];
+        if (any(abs1(lead) != 0))
             for (int j = k + 1; j < n + 2; j++)
                 row[j] = minus_product(row[j], lead, top[j]);
     }
 }
 
 /* `solutions` is [2][UNKNOWNS]. */
-DEVICE void solve_linear(const machine *m, number *solutions, const number *x,
-                         const number *parameters, const lane *reals, const double *scales) {
+DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const complex_lane *x,
+                         const complex_lane *parameters, const lane *reals, const double *scales) {
     (void)m;
     if (!SHAPE(PIVOTING)) {
         RUN(linear, solutions, x, parameters, reals);
         return;
     }
     const int n = SHAPE(UNKNOWNS);
-    number rows[SHAPE(PIVOTING) ? ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 2) : 1];
+    complex_lane rows[SHAPE(PIVOTING) ? ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 2) : 1];
     lane weights[ROOM(UNKNOWNS)];
     RUN(linear, rows, x, parameters, reals);
     for (int i = 0; i < n; i++) {
-        lane sum = spread(0);
+        lane sum = broadcast(0);
         for (int j = 0; j < n; j++)
-            sum += magnitude(rows[i * (n + 2) + j]) * (magnitude(x[j]) + (real)scales[j]);
+            sum += abs1(rows[i * (n + 2) + j]) * (abs1(x[j]) + (real)scales[j]);
         weights[i] = rough_reciprocal(sum);
     }
     for (int k = 0; k < n; k++) {
@@ -2899,7 +2902,7 @@ DEVICE void solve_linear(const machine *m, number *solutions, const number *x,
     }
     for (int side = 0; side < 2; side++)
         for (int k = n - 1; k >= 0; k--) {
-            number sum = rows[k * (n + 2) + n + side];
+            complex_lane sum = rows[k * (n + 2) + n + side];
             for (int j = k + 1; j < n; j++)
                 sum = minus_product(sum, rows[k * (n + 2) + j], solutions[side * n + j]);
             solutions[side * n + k] = sum;
@@ -2944,7 +2947,7 @@ typedef struct progress {
     lane solves;      /* for this path, counting the next */
     lane growth;      /* x grows like s^-growth */
     lane care;        /* the share of `aim` and `accept` that Newton's method can cope with here */
-    number pole;
+    complex_lane pole;
     mask steady;
 } progress;
 
@@ -2952,7 +2955,7 @@ typedef struct progress {
  * third / (1 + pole (u + back)): Newton's form of the Hermite cubic, with the pole in its last
  * term. */
 typedef struct curve {
-    number *point, *tangent, *second, *third;
+    complex_lane *point, *tangent, *second, *third;
 } curve;
 
 DEVICE void begin_lane(progress *p, int l, real s) {
@@ -2964,24 +2967,24 @@ DEVICE void begin_lane(progress *p, int l, real s) {
 }
 
 /* Takes the corrected trial point in the given lanes. Returns the speed there, relative to x. */
-DEVICE lane take_point(progress *p, const curve *c, mask taken, const number *x,
-                       const number *tangent, const real *scales, int n) {
+DEVICE lane take_point(progress *p, const curve *c, mask taken, const complex_lane *x,
+                       const complex_lane *tangent, const real *scales, int n) {
     const mask begun = p->step > 0;
-    const lane inverse_step = choose(begun, reciprocal(p->step), spread(0));
-    number cross = complex_of(spread(0), spread(0));
-    lane square = spread((real)1e-30), speed = spread(0), growth = spread(0);
+    const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
+    complex_lane cross = complex_of(broadcast(0), broadcast(0));
+    lane square = broadcast((real)1e-30), speed = broadcast(0), growth = broadcast(0);
     EACH (i, n) {
-        const number from = choose_number(begun, c->point[i], x[i]);
-        const number before = choose_number(begun, c->tangent[i], tangent[i]);
-        const number chord = scaled(minus(x[i], from), inverse_step);
-        const number second = scaled(minus(tangent[i], chord), inverse_step);
-        const number third =
+        const complex_lane from = choose_number(begun, c->point[i], x[i]);
+        const complex_lane before = choose_number(begun, c->tangent[i], tangent[i]);
+        const complex_lane chord = scaled(minus(x[i], from), inverse_step);
+        const complex_lane second = scaled(minus(tangent[i], chord), inverse_step);
+        const complex_lane third =
             scaled(plus_scaled(second, minus(before, chord), inverse_step), inverse_step);
-        const lane weight = rough_reciprocal(norm(x[i]) + scales[i] * scales[i]);
-        const number weighted = scaled(conjugate(second), weight);
+        const lane weight = rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
+        const complex_lane weighted = scaled(conjugate(second), weight);
         cross = plus_product(cross, weighted, third);
         square += weighted.re * second.re - weighted.im * second.im;
-        speed = larger(speed, norm(tangent[i]) * weight);
+        speed = larger(speed, abs2(tangent[i]) * weight);
         growth = larger(growth, (tangent[i].re * x[i].re + tangent[i].im * x[i].im) * weight);
         c->point[i] = choose_number(taken, x[i], c->point[i]);
         c->tangent[i] = choose_number(taken, tangent[i], c->tangent[i]);
@@ -3003,8 +3006,9 @@ DEVICE lane next_step(const progress *p, const track_settings *t, mask taken, la
     const lane ratio =
         rough_root(rough_root(p->care * t->aim * rough_reciprocal(p->first + (real)1e-20)));
     const lane opening = smaller(t->first_step * rough_reciprocal(speed + (real)1e-20), p->s);
-    const lane longer = choose(p->back > 0, p->step * smaller(ratio, spread(3)), opening);
-    const lane shorter = p->step * larger(smaller(ratio, spread((real)0.5)), spread((real)0.2));
+    const lane longer = choose(p->back > 0, p->step * smaller(ratio, broadcast(3)), opening);
+    const lane shorter =
+        p->step * larger(smaller(ratio, broadcast((real)0.5)), broadcast((real)0.2));
     const lane step = choose(taken, longer, shorter);
     /* A path that is growing fast near the end would only be thrown back from s = 0. */
     const mask wary = (p->growth > (real)0.3) & (p->s < (real)0.003);
@@ -3013,14 +3017,15 @@ DEVICE lane next_step(const progress *p, const track_settings *t, mask taken, la
                   choose(step * (real)1.25 > p->s, p->s, even));
 }
 
-DEVICE void predict(const progress *p, const curve *c, mask wanted, number *x, int n) {
+DEVICE void predict(const progress *p, const curve *c, mask wanted, complex_lane *x, int n) {
     const lane u = p->step, span = u + p->back;
-    number below = complex_of(1 + p->pole.re * span, p->pole.im * span);
-    below = choose_number(norm(below) > (real)0.01, below, complex_of(spread(1), spread(0)));
-    const number bend = scaled(conjugate(below), span * rough_reciprocal(norm(below)));
+    complex_lane below = complex_of(1 + p->pole.re * span, p->pole.im * span);
+    below = choose_number(abs2(below) > (real)0.01, below, complex_of(broadcast(1), broadcast(0)));
+    const complex_lane bend = scaled(conjugate(below), span * rough_reciprocal(abs2(below)));
     EACH (i, n) {
-        const number curved = plus_product(c->second[i], c->third[i], bend);
-        const number guess = plus_scaled(c->point[i], plus_scaled(c->tangent[i], curved, u), u);
+        const complex_lane curved = plus_product(c->second[i], c->third[i], bend);
+        const complex_lane guess =
+            plus_scaled(c->point[i], plus_scaled(c->tangent[i], curved, u), u);
         x[i] = choose_number(wanted, guess, x[i]);
     }
 }
@@ -3031,20 +3036,21 @@ DEVICE void adjust_care(progress *p, const track_settings *t, mask fresh, lane s
     const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)1e-30);
     const lane coping = larger(smaller(t->basin_share * basin, p->care * 4), p->care * (real)0.1);
     const lane easing = choose(size < p->care * t->accept, p->care * (real)1.5, p->care);
-    p->care = larger(smaller(choose(fresh, easing, coping), spread(1)), spread(t->least_care));
+    p->care =
+        larger(smaller(choose(fresh, easing, coping), broadcast(1)), broadcast(t->least_care));
 }
 
 /* One turn, after the solve. Returns the lanes whose paths are over. */
-DEVICE mask advance(progress *p, const curve *c, const track_settings *t, number *x,
-                    const number *solved, const real *scales, int n) {
-    lane size = spread(0), poison = spread(0);
+DEVICE mask advance(progress *p, const curve *c, const track_settings *t, complex_lane *x,
+                    const complex_lane *solved, const real *scales, int n) {
+    lane size = broadcast(0), poison = broadcast(0);
     EACH (i, n) {
-        const lane share = norm(solved[i]) * rough_reciprocal(norm(x[i]) + scales[i] * scales[i]);
+        const lane share = abs2(solved[i]) * rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
         size = larger(size, share);
         poison += share;
         x[i] = minus(x[i], solved[i]);
     }
-    size = choose(poison < (real)1e30, rough_root(size), spread((real)1e15));
+    size = choose(poison < (real)1e30, rough_root(size), broadcast((real)1e15));
     const mask fresh = p->corrections == 0, opening = p->step == 0;
     adjust_care(p, t, fresh, size);
     const mask closing_in = (fresh & (size < OVERSHOOT * p->care * t->aim)) |
@@ -3053,9 +3059,9 @@ DEVICE mask advance(progress *p, const curve *c, const track_settings *t, number
     const mask again = closing_in & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
     p->first = choose(fresh, size, p->first);
     p->last = size;
-    p->corrections = choose(again, p->corrections + 1, spread(0));
+    p->corrections = choose(again, p->corrections + 1, broadcast(0));
     p->solves += 1;
-    lane speed = spread(0);
+    lane speed = broadcast(0);
     if (any(taken))
         speed = take_point(p, c, taken, x, solved + n, scales, n);
     const mask lost = opening & unless(taken | again);
@@ -3075,19 +3081,19 @@ DEVICE void end_path(const track_arguments *a, const progress *p, const curve *c
     a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
         a->reached[path] = moved ? (float)s : 2;
-        a->stuck[take_ticket(&a->counters->listed)] = path;
+        a->stuck[atomic_increment(&a->counters->listed)] = path;
     }
 }
 
-DEVICE void track(const machine *m, const track_arguments *a, uint64_t item) {
+DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item) {
     (void)item;
     const int n = SHAPE(UNKNOWNS), count = SHAPE(COEFFICIENTS);
-    number x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], kept[4 * ROOM(UNKNOWNS)];
-    number copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
+    complex_lane x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], kept[4 * ROOM(UNKNOWNS)];
+    complex_lane copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
     real scales[ROOM(UNKNOWNS)];
-    const lane zero = spread(0);
+    const lane zero = broadcast(0);
     const curve c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
-    const number *table = COPIED(count) ? copy : (const number *)a->table;
+    const complex_lane *table = COPIED(count) ? copy : (const complex_lane *)a->table;
     progress p = {zero, zero, zero, zero, zero, zero, zero, zero, zero, {zero, zero}, zero != zero};
     EACH (i, n) {
         scales[i] = (real)a->scales[i];
@@ -3106,7 +3112,7 @@ DEVICE void track(const machine *m, const track_arguments *a, uint64_t item) {
                 solves += (uint32_t)LANE(p.solves, l) - 1;
                 end_path(a, &p, &c, l, paths[l], n);
             }
-            const uint32_t ticket = take_ticket(&a->counters->drawn);
+            const uint32_t ticket = atomic_increment(&a->counters->drawn);
             LANE(busy, l) = ticket < a->list.count ? LANE(over, l) : 0;
             if (!LANE(busy, l))
                 continue;
@@ -3117,14 +3123,15 @@ DEVICE void track(const machine *m, const track_arguments *a, uint64_t item) {
                       s < 2 ? a->ends + (uint64_t)path * n : a->start_roots + (uint64_t)root * n,
                       n);
             begin_lane(&p, l, s < 2 ? s : 1);
-            const stored *own = (const stored *)a->table + (uint64_t)instance * count;
+            const stored_complex *own =
+                (const stored_complex *)a->table + (uint64_t)instance * count;
             EACH (k, COPIED(count) ? count : 0) {
-                const stored value = own[k];
+                const stored_complex value = own[k];
                 PUT(copy[k], l, value);
             }
-            table = COPIED(count) ? copy : (const number *)own;
+            table = COPIED(count) ? copy : (const complex_lane *)own;
         }
-        if (!any_in_step(busy))
+        if (!any_in_warp(busy))
             break;
         const lane s = p.s - p.step;
         solve_linear(m, solved, x, table, &s, a->scales);
@@ -3145,35 +3152,36 @@ KERNEL(track)
 
 #define POLISH_ITERATIONS 6
 
-DEVICE void polish(const machine *m, const polish_arguments *a, uint64_t item) {
+DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
-    number x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
-    const number *parameters = copy;
-    lane scales[ROOM(UNKNOWNS)], state = spread(0);
+    complex_lane x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)],
+        copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
+    const complex_lane *parameters = copy;
+    lane scales[ROOM(UNKNOWNS)], state = broadcast(0);
     EACH (i, n)
-        scales[i] = spread(a->scales[i]);
+        scales[i] = broadcast(a->scales[i]);
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
-        const pair *own = a->parameters + (uint64_t)(path / a->list.paths) * count;
+        const complex_double *own = a->parameters + (uint64_t)(path / a->list.paths) * count;
         load_lane(x, l, a->ends + (uint64_t)path * n, n);
         LANE(state, l) = a->states[path];
         if (LANES > 1)
             load_lane(copy, l, own, count);
         else
-            parameters = (const number *)own;
+            parameters = (const complex_lane *)own;
     }
     mask busy = (state == (real)TRACK_ARRIVED) | (state == (real)TRACK_ARRIVED_GROWING);
-    lane error = spread(1), last = spread(1), last_noise = spread(0);
+    lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
     for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
         solve_linear(m, solved, x, parameters, scales, a->scales);
-        lane change = spread(0), noise = spread(0);
+        lane change = broadcast(0), noise = broadcast(0);
         EACH (i, n) {
-            const lane weight = rough_reciprocal(magnitude(x[i]) + scales[i]);
-            change += magnitude(solved[i]) * weight;
-            noise = larger(noise, magnitude(solved[n + i]) * weight);
+            const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
+            change += abs1(solved[i]) * weight;
+            noise = larger(noise, abs1(solved[n + i]) * weight);
             x[i] = choose_number(busy, minus(x[i], solved[i]), x[i]);
         }
-        noise = larger(spread(0x1p-52), noise * 0x1p-52);
+        noise = larger(broadcast(0x1p-52), noise * 0x1p-52);
         const mask steady = (noise < 1e-13) | (absolute(noise - last_noise) < noise / 8);
         const mask small = change < 1e-10 + 4 * n * noise, settled = busy & small & steady;
         error = choose(settled, noise + smaller(change, 4 * n * noise), error);
@@ -3181,12 +3189,12 @@ DEVICE void polish(const machine *m, const polish_arguments *a, uint64_t item) {
         last = change;
         last_noise = noise;
     }
-    number key;
+    complex_lane key;
     RUN(key, &key, x, parameters, scales);
-    const mask regular = (error < a->most_error) & (magnitude(key) < 1e300);
+    const mask regular = (error < a->most_error) & (abs1(key) < 1e300);
     const lane fate =
-        choose(regular, spread(PATH_REGULAR),
-               choose(state >= (real)TRACK_GREW, spread(PATH_DIVERGED), spread(PATH_FAILED)));
+        choose(regular, broadcast(PATH_REGULAR),
+               choose(state >= (real)TRACK_GREW, broadcast(PATH_DIVERGED), broadcast(PATH_FAILED)));
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         store_lane(a->ends + (uint64_t)path * n, x, l, n);
@@ -3212,7 +3220,7 @@ KERNEL(polish)
 #define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * END_ERROR)
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
-    const double gap = magnitude(minus(a->keys[path], a->keys[other]));
+    const double gap = abs1(minus(a->keys[path], a->keys[other]));
     return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
            gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]);
 }
@@ -3236,7 +3244,7 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path) {
     return least;
 }
 
-DEVICE void compare(const machine *m, const compare_arguments *a, uint64_t item) {
+DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t item) {
     (void)m;
     const uint32_t path = (uint32_t)item;
     uint8_t fate = a->states[path];
@@ -3251,9 +3259,9 @@ DEVICE void compare(const machine *m, const compare_arguments *a, uint64_t item)
     }
     a->fates[path] = fate;
     if (fate == PATH_DIVERGED)
-        take_ticket(&a->counters->diverged);
+        atomic_increment(&a->counters->diverged);
     if (fate != PATH_REGULAR && !(fate == PATH_DIVERGED && a->certain))
-        a->doubtful[take_ticket(&a->counters->listed)] = path;
+        a->doubtful[atomic_increment(&a->counters->listed)] = path;
 }
 
 KERNEL(compare)
@@ -3272,7 +3280,7 @@ KERNEL(compare)
 #endif
 
 /* The root of the candidate's orbit that was tracked. False if one of its paths gave none. */
-DEVICE bool candidate_gather(const machine *m, number *x, double *error, const found *f,
+DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *error, const found *f,
                              uint32_t instance, uint32_t candidate) {
     (void)m;
     const int32_t *paths = f->candidates + (uint64_t)candidate * (SHAPE(BLOCKS) + 1);
@@ -3293,19 +3301,19 @@ DEVICE bool candidate_gather(const machine *m, number *x, double *error, const f
 }
 
 /* From that root to the candidate's own. */
-DEVICE void candidate_move(const machine *m, number *x, double *error, const found *f,
+DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error, const found *f,
                            uint32_t instance, uint32_t candidate) {
     (void)m;
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
-        number images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
+        complex_lane images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
         RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
         /* The map magnifies the error by about as much as it changes the sizes. */
         double growth = 4;
         EACH (i, SHAPE(UNKNOWNS)) {
-            const number moved = images[image * SHAPE(UNKNOWNS) + i];
-            const double before = magnitude(x[i]) + f->scales[i];
-            const double after = magnitude(moved) + f->scales[i];
+            const complex_lane moved = images[image * SHAPE(UNKNOWNS) + i];
+            const double before = abs1(x[i]) + f->scales[i];
+            const double after = abs1(moved) + f->scales[i];
             growth = larger(larger(before / after, after / before), growth);
             x[i] = moved;
         }
@@ -3314,7 +3322,7 @@ DEVICE void candidate_move(const machine *m, number *x, double *error, const fou
 }
 
 /* Fills in x and its relative error. Returns false if one of its paths gave no root. */
-DEVICE bool candidate_load(const machine *m, number *x, double *error, const found *f,
+DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error, const found *f,
                            uint32_t instance, uint32_t candidate) {
     if (!candidate_gather(m, x, error, f, instance, candidate))
         return false;
@@ -3323,10 +3331,10 @@ DEVICE bool candidate_load(const machine *m, number *x, double *error, const fou
 }
 
 /* Whether x is a pole, or is left out by an exclusion, as far as its error lets one tell. */
-DEVICE bool candidate_excluded(const machine *m, const number *x, double error, const found *f,
-                               uint32_t instance) {
+DEVICE bool candidate_excluded(const kernel_model *m, const complex_lane *x, double error,
+                               const found *f, uint32_t instance) {
     (void)m;
-    number gaps[2 * ROOM(EXCLUSIONS)];
+    complex_lane gaps[2 * ROOM(EXCLUSIONS)];
     RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
     /* A path from a root that was not excluded seldom ends on an exclusion, and is then accurate.
      * An ill-conditioned end that is merely near one is a root. */
@@ -3340,7 +3348,7 @@ DEVICE bool candidate_excluded(const machine *m, const number *x, double error, 
 /* As candidate_load, and false too if the root is excluded. A symmetry keeps the exclusions, so
  * that is judged on the tracked root: an image's magnified error would hide roots that are merely
  * near an exclusion. */
-DEVICE bool candidate_root(const machine *m, number *x, double *error, const found *f,
+DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error, const found *f,
                            uint32_t instance, uint32_t candidate) {
     if (!candidate_gather(m, x, error, f, instance, candidate) ||
         candidate_excluded(m, x, *error, f, instance))
@@ -3363,13 +3371,14 @@ DEVICE bool candidate_root(const machine *m, number *x, double *error, const fou
 #define MOST_RESIDUAL 1e-9
 
 /* The largest of each equation's value over the size of its terms, or NaN. */
-DEVICE double residual_at(const machine *m, const number *x, const number *parameters) {
+DEVICE double residual_at(const kernel_model *m, const complex_lane *x,
+                          const complex_lane *parameters) {
     (void)m;
-    number checks[2 * ROOM(CHECKS)];
+    complex_lane checks[2 * ROOM(CHECKS)];
     RUN(checks, checks, x, parameters, 0);
     double worst = 0, poison = 0;
     EACH (i, SHAPE(CHECKS)) {
-        const double value = magnitude(checks[2 * i]), size = checks[2 * i + 1].re;
+        const double value = abs1(checks[2 * i]), size = checks[2 * i + 1].re;
         const double share = value == 0 ? 0 : value * reciprocal(size);
         worst = larger(share, worst);
         poison += share;
@@ -3378,12 +3387,12 @@ DEVICE double residual_at(const machine *m, const number *x, const number *param
 }
 
 /* Zeroes the parts that are within the error, and returns whether there were any. */
-DEVICE bool clear_noise(number *x, double error, const double *scales, int n) {
+DEVICE bool clear_noise(complex_lane *x, double error, const double *scales, int n) {
     bool changed = false;
     EACH (i, n) {
-        const double noise = 8 * error * (magnitude(x[i]) + scales[i]);
-        const number clean = complex_of(absolute(x[i].re) <= noise ? 0 : x[i].re,
-                                        absolute(x[i].im) <= noise ? 0 : x[i].im);
+        const double noise = 8 * error * (abs1(x[i]) + scales[i]);
+        const complex_lane clean = complex_of(absolute(x[i].re) <= noise ? 0 : x[i].re,
+                                              absolute(x[i].im) <= noise ? 0 : x[i].im);
         changed |= clean.re != x[i].re || clean.im != x[i].im;
         x[i] = clean;
     }
@@ -3391,11 +3400,11 @@ DEVICE bool clear_noise(number *x, double error, const double *scales, int n) {
 }
 
 /* A part that is tiny but true shows itself by a residual that grows when it is cleared. */
-DEVICE root_record inspect(const machine *m, number *x, double error, const found *f,
+DEVICE root_record inspect(const kernel_model *m, complex_lane *x, double error, const found *f,
                            uint32_t instance) {
     const int n = SHAPE(UNKNOWNS);
     root_record root = {0, 1, 1, 0, {0, 0}};
-    number trial[ROOM(UNKNOWNS)];
+    complex_lane trial[ROOM(UNKNOWNS)];
     EACH (i, n)
         trial[i] = x[i];
     bool is_real = true;
@@ -3418,7 +3427,7 @@ DEVICE root_record inspect(const machine *m, number *x, double error, const foun
 }
 
 /* The threads of an instance share out its paths. */
-DEVICE void count_paths(const machine *m, const assemble_arguments *a, uint32_t instance,
+DEVICE void count_paths(const kernel_model *m, const assemble_arguments *a, uint32_t instance,
                         uint32_t slot) {
     (void)m;
     EACH (b, SHAPE(BLOCKS)) {
@@ -3433,11 +3442,11 @@ DEVICE void count_paths(const machine *m, const assemble_arguments *a, uint32_t 
     }
 }
 
-DEVICE void assemble(const machine *m, const assemble_arguments *a, uint64_t item) {
+DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_t item) {
     const uint32_t instance = (uint32_t)item / a->slots, slot = (uint32_t)item % a->slots;
     outcome_record *outcome = &a->outcomes[instance];
     count_paths(m, a, instance, slot);
-    number x[ROOM(UNKNOWNS)];
+    complex_lane x[ROOM(UNKNOWNS)];
     double error;
     const root_record none = {0, 0, 0, 0, {0, 0}};
     root_record root = none;
@@ -3449,11 +3458,11 @@ DEVICE void assemble(const machine *m, const assemble_arguments *a, uint64_t ite
         root = none;
     }
     if (root.kind) {
-        take_ticket(&outcome->roots);
-        take_ticket(&a->counters->roots);
+        atomic_increment(&outcome->roots);
+        atomic_increment(&a->counters->roots);
     }
     if (root.is_real)
-        take_ticket(&outcome->real_roots);
+        atomic_increment(&outcome->real_roots);
     if (!a->roots)
         return;
     a->roots[item] = root;

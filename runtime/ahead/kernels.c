@@ -129,7 +129,7 @@ static void add_programs(section_list *all, int k) {
         if (!spec->program_names[i])
             continue;
         text code = {.arena = all->arena};
-        emit_program(&code, spec->program_names[i], spec->machine.programs[i],
+        emit_program(&code, spec->program_names[i], spec->model.programs[i],
                      arithmetic_of(spec->arithmetic));
         add_section(all, code.data, k);
     }

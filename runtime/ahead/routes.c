@@ -40,7 +40,7 @@ static void load_samples(void *state, chunk *c) {
         const double place = fmod((double)r->drawn++ * GOLDEN_FRACTION, 1);
         stream_upload(c->stream, c->parameters + k * r->width,
                       r->samples + (size_t)(place * (double)r->count) * r->width,
-                      r->width * sizeof(pair));
+                      r->width * sizeof(complex_double));
     }
 }
 

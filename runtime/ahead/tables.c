@@ -23,7 +23,7 @@ static tracker tracker_of(const generated_solver *g, int part) {
 
 void tables_print_sizes(text *t, const generated_solver *g, bool cuda) {
     const layout *l = g->pipeline->layout;
-    double each = (double)sizeof(pair) *
+    double each = (double)sizeof(complex_double) *
                   (l->family->parameters + (l->family->unknowns + 1.0) * l->candidate_count);
     for (int part = 0; part < l->part_count; part++) {
         const tracker sizes = tracker_of(g, part);
@@ -63,7 +63,7 @@ static void print_names(text *t, const generated_solver *g) {
 
 static void print_pairs(text *t, const char *name, const double complex *values, int rows,
                         int width) {
-    text_print(t, "\nstatic const pair %s[] = {\n", name);
+    text_print(t, "\nstatic const complex_double %s[] = {\n", name);
     for (int row = 0; row < rows; row++) {
         if (rows > 1)
             text_print(t, "    /* root %d */\n", row);
@@ -115,7 +115,7 @@ static void print_parts(text *t, const generated_solver *g) {
         print_reals(t, arena_format(t->arena, "scales_%d", part), r->scales, n);
     }
     text_print(t, "\nstatic const struct {\n    tracker kernels;\n    strategy plan;\n"
-                  "    int paths;\n    const pair *roots;\n    const double *scales;\n"
+                  "    int paths;\n    const complex_double *roots;\n    const double *scales;\n"
                   "} parts[PARTS] = {\n");
     for (int part = 0; part < l->part_count; part++)
         print_part(t, g, part);

@@ -84,7 +84,7 @@ void kernel_settings(text *t, const kernel_spec *spec, const char *lanes, bool d
     for (int i = 0; i < MOST_SHAPES; i++)
         if (spec->shape_names[i])
             source_define(t, spec->shape_names[i],
-                          define ? arena_format(t->arena, "%d", spec->machine.shapes[i]) : NULL);
+                          define ? arena_format(t->arena, "%d", spec->model.shapes[i]) : NULL);
 }
 
 char *kernel_source(arena *a, const kernel_spec *spec, int lanes) {
@@ -94,7 +94,7 @@ char *kernel_source(arena *a, const kernel_spec *spec, int lanes) {
     source_paste(&t, spec->prelude, &done);
     for (int i = 0; i < MOST_PROGRAMS; i++)
         if (spec->program_names[i])
-            emit_program(&t, spec->program_names[i], spec->machine.programs[i],
+            emit_program(&t, spec->program_names[i], spec->model.programs[i],
                          arithmetic_of(spec->arithmetic));
     source_paste(&t, spec->file, &done);
     return t.data;

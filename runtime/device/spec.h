@@ -12,13 +12,13 @@ enum { MOST_SHAPES = 48, MOST_PROGRAMS = 32 };
 /* What a kernel knows of its problem: its shapes, which are integers such as the number of
  * unknowns, and its generated programs. Each set of kernels numbers its own. A compiled kernel has
  * them in its source, and an interpreted one reads them from here. */
-typedef struct machine {
+typedef struct kernel_model {
     int shapes[MOST_SHAPES];
     const program *programs[MOST_PROGRAMS];
-} machine;
+} kernel_model;
 
 /* A kernel on the CPU. It makes the calls numbered from `first`, each with one vector of lanes. */
-typedef void kernel_function(const machine *m, const void *arguments, uint64_t first,
+typedef void kernel_function(const kernel_model *m, const void *arguments, uint64_t first,
                              uint64_t count);
 
 typedef struct kernel_spec {
@@ -32,7 +32,7 @@ typedef struct kernel_spec {
      * of vector instructions unless the geometry is scalar. */
     kernel_function *interpreted, *interpreted_vectors[VECTOR_SET_COUNT];
     bool seldom_used; /* so that compiling it for a CPU would not pay */
-    machine machine;
+    kernel_model model;
     /* What the source calls each shape and program; NULL for those that this kernel lacks. */
     const char *shape_names[MOST_SHAPES], *program_names[MOST_PROGRAMS];
 } kernel_spec;

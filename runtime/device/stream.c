@@ -184,13 +184,12 @@ static void run_on_cpu(const stream *s, const kernel *k, const void *arguments, 
     const uint64_t calls = launch_on_cpu(k->spec.geometry, items, k->lanes, s->threads);
     const uint64_t turn = k->spec.geometry.form == LAUNCH_QUEUE ? 1 : CALLS_A_TURN;
     if (s->threads == 1 || calls <= turn) {
-        k->function(&k->spec.machine, arguments, 0, calls);
+        k->function(&k->spec.model, arguments, 0, calls);
         return;
     }
 #pragma omp parallel for schedule(dynamic) num_threads(s->threads)
     for (uint64_t first = 0; first < calls; first += turn)
-        k->function(&k->spec.machine, arguments, first,
-                    calls - first < turn ? calls - first : turn);
+        k->function(&k->spec.model, arguments, first, calls - first < turn ? calls - first : turn);
 }
 
 void stream_launch(stream *s, kernel *k, const void *arguments, uint64_t items) {

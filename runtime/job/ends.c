@@ -12,8 +12,8 @@ static part_ends new_ends(arena *a, const workspace *w) {
 part_ends ends_fetch(arena *a, const workspace *w, size_t index) {
     size_t first = index * w->paths, n = (size_t)w->tracker->unknowns;
     part_ends e = new_ends(a, w);
-    stream_download(w->stream, e.ends, w->ends + first * n, w->paths * n * sizeof(pair));
-    stream_download(w->stream, e.keys, w->keys + first, w->paths * sizeof(pair));
+    stream_download(w->stream, e.ends, w->ends + first * n, w->paths * n * sizeof(complex_double));
+    stream_download(w->stream, e.keys, w->keys + first, w->paths * sizeof(complex_double));
     stream_download(w->stream, e.errors, w->errors + first, w->paths * sizeof(float));
     stream_download(w->stream, e.fates, w->fates + first, w->paths);
     return e;
@@ -21,7 +21,7 @@ part_ends ends_fetch(arena *a, const workspace *w, size_t index) {
 
 void ends_put_back(const workspace *w, size_t index, const part_ends *e) {
     size_t first = index * w->paths, n = (size_t)w->tracker->unknowns;
-    stream_upload(w->stream, w->ends + first * n, e->ends, w->paths * n * sizeof(pair));
+    stream_upload(w->stream, w->ends + first * n, e->ends, w->paths * n * sizeof(complex_double));
     stream_upload(w->stream, w->errors + first, e->errors, w->paths * sizeof(float));
     stream_upload(w->stream, w->fates + first, e->fates, w->paths);
 }

@@ -45,7 +45,7 @@ void counts_add(lockstep_counts *total, const lockstep_counts *part) {
 
 static double instance_bytes(const course *c) {
     const layout *l = c->pipeline->layout;
-    size_t size = sizeof(pair) * (size_t)l->family->parameters;
+    size_t size = sizeof(complex_double) * (size_t)l->family->parameters;
     for (int part = 0; part < l->part_count; part++)
         size += workspace_instance_bytes(c->outfit->trackers[part], l->parts[part].start.count);
     return 1.125 * (double)size + (double)c->job->instance_bytes; /* with the other route's */
@@ -118,8 +118,9 @@ static void open_worker(crew *c, int index) {
     k->arena = arena_child(s->arena);
     *k = (chunk){k->arena,    arena_child(k->arena), s->stream,
                  c->capacity, .threads = threads,    .worker = w};
-    k->parameters = DEVICE_NEW(
-        s->stream, pair, (size_t)c->capacity * (size_t)plan->pipeline->layout->family->parameters);
+    k->parameters =
+        DEVICE_NEW(s->stream, complex_double,
+                   (size_t)c->capacity * (size_t)plan->pipeline->layout->family->parameters);
     w->state = plan->job->open(plan->job->context, k);
 }
 

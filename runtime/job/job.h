@@ -23,7 +23,7 @@ typedef struct chunk {
     uint32_t capacity; /* the most instances that a chunk of this worker has */
     uint64_t first;
     uint32_t count;
-    pair *parameters; /* on the device, [capacity][parameters] */
+    complex_double *parameters; /* on the device, [capacity][parameters] */
 
     /* From `finish` on. Regular roots that the last round recovered are among the ends. */
     found found;

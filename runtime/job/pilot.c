@@ -30,7 +30,7 @@ static sample take_sample(arena *a, worker *w, int parameters) {
     chunk *c = &w->chunk;
     uint64_t ranges = j->count < RANGES ? j->count : RANGES;
     uint64_t length = j->count / ranges < RANGE ? j->count / ranges : RANGE;
-    size_t row = (size_t)parameters * sizeof(pair);
+    size_t row = (size_t)parameters * sizeof(complex_double);
     sample s = {(int)(ranges * length), parameters, arena_alloc(a, ranges * length, row)};
     double complex *loaded = arena_alloc(a, length, row);
     for (uint64_t r = 0; r < ranges; r++)
@@ -74,10 +74,10 @@ start_set route_moved(arena *a, workspace *w, const route *from, double complex 
     start_set moved = {from->start.count, parameters, NEW(a, double complex, values)};
     workspace_set_start(w, from->start.parameters, from->start.roots, from->scales);
     int mark = stream_mark(w->stream);
-    const pair *target = DEVICE_COPY(w->stream, parameters, w->tracker->parameters);
+    const complex_double *target = DEVICE_COPY(w->stream, parameters, w->tracker->parameters);
     rounds_result result =
         rounds_run(w, &(strategy){.rounds = DEVICE_ROUNDS, .lenient = true}, target, 1);
-    stream_download(w->stream, moved.roots, w->ends, values * sizeof(pair));
+    stream_download(w->stream, moved.roots, w->ends, values * sizeof(complex_double));
     stream_rewind(w->stream, mark);
     moved.count = result.doubtful.count || result.diverged ? 0 : moved.count;
     return moved;
@@ -85,7 +85,7 @@ start_set route_moved(arena *a, workspace *w, const route *from, double complex 
 
 typedef struct trial {
     workspace space;
-    const pair *parameters;
+    const complex_double *parameters;
     double paths;
 } trial;
 

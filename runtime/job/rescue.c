@@ -16,7 +16,7 @@ static const float ABSORBED_ERROR = 1e-9F;
 typedef struct detour {
     bool tried;
     workspace space; /* its capacity is 0 if there is no other route */
-    pair *parameters;
+    complex_double *parameters;
 } detour;
 
 typedef struct patient {
@@ -37,7 +37,8 @@ static const detour *detour_of(worker *w, int part) {
     const tracker *t = c->outfit->trackers[part];
     uint32_t capacity = w->chunk.capacity / DETOUR_SHARE + 1;
     d->space = workspace_create(w->chunk.stream, t, capacity, main->start.count);
-    d->parameters = DEVICE_NEW(w->chunk.stream, pair, (size_t)capacity * (size_t)t->parameters);
+    d->parameters =
+        DEVICE_NEW(w->chunk.stream, complex_double, (size_t)capacity * (size_t)t->parameters);
     start_set start = main->near ? c->pipeline->layout->parts[part].start : (start_set){0};
     random_state r = random_stream(engine_options(c->engine)->seed, "other route");
     for (int attempt = 0; !start.count && attempt < MOST_MOVES; attempt++) {
@@ -73,7 +74,8 @@ static void take_other_route(worker *w, int part, patient **patients, uint32_t c
         double complex *targets = NEW(scratch, double complex, batch *row);
         for (uint32_t k = 0; k < batch; k++)
             memcpy(targets + k * row, patients[first + k]->parameters, row * sizeof *targets);
-        stream_upload(c->stream, w->detours[part].parameters, targets, batch * row * sizeof(pair));
+        stream_upload(c->stream, w->detours[part].parameters, targets,
+                      batch * row * sizeof(complex_double));
         rounds_result result = rounds_run(&space, &plan, w->detours[part].parameters, batch);
         worker_count_work(w, part, &result);
         c->counts.retries += (uint64_t)batch * space.paths;
@@ -168,7 +170,8 @@ bool chunk_solve_carefully(chunk *c, instance_result *roots, uint32_t index) {
         return false;
     size_t row = (size_t)w->course->pipeline->layout->family->parameters;
     double complex *parameters = NEW(c->scratch, double complex, row);
-    stream_download(c->stream, parameters, c->parameters + index * row, row * sizeof(pair));
+    stream_download(c->stream, parameters, c->parameters + index * row,
+                    row * sizeof(complex_double));
     *roots = finish_carefully(c->scratch, w->course, c->threads, NULL, parameters);
     return true;
 }
@@ -214,7 +217,7 @@ static patient admit(arena *a, const worker *w, short_instance *record) {
     patient p = {record, NEW(a, double complex, row), NEW(a, part_ends, l->part_count),
                  NEW(a, part_ends, l->part_count), 0};
     stream_download(w->chunk.stream, p.parameters, w->chunk.parameters + record->index * row,
-                    row * sizeof(pair));
+                    row * sizeof(complex_double));
     for (int part = 0; part < l->part_count; part++) {
         const workspace *space = &w->spaces[part];
         part_ends e = p.first[part] = ends_fetch(a, space, record->index);

@@ -96,7 +96,7 @@ static void *open_desk(void *context, chunk *c) {
 static void load(void *state, chunk *c) {
     desk *d = state;
     const request *r = d->plan->request;
-    size_t row = d->plan->parameters, size = c->count * row * sizeof(pair);
+    size_t row = d->plan->parameters, size = c->count * row * sizeof(complex_double);
     if (r->arrays && r->arrays->on_gpu) {
         stream_move(c->stream, c->parameters, r->arrays->parameters + c->first * row, size);
         return;
@@ -166,7 +166,7 @@ static void finish(void *state, chunk *c) {
                             (uint32_t)p->slots,
                             (outcome_record *)made.outcomes,
                             (root_record *)made.roots,
-                            (pair *)made.values,
+                            (complex_double *)made.values,
                             d->counters};
     size_t slots = c->count * p->slots;
     stream_launch(c->stream, p->assemble, &a, slots);
@@ -184,7 +184,8 @@ static void finish(void *state, chunk *c) {
         stream_download(c->stream, host.outcomes, made.outcomes, c->count * sizeof *host.outcomes);
         slots = host.roots ? slots : 0;
         stream_download(c->stream, host.roots, made.roots, slots * sizeof *host.roots);
-        stream_download(c->stream, host.values, made.values, slots * p->unknowns * sizeof(pair));
+        stream_download(c->stream, host.values, made.values,
+                        slots * p->unknowns * sizeof(complex_double));
     }
     d->roots = (lockstep_roots){c->first,   c->count,    p->slots, host.outcomes,
                                 host.roots, host.values, NULL,     c->counts};
@@ -206,7 +207,7 @@ void solve_tracked(request *r) {
               (size_t)l->candidate_count,
               (size_t)l->family->unknowns,
               (size_t)l->family->parameters};
-    size_t slot = sizeof(lockstep_root) + p.unknowns * sizeof(pair);
+    size_t slot = sizeof(lockstep_root) + p.unknowns * sizeof(complex_double);
     size_t output = sizeof(lockstep_outcome) + (r->batch.counts_only ? 0 : p.slots * slot);
     size_t digits = r->batch.digits ? p.slots * 2 * p.unknowns * ((size_t)r->batch.digits + 40) : 0;
     bool on_gpu = r->arrays && r->arrays->on_gpu;
@@ -214,7 +215,7 @@ void solve_tracked(request *r) {
              .count = r->batch.count,
              .share = r->batch.share,
              .instance_bytes = on_gpu ? 0 : output,
-             .host_bytes = r->arrays ? 0 : output + digits + p.parameters * sizeof(pair),
+             .host_bytes = r->arrays ? 0 : output + digits + p.parameters * sizeof(complex_double),
              .exact = r->exact,
              .context = &p,
              .plan = plan_kernels,

@@ -13,7 +13,7 @@ static circuit_sample *add_sample(const motion_simulation *s, sampled_circuit *c
 }
 
 static bool drives_forwards(const motion_simulation *s, const curve_point *p) {
-    return driver_state_at(s->machine, p->q, &s->design, s->driver).sine >= 0;
+    return driver_state_at(s->model, p->q, &s->design, s->driver).sine >= 0;
 }
 
 /* Adds the dead point of a step that passes one, and returns how far along the step it is. */
@@ -23,7 +23,7 @@ static double add_dead_point(const motion_simulation *s, sampled_circuit *c,
     curve_point p = *from;
     for (int iteration = 0; iteration < MOTION_BISECTIONS; iteration++) {
         const double middle = (low + high) / 2;
-        curve_step(s->machine, &p, from, &s->design, sense * middle);
+        curve_step(s->model, &p, from, &s->design, sense * middle);
         *(drives_forwards(s, &p) == drives_forwards(s, from) ? &low : &high) = middle;
     }
     add_sample(s, c, &p, low)->dead = true;
@@ -31,7 +31,7 @@ static double add_dead_point(const motion_simulation *s, sampled_circuit *c,
 }
 
 static sampled_circuit trace(const motion_simulation *s, double sense, double spacing) {
-    const machine *m = s->machine;
+    const kernel_model *m = s->model;
     const design *d = &s->design;
     sampled_circuit c = {0};
     curve_tracer w = {0};
@@ -65,17 +65,17 @@ static sampled_circuit trace(const motion_simulation *s, double sense, double sp
 
 /* ---- The task's positions ---- */
 
-static double angle_miss(number rotation, double degrees) {
-    return norm(minus(rotation, complex_exp(complex_of(0, degrees / DEGREES))));
+static double angle_miss(complex_lane rotation, double degrees) {
+    return abs2(minus(rotation, complex_exp(complex_of(0, degrees / DEGREES))));
 }
 
 /* The square of how far the links that carry the task are from one of its positions. */
 static double miss(const motion_simulation *s, const curve_point *p, int position) {
     const mechanism *k = s->mechanism;
-    const machine *m = s->machine;
-    number places[MOST_DIMENSIONS + 2];
+    const kernel_model *m = s->model;
+    complex_lane places[MOST_DIMENSIONS + 2];
     RUN(places, places, p->q, s->design.dimensions, 0);
-    const number rotation = places[SHAPE(DIMENSIONS)], shift = places[SHAPE(DIMENSIONS) + 1];
+    const complex_lane rotation = places[SHAPE(DIMENSIONS)], shift = places[SHAPE(DIMENSIONS) + 1];
     double sum = 0;
     for (int c = 0; c < SHAPE(TASK_COLUMNS); c++) {
         if (!task_reads(k->model, k->task, 0, c) || !task_reads(k->model, k->task, position, c))
@@ -89,9 +89,9 @@ static double miss(const motion_simulation *s, const curve_point *p, int positio
         } else if (k->task_link >= 0 && c == k->task->angle) {
             sum += angle_miss(rotation, change);
         } else if (k->task_link >= 0 && c == k->task->x) {
-            const number reached = plus_product(shift, rotation, simulated_point(s, 0));
+            const complex_lane reached = plus_product(shift, rotation, simulated_point(s, 0));
             sum +=
-                norm(minus(reached, simulated_point(s, position))) / (s->task_size * s->task_size);
+                abs2(minus(reached, simulated_point(s, position))) / (s->task_size * s->task_size);
         }
     }
     return sum;
@@ -99,7 +99,7 @@ static double miss(const motion_simulation *s, const curve_point *p, int positio
 
 static double miss_ahead(const motion_simulation *s, curve_point *p, const circuit_sample *from,
                          double length, int position) {
-    const bool converged = curve_step(s->machine, p, &from->point, &s->design, length);
+    const bool converged = curve_step(s->model, p, &from->point, &s->design, length);
     return converged ? miss(s, p, position) : INFINITY;
 }
 

@@ -13,7 +13,7 @@
 typedef struct motion_simulation {
     arena *arena;
     const mechanism *mechanism;
-    const machine *machine;
+    const kernel_model *model;
     design design;
     int driver, positions;
     const double *task;
@@ -43,7 +43,7 @@ static inline double simulated_value(const motion_simulation *s, int position, i
 }
 
 /* The task's point at a position, in the design's frame. */
-static inline number simulated_point(const motion_simulation *s, int position) {
+static inline complex_lane simulated_point(const motion_simulation *s, int position) {
     const task_traits *t = s->mechanism->task;
     return minus(complex_of(simulated_value(s, position, t->x), simulated_value(s, position, t->y)),
                  s->design.origin);

@@ -22,9 +22,9 @@ const degeneracy_test *degeneracy_test_create(arena *a, const model *m, int posi
 }
 
 const char *degeneracy_cause(arena *a, const degeneracy_test *test, const double *values) {
-    const machine *m = &test->spec.machine;
+    const kernel_model *m = &test->spec.model;
     double task[ROOM(TASK_VALUES)];
-    number parameters[ROOM(PARAMETERS)];
+    complex_lane parameters[ROOM(PARAMETERS)];
     memset(task, 0, sizeof task);
     task_draw(m, task, &(task_source){.list = values, .traits = test->traits}, 0, 0);
     RUN(derive, parameters, 0, 0, task);

@@ -15,12 +15,12 @@ typedef struct motion_arrays {
 static void write_sample(const motion_simulation *s, const motion_arrays *out,
                          const sampled_circuit *c, int i) {
     const mechanism *k = s->mechanism;
-    const machine *m = s->machine;
+    const kernel_model *m = s->model;
     const curve_point *p = &c->samples[i].point;
-    number places[MOST_DIMENSIONS + 2] = {0};
+    complex_lane places[MOST_DIMENSIONS + 2] = {0};
     RUN(places, places, p->q, s->design.dimensions, 0);
     for (int j = 0; j < SHAPE(JOINTS); j++) {
-        const number place = design_place(&s->design, places[j]);
+        const complex_lane place = design_place(&s->design, places[j]);
         const int entry = i * SHAPE(JOINTS) + j;
         out->places[2 * entry] = place.re;
         out->places[2 * entry + 1] = place.im;
@@ -35,8 +35,8 @@ static void write_sample(const motion_simulation *s, const motion_arrays *out,
     out->transmission[i] = out->dead[i] ? 0 : DEGREES * asin(fmin(fabs(now.sine), 1));
     if (k->task_link < 0)
         return;
-    const number rotation = places[SHAPE(DIMENSIONS)], shift = places[SHAPE(DIMENSIONS) + 1];
-    const number point =
+    const complex_lane rotation = places[SHAPE(DIMENSIONS)], shift = places[SHAPE(DIMENSIONS) + 1];
+    const complex_lane point =
         design_place(&s->design, plus_product(shift, rotation, simulated_point(s, 0)));
     const bool angled = task_reads(k->model, k->task, 0, k->task->angle);
     const double angle =
@@ -80,14 +80,14 @@ static lockstep_motion *pack_motion(const motion_simulation *s, const sampled_ci
 }
 
 static void read_row(motion_simulation *s, const double *values) {
-    const machine *m = s->machine;
+    const kernel_model *m = s->model;
     design *d = &s->design;
     for (int i = 0; i < SHAPE(JOINTS) + SHAPE(DIMENSIONS); i++)
         if (!isfinite(values[i]))
             arena_fail(s->arena, LOCKSTEP_BAD_INPUT, "the design's joints must be finite numbers");
     d->origin = complex_of(values[0], values[1]);
     d->unit = complex_of(1, 0);
-    number dimensions[MOST_DIMENSIONS] = {0};
+    complex_lane dimensions[MOST_DIMENSIONS] = {0};
     for (int j = 0; j < SHAPE(DIMENSIONS); j++)
         dimensions[j] = j < SHAPE(JOINTS)
                             ? minus(complex_of(values[2 * j], values[2 * j + 1]), d->origin)
@@ -120,7 +120,7 @@ lockstep_motion *motion_simulate(arena *a, const mechanism *k, int positions, co
         arena_fail(a, LOCKSTEP_BAD_INPUT, "a motion has at most %d samples", MOTION_MOST_SAMPLES);
     kernel_spec *spec = NEW(a, kernel_spec, 1);
     describe_motion(spec, k, 1);
-    motion_simulation s = {a,           k, &spec->machine, .driver = driver, .positions = positions,
+    motion_simulation s = {a,           k, &spec->model, .driver = driver, .positions = positions,
                            .task = task};
     read_row(&s, values);
     s.task_size = task_size(&s);

@@ -11,23 +11,24 @@
 enum { MOST_WARNINGS = 3, FAULT_BYTES = 128 };
 
 /* Whether each feature of one signature has one of its kind in the other within the distance. */
-static bool lies_near(const shortlist *s, const number *features, const number *others) {
-    const machine *m = &s->signatures.machine;
+static bool lies_near(const shortlist *s, const complex_lane *features,
+                      const complex_lane *others) {
+    const kernel_model *m = &s->signatures.model;
     for (int j = 0; j < SHAPE(DIMENSIONS); j++) {
         bool matched = false;
         for (int i = 0; i < SHAPE(DIMENSIONS) && !matched; i++)
             matched = feature_kind(m, i) == feature_kind(m, j) &&
-                      norm(minus(features[j], others[i])) < s->distinct * s->distinct;
+                      abs2(minus(features[j], others[i])) < s->distinct * s->distinct;
         if (!matched)
             return false;
     }
     return true;
 }
 
-static bool is_near_copy(const shortlist *s, const number *signatures, size_t count) {
-    const size_t width = (size_t)s->signatures.machine.shapes[SHAPE_DIMENSIONS];
-    const number *own = signatures + count * width;
-    for (const number *other = signatures; s->distinct > 0 && other < own; other += width)
+static bool is_near_copy(const shortlist *s, const complex_lane *signatures, size_t count) {
+    const size_t width = (size_t)s->signatures.model.shapes[SHAPE_DIMENSIONS];
+    const complex_lane *own = signatures + count * width;
+    for (const complex_lane *other = signatures; s->distinct > 0 && other < own; other += width)
         if (lies_near(s, own, other) && lies_near(s, other, own))
             return true;
     return false;
@@ -40,20 +41,20 @@ typedef struct row_selection {
     uint8_t *states; /* of each row of the best list */
     size_t most, count;
     size_t *indices; /* [most], into the best list */
-    number *signatures;
+    complex_lane *signatures;
     double *tasks; /* as the user has them */
     char (*faults)[FAULT_BYTES];
 } row_selection;
 
 static row_selection open_selection(arena *a, shortlist *s, size_t most) {
-    const machine *m = &s->signatures.machine;
+    const kernel_model *m = &s->signatures.model;
     best_trim(&s->best);
     most = most < s->best.count ? most : s->best.count;
     return (row_selection){.shortlist = s,
                            .states = NEW(a, uint8_t, s->best.count),
                            .most = most,
                            .indices = NEW(a, size_t, most),
-                           .signatures = NEW(a, number, most * (size_t)SHAPE(DIMENSIONS)),
+                           .signatures = NEW(a, complex_lane, most * (size_t)SHAPE(DIMENSIONS)),
                            .tasks = NEW(a, double, most *(size_t)USER_VALUES),
                            .faults = arena_alloc(a, most, FAULT_BYTES)};
 }
@@ -61,7 +62,7 @@ static row_selection open_selection(arena *a, shortlist *s, size_t most) {
 /* In order of rank, each row that has not failed and is no near-copy of one before it. */
 static void select_rows(arena *a, row_selection *chosen) {
     const shortlist *s = chosen->shortlist;
-    const machine *m = &s->signatures.machine;
+    const kernel_model *m = &s->signatures.model;
     double task[SHAPE(TASK_VALUES)];
     chosen->count = 0;
     for (size_t i = 0; i < s->best.count && chosen->count < chosen->most; i++) {
@@ -94,7 +95,7 @@ row_list shortlist_pick(arena *a, shortlist *s, size_t most) {
 static void simulate_row(arena *a, void *context, size_t place) {
     const row_selection *chosen = context;
     const shortlist *s = chosen->shortlist;
-    const machine *m = &s->signatures.machine;
+    const kernel_model *m = &s->signatures.model;
     const size_t index = chosen->indices[place];
     if (chosen->states[index] != UNTRIED)
         return;

@@ -63,7 +63,7 @@ shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *reques
 
 void shortlist_task(arena *a, const shortlist *s, double *task, uint64_t index,
                     const double *listed) {
-    const machine *m = &s->signatures.machine;
+    const kernel_model *m = &s->signatures.model;
     task_source source = *s->source;
     double values[USER_VALUES];
     if (!s->request->nominal && !listed)
@@ -73,11 +73,11 @@ void shortlist_task(arena *a, const shortlist *s, double *task, uint64_t index,
 }
 
 void shortlist_score(const shortlist *s, design_row *row, const double *task) {
-    const machine *m = &s->signatures.machine;
+    const kernel_model *m = &s->signatures.model;
     const double value = row->values[row->columns - MEASURE_COUNT + s->measure];
     row->score = s->measure == MEASURE_TRANSMISSION ? value : -value;
     if (s->distinct > 0) {
-        number features[MOST_DIMENSIONS] = {0};
+        complex_lane features[MOST_DIMENSIONS] = {0};
         signature_of(m, features, row->values, task);
         row->cell = signature_cell(m, features, s->distinct);
         return;

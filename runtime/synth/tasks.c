@@ -94,7 +94,7 @@ void synth_draw_tasks(synthesiser *s, const lockstep_synthesis *request, uint64_
     refinement_recall(s, request, &source, first + count);
     kernel_spec spec = {0};
     describe_task(&spec, solver->model, request->positions);
-    const machine *m = &spec.machine;
+    const kernel_model *m = &spec.model;
     double *task = NEW(a, double, SHAPE(TASK_VALUES));
     for (uint64_t i = 0; i < count; i++) {
         task_draw(m, task, &source, first + i, 0);

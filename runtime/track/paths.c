@@ -47,15 +47,16 @@ void paths_track(paths *p, double complex *ends, uint8_t *fates, const start_set
     capacity = capacity < instances ? capacity : instances;
     workspace w = workspace_create(p->stream, p->tracker, (uint32_t)capacity, start->count);
     workspace_set_start(&w, start->parameters, start->roots, p->scales);
-    pair *on_device = DEVICE_NEW(p->stream, pair, (size_t)capacity * parameters);
+    complex_double *on_device =
+        DEVICE_NEW(p->stream, complex_double, (size_t)capacity * parameters);
     for (size_t first = 0; first < (size_t)instances; first += (size_t)capacity) {
         size_t count =
             (size_t)instances - first < w.capacity ? (size_t)instances - first : w.capacity;
         size_t done = first * w.paths, all = count * w.paths;
         stream_upload(p->stream, on_device, targets + first * parameters,
-                      count * parameters * sizeof(pair));
+                      count * parameters * sizeof(complex_double));
         rounds_run(&w, &p->strategy, on_device, (uint32_t)count);
-        stream_download(p->stream, ends + done * n, w.ends, all * n * sizeof(pair));
+        stream_download(p->stream, ends + done * n, w.ends, all * n * sizeof(complex_double));
         stream_download(p->stream, fates + done, w.fates, all);
         for (size_t k = done; k < done + all; k++)
             fates[k] = path_fate_of(fates[k]);

@@ -16,20 +16,20 @@ static const track_settings ROUND_SETTINGS[DEVICE_ROUNDS] = {
 };
 
 size_t workspace_instance_bytes(const tracker *t, int paths) {
-    size_t each = sizeof(pair) * ((size_t)t->unknowns + 1) + sizeof(float) + 2 +
+    size_t each = sizeof(complex_double) * ((size_t)t->unknowns + 1) + sizeof(float) + 2 +
                   sizeof(uint32_t) * (paths > MOST_PAIRED ? 4 : 2);
-    return each * (size_t)paths + sizeof(pair) * (size_t)t->coefficients;
+    return each * (size_t)paths + sizeof(complex_double) * (size_t)t->coefficients;
 }
 
 workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int paths) {
     size_t all = (size_t)capacity * (size_t)paths, n = (size_t)t->unknowns;
     workspace w = {.tracker = t, .stream = s, .capacity = capacity, .paths = (uint32_t)paths};
-    w.start = DEVICE_NEW(s, pair, t->parameters);
-    w.start_roots = DEVICE_NEW(s, pair, w.paths * n);
+    w.start = DEVICE_NEW(s, complex_double, t->parameters);
+    w.start_roots = DEVICE_NEW(s, complex_double, w.paths * n);
     w.scales = DEVICE_NEW(s, double, n);
-    w.table = DEVICE_NEW(s, pair, (size_t)capacity * (size_t)t->coefficients);
-    w.ends = DEVICE_NEW(s, pair, all * n);
-    w.keys = DEVICE_NEW(s, pair, all);
+    w.table = DEVICE_NEW(s, complex_double, (size_t)capacity * (size_t)t->coefficients);
+    w.ends = DEVICE_NEW(s, complex_double, all * n);
+    w.keys = DEVICE_NEW(s, complex_double, all);
     w.errors = DEVICE_NEW(s, float, all);
     w.states = DEVICE_NEW(s, uint8_t, 2 * all);
     w.fates = w.states + all;
@@ -45,8 +45,9 @@ workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int p
 void workspace_set_start(workspace *w, const void *parameters, const void *roots,
                          const double *scales) {
     size_t n = (size_t)w->tracker->unknowns;
-    stream_upload(w->stream, w->start, parameters, sizeof(pair) * (size_t)w->tracker->parameters);
-    stream_upload(w->stream, w->start_roots, roots, sizeof(pair) * w->paths * n);
+    stream_upload(w->stream, w->start, parameters,
+                  sizeof(complex_double) * (size_t)w->tracker->parameters);
+    stream_upload(w->stream, w->start_roots, roots, sizeof(complex_double) * w->paths * n);
     stream_upload(w->stream, w->scales, scales, sizeof(double) * n);
 }
 
@@ -54,9 +55,9 @@ static void launch(workspace *w, stage which, const void *arguments, uint64_t it
     stream_launch(w->stream, w->tracker->kernels[which], arguments, items);
 }
 
-static void prepare(workspace *w, const pair *parameters, path_list list, bool single) {
+static void prepare(workspace *w, const complex_double *parameters, path_list list, bool single) {
     prepare_arguments a = {list, w->start, parameters, single ? NULL : w->table,
-                           (single_pair *)w->table};
+                           (complex_float *)w->table};
     launch(w, STAGE_PREPARE, &a, list.numbers ? list.count : list.count / list.paths);
 }
 
@@ -67,7 +68,7 @@ static track_counters read_counters(workspace *w) {
 
 /* A stuck path's s is kept where its error will go. With `relay`, such paths are listed for another
  * kernel to resume, and that list is returned. */
-static path_list track(workspace *w, stage which, const pair *parameters, path_list list,
+static path_list track(workspace *w, stage which, const complex_double *parameters, path_list list,
                        bool relay, track_settings settings, uint64_t *solves) {
     prepare(w, parameters, list, which == STAGE_TRACK_SINGLE);
     track_arguments a = {
@@ -83,8 +84,8 @@ static path_list track(workspace *w, stage which, const pair *parameters, path_l
     return (path_list){w->lists[1], counted.listed, list.paths};
 }
 
-static void first_round(workspace *w, const strategy *s, const pair *parameters, path_list list,
-                        rounds_result *result) {
+static void first_round(workspace *w, const strategy *s, const complex_double *parameters,
+                        path_list list, rounds_result *result) {
     if (s->steps) {
         prepare(w, parameters, list, false);
         march_arguments a = {list,    w->table,  w->start_roots, w->scales,
@@ -102,7 +103,7 @@ static void first_round(workspace *w, const strategy *s, const pair *parameters,
 /* A solve that pivots costs a GPU thread up to milliseconds, and the launch waits for its slowest
  * path. So it is kept for where the planned pivots stick, which is mostly next to a special target.
  */
-static void third_round(workspace *w, const pair *parameters, path_list list,
+static void third_round(workspace *w, const complex_double *parameters, path_list list,
                         rounds_result *result) {
     track_settings settings = ROUND_SETTINGS[2];
     list = track(w, STAGE_TRACK, parameters, list, true, settings, &result->double_solves);
@@ -111,8 +112,8 @@ static void third_round(workspace *w, const pair *parameters, path_list list,
     track(w, STAGE_TRACK_PIVOTING, parameters, list, false, settings, NULL);
 }
 
-static void judge(workspace *w, stage polish, const pair *parameters, path_list list, uint32_t all,
-                  double most_error, bool certain) {
+static void judge(workspace *w, stage polish, const complex_double *parameters, path_list list,
+                  uint32_t all, double most_error, bool certain) {
     polish_arguments p = {list,    parameters, w->scales, w->ends,
                           w->keys, most_error, w->errors, w->states};
     launch(w, polish, &p, list.count);
@@ -126,7 +127,8 @@ static void judge(workspace *w, stage polish, const pair *parameters, path_list 
     launch(w, STAGE_COMPARE, &c, all);
 }
 
-rounds_result rounds_run(workspace *w, const strategy *s, const pair *parameters, uint32_t count) {
+rounds_result rounds_run(workspace *w, const strategy *s, const complex_double *parameters,
+                         uint32_t count) {
     uint32_t all = count * w->paths;
     rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
     for (int round = 0; round < DEVICE_ROUNDS && round < s->rounds && result.doubtful.count;

@@ -47,7 +47,7 @@ typedef struct workspace {
     const struct tracker *tracker;
     struct stream *stream;
     uint32_t capacity, paths;
-    pair *start, *start_roots, *table, *ends, *keys;
+    complex_double *start, *start_roots, *table, *ends, *keys;
     double *scales;
     float *errors;
     uint8_t *states, *fates;
@@ -70,7 +70,7 @@ INTERNAL void workspace_set_start(workspace *w, const void *parameters, const vo
 
 /* Tracks every start root to each of `count` instances, whose parameters are on the device. Leaves
  * the results in `ends`, `keys`, `errors` and `fates`. */
-INTERNAL rounds_result rounds_run(workspace *w, const strategy *s, const pair *parameters,
+INTERNAL rounds_result rounds_run(workspace *w, const strategy *s, const complex_double *parameters,
                                   uint32_t count);
 
 #endif

@@ -38,10 +38,14 @@ GIVES(cuFuncGetAttribute, int, 0)
 GIVES(cuOccupancyMaxActiveBlocksPerMultiprocessor, int, 1)
 COPIES(cuMemcpyHtoDAsync_v2) COPIES(cuMemcpyDtoHAsync_v2) COPIES(cuMemcpyDtoDAsync_v2)
 
-int cuMemsetD8Async(void *memory, unsigned char value, size_t size) {
-    return !memset(memory, value, size);
+    /* clang-format on */
+
+    /* Kernels that never run must leave zeros behind, even in a build that fills buffers with NaN.
+     */
+    int cuMemsetD8Async(void *memory, unsigned char value, size_t size) {
+    (void)value;
+    return !memset(memory, 0, size);
 }
-/* clang-format on */
 
 int cuDeviceGetAttribute(int *value, int attribute) {
     enum { MAJOR = 75, MINOR = 76 };

@@ -39,11 +39,12 @@ SHARED_TYPES
 #define QUOTED(...) #__VA_ARGS__
 #define TEXT_OF(...) QUOTED(__VA_ARGS__)
 
-static const char PRELUDE[] = TEXT_OF(SHARED_TYPES) "\n#define DEVICE\n"
-                                                    "typedef wide_lane lane;\n"
-                                                    "typedef wide_number number;\n"
-                                                    "const wide_operations *on;\n"
-                                                    "#define complex_of(re, im) (number){re, im}\n";
+static const char PRELUDE[] =
+    TEXT_OF(SHARED_TYPES) "\n#define DEVICE\n"
+                          "typedef wide_lane lane;\n"
+                          "typedef wide_number complex_lane;\n"
+                          "const wide_operations *on;\n"
+                          "#define complex_of(re, im) (complex_lane){re, im}\n";
 
 static mpfr_t values[MOST_VALUES];
 static int value_count;
@@ -96,8 +97,10 @@ static void run_emitted(arena *a, wide_number *out, const program *p, const wide
     text source = {.arena = a};
     text_print(&source, "%s", PRELUDE);
     emit_program(&source, "test", p, &FOUR_WORDS);
-    text_print(&source, "void run(const wide_operations *given, number *out, const number *x) {\n"
-                        "    on = given;\n    generated_test(out, x, 0, 0);\n}\n");
+    text_print(
+        &source,
+        "void run(const wide_operations *given, complex_lane *out, const complex_lane *x) {\n"
+        "    on = given;\n    generated_test(out, x, 0, 0);\n}\n");
     const char *compiler = native_compiler(a);
     assert_non_null(compiler);
     native_module module;

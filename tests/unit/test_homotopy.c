@@ -169,8 +169,9 @@ ARENA_TEST(emitted_code_agrees_with_exact_arithmetic) {
         SET_PROGRAM(&spec, linear, h->step.solved);
         const char *source = arena_format(
             a,
-            "%s\nvoid step(number *out, number *x, number *start, number *target, double s) {\n"
-            "number table[%d];\ngenerated_coefficients(table, start, target, 0);\n"
+            "%s\nvoid step(complex_lane *out, complex_lane *x, complex_lane *start, complex_lane "
+            "*target, double s) {\n"
+            "complex_lane table[%d];\ngenerated_coefficients(table, start, target, 0);\n"
             "generated_linear(out, x, table, &s);\n}\n",
             kernel_source(a, &spec, 1), h->coefficient_count + 1);
         native_module module;

@@ -12,7 +12,7 @@
 typedef double complex planar_point;
 
 /* Only the block's topology matters: a test supplies the dimensions and the poses. */
-static machine *machine_of(arena *a, const char *block, int positions) {
+static kernel_model *machine_of(arena *a, const char *block, int positions) {
     const char *source = arena_format(a,
                                       "task 5 positions (x); variables u; equation u = 1;"
                                       "let O = 0, A = 1, B = 2, C = 3, D = 4, E = 5, F = 6;"
@@ -23,16 +23,16 @@ static machine *machine_of(arena *a, const char *block, int positions) {
     linkage_build_loops(a, k);
     kernel_spec *spec = NEW(a, kernel_spec, 1);
     describe_motion(spec, k, positions);
-    return &spec->machine;
+    return &spec->model;
 }
 
-static number number_of(planar_point z) {
+static complex_lane number_of(planar_point z) {
     return complex_of(creal(z), cimag(z));
 }
 
-static void set_up(const machine *m, design *d, const planar_point *dimensions) {
+static void set_up(const kernel_model *m, design *d, const planar_point *dimensions) {
     *d = (design){.unit = {1, 0}, .uncertainty = design_uncertainty(0)};
-    number copy[MOST_DIMENSIONS] = {0};
+    complex_lane copy[MOST_DIMENSIONS] = {0};
     memcpy(copy, dimensions, (size_t)SHAPE(DIMENSIONS) * sizeof *copy);
     design_set_dimensions(m, d, copy);
 }
@@ -62,7 +62,8 @@ static const char fourbar[] = "joints O, A, B, C; ground O, C; link O, A; link A
 
 /* With positions that are mostly near each other and on one side, so that every verdict is common.
  */
-static bool random_fourbar(const machine *m, design *d, random_state *r, const double *lengths) {
+static bool random_fourbar(const kernel_model *m, design *d, random_state *r,
+                           const double *lengths) {
     *d = (design){0};
     const planar_point ground = lengths[3] * random_phase(r);
     const double stride = between(r, -1.5, 1.5), disorder = random_uniform(r) < 0.3 ? 3 : 0.4;
@@ -86,7 +87,7 @@ static bool random_fourbar(const machine *m, design *d, random_state *r, const d
     return true;
 }
 
-static void hold_against_closed_form(const machine *m, const design *d, int *seen) {
+static void hold_against_closed_form(const kernel_model *m, const design *d, int *seen) {
     for (int driver = 0; driver < 2; driver++) {
         const verdict exact = fourbar_verdict(m, d, driver), traced = tracer_verdict(m, d, driver);
         assert_int_equal(traced.defect, exact.defect);
@@ -101,7 +102,7 @@ ARENA_TEST(fourbars_agree_with_the_closed_form) {
     random_state r = random_stream(1, "four-bars");
     int seen[DEFECT_COUNT] = {0};
     for (int positions = 2; positions <= 5; positions++) {
-        const machine *m = machine_of(a, fourbar, positions);
+        const kernel_model *m = machine_of(a, fourbar, positions);
         for (int made = 0; made < 500;) {
             /* Every other one has links of very different lengths. */
             const double range = made % 2 ? 1 : 5;
@@ -121,7 +122,7 @@ ARENA_TEST(fourbars_agree_with_the_closed_form) {
 
 ARENA_TEST(circuits_that_nearly_touch_are_kept_apart) {
     random_state r = random_stream(2, "change points");
-    const machine *m = machine_of(a, fourbar, 4);
+    const kernel_model *m = machine_of(a, fourbar, 4);
     int seen[DEFECT_COUNT] = {0};
     for (int made = 0; made < 200;) {
         double lengths[4] = {between(&r, 1, 3), between(&r, 1, 3), between(&r, 1, 3)};
@@ -140,7 +141,7 @@ ARENA_TEST(circuits_that_nearly_touch_are_kept_apart) {
 
 ARENA_TEST(a_change_point_is_marginal) {
     random_state r = random_stream(3, "marginal");
-    const machine *m = machine_of(a, fourbar, 3);
+    const kernel_model *m = machine_of(a, fourbar, 3);
     const double lengths[][4] = {{1, 3, 1, 3}, {1, 2.5, 2.5, 4}, {1, 2, 2, 1}};
     for (int made = 0; made < 30;) {
         design d;
@@ -168,7 +169,8 @@ static void assemble(planar_point *z, const planar_point *first, bool watt, doub
                 flip * side_of(first[D], z[F], first[E]));
 }
 
-static void set_pose(number *pose, const planar_point *first, bool watt, double turn, double flip) {
+static void set_pose(complex_lane *pose, const planar_point *first, bool watt, double turn,
+                     double flip) {
     static const int links[][2] = {{O, A}, {A, B}, {C, B}, {D, E}, {F, E}};
     planar_point z[SIXBAR_JOINTS];
     assemble(z, first, watt, turn, flip);
@@ -202,7 +204,7 @@ static crank_sweep sweep_crank(const planar_point *first, bool watt, int stroke)
     return s;
 }
 
-static const machine *sixbar_machine(arena *a, bool watt) {
+static const kernel_model *sixbar_machine(arena *a, bool watt) {
     const char *block =
         arena_format(a,
                      "joints O, A, B, C, D, E, F; ground O, C, F; link O, A;"
@@ -219,7 +221,7 @@ static void random_sixbar(planar_point *first, random_state *r) {
 }
 
 static void check_sixbars(arena *a, bool watt) {
-    const machine *m = sixbar_machine(a, watt);
+    const kernel_model *m = sixbar_machine(a, watt);
     random_state r = random_stream(4, "six-bars");
     int branches = 0;
     for (int made = 0; made < 40;) {
@@ -281,7 +283,7 @@ static bool find_ranges(int *range, const planar_point *first, bool watt) {
 /* Each range is a circuit, whose two branches are the two ways to close the dyad. */
 ARENA_TEST(sixbars_with_several_circuits) {
     random_state r = random_stream(5, "circuits");
-    const machine *machines[] = {sixbar_machine(a, false), sixbar_machine(a, true)};
+    const kernel_model *machines[] = {sixbar_machine(a, false), sixbar_machine(a, true)};
     int seen[DEFECT_COUNT] = {0}, range[SWEEP];
     for (int made = 0; made < 200;) {
         const bool watt = made % 2;
@@ -314,11 +316,12 @@ ARENA_TEST(sixbars_with_several_circuits) {
 
 /* Three links share the pin B, and D is a mere point. */
 ARENA_TEST(a_pin_may_join_three_links) {
-    const machine *plain = sixbar_machine(a, true);
-    const machine *shared = machine_of(a,
-                                       "joints O, A, B, C, D, E, F; ground O, C, F; link O, A;"
-                                       "link A, B; link C, B, D; link B, E; link F, E; drivers O;",
-                                       4);
+    const kernel_model *plain = sixbar_machine(a, true);
+    const kernel_model *shared =
+        machine_of(a,
+                   "joints O, A, B, C, D, E, F; ground O, C, F; link O, A;"
+                   "link A, B; link C, B, D; link B, E; link F, E; drivers O;",
+                   4);
     random_state r = random_stream(6, "pins");
     for (int made = 0; made < 10;) {
         planar_point first[SIXBAR_JOINTS];
@@ -345,7 +348,8 @@ static double piston(double angle, double side) {
     return cos(angle) + side * sqrt(9 - pow(0.5 - sin(angle), 2));
 }
 
-static void slider_crank(const machine *m, design *d, const double *degrees, double last_side) {
+static void slider_crank(const kernel_model *m, design *d, const double *degrees,
+                         double last_side) {
     const planar_point tip = cexp(I * degrees[0] / DEGREES);
     const planar_point pin = CMPLX(piston(degrees[0] / DEGREES, 1), 0.5);
     set_up(m, d, (planar_point[]){0, tip, pin, pin, 1});
@@ -359,10 +363,11 @@ static void slider_crank(const machine *m, design *d, const double *degrees, dou
 }
 
 ARENA_TEST(a_slider_crank_is_driven_from_either_end) {
-    const machine *m = machine_of(a,
-                                  "joints O, A, B; slider S = B along 1; ground O, S; link O, A;"
-                                  "link A, B; link B, S; drivers O, S;",
-                                  3);
+    const kernel_model *m =
+        machine_of(a,
+                   "joints O, A, B; slider S = B along 1; ground O, S; link O, A;"
+                   "link A, B; link B, S; drivers O, S;",
+                   3);
     design d;
     slider_crank(m, &d, (double[]){-40, -100, -130}, 1);
     const verdict crank = tracer_verdict(m, &d, 0), slider = tracer_verdict(m, &d, 1);
@@ -380,7 +385,7 @@ ARENA_TEST(a_slider_crank_is_driven_from_either_end) {
 }
 
 /* A slotted arm about O pushes a pin along the line x = 1, to tan(angle). */
-static verdict tangent_verdict(const machine *m, const double *degrees) {
+static verdict tangent_verdict(const kernel_model *m, const double *degrees) {
     const planar_point arm = cexp(I * degrees[0] / DEGREES), pin = arm / creal(arm);
     design d;
     set_up(m, &d, (planar_point[]){0, pin, pin, pin, arm, I});
@@ -394,10 +399,10 @@ static verdict tangent_verdict(const machine *m, const double *degrees) {
 }
 
 ARENA_TEST(a_circuit_may_run_off_along_a_slider) {
-    const machine *m = machine_of(a,
-                                  "joints O, A; slider R = A along 1; slider S = A along I;"
-                                  "ground O, S; link O, R; link R, A; link A, S; drivers O;",
-                                  3);
+    const kernel_model *m = machine_of(a,
+                                       "joints O, A; slider R = A along 1; slider S = A along I;"
+                                       "ground O, S; link O, R; link R, A; link A, S; drivers O;",
+                                       3);
     for (int sign = -1; sign <= 1; sign += 2) {
         const verdict v = tangent_verdict(m, (double[]){-20 * sign, 10 * sign, 60 * sign});
         assert_true(v.defect == DEFECT_NONE && v.dead_points == 0);

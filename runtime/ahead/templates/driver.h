@@ -6,10 +6,10 @@ enum { STACK_BYTES = 1 << 25, MOST_WORKERS = 4096 };
 
 /* Where a chunk's parameters and results lie on the device. */
 typedef struct chunk_arrays {
-    pair *parameters;
+    complex_double *parameters;
     outcome_record *outcomes;
     root_record *roots;
-    pair *values;
+    complex_double *values;
 } chunk_arrays;
 
 typedef struct batch_worker {
@@ -106,20 +106,20 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     memset(&w->own, 0, sizeof w->own);
     if (staged) {
         const size_t slots = (size_t)capacity * PROBLEM_SLOTS;
-        w->own.parameters = DEVICE_NEW(s, pair, (size_t)capacity * PROBLEM_PARAMETERS);
+        w->own.parameters = DEVICE_NEW(s, complex_double, (size_t)capacity * PROBLEM_PARAMETERS);
         w->own.outcomes = DEVICE_NEW(s, outcome_record, capacity);
         w->own.roots = DEVICE_NEW(s, root_record, slots);
-        w->own.values = DEVICE_NEW(s, pair, slots * PROBLEM_UNKNOWNS);
+        w->own.values = DEVICE_NEW(s, complex_double, slots * PROBLEM_UNKNOWNS);
     }
     w->capacity = capacity;
 }
 
 static chunk_arrays arrays_of(const problem_batch *b, size_t first) {
     const size_t slot = first * PROBLEM_SLOTS;
-    const chunk_arrays arrays = {(pair *)(b->parameters + first * PROBLEM_PARAMETERS),
-                                 (outcome_record *)b->outcomes + first,
-                                 b->roots ? (root_record *)b->roots + slot : NULL,
-                                 b->roots ? (pair *)(b->values + slot * PROBLEM_UNKNOWNS) : NULL};
+    const chunk_arrays arrays = {
+        (complex_double *)(b->parameters + first * PROBLEM_PARAMETERS),
+        (outcome_record *)b->outcomes + first, b->roots ? (root_record *)b->roots + slot : NULL,
+        b->roots ? (complex_double *)(b->values + slot * PROBLEM_UNKNOWNS) : NULL};
     return arrays;
 }
 
@@ -130,7 +130,7 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
     const size_t slots = (size_t)count * PROBLEM_SLOTS;
     if (staged)
         stream_move(s, here.parameters, given.parameters,
-                    sizeof(pair) * count * PROBLEM_PARAMETERS);
+                    sizeof(complex_double) * count * PROBLEM_PARAMETERS);
     for (int k = 0, path = 0; k < PARTS; path += parts[k++].paths) {
         rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
         if (b->statuses)
@@ -153,7 +153,8 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
         stream_move(s, given.outcomes, here.outcomes, count * sizeof *here.outcomes);
     if (staged && b->roots) {
         stream_move(s, given.roots, here.roots, slots * sizeof *here.roots);
-        stream_move(s, given.values, here.values, slots * PROBLEM_UNKNOWNS * sizeof(pair));
+        stream_move(s, given.values, here.values,
+                    slots * PROBLEM_UNKNOWNS * sizeof(complex_double));
     }
 }
 

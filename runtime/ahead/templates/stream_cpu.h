@@ -13,8 +13,8 @@ enum { ON_GPU = 0 };
 /* A worker needs fewer than 32 buffers for each part, and as many for putting roots together. */
 enum { MOST_ALLOCATIONS = 32 * (PARTS + 1) };
 
-typedef struct machine machine;
-typedef void kernel_function(const machine *m, const void *arguments, uint64_t first,
+typedef struct kernel_model kernel_model;
+typedef void kernel_function(const kernel_model *m, const void *arguments, uint64_t first,
                              uint64_t count);
 
 typedef struct kernel {

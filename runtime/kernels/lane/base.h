@@ -20,12 +20,12 @@ typedef unsigned long long uint64_t;
 #endif
 
 /* Complex numbers in memory, laid out as C's. */
-typedef struct ALIGNED(16) pair {
+typedef struct ALIGNED(16) complex_double {
     double re, im;
-} pair;
+} complex_double;
 
-typedef struct ALIGNED(8) single_pair {
+typedef struct ALIGNED(8) complex_float {
     float re, im;
-} single_pair;
+} complex_float;
 
 #endif

@@ -26,9 +26,9 @@
 /* These give a kernel what it asks for with SHAPE(name) and RUN(name, ...). The names.h of its
  * folder lists the names. */
 #define SET_SHAPE(spec, name, value) \
-    ((spec)->shape_names[SHAPE_##name] = #name, (spec)->machine.shapes[SHAPE_##name] = (value))
+    ((spec)->shape_names[SHAPE_##name] = #name, (spec)->model.shapes[SHAPE_##name] = (value))
 #define SET_PROGRAM(spec, name, value)              \
     ((spec)->program_names[PROGRAM_##name] = #name, \
-     (spec)->machine.programs[PROGRAM_##name] = (value))
+     (spec)->model.programs[PROGRAM_##name] = (value))
 
 #endif

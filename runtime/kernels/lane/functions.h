@@ -17,7 +17,7 @@
 #define MATH(name) BUILTIN(name)
 #endif
 
-DEVICE number complex_exp(number z) {
+DEVICE complex_lane complex_exp(complex_lane z) {
     EACH_LANE (l) {
         const real modulus = MATH(exp)(LANE(z.re, l)), angle = LANE(z.im, l);
         LANE(z.re, l) = modulus * MATH(cos)(angle);
@@ -27,7 +27,7 @@ DEVICE number complex_exp(number z) {
 }
 
 /* Adding zero drops the sign of a zero imaginary part, which would choose the other branch. */
-DEVICE number complex_log(number z) {
+DEVICE complex_lane complex_log(complex_lane z) {
     EACH_LANE (l) {
         const real re = LANE(z.re, l), im = LANE(z.im, l) + 0;
         LANE(z.re, l) = MATH(log)(MATH(hypot)(re, im));
@@ -36,7 +36,7 @@ DEVICE number complex_log(number z) {
     return z;
 }
 
-DEVICE number complex_sin(number z) {
+DEVICE complex_lane complex_sin(complex_lane z) {
     EACH_LANE (l) {
         const real re = LANE(z.re, l), im = LANE(z.im, l);
         LANE(z.re, l) = MATH(sin)(re) * MATH(cosh)(im);
@@ -45,7 +45,7 @@ DEVICE number complex_sin(number z) {
     return z;
 }
 
-DEVICE number complex_cos(number z) {
+DEVICE complex_lane complex_cos(complex_lane z) {
     EACH_LANE (l) {
         const real re = LANE(z.re, l), im = LANE(z.im, l);
         LANE(z.re, l) = MATH(cos)(re) * MATH(cosh)(im);
@@ -56,9 +56,9 @@ DEVICE number complex_cos(number z) {
 
 /* The larger part of the root is sqrt((|z| + |re|) / 2), and the smaller follows from their
  * product, which is |im| / 2. Neither formula subtracts, so neither loses digits. */
-DEVICE number complex_sqrt(number z) {
-    const lane zero = spread(0);
-    const lane major = square_root((square_root(norm(z)) + absolute(z.re)) / 2);
+DEVICE complex_lane complex_sqrt(complex_lane z) {
+    const lane zero = broadcast(0);
+    const lane major = square_root((square_root(abs2(z)) + absolute(z.re)) / 2);
     const lane minor = choose(major > 0, absolute(z.im) / (2 * major), zero);
     const lane im = choose(z.re < 0, major, minor);
     return complex_of(choose(z.re < 0, minor, major), choose(z.im < 0, -im, im));
@@ -68,7 +68,7 @@ DEVICE number complex_sqrt(number z) {
 #define CHOP_TOLERANCE ((real)0x1p-50)
 
 /* Zero if z is no more than the rounding error of terms of this size. */
-DEVICE number complex_chop(number z, lane size) {
-    return choose_number(magnitude(z) <= CHOP_TOLERANCE * size, complex_of(spread(0), spread(0)),
+DEVICE complex_lane complex_chop(complex_lane z, lane size) {
+    return choose_number(abs1(z) <= CHOP_TOLERANCE * size, complex_of(broadcast(0), broadcast(0)),
                          z);
 }

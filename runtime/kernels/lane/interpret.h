@@ -4,17 +4,21 @@
 #ifndef KERNELS_LANE_INTERPRET_H
 #define KERNELS_LANE_INTERPRET_H
 
-#define INTERPRETED
 #include "runtime/device/spec.h"
+#include "support/complex.h"
+
+#define INTERPRETED
+/* The host has an abs1 too, for C's complex type. From here on the name means the lanes'. */
+#define abs1 lane_abs1
 #include "runtime/kernels/lane/lane.h"
 
 #include <math.h>
 
-static __attribute__((noinline, unused)) number interpret_function(operation op, number a,
-                                                                   number b) {
-    const lane zero = spread(0);
+static __attribute__((noinline, unused)) complex_lane
+interpret_function(operation op, complex_lane a, complex_lane b) {
+    const lane zero = broadcast(0);
     switch (op) {
-    case OP_PI: return complex_of(spread(M_PI), zero);
+    case OP_PI: return complex_of(broadcast(M_PI), zero);
     case OP_MAX: return complex_of(larger(a.re, b.re), zero);
     case OP_CHOP: return complex_chop(a, b.re);
     case OP_EXP: return complex_exp(a);
@@ -25,24 +29,25 @@ static __attribute__((noinline, unused)) number interpret_function(operation op,
     case OP_CONJ: return conjugate(a);
     case OP_REAL: return complex_of(a.re, zero);
     case OP_IMAG: return complex_of(a.im, zero);
-    default: return complex_of(square_root(norm(a)), zero);
+    default: return complex_of(square_root(abs2(a)), zero);
     }
 }
 
-static __attribute__((noinline, unused)) void interpret(const program *p, number *outputs,
-                                                        const number *unknowns,
-                                                        const number *parameters,
+/* Runs a program once for all the lanes, so the cost of decoding it is shared among them. */
+static __attribute__((noinline, unused)) void interpret(const program *p, complex_lane *outputs,
+                                                        const complex_lane *unknowns,
+                                                        const complex_lane *parameters,
                                                         const lane *reals) {
-    const lane zero = spread(0);
-    number work[p->slot_count + 1];
+    const lane zero = broadcast(0);
+    complex_lane work[p->slot_count + 1];
     /* NOLINTBEGIN(clang-analyzer-core.*): a program reads only the slots and banks that it has. */
     for (const instruction *i = p->code, *end = i + p->count; i < end; i++) {
-        const number *a = &work[i->slot[0]], *b = &work[i->slot[1]];
-        number *result = &work[i->slot[3]];
+        const complex_lane *a = &work[i->slot[0]], *b = &work[i->slot[1]];
+        complex_lane *result = &work[i->slot[3]];
         switch (i->op) {
         case OP_CONSTANT:
-            *result =
-                complex_of(spread(p->constants[i->index].re), spread(p->constants[i->index].im));
+            *result = complex_of(broadcast(p->constants[i->index].re),
+                                 broadcast(p->constants[i->index].im));
             break;
         case OP_INPUT:
             *result = i->bank == BANK_UNKNOWN     ? unknowns[i->index]
@@ -54,7 +59,7 @@ static __attribute__((noinline, unused)) void interpret(const program *p, number
         case OP_MUL: *result = times(*a, *b); break;
         case OP_NEG: *result = complex_of(-a->re, -a->im); break;
         case OP_INV: *result = i->real ? complex_of(1 / a->re, zero) : inverse(*a); break;
-        case OP_SIZE: *result = complex_of(magnitude(*a), zero); break;
+        case OP_SIZE: *result = complex_of(abs1(*a), zero); break;
         case OP_ADD_PRODUCT: *result = plus_product(work[i->slot[2]], *a, *b); break;
         case OP_SUB_PRODUCT: *result = minus_product(work[i->slot[2]], *a, *b); break;
         case OP_OUTPUT: outputs[i->index] = *a; break;

@@ -6,7 +6,7 @@
  *
  * A kernel NAME is the function
  *
- *     DEVICE void NAME(const machine *m, const NAME_arguments *a, uint64_t item)
+ *     DEVICE void NAME(const kernel_model *m, const NAME_arguments *a, uint64_t item)
  *
  * followed by KERNEL(NAME). It learns the problem's sizes from SHAPE(SIZE), which is a constant
  * when compiled and is read from `m` when interpreted, and it calls generated code with RUN.
@@ -27,9 +27,9 @@
 
 #ifdef SCOPED
 #define real SCOPED(real)
-#define stored SCOPED(stored)
-#define number SCOPED(number)
-#define spread SCOPED(spread)
+#define stored_complex SCOPED(stored_complex)
+#define complex_lane SCOPED(complex_lane)
+#define broadcast SCOPED(broadcast)
 #define unless SCOPED(unless)
 #define complex_of SCOPED(complex_of)
 #define plus SCOPED(plus)
@@ -40,8 +40,8 @@
 #define plus_product SCOPED(plus_product)
 #define minus_product SCOPED(minus_product)
 #define conjugate SCOPED(conjugate)
-#define norm SCOPED(norm)
-#define magnitude SCOPED(magnitude)
+#define abs2 SCOPED(abs2)
+#define abs1 SCOPED(abs1)
 #define inverse SCOPED(inverse)
 #define choose_number SCOPED(choose_number)
 #define larger SCOPED(larger)
@@ -55,10 +55,10 @@
 /* A real number in the kernel's arithmetic, and a complex one as it lies in memory. */
 #ifdef SINGLE
 typedef float real;
-typedef single_pair stored;
+typedef complex_float stored_complex;
 #else
 typedef double real;
-typedef pair stored;
+typedef complex_double stored_complex;
 #endif
 
 #ifdef __CUDACC__
@@ -72,7 +72,7 @@ typedef pair stored;
 #define RUN(name, out, unknowns, parameters, reals) \
     interpret(m->programs[PROGRAM_##name], out, unknowns, parameters, reals)
 #else
-typedef struct machine machine;
+typedef struct kernel_model kernel_model;
 #define SHAPE(name) (name)
 #define RUN(name, out, unknowns, parameters, reals) \
     generated_##name(out, unknowns, parameters, reals)
@@ -89,15 +89,15 @@ typedef struct machine machine;
 
 /* One complex number for each lane. */
 #if LANES == 1
-typedef stored number;
+typedef stored_complex complex_lane;
 #else
-typedef struct number {
+typedef struct complex_lane {
     lane re, im;
-} number;
+} complex_lane;
 #endif
 
 /* The same value in every lane. */
-DEVICE lane spread(real value) {
+DEVICE lane broadcast(real value) {
     const lane zero = {0};
     return value - zero;
 }
@@ -107,61 +107,61 @@ DEVICE mask unless(mask condition) {
     return condition == 0;
 }
 
-DEVICE number complex_of(lane re, lane im) {
-    const number z = {re, im};
+DEVICE complex_lane complex_of(lane re, lane im) {
+    const complex_lane z = {re, im};
     return z;
 }
 
-DEVICE number plus(number a, number b) {
+DEVICE complex_lane plus(complex_lane a, complex_lane b) {
     return complex_of(a.re + b.re, a.im + b.im);
 }
 
-DEVICE number minus(number a, number b) {
+DEVICE complex_lane minus(complex_lane a, complex_lane b) {
     return complex_of(a.re - b.re, a.im - b.im);
 }
 
-DEVICE number scaled(number a, lane factor) {
+DEVICE complex_lane scaled(complex_lane a, lane factor) {
     return complex_of(a.re * factor, a.im * factor);
 }
 
 /* a + factor b */
-DEVICE number plus_scaled(number a, number b, lane factor) {
+DEVICE complex_lane plus_scaled(complex_lane a, complex_lane b, lane factor) {
     return complex_of(a.re + b.re * factor, a.im + b.im * factor);
 }
 
-DEVICE number times(number a, number b) {
+DEVICE complex_lane times(complex_lane a, complex_lane b) {
     return complex_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
 }
 
 /* c + a b */
-DEVICE number plus_product(number c, number a, number b) {
+DEVICE complex_lane plus_product(complex_lane c, complex_lane a, complex_lane b) {
     return complex_of(c.re + a.re * b.re - a.im * b.im, c.im + a.re * b.im + a.im * b.re);
 }
 
 /* c - a b */
-DEVICE number minus_product(number c, number a, number b) {
+DEVICE complex_lane minus_product(complex_lane c, complex_lane a, complex_lane b) {
     return complex_of(c.re - a.re * b.re + a.im * b.im, c.im - a.re * b.im - a.im * b.re);
 }
 
-DEVICE number conjugate(number a) {
+DEVICE complex_lane conjugate(complex_lane a) {
     return complex_of(a.re, -a.im);
 }
 
 /* The square of the modulus. */
-DEVICE lane norm(number a) {
+DEVICE lane abs2(complex_lane a) {
     return a.re * a.re + a.im * a.im;
 }
 
 /* The 1-norm, which is cheaper than the modulus and within a factor of sqrt 2 of it. */
-DEVICE lane magnitude(number a) {
+DEVICE lane abs1(complex_lane a) {
     return absolute(a.re) + absolute(a.im);
 }
 
-DEVICE number inverse(number a) {
-    return scaled(conjugate(a), reciprocal(norm(a)));
+DEVICE complex_lane inverse(complex_lane a) {
+    return scaled(conjugate(a), reciprocal(abs2(a)));
 }
 
-DEVICE number choose_number(mask condition, number yes, number no) {
+DEVICE complex_lane choose_number(mask condition, complex_lane yes, complex_lane no) {
     return complex_of(choose(condition, yes.re, no.re), choose(condition, yes.im, no.im));
 }
 

@@ -13,7 +13,7 @@
 #define atomic_add SCOPED(atomic_add)
 #define atomic_add_wide SCOPED(atomic_add_wide)
 #define atomic_swap SCOPED(atomic_swap)
-#define take_ticket SCOPED(take_ticket)
+#define atomic_increment SCOPED(atomic_increment)
 #endif
 
 #define DEVICE static inline __attribute__((always_inline, unused))
@@ -23,10 +23,10 @@
 #ifndef ENTRY
 #define ENTRY(name) name##_entry
 #endif
-#define KERNEL(name)                                                                    \
-    void ENTRY(name)(const machine *m, const void *a, uint64_t first, uint64_t count) { \
-        for (uint64_t item = first; item < first + count; item++)                       \
-            name(m, (const name##_arguments *)a, item);                                 \
+#define KERNEL(name)                                                                         \
+    void ENTRY(name)(const kernel_model *m, const void *a, uint64_t first, uint64_t count) { \
+        for (uint64_t item = first; item < first + count; item++)                            \
+            name(m, (const name##_arguments *)a, item);                                      \
     }
 
 #undef BUILTIN
@@ -86,7 +86,7 @@ DEVICE lane square_root(lane a) {
 #endif
 
 /* A CPU has no warps, and computes exactly what a GPU may approximate. */
-#define any_in_step any
+#define any_in_warp any
 #define rough_reciprocal reciprocal
 #define rough_root square_root
 
@@ -107,6 +107,6 @@ DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
     return __atomic_exchange_n(place, value, __ATOMIC_RELAXED);
 }
 
-DEVICE uint32_t take_ticket(uint32_t *counter) {
+DEVICE uint32_t atomic_increment(uint32_t *counter) {
     return atomic_add(counter, 1);
 }

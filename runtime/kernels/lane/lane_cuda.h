@@ -33,7 +33,7 @@ DEVICE bool any(mask condition) {
 }
 
 /* As `any`, over all the lanes that run in step. Every one of them must call it. */
-DEVICE bool any_in_step(mask condition) {
+DEVICE bool any_in_warp(mask condition) {
     return __any_sync(0xffffffffU, condition);
 }
 
@@ -87,7 +87,7 @@ DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
 }
 
 /* Adds 1. The threads of a warp that are here with the same counter share one atomic operation. */
-DEVICE uint32_t take_ticket(uint32_t *counter) {
+DEVICE uint32_t atomic_increment(uint32_t *counter) {
     const uint32_t peers = __match_any_sync(__activemask(), (uint64_t)counter);
     const uint32_t rank = __popc(peers & ((1U << threadIdx.x % 32) - 1));
     const uint32_t first = rank == 0 ? atomicAdd(counter, __popc(peers)) : 0;

@@ -6,15 +6,15 @@
 #include "runtime/kernels/linkage/scoring_arguments.h"
 
 /* The signed distance to the edges. A point is inside if a ray from it crosses an odd number. */
-OUT_OF_LINE double polygon_depth(const double *corners, int count, number z) {
+OUT_OF_LINE double polygon_depth(const double *corners, int count, complex_lane z) {
     double nearest = VERY_LARGE;
     bool inside = false;
-    number from = complex_of(corners[count - 2] - z.re, corners[count - 1] - z.im);
+    complex_lane from = complex_of(corners[count - 2] - z.re, corners[count - 1] - z.im);
     LOOP (i, count / 2) {
-        const number to = complex_of(corners[2 * i] - z.re, corners[2 * i + 1] - z.im);
-        const number edge = minus(to, from), product = times(conjugate(from), edge);
-        const double along = smaller(larger(-product.re / norm(edge), 0), 1);
-        nearest = smaller(norm(plus_scaled(from, edge, along)), nearest);
+        const complex_lane to = complex_of(corners[2 * i] - z.re, corners[2 * i + 1] - z.im);
+        const complex_lane edge = minus(to, from), product = times(conjugate(from), edge);
+        const double along = smaller(larger(-product.re / abs2(edge), 0), 1);
+        nearest = smaller(abs2(plus_scaled(from, edge, along)), nearest);
         inside ^= (from.im > 0) != (to.im > 0) && (product.im > 0) == (edge.im > 0);
         from = to;
     }
@@ -22,7 +22,7 @@ OUT_OF_LINE double polygon_depth(const double *corners, int count, number z) {
 }
 
 /* How far the region could shrink on every side and still hold the point; negative outside it. */
-DEVICE double region_depth(const packed_region *r, const double *numbers, number z) {
+DEVICE double region_depth(const packed_region *r, const double *numbers, complex_lane z) {
     const double *n = numbers + r->first;
     if (r->shape == REGION_BOX)
         return smaller(smaller(z.re - n[0], n[2] - z.re), smaller(z.im - n[1], n[3] - z.im));
@@ -33,7 +33,7 @@ DEVICE double region_depth(const packed_region *r, const double *numbers, number
 
 /* Negative where the point breaks the constraint. It changes no faster than the point moves. */
 DEVICE double constraint_clearance(const constraint_table *table, const packed_constraint *r,
-                                   number z) {
+                                   complex_lane z) {
     double depth = -VERY_LARGE;
     LOOP (i, r->count)
         depth = larger(region_depth(&table->regions[r->first + i], table->numbers, z), depth);

@@ -11,7 +11,7 @@
 #include "runtime/kernels/linkage/tracer_constants.h"
 
 typedef struct curve_point {
-    number q[MOST(COORDINATES)];
+    complex_lane q[MOST(COORDINATES)];
     double tangent[MOST(COORDINATES)]; /* the cofactors, over their length */
     double cofactor_norm;              /* that length */
 } curve_point;
@@ -31,7 +31,8 @@ enum { CURVE_STUCK = -2, CURVE_STEPPED = -1 };
 
 /* Moves q by `length` along `direction`. A rotation by t is taken as (1 + i t/2) / (1 - i t/2),
  * which has modulus 1 and needs no sine. */
-DEVICE void curve_shift(const machine *m, number *q, const double *direction, double length) {
+DEVICE void curve_shift(const kernel_model *m, complex_lane *q, const double *direction,
+                        double length) {
     EACH (c, SHAPE(COORDINATES)) {
         const double half = direction[c] * length / 2;
         if (c < SHAPE(TURNS))
@@ -44,9 +45,10 @@ DEVICE void curve_shift(const machine *m, number *q, const double *direction, do
 
 /* The difference of two configurations. An angle t is taken as 3 sin t / (2 + cos t), whose error
  * is of fifth order, and one past a right angle is out of reach. */
-DEVICE void curve_chord(const machine *m, double *chord, const number *to, const number *from) {
+DEVICE void curve_chord(const kernel_model *m, double *chord, const complex_lane *to,
+                        const complex_lane *from) {
     EACH (c, SHAPE(COORDINATES)) {
-        const number turn = times(to[c], conjugate(from[c]));
+        const complex_lane turn = times(to[c], conjugate(from[c]));
         if (c < SHAPE(TURNS))
             chord[c] = turn.re > 0 ? 3 * turn.im / (2 + turn.re) : CURVE_OUT_OF_REACH;
         else
@@ -54,7 +56,7 @@ DEVICE void curve_chord(const machine *m, double *chord, const number *to, const
     }
 }
 
-DEVICE double curve_dot(const machine *m, const double *a, const double *b) {
+DEVICE double curve_dot(const kernel_model *m, const double *a, const double *b) {
     double sum = 0;
     EACH (c, SHAPE(COORDINATES))
         sum += a[c] * b[c];
@@ -62,9 +64,9 @@ DEVICE double curve_dot(const machine *m, const double *a, const double *b) {
 }
 
 /* The Newton step of least norm, by Gram-Schmidt on the Jacobian's rows. Also sets the tangent. */
-DEVICE void curve_newton(const machine *m, double *step, curve_point *p, const design *d) {
+DEVICE void curve_newton(const kernel_model *m, double *step, curve_point *p, const design *d) {
     const int n = SHAPE(COORDINATES);
-    number out[(SHAPE(COORDINATES) + 1) * SHAPE(COORDINATES)];
+    complex_lane out[(SHAPE(COORDINATES) + 1) * SHAPE(COORDINATES)];
     double rows[ROOM(COORDINATES)][ROOM(COORDINATES)], weights[ROOM(COORDINATES)];
     RUN(loops, out, p->q, d->dimensions, 0);
     EACH (c, SHAPE(COORDINATES)) {
@@ -90,7 +92,7 @@ DEVICE void curve_newton(const machine *m, double *step, curve_point *p, const d
 }
 
 /* Moves p onto the curve, until a correction is no longer than `tolerance`. */
-OUT_OF_LINE bool curve_correct(const machine *m, curve_point *p, const design *d,
+OUT_OF_LINE bool curve_correct(const kernel_model *m, curve_point *p, const design *d,
                                double tolerance) {
     for (int iteration = 0; iteration < CURVE_NEWTON_ITERATIONS; iteration++) {
         double step[ROOM(COORDINATES)];
@@ -103,8 +105,8 @@ OUT_OF_LINE bool curve_correct(const machine *m, curve_point *p, const design *d
 }
 
 /* Euler's predictor and Newton's corrector: the point of the curve about `length` further on. */
-DEVICE bool curve_step(const machine *m, curve_point *to, const curve_point *from, const design *d,
-                       double length) {
+DEVICE bool curve_step(const kernel_model *m, curve_point *to, const curve_point *from,
+                       const design *d, double length) {
     EACH (c, SHAPE(COORDINATES))
         to->q[c] = from->q[c];
     curve_shift(m, to->q, from->tangent, length);
@@ -113,7 +115,7 @@ DEVICE bool curve_step(const machine *m, curve_point *to, const curve_point *fro
 }
 
 /* Starts at the first position. Returns false if that is a singular point. */
-DEVICE bool curve_start(const machine *m, curve_tracer *w, const design *d, double sense) {
+DEVICE bool curve_start(const kernel_model *m, curve_tracer *w, const design *d, double sense) {
     EACH (c, SHAPE(COORDINATES))
         w->at.q[c] = complex_of(c < SHAPE(TURNS) ? 1 : 0, 0);
     w->sense = sense;
@@ -124,7 +126,8 @@ DEVICE bool curve_start(const machine *m, curve_tracer *w, const design *d, doub
 
 /* The change of the cofactors in a step, over the change allowed. The step is rejected if this
  * exceeds 1, as it does when the chord does not lie along the mean of the two tangents. */
-DEVICE double curve_error_ratio(const machine *m, const curve_point *from, const curve_point *to) {
+DEVICE double curve_error_ratio(const kernel_model *m, const curve_point *from,
+                                const curve_point *to) {
     double chord[ROOM(COORDINATES)], mean[ROOM(COORDINATES)], change = 0;
     curve_chord(m, chord, to->q, from->q);
     EACH (c, SHAPE(COORDINATES)) {
@@ -142,7 +145,7 @@ DEVICE double curve_error_ratio(const machine *m, const curve_point *from, const
 
 /* Whether a step went about as far as it was meant to. Near a hairpin bend, Newton's method can
  * fall back along the curve, even to behind the start. */
-DEVICE bool curve_advanced(const machine *m, const curve_point *from, const curve_point *to,
+DEVICE bool curve_advanced(const kernel_model *m, const curve_point *from, const curve_point *to,
                            double length) {
     double chord[ROOM(COORDINATES)];
     curve_chord(m, chord, to->q, from->q);
@@ -151,7 +154,7 @@ DEVICE bool curve_advanced(const machine *m, const curve_point *from, const curv
 }
 
 /* The farthest that any slider has travelled. */
-DEVICE double curve_travel(const machine *m, const curve_point *p) {
+DEVICE double curve_travel(const kernel_model *m, const curve_point *p) {
     double travel = 0;
     EACH (c, SHAPE(COORDINATES))
         travel = c < SHAPE(TURNS) ? travel : larger(absolute(p->q[c].re), travel);
@@ -159,7 +162,7 @@ DEVICE double curve_travel(const machine *m, const curve_point *p) {
 }
 
 /* Far out along a slider, steps may grow with the travel as long as no link turns much. */
-DEVICE double curve_longest_step(const machine *m, const curve_point *p) {
+DEVICE double curve_longest_step(const kernel_model *m, const curve_point *p) {
     double rate = 1 / (1 + curve_travel(m, p));
     EACH (c, SHAPE(TURNS))
         rate = larger(absolute(p->tangent[c]), rate);
@@ -167,8 +170,8 @@ DEVICE double curve_longest_step(const machine *m, const curve_point *p) {
 }
 
 /* The nearest position of the set `sought` that the next step would pass, or -1. */
-DEVICE int curve_target(const machine *m, const curve_tracer *w, const design *d, uint32_t sought,
-                        double *distance) {
+DEVICE int curve_target(const kernel_model *m, const curve_tracer *w, const design *d,
+                        uint32_t sought, double *distance) {
     int target = -1;
     *distance = CURVE_TARGET_REACH * w->step;
     for (int j = 0; j < SHAPE(POSITIONS); j++) {
@@ -189,7 +192,8 @@ DEVICE int curve_target(const machine *m, const curve_tracer *w, const design *d
 
 /* Takes one step, which ends at a position of the set `sought` if there is one within reach.
  * Returns that position, CURVE_STEPPED, or CURVE_STUCK at a point where circuits meet. */
-OUT_OF_LINE int curve_advance(const machine *m, curve_tracer *w, const design *d, uint32_t sought) {
+OUT_OF_LINE int curve_advance(const kernel_model *m, curve_tracer *w, const design *d,
+                              uint32_t sought) {
     w->step = smaller(curve_longest_step(m, &w->at), w->step);
     while (w->step >= CURVE_SHORTEST_STEP) {
         curve_point next;
@@ -222,16 +226,16 @@ OUT_OF_LINE int curve_advance(const machine *m, curve_tracer *w, const design *d
 /* ---- The driver ---- */
 
 typedef struct driver_state {
-    double sine;  /* of the transmission angle, with the sign of the driver's rate */
-    number input; /* the driver's rotation, or its travel */
+    double sine;        /* of the transmission angle, with the sign of the driver's rate */
+    complex_lane input; /* the driver's rotation, or its travel */
     bool slides;
 } driver_state;
 
-OUT_OF_LINE driver_state driver_state_at(const machine *m, const number *q, const design *d,
-                                         int driver) {
-    number out[4 * ROOM(DRIVERS)];
+OUT_OF_LINE driver_state driver_state_at(const kernel_model *m, const complex_lane *q,
+                                         const design *d, int driver) {
+    complex_lane out[4 * ROOM(DRIVERS)];
     RUN(drive, out, q, d->dimensions, 0);
-    const number *own = out + 4 * driver;
+    const complex_lane *own = out + 4 * driver;
     const driver_state r = {own[1].re < 0 ? -own[0].re : own[0].re, own[2], own[3].re > 0};
     return r;
 }

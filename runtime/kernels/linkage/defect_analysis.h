@@ -10,7 +10,8 @@
 /* A circuit has an even number of dead points, and a row keeps the number in a byte. */
 enum { MOST_DEAD_POINTS = 254 };
 
-DEVICE void defect_analysis(const machine *m, const defect_analysis_arguments *a, uint64_t item) {
+DEVICE void defect_analysis(const kernel_model *m, const defect_analysis_arguments *a,
+                            uint64_t item) {
     design d;
     design_load(m, &d, &a->ends, a->tasks, a->candidates, a->physical[item]);
     bool effective = false;
@@ -25,7 +26,7 @@ DEVICE void defect_analysis(const machine *m, const defect_analysis_arguments *a
             a->physical[item], (uint8_t)driver, (uint8_t)v.defect, dead_points, 0, v.sine,
             v.stroke};
         if (v.defect <= a->worst_listed)
-            a->listed[take_ticket(&a->counters->written)] = row;
+            a->listed[atomic_increment(&a->counters->written)] = row;
     }
     if (effective)
         count_event(a->counters, item, COUNTER_EFFECTIVE);

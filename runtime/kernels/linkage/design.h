@@ -24,10 +24,10 @@ enum { MOST_DIMENSIONS = 64, MOST_COORDINATES = 13, MOST_POSITIONS = 32 };
 
 typedef struct design {
     /* In the problem's frame. The sliders' directions have the length `size`. */
-    number dimensions[MOST(DIMENSIONS)];
+    complex_lane dimensions[MOST(DIMENSIONS)];
     /* The coordinates at each position, with travels in multiples of `size`. */
-    number poses[MOST(POSITIONS)][MOST(COORDINATES)];
-    number origin, unit; /* z in the problem's frame is origin + unit z in the task's */
+    complex_lane poses[MOST(POSITIONS)][MOST(COORDINATES)];
+    complex_lane origin, unit; /* z in the problem's frame is origin + unit z in the task's */
     double size;
     double uncertainty; /* a bound on the relative error of all these */
 } design;
@@ -40,11 +40,11 @@ typedef struct verdict {
     double stroke;   /* in degrees counter-clockwise, or in the task's lengths */
 } verdict;
 
-DEVICE double modulus(number z) {
-    return square_root(norm(z));
+DEVICE double modulus(complex_lane z) {
+    return square_root(abs2(z));
 }
 
-DEVICE double angle_of(number z) {
+DEVICE double angle_of(complex_lane z) {
     return MATH(atan2)(z.im, z.re);
 }
 
@@ -53,15 +53,16 @@ DEVICE double design_uncertainty(double error) {
 }
 
 /* The farthest that a joint is from the first, to within a factor of sqrt 2. */
-DEVICE double design_size(const machine *m, const number *joints) {
+DEVICE double design_size(const kernel_model *m, const complex_lane *joints) {
     double size = 0;
     EACH (j, SHAPE(JOINTS))
-        size = larger(magnitude(minus(joints[j], joints[0])), size);
+        size = larger(abs1(minus(joints[j], joints[0])), size);
     return size == 0 ? 1 : size;
 }
 
 /* Sets the size and the dimensions. The directions given may have any length. */
-DEVICE void design_set_dimensions(const machine *m, design *d, const number *dimensions) {
+DEVICE void design_set_dimensions(const kernel_model *m, design *d,
+                                  const complex_lane *dimensions) {
     d->size = design_size(m, dimensions);
     EACH (j, SHAPE(DIMENSIONS))
         d->dimensions[j] = j < SHAPE(JOINTS)
@@ -70,12 +71,12 @@ DEVICE void design_set_dimensions(const machine *m, design *d, const number *dim
 }
 
 /* Takes a point from the problem's frame to the task's. */
-DEVICE number design_place(const design *d, number z) {
+DEVICE complex_lane design_place(const design *d, complex_lane z) {
     return plus(d->origin, times(d->unit, z));
 }
 
 DEVICE void count_event(counter_table *t, uint64_t item, int kind) {
-    take_ticket(&t->counts[item / COUNTER_RUN % COUNTER_STRIPES][kind]);
+    atomic_increment(&t->counts[item / COUNTER_RUN % COUNTER_STRIPES][kind]);
 }
 
 #endif

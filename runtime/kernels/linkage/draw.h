@@ -5,9 +5,9 @@
 
 #include "runtime/kernels/linkage/degeneracy.h"
 
-DEVICE void draw(const machine *m, const draw_arguments *a, uint64_t item) {
+DEVICE void draw(const kernel_model *m, const draw_arguments *a, uint64_t item) {
     double task[ROOM(TASK_VALUES)];
-    number parameters[ROOM(PARAMETERS)];
+    complex_lane parameters[ROOM(PARAMETERS)];
     task_draw(m, task, &a->source, a->first + item, item);
     RUN(derive, parameters, 0, 0, task);
     const uint32_t degeneracy = task_degeneracy_code(m, task, a->source.traits, parameters);

@@ -16,12 +16,12 @@
 
 typedef struct quadrilateral {
     double a, h, b, g;
-    number input[MOST(POSITIONS)]; /* a g exp(i theta) */
-    double bend[MOST(POSITIONS)];  /* h b sin mu */
+    complex_lane input[MOST(POSITIONS)]; /* a g exp(i theta) */
+    double bend[MOST(POSITIONS)];        /* h b sin mu */
 } quadrilateral;
 
-DEVICE void fourbar_load(const machine *m, quadrilateral *q, const design *d, int driver) {
-    number sides[4 * ROOM(DRIVERS)], corners[2 * ROOM(DRIVERS)];
+DEVICE void fourbar_load(const kernel_model *m, quadrilateral *q, const design *d, int driver) {
+    complex_lane sides[4 * ROOM(DRIVERS)], corners[2 * ROOM(DRIVERS)];
     RUN(sides, sides, 0, d->dimensions, 0);
     /* NOLINTBEGIN(clang-analyzer-core.*): a program sets all its outputs. */
     q->a = sides[4 * driver].re;
@@ -52,7 +52,7 @@ DEVICE bool fourbar_passes(double low, double high, double angle) {
 /* The order, the stroke and the worst transmission angle of positions on one branch. Theta is
  * unwrapped at an angle that the crank does not pass, and must then be monotone. The extremes of mu
  * lie at the ends of the stroke, which the caller has covered, and at theta = 0 and pi. */
-DEVICE void fourbar_stroke(const machine *m, verdict *v, const quadrilateral *q, bool folds,
+DEVICE void fourbar_stroke(const kernel_model *m, verdict *v, const quadrilateral *q, bool folds,
                            bool stretches) {
     const bool turns = !folds && !stretches;
     const double start = angle_of(q->input[0]), cut = turns       ? start
@@ -85,7 +85,7 @@ DEVICE void fourbar_stroke(const machine *m, verdict *v, const quadrilateral *q,
         v->sine = smaller(fourbar_sine(q, q->g + q->a), v->sine);
 }
 
-DEVICE verdict fourbar_verdict(const machine *m, const design *d, int driver) {
+DEVICE verdict fourbar_verdict(const kernel_model *m, const design *d, int driver) {
     quadrilateral q = {0};
     fourbar_load(m, &q, d, driver);
     const double folded = absolute(q.h - q.b) - absolute(q.g - q.a);

@@ -5,13 +5,13 @@
 #include "runtime/kernels/linkage/design.h"
 #include "runtime/kernels/track/candidate.h"
 
-DEVICE void design_load(const machine *m, design *d, const found *ends, const double *tasks,
+DEVICE void design_load(const kernel_model *m, design *d, const found *ends, const double *tasks,
                         uint32_t candidates, uint32_t linkage) {
     const uint32_t index = linkage / candidates;
-    const pair *parameters = ends->parameters + (uint64_t)index * SHAPE(PARAMETERS);
+    const complex_double *parameters = ends->parameters + (uint64_t)index * SHAPE(PARAMETERS);
     const double *task = tasks + (uint64_t)index * SHAPE(TASK_VALUES);
-    number x[ROOM(UNKNOWNS)], out[SHAPE(DIMENSIONS) + 3];
-    number poses[(SHAPE(POSITIONS) + SHAPE(SPARES)) * SHAPE(COORDINATES)];
+    complex_lane x[ROOM(UNKNOWNS)], out[SHAPE(DIMENSIONS) + 3];
+    complex_lane poses[(SHAPE(POSITIONS) + SHAPE(SPARES)) * SHAPE(COORDINATES)];
     double error;
     candidate_load(m, x, &error, ends, index, linkage % candidates);
     RUN(dimensions, out, x, parameters, task);
@@ -22,7 +22,7 @@ DEVICE void design_load(const machine *m, design *d, const found *ends, const do
     RUN(poses, poses, x, parameters, task);
     EACH (j, SHAPE(POSITIONS))
         EACH (c, SHAPE(COORDINATES)) {
-            const number value = poses[j * SHAPE(COORDINATES) + c];
+            const complex_lane value = poses[j * SHAPE(COORDINATES) + c];
             /* A rotation that is off the unit circle would take the tracer off its curve. */
             const double factor = c >= SHAPE(TURNS)    ? 1 / d->size
                                   : SHAPE(CLOSED_FORM) ? 1

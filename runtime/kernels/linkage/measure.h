@@ -8,10 +8,10 @@
 #define DESIGN_COLUMNS (DESIGN_PLACES + MEASURE_COUNT)
 
 /* The columns before the measures. */
-DEVICE void design_write(const machine *m, double *row, const design *d) {
+DEVICE void design_write(const kernel_model *m, double *row, const design *d) {
     EACH (j, SHAPE(DIMENSIONS)) {
         if (j < SHAPE(JOINTS)) {
-            const number place = design_place(d, d->dimensions[j]);
+            const complex_lane place = design_place(d, d->dimensions[j]);
             row[2 * j] = place.re;
             row[2 * j + 1] = place.im;
         } else {
@@ -25,7 +25,7 @@ DEVICE double measure_transmission(double sine) {
 }
 
 /* The root mean square of how far the task is from the nominal one, in half-widths of its zones. */
-DEVICE double measure_error(const machine *m, const double *task, const double *nominal,
+DEVICE double measure_error(const kernel_model *m, const double *task, const double *nominal,
                             const double *tolerances) {
     double sum = 0, count = 0;
     LOOP (i, USER_VALUES) {
@@ -40,15 +40,15 @@ DEVICE double measure_error(const machine *m, const double *task, const double *
 
 /* The worst over the task's positions of compiler/linkage/measures.h's sensitivity. It stops early
  * once that exceeds `cutoff`. */
-OUT_OF_LINE double measure_sensitivity(const machine *m, const motion_sweep *s, int driver,
+OUT_OF_LINE double measure_sensitivity(const kernel_model *m, const motion_sweep *s, int driver,
                                        double tolerance, double cutoff) {
     const design *d = s->design;
     double worst = 0;
     LOOP (position, SHAPE(POSITIONS)) {
         if (worst > cutoff)
             break;
-        number places[SHAPE(DIMENSIONS) + 2], gains[2 * ROOM(DRIVERS)];
-        number *rotation = &places[SHAPE(DIMENSIONS)];
+        complex_lane places[SHAPE(DIMENSIONS) + 2], gains[2 * ROOM(DRIVERS)];
+        complex_lane *rotation = &places[SHAPE(DIMENSIONS)];
         RUN(places, places, d->poses[position], d->dimensions, 0);
         *rotation = plus_product(rotation[1], *rotation, s->point);
         RUN(sensitivity, gains, places, 0, 0);

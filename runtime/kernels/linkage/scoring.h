@@ -20,8 +20,8 @@ typedef struct scored_row {
 /* ---- Constraints ---- */
 
 /* By how much the row breaks a constraint, as far as that can be told without the sweep. */
-DEVICE double shortfall_at_rest(const machine *m, const scored_row *p, const packed_constraint *r,
-                                uint64_t points) {
+DEVICE double shortfall_at_rest(const kernel_model *m, const scored_row *p,
+                                const packed_constraint *r, uint64_t points) {
     const analysed_row *row = p->analysed;
     double worst = 0;
     switch (r->kind) {
@@ -36,8 +36,9 @@ DEVICE double shortfall_at_rest(const machine *m, const scored_row *p, const pac
         LOOP (j, POINTS) {
             if (!(points >> j & 1))
                 continue;
-            const number z = j < SHAPE(JOINTS) ? complex_of(p->places[2 * j], p->places[2 * j + 1])
-                                               : task_point_at(m, p->task, 0);
+            const complex_lane z = j < SHAPE(JOINTS)
+                                       ? complex_of(p->places[2 * j], p->places[2 * j + 1])
+                                       : task_point_at(m, p->task, 0);
             worst = larger(-constraint_clearance(p->sweep.table, r, z), worst);
         }
         return worst;
@@ -55,7 +56,7 @@ OUT_OF_LINE bool may_be_nearest(const scoring_arguments *a, const violation_set 
            ((!alone || !whole) && total <= nearest[SEVERAL_BROKEN]);
 }
 
-DEVICE void test_constraints(const machine *m, const scoring_arguments *a, scored_row *p,
+DEVICE void test_constraints(const kernel_model *m, const scoring_arguments *a, scored_row *p,
                              const joint_labelling *labelling) {
     motion_sweep *s = &p->sweep;
     violation_set *f = &s->violations;
@@ -82,7 +83,7 @@ DEVICE void test_constraints(const machine *m, const scoring_arguments *a, score
 #define NO_CUTOFF 1e308
 
 /* The area of the swept box. It stops early once that exceeds `cutoff`. */
-OUT_OF_LINE double measure_footprint(const machine *m, scored_row *p, double cutoff) {
+OUT_OF_LINE double measure_footprint(const kernel_model *m, scored_row *p, double cutoff) {
     motion_sweep *s = &p->sweep;
     if (!p->swept) {
         s->points = 0;
@@ -95,7 +96,7 @@ OUT_OF_LINE double measure_footprint(const machine *m, scored_row *p, double cut
 }
 
 /* One of the measures that cost too much to take of every row. */
-OUT_OF_LINE double costly_measure(const machine *m, const scoring_arguments *a, scored_row *p,
+OUT_OF_LINE double costly_measure(const kernel_model *m, const scoring_arguments *a, scored_row *p,
                                   int measure, double cutoff) {
     if (measure == MEASURE_FOOTPRINT)
         return measure_footprint(m, p, cutoff);
@@ -111,10 +112,10 @@ DEVICE bool is_costly(int measure) {
 }
 
 /* The higher of the list's threshold and the best score known in the row's cell. */
-DEVICE double score_to_beat(const machine *m, const scoring_cutoffs *c, const scored_row *p) {
+DEVICE double score_to_beat(const kernel_model *m, const scoring_cutoffs *c, const scored_row *p) {
     if (c->distinct == 0)
         return c->threshold;
-    number features[ROOM(DIMENSIONS)];
+    complex_lane features[ROOM(DIMENSIONS)];
     signature_of(m, features, p->places, p->task);
     const uint64_t cell = signature_cell(m, features, c->distinct);
     LOOP (probe, CELL_PROBES) {
@@ -125,7 +126,7 @@ DEVICE double score_to_beat(const machine *m, const scoring_cutoffs *c, const sc
     return c->threshold;
 }
 
-DEVICE bool may_be_best(const machine *m, const scoring_arguments *a, scored_row *p) {
+DEVICE bool may_be_best(const kernel_model *m, const scoring_arguments *a, scored_row *p) {
     const int measure = a->cutoffs.measure;
     if (!is_costly(measure)) {
         const double score = measure == MEASURE_TRANSMISSION ? p->measures[measure]
@@ -138,9 +139,9 @@ DEVICE bool may_be_best(const machine *m, const scoring_arguments *a, scored_row
 }
 
 /* Completes the row and writes it out. `taken` is a measure that is known already, or -1. */
-OUT_OF_LINE void scored_row_write(const machine *m, const scoring_arguments *a, scored_row *p,
+OUT_OF_LINE void scored_row_write(const kernel_model *m, const scoring_arguments *a, scored_row *p,
                                   const joint_labelling *labelling, int taken) {
-    const uint32_t index = take_ticket(&a->counters->written);
+    const uint32_t index = atomic_increment(&a->counters->written);
     if (index >= a->room)
         return;
     const violation_set *f = &p->sweep.violations;
@@ -157,15 +158,15 @@ OUT_OF_LINE void scored_row_write(const machine *m, const scoring_arguments *a, 
             is_costly(k) && k != taken ? costly_measure(m, a, p, k, NO_CUTOFF) : p->measures[k];
 }
 
-DEVICE void scored_row_begin(const machine *m, scored_row *p, const scoring_arguments *a,
+DEVICE void scored_row_begin(const kernel_model *m, scored_row *p, const scoring_arguments *a,
                              const design *d) {
     const analysed_row *row = p->analysed;
     p->task = a->tasks + (uint64_t)(row->linkage / a->candidates) * SHAPE(TASK_VALUES);
     design_write(m, p->places, d);
-    number link_lengths[2];
+    complex_lane link_lengths[2];
     RUN(link_lengths, link_lengths, 0, d->dimensions, 0);
-    p->shortest = square_root(link_lengths[0].re * norm(d->unit));
-    p->longest = square_root(link_lengths[1].re * norm(d->unit));
+    p->shortest = square_root(link_lengths[0].re * abs2(d->unit));
+    p->longest = square_root(link_lengths[1].re * abs2(d->unit));
     p->measures[MEASURE_TRANSMISSION] = measure_transmission(row->sine);
     p->measures[MEASURE_STROKE] = row->stroke;
     p->measures[MEASURE_DEAD_POINTS] = row->dead_points;
@@ -180,7 +181,7 @@ DEVICE void scored_row_begin(const machine *m, scored_row *p, const scoring_argu
 }
 
 /* A row is kept under the first labelling that meets the constraints. */
-DEVICE void scoring(const machine *m, const scoring_arguments *a, uint64_t item) {
+DEVICE void scoring(const kernel_model *m, const scoring_arguments *a, uint64_t item) {
     design d;
     scored_row p;
     p.analysed = &a->analysed[item];

@@ -14,7 +14,7 @@
 #define HAS_POINT (SHAPE(POINT_POSITIONS) != 0)
 
 typedef struct planar_box {
-    number low, high;
+    complex_lane low, high;
 } planar_box;
 
 DEVICE planar_box box_empty(void) {
@@ -22,7 +22,7 @@ DEVICE planar_box box_empty(void) {
     return e;
 }
 
-DEVICE void box_add(planar_box *e, number z) {
+DEVICE void box_add(planar_box *e, complex_lane z) {
     e->low = complex_of(smaller(z.re, e->low.re), smaller(z.im, e->low.im));
     e->high = complex_of(larger(z.re, e->high.re), larger(z.im, e->high.im));
 }
@@ -35,13 +35,13 @@ DEVICE double box_area(const planar_box *e) {
     return (e->high.re - e->low.re) * (e->high.im - e->low.im);
 }
 
-DEVICE number task_point_at(const machine *m, const double *task, int position) {
+DEVICE complex_lane task_point_at(const kernel_model *m, const double *task, int position) {
     const double *values = task + position * SHAPE(TASK_COLUMNS);
     return complex_of(values[SHAPE(POINT_X)], values[SHAPE(POINT_Y)]);
 }
 
 /* The box of the task's points; failing that of the ground pivots, or else of all the joints. */
-DEVICE planar_box signature_frame(const machine *m, const double *row, const double *task) {
+DEVICE planar_box signature_frame(const kernel_model *m, const double *row, const double *task) {
     planar_box frame = box_empty();
     EACH (j, SHAPE(POSITIONS))
         if ((uint32_t)SHAPE(POINT_POSITIONS) >> j & 1)
@@ -59,10 +59,10 @@ DEVICE planar_box signature_frame(const machine *m, const double *row, const dou
 
 /* A slider's direction counts modulo 180 degrees. Two triangle waves of that period, a quarter of
  * it apart, map it continuously onto a square. */
-DEVICE void signature_of(const machine *m, number *features, const double *row,
+DEVICE void signature_of(const kernel_model *m, complex_lane *features, const double *row,
                          const double *task) {
     const planar_box frame = signature_frame(m, row, task);
-    const number twice_middle = plus(frame.low, frame.high);
+    const complex_lane twice_middle = plus(frame.low, frame.high);
     const double size = larger(box_side(&frame), SIGNATURE_LEAST_FRAME);
     LOOP (j, SHAPE(JOINTS)) {
         const double x = MATH(fma)(twice_middle.re, -0.5, row[2 * j]) / size;
@@ -80,13 +80,13 @@ DEVICE void signature_of(const machine *m, number *features, const double *row,
 /* A feature is compared with all those of its kind, whatever the joints' names. */
 enum { FEATURE_MOVING, FEATURE_GROUND, FEATURE_DIRECTION };
 
-DEVICE int feature_kind(const machine *m, int index) {
+DEVICE int feature_kind(const kernel_model *m, int index) {
     return index >= SHAPE(JOINTS) ? (int)FEATURE_DIRECTION
                                   : (int)((uint32_t)SHAPE(GROUND_JOINTS) >> index & 1);
 }
 
 /* A hash of the cell, which is never 0. As a sum, it does not depend on the order of the joints. */
-DEVICE uint64_t signature_cell(const machine *m, const number *features, double width) {
+DEVICE uint64_t signature_cell(const kernel_model *m, const complex_lane *features, double width) {
     uint64_t sum = 0;
     LOOP (j, SHAPE(DIMENSIONS)) {
         const uint64_t x = (uint64_t)(int64_t)MATH(floor)(features[j].re / width);

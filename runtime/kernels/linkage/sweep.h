@@ -14,7 +14,7 @@
 
 typedef struct motion_sweep {
     const design *design;
-    number point; /* the task's, at the first position and in the problem's frame */
+    complex_lane point; /* the task's, at the first position and in the problem's frame */
     const constraint_table *table;
     const uint64_t *points; /* the set that each constraint applies to; NULL to test none */
     bool exhaustive;        /* go on after a violation, to find its size */
@@ -23,8 +23,9 @@ typedef struct motion_sweep {
 } motion_sweep;
 
 /* The points at the configuration q, in the task's frame. */
-DEVICE void sweep_places(const machine *m, number *places, const motion_sweep *s, const number *q) {
-    number out[SHAPE(DIMENSIONS) + 2];
+DEVICE void sweep_places(const kernel_model *m, complex_lane *places, const motion_sweep *s,
+                         const complex_lane *q) {
+    complex_lane out[SHAPE(DIMENSIONS) + 2];
     RUN(places, out, q, s->design->dimensions, 0);
     out[SHAPE(JOINTS)] = plus_product(out[SHAPE(DIMENSIONS) + 1], out[SHAPE(DIMENSIONS)], s->point);
     EACH (j, POINTS)
@@ -32,10 +33,10 @@ DEVICE void sweep_places(const machine *m, number *places, const motion_sweep *s
 }
 
 /* Sweeps the task's positions alone. They cost little, and reveal most violations. */
-OUT_OF_LINE void sweep_positions(const machine *m, motion_sweep *s) {
+OUT_OF_LINE void sweep_positions(const kernel_model *m, motion_sweep *s) {
     s->extent = box_empty();
     LOOP (position, SHAPE(POSITIONS)) {
-        number places[SHAPE(JOINTS) + 1];
+        complex_lane places[SHAPE(JOINTS) + 1];
         sweep_places(m, places, s, s->design->poses[position]);
         EACH (j, POINTS)
             box_add(&s->extent, places[j]);
@@ -54,18 +55,19 @@ OUT_OF_LINE void sweep_positions(const machine *m, motion_sweep *s) {
 /* ---- One step ---- */
 
 typedef struct hermite_cubic {
-    number terms[4];
+    complex_lane terms[4];
 } hermite_cubic;
 
-DEVICE hermite_cubic cubic_between(number from, number leaving, number to, number arriving) {
-    const number chord = minus(to, from);
-    const number third = plus_scaled(plus(leaving, arriving), chord, -2);
+DEVICE hermite_cubic cubic_between(complex_lane from, complex_lane leaving, complex_lane to,
+                                   complex_lane arriving) {
+    const complex_lane chord = minus(to, from);
+    const complex_lane third = plus_scaled(plus(leaving, arriving), chord, -2);
     const hermite_cubic c = {{from, leaving, minus(minus(chord, leaving), third), third}};
     return c;
 }
 
-DEVICE number cubic_at(const hermite_cubic *c, double t) {
-    const number *k = c->terms;
+DEVICE complex_lane cubic_at(const hermite_cubic *c, double t) {
+    const complex_lane *k = c->terms;
     return plus_scaled(k[0], plus_scaled(k[1], plus_scaled(k[2], k[3], t), t), t);
 }
 
@@ -90,12 +92,12 @@ OUT_OF_LINE void sweep_test(motion_sweep *s, int index, const hermite_cubic *c, 
 }
 
 typedef struct point_states {
-    number places[MOST(DIMENSIONS) + 1], velocities[MOST(DIMENSIONS) + 1];
+    complex_lane places[MOST(DIMENSIONS) + 1], velocities[MOST(DIMENSIONS) + 1];
 } point_states;
 
-OUT_OF_LINE void sweep_states(const machine *m, point_states *now, const motion_sweep *s,
+OUT_OF_LINE void sweep_states(const kernel_model *m, point_states *now, const motion_sweep *s,
                               const curve_tracer *w) {
-    number q[ROOM(COORDINATES)];
+    complex_lane q[ROOM(COORDINATES)];
     EACH (c, SHAPE(COORDINATES))
         q[c] = w->at.q[c];
     sweep_places(m, now->places, s, q);
@@ -106,23 +108,22 @@ OUT_OF_LINE void sweep_states(const machine *m, point_states *now, const motion_
             scaled(minus(now->velocities[j], now->places[j]), 1 / SWEEP_VELOCITY_INCREMENT);
 }
 
-DEVICE void sweep_step(const machine *m, motion_sweep *s, const point_states *from,
+DEVICE void sweep_step(const kernel_model *m, motion_sweep *s, const point_states *from,
                        const point_states *to, double arc) {
     LOOP (j, POINTS) {
         if (j < SHAPE(JOINTS) && feature_kind(m, j) == FEATURE_GROUND)
             continue;
-        const number leaving = scaled(from->velocities[j], arc),
-                     arriving = scaled(to->velocities[j], arc);
+        const complex_lane leaving = scaled(from->velocities[j], arc),
+                           arriving = scaled(to->velocities[j], arc);
         const hermite_cubic c = cubic_between(from->places[j], leaving, to->places[j], arriving);
-        const number *k = c.terms;
+        const complex_lane *k = c.terms;
         box_add(&s->extent, to->places[j]);
         if (leaving.re * arriving.re < 0)
             box_add(&s->extent, cubic_at(&c, cubic_turning(k[1].re, k[2].re, k[3].re)));
         if (leaving.im * arriving.im < 0)
             box_add(&s->extent, cubic_at(&c, cubic_turning(k[1].im, k[2].im, k[3].im)));
         /* The velocity is a quadratic, and stays within the hull of its Bezier points. */
-        const double speed =
-            larger(larger(magnitude(leaving), magnitude(arriving)), magnitude(plus(k[1], k[2])));
+        const double speed = larger(larger(abs1(leaving), abs1(arriving)), abs1(plus(k[1], k[2])));
         LOOP (i, s->points ? s->table->count : 0)
             if (s->table->constraints[i].swept && s->points[i] >> j & 1)
                 sweep_test(s, i, &c, speed);
@@ -132,7 +133,7 @@ DEVICE void sweep_step(const machine *m, motion_sweep *s, const point_states *fr
 /* ---- The whole sweep ---- */
 
 /* The length of a step, taken as an arc of a circle. */
-DEVICE double sweep_arc(const machine *m, const curve_point *from, const curve_point *to) {
+DEVICE double sweep_arc(const kernel_model *m, const curve_point *from, const curve_point *to) {
     double chord[ROOM(COORDINATES)];
     curve_chord(m, chord, to->q, from->q);
     const double bend = 1 - curve_dot(m, from->tangent, to->tangent);
@@ -140,7 +141,8 @@ DEVICE double sweep_arc(const machine *m, const curve_point *from, const curve_p
 }
 
 /* Sweeps from the first position until the set `sought` has been met. False if it cannot be. */
-OUT_OF_LINE bool sweep_trace(const machine *m, motion_sweep *s, double sense, uint32_t sought) {
+OUT_OF_LINE bool sweep_trace(const kernel_model *m, motion_sweep *s, double sense,
+                             uint32_t sought) {
     curve_tracer w;
     point_states before, after;
     if (!curve_start(m, &w, s->design, sense))
@@ -161,7 +163,7 @@ OUT_OF_LINE bool sweep_trace(const machine *m, motion_sweep *s, double sense, ui
 }
 
 /* The positions of `sought` that lie one way from the first, before any dead point. */
-OUT_OF_LINE uint32_t sweep_reach(const machine *m, const design *d, int driver, double sense,
+OUT_OF_LINE uint32_t sweep_reach(const kernel_model *m, const design *d, int driver, double sense,
                                  uint32_t sought) {
     curve_tracer w;
     uint32_t reached = 0;
@@ -179,7 +181,7 @@ OUT_OF_LINE uint32_t sweep_reach(const machine *m, const design *d, int driver, 
 
 /* Sweeps the stroke, or a whole turn if a constraint asks for one. A row with a worse defect than
  * order has no stroke. Returns false if the motion cannot be followed. */
-OUT_OF_LINE bool sweep_between(const machine *m, motion_sweep *s, const analysed_row *row) {
+OUT_OF_LINE bool sweep_between(const kernel_model *m, motion_sweep *s, const analysed_row *row) {
     const uint32_t others = (~0U >> (32 - SHAPE(POSITIONS))) & ~1U;
     const bool turns = row->dead_points == 0;
     if (turns && s->table->whole_turn && row->defect != DEFECT_MARGINAL)

@@ -81,9 +81,9 @@ typedef struct task_source {
 typedef struct draw_arguments {
     task_source source;
     uint64_t first;
-    const pair *substitute; /* [PARAMETERS]: tracked in place of a degenerate task's */
-    double *tasks;          /* [instances][TASK_VALUES] */
-    pair *parameters;
+    const complex_double *substitute; /* [PARAMETERS]: tracked in place of a degenerate task's */
+    double *tasks;                    /* [instances][TASK_VALUES] */
+    complex_double *parameters;
     uint32_t *degeneracies;
 } draw_arguments;
 

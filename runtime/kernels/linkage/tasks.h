@@ -10,7 +10,7 @@
 #define USER_VALUES (SHAPE(TASK_VALUES) - SHAPE(SPARES) * SHAPE(TASK_COLUMNS))
 
 /* Where value i of a user's task lies in a full task. */
-DEVICE int task_full_index(const machine *m, int i) {
+DEVICE int task_full_index(const kernel_model *m, int i) {
     return i < SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS) ? i : i + SHAPE(SPARES) * SHAPE(TASK_COLUMNS);
 }
 
@@ -35,8 +35,8 @@ DEVICE double task_difference(double to, double from, uint8_t traits) {
 }
 
 /* How a column changes from a given position to the next; 0 where either is not read. */
-DEVICE double task_rise(const machine *m, const double *task, const uint8_t *traits, int position,
-                        int column) {
+DEVICE double task_rise(const kernel_model *m, const double *task, const uint8_t *traits,
+                        int position, int column) {
     const int from = position * SHAPE(TASK_COLUMNS) + column, to = from + SHAPE(TASK_COLUMNS);
     if (!(traits[from] & traits[to] & VALUE_READ))
         return 0;
@@ -47,8 +47,8 @@ DEVICE double task_rise(const machine *m, const double *task, const uint8_t *tra
  * their neighbours, at a distance whose scale is itself random. A linkage that meets the given
  * positions in order passes near there, so these tasks lead to usable designs far more often than
  * arbitrary ones do. */
-DEVICE void task_draw_spare(const machine *m, double *task, const uint8_t *traits, uint64_t key,
-                            int spare) {
+DEVICE void task_draw_spare(const kernel_model *m, double *task, const uint8_t *traits,
+                            uint64_t key, int spare) {
     const int columns = SHAPE(TASK_COLUMNS), intervals = SHAPE(POSITIONS) - 1;
     const uint64_t own = random_at(key, (uint64_t)(SHAPE(TASK_VALUES) + 1 + spare));
     const uint64_t shared = random_at(key, (uint64_t)SHAPE(TASK_VALUES));
@@ -76,7 +76,7 @@ DEVICE void task_draw_spare(const machine *m, double *task, const uint8_t *trait
 }
 
 /* The task that a refined one is drawn around, and at what scale; NULL for any other task. */
-DEVICE const double *task_centre(const machine *m, double *scale, const refinement_rounds *r,
+DEVICE const double *task_centre(const kernel_model *m, double *scale, const refinement_rounds *r,
                                  uint64_t key, uint64_t index) {
     if (!r->centred || index < r->first)
         return 0;
@@ -91,7 +91,7 @@ DEVICE const double *task_centre(const machine *m, double *scale, const refineme
 
 /* A value `offset` half-widths from the centre's. One that falls outside its zone is put on the
  * edge, where the best designs tend to lie. */
-DEVICE double task_near(const machine *m, const refinement_rounds *r, const double *centre,
+DEVICE double task_near(const kernel_model *m, const refinement_rounds *r, const double *centre,
                         int place, double offset) {
     const double *bounds = r->bounds + place;
     const double value = MATH(fma)(bounds[2 * SHAPE(TASK_VALUES)], offset, centre[place]);
@@ -99,7 +99,7 @@ DEVICE double task_near(const machine *m, const refinement_rounds *r, const doub
 }
 
 /* The full task `index`. If the source has a list, the task is its entry `listed`. */
-DEVICE void task_draw(const machine *m, double *task, const task_source *s, uint64_t index,
+DEVICE void task_draw(const kernel_model *m, double *task, const task_source *s, uint64_t index,
                       uint64_t listed) {
     const uint64_t key = random_at(s->key, index);
     const int given = SHAPE(POSITIONS) * SHAPE(TASK_COLUMNS);

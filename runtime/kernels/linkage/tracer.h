@@ -28,9 +28,9 @@ typedef struct driver_sample {
     double slope; /* of its sine, along the tangent */
 } driver_sample;
 
-DEVICE driver_sample tracer_sample(const machine *m, const curve_point *p, const design *d,
+DEVICE driver_sample tracer_sample(const kernel_model *m, const curve_point *p, const design *d,
                                    int driver) {
-    number q[ROOM(COORDINATES)];
+    complex_lane q[ROOM(COORDINATES)];
     EACH (c, SHAPE(COORDINATES))
         q[c] = p->q[c];
     curve_shift(m, q, p->tangent, TRACER_SLOPE_INCREMENT);
@@ -43,9 +43,9 @@ DEVICE driver_sample tracer_sample(const machine *m, const curve_point *p, const
 
 /* The minimum of sign * sine within a step, where its slope is `falling` at the start and `rising`
  * at the end, by false position. If the minimum is negative, the step hides two dead points. */
-OUT_OF_LINE double tracer_least_sine(const machine *m, const curve_point *from, const design *d,
-                                     int driver, double length, double sign, double falling,
-                                     double rising) {
+OUT_OF_LINE double tracer_least_sine(const kernel_model *m, const curve_point *from,
+                                     const design *d, int driver, double length, double sign,
+                                     double falling, double rising) {
     double low = 0, high = length, least = 1;
     for (int iteration = 0; iteration < TRACER_MINIMUM_ITERATIONS; iteration++) {
         const double middle = low + (high - low) * falling / (falling - rising);
@@ -66,7 +66,7 @@ OUT_OF_LINE double tracer_least_sine(const machine *m, const curve_point *from, 
 }
 
 /* Adds a step to its segment. The sine changes its sign at each dead point. */
-DEVICE void tracer_record(const machine *m, circuit_segment *s, const design *d, int driver,
+DEVICE void tracer_record(const kernel_model *m, circuit_segment *s, const design *d, int driver,
                           const curve_point *from, double length, const driver_sample *before,
                           const driver_sample *after) {
     const double sign = before->here.sine < 0 ? -1 : 1;
@@ -85,7 +85,7 @@ DEVICE void tracer_record(const machine *m, circuit_segment *s, const design *d,
 
 /* A circuit that runs off to infinity along a slider comes back from another direction. This moves
  * the tracer out to that end, by going backwards from the first position. */
-DEVICE bool tracer_other_end(const machine *m, curve_tracer *w, const design *d, double far) {
+DEVICE bool tracer_other_end(const kernel_model *m, curve_tracer *w, const design *d, double far) {
     const double sense = w->sense;
     curve_start(m, w, d, -sense);
     for (int step = 0; curve_travel(m, &w->at) <= far; step++)
@@ -102,7 +102,8 @@ DEVICE void tracer_begin_segment(circuit_trace *s, const design *d, int position
     s->marginal |= !(fresh.least_sine > d->uncertainty);
 }
 
-OUT_OF_LINE void trace_circuit(const machine *m, circuit_trace *s, const design *d, int driver) {
+OUT_OF_LINE void trace_circuit(const kernel_model *m, circuit_trace *s, const design *d,
+                               int driver) {
     curve_tracer w;
     s->count = 0;
     s->marginal = !curve_start(m, &w, d, 1);
@@ -145,7 +146,7 @@ DEVICE int tracer_unused(const circuit_trace *s, int blocked, bool forwards, boo
     return forwards ? s->count - 1 : 0;
 }
 
-DEVICE verdict tracer_verdict(const machine *m, const design *d, int driver) {
+DEVICE verdict tracer_verdict(const kernel_model *m, const design *d, int driver) {
     circuit_trace s;
     trace_circuit(m, &s, d, driver);
     verdict v = {DEFECT_MARGINAL, 0, 0, 0};

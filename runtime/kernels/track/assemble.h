@@ -12,13 +12,14 @@
 #define MOST_RESIDUAL 1e-9
 
 /* The largest of each equation's value over the size of its terms, or NaN. */
-DEVICE double residual_at(const machine *m, const number *x, const number *parameters) {
+DEVICE double residual_at(const kernel_model *m, const complex_lane *x,
+                          const complex_lane *parameters) {
     (void)m;
-    number checks[2 * ROOM(CHECKS)];
+    complex_lane checks[2 * ROOM(CHECKS)];
     RUN(checks, checks, x, parameters, 0);
     double worst = 0, poison = 0;
     EACH (i, SHAPE(CHECKS)) {
-        const double value = magnitude(checks[2 * i]), size = checks[2 * i + 1].re;
+        const double value = abs1(checks[2 * i]), size = checks[2 * i + 1].re;
         const double share = value == 0 ? 0 : value * reciprocal(size);
         worst = larger(share, worst);
         poison += share;
@@ -27,12 +28,12 @@ DEVICE double residual_at(const machine *m, const number *x, const number *param
 }
 
 /* Zeroes the parts that are within the error, and returns whether there were any. */
-DEVICE bool clear_noise(number *x, double error, const double *scales, int n) {
+DEVICE bool clear_noise(complex_lane *x, double error, const double *scales, int n) {
     bool changed = false;
     EACH (i, n) {
-        const double noise = 8 * error * (magnitude(x[i]) + scales[i]);
-        const number clean = complex_of(absolute(x[i].re) <= noise ? 0 : x[i].re,
-                                        absolute(x[i].im) <= noise ? 0 : x[i].im);
+        const double noise = 8 * error * (abs1(x[i]) + scales[i]);
+        const complex_lane clean = complex_of(absolute(x[i].re) <= noise ? 0 : x[i].re,
+                                              absolute(x[i].im) <= noise ? 0 : x[i].im);
         changed |= clean.re != x[i].re || clean.im != x[i].im;
         x[i] = clean;
     }
@@ -40,11 +41,11 @@ DEVICE bool clear_noise(number *x, double error, const double *scales, int n) {
 }
 
 /* A part that is tiny but true shows itself by a residual that grows when it is cleared. */
-DEVICE root_record inspect(const machine *m, number *x, double error, const found *f,
+DEVICE root_record inspect(const kernel_model *m, complex_lane *x, double error, const found *f,
                            uint32_t instance) {
     const int n = SHAPE(UNKNOWNS);
     root_record root = {0, 1, 1, 0, {0, 0}};
-    number trial[ROOM(UNKNOWNS)];
+    complex_lane trial[ROOM(UNKNOWNS)];
     EACH (i, n)
         trial[i] = x[i];
     bool is_real = true;
@@ -67,7 +68,7 @@ DEVICE root_record inspect(const machine *m, number *x, double error, const foun
 }
 
 /* The threads of an instance share out its paths. */
-DEVICE void count_paths(const machine *m, const assemble_arguments *a, uint32_t instance,
+DEVICE void count_paths(const kernel_model *m, const assemble_arguments *a, uint32_t instance,
                         uint32_t slot) {
     (void)m;
     EACH (b, SHAPE(BLOCKS)) {
@@ -82,11 +83,11 @@ DEVICE void count_paths(const machine *m, const assemble_arguments *a, uint32_t 
     }
 }
 
-DEVICE void assemble(const machine *m, const assemble_arguments *a, uint64_t item) {
+DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_t item) {
     const uint32_t instance = (uint32_t)item / a->slots, slot = (uint32_t)item % a->slots;
     outcome_record *outcome = &a->outcomes[instance];
     count_paths(m, a, instance, slot);
-    number x[ROOM(UNKNOWNS)];
+    complex_lane x[ROOM(UNKNOWNS)];
     double error;
     const root_record none = {0, 0, 0, 0, {0, 0}};
     root_record root = none;
@@ -98,11 +99,11 @@ DEVICE void assemble(const machine *m, const assemble_arguments *a, uint64_t ite
         root = none;
     }
     if (root.kind) {
-        take_ticket(&outcome->roots);
-        take_ticket(&a->counters->roots);
+        atomic_increment(&outcome->roots);
+        atomic_increment(&a->counters->roots);
     }
     if (root.is_real)
-        take_ticket(&outcome->real_roots);
+        atomic_increment(&outcome->real_roots);
     if (!a->roots)
         return;
     a->roots[item] = root;

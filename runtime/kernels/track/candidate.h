@@ -14,7 +14,7 @@
 #endif
 
 /* The root of the candidate's orbit that was tracked. False if one of its paths gave none. */
-DEVICE bool candidate_gather(const machine *m, number *x, double *error, const found *f,
+DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *error, const found *f,
                              uint32_t instance, uint32_t candidate) {
     (void)m;
     const int32_t *paths = f->candidates + (uint64_t)candidate * (SHAPE(BLOCKS) + 1);
@@ -35,19 +35,19 @@ DEVICE bool candidate_gather(const machine *m, number *x, double *error, const f
 }
 
 /* From that root to the candidate's own. */
-DEVICE void candidate_move(const machine *m, number *x, double *error, const found *f,
+DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error, const found *f,
                            uint32_t instance, uint32_t candidate) {
     (void)m;
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
-        number images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
+        complex_lane images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
         RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
         /* The map magnifies the error by about as much as it changes the sizes. */
         double growth = 4;
         EACH (i, SHAPE(UNKNOWNS)) {
-            const number moved = images[image * SHAPE(UNKNOWNS) + i];
-            const double before = magnitude(x[i]) + f->scales[i];
-            const double after = magnitude(moved) + f->scales[i];
+            const complex_lane moved = images[image * SHAPE(UNKNOWNS) + i];
+            const double before = abs1(x[i]) + f->scales[i];
+            const double after = abs1(moved) + f->scales[i];
             growth = larger(larger(before / after, after / before), growth);
             x[i] = moved;
         }
@@ -56,7 +56,7 @@ DEVICE void candidate_move(const machine *m, number *x, double *error, const fou
 }
 
 /* Fills in x and its relative error. Returns false if one of its paths gave no root. */
-DEVICE bool candidate_load(const machine *m, number *x, double *error, const found *f,
+DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error, const found *f,
                            uint32_t instance, uint32_t candidate) {
     if (!candidate_gather(m, x, error, f, instance, candidate))
         return false;
@@ -65,10 +65,10 @@ DEVICE bool candidate_load(const machine *m, number *x, double *error, const fou
 }
 
 /* Whether x is a pole, or is left out by an exclusion, as far as its error lets one tell. */
-DEVICE bool candidate_excluded(const machine *m, const number *x, double error, const found *f,
-                               uint32_t instance) {
+DEVICE bool candidate_excluded(const kernel_model *m, const complex_lane *x, double error,
+                               const found *f, uint32_t instance) {
     (void)m;
-    number gaps[2 * ROOM(EXCLUSIONS)];
+    complex_lane gaps[2 * ROOM(EXCLUSIONS)];
     RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
     /* A path from a root that was not excluded seldom ends on an exclusion, and is then accurate.
      * An ill-conditioned end that is merely near one is a root. */
@@ -82,7 +82,7 @@ DEVICE bool candidate_excluded(const machine *m, const number *x, double error, 
 /* As candidate_load, and false too if the root is excluded. A symmetry keeps the exclusions, so
  * that is judged on the tracked root: an image's magnified error would hide roots that are merely
  * near an exclusion. */
-DEVICE bool candidate_root(const machine *m, number *x, double *error, const found *f,
+DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error, const found *f,
                            uint32_t instance, uint32_t candidate) {
     if (!candidate_gather(m, x, error, f, instance, candidate) ||
         candidate_excluded(m, x, *error, f, instance))

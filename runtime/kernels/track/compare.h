@@ -12,7 +12,7 @@
 #define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * END_ERROR)
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
-    const double gap = magnitude(minus(a->keys[path], a->keys[other]));
+    const double gap = abs1(minus(a->keys[path], a->keys[other]));
     return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
            gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]);
 }
@@ -36,7 +36,7 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path) {
     return least;
 }
 
-DEVICE void compare(const machine *m, const compare_arguments *a, uint64_t item) {
+DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t item) {
     (void)m;
     const uint32_t path = (uint32_t)item;
     uint8_t fate = a->states[path];
@@ -51,9 +51,9 @@ DEVICE void compare(const machine *m, const compare_arguments *a, uint64_t item)
     }
     a->fates[path] = fate;
     if (fate == PATH_DIVERGED)
-        take_ticket(&a->counters->diverged);
+        atomic_increment(&a->counters->diverged);
     if (fate != PATH_REGULAR && !(fate == PATH_DIVERGED && a->certain))
-        a->doubtful[take_ticket(&a->counters->listed)] = path;
+        a->doubtful[atomic_increment(&a->counters->listed)] = path;
 }
 
 KERNEL(compare)

@@ -6,9 +6,9 @@
 #include "runtime/kernels/track/status.h"
 
 typedef struct found_block {
-    const pair *ends;     /* [instances][paths][unknowns] */
-    const uint8_t *fates; /* [instances][paths] */
-    const float *errors;  /* [instances][paths], relative to |x| + scale */
+    const complex_double *ends; /* [instances][paths][unknowns] */
+    const uint8_t *fates;       /* [instances][paths] */
+    const float *errors;        /* [instances][paths], relative to |x| + scale */
     uint32_t paths, unknowns;
     bool copy; /* an earlier block has the same paths */
 } found_block;
@@ -18,9 +18,9 @@ typedef struct found_place {
 } found_place;
 
 typedef struct found {
-    const pair *parameters;    /* [instances][PARAMETERS] */
-    const found_block *blocks; /* [BLOCKS] */
-    const found_place *places; /* [UNKNOWNS] */
+    const complex_double *parameters; /* [instances][PARAMETERS] */
+    const found_block *blocks;        /* [BLOCKS] */
+    const found_place *places;        /* [UNKNOWNS] */
     const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
     const double *scales;      /* [UNKNOWNS]: the usual size of each */
 } found;

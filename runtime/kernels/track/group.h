@@ -17,18 +17,18 @@ DEVICE uint32_t path_in_lane(const path_list *list, uint64_t item, int l) {
     return list->numbers ? list->numbers[place] : place;
 }
 
-DEVICE void load_lane(number *to, int l, const pair *from, int count) {
+DEVICE void load_lane(complex_lane *to, int l, const complex_double *from, int count) {
     (void)l;
     EACH (i, count) {
-        const pair value = from[i];
+        const complex_double value = from[i];
         PUT(to[i], l, value);
     }
 }
 
-DEVICE void store_lane(pair *to, const number *from, int l, int count) {
+DEVICE void store_lane(complex_double *to, const complex_lane *from, int l, int count) {
     (void)l;
     EACH (i, count) {
-        pair value;
+        complex_double value;
         GET(value, from[i], l);
         to[i] = value;
     }
@@ -37,4 +37,4 @@ DEVICE void store_lane(pair *to, const number *from, int l, int count) {
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
-#define COPIED(count) (LANES > 1 || (count) * sizeof(stored) <= 256)
+#define COPIED(count) (LANES > 1 || (count) * sizeof(stored_complex) <= 256)

@@ -11,15 +11,15 @@
 
 /* Brings the best pivot for column k into row k. Lanes differ, so rows are exchanged by selection.
  */
-DEVICE void raise_pivot(number *rows, lane *weights, int n, int k) {
-    number *top = rows + k * (n + 2);
+DEVICE void raise_pivot(complex_lane *rows, lane *weights, int n, int k) {
+    complex_lane *top = rows + k * (n + 2);
     for (int i = k + 1; i < n; i++) {
-        number *row = rows + i * (n + 2);
-        const mask better = magnitude(row[k]) * weights[i] > 2 * magnitude(top[k]) * weights[k];
+        complex_lane *row = rows + i * (n + 2);
+        const mask better = abs1(row[k]) * weights[i] > 2 * abs1(top[k]) * weights[k];
         if (!any(better))
             continue;
         for (int j = k; j < n + 2; j++) {
-            const number lower = choose_number(better, top[j], row[j]);
+            const complex_lane lower = choose_number(better, top[j], row[j]);
             top[j] = choose_number(better, row[j], top[j]);
             row[j] = lower;
         }
@@ -29,36 +29,36 @@ DEVICE void raise_pivot(number *rows, lane *weights, int n, int k) {
     }
 }
 
-DEVICE void eliminate_column(number *rows, int n, int k) {
-    number *top = rows + k * (n + 2);
-    const number factor = inverse(top[k]);
+DEVICE void eliminate_column(complex_lane *rows, int n, int k) {
+    complex_lane *top = rows + k * (n + 2);
+    const complex_lane factor = inverse(top[k]);
     for (int j = k + 1; j < n + 2; j++)
         top[j] = times(top[j], factor);
     for (int i = k + 1; i < n; i++) {
-        number *row = rows + i * (n + 2);
-        const number lead = row[k];
-        if (any(magnitude(lead) != 0))
+        complex_lane *row = rows + i * (n + 2);
+        const complex_lane lead = row[k];
+        if (any(abs1(lead) != 0))
             for (int j = k + 1; j < n + 2; j++)
                 row[j] = minus_product(row[j], lead, top[j]);
     }
 }
 
 /* `solutions` is [2][UNKNOWNS]. */
-DEVICE void solve_linear(const machine *m, number *solutions, const number *x,
-                         const number *parameters, const lane *reals, const double *scales) {
+DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const complex_lane *x,
+                         const complex_lane *parameters, const lane *reals, const double *scales) {
     (void)m;
     if (!SHAPE(PIVOTING)) {
         RUN(linear, solutions, x, parameters, reals);
         return;
     }
     const int n = SHAPE(UNKNOWNS);
-    number rows[SHAPE(PIVOTING) ? ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 2) : 1];
+    complex_lane rows[SHAPE(PIVOTING) ? ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 2) : 1];
     lane weights[ROOM(UNKNOWNS)];
     RUN(linear, rows, x, parameters, reals);
     for (int i = 0; i < n; i++) {
-        lane sum = spread(0);
+        lane sum = broadcast(0);
         for (int j = 0; j < n; j++)
-            sum += magnitude(rows[i * (n + 2) + j]) * (magnitude(x[j]) + (real)scales[j]);
+            sum += abs1(rows[i * (n + 2) + j]) * (abs1(x[j]) + (real)scales[j]);
         weights[i] = rough_reciprocal(sum);
     }
     for (int k = 0; k < n; k++) {
@@ -67,7 +67,7 @@ DEVICE void solve_linear(const machine *m, number *solutions, const number *x,
     }
     for (int side = 0; side < 2; side++)
         for (int k = n - 1; k >= 0; k--) {
-            number sum = rows[k * (n + 2) + n + side];
+            complex_lane sum = rows[k * (n + 2) + n + side];
             for (int j = k + 1; j < n; j++)
                 sum = minus_product(sum, rows[k * (n + 2) + j], solutions[side * n + j]);
             solutions[side * n + k] = sum;

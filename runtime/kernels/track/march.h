@@ -4,19 +4,20 @@
 #include "runtime/kernels/track/group.h"
 #include "runtime/kernels/track/linear.h"
 
-DEVICE void march(const machine *m, const march_arguments *a, uint64_t item) {
+DEVICE void march(const kernel_model *m, const march_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(COEFFICIENTS);
-    number x[ROOM(UNKNOWNS)], trial[ROOM(UNKNOWNS)], next[ROOM(UNKNOWNS)];
-    number solved[2 * ROOM(UNKNOWNS)], copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
-    const number *table = copy;
+    complex_lane x[ROOM(UNKNOWNS)], trial[ROOM(UNKNOWNS)], next[ROOM(UNKNOWNS)];
+    complex_lane solved[2 * ROOM(UNKNOWNS)],
+        copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
+    const complex_lane *table = copy;
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
-        const pair *own = a->table + (uint64_t)(path / a->list.paths) * count;
+        const complex_double *own = a->table + (uint64_t)(path / a->list.paths) * count;
         load_lane(trial, l, a->start_roots + (uint64_t)(path % a->list.paths) * n, n);
         if (COPIED(count))
             load_lane(copy, l, own, count);
         else
-            table = (const number *)own;
+            table = (const complex_lane *)own;
     }
     const real h = (real)1 / a->steps;
     for (int left = a->steps; left > 0; left--) {
@@ -25,14 +26,14 @@ DEVICE void march(const machine *m, const march_arguments *a, uint64_t item) {
         /* One loop over all the stages leaves one copy of the generated code. */
         for (int stage = 0; stage < 4 + a->corrections; stage++) {
             const real ahead = stage == 0 ? 0 : stage < 3 ? 0.5 : 1;
-            const lane s = spread((left - ahead) * h);
-            const lane weight = spread(stage == 1 || stage == 2 ? h / 3 : h / 6);
+            const lane s = broadcast((left - ahead) * h);
+            const lane weight = broadcast(stage == 1 || stage == 2 ? h / 3 : h / 6);
             solve_linear(m, solved, trial, table, &s, a->scales);
             EACH (i, n) {
                 next[i] = stage < 4 ? plus_scaled(next[i], solved[n + i], weight)
                                     : minus(next[i], solved[i]);
                 trial[i] = stage < 3
-                               ? plus_scaled(x[i], solved[n + i], spread(stage < 2 ? h / 2 : h))
+                               ? plus_scaled(x[i], solved[n + i], broadcast(stage < 2 ? h / 2 : h))
                                : next[i];
             }
         }

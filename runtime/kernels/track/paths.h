@@ -16,9 +16,9 @@ typedef struct path_list {
 
 typedef struct prepare_arguments {
     path_list list; /* without numbers, the items are instances */
-    const pair *start, *parameters;
-    pair *table;               /* [instances][COEFFICIENTS], or NULL */
-    single_pair *single_table; /* likewise */
+    const complex_double *start, *parameters;
+    complex_double *table;       /* [instances][COEFFICIENTS], or NULL */
+    complex_float *single_table; /* likewise */
 } prepare_arguments;
 
 typedef struct track_counters {
@@ -41,10 +41,10 @@ typedef struct track_settings {
 typedef struct track_arguments {
     path_list list;
     const void *table;
-    const pair *start_roots;
+    const complex_double *start_roots;
     bool resuming; /* from `ends` and `reached` */
     const double *scales;
-    pair *ends;
+    complex_double *ends;
     float *reached; /* the s of a path that is stuck, or 2 if it never left its start */
     uint8_t *states;
     uint32_t *stuck; /* a list to add those paths to, or NULL */
@@ -54,18 +54,18 @@ typedef struct track_arguments {
 
 typedef struct march_arguments {
     path_list list;
-    const pair *table, *start_roots;
+    const complex_double *table, *start_roots;
     const double *scales;
-    pair *ends;
+    complex_double *ends;
     uint8_t *states;
     int steps, corrections;
 } march_arguments;
 
 typedef struct polish_arguments {
     path_list list;
-    const pair *parameters;
+    const complex_double *parameters;
     const double *scales;
-    pair *ends, *keys;
+    complex_double *ends, *keys;
     double most_error; /* of an end that is regular; no more than END_ERROR */
     float *errors;
     uint8_t *states; /* from TRACK_... to END_... */
@@ -75,7 +75,7 @@ typedef struct compare_arguments {
     uint32_t paths;
     bool filing;  /* this launch only files the keys in `heads` and `links` */
     bool certain; /* paths that diverged are not listed */
-    const pair *keys;
+    const complex_double *keys;
     const float *errors;
     const uint8_t *states;
     uint32_t *heads, *links; /* chains of paths with nearby keys; NULL to compare with every path */

@@ -8,35 +8,36 @@
 
 #define POLISH_ITERATIONS 6
 
-DEVICE void polish(const machine *m, const polish_arguments *a, uint64_t item) {
+DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
-    number x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
-    const number *parameters = copy;
-    lane scales[ROOM(UNKNOWNS)], state = spread(0);
+    complex_lane x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)],
+        copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
+    const complex_lane *parameters = copy;
+    lane scales[ROOM(UNKNOWNS)], state = broadcast(0);
     EACH (i, n)
-        scales[i] = spread(a->scales[i]);
+        scales[i] = broadcast(a->scales[i]);
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
-        const pair *own = a->parameters + (uint64_t)(path / a->list.paths) * count;
+        const complex_double *own = a->parameters + (uint64_t)(path / a->list.paths) * count;
         load_lane(x, l, a->ends + (uint64_t)path * n, n);
         LANE(state, l) = a->states[path];
         if (LANES > 1)
             load_lane(copy, l, own, count);
         else
-            parameters = (const number *)own;
+            parameters = (const complex_lane *)own;
     }
     mask busy = (state == (real)TRACK_ARRIVED) | (state == (real)TRACK_ARRIVED_GROWING);
-    lane error = spread(1), last = spread(1), last_noise = spread(0);
+    lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
     for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
         solve_linear(m, solved, x, parameters, scales, a->scales);
-        lane change = spread(0), noise = spread(0);
+        lane change = broadcast(0), noise = broadcast(0);
         EACH (i, n) {
-            const lane weight = rough_reciprocal(magnitude(x[i]) + scales[i]);
-            change += magnitude(solved[i]) * weight;
-            noise = larger(noise, magnitude(solved[n + i]) * weight);
+            const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
+            change += abs1(solved[i]) * weight;
+            noise = larger(noise, abs1(solved[n + i]) * weight);
             x[i] = choose_number(busy, minus(x[i], solved[i]), x[i]);
         }
-        noise = larger(spread(0x1p-52), noise * 0x1p-52);
+        noise = larger(broadcast(0x1p-52), noise * 0x1p-52);
         const mask steady = (noise < 1e-13) | (absolute(noise - last_noise) < noise / 8);
         const mask small = change < 1e-10 + 4 * n * noise, settled = busy & small & steady;
         error = choose(settled, noise + smaller(change, 4 * n * noise), error);
@@ -44,12 +45,12 @@ DEVICE void polish(const machine *m, const polish_arguments *a, uint64_t item) {
         last = change;
         last_noise = noise;
     }
-    number key;
+    complex_lane key;
     RUN(key, &key, x, parameters, scales);
-    const mask regular = (error < a->most_error) & (magnitude(key) < 1e300);
+    const mask regular = (error < a->most_error) & (abs1(key) < 1e300);
     const lane fate =
-        choose(regular, spread(PATH_REGULAR),
-               choose(state >= (real)TRACK_GREW, spread(PATH_DIVERGED), spread(PATH_FAILED)));
+        choose(regular, broadcast(PATH_REGULAR),
+               choose(state >= (real)TRACK_GREW, broadcast(PATH_DIVERGED), broadcast(PATH_FAILED)));
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         store_lane(a->ends + (uint64_t)path * n, x, l, n);

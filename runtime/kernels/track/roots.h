@@ -24,7 +24,7 @@ typedef struct assemble_arguments {
     uint32_t slots;
     outcome_record *outcomes; /* cleared */
     root_record *roots;       /* NULL, with `values`, if only counts are wanted */
-    pair *values;
+    complex_double *values;
     assemble_counters *counters;
 } assemble_arguments;
 

@@ -36,7 +36,7 @@ typedef struct progress {
     lane solves;      /* for this path, counting the next */
     lane growth;      /* x grows like s^-growth */
     lane care;        /* the share of `aim` and `accept` that Newton's method can cope with here */
-    number pole;
+    complex_lane pole;
     mask steady;
 } progress;
 
@@ -44,7 +44,7 @@ typedef struct progress {
  * third / (1 + pole (u + back)): Newton's form of the Hermite cubic, with the pole in its last
  * term. */
 typedef struct curve {
-    number *point, *tangent, *second, *third;
+    complex_lane *point, *tangent, *second, *third;
 } curve;
 
 DEVICE void begin_lane(progress *p, int l, real s) {
@@ -56,24 +56,24 @@ DEVICE void begin_lane(progress *p, int l, real s) {
 }
 
 /* Takes the corrected trial point in the given lanes. Returns the speed there, relative to x. */
-DEVICE lane take_point(progress *p, const curve *c, mask taken, const number *x,
-                       const number *tangent, const real *scales, int n) {
+DEVICE lane take_point(progress *p, const curve *c, mask taken, const complex_lane *x,
+                       const complex_lane *tangent, const real *scales, int n) {
     const mask begun = p->step > 0;
-    const lane inverse_step = choose(begun, reciprocal(p->step), spread(0));
-    number cross = complex_of(spread(0), spread(0));
-    lane square = spread((real)1e-30), speed = spread(0), growth = spread(0);
+    const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
+    complex_lane cross = complex_of(broadcast(0), broadcast(0));
+    lane square = broadcast((real)1e-30), speed = broadcast(0), growth = broadcast(0);
     EACH (i, n) {
-        const number from = choose_number(begun, c->point[i], x[i]);
-        const number before = choose_number(begun, c->tangent[i], tangent[i]);
-        const number chord = scaled(minus(x[i], from), inverse_step);
-        const number second = scaled(minus(tangent[i], chord), inverse_step);
-        const number third =
+        const complex_lane from = choose_number(begun, c->point[i], x[i]);
+        const complex_lane before = choose_number(begun, c->tangent[i], tangent[i]);
+        const complex_lane chord = scaled(minus(x[i], from), inverse_step);
+        const complex_lane second = scaled(minus(tangent[i], chord), inverse_step);
+        const complex_lane third =
             scaled(plus_scaled(second, minus(before, chord), inverse_step), inverse_step);
-        const lane weight = rough_reciprocal(norm(x[i]) + scales[i] * scales[i]);
-        const number weighted = scaled(conjugate(second), weight);
+        const lane weight = rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
+        const complex_lane weighted = scaled(conjugate(second), weight);
         cross = plus_product(cross, weighted, third);
         square += weighted.re * second.re - weighted.im * second.im;
-        speed = larger(speed, norm(tangent[i]) * weight);
+        speed = larger(speed, abs2(tangent[i]) * weight);
         growth = larger(growth, (tangent[i].re * x[i].re + tangent[i].im * x[i].im) * weight);
         c->point[i] = choose_number(taken, x[i], c->point[i]);
         c->tangent[i] = choose_number(taken, tangent[i], c->tangent[i]);
@@ -95,8 +95,9 @@ DEVICE lane next_step(const progress *p, const track_settings *t, mask taken, la
     const lane ratio =
         rough_root(rough_root(p->care * t->aim * rough_reciprocal(p->first + (real)1e-20)));
     const lane opening = smaller(t->first_step * rough_reciprocal(speed + (real)1e-20), p->s);
-    const lane longer = choose(p->back > 0, p->step * smaller(ratio, spread(3)), opening);
-    const lane shorter = p->step * larger(smaller(ratio, spread((real)0.5)), spread((real)0.2));
+    const lane longer = choose(p->back > 0, p->step * smaller(ratio, broadcast(3)), opening);
+    const lane shorter =
+        p->step * larger(smaller(ratio, broadcast((real)0.5)), broadcast((real)0.2));
     const lane step = choose(taken, longer, shorter);
     /* A path that is growing fast near the end would only be thrown back from s = 0. */
     const mask wary = (p->growth > (real)0.3) & (p->s < (real)0.003);
@@ -105,14 +106,15 @@ DEVICE lane next_step(const progress *p, const track_settings *t, mask taken, la
                   choose(step * (real)1.25 > p->s, p->s, even));
 }
 
-DEVICE void predict(const progress *p, const curve *c, mask wanted, number *x, int n) {
+DEVICE void predict(const progress *p, const curve *c, mask wanted, complex_lane *x, int n) {
     const lane u = p->step, span = u + p->back;
-    number below = complex_of(1 + p->pole.re * span, p->pole.im * span);
-    below = choose_number(norm(below) > (real)0.01, below, complex_of(spread(1), spread(0)));
-    const number bend = scaled(conjugate(below), span * rough_reciprocal(norm(below)));
+    complex_lane below = complex_of(1 + p->pole.re * span, p->pole.im * span);
+    below = choose_number(abs2(below) > (real)0.01, below, complex_of(broadcast(1), broadcast(0)));
+    const complex_lane bend = scaled(conjugate(below), span * rough_reciprocal(abs2(below)));
     EACH (i, n) {
-        const number curved = plus_product(c->second[i], c->third[i], bend);
-        const number guess = plus_scaled(c->point[i], plus_scaled(c->tangent[i], curved, u), u);
+        const complex_lane curved = plus_product(c->second[i], c->third[i], bend);
+        const complex_lane guess =
+            plus_scaled(c->point[i], plus_scaled(c->tangent[i], curved, u), u);
         x[i] = choose_number(wanted, guess, x[i]);
     }
 }
@@ -123,20 +125,21 @@ DEVICE void adjust_care(progress *p, const track_settings *t, mask fresh, lane s
     const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)1e-30);
     const lane coping = larger(smaller(t->basin_share * basin, p->care * 4), p->care * (real)0.1);
     const lane easing = choose(size < p->care * t->accept, p->care * (real)1.5, p->care);
-    p->care = larger(smaller(choose(fresh, easing, coping), spread(1)), spread(t->least_care));
+    p->care =
+        larger(smaller(choose(fresh, easing, coping), broadcast(1)), broadcast(t->least_care));
 }
 
 /* One turn, after the solve. Returns the lanes whose paths are over. */
-DEVICE mask advance(progress *p, const curve *c, const track_settings *t, number *x,
-                    const number *solved, const real *scales, int n) {
-    lane size = spread(0), poison = spread(0);
+DEVICE mask advance(progress *p, const curve *c, const track_settings *t, complex_lane *x,
+                    const complex_lane *solved, const real *scales, int n) {
+    lane size = broadcast(0), poison = broadcast(0);
     EACH (i, n) {
-        const lane share = norm(solved[i]) * rough_reciprocal(norm(x[i]) + scales[i] * scales[i]);
+        const lane share = abs2(solved[i]) * rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
         size = larger(size, share);
         poison += share;
         x[i] = minus(x[i], solved[i]);
     }
-    size = choose(poison < (real)1e30, rough_root(size), spread((real)1e15));
+    size = choose(poison < (real)1e30, rough_root(size), broadcast((real)1e15));
     const mask fresh = p->corrections == 0, opening = p->step == 0;
     adjust_care(p, t, fresh, size);
     const mask closing_in = (fresh & (size < OVERSHOOT * p->care * t->aim)) |
@@ -145,9 +148,9 @@ DEVICE mask advance(progress *p, const curve *c, const track_settings *t, number
     const mask again = closing_in & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
     p->first = choose(fresh, size, p->first);
     p->last = size;
-    p->corrections = choose(again, p->corrections + 1, spread(0));
+    p->corrections = choose(again, p->corrections + 1, broadcast(0));
     p->solves += 1;
-    lane speed = spread(0);
+    lane speed = broadcast(0);
     if (any(taken))
         speed = take_point(p, c, taken, x, solved + n, scales, n);
     const mask lost = opening & unless(taken | again);
@@ -167,19 +170,19 @@ DEVICE void end_path(const track_arguments *a, const progress *p, const curve *c
     a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
         a->reached[path] = moved ? (float)s : 2;
-        a->stuck[take_ticket(&a->counters->listed)] = path;
+        a->stuck[atomic_increment(&a->counters->listed)] = path;
     }
 }
 
-DEVICE void track(const machine *m, const track_arguments *a, uint64_t item) {
+DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item) {
     (void)item;
     const int n = SHAPE(UNKNOWNS), count = SHAPE(COEFFICIENTS);
-    number x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], kept[4 * ROOM(UNKNOWNS)];
-    number copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
+    complex_lane x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], kept[4 * ROOM(UNKNOWNS)];
+    complex_lane copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
     real scales[ROOM(UNKNOWNS)];
-    const lane zero = spread(0);
+    const lane zero = broadcast(0);
     const curve c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
-    const number *table = COPIED(count) ? copy : (const number *)a->table;
+    const complex_lane *table = COPIED(count) ? copy : (const complex_lane *)a->table;
     progress p = {zero, zero, zero, zero, zero, zero, zero, zero, zero, {zero, zero}, zero != zero};
     EACH (i, n) {
         scales[i] = (real)a->scales[i];
@@ -198,7 +201,7 @@ DEVICE void track(const machine *m, const track_arguments *a, uint64_t item) {
                 solves += (uint32_t)LANE(p.solves, l) - 1;
                 end_path(a, &p, &c, l, paths[l], n);
             }
-            const uint32_t ticket = take_ticket(&a->counters->drawn);
+            const uint32_t ticket = atomic_increment(&a->counters->drawn);
             LANE(busy, l) = ticket < a->list.count ? LANE(over, l) : 0;
             if (!LANE(busy, l))
                 continue;
@@ -209,14 +212,15 @@ DEVICE void track(const machine *m, const track_arguments *a, uint64_t item) {
                       s < 2 ? a->ends + (uint64_t)path * n : a->start_roots + (uint64_t)root * n,
                       n);
             begin_lane(&p, l, s < 2 ? s : 1);
-            const stored *own = (const stored *)a->table + (uint64_t)instance * count;
+            const stored_complex *own =
+                (const stored_complex *)a->table + (uint64_t)instance * count;
             EACH (k, COPIED(count) ? count : 0) {
-                const stored value = own[k];
+                const stored_complex value = own[k];
                 PUT(copy[k], l, value);
             }
-            table = COPIED(count) ? copy : (const number *)own;
+            table = COPIED(count) ? copy : (const complex_lane *)own;
         }
-        if (!any_in_step(busy))
+        if (!any_in_warp(busy))
             break;
         const lane s = p.s - p.step;
         solve_linear(m, solved, x, table, &s, a->scales);
