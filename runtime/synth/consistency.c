@@ -1,110 +1,80 @@
 /* Checks a linkage block against the equations, without start roots. When the task's values are
  * free as well as the unknowns, least squares easily reaches a physical root of some task. The
  * block's closure errors must vanish there. */
-#include "compiler/codegen/evaluate.h"
 #include "compiler/linkage/conditions.h"
 #include "runtime/kernels/linkage/tolerances.h"
+#include "runtime/numeric/least_squares.h"
 #include "runtime/synth/problem.h"
 #include "support/random.h"
 
-#include <string.h>
-
-/* The variables are the unknowns' real and imaginary parts, then the task, its angles in radians.
- */
+/* The variables are real: the unknowns' real and imaginary parts, then the task's values with its
+ * angles in radians. The residuals are likewise split into their parts. */
 typedef struct root_search {
     const mechanism *mechanism;
     const program *residuals, *exclusions;
     int variables, rows;
     double *task;
-    double complex *parameters, *outputs, *work;
-    double *point, *trial, *residual, *shifted; /* [variables] twice, [rows] twice */
-    double *jacobian;                           /* [variables][rows] */
-    double *normal;                             /* [variables][variables + 1] */
+    double complex *unknowns, *parameters, *outputs, *work;
+    double complex *point, *shifted; /* [variables] */
+    double complex *values;          /* [rows] */
 } root_search;
 
-static void run(const root_search *s, const program *p, const double *point) {
+/* Evaluates a program into s->outputs. */
+static void run(const root_search *s, const program *p, const double complex *point) {
     const model *m = s->mechanism->model;
     const task_traits *t = s->mechanism->task;
     const int cells = m->task.positions * m->task.column_count;
+    for (int i = 0; i < m->unknown_count; i++)
+        s->unknowns[i] = CMPLX(creal(point[2 * i]), creal(point[2 * i + 1]));
     for (int i = 0; i < t->value_count; i++) {
         const bool angular = i < cells && t->angular[i % m->task.column_count];
-        s->task[i] = point[2 * m->unknown_count + i] * (angular ? 180 / M_PI : 1);
+        s->task[i] = creal(point[2 * m->unknown_count + i]) * (angular ? DEGREES : 1);
     }
     evaluate_double(t->derive, s->parameters, NULL, NULL, s->task, s->work);
-    evaluate_double(p, s->outputs, (const double complex *)point, s->parameters, s->task, s->work);
+    evaluate_double(p, s->outputs, s->unknowns, s->parameters, s->task, s->work);
 }
 
-static double dot(const double *a, const double *b, int count) {
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
-/* Returns their sum of squares. */
-static double residuals_at(const root_search *s, double *residual, const double *point) {
+static void evaluate(void *context, double complex *residuals, const double complex *point) {
+    const root_search *s = context;
     run(s, s->residuals, point);
-    memcpy(residual, s->outputs, (size_t)s->rows * sizeof *residual);
-    return dot(residual, residual, s->rows);
+    for (int r = 0; r < s->rows; r++)
+        residuals[r] = r % 2 ? cimag(s->outputs[r / 2]) : creal(s->outputs[r / 2]);
 }
 
-static void differentiate(const root_search *s) {
-    const double increment = CONSISTENCY_INCREMENT;
-    for (int v = 0; v < s->variables; v++) {
-        const double kept = s->point[v];
-        s->point[v] += increment;
-        residuals_at(s, s->shifted, s->point);
-        s->point[v] = kept;
-        for (int r = 0; r < s->rows; r++)
-            s->jacobian[v * s->rows + r] = (s->shifted[r] - s->residual[r]) / increment;
-    }
-}
-
-/* Levenberg and Marquardt's step, to `trial`. The matrix is definite, so it needs no pivoting. */
-static void step(const root_search *s, double damping) {
-    const int n = s->variables, width = n + 1;
-    for (int i = 0; i < n; i++) {
-        const double *column = s->jacobian + i * s->rows;
-        for (int j = i; j < n; j++)
-            s->normal[i * width + j] = dot(column, s->jacobian + j * s->rows, s->rows);
-        s->normal[i * width + i] += damping;
-        s->normal[i * width + n] = dot(column, s->residual, s->rows);
-    }
-    for (int k = 0; k < n; k++)
-        for (int i = k + 1; i < n; i++) {
-            const double factor = s->normal[k * width + i] / s->normal[k * width + k];
-            for (int j = i; j <= n; j++)
-                s->normal[i * width + j] -= factor * s->normal[k * width + j];
+/* By forward differences, since conjugates and moduli have no complex derivative. */
+static void linearise(void *context, double complex *matrix, double *units,
+                      const double complex *point) {
+    const root_search *s = context;
+    const int n = s->variables;
+    (void)units;
+    for (int v = n; v >= 0; v--) {
+        for (int i = 0; i < n; i++)
+            s->shifted[i] = point[i] + (i == v ? CONSISTENCY_INCREMENT : 0);
+        evaluate(context, s->values, s->shifted);
+        for (int r = 0; r < s->rows; r++) {
+            double complex *row = matrix + r * (n + 1);
+            row[v] = v == n ? s->values[r] : (s->values[r] - row[n]) / CONSISTENCY_INCREMENT;
         }
-    for (int i = n - 1; i >= 0; i--) {
-        const double *row = s->normal + i * width;
-        s->trial[i] = (row[n] - dot(row + i + 1, s->trial + i + 1, n - i - 1)) / row[i];
     }
-    for (int i = 0; i < n; i++)
-        s->trial[i] = s->point[i] - s->trial[i];
 }
 
-static bool reach_physical_root(const root_search *s, random_state *random) {
+/* From a random point at which each planar unknown's partner is its conjugate. */
+static bool reach_physical_root(arena *a, root_search *s, random_state *random) {
     const model *m = s->mechanism->model;
-    for (int v = 0; v < s->variables; v++)
+    for (int v = 0; v < s->variables; v++) {
+        const int partner = v < 2 * m->unknown_count ? m->unknowns[v / 2].conjugate : -1;
         s->point[v] = 2 * random_uniform(random) - 1;
-    double complex *x = (double complex *)s->point;
-    for (int i = 0; i < m->unknown_count; i++)
-        if (m->unknowns[i].conjugate > i)
-            x[m->unknowns[i].conjugate] = conj(x[i]);
-    double damping = 1, cost = residuals_at(s, s->residual, s->point);
-    for (int iteration = 0; iteration < CONSISTENCY_ITERATIONS && cost > CONSISTENCY_ROOT_COST;
-         iteration++) {
-        differentiate(s);
-        step(s, damping);
-        const bool better = residuals_at(s, s->shifted, s->trial) < cost;
-        if (better) {
-            memcpy(s->point, s->trial, (size_t)s->variables * sizeof *s->point);
-            cost = residuals_at(s, s->residual, s->point);
-        }
-        damping = better ? fmax(damping / 8, 1e-9) : damping * 8;
+        if (partner >= 0 && partner < v / 2)
+            s->point[v] = v % 2 ? -s->point[2 * partner + 1] : s->point[2 * partner];
     }
-    return cost <= CONSISTENCY_ROOT_COST;
+    const least_squares_problem problem = {s->rows,
+                                           s->variables,
+                                           s,
+                                           evaluate,
+                                           linearise,
+                                           CONSISTENCY_RESIDUAL,
+                                           CONSISTENCY_ITERATIONS};
+    return least_squares_minimise(a, &problem, s->point) <= problem.goal;
 }
 
 static bool is_degenerate(const root_search *s) {
@@ -145,23 +115,21 @@ static root_search search_create(arena *a, const mechanism *k) {
     s.parameters = NEW(a, double complex, k->model->parameter_count);
     s.outputs = NEW(a, double complex, outputs);
     s.work = NEW(a, double complex, slots);
-    s.point = NEW(a, double, s.variables);
-    s.trial = NEW(a, double, s.variables);
-    s.residual = NEW(a, double, s.rows);
-    s.shifted = NEW(a, double, s.rows);
-    s.jacobian = NEW(a, double, s.variables *s.rows);
-    s.normal = NEW(a, double, s.variables *(s.variables + 1));
+    s.unknowns = NEW(a, double complex, k->model->unknown_count);
+    s.point = NEW(a, double complex, s.variables);
+    s.shifted = NEW(a, double complex, s.variables);
+    s.values = NEW(a, double complex, s.rows);
     return s;
 }
 
 consistency linkage_consistency(arena *a, const mechanism *k) {
     arena *scratch = arena_child(a);
-    const root_search s = search_create(scratch, k);
+    root_search s = search_create(scratch, k);
     random_state random = random_stream(0, "matching");
     consistency result = {0};
     const char *fault = NULL;
     for (int attempt = 0, faults = 0; attempt < CONSISTENCY_TRIES && !result.decided; attempt++) {
-        if (!reach_physical_root(&s, &random) || is_degenerate(&s))
+        if (!reach_physical_root(scratch, &s, &random) || is_degenerate(&s))
             continue;
         fault = first_fault(&s);
         result.decided = !fault || ++faults == CONSISTENCY_FAULTS;

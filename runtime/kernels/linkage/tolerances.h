@@ -56,8 +56,8 @@
 #define CONSISTENCY_FAULTS 3
 /* The increment of the forward differences, for variables of order 1. */
 #define CONSISTENCY_INCREMENT 1e-7
-/* The sum of squared residuals at which a point is a root. */
-#define CONSISTENCY_ROOT_COST 1e-22
+/* The 2-norm of the residuals at which a point is a root: a little above their rounding error. */
+#define CONSISTENCY_RESIDUAL 1e-11
 /* A root this near to an exclusion, or with a link this short for its size, is passed over. */
 #define CONSISTENCY_DEGENERATE 1e-3
 /* The closure error that is a fault: far above a root's, and far below a wrong block's. */
