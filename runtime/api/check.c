@@ -68,8 +68,8 @@ static void describe_layout(solver_core *solver, text *t) {
     const pipeline *p = solver_pipeline(solver);
     const layout *l = p->layout;
     text_print(t, "paths for each instance: %d, for %d roots\n", l->paths, l->candidate_count);
-    if (l->image_count > 1)
-        text_print(t, "symmetry: one path for each orbit of %d roots\n", l->image_count);
+    if (l->images.order > 1)
+        text_print(t, "symmetry: one path for each orbit of %d roots\n", l->images.order);
     for (int part = 0; part < l->part_count; part++) {
         int size = l->parts[part].family->unknowns, copies = 0;
         text_print(t, "block %d: %d unknowns", part + 1, size);

@@ -7,8 +7,8 @@
 #include <string.h>
 
 const program *candidates_images(arena *a, const layout *l) {
-    int count = l->image_count > 1 ? l->image_count * l->family->unknowns : 0;
-    return program_build(a, count ? l->graph : l->family->graph, l->images, count);
+    int count = l->images.order > 1 ? l->images.order * l->family->unknowns : 0;
+    return program_build(a, count ? l->images.graph : l->family->graph, l->images.nodes, count);
 }
 
 /* For each exclusion and pole, how far it is from holding and its sensitivity to errors. Its terms
@@ -38,7 +38,7 @@ void candidates_describe(arena *a, kernel_spec *spec, const layout *l) {
     SET_SHAPE(spec, UNKNOWNS, f->unknowns);
     SET_SHAPE(spec, PARAMETERS, f->parameters);
     SET_SHAPE(spec, BLOCKS, l->block_count);
-    SET_SHAPE(spec, IMAGES, l->image_count > 1 ? l->image_count : 1);
+    SET_SHAPE(spec, IMAGES, l->images.order > 1 ? l->images.order : 1);
     SET_SHAPE(spec, EXCLUSIONS, f->exclusion_count + f->pole_count);
     SET_SHAPE(spec, SCREENED, l->screened);
     SET_PROGRAM(spec, images, candidates_images(a, l));

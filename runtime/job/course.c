@@ -24,9 +24,10 @@ pipeline *solver_pipeline(solver_core *solver) {
     *p = (pipeline){l, NEW(a, tracker_programs, l->part_count), candidates_images(a, l),
                     .steps = engine_options(solver->engine)->steps};
     for (int part = 0; part < l->part_count; part++)
-        p->programs[part] = tracker_compile(a, l->parts[part].family, &l->parts[part].start,
-                                            engine_options(solver->engine)->disabled, l->graph,
-                                            l->image_count > 1 ? l->images : NULL, l->image_count);
+        p->programs[part] =
+            tracker_compile(a, l->parts[part].family, &l->parts[part].start,
+                            engine_options(solver->engine)->disabled, l->images.graph,
+                            l->images.order > 1 ? l->images.nodes : NULL, l->images.order);
     engine_compiling(solver->engine, engine_clock() - began);
     return solver->pipeline = p;
 }

@@ -25,17 +25,11 @@ static double work_of(const layout *l) {
 
 static layout *blank_layout(arena *a, const family *f, const start_set *start, int blocks) {
     layout *l = NEW(a, layout, 1);
-    graph *g = graph_create(a);
-    node *identity = NEW(a, node, f->unknowns);
-    for (int i = 0; i < f->unknowns; i++)
-        identity[i] = graph_input(g, BANK_UNKNOWN, i);
     *l = (layout){.family = f,
                   .block_count = blocks,
                   .parts = NEW(a, layout_part, blocks),
                   .blocks = NEW(a, layout_block, blocks),
-                  .image_count = 1,
-                  .graph = g,
-                  .images = identity,
+                  .images = group_images_identity(a, f->unknowns),
                   .candidate_count = start->count,
                   .candidates = NEW(a, int32_t, (size_t)start->count * (blocks + 1))};
     return l;
@@ -119,7 +113,7 @@ static int *tamest_members(arena *a, const start_set *start, const int *classes,
 
 /* Returns false unless the group's elements take the tracked roots to each root exactly once. */
 static bool cover_by_orbits(arena *scratch, layout *l, const start_set *start, const action *moves,
-                            const group *g) {
+                            const group_words *g) {
     size_t n = (size_t)l->family->unknowns;
     const int *classes = orbits_classes(scratch, moves, true);
     const int *tamest = tamest_members(scratch, start, classes, (int)n);
@@ -147,7 +141,7 @@ static bool cover_by_orbits(arena *scratch, layout *l, const start_set *start, c
 static layout *orbit_layout(arena *a, const family *f, const start_set *start,
                             const action *moves) {
     arena *scratch = arena_child(a);
-    group g = orbits_group(scratch, moves);
+    group_words g = orbits_group(scratch, moves);
     layout *l = NULL;
     if (g.order > 1 && g.order <= MOST_IMAGE_VALUES / f->unknowns) {
         l = plain_layout(a, f, start);
@@ -156,12 +150,8 @@ static layout *orbit_layout(arena *a, const family *f, const start_set *start,
             NEW(a, double complex, (size_t)start->count / g.order * f->unknowns);
         l = cover_by_orbits(scratch, l, start, moves, &g) ? l : NULL;
     }
-    if (l) {
-        graph *images = graph_create(a);
-        l->images = orbits_images(a, images, moves->model, &g);
-        l->graph = images;
-        l->image_count = g.order;
-    }
+    if (l)
+        l->images = group_images_compose(a, moves->model, &g);
     arena_free(scratch);
     return l;
 }

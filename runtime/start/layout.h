@@ -4,6 +4,7 @@
 #define RUNTIME_START_LAYOUT_H
 
 #include "compiler/homotopy/family.h"
+#include "compiler/homotopy/group_images.h"
 
 /* A system that is tracked. It has all the parameters of the whole family. */
 typedef struct layout_part {
@@ -26,9 +27,7 @@ typedef struct layout {
     /* The symmetry group, if paths are saved by it. There is then one block, with the unknowns in
      * their own order, and every orbit is as large as the group. The first image is the identity.
      */
-    int image_count;
-    const graph *graph;
-    const node *images; /* [image_count][unknowns] in `graph` */
+    group_images images;
 
     /* One for each start root of the whole family: a path of each block's part, then an image. */
     int candidate_count;

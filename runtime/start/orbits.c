@@ -16,8 +16,9 @@ action orbits_action(arena *a, const model *m, const start_set *roots) {
     for (int k = 0; k < count; k++)
         indices[root_set_insert(t, roots->roots + (size_t)k * n)] = k;
     double complex *image = NEW(scratch, double complex, n);
+    const program **programs = symmetry_programs(scratch, m);
     for (int s = 0; s < m->symmetry_count; s++) {
-        const program *p = program_build(scratch, m->graph, m->symmetries[s].images, n);
+        const program *p = programs[s];
         double complex *work = NEW(scratch, double complex, p->slot_count + 1);
         for (int k = 0; k < count; k++) {
             evaluate_double(p, image, roots->roots + (size_t)k * n, roots->parameters, NULL, work);
@@ -43,8 +44,8 @@ int *orbits_classes(arena *a, const action *moves, bool cognates) {
     return classes;
 }
 
-group orbits_group(arena *a, const action *moves) {
-    group g = {1, NEW(a, int, moves->count), NEW(a, int, moves->count)};
+group_words orbits_group(arena *a, const action *moves) {
+    group_words g = {1, NEW(a, int, moves->count), NEW(a, int, moves->count)};
     int *members = NEW(a, int, moves->count);
     bool *seen = NEW(a, bool, moves->count);
     seen[0] = true;
@@ -52,47 +53,23 @@ group orbits_group(arena *a, const action *moves) {
         for (int s = 0; s < moves->model->symmetry_count; s++) {
             int image = moved(moves, s, members[k]);
             if (image < 0)
-                return (group){0};
+                return (group_words){0};
             if (seen[image])
                 continue;
             seen[image] = true;
             g.parents[g.order] = k;
-            g.steps[g.order] = s;
+            g.generators[g.order] = s;
             members[g.order++] = image;
         }
     return g;
 }
 
-bool orbits_members(int *members, const action *moves, const group *g, int root) {
+bool orbits_members(int *members, const action *moves, const group_words *g, int root) {
     members[0] = root;
     for (int k = 1; k < g->order; k++) {
-        members[k] = moved(moves, g->steps[k], members[g->parents[k]]);
+        members[k] = moved(moves, g->generators[k], members[g->parents[k]]);
         if (members[k] < 0)
             return false;
     }
     return true;
-}
-
-/* Composition hides identities, such as a cognate's pivot being one of the original's. The earliest
- * node with the same value is the cheapest, and has the least rounding error. */
-static node simplest(const graph *g, node value) {
-    node n = 0;
-    while (!graph_equal(g, n, value))
-        n++;
-    return n;
-}
-
-node *orbits_images(arena *a, graph *to, const model *m, const group *g) {
-    int n = m->unknown_count;
-    node *images = NEW(a, node, g->order * n);
-    for (int i = 0; i < n; i++)
-        images[i] = graph_input(to, BANK_UNKNOWN, i);
-    for (int k = 1; k < g->order; k++) {
-        node *image = images + k * n;
-        graph_import(to, image, m->graph, m->symmetries[g->steps[k]].images, n,
-                     (const node *const[BANK_COUNT]){[BANK_UNKNOWN] = images + g->parents[k] * n});
-        for (int i = 0; i < n; i++)
-            image[i] = simplest(to, image[i]);
-    }
-    return images;
 }

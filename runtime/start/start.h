@@ -23,4 +23,7 @@ generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,
 generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f,
                                ab_initio_solver *solve);
 
+/* The roots as a `start` block, which the caller frees with lockstep_free. */
+char *start_block_print(arena *a, const model *m, const generic_roots *found, int threads);
+
 #endif

@@ -9,7 +9,7 @@
  * round may put them in any order, so the filter sees all and picks a labelling by its key. */
 static void choose_candidates(arena *a, synthesis_problem *problem, const model *m) {
     const layout *l = problem->layout;
-    const bool own_paths = l->image_count <= 1 && l->part_count == l->block_count;
+    const bool own_paths = l->images.order <= 1 && l->part_count == l->block_count;
     const labelling_keys labellings = linkage_labelling_keys(a, m, own_paths);
     const bool all = own_paths || !labellings.keep_drivers;
     problem->candidates = (uint32_t)(all ? l->candidate_count : l->distinct_count);

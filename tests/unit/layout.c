@@ -17,7 +17,7 @@ static const model *parse(arena *a, const char *source) {
 /* Each candidate, put together as a kernel would, must be its start root. */
 static void check_candidates(arena *a, const layout *l) {
     int n = l->family->unknowns;
-    const program *p = program_build(a, l->graph, l->images, l->image_count * n);
+    const program *p = program_build(a, l->images.graph, l->images.nodes, l->images.order * n);
     double complex *x = NEW(a, double complex, n), *work = NEW(a, double complex, p->slot_count);
     double complex *images = NEW(a, double complex, p->output_count);
     root_set *seen = root_set_create(a, n, usual_sizes(a, l->start.roots, l->start.count, n));
@@ -79,7 +79,7 @@ ARENA_TEST(copies_are_tracked_once) {
     assert_int_equal(l->block_count, 2);
     assert_int_equal(l->parts[0].family->unknowns, 2);
     assert_int_equal(l->paths, 3);
-    assert_int_equal(l->image_count, 1);
+    assert_int_equal(l->images.order, 1);
 }
 
 ARENA_TEST(switches_change_the_paths_and_not_the_linkages) {
@@ -89,7 +89,7 @@ ARENA_TEST(switches_change_the_paths_and_not_the_linkages) {
         const layout *l = checked_layout(a, twins(a), switches[k]);
         assert_int_equal(l->paths, paths[k]);
         assert_int_equal(l->block_count, blocks[k]);
-        assert_int_equal(l->image_count, images[k]);
+        assert_int_equal(l->images.order, images[k]);
         assert_int_equal(l->distinct_count, 3);
         int sums = 0; /* x + u tells the three unordered pairs apart */
         for (const double complex *root = l->start.roots; root < l->start.roots + 12; root += 4)
@@ -126,7 +126,7 @@ ARENA_TEST(a_group_is_composed_from_its_generators) {
         "root x = 3; root x = 1/3; root x = -2; root x = -1/2; root x = 2/3; root x = 3/2; }",
         0);
     assert_int_equal(l->paths, 1);
-    assert_int_equal(l->image_count, 6);
+    assert_int_equal(l->images.order, 6);
     assert_int_equal(l->distinct_count, 3);
 }
 

@@ -1,7 +1,6 @@
-/* lockstep_start: generic parameters and their roots, as a `start` block. */
-#include "runtime/api/solver.h"
-#include "runtime/job/host.h"
-#include "runtime/job/solver.h"
+/* Prints generic parameters and their roots as a `start` block. */
+#include "runtime/start/start.h"
+
 #include "support/text.h"
 
 #include <math.h>
@@ -42,12 +41,13 @@ static void free_pages(void *object) {
         lockstep_free(p->texts[k]);
 }
 
-static void print_block(text *t, const model *m, const generic_roots *found, int threads) {
+char *start_block_print(arena *a, const model *m, const generic_roots *found, int threads) {
+    text block = {.arena = a}, *t = &block;
     text_print(t, "# %s.\nstart {\n  parameters", found->origin);
     for (int j = 0; j < m->parameter_count; j++)
         print_value(t, m->parameters[j].name, found->set.parameters[j], !j);
     text_print(t, ";\n");
-    arena *scratch = arena_child(t->arena);
+    arena *scratch = arena_child(a);
     size_t count = ((size_t)found->set.count + ROOTS_PER_PAGE - 1) / ROOTS_PER_PAGE;
     pages *p = NEW(scratch, pages, 1);
     *p = (pages){m, &found->set, NEW(scratch, char *, count), count};
@@ -57,34 +57,5 @@ static void print_block(text *t, const model *m, const generic_roots *found, int
         text_append(t, p->texts[k], strlen(p->texts[k]));
     arena_free(scratch);
     text_print(t, "}\n");
-}
-
-static void find_and_print(solver_core *solver, void *context) {
-    arena *a = solver->call;
-    const model *m = solver->model;
-    if (!m->parameter_count)
-        arena_fail(a, LOCKSTEP_BAD_INPUT,
-                   "%s has no parameters, so it needs no start roots: `lockstep solve` solves it",
-                   m->name);
-    const generic_roots found =
-        m->start.count
-            ? start_roots_anew(a, solver->engine, m, solver_family(solver), host_solve_ab_initio)
-            : *solver_start(solver);
-    if (!found.set.count)
-        arena_fail(a, LOCKSTEP_FAILED,
-                   "generic instances of %s have no regular roots, so there is no start block: "
-                   "`lockstep solve` solves each instance directly",
-                   m->name);
-    if (found.degenerate)
-        engine_note(solver->engine, true,
-                    "the block holds only the regular generic roots, so solving with it may miss "
-                    "roots that solving without it finds");
-    text block = {.arena = a};
-    print_block(&block, m, &found, engine_options(solver->engine)->threads);
-    *(char **)context = text_export(&block);
-}
-
-lockstep_status lockstep_start(lockstep_solver *solver, char **result, lockstep_error *error) {
-    *result = NULL;
-    return solver_call(solver, find_and_print, (void *)result, error);
+    return text_export(t);
 }

@@ -1,0 +1,31 @@
+/* The public call that finds start roots. */
+#include "runtime/api/solver.h"
+#include "runtime/job/host.h"
+
+static void find_and_print(solver_core *solver, void *context) {
+    arena *a = solver->call;
+    const model *m = solver->model;
+    if (!m->parameter_count)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "%s has no parameters, so it needs no start roots: `lockstep solve` solves it",
+                   m->name);
+    const generic_roots found =
+        m->start.count
+            ? start_roots_anew(a, solver->engine, m, solver_family(solver), host_solve_ab_initio)
+            : *solver_start(solver);
+    if (!found.set.count)
+        arena_fail(a, LOCKSTEP_FAILED,
+                   "generic instances of %s have no regular roots, so there is no start block: "
+                   "`lockstep solve` solves each instance ab initio",
+                   m->name);
+    if (found.degenerate)
+        engine_note(solver->engine, true,
+                    "the block holds only the regular generic roots, so solving with it may miss "
+                    "roots that solving without it finds");
+    *(char **)context = start_block_print(a, m, &found, engine_options(solver->engine)->threads);
+}
+
+lockstep_status lockstep_start(lockstep_solver *solver, char **result, lockstep_error *error) {
+    *result = NULL;
+    return solver_call(solver, find_and_print, (void *)result, error);
+}
