@@ -1,14 +1,11 @@
 # The `lockstep` program, and the plug-in through which it reaches MPI.
-find_library(csv_LIBRARY NAMES libcsv.a csv REQUIRED)
-find_library(jansson_LIBRARY NAMES libjansson.a jansson REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/mpi/[^/]*$")
-embed_files(page embedded_page "${CMAKE_CURRENT_SOURCE_DIR}/report/page")
-add_executable(lockstep ${sources} "${page}")
+add_executable(lockstep ${sources})
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_include_directories(lockstep PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(lockstep PRIVATE lockstep::static ${nettle_LIBRARY} ${csv_LIBRARY} ${jansson_LIBRARY})
+# The library keeps its own copies of these to itself.
+target_link_libraries(lockstep PRIVATE lockstep::static ${nettle_LIBRARY} ${jansson_LIBRARY})
 
 # As a shared library, libgomp would read its settings before main.c can give them.
 string(REGEX REPLACE "\\.so$" ".a" gomp_archive "${OpenMP_gomp_LIBRARY}")

@@ -108,7 +108,7 @@ static void set_option(const option *o, const char *value) {
         read_number(o, value);
         *o->number = strtod(value, NULL); /* rounded once */
     } else if (o->parse) {
-        o->parse(value);
+        o->parse(o, value);
     } else {
         *(o->text ? o->text : o->input ? o->input : o->output) = value;
     }

@@ -26,7 +26,7 @@ typedef struct option {
     int *integer;
     uint64_t *count;
     double *number;
-    void (*parse)(const char *value); /* called for each use */
+    void (*parse)(const struct option *o, const char *value); /* called for each use */
 
     double least, most; /* for the three numeric kinds; `most` 0 means the type's own limit */
 } option;

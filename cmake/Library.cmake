@@ -6,8 +6,11 @@ find_package(Threads REQUIRED)
 foreach(name mpc mpfr gmp)
   find_library(${name}_LIBRARY ${name} REQUIRED)
 endforeach()
-# Only SHA-256 is used, which is too little to ask users for a library at run time.
-find_library(nettle_LIBRARY NAMES libnettle.a nettle REQUIRED)
+# Too little of these is used to ask users for them at run time, so their archives are preferred.
+set(small_libraries nettle csv jansson)
+foreach(name IN LISTS small_libraries)
+  find_library(${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
+endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c grammar/*.c compiler/*.c runtime/*.c)
 
@@ -41,11 +44,13 @@ embed_files(problems embedded_problems "${PROJECT_SOURCE_DIR}/problems")
 embed_files(pasted embedded_sources "${PROJECT_SOURCE_DIR}" runtime/kernels/* runtime/track/*
             runtime/device/launch.h)
 embed_files(templates embedded_templates "${PROJECT_SOURCE_DIR}/runtime/ahead/templates")
+embed_files(page embedded_page "${PROJECT_SOURCE_DIR}/runtime/export/page")
 
-add_library(lockstep_objects STATIC ${sources} ${problems} ${pasted} ${templates})
+add_library(lockstep_objects STATIC ${sources} ${page} ${problems} ${pasted} ${templates})
 target_include_directories(lockstep_objects PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"
                            "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}")
 target_link_libraries(lockstep_objects PUBLIC ${mpc_LIBRARY} ${mpfr_LIBRARY} ${gmp_LIBRARY}
-                      ${nettle_LIBRARY} OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
+                      ${nettle_LIBRARY} ${csv_LIBRARY} ${jansson_LIBRARY}
+                      OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
 set(poison_definition "LOCKSTEP_POISON=$<BOOL:${LOCKSTEP_POISON}>")
 set_source_files_properties(runtime/device/stream.c PROPERTIES COMPILE_DEFINITIONS "${poison_definition}")

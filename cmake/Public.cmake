@@ -1,16 +1,18 @@
 # The libraries that users link, lockstep::shared and lockstep::static, with only lockstep.h visible.
 include(GNUInstallDirs)
 
-# A static Nettle goes inside, so that users need not have it.
+# Static Nettle, libcsv and Jansson go inside, so that users need not have them.
 set(inner_archives "")
 set(outer_libraries ${mpc_LIBRARY} ${mpfr_LIBRARY} ${gmp_LIBRARY})
 set(LOCKSTEP_NEEDED mpc mpfr gmp)
-if(nettle_LIBRARY MATCHES "\\.a$")
-  set(inner_archives ${nettle_LIBRARY})
-else()
-  list(APPEND outer_libraries ${nettle_LIBRARY})
-  list(APPEND LOCKSTEP_NEEDED nettle)
-endif()
+foreach(name IN LISTS small_libraries)
+  if(${name}_LIBRARY MATCHES "\\.a$")
+    list(APPEND inner_archives ${${name}_LIBRARY})
+  else()
+    list(APPEND outer_libraries ${${name}_LIBRARY})
+    list(APPEND LOCKSTEP_NEEDED ${name})
+  endif()
+endforeach()
 list(APPEND outer_libraries OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
 list(APPEND LOCKSTEP_NEEDED ${OpenMP_C_LIB_NAMES} pthread ${CMAKE_DL_LIBS} m)
 list(REMOVE_DUPLICATES LOCKSTEP_NEEDED)

@@ -1,5 +1,6 @@
 #include "grammar/source.h"
 
+#include "grammar/typography.h"
 #include "support/decode.h"
 #include "support/embedded.h"
 
@@ -26,7 +27,10 @@ static void check_size(arena *a, size_t length, const char *path) {
 
 source *source_create(arena *a, const char *bytes, size_t length, const char *path) {
     check_size(a, length, path);
-    text decoded = decode_text(a, bytes, length);
+    arena *scratch = arena_child(a);
+    text decoded = decode_source(scratch, bytes, length);
+    decoded = typography_normalise(a, decoded.data, decoded.length);
+    arena_free(scratch);
     source *s = NEW(a, source, 1);
     *s = (source){.arena = a, .path = path, .text = decoded.data, .length = (int)decoded.length};
     return s;

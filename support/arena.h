@@ -51,6 +51,7 @@ void arena_defer(arena *a, void (*release)(void *), void *object);
 /* Room for one more after `count` items, in an array that only this function has ever sized. */
 void *arena_grow(arena *a, void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define NEW(a, type, count) ((type *)arena_alloc(a, (size_t)(count), sizeof(type)))
 #define COPY(a, items, count) arena_copy(a, items, (size_t)(count), sizeof *(items))
 /* Appends a zeroed item to `items`, which holds `count`, and points at it. */

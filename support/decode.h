@@ -1,13 +1,31 @@
-/* Turning the bytes of a text file, as editors and papers leave them, into plain UTF-8. */
+/* Turning bytes into UTF-8. All conversion in the library is iconv's, and goes through here. */
 #ifndef SUPPORT_DECODE_H
 #define SUPPORT_DECODE_H
 
 #include "support/text.h"
 
-/* Reads UTF-8 or UTF-16, with or without a byte order mark; a byte that is no UTF-8 counts as
- * Windows-1252. Lines come out ended by LF, and a zero byte as U+FFFD. Outside double quotes,
- * typographic minus, product and prime signs and odd spaces become their ASCII twins, one for one,
- * so columns stay put. */
-text decode_text(arena *a, const char *bytes, size_t length);
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+enum { REPLACEMENT_CODE = 0xFFFD };
+
+typedef struct decoder decoder;
+
+/* `encoding` is a name that iconv knows. The decoder lasts as long as the arena. */
+decoder *decoder_open(arena *a, const char *encoding);
+
+/* Appends the bytes as UTF-8, up to the first that is invalid or is part of a character that was
+ * cut short. Returns how many it took. */
+size_t decoder_append(decoder *d, text *to, const char *bytes, size_t length);
+
+/* The UTF-16 that a byte order mark announces, or NULL. */
+const char *marked_utf16(const char *bytes, size_t length);
+
+/* A whole source file. What cannot be decoded becomes U+FFFD, and a byte order mark stays. */
+text decode_source(arena *a, const char *bytes, size_t length);
+
+/* A copy of a string in which each byte that is not UTF-8 has become U+FFFD. */
+const char *utf8_repair(arena *a, const char *string);
+
+/* The characters of that copy, ending with 0. */
+const wchar_t *utf8_characters(arena *a, const char *string);
 
 #endif

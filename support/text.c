@@ -4,12 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *extend(text *t, size_t length) {
+char *text_reserve(text *t, size_t length) {
     if (t->length + length >= t->capacity) {
         t->capacity = 2 * (t->length + length) + 64;
         char *larger = arena_alloc(t->arena, t->capacity, 1);
         t->data = t->length ? memcpy(larger, t->data, t->length) : larger;
     }
+    return t->data + t->length;
+}
+
+static char *extend(text *t, size_t length) {
+    text_reserve(t, length);
     t->length += length;
     t->data[t->length] = '\0';
     return t->data + t->length - length;

@@ -10,6 +10,8 @@ typedef struct text {
     size_t length, capacity;
 } text;
 
+/* Returns the end of the text, with room for `length` more bytes and a terminator. */
+char *text_reserve(text *t, size_t length);
 void text_append(text *t, const char *bytes, size_t length);
 void text_print(text *t, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -76,6 +76,11 @@ void warning(const char *format, ...) {
         say("warning: ", message);
 }
 
+void pass_on_note(void *unused, bool is_warning, const char *text) {
+    (void)unused;
+    (is_warning ? warning : note)("%s", text);
+}
+
 void be_quiet(void) {
     quiet = true;
 }

@@ -16,6 +16,8 @@ void require(lockstep_status status, const lockstep_error *error);
 
 void note(const char *format, ...) FORMAT(1, 2);
 void warning(const char *format, ...) FORMAT(1, 2);
+/* Either of those, as a callback for the library. */
+void pass_on_note(void *unused, bool is_warning, const char *text);
 /* Drops notes, but not warnings. */
 void be_quiet(void);
 /* Ranks other than 0 report only their failures. */

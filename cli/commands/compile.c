@@ -1,6 +1,6 @@
 /* lockstep compile: a solver as source that stands alone, and a bundle. */
 #include "cli/commands/session.h"
-#include "cli/input/parameters.h"
+#include "cli/input/sweep.h"
 #include "cli/output/file.h"
 
 #include <errno.h>
@@ -81,21 +81,18 @@ static void write_files(const delivered *files, size_t count) {
 
 /* Rows spread evenly through the file. */
 static lockstep_complex *read_samples(const session *s, uint64_t *count) {
-    buffer names = {0};
-    const int width = session_names(s, LOCKSTEP_PARAMETERS, &names);
-    sweep rows;
-    source file;
-    sweep_begin(&rows, (const char **)names.data, width);
-    const decimal_mark mark = session_source(&file, params_path);
-    sweep_add_file(&rows, &file, mark);
-    source_close(&file);
+    instance_sweep rows;
+    sweep_begin(&rows, s->system);
+    const int width = rows.parameter_count;
+    const lockstep_input input = session_table(params_path);
+    sweep_add_file(&rows, &input);
+    input_close(&input);
     sweep_check(&rows);
     *count = rows.count < MOST_SAMPLES ? rows.count : MOST_SAMPLES;
     lockstep_complex *samples = allocate(*count * width, sizeof *samples);
     for (uint64_t k = 0; k < *count; k++)
         sweep_values(&rows, k * rows.count / *count, 1, samples + k * width);
     sweep_close(&rows);
-    release(names.data);
     return samples;
 }
 

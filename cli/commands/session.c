@@ -1,7 +1,7 @@
 /* Turning the shared options into a solver, and reporting on its run. */
 #include "cli/commands/session.h"
 
-#include "cli/output/decimal.h"
+#include "cli/input/stream.h"
 #include "cli/output/file.h"
 #include "cli/output/progress.h"
 #include "cli/run/batches.h"
@@ -21,8 +21,8 @@ static bool as_written, strict, muted;
 static char *gpu_list, *disable_list;
 static const char *start_path, *summary_path, *incomplete_path;
 
-static void parse_quiet(const char *unused) {
-    (void)unused;
+static void parse_quiet(const option *o, const char *value) {
+    (void)o, (void)value;
     be_quiet();
 }
 
@@ -161,10 +161,9 @@ static void choose_hardware(void) {
     }
 }
 
-static void pass_on_note(void *context, bool is_warning, const char *text) {
-    (void)context;
+static void note_unless_muted(void *context, bool is_warning, const char *text) {
     if (!muted)
-        (is_warning ? warning : note)("%s", text);
+        pass_on_note(context, is_warning, text);
 }
 
 void session_mute(bool mute) {
@@ -199,7 +198,7 @@ void session_solver(session *s) {
     /* To the library, 0 is the default and -1 is none. */
     options.corrections = corrections < 0 ? 0 : corrections ? corrections : -1;
     options.disabled = read_disabled();
-    options.note = pass_on_note;
+    options.note = note_unless_muted;
     options.progress = show_progress;
     s->threads = options.threads;
     s->summary.seed = options.seed;
@@ -224,10 +223,11 @@ void session_begin(session *s, const char *name, const char *output_path) {
     *s = (session){.system = session_load(name), .system_path = system_path(name)};
 }
 
-decimal_mark session_source(source *file, const char *path) {
+lockstep_input session_table(const char *path) {
     refuse_shared_input(path);
-    source_open(file, path);
-    return (decimal_mark)mark;
+    lockstep_input input = input_open(path);
+    input.decimal = (lockstep_decimal)mark;
+    return input;
 }
 
 void session_open(session *s, const heading *h) {
@@ -242,7 +242,7 @@ void session_open(session *s, const heading *h) {
 void session_incomplete(uint64_t number) {
     if (!incomplete_path && !run_is_divided()) /* a resumed run may yet ask for them */
         return;
-    char line[DECIMAL_BYTES + 1], *end = decimal_whole(line, number);
+    char line[LOCKSTEP_NUMBER_BYTES + 1], *end = line + lockstep_count_print(line, number);
     *end++ = '\n';
     run_write(STREAM_INCOMPLETE, line, end - line);
 }
@@ -268,14 +268,4 @@ int session_end(session *s, uint64_t more_rows) {
     const lockstep_counts *counts = &s->summary.work.counts;
     return strict && counts->complete_instances < counts->instances ? STATUS_INCOMPLETE
                                                                     : STATUS_FINISHED;
-}
-
-int session_names(const session *s, lockstep_names list, buffer *names) {
-    int count = lockstep_system_count(s->system, list);
-    buffer_reserve(names, count * sizeof(const char *));
-    for (int i = 0; i < count; i++) {
-        const char *name = lockstep_system_name(s->system, list, i);
-        buffer_append(names, &name, sizeof name);
-    }
-    return count;
 }

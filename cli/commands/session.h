@@ -2,7 +2,7 @@
 #ifndef CLI_COMMANDS_SESSION_H
 #define CLI_COMMANDS_SESSION_H
 
-#include "cli/input/table.h"
+#include "cli/input/stream.h"
 #include "cli/run/run.h"
 
 extern const option_group device_options, /* where to work */
@@ -37,10 +37,7 @@ int session_end(session *s, uint64_t more_rows);
 /* Records an incomplete instance or task under the number that the output gives it. */
 void session_incomplete(uint64_t number);
 
-/* Opens a table that every rank will read, and gives the choice of --decimal. */
-decimal_mark session_source(source *file, const char *path);
-
-/* Appends a pointer to each name of a list, and returns how many. */
-int session_names(const session *s, lockstep_names list, buffer *names);
+/* Opens a table that every rank will read, with the choice of --decimal. */
+lockstep_input session_table(const char *path);
 
 #endif

@@ -1,6 +1,6 @@
 /* lockstep solve: the roots of one instance or of a sweep. */
 #include "cli/commands/session.h"
-#include "cli/input/parameters.h"
+#include "cli/input/sweep.h"
 #include "cli/output/inputs.h"
 #include "cli/output/roots.h"
 
@@ -40,8 +40,7 @@ static const option_group output_options = {
 
 typedef struct solve_run {
     session session;
-    buffer names;
-    sweep sweep;
+    instance_sweep sweep;
     roots_style style;
 } solve_run;
 
@@ -62,8 +61,7 @@ static bool deliver(void *context, const lockstep_roots *roots) {
 }
 
 static void choose_instances(solve_run *run, lockstep_batch *batch) {
-    int count = session_names(&run->session, LOCKSTEP_PARAMETERS, &run->names);
-    sweep_begin(&run->sweep, (const char **)run->names.data, count);
+    sweep_begin(&run->sweep, run->session.system);
     batch->count = 1;
     if (!params_path && !grid_list) {
         /* The library holds the values of a single instance exactly. */
@@ -77,14 +75,13 @@ static void choose_instances(solve_run *run, lockstep_batch *batch) {
     sweep_add_list(&run->sweep, "set", set_list);
     sweep_add_list(&run->sweep, "grid", grid_list);
     if (params_path) {
-        source file;
-        decimal_mark mark = session_source(&file, params_path);
-        sweep_add_file(&run->sweep, &file, mark);
-        source_close(&file);
+        const lockstep_input input = session_table(params_path);
+        sweep_add_file(&run->sweep, &input);
+        input_close(&input);
     }
     sweep_check(&run->sweep);
     batch->count = run->sweep.count;
-    batch->read = count ? read_parameters : NULL;
+    batch->read = run->sweep.parameter_count ? read_parameters : NULL;
 }
 
 static void check_format(table_format chosen) {
@@ -124,7 +121,6 @@ static int run_solve(const char *const *arguments) {
         status = session_end(s, 0);
     }
     release(h.columns.data);
-    release(run.names.data);
     sweep_close(&run.sweep);
     session_close(s);
     return status;

@@ -5,7 +5,7 @@
 #include "cli/output/designs.h"
 #include "cli/output/inputs.h"
 #include "cli/output/losses.h"
-#include "cli/report/report.h"
+#include "cli/output/report.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -57,8 +57,7 @@ static const option_group design_options = {
 
 typedef struct synth_run {
     session session;
-    buffer names;
-    task_file tasks;
+    lockstep_tasks *tasks;
     designs_style style;
     uint64_t count;   /* tasks */
     uint64_t sampled; /* those of them before any refining */
@@ -68,15 +67,15 @@ typedef struct synth_run {
 } synth_run;
 
 static bool read_tasks(void *context, uint64_t first, uint64_t count, double *values) {
-    const task_file *tasks = &((const synth_run *)context)->tasks;
-    size_t bytes = tasks->values * sizeof *values;
-    store_read(&tasks->list, first * bytes, values, count * bytes);
+    const synth_run *run = context;
+    lockstep_error error;
+    require(lockstep_tasks_values(run->tasks, first, count, values, &error), &error);
     return !interrupted();
 }
 
 static void list_incomplete(const synth_run *run, const lockstep_designs *designs) {
     for (size_t i = 0; i < designs->incomplete_count; i++)
-        session_incomplete(tasks_number(&run->tasks, designs->incomplete[i]));
+        session_incomplete(tasks_number(run->tasks, designs->incomplete[i]));
 }
 
 /* What follows the shared tasks: any rounds of refining, then the short list or the misses. */
@@ -87,7 +86,7 @@ static bool deliver_last(void *context, const lockstep_designs *designs) {
         run_count_more(&run->session.summary, &designs->counts);
     } else {
         run->ranked += designs_write(&run->style, designs, run_write_output);
-        losses_keep(&run->losses, designs, &run->tasks);
+        losses_keep(&run->losses, designs, run->tasks);
         report_keep(designs);
     }
     return !interrupted();
@@ -110,66 +109,44 @@ static bool deliver(void *context, const lockstep_designs *designs) {
     return !interrupted();
 }
 
-/* Reading the file has already named, by line, the tasks that are degenerate on their face. */
+/* Reading the file has already named, by line, the tasks that are degenerate as written. */
 static void explain(void *context, uint64_t task, const char *cause) {
     synth_run *run = context;
-    double *listed = allocate(run->tasks.values, sizeof *listed);
-    if (!job.nominal)
-        read_tasks(run, task, 1, listed);
-    char *told = task_degeneracy(&run->tasks, job.nominal ? job.nominal : listed);
-    if (!told && ++run->explained <= MOST_EXPLAINED)
-        warning("task %" PRIu64 " is degenerate: %s", tasks_number(&run->tasks, task), cause);
-    release(told);
-    release(listed);
+    if (!lockstep_tasks_degenerate(run->tasks, job.nominal ? 0 : task) &&
+        ++run->explained <= MOST_EXPLAINED)
+        warning("task %" PRIu64 " is degenerate: %s", tasks_number(run->tasks, task), cause);
 }
 
-static decimal_mark open_task(source *file, const char *path) {
+static lockstep_input open_task(const char *path) {
     size_t length;
     if (strcmp(path, "-") != 0 && access(path, F_OK) != 0 && lockstep_shipped_text(path, &length))
         refuse("cannot open %s. To get the shipped task of that name: lockstep example %s -o %s",
                path, path, path);
-    return session_source(file, path);
+    return session_table(path);
 }
 
 static void choose_tasks(synth_run *run, const char *name, const char *path) {
-    if (!lockstep_system_positions(run->session.system))
+    const lockstep_system *system = run->session.system;
+    if (!lockstep_system_positions(system))
         refuse("%s has no task statement, so it is not a synthesis problem. `lockstep solve` finds "
                "its roots",
                name);
-    task_layout layout = {.positions = lockstep_system_positions(run->session.system)};
-    layout.columns = session_names(&run->session, LOCKSTEP_TASK_COLUMNS, &run->names);
-    layout.givens = session_names(&run->session, LOCKSTEP_GIVENS, &run->names);
-    layout.names = (const char **)run->names.data;
-    bool *unread = allocate(layout.positions, layout.columns);
-    for (int i = 0; i < layout.positions * layout.columns; i++)
-        unread[i] =
-            !lockstep_system_reads(run->session.system, i / layout.columns, i % layout.columns);
-    layout.unread = unread;
-    double *defaults = allocate(layout.givens, sizeof *defaults);
-    for (int i = 0; i < layout.givens; i++)
-        defaults[i] = lockstep_system_default(run->session.system, i);
-    layout.defaults = defaults;
-    source file;
-    decimal_mark mark = open_task(&file, path);
-    task_file *tasks = &run->tasks;
-    tasks_read(tasks, &file, layout, given_list, mark);
-    source_close(&file);
-    release(unread);
-    release(defaults);
+    const lockstep_input input = open_task(path);
+    run->tasks = tasks_read(system, &input, given_list);
+    input_close(&input);
 
-    if (!tasks->nominal && job.tasks && job.tasks != tasks->count)
+    const uint64_t asked = job.tasks;
+    lockstep_error error;
+    require(lockstep_tasks_attach(run->tasks, &job, &error), &error);
+    if (asked && asked != job.tasks)
         refuse("%s is a list of exact tasks, so --tasks cannot draw from it", path);
-    if (tasks->nominal && !tasks->tolerances && job.tasks > 1 &&
-        tasks->positions == layout.positions)
+    if (job.nominal && !job.tolerances && asked > 1 &&
+        job.positions == lockstep_system_positions(system))
         warning("%s has no zones to draw from. Give them in columns such as %s_tol", path,
-                layout.names[0]);
-    job.positions = tasks->positions;
-    job.nominal = tasks->nominal;
-    job.tolerances = tasks->tolerances;
-    if (!tasks->nominal) {
-        job.tasks = tasks->count;
-        job.read = read_tasks;
-    }
+                lockstep_system_name(system, LOCKSTEP_TASK_COLUMNS, 0));
+    /* Copying each range keeps a long list out of the resident memory. */
+    job.read = job.list ? read_tasks : NULL;
+    job.list = NULL;
 }
 
 static int finish(synth_run *run) {
@@ -182,8 +159,8 @@ static int finish(synth_run *run) {
         s->summary.work.solve_seconds += job.refine ? run_seconds() - began : 0;
     }
     if (save_path)
-        tasks_save(&run->tasks, s->solver, &job, run->count, save_path);
-    bool exported = report_write();
+        tasks_save(s, run->tasks, &job, run->count, save_path);
+    bool exported = report_write(s);
     int status = session_end(s, run->ranked);
     return exported ? status : STATUS_FAILED;
 }
@@ -200,12 +177,13 @@ static int run_synth(const char *const *arguments) {
     constraints_read(&job);
     run.losses = (loss_account){.system = s->system, .job = &job};
     s->summary.losses = &run.losses;
-    report_begin(s, &job, &run.tasks, arguments);
+    report_begin(s, &job, run.tasks, arguments);
 
-    run.style = (designs_style){s->system, &run.tasks, format_for(format, output_path), 0};
+    run.style = (designs_style){s->system, run.tasks, format_for(format, output_path), 0};
     heading h = designs_heading(&run.style);
     session_open(s, &h);
     run.style.threads = s->threads;
+    report_open(s, &job, run.tasks);
     job.candidates = job.refine || run_is_divided();
     job.context = &run;
     job.deliver = deliver;
@@ -225,8 +203,7 @@ static int run_synth(const char *const *arguments) {
     constraints_close();
     release(run.losses.misses.data);
     release(h.columns.data);
-    release(run.names.data);
-    tasks_close(&run.tasks);
+    lockstep_tasks_free(run.tasks);
     session_close(s);
     return status;
 }

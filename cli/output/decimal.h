@@ -1,14 +1,16 @@
-/* Numbers as text, quickly. Each function writes no terminator, and returns the end. */
+/* The library's printing of numbers, in the form that suits filling a buffer. Each function needs
+ * room for LOCKSTEP_NUMBER_BYTES, writes no terminator, and returns the end. */
 #ifndef CLI_OUTPUT_DECIMAL_H
 #define CLI_OUTPUT_DECIMAL_H
 
-#include <stdint.h>
+#include <lockstep.h>
 
-/* The room that either function needs, which is more than it keeps. */
-enum { DECIMAL_BYTES = 48 };
+static inline char *put_number(char *to, double value) {
+    return to + lockstep_number_print(to, value);
+}
 
-/* The shortest decimal that reads back as the same double, and the nearest of those. */
-char *decimal_double(char *to, double value);
-char *decimal_whole(char *to, uint64_t value);
+static inline char *put_count(char *to, uint64_t count) {
+    return to + lockstep_count_print(to, count);
+}
 
 #endif

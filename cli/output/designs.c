@@ -7,11 +7,11 @@
 
 enum { DEFECT_BYTES = 8 };
 
-typedef struct delivery {
+typedef struct designs_delivery {
     const designs_style *style;
     const lockstep_designs *designs;
     size_t columns, driver_bytes;
-} delivery;
+} designs_delivery;
 
 /* In .npy, room for the longest name, in whole words so that the numbers stay aligned. */
 static size_t driver_bytes(const lockstep_system *system) {
@@ -40,7 +40,7 @@ static void append_padded(buffer *to, const char *text, size_t bytes) {
     to->length += bytes;
 }
 
-static void append_design(const delivery *d, buffer *to, size_t row) {
+static void append_design(const designs_delivery *d, buffer *to, size_t row) {
     const lockstep_designs *designs = d->designs;
     uint64_t task = tasks_number(d->style->tasks, designs->task[row]);
     const char *driver =
@@ -54,16 +54,16 @@ static void append_design(const delivery *d, buffer *to, size_t row) {
         buffer_append(to, values, d->columns * sizeof *values);
         return;
     }
-    char *end = decimal_whole(buffer_reserve(to, DECIMAL_BYTES), task);
+    char *end = put_count(buffer_reserve(to, LOCKSTEP_NUMBER_BYTES), task);
     *end++ = ',';
     to->length = end - to->data;
     append_cell(to, driver);
-    end = buffer_reserve(to, strlen(defect) + (d->columns + 1) * DECIMAL_BYTES);
+    end = buffer_reserve(to, strlen(defect) + (d->columns + 1) * LOCKSTEP_NUMBER_BYTES);
     *end++ = ',';
     end = stpcpy(end, defect);
     for (size_t i = 0; i < d->columns; i++) {
         *end++ = ',';
-        end = decimal_double(end, values[i]);
+        end = put_number(end, values[i]);
     }
     *end++ = '\n';
     to->length = end - to->data;
@@ -77,8 +77,8 @@ static uint64_t format_designs(const void *context, buffer *to, size_t first, si
 
 uint64_t designs_write(const designs_style *style, const lockstep_designs *designs,
                        void (*write)(const void *bytes, size_t length)) {
-    delivery d = {style, designs, lockstep_design_columns(style->system),
-                  driver_bytes(style->system)};
+    designs_delivery d = {style, designs, lockstep_design_columns(style->system),
+                          driver_bytes(style->system)};
     return blocks_write(&(blocks){.items = designs->rows,
                                   .item_bytes = 20 * (d.columns + 1),
                                   .threads = style->threads,

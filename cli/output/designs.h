@@ -8,7 +8,7 @@
 
 typedef struct designs_style {
     const lockstep_system *system;
-    const task_file *tasks; /* which gives the tasks their numbers */
+    const lockstep_tasks *tasks; /* which gives the tasks their numbers */
     table_format format;
     int threads;
 } designs_style;

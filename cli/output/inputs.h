@@ -2,11 +2,12 @@
 #ifndef CLI_OUTPUT_INPUTS_H
 #define CLI_OUTPUT_INPUTS_H
 
-#include "cli/input/parameters.h"
+#include "cli/commands/session.h"
+#include "cli/input/sweep.h"
 #include "cli/input/tasks.h"
 
-void parameters_save(const sweep *s, const char *path);
-void tasks_save(const task_file *tasks, lockstep_solver *solver, const lockstep_synthesis *job,
+void parameters_save(const instance_sweep *s, const char *path);
+void tasks_save(const session *s, const lockstep_tasks *tasks, const lockstep_synthesis *job,
                 uint64_t count, const char *path);
 
 #endif

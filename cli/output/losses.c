@@ -1,6 +1,7 @@
 #include "cli/output/losses.h"
 
-void losses_keep(loss_account *account, const lockstep_designs *designs, const task_file *tasks) {
+void losses_keep(loss_account *account, const lockstep_designs *designs,
+                 const lockstep_tasks *tasks) {
     for (size_t i = 0; i < designs->miss_count; i++) {
         lockstep_miss miss = designs->misses[i];
         miss.task = tasks_number(tasks, miss.task) - 1;

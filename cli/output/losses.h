@@ -2,6 +2,7 @@
 #ifndef CLI_OUTPUT_LOSSES_H
 #define CLI_OUTPUT_LOSSES_H
 
+#include "cli/base/memory.h"
 #include "cli/input/tasks.h"
 
 #include <jansson.h>
@@ -13,7 +14,8 @@ typedef struct loss_account {
 } loss_account;
 
 /* Takes the nearest misses of the last delivery. */
-void losses_keep(loss_account *account, const lockstep_designs *designs, const task_file *tasks);
+void losses_keep(loss_account *account, const lockstep_designs *designs,
+                 const lockstep_tasks *tasks);
 
 void losses_describe(buffer *to, const loss_account *account, const lockstep_counts *counts);
 

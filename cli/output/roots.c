@@ -3,11 +3,11 @@
 
 #include "cli/output/decimal.h"
 
-typedef struct delivery {
+typedef struct roots_delivery {
     const roots_style *style;
     const lockstep_roots *roots;
     size_t unknowns;
-} delivery;
+} roots_delivery;
 
 /* The start of a row of the .npy table. */
 typedef struct root_record {
@@ -39,57 +39,58 @@ heading roots_heading(const roots_style *style) {
     return h;
 }
 
-static void append_counts(const delivery *d, buffer *to, size_t instance) {
+static void append_counts(const roots_delivery *d, buffer *to, size_t instance) {
     const lockstep_outcome *o = &d->roots->outcomes[instance];
     uint64_t number = d->roots->first + instance + 1;
     uint32_t counts[] = {o->roots, o->real_roots, o->diverged, o->failed};
-    char *end = buffer_reserve(to, 5 * DECIMAL_BYTES);
+    char *end = buffer_reserve(to, 5 * LOCKSTEP_NUMBER_BYTES);
     if (d->style->format == FORMAT_NPY) {
         end = mempcpy(mempcpy(end, &number, sizeof number), counts, sizeof counts);
     } else {
-        end = decimal_whole(end, number);
+        end = put_count(end, number);
         for (size_t i = 0; i < LENGTH(counts); i++) {
             *end++ = ',';
-            end = decimal_whole(end, counts[i]);
+            end = put_count(end, counts[i]);
         }
         *end++ = '\n';
     }
     to->length = end - to->data;
 }
 
-static bool is_listed(const delivery *d, size_t slot) {
+static bool is_listed(const roots_delivery *d, size_t slot) {
     const lockstep_root *root = &d->roots->roots[slot];
     return root->kind != LOCKSTEP_NO_ROOT && (root->real || !d->style->real_only);
 }
 
 /* Parts count through a root's real and imaginary parts in turn. */
-static void append_part(const delivery *d, buffer *to, char before, size_t slot, size_t part) {
+static void append_part(const roots_delivery *d, buffer *to, char before, size_t slot,
+                        size_t part) {
     size_t index = 2 * d->unknowns * slot + part;
     if (d->roots->digits && d->roots->digits[index]) {
         buffer_print(to, "%c%s", before, d->roots->digits[index]);
         return;
     }
     const lockstep_complex *value = &d->roots->values[index / 2];
-    char *end = buffer_reserve(to, DECIMAL_BYTES + 1);
+    char *end = buffer_reserve(to, LOCKSTEP_NUMBER_BYTES + 1);
     *end = before;
-    to->length = decimal_double(end + 1, part % 2 ? value->im : value->re) - to->data;
+    to->length = put_number(end + 1, part % 2 ? value->im : value->re) - to->data;
 }
 
-static void append_csv(const delivery *d, buffer *to, uint64_t number, size_t slot) {
+static void append_csv(const roots_delivery *d, buffer *to, uint64_t number, size_t slot) {
     const lockstep_root *root = &d->roots->roots[slot];
-    char *end = decimal_whole(buffer_reserve(to, 4 * DECIMAL_BYTES), number);
+    char *end = put_count(buffer_reserve(to, 4 * LOCKSTEP_NUMBER_BYTES), number);
     *end++ = ',';
     end = stpcpy(end, lockstep_kind_name(root->kind));
     *end++ = ',';
-    end = decimal_whole(end, root->multiplicity);
-    end = decimal_double(stpcpy(end, root->real ? ",1," : ",0,"), root->residual);
+    end = put_count(end, root->multiplicity);
+    end = put_number(stpcpy(end, root->real ? ",1," : ",0,"), root->residual);
     to->length = end - to->data;
     for (size_t part = 0; part < 2 * d->unknowns; part++)
         append_part(d, to, ',', slot, part);
     buffer_append(to, "\n", 1);
 }
 
-static void append_record(const delivery *d, buffer *to, uint64_t number, size_t slot) {
+static void append_record(const roots_delivery *d, buffer *to, uint64_t number, size_t slot) {
     const lockstep_root *root = &d->roots->roots[slot];
     root_record record = {(int64_t)number, "regular", root->real != 0, root->multiplicity,
                           root->residual};
@@ -103,14 +104,14 @@ static void append_record(const delivery *d, buffer *to, uint64_t number, size_t
     to->length += sizeof record + bytes;
 }
 
-static void append_bertini(const delivery *d, buffer *to, size_t slot) {
+static void append_bertini(const roots_delivery *d, buffer *to, size_t slot) {
     for (size_t part = 0; part < 2 * d->unknowns; part++)
         append_part(d, to, part % 2 ? ' ' : '\n', slot, part);
     buffer_append(to, "\n", 1);
 }
 
 /* phc misreads a long run of digits on either side of the point unless there is an exponent. */
-static void append_phc_part(const delivery *d, buffer *to, size_t slot, size_t part) {
+static void append_phc_part(const roots_delivery *d, buffer *to, size_t slot, size_t part) {
     const lockstep_complex *value = &d->roots->values[slot * d->unknowns + part / 2];
     if (d->roots->digits)
         append_part(d, to, ' ', slot, part);
@@ -118,7 +119,7 @@ static void append_phc_part(const delivery *d, buffer *to, size_t slot, size_t p
         buffer_print(to, " % .16E", part % 2 ? value->im : value->re);
 }
 
-static void append_phc(const delivery *d, buffer *to, size_t number, size_t slot) {
+static void append_phc(const roots_delivery *d, buffer *to, size_t number, size_t slot) {
     const lockstep_root *root = &d->roots->roots[slot];
     buffer_print(to, "solution %zu :\nt :  1.0E+00  0.0E+00\nm : %d\nthe solution for t :\n",
                  number, root->multiplicity > 1 ? root->multiplicity : 1);
@@ -133,7 +134,7 @@ static void append_phc(const delivery *d, buffer *to, size_t number, size_t slot
     buffer_print(to, "== err :  0.000E+00 = rco :  0.000E+00 = res : % .3E ==\n", root->residual);
 }
 
-static void open_list(const delivery *d, buffer *to, size_t instance) {
+static void open_list(const roots_delivery *d, buffer *to, size_t instance) {
     size_t count = 0, slots = d->roots->slots;
     for (size_t slot = instance * slots; slot < (instance + 1) * slots; slot++)
         count += is_listed(d, slot);
@@ -146,7 +147,7 @@ static void open_list(const delivery *d, buffer *to, size_t instance) {
                      "===========================================================================");
 }
 
-static uint64_t append_instance(const delivery *d, buffer *to, size_t instance) {
+static uint64_t append_instance(const roots_delivery *d, buffer *to, size_t instance) {
     table_format format = d->style->format;
     if (format == FORMAT_BERTINI || format == FORMAT_PHC)
         open_list(d, to, instance);
@@ -167,7 +168,7 @@ static uint64_t append_instance(const delivery *d, buffer *to, size_t instance) 
 }
 
 static uint64_t format_instances(const void *context, buffer *to, size_t first, size_t end) {
-    const delivery *d = context;
+    const roots_delivery *d = context;
     uint64_t rows = 0;
     for (size_t instance = first; instance < end; instance++) {
         if (d->style->counts_only)
@@ -179,7 +180,7 @@ static uint64_t format_instances(const void *context, buffer *to, size_t first, 
 
 uint64_t roots_write(const roots_style *style, const lockstep_roots *roots,
                      void (*write)(const void *bytes, size_t length)) {
-    delivery d = {style, roots, lockstep_system_count(style->system, LOCKSTEP_UNKNOWNS)};
+    roots_delivery d = {style, roots, lockstep_system_count(style->system, LOCKSTEP_UNKNOWNS)};
     size_t root_bytes = (d.unknowns + 2) * (style->format == FORMAT_NPY ? 16 : 40);
     return blocks_write(&(blocks){.items = roots->count,
                                   .item_bytes = style->counts_only ? 24 : roots->slots * root_bytes,

@@ -104,6 +104,16 @@ def on_collection(owner: object, release: Callable[..., None], *arguments: Any) 
     finalizer.atexit = False
 
 
+class Handle:
+    """An object of the library, which `release` frees. It keeps alive what it `needs`."""
+
+    def __init__(self, release: Callable[..., None], *needs: Any) -> None:
+        self._as_parameter_ = ctypes.c_void_p()
+        self.place = ctypes.byref(self._as_parameter_)  # for the call that makes it
+        self._needs = needs
+        on_collection(self, release, self._as_parameter_)
+
+
 def copy_of(address: int | None, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
     array = np.zeros(shape, dtype)
     if address and array.size:
@@ -153,6 +163,11 @@ class Line:
             self._warnings.append(decode(text))
         else:
             logging.getLogger("lockstep").info("%s", decode(text))
+
+    def listener(self) -> Any:
+        listener = c.listener()
+        set_callback(listener, "note", self.note)
+        return listener
 
     def progress(self, _context: Any, stage: bytes, done: int, total: int) -> bool:
         return self.guard(self._progress or (lambda *_: True), decode(stage), done, total)

@@ -1,11 +1,14 @@
 """Regions, and the keywords of `synth` that become lockstep_constraints."""
 
 import ctypes
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ._calls import Handle, Line, call
 from ._library import c
+from ._tasks import input_of
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,11 @@ class Region:
 
     shape: int
     numbers: tuple[float, ...]
+
+    def __repr__(self) -> str:
+        corners = list(zip(self.numbers[::2], self.numbers[1::2]))
+        arguments = f"({corners})" if self.shape == c.POLYGON else self.numbers
+        return f"lockstep.{_SHAPES[self.shape]}{arguments}"
 
 
 def box(x0: float, y0: float, x1: float, y1: float) -> Region:
@@ -28,47 +36,43 @@ def polygon(corners: Sequence[Sequence[float]]) -> Region:
     return Region(c.POLYGON, tuple(number for x, y in corners for number in (x, y)))
 
 
-# For each keyword: its rule, its joints, and whether it holds all through the sweep.
-_PLACES = {
-    "ground_in": (c.INSIDE, b"ground", False),
-    "ground_out": (c.OUTSIDE, b"ground", False),
-    "moving_in": (c.INSIDE, b"moving", False),
-    "moving_out": (c.OUTSIDE, b"moving", False),
-    "envelope": (c.INSIDE, None, True),
-    "avoid": (c.OUTSIDE, None, True),
+_SHAPES = {c.BOX: "box", c.CIRCLE: "circle", c.POLYGON: "polygon"}
+# The library's name for each keyword.
+_NAMES = {
+    name.decode().replace("-", "_"): name
+    for name in itertools.takewhile(bool, map(c.constraint_name, itertools.count()))
 }
-_LIMITS = ("min_link", "max_link", "max_link_ratio", "min_transmission")
 
 
-def constraints_of(settings: Mapping[str, Any], kept: list[Any]) -> Any:
-    """An array of constraints. What they point to is added to `kept`."""
+def _regions(where: Any) -> str:
+    return " or ".join(
+        " ".join([_SHAPES[region.shape], *(repr(float(number)) for number in region.numbers)])
+        for region in ([where] if isinstance(where, Region) else where)
+    )
 
-    def keep(kind: Any, items: Sequence[Any]) -> int:
-        kept.append((kind * len(items))(*items))
-        return ctypes.addressof(kept[-1])
 
-    def place(label: bytes, rule: int, joints: bytes | None, swept: bool, where: Any) -> Any:
-        regions = [
-            c.region(r.shape, len(r.numbers), keep(ctypes.c_double, r.numbers))
-            for r in ([where] if isinstance(where, Region) else where)
-        ]
-        return c.constraint(rule, 0, joints, swept, len(regions), keep(c.region, regions), label)
+def _values(value: Any, annotation: Any) -> list[str]:
+    """The text of each constraint that a keyword makes, as the command would take it."""
+    if annotation is bool:
+        return [""] if value else []
+    if annotation is float:
+        return [repr(float(value))]
+    if hasattr(value, "items"):
+        return [f"{joint}: {_regions(where)}" for joint, where in value.items()]
+    return [_regions(value)]
 
-    made = []
-    for name, value in settings.items():
-        label = name.encode()
-        if value is None:
-            continue
-        if name in _PLACES:
-            made.append(place(label, *_PLACES[name], value))
-        elif name in ("joint_in", "joint_out"):
-            rule = c.INSIDE if name == "joint_in" else c.OUTSIDE
-            made += [place(label, rule, j.encode(), False, where) for j, where in value.items()]
-        elif name in _LIMITS:
-            made.append(c.constraint(getattr(c, name.upper()), value, label=label))
-        elif name == "full_turn" and value:
-            made.append(c.constraint(c.FULL_TURN, label=label))
-    # A row is tested no further once it fails, so the cheapest tests go first.
-    made.sort(key=lambda constraint: (constraint.swept, constraint.region_count > 0))
-    kept += made
-    return (c.constraint * len(made))(*made)
+
+def constrain(
+    job: Any, settings: Mapping[str, Any], annotations: Mapping[str, Any], line: Line
+) -> Handle:
+    """Gives the job its constraints, which last as long as the result."""
+    made = Handle(c.constraints_free)
+    call(c.constraints_create, made.place)
+    if settings.get("constraints") is not None:
+        line(c.constraints_read, made, ctypes.byref(input_of(settings["constraints"], line)))
+    for keyword, value in settings.items():
+        if keyword in _NAMES and value is not None:
+            for text in _values(value, annotations[keyword]):
+                call(c.constraints_add, made, _NAMES[keyword], text.encode(), keyword.encode())
+    c.constraints_attach(made, ctypes.byref(job))
+    return made

@@ -69,7 +69,7 @@ class Solver:
     """A system compiled for one set of options. Threads that share a solver take turns."""
 
     def __init__(self, system: "Description", **options: "Unpack[Options]") -> None:
-        self.system = system
+        self.system, self._options = system, options
         self._line = Line(options.get("progress"))
         self._handle = ctypes.c_void_p()
         o = _options(options, self._line)

@@ -1,6 +1,7 @@
 """Synthesis, and its table of designs."""
 
 import ctypes
+import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._calls import (
+    Handle,
     InputError,
     Summary,
     call,
@@ -19,12 +21,15 @@ from ._calls import (
     text_of,
     whole,
 )
-from ._constraints import Region, constraints_of
+from ._constraints import Region, constrain
 from ._design import Design
+from ._exports import Exporting, exporter_of
 from ._library import c
 from ._tasks import Tasks, read_tasks
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
     from ._solver import Solver
 
 
@@ -33,6 +38,7 @@ class Settings(TypedDict, total=False):
 
     tasks: int
     given: Mapping[str, float]
+    decimal: Literal["auto", "point", "comma"]
     list: Literal["best", "effective", "physical"]
     top: int
     rank: Literal["transmission", "error", "footprint", "link-ratio", "sensitivity"]
@@ -52,37 +58,33 @@ class Settings(TypedDict, total=False):
     joint_out: Mapping[str, Region | Sequence[Region]]
     envelope: Region | Sequence[Region]
     avoid: Region | Sequence[Region]
+    constraints: str | os.PathLike[str]
 
 
 class _Run:
     """A job, all that it points to, and what it has delivered."""
 
     def __init__(self, solver: "Solver", tasks: Tasks, settings: Mapping[str, Any]) -> None:
-        self.solver, self.tasks = solver, tasks
+        self.solver, self.tasks, self.settings = solver, tasks, settings
         handle = solver.system._handle
         count = c.design_columns(handle)
         self.columns = [decode(c.design_column(handle, k)) for k in range(count)]
-        self.kept: list[Any] = []
-        self.constraints = constraints_of(settings, self.kept)
+        asked = whole("tasks", settings.get("tasks", 0), most=2**53)
         self.job = c.synthesis(
-            positions=tasks.positions,
-            tasks=whole("tasks", settings.get("tasks", 0), most=2**53),
+            tasks=asked,
             listing=choice("list", settings.get("list", "best"), "LIST_"),
             top=whole("top", settings.get("top", 20), least=1),
             ranking=choice("rank", settings.get("rank", "transmission").replace("_", "-"), "RANK_"),
             distinct=(settings["distinct"] or -1) if "distinct" in settings else 0,
             refine=settings.get("refine", False),
             machining_tolerance=settings.get("machining_tolerance", 0),
-            constraints=ctypes.addressof(self.constraints),
-            constraint_count=len(self.constraints),
         )
-        if tasks.tolerances is not None:
-            self.job.nominal = tasks.values.ctypes.data
-            self.job.tolerances = tasks.tolerances.ctypes.data
-        elif self.job.tasks not in (0, len(tasks.values)):
+        self.constraints = constrain(self.job, settings, Settings.__annotations__, solver._line)
+        call(c.tasks_attach, tasks, ctypes.byref(self.job))
+        if asked not in (0, self.job.tasks):
             raise InputError("this is a list of exact tasks, so `tasks` cannot draw from it")
-        else:
-            self.job.list, self.job.tasks = tasks.values.ctypes.data, len(tasks.values)
+        system = solver.system
+        self.width = self.job.positions * len(system.task_columns) + len(system.givens)
         self.parts: list[tuple[NDArray[Any], ...]] = []
         self.best_tasks: NDArray[np.float64] | None = None
         self.misses = np.zeros((0, 0), np.uint8)
@@ -99,15 +101,27 @@ class _Run:
             )
         )
         if d.tasks and d.rows:
-            self.best_tasks = copy_of(d.tasks, np.float64, d.rows, self.tasks.values.shape[1])
+            self.best_tasks = copy_of(d.tasks, np.float64, d.rows, self.width)
         if d.miss_count:
             self.misses = copy_of(d.misses, np.uint8, d.miss_count, ctypes.sizeof(c.miss))
 
     def numbers(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
-        return indices + 1 if self.tasks.numbers is None else self.tasks.numbers[indices]
+        address = c.tasks_numbers(self.tasks)
+        if not address:
+            return indices + 1
+        listed = (ctypes.c_int64 * self.job.tasks).from_address(address)
+        return np.frombuffer(listed, np.int64)[indices]
+
+    def as_code(self) -> str:
+        """The call that makes these designs again."""
+        keywords = {**self.settings, **self.solver._options}
+        listed = "".join(
+            f", {key}={value!r}" for key, value in keywords.items() if key != "progress"
+        )
+        return f"lockstep.System({self.solver.system._handle.name!r}).synth({self.tasks.name!r}{listed})"
 
     def task_values(self, row: int, index: int) -> NDArray[np.float64]:
-        values = np.zeros(self.tasks.values.shape[1])
+        values = np.zeros(self.width)
         if self.best_tasks is not None:
             values[:] = self.best_tasks[row]
         else:
@@ -137,6 +151,7 @@ class Designs(dict[str, NDArray[Any]]):
             **dict(zip(run.columns, values.T)),
         )
         run.parts = []
+        self._driver, self._defect, self._values = driver, defect, values
         self.rows, self.summary = len(values), summary_of(summary)
         self.incomplete = run.numbers(incomplete)
         self._counts = summary.counts
@@ -148,16 +163,47 @@ class Designs(dict[str, NDArray[Any]]):
         misses = run.misses.ctypes.data, len(run.misses)
         return text_of(call, c.synth_explain, run.solver.system._handle, job, counts, *misses)
 
+    def _deliver_to(self, report: Handle) -> None:
+        """Gives the rows as the job did: in task order, and the best and the misses at the end."""
+        run = self._run
+        rows = {
+            "rows": self.rows,
+            "task": self._tasks.ctypes.data,
+            "driver": self._driver.ctypes.data,
+            "defect": self._defect.ctypes.data,
+            "values": self._values.ctypes.data,
+        }
+        if run.best_tasks is None:
+            last, ordered = c.designs(), c.designs(count=self.summary.instances, **rows)
+            call(c.report_add, report, ctypes.byref(ordered))
+        else:
+            last = c.designs(tasks=run.best_tasks.ctypes.data, **rows)
+        last.misses, last.miss_count = run.misses.ctypes.data, len(run.misses)
+        call(c.report_add, report, ctypes.byref(last))
+
+    def report(self, design: int = 0, **settings: "Unpack[Exporting]") -> str:
+        """A page of HTML that animates the designs and works offline. It opens at row `design`."""
+        run, solver = self._run, self._run.solver
+        chosen = range(max(self.rows, 1))[design]
+        exporter = exporter_of(solver.system, run.tasks, settings, solver._line, run.as_code())
+        report = Handle(c.report_free, run)
+        job, counts = ctypes.byref(run.job), ctypes.byref(self._counts)
+        call(c.report_create, report.place, solver._handle, job, run.tasks, chosen)
+        self._deliver_to(report)
+        return text_of(solver._line, c.report_html, report, exporter, counts)
+
     def __missing__(self, key: object) -> Design:
         if not isinstance(key, int | np.integer):
             raise KeyError(key)
         return self.design(int(key))
 
     def design(self, row: int) -> Design:
-        run = self._run
+        run, row = self._run, range(self.rows)[row]
         task = run.task_values(row, int(self._tasks[row]))
         cells = {name: column[row].item() for name, column in self.items()}
-        return Design(cells, run.solver.system, run.columns, run.tasks.positions, task)
+        return Design(
+            cells, run.solver.system, run.columns, run.job.positions, task, run.tasks, row
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)
@@ -169,7 +215,7 @@ class Designs(dict[str, NDArray[Any]]):
 def synth(solver: "Solver", task: Any, settings: Mapping[str, Any]) -> Designs:
     for name in settings.keys() - Settings.__annotations__.keys():
         raise TypeError(f"synth has no keyword {name!r}")
-    run = _Run(solver, read_tasks(solver.system, task, settings.get("given", {})), settings)
+    run = _Run(solver, read_tasks(solver.system, task, settings, solver._line), settings)
     run.keep(c.designs())
     job, summary = c.synthesis.from_buffer_copy(run.job), c.summary()
     set_callback(

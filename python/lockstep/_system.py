@@ -1,6 +1,5 @@
 """Systems, and the files that ship with the library."""
 
-import ctypes
 import itertools
 import os
 import threading
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _sympy
 from ._arrays import home_of
-from ._calls import InputError, call, decode, on_collection, text_of, warn
+from ._calls import Handle, InputError, call, decode, text_of, warn
 from ._library import c, offer_nvrtc
 from ._roots import Roots
 from ._solver import Options, Solver
@@ -20,12 +19,12 @@ if TYPE_CHECKING:
 _KEPT_SOLVERS = 4
 
 
-class _Handle:
+class _Handle(Handle):
     """A lockstep_system. Its solvers hold it too, so that it is freed after them."""
 
     def __init__(self) -> None:
-        self._as_parameter_ = ctypes.c_void_p()
-        on_collection(self, c.system_free, self._as_parameter_)
+        super().__init__(c.system_free)
+        self.name = "<text>"  # what exports call it
 
 
 class Description:
@@ -71,13 +70,13 @@ class System(Description):
         elif variables is not None or parameters is not None:
             raise InputError("`variables` and `parameters` go with SymPy expressions, not text")
         handle = _Handle()
-        place = ctypes.byref(handle._as_parameter_)
         if isinstance(source, str) and {";", "\n"} & set(source) and not os.path.exists(source):
             source = source.encode()
         if isinstance(source, bytes):
-            call(c.system_parse, place, source, len(source), b"<text>")
+            call(c.system_parse, handle.place, source, len(source), handle.name.encode())
         else:
-            call(c.system_load, place, os.fsencode(source))
+            handle.name = os.fsdecode(source)
+            call(c.system_load, handle.place, os.fsencode(source))
         if start is not None:
             call(c.system_load_start, handle, os.fsencode(start))
         super().__init__(handle)

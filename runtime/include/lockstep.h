@@ -571,6 +571,225 @@ LOCKSTEP_API lockstep_status lockstep_design_motion(const lockstep_system *syste
 LOCKSTEP_API const char *lockstep_kind_name(lockstep_kind kind);
 LOCKSTEP_API const char *lockstep_defect_name(lockstep_defect defect);
 
+/* ---- Reading tables and constraints ----
+ *
+ * These calls read what the command reads (docs/files.md), and their messages name its options.
+ * They and the exports work in the C locale whatever the program's, and so do their callbacks. A
+ * handle that is passed as const may be used by several threads at once. */
+
+/* Hears what was converted or passed over, and warnings. */
+typedef struct lockstep_listener {
+    void *context;
+    void (*note)(void *context, bool warning, const char *text);
+} lockstep_listener;
+
+typedef enum lockstep_decimal {
+    LOCKSTEP_DECIMAL_AUTO, /* as the table shows; one that leaves it in doubt is refused */
+    LOCKSTEP_DECIMAL_POINT,
+    LOCKSTEP_DECIMAL_COMMA
+} lockstep_decimal;
+
+/* A file, which is read once from its start. */
+typedef struct lockstep_input {
+    const char *path;  /* with `bytes` or `read`, only what messages call it */
+    const void *bytes; /* the file in memory */
+    size_t length;
+    void *context;
+    /* Gives up to `*length` more bytes and sets how many, which is 0 at the end. False stops. */
+    bool (*read)(void *context, void *bytes, size_t *length);
+
+    lockstep_decimal decimal;
+    lockstep_listener listener;
+} lockstep_input;
+
+/* A real or complex number, in any form that a table with decimal points may have. */
+LOCKSTEP_API lockstep_status lockstep_number_parse(const char *text, lockstep_complex *value,
+                                                   lockstep_error *error);
+
+/* The index of a name as a person typed it, perhaps with a typographic prime; or -1. */
+LOCKSTEP_API int lockstep_system_find(const lockstep_system *system, lockstep_names list,
+                                      const char *name);
+
+/* For a parameter z', the index of z; otherwise -1. */
+LOCKSTEP_API int lockstep_system_conjugate_of(const lockstep_system *system, int parameter);
+
+/* The rows of a parameter file, CSV or .npy. A long one is kept in a nameless file in $TMPDIR. */
+typedef struct lockstep_instances lockstep_instances;
+
+/* `omitted` is NULL, or marks the [parameters] that the caller supplies and the file must lack. */
+LOCKSTEP_API lockstep_status lockstep_instances_read(lockstep_instances **instances,
+                                                     const lockstep_system *system,
+                                                     const lockstep_input *input,
+                                                     const bool *omitted, lockstep_error *error);
+LOCKSTEP_API void lockstep_instances_free(lockstep_instances *instances);
+
+LOCKSTEP_API uint64_t lockstep_instances_count(const lockstep_instances *instances);
+LOCKSTEP_API bool lockstep_instances_has(const lockstep_instances *instances, int parameter);
+
+/* Fills in [count][parameters], as lockstep_batch.read must. A z' that the file lacks is the
+ * conjugate of z, and an omitted parameter is 0. */
+LOCKSTEP_API lockstep_status lockstep_instances_values(const lockstep_instances *instances,
+                                                       uint64_t first, uint64_t count,
+                                                       lockstep_complex *parameters,
+                                                       lockstep_error *error);
+
+/* One task with its zones, or a list of exact tasks. A long list from a file is kept in a nameless
+ * file in $TMPDIR. */
+typedef struct lockstep_tasks lockstep_tasks;
+
+enum {
+    /* Warn of each task that is degenerate as written, with its line. */
+    LOCKSTEP_TASKS_WARN_DEGENERATE = 1 << 0,
+    /* Take a table as programs write them. An empty or NaN tolerance is 0, a list may hold NaN, and
+     * any row that starts with # is a comment. A given comes from the caller, or else from a task's
+     * first row. Of columns with one heading, the last counts. */
+    LOCKSTEP_TASKS_LENIENT = 1 << 1
+};
+
+/* `givens` is NULL, or has each of LOCKSTEP_GIVENS, with NaN for those that are left to the file or
+ * to their defaults. `flags` is 0 or a sum of LOCKSTEP_TASKS_... */
+LOCKSTEP_API lockstep_status lockstep_tasks_read(lockstep_tasks **tasks,
+                                                 const lockstep_system *system,
+                                                 const lockstep_input *input, const double *givens,
+                                                 unsigned flags, lockstep_error *error);
+
+typedef struct lockstep_column {
+    const char *heading;  /* as in a task file, such as "x_tol (mm)" */
+    const double *values; /* [count], with NaN for an empty cell; NULL if they are not numbers */
+    size_t count;         /* a single value is repeated on every row */
+} lockstep_column;
+
+/* The same from a table in memory. `listener` may be NULL. */
+LOCKSTEP_API lockstep_status lockstep_tasks_from_columns(
+    lockstep_tasks **tasks, const lockstep_system *system, const lockstep_column *columns,
+    int column_count, const double *givens, unsigned flags, const lockstep_listener *listener,
+    lockstep_error *error);
+LOCKSTEP_API void lockstep_tasks_free(lockstep_tasks *tasks);
+
+/* Sets the job's `positions`, `nominal`, `tolerances` and `list`, and for a list its `tasks`. They
+ * last as long as the handle. A long `list` is that file, mapped to memory. */
+LOCKSTEP_API lockstep_status lockstep_tasks_attach(lockstep_tasks *tasks, lockstep_synthesis *job,
+                                                   lockstep_error *error);
+
+/* Fills in [count][values] from a list, as lockstep_synthesis.read must. Unlike reading the mapped
+ * file, this adds nothing to the process's resident memory. */
+LOCKSTEP_API lockstep_status lockstep_tasks_values(const lockstep_tasks *tasks, uint64_t first,
+                                                   uint64_t count, double *values,
+                                                   lockstep_error *error);
+
+/* The numbers that a list gives its tasks, or NULL where tasks go by 1, 2, 3 and so on. */
+LOCKSTEP_API const int64_t *lockstep_tasks_numbers(const lockstep_tasks *tasks);
+
+/* The unit of length that the header names, such as "mm", or NULL. */
+LOCKSTEP_API const char *lockstep_tasks_unit(const lockstep_tasks *tasks);
+
+/* Whether LOCKSTEP_TASKS_WARN_DEGENERATE found a task so. One with zones is task 0. */
+LOCKSTEP_API bool lockstep_tasks_degenerate(const lockstep_tasks *tasks, uint64_t task);
+
+/* Constraints by the names and the text of the command's options. A call that fails adds none. */
+typedef struct lockstep_constraints lockstep_constraints;
+
+/* The names, such as "ground-in", by index from 0 until NULL. */
+LOCKSTEP_API const char *lockstep_constraint_name(int index);
+
+LOCKSTEP_API lockstep_status lockstep_constraints_create(lockstep_constraints **constraints,
+                                                         lockstep_error *error);
+LOCKSTEP_API void lockstep_constraints_free(lockstep_constraints *constraints);
+
+/* `value` is text such as "circle 0,0,5", or NULL for "full-turn". A limit replaces an earlier one
+ * of its name. `label` is what messages call the constraint; the default is its name and value. */
+LOCKSTEP_API lockstep_status lockstep_constraints_add(lockstep_constraints *constraints,
+                                                      const char *name, const char *value,
+                                                      const char *label, lockstep_error *error);
+
+/* Adds those of a file, which has a name and its value on each line. */
+LOCKSTEP_API lockstep_status lockstep_constraints_read(lockstep_constraints *constraints,
+                                                       const lockstep_input *input,
+                                                       lockstep_error *error);
+
+/* Sets the job's `constraints` and `constraint_count`, cheapest test first. They last until the
+ * handle is changed or freed. */
+LOCKSTEP_API void lockstep_constraints_attach(const lockstep_constraints *constraints,
+                                              lockstep_synthesis *job);
+
+/* ---- Writing numbers, designs and reports ---- */
+
+enum { LOCKSTEP_NUMBER_BYTES = 48 };
+
+/* Numbers as the command's tables have them: the first is the shortest decimal that reads back as
+ * the same double. Each needs room for LOCKSTEP_NUMBER_BYTES, adds no terminator, and returns how
+ * many bytes it kept. */
+LOCKSTEP_API size_t lockstep_number_print(char *to, double value);
+LOCKSTEP_API size_t lockstep_count_print(char *to, uint64_t count);
+
+/* What the exports of one system's designs have in common. docs/report.md describes the files. */
+typedef struct lockstep_exporter lockstep_exporter;
+
+/* The system must have a linkage, and outlive the exporter. `listener` may be NULL. */
+LOCKSTEP_API lockstep_status lockstep_exporter_create(lockstep_exporter **exporter,
+                                                      const lockstep_system *system,
+                                                      const lockstep_listener *listener,
+                                                      lockstep_error *error);
+LOCKSTEP_API void lockstep_exporter_free(lockstep_exporter *exporter);
+
+/* Sets one of these from text. A `value` of NULL changes nothing.
+ *   "problem", "task-file"          what the files call the system and the task
+ *   "unit"                          of length, such as "mm"; by default it is unknown
+ *   "hole-diameter", "link-width"   of the parts in a DXF; by default they suit each design
+ *   "command"                       what a report shows as the way to make it again */
+LOCKSTEP_API lockstep_status lockstep_exporter_set(lockstep_exporter *exporter, const char *name,
+                                                   const char *value, lockstep_error *error);
+
+/* One row of designs, with the task that it solves. */
+typedef struct lockstep_design {
+    int positions;
+    const double *task;   /* its values, as in lockstep_synthesis */
+    const double *values; /* [columns] */
+    int driver;           /* into LOCKSTEP_DRIVERS */
+    lockstep_defect defect;
+    int64_t number, task_number; /* what the files call the design and its task */
+} lockstep_design;
+
+typedef enum lockstep_format {
+    LOCKSTEP_FORMAT_JSON, /* all that it takes to rebuild the design */
+    LOCKSTEP_FORMAT_SVG,  /* a drawing with its dimensions */
+    LOCKSTEP_FORMAT_DXF   /* each link with its holes, at true scale */
+} lockstep_format;
+
+LOCKSTEP_API lockstep_status lockstep_export(const lockstep_exporter *exporter,
+                                             const lockstep_design *design, lockstep_format format,
+                                             char **text, lockstep_error *error);
+
+/* Keeps the first rows of a job's list, for a page that animates them. */
+typedef struct lockstep_report lockstep_report;
+
+/* `chosen` is the row that the page opens at. `tasks` gives a list's own numbers, and may be NULL.
+ * The solver, the job and the tasks must outlive the report. */
+LOCKSTEP_API lockstep_status lockstep_report_create(lockstep_report **report,
+                                                    lockstep_solver *solver,
+                                                    const lockstep_synthesis *job,
+                                                    const lockstep_tasks *tasks, size_t chosen,
+                                                    lockstep_error *error);
+LOCKSTEP_API void lockstep_report_free(lockstep_report *report);
+
+/* Takes each delivery of the job, from its `deliver`. Rows in task order that it is not given, as
+ * in a run that is shared or resumed, are solved again when they are needed. */
+LOCKSTEP_API lockstep_status lockstep_report_add(lockstep_report *report,
+                                                 const lockstep_designs *designs,
+                                                 lockstep_error *error);
+
+/* These two come after the job, take its counts in all, and use the solver. The page solves some
+ * of the tasks again, for its map of pivots or to show the nearest misses. */
+LOCKSTEP_API lockstep_status lockstep_report_html(lockstep_report *report,
+                                                  const lockstep_exporter *exporter,
+                                                  const lockstep_counts *counts, char **text,
+                                                  lockstep_error *error);
+
+/* The chosen row, which points into the report. A list that is too short is bad input. */
+LOCKSTEP_API lockstep_status lockstep_report_design(lockstep_report *report,
+                                                    const lockstep_counts *counts,
+                                                    lockstep_design *design, lockstep_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -3,9 +3,13 @@
 import cmath
 import ctypes
 import importlib
+import io
+import json
+import math
 import os
 import pickle
 import signal
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
@@ -208,6 +212,133 @@ def test_givens_have_their_defaults(ls, lockstep):
         lockstep("synth", path, task, "--tasks", 1, "--save-tasks", saved, *flags)
         assert design.givens == {"zoom": zoom}
         assert (np.genfromtxt(saved, delimiter=",", names=True)["zoom"] == zoom).all()
+
+
+POSES = [(0, 0, 0), (10, 1.5, 0.8), (20, 1.6, 1.5), (60, 2, 3), (90, 2.3, 3.5)]
+
+
+def task_text(header, row=lambda k: ""):
+    return "\n".join([header, *(f"{a},{x},{y}{row(k)}" for k, (a, x, y) in enumerate(POSES))])
+
+
+def drawn_spread(designs):
+    """How far the tasks of the designs are from the poses, at most: [positions, columns]."""
+    tasks = np.array([designs[row].task for row in range(0, designs.rows, 2)])
+    assert len(tasks) > 100
+    return abs(tasks - POSES).max(axis=0)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "zone"),
+    [
+        ("angle,x (mm),y (mm),x_tol (mm)", 0.1, [0, 0.1, 0]),
+        ("angle,x,y,x_tol [mm]", 0.1, [0, 0.1, 0]),
+        ("angle,x (cm),y (cm),Y tolerance / mm", 1, [0, 0, 0.1]),
+        ("theta,X,Y,±x", 0.1, [0, 0.1, 0]),
+        ("angle,x,y,tol_y", 0.1, [0, 0, 0.1]),
+        ("angle,x,y,angle_tol (rad)", 0.01, [math.degrees(0.01), 0, 0]),
+    ],
+)
+def test_zones_are_found_under_any_heading(ls, lockstep, header, cell, zone):
+    pandas = pytest.importorskip("pandas")
+    text = task_text(header, lambda _: f",{cell}")
+    for form in lockstep.write("task.csv", text), pandas.read_csv(io.StringIO(text)):
+        spread = drawn_spread(ls.System("fourbar").synth(form, tasks=200, list="physical"))
+        assert spread == pytest.approx(np.tile(zone, (5, 1)), rel=0.1)
+
+
+def test_a_zone_that_is_not_understood_warns(ls, lockstep):
+    path = lockstep.write("task.csv", task_text("angle,x,y,z_tol", lambda _: ",1"))
+    with pytest.warns(ls.LockstepWarning, match="not used: z_tol"):
+        assert ls.System("fourbar").synth(path).summary.instances == 1
+
+
+def test_tables_as_programs_write_them(ls, lockstep):
+    """The command refuses each of these forms, and Python takes them."""
+    system = ls.System("fourbar")
+    cells = ["", "nan", "1_0e-2", "0.1", "NaN"]
+    text = task_text("angle,x,y,x_tol,x_tol", lambda k: f",9,{cells[k]}")
+    path = lockstep.write("task.csv", text.replace("\n", "\n# angle, x, y\n#note\n", 1))
+    with pytest.warns(ls.LockstepWarning, match="not used: x_tol"):  # the first of the two
+        spread = drawn_spread(system.synth(path, tasks=200, list="physical"))
+    assert spread[:, 1] == pytest.approx([0, 0, 0.1, 0.1, 0], rel=0.1)
+
+    rows = [f"{k},{a},{x},{y}" for k in (-3, 5) for a, x, y in POSES]
+    rows[1], rows[7] = rows[1].replace("-3", "-3.0"), "5,20,,1.5"
+    with pytest.warns(ls.LockstepWarning):
+        listed = system.synth(
+            lockstep.write("list.csv", "\n".join(["task,angle,x,y", *rows])), list="physical"
+        )
+    assert set(listed["task"]) == {-3} and listed.incomplete.tolist() == [5]
+
+    table = {**dict(zip(system.task_columns, np.array(POSES).T)), "y_tol": 0.1, "note": ["a"]}
+    assert drawn_spread(system.synth(table, tasks=200, list="physical"))[:, 2] == pytest.approx(
+        0.1, rel=0.1
+    )
+    with pytest.raises(ls.InputError, match=r"\(x\): it must hold real numbers"):
+        system.synth({**table, "x": ["a"] * 5})
+    with pytest.raises(FileNotFoundError):
+        system.synth("absent.csv")
+
+
+@pytest.mark.parametrize(
+    ("keywords", "flags"),
+    [
+        ({"top": 3}, ["--top", 3]),
+        (
+            {"list": "effective", "constraints": "rules.txt"},
+            ["--list", "effective", "--constraints", "rules.txt"],
+        ),
+        ({"constraints": "none.txt"}, ["--constraints", "none.txt"]),
+    ],
+    ids=["best", "effective", "misses"],
+)
+def test_exports_are_the_commands(ls, lockstep, monkeypatch, keywords, flags):
+    monkeypatch.chdir(lockstep.folder)
+    lockstep("example", "textbook.csv", "-o", "task.csv")
+    lockstep.write("rules.txt", "max-link 30\n")
+    lockstep.write("none.txt", "max-link 0.01\n")
+    designs = ls.System("fourbar").synth("task.csv", tasks=300, **keywords)
+    forms = ["json", "svg", "dxf"] if designs.rows else []
+    outputs = [word for form in ["report", *forms] for word in (f"--{form}", form)]
+    sizes = "--unit", "mm", "--hole-diameter", 0.25, "--design", 2 if forms else 1
+    lockstep("synth", "fourbar", "task.csv", "--tasks", 300, *flags, *outputs, *sizes)
+    settings = {"unit": "mm", "hole_diameter": 0.25}
+    for form in forms:
+        assert getattr(designs[1], form)(**settings) == (lockstep.folder / form).read_text()
+
+    def run_of(page):
+        run, _ = json.JSONDecoder().raw_decode(page, page.index('{"version"'))
+        return run.pop("command"), run
+
+    code, run = run_of(designs.report(1 if forms else 0, **settings))
+    assert run == run_of((lockstep.folder / "report").read_text())[1] and run["designs"]
+    assert eval(code, {"lockstep": ls})["task"].tolist() == designs["task"].tolist()
+
+
+def test_the_programs_locale_changes_nothing(installed, tmp_path):
+    """The locale has nothing but a decimal comma."""
+    (tmp_path / "comma.def").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
+    )
+    ascii_only = "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
+    (tmp_path / "map").write_text(
+        f"<code_set_name> ANSI_X3.4-1968\nCHARMAP\n{ascii_only}END CHARMAP\n"
+    )
+    subprocess.run(
+        ["localedef", "-c", "--quiet", "-f", "./map", "-i", "./comma.def", "./comma"], cwd=tmp_path
+    )
+    script = """
+import locale, lockstep
+def everything():
+    designs = lockstep.System("fourbar").synth("textbook.csv", tasks=200, top=2, max_link=50.5)
+    best, none = designs[0], lockstep.System("fourbar").synth("textbook.csv", tasks=200, max_link=0.5)
+    return best.json(), best.svg(), best.dxf(hole_diameter=0.25), designs.report(), none.report()
+plain = everything()
+locale.setlocale(locale.LC_NUMERIC, "comma")
+assert everything() == plain and locale.str(0.5) == "0,5"
+"""
+    installed.run("python", "-c", script, cwd=tmp_path, env={"LOCPATH": str(tmp_path)})
 
 
 def test_compile_gives_the_commands_files(ls):

@@ -3,9 +3,9 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 
 static jmp_buf refused;
-static source input;
 static void **blocks;
 static size_t block_count;
 
@@ -76,13 +76,6 @@ void speak_as_rank(int rank) {
     (void)rank;
 }
 
-source *attempt_source(const uint8_t *bytes, size_t length) {
-    FILE *file = length ? fmemopen((void *)bytes, length, "rb") : fopen("/dev/null", "rb");
-    CHECK(file);
-    source_adopt(&input, file, "input");
-    return &input;
-}
-
 void attempt(void (*reader)(const uint8_t *bytes, size_t length), void (*tidy)(void),
              const uint8_t *bytes, size_t length) {
     volatile bool finished = false;
@@ -92,8 +85,6 @@ void attempt(void (*reader)(const uint8_t *bytes, size_t length), void (*tidy)(v
     }
     if (tidy)
         tidy();
-    if (input.file)
-        source_close(&input);
     CHECK(!finished || !block_count);
     while (block_count)
         free(blocks[--block_count]);

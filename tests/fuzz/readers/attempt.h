@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_READERS_ATTEMPT_H
 #define TESTS_FUZZ_READERS_ATTEMPT_H
 
-#include "cli/input/source.h"
+#include "cli/base/memory.h"
 
 #include <stdlib.h>
 
@@ -12,8 +12,5 @@
  * back. Any other failure aborts, and so does memory left over by a reader that finished. */
 void attempt(void (*reader)(const uint8_t *bytes, size_t length), void (*tidy)(void),
              const uint8_t *bytes, size_t length);
-
-/* The bytes as an input file, which `attempt` closes. */
-source *attempt_source(const uint8_t *bytes, size_t length);
 
 #endif

@@ -1,0 +1,25 @@
+/* One design as JSON, SVG or DXF. */
+#ifndef RUNTIME_EXPORT_EXPORT_H
+#define RUNTIME_EXPORT_EXPORT_H
+
+#include "runtime/export/design_view.h"
+#include "support/text.h"
+
+/* The defaults for a model, which must have a linkage. */
+export_settings export_defaults(arena *a, const model *m);
+/* As lockstep_exporter_set. The value is copied into `a`. */
+void export_set(arena *a, export_settings *settings, const char *name, const char *value);
+
+/* As lockstep_export. */
+void export_design(text *to, const export_settings *settings, const lockstep_design *design,
+                   lockstep_format format, const lockstep_listener *listener);
+
+/* Each appends a whole file, in the C locale. */
+void export_json(text *to, const design_view *v);
+void export_svg(text *to, const design_view *v);
+void export_dxf(text *to, const design_view *v);
+
+/* Warns if the holes that were asked for run into each other. */
+void export_check_holes(const design_view *v, const lockstep_listener *listener);
+
+#endif
