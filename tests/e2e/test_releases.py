@@ -24,6 +24,9 @@ import pin  # noqa: E402
 
 FIRST = RELEASES / "0.1.0"
 PROGRAMS = FIRST / "programs"
+EVERY_RELEASE = pytest.mark.parametrize(
+    "release", sorted(path.parent.name for path in RELEASES.glob("*/runs.json"))
+)
 RUNS = {
     f"{path.parent.name}-{name}": (path.parent, name, run)
     for path in sorted(RELEASES.glob("*/runs.json"))
@@ -149,8 +152,9 @@ def test_every_command_keeps_its_options(lockstep):
 
 
 @pytest.mark.parametrize("system", ["circle.bundle", "circle.poly --start circle.start"])
-def test_bundles_and_start_files_load(lockstep, device, system):
-    pin.lay_out(FIRST, lockstep.folder)
+@EVERY_RELEASE
+def test_bundles_and_start_files_load(lockstep, device, release, system):
+    pin.lay_out(RELEASES / release, lockstep.folder)
     result = lockstep("solve", *system.split(), "--set", "r=2+I,k=3", "--device", device)
     assert_circle_roots(roots_in(result.rows), 2 + 1j, 3)
     assert "start roots, by" not in result.stderr  # no search was needed
@@ -266,7 +270,7 @@ def test_finished_rows_are_kept_and_not_solved_again(lockstep):
         assert_circle_roots(roots_in(row for row in found if row["instance"] == str(number)), r, k)
 
 
-@pytest.mark.parametrize("release", sorted({release.name for release, _, _ in RUNS.values()}))
+@EVERY_RELEASE
 @pytest.mark.parametrize(
     ("name", "change"),
     [
