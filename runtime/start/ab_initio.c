@@ -2,19 +2,16 @@
 
 #include "compiler/homotopy/start_homotopy.h"
 #include "runtime/start/bezout.h"
+#include "runtime/start/constants.h"
 #include "runtime/start/scaling.h"
 #include "runtime/track/paths.h"
 #include "support/lu.h"
-
-enum { SAMPLE_PATHS = 64, DEVICE_BATCH = 1 << 16, DEVICE_ATTEMPTS = 2 };
-
-static const double LEAST_DEVICE_WORK = 5e5; /* paths times the operations of one iteration */
 
 struct ab_initio {
     arena *arena;
     engine *engine;
     const start_plan *plan;
-    scaling units;
+    instance_scaling units;
     adaptive_target target;
     random_state random;
 };
@@ -27,7 +24,7 @@ typedef struct start_system {
 ab_initio *ab_initio_create(arena *a, engine *e, const host_programs *c, const start_plan *plan,
                             const exact_parameters *m) {
     const uint64_t count = (uint64_t)plan->paths;
-    const scaling units = m->finite ? scaling_find(a, c, m) : (scaling){0};
+    const instance_scaling units = m->finite ? scaling_find(a, c, m) : (instance_scaling){0};
     if (!units.finite || !count)
         return NULL;
     ab_initio *s = NEW(a, ab_initio, 1);
@@ -62,15 +59,17 @@ static void start_system_root(arena *a, const void *source, uint64_t path, doubl
     arena_free(scratch);
 }
 
-/* The device's word is taken only for regular ends. So it is used where the sample shows that most
- * ends are, and the solve is large enough to repay compiling. */
+/* The host tracks again every path that the device does not bring to a regular root. So the device
+ * is used only if most of the sample ended regularly, and the solve is large enough to repay
+ * compiling. */
 static bool device_repays(const path_results *s, uint64_t sampled) {
     double n = s->system->unknowns;
     uint64_t regular = 0;
     for (int k = 0; k < s->count; k++)
         regular += s->ends[k].status == PATH_REGULAR;
     return 2 * regular > sampled && !(engine_options(s->engine)->disabled & LOCKSTEP_NO_COMPILER) &&
-           (double)s->paths * (s->system->tape->count + n * n * n / 3) > LEAST_DEVICE_WORK;
+           (double)s->paths * (s->system->tape->count + n * n * n / 3) >
+               AB_INITIO_LEAST_DEVICE_WORK;
 }
 
 static void add_from_device(path_results *s, paths *device, uint64_t first, int count) {
@@ -89,7 +88,7 @@ static void add_from_device(path_results *s, paths *device, uint64_t first, int 
 }
 
 static void add_paths(path_results *s, const start_homotopy *start) {
-    uint64_t done = s->paths < SAMPLE_PATHS ? s->paths : SAMPLE_PATHS;
+    uint64_t done = s->paths < AB_INITIO_SAMPLE_PATHS ? s->paths : AB_INITIO_SAMPLE_PATHS;
     path_results_add(s, 0, done, NULL);
     if (done == s->paths || !device_repays(s, done)) {
         path_results_add(s, done, s->paths - done, NULL);
@@ -98,11 +97,12 @@ static void add_paths(path_results *s, const start_homotopy *start) {
     arena *a = arena_child(s->arena);
     paths_plan plan = {.family = start_homotopy_affine(a, start, s->target->parameters->values),
                        .paths = (double)s->paths,
-                       .rounds = DEVICE_ATTEMPTS};
+                       .rounds = AB_INITIO_DEVICE_ROUNDS};
     paths *device = paths_open(a, s->engine, &plan);
-    for (; done < s->paths; done += DEVICE_BATCH)
+    for (; done < s->paths; done += AB_INITIO_BATCH)
         add_from_device(s, device, done,
-                        s->paths - done < DEVICE_BATCH ? (int)(s->paths - done) : DEVICE_BATCH);
+                        s->paths - done < AB_INITIO_BATCH ? (int)(s->paths - done)
+                                                          : AB_INITIO_BATCH);
     arena_free(a);
 }
 

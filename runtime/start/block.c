@@ -15,15 +15,15 @@ static void print_value(text *t, const char *name, double complex value, bool fi
 }
 
 /* Printing a large block takes about as long as a GPU takes to find it, so threads share that. */
-typedef struct pages {
+typedef struct block_pages {
     const model *model;
     const start_set *set;
     char **texts; /* from text_export, each with ROOTS_PER_PAGE roots */
     size_t count;
-} pages;
+} block_pages;
 
 static void print_page(arena *a, void *context, size_t page) {
-    const pages *p = context;
+    const block_pages *p = context;
     size_t n = (size_t)p->model->unknown_count, first = page * ROOTS_PER_PAGE;
     text t = {.arena = a};
     for (size_t k = first; k < (size_t)p->set->count && k < first + ROOTS_PER_PAGE; k++) {
@@ -36,7 +36,7 @@ static void print_page(arena *a, void *context, size_t page) {
 }
 
 static void free_pages(void *object) {
-    const pages *p = object;
+    const block_pages *p = object;
     for (size_t k = 0; k < p->count; k++)
         lockstep_free(p->texts[k]);
 }
@@ -49,8 +49,8 @@ char *start_block_print(arena *a, const model *m, const generic_roots *found, in
     text_print(t, ";\n");
     arena *scratch = arena_child(a);
     size_t count = ((size_t)found->set.count + ROOTS_PER_PAGE - 1) / ROOTS_PER_PAGE;
-    pages *p = NEW(scratch, pages, 1);
-    *p = (pages){m, &found->set, NEW(scratch, char *, count), count};
+    block_pages *p = NEW(scratch, block_pages, 1);
+    *p = (block_pages){m, &found->set, NEW(scratch, char *, count), count};
     arena_defer(scratch, free_pages, p);
     parallel_for(scratch, threads, count, print_page, p);
     for (size_t k = 0; k < count; k++)

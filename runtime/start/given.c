@@ -1,29 +1,29 @@
 /* Start roots that came with the file. */
 #include "runtime/start/search.h"
 
-/* A point further than this from the root that Newton's method takes it to was not that root. */
-static const double MOST_MOVED = 0.02;
+#include "runtime/start/constants.h"
 
-typedef struct tally {
+/* The roots of the block that have one kind of fault. */
+typedef struct faulty_roots {
     int count, first; /* the first is counted from 1 */
-} tally;
+} faulty_roots;
 
-static void tally_add(tally *t, bool applies, int index) {
+static void count_fault(faulty_roots *t, bool applies, int index) {
     if (applies && !t->count++)
         t->first = index + 1;
 }
 
-static const char *named(arena *a, tally t) {
+static const char *named(arena *a, faulty_roots t) {
     return t.count == 1 ? arena_format(a, "start root %d is", t.first)
                         : arena_format(a, "start root %d and %d more are", t.first, t.count - 1);
 }
 
-static void judge_admissions(arena *a, engine *e, const model *m, const admission *report) {
-    tally wrong = {0}, singular = {0}, repeated = {0};
+static void report_faults(arena *a, engine *e, const model *m, const point_report *report) {
+    faulty_roots wrong = {0}, singular = {0}, repeated = {0};
     for (int k = 0; k < m->start.count; k++) {
-        tally_add(&wrong, report[k].standing == STANDING_NO_ROOT, k);
-        tally_add(&singular, report[k].standing == STANDING_SINGULAR, k);
-        tally_add(&repeated, report[k].repeated, k);
+        count_fault(&wrong, report[k].kind == POINT_NO_ROOT, k);
+        count_fault(&singular, report[k].kind == POINT_SINGULAR, k);
+        count_fault(&repeated, report[k].repeated, k);
     }
     if (wrong.count)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
@@ -45,26 +45,25 @@ static void judge_admissions(arena *a, engine *e, const model *m, const admissio
                     named(a, repeated));
 }
 
-start_set given_roots(arena *a, engine *e, const examiner *in) {
+start_set given_roots(arena *a, engine *e, const verify_programs *programs) {
     arena *scratch = arena_child(a);
-    const model *m = in->model;
+    const model *m = programs->model;
     const lockstep_options *o = engine_options(e);
-    pool *p = pool_create(scratch, in, m->start.parameters, examiner_scales(scratch, in, &m->start),
-                          o->threads);
+    fibre *p = fibre_create_for(scratch, programs, &m->start, o->threads);
     p->keeps_excluded = o->disabled & LOCKSTEP_NO_EXCLUSIONS;
-    admission *report = NEW(scratch, admission, m->start.count);
-    pool_admit(p, m->start.roots, m->start.count, MOST_MOVED, report);
-    judge_admissions(scratch, e, m, report);
+    point_report *report = NEW(scratch, point_report, m->start.count);
+    fibre_add(p, m->start.roots, m->start.count, GIVEN_ROOT_MOST_MOVED, report);
+    report_faults(scratch, e, m, report);
     if (p->lost_images)
         engine_note(e, true,
                     "the symmetries take some start roots to points that are singular or infinite, "
                     "which are left out");
-    uint64_t expected = o->expected ? o->expected : m->expected;
-    int count = p->table->count - p->excluded;
+    uint64_t expected = expected_roots(e, m);
+    int count = p->roots->count - p->excluded;
     if (expected && expected != (uint64_t)count)
         engine_note(e, true, "the start block gives %d root%s, not the %llu expected", count,
                     count == 1 ? "" : "s", (unsigned long long)expected);
-    start_set set = pool_export(a, p);
+    start_set set = fibre_export(a, p);
     arena_free(scratch);
     return set;
 }

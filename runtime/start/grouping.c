@@ -1,25 +1,22 @@
-/* Chooses the start system. The best grouping of the unknowns is hard to find, so the search climbs
- * downhill from a few good guesses, for as long as the paths that it might save are worth. */
+/* Chooses the start system. The grouping of the unknowns with the least Bezout number is hard to
+ * find, so this is a local search from a few guesses, with a budget in proportion to the paths that
+ * it might save. */
 #include "runtime/start/grouping.h"
 
 #include "runtime/start/bezout.h"
+#include "runtime/start/constants.h"
 
 #include <math.h>
 #include <string.h>
 
-static const double MOST_STEPS = 6e7, STEPS_PER_PATH = 3e4, MOST_STEPS_PER_COUNT = 2e6;
-static const double MOST_STEPS_IF_DECLARED = 2e8;
-
-static const double MOST_PATHS = 1e9;
-
-typedef struct search {
+typedef struct grouping_search {
     arena *arena;
     const degrees *degrees;
     int n;
     double budget;
     start_plan best;
-    bool several; /* one group is not an answer */
-} search;
+    bool several; /* the caller asked for more than one group */
+} grouping_search;
 
 /* Numbers the groups in the order that they first appear, and returns how many there are. */
 static int renumber(arena *a, int *groups, int n) {
@@ -36,7 +33,7 @@ static int renumber(arena *a, int *groups, int n) {
 }
 
 /* Infinite if it takes more than `most_steps` to count. Notes the best grouping so far. */
-static double count_paths(search *s, int *groups, double most_steps) {
+static double count_paths(grouping_search *s, int *groups, double most_steps) {
     arena *scratch = arena_child(s->arena);
     int n = s->n, count = renumber(scratch, groups, n);
     int *table = NEW(scratch, int, n *count), *column = NEW(scratch, int, n);
@@ -48,7 +45,8 @@ static double count_paths(search *s, int *groups, double most_steps) {
     double left = most_steps;
     const bezout *b = bezout_create(scratch, n, count, groups, table, &left);
     double number = b ? bezout_number(b) : INFINITY;
-    s->budget -= most_steps - left + 500 + (double)s->degrees->cost * (1 + count / 2.0);
+    s->budget -=
+        most_steps - left + GROUPING_SETUP_STEPS + (double)s->degrees->cost * (1 + count / 2.0);
     arena_free(scratch);
     if (number < s->best.paths && (count > 1 || !s->several)) {
         s->best.paths = number;
@@ -65,21 +63,21 @@ static void rearrange(int *trial, const int *groups, int n, int unknown, int to,
 }
 
 /* Takes the best merger of two groups, or the best move of one unknown, while either helps. */
-static void descend(search *s, int *groups) {
+static void descend(grouping_search *s, int *groups) {
     int n = s->n, *trial = NEW(s->arena, int, 2 * n), *next = trial + n;
-    double number = count_paths(s, groups, MOST_STEPS_PER_COUNT);
+    double number = count_paths(s, groups, GROUPING_STEPS_PER_COUNT);
     for (bool improved = isfinite(number); improved;) {
         improved = false;
         int count = renumber(s->arena, groups, n);
-        for (int v = 0, leaders = 0; v < n && s->budget > 0; v++) {
-            bool leads = groups[v] == leaders;
-            leaders += leads;
-            for (int move = 0; move < count + 1 + (leads ? groups[v] : 0); move++) {
+        for (int v = 0, groups_seen = 0; v < n && s->budget > 0; v++) {
+            bool opens_group = groups[v] == groups_seen;
+            groups_seen += opens_group;
+            for (int move = 0; move < count + 1 + (opens_group ? groups[v] : 0); move++) {
                 bool whole = move > count;
                 if (move == groups[v] || s->budget <= 0)
                     continue;
                 rearrange(trial, groups, n, v, whole ? move - count - 1 : move, whole);
-                double found = count_paths(s, trial, MOST_STEPS_PER_COUNT);
+                double found = count_paths(s, trial, GROUPING_STEPS_PER_COUNT);
                 if (found < number || (found == number && whole && !improved)) {
                     number = found;
                     improved = true;
@@ -94,7 +92,7 @@ static void descend(search *s, int *groups) {
 
 /* Puts each unknown where it raises the degrees least, and alone if that is by more than `slack`
  * times its own degrees. Unknowns that are never multiplied together come to share a group. */
-static int *colour(search *s, double slack) {
+static int *greedy_grouping(grouping_search *s, double slack) {
     int n = s->n, count = 0, *groups = NEW(s->arena, int, n), *column = NEW(s->arena, int, n);
     int *sums = NEW(s->arena, int, n), *raised = NEW(s->arena, int, n);
     for (int v = 0; v < n; v++)
@@ -117,35 +115,38 @@ static int *colour(search *s, double slack) {
     return groups;
 }
 
-static void search_groupings(search *s) {
+/* Descends from the greedy groupings, from one group of all unknowns, and from a group for each. */
+static void search_groupings(grouping_search *s) {
     int n = s->n, *single = NEW(s->arena, int, n), *apart = NEW(s->arena, int, n);
     for (int v = 0; v < n; v++)
         apart[v] = v;
-    double share = s->budget / 5;
-    for (int guess = 0; guess < 5; guess++) {
+    const int greedy = GROUPING_GREEDY_GUESSES, guesses = greedy + 2;
+    double share = s->budget / guesses;
+    for (int guess = 0; guess < guesses; guess++) {
         s->budget = share;
-        if (guess < 3 && (double)s->degrees->cost * n < MOST_STEPS / 20)
-            descend(s, colour(s, guess * 0.4));
-        else if (guess >= 3)
-            descend(s, guess == 3 ? single : apart);
+        if (guess < greedy && (double)s->degrees->cost * n < GROUPING_MOST_GREEDY_STEPS)
+            descend(s, greedy_grouping(s, guess * GROUPING_SLACK_STEP));
+        else if (guess >= greedy)
+            descend(s, guess == greedy ? single : apart);
     }
 }
 
 start_plan start_plan_choose(arena *a, const family *f, lockstep_method method) {
     arena *scratch = arena_child(a);
     int n = f->unknowns;
-    search s = {.arena = scratch,
-                .degrees = family_degrees(scratch, f, NULL),
-                .n = n,
-                .best = {.paths = INFINITY, .group_count = 1, .groups = NEW(a, int, n)}};
-    double total = count_paths(&s, NEW(scratch, int, n), MOST_STEPS);
+    grouping_search s = {.arena = scratch,
+                         .degrees = family_degrees(scratch, f, NULL),
+                         .n = n,
+                         .best = {.paths = INFINITY, .group_count = 1, .groups = NEW(a, int, n)}};
+    double total = count_paths(&s, NEW(scratch, int, n), GROUPING_MOST_STEPS);
     s.several = method == LOCKSTEP_METHOD_MULTIHOMOGENEOUS;
     if (s.several && n > 1)
         s.best.paths = INFINITY;
     if (method != LOCKSTEP_METHOD_TOTAL_DEGREE && f->groups) {
-        count_paths(&s, COPY(scratch, f->groups, n), MOST_STEPS_IF_DECLARED);
+        count_paths(&s, COPY(scratch, f->groups, n), GROUPING_STEPS_IF_DECLARED);
     } else if (method != LOCKSTEP_METHOD_TOTAL_DEGREE && n > 1) {
-        s.budget = fmin(MOST_STEPS, STEPS_PER_PATH * (total + 10));
+        s.budget =
+            fmin(GROUPING_MOST_STEPS, GROUPING_STEPS_PER_PATH * (total + GROUPING_EXTRA_PATHS));
         search_groupings(&s);
     }
     arena_free(scratch);
@@ -157,7 +158,7 @@ start_plan start_plan_choose(arena *a, const family *f, lockstep_method method) 
 }
 
 void start_plan_require(arena *a, const start_plan *plan, const char *name) {
-    if (!(plan->paths <= MOST_PATHS))
+    if (!(plan->paths <= AB_INITIO_MOST_PATHS))
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "%s needs %s paths, and the limit is 10^9. If most of them diverge, declare "
                    "groups of unknowns, or make some coefficients parameters and use monodromy",

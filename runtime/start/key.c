@@ -1,5 +1,6 @@
 #include "runtime/start/key.h"
 
+#include "runtime/start/search.h"
 #include "support/text.h"
 
 /* Raise it when the format of an entry changes, or anything that decides the roots' bits or order.
@@ -10,7 +11,8 @@ static void add_number(text *key, uint64_t number) {
     text_append(key, (const char *)&number, sizeof number);
 }
 
-/* Every step of the values, because the way that they are written decides how they are rounded. */
+/* Adds every subexpression of the values, because the way that they are written decides how they
+ * are rounded. */
 static void add_values(text *key, const graph *g, const node *values, int count) {
     arena *scratch = arena_child(key->arena);
     int reached;
@@ -36,7 +38,7 @@ bytes start_key(arena *a, const engine *e, const model *m, const family *f, int 
                o->disabled & ~(unsigned)(LOCKSTEP_NO_NEAR_START | LOCKSTEP_NO_CLOSED_FORM), device,
                device < 0 ? 0 : (int)o->device);
     add_number(&key, o->seed);
-    add_number(&key, o->expected ? o->expected : m->expected);
+    add_number(&key, expected_roots(e, m));
     for (int i = 0; i < f->unknowns; i++)
         add_number(&key, f->groups ? (uint64_t)f->groups[i] + 1 : 0);
     add_values(&key, f->graph, f->checks, f->check_count);

@@ -5,7 +5,7 @@
 #include "compiler/homotopy/family.h"
 #include "runtime/device/cache.h"
 
-/* `device` is -1 for work on the host, and otherwise a device_kind. */
+/* `device` is -1 for a solve ab initio, and otherwise the device_kind of monodromy. */
 bytes start_key(arena *a, const engine *e, const model *m, const family *f, int device);
 
 #endif

@@ -4,21 +4,17 @@
 
 #include "compiler/homotopy/blocks.h"
 #include "runtime/numeric/root_set.h"
+#include "runtime/start/constants.h"
 #include "runtime/start/orbits.h"
 
 #include <string.h>
 
-enum {
-    MOST_PARTS = 8,          /* each is compiled into kernels of its own */
-    MOST_IMAGE_VALUES = 2000 /* a kernel holds all the images of a root at once */
-};
-
-/* In proportion to the cost of tracking. The constant is what any path costs. */
+/* In proportion to the cost of tracking one instance. */
 static double work_of(const layout *l) {
     double work = 0;
     for (int k = 0; k < l->part_count; k++) {
         double n = l->parts[k].family->unknowns;
-        work += l->parts[k].start.count * (n * n + 4 * n + 8);
+        work += l->parts[k].start.count * (n * n + LAYOUT_COST_LINEAR * n + LAYOUT_COST_FIXED);
     }
     return work;
 }
@@ -50,7 +46,7 @@ static layout *plain_layout(arena *a, const family *f, const start_set *start) {
 
 /* ---- Blocks ---- */
 
-/* Gives a part every root that one of its blocks has in some root of the whole. */
+/* The start roots of a part are the distinct projections of the whole roots onto its blocks. */
 static void gather_part(arena *a, layout *l, int part, const start_set *start) {
     arena *scratch = arena_child(a);
     int n = l->family->unknowns, size = l->parts[part].family->unknowns;
@@ -77,7 +73,7 @@ static layout *block_layout(arena *a, const family *f, const start_set *start) {
     const family_block *blocks = blocks_find(a, f, &count);
     for (int b = 0; b < count; b++)
         parts += blocks[b].original == b;
-    if (count == 1 || parts > MOST_PARTS)
+    if (count == 1 || parts > LAYOUT_MOST_PARTS)
         return NULL;
     layout *l = blank_layout(a, f, start, count);
     for (int b = 0; b < count; b++) {
@@ -94,10 +90,11 @@ static layout *block_layout(arena *a, const family *f, const start_set *start) {
 
 /* ---- Orbits ---- */
 
-/* For the first root of each orbit, the member that is nearest the usual sizes. */
-static int *tamest_members(arena *a, const start_set *start, const int *classes, int n) {
+/* The smallest member of each orbit, relative to the unknowns' usual sizes, is the one to track.
+ * The result is indexed by the orbit's first root. */
+static int *smallest_members(arena *a, const start_set *start, const int *classes, int n) {
     const double *scales = usual_sizes(a, start->roots, start->count, n);
-    int *tamest = NEW(a, int, start->count);
+    int *smallest = NEW(a, int, start->count);
     double *least = NEW(a, double, start->count);
     for (int k = 0; k < start->count; k++) {
         double size = 0;
@@ -105,25 +102,25 @@ static int *tamest_members(arena *a, const start_set *start, const int *classes,
             size += abs1(start->roots[(size_t)k * n + i]) / scales[i];
         if (classes[k] == k || size < least[classes[k]]) {
             least[classes[k]] = size;
-            tamest[classes[k]] = k;
+            smallest[classes[k]] = k;
         }
     }
-    return tamest;
+    return smallest;
 }
 
 /* Returns false unless the group's elements take the tracked roots to each root exactly once. */
-static bool cover_by_orbits(arena *scratch, layout *l, const start_set *start, const action *moves,
-                            const group_words *g) {
+static bool cover_by_orbits(arena *scratch, layout *l, const start_set *start,
+                            const symmetry_action *moves, const group_words *g) {
     size_t n = (size_t)l->family->unknowns;
     const int *classes = orbits_classes(scratch, moves, true);
-    const int *tamest = tamest_members(scratch, start, classes, (int)n);
+    const int *smallest = smallest_members(scratch, start, classes, (int)n);
     int *members = NEW(scratch, int, g->order);
     bool *covered = NEW(scratch, bool, start->count);
     start_set *tracked = &l->parts[0].start;
     for (int k = 0; k < start->count; k++) {
         if (classes[k] != k)
             continue;
-        if (!orbits_members(members, moves, g, tamest[k]))
+        if (!orbits_members(members, moves, g, smallest[k]))
             return false;
         for (int image = 0; image < g->order; image++) {
             if (covered[members[image]])
@@ -132,18 +129,18 @@ static bool cover_by_orbits(arena *scratch, layout *l, const start_set *start, c
             l->candidates[2 * members[image]] = tracked->count;
             l->candidates[2 * members[image] + 1] = image;
         }
-        memcpy(tracked->roots + tracked->count++ * n, start->roots + tamest[k] * n,
+        memcpy(tracked->roots + tracked->count++ * n, start->roots + smallest[k] * n,
                n * sizeof *start->roots);
     }
     return tracked->count * g->order == start->count;
 }
 
 static layout *orbit_layout(arena *a, const family *f, const start_set *start,
-                            const action *moves) {
+                            const symmetry_action *moves) {
     arena *scratch = arena_child(a);
     group_words g = orbits_group(scratch, moves);
     layout *l = NULL;
-    if (g.order > 1 && g.order <= MOST_IMAGE_VALUES / f->unknowns) {
+    if (g.order > 1 && g.order <= LAYOUT_MOST_IMAGE_VALUES / f->unknowns) {
         l = plain_layout(a, f, start);
         l->parts[0].start.count = 0;
         l->parts[0].start.roots =
@@ -158,8 +155,9 @@ static layout *orbit_layout(arena *a, const family *f, const start_set *start,
 
 /* ---- The choice ---- */
 
-/* Puts one labelling of each linkage first: the one with the simplest image. */
-static void order_candidates(arena *a, layout *l, const start_set *start, const action *moves) {
+/* Puts one labelling of each linkage first: the one whose group element is the shortest word. */
+static void order_candidates(arena *a, layout *l, const start_set *start,
+                             const symmetry_action *moves) {
     arena *scratch = arena_child(a);
     size_t n = (size_t)l->family->unknowns, width = (size_t)l->block_count + 1, next = 0;
     const int32_t *given = COPY(scratch, l->candidates, start->count * width);
@@ -190,7 +188,7 @@ static layout *cheaper(layout *kept, layout *other) {
 layout *layout_create(arena *a, const model *m, const family *f, const start_set *start,
                       unsigned disabled) {
     arena *scratch = arena_child(a);
-    action moves = orbits_action(scratch, m, start);
+    symmetry_action moves = orbits_action(scratch, m, start);
     layout *l = plain_layout(a, f, start);
     if (start->count && !(disabled & LOCKSTEP_NO_BLOCKS))
         l = cheaper(l, block_layout(a, f, start));

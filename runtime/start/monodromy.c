@@ -1,124 +1,109 @@
-/* Monodromy on a complete graph. A few members of the family, the stations, each keep the roots
- * known there, and in turn send their new ones to all the others in one batch. So the roots about
- * double with each batch, and a path that fails on one line is made good by another.
+/* Monodromy on a complete graph. Each node is a point of parameter space with the roots that are
+ * known there, and each edge is a parameter homotopy. The nodes take turns to send their new roots
+ * to all the others in one batch. So the roots about double with each batch, and a path that fails
+ * on one edge is made good by another.
  *
- * When no station has anything new, the roots are closed under every loop of the graph. They are
- * then taken on visits to fresh members and from there to every station, which closes more loops,
- * until enough visits in a row have brought nothing. Branch points may lie at any size of the
- * parameters, so visits go through a ladder of sizes, and stay at one that brings new roots. */
+ * When no node has anything new, the roots are closed under every loop of the graph. They are then
+ * tracked to a temporary node at fresh parameters and from there to every node, which closes more
+ * loops. The search stops when enough temporary nodes in a row have brought no new root. Last, it
+ * chooses the base point: the parameters from which later solves will start. */
 #include "runtime/start/search.h"
 
-#include "runtime/start/relay.h"
-#include "runtime/start/seeds.h"
+#include "runtime/start/constants.h"
+#include "runtime/start/edges.h"
+#include "runtime/start/first_roots.h"
 
 #include <string.h>
 
-enum {
-    STATIONS = 4,
-    STAY = 6, /* visits without a new root at a size of parameters that has brought some */
-    /* Fresh members tried as the start, when the roots are all known. */
-    LEAST_AUDITIONS = 4,
-    MOST_AUDITIONS = 48,
-    AUDITION_PATHS = 1024,
-    MOST_SENT = 1 << 18, /* roots in one batch, which bounds its memory */
-    ROUNDS = 2, /* another line is a cheaper cure for a failed path than the pivoting round */
-    CPU_SLICE = 2048,
-    GPU_SLICE = 1 << 16
-};
-
-static const double RADII[] = {1,    1, 2,  2,  1,  0.3, 0.3, 1,   5,   5, 5,   1,   0.05,
-                               0.05, 1, 30, 30, 30, 1,   300, 300, 300, 1, 1e4, 1e4, 1e4};
-enum { RADIUS_COUNT = sizeof RADII / sizeof *RADII };
-
-typedef struct network {
+typedef struct monodromy_graph {
     start_search *search;
-    relay relay;
-    pool *stations[STATIONS];
-    int sent[STATIONS]; /* of each one's leaders */
-    pool *guest;        /* of the latest visit, or NULL */
-    int visits;
-    bool scattered;       /* branch points may lie far from parameters of the usual size */
-    uint64_t paths, lost; /* between stations */
-} network;
+    edge_tracker edges;
+    fibre *nodes[MONODROMY_NODES];
+    int sent[MONODROMY_NODES]; /* how many of each node's representatives the others have had */
+    fibre *temporary;          /* the latest temporary node, or NULL */
+    int temporary_count;
+    bool scattered;       /* branch points may lie far from parameters of modulus 1 */
+    uint64_t paths, lost; /* between the permanent nodes */
+} monodromy_graph;
 
-double complex *search_parameters(start_search *s, int points, double radius) {
-    int count = points * s->examiner->family->parameters;
+double complex *search_parameters(start_search *s, double radius) {
+    int count = s->programs->family->parameters;
     double complex *parameters = NEW(s->arena, double complex, count);
     for (int j = 0; j < count; j++)
         parameters[j] = radius * random_complex(&s->random);
     return parameters;
 }
 
-static int count_of(const pool *p) {
-    return p->table->count;
+static int count_of(const fibre *p) {
+    return p->roots->count;
 }
 
-static bool better(const pool *p, const pool *than) {
+static bool better(const fibre *p, const fibre *than) {
     return count_of(p) != count_of(than) ? count_of(p) > count_of(than)
-                                         : p->hardness < than->hardness;
+                                         : p->condition < than->condition;
 }
 
-static pool *best_station(const network *w) {
-    pool *best = w->stations[0];
-    for (int k = 1; k < STATIONS; k++)
-        best = better(w->stations[k], best) ? w->stations[k] : best;
+static fibre *best_node(const monodromy_graph *g) {
+    fibre *best = g->nodes[0];
+    for (int k = 1; k < MONODROMY_NODES; k++)
+        best = better(g->nodes[k], best) ? g->nodes[k] : best;
     return best;
 }
 
-static pool *fresh_pool(start_search *s, const pool *like, double radius) {
-    return pool_create(s->arena, s->examiner, search_parameters(s, 1, radius), like->table->scales,
-                       like->threads);
+static fibre *random_node(start_search *s, const fibre *like, double radius) {
+    return fibre_create(s->arena, s->programs, search_parameters(s, radius), like->roots->scales,
+                        like->threads);
 }
 
-static relay relay_open(start_search *s, const pool *samples, double likely) {
-    const family *f = s->examiner->family;
-    relay r = {.arena = arena_child(s->arena),
-               .engine = s->engine,
-               .unknowns = f->unknowns,
-               .parameters = f->parameters,
-               .slice = s->on_gpu ? GPU_SLICE : CPU_SLICE,
-               .key = s->key};
+static edge_tracker open_edges(start_search *s, const fibre *samples, double likely_paths) {
+    const family *f = s->programs->family;
+    edge_tracker r = {.arena = arena_child(s->arena),
+                      .engine = s->engine,
+                      .unknowns = f->unknowns,
+                      .parameters = f->parameters,
+                      .slice = s->on_gpu ? MONODROMY_GPU_SLICE : MONODROMY_CPU_SLICE,
+                      .key = s->key};
     start_set *set = NEW(r.arena, start_set, 1);
-    *set = pool_export(r.arena, samples);
+    *set = fibre_export(r.arena, samples);
     const paths_plan plan = {.family = f,
                              .samples = set,
-                             .scales = COPY(r.arena, samples->table->scales, f->unknowns),
-                             .paths = likely,
-                             .rounds = ROUNDS};
+                             .scales = COPY(r.arena, samples->roots->scales, f->unknowns),
+                             .paths = likely_paths,
+                             .rounds = MONODROMY_ROUNDS};
     r.tracker = paths_open(r.arena, s->engine, &plan);
     return r;
 }
 
-/* Returns how many of the ends were roots. */
-static int land(arena *a, pool *p, const start_set *ends) {
-    admission *report = NEW(a, admission, ends->count);
-    pool_admit(p, ends->roots, ends->count, POOL_NEAR, report);
+/* Returns how many of the ends were regular roots. */
+static int add_ends(arena *a, fibre *p, const start_set *ends) {
+    point_report *reports = NEW(a, point_report, ends->count);
+    fibre_add(p, ends->roots, ends->count, PATH_END_MOST_MOVED, reports);
     int roots = 0;
     for (int k = 0; k < ends->count; k++)
-        roots += report[k].standing == STANDING_GOOD;
+        roots += reports[k].kind == POINT_REGULAR;
     return roots;
 }
 
-/* Tracks the leaders of `from`, from number `first` on, to each pool of `to`. Returns how many
- * paths ended at no usable root. */
-static uint64_t send_leaders(start_search *s, const relay *r, const pool *from, int first,
-                             pool *const *to, int count) {
+/* Tracks the representatives of `from`, from number `first` on, to each node of `to`. Returns how
+ * many paths ended at no usable root. */
+static uint64_t send_roots(start_search *s, const edge_tracker *r, const fibre *from, int first,
+                           fibre *const *to, int count) {
     size_t n = (size_t)r->unknowns, m = (size_t)r->parameters;
     uint64_t lost = 0;
-    for (int left; (left = from->leader_count - first) > 0; first += MOST_SENT) {
+    for (int left; (left = from->representative_count - first) > 0; first += MONODROMY_MOST_BATCH) {
         arena *scratch = arena_child(s->arena);
-        start_set start = {left < MOST_SENT ? left : MOST_SENT, COPY(scratch, from->parameters, m),
-                           NULL};
+        start_set start = {left < MONODROMY_MOST_BATCH ? left : MONODROMY_MOST_BATCH,
+                           COPY(scratch, from->parameters, m), NULL};
         start.roots = NEW(scratch, double complex, start.count *n);
         for (int k = 0; k < start.count; k++)
-            memcpy(start.roots + k * n, from->table->points + from->leaders[first + k] * n,
+            memcpy(start.roots + k * n, from->roots->points + from->representatives[first + k] * n,
                    n * sizeof *start.roots);
         double complex *targets = NEW(scratch, double complex, count *m);
         for (int k = 0; k < count; k++)
             memcpy(targets + k * m, to[k]->parameters, m * sizeof *targets);
-        const start_set *arrivals = relay_track(scratch, r, &start, targets, count);
+        const start_set *ends = edges_track(scratch, r, &start, targets, count);
         for (int k = 0; k < count; k++)
-            lost += (uint64_t)(start.count - land(scratch, to[k], &arrivals[k]));
+            lost += (uint64_t)(start.count - add_ends(scratch, to[k], &ends[k]));
         s->report.monodromy_paths += (uint64_t)start.count * count;
         arena_free(scratch);
     }
@@ -126,188 +111,194 @@ static uint64_t send_leaders(start_search *s, const relay *r, const pool *from, 
 }
 
 /* More roots than expected prove the expectation wrong, and the search then goes on without it. */
-static bool reached(const network *w) {
-    return (uint64_t)count_of(best_station(w)) == w->search->expected;
+static bool has_expected(const monodromy_graph *g) {
+    return (uint64_t)count_of(best_node(g)) == g->search->expected;
 }
 
-static void show_progress(const network *w) {
-    start_search *s = w->search;
-    uint64_t count = (uint64_t)count_of(best_station(w));
+static void show_progress(const monodromy_graph *g) {
+    start_search *s = g->search;
+    uint64_t count = (uint64_t)count_of(best_node(g));
     engine_progress(s->arena, s->engine, "start roots", count,
                     count > s->expected ? 0 : s->expected);
 }
 
-/* Sends new roots on, the largest batch first, until there are none. */
-static void saturate(network *w) {
-    while (!reached(w)) {
+/* Sends new roots along the edges, the largest batch first, until there are none. */
+static void saturate(monodromy_graph *g) {
+    while (!has_expected(g)) {
         int next = 0, most = 0, count = 0;
-        for (int k = 0; k < STATIONS; k++)
-            if (w->stations[k]->leader_count - w->sent[k] > most) {
-                most = w->stations[k]->leader_count - w->sent[k];
+        for (int k = 0; k < MONODROMY_NODES; k++)
+            if (g->nodes[k]->representative_count - g->sent[k] > most) {
+                most = g->nodes[k]->representative_count - g->sent[k];
                 next = k;
             }
         if (!most)
             return;
-        pool *others[STATIONS];
-        for (int k = 0; k < STATIONS; k++)
+        fibre *others[MONODROMY_NODES];
+        for (int k = 0; k < MONODROMY_NODES; k++)
             if (k != next)
-                others[count++] = w->stations[k];
-        w->paths += (uint64_t)most * count;
-        w->lost +=
-            send_leaders(w->search, &w->relay, w->stations[next], w->sent[next], others, count);
-        w->sent[next] += most;
-        show_progress(w);
+                others[count++] = g->nodes[k];
+        g->paths += (uint64_t)most * count;
+        g->lost += send_roots(g->search, &g->edges, g->nodes[next], g->sent[next], others, count);
+        g->sent[next] += most;
+        show_progress(g);
     }
 }
 
-/* A guest that is better than the worst station takes its place. Its roots have been sent. */
-static void promote_guest(network *w) {
+/* The temporary node replaces the worst permanent one if it is better, and if that one has no roots
+ * left to send. Its own roots have all been sent. */
+static void replace_worst_node(monodromy_graph *g) {
     int worst = 0;
-    for (int k = 1; k < STATIONS; k++)
-        worst = better(w->stations[worst], w->stations[k]) ? k : worst;
-    pool *old = w->stations[worst];
-    if (!better(w->guest, old) || w->sent[worst] < old->leader_count)
+    for (int k = 1; k < MONODROMY_NODES; k++)
+        worst = better(g->nodes[worst], g->nodes[k]) ? k : worst;
+    fibre *old = g->nodes[worst];
+    if (!better(g->temporary, old) || g->sent[worst] < old->representative_count)
         return;
-    w->stations[worst] = w->guest;
-    w->sent[worst] = w->guest->leader_count;
-    w->guest = old;
+    g->nodes[worst] = g->temporary;
+    g->sent[worst] = g->temporary->representative_count;
+    g->temporary = old;
 }
 
-/* Visits set out from the one before, and some lie far out or close in, so that their loops also go
- * round branch points of other sizes. Returns whether there are new roots. */
-static bool visit(network *w, double radius) {
-    const pool *from = best_station(w);
+/* Closes loops through a new temporary node, whose parameters have about this modulus. The roots
+ * reach it from the temporary node before, unless that lacks some, so that the loops can go round
+ * branch points far from the permanent nodes. Returns whether there are new roots. */
+static bool add_loops(monodromy_graph *g, double radius) {
+    const fibre *from = best_node(g);
     int before = count_of(from);
-    w->visits++;
-    pool *guest = fresh_pool(w->search, from, radius);
-    if (w->guest && count_of(w->guest) >= count_of(from))
-        from = w->guest;
-    send_leaders(w->search, &w->relay, from, 0, &guest, 1);
-    if (w->guest)
-        arena_free(w->guest->arena);
-    w->guest = guest;
-    send_leaders(w->search, &w->relay, guest, 0, w->stations, STATIONS);
+    g->temporary_count++;
+    fibre *through = random_node(g->search, from, radius);
+    if (g->temporary && count_of(g->temporary) >= count_of(from))
+        from = g->temporary;
+    send_roots(g->search, &g->edges, from, 0, &through, 1);
+    if (g->temporary)
+        arena_free(g->temporary->arena);
+    g->temporary = through;
+    send_roots(g->search, &g->edges, through, 0, g->nodes, MONODROMY_NODES);
     if (radius == 1)
-        promote_guest(w);
-    show_progress(w);
-    saturate(w);
-    return count_of(best_station(w)) > before;
+        replace_worst_node(g);
+    show_progress(g);
+    saturate(g);
+    return count_of(best_node(g)) > before;
 }
 
-/* A loop that moves many roots is unlikely to keep a missing one apart from them all, whereas a few
- * roots have few branch points, which many loops miss. A count that falls short earns more tries.
- */
-static int patience(const network *w) {
-    const pool *best = best_station(w);
-    int visits = 4 + 1200 / (best->leader_count + 20);
-    visits = w->scattered && visits < RADIUS_COUNT ? RADIUS_COUNT : visits;
-    return (uint64_t)count_of(best) < w->search->expected ? 2 * visits : visits;
+/* How many temporary nodes in a row may bring no new root before the search stops. */
+static int stagnation_limit(const monodromy_graph *g) {
+    const fibre *best = best_node(g);
+    int limit =
+        STAGNATION_LEAST + STAGNATION_PATHS / (best->representative_count + STAGNATION_OFFSET);
+    limit = g->scattered && limit < LOOP_RADIUS_COUNT ? LOOP_RADIUS_COUNT : limit;
+    return (uint64_t)count_of(best) < g->search->expected ? STAGNATION_SHORT_FACTOR * limit : limit;
 }
 
-/* Returns how many visits have passed since the last new root. */
-static int tour(network *w) {
-    int quiet = 0;
-    for (int step = 0; !reached(w) && quiet < patience(w); step++) {
-        double radius = RADII[step % RADIUS_COUNT];
-        quiet++;
-        if (!visit(w, radius))
+/* Returns the number of temporary nodes since the last new root. */
+static int loop_until_stagnant(monodromy_graph *g) {
+    int stagnant = 0;
+    for (int step = 0; !has_expected(g) && stagnant < stagnation_limit(g); step++) {
+        double radius = LOOP_RADII[step % LOOP_RADIUS_COUNT];
+        stagnant++;
+        if (!add_loops(g, radius))
             continue;
-        quiet = 0;
+        stagnant = 0;
         if (radius == 1)
             continue;
-        w->scattered = true;
-        for (int idle = 0; idle < STAY && !reached(w);)
-            idle = visit(w, radius) ? 0 : idle + 1;
+        g->scattered = true;
+        for (int idle = 0; idle < LOOP_TRIES_AT_RADIUS && !has_expected(g);)
+            idle = add_loops(g, radius) ? 0 : idle + 1;
     }
-    return quiet;
+    return stagnant;
 }
 
-/* Hard roots earn more tries, where those are cheap. */
-static int auditions(const pool *known) {
-    int count = known->hardness > POOL_EASY ? AUDITION_PATHS / known->leader_count : 0;
-    return count < LEAST_AUDITIONS  ? LEAST_AUDITIONS
-           : count > MOST_AUDITIONS ? MOST_AUDITIONS
-                                    : count;
+static int base_candidates(const fibre *known) {
+    int count =
+        known->condition > FIBRE_GOOD_CONDITION ? BASE_PATHS / known->representative_count : 0;
+    return count < BASE_LEAST_CANDIDATES  ? BASE_LEAST_CANDIDATES
+           : count > BASE_MOST_CANDIDATES ? BASE_MOST_CANDIDATES
+                                          : count;
 }
 
-static pool *audition(start_search *s, const relay *r, pool *known) {
-    pool *pools[MOST_AUDITIONS];
-    int count = auditions(known);
+/* Tracks the roots to several random points. Returns the best fibre, and frees the others. */
+static fibre *choose_base_point(start_search *s, const edge_tracker *r, fibre *known) {
+    fibre *candidates[BASE_MOST_CANDIDATES];
+    int count = base_candidates(known);
     for (int k = 0; k < count; k++)
-        pools[k] = fresh_pool(s, known, 1);
-    send_leaders(s, r, known, 0, pools, count);
+        candidates[k] = random_node(s, known, 1);
+    send_roots(s, r, known, 0, candidates, count);
     for (int k = 0; k < count; k++) {
-        bool wins = better(pools[k], known);
-        arena_free(wins ? known->arena : pools[k]->arena);
-        known = wins ? pools[k] : known;
+        bool wins = better(candidates[k], known);
+        arena_free(wins ? known->arena : candidates[k]->arena);
+        known = wins ? candidates[k] : known;
     }
     return known;
 }
 
-pool *monodromy_settle(start_search *s, pool *known) {
-    relay r = relay_open(s, known, auditions(known) * known->leader_count);
-    known = audition(s, &r, known);
+fibre *monodromy_choose_base(start_search *s, fibre *known) {
+    edge_tracker r = open_edges(s, known, base_candidates(known) * known->representative_count);
+    known = choose_base_point(s, &r, known);
     arena_free(r.arena);
     return known;
 }
 
-/* Seeds go in one by one, so that no two of one orbit become leaders. */
-static pool *first_pool(start_search *s, int draw, int *seed_count) {
-    const start_set seeds =
-        seeds_find(s->arena, s->engine, s->examiner, search_parameters(s, 1, 1), draw);
-    pool *p = pool_create(s->arena, s->examiner, seeds.parameters,
-                          examiner_scales(s->arena, s->examiner, &seeds),
-                          engine_options(s->engine)->threads);
-    for (int k = 0; k < seeds.count; k++)
-        pool_admit(p, seeds.roots + k * p->table->width, 1, POOL_NEAR, NULL);
-    *seed_count = seeds.count;
+/* First roots are added one by one, so that no orbit gets two representatives. */
+static fibre *first_node(start_search *s, int draw, int *drawn) {
+    const start_set first =
+        first_roots_find(s->arena, s->engine, s->programs, search_parameters(s, 1), draw);
+    fibre *p = fibre_create_for(s->arena, s->programs, &first, engine_options(s->engine)->threads);
+    for (int k = 0; k < first.count; k++)
+        fibre_add(p, first.roots + k * p->roots->width, 1, PATH_END_MOST_MOVED, NULL);
+    *drawn = first.count;
     return p;
 }
 
-/* No loop joins two components, but fresh first roots that prove new show that there are several,
- * and very likely more than have been met. */
-static bool finds_strays(network *w) {
-    int seeds, before = count_of(best_station(w));
-    pool *fresh = first_pool(w->search, 1, &seeds);
-    send_leaders(w->search, &w->relay, fresh, 0, w->stations, STATIONS);
+/* Loops never leave a component of the incidence variety. So a second draw of first roots that
+ * brings new ones suggests that there are several components, and likely more than have been met.
+ */
+static bool second_draw_adds_roots(monodromy_graph *g) {
+    int drawn, before = count_of(best_node(g));
+    fibre *fresh = first_node(g->search, 1, &drawn);
+    send_roots(g->search, &g->edges, fresh, 0, g->nodes, MONODROMY_NODES);
     arena_free(fresh->arena);
-    saturate(w);
-    return count_of(best_station(w)) > before;
+    saturate(g);
+    return count_of(best_node(g)) > before;
 }
 
-/* About how many paths the search will take. If the seeds hardly repeat, there are many roots. */
-static double likely_paths(const start_search *s, const pool *p, int seeds) {
-    double orbits = p->leader_count, repeats = seeds - orbits;
+/* About how many paths the search will take. Without a count, the orbits are estimated as in the
+ * birthday problem: k draws from N orbits repeat about k^2 / 2N times. The last term is for the
+ * temporary nodes, each of which has one edge in and one out to every node. */
+static double forecast_paths(const start_search *s, const fibre *p, int drawn) {
+    double orbits = p->representative_count, repeats = drawn - orbits;
     if (s->expected > (uint64_t)count_of(p))
-        return 16.0 * (double)s->expected * orbits / count_of(p);
-    if (seeds)
-        orbits = repeats > 1 ? orbits + orbits * orbits / (2 * repeats) : 5000;
-    return 32 * orbits + 6000 * orbits / (orbits + 20);
+        return FORECAST_PATHS_IF_COUNTED * (double)s->expected * orbits / count_of(p);
+    if (drawn)
+        orbits = repeats > 1 ? orbits + orbits * orbits / (2 * repeats) : FORECAST_ORBITS;
+    return FORECAST_PATHS * orbits +
+           (1 + MONODROMY_NODES) * STAGNATION_PATHS * orbits / (orbits + STAGNATION_OFFSET);
 }
 
-pool *monodromy_roots(start_search *s, pool *known) {
-    int seeds = 0;
-    network w = {.search = s, .stations = {known ? known : first_pool(s, 0, &seeds)}};
-    if (!count_of(w.stations[0]))
+fibre *monodromy_roots(start_search *s, fibre *known) {
+    int drawn = 0;
+    monodromy_graph g = {.search = s, .nodes = {known ? known : first_node(s, 0, &drawn)}};
+    if (!count_of(g.nodes[0]))
         return NULL;
-    w.relay = relay_open(s, w.stations[0], likely_paths(s, w.stations[0], seeds));
-    for (int k = 1; k < STATIONS; k++)
-        w.stations[k] = fresh_pool(s, w.stations[0], 1);
-    saturate(&w);
-    w.scattered = search_is_narrow(s);
-    int quiet = tour(&w);
-    s->report.strays = !known && !s->expected && finds_strays(&w);
-    if (s->report.strays)
-        quiet = tour(&w);
-    s->report.loops = (STATIONS - 1) * (STATIONS - 2) / 2 + STATIONS * w.visits;
-    s->report.lost_percent = w.paths ? (int32_t)(100 * w.lost / w.paths) : 0;
-    s->report.quiet_loops = STATIONS * quiet;
-    pool *best = best_station(&w);
-    for (int k = 0; k < STATIONS; k++)
-        if (w.stations[k] != best)
-            arena_free(w.stations[k]->arena);
-    if (!quiet || auditions(best) > LEAST_AUDITIONS)
-        best = audition(s, &w.relay, best);
-    arena_free(w.relay.arena);
+    g.edges = open_edges(s, g.nodes[0], forecast_paths(s, g.nodes[0], drawn));
+    for (int k = 1; k < MONODROMY_NODES; k++)
+        g.nodes[k] = random_node(s, g.nodes[0], 1);
+    saturate(&g);
+    g.scattered = has_few_parameters(s->programs->family);
+    int stagnant = loop_until_stagnant(&g);
+    s->report.several_components = !known && !s->expected && second_draw_adds_roots(&g);
+    if (s->report.several_components)
+        stagnant = loop_until_stagnant(&g);
+    /* A connected graph has edges - nodes + 1 independent loops. */
+    s->report.loops =
+        (MONODROMY_NODES - 1) * (MONODROMY_NODES - 2) / 2 + MONODROMY_NODES * g.temporary_count;
+    s->report.lost_percent = g.paths ? (int32_t)(100 * g.lost / g.paths) : 0;
+    s->report.stagnant_loops = MONODROMY_NODES * stagnant;
+    fibre *best = best_node(&g);
+    for (int k = 0; k < MONODROMY_NODES; k++)
+        if (g.nodes[k] != best)
+            arena_free(g.nodes[k]->arena);
+    /* After stagnation, the temporary nodes have already competed for the base point. */
+    if (!stagnant || base_candidates(best) > BASE_LEAST_CANDIDATES)
+        best = choose_base_point(s, &g.edges, best);
+    arena_free(g.edges.arena);
     return best;
 }

@@ -1,8 +1,7 @@
 #include "runtime/start/notes.h"
 
+#include "runtime/start/constants.h"
 #include "support/text.h"
-
-enum { WORRYING_PERCENT = 20 };
 
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
@@ -29,11 +28,11 @@ const char *notes_summary(arena *a, const start_report *r) {
     return t.data;
 }
 
-static const char *promise(arena *a, const family *f, const start_report *r) {
+static const char *guarantee(arena *a, const family *f, const start_report *r) {
     if (r->method != LOCKSTEP_METHOD_MONODROMY)
         return r->failed ? "" : "; this finds every isolated root, unless one is lost to rounding";
-    const char *stop = r->quiet_loops
-                           ? arena_format(a, "after %d loops without a new root", r->quiet_loops)
+    const char *stop = r->stagnant_loops
+                           ? arena_format(a, "after %d loops without a new root", r->stagnant_loops)
                            : "at the expected count";
     return arena_format(a,
                         "; it stopped %s, which is no proof that there are no more: it cannot find "
@@ -41,42 +40,44 @@ static const char *promise(arena *a, const family *f, const start_report *r) {
                         stop, f->squared ? ", roots that only special instances have" : "");
 }
 
-static void tell_flaw(engine *e, const model *m, const start_report *r) {
+static void tell_degeneracy(engine *e, const model *m, const start_report *r) {
     const char *cause =
-        r->flaw == FLAW_SINGULAR
+        r->degeneracy == GENERIC_SINGULAR
             ? "generic instances have singular, nonisolated or ill-conditioned roots"
             : "there are more equations than unknowns, and special instances may "
               "have more roots than generic ones";
     if (m->task.positions && r->roots)
         engine_note(e, true, "%s; only the regular generic roots are followed", cause);
     else
-        engine_note(e, false, "%s, so each instance is solved directly, which is slower%s", cause,
-                    r->flaw == FLAW_SINGULAR ? "; `exclude` leaves out unwanted roots" : "");
+        engine_note(e, false, "%s, so each instance is solved ab initio, which is slower%s", cause,
+                    r->degeneracy == GENERIC_SINGULAR ? "; `exclude` leaves out unwanted roots"
+                                                      : "");
 }
 
 void notes_tell(arena *a, engine *e, const model *m, const family *f, const start_report *r,
                 bool cached) {
     engine_note(e, false, "%s%s%s", notes_summary(a, r), cached ? ", from the cache" : "",
-                promise(a, f, r));
-    if (r->flaw)
-        tell_flaw(e, m, r);
-    uint64_t expected = engine_options(e)->expected ? engine_options(e)->expected : m->expected;
+                guarantee(a, f, r));
+    if (r->degeneracy)
+        tell_degeneracy(e, m, r);
+    uint64_t expected = expected_roots(e, m);
     uint64_t found = (uint64_t)(r->roots - r->excluded);
     if (expected && found != expected)
         engine_note(e, true, "found %llu start root%s, %s than the %llu expected%s",
                     (unsigned long long)found, plural(found), found < expected ? "fewer" : "more",
                     (unsigned long long)expected,
                     found < expected ? ", so instances may lack roots" : "; all are kept");
-    else if (r->strays)
+    else if (r->several_components)
         engine_note(e, true,
                     "the roots fall in sets that monodromy's loops did not join, so some may well "
-                    "be missing; exclude the unwanted ones, or take a direct homotopy");
-    else if (!expected && r->lost_percent >= WORRYING_PERCENT)
+                    "be missing; exclude the unwanted ones, or take a total-degree or "
+                    "multihomogeneous homotopy");
+    else if (!expected && r->lost_percent >= MONODROMY_WARNING_PERCENT)
         engine_note(
             e, true,
             "%d%% of monodromy's paths ended at no regular root, so roots may well be missing",
             r->lost_percent);
-    else if (!expected && r->failed && (!r->flaw || m->task.positions))
+    else if (!expected && r->failed && (!r->degeneracy || m->task.positions))
         engine_note(e, true,
                     "%llu path%s of the search for start roots failed, so a root may be missing",
                     (unsigned long long)r->failed, plural(r->failed));

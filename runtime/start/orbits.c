@@ -4,9 +4,9 @@
 #include "runtime/numeric/root_set.h"
 #include "support/partition.h"
 
-action orbits_action(arena *a, const model *m, const start_set *roots) {
+symmetry_action orbits_action(arena *a, const model *m, const start_set *roots) {
     int n = m->unknown_count, count = roots->count;
-    action result = {m, count, NEW(a, int, (size_t)m->symmetry_count *count)};
+    symmetry_action result = {m, count, NEW(a, int, (size_t)m->symmetry_count *count)};
     if (!m->symmetry_count)
         return result;
     arena *scratch = arena_child(a);
@@ -29,11 +29,11 @@ action orbits_action(arena *a, const model *m, const start_set *roots) {
     return result;
 }
 
-static int moved(const action *moves, int symmetry, int root) {
+static int moved(const symmetry_action *moves, int symmetry, int root) {
     return moves->moves[(size_t)symmetry * moves->count + root];
 }
 
-int *orbits_classes(arena *a, const action *moves, bool cognates) {
+int *orbits_classes(arena *a, const symmetry_action *moves, bool cognates) {
     int *classes = partition_create(a, moves->count);
     for (int s = 0; s < moves->model->symmetry_count; s++)
         for (int k = 0; k < moves->count && (cognates || !moves->model->symmetries[s].cognate); k++)
@@ -44,7 +44,7 @@ int *orbits_classes(arena *a, const action *moves, bool cognates) {
     return classes;
 }
 
-group_words orbits_group(arena *a, const action *moves) {
+group_words orbits_group(arena *a, const symmetry_action *moves) {
     group_words g = {1, NEW(a, int, moves->count), NEW(a, int, moves->count)};
     int *members = NEW(a, int, moves->count);
     bool *seen = NEW(a, bool, moves->count);
@@ -64,7 +64,7 @@ group_words orbits_group(arena *a, const action *moves) {
     return g;
 }
 
-bool orbits_members(int *members, const action *moves, const group_words *g, int root) {
+bool orbits_members(int *members, const symmetry_action *moves, const group_words *g, int root) {
     members[0] = root;
     for (int k = 1; k < g->order; k++) {
         members[k] = moved(moves, g->generators[k], members[g->parents[k]]);

@@ -2,10 +2,13 @@
 
 #include "compiler/homotopy/units.h"
 #include "runtime/numeric/newton.h"
+#include "runtime/start/constants.h"
 #include "support/random.h"
 
-/* On the unit torus, the mean square of a polynomial is that of its coefficients summed. */
-static void scale_equations(arena *a, scaling *s, const host_programs *c, mpc_srcptr parameters) {
+/* On the unit torus, the mean square of a polynomial is the sum of the squares of its coefficients.
+ * So its values at random points there give their size without multiplying it out. */
+static void scale_equations(arena *a, instance_scaling *s, const host_programs *c,
+                            mpc_srcptr parameters) {
     const program *p = c->square->program;
     int n = c->family->unknowns;
     precise_evaluator *evaluator = precise_create(a, p, UNITS_BITS);
@@ -14,24 +17,24 @@ static void scale_equations(arena *a, scaling *s, const host_programs *c, mpc_sr
 
     double *largest = NEW(a, double, n);
     random_state r = random_stream(0, "equation scales");
-    for (int k = 0; k < 3; k++) {
+    for (int k = 0; k < SCALING_SAMPLES; k++) {
         for (int j = 0; j < n; j++)
             mpc_set_dc(point + j, s->unknowns[j] * random_phase(&r), MPC_RNDNN);
         evaluate_precise(evaluator, outputs, point, parameters, NULL);
         for (int i = 0; i < n; i++) {
             double value = precise_log2(outputs + i), size = precise_log2(outputs + n + i);
-            value = value < size - UNITS_BITS + 64 ? size : value;
+            value = value < size - UNITS_BITS + SCALING_GUARD_BITS ? size : value;
             largest[i] = k ? fmax(largest[i], value) : value;
-            s->finite &= value < 1e6;
+            s->finite &= value < SCALING_MOST_EXPONENT;
         }
     }
     for (int i = 0; i < n; i++)
-        s->equations[i] = fabs(largest[i]) < 1e6 ? 1 - (long)largest[i] : 0;
+        s->equations[i] = fabs(largest[i]) < SCALING_MOST_EXPONENT ? 1 - (long)largest[i] : 0;
 }
 
-scaling scaling_find(arena *a, const host_programs *c, const exact_parameters *m) {
+instance_scaling scaling_find(arena *a, const host_programs *c, const exact_parameters *m) {
     int n = c->family->unknowns;
-    scaling s = {NEW(a, double, n), NEW(a, long, n), .finite = true};
+    instance_scaling s = {NEW(a, double, n), NEW(a, long, n), .finite = true};
     for (int j = 0; j < n; j++)
         s.unknowns[j] = 1;
     arena *scratch = arena_child(a);

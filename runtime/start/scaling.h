@@ -4,13 +4,13 @@
 
 #include "compiler/homotopy/host_programs.h"
 
-typedef struct scaling {
+typedef struct instance_scaling {
     double *unknowns; /* powers of two: an unknown is this times the scaled one */
     long *equations;  /* each is multiplied by 2 to this power */
     double spread;    /* the most bits between two scaled coefficients of one equation */
     bool finite;      /* false if the parameters leave a coefficient undefined */
-} scaling;
+} instance_scaling;
 
-scaling scaling_find(arena *a, const host_programs *c, const exact_parameters *m);
+instance_scaling scaling_find(arena *a, const host_programs *c, const exact_parameters *m);
 
 #endif

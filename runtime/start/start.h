@@ -9,7 +9,7 @@ typedef struct generic_roots {
     /* Regular, distinct, refined to full accuracy, and closed under the declared symmetries. Roots
      * that are excluded are left out unless exclusions are switched off. There may be none. */
     start_set set;
-    /* Generic members have singular or nonisolated roots, so each instance is solved directly. */
+    /* The set does not lead to every root of an instance, so each is solved ab initio. */
     bool degenerate;
     const char *origin; /* for people: how many there are, and where they came from */
 } generic_roots;

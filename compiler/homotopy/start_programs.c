@@ -1,0 +1,66 @@
+#include "compiler/homotopy/start_programs.h"
+
+#include "compiler/algebra/derive.h"
+#include "compiler/homotopy/group_images.h"
+
+static const program *with_slots(verify_programs *v, const program *p) {
+    v->slots = p->slot_count > v->slots ? p->slot_count : v->slots;
+    return p;
+}
+
+static const program *build_tests(arena *a, verify_programs *v, graph *g) {
+    const family *f = v->family;
+    node *tests = NULL;
+    int count = 0;
+    for (int k = 0; k < f->exclusion_count; k++)
+        for (int i = 0; i < f->exclusions[k].count; i++)
+            *APPEND(a, tests, count) = f->exclusions[k].terms[i];
+    for (int k = 0; k < f->pole_count; k++)
+        *APPEND(a, tests, count) = f->poles[k];
+    for (int k = 0; f->squared && k < f->check_count; k++)
+        *APPEND(a, tests, count) = f->checks[k];
+    node *outputs = NEW(a, node, 2 * count);
+    graph_import(g, outputs, f->graph, tests, count, NULL);
+    derive_rounding(g, outputs + count, outputs, count);
+    v->test_count = count;
+    return program_build(a, g, outputs, 2 * count);
+}
+
+verify_programs *verify_programs_create(arena *a, const model *m, const family *f) {
+    verify_programs *v = NEW(a, verify_programs, 1);
+    *v = (verify_programs){.model = m, .family = f};
+    int n = f->unknowns;
+    graph *g = graph_create(a);
+    node *outputs = NEW(a, node, n + n * n), *bounds = NEW(a, node, n);
+    graph_import(g, outputs, f->graph, f->equations, n, NULL);
+    derive_jacobian(g, outputs + n, outputs, n, BANK_UNKNOWN, n);
+    derive_rounding(g, bounds, outputs, n);
+    v->values = with_slots(v, program_build(a, g, outputs, n));
+    v->newton = with_slots(v, program_build(a, g, outputs, n + n * n));
+    v->rounding = with_slots(v, program_build(a, g, bounds, n));
+    v->tests = with_slots(v, build_tests(a, v, g));
+    v->symmetries = symmetry_programs(a, m);
+    for (int k = 0; k < m->symmetry_count; k++)
+        with_slots(v, v->symmetries[k]);
+    return v;
+}
+
+incidence_system incidence_system_create(arena *a, const family *f, int most_rows,
+                                         int most_moving) {
+    bool checks = f->squared && f->check_count <= most_rows;
+    int n = f->unknowns, rows = checks ? f->check_count : n;
+    int moving = f->parameters < most_moving ? f->parameters : most_moving;
+    graph *g = graph_create(a);
+    int count = rows * (1 + n + moving);
+    node *outputs = NEW(a, node, count);
+    graph_import(g, outputs, f->graph, checks ? f->checks : f->equations, rows, NULL);
+    derive_jacobian(g, outputs + rows, outputs, rows, BANK_UNKNOWN, n);
+    node *rates = NEW(a, node, f->parameters), *by_parameter = outputs + rows * (1 + n);
+    for (int j = 0; j < moving; j++) {
+        rates[j] = NODE_ONE;
+        derive_along(g, by_parameter + j * rows, outputs, rows,
+                     (const node *const[BANK_COUNT]){[BANK_PARAMETER] = rates});
+        rates[j] = NODE_ZERO;
+    }
+    return (incidence_system){rows, moving, program_build(a, g, outputs, count)};
+}
