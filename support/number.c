@@ -15,16 +15,29 @@ enum { MOST_DEPTH = 4, MOST_CHARACTERS = 4000 };
 static const struct {
     const char *from, *to; /* never longer */
 } typography[] = {
-    {"\u2212", "-"}, {"\u2010", "-"}, {"\u2011", "-"}, {"\u2012", "-"},      {"\u2013", "-"},
-    {"\u2014", "-"}, {"\uff0d", "-"}, {"\uff0b", "+"}, {"\u00a0", " "},      {"\u2009", " "},
-    {"\u202f", " "}, {"\u3000", " "}, {"\ufeff", ""},  {"\u200b", ""},       {"\u200e", ""},
-    {"\u00d7", "*"}, {"\u00b7", "*"}, {"\u2032", "'"}, {"\u2019", "'"},      {"\u2148", "I"},
-    {"\u00ba", "°"}, {"\u02da", "°"}, {"\u25e6", "°"}, {"\u00b5", "\u03bc"},
+    {"\u2212", "-"}, {"\u2010", "-"},      {"\u2011", "-"}, {"\u2012", "-"}, {"\u2013", "-"},
+    {"\u2014", "-"}, {"\u00a0", " "},      {"\u2009", " "}, {"\u202f", " "}, {"\u3000", " "},
+    {"\ufeff", ""},  {"\u200b", ""},       {"\u200e", ""},  {"\u00d7", "*"}, {"\u00b7", "*"},
+    {"\u2032", "'"}, {"\u2019", "'"},      {"\u2148", "I"}, {"\u00ba", "°"}, {"\u02da", "°"},
+    {"\u25e6", "°"}, {"\u00b5", "\u03bc"},
 };
+
+/* The ASCII twin of a full-width digit, bracket or sign of arithmetic, or 0. These forms lie in
+ * ASCII's order from U+FF01, whose last byte in UTF-8 is 0x81. */
+static char narrow_form(const char *at) {
+    if (strncmp(at, "\xef\xbc", 2) != 0)
+        return 0;
+    const int code = (unsigned char)at[2] - 0x81 + '!';
+    return (code >= '(' && code <= '9') || code == '[' || code == ']' ? (char)code : 0;
+}
 
 void tidy_text(char *text) {
     char *to = text;
-    for (const char *from = text; *from;) {
+    while ((unsigned char)*to > ' ' && (unsigned char)*to < 0x80) /* nearly every cell, whole */
+        to++;
+    if (!*to)
+        return;
+    for (const char *from = to; *from;) {
         size_t i = (unsigned char)*from < 0x80 ? LENGTH(typography) : 0;
         while (i < LENGTH(typography) &&
                strncmp(from, typography[i].from, strlen(typography[i].from)) != 0)
@@ -32,6 +45,9 @@ void tidy_text(char *text) {
         if (i < LENGTH(typography)) {
             from += strlen(typography[i].from);
             to = mempcpy(to, typography[i].to, strlen(typography[i].to));
+        } else if (narrow_form(from)) {
+            *to++ = narrow_form(from);
+            from += strlen("\uff01");
         } else {
             *to++ = *from++;
         }
@@ -126,7 +142,8 @@ static bool read_term(const char **at, complex_terms *p, int depth) {
         if (!divided && (take(at, "//") || take(at, "/"))) {
             if (!read_literal(at, &divisor))
                 return false;
-            *p = (complex_terms){{p->value[0] / divisor, p->value[1] / divisor}, {p->has[0], p->has[1]}};
+            *p = (complex_terms){{p->value[0] / divisor, p->value[1] / divisor},
+                                 {p->has[0], p->has[1]}};
             divided = true;
             continue;
         }

@@ -38,20 +38,20 @@ static const option_group output_options = {
          .most = 100000},
         {0}}};
 
-typedef struct solve_run {
+typedef struct solve_command_state {
     session session;
     instance_sweep sweep;
     roots_style style;
-} solve_run;
+} solve_command_state;
 
 static bool read_parameters(void *context, uint64_t first, uint64_t count, lockstep_complex *to) {
-    const solve_run *run = context;
+    const solve_command_state *run = context;
     sweep_values(&run->sweep, first, count, to);
     return !interrupted();
 }
 
 static bool deliver(void *context, const lockstep_roots *roots) {
-    const solve_run *run = context;
+    const solve_command_state *run = context;
     uint64_t rows = roots_write(&run->style, roots, run_write_output);
     for (uint64_t i = 0; i < roots->count; i++)
         if (roots->outcomes[i].failed)
@@ -60,7 +60,7 @@ static bool deliver(void *context, const lockstep_roots *roots) {
     return !interrupted();
 }
 
-static void choose_instances(solve_run *run, lockstep_batch *batch) {
+static void choose_instances(solve_command_state *run, lockstep_batch *batch) {
     sweep_begin(&run->sweep, run->session.system);
     batch->count = 1;
     if (!params_path && !grid_list) {
@@ -94,9 +94,9 @@ static void check_format(table_format chosen) {
 }
 
 static int run_solve(const char *const *arguments) {
-    solve_run run = {.style = {.format = format_for(format, output_path),
-                               .real_only = real_only,
-                               .counts_only = counts_only}};
+    solve_command_state run = {.style = {.format = format_for(format, output_path),
+                                         .real_only = real_only,
+                                         .counts_only = counts_only}};
     session *s = &run.session;
     session_begin(s, arguments[0], output_path);
     check_format(run.style.format);

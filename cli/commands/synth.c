@@ -55,7 +55,7 @@ static const option_group design_options = {
          .choice = &format},
         {0}}};
 
-typedef struct synth_run {
+typedef struct synth_command_state {
     session session;
     lockstep_tasks *tasks;
     designs_style style;
@@ -64,23 +64,23 @@ typedef struct synth_run {
     uint64_t ranked;  /* rows of the short list */
     uint64_t explained;
     loss_account losses;
-} synth_run;
+} synth_command_state;
 
 static bool read_tasks(void *context, uint64_t first, uint64_t count, double *values) {
-    const synth_run *run = context;
+    const synth_command_state *run = context;
     lockstep_error error;
     require(lockstep_tasks_values(run->tasks, first, count, values, &error), &error);
     return !interrupted();
 }
 
-static void list_incomplete(const synth_run *run, const lockstep_designs *designs) {
+static void list_incomplete(const synth_command_state *run, const lockstep_designs *designs) {
     for (size_t i = 0; i < designs->incomplete_count; i++)
         session_incomplete(tasks_number(run->tasks, designs->incomplete[i]));
 }
 
 /* What follows the shared tasks: any rounds of refining, then the short list or the misses. */
 static bool deliver_last(void *context, const lockstep_designs *designs) {
-    synth_run *run = context;
+    synth_command_state *run = context;
     if (designs->count) {
         list_incomplete(run, designs);
         run_count_more(&run->session.summary, &designs->counts);
@@ -93,7 +93,7 @@ static bool deliver_last(void *context, const lockstep_designs *designs) {
 }
 
 static bool deliver(void *context, const lockstep_designs *designs) {
-    synth_run *run = context;
+    synth_command_state *run = context;
     const bool ranked = job.listing == LOCKSTEP_LIST_BEST;
     uint64_t rows = 0;
     if (!designs->count)
@@ -111,7 +111,7 @@ static bool deliver(void *context, const lockstep_designs *designs) {
 
 /* Reading the file has already named, by line, the tasks that are degenerate as written. */
 static void explain(void *context, uint64_t task, const char *cause) {
-    synth_run *run = context;
+    synth_command_state *run = context;
     if (!lockstep_tasks_degenerate(run->tasks, job.nominal ? 0 : task) &&
         ++run->explained <= MOST_EXPLAINED)
         warning("task %" PRIu64 " is degenerate: %s", tasks_number(run->tasks, task), cause);
@@ -125,7 +125,7 @@ static lockstep_input open_task(const char *path) {
     return session_table(path);
 }
 
-static void choose_tasks(synth_run *run, const char *name, const char *path) {
+static void choose_tasks(synth_command_state *run, const char *name, const char *path) {
     const lockstep_system *system = run->session.system;
     if (!lockstep_system_positions(system))
         refuse("%s has no task statement, so it is not a synthesis problem. `lockstep solve` finds "
@@ -149,7 +149,7 @@ static void choose_tasks(synth_run *run, const char *name, const char *path) {
     job.list = NULL;
 }
 
-static int finish(synth_run *run) {
+static int finish(synth_command_state *run) {
     session *s = &run->session;
     job.share = (lockstep_share){0};
     if (job.candidates) {
@@ -166,7 +166,7 @@ static int finish(synth_run *run) {
 }
 
 static int run_synth(const char *const *arguments) {
-    synth_run run = {0};
+    synth_command_state run = {0};
     session *s = &run.session;
     session_begin(s, arguments[0], output_path);
     s->summary.synthesis = true;

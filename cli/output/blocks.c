@@ -8,16 +8,16 @@
 enum { BLOCK_BYTES = 512 << 10 };
 
 /* OpenMP's `ordered` spins while it waits, which would take cores from the tracker. */
-typedef struct queue {
+typedef struct block_queue {
     size_t each, count;
     atomic_size_t next;
     pthread_mutex_t lock;
     pthread_cond_t moved;
     size_t turn;
     uint64_t rows;
-} queue;
+} block_queue;
 
-static void work(const blocks *job, queue *q) {
+static void work(const block_job *job, block_queue *q) {
     buffer text = {0};
     for (size_t block; (block = q->next++) < q->count; text.length = 0) {
         size_t first = block * q->each, end = block + 1 < q->count ? first + q->each : job->items;
@@ -34,10 +34,10 @@ static void work(const blocks *job, queue *q) {
     release(text.data);
 }
 
-uint64_t blocks_write(const blocks *job) {
-    queue q = {.each = BLOCK_BYTES / (job->item_bytes + 1) + 1,
-               .lock = PTHREAD_MUTEX_INITIALIZER,
-               .moved = PTHREAD_COND_INITIALIZER};
+uint64_t blocks_write(const block_job *job) {
+    block_queue q = {.each = BLOCK_BYTES / (job->item_bytes + 1) + 1,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .moved = PTHREAD_COND_INITIALIZER};
     q.count = (job->items + q.each - 1) / q.each;
     if (q.count > 1) {
 #pragma omp parallel num_threads(job->threads ? job->threads : omp_get_max_threads())

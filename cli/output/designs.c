@@ -79,10 +79,10 @@ uint64_t designs_write(const designs_style *style, const lockstep_designs *desig
                        void (*write)(const void *bytes, size_t length)) {
     designs_delivery d = {style, designs, lockstep_design_columns(style->system),
                           driver_bytes(style->system)};
-    return blocks_write(&(blocks){.items = designs->rows,
-                                  .item_bytes = 20 * (d.columns + 1),
-                                  .threads = style->threads,
-                                  .context = &d,
-                                  .format = format_designs,
-                                  .write = write});
+    return blocks_write(&(block_job){.items = designs->rows,
+                                     .item_bytes = 20 * (d.columns + 1),
+                                     .threads = style->threads,
+                                     .context = &d,
+                                     .format = format_designs,
+                                     .write = write});
 }

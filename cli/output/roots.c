@@ -10,13 +10,13 @@ typedef struct roots_delivery {
 } roots_delivery;
 
 /* The start of a row of the .npy table. */
-typedef struct root_record {
+typedef struct npy_root {
     int64_t instance;
     char kind[11];
     uint8_t real;
     int32_t multiplicity;
     double residual;
-} root_record;
+} npy_root;
 
 heading roots_heading(const roots_style *style) {
     heading h = {.format = style->format};
@@ -92,8 +92,8 @@ static void append_csv(const roots_delivery *d, buffer *to, uint64_t number, siz
 
 static void append_record(const roots_delivery *d, buffer *to, uint64_t number, size_t slot) {
     const lockstep_root *root = &d->roots->roots[slot];
-    root_record record = {(int64_t)number, "regular", root->real != 0, root->multiplicity,
-                          root->residual};
+    npy_root record = {(int64_t)number, "regular", root->real != 0, root->multiplicity,
+                       root->residual};
     if (root->kind != LOCKSTEP_REGULAR) {
         const char *kind = lockstep_kind_name(root->kind);
         memcpy(record.kind, kind, strnlen(kind, sizeof record.kind));
@@ -182,10 +182,11 @@ uint64_t roots_write(const roots_style *style, const lockstep_roots *roots,
                      void (*write)(const void *bytes, size_t length)) {
     roots_delivery d = {style, roots, lockstep_system_count(style->system, LOCKSTEP_UNKNOWNS)};
     size_t root_bytes = (d.unknowns + 2) * (style->format == FORMAT_NPY ? 16 : 40);
-    return blocks_write(&(blocks){.items = roots->count,
-                                  .item_bytes = style->counts_only ? 24 : roots->slots * root_bytes,
-                                  .threads = style->threads,
-                                  .context = &d,
-                                  .format = format_instances,
-                                  .write = write});
+    return blocks_write(
+        &(block_job){.items = roots->count,
+                     .item_bytes = style->counts_only ? 24 : roots->slots * root_bytes,
+                     .threads = style->threads,
+                     .context = &d,
+                     .format = format_instances,
+                     .write = write});
 }

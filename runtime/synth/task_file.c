@@ -141,8 +141,8 @@ static double read_cell(task_reader *r, size_t index) {
         return value;
     if (!isfinite(value))
         table_refuse(t, c,
-                     isnan(value) ? "the cell is empty, or is not a finite number"
-                                  : "the value is too large");
+                     t->lenient || !t->lines ? "the cell is empty, or is not a finite number"
+                                             : "the value is too large");
     if (tolerance && value < 0)
         table_refuse(t, c, "a tolerance is a half-width, and cannot be negative");
     return value;

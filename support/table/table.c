@@ -67,7 +67,8 @@ static header_candidate find_header(input_table *t, size_t needed) {
         if (best.found >= needed && is_data(t, at, &best))
             break;
         header_candidate line = {.at = at};
-        const bool comment = t->lenient && best.found >= needed && t->lines->text.data[at.offset] == '#';
+        const bool comment =
+            t->lenient && best.found >= needed && t->lines->text.data[at.offset] == '#';
         for (const char *delimiter = ",;\t| "; *delimiter && !comment; delimiter++) {
             header_candidate c = {.at = at, .delimiter = *delimiter};
             try_header(t, &c);
@@ -89,13 +90,14 @@ static header_candidate find_header(input_table *t, size_t needed) {
 
 static void refuse_other_formats(const line_reader *s) {
     if (lines_start_with(s, "PK\3\4", 4) || lines_start_with(s, "\xd0\xcf\x11\xe0", 4))
-        arena_fail(s->arena, LOCKSTEP_BAD_INPUT, "%s is a spreadsheet or an archive. Save the table as CSV", s->name);
+        arena_fail(s->arena, LOCKSTEP_BAD_INPUT,
+                   "%s is a spreadsheet or an archive. Save the table as CSV", s->name);
     if (s->ended && !s->text.data[s->at.offset + strspn(s->text.data + s->at.offset, " \t\r\n")] &&
         strlen(s->text.data) == s->text.length)
         arena_fail(s->arena, LOCKSTEP_BAD_INPUT, "%s is empty", s->name);
 }
 
-/* A row of units may stand under the header. */
+/* A row of units may stand under the header, if it agrees with any units there. */
 static void take_units(input_table *t) {
     static const char *const units[] = {"deg",    "degree",  "degrees", "°",  "rad",
                                         "radian", "radians", "mm",      "cm", "m",
@@ -109,7 +111,10 @@ static void take_units(input_table *t) {
         while (i < LENGTH(units) &&
                (strlen(units[i]) != length || strncasecmp(units[i], cell + open, length) != 0))
             i++;
-        all = !*cell || (i < LENGTH(units) && !c->unit[0]);
+        const bool agrees =
+            !c->unit[0] || cell[open] == '-' ||
+            (strlen(c->unit) == length && strncasecmp(c->unit, cell + open, length) == 0);
+        all = !*cell || (i < LENGTH(units) && agrees);
         known += i < LENGTH(units);
     }
     if (!all || !known) {
@@ -119,7 +124,7 @@ static void take_units(input_table *t) {
     for (table_column *c = t->columns; c < t->columns + t->column_count; c++) {
         const char *cell = cells_at(&t->row, c->cell);
         cell += strspn(cell, "([-");
-        if (*cell)
+        if (*cell && !c->unit[0])
             snprintf(c->unit, sizeof c->unit, "%.*s", (int)strcspn(cell, ")]"), cell);
     }
 }
@@ -130,8 +135,12 @@ input_table *table_of_lines(line_reader *lines) {
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no decimal mark %d", lines->input.decimal);
     refuse_other_formats(lines);
     input_table *t = NEW(a, input_table, 1);
-    *t = (input_table){.arena = a, .name = lines->name, .listener = lines->input.listener,
-                       .mark = lines->input.decimal, .lines = lines, .scratch.arena = a};
+    *t = (input_table){.arena = a,
+                       .name = lines->name,
+                       .listener = lines->input.listener,
+                       .mark = lines->input.decimal,
+                       .lines = lines,
+                       .scratch.arena = a};
     cells_open(&t->header, a);
     cells_open(&t->row, a);
     return t;
@@ -223,10 +232,11 @@ static const char *list_headings(const input_table *t, bool unused_only) {
 
 void table_lacks(const input_table *t, const char *name, const char *advice) {
     if (looks_numeric(cells_at(&t->header, 0)))
-        arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "%s: there is no header to say which column is %s. %s", place(t, t->header.line),
-               name, advice);
-    arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "%s: there is no column %s among: %s. %s", place(t, t->header.line), name,
-           list_headings(t, false), advice);
+        arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
+                   "%s: there is no header to say which column is %s. %s", place(t, t->header.line),
+                   name, advice);
+    arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "%s: there is no column %s among: %s. %s",
+               place(t, t->header.line), name, list_headings(t, false), advice);
 }
 
 const char *table_unused(const input_table *t) {
@@ -236,7 +246,8 @@ const char *table_unused(const input_table *t) {
 void table_note_unused(const input_table *t, bool warning) {
     const char *unused = table_unused(t);
     if (*unused)
-        listener_tell(&t->listener, warning, "Columns of %s that are not used: %s", t->name, unused);
+        listener_tell(&t->listener, warning, "Columns of %s that are not used: %s", t->name,
+                      unused);
 }
 
 void table_refuse(const input_table *t, const table_column *c, const char *format, ...) {
@@ -245,8 +256,9 @@ void table_refuse(const input_table *t, const table_column *c, const char *forma
     va_start(values, format);
     vsnprintf(cause, sizeof cause, format, values);
     va_end(values);
-    arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "%s: column %d (%.60s): %s", place(t, t->rows ? t->row.line : t->header.line),
-           c->cell + 1, cells_at(&t->header, c->cell), cause);
+    arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "%s: column %d (%.60s): %s",
+               place(t, t->rows ? t->row.line : t->header.line), c->cell + 1,
+               cells_at(&t->header, c->cell), cause);
 }
 
 /* ---- Rows ---- */
@@ -264,13 +276,14 @@ static bool is_comment(const input_table *t) {
     /* A spreadsheet's #N/A or #DIV/0! is a cell that went wrong. Three backticks close a
      * table pasted from Markdown. */
     const bool marked = ((*first == '#' || *first == '%') && !isalnum((unsigned char)first[1])) ||
-           strcmp(first, "```") == 0;
+                        strcmp(first, "```") == 0;
     if (!t->lenient)
         return marked;
     const bool full = t->row.width == t->header.width;
     if (*first == '#' && full && !marked)
         listener_tell(&t->listener, true,
-                      "%s:%" PRIu64 ": the row starts with '%.40s', and is passed over as a comment",
+                      "%s:%" PRIu64
+                      ": the row starts with '%.40s', and is passed over as a comment",
                       t->name, t->row.line, first);
     return *first == '#' || (marked && !full);
 }
@@ -281,16 +294,18 @@ static bool next_line(input_table *t) {
         status = cells_read(&t->row, t->lines, MOST_ROW_LINES);
     while (status == ROW_READ && (!t->row.count || is_comment(t) || repeats_header(t)));
     if (status == ROW_UNCLOSED)
-        arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "%s: a quotation mark is opened here and not closed", place(t, t->row.line));
+        arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
+                   "%s: a quotation mark is opened here and not closed", place(t, t->row.line));
     /* A header may end with cells that have no name, but the rows must not outrun it. */
     const size_t named = t->header.delimiter == ' ' ? t->header.count : t->header.width;
     if (t->row.count > named)
-        arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "%s: the row has %zu cells, and the header on line %" PRIu64 " has %zu.%s",
-               place(t, t->row.line), t->row.count, t->header.line, named,
-               t->row.delimiter == ','
-                   ? (named == 1 ? " For decimal commas, give --decimal comma"
-                                 : " With decimal commas, part the cells with semicolons")
-                   : "");
+        arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
+                   "%s: the row has %zu cells, and the header on line %" PRIu64 " has %zu.%s",
+                   place(t, t->row.line), t->row.count, t->header.line, named,
+                   t->row.delimiter == ','
+                       ? (named == 1 ? " For decimal commas, give --decimal comma"
+                                     : " With decimal commas, part the cells with semicolons")
+                       : "");
     return status == ROW_READ;
 }
 
@@ -312,7 +327,8 @@ static size_t array_rows(const input_table *t) {
 bool table_next(input_table *t) {
     const bool more = t->lines ? next_line(t) : t->row.line++ < array_rows(t);
     if (!more && !t->rows)
-        arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "%s: there are no rows below the header", place(t, t->header.line));
+        arena_fail(t->arena, LOCKSTEP_BAD_INPUT, "%s: there are no rows below the header",
+                   place(t, t->header.line));
     t->rows += more;
     return more;
 }

@@ -43,6 +43,10 @@ static char *with_points(input_table *t, const table_column *c, const char *text
     char decimal = t->mark == LOCKSTEP_DECIMAL_COMMA ? ',' : '.';
     bool fraction = false, bracketed = false;
     for (const char *at = text; *at; at++) {
+        if (*at >= '0' && *at <= '9') {
+            *to++ = *at;
+            continue;
+        }
         bracketed |= *at == '[';
         bool is_mark = (*at == '.' || (*at == ',' && !bracketed)) &&
                        !(at > text && isalpha((unsigned char)at[-1]));
@@ -57,7 +61,7 @@ static char *with_points(input_table *t, const table_column *c, const char *text
                              decimal == ',' ? "comma" : "point");
             continue;
         }
-        fraction = is_mark || (fraction && isdigit((unsigned char)*at));
+        fraction = is_mark;
         *to++ = is_mark ? '.' : *at;
     }
     *to = '\0';

@@ -63,6 +63,10 @@ SAME_TASK = {
     "order and case": each_pose("Y,note,Theta,X", lambda a, x, y: f'{y},"x,\n""y""",{a},{x}'),
     "units": CLEAN.replace("angle,x,y", 'θ (°),"x\n[mm]",y / mm'),
     "row of units": CLEAN.replace("y\n", "y\ndeg,mm,mm\n"),
+    "units twice": CLEAN.replace("angle,x,y\n", "angle (deg),x (mm),y\n-,mm,mm\n"),
+    "full width": CLEAN.replace("43.9", "４３．９")
+    .replace("-432", "－４３２")
+    .replace("x", "x（mm）"),
     "radians": each_pose("angle (rad),x,y", lambda a, x, y: f"{math.radians(a)},{x},{y}"),
     "mixed lengths": each_pose("angle,x (mm),y (m)", lambda a, x, y: f"{a},{x},{y / 1000}"),
     "typography": each_pose("angle,x,y", lambda a, x, y: f"{a}°,\u2212{-x},1\u202f{y - 1000}"),
@@ -96,6 +100,7 @@ def test_same_task(lockstep, kind):
         (CLEAN.replace("43.9", "4.125").replace(",", ";"), "'4.125' could"),
         (CLEAN.replace("angle", "turn"), "no column angle among: turn, x, y"),
         (CLEAN.replace("angle,x,y\n", ""), "no header"),
+        (CLEAN.replace("x,y\n", "x (mm),y\ndeg,in,in\n"), ":2: column 1 (angle): 'deg' is not"),
         (CLEAN.replace("angle", "angle (gon)"), "not a unit of angle"),
         (CLEAN.replace("angle", "angle (rad)").replace("43.9", "44°"), "in degrees"),
         (CLEAN.replace("43.9", "44°").encode("cp1252"), "UTF-8"),
