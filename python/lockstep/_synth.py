@@ -118,7 +118,8 @@ class _Run:
         listed = "".join(
             f", {key}={value!r}" for key, value in keywords.items() if key != "progress"
         )
-        return f"lockstep.System({self.solver.system._handle.name!r}).synth({self.tasks.name!r}{listed})"
+        system = self.solver.system._handle.name
+        return f"lockstep.System({system!r}).synth({self.tasks.name!r}{listed})"
 
     def task_values(self, row: int, index: int) -> NDArray[np.float64]:
         values = np.zeros(self.width)

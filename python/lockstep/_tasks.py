@@ -63,7 +63,7 @@ def _column(heading: str, cells: Any) -> Any:
     """One that is not numbers gets no values, which is an error only if the problem needs it."""
     column = c.column(heading.encode(errors="replace"))
     try:
-        if np.iscomplexobj(cells) and not np.imag(cells).any():
+        if np.iscomplexobj(cells) and not np.any(np.imag(cells)):
             cells = np.real(cells)
         if not np.iscomplexobj(cells) and np.ndim(cells) <= 1:
             column.kept = np.ascontiguousarray(cells, np.float64)

@@ -7,7 +7,8 @@
 
 export_settings export_defaults(arena *a, const model *m) {
     if (!m->linkage.joint_count)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s has no linkage block, so there is nothing to draw", m->name);
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s has no linkage block, so there is nothing to draw",
+                   m->name);
     return (export_settings){.model = m, .problem = m->name, .task_path = "task", .command = ""};
 }
 
@@ -15,7 +16,8 @@ static double read_length(arena *a, const char *name, char *value) {
     lockstep_complex length;
     tidy_text(value);
     if (number_read(value, &length) || length.im != 0 || length.re < 0)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s takes a length, or 0 for the default, not '%.40s'", name, value);
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s takes a length, or 0 for the default, not '%.40s'",
+                   name, value);
     return length.re;
 }
 
@@ -23,12 +25,10 @@ void export_set(arena *a, export_settings *settings, const char *name, const cha
     const struct {
         const char *name, **words;
         double *length;
-    } known[] = {{"problem", .words = &settings->problem},
-                 {"task-file", .words = &settings->task_path},
-                 {"unit", .words = &settings->unit},
-                 {"command", .words = &settings->command},
-                 {"hole-diameter", .length = &settings->hole},
-                 {"link-width", .length = &settings->width}};
+    } known[] = {
+        {"problem", .words = &settings->problem},     {"task-file", .words = &settings->task_path},
+        {"unit", .words = &settings->unit},           {"command", .words = &settings->command},
+        {"hole-diameter", .length = &settings->hole}, {"link-width", .length = &settings->width}};
     size_t i = 0;
     while (i < LENGTH(known) && strcmp(name, known[i].name) != 0)
         i++;
@@ -36,13 +36,14 @@ void export_set(arena *a, export_settings *settings, const char *name, const cha
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the exports have no setting '%s'", name);
     if (value && known[i].words)
         *known[i].words = arena_format(a, "%s", value);
-    else if (value)
+    if (value && known[i].length)
         *known[i].length = read_length(a, name, arena_format(a, "%s", value));
 }
 
 void export_design(text *to, const export_settings *settings, const lockstep_design *design,
                    lockstep_format format, const lockstep_listener *listener) {
-    const design_view *v = design_view_create(linkage_view_create(to->arena, settings, design->positions), design);
+    const design_view *v =
+        design_view_create(linkage_view_create(to->arena, settings, design->positions), design);
     switch (format) {
     case LOCKSTEP_FORMAT_JSON: export_json(to, v); break;
     case LOCKSTEP_FORMAT_SVG: export_svg(to, v); break;

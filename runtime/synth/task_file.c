@@ -277,7 +277,7 @@ static void read_label(task_reader *r) {
     if (first && empty)
         table_refuse(t, c, "the cell is missing or empty");
     const char *label = table_text(t, c);
-    if (empty || (!first && t->lines && strcmp(label, r->label.data) == 0))
+    if (empty || (r->label.data && t->lines && strcmp(label, r->label.data) == 0))
         return;
     const double number = t->lines ? label_value(label) : table_real(t, c);
     if (!first && (t->lenient || !t->lines) && number == r->number)

@@ -109,6 +109,10 @@ bool table_is_empty(const input_table *t, const table_column *c) {
 
 static lockstep_complex read_cell(input_table *t, const table_column *c) {
     const char *text = table_text(t, c);
+    lockstep_complex value;
+    /* Once a file is known to have decimal points, most cells can be read as they stand. */
+    if (t->points.certain && !strpbrk(text, ", '(") && !number_read(text, &value))
+        return value;
     char *plain = with_points(t, c, text);
     drop_degree_sign(t, c, plain);
     if (*plain == '(' && strcmp(plain + 1 + strspn(plain + 1, DIGITS ". "), ")") == 0)
@@ -116,7 +120,6 @@ static lockstep_complex read_cell(input_table *t, const table_column *c) {
                      "'%.40s' may be a spreadsheet's way to show a negative number. Write it with "
                      "its sign and no brackets",
                      text);
-    lockstep_complex value;
     const char *fault = number_read(plain, &value);
     if (fault && t->lenient && read_leniently(plain, &value))
         return value;

@@ -271,7 +271,12 @@ def test_tables_as_programs_write_them(ls, lockstep):
         )
     assert set(listed["task"]) == {-3} and listed.incomplete.tolist() == [5]
 
-    table = {**dict(zip(system.task_columns, np.array(POSES).T)), "y_tol": 0.1, "note": ["a"]}
+    table = {
+        **dict(zip(system.task_columns, np.array(POSES).T)),
+        "y_tol": 0.1,
+        "note": ["a"],
+        2: 1j,
+    }
     assert drawn_spread(system.synth(table, tasks=200, list="physical"))[:, 2] == pytest.approx(
         0.1, rel=0.1
     )
@@ -331,8 +336,9 @@ def test_the_programs_locale_changes_nothing(installed, tmp_path):
     script = """
 import locale, lockstep
 def everything():
-    designs = lockstep.System("fourbar").synth("textbook.csv", tasks=200, top=2, max_link=50.5)
-    best, none = designs[0], lockstep.System("fourbar").synth("textbook.csv", tasks=200, max_link=0.5)
+    system = lockstep.System("fourbar")
+    designs = system.synth("textbook.csv", tasks=200, top=2, max_link=50.5)
+    best, none = designs[0], system.synth("textbook.csv", tasks=200, max_link=0.5)
     return best.json(), best.svg(), best.dxf(hole_diameter=0.25), designs.report(), none.report()
 plain = everything()
 locale.setlocale(locale.LC_NUMERIC, "comma")
