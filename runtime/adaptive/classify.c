@@ -1,12 +1,12 @@
+/* Classifies the finite ends of paths.
+ *
+ * A regular root is refined by Newton's method, which also estimates the error of each unknown. A
+ * singular one keeps the error of Cauchy's integral. Whatever is then said to be zero, be it an
+ * imaginary part, a denominator or an equation, is zero to within those errors. */
 #include "runtime/adaptive/classify.h"
 
+#include "runtime/adaptive/constants.h"
 #include "support/random.h"
-
-enum { MOST_ITERATIONS = 10 };
-
-static const double DATA_ROUNDOFF = 0x1p-49; /* of numbers that were printed from doubles */
-
-static const double LEAST_ERROR = 1e-300;
 
 struct end_classifier {
     arena *arena;
@@ -17,14 +17,14 @@ struct end_classifier {
     double *weights;
     double *sensitivity; /* how far each unknown moves for a relative change of the terms */
     double complex *phases, *shifts;
-    long double complex *at, *beside; /* outputs of the tests */
+    long double complex *at, *nearby; /* the tests at the root, and at a point close by */
 };
 
 end_classifier *end_classifier_create(arena *a, const adaptive_target *s) {
     const host_programs *c = s->programs;
     int n = c->family->unknowns;
-    end_classifier *in = NEW(a, end_classifier, 1);
-    *in = (end_classifier){.arena = a,
+    end_classifier *ec = NEW(a, end_classifier, 1);
+    *ec = (end_classifier){.arena = a,
                            .target = s,
                            .unknowns = n,
                            .square = {.arena = a, .system = c->square, .target = s->parameters},
@@ -34,93 +34,94 @@ end_classifier *end_classifier_create(arena *a, const adaptive_target *s) {
                            .phases = NEW(a, double complex, n),
                            .shifts = NEW(a, double complex, n),
                            .at = NEW(a, long double complex, 2 * c->tests->rows),
-                           .beside = NEW(a, long double complex, c->tests->rows)};
+                           .nearby = NEW(a, long double complex, c->tests->rows)};
     random_state r = random_stream(0, "inspect");
     for (int j = 0; j < n; j++)
-        in->phases[j] = random_phase(&r);
-    return in;
+        ec->phases[j] = random_phase(&r);
+    return ec;
 }
 
-static newton *current(end_classifier *in) {
-    return newton_at_level(&in->square, in->level);
+static newton *current(end_classifier *ec) {
+    return newton_at_level(&ec->square, ec->level);
 }
 
-static void weigh(end_classifier *in) {
-    for (int j = 0; j < in->unknowns; j++)
-        in->weights[j] = abs1(current(in)->point[j]) + in->target->scales[j];
+static void weigh(end_classifier *ec) {
+    for (int j = 0; j < ec->unknowns; j++)
+        ec->weights[j] = abs1(current(ec)->point[j]) + ec->target->scales[j];
 }
 
-static void climb(end_classifier *in) {
-    newton_change_level(&in->square, in->level, in->level + 1);
-    in->level++;
-}
-
-/* Each unknown's error after an iteration. True if none of them could still be much improved: an
- * unknown is then known to nearly all its digits, or is lost in the rounding. */
-static bool estimate_errors(end_classifier *in, double *error) {
-    const newton *w = current(in);
-    double margin = (in->level ? 1024 : 8) * w->roundoff;
-    double leak = weighted_norm(w->correction, in->weights, in->unknowns) *
-                  weighted_norm(w->probe, in->weights, in->unknowns);
-    double wanted = in->level ? ldexp(1, 8 - in->target->options.polish) : 0;
-    bool settled = true;
-    for (int j = 0; j < in->unknowns; j++) {
+/* Estimates each unknown's error after an iteration: its correction, plus the rounding errors of
+ * the terms, of the unknown itself and of the linear solve. Returns true if every correction is
+ * within those rounding errors, or within the accuracy that is wanted. */
+static bool estimate_errors(end_classifier *ec, double *error) {
+    const newton *w = current(ec);
+    double margin = (ec->level ? ERROR_MARGIN_PRECISE : ERROR_MARGIN_DOUBLE) * w->roundoff;
+    double solve_error = weighted_norm(w->correction, ec->weights, ec->unknowns) *
+                         weighted_norm(w->probe, ec->weights, ec->unknowns);
+    double wanted =
+        ec->level ? ldexp(1, REFINE_SETTLED_BITS - ec->target->options.regular_bits) : 0;
+    bool converged = true;
+    for (int j = 0; j < ec->unknowns; j++) {
         double size = abs1(w->point[j]), step = abs1(w->correction[j]);
-        in->sensitivity[j] = abs1(w->probe[j]);
-        double noise = margin * (in->sensitivity[j] + size + leak * in->weights[j]) + LEAST_ERROR;
+        ec->sensitivity[j] = abs1(w->probe[j]);
+        double noise =
+            margin * (ec->sensitivity[j] + size + solve_error * ec->weights[j]) + ERROR_LEAST;
         error[j] = noise + step;
-        settled &= step <= noise || step <= wanted * size;
+        converged &= step <= noise || step <= wanted * size;
     }
-    return settled;
+    return converged;
 }
 
-/* Newton's method to the subject's accuracy, with as much precision as that takes. */
-static bool polish(end_classifier *in, double *error) {
-    double wanted = ldexp(1, -in->target->options.polish), step = INFINITY;
-    for (int k = 0; k < MOST_ITERATIONS; k++) {
-        newton *w = current(in);
-        if (!w->ops->iterate(w, NULL, in->weights, PROBE_TERMS))
+/* Newton's method to the accuracy of a regular root, with as much precision as that takes. */
+static bool refine_root(end_classifier *ec, double *error) {
+    double wanted = ldexp(1, -ec->target->options.regular_bits), step = INFINITY;
+    for (int k = 0; k < REFINE_ITERATIONS; k++) {
+        newton *w = current(ec);
+        if (!w->ops->iterate(w, NULL, ec->weights, PROBE_TERMS))
             return false;
-        bool settled = estimate_errors(in, error);
-        step = weighted_norm(w->correction, in->weights, in->unknowns);
-        if (w->roundoff * weighted_norm(w->probe, in->weights, in->unknowns) > wanted) {
-            if (in->level >= LEVEL_MOST_TRACKED)
+        bool converged = estimate_errors(ec, error);
+        step = weighted_norm(w->correction, ec->weights, ec->unknowns);
+        if (w->roundoff * weighted_norm(w->probe, ec->weights, ec->unknowns) > wanted) {
+            if (ec->level >= LEVEL_MOST_TRACKED)
                 return false;
-            climb(in);
-        } else if (settled) {
+            newton_change_level(&ec->square, ec->level, ec->level + 1);
+            ec->level++;
+        } else if (converged) {
             break;
         }
     }
-    return step <= 0x1p20 * wanted;
+    return step <= ldexp(wanted, REFINE_ACCEPTED_BITS);
 }
 
 /* Whether the Jacobian's inverse stays the same over a ball far wider than the point's error. */
-static bool is_regular(end_classifier *in, double error) {
-    newton *w = current(in);
-    int n = in->unknowns;
-    double complex *first = NEW(in->arena, double complex, n);
+static bool is_regular(end_classifier *ec, double error) {
+    newton *w = current(ec);
+    int n = ec->unknowns;
+    double complex *first = NEW(ec->arena, double complex, n);
     w->ops->keep(w, NULL);
-    bool regular = w->ops->iterate(w, NULL, in->weights, PROBE_WEIGHTED);
+    bool regular = w->ops->iterate(w, NULL, ec->weights, PROBE_WEIGHTED);
     for (int j = 0; j < n; j++) {
         first[j] = w->probe[j];
-        in->shifts[j] = exp2(error + 10) * in->weights[j] * in->phases[j];
+        ec->shifts[j] = exp2(error + NONSINGULAR_BALL_BITS) * ec->weights[j] * ec->phases[j];
     }
-    double condition = weighted_norm(first, in->weights, n);
-    w->ops->move(w, NULL, in->shifts);
-    regular = regular && condition * exp2(error) < 1e-3 &&
-              w->ops->iterate(w, NULL, in->weights, PROBE_SAME) &&
-              weighted_distance(w->probe, first, in->weights, n) < 0.1 * condition;
+    double condition = weighted_norm(first, ec->weights, n);
+    w->ops->move(w, NULL, ec->shifts);
+    regular =
+        regular && condition * exp2(error) < NONSINGULAR_ERROR_BOUND &&
+        w->ops->iterate(w, NULL, ec->weights, PROBE_SAME) &&
+        weighted_distance(w->probe, first, ec->weights, n) < NONSINGULAR_PROBE_CHANGE * condition;
     w->ops->move(w, NULL, NULL);
     return regular;
 }
 
-/* Whether the last bits of the rounded parameters decide where the root is. */
-static bool made_by_rounding(end_classifier *in) {
-    const exact_parameters *m = in->target->parameters;
-    arena *scratch = arena_child(in->arena);
-    const newton *root = current(in);
+/* Whether the last bits of the rounded parameters decide where the root is. Such a root has come in
+ * from infinity because rounding broke a relation among the parameters. */
+static bool is_rounding_artefact(end_classifier *ec) {
+    const exact_parameters *m = ec->target->parameters;
+    arena *scratch = arena_child(ec->arena);
+    const newton *root = current(ec);
     newton *w = newton_multiprecision(scratch, root->system, m, NULL, root->bits);
-    mpc_ptr point = precise_vector(scratch, (size_t)in->unknowns, root->bits);
+    mpc_ptr point = precise_vector(scratch, (size_t)ec->unknowns, root->bits);
     root->ops->get_precise(root, point);
     w->ops->set_precise(w, point);
     random_state r = random_stream(0, "rounding");
@@ -129,20 +130,21 @@ static bool made_by_rounding(end_classifier *in) {
             mpc_set_dc(point, m->values[k] * (1 + DATA_ROUNDOFF * random_phase(&r)), MPC_RNDNN);
             w->ops->set_parameter(w, k, point);
         }
-    bool moves = !w->ops->iterate(w, NULL, in->weights, PROBE_TERMS) ||
-                 weighted_norm(w->correction, in->weights, in->unknowns) > 0.01;
+    bool moves = !w->ops->iterate(w, NULL, ec->weights, PROBE_TERMS) ||
+                 weighted_norm(w->correction, ec->weights, ec->unknowns) > ROUNDING_ARTEFACT_MOVE;
     arena_free(scratch);
     return moves;
 }
 
-static void read_value(end_classifier *in, path_end *end) {
-    newton *w = current(in);
-    for (int j = 0; j < in->unknowns; j++)
+/* Splits the root into doubles and their remainders. A part within its error becomes zero. */
+static void read_value(end_classifier *ec, path_end *end) {
+    newton *w = current(ec);
+    for (int j = 0; j < ec->unknowns; j++)
         end->value[j] = w->point[j];
     w->ops->keep(w, NULL);
     w->ops->set(w, end->value);
     w->ops->keep(w, end->remainder);
-    for (int j = 0; j < in->unknowns; j++) {
+    for (int j = 0; j < ec->unknowns; j++) {
         double complex x = end->value[j], rest = -end->remainder[j];
         bool re = fabs(creal(x)) > end->error[j], im = fabs(cimag(x)) > end->error[j];
         end->value[j] = CMPLX(re ? creal(x) : 0, im ? cimag(x) : 0);
@@ -150,132 +152,142 @@ static void read_value(end_classifier *in, path_end *end) {
     }
 }
 
-/* Evaluates the tests at the root, and at a point that is as good a guess at it. Returns the
- * relative error of the terms. */
-static double evaluate_tests(end_classifier *in, const path_end *end) {
-    const adaptive_target *s = in->target;
-    newton *w = newton_at_level(&in->tests, in->level);
-    double blur = s->parameters->any_rounded || s->programs->rounded ? DATA_ROUNDOFF : 0;
-    newton_copy_point(in->arena, w, current(in));
+/* Evaluates the tests at the root, and at a point that is a few of its errors away. The difference
+ * shows how much of each value is due to the root's error. Returns the relative error of the terms.
+ */
+static double evaluate_tests(end_classifier *ec, const path_end *end) {
+    const adaptive_target *s = ec->target;
+    newton *w = newton_at_level(&ec->tests, ec->level);
+    double data_error = s->parameters->any_rounded || s->programs->rounded ? DATA_ROUNDOFF : 0;
+    newton_copy_point(ec->arena, w, current(ec));
     w->ops->keep(w, NULL);
-    w->ops->evaluate(w, in->at, 2 * w->system->rows);
-    /* A simple root that rounded data moves far is still a root, though it be near an exclusion. */
-    double most = end->status == PATH_REGULAR && !s->programs->family->squared ? 1e-12 : INFINITY;
-    for (int j = 0; j < in->unknowns; j++) {
-        double error = end->error[j] + fmin(blur * in->sensitivity[j], most * in->weights[j]);
-        in->shifts[j] = 64 * error * in->phases[j];
+    w->ops->evaluate(w, ec->at, 2 * w->system->rows);
+
+    double most = end->status == PATH_REGULAR && !s->programs->family->squared
+                      ? VANISHING_DATA_SHARE
+                      : INFINITY;
+    for (int j = 0; j < ec->unknowns; j++) {
+        double error = end->error[j] + fmin(data_error * ec->sensitivity[j], most * ec->weights[j]);
+        ec->shifts[j] = VANISHING_ERRORS * error * ec->phases[j];
     }
-    w->ops->move(w, NULL, in->shifts);
-    w->ops->evaluate(w, in->beside, w->system->rows);
-    return fmax(blur, 64 * w->roundoff);
+    w->ops->move(w, NULL, ec->shifts);
+    w->ops->evaluate(w, ec->nearby, w->system->rows);
+    return fmax(data_error, VANISHING_ROUNDINGS * w->roundoff);
 }
 
-static bool all_vanish(const end_classifier *in, int first, int count, double roundoff) {
-    const long double complex *sizes = in->at + in->tests.system->rows;
+/* Whether these tests are all zero, to within the root's error and their own rounding. */
+static bool all_vanish(const end_classifier *ec, int first, int count, double roundoff) {
+    const long double complex *sizes = ec->at + ec->tests.system->rows;
     for (int i = first; i < first + count; i++) {
-        long double bound = cabsl(in->at[i] - in->beside[i]) + roundoff * creall(sizes[i]);
-        if (!(cabsl(in->at[i]) <= bound) || !isfinite(bound))
+        long double bound = cabsl(ec->at[i] - ec->nearby[i]) + roundoff * creall(sizes[i]);
+        if (!(cabsl(ec->at[i]) <= bound) || !isfinite(bound))
             return false;
     }
     return true;
 }
 
-static double backward_error(const end_classifier *in, int row) {
-    long double size = creall(in->at[in->tests.system->rows + row]);
-    double ratio = in->at[row] == 0 ? 0 : (double)(cabsl(in->at[row]) / size);
+static double backward_error(const end_classifier *ec, int row) {
+    long double size = creall(ec->at[ec->tests.system->rows + row]);
+    double ratio = ec->at[row] == 0 ? 0 : (double)(cabsl(ec->at[row]) / size);
     return isfinite(size) && isfinite(ratio) ? ratio : INFINITY;
 }
 
-/* Beside a pole, only the numerator's terms show how much a rounding of the root can matter. */
-static double residual_on(end_classifier *in, int level, const double complex *value) {
-    newton *w = newton_at_level(&in->tests, level);
-    int rows = w->system->rows, count = in->target->programs->family->check_count;
+/* The largest backward error among the equations. Each is measured as written and by its numerator,
+ * and the smaller counts, because beside a pole the mere rounding of the root makes the first
+ * large. */
+static double residual_at_level(end_classifier *ec, int level, const double complex *value) {
+    newton *w = newton_at_level(&ec->tests, level);
+    int rows = w->system->rows, count = ec->target->programs->family->check_count;
     w->ops->set(w, value);
-    w->ops->evaluate(w, in->at, 2 * rows);
+    w->ops->evaluate(w, ec->at, 2 * rows);
     double largest = 0;
     for (int i = 0; i < count; i++)
-        largest = fmax(largest, fmin(backward_error(in, i), backward_error(in, rows - count + i)));
+        largest = fmax(largest, fmin(backward_error(ec, i), backward_error(ec, rows - count + i)));
     return largest;
 }
 
-static void apply_tests(end_classifier *in, path_end *end) {
-    const family *f = in->target->programs->family;
-    double roundoff = evaluate_tests(in, end);
-    read_value(in, end);
+/* Rejects a pole or an excluded root. A point that fails an equation is rejected too if the system
+ * was squared up, which adds such roots. Otherwise its path has failed. */
+static void apply_tests(end_classifier *ec, path_end *end) {
+    const family *f = ec->target->programs->family;
+    double roundoff = evaluate_tests(ec, end);
+    read_value(ec, end);
     int row = f->check_count;
     end->rejected = false;
     for (int k = 0; k < f->pole_count; k++)
-        end->rejected |= all_vanish(in, row++, 1, roundoff);
+        end->rejected |= all_vanish(ec, row++, 1, roundoff);
     for (int k = 0; k < f->exclusion_count; row += f->exclusions[k++].count)
-        end->rejected |= all_vanish(in, row, f->exclusions[k].count, roundoff);
-    if (!end->rejected && !all_vanish(in, 0, f->check_count, roundoff)) {
+        end->rejected |= all_vanish(ec, row, f->exclusions[k].count, roundoff);
+    if (!end->rejected && !all_vanish(ec, 0, f->check_count, roundoff)) {
         end->rejected = f->squared;
         end->status = f->squared ? end->status : PATH_FAILED;
     }
-    end->residual = residual_on(in, 0, end->value);
+    end->residual = residual_at_level(ec, LEVEL_DOUBLE, end->value);
     if (!end->rejected && !isfinite(end->residual))
-        end->residual = residual_on(in, LEVEL_MPC, end->value);
+        end->residual = residual_at_level(ec, LEVEL_MPC, end->value);
 }
 
-static void classify_regular(end_classifier *in, path_end *end, bool grew) {
-    end->status = polish(in, end->error) ? PATH_REGULAR : PATH_FAILED;
-    if (end->status == PATH_REGULAR && grew && in->target->parameters->any_rounded &&
-        made_by_rounding(in))
+static void classify_regular(end_classifier *ec, path_end *end, bool grew) {
+    end->status = refine_root(ec, end->error) ? PATH_REGULAR : PATH_FAILED;
+    if (end->status == PATH_REGULAR && grew && ec->target->parameters->any_rounded &&
+        is_rounding_artefact(ec))
         end->status = PATH_DIVERGED;
     if (end->status == PATH_REGULAR)
-        apply_tests(in, end);
+        apply_tests(ec, end);
 }
 
-void classify_limit(end_classifier *in, path_end *end, const path_limit *found) {
-    const adaptive_target *s = in->target;
+void classify_limit(end_classifier *ec, path_end *end, const path_limit *found) {
+    const adaptive_target *s = ec->target;
     int bits = (int)mpc_get_prec(found->point);
-    in->level = level_for_bits(fmax(bits, s->options.polish + 12));
-    for (int j = 0; j < in->unknowns; j++)
+    ec->level = level_for_bits(fmax(bits, s->options.regular_bits + REFINE_GUARD_BITS));
+    for (int j = 0; j < ec->unknowns; j++)
         mpc_mul_2si(found->point + j, found->point + j, ilogb(s->scales[j]), MPC_RNDNN);
-    current(in)->ops->set_precise(current(in), found->point);
-    weigh(in);
-    if (end->status == PATH_REGULAR || (found->cycle == 1 && is_regular(in, found->error))) {
-        classify_regular(in, end, found->grew);
+    current(ec)->ops->set_precise(current(ec), found->point);
+    weigh(ec);
+    if (end->status == PATH_REGULAR ||
+        (found->winding_number == 1 && is_regular(ec, found->error))) {
+        classify_regular(ec, end, found->grew);
         return;
     }
-    for (int j = 0; j < in->unknowns; j++) {
-        end->error[j] = exp2(found->error) * in->weights[j];
-        in->sensitivity[j] = abs1(current(in)->point[j]);
+    for (int j = 0; j < ec->unknowns; j++) {
+        end->error[j] = exp2(found->error) * ec->weights[j];
+        ec->sensitivity[j] = abs1(current(ec)->point[j]);
     }
-    apply_tests(in, end);
+    apply_tests(ec, end);
 }
 
 /* Whether a part is so near its error that doubles cannot say if it is zero. */
-static bool in_doubt(const end_classifier *in, const path_end *end) {
-    for (int j = 0; j < in->unknowns; j++) {
+static bool in_doubt(const end_classifier *ec, const path_end *end) {
+    for (int j = 0; j < ec->unknowns; j++) {
         double re = fabs(creal(end->value[j])), im = fabs(cimag(end->value[j]));
-        double bound = 1e3 * end->error[j];
-        if ((re > 0 && re < bound) || (im > 0 && im < bound) || bound > 1e-8 * in->weights[j])
+        double bound = DOUBT_ERRORS * end->error[j];
+        if ((re > 0 && re < bound) || (im > 0 && im < bound) ||
+            bound > DOUBT_SHARE * ec->weights[j])
             return true;
     }
     return false;
 }
 
-static bool settles_in_double(end_classifier *in, path_end *end) {
-    newton *w = current(in);
-    bool settled = false;
-    for (int k = 0; k < 2 && !settled; k++)
-        settled =
-            w->ops->iterate(w, NULL, in->weights, PROBE_TERMS) && estimate_errors(in, end->error);
-    if (!settled)
+static bool classify_in_double(end_classifier *ec, path_end *end) {
+    newton *w = current(ec);
+    bool converged = false;
+    for (int k = 0; k < REFINE_DOUBLE_ITERATIONS && !converged; k++)
+        converged =
+            w->ops->iterate(w, NULL, ec->weights, PROBE_TERMS) && estimate_errors(ec, end->error);
+    if (!converged)
         return false;
     end->status = PATH_REGULAR;
-    apply_tests(in, end);
-    return end->status == PATH_REGULAR && !in_doubt(in, end);
+    apply_tests(ec, end);
+    return end->status == PATH_REGULAR && !in_doubt(ec, end);
 }
 
-void classify_root(end_classifier *in, path_end *end, const double complex *root, bool thorough) {
-    in->level = 0;
-    current(in)->ops->set(current(in), root);
-    weigh(in);
-    if (!thorough && settles_in_double(in, end))
+void classify_root(end_classifier *ec, path_end *end, const double complex *root, bool thorough) {
+    ec->level = LEVEL_DOUBLE;
+    current(ec)->ops->set(current(ec), root);
+    weigh(ec);
+    if (!thorough && classify_in_double(ec, end))
         return;
-    in->level = level_for_bits(in->target->options.polish + 12);
-    current(in)->ops->set(current(in), root);
-    classify_regular(in, end, false);
+    ec->level = level_for_bits(ec->target->options.regular_bits + REFINE_GUARD_BITS);
+    current(ec)->ops->set(current(ec), root);
+    classify_regular(ec, end, false);
 }

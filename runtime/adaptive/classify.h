@@ -1,4 +1,5 @@
-/* What the end of a path is as a root of the equations as written. */
+/* Refines the end of a path, and tests it against the equations as written, the poles and the
+ * exclusions. */
 #ifndef RUNTIME_ADAPTIVE_CLASSIFY_H
 #define RUNTIME_ADAPTIVE_CLASSIFY_H
 
@@ -9,7 +10,7 @@
 typedef struct path_end {
     uint64_t path;
     path_status status;
-    bool exhausted; /* it failed for want of work, so that smaller steps would not help */
+    bool exhausted; /* it used up its work, so smaller steps would not help */
     bool rejected;  /* a pole, excluded, or a root of the squared system alone */
     double residual;
     double complex *value, *remainder; /* their sum has twice the digits */
@@ -24,11 +25,11 @@ typedef struct adaptive_target {
     endgame_options options;
 } adaptive_target;
 
-/* One thread uses an inspector at a time. */
+/* One thread uses a classifier at a time. */
 typedef struct end_classifier end_classifier;
 end_classifier *end_classifier_create(arena *a, const adaptive_target *s);
 
-/* Fills in an end whose `ending` the endgame has given, and may change that. */
+/* Fills in an end whose `status` the endgame has given, and may change that. */
 void classify_limit(end_classifier *in, path_end *end, const path_limit *found);
 
 /* The same for a point that is said to be a regular root. Unless `thorough`, it stays in double

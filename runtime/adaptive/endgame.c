@@ -1,55 +1,63 @@
-/* Near its end a path is a series in a root of rho, so the rates at which its coordinates shrink
- * settle to rational numbers, the valuations. They say which end to expect. */
+/* Follows a path towards rho = 0, and chooses when to try each kind of end.
+ *
+ * Near its end a path is a Puiseux series, which is a power series in some root of rho. The leading
+ * exponent of a coordinate is its valuation, and is the limit of -d log |x| / d tau. The path
+ * diverges if a homogenising coordinate has a positive valuation. Where the leading terms dominate,
+ * the path is in the endgame's operating zone, and Cauchy's integral is worth trying. */
 #include "runtime/adaptive/endgame.h"
 
-enum { MOST_GROUPS = MODEL_MAX_UNKNOWNS };
+#include "runtime/adaptive/tracker.h"
 
-static const double LAST_TIME = 690; /* rho must be a double */
-static const double READING_INTERVAL = 1.5;
+/* ---- Valuations ---- */
 
-typedef struct reading {
-    double time, interval, speed;
-    double decay;                                      /* the valuation of the speed */
-    double logs[MOST_GROUPS], valuations[MOST_GROUPS]; /* of the homogenising coordinates */
-    double steepest;                                   /* the largest of those */
-    bool diverging, settled;
-} reading;
+typedef struct valuation_estimate {
+    double time, interval; /* when it was made, and how long after the one before */
+    double speed, speed_valuation;
+    /* Of each group's homogenising coordinate. */
+    double logs[MODEL_MAX_UNKNOWNS], valuations[MODEL_MAX_UNKNOWNS];
+    double largest; /* of those valuations, in magnitude */
+    bool diverging, in_operating_zone;
+} valuation_estimate;
 
 /* The logarithm of a group's homogenising coordinate over the group's norm, whatever the chart. */
-static double log_of_unit(const adaptive_tracker *t, int group) {
+static double log_homogenising(const adaptive_tracker *t, int group) {
     const host_system *h = t->levels.system;
     double squares = 0;
     for (int j = 0; j < h->coordinates; j++) {
-        double complex z = h->group[j] == group ? t->past.histories[j].value[0] : 0;
+        double complex z = h->group[j] == group ? t->hermite.histories[j].value[0] : 0;
         squares += creal(z) * creal(z) + cimag(z) * cimag(z);
     }
-    return log(cabs(t->past.histories[h->unknowns + group].value[0])) - log(squares) / 2;
+    return log(cabs(t->hermite.histories[h->unknowns + group].value[0])) - log(squares) / 2;
 }
 
-/* If h = h0 + a rho^q has the valuation v, then -v' / v^2 is h0 / (a rho^q). So a valuation that
- * hardly drifts means that h is still far above its limit. Valuations are taken between readings,
- * because tangents lose their digits long before points do. */
-static void take_reading(reading *r, const adaptive_tracker *t) {
+/* For h = h0 + a rho^q, the estimate v and its derivative by tau have -v' / v^2 = h0 / (a rho^q).
+ * So an estimate that hardly drifts means that h is still far above its limit h0. The estimates are
+ * differences between points, because tangents lose their digits long before points do. */
+static void estimate_valuations(valuation_estimate *r, const adaptive_tracker *t) {
     double time = creal(adaptive_time(t)), interval = time - r->time;
     r->diverging = false;
-    r->steepest = 0;
+    r->largest = 0;
     for (int k = 0; k < t->levels.system->groups; k++) {
-        double now = log_of_unit(t, k), v = (r->logs[k] - now) / interval;
+        double now = log_homogenising(t, k), v = (r->logs[k] - now) / interval;
         double drift = 2 * fabs(v - r->valuations[k]) / (interval + r->interval);
-        r->diverging |= v > 0.002 && drift < 0.05 * v * fmin(v, 1) && now < -1.5;
+        r->diverging |= v > DIVERGING_VALUATION && drift < DIVERGING_DRIFT * v * fmin(v, 1) &&
+                        now < DIVERGING_LOG_SIZE;
         r->logs[k] = now;
         r->valuations[k] = v;
-        r->steepest = fmax(r->steepest, fabs(v));
+        r->largest = fmax(r->largest, fabs(v));
     }
-    r->interval = interval;
     double decay = log(r->speed / t->speed) / interval;
-    bool still = t->speed <= 100 * t->newton->roundoff * t->condition;
-    r->settled = still || (decay > 0.0005 && fabs(decay - r->decay) < 0.1 * decay &&
-                           r->steepest < 0.5 * decay);
+    bool at_rest = t->speed <= ZONE_NOISE * t->newton->roundoff * t->condition;
+    r->in_operating_zone = at_rest || (decay > ZONE_LEAST_VALUATION &&
+                                       fabs(decay - r->speed_valuation) < ZONE_DRIFT * decay &&
+                                       r->largest < ZONE_HOMOGENISING_SHARE * decay);
     r->time = time;
+    r->interval = interval;
     r->speed = t->speed;
-    r->decay = decay;
+    r->speed_valuation = decay;
 }
+
+/* ---- Regular ends ---- */
 
 void path_limit_set(path_limit *end, const host_system *h, mpc_srcptr coordinates) {
     for (int j = 0; j < h->unknowns; j++) {
@@ -59,112 +67,126 @@ void path_limit_set(path_limit *end, const host_system *h, mpc_srcptr coordinate
     }
 }
 
-/* At a regular end the path is nearly straight in rho, and the Jacobian nearly constant. */
-static bool lands(adaptive_tracker *t) {
+/* Near a regular end the path is almost straight in rho, so the tangent by tau is the step that
+ * leads to rho = 0. Newton's method must converge quickly from there, with a Jacobian that is
+ * almost the one on the path. */
+static bool converges_at_target(adaptive_tracker *t) {
     newton *w = t->newton;
-    int all = t->past.coordinates;
-    for (int j = 0; j < all; j++)
-        t->shifts[j] = t->past.histories[j].tangent[0];
+    int all = t->hermite.coordinates;
     w->ops->move(w, NULL, NULL);
     w->ops->set_rho(w, cexp(-adaptive_time(t)));
     if (!isfinite(adaptive_iterate(t, w, PROBE_WEIGHTED)))
         return false;
-    for (int j = 0; j < all; j++)
+    for (int j = 0; j < all; j++) {
+        t->shifts[j] = t->hermite.histories[j].tangent[0];
         t->spare[j] = w->probe[j];
-    double condition = weighted_norm(w->probe, t->weights, all);
-    double noise = 4 * w->roundoff * condition, bound = 0.2 * t->speed;
+    }
+    double condition = adaptive_norm(t, w->probe);
+    double noise = CORRECTOR_NOISE * w->roundoff * condition, bound = REGULAR_END_FIRST * t->speed;
     w->ops->move(w, NULL, t->shifts);
     w->ops->set_rho(w, 0);
-    for (int k = 0; k < 6; k++) {
+    for (int k = 0; k < REGULAR_END_ITERATIONS; k++) {
         double size = adaptive_iterate(t, w, PROBE_SAME);
-        if (!(size <= bound + noise) ||
-            weighted_distance(w->probe, t->spare, t->weights, all) > 0.25 * condition)
+        double change = weighted_distance(w->probe, t->spare, t->weights, all);
+        if (!(size <= bound + noise) || change > REGULAR_END_PROBE_CHANGE * condition)
             return false;
-        if (size <= noise || (k > 0 && size < 1e-8 * t->speed))
+        if (size <= noise || (k > 0 && size < REGULAR_END_LAST * t->speed))
             return true;
-        bound = 0.05 * size;
+        bound = REGULAR_END_CONTRACTION * size;
     }
     return false;
 }
 
-static bool ends_regularly(adaptive_tracker *t, path_limit *end) {
-    if (!lands(t))
-        return false;
+static void set_regular_limit(const adaptive_tracker *t, path_limit *end) {
     arena *scratch = arena_child(t->levels.arena);
-    mpc_ptr point = precise_vector(scratch, (size_t)t->past.coordinates, t->newton->bits);
+    mpc_ptr point = precise_vector(scratch, (size_t)t->hermite.coordinates, t->newton->bits);
     t->newton->ops->get_precise(t->newton, point);
     path_limit_set(end, t->levels.system, point);
     end->error = log2(t->condition) - t->newton->bits;
-    end->cycle = 0;
+    end->winding_number = 0;
     arena_free(scratch);
-    return true;
 }
+
+/* ---- Ends at infinity, and singular ends ---- */
+
+typedef struct endgame_state {
+    valuation_estimate estimate;
+    double next_newton, next_cauchy; /* the times of the next tries at a regular or singular end */
+    double cauchy_pause;
+    int cauchy_loops;
+    double work_at_least_time; /* when the path was first diverging past that time */
+} endgame_state;
 
 /* Whether a coordinate is about to leave the range of doubles. */
 static bool out_of_range(const adaptive_tracker *t) {
-    for (int j = 0; j < t->past.coordinates; j++)
-        if (t->weights[j] < 1e-250)
+    for (int j = 0; j < t->hermite.coordinates; j++)
+        if (t->weights[j] < LEAST_WEIGHT)
             return true;
     return false;
 }
 
-typedef struct schedule {
-    double landing, circling; /* the times of the next tries */
-    double pause;
-    int turns;
-    double paid; /* the work done when the path had first diverged for long enough */
-} schedule;
-
-static bool diverged(const adaptive_tracker *t, const endgame_options *e, const reading *r,
-                     schedule *next) {
+/* Whether a diverging path has been followed as far as the options ask. */
+static bool has_diverged(const adaptive_tracker *t, const endgame_options *e, endgame_state *s) {
     double time = creal(adaptive_time(t));
-    if (!r->diverging || time < e->least_time)
-        return r->diverging && out_of_range(t);
-    next->paid = fmin(next->paid, t->work);
+    if (time < e->least_time)
+        return out_of_range(t);
+    s->work_at_least_time = fmin(s->work_at_least_time, t->work);
     const host_system *h = t->levels.system;
-    bool beyond = false;
+    bool large = false;
     for (int j = h->unknowns; j < h->coordinates; j++)
-        beyond |= t->weights[j] * e->likely_size < 1;
-    double allowance = e->allowance * (beyond ? 1 : 16);
-    return (beyond && time >= e->full_time) || t->work >= next->paid + allowance || out_of_range(t);
+        large |= t->weights[j] * e->expected_size < 1;
+    double budget = e->extra_work * (large ? 1 : SMALL_PATH_WORK_FACTOR);
+    return (large && time >= e->full_time) || t->work >= s->work_at_least_time + budget ||
+           out_of_range(t);
 }
 
-static path_status try_circle(adaptive_tracker *t, const endgame_options *e, const reading *r,
-                              schedule *next, path_limit *end) {
-    double time = creal(adaptive_time(t));
-    double wait = r->settled ? 0 : 4 * next->pause + (r->steepest > 0.002 ? 60 : 0);
-    if (r->diverging || time < next->circling + wait)
+/* Takes Cauchy's integral if it is due. PATH_FAILED means that the path must go on. */
+static path_status try_cauchy(adaptive_tracker *t, const endgame_options *e, endgame_state *s,
+                              path_limit *end) {
+    const valuation_estimate *r = &s->estimate;
+    double time = creal(adaptive_time(t)), wait = 0, loops = s->cauchy_loops;
+    if (!r->in_operating_zone)
+        wait = CAUCHY_PAUSES_OUTSIDE_ZONE * s->cauchy_pause +
+               (r->largest > DIVERGING_VALUATION ? CAUCHY_WAIT_WHILE_MOVING : 0);
+    else if (r->speed_valuation > ZONE_LEAST_VALUATION)
+        loops = fmax(loops, CAUCHY_WINDING_MULTIPLE / r->speed_valuation);
+    if (r->diverging || time < s->next_cauchy + wait)
         return PATH_FAILED;
-    double turns = fmax(next->turns, r->settled && r->decay > 0.0005 ? 2 / r->decay : 0);
-    path_status found = cauchy_integrate(t, e, (int)fmin(turns, e->most_turns), end);
-    next->circling = time + next->pause;
-    next->pause *= 1.4;
-    next->turns += next->turns < e->most_turns ? next->turns : 0;
-    return found;
+    s->next_cauchy = time + s->cauchy_pause;
+    s->cauchy_pause *= CAUCHY_PAUSE_GROWTH;
+    if (s->cauchy_loops < e->max_winding_number)
+        s->cauchy_loops *= 2;
+    return cauchy_integrate(t, e, (int)fmin(loops, e->max_winding_number), end);
 }
 
 path_status endgame_follow(adaptive_tracker *t, const endgame_options *e, path_limit *end) {
-    reading r = {0};
-    schedule next = {2, cauchy_earliest(e), 3, 8, INFINITY};
+    endgame_state s = {.next_newton = REGULAR_END_TIME,
+                       .next_cauchy = cauchy_earliest(e),
+                       .cauchy_pause = CAUCHY_PAUSE,
+                       .cauchy_loops = CAUCHY_FIRST_LOOPS,
+                       .work_at_least_time = INFINITY};
+    valuation_estimate *r = &s.estimate;
     end->grew = false;
-    double complex goal = CMPLX(LAST_TIME, cimag(adaptive_time(t)));
+    double complex goal = CMPLX(LATEST_TAU, cimag(adaptive_time(t)));
     while (!adaptive_exhausted(t) && adaptive_time(t) != goal && adaptive_step(t, goal, false)) {
         double time = creal(adaptive_time(t));
-        if (time >= next.landing && t->speed < 0.05) {
-            if (ends_regularly(t, end))
+        if (time >= s.next_newton && t->speed < REGULAR_END_SPEED) {
+            if (converges_at_target(t)) {
+                set_regular_limit(t, end);
                 return PATH_REGULAR;
-            next.landing = time + 1 + time / 16;
+            }
+            s.next_newton = time + REGULAR_END_PAUSE + REGULAR_END_PAUSE_SHARE * time;
         }
-        if (time >= r.time + READING_INTERVAL)
-            take_reading(&r, t);
-        end->grew |= r.diverging && time > 15;
-        if (diverged(t, e, &r, &next))
+        if (time >= r->time + VALUATION_INTERVAL)
+            estimate_valuations(r, t);
+        end->grew |= r->diverging && time > LATE_GROWTH_TIME;
+        if (r->diverging && has_diverged(t, e, &s))
             return PATH_DIVERGED;
         if (out_of_range(t))
             break;
-        path_status found = try_circle(t, e, &r, &next, end);
+        path_status found = try_cauchy(t, e, &s, end);
         if (found != PATH_FAILED)
             return found;
     }
-    return r.diverging && r.time >= e->least_time ? PATH_DIVERGED : PATH_FAILED;
+    return r->diverging && r->time >= e->least_time ? PATH_DIVERGED : PATH_FAILED;
 }

@@ -1,3 +1,4 @@
+/* Keeps the latest points of a path in doubles, and extrapolates each coordinate from them. */
 #include "runtime/adaptive/hermite.h"
 
 #include "support/complex.h"
@@ -35,12 +36,12 @@ void hermite_normalise(hermite_predictor *h, const host_system *system, int coor
 }
 
 /* The weights of each point's value and tangent in Hermite's interpolating polynomial. */
-typedef struct stencil {
+typedef struct hermite_basis {
     double complex value[HERMITE_POINTS], tangent[HERMITE_POINTS];
-} stencil;
+} hermite_basis;
 
-static stencil hermite(const hermite_predictor *h, double complex time) {
-    stencil s = {0};
+static hermite_basis basis_at(const hermite_predictor *h, double complex time) {
+    hermite_basis s = {0};
     for (int k = 0; k < h->count; k++) {
         double complex lagrange = 1, slope = 0, ahead = time - h->time[k];
         for (int m = 0; m < h->count; m++)
@@ -55,15 +56,16 @@ static stencil hermite(const hermite_predictor *h, double complex time) {
     return s;
 }
 
-/* Extrapolates the logarithm, if its rate has been steady. */
-static bool predict_power(const hermite_predictor *h, const coordinate_history *t, const stencil *s,
-                          double complex *factor) {
-    if (!(abs1(t->tangent[0]) > 0.005 * abs1(t->value[0])))
+/* A power of rho has a logarithm that is linear in tau, so the logarithm is extrapolated in its
+ * place. Returns false unless its derivative has been steady. */
+static bool predict_power(const hermite_predictor *h, const coordinate_history *t,
+                          const hermite_basis *s, double complex *factor) {
+    if (!(abs1(t->tangent[0]) > POWER_LAW_LEAST_RATE * abs1(t->value[0])))
         return false;
     double complex rates[HERMITE_POINTS], exponent = 0;
     for (int k = 0; k < h->count; k++) {
         rates[k] = t->tangent[k] * complex_reciprocal(t->value[k]);
-        if (!(abs1(rates[k] - rates[0]) < 0.3 * fabs(creal(rates[0]))))
+        if (!(abs1(rates[k] - rates[0]) < POWER_LAW_DRIFT * fabs(creal(rates[0]))))
             return false;
         exponent += s->tangent[k] * rates[k];
     }
@@ -78,7 +80,7 @@ static bool predict_power(const hermite_predictor *h, const coordinate_history *
 
 void hermite_predict(const hermite_predictor *h, double complex time, bool powers,
                      double complex *factors, double complex *shifts) {
-    stencil s = hermite(h, time);
+    hermite_basis s = basis_at(h, time);
     for (int j = 0; j < h->coordinates; j++) {
         const coordinate_history *t = &h->histories[j];
         factors[j] = 1;

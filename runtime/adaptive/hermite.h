@@ -1,13 +1,12 @@
-/* The last few points of a path, and the prediction of the next from them.
+/* The usual predictor: Hermite extrapolation from the last few points of a path and their tangents.
  *
- * Every point used lies on the path. Runge-Kutta stages do not, and near a singular end the
- * tangents just off the path say little about it. */
+ * Every point that it uses lies on the path. The stages of a Runge-Kutta method do not, and near a
+ * singular end the tangents just off the path say little about it. */
 #ifndef RUNTIME_ADAPTIVE_HERMITE_H
 #define RUNTIME_ADAPTIVE_HERMITE_H
 
+#include "runtime/adaptive/constants.h"
 #include "runtime/numeric/newton.h"
-
-enum { HERMITE_POINTS = 3 };
 
 /* The past of one coordinate, latest first. Offsets from the latest point keep the digits that the
  * rounded values lose. */

@@ -1,6 +1,7 @@
+/* Keeps the latest points of a path in MPC, and extrapolates a polynomial through them. */
 #include "runtime/adaptive/high_order.h"
 
-enum { SPARES = 4 };
+enum { SPARES = 3 }; /* the scalars that a prediction works with */
 
 high_order *high_order_create(arena *a, int coordinates) {
     high_order *v = NEW(a, high_order, 1);
@@ -57,22 +58,23 @@ static void multiply_by_difference(mpc_ptr product, double complex x, double com
     mpc_mul(product, product, spare, MPC_RNDNN);
 }
 
-/* Lagrange's formula, for the offsets from the latest point, so that constants stay exact. */
+/* Lagrange's formula is applied to the offsets from the latest point, so that a coordinate that is
+ * constant stays exactly so. */
 void high_order_predict(high_order *v, double complex time, newton *w) {
     int all = v->coordinates;
-    mpc_ptr sum = v->work, weight = sum + all, below = weight + 1, spare = weight + 2;
+    mpc_ptr sum = v->work, weight = sum + all, denominator = weight + 1, spare = weight + 2;
     set_precision(v->work, all + SPARES, w->bits);
     for (int j = 0; j < all; j++)
         mpc_set(sum + j, v->points[0] + j, MPC_RNDNN);
     for (int k = 1; k < v->count; k++) {
         mpc_set_ui(weight, 1, MPC_RNDNN);
-        mpc_set_ui(below, 1, MPC_RNDNN);
+        mpc_set_ui(denominator, 1, MPC_RNDNN);
         for (int m = 0; m < v->count; m++)
             if (m != k) {
                 multiply_by_difference(weight, time, v->time[m], spare);
-                multiply_by_difference(below, v->time[k], v->time[m], spare);
+                multiply_by_difference(denominator, v->time[k], v->time[m], spare);
             }
-        mpc_div(weight, weight, below, MPC_RNDNN);
+        mpc_div(weight, weight, denominator, MPC_RNDNN);
         for (int j = 0; j < all; j++) {
             mpc_sub(spare, v->points[k] + j, v->points[0] + j, MPC_RNDNN);
             mpc_mul(spare, spare, weight, MPC_RNDNN);

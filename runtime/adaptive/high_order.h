@@ -1,14 +1,13 @@
-/* Predictions in a narrow valley.
+/* The high-order predictor: Lagrange extrapolation from many points, in the path's own precision.
  *
- * Close to a curve of near-solutions, a path runs along a valley that may be far narrower than a
- * double can resolve, and a prediction that misses its floor is useless. These extrapolate many
- * points, in the path's own precision. */
+ * Where a path runs beside a curve of near-solutions, Newton's method converges only from very
+ * close to that curve, often closer than a double can resolve. Hermite's predictor works in
+ * doubles and has a low order, so there its steps would shrink to nothing. */
 #ifndef RUNTIME_ADAPTIVE_HIGH_ORDER_H
 #define RUNTIME_ADAPTIVE_HIGH_ORDER_H
 
+#include "runtime/adaptive/constants.h"
 #include "runtime/numeric/newton.h"
-
-enum { HIGH_ORDER_POINTS = 16 };
 
 typedef struct high_order {
     int count, coordinates;

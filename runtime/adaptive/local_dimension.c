@@ -1,15 +1,16 @@
-/* A curve of solutions through a point meets every hyperplane that passes close by, at a distance
- * d. Around an isolated root of multiplicity m, the equations stay above about d^m there. So the
- * test minimises them on such a hyperplane, by Levenberg and Marquardt's method, and sees which
- * holds. */
+/* The local dimension test: whether a singular root is isolated, or lies on a curve of solutions.
+ *
+ * A curve through the root meets a random hyperplane that passes at a small distance d. Around an
+ * isolated root of multiplicity m, the residual on that hyperplane stays above about d^m. So the
+ * test minimises the residual there, by Levenberg and Marquardt's method, and sees whether it
+ * falls far below that bound. If it never does, the root is taken to be isolated. */
 #include "runtime/adaptive/classify.h"
 
+#include "runtime/adaptive/constants.h"
 #include "runtime/numeric/least_squares.h"
 #include "support/random.h"
 
-enum { DISTANCE_BITS = 24, PATIENCE = 5, TRIES = 24 };
-
-typedef struct search {
+typedef struct slice_problem {
     arena *arena;
     const host_system *system;
     int n, rows; /* the last row is the hyperplane */
@@ -20,39 +21,41 @@ typedef struct search {
     mpc_ptr step;    /* [n] */
     long *row_shift; /* [rows - 1] */
     long *column_shift;
-    int *row_weight; /* a further power of two, which moves the minima that are not solutions */
+    int *row_weight; /* a further power of two, drawn for each try */
     double complex *plane;
     mpc_ptr last_step, ratio; /* to a few digits */
-    long order;               /* what the last ratio suggested */
-    bool wide;                /* the Jacobian's kernel has more than one direction to choose from */
-} search;
+    long order;               /* the curve's multiplicity, as the last ratio suggested */
+    bool high_corank;         /* the Jacobian's null space has two dimensions or more */
+} slice_problem;
 
-static search prepare(arena *a, const adaptive_target *about, const path_end *end, int bits) {
-    const host_system *h = about->programs->whole;
+/* Rows and columns are scaled by powers of two, so that terms and unknowns are about 1. */
+static slice_problem slice_problem_of(arena *a, const adaptive_target *target, const path_end *end,
+                                      int bits) {
+    const host_system *h = target->programs->whole;
     size_t n = (size_t)h->unknowns, rows = (size_t)h->rows + 1;
-    search s = {.arena = a,
-                .system = h,
-                .n = h->unknowns,
-                .rows = h->rows + 1,
-                .evaluator = precise_create(a, h->program, bits),
-                .parameters = precise_vector(a, (size_t)h->parameters, bits),
-                .outputs = precise_vector(a, (size_t)h->program->output_count, bits),
-                .centre = precise_vector(a, n, bits),
-                .point = precise_vector(a, n, bits),
-                .spare = precise_vector(a, 1, bits),
-                .offset = precise_vector(a, n, bits),
-                .matrix = precise_vector(a, rows * (n + 1), bits),
-                .step = precise_vector(a, n, bits),
-                .row_shift = NEW(a, long, rows),
-                .last_step = precise_vector(a, n, 32),
-                .ratio = precise_vector(a, 1, 32),
-                .row_weight = NEW(a, int, rows),
-                .column_shift = NEW(a, long, n),
-                .plane = NEW(a, double complex, n)};
-    exact_parameters_evaluate(a, about->parameters, s.parameters, bits);
+    slice_problem s = {.arena = a,
+                       .system = h,
+                       .n = h->unknowns,
+                       .rows = h->rows + 1,
+                       .evaluator = precise_create(a, h->program, bits),
+                       .parameters = precise_vector(a, (size_t)h->parameters, bits),
+                       .outputs = precise_vector(a, (size_t)h->program->output_count, bits),
+                       .centre = precise_vector(a, n, bits),
+                       .point = precise_vector(a, n, bits),
+                       .spare = precise_vector(a, 1, bits),
+                       .offset = precise_vector(a, n, bits),
+                       .matrix = precise_vector(a, rows * (n + 1), bits),
+                       .step = precise_vector(a, n, bits),
+                       .row_shift = NEW(a, long, rows),
+                       .last_step = precise_vector(a, n, SLICE_RATIO_BITS),
+                       .ratio = precise_vector(a, 1, SLICE_RATIO_BITS),
+                       .row_weight = NEW(a, int, rows),
+                       .column_shift = NEW(a, long, n),
+                       .plane = NEW(a, double complex, n)};
+    exact_parameters_evaluate(a, target->parameters, s.parameters, bits);
     for (int j = 0; j < s.n; j++) {
         mpc_set_dc(s.centre + j, end->value[j], MPC_RNDNN);
-        s.column_shift[j] = ilogb(abs1(end->value[j]) + about->scales[j]);
+        s.column_shift[j] = ilogb(abs1(end->value[j]) + target->scales[j]);
         mpc_set_d(s.point + j, ldexp(1, (int)s.column_shift[j]), MPC_RNDNN);
     }
     evaluate_precise(s.evaluator, s.outputs, s.point, s.parameters, NULL);
@@ -63,12 +66,12 @@ static search prepare(arena *a, const adaptive_target *about, const path_end *en
     return s;
 }
 
-/* Returns log2 of the largest residual. */
-static double linearise(search *s) {
+/* Fills in the matrix at the present offset, and returns log2 of the largest residual. */
+static double linearise(slice_problem *s) {
     const host_system *h = s->system;
     int n = s->n, width = n + 1;
     mpc_ptr last = s->matrix + h->rows * width;
-    mpc_set_d(last + n, -ldexp(1, -DISTANCE_BITS), MPC_RNDNN);
+    mpc_set_d(last + n, -ldexp(1, -SLICE_DISTANCE_BITS), MPC_RNDNN);
     for (int j = 0; j < n; j++) {
         mpc_mul_2si(s->point + j, s->offset + j, s->column_shift[j], MPC_RNDNN);
         mpc_add(s->point + j, s->point + j, s->centre + j, MPC_RNDNN);
@@ -93,15 +96,16 @@ static double linearise(search *s) {
 
 /* Damping by the square of the residual keeps the convergence quadratic where the solutions are not
  * isolated. */
-static void find_step(search *s, double residual) {
+static void find_step(slice_problem *s, double residual) {
     const double pivot =
         least_squares_step_precise(s->arena, s->step, s->matrix, s->rows, s->n, 2 * (long)residual);
-    s->wide |= pivot < -DISTANCE_BITS;
+    s->high_corank |= pivot < -SLICE_DISTANCE_BITS;
 }
 
-/* Steps towards a k-fold curve shrink by 1 - 1/k each time, so k of them at once arrive. Returns
- * that k if the last two ratios agree on it, and otherwise 1. */
-static long guess_order(search *s) {
+/* Steps towards a curve of multiplicity k shrink by the factor 1 - 1/k each time, so one step of k
+ * times the length arrives (Schroeder's method). Returns k if the last two ratios of steps agree on
+ * it, and otherwise 1. */
+static long estimate_multiplicity(slice_problem *s) {
     int n = s->n, longest = 0;
     mpc_srcptr step = s->step;
     for (int j = 1; j < n; j++)
@@ -111,36 +115,38 @@ static long guess_order(search *s) {
     for (int j = 0; j < n; j++)
         mpc_set(s->last_step + j, step + j, MPC_RNDNN);
     double complex order = 1 / (1 - precise_round(s->ratio));
-    long nearest = cabs(order) < 1e4 ? lround(creal(order)) : 1;
-    nearest = nearest > 1 && cabs(order - (double)nearest) < 0.05 ? nearest : 1;
+    long nearest = cabs(order) < SLICE_MOST_MULTIPLICITY ? lround(creal(order)) : 1;
+    nearest = nearest > 1 && cabs(order - (double)nearest) < SLICE_INTEGER_TOLERANCE ? nearest : 1;
     bool agreed = nearest == s->order;
     s->order = agreed ? 1 : nearest;
     return agreed ? nearest : 1;
 }
 
-static void advance(search *s, long times) {
+static void advance(slice_problem *s, long times) {
     for (int j = 0; j < s->n; j++) {
         mpc_mul_si(s->spare, s->step + j, times, MPC_RNDNN);
         mpc_add(s->offset + j, s->offset + j, s->spare, MPC_RNDNN);
     }
 }
 
-static bool stays_near(const search *s) {
+static bool stays_near(const slice_problem *s) {
     for (int j = 0; j < s->n; j++)
-        if (precise_log2(s->offset + j) > 8 - DISTANCE_BITS)
+        if (precise_log2(s->offset + j) > SLICE_NEAR_BITS - SLICE_DISTANCE_BITS)
             return false;
     return true;
 }
 
-static bool reaches(search *s, random_state *r, double goal, bool hasty) {
+/* Whether the residual falls to 2^goal near the root, on one random hyperplane. A lengthened step
+ * may raise the residual for a while, so one that follows progress is given longer to recover. */
+static bool solve_on_slice(slice_problem *s, random_state *r, double goal, bool accelerated) {
     for (int j = 0; j < s->n; j++) {
         s->plane[j] = random_complex(r);
-        mpc_set_dc(s->offset + j, ldexp(1, -DISTANCE_BITS) * random_complex(r), MPC_RNDNN);
+        mpc_set_dc(s->offset + j, ldexp(1, -SLICE_DISTANCE_BITS) * random_complex(r), MPC_RNDNN);
     }
     for (int i = 0; i < s->rows; i++)
-        s->row_weight[i] = (int)(random_bits(r) % 5);
+        s->row_weight[i] = (int)(random_bits(r) % SLICE_WEIGHT_BITS);
     double best = INFINITY;
-    for (int idle = 0; idle < PATIENCE; idle++) {
+    for (int idle = 0; idle < SLICE_IDLE_STEPS; idle++) {
         double residual = linearise(s);
         if (residual <= goal)
             return stays_near(s);
@@ -151,24 +157,25 @@ static bool reaches(search *s, random_state *r, double goal, bool hasty) {
             idle = 0;
         }
         find_step(s, residual);
-        long times = hasty ? guess_order(s) : 1;
+        long times = accelerated ? estimate_multiplicity(s) : 1;
         advance(s, times);
-        idle -= times > 1 && idle == 0 ? PATIENCE : 0;
+        idle -= times > 1 && idle == 0 ? SLICE_IDLE_STEPS : 0;
     }
     return false;
 }
 
-bool has_positive_local_dimension(arena *a, const adaptive_target *about, const path_end *end,
+bool has_positive_local_dimension(arena *a, const adaptive_target *target, const path_end *end,
                                   int multiplicity) {
     arena *scratch = arena_child(a);
-    /* The constant in that bound is as small as the data are finely tuned. */
-    int slack = about->options.accuracy - 64;
-    int goal = DISTANCE_BITS * multiplicity + slack * (multiplicity < 4 ? multiplicity : 4) + 40;
-    search s = prepare(scratch, about, end, 2 * goal + 32);
+
+    int data_bits = target->options.cauchy_bits - SLICE_BASE_BITS;
+    int orders = multiplicity < SLICE_MOST_ORDERS ? multiplicity : SLICE_MOST_ORDERS;
+    int goal = SLICE_DISTANCE_BITS * multiplicity + data_bits * orders + SLICE_MARGIN_BITS;
+    slice_problem s = slice_problem_of(scratch, target, end, 2 * goal + SLICE_GUARD_BITS);
     random_state r = random_stream(0, "hyperplanes");
     bool found = false;
-    for (int k = 0; k < (s.wide ? TRIES : 2) && !found; k++)
-        found = reaches(&s, &r, -goal, k % 2 == 0);
+    for (int k = 0; k < (s.high_corank ? SLICE_TRIES_CORANK : SLICE_TRIES) && !found; k++)
+        found = solve_on_slice(&s, &r, -goal, k % 2 == 0);
     arena_free(scratch);
     return found;
 }

@@ -1,5 +1,7 @@
 #include "runtime/adaptive/path_results.h"
 
+#include "runtime/adaptive/tracker.h"
+
 #include <limits.h>
 #include <string.h>
 

@@ -148,7 +148,7 @@ instance_result host_finish(arena *a, engine *e, const host_task *task) {
         scales[j] = 1;
     adaptive_target target = {c, m, scales,
                               endgame_options_for(c, m, spread_of(m), count, task->thorough)};
-    target.options.most_turns += UNTRACKED_CYCLE_ROOTS;
+    target.options.max_winding_number += UNTRACKED_CYCLE_ROOTS;
     const bool doubts = task->thorough || task->policy->doubts_divergence;
     const start_source source = {task->start, n};
     parameter_tries tries = {task,

@@ -96,5 +96,8 @@ static inline double term_size(double complex z) {
 double weighted_norm(const double complex *vector, const double *weights, int count);
 double weighted_distance(const double complex *x, const double complex *y, const double *weights,
                          int count);
+/* log2 of about the same distance, at any precision. `spare` takes each difference. */
+double log2_weighted_distance(mpc_srcptr x, mpc_srcptr y, const double *weights, int count,
+                              mpc_ptr spare);
 
 #endif

@@ -62,3 +62,13 @@ double weighted_distance(const double complex *x, const double complex *y, const
 double weighted_norm(const double complex *vector, const double *weights, int count) {
     return weighted_distance(vector, NULL, weights, count);
 }
+
+double log2_weighted_distance(mpc_srcptr x, mpc_srcptr y, const double *weights, int count,
+                              mpc_ptr spare) {
+    double largest = -INFINITY;
+    for (int j = 0; j < count; j++) {
+        mpc_sub(spare, x + j, y + j, MPC_RNDNN);
+        largest = fmax(largest, precise_log2(spare) - log2(weights[j]));
+    }
+    return largest;
+}
