@@ -123,6 +123,12 @@ static const double DESCENT_LEAST_UNIT = 0.1;
 /* The descent aims at the first scaled residual. From the second, Newton's method can finish. */
 static const double DESCENT_GOAL = 1e-11, DESCENT_ACCEPTED = 1e-8;
 
+/* The path to the wanted parameters ends at this time, where rho = exp(-time) is below roundoff. */
+static const double FIRST_PATH_END_TIME = 37;
+
+/* A path with more steps than this costs more than a fresh attempt. */
+enum { FIRST_PATH_MOST_STEPS = 1000 };
+
 /* ---- Monodromy ---- */
 
 /* The nodes of the complete graph. More of them close more loops, but each root then costs
