@@ -68,15 +68,16 @@ static void finish(arena *a, host_system *h, const graph *g, const node *outputs
     h->tape = tape_create(a, h->program, h->coordinates, h->parameters + 1 + h->extras, h->rows);
 }
 
-void host_system_build(arena *a, host_system *h, graph *g, const node *values, const node *rates) {
+void host_system_build_sized(arena *a, host_system *h, graph *g, const node *values,
+                             const node *sizes, const node *rates) {
     arena *scratch = arena_child(a);
     int rows = h->rows, count = 3 * rows;
     node *outputs = NEW(scratch, node, rows * (3 + h->coordinates));
     node *jacobian = NEW(scratch, node, rows * h->coordinates);
-    derive_sizes(g, outputs + rows, values, rows);
     derive_jacobian(g, jacobian, values, rows, BANK_UNKNOWN, h->coordinates);
     for (int i = 0; i < rows; i++) {
         outputs[i] = values[i];
+        outputs[rows + i] = sizes[i];
         outputs[2 * rows + i] = rates ? rates[i] : NODE_ZERO;
         for (int j = 0; j < h->coordinates; j++)
             if (jacobian[i * h->coordinates + j] != NODE_ZERO) {
@@ -86,6 +87,12 @@ void host_system_build(arena *a, host_system *h, graph *g, const node *values, c
     }
     finish(a, h, g, outputs, count);
     arena_free(scratch);
+}
+
+void host_system_build(arena *a, host_system *h, graph *g, const node *values, const node *rates) {
+    node *sizes = NEW(a, node, h->rows);
+    derive_sizes(g, sizes, values, h->rows);
+    host_system_build_sized(a, h, g, values, sizes, rates);
 }
 
 void host_system_build_values(arena *a, host_system *h, graph *g, const node *values) {

@@ -38,6 +38,10 @@ host_system *host_system_shape(arena *a, const family *f, int group_count, const
 /* `rates` may be NULL, for a system that does not depend on rho. */
 void host_system_build(arena *a, host_system *h, graph *g, const node *values, const node *rates);
 
+/* The same, with the caller's own measure of each row's size. */
+void host_system_build_sized(arena *a, host_system *h, graph *g, const node *values,
+                             const node *sizes, const node *rates);
+
 /* A program of the values and their sizes alone. */
 void host_system_build_values(arena *a, host_system *h, graph *g, const node *values);
 

@@ -26,18 +26,28 @@ static const program *build_tests(arena *a, verify_programs *v, graph *g) {
     return program_build(a, g, outputs, 2 * count);
 }
 
+static const host_system *build_system(arena *a, graph *g, const family *f, const node *values) {
+    int n = f->unknowns;
+    host_system *h = host_system_shape(a, f, 0, NULL);
+    h->extras = n;
+    node *bounds = NEW(a, node, n), *extras = NEW(a, node, n);
+    for (int i = 0; i < n; i++)
+        extras[i] = graph_input(g, BANK_PARAMETER, f->parameters + 1 + i);
+    derive_rounding(g, bounds, values, n);
+    graph_import(g, bounds, g, bounds, n, (const node *[BANK_COUNT]){[BANK_REAL] = extras});
+    host_system_build_sized(a, h, g, values, bounds, NULL);
+    return h;
+}
+
 verify_programs *verify_programs_create(arena *a, const model *m, const family *f) {
     verify_programs *v = NEW(a, verify_programs, 1);
     *v = (verify_programs){.model = m, .family = f};
     int n = f->unknowns;
     graph *g = graph_create(a);
-    node *outputs = NEW(a, node, n + n * n), *bounds = NEW(a, node, n);
-    graph_import(g, outputs, f->graph, f->equations, n, NULL);
-    derive_jacobian(g, outputs + n, outputs, n, BANK_UNKNOWN, n);
-    derive_rounding(g, bounds, outputs, n);
-    v->values = with_slots(v, program_build(a, g, outputs, n));
-    v->newton = with_slots(v, program_build(a, g, outputs, n + n * n));
-    v->rounding = with_slots(v, program_build(a, g, bounds, n));
+    node *values = NEW(a, node, n);
+    graph_import(g, values, f->graph, f->equations, n, NULL);
+    v->system = build_system(a, g, f, values);
+    v->values = with_slots(v, program_build(a, g, values, n));
     v->tests = with_slots(v, build_tests(a, v, g));
     v->symmetries = symmetry_programs(a, m);
     for (int k = 0; k < m->symmetry_count; k++)

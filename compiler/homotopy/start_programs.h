@@ -2,15 +2,16 @@
 #ifndef COMPILER_HOMOTOPY_START_PROGRAMS_H
 #define COMPILER_HOMOTOPY_START_PROGRAMS_H
 
-#include "compiler/codegen/program.h"
-#include "compiler/homotopy/family.h"
+#include "compiler/homotopy/host_system.h"
 
 /* What it takes to verify a root of a family. The bounds are those of derive_rounding. */
 typedef struct verify_programs {
     const model *model;
     const family *family;
-    const program *values, *newton; /* the equations; the same, then their Jacobian */
-    const program *rounding;        /* bounds on the equations' rounding errors */
+    /* The equations, with bounds on their rounding errors as the rows' sizes. Extra i is added to
+     * the size of unknown i in those bounds, as real input i is in the tests. */
+    const host_system *system;
+    const program *values; /* the equations alone */
     /* The terms of the exclusions, the poles, and the checks of a squared family. A bound on the
      * rounding error of each follows them. */
     const program *tests;

@@ -9,6 +9,8 @@
 #include "compiler/front/model.h"
 #include "runtime/numeric/root_set.h"
 
+#include <float.h>
+
 /* ---- The choice of method ---- */
 
 /* The work of a solve ab initio is its paths times (n^2 + this), for n unknowns. */
@@ -46,6 +48,15 @@ enum { SCALE_MOST_SAMPLES = 64 };
 /* An unknown is taken to be rounded as if it were larger by this share of its scale. Otherwise one
  * that is zero at the root would have to be found without any error. */
 static const double VERIFY_ROUNDING_FLOOR = 1e-2;
+
+/* An equation's rounding error is its bound times this, which is about the most relative error of a
+ * complex product. */
+static const double VERIFY_ROUNDOFF = DBL_EPSILON;
+
+/* Pivots are compared relative to the rows' bounds on rounding. This weight of the unknowns is too
+ * small to change that, but it gives a size to a row whose bound is zero, such as x = 0 at its
+ * root. */
+static const double VERIFY_PIVOT_WEIGHT = 1e-200;
 
 /* The error is estimated from random samples, so the tests against it need margins. Newton's method
  * has converged at a correction within the first multiple of the error. An unknown within the

@@ -2,12 +2,9 @@
  * equation's rounding error. Every test allows for that error, and none depends on the units. */
 #include "runtime/start/verify.h"
 
-#include "compiler/codegen/evaluate.h"
 #include "runtime/start/constants.h"
-#include "runtime/start/factor.h"
 #include "support/random.h"
 
-#include <float.h>
 #include <string.h>
 
 root_verifier *verifier_create(arena *a, const verify_programs *programs,
@@ -17,22 +14,21 @@ root_verifier *verifier_create(arena *a, const verify_programs *programs,
     *p = (root_verifier){.programs = programs,
                          .parameters = parameters,
                          .scales = scales ? scales : NEW(a, double, n),
-                         .step = NEW(a, double complex, n),
                          .noise = NEW(a, double complex, n),
-                         .work = NEW(a, double complex, programs->slots + 1),
-                         .outputs = NEW(a, double complex, n + n * n + 4 * programs->test_count),
-                         .bounds = NEW(a, double complex, n),
-                         .point = NEW(a, double complex, n),
-                         .spare = NEW(a, double complex, n),
-                         .phases = NEW(a, double complex, 2 * n),
+                         .phases = NEW(a, double complex, n),
                          .floors = NEW(a, double, n),
                          .weights = NEW(a, double, n),
-                         .swaps = NEW(a, int, n)};
-    random_state r = random_stream(0, "probe");
-    for (int i = 0; i < 2 * n; i++)
+                         .work = NEW(a, double complex, programs->slots + 1),
+                         .tests = NEW(a, double complex, 4 * programs->test_count),
+                         .point = NEW(a, double complex, n),
+                         .spare = NEW(a, double complex, n)};
+    random_state r = random_stream(0, "second probe");
+    for (int i = 0; i < n; i++) {
         p->phases[i] = random_phase(&r);
-    for (int i = 0; i < n; i++)
-        p->floors[i] = VERIFY_ROUNDING_FLOOR * p->scales[i];
+        p->spare[i] = p->floors[i] = VERIFY_ROUNDING_FLOOR * p->scales[i];
+        p->weights[i] = VERIFY_PIVOT_WEIGHT;
+    }
+    p->newton = newton_double(a, programs->system, parameters, p->spare);
     return p;
 }
 
@@ -41,27 +37,19 @@ static void run(const root_verifier *p, const program *code, double complex *out
     evaluate_double(code, outputs, x, p->parameters, p->floors, p->work);
 }
 
-bool verifier_step(root_verifier *p, const double complex *x) {
-    int n = p->programs->family->unknowns;
-    run(p, p->programs->rounding, p->bounds, x);
-    run(p, p->programs->newton, p->outputs, x);
-    double complex *factors = p->outputs + n;
-    for (int i = 0; i < n; i++) {
-        double rounding = DBL_EPSILON / 2 * creal(p->bounds[i]);
-        p->weights[i] = isnormal(rounding) ? 1 / creal(p->bounds[i]) : 1;
-        p->step[i] = p->outputs[i];
-        p->noise[i] = rounding * p->phases[i];
-        p->spare[i] = rounding * p->phases[n + i];
-    }
-    if (!factor_matrix(factors, p->swaps, p->weights, n))
+/* One Newton iteration from x, and the error that rounding leaves. The error is the larger of two
+ * probes, since one may happen to cancel in some unknown. False if the Jacobian is singular. */
+static bool iterate_from(root_verifier *p, const double complex *x) {
+    newton *w = p->newton;
+    int n = w->system->unknowns;
+    w->ops->set(w, x);
+    if (!w->ops->iterate(w, NULL, p->weights, PROBE_TERMS))
         return false;
-    /* Two random rounding errors, since one may happen to cancel in some unknown. */
-    factor_solve(factors, p->swaps, p->step, n);
-    factor_solve(factors, p->swaps, p->noise, n);
-    factor_solve(factors, p->swaps, p->spare, n);
+    memcpy(p->noise, p->phases, (size_t)n * sizeof *p->noise);
+    w->ops->solve_again(w, p->noise, true);
     for (int i = 0; i < n; i++)
-        if (abs1(p->spare[i]) > abs1(p->noise[i]))
-            p->noise[i] = p->spare[i];
+        p->noise[i] =
+            VERIFY_ROUNDOFF * (abs1(p->noise[i]) > abs1(w->probe[i]) ? p->noise[i] : w->probe[i]);
     return true;
 }
 
@@ -80,11 +68,12 @@ static double relative_size(const root_verifier *p, const double complex *change
  * relative error, or infinity if it does not converge. */
 static double refine(root_verifier *p, double complex *x) {
     int n = p->programs->family->unknowns;
-    for (int k = 0; k < VERIFY_MOST_STEPS && verifier_step(p, x); k++) {
+    for (int k = 0; k < VERIFY_MOST_STEPS && iterate_from(p, x); k++) {
         double error = DBL_EPSILON + relative_size(p, p->noise, x);
-        bool converged = relative_size(p, p->step, x) <= VERIFY_CONVERGED_MARGIN * error;
+        bool converged =
+            relative_size(p, p->newton->correction, x) <= VERIFY_CONVERGED_MARGIN * error;
         for (int i = 0; i < n; i++) {
-            double complex next = x[i] - p->step[i];
+            double complex next = p->newton->point[i];
             x[i] = abs1(next) <= VERIFY_ZERO_MARGIN * abs1(p->noise[i]) ? 0
                    : converged                                          ? x[i]
                                                                         : next;
@@ -108,7 +97,7 @@ static bool contracts(root_verifier *p, const double complex *x, double error) {
     for (int i = 0; i < n; i++)
         p->point[i] += CONTRACTION_ERRORS * p->noise[i];
     run(p, p->programs->values, p->spare, p->point);
-    factor_solve(p->outputs + n, p->swaps, p->spare, n);
+    p->newton->ops->solve_again(p->newton, p->spare, false);
     for (int i = 0; i < n; i++)
         p->spare[i] -= p->point[i] - x[i];
     return relative_size(p, p->spare, x) <=
@@ -127,7 +116,7 @@ static point_kind run_tests(root_verifier *p, const double complex *x, double er
     int count = p->programs->test_count, next = 0;
     if (!count)
         return POINT_REGULAR;
-    double complex *at = p->outputs, *near = at + 2 * count;
+    double complex *at = p->tests, *near = at + 2 * count;
     run(p, p->programs->tests, at, x);
     perturb(p, x, fmax(error, VANISH_LEAST_MOVE));
     run(p, p->programs->tests, near, p->point);
@@ -150,10 +139,11 @@ static point_kind run_tests(root_verifier *p, const double complex *x, double er
 /* Whether the equations are as small at x as they would be within `error` of a root. */
 static bool nearly_solves(root_verifier *p, const double complex *x, double error) {
     int n = p->programs->family->unknowns;
-    run(p, p->programs->rounding, p->bounds, x);
-    run(p, p->programs->values, p->outputs, x);
+    long double complex values[2 * MODEL_MAX_UNKNOWNS], *bounds = values + n;
+    p->newton->ops->set(p->newton, x);
+    p->newton->ops->evaluate(p->newton, values, 2 * n);
     for (int i = 0; i < n; i++)
-        if (!(abs1(p->outputs[i]) <= error * creal(p->bounds[i])) || isinf(creal(p->bounds[i])))
+        if (!(cabsl(values[i]) <= error * creall(bounds[i])) || isinf(creall(bounds[i])))
             return false;
     return true;
 }

@@ -4,25 +4,22 @@
 #define RUNTIME_START_VERIFY_H
 
 #include "compiler/homotopy/start_programs.h"
+#include "runtime/numeric/newton.h"
 
 /* One thread's work arrays, for roots at one point of parameter space. */
 typedef struct root_verifier {
     const verify_programs *programs;
     const double complex *parameters;
     const double *scales; /* of the unknowns; all 0 while they are being found */
-    /* After verifier_step: the correction, and how far rounding may have moved each unknown. */
-    double complex *step, *noise;
-
-    double complex *work, *outputs, *bounds, *point, *spare, *phases;
+    newton *newton;
+    double complex *noise;  /* how far rounding may have moved each unknown in the last iteration */
+    double complex *phases; /* random, of modulus 1 */
     double *floors, *weights;
-    int *swaps;
+    double complex *work, *tests, *point, *spare;
 } root_verifier;
 
 root_verifier *verifier_create(arena *a, const verify_programs *programs,
                                const double complex *parameters, const double *scales);
-
-/* Works out Newton's correction at x, to be subtracted. False if the Jacobian is singular. */
-bool verifier_step(root_verifier *p, const double complex *x);
 
 typedef enum point_kind {
     POINT_REGULAR,
