@@ -220,7 +220,9 @@ static const double GROUPING_STEPS_PER_PATH = 3e4, GROUPING_EXTRA_PATHS = 10;
 static const double GROUPING_MOST_STEPS = 6e7, GROUPING_STEPS_PER_COUNT = 2e6;
 static const double GROUPING_STEPS_IF_DECLARED = 2e8;
 
-/* The steps charged for setting up a count, and for each group in each state of its recursion. */
+/* The steps charged for setting up a count, and for each group in each state of its recursion. Each
+ * group is also charged this share of one pass over the equations, for finding its degrees. */
+static const double GROUPING_PASSES_PER_GROUP = 0.5;
 enum { GROUPING_SETUP_STEPS = 500, BEZOUT_STEPS_PER_GROUP = 8 };
 
 /* The search begins from so many greedy groupings, each with this much more slack than the last and

@@ -45,8 +45,8 @@ static double count_paths(grouping_search *s, int *groups, double most_steps) {
     double left = most_steps;
     const bezout *b = bezout_create(scratch, n, count, groups, table, &left);
     double number = b ? bezout_number(b) : INFINITY;
-    s->budget -=
-        most_steps - left + GROUPING_SETUP_STEPS + (double)s->degrees->cost * (1 + count / 2.0);
+    s->budget -= most_steps - left + GROUPING_SETUP_STEPS +
+                 (double)s->degrees->cost * (1 + GROUPING_PASSES_PER_GROUP * count);
     arena_free(scratch);
     if (number < s->best.paths && (count > 1 || !s->several)) {
         s->best.paths = number;
