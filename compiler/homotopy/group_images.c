@@ -41,3 +41,8 @@ const program **symmetry_programs(arena *a, const model *m) {
         programs[k] = program_build(a, m->graph, m->symmetries[k].images, m->unknown_count);
     return programs;
 }
+
+const program *group_images_program(arena *a, const group_images *images, int unknowns) {
+    return program_build(a, images->graph, images->nodes,
+                         images->order > 1 ? images->order * unknowns : 0);
+}

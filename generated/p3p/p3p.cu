@@ -254,13 +254,14 @@ static void stream_launch(stream *s, const kernel *k, const void *arguments, uin
 
 /* ==== 3. Rounds ==== */
 
-/* The arguments of the kernel that writes roots for the caller, laid out as in lockstep.h. */
-#ifndef KERNELS_ROOTS_H
-#define KERNELS_ROOTS_H
+/* The arguments of the kernel that writes roots for the caller. */
+#ifndef KERNELS_TRACK_ASSEMBLE_ARGUMENTS_H
+#define KERNELS_TRACK_ASSEMBLE_ARGUMENTS_H
 
-/* Where the ends of a chunk's paths lie on the device. */
-#ifndef KERNELS_FOUND_H
-#define KERNELS_FOUND_H
+/* The roots of a chunk's instances, as the kernels of `solve` and `synth` both read them. An
+ * instance's roots are put together from the ends of its paths, unless the host has solved it. */
+#ifndef KERNELS_TRACK_CHUNK_ROOTS_H
+#define KERNELS_TRACK_CHUNK_ROOTS_H
 
 /* The plain types that kernels and the host share. NVRTC has no standard headers. */
 #ifndef KERNELS_BASE_H
@@ -310,28 +311,19 @@ typedef enum path_status {
 
 #endif
 
-typedef struct found_block {
+typedef struct block_ends {
     const complex_double *ends; /* [instances][paths][unknowns] */
-    const uint8_t *fates;       /* [instances][paths] */
+    const uint8_t *statuses;    /* [instances][paths] */
     const float *errors;        /* [instances][paths], relative to |x| + scale */
     uint32_t paths, unknowns;
     bool copy; /* an earlier block has the same paths */
-} found_block;
+} block_ends;
 
-typedef struct found_place {
+typedef struct unknown_place {
     uint32_t block, index;
-} found_place;
+} unknown_place;
 
-typedef struct found {
-    const complex_double *parameters; /* [instances][PARAMETERS] */
-    const found_block *blocks;        /* [BLOCKS] */
-    const found_place *places;        /* [UNKNOWNS] */
-    const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
-    const double *scales;      /* [UNKNOWNS]: the usual size of each */
-} found;
-
-#endif
-
+/* These two are laid out as lockstep_root and lockstep_outcome. */
 typedef struct ALIGNED(8) root_record {
     double residual;
     int32_t multiplicity;
@@ -342,13 +334,36 @@ typedef struct outcome_record {
     uint32_t roots, real_roots, diverged, failed;
 } outcome_record;
 
+enum { KIND_NONE, KIND_REGULAR, KIND_SINGULAR, KIND_NONISOLATED };
+
+/* The instances that the host has solved. Each has a row, with a slot for each candidate. */
+typedef struct host_roots {
+    const int32_t *rows; /* [instances], or -1; NULL if there are none */
+    uint32_t slots;
+    const outcome_record *outcomes; /* [rows] */
+    const root_record *roots;       /* [rows][slots] */
+    const float *errors;            /* [rows][slots] */
+    const complex_double *values;   /* [rows][slots][UNKNOWNS] */
+} host_roots;
+
+typedef struct chunk_roots {
+    const complex_double *parameters; /* [instances][PARAMETERS] */
+    const block_ends *blocks;         /* [BLOCKS] */
+    const unknown_place *places;      /* [UNKNOWNS] */
+    const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
+    const double *scales;      /* [UNKNOWNS]: the usual size of each */
+    host_roots host;
+} chunk_roots;
+
+#endif
+
 typedef struct assemble_counters {
     uint32_t roots;
     uint32_t rejected; /* candidates that do not satisfy the equations as written */
 } assemble_counters;
 
 typedef struct assemble_arguments {
-    found from;
+    chunk_roots from;
     uint32_t slots;
     outcome_record *outcomes; /* cleared */
     root_record *roots;       /* NULL, with `values`, if only counts are wanted */
@@ -357,12 +372,8 @@ typedef struct assemble_arguments {
 } assemble_arguments;
 
 #endif
-/* The rounds on the device. Each takes only the paths that the one before left in doubt.
- *
- *   1. Equal steps if they were asked for. Otherwise a step size for each lane: in single precision
- *      where that pays, with double precision taking over any path from the point where it stuck.
- *   2. In double precision with short steps. Paths that seemed to diverge get this second look too.
- *   3. With shorter steps still, and where that sticks, with pivots chosen on the way.
+/* The rounds on the device. Each takes only the paths that the one before left in doubt, for as
+ * long as policy.h says.
  *
  * After each, the ends are polished and compared. `lockstep compile` pastes this file and rounds.c
  * into its solvers, so both are also C++, and reach the device through streams alone. Their
@@ -372,11 +383,171 @@ typedef struct assemble_arguments {
 
 /* The arguments of the kernels that follow paths. Path k of instance i has the number
  * i * paths + k, and a kernel works on the paths of a list, or on the first so many. */
-#ifndef KERNELS_PATHS_H
-#define KERNELS_PATHS_H
+#ifndef KERNELS_TRACK_ARGUMENTS_H
+#define KERNELS_TRACK_ARGUMENTS_H
+
+/* The tuned constants of the device's tracker. The host's tracker has its own, in
+ * runtime/adaptive/constants.h.
+ *
+ * Sizes and errors are relative to |x| + scale, in the unknown where they are worst. Most values
+ * were found by benchmark, and the comments say what each trades. Those marked "verdict" decide
+ * what a path or a root is reported as, and not only how long it takes. */
+#ifndef KERNELS_TRACK_CONSTANTS_H
+#define KERNELS_TRACK_CONSTANTS_H
+
+/* ---- Step control in each round; track_settings explains the fields ---- */
+
+/* Single precision has about seven digits, so it gives up early and hands the path on. */
+#define SINGLE_SETTINGS                                                                \
+    {                                                                                  \
+        .aim = 2e-2F, .accept = 8e-3F, .basin_share = 0.05F, .least_factor = 0.05F,    \
+        .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5F, .most_solves = 400 \
+    }
+/* The first round takes long steps, since the few paths that jump are caught and tracked again. */
+#define FIRST_SETTINGS                                                                    \
+    {                                                                                     \
+        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,       \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30F, .most_solves = 1500 \
+    }
+/* Each later round aims at an error ten or twenty times smaller, which about halves its steps. */
+#define SHORT_STEP_SETTINGS                                                               \
+    {                                                                                     \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,      \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30F, .most_solves = 2500 \
+    }
+#define PIVOTING_SETTINGS                                                                  \
+    {                                                                                      \
+        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,           \
+        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30F, .most_solves = 4000 \
+    }
+
+/* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel
+ * gives a path PIVOTING_LEAST_SOLVES + PIVOTING_WORK / n^3 solves at most. */
+#define PIVOTING_LEAST_SOLVES 20
+#define PIVOTING_WORK 2e5F
+
+/* The fixed-step tracker, when only one of its two options is given. */
+#define DEFAULT_STEPS 100
+#define DEFAULT_CORRECTIONS 2
+
+/* ---- The corrector ---- */
+
+/* A trial point is given up, for a shorter step, if its first correction is OVERSHOOT times the
+ * aim, if a later one does not shrink by CONTRACTION, or if it needs more than MOST_CORRECTIONS.
+ * Looser values save solves and let more paths jump. */
+#define OVERSHOOT 8
+#define CONTRACTION 0.3
+#define MOST_CORRECTIONS 3
+
+/* One estimate of Newton's basin is noisy, so it changes the tolerance factor by no more than
+ * these. A step that needs one correction gives no estimate, and the factor then recovers slowly.
+ */
+#define FACTOR_MOST_RISE 4
+#define FACTOR_MOST_FALL 0.1
+#define FACTOR_RECOVERY 1.5
+
+/* ---- The step size ---- */
+
+/* The error of the last step predicts that of the next only roughly, so it changes the size within
+ * these bounds: after a step that is taken, and after one that is not. */
+#define STEP_MOST_GROWTH 3
+#define STEP_LEAST_CUT 0.5
+#define STEP_MOST_CUT 0.2
+/* A step is stretched by up to this factor if it then reaches the target. */
+#define LAST_STEP_STRETCH 1.25
+/* A path that grows faster than s^-FAST_GROWTH below LATE_S would only be thrown back from s = 0.
+ * It goes no more than this share of the way at each step. */
+#define FAST_GROWTH 0.3
+#define LATE_S 0.003
+#define DIVERGING_STEP_SHARE 0.8
+/* The predictor drops its pole where the squared modulus of its denominator falls below this. */
+#define LEAST_DENOMINATOR 0.01
+
+/* ---- Divergence (verdict) ---- */
+
+/* A path is taken to diverge if, below STEADY_S, it still grows like s^-w, with a w that is above
+ * LEAST_GROWTH and changes by under one part in STEADY_PARTS from one point to the next. */
+#define STEADY_S 1e-8
+#define LEAST_GROWTH 0.02
+#define STEADY_PARTS 64
+
+/* ---- Polishing (verdict) ---- */
+
+/* Newton's method reaches the rounding level from a tracked end in two or three iterations. */
+#define POLISH_ITERATIONS 6
+#define DOUBLE_ROUNDOFF 0x1p-52
+/* It has settled when a correction is below SETTLED_STEP plus NOISE_MARGIN times the rounding error
+ * for each unknown, and that error is negligible or changes by under one part in NOISE_PARTS. */
+#define SETTLED_STEP 1e-10
+#define NOISE_MARGIN 4
+#define NEGLIGIBLE_NOISE 1e-13
+#define NOISE_PARTS 8
+/* The largest error of a regular end, under a strict and under a lenient path_policy. */
+#define STRICT_ERROR 1e-8
+#define LENIENT_ERROR 1e-4
+
+/* ---- Telling ends apart (verdict) ---- */
+
+/* Two ends are one root if their keys are nearer than KEY_GAP plus KEY_ERRORS times their errors. A
+ * false match costs only another round. */
+#define KEY_GAP 2e-7
+#define KEY_ERRORS 8
+/* With more paths than this to an instance, hashing their keys is quicker than comparing pairs. */
+#define MOST_PAIRED 48
+
+/* ---- Exclusions and poles (verdict) ---- */
+
+/* One holds if its value is within EXCLUSION_GAP plus EXCLUSION_ERRORS times the root's error of
+ * zero, relative to its sensitivity. A path from a root that was not excluded seldom ends on an
+ * exclusion, and is then accurate, so its error counts as SCREENED_ERROR at most. */
+#define EXCLUSION_GAP 1e-13
+#define EXCLUSION_ERRORS 16
+#define SCREENED_ERROR 1e-14
+/* The error of a root's image under a symmetry is taken to be at least so many times its own. */
+#define IMAGE_ERROR_GROWTH 4
+
+/* ---- Writing roots (verdict) ---- */
+
+/* A polished root has a backward error near the rounding level, so one above this is no root. */
+#define MOST_RESIDUAL 1e-9
+/* A real or imaginary part within so many times the root's error may be zero. It is believed to be
+ * unless clearing it raises the residual past twice its value, plus ZERO_RESIDUAL, plus
+ * ZERO_RESIDUAL_ERRORS times the error. It is written as zero if the residual does not rise past
+ * ROUNDING_RESIDUAL. */
+#define ZERO_PART_ERRORS 8
+#define ZERO_RESIDUAL 1e-13
+#define ZERO_RESIDUAL_ERRORS 32
+#define ROUNDING_RESIDUAL 4e-15
+
+/* ---- Scales, and costs ---- */
+
+/* An unknown whose median is below this share of the largest shows only rounding errors. */
+#define LEAST_SCALE_SHARE 1e-12
+/* A lane changes its pivot only for one that is so many times better, as an exchange costs all the
+ * lanes time. */
+#define PIVOT_THRESHOLD 2
+/* So many bytes of an instance's numbers fit in a GPU thread's registers beside its work. */
+#define REGISTER_TABLE_BYTES 256
+/* For choosing a device: the solves of a path, and the tracker's own operations in each solve. */
+#define SOLVES_A_PATH 30
+#define SOLVES_AN_UNKNOWN 4
+#define SOLVES_A_FIXED_STEP 6.0
+#define OPERATIONS_AN_UNKNOWN 60
+
+/* ---- Guards against zero and overflow, which fit single precision too ---- */
+
+#define TINY 1e-20
+#define TINY_SQUARE 1e-30
+#define HUGE_SIZE 1e15
+#define HUGE_SQUARE 1e30
+
+#endif
 
 /* Where a tracker left a path, until the path is polished. */
 enum { TRACK_STUCK, TRACK_ARRIVED, TRACK_GREW, TRACK_ARRIVED_GROWING };
+
+/* In place of an s, for a path that stuck at its start. */
+#define NEVER_MOVED 2
 
 typedef struct path_list {
     const uint32_t *numbers; /* NULL for 0, 1, 2... */
@@ -398,14 +569,14 @@ typedef struct track_counters {
 
 /* Errors are relative to |x| + scale, in the unknown where they are worst. */
 typedef struct track_settings {
-    float aim;         /* the error of a prediction that steps are sized for */
-    float accept;      /* a point is taken when a correction is this small */
-    float basin_share; /* of Newton's basin, that a prediction's error is kept within */
-    float least_care;  /* on `aim` and `accept`, since rounding errors can pass for a small basin */
-    float first_step;  /* how far the first step may move */
-    float least_step;  /* as a share of s */
-    float least_s;     /* below which a path is given up */
-    float most_solves; /* for one path */
+    float aim;          /* the error of a prediction that steps are sized for */
+    float accept;       /* a point is taken when a correction is this small */
+    float basin_share;  /* of Newton's basin, that a prediction's error is kept within */
+    float least_factor; /* the least tolerance factor, as noise can pass for a small basin */
+    float first_step;   /* how far the first step may move */
+    float least_step;   /* as a share of s */
+    float least_s;      /* below which a path is given up */
+    float most_solves;  /* for one path */
 } track_settings;
 
 typedef struct track_arguments {
@@ -415,50 +586,44 @@ typedef struct track_arguments {
     bool resuming; /* from `ends` and `reached` */
     const double *scales;
     complex_double *ends;
-    float *reached; /* the s of a path that is stuck, or 2 if it never left its start */
+    float *reached; /* the s of a path that is stuck, or NEVER_MOVED */
     uint8_t *states;
     uint32_t *stuck; /* a list to add those paths to, or NULL */
     track_counters *counters;
     track_settings settings;
 } track_arguments;
 
-typedef struct march_arguments {
+typedef struct fixed_step_arguments {
     path_list list;
     const complex_double *table, *start_roots;
     const double *scales;
     complex_double *ends;
     uint8_t *states;
     int steps, corrections;
-} march_arguments;
+} fixed_step_arguments;
 
 typedef struct polish_arguments {
     path_list list;
     const complex_double *parameters;
     const double *scales;
     complex_double *ends, *keys;
-    double most_error; /* of an end that is regular; no more than END_ERROR */
+    double most_error; /* of an end that is regular; no more than LENIENT_ERROR */
     float *errors;
-    uint8_t *states; /* from TRACK_... to END_... */
+    uint8_t *states; /* from TRACK_... to a path_status */
 } polish_arguments;
 
 typedef struct compare_arguments {
     uint32_t paths;
-    bool filing;  /* this launch only files the keys in `heads` and `links` */
-    bool certain; /* paths that diverged are not listed */
+    bool filing;              /* this launch only files the keys in `heads` and `links` */
+    bool divergence_is_final; /* so paths that diverged are not listed */
     const complex_double *keys;
     const float *errors;
     const uint8_t *states;
     uint32_t *heads, *links; /* chains of paths with nearby keys; NULL to compare with every path */
-    uint8_t *fates;
+    uint8_t *statuses;
     uint32_t *doubtful; /* a list to add to */
     track_counters *counters;
 } compare_arguments;
-
-/* Two ends are one root if their keys are nearer than KEY_GAP plus KEY_ERRORS times their errors.
- */
-#define END_ERROR 1e-4
-#define KEY_GAP 2e-7
-#define KEY_ERRORS 8
 
 #endif
 /* The one policy for what a path tries next, on the device and on the host. Generated solvers
@@ -514,9 +679,9 @@ static inline path_attempt path_next_attempt(const path_policy *policy, path_att
 
 #endif
 
-typedef enum stage {
+typedef enum tracker_stage {
     STAGE_PREPARE,
-    STAGE_MARCH,
+    STAGE_FIXED_STEP,
     STAGE_TRACK_SINGLE,
     STAGE_TRACK,
     STAGE_TRACK_PIVOTING,
@@ -524,35 +689,25 @@ typedef enum stage {
     STAGE_POLISH_PIVOTING,
     STAGE_COMPARE,
     STAGE_COUNT
-} stage;
+} tracker_stage;
 
 typedef struct tracker {
     int unknowns, parameters, coefficients;
     kernel *kernels[STAGE_COUNT];
 } tracker;
 
-typedef struct strategy {
-    int steps, corrections; /* of a first round of equal steps, or 0 */
-    bool single;
-    int rounds; /* at most */
-    /* An end that is plainly a simple root is taken even if double precision leaves it only four
-     * digits. Otherwise it needs eight, and the last round finds the rest. */
-    bool lenient;
-    bool suspicious; /* paths that diverge stay in doubt, for the last round to look at */
-} strategy;
-
 /* Device memory for up to `capacity` instances. */
-typedef struct workspace {
+typedef struct tracker_workspace {
     const struct tracker *tracker;
     struct stream *stream;
     uint32_t capacity, paths;
     complex_double *start, *start_roots, *table, *ends, *keys;
     double *scales;
     float *errors;
-    uint8_t *states, *fates;
+    uint8_t *states, *statuses; /* a path_status, before and after ends are compared */
     uint32_t *lists[2], *heads, *links;
     track_counters *counters, *counted; /* the second is on the host */
-} workspace;
+} tracker_workspace;
 
 typedef struct rounds_result {
     path_list doubtful; /* on the device, in no order: the paths still in doubt */
@@ -561,33 +716,23 @@ typedef struct rounds_result {
 } rounds_result;
 
 INTERNAL size_t workspace_instance_bytes(const tracker *t, int paths);
-INTERNAL workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int paths);
+INTERNAL tracker_workspace workspace_create(stream *s, const tracker *t, uint32_t capacity,
+                                            int paths);
 
 /* The start parameters, their roots and the unknowns' scales, from the host. */
-INTERNAL void workspace_set_start(workspace *w, const void *parameters, const void *roots,
+INTERNAL void workspace_set_start(tracker_workspace *w, const void *parameters, const void *roots,
                                   const double *scales);
 
 /* Tracks every start root to each of `count` instances, whose parameters are on the device. Leaves
- * the results in `ends`, `keys`, `errors` and `fates`. */
-INTERNAL rounds_result rounds_run(workspace *w, const strategy *s, const complex_double *parameters,
-                                  uint32_t count);
+ * the results in `ends`, `keys`, `errors` and `statuses`. */
+INTERNAL rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
+                                  const complex_double *parameters, uint32_t count);
 
 #endif
 
-/* With more paths than this to an instance, their keys are hashed instead of compared in pairs. */
-enum { MOST_PAIRED = 48 };
-
-static const double STRICT_ERROR = 1e-8;
-static const float PIVOTING_WORK = 2e5F;
-
-/* aim, accept, basin_share, least_care, first_step, least_step, least_s, most_solves */
-static const track_settings SINGLE_SETTINGS = {2e-2F, 8e-3F, 0.05F, 0.05F,
-                                               0.15F, 2e-5F, 1e-5F, 400};
-static const track_settings ROUND_SETTINGS[DEVICE_ROUNDS] = {
-    {2e-2F, 4e-3F, 0.03F, 1e-3F, 0.15F, 1e-11F, 1e-30F, 1500},
-    {2e-3F, 1e-4F, 0.005F, 2e-2F, 0.02F, 1e-13F, 1e-30F, 2500},
-    {1e-4F, 2e-5F, 0.001F, 1, 0.005F, 1e-14F, 1e-30F, 4000},
-};
+static const track_settings single_settings = SINGLE_SETTINGS;
+static const track_settings round_settings[DEVICE_ROUNDS] = {FIRST_SETTINGS, SHORT_STEP_SETTINGS,
+                                                             PIVOTING_SETTINGS};
 
 size_t workspace_instance_bytes(const tracker *t, int paths) {
     size_t each = sizeof(complex_double) * ((size_t)t->unknowns + 1) + sizeof(float) + 2 +
@@ -595,9 +740,10 @@ size_t workspace_instance_bytes(const tracker *t, int paths) {
     return each * (size_t)paths + sizeof(complex_double) * (size_t)t->coefficients;
 }
 
-workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int paths) {
+tracker_workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int paths) {
     size_t all = (size_t)capacity * (size_t)paths, n = (size_t)t->unknowns;
-    workspace w = {.tracker = t, .stream = s, .capacity = capacity, .paths = (uint32_t)paths};
+    tracker_workspace w = {
+        .tracker = t, .stream = s, .capacity = capacity, .paths = (uint32_t)paths};
     w.start = DEVICE_NEW(s, complex_double, t->parameters);
     w.start_roots = DEVICE_NEW(s, complex_double, w.paths * n);
     w.scales = DEVICE_NEW(s, double, n);
@@ -606,7 +752,7 @@ workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int p
     w.keys = DEVICE_NEW(s, complex_double, all);
     w.errors = DEVICE_NEW(s, float, all);
     w.states = DEVICE_NEW(s, uint8_t, 2 * all);
-    w.fates = w.states + all;
+    w.statuses = w.states + all;
     w.lists[0] = DEVICE_NEW(s, uint32_t, (paths > MOST_PAIRED ? 4 : 2) * all);
     w.lists[1] = w.lists[0] + all;
     w.heads = paths > MOST_PAIRED ? w.lists[1] + all : NULL;
@@ -616,7 +762,7 @@ workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int p
     return w;
 }
 
-void workspace_set_start(workspace *w, const void *parameters, const void *roots,
+void workspace_set_start(tracker_workspace *w, const void *parameters, const void *roots,
                          const double *scales) {
     size_t n = (size_t)w->tracker->unknowns;
     stream_upload(w->stream, w->start, parameters,
@@ -625,32 +771,34 @@ void workspace_set_start(workspace *w, const void *parameters, const void *roots
     stream_upload(w->stream, w->scales, scales, sizeof(double) * n);
 }
 
-static void launch(workspace *w, stage which, const void *arguments, uint64_t items) {
+static void launch(tracker_workspace *w, tracker_stage which, const void *arguments,
+                   uint64_t items) {
     stream_launch(w->stream, w->tracker->kernels[which], arguments, items);
 }
 
-static void prepare(workspace *w, const complex_double *parameters, path_list list, bool single) {
+static void prepare(tracker_workspace *w, const complex_double *parameters, path_list list,
+                    bool single) {
     prepare_arguments a = {list, w->start, parameters, single ? NULL : w->table,
                            (complex_float *)w->table};
     launch(w, STAGE_PREPARE, &a, list.numbers ? list.count : list.count / list.paths);
 }
 
-static track_counters read_counters(workspace *w) {
+static track_counters read_counters(tracker_workspace *w) {
     stream_download(w->stream, w->counted, w->counters, sizeof *w->counters);
     return *w->counted;
 }
 
-/* A stuck path's s is kept where its error will go. With `relay`, such paths are listed for another
- * kernel to resume, and that list is returned. */
-static path_list track(workspace *w, stage which, const complex_double *parameters, path_list list,
-                       bool relay, track_settings settings, uint64_t *solves) {
+/* A stuck path's s is kept where its error will go. With `hands_on`, such paths are listed for
+ * another kernel to resume, and that list is returned. */
+static path_list track(tracker_workspace *w, tracker_stage which, const complex_double *parameters,
+                       path_list list, bool hands_on, track_settings settings, uint64_t *solves) {
     prepare(w, parameters, list, which == STAGE_TRACK_SINGLE);
     track_arguments a = {
-        list,    w->table,  w->start_roots, list.numbers == w->lists[1], w->scales,
-        w->ends, w->errors, w->states,      relay ? w->lists[1] : NULL,  w->counters,
+        list,    w->table,  w->start_roots, list.numbers == w->lists[1],   w->scales,
+        w->ends, w->errors, w->states,      hands_on ? w->lists[1] : NULL, w->counters,
         settings};
     launch(w, which, &a, list.count);
-    if (!relay)
+    if (!hands_on)
         return list;
     track_counters counted = read_counters(w);
     stream_zero(w->stream, w->counters, sizeof *w->counters);
@@ -658,41 +806,44 @@ static path_list track(workspace *w, stage which, const complex_double *paramete
     return (path_list){w->lists[1], counted.listed, list.paths};
 }
 
-static void first_round(workspace *w, const strategy *s, const complex_double *parameters,
-                        path_list list, rounds_result *result) {
+static void first_round(tracker_workspace *w, const path_policy *s,
+                        const complex_double *parameters, path_list list, rounds_result *result) {
     if (s->steps) {
         prepare(w, parameters, list, false);
-        march_arguments a = {list,    w->table,  w->start_roots, w->scales,
-                             w->ends, w->states, s->steps,       s->corrections};
-        launch(w, STAGE_MARCH, &a, list.count);
+        fixed_step_arguments a = {list,    w->table,  w->start_roots, w->scales,
+                                  w->ends, w->states, s->steps,       s->corrections};
+        launch(w, STAGE_FIXED_STEP, &a, list.count);
         result->double_solves += (uint64_t)list.count * (uint64_t)s->steps * (4U + s->corrections);
         return;
     }
     if (s->single)
-        list = track(w, STAGE_TRACK_SINGLE, parameters, list, true, SINGLE_SETTINGS,
+        list = track(w, STAGE_TRACK_SINGLE, parameters, list, true, single_settings,
                      &result->single_solves);
-    track(w, STAGE_TRACK, parameters, list, false, ROUND_SETTINGS[0], NULL);
+    track(w, STAGE_TRACK, parameters, list, false, round_settings[ATTEMPT_FIRST], NULL);
 }
 
 /* A solve that pivots costs a GPU thread up to milliseconds, and the launch waits for its slowest
  * path. So it is kept for where the planned pivots stick, which is mostly next to a special target.
  */
-static void third_round(workspace *w, const complex_double *parameters, path_list list,
-                        rounds_result *result) {
-    track_settings settings = ROUND_SETTINGS[2];
+static void pivoting_round(tracker_workspace *w, const complex_double *parameters, path_list list,
+                           rounds_result *result) {
+    track_settings settings = round_settings[ATTEMPT_PIVOTING];
     list = track(w, STAGE_TRACK, parameters, list, true, settings, &result->double_solves);
-    float n = (float)w->tracker->unknowns, most = 20 + PIVOTING_WORK / (n * n * n);
+    float n = (float)w->tracker->unknowns,
+          most = PIVOTING_LEAST_SOLVES + PIVOTING_WORK / (n * n * n);
     settings.most_solves = most < settings.most_solves ? most : settings.most_solves;
     track(w, STAGE_TRACK_PIVOTING, parameters, list, false, settings, NULL);
 }
 
-static void judge(workspace *w, stage polish, const complex_double *parameters, path_list list,
-                  uint32_t all, double most_error, bool certain) {
+static void polish_and_compare(tracker_workspace *w, tracker_stage polish,
+                               const complex_double *parameters, path_list list, uint32_t all,
+                               double most_error, bool divergence_is_final) {
     polish_arguments p = {list,    parameters, w->scales, w->ends,
                           w->keys, most_error, w->errors, w->states};
     launch(w, polish, &p, list.count);
-    compare_arguments c = {w->paths, true,     certain,  w->keys,     w->errors,  w->states,
-                           w->heads, w->links, w->fates, w->lists[0], w->counters};
+    compare_arguments c = {
+        w->paths, true,     divergence_is_final, w->keys,     w->errors,  w->states,
+        w->heads, w->links, w->statuses,         w->lists[0], w->counters};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -701,27 +852,27 @@ static void judge(workspace *w, stage polish, const complex_double *parameters, 
     launch(w, STAGE_COMPARE, &c, all);
 }
 
-rounds_result rounds_run(workspace *w, const strategy *s, const complex_double *parameters,
-                         uint32_t count) {
+rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
+                         const complex_double *parameters, uint32_t count) {
     uint32_t all = count * w->paths;
     rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
-    for (int round = 0; round < DEVICE_ROUNDS && round < s->rounds && result.doubtful.count;
-         round++) {
-        bool pivoting = round == DEVICE_ROUNDS - 1;
+    for (path_attempt round = ATTEMPT_FIRST; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
+         round = path_next_attempt(s, round, PATH_FAILED, false)) {
+        const bool pivoting = round == ATTEMPT_PIVOTING;
         path_list list = result.doubtful;
         stream_zero(w->stream, w->counters, sizeof *w->counters);
-        if (round == 0)
+        if (round == ATTEMPT_FIRST)
             first_round(w, s, parameters, list, &result);
         else if (pivoting)
-            third_round(w, parameters, list, &result);
+            pivoting_round(w, parameters, list, &result);
         else
-            track(w, STAGE_TRACK, parameters, list, false, ROUND_SETTINGS[round], NULL);
-        judge(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, parameters, list, all,
-              s->lenient ? END_ERROR : STRICT_ERROR,
-              !s->suspicious && (round > 0 || s->rounds == 1));
+            track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
+        polish_and_compare(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, parameters, list,
+                           all, s->lenient ? LENIENT_ERROR : STRICT_ERROR,
+                           path_next_attempt(s, round, PATH_DIVERGED, false) == ATTEMPT_NONE);
         track_counters counted = read_counters(w);
         result.double_solves += counted.solves + 2 * (uint64_t)list.count;
-        result.retries += round ? list.count : 0;
+        result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
         result.diverged = counted.diverged;
         result.doubtful.numbers = w->lists[0];
         result.doubtful.count = counted.listed;
@@ -943,7 +1094,7 @@ static const double scales_0[] = {
 
 static const struct {
     tracker kernels;
-    strategy plan;
+    path_policy plan;
     int paths;
     const complex_double *roots;
     const double *scales;
@@ -992,8 +1143,8 @@ typedef struct batch_worker {
     pthread_t thread;
     struct stream stream;
     uint32_t capacity; /* 0 until it has memory */
-    workspace spaces[PARTS];
-    found ends;
+    tracker_workspace spaces[PARTS];
+    chunk_roots ends;
     assemble_counters *counters;
     chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
 } batch_worker;
@@ -1061,20 +1212,20 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
         w->spaces[k] = workspace_create(s, &parts[k].kernels, capacity, parts[k].paths);
         workspace_set_start(&w->spaces[k], start_parameters, parts[k].roots, parts[k].scales);
     }
-    found_block blocks[BLOCK_COUNT];
+    block_ends blocks[BLOCK_COUNT];
     memset(blocks, 0, sizeof blocks);
     for (int b = 0; b < BLOCK_COUNT; b++) {
-        const workspace *space = &w->spaces[block_parts[b]];
+        const tracker_workspace *space = &w->spaces[block_parts[b]];
         blocks[b].ends = space->ends;
-        blocks[b].fates = space->fates;
+        blocks[b].statuses = space->statuses;
         blocks[b].errors = space->errors;
         blocks[b].paths = space->paths;
         blocks[b].unknowns = (uint32_t)space->tracker->unknowns;
         for (int earlier = 0; earlier < b; earlier++)
             blocks[b].copy |= block_parts[earlier] == block_parts[b];
     }
-    w->ends.blocks = (found_block *)copy_to_device(s, blocks, sizeof blocks);
-    w->ends.places = (found_place *)copy_to_device(s, unknown_places, sizeof unknown_places);
+    w->ends.blocks = (block_ends *)copy_to_device(s, blocks, sizeof blocks);
+    w->ends.places = (unknown_place *)copy_to_device(s, unknown_places, sizeof unknown_places);
     w->ends.candidates = (int32_t *)copy_to_device(s, slot_paths, sizeof slot_paths);
     w->ends.scales = (double *)copy_to_device(s, unknown_scales, sizeof unknown_scales);
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
@@ -1110,7 +1261,7 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
         rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
         if (b->statuses)
             stream_move_rows(s, b->statuses + first * P3P_PATHS + path, P3P_PATHS,
-                             w->spaces[k].fates, (size_t)parts[k].paths, count);
+                             w->spaces[k].statuses, (size_t)parts[k].paths, count);
     }
     assemble_arguments a;
     memset(&a, 0, sizeof a);
@@ -2299,7 +2450,7 @@ DEVICE void store_lane(complex_double *to, const complex_lane *from, int l, int 
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
-#define COPIED(count) (LANES > 1 || (count) * sizeof(stored_complex) <= 256)
+#define COPIED(count) (LANES > 1 || (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES)
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
@@ -2318,7 +2469,7 @@ DEVICE void raise_pivot(complex_lane *rows, lane *weights, int n, int k) {
     complex_lane *top = rows + k * (n + 2);
     for (int i = k + 1; i < n; i++) {
         complex_lane *row = rows + i * (n + 2);
-        const mask better = abs1(row[k]) * weights[i] > 2 * abs1(top[k]) * weights[k];
+        const mask better = abs1(row[k]) * weights[i] > PIVOT_THRESHOLD * abs1(top[k]) * weights[k];
         if (!any(better))
             continue;
         for (int j = k; j < n + 2; j++) {
@@ -2388,59 +2539,51 @@ DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const c
  * unknowns, that has the values and tangents of the last two points. */
 
 #ifdef SCOPED
-#define progress SCOPED(progress)
-#define curve SCOPED(curve)
+#define path_progress SCOPED(path_progress)
+#define predictor SCOPED(predictor)
 #define begin_lane SCOPED(begin_lane)
 #define take_point SCOPED(take_point)
 #define next_step SCOPED(next_step)
 #define predict SCOPED(predict)
-#define adjust_care SCOPED(adjust_care)
+#define adjust_tolerance SCOPED(adjust_tolerance)
 #define advance SCOPED(advance)
 #define end_path SCOPED(end_path)
 #endif
 
-/* A correction must shrink by this factor to show that Newton's method is converging. */
-#define CONTRACTION ((real)0.3)
-/* A first correction of this many times the aim means that the step was too long. */
-#define OVERSHOOT ((real)8)
-#define MOST_CORRECTIONS 3
-/* A path is taken to diverge if it still grows like a steady power of 1/s below this s. */
-#define STEADY_S ((real)1e-8)
-
-typedef struct progress {
+typedef struct path_progress {
     lane s;           /* of the last point taken */
     lane back, step;  /* the steps that led to that point, and from it; `back` is 0 at the start */
     lane corrections; /* made to this trial point */
     lane first, last; /* their sizes */
     lane solves;      /* for this path, counting the next */
     lane growth;      /* x grows like s^-growth */
-    lane care;        /* the share of `aim` and `accept` that Newton's method can cope with here */
+    lane tolerance_factor; /* on `aim` and `accept`, below 1 where Newton's basin is small */
     complex_lane pole;
-    mask steady;
-} progress;
+    mask steady; /* that exponent has settled */
+} path_progress;
 
 /* With u the distance from the last point, x = point + u tangent + u^2 second + u^2 (u + back)
  * third / (1 + pole (u + back)): Newton's form of the Hermite cubic, with the pole in its last
  * term. */
-typedef struct curve {
+typedef struct predictor {
     complex_lane *point, *tangent, *second, *third;
-} curve;
+} predictor;
 
-DEVICE void begin_lane(progress *p, int l, real s) {
+DEVICE void begin_lane(path_progress *p, int l, real s) {
     (void)l;
     LANE(p->s, l) = s;
-    LANE(p->solves, l) = LANE(p->care, l) = 1;
+    LANE(p->solves, l) = LANE(p->tolerance_factor, l) = 1;
     LANE(p->back, l) = LANE(p->step, l) = LANE(p->corrections, l) = LANE(p->growth, l) = 0;
     LANE(p->steady, l) = 0;
 }
 
 /* Takes the corrected trial point in the given lanes. Returns the speed there, relative to x. */
-DEVICE lane take_point(progress *p, const curve *c, mask taken, const complex_lane *x,
+DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const complex_lane *x,
                        const complex_lane *tangent, const real *scales, int n) {
     const mask begun = p->step > 0;
     const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
     complex_lane cross = complex_of(broadcast(0), broadcast(0));
-    lane square = broadcast((real)1e-30), speed = broadcast(0), growth = broadcast(0);
+    lane square = broadcast((real)TINY_SQUARE), speed = broadcast(0), growth = broadcast(0);
     EACH (i, n) {
         const complex_lane from = choose_number(begun, c->point[i], x[i]);
         const complex_lane before = choose_number(begun, c->tangent[i], tangent[i]);
@@ -2461,8 +2604,10 @@ DEVICE lane take_point(progress *p, const curve *c, mask taken, const complex_la
     }
     const lane s = p->s - p->step;
     growth *= s;
-    const mask steady = (growth > (real)0.02) & (absolute(growth - p->growth) < growth / 64);
-    p->steady = (taken & (steady | (p->steady & (s < STEADY_S)))) | (unless(taken) & p->steady);
+    const mask steady =
+        (growth > (real)LEAST_GROWTH) & (absolute(growth - p->growth) < growth / STEADY_PARTS);
+    p->steady =
+        (taken & (steady | (p->steady & (s < (real)STEADY_S)))) | (unless(taken) & p->steady);
     p->growth = choose(taken & (s > 0), growth, p->growth);
     p->pole = choose_number(taken, scaled(cross, -rough_reciprocal(square)), p->pole);
     p->back = choose(taken, p->step, p->back);
@@ -2470,25 +2615,29 @@ DEVICE lane take_point(progress *p, const curve *c, mask taken, const complex_la
     return rough_root(speed);
 }
 
-DEVICE lane next_step(const progress *p, const track_settings *t, mask taken, lane speed) {
-    const lane ratio =
-        rough_root(rough_root(p->care * t->aim * rough_reciprocal(p->first + (real)1e-20)));
-    const lane opening = smaller(t->first_step * rough_reciprocal(speed + (real)1e-20), p->s);
-    const lane longer = choose(p->back > 0, p->step * smaller(ratio, broadcast(3)), opening);
-    const lane shorter =
-        p->step * larger(smaller(ratio, broadcast((real)0.5)), broadcast((real)0.2));
+/* The predictor's error goes with the fourth power of the step. The last two steps are made equal,
+ * so that the last is not needlessly short. */
+DEVICE lane next_step(const path_progress *p, const track_settings *t, mask taken, lane speed) {
+    const lane ratio = rough_root(
+        rough_root(p->tolerance_factor * t->aim * rough_reciprocal(p->first + (real)TINY)));
+    const lane opening = smaller(t->first_step * rough_reciprocal(speed + (real)TINY), p->s);
+    const lane longer =
+        choose(p->back > 0, p->step * smaller(ratio, broadcast(STEP_MOST_GROWTH)), opening);
+    const lane shorter = p->step * larger(smaller(ratio, broadcast((real)STEP_LEAST_CUT)),
+                                          broadcast((real)STEP_MOST_CUT));
     const lane step = choose(taken, longer, shorter);
-    /* A path that is growing fast near the end would only be thrown back from s = 0. */
-    const mask wary = (p->growth > (real)0.3) & (p->s < (real)0.003);
+    const mask diverging = (p->growth > (real)FAST_GROWTH) & (p->s < (real)LATE_S);
     const lane even = choose(step * 2 > p->s, p->s / 2, step);
-    return choose(wary, smaller(step, p->s * (real)0.8),
-                  choose(step * (real)1.25 > p->s, p->s, even));
+    return choose(diverging, smaller(step, p->s * (real)DIVERGING_STEP_SHARE),
+                  choose(step * (real)LAST_STEP_STRETCH > p->s, p->s, even));
 }
 
-DEVICE void predict(const progress *p, const curve *c, mask wanted, complex_lane *x, int n) {
+DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, complex_lane *x,
+                    int n) {
     const lane u = p->step, span = u + p->back;
     complex_lane below = complex_of(1 + p->pole.re * span, p->pole.im * span);
-    below = choose_number(abs2(below) > (real)0.01, below, complex_of(broadcast(1), broadcast(0)));
+    below = choose_number(abs2(below) > (real)LEAST_DENOMINATOR, below,
+                          complex_of(broadcast(1), broadcast(0)));
     const complex_lane bend = scaled(conjugate(below), span * rough_reciprocal(abs2(below)));
     EACH (i, n) {
         const complex_lane curved = plus_product(c->second[i], c->third[i], bend);
@@ -2498,33 +2647,38 @@ DEVICE void predict(const progress *p, const curve *c, mask wanted, complex_lane
     }
 }
 
-/* A second correction is about the square of the first over the size of Newton's basin. Where the
- * basin is small, so must the errors be. Without news of it, the care wears off. */
-DEVICE void adjust_care(progress *p, const track_settings *t, mask fresh, lane size) {
-    const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)1e-30);
-    const lane coping = larger(smaller(t->basin_share * basin, p->care * 4), p->care * (real)0.1);
-    const lane easing = choose(size < p->care * t->accept, p->care * (real)1.5, p->care);
-    p->care =
-        larger(smaller(choose(fresh, easing, coping), broadcast(1)), broadcast(t->least_care));
+/* A second correction is about the square of the first over the size of Newton's basin. So it
+ * gives an estimate of the basin, and the tolerances are scaled to keep predictions well inside. A
+ * step that needs only one correction gives no estimate, and the factor then moves back towards 1.
+ */
+DEVICE void adjust_tolerance(path_progress *p, const track_settings *t, mask fresh, lane size) {
+    const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)TINY_SQUARE);
+    const lane from_basin =
+        larger(smaller(t->basin_share * basin, p->tolerance_factor * FACTOR_MOST_RISE),
+               p->tolerance_factor * (real)FACTOR_MOST_FALL);
+    const lane relaxed = choose(size < p->tolerance_factor * t->accept,
+                                p->tolerance_factor * (real)FACTOR_RECOVERY, p->tolerance_factor);
+    p->tolerance_factor = larger(smaller(choose(fresh, relaxed, from_basin), broadcast(1)),
+                                 broadcast(t->least_factor));
 }
 
 /* One turn, after the solve. Returns the lanes whose paths are over. */
-DEVICE mask advance(progress *p, const curve *c, const track_settings *t, complex_lane *x,
+DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *t, complex_lane *x,
                     const complex_lane *solved, const real *scales, int n) {
-    lane size = broadcast(0), poison = broadcast(0);
+    lane size = broadcast(0), nan_check = broadcast(0);
     EACH (i, n) {
         const lane share = abs2(solved[i]) * rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
         size = larger(size, share);
-        poison += share;
+        nan_check += share;
         x[i] = minus(x[i], solved[i]);
     }
-    size = choose(poison < (real)1e30, rough_root(size), broadcast((real)1e15));
+    size = choose(nan_check < (real)HUGE_SQUARE, rough_root(size), broadcast((real)HUGE_SIZE));
     const mask fresh = p->corrections == 0, opening = p->step == 0;
-    adjust_care(p, t, fresh, size);
-    const mask closing_in = (fresh & (size < OVERSHOOT * p->care * t->aim)) |
-                            (unless(fresh) & (size < CONTRACTION * p->last));
-    const mask taken = size < p->care * t->accept;
-    const mask again = closing_in & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
+    adjust_tolerance(p, t, fresh, size);
+    const mask converging = (fresh & (size < (real)OVERSHOOT * p->tolerance_factor * t->aim)) |
+                            (unless(fresh) & (size < (real)CONTRACTION * p->last));
+    const mask taken = size < p->tolerance_factor * t->accept;
+    const mask again = converging & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
     p->first = choose(fresh, size, p->first);
     p->last = size;
     p->corrections = choose(again, p->corrections + 1, broadcast(0));
@@ -2539,16 +2693,17 @@ DEVICE mask advance(progress *p, const curve *c, const track_settings *t, comple
     return unless(going) | lost | (p->solves > t->most_solves);
 }
 
-DEVICE void end_path(const track_arguments *a, const progress *p, const curve *c, int l,
+DEVICE void end_path(const track_arguments *a, const path_progress *p, const predictor *c, int l,
                      uint32_t path, int n) {
     const real s = LANE(p->s, l);
     const bool moved = LANE(p->back, l) > 0;
-    const bool grew = LANE(p->steady, l) && s < STEADY_S && (s > 0 || LANE(p->back, l) < STEADY_S);
+    const bool grew =
+        LANE(p->steady, l) && s < (real)STEADY_S && (s > 0 || LANE(p->back, l) < (real)STEADY_S);
     if (moved)
         store_lane(a->ends + (uint64_t)path * n, c->point, l, n);
     a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
-        a->reached[path] = moved ? (float)s : 2;
+        a->reached[path] = moved ? (float)s : NEVER_MOVED;
         a->stuck[atomic_increment(&a->counters->listed)] = path;
     }
 }
@@ -2560,9 +2715,10 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
     complex_lane copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
     real scales[ROOM(UNKNOWNS)];
     const lane zero = broadcast(0);
-    const curve c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
+    const predictor c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
     const complex_lane *table = COPIED(count) ? copy : (const complex_lane *)a->table;
-    progress p = {zero, zero, zero, zero, zero, zero, zero, zero, zero, {zero, zero}, zero != zero};
+    path_progress p = {zero, zero, zero, zero,         zero,        zero,
+                       zero, zero, zero, {zero, zero}, zero != zero};
     EACH (i, n) {
         scales[i] = (real)a->scales[i];
         x[i] = c.point[i] = c.tangent[i] = c.second[i] = c.third[i] = p.pole;
@@ -2586,11 +2742,12 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
                 continue;
             const uint32_t path = paths[l] = a->list.numbers ? a->list.numbers[ticket] : ticket;
             const uint32_t instance = path / a->list.paths, root = path - instance * a->list.paths;
-            const real s = a->resuming ? a->reached[path] : 2;
+            const real s = a->resuming ? a->reached[path] : NEVER_MOVED;
             load_lane(x, l,
-                      s < 2 ? a->ends + (uint64_t)path * n : a->start_roots + (uint64_t)root * n,
+                      s < NEVER_MOVED ? a->ends + (uint64_t)path * n
+                                      : a->start_roots + (uint64_t)root * n,
                       n);
-            begin_lane(&p, l, s < 2 ? s : 1);
+            begin_lane(&p, l, s < NEVER_MOVED ? s : 1);
             const stored_complex *own =
                 (const stored_complex *)a->table + (uint64_t)instance * count;
             EACH (k, COPIED(count) ? count : 0) {
@@ -2617,8 +2774,6 @@ KERNEL(track)
  * The error is what rounding in the equations' terms would do to the root. It is large at a
  * singular end even where the equations happen to evaluate to exactly zero. Next to such an end it
  * also changes from one iteration to the next, as the Jacobian does. */
-
-#define POLISH_ITERATIONS 6
 
 DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
@@ -2649,18 +2804,20 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
             noise = larger(noise, abs1(solved[n + i]) * weight);
             x[i] = choose_number(busy, minus(x[i], solved[i]), x[i]);
         }
-        noise = larger(broadcast(0x1p-52), noise * 0x1p-52);
-        const mask steady = (noise < 1e-13) | (absolute(noise - last_noise) < noise / 8);
-        const mask small = change < 1e-10 + 4 * n * noise, settled = busy & small & steady;
-        error = choose(settled, noise + smaller(change, 4 * n * noise), error);
+        noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
+        const mask steady =
+            (noise < NEGLIGIBLE_NOISE) | (absolute(noise - last_noise) < noise / NOISE_PARTS);
+        const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
+                   settled = busy & small & steady;
+        error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
         busy &= unless(settled) & (small | (change < last));
         last = change;
         last_noise = noise;
     }
     complex_lane key;
     RUN(key, &key, x, parameters, scales);
-    const mask regular = (error < a->most_error) & (abs1(key) < 1e300);
-    const lane fate =
+    const mask regular = (error < a->most_error) & (abs1(key) < HUGE_SQUARE);
+    const lane status =
         choose(regular, broadcast(PATH_REGULAR),
                choose(state >= (real)TRACK_GREW, broadcast(PATH_DIVERGED), broadcast(PATH_FAILED)));
     EACH_LANE (l) {
@@ -2668,7 +2825,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         store_lane(a->ends + (uint64_t)path * n, x, l, n);
         store_lane(a->keys + path, &key, l, 1);
         a->errors[path] = (float)LANE(error, l);
-        a->states[path] = (uint8_t)LANE(fate, l);
+        a->states[path] = (uint8_t)LANE(status, l);
     }
 }
 
@@ -2676,7 +2833,7 @@ KERNEL(polish)
 #endif
 
 #if defined IN_compare
-/* Finds paths that ended at one root, settles each path's fate, and lists those in doubt. */
+/* Finds paths that ended at one root, settles each path's status, and lists those in doubt. */
 
 #ifdef SCOPED
 #define same_root SCOPED(same_root)
@@ -2685,7 +2842,9 @@ KERNEL(polish)
 #endif
 
 /* Wider than the gap between any two keys that count as equal. */
-#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * END_ERROR)
+#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * LENIENT_ERROR)
+/* Added to a key so that its cell has a positive number. */
+#define KEY_OFFSET 1e4
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
     const double gap = abs1(minus(a->keys[path], a->keys[other]));
@@ -2694,7 +2853,7 @@ DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other)
 }
 
 DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) {
-    const int64_t cell = (int64_t)((a->keys[path].re + 1e4) * (1 / KEY_CELL)) + shift;
+    const int64_t cell = (int64_t)((a->keys[path].re + KEY_OFFSET) * (1 / KEY_CELL)) + shift;
     return a->heads + (path - path % a->paths) + (uint32_t)cell % a->paths;
 }
 
@@ -2715,20 +2874,20 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path) {
 DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t item) {
     (void)m;
     const uint32_t path = (uint32_t)item;
-    uint8_t fate = a->states[path];
+    uint8_t status = a->states[path];
     if (a->filing) {
-        if (fate == PATH_REGULAR)
+        if (status == PATH_REGULAR)
             a->links[path] = atomic_swap(chain_of(a, path, 0), path + 1);
         return;
     }
-    if (fate == PATH_REGULAR) {
+    if (status == PATH_REGULAR) {
         const uint32_t other = first_other(a, path);
-        fate = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
+        status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
     }
-    a->fates[path] = fate;
-    if (fate == PATH_DIVERGED)
+    a->statuses[path] = status;
+    if (status == PATH_DIVERGED)
         atomic_increment(&a->counters->diverged);
-    if (fate != PATH_REGULAR && !(fate == PATH_DIVERGED && a->certain))
+    if (status != PATH_REGULAR && !(status == PATH_DIVERGED && a->divergence_is_final))
         a->doubtful[atomic_increment(&a->counters->listed)] = path;
 }
 
@@ -2736,10 +2895,13 @@ KERNEL(compare)
 #endif
 
 #if defined IN_assemble
-/* Puts a root of the whole system together from the ends of its blocks' paths. For kernels with one
+/* Reads one candidate root of the whole system: from the host's result, or from the ends of its
+ * blocks' paths. For kernels with one
  * lane, whose spec has been through candidates_describe. */
 
 #ifdef SCOPED
+#define host_row SCOPED(host_row)
+#define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
 #define candidate_move SCOPED(candidate_move)
 #define candidate_load SCOPED(candidate_load)
@@ -2747,21 +2909,38 @@ KERNEL(compare)
 #define candidate_root SCOPED(candidate_root)
 #endif
 
+/* The instance's row among those that the host has solved, or -1. */
+DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
+    return f->host.rows ? f->host.rows[instance] : -1;
+}
+
+/* Reads a slot of such a row, and returns whether it holds a regular root. The host has already
+ * left out poles and excluded roots. */
+DEVICE bool host_root(const kernel_model *m, complex_lane *x, double *error, const chunk_roots *f,
+                      int32_t row, uint32_t candidate) {
+    (void)m;
+    const uint64_t slot = (uint64_t)row * f->host.slots + candidate;
+    EACH (i, SHAPE(UNKNOWNS))
+        x[i] = f->host.values[slot * SHAPE(UNKNOWNS) + i];
+    *error = f->host.errors[slot];
+    return f->host.roots[slot].kind == KIND_REGULAR;
+}
+
 /* The root of the candidate's orbit that was tracked. False if one of its paths gave none. */
-DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *error, const found *f,
-                             uint32_t instance, uint32_t candidate) {
+DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *error,
+                             const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     (void)m;
     const int32_t *paths = f->candidates + (uint64_t)candidate * (SHAPE(BLOCKS) + 1);
     *error = 0;
     EACH (b, SHAPE(BLOCKS)) {
         const uint32_t path = instance * f->blocks[b].paths + (uint32_t)paths[b];
-        if (f->blocks[b].fates[path] % 2 == 0)
+        if (!PATH_HAS_ROOT(f->blocks[b].statuses[path]))
             return false;
         *error = larger(f->blocks[b].errors[path], *error);
     }
     EACH (i, SHAPE(UNKNOWNS)) {
-        const found_place place = f->places[i];
-        const found_block *block = &f->blocks[place.block];
+        const unknown_place place = f->places[i];
+        const block_ends *block = &f->blocks[place.block];
         const uint64_t path = instance * block->paths + (uint32_t)paths[place.block];
         x[i] = block->ends[path * block->unknowns + place.index];
     }
@@ -2769,15 +2948,15 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
 }
 
 /* From that root to the candidate's own. */
-DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error, const found *f,
-                           uint32_t instance, uint32_t candidate) {
+DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error,
+                           const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     (void)m;
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
         complex_lane images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
         RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
         /* The map magnifies the error by about as much as it changes the sizes. */
-        double growth = 4;
+        double growth = IMAGE_ERROR_GROWTH;
         EACH (i, SHAPE(UNKNOWNS)) {
             const complex_lane moved = images[image * SHAPE(UNKNOWNS) + i];
             const double before = abs1(x[i]) + f->scales[i];
@@ -2790,8 +2969,10 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
 }
 
 /* Fills in x and its relative error. Returns false if one of its paths gave no root. */
-DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error, const found *f,
-                           uint32_t instance, uint32_t candidate) {
+DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error,
+                           const chunk_roots *f, uint32_t instance, uint32_t candidate) {
+    if (host_row(f, instance) >= 0)
+        return host_root(m, x, error, f, host_row(f, instance), candidate);
     if (!candidate_gather(m, x, error, f, instance, candidate))
         return false;
     candidate_move(m, x, error, f, instance, candidate);
@@ -2800,24 +2981,25 @@ DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error
 
 /* Whether x is a pole, or is left out by an exclusion, as far as its error lets one tell. */
 DEVICE bool candidate_excluded(const kernel_model *m, const complex_lane *x, double error,
-                               const found *f, uint32_t instance) {
+                               const chunk_roots *f, uint32_t instance) {
     (void)m;
     complex_lane gaps[2 * ROOM(EXCLUSIONS)];
     RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
-    /* A path from a root that was not excluded seldom ends on an exclusion, and is then accurate.
-     * An ill-conditioned end that is merely near one is a root. */
-    error = SHAPE(SCREENED) ? smaller(error, 1e-14) : error;
+    error = SHAPE(SCREENED) ? smaller(error, SCREENED_ERROR) : error;
     bool excluded = false;
     EACH (k, SHAPE(EXCLUSIONS))
-        excluded |= !(gaps[2 * k].re > (1e-13 + 16 * error) * gaps[2 * k + 1].re);
+        excluded |=
+            !(gaps[2 * k].re > (EXCLUSION_GAP + EXCLUSION_ERRORS * error) * gaps[2 * k + 1].re);
     return excluded;
 }
 
 /* As candidate_load, and false too if the root is excluded. A symmetry keeps the exclusions, so
  * that is judged on the tracked root: an image's magnified error would hide roots that are merely
  * near an exclusion. */
-DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error, const found *f,
-                           uint32_t instance, uint32_t candidate) {
+DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error,
+                           const chunk_roots *f, uint32_t instance, uint32_t candidate) {
+    if (host_row(f, instance) >= 0)
+        return host_root(m, x, error, f, host_row(f, instance), candidate);
     if (!candidate_gather(m, x, error, f, instance, candidate) ||
         candidate_excluded(m, x, *error, f, instance))
         return false;
@@ -2832,11 +3014,10 @@ DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error
 #ifdef SCOPED
 #define residual_at SCOPED(residual_at)
 #define clear_noise SCOPED(clear_noise)
-#define inspect SCOPED(inspect)
+#define classify_root SCOPED(classify_root)
 #define count_paths SCOPED(count_paths)
+#define root_from_ends SCOPED(root_from_ends)
 #endif
-
-#define MOST_RESIDUAL 1e-9
 
 /* The largest of each equation's value over the size of its terms, or NaN. */
 DEVICE double residual_at(const kernel_model *m, const complex_lane *x,
@@ -2844,21 +3025,21 @@ DEVICE double residual_at(const kernel_model *m, const complex_lane *x,
     (void)m;
     complex_lane checks[2 * ROOM(CHECKS)];
     RUN(checks, checks, x, parameters, 0);
-    double worst = 0, poison = 0;
+    double worst = 0, nan_check = 0;
     EACH (i, SHAPE(CHECKS)) {
         const double value = abs1(checks[2 * i]), size = checks[2 * i + 1].re;
         const double share = value == 0 ? 0 : value * reciprocal(size);
         worst = larger(share, worst);
-        poison += share;
+        nan_check += share;
     }
-    return poison == poison ? worst : poison;
+    return nan_check == nan_check ? worst : nan_check;
 }
 
 /* Zeroes the parts that are within the error, and returns whether there were any. */
 DEVICE bool clear_noise(complex_lane *x, double error, const double *scales, int n) {
     bool changed = false;
     EACH (i, n) {
-        const double noise = 8 * error * (abs1(x[i]) + scales[i]);
+        const double noise = ZERO_PART_ERRORS * error * (abs1(x[i]) + scales[i]);
         const complex_lane clean = complex_of(absolute(x[i].re) <= noise ? 0 : x[i].re,
                                               absolute(x[i].im) <= noise ? 0 : x[i].im);
         changed |= clean.re != x[i].re || clean.im != x[i].im;
@@ -2867,11 +3048,12 @@ DEVICE bool clear_noise(complex_lane *x, double error, const double *scales, int
     return changed;
 }
 
-/* A part that is tiny but true shows itself by a residual that grows when it is cleared. */
-DEVICE root_record inspect(const kernel_model *m, complex_lane *x, double error, const found *f,
-                           uint32_t instance) {
+/* Decides whether the root is real, and clears the parts that are only noise. A part that is tiny
+ * but true shows itself by a residual that grows when it is cleared. */
+DEVICE root_record classify_root(const kernel_model *m, complex_lane *x, double error,
+                                 const chunk_roots *f, uint32_t instance) {
     const int n = SHAPE(UNKNOWNS);
-    root_record root = {0, 1, 1, 0, {0, 0}};
+    root_record root = {0, 1, KIND_REGULAR, 0, {0, 0}};
     complex_lane trial[ROOM(UNKNOWNS)];
     EACH (i, n)
         trial[i] = x[i];
@@ -2879,8 +3061,9 @@ DEVICE root_record inspect(const kernel_model *m, complex_lane *x, double error,
     for (int pass = 0; pass < 2; pass++) {
         const double residual =
             residual_at(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
-        const bool believed = pass == 0 || !(residual > 2 * root.residual + 1e-13 + 32 * error);
-        const bool kept = pass == 0 || residual <= larger(root.residual, 4e-15);
+        const bool believed = pass == 0 || !(residual > 2 * root.residual + ZERO_RESIDUAL +
+                                                            ZERO_RESIDUAL_ERRORS * error);
+        const bool kept = pass == 0 || residual <= larger(root.residual, ROUNDING_RESIDUAL);
         is_real = true;
         EACH (i, n) {
             is_real &= (believed ? trial[i].im : x[i].im) == 0;
@@ -2899,37 +3082,55 @@ DEVICE void count_paths(const kernel_model *m, const assemble_arguments *a, uint
                         uint32_t slot) {
     (void)m;
     EACH (b, SHAPE(BLOCKS)) {
-        const found_block *block = &a->from.blocks[b];
+        const block_ends *block = &a->from.blocks[b];
         for (uint32_t k = slot; !block->copy && k < block->paths; k += a->slots) {
-            const uint8_t fate = block->fates[instance * block->paths + k];
-            if (fate % 2 == 0)
-                atomic_add(fate == PATH_FAILED ? &a->outcomes[instance].failed
-                                               : &a->outcomes[instance].diverged,
+            const uint8_t status = block->statuses[instance * block->paths + k];
+            if (!PATH_HAS_ROOT(status))
+                atomic_add(status == PATH_FAILED ? &a->outcomes[instance].failed
+                                                 : &a->outcomes[instance].diverged,
                            1);
         }
     }
 }
 
+DEVICE root_record root_from_ends(const kernel_model *m, const assemble_arguments *a,
+                                  complex_lane *x, uint32_t instance, uint32_t slot) {
+    count_paths(m, a, instance, slot);
+    double error;
+    const root_record none = {0, 0, KIND_NONE, 0, {0, 0}};
+    if (!candidate_root(m, x, &error, &a->from, instance, slot))
+        return none;
+    const root_record root = classify_root(m, x, error, &a->from, instance);
+    if (root.residual <= MOST_RESIDUAL)
+        return root;
+    atomic_add(&a->counters->rejected, 1);
+    atomic_add(&a->outcomes[instance].failed, 1);
+    return none;
+}
+
 DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_t item) {
     const uint32_t instance = (uint32_t)item / a->slots, slot = (uint32_t)item % a->slots;
     outcome_record *outcome = &a->outcomes[instance];
-    count_paths(m, a, instance, slot);
+    const int32_t row = host_row(&a->from, instance);
     complex_lane x[ROOM(UNKNOWNS)];
-    double error;
-    const root_record none = {0, 0, 0, 0, {0, 0}};
-    root_record root = none;
-    if (candidate_root(m, x, &error, &a->from, instance, slot))
-        root = inspect(m, x, error, &a->from, instance);
-    if (root.kind && !(root.residual <= MOST_RESIDUAL)) {
-        atomic_add(&a->counters->rejected, 1);
-        atomic_add(&outcome->failed, 1);
-        root = none;
+    root_record root;
+    if (row < 0) {
+        root = root_from_ends(m, a, x, instance, slot);
+    } else {
+        double error;
+        host_root(m, x, &error, &a->from, row, slot);
+        root = a->from.host.roots[(uint64_t)row * a->slots + slot];
+        if (slot == 0) {
+            outcome->failed = a->from.host.outcomes[row].failed;
+            outcome->diverged = a->from.host.outcomes[row].diverged;
+        }
     }
-    if (root.kind) {
+    const bool isolated = root.kind == KIND_REGULAR || root.kind == KIND_SINGULAR;
+    if (isolated) {
         atomic_increment(&outcome->roots);
         atomic_increment(&a->counters->roots);
     }
-    if (root.is_real)
+    if (isolated && root.is_real)
         atomic_increment(&outcome->real_roots);
     if (!a->roots)
         return;

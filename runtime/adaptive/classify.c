@@ -212,6 +212,9 @@ static void apply_tests(end_classifier *ec, path_end *end) {
     const family *f = ec->target->programs->family;
     double roundoff = evaluate_tests(ec, end);
     read_value(ec, end);
+    end->condition = 0;
+    for (int j = 0; j < ec->unknowns; j++)
+        end->condition = fmax(end->condition, ec->sensitivity[j] / ec->weights[j]);
     int row = f->check_count;
     end->rejected = false;
     for (int k = 0; k < f->pole_count; k++)

@@ -13,6 +13,7 @@ typedef struct path_end {
     bool exhausted; /* it used up its work, so smaller steps would not help */
     bool rejected;  /* a pole, excluded, or a root of the squared system alone */
     double residual;
+    double condition; /* the relative move of the root, for a relative change of the terms */
     double complex *value, *remainder; /* their sum has twice the digits */
     double *error;
 } path_end;

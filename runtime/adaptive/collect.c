@@ -10,6 +10,8 @@
  * nearly all the digits of two doubles. */
 static const double SAME_END_ERRORS = 8, SAME_END_ROUNDOFF = 0x1p-101;
 
+enum { MISSING_PATHS = 2 };
+
 int *path_results_match(arena *a, const path_results *s) {
     const int n = s->system->unknowns;
     int count = 0, *first = NEW(a, int, s->count), *finite = NEW(a, int, s->count);
@@ -35,33 +37,35 @@ int *path_results_match(arena *a, const path_results *s) {
     return first;
 }
 
-typedef struct entry {
+typedef struct listed_root {
     const path_end *end;
     lockstep_root root;
     int unknowns;
-} entry;
+} listed_root;
 
-typedef struct listing {
+typedef struct root_listing {
     const path_results *results;
-    entry *entries;
+    listed_root *entries;
     int *singular; /* entries */
     int count, singular_count;
     uint64_t failed;
-} listing;
+} root_listing;
 
-/* An isolated singular root draws at least two paths, so one that has a path to itself is not. */
+/* The local dimension test needs a bound on the multiplicity. That is the number of paths that
+ * came, with a margin if some may be missing. An isolated singular root draws at least two paths,
+ * so one that surely has a path to itself is not isolated. */
 static void label_singular(arena *a, void *context, size_t index) {
-    const listing *l = context;
-    entry *e = &l->entries[l->singular[index]];
+    const root_listing *l = context;
+    listed_root *e = &l->entries[l->singular[index]];
     bool all_came = l->results->exhaustive && !l->failed;
-    int most = e->root.multiplicity + (all_came ? 0 : 2);
+    int most = e->root.multiplicity + (all_came ? 0 : MISSING_PATHS);
     if (most == 1 || has_positive_local_dimension(a, l->results->target, e->end, most))
         e->root.kind = LOCKSTEP_NONISOLATED;
 }
 
 /* Isolated before nonisolated, real before complex, and then by value. */
-static int compare_entries(const void *left, const void *right) {
-    const entry *x = left, *y = right;
+static int compare_roots(const void *left, const void *right) {
+    const listed_root *x = left, *y = right;
     int order = (x->root.kind == LOCKSTEP_NONISOLATED) - (y->root.kind == LOCKSTEP_NONISOLATED);
     order = order ? order : y->root.real - x->root.real;
     for (int j = 0; j < 2 * x->unknowns && !order; j++) {
@@ -72,14 +76,14 @@ static int compare_entries(const void *left, const void *right) {
     return order ? order : (x->end > y->end) - (x->end < y->end);
 }
 
-static void list_roots(arena *a, listing *l) {
+static void list_roots(arena *a, root_listing *l) {
     const path_results *s = l->results;
-    const int *leader = path_results_match(a, s);
+    const int *first = path_results_match(a, s);
     int n = s->system->unknowns, *arrivals = NEW(a, int, s->count);
     for (int k = 0; k < s->count; k++) {
-        const bool lost = path_is_lost(s, leader, k);
+        const bool lost = path_is_lost(s, first, k);
         l->failed += lost;
-        arrivals[leader[k]] += !lost;
+        arrivals[first[k]] += !lost;
     }
     for (int k = 0; k < s->count; k++) {
         const path_end *end = &s->ends[k];
@@ -92,26 +96,29 @@ static void list_roots(arena *a, listing *l) {
             root.kind = LOCKSTEP_SINGULAR;
             l->singular[l->singular_count++] = l->count;
         }
-        l->entries[l->count++] = (entry){end, root, n};
+        l->entries[l->count++] = (listed_root){end, root, n};
     }
 }
 
 instance_result path_results_roots(arena *a, const path_results *s) {
     arena *scratch = arena_child(a);
     int n = s->system->unknowns;
-    listing l = {s, NEW(scratch, entry, s->count), .singular = NEW(scratch, int, s->count)};
+    root_listing l = {s, NEW(scratch, listed_root, s->count),
+                      .singular = NEW(scratch, int, s->count)};
     list_roots(scratch, &l);
     parallel_for(scratch, engine_options(s->engine)->threads, (size_t)l.singular_count,
                  label_singular, &l);
-    qsort(l.entries, (size_t)l.count, sizeof *l.entries, compare_entries);
+    qsort(l.entries, (size_t)l.count, sizeof *l.entries, compare_roots);
     instance_result set = {.count = l.count,
                            .values = NEW(a, double complex, (size_t)l.count *n),
                            .roots = NEW(a, lockstep_root, l.count),
+                           .errors = NEW(a, float, l.count),
                            .paths = s->paths,
                            .diverged = s->diverged,
                            .failed = l.failed};
     for (int k = 0; k < l.count; k++) {
         set.roots[k] = l.entries[k].root;
+        set.errors[k] = (float)(DBL_EPSILON * fmax(1, l.entries[k].end->condition));
         memcpy(set.values + (size_t)k * n, l.entries[k].end->value, n * sizeof *set.values);
     }
     arena_free(scratch);

@@ -30,8 +30,8 @@ typedef struct path_results {
 
 /* What the device's rounds made of some paths. */
 typedef struct device_ends {
-    const double complex *points; /* [paths][unknowns] */
-    const uint8_t *statuses;      /* [paths] */
+    double complex *points; /* [paths][unknowns] */
+    uint8_t *statuses;      /* [paths] */
 } device_ends;
 
 /* Adds paths `first` onwards. With `known`, it tracks only those that the policy sends on from the

@@ -11,7 +11,8 @@ typedef struct instance_result {
     int count;
     double complex *values; /* [count][unknowns] */
     lockstep_root *roots;   /* [count] */
-    uint64_t paths;         /* of the homotopy that gave them */
+    float *errors;  /* [count]: how far the rounding of the parameters may move each, relatively */
+    uint64_t paths; /* of the homotopy that gave them */
     uint64_t diverged, failed;
 } instance_result;
 

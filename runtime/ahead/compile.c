@@ -58,17 +58,17 @@ static generated_solver describe_solver(solver_core *solver, const lockstep_comp
                                         const char *name) {
     arena *a = solver->call;
     const layout *l = solver->layout;
-    generated_solver g = {name, solver->model, solver_pipeline(solver),
-                          .routes = ahead_routes(solver, c->samples, c->sample_count)};
+    generated_solver g = {name, solver->model, solver_programs(solver),
+                          .parts = ahead_part_plans(solver, c->samples, c->sample_count)};
     g.stages = arena_alloc(a, (size_t)l->part_count, sizeof *g.stages);
     for (int part = 0; part < l->part_count; part++) {
-        const strategy *s = &g.routes[part].strategy;
+        const path_policy *s = &g.parts[part].policy;
         const char *suffix = l->part_count > 1 ? arena_format(a, "_%d", part) : "";
         kernel_spec specs[STAGE_COUNT];
-        tracker_specs(specs, &g.pipeline->programs[part]);
+        tracker_specs(specs, &g.programs->programs[part]);
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
-            const bool unused =
-                (stage == STAGE_MARCH && !s->steps) || (stage == STAGE_TRACK_SINGLE && !s->single);
+            const bool unused = (stage == STAGE_FIXED_STEP && !s->steps) ||
+                                (stage == STAGE_TRACK_SINGLE && !s->single);
             g.stages[part][stage] = unused ? -1 : add_kernel(a, &g, &specs[stage], suffix);
         }
     }

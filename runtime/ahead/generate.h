@@ -4,7 +4,7 @@
 
 #include "runtime/ahead/ahead.h"
 #include "runtime/device/source.h"
-#include "runtime/job/pipeline.h"
+#include "runtime/job/plan.h"
 
 /* One kernel of a generated solver: a kernel's source with its own shapes and arithmetic. */
 typedef struct generated_kernel {
@@ -17,8 +17,8 @@ typedef struct generated_kernel {
 typedef struct generated_solver {
     const char *name; /* a C identifier */
     const model *model;
-    const pipeline *pipeline;
-    const route *routes; /* [parts] */
+    const job_programs *programs;
+    const part_plan *parts; /* [parts] */
     int kernel_count;
     generated_kernel *kernels;
     int (*stages)[STAGE_COUNT]; /* [parts]: each stage's kernel, or -1 if it never runs */
@@ -30,7 +30,8 @@ typedef struct generated_file {
 } generated_file;
 
 /* Each part's start and first round: as the pilot chooses for these instances, if there are any. */
-const route *ahead_routes(solver_core *solver, const lockstep_complex *samples, uint64_t count);
+const part_plan *ahead_part_plans(solver_core *solver, const lockstep_complex *samples,
+                                  uint64_t count);
 
 enum { SOURCE_FILES = 5 };
 void ahead_sources(arena *a, generated_file files[SOURCE_FILES], const generated_solver *g);

@@ -9,7 +9,7 @@ extern const embedded_file embedded_templates[]; /* the folder `templates` */
 
 /* The library's own files that the template driver.h builds on. With them comes all that they
  * include, and the .c file of any such header. */
-static const char *const DRIVER_NEEDS[] = {"runtime/kernels/track/roots.h",
+static const char *const DRIVER_NEEDS[] = {"runtime/kernels/track/assemble_arguments.h",
                                            "runtime/track/rounds.h"};
 
 static const char SIZES_MARK[] = "/* SIZES */";
@@ -22,7 +22,7 @@ static const char *capitals(arena *a, const char *name) {
 }
 
 static void print_header_sizes(text *t, const generated_solver *g, const char *upper) {
-    const layout *l = g->pipeline->layout;
+    const layout *l = g->programs->layout;
     text_print(t, "enum {\n    %s_UNKNOWNS = %d,\n    %s_PARAMETERS = %d,\n", upper,
                l->family->unknowns, upper, l->family->parameters);
     text_print(t, "    %s_PATHS = %d, /* tracked for each instance */\n", upper, l->paths);
@@ -50,13 +50,13 @@ static void print_template(text *t, const generated_solver *g, const char *file)
 }
 
 static void print_opening(text *t, const generated_solver *g, bool cuda) {
-    const layout *l = g->pipeline->layout;
+    const layout *l = g->programs->layout;
     text_print(t,
                "/* The solver of %s.h, for %s. It tracks %d paths for each instance, to fill %d "
                "slots.\n *\n",
                g->name, cuda ? "a GPU" : "the CPU", l->paths, l->candidate_count);
     for (int part = 0; part < l->part_count; part++) {
-        const homotopy *h = g->pipeline->programs[part].homotopy;
+        const homotopy *h = g->programs->programs[part].homotopy;
         const program *p = linear_fastest(&h->step);
         text_print(t,
                    " * Part %d: %d unknowns, %d paths. %s takes %d complex products, %d real "

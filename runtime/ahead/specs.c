@@ -6,14 +6,13 @@
 static int gather_specs(solver_core *solver, kernel_spec *specs) {
     const layout *l = solver_layout(solver);
     if (!l) {
-        tracker_programs own =
-            tracker_compile(solver->call, solver->family, NULL, 0, NULL, NULL, 0);
+        tracker_programs own = tracker_compile(solver->call, solver->family, NULL, 0, NULL);
         tracker_specs(specs, &own);
         return STAGE_COUNT;
     }
     int count = 0;
     for (int part = 0; part < l->part_count; part++, count += STAGE_COUNT)
-        tracker_specs(specs + count, &solver_pipeline(solver)->programs[part]);
+        tracker_specs(specs + count, &solver_programs(solver)->programs[part]);
     specs[count++] = assemble_spec(solver->call, l);
     return count + (solver->model->linkage.place ? synth_kernel_specs(solver, specs + count) : 0);
 }

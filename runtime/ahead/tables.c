@@ -16,13 +16,13 @@ static const double GPU_CHUNK_WORK = 1e12;
 static const double WORKER_BYTES = 8e8;
 
 static tracker tracker_of(const generated_solver *g, int part) {
-    const homotopy *h = g->pipeline->programs[part].homotopy;
+    const homotopy *h = g->programs->programs[part].homotopy;
     return (tracker){
         .unknowns = h->unknowns, .parameters = h->parameters, .coefficients = h->coefficient_count};
 }
 
 void tables_print_sizes(text *t, const generated_solver *g, bool cuda) {
-    const layout *l = g->pipeline->layout;
+    const layout *l = g->programs->layout;
     double each = (double)sizeof(complex_double) *
                   (l->family->parameters + (l->family->unknowns + 1.0) * l->candidate_count);
     for (int part = 0; part < l->part_count; part++) {
@@ -30,9 +30,9 @@ void tables_print_sizes(text *t, const generated_solver *g, bool cuda) {
         each += (double)workspace_instance_bytes(&sizes, l->parts[part].start.count);
     }
     const double most = fmax(1, floor(WORKER_BYTES / each));
-    const double usual = cuda ? fmax(GPU_CHUNK_WORK / pipeline_work(g->pipeline, 1),
-                                     (double)GPU_USUAL_PATHS / l->paths)
-                              : (double)CPU_USUAL_PATHS / l->paths;
+    const double usual =
+        cuda ? fmax(GPU_CHUNK_WORK / job_work(g->programs, 1), (double)GPU_USUAL_PATHS / l->paths)
+             : (double)CPU_USUAL_PATHS / l->paths;
     text_print(t,
                "/* A part is a system that is tracked, and each block of unknowns is a copy of a "
                "part. */\nenum { PARTS = %d, BLOCK_COUNT = %d };\n\n/* Instances in a chunk. */\n"
@@ -81,7 +81,7 @@ static void print_reals(text *t, const char *name, const double *values, int cou
 }
 
 static void print_part(text *t, const generated_solver *g, int part) {
-    const route *r = &g->routes[part];
+    const part_plan *r = &g->parts[part];
     const tracker sizes = tracker_of(g, part);
     text_print(t, "    {{%d, %d, %d, /* unknowns, parameters, coefficients */\n      {",
                sizes.unknowns, sizes.parameters, sizes.coefficients);
@@ -94,7 +94,7 @@ static void print_part(text *t, const generated_solver *g, int part) {
                    k < 0 ? "NULL" : arena_format(t->arena, "&%s_kernel", g->kernels[k].name));
     }
     /* There is no last round to take the ends that a strict one would leave. */
-    const strategy *s = &r->strategy;
+    const path_policy *s = &r->policy;
     text_print(t,
                "}},\n     {.steps = %d, .corrections = %d, .single = %s, .rounds = %d, .lenient = "
                "true},\n",
@@ -104,17 +104,17 @@ static void print_part(text *t, const generated_solver *g, int part) {
 }
 
 static void print_parts(text *t, const generated_solver *g) {
-    const layout *l = g->pipeline->layout;
-    print_pairs(t, "start_parameters", g->routes[0].start.parameters, 1, l->family->parameters);
+    const layout *l = g->programs->layout;
+    print_pairs(t, "start_parameters", g->parts[0].start.parameters, 1, l->family->parameters);
     for (int part = 0; part < l->part_count; part++) {
-        const route *r = &g->routes[part];
+        const part_plan *r = &g->parts[part];
         const int n = l->parts[part].family->unknowns;
         print_pairs(t, arena_format(t->arena, "start_roots_%d", part), r->start.roots,
                     r->start.count, n);
         text_print(t, "\n/* Errors are relative to |x| + scale. */\n");
         print_reals(t, arena_format(t->arena, "scales_%d", part), r->scales, n);
     }
-    text_print(t, "\nstatic const struct {\n    tracker kernels;\n    strategy plan;\n"
+    text_print(t, "\nstatic const struct {\n    tracker kernels;\n    path_policy plan;\n"
                   "    int paths;\n    const complex_double *roots;\n    const double *scales;\n"
                   "} parts[PARTS] = {\n");
     for (int part = 0; part < l->part_count; part++)
@@ -123,17 +123,17 @@ static void print_parts(text *t, const generated_solver *g) {
 }
 
 static void print_layout(text *t, const generated_solver *g) {
-    const layout *l = g->pipeline->layout;
+    const layout *l = g->programs->layout;
     const int n = l->family->unknowns;
-    found_place *places = NEW(t->arena, found_place, n);
+    unknown_place *places = NEW(t->arena, unknown_place, n);
     double *scales = NEW(t->arena, double, n);
     text_print(t, "\nstatic const int block_parts[BLOCK_COUNT] = {");
     for (int k = 0; k < l->block_count; k++) {
         const layout_block *block = &l->blocks[k];
         text_print(t, "%s%d", k ? ", " : "", block->part);
         for (int i = 0; i < l->parts[block->part].family->unknowns; i++) {
-            places[block->unknowns[i]] = (found_place){(uint32_t)k, (uint32_t)i};
-            scales[block->unknowns[i]] = g->routes[block->part].scales[i];
+            places[block->unknowns[i]] = (unknown_place){(uint32_t)k, (uint32_t)i};
+            scales[block->unknowns[i]] = g->parts[block->part].scales[i];
         }
     }
     text_print(t, "};\n\n/* For each unknown: its block, and its index there. */\n"

@@ -3,7 +3,7 @@
 #include "runtime/api/solver.h"
 #include "runtime/device/cuda.h"
 #include "runtime/device/source.h"
-#include "runtime/job/pipeline.h"
+#include "runtime/job/plan.h"
 #include "runtime/synth/synth.h"
 #include "support/random.h"
 
@@ -65,7 +65,7 @@ static void describe_step(text *t, const homotopy *h) {
 }
 
 static void describe_layout(solver_core *solver, text *t) {
-    const pipeline *p = solver_pipeline(solver);
+    const job_programs *p = solver_programs(solver);
     const layout *l = p->layout;
     text_print(t, "paths for each instance: %d, for %d roots\n", l->paths, l->candidate_count);
     if (l->images.order > 1)
@@ -122,7 +122,7 @@ static const kernel_spec *tracking_spec(solver_core *solver) {
         drawn[i] = random_complex(&random);
     const start_set points = {RANDOM_POINTS, drawn, drawn + f->parameters};
     const tracker_programs programs =
-        tracker_compile(a, f, &points, engine_options(solver->engine)->disabled, NULL, NULL, 0);
+        tracker_compile(a, f, &points, engine_options(solver->engine)->disabled, NULL);
     kernel_spec *specs = NEW(a, kernel_spec, STAGE_COUNT);
     tracker_specs(specs, &programs);
     return &specs[STAGE_TRACK];

@@ -19,7 +19,7 @@ static bool create_guarded(arena *a, lockstep_solver **solver, const lockstep_sy
     made->core = (solver_core){a, .model = system->model, .engine = engine_create(a, options)};
     engine_set_bundled(made->core.engine,
                        (bundled_kernels){system->bundle, bundled_specs, &made->core});
-    made->synthesis.solver = &made->core;
+    made->solving.solver = made->synthesis.solver = &made->core;
     *solver = made;
     return arena_done(a);
 }

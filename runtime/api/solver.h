@@ -2,12 +2,13 @@
 #ifndef RUNTIME_API_SOLVER_H
 #define RUNTIME_API_SOLVER_H
 
-#include "runtime/job/solver.h"
+#include "runtime/solve/solve.h"
 #include "runtime/synth/synth.h"
 
 /* Beside the core, it holds what each product keeps from one call to the next. */
 struct lockstep_solver {
     solver_core core;
+    root_finder solving;
     synthesiser synthesis;
 };
 

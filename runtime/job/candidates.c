@@ -1,37 +1,11 @@
-/* From the ends of the paths that were tracked to the roots of the whole family. */
-#include "compiler/algebra/derive.h"
-#include "compiler/codegen/evaluate.h"
-#include "runtime/job/pipeline.h"
+/* Between the ends of the paths that are tracked and the roots of the whole family. */
+#include "compiler/homotopy/root_programs.h"
+#include "runtime/job/plan.h"
 #include "runtime/kernels/track/names.h"
+#include "runtime/numeric/root_set.h"
+#include "runtime/start/orbits.h"
 
 #include <string.h>
-
-const program *candidates_images(arena *a, const layout *l) {
-    int count = l->images.order > 1 ? l->images.order * l->family->unknowns : 0;
-    return program_build(a, count ? l->images.graph : l->family->graph, l->images.nodes, count);
-}
-
-/* For each exclusion and pole, how far it is from holding and its sensitivity to errors. Its terms
- * may be in different units, so each is measured against its own size. */
-static const program *exclusions_of(arena *a, const family *f) {
-    graph *g = graph_create(a);
-    int count = f->exclusion_count + f->pole_count;
-    node *outputs = NEW(a, node, 2 * count);
-    for (int k = 0; k < count; k++) {
-        model_exclusion e = k < f->exclusion_count
-                                ? f->exclusions[k]
-                                : (model_exclusion){1, &f->poles[k - f->exclusion_count]};
-        for (int t = 0; t < e.count; t++) {
-            node term, size;
-            graph_import(g, &term, f->graph, &e.terms[t], 1, NULL);
-            derive_rounding(g, &size, &term, 1);
-            node gap = graph_apply(g, OP_SIZE, term, NODE_NONE), *sum = &outputs[2 * k];
-            sum[0] = t ? graph_add(g, graph_mul(g, sum[0], size), graph_mul(g, gap, sum[1])) : gap;
-            sum[1] = t ? graph_mul(g, sum[1], size) : size;
-        }
-    }
-    return program_build(a, g, outputs, 2 * count);
-}
 
 void candidates_describe(arena *a, kernel_spec *spec, const layout *l) {
     const family *f = l->family;
@@ -41,58 +15,158 @@ void candidates_describe(arena *a, kernel_spec *spec, const layout *l) {
     SET_SHAPE(spec, IMAGES, l->images.order > 1 ? l->images.order : 1);
     SET_SHAPE(spec, EXCLUSIONS, f->exclusion_count + f->pole_count);
     SET_SHAPE(spec, SCREENED, l->screened);
-    SET_PROGRAM(spec, images, candidates_images(a, l));
-    SET_PROGRAM(spec, exclusions, exclusions_of(a, f));
+    SET_PROGRAM(spec, images, group_images_program(a, &l->images, l->family->unknowns));
+    SET_PROGRAM(spec, exclusions, exclusions_program(a, f));
 }
 
-found candidates_locate(arena *a, stream *s, const course *c, const workspace *spaces) {
-    const layout *l = c->pipeline->layout;
+chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
+                              const tracker_workspace *spaces) {
+    const layout *l = c->layout;
     int n = l->family->unknowns;
-    found_block *blocks = NEW(a, found_block, l->block_count);
-    found_place *places = NEW(a, found_place, n);
+    block_ends *blocks = NEW(a, block_ends, l->block_count);
+    unknown_place *places = NEW(a, unknown_place, n);
     for (int b = 0; b < l->block_count; b++) {
-        const workspace *w = &spaces[l->blocks[b].part];
-        blocks[b] = (found_block){
-            w->ends, w->fates, w->errors, w->paths, (uint32_t)w->tracker->unknowns, false};
+        const tracker_workspace *w = &spaces[l->blocks[b].part];
+        blocks[b] = (block_ends){
+            w->ends, w->statuses, w->errors, w->paths, (uint32_t)w->tracker->unknowns, false};
         for (int earlier = 0; earlier < b; earlier++)
             blocks[b].copy |= blocks[earlier].ends == w->ends;
         for (int i = 0; i < w->tracker->unknowns; i++)
-            places[l->blocks[b].unknowns[i]] = (found_place){(uint32_t)b, (uint32_t)i};
+            places[l->blocks[b].unknowns[i]] = (unknown_place){(uint32_t)b, (uint32_t)i};
     }
-    return (found){NULL, DEVICE_COPY(s, blocks, l->block_count), DEVICE_COPY(s, places, n),
-                   DEVICE_COPY(s, l->candidates, l->candidate_count * (l->block_count + 1)),
-                   DEVICE_COPY(s, c->scales, n)};
+    return (chunk_roots){
+        .blocks = DEVICE_COPY(s, blocks, l->block_count),
+        .places = DEVICE_COPY(s, places, n),
+        .candidates = DEVICE_COPY(s, l->candidates, l->candidate_count * (l->block_count + 1)),
+        .scales = DEVICE_COPY(s, c->scales, n)};
 }
 
-static path_status worse(path_status a, path_status b) {
-    return a == PATH_DIVERGED || b == PATH_REGULAR ? a : b;
+/* A candidate diverges if one of its paths does, and otherwise fails if one of them does. */
+static path_status combine(path_status so_far, path_status next) {
+    if (so_far == PATH_DIVERGED || next == PATH_REGULAR)
+        return so_far;
+    return next == PATH_DIVERGED ? PATH_DIVERGED : PATH_FAILED;
 }
 
-double complex *candidates_expand(arena *a, const pipeline *p, uint8_t *fates,
-                                  const part_ends *parts, const double complex *parameters) {
+device_ends candidates_expand(arena *a, const job_programs *p, const part_ends *parts,
+                              const double complex *parameters) {
     const layout *l = p->layout;
     size_t n = (size_t)l->family->unknowns;
-    double complex *roots = NEW(a, double complex, (size_t)l->candidate_count *n);
+    const device_ends whole = {NEW(a, double complex, (size_t)l->candidate_count *n),
+                               NEW(a, uint8_t, l->candidate_count)};
     double complex *images = NEW(a, double complex, p->images->output_count);
     double complex *work = NEW(a, double complex, p->images->slot_count + 1);
     for (int k = 0; k < l->candidate_count; k++) {
         const int32_t *paths = l->candidates + k * (l->block_count + 1);
-        double complex *x = roots + (size_t)k * n;
-        path_status fate = PATH_REGULAR;
+        double complex *x = whole.points + (size_t)k * n;
+        whole.statuses[k] = PATH_REGULAR;
         for (int b = 0; b < l->block_count; b++) {
             const layout_block *block = &l->blocks[b];
+            const part_ends *part = &parts[block->part];
             int size = l->parts[block->part].family->unknowns;
             for (int i = 0; i < size; i++)
-                x[block->unknowns[i]] = parts[block->part].ends[paths[b] * size + i];
-            if (fates)
-                fate = worse(fate, path_fate_of(parts[block->part].fates[paths[b]]));
+                x[block->unknowns[i]] = part->ends[paths[b] * size + i];
+            if (part->statuses)
+                whole.statuses[k] = combine(whole.statuses[k], part->statuses[paths[b]]);
         }
         if (paths[l->block_count] > 0) {
             evaluate_double(p->images, images, x, parameters, NULL, work);
             memcpy(x, images + (size_t)paths[l->block_count] * n, n * sizeof *x);
         }
-        if (fates)
-            fates[k] = fate;
     }
-    return roots;
+    return whole;
+}
+
+uint32_t candidates_paths(arena *a, const layout *l, const instance_result *result) {
+    const size_t n = (size_t)l->family->unknowns;
+    double complex *point = NEW(a, double complex, n);
+    uint32_t paths = 0;
+    for (int part = 0; part < l->part_count; part++) {
+        const int size = l->parts[part].family->unknowns;
+        const start_set *start = &l->parts[part].start;
+        root_set *seen = root_set_create(a, size, usual_sizes(a, start->roots, start->count, size));
+        for (const layout_block *b = l->blocks; b < l->blocks + l->block_count; b++)
+            for (size_t k = 0; b->part == part && k < (size_t)result->count; k++) {
+                for (int i = 0; i < size; i++)
+                    point[i] = result->values[k * n + (size_t)b->unknowns[i]];
+                root_set_insert(seen, point);
+            }
+        paths += (uint32_t)((seen->count + l->images.order - 1) / l->images.order);
+    }
+    return paths;
+}
+
+/* ---- The host's roots ---- */
+
+int *candidates_slots(arena *a, const solve_plan *plan, const instance_result *result,
+                      const double complex *parameters, bool *sound) {
+    const layout *l = plan->layout;
+    int *slots = NEW(a, int, result->count);
+    const int *first = NULL;
+    if (l->distinct_count < l->candidate_count && result->count) {
+        const start_set roots = {result->count, COPY(a, parameters, l->family->parameters),
+                                 result->values};
+        const symmetry_action moves = orbits_action(a, plan->solver->model, &roots);
+        first = orbits_classes(a, &moves, false);
+    }
+    int front = 0, back = l->distinct_count, regular = 0, linkages = 0;
+    for (int k = 0; k < result->count; k++) {
+        const bool simple = result->roots[k].kind == LOCKSTEP_REGULAR;
+        const bool leads = !first || (simple && first[k] == k);
+        const bool in_front = leads ? front < l->distinct_count : back == l->candidate_count;
+        slots[k] = in_front ? front++ : back++;
+        *sound &= !simple || in_front == leads;
+        regular += simple;
+        linkages += simple && leads;
+    }
+    /* Roots that agree to every digit of a double may have been taken for relabellings. */
+    *sound &= (int64_t)regular * l->distinct_count <= (int64_t)linkages * l->candidate_count;
+    return slots;
+}
+
+void candidates_upload(job_worker *w) {
+    chunk *c = &w->chunk;
+    const layout *l = w->plan->layout;
+    size_t rows = 0;
+    for (uint32_t k = 0; k < c->retried_count; k++)
+        rows += c->retried[k].result != NULL;
+    if (!rows)
+        return;
+    /* One block holds the five arrays, so that they take one copy. */
+    const size_t n = (size_t)l->family->unknowns, slots = rows * (size_t)l->candidate_count;
+    const size_t at_roots = slots * n * sizeof(complex_double);
+    const size_t at_outcomes = at_roots + slots * sizeof(root_record);
+    const size_t at_errors = at_outcomes + rows * sizeof(outcome_record);
+    const size_t at_rows = at_errors + slots * sizeof(float);
+    const size_t size = at_rows + c->count * sizeof(int32_t);
+    arena *a = arena_child(c->scratch);
+    char *block = NEW(a, char, size);
+    memset(block + at_rows, -1, c->count * sizeof(int32_t));
+    int32_t row = 0;
+    for (const retried_instance *r = c->retried; r < c->retried + c->retried_count; r++) {
+        if (!r->result)
+            continue;
+        for (size_t k = 0; k < (size_t)r->result->count; k++) {
+            const size_t slot = (size_t)row * (size_t)l->candidate_count + (size_t)r->slots[k];
+            memcpy((complex_double *)block + slot * n, r->result->values + k * n,
+                   n * sizeof(complex_double));
+            ((lockstep_root *)(block + at_roots))[slot] = r->result->roots[k];
+            ((float *)(block + at_errors))[slot] =
+                fminf(r->result->errors[k], (float)LENIENT_ERROR);
+        }
+        ((outcome_record *)(block + at_outcomes))[row] =
+            (outcome_record){.diverged = r->diverged, .failed = r->failed};
+        ((int32_t *)(block + at_rows))[r->index] = row++;
+    }
+    if (size > w->host_bytes)
+        w->host_memory = stream_alloc(c->stream, w->host_bytes = 2 * size, 1);
+    const char *there = w->host_memory;
+    stream_upload(c->stream, w->host_memory, block, size);
+    c->roots.host = (host_roots){(const int32_t *)(there + at_rows),
+                                 (uint32_t)l->candidate_count,
+                                 (const outcome_record *)(there + at_outcomes),
+                                 (const root_record *)(there + at_roots),
+                                 (const float *)(there + at_errors),
+                                 (const complex_double *)there};
+    arena_free(a);
 }

@@ -2,6 +2,22 @@
 #ifndef RUNTIME_JOB_CONSTANTS_H
 #define RUNTIME_JOB_CONSTANTS_H
 
+/* ---- Which attempts a job makes ---- */
+
+/* The host takes about as long for one path as the first round does for so many, on a CPU core and
+ * on a GPU. A later attempt is made if it should take no longer than the rest of the job (half of
+ * that for the alternate start), or than SPARE_WORK operations, which is some seconds. */
+static const double HOST_COST_ON_CPU = 3e3, HOST_COST_ON_GPU = 2e5, SPARE_WORK = 2e12;
+
+/* A job of up to STRICT_PATHS paths, with up to STRICT_ROOTS to an instance, can afford to send the
+ * host every end that double precision leaves with under eight digits. One of up to THOROUGH_ROOTS
+ * roots can also afford to have all of them refined there. */
+enum { STRICT_PATHS = 10000, STRICT_ROOTS = 500, THOROUGH_ROOTS = 2000 };
+
+/* Few instances need the alternate start, so it has room for one in so many of a chunk's. Moving
+ * the start roots there may lose one, and is tried so many times. */
+enum { ALTERNATE_SHARE = 8, ALTERNATE_MOVES = 3 };
+
 /* ---- Attempts on the host ---- */
 
 /* Tries of one kind, each by another way. What three ways all lose is hard at the target itself. */
@@ -18,5 +34,91 @@ enum { UNTRACKED_CYCLE_ROOTS = 8 };
 /* An instance is solved ab initio if that takes so few paths that the time hardly shows, or no more
  * than about what its other tries have cost. */
 static const double AB_INITIO_FREE_PATHS = 300, AB_INITIO_PATHS_A_ROOT = 4;
+
+/* With fewer start roots than this, threads are better spent on separate instances. */
+enum { THREADED_ROOTS = 64 };
+
+/* The complex numbers of the device's ends that the host holds at once, which is 64 MB. */
+enum { RETRY_VALUES = 1 << 22 };
+
+/* ---- The pilot ---- */
+
+/* A smaller job does not repay a pilot, or compiling a single-precision kernel. */
+enum { PILOT_PATHS = 3000, PILOT_INSTANCES = 12 };
+
+/* The sample is so many runs of consecutive instances, spread over the job, of so many each. */
+enum { SAMPLE_RUNS = 16, SAMPLE_RUN_LENGTH = 16 };
+
+/* The paths and the least instances of one trial, and its rounds. A GPU tracks as many paths as it
+ * has threads in the time of one. */
+enum { CPU_TRIAL = 1 << 12, GPU_TRIAL = 1 << 16, LEAST_TRIAL = 2, TRIAL_ROUNDS = 2 };
+
+/* Starts differ by a fifth or so in the work that they need. That repays one more trial for every
+ * so many samples' worth of instances in the job. */
+enum { SAMPLES_A_START = 400, MOST_STARTS = 6 };
+
+/* The cost of a single-precision solve, in double-precision ones. That of a path that is left in
+ * doubt, in average paths. */
+static const double SINGLE_COST = 0.55, DOUBT_COST = 20;
+
+/* Double precision alone is tried if it does so many times the solves of single precision anyway.
+ */
+enum { HANDED_ON_SOLVES = 4 };
+
+/* How far from the instances a start is tried, in units of their spread. */
+enum { REACH_COUNT = 3 };
+static const double REACHES[REACH_COUNT] = {1, 2, 4};
+
+/* A start must be generic for the whole family, so even a parameter that the job holds constant
+ * moves. Its nominal spread is one part in NOMINAL_PARTS of its size, and it moves by one part in
+ * LEAST_PARTS of that. */
+static const double NOMINAL_PARTS = 100, LEAST_PARTS = 10;
+
+/* The instances surround the generic start if their distance from it is within this logarithm,
+ * about a factor of 2, of their spread. */
+static const double SURROUNDING_LOG = 0.7;
+
+/* Paths usually diverge in a job if there is one for every DIVERGING_INSTANCES of the sample. That
+ * is not believed if there is a parameter beyond 10^+-EXTREME_DECADES for every EXTREME_INSTANCES,
+ * since such values make roots that the device takes for diverging paths. */
+enum { DIVERGING_INSTANCES = 4, EXTREME_INSTANCES = 8, EXTREME_DECADES = 12 };
+
+/* ---- Chunks and workers; none of these changes a result ---- */
+
+/* While one worker waits for its last few paths or for the host, the others keep a GPU busy.
+ * Kernels of many unknowns spill, and more of them at once would crowd each other out of the cache.
+ */
+enum { GPU_WORKERS = 5, SPILLING_WORKERS = 2, SPILLING_UNKNOWNS = 12 };
+
+/* The paths that fill a GPU. A chunk has several times as many, and at least GPU_CHUNK_WORK
+ * operations, so that its last few paths take a small share of its time. */
+enum { GPU_FULL = 1 << 17, GPU_CHUNK_PATHS = 4 * GPU_FULL };
+static const double GPU_CHUNK_WORK = 1e12;
+
+/* A CPU thread's chunk stays in its cache. Chunks are cut down until each worker has
+ * CHUNKS_A_WORKER to even out its load, but not so far that lanes stand idle. A thread is a worker
+ * of its own if it has INSTANCES_A_THREAD, which is also its chunk of instances that are solved ab
+ * initio. */
+enum {
+    CPU_CHUNK_PATHS = 1 << 13,
+    CPU_LEAST_PATHS = 512,
+    CHUNKS_A_WORKER = 16,
+    INSTANCES_A_THREAD = 4
+};
+
+/* The memory of all the workers: on a GPU, as bytes and as a share of what is free, and on the
+ * host. A job of under GPU_SMALL_BYTES does not ask what is free. */
+static const double GPU_BYTES = 2.4e9, GPU_FREE_SHARE = 0.7, GPU_SMALL_BYTES = 1e7,
+                    HOST_BYTES = 3e8;
+
+/* Paths are numbered in 32 bits. */
+static const double MOST_CHUNK_PATHS = 1e9;
+
+/* Kernels keep their work arrays on the stack, which for a large system outgrows the default. */
+enum { STACK_BYTES = 1 << 25 };
+
+/* With so many threads, spare ones compile the pivoting kernels ahead of need at no cost in time.
+ */
+enum { EAGER_THREADS = 8 };
 
 #endif

@@ -1,73 +1,75 @@
 #include "runtime/job/ends.h"
 
-#include <math.h>
+#include "runtime/numeric/root_set.h"
+
 #include <string.h>
 
-static part_ends new_ends(arena *a, const workspace *w) {
-    return (part_ends){NEW(a, double complex, w->paths *(size_t)w->tracker->unknowns),
-                       NEW(a, double complex, w->paths), NEW(a, float, w->paths),
-                       NEW(a, uint8_t, w->paths)};
-}
-
-part_ends ends_fetch(arena *a, const workspace *w, size_t index) {
+part_ends ends_fetch(arena *a, const tracker_workspace *w, size_t index) {
     size_t first = index * w->paths, n = (size_t)w->tracker->unknowns;
-    part_ends e = new_ends(a, w);
+    part_ends e = {NEW(a, double complex, w->paths *n), NEW(a, double complex, w->paths),
+                   NEW(a, float, w->paths), NEW(a, uint8_t, w->paths)};
     stream_download(w->stream, e.ends, w->ends + first * n, w->paths * n * sizeof(complex_double));
     stream_download(w->stream, e.keys, w->keys + first, w->paths * sizeof(complex_double));
     stream_download(w->stream, e.errors, w->errors + first, w->paths * sizeof(float));
-    stream_download(w->stream, e.fates, w->fates + first, w->paths);
+    stream_download(w->stream, e.statuses, w->statuses + first, w->paths);
     return e;
 }
 
-void ends_put_back(const workspace *w, size_t index, const part_ends *e) {
+void ends_put_back(const tracker_workspace *w, size_t index, const part_ends *e) {
     size_t first = index * w->paths, n = (size_t)w->tracker->unknowns;
     stream_upload(w->stream, w->ends + first * n, e->ends, w->paths * n * sizeof(complex_double));
     stream_upload(w->stream, w->errors + first, e->errors, w->paths * sizeof(float));
-    stream_upload(w->stream, w->fates + first, e->fates, w->paths);
+    stream_upload(w->stream, w->statuses + first, e->statuses, w->paths);
 }
 
-uint32_t ends_tally(const part_ends *e, uint32_t paths, uint8_t fate) {
+uint32_t ends_count(const part_ends *e, uint32_t paths, path_status status) {
     uint32_t count = 0;
     for (uint32_t k = 0; k < paths; k++)
-        count += e->fates[k] == fate;
+        count += e->statuses[k] == status;
     return count;
 }
 
-static bool known(const part_ends *e, uint32_t paths, double complex key, double error) {
-    for (uint32_t k = 0; k < paths; k++) {
-        double complex gap = e->keys[k] - key;
-        if (fabs(creal(gap)) + fabs(cimag(gap)) < KEY_GAP + KEY_ERRORS * (error + e->errors[k]) &&
-            e->fates[k] % 2)
-            return true;
-    }
-    return false;
+/* An end is known by its key, which is the same all over its orbit, to within the gap that the
+ * device allows. */
+static root_error key_error(arena *a, const part_ends *e, uint32_t k) {
+    const double radius = KEY_GAP / 2 + KEY_ERRORS * (double)e->errors[k];
+    return (root_error){COPY(a, &radius, 1), NULL};
 }
 
-void ends_add_root(part_ends *e, const workspace *w, const double complex *x, double complex key,
-                   float error) {
-    if (known(e, w->paths, key, error))
-        return;
-    uint8_t *fate = memchr(e->fates, PATH_FAILED, w->paths);
-    fate = fate ? fate : memchr(e->fates, PATH_DIVERGED, w->paths);
-    if (!fate)
-        return;
-    size_t k = (size_t)(fate - e->fates), n = (size_t)w->tracker->unknowns;
-    memcpy(e->ends + k * n, x, n * sizeof *x);
-    e->keys[k] = key;
-    e->errors[k] = error;
-    *fate = PATH_REGULAR;
-}
-
-void ends_merge(part_ends *e, const part_ends *other, const workspace *w) {
-    size_t n = (size_t)w->tracker->unknowns;
+part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
+                     const tracker_workspace *w) {
+    const size_t n = (size_t)w->tracker->unknowns;
+    const part_ends merged = {COPY(a, e->ends, w->paths * n), NULL, COPY(a, e->errors, w->paths),
+                              COPY(a, e->statuses, w->paths)};
+    arena *scratch = arena_child(a);
+    root_set *known = root_set_create(scratch, 1, &(double){1});
     for (uint32_t k = 0; k < w->paths; k++)
-        if (other->fates[k] == PATH_REGULAR)
-            ends_add_root(e, w, other->ends + k * n, other->keys[k], other->errors[k]);
-    /* If the other route accounts for all its paths and lacks no root, the rest here diverge too.
+        if (PATH_HAS_ROOT(e->statuses[k])) {
+            const root_error error = key_error(scratch, e, k);
+            root_set_add(known, &e->keys[k], &error);
+        }
+    for (uint32_t k = 0; k < w->paths; k++) {
+        const root_error error = key_error(scratch, other, k);
+        if (other->statuses[k] != PATH_REGULAR ||
+            root_set_find(known, &other->keys[k], &error) >= 0)
+            continue;
+        uint8_t *status = memchr(merged.statuses, PATH_FAILED, w->paths);
+        status = status ? status : memchr(merged.statuses, PATH_DIVERGED, w->paths);
+        if (!status)
+            break;
+        const size_t place = (size_t)(status - merged.statuses);
+        memcpy(merged.ends + place * n, other->ends + k * n, n * sizeof *merged.ends);
+        merged.errors[place] = other->errors[k];
+        *status = PATH_REGULAR;
+        root_set_add(known, &other->keys[k], &error);
+    }
+    /* If the other start accounts for all its paths and lacks no root, the rest here diverge too.
      */
-    uint32_t roots = ends_tally(e, w->paths, PATH_REGULAR) + ends_tally(e, w->paths, PATH_SHARED);
-    if (roots == ends_tally(other, w->paths, PATH_REGULAR) &&
-        roots + ends_tally(other, w->paths, PATH_DIVERGED) == w->paths)
+    const uint32_t roots = (uint32_t)known->count;
+    if (roots == ends_count(other, w->paths, PATH_REGULAR) &&
+        roots + ends_count(other, w->paths, PATH_DIVERGED) == w->paths)
         for (uint32_t k = 0; k < w->paths; k++)
-            e->fates[k] = e->fates[k] % 2 ? PATH_REGULAR : PATH_DIVERGED;
+            merged.statuses[k] = PATH_HAS_ROOT(merged.statuses[k]) ? PATH_REGULAR : PATH_DIVERGED;
+    arena_free(scratch);
+    return merged;
 }

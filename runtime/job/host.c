@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Makes try number `index` of an attempt: every path of one homotopy, tracked once. */
+/* Makes try number `index` of an attempt: every path of one homotopy, with its retries. */
 typedef path_results *try_function(void *context, int index);
 
 /* Repeats an attempt for as long as the policy says. Each try permutes the roots, so they are
@@ -16,7 +16,6 @@ static instance_result run_tries(arena *a, const instance_policy *policy, instan
     path_results *best = NULL;
     while (*attempt == state.last) {
         path_results *latest = track(context, state.tries++);
-        path_results_retry(latest);
         const bool better = !best || path_results_lost(latest) < state.failed;
         if (best)
             path_results_merge(better ? latest : best, better ? best : latest);
@@ -33,7 +32,9 @@ static instance_result run_tries(arena *a, const instance_policy *policy, instan
 
 static path_results *try_start_system(void *context, int index) {
     (void)index;
-    return ab_initio_track(context);
+    path_results *results = ab_initio_track(context);
+    path_results_retry(results);
+    return results;
 }
 
 instance_result host_solve_ab_initio(arena *a, engine *e, const host_programs *c,
@@ -130,6 +131,14 @@ static path_results *try_parameter_homotopy(void *context, int index) {
     if (index)
         results->angle = (index % 2 ? 1 : -1) * (LEAST_ARC_ANGLE + random_uniform(&tries->random));
     path_results_add(results, 0, results->paths, index ? NULL : tries->task->ends);
+    path_results_retry(results);
+    if (!index && tries->task->pooled && (results->diverged || path_results_lost(results))) {
+        /* These ends no longer belong to particular paths, so they are checked and not tracked. */
+        path_results pooled = tries->empty;
+        pooled.policy.adaptive = false;
+        path_results_add(&pooled, 0, pooled.paths, tries->task->pooled);
+        path_results_merge(results, &pooled);
+    }
     return results;
 }
 

@@ -1,22 +1,17 @@
 /* Workers claim chunks, track them side by side, and deliver them in the order claimed. */
-#include "runtime/job/pipeline.h"
+#include "runtime/job/constants.h"
+#include "runtime/job/plan.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
-/* While one worker waits for its last few paths or for the host, the others keep a GPU busy. */
-enum { GPU_WORKERS = 5, GPU_FULL = 1 << 17, CPU_CHUNK_PATHS = 1 << 13, STACK_BYTES = 1 << 25 };
-
-/* For all the workers of a GPU, and of the host. */
-static const double GPU_BYTES = 2.4e9, HOST_BYTES = 3e8, GPU_CHUNK_WORK = 1e12;
-
-typedef struct crew {
+typedef struct thread_pool {
     solver_core *solver;
-    course *course;
-    seat *seats;
-    worker *workers;
+    solve_plan *plan;
+    worker_stream *streams;
+    job_worker *workers;
     int count;
     uint32_t capacity;
 
@@ -26,13 +21,13 @@ typedef struct crew {
     lockstep_counts counts;
     _Atomic bool stopped;
     lockstep_error error;
-} crew;
+} thread_pool;
 
-typedef struct hand {
-    crew *crew;
+typedef struct pool_thread {
+    thread_pool *pool;
     int index;
     pthread_t thread;
-} hand;
+} pool_thread;
 
 void counts_add(lockstep_counts *total, const lockstep_counts *part) {
     uint64_t sum[sizeof *total / sizeof(uint64_t)], more[sizeof sum / sizeof *sum];
@@ -43,132 +38,88 @@ void counts_add(lockstep_counts *total, const lockstep_counts *part) {
     memcpy(total, sum, sizeof sum);
 }
 
-static double instance_bytes(const course *c) {
-    const layout *l = c->pipeline->layout;
-    size_t size = sizeof(complex_double) * (size_t)l->family->parameters;
-    for (int part = 0; part < l->part_count; part++)
-        size += workspace_instance_bytes(c->outfit->trackers[part], l->parts[part].start.count);
-    return 1.125 * (double)size + (double)c->job->instance_bytes; /* with the other route's */
-}
-
-/* Kernels of many unknowns spill, and more of them at once would crowd each other out of the cache.
- */
-static int gpu_workers(const pipeline *p) {
-    for (int part = 0; part < p->layout->part_count; part++)
-        if (p->programs[part].homotopy->unknowns > 12)
-            return 2;
-    return GPU_WORKERS;
-}
-
-static void size_crew(crew *c) {
-    const course *plan = c->course;
-    const lockstep_options *o = engine_options(plan->engine);
-    double count = (double)plan->job->count, paths = plan->pipeline->layout->paths;
-    double each = instance_bytes(plan), host = (double)plan->job->host_bytes + 1, most, wanted;
-    if (device_kind_of(plan->outfit->device) == DEVICE_GPU) {
-        c->count = (count * paths > GPU_FULL ? gpu_workers(plan->pipeline) : 1) * o->gpu_count;
-        double room = GPU_BYTES;
-        if (count * each > 1e7)
-            room =
-                fmin(room, 0.7 * (double)device_free_bytes(c->solver->call, plan->outfit->device));
-        most = fmin(room * o->gpu_count / each, HOST_BYTES / host) / c->count;
-        wanted = fmax(GPU_CHUNK_WORK / pipeline_work(plan->pipeline, 1), 4 * GPU_FULL / paths);
-    } else {
-        c->count = count >= 4 * o->threads ? o->threads : 1;
-        most = HOST_BYTES / (each + host) / c->count;
-        wanted = CPU_CHUNK_PATHS * (c->count == 1 ? o->threads : 1) / paths;
-        wanted = c->count > 1 ? fmin(wanted, fmax(count / c->count / 16, 512 / paths)) : wanted;
-    }
-    wanted = fmin(o->chunk ? (double)o->chunk : wanted, fmin(most, 1e9 / paths));
-    wanted = fmax(1, floor(wanted));
-    double chunks = ceil(count / wanted / c->count) * c->count;
-    c->capacity = (uint32_t)fmax(1, o->chunk ? fmin(wanted, count) : ceil(count / fmax(chunks, 1)));
-    c->count = (int)fmax(1, fmin(c->count, ceil(count / c->capacity)));
-}
-
-static void release_seat(void *object) {
+static void release_stream(void *object) {
     arena_free(object);
 }
 
-static void find_seats(crew *c, outfit *o) {
+static void find_streams(thread_pool *c, device_context *o) {
     arena *a = c->solver->arena;
-    while (o->seat_count < c->count) {
+    while (o->stream_count < c->count) {
         arena *own = arena_create();
         if (!own)
             arena_fail(a, LOCKSTEP_NO_MEMORY, "out of memory");
-        arena_defer(a, release_seat, own);
-        *APPEND(a, o->seats, o->seat_count) = (seat){own, NULL};
+        arena_defer(a, release_stream, own);
+        *APPEND(a, o->streams, o->stream_count) = (worker_stream){own, NULL};
     }
-    c->seats = o->seats;
+    c->streams = o->streams;
 }
 
-static void open_worker(crew *c, int index) {
-    const course *plan = c->course;
-    seat *s = &c->seats[index];
-    worker *w = &c->workers[index];
-    bool gpu = device_kind_of(plan->outfit->device) == DEVICE_GPU;
-    int threads = engine_options(plan->engine)->threads;
+static void open_worker(thread_pool *c, int index) {
+    const solve_plan *plan = c->plan;
+    worker_stream *s = &c->streams[index];
+    job_worker *w = &c->workers[index];
+    bool gpu = plan->layout && device_kind_of(plan->context->device) == DEVICE_GPU;
+    int threads = engine_options(plan->solver->engine)->threads;
     if (!s->stream)
-        s->stream = stream_open(s->arena, plan->outfit->device, index, 1);
+        s->stream = stream_open(s->arena, plan->context->device, index, 1);
     threads = gpu || c->count == 1 ? threads : 1;
-    *w = (worker){.course = plan};
+    *w = (job_worker){.plan = plan};
     stream_set_threads(s->stream, threads);
     stream_rewind(s->stream, 0);
     chunk *k = &w->chunk;
     k->arena = arena_child(s->arena);
     *k = (chunk){k->arena,    arena_child(k->arena), s->stream,
                  c->capacity, .threads = threads,    .worker = w};
-    k->parameters =
-        DEVICE_NEW(s->stream, complex_double,
-                   (size_t)c->capacity * (size_t)plan->pipeline->layout->family->parameters);
+    k->parameters = DEVICE_NEW(s->stream, complex_double,
+                               (size_t)c->capacity * (size_t)plan->solver->family->parameters);
     w->state = plan->job->open(plan->job->context, k);
 }
 
-static void equip_worker(worker *w) {
-    const course *c = w->course;
+static void allocate_workspaces(job_worker *w) {
+    const solve_plan *c = w->plan;
     chunk *k = &w->chunk;
-    int parts = c->pipeline->layout->part_count;
-    w->spaces = NEW(k->arena, workspace, parts);
+    int parts = c->layout->part_count;
+    w->spaces = NEW(k->arena, tracker_workspace, parts);
     for (int part = 0; part < parts; part++) {
-        const route *r = &c->routes[part];
+        const part_plan *r = &c->parts[part];
         w->spaces[part] =
-            workspace_create(k->stream, c->outfit->trackers[part], k->capacity, r->start.count);
+            workspace_create(k->stream, c->context->trackers[part], k->capacity, r->start.count);
         workspace_set_start(&w->spaces[part], r->start.parameters, r->start.roots, r->scales);
     }
-    k->found = candidates_locate(k->arena, k->stream, c, w->spaces);
+    k->roots = candidates_locate(k->arena, k->stream, c, w->spaces);
 }
 
-void worker_count_work(worker *w, int part, const rounds_result *result) {
-    const homotopy *h = w->course->pipeline->programs[part].homotopy;
+void worker_count_work(job_worker *w, int part, const rounds_result *result) {
+    const homotopy *h = w->plan->solver->programs->programs[part].homotopy;
     double flops = h->step.solved ? h->step.solved->flops : 2 * homotopy_step_operations(h);
     w->operations += flops * (double)(result->single_solves + result->double_solves);
     w->single_operations += flops * (double)result->single_solves;
     w->chunk.counts.retries += result->retries;
 }
 
-static void track_chunk(worker *w) {
-    const course *c = w->course;
-    const layout *l = c->pipeline->layout;
+static void solve_chunk(job_worker *w) {
+    const solve_plan *plan = w->plan;
+    const layout *l = plan->layout;
     chunk *k = &w->chunk;
-    c->job->load(w->state, k);
-    k->found.parameters = k->parameters;
-    k->counts =
-        (lockstep_counts){k->count, k->count, .paths = (uint64_t)k->count * (uint64_t)l->paths};
-    rounds_result *results = NEW(k->scratch, rounds_result, l->part_count);
-    for (int part = 0; part < l->part_count; part++) {
+    plan->job->load(w->state, k);
+    k->roots.parameters = k->parameters;
+    k->counts = (lockstep_counts){k->count, k->count,
+                                  .paths = l ? (uint64_t)k->count * (uint64_t)l->paths : 0};
+    rounds_result *results = l ? NEW(k->scratch, rounds_result, l->part_count) : NULL;
+    for (int part = 0; l && part < l->part_count; part++) {
         results[part] =
-            rounds_run(&w->spaces[part], &c->routes[part].strategy, k->parameters, k->count);
+            rounds_run(&w->spaces[part], &plan->parts[part].policy, k->parameters, k->count);
         worker_count_work(w, part, &results[part]);
         k->counts.diverged += results[part].diverged;
     }
-    rescue_chunk(w, results);
-    c->job->finish(w->state, k);
+    chunk_retry(w, results);
+    plan->job->finish(w->state, k);
 }
 
-static bool claim(crew *c, chunk *k, uint64_t *turn) {
-    const job *j = c->course->job;
+static bool claim(thread_pool *c, chunk *k, uint64_t *turn) {
+    const job_spec *j = c->plan->job;
     uint64_t count = k->capacity;
-    engine_lock(c->course->engine);
+    engine_lock(c->plan->solver->engine);
     bool got = !c->stopped && (j->share.claim ? j->share.claim(j->share.context, &k->first, &count)
                                               : (k->first = c->next) < j->count);
     got = got && k->first < j->count;
@@ -178,11 +129,11 @@ static bool claim(crew *c, chunk *k, uint64_t *turn) {
         c->next = k->first + k->count;
         *turn = c->claimed++;
     }
-    engine_unlock(c->course->engine);
+    engine_unlock(c->plan->solver->engine);
     return got;
 }
 
-static bool await_turn(crew *c, uint64_t turn) {
+static bool await_turn(thread_pool *c, uint64_t turn) {
     pthread_mutex_lock(&c->lock);
     while (!c->stopped && c->delivered != turn)
         pthread_cond_wait(&c->turned, &c->lock);
@@ -190,50 +141,52 @@ static bool await_turn(crew *c, uint64_t turn) {
     return !c->stopped;
 }
 
-static void deliver(crew *c, worker *w) {
-    course *plan = c->course;
-    engine_lock(plan->engine);
+static void deliver(thread_pool *c, job_worker *w) {
+    solve_plan *plan = c->plan;
+    engine_lock(plan->solver->engine);
     w->delivering = true;
     plan->job->deliver(w->state, &w->chunk);
     counts_add(&c->counts, &w->chunk.counts);
     plan->done = c->counts.instances;
-    engine_progress(w->chunk.scratch, plan->engine, plan->job->stage, plan->done, plan->job->count);
+    engine_progress(w->chunk.scratch, plan->solver->engine, plan->job->stage, plan->done,
+                    plan->job->count);
     w->delivering = false;
-    engine_unlock(plan->engine);
+    engine_unlock(plan->solver->engine);
     pthread_mutex_lock(&c->lock);
     c->delivered++;
     pthread_cond_broadcast(&c->turned);
     pthread_mutex_unlock(&c->lock);
 }
 
-static void work(crew *c, int index) {
-    worker *w = &c->workers[index];
-    if (!w->course)
+static void work(thread_pool *c, int index) {
+    job_worker *w = &c->workers[index];
+    if (!w->plan)
         open_worker(c, index);
-    equip_worker(w);
+    if (w->plan->layout)
+        allocate_workspaces(w);
     chunk *k = &w->chunk;
     for (uint64_t turn; claim(c, k, &turn);) {
         arena_free(k->scratch);
         k->scratch = arena_child(k->arena);
-        track_chunk(w);
+        solve_chunk(w);
         if (await_turn(c, turn))
             deliver(c, w);
     }
 }
 
-static void pilot(crew *c, int index) {
+static void pilot(thread_pool *c, int index) {
     open_worker(c, index);
-    worker *w = &c->workers[index];
-    pilot_run(w->chunk.arena, c->course, w);
+    job_worker *w = &c->workers[index];
+    pilot_run(w->chunk.arena, c->plan, w);
 }
 
 /* The first failure is the job's, and stops the other workers. */
-static void run_guarded(crew *c, int index, void (*body)(crew *, int)) {
+static void run_guarded(thread_pool *c, int index, void (*body)(thread_pool *, int)) {
     arena_guard guard;
     lockstep_error error;
-    if (!ARENA_TRY(c->seats[index].arena, &guard, &error)) {
+    if (!ARENA_TRY(c->streams[index].arena, &guard, &error)) {
         body(c, index);
-        arena_done(c->seats[index].arena);
+        arena_done(c->streams[index].arena);
         return;
     }
     pthread_mutex_lock(&c->lock);
@@ -243,79 +196,96 @@ static void run_guarded(crew *c, int index, void (*body)(crew *, int)) {
     pthread_cond_broadcast(&c->turned);
     pthread_mutex_unlock(&c->lock);
     if (c->workers[index].delivering)
-        engine_unlock(c->course->engine);
+        engine_unlock(c->plan->solver->engine);
 }
 
-static void *run_hand(void *context) {
-    const hand *h = context;
-    run_guarded(h->crew, h->index, work);
+static void *run_thread(void *context) {
+    const pool_thread *h = context;
+    run_guarded(h->pool, h->index, work);
     return NULL;
 }
 
 /* A thread that cannot be started leaves its share to the others. */
-static void run_crew(crew *c) {
-    hand *hands = NEW(c->solver->call, hand, c->count);
+static void run_threads(thread_pool *c) {
+    pool_thread *threads = NEW(c->solver->call, pool_thread, c->count);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     int started = 1;
     for (; started < c->count; started++) {
-        hands[started] = (hand){.crew = c, .index = started};
-        if (pthread_create(&hands[started].thread, &attributes, run_hand, &hands[started]))
+        threads[started] = (pool_thread){.pool = c, .index = started};
+        if (pthread_create(&threads[started].thread, &attributes, run_thread, &threads[started]))
             break;
     }
     pthread_attr_destroy(&attributes);
     run_guarded(c, 0, work);
     for (int i = 1; i < started; i++)
-        pthread_join(hands[i].thread, NULL);
+        pthread_join(threads[i].thread, NULL);
 }
 
-static void release_crew(void *object) {
-    crew *c = object;
+static void release_pool(void *object) {
+    thread_pool *c = object;
     for (int i = 0; i < c->count; i++)
         arena_free(c->workers[i].chunk.arena);
     pthread_cond_destroy(&c->turned);
     pthread_mutex_destroy(&c->lock);
 }
 
-static void compile_kernels(arena *a, const course *c) {
-    int parts = c->pipeline->layout->part_count;
+static void compile_kernels(arena *a, const solve_plan *c) {
+    int parts = c->layout ? c->layout->part_count : 0;
     kernel **needed = NEW(a, kernel *, JOB_MAX_KERNELS + STAGE_COUNT * parts);
     int count = 0;
     for (int part = 0; part < parts; part++)
-        count += tracker_first_needed(needed + count, c->outfit->trackers[part],
-                                      &c->routes[part].strategy);
-    count += c->job->plan(a, c->job->context, c->outfit->device, needed + count);
-    /* A large job will need these too, and spare threads build them for nothing. */
-    for (int part = 0; part < parts && c->piloted && engine_options(c->engine)->threads >= 8;
+        count += tracker_first_needed(needed + count, c->context->trackers[part],
+                                      &c->parts[part].policy);
+    count += c->job->plan(a, c->job->context, c->context->device, needed + count);
+    for (int part = 0;
+         part < parts && c->piloted && engine_options(c->solver->engine)->threads >= EAGER_THREADS;
          part++) {
-        needed[count++] = c->outfit->trackers[part]->kernels[STAGE_TRACK_PIVOTING];
-        needed[count++] = c->outfit->trackers[part]->kernels[STAGE_POLISH_PIVOTING];
+        needed[count++] = c->context->trackers[part]->kernels[STAGE_TRACK_PIVOTING];
+        needed[count++] = c->context->trackers[part]->kernels[STAGE_POLISH_PIVOTING];
     }
     kernels_prepare(a, needed, count);
 }
 
-void job_run(solver_core *solver, const job *j, lockstep_summary *summary) {
+/* Fills in the device, and the time spent before solving. A solve ab initio reports the device that
+ * it sent paths to, if it did. */
+static void report_device(const solve_plan *plan, lockstep_summary *summary) {
+    const solver_core *solver = plan->solver;
+    device *const *used = engine_devices(solver->engine);
+    const device *d = plan->layout       ? plan->context->device
+                      : used[DEVICE_GPU] ? used[DEVICE_GPU]
+                                         : used[DEVICE_COMPILED];
+    summary->device =
+        d && device_kind_of(d) == DEVICE_GPU ? LOCKSTEP_DEVICE_GPU : LOCKSTEP_DEVICE_CPU;
+    summary->interpreted = !d || device_kind_of(d) == DEVICE_INTERPRETER;
+    (void)snprintf(summary->device_name, sizeof summary->device_name, "%s",
+                   d ? device_name(d) : "interpreted");
+    summary->start_seconds = solver->start_seconds;
+    summary->compile_seconds = engine_compiling(solver->engine, 0) - solver->compiled_before;
+}
+
+void job_run(solver_core *solver, const job_spec *j, lockstep_summary *summary) {
     arena *a = solver->call;
-    course *plan = course_create(solver, j);
-    solver_report(solver, plan->outfit->device, summary);
+    solve_plan *plan = plan_create(solver, j);
+    report_device(plan, summary);
     compile_kernels(a, plan);
 
     double began = engine_clock(), compiled = engine_compiling(solver->engine, 0);
-    crew *c = NEW(a, crew, 1);
-    *c =
-        (crew){solver, plan, .lock = PTHREAD_MUTEX_INITIALIZER, .turned = PTHREAD_COND_INITIALIZER};
-    size_crew(c);
-    find_seats(c, plan->outfit);
-    c->workers = NEW(a, worker, c->count);
-    arena_defer(a, release_crew, c);
+    thread_pool *c = NEW(a, thread_pool, 1);
+    *c = (thread_pool){solver, plan, .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .turned = PTHREAD_COND_INITIALIZER};
+    c->count = plan_workers(a, plan, &c->capacity);
+    find_streams(c, plan->context);
+    c->workers = NEW(a, job_worker, c->count);
+    arena_defer(a, release_pool, c);
     if (plan->piloted)
         run_guarded(c, 0, pilot);
     if (!c->stopped) {
-        course_settle(solver, plan);
-        run_crew(c);
+        plan_complete(solver, plan);
+        run_threads(c);
     }
-    solver_report(solver, plan->outfit->device, summary);
+    report_device(plan, summary);
     summary->counts = c->counts;
     summary->solve_seconds =
         engine_clock() - began - (engine_compiling(solver->engine, 0) - compiled);

@@ -1,37 +1,24 @@
 /* Tries a sample of a job's instances in several ways, and keeps the way that took the least work.
  * Work is counted and never timed, so the choice is the same on every run. */
-#include "runtime/job/pipeline.h"
+#include "runtime/job/constants.h"
+#include "runtime/job/plan.h"
 #include "support/median.h"
 #include "support/random.h"
 
 #include <string.h>
 
-/* A GPU tracks as many paths as it has threads in the time of one. */
-enum { RANGES = 16, RANGE = 16, CPU_TRIAL = 1 << 12, GPU_TRIAL = 1 << 16, LEAST_TRIAL = 2 };
-
-/* Starts differ by a fifth or so in the work that they need. That repays one more trial for every
- * so many samples' worth of instances in the job. */
-enum { SAMPLES_A_START = 400, MOST_STARTS = 6 };
-
-/* In double-precision solves: one in single precision. In average paths: one that is left in doubt.
- */
-static const double SINGLE_COST = 0.55, DOUBT_COST = 20;
-
-/* How far from the instances a start is tried, in units of their spread. */
-static const double REACHES[] = {1, 2, 4};
-
-typedef struct sample {
+typedef struct pilot_sample {
     int count, parameters;
     double complex *values; /* [count][parameters], with neighbours from different ranges */
-} sample;
+} pilot_sample;
 
-static sample take_sample(arena *a, worker *w, int parameters) {
-    const job *j = w->course->job;
+static pilot_sample take_sample(arena *a, job_worker *w, int parameters) {
+    const job_spec *j = w->plan->job;
     chunk *c = &w->chunk;
-    uint64_t ranges = j->count < RANGES ? j->count : RANGES;
-    uint64_t length = j->count / ranges < RANGE ? j->count / ranges : RANGE;
+    uint64_t ranges = j->count < SAMPLE_RUNS ? j->count : SAMPLE_RUNS;
+    uint64_t length = j->count / ranges < SAMPLE_RUN_LENGTH ? j->count / ranges : SAMPLE_RUN_LENGTH;
     size_t row = (size_t)parameters * sizeof(complex_double);
-    sample s = {(int)(ranges * length), parameters, arena_alloc(a, ranges * length, row)};
+    pilot_sample s = {(int)(ranges * length), parameters, arena_alloc(a, ranges * length, row)};
     double complex *loaded = arena_alloc(a, length, row);
     for (uint64_t r = 0; r < ranges; r++)
         for (uint64_t done = 0; done < length; done += c->count) {
@@ -47,7 +34,7 @@ static sample take_sample(arena *a, worker *w, int parameters) {
 }
 
 /* For each parameter, the median and the typical distance from it. */
-static void locate(arena *a, const sample *s, double complex *centre, double *spread) {
+static void locate(arena *a, const pilot_sample *s, double complex *centre, double *spread) {
     double *values = NEW(a, double, s->count), mean = 0;
     for (int p = 0; p < s->parameters; p++) {
         double parts[3];
@@ -62,47 +49,48 @@ static void locate(arena *a, const sample *s, double complex *centre, double *sp
         }
         centre[p] = CMPLX(parts[0], parts[1]);
         spread[p] = parts[2];
-        mean += (spread[p] + cabs(centre[p]) / 100) / s->parameters;
+        mean += (spread[p] + cabs(centre[p]) / NOMINAL_PARTS) / s->parameters;
     }
-    /* Every parameter moves a little, so that the start is generic for the whole family. */
     for (int p = 0; p < s->parameters; p++)
-        spread[p] = fmax(spread[p], (centre[p] != 0 ? cabs(centre[p]) / 100 : mean) / 10);
+        spread[p] = fmax(spread[p],
+                         (centre[p] != 0 ? cabs(centre[p]) / NOMINAL_PARTS : mean) / LEAST_PARTS);
 }
 
-start_set route_moved(arena *a, workspace *w, const route *from, double complex *parameters) {
+start_set start_moved(arena *a, tracker_workspace *w, const part_plan *from,
+                      double complex *parameters) {
     size_t values = (size_t)from->start.count * (size_t)w->tracker->unknowns;
     start_set moved = {from->start.count, parameters, NEW(a, double complex, values)};
     workspace_set_start(w, from->start.parameters, from->start.roots, from->scales);
     int mark = stream_mark(w->stream);
     const complex_double *target = DEVICE_COPY(w->stream, parameters, w->tracker->parameters);
     rounds_result result =
-        rounds_run(w, &(strategy){.rounds = DEVICE_ROUNDS, .lenient = true}, target, 1);
+        rounds_run(w, &(path_policy){.rounds = DEVICE_ROUNDS, .lenient = true}, target, 1);
     stream_download(w->stream, moved.roots, w->ends, values * sizeof(complex_double));
     stream_rewind(w->stream, mark);
     moved.count = result.doubtful.count || result.diverged ? 0 : moved.count;
     return moved;
 }
 
-typedef struct trial {
-    workspace space;
+typedef struct pilot_trial {
+    tracker_workspace space;
     const complex_double *parameters;
     double paths;
-} trial;
+} pilot_trial;
 
-/* A route, and how the sample fared on it. */
-typedef struct attempt {
-    route route;
+/* A plan, and how the sample fared on it. */
+typedef struct trial_result {
+    part_plan plan;
     rounds_result result;
     double cost;
-} attempt;
+} trial_result;
 
-static attempt try_route(trial *t, route r) {
-    strategy two = r.strategy;
-    two.rounds = 2;
+static trial_result try_plan(pilot_trial *t, part_plan r) {
+    path_policy two = r.policy;
+    two.rounds = TRIAL_ROUNDS;
     workspace_set_start(&t->space, r.start.parameters, r.start.roots, r.scales);
     rounds_result result = rounds_run(&t->space, &two, t->parameters, t->space.capacity);
     double solves = SINGLE_COST * (double)result.single_solves + (double)result.double_solves;
-    return (attempt){r, result, solves * (1 + DOUBT_COST * result.doubtful.count / t->paths)};
+    return (trial_result){r, result, solves * (1 + DOUBT_COST * result.doubtful.count / t->paths)};
 }
 
 /* Whether the instances are scattered about as widely as they are far from the start, which is then
@@ -112,84 +100,88 @@ static bool surround(const double complex *start, const double complex *centre,
     double mean = 0;
     for (int p = 0; p < count; p++)
         mean += fabs(log(spread[p] / cabs(centre[p] - start[p]))) / count;
-    return mean < 0.7;
+    return mean < SURROUNDING_LOG;
 }
 
 /* A start in the middle of the instances makes every path a short hop. It is moved off them by a
  * complex offset the size of their spread, which keeps those hops generic. Its roots come from the
  * same paths as the old ones, so they keep their places in the layout. */
-static void choose_start(arena *a, const course *c, trial *t, const sample *s, attempt *best) {
+static void choose_start(arena *a, const solve_plan *c, pilot_trial *t, const pilot_sample *s,
+                         trial_result *best) {
     double complex *centre = NEW(a, double complex, s->parameters);
     double *spread = NEW(a, double, s->parameters);
     locate(a, s, centre, spread);
-    const route generic = best->route;
+    const part_plan generic = best->plan;
     double starts = floor((double)c->job->count / t->space.capacity / SAMPLES_A_START);
     if (!starts && !surround(generic.start.parameters, centre, spread, s->parameters))
         starts = 1;
-    random_state r = random_stream(engine_options(c->engine)->seed, "near start");
+    random_state r = random_stream(engine_options(c->solver->engine)->seed, "near start");
     for (int k = 0; k < MOST_STARTS && k < starts; k++) {
         double complex *parameters = COPY(a, centre, s->parameters);
         for (int p = 0; p < s->parameters; p++)
-            parameters[p] += REACHES[k % 3] * spread[p] * random_phase(&r);
-        route near = {route_moved(a, &t->space, &generic, parameters), NULL, generic.strategy,
-                      true};
+            parameters[p] += REACHES[k % REACH_COUNT] * spread[p] * random_phase(&r);
+        part_plan near = {start_moved(a, &t->space, &generic, parameters), NULL, generic.policy,
+                          true};
         if (!near.start.count) {
             /* Roots that cannot be brought so near may still be brought somewhat near. */
-            starts += starts < 3;
+            starts += starts < REACH_COUNT;
             continue;
         }
         near.scales = tracker_scales(a, &near.start, t->space.tracker->unknowns);
-        attempt other = try_route(t, near);
+        trial_result other = try_plan(t, near);
         if (other.cost < best->cost)
             *best = other;
     }
 }
 
 /* Single precision is in question only where it hands most of the work on. */
-static void choose_precision(trial *t, attempt *best) {
-    if (!best->route.strategy.single || 4 * best->result.single_solves > best->result.double_solves)
+static void choose_precision(pilot_trial *t, trial_result *best) {
+    if (!best->plan.policy.single ||
+        HANDED_ON_SOLVES * best->result.single_solves > best->result.double_solves)
         return;
-    route plain = best->route;
-    plain.strategy.single = false;
-    attempt other = try_route(t, plain);
+    part_plan plain = best->plan;
+    plain.policy.single = false;
+    trial_result other = try_plan(t, plain);
     if (other.cost < best->cost)
         *best = other;
 }
 
-/* Such parameters can make roots so large that the device takes them for diverging paths. */
-static bool extreme(const sample *s) {
+static bool has_extreme_values(const pilot_sample *s) {
     int count = 0;
     for (int k = 0; k < s->count * s->parameters; k++)
-        count += s->values[k] != 0 && fabs(log10(cabs(s->values[k]))) > 12;
-    return 8 * count >= s->count;
+        count += s->values[k] != 0 && fabs(log10(cabs(s->values[k]))) > EXTREME_DECADES;
+    return EXTREME_INSTANCES * count >= s->count;
 }
 
-static trial open_trial(const course *c, stream *s, const sample *instances, int part) {
-    bool gpu = device_kind_of(c->outfit->device) == DEVICE_GPU;
-    int paths = c->routes[part].start.count, count = (gpu ? GPU_TRIAL : CPU_TRIAL) / paths;
+static pilot_trial open_trial(const solve_plan *c, stream *s, const pilot_sample *instances,
+                              int part) {
+    bool gpu = device_kind_of(c->context->device) == DEVICE_GPU;
+    int paths = c->parts[part].start.count, count = (gpu ? GPU_TRIAL : CPU_TRIAL) / paths;
     count = count < LEAST_TRIAL ? LEAST_TRIAL : count;
     count = count < instances->count ? count : instances->count;
-    return (trial){workspace_create(s, c->outfit->trackers[part], (uint32_t)count, paths),
-                   DEVICE_COPY(s, instances->values, count * instances->parameters),
-                   (double)count * paths};
+    return (pilot_trial){workspace_create(s, c->context->trackers[part], (uint32_t)count, paths),
+                         DEVICE_COPY(s, instances->values, count * instances->parameters),
+                         (double)count * paths};
 }
 
-void pilot_run(arena *a, course *c, worker *w) {
-    const layout *l = c->pipeline->layout;
+void pilot_run(arena *a, solve_plan *c, job_worker *w) {
+    const layout *l = c->layout;
     stream *s = w->chunk.stream;
-    sample instances = take_sample(a, w, l->family->parameters);
+    pilot_sample instances = take_sample(a, w, l->family->parameters);
     double failed = 0, paths = 0;
     for (int part = 0; part < l->part_count; part++) {
-        engine_progress(a, c->engine, "pilot", (uint64_t)part, (uint64_t)l->part_count);
+        engine_progress(a, c->solver->engine, "pilot", (uint64_t)part, (uint64_t)l->part_count);
         int mark = stream_mark(s);
-        trial t = open_trial(c, s, &instances, part);
-        attempt best = try_route(&t, c->routes[part]);
+        pilot_trial t = open_trial(c, s, &instances, part);
+        trial_result best = try_plan(&t, c->parts[part]);
         /* The parts of a layout have to start from the same parameters. */
-        if (l->part_count == 1 && !(engine_options(c->engine)->disabled & LOCKSTEP_NO_NEAR_START))
+        if (l->part_count == 1 &&
+            !(engine_options(c->solver->engine)->disabled & LOCKSTEP_NO_NEAR_START))
             choose_start(a, c, &t, &instances, &best);
         choose_precision(&t, &best);
-        c->routes[part] = best.route;
-        bool diverging = 4 * best.result.diverged >= t.space.capacity && !extreme(&instances);
+        c->parts[part] = best.plan;
+        bool diverging = DIVERGING_INSTANCES * best.result.diverged >= t.space.capacity &&
+                         !has_extreme_values(&instances);
         c->diverging |= diverging;
         failed += best.result.doubtful.count + (diverging ? 0 : (double)best.result.diverged);
         paths += t.paths;

@@ -22,6 +22,18 @@ typedef struct instance_policy {
     bool doubts_divergence; /* a path that seems to diverge may be heading for a large root */
 } instance_policy;
 
+/* What is known of a job before it runs. */
+typedef struct job_outlook {
+    int rounds; /* that the user asked for, or 0 */
+    bool on_gpu;
+    double work;    /* the operations of the first round */
+    int paths;      /* of an instance */
+    double failing; /* the share of them that the device should leave in doubt */
+    bool diverging; /* paths diverge in many instances */
+} job_outlook;
+
+instance_policy instance_policy_for(const job_outlook *job);
+
 /* Where an instance stands after an attempt. */
 typedef struct instance_state {
     instance_attempt last;

@@ -2,18 +2,6 @@
 
 #include "runtime/job/host.h"
 
-#include <stdio.h>
-
-void solver_report(solver_core *solver, const device *d, lockstep_summary *summary) {
-    bool gpu = d && device_kind_of(d) == DEVICE_GPU;
-    summary->device = gpu ? LOCKSTEP_DEVICE_GPU : LOCKSTEP_DEVICE_CPU;
-    summary->interpreted = !d || device_kind_of(d) == DEVICE_INTERPRETER;
-    (void)snprintf(summary->device_name, sizeof summary->device_name, "%s",
-                   d ? device_name(d) : "interpreted");
-    summary->start_seconds = solver->start_seconds;
-    summary->compile_seconds = engine_compiling(solver->engine, 0) - solver->compiled_before;
-}
-
 const family *solver_family(solver_core *solver) {
     if (!solver->family)
         solver->family = family_of_model(solver->arena, solver->model);
@@ -46,4 +34,43 @@ const layout *solver_layout(solver_core *solver) {
         solver->layout = layout_create(solver->arena, solver->model, solver->family, &roots->set,
                                        engine_options(solver->engine)->disabled);
     return solver->layout;
+}
+
+const job_programs *solver_programs(solver_core *solver) {
+    if (solver->programs)
+        return solver->programs;
+    arena *a = solver->arena;
+    const layout *l = solver_layout(solver);
+    const lockstep_options *o = engine_options(solver->engine);
+    double began = engine_clock();
+    job_programs *p = NEW(a, job_programs, 1);
+    *p = (job_programs){l, NEW(a, tracker_programs, l->part_count),
+                        group_images_program(a, &l->images, l->family->unknowns), o->steps};
+    for (int part = 0; part < l->part_count; part++)
+        p->programs[part] = tracker_compile(a, l->parts[part].family, &l->parts[part].start,
+                                            o->disabled, &l->images);
+    engine_compiling(solver->engine, engine_clock() - began);
+    return solver->programs = p;
+}
+
+const start_plan *solver_start_plan(solver_core *solver) {
+    if (solver->ab_initio)
+        return solver->ab_initio;
+    lockstep_method method = engine_options(solver->engine)->method;
+    if (method == LOCKSTEP_METHOD_MONODROMY && !solver->model->parameter_count)
+        arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
+                   "monodromy moves parameters, and this system has none");
+    const start_plan plan =
+        start_plan_choose(solver->arena, solver_family(solver),
+                          method == LOCKSTEP_METHOD_MONODROMY ? LOCKSTEP_METHOD_AUTO : method);
+    start_plan_require(solver->call, &plan, solver->model->name);
+    return solver->ab_initio = COPY(solver->arena, &plan, 1);
+}
+
+double job_work(const job_programs *p, double instances) {
+    double work = 0;
+    for (int part = 0; part < p->layout->part_count; part++)
+        work += tracker_work(&p->programs[part], instances * p->layout->parts[part].start.count,
+                             p->steps);
+    return work;
 }

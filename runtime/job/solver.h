@@ -1,10 +1,32 @@
-/* The inside of a solver_core. What it holds is made on first need and kept. */
+/* What a solver makes of its system for any job. Each piece is made on first need and kept. */
 #ifndef RUNTIME_JOB_SOLVER_H
 #define RUNTIME_JOB_SOLVER_H
 
-#include "runtime/device/device.h"
 #include "runtime/start/layout.h"
 #include "runtime/start/start.h"
+#include "runtime/track/tracker.h"
+
+/* The programs with which a device tracks a layout's paths. */
+typedef struct job_programs {
+    const layout *layout;
+    tracker_programs *programs; /* [parts] */
+    const program *images;
+    int steps; /* as in the options */
+} job_programs;
+
+/* A stream, and the arena that it fails into. */
+typedef struct worker_stream {
+    arena *arena;
+    stream *stream;
+} worker_stream;
+
+/* The kernels and streams of one device, kept from one job to the next. */
+typedef struct device_context {
+    device *device;
+    tracker **trackers; /* [parts] */
+    worker_stream *streams;
+    int stream_count;
+} device_context;
 
 typedef struct solver_core {
     arena *arena;
@@ -14,20 +36,26 @@ typedef struct solver_core {
     const family *family;
     const generic_roots *start;
     const layout *layout;
-    const struct host_programs *host_programs;
-    struct pipeline *pipeline;
-    kernel *assemblers[DEVICE_GPU + 1];
+    const start_plan *ab_initio;
+    const host_programs *host_programs;
+    const job_programs *programs;
+    device_context contexts[DEVICE_GPU + 1];
     double start_seconds, compiled_before; /* in this call, and before it */
 } solver_core;
 
-/* Fills in the device, which is NULL for the host alone, and the time spent before solving. */
-void solver_report(solver_core *solver, const device *d, lockstep_summary *summary);
-
 const family *solver_family(solver_core *solver);
 const generic_roots *solver_start(solver_core *solver);
-const struct host_programs *solver_host_programs(solver_core *solver);
+const host_programs *solver_host_programs(solver_core *solver);
 
-/* NULL if there are no parameters, or if generic members are degenerate or have no roots. */
+/* NULL if there are no parameters, or if generic members are degenerate or have no roots. Each
+ * instance is then solved ab initio, since a special one may have more roots. */
 const layout *solver_layout(solver_core *solver);
+
+/* For a solver with a layout, and for one without. */
+const job_programs *solver_programs(solver_core *solver);
+const start_plan *solver_start_plan(solver_core *solver);
+
+/* A guess at the real operations that so many instances take. */
+double job_work(const job_programs *p, double instances);
 
 #endif

@@ -1,21 +1,13 @@
-/* The public calls that give roots, and what their two ways of working share. */
+/* Checks a request for roots, reads its parameters, and sharpens its roots to more digits. */
 #include "runtime/solve/solve.h"
-#include "runtime/api/solver.h"
 
 #include "runtime/adaptive/sharpen.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <string.h>
 
-enum { MOST_DIGITS = 10000, DIGITS_MARGIN = 32 };
-
-const char *lockstep_kind_name(lockstep_kind kind) {
-    static const char *const names[] = {"none", "regular", "singular", "nonisolated"};
-    return (unsigned)kind <= LOCKSTEP_NONISOLATED ? names[kind] : NULL;
-}
+enum { MOST_DIGITS = 10000, MOST_SLOTS = 1 << 24 };
 
 static void require_finite(arena *a, const model *m, const lockstep_complex *values, uint64_t first,
                            uint64_t count) {
@@ -27,7 +19,7 @@ static void require_finite(arena *a, const model *m, const lockstep_complex *val
                        first + k / row + 1, m->parameters[k % row].name);
 }
 
-const lockstep_complex *request_parameters(arena *a, const request *r, lockstep_complex *room,
+const lockstep_complex *request_parameters(arena *a, const solve_request *r, lockstep_complex *room,
                                            uint64_t first, uint64_t count) {
     const model *m = r->solver->model;
     size_t row = (size_t)m->parameter_count;
@@ -43,33 +35,16 @@ const lockstep_complex *request_parameters(arena *a, const request *r, lockstep_
     return values;
 }
 
-lockstep_outcome roots_into_slots(lockstep_root *roots, lockstep_complex *values, size_t slots,
-                                  const instance_result *set, int unknowns) {
-    size_t fits = (size_t)set->count < slots ? (size_t)set->count : slots;
-    lockstep_outcome outcome = {0, 0, (uint32_t)set->diverged,
-                                (uint32_t)(set->failed + (size_t)set->count - fits)};
-    for (size_t k = 0; k < fits; k++) {
-        bool isolated = set->roots[k].kind != LOCKSTEP_NONISOLATED;
-        outcome.roots += isolated;
-        outcome.real_roots += isolated && set->roots[k].real;
-    }
-    if (roots && fits) {
-        memcpy(roots, set->roots, fits * sizeof *roots);
-        memcpy(values, set->values, fits * (size_t)unknowns * sizeof *values);
-    }
-    return outcome;
-}
-
-typedef struct sharpening {
-    request *request;
+typedef struct digits_batch {
+    solve_request *request;
     const lockstep_roots *roots;
     const lockstep_complex *parameters;
     char **parts;
-} sharpening;
+} digits_batch;
 
 static void sharpen_one(arena *a, void *context, size_t slot) {
-    const sharpening *s = context;
-    request *r = s->request;
+    const digits_batch *s = context;
+    solve_request *r = s->request;
     const lockstep_root *root = &s->roots->roots[slot];
     if (root->kind == LOCKSTEP_NO_ROOT)
         return;
@@ -90,7 +65,7 @@ static void sharpen_one(arena *a, void *context, size_t slot) {
             r->batch.digits);
 }
 
-void request_sharpen(arena *a, request *r, lockstep_roots *roots,
+void request_sharpen(arena *a, solve_request *r, lockstep_roots *roots,
                      const lockstep_complex *parameters, int threads) {
     if (!r->batch.digits || !roots->roots)
         return;
@@ -99,11 +74,11 @@ void request_sharpen(arena *a, request *r, lockstep_roots *roots,
     char **parts = NEW(a, char *, slots *each), *room = arena_alloc(a, slots * each, width);
     for (size_t k = 0; k < slots * each; k++)
         parts[k] = room + k * width;
-    parallel_for(a, threads, slots, sharpen_one, &(sharpening){r, roots, parameters, parts});
+    parallel_for(a, threads, slots, sharpen_one, &(digits_batch){r, roots, parameters, parts});
     roots->digits = (const char *const *)parts;
 }
 
-static void hold_exactly(arena *a, request *r) {
+static void hold_exactly(arena *a, solve_request *r) {
     const model *m = r->solver->model;
     r->exact = instance_of_assignments(a, m, r->batch.assignments);
     r->batch.parameters = (const lockstep_complex *)r->exact->parameters;
@@ -111,10 +86,11 @@ static void hold_exactly(arena *a, request *r) {
     require_finite(a, m, r->batch.parameters, 0, 1);
 }
 
-static void solve(solver_core *solver, void *context) {
-    request *r = context;
-    r->solver = solver;
+void solve_run(root_finder *finder, const lockstep_batch *batch, const lockstep_arrays *arrays,
+               lockstep_summary *summary) {
+    solver_core *solver = finder->solver;
     arena *a = solver->call;
+    solve_request *r = &(solve_request){finder, solver, *batch, .arrays = arrays};
     const lockstep_batch *b = &r->batch;
     if (b->digits < 0 || b->digits > MOST_DIGITS)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "digits must be from 1 to %d", MOST_DIGITS);
@@ -130,39 +106,16 @@ static void solve(solver_core *solver, void *context) {
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the arrays of roots and of values go together");
     if (b->digits)
         solver_host_programs(solver);
+    solve_stages(r, summary);
+}
+
+size_t solve_slots(solver_core *solver) {
     if (solver_layout(solver))
-        solve_tracked(r);
-    else
-        solve_directly(r);
-}
-
-static lockstep_status submit(lockstep_solver *solver, request *r, lockstep_summary *summary,
-                              lockstep_error *error) {
-    lockstep_summary own = {.device = LOCKSTEP_DEVICE_CPU};
-    r->summary = &own;
-    lockstep_status status = solver_call(solver, solve, r, error);
-    if (summary)
-        *summary = own;
-    return status;
-}
-
-lockstep_status lockstep_solve(lockstep_solver *solver, const lockstep_batch *batch,
-                               lockstep_summary *summary, lockstep_error *error) {
-    return submit(solver, &(request){.batch = *batch, .arrays = NULL}, summary, error);
-}
-
-lockstep_status lockstep_solve_arrays(lockstep_solver *solver, const lockstep_arrays *arrays,
-                                      lockstep_summary *summary, lockstep_error *error) {
-    lockstep_batch batch = {arrays->count, arrays->parameters, .counts_only = !arrays->roots};
-    return submit(solver, &(request){.batch = batch, .arrays = arrays}, summary, error);
-}
-
-static void count_slots(solver_core *solver, void *context) {
-    const layout *l = solver_layout(solver);
-    *(size_t *)context = l ? (size_t)l->candidate_count : direct_slots(solver);
-}
-
-lockstep_status lockstep_solver_slots(lockstep_solver *solver, size_t *slots,
-                                      lockstep_error *error) {
-    return solver_call(solver, count_slots, slots, error);
+        return (size_t)solver->layout->candidate_count;
+    double paths = solver_start_plan(solver)->paths;
+    if (paths > MOST_SLOTS)
+        arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
+                   "the system needs %.3g paths, and arrays have room for %d roots at most", paths,
+                   MOST_SLOTS);
+    return paths < 1 ? 1 : (size_t)paths;
 }

@@ -11,10 +11,8 @@ symmetry_action orbits_action(arena *a, const model *m, const start_set *roots) 
         return result;
     arena *scratch = arena_child(a);
     root_set *t = root_set_create(scratch, n, usual_sizes(scratch, roots->roots, count, n));
-    int *indices = NEW(scratch, int, count + 1) + 1;
-    indices[-1] = -1;
     for (int k = 0; k < count; k++)
-        indices[root_set_insert(t, roots->roots + (size_t)k * n)] = k;
+        root_set_add(t, roots->roots + (size_t)k * n, NULL);
     double complex *image = NEW(scratch, double complex, n);
     const program **programs = symmetry_programs(scratch, m);
     for (int s = 0; s < m->symmetry_count; s++) {
@@ -22,7 +20,7 @@ symmetry_action orbits_action(arena *a, const model *m, const start_set *roots) 
         double complex *work = NEW(scratch, double complex, p->slot_count + 1);
         for (int k = 0; k < count; k++) {
             evaluate_double(p, image, roots->roots + (size_t)k * n, roots->parameters, NULL, work);
-            result.moves[(size_t)s * count + k] = indices[root_set_find(t, image, NULL)];
+            result.moves[(size_t)s * count + k] = root_set_find(t, image, NULL);
         }
     }
     arena_free(scratch);

@@ -6,28 +6,28 @@
 
 enum { MOST_EXPLAINED = 10 };
 
-static bool has_continuum(const short_instance *s) {
-    for (int r = 0; s && s->roots && r < s->roots->count; r++)
-        if (s->roots->roots[r].kind == LOCKSTEP_NONISOLATED)
+static bool has_continuum(const retried_instance *s) {
+    for (int r = 0; s && s->result && r < s->result->count; r++)
+        if (s->result->roots[r].kind == LOCKSTEP_NONISOLATED)
             return true;
     return false;
 }
 
-/* Finds the chunk's short instance of this index, if there is one. Ask in ascending order. */
-static const short_instance *short_at(const chunk *c, uint32_t index, uint32_t *cursor) {
-    while (*cursor < c->short_count && c->shorts[*cursor].index < index)
+/* Finds the chunk's retried instance of this index, if there is one. Ask in ascending order. */
+static const retried_instance *retried_at(const chunk *c, uint32_t index, uint32_t *cursor) {
+    while (*cursor < c->retried_count && c->retried[*cursor].index < index)
         ++*cursor;
-    const bool is_short = *cursor < c->short_count && c->shorts[*cursor].index == index;
-    return is_short ? &c->shorts[*cursor] : NULL;
+    const bool was_retried = *cursor < c->retried_count && c->retried[*cursor].index == index;
+    return was_retried ? &c->retried[*cursor] : NULL;
 }
 
 void synthesis_list_incomplete(synthesis_worker *w, chunk *c) {
     w->incomplete = NULL;
     w->incomplete_count = 0;
-    const uint32_t count = w->degeneracies ? c->count : c->short_count;
+    const uint32_t count = w->degeneracies ? c->count : c->retried_count;
     for (uint32_t i = 0, cursor = 0; i < count; i++) {
-        const uint32_t index = w->degeneracies ? i : c->shorts[i].index;
-        const short_instance *s = short_at(c, index, &cursor);
+        const uint32_t index = w->degeneracies ? i : c->retried[i].index;
+        const retried_instance *s = retried_at(c, index, &cursor);
         if ((w->degeneracies && w->degeneracies[index]) || (s && s->failed > 0) || has_continuum(s))
             *APPEND(c->scratch, w->incomplete, w->incomplete_count) = w->first + index;
     }
@@ -47,7 +47,7 @@ void synthesis_explain(synthesis_worker *w, const chunk *c) {
     for (size_t i = 0; i < w->incomplete_count; i++) {
         const uint32_t index = (uint32_t)(w->incomplete[i] - w->first);
         const uint32_t degeneracy = w->degeneracies ? w->degeneracies[index] : DEGENERACY_NONE;
-        if (!degeneracy && !has_continuum(short_at(c, index, &cursor)))
+        if (!degeneracy && !has_continuum(retried_at(c, index, &cursor)))
             continue;
         if (request->explain)
             request->explain(request->context, w->incomplete[i], reason(c->scratch, degeneracy));

@@ -147,7 +147,7 @@ static void update_cutoffs(synthesis_worker *w, chunk *c) {
  * would still have fitted: twice if the buffer was under half full, and 4 times under an eighth. */
 void scoring_run(synthesis_worker *w, chunk *c, uint32_t count) {
     const uint32_t room = w->scoring.room, safe = room / (uint32_t)w->scoring.table.labelling_count;
-    w->scoring.ends = c->found;
+    w->scoring.ends = c->roots;
     for (uint32_t done = 0; done < count;) {
         const uint32_t batch = MIN(count - done, w->batch);
         update_cutoffs(w, c);

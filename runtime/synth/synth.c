@@ -73,7 +73,7 @@ static void refine(synthesis_run *run, lockstep_summary *summary) {
     for (int round = 0; run->offset < run->count; round++, run->offset += rounds->round_size) {
         refinement_choose_centres(run->owner->refined, run->shortlist, &run->source, round);
         run->threshold = run->shortlist->best.threshold;
-        job j = {.stage = "refining", .count = rounds->round_size, .whole = run->count};
+        job_spec j = {.stage = "refining", .count = rounds->round_size, .whole = run->count};
         lockstep_summary own = {0};
         synthesis_configure_job(&j, run);
         job_run(run->solver, &j, &own);
@@ -100,10 +100,10 @@ static void end_run(synthesis_run *run, lockstep_summary *summary) {
 
 void synth_run(synthesiser *s, const lockstep_synthesis *request, lockstep_summary *summary) {
     synthesis_run *run = open_run(s, request);
-    job j = {.stage = "synthesising",
-             .count = run->source.refinement.first,
-             .share = request->share,
-             .whole = run->count};
+    job_spec j = {.stage = "synthesising",
+                  .count = run->source.refinement.first,
+                  .share = request->share,
+                  .whole = run->count};
     synthesis_configure_job(&j, run);
     job_run(s->solver, &j, summary);
     if (!request->candidates)

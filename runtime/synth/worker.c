@@ -105,7 +105,7 @@ void synthesis_add_counters(synthesis_worker *w) {
 /* Each launch's rows are scored before the next launch overwrites them. */
 static void analyse_linkages(synthesis_worker *w, chunk *c, uint32_t count) {
     const uint32_t most = w->run->problem->closed_form ? count : MOST_TRACED;
-    w->analysis.ends = c->found;
+    w->analysis.ends = c->roots;
     for (uint32_t done = 0, batch; done < count; done += batch) {
         batch = count - done < most ? count - done : most;
         w->analysis.physical = w->filter.physical + done;
@@ -133,10 +133,10 @@ static void count_losses(lockstep_losses *lost, const synthesis_worker *w) {
 /* Singular roots never reach the filter, but they count among the roots. */
 static uint64_t singular_roots(const synthesis_worker *w, const chunk *c) {
     uint64_t count = 0;
-    for (uint32_t i = 0; i < c->short_count; i++) {
-        const instance_result *set = c->shorts[i].roots;
+    for (uint32_t i = 0; i < c->retried_count; i++) {
+        const instance_result *set = c->retried[i].result;
         for (int r = 0;
-             set && !(w->degeneracies && w->degeneracies[c->shorts[i].index]) && r < set->count;
+             set && !(w->degeneracies && w->degeneracies[c->retried[i].index]) && r < set->count;
              r++)
             count += set->roots[r].kind == LOCKSTEP_SINGULAR;
     }
@@ -151,7 +151,7 @@ static void finish_chunk(void *state, chunk *c) {
     w->degeneracies = NULL;
 
     const uint64_t candidates = (uint64_t)c->count * problem->candidates;
-    w->filter.ends = c->found;
+    w->filter.ends = c->roots;
     const uint32_t physical = synthesis_launch(w, c, KERNEL_FILTER, &w->filter, candidates);
     synthesis_add_counters(w);
     if (w->totals[COUNTER_DEGENERATE_TASKS] > 0) {
@@ -170,7 +170,7 @@ static void finish_chunk(void *state, chunk *c) {
     synthesis_list_incomplete(w, c);
 }
 
-void synthesis_configure_job(job *j, synthesis_run *run) {
+void synthesis_configure_job(job_spec *j, synthesis_run *run) {
     const size_t candidates = run->problem->candidates;
     const size_t listed = run->request->nominal ? 0 : (size_t)run->user_values * sizeof(double);
     /* A row's values are copied once for delivery, and its entry is in a list that grows by

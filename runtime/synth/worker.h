@@ -55,7 +55,7 @@ typedef struct synthesis_worker {
 } synthesis_worker;
 
 /* Fills in all that a job's stages take, and their sizes. */
-void synthesis_configure_job(job *j, synthesis_run *run);
+void synthesis_configure_job(job_spec *j, synthesis_run *run);
 
 /* Launches a kernel with its counters cleared, and returns how many entries it wrote. */
 uint32_t synthesis_launch(synthesis_worker *w, chunk *c, int which, const void *arguments,

@@ -10,7 +10,7 @@ struct paths {
     engine *engine;
     const tracker *tracker;
     stream *stream;
-    strategy strategy;
+    path_policy policy;
     const double *scales;
     int batch;
 };
@@ -18,8 +18,7 @@ struct paths {
 paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     const lockstep_options *o = engine_options(e);
     int n = plan->family->unknowns;
-    tracker_programs programs =
-        tracker_compile(a, plan->family, plan->samples, o->disabled, NULL, NULL, 0);
+    tracker_programs programs = tracker_compile(a, plan->family, plan->samples, o->disabled, NULL);
     device *d = device_choose(a, e, tracker_work(&programs, plan->paths, 0),
                               linear_fastest(&programs.homotopy->step)->count);
     double *scales = NEW(a, double, n);
@@ -29,23 +28,23 @@ paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     *p = (paths){a, e, tracker_open(a, d, &programs), stream_open(a, d, 0, o->threads),
                  .scales = scales};
     /* What the options say of steps and rounds is about the user's instances, not these. */
-    p->strategy = tracker_strategy(&(lockstep_options){.disabled = o->disabled}, d,
-                                   device_kind_of(d) == DEVICE_COMPILED);
-    p->strategy.rounds = plan->rounds ? plan->rounds : DEVICE_ROUNDS;
+    p->policy = tracker_policy(&(lockstep_options){.disabled = o->disabled},
+                               device_kind_of(d) == DEVICE_COMPILED);
+    p->policy.rounds = plan->rounds ? plan->rounds : DEVICE_ROUNDS;
     p->batch = device_kind_of(d) == DEVICE_GPU ? GPU_BATCH : CPU_BATCH_A_THREAD * o->threads;
     kernel *needed[STAGE_COUNT];
-    kernels_prepare(a, needed, tracker_first_needed(needed, p->tracker, &p->strategy));
+    kernels_prepare(a, needed, tracker_first_needed(needed, p->tracker, &p->policy));
     return p;
 }
 
-void paths_track(paths *p, double complex *ends, uint8_t *fates, const start_set *start,
+void paths_track(paths *p, double complex *ends, uint8_t *statuses, const start_set *start,
                  const double complex *targets, int instances) {
     if (!instances || !start->count)
         return;
     size_t n = (size_t)p->tracker->unknowns, parameters = (size_t)p->tracker->parameters;
     int mark = stream_mark(p->stream), capacity = p->batch / start->count + 1;
     capacity = capacity < instances ? capacity : instances;
-    workspace w = workspace_create(p->stream, p->tracker, (uint32_t)capacity, start->count);
+    tracker_workspace w = workspace_create(p->stream, p->tracker, (uint32_t)capacity, start->count);
     workspace_set_start(&w, start->parameters, start->roots, p->scales);
     complex_double *on_device =
         DEVICE_NEW(p->stream, complex_double, (size_t)capacity * parameters);
@@ -55,11 +54,11 @@ void paths_track(paths *p, double complex *ends, uint8_t *fates, const start_set
         size_t done = first * w.paths, all = count * w.paths;
         stream_upload(p->stream, on_device, targets + first * parameters,
                       count * parameters * sizeof(complex_double));
-        rounds_run(&w, &p->strategy, on_device, (uint32_t)count);
+        rounds_run(&w, &p->policy, on_device, (uint32_t)count);
         stream_download(p->stream, ends + done * n, w.ends, all * n * sizeof(complex_double));
-        stream_download(p->stream, fates + done, w.fates, all);
+        stream_download(p->stream, statuses + done, w.statuses, all);
         for (size_t k = done; k < done + all; k++)
-            fates[k] = path_fate_of(fates[k]);
+            statuses[k] = statuses[k] == PATH_SHARED ? PATH_FAILED : statuses[k];
     }
     stream_rewind(p->stream, mark);
 }

@@ -21,8 +21,9 @@ typedef struct paths paths;
 paths *paths_open(arena *a, engine *e, const paths_plan *plan);
 
 /* Tracks the roots of `start` along the straight line from its parameters to each of `instances`
- * targets. `ends` is [instances][start->count][unknowns], and `fates` [instances][start->count]. */
-void paths_track(paths *p, double complex *ends, uint8_t *fates, const start_set *start,
+ * targets. `ends` is [instances][start->count][unknowns], and `statuses` [instances][start->count].
+ * All the paths that end at one root count as failed. */
+void paths_track(paths *p, double complex *ends, uint8_t *statuses, const start_set *start,
                  const double complex *targets, int instances);
 
 #endif

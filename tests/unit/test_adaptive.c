@@ -98,8 +98,8 @@ ARENA_TEST(every_precision_delivers_its_bits) {
 }
 
 /* x^3 - 3x = k, from k = 0. */
-static instance_result finish_cubic(arena *a, double complex k, const double complex *ends,
-                                    const uint8_t *fates, bool thorough) {
+static instance_result finish_cubic(arena *a, double complex k, double complex *ends,
+                                    uint8_t *fates, bool thorough) {
     const host_programs *c =
         host_programs_create(a, family_of(a, "variables x; parameters k; equation x^3 - 3*x - k;"));
     double complex zero = 0, roots[] = {-sqrt(3), 0, sqrt(3)};
@@ -107,7 +107,7 @@ static instance_result finish_cubic(arena *a, double complex k, const double com
     return host_finish(a, e,
                        &(host_task){c, &(instance){.parameters = &k},
                                     &(instance_policy){.host = true}, &(start_set){3, &zero, roots},
-                                    &(device_ends){ends ? ends : roots, fates}, thorough});
+                                    &(device_ends){ends ? ends : roots, fates}, NULL, thorough});
 }
 
 ARENA_TEST(a_line_through_a_fold_is_bent_around_it) {
@@ -134,7 +134,7 @@ ARENA_TEST(a_path_that_jumped_to_a_failed_one_is_found_out) {
 }
 
 ARENA_TEST(diverged_paths_are_doubted_only_when_thorough) {
-    const uint8_t fates[] = {PATH_FAILED, PATH_DIVERGED, PATH_FAILED};
+    uint8_t fates[] = {PATH_FAILED, PATH_DIVERGED, PATH_FAILED};
     assert_roots_at_one(finish_cubic(a, 1, NULL, fates, true));
     instance_result set = finish_cubic(a, 1, NULL, fates, false);
     assert_true(set.count == 2 && set.diverged == 1);

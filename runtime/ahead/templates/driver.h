@@ -17,8 +17,8 @@ typedef struct batch_worker {
     pthread_t thread;
     struct stream stream;
     uint32_t capacity; /* 0 until it has memory */
-    workspace spaces[PARTS];
-    found ends;
+    tracker_workspace spaces[PARTS];
+    chunk_roots ends;
     assemble_counters *counters;
     chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
 } batch_worker;
@@ -86,20 +86,20 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
         w->spaces[k] = workspace_create(s, &parts[k].kernels, capacity, parts[k].paths);
         workspace_set_start(&w->spaces[k], start_parameters, parts[k].roots, parts[k].scales);
     }
-    found_block blocks[BLOCK_COUNT];
+    block_ends blocks[BLOCK_COUNT];
     memset(blocks, 0, sizeof blocks);
     for (int b = 0; b < BLOCK_COUNT; b++) {
-        const workspace *space = &w->spaces[block_parts[b]];
+        const tracker_workspace *space = &w->spaces[block_parts[b]];
         blocks[b].ends = space->ends;
-        blocks[b].fates = space->fates;
+        blocks[b].statuses = space->statuses;
         blocks[b].errors = space->errors;
         blocks[b].paths = space->paths;
         blocks[b].unknowns = (uint32_t)space->tracker->unknowns;
         for (int earlier = 0; earlier < b; earlier++)
             blocks[b].copy |= block_parts[earlier] == block_parts[b];
     }
-    w->ends.blocks = (found_block *)copy_to_device(s, blocks, sizeof blocks);
-    w->ends.places = (found_place *)copy_to_device(s, unknown_places, sizeof unknown_places);
+    w->ends.blocks = (block_ends *)copy_to_device(s, blocks, sizeof blocks);
+    w->ends.places = (unknown_place *)copy_to_device(s, unknown_places, sizeof unknown_places);
     w->ends.candidates = (int32_t *)copy_to_device(s, slot_paths, sizeof slot_paths);
     w->ends.scales = (double *)copy_to_device(s, unknown_scales, sizeof unknown_scales);
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
@@ -135,7 +135,7 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
         rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
         if (b->statuses)
             stream_move_rows(s, b->statuses + first * PROBLEM_PATHS + path, PROBLEM_PATHS,
-                             w->spaces[k].fates, (size_t)parts[k].paths, count);
+                             w->spaces[k].statuses, (size_t)parts[k].paths, count);
     }
     assemble_arguments a;
     memset(&a, 0, sizeof a);

@@ -67,6 +67,8 @@ DEVICE void filter(const kernel_model *m, const filter_arguments *a, uint64_t it
     }
     if (!is_first_labelling(m, x, parameters))
         return;
+    if (host_row(&a->ends, index) >= 0)
+        error = smaller(error, HOST_LENGTH_ERROR);
     if (has_lengths(m, x, error, parameters, task))
         a->physical[atomic_increment(&a->counters->written)] = (uint32_t)item;
     else

@@ -5,8 +5,8 @@
 #include "runtime/kernels/linkage/design.h"
 #include "runtime/kernels/track/candidate.h"
 
-DEVICE void design_load(const kernel_model *m, design *d, const found *ends, const double *tasks,
-                        uint32_t candidates, uint32_t linkage) {
+DEVICE void design_load(const kernel_model *m, design *d, const chunk_roots *ends,
+                        const double *tasks, uint32_t candidates, uint32_t linkage) {
     const uint32_t index = linkage / candidates;
     const complex_double *parameters = ends->parameters + (uint64_t)index * SHAPE(PARAMETERS);
     const double *task = tasks + (uint64_t)index * SHAPE(TASK_VALUES);

@@ -79,7 +79,7 @@ typedef struct row_label {
 } row_label;
 
 typedef struct scoring_arguments {
-    found ends;
+    chunk_roots ends;
     const double *tasks;
     uint32_t candidates;
     const analysed_row *analysed;

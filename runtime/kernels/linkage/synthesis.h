@@ -5,7 +5,7 @@
 #ifndef KERNELS_SYNTHESIS_H
 #define KERNELS_SYNTHESIS_H
 
-#include "runtime/kernels/track/found.h"
+#include "runtime/kernels/track/chunk_roots.h"
 
 #define HALF_TURN 3.14159265358979323846
 #define DEGREES (180 / HALF_TURN)
@@ -89,7 +89,7 @@ typedef struct draw_arguments {
 
 /* A linkage is numbered instance * candidates + candidate. */
 typedef struct filter_arguments {
-    found ends;
+    chunk_roots ends;
     const double *tasks;
     const uint32_t *degeneracies;
     uint32_t candidates;
@@ -105,7 +105,7 @@ typedef struct analysed_row {
 } analysed_row;
 
 typedef struct defect_analysis_arguments {
-    found ends;
+    chunk_roots ends;
     const double *tasks;
     uint32_t candidates;
     const uint32_t *physical;

@@ -26,6 +26,10 @@
 /* The least relative uncertainty of a design, which covers the rounding between a root and the
  * links. A shorter link has no length, and a smaller margin makes a verdict marginal. */
 #define LEAST_UNCERTAINTY 1e-11
+/* A root from the host has all its digits, and its error says how far the rounding of the task
+ * moves it. A short link may move that far and still be a link, so its length is tested against no
+ * more error than this. The whole error still makes the design's verdict marginal. */
+#define HOST_LENGTH_ERROR 1e-9
 
 /* ---- Constraints and scoring ---- */
 

@@ -1,11 +1,15 @@
-/* Puts a root of the whole system together from the ends of its blocks' paths. For kernels with one
+/* Reads one candidate root of the whole system: from the host's result, or from the ends of its
+ * blocks' paths. For kernels with one
  * lane, whose spec has been through candidates_describe. */
 #pragma once
 
 #include "runtime/kernels/lane/lane.h"
-#include "runtime/kernels/track/found.h"
+#include "runtime/kernels/track/chunk_roots.h"
+#include "runtime/kernels/track/constants.h"
 
 #ifdef SCOPED
+#define host_row SCOPED(host_row)
+#define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
 #define candidate_move SCOPED(candidate_move)
 #define candidate_load SCOPED(candidate_load)
@@ -13,21 +17,38 @@
 #define candidate_root SCOPED(candidate_root)
 #endif
 
+/* The instance's row among those that the host has solved, or -1. */
+DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
+    return f->host.rows ? f->host.rows[instance] : -1;
+}
+
+/* Reads a slot of such a row, and returns whether it holds a regular root. The host has already
+ * left out poles and excluded roots. */
+DEVICE bool host_root(const kernel_model *m, complex_lane *x, double *error, const chunk_roots *f,
+                      int32_t row, uint32_t candidate) {
+    (void)m;
+    const uint64_t slot = (uint64_t)row * f->host.slots + candidate;
+    EACH (i, SHAPE(UNKNOWNS))
+        x[i] = f->host.values[slot * SHAPE(UNKNOWNS) + i];
+    *error = f->host.errors[slot];
+    return f->host.roots[slot].kind == KIND_REGULAR;
+}
+
 /* The root of the candidate's orbit that was tracked. False if one of its paths gave none. */
-DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *error, const found *f,
-                             uint32_t instance, uint32_t candidate) {
+DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *error,
+                             const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     (void)m;
     const int32_t *paths = f->candidates + (uint64_t)candidate * (SHAPE(BLOCKS) + 1);
     *error = 0;
     EACH (b, SHAPE(BLOCKS)) {
         const uint32_t path = instance * f->blocks[b].paths + (uint32_t)paths[b];
-        if (f->blocks[b].fates[path] % 2 == 0)
+        if (!PATH_HAS_ROOT(f->blocks[b].statuses[path]))
             return false;
         *error = larger(f->blocks[b].errors[path], *error);
     }
     EACH (i, SHAPE(UNKNOWNS)) {
-        const found_place place = f->places[i];
-        const found_block *block = &f->blocks[place.block];
+        const unknown_place place = f->places[i];
+        const block_ends *block = &f->blocks[place.block];
         const uint64_t path = instance * block->paths + (uint32_t)paths[place.block];
         x[i] = block->ends[path * block->unknowns + place.index];
     }
@@ -35,15 +56,15 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
 }
 
 /* From that root to the candidate's own. */
-DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error, const found *f,
-                           uint32_t instance, uint32_t candidate) {
+DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error,
+                           const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     (void)m;
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
         complex_lane images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
         RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
         /* The map magnifies the error by about as much as it changes the sizes. */
-        double growth = 4;
+        double growth = IMAGE_ERROR_GROWTH;
         EACH (i, SHAPE(UNKNOWNS)) {
             const complex_lane moved = images[image * SHAPE(UNKNOWNS) + i];
             const double before = abs1(x[i]) + f->scales[i];
@@ -56,8 +77,10 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
 }
 
 /* Fills in x and its relative error. Returns false if one of its paths gave no root. */
-DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error, const found *f,
-                           uint32_t instance, uint32_t candidate) {
+DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error,
+                           const chunk_roots *f, uint32_t instance, uint32_t candidate) {
+    if (host_row(f, instance) >= 0)
+        return host_root(m, x, error, f, host_row(f, instance), candidate);
     if (!candidate_gather(m, x, error, f, instance, candidate))
         return false;
     candidate_move(m, x, error, f, instance, candidate);
@@ -66,24 +89,25 @@ DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error
 
 /* Whether x is a pole, or is left out by an exclusion, as far as its error lets one tell. */
 DEVICE bool candidate_excluded(const kernel_model *m, const complex_lane *x, double error,
-                               const found *f, uint32_t instance) {
+                               const chunk_roots *f, uint32_t instance) {
     (void)m;
     complex_lane gaps[2 * ROOM(EXCLUSIONS)];
     RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
-    /* A path from a root that was not excluded seldom ends on an exclusion, and is then accurate.
-     * An ill-conditioned end that is merely near one is a root. */
-    error = SHAPE(SCREENED) ? smaller(error, 1e-14) : error;
+    error = SHAPE(SCREENED) ? smaller(error, SCREENED_ERROR) : error;
     bool excluded = false;
     EACH (k, SHAPE(EXCLUSIONS))
-        excluded |= !(gaps[2 * k].re > (1e-13 + 16 * error) * gaps[2 * k + 1].re);
+        excluded |=
+            !(gaps[2 * k].re > (EXCLUSION_GAP + EXCLUSION_ERRORS * error) * gaps[2 * k + 1].re);
     return excluded;
 }
 
 /* As candidate_load, and false too if the root is excluded. A symmetry keeps the exclusions, so
  * that is judged on the tracked root: an image's magnified error would hide roots that are merely
  * near an exclusion. */
-DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error, const found *f,
-                           uint32_t instance, uint32_t candidate) {
+DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error,
+                           const chunk_roots *f, uint32_t instance, uint32_t candidate) {
+    if (host_row(f, instance) >= 0)
+        return host_root(m, x, error, f, host_row(f, instance), candidate);
     if (!candidate_gather(m, x, error, f, instance, candidate) ||
         candidate_excluded(m, x, *error, f, instance))
         return false;

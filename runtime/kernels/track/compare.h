@@ -1,6 +1,6 @@
-/* Finds paths that ended at one root, settles each path's fate, and lists those in doubt. */
+/* Finds paths that ended at one root, settles each path's status, and lists those in doubt. */
 #include "runtime/kernels/lane/lane.h"
-#include "runtime/kernels/track/paths.h"
+#include "runtime/kernels/track/arguments.h"
 
 #ifdef SCOPED
 #define same_root SCOPED(same_root)
@@ -9,7 +9,9 @@
 #endif
 
 /* Wider than the gap between any two keys that count as equal. */
-#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * END_ERROR)
+#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * LENIENT_ERROR)
+/* Added to a key so that its cell has a positive number. */
+#define KEY_OFFSET 1e4
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
     const double gap = abs1(minus(a->keys[path], a->keys[other]));
@@ -18,7 +20,7 @@ DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other)
 }
 
 DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) {
-    const int64_t cell = (int64_t)((a->keys[path].re + 1e4) * (1 / KEY_CELL)) + shift;
+    const int64_t cell = (int64_t)((a->keys[path].re + KEY_OFFSET) * (1 / KEY_CELL)) + shift;
     return a->heads + (path - path % a->paths) + (uint32_t)cell % a->paths;
 }
 
@@ -39,20 +41,20 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path) {
 DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t item) {
     (void)m;
     const uint32_t path = (uint32_t)item;
-    uint8_t fate = a->states[path];
+    uint8_t status = a->states[path];
     if (a->filing) {
-        if (fate == PATH_REGULAR)
+        if (status == PATH_REGULAR)
             a->links[path] = atomic_swap(chain_of(a, path, 0), path + 1);
         return;
     }
-    if (fate == PATH_REGULAR) {
+    if (status == PATH_REGULAR) {
         const uint32_t other = first_other(a, path);
-        fate = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
+        status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
     }
-    a->fates[path] = fate;
-    if (fate == PATH_DIVERGED)
+    a->statuses[path] = status;
+    if (status == PATH_DIVERGED)
         atomic_increment(&a->counters->diverged);
-    if (fate != PATH_REGULAR && !(fate == PATH_DIVERGED && a->certain))
+    if (status != PATH_REGULAR && !(status == PATH_DIVERGED && a->divergence_is_final))
         a->doubtful[atomic_increment(&a->counters->listed)] = path;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/kernels/lane/lane.h"
+#include "runtime/kernels/track/constants.h"
 
 #ifdef SCOPED
 #define raise_pivot SCOPED(raise_pivot)
@@ -15,7 +16,7 @@ DEVICE void raise_pivot(complex_lane *rows, lane *weights, int n, int k) {
     complex_lane *top = rows + k * (n + 2);
     for (int i = k + 1; i < n; i++) {
         complex_lane *row = rows + i * (n + 2);
-        const mask better = abs1(row[k]) * weights[i] > 2 * abs1(top[k]) * weights[k];
+        const mask better = abs1(row[k]) * weights[i] > PIVOT_THRESHOLD * abs1(top[k]) * weights[k];
         if (!any(better))
             continue;
         for (int j = k; j < n + 2; j++) {

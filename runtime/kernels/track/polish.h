@@ -3,10 +3,8 @@
  * The error is what rounding in the equations' terms would do to the root. It is large at a
  * singular end even where the equations happen to evaluate to exactly zero. Next to such an end it
  * also changes from one iteration to the next, as the Jacobian does. */
-#include "runtime/kernels/track/group.h"
+#include "runtime/kernels/track/lane_paths.h"
 #include "runtime/kernels/track/linear.h"
-
-#define POLISH_ITERATIONS 6
 
 DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
@@ -37,18 +35,20 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
             noise = larger(noise, abs1(solved[n + i]) * weight);
             x[i] = choose_number(busy, minus(x[i], solved[i]), x[i]);
         }
-        noise = larger(broadcast(0x1p-52), noise * 0x1p-52);
-        const mask steady = (noise < 1e-13) | (absolute(noise - last_noise) < noise / 8);
-        const mask small = change < 1e-10 + 4 * n * noise, settled = busy & small & steady;
-        error = choose(settled, noise + smaller(change, 4 * n * noise), error);
+        noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
+        const mask steady =
+            (noise < NEGLIGIBLE_NOISE) | (absolute(noise - last_noise) < noise / NOISE_PARTS);
+        const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
+                   settled = busy & small & steady;
+        error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
         busy &= unless(settled) & (small | (change < last));
         last = change;
         last_noise = noise;
     }
     complex_lane key;
     RUN(key, &key, x, parameters, scales);
-    const mask regular = (error < a->most_error) & (abs1(key) < 1e300);
-    const lane fate =
+    const mask regular = (error < a->most_error) & (abs1(key) < HUGE_SQUARE);
+    const lane status =
         choose(regular, broadcast(PATH_REGULAR),
                choose(state >= (real)TRACK_GREW, broadcast(PATH_DIVERGED), broadcast(PATH_FAILED)));
     EACH_LANE (l) {
@@ -56,7 +56,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         store_lane(a->ends + (uint64_t)path * n, x, l, n);
         store_lane(a->keys + path, &key, l, 1);
         a->errors[path] = (float)LANE(error, l);
-        a->states[path] = (uint8_t)LANE(fate, l);
+        a->states[path] = (uint8_t)LANE(status, l);
     }
 }
 

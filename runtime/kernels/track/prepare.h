@@ -1,6 +1,6 @@
 /* Works out each instance's table of coefficients. */
 #include "runtime/kernels/lane/lane.h"
-#include "runtime/kernels/track/paths.h"
+#include "runtime/kernels/track/arguments.h"
 
 DEVICE void prepare(const kernel_model *m, const prepare_arguments *a, uint64_t item) {
     (void)m;

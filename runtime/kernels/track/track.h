@@ -5,63 +5,55 @@
  * then takes the point, corrects it again, or goes back and tries a shorter step. The predictor
  * needs no solves of its own: it is the rational function, with one pole shared by all the
  * unknowns, that has the values and tangents of the last two points. */
-#include "runtime/kernels/track/group.h"
+#include "runtime/kernels/track/lane_paths.h"
 #include "runtime/kernels/track/linear.h"
 
 #ifdef SCOPED
-#define progress SCOPED(progress)
-#define curve SCOPED(curve)
+#define path_progress SCOPED(path_progress)
+#define predictor SCOPED(predictor)
 #define begin_lane SCOPED(begin_lane)
 #define take_point SCOPED(take_point)
 #define next_step SCOPED(next_step)
 #define predict SCOPED(predict)
-#define adjust_care SCOPED(adjust_care)
+#define adjust_tolerance SCOPED(adjust_tolerance)
 #define advance SCOPED(advance)
 #define end_path SCOPED(end_path)
 #endif
 
-/* A correction must shrink by this factor to show that Newton's method is converging. */
-#define CONTRACTION ((real)0.3)
-/* A first correction of this many times the aim means that the step was too long. */
-#define OVERSHOOT ((real)8)
-#define MOST_CORRECTIONS 3
-/* A path is taken to diverge if it still grows like a steady power of 1/s below this s. */
-#define STEADY_S ((real)1e-8)
-
-typedef struct progress {
+typedef struct path_progress {
     lane s;           /* of the last point taken */
     lane back, step;  /* the steps that led to that point, and from it; `back` is 0 at the start */
     lane corrections; /* made to this trial point */
     lane first, last; /* their sizes */
     lane solves;      /* for this path, counting the next */
     lane growth;      /* x grows like s^-growth */
-    lane care;        /* the share of `aim` and `accept` that Newton's method can cope with here */
+    lane tolerance_factor; /* on `aim` and `accept`, below 1 where Newton's basin is small */
     complex_lane pole;
-    mask steady;
-} progress;
+    mask steady; /* that exponent has settled */
+} path_progress;
 
 /* With u the distance from the last point, x = point + u tangent + u^2 second + u^2 (u + back)
  * third / (1 + pole (u + back)): Newton's form of the Hermite cubic, with the pole in its last
  * term. */
-typedef struct curve {
+typedef struct predictor {
     complex_lane *point, *tangent, *second, *third;
-} curve;
+} predictor;
 
-DEVICE void begin_lane(progress *p, int l, real s) {
+DEVICE void begin_lane(path_progress *p, int l, real s) {
     (void)l;
     LANE(p->s, l) = s;
-    LANE(p->solves, l) = LANE(p->care, l) = 1;
+    LANE(p->solves, l) = LANE(p->tolerance_factor, l) = 1;
     LANE(p->back, l) = LANE(p->step, l) = LANE(p->corrections, l) = LANE(p->growth, l) = 0;
     LANE(p->steady, l) = 0;
 }
 
 /* Takes the corrected trial point in the given lanes. Returns the speed there, relative to x. */
-DEVICE lane take_point(progress *p, const curve *c, mask taken, const complex_lane *x,
+DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const complex_lane *x,
                        const complex_lane *tangent, const real *scales, int n) {
     const mask begun = p->step > 0;
     const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
     complex_lane cross = complex_of(broadcast(0), broadcast(0));
-    lane square = broadcast((real)1e-30), speed = broadcast(0), growth = broadcast(0);
+    lane square = broadcast((real)TINY_SQUARE), speed = broadcast(0), growth = broadcast(0);
     EACH (i, n) {
         const complex_lane from = choose_number(begun, c->point[i], x[i]);
         const complex_lane before = choose_number(begun, c->tangent[i], tangent[i]);
@@ -82,8 +74,10 @@ DEVICE lane take_point(progress *p, const curve *c, mask taken, const complex_la
     }
     const lane s = p->s - p->step;
     growth *= s;
-    const mask steady = (growth > (real)0.02) & (absolute(growth - p->growth) < growth / 64);
-    p->steady = (taken & (steady | (p->steady & (s < STEADY_S)))) | (unless(taken) & p->steady);
+    const mask steady =
+        (growth > (real)LEAST_GROWTH) & (absolute(growth - p->growth) < growth / STEADY_PARTS);
+    p->steady =
+        (taken & (steady | (p->steady & (s < (real)STEADY_S)))) | (unless(taken) & p->steady);
     p->growth = choose(taken & (s > 0), growth, p->growth);
     p->pole = choose_number(taken, scaled(cross, -rough_reciprocal(square)), p->pole);
     p->back = choose(taken, p->step, p->back);
@@ -91,25 +85,29 @@ DEVICE lane take_point(progress *p, const curve *c, mask taken, const complex_la
     return rough_root(speed);
 }
 
-DEVICE lane next_step(const progress *p, const track_settings *t, mask taken, lane speed) {
-    const lane ratio =
-        rough_root(rough_root(p->care * t->aim * rough_reciprocal(p->first + (real)1e-20)));
-    const lane opening = smaller(t->first_step * rough_reciprocal(speed + (real)1e-20), p->s);
-    const lane longer = choose(p->back > 0, p->step * smaller(ratio, broadcast(3)), opening);
-    const lane shorter =
-        p->step * larger(smaller(ratio, broadcast((real)0.5)), broadcast((real)0.2));
+/* The predictor's error goes with the fourth power of the step. The last two steps are made equal,
+ * so that the last is not needlessly short. */
+DEVICE lane next_step(const path_progress *p, const track_settings *t, mask taken, lane speed) {
+    const lane ratio = rough_root(
+        rough_root(p->tolerance_factor * t->aim * rough_reciprocal(p->first + (real)TINY)));
+    const lane opening = smaller(t->first_step * rough_reciprocal(speed + (real)TINY), p->s);
+    const lane longer =
+        choose(p->back > 0, p->step * smaller(ratio, broadcast(STEP_MOST_GROWTH)), opening);
+    const lane shorter = p->step * larger(smaller(ratio, broadcast((real)STEP_LEAST_CUT)),
+                                          broadcast((real)STEP_MOST_CUT));
     const lane step = choose(taken, longer, shorter);
-    /* A path that is growing fast near the end would only be thrown back from s = 0. */
-    const mask wary = (p->growth > (real)0.3) & (p->s < (real)0.003);
+    const mask diverging = (p->growth > (real)FAST_GROWTH) & (p->s < (real)LATE_S);
     const lane even = choose(step * 2 > p->s, p->s / 2, step);
-    return choose(wary, smaller(step, p->s * (real)0.8),
-                  choose(step * (real)1.25 > p->s, p->s, even));
+    return choose(diverging, smaller(step, p->s * (real)DIVERGING_STEP_SHARE),
+                  choose(step * (real)LAST_STEP_STRETCH > p->s, p->s, even));
 }
 
-DEVICE void predict(const progress *p, const curve *c, mask wanted, complex_lane *x, int n) {
+DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, complex_lane *x,
+                    int n) {
     const lane u = p->step, span = u + p->back;
     complex_lane below = complex_of(1 + p->pole.re * span, p->pole.im * span);
-    below = choose_number(abs2(below) > (real)0.01, below, complex_of(broadcast(1), broadcast(0)));
+    below = choose_number(abs2(below) > (real)LEAST_DENOMINATOR, below,
+                          complex_of(broadcast(1), broadcast(0)));
     const complex_lane bend = scaled(conjugate(below), span * rough_reciprocal(abs2(below)));
     EACH (i, n) {
         const complex_lane curved = plus_product(c->second[i], c->third[i], bend);
@@ -119,33 +117,38 @@ DEVICE void predict(const progress *p, const curve *c, mask wanted, complex_lane
     }
 }
 
-/* A second correction is about the square of the first over the size of Newton's basin. Where the
- * basin is small, so must the errors be. Without news of it, the care wears off. */
-DEVICE void adjust_care(progress *p, const track_settings *t, mask fresh, lane size) {
-    const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)1e-30);
-    const lane coping = larger(smaller(t->basin_share * basin, p->care * 4), p->care * (real)0.1);
-    const lane easing = choose(size < p->care * t->accept, p->care * (real)1.5, p->care);
-    p->care =
-        larger(smaller(choose(fresh, easing, coping), broadcast(1)), broadcast(t->least_care));
+/* A second correction is about the square of the first over the size of Newton's basin. So it
+ * gives an estimate of the basin, and the tolerances are scaled to keep predictions well inside. A
+ * step that needs only one correction gives no estimate, and the factor then moves back towards 1.
+ */
+DEVICE void adjust_tolerance(path_progress *p, const track_settings *t, mask fresh, lane size) {
+    const lane basin = p->last * p->last * rough_reciprocal(size * t->aim + (real)TINY_SQUARE);
+    const lane from_basin =
+        larger(smaller(t->basin_share * basin, p->tolerance_factor * FACTOR_MOST_RISE),
+               p->tolerance_factor * (real)FACTOR_MOST_FALL);
+    const lane relaxed = choose(size < p->tolerance_factor * t->accept,
+                                p->tolerance_factor * (real)FACTOR_RECOVERY, p->tolerance_factor);
+    p->tolerance_factor = larger(smaller(choose(fresh, relaxed, from_basin), broadcast(1)),
+                                 broadcast(t->least_factor));
 }
 
 /* One turn, after the solve. Returns the lanes whose paths are over. */
-DEVICE mask advance(progress *p, const curve *c, const track_settings *t, complex_lane *x,
+DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *t, complex_lane *x,
                     const complex_lane *solved, const real *scales, int n) {
-    lane size = broadcast(0), poison = broadcast(0);
+    lane size = broadcast(0), nan_check = broadcast(0);
     EACH (i, n) {
         const lane share = abs2(solved[i]) * rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
         size = larger(size, share);
-        poison += share;
+        nan_check += share;
         x[i] = minus(x[i], solved[i]);
     }
-    size = choose(poison < (real)1e30, rough_root(size), broadcast((real)1e15));
+    size = choose(nan_check < (real)HUGE_SQUARE, rough_root(size), broadcast((real)HUGE_SIZE));
     const mask fresh = p->corrections == 0, opening = p->step == 0;
-    adjust_care(p, t, fresh, size);
-    const mask closing_in = (fresh & (size < OVERSHOOT * p->care * t->aim)) |
-                            (unless(fresh) & (size < CONTRACTION * p->last));
-    const mask taken = size < p->care * t->accept;
-    const mask again = closing_in & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
+    adjust_tolerance(p, t, fresh, size);
+    const mask converging = (fresh & (size < (real)OVERSHOOT * p->tolerance_factor * t->aim)) |
+                            (unless(fresh) & (size < (real)CONTRACTION * p->last));
+    const mask taken = size < p->tolerance_factor * t->accept;
+    const mask again = converging & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
     p->first = choose(fresh, size, p->first);
     p->last = size;
     p->corrections = choose(again, p->corrections + 1, broadcast(0));
@@ -160,16 +163,17 @@ DEVICE mask advance(progress *p, const curve *c, const track_settings *t, comple
     return unless(going) | lost | (p->solves > t->most_solves);
 }
 
-DEVICE void end_path(const track_arguments *a, const progress *p, const curve *c, int l,
+DEVICE void end_path(const track_arguments *a, const path_progress *p, const predictor *c, int l,
                      uint32_t path, int n) {
     const real s = LANE(p->s, l);
     const bool moved = LANE(p->back, l) > 0;
-    const bool grew = LANE(p->steady, l) && s < STEADY_S && (s > 0 || LANE(p->back, l) < STEADY_S);
+    const bool grew =
+        LANE(p->steady, l) && s < (real)STEADY_S && (s > 0 || LANE(p->back, l) < (real)STEADY_S);
     if (moved)
         store_lane(a->ends + (uint64_t)path * n, c->point, l, n);
     a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
-        a->reached[path] = moved ? (float)s : 2;
+        a->reached[path] = moved ? (float)s : NEVER_MOVED;
         a->stuck[atomic_increment(&a->counters->listed)] = path;
     }
 }
@@ -181,9 +185,10 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
     complex_lane copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
     real scales[ROOM(UNKNOWNS)];
     const lane zero = broadcast(0);
-    const curve c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
+    const predictor c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
     const complex_lane *table = COPIED(count) ? copy : (const complex_lane *)a->table;
-    progress p = {zero, zero, zero, zero, zero, zero, zero, zero, zero, {zero, zero}, zero != zero};
+    path_progress p = {zero, zero, zero, zero,         zero,        zero,
+                       zero, zero, zero, {zero, zero}, zero != zero};
     EACH (i, n) {
         scales[i] = (real)a->scales[i];
         x[i] = c.point[i] = c.tangent[i] = c.second[i] = c.third[i] = p.pole;
@@ -207,11 +212,12 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
                 continue;
             const uint32_t path = paths[l] = a->list.numbers ? a->list.numbers[ticket] : ticket;
             const uint32_t instance = path / a->list.paths, root = path - instance * a->list.paths;
-            const real s = a->resuming ? a->reached[path] : 2;
+            const real s = a->resuming ? a->reached[path] : NEVER_MOVED;
             load_lane(x, l,
-                      s < 2 ? a->ends + (uint64_t)path * n : a->start_roots + (uint64_t)root * n,
+                      s < NEVER_MOVED ? a->ends + (uint64_t)path * n
+                                      : a->start_roots + (uint64_t)root * n,
                       n);
-            begin_lane(&p, l, s < 2 ? s : 1);
+            begin_lane(&p, l, s < NEVER_MOVED ? s : 1);
             const stored_complex *own =
                 (const stored_complex *)a->table + (uint64_t)instance * count;
             EACH (k, COPIED(count) ? count : 0) {

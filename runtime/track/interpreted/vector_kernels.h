@@ -3,6 +3,6 @@
 #include "runtime/kernels/lane/interpret.h"
 #include "runtime/kernels/track/names.h"
 
-#include "runtime/kernels/track/march.h"
+#include "runtime/kernels/track/fixed_step.h"
 #include "runtime/kernels/track/polish.h"
 #include "runtime/kernels/track/track.h"

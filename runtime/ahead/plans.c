@@ -15,7 +15,7 @@ typedef struct sample_job {
     const lockstep_complex *samples;
     uint64_t count, drawn;
     size_t width;
-    const course *_Atomic course;
+    const solve_plan *_Atomic plan;
 } sample_job;
 
 static bool claim_nothing(void *context, uint64_t *first, uint64_t *count) {
@@ -29,8 +29,8 @@ static int plan_nothing(arena *a, void *context, device *d, kernel **first_neede
     return 0;
 }
 
-static void *note_course(void *context, chunk *c) {
-    ((sample_job *)context)->course = c->worker->course;
+static void *note_plan(void *context, chunk *c) {
+    ((sample_job *)context)->plan = c->worker->plan;
     return context;
 }
 
@@ -44,39 +44,39 @@ static void load_samples(void *state, chunk *c) {
     }
 }
 
-static const route *piloted(solver_core *solver, const lockstep_complex *samples, uint64_t count) {
+static const part_plan *piloted(solver_core *solver, const lockstep_complex *samples,
+                                uint64_t count) {
     const model *m = solver->model;
     sample_job r = {samples, count, 0, (size_t)m->parameter_count, NULL};
     for (size_t k = 0; k < count * r.width; k++)
         if (!isfinite(samples[k].re) || !isfinite(samples[k].im))
             arena_fail(solver->call, LOCKSTEP_BAD_INPUT, "a sample's %s is not a finite number",
                        m->parameters[k % r.width].name);
-    const job j = {.stage = "pilot",
-                   .count = (uint64_t)(IMAGINED_PATHS / solver->layout->paths),
-                   .share = {NULL, claim_nothing},
-                   .context = &r,
-                   .plan = plan_nothing,
-                   .open = note_course,
-                   .load = load_samples};
+    const job_spec j = {.stage = "pilot",
+                        .count = (uint64_t)(IMAGINED_PATHS / solver->layout->paths),
+                        .share = {NULL, claim_nothing},
+                        .context = &r,
+                        .plan = plan_nothing,
+                        .open = note_plan,
+                        .load = load_samples};
     job_run(solver, &j, &(lockstep_summary){0});
-    return r.course->routes;
+    return r.plan->parts;
 }
 
-const route *ahead_routes(solver_core *solver, const lockstep_complex *samples, uint64_t count) {
+const part_plan *ahead_part_plans(solver_core *solver, const lockstep_complex *samples,
+                                  uint64_t count) {
     if (count)
         return piloted(solver, samples, count);
     arena *a = solver->call;
     const layout *l = solver->layout;
     const lockstep_options *o = engine_options(solver->engine);
-    strategy first =
-        tracker_strategy(o, device_choose(a, engine_quiet(a, solver->engine, 1), 0, 0), false);
-    first.single = !first.steps && !(o->disabled & LOCKSTEP_NO_SINGLE);
-    route *routes = NEW(a, route, l->part_count);
+    const path_policy first = tracker_policy(o, true);
+    part_plan *parts = NEW(a, part_plan, l->part_count);
     for (int part = 0; part < l->part_count; part++) {
         const layout_part *p = &l->parts[part];
-        routes[part] = (route){.start = p->start,
-                               .scales = tracker_scales(a, &p->start, p->family->unknowns),
-                               .strategy = first};
+        parts[part] = (part_plan){.start = p->start,
+                                  .scales = tracker_scales(a, &p->start, p->family->unknowns),
+                                  .policy = first};
     }
-    return routes;
+    return parts;
 }

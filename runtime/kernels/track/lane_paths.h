@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/kernels/lane/lane.h"
-#include "runtime/kernels/track/paths.h"
+#include "runtime/kernels/track/arguments.h"
 
 #ifdef SCOPED
 #define path_in_lane SCOPED(path_in_lane)
@@ -37,4 +37,4 @@ DEVICE void store_lane(complex_double *to, const complex_lane *from, int l, int 
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
-#define COPIED(count) (LANES > 1 || (count) * sizeof(stored_complex) <= 256)
+#define COPIED(count) (LANES > 1 || (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES)

@@ -1,10 +1,10 @@
 /* The fixed-step tracker: equal steps, each an RK4 prediction and a set number of Newton
  * corrections. Every lane does the same thing at the same time, and nothing is tested on the way.
  */
-#include "runtime/kernels/track/group.h"
+#include "runtime/kernels/track/lane_paths.h"
 #include "runtime/kernels/track/linear.h"
 
-DEVICE void march(const kernel_model *m, const march_arguments *a, uint64_t item) {
+DEVICE void fixed_step(const kernel_model *m, const fixed_step_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(COEFFICIENTS);
     complex_lane x[ROOM(UNKNOWNS)], trial[ROOM(UNKNOWNS)], next[ROOM(UNKNOWNS)];
     complex_lane solved[2 * ROOM(UNKNOWNS)],
@@ -45,4 +45,4 @@ DEVICE void march(const kernel_model *m, const march_arguments *a, uint64_t item
     }
 }
 
-KERNEL(march)
+KERNEL(fixed_step)

@@ -1,12 +1,16 @@
 /* The arguments of the kernels that follow paths. Path k of instance i has the number
  * i * paths + k, and a kernel works on the paths of a list, or on the first so many. */
-#ifndef KERNELS_PATHS_H
-#define KERNELS_PATHS_H
+#ifndef KERNELS_TRACK_ARGUMENTS_H
+#define KERNELS_TRACK_ARGUMENTS_H
 
-#include "runtime/kernels/track/found.h"
+#include "runtime/kernels/track/chunk_roots.h"
+#include "runtime/kernels/track/constants.h"
 
 /* Where a tracker left a path, until the path is polished. */
 enum { TRACK_STUCK, TRACK_ARRIVED, TRACK_GREW, TRACK_ARRIVED_GROWING };
+
+/* In place of an s, for a path that stuck at its start. */
+#define NEVER_MOVED 2
 
 typedef struct path_list {
     const uint32_t *numbers; /* NULL for 0, 1, 2... */
@@ -28,14 +32,14 @@ typedef struct track_counters {
 
 /* Errors are relative to |x| + scale, in the unknown where they are worst. */
 typedef struct track_settings {
-    float aim;         /* the error of a prediction that steps are sized for */
-    float accept;      /* a point is taken when a correction is this small */
-    float basin_share; /* of Newton's basin, that a prediction's error is kept within */
-    float least_care;  /* on `aim` and `accept`, since rounding errors can pass for a small basin */
-    float first_step;  /* how far the first step may move */
-    float least_step;  /* as a share of s */
-    float least_s;     /* below which a path is given up */
-    float most_solves; /* for one path */
+    float aim;          /* the error of a prediction that steps are sized for */
+    float accept;       /* a point is taken when a correction is this small */
+    float basin_share;  /* of Newton's basin, that a prediction's error is kept within */
+    float least_factor; /* the least tolerance factor, as noise can pass for a small basin */
+    float first_step;   /* how far the first step may move */
+    float least_step;   /* as a share of s */
+    float least_s;      /* below which a path is given up */
+    float most_solves;  /* for one path */
 } track_settings;
 
 typedef struct track_arguments {
@@ -45,49 +49,43 @@ typedef struct track_arguments {
     bool resuming; /* from `ends` and `reached` */
     const double *scales;
     complex_double *ends;
-    float *reached; /* the s of a path that is stuck, or 2 if it never left its start */
+    float *reached; /* the s of a path that is stuck, or NEVER_MOVED */
     uint8_t *states;
     uint32_t *stuck; /* a list to add those paths to, or NULL */
     track_counters *counters;
     track_settings settings;
 } track_arguments;
 
-typedef struct march_arguments {
+typedef struct fixed_step_arguments {
     path_list list;
     const complex_double *table, *start_roots;
     const double *scales;
     complex_double *ends;
     uint8_t *states;
     int steps, corrections;
-} march_arguments;
+} fixed_step_arguments;
 
 typedef struct polish_arguments {
     path_list list;
     const complex_double *parameters;
     const double *scales;
     complex_double *ends, *keys;
-    double most_error; /* of an end that is regular; no more than END_ERROR */
+    double most_error; /* of an end that is regular; no more than LENIENT_ERROR */
     float *errors;
-    uint8_t *states; /* from TRACK_... to END_... */
+    uint8_t *states; /* from TRACK_... to a path_status */
 } polish_arguments;
 
 typedef struct compare_arguments {
     uint32_t paths;
-    bool filing;  /* this launch only files the keys in `heads` and `links` */
-    bool certain; /* paths that diverged are not listed */
+    bool filing;              /* this launch only files the keys in `heads` and `links` */
+    bool divergence_is_final; /* so paths that diverged are not listed */
     const complex_double *keys;
     const float *errors;
     const uint8_t *states;
     uint32_t *heads, *links; /* chains of paths with nearby keys; NULL to compare with every path */
-    uint8_t *fates;
+    uint8_t *statuses;
     uint32_t *doubtful; /* a list to add to */
     track_counters *counters;
 } compare_arguments;
-
-/* Two ends are one root if their keys are nearer than KEY_GAP plus KEY_ERRORS times their errors.
- */
-#define END_ERROR 1e-4
-#define KEY_GAP 2e-7
-#define KEY_ERRORS 8
 
 #endif

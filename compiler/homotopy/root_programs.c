@@ -1,0 +1,74 @@
+#include "compiler/homotopy/root_programs.h"
+
+#include "compiler/algebra/derive.h"
+#include "compiler/algebra/polynomial.h"
+#include "compiler/codegen/schedule.h"
+#include "support/random.h"
+
+/* A random mixture of the terms x / (|x| + scale). Each is bounded, so a large unknown cannot drown
+ * the others, and an error relative to |x| + scale changes it by about as much. */
+static node mixture(graph *g, const node *x, int n, random_state r) {
+    node sum = NODE_ZERO;
+    for (int i = 0; i < n; i++) {
+        node size =
+            graph_add(g, graph_apply(g, OP_SIZE, x[i], NODE_NONE), graph_input(g, BANK_REAL, i));
+        sum = graph_add(
+            g, sum, graph_mul(g, graph_double(g, random_complex(&r)), graph_div(g, x[i], size)));
+    }
+    return sum;
+}
+
+/* Images may add up to the same for every root, as x and -x do, so each first goes through
+ * z^2 / (|z| + 1), about an arbitrary centre. */
+const program *root_key_program(arena *a, int n, const group_images *group) {
+    const int count = group ? group->order : 1;
+    const node *images = count > 1 ? group->nodes : NULL;
+    graph *g = graph_create(a);
+    random_state r = random_stream(0, "key");
+    node *values = images ? NEW(a, node, count * n) : polynomial_variables(a, g, BANK_UNKNOWN, n);
+    node key = images ? NODE_ZERO : mixture(g, values, n, r);
+    if (images)
+        graph_import(g, values, group->graph, images, count * n, NULL);
+    for (int k = 0; images && k < count; k++) {
+        node z = graph_add(g, mixture(g, values + k * n, n, r), graph_double(g, 0.37 + 0.59 * I));
+        node size = graph_add(g, graph_apply(g, OP_SIZE, z, NODE_NONE), NODE_ONE);
+        key = graph_add(g, key, graph_div(g, graph_mul(g, z, z), size));
+    }
+    return schedule(a, g, &key, 1, NULL, 0);
+}
+
+const program *exclusions_program(arena *a, const family *f) {
+    graph *g = graph_create(a);
+    int count = f->exclusion_count + f->pole_count;
+    node *outputs = NEW(a, node, 2 * count);
+    for (int k = 0; k < count; k++) {
+        model_exclusion e = k < f->exclusion_count
+                                ? f->exclusions[k]
+                                : (model_exclusion){1, &f->poles[k - f->exclusion_count]};
+        for (int t = 0; t < e.count; t++) {
+            node term, size;
+            graph_import(g, &term, f->graph, &e.terms[t], 1, NULL);
+            derive_rounding(g, &size, &term, 1);
+            node gap = graph_apply(g, OP_SIZE, term, NODE_NONE), *sum = &outputs[2 * k];
+            sum[0] = t ? graph_add(g, graph_mul(g, sum[0], size), graph_mul(g, gap, sum[1])) : gap;
+            sum[1] = t ? graph_mul(g, sum[1], size) : size;
+        }
+    }
+    return program_build(a, g, outputs, 2 * count);
+}
+
+const program *residuals_program(arena *a, const family *f) {
+    graph *g = graph_create(a);
+    node *values = NEW(a, node, f->check_count), *sizes = NEW(a, node, f->check_count);
+    node *outputs = NEW(a, node, 2 * f->check_count);
+    graph_import(g, values, f->graph, f->checks, f->check_count, NULL);
+    derive_sizes(g, sizes, values, f->check_count);
+    /* High powers would magnify the difference between |re| + |im| and the modulus. */
+    node *moduli = NEW(a, node, f->unknowns);
+    for (int i = 0; i < f->unknowns; i++)
+        moduli[i] = graph_apply(g, OP_ABS, graph_input(g, BANK_UNKNOWN, i), NODE_NONE);
+    graph_import(g, sizes, g, sizes, f->check_count, (const node *const[BANK_COUNT]){moduli});
+    for (int i = 0; i < 2 * f->check_count; i++)
+        outputs[i] = i % 2 ? sizes[i / 2] : values[i / 2];
+    return schedule(a, g, outputs, 2 * f->check_count, NULL, 0);
+}

@@ -1,0 +1,155 @@
+/* Decides how a job is to be run: on which device, from which start, through which attempts, and in
+ * chunks of what size. */
+#include "runtime/job/plan.h"
+
+#include "runtime/job/constants.h"
+
+static device_context *choose_device(solver_core *solver, const job_spec *j) {
+    const job_programs *p = solver->layout ? solver_programs(solver) : NULL;
+    device_context *c = &solver->contexts[DEVICE_INTERPRETER];
+    if (!p && !j->needs_gpu) {
+        /* The host does all the work, and the device only holds the parameters. */
+        if (!c->device)
+            c->device =
+                device_choose(solver->call, engine_quiet(solver->arena, solver->engine, 1), 0, 0);
+        return c;
+    }
+    int size = 0, parts = p ? p->layout->part_count : 0;
+    for (int part = 0; part < parts && !j->needs_gpu; part++)
+        size += linear_fastest(&p->programs[part].homotopy->step)->count;
+    const double work =
+        j->needs_gpu ? INFINITY : job_work(p, (double)(j->whole ? j->whole : j->count));
+    device *d = device_choose(solver->call, solver->engine, work, size);
+    c = &solver->contexts[device_kind_of(d)];
+    if (c->device)
+        return c;
+    c->trackers = NEW(solver->arena, tracker *, parts);
+    for (int part = 0; part < parts; part++)
+        c->trackers[part] = tracker_open(solver->arena, d, &p->programs[part]);
+    c->device = d;
+    return c;
+}
+
+solve_plan *plan_create(solver_core *solver, const job_spec *j) {
+    arena *a = solver->call;
+    const lockstep_options *o = engine_options(solver->engine);
+    const layout *l = solver_layout(solver);
+    solve_plan *plan = NEW(a, solve_plan, 1);
+    *plan = (solve_plan){solver, j, choose_device(solver, j), .layout = l};
+    if (!l)
+        return plan;
+    const double paths = (double)j->count * l->paths;
+    const bool large = paths >= PILOT_PATHS, fixed_steps = o->steps || o->corrections;
+    const bool compiled = device_kind_of(plan->context->device) != DEVICE_INTERPRETER;
+    plan->piloted = large && j->count >= PILOT_INSTANCES && !fixed_steps;
+    plan->diverging = large && fixed_steps;
+    plan->parts = NEW(a, part_plan, l->part_count);
+    for (int part = 0; part < l->part_count; part++) {
+        const layout_part *p = &l->parts[part];
+        plan->parts[part] = (part_plan){p->start, tracker_scales(a, &p->start, p->family->unknowns),
+                                        tracker_policy(o, large && compiled), false};
+        plan->parts[part].policy.lenient = paths > STRICT_PATHS || l->paths > STRICT_ROOTS;
+    }
+    return plan;
+}
+
+static void choose_attempts(solve_plan *plan) {
+    engine *e = plan->solver->engine;
+    const int rounds = engine_options(e)->rounds;
+    plan->policy = instance_policy_for(
+        &(job_outlook){.rounds = rounds,
+                       .on_gpu = device_kind_of(plan->context->device) == DEVICE_GPU,
+                       .work = job_work(plan->solver->programs, (double)plan->job->count),
+                       .paths = plan->layout->paths,
+                       .failing = plan->failing,
+                       .diverging = plan->diverging});
+    if (!plan->policy.host && !rounds)
+        engine_note(
+            e, false,
+            "about %.2g%% of the paths need %s, which would take longer than all the rest, so they "
+            "are counted as failed; --rounds 5 runs every round",
+            100 * plan->failing,
+            plan->policy.alternate_start ? "the last round" : "the last two rounds");
+    for (int part = 0; part < plan->layout->part_count; part++) {
+        plan->parts[part].policy.adaptive = plan->policy.host;
+        plan->parts[part].policy.doubts_divergence = plan->policy.doubts_divergence;
+    }
+}
+
+void plan_complete(solver_core *solver, solve_plan *plan) {
+    arena *a = solver->call;
+    const layout *l = plan->layout;
+    if (l)
+        choose_attempts(plan);
+    if (!l || plan->policy.host)
+        solver_host_programs(solver);
+    if (!l) {
+        const start_plan *start = solver_start_plan(solver);
+        engine_note(
+            solver->engine, false, "%s start, %.0f path%s%s: it finds every isolated root",
+            start->method == LOCKSTEP_METHOD_TOTAL_DEGREE ? "total-degree" : "multihomogeneous",
+            start->paths, start->paths == 1 ? "" : "s", plan->job->count > 1 ? " an instance" : "");
+        return;
+    }
+    plan->scales = NEW(a, double, l->family->unknowns);
+    for (int b = 0; b < l->block_count; b++)
+        for (int i = 0; i < l->parts[l->blocks[b].part].family->unknowns; i++)
+            plan->scales[l->blocks[b].unknowns[i]] = plan->parts[l->blocks[b].part].scales[i];
+    plan->start = l->start;
+    const start_set *first = &plan->parts[0].start;
+    if (plan->parts[0].near) {
+        plan->start.parameters = first->parameters;
+        plan->start.roots = candidates_expand(a, solver->programs,
+                                              &(part_ends){.ends = first->roots}, first->parameters)
+                                .points;
+    }
+}
+
+/* ---- Chunks ---- */
+
+static double instance_bytes(const solve_plan *plan) {
+    const layout *l = plan->layout;
+    size_t size = sizeof(complex_double) * (size_t)l->family->parameters;
+    for (int part = 0; part < l->part_count; part++)
+        size += workspace_instance_bytes(plan->context->trackers[part], l->parts[part].start.count);
+    return (1 + 1.0 / ALTERNATE_SHARE) * (double)size + (double)plan->job->instance_bytes;
+}
+
+static int gpu_workers(const solve_plan *plan) {
+    const layout *l = plan->layout;
+    if ((double)plan->job->count * l->paths <= GPU_FULL)
+        return 1;
+    for (int part = 0; part < l->part_count; part++)
+        if (l->parts[part].family->unknowns > SPILLING_UNKNOWNS)
+            return SPILLING_WORKERS;
+    return GPU_WORKERS;
+}
+
+int plan_workers(arena *a, const solve_plan *plan, uint32_t *capacity) {
+    const lockstep_options *o = engine_options(plan->solver->engine);
+    const double count = (double)plan->job->count, host = (double)plan->job->host_bytes + 1;
+    const double paths = plan->layout ? plan->layout->paths : 1;
+    int workers = count >= INSTANCES_A_THREAD * o->threads ? o->threads : 1;
+    const int threads = workers == 1 ? o->threads : 1;
+    double most = HOST_BYTES / host, wanted = INSTANCES_A_THREAD * threads;
+    if (plan->layout && device_kind_of(plan->context->device) == DEVICE_GPU) {
+        double room = GPU_BYTES, each = instance_bytes(plan);
+        if (count * each > GPU_SMALL_BYTES)
+            room = fmin(room, GPU_FREE_SHARE * (double)device_free_bytes(a, plan->context->device));
+        workers = gpu_workers(plan) * o->gpu_count;
+        most = fmin(most, room * o->gpu_count / each);
+        wanted =
+            fmax(GPU_CHUNK_WORK / job_work(plan->solver->programs, 1), GPU_CHUNK_PATHS / paths);
+    } else if (plan->layout) {
+        most = HOST_BYTES / (instance_bytes(plan) + host);
+        wanted = CPU_CHUNK_PATHS * threads / paths;
+        if (workers > 1)
+            wanted = fmin(wanted, fmax(count / workers / CHUNKS_A_WORKER, CPU_LEAST_PATHS / paths));
+    }
+    most = fmin(most / workers, MOST_CHUNK_PATHS / paths);
+    wanted = fmax(1, floor(fmin(o->chunk ? (double)o->chunk : wanted, most)));
+    /* Equal chunks, the same number for each worker. */
+    const double chunks = fmax(1, ceil(count / wanted / workers) * workers);
+    *capacity = (uint32_t)fmax(1, o->chunk ? fmin(wanted, count) : ceil(count / chunks));
+    return (int)fmax(1, fmin(workers, ceil(count / *capacity)));
+}

@@ -1,0 +1,92 @@
+/* What the files of this folder share: how a job is to be run, and a worker. */
+#ifndef RUNTIME_JOB_PLAN_H
+#define RUNTIME_JOB_PLAN_H
+
+#include "runtime/job/ends.h"
+#include "runtime/job/host.h"
+#include "runtime/job/job.h"
+
+/* Where one part's paths start from, and how they are tracked. */
+typedef struct part_plan {
+    start_set start;
+    const double *scales;
+    path_policy policy;
+    bool near; /* the start was moved to the job's instances */
+} part_plan;
+
+/* It follows from the job and the options, and never from how the job is divided. */
+typedef struct solve_plan {
+    const solver_core *solver;
+    const job_spec *job;
+    device_context *context;
+    instance_policy policy;
+    _Atomic uint64_t done; /* instances delivered so far */
+
+    /* The rest is for a solver with a layout. */
+    const layout *layout;
+    part_plan *parts;
+    double *scales;  /* [unknowns] of the whole family */
+    start_set start; /* the whole family's roots that the parts start from */
+    bool piloted;
+    double failing; /* the share of paths that the pilot could not finish on the device */
+    bool diverging; /* paths diverge in many of the pilot's instances */
+} solve_plan;
+
+/* A plan is created, then its pilot runs if it has one, and then it is completed. */
+solve_plan *plan_create(solver_core *solver, const job_spec *j);
+void plan_complete(solver_core *solver, solve_plan *plan);
+
+/* How many workers a job gets, and the most instances in one of their chunks. */
+int plan_workers(arena *a, const solve_plan *plan, uint32_t *capacity);
+
+typedef struct job_worker {
+    const solve_plan *plan;
+    chunk chunk;
+    void *state;
+    tracker_workspace *spaces;          /* [parts] */
+    struct alternate_start *alternates; /* [parts], made on first need */
+    char *host_memory;                  /* on the device, for the chunk's host_roots */
+    size_t host_bytes;
+    double operations, single_operations;
+    bool delivering; /* it holds the engine's lock */
+} job_worker;
+
+void worker_count_work(job_worker *w, int part, const rounds_result *result);
+
+/* Chooses each part's plan from a sample of the job's instances, which `w` loads. It also fills in
+ * `failing` and `diverging`. */
+void pilot_run(arena *a, solve_plan *plan, job_worker *w);
+
+/* The same roots at other parameters, or a set without roots if any of them got lost on the way.
+ * The workspace is left with the old start. */
+start_set start_moved(arena *a, tracker_workspace *w, const part_plan *from,
+                      double complex *parameters);
+
+/* Takes the instances that the rounds left in doubt through the policy's further attempts, and
+ * brings the chunk's roots and counts up to date. `results` is [parts], or NULL without a layout.
+ */
+void chunk_retry(job_worker *w, const rounds_result *results);
+
+/* ---- Candidates: the whole family's roots, as the layout puts them together ---- */
+
+/* Uploads what kernels/track/candidate.h reads, apart from the parameters and the host's roots. */
+chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *plan,
+                              const tracker_workspace *spaces);
+
+/* The same on the host, for one instance. The ends may lack their statuses. */
+device_ends candidates_expand(arena *a, const job_programs *p, const part_ends *parts,
+                              const double complex *parameters);
+
+/* The candidate that each of the host's roots stands as. As in the layout, the first so many are
+ * all different linkages, and the rest their relabellings. Clears `*sound` if that cannot be kept
+ * to. */
+int *candidates_slots(arena *a, const solve_plan *plan, const instance_result *result,
+                      const double complex *parameters, bool *sound);
+
+/* Gives the device the results of the chunk's instances that the host has solved. */
+void candidates_upload(job_worker *w);
+
+/* How many of the tracked paths it takes to give these roots. */
+uint32_t candidates_paths(arena *a, const layout *l, const instance_result *result);
+
+#endif

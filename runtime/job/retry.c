@@ -1,0 +1,364 @@
+/* Takes the instances of a chunk that the first rounds left in doubt through the attempts that the
+ * policy gives them, and keeps the chunk's counts. */
+#include "runtime/job/constants.h"
+#include "runtime/job/plan.h"
+#include "support/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct incomplete_instance {
+    retried_instance *record;
+    double complex *parameters;
+    /* [parts]: the ends of the first rounds, and the same with an alternate start's roots. Both are
+     * NULL if the instance is to be tracked from its beginning. */
+    part_ends *first, *pooled;
+    bool has_alternate;
+    instance_result result; /* of the host */
+    void *memory;           /* that holds it, if another thread made it */
+} incomplete_instance;
+
+static void set_counts(chunk *c, retried_instance *record, uint32_t failed, uint32_t diverged) {
+    c->counts.failed = c->counts.failed - record->failed + failed;
+    c->counts.diverged = c->counts.diverged - record->diverged + diverged;
+    c->counts.complete_instances =
+        c->counts.complete_instances + (record->failed > 0) - (failed > 0);
+    record->failed = failed;
+    record->diverged = diverged;
+}
+
+static uint32_t count_paths(const job_worker *w, const part_ends *parts, path_status status) {
+    uint32_t count = 0;
+    for (int part = 0; part < w->plan->layout->part_count; part++)
+        count += ends_count(&parts[part], w->spaces[part].paths, status);
+    return count;
+}
+
+/* ---- The alternate start ---- */
+
+typedef struct alternate_start {
+    bool made;
+    tracker_workspace space; /* its capacity is 0 if no other start could be reached */
+    complex_double *parameters;
+} alternate_start;
+
+/* The generic start if the job's own is a near one, and otherwise the same with its phases turned.
+ */
+static const alternate_start *alternate_of(job_worker *w, int part) {
+    const solve_plan *plan = w->plan;
+    arena *a = w->chunk.arena;
+    if (!w->alternates)
+        w->alternates = NEW(a, alternate_start, plan->layout->part_count);
+    alternate_start *d = &w->alternates[part];
+    if (d->made)
+        return d;
+    d->made = true;
+    const part_plan *own = &plan->parts[part];
+    const tracker *t = plan->context->trackers[part];
+    uint32_t capacity = w->chunk.capacity / ALTERNATE_SHARE + 1;
+    d->space = workspace_create(w->chunk.stream, t, capacity, own->start.count);
+    d->parameters =
+        DEVICE_NEW(w->chunk.stream, complex_double, (size_t)capacity * (size_t)t->parameters);
+    start_set start = own->near ? plan->layout->parts[part].start : (start_set){0};
+    random_state r = random_stream(engine_options(plan->solver->engine)->seed, "other route");
+    for (int move = 0; !start.count && move < ALTERNATE_MOVES; move++) {
+        double complex *parameters = COPY(a, own->start.parameters, t->parameters);
+        for (int p = 0; p < t->parameters; p++)
+            parameters[p] *= random_phase(&r);
+        start = start_moved(a, &d->space, own, parameters);
+    }
+    if (start.count)
+        workspace_set_start(&d->space, start.parameters, start.roots, own->scales);
+    else
+        d->space.capacity = 0;
+    return d;
+}
+
+static void try_alternate_start(arena *a, job_worker *w, int part, incomplete_instance **chosen,
+                                uint32_t count) {
+    chunk *c = &w->chunk;
+    const alternate_start *d = alternate_of(w, part);
+    tracker_workspace space = d->space;
+    size_t row = (size_t)space.tracker->parameters;
+    const path_policy *own = &w->plan->parts[part].policy;
+    const path_policy policy = {
+        .single = own->single, .rounds = ATTEMPT_PIVOTING, .lenient = own->lenient};
+    for (uint32_t first = 0; space.capacity && first < count; first += space.capacity) {
+        arena *scratch = arena_child(a);
+        uint32_t batch = count - first < space.capacity ? count - first : space.capacity;
+        double complex *targets = NEW(scratch, double complex, batch *row);
+        for (uint32_t k = 0; k < batch; k++)
+            memcpy(targets + k * row, chosen[first + k]->parameters, row * sizeof *targets);
+        stream_upload(c->stream, d->parameters, targets, batch * row * sizeof *targets);
+        rounds_result result = rounds_run(&space, &policy, d->parameters, batch);
+        worker_count_work(w, part, &result);
+        c->counts.retries += (uint64_t)batch * space.paths;
+        for (uint32_t k = 0; k < batch; k++) {
+            incomplete_instance *p = chosen[first + k];
+            const part_ends other = ends_fetch(scratch, &space, k);
+            p->pooled[part] = ends_merge(a, &p->first[part], &other, &space);
+            p->has_alternate = true;
+            ends_put_back(&w->spaces[part], p->record->index, &p->pooled[part]);
+        }
+        arena_free(scratch);
+    }
+}
+
+/* Whether a path failed without having come to a root, however ill-conditioned. */
+static bool is_stuck(const part_ends *e, uint32_t paths) {
+    for (uint32_t k = 0; k < paths; k++)
+        if (e->statuses[k] == PATH_FAILED && !(e->errors[k] >= LENIENT_ERROR && e->errors[k] < 1))
+            return true;
+    return false;
+}
+
+/* ---- The host ---- */
+
+typedef struct host_batch {
+    const solve_plan *plan;
+    incomplete_instance **instances;
+    uint32_t count;
+    int threads; /* for each */
+} host_batch;
+
+static instance_result solve_on_host(arena *a, engine *e, const solve_plan *plan,
+                                     const incomplete_instance *p) {
+    const solver_core *solver = plan->solver;
+    const job_spec *j = plan->job;
+    const instance target = j->exact ? *j->exact : (instance){p->parameters, NULL, NULL};
+    engine_progress(a, solver->engine, j->stage, plan->done, j->count);
+    if (!plan->layout)
+        return host_solve_ab_initio(a, e, solver->host_programs, solver->ab_initio, &target);
+    const device_ends none = {0};
+    const device_ends first =
+        p->first ? candidates_expand(a, solver->programs, p->first, p->parameters) : none;
+    const device_ends pooled =
+        p->has_alternate ? candidates_expand(a, solver->programs, p->pooled, p->parameters) : none;
+    return host_finish(a, e,
+                       &(host_task){solver->host_programs, &target, &plan->policy, &plan->start,
+                                    first.points ? &first : NULL, pooled.points ? &pooled : NULL,
+                                    (double)j->count * plan->start.count <= THOROUGH_ROOTS});
+}
+
+/* This thread may not allocate from the chunk, so the result leaves in memory of its own. */
+static void solve_one(arena *a, void *context, size_t index) {
+    const host_batch *b = context;
+    incomplete_instance *p = b->instances[index];
+    instance_result *r = &p->result;
+    *r = solve_on_host(a, engine_quiet(a, b->plan->solver->engine, b->threads), b->plan, p);
+    if (!r->count)
+        return;
+    const size_t count = (size_t)r->count, roots = count * sizeof *r->roots;
+    const size_t values = count * (size_t)b->plan->solver->family->unknowns * sizeof *r->values;
+    char *memory = p->memory = malloc(values + roots + count * sizeof *r->errors);
+    if (!memory)
+        arena_fail(a, LOCKSTEP_NO_MEMORY, "out of memory");
+    r->values = memcpy(memory, r->values, values);
+    r->roots = memcpy(memory + values, r->roots, roots);
+    r->errors = memcpy(memory + values + roots, r->errors, count * sizeof *r->errors);
+}
+
+static void free_results(void *object) {
+    const host_batch *b = object;
+    for (uint32_t k = 0; k < b->count; k++)
+        free(b->instances[k]->memory);
+}
+
+/* The host counts the paths of the whole family, of which one tracked path may stand for many. The
+ * device's counts then bound the tracked paths that its failed and diverged ones can be. */
+static void accept_result(arena *a, job_worker *w, incomplete_instance *p) {
+    chunk *c = &w->chunk;
+    const layout *l = w->plan->layout;
+    retried_instance *record = p->record;
+    instance_result *result = COPY(c->scratch, &p->result, 1);
+    record->result = result;
+    uint32_t failed = (uint32_t)result->failed, diverged = (uint32_t)result->diverged;
+    if (!l) {
+        c->counts.paths += result->paths;
+        set_counts(c, record, failed, diverged);
+        return;
+    }
+    if (l->paths != l->candidate_count) {
+        const uint32_t open = record->failed + record->diverged;
+        failed = failed < open ? failed : open;
+        const uint32_t taken =
+            diverged ? failed + candidates_paths(a, l, result) : (uint32_t)l->paths;
+        diverged = taken < (uint32_t)l->paths ? (uint32_t)l->paths - taken : 0;
+        diverged = diverged < open - failed ? diverged : open - failed;
+    }
+    bool sound = true;
+    const int *slots = candidates_slots(a, w->plan, result, p->parameters, &sound);
+    record->slots = COPY(c->scratch, slots, result->count);
+    set_counts(c, record, failed ? failed : !sound, diverged);
+}
+
+static void try_host(job_worker *w, incomplete_instance *const *chosen, uint32_t count) {
+    chunk *c = &w->chunk;
+    const solve_plan *plan = w->plan;
+    /* The results outlast the device's ends, so they get a list of their own. */
+    incomplete_instance *kept = NEW(c->scratch, incomplete_instance, count);
+    host_batch *b = NEW(c->scratch, host_batch, 1);
+    *b = (host_batch){plan, NEW(c->scratch, incomplete_instance *, count), count, 1};
+    for (uint32_t k = 0; k < count; k++)
+        *(b->instances[k] = &kept[k]) = *chosen[k];
+    arena_defer(c->scratch, free_results, b);
+    const double roots = plan->layout ? plan->start.count : plan->solver->ab_initio->paths;
+    if (count < (uint32_t)c->threads && roots >= THREADED_ROOTS)
+        b->threads = c->threads;
+    /* A job of one instance ab initio has the solver's device and its progress reports to itself.
+     */
+    if (!plan->layout && plan->job->count == 1)
+        kept->result = solve_on_host(c->scratch, plan->solver->engine, plan, kept);
+    else
+        parallel_for(c->scratch, c->threads / b->threads, count, solve_one, b);
+    for (uint32_t k = 0; k < count; k++) {
+        arena *scratch = arena_child(c->scratch);
+        accept_result(scratch, w, &kept[k]);
+        arena_free(scratch);
+    }
+}
+
+/* ---- A chunk ---- */
+
+static incomplete_instance *fetch_instance(arena *a, job_worker *w, retried_instance *record,
+                                           bool with_ends) {
+    const size_t row = (size_t)w->plan->solver->family->parameters;
+    incomplete_instance *p = NEW(a, incomplete_instance, 1);
+    *p = (incomplete_instance){record, .parameters = NEW(a, double complex, row)};
+    stream_download(w->chunk.stream, p->parameters, w->chunk.parameters + record->index * row,
+                    row * sizeof *p->parameters);
+    if (!with_ends)
+        return p;
+    const int parts = w->plan->layout->part_count;
+    p->first = NEW(a, part_ends, parts);
+    for (int part = 0; part < parts; part++)
+        p->first[part] = ends_fetch(a, &w->spaces[part], record->index);
+    p->pooled = COPY(a, p->first, parts);
+    return p;
+}
+
+static instance_attempt next_attempt(const job_worker *w, const retried_instance *record,
+                                     instance_attempt last, bool stuck) {
+    const instance_state state = {last, 1, record->failed, record->diverged, stuck, false};
+    return instance_next_attempt(&w->plan->policy, &state);
+}
+
+static void retry_batch(job_worker *w, retried_instance *records, uint32_t count) {
+    chunk *c = &w->chunk;
+    arena *a = arena_child(c->scratch);
+    incomplete_instance **all = NEW(a, incomplete_instance *, 2 * count), **chosen = all + count;
+    for (uint32_t k = 0; k < count; k++)
+        all[k] = fetch_instance(a, w, &records[k], true);
+    for (int part = 0; part < w->plan->layout->part_count; part++) {
+        uint32_t open = 0;
+        for (uint32_t k = 0; k < count; k++)
+            if (next_attempt(w, &records[k], TRY_DEVICE_ROUNDS,
+                             is_stuck(&all[k]->first[part], w->spaces[part].paths)) ==
+                TRY_ALTERNATE_START)
+                chosen[open++] = all[k];
+        if (open)
+            try_alternate_start(a, w, part, chosen, open);
+    }
+    uint32_t open = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        set_counts(c, &records[k], count_paths(w, all[k]->pooled, PATH_FAILED),
+                   count_paths(w, all[k]->pooled, PATH_DIVERGED));
+        if (next_attempt(w, &records[k], TRY_ALTERNATE_START, false) == TRY_ADAPTIVE)
+            chosen[open++] = all[k];
+    }
+    try_host(w, chosen, open);
+    arena_free(a);
+}
+
+static int by_index(const void *left, const void *right) {
+    const retried_instance *x = left, *y = right;
+    return (x->index > y->index) - (x->index < y->index);
+}
+
+/* Lists the instances that have a path in doubt, with their counts from the first rounds. */
+static void list_doubtful(job_worker *w, const rounds_result *results) {
+    chunk *c = &w->chunk;
+    const int parts = w->plan->layout->part_count;
+    arena *a = arena_child(c->scratch);
+    retried_instance *list = NULL;
+    size_t listed = 0;
+    for (int part = 0; part < parts; part++) {
+        const path_list *doubtful = &results[part].doubtful;
+        uint32_t *numbers = NEW(a, uint32_t, doubtful->count);
+        stream_download(c->stream, numbers, doubtful->numbers, doubtful->count * sizeof *numbers);
+        for (uint32_t k = 0; k < doubtful->count; k++)
+            APPEND(a, list, listed)->index = numbers[k] / doubtful->paths;
+    }
+    if (listed)
+        qsort(list, listed, sizeof *list, by_index);
+    for (size_t k = 0; k < listed; k++)
+        if (!k || list[k].index != list[k - 1].index)
+            *APPEND(c->scratch, c->retried, c->retried_count) = list[k];
+    part_ends *ends = NEW(a, part_ends, parts);
+    uint8_t **statuses = NEW(a, uint8_t *, parts);
+    for (int part = 0; part < parts && listed; part++) {
+        const size_t size = (size_t)c->count * w->spaces[part].paths;
+        stream_download(c->stream, statuses[part] = NEW(a, uint8_t, size), w->spaces[part].statuses,
+                        size);
+    }
+    for (retried_instance *r = c->retried; listed && r < c->retried + c->retried_count; r++) {
+        for (int part = 0; part < parts; part++)
+            ends[part].statuses = statuses[part] + (size_t)r->index * w->spaces[part].paths;
+        r->diverged = count_paths(w, ends, PATH_DIVERGED); /* which the chunk has counted already */
+        set_counts(c, r, count_paths(w, ends, PATH_FAILED), r->diverged);
+    }
+    arena_free(a);
+}
+
+void chunk_retry(job_worker *w, const rounds_result *results) {
+    chunk *c = &w->chunk;
+    const layout *l = w->plan->layout;
+    c->retried = NULL;
+    c->retried_count = 0;
+    c->roots.host = (host_roots){0};
+    if (!l) {
+        c->retried = NEW(c->scratch, retried_instance, c->retried_count = c->count);
+        incomplete_instance **all = NEW(c->scratch, incomplete_instance *, c->count);
+        for (uint32_t k = 0; k < c->count; k++) {
+            c->retried[k].index = k;
+            all[k] = fetch_instance(c->scratch, w, &c->retried[k], false);
+        }
+        try_host(w, all, c->count);
+        return;
+    }
+    list_doubtful(w, results);
+    if (!w->plan->policy.alternate_start && !w->plan->policy.host)
+        return;
+    const uint32_t batch = RETRY_VALUES / (uint32_t)(l->paths * (l->family->unknowns + 2)) + 1;
+    for (uint32_t first = 0; first < c->retried_count; first += batch)
+        retry_batch(w, c->retried + first,
+                    c->retried_count - first < batch ? c->retried_count - first : batch);
+    candidates_upload(w);
+}
+
+bool chunk_reject(chunk *c, const lockstep_outcome *outcomes) {
+    job_worker *w = c->worker;
+    const retried_instance *known = c->retried;
+    const uint32_t known_count = c->retried_count;
+    c->retried = NEW(c->scratch, retried_instance, c->count);
+    c->retried_count = 0;
+    incomplete_instance **chosen = NULL;
+    uint32_t open = 0;
+    for (uint32_t i = 0, next = 0; i < c->count; i++) {
+        const bool listed = next < known_count && known[next].index == i;
+        if (!listed && !outcomes[i].failed)
+            continue;
+        retried_instance *record = &c->retried[c->retried_count++];
+        *record = listed ? known[next++] : (retried_instance){i, .diverged = outcomes[i].diverged};
+        if (outcomes[i].failed <= record->failed)
+            continue;
+        set_counts(c, record, outcomes[i].failed, record->diverged);
+        if (next_attempt(w, record, TRY_DEVICE_ROUNDS, false) == TRY_ADAPTIVE)
+            *APPEND(c->scratch, chosen, open) = fetch_instance(c->scratch, w, record, false);
+    }
+    if (!open)
+        return false;
+    try_host(w, chosen, open);
+    candidates_upload(w);
+    return true;
+}

@@ -1,0 +1,53 @@
+/* The roots of a chunk's instances, as the kernels of `solve` and `synth` both read them. An
+ * instance's roots are put together from the ends of its paths, unless the host has solved it. */
+#ifndef KERNELS_TRACK_CHUNK_ROOTS_H
+#define KERNELS_TRACK_CHUNK_ROOTS_H
+
+#include "runtime/kernels/lane/base.h"
+#include "runtime/kernels/track/status.h"
+
+typedef struct block_ends {
+    const complex_double *ends; /* [instances][paths][unknowns] */
+    const uint8_t *statuses;    /* [instances][paths] */
+    const float *errors;        /* [instances][paths], relative to |x| + scale */
+    uint32_t paths, unknowns;
+    bool copy; /* an earlier block has the same paths */
+} block_ends;
+
+typedef struct unknown_place {
+    uint32_t block, index;
+} unknown_place;
+
+/* These two are laid out as lockstep_root and lockstep_outcome. */
+typedef struct ALIGNED(8) root_record {
+    double residual;
+    int32_t multiplicity;
+    uint8_t kind, is_real, reserved[2];
+} root_record;
+
+typedef struct outcome_record {
+    uint32_t roots, real_roots, diverged, failed;
+} outcome_record;
+
+enum { KIND_NONE, KIND_REGULAR, KIND_SINGULAR, KIND_NONISOLATED };
+
+/* The instances that the host has solved. Each has a row, with a slot for each candidate. */
+typedef struct host_roots {
+    const int32_t *rows; /* [instances], or -1; NULL if there are none */
+    uint32_t slots;
+    const outcome_record *outcomes; /* [rows] */
+    const root_record *roots;       /* [rows][slots] */
+    const float *errors;            /* [rows][slots] */
+    const complex_double *values;   /* [rows][slots][UNKNOWNS] */
+} host_roots;
+
+typedef struct chunk_roots {
+    const complex_double *parameters; /* [instances][PARAMETERS] */
+    const block_ends *blocks;         /* [BLOCKS] */
+    const unknown_place *places;      /* [UNKNOWNS] */
+    const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
+    const double *scales;      /* [UNKNOWNS]: the usual size of each */
+    host_roots host;
+} chunk_roots;
+
+#endif

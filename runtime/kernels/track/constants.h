@@ -1,0 +1,156 @@
+/* The tuned constants of the device's tracker. The host's tracker has its own, in
+ * runtime/adaptive/constants.h.
+ *
+ * Sizes and errors are relative to |x| + scale, in the unknown where they are worst. Most values
+ * were found by benchmark, and the comments say what each trades. Those marked "verdict" decide
+ * what a path or a root is reported as, and not only how long it takes. */
+#ifndef KERNELS_TRACK_CONSTANTS_H
+#define KERNELS_TRACK_CONSTANTS_H
+
+/* ---- Step control in each round; track_settings explains the fields ---- */
+
+/* Single precision has about seven digits, so it gives up early and hands the path on. */
+#define SINGLE_SETTINGS                                                                \
+    {                                                                                  \
+        .aim = 2e-2F, .accept = 8e-3F, .basin_share = 0.05F, .least_factor = 0.05F,    \
+        .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5F, .most_solves = 400 \
+    }
+/* The first round takes long steps, since the few paths that jump are caught and tracked again. */
+#define FIRST_SETTINGS                                                                    \
+    {                                                                                     \
+        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,       \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30F, .most_solves = 1500 \
+    }
+/* Each later round aims at an error ten or twenty times smaller, which about halves its steps. */
+#define SHORT_STEP_SETTINGS                                                               \
+    {                                                                                     \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,      \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30F, .most_solves = 2500 \
+    }
+#define PIVOTING_SETTINGS                                                                  \
+    {                                                                                      \
+        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,           \
+        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30F, .most_solves = 4000 \
+    }
+
+/* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel
+ * gives a path PIVOTING_LEAST_SOLVES + PIVOTING_WORK / n^3 solves at most. */
+#define PIVOTING_LEAST_SOLVES 20
+#define PIVOTING_WORK 2e5F
+
+/* The fixed-step tracker, when only one of its two options is given. */
+#define DEFAULT_STEPS 100
+#define DEFAULT_CORRECTIONS 2
+
+/* ---- The corrector ---- */
+
+/* A trial point is given up, for a shorter step, if its first correction is OVERSHOOT times the
+ * aim, if a later one does not shrink by CONTRACTION, or if it needs more than MOST_CORRECTIONS.
+ * Looser values save solves and let more paths jump. */
+#define OVERSHOOT 8
+#define CONTRACTION 0.3
+#define MOST_CORRECTIONS 3
+
+/* One estimate of Newton's basin is noisy, so it changes the tolerance factor by no more than
+ * these. A step that needs one correction gives no estimate, and the factor then recovers slowly.
+ */
+#define FACTOR_MOST_RISE 4
+#define FACTOR_MOST_FALL 0.1
+#define FACTOR_RECOVERY 1.5
+
+/* ---- The step size ---- */
+
+/* The error of the last step predicts that of the next only roughly, so it changes the size within
+ * these bounds: after a step that is taken, and after one that is not. */
+#define STEP_MOST_GROWTH 3
+#define STEP_LEAST_CUT 0.5
+#define STEP_MOST_CUT 0.2
+/* A step is stretched by up to this factor if it then reaches the target. */
+#define LAST_STEP_STRETCH 1.25
+/* A path that grows faster than s^-FAST_GROWTH below LATE_S would only be thrown back from s = 0.
+ * It goes no more than this share of the way at each step. */
+#define FAST_GROWTH 0.3
+#define LATE_S 0.003
+#define DIVERGING_STEP_SHARE 0.8
+/* The predictor drops its pole where the squared modulus of its denominator falls below this. */
+#define LEAST_DENOMINATOR 0.01
+
+/* ---- Divergence (verdict) ---- */
+
+/* A path is taken to diverge if, below STEADY_S, it still grows like s^-w, with a w that is above
+ * LEAST_GROWTH and changes by under one part in STEADY_PARTS from one point to the next. */
+#define STEADY_S 1e-8
+#define LEAST_GROWTH 0.02
+#define STEADY_PARTS 64
+
+/* ---- Polishing (verdict) ---- */
+
+/* Newton's method reaches the rounding level from a tracked end in two or three iterations. */
+#define POLISH_ITERATIONS 6
+#define DOUBLE_ROUNDOFF 0x1p-52
+/* It has settled when a correction is below SETTLED_STEP plus NOISE_MARGIN times the rounding error
+ * for each unknown, and that error is negligible or changes by under one part in NOISE_PARTS. */
+#define SETTLED_STEP 1e-10
+#define NOISE_MARGIN 4
+#define NEGLIGIBLE_NOISE 1e-13
+#define NOISE_PARTS 8
+/* The largest error of a regular end, under a strict and under a lenient path_policy. */
+#define STRICT_ERROR 1e-8
+#define LENIENT_ERROR 1e-4
+
+/* ---- Telling ends apart (verdict) ---- */
+
+/* Two ends are one root if their keys are nearer than KEY_GAP plus KEY_ERRORS times their errors. A
+ * false match costs only another round. */
+#define KEY_GAP 2e-7
+#define KEY_ERRORS 8
+/* With more paths than this to an instance, hashing their keys is quicker than comparing pairs. */
+#define MOST_PAIRED 48
+
+/* ---- Exclusions and poles (verdict) ---- */
+
+/* One holds if its value is within EXCLUSION_GAP plus EXCLUSION_ERRORS times the root's error of
+ * zero, relative to its sensitivity. A path from a root that was not excluded seldom ends on an
+ * exclusion, and is then accurate, so its error counts as SCREENED_ERROR at most. */
+#define EXCLUSION_GAP 1e-13
+#define EXCLUSION_ERRORS 16
+#define SCREENED_ERROR 1e-14
+/* The error of a root's image under a symmetry is taken to be at least so many times its own. */
+#define IMAGE_ERROR_GROWTH 4
+
+/* ---- Writing roots (verdict) ---- */
+
+/* A polished root has a backward error near the rounding level, so one above this is no root. */
+#define MOST_RESIDUAL 1e-9
+/* A real or imaginary part within so many times the root's error may be zero. It is believed to be
+ * unless clearing it raises the residual past twice its value, plus ZERO_RESIDUAL, plus
+ * ZERO_RESIDUAL_ERRORS times the error. It is written as zero if the residual does not rise past
+ * ROUNDING_RESIDUAL. */
+#define ZERO_PART_ERRORS 8
+#define ZERO_RESIDUAL 1e-13
+#define ZERO_RESIDUAL_ERRORS 32
+#define ROUNDING_RESIDUAL 4e-15
+
+/* ---- Scales, and costs ---- */
+
+/* An unknown whose median is below this share of the largest shows only rounding errors. */
+#define LEAST_SCALE_SHARE 1e-12
+/* A lane changes its pivot only for one that is so many times better, as an exchange costs all the
+ * lanes time. */
+#define PIVOT_THRESHOLD 2
+/* So many bytes of an instance's numbers fit in a GPU thread's registers beside its work. */
+#define REGISTER_TABLE_BYTES 256
+/* For choosing a device: the solves of a path, and the tracker's own operations in each solve. */
+#define SOLVES_A_PATH 30
+#define SOLVES_AN_UNKNOWN 4
+#define SOLVES_A_FIXED_STEP 6.0
+#define OPERATIONS_AN_UNKNOWN 60
+
+/* ---- Guards against zero and overflow, which fit single precision too ---- */
+
+#define TINY 1e-20
+#define TINY_SQUARE 1e-30
+#define HUGE_SIZE 1e15
+#define HUGE_SQUARE 1e30
+
+#endif
