@@ -146,7 +146,10 @@ def test_other_first_rounds(lockstep, options):
     lockstep("compile", "line.poly", "-o", ".", *options.split())
     source = (lockstep.folder / "line.c").read_text()
     start = float.fromhex(re.search(r"start_parameters\[\] = \{\s*\{(\S+),", source)[1])
-    assert (35 < start < 53, "IN_fixed_step" in source) == ("--params" in options, "--steps" in options)
+    assert (35 < start < 53, "IN_fixed_step" in source) == (
+        "--params" in options,
+        "--steps" in options,
+    )
     program = build(lockstep.folder, "line", lockstep.folder / "example", "cpu", "-O0")
     assert_same_roots(lockstep, "line.poly", program, 2)
 
