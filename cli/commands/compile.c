@@ -55,19 +55,19 @@ static void refuse_to_replace(const char *path) {
                path);
 }
 
-typedef struct generated_file {
+typedef struct output_source {
     char *path;
     buffer content;
-} generated_file;
+} output_source;
 
 static bool keep_file(void *context, const char *name, const void *content, size_t length) {
-    generated_file file = {format_text("%s/%s", folder, name), {0}};
+    output_source file = {format_text("%s/%s", folder, name), {0}};
     buffer_append(&file.content, content, length);
     buffer_append(context, &file, sizeof file);
     return true;
 }
 
-static void write_files(const generated_file *files, size_t count) {
+static void write_files(const output_source *files, size_t count) {
     for (size_t k = 0; k < count; k++)
         refuse_to_replace(files[k].path);
     make_folder(folder);
@@ -113,7 +113,7 @@ static int run_compile(const char *const *arguments) {
     lockstep_error error;
     require(lockstep_compile(s.solver, &compilation, &error), &error);
     session_close(&s);
-    write_files((const generated_file *)files.data, files.length / sizeof(generated_file));
+    write_files((const output_source *)files.data, files.length / sizeof(output_source));
     release(files.data);
     release(samples);
     release(architectures.data);

@@ -84,7 +84,7 @@ static void refuse_source(solver_core *solver, bool bundling) {
     if (!bundling)
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
                    "%s %s, so there are no start roots to compile a solver from; `lockstep solve` "
-                   "solves it directly",
+                   "solves it ab initio",
                    solver->model->name, why);
     engine_note(solver->engine, true, "%s %s, so it gets a bundle but no source",
                 solver->model->name, why);

@@ -120,7 +120,7 @@ int *candidates_slots(arena *a, const solve_plan *plan, const instance_result *r
         linkages += simple && leads;
     }
     /* Roots that agree to every digit of a double may have been taken for relabellings. */
-    *sound &= (int64_t)regular * l->distinct_count <= (int64_t)linkages * l->candidate_count;
+    *sound &= regular <= (int64_t)linkages * l->most_labellings;
     return slots;
 }
 

@@ -162,12 +162,14 @@ static void order_candidates(arena *a, layout *l, const start_set *start,
     size_t n = (size_t)l->family->unknowns, width = (size_t)l->block_count + 1, next = 0;
     const int32_t *given = COPY(scratch, l->candidates, start->count * width);
     const int *classes = orbits_classes(scratch, moves, false);
-    int *chosen = NEW(scratch, int, start->count);
+    int *chosen = NEW(scratch, int, start->count), *sizes = NEW(scratch, int, start->count);
     for (int k = 0; k < start->count; k++) {
         int *best = &chosen[classes[k]];
         if (classes[k] == k || given[(k + 1) * width - 1] < given[(*best + 1) * width - 1])
             *best = k;
         l->distinct_count += classes[k] == k;
+        if (++sizes[classes[k]] > l->most_labellings)
+            l->most_labellings = sizes[classes[k]];
     }
     l->start =
         (start_set){start->count, start->parameters, NEW(a, double complex, start->count *n)};

@@ -36,7 +36,8 @@ typedef struct layout {
     /* The first so many candidates are all different linkages. Each of the rest is one of them
      * relabelled, by a symmetry that is no cognate. */
     int distinct_count;
-    bool screened; /* no start root is excluded */
+    int most_labellings; /* of one linkage among the candidates */
+    bool screened;       /* no start root is excluded */
 } layout;
 
 /* `start` is as start_roots gives it, and `disabled` holds LOCKSTEP_NO_... switches. */

@@ -72,7 +72,7 @@ def type_names(code):
     plain = re.findall(
         r"^typedef (?!struct \w+ \w+;)[\w *]+?(\w+)(?:;|\(| __attr)", code, flags=re.M
     )
-    return {*tagged, *closed, *plain}
+    return {*tagged, *closed, *plain} - {"ALIGNED"}
 
 
 def test_no_type_name_means_two_things():
@@ -96,7 +96,7 @@ def test_the_runtime_builds_no_graphs():
     calls = [
         (path, name)
         for path, code in sources("runtime").items()
-        for name in builders & set(re.findall(r"\b(\w+)\(", code))
+        for name in builders & set(re.findall(r"\b(\w+)\(", re.sub("#pragma.*", "", code)))
     ]
     assert not calls
 

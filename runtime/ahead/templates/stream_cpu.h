@@ -14,12 +14,12 @@ enum { ON_GPU = 0 };
 enum { MOST_ALLOCATIONS = 32 * (PARTS + 1) };
 
 typedef struct kernel_model kernel_model;
-typedef void kernel_function(const kernel_model *m, const void *arguments, uint64_t first,
+typedef void kernel_entry(const kernel_model *m, const void *arguments, uint64_t first,
                              uint64_t count);
 
 typedef struct kernel {
     launch_geometry geometry;
-    kernel_function *function;
+    kernel_entry *function;
     int lanes;
 } kernel;
 
