@@ -21,8 +21,8 @@ int poly_scan(POLY_STYPE *yylval_param, POLY_LTYPE *yylloc_param, void *yyscanne
 #include "grammar/parsing.h"
 PARSER_SUPPORT(poly_scan)
 
-static syntax *flavoured(syntax *statement, flavour kind, int offset) {
-    statement->flavour = kind;
+static syntax *qualified(syntax *statement, qualifier kind, int offset) {
+    statement->qualifier = kind;
     statement->offset = offset;
     return statement;
 }
@@ -76,11 +76,11 @@ compound
 
 simple
     : declaration
-    | PLANAR declaration                  { $$ = flavoured($2, FLAVOUR_PLANAR, @1); }
-    | ROTATION declaration                { $$ = flavoured($2, FLAVOUR_ROTATION, @1); }
-    | REAL declaration                    { $$ = flavoured($2, FLAVOUR_REAL, @1); }
+    | PLANAR declaration                  { $$ = qualified($2, QUALIFIER_PLANAR, @1); }
+    | ROTATION declaration                { $$ = qualified($2, QUALIFIER_ROTATION, @1); }
+    | REAL declaration                    { $$ = qualified($2, QUALIFIER_REAL, @1); }
     | EQUATION relations                  { $$ = AS(EQUATIONS, @1, $2); }
-    | PLANAR EQUATION relations           { $$ = flavoured(AS(EQUATIONS, @1, $3), FLAVOUR_PLANAR, @1); }
+    | PLANAR EQUATION relations           { $$ = qualified(AS(EQUATIONS, @1, $3), QUALIFIER_PLANAR, @1); }
     | LET bindings                        { $$ = AS(LET, @1, $2); }
     | TASK sum POSITIONS '(' names ')'    { $$ = MAKE(TASK, @1, $2, $5); }
     | GIVEN bindings                      { $$ = AS(GIVEN, @1, $2); }

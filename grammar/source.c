@@ -1,3 +1,5 @@
+/* Reads an input file, turns offsets into lines and columns, and suggests words for misspelt ones.
+ */
 #include "grammar/source.h"
 
 #include "grammar/typography.h"
@@ -120,7 +122,8 @@ const char *source_place(arena *a, source *s, int offset) {
         s->marks = NEW(s->arena, source_position, s->length / MARK_INTERVAL + 1);
         s->marks[0] = (source_position){1, 1};
     }
-    /* Marks are filled in only as far as they are needed. */
+    /* A mark holds the line and column at one offset. Marks are made only as far as they are
+     * needed. */
     int mark = offset / MARK_INTERVAL, known = mark;
     while (s->marks[known].line == 0)
         known--;
@@ -173,7 +176,7 @@ static int least(int a, int b) {
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, changes and swaps of neighbours. */
+/* The Damerau-Levenshtein distance: insertions, deletions, changes and swaps of neighbours. */
 static int edit_distance(const char *a, int m, const char *b, int n) {
     int d[LONGEST_SUGGESTION + 1][LONGEST_SUGGESTION + 1];
     for (int i = 0; i <= m; i++)

@@ -1,3 +1,4 @@
+/* Builds syntax trees, and words the syntax errors of all three grammars. */
 #include "grammar/syntax.h"
 
 #include "support/text.h"
@@ -62,7 +63,7 @@ syntax *syntax_chain(parsing *p, syntax_kind kind, syntax *left, syntax *right, 
                               : syntax_make(p, kind, left->offset, left, right);
 }
 
-/* ---- Complaints ---- */
+/* ---- Syntax errors ---- */
 
 void syntax_too_deep(parsing *p) {
     source_fail(p->source, p->token,
@@ -90,7 +91,7 @@ static bool among(const char *name, const char *const *names, int count) {
     return false;
 }
 
-/* What could have come, leaving out the operators that could always go on an expression. */
+/* Lists the tokens that were expected, except the operators that may follow any expression. */
 static const char *wanted(parsing *p, const char *const *expected, int count) {
     static const char *const going_on[] = {"'+'", "'-'", "'*'",   "'/'",  "'^'",
                                            "'('", "'['", "prime", "'for'"};

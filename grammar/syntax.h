@@ -29,7 +29,7 @@ typedef enum syntax_kind {
     SYNTAX_MAP,     /* from, to */
     SYNTAX_SWAP,    /* one side, the other */
 
-    /* Statements. The first four may have a `flavour`. */
+    /* Statements. The first four may have a `qualifier`. */
     SYNTAX_VARIABLES,  /* names */
     SYNTAX_PARAMETERS, /* SYNTAX_EQUALS each, as for the next four */
     SYNTAX_EQUATIONS,
@@ -61,11 +61,16 @@ typedef enum syntax_kind {
     SYNTAX_DECLARATION /* names */
 } syntax_kind;
 
-typedef enum flavour { FLAVOUR_PLAIN, FLAVOUR_PLANAR, FLAVOUR_ROTATION, FLAVOUR_REAL } flavour;
+typedef enum qualifier {
+    QUALIFIER_PLAIN,
+    QUALIFIER_PLANAR,
+    QUALIFIER_ROTATION,
+    QUALIFIER_REAL
+} qualifier;
 
 typedef struct syntax {
-    uint8_t kind;    /* a syntax_kind */
-    uint8_t flavour; /* of a statement */
+    uint8_t kind;      /* a syntax_kind */
+    uint8_t qualifier; /* of a statement */
     bool inverted;
     uint16_t depth;
     int offset; /* where messages point */

@@ -1,6 +1,9 @@
+/* Reads degrees off the expanded polynomials, or else bounds them by a walk over the graph. */
 #include "compiler/algebra/degrees.h"
 
-enum { EXPANSION_BUDGET = 200000 };
+/* The products of terms that exact degrees are worth, and the exponents of one term that can be
+ * read in about one step of a walk over the graph. */
+enum { EXPANSION_BUDGET = 200000, EXPONENTS_PER_STEP = 4 };
 
 static int larger(int a, int b) {
     return a > b ? a : b;
@@ -35,7 +38,8 @@ degrees *degrees_create(arena *a, graph *g, const node *values, int count, int u
     const node *variables = polynomial_variables(a, g, BANK_UNKNOWN, unknowns);
     d->expanded = polynomial_expand(a, g, values, count, variables, unknowns, EXPANSION_BUDGET);
     for (int i = 0; d->expanded && i < count; i++)
-        d->cost = (i ? d->cost : 0) + (size_t)d->expanded[i].count * (size_t)(1 + unknowns / 4);
+        d->cost = (i ? d->cost : 0) +
+                  (size_t)d->expanded[i].count * (size_t)(1 + unknowns / EXPONENTS_PER_STEP);
     return d;
 }
 

@@ -12,12 +12,12 @@ typedef struct fraction {
     power *below; /* each base once */
 } fraction;
 
-typedef struct clearing {
+typedef struct denominator_pass {
     arena *arena;
     graph *graph;
     node *factors;
     int factor_count;
-} clearing;
+} denominator_pass;
 
 static bool varies(const graph *g, node n) {
     return g->nodes[n].uses & USES(BANK_UNKNOWN);
@@ -30,7 +30,7 @@ static long exponent_of(const fraction *f, node base) {
     return 0;
 }
 
-static void divide(clearing *c, fraction *f, node base, long exponent) {
+static void divide(denominator_pass *c, fraction *f, node base, long exponent) {
     int k = 0;
     while (k < f->count && f->below[k].base != base)
         k++;
@@ -43,7 +43,7 @@ static void divide(clearing *c, fraction *f, node base, long exponent) {
 }
 
 /* Divides by a polynomial that is no product, reusing a factor that equals it up to sign. */
-static void divide_by_factor(clearing *c, fraction *f, power p) {
+static void divide_by_factor(denominator_pass *c, fraction *f, power p) {
     graph *g = c->graph;
     node opposite = graph_neg(g, p.base);
     for (int k = 0; k < c->factor_count; k++) {
@@ -59,7 +59,8 @@ static void divide_by_factor(clearing *c, fraction *f, power p) {
     divide(c, f, p.base, p.exponent);
 }
 
-/* Splitting the latest node first visits a shared square once, whatever its power. */
+/* Products are split from the highest node down, so a shared factor is visited only once, with its
+ * whole exponent. */
 static power take_latest(fraction *f) {
     int latest = 0;
     for (int k = 1; k < f->count; k++)
@@ -69,7 +70,7 @@ static power take_latest(fraction *f) {
     return taken;
 }
 
-static fraction invert(clearing *c, const fraction *f) {
+static fraction invert(denominator_pass *c, const fraction *f) {
     graph *g = c->graph;
     if (graph_is_zero(g, f->numerator))
         arena_fail(c->arena, LOCKSTEP_BAD_INPUT, "a denominator is identically zero");
@@ -101,7 +102,7 @@ static node numerator_over(graph *g, const fraction *f, const fraction *common) 
     return result;
 }
 
-static fraction combine(clearing *c, operation op, const fraction *x, const fraction *y) {
+static fraction combine(denominator_pass *c, operation op, const fraction *x, const fraction *y) {
     fraction result = {0};
     for (const power *p = x->below; p < x->below + x->count; p++)
         divide(c, &result, p->base, p->exponent);
@@ -116,7 +117,7 @@ static fraction combine(clearing *c, operation op, const fraction *x, const frac
     return result;
 }
 
-static fraction fraction_of(clearing *c, node n, const fraction *known) {
+static fraction fraction_of(denominator_pass *c, node n, const fraction *known) {
     vertex v = c->graph->nodes[n];
     if (!varies(c->graph, n) || v.op == OP_INPUT)
         return (fraction){.numerator = n};
@@ -135,7 +136,7 @@ static fraction fraction_of(clearing *c, node n, const fraction *known) {
 
 node *denominators_clear(graph *g, node *numerators, int *factor_count, const node *values,
                          int count) {
-    clearing c = {.arena = arena_child(g->arena), .graph = g};
+    denominator_pass c = {.arena = arena_child(g->arena), .graph = g};
     int reached;
     const node *list = graph_reach(c.arena, g, values, count, &reached);
     fraction *known = NEW(c.arena, fraction, g->count);

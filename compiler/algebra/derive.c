@@ -1,3 +1,4 @@
+/* Forward-mode differentiation and error bounds, each in one pass over the graph. */
 #include "compiler/algebra/derive.h"
 
 static node chain_rule(graph *g, node n, node da, node db) {
@@ -84,6 +85,10 @@ void derive_sizes(graph *g, node *results, const node *values, int count) {
     arena_free(scratch);
 }
 
+/* A product's error bound includes the product of its factors' bounds, over this. Without it, x^2
+ * would seem exact at x = 0. It is large, so that elsewhere the first-order terms decide. */
+enum { SECOND_ORDER_DIVISOR = 4096 };
+
 void derive_rounding(graph *g, node *results, const node *values, int count) {
     arena *scratch = arena_child(g->arena);
     int reached;
@@ -100,10 +105,10 @@ void derive_rounding(graph *g, node *results, const node *values, int count) {
         } else if (v.op == OP_MUL && (!g->nodes[v.a].uses || !g->nodes[v.b].uses)) {
             bound[n] = graph_mul(g, bound[v.a], bound[v.b]);
         } else if (v.op == OP_MUL) {
-            /* Without a little of the second-order term, x^2 would seem exact at x = 0. */
-            node blurred =
-                graph_add(g, size[v.a], graph_mul(g, graph_fraction(g, 1, 4096), bound[v.a]));
-            node left = graph_mul(g, blurred, bound[v.b]);
+
+            node widened = graph_add(
+                g, size[v.a], graph_mul(g, graph_fraction(g, 1, SECOND_ORDER_DIVISOR), bound[v.a]));
+            node left = graph_mul(g, widened, bound[v.b]);
             bound[n] = graph_add(g, left, graph_mul(g, bound[v.a], size[v.b]));
         } else if (v.op == OP_INV) {
             bound[n] = graph_mul(g, graph_mul(g, size[n], size[n]), bound[v.a]);

@@ -1,9 +1,10 @@
+/* Arithmetic in the finite field in which fingerprints lie. */
 #include "compiler/algebra/fingerprint.h"
 
 #include "support/random.h"
 
-/* It is 3 modulo 4, so -1 has no square root and pairs multiply as complex numbers do. It is far
- * from any number that a person would write. */
+/* The prime is 3 modulo 4, so -1 has no square root and pairs multiply as complex numbers do. It is
+ * far from any number that a person would write. */
 static const uint64_t PRIME = 0x3a5c96e1d2b47f0fU;
 
 static uint64_t product(uint64_t a, uint64_t b) {

@@ -1,3 +1,4 @@
+/* Builds the expression graph. A hash table finds each node that exists already. */
 #include "compiler/algebra/graph.h"
 
 #include "support/random.h"
@@ -30,14 +31,14 @@ bool graph_is_zero(const graph *g, node n) {
 }
 
 bool graph_equal(const graph *g, node a, node b) {
-    return fingerprint_equal(g->nodes[a].print, g->nodes[b].print);
+    return fingerprint_equal(g->nodes[a].fingerprint, g->nodes[b].fingerprint);
 }
 
 /* ---- Finding or adding a node ---- */
 
 static size_t first_slot(const graph *g, const vertex *v) {
     uint64_t key = v->op == OP_CONSTANT || v->op == OP_INPUT
-                       ? v->print.re ^ random_mix(v->print.im)
+                       ? v->fingerprint.re ^ random_mix(v->fingerprint.im)
                        : random_mix((uint64_t)v->a << 32 | (uint32_t)v->b) + v->op;
     return random_mix(key) & (g->table_size - 1);
 }
@@ -88,7 +89,7 @@ static node intern(graph *g, vertex v) {
     return g->table[slot] = g->count - 1;
 }
 
-static fingerprint print_of(operation op, fingerprint a, fingerprint b) {
+static fingerprint fingerprint_of_vertex(operation op, fingerprint a, fingerprint b) {
     switch (op) {
     case OP_ADD: return fingerprint_add(a, b);
     case OP_SUB: return fingerprint_add(a, fingerprint_neg(b));
@@ -105,12 +106,13 @@ static node make(graph *g, operation op, node a, node b) {
     const vertex *y = &g->nodes[b == NODE_NONE ? NODE_ZERO : b];
     bool real = op == OP_REAL || op == OP_IMAG || op == OP_ABS || op == OP_SIZE || op == OP_MAX ||
                 (x->real && y->real && op != OP_LOG && op != OP_SQRT);
-    return intern(g, (vertex){.op = op,
-                              .uses = x->uses | y->uses,
-                              .real = real,
-                              .a = a,
-                              .b = b,
-                              .print = print_of(op, x->print, y->print)});
+    return intern(
+        g, (vertex){.op = op,
+                    .uses = x->uses | y->uses,
+                    .real = real,
+                    .a = a,
+                    .b = b,
+                    .fingerprint = fingerprint_of_vertex(op, x->fingerprint, y->fingerprint)});
 }
 
 /* ---- Leaves ---- */
@@ -120,7 +122,7 @@ static node constant_in_work(graph *g) {
                               .real = mpq_sgn(g->work[0].im) == 0,
                               .a = NODE_NONE,
                               .b = NODE_NONE,
-                              .print = fingerprint_rational(g->work[0].re, g->work[0].im)});
+                              .fingerprint = fingerprint_rational(g->work[0].re, g->work[0].im)});
 }
 
 node graph_constant(graph *g, const mpq_t re, const mpq_t im) {
@@ -157,7 +159,7 @@ node graph_input(graph *g, bank from, int index) {
                               .a = NODE_NONE,
                               .b = NODE_NONE,
                               .index = index,
-                              .print = fingerprint_opaque(OP_INPUT, place, place)});
+                              .fingerprint = fingerprint_opaque(OP_INPUT, place, place)});
 }
 
 /* ---- Arithmetic ---- */
@@ -309,7 +311,7 @@ node *graph_reach(arena *a, const graph *g, const node *roots, int count, int *r
     for (int i = 0; i < count; i++)
         last = roots[i] > last ? roots[i] : last;
     arena *scratch = arena_child(a);
-    bool *needed = NEW(scratch, bool, last + 2) + 1; /* needed[NODE_NONE] takes the misses */
+    bool *needed = NEW(scratch, bool, last + 2) + 1; /* so that NODE_NONE is a valid index */
     for (int i = 0; i < count; i++)
         needed[roots[i]] = true;
     *reached = 0;

@@ -57,7 +57,7 @@ typedef struct vertex {
     uint8_t bank; /* of an input */
     node a, b;    /* operands, or NODE_NONE */
     int index;    /* of an input in its bank, or of a constant in the graph's constants */
-    fingerprint print;
+    fingerprint fingerprint;
 } vertex;
 
 typedef struct graph {

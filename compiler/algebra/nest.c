@@ -4,23 +4,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct nesting {
+typedef struct horner_builder {
     graph *graph;
     const node *variables;
     int variable_count;
     const int *ranks;
     int *tally;
-} nesting;
+} horner_builder;
 
 static int compare_terms(const void *left, const void *right, void *context) {
     const term *s = left, *t = right;
-    for (int v = 0; v < ((const nesting *)context)->variable_count; v++)
+    for (int v = 0; v < ((const horner_builder *)context)->variable_count; v++)
         if (s->exponents[v] != t->exponents[v])
             return t->exponents[v] - s->exponents[v];
     return 0;
 }
 
-static int choose_variable(const nesting *n, const term *terms, int count) {
+static int choose_variable(const horner_builder *n, const term *terms, int count) {
     memset(n->tally, 0, (size_t)n->variable_count * sizeof *n->tally);
     for (int k = 0; k < count; k++)
         for (int v = 0; v < n->variable_count; v++)
@@ -62,7 +62,7 @@ static int divide_out(term *terms, int count, int v, int *power) {
 }
 
 /* The recursion is as deep as the degree, which the model bounds. */
-static node nest(nesting *n, term *terms, int count) {
+static node nest(horner_builder *n, term *terms, int count) {
     graph *g = n->graph;
     qsort_r(terms, (size_t)count, sizeof *terms, compare_terms, n);
     node common = common_coefficient(g, terms, count);
@@ -88,7 +88,7 @@ node polynomial_nest(graph *g, const polynomial *p, const node *variables, int v
     if (p->count == 0)
         return NODE_ZERO;
     arena *scratch = arena_child(g->arena);
-    nesting n = {g, variables, variable_count, ranks, NEW(scratch, int, variable_count)};
+    horner_builder n = {g, variables, variable_count, ranks, NEW(scratch, int, variable_count)};
     term *terms = COPY(scratch, p->terms, p->count);
     for (int k = 0; k < p->count; k++)
         terms[k].exponents = COPY(scratch, terms[k].exponents, variable_count);

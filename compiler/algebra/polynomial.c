@@ -1,3 +1,4 @@
+/* Multiplies expressions out into sparse polynomials, within a budget of work. */
 #include "compiler/algebra/polynomial.h"
 
 #include "support/random.h"
@@ -14,21 +15,21 @@ typedef struct expansion {
 } expansion;
 
 /* Terms being gathered, with a hash table from exponents to places. */
-typedef struct gathering {
+typedef struct term_table {
     polynomial sum;
     int *table; /* places count from 1 */
     size_t mask;
-} gathering;
+} term_table;
 
-static gathering gather_open(expansion *e, arena *scratch, size_t most) {
+static term_table gather_open(expansion *e, arena *scratch, size_t most) {
     size_t size = 4;
     while (size < 2 * most)
         size *= 2;
-    return (gathering){{0, NEW(e->arena, term, most)}, NEW(scratch, int, size), size - 1};
+    return (term_table){{0, NEW(e->arena, term, most)}, NEW(scratch, int, size), size - 1};
 }
 
 /* Returns whether the term was new, and so keeps `exponents`. */
-static bool gather(expansion *e, gathering *into, node coefficient, uint16_t *exponents) {
+static bool gather(expansion *e, term_table *into, node coefficient, uint16_t *exponents) {
     uint64_t hash = 0;
     for (int v = 0; v < e->variables; v++)
         if (exponents[v])
@@ -46,7 +47,7 @@ static bool gather(expansion *e, gathering *into, node coefficient, uint16_t *ex
     return true;
 }
 
-static polynomial gather_close(const expansion *e, const gathering *from) {
+static polynomial gather_close(const expansion *e, const term_table *from) {
     polynomial result = {0, from->sum.terms};
     for (int k = 0; k < from->sum.count; k++)
         if (!graph_is_zero(e->graph, from->sum.terms[k].coefficient))
@@ -54,7 +55,7 @@ static polynomial gather_close(const expansion *e, const gathering *from) {
     return result;
 }
 
-static bool afford(expansion *e, size_t cost) {
+static bool spend_budget(expansion *e, size_t cost) {
     e->spent = e->spent || cost > e->budget;
     e->budget -= e->spent ? 0 : cost;
     return !e->spent;
@@ -62,10 +63,10 @@ static bool afford(expansion *e, size_t cost) {
 
 static polynomial multiply(expansion *e, polynomial p, polynomial q) {
     size_t pairs = (size_t)p.count * (size_t)q.count;
-    if (!afford(e, pairs))
+    if (!spend_budget(e, pairs))
         return (polynomial){0};
     arena *scratch = arena_child(e->arena);
-    gathering product = gather_open(e, scratch, pairs);
+    term_table product = gather_open(e, scratch, pairs);
     uint16_t *exponents = NEW(e->arena, uint16_t, e->variables);
     for (const term *s = p.terms; s < p.terms + p.count; s++)
         for (const term *t = q.terms; t < q.terms + q.count; t++) {
@@ -87,7 +88,8 @@ typedef struct summand {
     bool minus;
 } summand;
 
-/* A chain of sums is expanded at its top alone, or long ones would take quadratic time. */
+/* Nested sums are expanded together, from the outermost. One at a time, a long sum would take
+ * quadratic time. */
 static polynomial add_chain(expansion *e, node top, const polynomial *known, const bool *inner) {
     arena *scratch = arena_child(e->arena);
     summand *list = NULL;
@@ -105,7 +107,7 @@ static polynomial add_chain(expansion *e, node top, const polynomial *known, con
         if (v.op != OP_NEG)
             *APPEND(scratch, list, count) = (summand){v.b, s.minus != (v.op == OP_SUB)};
     }
-    gathering sum = gather_open(e, scratch, afford(e, terms) ? terms : 0);
+    term_table sum = gather_open(e, scratch, spend_budget(e, terms) ? terms : 0);
     for (int k = count - 1; k > 0 && !e->spent; k--) {
         const polynomial *p = &known[list[k].value];
         for (const term *t = p->terms; !inner[list[k].value] && t < p->terms + p->count; t++)
@@ -126,7 +128,9 @@ static polynomial single(expansion *e, node coefficient, int variable) {
 
 /* Replaces each coefficient by the first node of the graph with its value, or minus its value. */
 static void merge_coefficients(graph *g, polynomial *results, int count) {
-    for (long small = 2; small <= 4; small++)
+    enum { MOST_SMALL_INTEGER = 4 };
+    /* The commonest small integers get nodes, so that a coefficient equal to one becomes it. */
+    for (long small = 2; small <= MOST_SMALL_INTEGER; small++)
         graph_integer(g, small);
     arena *scratch = arena_child(g->arena);
     size_t size = 4;
@@ -135,7 +139,7 @@ static void merge_coefficients(graph *g, polynomial *results, int count) {
     node *table = NEW(scratch, node, size); /* NODE_ZERO marks an empty slot */
     for (int constants = 1; constants >= 0; constants--)
         for (node n = 1; n < g->count; n++) {
-            size_t slot = g->nodes[n].print.re & (size - 1);
+            size_t slot = g->nodes[n].fingerprint.re & (size - 1);
             while (table[slot] && !graph_equal(g, table[slot], n))
                 slot = (slot + 1) & (size - 1);
             if (!table[slot] && (g->nodes[n].op == OP_CONSTANT) == constants)
@@ -145,7 +149,7 @@ static void merge_coefficients(graph *g, polynomial *results, int count) {
         for (term *t = p->terms; t < p->terms + p->count; t++) {
             node signs[2] = {t->coefficient, graph_neg(g, t->coefficient)}, best = signs[0];
             for (int minus = 0; minus < 2 && !graph_rational(g, t->coefficient); minus++) {
-                size_t slot = g->nodes[signs[minus]].print.re & (size - 1);
+                size_t slot = g->nodes[signs[minus]].fingerprint.re & (size - 1);
                 while (table[slot] && !graph_equal(g, table[slot], signs[minus]))
                     slot = (slot + 1) & (size - 1);
                 node found = table[slot];

@@ -1,7 +1,13 @@
+/* Runs a program in double precision. */
 #include "compiler/codegen/evaluate.h"
+
+#include "support/complex.h"
 
 #include <float.h>
 #include <math.h>
+
+/* A sum within so many roundings of its terms has cancelled. The lanes' complex_chop must agree. */
+enum { CHOP_ROUNDINGS = 4 };
 
 /* C's own product also recovers infinities, at the price of a branch and a call. */
 static inline double complex product(double complex a, double complex b) {
@@ -9,15 +15,11 @@ static inline double complex product(double complex a, double complex b) {
                  creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
-static inline double size(double complex a) {
-    return fabs(creal(a)) + fabs(cimag(a));
-}
-
 double complex evaluate_function(operation op, double complex a, double complex b) {
     switch (op) {
     case OP_PI: return M_PI;
     case OP_MAX: return creal(a) > creal(b) ? creal(a) : creal(b);
-    case OP_CHOP: return size(a) <= 4 * DBL_EPSILON * creal(b) ? 0 : a;
+    case OP_CHOP: return abs1(a) <= CHOP_ROUNDINGS * DBL_EPSILON * creal(b) ? 0 : a;
     case OP_INV: return 1 / a;
     case OP_EXP: return cexp(a);
     /* Adding zero drops the sign of a zero imaginary part, which would choose the other branch. */
@@ -50,7 +52,7 @@ void evaluate_double(const program *p, double complex *outputs, const double com
         case OP_SUB: *result = *a - *b; break;
         case OP_MUL: *result = product(*a, *b); break;
         case OP_NEG: *result = -*a; break;
-        case OP_SIZE: *result = size(*a); break;
+        case OP_SIZE: *result = abs1(*a); break;
         case OP_ADD_PRODUCT: *result = work[i->slot[2]] + product(*a, *b); break;
         case OP_SUB_PRODUCT: *result = work[i->slot[2]] - product(*a, *b); break;
         case OP_OUTPUT: outputs[i->index] = *a; break;

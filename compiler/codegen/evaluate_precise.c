@@ -1,7 +1,9 @@
+/* Runs a program in MPC, at any precision. */
 #include "compiler/codegen/evaluate.h"
 
 #include <math.h>
 
+/* A constant expression is evaluated at this precision, so that it survives much cancellation. */
 enum { CONSTANT_BITS = 256 };
 
 struct precise_evaluator {

@@ -1,21 +1,25 @@
 /* Lowers graph nodes to instructions, fusing each product into the sum that alone uses it. */
 #include "compiler/codegen/program.h"
 
+#include <float.h>
 #include <mpfr.h>
 
-typedef struct lowering {
+typedef struct program_builder {
     arena *arena;
     const graph *graph;
     program *program;
     int *readers; /* by node */
     int *made;    /* by node: its instruction, from 1 */
-} lowering;
+} program_builder;
 
 static double nearest_double(const mpq_t q) {
-    MPFR_DECL_INIT(value, 53);
+    MPFR_DECL_INIT(value, DBL_MANT_DIG);
     mpfr_set_q(value, q, MPFR_RNDN);
     return mpfr_get_d(value, MPFR_RNDN);
 }
+
+/* A complex reciprocal. Its division is slow, so it counts as several operations. */
+enum { INVERSE_OPERATIONS = 10, INVERSE_FLOPS = 6 };
 
 static void count_work(program *p, const instruction *i) {
     int complex_operands = 0;
@@ -28,22 +32,22 @@ static void count_work(program *p, const instruction *i) {
         p->operations += terms;
         p->flops += 2 * terms - (fused ? 0 : parts);
     } else if (i->op == OP_INV) {
-        p->operations += 10;
-        p->flops += 6;
+        p->operations += INVERSE_OPERATIONS;
+        p->flops += INVERSE_FLOPS;
     } else if (i->op > OP_PI && i->op != OP_NEG && i->op != OP_OUTPUT) {
         p->operations += parts;
         p->flops += parts;
     }
 }
 
-static int push(lowering *l, instruction i) {
+static int push(program_builder *l, instruction i) {
     *APPEND(l->arena, l->program->code, l->program->count) = i;
     count_work(l->program, &i);
     return l->program->count - 1;
 }
 
 /* Leaves are loaded just before their first use. */
-static int operand(lowering *l, node n) {
+static int operand(program_builder *l, node n) {
     if (n == NODE_NONE || l->made[n])
         return n == NODE_NONE ? -1 : l->made[n] - 1;
     const vertex *v = &l->graph->nodes[n];
@@ -59,7 +63,7 @@ static int operand(lowering *l, node n) {
 }
 
 /* The operand of a sum that is a product used nowhere else, or NODE_NONE. */
-static node fusable(const lowering *l, const vertex *v) {
+static node fusable(const program_builder *l, const vertex *v) {
     if (v->op != OP_ADD && v->op != OP_SUB)
         return NODE_NONE;
     if (l->graph->nodes[v->b].op == OP_MUL && l->readers[v->b] == 1)
@@ -67,7 +71,7 @@ static node fusable(const lowering *l, const vertex *v) {
     return l->graph->nodes[v->a].op == OP_MUL && l->readers[v->a] == 1 ? v->a : NODE_NONE;
 }
 
-static int lower(lowering *l, node n) {
+static int lower(program_builder *l, node n) {
     const vertex *v = &l->graph->nodes[n];
     node product = fusable(l, v);
     const vertex *factors = product == NODE_NONE ? v : &l->graph->nodes[product];
@@ -96,8 +100,8 @@ program *program_build(arena *a, const graph *g, const node *outputs, int count)
 program *program_build_in_order(arena *a, const graph *g, const node *outputs, int count,
                                 const node *list, int reached) {
     arena *scratch = arena_child(a);
-    lowering l = {a, g, NEW(a, program, 1), NEW(scratch, int, g->count + 1) + 1,
-                  NEW(scratch, int, g->count)};
+    program_builder l = {a, g, NEW(a, program, 1), NEW(scratch, int, g->count + 1) + 1,
+                         NEW(scratch, int, g->count)};
     /* The outputs that each node is written to, as a chain counting from 1. */
     int *first_output = NEW(scratch, int, g->count), *next_output = NEW(scratch, int, count);
     for (int k = count - 1; k >= 0; k--) {

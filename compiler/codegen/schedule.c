@@ -1,20 +1,22 @@
+/* Builds four orders of a program, simulates the spills of each, and keeps the best. */
 #include "compiler/codegen/schedule.h"
 
-/* Complex values: about what a GPU thread has left in double precision. */
+/* About how many complex doubles fit in the registers that a GPU thread has left over. */
 enum { REGISTERS = 48 };
 
 /* Who reads each instruction: readers[first[k]] up to readers[first[k + 1]], ascending. */
-typedef struct uses {
+typedef struct reader_lists {
     int *first, *readers;
-} uses;
+} reader_lists;
 
+/* Whether operand j is absent, or the same as an earlier operand. */
 static bool repeated(const instruction *i, int j) {
     return i->operand[j] < 0 || (j > 0 && i->operand[j] == i->operand[0]) ||
            (j > 1 && i->operand[j] == i->operand[1]);
 }
 
-static uses uses_of(arena *a, const program *p) {
-    uses u = {NEW(a, int, p->count + 2), NEW(a, int, 3 * p->count)};
+static reader_lists reader_lists_of(arena *a, const program *p) {
+    reader_lists u = {NEW(a, int, p->count + 2), NEW(a, int, 3 * p->count)};
     for (int k = 0; k < p->count; k++)
         for (int j = 0; j < 3; j++)
             u.first[p->code[k].operand[j] + 2] += !repeated(&p->code[k], j);
@@ -27,10 +29,10 @@ static uses uses_of(arena *a, const program *p) {
     return u;
 }
 
-/* Belady's rule: the value that goes is the one needed last. */
+/* Simulates the registers by Belady's rule: the value to evict is the one that is needed last. */
 int schedule_spills(arena *a, const program *p, int registers) {
     arena *scratch = arena_child(a);
-    uses u = uses_of(scratch, p);
+    reader_lists u = reader_lists_of(scratch, p);
     int *next = COPY(scratch, u.first, p->count), *held = NEW(scratch, int, registers);
     bool *resident = NEW(scratch, bool, p->count), *stored = NEW(scratch, bool, p->count);
     int count = 0, traffic = 0;
@@ -63,17 +65,17 @@ int schedule_spills(arena *a, const program *p, int registers) {
     return traffic;
 }
 
-typedef struct ordering {
+typedef struct reordering {
     const program *from;
-    uses uses;
+    reader_lists uses;
     int *place;  /* of each instruction in the new order, from 1 */
     int *unread; /* how many of its readers are still to come */
     int *stack, depth;
     program *to;
-} ordering;
+} reordering;
 
 /* Whether an instruction can run now without adding to the live values. */
-static bool free_to_run(const ordering *o, int k) {
+static bool free_to_run(const reordering *o, int k) {
     const instruction *i = &o->from->code[k];
     bool frees = i->op == OP_OUTPUT;
     for (int j = 0; j < 3; j++) {
@@ -87,7 +89,7 @@ static bool free_to_run(const ordering *o, int k) {
     return frees;
 }
 
-static void run(ordering *o, int k) {
+static void run(reordering *o, int k) {
     instruction i = o->from->code[k];
     for (int j = 0; j < 3; j++)
         if (!repeated(&i, j) && !o->place[i.operand[j]])
@@ -104,10 +106,14 @@ static void run(ordering *o, int k) {
 }
 
 /* The same order, except that whatever frees a register runs as soon as it can. */
-static program *hastened(arena *a, const program *p) {
-    ordering o = {
-        p, uses_of(a, p), NEW(a, int, p->count), NEW(a, int, p->count), NEW(a, int, 2 * p->count),
-        0, COPY(a, p, 1)};
+static program *free_registers_early(arena *a, const program *p) {
+    reordering o = {p,
+                    reader_lists_of(a, p),
+                    NEW(a, int, p->count),
+                    NEW(a, int, p->count),
+                    NEW(a, int, 2 * p->count),
+                    0,
+                    COPY(a, p, 1)};
     o.to->code = NEW(a, instruction, p->count);
     o.to->count = 0;
     for (int k = 0; k < p->count; k++)
@@ -144,8 +150,9 @@ static int depth_first(const graph *g, node root, const int *height, bool *wante
     return count;
 }
 
-static program *towards(arena *a, const graph *g, const node *outputs, int count,
-                        const node *milestones, int milestone_count) {
+/* The depth-first order that computes each milestone in turn, and then the outputs. */
+static program *order_by_milestones(arena *a, const graph *g, const node *outputs, int count,
+                                    const node *milestones, int milestone_count) {
     int reached, made = 0, *height = NEW(a, int, g->count + 1) + 1;
     node *order = graph_reach(a, g, outputs, count, &reached), *stack = NEW(a, node, reached + 1);
     bool *wanted = NEW(a, bool, g->count + 1) + 1;
@@ -165,12 +172,13 @@ static program *towards(arena *a, const graph *g, const node *outputs, int count
 program *schedule(arena *a, const graph *g, const node *outputs, int count, const node *milestones,
                   int milestone_count) {
     arena *scratch = arena_child(a);
-    const program *orders[] = {towards(scratch, g, outputs, count, milestones, milestone_count),
-                               program_build(scratch, g, outputs, count)};
+    const program *orders[] = {
+        order_by_milestones(scratch, g, outputs, count, milestones, milestone_count),
+        program_build(scratch, g, outputs, count)};
     const program *best = NULL;
     long least = 0;
     for (int k = 0; k < 4; k++) {
-        const program *p = k < 2 ? hastened(scratch, orders[k]) : orders[k - 2];
+        const program *p = k < 2 ? free_registers_early(scratch, orders[k]) : orders[k - 2];
         long cost = (long)schedule_spills(scratch, p, REGISTERS) + p->slot_count;
         if (!best || cost < least)
             best = p, least = cost;

@@ -5,7 +5,8 @@
 
 #include "compiler/codegen/program.h"
 
-/* As program_build, in the best of several orders. One of them heads for each milestone in turn. */
+/* As program_build, in the best of several orders. `milestones` are intermediate values, and one of
+ * the orders computes them first, in turn. */
 program *schedule(arena *a, const graph *g, const node *outputs, int count, const node *milestones,
                   int milestone_count);
 

@@ -1,3 +1,4 @@
+/* Rewrites a program as a tape. An instruction's level is its depth in the graph. */
 #include "compiler/codegen/tape.h"
 
 enum { CELL_ZERO, CELL_ONE };
@@ -28,7 +29,7 @@ static int *find_levels(arena *a, const program *p) {
     return level;
 }
 
-/* Lifts what no required output needs above every other level. */
+/* Moves the instructions that only optional outputs need to levels after all the others. */
 static void postpone(arena *a, int *level, const program *p, int rows) {
     bool *required = NEW(a, bool, p->count + 1) + 1;
     for (int k = p->count - 1; k >= 0; k--) {

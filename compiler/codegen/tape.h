@@ -21,7 +21,8 @@ typedef struct tape {
     int *outputs; /* cells */
 } tape;
 
-/* The optional outputs are those from `rows` up to twice that. */
+/* The optional outputs, which are the sizes of the terms, are those from `rows` up to twice that.
+ */
 tape *tape_create(arena *a, const program *p, int unknowns, int parameters, int rows);
 
 #endif

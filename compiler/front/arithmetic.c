@@ -13,7 +13,7 @@ static bool finite_complex(double complex z) {
     return isfinite(creal(z)) && isfinite(cimag(z));
 }
 
-/* ---- Facts ---- */
+/* ---- What is known of each node ---- */
 
 static double complex rough_value(operation op, double complex a, double complex b) {
     switch (op) {
@@ -39,14 +39,15 @@ static _Noreturn void too_many_digits(lowering *l, const syntax *at) {
     lower_fail(l, at, "this number needs more than the limit of %d digits", LOWER_MAX_DIGITS);
 }
 
-/* Arithmetic on long numbers is slow, and counts for more. */
+/* The steps that arithmetic on a constant counts for. It grows with the square of the length. */
 static long cost(const lowering *l, node n) {
     const rational *x = n == NODE_NONE ? NULL : graph_rational(l->graph, n);
     if (!x)
         return 0;
     long limbs = (long)(mpz_size(mpq_numref(x->re)) + mpz_size(mpq_denref(x->re)) +
                         mpz_size(mpq_numref(x->im)) + mpz_size(mpq_denref(x->im)));
-    return limbs / 4 + limbs * limbs / 256;
+    enum { LIMBS_PER_STEP = 4, LIMB_PRODUCTS_PER_STEP = 256 };
+    return limbs / LIMBS_PER_STEP + limbs * limbs / LIMB_PRODUCTS_PER_STEP;
 }
 
 static double checked_part(lowering *l, const syntax *at, const mpq_t x) {
@@ -55,7 +56,7 @@ static double checked_part(lowering *l, const syntax *at, const mpq_t x) {
     return mpq_get_d(x);
 }
 
-static bool barred_from_equations(const vertex *v, const facts *f) {
+static bool barred_from_equations(const vertex *v, const node_info *f) {
     if (v->uses == 0)
         return !finite_complex(f->value);
     if (v->op == OP_INPUT)
@@ -65,12 +66,12 @@ static bool barred_from_equations(const vertex *v, const facts *f) {
     return v->op > OP_INV;
 }
 
-static facts facts_of(lowering *l, const syntax *at, node n) {
+static node_info node_info_of(lowering *l, const syntax *at, node n) {
     const vertex *v = &l->graph->nodes[n];
-    const facts none = {.culprit = NODE_NONE};
-    const facts *a = v->a == NODE_NONE ? &none : &l->facts[v->a];
-    const facts *b = v->b == NODE_NONE ? &none : &l->facts[v->b];
-    facts f = {.conjugate = NODE_NONE, .origin = at};
+    const node_info none = {.forbidden = NODE_NONE};
+    const node_info *a = v->a == NODE_NONE ? &none : &l->node_info[v->a];
+    const node_info *b = v->b == NODE_NONE ? &none : &l->node_info[v->b];
+    node_info f = {.conjugate = NODE_NONE, .origin = at};
     const rational *exact = graph_rational(l->graph, n);
     if (exact)
         f.value = __builtin_complex(checked_part(l, at, exact->re), checked_part(l, at, exact->im));
@@ -86,18 +87,18 @@ static facts facts_of(lowering *l, const syntax *at, node n) {
     if (f.degree > GRAPH_MAX_DEGREE)
         lower_fail(l, at, "the degree here is above the limit of %d", GRAPH_MAX_DEGREE);
 
-    f.culprit = a->culprit != NODE_NONE ? a->culprit : b->culprit;
-    if (f.culprit == NODE_NONE && barred_from_equations(v, &f))
-        f.culprit = n;
+    f.forbidden = a->forbidden != NODE_NONE ? a->forbidden : b->forbidden;
+    if (f.forbidden == NODE_NONE && barred_from_equations(v, &f))
+        f.forbidden = n;
     return f;
 }
 
 node lower_checked(lowering *l, const syntax *at, node n) {
     if (l->graph->count > GRAPH_MAX_NODES - SPARE_NODES)
         lower_fail(l, at, "the system needs more than the limit of %d operations", GRAPH_MAX_NODES);
-    while (l->fact_count < l->graph->count) {
-        facts f = facts_of(l, at, l->fact_count);
-        *APPEND(l->arena, l->facts, l->fact_count) = f;
+    while (l->node_info_count < l->graph->count) {
+        node_info f = node_info_of(l, at, l->node_info_count);
+        *APPEND(l->arena, l->node_info, l->node_info_count) = f;
     }
     return n;
 }
@@ -146,11 +147,11 @@ double complex lower_constant(lowering *l, const syntax *s) {
     if (l->graph->nodes[n].uses)
         lower_fail(l, s,
                    "this must be a number, and cannot depend on unknowns, parameters or a task");
-    if (l->facts[n].culprit != NODE_NONE)
+    if (l->node_info[n].forbidden != NODE_NONE)
         lower_fail(l, s, "this number is too large for double precision");
     const rational *exact = graph_rational(l->graph, n);
     if (!exact)
-        return l->facts[n].value;
+        return l->node_info[n].value;
     MPFR_DECL_INIT(part, 53);
     mpfr_set_q(part, exact->re, MPFR_RNDN);
     double re = mpfr_get_d(part, MPFR_RNDN);
@@ -189,16 +190,16 @@ static node simplified(lowering *l, operation op, node a) {
 
 node lower_apply(lowering *l, const syntax *at, operation op, node a, node b) {
     bool folds = b == NODE_NONE || (graph_rational(l->graph, a) && graph_rational(l->graph, b));
-    long effort = cost(l, a) + cost(l, b);
-    lower_spend(l, at, 1 + (folds ? effort : effort / 16));
+    long steps = cost(l, a) + cost(l, b);
+    lower_spend(l, at, 1 + (folds ? steps : steps / 16));
     if ((op == OP_INV || op == OP_LOG) && graph_is_zero(l->graph, a))
         lower_fail(l, at, op == OP_INV ? "division by zero" : "the logarithm of zero");
     node n = a == NODE_NONE ? NODE_NONE : simplified(l, op, a);
     n = lower_checked(l, at, n != NODE_NONE ? n : graph_apply(l->graph, op, a, b));
-    /* Later passes work these out to many digits, which takes too long for wild arguments. */
+    /* Later passes work these out to many digits, which takes too long for huge arguments. */
     const vertex *v = &l->graph->nodes[n];
     if (v->uses == 0 && v->op >= OP_EXP &&
-        (l->facts[n].culprit != NODE_NONE || (v->op == OP_EXP && l->facts[n].value == 0)))
+        (l->node_info[n].forbidden != NODE_NONE || (v->op == OP_EXP && l->node_info[n].value == 0)))
         lower_fail(l, at, "this number is outside the range of double precision");
     return n;
 }

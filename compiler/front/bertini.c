@@ -6,13 +6,13 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct importer {
+typedef struct bertini_importer {
     lowering *lowering;
     bertini_settings settings;
     random_state random;
     int group_count;
     bool drawn; /* a random constant has been declared */
-} importer;
+} bertini_importer;
 
 static bool is(const syntax *declaration, const char *keyword) {
     return declaration->kind == SYNTAX_DECLARATION && strcmp(declaration->text, keyword) == 0;
@@ -20,22 +20,27 @@ static bool is(const syntax *declaration, const char *keyword) {
 
 /* ---- Declarations ---- */
 
-/* Six decimals: as generic as any, and short when the system is written out. */
-static node random_constant(importer *b, const syntax *at, double complex value) {
+/* Random constants have six decimals. That is generic enough, and short when it is printed. */
+enum { RANDOM_DENOMINATOR = 1000000 };
+
+static node random_constant(bertini_importer *b, const syntax *at, double complex value) {
     lowering *l = b->lowering;
-    node re = graph_fraction(l->graph, lround(1e6 * creal(value)), 1000000);
-    node im = graph_fraction(l->graph, lround(1e6 * cimag(value)), 1000000);
+    node re = graph_fraction(l->graph, lround((double)RANDOM_DENOMINATOR * creal(value)),
+                             RANDOM_DENOMINATOR);
+    node im = graph_fraction(l->graph, lround((double)RANDOM_DENOMINATOR * cimag(value)),
+                             RANDOM_DENOMINATOR);
     return lower_checked(
         l, at, graph_add(l->graph, re, graph_mul(l->graph, im, graph_double(l->graph, I))));
 }
 
-static double random_real(importer *b) {
+/* Its magnitude is near 1, so that it neither vanishes nor dominates. */
+static double random_real(bertini_importer *b) {
     double size = 0.5 + random_uniform(&b->random);
     return random_bits(&b->random) & 1 ? size : -size;
 }
 
 /* NODE_NONE for a name that is yet to be assigned. */
-static node declared_value(importer *b, const syntax *s, const syntax *name) {
+static node declared_value(bertini_importer *b, const syntax *s, const syntax *name) {
     lowering *l = b->lowering;
     if (is(s, "variable_group") || is(s, "hom_variable_group")) {
         node unknown = lower_add_unknown(l, name, name->text);
@@ -52,7 +57,7 @@ static node declared_value(importer *b, const syntax *s, const syntax *name) {
     return NODE_NONE;
 }
 
-static void declare(importer *b, const syntax *s) {
+static void declare(bertini_importer *b, const syntax *s) {
     lowering *l = b->lowering;
     if (is(s, "variable") || is(s, "pathvariable"))
         lower_fail(l, s,
@@ -63,7 +68,7 @@ static void declare(importer *b, const syntax *s) {
         lower_fail(l, s,
                    "definedSubfunction is not supported; assign its expression to a name instead");
     SYNTAX_CHILDREN (name, s)
-        lower_define(l, name, (spelling){.name = name->text},
+        lower_define(l, name, (indexed_name){.name = name->text},
                      quantity_of(declared_value(b, s, name)));
     b->group_count += is(s, "variable_group") || is(s, "hom_variable_group");
     if (!b->drawn && (is(s, "random") || is(s, "random_real"))) {
@@ -87,7 +92,7 @@ static void assign(lowering *l, const syntax *s) {
     }
     quantity value = quantity_of(lower_scalar(l, s->last));
     if (!declared)
-        declared = lower_define(l, s, (spelling){.name = name}, value);
+        declared = lower_define(l, s, (indexed_name){.name = name}, value);
     declared->value = value;
     declared->declared = s;
 }
@@ -119,10 +124,10 @@ static void require_homogeneous(lowering *l, const syntax *s, int group, int fun
     graph_import(g, images, l->graph, values, function_count,
                  (const node *const[BANK_COUNT]){doubled});
     for (int k = 0; k < function_count; k++) {
-        fingerprint scaled = l->graph->nodes[values[k]].print;
-        int degrees_left = l->facts[values[k]].degree;
+        fingerprint scaled = l->graph->nodes[values[k]].fingerprint;
+        int degrees_left = l->node_info[values[k]].degree;
         lower_spend(l, s, degrees_left / 32);
-        for (; !fingerprint_equal(scaled, g->nodes[images[k]].print);
+        for (; !fingerprint_equal(scaled, g->nodes[images[k]].fingerprint);
              scaled = fingerprint_add(scaled, scaled))
             if (degrees_left-- == 0)
                 lower_fail(
@@ -134,7 +139,7 @@ static void require_homogeneous(lowering *l, const syntax *s, int group, int fun
 }
 
 /* One more equation picks a point on each line. It is real, so that real points stay real. */
-static void add_chart(importer *b, const syntax *s, int function_count) {
+static void add_chart(bertini_importer *b, const syntax *s, int function_count) {
     lowering *l = b->lowering;
     node height = NODE_ZERO;
     int group = 0;
@@ -142,7 +147,7 @@ static void add_chart(importer *b, const syntax *s, int function_count) {
         node x = lower_find(l, name, name->text)->value.scalar;
         node weight = random_constant(b, name, random_real(b));
         model_unknown *unknown = &l->model->unknowns[l->graph->nodes[x].index];
-        unknown->chart = creal(l->facts[weight].value);
+        unknown->chart = creal(l->node_info[weight].value);
         group = unknown->group;
         height = lower_apply(l, s, OP_ADD, height, lower_apply(l, s, OP_MUL, weight, x));
     }
@@ -153,7 +158,7 @@ static void add_chart(importer *b, const syntax *s, int function_count) {
 
 /* ---- Parameter homotopies ---- */
 
-static void draw_instance(importer *b) {
+static void draw_instance(bertini_importer *b) {
     model *m = b->lowering->model;
     m->instance = NEW(lower_kept(b->lowering), double complex, m->parameter_count);
     for (int i = 0; i < m->parameter_count; i++)
@@ -163,7 +168,7 @@ static void draw_instance(importer *b) {
                "give values");
 }
 
-static source *side_file(importer *b, const char *name, const char *otherwise) {
+static source *side_file(bertini_importer *b, const char *name, const char *otherwise) {
     lowering *l = b->lowering;
     source *file = source_beside(l->source, name);
     if (!file && errno != ENOENT)
@@ -174,7 +179,7 @@ static source *side_file(importer *b, const char *name, const char *otherwise) {
     return file;
 }
 
-static void read_side_files(importer *b) {
+static void read_side_files(bertini_importer *b) {
     lowering *l = b->lowering;
     source *target = side_file(b, "final_parameters", "the parameters need values");
     if (target)
@@ -186,7 +191,7 @@ static void read_side_files(importer *b) {
 
 void lower_bertini(lowering *l, const syntax *file) {
     model *m = l->model;
-    importer b = {.lowering = l, .settings = bertini_read_settings(l, file)};
+    bertini_importer b = {.lowering = l, .settings = bertini_read_settings(l, file)};
     b.random = random_stream((uint64_t)b.settings.seed, "bertini");
     SYNTAX_CHILDREN (s, file)
         if (s->kind == SYNTAX_DECLARATION)
@@ -201,7 +206,7 @@ void lower_bertini(lowering *l, const syntax *file) {
     SYNTAX_CHILDREN (s, file)
         if (is(s, "hom_variable_group"))
             add_chart(&b, s, function_count);
-    /* One group is no choice of grouping. */
+    /* A single group says nothing about the start system, so it counts as no grouping. */
     for (int i = 0; b.group_count == 1 && i < m->unknown_count; i++)
         m->unknowns[i].group = -1;
     lower_finish(l, file);

@@ -6,21 +6,21 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct cursor {
+typedef struct point_cursor {
     source *file;
     const char *at;
-} cursor;
+} point_cursor;
 
-static int offset_of(const cursor *c) {
+static int offset_of(const point_cursor *c) {
     return (int)(c->at - c->file->text);
 }
 
-static void skip_blank_lines(cursor *c) {
+static void skip_blank_lines(point_cursor *c) {
     while (isspace((unsigned char)*c->at) || *c->at == '%')
         c->at += *c->at == '%' ? strcspn(c->at, "\n") : 1;
 }
 
-static double decimal(cursor *c, const char *what) {
+static double decimal(point_cursor *c, const char *what) {
     const char *first = c->at + (*c->at == '+' || *c->at == '-'), *end = c->at;
     double value =
         isdigit((unsigned char)*first) || *first == '.' ? lower_read_double(c->at, &end) : 0;
@@ -34,7 +34,7 @@ static double decimal(cursor *c, const char *what) {
 }
 
 /* A fraction has its ordinary meaning, which it has not in Bertini. */
-static double number(cursor *c, const char *what) {
+static double number(point_cursor *c, const char *what) {
     c->at += strspn(c->at, " \t");
     int offset = offset_of(c);
     double value = decimal(c, what);
@@ -50,7 +50,7 @@ static double number(cursor *c, const char *what) {
     return value;
 }
 
-static double complex line_of_parts(cursor *c) {
+static double complex line_of_parts(point_cursor *c) {
     skip_blank_lines(c);
     double re = number(c, "a real part"), im = number(c, "an imaginary part");
     c->at += strcspn(c->at, "\n");
@@ -58,7 +58,7 @@ static double complex line_of_parts(cursor *c) {
 }
 
 /* Each line takes four bytes at least, so a wrong count is refused before memory is sought. */
-static int leading_count(cursor *c, int lines_each) {
+static int leading_count(point_cursor *c, int lines_each) {
     skip_blank_lines(c);
     int offset = offset_of(c);
     double count = number(c, "a count");
@@ -71,7 +71,7 @@ static int leading_count(cursor *c, int lines_each) {
 }
 
 double complex *bertini_read_parameters(arena *kept, const model *m, source *file) {
-    cursor c = {file, file->text};
+    point_cursor c = {file, file->text};
     int count = leading_count(&c, 1);
     if (count != m->parameter_count)
         source_fail(file, 0, "this counts %d parameters, but the system has %d", count,
@@ -95,7 +95,7 @@ static void move_to_charts(const model *m, double complex *root) {
 }
 
 start_set bertini_read_start(arena *kept, const model *m, source *file) {
-    cursor c = {file, file->text};
+    point_cursor c = {file, file->text};
     start_set start = {.count = leading_count(&c, m->unknown_count)};
     start.roots = NEW(kept, double complex, (size_t)start.count * m->unknown_count);
     int *offsets = NEW(file->arena, int, start.count);

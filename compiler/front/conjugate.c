@@ -17,12 +17,13 @@ static node directly(lowering *l, const syntax *at, node n) {
     if (has_inputs(l, n) || (v.op != OP_SQRT && v.op != OP_LOG))
         return NODE_NONE;
     /* These two do not commute with conjugation on the negative axis. */
-    bool positive = v.uses == 0 && l->facts[v.a].conjugate == v.a && creal(l->facts[v.a].value) > 0;
+    bool positive =
+        v.uses == 0 && l->node_info[v.a].conjugate == v.a && creal(l->node_info[v.a].value) > 0;
     return positive ? n : lower_apply(l, at, OP_CONJ, n, NODE_NONE);
 }
 
 static bool known(const lowering *l, node n) {
-    return n == NODE_NONE || l->facts[n].conjugate != NODE_NONE;
+    return n == NODE_NONE || l->node_info[n].conjugate != NODE_NONE;
 }
 
 node lower_try_conjugate(lowering *l, const syntax *at, node n, node *lacking) {
@@ -44,12 +45,12 @@ node lower_try_conjugate(lowering *l, const syntax *at, node n, node *lacking) {
         }
         node image = directly(l, at, top);
         if (image == NODE_NONE)
-            image = lower_apply(l, at, v.op, l->facts[v.a].conjugate,
-                                v.b == NODE_NONE ? NODE_NONE : l->facts[v.b].conjugate);
-        l->facts[top].conjugate = image;
+            image = lower_apply(l, at, v.op, l->node_info[v.a].conjugate,
+                                v.b == NODE_NONE ? NODE_NONE : l->node_info[v.b].conjugate);
+        l->node_info[top].conjugate = image;
         top = height ? stack[--height] : n;
     }
-    return l->facts[n].conjugate;
+    return l->node_info[n].conjugate;
 }
 
 node lower_conjugate(lowering *l, const syntax *at, node n) {

@@ -14,8 +14,8 @@ static const char *primed(const lowering *l, const char *name) {
 }
 
 static void pair(lowering *l, node a, node b) {
-    l->facts[a].conjugate = b;
-    l->facts[b].conjugate = a;
+    l->node_info[a].conjugate = b;
+    l->node_info[b].conjugate = a;
 }
 
 /* ---- Unknowns ---- */
@@ -29,20 +29,20 @@ node lower_add_unknown(lowering *l, const syntax *at, const char *name) {
     return lower_checked(l, at, graph_input(l->graph, BANK_UNKNOWN, m->unknown_count - 1));
 }
 
-static void declare_unknown(lowering *l, const syntax *at, spelling name, flavour kind) {
+static void declare_unknown(lowering *l, const syntax *at, indexed_name name, qualifier kind) {
     model *m = l->model;
     int index = m->unknown_count;
     node z = lower_add_unknown(l, at, name.name);
     lower_define(l, at, name, quantity_of(z));
-    if (kind == FLAVOUR_REAL)
+    if (kind == QUALIFIER_REAL)
         pair(l, z, z);
-    if (kind != FLAVOUR_PLANAR && kind != FLAVOUR_ROTATION)
+    if (kind != QUALIFIER_PLANAR && kind != QUALIFIER_ROTATION)
         return;
     node twin = lower_add_unknown(l, at, primed(l, name.name));
     pair(l, z, twin);
     m->unknowns[index].conjugate = index + 1;
     m->unknowns[index + 1].conjugate = index;
-    if (kind == FLAVOUR_ROTATION)
+    if (kind == QUALIFIER_ROTATION)
         lower_add_equation(
             l, at, lower_apply(l, at, OP_SUB, lower_apply(l, at, OP_MUL, z, twin), NODE_ONE));
 }
@@ -50,9 +50,9 @@ static void declare_unknown(lowering *l, const syntax *at, spelling name, flavou
 void lower_variables(lowering *l, const syntax *s) {
     SYNTAX_CHILDREN (target, s) {
         int count;
-        const spelling *names = lower_spell(l, target, &count);
+        const indexed_name *names = lower_spell(l, target, &count);
         for (int i = 0; i < count; i++)
-            declare_unknown(l, target, names[i], s->flavour);
+            declare_unknown(l, target, names[i], s->qualifier);
     }
 }
 
@@ -67,7 +67,8 @@ node lower_add_parameter(lowering *l, const syntax *at, const char *name) {
     return lower_checked(l, at, graph_input(l->graph, BANK_PARAMETER, m->parameter_count - 1));
 }
 
-/* A derivation is in the task alone, so earlier parameters give way to their own. */
+/* A parameter is derived from the task's values alone, so any earlier parameter in its expression
+ * is replaced by its own derivation. */
 static node in_task_values(lowering *l, const syntax *at, node n) {
     const model *m = l->model;
     if (lower_uses(l, n, BANK_UNKNOWN))
@@ -97,18 +98,18 @@ static node in_task_values(lowering *l, const syntax *at, node n) {
     return n;
 }
 
-static void declare_parameter(lowering *l, const syntax *at, spelling name, flavour kind,
+static void declare_parameter(lowering *l, const syntax *at, indexed_name name, qualifier kind,
                               node derivation) {
     model *m = l->model;
     int index = m->parameter_count;
     node p = lower_add_parameter(l, at, name.name);
     lower_define(l, at, name, quantity_of(p));
     m->parameters[index].derivation = derivation;
-    if (kind == FLAVOUR_REAL)
+    if (kind == QUALIFIER_REAL)
         pair(l, p, p);
-    if (kind == FLAVOUR_ROTATION)
+    if (kind == QUALIFIER_ROTATION)
         pair(l, p, lower_apply(l, at, OP_INV, p, NODE_NONE));
-    if (kind != FLAVOUR_PLANAR)
+    if (kind != QUALIFIER_PLANAR)
         return;
     pair(l, p, lower_add_parameter(l, at, primed(l, name.name)));
     m->parameters[index].conjugate = index + 1;
@@ -131,7 +132,7 @@ static quantity values_for(lowering *l, const syntax *binding, int count) {
 void lower_parameters(lowering *l, const syntax *s) {
     SYNTAX_CHILDREN (binding, s) {
         int count;
-        const spelling *names = lower_spell(l, binding->first, &count);
+        const indexed_name *names = lower_spell(l, binding->first, &count);
         if (binding->count > 1 && l->model->task.positions == 0)
             lower_fail(l, binding,
                        "a parameter takes its value from a task, and none is declared yet; use "
@@ -139,7 +140,7 @@ void lower_parameters(lowering *l, const syntax *s) {
         quantity values = values_for(l, binding, count);
         for (int i = 0; i < count; i++) {
             node value = quantity_at(values, i);
-            declare_parameter(l, binding, names[i], s->flavour,
+            declare_parameter(l, binding, names[i], s->qualifier,
                               value == NODE_NONE ? value : in_task_values(l, binding->last, value));
         }
     }
@@ -151,7 +152,7 @@ void lower_parameters(lowering *l, const syntax *s) {
 static symbol *define_plain(lowering *l, const syntax *name, quantity value) {
     if ((l->loops || l->linkage) && !lower_find(l, name, name->text))
         return lower_define_local(l, name, value);
-    return lower_define(l, name, (spelling){.name = name->text}, value);
+    return lower_define(l, name, (indexed_name){.name = name->text}, value);
 }
 
 static void define_function(lowering *l, const syntax *binding) {
@@ -164,7 +165,7 @@ static void define_function(lowering *l, const syntax *binding) {
 static void define_values(lowering *l, const syntax *binding) {
     const syntax *target = binding->first;
     int count;
-    const spelling *names = lower_spell(l, target, &count);
+    const indexed_name *names = lower_spell(l, target, &count);
     bool ranged = false;
     SYNTAX_CHILDREN (index, target)
         ranged |= index->kind == SYNTAX_RANGE;
@@ -207,14 +208,15 @@ void lower_task(lowering *l, const syntax *s) {
         task->columns[column] = kept_name(l, name->text);
         for (int j = 1; j <= task->positions; j++) {
             node cell = graph_input(l->graph, BANK_REAL, (j - 1) * task->column_count + column);
-            spelling entry = {arena_format(l->arena, "%s[%d]", name->text, j), name->text, 1, j};
+            indexed_name entry = {arena_format(l->arena, "%s[%d]", name->text, j), name->text, 1,
+                                  j};
             lower_define(l, name, entry, quantity_of(lower_checked(l, name, cell)));
         }
         column++;
     }
 }
 
-static void declare_given(lowering *l, const syntax *at, spelling name, double value) {
+static void declare_given(lowering *l, const syntax *at, indexed_name name, double value) {
     model_task *task = &l->model->task;
     if (task->given_count == MAX_GIVENS)
         lower_fail(l, at, "a task has at most %d given dimensions", MAX_GIVENS);
@@ -230,7 +232,7 @@ void lower_given(lowering *l, const syntax *s) {
         lower_fail(l, s, "'given' adds to a task; declare the task first");
     SYNTAX_CHILDREN (binding, s) {
         int count;
-        const spelling *names = lower_spell(l, binding->first, &count);
+        const indexed_name *names = lower_spell(l, binding->first, &count);
         double complex value = binding->count > 1 ? lower_constant(l, binding->last) : NAN;
         if (cimag(value) != 0)
             lower_fail(l, binding->last, "a given dimension is real; give x and y apart");

@@ -4,7 +4,7 @@
 enum { MAX_EXCLUSIONS = 10000, MAX_CONDITIONS = 10000 };
 
 static const char *function_name(const lowering *l, node n) {
-    const syntax *origin = l->facts[n].origin;
+    const syntax *origin = l->node_info[n].origin;
     return origin->kind == SYNTAX_CALL ? origin->first->text : NULL;
 }
 
@@ -16,19 +16,19 @@ static node some_input(const lowering *l, node n, bank from) {
 }
 
 void lower_require_rational(lowering *l, const syntax *at, node n, const char *what) {
-    node culprit = l->facts[n].culprit;
-    if (culprit == NODE_NONE)
+    node forbidden = l->node_info[n].forbidden;
+    if (forbidden == NODE_NONE)
         return;
-    const syntax *origin = l->facts[culprit].origin;
-    if (l->graph->nodes[culprit].uses == 0)
+    const syntax *origin = l->node_info[forbidden].origin;
+    if (l->graph->nodes[forbidden].uses == 0)
         lower_fail(l, origin, "this number is too large for double precision; rescale the system");
-    if (l->graph->nodes[culprit].op == OP_INPUT)
+    if (l->graph->nodes[forbidden].op == OP_INPUT)
         lower_fail(l, at, "%s cannot use the task value '%s'; declare a parameter with that value",
-                   what, lower_input_name(l, culprit));
-    bool unknown = lower_uses(l, culprit, BANK_UNKNOWN);
+                   what, lower_input_name(l, forbidden));
+    bool unknown = lower_uses(l, forbidden, BANK_UNKNOWN);
     const char *name =
-        lower_input_name(l, some_input(l, culprit, unknown ? BANK_UNKNOWN : BANK_PARAMETER));
-    const char *function = function_name(l, culprit);
+        lower_input_name(l, some_input(l, forbidden, unknown ? BANK_UNKNOWN : BANK_PARAMETER));
+    const char *function = function_name(l, forbidden);
     const char *where = function ? arena_format(l->arena, "inside %s", function)
                                  : "in a power whose exponent is not a fixed integer";
     if (!unknown)
@@ -38,7 +38,7 @@ void lower_require_rational(lowering *l, const syntax *at, node n, const char *w
                    name, where);
     lower_fail(l, origin, "the unknown '%s' is %s, but %s must be polynomial; %s", name, where,
                what,
-               l->graph->nodes[culprit].op >= OP_CONJ
+               l->graph->nodes[forbidden].op >= OP_CONJ
                    ? "declare it planar and use ' or norm"
                    : "make the whole of it a new unknown, with an equation that ties the two");
 }
@@ -64,7 +64,7 @@ static void add_equations(lowering *l, const syntax *s, void *planar) {
 }
 
 void lower_equations(lowering *l, const syntax *s) {
-    bool planar = s->flavour == FLAVOUR_PLANAR;
+    bool planar = s->qualifier == QUALIFIER_PLANAR;
     SYNTAX_CHILDREN (relation, s)
         lower_each(l, relation, add_equations, &planar);
 }

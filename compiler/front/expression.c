@@ -140,7 +140,7 @@ static quantity indexed(lowering *l, const syntax *s) {
     if (stem && stem->index_count == 0)
         return components(l, s);
     int count;
-    const spelling *names = lower_spell(l, s, &count);
+    const indexed_name *names = lower_spell(l, s, &count);
     bool ranged = false;
     SYNTAX_CHILDREN (index, s)
         ranged |= index->kind == SYNTAX_RANGE;
@@ -167,7 +167,7 @@ static quantity by_kind(lowering *l, const syntax *s) {
     case SYNTAX_NUMBER: return quantity_of(lower_number(l, s, s->text));
     case SYNTAX_I: return imaginary_unit(l, s);
     case SYNTAX_PI: return quantity_of(lower_apply(l, s, OP_PI, NODE_NONE, NODE_NONE));
-    case SYNTAX_NAME: return lower_lookup(l, s, (spelling){.name = s->text, .stem = s->text});
+    case SYNTAX_NAME: return lower_lookup(l, s, (indexed_name){.name = s->text, .stem = s->text});
     case SYNTAX_SUM: return sum(l, s);
     case SYNTAX_PRODUCT: return product(l, s);
     case SYNTAX_NEGATE:

@@ -6,7 +6,7 @@ static node unknown_node(const lowering *l, int index) {
 }
 
 static const syntax *declaration(const lowering *l, node input) {
-    return l->facts[input].origin;
+    return l->node_info[input].origin;
 }
 
 static void check_derivations(lowering *l) {
@@ -40,7 +40,7 @@ static void add_default_conditions(lowering *l, const syntax *file) {
             named[v->index] = true;
     }
     for (int i = 0; i < m->unknown_count; i++) {
-        node z = unknown_node(l, i), twin = l->facts[z].conjugate;
+        node z = unknown_node(l, i), twin = l->node_info[z].conjugate;
         if (twin == NODE_NONE ? named[i] : twin < z)
             continue;
         node mirrored = lower_apply(l, file, OP_CONJ, z, NODE_NONE);

@@ -39,7 +39,7 @@ static quantity norm(lowering *l, const syntax *call, const syntax *argument, op
         node square = lower_apply(l, call, op, part, lower_conjugate(l, call, part));
         total = lower_apply(l, call, OP_ADD, total, square);
     }
-    /* Of task values alone it is truly real, which later passes can use. */
+    /* A norm of task values alone is marked as real, which later passes can use. */
     bool real = l->graph->nodes[total].uses == USES(BANK_REAL);
     return quantity_of(real ? lower_apply(l, call, OP_REAL, total, NODE_NONE) : total);
 }

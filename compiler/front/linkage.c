@@ -34,7 +34,7 @@ static int add_joint(lowering *l, const syntax *name, const syntax *place) {
     return k->joint_count - 1;
 }
 
-/* A joint that has not been placed is at the value of its name. */
+/* A joint that no statement has placed is at the point that its name stands for. */
 static int joint_named(lowering *l, const syntax *name) {
     int joint = find_joint(&l->model->linkage, lower_spell_one(l, name));
     return joint >= 0 ? joint : add_joint(l, name, name);
@@ -167,7 +167,7 @@ static node framed_task_point(lowering *l, const syntax *at, int position) {
     return lower_apply(l, at, OP_MUL, offset, lower_apply(l, at, OP_INV, k->unit, NODE_NONE));
 }
 
-/* A task of poses says by itself where the joints of the link that carries it go. */
+/* A task of poses fixes the motion of the guided link, and so the positions of its joints. */
 static void follow_poses(lowering *l, const syntax *at, const model_link *link) {
     if (cell(l, 0, "angle") == NODE_NONE || cell(l, 0, "x") == NODE_NONE ||
         cell(l, 0, "y") == NODE_NONE)

@@ -15,7 +15,8 @@ lowering *lower_create(const parsing *p, model *m, graph *g) {
                     .model = m,
                     .graph = g,
                     .work = NEW(p->arena, rational, 1),
-                    /* What is written out costs nothing. */
+                    /* The limit grows with the file, so that only what loops and functions expand
+                       to can exhaust it. */
                     .steps_left = LOWER_MAX_STEPS + 3L * p->node_count + p->source->length / 8};
     mpq_inits(l->work->re, l->work->im, NULL);
     arena_defer(l->arena, release, l->work);

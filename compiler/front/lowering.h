@@ -27,17 +27,17 @@ typedef struct symbol {
     bool running;             /* a function, while its body is lowered */
     int index_count;          /* if not 0, this is the stem of indexed names, and has no value */
     long least, greatest;     /* of a stem's first index */
-    struct symbol *outer;     /* the local name before it, which is also a function's scope */
+    struct symbol *outer;     /* the local name before it; for a function, its scope */
 } symbol;
 
 /* What is known of one node of the graph. */
-typedef struct facts {
+typedef struct node_info {
     double complex value; /* roughly, if it has no inputs */
     int degree;           /* in the unknowns, as written */
-    node culprit;         /* a node in it that no equation may hold, or NODE_NONE */
+    node forbidden;       /* a node in it that no equation may hold, or NODE_NONE */
     node conjugate;       /* NODE_NONE until it is known */
     const syntax *origin;
-} facts;
+} node_info;
 
 typedef struct lowering {
     arena *arena; /* scratch; what the model keeps goes in its graph's arena */
@@ -48,8 +48,8 @@ typedef struct lowering {
     long steps_left;
     int depth;
 
-    facts *facts;
-    int fact_count;
+    node_info *node_info;
+    int node_info_count;
 
     symbol **table; /* open addressing */
     size_t table_size, symbol_count;
@@ -62,11 +62,11 @@ typedef struct lowering {
 } lowering;
 
 /* A name with its indices worked out. */
-typedef struct spelling {
+typedef struct indexed_name {
     const char *name, *stem; /* "T[2]" and "T" */
     int index_count;
     long first_index;
-} spelling;
+} indexed_name;
 
 typedef void lower_visit(lowering *l, const syntax *s, void *context);
 
@@ -74,7 +74,7 @@ static inline quantity quantity_of(node n) {
     return (quantity){.scalar = n, .length = 1};
 }
 
-/* A number stands for each component. */
+/* Component i. A number serves as every component of a vector. */
 static inline node quantity_at(quantity q, int i) {
     return q.items ? q.items[i] : q.scalar;
 }
@@ -100,7 +100,8 @@ void lower_spend(lowering *l, const syntax *at, long steps);
 
 /* ---- arithmetic.c: the graph's constructors, with the limits checked ---- */
 
-/* Takes stock of the nodes made since the last call, and returns `n`. */
+/* Checks the limits on the nodes made since the last call, records what is known of them, and
+ * returns `n`. */
 node lower_checked(lowering *l, const syntax *at, node n);
 node lower_number(lowering *l, const syntax *at, const char *digits);
 node lower_apply(lowering *l, const syntax *at, operation op, node a, node b);
@@ -119,13 +120,13 @@ node lower_conjugate(lowering *l, const syntax *at, node n);
 /* ---- names.c ---- */
 
 symbol *lower_find(lowering *l, const syntax *at, const char *name); /* or NULL */
-symbol *lower_define(lowering *l, const syntax *at, spelling name, quantity value);
+symbol *lower_define(lowering *l, const syntax *at, indexed_name name, quantity value);
 symbol *lower_define_local(lowering *l, const syntax *name, quantity value);
 /* The names that `x`, `T[j]` or `a[1..2, 1..3]` stands for. */
-spelling *lower_spell(lowering *l, const syntax *s, int *count);
+indexed_name *lower_spell(lowering *l, const syntax *s, int *count);
 /* The one name that `x`, `T[j]` or `T[j]'` stands for. */
 const char *lower_spell_one(lowering *l, const syntax *s);
-quantity lower_lookup(lowering *l, const syntax *at, spelling name);
+quantity lower_lookup(lowering *l, const syntax *at, indexed_name name);
 const char *lower_input_name(const lowering *l, node input);
 
 /* ---- expression.c and functions.c ---- */
@@ -138,7 +139,8 @@ quantity lower_vector(lowering *l, const syntax *at, int length);
 quantity lower_items(lowering *l, const syntax *first);
 /* Left minus right of a SYNTAX_EQUALS. */
 quantity lower_difference(lowering *l, const syntax *s);
-/* Visits the body of a SYNTAX_EACH once for each turn of its loops, and any other node once. */
+/* Visits the body of a SYNTAX_EACH once for each iteration of its loops, and any other node once.
+ */
 void lower_each(lowering *l, const syntax *s, lower_visit *visit, void *context);
 quantity lower_call(lowering *l, const syntax *s);
 

@@ -52,7 +52,7 @@ static _Noreturn void taken(lowering *l, const syntax *at, const symbol *s) {
                source_place(l->arena, l->source, s->declared->offset));
 }
 
-static void note_stem(lowering *l, const syntax *at, spelling name) {
+static void note_stem(lowering *l, const syntax *at, indexed_name name) {
     symbol *stem = lower_find(l, at, name.stem);
     if (!stem)
         stem = insert(l, (symbol){.name = name.stem,
@@ -69,7 +69,7 @@ static void note_stem(lowering *l, const syntax *at, spelling name) {
     stem->greatest = name.first_index > stem->greatest ? name.first_index : stem->greatest;
 }
 
-symbol *lower_define(lowering *l, const syntax *at, spelling name, quantity value) {
+symbol *lower_define(lowering *l, const syntax *at, indexed_name name, quantity value) {
     const symbol *earlier = lower_find(l, at, name.name);
     if (earlier)
         taken(l, at, earlier);
@@ -103,7 +103,7 @@ static char *put_integer(char *out, long value) {
     return out;
 }
 
-static spelling spell_indexed(lowering *l, const char *stem, const long *indices, int count) {
+static indexed_name spell_indexed(lowering *l, const char *stem, const long *indices, int count) {
     char *name = NEW(l->arena, char, strlen(stem) + 9 * (size_t)count + 2),
          *out = stpcpy(name, stem);
     for (int i = 0; i < count; i++) {
@@ -111,19 +111,19 @@ static spelling spell_indexed(lowering *l, const char *stem, const long *indices
         out = put_integer(out, indices[i]);
     }
     *out = ']';
-    return (spelling){name, stem, count, indices[0]};
+    return (indexed_name){name, stem, count, indices[0]};
 }
 
 static long index_value(lowering *l, const syntax *s) {
     return lower_integer(l, s, "an index", -LOWER_MAX_INDEX, LOWER_MAX_INDEX);
 }
 
-spelling *lower_spell(lowering *l, const syntax *s, int *count) {
+indexed_name *lower_spell(lowering *l, const syntax *s, int *count) {
     const syntax *stem = s->kind == SYNTAX_INDEX ? s->first : s;
     require_name(l, stem);
     *count = 1;
     if (s == stem)
-        return COPY(l->arena, (&(spelling){.name = s->text, .stem = s->text}), 1);
+        return COPY(l->arena, (&(indexed_name){.name = s->text, .stem = s->text}), 1);
     if (s->count - 1 > MAX_INDICES)
         lower_fail(l, s, "a name has at most %d indices", MAX_INDICES);
 
@@ -137,7 +137,7 @@ spelling *lower_spell(lowering *l, const syntax *s, int *count) {
         lower_spend(l, s, range ? 2 * total : 1);
     }
     *count = (int)total;
-    spelling *names = NEW(l->arena, spelling, total);
+    indexed_name *names = NEW(l->arena, indexed_name, total);
     for (long i = 0; i < total; i++) {
         names[i] = spell_indexed(l, stem->text, now, used);
         for (int k = used - 1; k >= 0 && ++now[k] > last[k]; k--)
@@ -148,7 +148,7 @@ spelling *lower_spell(lowering *l, const syntax *s, int *count) {
 
 const char *lower_spell_one(lowering *l, const syntax *s) {
     int count;
-    const spelling *names = lower_spell(l, s->kind == SYNTAX_PRIME ? s->first : s, &count);
+    const indexed_name *names = lower_spell(l, s->kind == SYNTAX_PRIME ? s->first : s, &count);
     if (count != 1)
         lower_fail(l, s, "expected one name here, not a range of them");
     return s->kind == SYNTAX_PRIME ? arena_format(l->arena, "%s'", names->name) : names->name;
@@ -156,7 +156,7 @@ const char *lower_spell_one(lowering *l, const syntax *s) {
 
 /* ---- Using ---- */
 
-static _Noreturn void undeclared(lowering *l, const syntax *at, spelling name) {
+static _Noreturn void undeclared(lowering *l, const syntax *at, indexed_name name) {
     const symbol *stem = name.index_count ? lower_find(l, at, name.stem) : NULL;
     if (stem && stem->index_count != name.index_count)
         lower_fail(l, at, "'%s' takes %d %s, not %d", name.stem, stem->index_count,
@@ -196,7 +196,7 @@ static quantity whole_family(lowering *l, const syntax *at, const symbol *stem) 
     return all;
 }
 
-quantity lower_lookup(lowering *l, const syntax *at, spelling name) {
+quantity lower_lookup(lowering *l, const syntax *at, indexed_name name) {
     const symbol *s = lower_find(l, at, name.name);
     if (!s)
         undeclared(l, at, name);

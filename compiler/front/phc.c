@@ -6,7 +6,7 @@ enum { MOST_NAMED = 30 };
 
 static void declare_names(lowering *l, const syntax *s) {
     if (s->kind == SYNTAX_NAME && !lower_find(l, s, s->text))
-        lower_define(l, s, (spelling){.name = s->text},
+        lower_define(l, s, (indexed_name){.name = s->text},
                      quantity_of(lower_add_unknown(l, s, s->text)));
     SYNTAX_CHILDREN (child, s)
         declare_names(l, child);

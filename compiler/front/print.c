@@ -8,8 +8,15 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A deeper subexpression gets a `let`, so that the text stays within the parser's limit. */
 enum { DEEPEST_INLINE = 100 };
-typedef enum level { LEVEL_SUM, LEVEL_PRODUCT, LEVEL_POWER, LEVEL_ATOM } level;
+
+typedef enum precedence {
+    PRECEDENCE_SUM,
+    PRECEDENCE_PRODUCT,
+    PRECEDENCE_POWER,
+    PRECEDENCE_ATOM
+} precedence;
 
 typedef struct printer {
     text *out;
@@ -157,34 +164,35 @@ static long power_of(const graph *g, node n, node *base) {
     return v->a == v->b ? 2 * exponent : exponent && v->a == *base ? exponent + 1 : 0;
 }
 
-static level level_of(const graph *g, node n) {
+static precedence precedence_of(const graph *g, node n) {
     const rational *x = graph_rational(g, n);
     node base;
     if (x && (mpq_sgn(x->re) < 0 || mpq_sgn(x->im) < 0 || (mpq_sgn(x->re) && mpq_sgn(x->im))))
-        return LEVEL_SUM;
+        return PRECEDENCE_SUM;
     if (x)
-        return LEVEL_PRODUCT;
+        return PRECEDENCE_PRODUCT;
     switch (g->nodes[n].op) {
     case OP_ADD:
     case OP_SUB:
-    case OP_NEG: return LEVEL_SUM;
+    case OP_NEG: return PRECEDENCE_SUM;
     case OP_MUL:
-        return g->nodes[n].a == g->nodes[n].b || power_of(g, n, &base) ? LEVEL_POWER
-                                                                       : LEVEL_PRODUCT;
-    case OP_INV: return LEVEL_PRODUCT;
-    default: return LEVEL_ATOM;
+        return g->nodes[n].a == g->nodes[n].b || power_of(g, n, &base) ? PRECEDENCE_POWER
+                                                                       : PRECEDENCE_PRODUCT;
+    case OP_INV: return PRECEDENCE_PRODUCT;
+    default: return PRECEDENCE_ATOM;
     }
 }
 
 /* Whether a sum, or a product, is written with a number as its first term or factor. */
-static bool opens_with_number(const graph *g, node n, level kind) {
-    for (; g->nodes[n].uses && level_of(g, n) == kind; n = g->nodes[n].a)
-        if (g->nodes[n].op == OP_INV || (kind == LEVEL_PRODUCT && graph_rational(g, g->nodes[n].b)))
+static bool opens_with_number(const graph *g, node n, precedence kind) {
+    for (; g->nodes[n].uses && precedence_of(g, n) == kind; n = g->nodes[n].a)
+        if (g->nodes[n].op == OP_INV ||
+            (kind == PRECEDENCE_PRODUCT && graph_rational(g, g->nodes[n].b)))
             return true;
     return !g->nodes[n].uses;
 }
 
-static void print_node(const printer *p, node n, level least);
+static void print_node(const printer *p, node n, precedence least);
 
 static void print_operation(const printer *p, node n) {
     static const char *const functions[OP_SIZE] = {
@@ -204,41 +212,42 @@ static void print_operation(const printer *p, node n) {
     } else if (v->op == OP_PI) {
         text_print(p->out, "pi");
     } else if (v->op == OP_MUL && v->a == v->b) {
-        print_node(p, v->a, LEVEL_ATOM);
+        print_node(p, v->a, PRECEDENCE_ATOM);
         text_print(p->out, "^2");
     } else if (v->b != NODE_NONE) {
         bool turned = v->op == OP_MUL && graph_rational(g, v->b);
-        print_node(p, turned ? v->b : v->a, v->op == OP_MUL ? LEVEL_PRODUCT : LEVEL_SUM);
+        print_node(p, turned ? v->b : v->a, v->op == OP_MUL ? PRECEDENCE_PRODUCT : PRECEDENCE_SUM);
         text_print(p->out, v->op == OP_ADD ? " + " : v->op == OP_SUB ? " - " : "*");
         node second = turned ? v->a : v->b;
         /* Two numbers side by side would be read as one, which may be out of range. */
-        level least = v->op == OP_ADD ? LEVEL_SUM : LEVEL_PRODUCT;
+        precedence least = v->op == OP_ADD ? PRECEDENCE_SUM : PRECEDENCE_PRODUCT;
         if (v->op != OP_SUB && !g->nodes[turned ? v->b : v->a].uses &&
             opens_with_number(g, second, least))
             least++;
         print_node(p, second, least);
     } else if (v->op == OP_NEG || v->op == OP_INV) {
         text_print(p->out, v->op == OP_NEG ? "-" : "1/");
-        print_node(p, v->a, v->op == OP_NEG ? LEVEL_PRODUCT : LEVEL_POWER);
+        print_node(p, v->a, v->op == OP_NEG ? PRECEDENCE_PRODUCT : PRECEDENCE_POWER);
     } else {
         text_print(p->out, "%s(", functions[v->op]);
-        print_node(p, v->a, LEVEL_SUM);
+        print_node(p, v->a, PRECEDENCE_SUM);
         text_print(p->out, ")");
     }
 }
 
-static void print_node(const printer *p, node n, level least) {
+static void print_node(const printer *p, node n, precedence least) {
     if (p->shared[n]) {
         text_print(p->out, "%s", p->shared[n]);
         return;
     }
-    bool bracketed = level_of(p->model->graph, n) < least;
+    bool bracketed = precedence_of(p->model->graph, n) < least;
     text_print(p->out, "%s", bracketed ? "(" : "");
     print_operation(p, n);
     text_print(p->out, "%s", bracketed ? ")" : "");
 }
 
-/* Names what is long and used twice, and what is deep, so the text stays as small as the graph. */
+/* Gives a `let` to each subexpression that is deep, or long and used twice, so that the text is no
+ * larger than the graph. */
 static void print_lets(printer *p, const node *roots, int count) {
     enum { LONGEST_REPEATED = 8 };
     arena *a = p->out->arena;
@@ -267,7 +276,7 @@ static void print_lets(printer *p, const node *roots, int count) {
             continue;
         const char *name = arena_format(a, "%s[%d]", stem, ++named);
         text_print(p->out, "let %s = ", name);
-        print_node(p, n, LEVEL_SUM);
+        print_node(p, n, PRECEDENCE_SUM);
         text_print(p->out, ";\n");
         p->shared[n] = name;
         size[n] = depth[n] = 1;
@@ -314,7 +323,7 @@ static void print_system(printer *p) {
     print_lets(p, values, m->equation_count);
     for (int i = 0; i < m->equation_count; i++) {
         text_print(p->out, "equation ");
-        print_node(p, values[i], LEVEL_SUM);
+        print_node(p, values[i], PRECEDENCE_SUM);
         text_print(p->out, ";\n");
     }
 }

@@ -6,18 +6,18 @@
 #include <string.h>
 
 /* The unknowns or the parameters, and which of them a statement has given so far. */
-typedef struct roster {
+typedef struct name_checklist {
     const char *noun;
     int count;
     const char **names;
     bool *given;
     int next; /* names mostly come in order */
-} roster;
+} name_checklist;
 
-static roster roster_of(arena *a, const model *m, bank from) {
+static name_checklist checklist_of(arena *a, const model *m, bank from) {
     bool unknowns = from == BANK_UNKNOWN;
-    roster r = {.noun = unknowns ? "an unknown" : "a parameter",
-                .count = unknowns ? m->unknown_count : m->parameter_count};
+    name_checklist r = {.noun = unknowns ? "an unknown" : "a parameter",
+                        .count = unknowns ? m->unknown_count : m->parameter_count};
     r.names = NEW(a, const char *, r.count);
     r.given = NEW(a, bool, r.count);
     for (int i = 0; i < r.count; i++)
@@ -25,7 +25,8 @@ static roster roster_of(arena *a, const model *m, bank from) {
     return r;
 }
 
-static int claim(lowering *l, const syntax *at, roster *r, const char *name, size_t length) {
+static int claim(lowering *l, const syntax *at, name_checklist *r, const char *name,
+                 size_t length) {
     for (int tried = 0; tried < r->count; tried++) {
         int i = r->next;
         r->next = i + 1 < r->count ? i + 1 : 0;
@@ -44,14 +45,14 @@ static int claim(lowering *l, const syntax *at, roster *r, const char *name, siz
     lower_fail(l, at, "'%.200s' is not %s of this system", near.written, r->noun);
 }
 
-static int claim_binding(lowering *l, const syntax *binding, roster *r) {
+static int claim_binding(lowering *l, const syntax *binding, name_checklist *r) {
     const char *name = lower_spell_one(l, binding->first);
     if (binding->count == 1)
         lower_fail(l, binding, "'%s' needs a value, as in %s = 1 + 2*I", name, name);
     return claim(l, binding, r, name, strlen(name));
 }
 
-static void require_all(lowering *l, const syntax *at, const roster *r) {
+static void require_all(lowering *l, const syntax *at, const name_checklist *r) {
     int missing = 0, first = 0;
     for (int i = r->count - 1; i >= 0; i--)
         if (!r->given[i]) {
@@ -67,7 +68,8 @@ static void require_all(lowering *l, const syntax *at, const roster *r) {
 /* ---- Start blocks ---- */
 
 /* The scanner has seen that the text is `name = a`, `name = b*I` or `name = a + b*I`. */
-static void read_entry(lowering *l, const syntax *entry, roster *r, double complex *values) {
+static void read_entry(lowering *l, const syntax *entry, name_checklist *r,
+                       double complex *values) {
     const char *at = l->source->text + entry->offset;
     int index = claim(l, entry, r, at, strcspn(at, " ="));
     double re = lower_read_double(strchr(at, '=') + 1, &at), im = 0;
@@ -84,7 +86,7 @@ static void read_entry(lowering *l, const syntax *entry, roster *r, double compl
     values[index] = __builtin_complex(re, im);
 }
 
-static void read_values(lowering *l, const syntax *s, roster *r, double complex *values) {
+static void read_values(lowering *l, const syntax *s, name_checklist *r, double complex *values) {
     SYNTAX_CHILDREN (binding, s) {
         if (binding->kind == SYNTAX_ENTRY) {
             read_entry(l, binding, r, values);
@@ -96,17 +98,17 @@ static void read_values(lowering *l, const syntax *s, roster *r, double complex 
 }
 
 static start_set read_block(lowering *l, arena *kept, const model *m, const syntax *s) {
-    roster unknowns = roster_of(l->arena, m, BANK_UNKNOWN);
-    roster parameters = roster_of(l->arena, m, BANK_PARAMETER);
+    name_checklist unknowns = checklist_of(l->arena, m, BANK_UNKNOWN);
+    name_checklist parameters = checklist_of(l->arena, m, BANK_PARAMETER);
     int room = 0;
     SYNTAX_CHILDREN (statement, s->first)
         room += statement->kind == SYNTAX_ROOT && statement->count >= unknowns.count;
-    /* One more place takes a root that proves to be short. */
+    /* One more root has room, so that an incomplete one can be read before it is refused. */
     start_set start = {.parameters = NEW(kept, double complex, parameters.count),
                        .roots = NEW(kept, double complex, (room + 1L) * unknowns.count)};
     int *offsets = NEW(l->arena, int, room + 1);
     SYNTAX_CHILDREN (statement, s->first) {
-        if (statement->kind == SYNTAX_PARAMETERS && statement->flavour == FLAVOUR_PLAIN) {
+        if (statement->kind == SYNTAX_PARAMETERS && statement->qualifier == QUALIFIER_PLAIN) {
             read_values(l, statement, &parameters, start.parameters);
             continue;
         }
@@ -153,12 +155,12 @@ void model_assign(graph *g, node *values, const model *m, const char *assignment
                  .arena = scratch};
     poly_read_values(&p);
     lowering *l = lower_create(&p, NULL, graph_create(scratch));
-    roster r = roster_of(scratch, m, BANK_PARAMETER);
+    name_checklist r = checklist_of(scratch, m, BANK_PARAMETER);
     node *own = NEW(scratch, node, r.count);
     SYNTAX_CHILDREN (binding, p.result) {
         int index = claim_binding(l, binding, &r);
         own[index] = lower_scalar(l, binding->last);
-        if (l->facts[own[index]].culprit != NODE_NONE)
+        if (l->node_info[own[index]].forbidden != NODE_NONE)
             lower_fail(l, binding->last, "this number is too large for double precision");
     }
     for (int i = 0; i < r.count; i++) {

@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-static const double RELATIVE = 2e-5, ABSOLUTE = 2e-6;
+/* The error allowed in each input, which covers a root that was printed to six digits. */
+static const double RELATIVE_ERROR = 2e-5, ABSOLUTE_ERROR = 2e-6;
 static const double MOST_WORK = 1e8; /* operations; past it, an even sample of roots is checked */
 
 typedef struct ball {
@@ -18,9 +19,9 @@ static double size_of(ball z) {
     return fabs(z.re) + fabs(z.im);
 }
 
-static ball around(double complex z, double slack) {
+static ball around(double complex z, double errors) {
     ball b = {creal(z), cimag(z), 0};
-    b.radius = slack * (RELATIVE * size_of(b) + ABSOLUTE);
+    b.radius = errors * (RELATIVE_ERROR * size_of(b) + ABSOLUTE_ERROR);
     return b;
 }
 

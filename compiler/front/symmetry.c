@@ -29,7 +29,8 @@ static void add_map(lowering *l, const syntax *s, void *images) {
         set_images(l, s->last, images, to, from);
 }
 
-/* Images of NODE_NONE stay put. There is room for unknowns that are declared later. */
+/* An unknown whose image is NODE_NONE maps to itself. There is room for unknowns that are declared
+ * later. */
 void lower_symmetry(lowering *l, const syntax *s) {
     model *m = l->model;
     if (m->symmetry_count == MAX_SYMMETRIES)

@@ -63,25 +63,26 @@ static bool collect_blocks(arena *a, family_block *blocks, int *count, int *clas
 /* ---- Copies ---- */
 
 /* A block's equations at points where each unknown has one of a few fixed random values. */
-typedef struct sampler {
+typedef struct block_sampler {
     const graph *graph;
     const family_block *block;
     node *equations;
     int reached;
     const node *list;
-    fingerprint *values;  /* [nodes], shared among samplers */
-    int *colours;         /* [unknowns of the family]: which value each one has; shared too */
-    fingerprint *factors; /* [equations]: what takes out each one's constant factor */
+    fingerprint *values; /* [nodes], shared among samplers */
+    int *colours;        /* [unknowns of the family]: which value each one has; shared too */
+    fingerprint
+        *factors; /* [equations]: the inverse of each one's value, to cancel a constant factor */
     long *budget;
-} sampler;
+} block_sampler;
 
-static void sample(const sampler *s) {
+static void sample(const block_sampler *s) {
     fingerprint *value = s->values;
     for (int k = 0; k < s->reached; k++) {
         node n = s->list[k];
         const vertex *v = &s->graph->nodes[n];
         if (!(v->uses & USES(BANK_UNKNOWN)))
-            value[n] = v->print;
+            value[n] = v->fingerprint;
         else if (v->op == OP_INPUT)
             value[n] = fingerprint_opaque(OP_OUTPUT, (fingerprint){s->colours[v->index], 0},
                                           (fingerprint){0, 0});
@@ -96,8 +97,8 @@ static void sample(const sampler *s) {
     *s->budget -= s->reached;
 }
 
-/* The same for two sets of equations that differ in order and constant factors alone. */
-static uint64_t signature(const sampler *s) {
+/* A hash of the equations' values that does not depend on their order or their constant factors. */
+static uint64_t signature(const block_sampler *s) {
     sample(s);
     uint64_t sum = 0;
     for (int i = 0; i < s->block->size; i++) {
@@ -108,8 +109,9 @@ static uint64_t signature(const sampler *s) {
     return sum;
 }
 
-static sampler sampler_of(arena *a, const family *f, const family_block *b, sampler shared) {
-    sampler s = shared;
+static block_sampler sampler_of(arena *a, const family *f, const family_block *b,
+                                block_sampler shared) {
+    block_sampler s = shared;
     s.block = b;
     s.equations = NEW(a, node, b->size);
     s.factors = NEW(a, fingerprint, b->size);
@@ -125,21 +127,22 @@ static sampler sampler_of(arena *a, const family *f, const family_block *b, samp
 }
 
 /* Entry k is the signature when the first k unknowns have values of their own. */
-static uint64_t *signatures_in_order(arena *a, const sampler *s) {
-    uint64_t *trail = NEW(a, uint64_t, s->block->size + 1);
-    trail[0] = signature(s);
+static uint64_t *signatures_in_order(arena *a, const block_sampler *s) {
+    uint64_t *signatures = NEW(a, uint64_t, s->block->size + 1);
+    signatures[0] = signature(s);
     for (int k = 0; k < s->block->size; k++) {
         s->colours[s->block->unknowns[k]] = k + 1;
-        trail[k + 1] = signature(s);
+        signatures[k + 1] = signature(s);
     }
     for (int k = 0; k < s->block->size; k++)
         s->colours[s->block->unknowns[k]] = 0;
-    return trail;
+    return signatures;
 }
 
-/* Extends the first `done` entries of `order` to an order of the unknowns with the given trail. */
-static bool match(const sampler *s, const uint64_t *trail, int *order, int done) {
-    if (*s->budget < 0 || signature(s) != trail[done])
+/* Extends the first `done` entries of `order` to an order of the unknowns with the given
+ * signatures. */
+static bool match(const block_sampler *s, const uint64_t *signatures, int *order, int done) {
+    if (*s->budget < 0 || signature(s) != signatures[done])
         return false;
     bool found = done == s->block->size;
     for (int k = 0; k < s->block->size && !found; k++) {
@@ -148,7 +151,7 @@ static bool match(const sampler *s, const uint64_t *trail, int *order, int done)
             continue;
         s->colours[v] = done + 1;
         order[done] = v;
-        found = match(s, trail, order, done + 1);
+        found = match(s, signatures, order, done + 1);
         s->colours[v] = 0;
     }
     return found;
@@ -156,22 +159,23 @@ static bool match(const sampler *s, const uint64_t *trail, int *order, int done)
 
 static void find_copies(arena *a, const family *f, family_block *blocks, int count) {
     long budget = MATCH_BUDGET;
-    const sampler shared = {.graph = f->graph,
-                            .values = NEW(a, fingerprint, f->graph->count),
-                            .colours = NEW(a, int, f->unknowns),
-                            .budget = &budget};
-    const uint64_t **trails = NEW(a, const uint64_t *, count);
+    const block_sampler shared = {.graph = f->graph,
+                                  .values = NEW(a, fingerprint, f->graph->count),
+                                  .colours = NEW(a, int, f->unknowns),
+                                  .budget = &budget};
+    const uint64_t **block_signatures = NEW(a, const uint64_t *, count);
     int *order = NEW(a, int, f->unknowns);
     for (int k = 0; k < count && budget > 0; k++) {
         family_block *b = &blocks[k];
-        sampler s = sampler_of(a, f, b, shared);
+        block_sampler s = sampler_of(a, f, b, shared);
         for (int j = 0; j < k && b->original == k; j++)
-            if (trails[j] && blocks[j].size == b->size && match(&s, trails[j], order, 0)) {
+            if (block_signatures[j] && blocks[j].size == b->size &&
+                match(&s, block_signatures[j], order, 0)) {
                 b->original = j;
                 memcpy(b->unknowns, order, (size_t)b->size * sizeof *order);
             }
         if (b->original == k)
-            trails[k] = signatures_in_order(a, &s);
+            block_signatures[k] = signatures_in_order(a, &s);
     }
 }
 

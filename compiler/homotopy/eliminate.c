@@ -1,11 +1,16 @@
+/* Eliminates row by row, and then substitutes back. Entries that are zero cost nothing. */
 #include "compiler/homotopy/eliminate.h"
 
-static node less_product(graph *g, node c, node a, node b) {
+/* Stands for the inverse of a pivot that is identically zero. It makes the corrections so large
+ * that the tracker accepts no step. */
+static const double SINGULAR_PIVOT_INVERSE = 0x1p1000;
+
+static node subtract_product(graph *g, node c, node a, node b) {
     node result = graph_sub(g, c, graph_mul(g, a, b));
     return graph_is_zero(g, result) ? NODE_ZERO : result;
 }
 
-static void note(arena *a, elimination *e, node value) {
+static void add_milestone(arena *a, elimination *e, node value) {
     if (value != NODE_ZERO)
         *APPEND(a, e->milestones, e->milestone_count) = value;
 }
@@ -18,24 +23,24 @@ elimination eliminate_rows(arena *a, graph *g, const node *rows, int n, const pi
     for (int k = 0; k < n; k++) {
         node *row = upper + plan[k].row * width;
         for (int j = width - 1; j >= 0; j--)
-            note(a, &e, row[j]);
+            add_milestone(a, &e, row[j]);
         for (int earlier = 0; earlier < k; earlier++) {
             const node *source = upper + plan[earlier].row * width;
             node factor = graph_mul(g, row[plan[earlier].column], pending[earlier]);
             row[plan[earlier].column] = NODE_ZERO;
             for (int j = 0; j < width && factor != NODE_ZERO; j++)
                 if (source[j] != NODE_ZERO)
-                    note(a, &e, row[j] = less_product(g, row[j], factor, source[j]));
+                    add_milestone(a, &e, row[j] = subtract_product(g, row[j], factor, source[j]));
         }
-        /* A matrix that is singular everywhere gets results that no round accepts. */
+
         node own = row[plan[k].column];
-        pending[k] = own == NODE_ZERO ? graph_double(g, 0x1p1000) : graph_inv(g, own);
+        pending[k] = own == NODE_ZERO ? graph_double(g, SINGULAR_PIVOT_INVERSE) : graph_inv(g, own);
         row[plan[k].column] = NODE_ZERO;
-        note(a, &e, pending[k]);
+        add_milestone(a, &e, pending[k]);
         if (!plan[k].scale_row)
             continue;
         for (int j = 0; j < width; j++)
-            note(a, &e, row[j] = graph_mul(g, row[j], pending[k]));
+            add_milestone(a, &e, row[j] = graph_mul(g, row[j], pending[k]));
         pending[k] = NODE_ONE;
     }
     for (int k = n - 1; k >= 0; k--)
@@ -43,8 +48,8 @@ elimination eliminate_rows(arena *a, graph *g, const node *rows, int n, const pi
             const node *row = upper + plan[k].row * width;
             node sum = row[n + side], *x = e.solutions + side * n;
             for (int later = n - 1; later > k; later--)
-                sum = less_product(g, sum, row[plan[later].column], x[plan[later].column]);
-            note(a, &e, x[plan[k].column] = graph_mul(g, sum, pending[k]));
+                sum = subtract_product(g, sum, row[plan[later].column], x[plan[later].column]);
+            add_milestone(a, &e, x[plan[k].column] = graph_mul(g, sum, pending[k]));
         }
     return e;
 }

@@ -9,7 +9,11 @@
 #include "support/random.h"
 #include "support/text.h"
 
-enum { MOST_NAMED = 8 };
+enum { MOST_NAMED = 8 }; /* in one message */
+
+/* The sizes of terms need MPFR's range, but few digits. An equation whose size is zero, or beyond 2
+ * to the power of the most, is left unscaled. */
+enum { SIZE_BITS = 64, MOST_SHIFT = 100000 };
 
 static const char *plural(int count) {
     return count == 1 ? "" : "s";
@@ -79,12 +83,13 @@ static long *balancing_shifts(arena *a, graph *g, const degrees *d, const family
         mpc_set_d(point + v, d->expanded ? units[v] : 1, MPC_RNDNN);
     node *sizes = NEW(a, node, d->count);
     derive_sizes(g, sizes, d->values, d->count);
-    mpc_ptr results = precise_vector(a, (size_t)d->count, 64);
-    evaluate_precise(precise_create(a, program_build(a, g, sizes, d->count), 64), results, point,
-                     parameters, NULL);
+    mpc_ptr results = precise_vector(a, (size_t)d->count, SIZE_BITS);
+    evaluate_precise(precise_create(a, program_build(a, g, sizes, d->count), SIZE_BITS), results,
+                     point, parameters, NULL);
     long *shifts = NEW(a, long, d->count);
     for (int i = 0; i < d->count; i++)
-        shifts[i] = fabs(precise_log2(results + i)) < 1e5 ? 1 - (long)precise_log2(results + i) : 0;
+        shifts[i] =
+            fabs(precise_log2(results + i)) < MOST_SHIFT ? 1 - (long)precise_log2(results + i) : 0;
     return shifts;
 }
 

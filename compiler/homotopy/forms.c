@@ -1,24 +1,29 @@
+/* Makes the candidate forms: as written, Horner forms in several orders, and sums of monomials. */
 #include "compiler/homotopy/forms.h"
 
 #include "compiler/algebra/polynomial.h"
 
-/* Products of terms. Equations that expand past this are cheaper as they are written. */
+/* The products of terms that an expansion may take, and the exponents that it may store. Equations
+ * that expand past this are cheaper as they are written. */
 enum { EXPANSION_BUDGET = 40000, MOST_EXPONENTS = 1 << 24 };
 
-typedef struct search {
+/* An unknown is rare if it appears in no more than one in so many of the equations. */
+enum { RARE_ONE_IN = 4 };
+
+typedef struct form_list {
     arena *arena;
     graph *graph;
     int unknowns, count;
-    form *forms;
-} search;
+    equation_form *forms;
+} form_list;
 
-static node *add_form(search *s, const char *name) {
-    form *f = APPEND(s->arena, s->forms, s->count);
-    *f = (form){name, NEW(s->arena, node, s->unknowns)};
+static node *add_form(form_list *s, const char *name) {
+    equation_form *f = APPEND(s->arena, s->forms, s->count);
+    *f = (equation_form){name, NEW(s->arena, node, s->unknowns)};
     return f->equations;
 }
 
-static void add_nested(search *s, const char *name, const polynomial *expanded,
+static void add_nested(form_list *s, const char *name, const polynomial *expanded,
                        const node *variables, int count, const int *ranks) {
     node *equations = add_form(s, name);
     for (int i = 0; i < s->unknowns; i++)
@@ -26,7 +31,7 @@ static void add_nested(search *s, const char *name, const polynomial *expanded,
 }
 
 /* Each term is its coefficient times a monomial, which all the equations share. */
-static void add_terms(search *s, const polynomial *expanded, const node *variables) {
+static void add_terms(form_list *s, const polynomial *expanded, const node *variables) {
     graph *g = s->graph;
     node *equations = add_form(s, "sums of shared monomials");
     for (int i = 0; i < s->unknowns; i++)
@@ -41,7 +46,7 @@ static void add_terms(search *s, const polynomial *expanded, const node *variabl
 /* How many equations each variable is in. Taking out the rare ones first leaves, inside,
  * polynomials in the common ones alone, which are often the same in many equations: a rotation
  * matrix, say. */
-static int *rarest_first(search *s, const polynomial *expanded, int count) {
+static int *rarest_first(form_list *s, const polynomial *expanded, int count) {
     int *ranks = NEW(s->arena, int, count);
     for (int v = 0; v < count; v++)
         for (int i = 0; i < s->unknowns; i++) {
@@ -53,7 +58,7 @@ static int *rarest_first(search *s, const polynomial *expanded, int count) {
     return ranks;
 }
 
-static void add_mixed_forms(search *s, const node *equations, const node *unknowns,
+static void add_mixed_forms(form_list *s, const node *equations, const node *unknowns,
                             int parameters) {
     int count = s->unknowns + parameters;
     node *variables = NEW(s->arena, node, count);
@@ -72,13 +77,13 @@ static void add_mixed_forms(search *s, const node *equations, const node *unknow
         ranks[v] = 0;
     add_nested(s, "nested, parameters first", expanded, variables, count, ranks);
     for (int v = 0; v < s->unknowns; v++)
-        ranks[v] = ranks[v] <= s->unknowns / 4 ? -1 : 1;
+        ranks[v] = ranks[v] <= s->unknowns / RARE_ONE_IN ? -1 : 1;
     add_nested(s, "nested, parameters between the unknowns", expanded, variables, count, ranks);
 }
 
-form *forms_of(arena *a, graph *g, int *count, const node *equations, int unknowns,
-               int parameters) {
-    search s = {a, g, unknowns, 0, NULL};
+equation_form *forms_of(arena *a, graph *g, int *count, const node *equations, int unknowns,
+                        int parameters) {
+    form_list s = {a, g, unknowns, 0, NULL};
     node *written = add_form(&s, "as written");
     for (int i = 0; i < unknowns; i++)
         written[i] = equations[i];

@@ -4,12 +4,13 @@
 
 #include "compiler/algebra/graph.h"
 
-typedef struct form {
+typedef struct equation_form {
     const char *name;
     node *equations;
-} form;
+} equation_form;
 
 /* The first is the equations as written, and the only one if expanding them is too much work. */
-form *forms_of(arena *a, graph *g, int *count, const node *equations, int unknowns, int parameters);
+equation_form *forms_of(arena *a, graph *g, int *count, const node *equations, int unknowns,
+                        int parameters);
 
 #endif

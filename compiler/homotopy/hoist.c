@@ -1,9 +1,12 @@
+/* Expands each node that depends on parameters alone in powers of s, and tabulates the
+ * coefficients. */
 #include "compiler/homotopy/hoist.h"
 
 #include "compiler/algebra/derive.h"
 
+/* A polynomial in s. */
 typedef struct series {
-    int count; /* the degree and one; 0 for what is not hoisted */
+    int count; /* the degree plus one; 0 for what is not hoisted */
     node terms[HOIST_MOST_DEGREE + 1];
 } series;
 
@@ -15,7 +18,7 @@ typedef struct hoisting {
     hoisted result;
 } hoisting;
 
-static series series_of(const hoisting *h, node n) {
+static series coefficients_in_s(const hoisting *h, node n) {
     graph *g = h->graph;
     vertex v = g->nodes[n];
     if (!v.uses)
@@ -76,8 +79,9 @@ static node polynomial_in_s(hoisting *h, const series *p) {
     return sum;
 }
 
-/* A constant multiple of something that others need too is cheaper made from it on the way. */
-static bool worth_entries(const hoisting *h, node n, const int *readers) {
+/* Whether a node gets coefficients of its own in the table. A constant multiple of a polynomial
+ * that is needed anyway does not, since one product is cheaper than evaluating another. */
+static bool is_tabulated(const hoisting *h, node n, const int *readers) {
     const vertex *v = &h->graph->nodes[n];
     if (!h->series[n].count || v->op == OP_NEG || graph_rational(h->graph, n))
         return false;
@@ -94,7 +98,7 @@ hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree) 
     hoisting h = {a, g, degree, NEW(scratch, series, nodes) + 1, {NEW(a, node, count), 0, NULL}};
     int *readers = NEW(scratch, int, nodes) + 1;
     for (int k = 0; k < reached; k++) {
-        h.series[list[k]] = series_of(&h, list[k]);
+        h.series[list[k]] = coefficients_in_s(&h, list[k]);
         readers[g->nodes[list[k]].a]++;
         readers[g->nodes[list[k]].b]++;
     }
@@ -102,7 +106,7 @@ hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree) 
     for (int i = 0; i < count; i++)
         needed[equations[i]] = true;
     for (int k = reached - 1; k >= 0; k--)
-        if (needed[list[k]] && !worth_entries(&h, list[k], readers))
+        if (needed[list[k]] && !is_tabulated(&h, list[k], readers))
             needed[g->nodes[list[k]].a] = needed[g->nodes[list[k]].b] = true;
     node *image = NEW(scratch, node, nodes) + 1;
     image[NODE_NONE] = NODE_NONE;
@@ -110,9 +114,9 @@ hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree) 
         node n = list[k];
         vertex v = g->nodes[n];
         if (needed[n])
-            image[n] = worth_entries(&h, n, readers) ? polynomial_in_s(&h, &h.series[n])
-                       : v.a == NODE_NONE            ? n
-                                                     : graph_apply(g, v.op, image[v.a], image[v.b]);
+            image[n] = is_tabulated(&h, n, readers) ? polynomial_in_s(&h, &h.series[n])
+                       : v.a == NODE_NONE           ? n
+                                                    : graph_apply(g, v.op, image[v.a], image[v.b]);
     }
     for (int i = 0; i < count; i++)
         h.result.equations[i] = image[equations[i]];

@@ -8,17 +8,23 @@
 #include "compiler/homotopy/hoist.h"
 #include "support/random.h"
 
-/* In real operations: what reading one coefficient costs, and a value that does not fit. */
+/* A form's cost is its real operations, plus so many for each coefficient that it loads and for
+ * each spill from so many registers. */
 enum { LOAD_COST = 2, SPILL_COST = 1, REGISTERS = 96 };
 
-typedef struct builder {
+/* Expanding can cost digits, so a rewritten form must be cheaper than the written one by a margin.
+ * A form that costs several times the best is not tried again with less hoisting. */
+static const double REWRITING_PENALTY = 1.03, HOPELESS_COST_RATIO = 3;
+
+typedef struct step_builder {
     graph *graph;
     int unknowns;
     const pivot *plan;
     bool scheduling;
-} builder;
+} step_builder;
 
-static node *augmented(arena *a, const builder *b, const node *equations, const node *second) {
+/* The rows of the Jacobian, each followed by its equation and a second right-hand side. */
+static node *augmented(arena *a, const step_builder *b, const node *equations, const node *second) {
     int n = b->unknowns, width = n + RIGHT_SIDES;
     node *jacobian = NEW(a, node, n * n), *rows = NEW(a, node, n * width);
     derive_jacobian(b->graph, jacobian, equations, n, BANK_UNKNOWN, n);
@@ -31,7 +37,7 @@ static node *augmented(arena *a, const builder *b, const node *equations, const 
     return rows;
 }
 
-static linear_programs linear_of(arena *a, const builder *b, const node *rows) {
+static linear_programs linear_of(arena *a, const step_builder *b, const node *rows) {
     int n = b->unknowns, count = n * (n + RIGHT_SIDES);
     linear_programs result = {NULL, b->scheduling ? schedule(a, b->graph, rows, count, NULL, 0)
                                                   : program_build(a, b->graph, rows, count)};
@@ -44,14 +50,14 @@ static linear_programs linear_of(arena *a, const builder *b, const node *rows) {
     return result;
 }
 
-static linear_programs step_of(arena *a, const builder *b, const hoisted *h) {
+static linear_programs step_of(arena *a, const step_builder *b, const hoisted *h) {
     node *rates = NEW(a, node, b->unknowns), one = NODE_ONE;
     derive_along(b->graph, rates, h->equations, b->unknowns,
                  (const node *const[BANK_COUNT]){[BANK_REAL] = &one});
     return linear_of(a, b, augmented(a, b, h->equations, rates));
 }
 
-static linear_programs polish_of(arena *a, const builder *b, const node *equations) {
+static linear_programs polish_of(arena *a, const step_builder *b, const node *equations) {
     graph *g = b->graph;
     node *noise = NEW(a, node, b->unknowns);
     derive_rounding(g, noise, equations, b->unknowns);
@@ -62,7 +68,7 @@ static linear_programs polish_of(arena *a, const builder *b, const node *equatio
 }
 
 /* Each trial has a graph of its own, so that no form's nodes set the order of another's. */
-static double cost_of(arena *a, builder b, const form *f, int degree) {
+static double cost_of(arena *a, step_builder b, const equation_form *f, int degree) {
     arena *scratch = arena_child(a);
     const graph *source = b.graph;
     b.graph = graph_create(scratch);
@@ -77,19 +83,19 @@ static double cost_of(arena *a, builder b, const form *f, int degree) {
     return cost;
 }
 
-static form cheapest_form(arena *a, const builder *b, const node *equations, int parameters,
-                          int *best_degree) {
+static equation_form cheapest_form(arena *a, const step_builder *b, const node *equations,
+                                   int parameters, int *best_degree) {
     int count;
-    const form *forms = forms_of(a, b->graph, &count, equations, b->unknowns, parameters);
-    form best = forms[0];
+    const equation_form *forms = forms_of(a, b->graph, &count, equations, b->unknowns, parameters);
+    equation_form best = forms[0];
     double least = INFINITY;
     for (int k = 0; k < count; k++)
         for (int degree = HOIST_MOST_DEGREE; degree >= 1; degree -= HOIST_MOST_DEGREE - 1) {
-            /* Expanding can cost digits, so it has to save something. */
-            double cost = cost_of(a, *b, &forms[k], degree) * (k ? 1.03 : 1);
+
+            double cost = cost_of(a, *b, &forms[k], degree) * (k ? REWRITING_PENALTY : 1);
             if (cost < least)
                 least = cost, best = forms[k], *best_degree = degree;
-            if (cost > 3 * least)
+            if (cost > HOPELESS_COST_RATIO * least)
                 break;
         }
     return best;
@@ -98,7 +104,7 @@ static form cheapest_form(arena *a, const builder *b, const node *equations, int
 homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled) {
     arena *scratch = arena_child(a);
     int n = f->unknowns, degree = HOIST_MOST_DEGREE;
-    builder b = {graph_create(scratch), n, NULL, !(disabled & LOCKSTEP_NO_SCHEDULING)};
+    step_builder b = {graph_create(scratch), n, NULL, !(disabled & LOCKSTEP_NO_SCHEDULING)};
     node *equations = NEW(scratch, node, n);
     graph_import(b.graph, equations, f->graph, f->equations, n, NULL);
     if (samples && samples->count && !(disabled & LOCKSTEP_NO_SPARSE_LU)) {
@@ -106,9 +112,9 @@ homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, u
         derive_jacobian(b.graph, jacobian, equations, n, BANK_UNKNOWN, n);
         b.plan = pivots_plan(scratch, b.graph, jacobian, n, samples);
     }
-    form best = disabled & LOCKSTEP_NO_FACTORING
-                    ? (form){"as written", equations}
-                    : cheapest_form(scratch, &b, equations, f->parameters, &degree);
+    equation_form best = disabled & LOCKSTEP_NO_FACTORING
+                             ? (equation_form){"as written", equations}
+                             : cheapest_form(scratch, &b, equations, f->parameters, &degree);
 
     const graph *source = b.graph;
     b.graph = graph_create(a);

@@ -1,3 +1,4 @@
+/* Builds the systems that the host evaluates: the equations, their tests and two homotopies. */
 #include "compiler/homotopy/host_programs.h"
 
 #include "compiler/algebra/denominators.h"
@@ -49,16 +50,18 @@ static host_system *parameter_homotopy(arena *a, graph *g, const family *f, cons
     node *values = NEW(a, node, 2 * n);
     host_system_homogenise(g, values, forms, h, NULL, NULL);
 
-    /* The rates are taken along stand-ins, which then become the derivatives of the parameters. */
+    /* The derivative by tau is taken with a placeholder input for each dp/dtau. Then p(rho) and its
+     * derivative are substituted for the parameters and the placeholders. */
     node *speeds = NEW(a, node, count), *inputs = NEW(a, node, 2 * count);
     node rho = graph_input(g, BANK_PARAMETER, count);
-    node near = graph_inv(g, graph_add(g, NODE_ONE, rho)), far = graph_mul(g, rho, near);
+    node target_share = graph_inv(g, graph_add(g, NODE_ONE, rho)),
+         start_share = graph_mul(g, rho, target_share);
     for (int k = 0; k < count; k++) {
         node target = graph_input(g, BANK_PARAMETER, k);
         node start = graph_input(g, BANK_PARAMETER, count + 1 + k);
-        node part = graph_mul(g, near, target);
-        inputs[k] = graph_add(g, part, graph_mul(g, far, start));
-        part = graph_mul(g, near, far);
+        node part = graph_mul(g, target_share, target);
+        inputs[k] = graph_add(g, part, graph_mul(g, start_share, start));
+        part = graph_mul(g, target_share, start_share);
         inputs[count + k] = graph_mul(g, part, graph_sub(g, target, start));
         speeds[k] = graph_input(g, BANK_PARAMETER, count + k);
     }
@@ -116,7 +119,7 @@ host_programs *host_programs_create(arena *a, const family *f) {
     return c;
 }
 
-host_system *newton_homotopy(arena *a, const host_programs *c, const double complex *near,
+host_system *newton_homotopy(arena *a, const host_programs *c, const double complex *target_share,
                              const double *scales) {
     graph *g = graph_create(a);
     int n = c->family->unknowns;
@@ -125,7 +128,7 @@ host_system *newton_homotopy(arena *a, const host_programs *c, const double comp
     node *point = NEW(a, node, n + 1);
     graph_import(g, values, c->graph, c->equations, n, NULL);
     for (int j = 0; j < n; j++)
-        point[j] = graph_double(g, near[j]);
+        point[j] = graph_double(g, target_share[j]);
     graph_import(g, offsets, g, values, n, (const node *[BANK_COUNT]){[BANK_UNKNOWN] = point});
     node rho = graph_input(g, BANK_PARAMETER, c->family->parameters);
     node rest = graph_inv(g, graph_add(g, NODE_ONE, rho)), share = graph_mul(g, rho, rest);

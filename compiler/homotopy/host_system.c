@@ -1,3 +1,4 @@
+/* Homogenises equations, and compiles them with their Jacobian into a program and a tape. */
 #include "compiler/homotopy/host_system.h"
 
 #include "compiler/algebra/derive.h"

@@ -1,3 +1,4 @@
+/* Takes parameters as exact rationals, and measures their height and whether they were rounded. */
 #include "compiler/homotopy/instance.h"
 
 #include <float.h>

@@ -1,37 +1,50 @@
-/* Markowitz's rule with a threshold, run several times with random nudges. */
+/* Chooses pivots by Markowitz's rule with a threshold, which keeps the fill-in small. The rule is
+ * greedy, so it is run several times with randomly perturbed costs, and the cheapest plan is kept.
+ */
 #include "compiler/homotopy/pivots.h"
 
 #include "compiler/codegen/evaluate.h"
+#include "support/complex.h"
 #include "support/random.h"
 
 #include <string.h>
 
-enum { MOST_SAMPLES = 16, MOST_TRIALS = 60, TRIAL_WORK = 4000000 };
+/* Bounds on the time spent planning: the sample roots, and the trials in all, for each unknown, and
+ * times the n^3 that one costs. */
+enum { MOST_SAMPLES = 16, MOST_TRIALS = 60, TRIALS_PER_UNKNOWN = 3, TRIAL_WORK = 4000000 };
 
-/* Against the largest of its row: the least that a pivot may be on average, and anywhere. */
-static const double TYPICAL_SHARE = 0.05, LEAST_SHARE = 1e-5;
+/* After the first trial, costs are raised by random shares up to these, in turn. */
+static const double SMALL_JITTER = 0.3, LARGE_JITTER = 1.5;
 
-typedef enum entry { ENTRY_ZERO, ENTRY_CONSTANT, ENTRY_GENERAL } entry;
+/* Added to Markowitz's count, in complex products: for each entry of the pivot's row and column,
+ * and for a pivot that is no constant and must be inverted. A whole plan is charged the last. */
+static const double ENTRY_COST = 0.3, INVERSE_PENALTY = 3, INVERSE_COST = 5;
 
-typedef struct matrix {
+/* A pivot below the threshold is the last choice, and a plan that has one loses to any without. */
+static const double SMALL_PIVOT_COST = 1e12, SMALL_PIVOT_PLAN_COST = 1e6;
+
+/* The threshold: the least that a pivot may be, over the largest entry of its row, on average and
+ * at any one sample. A share is counted as no less than a rounding error. */
+static const double TYPICAL_SHARE = 0.05, LEAST_SHARE = 1e-5, ROUNDING_SHARE = 1e-16;
+
+typedef enum entry_kind { ENTRY_ZERO, ENTRY_CONSTANT, ENTRY_GENERAL } entry_kind;
+
+typedef struct sampled_matrix {
     int n, samples;
     uint8_t *kinds;         /* [n][n] */
     double complex *values; /* [n][n][samples], with columns scaled by the size of their unknown */
     bool *row_done, *column_done;
-} matrix;
+} sampled_matrix;
 
-static double complex *values_at(const matrix *m, int i, int j) {
+static double complex *values_at(const sampled_matrix *m, int i, int j) {
     return m->values + (size_t)(i * m->n + j) * (size_t)m->samples;
 }
 
-static double size(double complex z) {
-    return fabs(creal(z)) + fabs(cimag(z));
-}
-
-static matrix sample(arena *a, const graph *g, const node *jacobian, int n, const start_set *set) {
+static sampled_matrix sample(arena *a, const graph *g, const node *jacobian, int n,
+                             const start_set *set) {
     int samples = set->count < MOST_SAMPLES ? set->count : MOST_SAMPLES;
-    matrix m = {n,    samples, NEW(a, uint8_t, n * n), NEW(a, double complex, n *n *samples),
-                NULL, NULL};
+    sampled_matrix m = {
+        n, samples, NEW(a, uint8_t, n * n), NEW(a, double complex, n *n *samples), NULL, NULL};
     for (int k = 0; k < n * n; k++)
         m.kinds[k] = jacobian[k] == NODE_ZERO     ? ENTRY_ZERO
                      : g->nodes[jacobian[k]].uses ? ENTRY_GENERAL
@@ -44,27 +57,27 @@ static matrix sample(arena *a, const graph *g, const node *jacobian, int n, cons
         evaluate_double(p, values, x, set->parameters, NULL, work);
         double mean = 0;
         for (int j = 0; j < n; j++)
-            mean += size(x[j]) / n;
+            mean += abs1(x[j]) / n;
         for (int k = 0; k < n * n; k++)
-            m.values[k * samples + s] = values[k] * (size(x[k % n]) + (mean > 0 ? mean : 1));
+            m.values[k * samples + s] = values[k] * (abs1(x[k % n]) + (mean > 0 ? mean : 1));
     }
     return m;
 }
 
 /* For each entry of row i, the geometric mean of its share of the row, or less if it ever all but
  * vanishes. */
-static void soundness(const matrix *m, int i, double *shares) {
+static void row_shares(const sampled_matrix *m, int i, double *shares) {
     double largest[MOST_SAMPLES] = {0};
     for (int j = 0; j < m->n; j++)
         for (int s = 0; s < m->samples && !m->column_done[j] && m->kinds[i * m->n + j]; s++)
-            largest[s] = fmax(largest[s], size(values_at(m, i, j)[s]));
+            largest[s] = fmax(largest[s], abs1(values_at(m, i, j)[s]));
     for (int j = 0; j < m->n; j++) {
         double product = 1, least = 1;
         shares[j] = 0;
         if (m->column_done[j] || !m->kinds[i * m->n + j])
             continue;
         for (int s = 0; s < m->samples; s++) {
-            double share = fmax(size(values_at(m, i, j)[s]) / largest[s], 1e-16);
+            double share = fmax(abs1(values_at(m, i, j)[s]) / largest[s], ROUNDING_SHARE);
             product *= share;
             least = fmin(least, share);
         }
@@ -72,11 +85,13 @@ static void soundness(const matrix *m, int i, double *shares) {
     }
 }
 
+/* By the kinds of two entries: a product of constants is free, and one with a constant costs half.
+ */
 static double product_cost(int a, int b) {
     return !a || !b ? 0 : (a + b - 2) / 2.0;
 }
 
-static pivot choose(const matrix *m, const double *shares, random_state *r, double nudge) {
+static pivot choose(const sampled_matrix *m, const double *shares, random_state *r, double jitter) {
     int n = m->n, in_row[MODEL_MAX_UNKNOWNS * 2] = {0}, in_column[MODEL_MAX_UNKNOWNS * 2] = {0};
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n && !m->row_done[i]; j++)
@@ -88,11 +103,12 @@ static pivot choose(const matrix *m, const double *shares, random_state *r, doub
         for (int j = 0; j < n && !m->row_done[i]; j++) {
             if (m->column_done[j])
                 continue;
-            double share = shares[i * n + j], cost = 1e12;
+            double share = shares[i * n + j], cost = SMALL_PIVOT_COST;
             if (share >= TYPICAL_SHARE)
-                cost = ((in_row[i] - 1) * (in_column[j] - 1) + 0.3 * (in_row[i] + in_column[j]) +
-                        (m->kinds[i * n + j] == ENTRY_GENERAL ? 3 : 0)) *
-                       (1 + nudge * random_uniform(r));
+                cost = ((in_row[i] - 1) * (in_column[j] - 1) +
+                        ENTRY_COST * (in_row[i] + in_column[j]) +
+                        (m->kinds[i * n + j] == ENTRY_GENERAL ? INVERSE_PENALTY : 0)) *
+                       (1 + jitter * random_uniform(r));
             cost -= share;
             if (cost < least)
                 least = cost, best = (pivot){i, j, in_row[i] <= in_column[j]};
@@ -101,11 +117,11 @@ static pivot choose(const matrix *m, const double *shares, random_state *r, doub
 }
 
 /* Returns the complex products that the step costs, with two right-hand sides. */
-static double eliminate(matrix *m, pivot p, double *shares) {
+static double eliminate(sampled_matrix *m, pivot p, double *shares) {
     int n = m->n, own = m->kinds[p.row * n + p.column];
     const uint8_t *source = &m->kinds[p.row * n];
     m->row_done[p.row] = m->column_done[p.column] = true;
-    double cost = own == ENTRY_GENERAL ? 5 : 0;
+    double cost = own == ENTRY_GENERAL ? INVERSE_COST : 0;
     for (int j = 0; j < n; j++)
         if (!m->column_done[j])
             cost += 2 * product_cost(source[j], ENTRY_GENERAL) +
@@ -128,25 +144,27 @@ static double eliminate(matrix *m, pivot p, double *shares) {
             for (int s = 0; s < m->samples; s++)
                 values_at(m, i, j)[s] -= factors[s] * values_at(m, p.row, j)[s];
         }
-        soundness(m, i, shares + i * n);
+        row_shares(m, i, shares + i * n);
     }
     return cost;
 }
 
-static double trial(arena *a, const matrix *original, pivot *plan, random_state *r, double nudge) {
+static double trial(arena *a, const sampled_matrix *original, pivot *plan, random_state *r,
+                    double jitter) {
     int n = original->n;
-    matrix m = {n,
-                original->samples,
-                COPY(a, original->kinds, n * n),
-                COPY(a, original->values, n * n * original->samples),
-                NEW(a, bool, n),
-                NEW(a, bool, n)};
+    sampled_matrix m = {n,
+                        original->samples,
+                        COPY(a, original->kinds, n * n),
+                        COPY(a, original->values, n * n * original->samples),
+                        NEW(a, bool, n),
+                        NEW(a, bool, n)};
     double cost = 0, *shares = NEW(a, double, n *n);
     for (int i = 0; i < n; i++)
-        soundness(&m, i, shares + i * n);
+        row_shares(&m, i, shares + i * n);
     for (int k = 0; k < n; k++) {
-        plan[k] = choose(&m, shares, r, nudge);
-        cost += shares[plan[k].row * n + plan[k].column] < TYPICAL_SHARE ? 1e6 : 0;
+        plan[k] = choose(&m, shares, r, jitter);
+        cost +=
+            shares[plan[k].row * n + plan[k].column] < TYPICAL_SHARE ? SMALL_PIVOT_PLAN_COST : 0;
         cost += eliminate(&m, plan[k], shares);
     }
     return cost;
@@ -155,13 +173,15 @@ static double trial(arena *a, const matrix *original, pivot *plan, random_state 
 pivot *pivots_plan(arena *a, const graph *g, const node *jacobian, int n,
                    const start_set *samples) {
     arena *scratch = arena_child(a);
-    matrix m = sample(scratch, g, jacobian, n, samples);
+    sampled_matrix m = sample(scratch, g, jacobian, n, samples);
     pivot *best = NEW(a, pivot, n), *plan = NEW(scratch, pivot, n);
     random_state r = random_stream(0, "pivots");
     double least = INFINITY;
-    for (int k = 0; k == 0 || (k < MOST_TRIALS && k < 3 * n && k < TRIAL_WORK / (n * n * n)); k++) {
+    for (int k = 0;
+         k == 0 || (k < MOST_TRIALS && k < TRIALS_PER_UNKNOWN * n && k < TRIAL_WORK / (n * n * n));
+         k++) {
         arena *own = arena_child(scratch);
-        double cost = trial(own, &m, plan, &r, k == 0 ? 0 : k % 2 ? 0.3 : 1.5);
+        double cost = trial(own, &m, plan, &r, k == 0 ? 0 : k % 2 ? SMALL_JITTER : LARGE_JITTER);
         arena_free(own);
         if (cost < least)
             least = cost, memcpy(best, plan, (size_t)n * sizeof *plan);

@@ -1,8 +1,8 @@
 /* Plans the pivots of a sparse elimination once, for all the paths of a family.
  *
  * On a complex path a pivot almost never comes near zero, and Newton's method repairs the digits
- * that a poor one loses. So the plan takes the least work among the pivots that are sound at some
- * sample roots, and the few paths that it fails go to a round that pivots as it goes. */
+ * that a poor one loses. So the plan takes the least work among the pivots that are large enough at
+ * some sample roots, and the few paths that it fails go to a round that pivots as it goes. */
 #ifndef COMPILER_HOMOTOPY_PIVOTS_H
 #define COMPILER_HOMOTOPY_PIVOTS_H
 

@@ -1,3 +1,4 @@
+/* Draws a total-degree or multihomogeneous start system, and joins it to the target. */
 #include "compiler/homotopy/start_homotopy.h"
 
 /* A degree in one group can be lower than it seems even where the total degree is not. */

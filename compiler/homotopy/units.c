@@ -1,4 +1,4 @@
-/* Least squares on the logarithms of the scaled coefficients. */
+/* Scales the unknowns, by least squares on the logarithms of the scaled coefficients. */
 #include "compiler/homotopy/units.h"
 
 #include "compiler/algebra/derive.h"
@@ -9,6 +9,10 @@
 #include <math.h>
 
 enum { WIDEST_SHIFT = 1000 }; /* so that a unit is a finite double */
+
+/* A coefficient has cancelled if it is within so many bits of the rounding error of its terms.
+ * Their size is taken to be no less than 2 to the given power. */
+enum { GUARD_BITS = 64, LEAST_SIZE_LOG = -4 * UNITS_BITS };
 
 /* Added to the normal equations. It leaves at 1 the units that nothing decides, and is too small to
  * move the others. */
@@ -32,13 +36,15 @@ static double *coefficient_logs(arena *a, const graph *from, const polynomial *p
     double *logs = NEW(a, double, count);
     for (int k = 0; k < count; k++) {
         logs[k] = precise_log2(results + k);
-        if (logs[k] < fmax(precise_log2(results + count + k), -4 * UNITS_BITS) - UNITS_BITS + 64)
+        if (logs[k] <
+            fmax(precise_log2(results + count + k), LEAST_SIZE_LOG) - UNITS_BITS + GUARD_BITS)
             logs[k] = -INFINITY;
     }
     return logs;
 }
 
-/* Adds an equation's terms to the normal equations. Its own best factor centres them. */
+/* Adds an equation's terms to the normal equations. Subtracting their means eliminates the
+ * equation's own scale factor from the fit. */
 static void add_terms(arena *a, double complex *normal, int n, const polynomial *p,
                       const double *logs) {
     double *sums = NEW(a, double, n + 1), *row = NEW(a, double, n + 1), count = 0;

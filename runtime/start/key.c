@@ -19,11 +19,11 @@ static void add_values(text *key, const graph *g, const node *values, int count)
     const node *list = graph_reach(scratch, g, values, count, &reached);
     add_number(key, (uint64_t)reached);
     for (int k = 0; k < reached; k++)
-        add_number(key, g->nodes[list[k]].print.re);
+        add_number(key, g->nodes[list[k]].fingerprint.re);
     add_number(key, (uint64_t)count);
     for (int k = 0; k < count; k++) {
-        add_number(key, g->nodes[values[k]].print.re);
-        add_number(key, g->nodes[values[k]].print.im);
+        add_number(key, g->nodes[values[k]].fingerprint.re);
+        add_number(key, g->nodes[values[k]].fingerprint.im);
     }
     arena_free(scratch);
 }

@@ -59,8 +59,8 @@ void fuzz_system(arena *a, const char *prefix, const char *bytes, size_t size) {
                 m->parameter_count == again->parameter_count &&
                 m->equation_count == again->equation_count && m->start.count == again->start.count;
     for (int i = 0; same && i < m->equation_count; i++)
-        same = fingerprint_equal(m->graph->nodes[m->equations[i].value].print,
-                                 again->graph->nodes[again->equations[i].value].print);
+        same = fingerprint_equal(m->graph->nodes[m->equations[i].value].fingerprint,
+                                 again->graph->nodes[again->equations[i].value].fingerprint);
     require(same, "what is written is the same system", written.data);
 }
 

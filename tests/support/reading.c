@@ -32,8 +32,8 @@ void assert_same_equations(const model *first, const model *second) {
     assert_int_equal(first->parameter_count, second->parameter_count);
     assert_int_equal(first->equation_count, second->equation_count);
     for (int i = 0; i < first->equation_count; i++)
-        if (!fingerprint_equal(first->graph->nodes[first->equations[i].value].print,
-                               second->graph->nodes[second->equations[i].value].print))
+        if (!fingerprint_equal(first->graph->nodes[first->equations[i].value].fingerprint,
+                               second->graph->nodes[second->equations[i].value].fingerprint))
             fail_msg("equation %d differs: %s", i + 1,
                      first->source ? first->source : second->source);
 }
