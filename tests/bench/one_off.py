@@ -1,4 +1,4 @@
-"""Times single solves of katsura-10 and cyclic-7 beside `phc -b`, on one core, from an empty cache.
+"""Prints the tables of docs/roots.md: single solves on one core, from an empty cache.
 
 python tests/bench/one_off.py [--program build/lockstep] [--no-phc]
 """
@@ -9,11 +9,14 @@ import os
 import re
 import resource
 import shutil
+import statistics
 import subprocess
+import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
+from hard_systems import REFERENCE
 
 
 def katsura(n):
@@ -40,37 +43,85 @@ def phc_text(equations):
 
 
 SYSTEMS = {"katsura-10": (katsura(10), 1024), "cyclic-7": (cyclic(7), 924)}
+QUADRATIC = "variables x;\nparameters a, b;\nequation x^2 - 2*a*x + b;\n"
+BATCH = 4000
 
 
-@dataclass
-class Timing:
-    wall: float
-    processor: float  # with that of any compiler it ran
+def timed(command, files, result, statuses=(0,)):
+    """Runs a command among new files. Gives its processor time, and the text of file `result`."""
 
-
-def timed(command, folder):
     def used():
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
-    environment = {**os.environ, "LOCKSTEP_CACHE": str(folder / "cache")}
-    began, before = time.perf_counter(), used()
-    subprocess.run(command, check=True, cwd=folder, env=environment, stdin=subprocess.DEVNULL)
-    return Timing(time.perf_counter() - began, used() - before)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name, text in files.items():
+            (folder / name).write_text(text)
+        environment = {**os.environ, "LOCKSTEP_CACHE": str(folder / "cache")}
+        before = used()
+        done = subprocess.run(command, cwd=folder, env=environment, input=b"", capture_output=True)
+        seconds = used() - before
+        if done.returncode not in statuses:
+            raise SystemExit(done.stderr.decode())
+        return seconds, (folder / result).read_text() if done.returncode == 0 else None
 
 
-def run_lockstep(program, folder):
-    options = ["--device", "cpu", "--threads", "1", "-q", "--summary", "summary.json"]
-    timing = timed([program, "solve", "system", *options, "-o", "roots.csv"], folder)
-    return timing, json.loads((folder / "summary.json").read_text())["roots"]
+def run_lockstep(program, files, *options, statuses=(0,)):
+    """The processor time, and the number of roots unless the system was refused."""
+    command = [program, "solve", "system", "--device", "cpu", "--threads", "1", "-o", "roots.csv"]
+    command += ["--summary", "summary.json", *options]
+    seconds, summary = timed(command, files, "summary.json", statuses)
+    return seconds, summary and json.loads(summary)["roots"]
 
 
-def run_phc(folder):
-    timing = timed(["phc", "-b", "-0", "system", "phc.out"], folder)
-    counts = re.findall(
-        r"Number of regular solutions\s*:\s*(\d+)", (folder / "phc.out").read_text()
-    )
-    return timing, int(counts[-1])
+def run_phc(files):
+    seconds, output = timed(["phc", "-b", "-0", "system", "phc.out"], files, "phc.out")
+    return seconds, re.findall(r"Number of regular solutions\s*:\s*(\d+)", output)[-1]
+
+
+def print_large_solves(program, with_phc):
+    """Returns whether Lockstep found every root."""
+    print("| System | Lockstep | Roots | `phc -b` | Regular roots | Ratio |")
+    print("|---|---|---|---|---|---|")
+    complete = True
+    for name, (equations, expected) in SYSTEMS.items():
+        files = {"system": phc_text(equations)}
+        own, found = run_lockstep(program, files)
+        complete &= found == expected
+        peer = ["", "", ""]
+        if with_phc:
+            seconds, roots = run_phc(files)
+            peer = [f"{seconds:.1f} s", roots, f"{seconds / own:.1f}"]
+        cells = [name, f"{own:.2f} s", f"{found} of {expected}", *peer]
+        print("| " + " | ".join(cells) + " |", flush=True)
+    return complete
+
+
+def time_hard_case(program, case):
+    """Two of the cases have too few equations, and are refused with status 2."""
+    options = ["--set", case.values] if case.values else []
+    return run_lockstep(program, {"system": case.source}, *options, statuses=(0, 2))[0]
+
+
+def time_quadratics(program, gap):
+    """The time for each instance of a batch whose roots are a - gap and a + gap."""
+    rows = "".join(f"{a},{a * a - gap * gap}\n" for a in (2 + k % 20 for k in range(BATCH)))
+    files = {"system": QUADRATIC, "rows.csv": "a,b\n" + rows}
+    seconds, roots = run_lockstep(program, files, "--params", "rows.csv", "--rounds", "5")
+    if roots != BATCH * (2 if gap else 1):
+        raise SystemExit(f"{BATCH} quadratics with a gap of {gap} gave {roots} roots")
+    return seconds / BATCH
+
+
+def print_small_solves(program):
+    times = [time_hard_case(program, case) for case in REFERENCE]
+    cases = f"the {len(times)} systems in `tests/e2e/hard-cases.json`"
+    extra = time_quadratics(program, 0) - time_quadratics(program, 1)
+    print("\n| Small solve | Lockstep |\n|---|---|")
+    print(f"| The median of {cases} | {1e3 * statistics.median(times):.0f} ms |")
+    print(f"| The slowest of them | {1e3 * max(times):.0f} ms |")
+    print(f"| What a double root adds to each instance of a large batch | {1e3 * extra:.1f} ms |")
 
 
 def main():
@@ -81,22 +132,9 @@ def main():
     if not arguments.no_phc and not shutil.which("phc"):
         parser.error("phc is not installed; it is in Debian's phcpack")
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    print("| System | Solver | Roots | Wall (s) | Processor (s) | Processor time / Lockstep's |")
-    print("|---|---|---|---|---|---|")
-    complete = True
-    for name, (equations, expected) in SYSTEMS.items():
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            (folder / "system").write_text(phc_text(equations))
-            results = {"Lockstep": run_lockstep(arguments.program.resolve(), folder)}
-            if not arguments.no_phc:
-                results["`phc -b`"] = run_phc(folder)
-        own, found = results["Lockstep"]
-        complete &= found == expected
-        for solver, (timing, roots) in results.items():
-            cells = [name, solver, f"{roots} of {expected}", f"{timing.wall:.2f}"]
-            cells += [f"{timing.processor:.2f}", f"{timing.processor / own.processor:.1f}"]
-            print("| " + " | ".join(cells) + " |", flush=True)
+    program = arguments.program.resolve()
+    complete = print_large_solves(program, not arguments.no_phc)
+    print_small_solves(program)
     return 0 if complete else 1
 
 
