@@ -21,8 +21,7 @@ typedef struct tape {
     int *outputs; /* cells */
 } tape;
 
-/* The optional outputs, which are the sizes of the terms, are those from `rows` up to twice that.
- */
+/* The optional outputs, which are the sizes of terms, are those from `rows` up to twice that. */
 tape *tape_create(arena *a, const program *p, int unknowns, int parameters, int rows);
 
 #endif

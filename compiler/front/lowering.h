@@ -139,8 +139,7 @@ quantity lower_vector(lowering *l, const syntax *at, int length);
 quantity lower_items(lowering *l, const syntax *first);
 /* Left minus right of a SYNTAX_EQUALS. */
 quantity lower_difference(lowering *l, const syntax *s);
-/* Visits the body of a SYNTAX_EACH once for each iteration of its loops, and any other node once.
- */
+/* Visits the body of a SYNTAX_EACH in each iteration of its loops, and any other node once. */
 void lower_each(lowering *l, const syntax *s, lower_visit *visit, void *context);
 quantity lower_call(lowering *l, const syntax *s);
 

@@ -1,6 +1,5 @@
 /* Chooses pivots by Markowitz's rule with a threshold, which keeps the fill-in small. The rule is
- * greedy, so it is run several times with randomly perturbed costs, and the cheapest plan is kept.
- */
+ * greedy, so it is run several times with perturbed costs, and the cheapest plan is kept. */
 #include "compiler/homotopy/pivots.h"
 
 #include "compiler/codegen/evaluate.h"
@@ -85,8 +84,7 @@ static void row_shares(const sampled_matrix *m, int i, double *shares) {
     }
 }
 
-/* By the kinds of two entries: a product of constants is free, and one with a constant costs half.
- */
+/* By the kinds of its factors: a product is free if both are constant, and half if one is. */
 static double product_cost(int a, int b) {
     return !a || !b ? 0 : (a + b - 2) / 2.0;
 }

@@ -153,8 +153,7 @@ static void read_value(end_classifier *ec, path_end *end) {
 }
 
 /* Evaluates the tests at the root, and at a point that is a few of its errors away. The difference
- * shows how much of each value is due to the root's error. Returns the relative error of the terms.
- */
+ * shows how much of each value is due to the root's error. Returns the terms' relative error. */
 static double evaluate_tests(end_classifier *ec, const path_end *end) {
     const adaptive_target *s = ec->target;
     newton *w = newton_at_level(&ec->tests, ec->level);

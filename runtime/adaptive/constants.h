@@ -87,11 +87,9 @@ static const double TANGENT_DIFFERENCE = 1e-4, TANGENT_ERROR_MULTIPLE = 5;
  * determinant costs logarithms, so it is taken only after steps longer than the second. Until two
  * values of it give a rate to test against, no step is longer than the third. */
 static const double LONG_STEP = 0.4, LOG_DET_STEP = 0.1, UNTESTED_STEP = 0.8;
-/* The errors of prediction that those tests aim at: in log |det J|, and relative to a coordinate.
- */
+/* The errors that those tests aim at: in log |det J|, and relative to a coordinate. */
 static const double LOG_DET_TOLERANCE = 0.25, COMPONENT_TOLERANCE = 0.01;
-/* A coordinate's error is ignored within these multiples of its last correction and its rounding.
- */
+/* A coordinate's error is ignored within these multiples of its correction and its rounding. */
 static const double COMPONENT_CORRECTIONS = 100, COMPONENT_NOISE = 1e4;
 /* A shorter step should cut the error by far more than this factor. If it does not, after so many
  * rejections, the points behind lie on two paths. */
@@ -239,8 +237,7 @@ enum { SLICE_GUARD_BITS = 32, SLICE_RATIO_BITS = 32 };
  * Each try ends after so many steps without a better residual, and weights the equations by powers
  * of two below the last number, which moves the minima that are not solutions. */
 enum { SLICE_TRIES = 2, SLICE_TRIES_CORANK = 24, SLICE_IDLE_STEPS = 5, SLICE_WEIGHT_BITS = 5 };
-/* An estimate of a curve's multiplicity is used if it is below the most, and this near an integer.
- */
+/* A curve's estimated multiplicity is used if it is below the most, and this near an integer. */
 static const double SLICE_MOST_MULTIPLICITY = 1e4, SLICE_INTEGER_TOLERANCE = 0.05;
 
 /* ---- Sharpening ---- */
@@ -276,12 +273,10 @@ enum { LEAST_DEPTH = 26, DEPTH_MARGIN = 14, FEW_PATHS = 400 };
  * excess. The limits on the two depths keep rho a double. */
 enum { EXTRA_DEPTH = 200, EXTRA_DEPTH_PER_EXCESS = 4, MOST_DEPTH = 900, MOST_FULL_DEPTH = 950 };
 /* Verdict (diverged): a thorough solve shares the first amount among its paths and a few more, and
- * otherwise each path gets the second. It grows by as much again for each so many bits of excess.
- */
+ * otherwise each path gets the second. Each so many bits of excess add as much again. */
 static const double EXTRA_WORK_SHARED = 3e7, EXTRA_WORK_EACH = 2e4;
 enum { EXTRA_WORK_SPARE_PATHS = 8, EXTRA_WORK_EXCESS_BITS = 4 };
-/* Verdict (diverged): with very few paths, roots are expected up to so many bits past the excess.
- */
+/* Verdict (diverged): with very few paths, roots are expected to so many bits past the excess. */
 enum { VERY_FEW_PATHS = 100, EXPECTED_ROOT_BITS = 22 };
 /* Verdict (singular, real, excluded): the accuracy of Cauchy's limits and of regular roots. Roots
  * closer than the first are taken for one multiple root. Both grow with the data's height and a

@@ -23,6 +23,7 @@ static bool refine_regular(sharpened_root *s, int bits) {
                                       bits + SHARPEN_NEWTON_BITS);
     mpc_ptr before = precise_vector(s->arena, (size_t)s->n, w->bits);
     mpc_ptr after = precise_vector(s->arena, (size_t)s->n, w->bits);
+    mpc_ptr spare = precise_vector(s->arena, 1, w->bits);
     w->ops->set_precise(w, s->point);
     for (int k = 0; k < SHARPEN_ITERATIONS; k++) {
         w->ops->get_precise(w, before);
@@ -31,7 +32,7 @@ static bool refine_regular(sharpened_root *s, int bits) {
         w->ops->get_precise(w, after);
         double noise =
             log2(1 + weighted_norm(w->probe, s->weights, s->n)) - w->bits + SHARPEN_NOISE_BITS;
-        if (log2_weighted_distance(before, after, s->weights, s->n, before) > noise)
+        if (log2_weighted_distance(before, after, s->weights, s->n, spare) > noise)
             continue;
         if (weighted_distance(w->point, s->value, s->weights, s->n) > SHARPEN_REGULAR_MOVE)
             return false;
