@@ -1131,7 +1131,7 @@ static const struct {
 static const int block_parts[BLOCK_COUNT] = {0, 0};
 
 /* For each unknown: its block, and its index there. */
-static const found_place unknown_places[] = {
+static const unknown_place unknown_places[] = {
     {0, 0}, {0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {1, 0}, {1, 1},
 };
 

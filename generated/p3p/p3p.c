@@ -836,7 +836,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
 
 #define READING_KERNELS
 
-static kernel_function p3p_prepare_entry;
+static kernel_entry p3p_prepare_entry;
 #define IN_prepare 1
 #define ENTRY(name) p3p_prepare_entry
 #define SCOPED(name) name##_in_prepare
@@ -857,7 +857,7 @@ static kernel_function p3p_prepare_entry;
 static kernel prepare_kernel = {
     {LAUNCH_SCALAR, 1}, p3p_prepare_entry, 1};
 
-static kernel_function p3p_track_single_entry;
+static kernel_entry p3p_track_single_entry;
 #define IN_track_single 1
 #define ENTRY(name) p3p_track_single_entry
 #define SCOPED(name) name##_in_track_single
@@ -884,7 +884,7 @@ static kernel_function p3p_track_single_entry;
 static kernel track_single_kernel = {
     {LAUNCH_QUEUE, 1}, p3p_track_single_entry, (VECTOR_BYTES / 4)};
 
-static kernel_function p3p_track_entry;
+static kernel_entry p3p_track_entry;
 #define IN_track 1
 #define ENTRY(name) p3p_track_entry
 #define SCOPED(name) name##_in_track
@@ -909,7 +909,7 @@ static kernel_function p3p_track_entry;
 static kernel track_kernel = {
     {LAUNCH_QUEUE, 1}, p3p_track_entry, (VECTOR_BYTES / 8)};
 
-static kernel_function p3p_track_pivoting_entry;
+static kernel_entry p3p_track_pivoting_entry;
 #define IN_track_pivoting 1
 #define ENTRY(name) p3p_track_pivoting_entry
 #define SCOPED(name) name##_in_track_pivoting
@@ -934,7 +934,7 @@ static kernel_function p3p_track_pivoting_entry;
 static kernel track_pivoting_kernel = {
     {LAUNCH_QUEUE, 1}, p3p_track_pivoting_entry, (VECTOR_BYTES / 8)};
 
-static kernel_function p3p_polish_entry;
+static kernel_entry p3p_polish_entry;
 #define IN_polish 1
 #define ENTRY(name) p3p_polish_entry
 #define SCOPED(name) name##_in_polish
@@ -961,7 +961,7 @@ static kernel_function p3p_polish_entry;
 static kernel polish_kernel = {
     {LAUNCH_LANES, 1}, p3p_polish_entry, (VECTOR_BYTES / 8)};
 
-static kernel_function p3p_polish_pivoting_entry;
+static kernel_entry p3p_polish_pivoting_entry;
 #define IN_polish_pivoting 1
 #define ENTRY(name) p3p_polish_pivoting_entry
 #define SCOPED(name) name##_in_polish_pivoting
@@ -988,7 +988,7 @@ static kernel_function p3p_polish_pivoting_entry;
 static kernel polish_pivoting_kernel = {
     {LAUNCH_LANES, 1}, p3p_polish_pivoting_entry, (VECTOR_BYTES / 8)};
 
-static kernel_function p3p_compare_entry;
+static kernel_entry p3p_compare_entry;
 #define IN_compare 1
 #define ENTRY(name) p3p_compare_entry
 #define SCOPED(name) name##_in_compare
@@ -1003,7 +1003,7 @@ static kernel_function p3p_compare_entry;
 static kernel compare_kernel = {
     {LAUNCH_SCALAR, 1}, p3p_compare_entry, 1};
 
-static kernel_function p3p_assemble_entry;
+static kernel_entry p3p_assemble_entry;
 #define IN_assemble 1
 #define ENTRY(name) p3p_assemble_entry
 #define SCOPED(name) name##_in_assemble
@@ -1110,7 +1110,7 @@ static const struct {
 static const int block_parts[BLOCK_COUNT] = {0};
 
 /* For each unknown: its block, and its index there. */
-static const found_place unknown_places[] = {
+static const unknown_place unknown_places[] = {
     {0, 0}, {0, 1}, {0, 2},
 };
 

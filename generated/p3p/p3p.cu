@@ -1110,7 +1110,7 @@ static const struct {
 static const int block_parts[BLOCK_COUNT] = {0};
 
 /* For each unknown: its block, and its index there. */
-static const found_place unknown_places[] = {
+static const unknown_place unknown_places[] = {
     {0, 0}, {0, 1}, {0, 2},
 };
 

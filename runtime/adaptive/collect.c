@@ -1,16 +1,11 @@
 /* From the ends of paths to distinct roots, with their kinds and multiplicities. */
 #include "runtime/adaptive/path_results.h"
 
+#include "runtime/adaptive/constants.h"
 #include "runtime/numeric/root_set.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Two ends are one point if they are within this many times their estimated errors, or agree to
- * nearly all the digits of two doubles. */
-static const double SAME_END_ERRORS = 8, SAME_END_ROUNDOFF = 0x1p-101;
-
-enum { MISSING_PATHS = 2 };
 
 int *path_results_match(arena *a, const path_results *s) {
     const int n = s->system->unknowns;

@@ -285,4 +285,12 @@ enum { CAUCHY_BITS = 90, REGULAR_BITS = 72, HEIGHT_PER_EXCESS = 2, MOST_HEIGHT =
 /* A winding number is at most the number of paths. This bounds the cost where they are many. */
 enum { MOST_WINDING_NUMBER = 1000 };
 
+/* ---- Collecting ends into roots ---- */
+
+/* Verdict. Two ends are one point if they are within this many times their estimated errors, or
+ * agree to nearly all the digits of two doubles. */
+static const double SAME_END_ERRORS = 8, SAME_END_ROUNDOFF = 0x1p-101;
+/* Verdict. Where some paths may be missing, so many more may belong to a singular root. */
+enum { MISSING_PATHS = 2 };
+
 #endif

@@ -89,7 +89,7 @@ static void print_reading(text *t, const generated_solver *g, const generated_ke
     if (cuda)
         text_print(t, "namespace %s {\n", space);
     else
-        text_print(t, "static kernel_function %s;\n", entry);
+        text_print(t, "static kernel_entry %s;\n", entry);
     print_macros(t, k, entry, cuda, true);
     text_print(t, "#include \"%s.%s\"\n", g->name, cuda ? "cu" : "c");
     print_macros(t, k, entry, cuda, false);

@@ -137,7 +137,7 @@ static void print_layout(text *t, const generated_solver *g) {
         }
     }
     text_print(t, "};\n\n/* For each unknown: its block, and its index there. */\n"
-                  "static const found_place unknown_places[] = {");
+                  "static const unknown_place unknown_places[] = {");
     for (int i = 0; i < n; i++)
         text_print(t, "%s{%u, %u},", i % 8 ? " " : "\n    ", places[i].block, places[i].index);
     text_print(t, "\n};\n\n");
