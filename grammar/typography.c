@@ -23,7 +23,8 @@ static const char *substitute(const char *character, size_t length, bool quoted)
         return REPLACEMENT_CHARACTER;
     for (size_t i = 0; length > 1 && i < LENGTH(substitutes); i++) {
         const char *signs = substitutes[i].signs;
-        if ((!quoted || substitutes[i].in_quotes) && memmem(signs, strlen(signs), character, length))
+        if ((!quoted || substitutes[i].in_quotes) &&
+            memmem(signs, strlen(signs), character, length))
             return substitutes[i].plain;
     }
     return NULL;

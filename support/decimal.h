@@ -1,4 +1,5 @@
-/* Numbers as text, quickly. Each function needs room for LOCKSTEP_NUMBER_BYTES, which is more than it keeps. It writes no terminator, and returns the end. */
+/* Numbers as text, quickly. Each function needs room for LOCKSTEP_NUMBER_BYTES, which is more than
+ * it keeps. It writes no terminator, and returns the end. */
 #ifndef SUPPORT_DECIMAL_H
 #define SUPPORT_DECIMAL_H
 

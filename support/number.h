@@ -7,7 +7,8 @@
 /* In place: typographic signs and spaces become ASCII, and outer spaces go. */
 void tidy_text(char *text);
 
-/* Reads tidy text with decimal points, in the C locale. Returns NULL, or what is wrong, as in "is not a number". */
+/* Reads tidy text with decimal points, in the C locale. Returns NULL, or what is wrong, as in "is
+ * not a number". */
 const char *number_read(const char *text, lockstep_complex *value);
 
 /* Whether the text is meant as a number, even if it is out of range or has decimal commas. */

@@ -1,7 +1,7 @@
 #include "cli/input/stream.h"
 
-#include "cli/run/fingerprint.h"
 #include "cli/base/memory.h"
+#include "cli/run/fingerprint.h"
 
 #include <errno.h>
 #include <stdio.h>

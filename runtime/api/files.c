@@ -28,14 +28,17 @@ typedef struct instances_call {
 static void instances_body(arena *kept, arena *scratch, void *context) {
     const instances_call *call = context;
     const model *m = model_of(kept, call->system);
-    const lockstep_instances made = {kept, parameter_file_read(kept, m, lines_open(scratch, call->input), call->omitted)};
+    const lockstep_instances made = {
+        kept, parameter_file_read(kept, m, lines_open(scratch, call->input), call->omitted)};
     *call->result = COPY(kept, &made, 1);
 }
 
-lockstep_status lockstep_instances_read(lockstep_instances **instances, const lockstep_system *system,
-                                        const lockstep_input *input, const bool *omitted, lockstep_error *error) {
+lockstep_status lockstep_instances_read(lockstep_instances **instances,
+                                        const lockstep_system *system, const lockstep_input *input,
+                                        const bool *omitted, lockstep_error *error) {
     *instances = NULL;
-    return handle_create(instances_body, &(instances_call){instances, system, input, omitted}, error);
+    return handle_create(instances_body, &(instances_call){instances, system, input, omitted},
+                         error);
 }
 
 void lockstep_instances_free(lockstep_instances *instances) {
@@ -52,10 +55,12 @@ bool lockstep_instances_has(const lockstep_instances *instances, int parameter) 
     return parameter >= 0 && parameter < file->parameter_count && file->has[parameter];
 }
 
-lockstep_status lockstep_instances_values(const lockstep_instances *instances, uint64_t first, uint64_t count,
-                                          lockstep_complex *parameters, lockstep_error *error) {
+lockstep_status lockstep_instances_values(const lockstep_instances *instances, uint64_t first,
+                                          uint64_t count, lockstep_complex *parameters,
+                                          lockstep_error *error) {
     lockstep_error own;
-    return error_finish(error, &own, parameter_file_values(instances->file, first, count, parameters, &own));
+    return error_finish(error, &own,
+                        parameter_file_values(instances->file, first, count, parameters, &own));
 }
 
 int lockstep_system_conjugate_of(const lockstep_system *system, int parameter) {
@@ -84,24 +89,35 @@ typedef struct tasks_call {
 static void tasks_body(arena *kept, arena *scratch, void *context) {
     const tasks_call *call = context;
     const model *m = model_of(kept, call->system);
-    input_table *table = call->columns ? table_of_arrays(scratch, call->columns, call->column_count, call->listener)
-                                       : table_of_lines(lines_open(scratch, call->input));
+    input_table *table =
+        call->columns ? table_of_arrays(scratch, call->columns, call->column_count, call->listener)
+                      : table_of_lines(lines_open(scratch, call->input));
     const lockstep_tasks made = {kept, task_file_read(kept, m, table, call->givens, call->flags)};
     *call->result = COPY(kept, &made, 1);
 }
 
-lockstep_status lockstep_tasks_read(lockstep_tasks **tasks, const lockstep_system *system, const lockstep_input *input,
-                                    const double *givens, unsigned flags, lockstep_error *error) {
+lockstep_status lockstep_tasks_read(lockstep_tasks **tasks, const lockstep_system *system,
+                                    const lockstep_input *input, const double *givens,
+                                    unsigned flags, lockstep_error *error) {
     *tasks = NULL;
-    return handle_create(tasks_body, &(tasks_call){tasks, system, givens, flags, .input = input}, error);
+    return handle_create(tasks_body, &(tasks_call){tasks, system, givens, flags, .input = input},
+                         error);
 }
 
-lockstep_status lockstep_tasks_from_columns(lockstep_tasks **tasks, const lockstep_system *system, const lockstep_column *columns,
-    int column_count, const double *givens, unsigned flags, const lockstep_listener *listener, lockstep_error *error) {
+lockstep_status lockstep_tasks_from_columns(lockstep_tasks **tasks, const lockstep_system *system,
+                                            const lockstep_column *columns, int column_count,
+                                            const double *givens, unsigned flags,
+                                            const lockstep_listener *listener,
+                                            lockstep_error *error) {
     static const lockstep_column none;
     *tasks = NULL;
-    tasks_call call = {tasks, system, givens, flags, .columns = columns ? columns : &none,
-                       .column_count = columns ? column_count : 0, .listener = listener};
+    tasks_call call = {tasks,
+                       system,
+                       givens,
+                       flags,
+                       .columns = columns ? columns : &none,
+                       .column_count = columns ? column_count : 0,
+                       .listener = listener};
     return handle_create(tasks_body, &call, error);
 }
 
@@ -121,12 +137,13 @@ static void attach_body(arena *kept, arena *scratch, void *context) {
     task_file_attach(call->file, call->request);
 }
 
-lockstep_status lockstep_tasks_attach(lockstep_tasks *tasks, lockstep_synthesis *request, lockstep_error *error) {
+lockstep_status lockstep_tasks_attach(lockstep_tasks *tasks, lockstep_synthesis *request,
+                                      lockstep_error *error) {
     return handle_call(tasks->arena, attach_body, &(attach_call){tasks->file, request}, error);
 }
 
-lockstep_status lockstep_tasks_values(const lockstep_tasks *tasks, uint64_t first, uint64_t count, double *values,
-                                      lockstep_error *error) {
+lockstep_status lockstep_tasks_values(const lockstep_tasks *tasks, uint64_t first, uint64_t count,
+                                      double *values, lockstep_error *error) {
     lockstep_error own;
     return error_finish(error, &own, task_file_values(tasks->file, first, count, values, &own));
 }
@@ -167,7 +184,8 @@ static void create_body(arena *kept, arena *scratch, void *context) {
     (*result)->arena = kept;
 }
 
-lockstep_status lockstep_constraints_create(lockstep_constraints **constraints, lockstep_error *error) {
+lockstep_status lockstep_constraints_create(lockstep_constraints **constraints,
+                                            lockstep_error *error) {
     *constraints = NULL;
     return handle_create(create_body, constraints, error);
 }
@@ -183,8 +201,9 @@ static void add_body(arena *kept, arena *scratch, void *context) {
     constraint_set_add(kept, call->set, call->name, call->value, call->label);
 }
 
-lockstep_status lockstep_constraints_add(lockstep_constraints *constraints, const char *name, const char *value,
-                                         const char *label, lockstep_error *error) {
+lockstep_status lockstep_constraints_add(lockstep_constraints *constraints, const char *name,
+                                         const char *value, const char *label,
+                                         lockstep_error *error) {
     constraints_call call = {&constraints->set, name, value, .label = label};
     return handle_call(constraints->arena, add_body, &call, error);
 }
@@ -194,12 +213,14 @@ static void read_body(arena *kept, arena *scratch, void *context) {
     constraint_set_read(kept, call->set, lines_open(scratch, call->input));
 }
 
-lockstep_status lockstep_constraints_read(lockstep_constraints *constraints, const lockstep_input *input, lockstep_error *error) {
+lockstep_status lockstep_constraints_read(lockstep_constraints *constraints,
+                                          const lockstep_input *input, lockstep_error *error) {
     constraints_call call = {&constraints->set, .input = input};
     return handle_call(constraints->arena, read_body, &call, error);
 }
 
-void lockstep_constraints_attach(const lockstep_constraints *constraints, lockstep_synthesis *request) {
+void lockstep_constraints_attach(const lockstep_constraints *constraints,
+                                 lockstep_synthesis *request) {
     request->constraints = constraints->set.items;
     request->constraint_count = constraints->set.count;
 }

@@ -2,7 +2,8 @@
 
 #include "support/plain_locale.h"
 
-static bool run_guarded(arena *kept, arena **scratch, handle_body *body, void *context, lockstep_error *error) {
+static bool run_guarded(arena *kept, arena **scratch, handle_body *body, void *context,
+                        lockstep_error *error) {
     arena_guard guard;
     if (ARENA_TRY(kept, &guard, error))
         return false;

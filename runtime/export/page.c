@@ -43,8 +43,7 @@ static json_t *describe_sample(const design_view *v, int i) {
     json_push(a, row, json_rounded(a, m->pose ? m->pose[3 * i + 2] : 0, 1000));
     for (int j = 0; j < v->linkage->joint_count; j++) {
         add_point(a, row, view_place(v, i, j), size);
-        json_push(a, row,
-                              json_rounded(a, m->directions[i * v->linkage->joint_count + j], 1000));
+        json_push(a, row, json_rounded(a, m->directions[i * v->linkage->joint_count + j], 1000));
     }
     return row;
 }
@@ -102,8 +101,8 @@ static json_t *describe_design(const design_view *v) {
         json_push(a, far, json_boolean(v->far[j]));
     }
     json_t *design =
-        json_make(a, "{sO sO sO s{sO sO sO}}", "task", json_numbers(a, v->task, s->task_values), "far",
-                  far, "travels", travels, "files", "json", exported(export_json, v), "svg",
+        json_make(a, "{sO sO sO s{sO sO sO}}", "task", json_numbers(a, v->task, s->task_values),
+                  "far", far, "travels", travels, "files", "json", exported(export_json, v), "svg",
                   exported(export_svg, v), "dxf", exported(export_dxf, v));
     add_motion(design, v);
     return design;
@@ -119,12 +118,12 @@ static json_t *describe_constraint(arena *a, const lockstep_constraint *c, uint6
     json_t *regions = json_make(a, "[]");
     for (int i = 0; i < c->region_count; i++)
         json_push(a, regions,
-                              json_make(a, "{ss sO}", "shape", shapes[c->regions[i].shape], "numbers",
-                                        json_numbers(a, c->regions[i].numbers, c->regions[i].count)));
+                  json_make(a, "{ss sO}", "shape", shapes[c->regions[i].shape], "numbers",
+                            json_numbers(a, c->regions[i].numbers, c->regions[i].count)));
     return json_make(a, "{ss sO sO sO sO sO}", "rule", rules[c->rule], "label",
                      json_text(a, c->label ? c->label : rules[c->rule]), "limit",
-                     json_number(a, c->limit), "joints", json_text(a, c->joints), "regions", regions,
-                     "lost", json_whole(a, lost));
+                     json_number(a, c->limit), "joints", json_text(a, c->joints), "regions",
+                     regions, "lost", json_whole(a, lost));
 }
 
 static json_t *describe_constraints(const report_page *p) {
@@ -135,9 +134,9 @@ static json_t *describe_constraints(const report_page *p) {
                                       .limit = job->min_transmission};
     json_t *all = json_make(a, "[]");
     for (int i = 0; i < job->constraint_count + (job->min_transmission > 0); i++)
-        json_push(a, 
-            all,
-            describe_constraint(a, i < job->constraint_count ? &job->constraints[i] : &last, lost[i]));
+        json_push(a, all,
+                  describe_constraint(a, i < job->constraint_count ? &job->constraints[i] : &last,
+                                      lost[i]));
     return all;
 }
 
@@ -172,30 +171,31 @@ static json_t *describe_problem(const report_page *p) {
     const int column_count = s->model->task.column_count;
     json_t *joints = json_make(a, "[]"), *links = json_make(a, "[]"), *columns = json_make(a, "[]");
     for (int j = 0; j < s->joint_count; j++)
-        json_push(a, joints, json_make(a, "{sO sb sb}", "name", json_text(a, joint_name(s, j)),
-                                                "slides", joint_is_slider(s, j),
-                                                "pin", joint_is_pin(s, j)));
+        json_push(a, joints,
+                  json_make(a, "{sO sb sb}", "name", json_text(a, joint_name(s, j)), "slides",
+                            joint_is_slider(s, j), "pin", joint_is_pin(s, j)));
     for (int k = 0; k < s->link_count; k++) {
         json_t *own = json_make(a, "[]");
         for (int i = 0; i < s->links[k].joint_count; i++)
             json_push(a, own, json_whole(a, s->links[k].joints[i]));
-        json_push(a, 
-            links, json_make(a, "{sO sO sb si sb}", "name", json_text(a, s->link_names[k]), "joints", own,
-                             "carriesTask", s->links[k].carries_task, "column", s->links[k].column,
-                             "angular", s->links[k].column >= 0 && s->mechanism->task->angular[s->links[k].column]));
+        json_push(
+            a, links,
+            json_make(a, "{sO sO sb si sb}", "name", json_text(a, s->link_names[k]), "joints", own,
+                      "carriesTask", s->links[k].carries_task, "column", s->links[k].column,
+                      "angular",
+                      s->links[k].column >= 0 && s->mechanism->task->angular[s->links[k].column]));
     }
     for (int c = 0; c < column_count; c++)
         json_push(a, columns, json_text(a, s->model->task.columns[c]));
     double *nominal = NEW(a, double, s->task_values);
     for (int i = 0; job->nominal && i < job->positions * column_count; i++)
-        nominal[i] =
-            task_cell(s, job->nominal, i / column_count, i % column_count);
-    return
-        json_make(a, "{sO sO sO sO sO sO si sO sO}", "name", json_text(a, s->settings->problem), "taskFile",
-                  json_text(a, s->settings->task_path), "unit", json_text(a, s->settings->unit), "joints", joints, "links",
-                  links, "columns", columns, "positions", job->positions, "nominal",
-                  job->nominal ? json_numbers(a, nominal, s->task_values) : json_null(), "tolerances",
-                  job->tolerances ? json_numbers(a, job->tolerances, s->task_values) : json_null());
+        nominal[i] = task_cell(s, job->nominal, i / column_count, i % column_count);
+    return json_make(
+        a, "{sO sO sO sO sO sO si sO sO}", "name", json_text(a, s->settings->problem), "taskFile",
+        json_text(a, s->settings->task_path), "unit", json_text(a, s->settings->unit), "joints",
+        joints, "links", links, "columns", columns, "positions", job->positions, "nominal",
+        job->nominal ? json_numbers(a, nominal, s->task_values) : json_null(), "tolerances",
+        job->tolerances ? json_numbers(a, job->tolerances, s->task_values) : json_null());
 }
 
 /* For each of the further designs, x and y of each of the ground's joints. */
@@ -236,18 +236,18 @@ static json_t *describe_run(const report_page *p) {
     for (size_t i = 0; i < p->view_count; i++) {
         json_t *design = describe_design(p->views[i]);
         if (!p->listed && i < p->miss_count)
-            json_put(a, 
-                design, "shortfalls",
-                json_numbers(a, p->misses[i].shortfalls, json_array_size(constraints)));
+            json_put(a, design, "shortfalls",
+                     json_numbers(a, p->misses[i].shortfalls, json_array_size(constraints)));
         json_push(a, designs, design);
     }
     char *seed = arena_format(a, "%" PRIu64, p->seed); /* a script's numbers hold 53 bits */
-    return json_make(a, "{ss sO ss ss ss sb sO sO sO sO sO sO sO}", "version", LOCKSTEP_VERSION, "command",
-        json_text(a, p->linkage->settings->command), "seed", seed, "listing", listings[p->job->listing], "ranking",
-        rankings[p->job->ranking], "listed", p->listed, "chosen", json_whole(a, p->chosen), "problem",
-        describe_problem(p), "counts", describe_counts(a, p->counts),
-        "constraints", constraints, "explanation", p->listed ? json_null() : explain(p), "map",
-        describe_map(p), "designs", designs);
+    return json_make(a, "{ss sO ss ss ss sb sO sO sO sO sO sO sO}", "version", LOCKSTEP_VERSION,
+                     "command", json_text(a, p->linkage->settings->command), "seed", seed,
+                     "listing", listings[p->job->listing], "ranking", rankings[p->job->ranking],
+                     "listed", p->listed, "chosen", json_whole(a, p->chosen), "problem",
+                     describe_problem(p), "counts", describe_counts(a, p->counts), "constraints",
+                     constraints, "explanation", p->listed ? json_null() : explain(p), "map",
+                     describe_map(p), "designs", designs);
 }
 
 /* A `<` can only be inside a string, where its escape cannot end the element or open a comment. */

@@ -28,8 +28,11 @@ typedef struct kept_rows {
 } kept_rows;
 
 static kept_rows kept_rows_create(arena *a, size_t columns, size_t limit) {
-    return (kept_rows){.columns = columns, .limit = limit, .task = NEW(a, uint64_t, limit),
-                       .driver = NEW(a, uint8_t, limit), .defect = NEW(a, uint8_t, limit),
+    return (kept_rows){.columns = columns,
+                       .limit = limit,
+                       .task = NEW(a, uint64_t, limit),
+                       .driver = NEW(a, uint8_t, limit),
+                       .defect = NEW(a, uint8_t, limit),
                        .values = arena_alloc(a, limit, columns * sizeof(double))};
 }
 
@@ -91,7 +94,8 @@ bool report_add(job_report *r, const lockstep_designs *designs, lockstep_error *
         return true;
     }
     if (designs->miss_count > MOST_MISSES)
-        return error_set(error, LOCKSTEP_BAD_INPUT, "a last delivery has at most %d misses", MOST_MISSES);
+        return error_set(error, LOCKSTEP_BAD_INPUT, "a last delivery has at most %d misses",
+                         MOST_MISSES);
     if (designs->rows) {
         r->rows.count = 0;
         keep_rows(&r->rows, designs, false);
@@ -161,7 +165,8 @@ static void complete_rows(job_report *r, const lockstep_counts *counts, size_t w
     if (r->request->listing == LOCKSTEP_LIST_BEST || r->rows.count >= wanted)
         return;
     r->rows.count = 0;
-    solve_again(r, *r->request, (repeated_job){.kept = &r->rows, .wanted = wanted, .end = counts->instances});
+    solve_again(r, *r->request,
+                (repeated_job){.kept = &r->rows, .wanted = wanted, .end = counts->instances});
 }
 
 static uint64_t tasks_to_repeat(const job_report *r, const lockstep_counts *counts) {
@@ -177,7 +182,11 @@ static kept_rows find_mapped(arena *a, const job_report *r, const lockstep_count
     kept_rows found = kept_rows_create(a, r->rows.columns, MOST_MAPPED);
     lockstep_synthesis request = *r->request;
     request.listing = LOCKSTEP_LIST_EFFECTIVE;
-    solve_again(r, request, (repeated_job){.kept = &found, .wanted = MOST_MAPPED, .end = tasks_to_repeat(r, counts), .without_defects = true});
+    solve_again(r, request,
+                (repeated_job){.kept = &found,
+                               .wanted = MOST_MAPPED,
+                               .end = tasks_to_repeat(r, counts),
+                               .without_defects = true});
     return found;
 }
 
@@ -185,19 +194,22 @@ static kept_rows find_mapped(arena *a, const job_report *r, const lockstep_count
  * the mildest. */
 static kept_rows find_defective(arena *a, const job_report *r, const lockstep_counts *counts) {
     static const lockstep_defect mildest_first[] = {LOCKSTEP_DEFECT_ORDER, LOCKSTEP_DEFECT_MARGINAL,
-                                                    LOCKSTEP_DEFECT_BRANCH, LOCKSTEP_DEFECT_CIRCUIT};
+                                                    LOCKSTEP_DEFECT_BRANCH,
+                                                    LOCKSTEP_DEFECT_CIRCUIT};
     lockstep_synthesis request = *r->request;
     request.listing = LOCKSTEP_LIST_PHYSICAL;
     request.constraint_count = 0;
     request.min_transmission = 0;
     kept_rows found = kept_rows_create(a, r->rows.columns, MOST_MAPPED);
     const uint64_t tasks = tasks_to_repeat(r, counts);
-    solve_again(r, request, (repeated_job){.kept = &found, .wanted = MOST_MAPPED, .end = tasks ? tasks : 1});
+    solve_again(r, request,
+                (repeated_job){.kept = &found, .wanted = MOST_MAPPED, .end = tasks ? tasks : 1});
     kept_rows shown = kept_rows_create(a, found.columns, MOST_DEFECTIVE);
     for (size_t i = 0; i < LENGTH(mildest_first); i++)
         for (size_t row = 0; row < found.count; row++)
             if (found.defect[row] == mildest_first[i])
-                keep_row(&shown, found.task[row], found.driver[row], found.defect[row], found.values + row * found.columns);
+                keep_row(&shown, found.task[row], found.driver[row], found.defect[row],
+                         found.values + row * found.columns);
     return shown;
 }
 
@@ -217,19 +229,26 @@ static lockstep_design design_at(job_report *r, const kept_rows *rows, size_t ro
     double *task = r->tasks + row * r->task_values;
     if (!r->has_tasks)
         synth_draw_tasks(r->synthesis, r->request, index, 1, task);
-    return (lockstep_design){.positions = r->request->positions, .task = task, .values = rows->values + row * rows->columns,
-                             .driver = rows->driver[row], .defect = rows->defect[row], .number = (int64_t)row + 1,
+    return (lockstep_design){.positions = r->request->positions,
+                             .task = task,
+                             .values = rows->values + row * rows->columns,
+                             .driver = rows->driver[row],
+                             .defect = rows->defect[row],
+                             .number = (int64_t)row + 1,
                              .task_number = r->numbers ? r->numbers[index] : (int64_t)index + 1};
 }
 
 lockstep_design report_chosen(job_report *r, const lockstep_counts *counts) {
     complete_rows(r, counts, r->chosen + 1);
     if (r->chosen >= r->rows.count)
-        arena_fail(r->synthesis->solver->call, LOCKSTEP_BAD_INPUT, "there is no design %zu to export: the list has %zu", r->chosen + 1, r->rows.count);
+        arena_fail(r->synthesis->solver->call, LOCKSTEP_BAD_INPUT,
+                   "there is no design %zu to export: the list has %zu", r->chosen + 1,
+                   r->rows.count);
     return design_at(r, &r->rows, r->chosen);
 }
 
-void report_write(text *to, job_report *r, const export_settings *settings, const lockstep_counts *counts) {
+void report_write(text *to, job_report *r, const export_settings *settings,
+                  const lockstep_counts *counts) {
     arena *a = to->arena;
     const solver_core *solver = r->synthesis->solver;
     if (settings->model != solver->model)
@@ -242,9 +261,16 @@ void report_write(text *to, job_report *r, const export_settings *settings, cons
 
     use_plain_locale(a);
     report_page p = {.linkage = linkage_view_create(a, settings, r->request->positions),
-              .job = r->request, .counts = counts, .seed = engine_options(solver->engine)->seed,
-              .listed = listed, .views = NEW(a, const design_view *, MOST_SHOWN + 1), .chosen = r->chosen + 1,
-              .misses = r->misses, .miss_count = listed ? 0 : r->miss_count, .mapped = mapped.values, .mapped_rows = mapped.count};
+                     .job = r->request,
+                     .counts = counts,
+                     .seed = engine_options(solver->engine)->seed,
+                     .listed = listed,
+                     .views = NEW(a, const design_view *, MOST_SHOWN + 1),
+                     .chosen = r->chosen + 1,
+                     .misses = r->misses,
+                     .miss_count = listed ? 0 : r->miss_count,
+                     .mapped = mapped.values,
+                     .mapped_rows = mapped.count};
     for (size_t row = 0; row < shown.count; row++)
         if (row < MOST_SHOWN || row == r->chosen) {
             const lockstep_design design = design_at(r, &shown, row);

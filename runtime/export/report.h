@@ -16,7 +16,8 @@ job_report *report_create(arena *a, synthesiser *synthesis, const lockstep_synth
 bool report_add(job_report *r, const lockstep_designs *designs, lockstep_error *error);
 
 /* As lockstep_report_html and lockstep_report_design, within a call of the solver. */
-void report_write(text *to, job_report *r, const export_settings *settings, const lockstep_counts *counts);
+void report_write(text *to, job_report *r, const export_settings *settings,
+                  const lockstep_counts *counts);
 lockstep_design report_chosen(job_report *r, const lockstep_counts *counts);
 
 #endif

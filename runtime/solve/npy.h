@@ -7,7 +7,7 @@
 
 typedef struct npy_field {
     const char *name; /* NULL in a plain array */
-    char kind;  /* NumPy's letter: f, c, i, u and b are numbers */
+    char kind;        /* NumPy's letter: f, c, i, u and b are numbers */
     size_t size, offset;
     bool swapped;
 } npy_field;

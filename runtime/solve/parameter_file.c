@@ -47,10 +47,12 @@ static const char *check_columns(const parameter_reader *r) {
         bool whole = c[WHOLE].cell != NO_CELL, real = c[REAL].cell != NO_CELL,
              imaginary = c[IMAGINARY].cell != NO_CELL;
         if (r->omitted[i] && (whole || real || imaginary))
-            arena_fail(r->arena, LOCKSTEP_BAD_INPUT, "%s is given both in %s and on the command line", c[WHOLE].name, file);
+            arena_fail(r->arena, LOCKSTEP_BAD_INPUT,
+                       "%s is given both in %s and on the command line", c[WHOLE].name, file);
         if (whole && (real || imaginary))
-            arena_fail(r->arena, LOCKSTEP_BAD_INPUT, "%s has columns for both %s and %s. Keep one form", file, c[WHOLE].name,
-                   c[real ? REAL : IMAGINARY].name);
+            arena_fail(r->arena, LOCKSTEP_BAD_INPUT,
+                       "%s has columns for both %s and %s. Keep one form", file, c[WHOLE].name,
+                       c[real ? REAL : IMAGINARY].name);
         if (real != imaginary)
             return c[real ? IMAGINARY : REAL].name;
         if (whole || real)
@@ -68,8 +70,7 @@ static uint64_t read_text(const parameter_reader *r) {
     table_find_columns(t, r->columns, FORMS * s->parameter_count, s->read_count);
     const char *missing = check_columns(r);
     if (missing)
-        table_lacks(t, missing,
-                    "The header must name each parameter k, or the pair k_re and k_im");
+        table_lacks(t, missing, "The header must name each parameter k, or the pair k_re and k_im");
     table_note_unused(t, false);
     while (table_next(t)) {
         for (int i = 0; i < s->read_count; i++) {
@@ -96,8 +97,9 @@ static void match_fields(const parameter_reader *r, const npy_file *f) {
     header_match(r->arena, r->columns, FORMS * s->parameter_count, names, f->field_count);
     for (int i = 0; i < FORMS * s->parameter_count; i++)
         if (r->columns[i].rival != NO_CELL)
-            arena_fail(r->arena, LOCKSTEP_BAD_INPUT, "%s: it is unclear which field is %s. Spell it exactly", f->lines->name,
-                   r->columns[i].name);
+            arena_fail(r->arena, LOCKSTEP_BAD_INPUT,
+                       "%s: it is unclear which field is %s. Spell it exactly", f->lines->name,
+                       r->columns[i].name);
     const char *missing = check_columns(r);
     if (missing)
         arena_fail(r->arena, LOCKSTEP_BAD_INPUT, "%s has no field %s", f->lines->name, missing);
@@ -118,17 +120,18 @@ static void match_shape(const parameter_reader *r, npy_file *f) {
         names[i] = r->columns[FORMS * s->read[i]].name;
     }
     if (f->columns != (uint64_t)s->read_count)
-        arena_fail(r->arena, LOCKSTEP_BAD_INPUT, "%s has the shape (%" PRIu64 ", %" PRIu64
-               "), but needs (instances, %d), with the columns %s",
-               f->lines->name, f->rows, f->columns, s->read_count,
-               list_of_names(r->arena, names, s->read_count));
+        arena_fail(r->arena, LOCKSTEP_BAD_INPUT,
+                   "%s has the shape (%" PRIu64 ", %" PRIu64
+                   "), but needs (instances, %d), with the columns %s",
+                   f->lines->name, f->rows, f->columns, s->read_count,
+                   list_of_names(r->arena, names, s->read_count));
 }
 
 static double real_field(const npy_file *f, const table_column *c) {
     lockstep_complex value = npy_value(f, c->cell);
     if (value.im != 0)
-        arena_fail(f->arena, LOCKSTEP_BAD_INPUT, "%s: row %" PRIu64 ": %s is not a real number", f->lines->name, f->next_row,
-               c->name);
+        arena_fail(f->arena, LOCKSTEP_BAD_INPUT, "%s: row %" PRIu64 ": %s is not a real number",
+                   f->lines->name, f->next_row, c->name);
     return value.re;
 }
 
@@ -165,13 +168,17 @@ parameter_file *parameter_file_read(arena *a, const model *m, line_reader *lines
                                     const bool *omitted) {
     const int count = m->parameter_count;
     parameter_file *s = NEW(a, parameter_file, 1);
-    *s = (parameter_file){.parameter_count = count, .has = NEW(a, bool, count),
-                          .conjugate_of = NEW(a, int, count), .read = NEW(a, int, count),
+    *s = (parameter_file){.parameter_count = count,
+                          .has = NEW(a, bool, count),
+                          .conjugate_of = NEW(a, int, count),
+                          .read = NEW(a, int, count),
                           .rows = spool_create(a, false)};
     arena *scratch = lines->arena;
-    const parameter_reader r = {.arena = scratch, .file = s, .lines = lines,
-                          .omitted = omitted ? omitted : NEW(scratch, bool, count),
-                          .columns = NEW(scratch, table_column, FORMS * count)};
+    const parameter_reader r = {.arena = scratch,
+                                .file = s,
+                                .lines = lines,
+                                .omitted = omitted ? omitted : NEW(scratch, bool, count),
+                                .columns = NEW(scratch, table_column, FORMS * count)};
     for (int i = 0; i < count; i++) {
         const char *name = m->parameters[i].name;
         s->conjugate_of[i] = r.omitted[i] ? -1 : parameter_conjugate_of(m, i);
@@ -182,8 +189,8 @@ parameter_file *parameter_file_read(arena *a, const model *m, line_reader *lines
     list_parameters(&r, false);
     if (!s->read_count)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is nothing to read from %s: %s", r.lines->name,
-               count ? "every parameter is given on the command line"
-                                  : "the system has no parameters");
+                   count ? "every parameter is given on the command line"
+                         : "the system has no parameters");
     s->count = npy_recognise(r.lines) ? read_array(&r) : read_text(&r);
     spool_finish(s->rows);
     find_conjugates(s);

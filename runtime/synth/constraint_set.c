@@ -41,7 +41,8 @@ const char *constraint_name(int index) {
 static bool is_slip_for(const char *typed, const char *name) {
     suggestion near = {.written = typed};
     suggestion_offer(&near, name);
-    return near.best || (strlen(typed) >= SHORTEST_ABBREVIATION && strncmp(typed, name, strlen(typed)) == 0);
+    return near.best ||
+           (strlen(typed) >= SHORTEST_ABBREVIATION && strncmp(typed, name, strlen(typed)) == 0);
 }
 
 /* `place` opens the message that refuses an unknown name. */
@@ -51,8 +52,10 @@ static const constraint_kind *find_kind(arena *a, const char *name, const char *
             return &kinds[i];
     for (size_t i = 0; i < LENGTH(kinds); i++)
         if (is_slip_for(name, kinds[i].name))
-            arena_fail(a, LOCKSTEP_BAD_INPUT, "%sthere is no constraint '%s'. Did you mean %s?", place, name, kinds[i].name);
-    arena_fail(a, LOCKSTEP_BAD_INPUT, "%sthere is no constraint '%s'. `lockstep synth --help` lists them", place, name);
+            arena_fail(a, LOCKSTEP_BAD_INPUT, "%sthere is no constraint '%s'. Did you mean %s?",
+                       place, name, kinds[i].name);
+    arena_fail(a, LOCKSTEP_BAD_INPUT,
+               "%sthere is no constraint '%s'. `lockstep synth --help` lists them", place, name);
 }
 
 /* ---- Regions ---- */
@@ -70,13 +73,15 @@ static double read_real(arena *a, const char *word, const char *label, const cha
     lockstep_complex value;
     const char *fault = number_read(word, &value);
     if (fault || value.im != 0)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: '%s' %s%s", label, word, fault ? fault : "is not a real number", hint);
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: '%s' %s%s", label, word,
+                   fault ? fault : "is not a real number", hint);
     return value.re;
 }
 
 /* Reads up to the word "or". Returns whether there is one. */
 static bool read_region(arena *a, lockstep_region *region, char **rest, const char *label) {
-    static const char *const shapes[] = {[LOCKSTEP_BOX] = "box", [LOCKSTEP_CIRCLE] = "circle", [LOCKSTEP_POLYGON] = "polygon"};
+    static const char *const shapes[] = {
+        [LOCKSTEP_BOX] = "box", [LOCKSTEP_CIRCLE] = "circle", [LOCKSTEP_POLYGON] = "polygon"};
     char *word = next_word(rest);
     region->shape = LOCKSTEP_BOX;
     for (size_t i = 0; word && i < LENGTH(shapes); i++)
@@ -117,7 +122,9 @@ static void insert(arena *a, constraint_set *set, const lockstep_constraint *c) 
             return;
         }
     if (set->count == LOCKSTEP_MOST_CONSTRAINTS)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: there can be at most %d constraints. Join regions with 'or'", c->label, set->count);
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "%s: there can be at most %d constraints. Join regions with 'or'", c->label,
+                   set->count);
     int at = set->count++;
     for (; at > 0 && cost(&set->items[at - 1]) > cost(c); at--)
         set->items[at] = set->items[at - 1];
@@ -125,7 +132,8 @@ static void insert(arena *a, constraint_set *set, const lockstep_constraint *c) 
 }
 
 /* The constraint keeps `value` and `label`. */
-static void add(arena *a, constraint_set *set, const constraint_kind *k, char *value, const char *label) {
+static void add(arena *a, constraint_set *set, const constraint_kind *k, char *value,
+                const char *label) {
     lockstep_constraint c = {.rule = k->rule, .swept = k->swept, .label = label};
     tidy_text(value);
     if (k->form == TAKES_LIMIT)
@@ -141,7 +149,9 @@ void constraint_set_add(arena *a, constraint_set *set, const char *name, const c
                         const char *label) {
     const constraint_kind *k = find_kind(a, name ? name : "", "");
     char *own = arena_format(a, "%s", value ? value : "");
-    add(a, set, k, own, label ? arena_format(a, "%s", label) : arena_format(a, "%s%s%s", k->name, *own ? " " : "", own));
+    add(a, set, k, own,
+        label ? arena_format(a, "%s", label)
+              : arena_format(a, "%s%s%s", k->name, *own ? " " : "", own));
 }
 
 void constraint_set_read(arena *a, constraint_set *set, line_reader *file) {
@@ -155,7 +165,8 @@ void constraint_set_read(arena *a, constraint_set *set, line_reader *file) {
             continue;
         char *name = line + strspn(line, "-"), *rest = name + strcspn(name, " \t=");
         const char *label = arena_format(a, "%s (%s:%" PRIu64 ")", name, file->name, file->at.line);
-        const char *place = arena_format(file->arena, "%s:%" PRIu64 ": ", file->name, file->at.line);
+        const char *place =
+            arena_format(file->arena, "%s:%" PRIu64 ": ", file->name, file->at.line);
         char *value = rest + strspn(rest, " \t=");
         *rest = '\0';
         add(a, &longer, find_kind(a, name, place), value, label);

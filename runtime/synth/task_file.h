@@ -8,9 +8,9 @@
 
 typedef struct task_file {
     int positions;
-    size_t values;                /* of one task, laid out as lockstep_synthesis has them */
+    size_t values;                      /* of one task, laid out as lockstep_synthesis has them */
     const double *nominal, *tolerances; /* NULL for a list; the second also without zones */
-    char unit[UNIT_BYTES];        /* of length, if the header names one */
+    char unit[UNIT_BYTES];              /* of length, if the header names one */
 
     uint64_t count; /* of a list */
     spool *list;

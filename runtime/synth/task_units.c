@@ -54,12 +54,13 @@ static long double find_factor(const input_table *t, const table_column *c, bool
         table_refuse(t, c, "cannot convert %s to %s, the unit of %s", c->unit, (*first)->unit,
                      (*first)->name);
     if (own != common)
-        listener_tell(&t->listener, false, "Converting %s from %s to %s.", c->name, c->unit, (*first)->unit);
+        listener_tell(&t->listener, false, "Converting %s from %s to %s.", c->name, c->unit,
+                      (*first)->unit);
     return own->size / common->size;
 }
 
-void task_units_find(const input_table *t, const table_column *columns, size_t count, long double *factors,
-                char length_unit[UNIT_BYTES]) {
+void task_units_find(const input_table *t, const table_column *columns, size_t count,
+                     long double *factors, char length_unit[UNIT_BYTES]) {
     const table_column *first = NULL;
     for (size_t i = 0; i < 2 * count; i++) {
         const table_column *value = &columns[i % count];

@@ -24,12 +24,13 @@ static const struct {
     {"im", "@imag"},       {"im", "im(@)"}, {"im", "imag(@)"},
 };
 
-table_column column_make(arena *a, const char *stem, const char *suffix, const char *const *aliases) {
+table_column column_make(arena *a, const char *stem, const char *suffix,
+                         const char *const *aliases) {
     return (table_column){.name = suffix ? arena_format(a, "%s_%s", stem, suffix) : stem,
-                    .aliases = aliases,
-                    .suffix = suffix,
-                    .cell = NO_CELL,
-                    .rival = NO_CELL};
+                          .aliases = aliases,
+                          .suffix = suffix,
+                          .cell = NO_CELL,
+                          .rival = NO_CELL};
 }
 
 /* The unit of "x (mm)", "x [mm]", "x / mm", "x, mm", "angle°" or "angle_rad", or NULL. */
@@ -127,12 +128,14 @@ static void try_key(const header_matcher *m, table_column *c, char *key, match_l
 }
 
 static void try_stem(const header_matcher *m, table_column *c, const char *stem, int length) {
-    try_key(m, c, arena_format(m->arena, "%.*s%s", length, stem, c->suffix ? c->suffix : ""), ALIAS);
+    try_key(m, c, arena_format(m->arena, "%.*s%s", length, stem, c->suffix ? c->suffix : ""),
+            ALIAS);
     for (size_t i = 0; i < LENGTH(suffix_forms) && c->suffix; i++) {
         const char *pattern = suffix_forms[i].pattern, *at = strchr(pattern, '@');
         if (strcmp(suffix_forms[i].suffix, c->suffix) == 0)
             try_key(m, c,
-                    arena_format(m->arena, "%.*s%.*s%s", (int)(at - pattern), pattern, length, stem, at + 1),
+                    arena_format(m->arena, "%.*s%.*s%s", (int)(at - pattern), pattern, length, stem,
+                                 at + 1),
                     ALIAS);
     }
 }
@@ -147,10 +150,13 @@ static void try_column(const header_matcher *m, table_column *c, match_level lev
         try_stem(m, c, *alias, (int)strlen(*alias));
 }
 
-size_t header_match(arena *a, table_column *columns, size_t count, const char *const *headings, size_t heading_count) {
+size_t header_match(arena *a, table_column *columns, size_t count, const char *const *headings,
+                    size_t heading_count) {
     arena *scratch = arena_child(a);
-    header_matcher m = {.arena = scratch, .headings = headings, .taken = NEW(scratch, bool, heading_count),
-                  .spellings = NEW(scratch, heading_key, 2 * heading_count)};
+    header_matcher m = {.arena = scratch,
+                        .headings = headings,
+                        .taken = NEW(scratch, bool, heading_count),
+                        .spellings = NEW(scratch, heading_key, 2 * heading_count)};
     size_t found = 0;
     for (size_t i = 0; i < count; i++) {
         columns[i].cell = columns[i].rival = NO_CELL;

@@ -67,7 +67,8 @@ static void close_file(void *file) {
 
 static void open_file(line_reader *s) {
     if (!s->input.path)
-        arena_fail(s->arena, LOCKSTEP_BAD_INPUT, "the input is missing: give it path, bytes or read");
+        arena_fail(s->arena, LOCKSTEP_BAD_INPUT,
+                   "the input is missing: give it path, bytes or read");
     s->file = fopen(s->input.path, "rbe");
     if (!s->file)
         arena_fail(s->arena, errno == ENOMEM ? LOCKSTEP_NO_MEMORY : LOCKSTEP_BAD_INPUT,
@@ -110,12 +111,14 @@ const char *lines_next(line_reader *s, size_t *length) {
         size_t left = s->text.length - s->at.offset;
         searched += strcspn(line + searched, "\r\n");
         if (searched < left && line[searched] == '\0')
-            arena_fail(s->arena, LOCKSTEP_BAD_INPUT, "%s:%" PRIu64 ": this is not text in UTF-8, or in UTF-16 with a byte order "
-                   "mark. Save the table as CSV in UTF-8",
-                   s->name, s->at.line + 1);
+            arena_fail(s->arena, LOCKSTEP_BAD_INPUT,
+                       "%s:%" PRIu64 ": this is not text in UTF-8, or in UTF-16 with a byte order "
+                       "mark. Save the table as CSV in UTF-8",
+                       s->name, s->at.line + 1);
         if (searched > MOST_LINE_BYTES)
-            arena_fail(s->arena, LOCKSTEP_BAD_INPUT, "%s:%" PRIu64 ": the line is longer than the limit of %d MiB", s->name,
-                   s->at.line + 1, MOST_LINE_BYTES >> 20);
+            arena_fail(s->arena, LOCKSTEP_BAD_INPUT,
+                       "%s:%" PRIu64 ": the line is longer than the limit of %d MiB", s->name,
+                       s->at.line + 1, MOST_LINE_BYTES >> 20);
         /* A CR needs the byte after it. */
         if (searched + 1 >= left && !s->ended)
             continue;
