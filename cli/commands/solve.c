@@ -35,7 +35,7 @@ static const option_group output_options = {
         {"real", NULL, "Only the real roots", .flag = &real_only},
         {"counts", NULL, "No roots, but a row of counts for each instance", .flag = &counts_only},
         {"digits", "D", "Sharpen the roots to D significant digits", .integer = &digits, .least = 1,
-         .most = 100000},
+         .most = 10000},
         {0}}};
 
 typedef struct solve_command_state {

@@ -18,7 +18,7 @@ static const option_group check_options = {
          "their registers and spills. This needs NVRTC, but no GPU",
          .text = &architecture},
         {"quick", NULL,
-         "Search for no start roots, and with --arch compile only the adaptive tracking kernel",
+         "Search for no start roots, and with --arch compile only the main tracking kernel",
          .flag = &quick},
         {0}}};
 

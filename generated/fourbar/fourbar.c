@@ -135,7 +135,7 @@ enum { MOST_ALLOCATIONS = 32 * (PARTS + 1) };
 
 typedef struct kernel_model kernel_model;
 typedef void kernel_entry(const kernel_model *m, const void *arguments, uint64_t first,
-                             uint64_t count);
+                          uint64_t count);
 
 typedef struct kernel {
     launch_geometry geometry;

@@ -2,6 +2,7 @@
  * call has its own guard, and the first error is raised again after the loop. */
 #include "runtime/device/engine.h"
 
+#include <mpfr.h>
 #include <stdatomic.h>
 
 typedef struct parallel_loop {
@@ -35,9 +36,13 @@ void parallel_for(arena *a, int threads, size_t count, void (*body)(arena *, voi
                   void *context) {
     parallel_loop l = {.body = body, .context = context};
     if (threads > 1 && count > 1) {
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-        for (size_t i = 0; i < count; i++)
-            run_one(&l, i);
+#pragma omp parallel num_threads(threads)
+        {
+#pragma omp for schedule(dynamic) nowait
+            for (size_t i = 0; i < count; i++)
+                run_one(&l, i);
+            mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); /* which would be lost when the thread ends */
+        }
     } else {
         for (size_t i = 0; i < count; i++)
             run_one(&l, i);

@@ -217,7 +217,7 @@ LOCKSTEP_API int lockstep_gpu_count(void);
 LOCKSTEP_API lockstep_status lockstep_check(lockstep_solver *solver, const char *architecture,
                                             char **text, lockstep_error *error);
 
-/* The same without a search for start roots. It compiles only the adaptive tracking kernel. */
+/* The same without a search for start roots. It compiles only the main tracking kernel. */
 LOCKSTEP_API lockstep_status lockstep_check_quickly(lockstep_solver *solver,
                                                     const char *architecture, char **text,
                                                     lockstep_error *error);

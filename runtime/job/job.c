@@ -202,6 +202,7 @@ static void run_guarded(thread_pool *c, int index, void (*body)(thread_pool *, i
 static void *run_thread(void *context) {
     const pool_thread *h = context;
     run_guarded(h->pool, h->index, work);
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     return NULL;
 }
 

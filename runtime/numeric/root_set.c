@@ -61,7 +61,7 @@ static bool is_same(const root_set *t, const double complex *x, const root_error
                     int index) {
     const double complex *y = point_at(t, index);
     const root_error *other = &t->errors[index];
-    if (!other->radii)
+    if (!error)
         return relative_distance(x, y, t->scales, t->width) <= ROOT_SET_TOLERANCE;
     for (int i = 0; i < t->width; i++) {
         const double complex rest =

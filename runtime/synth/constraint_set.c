@@ -73,7 +73,7 @@ static double read_real(arena *a, const char *word, const char *label, const cha
     lockstep_complex value;
     const char *fault = number_read(word, &value);
     if (fault || value.im != 0)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: '%s' %s%s", label, word,
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%.500s: '%s' %s%s", label, word,
                    fault ? fault : "is not a real number", hint);
     return value.re;
 }

@@ -38,7 +38,7 @@ const lockstep_constraint *constraints_of(arena *a, const lockstep_synthesis *re
 }
 
 #define REFUSE(a, c, format, ...) \
-    arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: " format, (c)->label, __VA_ARGS__)
+    arena_fail(a, LOCKSTEP_BAD_INPUT, "%.500s: " format, (c)->label, __VA_ARGS__)
 
 static void check_limit(arena *a, const lockstep_constraint *c) {
     if ((unsigned)c->rule > LOCKSTEP_MIN_TRANSMISSION)

@@ -412,6 +412,7 @@ def test_a_file_holds_the_same_constraints_as_options(synth, lockstep):
         ("envelope circle 0,0,-1", "has no area"),
         ("envelope disc 0,0,1", "'disc' is not a number. A region is"),
         ("avoid polygon 0,0,1,1", "3 to 1024 corners"),
+        pytest.param("avoid polygon " + "0.5,1.5," * 1025, "3 to 1024 corners", id="long"),
         ("avoid 0,0,1e200,1", "finite"),
         ("joint-in Q 0,0,1,1", "there is no joint 'Q'; the linkage has O, A, B, C"),
         ("joint-in", "a box takes 4 numbers"),

@@ -38,5 +38,11 @@ ALWAYS = ("fourbar", "slider-crank-function", "spherical-dyad")
 )
 def test_all_kernels_compile(kernels, name):
     synthesis = "\nlinkage {" in (ROOT / "problems" / f"{name}.poly").read_text()
-    wanted = {"fixed_step", "track", "polish", "assemble", *(["defect_analysis"] if synthesis else [])}
+    wanted = {
+        "fixed_step",
+        "track",
+        "polish",
+        "assemble",
+        *(["defect_analysis"] if synthesis else []),
+    }
     assert wanted <= set(kernels(name))
