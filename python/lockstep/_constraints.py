@@ -4,7 +4,7 @@ import ctypes
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_origin
 
 from ._calls import Handle, Line, call
 from ._library import c
@@ -57,7 +57,7 @@ def _values(value: Any, annotation: Any) -> list[str]:
         return [""] if value else []
     if annotation is float:
         return [repr(float(value))]
-    if hasattr(value, "items"):
+    if get_origin(annotation) is Mapping:
         return [f"{joint}: {_regions(where)}" for joint, where in value.items()]
     return [_regions(value)]
 

@@ -45,10 +45,13 @@ class Design(dict[str, Any]):
         task: NDArray[np.float64],
         source: Tasks | None = None,
         row: int = 0,
+        task_number: int = 1,
     ) -> None:
         super().__init__(cells)
         self._system, self._columns, self._task = system, columns, task
         self._source, self._row = source, row
+        # The caller may relabel or delete these cells.
+        self._task_number, self._defect = task_number, cells.get("defect", "none")
         #: The exact task that it solves: [positions, columns].
         self.task = task[: positions * len(system.task_columns)].reshape(positions, -1)
         self.givens = dict(zip(system.givens, task[self.task.size :].tolist()))
@@ -94,9 +97,9 @@ class Design(dict[str, Any]):
             task=self._task.ctypes.data,
             values=values.ctypes.data,
             driver=self._system.drivers.index(self["driver"]),
-            defect=choice("defect", self["defect"], "DEFECT_"),
+            defect=choice("defect", self._defect, "DEFECT_"),
             number=self._row + 1,
-            task_number=self["task"],
+            task_number=self._task_number,
         )
         exporter = exporter_of(self._system, self._source, settings, line)
         return text_of(line, c.export, exporter, ctypes.byref(design), form)

@@ -202,8 +202,9 @@ class Designs(dict[str, NDArray[Any]]):
         run, row = self._run, range(self.rows)[row]
         task = run.task_values(row, int(self._tasks[row]))
         cells = {name: column[row].item() for name, column in self.items()}
+        number = int(run.numbers(self._tasks[row : row + 1].astype(np.int64))[0])
         return Design(
-            cells, run.solver.system, run.columns, run.job.positions, task, run.tasks, row
+            cells, run.solver.system, run.columns, run.job.positions, task, run.tasks, row, number
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._calls import Handle, InputError, Line, choice, decode
+from ._calls import Handle, InputError, Line, call, choice, copy_of, decode
 from ._library import c
 
 if TYPE_CHECKING:
@@ -73,6 +73,25 @@ def _column(heading: str, cells: Any) -> Any:
     return column
 
 
+def _as_columns(system: "Description", tasks: Tasks) -> dict[str, Any]:
+    """The table that the tasks were read from, in plain headings."""
+    job, names, width = c.synthesis(), system.task_columns, len(system.task_columns)
+    call(c.tasks_attach, tasks, ctypes.byref(job))
+    count, split = 1 if job.nominal else job.tasks, job.positions * width
+    table: dict[str, Any] = {}
+    for suffix, address in ("", job.nominal or job.list), ("_tol", job.tolerances):
+        if address:
+            values = copy_of(address, np.float64, count, split + len(system.givens))
+            columns = [*values[:, :split].reshape(-1, width).T]
+            columns += [*values[:, split:].repeat(job.positions, axis=0).T]
+            table |= {name + suffix: cells for name, cells in zip(names + system.givens, columns)}
+    if not job.nominal:
+        address = c.tasks_numbers(tasks)
+        numbers = copy_of(address, np.int64, count) if address else np.arange(1, count + 1)
+        table["task"] = numbers.repeat(job.positions)
+    return table
+
+
 def read_tasks(system: "Description", task: Any, settings: Mapping[str, Any], line: Line) -> Tasks:
     if not system.positions:
         raise InputError("the system has no task statement, so it is not a synthesis problem")
@@ -82,10 +101,15 @@ def read_tasks(system: "Description", task: Any, settings: Mapping[str, Any], li
     if isinstance(task, str | os.PathLike):
         tasks, file = Tasks(os.fsdecode(task)), input_of(task, line)
         file.decimal = choice("decimal", settings.get("decimal", "auto"), "DECIMAL_")
-        givens = _numbers("given", [given.get(name, np.nan) for name in system.givens])
+        # The reader takes one number for each given. Anything else becomes a column afterwards.
+        plain = all(np.ndim(v) == 0 and np.isfinite(_numbers("given", v)) for v in given.values())
+        known = given if plain else dict.fromkeys(given, 0)
+        givens = _numbers("given", [known.get(name, np.nan) for name in system.givens])
         arguments = [ctypes.byref(file), givens.ctypes.data, c.TASKS_LENIENT]
         line(c.tasks_read, tasks.place, system._handle, *arguments)
-        return tasks
+        if plain:
+            return tasks
+        task = _as_columns(system, tasks)
     columns = [_column(*item) for item in {**_as_table(system, task), **given}.items()]
     tasks, listener = Tasks("<columns>"), line.listener()
     arguments = [(c.column * len(columns))(*columns), len(columns), None, c.TASKS_LENIENT]

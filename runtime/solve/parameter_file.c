@@ -94,7 +94,7 @@ static void match_fields(const parameter_reader *r, const npy_file *f) {
     const char **names = NEW(r->arena, const char *, f->field_count);
     for (size_t i = 0; i < f->field_count; i++)
         names[i] = f->fields[i].name;
-    header_match(r->arena, r->columns, FORMS * s->parameter_count, names, f->field_count);
+    header_match(r->arena, r->columns, FORMS * s->parameter_count, names, f->field_count, false);
     for (int i = 0; i < FORMS * s->parameter_count; i++)
         if (r->columns[i].rival != NO_CELL)
             arena_fail(r->arena, LOCKSTEP_BAD_INPUT,

@@ -96,12 +96,15 @@ static void find_columns(task_reader *r) {
                                      list_of_names(t->arena, task->columns, task->column_count)));
     for (int i = 0; i < task->given_count; i++)
         settle_given(r, i);
+    /* A program's table may have other columns about its task, such as "task (notes)". */
+    if (t->lenient && is_list(r) &&
+        strcasecmp(cells_at(&t->header, task_column(r)->cell), "task") != 0)
+        r->columns[PARTS * r->names].cell = NO_CELL;
     for (size_t i = 0; is_list(r) && i < r->names; i++)
         r->columns[r->names + i].cell = NO_CELL; /* a list's tasks are exact */
     /* A program seldom shows its notes, and zones must not be lost unseen. */
     const char *unused = table_unused(t);
-    table_note_unused(t, t->lenient && !is_list(r) &&
-                             (strcasestr(unused, "tol") || strstr(unused, "±")));
+    table_note_unused(t, t->lenient && (strcasestr(unused, "tol") || strstr(unused, "±")));
     task_units_find(t, r->columns, r->names, r->factors, r->tasks->unit);
 }
 

@@ -8,7 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum match_level { EXACT, WITHOUT_UNIT, ANY_CASE, ALIAS, MATCH_LEVELS } match_level;
+typedef enum match_level {
+    EXACT,
+    CASE_ALONE, /* only where case comes first */
+    WITHOUT_UNIT,
+    ANY_CASE, /* with a unit or without */
+    ALIAS,
+    MATCH_LEVELS
+} match_level;
+
+static bool ignores_case(match_level level) {
+    return level != EXACT && level != WITHOUT_UNIT;
+}
 
 /* Sorted by key, so that a table of thousands of columns is matched quickly. */
 typedef struct heading_key {
@@ -93,7 +104,7 @@ typedef struct header_matcher {
 static void add_spelling(header_matcher *m, int cell, int length, match_level level) {
     char *key = arena_format(m->arena, "%.*s", length, m->headings[cell]);
     tidy_text(key);
-    m->spellings[m->count++] = (heading_key){level >= ANY_CASE ? fold(key) : key, cell};
+    m->spellings[m->count++] = (heading_key){ignores_case(level) ? fold(key) : key, cell};
 }
 
 static void list_spellings(header_matcher *m, size_t heading_count, match_level level) {
@@ -104,7 +115,7 @@ static void list_spellings(header_matcher *m, size_t heading_count, match_level 
             continue;
         if (level != WITHOUT_UNIT)
             add_spelling(m, cell, (int)strlen(heading), level);
-        if (level != EXACT && unit)
+        if (level >= WITHOUT_UNIT && unit)
             add_spelling(m, cell, (int)(unit - heading), level);
     }
     qsort(m->spellings, m->count, sizeof *m->spellings, compare_spellings);
@@ -112,7 +123,7 @@ static void list_spellings(header_matcher *m, size_t heading_count, match_level 
 
 /* `key` may be changed. */
 static void try_key(const header_matcher *m, table_column *c, char *key, match_level level) {
-    if (level >= ANY_CASE)
+    if (ignores_case(level))
         fold(key);
     size_t low = 0;
     for (size_t high = m->count; low < high;) {
@@ -151,7 +162,7 @@ static void try_column(const header_matcher *m, table_column *c, match_level lev
 }
 
 size_t header_match(arena *a, table_column *columns, size_t count, const char *const *headings,
-                    size_t heading_count) {
+                    size_t heading_count, bool case_first) {
     arena *scratch = arena_child(a);
     header_matcher m = {.arena = scratch,
                         .headings = headings,
@@ -163,6 +174,8 @@ size_t header_match(arena *a, table_column *columns, size_t count, const char *c
         columns[i].unit[0] = '\0';
     }
     for (match_level level = EXACT; level < MATCH_LEVELS; level++) {
+        if (level == CASE_ALONE && !case_first)
+            continue;
         list_spellings(&m, heading_count, level);
         for (table_column *c = columns; c < columns + count && m.count; c++) {
             if (c->cell != NO_CELL)

@@ -21,8 +21,9 @@ table_column column_make(arena *a, const char *stem, const char *suffix,
                          const char *const *aliases);
 
 /* Gives each column the heading that is spelt the same, or failing that the one that differs in
- * case, spacing or unit, or is an alias. Returns how many found one. */
+ * case, spacing or unit, or is an alias. With `case_first`, a difference in case alone counts less
+ * than a unit. Returns how many found one. */
 size_t header_match(arena *a, table_column *columns, size_t count, const char *const *headings,
-                    size_t heading_count);
+                    size_t heading_count, bool case_first);
 
 #endif

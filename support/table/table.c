@@ -24,7 +24,8 @@ static size_t match_header(input_table *t, size_t cells) {
     const char **headings = NEW(scratch, const char *, cells);
     for (size_t i = 0; i < cells; i++)
         headings[i] = cells_at(&t->header, i);
-    const size_t found = header_match(scratch, t->columns, t->column_count, headings, cells);
+    const size_t found =
+        header_match(scratch, t->columns, t->column_count, headings, cells, t->lenient);
     arena_free(scratch);
     return found;
 }
@@ -280,7 +281,8 @@ static bool is_comment(const input_table *t) {
     if (!t->lenient)
         return marked;
     const bool full = t->row.width == t->header.width;
-    if (*first == '#' && full && !marked)
+    const bool has_data = full || (t->row.count > 1 && looks_numeric(cells_at(&t->row, 1)));
+    if (*first == '#' && has_data && !marked)
         listener_tell(&t->listener, true,
                       "%s:%" PRIu64
                       ": the row starts with '%.40s', and is passed over as a comment",

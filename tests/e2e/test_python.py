@@ -253,6 +253,51 @@ def test_a_zone_that_is_not_understood_warns(ls, lockstep):
         assert ls.System("fourbar").synth(path).summary.instances == 1
 
 
+def test_a_short_row_with_a_spreadsheets_error_warns(ls, lockstep):
+    text = task_text("angle,x,y,note", lambda _: ",a") + "\n#REF!,1.5,0.8"
+    with pytest.warns(ls.LockstepWarning, match="#REF!"):
+        ls.System("fourbar").synth(lockstep.write("task.csv", text))
+
+
+def test_other_columns_do_not_take_the_place_of_a_tasks_own(ls, lockstep):
+    text = task_text("angle,X,Y,x_tol,x_mm,y_mm,Task (id)", lambda k: f",0.1,{k},{-k},7")
+    path = lockstep.write("task.csv", text)
+    spread = drawn_spread(ls.System("fourbar").synth(path, tasks=200, list="physical"))
+    assert spread == pytest.approx(np.tile([0, 0.1, 0], (5, 1)), rel=0.1)
+
+
+def test_zones_in_a_list_warn(ls, lockstep):
+    path = lockstep.write("task.csv", task_text("angle,x,y,x_tol,task", lambda _: ",1,1"))
+    with pytest.warns(ls.LockstepWarning, match="not used: x_tol"):
+        ls.System("fourbar").synth(path)
+
+
+def test_a_given_beside_a_file_is_a_column(ls, lockstep):
+    system = ls.System("fourbar-pivots-path")
+    rows = [f"{task},{10 * x + 30},{10 * y + 60}" for task in (4, 9) for _, x, y in POSES]
+    path = lockstep.write("list.csv", "\n".join(["task,x,y", *rows]))
+    given = {"O_x": 0, "O_y": 0, "C_x": np.repeat([100, 90], 5), "C_y": 0}
+    designs = system.synth(path, given=given, list="physical")
+    assert {(designs[k]["task"], designs[k].givens["C_x"]) for k in range(designs.rows)} == {
+        (4, 100),
+        (9, 90),
+    }
+    path = lockstep.write("task.csv", "\n".join(["number,x,y", *rows[:5]]))
+    with pytest.raises(ls.InputError, match="C_x.*not a finite number"):
+        system.synth(path, given={**given, "C_x": np.nan})
+
+
+def test_edited_designs_still_draw_and_regions_may_be_any_sequence(ls):
+    pandas = pytest.importorskip("pandas")
+    regions = pandas.Series([ls.circle(0, 0, 1e4)])
+    designs = ls.System("fourbar").synth(POSES, list="physical", ground_in=regions)
+    drawing = designs[0].svg()
+    designs["task"] = np.array(["first"] * designs.rows)
+    design = designs[0]
+    del design["defect"]
+    assert design.svg() == drawing
+
+
 def test_tables_as_programs_write_them(ls, lockstep):
     """The command refuses each of these forms, and Python takes them."""
     system = ls.System("fourbar")
