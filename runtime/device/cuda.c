@@ -16,40 +16,8 @@ enum {
     OLDEST_DRIVER = 12000
 };
 
-/* dlsym skips the header's renaming, so each version is asked for by its full name. */
-#define SYMBOL(field, name) \
-    { name, offsetof(cuda_driver, field) }
-static const library_symbol symbols[] = {
-    SYMBOL(init, "cuInit"),
-    SYMBOL(driver_version, "cuDriverGetVersion"),
-    SYMBOL(error_text, "cuGetErrorString"),
-    SYMBOL(device_count, "cuDeviceGetCount"),
-    SYMBOL(device_get, "cuDeviceGet"),
-    SYMBOL(device_name, "cuDeviceGetName"),
-    SYMBOL(device_attribute, "cuDeviceGetAttribute"),
-    SYMBOL(context_retain, "cuDevicePrimaryCtxRetain"),
-    SYMBOL(context_release, "cuDevicePrimaryCtxRelease_v2"),
-    SYMBOL(context_push, "cuCtxPushCurrent_v2"),
-    SYMBOL(context_pop, "cuCtxPopCurrent_v2"),
-    SYMBOL(memory_info, "cuMemGetInfo_v2"),
-    SYMBOL(alloc, "cuMemAlloc_v2"),
-    SYMBOL(free, "cuMemFree_v2"),
-    SYMBOL(alloc_host, "cuMemAllocHost_v2"),
-    SYMBOL(free_host, "cuMemFreeHost"),
-    SYMBOL(upload, "cuMemcpyHtoDAsync_v2"),
-    SYMBOL(download, "cuMemcpyDtoHAsync_v2"),
-    SYMBOL(move, "cuMemcpyDtoDAsync_v2"),
-    SYMBOL(fill, "cuMemsetD8Async"),
-    SYMBOL(stream_create, "cuStreamCreate"),
-    SYMBOL(stream_destroy, "cuStreamDestroy_v2"),
-    SYMBOL(stream_wait, "cuStreamSynchronize"),
-    SYMBOL(module_load, "cuModuleLoadData"),
-    SYMBOL(module_unload, "cuModuleUnload"),
-    SYMBOL(module_function, "cuModuleGetFunction"),
-    SYMBOL(function_attribute, "cuFuncGetAttribute"),
-    SYMBOL(occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor"),
-    SYMBOL(launch, "cuLaunchKernel"),
-};
+#define SYMBOL(field, name, ...) {name, offsetof(cuda_driver, field)},
+static const library_symbol symbols[] = {CUDA_FUNCTIONS(SYMBOL)};
 
 const char *library_bind(void *library, void *table, const library_symbol *list, size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -74,7 +42,7 @@ const cuda_driver *cuda_open(arena *a, const char **why) {
         *why = "there is no NVIDIA driver (libcuda.so.1); install version 525 or later";
         return NULL;
     }
-    bool bound = !library_bind(library, driver, symbols, sizeof symbols / sizeof *symbols);
+    bool bound = !library_bind(library, driver, symbols, LENGTH(symbols));
     dlclose(library);
     if (!bound || driver->driver_version(&driver->version) || driver->version < OLDEST_DRIVER) {
         *why = "the NVIDIA driver is too old for CUDA 12; install version 525 or later";

@@ -4,40 +4,47 @@
 
 #include "runtime/device/files.h"
 
-/* Every handle of the driver is a pointer, and so is a device address on a 64-bit machine. */
+/* A library's functions are listed once, as X(field, symbol, parameters). Each returns an int. */
+#define LIBRARY_FIELD(field, name, ...) int (*field)(__VA_ARGS__);
+
+/* Every handle of the driver is a pointer, and so is a device address on a 64-bit machine. dlsym
+ * skips the renaming in CUDA's header, so each version is asked for by its full name. */
+#define CUDA_FUNCTIONS(X)                                                                   \
+    X(init, "cuInit", unsigned)                                                             \
+    X(driver_version, "cuDriverGetVersion", int *)                                          \
+    X(error_text, "cuGetErrorString", int, const char **)                                   \
+    X(device_count, "cuDeviceGetCount", int *)                                              \
+    X(device_get, "cuDeviceGet", int *, int)                                                \
+    X(device_name, "cuDeviceGetName", char *, int, int)                                     \
+    X(device_attribute, "cuDeviceGetAttribute", int *, int, int)                            \
+    X(context_retain, "cuDevicePrimaryCtxRetain", void **, int)                             \
+    X(context_release, "cuDevicePrimaryCtxRelease_v2", int)                                 \
+    X(context_push, "cuCtxPushCurrent_v2", void *)                                          \
+    X(context_pop, "cuCtxPopCurrent_v2", void **)                                           \
+    X(memory_info, "cuMemGetInfo_v2", size_t *, size_t *)                                   \
+    X(alloc, "cuMemAlloc_v2", void **, size_t)                                              \
+    X(free, "cuMemFree_v2", void *)                                                         \
+    X(alloc_host, "cuMemAllocHost_v2", void **, size_t)                                     \
+    X(free_host, "cuMemFreeHost", void *)                                                   \
+    X(upload, "cuMemcpyHtoDAsync_v2", void *, const void *, size_t, void *)                 \
+    X(download, "cuMemcpyDtoHAsync_v2", void *, const void *, size_t, void *)               \
+    X(move, "cuMemcpyDtoDAsync_v2", void *, const void *, size_t, void *)                   \
+    X(fill, "cuMemsetD8Async", void *, unsigned char, size_t, void *)                       \
+    X(stream_create, "cuStreamCreate", void **, unsigned)                                   \
+    X(stream_destroy, "cuStreamDestroy_v2", void *)                                         \
+    X(stream_wait, "cuStreamSynchronize", void *)                                           \
+    X(module_load, "cuModuleLoadData", void **, const void *)                               \
+    X(module_unload, "cuModuleUnload", void *)                                              \
+    X(module_function, "cuModuleGetFunction", void **, void *, const char *)                \
+    X(function_attribute, "cuFuncGetAttribute", int *, int, void *)                         \
+    X(occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor", int *, void *, int, size_t) \
+    X(launch, "cuLaunchKernel", void *, unsigned, unsigned, unsigned, unsigned, unsigned,   \
+      unsigned, unsigned, void *, void **, void **)
+
 typedef struct cuda_driver {
     int version; /* 13000 for CUDA 13.0 */
     int gpu_count;
-    int (*init)(unsigned);
-    int (*driver_version)(int *);
-    int (*error_text)(int, const char **);
-    int (*device_count)(int *);
-    int (*device_get)(int *, int);
-    int (*device_name)(char *, int, int);
-    int (*device_attribute)(int *, int, int);
-    int (*context_retain)(void **, int);
-    int (*context_release)(int);
-    int (*context_push)(void *);
-    int (*context_pop)(void **);
-    int (*memory_info)(size_t *, size_t *);
-    int (*alloc)(void **, size_t);
-    int (*free)(void *);
-    int (*alloc_host)(void **, size_t);
-    int (*free_host)(void *);
-    int (*upload)(void *, const void *, size_t, void *);
-    int (*download)(void *, const void *, size_t, void *);
-    int (*move)(void *, const void *, size_t, void *);
-    int (*fill)(void *, unsigned char, size_t, void *);
-    int (*stream_create)(void **, unsigned);
-    int (*stream_destroy)(void *);
-    int (*stream_wait)(void *);
-    int (*module_load)(void **, const void *);
-    int (*module_unload)(void *);
-    int (*module_function)(void **, void *, const char *);
-    int (*function_attribute)(int *, int, void *);
-    int (*occupancy)(int *, void *, int, size_t);
-    int (*launch)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                  void *, void **, void **);
+    CUDA_FUNCTIONS(LIBRARY_FIELD)
 } cuda_driver;
 
 enum { CUDA_LOCAL_BYTES = 3 }; /* an attribute of a function */

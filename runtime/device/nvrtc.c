@@ -8,46 +8,36 @@
 enum { MOST_ARCHITECTURES = 64, NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
 enum { NEWEST_MAJOR_FIRST_ARCHITECTURE = 75 }; /* older GPUs need the older NVRTC */
 
+#define NVRTC_FUNCTIONS(X)                                                                   \
+    X(version, "nvrtcVersion", int *, int *)                                                 \
+    X(count_architectures, "nvrtcGetNumSupportedArchs", int *)                               \
+    X(list_architectures, "nvrtcGetSupportedArchs", int *)                                   \
+    X(create, "nvrtcCreateProgram", void **, const char *, const char *, int, const char **, \
+      const char **)                                                                         \
+    X(destroy, "nvrtcDestroyProgram", void **)                                               \
+    X(compile, "nvrtcCompileProgram", void *, int, const char *const *)                      \
+    X(log_size, "nvrtcGetProgramLogSize", void *, size_t *)                                  \
+    X(log, "nvrtcGetProgramLog", void *, char *)                                             \
+    X(cubin_size, "nvrtcGetCUBINSize", void *, size_t *)                                     \
+    X(cubin, "nvrtcGetCUBIN", void *, char *)                                                \
+    X(ptx_size, "nvrtcGetPTXSize", void *, size_t *)                                         \
+    X(ptx, "nvrtcGetPTX", void *, char *)
+
 struct nvrtc {
     const char *name;
     int major, minor, architecture_count;
     int architectures[MOST_ARCHITECTURES]; /* ascending */
-    int (*version)(int *, int *);
-    int (*count_architectures)(int *);
-    int (*list_architectures)(int *);
-    int (*create)(void **, const char *, const char *, int, const char **, const char **);
-    int (*destroy)(void **);
-    int (*compile)(void *, int, const char *const *);
-    int (*log_size)(void *, size_t *);
-    int (*log)(void *, char *);
-    int (*cubin_size)(void *, size_t *);
-    int (*cubin)(void *, char *);
-    int (*ptx_size)(void *, size_t *);
-    int (*ptx)(void *, char *);
+    NVRTC_FUNCTIONS(LIBRARY_FIELD)
 };
 
-#define SYMBOL(field, name) \
-    { name, offsetof(nvrtc, field) }
-static const library_symbol symbols[] = {
-    SYMBOL(version, "nvrtcVersion"),
-    SYMBOL(count_architectures, "nvrtcGetNumSupportedArchs"),
-    SYMBOL(list_architectures, "nvrtcGetSupportedArchs"),
-    SYMBOL(create, "nvrtcCreateProgram"),
-    SYMBOL(destroy, "nvrtcDestroyProgram"),
-    SYMBOL(compile, "nvrtcCompileProgram"),
-    SYMBOL(log_size, "nvrtcGetProgramLogSize"),
-    SYMBOL(log, "nvrtcGetProgramLog"),
-    SYMBOL(cubin_size, "nvrtcGetCUBINSize"),
-    SYMBOL(cubin, "nvrtcGetCUBIN"),
-    SYMBOL(ptx_size, "nvrtcGetPTXSize"),
-    SYMBOL(ptx, "nvrtcGetPTX"),
-};
+#define SYMBOL(field, name, ...) {name, offsetof(nvrtc, field)},
+static const library_symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL)};
 
 static bool open_library(const char *path, nvrtc *n) {
     void *library = dlopen(path, RTLD_NOW | RTLD_NODELETE);
     if (!library)
         return false;
-    bool bound = n && !library_bind(library, n, symbols, sizeof symbols / sizeof *symbols);
+    bool bound = n && !library_bind(library, n, symbols, LENGTH(symbols));
     dlclose(library);
     return bound;
 }
