@@ -83,7 +83,7 @@ static void print_rounds(text *t, source_list *done) {
     for (int i = 0; i < done->count; i++) {
         char *definitions = arena_format(t->arena, "%s", done->paths[i]);
         definitions[strlen(definitions) - 1] = 'c';
-        if (source_exists(definitions))
+        if (embedded_find(embedded_sources, definitions))
             source_paste(t, definitions, done);
     }
 }

@@ -1,4 +1,4 @@
-/* The insides of devices and kernels, for the files of this folder. */
+/* The insides of engines, devices and kernels, for the files of this folder. */
 #ifndef RUNTIME_DEVICE_BACKEND_H
 #define RUNTIME_DEVICE_BACKEND_H
 
@@ -7,6 +7,15 @@
 #include "runtime/device/native.h"
 
 #include <pthread.h>
+
+struct engine {
+    arena *arena;
+    lockstep_options options;
+    bundled_kernels bundled;
+    pthread_mutex_t lock;
+    device *devices[DEVICE_GPU + 1];
+    _Atomic uint64_t compile_microseconds;
+};
 
 struct device {
     device_kind kind;

@@ -12,7 +12,7 @@
 
 enum { VERSION = 1, MAGIC_BYTES = 16, CUBIN_HEAD = 8 + DIGEST_BYTES };
 
-/* As in PNG, the high byte and the line ends show up a transfer as text. */
+/* As in PNG, the high byte and the line ends reveal a file that was transferred as text. */
 static const char MAGIC[MAGIC_BYTES + 1] = "\x89lockstep\r\n\x1a\nbun";
 
 static uint32_t word_at(const char *place) {
@@ -28,8 +28,8 @@ static void append_word(text *t, size_t word) {
 }
 
 bool bundle_recognised(bytes file) {
-    const size_t telling = strlen("\x89lockstep");
-    return file.length >= telling && memcmp(file.data, MAGIC, telling) == 0;
+    const size_t prefix = strlen("\x89lockstep");
+    return file.length >= prefix && memcmp(file.data, MAGIC, prefix) == 0;
 }
 
 /* Aligned for the driver, and with a zero byte after the end. */

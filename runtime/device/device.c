@@ -20,7 +20,7 @@ static const double COMPILER_START_WORK = 4e9, COMPILER_INSTRUCTION_WORK = 8e6;
 enum { MOST_COMPILED_INSTRUCTIONS = 20000 };
 
 static device *new_device(engine *e, device_kind kind) {
-    device *d = NEW(engine_arena(e), device, 1);
+    device *d = NEW(e->arena, device, 1);
     *d = (device){.kind = kind, .engine = e, .vectors = native_vectors()};
     return d;
 }
@@ -37,7 +37,7 @@ static bool bundle_suffices(arena *scratch, const bundled_kernels *kernels, cons
 }
 
 static device *open_gpus(arena *scratch, engine *e, const char **why) {
-    arena *a = engine_arena(e);
+    arena *a = e->arena;
     const lockstep_options *o = engine_options(e);
     const cuda_driver *driver = cuda_open(a, why);
     if (!driver)
@@ -55,9 +55,9 @@ static device *open_gpus(arena *scratch, engine *e, const char **why) {
     d->nvrtc = nvrtc_open(a, driver->version, oldest, &d->why_no_nvrtc);
     *why = d->why_no_nvrtc;
     for (int i = 0; !d->nvrtc && i < d->gpu_count; i++) {
-        if (!engine_bundled(e)->bundle)
+        if (!e->bundled.bundle)
             return NULL;
-        if (bundle_suffices(scratch, engine_bundled(e), d->gpus[i]))
+        if (bundle_suffices(scratch, &e->bundled, d->gpus[i]))
             continue;
         *why = arena_format(a,
                             "the bundle has no cubins for sm_%d that suit this release, driver "
@@ -72,21 +72,20 @@ static device *open_gpus(arena *scratch, engine *e, const char **why) {
 }
 
 static device *open_cpu(engine *e, device_kind kind, const char *compiler) {
-    device **known = &engine_devices(e)[kind];
+    device **known = &e->devices[kind];
     if (*known)
         return *known;
     device *d = new_device(e, kind);
     bool scalar = engine_options(e)->disabled & LOCKSTEP_NO_VECTORS;
     d->compiler = compiler;
-    d->name =
-        arena_format(engine_arena(e), "%s, %s", scalar ? "one lane" : vector_set_name(d->vectors),
-                     compiler ? "compiled" : "interpreted");
+    d->name = arena_format(e->arena, "%s, %s", scalar ? "one lane" : vector_set_name(d->vectors),
+                           compiler ? "compiled" : "interpreted");
     return *known = d;
 }
 
 device *device_choose(arena *a, engine *e, double operations, int size) {
     const lockstep_options *o = engine_options(e);
-    device **known = engine_devices(e);
+    device **known = e->devices;
     bool compile = o->disabled & LOCKSTEP_NO_INTERPRETER;
     bool forced = o->device == LOCKSTEP_DEVICE_GPU;
     if (forced || (o->device == LOCKSTEP_DEVICE_AUTO && size <= MOST_COMPILED_INSTRUCTIONS &&
@@ -105,8 +104,8 @@ device *device_choose(arena *a, engine *e, double operations, int size) {
                operations > COMPILER_START_WORK + COMPILER_INSTRUCTION_WORK * size;
     if (o->disabled & LOCKSTEP_NO_COMPILER)
         return open_cpu(e, DEVICE_INTERPRETER, NULL);
-    const char *compiler = known[DEVICE_COMPILED] ? known[DEVICE_COMPILED]->compiler
-                                                  : native_compiler(engine_arena(e));
+    const char *compiler =
+        known[DEVICE_COMPILED] ? known[DEVICE_COMPILED]->compiler : native_compiler(e->arena);
     if (!compiler && !known[DEVICE_INTERPRETER])
         engine_note(e, compile,
                     "no C compiler was found, so the kernels are interpreted, which is slower on "

@@ -1,25 +1,13 @@
 /* Checks the options, and keeps them with the devices and the caller's callbacks. */
-#include "runtime/device/engine.h"
-
-#include "runtime/device/device.h"
+#include "runtime/device/backend.h"
 
 #include <omp.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 enum { MOST_THREADS = 4096 };
-
-struct engine {
-    arena *arena;
-    lockstep_options options;
-    bundled_kernels bundled;
-    pthread_mutex_t lock;
-    device *devices[DEVICE_GPU + 1];
-    _Atomic uint64_t compile_microseconds;
-};
 
 static const char *setting(const char *name) {
     const char *value = getenv(name);
@@ -123,16 +111,8 @@ device **engine_devices(engine *e) {
     return e->devices;
 }
 
-arena *engine_arena(engine *e) {
-    return e->arena;
-}
-
 void engine_set_bundled(engine *e, bundled_kernels kernels) {
     e->bundled = kernels;
-}
-
-const bundled_kernels *engine_bundled(const engine *e) {
-    return &e->bundled;
 }
 
 double engine_compiling(engine *e, double seconds) {

@@ -25,9 +25,8 @@ void engine_progress(arena *a, engine *e, const char *stage, uint64_t done, uint
 void engine_lock(engine *e);
 void engine_unlock(engine *e);
 
-/* Where the engine keeps its device of each kind, and the arena that they live in. */
+/* Where the engine keeps its device of each kind. */
 struct device **engine_devices(engine *e);
-arena *engine_arena(engine *e);
 
 /* Kernels that came compiled with a system. Where there is no NVRTC, a GPU is used only if the
  * bundle has every kernel that `needed` lists. The list costs time, so it is asked for only then.
@@ -39,7 +38,6 @@ typedef struct bundled_kernels {
 } bundled_kernels;
 
 void engine_set_bundled(engine *e, bundled_kernels kernels);
-const bundled_kernels *engine_bundled(const engine *e);
 
 /* Adds to the time spent compiling, and returns the total. Any thread may call it. */
 double engine_compiling(engine *e, double seconds);

@@ -67,8 +67,8 @@ static void load_on_cpu(arena *a, kernel *k, const char *entry) {
 }
 
 static bytes gpu_code(arena *a, const device *d, const char *source, int architecture) {
-    const bytes ready = bundle_find(engine_bundled(d->engine)->bundle, source, architecture,
-                                    d->gpus[0]->driver->version);
+    const bytes ready =
+        bundle_find(d->engine->bundled.bundle, source, architecture, d->gpus[0]->driver->version);
     if (ready.data)
         return ready;
     if (!d->nvrtc)
@@ -122,8 +122,6 @@ static bool load_guarded(arena *scratch, kernel *k, lockstep_error *error) {
 
 /* Returns the seconds that it took, or 0 if another thread did the work. */
 static double load_once(arena *a, kernel *k) {
-    if (k->loaded)
-        return 0;
     arena *scratch = arena_child(a);
     lockstep_error error;
     pthread_mutex_lock(&k->lock);

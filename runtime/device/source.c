@@ -21,10 +21,6 @@ bool source_add(source_list *list, const char *path) {
     return true;
 }
 
-bool source_exists(const char *path) {
-    return embedded_find(embedded_sources, path) != NULL;
-}
-
 static const char *first_line(arena *a, const char *path) {
     const embedded_file *file = embedded_find(embedded_sources, path);
     if (!file)

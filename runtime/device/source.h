@@ -22,9 +22,6 @@ void source_gather(source_list *list, const char *path);
  * and adds the others to it. */
 void source_paste(text *t, const char *path, source_list *done);
 
-/* Whether there is such a file. */
-bool source_exists(const char *path);
-
 /* Writes a `#define`, or an `#undef` if `value` is NULL. */
 void source_define(text *t, const char *name, const char *value);
 

@@ -7,7 +7,7 @@
 enum { STREAM_NON_BLOCKING = 1 }; /* CUDA's flag for a stream that ignores the default one */
 enum { ALIGNMENT = 256 };         /* bytes, as CUDA aligns its own allocations */
 /* Calls that a CPU thread takes at a time. More would cost less to hand out, and balance worse. */
-enum { CALLS_A_TURN = 32 };
+enum { CALLS_PER_TASK = 32 };
 /* Any run of this byte is NaN in single and in double precision, and too large for an index. */
 enum { POISON_BYTE = 0xff };
 
@@ -182,14 +182,15 @@ static void run_on_gpu(stream *s, const kernel *k, const void *arguments, uint64
 
 static void run_on_cpu(const stream *s, const kernel *k, const void *arguments, uint64_t items) {
     const uint64_t calls = launch_on_cpu(k->spec.geometry, items, k->lanes, s->threads);
-    const uint64_t turn = k->spec.geometry.form == LAUNCH_QUEUE ? 1 : CALLS_A_TURN;
-    if (s->threads == 1 || calls <= turn) {
+    const uint64_t grain = k->spec.geometry.form == LAUNCH_QUEUE ? 1 : CALLS_PER_TASK;
+    if (s->threads == 1 || calls <= grain) {
         k->function(&k->spec.model, arguments, 0, calls);
         return;
     }
 #pragma omp parallel for schedule(dynamic) num_threads(s->threads)
-    for (uint64_t first = 0; first < calls; first += turn)
-        k->function(&k->spec.model, arguments, first, calls - first < turn ? calls - first : turn);
+    for (uint64_t first = 0; first < calls; first += grain)
+        k->function(&k->spec.model, arguments, first,
+                    calls - first < grain ? calls - first : grain);
 }
 
 void stream_launch(stream *s, kernel *k, const void *arguments, uint64_t items) {
