@@ -1,33 +1,24 @@
 /* The public calls that say which devices this machine has. */
+#include "runtime/api/system.h"
 #include "runtime/device/device.h"
 
-static bool describe_guarded(arena *a, char **result, int *gpus, lockstep_error *error) {
-    arena_guard guard;
-    if (ARENA_TRY(a, &guard, error))
-        return false;
-    text *t = NEW(a, text, 1);
-    t->arena = a;
-    *gpus = devices_describe(t);
+static void describe(arena *a, void *result) {
+    text t = {.arena = a};
+    devices_describe(&t);
     if (result)
-        *result = text_export(t);
-    return arena_done(a);
-}
-
-static lockstep_status describe(char **result, int *gpus, lockstep_error *error) {
-    lockstep_error own;
-    arena *a = arena_create();
-    bool ok = a ? describe_guarded(a, result, gpus, &own) : error_no_memory(&own);
-    arena_free(a);
-    return error_finish(error, &own, ok);
+        *(char **)result = text_export(&t);
 }
 
 lockstep_status lockstep_describe_devices(char **result, lockstep_error *error) {
-    int gpus;
-    return describe(result, &gpus, error);
+    return scratch_call(describe, (void *)result, error);
+}
+
+static void count_gpus(arena *a, void *count) {
+    *(int *)count = devices_describe(&(text){.arena = a});
 }
 
 int lockstep_gpu_count(void) {
     int gpus = 0;
-    describe(NULL, &gpus, NULL);
+    scratch_call(count_gpus, &gpus, NULL);
     return gpus;
 }

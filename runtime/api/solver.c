@@ -2,37 +2,35 @@
 #include "runtime/api/solver.h"
 
 #include "runtime/ahead/ahead.h"
+#include "runtime/api/handle.h"
 #include "runtime/api/system.h"
 
 static const kernel_spec *bundled_specs(void *solver, int *count) {
     return solver_bundled_specs(solver, count);
 }
 
-static bool create_guarded(arena *a, lockstep_solver **solver, const lockstep_system *system,
-                           const lockstep_options *options, lockstep_error *error) {
-    arena_guard guard;
-    if (ARENA_TRY(a, &guard, error))
-        return false;
-    if (!system)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no system to make a solver from");
+typedef struct create_call {
+    lockstep_solver **result;
+    const lockstep_system *system;
+    const lockstep_options *options;
+} create_call;
+
+static void create_body(arena *a, arena *scratch, void *context) {
+    const create_call *call = context;
+    if (!call->system)
+        arena_fail(scratch, LOCKSTEP_BAD_INPUT, "there is no system to make a solver from");
     lockstep_solver *made = NEW(a, lockstep_solver, 1);
-    made->core = (solver_core){a, .model = system->model, .engine = engine_create(a, options)};
-    engine_set_bundled(made->core.engine,
-                       (bundled_kernels){system->bundle, bundled_specs, &made->core});
+    engine *e = engine_create(a, call->options);
+    made->core = (solver_core){a, .model = call->system->model, .engine = e};
+    engine_set_bundled(e, (bundled_kernels){call->system->bundle, bundled_specs, &made->core});
     made->solving.solver = made->synthesis.solver = &made->core;
-    *solver = made;
-    return arena_done(a);
+    *call->result = made;
 }
 
 lockstep_status lockstep_solver_create(lockstep_solver **solver, const lockstep_system *system,
                                        const lockstep_options *options, lockstep_error *error) {
-    lockstep_error own;
     *solver = NULL;
-    arena *a = arena_create();
-    bool ok = a ? create_guarded(a, solver, system, options, &own) : error_no_memory(&own);
-    if (!ok)
-        arena_free(a);
-    return error_finish(error, &own, ok);
+    return handle_create(create_body, &(create_call){solver, system, options}, error);
 }
 
 void lockstep_solver_free(lockstep_solver *solver) {

@@ -1,4 +1,6 @@
-/* The public call that finds start roots. */
+/* The public calls that prepare a system ahead of time: its start roots, and its compiled solver.
+ */
+#include "runtime/ahead/ahead.h"
 #include "runtime/api/solver.h"
 #include "runtime/job/host.h"
 
@@ -28,4 +30,13 @@ static void find_and_print(solver_core *solver, void *context) {
 lockstep_status lockstep_start(lockstep_solver *solver, char **result, lockstep_error *error) {
     *result = NULL;
     return solver_call(solver, find_and_print, (void *)result, error);
+}
+
+static void compile(solver_core *solver, void *compilation) {
+    ahead_compile(solver, compilation);
+}
+
+lockstep_status lockstep_compile(lockstep_solver *solver, const lockstep_compilation *compilation,
+                                 lockstep_error *error) {
+    return solver_call(solver, compile, (void *)compilation, error);
 }
