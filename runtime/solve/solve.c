@@ -1,13 +1,53 @@
-/* Checks a request for roots, reads its parameters, and sharpens its roots to more digits. */
+/* The job that gives roots: parameters in, and roots out that are checked against the equations as
+ * written and have as many digits as were asked for. */
 #include "runtime/solve/solve.h"
 
+#include "compiler/homotopy/root_programs.h"
 #include "runtime/adaptive/sharpen.h"
+#include "runtime/kernels/track/assemble_arguments.h"
+#include "runtime/kernels/track/names.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MOST_DIGITS = 10000, MOST_SLOTS = 1 << 24 };
+enum { DIGITS_MARGIN = 32 }; /* the bytes that a number's text takes beyond its digits */
+
+_Static_assert(sizeof(root_record) == sizeof(lockstep_root) &&
+                   sizeof(outcome_record) == sizeof(lockstep_outcome) &&
+                   (int)LOCKSTEP_REGULAR == KIND_REGULAR && (int)LOCKSTEP_SINGULAR == KIND_SINGULAR,
+               "kernels write the public structures");
+
+typedef struct solve_job {
+    root_finder *finder;
+    solver_core *solver;
+    lockstep_batch batch;
+    const lockstep_arrays *arrays;
+    const instance *exact; /* of the batch's assignments, or NULL */
+    _Atomic bool warned;   /* that a root would not sharpen */
+    kernel *assemble;
+    bool on_gpu;
+    size_t slots, unknowns, parameters;
+} solve_job;
+
+typedef struct root_arrays {
+    lockstep_outcome *outcomes;
+    lockstep_root *roots;
+    lockstep_complex *values;
+} root_arrays;
+
+typedef struct solve_worker {
+    solve_job *job;
+    lockstep_complex *room;             /* for parameters that are read */
+    const lockstep_complex *parameters; /* of this chunk, if they are on the host */
+    root_arrays device, host;           /* where the caller's arrays do not serve */
+    assemble_counters *counters;
+    lockstep_roots roots;
+} solve_worker;
+
+/* ---- Parameters ---- */
 
 static void require_finite(arena *a, const model *m, const lockstep_complex *values, uint64_t first,
                            uint64_t count) {
@@ -19,15 +59,16 @@ static void require_finite(arena *a, const model *m, const lockstep_complex *val
                        first + k / row + 1, m->parameters[k % row].name);
 }
 
-const lockstep_complex *request_parameters(arena *a, const solve_request *r, lockstep_complex *room,
-                                           uint64_t first, uint64_t count) {
-    const model *m = r->solver->model;
+/* The parameters of a range of instances on the host. `room` is used if they have to be read. */
+static const lockstep_complex *read_parameters(arena *a, const solve_job *p, lockstep_complex *room,
+                                               uint64_t first, uint64_t count) {
+    const model *m = p->solver->model;
     size_t row = (size_t)m->parameter_count;
-    const lockstep_complex *values = r->batch.parameters ? r->batch.parameters + first * row : room;
-    if (!r->batch.parameters && row) {
-        engine_lock(r->solver->engine);
-        bool go_on = r->batch.read(r->batch.context, first, count, room);
-        engine_unlock(r->solver->engine);
+    const lockstep_complex *values = p->batch.parameters ? p->batch.parameters + first * row : room;
+    if (!p->batch.parameters && row) {
+        engine_lock(p->solver->engine);
+        bool go_on = p->batch.read(p->batch.context, first, count, room);
+        engine_unlock(p->solver->engine);
         if (!go_on)
             arena_fail(a, LOCKSTEP_CANCELLED, "cancelled");
     }
@@ -35,8 +76,10 @@ const lockstep_complex *request_parameters(arena *a, const solve_request *r, loc
     return values;
 }
 
+/* ---- More digits ---- */
+
 typedef struct digits_batch {
-    solve_request *request;
+    solve_job *job;
     const lockstep_roots *roots;
     const lockstep_complex *parameters;
     char **parts;
@@ -44,69 +87,269 @@ typedef struct digits_batch {
 
 static void sharpen_one(arena *a, void *context, size_t slot) {
     const digits_batch *s = context;
-    solve_request *r = s->request;
+    solve_job *p = s->job;
     const lockstep_root *root = &s->roots->roots[slot];
     if (root->kind == LOCKSTEP_NO_ROOT)
         return;
-    size_t n = (size_t)r->solver->model->unknown_count, index = slot / s->roots->slots;
-    const lockstep_complex *own = s->parameters + index * (size_t)r->solver->model->parameter_count;
-    instance target = r->exact ? *r->exact : (instance){(const double complex *)own, NULL, NULL};
+    size_t n = (size_t)p->solver->model->unknown_count, index = slot / s->roots->slots;
+    const lockstep_complex *own = s->parameters + index * (size_t)p->solver->model->parameter_count;
+    instance target = p->exact ? *p->exact : (instance){(const double complex *)own, NULL, NULL};
     const char **parts = NEW(a, const char *, 2 * n);
     bool sharp =
-        sharpen_root(a, r->solver->host_programs, parts, &target,
-                     (const double complex *)s->roots->values + slot * n, root, r->batch.digits);
+        sharpen_root(a, p->solver->host_programs, parts, &target,
+                     (const double complex *)s->roots->values + slot * n, root, p->batch.digits);
     for (size_t i = 0; i < 2 * n; i++)
-        (void)snprintf(s->parts[2 * n * slot + i], (size_t)r->batch.digits + DIGITS_MARGIN, "%s",
+        (void)snprintf(s->parts[2 * n * slot + i], (size_t)p->batch.digits + DIGITS_MARGIN, "%s",
                        parts[i]);
-    if (!sharp && !atomic_exchange(&r->warned, true))
+    if (!sharp && !atomic_exchange(&p->warned, true))
         engine_note(
-            r->solver->engine, true,
+            p->solver->engine, true,
             "some roots would not sharpen to %d digits, and are given to the digits reached",
-            r->batch.digits);
+            p->batch.digits);
 }
 
-void request_sharpen(arena *a, solve_request *r, lockstep_roots *roots,
-                     const lockstep_complex *parameters, int threads) {
-    if (!r->batch.digits || !roots->roots)
+/* Fills in `roots->digits`, if the batch asks for them. */
+static void sharpen_roots(arena *a, solve_job *p, lockstep_roots *roots,
+                          const lockstep_complex *parameters, int threads) {
+    if (!p->batch.digits || !roots->roots)
         return;
-    size_t slots = roots->count * roots->slots, each = 2 * (size_t)r->solver->model->unknown_count;
-    size_t width = (size_t)r->batch.digits + DIGITS_MARGIN;
+    size_t slots = roots->count * roots->slots, each = 2 * (size_t)p->solver->model->unknown_count;
+    size_t width = (size_t)p->batch.digits + DIGITS_MARGIN;
     char **parts = NEW(a, char *, slots *each), *room = arena_alloc(a, slots * each, width);
     for (size_t k = 0; k < slots * each; k++)
         parts[k] = room + k * width;
-    parallel_for(a, threads, slots, sharpen_one, &(digits_batch){r, roots, parameters, parts});
+    parallel_for(a, threads, slots, sharpen_one, &(digits_batch){p, roots, parameters, parts});
     roots->digits = (const char *const *)parts;
 }
 
-static void hold_exactly(arena *a, solve_request *r) {
-    const model *m = r->solver->model;
-    r->exact = instance_of_assignments(a, m, r->batch.assignments);
-    r->batch.parameters = (const lockstep_complex *)r->exact->parameters;
-    r->batch.count = 1;
-    require_finite(a, m, r->batch.parameters, 0, 1);
+/* ---- The stages of the job ---- */
+
+kernel_function assemble_entry; /* in interpreted.c */
+
+kernel_spec assemble_spec(arena *a, const layout *l) {
+    const family *f = l->family;
+    kernel_spec spec = SCALAR_KERNEL(track, assemble);
+    candidates_describe(a, &spec, l);
+    SET_SHAPE(&spec, CHECKS, f->check_count);
+    SET_PROGRAM(&spec, checks, residuals_program(a, f));
+    return spec;
+}
+
+static int plan_kernels(arena *a, void *context, device *d, kernel **first_needed) {
+    solve_job *p = context;
+    solver_core *solver = p->solver;
+    p->on_gpu = device_kind_of(d) == DEVICE_GPU;
+    if (p->arrays && p->arrays->on_gpu && !p->on_gpu)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "the arrays are on a GPU, but the solver is not");
+    if (!solver->layout)
+        return 0;
+    kernel **known = &p->finder->assemblers[device_kind_of(d)];
+    if (!*known) {
+        kernel_spec spec = assemble_spec(solver->arena, solver->layout);
+        *known = kernel_create(solver->arena, d, &spec);
+    }
+    *first_needed = p->assemble = *known;
+    return 1;
+}
+
+static root_arrays allocate(const solve_job *p, const chunk *c,
+                            void *(*take)(stream *, size_t, size_t)) {
+    size_t slots = c->capacity * p->slots;
+    root_arrays r = {take(c->stream, c->capacity, sizeof *r.outcomes), NULL, NULL};
+    if (!p->batch.counts_only) {
+        r.roots = take(c->stream, slots, sizeof *r.roots);
+        r.values = take(c->stream, slots * p->unknowns, sizeof *r.values);
+    }
+    return r;
+}
+
+static void *open_worker(void *context, chunk *c) {
+    solve_job *p = context;
+    solve_worker *d = NEW(c->arena, solve_worker, 1);
+    *d = (solve_worker){p, .counters = DEVICE_NEW(c->stream, assemble_counters, 1)};
+    if (!p->batch.parameters)
+        d->room = stream_alloc_host(c->stream, c->capacity * p->parameters, sizeof *d->room);
+    if (!p->solver->layout)
+        return d;
+    if (!p->arrays || p->arrays->on_gpu != p->on_gpu)
+        d->device = allocate(p, c, stream_alloc);
+    if (!p->arrays)
+        d->host = p->on_gpu ? allocate(p, c, stream_alloc_host) : d->device;
+    return d;
+}
+
+static void load(void *state, chunk *c) {
+    solve_worker *d = state;
+    const solve_job *p = d->job;
+    size_t row = p->parameters, size = c->count * row * sizeof(complex_double);
+    if (p->arrays && p->arrays->on_gpu) {
+        stream_move(c->stream, c->parameters, p->arrays->parameters + c->first * row, size);
+        return;
+    }
+    d->parameters = read_parameters(c->scratch, p, d->room, c->first, c->count);
+    stream_upload(c->stream, c->parameters, d->parameters, size);
+}
+
+static root_arrays in_arrays(const solve_job *p, const chunk *c) {
+    const lockstep_arrays *a = p->arrays;
+    size_t slot = c->first * p->slots;
+    return (root_arrays){a->outcomes + c->first, a->roots ? a->roots + slot : NULL,
+                         a->roots ? a->values + slot * p->unknowns : NULL};
+}
+
+/* Returns whether the kernel rejected an end that does not satisfy the equations as written. */
+static bool assemble(const solve_worker *d, chunk *c, const root_arrays *to) {
+    const solve_job *p = d->job;
+    stream_zero(c->stream, to->outcomes, c->count * sizeof *to->outcomes);
+    stream_zero(c->stream, d->counters, sizeof *d->counters);
+    assemble_arguments a = {c->roots,
+                            (uint32_t)p->slots,
+                            (outcome_record *)to->outcomes,
+                            (root_record *)to->roots,
+                            (complex_double *)to->values,
+                            d->counters};
+    stream_launch(c->stream, p->assemble, &a, c->count * p->slots);
+    assemble_counters counted;
+    stream_download(c->stream, &counted, d->counters, sizeof counted);
+    c->counts.roots = counted.roots;
+    return counted.rejected;
+}
+
+typedef void stream_copy(stream *s, void *to, const void *from, size_t bytes);
+
+static void copy_roots(const solve_job *p, const chunk *c, stream_copy *copy, const root_arrays *to,
+                       const root_arrays *from) {
+    const size_t slots = to->roots ? c->count * p->slots : 0;
+    copy(c->stream, to->outcomes, from->outcomes, c->count * sizeof *to->outcomes);
+    copy(c->stream, to->roots, from->roots, slots * sizeof *to->roots);
+    copy(c->stream, to->values, from->values, slots * p->unknowns * sizeof *to->values);
+}
+
+static root_arrays read_device(const solve_worker *d, chunk *c) {
+    const solve_job *p = d->job;
+    const root_arrays made = d->device.outcomes ? d->device : in_arrays(p, c);
+    if (assemble(d, c, &made)) {
+        lockstep_outcome *outcomes = NEW(c->scratch, lockstep_outcome, c->count);
+        stream_download(c->stream, outcomes, made.outcomes, c->count * sizeof *outcomes);
+        if (chunk_reject(c, outcomes))
+            assemble(d, c, &made);
+    }
+    const root_arrays host = p->arrays ? in_arrays(p, c) : d->host;
+    if (host.outcomes != made.outcomes)
+        copy_roots(p, c, stream_download, &host, &made);
+    return host;
+}
+
+/* Without a layout every result is on the host. There may be far fewer roots than paths, so a
+ * delivery gets only as many slots as it needs. */
+static root_arrays read_host(const solve_job *p, chunk *c, size_t *slots) {
+    for (uint32_t k = 0; k < c->count; k++)
+        *slots = (size_t)c->retried[k].result->count > *slots ? (size_t)c->retried[k].result->count
+                                                              : *slots;
+    const size_t all = p->batch.counts_only ? 0 : c->count * *slots;
+    const root_arrays made = {NEW(c->scratch, lockstep_outcome, c->count),
+                              all ? NEW(c->scratch, lockstep_root, all) : NULL,
+                              all ? NEW(c->scratch, lockstep_complex, all * p->unknowns) : NULL};
+    for (uint32_t k = 0; k < c->count; k++) {
+        const instance_result *result = c->retried[k].result;
+        lockstep_outcome *outcome = &made.outcomes[k];
+        *outcome =
+            (lockstep_outcome){.diverged = c->retried[k].diverged, .failed = c->retried[k].failed};
+        for (size_t r = 0; r < (size_t)result->count; r++) {
+            const bool isolated = result->roots[r].kind != LOCKSTEP_NONISOLATED;
+            outcome->roots += isolated;
+            outcome->real_roots += isolated && result->roots[r].real;
+            if (!all)
+                continue;
+            made.roots[k * *slots + r] = result->roots[r];
+            memcpy(made.values + (k * *slots + r) * p->unknowns, result->values + r * p->unknowns,
+                   p->unknowns * sizeof *made.values);
+        }
+        c->counts.roots += outcome->roots;
+    }
+    if (p->arrays) {
+        const root_arrays to = in_arrays(p, c);
+        copy_roots(p, c, stream_upload, &to, &made);
+    }
+    return made;
+}
+
+static void finish(void *state, chunk *c) {
+    solve_worker *d = state;
+    solve_job *p = d->job;
+    size_t slots = p->slots;
+    const root_arrays host = p->solver->layout ? read_device(d, c) : read_host(p, c, &slots);
+    d->roots = (lockstep_roots){c->first,   c->count,    slots, host.outcomes,
+                                host.roots, host.values, NULL,  c->counts};
+    sharpen_roots(c->scratch, p, &d->roots, d->parameters, c->threads);
+}
+
+static void deliver(void *state, chunk *c) {
+    const solve_worker *d = state;
+    const lockstep_batch *b = &d->job->batch;
+    if (b->deliver && !b->deliver(b->context, &d->roots))
+        arena_fail(c->scratch, LOCKSTEP_CANCELLED, "cancelled");
+}
+
+static void run_stages(solve_job *p, lockstep_summary *summary) {
+    const family *f = solver_family(p->solver);
+    p->slots = solver_layout(p->solver) || p->arrays ? solve_slots(p->solver) : 1;
+    p->unknowns = (size_t)f->unknowns;
+    p->parameters = (size_t)f->parameters;
+    size_t slot = sizeof(lockstep_root) + p->unknowns * sizeof(complex_double);
+    size_t output = sizeof(lockstep_outcome) + (p->batch.counts_only ? 0 : p->slots * slot);
+    size_t digits = p->batch.digits ? p->slots * 2 * p->unknowns *
+                                          ((size_t)p->batch.digits + DIGITS_MARGIN + sizeof(char *))
+                                    : 0;
+    bool on_gpu = p->arrays && p->arrays->on_gpu;
+    job_spec j = {.stage = "solving",
+                  .count = p->batch.count,
+                  .share = p->batch.share,
+                  .instance_bytes = on_gpu ? 0 : output,
+                  .host_bytes =
+                      p->arrays ? 0 : output + digits + p->parameters * sizeof(complex_double),
+                  .exact = p->exact,
+                  .context = p,
+                  .plan = plan_kernels,
+                  .open = open_worker,
+                  .load = load,
+                  .finish = finish,
+                  .deliver = deliver,
+                  .needs_gpu = on_gpu};
+    job_run(p->solver, &j, summary);
+}
+
+/* ---- The request ---- */
+
+static void hold_exactly(arena *a, solve_job *p) {
+    const model *m = p->solver->model;
+    p->exact = instance_of_assignments(a, m, p->batch.assignments);
+    p->batch.parameters = (const lockstep_complex *)p->exact->parameters;
+    p->batch.count = 1;
+    require_finite(a, m, p->batch.parameters, 0, 1);
 }
 
 void solve_run(root_finder *finder, const lockstep_batch *batch, const lockstep_arrays *arrays,
                lockstep_summary *summary) {
     solver_core *solver = finder->solver;
     arena *a = solver->call;
-    solve_request *r = &(solve_request){finder, solver, *batch, .arrays = arrays};
-    const lockstep_batch *b = &r->batch;
+    solve_job *p = &(solve_job){finder, solver, *batch, .arrays = arrays};
+    const lockstep_batch *b = &p->batch;
     if (b->digits < 0 || b->digits > MOST_DIGITS)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "digits must be from 1 to %d", MOST_DIGITS);
     if (b->assignments)
-        hold_exactly(a, r);
+        hold_exactly(a, p);
     const family *f = solver_family(solver);
     if (f->parameters && b->count && !b->parameters && !b->read)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the system has parameters, such as %s, but no values",
                    solver->model->parameters[0].name);
-    if (r->arrays && b->count && !r->arrays->outcomes)
+    if (p->arrays && b->count && !p->arrays->outcomes)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no array for the outcomes");
-    if (r->arrays && !r->arrays->roots != !r->arrays->values)
+    if (p->arrays && !p->arrays->roots != !p->arrays->values)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the arrays of roots and of values go together");
     if (b->digits)
         solver_host_programs(solver);
-    solve_stages(r, summary);
+    run_stages(p, summary);
 }
 
 size_t solve_slots(solver_core *solver) {
