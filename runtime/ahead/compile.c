@@ -14,7 +14,7 @@ static bool is_reserved(const char *name) {
         "example", "features", "float",   "limits", "lockstep", "malloc", "math",      "memory",
         "pthread", "sched",    "signal",  "stdarg", "stdbool",  "stddef", "stdint",    "stdio",
         "stdlib",  "string",   "strings", "time",   "unistd",   "wchar",  "workspace", "check"};
-    for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++)
+    for (size_t i = 0; i < LENGTH(reserved); i++)
         if (strcmp(name, reserved[i]) == 0)
             return true;
     return false;

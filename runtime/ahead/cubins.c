@@ -43,39 +43,28 @@ static void compile_cubin(arena *a, void *context, size_t index) {
     batch->done++;
 }
 
-typedef struct kernel_sources {
-    int count;
-    const char **items;
-} kernel_sources;
-
-static void add_sources(arena *a, kernel_sources *sources, const kernel_spec *specs, int count) {
-    for (int k = 0; k < count; k++) {
-        const char *source = kernel_source(a, &specs[k], 1);
-        int i = 0;
-        while (i < sources->count && strcmp(sources->items[i], source) != 0)
-            i++;
-        if (i == sources->count)
-            *APPEND(a, sources->items, sources->count) = source;
-    }
+static void add_sources(string_set *sources, const kernel_spec *specs, int count) {
+    for (int k = 0; k < count; k++)
+        string_set_add(sources, kernel_source(sources->arena, &specs[k], 1));
 }
 
 /* A synthesis problem has kernels for every length of task. */
-static kernel_sources sources_of(arena *a, solver_core *solver) {
-    kernel_sources sources = {0};
+static string_set sources_of(arena *a, solver_core *solver) {
+    string_set sources = {.arena = a};
     int count;
     const kernel_spec *specs = solver_bundled_specs(solver, &count);
-    add_sources(a, &sources, specs, count);
+    add_sources(&sources, specs, count);
     const bool synthesises = count && count > solver->layout->part_count * STAGE_COUNT + 1;
     synthesiser own = {.solver = solver};
     for (int positions = 2; synthesises && positions < solver->model->task.positions; positions++) {
         kernel_spec more[SYNTHESIS_KERNELS];
         synthesis_specs(a, more, synthesis_problem_of(&own), positions);
-        add_sources(a, &sources, more, SYNTHESIS_KERNELS);
+        add_sources(&sources, more, SYNTHESIS_KERNELS);
     }
     return sources;
 }
 
-static void request_architecture(arena *a, cubin_batch *batch, const kernel_sources *sources,
+static void request_architecture(arena *a, cubin_batch *batch, const string_set *sources,
                                  const char *name) {
     const int architecture = nvrtc_architecture(a, name);
     for (int k = 0; k < batch->count; k++)
@@ -117,7 +106,7 @@ bytes ahead_bundle(solver_core *solver, const char *const *architectures, int co
     model_print(&system, &whole);
     bundle b = {.system = {system.data, system.length}};
     solver_core reloaded = solver_from_bundle(solver, &b);
-    const kernel_sources sources = count ? sources_of(a, &reloaded) : (kernel_sources){0};
+    const string_set sources = count ? sources_of(a, &reloaded) : (string_set){0};
     cubin_batch *batch = NEW(a, cubin_batch, 1);
     batch->engine = solver->engine;
     for (int k = 0; k < count; k++)

@@ -41,12 +41,12 @@ bytes ahead_bundle(solver_core *solver, const char *const *architectures, int co
 /* ---- Pieces of the source, for CUDA or for C ---- */
 
 /* Pastes the kernels' files that do not depend on lanes, but for those in `done`. */
-void kernels_print_shared(text *t, const generated_solver *g, source_list *done);
+void kernels_print_shared(text *t, const generated_solver *g, string_set *done);
 /* Has the file read once more for each kernel, and defines NAME_kernel for the streams to launch.
  */
 void kernels_print_readings(text *t, const generated_solver *g, bool cuda);
 /* What those readings see: the programs, and once each file that is not in `done`. */
-void kernels_print_sources(text *t, const generated_solver *g, source_list *done, bool cuda);
+void kernels_print_sources(text *t, const generated_solver *g, string_set *done, bool cuda);
 
 void tables_print_sizes(text *t, const generated_solver *g, bool cuda);
 /* The names, the start roots and the layout. */

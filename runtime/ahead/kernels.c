@@ -24,21 +24,21 @@ typedef struct section_list {
     source_section *items;
 } section_list;
 
-static source_list files_of(arena *a, const char *path) {
-    source_list files = {.arena = a};
+static string_set files_of(arena *a, const char *path) {
+    string_set files = {.arena = a};
     source_gather(&files, path);
     return files;
 }
 
-void kernels_print_shared(text *t, const generated_solver *g, source_list *done) {
+void kernels_print_shared(text *t, const generated_solver *g, string_set *done) {
     for (int k = 0; k < g->kernel_count; k++) {
         const kernel_spec *spec = &g->kernels[k].spec;
-        const source_list lanes = files_of(t->arena, spec->prelude);
-        const source_list files = files_of(t->arena, spec->file);
+        const string_set lanes = files_of(t->arena, spec->prelude);
+        const string_set files = files_of(t->arena, spec->file);
         for (int i = 0; i < files.count; i++) {
-            const source_list needed = files_of(t->arena, files.paths[i]);
-            if (!source_listed(&lanes, files.paths[i]) && !source_listed(&needed, spec->prelude))
-                source_paste(t, files.paths[i], done);
+            const string_set needed = files_of(t->arena, files.items[i]);
+            if (!string_set_has(&lanes, files.items[i]) && !string_set_has(&needed, spec->prelude))
+                source_paste(t, files.items[i], done);
         }
     }
 }
@@ -136,14 +136,14 @@ static void add_programs(section_list *all, int k) {
 }
 
 /* Each kernel lists a file after those that it includes, so the sections come in that order too. */
-static void add_files(section_list *all, int k, const source_list *shared) {
-    const source_list files = files_of(all->arena, all->solver->kernels[k].spec.file);
-    source_list done = {.arena = all->arena};
+static void add_files(section_list *all, int k, const string_set *shared) {
+    const string_set files = files_of(all->arena, all->solver->kernels[k].spec.file);
+    string_set done = {.arena = all->arena};
     for (int i = 0; i < shared->count; i++)
-        source_add(&done, shared->paths[i]);
+        string_set_add(&done, shared->items[i]);
     for (int i = 0; i < files.count; i++) {
         text body = {.arena = all->arena};
-        source_paste(&body, files.paths[i], &done);
+        source_paste(&body, files.items[i], &done);
         if (body.length)
             add_section(all, body.data, k);
     }
@@ -168,9 +168,10 @@ static void print_sections(text *t, const char *heading, const section_list *all
     }
 }
 
-void kernels_print_sources(text *t, const generated_solver *g, source_list *done, bool cuda) {
+void kernels_print_sources(text *t, const generated_solver *g, string_set *done, bool cuda) {
     /* The lanes of the other language would never be read. */
-    source_add(done, cuda ? "runtime/kernels/lane/lane_cpu.h" : "runtime/kernels/lane/lane_cuda.h");
+    string_set_add(done,
+                   cuda ? "runtime/kernels/lane/lane_cpu.h" : "runtime/kernels/lane/lane_cuda.h");
     section_list programs = {t->arena, g, 0, NULL}, files = programs;
     for (int k = 0; k < g->kernel_count; k++)
         source_paste(t, g->kernels[k].spec.prelude, done);

@@ -77,11 +77,11 @@ static void print_heading(text *t, const char *title) {
     text_print(t, "\n/* ==== %s ==== */\n\n", title);
 }
 
-static void print_rounds(text *t, source_list *done) {
-    for (size_t i = 0; i < sizeof DRIVER_NEEDS / sizeof *DRIVER_NEEDS; i++)
+static void print_rounds(text *t, string_set *done) {
+    for (size_t i = 0; i < LENGTH(DRIVER_NEEDS); i++)
         source_paste(t, DRIVER_NEEDS[i], done);
     for (int i = 0; i < done->count; i++) {
-        char *definitions = arena_format(t->arena, "%s", done->paths[i]);
+        char *definitions = arena_format(t->arena, "%s", done->items[i]);
         definitions[strlen(definitions) - 1] = 'c';
         if (embedded_find(embedded_sources, definitions))
             source_paste(t, definitions, done);
@@ -89,7 +89,7 @@ static void print_rounds(text *t, source_list *done) {
 }
 
 static void print_solver(text *t, const generated_solver *g, bool cuda) {
-    source_list done = {.arena = t->arena};
+    string_set done = {.arena = t->arena};
     print_opening(t, g, cuda);
     text_print(t, "#ifndef READING_KERNELS\n");
     print_template(t, g, "common.h");
@@ -100,7 +100,7 @@ static void print_solver(text *t, const generated_solver *g, bool cuda) {
     text_print(t, "\n");
     /* These streams stand in for the library's devices. */
     print_template(t, g, cuda ? "stream_cuda.h" : "stream_cpu.h");
-    source_add(&done, "runtime/device/device.h");
+    string_set_add(&done, "runtime/device/device.h");
     print_heading(t, "3. Rounds");
     print_rounds(t, &done);
     kernels_print_shared(t, g, &done);

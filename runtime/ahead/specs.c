@@ -3,24 +3,21 @@
 #include "runtime/solve/solve.h"
 #include "runtime/synth/synth.h"
 
-static int gather_specs(solver_core *solver, kernel_spec *specs) {
-    const layout *l = solver_layout(solver);
-    if (!l) {
-        tracker_programs own = tracker_compile(solver->call, solver->family, NULL, 0, NULL);
-        tracker_specs(specs, &own);
-        return STAGE_COUNT;
-    }
-    int count = 0;
-    for (int part = 0; part < l->part_count; part++, count += STAGE_COUNT)
-        tracker_specs(specs + count, &solver_programs(solver)->programs[part]);
-    specs[count++] = assemble_spec(solver->call, l);
-    return count + (solver->model->linkage.place ? synth_kernel_specs(solver, specs + count) : 0);
-}
-
 const kernel_spec *solver_kernel_specs(solver_core *solver, int *count) {
-    int parts = solver_layout(solver) ? solver->layout->part_count : 1;
-    kernel_spec *specs = NEW(solver->call, kernel_spec, parts * STAGE_COUNT + 1 + JOB_MAX_KERNELS);
-    *count = gather_specs(solver, specs);
+    arena *a = solver->call;
+    const layout *l = solver_layout(solver);
+    const int parts = l ? l->part_count : 1;
+    kernel_spec *specs = NEW(a, kernel_spec, parts * STAGE_COUNT + 1 + JOB_MAX_KERNELS);
+    *count = parts * STAGE_COUNT;
+    if (!l) {
+        const tracker_programs own = tracker_compile(a, solver->family, NULL, 0, NULL);
+        tracker_specs(specs, &own);
+        return specs;
+    }
+    for (int part = 0; part < parts; part++)
+        tracker_specs(specs + part * STAGE_COUNT, &solver_programs(solver)->programs[part]);
+    specs[(*count)++] = assemble_spec(a, l);
+    *count += synth_kernel_specs(solver, specs + *count);
     return specs;
 }
 

@@ -165,8 +165,7 @@ static void check(solver_core *solver, void *context) {
     else
         describe_step(&t, homotopy_create(solver->call, solver->family, NULL,
                                           engine_options(solver->engine)->disabled));
-    if (m->linkage.place)
-        synth_check(solver, &t);
+    synth_check(solver, &t);
     if (c->architecture)
         describe_kernels(solver, &t, c->architecture, c->quick);
     *c->result = text_export(&t);

@@ -7,17 +7,17 @@
 
 static const char INCLUDE[] = "#include \"", ONCE[] = "#pragma once";
 
-bool source_listed(const source_list *list, const char *path) {
-    for (int i = 0; i < list->count; i++)
-        if (strcmp(list->paths[i], path) == 0)
+bool string_set_has(const string_set *set, const char *item) {
+    for (int i = 0; i < set->count; i++)
+        if (strcmp(set->items[i], item) == 0)
             return true;
     return false;
 }
 
-bool source_add(source_list *list, const char *path) {
-    if (source_listed(list, path))
+bool string_set_add(string_set *set, const char *item) {
+    if (string_set_has(set, item))
         return false;
-    *APPEND(list->arena, list->paths, list->count) = path;
+    *APPEND(set->arena, set->items, set->count) = item;
     return true;
 }
 
@@ -41,19 +41,19 @@ static const char *included_by(arena *a, const char *line) {
     return arena_format(a, "%.*s", (int)strcspn(path, "\""), path);
 }
 
-void source_gather(source_list *list, const char *path) {
-    if (source_listed(list, path))
+void source_gather(string_set *list, const char *path) {
+    if (string_set_has(list, path))
         return;
     for (const char *line = first_line(list->arena, path); *line; line = next_line(line)) {
         const char *inner = included_by(list->arena, line);
         if (inner)
             source_gather(list, inner);
     }
-    source_add(list, path);
+    string_set_add(list, path);
 }
 
-void source_paste(text *t, const char *path, source_list *done) {
-    if (!source_add(done, path))
+void source_paste(text *t, const char *path, string_set *done) {
+    if (!string_set_add(done, path))
         return;
     for (const char *line = first_line(t->arena, path); *line; line = next_line(line)) {
         const char *inner = included_by(t->arena, line);
@@ -85,7 +85,7 @@ void kernel_settings(text *t, const kernel_spec *spec, const char *lanes, bool d
 
 char *kernel_source(arena *a, const kernel_spec *spec, int lanes) {
     text t = {.arena = a};
-    source_list done = {.arena = a};
+    string_set done = {.arena = a};
     kernel_settings(&t, spec, arena_format(a, "%d", lanes), true);
     source_paste(&t, spec->prelude, &done);
     for (int i = 0; i < MOST_PROGRAMS; i++)

@@ -5,22 +5,24 @@
 #include "runtime/device/spec.h"
 #include "support/text.h"
 
-/* Embedded files, by their paths from the project's root. Start from `{.arena = a}`. */
-typedef struct source_list {
+/* Distinct strings, in the order that they were added. Start from `{.arena = a}`. */
+typedef struct string_set {
     arena *arena;
     int count;
-    const char **paths;
-} source_list;
+    const char **items;
+} string_set;
 
-bool source_listed(const source_list *list, const char *path);
-/* Returns whether the path is new to the list. */
-bool source_add(source_list *list, const char *path);
-/* Adds a file after all those that it includes. A file that is on the list is not looked into. */
-void source_gather(source_list *list, const char *path);
+bool string_set_has(const string_set *set, const char *item);
+/* Returns whether the item is new to the set. */
+bool string_set_add(string_set *set, const char *item);
+
+/* Adds a file's path, which is from the project's root, after those of all that it includes. A file
+ * that is on the list is not looked into. */
+void source_gather(string_set *list, const char *path);
 
 /* Writes a file with those that it includes in their places. It leaves out the files in `done`,
  * and adds the others to it. */
-void source_paste(text *t, const char *path, source_list *done);
+void source_paste(text *t, const char *path, string_set *done);
 
 /* Writes a `#define`, or an `#undef` if `value` is NULL. */
 void source_define(text *t, const char *name, const char *value);
