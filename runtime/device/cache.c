@@ -24,6 +24,12 @@ void digest_of(uint8_t digest[DIGEST_BYTES], const void *data, size_t length) {
     sha256_digest(&context, DIGEST_BYTES, digest);
 }
 
+uint64_t digest_word(const void *data, size_t length) {
+    uint64_t words[DIGEST_BYTES / sizeof(uint64_t)];
+    digest_of((uint8_t *)words, data, length);
+    return words[0];
+}
+
 static cache_header header_of(bytes key) {
     cache_header h = {.format = "lockstep cache 1"};
     digest_of(h.key, key.data, key.length);

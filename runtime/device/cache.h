@@ -10,6 +10,7 @@
 enum { DIGEST_BYTES = 32 };
 
 void digest_of(uint8_t digest[DIGEST_BYTES], const void *data, size_t length);
+uint64_t digest_word(const void *data, size_t length); /* its first eight bytes */
 
 /* `key` is everything that the value depends on, and `kind` ends the entry's file name. */
 bytes cache_read(arena *a, const engine *e, const char *kind, bytes key);

@@ -14,8 +14,7 @@ typedef struct edge_batch {
     const start_set *start;
     const double complex *targets;
     int target_count, slice;
-    bool failed;
-    lockstep_error error;
+    lockstep_error error; /* LOCKSTEP_OK until an item fails */
 } edge_batch;
 
 static double complex *ends_of(const lockstep_work *work, uint64_t item) {
@@ -62,22 +61,16 @@ static void track_range(const lockstep_work *work, uint64_t first, uint64_t coun
 static bool run_range(const lockstep_work *work, uint64_t first, uint64_t count) {
     edge_batch *b = work->state;
     arena_guard guard;
-    if (b->failed)
+    if (b->error.status != LOCKSTEP_OK)
         return false;
-    if (ARENA_TRY(b->edges->arena, &guard, &b->error)) {
-        b->failed = true;
+    if (ARENA_TRY(b->edges->arena, &guard, &b->error))
         return false;
-    }
     track_range(work, first, count);
     return arena_done(b->edges->arena);
 }
 
 static uint64_t mix_in(uint64_t key, const double complex *values, size_t count) {
-    uint8_t digest[DIGEST_BYTES];
-    digest_of(digest, values, count * sizeof *values);
-    uint64_t word;
-    memcpy(&word, digest, sizeof word);
-    return random_mix(key) ^ word;
+    return random_mix(key) ^ digest_word(values, count * sizeof *values);
 }
 
 static void run_work(arena *a, lockstep_work *work) {
@@ -93,7 +86,7 @@ static void run_work(arena *a, lockstep_work *work) {
     work->key = mix_in(work->key, b->targets, (size_t)b->target_count * r->parameters);
     /* Without the engine's lock: nothing else runs now, and the tracker's threads will need it. */
     bool done = o->divide(o->context, work);
-    if (b->failed)
+    if (b->error.status != LOCKSTEP_OK)
         arena_fail(a, b->error.status, "%s", b->error.message);
     if (!done)
         arena_fail(a, LOCKSTEP_CANCELLED, "cancelled");

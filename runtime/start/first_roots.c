@@ -1,14 +1,13 @@
-/* A random point is pulled onto the incidence variety, the set of all pairs of a root and its
- * parameters, by least squares in the unknowns and parameters together. That asks nothing of how
- * the parameters enter, or of how many equations there are. The root is then tracked from those
- * parameters to the wanted ones. */
-#include "runtime/start/first_roots.h"
+/* First roots for monodromy. A random point is pulled onto the incidence variety, the set of all
+ * pairs of a root and its parameters, by least squares in the unknowns and parameters together.
+ * That asks nothing of how the parameters enter, or of how many equations there are. The root is
+ * then tracked from those parameters to the wanted ones. */
+#include "runtime/start/search.h"
 
 #include "compiler/homotopy/host_programs.h"
 #include "runtime/adaptive/tracker.h"
 #include "runtime/numeric/least_squares.h"
 #include "runtime/start/constants.h"
-#include "support/random.h"
 
 #include <string.h>
 
@@ -122,8 +121,8 @@ static void attempt(arena *a, void *context, size_t index) {
     first_root_search *s = context;
     const family *f = s->programs->family;
     size_t n = (size_t)f->unknowns, number = (size_t)s->first + index;
-    double mobility = FIRST_MOBILITIES[number % (sizeof FIRST_MOBILITIES / sizeof(double))];
-    double radius = FIRST_RADII[number % (sizeof FIRST_RADII / sizeof(double))];
+    double mobility = FIRST_MOBILITIES[number % LENGTH(FIRST_MOBILITIES)];
+    double radius = FIRST_RADII[number % LENGTH(FIRST_RADII)];
     random_state r = random_stream(random_mix(s->seed) + number, "first root");
     double complex *z = NEW(a, double complex, n + f->parameters);
     for (size_t j = 0; j < n + f->parameters; j++)

@@ -45,9 +45,9 @@ static void report_faults(arena *a, engine *e, const model *m, const point_repor
                     named(a, repeated));
 }
 
-start_set given_roots(arena *a, engine *e, const verify_programs *programs) {
+start_set given_roots(arena *a, engine *e, const model *m, const family *f) {
     arena *scratch = arena_child(a);
-    const model *m = programs->model;
+    const verify_programs *programs = verify_programs_create(scratch, m, f);
     const lockstep_options *o = engine_options(e);
     fibre *p = fibre_create_for(scratch, programs, &m->start, o->threads);
     p->keeps_excluded = o->disabled & LOCKSTEP_NO_EXCLUSIONS;

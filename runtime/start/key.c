@@ -1,5 +1,4 @@
-#include "runtime/start/key.h"
-
+/* The key under which start roots are cached. */
 #include "runtime/start/search.h"
 #include "support/text.h"
 

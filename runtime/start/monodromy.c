@@ -11,7 +11,6 @@
 
 #include "runtime/start/constants.h"
 #include "runtime/start/edges.h"
-#include "runtime/start/first_roots.h"
 
 #include <string.h>
 

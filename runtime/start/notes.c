@@ -1,4 +1,5 @@
-#include "runtime/start/notes.h"
+/* A search's report, in words. */
+#include "runtime/start/search.h"
 
 #include "runtime/start/constants.h"
 #include "support/text.h"

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_START_SEARCH_H
 #define RUNTIME_START_SEARCH_H
 
-#include "runtime/device/engine.h"
+#include "runtime/device/cache.h"
 #include "runtime/start/ab_initio.h"
 #include "runtime/start/fibre.h"
 #include "support/random.h"
@@ -49,7 +49,7 @@ static inline uint64_t expected_roots(const engine *e, const model *m) {
 }
 
 /* The roots that the model came with. */
-start_set given_roots(arena *a, engine *e, const verify_programs *programs);
+start_set given_roots(arena *a, engine *e, const model *m, const family *f);
 
 /* By a total-degree or multihomogeneous homotopy. NULL if the method is AUTO and that would be more
  * work than `limit`, in paths times the cost of each. */
@@ -65,5 +65,22 @@ fibre *monodromy_choose_base(start_search *s, fibre *known);
 
 /* Random parameters of about this modulus. */
 double complex *search_parameters(start_search *s, double radius);
+
+/* Some regular roots at `parameters` that are not excluded, for monodromy to begin from. They may
+ * repeat, and may lie on different components. There are none if a long search finds none. Each
+ * `draw` gives other roots. */
+start_set first_roots_find(arena *a, engine *e, const verify_programs *programs,
+                           const double complex *parameters, int draw);
+
+/* All that a search depends on, as a key for the cache. `device` is -1 for a solve ab initio, and
+ * otherwise the device_kind of monodromy. */
+bytes start_key(arena *a, const engine *e, const model *m, const family *f, int device);
+
+/* Such as "8652 start roots in 1442 orbits, by monodromy (...)". */
+const char *notes_summary(arena *a, const start_report *r);
+
+/* Tells the caller how the roots were found, and what that cannot promise. */
+void notes_tell(arena *a, engine *e, const model *m, const family *f, const start_report *r,
+                bool cached);
 
 #endif

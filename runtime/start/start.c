@@ -5,9 +5,8 @@
 
 #include "runtime/device/device.h"
 #include "runtime/start/constants.h"
-#include "runtime/start/key.h"
-#include "runtime/start/notes.h"
 #include "runtime/start/orbits.h"
+#include "runtime/start/search.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -109,11 +108,9 @@ static stage_result run_stage(arena *a, engine *e, const model *m, const family 
                           .solve = solve,
                           .programs = verify_programs_create(scratch, m, f),
                           .expected = expected_roots(e, m),
+                          .key = digest_word(key.data, key.length),
                           .on_gpu = stage == DEVICE_GPU,
                           .random = random_stream(o->seed, "start parameters")};
-        uint8_t digest[DIGEST_BYTES];
-        digest_of(digest, key.data, key.length);
-        memcpy(&s.key, digest, sizeof s.key);
         result = search(a, &s, stage);
         cache_write(scratch, e, "start", key, entry_of(scratch, &result, f));
     }
@@ -145,9 +142,7 @@ generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,
                           ab_initio_solver *solve) {
     if (!m->start.count)
         return start_roots_anew(a, e, m, f, solve);
-    arena *scratch = arena_child(a);
-    start_set set = given_roots(a, e, verify_programs_create(scratch, m, f));
-    arena_free(scratch);
+    const start_set set = given_roots(a, e, m, f);
     const char *origin = arena_format(a, "%d start root%s from the start block", set.count,
                                       set.count == 1 ? "" : "s");
     return (generic_roots){set, false, origin};
