@@ -23,19 +23,11 @@ static void check_request(arena *a, const lockstep_synthesis *request) {
                    LEAST_DISTINCT, MOST_DISTINCT);
 }
 
-static void release_arena(void *a) {
-    arena_free(a);
-}
-
 /* The list grows while workers deliver, so it has an arena and a guard of its own. */
-static void open_best(arena *a, shortlist *s) {
+static best_list open_best(arena *a, const shortlist *s) {
     const size_t copies = CELLS_PER_DESIGN * MAX(s->top, DEFAULT_TOP);
     const size_t spare = s->distinct == 0 ? SPARE_ROWS : MIN(copies, MOST_SPARE_CELLS);
-    s->best = best_create(a, s->top + spare);
-    s->best.arena = arena_create();
-    if (!s->best.arena)
-        arena_fail(a, LOCKSTEP_NO_MEMORY, "out of memory");
-    arena_defer(a, release_arena, s->best.arena);
+    return best_create(arena_child(a), s->top + spare);
 }
 
 shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *request,
@@ -57,7 +49,7 @@ shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *reques
     s->mechanism = synthesis_problem_of(owner)->mechanism;
     describe_signature(&s->signatures, s->mechanism, request->positions);
     s->misses = misses_create(a, &s->constraints);
-    open_best(a, s);
+    s->best = open_best(a, s);
     return s;
 }
 

@@ -6,9 +6,9 @@
 #ifndef RUNTIME_SYNTH_SHORTLIST_H
 #define RUNTIME_SYNTH_SHORTLIST_H
 
-#include "runtime/synth/best.h"
 #include "runtime/synth/constraints.h"
 #include "runtime/synth/misses.h"
+#include "runtime/synth/rows.h"
 
 typedef struct shortlist {
     solver_core *solver;

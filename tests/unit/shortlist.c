@@ -1,6 +1,6 @@
 /* The best list's bookkeeping, and the last check of its rows. */
 #include "runtime/kernels/linkage/synthesis.h"
-#include "runtime/synth/best.h"
+#include "runtime/synth/rows.h"
 #include "support/random.h"
 #include "tests/support/harness.h"
 
