@@ -12,12 +12,6 @@
 
 enum { MOST_NAMES = 12, QUICK_PATHS = 2000, RANDOM_POINTS = 16 };
 
-typedef struct checking {
-    const char *architecture;
-    char **result;
-    bool quick;
-} checking;
-
 static void print_names(text *t, const model *m, bool parameters, const int *which, int count) {
     for (int k = 0; k < count && k < MOST_NAMES; k++) {
         int i = which ? which[k] : k;
@@ -146,14 +140,13 @@ static void describe_kernels(solver_core *solver, text *t, const char *name, boo
         text_print(t, "%s", builds[k].line);
 }
 
-static void check(solver_core *solver, void *context) {
-    const checking *c = context;
+static char *check(solver_core *solver, const char *architecture, bool quick) {
     const model *m = solver->model;
     text t = {.arena = solver->call};
     double paths = describe_system(solver, &t);
     /* A search for start roots can take minutes, so a long one waits until kernels are asked for.
      */
-    const bool search = !c->quick && (c->architecture || paths <= QUICK_PATHS);
+    const bool search = !quick && (architecture || paths <= QUICK_PATHS);
     const generic_roots *roots =
         m->parameter_count && (m->start.count || search) ? solver_start(solver) : NULL;
     if (roots)
@@ -166,17 +159,23 @@ static void check(solver_core *solver, void *context) {
         describe_step(&t, homotopy_create(solver->call, solver->family, NULL,
                                           engine_options(solver->engine)->disabled));
     synth_check(solver, &t);
-    if (c->architecture)
-        describe_kernels(solver, &t, c->architecture, c->quick);
-    *c->result = text_export(&t);
+    if (architecture)
+        describe_kernels(solver, &t, architecture, quick);
+    return text_export(&t);
 }
 
 lockstep_status lockstep_check(lockstep_solver *solver, const char *architecture, char **result,
                                lockstep_error *error) {
-    return solver_call(solver, check, &(checking){architecture, result, false}, error);
+    public_call call = {0};
+    if (CALL_TRY(&call))
+        *result = check(call_solver(&call, solver), architecture, false);
+    return call_end(&call, error);
 }
 
 lockstep_status lockstep_check_quickly(lockstep_solver *solver, const char *architecture,
                                        char **result, lockstep_error *error) {
-    return solver_call(solver, check, &(checking){architecture, result, true}, error);
+    public_call call = {0};
+    if (CALL_TRY(&call))
+        *result = check(call_solver(&call, solver), architecture, true);
+    return call_end(&call, error);
 }

@@ -1,24 +1,25 @@
 /* The public calls that say which devices this machine has. */
-#include "runtime/api/system.h"
+#include "runtime/api/call.h"
 #include "runtime/device/device.h"
 
-static void describe(arena *a, void *result) {
-    text t = {.arena = a};
-    devices_describe(&t);
-    if (result)
-        *(char **)result = text_export(&t);
+static lockstep_status describe(char **result, int *gpus, lockstep_error *error) {
+    public_call call = {0};
+    if (CALL_TRY(&call)) {
+        text t = {.arena = call_scratch(&call)};
+        *gpus = devices_describe(&t);
+        if (result)
+            *result = text_export(&t);
+    }
+    return call_end(&call, error);
 }
 
 lockstep_status lockstep_describe_devices(char **result, lockstep_error *error) {
-    return scratch_call(describe, (void *)result, error);
-}
-
-static void count_gpus(arena *a, void *count) {
-    *(int *)count = devices_describe(&(text){.arena = a});
+    int gpus;
+    return describe(result, &gpus, error);
 }
 
 int lockstep_gpu_count(void) {
     int gpus = 0;
-    scratch_call(count_gpus, &gpus, NULL);
+    describe(NULL, &gpus, NULL);
     return gpus;
 }

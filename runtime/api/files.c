@@ -1,5 +1,5 @@
 /* The public calls that read parameter files, task files and constraints. */
-#include "runtime/api/handle.h"
+#include "runtime/api/call.h"
 #include "runtime/api/system.h"
 #include "runtime/solve/parameter_file.h"
 #include "runtime/synth/constraint_set.h"
@@ -18,27 +18,19 @@ struct lockstep_instances {
     const parameter_file *file;
 };
 
-typedef struct instances_call {
-    lockstep_instances **result;
-    const lockstep_system *system;
-    const lockstep_input *input;
-    const bool *omitted;
-} instances_call;
-
-static void instances_body(arena *kept, arena *scratch, void *context) {
-    const instances_call *call = context;
-    const model *m = model_of(kept, call->system);
-    const lockstep_instances made = {
-        kept, parameter_file_read(kept, m, lines_open(scratch, call->input), call->omitted)};
-    *call->result = COPY(kept, &made, 1);
-}
-
 lockstep_status lockstep_instances_read(lockstep_instances **instances,
                                         const lockstep_system *system, const lockstep_input *input,
                                         const bool *omitted, lockstep_error *error) {
     *instances = NULL;
-    return handle_create(instances_body, &(instances_call){instances, system, input, omitted},
-                         error);
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        arena *a = call_create(&call);
+        const model *m = model_of(a, system);
+        const lockstep_instances made = {
+            a, parameter_file_read(a, m, lines_open(call.scratch, input), omitted)};
+        *instances = COPY(a, &made, 1);
+    }
+    return call_end(&call, error);
 }
 
 void lockstep_instances_free(lockstep_instances *instances) {
@@ -75,33 +67,19 @@ struct lockstep_tasks {
     task_file *file;
 };
 
-typedef struct tasks_call {
-    lockstep_tasks **result;
-    const lockstep_system *system;
-    const double *givens;
-    unsigned flags;
-    const lockstep_input *input;
-    const lockstep_column *columns; /* in place of the input */
-    int column_count;
-    const lockstep_listener *listener;
-} tasks_call;
-
-static void tasks_body(arena *kept, arena *scratch, void *context) {
-    const tasks_call *call = context;
-    const model *m = model_of(kept, call->system);
-    input_table *table =
-        call->columns ? table_of_arrays(scratch, call->columns, call->column_count, call->listener)
-                      : table_of_lines(lines_open(scratch, call->input));
-    const lockstep_tasks made = {kept, task_file_read(kept, m, table, call->givens, call->flags)};
-    *call->result = COPY(kept, &made, 1);
-}
-
 lockstep_status lockstep_tasks_read(lockstep_tasks **tasks, const lockstep_system *system,
                                     const lockstep_input *input, const double *givens,
                                     unsigned flags, lockstep_error *error) {
     *tasks = NULL;
-    return handle_create(tasks_body, &(tasks_call){tasks, system, givens, flags, .input = input},
-                         error);
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        arena *a = call_create(&call);
+        const model *m = model_of(a, system);
+        input_table *table = table_of_lines(lines_open(call.scratch, input));
+        const lockstep_tasks made = {a, task_file_read(a, m, table, givens, flags)};
+        *tasks = COPY(a, &made, 1);
+    }
+    return call_end(&call, error);
 }
 
 lockstep_status lockstep_tasks_from_columns(lockstep_tasks **tasks, const lockstep_system *system,
@@ -111,14 +89,16 @@ lockstep_status lockstep_tasks_from_columns(lockstep_tasks **tasks, const lockst
                                             lockstep_error *error) {
     static const lockstep_column none;
     *tasks = NULL;
-    tasks_call call = {tasks,
-                       system,
-                       givens,
-                       flags,
-                       .columns = columns ? columns : &none,
-                       .column_count = columns ? column_count : 0,
-                       .listener = listener};
-    return handle_create(tasks_body, &call, error);
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        arena *a = call_create(&call);
+        const model *m = model_of(a, system);
+        input_table *table = table_of_arrays(call.scratch, columns ? columns : &none,
+                                             columns ? column_count : 0, listener);
+        const lockstep_tasks made = {a, task_file_read(a, m, table, givens, flags)};
+        *tasks = COPY(a, &made, 1);
+    }
+    return call_end(&call, error);
 }
 
 void lockstep_tasks_free(lockstep_tasks *tasks) {
@@ -126,20 +106,14 @@ void lockstep_tasks_free(lockstep_tasks *tasks) {
         arena_free(tasks->arena);
 }
 
-typedef struct attach_call {
-    task_file *file;
-    lockstep_synthesis *request;
-} attach_call;
-
-static void attach_body(arena *kept, arena *scratch, void *context) {
-    const attach_call *call = context;
-    (void)kept, (void)scratch;
-    task_file_attach(call->file, call->request);
-}
-
 lockstep_status lockstep_tasks_attach(lockstep_tasks *tasks, lockstep_synthesis *request,
                                       lockstep_error *error) {
-    return handle_call(tasks->arena, attach_body, &(attach_call){tasks->file, request}, error);
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        call_on(&call, tasks->arena);
+        task_file_attach(tasks->file, request);
+    }
+    return call_end(&call, error);
 }
 
 lockstep_status lockstep_tasks_values(const lockstep_tasks *tasks, uint64_t first, uint64_t count,
@@ -167,27 +141,20 @@ struct lockstep_constraints {
     constraint_set set;
 };
 
-typedef struct constraints_call {
-    constraint_set *set;
-    const char *name, *value, *label;
-    const lockstep_input *input;
-} constraints_call;
-
 const char *lockstep_constraint_name(int index) {
     return constraint_name(index);
-}
-
-static void create_body(arena *kept, arena *scratch, void *context) {
-    lockstep_constraints **result = context;
-    (void)scratch;
-    *result = NEW(kept, lockstep_constraints, 1);
-    (*result)->arena = kept;
 }
 
 lockstep_status lockstep_constraints_create(lockstep_constraints **constraints,
                                             lockstep_error *error) {
     *constraints = NULL;
-    return handle_create(create_body, constraints, error);
+    public_call call = {0};
+    if (CALL_TRY(&call)) {
+        arena *a = call_create(&call);
+        *constraints = NEW(a, lockstep_constraints, 1);
+        (*constraints)->arena = a;
+    }
+    return call_end(&call, error);
 }
 
 void lockstep_constraints_free(lockstep_constraints *constraints) {
@@ -195,28 +162,25 @@ void lockstep_constraints_free(lockstep_constraints *constraints) {
         arena_free(constraints->arena);
 }
 
-static void add_body(arena *kept, arena *scratch, void *context) {
-    const constraints_call *call = context;
-    (void)scratch;
-    constraint_set_add(kept, call->set, call->name, call->value, call->label);
-}
-
 lockstep_status lockstep_constraints_add(lockstep_constraints *constraints, const char *name,
                                          const char *value, const char *label,
                                          lockstep_error *error) {
-    constraints_call call = {&constraints->set, name, value, .label = label};
-    return handle_call(constraints->arena, add_body, &call, error);
-}
-
-static void read_body(arena *kept, arena *scratch, void *context) {
-    const constraints_call *call = context;
-    constraint_set_read(kept, call->set, lines_open(scratch, call->input));
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        call_on(&call, constraints->arena);
+        constraint_set_add(constraints->arena, &constraints->set, name, value, label);
+    }
+    return call_end(&call, error);
 }
 
 lockstep_status lockstep_constraints_read(lockstep_constraints *constraints,
                                           const lockstep_input *input, lockstep_error *error) {
-    constraints_call call = {&constraints->set, .input = input};
-    return handle_call(constraints->arena, read_body, &call, error);
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        arena *scratch = call_on(&call, constraints->arena);
+        constraint_set_read(constraints->arena, &constraints->set, lines_open(scratch, input));
+    }
+    return call_end(&call, error);
 }
 
 void lockstep_constraints_attach(const lockstep_constraints *constraints,

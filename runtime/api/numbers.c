@@ -1,32 +1,25 @@
 /* The public calls for numbers and names as people type them, and for numbers in tables. */
-#include "runtime/api/system.h"
+#include "runtime/api/call.h"
 #include "support/decimal.h"
 #include "support/number.h"
-#include "support/plain_locale.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 4096 };
 
-typedef struct number_call {
-    const char *typed;
-    lockstep_complex *value;
-} number_call;
-
-static void parse_body(arena *a, void *context) {
-    const number_call *call = context;
-    use_plain_locale(a);
-    char *tidy = arena_format(a, "%s", call->typed ? call->typed : "");
-    tidy_text(tidy);
-    const char *fault = number_read(tidy, call->value);
-    if (fault)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "'%.40s' %s", tidy, fault);
-}
-
 lockstep_status lockstep_number_parse(const char *typed, lockstep_complex *value,
                                       lockstep_error *error) {
-    return scratch_call(parse_body, &(number_call){typed, value}, error);
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        arena *a = call_scratch(&call);
+        char *tidy = arena_format(a, "%s", typed ? typed : "");
+        tidy_text(tidy);
+        const char *fault = number_read(tidy, value);
+        if (fault)
+            arena_fail(a, LOCKSTEP_BAD_INPUT, "'%.40s' %s", tidy, fault);
+    }
+    return call_end(&call, error);
 }
 
 int lockstep_system_find(const lockstep_system *system, lockstep_names list, const char *name) {

@@ -4,7 +4,7 @@
 #include "runtime/api/solver.h"
 #include "runtime/job/host.h"
 
-static void find_and_print(solver_core *solver, void *context) {
+static char *find_and_print(solver_core *solver) {
     arena *a = solver->call;
     const model *m = solver->model;
     if (!m->parameter_count)
@@ -24,19 +24,21 @@ static void find_and_print(solver_core *solver, void *context) {
         engine_note(solver->engine, true,
                     "the block holds only the regular generic roots, so solving with it may miss "
                     "roots that solving without it finds");
-    *(char **)context = start_block_print(a, m, &found, engine_options(solver->engine)->threads);
+    return start_block_print(a, m, &found, engine_options(solver->engine)->threads);
 }
 
 lockstep_status lockstep_start(lockstep_solver *solver, char **result, lockstep_error *error) {
     *result = NULL;
-    return solver_call(solver, find_and_print, (void *)result, error);
-}
-
-static void compile(solver_core *solver, void *compilation) {
-    ahead_compile(solver, compilation);
+    public_call call = {0};
+    if (CALL_TRY(&call))
+        *result = find_and_print(call_solver(&call, solver));
+    return call_end(&call, error);
 }
 
 lockstep_status lockstep_compile(lockstep_solver *solver, const lockstep_compilation *compilation,
                                  lockstep_error *error) {
-    return solver_call(solver, compile, (void *)compilation, error);
+    public_call call = {0};
+    if (CALL_TRY(&call))
+        ahead_compile(call_solver(&call, solver), compilation);
+    return call_end(&call, error);
 }

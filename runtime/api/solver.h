@@ -2,6 +2,7 @@
 #ifndef RUNTIME_API_SOLVER_H
 #define RUNTIME_API_SOLVER_H
 
+#include "runtime/api/call.h"
 #include "runtime/solve/solve.h"
 #include "runtime/synth/synth.h"
 
@@ -12,8 +13,7 @@ struct lockstep_solver {
     synthesiser synthesis;
 };
 
-/* Runs body(solver, context) as one public call: whatever fails an arena of the solver ends it. */
-lockstep_status solver_call(lockstep_solver *handle, void (*body)(solver_core *, void *),
-                            void *context, lockstep_error *error);
+/* Gives a call on a solver its arena, as the core's `call`. Fails if the solver is busy. */
+solver_core *call_solver(public_call *call, lockstep_solver *handle);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "compiler/linkage/task.h"
 #include "grammar/source.h"
+#include "runtime/api/call.h"
 #include "runtime/device/bundle.h"
 #include "runtime/synth/columns.h"
 #include "support/embedded.h"
@@ -18,23 +19,6 @@ const char *lockstep_version(void) {
 
 void lockstep_free(void *memory) {
     free(memory);
-}
-
-static bool run_guarded(arena *a, void (*body)(arena *, void *), void *context,
-                        lockstep_error *error) {
-    arena_guard guard;
-    if (ARENA_TRY(a, &guard, error))
-        return false;
-    body(a, context);
-    return arena_done(a);
-}
-
-lockstep_status scratch_call(void (*body)(arena *, void *), void *context, lockstep_error *error) {
-    lockstep_error own;
-    arena *a = arena_create();
-    const bool ok = a ? run_guarded(a, body, context, &own) : error_no_memory(&own);
-    arena_free(a);
-    return error_finish(error, &own, ok);
 }
 
 /* ---- Shipped files ---- */
@@ -100,29 +84,20 @@ static model *load(lockstep_system *system, const char *name) {
 }
 
 /* Reads the file `name` if `data` is NULL. */
-static bool fill(lockstep_system **system, arena *a, const char *data, size_t length,
-                 const char *name, lockstep_error *error) {
-    arena_guard guard;
-    if (ARENA_TRY(a, &guard, error))
-        return false;
-    lockstep_system *made = NEW(a, lockstep_system, 1);
-    made->arena = a;
-    made->model = data ? parse(made, (bytes){data, length}, name) : load(made, name);
-    made->task = made->model->task.positions > 0 ? task_traits_of(a, made->model) : NULL;
-    made->design_columns = design_column_names(a, made->model);
-    *system = made;
-    return arena_done(a);
-}
-
 static lockstep_status create(lockstep_system **system, const char *data, size_t length,
                               const char *name, lockstep_error *error) {
-    lockstep_error own;
     *system = NULL;
-    arena *a = arena_create();
-    bool ok = a ? fill(system, a, data, length, name, &own) : error_no_memory(&own);
-    if (!ok)
-        arena_free(a);
-    return error_finish(error, &own, ok);
+    public_call call = {0};
+    if (CALL_TRY(&call)) {
+        arena *a = call_create(&call);
+        lockstep_system *made = NEW(a, lockstep_system, 1);
+        made->arena = a;
+        made->model = data ? parse(made, (bytes){data, length}, name) : load(made, name);
+        made->task = made->model->task.positions > 0 ? task_traits_of(a, made->model) : NULL;
+        made->design_columns = design_column_names(a, made->model);
+        *system = made;
+    }
+    return call_end(&call, error);
 }
 
 lockstep_status lockstep_system_load(lockstep_system **system, const char *name,
@@ -135,18 +110,14 @@ lockstep_status lockstep_system_parse(lockstep_system **system, const char *data
     return create(system, data ? data : "", data ? length : 0, name ? name : "system", error);
 }
 
-static bool load_start(lockstep_system *system, const char *path, lockstep_error *error) {
-    arena_guard guard;
-    if (ARENA_TRY(system->arena, &guard, error))
-        return false;
-    model_load_start(system->model, path);
-    return arena_done(system->arena);
-}
-
 lockstep_status lockstep_system_load_start(lockstep_system *system, const char *path,
                                            lockstep_error *error) {
-    lockstep_error own;
-    return error_finish(error, &own, load_start(system, path, &own));
+    public_call call = {0};
+    if (CALL_TRY(&call)) {
+        call_on(&call, system->arena);
+        model_load_start(system->model, path);
+    }
+    return call_end(&call, error);
 }
 
 void lockstep_system_free(lockstep_system *system) {
@@ -156,22 +127,16 @@ void lockstep_system_free(lockstep_system *system) {
 
 /* ---- Asking ---- */
 
-typedef struct to_poly_call {
-    const model *model;
-    char **result;
-} to_poly_call;
-
-static void to_poly_body(arena *a, void *context) {
-    const to_poly_call *call = context;
-    text out = {.arena = a};
-    model_print(&out, call->model);
-    *call->result = text_export(&out);
-}
-
 lockstep_status lockstep_system_to_poly(const lockstep_system *system, char **result,
                                         lockstep_error *error) {
     *result = NULL;
-    return scratch_call(to_poly_body, &(to_poly_call){system->model, result}, error);
+    public_call call = {0};
+    if (CALL_TRY(&call)) {
+        text out = {.arena = call_scratch(&call)};
+        model_print(&out, system->model);
+        *result = text_export(&out);
+    }
+    return call_end(&call, error);
 }
 
 int lockstep_system_count(const lockstep_system *system, lockstep_names list) {

@@ -12,7 +12,4 @@ struct lockstep_system {
     const char *const *design_columns;
 };
 
-/* Runs body(arena, context) as one public call, in an arena that is freed when the call ends. */
-lockstep_status scratch_call(void (*body)(arena *, void *), void *context, lockstep_error *error);
-
 #endif
