@@ -94,8 +94,9 @@ static void remove_folder(void *object) {
 
 static const build_folder *make_folder(arena *a, const char *source) {
     const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/tmp";
     build_folder *b = NEW(a, build_folder, 1);
-    b->path = arena_format(a, "%s/lockstep-XXXXXX", parent && *parent ? parent : "/tmp");
+    b->path = arena_format(a, "%s/lockstep-XXXXXX", parent);
     int descriptor = -1;
     if (mkdtemp(b->path)) {
         arena_defer(a, remove_folder, b);
