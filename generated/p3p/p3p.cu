@@ -338,8 +338,8 @@ enum { KIND_NONE, KIND_REGULAR, KIND_SINGULAR, KIND_NONISOLATED };
 
 /* The instances that the host has solved. Each has a row, with a slot for each candidate. */
 typedef struct host_roots {
-    const int32_t *rows; /* [instances], or -1; NULL if there are none */
-    uint32_t slots;
+    uint32_t rows, slots;
+    const uint32_t *instances;      /* [rows], ascending */
     const outcome_record *outcomes; /* [rows] */
     const root_record *roots;       /* [rows][slots] */
     const float *errors;            /* [rows][slots] */
@@ -2896,8 +2896,7 @@ KERNEL(compare)
 
 #if defined IN_assemble
 /* Reads one candidate root of the whole system: from the host's result, or from the ends of its
- * blocks' paths. For kernels with one
- * lane, whose spec has been through candidates_describe. */
+ * blocks' paths. For kernels with one lane, whose spec has been through candidates_describe. */
 
 #ifdef SCOPED
 #define host_row SCOPED(host_row)
@@ -2911,7 +2910,17 @@ KERNEL(compare)
 
 /* The instance's row among those that the host has solved, or -1. */
 DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
-    return f->host.rows ? f->host.rows[instance] : -1;
+    uint32_t low = 0, high = f->host.rows;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2, found = f->host.instances[middle];
+        if (found == instance)
+            return (int32_t)middle;
+        if (found < instance)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return -1;
 }
 
 /* Reads a slot of such a row, and returns whether it holds a regular root. The host has already
@@ -2971,8 +2980,9 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
 /* Fills in x and its relative error. Returns false if one of its paths gave no root. */
 DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error,
                            const chunk_roots *f, uint32_t instance, uint32_t candidate) {
-    if (host_row(f, instance) >= 0)
-        return host_root(m, x, error, f, host_row(f, instance), candidate);
+    const int32_t row = host_row(f, instance);
+    if (row >= 0)
+        return host_root(m, x, error, f, row, candidate);
     if (!candidate_gather(m, x, error, f, instance, candidate))
         return false;
     candidate_move(m, x, error, f, instance, candidate);
@@ -2998,8 +3008,9 @@ DEVICE bool candidate_excluded(const kernel_model *m, const complex_lane *x, dou
  * near an exclusion. */
 DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error,
                            const chunk_roots *f, uint32_t instance, uint32_t candidate) {
-    if (host_row(f, instance) >= 0)
-        return host_root(m, x, error, f, host_row(f, instance), candidate);
+    const int32_t row = host_row(f, instance);
+    if (row >= 0)
+        return host_root(m, x, error, f, row, candidate);
     if (!candidate_gather(m, x, error, f, instance, candidate) ||
         candidate_excluded(m, x, *error, f, instance))
         return false;

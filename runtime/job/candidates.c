@@ -137,11 +137,10 @@ void candidates_upload(job_worker *w) {
     const size_t at_roots = slots * n * sizeof(complex_double);
     const size_t at_outcomes = at_roots + slots * sizeof(root_record);
     const size_t at_errors = at_outcomes + rows * sizeof(outcome_record);
-    const size_t at_rows = at_errors + slots * sizeof(float);
-    const size_t size = at_rows + c->count * sizeof(int32_t);
+    const size_t at_instances = at_errors + slots * sizeof(float);
+    const size_t size = at_instances + rows * sizeof(uint32_t);
     arena *a = arena_child(c->scratch);
     char *block = NEW(a, char, size);
-    memset(block + at_rows, -1, c->count * sizeof(int32_t));
     int32_t row = 0;
     for (const retried_instance *r = c->retried; r < c->retried + c->retried_count; r++) {
         if (!r->result)
@@ -156,14 +155,15 @@ void candidates_upload(job_worker *w) {
         }
         ((outcome_record *)(block + at_outcomes))[row] =
             (outcome_record){.diverged = r->diverged, .failed = r->failed};
-        ((int32_t *)(block + at_rows))[r->index] = row++;
+        ((uint32_t *)(block + at_instances))[row++] = r->index;
     }
     if (size > w->host_bytes)
         w->host_memory = stream_alloc(c->stream, w->host_bytes = 2 * size, 1);
     const char *there = w->host_memory;
     stream_upload(c->stream, w->host_memory, block, size);
-    c->roots.host = (host_roots){(const int32_t *)(there + at_rows),
+    c->roots.host = (host_roots){(uint32_t)rows,
                                  (uint32_t)l->candidate_count,
+                                 (const uint32_t *)(there + at_instances),
                                  (const outcome_record *)(there + at_outcomes),
                                  (const root_record *)(there + at_roots),
                                  (const float *)(there + at_errors),

@@ -34,6 +34,12 @@ static uint32_t count_paths(const job_worker *w, const part_ends *parts, path_st
     return count;
 }
 
+/* Takes an instance's counts from the first rounds. The chunk has its diverged paths already. */
+static void count_first(job_worker *w, retried_instance *record, const part_ends *ends) {
+    record->diverged = count_paths(w, ends, PATH_DIVERGED);
+    set_counts(&w->chunk, record, count_paths(w, ends, PATH_FAILED), record->diverged);
+}
+
 /* ---- The alternate start ---- */
 
 typedef struct alternate_start {
@@ -247,8 +253,10 @@ static void retry_batch(job_worker *w, retried_instance *records, uint32_t count
     chunk *c = &w->chunk;
     arena *a = arena_child(c->scratch);
     incomplete_instance **all = NEW(a, incomplete_instance *, 2 * count), **chosen = all + count;
-    for (uint32_t k = 0; k < count; k++)
+    for (uint32_t k = 0; k < count; k++) {
         all[k] = fetch_instance(a, w, &records[k], true);
+        count_first(w, &records[k], all[k]->first);
+    }
     for (int part = 0; part < w->plan->layout->part_count; part++) {
         uint32_t open = 0;
         for (uint32_t k = 0; k < count; k++)
@@ -275,7 +283,7 @@ static int by_index(const void *left, const void *right) {
     return (x->index > y->index) - (x->index < y->index);
 }
 
-/* Lists the instances that have a path in doubt, with their counts from the first rounds. */
+/* Lists the instances that have a path in doubt. */
 static void list_doubtful(job_worker *w, const rounds_result *results) {
     chunk *c = &w->chunk;
     const int parts = w->plan->layout->part_count;
@@ -294,20 +302,25 @@ static void list_doubtful(job_worker *w, const rounds_result *results) {
     for (size_t k = 0; k < listed; k++)
         if (!k || list[k].index != list[k - 1].index)
             *APPEND(c->scratch, c->retried, c->retried_count) = list[k];
-    part_ends *ends = NEW(a, part_ends, parts);
-    uint8_t **statuses = NEW(a, uint8_t *, parts);
-    for (int part = 0; part < parts && listed; part++) {
+    arena_free(a);
+}
+
+/* With nothing more to try there may be many instances in doubt, so one copy serves them all. */
+static void count_all(job_worker *w) {
+    chunk *c = &w->chunk;
+    const int parts = w->plan->layout->part_count;
+    part_ends *ends = NEW(c->scratch, part_ends, parts);
+    uint8_t **statuses = NEW(c->scratch, uint8_t *, parts);
+    for (int part = 0; part < parts; part++) {
         const size_t size = (size_t)c->count * w->spaces[part].paths;
-        stream_download(c->stream, statuses[part] = NEW(a, uint8_t, size), w->spaces[part].statuses,
-                        size);
+        statuses[part] = NEW(c->scratch, uint8_t, size);
+        stream_download(c->stream, statuses[part], w->spaces[part].statuses, size);
     }
-    for (retried_instance *r = c->retried; listed && r < c->retried + c->retried_count; r++) {
+    for (retried_instance *r = c->retried; r < c->retried + c->retried_count; r++) {
         for (int part = 0; part < parts; part++)
             ends[part].statuses = statuses[part] + (size_t)r->index * w->spaces[part].paths;
-        r->diverged = count_paths(w, ends, PATH_DIVERGED); /* which the chunk has counted already */
-        set_counts(c, r, count_paths(w, ends, PATH_FAILED), r->diverged);
+        count_first(w, r, ends);
     }
-    arena_free(a);
 }
 
 void chunk_retry(job_worker *w, const rounds_result *results) {
@@ -327,8 +340,10 @@ void chunk_retry(job_worker *w, const rounds_result *results) {
         return;
     }
     list_doubtful(w, results);
-    if (!w->plan->policy.alternate_start && !w->plan->policy.host)
+    if (c->retried_count && !w->plan->policy.alternate_start && !w->plan->policy.host) {
+        count_all(w);
         return;
+    }
     const uint32_t batch = RETRY_VALUES / (uint32_t)(l->paths * (l->family->unknowns + 2)) + 1;
     for (uint32_t first = 0; first < c->retried_count; first += batch)
         retry_batch(w, c->retried + first,

@@ -1,6 +1,5 @@
 /* Reads one candidate root of the whole system: from the host's result, or from the ends of its
- * blocks' paths. For kernels with one
- * lane, whose spec has been through candidates_describe. */
+ * blocks' paths. For kernels with one lane, whose spec has been through candidates_describe. */
 #pragma once
 
 #include "runtime/kernels/lane/lane.h"
@@ -19,7 +18,17 @@
 
 /* The instance's row among those that the host has solved, or -1. */
 DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
-    return f->host.rows ? f->host.rows[instance] : -1;
+    uint32_t low = 0, high = f->host.rows;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2, found = f->host.instances[middle];
+        if (found == instance)
+            return (int32_t)middle;
+        if (found < instance)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return -1;
 }
 
 /* Reads a slot of such a row, and returns whether it holds a regular root. The host has already
@@ -79,8 +88,9 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
 /* Fills in x and its relative error. Returns false if one of its paths gave no root. */
 DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error,
                            const chunk_roots *f, uint32_t instance, uint32_t candidate) {
-    if (host_row(f, instance) >= 0)
-        return host_root(m, x, error, f, host_row(f, instance), candidate);
+    const int32_t row = host_row(f, instance);
+    if (row >= 0)
+        return host_root(m, x, error, f, row, candidate);
     if (!candidate_gather(m, x, error, f, instance, candidate))
         return false;
     candidate_move(m, x, error, f, instance, candidate);
@@ -106,8 +116,9 @@ DEVICE bool candidate_excluded(const kernel_model *m, const complex_lane *x, dou
  * near an exclusion. */
 DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error,
                            const chunk_roots *f, uint32_t instance, uint32_t candidate) {
-    if (host_row(f, instance) >= 0)
-        return host_root(m, x, error, f, host_row(f, instance), candidate);
+    const int32_t row = host_row(f, instance);
+    if (row >= 0)
+        return host_root(m, x, error, f, row, candidate);
     if (!candidate_gather(m, x, error, f, instance, candidate) ||
         candidate_excluded(m, x, *error, f, instance))
         return false;

@@ -33,8 +33,8 @@ enum { KIND_NONE, KIND_REGULAR, KIND_SINGULAR, KIND_NONISOLATED };
 
 /* The instances that the host has solved. Each has a row, with a slot for each candidate. */
 typedef struct host_roots {
-    const int32_t *rows; /* [instances], or -1; NULL if there are none */
-    uint32_t slots;
+    uint32_t rows, slots;
+    const uint32_t *instances;      /* [rows], ascending */
     const outcome_record *outcomes; /* [rows] */
     const root_record *roots;       /* [rows][slots] */
     const float *errors;            /* [rows][slots] */
