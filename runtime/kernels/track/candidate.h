@@ -4,7 +4,7 @@
 
 #include "runtime/kernels/lane/lane.h"
 #include "runtime/kernels/track/chunk_roots.h"
-#include "runtime/kernels/track/constants.h"
+#include "runtime/kernels/track/verdict_constants.h"
 
 #ifdef SCOPED
 #define host_row SCOPED(host_row)
