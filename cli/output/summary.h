@@ -2,10 +2,13 @@
 #ifndef CLI_OUTPUT_SUMMARY_H
 #define CLI_OUTPUT_SUMMARY_H
 
+#include "cli/output/counters.h"
+
 #include <lockstep.h>
 
 typedef struct run_summary {
     lockstep_summary work; /* over every rank, and the run before any interruption */
+    run_counters counters; /* likewise */
     bool synthesis;
     const struct loss_account *losses; /* in synthesis */
     int ranks;

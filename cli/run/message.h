@@ -30,6 +30,7 @@ typedef struct rank_message {
     index_range range;
     uint64_t rows, lengths[STREAMS];
     lockstep_counts counts;
+    run_counters counters;
 } rank_message;
 
 /* Sends a message with the release and the job filled in. `reply` may be NULL. */

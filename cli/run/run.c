@@ -42,6 +42,7 @@ static struct {
     double began;
     uint64_t total;
     buffer uncommitted[STREAMS]; /* this rank's piece */
+    run_counters tallied;        /* for that piece */
 
     /* On rank 0. */
     output direct; /* where the output goes if it need not be held back */
@@ -62,6 +63,11 @@ static void add_counts(lockstep_counts *sum, const lockstep_counts *more) {
     memcpy(sum, a, sizeof a);
 }
 
+static void add_counters(run_counters *sum, const run_counters *more) {
+    for (int i = 0; i < COUNTER_ROOM; i++)
+        sum->of[i] += more->of[i];
+}
+
 double run_seconds(void) {
     return this_run.resumed.seconds + clock_now() - this_run.began;
 }
@@ -78,10 +84,11 @@ static void mark(void) {
         checkpoint_mark(&this_run.state);
 }
 
-static void advance(uint64_t count, uint64_t rows, const lockstep_counts *counts) {
-    this_run.state.done += count;
-    this_run.state.rows += rows;
-    add_counts(&this_run.state.counts, counts);
+static void advance(const rank_message *piece) {
+    this_run.state.done += piece->range.count;
+    this_run.state.rows += piece->rows;
+    add_counts(&this_run.state.counts, &piece->counts);
+    add_counters(&this_run.state.counters, &piece->counters);
     mark();
 }
 
@@ -91,7 +98,7 @@ static void take_piece(const char *message) {
     message += sizeof m;
     for (int i = 0; i < STREAMS; message += m.lengths[i++])
         store_append(this_run.streams[i], message, m.lengths[i]);
-    advance(m.range.count, m.rows, &m.counts);
+    advance(&m);
 }
 
 static bool take_early_piece(void) {
@@ -257,13 +264,21 @@ void run_write_output(const void *bytes, size_t length) {
     run_write(STREAM_OUTPUT, bytes, length);
 }
 
+void run_tally(run_counter which, uint64_t more) {
+    this_run.tallied.of[which] += more;
+}
+
 void run_commit(uint64_t first, uint64_t count, uint64_t rows, const lockstep_counts *counts) {
+    rank_message m = {.kind = PUT_INSTANCES,
+                      .range = {first, count},
+                      .rows = rows,
+                      .counts = *counts,
+                      .counters = this_run.tallied};
+    this_run.tallied = (run_counters){0};
     if (ranks.count == 1) {
-        advance(count, rows, counts);
+        advance(&m);
         return;
     }
-    rank_message m = {
-        .kind = PUT_INSTANCES, .range = {first, count}, .rows = rows, .counts = *counts};
     buffer *piece = &this_run.uncommitted[0];
     for (int i = 0; i < STREAMS; i++) {
         m.lengths[i] = this_run.uncommitted[i].length;
@@ -291,6 +306,7 @@ bool run_gather(run_summary *summary) {
     add_summary(&summary->work, &this_run.others);
     add_counts(&summary->work.counts, &this_run.resumed.counts);
     summary->work.solve_seconds += this_run.resumed.seconds;
+    summary->counters = this_run.state.counters;
     summary->ranks = ranks.count;
     summary->resumed = this_run.resumed.done;
     return true;
@@ -298,6 +314,8 @@ bool run_gather(run_summary *summary) {
 
 void run_count_more(run_summary *summary, const lockstep_counts *counts) {
     add_counts(&summary->work.counts, counts);
+    add_counters(&summary->counters, &this_run.tallied);
+    this_run.tallied = (run_counters){0};
 }
 
 const store *run_stream(checkpoint_stream which) {

@@ -27,15 +27,16 @@ uint64_t run_agree_on_count(uint64_t proposed);
 /* The library's means to pick this process's instances from `total`. */
 lockstep_share run_share(uint64_t total);
 
-/* Adds to a stream for the instances in hand, and then commits them. */
+/* Adds to a stream or a counter for the instances in hand, and then commits them. */
 void run_write(checkpoint_stream to, const void *bytes, size_t length);
 void run_write_output(const void *bytes, size_t length);
+void run_tally(run_counter which, uint64_t more);
 void run_commit(uint64_t first, uint64_t count, uint64_t rows, const lockstep_counts *counts);
 
 /* Waits for every rank, and adds their work and what was done before an interruption to
- * `summary->work`. Returns false on all ranks but 0, which have then finished. */
+ * `summary`. Returns false on all ranks but 0, which have then finished. */
 bool run_gather(run_summary *summary);
-/* Adds the counts of work that was done since. */
+/* Adds the counts of work that was done since, and what was tallied for it. */
 void run_count_more(run_summary *summary, const lockstep_counts *counts);
 const store *run_stream(checkpoint_stream which);
 double run_seconds(void);

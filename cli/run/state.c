@@ -1,6 +1,7 @@
 /* The state file. With the numbers of packing.h, its two formats are:
  *
- *     3   magic[16], 3, fingerprint[32], release[32], default count, progress, SHA-256 of all that
+ *     3   magic[16], 3, fingerprint[32], release[32], default count, progress, counters[32],
+ *         SHA-256 of all that
  *     2   magic[16], 2, fingerprint, progress, checksum of all that
  *
  * Progress is the instances done, the rows, the length of each stream, the seconds, and the counts
@@ -26,7 +27,8 @@ enum {
     ALL_COUNTS = 13 + DEFECT_COUNTS + CONSTRAINT_COUNTS,
     PROGRESS_BYTES = (3 + STREAMS + ALL_COUNTS) * WORD,
     FORMAT_2_BYTES = MAGIC_BYTES + 3 * WORD + PROGRESS_BYTES,
-    SIGNED_BYTES = MAGIC_BYTES + 2 * WORD + FINGERPRINT_BYTES + RELEASE_BYTES + PROGRESS_BYTES
+    SIGNED_BYTES = MAGIC_BYTES + 2 * WORD + FINGERPRINT_BYTES + RELEASE_BYTES + PROGRESS_BYTES +
+                   COUNTER_ROOM * WORD
 };
 _Static_assert(SIGNED_BYTES + SHA256_DIGEST_SIZE == STATE_BYTES, "format 3 has a fixed length");
 
@@ -94,6 +96,8 @@ void state_encode(char bytes[STATE_BYTES], const run_state *state) {
     pack_bytes(&at, release, sizeof release);
     pack_whole(&at, state->default_count, WORD);
     pack_progress(&at, *state);
+    for (int i = 0; i < COUNTER_ROOM; i++)
+        pack_whole(&at, state->counters.of[i], WORD);
     checksum((uint8_t *)at, bytes);
 }
 
@@ -127,6 +131,8 @@ static const char *decode_format_3(const char *bytes, size_t length, run_state *
     at += sizeof release;
     state->default_count = unpack_whole(&at, WORD);
     unpack_progress(&at, state);
+    for (int i = 0; i < COUNTER_ROOM; i++)
+        state->counters.of[i] = unpack_whole(&at, WORD);
     return NULL;
 }
 

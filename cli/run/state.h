@@ -2,6 +2,8 @@
 #ifndef CLI_RUN_STATE_H
 #define CLI_RUN_STATE_H
 
+#include "cli/output/counters.h"
+
 #include <lockstep.h>
 
 /* What a run appends to. */
@@ -20,6 +22,7 @@ typedef struct run_state {
     uint64_t lengths[STREAMS];
     double seconds;
     lockstep_counts counts;
+    run_counters counters;
 } run_state;
 
 /* Who wrote a state file. */
@@ -29,7 +32,7 @@ typedef enum state_author {
     AUTHOR_FORMAT_2
 } state_author;
 
-enum { STATE_BYTES = 584, RELEASE_BYTES = 32 };
+enum { STATE_BYTES = 840, RELEASE_BYTES = 32 };
 
 /* This release's version, filled out with zeros. */
 void state_release(char release[RELEASE_BYTES]);
