@@ -293,3 +293,19 @@ void classify_root(end_classifier *ec, path_end *end, const double complex *root
     current(ec)->ops->set(current(ec), root);
     classify_regular(ec, end, false);
 }
+
+mpc_ptr path_end_precise(arena *a, const path_end *end, int unknowns, int bits) {
+    mpc_ptr point = precise_vector(a, (size_t)unknowns, bits);
+    for (int j = 0; j < unknowns; j++) {
+        mpc_set_dc(point + j, end->value[j], MPC_RNDNN);
+        mpfr_add_d(mpc_realref(point + j), mpc_realref(point + j), creal(end->remainder[j]), MPFR_RNDN);
+        mpfr_add_d(mpc_imagref(point + j), mpc_imagref(point + j), cimag(end->remainder[j]), MPFR_RNDN);
+    }
+    return point;
+}
+
+adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact_parameters *m,
+                                   const double *scales, double spread, uint64_t paths) {
+    (void)a;
+    return (adaptive_target){c, m, scales, endgame_options_for(c, m, spread, paths, true)};
+}

@@ -26,6 +26,10 @@ typedef struct adaptive_target {
     endgame_options options;
 } adaptive_target;
 
+/* For a homotopy of so many paths, whose data span `spread` bits in size. */
+adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact_parameters *m,
+                                   const double *scales, double spread, uint64_t paths);
+
 /* One thread uses a classifier at a time. */
 typedef struct end_classifier end_classifier;
 end_classifier *end_classifier_create(arena *a, const adaptive_target *s);
@@ -37,9 +41,7 @@ void classify_limit(end_classifier *in, path_end *end, const path_limit *found);
  * precision where that leaves no doubt. */
 void classify_root(end_classifier *in, path_end *end, const double complex *root, bool thorough);
 
-/* Whether a singular root lies on a curve of solutions. `multiplicity` is at least what it would
- * have if it were isolated. */
-bool has_positive_local_dimension(arena *a, const adaptive_target *s, const path_end *end,
-                                  int multiplicity);
+/* The end to all the digits that it has, rounded to so many bits. */
+mpc_ptr path_end_precise(arena *a, const path_end *end, int unknowns, int bits);
 
 #endif

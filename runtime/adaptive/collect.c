@@ -2,6 +2,7 @@
 #include "runtime/adaptive/path_results.h"
 
 #include "runtime/adaptive/constants.h"
+#include "runtime/adaptive/local_dimension.h"
 #include "runtime/numeric/root_set.h"
 
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static void label_singular(arena *a, void *context, size_t index) {
     listed_root *e = &l->entries[l->singular[index]];
     bool all_came = l->results->exhaustive && !l->failed;
     int most = e->root.multiplicity + (all_came ? 0 : MISSING_PATHS);
-    if (most == 1 || has_positive_local_dimension(a, l->results->target, e->end, most))
+    if (most == 1 || local_dimension_of(a, l->results->target, e->end, most) == DIMENSION_POSITIVE)
         e->root.kind = LOCKSTEP_NONISOLATED;
 }
 

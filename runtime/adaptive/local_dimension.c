@@ -4,9 +4,9 @@
  * isolated root of multiplicity m, the residual on that hyperplane stays above about d^m. So the
  * test minimises the residual there, by Levenberg and Marquardt's method, and sees whether it
  * falls far below that bound. If it never does, the root is taken to be isolated. */
-#include "runtime/adaptive/classify.h"
+#include "runtime/adaptive/local_dimension.h"
 
-#include "runtime/adaptive/constants.h"
+#include "runtime/adaptive/local_dimension_constants.h"
 #include "runtime/numeric/least_squares.h"
 #include "support/random.h"
 
@@ -164,7 +164,7 @@ static bool solve_on_slice(slice_problem *s, random_state *r, double goal, bool 
     return false;
 }
 
-bool has_positive_local_dimension(arena *a, const adaptive_target *target, const path_end *end,
+local_dimension local_dimension_of(arena *a, const adaptive_target *target, const path_end *end,
                                   int multiplicity) {
     arena *scratch = arena_child(a);
 
@@ -177,5 +177,5 @@ bool has_positive_local_dimension(arena *a, const adaptive_target *target, const
     for (int k = 0; k < (s.high_corank ? SLICE_TRIES_CORANK : SLICE_TRIES) && !found; k++)
         found = solve_on_slice(&s, &r, -goal, k % 2 == 0);
     arena_free(scratch);
-    return found;
+    return found ? DIMENSION_POSITIVE : DIMENSION_ZERO;
 }

@@ -41,11 +41,11 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
         .scales = DEVICE_COPY(s, c->scales, n)};
 }
 
-/* A candidate diverges if one of its paths does, and otherwise fails if one of them does. */
+/* A candidate grows if one of its paths does, and otherwise fails if one of them does. */
 static path_status combine(path_status so_far, path_status next) {
-    if (so_far == PATH_DIVERGED || next == PATH_REGULAR)
+    if (so_far == PATH_GROWING || next == PATH_REGULAR)
         return so_far;
-    return next == PATH_DIVERGED ? PATH_DIVERGED : PATH_FAILED;
+    return next == PATH_GROWING ? PATH_GROWING : PATH_FAILED;
 }
 
 device_ends candidates_expand(arena *a, const job_programs *p, const part_ends *parts,

@@ -78,11 +78,6 @@ static const double NOMINAL_PARTS = 100, LEAST_PARTS = 10;
  * about a factor of 2, of their spread. */
 static const double SURROUNDING_LOG = 0.7;
 
-/* Paths usually diverge in a job if there is one for every DIVERGING_INSTANCES of the sample. That
- * is not believed if there is a parameter beyond 10^+-EXTREME_DECADES for every EXTREME_INSTANCES,
- * since such values make roots that the device takes for diverging paths. */
-enum { DIVERGING_INSTANCES = 4, EXTREME_INSTANCES = 8, EXTREME_DECADES = 12 };
-
 /* ---- Chunks and workers; none of these changes a result ---- */
 
 /* While one worker waits for its last few paths or for the host, the others keep a GPU busy.

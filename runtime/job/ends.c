@@ -22,13 +22,6 @@ void ends_put_back(const tracker_workspace *w, size_t index, const part_ends *e)
     stream_upload(w->stream, w->statuses + first, e->statuses, w->paths);
 }
 
-uint32_t ends_count(const part_ends *e, uint32_t paths, path_status status) {
-    uint32_t count = 0;
-    for (uint32_t k = 0; k < paths; k++)
-        count += e->statuses[k] == status;
-    return count;
-}
-
 /* An end is known by its key, which is the same all over its orbit, to within the gap that the
  * device allows. */
 static root_error key_error(arena *a, const part_ends *e, uint32_t k) {
@@ -54,7 +47,7 @@ part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
             root_set_find(known, &other->keys[k], &error) >= 0)
             continue;
         uint8_t *status = memchr(merged.statuses, PATH_FAILED, w->paths);
-        status = status ? status : memchr(merged.statuses, PATH_DIVERGED, w->paths);
+        status = status ? status : memchr(merged.statuses, PATH_GROWING, w->paths);
         if (!status)
             break;
         const size_t place = (size_t)(status - merged.statuses);
@@ -63,13 +56,6 @@ part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
         *status = PATH_REGULAR;
         root_set_add(known, &other->keys[k], &error);
     }
-    /* If the other start accounts for all its paths and lacks no root, the rest here diverge too.
-     */
-    const uint32_t roots = (uint32_t)known->count;
-    if (roots == ends_count(other, w->paths, PATH_REGULAR) &&
-        roots + ends_count(other, w->paths, PATH_DIVERGED) == w->paths)
-        for (uint32_t k = 0; k < w->paths; k++)
-            merged.statuses[k] = PATH_HAS_ROOT(merged.statuses[k]) ? PATH_REGULAR : PATH_DIVERGED;
     arena_free(scratch);
     return merged;
 }

@@ -14,10 +14,8 @@ typedef struct part_ends {
 part_ends ends_fetch(arena *a, const tracker_workspace *w, size_t index);
 void ends_put_back(const tracker_workspace *w, size_t index, const part_ends *e);
 
-uint32_t ends_count(const part_ends *e, uint32_t paths, path_status status);
-
 /* A copy of `e` with the roots that only `other` has. Each takes the place of a path that failed,
- * or else of one that was thought to diverge. */
+ * or else of one that kept growing. */
 part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
                      const tracker_workspace *w);
 

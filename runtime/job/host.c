@@ -158,13 +158,12 @@ instance_result host_finish(arena *a, engine *e, const host_task *task) {
     adaptive_target target = {c, m, scales,
                               endgame_options_for(c, m, spread_of(m), count, task->thorough)};
     target.options.max_winding_number += UNTRACKED_CYCLE_ROOTS;
-    const bool doubts = task->thorough || task->policy->doubts_divergence;
     const start_source source = {task->start, n};
     parameter_tries tries = {task,
                              {.arena = scratch,
                               .engine = e,
                               .target = &target,
-                              .policy = {.adaptive = true, .doubts_divergence = doubts},
+                              .policy = {.adaptive = true, .doubts_divergence = true},
                               .thorough = task->thorough,
                               .system = c->moving,
                               .extras = task->start->parameters,

@@ -110,7 +110,6 @@ static void solve_chunk(job_worker *w) {
         results[part] =
             rounds_run(&w->spaces[part], &plan->parts[part].policy, k->parameters, k->count);
         worker_count_work(w, part, &results[part]);
-        k->counts.diverged += results[part].diverged;
     }
     chunk_retry(w, results);
     plan->job->finish(w->state, k);

@@ -146,13 +146,6 @@ static void choose_precision(pilot_trial *t, trial_result *best) {
         *best = other;
 }
 
-static bool has_extreme_values(const pilot_sample *s) {
-    int count = 0;
-    for (int k = 0; k < s->count * s->parameters; k++)
-        count += s->values[k] != 0 && fabs(log10(cabs(s->values[k]))) > EXTREME_DECADES;
-    return EXTREME_INSTANCES * count >= s->count;
-}
-
 static pilot_trial open_trial(const solve_plan *c, stream *s, const pilot_sample *instances,
                               int part) {
     bool gpu = device_kind_of(c->context->device) == DEVICE_GPU;
@@ -180,10 +173,7 @@ void pilot_run(arena *a, solve_plan *c, job_worker *w) {
             choose_start(a, c, &t, &instances, &best);
         choose_precision(&t, &best);
         c->parts[part] = best.plan;
-        bool diverging = DIVERGING_INSTANCES * best.result.diverged >= t.space.capacity &&
-                         !has_extreme_values(&instances);
-        c->diverging |= diverging;
-        failed += best.result.doubtful.count + (diverging ? 0 : (double)best.result.diverged);
+        failed += best.result.doubtful.count;
         paths += t.paths;
         stream_rewind(s, mark);
     }

@@ -42,12 +42,12 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     const bool large = paths >= PILOT_PATHS, fixed_steps = o->steps || o->corrections;
     const bool compiled = device_kind_of(plan->context->device) != DEVICE_INTERPRETER;
     plan->piloted = large && j->count >= PILOT_INSTANCES && !fixed_steps;
-    plan->diverging = large && fixed_steps;
     plan->parts = NEW(a, part_plan, l->part_count);
     for (int part = 0; part < l->part_count; part++) {
         const layout_part *p = &l->parts[part];
         plan->parts[part] = (part_plan){p->start, tracker_scales(a, &p->start, p->family->unknowns),
                                         tracker_policy(o, large && compiled), false};
+        plan->parts[part].policy.doubts_divergence = true;
         plan->parts[part].policy.lenient = paths > STRICT_PATHS || l->paths > STRICT_ROOTS;
     }
     return plan;
@@ -61,8 +61,7 @@ static void choose_attempts(solve_plan *plan) {
                        .on_gpu = device_kind_of(plan->context->device) == DEVICE_GPU,
                        .work = job_work(plan->solver->programs, (double)plan->job->count),
                        .paths = plan->layout->paths,
-                       .failing = plan->failing,
-                       .diverging = plan->diverging});
+                       .failing = plan->failing});
     if (!plan->policy.host && !rounds)
         engine_note(
             e, false,
@@ -72,7 +71,6 @@ static void choose_attempts(solve_plan *plan) {
             plan->policy.alternate_start ? "the last round" : "the last two rounds");
     for (int part = 0; part < plan->layout->part_count; part++) {
         plan->parts[part].policy.adaptive = plan->policy.host;
-        plan->parts[part].policy.doubts_divergence = plan->policy.doubts_divergence;
     }
 }
 

@@ -7,7 +7,7 @@
 
 instance_policy instance_policy_for(const job_outlook *job) {
     /* Users count the alternate start and the host as the two rounds after the device's. */
-    instance_policy policy = {job->rounds > DEVICE_ROUNDS, job->rounds > DEVICE_ROUNDS + 1, false};
+    instance_policy policy = {job->rounds > DEVICE_ROUNDS, job->rounds > DEVICE_ROUNDS + 1};
     if (!job->rounds) {
         const double alternate = fmin(1, job->failing * job->paths) * job->work;
         const double host =
@@ -15,8 +15,6 @@ instance_policy instance_policy_for(const job_outlook *job) {
         policy.alternate_start = alternate < fmax(job->work / 2, SPARE_WORK);
         policy.host = host < fmax(job->work, SPARE_WORK);
     }
-    /* Where paths do not usually diverge, one that seems to is as likely a very large root. */
-    policy.doubts_divergence = policy.host && !job->diverging;
     return policy;
 }
 
@@ -25,8 +23,7 @@ instance_attempt instance_next_attempt(const instance_policy *policy, const inst
         /* A root that was reached, but is too ill-conditioned, is no better from another start. */
         if (state->last == TRY_DEVICE_ROUNDS && state->stuck && policy->alternate_start)
             return TRY_ALTERNATE_START;
-        const bool in_doubt = state->failed || (state->diverged && policy->doubts_divergence);
-        return in_doubt && policy->host ? TRY_ADAPTIVE : TRY_NOTHING;
+        return state->failed && policy->host ? TRY_ADAPTIVE : TRY_NOTHING;
     }
     if (!state->failed)
         return TRY_NOTHING;

@@ -19,7 +19,6 @@ typedef enum instance_attempt {
 /* Which of them a job makes. */
 typedef struct instance_policy {
     bool alternate_start, host;
-    bool doubts_divergence; /* a path that seems to diverge may be heading for a large root */
 } instance_policy;
 
 /* What is known of a job before it runs. */
@@ -29,7 +28,6 @@ typedef struct job_outlook {
     double work;    /* the operations of the first round */
     int paths;      /* of an instance */
     double failing; /* the share of them that the device should leave in doubt */
-    bool diverging; /* paths diverge in many instances */
 } job_outlook;
 
 instance_policy instance_policy_for(const job_outlook *job);
@@ -38,7 +36,7 @@ instance_policy instance_policy_for(const job_outlook *job);
 typedef struct instance_state {
     instance_attempt last;
     int tries; /* of that attempt, so far */
-    uint64_t failed, diverged;
+    uint64_t failed; /* paths that are undecided, for whatever reason */
     bool stuck;   /* a failed path never came near a root */
     bool stalled; /* the last try accounted for no more paths than the one before */
 } instance_state;

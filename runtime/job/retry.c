@@ -27,17 +27,13 @@ static void set_counts(chunk *c, retried_instance *record, uint32_t failed, uint
     record->diverged = diverged;
 }
 
-static uint32_t count_paths(const job_worker *w, const part_ends *parts, path_status status) {
+/* The device shows only that a path ends at a regular root. Any other is left for the host. */
+static void count_undecided(job_worker *w, retried_instance *record, const part_ends *parts) {
     uint32_t count = 0;
     for (int part = 0; part < w->plan->layout->part_count; part++)
-        count += ends_count(&parts[part], w->spaces[part].paths, status);
-    return count;
-}
-
-/* Takes an instance's counts from the first rounds. The chunk has its diverged paths already. */
-static void count_first(job_worker *w, retried_instance *record, const part_ends *ends) {
-    record->diverged = count_paths(w, ends, PATH_DIVERGED);
-    set_counts(&w->chunk, record, count_paths(w, ends, PATH_FAILED), record->diverged);
+        for (uint32_t k = 0; k < w->spaces[part].paths; k++)
+            count += !PATH_HAS_ROOT(parts[part].statuses[k]);
+    set_counts(&w->chunk, record, count, 0);
 }
 
 /* ---- The alternate start ---- */
@@ -245,7 +241,7 @@ static incomplete_instance *fetch_instance(arena *a, job_worker *w, retried_inst
 
 static instance_attempt next_attempt(const job_worker *w, const retried_instance *record,
                                      instance_attempt last, bool stuck) {
-    const instance_state state = {last, 1, record->failed, record->diverged, stuck, false};
+    const instance_state state = {last, 1, record->failed, stuck, false};
     return instance_next_attempt(&w->plan->policy, &state);
 }
 
@@ -255,7 +251,7 @@ static void retry_batch(job_worker *w, retried_instance *records, uint32_t count
     incomplete_instance **all = NEW(a, incomplete_instance *, 2 * count), **chosen = all + count;
     for (uint32_t k = 0; k < count; k++) {
         all[k] = fetch_instance(a, w, &records[k], true);
-        count_first(w, &records[k], all[k]->first);
+        count_undecided(w, &records[k], all[k]->first);
     }
     for (int part = 0; part < w->plan->layout->part_count; part++) {
         uint32_t open = 0;
@@ -269,8 +265,7 @@ static void retry_batch(job_worker *w, retried_instance *records, uint32_t count
     }
     uint32_t open = 0;
     for (uint32_t k = 0; k < count; k++) {
-        set_counts(c, &records[k], count_paths(w, all[k]->pooled, PATH_FAILED),
-                   count_paths(w, all[k]->pooled, PATH_DIVERGED));
+        count_undecided(w, &records[k], all[k]->pooled);
         if (next_attempt(w, &records[k], TRY_ALTERNATE_START, false) == TRY_ADAPTIVE)
             chosen[open++] = all[k];
     }
@@ -319,7 +314,7 @@ static void count_all(job_worker *w) {
     for (retried_instance *r = c->retried; r < c->retried + c->retried_count; r++) {
         for (int part = 0; part < parts; part++)
             ends[part].statuses = statuses[part] + (size_t)r->index * w->spaces[part].paths;
-        count_first(w, r, ends);
+        count_undecided(w, r, ends);
     }
 }
 

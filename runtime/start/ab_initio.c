@@ -82,7 +82,7 @@ ab_initio *ab_initio_create(arena *a, engine *e, const host_programs *c, const s
                      e,
                      plan,
                      units,
-                     {c, m, units.unknowns, endgame_options_for(c, m, units.spread, count, true)},
+                     adaptive_target_of(a, c, m, units.unknowns, units.spread, count),
                      random_stream(engine_options(e)->seed, "start system")};
     return s;
 }

@@ -113,7 +113,7 @@ start_set *edges_track(arena *a, const edge_tracker *r, const start_set *start,
         to->roots = NEW(a, double complex, start->count *n);
         for (int k = 0; k < start->count; k++) {
             uint64_t item = (uint64_t)(k / b->slice) * count + t;
-            if (statuses_of(&work, item)[k % b->slice] != PATH_DIVERGED)
+            if (statuses_of(&work, item)[k % b->slice] != PATH_GROWING)
                 memcpy(to->roots + to->count++ * n, ends_of(&work, item) + k % b->slice * n,
                        n * sizeof *to->roots);
         }

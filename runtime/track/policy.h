@@ -30,7 +30,7 @@ typedef struct path_policy {
      * digits. Otherwise it needs eight, and the host finds the rest. */
     bool lenient;
     bool adaptive;          /* the host takes what the device leaves */
-    bool doubts_divergence; /* a path that seems to diverge may be heading for a large root */
+    bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
 } path_policy;
 
 /* What follows an attempt that left a path with this status. Paths that end at one regular root all
@@ -38,10 +38,10 @@ typedef struct path_policy {
  * would only do sooner. */
 static inline path_attempt path_next_attempt(const path_policy *policy, path_attempt last,
                                              path_status status, bool exhausted) {
-    if (status == PATH_REGULAR || status == PATH_SINGULAR || exhausted)
+    if (status == PATH_REGULAR || status == PATH_SINGULAR || status == PATH_DIVERGED || exhausted)
         return ATTEMPT_NONE;
-    /* The first round's long steps are never the last word on divergence, and the host's are. */
-    if (status == PATH_DIVERGED && last != ATTEMPT_FIRST &&
+    /* Shorter steps do not show whether a path goes on growing. That takes the host's endgame. */
+    if (status == PATH_GROWING && last != ATTEMPT_FIRST &&
         (last >= ATTEMPT_ADAPTIVE || !policy->doubts_divergence))
         return ATTEMPT_NONE;
     const path_attempt next = (path_attempt)(last + 1);

@@ -133,11 +133,10 @@ ARENA_TEST(a_path_that_jumped_to_a_failed_one_is_found_out) {
         finish_cubic(a, 1, ends, (uint8_t[]){PATH_REGULAR, PATH_FAILED, PATH_REGULAR}, false));
 }
 
-ARENA_TEST(diverged_paths_are_doubted_only_when_thorough) {
-    uint8_t fates[] = {PATH_FAILED, PATH_DIVERGED, PATH_FAILED};
+ARENA_TEST(a_growing_path_is_followed_in_any_job) {
+    uint8_t fates[] = {PATH_FAILED, PATH_GROWING, PATH_FAILED};
     assert_roots_at_one(finish_cubic(a, 1, NULL, fates, true));
-    instance_result set = finish_cubic(a, 1, NULL, fates, false);
-    assert_true(set.count == 2 && set.diverged == 1);
+    assert_roots_at_one(finish_cubic(a, 1, NULL, fates, false));
 }
 
 ARENA_TEST(an_undefined_instance_fails_every_path) {
@@ -153,7 +152,7 @@ int main(void) {
         cmocka_unit_test(every_precision_delivers_its_bits),
         cmocka_unit_test(a_line_through_a_fold_is_bent_around_it),
         cmocka_unit_test(a_path_that_jumped_to_a_failed_one_is_found_out),
-        cmocka_unit_test(diverged_paths_are_doubted_only_when_thorough),
+        cmocka_unit_test(a_growing_path_is_followed_in_any_job),
         cmocka_unit_test(an_undefined_instance_fails_every_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,12 +18,12 @@ static void a_path_goes_as_far_as_its_policy_allows(void **state) {
     assert_int_equal(attempts_of(all, PATH_REGULAR), 0x01);
     assert_int_equal(attempts_of(all, PATH_FAILED), 0x3f);
     assert_int_equal(attempts_of(all, PATH_SHARED), 0x3f);
-    assert_int_equal(attempts_of(all, PATH_DIVERGED), 0x0f);
-    assert_int_equal(attempts_of((path_policy){.rounds = 99, .adaptive = true}, PATH_DIVERGED),
+    assert_int_equal(attempts_of(all, PATH_GROWING), 0x0f);
+    assert_int_equal(attempts_of((path_policy){.rounds = 99, .adaptive = true}, PATH_GROWING),
                      0x03);
     assert_int_equal(attempts_of((path_policy){.rounds = 99}, PATH_FAILED), 0x07);
     assert_int_equal(attempts_of((path_policy){.rounds = 2}, PATH_FAILED), 0x03);
-    assert_int_equal(attempts_of((path_policy){.rounds = 1}, PATH_DIVERGED), 0x01);
+    assert_int_equal(attempts_of((path_policy){.rounds = 1}, PATH_GROWING), 0x01);
     assert_int_equal(path_next_attempt(&all, ATTEMPT_ADAPTIVE, PATH_FAILED, true), ATTEMPT_NONE);
 }
 
@@ -37,8 +37,8 @@ static void an_instance_goes_on_until_it_is_complete_or_stalls(void **state) {
         {{TRY_DEVICE_ROUNDS, 1, .failed = 0}, TRY_NOTHING},
         {{TRY_DEVICE_ROUNDS, 1, .failed = 1, .stuck = true}, TRY_ALTERNATE_START},
         {{TRY_DEVICE_ROUNDS, 1, .failed = 1}, TRY_ADAPTIVE},
-        {{TRY_ALTERNATE_START, 1, .diverged = 1}, TRY_ADAPTIVE},
-        {{TRY_ADAPTIVE, 1, .diverged = 1}, TRY_NOTHING},
+        {{TRY_ALTERNATE_START, 1, .failed = 1}, TRY_ADAPTIVE},
+        {{TRY_ADAPTIVE, 1, .failed = 0}, TRY_NOTHING},
         {{TRY_ADAPTIVE, 2, .failed = 1}, TRY_ADAPTIVE},
         {{TRY_ADAPTIVE, 2, .failed = 1, .stalled = true}, TRY_AB_INITIO},
         {{TRY_ADAPTIVE, 3, .failed = 1}, TRY_AB_INITIO},

@@ -41,8 +41,9 @@ typedef struct problem_outcome {
 enum {
     PROBLEM_PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end there */
     PROBLEM_PATH_REGULAR,  /* alone at a well-conditioned root */
-    PROBLEM_PATH_DIVERGED, /* went to infinity */
-    PROBLEM_PATH_SHARED    /* the first of several that ended at one root, which is reported */
+    PROBLEM_PATH_DIVERGED, /* shown to go to infinity */
+    PROBLEM_PATH_SHARED,   /* the first of several that ended at one root, which is reported */
+    PROBLEM_PATH_GROWING = 6 /* seems to diverge, but may end at a large root; counted as failed */
 };
 
 typedef struct problem_batch {

@@ -77,9 +77,7 @@ DEVICE void count_paths(const kernel_model *m, const assemble_arguments *a, uint
         for (uint32_t k = slot; !block->copy && k < block->paths; k += a->slots) {
             const uint8_t status = block->statuses[instance * block->paths + k];
             if (!PATH_HAS_ROOT(status))
-                atomic_add(status == PATH_FAILED ? &a->outcomes[instance].failed
-                                                 : &a->outcomes[instance].diverged,
-                           1);
+                atomic_add(&a->outcomes[instance].failed, 1);
         }
     }
 }

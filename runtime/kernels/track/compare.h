@@ -52,9 +52,9 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
     }
     a->statuses[path] = status;
-    if (status == PATH_DIVERGED)
+    if (status == PATH_GROWING)
         atomic_increment(&a->counters->diverged);
-    if (status != PATH_REGULAR && !(status == PATH_DIVERGED && a->divergence_is_final))
+    if (status != PATH_REGULAR && !(status == PATH_GROWING && a->divergence_is_final))
         a->doubtful[atomic_increment(&a->counters->listed)] = path;
 }
 

@@ -50,7 +50,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     const mask regular = (error < a->most_error) & (abs1(key) < HUGE_SQUARE);
     const lane status =
         choose(regular, broadcast(PATH_REGULAR),
-               choose(state >= (real)TRACK_GREW, broadcast(PATH_DIVERGED), broadcast(PATH_FAILED)));
+               choose(state >= (real)TRACK_GREW, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         store_lane(a->ends + (uint64_t)path * n, x, l, n);

@@ -6,9 +6,10 @@
 typedef enum path_status {
     PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end at its root */
     PATH_REGULAR,  /* alone at a regular root */
-    PATH_DIVERGED, /* grew at a steady rate for as far as it was followed */
+    PATH_DIVERGED, /* shown to go to infinity, which only the host does */
     PATH_SHARED,   /* the first of several paths at one regular root, of which one has jumped */
-    PATH_SINGULAR  /* at a singular root; only the host's endgame finds these */
+    PATH_SINGULAR, /* at a singular root; only the host's endgame finds these */
+    PATH_GROWING = 6 /* undecided: it grew steadily for as far as it was followed, but may yet turn */
 } path_status;
 
 #define PATH_HAS_ROOT(status) ((status) % 2 == 1)
