@@ -254,9 +254,10 @@ typedef struct ALIGNED(8) complex_float {
 typedef enum path_status {
     PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end at its root */
     PATH_REGULAR,  /* alone at a regular root */
-    PATH_DIVERGED, /* grew at a steady rate for as far as it was followed */
+    PATH_DIVERGED, /* shown to go to infinity, which only the host does */
     PATH_SHARED,   /* the first of several paths at one regular root, of which one has jumped */
-    PATH_SINGULAR  /* at a singular root; only the host's endgame finds these */
+    PATH_SINGULAR, /* at a singular root; only the host's endgame finds these */
+    PATH_GROWING = 6 /* undecided: it grew steadily for as far as it was followed, but may yet turn */
 } path_status;
 
 #define PATH_HAS_ROOT(status) ((status) % 2 == 1)
@@ -583,7 +584,7 @@ typedef struct path_policy {
      * digits. Otherwise it needs eight, and the host finds the rest. */
     bool lenient;
     bool adaptive;          /* the host takes what the device leaves */
-    bool doubts_divergence; /* a path that seems to diverge may be heading for a large root */
+    bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
 } path_policy;
 
 /* What follows an attempt that left a path with this status. Paths that end at one regular root all
@@ -591,10 +592,10 @@ typedef struct path_policy {
  * would only do sooner. */
 static inline path_attempt path_next_attempt(const path_policy *policy, path_attempt last,
                                              path_status status, bool exhausted) {
-    if (status == PATH_REGULAR || status == PATH_SINGULAR || exhausted)
+    if (status == PATH_REGULAR || status == PATH_SINGULAR || status == PATH_DIVERGED || exhausted)
         return ATTEMPT_NONE;
-    /* The first round's long steps are never the last word on divergence, and the host's are. */
-    if (status == PATH_DIVERGED && last != ATTEMPT_FIRST &&
+    /* Shorter steps do not show whether a path goes on growing. That takes the host's endgame. */
+    if (status == PATH_GROWING && last != ATTEMPT_FIRST &&
         (last >= ATTEMPT_ADAPTIVE || !policy->doubts_divergence))
         return ATTEMPT_NONE;
     const path_attempt next = (path_attempt)(last + 1);
@@ -797,7 +798,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
         polish_and_compare(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, parameters, list,
                            all, s->lenient ? LENIENT_ERROR : STRICT_ERROR,
-                           path_next_attempt(s, round, PATH_DIVERGED, false) == ATTEMPT_NONE);
+                           !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE);
         track_counters counted = read_counters(w);
         result.double_solves += counted.solves + 2 * (uint64_t)list.count;
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
@@ -2841,7 +2842,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     const mask regular = (error < a->most_error) & (abs1(key) < HUGE_SQUARE);
     const lane status =
         choose(regular, broadcast(PATH_REGULAR),
-               choose(state >= (real)TRACK_GREW, broadcast(PATH_DIVERGED), broadcast(PATH_FAILED)));
+               choose(state >= (real)TRACK_GREW, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         store_lane(a->ends + (uint64_t)path * n, x, l, n);
@@ -2907,9 +2908,9 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
     }
     a->statuses[path] = status;
-    if (status == PATH_DIVERGED)
+    if (status == PATH_GROWING)
         atomic_increment(&a->counters->diverged);
-    if (status != PATH_REGULAR && !(status == PATH_DIVERGED && a->divergence_is_final))
+    if (status != PATH_REGULAR && !(status == PATH_GROWING && a->divergence_is_final))
         a->doubtful[atomic_increment(&a->counters->listed)] = path;
 }
 
@@ -3119,9 +3120,7 @@ DEVICE void count_paths(const kernel_model *m, const assemble_arguments *a, uint
         for (uint32_t k = slot; !block->copy && k < block->paths; k += a->slots) {
             const uint8_t status = block->statuses[instance * block->paths + k];
             if (!PATH_HAS_ROOT(status))
-                atomic_add(status == PATH_FAILED ? &a->outcomes[instance].failed
-                                                 : &a->outcomes[instance].diverged,
-                           1);
+                atomic_add(&a->outcomes[instance].failed, 1);
         }
     }
 }

@@ -298,8 +298,10 @@ mpc_ptr path_end_precise(arena *a, const path_end *end, int unknowns, int bits) 
     mpc_ptr point = precise_vector(a, (size_t)unknowns, bits);
     for (int j = 0; j < unknowns; j++) {
         mpc_set_dc(point + j, end->value[j], MPC_RNDNN);
-        mpfr_add_d(mpc_realref(point + j), mpc_realref(point + j), creal(end->remainder[j]), MPFR_RNDN);
-        mpfr_add_d(mpc_imagref(point + j), mpc_imagref(point + j), cimag(end->remainder[j]), MPFR_RNDN);
+        mpfr_add_d(mpc_realref(point + j), mpc_realref(point + j), creal(end->remainder[j]),
+                   MPFR_RNDN);
+        mpfr_add_d(mpc_imagref(point + j), mpc_imagref(point + j), cimag(end->remainder[j]),
+                   MPFR_RNDN);
     }
     return point;
 }

@@ -165,7 +165,7 @@ static bool solve_on_slice(slice_problem *s, random_state *r, double goal, bool 
 }
 
 local_dimension local_dimension_of(arena *a, const adaptive_target *target, const path_end *end,
-                                  int multiplicity) {
+                                   int multiplicity) {
     arena *scratch = arena_child(a);
 
     int data_bits = target->options.cauchy_bits - SLICE_BASE_BITS;

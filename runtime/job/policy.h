@@ -35,10 +35,10 @@ instance_policy instance_policy_for(const job_outlook *job);
 /* Where an instance stands after an attempt. */
 typedef struct instance_state {
     instance_attempt last;
-    int tries; /* of that attempt, so far */
+    int tries;       /* of that attempt, so far */
     uint64_t failed; /* paths that are undecided, for whatever reason */
-    bool stuck;   /* a failed path never came near a root */
-    bool stalled; /* the last try accounted for no more paths than the one before */
+    bool stuck;      /* a failed path never came near a root */
+    bool stalled;    /* the last try accounted for no more paths than the one before */
 } instance_state;
 
 instance_attempt instance_next_attempt(const instance_policy *policy, const instance_state *state);

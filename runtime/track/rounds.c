@@ -139,7 +139,8 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
         polish_and_compare(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, parameters, list,
                            all, s->lenient ? LENIENT_ERROR : STRICT_ERROR,
-                           !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE);
+                           !s->doubts_divergence &&
+                               path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE);
         track_counters counted = read_counters(w);
         result.double_solves += counted.solves + 2 * (uint64_t)list.count;
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;

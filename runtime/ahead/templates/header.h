@@ -39,10 +39,10 @@ typedef struct problem_outcome {
 
 /* The status of a path. */
 enum {
-    PROBLEM_PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end there */
-    PROBLEM_PATH_REGULAR,  /* alone at a well-conditioned root */
-    PROBLEM_PATH_DIVERGED, /* shown to go to infinity */
-    PROBLEM_PATH_SHARED,   /* the first of several that ended at one root, which is reported */
+    PROBLEM_PATH_FAILED,     /* stuck, ill-conditioned at its end, or not the first to end there */
+    PROBLEM_PATH_REGULAR,    /* alone at a well-conditioned root */
+    PROBLEM_PATH_DIVERGED,   /* shown to go to infinity */
+    PROBLEM_PATH_SHARED,     /* the first of several that ended at one root, which is reported */
     PROBLEM_PATH_GROWING = 6 /* seems to diverge, but may end at a large root; counted as failed */
 };
 

@@ -9,7 +9,8 @@ typedef enum path_status {
     PATH_DIVERGED, /* shown to go to infinity, which only the host does */
     PATH_SHARED,   /* the first of several paths at one regular root, of which one has jumped */
     PATH_SINGULAR, /* at a singular root; only the host's endgame finds these */
-    PATH_GROWING = 6 /* undecided: it grew steadily for as far as it was followed, but may yet turn */
+    PATH_GROWING =
+        6 /* undecided: it grew steadily for as far as it was followed, but may yet turn */
 } path_status;
 
 #define PATH_HAS_ROOT(status) ((status) % 2 == 1)
