@@ -193,8 +193,43 @@ void format2_end_input(void) {
     input.past_first_block = input.is_npy = false;
 }
 
+/* ---- The system ---- */
+
+/* An imported system is now printed so as to keep whether its numbers were rounded. 0.1.0 wrote no
+ * closing note of that. */
+static void drop_rounding_note(char *poly) {
+    char *note = strstr(poly, "\n# The numbers above come from rounded ones.");
+    const char *end = note ? strstr(note, ";\n") : NULL;
+    if (end)
+        memmove(note, end + 2, strlen(end + 2) + 1);
+}
+
+/* Nor did it write a long exact number as a sum, such as (123456789000000 + 123456). */
+static void join_split_numbers(char *poly) {
+    enum { LEAST_LENGTH = 15 };
+    static const char digits[] = "0123456789.";
+    for (char *open = strchr(poly, '('); open; open = strchr(open + 1, '(')) {
+        const size_t length = strspn(open + 1, digits);
+        char *plus = open + 1 + length;
+        if (length < LEAST_LENGTH || plus[-1] != '0' || strncmp(plus, " + ", 3) != 0)
+            continue;
+        const char *rest = plus + 3, *close = rest + strspn(rest, digits);
+        if (*close != ')' || (size_t)(close - rest) > length)
+            continue;
+        for (char *to = plus - (close - rest); rest < close; rest++, to++)
+            if (*rest != '0')
+                *to = *rest;
+        memmove(open, open + 1, length);
+        memmove(open + length, close + 1, strlen(close + 1) + 1);
+    }
+}
+
 void format2_add_system(const lockstep_system *system, const char *poly) {
-    add_text(poly);
+    char *as_then = format_text("%s", poly);
+    drop_rounding_note(as_then);
+    join_split_numbers(as_then);
+    add_text(as_then);
+    release(as_then);
     add_text("0.1.0");
     const lockstep_complex *instance = lockstep_system_instance(system);
     if (instance)

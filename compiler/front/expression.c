@@ -164,7 +164,7 @@ static quantity imaginary_unit(lowering *l, const syntax *s) {
 static quantity by_kind(lowering *l, const syntax *s) {
     quantity all;
     switch (s->kind) {
-    case SYNTAX_NUMBER: return quantity_of(lower_number(l, s, s->text));
+    case SYNTAX_NUMBER: return quantity_of(lower_literal(l, s));
     case SYNTAX_I: return imaginary_unit(l, s);
     case SYNTAX_PI: return quantity_of(lower_apply(l, s, OP_PI, NODE_NONE, NODE_NONE));
     case SYNTAX_NAME: return lower_lookup(l, s, (indexed_name){.name = s->text, .stem = s->text});

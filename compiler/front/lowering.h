@@ -59,6 +59,11 @@ typedef struct lowering {
     const syntax *start;
     struct linkage_draft *linkage; /* inside the linkage block */
     bool imported;                 /* from another solver's file */
+    bool in_start;                 /* inside a start block, whose values hold no unknowns */
+
+    bool *rounded; /* set on reading a rounded number; NULL where that does not matter */
+    const char **swallowed; /* the names that a number's suffix was found to spell */
+    int swallowed_count;
 } lowering;
 
 /* A name with its indices worked out. */
@@ -110,6 +115,12 @@ node lower_power(lowering *l, const syntax *at, node base, node exponent);
 double complex lower_constant(lowering *l, const syntax *s);
 /* A decimal in any locale, rounded to nearest. */
 double lower_read_double(const char *text, const char **end);
+
+/* ---- literal.c ---- */
+
+/* The value of a SYNTAX_NUMBER. Notes whether it was rounded, and warns if its suffix is a name. */
+node lower_literal(lowering *l, const syntax *s);
+bool literal_is_rounded(const char *literal);
 
 /* ---- conjugate.c ---- */
 

@@ -9,6 +9,10 @@
 
 enum { MODEL_MAX_UNKNOWNS = 200, MODEL_MAX_PARAMETERS = 10000, MODEL_MAX_EQUATIONS = 10000 };
 
+/* A number with this many significant digits is taken to have been rounded: programs print doubles
+ * with 15 to 17, and NumPy's savetxt with 19. */
+enum { ROUNDED_LEAST_DIGITS = 15, ROUNDED_MOST_DIGITS = 19 };
+
 typedef struct model_unknown {
     const char *name; /* as in the source: x, T[2], O' */
     int conjugate;    /* the other half of a planar pair, or -1 */
@@ -96,6 +100,7 @@ typedef struct model {
     uint64_t expected;        /* the declared number of roots, or 0 */
     double complex *instance; /* parameter values that came with the file, or NULL */
     int digits;
+    bool rounded; /* a number in an equation, an exclusion or a `let` was rounded */
 } model;
 
 /* Reads .poly, Bertini or PHCpack text. `path` names it in messages, and files that it refers to
@@ -108,7 +113,8 @@ void model_load_start(model *m, const char *path);
 struct text;
 void model_print(struct text *out, const model *m);
 
-/* Reads "a=1/3, T[2]=2+3*I" into one constant expression of `g` for each parameter. */
-void model_assign(graph *g, node *values, const model *m, const char *assignments);
+/* Reads "a=1/3, T[2]=2+3*I" into one constant expression of `g` for each parameter.
+ * `rounded[i]` says whether a number in the value of parameter i was rounded. */
+void model_assign(graph *g, node *values, bool *rounded, const model *m, const char *assignments);
 
 #endif

@@ -53,6 +53,7 @@ static lowering *import(parsing *p, model *m, void (*read)(parsing *)) {
     read(p);
     lowering *l = lower_create(p, m, m->graph);
     l->imported = true;
+    l->rounded = &m->rounded;
     return l;
 }
 

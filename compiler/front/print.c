@@ -23,6 +23,7 @@ typedef struct printer {
     const model *model;
     const char **names[BANK_COUNT];
     const char **shared; /* [nodes]: the name of a `let`, or NULL */
+    bool *rounded;       /* whether a number has been written that reads back as rounded */
 } printer;
 
 /* ---- Names ---- */
@@ -80,15 +81,43 @@ static const char **choose_names(arena *a, const model *m) {
     return names;
 }
 
+static const char *free_stem(const printer *p, const char *stem) {
+    while (stem_taken(stem, p->names[BANK_UNKNOWN],
+                      p->model->unknown_count + p->model->parameter_count))
+        stem = arena_format(p->out->arena, "%s_", stem);
+    return stem;
+}
+
 /* ---- Numbers ---- */
 
-static void print_digits(text *out, mpz_srcptr z) {
-    char *digits = NEW(out->arena, char, mpz_sizeinbase(z, 10) + 2);
-    text_print(out, "%s", mpz_get_str(digits, 10, z) + (mpz_sgn(z) < 0));
+/* Exact numbers may multiply out to as many digits as a rounded one has. Such a number is written as
+ * the sum of its leading digits and the rest, so that it reads back as exact. */
+static void print_literal(const printer *p, const char *literal) {
+    enum { LEADING_DIGITS = ROUNDED_MOST_DIGITS / 2 };
+    if (p->model->rounded || !literal_is_rounded(literal)) {
+        *p->rounded |= literal_is_rounded(literal);
+        text_print(p->out, "%s", literal);
+        return;
+    }
+    char *leading = arena_format(p->out->arena, "%s", literal);
+    char *rest = arena_format(p->out->arena, "%s", literal);
+    int digits = 0;
+    for (size_t i = strspn(literal, "0."); literal[i]; i++)
+        if (literal[i] != '.')
+            (digits++ < LEADING_DIGITS ? rest : leading)[i] = '0';
+    while (rest[0] == '0' && rest[1] != '.')
+        rest++;
+    text_print(p->out, "(%s + %s)", leading, rest);
+}
+
+static void print_digits(const printer *p, mpz_srcptr z) {
+    char *digits = NEW(p->out->arena, char, mpz_sizeinbase(z, 10) + 2);
+    print_literal(p, mpz_get_str(digits, 10, z) + (mpz_sgn(z) < 0));
 }
 
 /* Without its sign: as a decimal where that is exact, and otherwise as a fraction. */
-static void print_size(text *out, mpq_srcptr x) {
+static void print_size(const printer *p, mpq_srcptr x) {
+    text *out = p->out;
     char *digits = NEW(out->arena, char,
                        mpz_sizeinbase(mpq_numref(x), 10) + mpz_sizeinbase(mpq_denref(x), 2) + 2);
     mpz_t rest, scale;
@@ -107,29 +136,32 @@ static void print_size(text *out, mpq_srcptr x) {
     }
     mpz_clears(rest, scale, NULL);
     if (!decimal) {
-        print_digits(out, mpq_numref(x));
+        print_digits(p, mpq_numref(x));
         text_print(out, "/");
-        print_digits(out, mpq_denref(x));
+        print_digits(p, mpq_denref(x));
         return;
     }
     int whole = (int)strlen(digits) - (int)places;
-    text_print(out, "%.*s%s", whole > 0 ? whole : 1, whole > 0 ? digits : "0", places ? "." : "");
+    text literal = {.arena = out->arena};
+    text_print(&literal, "%.*s%s", whole > 0 ? whole : 1, whole > 0 ? digits : "0", places ? "." : "");
     for (; whole < 0; whole++)
-        text_print(out, "0");
-    text_print(out, "%s", digits + whole);
+        text_print(&literal, "0");
+    text_print(&literal, "%s", digits + whole);
+    print_literal(p, literal.data);
 }
 
-static void print_constant(text *out, const rational *x) {
+static void print_constant(const printer *p, const rational *x) {
+    text *out = p->out;
     int re = mpq_sgn(x->re), im = mpq_sgn(x->im);
     text_print(out, "%s", (re ? re : im) < 0 ? "-" : "");
     if (re || !im)
-        print_size(out, x->re);
+        print_size(p, x->re);
     if (!im)
         return;
     if (re)
         text_print(out, im < 0 ? " - " : " + ");
     if (mpq_cmp_si(x->im, im, 1) != 0) {
-        print_size(out, x->im);
+        print_size(p, x->im);
         text_print(out, "*");
     }
     text_print(out, "I");
@@ -208,7 +240,7 @@ static void print_operation(const printer *p, node n) {
         if (exponent > 1)
             text_print(p->out, "^%ld", exponent);
     } else if (v->op == OP_CONSTANT) {
-        print_constant(p->out, graph_rational(g, n));
+        print_constant(p, graph_rational(g, n));
     } else if (v->op == OP_PI) {
         text_print(p->out, "pi");
     } else if (v->op == OP_MUL && v->a == v->b) {
@@ -252,10 +284,7 @@ static void print_lets(printer *p, const node *roots, int count) {
     enum { LONGEST_REPEATED = 8 };
     arena *a = p->out->arena;
     const graph *g = p->model->graph;
-    const char *stem = "part";
-    while (stem_taken(stem, p->names[BANK_UNKNOWN],
-                      p->model->unknown_count + p->model->parameter_count))
-        stem = arena_format(a, "%s_", stem);
+    const char *stem = free_stem(p, "part");
     int reached, named = 0;
     const node *list = graph_reach(a, g, roots, count, &reached);
     int *uses = NEW(a, int, g->count + 1) + 1, *depth = NEW(a, int, g->count + 1) + 1;
@@ -326,11 +355,17 @@ static void print_system(printer *p) {
         print_node(p, values[i], PRECEDENCE_SUM);
         text_print(p->out, ";\n");
     }
+    if (m->rounded && !*p->rounded)
+        text_print(p->out,
+                   "\n# The numbers above come from rounded ones. One of 15 digits says so.\n"
+                   "let %s = 0.333333333333333;\n",
+                   free_stem(p, "rounded"));
 }
 
 void model_print(text *out, const model *m) {
     const char **names = choose_names(out->arena, m);
-    printer p = {.out = out, .model = m, .names = {names, names + m->unknown_count}};
+    bool rounded = false;
+    printer p = {.out = out, .model = m, .rounded = &rounded, .names = {names, names + m->unknown_count}};
     if (m->source) {
         size_t length = strlen(m->source);
         while (length && isspace((unsigned char)m->source[length - 1]))

@@ -139,6 +139,7 @@ start_set start_read(arena *kept, const model *m, source *file) {
 }
 
 start_set lower_start(lowering *l, const syntax *s) {
+    l->in_start = true;
     if (s->first->kind == SYNTAX_BLOCK)
         return read_block(l, lower_kept(l), l->model, s);
     source *file = source_beside(l->source, s->first->text);
@@ -149,7 +150,7 @@ start_set lower_start(lowering *l, const syntax *s) {
 
 /* ---- One instance ---- */
 
-void model_assign(graph *g, node *values, const model *m, const char *assignments) {
+void model_assign(graph *g, node *values, bool *rounded, const model *m, const char *assignments) {
     arena *scratch = arena_child(g->arena);
     parsing p = {.source = source_create(scratch, assignments, strlen(assignments), "parameters"),
                  .arena = scratch};
@@ -159,6 +160,8 @@ void model_assign(graph *g, node *values, const model *m, const char *assignment
     node *own = NEW(scratch, node, r.count);
     SYNTAX_CHILDREN (binding, p.result) {
         int index = claim_binding(l, binding, &r);
+        rounded[index] = false;
+        l->rounded = &rounded[index];
         own[index] = lower_scalar(l, binding->last);
         if (l->node_info[own[index]].forbidden != NODE_NONE)
             lower_fail(l, binding->last, "this number is too large for double precision");
@@ -168,6 +171,7 @@ void model_assign(graph *g, node *values, const model *m, const char *assignment
         if (r.given[i] || twin < 0 || !r.given[twin])
             continue;
         own[i] = lower_apply(l, p.result, OP_CONJ, own[twin], NODE_NONE);
+        rounded[i] = rounded[twin];
         r.given[i] = true;
     }
     require_all(l, p.result, &r);

@@ -33,6 +33,9 @@ static void note_start(lowering *l, const syntax *s) {
 void lower_statement(lowering *l, const syntax *s, void *unused) {
     lower_spend(l, s, 1);
     check_setting(l, s);
+    bool shapes_roots = s->kind == SYNTAX_EQUATIONS || s->kind == SYNTAX_EXCLUDE ||
+                        (s->kind == SYNTAX_LET && !l->linkage);
+    l->rounded = shapes_roots ? &l->model->rounded : NULL;
     switch (s->kind) {
     case SYNTAX_BLOCK:
         SYNTAX_CHILDREN (statement, s)
@@ -55,4 +58,5 @@ void lower_statement(lowering *l, const syntax *s, void *unused) {
     case SYNTAX_LINKAGE: lower_linkage(l, s); break;
     default: lower_linkage_statement(l, s); break;
     }
+    l->rounded = NULL;
 }

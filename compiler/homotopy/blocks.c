@@ -228,6 +228,7 @@ family *blocks_family(arena *a, const family *f, const family_block *b) {
                      .parameters = f->parameters,
                      .equations = NEW(a, node, b->size),
                      .check_count = b->size,
+                     .rounded = f->rounded,
                      .exclusions = NEW(a, model_exclusion, f->exclusion_count),
                      .poles = NEW(a, node, f->pole_count),
                      .groups = f->groups ? groups_inside(a, f, b) : NULL};

@@ -157,6 +157,7 @@ family *family_of_model(arena *a, const model *m) {
                   .parameters = m->parameter_count,
                   .equations = NEW(a, node, m->unknown_count),
                   .checks = NEW(a, node, m->equation_count),
+                  .rounded = m->rounded,
                   .groups = declared_groups(a, m)};
     if (!f->unknowns)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the system has no unknowns");

@@ -14,6 +14,7 @@ typedef struct family {
     int check_count;
     node *checks; /* the equations as written, which every root must satisfy */
     bool squared; /* `equations` mixes more checks than there are unknowns, and has further roots */
+    bool rounded; /* some constant was rounded: see model.rounded */
 
     int exclusion_count, pole_count;
     model_exclusion *exclusions;

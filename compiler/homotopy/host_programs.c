@@ -115,7 +115,7 @@ host_programs *host_programs_create(arena *a, const family *f) {
     c->whole = f->squared ? build_whole(a, g, f) : square;
     c->moving = f->parameters ? parameter_homotopy(a, g, f, c->equations) : NULL;
     c->height = constants_height(c->tests->program);
-    c->rounded = constants_look_rounded(c->tests->program);
+    c->rounded = f->rounded;
     return c;
 }
 

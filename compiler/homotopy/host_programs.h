@@ -20,7 +20,7 @@ typedef struct host_programs {
      * extras. NULL without parameters. */
     const host_system *moving;
     int height;   /* of the constants as written: see instance.h */
-    bool rounded; /* some constant looks as if it was printed from a double */
+    bool rounded; /* some constant was rounded: see model.rounded */
 } host_programs;
 
 host_programs *host_programs_create(arena *a, const family *f);

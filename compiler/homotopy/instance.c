@@ -8,23 +8,18 @@
 
 enum {
     GUARD_BITS = 64, /* carried while an exact expression is evaluated, against cancellation */
-    TWO_DOUBLES_BITS = 127, /* enough to round to double-double, and quick in MPFR */
-    /* A decimal that was printed from a double has at least this many digits. As a fraction, its
-     * numerator has between these numbers of bits, and its denominator is not small. */
-    ROUNDED_DIGITS = 15,
-    ROUNDED_LEAST_BITS = 44,
-    ROUNDED_MOST_BITS = 64,
-    SMALL_DENOMINATOR_BITS = 16
+    TWO_DOUBLES_BITS = 127 /* enough to round to double-double, and quick in MPFR */
 };
 
 instance *instance_of_assignments(arena *a, const model *m, const char *assignments) {
     graph *g = graph_create(a);
     node *exact = NEW(a, node, m->parameter_count);
     double complex *values = NEW(a, double complex, m->parameter_count);
-    model_assign(g, exact, m, assignments);
+    bool *rounded = NEW(a, bool, m->parameter_count);
+    model_assign(g, exact, rounded, m, assignments);
     for (int p = 0; p < m->parameter_count; p++)
         values[p] = evaluate_constant(a, g, exact[p]);
-    return COPY(a, (&(instance){values, g, exact}), 1);
+    return COPY(a, (&(instance){values, g, exact, rounded}), 1);
 }
 
 static int larger(int a, int b) {
@@ -40,19 +35,6 @@ int constants_height(const program *p) {
     for (const program_constant *c = p->constants; c < p->constants + p->constant_count; c++)
         height = larger(height, larger(height_of(c->exact->re), height_of(c->exact->im)));
     return height;
-}
-
-static bool looks_rounded(const mpq_t q) {
-    size_t bits = mpz_sizeinbase(mpq_numref(q), 2);
-    return bits >= ROUNDED_LEAST_BITS && bits <= ROUNDED_MOST_BITS &&
-           mpz_sizeinbase(mpq_denref(q), 2) > SMALL_DENOMINATOR_BITS;
-}
-
-bool constants_look_rounded(const program *p) {
-    for (const program_constant *c = p->constants; c < p->constants + p->constant_count; c++)
-        if (looks_rounded(c->exact->re) || looks_rounded(c->exact->im))
-            return true;
-    return false;
 }
 
 /* Sets q to the shortest decimal that rounds to x, and returns its digits. */
@@ -97,11 +79,25 @@ static void read_decimals(arena *a, exact_parameters *m, graph *g, node *nodes) 
         int digits = shortest_decimal(r->re, creal(m->values[k]));
         digits = larger(digits, shortest_decimal(r->im, cimag(m->values[k])));
         nodes[k] = graph_constant(g, r->re, r->im);
-        m->rounded[k] = digits >= ROUNDED_DIGITS;
+        m->rounded[k] = digits >= ROUNDED_LEAST_DIGITS;
         m->any_rounded |= m->rounded[k];
         if (!m->rounded[k])
             m->exact_height = larger(m->exact_height, larger(height_of(r->re), height_of(r->im)));
     }
+}
+
+static void import_expressions(arena *a, exact_parameters *m, graph *g, node *nodes,
+                               const instance *target) {
+    graph_import(g, nodes, target->graph, target->exact, m->count, NULL);
+    node *unrounded = NEW(a, node, m->count);
+    int count = 0;
+    for (int k = 0; k < m->count; k++) {
+        m->rounded[k] = target->rounded && target->rounded[k];
+        m->any_rounded |= m->rounded[k];
+        if (!m->rounded[k])
+            unrounded[count++] = nodes[k];
+    }
+    m->exact_height = constants_height(program_build(a, g, unrounded, count));
 }
 
 exact_parameters *exact_parameters_of(arena *a, const instance *target, int count) {
@@ -115,15 +111,13 @@ exact_parameters *exact_parameters_of(arena *a, const instance *target, int coun
     graph *g = graph_create(a);
     node *nodes = NEW(a, node, count);
     if (target->exact)
-        graph_import(g, nodes, target->graph, target->exact, count, NULL);
+        import_expressions(a, m, g, nodes, target);
     else
         read_decimals(a, m, g, nodes);
     m->exact = program_build(a, g, nodes, count);
     m->double_double = precise_vector(a, (size_t)count, TWO_DOUBLES_BITS);
     exact_parameters_evaluate(a, m, m->double_double, TWO_DOUBLES_BITS);
     m->height = constants_height(m->exact);
-    if (target->exact)
-        m->exact_height = m->height;
     return m;
 }
 

@@ -11,6 +11,7 @@ typedef struct instance {
     const double complex *parameters;
     const graph *graph;
     const node *exact; /* [parameters] in `graph`, or NULL */
+    const bool *rounded; /* [parameters] with `exact`: it holds a rounded number; NULL if none does */
 } instance;
 
 /* The instance that assignments such as "a=1/3, b=2+3*I" give, held exactly. */
@@ -36,8 +37,5 @@ void exact_parameters_evaluate(arena *a, const exact_parameters *m, mpc_ptr valu
 
 /* The greatest height among a program's constants. */
 int constants_height(const program *p);
-
-/* Whether a constant has about as many digits as a double, as printed results do. */
-bool constants_look_rounded(const program *p);
 
 #endif

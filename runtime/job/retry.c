@@ -127,7 +127,7 @@ static instance_result solve_on_host(arena *a, engine *e, const solve_plan *plan
                                      const incomplete_instance *p) {
     const solver_core *solver = plan->solver;
     const job_spec *j = plan->job;
-    const instance target = j->exact ? *j->exact : (instance){p->parameters, NULL, NULL};
+    const instance target = j->exact ? *j->exact : (instance){.parameters = p->parameters};
     engine_progress(a, solver->engine, j->stage, plan->done, j->count);
     if (!plan->layout)
         return host_solve_ab_initio(a, e, solver->host_programs, solver->ab_initio, &target);

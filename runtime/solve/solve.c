@@ -93,7 +93,7 @@ static void sharpen_one(arena *a, void *context, size_t slot) {
         return;
     size_t n = (size_t)p->solver->model->unknown_count, index = slot / s->roots->slots;
     const lockstep_complex *own = s->parameters + index * (size_t)p->solver->model->parameter_count;
-    instance target = p->exact ? *p->exact : (instance){(const double complex *)own, NULL, NULL};
+    instance target = p->exact ? *p->exact : (instance){.parameters = (const double complex *)own};
     const char **parts = NEW(a, const char *, 2 * n);
     bool sharp =
         sharpen_root(a, p->solver->host_programs, parts, &target,

@@ -3,7 +3,7 @@
 
 static void read_input(arena *a, const char *bytes, size_t size) {
     const model *m = fuzz_family(a);
-    model_assign(graph_create(a), NEW(a, node, m->parameter_count), m,
+    model_assign(graph_create(a), NEW(a, node, m->parameter_count), NEW(a, bool, m->parameter_count), m,
                  arena_format(a, "%.*s", (int)size, bytes));
 }
 

@@ -153,7 +153,7 @@ ARENA_TEST(assignments_are_exact_and_complete_a_pair) {
     model *m = read_model(a, "variable x; parameters a, k[1..2]; planar parameter P; equation x;");
     graph *g = graph_create(a);
     node values[5];
-    model_assign(g, values, m, "P = (1+2j), k[2]=−3im, a=1/3, k[1]=sqrt(2)");
+    model_assign(g, values, NEW(a, bool, m->parameter_count), m, "P = (1+2j), k[2]=−3im, a=1/3, k[1]=sqrt(2)");
     assert_int_equal(values[0], graph_fraction(g, 1, 3));
     const double complex expected[] = {1. / 3, M_SQRT2, -3 * I, 1 + 2 * I, 1 - 2 * I};
     for (int i = 0; i < 5; i++)
@@ -227,6 +227,75 @@ ARENA_TEST(every_shipped_problem_loads_by_name_and_is_written_back) {
     assert_true(problems >= 2);
 }
 
+static bool rounded_when_written_back(arena *a, const model *m) {
+    text out = {.arena = a};
+    model_print(&out, m);
+    model *back = read_model(a, out.data);
+    assert_same_equations(m, back);
+    return back->rounded;
+}
+
+ARENA_TEST(a_number_of_15_to_19_digits_is_rounded_in_every_format) {
+    static const struct {
+        const char *number;
+        bool rounded;
+    } cases[] = {{"1.2345678901234", false},
+                 {"1.23456789012345", true},
+                 {"0.0001234567890123456789", true},
+                 {"1234567890123456789e-30", true},
+                 {"1.2345678901234567891", false},
+                 {"1.50000000000000E+00", false},
+                 {"1.4142135623730951^2", true},
+                 {"0.12345678*0.87654321", false},
+                 {"123456789*987654321/7", false},
+                 {"123456789*98765.4321", false}};
+    static const char *const forms[] = {
+        "variables x; equation x - %s;", "variables x; let c = %s; equation x - c;",
+        "variables x; let f(y) = y - %s; equation f(x);", "variables x; equation x; exclude x = %s;",
+        "1\nx - %s;", "variable_group x; function f; constant c; c = %s; f = x - c;"};
+    const model *pair = read_model(a, "variables x; parameters k; planar parameter P; equation x;");
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        for (size_t k = 0; k < COUNT(forms); k++) {
+            const model *m = read_model(a, arena_format(a, forms[k], cases[i].number));
+            assert_int_equal(m->rounded, cases[i].rounded);
+            assert_int_equal(rounded_when_written_back(a, m), cases[i].rounded);
+        }
+        node values[3];
+        bool rounded[3];
+        model_assign(graph_create(a), values, rounded, pair,
+                     arena_format(a, "P = %s, k = 1/3", cases[i].number));
+        assert_true(!rounded[0] && rounded[1] == cases[i].rounded && rounded[2] == rounded[1]);
+    }
+    assert_false(read_model(a, "variables x; equation x^2 = 2;"
+                               "start { root x = (1.4142135623730951); }")->rounded);
+}
+
+ARENA_TEST(a_suffix_that_spells_a_name_is_warned_of_once) {
+    static const char *const warned[][2] = {
+        {"variables i;\nequation 3i - 4i;", ":2:10: 3i is read as an imaginary number, which does not "
+         "involve 'i'; write 3*i for the product, or 3*I for the number"},
+        {"variables e1;\nequation 2e1;", ":2:10: 2e1 is read as one number, which does not involve "
+         "'e1'; write 2*e1 for the product, or 2*10^(1) for the number"},
+        {"variables x; parameters j; equation x - 1e3j;", "write 1e3*j for"},
+        {"variables x; let im = 2; equation x - .5im;", "write .5*im for"},
+        {"variables x[1..2]; for j in 1..2 { equation x[j] - 2j; }", "write 2*j for"},
+        {"variables e; equation e^2 + 2e-1;", "write 2*e-1 for the product, or 2*10^(-1) for"},
+        {"variables E; equation E^2 + 2E+1;", "write 2*E+1 for the product, or 2*10^(1) for"},
+        {"1\ne1^2 - 2e1;", "write 2*e1 for"},
+        {"variable_group e1; function f; f = e1^2 - 2 e1;", "write 2*e1 for"}};
+    static const char *const plain[] = {
+        "variables i, e1; equation 3*i + 3*I + 3I + 3j, 2*e1 + 2e2 + 2E1 + 2e-1;",
+        "variables e[1..2], E; equation e[1] - 1e-3, e[2] - 2e1, E - 1.5E-05;",
+        "variables i; equation i^2 + 1; start { root i = 1i; }"};
+    for (size_t i = 0; i < COUNT(warned); i++) {
+        const model *m = read_model(a, warned[i][0]);
+        assert_int_equal(m->warning_count, 1);
+        assert_non_null(strstr(m->warnings[0], warned[i][1]));
+    }
+    for (size_t i = 0; i < COUNT(plain); i++)
+        assert_int_equal(read_model(a, plain[i])->warning_count, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(expressions_equal_their_plain_forms),
@@ -239,6 +308,8 @@ int main(void) {
         cmocka_unit_test(the_textbook_form_needs_no_more_than_it_says),
         cmocka_unit_test(assignments_are_exact_and_complete_a_pair),
         cmocka_unit_test(start_roots_are_read_exactly_and_leave_the_graph_alone),
+        cmocka_unit_test(a_number_of_15_to_19_digits_is_rounded_in_every_format),
+        cmocka_unit_test(a_suffix_that_spells_a_name_is_warned_of_once),
         cmocka_unit_test(files_from_any_editor_read_alike),
         cmocka_unit_test(every_shipped_problem_loads_by_name_and_is_written_back),
 
