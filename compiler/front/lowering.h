@@ -61,7 +61,7 @@ typedef struct lowering {
     bool imported;                 /* from another solver's file */
     bool in_start;                 /* inside a start block, whose values hold no unknowns */
 
-    bool *rounded; /* set on reading a rounded number; NULL where that does not matter */
+    bool *rounded;          /* set on reading a rounded number; NULL where that does not matter */
     const char **swallowed; /* the names that a number's suffix was found to spell */
     int swallowed_count;
 } lowering;

@@ -90,8 +90,8 @@ static const char *free_stem(const printer *p, const char *stem) {
 
 /* ---- Numbers ---- */
 
-/* Exact numbers may multiply out to as many digits as a rounded one has. Such a number is written as
- * the sum of its leading digits and the rest, so that it reads back as exact. */
+/* Exact numbers may multiply out to as many digits as a rounded one has. Such a number is written
+ * as the sum of its leading digits and the rest, so that it reads back as exact. */
 static void print_literal(const printer *p, const char *literal) {
     enum { LEADING_DIGITS = ROUNDED_MOST_DIGITS / 2 };
     if (p->model->rounded || !literal_is_rounded(literal)) {
@@ -143,7 +143,8 @@ static void print_size(const printer *p, mpq_srcptr x) {
     }
     int whole = (int)strlen(digits) - (int)places;
     text literal = {.arena = out->arena};
-    text_print(&literal, "%.*s%s", whole > 0 ? whole : 1, whole > 0 ? digits : "0", places ? "." : "");
+    text_print(&literal, "%.*s%s", whole > 0 ? whole : 1, whole > 0 ? digits : "0",
+               places ? "." : "");
     for (; whole < 0; whole++)
         text_print(&literal, "0");
     text_print(&literal, "%s", digits + whole);
@@ -365,7 +366,8 @@ static void print_system(printer *p) {
 void model_print(text *out, const model *m) {
     const char **names = choose_names(out->arena, m);
     bool rounded = false;
-    printer p = {.out = out, .model = m, .rounded = &rounded, .names = {names, names + m->unknown_count}};
+    printer p = {
+        .out = out, .model = m, .rounded = &rounded, .names = {names, names + m->unknown_count}};
     if (m->source) {
         size_t length = strlen(m->source);
         while (length && isspace((unsigned char)m->source[length - 1]))

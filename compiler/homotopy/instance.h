@@ -11,7 +11,8 @@ typedef struct instance {
     const double complex *parameters;
     const graph *graph;
     const node *exact; /* [parameters] in `graph`, or NULL */
-    const bool *rounded; /* [parameters] with `exact`: it holds a rounded number; NULL if none does */
+    const bool
+        *rounded; /* [parameters] with `exact`: it holds a rounded number; NULL if none does */
 } instance;
 
 /* The instance that assignments such as "a=1/3, b=2+3*I" give, held exactly. */

@@ -45,10 +45,10 @@ typedef struct fourbar_outcome {
 
 /* The status of a path. */
 enum {
-    FOURBAR_PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end there */
-    FOURBAR_PATH_REGULAR,  /* alone at a well-conditioned root */
-    FOURBAR_PATH_DIVERGED, /* shown to go to infinity */
-    FOURBAR_PATH_SHARED,   /* the first of several that ended at one root, which is reported */
+    FOURBAR_PATH_FAILED,     /* stuck, ill-conditioned at its end, or not the first to end there */
+    FOURBAR_PATH_REGULAR,    /* alone at a well-conditioned root */
+    FOURBAR_PATH_DIVERGED,   /* shown to go to infinity */
+    FOURBAR_PATH_SHARED,     /* the first of several that ended at one root, which is reported */
     FOURBAR_PATH_GROWING = 6 /* seems to diverge, but may end at a large root; counted as failed */
 };
 

@@ -257,7 +257,8 @@ typedef enum path_status {
     PATH_DIVERGED, /* shown to go to infinity, which only the host does */
     PATH_SHARED,   /* the first of several paths at one regular root, of which one has jumped */
     PATH_SINGULAR, /* at a singular root; only the host's endgame finds these */
-    PATH_GROWING = 6 /* undecided: it grew steadily for as far as it was followed, but may yet turn */
+    PATH_GROWING =
+        6 /* undecided: it grew steadily for as far as it was followed, but may yet turn */
 } path_status;
 
 #define PATH_HAS_ROOT(status) ((status) % 2 == 1)
@@ -798,7 +799,8 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
         polish_and_compare(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, parameters, list,
                            all, s->lenient ? LENIENT_ERROR : STRICT_ERROR,
-                           !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE);
+                           !s->doubts_divergence &&
+                               path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE);
         track_counters counted = read_counters(w);
         result.double_solves += counted.solves + 2 * (uint64_t)list.count;
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;

@@ -45,10 +45,10 @@ typedef struct p3p_outcome {
 
 /* The status of a path. */
 enum {
-    P3P_PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end there */
-    P3P_PATH_REGULAR,  /* alone at a well-conditioned root */
-    P3P_PATH_DIVERGED, /* shown to go to infinity */
-    P3P_PATH_SHARED,   /* the first of several that ended at one root, which is reported */
+    P3P_PATH_FAILED,     /* stuck, ill-conditioned at its end, or not the first to end there */
+    P3P_PATH_REGULAR,    /* alone at a well-conditioned root */
+    P3P_PATH_DIVERGED,   /* shown to go to infinity */
+    P3P_PATH_SHARED,     /* the first of several that ended at one root, which is reported */
     P3P_PATH_GROWING = 6 /* seems to diverge, but may end at a large root; counted as failed */
 };
 

@@ -153,7 +153,8 @@ ARENA_TEST(assignments_are_exact_and_complete_a_pair) {
     model *m = read_model(a, "variable x; parameters a, k[1..2]; planar parameter P; equation x;");
     graph *g = graph_create(a);
     node values[5];
-    model_assign(g, values, NEW(a, bool, m->parameter_count), m, "P = (1+2j), k[2]=−3im, a=1/3, k[1]=sqrt(2)");
+    model_assign(g, values, NEW(a, bool, m->parameter_count), m,
+                 "P = (1+2j), k[2]=−3im, a=1/3, k[1]=sqrt(2)");
     assert_int_equal(values[0], graph_fraction(g, 1, 3));
     const double complex expected[] = {1. / 3, M_SQRT2, -3 * I, 1 + 2 * I, 1 - 2 * I};
     for (int i = 0; i < 5; i++)
@@ -239,20 +240,18 @@ ARENA_TEST(a_number_of_15_to_19_digits_is_rounded_in_every_format) {
     static const struct {
         const char *number;
         bool rounded;
-    } cases[] = {{"1.2345678901234", false},
-                 {"1.23456789012345", true},
-                 {"0.0001234567890123456789", true},
-                 {"1234567890123456789e-30", true},
-                 {"1.2345678901234567891", false},
-                 {"1.50000000000000E+00", false},
-                 {"1.4142135623730951^2", true},
-                 {"0.12345678*0.87654321", false},
-                 {"123456789*987654321/7", false},
-                 {"123456789*98765.4321", false}};
+    } cases[] = {{"1.2345678901234", false},         {"1.23456789012345", true},
+                 {"0.0001234567890123456789", true}, {"1234567890123456789e-30", true},
+                 {"1.2345678901234567891", false},   {"1.50000000000000E+00", false},
+                 {"1.4142135623730951^2", true},     {"0.12345678*0.87654321", false},
+                 {"123456789*987654321/7", false},   {"123456789*98765.4321", false}};
     static const char *const forms[] = {
-        "variables x; equation x - %s;", "variables x; let c = %s; equation x - c;",
-        "variables x; let f(y) = y - %s; equation f(x);", "variables x; equation x; exclude x = %s;",
-        "1\nx - %s;", "variable_group x; function f; constant c; c = %s; f = x - c;"};
+        "variables x; equation x - %s;",
+        "variables x; let c = %s; equation x - c;",
+        "variables x; let f(y) = y - %s; equation f(x);",
+        "variables x; equation x; exclude x = %s;",
+        "1\nx - %s;",
+        "variable_group x; function f; constant c; c = %s; f = x - c;"};
     const model *pair = read_model(a, "variables x; parameters k; planar parameter P; equation x;");
     for (size_t i = 0; i < COUNT(cases); i++) {
         for (size_t k = 0; k < COUNT(forms); k++) {
@@ -267,14 +266,17 @@ ARENA_TEST(a_number_of_15_to_19_digits_is_rounded_in_every_format) {
         assert_true(!rounded[0] && rounded[1] == cases[i].rounded && rounded[2] == rounded[1]);
     }
     assert_false(read_model(a, "variables x; equation x^2 = 2;"
-                               "start { root x = (1.4142135623730951); }")->rounded);
+                               "start { root x = (1.4142135623730951); }")
+                     ->rounded);
 }
 
 ARENA_TEST(a_suffix_that_spells_a_name_is_warned_of_once) {
     static const char *const warned[][2] = {
-        {"variables i;\nequation 3i - 4i;", ":2:10: 3i is read as an imaginary number, which does not "
+        {"variables i;\nequation 3i - 4i;",
+         ":2:10: 3i is read as an imaginary number, which does not "
          "involve 'i'; write 3*i for the product, or 3*I for the number"},
-        {"variables e1;\nequation 2e1;", ":2:10: 2e1 is read as one number, which does not involve "
+        {"variables e1;\nequation 2e1;",
+         ":2:10: 2e1 is read as one number, which does not involve "
          "'e1'; write 2*e1 for the product, or 2*10^(1) for the number"},
         {"variables x; parameters j; equation x - 1e3j;", "write 1e3*j for"},
         {"variables x; let im = 2; equation x - .5im;", "write .5*im for"},
