@@ -71,6 +71,28 @@ static void release(void *object) {
     mpq_clears(r->re, r->im, NULL);
 }
 
+instance *instance_of_task(arena *a, const model *m, const double *values, int count) {
+    arena *scratch = arena_child(a);
+    graph *g = graph_create(a);
+    rational *r = NEW(scratch, rational, 1);
+    mpq_inits(r->re, r->im, NULL);
+    arena_defer(scratch, release, r);
+    node *decimals = NEW(scratch, node, count), *exact = NEW(a, node, m->parameter_count);
+    for (int k = 0; k < count; k++) {
+        shortest_decimal(r->re, values[k]);
+        decimals[k] = graph_constant(g, r->re, NULL);
+    }
+    for (int p = 0; p < m->parameter_count; p++)
+        exact[p] = m->parameters[p].derivation;
+    graph_import(g, exact, m->graph, exact, m->parameter_count,
+                 (const node *const[BANK_COUNT]){[BANK_REAL] = decimals});
+    double complex *parameters = NEW(a, double complex, m->parameter_count);
+    for (int p = 0; p < m->parameter_count; p++)
+        parameters[p] = evaluate_constant(scratch, g, exact[p]);
+    arena_free(scratch);
+    return COPY(a, (&(instance){parameters, g, .exact = exact}), 1);
+}
+
 static void read_decimals(arena *a, exact_parameters *m, graph *g, node *nodes) {
     rational *r = NEW(a, rational, 1);
     mpq_inits(r->re, r->im, NULL);

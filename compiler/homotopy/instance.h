@@ -18,6 +18,10 @@ typedef struct instance {
 /* The instance that assignments such as "a=1/3, b=2+3*I" give, held exactly. */
 instance *instance_of_assignments(arena *a, const model *m, const char *assignments);
 
+/* The instance that a full synthesis task gives. Each of its values stands for the shortest decimal
+ * that rounds to it, and the parameters are derived from those exactly. */
+instance *instance_of_task(arena *a, const model *m, const double *values, int count);
+
 /* The height of a rational number is the count of bits in its numerator or its denominator,
  * whichever is longer. It measures how finely the data can be tuned. */
 typedef struct exact_parameters {

@@ -40,6 +40,8 @@ enum { THREADED_ROOTS = 64 };
 
 /* The complex numbers of the device's ends that the host holds at once, which is 64 MB. */
 enum { RETRY_VALUES = 1 << 22 };
+/* The instances that it holds exactly at once, each in an expression graph of its own. */
+enum { HOST_INSTANCES = 1024 };
 
 /* ---- The pilot ---- */
 

@@ -12,6 +12,8 @@ typedef struct retried_instance {
     uint32_t failed; /* paths that are still unaccounted for; 0 if it is complete */
     uint32_t diverged;
     const instance_result *result; /* if the host has solved it, and otherwise NULL */
+    bool refined;       /* every root of that result is accurate beyond double precision */
+    uint32_t undecided; /* those of `failed` that are roots which the stage could not judge */
     const int *slots; /* with a layout: the candidate that each of those roots stands as */
 } retried_instance;
 
@@ -35,10 +37,10 @@ typedef struct chunk {
     struct job_worker *worker;
 } chunk;
 
-/* Takes the outcomes of a stage that has rejected some of the chunk's roots, and so has more failed
- * paths than the chunk knew of. Those instances go back to the policy. Returns whether `roots` has
- * changed, so that the stage must read it again. */
-bool chunk_reject(chunk *c, const lockstep_outcome *outcomes);
+/* Takes the roots that a stage could not judge: the instance of each, ascending. The host refines
+ * those instances if the policy allows, and otherwise each such root counts as a failed path.
+ * Returns whether `roots` has changed. The stage must then judge them again, and call this again. */
+bool chunk_reject(chunk *c, const uint32_t *instances, size_t count);
 
 typedef struct job_spec {
     const char *stage; /* for progress reports */
@@ -58,6 +60,9 @@ typedef struct job_spec {
     void *(*open)(void *context, chunk *c);
     /* Fills in c->parameters. Also called for a pilot's samples, with no `finish` after it. */
     void (*load)(void *state, chunk *c);
+    /* Optional: an instance of the chunk held exactly, for the host. NULL if its parameters are
+     * exact as they stand. */
+    const instance *(*exact_instance)(arena *a, void *state, const chunk *c, uint32_t index);
     /* Works on the roots, and brings what is wanted to the host. Workers do this side by side. */
     void (*finish)(void *state, chunk *c);
     /* Called for one chunk at a time, in the order claimed, inside engine_lock. */

@@ -14,6 +14,7 @@ typedef struct incomplete_instance {
      * NULL if the instance is to be tracked from its beginning. */
     part_ends *first, *pooled;
     bool has_alternate;
+    const instance *exact;  /* or NULL */
     instance_result result; /* of the host */
     void *memory;           /* that holds it, if another thread made it */
 } incomplete_instance;
@@ -127,7 +128,7 @@ static instance_result solve_on_host(arena *a, engine *e, const solve_plan *plan
                                      const incomplete_instance *p) {
     const solver_core *solver = plan->solver;
     const job_spec *j = plan->job;
-    const instance target = j->exact ? *j->exact : (instance){.parameters = p->parameters};
+    const instance target = p->exact ? *p->exact : (instance){.parameters = p->parameters};
     engine_progress(a, solver->engine, j->stage, plan->done, j->count);
     if (!plan->layout)
         return host_solve_ab_initio(a, e, solver->host_programs, solver->ab_initio, &target);
@@ -139,7 +140,7 @@ static instance_result solve_on_host(arena *a, engine *e, const solve_plan *plan
     return host_finish(a, e,
                        &(host_task){solver->host_programs, &target, &plan->policy, &plan->start,
                                     first.points ? &first : NULL, pooled.points ? &pooled : NULL,
-                                    (double)j->count * plan->start.count <= THOROUGH_ROOTS});
+                                    p->record->refined});
 }
 
 /* This thread may not allocate from the chunk, so the result leaves in memory of its own. */
@@ -194,15 +195,22 @@ static void accept_result(arena *a, job_worker *w, incomplete_instance *p) {
     set_counts(c, record, failed ? failed : !sound, diverged);
 }
 
-static void try_host(job_worker *w, incomplete_instance *const *chosen, uint32_t count) {
+static void solve_together(job_worker *w, incomplete_instance *const *chosen, uint32_t count) {
     chunk *c = &w->chunk;
     const solve_plan *plan = w->plan;
     /* The results outlast the device's ends, so they get a list of their own. */
     incomplete_instance *kept = NEW(c->scratch, incomplete_instance, count);
     host_batch *b = NEW(c->scratch, host_batch, 1);
     *b = (host_batch){plan, NEW(c->scratch, incomplete_instance *, count), count, 1};
-    for (uint32_t k = 0; k < count; k++)
+    const job_spec *j = plan->job;
+    arena *a = arena_child(c->scratch);
+    for (uint32_t k = 0; k < count; k++) {
         *(b->instances[k] = &kept[k]) = *chosen[k];
+        retried_instance *record = kept[k].record;
+        record->refined |= (double)j->count * plan->start.count <= THOROUGH_ROOTS;
+        kept[k].exact =
+            j->exact_instance ? j->exact_instance(a, w->state, c, record->index) : j->exact;
+    }
     arena_defer(c->scratch, free_results, b);
     const double roots = plan->layout ? plan->start.count : plan->solver->ab_initio->paths;
     if (count < (uint32_t)c->threads && roots >= THREADED_ROOTS)
@@ -218,6 +226,13 @@ static void try_host(job_worker *w, incomplete_instance *const *chosen, uint32_t
         accept_result(scratch, w, &kept[k]);
         arena_free(scratch);
     }
+    arena_free(a);
+}
+
+static void try_host(job_worker *w, incomplete_instance *const *chosen, uint32_t count) {
+    for (uint32_t first = 0; first < count; first += HOST_INSTANCES)
+        solve_together(w, chosen + first,
+                       count - first < HOST_INSTANCES ? count - first : HOST_INSTANCES);
 }
 
 /* ---- A chunk ---- */
@@ -346,29 +361,34 @@ void chunk_retry(job_worker *w, const rounds_result *results) {
     candidates_upload(w);
 }
 
-bool chunk_reject(chunk *c, const lockstep_outcome *outcomes) {
+bool chunk_reject(chunk *c, const uint32_t *instances, size_t count) {
     job_worker *w = c->worker;
-    const retried_instance *known = c->retried;
-    const uint32_t known_count = c->retried_count;
-    c->retried = NEW(c->scratch, retried_instance, c->count);
+    const retried_instance *known = c->retried, *end = known + c->retried_count;
+    c->retried = NEW(c->scratch, retried_instance, c->retried_count + count);
     c->retried_count = 0;
+    arena *a = arena_child(c->scratch);
     incomplete_instance **chosen = NULL;
     uint32_t open = 0;
-    for (uint32_t i = 0, next = 0; i < c->count; i++) {
-        const bool listed = next < known_count && known[next].index == i;
-        if (!listed && !outcomes[i].failed)
-            continue;
+    for (size_t next = 0; known != end || next < count;) {
+        const bool listed = known != end && (next == count || known->index <= instances[next]);
         retried_instance *record = &c->retried[c->retried_count++];
-        *record = listed ? known[next++] : (retried_instance){i, .diverged = outcomes[i].diverged};
-        if (outcomes[i].failed <= record->failed)
+        *record = listed ? *known++ : (retried_instance){.index = instances[next]};
+        uint32_t undecided = 0;
+        for (; next < count && instances[next] == record->index; next++)
+            undecided++;
+        set_counts(c, record, record->failed - record->undecided + undecided, record->diverged);
+        record->undecided = undecided;
+        if (!undecided || record->refined ||
+            next_attempt(w, record, TRY_DEVICE_ROUNDS, false) != TRY_ADAPTIVE)
             continue;
-        set_counts(c, record, outcomes[i].failed, record->diverged);
-        if (next_attempt(w, record, TRY_DEVICE_ROUNDS, false) == TRY_ADAPTIVE)
-            *APPEND(c->scratch, chosen, open) = fetch_instance(c->scratch, w, record, false);
+        record->refined = true;
+        record->undecided = 0;
+        *APPEND(a, chosen, open) = fetch_instance(a, w, record, true);
     }
-    if (!open)
-        return false;
-    try_host(w, chosen, open);
-    candidates_upload(w);
-    return true;
+    if (open) {
+        try_host(w, chosen, open);
+        candidates_upload(w);
+    }
+    arena_free(a);
+    return open;
 }

@@ -197,7 +197,7 @@ static root_arrays in_arrays(const solve_job *p, const chunk *c) {
                          a->roots ? a->values + slot * p->unknowns : NULL};
 }
 
-/* Returns whether the kernel rejected an end that does not satisfy the equations as written. */
+/* Returns whether the kernel left a root undecided. */
 static bool assemble(const solve_worker *d, chunk *c, const root_arrays *to) {
     const solve_job *p = d->job;
     stream_zero(c->stream, to->outcomes, c->count * sizeof *to->outcomes);
@@ -225,15 +225,28 @@ static void copy_roots(const solve_job *p, const chunk *c, stream_copy *copy, co
     copy(c->stream, to->values, from->values, slots * p->unknowns * sizeof *to->values);
 }
 
+/* The roots that the kernel left undecided are the failed paths that the chunk did not know of. */
+static bool reject_undecided(chunk *c, const lockstep_outcome *on_device) {
+    arena *a = arena_child(c->scratch);
+    lockstep_outcome *outcomes = NEW(a, lockstep_outcome, c->count);
+    stream_download(c->stream, outcomes, on_device, c->count * sizeof *outcomes);
+    for (uint32_t k = 0; k < c->retried_count; k++)
+        outcomes[c->retried[k].index].failed -= c->retried[k].failed - c->retried[k].undecided;
+    uint32_t *instances = NULL;
+    size_t count = 0;
+    for (uint32_t i = 0; i < c->count; i++)
+        for (uint32_t k = 0; k < outcomes[i].failed; k++)
+            *APPEND(a, instances, count) = i;
+    const bool changed = chunk_reject(c, instances, count);
+    arena_free(a);
+    return changed;
+}
+
 static root_arrays read_device(const solve_worker *d, chunk *c) {
     const solve_job *p = d->job;
     const root_arrays made = d->device.outcomes ? d->device : in_arrays(p, c);
-    if (assemble(d, c, &made)) {
-        lockstep_outcome *outcomes = NEW(c->scratch, lockstep_outcome, c->count);
-        stream_download(c->stream, outcomes, made.outcomes, c->count * sizeof *outcomes);
-        if (chunk_reject(c, outcomes))
-            assemble(d, c, &made);
-    }
+    while (assemble(d, c, &made) && reject_undecided(c, made.outcomes))
+        continue;
     const root_arrays host = p->arrays ? in_arrays(p, c) : d->host;
     if (host.outcomes != made.outcomes)
         copy_roots(p, c, stream_download, &host, &made);

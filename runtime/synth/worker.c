@@ -88,6 +88,20 @@ static void load_tasks(void *state, chunk *c) {
     stream_launch(c->stream, run->kernels[KERNEL_DRAW], &w->draw, c->count);
 }
 
+/* Rounded parameters would be no real task's, and would lose whatever is special about this one. */
+static const instance *exact_task(arena *a, void *state, const chunk *c, uint32_t index) {
+    const synthesis_worker *w = state;
+    const int count = w->run->problem->mechanism->task->value_count;
+    uint32_t degeneracy;
+    stream_download(c->stream, &degeneracy, w->draw.degeneracies + index, sizeof degeneracy);
+    if (degeneracy != DEGENERACY_NONE)
+        return NULL;
+    double *task = NEW(a, double, count);
+    stream_download(c->stream, task, w->draw.tasks + (size_t)index * (size_t)count,
+                    (size_t)count * sizeof *task);
+    return instance_of_task(a, w->run->solver->model, task, count);
+}
+
 uint32_t synthesis_launch(synthesis_worker *w, chunk *c, int which, const void *arguments,
                           uint64_t items) {
     stream_zero(c->stream, w->filter.counters, sizeof(counter_table));
@@ -189,6 +203,7 @@ void synthesis_configure_job(job_spec *j, synthesis_run *run) {
     j->plan = create_kernels;
     j->open = open_worker;
     j->load = load_tasks;
+    j->exact_instance = exact_task;
     j->finish = finish_chunk;
     j->deliver = synthesis_deliver;
 }
