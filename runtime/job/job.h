@@ -14,7 +14,7 @@ typedef struct retried_instance {
     const instance_result *result; /* if the host has solved it, and otherwise NULL */
     bool refined;       /* every root of that result is accurate beyond double precision */
     uint32_t undecided; /* those of `failed` that are roots which the stage could not judge */
-    const int *slots; /* with a layout: the candidate that each of those roots stands as */
+    const int *slots;   /* with a layout: the candidate that each of those roots stands as */
 } retried_instance;
 
 typedef struct chunk {
@@ -39,7 +39,8 @@ typedef struct chunk {
 
 /* Takes the roots that a stage could not judge: the instance of each, ascending. The host refines
  * those instances if the policy allows, and otherwise each such root counts as a failed path.
- * Returns whether `roots` has changed. The stage must then judge them again, and call this again. */
+ * Returns whether `roots` has changed. The stage must then judge them again, and call this again.
+ */
 bool chunk_reject(chunk *c, const uint32_t *instances, size_t count);
 
 typedef struct job_spec {
