@@ -8,7 +8,8 @@ from conftest import ROOT
 # A folder may include only itself and those before it.
 LAYERS = """
     support grammar
-    compiler/algebra compiler/codegen compiler/front compiler/homotopy compiler/linkage
+    compiler/algebra compiler/codegen compiler/front compiler/homotopy compiler/count
+    compiler/linkage
     runtime/numeric runtime/device
     runtime/kernels/lane runtime/kernels/track runtime/kernels/linkage
     runtime/track runtime/adaptive runtime/start runtime/job
