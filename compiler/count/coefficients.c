@@ -1,5 +1,6 @@
 /* Evaluates coefficients modulo a prime. Rational ones are read straight off the family's graph.
- * Where there are functions, the parameters first go into a copy of it, which folds what is exact. */
+ * Where there are functions, the parameters first go into a copy of it, which folds what is exact.
+ */
 #include "compiler/count/coefficients.h"
 
 #include "compiler/count/functions.h"

@@ -22,20 +22,20 @@ enum {
 };
 
 /* Nanoseconds for each step, as measured on one x86-64 core. */
-static const double WORK_START = 4000;       /* the field and the empty tables */
-static const double WORK_MATRIX = 2500;      /* an empty matrix */
-static const double WORK_SCATTER = 1.6;      /* a product added into a row */
-static const double WORK_DOT = 1.0;          /* a product added into a sum */
-static const double WORK_SCAN = 1.0;         /* a column, divisor or pair passed over */
-static const double WORK_PRODUCT = 4;        /* a product, reduced */
-static const double WORK_PAIR = 2.5; /* a sum of two products, reduced */
-static const double WORK_POWER = 350;        /* an inverse or a power */
-static const double WORK_LOOKUP = 12;        /* finding a monomial, */
-static const double WORK_WORD = 1.5;         /* and for each word of its exponents */
-static const double WORK_EXPONENT = 3;       /* for each variable of a new monomial */
-static const double WORK_COMPARISON = 12;    /* in sorting */
-static const double WORK_NODE = 20;          /* a node of a graph, read */
-static const double WORK_EXACT_NODE = 1500;  /* a node, rebuilt in rational arithmetic */
-static const double WORK_PRIME_TEST = 3000;  /* a candidate for the prime */
+static const double WORK_START = 4000;      /* the field and the empty tables */
+static const double WORK_MATRIX = 2500;     /* an empty matrix */
+static const double WORK_SCATTER = 1.6;     /* a product added into a row */
+static const double WORK_DOT = 1.0;         /* a product added into a sum */
+static const double WORK_SCAN = 1.0;        /* a column, divisor or pair passed over */
+static const double WORK_PRODUCT = 4;       /* a product, reduced */
+static const double WORK_PAIR = 2.5;        /* a sum of two products, reduced */
+static const double WORK_POWER = 350;       /* an inverse or a power */
+static const double WORK_LOOKUP = 12;       /* finding a monomial, */
+static const double WORK_WORD = 1.5;        /* and for each word of its exponents */
+static const double WORK_EXPONENT = 3;      /* for each variable of a new monomial */
+static const double WORK_COMPARISON = 12;   /* in sorting */
+static const double WORK_NODE = 20;         /* a node of a graph, read */
+static const double WORK_EXACT_NODE = 1500; /* a node, rebuilt in rational arithmetic */
+static const double WORK_PRIME_TEST = 3000; /* a candidate for the prime */
 
 #endif

@@ -69,7 +69,8 @@ static void clear_denominators(work_meter *w, counted_system *s) {
 static counted_system gather(work_meter *w, const family *f, count_scope scope) {
     arena *a = w->arena;
     bool all_checks = scope == COUNT_AS_WRITTEN && f->squared;
-    counted_system s = {.graph = f->graph, .equation_count = all_checks ? f->check_count : f->unknowns};
+    counted_system s = {.graph = f->graph,
+                        .equation_count = all_checks ? f->check_count : f->unknowns};
     append(a, &s, all_checks ? f->checks : f->equations, s.equation_count);
     if (scope == COUNT_SQUARE)
         return s;
@@ -82,7 +83,8 @@ static counted_system gather(work_meter *w, const family *f, count_scope scope) 
         *APPEND(a, s.removed, s.removed_count) = (removed_set){s.count, e->count, false};
         append(a, &s, e->terms, e->count);
     }
-    if ((all_checks || f->exclusion_count) && divides_by_unknowns(w, s.graph, s.polynomials, s.count))
+    if ((all_checks || f->exclusion_count) &&
+        divides_by_unknowns(w, s.graph, s.polynomials, s.count))
         clear_denominators(w, &s);
     return s;
 }

@@ -9,7 +9,7 @@ typedef struct term_collector {
     struct collected_term {
         monomial_id monomial;
         residue coefficient;
-    } *terms;
+    } * terms;
 } term_collector;
 
 static void collect(term_collector *t, monomial_id x, residue coefficient) {
@@ -64,7 +64,7 @@ typedef struct expansion_pass {
     struct scaled_node {
         node node;
         residue scale;
-    } *stack;
+    } * stack;
 } expansion_pass;
 
 static bool has_unknown(const graph *g, node n) {
@@ -112,9 +112,13 @@ static modular_polynomial expand_node(expansion_pass *e, node top) {
 modular_polynomial *expand_roots(modular_ring *r, const coefficient_images *c, const int *places) {
     arena *a = r->meter->arena;
     const graph *g = c->graph;
-    expansion_pass e = {{.ring = r}, c, places, NEW(a, modular_polynomial, g->count),
+    expansion_pass e = {{.ring = r},
+                        c,
+                        places,
+                        NEW(a, modular_polynomial, g->count),
                         NEW(a, struct scaled_node, c->reached + 1)};
-    int *uses = NEW(a, int, g->count + 1) + 1; /* a factor of a product of polynomials counts twice */
+    int *uses =
+        NEW(a, int, g->count + 1) + 1; /* a factor of a product of polynomials counts twice */
     for (int i = 0; i < c->reached; i++) {
         const vertex *v = &g->nodes[c->list[i]];
         int weight = v->op == OP_MUL && has_unknown(g, v->a) && has_unknown(g, v->b) ? 2 : 1;

@@ -15,7 +15,7 @@
 
 /* A monomial, or I times one, of which exponents hold rational multiples. */
 typedef struct exponent_part {
-    const uint16_t *powers; /* of pi, and then of each parameter */
+    const uint16_t *powers;   /* of pi, and then of each parameter */
     bool imaginary, is_angle; /* an angle is I pi */
     mpz_ptr denominator;      /* common to all its multiples */
     residue image;            /* of exp(part / denominator) */
@@ -250,7 +250,8 @@ static uint64_t choose_prime(function_pass *p, uint64_t order) {
             squares++;
         meter_charge(p->meter, squares < p->factor_count ? WORK_POWER : WORK_PRIME_TEST);
         /* GMP's Baillie-PSW test, which up to 24 rounds select alone, is exact below 2^64. */
-        if (squares == p->factor_count && (prime == COUNT_PRIME || mpz_probab_prime_p(p->scratch, 24)))
+        if (squares == p->factor_count &&
+            (prime == COUNT_PRIME || mpz_probab_prime_p(p->scratch, 24)))
             return prime;
     }
 }

@@ -15,7 +15,7 @@ typedef struct divisor_set {
         monomial_id lead;
         int number; /* the owner's name for it */
         modular_polynomial polynomial;
-    } *entries;
+    } * entries;
 } divisor_set;
 
 /* A member whose leading monomial divides x, or NULL. */

@@ -1,6 +1,6 @@
 /* Counts of roots by Groebner bases, against closed forms and published counts. */
-#include "compiler/count/count.h"
 #include "compiler/count/constants.h"
+#include "compiler/count/count.h"
 #include "support/random.h"
 #include "support/text.h"
 #include "tests/support/harness.h"
@@ -27,9 +27,11 @@ static root_count count_of(arena *a, const char *source, const char *set, count_
 static void expect_in(arena *a, count_scope scope, const char *source, const char *set,
                       const char *expected) {
     root_count n = count_of(a, source, set, scope, AMPLE);
-    const char *found = n.kind == COUNT_UNKNOWN    ? "unknown"
-                        : n.kind == COUNT_INFINITE ? "infinite"
-                                                   : arena_format(a, "%" PRId64 " %" PRId64 " %" PRId64, n.simple, n.distinct, n.with_multiplicity);
+    const char *found = n.kind == COUNT_UNKNOWN ? "unknown"
+                        : n.kind == COUNT_INFINITE
+                            ? "infinite"
+                            : arena_format(a, "%" PRId64 " %" PRId64 " %" PRId64, n.simple,
+                                           n.distinct, n.with_multiplicity);
     if (strcmp(found, expected) != 0)
         fail_msg("%s at %s: %s, not %s", source, set ? set : "generic parameters", found, expected);
 }
@@ -64,7 +66,8 @@ ARENA_TEST(multiple_roots_are_told_from_close_ones) {
     expect(a, "variables x; equation x^5;", NULL, "0 1 5");
     expect(a, "variables x, y; equation x^2; equation x*y; equation y^2;", NULL, "0 1 3");
     expect(a, "variables x, y; equation x^2*(x - 1); equation y^2*(y - 1);", NULL, "1 4 9");
-    expect(a, "variables x, y, z; equation x^2; equation y^2 - 1; equation z^2 - 1;", NULL, "0 4 8");
+    expect(a, "variables x, y, z; equation x^2; equation y^2 - 1; equation z^2 - 1;", NULL,
+           "0 4 8");
     expect(a, "variables x, y; equation x*y - 1; equation x*y - 2;", NULL, "0 0 0");
 }
 
@@ -73,8 +76,10 @@ ARENA_TEST(planted_multiplicities_are_found) {
     random_state r = random_stream(1, "planted");
     for (int trial = 0; trial < 30; trial++) {
         text t = {.arena = a};
-        text_print(&t, "variables x, y, z; let u[0] = x + 2*y - z^%d; let u[1] = y - %d*z;"
-                       "let u[2] = z;", 1 + trial % 2, trial % 3);
+        text_print(&t,
+                   "variables x, y, z; let u[0] = x + 2*y - z^%d; let u[1] = y - %d*z;"
+                   "let u[2] = z;",
+                   1 + trial % 2, trial % 3);
         int simple = 1, distinct = 1, all = 1;
         for (int i = 0; i < 3; i++) {
             int factors = 1 + (int)(random_bits(&r) % 3), ones = 0, degree = 0;
@@ -107,7 +112,8 @@ ARENA_TEST(parameters_are_exact_or_generic) {
 }
 
 ARENA_TEST(poles_and_exclusions_are_removed) {
-    const char *line = "variables x, y; equation (x - y)*(x - 1)/(x - y); equation (x - y)*(y^2 - 4);";
+    const char *line =
+        "variables x, y; equation (x - y)*(x - 1)/(x - y); equation (x - y)*(y^2 - 4);";
     expect(a, line, NULL, "2 2 2");
     expect_in(a, COUNT_SQUARE, line, NULL, "infinite");
     const char *grid = "variables x, y; equation x^2 - x; equation y^2 - y;";
@@ -121,8 +127,10 @@ ARENA_TEST(poles_and_exclusions_are_removed) {
 }
 
 /* x^2 = difference has a double root just if the difference is zero. */
-static void expect_difference(arena *a, const char *difference, const char *set, const char *count) {
-    expect(a, arena_format(a, "variables x; parameters s, t; equation x^2 + s - s = %s;", difference),
+static void expect_difference(arena *a, const char *difference, const char *set,
+                              const char *count) {
+    expect(a,
+           arena_format(a, "variables x; parameters s, t; equation x^2 + s - s = %s;", difference),
            set, count);
 }
 
