@@ -1,181 +1,51 @@
-/* The local dimension test: whether a singular root is isolated, or lies on a curve of solutions.
+/* The local dimension test of Bates, Hauenstein, Peterson and Sommese.
  *
- * A curve through the root meets a random hyperplane that passes at a small distance d. Around an
- * isolated root of multiplicity m, the residual on that hyperplane stays above about d^m. So the
- * test minimises the residual there, by Levenberg and Marquardt's method, and sees whether it
- * falls far below that bound. If it never does, the root is taken to be isolated. */
+ * A root is isolated if its dual space stops growing. It is not if that space outgrows the
+ * multiplicity that an isolated root could have, or if a curve is found that passes through it. */
 #include "runtime/adaptive/local_dimension.h"
 
+#include "runtime/adaptive/dual_space.h"
 #include "runtime/adaptive/local_dimension_constants.h"
-#include "runtime/numeric/least_squares.h"
-#include "support/random.h"
+#include "runtime/adaptive/slice_search.h"
 
-typedef struct slice_problem {
-    arena *arena;
-    const host_system *system;
-    int n, rows; /* the last row is the hyperplane */
-    precise_evaluator *evaluator;
-    mpc_ptr parameters, outputs, centre, point, spare;
-    mpc_ptr offset;  /* [n] from the centre, in units of 2^column_shift */
-    mpc_ptr matrix;  /* [rows][n + 1]: the scaled Jacobian and residuals */
-    mpc_ptr step;    /* [n] */
-    long *row_shift; /* [rows - 1] */
-    long *column_shift;
-    int *row_weight; /* a further power of two, drawn for each try */
-    double complex *plane;
-    mpc_ptr last_step, ratio; /* to a few digits */
-    long order;               /* the curve's multiplicity, as the last ratio suggested */
-    bool high_corank;         /* the Jacobian's null space has two dimensions or more */
-} slice_problem;
-
-/* Rows and columns are scaled by powers of two, so that terms and unknowns are about 1. */
-static slice_problem slice_problem_of(arena *a, const adaptive_target *target, const path_end *end,
-                                      int bits) {
-    const host_system *h = target->programs->whole;
-    size_t n = (size_t)h->unknowns, rows = (size_t)h->rows + 1;
-    slice_problem s = {.arena = a,
-                       .system = h,
-                       .n = h->unknowns,
-                       .rows = h->rows + 1,
-                       .evaluator = precise_create(a, h->program, bits),
-                       .parameters = precise_vector(a, (size_t)h->parameters, bits),
-                       .outputs = precise_vector(a, (size_t)h->program->output_count, bits),
-                       .centre = precise_vector(a, n, bits),
-                       .point = precise_vector(a, n, bits),
-                       .spare = precise_vector(a, 1, bits),
-                       .offset = precise_vector(a, n, bits),
-                       .matrix = precise_vector(a, rows * (n + 1), bits),
-                       .step = precise_vector(a, n, bits),
-                       .row_shift = NEW(a, long, rows),
-                       .last_step = precise_vector(a, n, SLICE_RATIO_BITS),
-                       .ratio = precise_vector(a, 1, SLICE_RATIO_BITS),
-                       .row_weight = NEW(a, int, rows),
-                       .column_shift = NEW(a, long, n),
-                       .plane = NEW(a, double complex, n)};
-    exact_parameters_evaluate(a, target->parameters, s.parameters, bits);
-    for (int j = 0; j < s.n; j++) {
-        mpc_set_dc(s.centre + j, end->value[j], MPC_RNDNN);
-        s.column_shift[j] = ilogb(abs1(end->value[j]) + target->scales[j]);
-        mpc_set_d(s.point + j, ldexp(1, (int)s.column_shift[j]), MPC_RNDNN);
+/* The two verdicts rest on different things. That the space stops rests on pivots, which show for
+ * themselves that they are not zero. That it grows rests on zeros, and noise may hide a small number
+ * in one. So growth counts only at a high precision, and only if the noise was small. */
+static local_dimension by_dual_space(arena *a, const adaptive_target *s, const path_end *end,
+                                     const local_units *units, double most) {
+    const double work = most <= DUAL_MOST_DIMENSION ? DUAL_WORK : DUAL_WORK_UNBOUNDED;
+    const double confirming_bits = fmin(units->degree, DUAL_MOST_ACCURACIES) * units->accuracy;
+    const double most_noise = -DUAL_ZERO_SHARE * units->accuracy;
+    double bits = units->accuracy + DUAL_GUARD_BITS, last_noise = INFINITY;
+    for (int attempt = 0; attempt < DUAL_ATTEMPTS && bits <= DUAL_MOST_BITS; attempt++) {
+        arena *scratch = arena_child(a);
+        stochastic_pool *pool = stochastic_pool_create(scratch, (int)bits, (uint64_t)attempt);
+        reduced_system r = reduced_system_create(pool, s, end, units);
+        const dual_space d = dual_space_of(&r, most, work);
+        arena_free(scratch);
+        if (d.outcome == DUAL_COMPLETE)
+            return DIMENSION_ZERO;
+        if (d.outcome == DUAL_OUTGREW && bits >= confirming_bits && d.most_noise <= most_noise)
+            return DIMENSION_POSITIVE;
+        /* Noise that more bits do not lower comes from the root's own error. */
+        if (d.outcome == DUAL_SPENT ||
+            (d.outcome == DUAL_OUTGREW && d.most_noise > last_noise - units->accuracy &&
+             d.most_noise > most_noise))
+            break;
+        last_noise = d.outcome == DUAL_OUTGREW ? d.most_noise : INFINITY;
+        bits = fmax(fmax(2 * bits, confirming_bits), bits + d.most_noise + units->accuracy);
     }
-    evaluate_precise(s.evaluator, s.outputs, s.point, s.parameters, NULL);
-    for (int i = 0; i < h->rows; i++) {
-        double size = precise_log2(s.outputs + h->rows + i);
-        s.row_shift[i] = isfinite(size) ? -(long)size : 0;
-    }
-    return s;
+    return DIMENSION_UNDECIDED;
 }
 
-/* Fills in the matrix at the present offset, and returns log2 of the largest residual. */
-static double linearise(slice_problem *s) {
-    const host_system *h = s->system;
-    int n = s->n, width = n + 1;
-    mpc_ptr last = s->matrix + h->rows * width;
-    mpc_set_d(last + n, -ldexp(1, -SLICE_DISTANCE_BITS), MPC_RNDNN);
-    for (int j = 0; j < n; j++) {
-        mpc_mul_2si(s->point + j, s->offset + j, s->column_shift[j], MPC_RNDNN);
-        mpc_add(s->point + j, s->point + j, s->centre + j, MPC_RNDNN);
-        mpc_set_dc(last + j, s->plane[j], MPC_RNDNN);
-        mpc_fma(last + n, last + j, s->offset + j, last + n, MPC_RNDNN);
-    }
-    evaluate_precise(s->evaluator, s->outputs, s->point, s->parameters, NULL);
-    for (int k = 0; k < h->entry_count; k++) {
-        jacobian_entry at = h->entries[k];
-        mpc_mul_2si(s->matrix + at.row * width + at.column, s->outputs + 3 * h->rows + k,
-                    s->row_shift[at.row] + s->row_weight[at.row] + s->column_shift[at.column],
-                    MPC_RNDNN);
-    }
-    double largest = precise_log2(last + n);
-    for (int i = 0; i < h->rows; i++) {
-        mpc_mul_2si(s->matrix + i * width + n, s->outputs + i, s->row_shift[i] + s->row_weight[i],
-                    MPC_RNDNN);
-        largest = fmax(largest, precise_log2(s->matrix + i * width + n));
-    }
-    return largest;
-}
-
-/* Damping by the square of the residual keeps the convergence quadratic where the solutions are not
- * isolated. */
-static void find_step(slice_problem *s, double residual) {
-    const double pivot =
-        least_squares_step_precise(s->arena, s->step, s->matrix, s->rows, s->n, 2 * (long)residual);
-    s->high_corank |= pivot < -SLICE_DISTANCE_BITS;
-}
-
-/* Steps towards a curve of multiplicity k shrink by the factor 1 - 1/k each time, so one step of k
- * times the length arrives (Schroeder's method). Returns k if the last two ratios of steps agree on
- * it, and otherwise 1. */
-static long estimate_multiplicity(slice_problem *s) {
-    int n = s->n, longest = 0;
-    mpc_srcptr step = s->step;
-    for (int j = 1; j < n; j++)
-        if (precise_log2(step + j) > precise_log2(step + longest))
-            longest = j;
-    mpc_div(s->ratio, step + longest, s->last_step + longest, MPC_RNDNN);
-    for (int j = 0; j < n; j++)
-        mpc_set(s->last_step + j, step + j, MPC_RNDNN);
-    double complex order = 1 / (1 - precise_round(s->ratio));
-    long nearest = cabs(order) < SLICE_MOST_MULTIPLICITY ? lround(creal(order)) : 1;
-    nearest = nearest > 1 && cabs(order - (double)nearest) < SLICE_INTEGER_TOLERANCE ? nearest : 1;
-    bool agreed = nearest == s->order;
-    s->order = agreed ? 1 : nearest;
-    return agreed ? nearest : 1;
-}
-
-static void advance(slice_problem *s, long times) {
-    for (int j = 0; j < s->n; j++) {
-        mpc_mul_si(s->spare, s->step + j, times, MPC_RNDNN);
-        mpc_add(s->offset + j, s->offset + j, s->spare, MPC_RNDNN);
-    }
-}
-
-static bool stays_near(const slice_problem *s) {
-    for (int j = 0; j < s->n; j++)
-        if (precise_log2(s->offset + j) > SLICE_NEAR_BITS - SLICE_DISTANCE_BITS)
-            return false;
-    return true;
-}
-
-/* Whether the residual falls to 2^goal near the root, on one random hyperplane. A lengthened step
- * may raise the residual for a while, so one that follows progress is given longer to recover. */
-static bool solve_on_slice(slice_problem *s, random_state *r, double goal, bool accelerated) {
-    for (int j = 0; j < s->n; j++) {
-        s->plane[j] = random_complex(r);
-        mpc_set_dc(s->offset + j, ldexp(1, -SLICE_DISTANCE_BITS) * random_complex(r), MPC_RNDNN);
-    }
-    for (int i = 0; i < s->rows; i++)
-        s->row_weight[i] = (int)(random_bits(r) % SLICE_WEIGHT_BITS);
-    double best = INFINITY;
-    for (int idle = 0; idle < SLICE_IDLE_STEPS; idle++) {
-        double residual = linearise(s);
-        if (residual <= goal)
-            return stays_near(s);
-        if (!isfinite(residual))
-            return false;
-        if (residual < best) {
-            best = residual;
-            idle = 0;
-        }
-        find_step(s, residual);
-        long times = accelerated ? estimate_multiplicity(s) : 1;
-        advance(s, times);
-        idle -= times > 1 && idle == 0 ? SLICE_IDLE_STEPS : 0;
-    }
-    return false;
-}
-
-local_dimension local_dimension_of(arena *a, const adaptive_target *target, const path_end *end,
-                                   int multiplicity) {
+local_dimension local_dimension_of(arena *a, const adaptive_target *s, const path_end *end,
+                                   int most_multiplicity) {
     arena *scratch = arena_child(a);
-
-    int data_bits = target->options.cauchy_bits - SLICE_BASE_BITS;
-    int orders = multiplicity < SLICE_MOST_ORDERS ? multiplicity : SLICE_MOST_ORDERS;
-    int goal = SLICE_DISTANCE_BITS * multiplicity + data_bits * orders + SLICE_MARGIN_BITS;
-    slice_problem s = slice_problem_of(scratch, target, end, 2 * goal + SLICE_GUARD_BITS);
-    random_state r = random_stream(0, "hyperplanes");
-    bool found = false;
-    for (int k = 0; k < (s.high_corank ? SLICE_TRIES_CORANK : SLICE_TRIES) && !found; k++)
-        found = solve_on_slice(&s, &r, -goal, k % 2 == 0);
+    const local_units units = local_units_of(scratch, s, end);
+    const double most = most_multiplicity > 0 ? fmin(most_multiplicity, units.bezout) : units.bezout;
+    local_dimension found = by_dual_space(scratch, s, end, &units, most);
+    if (found == DIMENSION_UNDECIDED && slice_search(scratch, s, end, &units, most))
+        found = DIMENSION_POSITIVE;
     arena_free(scratch);
-    return found ? DIMENSION_POSITIVE : DIMENSION_ZERO;
+    return found;
 }

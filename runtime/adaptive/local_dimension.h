@@ -11,7 +11,7 @@ typedef enum local_dimension {
 } local_dimension;
 
 /* `most_multiplicity` bounds the multiplicity that the root would have in the square system if it
- * were isolated. */
+ * were isolated. It is 0 if no bound is known. */
 local_dimension local_dimension_of(arena *a, const adaptive_target *s, const path_end *end,
                                    int most_multiplicity);
 

@@ -1,0 +1,289 @@
+/* Runs the equations' program over power series, one degree at a time. */
+#include "runtime/adaptive/reduced_system.h"
+
+#include "runtime/adaptive/local_dimension_constants.h"
+
+/* A series is held as its homogeneous parts. */
+typedef struct series_state {
+    stochastic_pool *pool;
+    const host_system *system;
+    const program *program;
+    int *outputs;                      /* the instruction that computes each */
+    bool *for_values, *for_jacobian;   /* [instructions]: whether those outputs need it */
+    stochastic **column_units;         /* [unknowns] */
+    stochastic **row_scales;           /* [rows] */
+    stochastic **point;                /* [unknowns] */
+    sparse_vector *fixed;              /* [instructions]: the values of constants and parameters */
+    sparse_vector **parts;             /* [degree][instructions] */
+    int part_count;
+    sparse_vector *inputs;             /* [unknowns]: the part that is being propagated */
+    sparse_vector *changes;            /* [instructions] */
+    echelon jacobian;
+    int *free;                         /* [corank] unknowns */
+    sparse_vector *inverse;            /* [rank]: its tags cancel a 1 in that pivot's row */
+} series_state;
+
+/* ---- The program over series ---- */
+
+static bool *mark_needed(arena *a, const series_state *s, int first, int count) {
+    bool *needed = NEW(a, bool, s->program->count);
+    for (int k = first; k < first + count; k++)
+        needed[s->outputs[k]] = true;
+    for (int k = s->program->count - 1; k >= 0; k--)
+        for (int j = 0; j < 3 && needed[k]; j++)
+            if (s->program->code[k].operand[j] >= 0)
+                needed[s->program->code[k].operand[j]] = true;
+    return needed;
+}
+
+static void add_product(stochastic_pool *p, sparse_vector *sum, int sign, const sparse_vector *x,
+                        const sparse_vector *y) {
+    const sparse_vector *shorter = x->count < y->count ? x : y, *longer = shorter == x ? y : x;
+    for (int k = 0; k < shorter->count; k++)
+        sparse_add_multiple(p, sum, sign, shorter->entries[k].number, longer,
+                            shorter->entries[k].key);
+}
+
+static void apply_function(series_state *s, sparse_vector *values, int k) {
+    const instruction *i = &s->program->code[k];
+    stochastic *zero = stochastic_zero(s->pool);
+    const stochastic *arguments[2];
+    for (int j = 0; j < 2; j++)
+        arguments[j] = i->operand[j] >= 0 && values[i->operand[j]].count
+                           ? values[i->operand[j]].entries->number
+                           : zero;
+    stochastic *result = stochastic_function(s->pool, i->op, arguments[0], arguments[1]);
+    stochastic_add_product(s->pool, sparse_append(s->pool, &values[k], 0), 1, result, s->pool->one);
+}
+
+/* Part `degree` of a product, where the factors' parts of that degree are in `top`. */
+static void multiply_series(series_state *s, sparse_vector *top, int k, int degree, bool linear) {
+    const instruction *i = &s->program->code[k];
+    const int x = i->operand[0], y = i->operand[1], sign = i->op == OP_SUB_PRODUCT ? -1 : 1;
+    add_product(s->pool, &top[k], sign, &top[x], &s->parts[0][y]);
+    if (degree)
+        add_product(s->pool, &top[k], sign, &s->parts[0][x], &top[y]);
+    for (int d = 1; d < degree && !linear; d++)
+        add_product(s->pool, &top[k], sign, &s->parts[d][x], &s->parts[degree - d][y]);
+}
+
+/* Computes part `degree` of each instruction into `top`, from that part of the unknowns. If
+ * `linear`, it leaves out what the lower parts make by themselves. Only polynomial operations
+ * involve the unknowns, so the others have a constant part alone. */
+static void run_program(series_state *s, sparse_vector *top, int degree, bool linear) {
+    stochastic_pool *p = s->pool;
+    for (int k = 0; k < s->program->count; k++) {
+        const instruction *i = &s->program->code[k];
+        if (!s->for_values[k] && (degree || !s->for_jacobian[k]))
+            continue;
+        sparse_clear(p, &top[k]);
+        if (i->op == OP_INPUT && i->bank == BANK_UNKNOWN) {
+            sparse_add_multiple(p, &top[k], 1, p->one, &s->inputs[i->index], 0);
+        } else if (i->op == OP_ADD || i->op == OP_SUB) {
+            sparse_add_multiple(p, &top[k], 1, p->one, &top[i->operand[0]], 0);
+            sparse_add_multiple(p, &top[k], i->op == OP_ADD ? 1 : -1, p->one, &top[i->operand[1]], 0);
+        } else if (i->op == OP_NEG) {
+            sparse_add_multiple(p, &top[k], -1, p->one, &top[i->operand[0]], 0);
+        } else if (i->op == OP_MUL || i->op == OP_ADD_PRODUCT || i->op == OP_SUB_PRODUCT) {
+            if (i->op != OP_MUL)
+                sparse_add_multiple(p, &top[k], 1, p->one, &top[i->operand[2]], 0);
+            multiply_series(s, top, k, degree, linear);
+        } else if (!degree && (i->op == OP_CONSTANT || i->op == OP_INPUT)) {
+            sparse_add_multiple(p, &top[k], 1, p->one, &s->fixed[k], 0);
+        } else if (!degree) {
+            apply_function(s, top, k);
+        }
+    }
+}
+
+static void load_constants(series_state *s, const exact_parameters *m) {
+    stochastic_pool *p = s->pool;
+    mpc_ptr parameters = precise_vector(p->arena, (size_t)s->system->parameters, p->bits);
+    exact_parameters_evaluate(p->arena, m, parameters, p->bits);
+    for (int k = 0; k < s->program->count; k++) {
+        const instruction *i = &s->program->code[k];
+        if (i->op != OP_CONSTANT && (i->op != OP_INPUT || i->bank != BANK_PARAMETER))
+            continue;
+        stochastic *z = sparse_append(p, &s->fixed[k], 0);
+        const rational *exact = i->op == OP_CONSTANT ? s->program->constants[i->index].exact : NULL;
+        bool rounded = !exact;
+        for (int c = 0; c < STOCHASTIC_COPIES; c++)
+            rounded |= 0 != (exact ? mpc_set_q_q(z->copy[c], exact->re, exact->im, MPC_RNDNN)
+                                   : mpc_set(z->copy[c], parameters + i->index, MPC_RNDNN));
+        if (rounded)
+            stochastic_rounded(p, z);
+    }
+}
+
+/* The shadow starts at several errors from the root, in a random direction. */
+static void load_point(series_state *s, const path_end *end, const local_units *units) {
+    stochastic_pool *p = s->pool;
+    const int n = s->system->unknowns;
+    mpc_srcptr root = path_end_precise(p->arena, end, n, p->bits);
+    for (int j = 0; j < n; j++) {
+        stochastic *z = s->point[j] = sparse_append(p, &s->inputs[j], 0);
+        mpc_ptr shadow = z->copy[STOCHASTIC_SHADOW];
+        mpc_set(z->copy[STOCHASTIC_VALUE], root + j, MPC_RNDNN);
+        mpc_set_dc(shadow, SHADOW_ERRORS * units->errors[j] * random_complex(&p->random), MPC_RNDNN);
+        mpc_add(shadow, shadow, root + j, MPC_RNDNN);
+    }
+}
+
+static sparse_vector *add_part(series_state *s) {
+    arena *a = s->pool->arena;
+    sparse_vector *part = NEW(a, sparse_vector, s->program->count);
+    *APPEND(a, s->parts, s->part_count) = part;
+    return part;
+}
+
+static series_state *series_state_create(stochastic_pool *p, const host_system *h,
+                                         const local_units *units) {
+    arena *a = p->arena;
+    const int n = h->unknowns, count = h->program->count;
+    series_state *s = NEW(a, series_state, 1);
+    *s = (series_state){p,
+                        h,
+                        h->program,
+                        .outputs = NEW(a, int, h->program->output_count),
+                        .column_units = NEW(a, stochastic *, n),
+                        .row_scales = NEW(a, stochastic *, h->rows),
+                        .point = NEW(a, stochastic *, n),
+                        .fixed = NEW(a, sparse_vector, count),
+                        .inputs = NEW(a, sparse_vector, n),
+                        .changes = NEW(a, sparse_vector, count),
+                        .free = NEW(a, int, n)};
+    for (const instruction *i = h->program->code; i < h->program->code + count; i++)
+        if (i->op == OP_OUTPUT)
+            s->outputs[i->index] = i->operand[0];
+    s->for_values = mark_needed(a, s, 0, h->rows);
+    s->for_jacobian = mark_needed(a, s, 3 * h->rows, h->entry_count);
+    for (int j = 0; j < n; j++)
+        s->column_units[j] = stochastic_power_of_two(p, units->unknowns[j]);
+    for (int i = 0; i < h->rows; i++)
+        s->row_scales[i] = stochastic_power_of_two(p, -units->equations[i]);
+    add_part(s);
+    return s;
+}
+
+/* ---- The reduction ---- */
+
+/* Evaluates at the point, factors the Jacobian, and returns the number of free unknowns. */
+static int linearise(series_state *s, sparse_vector *residuals) {
+    stochastic_pool *p = s->pool;
+    const host_system *h = s->system;
+    const sparse_vector *values = s->parts[0];
+    run_program(s, s->parts[0], 0, false);
+    sparse_vector *columns = NEW(p->arena, sparse_vector, h->unknowns), entry = {0};
+    for (int k = 0; k < h->entry_count; k++) {
+        const jacobian_entry at = h->entries[k];
+        sparse_add_multiple(p, &entry, 1, s->row_scales[at.row], &values[s->outputs[3 * h->rows + k]],
+                            (uint64_t)at.row);
+        sparse_add_multiple(p, &columns[at.column], 1, s->column_units[at.column], &entry, 0);
+        sparse_clear(p, &entry);
+    }
+    for (int j = 0; j < h->unknowns; j++)
+        stochastic_add_product(p, sparse_append(p, &columns[j], ECHELON_TAG + (uint64_t)j), 1, p->one,
+                               p->one);
+    for (int k = 0; k < s->jacobian.rank; k++)
+        sparse_clear(p, &s->jacobian.pivots[k].column);
+    s->jacobian = echelon_create(p);
+    echelon_add(&s->jacobian, columns, h->unknowns, INFINITY);
+    sparse_clear(p, residuals);
+    for (int i = 0; i < h->rows; i++)
+        sparse_add_multiple(p, residuals, 1, s->row_scales[i], &values[s->outputs[i]], (uint64_t)i);
+    int corank = 0;
+    for (int j = 0; j < h->unknowns; j++)
+        if (columns[j].count)
+            s->free[corank++] = j;
+    return corank;
+}
+
+/* One step of Newton's method on the equations that are solved. Returns log2 of its length. */
+static double newton_step(series_state *s, sparse_vector *residuals) {
+    echelon_reduce(&s->jacobian, residuals);
+    double length = -INFINITY;
+    for (int k = sparse_count_below(residuals, ECHELON_TAG); k < residuals->count; k++) {
+        const sparse_entry step = residuals->entries[k];
+        const uint64_t j = step.key - ECHELON_TAG;
+        stochastic_add_product(s->pool, s->point[j], 1, s->column_units[j], step.number);
+        for (int c = 0; c < STOCHASTIC_COPIES; c++)
+            length = fmax(length, precise_log2(step.number->copy[c]));
+    }
+    return length;
+}
+
+/* Both copies of the point are first put on the solved equations to the full precision. The root's
+ * error then lies only along the free unknowns. On a smooth curve, it does no harm at all. */
+reduced_system reduced_system_create(stochastic_pool *p, const adaptive_target *target,
+                                     const path_end *end, const local_units *units) {
+    const host_system *h = target->programs->whole;
+    series_state *s = series_state_create(p, h, units);
+    reduced_system r = {p, h->rows, .equations = NEW(p->arena, sparse_vector, h->rows),
+                        .residuals = NEW(p->arena, sparse_vector, 1), .state = s};
+    load_constants(s, target->parameters);
+    load_point(s, end, units);
+    r.corank = linearise(s, r.residuals);
+    double length = INFINITY;
+    for (int k = 0; k < REDUCTION_ITERATIONS && r.corank && s->jacobian.rank &&
+                    2 * length > STOCHASTIC_SPOILT_BITS - p->bits;
+         k++) {
+        length = newton_step(s, r.residuals);
+        r.corank = linearise(s, r.residuals);
+    }
+    echelon_reduce(&s->jacobian, r.residuals);
+    r.residuals->count = sparse_count_below(r.residuals, ECHELON_TAG);
+    r.exponent_bits = r.corank ? MONOMIAL_BITS / r.corank : 0;
+    s->inverse = NEW(p->arena, sparse_vector, s->jacobian.rank);
+    for (int k = 0; k < s->jacobian.rank; k++) {
+        const uint64_t row = s->jacobian.pivots[k].row;
+        stochastic_add_product(p, sparse_append(p, &s->inverse[k], row), 1, p->one,
+                               s->row_scales[row]);
+        echelon_reduce(&s->jacobian, &s->inverse[k]);
+    }
+    return r;
+}
+
+/* Gives the solved unknowns the parts that cancel `part` of the solved equations, and adds to
+ * `part` what follows from them. */
+static void solve_part(series_state *s, sparse_vector *part, int degree) {
+    stochastic_pool *p = s->pool;
+    stochastic *factor = stochastic_zero(p);
+    for (int j = 0; j < s->system->unknowns; j++)
+        sparse_clear(p, &s->inputs[j]);
+    for (int k = 0; k < s->jacobian.rank; k++) {
+        const sparse_vector *column = &s->inverse[k];
+        const sparse_vector *residual = &part[s->outputs[s->jacobian.pivots[k].row]];
+        for (int e = sparse_count_below(column, ECHELON_TAG); e < column->count; e++) {
+            const uint64_t j = column->entries[e].key - ECHELON_TAG;
+            stochastic_clear(factor);
+            stochastic_add_product(p, factor, 1, s->column_units[j], column->entries[e].number);
+            sparse_add_multiple(p, &s->inputs[j], 1, factor, residual, 0);
+        }
+    }
+    stochastic_release(p, factor);
+    run_program(s, s->changes, degree, true);
+    for (int k = 0; k < s->program->count; k++)
+        sparse_add_multiple(p, &part[k], 1, p->one, &s->changes[k], 0);
+}
+
+bool reduced_system_extend(reduced_system *r, double most_work) {
+    series_state *s = r->state;
+    stochastic_pool *p = r->pool;
+    if ((uint64_t)(r->degree + 1) >> r->exponent_bits || p->work > most_work)
+        return false;
+    const int degree = ++r->degree;
+    for (int j = 0; j < s->system->unknowns; j++)
+        sparse_clear(p, &s->inputs[j]);
+    for (int k = 0; k < r->corank && degree == 1; k++)
+        stochastic_add_product(p, sparse_append(p, &s->inputs[s->free[k]], free_unknown_key(r, k)), 1,
+                               p->one, s->column_units[s->free[k]]);
+    sparse_vector *part = add_part(s);
+    run_program(s, part, degree, false);
+    if (s->jacobian.rank)
+        solve_part(s, part, degree);
+    for (int i = 0; i < r->rows; i++)
+        sparse_add_multiple(p, &r->equations[i], 1, s->row_scales[i], &part[s->outputs[i]], 0);
+    for (int k = 0; k < s->jacobian.rank; k++)
+        sparse_clear(p, &r->equations[s->jacobian.pivots[k].row]);
+    return true;
+}
