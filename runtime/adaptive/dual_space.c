@@ -4,10 +4,11 @@
  * functional f -> L(x_k f). L belongs to the dual space if it vanishes on the equations and all its
  * derivatives belong too. So a new one is sought through its derivatives, which are combinations of
  * the functionals L_j that are known: sum_j c_kj L_j, for unknown k. The conditions are linear in
- * the c_kj. Mixed derivatives must agree, and the functional with those derivatives, their integral,
- * must vanish on the equations. Each c_kj has a column of these conditions, and each relation among
- * the columns is a new functional. The matrix grows with the multiplicity, and not with the number
- * of monomials. Old columns are zero in new rows, so one elimination serves every order. */
+ * the c_kj. Mixed derivatives must agree, and the functional with those derivatives, their
+ * integral, must vanish on the equations. Each c_kj has a column of these conditions, and each
+ * relation among the columns is a new functional. The matrix grows with the multiplicity, and not
+ * with the number of monomials. Old columns are zero in new rows, so one elimination serves every
+ * order. */
 #include "runtime/adaptive/dual_space.h"
 
 typedef struct functional {

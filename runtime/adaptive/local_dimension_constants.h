@@ -16,13 +16,15 @@ enum { RANK_ZERO_BITS = 6, RANK_PIVOT_BITS = 20 };
 /* The first attempt works with so many bits beyond the root's accuracy. Each further one has at
  * least twice the bits, up to the most. */
 enum { DUAL_GUARD_BITS = 48, DUAL_ATTEMPTS = 4, DUAL_MOST_BITS = 16000 };
-/* A polynomial of degree d can be as small as the d-th power of the distance to its zeros, so growth
- * is confirmed with d times the root's accuracy. The multiple stops here, to bound the cost. */
+/* A polynomial of degree d can be as small as the d-th power of the distance to its zeros, so
+ * growth is confirmed with d times the root's accuracy. The multiple stops here, to bound the cost.
+ */
 enum { DUAL_MOST_ACCURACIES = 12 };
 /* What is taken for zero on the way must be known to this share of the root's bits. */
 static const double DUAL_ZERO_SHARE = 0.5;
 /* Multiplications allowed for one attempt, which take a few seconds. A space cannot be expected to
- * outgrow a bound above the most dimension, so a curve would use them all, and it gets the fewer. */
+ * outgrow a bound above the most dimension, so a curve would use them all, and it gets the fewer.
+ */
 static const double DUAL_WORK = 3e7, DUAL_WORK_UNBOUNDED = 1e6, DUAL_MOST_DIMENSION = 2000;
 /* Each of Newton's iterations doubles the bits, so their limit only stops a failure. */
 enum { REDUCTION_ITERATIONS = 12 };

@@ -16,7 +16,8 @@ static term_bound bound_of_product(term_bound x, term_bound y) {
 
 static term_bound *bound_terms(arena *a, const adaptive_target *s, const long *unknowns) {
     const program *p = s->programs->whole->program;
-    term_bound *bounds = NEW(a, term_bound, p->count), *outputs = NEW(a, term_bound, p->output_count);
+    term_bound *bounds = NEW(a, term_bound, p->count),
+               *outputs = NEW(a, term_bound, p->output_count);
     double complex *values = NEW(a, double complex, p->count); /* where no unknown enters */
     for (int k = 0; k < p->count; k++) {
         const instruction *i = &p->code[k];

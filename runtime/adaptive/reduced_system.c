@@ -8,19 +8,19 @@ typedef struct series_state {
     stochastic_pool *pool;
     const host_system *system;
     const program *program;
-    int *outputs;                      /* the instruction that computes each */
-    bool *for_values, *for_jacobian;   /* [instructions]: whether those outputs need it */
-    stochastic **column_units;         /* [unknowns] */
-    stochastic **row_scales;           /* [rows] */
-    stochastic **point;                /* [unknowns] */
-    sparse_vector *fixed;              /* [instructions]: the values of constants and parameters */
-    sparse_vector **parts;             /* [degree][instructions] */
+    int *outputs;                    /* the instruction that computes each */
+    bool *for_values, *for_jacobian; /* [instructions]: whether those outputs need it */
+    stochastic **column_units;       /* [unknowns] */
+    stochastic **row_scales;         /* [rows] */
+    stochastic **point;              /* [unknowns] */
+    sparse_vector *fixed;            /* [instructions]: the values of constants and parameters */
+    sparse_vector **parts;           /* [degree][instructions] */
     int part_count;
-    sparse_vector *inputs;             /* [unknowns]: the part that is being propagated */
-    sparse_vector *changes;            /* [instructions] */
+    sparse_vector *inputs;  /* [unknowns]: the part that is being propagated */
+    sparse_vector *changes; /* [instructions] */
     echelon jacobian;
-    int *free;                         /* [corank] unknowns */
-    sparse_vector *inverse;            /* [rank]: its tags cancel a 1 in that pivot's row */
+    int *free;              /* [corank] unknowns */
+    sparse_vector *inverse; /* [rank]: its tags cancel a 1 in that pivot's row */
 } series_state;
 
 /* ---- The program over series ---- */
@@ -81,7 +81,8 @@ static void run_program(series_state *s, sparse_vector *top, int degree, bool li
             sparse_add_multiple(p, &top[k], 1, p->one, &s->inputs[i->index], 0);
         } else if (i->op == OP_ADD || i->op == OP_SUB) {
             sparse_add_multiple(p, &top[k], 1, p->one, &top[i->operand[0]], 0);
-            sparse_add_multiple(p, &top[k], i->op == OP_ADD ? 1 : -1, p->one, &top[i->operand[1]], 0);
+            sparse_add_multiple(p, &top[k], i->op == OP_ADD ? 1 : -1, p->one, &top[i->operand[1]],
+                                0);
         } else if (i->op == OP_NEG) {
             sparse_add_multiple(p, &top[k], -1, p->one, &top[i->operand[0]], 0);
         } else if (i->op == OP_MUL || i->op == OP_ADD_PRODUCT || i->op == OP_SUB_PRODUCT) {
@@ -124,7 +125,8 @@ static void load_point(series_state *s, const path_end *end, const local_units *
         stochastic *z = s->point[j] = sparse_append(p, &s->inputs[j], 0);
         mpc_ptr shadow = z->copy[STOCHASTIC_SHADOW];
         mpc_set(z->copy[STOCHASTIC_VALUE], root + j, MPC_RNDNN);
-        mpc_set_dc(shadow, SHADOW_ERRORS * units->errors[j] * random_complex(&p->random), MPC_RNDNN);
+        mpc_set_dc(shadow, SHADOW_ERRORS * units->errors[j] * random_complex(&p->random),
+                   MPC_RNDNN);
         mpc_add(shadow, shadow, root + j, MPC_RNDNN);
     }
 }
@@ -176,14 +178,14 @@ static int linearise(series_state *s, sparse_vector *residuals) {
     sparse_vector *columns = NEW(p->arena, sparse_vector, h->unknowns), entry = {0};
     for (int k = 0; k < h->entry_count; k++) {
         const jacobian_entry at = h->entries[k];
-        sparse_add_multiple(p, &entry, 1, s->row_scales[at.row], &values[s->outputs[3 * h->rows + k]],
-                            (uint64_t)at.row);
+        sparse_add_multiple(p, &entry, 1, s->row_scales[at.row],
+                            &values[s->outputs[3 * h->rows + k]], (uint64_t)at.row);
         sparse_add_multiple(p, &columns[at.column], 1, s->column_units[at.column], &entry, 0);
         sparse_clear(p, &entry);
     }
     for (int j = 0; j < h->unknowns; j++)
-        stochastic_add_product(p, sparse_append(p, &columns[j], ECHELON_TAG + (uint64_t)j), 1, p->one,
-                               p->one);
+        stochastic_add_product(p, sparse_append(p, &columns[j], ECHELON_TAG + (uint64_t)j), 1,
+                               p->one, p->one);
     for (int k = 0; k < s->jacobian.rank; k++)
         sparse_clear(p, &s->jacobian.pivots[k].column);
     s->jacobian = echelon_create(p);
@@ -275,8 +277,8 @@ bool reduced_system_extend(reduced_system *r, double most_work) {
     for (int j = 0; j < s->system->unknowns; j++)
         sparse_clear(p, &s->inputs[j]);
     for (int k = 0; k < r->corank && degree == 1; k++)
-        stochastic_add_product(p, sparse_append(p, &s->inputs[s->free[k]], free_unknown_key(r, k)), 1,
-                               p->one, s->column_units[s->free[k]]);
+        stochastic_add_product(p, sparse_append(p, &s->inputs[s->free[k]], free_unknown_key(r, k)),
+                               1, p->one, s->column_units[s->free[k]]);
     sparse_vector *part = add_part(s);
     run_program(s, part, degree, false);
     if (s->jacobian.rank)

@@ -16,9 +16,9 @@ typedef struct slice_problem {
     int n, rows; /* the last row is the hyperplane */
     precise_evaluator *evaluator;
     mpc_ptr parameters, outputs, centre, point, spare;
-    mpc_ptr offset;  /* [n] from the centre, in the local units */
-    mpc_ptr matrix;  /* [rows][n + 1]: the scaled Jacobian and residuals */
-    mpc_ptr step;    /* [n] */
+    mpc_ptr offset; /* [n] from the centre, in the local units */
+    mpc_ptr matrix; /* [rows][n + 1]: the scaled Jacobian and residuals */
+    mpc_ptr step;   /* [n] */
     const local_units *units;
     int distance_bits;
     int *row_weight; /* a further power of two, drawn for each try */
@@ -28,7 +28,8 @@ typedef struct slice_problem {
     bool high_corank;         /* the Jacobian's null space has two dimensions or more */
 } slice_problem;
 
-static slice_problem slice_problem_of(arena *a, const adaptive_target *target, const path_end *end, const local_units *units, int distance_bits, int bits) {
+static slice_problem slice_problem_of(arena *a, const adaptive_target *target, const path_end *end,
+                                      const local_units *units, int distance_bits, int bits) {
     const host_system *h = target->programs->whole;
     size_t n = (size_t)h->unknowns, rows = (size_t)h->rows + 1;
     slice_problem s = {.arena = a,
@@ -70,13 +71,14 @@ static double linearise(slice_problem *s) {
     for (int k = 0; k < h->entry_count; k++) {
         jacobian_entry at = h->entries[k];
         mpc_mul_2si(s->matrix + at.row * width + at.column, s->outputs + 3 * h->rows + k,
-                    s->row_weight[at.row] - s->units->equations[at.row] + s->units->unknowns[at.column],
+                    s->row_weight[at.row] - s->units->equations[at.row] +
+                        s->units->unknowns[at.column],
                     MPC_RNDNN);
     }
     double largest = precise_log2(last + n);
     for (int i = 0; i < h->rows; i++) {
-        mpc_mul_2si(s->matrix + i * width + n, s->outputs + i, s->row_weight[i] - s->units->equations[i],
-                    MPC_RNDNN);
+        mpc_mul_2si(s->matrix + i * width + n, s->outputs + i,
+                    s->row_weight[i] - s->units->equations[i], MPC_RNDNN);
         largest = fmax(largest, precise_log2(s->matrix + i * width + n));
     }
     return largest;
@@ -127,11 +129,13 @@ static bool stays_near(const slice_problem *s) {
 /* Whether the residual falls to 2^goal near the root, on one random hyperplane. A lengthened step
  * may raise the residual for a while, so one that follows progress is given longer to recover.
  * Curves often lie in coordinate subspaces, so a `sparse` start moves only some of the unknowns. */
-static bool solve_on_slice(slice_problem *s, random_state *r, double goal, bool accelerated, bool sparse) {
+static bool solve_on_slice(slice_problem *s, random_state *r, double goal, bool accelerated,
+                           bool sparse) {
     for (int j = 0; j < s->n; j++) {
         s->plane[j] = random_complex(r);
         const bool moved = !sparse || random_bits(r) % 2;
-        mpc_set_dc(s->offset + j, moved * ldexp(1, -s->distance_bits) * random_complex(r), MPC_RNDNN);
+        mpc_set_dc(s->offset + j, moved * ldexp(1, -s->distance_bits) * random_complex(r),
+                   MPC_RNDNN);
     }
     for (int i = 0; i < s->rows; i++)
         s->row_weight[i] = (int)(random_bits(r) % SLICE_WEIGHT_BITS);

@@ -3,7 +3,8 @@
  * Every number is computed twice. Its second copy, the shadow, starts from data that are moved by
  * more than their errors, and is rounded coarsely and at random. The difference between the copies
  * is called the noise. The digits in which they agree are right, and a number that is no larger
- * than its noise is zero to within the errors. That test needs no scale, so units cannot sway it. */
+ * than its noise is zero to within the errors. That test needs no scale, so units cannot sway it.
+ */
 #ifndef RUNTIME_NUMERIC_STOCHASTIC_H
 #define RUNTIME_NUMERIC_STOCHASTIC_H
 

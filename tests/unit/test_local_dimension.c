@@ -37,10 +37,11 @@ static const char *disguise(arena *a, const normal_form *form, random_state *r, 
                             unit > 0 ? "1/2" : "2", abs(unit), offset);
     }
     if (seed)
-        text = arena_format(a,
-                            "%s let u = p + %d/7*q - %d/3*r + q*r/5; let v = q + %d/9*r + u/3 + u^2;"
-                            "let w = r + (%d + I)/11*u - v;",
-                            text, draw(r, 1, 9), draw(r, 1, 4), draw(r, 1, 9), draw(r, 1, 9));
+        text =
+            arena_format(a,
+                         "%s let u = p + %d/7*q - %d/3*r + q*r/5; let v = q + %d/9*r + u/3 + u^2;"
+                         "let w = r + (%d + I)/11*u - v;",
+                         text, draw(r, 1, 9), draw(r, 1, 4), draw(r, 1, 9), draw(r, 1, 9));
     else
         text = arena_format(a, "%s let u = p; let v = q; let w = r;", text);
     const char *earlier = "0";
