@@ -112,7 +112,9 @@ void derive_rounding(graph *g, node *results, const node *values, int count) {
             bound[n] = graph_add(g, left, graph_mul(g, bound[v.a], size[v.b]));
         } else if (v.op == OP_INV) {
             bound[n] = graph_mul(g, graph_mul(g, size[n], size[n]), bound[v.a]);
-        } else if (v.op == OP_NEG) {
+        } else if (v.op == OP_SQRT && v.uses & USES(BANK_UNKNOWN)) {
+            bound[n] = graph_div(g, bound[v.a], size[n]);
+        } else if (v.op == OP_NEG || (v.op >= OP_CONJ && v.uses & USES(BANK_UNKNOWN))) {
             bound[n] = bound[v.a];
         }
     }

@@ -37,6 +37,34 @@ const program *root_key_program(arena *a, int n, const group_images *group) {
     return schedule(a, g, &key, 1, NULL, 0);
 }
 
+const program *images_program(arena *a, int n, const group_images *group) {
+    const int count = group->order > 1 ? group->order : 0;
+    graph *g = graph_create(a);
+    node *values = NEW(a, node, count * n), *bounds = NEW(a, node, count * n);
+    node *outputs = NEW(a, node, count * (n + 1));
+    if (count)
+        graph_import(g, values, group->graph, group->nodes, count * n, NULL);
+    derive_rounding(g, bounds, values, count * n);
+    for (int k = 0; k < count; k++) {
+        /* A maximum keeps a NaN only as its last operand. The mean, which is no larger, goes there.
+         */
+        node growth = NODE_ONE, total = NODE_ONE;
+        for (int i = 0; i < n; i++) {
+            const node value = outputs[k * (n + 1) + i] = values[k * n + i];
+            const node size = graph_add(g, graph_apply(g, OP_SIZE, value, NODE_NONE),
+                                        graph_input(g, BANK_REAL, i));
+            if (bounds[k * n + i] == size)
+                continue;
+            const node factor = graph_div(g, bounds[k * n + i], size);
+            growth = graph_apply(g, OP_MAX, growth, factor);
+            total = graph_add(g, total, factor);
+        }
+        outputs[k * (n + 1) + n] =
+            graph_apply(g, OP_MAX, growth, graph_div(g, total, graph_integer(g, n + 1)));
+    }
+    return program_build(a, g, outputs, count * (n + 1));
+}
+
 const program *exclusions_program(arena *a, const family *f) {
     graph *g = graph_create(a);
     int count = f->exclusion_count + f->pole_count;
@@ -50,17 +78,46 @@ const program *exclusions_program(arena *a, const family *f) {
             graph_import(g, &term, f->graph, &e.terms[t], 1, NULL);
             derive_rounding(g, &size, &term, 1);
             node gap = graph_apply(g, OP_SIZE, term, NODE_NONE), *sum = &outputs[2 * k];
-            sum[0] = t ? graph_add(g, graph_mul(g, sum[0], size), graph_mul(g, gap, sum[1])) : gap;
+            sum[0] =
+                t ? graph_apply(g, OP_MAX, graph_mul(g, sum[0], size), graph_mul(g, gap, sum[1]))
+                  : gap;
             sum[1] = t ? graph_mul(g, sum[1], size) : size;
         }
     }
     return program_build(a, g, outputs, 2 * count);
 }
 
+/* The sum of |im| over the numbers through which an imaginary part can enter the expressions. */
+static node imaginary_parts(graph *g, node sum, const graph *from, const node *values, int count) {
+    node *copies = NEW(g->arena, node, count);
+    graph_import(g, copies, from, values, count, NULL);
+    int reached;
+    const node *list = graph_reach(g->arena, g, copies, count, &reached);
+    for (int k = 0; k < reached; k++) {
+        const vertex v = g->nodes[list[k]];
+        const bool enters =
+            v.op == OP_CONSTANT || v.op == OP_INPUT || v.op == OP_SQRT || v.op == OP_LOG;
+        if (!enters || v.real || v.uses & USES(BANK_UNKNOWN))
+            continue;
+        const node part = graph_apply(g, OP_IMAG, list[k], NODE_NONE);
+        sum = graph_add(g, sum,
+                        v.op == OP_CONSTANT ? NODE_ONE : graph_apply(g, OP_SIZE, part, NODE_NONE));
+    }
+    return sum;
+}
+
+const program *imaginary_coefficients_program(arena *a, const family *f) {
+    graph *g = graph_create(a);
+    node sum = imaginary_parts(g, NODE_ZERO, f->graph, f->checks, f->check_count);
+    for (int k = 0; k < f->exclusion_count; k++)
+        sum = imaginary_parts(g, sum, f->graph, f->exclusions[k].terms, f->exclusions[k].count);
+    return program_build(a, g, &sum, 1);
+}
+
 const program *residuals_program(arena *a, const family *f) {
     graph *g = graph_create(a);
     node *values = NEW(a, node, f->check_count), *sizes = NEW(a, node, f->check_count);
-    node *outputs = NEW(a, node, 2 * f->check_count);
+    node *outputs = NEW(a, node, 2 * f->check_count + 1);
     graph_import(g, values, f->graph, f->checks, f->check_count, NULL);
     derive_sizes(g, sizes, values, f->check_count);
     /* High powers would magnify the difference between |re| + |im| and the modulus. */
@@ -70,5 +127,7 @@ const program *residuals_program(arena *a, const family *f) {
     graph_import(g, sizes, g, sizes, f->check_count, (const node *const[BANK_COUNT]){moduli});
     for (int i = 0; i < 2 * f->check_count; i++)
         outputs[i] = i % 2 ? sizes[i / 2] : values[i / 2];
-    return schedule(a, g, outputs, 2 * f->check_count, NULL, 0);
+    outputs[2 * f->check_count] =
+        imaginary_parts(g, NODE_ZERO, f->graph, f->checks, f->check_count);
+    return schedule(a, g, outputs, 2 * f->check_count + 1, NULL, 0);
 }

@@ -11,11 +11,19 @@
  * be NULL. */
 const program *root_key_program(arena *a, int n, const group_images *group);
 
-/* For each exclusion and pole: how far it is from holding, and its sensitivity to errors. Its terms
- * may be in different units, so each is measured against its own size. */
+/* For each element of the group: the root's image, and then a bound on the factor by which the map
+ * magnifies a relative error. */
+const program *images_program(arena *a, int n, const group_images *group);
+
+/* For each exclusion and pole: how far it is from holding, and its sensitivity to errors. These are
+ * of the term that is furthest from zero for its sensitivity. */
 const program *exclusions_program(arena *a, const family *f);
 
-/* For each equation as written: its value, and the size of its terms. */
+/* For each equation as written: its value, and the size of its terms. Then one more output, which
+ * is zero only if the equations have real coefficients. */
 const program *residuals_program(arena *a, const family *f);
+
+/* The same as that last output, for the exclusions too. It reads only the parameters. */
+const program *imaginary_coefficients_program(arena *a, const family *f);
 
 #endif

@@ -1,13 +1,32 @@
 #include "compiler/linkage/conditions.h"
 
 #include "compiler/algebra/derive.h"
+#include "compiler/linkage/task.h"
 
-const program *linkage_conditions(arena *a, const model *m, bool sizes) {
+const program *linkage_gaps(arena *a, const graph *from, const node *values, int count,
+                            const model *m) {
+    const int n = m->unknown_count, task = task_value_count(&m->task, m->task.positions);
     graph *g = graph_create(a);
-    node *values = NEW(a, node, m->condition_count), *terms = NEW(a, node, m->condition_count);
-    graph_import(g, values, m->graph, m->conditions, m->condition_count, NULL);
-    derive_sizes(g, terms, values, m->condition_count);
-    return program_build(a, g, sizes ? terms : values, m->condition_count);
+    /* derive_rounding reads the scales as the first reals, so the task makes room for a while. */
+    node *shifted = NEW(a, node, task), *restored = NEW(a, node, n + task);
+    for (int i = 0; i < n; i++)
+        restored[i] = graph_apply(g, OP_REAL, graph_input(g, BANK_UNKNOWN, n + i), NODE_NONE);
+    for (int k = 0; k < task; k++) {
+        shifted[k] = graph_input(g, BANK_REAL, n + k);
+        restored[n + k] = graph_input(g, BANK_REAL, k);
+    }
+    node *gaps = NEW(a, node, count), *bounds = NEW(a, node, count);
+    node *outputs = NEW(a, node, 2 * count);
+    graph_import(g, gaps, from, values, count,
+                 (const node *const[BANK_COUNT]){[BANK_REAL] = shifted});
+    derive_rounding(g, bounds, gaps, count);
+    for (int k = 0; k < count; k++) {
+        outputs[2 * k] = graph_apply(g, OP_SIZE, gaps[k], NODE_NONE);
+        outputs[2 * k + 1] = bounds[k];
+    }
+    graph_import(g, outputs, g, outputs, 2 * count,
+                 (const node *const[BANK_COUNT]){[BANK_REAL] = restored});
+    return program_build(a, g, outputs, 2 * count);
 }
 
 const program *linkage_residuals(arena *a, const model *m) {

@@ -6,8 +6,11 @@
 #include "compiler/codegen/program.h"
 #include "compiler/front/model.h"
 
-/* The conditions, which vanish at a physical root; or with `sizes`, the sizes of their terms. */
-const program *linkage_conditions(arena *a, const model *m, bool sizes);
+/* For each of some expressions of `from`: its size, and a bound on how far that moves for a unit
+ * relative error in the root. The error is relative to |x| + scale, and the n scales follow the n
+ * unknowns in their bank. */
+const program *linkage_gaps(arena *a, const graph *from, const node *values, int count,
+                            const model *m);
 
 /* The equations, and then the conditions. */
 const program *linkage_residuals(arena *a, const model *m);

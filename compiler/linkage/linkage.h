@@ -29,6 +29,7 @@ typedef struct mechanism {
 
     /* Of the unknowns, the parameters and the task. */
     program *dimensions;     /* [dimensions], the shortest link and the frame's origin and unit */
+    const program *lengths;  /* linkage_gaps of each link, and of each slider's direction */
     program *poses;          /* [positions][coordinates], with travels as lengths */
     program *closure_errors; /* zero at a physical root, if the block matches the equations */
     const char **closure_texts; /* what it means if each is not */

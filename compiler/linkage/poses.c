@@ -1,6 +1,8 @@
 /* A root as a linkage: its dimensions, and its coordinates at each position of the task. */
 #include "compiler/linkage/linkage.h"
 
+#include "compiler/linkage/conditions.h"
+
 typedef struct pose_builder {
     arena *arena;
     mechanism *mechanism;
@@ -183,18 +185,23 @@ static void add_task_errors(pose_builder *b, const configuration *p, const node 
 
 /* ---- Programs ---- */
 
-/* The least distance between two pins of one link, unless the block itself puts them together. */
-static node shortest_link(const pose_builder *b) {
+/* The vector between each two pins of one link, unless the block itself puts them together. */
+static node *link_vectors(const pose_builder *b, int *count) {
+    node *vectors = NULL;
+    for (int j = 0; j < b->block->joint_count; j++)
+        for (int i = 0; i < j; i++)
+            if (linkage_adjacent_pins(b->mechanism, i, j) &&
+                !graph_equal(b->graph, b->first[i], b->first[j]))
+                *APPEND(b->arena, vectors, *count) = graph_sub(b->graph, b->first[j], b->first[i]);
+    return vectors;
+}
+
+static node shortest_link(const pose_builder *b, const node *vectors, int count) {
     graph *g = b->graph;
     node negated = graph_neg(g, b->size);
-    for (int j = 0; j < b->block->joint_count; j++)
-        for (int i = 0; i < j; i++) {
-            if (!linkage_adjacent_pins(b->mechanism, i, j) ||
-                graph_equal(g, b->first[i], b->first[j]))
-                continue;
-            const node length = graph_unary(g, OP_SIZE, graph_sub(g, b->first[j], b->first[i]));
-            negated = graph_apply(g, OP_MAX, graph_neg(g, length), negated);
-        }
+    for (int k = 0; k < count; k++)
+        negated =
+            graph_apply(g, OP_MAX, graph_neg(g, graph_unary(g, OP_SIZE, vectors[k])), negated);
     return graph_neg(g, negated);
 }
 
@@ -215,8 +222,13 @@ static void build_dimensions(pose_builder *b) {
     }
     if (graph_is_zero(g, b->size))
         b->size = NODE_ONE;
-    outputs[count] = shortest_link(b);
+    int vector_count = 0;
+    node *vectors = link_vectors(b, &vector_count);
+    outputs[count] = shortest_link(b, vectors, vector_count);
     k->dimensions = program_build(b->arena, g, outputs, count + 3);
+    for (int s = 0; s < k->slider_count; s++)
+        *APPEND(b->arena, vectors, vector_count) = outputs[joints + s];
+    k->lengths = linkage_gaps(b->arena, g, vectors, vector_count, k->model);
 }
 
 void linkage_build_poses(arena *a, mechanism *k) {

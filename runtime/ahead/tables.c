@@ -152,6 +152,10 @@ static void print_layout(text *t, const generated_solver *g) {
             text_print(t, "%s%d", k ? ", " : "{", *next++);
         text_print(t, "},");
     }
+    text_print(t, "\n};\n\n/* For each slot: whether its start root is an excluded one. */\n"
+                  "static const uint8_t slot_excluded[] = {");
+    for (int slot = 0; slot < l->candidate_count; slot++)
+        text_print(t, "%s%d,", slot % 32 ? " " : "\n    ", l->excluded[slot]);
     text_print(t, "\n};\n");
 }
 

@@ -15,7 +15,7 @@ void candidates_describe(arena *a, kernel_spec *spec, const layout *l) {
     SET_SHAPE(spec, IMAGES, l->images.order > 1 ? l->images.order : 1);
     SET_SHAPE(spec, EXCLUSIONS, f->exclusion_count + f->pole_count);
     SET_SHAPE(spec, SCREENED, l->screened);
-    SET_PROGRAM(spec, images, group_images_program(a, &l->images, l->family->unknowns));
+    SET_PROGRAM(spec, images, images_program(a, f->unknowns, &l->images));
     SET_PROGRAM(spec, exclusions, exclusions_program(a, f));
 }
 
@@ -38,7 +38,16 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
         .blocks = DEVICE_COPY(s, blocks, l->block_count),
         .places = DEVICE_COPY(s, places, n),
         .candidates = DEVICE_COPY(s, l->candidates, l->candidate_count * (l->block_count + 1)),
+        .excluded = DEVICE_COPY(s, l->excluded, l->candidate_count),
         .scales = DEVICE_COPY(s, c->scales, n)};
+}
+
+bool chunk_is_strict(const chunk *c) {
+    return !c->worker->plan->parts[0].policy.lenient;
+}
+
+double chunk_most_error(const chunk *c) {
+    return !c->worker->plan->policy.host ? 0 : chunk_is_strict(c) ? STRICT_ERROR : LENIENT_ERROR;
 }
 
 /* A candidate grows if one of its paths does, and otherwise fails if one of them does. */
@@ -132,13 +141,13 @@ void candidates_upload(job_worker *w) {
         rows += c->retried[k].result != NULL;
     if (!rows)
         return;
-    /* One block holds the five arrays, so that they take one copy. */
+    /* One block holds the six arrays, so that they take one copy. */
     const size_t n = (size_t)l->family->unknowns, slots = rows * (size_t)l->candidate_count;
     const size_t at_roots = slots * n * sizeof(complex_double);
     const size_t at_outcomes = at_roots + slots * sizeof(root_record);
     const size_t at_errors = at_outcomes + rows * sizeof(outcome_record);
     const size_t at_instances = at_errors + slots * sizeof(float);
-    const size_t size = at_instances + rows * sizeof(uint32_t);
+    const size_t at_refined = at_instances + rows * sizeof(uint32_t), size = at_refined + rows;
     arena *a = arena_child(c->scratch);
     char *block = NEW(a, char, size);
     int32_t row = 0;
@@ -155,6 +164,7 @@ void candidates_upload(job_worker *w) {
         }
         ((outcome_record *)(block + at_outcomes))[row] =
             (outcome_record){.diverged = r->diverged, .failed = r->failed};
+        block[at_refined + (size_t)row] = (char)r->refined;
         ((uint32_t *)(block + at_instances))[row++] = r->index;
     }
     if (size > w->host_bytes)
@@ -165,6 +175,7 @@ void candidates_upload(job_worker *w) {
                                  (uint32_t)l->candidate_count,
                                  (const uint32_t *)(there + at_instances),
                                  (const outcome_record *)(there + at_outcomes),
+                                 (const uint8_t *)(there + at_refined),
                                  (const root_record *)(there + at_roots),
                                  (const float *)(there + at_errors),
                                  (const complex_double *)there};

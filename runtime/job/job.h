@@ -43,6 +43,11 @@ typedef struct chunk {
  */
 bool chunk_reject(chunk *c, const uint32_t *instances, size_t count);
 
+/* The relative error beyond which a root is worth refining on the host, or 0 if the job has no such
+ * round; and whether the job is small enough to send the host whatever it could improve. */
+double chunk_most_error(const chunk *c);
+bool chunk_is_strict(const chunk *c);
+
 typedef struct job_spec {
     const char *stage; /* for progress reports */
     uint64_t count;

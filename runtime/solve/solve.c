@@ -207,12 +207,14 @@ static bool assemble(const solve_worker *d, chunk *c, const root_arrays *to) {
                             (outcome_record *)to->outcomes,
                             (root_record *)to->roots,
                             (complex_double *)to->values,
-                            d->counters};
+                            d->counters,
+                            chunk_most_error(c),
+                            chunk_is_strict(c)};
     stream_launch(c->stream, p->assemble, &a, c->count * p->slots);
     assemble_counters counted;
     stream_download(c->stream, &counted, d->counters, sizeof counted);
     c->counts.roots = counted.roots;
-    return counted.rejected;
+    return counted.undecided;
 }
 
 typedef void stream_copy(stream *s, void *to, const void *from, size_t bytes);

@@ -6,6 +6,7 @@
 #include "runtime/numeric/root_set.h"
 #include "runtime/start/constants.h"
 #include "runtime/start/orbits.h"
+#include "runtime/start/verify.h"
 
 #include <string.h>
 
@@ -183,6 +184,24 @@ static void order_candidates(arena *a, layout *l, const start_set *start,
     arena_free(scratch);
 }
 
+/* By the test that leaves such roots out, where exclusions are not switched off. */
+static void mark_excluded(arena *a, layout *l, const model *m) {
+    l->excluded = NEW(a, uint8_t, l->candidate_count);
+    if (l->screened || !l->family->exclusion_count)
+        return;
+    arena *scratch = arena_child(a);
+    const size_t n = (size_t)l->family->unknowns;
+    const verify_programs *programs = verify_programs_create(scratch, m, l->family);
+    root_verifier *verifier = verifier_create(scratch, programs, l->start.parameters,
+                                              verify_scales(scratch, programs, &l->start));
+    double complex *roots = COPY(scratch, l->start.roots, l->candidate_count * n);
+    for (int k = 0; k < l->candidate_count; k++) {
+        double error;
+        l->excluded[k] = verify_root(verifier, roots + k * n, &error) == POINT_EXCLUDED;
+    }
+    arena_free(scratch);
+}
+
 static layout *cheaper(layout *kept, layout *other) {
     return other && work_of(other) < work_of(kept) ? other : kept;
 }
@@ -201,5 +220,6 @@ layout *layout_create(arena *a, const model *m, const family *f, const start_set
     order_candidates(a, l, start, &moves);
     arena_free(scratch);
     l->screened = !(disabled & LOCKSTEP_NO_EXCLUSIONS);
+    mark_excluded(a, l, m);
     return l;
 }

@@ -37,6 +37,7 @@ typedef struct layout {
      * relabelled, by a symmetry that is no cognate. */
     int distinct_count;
     int most_labellings; /* of one linkage among the candidates */
+    uint8_t *excluded;   /* [candidate_count]: whether its start root is excluded */
     bool screened;       /* no start root is excluded */
 } layout;
 

@@ -112,7 +112,8 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
     SET_SHAPE(filtering, CONDITIONS, k->model->condition_count);
     SET_SHAPE(filtering, LABELLINGS, problem->labellings->output_count);
     SET_PROGRAM(filtering, conditions, problem->conditions);
-    SET_PROGRAM(filtering, condition_sizes, problem->condition_sizes);
+    SET_SHAPE(filtering, LENGTHS, k->lengths->output_count / 2);
+    SET_PROGRAM(filtering, lengths, k->lengths);
     SET_PROGRAM(filtering, labellings, problem->labellings);
 
     *analysis = SCALAR_KERNEL(linkage, defect_analysis);

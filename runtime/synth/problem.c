@@ -3,6 +3,8 @@
 #include "compiler/linkage/conditions.h"
 #include "compiler/linkage/measures.h"
 #include "compiler/linkage/symmetry.h"
+#include "runtime/kernels/linkage/tolerances.h"
+#include "support/random.h"
 
 /* The filter wants each linkage once. Where the layout forms relabelled roots from the same paths,
  * its first candidates are the different linkages. Where each root has a path of its own, the last
@@ -16,6 +18,32 @@ static void choose_candidates(arena *a, synthesis_problem *problem, const model 
     problem->labellings = labellings.keys;
     problem->roots_per_candidate =
         all || l->distinct_count == l->candidate_count ? 1 : labellings.order;
+}
+
+/* A link that has no length at a generic start root has none anywhere along that root's path. */
+static const uint8_t *find_collapsed(arena *a, const synthesis_problem *problem, const model *m) {
+    uint8_t *collapsed = NEW(a, uint8_t, problem->candidates);
+    arena *scratch = arena_child(a);
+    const start_set *start = &problem->layout->start;
+    const program *lengths = problem->mechanism->lengths;
+    const int n = m->unknown_count, values = problem->mechanism->task->value_count;
+    random_state random = random_stream(0, "collapsed links");
+    double *task = NEW(scratch, double, values);
+    for (int k = 0; k < values; k++)
+        task[k] = 1 + random_uniform(&random);
+    const double *scales = tracker_scales(scratch, start, n);
+    double complex *point = NEW(scratch, double complex, 2 * n);
+    double complex *gaps = NEW(scratch, double complex, lengths->output_count);
+    double complex *work = NEW(scratch, double complex, lengths->slot_count + 1);
+    for (size_t c = 0; c < problem->candidates; c++) {
+        for (int i = 0; i < 2 * n; i++)
+            point[i] = i < n ? start->roots[c * (size_t)n + (size_t)i] : scales[i - n];
+        evaluate_double(lengths, gaps, point, start->parameters, task, work);
+        for (int k = 0; k < lengths->output_count; k += 2)
+            collapsed[c] |= !(creal(gaps[k]) > START_LEAST_LENGTH * creal(gaps[k + 1]));
+    }
+    arena_free(scratch);
+    return collapsed;
 }
 
 const synthesis_problem *synthesis_problem_of(synthesiser *s) {
@@ -39,9 +67,9 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s) {
                    m->name);
     problem->closed_form = problem->mechanism->fourbar &&
                            !(engine_options(solver->engine)->disabled & LOCKSTEP_NO_CLOSED_FORM);
-    problem->conditions = linkage_conditions(a, m, false);
-    problem->condition_sizes = linkage_conditions(a, m, true);
+    problem->conditions = linkage_gaps(a, m->graph, m->conditions, m->condition_count, m);
     choose_candidates(a, problem, m);
+    problem->collapsed = find_collapsed(a, problem, m);
     problem->link_lengths = linkage_link_lengths(a, problem->mechanism);
     problem->sensitivity = linkage_sensitivity(a, problem->mechanism);
     return s->problem = problem;

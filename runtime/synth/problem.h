@@ -12,10 +12,11 @@
 typedef struct synthesis_problem {
     const mechanism *mechanism;
     const layout *layout;
-    const program *conditions, *condition_sizes, *labellings, *link_lengths, *sensitivity;
-    uint32_t candidates;     /* that the filter looks at, for each task */
-    int roots_per_candidate; /* that each of those stands for */
-    bool closed_form;        /* verdicts are those of a four-bar, and need no tracing */
+    const program *conditions, *labellings, *link_lengths, *sensitivity;
+    const uint8_t *collapsed; /* [candidates]: its start root has a link of no length */
+    uint32_t candidates;      /* that the filter looks at, for each task */
+    int roots_per_candidate;  /* that each of those stands for */
+    bool closed_form;         /* verdicts are those of a four-bar, and need no tracing */
 } synthesis_problem;
 
 /* Fails, saying why, if the system cannot be synthesised. */

@@ -2,6 +2,7 @@
  * analyses the linkages' defects and scores the rows. */
 #include "runtime/synth/worker.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The linkages that one launch traces, which keeps it short enough for a display's watchdog. */
@@ -54,11 +55,14 @@ static void *open_worker(void *context, chunk *c) {
     if (linkages > UINT32_MAX / drivers_of(run))
         arena_fail(c->arena, LOCKSTEP_BAD_INPUT, "a chunk of %u tasks has too many roots to number",
                    c->capacity);
-    w->filter = (filter_arguments){.tasks = w->draw.tasks,
-                                   .degeneracies = w->draw.degeneracies,
-                                   .candidates = run->problem->candidates,
-                                   .physical = DEVICE_NEW(s, uint32_t, linkages),
-                                   .counters = DEVICE_NEW(s, counter_table, 1)};
+    w->filter = (filter_arguments){
+        .tasks = w->draw.tasks,
+        .degeneracies = w->draw.degeneracies,
+        .candidates = run->problem->candidates,
+        .collapsed = DEVICE_COPY(s, run->problem->collapsed, run->problem->candidates),
+        .physical = DEVICE_NEW(s, uint32_t, linkages),
+        .counters = DEVICE_NEW(s, counter_table, 1)};
+    w->filter.end = w->filter.physical + linkages;
 
     const uint64_t rows = linkages * drivers_of(run);
     const lockstep_listing listing = run->request->listing;
@@ -157,6 +161,25 @@ static uint64_t singular_roots(const synthesis_worker *w, const chunk *c) {
     return count;
 }
 
+static int ascending(const void *left, const void *right) {
+    const uint32_t x = *(const uint32_t *)left, y = *(const uint32_t *)right;
+    return (x > y) - (x < y);
+}
+
+/* Hands back the tasks with roots that the filter left undecided, and returns whether the host has
+ * solved any of them. */
+static bool reject_undecided(synthesis_worker *w, chunk *c) {
+    const uint32_t count = w->counters->undecided;
+    if (!count)
+        return false;
+    uint32_t *tasks = NEW(c->scratch, uint32_t, count);
+    stream_download(c->stream, tasks, w->filter.end - count, count * sizeof *tasks);
+    for (uint32_t k = 0; k < count; k++)
+        tasks[k] /= w->filter.candidates;
+    qsort(tasks, count, sizeof *tasks, ascending);
+    return chunk_reject(c, tasks, count);
+}
+
 static void finish_chunk(void *state, chunk *c) {
     synthesis_worker *w = state;
     const synthesis_problem *problem = w->run->problem;
@@ -165,8 +188,11 @@ static void finish_chunk(void *state, chunk *c) {
     w->degeneracies = NULL;
 
     const uint64_t candidates = (uint64_t)c->count * problem->candidates;
-    w->filter.ends = c->roots;
-    const uint32_t physical = synthesis_launch(w, c, KERNEL_FILTER, &w->filter, candidates);
+    uint32_t physical;
+    do {
+        w->filter.ends = c->roots;
+        physical = synthesis_launch(w, c, KERNEL_FILTER, &w->filter, candidates);
+    } while (reject_undecided(w, c));
     synthesis_add_counters(w);
     if (w->totals[COUNTER_DEGENERATE_TASKS] > 0) {
         w->degeneracies = NEW(c->scratch, uint32_t, c->count);

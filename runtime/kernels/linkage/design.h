@@ -6,6 +6,7 @@
 #include "runtime/kernels/lane/lane.h"
 #include "runtime/kernels/linkage/synthesis.h"
 #include "runtime/kernels/linkage/tolerances.h"
+#include "runtime/kernels/track/verdict_constants.h"
 
 /* The length of an array in a structure, which has to be a constant even when interpreted. */
 #ifdef INTERPRETED
@@ -49,7 +50,7 @@ DEVICE double angle_of(complex_lane z) {
 }
 
 DEVICE double design_uncertainty(double error) {
-    return LEAST_UNCERTAINTY + ROOT_ERROR_FACTOR * error;
+    return LEAST_UNCERTAINTY + RADIUS_ERRORS * error;
 }
 
 /* The farthest that a joint is from the first, to within a factor of sqrt 2. */

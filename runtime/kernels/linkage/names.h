@@ -15,6 +15,7 @@ enum {
     SHAPE_POSE_X,
     SHAPE_POSE_Y,
     SHAPE_CONDITIONS,
+    SHAPE_LENGTHS,    /* of links and of sliders' directions, which must not be zero */
     SHAPE_LABELLINGS, /* of one linkage among the candidates */
     SHAPE_JOINTS,
     SHAPE_DIMENSIONS, /* the joints and the sliders' directions */
@@ -33,7 +34,7 @@ enum {
 enum {
     PROGRAM_derive = TRACK_PROGRAM_COUNT,
     PROGRAM_conditions,
-    PROGRAM_condition_sizes,
+    PROGRAM_lengths,
     PROGRAM_labellings,
     PROGRAM_dimensions,
     PROGRAM_poses,

@@ -42,7 +42,7 @@ enum { VALUE_READ = 1, VALUE_ANGULAR = 2 };
 
 enum {
     COUNTER_DEGENERATE_TASKS,
-    COUNTER_NO_ROOT, /* candidates whose path gave no root, or an excluded one */
+    COUNTER_NO_ROOT, /* candidates whose path gave no root, or an excluded or undecided one */
     COUNTER_NOT_PHYSICAL,
     COUNTER_DEGENERATE_LINKS, /* physical roots with a link of no length */
     COUNTER_EFFECTIVE,
@@ -58,7 +58,8 @@ enum { COUNTER_STRIPES = 32, COUNTER_STRIDE = 64, COUNTER_RUN = 512 };
 
 typedef struct counter_table {
     uint32_t counts[COUNTER_STRIPES][COUNTER_STRIDE];
-    uint32_t written; /* the entries that the kernel wrote to its output, or had no room for */
+    uint32_t written;   /* the entries that the kernel wrote to its output, or had no room for */
+    uint32_t undecided; /* the candidates that the filter could not judge */
 } counter_table;
 
 /* The tasks from `first` on are drawn in rounds, each around centres of its own. */
@@ -93,7 +94,9 @@ typedef struct filter_arguments {
     const double *tasks;
     const uint32_t *degeneracies;
     uint32_t candidates;
-    uint32_t *physical; /* the linkages that pass, in no order */
+    const uint8_t *collapsed; /* [candidates]: its start root has a link of no length */
+    /* The linkages that pass, in no order. The undecided ones fill the same array from its end. */
+    uint32_t *physical, *end;
     counter_table *counters;
 } filter_arguments;
 

@@ -15,21 +15,14 @@
 #define POLE_TOLERANCE 1e-13
 #define POLE_COORDINATE_ROUNDING 0x1p-48
 
-/* ---- The solution filter ---- */
+/* ---- Designs; kernels/track/verdict_constants.h has the margins of the solution filter ---- */
 
-/* A root's error is only an estimate, so the tests allow this many times as much. */
-#define ROOT_ERROR_FACTOR 16
-/* The relative error in the conditions of a physical root that is always allowed. A root that
- * misses them by d belongs to a task within about d^2 of a double root, so a tolerance below the
- * square root of the rounding error admits nothing that could be told from a physical root. */
-#define PHYSICAL_TOLERANCE 1e-9
 /* The least relative uncertainty of a design, which covers the rounding between a root and the
- * links. A shorter link has no length, and a smaller margin makes a verdict marginal. */
+ * links. A smaller margin makes a verdict marginal. */
 #define LEAST_UNCERTAINTY 1e-11
-/* A root from the host has all its digits, and its error says how far the rounding of the task
- * moves it. A short link may move that far and still be a link, so its length is tested against no
- * more error than this. The whole error still makes the design's verdict marginal. */
-#define HOST_LENGTH_ERROR 1e-9
+/* At generic parameters, a link's length is either a rounding error or comparable with its terms.
+ * This share of them lies far from both. */
+#define START_LEAST_LENGTH 1e-11
 
 /* ---- Constraints and scoring ---- */
 

@@ -1,71 +1,103 @@
-/* Writes each candidate that is a root into its slot, after checking it against the equations. */
+/* Writes each candidate that is shown to be a root into its slot, and says whether it is real. */
 #include "runtime/kernels/track/assemble_arguments.h"
-#include "runtime/kernels/track/candidate.h"
+#include "runtime/kernels/track/neighbours.h"
 
 #ifdef SCOPED
-#define residual_at SCOPED(residual_at)
-#define clear_noise SCOPED(clear_noise)
+#define point_check SCOPED(point_check)
+#define check_point SCOPED(check_point)
+#define settle_zeros SCOPED(settle_zeros)
+#define is_accurate SCOPED(is_accurate)
 #define classify_root SCOPED(classify_root)
 #define count_paths SCOPED(count_paths)
 #define root_from_ends SCOPED(root_from_ends)
 #endif
 
-/* The largest of each equation's value over the size of its terms, or NaN. */
-DEVICE double residual_at(const kernel_model *m, const complex_lane *x,
-                          const complex_lane *parameters) {
+typedef struct point_check {
+    double residual; /* the largest of each equation's value over the size of its terms, or NaN */
+    int vanishing;   /* the equations in which every term is exactly zero */
+    bool real_equations; /* all the coefficients are real, in this instance */
+} point_check;
+
+DEVICE point_check check_point(const kernel_model *m, const complex_lane *x,
+                               const complex_lane *parameters) {
     (void)m;
-    complex_lane checks[2 * ROOM(CHECKS)];
+    complex_lane checks[2 * ROOM(CHECKS) + 1];
     RUN(checks, checks, x, parameters, 0);
-    double worst = 0, nan_check = 0;
+    point_check check = {0, 0, checks[2 * SHAPE(CHECKS)].re == 0};
+    double nan_check = 0;
     EACH (i, SHAPE(CHECKS)) {
         const double value = abs1(checks[2 * i]), size = checks[2 * i + 1].re;
         const double share = value == 0 ? 0 : value * reciprocal(size);
-        worst = larger(share, worst);
+        check.residual = larger(share, check.residual);
+        check.vanishing += size == 0;
         nan_check += share;
     }
-    return nan_check == nan_check ? worst : nan_check;
+    check.residual = nan_check == nan_check ? check.residual : nan_check;
+    return check;
 }
 
-/* Zeroes the parts that are within the error, and returns whether there were any. */
-DEVICE bool clear_noise(complex_lane *x, double error, const double *scales, int n) {
-    bool changed = false;
-    EACH (i, n) {
-        const double noise = ZERO_PART_ERRORS * error * (abs1(x[i]) + scales[i]);
-        const complex_lane clean = complex_of(absolute(x[i].re) <= noise ? 0 : x[i].re,
-                                              absolute(x[i].im) <= noise ? 0 : x[i].im);
-        changed |= clean.re != x[i].re || clean.im != x[i].im;
-        x[i] = clean;
-    }
-    return changed;
-}
-
-/* Decides whether the root is real, and clears the parts that are only noise. A part that is tiny
- * but true shows itself by a residual that grows when it is cleared. */
-DEVICE root_record classify_root(const kernel_model *m, complex_lane *x, double error,
-                                 const chunk_roots *f, uint32_t instance) {
-    const int n = SHAPE(UNKNOWNS);
-    root_record root = {0, 1, KIND_REGULAR, 0, {0, 0}};
+/* Tries zero for the unknowns that are within their radius of it, and returns whether that is shown
+ * to be their value. It is if as many equations then vanish term by term, since the others fix the
+ * remaining unknowns. Otherwise the zeros are kept only if x is no root without them. */
+DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *check, double error,
+                         const chunk_roots *f, uint32_t instance) {
     complex_lane trial[ROOM(UNKNOWNS)];
-    EACH (i, n)
-        trial[i] = x[i];
-    bool is_real = true;
-    for (int pass = 0; pass < 2; pass++) {
-        const double residual =
-            residual_at(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
-        const bool believed = pass == 0 || !(residual > 2 * root.residual + ZERO_RESIDUAL +
-                                                            ZERO_RESIDUAL_ERRORS * error);
-        const bool kept = pass == 0 || residual <= larger(root.residual, ROUNDING_RESIDUAL);
-        is_real = true;
-        EACH (i, n) {
-            is_real &= (believed ? trial[i].im : x[i].im) == 0;
-            x[i] = kept ? complex_of(trial[i].re + 0, trial[i].im + 0) : x[i];
-        }
-        root.residual = kept ? residual : root.residual;
-        if (!clear_noise(trial, error, f->scales, n))
-            break;
+    int zeros = 0;
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const bool zero = abs1(x[i]) <= root_radius(x[i], error, f->scales[i]);
+        trial[i] = zero ? complex_of(0, 0) : x[i];
+        zeros += zero;
     }
-    root.is_real = is_real;
-    return root;
+    const point_check there =
+        check_point(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    const bool shown = there.vanishing >= zeros && there.residual <= MOST_RESIDUAL;
+    if (shown || !(check->residual <= MOST_RESIDUAL)) {
+        EACH (i, SHAPE(UNKNOWNS))
+            x[i] = trial[i];
+        *check = there;
+    }
+    return shown;
+}
+
+/* Whether x is as accurate as the arguments ask. */
+DEVICE bool is_accurate(const kernel_model *m, const assemble_arguments *a, const complex_lane *x,
+                        double error, bool is_real, bool zeros_shown) {
+    (void)m;
+    bool accurate = true;
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const double size = abs1(x[i]), radius = root_radius(x[i], error, a->from.scales[i]);
+        const bool signs = is_real || smaller(absolute(x[i].re), absolute(x[i].im)) > radius;
+        accurate &= size == 0 ? zeros_shown
+                              : radius <= RADIUS_ERRORS * a->most_error * size &&
+                                    (signs || !a->settles_parts);
+    }
+    return accurate || a->most_error == 0;
+}
+
+/* Returns false if anything about the root is undecided. An imaginary part beyond its radius shows
+ * that the root is not real, and neighbours.h says what shows that it is. */
+DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, root_record *root,
+                          complex_lane *x, double error, uint32_t instance) {
+    const chunk_roots *f = &a->from;
+    bool is_real = true, any_zero = false, all_zero = true;
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const double radius = root_radius(x[i], error, f->scales[i]);
+        is_real &= absolute(x[i].im) <= radius;
+        any_zero |= abs1(x[i]) <= radius;
+        all_zero &= abs1(x[i]) <= radius;
+    }
+    if ((is_real || any_zero) && !is_alone(m, x, error, f, instance))
+        return false;
+    /* Adding zero drops the sign of a zero. */
+    EACH (i, SHAPE(UNKNOWNS))
+        x[i] = complex_of(x[i].re + 0, is_real ? 0 : x[i].im + 0);
+    point_check check = check_point(m, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance);
+    root->residual = check.residual;
+    root->is_real = is_real;
+    return check.residual <= MOST_RESIDUAL &&
+           (!is_real || check.real_equations || (all_zero && zeros_shown)) &&
+           is_accurate(m, a, x, error, is_real, zeros_shown);
 }
 
 /* The threads of an instance share out its paths. */
@@ -87,12 +119,13 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     count_paths(m, a, instance, slot);
     double error;
     const root_record none = {0, 0, KIND_NONE, 0, {0, 0}};
-    if (!candidate_root(m, x, &error, &a->from, instance, slot))
+    root_record root = {0, 1, KIND_REGULAR, 0, {0, 0}};
+    const int wanted = candidate_root(m, x, &error, &a->from, instance, slot);
+    if (wanted == ANSWER_NO)
         return none;
-    const root_record root = classify_root(m, x, error, &a->from, instance);
-    if (root.residual <= MOST_RESIDUAL)
+    if (wanted == ANSWER_YES && classify_root(m, a, &root, x, error, instance))
         return root;
-    atomic_add(&a->counters->rejected, 1);
+    atomic_add(&a->counters->undecided, 1);
     atomic_add(&a->outcomes[instance].failed, 1);
     return none;
 }

@@ -6,7 +6,7 @@
 
 typedef struct assemble_counters {
     uint32_t roots;
-    uint32_t rejected; /* candidates that do not satisfy the equations as written */
+    uint32_t undecided; /* candidates, each of which is also counted as a failed path */
 } assemble_counters;
 
 typedef struct assemble_arguments {
@@ -16,6 +16,10 @@ typedef struct assemble_arguments {
     root_record *roots;       /* NULL, with `values`, if only counts are wanted */
     complex_double *values;
     assemble_counters *counters;
+    /* Where the host can refine a root, it is left undecided unless each unknown has at most this
+     * error relative to its own size. Where there is no host, this is 0. */
+    double most_error;
+    bool settles_parts; /* likewise, unless the sign of each real and imaginary part is shown */
 } assemble_arguments;
 
 #endif

@@ -7,14 +7,20 @@
 #include "runtime/kernels/track/verdict_constants.h"
 
 #ifdef SCOPED
+#define root_radius SCOPED(root_radius)
 #define host_row SCOPED(host_row)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
 #define candidate_move SCOPED(candidate_move)
 #define candidate_load SCOPED(candidate_load)
-#define candidate_excluded SCOPED(candidate_excluded)
+#define off_exclusions SCOPED(off_exclusions)
 #define candidate_root SCOPED(candidate_root)
 #endif
+
+/* How far the true root may lie from x, in one unknown. */
+DEVICE double root_radius(complex_lane x, double error, double scale) {
+    return RADIUS_ERRORS * error * (abs1(x) + scale);
+}
 
 /* The instance's row among those that the host has solved, or -1. */
 DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
@@ -70,18 +76,12 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
     (void)m;
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
-        complex_lane images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
+        complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
         RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
-        /* The map magnifies the error by about as much as it changes the sizes. */
-        double growth = IMAGE_ERROR_GROWTH;
-        EACH (i, SHAPE(UNKNOWNS)) {
-            const complex_lane moved = images[image * SHAPE(UNKNOWNS) + i];
-            const double before = abs1(x[i]) + f->scales[i];
-            const double after = abs1(moved) + f->scales[i];
-            growth = larger(larger(before / after, after / before), growth);
-            x[i] = moved;
-        }
-        *error *= growth;
+        const complex_lane *own = images + image * (SHAPE(UNKNOWNS) + 1);
+        EACH (i, SHAPE(UNKNOWNS))
+            x[i] = own[i];
+        *error *= own[SHAPE(UNKNOWNS)].re;
     }
 }
 
@@ -97,31 +97,31 @@ DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error
     return true;
 }
 
-/* Whether x is a pole, or is left out by an exclusion, as far as its error lets one tell. */
-DEVICE bool candidate_excluded(const kernel_model *m, const complex_lane *x, double error,
-                               const chunk_roots *f, uint32_t instance) {
+/* Whether x is finite, and shown to be off every pole and exclusion. NaN shows nothing. */
+DEVICE bool off_exclusions(const kernel_model *m, const complex_lane *x, double error,
+                           const chunk_roots *f, uint32_t instance) {
     (void)m;
     complex_lane gaps[2 * ROOM(EXCLUSIONS)];
     RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
-    error = SHAPE(SCREENED) ? smaller(error, SCREENED_ERROR) : error;
-    bool excluded = false;
+    /* A symmetry may have a pole at the tracked root, and the image then has no digits. */
+    bool off = RADIUS_ERRORS * error < 1;
     EACH (k, SHAPE(EXCLUSIONS))
-        excluded |=
-            !(gaps[2 * k].re > (EXCLUSION_GAP + EXCLUSION_ERRORS * error) * gaps[2 * k + 1].re);
-    return excluded;
+        off &= gaps[2 * k].re > RADIUS_ERRORS * error * gaps[2 * k + 1].re;
+    return off;
 }
 
-/* As candidate_load, and false too if the root is excluded. A symmetry keeps the exclusions, so
- * that is judged on the tracked root: an image's magnified error would hide roots that are merely
- * near an exclusion. */
-DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error,
-                           const chunk_roots *f, uint32_t instance, uint32_t candidate) {
+/* As candidate_load, but answers whether the candidate is a root that is wanted. No error bound can
+ * show that a root lies on an exclusion. Only its start root can, since a path that starts on one
+ * at generic parameters stays on it. */
+DEVICE int candidate_root(const kernel_model *m, complex_lane *x, double *error,
+                          const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     const int32_t row = host_row(f, instance);
     if (row >= 0)
-        return host_root(m, x, error, f, row, candidate);
-    if (!candidate_gather(m, x, error, f, instance, candidate) ||
-        candidate_excluded(m, x, *error, f, instance))
-        return false;
+        return host_root(m, x, error, f, row, candidate) ? ANSWER_YES : ANSWER_NO;
+    if (!candidate_gather(m, x, error, f, instance, candidate))
+        return ANSWER_NO;
     candidate_move(m, x, error, f, instance, candidate);
-    return SHAPE(IMAGES) == 1 || !candidate_excluded(m, x, 0, f, instance);
+    if (off_exclusions(m, x, *error, f, instance))
+        return ANSWER_YES;
+    return !SHAPE(SCREENED) && f->excluded[candidate] ? ANSWER_NO : ANSWER_UNDECIDED;
 }

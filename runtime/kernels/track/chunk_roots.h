@@ -31,11 +31,15 @@ typedef struct outcome_record {
 
 enum { KIND_NONE, KIND_REGULAR, KIND_SINGULAR, KIND_NONISOLATED };
 
+/* What a kernel can say of a root. Only the first two are shown. */
+enum { ANSWER_NO, ANSWER_YES, ANSWER_UNDECIDED };
+
 /* The instances that the host has solved. Each has a row, with a slot for each candidate. */
 typedef struct host_roots {
     uint32_t rows, slots;
     const uint32_t *instances;      /* [rows], ascending */
     const outcome_record *outcomes; /* [rows] */
+    const uint8_t *refined;         /* [rows]: its roots are accurate beyond double precision */
     const root_record *roots;       /* [rows][slots] */
     const float *errors;            /* [rows][slots] */
     const complex_double *values;   /* [rows][slots][UNKNOWNS] */
@@ -46,6 +50,7 @@ typedef struct chunk_roots {
     const block_ends *blocks;         /* [BLOCKS] */
     const unknown_place *places;      /* [UNKNOWNS] */
     const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
+    const uint8_t *excluded;   /* [candidates]: its start root is an excluded one */
     const double *scales;      /* [UNKNOWNS]: the usual size of each */
     host_roots host;
 } chunk_roots;

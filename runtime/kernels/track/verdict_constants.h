@@ -1,29 +1,28 @@
-/* The constants by which kernels judge a root. */
+/* The constants by which kernels judge a root. None of them makes a verdict: each only draws the
+ * line between what is shown and what is left undecided, for the host. */
 #ifndef KERNELS_TRACK_VERDICT_CONSTANTS_H
 #define KERNELS_TRACK_VERDICT_CONSTANTS_H
 
-/* ---- Exclusions and poles (verdict) ---- */
+/* A root's error comes from one random probe of the rounding errors, which may partly cancel. The
+ * true root is taken to lie within so many times that error. This is the root's radius. */
+#define RADIUS_ERRORS 16
 
-/* One holds if its value is within EXCLUSION_GAP plus EXCLUSION_ERRORS times the root's error of
- * zero, relative to its sensitivity. A path from a root that was not excluded seldom ends on an
- * exclusion, and is then accurate, so its error counts as SCREENED_ERROR at most. */
-#define EXCLUSION_GAP 1e-13
-#define EXCLUSION_ERRORS 16
-#define SCREENED_ERROR 1e-14
-/* The error of a root's image under a symmetry is taken to be at least so many times its own. */
-#define IMAGE_ERROR_GROWTH 4
+/* If a point is within one radius of being its own conjugate, then the conjugate of the true root
+ * is within three radii of the point. One more allows for the two halves of a planar pair. */
+#define CONJUGATE_RADII 4
 
-/* ---- Writing roots (verdict) ---- */
+/* A root's error bound has a term for the equations' curvature (see derive_rounding). So a root of
+ * relative error e has no other within a relative distance of SEPARATION / e: the unit roundoff,
+ * over that term's divisor of 4096, and halved as in Kantorovich's theorem. */
+#define SEPARATION 0x1p-65
 
-/* A polished root has a backward error near the rounding level, so one above this is no root. */
+/* A polished root has a backward error near the rounding level. An end with one above this is not
+ * shown to be a root. */
 #define MOST_RESIDUAL 1e-9
-/* A real or imaginary part within so many times the root's error may be zero. It is believed to be
- * unless clearing it raises the residual past twice its value, plus ZERO_RESIDUAL, plus
- * ZERO_RESIDUAL_ERRORS times the error. It is written as zero if the residual does not rise past
- * ROUNDING_RESIDUAL. */
-#define ZERO_PART_ERRORS 8
-#define ZERO_RESIDUAL 1e-13
-#define ZERO_RESIDUAL_ERRORS 32
-#define ROUNDING_RESIDUAL 4e-15
+
+/* A root that the host has refined is right to within the rounding of each unknown, plus that of a
+ * number of this size: the host works to at least 72 bits. */
+#define REFINED_ERROR 0x1p-53
+#define REFINED_SCALE 0x1p-16
 
 #endif
