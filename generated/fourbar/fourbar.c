@@ -290,11 +290,15 @@ typedef struct outcome_record {
 
 enum { KIND_NONE, KIND_REGULAR, KIND_SINGULAR, KIND_NONISOLATED };
 
+/* What a kernel can say of a root. Only the first two are shown. */
+enum { ANSWER_NO, ANSWER_YES, ANSWER_UNDECIDED };
+
 /* The instances that the host has solved. Each has a row, with a slot for each candidate. */
 typedef struct host_roots {
     uint32_t rows, slots;
     const uint32_t *instances;      /* [rows], ascending */
     const outcome_record *outcomes; /* [rows] */
+    const uint8_t *refined;         /* [rows]: its roots are accurate beyond double precision */
     const root_record *roots;       /* [rows][slots] */
     const float *errors;            /* [rows][slots] */
     const complex_double *values;   /* [rows][slots][UNKNOWNS] */
@@ -305,6 +309,7 @@ typedef struct chunk_roots {
     const block_ends *blocks;         /* [BLOCKS] */
     const unknown_place *places;      /* [UNKNOWNS] */
     const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
+    const uint8_t *excluded;   /* [candidates]: its start root is an excluded one */
     const double *scales;      /* [UNKNOWNS]: the usual size of each */
     host_roots host;
 } chunk_roots;
@@ -313,7 +318,7 @@ typedef struct chunk_roots {
 
 typedef struct assemble_counters {
     uint32_t roots;
-    uint32_t rejected; /* candidates that do not satisfy the equations as written */
+    uint32_t undecided; /* candidates, each of which is also counted as a failed path */
 } assemble_counters;
 
 typedef struct assemble_arguments {
@@ -323,6 +328,10 @@ typedef struct assemble_arguments {
     root_record *roots;       /* NULL, with `values`, if only counts are wanted */
     complex_double *values;
     assemble_counters *counters;
+    /* Where the host can refine a root, it is left undecided unless each unknown has at most this
+     * error relative to its own size. Where there is no host, this is 0. */
+    double most_error;
+    bool settles_parts; /* likewise, unless the sign of each real and imaginary part is shown */
 } assemble_arguments;
 
 #endif
@@ -810,33 +819,32 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
     }
     return result;
 }
-/* The constants by which kernels judge a root. */
+/* The constants by which kernels judge a root. None of them makes a verdict: each only draws the
+ * line between what is shown and what is left undecided, for the host. */
 #ifndef KERNELS_TRACK_VERDICT_CONSTANTS_H
 #define KERNELS_TRACK_VERDICT_CONSTANTS_H
 
-/* ---- Exclusions and poles (verdict) ---- */
+/* A root's error comes from one random probe of the rounding errors, which may partly cancel. The
+ * true root is taken to lie within so many times that error. This is the root's radius. */
+#define RADIUS_ERRORS 16
 
-/* One holds if its value is within EXCLUSION_GAP plus EXCLUSION_ERRORS times the root's error of
- * zero, relative to its sensitivity. A path from a root that was not excluded seldom ends on an
- * exclusion, and is then accurate, so its error counts as SCREENED_ERROR at most. */
-#define EXCLUSION_GAP 1e-13
-#define EXCLUSION_ERRORS 16
-#define SCREENED_ERROR 1e-14
-/* The error of a root's image under a symmetry is taken to be at least so many times its own. */
-#define IMAGE_ERROR_GROWTH 4
+/* If a point is within one radius of being its own conjugate, then the conjugate of the true root
+ * is within three radii of the point. One more allows for the two halves of a planar pair. */
+#define CONJUGATE_RADII 4
 
-/* ---- Writing roots (verdict) ---- */
+/* A root's error bound has a term for the equations' curvature (see derive_rounding). So a root of
+ * relative error e has no other within a relative distance of SEPARATION / e: the unit roundoff,
+ * over that term's divisor of 4096, and halved as in Kantorovich's theorem. */
+#define SEPARATION 0x1p-65
 
-/* A polished root has a backward error near the rounding level, so one above this is no root. */
+/* A polished root has a backward error near the rounding level. An end with one above this is not
+ * shown to be a root. */
 #define MOST_RESIDUAL 1e-9
-/* A real or imaginary part within so many times the root's error may be zero. It is believed to be
- * unless clearing it raises the residual past twice its value, plus ZERO_RESIDUAL, plus
- * ZERO_RESIDUAL_ERRORS times the error. It is written as zero if the residual does not rise past
- * ROUNDING_RESIDUAL. */
-#define ZERO_PART_ERRORS 8
-#define ZERO_RESIDUAL 1e-13
-#define ZERO_RESIDUAL_ERRORS 32
-#define ROUNDING_RESIDUAL 4e-15
+
+/* A root that the host has refined is right to within the rounding of each unknown, plus that of a
+ * number of this size: the host works to at least 72 bits. */
+#define REFINED_ERROR 0x1p-53
+#define REFINED_SCALE 0x1p-16
 
 #endif
 
@@ -1154,6 +1162,11 @@ static const int32_t slot_paths[][BLOCK_COUNT + 1] = {
     {1, 0, 0}, {2, 0, 0}, {2, 1, 0}, {3, 0, 0}, {3, 1, 0}, {3, 2, 0},
 };
 
+/* For each slot: whether its start root is an excluded one. */
+static const uint8_t slot_excluded[] = {
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+};
+
 /* Workers claim chunks of a batch. Each takes its chunk through the rounds on a stream of its own,
  * then checks the ends against the equations and writes the roots. */
 
@@ -1257,6 +1270,7 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     w->ends.blocks = (block_ends *)copy_to_device(s, blocks, sizeof blocks);
     w->ends.places = (unknown_place *)copy_to_device(s, unknown_places, sizeof unknown_places);
     w->ends.candidates = (int32_t *)copy_to_device(s, slot_paths, sizeof slot_paths);
+    w->ends.excluded = (uint8_t *)copy_to_device(s, slot_excluded, sizeof slot_excluded);
     w->ends.scales = (double *)copy_to_device(s, unknown_scales, sizeof unknown_scales);
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
     memset(&w->own, 0, sizeof w->own);
@@ -2701,7 +2715,7 @@ DEVICE void generated_images(complex_lane *out, const complex_lane *x, const com
 
 #if defined IN_assemble
 
-/* 0 complex products, 38 real operations, 7 values alive at most. */
+/* 0 complex products, 40 real operations, 7 values alive at most. */
 DEVICE void generated_exclusions(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = x[0].re, i0 = x[0].im;
@@ -2727,222 +2741,260 @@ DEVICE void generated_exclusions(complex_lane *out, const complex_lane *x, const
     const lane r20 = absolute(r13) + absolute(i13);
     const lane r21 = r16 + r19;
     const lane r22 = r10 * r20;
-    const lane r23 = r22 + r9 * r21;
-    out[0] = complex_of(r23, broadcast(0));
-    const lane r25 = r10 * r21;
-    out[1] = complex_of(r25, broadcast(0));
-    const lane r27 = x[1].re, i27 = x[1].im;
-    const lane r28 = x[7].re, i28 = x[7].im;
-    const lane r29 = r27 - r28, i29 = i27 - i28;
-    const lane r30 = absolute(r27) + absolute(i27);
-    const lane r31 = s[1];
-    const lane r32 = r30 + r31;
-    const lane r33 = absolute(r28) + absolute(i28);
-    const lane r34 = s[7];
-    const lane r35 = r33 + r34;
-    const lane r36 = absolute(r29) + absolute(i29);
-    const lane r37 = r32 + r35;
-    const lane r38 = x[3].re, i38 = x[3].im;
-    const lane r39 = x[5].re, i39 = x[5].im;
-    const lane r40 = r38 - r39, i40 = i38 - i39;
-    const lane r41 = absolute(r38) + absolute(i38);
-    const lane r42 = s[3];
-    const lane r43 = r41 + r42;
-    const lane r44 = absolute(r39) + absolute(i39);
-    const lane r45 = s[5];
-    const lane r46 = r44 + r45;
-    const lane r47 = absolute(r40) + absolute(i40);
-    const lane r48 = r43 + r46;
-    const lane r49 = r37 * r47;
-    const lane r50 = r49 + r36 * r48;
-    out[2] = complex_of(r50, broadcast(0));
-    const lane r52 = r37 * r48;
-    out[3] = complex_of(r52, broadcast(0));
+    const lane r23 = r9 * r21;
+    const lane r24 = larger(r23, r22);
+    out[0] = complex_of(r24, broadcast(0));
+    const lane r26 = r10 * r21;
+    out[1] = complex_of(r26, broadcast(0));
+    const lane r28 = x[1].re, i28 = x[1].im;
+    const lane r29 = x[7].re, i29 = x[7].im;
+    const lane r30 = r28 - r29, i30 = i28 - i29;
+    const lane r31 = absolute(r28) + absolute(i28);
+    const lane r32 = s[1];
+    const lane r33 = r31 + r32;
+    const lane r34 = absolute(r29) + absolute(i29);
+    const lane r35 = s[7];
+    const lane r36 = r34 + r35;
+    const lane r37 = absolute(r30) + absolute(i30);
+    const lane r38 = r33 + r36;
+    const lane r39 = x[3].re, i39 = x[3].im;
+    const lane r40 = x[5].re, i40 = x[5].im;
+    const lane r41 = r39 - r40, i41 = i39 - i40;
+    const lane r42 = absolute(r39) + absolute(i39);
+    const lane r43 = s[3];
+    const lane r44 = r42 + r43;
+    const lane r45 = absolute(r40) + absolute(i40);
+    const lane r46 = s[5];
+    const lane r47 = r45 + r46;
+    const lane r48 = absolute(r41) + absolute(i41);
+    const lane r49 = r44 + r47;
+    const lane r50 = r38 * r48;
+    const lane r51 = r37 * r49;
+    const lane r52 = larger(r51, r50);
+    out[2] = complex_of(r52, broadcast(0));
+    const lane r54 = r38 * r49;
+    out[3] = complex_of(r54, broadcast(0));
 }
 
 #endif
 
 #if defined IN_assemble
 
-/* 26 complex products, 262 real operations, 27 values alive at most. */
+/* 26 complex products, 297 real operations, 29 values alive at most. */
 DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = p[0].re, i0 = p[0].im;
     const complex_lane z1 = inverse(complex_of(r0, i0));
     const lane r1 = z1.re, i1 = z1.im;
-    const lane r2 = x[3].re, i2 = x[3].im;
-    const lane r3 = p[2].re, i3 = p[2].im;
-    const lane r4 = r3 + r2 * r1 - i2 * i1, i4 = i3 + r2 * i1 + i2 * r1;
-    const lane r5 = x[1].re, i5 = x[1].im;
+    const lane r2 = x[2].re, i2 = x[2].im;
+    const lane r3 = p[1].re, i3 = p[1].im;
+    const lane r4 = r3 + r2 * r0 - i2 * i0, i4 = i3 + r2 * i0 + i2 * r0;
+    const lane r5 = x[0].re, i5 = x[0].im;
     const lane r6 = r5 - r4, i6 = i5 - i4;
-    const lane r7 = x[2].re, i7 = x[2].im;
-    const lane r8 = p[1].re, i8 = p[1].im;
-    const lane r9 = r8 + r7 * r0 - i7 * i0, i9 = i8 + r7 * i0 + i7 * r0;
-    const lane r10 = x[0].re, i10 = x[0].im;
+    const lane r7 = x[3].re, i7 = x[3].im;
+    const lane r8 = p[2].re, i8 = p[2].im;
+    const lane r9 = r8 + r7 * r1 - i7 * i1, i9 = i8 + r7 * i1 + i7 * r1;
+    const lane r10 = x[1].re, i10 = x[1].im;
     const lane r11 = r10 - r9, i11 = i10 - i9;
-    const lane r12 = r10 - r7, i12 = i10 - i7;
-    const lane r13 = r5 - r2, i13 = i5 - i2;
+    const lane r12 = r5 - r2, i12 = i5 - i2;
+    const lane r13 = r10 - r7, i13 = i10 - i7;
     const lane r14 = r12 * r13 - i12 * i13, i14 = r12 * i13 + i12 * r13;
-    const lane r15 = r14 - r11 * r6 + i11 * i6, i15 = i14 - r11 * i6 - i11 * r6;
+    const lane r15 = r14 - r6 * r11 + i6 * i11, i15 = i14 - r6 * i11 - i6 * r11;
     const lane r16 = -r15, i16 = -i15;
     out[0] = complex_of(r16, i16);
-    const lane r18 = square_root(r7 * r7 + i7 * i7);
-    const lane r19 = absolute(r18);
-    const lane r20 = absolute(r0) + absolute(i0);
-    const lane r21 = absolute(r8) + absolute(i8);
-    const lane r22 = r21 + r20 * r19;
-    const lane r23 = square_root(r10 * r10 + i10 * i10);
-    const lane r24 = absolute(r23);
-    const lane r25 = r24 + r22;
-    const lane r26 = absolute(r1) + absolute(i1);
-    const lane r27 = square_root(r2 * r2 + i2 * i2);
-    const lane r28 = absolute(r27);
-    const lane r29 = absolute(r3) + absolute(i3);
-    const lane r30 = r29 + r26 * r28;
-    const lane r31 = square_root(r5 * r5 + i5 * i5);
-    const lane r32 = absolute(r31);
-    const lane r33 = r32 + r30;
-    const lane r34 = r24 + r19;
-    const lane r35 = r32 + r28;
-    const lane r36 = r34 * r35;
-    const lane r37 = r36 + r25 * r33;
-    out[1] = complex_of(r37, broadcast(0));
-    const lane r39 = x[5].re, i39 = x[5].im;
-    const lane r40 = r3 + r39 * r1 - i39 * i1, i40 = i3 + r39 * i1 + i39 * r1;
-    const lane r41 = x[7].re, i41 = x[7].im;
-    const lane r42 = r41 - r40, i42 = i41 - i40;
-    const lane r43 = x[4].re, i43 = x[4].im;
-    const lane r44 = r8 + r43 * r0 - i43 * i0, i44 = i8 + r43 * i0 + i43 * r0;
-    const lane r45 = x[6].re, i45 = x[6].im;
-    const lane r46 = r45 - r44, i46 = i45 - i44;
-    const lane r47 = r43 - r45, i47 = i43 - i45;
-    const lane r48 = r39 - r41, i48 = i39 - i41;
-    const lane r49 = r47 * r48 - i47 * i48, i49 = r47 * i48 + i47 * r48;
-    const lane r50 = r49 - r46 * r42 + i46 * i42, i50 = i49 - r46 * i42 - i46 * r42;
-    const lane r51 = -r50, i51 = -i50;
-    out[2] = complex_of(r51, i51);
-    const lane r53 = square_root(r43 * r43 + i43 * i43);
-    const lane r54 = absolute(r53);
-    const lane r55 = r21 + r20 * r54;
-    const lane r56 = square_root(r45 * r45 + i45 * i45);
-    const lane r57 = absolute(r56);
-    const lane r58 = r57 + r55;
-    const lane r59 = square_root(r39 * r39 + i39 * i39);
-    const lane r60 = absolute(r59);
-    const lane r61 = r29 + r26 * r60;
-    const lane r62 = square_root(r41 * r41 + i41 * i41);
-    const lane r63 = absolute(r62);
-    const lane r64 = r63 + r61;
-    const lane r65 = r54 + r57;
-    const lane r66 = r60 + r63;
-    const lane r67 = r65 * r66;
-    const lane r68 = r67 + r58 * r64;
-    out[3] = complex_of(r68, broadcast(0));
-    const lane r70 = p[3].re, i70 = p[3].im;
-    const complex_lane z71 = inverse(complex_of(r70, i70));
-    const lane r71 = z71.re, i71 = z71.im;
-    const lane r72 = p[5].re, i72 = p[5].im;
-    const lane r73 = r72 + r2 * r71 - i2 * i71, i73 = i72 + r2 * i71 + i2 * r71;
-    const lane r74 = r5 - r73, i74 = i5 - i73;
-    const lane r75 = p[4].re, i75 = p[4].im;
-    const lane r76 = r75 + r7 * r70 - i7 * i70, i76 = i75 + r7 * i70 + i7 * r70;
-    const lane r77 = r10 - r76, i77 = i10 - i76;
-    const lane r78 = r14 - r77 * r74 + i77 * i74, i78 = i14 - r77 * i74 - i77 * r74;
-    const lane r79 = -r78, i79 = -i78;
-    out[4] = complex_of(r79, i79);
-    const lane r81 = absolute(r70) + absolute(i70);
-    const lane r82 = r75 + r43 * r70 - i43 * i70, i82 = i75 + r43 * i70 + i43 * r70;
-    const lane r83 = r45 - r82, i83 = i45 - i82;
-    const lane r84 = absolute(r75) + absolute(i75);
-    const lane r85 = r84 + r81 * r19;
-    const lane r86 = r24 + r85;
-    const lane r87 = r84 + r81 * r54;
-    const lane r88 = r57 + r87;
-    const lane r89 = absolute(r71) + absolute(i71);
-    const lane r90 = r72 + r39 * r71 - i39 * i71, i90 = i72 + r39 * i71 + i39 * r71;
-    const lane r91 = r41 - r90, i91 = i41 - i90;
-    const lane r92 = r49 - r83 * r91 + i83 * i91, i92 = i49 - r83 * i91 - i83 * r91;
-    const lane r93 = -r92, i93 = -i92;
-    out[6] = complex_of(r93, i93);
-    const lane r95 = absolute(r72) + absolute(i72);
-    const lane r96 = r95 + r89 * r28;
-    const lane r97 = r32 + r96;
-    const lane r98 = r36 + r86 * r97;
-    out[5] = complex_of(r98, broadcast(0));
-    const lane r100 = r95 + r89 * r60;
-    const lane r101 = r63 + r100;
-    const lane r102 = r67 + r88 * r101;
-    out[7] = complex_of(r102, broadcast(0));
-    const lane r104 = p[6].re, i104 = p[6].im;
-    const complex_lane z105 = inverse(complex_of(r104, i104));
-    const lane r105 = z105.re, i105 = z105.im;
-    const lane r106 = p[8].re, i106 = p[8].im;
-    const lane r107 = r106 + r2 * r105 - i2 * i105, i107 = i106 + r2 * i105 + i2 * r105;
-    const lane r108 = r5 - r107, i108 = i5 - i107;
-    const lane r109 = p[7].re, i109 = p[7].im;
-    const lane r110 = r109 + r7 * r104 - i7 * i104, i110 = i109 + r7 * i104 + i7 * r104;
-    const lane r111 = r10 - r110, i111 = i10 - i110;
-    const lane r112 = r14 - r111 * r108 + i111 * i108, i112 = i14 - r111 * i108 - i111 * r108;
-    const lane r113 = -r112, i113 = -i112;
-    out[8] = complex_of(r113, i113);
-    const lane r115 = absolute(r104) + absolute(i104);
-    const lane r116 = r109 + r43 * r104 - i43 * i104, i116 = i109 + r43 * i104 + i43 * r104;
-    const lane r117 = r45 - r116, i117 = i45 - i116;
-    const lane r118 = absolute(r109) + absolute(i109);
-    const lane r119 = r118 + r115 * r19;
-    const lane r120 = r24 + r119;
-    const lane r121 = r118 + r115 * r54;
-    const lane r122 = r57 + r121;
-    const lane r123 = absolute(r105) + absolute(i105);
-    const lane r124 = r106 + r39 * r105 - i39 * i105, i124 = i106 + r39 * i105 + i39 * r105;
-    const lane r125 = r41 - r124, i125 = i41 - i124;
-    const lane r126 = r49 - r117 * r125 + i117 * i125, i126 = i49 - r117 * i125 - i117 * r125;
-    const lane r127 = -r126, i127 = -i126;
-    out[10] = complex_of(r127, i127);
-    const lane r129 = absolute(r106) + absolute(i106);
-    const lane r130 = r129 + r123 * r28;
-    const lane r131 = r32 + r130;
-    const lane r132 = r36 + r120 * r131;
-    out[9] = complex_of(r132, broadcast(0));
-    const lane r134 = r129 + r123 * r60;
-    const lane r135 = r63 + r134;
-    const lane r136 = r67 + r122 * r135;
-    out[11] = complex_of(r136, broadcast(0));
-    const lane r138 = p[9].re, i138 = p[9].im;
-    const complex_lane z139 = inverse(complex_of(r138, i138));
-    const lane r139 = z139.re, i139 = z139.im;
-    const lane r140 = p[11].re, i140 = p[11].im;
-    const lane r141 = r140 + r2 * r139 - i2 * i139, i141 = i140 + r2 * i139 + i2 * r139;
-    const lane r142 = r140 + r39 * r139 - i39 * i139, i142 = i140 + r39 * i139 + i39 * r139;
-    const lane r143 = r41 - r142, i143 = i41 - i142;
-    const lane r144 = absolute(r140) + absolute(i140);
-    const lane r145 = absolute(r139) + absolute(i139);
-    const lane r146 = r144 + r145 * r28;
-    const lane r147 = r144 + r145 * r60;
-    const lane r148 = r63 + r147;
-    const lane r149 = r32 + r146;
-    const lane r150 = r5 - r141, i150 = i5 - i141;
-    const lane r151 = p[10].re, i151 = p[10].im;
-    const lane r152 = r151 + r7 * r138 - i7 * i138, i152 = i151 + r7 * i138 + i7 * r138;
-    const lane r153 = r151 + r43 * r138 - i43 * i138, i153 = i151 + r43 * i138 + i43 * r138;
-    const lane r154 = r45 - r153, i154 = i45 - i153;
-    const lane r155 = r49 - r154 * r143 + i154 * i143, i155 = i49 - r154 * i143 - i154 * r143;
-    const lane r156 = -r155, i156 = -i155;
-    out[14] = complex_of(r156, i156);
-    const lane r158 = absolute(r151) + absolute(i151);
-    const lane r159 = absolute(r138) + absolute(i138);
-    const lane r160 = r158 + r159 * r19;
-    const lane r161 = r158 + r159 * r54;
-    const lane r162 = r57 + r161;
-    const lane r163 = r67 + r162 * r148;
-    out[15] = complex_of(r163, broadcast(0));
-    const lane r165 = r24 + r160;
-    const lane r166 = r36 + r165 * r149;
-    out[13] = complex_of(r166, broadcast(0));
-    const lane r168 = r10 - r152, i168 = i10 - i152;
-    const lane r169 = r14 - r168 * r150 + i168 * i150, i169 = i14 - r168 * i150 - i168 * r150;
-    const lane r170 = -r169, i170 = -i169;
-    out[12] = complex_of(r170, i170);
+    const lane r18 = x[4].re, i18 = x[4].im;
+    const lane r19 = r3 + r18 * r0 - i18 * i0, i19 = i3 + r18 * i0 + i18 * r0;
+    const lane r20 = x[6].re, i20 = x[6].im;
+    const lane r21 = r20 - r19, i21 = i20 - i19;
+    const lane r22 = x[5].re, i22 = x[5].im;
+    const lane r23 = r8 + r22 * r1 - i22 * i1, i23 = i8 + r22 * i1 + i22 * r1;
+    const lane r24 = absolute(r1) + absolute(i1);
+    const lane r25 = x[7].re, i25 = x[7].im;
+    const lane r26 = r25 - r23, i26 = i25 - i23;
+    const lane r27 = r18 - r20, i27 = i18 - i20;
+    const lane r28 = r22 - r25, i28 = i22 - i25;
+    const lane r29 = r27 * r28 - i27 * i28, i29 = r27 * i28 + i27 * r28;
+    const lane r30 = r29 - r21 * r26 + i21 * i26, i30 = i29 - r21 * i26 - i21 * r26;
+    const lane r31 = -r30, i31 = -i30;
+    out[2] = complex_of(r31, i31);
+    const lane r33 = p[3].re, i33 = p[3].im;
+    const complex_lane z34 = inverse(complex_of(r33, i33));
+    const lane r34 = z34.re, i34 = z34.im;
+    const lane r35 = p[4].re, i35 = p[4].im;
+    const lane r36 = r35 + r2 * r33 - i2 * i33, i36 = i35 + r2 * i33 + i2 * r33;
+    const lane r37 = r5 - r36, i37 = i5 - i36;
+    const lane r38 = p[5].re, i38 = p[5].im;
+    const lane r39 = r38 + r7 * r34 - i7 * i34, i39 = i38 + r7 * i34 + i7 * r34;
+    const lane r40 = r10 - r39, i40 = i10 - i39;
+    const lane r41 = r14 - r37 * r40 + i37 * i40, i41 = i14 - r37 * i40 - i37 * r40;
+    const lane r42 = -r41, i42 = -i41;
+    out[4] = complex_of(r42, i42);
+    const lane r44 = r35 + r18 * r33 - i18 * i33, i44 = i35 + r18 * i33 + i18 * r33;
+    const lane r45 = r20 - r44, i45 = i20 - i44;
+    const lane r46 = r38 + r22 * r34 - i22 * i34, i46 = i38 + r22 * i34 + i22 * r34;
+    const lane r47 = r25 - r46, i47 = i25 - i46;
+    const lane r48 = r29 - r45 * r47 + i45 * i47, i48 = i29 - r45 * i47 - i45 * r47;
+    const lane r49 = -r48, i49 = -i48;
+    out[6] = complex_of(r49, i49);
+    const lane r51 = absolute(r34) + absolute(i34);
+    const lane r52 = p[6].re, i52 = p[6].im;
+    const complex_lane z53 = inverse(complex_of(r52, i52));
+    const lane r53 = z53.re, i53 = z53.im;
+    const lane r54 = p[7].re, i54 = p[7].im;
+    const lane r55 = r54 + r2 * r52 - i2 * i52, i55 = i54 + r2 * i52 + i2 * r52;
+    const lane r56 = r5 - r55, i56 = i5 - i55;
+    const lane r57 = p[8].re, i57 = p[8].im;
+    const lane r58 = r57 + r7 * r53 - i7 * i53, i58 = i57 + r7 * i53 + i7 * r53;
+    const lane r59 = r10 - r58, i59 = i10 - i58;
+    const lane r60 = r14 - r56 * r59 + i56 * i59, i60 = i14 - r56 * i59 - i56 * r59;
+    const lane r61 = -r60, i61 = -i60;
+    out[8] = complex_of(r61, i61);
+    const lane r63 = r54 + r18 * r52 - i18 * i52, i63 = i54 + r18 * i52 + i18 * r52;
+    const lane r64 = r20 - r63, i64 = i20 - i63;
+    const lane r65 = r57 + r22 * r53 - i22 * i53, i65 = i57 + r22 * i53 + i22 * r53;
+    const lane r66 = r25 - r65, i66 = i25 - i65;
+    const lane r67 = r29 - r64 * r66 + i64 * i66, i67 = i29 - r64 * i66 - i64 * r66;
+    const lane r68 = -r67, i68 = -i67;
+    out[10] = complex_of(r68, i68);
+    const lane r70 = absolute(r53) + absolute(i53);
+    const lane r71 = p[9].re, i71 = p[9].im;
+    const complex_lane z72 = inverse(complex_of(r71, i71));
+    const lane r72 = z72.re, i72 = z72.im;
+    const lane r73 = p[10].re, i73 = p[10].im;
+    const lane r74 = r73 + r2 * r71 - i2 * i71, i74 = i73 + r2 * i71 + i2 * r71;
+    const lane r75 = r5 - r74, i75 = i5 - i74;
+    const lane r76 = square_root(r5 * r5 + i5 * i5);
+    const lane r77 = absolute(r76);
+    const lane r78 = square_root(r2 * r2 + i2 * i2);
+    const lane r79 = absolute(r78);
+    const lane r80 = p[11].re, i80 = p[11].im;
+    const lane r81 = r80 + r7 * r72 - i7 * i72, i81 = i80 + r7 * i72 + i7 * r72;
+    const lane r82 = r10 - r81, i82 = i10 - i81;
+    const lane r83 = r14 - r75 * r82 + i75 * i82, i83 = i14 - r75 * i82 - i75 * r82;
+    const lane r84 = -r83, i84 = -i83;
+    out[12] = complex_of(r84, i84);
+    const lane r86 = square_root(r10 * r10 + i10 * i10);
+    const lane r87 = absolute(r86);
+    const lane r88 = square_root(r7 * r7 + i7 * i7);
+    const lane r89 = absolute(r88);
+    const lane r90 = r73 + r18 * r71 - i18 * i71, i90 = i73 + r18 * i71 + i18 * r71;
+    const lane r91 = r20 - r90, i91 = i20 - i90;
+    const lane r92 = square_root(r20 * r20 + i20 * i20);
+    const lane r93 = absolute(r92);
+    const lane r94 = square_root(r18 * r18 + i18 * i18);
+    const lane r95 = absolute(r94);
+    const lane r96 = r80 + r22 * r72 - i22 * i72, i96 = i80 + r22 * i72 + i22 * r72;
+    const lane r97 = r25 - r96, i97 = i25 - i96;
+    const lane r98 = r29 - r91 * r97 + i91 * i97, i98 = i29 - r91 * i97 - i91 * r97;
+    const lane r99 = -r98, i99 = -i98;
+    out[14] = complex_of(r99, i99);
+    const lane r101 = square_root(r25 * r25 + i25 * i25);
+    const lane r102 = absolute(r101);
+    const lane r103 = absolute(r72) + absolute(i72);
+    const lane r104 = square_root(r22 * r22 + i22 * i22);
+    const lane r105 = absolute(r104);
+    const lane r106 = absolute(r0) + absolute(i0);
+    const lane r107 = i0;
+    const lane r108 = absolute(r107);
+    const lane r109 = absolute(r3) + absolute(i3);
+    const lane r110 = i3;
+    const lane r111 = absolute(r110);
+    const lane r112 = r108 + r111;
+    const lane r113 = absolute(r8) + absolute(i8);
+    const lane r114 = i8;
+    const lane r115 = absolute(r114);
+    const lane r116 = r112 + r115;
+    const lane r117 = absolute(r33) + absolute(i33);
+    const lane r118 = i33;
+    const lane r119 = absolute(r118);
+    const lane r120 = r116 + r119;
+    const lane r121 = absolute(r35) + absolute(i35);
+    const lane r122 = i35;
+    const lane r123 = absolute(r122);
+    const lane r124 = r120 + r123;
+    const lane r125 = absolute(r38) + absolute(i38);
+    const lane r126 = i38;
+    const lane r127 = absolute(r126);
+    const lane r128 = r124 + r127;
+    const lane r129 = absolute(r52) + absolute(i52);
+    const lane r130 = i52;
+    const lane r131 = absolute(r130);
+    const lane r132 = r128 + r131;
+    const lane r133 = absolute(r54) + absolute(i54);
+    const lane r134 = i54;
+    const lane r135 = absolute(r134);
+    const lane r136 = r132 + r135;
+    const lane r137 = absolute(r57) + absolute(i57);
+    const lane r138 = i57;
+    const lane r139 = absolute(r138);
+    const lane r140 = r136 + r139;
+    const lane r141 = absolute(r71) + absolute(i71);
+    const lane r142 = i71;
+    const lane r143 = absolute(r142);
+    const lane r144 = r140 + r143;
+    const lane r145 = absolute(r73) + absolute(i73);
+    const lane r146 = i73;
+    const lane r147 = absolute(r146);
+    const lane r148 = r144 + r147;
+    const lane r149 = absolute(r80) + absolute(i80);
+    const lane r150 = i80;
+    const lane r151 = absolute(r150);
+    const lane r152 = r148 + r151;
+    out[16] = complex_of(r152, broadcast(0));
+    const lane r154 = r109 + r106 * r79;
+    const lane r155 = r77 + r154;
+    const lane r156 = r109 + r106 * r95;
+    const lane r157 = r93 + r156;
+    const lane r158 = r113 + r24 * r89;
+    const lane r159 = r87 + r158;
+    const lane r160 = r113 + r24 * r105;
+    const lane r161 = r102 + r160;
+    const lane r162 = r77 + r79;
+    const lane r163 = r87 + r89;
+    const lane r164 = r162 * r163;
+    const lane r165 = r164 + r155 * r159;
+    out[1] = complex_of(r165, broadcast(0));
+    const lane r167 = r95 + r93;
+    const lane r168 = r105 + r102;
+    const lane r169 = r167 * r168;
+    const lane r170 = r169 + r157 * r161;
+    out[3] = complex_of(r170, broadcast(0));
+    const lane r172 = r121 + r117 * r79;
+    const lane r173 = r77 + r172;
+    const lane r174 = r121 + r117 * r95;
+    const lane r175 = r93 + r174;
+    const lane r176 = r125 + r51 * r89;
+    const lane r177 = r87 + r176;
+    const lane r178 = r164 + r173 * r177;
+    out[5] = complex_of(r178, broadcast(0));
+    const lane r180 = r125 + r51 * r105;
+    const lane r181 = r102 + r180;
+    const lane r182 = r169 + r175 * r181;
+    out[7] = complex_of(r182, broadcast(0));
+    const lane r184 = r133 + r129 * r79;
+    const lane r185 = r77 + r184;
+    const lane r186 = r133 + r129 * r95;
+    const lane r187 = r93 + r186;
+    const lane r188 = r145 + r141 * r95;
+    const lane r189 = r93 + r188;
+    const lane r190 = r145 + r141 * r79;
+    const lane r191 = r77 + r190;
+    const lane r192 = r137 + r70 * r89;
+    const lane r193 = r87 + r192;
+    const lane r194 = r164 + r185 * r193;
+    out[9] = complex_of(r194, broadcast(0));
+    const lane r196 = r137 + r70 * r105;
+    const lane r197 = r102 + r196;
+    const lane r198 = r169 + r187 * r197;
+    out[11] = complex_of(r198, broadcast(0));
+    const lane r200 = r149 + r103 * r105;
+    const lane r201 = r102 + r200;
+    const lane r202 = r169 + r189 * r201;
+    out[15] = complex_of(r202, broadcast(0));
+    const lane r204 = r149 + r103 * r89;
+    const lane r205 = r87 + r204;
+    const lane r206 = r164 + r191 * r205;
+    out[13] = complex_of(r206, broadcast(0));
 }
 
 #endif
@@ -3456,14 +3508,20 @@ KERNEL(compare)
  * blocks' paths. For kernels with one lane, whose spec has been through candidates_describe. */
 
 #ifdef SCOPED
+#define root_radius SCOPED(root_radius)
 #define host_row SCOPED(host_row)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
 #define candidate_move SCOPED(candidate_move)
 #define candidate_load SCOPED(candidate_load)
-#define candidate_excluded SCOPED(candidate_excluded)
+#define off_exclusions SCOPED(off_exclusions)
 #define candidate_root SCOPED(candidate_root)
 #endif
+
+/* How far the true root may lie from x, in one unknown. */
+DEVICE double root_radius(complex_lane x, double error, double scale) {
+    return RADIUS_ERRORS * error * (abs1(x) + scale);
+}
 
 /* The instance's row among those that the host has solved, or -1. */
 DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
@@ -3519,18 +3577,12 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
     (void)m;
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
-        complex_lane images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
+        complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
         RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
-        /* The map magnifies the error by about as much as it changes the sizes. */
-        double growth = IMAGE_ERROR_GROWTH;
-        EACH (i, SHAPE(UNKNOWNS)) {
-            const complex_lane moved = images[image * SHAPE(UNKNOWNS) + i];
-            const double before = abs1(x[i]) + f->scales[i];
-            const double after = abs1(moved) + f->scales[i];
-            growth = larger(larger(before / after, after / before), growth);
-            x[i] = moved;
-        }
-        *error *= growth;
+        const complex_lane *own = images + image * (SHAPE(UNKNOWNS) + 1);
+        EACH (i, SHAPE(UNKNOWNS))
+            x[i] = own[i];
+        *error *= own[SHAPE(UNKNOWNS)].re;
     }
 }
 
@@ -3546,103 +3598,228 @@ DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error
     return true;
 }
 
-/* Whether x is a pole, or is left out by an exclusion, as far as its error lets one tell. */
-DEVICE bool candidate_excluded(const kernel_model *m, const complex_lane *x, double error,
-                               const chunk_roots *f, uint32_t instance) {
+/* Whether x is finite, and shown to be off every pole and exclusion. NaN shows nothing. */
+DEVICE bool off_exclusions(const kernel_model *m, const complex_lane *x, double error,
+                           const chunk_roots *f, uint32_t instance) {
     (void)m;
     complex_lane gaps[2 * ROOM(EXCLUSIONS)];
     RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
-    error = SHAPE(SCREENED) ? smaller(error, SCREENED_ERROR) : error;
-    bool excluded = false;
+    /* A symmetry may have a pole at the tracked root, and the image then has no digits. */
+    bool off = RADIUS_ERRORS * error < 1;
     EACH (k, SHAPE(EXCLUSIONS))
-        excluded |=
-            !(gaps[2 * k].re > (EXCLUSION_GAP + EXCLUSION_ERRORS * error) * gaps[2 * k + 1].re);
-    return excluded;
+        off &= gaps[2 * k].re > RADIUS_ERRORS * error * gaps[2 * k + 1].re;
+    return off;
 }
 
-/* As candidate_load, and false too if the root is excluded. A symmetry keeps the exclusions, so
- * that is judged on the tracked root: an image's magnified error would hide roots that are merely
- * near an exclusion. */
-DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error,
-                           const chunk_roots *f, uint32_t instance, uint32_t candidate) {
+/* As candidate_load, but answers whether the candidate is a root that is wanted. No error bound can
+ * show that a root lies on an exclusion. Only its start root can, since a path that starts on one
+ * at generic parameters stays on it. */
+DEVICE int candidate_root(const kernel_model *m, complex_lane *x, double *error,
+                          const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     const int32_t row = host_row(f, instance);
     if (row >= 0)
-        return host_root(m, x, error, f, row, candidate);
-    if (!candidate_gather(m, x, error, f, instance, candidate) ||
-        candidate_excluded(m, x, *error, f, instance))
-        return false;
+        return host_root(m, x, error, f, row, candidate) ? ANSWER_YES : ANSWER_NO;
+    if (!candidate_gather(m, x, error, f, instance, candidate))
+        return ANSWER_NO;
     candidate_move(m, x, error, f, instance, candidate);
-    return SHAPE(IMAGES) == 1 || !candidate_excluded(m, x, 0, f, instance);
+    if (off_exclusions(m, x, *error, f, instance))
+        return ANSWER_YES;
+    return !SHAPE(SCREENED) && f->excluded[candidate] ? ANSWER_NO : ANSWER_UNDECIDED;
 }
 #endif
 
 #if defined IN_assemble
-/* Writes each candidate that is a root into its slot, after checking it against the equations. */
+/* Whether a root has its neighbourhood to itself.
+ *
+ * That turns "within its error of being real" into "real". The conjugate of a root of real
+ * equations is a root too. If it lies so near that it can be no other root, it is the same one. */
 
 #ifdef SCOPED
-#define residual_at SCOPED(residual_at)
-#define clear_noise SCOPED(clear_noise)
+#define may_be_conjugate SCOPED(may_be_conjugate)
+#define is_separated SCOPED(is_separated)
+#define ends_near SCOPED(ends_near)
+#define images_near SCOPED(images_near)
+#define is_alone SCOPED(is_alone)
+#endif
+
+/* In one unknown, whether another root, at y, may lie where the conjugate of the root at x does. */
+DEVICE bool may_be_conjugate(complex_lane x, double x_error, complex_lane y, double y_error,
+                             double scale) {
+    return !(abs1(minus(x, y)) >
+             CONJUGATE_RADII * root_radius(x, x_error, scale) + root_radius(y, y_error, scale));
+}
+
+/* The usual case: the root is so well conditioned that no other can be that near. The distance is
+ * measured against each unknown's own size, so a scale that is too large can only fail the test. */
+DEVICE bool is_separated(const kernel_model *m, const complex_lane *x, double error,
+                         const double *scales) {
+    (void)m;
+    bool separated = true;
+    EACH (i, SHAPE(UNKNOWNS))
+        separated &=
+            CONJUGATE_RADII * root_radius(x[i], error, scales[i]) * error < SEPARATION * abs1(x[i]);
+    return separated;
+}
+
+/* Counts the ends of one block's paths that are that near to x. */
+DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double error,
+                          const chunk_roots *f, uint32_t instance, uint32_t b) {
+    (void)m;
+    const block_ends *block = &f->blocks[b];
+    uint32_t count = 0;
+    LOOP (k, (int)block->paths) {
+        const uint64_t path = instance * block->paths + (uint32_t)k;
+        const complex_double *end = block->ends + path * block->unknowns;
+        bool near = PATH_HAS_ROOT(block->statuses[path]);
+        EACH (i, SHAPE(UNKNOWNS))
+            if (near && f->places[i].block == b)
+                near = may_be_conjugate(x[i], error, end[f->places[i].index], block->errors[path],
+                                        f->scales[i]);
+        count += near;
+    }
+    return count;
+}
+
+/* The same over every image of every end. A layout with images has one block. */
+DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double error,
+                            const chunk_roots *f, uint32_t instance) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    const block_ends *block = f->blocks;
+    complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
+    uint32_t count = 0;
+    LOOP (k, (int)block->paths) {
+        const uint64_t path = instance * block->paths + (uint32_t)k;
+        if (!PATH_HAS_ROOT(block->statuses[path]))
+            continue;
+        RUN(images, images, block->ends + path * block->unknowns,
+            f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        LOOP (image, SHAPE(IMAGES)) {
+            const complex_lane *y = images + image * (n + 1);
+            const double y_error = block->errors[path] * y[n].re;
+            bool near = RADIUS_ERRORS * y_error < 1;
+            EACH (i, n)
+                near = near && may_be_conjugate(x[i], error, y[i], y_error, f->scales[i]);
+            count += near;
+        }
+    }
+    return count;
+}
+
+/* For a candidate of an instance that the host has not solved. A path that gave no root is passed
+ * over, as is an image without digits: either already leaves the instance undecided. */
+DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
+                     const chunk_roots *f, uint32_t instance) {
+    if (is_separated(m, x, error, f->scales))
+        return true;
+    if (SHAPE(IMAGES) > 1)
+        return images_near(m, x, error, f, instance) <= 1;
+    bool alone = true;
+    LOOP (b, SHAPE(BLOCKS))
+        alone = alone && ends_near(m, x, error, f, instance, (uint32_t)b) <= 1;
+    return alone;
+}
+#endif
+
+#if defined IN_assemble
+/* Writes each candidate that is shown to be a root into its slot, and says whether it is real. */
+
+#ifdef SCOPED
+#define point_check SCOPED(point_check)
+#define check_point SCOPED(check_point)
+#define settle_zeros SCOPED(settle_zeros)
+#define is_accurate SCOPED(is_accurate)
 #define classify_root SCOPED(classify_root)
 #define count_paths SCOPED(count_paths)
 #define root_from_ends SCOPED(root_from_ends)
 #endif
 
-/* The largest of each equation's value over the size of its terms, or NaN. */
-DEVICE double residual_at(const kernel_model *m, const complex_lane *x,
-                          const complex_lane *parameters) {
+typedef struct point_check {
+    double residual; /* the largest of each equation's value over the size of its terms, or NaN */
+    int vanishing;   /* the equations in which every term is exactly zero */
+    bool real_equations; /* all the coefficients are real, in this instance */
+} point_check;
+
+DEVICE point_check check_point(const kernel_model *m, const complex_lane *x,
+                               const complex_lane *parameters) {
     (void)m;
-    complex_lane checks[2 * ROOM(CHECKS)];
+    complex_lane checks[2 * ROOM(CHECKS) + 1];
     RUN(checks, checks, x, parameters, 0);
-    double worst = 0, nan_check = 0;
+    point_check check = {0, 0, checks[2 * SHAPE(CHECKS)].re == 0};
+    double nan_check = 0;
     EACH (i, SHAPE(CHECKS)) {
         const double value = abs1(checks[2 * i]), size = checks[2 * i + 1].re;
         const double share = value == 0 ? 0 : value * reciprocal(size);
-        worst = larger(share, worst);
+        check.residual = larger(share, check.residual);
+        check.vanishing += size == 0;
         nan_check += share;
     }
-    return nan_check == nan_check ? worst : nan_check;
+    check.residual = nan_check == nan_check ? check.residual : nan_check;
+    return check;
 }
 
-/* Zeroes the parts that are within the error, and returns whether there were any. */
-DEVICE bool clear_noise(complex_lane *x, double error, const double *scales, int n) {
-    bool changed = false;
-    EACH (i, n) {
-        const double noise = ZERO_PART_ERRORS * error * (abs1(x[i]) + scales[i]);
-        const complex_lane clean = complex_of(absolute(x[i].re) <= noise ? 0 : x[i].re,
-                                              absolute(x[i].im) <= noise ? 0 : x[i].im);
-        changed |= clean.re != x[i].re || clean.im != x[i].im;
-        x[i] = clean;
-    }
-    return changed;
-}
-
-/* Decides whether the root is real, and clears the parts that are only noise. A part that is tiny
- * but true shows itself by a residual that grows when it is cleared. */
-DEVICE root_record classify_root(const kernel_model *m, complex_lane *x, double error,
-                                 const chunk_roots *f, uint32_t instance) {
-    const int n = SHAPE(UNKNOWNS);
-    root_record root = {0, 1, KIND_REGULAR, 0, {0, 0}};
+/* Tries zero for the unknowns that are within their radius of it, and returns whether that is shown
+ * to be their value. It is if as many equations then vanish term by term, since the others fix the
+ * remaining unknowns. Otherwise the zeros are kept only if x is no root without them. */
+DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *check, double error,
+                         const chunk_roots *f, uint32_t instance) {
     complex_lane trial[ROOM(UNKNOWNS)];
-    EACH (i, n)
-        trial[i] = x[i];
-    bool is_real = true;
-    for (int pass = 0; pass < 2; pass++) {
-        const double residual =
-            residual_at(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
-        const bool believed = pass == 0 || !(residual > 2 * root.residual + ZERO_RESIDUAL +
-                                                            ZERO_RESIDUAL_ERRORS * error);
-        const bool kept = pass == 0 || residual <= larger(root.residual, ROUNDING_RESIDUAL);
-        is_real = true;
-        EACH (i, n) {
-            is_real &= (believed ? trial[i].im : x[i].im) == 0;
-            x[i] = kept ? complex_of(trial[i].re + 0, trial[i].im + 0) : x[i];
-        }
-        root.residual = kept ? residual : root.residual;
-        if (!clear_noise(trial, error, f->scales, n))
-            break;
+    int zeros = 0;
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const bool zero = abs1(x[i]) <= root_radius(x[i], error, f->scales[i]);
+        trial[i] = zero ? complex_of(0, 0) : x[i];
+        zeros += zero;
     }
-    root.is_real = is_real;
-    return root;
+    const point_check there =
+        check_point(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    const bool shown = there.vanishing >= zeros && there.residual <= MOST_RESIDUAL;
+    if (shown || !(check->residual <= MOST_RESIDUAL)) {
+        EACH (i, SHAPE(UNKNOWNS))
+            x[i] = trial[i];
+        *check = there;
+    }
+    return shown;
+}
+
+/* Whether x is as accurate as the arguments ask. */
+DEVICE bool is_accurate(const kernel_model *m, const assemble_arguments *a, const complex_lane *x,
+                        double error, bool is_real, bool zeros_shown) {
+    (void)m;
+    bool accurate = true;
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const double size = abs1(x[i]), radius = root_radius(x[i], error, a->from.scales[i]);
+        const bool signs = is_real || smaller(absolute(x[i].re), absolute(x[i].im)) > radius;
+        accurate &= size == 0 ? zeros_shown
+                              : radius <= RADIUS_ERRORS * a->most_error * size &&
+                                    (signs || !a->settles_parts);
+    }
+    return accurate || a->most_error == 0;
+}
+
+/* Returns false if anything about the root is undecided. An imaginary part beyond its radius shows
+ * that the root is not real, and neighbours.h says what shows that it is. */
+DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, root_record *root,
+                          complex_lane *x, double error, uint32_t instance) {
+    const chunk_roots *f = &a->from;
+    bool is_real = true, any_zero = false, all_zero = true;
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const double radius = root_radius(x[i], error, f->scales[i]);
+        is_real &= absolute(x[i].im) <= radius;
+        any_zero |= abs1(x[i]) <= radius;
+        all_zero &= abs1(x[i]) <= radius;
+    }
+    if ((is_real || any_zero) && !is_alone(m, x, error, f, instance))
+        return false;
+    /* Adding zero drops the sign of a zero. */
+    EACH (i, SHAPE(UNKNOWNS))
+        x[i] = complex_of(x[i].re + 0, is_real ? 0 : x[i].im + 0);
+    point_check check = check_point(m, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance);
+    root->residual = check.residual;
+    root->is_real = is_real;
+    return check.residual <= MOST_RESIDUAL &&
+           (!is_real || check.real_equations || (all_zero && zeros_shown)) &&
+           is_accurate(m, a, x, error, is_real, zeros_shown);
 }
 
 /* The threads of an instance share out its paths. */
@@ -3664,12 +3841,13 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     count_paths(m, a, instance, slot);
     double error;
     const root_record none = {0, 0, KIND_NONE, 0, {0, 0}};
-    if (!candidate_root(m, x, &error, &a->from, instance, slot))
+    root_record root = {0, 1, KIND_REGULAR, 0, {0, 0}};
+    const int wanted = candidate_root(m, x, &error, &a->from, instance, slot);
+    if (wanted == ANSWER_NO)
         return none;
-    const root_record root = classify_root(m, x, error, &a->from, instance);
-    if (root.residual <= MOST_RESIDUAL)
+    if (wanted == ANSWER_YES && classify_root(m, a, &root, x, error, instance))
         return root;
-    atomic_add(&a->counters->rejected, 1);
+    atomic_add(&a->counters->undecided, 1);
     atomic_add(&a->outcomes[instance].failed, 1);
     return none;
 }

@@ -338,11 +338,15 @@ typedef struct outcome_record {
 
 enum { KIND_NONE, KIND_REGULAR, KIND_SINGULAR, KIND_NONISOLATED };
 
+/* What a kernel can say of a root. Only the first two are shown. */
+enum { ANSWER_NO, ANSWER_YES, ANSWER_UNDECIDED };
+
 /* The instances that the host has solved. Each has a row, with a slot for each candidate. */
 typedef struct host_roots {
     uint32_t rows, slots;
     const uint32_t *instances;      /* [rows], ascending */
     const outcome_record *outcomes; /* [rows] */
+    const uint8_t *refined;         /* [rows]: its roots are accurate beyond double precision */
     const root_record *roots;       /* [rows][slots] */
     const float *errors;            /* [rows][slots] */
     const complex_double *values;   /* [rows][slots][UNKNOWNS] */
@@ -353,6 +357,7 @@ typedef struct chunk_roots {
     const block_ends *blocks;         /* [BLOCKS] */
     const unknown_place *places;      /* [UNKNOWNS] */
     const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
+    const uint8_t *excluded;   /* [candidates]: its start root is an excluded one */
     const double *scales;      /* [UNKNOWNS]: the usual size of each */
     host_roots host;
 } chunk_roots;
@@ -361,7 +366,7 @@ typedef struct chunk_roots {
 
 typedef struct assemble_counters {
     uint32_t roots;
-    uint32_t rejected; /* candidates that do not satisfy the equations as written */
+    uint32_t undecided; /* candidates, each of which is also counted as a failed path */
 } assemble_counters;
 
 typedef struct assemble_arguments {
@@ -371,6 +376,10 @@ typedef struct assemble_arguments {
     root_record *roots;       /* NULL, with `values`, if only counts are wanted */
     complex_double *values;
     assemble_counters *counters;
+    /* Where the host can refine a root, it is left undecided unless each unknown has at most this
+     * error relative to its own size. Where there is no host, this is 0. */
+    double most_error;
+    bool settles_parts; /* likewise, unless the sign of each real and imaginary part is shown */
 } assemble_arguments;
 
 #endif
@@ -858,33 +867,32 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
     }
     return result;
 }
-/* The constants by which kernels judge a root. */
+/* The constants by which kernels judge a root. None of them makes a verdict: each only draws the
+ * line between what is shown and what is left undecided, for the host. */
 #ifndef KERNELS_TRACK_VERDICT_CONSTANTS_H
 #define KERNELS_TRACK_VERDICT_CONSTANTS_H
 
-/* ---- Exclusions and poles (verdict) ---- */
+/* A root's error comes from one random probe of the rounding errors, which may partly cancel. The
+ * true root is taken to lie within so many times that error. This is the root's radius. */
+#define RADIUS_ERRORS 16
 
-/* One holds if its value is within EXCLUSION_GAP plus EXCLUSION_ERRORS times the root's error of
- * zero, relative to its sensitivity. A path from a root that was not excluded seldom ends on an
- * exclusion, and is then accurate, so its error counts as SCREENED_ERROR at most. */
-#define EXCLUSION_GAP 1e-13
-#define EXCLUSION_ERRORS 16
-#define SCREENED_ERROR 1e-14
-/* The error of a root's image under a symmetry is taken to be at least so many times its own. */
-#define IMAGE_ERROR_GROWTH 4
+/* If a point is within one radius of being its own conjugate, then the conjugate of the true root
+ * is within three radii of the point. One more allows for the two halves of a planar pair. */
+#define CONJUGATE_RADII 4
 
-/* ---- Writing roots (verdict) ---- */
+/* A root's error bound has a term for the equations' curvature (see derive_rounding). So a root of
+ * relative error e has no other within a relative distance of SEPARATION / e: the unit roundoff,
+ * over that term's divisor of 4096, and halved as in Kantorovich's theorem. */
+#define SEPARATION 0x1p-65
 
-/* A polished root has a backward error near the rounding level, so one above this is no root. */
+/* A polished root has a backward error near the rounding level. An end with one above this is not
+ * shown to be a root. */
 #define MOST_RESIDUAL 1e-9
-/* A real or imaginary part within so many times the root's error may be zero. It is believed to be
- * unless clearing it raises the residual past twice its value, plus ZERO_RESIDUAL, plus
- * ZERO_RESIDUAL_ERRORS times the error. It is written as zero if the residual does not rise past
- * ROUNDING_RESIDUAL. */
-#define ZERO_PART_ERRORS 8
-#define ZERO_RESIDUAL 1e-13
-#define ZERO_RESIDUAL_ERRORS 32
-#define ROUNDING_RESIDUAL 4e-15
+
+/* A root that the host has refined is right to within the rounding of each unknown, plus that of a
+ * number of this size: the host works to at least 72 bits. */
+#define REFINED_ERROR 0x1p-53
+#define REFINED_SCALE 0x1p-16
 
 #endif
 
@@ -1132,6 +1140,11 @@ static const int32_t slot_paths[][BLOCK_COUNT + 1] = {
     {1, 1}, {0, 1},
 };
 
+/* For each slot: whether its start root is an excluded one. */
+static const uint8_t slot_excluded[] = {
+    0, 0, 0, 0, 0, 0, 0, 0,
+};
+
 /* Workers claim chunks of a batch. Each takes its chunk through the rounds on a stream of its own,
  * then checks the ends against the equations and writes the roots. */
 
@@ -1235,6 +1248,7 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     w->ends.blocks = (block_ends *)copy_to_device(s, blocks, sizeof blocks);
     w->ends.places = (unknown_place *)copy_to_device(s, unknown_places, sizeof unknown_places);
     w->ends.candidates = (int32_t *)copy_to_device(s, slot_paths, sizeof slot_paths);
+    w->ends.excluded = (uint8_t *)copy_to_device(s, slot_excluded, sizeof slot_excluded);
     w->ends.scales = (double *)copy_to_device(s, unknown_scales, sizeof unknown_scales);
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
     memset(&w->own, 0, sizeof w->own);
@@ -2297,7 +2311,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
 
 #if defined IN_assemble
 
-/* 0 complex products, 0 real operations, 4 values alive at most. */
+/* 0 complex products, 54 real operations, 12 values alive at most. */
 DEVICE void generated_images(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = x[0].re, i0 = x[0].im;
@@ -2307,11 +2321,45 @@ DEVICE void generated_images(complex_lane *out, const complex_lane *x, const com
     const lane r4 = x[2].re, i4 = x[2].im;
     out[2] = complex_of(r4, i4);
     const lane r6 = -r0, i6 = -i0;
-    out[3] = complex_of(r6, i6);
+    out[4] = complex_of(r6, i6);
     const lane r8 = -r2, i8 = -i2;
-    out[4] = complex_of(r8, i8);
+    out[5] = complex_of(r8, i8);
     const lane r10 = -r4, i10 = -i4;
-    out[5] = complex_of(r10, i10);
+    out[6] = complex_of(r10, i10);
+    const lane r12 = absolute(r0) + absolute(i0);
+    const lane r13 = s[0];
+    const lane r14 = r12 + r13;
+    const lane r15 = absolute(r2) + absolute(i2);
+    const lane r16 = s[1];
+    const lane r17 = r15 + r16;
+    const lane r18 = absolute(r4) + absolute(i4);
+    const lane r19 = s[2];
+    const lane r20 = r18 + r19;
+    const lane r21 = absolute(r6) + absolute(i6);
+    const lane r22 = absolute(r8) + absolute(i8);
+    const lane r23 = absolute(r10) + absolute(i10);
+    const lane r24 = broadcast(1);
+    const lane r25 = broadcast(0x1p-2);
+    const lane r26 = larger(r24, r25);
+    out[3] = complex_of(r26, broadcast(0));
+    const lane r28 = r13 + r21;
+    const lane r29 = reciprocal(r28);
+    const lane r30 = r14 * r29;
+    const lane r31 = larger(r24, r30);
+    const lane r32 = r24 + r30;
+    const lane r33 = r16 + r22;
+    const lane r34 = reciprocal(r33);
+    const lane r35 = r17 * r34;
+    const lane r36 = larger(r31, r35);
+    const lane r37 = r32 + r35;
+    const lane r38 = r19 + r23;
+    const lane r39 = reciprocal(r38);
+    const lane r40 = r20 * r39;
+    const lane r41 = larger(r36, r40);
+    const lane r42 = r37 + r40;
+    const lane r43 = r25 * r42;
+    const lane r44 = larger(r41, r43);
+    out[7] = complex_of(r44, broadcast(0));
 }
 
 #endif
@@ -2327,7 +2375,7 @@ DEVICE void generated_exclusions(complex_lane *out, const complex_lane *x, const
 
 #if defined IN_assemble
 
-/* 12 complex products, 90 real operations, 14 values alive at most. */
+/* 12 complex products, 107 real operations, 15 values alive at most. */
 DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = x[1].re, i0 = x[1].im;
@@ -2340,60 +2388,78 @@ DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const com
     const lane r7 = r5 + r6, i7 = i5 + i6;
     const lane r8 = p[3].re, i8 = p[3].im;
     const lane r9 = r7 - r8 * r4 + i8 * i4, i9 = i7 - r8 * i4 - i8 * r4;
-    const lane r10 = absolute(r8) + absolute(i8);
-    const lane r11 = p[0].re, i11 = p[0].im;
-    const lane r12 = r9 - r11 * r11 + i11 * i11, i12 = i9 - r11 * i11 - i11 * r11;
-    const lane r13 = absolute(r11) + absolute(i11);
-    out[0] = complex_of(r12, i12);
-    const lane r15 = square_root(r0 * r0 + i0 * i0);
-    const lane r16 = absolute(r15);
-    const lane r17 = r1 * r16;
-    const lane r18 = square_root(r3 * r3 + i3 * i3);
-    const lane r19 = absolute(r18);
-    const lane r20 = r19 * r17;
-    const lane r21 = r3 * r1, i21 = i3 * r1;
-    const lane r22 = r16 * r16;
-    const lane r23 = r19 * r19;
-    const lane r24 = r1 * r19;
-    const lane r25 = r22 + r23;
-    const lane r26 = r25 + r10 * r20;
-    const lane r27 = r26 + r13 * r13;
-    out[1] = complex_of(r27, broadcast(0));
-    const lane r29 = x[0].re, i29 = x[0].im;
-    const lane r30 = r29 * r21 - i29 * i21, i30 = r29 * i21 + i29 * r21;
-    const lane r31 = r29 * r29 - i29 * i29, i31 = r29 * i29 + i29 * r29;
-    const lane r32 = r6 + r31, i32 = i6 + i31;
-    const lane r33 = r5 + r31, i33 = i5 + i31;
-    const lane r34 = p[4].re, i34 = p[4].im;
-    const lane r35 = r32 - r34 * r30 + i34 * i30, i35 = i32 - r34 * i30 - i34 * r30;
-    const lane r36 = absolute(r34) + absolute(i34);
-    const lane r37 = p[1].re, i37 = p[1].im;
-    const lane r38 = r35 - r37 * r37 + i37 * i37, i38 = i35 - r37 * i37 - i37 * r37;
-    const lane r39 = absolute(r37) + absolute(i37);
-    out[2] = complex_of(r38, i38);
-    const lane r41 = square_root(r29 * r29 + i29 * i29);
-    const lane r42 = absolute(r41);
-    const lane r43 = r42 * r24;
-    const lane r44 = r29 * r1, i44 = i29 * r1;
-    const lane r45 = r0 * r44 - i0 * i44, i45 = r0 * i44 + i0 * r44;
-    const lane r46 = r42 * r42;
-    const lane r47 = r23 + r46;
-    const lane r48 = r22 + r46;
-    const lane r49 = r47 + r36 * r43;
-    const lane r50 = r49 + r39 * r39;
-    out[3] = complex_of(r50, broadcast(0));
-    const lane r52 = r1 * r42;
-    const lane r53 = r16 * r52;
-    const lane r54 = p[5].re, i54 = p[5].im;
-    const lane r55 = r33 - r54 * r45 + i54 * i45, i55 = i33 - r54 * i45 - i54 * r45;
-    const lane r56 = absolute(r54) + absolute(i54);
-    const lane r57 = r48 + r56 * r53;
-    const lane r58 = p[2].re, i58 = p[2].im;
-    const lane r59 = r55 - r58 * r58 + i58 * i58, i59 = i55 - r58 * i58 - i58 * r58;
-    const lane r60 = absolute(r58) + absolute(i58);
-    const lane r61 = r57 + r60 * r60;
-    out[5] = complex_of(r61, broadcast(0));
-    out[4] = complex_of(r59, i59);
+    const lane r10 = p[0].re, i10 = p[0].im;
+    const lane r11 = r9 - r10 * r10 + i10 * i10, i11 = i9 - r10 * i10 - i10 * r10;
+    out[0] = complex_of(r11, i11);
+    const lane r13 = square_root(r0 * r0 + i0 * i0);
+    const lane r14 = absolute(r13);
+    const lane r15 = r1 * r14;
+    const lane r16 = square_root(r3 * r3 + i3 * i3);
+    const lane r17 = absolute(r16);
+    const lane r18 = r17 * r15;
+    const lane r19 = r3 * r1, i19 = i3 * r1;
+    const lane r20 = absolute(r8) + absolute(i8);
+    const lane r21 = i8;
+    const lane r22 = absolute(r21);
+    const lane r23 = r14 * r14;
+    const lane r24 = r17 * r17;
+    const lane r25 = r1 * r17;
+    const lane r26 = r23 + r24;
+    const lane r27 = r26 + r20 * r18;
+    const lane r28 = absolute(r10) + absolute(i10);
+    const lane r29 = r27 + r28 * r28;
+    out[1] = complex_of(r29, broadcast(0));
+    const lane r31 = i10;
+    const lane r32 = absolute(r31);
+    const lane r33 = x[0].re, i33 = x[0].im;
+    const lane r34 = r33 * r19 - i33 * i19, i34 = r33 * i19 + i33 * r19;
+    const lane r35 = r33 * r33 - i33 * i33, i35 = r33 * i33 + i33 * r33;
+    const lane r36 = r6 + r35, i36 = i6 + i35;
+    const lane r37 = r5 + r35, i37 = i5 + i35;
+    const lane r38 = p[4].re, i38 = p[4].im;
+    const lane r39 = r36 - r38 * r34 + i38 * i34, i39 = i36 - r38 * i34 - i38 * r34;
+    const lane r40 = p[1].re, i40 = p[1].im;
+    const lane r41 = r39 - r40 * r40 + i40 * i40, i41 = i39 - r40 * i40 - i40 * r40;
+    out[2] = complex_of(r41, i41);
+    const lane r43 = square_root(r33 * r33 + i33 * i33);
+    const lane r44 = absolute(r43);
+    const lane r45 = r44 * r25;
+    const lane r46 = r33 * r1, i46 = i33 * r1;
+    const lane r47 = r0 * r46 - i0 * i46, i47 = r0 * i46 + i0 * r46;
+    const lane r48 = absolute(r38) + absolute(i38);
+    const lane r49 = i38;
+    const lane r50 = absolute(r49);
+    const lane r51 = r44 * r44;
+    const lane r52 = r24 + r51;
+    const lane r53 = r23 + r51;
+    const lane r54 = r52 + r48 * r45;
+    const lane r55 = r1 * r44;
+    const lane r56 = r14 * r55;
+    const lane r57 = absolute(r40) + absolute(i40);
+    const lane r58 = r54 + r57 * r57;
+    out[3] = complex_of(r58, broadcast(0));
+    const lane r60 = i40;
+    const lane r61 = absolute(r60);
+    const lane r62 = r32 + r61;
+    const lane r63 = p[5].re, i63 = p[5].im;
+    const lane r64 = r37 - r63 * r47 + i63 * i47, i64 = i37 - r63 * i47 - i63 * r47;
+    const lane r65 = p[2].re, i65 = p[2].im;
+    const lane r66 = r64 - r65 * r65 + i65 * i65, i66 = i64 - r65 * i65 - i65 * r65;
+    out[4] = complex_of(r66, i66);
+    const lane r68 = absolute(r63) + absolute(i63);
+    const lane r69 = r53 + r68 * r56;
+    const lane r70 = i63;
+    const lane r71 = absolute(r70);
+    const lane r72 = absolute(r65) + absolute(i65);
+    const lane r73 = r69 + r72 * r72;
+    out[5] = complex_of(r73, broadcast(0));
+    const lane r75 = i65;
+    const lane r76 = absolute(r75);
+    const lane r77 = r62 + r76;
+    const lane r78 = r77 + r22;
+    const lane r79 = r78 + r50;
+    const lane r80 = r79 + r71;
+    out[6] = complex_of(r80, broadcast(0));
 }
 
 #endif
@@ -2907,14 +2973,20 @@ KERNEL(compare)
  * blocks' paths. For kernels with one lane, whose spec has been through candidates_describe. */
 
 #ifdef SCOPED
+#define root_radius SCOPED(root_radius)
 #define host_row SCOPED(host_row)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
 #define candidate_move SCOPED(candidate_move)
 #define candidate_load SCOPED(candidate_load)
-#define candidate_excluded SCOPED(candidate_excluded)
+#define off_exclusions SCOPED(off_exclusions)
 #define candidate_root SCOPED(candidate_root)
 #endif
+
+/* How far the true root may lie from x, in one unknown. */
+DEVICE double root_radius(complex_lane x, double error, double scale) {
+    return RADIUS_ERRORS * error * (abs1(x) + scale);
+}
 
 /* The instance's row among those that the host has solved, or -1. */
 DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
@@ -2970,18 +3042,12 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
     (void)m;
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
-        complex_lane images[ROOM(IMAGES) * ROOM(UNKNOWNS)];
+        complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
         RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
-        /* The map magnifies the error by about as much as it changes the sizes. */
-        double growth = IMAGE_ERROR_GROWTH;
-        EACH (i, SHAPE(UNKNOWNS)) {
-            const complex_lane moved = images[image * SHAPE(UNKNOWNS) + i];
-            const double before = abs1(x[i]) + f->scales[i];
-            const double after = abs1(moved) + f->scales[i];
-            growth = larger(larger(before / after, after / before), growth);
-            x[i] = moved;
-        }
-        *error *= growth;
+        const complex_lane *own = images + image * (SHAPE(UNKNOWNS) + 1);
+        EACH (i, SHAPE(UNKNOWNS))
+            x[i] = own[i];
+        *error *= own[SHAPE(UNKNOWNS)].re;
     }
 }
 
@@ -2997,103 +3063,228 @@ DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error
     return true;
 }
 
-/* Whether x is a pole, or is left out by an exclusion, as far as its error lets one tell. */
-DEVICE bool candidate_excluded(const kernel_model *m, const complex_lane *x, double error,
-                               const chunk_roots *f, uint32_t instance) {
+/* Whether x is finite, and shown to be off every pole and exclusion. NaN shows nothing. */
+DEVICE bool off_exclusions(const kernel_model *m, const complex_lane *x, double error,
+                           const chunk_roots *f, uint32_t instance) {
     (void)m;
     complex_lane gaps[2 * ROOM(EXCLUSIONS)];
     RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
-    error = SHAPE(SCREENED) ? smaller(error, SCREENED_ERROR) : error;
-    bool excluded = false;
+    /* A symmetry may have a pole at the tracked root, and the image then has no digits. */
+    bool off = RADIUS_ERRORS * error < 1;
     EACH (k, SHAPE(EXCLUSIONS))
-        excluded |=
-            !(gaps[2 * k].re > (EXCLUSION_GAP + EXCLUSION_ERRORS * error) * gaps[2 * k + 1].re);
-    return excluded;
+        off &= gaps[2 * k].re > RADIUS_ERRORS * error * gaps[2 * k + 1].re;
+    return off;
 }
 
-/* As candidate_load, and false too if the root is excluded. A symmetry keeps the exclusions, so
- * that is judged on the tracked root: an image's magnified error would hide roots that are merely
- * near an exclusion. */
-DEVICE bool candidate_root(const kernel_model *m, complex_lane *x, double *error,
-                           const chunk_roots *f, uint32_t instance, uint32_t candidate) {
+/* As candidate_load, but answers whether the candidate is a root that is wanted. No error bound can
+ * show that a root lies on an exclusion. Only its start root can, since a path that starts on one
+ * at generic parameters stays on it. */
+DEVICE int candidate_root(const kernel_model *m, complex_lane *x, double *error,
+                          const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     const int32_t row = host_row(f, instance);
     if (row >= 0)
-        return host_root(m, x, error, f, row, candidate);
-    if (!candidate_gather(m, x, error, f, instance, candidate) ||
-        candidate_excluded(m, x, *error, f, instance))
-        return false;
+        return host_root(m, x, error, f, row, candidate) ? ANSWER_YES : ANSWER_NO;
+    if (!candidate_gather(m, x, error, f, instance, candidate))
+        return ANSWER_NO;
     candidate_move(m, x, error, f, instance, candidate);
-    return SHAPE(IMAGES) == 1 || !candidate_excluded(m, x, 0, f, instance);
+    if (off_exclusions(m, x, *error, f, instance))
+        return ANSWER_YES;
+    return !SHAPE(SCREENED) && f->excluded[candidate] ? ANSWER_NO : ANSWER_UNDECIDED;
 }
 #endif
 
 #if defined IN_assemble
-/* Writes each candidate that is a root into its slot, after checking it against the equations. */
+/* Whether a root has its neighbourhood to itself.
+ *
+ * That turns "within its error of being real" into "real". The conjugate of a root of real
+ * equations is a root too. If it lies so near that it can be no other root, it is the same one. */
 
 #ifdef SCOPED
-#define residual_at SCOPED(residual_at)
-#define clear_noise SCOPED(clear_noise)
+#define may_be_conjugate SCOPED(may_be_conjugate)
+#define is_separated SCOPED(is_separated)
+#define ends_near SCOPED(ends_near)
+#define images_near SCOPED(images_near)
+#define is_alone SCOPED(is_alone)
+#endif
+
+/* In one unknown, whether another root, at y, may lie where the conjugate of the root at x does. */
+DEVICE bool may_be_conjugate(complex_lane x, double x_error, complex_lane y, double y_error,
+                             double scale) {
+    return !(abs1(minus(x, y)) >
+             CONJUGATE_RADII * root_radius(x, x_error, scale) + root_radius(y, y_error, scale));
+}
+
+/* The usual case: the root is so well conditioned that no other can be that near. The distance is
+ * measured against each unknown's own size, so a scale that is too large can only fail the test. */
+DEVICE bool is_separated(const kernel_model *m, const complex_lane *x, double error,
+                         const double *scales) {
+    (void)m;
+    bool separated = true;
+    EACH (i, SHAPE(UNKNOWNS))
+        separated &=
+            CONJUGATE_RADII * root_radius(x[i], error, scales[i]) * error < SEPARATION * abs1(x[i]);
+    return separated;
+}
+
+/* Counts the ends of one block's paths that are that near to x. */
+DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double error,
+                          const chunk_roots *f, uint32_t instance, uint32_t b) {
+    (void)m;
+    const block_ends *block = &f->blocks[b];
+    uint32_t count = 0;
+    LOOP (k, (int)block->paths) {
+        const uint64_t path = instance * block->paths + (uint32_t)k;
+        const complex_double *end = block->ends + path * block->unknowns;
+        bool near = PATH_HAS_ROOT(block->statuses[path]);
+        EACH (i, SHAPE(UNKNOWNS))
+            if (near && f->places[i].block == b)
+                near = may_be_conjugate(x[i], error, end[f->places[i].index], block->errors[path],
+                                        f->scales[i]);
+        count += near;
+    }
+    return count;
+}
+
+/* The same over every image of every end. A layout with images has one block. */
+DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double error,
+                            const chunk_roots *f, uint32_t instance) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    const block_ends *block = f->blocks;
+    complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
+    uint32_t count = 0;
+    LOOP (k, (int)block->paths) {
+        const uint64_t path = instance * block->paths + (uint32_t)k;
+        if (!PATH_HAS_ROOT(block->statuses[path]))
+            continue;
+        RUN(images, images, block->ends + path * block->unknowns,
+            f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        LOOP (image, SHAPE(IMAGES)) {
+            const complex_lane *y = images + image * (n + 1);
+            const double y_error = block->errors[path] * y[n].re;
+            bool near = RADIUS_ERRORS * y_error < 1;
+            EACH (i, n)
+                near = near && may_be_conjugate(x[i], error, y[i], y_error, f->scales[i]);
+            count += near;
+        }
+    }
+    return count;
+}
+
+/* For a candidate of an instance that the host has not solved. A path that gave no root is passed
+ * over, as is an image without digits: either already leaves the instance undecided. */
+DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
+                     const chunk_roots *f, uint32_t instance) {
+    if (is_separated(m, x, error, f->scales))
+        return true;
+    if (SHAPE(IMAGES) > 1)
+        return images_near(m, x, error, f, instance) <= 1;
+    bool alone = true;
+    LOOP (b, SHAPE(BLOCKS))
+        alone = alone && ends_near(m, x, error, f, instance, (uint32_t)b) <= 1;
+    return alone;
+}
+#endif
+
+#if defined IN_assemble
+/* Writes each candidate that is shown to be a root into its slot, and says whether it is real. */
+
+#ifdef SCOPED
+#define point_check SCOPED(point_check)
+#define check_point SCOPED(check_point)
+#define settle_zeros SCOPED(settle_zeros)
+#define is_accurate SCOPED(is_accurate)
 #define classify_root SCOPED(classify_root)
 #define count_paths SCOPED(count_paths)
 #define root_from_ends SCOPED(root_from_ends)
 #endif
 
-/* The largest of each equation's value over the size of its terms, or NaN. */
-DEVICE double residual_at(const kernel_model *m, const complex_lane *x,
-                          const complex_lane *parameters) {
+typedef struct point_check {
+    double residual; /* the largest of each equation's value over the size of its terms, or NaN */
+    int vanishing;   /* the equations in which every term is exactly zero */
+    bool real_equations; /* all the coefficients are real, in this instance */
+} point_check;
+
+DEVICE point_check check_point(const kernel_model *m, const complex_lane *x,
+                               const complex_lane *parameters) {
     (void)m;
-    complex_lane checks[2 * ROOM(CHECKS)];
+    complex_lane checks[2 * ROOM(CHECKS) + 1];
     RUN(checks, checks, x, parameters, 0);
-    double worst = 0, nan_check = 0;
+    point_check check = {0, 0, checks[2 * SHAPE(CHECKS)].re == 0};
+    double nan_check = 0;
     EACH (i, SHAPE(CHECKS)) {
         const double value = abs1(checks[2 * i]), size = checks[2 * i + 1].re;
         const double share = value == 0 ? 0 : value * reciprocal(size);
-        worst = larger(share, worst);
+        check.residual = larger(share, check.residual);
+        check.vanishing += size == 0;
         nan_check += share;
     }
-    return nan_check == nan_check ? worst : nan_check;
+    check.residual = nan_check == nan_check ? check.residual : nan_check;
+    return check;
 }
 
-/* Zeroes the parts that are within the error, and returns whether there were any. */
-DEVICE bool clear_noise(complex_lane *x, double error, const double *scales, int n) {
-    bool changed = false;
-    EACH (i, n) {
-        const double noise = ZERO_PART_ERRORS * error * (abs1(x[i]) + scales[i]);
-        const complex_lane clean = complex_of(absolute(x[i].re) <= noise ? 0 : x[i].re,
-                                              absolute(x[i].im) <= noise ? 0 : x[i].im);
-        changed |= clean.re != x[i].re || clean.im != x[i].im;
-        x[i] = clean;
-    }
-    return changed;
-}
-
-/* Decides whether the root is real, and clears the parts that are only noise. A part that is tiny
- * but true shows itself by a residual that grows when it is cleared. */
-DEVICE root_record classify_root(const kernel_model *m, complex_lane *x, double error,
-                                 const chunk_roots *f, uint32_t instance) {
-    const int n = SHAPE(UNKNOWNS);
-    root_record root = {0, 1, KIND_REGULAR, 0, {0, 0}};
+/* Tries zero for the unknowns that are within their radius of it, and returns whether that is shown
+ * to be their value. It is if as many equations then vanish term by term, since the others fix the
+ * remaining unknowns. Otherwise the zeros are kept only if x is no root without them. */
+DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *check, double error,
+                         const chunk_roots *f, uint32_t instance) {
     complex_lane trial[ROOM(UNKNOWNS)];
-    EACH (i, n)
-        trial[i] = x[i];
-    bool is_real = true;
-    for (int pass = 0; pass < 2; pass++) {
-        const double residual =
-            residual_at(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
-        const bool believed = pass == 0 || !(residual > 2 * root.residual + ZERO_RESIDUAL +
-                                                            ZERO_RESIDUAL_ERRORS * error);
-        const bool kept = pass == 0 || residual <= larger(root.residual, ROUNDING_RESIDUAL);
-        is_real = true;
-        EACH (i, n) {
-            is_real &= (believed ? trial[i].im : x[i].im) == 0;
-            x[i] = kept ? complex_of(trial[i].re + 0, trial[i].im + 0) : x[i];
-        }
-        root.residual = kept ? residual : root.residual;
-        if (!clear_noise(trial, error, f->scales, n))
-            break;
+    int zeros = 0;
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const bool zero = abs1(x[i]) <= root_radius(x[i], error, f->scales[i]);
+        trial[i] = zero ? complex_of(0, 0) : x[i];
+        zeros += zero;
     }
-    root.is_real = is_real;
-    return root;
+    const point_check there =
+        check_point(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    const bool shown = there.vanishing >= zeros && there.residual <= MOST_RESIDUAL;
+    if (shown || !(check->residual <= MOST_RESIDUAL)) {
+        EACH (i, SHAPE(UNKNOWNS))
+            x[i] = trial[i];
+        *check = there;
+    }
+    return shown;
+}
+
+/* Whether x is as accurate as the arguments ask. */
+DEVICE bool is_accurate(const kernel_model *m, const assemble_arguments *a, const complex_lane *x,
+                        double error, bool is_real, bool zeros_shown) {
+    (void)m;
+    bool accurate = true;
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const double size = abs1(x[i]), radius = root_radius(x[i], error, a->from.scales[i]);
+        const bool signs = is_real || smaller(absolute(x[i].re), absolute(x[i].im)) > radius;
+        accurate &= size == 0 ? zeros_shown
+                              : radius <= RADIUS_ERRORS * a->most_error * size &&
+                                    (signs || !a->settles_parts);
+    }
+    return accurate || a->most_error == 0;
+}
+
+/* Returns false if anything about the root is undecided. An imaginary part beyond its radius shows
+ * that the root is not real, and neighbours.h says what shows that it is. */
+DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, root_record *root,
+                          complex_lane *x, double error, uint32_t instance) {
+    const chunk_roots *f = &a->from;
+    bool is_real = true, any_zero = false, all_zero = true;
+    EACH (i, SHAPE(UNKNOWNS)) {
+        const double radius = root_radius(x[i], error, f->scales[i]);
+        is_real &= absolute(x[i].im) <= radius;
+        any_zero |= abs1(x[i]) <= radius;
+        all_zero &= abs1(x[i]) <= radius;
+    }
+    if ((is_real || any_zero) && !is_alone(m, x, error, f, instance))
+        return false;
+    /* Adding zero drops the sign of a zero. */
+    EACH (i, SHAPE(UNKNOWNS))
+        x[i] = complex_of(x[i].re + 0, is_real ? 0 : x[i].im + 0);
+    point_check check = check_point(m, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance);
+    root->residual = check.residual;
+    root->is_real = is_real;
+    return check.residual <= MOST_RESIDUAL &&
+           (!is_real || check.real_equations || (all_zero && zeros_shown)) &&
+           is_accurate(m, a, x, error, is_real, zeros_shown);
 }
 
 /* The threads of an instance share out its paths. */
@@ -3115,12 +3306,13 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     count_paths(m, a, instance, slot);
     double error;
     const root_record none = {0, 0, KIND_NONE, 0, {0, 0}};
-    if (!candidate_root(m, x, &error, &a->from, instance, slot))
+    root_record root = {0, 1, KIND_REGULAR, 0, {0, 0}};
+    const int wanted = candidate_root(m, x, &error, &a->from, instance, slot);
+    if (wanted == ANSWER_NO)
         return none;
-    const root_record root = classify_root(m, x, error, &a->from, instance);
-    if (root.residual <= MOST_RESIDUAL)
+    if (wanted == ANSWER_YES && classify_root(m, a, &root, x, error, instance))
         return root;
-    atomic_add(&a->counters->rejected, 1);
+    atomic_add(&a->counters->undecided, 1);
     atomic_add(&a->outcomes[instance].failed, 1);
     return none;
 }
