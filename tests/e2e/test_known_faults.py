@@ -83,9 +83,10 @@ def test_one_cubic_among_thousands_of_linear_equations(lockstep, seed):
 
 @every_seed
 def test_a_nearly_symmetric_hexapod_keeps_its_far_poses(lockstep, seed):
+    """Singular counts 36 simple roots, modulo two primes. Four of them have size 1.3e9."""
     legs = "L[1]=0.71,L[2]=0.70,L[3]=0.72,L[4]=0.69,L[5]=0.68,L[6]=0.73"
     rows = solve(lockstep, seed, INPUTS / "hexapod.poly", "--set", legs)
-    assert 36 <= sum(row["kind"] == "regular" for row in rows) <= 40
+    assert_counts(rows, 36, None)
 
 
 @every_seed
