@@ -43,12 +43,6 @@ static void drop_chained_pairs(groebner_run *g, monomial_id lead) {
     g->pair_count = kept;
 }
 
-/* The S-polynomial of such a pair reduces to zero (Buchberger's first criterion). */
-static bool is_coprime(const groebner_run *g, critical_pair p) {
-    return p.degree == monomial_degree(g->ring, lead_of(g, p.first)) +
-                           monomial_degree(g->ring, lead_of(g, p.second));
-}
-
 static void keep_pair(groebner_run *g, critical_pair p) {
     meter_require(g->ring->meter, g->pair_count < MOST_CRITICAL_PAIRS);
     if (g->pair_count == g->pair_room)
@@ -56,40 +50,43 @@ static void keep_pair(groebner_run *g, critical_pair p) {
     g->pairs[g->pair_count++] = p;
 }
 
-/* Of a new member's pairs, only those with a minimal lcm are needed, and one for each such lcm.
- * Each round takes the candidates of least degree, and strikes out their multiples. */
-static void add_pairs(groebner_run *g, int member) {
+/* A new member's pairs, but for those with coprime leading monomials, whose S-polynomials reduce to
+ * zero. In a minimal basis the lcm of such a pair divides no other, so nothing else needs them. */
+static int list_candidates(groebner_run *g, int member) {
     modular_ring *r = g->ring;
-    int count = g->basis.count, least = 0;
-    while (g->candidate_room < count)
+    monomial_id lead = lead_of(g, member);
+    int count = 0;
+    while (g->candidate_room < g->basis.count)
         APPEND(r->meter->arena, g->candidates, g->candidate_room);
-    critical_pair *candidates = g->candidates;
-    meter_charge(r->meter, 2 * r->lookup_work * count);
-    for (int i = 0; i < count; i++) {
-        monomial_id lcm = monomial_lcm(r, g->basis.entries[i].lead, lead_of(g, member));
-        candidates[i] =
-            (critical_pair){lcm, monomial_degree(r, lcm), g->basis.entries[i].number, member};
-        least = candidates[i].degree < candidates[least].degree ? i : least;
+    for (int i = 0; i < g->basis.count; i++) {
+        const struct divisor_entry *d = &g->basis.entries[i];
+        if (!(d->mask & r->records[lead].mask))
+            continue;
+        monomial_id lcm = monomial_lcm(r, d->lead, lead);
+        int degree = monomial_degree(r, lcm);
+        if (degree < monomial_degree(r, d->lead) + monomial_degree(r, lead))
+            g->candidates[count++] = (critical_pair){lcm, degree, d->number, member};
     }
+    meter_charge(r->meter, 3 * WORK_SCAN * g->basis.count + 2 * r->lookup_work * count);
+    return count;
+}
+
+/* Only the candidates with a minimal lcm are needed, and one for each such lcm. Each round takes
+ * one of least degree, and strikes out its multiples. */
+static void add_pairs(groebner_run *g, int member) {
+    int count = list_candidates(g, member);
+    critical_pair *candidates = g->candidates;
     while (count) {
-        critical_pair p = candidates[least];
-        bool needed = true;
+        critical_pair least = candidates[0];
+        meter_charge(g->ring->meter, 3 * WORK_SCAN * count);
+        for (int i = 1; i < count; i++)
+            least = candidates[i].degree < least.degree ? candidates[i] : least;
         int left = 0;
-        least = 0;
-        meter_charge(r->meter, 3 * WORK_SCAN * count);
-        for (int i = 0; i < count; i++) {
-            critical_pair q = candidates[i];
-            if (monomial_divides(r, p.lcm, q.lcm)) {
-                needed &= q.lcm != p.lcm || !is_coprime(g, q);
-                continue;
-            }
-            candidates[left] = q;
-            least = q.degree < candidates[least].degree ? left : least;
-            left++;
-        }
+        for (int i = 0; i < count; i++)
+            if (!monomial_divides(g->ring, least.lcm, candidates[i].lcm))
+                candidates[left++] = candidates[i];
         count = left;
-        if (needed)
-            keep_pair(g, p);
+        keep_pair(g, least);
     }
 }
 
