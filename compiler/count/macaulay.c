@@ -2,16 +2,13 @@
 #include "compiler/count/macaulay.h"
 
 const modular_polynomial *divisor_of(modular_ring *r, const divisor_set *divisors, monomial_id x) {
-    const modular_polynomial *shortest = NULL;
     uint64_t absent = ~r->records[x].mask;
-    meter_charge(r->meter, WORK_SCAN * divisors->count);
-    for (int i = 0; i < divisors->count; i++) {
-        const struct divisor_entry *d = &divisors->entries[i];
-        if (!(d->mask & absent) && (!shortest || d->polynomial.count < shortest->count) &&
-            monomial_divides(r, d->lead, x))
-            shortest = &d->polynomial;
-    }
-    return shortest;
+    int i = 0;
+    while (i < divisors->count && (divisors->entries[i].mask & absent ||
+                                   !monomial_divides(r, divisors->entries[i].lead, x)))
+        i++;
+    meter_charge(r->meter, WORK_SCAN * i);
+    return i < divisors->count ? &divisors->entries[i].polynomial : NULL;
 }
 
 /* ---- Filling. Meanwhile a monomial's mark is its column plus 1. ---- */
