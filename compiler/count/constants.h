@@ -22,13 +22,13 @@ enum {
 };
 
 /* Nanoseconds for each step, as measured on one x86-64 core. */
-static const double WORK_START = 4000;      /* the field and the empty tables */
-static const double WORK_MATRIX = 2500;     /* an empty matrix */
-static const double WORK_SCATTER = 1.6;     /* a product added into a row */
-static const double WORK_DOT = 1.0;         /* a product added into a sum */
+static const double WORK_START = 2000;      /* the field and the empty tables */
+static const double WORK_MATRIX = 1500;     /* an empty matrix */
+static const double WORK_SCATTER = 2.2;     /* a product added into a row */
+static const double WORK_DOT = 0.9;         /* a product added into a sum */
 static const double WORK_SCAN = 1.0;        /* a column, divisor or pair passed over */
 static const double WORK_PRODUCT = 4;       /* a product, reduced */
-static const double WORK_PAIR = 2.5;        /* a sum of two products, reduced */
+static const double WORK_PAIR = 2.0;        /* a sum of two products, reduced */
 static const double WORK_POWER = 350;       /* an inverse or a power */
 static const double WORK_LOOKUP = 12;       /* finding a monomial, */
 static const double WORK_WORD = 1.5;        /* and for each word of its exponents */

@@ -12,6 +12,12 @@ typedef struct term_collector {
     } * terms;
 } term_collector;
 
+static term_collector collector_of(modular_ring *r) {
+    term_collector t = {.ring = r};
+    APPEND(r->meter->arena, t.terms, t.room);
+    return t;
+}
+
 static void collect(term_collector *t, monomial_id x, residue coefficient) {
     monomial_record *record = &t->ring->records[x];
     if (!record->mark) {
@@ -49,7 +55,7 @@ static modular_polynomial take_collected(term_collector *t) {
 
 modular_polynomial expand_combination(modular_ring *r, const modular_polynomial *polynomials,
                                       int count, monomial_id factor, residue constant) {
-    term_collector t = {.ring = r};
+    term_collector t = collector_of(r);
     collect(&t, MONOMIAL_ONE, constant);
     for (int i = 0; i < count; i++)
         collect_multiple(&t, field_random(&r->field, &r->random), factor, &polynomials[i]);
@@ -112,7 +118,7 @@ static modular_polynomial expand_node(expansion_pass *e, node top) {
 modular_polynomial *expand_roots(modular_ring *r, const coefficient_images *c, const int *places) {
     arena *a = r->meter->arena;
     const graph *g = c->graph;
-    expansion_pass e = {{.ring = r},
+    expansion_pass e = {collector_of(r),
                         c,
                         places,
                         NEW(a, modular_polynomial, g->count),

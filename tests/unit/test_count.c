@@ -107,8 +107,23 @@ ARENA_TEST(parameters_are_exact_or_generic) {
     expect(a, source, "a=0, b=1, c=1", "1 1 1");
     expect(a, source, "a=1, b=2*I, c=-1", "0 1 2");
     expect(a, source, "a=1, b=2*pi, c=1/pi^2", "0 1 2");
+    expect(a, source, "a=1 - 2*pi*(1 - pi/2), b=2 - 2*pi, c=1", "0 1 2");
     expect(a, source, "a=1, b=1, c=0", "unknown");
     expect(a, "variables x; parameters a; equation a*x;", "a=0", "infinite");
+}
+
+ARENA_TEST(doubles_stand_for_their_shortest_decimals) {
+    const char *source = "variables x; parameters b, c; equation x^2 + b*x + c;";
+    const model *m = model_parse(a, source, strlen(source), "test.poly", false);
+    const host_programs *c = host_programs_create(a, family_of_model(a, m));
+    const double complex values[][2] = {{-0.2, 0.01}, {-0.2, 0.1 * 0.1}, {NAN, 1}};
+    const int64_t distinct[] = {1, 2, 0};
+    for (size_t i = 0; i < LENGTH(values); i++) {
+        const exact_parameters *p = exact_parameters_of(a, &(instance){.parameters = values[i]}, 2);
+        root_count count = count_roots(a, c, p, COUNT_AS_WRITTEN, AMPLE);
+        assert_int_equal(count.kind, distinct[i] ? COUNT_FINITE : COUNT_UNKNOWN);
+        assert_int_equal(count.distinct, distinct[i]);
+    }
 }
 
 ARENA_TEST(poles_and_exclusions_are_removed) {
@@ -185,6 +200,7 @@ int main(void) {
         cmocka_unit_test(multiple_roots_are_told_from_close_ones),
         cmocka_unit_test(planted_multiplicities_are_found),
         cmocka_unit_test(parameters_are_exact_or_generic),
+        cmocka_unit_test(doubles_stand_for_their_shortest_decimals),
         cmocka_unit_test(poles_and_exclusions_are_removed),
         cmocka_unit_test(functions_keep_their_relations_and_gain_none),
         cmocka_unit_test(multiples_of_the_prime_give_no_count),
