@@ -118,10 +118,7 @@ static modular_polynomial expand_node(expansion_pass *e, node top) {
 modular_polynomial *expand_roots(modular_ring *r, const coefficient_images *c, const int *places) {
     arena *a = r->meter->arena;
     const graph *g = c->graph;
-    expansion_pass e = {collector_of(r),
-                        c,
-                        places,
-                        NEW(a, modular_polynomial, g->count),
+    expansion_pass e = {collector_of(r), c, places, NEW(a, modular_polynomial, g->count),
                         NEW(a, struct scaled_node, c->reached + 1)};
     int *uses =
         NEW(a, int, g->count + 1) + 1; /* a factor of a product of polynomials counts twice */
