@@ -1,8 +1,9 @@
 /* Classifies the finite ends of paths.
  *
  * A regular root is refined by Newton's method, which also estimates the error of each unknown. A
- * singular one keeps the error of Cauchy's integral. Whatever is then said to be zero, be it an
- * imaginary part, a denominator or an equation, is zero to within those errors. */
+ * singular one keeps the error of Cauchy's integral. A denominator, an exclusion or an imaginary
+ * part that exceeds what those errors can account for is shown not to be zero. One that does not is
+ * in doubt, and a regular root is then refined much further and tested again. */
 #include "runtime/adaptive/classify.h"
 
 #include "runtime/adaptive/constants.h"
@@ -52,14 +53,12 @@ static void weigh(end_classifier *ec) {
 
 /* Estimates each unknown's error after an iteration: its correction, plus the rounding errors of
  * the terms, of the unknown itself and of the linear solve. Returns true if every correction is
- * within those rounding errors, or within the accuracy that is wanted. */
-static bool estimate_errors(end_classifier *ec, double *error) {
+ * within those rounding errors, or within `wanted` of its unknown. */
+static bool estimate_errors(end_classifier *ec, double *error, double wanted) {
     const newton *w = current(ec);
     double margin = (ec->level ? ERROR_MARGIN_PRECISE : ERROR_MARGIN_DOUBLE) * w->roundoff;
     double solve_error = weighted_norm(w->correction, ec->weights, ec->unknowns) *
                          weighted_norm(w->probe, ec->weights, ec->unknowns);
-    double wanted =
-        ec->level ? ldexp(1, REFINE_SETTLED_BITS - ec->target->options.regular_bits) : 0;
     bool converged = true;
     for (int j = 0; j < ec->unknowns; j++) {
         double size = abs1(w->point[j]), step = abs1(w->correction[j]);
@@ -72,20 +71,42 @@ static bool estimate_errors(end_classifier *ec, double *error) {
     return converged;
 }
 
-/* Newton's method to the accuracy of a regular root, with as much precision as that takes. */
-static bool refine_root(end_classifier *ec, double *error) {
-    double wanted = ldexp(1, -ec->target->options.regular_bits), step = INFINITY;
+/* The largest relative move of an unknown, for a relative change of the terms. Each is measured
+ * against itself, unless it may be zero. */
+static double condition_of(end_classifier *ec, const double *error) {
+    double condition = 0;
+    for (int j = 0; j < ec->unknowns; j++) {
+        const double size = abs1(current(ec)->point[j]);
+        condition = fmax(condition, ec->sensitivity[j] / (size > error[j] ? size : ec->weights[j]));
+    }
+    return condition;
+}
+
+/* Newton's method to so many bits, with as much precision as that takes. Another root may lie as
+ * near as the inverse of the condition number, so the error is also taken well below that. */
+static bool refine_root(end_classifier *ec, double *error, int bits) {
+    const int least = level_for_bits(bits + REFINE_GUARD_BITS);
+    if (ec->level < least) {
+        newton_change_level(&ec->square, ec->level, least);
+        ec->level = least;
+    }
+    double wanted = ldexp(1, -bits), step = INFINITY;
     for (int k = 0; k < REFINE_ITERATIONS; k++) {
         newton *w = current(ec);
         if (!w->ops->iterate(w, NULL, ec->weights, PROBE_TERMS))
             return false;
-        bool converged = estimate_errors(ec, error);
+        bool converged = estimate_errors(ec, error, ldexp(wanted, REFINE_SETTLED_BITS));
         step = weighted_norm(w->correction, ec->weights, ec->unknowns);
-        if (w->roundoff * weighted_norm(w->probe, ec->weights, ec->unknowns) > wanted) {
+        const double condition = condition_of(ec, error);
+        const double separated = fmax(ldexp(1 / condition, -REFINE_SEPARATION_BITS), ERROR_LEAST);
+        converged &= wanted <= 2 * separated;
+        wanted = fmin(wanted, separated);
+        if (ldexp(condition, -w->bits) > wanted) {
             if (ec->level >= LEVEL_MOST_TRACKED)
                 return false;
-            newton_change_level(&ec->square, ec->level, ec->level + 1);
-            ec->level++;
+            const int level = (int)fmax(ec->level + 1, fmin(LEVEL_MOST_TRACKED, level_for_bits(log2(condition) - log2(wanted))));
+            newton_change_level(&ec->square, ec->level, level);
+            ec->level = level;
         } else if (converged) {
             break;
         }
@@ -114,61 +135,17 @@ static bool is_regular(end_classifier *ec, double error) {
     return regular;
 }
 
-/* Whether the last bits of the rounded parameters decide where the root is. Such a root has come in
- * from infinity because rounding broke a relation among the parameters. */
-static bool is_rounding_artefact(end_classifier *ec) {
-    const exact_parameters *m = ec->target->parameters;
-    arena *scratch = arena_child(ec->arena);
-    const newton *root = current(ec);
-    newton *w = newton_multiprecision(scratch, root->system, m, NULL, root->bits);
-    mpc_ptr point = precise_vector(scratch, (size_t)ec->unknowns, root->bits);
-    root->ops->get_precise(root, point);
-    w->ops->set_precise(w, point);
-    random_state r = random_stream(0, "rounding");
-    for (int k = 0; k < m->count; k++)
-        if (m->rounded[k]) {
-            mpc_set_dc(point, m->values[k] * (1 + DATA_ROUNDOFF * random_phase(&r)), MPC_RNDNN);
-            w->ops->set_parameter(w, k, point);
-        }
-    bool moves = !w->ops->iterate(w, NULL, ec->weights, PROBE_TERMS) ||
-                 weighted_norm(w->correction, ec->weights, ec->unknowns) > ROUNDING_ARTEFACT_MOVE;
-    arena_free(scratch);
-    return moves;
-}
-
-/* Splits the root into doubles and their remainders. A part within its error becomes zero. */
-static void read_value(end_classifier *ec, path_end *end) {
-    newton *w = current(ec);
-    for (int j = 0; j < ec->unknowns; j++)
-        end->value[j] = w->point[j];
-    w->ops->keep(w, NULL);
-    w->ops->set(w, end->value);
-    w->ops->keep(w, end->remainder);
-    for (int j = 0; j < ec->unknowns; j++) {
-        double complex x = end->value[j], rest = -end->remainder[j];
-        bool re = fabs(creal(x)) > end->error[j], im = fabs(cimag(x)) > end->error[j];
-        end->value[j] = CMPLX(re ? creal(x) : 0, im ? cimag(x) : 0);
-        end->remainder[j] = CMPLX(re ? creal(rest) : 0, im ? cimag(rest) : 0);
-    }
-}
-
 /* Evaluates the tests at the root, and at a point that is a few of its errors away. The difference
- * shows how much of each value is due to the root's error. Returns the terms' relative error. */
-static double evaluate_tests(end_classifier *ec, const path_end *end) {
-    const adaptive_target *s = ec->target;
+ * shows how much of each value is due to the root's error. `data_error` is a relative error of the
+ * terms to allow for besides. Returns their relative error in all. */
+static double evaluate_tests(end_classifier *ec, const path_end *end, double data_error) {
     newton *w = newton_at_level(&ec->tests, ec->level);
-    double data_error = s->parameters->any_rounded || s->programs->rounded ? DATA_ROUNDOFF : 0;
     newton_copy_point(ec->arena, w, current(ec));
     w->ops->keep(w, NULL);
     w->ops->evaluate(w, ec->at, 2 * w->system->rows);
-
-    double most = end->status == PATH_REGULAR && !s->programs->family->squared
-                      ? VANISHING_DATA_SHARE
-                      : INFINITY;
-    for (int j = 0; j < ec->unknowns; j++) {
-        double error = end->error[j] + fmin(data_error * ec->sensitivity[j], most * ec->weights[j]);
-        ec->shifts[j] = VANISHING_ERRORS * error * ec->phases[j];
-    }
+    for (int j = 0; j < ec->unknowns; j++)
+        ec->shifts[j] =
+            VANISHING_ERRORS * (end->error[j] + data_error * ec->sensitivity[j]) * ec->phases[j];
     w->ops->move(w, NULL, ec->shifts);
     w->ops->evaluate(w, ec->nearby, w->system->rows);
     return fmax(data_error, VANISHING_ROUNDINGS * w->roundoff);
@@ -206,36 +183,69 @@ static double residual_at_level(end_classifier *ec, int level, const double comp
 }
 
 /* Rejects a pole or an excluded root. A point that fails an equation is rejected too if the system
- * was squared up, which adds such roots. Otherwise its path has failed. */
-static void apply_tests(end_classifier *ec, path_end *end) {
-    const family *f = ec->target->programs->family;
-    double roundoff = evaluate_tests(ec, end);
-    read_value(ec, end);
-    end->condition = 0;
-    for (int j = 0; j < ec->unknowns; j++)
-        end->condition = fmax(end->condition, ec->sensitivity[j] / ec->weights[j]);
+ * was squared up, which adds such roots. Otherwise its path has failed. The rounding of the data
+ * can only keep a root, and never reject one. Returns whether the outcome rests on a value that
+ * was taken for zero. */
+static bool apply_tests(end_classifier *ec, path_end *end) {
+    const adaptive_target *s = ec->target;
+    const family *f = s->programs->family;
+    double roundoff = evaluate_tests(ec, end, 0);
     int row = f->check_count;
     end->rejected = false;
     for (int k = 0; k < f->pole_count; k++)
         end->rejected |= all_vanish(ec, row++, 1, roundoff);
     for (int k = 0; k < f->exclusion_count; row += f->exclusions[k++].count)
         end->rejected |= all_vanish(ec, row, f->exclusions[k].count, roundoff);
-    if (!end->rejected && !all_vanish(ec, 0, f->check_count, roundoff)) {
+    if (end->rejected)
+        return true;
+    if (s->rounded)
+        roundoff = evaluate_tests(ec, end, DATA_ROUNDOFF);
+    if (!all_vanish(ec, 0, f->check_count, roundoff)) {
         end->rejected = f->squared;
         end->status = f->squared ? end->status : PATH_FAILED;
+        return false;
     }
+    /* A root of a real system that is as near its conjugate as it is known is that conjugate. */
+    bool seems_real = !s->real;
+    for (int j = 0; j < ec->unknowns; j++)
+        seems_real &= fabs(cimag(current(ec)->point[j])) <= end->error[j];
+    return seems_real || (f->squared && !s->rounded);
+}
+
+/* Rounded data satisfy an overdetermined system only nearly, and the complex combinations that
+ * square it up then move a real root off the real axis by about as much. */
+static void clear_rounding(const end_classifier *ec, path_end *end) {
+    const int n = ec->unknowns;
+    for (int j = 0; j < n; j++)
+        if (fabs(cimag(end->value[j])) > VANISHING_ERRORS * DATA_ROUNDOFF * ec->sensitivity[j])
+            return;
+    for (int k = 0; k < end->words * n; k++)
+        end->value[k] = creal(end->value[k]);
+}
+
+static void record_root(end_classifier *ec, path_end *end) {
+    path_end_set(ec->arena, end, current(ec));
+    if (ec->target->rounded && !end->rejected)
+        clear_rounding(ec, end);
+    end->condition = 0;
+    for (int j = 0; j < ec->unknowns; j++)
+        end->condition = fmax(end->condition, ec->sensitivity[j] / ec->weights[j]);
     end->residual = residual_at_level(ec, LEVEL_DOUBLE, end->value);
     if (!end->rejected && !isfinite(end->residual))
         end->residual = residual_at_level(ec, LEVEL_MPC, end->value);
 }
 
-static void classify_regular(end_classifier *ec, path_end *end, bool grew) {
-    end->status = refine_root(ec, end->error) ? PATH_REGULAR : PATH_FAILED;
-    if (end->status == PATH_REGULAR && grew && ec->target->parameters->any_rounded &&
-        is_rounding_artefact(ec))
-        end->status = PATH_DIVERGED;
+static void classify_regular(end_classifier *ec, path_end *end) {
+    const endgame_options *e = &ec->target->options;
+    end->status = refine_root(ec, end->error, e->regular_bits) ? PATH_REGULAR : PATH_FAILED;
+    if (end->status == PATH_REGULAR && apply_tests(ec, end)) {
+        if (refine_root(ec, end->error, e->zero_bits))
+            apply_tests(ec, end);
+        else
+            end->status = PATH_FAILED;
+    }
     if (end->status == PATH_REGULAR)
-        apply_tests(ec, end);
+        record_root(ec, end);
 }
 
 void classify_limit(end_classifier *ec, path_end *end, const path_limit *found) {
@@ -248,39 +258,43 @@ void classify_limit(end_classifier *ec, path_end *end, const path_limit *found) 
     weigh(ec);
     if (end->status == PATH_REGULAR ||
         (found->winding_number == 1 && is_regular(ec, found->error))) {
-        classify_regular(ec, end, found->grew);
+        classify_regular(ec, end);
         return;
     }
     for (int j = 0; j < ec->unknowns; j++) {
-        end->error[j] = exp2(found->error) * ec->weights[j];
+        end->error[j] = exp2(found->error) * ec->weights[j] + ERROR_LEAST;
         ec->sensitivity[j] = abs1(current(ec)->point[j]);
     }
     apply_tests(ec, end);
+    record_root(ec, end);
 }
 
-/* Whether a part is so near its error that doubles cannot say if it is zero. */
-static bool in_doubt(const end_classifier *ec, const path_end *end) {
+/* Whether doubles leave an unknown with few digits, or a part that may be zero. The imaginary parts
+ * of a real system's real root are known to be. */
+static bool in_doubt(end_classifier *ec, const path_end *end) {
+    const double complex *x = current(ec)->point;
+    bool real = ec->target->real, clear = true;
     for (int j = 0; j < ec->unknowns; j++) {
-        double re = fabs(creal(end->value[j])), im = fabs(cimag(end->value[j]));
-        double bound = DOUBT_ERRORS * end->error[j];
-        if ((re > 0 && re < bound) || (im > 0 && im < bound) ||
-            bound > DOUBT_SHARE * ec->weights[j])
+        const double bound = DOUBT_ERRORS * end->error[j];
+        if (!(fabs(creal(x[j])) > bound && bound < DOUBT_SHARE * abs1(x[j])))
             return true;
+        real &= fabs(cimag(x[j])) <= end->error[j];
+        clear &= fabs(cimag(x[j])) > bound;
     }
-    return false;
+    return !real && !clear;
 }
 
 static bool classify_in_double(end_classifier *ec, path_end *end) {
     newton *w = current(ec);
     bool converged = false;
     for (int k = 0; k < REFINE_DOUBLE_ITERATIONS && !converged; k++)
-        converged =
-            w->ops->iterate(w, NULL, ec->weights, PROBE_TERMS) && estimate_errors(ec, end->error);
-    if (!converged)
-        return false;
+        converged = w->ops->iterate(w, NULL, ec->weights, PROBE_TERMS) &&
+                    estimate_errors(ec, end->error, 0);
     end->status = PATH_REGULAR;
-    apply_tests(ec, end);
-    return end->status == PATH_REGULAR && !in_doubt(ec, end);
+    if (!converged || in_doubt(ec, end) || apply_tests(ec, end) || end->status != PATH_REGULAR)
+        return false;
+    record_root(ec, end);
+    return true;
 }
 
 void classify_root(end_classifier *ec, path_end *end, const double complex *root, bool thorough) {
@@ -289,25 +303,6 @@ void classify_root(end_classifier *ec, path_end *end, const double complex *root
     weigh(ec);
     if (!thorough && classify_in_double(ec, end))
         return;
-    ec->level = level_for_bits(ec->target->options.regular_bits + REFINE_GUARD_BITS);
     current(ec)->ops->set(current(ec), root);
-    classify_regular(ec, end, false);
-}
-
-mpc_ptr path_end_precise(arena *a, const path_end *end, int unknowns, int bits) {
-    mpc_ptr point = precise_vector(a, (size_t)unknowns, bits);
-    for (int j = 0; j < unknowns; j++) {
-        mpc_set_dc(point + j, end->value[j], MPC_RNDNN);
-        mpfr_add_d(mpc_realref(point + j), mpc_realref(point + j), creal(end->remainder[j]),
-                   MPFR_RNDN);
-        mpfr_add_d(mpc_imagref(point + j), mpc_imagref(point + j), cimag(end->remainder[j]),
-                   MPFR_RNDN);
-    }
-    return point;
-}
-
-adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact_parameters *m,
-                                   const double *scales, double spread, uint64_t paths) {
-    (void)a;
-    return (adaptive_target){c, m, scales, endgame_options_for(c, m, spread, paths, true)};
+    classify_regular(ec, end);
 }

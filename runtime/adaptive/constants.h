@@ -50,12 +50,11 @@ static const double POWER_LAW_TIME = 2, POWER_LAW_LEAST_RATE = 0.005, POWER_LAW_
 
 /* Work is counted in about nanoseconds, by a model and not by a clock, so that results repeat. An
  * iteration in doubles has a fixed cost, and one for each entry of the tape and of the matrix. The
- * other arithmetics multiply it. Verdict (diverged): the extra work below is in these units. */
+ * other arithmetics multiply it. */
 static const double WORK_FIXED = 200, WORK_PER_TAPE_ENTRY = 1.5, WORK_PER_MATRIX_ENTRY = 5;
 static const double WORK_DOUBLE_DOUBLE = 6, WORK_MPC = 50, WORK_MPC_BITS = 6;
 static const double WORK_HIGH_ORDER_PREDICTION = 8e4;
-/* A path is given up after the work of so many iterations in doubles. Verdict (diverged): it then
- * counts as diverged if it was diverging, and had reached the least depth. */
+/* A path fails after the work of so many iterations in doubles. */
 static const double PATH_WORK_LIMIT = 2e6;
 
 /* ---- The corrector ---- */
@@ -127,21 +126,15 @@ static const double HIGH_ORDER_SAFETY = 0.8, HIGH_ORDER_GROWTH_MOST = 1.25;
 
 /* ---- The endgame ---- */
 
-/* rho and the coordinates must stay within the range of doubles. Verdict (diverged): a path that is
- * diverging when it reaches either limit counts as diverged. */
+/* rho and the coordinates must stay within the range of doubles. A path that reaches either limit
+ * is undecided. */
 static const double LATEST_TAU = 690, LEAST_WEIGHT = 1e-250;
 /* Valuations are difference quotients over at least this time, which evens out rounding errors. */
 static const double VALUATION_INTERVAL = 1.5;
-/* Verdict (diverged): a path is diverging if a homogenising coordinate has a valuation v above the
+/* A path grows steadily if a homogenising coordinate has a valuation v above the
  * least (a winding number of 500), v drifts by less than the given share of v min(v, 1) in a unit
  * of time, and the coordinate's logarithm, relative to its group, is below the last value. */
 static const double DIVERGING_VALUATION = 0.002, DIVERGING_DRIFT = 0.05, DIVERGING_LOG_SIZE = -1.5;
-/* Verdict (diverged): a path that is still smaller than the roots that the data may hide gets this
- * multiple of the extra work. */
-static const double SMALL_PATH_WORK_FACTOR = 16;
-/* Verdict (diverged): the root of a path that was diverging after this time may be an artefact of
- * rounded parameters. It is one if their rounding moves it by the given relative amount. */
-static const double LATE_GROWTH_TIME = 15, ROUNDING_ARTEFACT_MOVE = 0.01;
 /* A path is in the endgame's operating zone if its speed is within the given multiple of its
  * rounding error. It is also there if the speed's valuation is positive, changes by a small share
  * of itself, and is well above that of every homogenising coordinate. */
@@ -200,27 +193,28 @@ enum { CAUCHY_INFINITE_BITS = 8, CAUCHY_UNDECIDED_BITS = 16 };
 /* Newton's iterations on a regular root, in doubles alone and with rising precision. The precision
  * begins with guard bits above the accuracy wanted. A correction within the second number of bits
  * of that accuracy ends the iteration, and the path fails if the last is not within the third. */
-enum { REFINE_DOUBLE_ITERATIONS = 2, REFINE_ITERATIONS = 10 };
+enum { REFINE_DOUBLE_ITERATIONS = 2, REFINE_ITERATIONS = 12 };
 enum { REFINE_GUARD_BITS = 12, REFINE_SETTLED_BITS = 8, REFINE_ACCEPTED_BITS = 20 };
+/* A regular root's error is this many bits below the inverse of its condition number, so that no
+ * other root lies within it. */
+enum { REFINE_SEPARATION_BITS = 48 };
 /* Verdict (real, excluded): an unknown's error is this multiple of its estimated rounding error, in
  * doubles and in higher precision, where bits are cheap. It never underflows to zero. */
 static const double ERROR_MARGIN_DOUBLE = 8, ERROR_MARGIN_PRECISE = 1024, ERROR_LEAST = 1e-300;
-/* Verdict (real): doubles do not suffice if a part that is not zero lies within this multiple of
- * its error, or that multiple of an error passes the given share of its unknown's weight. */
+/* Doubles do not suffice if a part lies within this multiple of its error, or that multiple of an
+ * error passes the given share of its unknown. */
 static const double DOUBT_ERRORS = 1e3, DOUBT_SHARE = 1e-8;
 /* Verdict (singular): a limit with winding number 1 is regular if its error times the condition
  * number is small, and the probe changes by a small share over a ball so many bits wider than the
  * error. At a singular point it would change by about its own size. */
 static const double NONSINGULAR_ERROR_BOUND = 1e-3, NONSINGULAR_PROBE_CHANGE = 0.1;
 enum { NONSINGULAR_BALL_BITS = 10 };
-/* Verdict (excluded, diverged): the relative error of data that were printed from doubles, which is
- * about their fifteenth digit. */
+/* Verdict (a root of an overdetermined system): the relative error of data that were printed from
+ * doubles, which is about their fifteenth digit. */
 static const double DATA_ROUNDOFF = 0x1p-49;
-/* Verdict (excluded): an equation, a pole or an exclusion vanishes if it is no larger than its
- * change over this multiple of the root's error, plus this many roundings of its terms. The part of
- * a simple root's error that is due to rounded data counts only up to the given share of its
- * weight, or an ill-conditioned root would be taken for an excluded one. */
-static const double VANISHING_ERRORS = 64, VANISHING_ROUNDINGS = 64, VANISHING_DATA_SHARE = 1e-12;
+/* Verdict (excluded): an equation, a pole or an exclusion may vanish if it is no larger than its
+ * change over this multiple of the root's error, plus this many roundings of its terms. */
+static const double VANISHING_ERRORS = 64, VANISHING_ROUNDINGS = 64;
 
 /* ---- Sharpening ---- */
 
@@ -245,34 +239,42 @@ enum { SHARPEN_SPARE_LOOPS = 8, SHARPEN_CAUCHY_LOST_BITS = 2, SHARPEN_CAUCHY_MOS
 
 /* ---- The endgame's options. A depth is -log2 rho. ---- */
 
-/* Data of up to so many bits are ordinary. The bits beyond, up to the most, are the excess. Verdict
- * (diverged, singular): every depth and accuracy below grows with it. */
-enum { ORDINARY_DATA_BITS = 10, MOST_EXCESS_BITS = 100 };
-/* Verdict (diverged): every diverging path is followed to the least depth, and to a margin past the
- * spread of the data. With few paths, it can afford that margin past their height too. */
-enum { LEAST_DEPTH = 26, DEPTH_MARGIN = 14, FEW_PATHS = 400 };
-/* Verdict (diverged): while its extra work lasts, it goes on by a fixed depth and a multiple of the
- * excess. The limits on the two depths keep rho a double. */
-enum { EXTRA_DEPTH = 200, EXTRA_DEPTH_PER_EXCESS = 4, MOST_DEPTH = 900, MOST_FULL_DEPTH = 950 };
-/* Verdict (diverged): a thorough solve shares the first amount among its paths and a few more, and
- * otherwise each path gets the second. Each so many bits of excess add as much again. */
-static const double EXTRA_WORK_SHARED = 3e7, EXTRA_WORK_EACH = 2e4;
-enum { EXTRA_WORK_SPARE_PATHS = 8, EXTRA_WORK_EXCESS_BITS = 4 };
-/* Verdict (diverged): with very few paths, roots are expected to so many bits past the excess. */
-enum { VERY_FEW_PATHS = 100, EXPECTED_ROOT_BITS = 22 };
-/* Verdict (singular, real, excluded): the accuracy of Cauchy's limits and of regular roots. Roots
- * closer than the first are taken for one multiple root. Both grow with the data's height and a
- * multiple of the excess, up to a limit that bounds the cost. */
-enum { CAUCHY_BITS = 90, REGULAR_BITS = 72, HEIGHT_PER_EXCESS = 2, MOST_HEIGHT = 600 };
+/* Data of up to so many bits are ordinary. The bits beyond, up to the most, are the excess. The
+ * accuracies below grow with the data's height, and with a multiple of the excess. */
+enum { ORDINARY_DATA_BITS = 10, MOST_EXCESS_BITS = 100, HEIGHT_PER_EXCESS = 2 };
+/* Verdict (diverged, singular, excluded), unless an exact count confirms it: the least accuracy of
+ * Cauchy's limits, of regular roots, and of a root at which a test seems to vanish. */
+enum { CAUCHY_BITS = 90, REGULAR_BITS = 72, ZERO_BITS = 256 };
+/* Errors, depths and rho itself are doubles, which bounds every accuracy and depth. */
+enum { MOST_ACCURACY_BITS = 940 };
+/* A growing path is first followed to the least depth, and to a margin past the spread of the data.
+ * Most paths to finite roots have turned by then. Each deepening multiplies the depth. */
+enum { LEAST_DEPTH = 26, DEPTH_MARGIN = 14, DEEPENING_FACTOR = 3 };
 /* A winding number is at most the number of paths. This bounds the cost where they are many. */
 enum { MOST_WINDING_NUMBER = 1000 };
+
+/* ---- Settling an instance whose regular roots fall short of its paths ---- */
+
+/* The work allowed for an exact count, in about nanoseconds: an amount that is not noticed in an
+ * instance of a family or in a solve ab initio, and more for each path that the count would spare
+ * Cauchy's integral, as a multiple of one iteration in doubles. */
+static const double COUNT_WORK_IN_FAMILY = 3e7, COUNT_WORK_AB_INITIO = 3e8;
+static const double COUNT_ITERATIONS_A_PATH = 2e3;
+/* While roots fall short of the count, paths are deepened: so many times in an instance's first
+ * try, where a jump between paths is as likely a cause, and in a later one until the range of
+ * doubles is used up. */
+enum { FIRST_DEEPENINGS = 2, MOST_DEEPENINGS = 4 };
+/* Without a count, a root of up to this multiplicity is taken to the greatest accuracy. The cost
+ * goes with the square of the multiplicity, so a higher one gets fewer bits in proportion. */
+enum { FULLY_SEPARATED_MULTIPLICITY = 4 };
 
 /* ---- Collecting ends into roots ---- */
 
 /* Verdict. Two ends are one point if they are within this many times their estimated errors, or
  * agree to nearly all the digits of two doubles. */
 static const double SAME_END_ERRORS = 8, SAME_END_ROUNDOFF = 0x1p-101;
-/* Verdict. Where some paths may be missing, so many more may belong to a singular root. */
+/* In a family, so many more paths than arrive may belong to a singular root, if the start set lacks
+ * some. */
 enum { MISSING_PATHS = 2 };
 
 #endif

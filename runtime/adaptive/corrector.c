@@ -8,20 +8,20 @@
 
 /* ---- Newton's method ---- */
 
-static double iteration_cost(const host_system *h) {
+double adaptive_iteration_cost(const host_system *h) {
     return WORK_FIXED + WORK_PER_TAPE_ENTRY * h->tape->count +
            h->unknowns * h->unknowns * (WORK_PER_MATRIX_ENTRY + h->unknowns / 3.0);
 }
 
 bool adaptive_exhausted(const adaptive_tracker *t) {
-    return t->work > PATH_WORK_LIMIT * iteration_cost(t->levels.system);
+    return t->work > PATH_WORK_LIMIT * adaptive_iteration_cost(t->levels.system);
 }
 
 double adaptive_iterate(adaptive_tracker *t, newton *w, probe_kind kind) {
     double factor = w->bits == DBL_MANT_DIG         ? 1
                     : w->bits == DOUBLE_DOUBLE_BITS ? WORK_DOUBLE_DOUBLE
                                                     : WORK_MPC + w->bits / WORK_MPC_BITS;
-    t->work += iteration_cost(w->system) * factor;
+    t->work += adaptive_iteration_cost(w->system) * factor;
     bool solved = w->ops->iterate(w, t->chart, t->weights, kind);
     return solved ? adaptive_norm(t, w->correction) : INFINITY;
 }

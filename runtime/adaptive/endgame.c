@@ -3,7 +3,8 @@
  * Near its end a path is a Puiseux series, which is a power series in some root of rho. The leading
  * exponent of a coordinate is its valuation, and is the limit of -d log |x| / d tau. The path
  * diverges if a homogenising coordinate has a positive valuation. Where the leading terms dominate,
- * the path is in the endgame's operating zone, and Cauchy's integral is worth trying. */
+ * the path is in the endgame's operating zone, and Cauchy's integral is worth trying. Valuations
+ * only steer: a path on its way to a large root has the same ones for a long time. */
 #include "runtime/adaptive/endgame.h"
 
 #include "runtime/adaptive/tracker.h"
@@ -114,7 +115,6 @@ typedef struct endgame_state {
     double next_newton, next_cauchy; /* the times of the next tries at a regular or singular end */
     double cauchy_pause;
     int cauchy_loops;
-    double work_at_least_time; /* when the path was first diverging past that time */
 } endgame_state;
 
 /* Whether a coordinate is about to leave the range of doubles. */
@@ -125,32 +125,19 @@ static bool out_of_range(const adaptive_tracker *t) {
     return false;
 }
 
-/* Whether a diverging path has been followed as far as the options ask. */
-static bool has_diverged(const adaptive_tracker *t, const endgame_options *e, endgame_state *s) {
-    double time = creal(adaptive_time(t));
-    if (time < e->least_time)
-        return out_of_range(t);
-    s->work_at_least_time = fmin(s->work_at_least_time, t->work);
-    const host_system *h = t->levels.system;
-    bool large = false;
-    for (int j = h->unknowns; j < h->coordinates; j++)
-        large |= t->weights[j] * e->expected_size < 1;
-    double budget = e->extra_work * (large ? 1 : SMALL_PATH_WORK_FACTOR);
-    return (large && time >= e->full_time) || t->work >= s->work_at_least_time + budget ||
-           out_of_range(t);
-}
-
 /* Takes Cauchy's integral if it is due. PATH_FAILED means that the path must go on. */
 static path_status try_cauchy(adaptive_tracker *t, const endgame_options *e, endgame_state *s,
                               path_limit *end) {
     const valuation_estimate *r = &s->estimate;
     double time = creal(adaptive_time(t)), wait = 0, loops = s->cauchy_loops;
-    if (!r->in_operating_zone)
+    if (r->diverging)
+        loops = fmax(loops, CAUCHY_WINDING_MULTIPLE / r->largest);
+    else if (!r->in_operating_zone)
         wait = CAUCHY_PAUSES_OUTSIDE_ZONE * s->cauchy_pause +
                (r->largest > DIVERGING_VALUATION ? CAUCHY_WAIT_WHILE_MOVING : 0);
     else if (r->speed_valuation > ZONE_LEAST_VALUATION)
         loops = fmax(loops, CAUCHY_WINDING_MULTIPLE / r->speed_valuation);
-    if (r->diverging || time < s->next_cauchy + wait)
+    if ((r->diverging && isfinite(e->growing_time)) || time < s->next_cauchy + wait)
         return PATH_FAILED;
     s->next_cauchy = time + s->cauchy_pause;
     s->cauchy_pause *= CAUCHY_PAUSE_GROWTH;
@@ -163,10 +150,8 @@ path_status endgame_follow(adaptive_tracker *t, const endgame_options *e, path_l
     endgame_state s = {.next_newton = REGULAR_END_TIME,
                        .next_cauchy = cauchy_earliest(e),
                        .cauchy_pause = CAUCHY_PAUSE,
-                       .cauchy_loops = CAUCHY_FIRST_LOOPS,
-                       .work_at_least_time = INFINITY};
+                       .cauchy_loops = CAUCHY_FIRST_LOOPS};
     valuation_estimate *r = &s.estimate;
-    end->grew = false;
     double complex goal = CMPLX(LATEST_TAU, cimag(adaptive_time(t)));
     while (!adaptive_exhausted(t) && adaptive_time(t) != goal && adaptive_step(t, goal, false)) {
         double time = creal(adaptive_time(t));
@@ -179,14 +164,13 @@ path_status endgame_follow(adaptive_tracker *t, const endgame_options *e, path_l
         }
         if (time >= r->time + VALUATION_INTERVAL)
             estimate_valuations(r, t);
-        end->grew |= r->diverging && time > LATE_GROWTH_TIME;
-        if (r->diverging && has_diverged(t, e, &s))
-            return PATH_DIVERGED;
+        if (r->diverging && time >= e->growing_time)
+            return PATH_GROWING;
         if (out_of_range(t))
-            break;
+            return r->diverging ? PATH_GROWING : PATH_FAILED;
         path_status found = try_cauchy(t, e, &s, end);
         if (found != PATH_FAILED)
             return found;
     }
-    return r->diverging && r->time >= e->least_time ? PATH_DIVERGED : PATH_FAILED;
+    return PATH_FAILED;
 }

@@ -9,27 +9,21 @@
 
 typedef struct adaptive_tracker adaptive_tracker;
 
-/* A path that grows steadily until rho = r would diverge on some system within about r of the
- * target. So the data decide how far it must be followed, and a budget how much further it is. */
 typedef struct endgame_options {
-    double least_time, full_time; /* those two values of tau */
-    double extra_work;            /* the budget of one path, for going from one to the other */
-    double expected_size; /* of the roots that the data may hide; a smaller path gets more work */
-    int cauchy_bits;      /* the accuracy of a limit that Cauchy's integral finds */
-    int regular_bits;     /* the accuracy of a regular root */
+    /* From this time tau on, a path that grows steadily is left undecided, as PATH_GROWING. If it is
+     * infinite, Cauchy's integral is taken on such a path too, to show where it ends. */
+    double growing_time;
+    int cauchy_bits;  /* the accuracy of a limit that Cauchy's integral finds */
+    int regular_bits; /* the accuracy of a regular root */
+    int zero_bits;    /* and of one at which some test seems to vanish */
     int max_winding_number;
 } endgame_options;
-
-/* What a solve of `count` paths can afford, for data whose sizes span `spread` bits. */
-endgame_options endgame_options_for(const host_programs *c, const exact_parameters *m,
-                                    double spread, uint64_t count, bool thorough);
 
 /* The finite end of a path, in the homotopy's unknowns. */
 typedef struct path_limit {
     mpc_ptr point;      /* [unknowns]; the endgame sets their precision */
     double error;       /* log2, relative to |x| + 1 */
     int winding_number; /* the loops around rho = 0 that close the path; 0 if none were made */
-    bool grew;          /* the path seemed to diverge for a long time, and then stopped */
 } path_limit;
 
 /* Tracks a path that has begun to its end. PATH_SINGULAR means a limit from Cauchy's integral,

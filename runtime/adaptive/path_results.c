@@ -1,5 +1,6 @@
 #include "runtime/adaptive/path_results.h"
 
+#include "runtime/adaptive/exact_count.h"
 #include "runtime/adaptive/tracker.h"
 
 #include <limits.h>
@@ -33,145 +34,160 @@ static void run_task(arena *a, void *context, size_t task) {
             memcpy(root, end->value, (size_t)n * sizeof *root);
             classify_root(classifier, end, root, s->thorough);
         }
-        if (end->status != PATH_FAILED || b->attempt == ATTEMPT_NONE)
+        /* One that was refused here has no room for more digits, and is left to be retried. */
+        if (end->status != PATH_FAILED || end->words < MOST_END_WORDS || b->attempt == ATTEMPT_NONE)
             continue;
         s->start(a, s->source, end->path, root);
         if (adaptive_begin(t, root, s->angle, tightness))
             end->status = endgame_follow(t, &s->target->options, &found);
         end->exhausted = adaptive_exhausted(t);
+        end->work = t->work;
         if (end->status == PATH_REGULAR || end->status == PATH_SINGULAR)
             classify_limit(classifier, end, &found);
         engine_progress(a, s->engine, "paths", tightness ? s->paths : end->path, s->paths);
     }
 }
 
-static void run_batch(path_batch *b) {
-    const path_results *s = b->results;
-    parallel_for(s->arena, engine_options(s->engine)->threads,
-                 (size_t)(b->count + PATHS_A_TASK - 1) / PATHS_A_TASK, run_task, b);
-}
-
 static void keep_end(path_results *s, const path_end *end) {
-    int n = s->system->unknowns;
-    if (end->status == PATH_DIVERGED) {
-        s->diverged++;
-        return;
-    }
     if (s->count == INT_MAX / 2)
         arena_fail(s->arena, LOCKSTEP_NO_MEMORY, "the system has too many roots to hold");
-    path_end *copy = APPEND(s->arena, s->ends, s->count);
-    *copy = *end;
-    copy->value = COPY(s->arena, end->value, 2 * n);
-    copy->remainder = copy->value + n;
-    copy->error = COPY(s->arena, end->error, n);
+    s->tracked += end->work > 0;
+    s->work += end->work;
+    if (end->status == PATH_DIVERGED)
+        s->diverged++;
+    else if (end->status == PATH_GROWING)
+        *APPEND(s->arena, s->growing_paths, s->growing) = end->path;
+    else
+        *APPEND(s->arena, s->ends, s->count) = path_end_copy(s->arena, end, s->system->unknowns);
 }
 
-static path_attempt after_device(const path_results *s, path_status status) {
-    return path_next_attempt(&s->policy, ATTEMPT_PIVOTING, status, false);
+static void run_batch(path_results *s, path_attempt attempt, path_end *ends, int count) {
+    parallel_for(s->arena, engine_options(s->engine)->threads,
+                 (size_t)(count + PATHS_A_TASK - 1) / PATHS_A_TASK, run_task,
+                 &(path_batch){s, attempt, ends, count});
+    for (int k = 0; k < count; k++)
+        keep_end(s, &ends[k]);
+}
+
+static int batch_size(uint64_t left) {
+    return left < PATHS_A_BATCH ? (int)left : PATHS_A_BATCH;
 }
 
 void path_results_add(path_results *s, uint64_t first, uint64_t count, const device_ends *known) {
     const int n = s->system->unknowns;
+    const path_attempt next = path_next_attempt(&s->policy, ATTEMPT_PIVOTING, PATH_FAILED, false);
     for (uint64_t done = 0; done < count; done += PATHS_A_BATCH) {
+        /* Once it is known that no count will vouch for growing paths, they go straight on. */
+        if (s->growing)
+            exact_count_ask(s, (double)s->growing * (double)s->paths / (double)(first + done));
         arena *scratch = arena_child(s->arena);
-        const int size = count - done < PATHS_A_BATCH ? (int)(count - done) : PATHS_A_BATCH;
-        path_batch b = {s, after_device(s, PATH_FAILED), NEW(scratch, path_end, size), size};
+        const int size = batch_size(count - done);
+        path_end *ends = NEW(scratch, path_end, size);
         for (int k = 0; k < size; k++) {
-            path_end *end = &b.ends[k];
-            end->path = first + done + k;
-            end->value = NEW(scratch, double complex, 2 * n);
-            end->remainder = end->value + n;
-            end->error = NEW(scratch, double, n);
-            end->status = known ? known->statuses[done + k] : PATH_FAILED;
-            if (end->status == PATH_SHARED || after_device(s, end->status) != ATTEMPT_NONE)
-                end->status = PATH_FAILED;
-            else if (known)
-                memcpy(end->value, known->points + (done + k) * n, (size_t)n * sizeof *end->value);
+            const bool regular = known && known->statuses[done + k] == PATH_REGULAR;
+            ends[k] = path_end_create(scratch, first + done + k, n,
+                                      regular ? LEAST_END_WORDS : MOST_END_WORDS);
+            if (regular) {
+                ends[k].status = PATH_REGULAR;
+                memcpy(ends[k].value, known->points + (done + k) * n, n * sizeof *known->points);
+            }
         }
-        run_batch(&b);
-        for (int k = 0; k < size; k++)
-            keep_end(s, &b.ends[k]);
+        run_batch(s, next, ends, size);
         arena_free(scratch);
     }
 }
 
-/* Marks the failed ends, and every end at a regular root that it does not have to itself. Returns
- * how many paths are lost. */
-static uint64_t find_suspects(arena *a, const path_results *s, bool *suspect) {
-    const int *first = path_results_match(a, s);
-    uint64_t lost = 0;
-    for (int k = 0; k < s->count; k++)
-        if (path_is_lost(s, first, k)) {
-            suspect[k] = suspect[first[k]] = true;
-            lost++;
-        }
-    return lost;
-}
-
-/* Returns the attempt that the suspects were given, which is ATTEMPT_NONE if they are done with. */
-static path_attempt retry_suspects(arena *a, path_results *s, path_attempt last) {
-    bool *suspect = NEW(a, bool, s->count);
-    find_suspects(a, s, suspect);
-    path_batch b = {s, ATTEMPT_NONE, NULL, 0};
+void path_results_retrack(path_results *s, const bool *chosen, bool growing, path_attempt attempt) {
+    arena *a = arena_child(s->arena);
+    uint64_t *paths = NULL, count = 0;
     int kept = 0;
-    for (int k = 0; k < s->count; k++) {
-        path_end end = s->ends[k];
-        const path_attempt next = path_next_attempt(
-            &s->policy, last, suspect[k] ? PATH_FAILED : end.status, end.exhausted);
-        if (next == ATTEMPT_NONE) {
-            s->ends[kept++] = end;
-            continue;
-        }
-        b.attempt = next;
-        end.status = PATH_FAILED;
-        *APPEND(a, b.ends, b.count) = end;
-    }
-    run_batch(&b);
-    for (int k = 0; k < b.count; k++)
-        if (b.ends[k].status == PATH_DIVERGED)
-            s->diverged++;
+    for (int k = 0; k < s->count; k++)
+        if (chosen && chosen[k])
+            *APPEND(a, paths, count) = s->ends[k].path;
         else
-            s->ends[kept++] = b.ends[k];
+            s->ends[kept++] = s->ends[k];
     s->count = kept;
-    return b.attempt;
+    for (uint64_t k = 0; growing && k < s->growing; k++)
+        *APPEND(a, paths, count) = s->growing_paths[k];
+    s->growing = growing ? 0 : s->growing;
+    for (uint64_t done = 0; done < count; done += PATHS_A_BATCH) {
+        arena *scratch = arena_child(a);
+        const int size = batch_size(count - done);
+        path_end *ends = NEW(scratch, path_end, size);
+        for (int k = 0; k < size; k++)
+            ends[k] =
+                path_end_create(scratch, paths[done + k], s->system->unknowns, MOST_END_WORDS);
+        run_batch(s, attempt, ends, size);
+        arena_free(scratch);
+    }
+    arena_free(a);
 }
 
 void path_results_retry(path_results *s) {
     for (path_attempt last = ATTEMPT_ADAPTIVE; last != ATTEMPT_NONE;) {
-        arena *scratch = arena_child(s->arena);
-        last = retry_suspects(scratch, s, last);
-        arena_free(scratch);
+        arena *a = arena_child(s->arena);
+        const int *first = path_ends_match(a, s->ends, s->count, s->system->unknowns);
+        /* Of two ends at one regular root, either may be the one that jumped. */
+        bool *suspect = NEW(a, bool, s->count), any = false;
+        for (int k = 0; k < s->count; k++)
+            if (path_is_lost(s, first, k))
+                suspect[k] = suspect[first[k]] = true;
+        for (int k = 0; k < s->count; k++) {
+            suspect[k] &= path_next_attempt(&s->policy, last, PATH_FAILED, s->ends[k].exhausted) !=
+                          ATTEMPT_NONE;
+            any |= suspect[k];
+        }
+        last = any ? path_next_attempt(&s->policy, last, PATH_FAILED, false) : ATTEMPT_NONE;
+        path_results_retrack(s, suspect, false, last);
+        arena_free(a);
     }
 }
 
-void path_results_merge(path_results *s, const path_results *other) {
+int path_results_merge(path_results *s, const path_end *others, int count) {
     arena *scratch = arena_child(s->arena);
-    path_results both = *s;
-    both.count += other->count;
-    both.ends = NEW(scratch, path_end, both.count);
-    for (int k = 0; k < both.count; k++)
-        both.ends[k] = k < s->count ? s->ends[k] : other->ends[k - s->count];
-    const int *first = path_results_match(scratch, &both);
-    for (int k = s->count, place = 0, own = s->count; k < both.count; k++) {
-        if (both.ends[k].status != PATH_REGULAR || first[k] != k)
+    const int n = s->system->unknowns, own = s->count;
+    path_end *both = NEW(scratch, path_end, own + count);
+    for (int k = 0; k < own + count; k++)
+        both[k] = k < own ? s->ends[k] : others[k - own];
+    const int *first = path_ends_match(scratch, both, own + count, n);
+    int added = 0;
+    for (int k = own, place = 0; k < own + count; k++) {
+        if (both[k].status != PATH_REGULAR || first[k] != k)
             continue;
-        while (place < own && both.ends[place].status != PATH_FAILED &&
-               (first[place] == place || both.ends[place].status != PATH_REGULAR))
+        added++;
+        while (place < own && both[place].status != PATH_FAILED &&
+               (first[place] == place || both[place].status != PATH_REGULAR))
             place++;
         if (place < own) {
-            s->ends[place++] = both.ends[k];
-        } else if (s->diverged) {
-            /* A root that no lost path accounts for shows that one of these did not diverge. */
-            s->diverged--;
-            keep_end(s, &both.ends[k]);
+            s->ends[place++] = path_end_copy(s->arena, &both[k], n);
+            continue;
         }
+        s->contradictions += !s->growing && !both[k].rejected;
+        if (s->growing)
+            s->growing--;
+        else if (s->diverged)
+            s->diverged--;
+        else if (!s->exhaustive)
+            continue; /* a family's results have no more places than paths */
+        *APPEND(s->arena, s->ends, s->count) = path_end_copy(s->arena, &both[k], n);
     }
     arena_free(scratch);
+    return added;
 }
 
-uint64_t path_results_lost(const path_results *s) {
-    arena *scratch = arena_child(s->arena);
-    uint64_t lost = find_suspects(scratch, s, NEW(scratch, bool, s->count));
-    arena_free(scratch);
-    return lost;
+path_tally path_results_tally(arena *a, const path_results *s) {
+    path_tally t = {path_ends_match(a, s->ends, s->count, s->system->unknowns),
+                    .arrivals = NEW(a, int, s->count)};
+    for (int k = 0; k < s->count; k++)
+        if (path_is_lost(s, t.first, k))
+            t.lost++;
+        else
+            t.arrivals[t.first[k]]++;
+    for (int k = 0; k < s->count; k++) {
+        end_counts *kind = s->ends[k].rejected ? &t.rejected : &t.roots;
+        kind->paths += t.arrivals[k];
+        kind->regular += t.arrivals[k] && s->ends[k].status == PATH_REGULAR;
+        kind->singular += t.arrivals[k] && s->ends[k].status == PATH_SINGULAR;
+    }
+    return t;
 }

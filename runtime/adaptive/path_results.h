@@ -24,8 +24,12 @@ typedef struct path_results {
     bool exhaustive; /* no root of the start system is missing */
 
     int count;
-    path_end *ends; /* of every path so far that has not diverged */
-    uint64_t diverged;
+    path_end *ends; /* of every path so far that is neither growing nor shown to diverge */
+    uint64_t *growing_paths;
+    uint64_t growing, diverged;
+    uint64_t contradictions; /* roots that turned up after every path was accounted for */
+    uint64_t tracked;        /* paths that the host has followed, and its work on them */
+    double work;
 } path_results;
 
 /* What the device's rounds made of some paths. */
@@ -38,28 +42,37 @@ typedef struct device_ends {
  * device, and checks the regular ends of the others. */
 void path_results_add(path_results *s, uint64_t first, uint64_t count, const device_ends *known);
 
+/* Tracks the ends that `chosen` marks again from their start, and the growing paths if asked. */
+void path_results_retrack(path_results *s, const bool *chosen, bool growing, path_attempt attempt);
+
 /* Takes the paths that failed, or that share a regular root, through the policy's further attempts.
  */
 void path_results_retry(path_results *s);
 
-/* The paths that failed, or that came second to a regular root. */
-uint64_t path_results_lost(const path_results *s);
+/* Adds to `s` the regular roots among `others` that it lacks, each in place of a path that is
+ * undecided, or else of one that was thought to diverge. Returns how many there were. */
+int path_results_merge(path_results *s, const path_end *others, int count);
 
-/* Gives each finite end the index of the first end that is the same point within their errors. */
-int *path_results_match(arena *a, const path_results *s);
+/* Distinct points of each kind, and the paths that end at them all. */
+typedef struct end_counts {
+    int64_t regular, singular, paths;
+} end_counts;
 
-/* Whether end `k` is lost, by what path_results_match gave. */
+/* How the finite ends fall together. */
+typedef struct path_tally {
+    const int *first; /* [count]: the first end at the same point */
+    int *arrivals;    /* [count]: at the first end of each point, the paths that it accounts for */
+    uint64_t lost;    /* paths that failed, or came second to a regular root */
+    end_counts roots, rejected;
+} path_tally;
+
+path_tally path_results_tally(arena *a, const path_results *s);
+
+/* Whether end `k` is lost, by what path_ends_match gave. */
 static inline bool path_is_lost(const path_results *s, const int *first, int k) {
     const bool regular =
         s->ends[k].status == PATH_REGULAR || s->ends[first[k]].status == PATH_REGULAR;
     return s->ends[k].status == PATH_FAILED || (first[k] != k && regular);
 }
-
-/* Adds to `s` the regular roots that only `other` found, each in place of a lost path. */
-void path_results_merge(path_results *s, const path_results *other);
-
-/* The distinct roots with their kinds and multiplicities: isolated before nonisolated, real before
- * complex, and then by value. */
-instance_result path_results_roots(arena *a, const path_results *s);
 
 #endif

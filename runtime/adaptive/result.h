@@ -13,7 +13,8 @@ typedef struct instance_result {
     lockstep_root *roots;   /* [count] */
     float *errors;  /* [count]: how far the rounding of the parameters may move each, relatively */
     uint64_t paths; /* of the homotopy that gave them */
-    uint64_t diverged, failed;
+    uint64_t diverged, excluded, failed;
+    lockstep_basis basis;
 } instance_result;
 
 #endif

@@ -52,7 +52,7 @@ static bool refine_singular(sharpened_root *s, int bits, const lockstep_root *ro
     random_state r = random_stream(0, "sharpen");
     double complex *near = NEW(s->arena, double complex, n), *scaled = COPY(s->arena, near, n);
     path_limit end = {.point = precise_vector(s->arena, (size_t)n, DBL_MANT_DIG)};
-    endgame_options e = {.least_time = INFINITY,
+    endgame_options e = {.growing_time = INFINITY,
                          .cauchy_bits = bits,
                          .max_winding_number = root->multiplicity + SHARPEN_SPARE_LOOPS};
     int first = root->kind == LOCKSTEP_NONISOLATED ? SHARPEN_NEAREST_BITS : SHARPEN_FARTHEST_BITS;

@@ -66,6 +66,9 @@ static inline double adaptive_remaining(const adaptive_tracker *t) {
  * is infinite if the Jacobian is singular. */
 double adaptive_iterate(adaptive_tracker *t, newton *w, probe_kind kind);
 
+/* The work of one iteration in doubles. */
+double adaptive_iteration_cost(const host_system *h);
+
 /* Whether the path has had all the work that one may have. */
 bool adaptive_exhausted(const adaptive_tracker *t);
 

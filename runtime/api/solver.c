@@ -31,6 +31,10 @@ void lockstep_solver_free(lockstep_solver *solver) {
         arena_free(solver->core.arena);
 }
 
+void lockstep_solver_evidence(const lockstep_solver *solver, lockstep_evidence *evidence) {
+    *evidence = solver->core.evidence;
+}
+
 static void mark_idle(void *solver) {
     ((solver_core *)solver)->call = NULL;
 }

@@ -289,6 +289,33 @@ typedef struct lockstep_summary {
     double start_seconds, compile_seconds, solve_seconds;
 } lockstep_summary;
 
+/* Why a set of roots is taken to have no more members. docs/roots.md says how strong each is. */
+typedef enum lockstep_basis {
+    LOCKSTEP_BASIS_NONE,        /* it is not: some are, or may be, missing */
+    LOCKSTEP_BASIS_BOUND,       /* each path has a regular root, and the paths bound the roots */
+    LOCKSTEP_BASIS_EXACT_COUNT, /* they are as many as a Groebner basis modulo a prime counts */
+    LOCKSTEP_BASIS_PATHS,       /* every other path was shown to diverge, or to be excluded */
+    LOCKSTEP_BASIS_MONODROMY,   /* monodromy found no more, or reached the expected number */
+    LOCKSTEP_BASIS_START_BLOCK  /* they came with the system, and no count could check them */
+} lockstep_basis;
+
+/* What the completeness of a call's instances rests on. */
+typedef struct lockstep_evidence {
+    /* Complete instances, by their basis. In a family, the bound is the number of start roots. */
+    uint64_t at_bound, counted, by_paths;
+    uint64_t excluded; /* paths that ended at a pole, an exclusion, or no root of some equation */
+
+    bool ab_initio;         /* each instance was solved from its equations alone */
+    lockstep_method method; /* of that, or of the start roots; AUTO for a start block */
+    uint64_t bound;         /* the paths of a solve ab initio, or else the start roots */
+    lockstep_basis start;   /* why those are all; LOCKSTEP_BASIS_BOUND for a solve ab initio */
+} lockstep_evidence;
+
+/* Of the solver's last call that solved instances or tasks. Inside that call's `deliver`, it counts
+ * the deliveries so far, this one included. */
+LOCKSTEP_API void lockstep_solver_evidence(const lockstep_solver *solver,
+                                           lockstep_evidence *evidence);
+
 /* Lets a caller choose which instances of a job a call works on, to resume a run or to share it
  * among processes. `claim` sets the next range, of at most `*count` instances, or returns false
  * when none is left. Ranges are delivered in the order claimed, and an instance's result does not

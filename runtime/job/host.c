@@ -1,5 +1,6 @@
 #include "runtime/job/host.h"
 
+#include "runtime/adaptive/settle.h"
 #include "runtime/job/constants.h"
 #include "support/random.h"
 
@@ -8,32 +9,46 @@
 /* Makes try number `index` of an attempt: every path of one homotopy, with its retries. */
 typedef path_results *try_function(void *context, int index);
 
+/* Whether a second homotopy is worth tracking as a check on verdicts that no count has confirmed.
+ * It would find a root whose path jumped to one that diverges, or that ends on a curve. */
+static bool wants_second_count(const path_results *s, const path_account *account) {
+    return account->basis == LOCKSTEP_BASIS_PATHS && s->tracked &&
+           s->work / (double)s->tracked * (double)s->paths < SECOND_COUNT_WORK;
+}
+
 /* Repeats an attempt for as long as the policy says. Each try permutes the roots, so they are
- * pooled as sets, into the try that lost the fewest paths. Sets `*attempt` to what comes next. */
+ * pooled as sets, into the try that left the fewest paths undecided. Sets `*attempt` to what comes
+ * next. */
 static instance_result run_tries(arena *a, const instance_policy *policy, instance_attempt *attempt,
                                  try_function *track, void *context) {
     instance_state state = {.last = *attempt};
     path_results *best = NULL;
     while (*attempt == state.last) {
         path_results *latest = track(context, state.tries++);
-        const bool better = !best || path_results_lost(latest) < state.failed;
-        if (best)
-            path_results_merge(better ? latest : best, better ? best : latest);
-        best = better ? latest : best;
-        const uint64_t failed = path_results_lost(best);
-        state.stalled = state.tries > 1 && failed >= state.failed;
-        state.failed = failed;
+        bool gained = false;
+        if (best) {
+            /* An earlier contradiction is answered by a try that brings no further root. */
+            best->contradictions = latest->contradictions = 0;
+            gained = path_results_merge(best, latest->ends, latest->count) > 0;
+            path_results_merge(latest, best->ends, best->count);
+            latest->contradictions = best->contradictions;
+        }
+        if (!best || settle_account(latest).failed < settle_account(best).failed)
+            best = latest;
+        const path_account account = settle_account(best);
+        state.stalled = state.tries > 1 && !gained && account.failed >= state.failed;
+        state.failed = account.failed;
+        state.unchecked = wants_second_count(best, &account);
         *attempt = instance_next_attempt(policy, &state);
     }
-    return path_results_roots(a, best);
+    return settle_roots(a, best);
 }
 
 /* ---- Ab initio ---- */
 
 static path_results *try_start_system(void *context, int index) {
-    (void)index;
     path_results *results = ab_initio_track(context);
-    path_results_retry(results);
+    settle_paths(results, !index);
     return results;
 }
 
@@ -67,6 +82,8 @@ static instance_result replace_ab_initio(arena *a, engine *e, const host_task *t
     for (int k = 0; k < fresh.count; k++)
         arrivals += (uint64_t)fresh.roots[k].multiplicity;
     fresh.paths = found.paths;
+    fresh.excluded = 0;
+    fresh.basis = fresh.basis == LOCKSTEP_BASIS_BOUND && arrivals < found.paths ? LOCKSTEP_BASIS_PATHS : fresh.basis;
     fresh.diverged = arrivals < found.paths ? found.paths - arrivals : 0;
     return fresh;
 }
@@ -131,13 +148,13 @@ static path_results *try_parameter_homotopy(void *context, int index) {
     if (index)
         results->angle = (index % 2 ? 1 : -1) * (LEAST_ARC_ANGLE + random_uniform(&tries->random));
     path_results_add(results, 0, results->paths, index ? NULL : tries->task->ends);
-    path_results_retry(results);
-    if (!index && tries->task->pooled && (results->diverged || path_results_lost(results))) {
+    settle_paths(results, !index);
+    if (!index && tries->task->pooled && settle_account(results).basis != LOCKSTEP_BASIS_BOUND) {
         /* These ends no longer belong to particular paths, so they are checked and not tracked. */
         path_results pooled = tries->empty;
         pooled.policy.adaptive = false;
         path_results_add(&pooled, 0, pooled.paths, tries->task->pooled);
-        path_results_merge(results, &pooled);
+        path_results_merge(results, pooled.ends, pooled.count);
     }
     return results;
 }
@@ -155,8 +172,7 @@ instance_result host_finish(arena *a, engine *e, const host_task *task) {
     double *scales = NEW(scratch, double, n);
     for (int j = 0; j < n; j++)
         scales[j] = 1;
-    adaptive_target target = {c, m, scales,
-                              endgame_options_for(c, m, spread_of(m), count, task->thorough)};
+    adaptive_target target = adaptive_target_of(scratch, c, m, scales, spread_of(m), count);
     target.options.max_winding_number += UNTRACKED_CYCLE_ROOTS;
     const start_source source = {task->start, n};
     parameter_tries tries = {task,

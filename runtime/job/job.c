@@ -140,10 +140,26 @@ static bool await_turn(thread_pool *c, uint64_t turn) {
     return !c->stopped;
 }
 
+/* An instance that the device settles has a regular root at the end of every path. */
+static void add_evidence(lockstep_evidence *e, const chunk *k) {
+    uint64_t left = k->counts.complete_instances;
+    for (const retried_instance *r = k->retried; r < k->retried + k->retried_count; r++) {
+        if (!r->result)
+            continue;
+        e->excluded += r->result->excluded;
+        if (r->failed || !left || r->result->basis == LOCKSTEP_BASIS_BOUND)
+            continue;
+        ++*(r->result->basis == LOCKSTEP_BASIS_EXACT_COUNT ? &e->counted : &e->by_paths);
+        left--;
+    }
+    e->at_bound += left;
+}
+
 static void deliver(thread_pool *c, job_worker *w) {
     solve_plan *plan = c->plan;
     engine_lock(plan->solver->engine);
     w->delivering = true;
+    add_evidence(&c->solver->evidence, &w->chunk);
     plan->job->deliver(w->state, &w->chunk);
     counts_add(&c->counts, &w->chunk.counts);
     plan->done = c->counts.instances;

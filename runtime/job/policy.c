@@ -26,7 +26,7 @@ instance_attempt instance_next_attempt(const instance_policy *policy, const inst
         return state->failed && policy->host ? TRY_ADAPTIVE : TRY_NOTHING;
     }
     if (!state->failed)
-        return TRY_NOTHING;
+        return state->unchecked && state->tries == 1 ? state->last : TRY_NOTHING;
     if (!state->stalled && state->tries < MOST_HOST_TRIES)
         return state->last;
     return state->last == TRY_ADAPTIVE ? TRY_AB_INITIO : TRY_NOTHING;

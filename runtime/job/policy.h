@@ -39,6 +39,7 @@ typedef struct instance_state {
     uint64_t failed; /* paths that are undecided, for whatever reason */
     bool stuck;      /* a failed path never came near a root */
     bool stalled;    /* the last try accounted for no more paths than the one before */
+    bool unchecked; /* the answer rests on single paths' verdicts, and another try would be cheap */
 } instance_state;
 
 instance_attempt instance_next_attempt(const instance_policy *policy, const instance_state *state);

@@ -256,7 +256,7 @@ static incomplete_instance *fetch_instance(arena *a, job_worker *w, retried_inst
 
 static instance_attempt next_attempt(const job_worker *w, const retried_instance *record,
                                      instance_attempt last, bool stuck) {
-    const instance_state state = {last, 1, record->failed, stuck, false};
+    const instance_state state = {last, 1, record->failed, .stuck = stuck};
     return instance_next_attempt(&w->plan->policy, &state);
 }
 

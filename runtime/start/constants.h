@@ -25,6 +25,10 @@ static const double WORK_IF_FEW_PARAMETERS = 4e6;
 static const double WORK_IF_SEVERAL_COMPONENTS = 2e7;
 static const double WORK_IF_NO_FIRST_ROOT = 1e8;
 
+/* The work allowed for an exact count of a generic member's roots, in about nanoseconds. A search's
+ * is cached with its roots, and a start block's is made in every run. */
+static const double COUNT_WORK_FOR_SEARCH = 5e8, COUNT_WORK_FOR_BLOCK = 2e7;
+
 /* A family with more unknowns than this for each parameter has most of its coefficients fixed. That
  * may put its branch points far from parameters of modulus 1, or split it into components. */
 enum { UNKNOWNS_PER_PARAMETER = 2 };

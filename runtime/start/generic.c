@@ -117,23 +117,31 @@ static start_set solve_subsystems(const start_search *s, const subsystem_list *a
         keep_regular(&sets[k], f->unknowns, report);
         report->paths += sets[k].paths;
         report->failed += sets[k].failed;
+        /* The bases are listed from the strongest. */
+        report->basis = (int)sets[k].basis > report->basis ? (int)sets[k].basis : report->basis;
         if (p->plan.method == LOCKSTEP_METHOD_MULTIHOMOGENEOUS)
             report->method = LOCKSTEP_METHOD_MULTIHOMOGENEOUS;
     }
     return cartesian_product(s, all, sets, parameters);
 }
 
-/* Solves at random parameters. A root that needs more than double precision counts as singular,
- * since the device could not start a path from it. */
+/* Solves at random parameters. A root that doubles cannot tell from a singular one, a pole or an
+ * exclusion is lost to the set, since the device could not start a path from it. */
 static fibre *solve_generic(start_search *s, const subsystem_list *all) {
     const start_set found = solve_subsystems(s, all, search_parameters(s, 1), true, &s->report);
     fibre *p = fibre_create_for(s->arena, s->programs, &found, engine_options(s->engine)->threads);
     point_report *report = NEW(s->arena, point_report, found.count);
     fibre_add(p, found.roots, found.count, PATH_END_MOST_MOVED, report);
-    for (int k = 0; k < found.count; k++)
-        if (report[k].repeated || report[k].kind == POINT_SINGULAR ||
-            report[k].kind == POINT_NO_ROOT)
+    for (int k = 0; k < found.count; k++) {
+        /* An exclusion or a pole that spans several blocks is tested here for the first time. */
+        const bool rejected = report[k].kind == POINT_EXCLUDED || report[k].kind == POINT_UNWANTED;
+        if (rejected && all->count > 1) {
+            s->report.basis = LOCKSTEP_BASIS_PATHS;
+        } else if (report[k].repeated || report[k].kind != POINT_REGULAR) {
             s->report.degeneracy = GENERIC_SINGULAR;
+            s->report.failed++;
+        }
+    }
     return p;
 }
 
@@ -144,7 +152,8 @@ static bool has_extraneous_roots(const start_search *s, const subsystem *whole, 
     f->squared = false;
     f->checks = f->equations;
     f->check_count = f->unknowns;
-    return solve_family(s, f, &whole->plan, p->parameters).count > p->roots->count;
+    const instance_result all = solve_family(s, f, &whole->plan, p->parameters);
+    return all.failed || all.count > p->roots->count;
 }
 
 /* Monodromy makes good the paths that failed, and ill-conditioned roots move to a better base
@@ -155,7 +164,9 @@ static fibre *improve(start_search *s, fibre *p) {
         return p;
     engine *own = s->engine;
     s->engine = engine_quiet(s->arena, own, p->threads);
+    const int before = p->roots->count;
     p = short_of_roots ? monodromy_roots(s, p) : monodromy_choose_base(s, p);
+    s->report.failed -= (uint64_t)fmin((double)s->report.failed, p->roots->count - before);
     s->engine = own;
     return p;
 }

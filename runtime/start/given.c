@@ -18,7 +18,8 @@ static const char *named(arena *a, faulty_roots t) {
                         : arena_format(a, "start root %d and %d more are", t.first, t.count - 1);
 }
 
-static void report_faults(arena *a, engine *e, const model *m, const point_report *report) {
+/* Returns how many roots were left out. */
+static int report_faults(arena *a, engine *e, const model *m, const point_report *report) {
     faulty_roots wrong = {0}, singular = {0}, repeated = {0};
     for (int k = 0; k < m->start.count; k++) {
         count_fault(&wrong, report[k].kind == POINT_NO_ROOT, k);
@@ -43,9 +44,10 @@ static void report_faults(arena *a, engine *e, const model *m, const point_repor
     if (repeated.count)
         engine_note(e, true, "%s the same as an earlier one and left out, so one may be missing",
                     named(a, repeated));
+    return singular.count + repeated.count;
 }
 
-start_set given_roots(arena *a, engine *e, const model *m, const family *f) {
+generic_roots given_roots(arena *a, engine *e, const model *m, const family *f) {
     arena *scratch = arena_child(a);
     const verify_programs *programs = verify_programs_create(scratch, m, f);
     const lockstep_options *o = engine_options(e);
@@ -53,7 +55,7 @@ start_set given_roots(arena *a, engine *e, const model *m, const family *f) {
     p->keeps_excluded = o->disabled & LOCKSTEP_NO_EXCLUSIONS;
     point_report *report = NEW(scratch, point_report, m->start.count);
     fibre_add(p, m->start.roots, m->start.count, GIVEN_ROOT_MOST_MOVED, report);
-    report_faults(scratch, e, m, report);
+    const int left_out = report_faults(scratch, e, m, report);
     if (p->lost_images)
         engine_note(e, true,
                     "the symmetries take some start roots to points that are singular or infinite, "
@@ -63,7 +65,23 @@ start_set given_roots(arena *a, engine *e, const model *m, const family *f) {
     if (expected && expected != (uint64_t)count)
         engine_note(e, true, "the start block gives %d root%s, not the %llu expected", count,
                     count == 1 ? "" : "s", (unsigned long long)expected);
-    start_set set = fibre_export(a, p);
+    const root_count exact = generic_count(scratch, f, COUNT_WORK_FOR_BLOCK);
+    const int shortfall = generic_shortfall(&exact, m, count);
+    if (shortfall > 0)
+        engine_note(e, true,
+                    "the start block gives %d of a generic instance's %d roots, so no instance is "
+                    "complete; solve without it, or let `lockstep start` find new ones",
+                    count, count + shortfall);
+    generic_roots given = {fibre_export(a, p), .basis = LOCKSTEP_BASIS_EXACT_COUNT,
+                           .missing = shortfall};
+    if (shortfall < 0) {
+        given.basis = LOCKSTEP_BASIS_START_BLOCK;
+        given.missing = !expected ? left_out + p->lost_images
+                                  : (int)fmin(INT16_MAX, fmax(0, (double)expected - count));
+    }
+    given.basis = given.missing ? LOCKSTEP_BASIS_NONE : given.basis;
+    given.origin = arena_format(a, "%d start root%s from the start block", given.set.count,
+                                given.set.count == 1 ? "" : "s");
     arena_free(scratch);
-    return set;
+    return given;
 }

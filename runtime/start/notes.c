@@ -30,8 +30,14 @@ const char *notes_summary(arena *a, const start_report *r) {
 }
 
 static const char *guarantee(arena *a, const family *f, const start_report *r) {
+    if (r->basis == LOCKSTEP_BASIS_BOUND && !r->degeneracy)
+        return "; there can be no more roots than paths";
+    if (r->basis == LOCKSTEP_BASIS_EXACT_COUNT && !r->degeneracy)
+        return "; an exact count finds no more";
+    if (r->basis == LOCKSTEP_BASIS_PATHS && !r->degeneracy)
+        return "; the other paths were shown to diverge, or to be excluded";
     if (r->method != LOCKSTEP_METHOD_MONODROMY)
-        return r->failed ? "" : "; this finds every isolated root, unless one is lost to rounding";
+        return "";
     const char *stop = r->stagnant_loops
                            ? arena_format(a, "after %d loops without a new root", r->stagnant_loops)
                            : "at the expected count";
@@ -68,18 +74,18 @@ void notes_tell(arena *a, engine *e, const model *m, const family *f, const star
                     (unsigned long long)found, plural(found), found < expected ? "fewer" : "more",
                     (unsigned long long)expected,
                     found < expected ? ", so instances may lack roots" : "; all are kept");
+    else if (!r->missing || (r->degeneracy && !m->task.positions))
+        return;
     else if (r->several_components)
         engine_note(e, true,
                     "the roots fall in sets that monodromy's loops did not join, so some may well "
-                    "be missing; exclude the unwanted ones, or take a total-degree or "
-                    "multihomogeneous homotopy");
-    else if (!expected && r->lost_percent >= MONODROMY_WARNING_PERCENT)
+                    "be missing; exclude the unwanted ones, or take another start method");
+    else if (r->lost_percent >= MONODROMY_WARNING_PERCENT)
         engine_note(
             e, true,
             "%d%% of monodromy's paths ended at no regular root, so roots may well be missing",
             r->lost_percent);
-    else if (!expected && r->failed && (!r->degeneracy || m->task.positions))
-        engine_note(e, true,
-                    "%llu path%s of the search for start roots failed, so a root may be missing",
-                    (unsigned long long)r->failed, plural(r->failed));
+    else
+        engine_note(e, true, "the search for start roots %s %d, so no instance is complete",
+                    r->failed ? "may have lost" : "is short of an exact count by", r->missing);
 }

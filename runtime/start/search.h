@@ -2,9 +2,10 @@
 #ifndef RUNTIME_START_SEARCH_H
 #define RUNTIME_START_SEARCH_H
 
+#include "compiler/count/count.h"
 #include "runtime/device/cache.h"
-#include "runtime/start/ab_initio.h"
 #include "runtime/start/fibre.h"
+#include "runtime/start/start.h"
 #include "support/random.h"
 
 /* Why the regular generic roots may not lead to every root of an instance. */
@@ -19,6 +20,8 @@ typedef enum generic_degeneracy {
 typedef struct start_report {
     uint64_t paths, failed; /* of the total-degree or multihomogeneous homotopy */
     uint64_t monodromy_paths;
+    int32_t basis;   /* a lockstep_basis */
+    int32_t missing; /* roots; at least 1 if the basis is none */
     int32_t method;                /* a lockstep_method; AUTO if none has run */
     int32_t blocks;                /* that were solved apart */
     int32_t degeneracy;            /* a generic_degeneracy */
@@ -36,6 +39,7 @@ typedef struct start_search {
     const verify_programs *programs;
     uint64_t expected; /* roots, or 0 */
     uint64_t key;      /* of the family and the options, for lockstep_work */
+    root_count exact;  /* of a generic member, once it has been asked for */
     bool on_gpu;
     random_state random;
     start_report report;
@@ -49,7 +53,14 @@ static inline uint64_t expected_roots(const engine *e, const model *m) {
 }
 
 /* The roots that the model came with. */
-start_set given_roots(arena *a, engine *e, const model *m, const family *f);
+generic_roots given_roots(arena *a, engine *e, const model *m, const family *f);
+
+/* The exact count of a generic member's roots, within so much work. */
+root_count generic_count(arena *a, const family *f, double budget);
+
+/* How many start roots are missing from `found` by an exact count, or -1 if that does not say.
+ * Synthesis needs only the regular ones. */
+int generic_shortfall(const root_count *exact, const model *m, int found);
 
 /* By a total-degree or multihomogeneous homotopy. NULL if the method is AUTO and that would be more
  * work than `limit`, in paths times the cost of each. */

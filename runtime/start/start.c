@@ -60,16 +60,70 @@ bool has_few_parameters(const family *f) {
     return UNKNOWNS_PER_PARAMETER * f->parameters < f->unknowns;
 }
 
+root_count generic_count(arena *a, const family *f, double budget) {
+    arena *scratch = arena_child(a);
+    const host_programs *c = host_programs_create(scratch, f);
+    /* Rounded constants can leave an overdetermined system with roots, but with no exact ones. */
+    const root_count exact = f->squared && c->rounded
+                                 ? (root_count){COUNT_UNKNOWN}
+                                 : count_roots(scratch, c, NULL, COUNT_AS_WRITTEN, budget);
+    arena_free(scratch);
+    return exact;
+}
+
+int generic_shortfall(const root_count *exact, const model *m, int found) {
+    const int64_t wanted = m->task.positions ? exact->simple : exact->distinct;
+    return exact->kind == COUNT_FINITE && wanted >= found ? (int)(wanted - found) : -1;
+}
+
+static int shortfall_of(const start_search *s, const fibre *p) {
+    return generic_shortfall(&s->exact, s->programs->model, p ? p->roots->count - p->excluded : 0);
+}
+
+/* Sets what the roots rest on, and how many are missing. */
+static void weigh_evidence(start_search *s, const fibre *p) {
+    start_report *r = &s->report;
+    const double found = p->roots->count - p->excluded;
+    const bool proved = r->basis == LOCKSTEP_BASIS_BOUND || r->basis == LOCKSTEP_BASIS_EXACT_COUNT;
+    if (proved && !r->failed)
+        return;
+    if (r->method != LOCKSTEP_METHOD_MONODROMY && (r->failed || r->blocks > 1))
+        s->exact = generic_count(s->arena, s->programs->family, COUNT_WORK_FOR_SEARCH);
+    r->missing = shortfall_of(s, p);
+    if (r->missing >= 0)
+        r->basis = LOCKSTEP_BASIS_EXACT_COUNT;
+    else if (s->expected)
+        r->missing = (int)fmin(INT16_MAX, fmax(0, (double)s->expected - found));
+    else
+        r->missing = r->failed ? (int)fmin(INT16_MAX, (double)r->failed)
+                               : r->several_components ||
+                                     r->lost_percent >= MONODROMY_WARNING_PERCENT;
+    if (r->missing)
+        r->basis = LOCKSTEP_BASIS_NONE;
+    else if (r->loops && r->basis != LOCKSTEP_BASIS_EXACT_COUNT)
+        r->basis = LOCKSTEP_BASIS_MONODROMY;
+    /* What a solve ab initio could not settle for a generic member, it may for each instance. */
+    if (r->missing && r->method != LOCKSTEP_METHOD_MONODROMY && !r->degeneracy &&
+        (r->failed || s->exact.kind == COUNT_FINITE))
+        r->degeneracy = GENERIC_SINGULAR;
+}
+
 static fibre *by_monodromy(start_search *s) {
     s->report.method = LOCKSTEP_METHOD_MONODROMY;
+    s->report.basis = LOCKSTEP_BASIS_MONODROMY;
     fibre *p = monodromy_roots(s, NULL);
-    bool short_of_roots = !p || (uint64_t)p->roots->count < s->expected;
-    bool several_components = s->report.several_components;
-    if ((short_of_roots || several_components) &&
+    s->exact = generic_count(s->arena, s->programs->family, COUNT_WORK_FOR_SEARCH);
+    const int shortfall = shortfall_of(s, p);
+    /* Where generic members have curves of solutions, the roots too may lie on several components.
+     */
+    const bool several_components = s->report.several_components || shortfall > 0 ||
+                                    (s->exact.kind == COUNT_INFINITE && !s->expected);
+    const bool short_of_roots = !p || (uint64_t)p->roots->count < s->expected;
+    if ((!p || shortfall) && (short_of_roots || several_components) &&
         engine_options(s->engine)->method == LOCKSTEP_METHOD_AUTO) {
-        fibre *solved = ab_initio_roots(s, several_components ? WORK_IF_SEVERAL_COMPONENTS
-                                           : p                ? WORK_IF_SHORT_OF_COUNT
-                                                              : WORK_IF_NO_FIRST_ROOT);
+        fibre *solved = ab_initio_roots(s, !p                   ? WORK_IF_NO_FIRST_ROOT
+                                           : several_components ? WORK_IF_SEVERAL_COMPONENTS
+                                                                : WORK_IF_SHORT_OF_COUNT);
         p = solved ? solved : p;
     }
     if (!p)
@@ -89,6 +143,7 @@ static stage_result search(arena *a, start_search *s, int stage) {
     if (!p)
         return (stage_result){
             .set = {0, NEW(a, double complex, f->parameters), NEW(a, double complex, 0)}};
+    weigh_evidence(s, p);
     stage_result result = {s->report, fibre_export(a, p), false};
     result.report.roots = result.set.count;
     result.report.excluded = p->excluded;
@@ -135,15 +190,11 @@ generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family
     notes_tell(a, e, m, f, &found.report, found.cached);
     /* Synthesis has no use for singular roots, and cannot afford to solve each task ab initio. */
     bool degenerate = found.report.degeneracy && !(m->task.positions && found.set.count);
-    return (generic_roots){found.set, degenerate, notes_summary(a, &found.report)};
+    return (generic_roots){found.set, degenerate, found.report.method, found.report.basis,
+                           found.report.missing, notes_summary(a, &found.report)};
 }
 
 generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,
                           ab_initio_solver *solve) {
-    if (!m->start.count)
-        return start_roots_anew(a, e, m, f, solve);
-    const start_set set = given_roots(a, e, m, f);
-    const char *origin = arena_format(a, "%d start root%s from the start block", set.count,
-                                      set.count == 1 ? "" : "s");
-    return (generic_roots){set, false, origin};
+    return m->start.count ? given_roots(a, e, m, f) : start_roots_anew(a, e, m, f, solve);
 }

@@ -11,6 +11,9 @@ typedef struct generic_roots {
     start_set set;
     /* The set does not lead to every root of an instance, so each is solved ab initio. */
     bool degenerate;
+    lockstep_method method; /* AUTO for a start block */
+    lockstep_basis basis;
+    int missing; /* roots that it is known or feared to lack, so that no instance is complete */
     const char *origin; /* for people: how many there are, and where they came from */
 } generic_roots;
 

@@ -72,7 +72,7 @@ def test_each_method_finds_the_closed_form(lockstep, method):
     sums, differences = (roots_of(given["r"] + sign * given["k"], 2) for sign in (2, -2))
     expected = [(s + d) / 2 for s, d in itertools.product(sums, differences)]
     assert_same([root["x"] for root in roots], expected)
-    assert method != "monodromy" or "no proof" in result.stderr
+    assert method != "monodromy" or "an exact count finds no more" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -184,7 +184,7 @@ def test_output_is_the_same_whatever_the_cache_and_threads(lockstep, tmp_path, m
     cold = lockstep(*command, "--threads", 1, env=env)
     warm = lockstep(*command, env=env)
     assert "from the cache" in warm.stderr and "from the cache" not in cold.stderr
-    assert ("no proof" if method == "monodromy" else "every isolated root") in warm.stderr
+    assert ("exact count" if method == "monodromy" else "no more roots than paths") in warm.stderr
     for entry in (tmp_path / "cache").glob("*.start"):
         entry.write_bytes(entry.read_bytes()[:-9])
     damaged = lockstep(*command, "--threads", 3, "-o", "saved.start", env=env)

@@ -58,14 +58,12 @@ static const char *disguise(arena *a, const normal_form *form, random_state *r, 
 static disguised_root root_of(arena *a, const normal_form *form, int seed) {
     random_state r = random_stream((uint64_t)seed, form->equations[0]);
     double *scales = NEW(a, double, UNKNOWNS);
-    path_end end = {.status = PATH_SINGULAR,
-                    .value = NEW(a, double complex, UNKNOWNS),
-                    .remainder = NEW(a, double complex, UNKNOWNS),
-                    .error = NEW(a, double, UNKNOWNS)};
+    path_end end = path_end_create(a, 0, UNKNOWNS, LEAST_END_WORDS);
+    end.status = PATH_SINGULAR;
     const char *text = disguise(a, form, &r, seed, scales, end.value);
     for (int j = 0; j < UNKNOWNS; j++) {
         end.error[j] = ldexp(abs1(end.value[j]) + scales[j], -ACCURACY);
-        end.remainder[j] = end.error[j] * random_uniform(&r) * random_phase(&r);
+        end.value[UNKNOWNS + j] = end.error[j] * random_uniform(&r) * random_phase(&r);
     }
     const family *f = family_of_model(a, model_parse(a, text, strlen(text), "test.poly", false));
     const adaptive_target target = {.programs = host_programs_create(a, f),

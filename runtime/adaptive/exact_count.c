@@ -1,0 +1,48 @@
+#include "runtime/adaptive/exact_count.h"
+
+#include "runtime/adaptive/tracker.h"
+
+#include <stdlib.h>
+
+/* An overdetermined system with rounded data has roots only to within that rounding, and none
+ * exactly. So the ends are compared with the roots of the square system, if paths lead to all of
+ * those. A family whose generic members have roots keeps them whatever its parameters are. */
+static void work_out(const path_results *s, double undecided) {
+    const adaptive_target *target = s->target;
+    exact_count *c = target->exact_count;
+    c->asked = true;
+    c->scope = target->rounded && s->exhaustive ? COUNT_SQUARE : COUNT_AS_WRITTEN;
+    if (target->rounded && !s->exhaustive && target->programs->rounded)
+        return;
+    const double budget = (s->exhaustive ? COUNT_WORK_AB_INITIO : COUNT_WORK_IN_FAMILY) +
+                          undecided * COUNT_ITERATIONS_A_PATH * adaptive_iteration_cost(s->system);
+    c->count = count_roots(s->arena, target->programs, target->parameters, c->scope, budget);
+}
+
+bool exact_count_ask(path_results *s, double undecided) {
+    if (!s->target->exact_count->asked)
+        work_out(s, undecided);
+    if (!exact_count_known(s) && isfinite(s->target->options.growing_time)) {
+        adaptive_target *showing = COPY(s->arena, s->target, 1);
+        showing->options.growing_time = INFINITY;
+        s->target = showing;
+    }
+    return exact_count_known(s);
+}
+
+uint64_t exact_count_discrepancy(const path_results *s, const path_tally *t) {
+    const exact_count *c = s->target->exact_count;
+    end_counts found = t->roots;
+    if (c->scope == COUNT_SQUARE)
+        found = (end_counts){found.regular + t->rejected.regular,
+                             found.singular + t->rejected.singular,
+                             found.paths + t->rejected.paths};
+    int64_t most = llabs(c->count.distinct - found.regular - found.singular);
+    if (c->count.simple >= 0 && llabs(c->count.simple - found.regular) > most)
+        most = llabs(c->count.simple - found.regular);
+    /* Squaring a system up can raise its multiplicities. */
+    const bool same_system = c->scope == COUNT_SQUARE || !s->target->programs->family->squared;
+    if (same_system && llabs(c->count.with_multiplicity - found.paths) > most)
+        most = llabs(c->count.with_multiplicity - found.paths);
+    return (uint64_t)most;
+}

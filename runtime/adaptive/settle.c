@@ -1,0 +1,177 @@
+/* The number of paths bounds the number of isolated roots, so an instance is settled at once if
+ * each path has a regular root to itself. Otherwise there are two ways to go on.
+ *
+ * If algebra can count the roots, the ends need only agree with that count. While they do not,
+ * every path without a regular root is followed further and more accurately.
+ *
+ * If it cannot, each path needs a verdict of its own: Cauchy's integral for where it ends, and the
+ * local dimension test for whether a singular end is isolated. */
+#include "runtime/adaptive/settle.h"
+
+#include "runtime/adaptive/constants.h"
+#include "runtime/adaptive/exact_count.h"
+#include "runtime/adaptive/local_dimension.h"
+
+/* The roots of an overdetermined system also have to satisfy its further equations. */
+static bool reaches_bound(const path_results *s, const path_tally *t) {
+    return (uint64_t)t->roots.regular == s->paths && !s->target->programs->family->squared;
+}
+
+/* ---- With an exact count ---- */
+
+static bool agrees_with_count(const path_results *s) {
+    arena *a = arena_child(s->arena);
+    const path_tally t = path_results_tally(a, s);
+    const bool agrees = !exact_count_discrepancy(s, &t);
+    arena_free(a);
+    return agrees;
+}
+
+static void deepen(path_results *s) {
+    arena *a = arena_child(s->arena);
+    const path_tally t = path_results_tally(a, s);
+    bool *chosen = NEW(a, bool, s->count);
+    for (int k = 0; k < s->count; k++) {
+        if (path_is_lost(s, t.first, k))
+            chosen[k] = chosen[t.first[k]] = !s->ends[k].exhausted;
+        else
+            chosen[k] = s->ends[k].status == PATH_SINGULAR || s->ends[k].rejected;
+    }
+    s->target = adaptive_target_deepened(s->arena, s->target);
+    path_results_retrack(s, chosen, true, ATTEMPT_ADAPTIVE);
+    arena_free(a);
+}
+
+static void settle_by_count(path_results *s, int deepenings) {
+    for (int depth = 0; !agrees_with_count(s); depth++) {
+        path_results_retry(s);
+        if (depth == deepenings || agrees_with_count(s))
+            break;
+        deepen(s);
+    }
+    for (int k = 0; k < s->count; k++)
+        s->ends[k].dimension = DIMENSION_ZERO;
+}
+
+/* ---- Path by path ---- */
+
+typedef struct dimension_tests {
+    path_results *results;
+    path_tally tally;
+    int *ends, count;
+} dimension_tests;
+
+/* The test needs a bound on the multiplicity. That is the number of paths that came, and all that
+ * may have. An isolated singular root draws at least two, so one that surely has a path to itself
+ * is not isolated. */
+static void test_dimension(arena *a, void *context, size_t index) {
+    const dimension_tests *d = context;
+    const path_results *s = d->results;
+    const int k = d->ends[index];
+    const uint64_t most = (uint64_t)d->tally.arrivals[k] + d->tally.lost + s->growing +
+                          (s->exhaustive ? 0 : MISSING_PATHS);
+    s->ends[k].dimension =
+        most == 1 ? DIMENSION_POSITIVE : local_dimension_of(a, s->target, &s->ends[k], (int)most);
+}
+
+/* Tests the singular roots that have no verdict yet. Marks the paths to the isolated ones, and
+ * returns the highest multiplicity among those. */
+static int test_dimensions(arena *a, path_results *s, bool **isolated) {
+    dimension_tests d = {s, path_results_tally(a, s), NEW(a, int, s->count), 0};
+    for (int k = 0; k < s->count; k++)
+        if (d.tally.arrivals[k] && s->ends[k].status == PATH_SINGULAR && !s->ends[k].rejected &&
+            s->ends[k].dimension == DIMENSION_UNDECIDED)
+            d.ends[d.count++] = k;
+    parallel_for(a, engine_options(s->engine)->threads, (size_t)d.count, test_dimension, &d);
+    int highest = 0;
+    *isolated = NEW(a, bool, s->count);
+    for (int k = 0; k < s->count; k++) {
+        s->ends[k].dimension = s->ends[d.tally.first[k]].dimension;
+        (*isolated)[k] = s->ends[k].dimension == DIMENSION_ZERO;
+        if ((*isolated)[k] && d.tally.arrivals[k] > highest)
+            highest = d.tally.arrivals[k];
+    }
+    return highest;
+}
+
+static void settle_each_path(path_results *s) {
+    path_results_retrack(s, NULL, true, ATTEMPT_ADAPTIVE);
+    path_results_retry(s);
+    arena *a = arena_child(s->arena);
+    bool *isolated;
+    const int multiplicity = test_dimensions(a, s, &isolated);
+    /* What seems to be a multiple root may be a cluster, as tight as the degree and the data allow.
+     */
+    const int bits = (int)fmin(s->target->separation_bits,
+                               MOST_ACCURACY_BITS * FULLY_SEPARATED_MULTIPLICITY / fmax(multiplicity, 1));
+    if (multiplicity && bits > s->target->options.cauchy_bits) {
+        adaptive_target *finer = COPY(s->arena, s->target, 1);
+        finer->options.cauchy_bits = bits;
+        s->target = finer;
+        path_results_retrack(s, isolated, false, ATTEMPT_ADAPTIVE);
+        path_results_retry(s);
+        test_dimensions(a, s, &isolated);
+    }
+    arena_free(a);
+}
+
+/* ---- Either way ---- */
+
+/* The conjugate of a real system's root is a root too. */
+static void add_conjugates(path_results *s) {
+    arena *a = arena_child(s->arena);
+    const int n = s->system->unknowns;
+    path_end *mirrored = NULL;
+    int count = 0;
+    for (const path_end *end = s->ends; end < s->ends + s->count; end++) {
+        if (end->status != PATH_REGULAR || end->rejected || path_end_is_real(end, n))
+            continue;
+        path_end *image = APPEND(a, mirrored, count);
+        *image = path_end_copy(a, end, n);
+        for (int k = 0; k < image->words * n; k++)
+            image->value[k] = CMPLX(creal(image->value[k]), 0 - cimag(image->value[k]));
+    }
+    path_results_merge(s, mirrored, count);
+    arena_free(a);
+}
+
+void settle_paths(path_results *s, bool first_try) {
+    arena *a = arena_child(s->arena);
+    path_tally t = path_results_tally(a, s);
+    /* Where only a few paths went astray, tracking them again is likely to reach the bound. */
+    if (t.lost && (uint64_t)t.roots.regular + t.lost == s->paths) {
+        path_results_retry(s);
+        t = path_results_tally(a, s);
+    }
+    if (!reaches_bound(s, &t)) {
+        if (exact_count_ask(s, (double)s->paths - (double)t.roots.regular))
+            settle_by_count(s, first_try ? FIRST_DEEPENINGS : MOST_DEEPENINGS);
+        else
+            settle_each_path(s);
+    }
+    arena_free(a);
+    if (s->target->real && !s->target->rounded)
+        add_conjugates(s);
+}
+
+path_account settle_account(const path_results *s) {
+    arena *a = arena_child(s->arena);
+    const path_tally t = path_results_tally(a, s);
+    path_account account = {reaches_bound(s, &t) ? LOCKSTEP_BASIS_BOUND : LOCKSTEP_BASIS_PATHS,
+                            t.lost + s->growing + s->contradictions, s->diverged,
+                            (uint64_t)t.rejected.paths};
+    for (int k = 0; k < s->count; k++)
+        if (s->ends[k].status == PATH_SINGULAR && !s->ends[k].rejected &&
+            s->ends[k].dimension == DIMENSION_UNDECIDED)
+            account.failed += (uint64_t)t.arrivals[k];
+    if (exact_count_known(s)) {
+        /* The paths that the count leaves no root for diverge, or end at a pole or an exclusion. */
+        const uint64_t rest = t.lost + s->growing + s->diverged;
+        account.basis = LOCKSTEP_BASIS_EXACT_COUNT;
+        account.failed = exact_count_discrepancy(s, &t);
+        account.failed = account.failed < s->paths ? account.failed : s->paths;
+        account.diverged = rest > account.failed ? rest - account.failed : 0;
+    }
+    arena_free(a);
+    return account;
+}
