@@ -104,7 +104,9 @@ static bool refine_root(end_classifier *ec, double *error, int bits) {
         if (ldexp(condition, -w->bits) > wanted) {
             if (ec->level >= LEVEL_MOST_TRACKED)
                 return false;
-            const int level = (int)fmax(ec->level + 1, fmin(LEVEL_MOST_TRACKED, level_for_bits(log2(condition) - log2(wanted))));
+            const int level =
+                (int)fmax(ec->level + 1,
+                          fmin(LEVEL_MOST_TRACKED, level_for_bits(log2(condition) - log2(wanted))));
             newton_change_level(&ec->square, ec->level, level);
             ec->level = level;
         } else if (converged) {

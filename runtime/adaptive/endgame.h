@@ -10,8 +10,8 @@
 typedef struct adaptive_tracker adaptive_tracker;
 
 typedef struct endgame_options {
-    /* From this time tau on, a path that grows steadily is left undecided, as PATH_GROWING. If it is
-     * infinite, Cauchy's integral is taken on such a path too, to show where it ends. */
+    /* From this time tau on, a path that grows steadily is left undecided, as PATH_GROWING. If it
+     * is infinite, Cauchy's integral is taken on such a path too, to show where it ends. */
     double growing_time;
     int cauchy_bits;  /* the accuracy of a limit that Cauchy's integral finds */
     int regular_bits; /* the accuracy of a regular root */

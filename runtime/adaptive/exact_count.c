@@ -34,9 +34,9 @@ uint64_t exact_count_discrepancy(const path_results *s, const path_tally *t) {
     const exact_count *c = s->target->exact_count;
     end_counts found = t->roots;
     if (c->scope == COUNT_SQUARE)
-        found = (end_counts){found.regular + t->rejected.regular,
-                             found.singular + t->rejected.singular,
-                             found.paths + t->rejected.paths};
+        found =
+            (end_counts){found.regular + t->rejected.regular, found.singular + t->rejected.singular,
+                         found.paths + t->rejected.paths};
     int64_t most = llabs(c->count.distinct - found.regular - found.singular);
     if (c->count.simple >= 0 && llabs(c->count.simple - found.regular) > most)
         most = llabs(c->count.simple - found.regular);

@@ -102,8 +102,9 @@ static void settle_each_path(path_results *s) {
     const int multiplicity = test_dimensions(a, s, &isolated);
     /* What seems to be a multiple root may be a cluster, as tight as the degree and the data allow.
      */
-    const int bits = (int)fmin(s->target->separation_bits,
-                               MOST_ACCURACY_BITS * FULLY_SEPARATED_MULTIPLICITY / fmax(multiplicity, 1));
+    const int bits =
+        (int)fmin(s->target->separation_bits,
+                  MOST_ACCURACY_BITS * FULLY_SEPARATED_MULTIPLICITY / fmax(multiplicity, 1));
     if (multiplicity && bits > s->target->options.cauchy_bits) {
         adaptive_target *finer = COPY(s->arena, s->target, 1);
         finer->options.cauchy_bits = bits;

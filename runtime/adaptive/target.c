@@ -47,15 +47,15 @@ adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact
         .regular_bits = within_range(REGULAR_BITS + all_bits),
         .zero_bits = within_range(ZERO_BITS + 2 * height),
         .max_winding_number = paths < MOST_WINDING_NUMBER ? (int)paths : MOST_WINDING_NUMBER};
-    return (adaptive_target){
-        .programs = c,
-        .parameters = m,
-        .scales = scales,
-        .options = options,
-        .real = is_real(a, c, m),
-        .rounded = c->family->squared && (c->rounded || m->any_rounded),
-        .separation_bits = within_range(CAUCHY_BITS + 2 * (double)paths * (all_bits + 1)),
-        .exact_count = NEW(a, exact_count, 1)};
+    return (adaptive_target){.programs = c,
+                             .parameters = m,
+                             .scales = scales,
+                             .options = options,
+                             .real = is_real(a, c, m),
+                             .rounded = c->family->squared && (c->rounded || m->any_rounded),
+                             .separation_bits =
+                                 within_range(CAUCHY_BITS + 2 * (double)paths * (all_bits + 1)),
+                             .exact_count = NEW(a, exact_count, 1)};
 }
 
 const adaptive_target *adaptive_target_deepened(arena *a, const adaptive_target *s) {

@@ -23,7 +23,8 @@ enum { ALTERNATE_SHARE = 8, ALTERNATE_MOVES = 3 };
 /* Tries of one kind, each by another way. What three ways all lose is hard at the target itself. */
 enum { MOST_HOST_TRIES = 3 };
 
-/* A second homotopy checks the first if it should take less work than this, in about nanoseconds. */
+/* A second homotopy checks the first if it should take less work than this, in about nanoseconds.
+ */
 static const double SECOND_COUNT_WORK = 3e8;
 
 /* An arc leaves at an angle from this to one radian more. A flatter one would pass close to

@@ -83,7 +83,9 @@ static instance_result replace_ab_initio(arena *a, engine *e, const host_task *t
         arrivals += (uint64_t)fresh.roots[k].multiplicity;
     fresh.paths = found.paths;
     fresh.excluded = 0;
-    fresh.basis = fresh.basis == LOCKSTEP_BASIS_BOUND && arrivals < found.paths ? LOCKSTEP_BASIS_PATHS : fresh.basis;
+    fresh.basis = fresh.basis == LOCKSTEP_BASIS_BOUND && arrivals < found.paths
+                      ? LOCKSTEP_BASIS_PATHS
+                      : fresh.basis;
     fresh.diverged = arrivals < found.paths ? found.paths - arrivals : 0;
     return fresh;
 }

@@ -13,7 +13,7 @@ typedef struct host_task {
     const start_set *start;
     const device_ends *ends;   /* of the paths from `start`; NULL to track them all again */
     const device_ends *pooled; /* the same with what an alternate start found, or NULL */
-    bool thorough;             /* the job is small, so all its roots are refined beyond double precision */
+    bool thorough; /* the job is small, so all its roots are refined beyond double precision */
 } host_task;
 
 instance_result host_finish(arena *a, engine *e, const host_task *task);

@@ -83,9 +83,10 @@ void plan_complete(solver_core *solver, solve_plan *plan) {
         solver_host_programs(solver);
     if (!l) {
         const start_plan *start = solver_start_plan(solver);
-        engine_note(solver->engine, false, "%s start, %.0f path%s%s", start->method == LOCKSTEP_METHOD_TOTAL_DEGREE ? "total-degree" : "multihomogeneous",
-                    start->paths, start->paths == 1 ? "" : "s",
-                    plan->job->count > 1 ? " an instance" : "");
+        engine_note(
+            solver->engine, false, "%s start, %.0f path%s%s",
+            start->method == LOCKSTEP_METHOD_TOTAL_DEGREE ? "total-degree" : "multihomogeneous",
+            start->paths, start->paths == 1 ? "" : "s", plan->job->count > 1 ? " an instance" : "");
         solver->evidence = (lockstep_evidence){.ab_initio = true,
                                                .method = start->method,
                                                .bound = (uint64_t)start->paths,

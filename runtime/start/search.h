@@ -20,8 +20,8 @@ typedef enum generic_degeneracy {
 typedef struct start_report {
     uint64_t paths, failed; /* of the total-degree or multihomogeneous homotopy */
     uint64_t monodromy_paths;
-    int32_t basis;   /* a lockstep_basis */
-    int32_t missing; /* roots; at least 1 if the basis is none */
+    int32_t basis;                 /* a lockstep_basis */
+    int32_t missing;               /* roots; at least 1 if the basis is none */
     int32_t method;                /* a lockstep_method; AUTO if none has run */
     int32_t blocks;                /* that were solved apart */
     int32_t degeneracy;            /* a generic_degeneracy */

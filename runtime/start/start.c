@@ -95,9 +95,9 @@ static void weigh_evidence(start_search *s, const fibre *p) {
     else if (s->expected)
         r->missing = (int)fmin(INT16_MAX, fmax(0, (double)s->expected - found));
     else
-        r->missing = r->failed ? (int)fmin(INT16_MAX, (double)r->failed)
-                               : r->several_components ||
-                                     r->lost_percent >= MONODROMY_WARNING_PERCENT;
+        r->missing = r->failed
+                         ? (int)fmin(INT16_MAX, (double)r->failed)
+                         : r->several_components || r->lost_percent >= MONODROMY_WARNING_PERCENT;
     if (r->missing)
         r->basis = LOCKSTEP_BASIS_NONE;
     else if (r->loops && r->basis != LOCKSTEP_BASIS_EXACT_COUNT)
@@ -190,8 +190,9 @@ generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family
     notes_tell(a, e, m, f, &found.report, found.cached);
     /* Synthesis has no use for singular roots, and cannot afford to solve each task ab initio. */
     bool degenerate = found.report.degeneracy && !(m->task.positions && found.set.count);
-    return (generic_roots){found.set, degenerate, found.report.method, found.report.basis,
-                           found.report.missing, notes_summary(a, &found.report)};
+    return (generic_roots){
+        found.set,          degenerate,           found.report.method,
+        found.report.basis, found.report.missing, notes_summary(a, &found.report)};
 }
 
 generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,
