@@ -36,13 +36,13 @@ foreach(set plain avx2 avx512)
       list(APPEND options -mavx512f -mavx512dq -mavx512vl -mavx512bw)
     endif()
   endif()
-  file(GLOB builds CONFIGURE_DEPENDS runtime/*/interpreted/${set}.c)
+  file(GLOB builds CONFIGURE_DEPENDS runtime/*/interpreted/${set}*.c)
   set_source_files_properties(${builds} PROPERTIES COMPILE_OPTIONS "${options}")
 endforeach()
 
 embed_files(problems embedded_problems "${PROJECT_SOURCE_DIR}/problems")
 embed_files(pasted embedded_sources "${PROJECT_SOURCE_DIR}" runtime/kernels/* runtime/track/*
-            runtime/device/launch.h)
+            runtime/device/launch.h compiler/codegen/listing.h)
 embed_files(templates embedded_templates "${PROJECT_SOURCE_DIR}/runtime/ahead/templates")
 embed_files(page embedded_page "${PROJECT_SOURCE_DIR}/runtime/export/page")
 

@@ -11,7 +11,7 @@
 /* Whole numbers below this are printed in decimal, and all others exactly, in hexadecimal. */
 static const double MOST_DECIMAL = 1e6;
 
-enum { DOUBLE_BITS = 53 };
+enum { DOUBLE_BITS = 53, ENTRIES_A_LINE = 4 };
 
 typedef struct emitter {
     text *out;
@@ -26,8 +26,7 @@ typedef struct complex_expression {
 
 /* ---- Constants ---- */
 
-/* Splits a rational into doubles whose sum is as near to it as so many can be. */
-static void split_rational(double *words, int count, const mpq_t exact) {
+void split_rational(double *words, int count, const mpq_t exact) {
     MPFR_DECL_INIT(nearest, DOUBLE_BITS);
     mpq_t rest, taken;
     mpq_inits(rest, taken, NULL);
@@ -44,7 +43,7 @@ static void split_rational(double *words, int count, const mpq_t exact) {
     mpq_clears(rest, taken, NULL);
 }
 
-static void split_pi(double *words, int count) {
+void split_pi(double *words, int count) {
     MPFR_DECL_INIT(pi, (MOST_CONSTANT_WORDS + 1) * DOUBLE_BITS);
     mpfr_const_pi(pi, MPFR_RNDN);
     /* MPFR keeps pi for each thread, and would lose that memory when this one ends. */
@@ -219,7 +218,47 @@ static void emit_instruction(const emitter *e, int k) {
     text_print(e->out, ";\n");
 }
 
+static void emit_word(text *t, double x, const char *after) {
+    if (isinf(x))
+        text_print(t, "%d / 0.0%s", x > 0 ? 1 : -1, after);
+    else if (x == 0)
+        text_print(t, "0%s", after);
+    else
+        text_print(t, "%a%s", x, after);
+}
+
+static void emit_listing(text *t, const char *name, const program *p) {
+    arena *scratch = arena_child(t->arena);
+    const listing *code = listing_create(scratch, p);
+    text_print(t,
+               "\nDEVICE void generated_%s(wide_lane *out, const wide_lane *x, const wide_lane *p, "
+               "const lane *s) {\n    static const listing_entry entries[] = {",
+               name);
+    for (int k = 0; k < code->count; k++) {
+        const listing_entry *e = &code->entries[k];
+        text_print(t, "%s{%d,%d,%d,%d,%d,%d},", k % ENTRIES_A_LINE ? " " : "\n        ",
+                   e->operation, e->sign, e->result, e->a, e->b, e->c);
+    }
+    text_print(t, "\n    };\n    static const listing_constant constants[] = {\n");
+    for (int k = 0; k < code->constant_count; k++) {
+        text_print(t, "        {");
+        emit_word(t, code->constants[k].re, ", ");
+        emit_word(t, code->constants[k].re_low, ", ");
+        emit_word(t, code->constants[k].im, ", ");
+        emit_word(t, code->constants[k].im_low, "},\n");
+    }
+    text_print(t,
+               "    };\n    const listing code = {%d, %d, %d, entries, constants};\n"
+               "    wide_lane slots[%d];\n    run_listing(code, slots, out, x, p, s);\n}\n\n",
+               code->count, code->constant_count, code->slot_count, code->slot_count);
+    arena_free(scratch);
+}
+
 void emit_program(text *t, const char *name, const program *p, const arithmetic *style) {
+    if (style->listed) {
+        emit_listing(t, name, p);
+        return;
+    }
     const emitter e = {t, arena_child(t->arena), p, style};
     text_print(
         t,

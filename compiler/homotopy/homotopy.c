@@ -67,6 +67,17 @@ static linear_programs polish_of(arena *a, const step_builder *b, const node *eq
     return linear_of(a, b, augmented(a, b, equations, noise));
 }
 
+static const program *direct_step_of(arena *a, step_builder b, const node *equations,
+                                     int parameters) {
+    node *moves = NEW(a, node, parameters), *rates = NEW(a, node, b.unknowns);
+    for (int k = 0; k < parameters; k++)
+        moves[k] = graph_input(b.graph, BANK_PARAMETER, parameters + k);
+    derive_along(b.graph, rates, equations, b.unknowns,
+                 (const node *const[BANK_COUNT]){[BANK_PARAMETER] = moves});
+    b.plan = NULL;
+    return linear_of(a, &b, augmented(a, &b, equations, rates)).rows;
+}
+
 /* Each trial has a graph of its own, so that no form's nodes set the order of another's. */
 static double cost_of(arena *a, step_builder b, const equation_form *f, int degree) {
     arena *scratch = arena_child(a);
@@ -125,6 +136,7 @@ homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, u
     h->coefficients = schedule(a, b.graph, table.coefficients, table.coefficient_count, NULL, 0);
     h->step = step_of(a, &b, &table);
     h->polish = polish_of(a, &b, equations);
+    h->direct_step = direct_step_of(a, b, equations, f->parameters);
     arena_free(scratch);
     return h;
 }

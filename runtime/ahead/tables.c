@@ -83,8 +83,8 @@ static void print_reals(text *t, const char *name, const double *values, int cou
 static void print_part(text *t, const generated_solver *g, int part) {
     const part_plan *r = &g->parts[part];
     const tracker sizes = tracker_of(g, part);
-    text_print(t, "    {{%d, %d, %d, /* unknowns, parameters, coefficients */\n      {",
-               sizes.unknowns, sizes.parameters, sizes.coefficients);
+    text_print(t, "    {{%d, %d, %d, %s, /* unknowns, parameters, coefficients, symmetric */\n      {",
+               sizes.unknowns, sizes.parameters, sizes.coefficients, g->programs->programs[part].symmetric ? "true" : "false");
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
         const int k = g->stages[part][stage];
         text_print(t, "%s%s",
@@ -93,11 +93,10 @@ static void print_part(text *t, const generated_solver *g, int part) {
                                : ",\n       ",
                    k < 0 ? "NULL" : arena_format(t->arena, "&%s_kernel", g->kernels[k].name));
     }
-    /* There is no last round to take the ends that a strict one would leave. */
     const path_policy *s = &r->policy;
     text_print(t,
-               "}},\n     {.steps = %d, .corrections = %d, .single = %s, .rounds = %d, .lenient = "
-               "true},\n",
+               "}},\n     {.steps = %d, .corrections = %d, .single = %s, .rounds = %d,\n"
+               "      .precise = true, .doubts_divergence = true},\n",
                s->steps, s->corrections, s->single ? "true" : "false",
                s->rounds < DEVICE_ROUNDS ? s->rounds : DEVICE_ROUNDS);
     text_print(t, "     %d, start_roots_%d, scales_%d},\n", r->start.count, part, part);

@@ -1,4 +1,5 @@
 /* Turns a kernel's spec into code that can be launched, through the cache. */
+#include "compiler/codegen/emit.h"
 #include "runtime/device/backend.h"
 #include "runtime/device/bundle.h"
 #include "runtime/device/cache.h"
@@ -38,7 +39,11 @@ kernel *kernel_create(arena *a, device *d, const kernel_spec *spec) {
                          !(engine_options(d->engine)->disabled & LOCKSTEP_NO_VECTORS);
     if (is_interpreted(d, spec)) {
         k->function = vectors ? spec->interpreted_vectors[d->vectors] : spec->interpreted;
-        k->spec.arithmetic = ARITHMETIC_DOUBLE;
+        if (spec->arithmetic == ARITHMETIC_SINGLE)
+            k->spec.arithmetic = ARITHMETIC_DOUBLE;
+        for (int i = 0; arithmetic_of(spec->arithmetic)->listed && i < MOST_PROGRAMS; i++)
+            if (spec->program_names[i])
+                k->spec.model.listings[i] = listing_create(a, spec->model.programs[i]);
     }
     k->lanes =
         vectors ? vector_set_bytes(d->vectors) / arithmetic_of(k->spec.arithmetic)->bytes : 1;

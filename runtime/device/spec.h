@@ -3,6 +3,7 @@
 #define RUNTIME_DEVICE_SPEC_H
 
 #include "compiler/codegen/arithmetic.h"
+#include "compiler/codegen/listing.h"
 #include "compiler/codegen/program.h"
 #include "runtime/device/launch.h"
 #include "runtime/device/native.h"
@@ -15,6 +16,7 @@ enum { MOST_SHAPES = 48, MOST_PROGRAMS = 32 };
 typedef struct kernel_model {
     int shapes[MOST_SHAPES];
     const program *programs[MOST_PROGRAMS];
+    const listing *listings[MOST_PROGRAMS]; /* made by the device, for double-double arithmetic */
 } kernel_model;
 
 /* A kernel on the CPU. It makes the calls numbered from `first`, each with one vector of lanes. */
@@ -28,7 +30,7 @@ typedef struct kernel_spec {
     const char *prelude, *file;
     launch_geometry geometry;
     arithmetic_kind arithmetic;
-    /* The same source, built into the library in double precision: with one lane, and for each set
+    /* The same source, built into the library in double precision or more: with one lane, and for each set
      * of vector instructions unless the geometry is scalar. */
     kernel_function *interpreted, *interpreted_vectors[VECTOR_SET_COUNT];
     bool seldom_used; /* so that compiling it for a CPU would not pay */

@@ -30,6 +30,8 @@ paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     /* What the options say of steps and rounds is about the user's instances, not these. */
     p->policy = tracker_policy(&(lockstep_options){.disabled = o->disabled},
                                device_kind_of(d) == DEVICE_COMPILED);
+    /* These parameters stand for no decimals, and the callers have the host for what is left. */
+    p->policy.precise = false;
     p->policy.rounds = plan->rounds ? plan->rounds : DEVICE_ROUNDS;
     p->batch = device_kind_of(d) == DEVICE_GPU ? GPU_BATCH : CPU_BATCH_A_THREAD * o->threads;
     kernel *needed[STAGE_COUNT];

@@ -12,7 +12,9 @@ typedef enum path_attempt {
      * works in single precision where that pays. The others work in double precision. */
     ATTEMPT_FIRST,
     ATTEMPT_SHORT_STEPS,
-    ATTEMPT_PIVOTING, /* shorter steps still, and where those stick, pivots chosen on the way */
+    /* Shorter steps still, and where those stick, pivots chosen on the way. What is then left is
+     * tracked in double-double arithmetic. */
+    ATTEMPT_PIVOTING,
     /* The host's adaptive-precision tracker with its endgames, at ever tighter tolerances. */
     ATTEMPT_ADAPTIVE,
     ATTEMPT_ADAPTIVE_TIGHT,
@@ -26,9 +28,10 @@ typedef struct path_policy {
     int steps, corrections; /* of a first round of equal steps, or 0 */
     bool single;            /* the first round begins in single precision */
     int rounds;             /* on the device, at most */
-    /* An end that is plainly a simple root is taken even if double precision leaves it only four
-     * digits. Otherwise it needs eight, and the host finds the rest. */
-    bool lenient;
+    /* Double-double arithmetic finishes what double precision cannot. That needs to know what the
+     * parameters stand for: see parameter_source. `low_words` is on the host. */
+    bool precise, derived;
+    const complex_double *low_words;
     bool adaptive;          /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
 } path_policy;

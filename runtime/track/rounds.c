@@ -1,6 +1,6 @@
 #include "runtime/track/rounds.h"
 
-static const track_settings single_settings = SINGLE_SETTINGS;
+static const track_settings single_settings = SINGLE_SETTINGS, precise_settings = PRECISE_SETTINGS;
 static const track_settings round_settings[DEVICE_ROUNDS] = {FIRST_SETTINGS, SHORT_STEP_SETTINGS,
                                                              PIVOTING_SETTINGS};
 
@@ -15,6 +15,7 @@ tracker_workspace workspace_create(stream *s, const tracker *t, uint32_t capacit
     tracker_workspace w = {
         .tracker = t, .stream = s, .capacity = capacity, .paths = (uint32_t)paths};
     w.start = DEVICE_NEW(s, complex_double, t->parameters);
+    w.low_words = DEVICE_NEW(s, complex_double, t->parameters);
     w.start_roots = DEVICE_NEW(s, complex_double, w.paths * n);
     w.scales = DEVICE_NEW(s, double, n);
     w.table = DEVICE_NEW(s, complex_double, (size_t)capacity * (size_t)t->coefficients);
@@ -66,7 +67,7 @@ static path_list track(tracker_workspace *w, tracker_stage which, const complex_
     track_arguments a = {
         list,    w->table,  w->start_roots, list.numbers == w->lists[1],   w->scales,
         w->ends, w->errors, w->states,      hands_on ? w->lists[1] : NULL, w->counters,
-        settings};
+        settings, NULL, {NULL, NULL, false}};
     launch(w, which, &a, list.count);
     if (!hands_on)
         return list;
@@ -105,27 +106,76 @@ static void pivoting_round(tracker_workspace *w, const complex_double *parameter
     track(w, STAGE_TRACK_PIVOTING, parameters, list, false, settings, NULL);
 }
 
-static void polish_and_compare(tracker_workspace *w, tracker_stage polish,
-                               const complex_double *parameters, path_list list, uint32_t all,
-                               double most_error, bool divergence_is_final) {
-    polish_arguments p = {list,    parameters, w->scales, w->ends,
-                          w->keys, most_error, w->errors, w->states};
-    launch(w, polish, &p, list.count);
-    compare_arguments c = {
-        w->paths, true,     divergence_is_final, w->keys,     w->errors,  w->states,
-        w->heads, w->links, w->statuses,         w->lists[0], w->counters};
+/* ---- What follows the tracking in each round ---- */
+
+static bool is_precise(const tracker_workspace *w, const path_policy *s) {
+    return s->precise && w->tracker->kernels[STAGE_REFINE];
+}
+
+static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list,
+                   rounds_result *result) {
+    refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
+    if (list.count)
+        launch(w, STAGE_REFINE, &a, list.count);
+    result->precise_solves += REFINE_SOLVES * (uint64_t)list.count;
+}
+
+static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
+                   parameter_source parameters, path_list list, rounds_result *result) {
+    uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
+    polish_arguments a = {list,      parameters.values, w->scales, w->ends,        w->keys,
+                          w->errors, w->states,         unsettled, w->start_roots, w->counters};
+    launch(w, which, &a, list.count);
+    result->double_solves += 2 * (uint64_t)list.count;
+    if (unsettled)
+        refine_ends(w, parameters, (path_list){unsettled, read_counters(w).unsettled, list.paths},
+               result);
+}
+
+/* Lists the paths that are still in doubt. Returns the solves of the tracking before it. */
+static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
+                        uint32_t all, rounds_result *result) {
+    const bool divergence_is_final =
+        !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
+    const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
+    compare_arguments c = {w->paths, true, divergence_is_final, w->keys, w->errors, w->states,
+        w->heads, w->links, w->statuses, w->lists[0], w->counters, ends, w->scales,
+        w->tracker->unknowns, !s->derived};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
     }
     c.filing = false;
     launch(w, STAGE_COMPARE, &c, all);
+    const track_counters counted = read_counters(w);
+    result->diverged = counted.diverged;
+    result->doubtful.numbers = w->lists[0];
+    result->doubtful.count = counted.listed;
+    return counted.solves;
+}
+
+/* The second half of the last round. */
+static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
+                          uint32_t all, rounds_result *result) {
+    const path_list list = result->doubtful;
+    stream_zero(w->stream, w->counters, sizeof *w->counters);
+    track_arguments a = {list, NULL, w->start_roots, false, w->scales, w->ends, NULL, w->states,
+                         NULL, w->counters, precise_settings, w->start, parameters};
+    launch(w, STAGE_TRACK_PRECISE, &a, list.count);
+    refine_ends(w, parameters, list, result);
+    result->retries += list.count;
+    const uint64_t solves = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
+    result->precise_solves += solves;
 }
 
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
-    uint32_t all = count * w->paths;
-    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
+    const uint32_t all = count * w->paths;
+    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived};
+    if (s->low_words)
+        stream_upload(w->stream, w->low_words, s->low_words,
+                      sizeof(complex_double) * (size_t)w->tracker->parameters);
+    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0, 0};
     for (path_attempt round = ATTEMPT_FIRST; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
         const bool pivoting = round == ATTEMPT_PIVOTING;
@@ -137,16 +187,12 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             pivoting_round(w, parameters, list, &result);
         else
             track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
-        polish_and_compare(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, parameters, list,
-                           all, s->lenient ? LENIENT_ERROR : STRICT_ERROR,
-                           !s->doubts_divergence &&
-                               path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE);
-        track_counters counted = read_counters(w);
-        result.double_solves += counted.solves + 2 * (uint64_t)list.count;
+        polish_ends(w, s, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, source, list, &result);
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
-        result.diverged = counted.diverged;
-        result.doubtful.numbers = w->lists[0];
-        result.doubtful.count = counted.listed;
+        const uint64_t solves = compare_ends(w, s, round, all, &result);
+        result.double_solves += solves;
+        if (pivoting && result.doubtful.count && is_precise(w, s))
+            precise_round(w, s, source, all, &result);
     }
     return result;
 }

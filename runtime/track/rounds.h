@@ -17,15 +17,18 @@ typedef enum tracker_stage {
     STAGE_TRACK_SINGLE,
     STAGE_TRACK,
     STAGE_TRACK_PIVOTING,
+    STAGE_TRACK_PRECISE,
     STAGE_POLISH,
     STAGE_POLISH_PIVOTING,
+    STAGE_REFINE,
     STAGE_COMPARE,
     STAGE_COUNT
 } tracker_stage;
 
 typedef struct tracker {
     int unknowns, parameters, coefficients;
-    kernel *kernels[STAGE_COUNT];
+    bool symmetric; /* an end stands for its whole orbit */
+    kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
 } tracker;
 
 /* Device memory for up to `capacity` instances. */
@@ -33,7 +36,7 @@ typedef struct tracker_workspace {
     const struct tracker *tracker;
     struct stream *stream;
     uint32_t capacity, paths;
-    complex_double *start, *start_roots, *table, *ends, *keys;
+    complex_double *start, *low_words, *start_roots, *table, *ends, *keys;
     double *scales;
     float *errors;
     uint8_t *states, *statuses; /* a path_status, before and after ends are compared */
@@ -45,6 +48,7 @@ typedef struct rounds_result {
     path_list doubtful; /* on the device, in no order: the paths still in doubt */
     uint64_t diverged, retries;
     uint64_t single_solves, double_solves;
+    uint64_t precise_solves; /* in double-double arithmetic */
 } rounds_result;
 
 INTERNAL size_t workspace_instance_bytes(const tracker *t, int paths);

@@ -9,7 +9,7 @@
 tracker_programs tracker_compile(arena *a, const family *f, const start_set *samples,
                                  unsigned disabled, const group_images *images) {
     return (tracker_programs){homotopy_create(a, f, samples, disabled),
-                              root_key_program(a, f->unknowns, images)};
+                              root_key_program(a, f->unknowns, images), images && images->order > 1};
 }
 
 /* These are built into the library in the folder `interpreted`. */
@@ -17,6 +17,8 @@ kernel_function prepare_entry, compare_entry;
 DECLARE_VECTOR_KERNEL(fixed_step);
 DECLARE_VECTOR_KERNEL(track);
 DECLARE_VECTOR_KERNEL(polish);
+DECLARE_VECTOR_KERNEL(precise_track);
+DECLARE_VECTOR_KERNEL(precise_refine);
 
 static kernel_spec linear_spec(kernel_spec spec, const homotopy *h, const linear_programs *programs,
                                bool pivoting) {
@@ -29,6 +31,19 @@ static kernel_spec linear_spec(kernel_spec spec, const homotopy *h, const linear
     SET_SHAPE(&spec, PIVOTING, pivoting);
     SET_PROGRAM(&spec, linear, pivoting ? programs->rows : programs->solved);
     return spec;
+}
+
+static kernel_spec precise_spec(kernel_spec spec, const homotopy *h, const program *rows) {
+    SET_SHAPE(&spec, UNKNOWNS, h->unknowns);
+    SET_SHAPE(&spec, PARAMETERS, h->parameters);
+    SET_SHAPE(&spec, PIVOTING, true);
+    SET_PROGRAM(&spec, linear, rows);
+    return spec;
+}
+
+bool tracker_has_stage(const tracker_programs *p, tracker_stage stage) {
+    return p->homotopy->unknowns <= PRECISE_MOST_UNKNOWNS ||
+           (stage != STAGE_TRACK_PRECISE && stage != STAGE_REFINE);
 }
 
 void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
@@ -50,17 +65,23 @@ void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
         linear_spec(VECTOR_KERNEL(track, polish, LAUNCH_LANES), h, &h->polish, true);
     SET_PROGRAM(&specs[STAGE_POLISH], key, p->key);
     SET_PROGRAM(&specs[STAGE_POLISH_PIVOTING], key, p->key);
+    specs[STAGE_TRACK_PRECISE] =
+        precise_spec(PRECISE_KERNEL(track, track, LAUNCH_QUEUE), h, h->direct_step);
+    specs[STAGE_REFINE] =
+        precise_spec(PRECISE_KERNEL(track, refine, LAUNCH_LANES), h, h->polish.rows);
+    SET_PROGRAM(&specs[STAGE_REFINE], key, p->key);
     specs[STAGE_COMPARE] = SCALAR_KERNEL(track, compare);
 }
 
 tracker *tracker_open(arena *a, device *d, const tracker_programs *p) {
     const homotopy *h = p->homotopy;
     tracker *t = NEW(a, tracker, 1);
-    *t = (tracker){h->unknowns, h->parameters, h->coefficient_count, {0}};
+    *t = (tracker){h->unknowns, h->parameters, h->coefficient_count, p->symmetric, {0}};
     kernel_spec specs[STAGE_COUNT];
     tracker_specs(specs, p);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
-        t->kernels[stage] = kernel_create(a, d, &specs[stage]);
+        if (tracker_has_stage(p, stage))
+ t->kernels[stage] = kernel_create(a, d, &specs[stage]);
     if (!h->step.solved) {
         t->kernels[STAGE_TRACK_PIVOTING] = t->kernels[STAGE_TRACK];
         t->kernels[STAGE_POLISH_PIVOTING] = t->kernels[STAGE_POLISH];
@@ -89,7 +110,7 @@ double *tracker_scales(arena *a, const start_set *set, int unknowns) {
 }
 
 path_policy tracker_policy(const lockstep_options *o, bool single) {
-    path_policy s = {.rounds = o->rounds ? o->rounds : INT32_MAX};
+    path_policy s = {.rounds = o->rounds ? o->rounds : INT32_MAX, .precise = true};
     if (o->steps || o->corrections) {
         s.steps = o->steps ? o->steps : DEFAULT_STEPS;
         s.corrections = o->corrections < 0 ? 0

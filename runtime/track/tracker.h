@@ -11,11 +11,15 @@ typedef struct tracker_programs {
     /* One number for a root, the same for all of its images, from x, the parameters and the scales.
      */
     const program *key;
+    bool symmetric; /* there are images besides the root itself */
 } tracker_programs;
 
 /* `samples` and `images` may be NULL. */
 tracker_programs tracker_compile(arena *a, const family *f, const start_set *samples,
                                  unsigned disabled, const group_images *images);
+
+/* Whether a stage can ever run for these programs. */
+bool tracker_has_stage(const tracker_programs *p, tracker_stage stage);
 
 void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p);
 

@@ -2,6 +2,8 @@
 #ifndef KERNELS_BASE_H
 #define KERNELS_BASE_H
 
+#include "compiler/codegen/listing.h"
+
 #ifdef __CUDACC_RTC__
 typedef unsigned char uint8_t;
 typedef int int32_t;

@@ -14,7 +14,17 @@
 
 #include <math.h>
 
-static __attribute__((noinline, unused)) complex_lane
+#ifdef DOUBLE_DOUBLE
+
+ROUTINE void interpret(const kernel_model *m, int which, wide_lane *outputs,
+                       const wide_lane *unknowns, const wide_lane *parameters, const lane *reals) {
+    wide_lane slots[m->listings[which]->slot_count];
+    run_listing(*m->listings[which], slots, outputs, unknowns, parameters, reals);
+}
+
+#else
+
+ROUTINE complex_lane
 interpret_function(operation op, complex_lane a, complex_lane b) {
     const lane zero = broadcast(0);
     switch (op) {
@@ -34,11 +44,12 @@ interpret_function(operation op, complex_lane a, complex_lane b) {
 }
 
 /* Runs a program once for all the lanes, so the cost of decoding it is shared among them. */
-static __attribute__((noinline, unused)) void interpret(const program *p, complex_lane *outputs,
+ROUTINE void interpret(const kernel_model *m, int which, complex_lane *outputs,
                                                         const complex_lane *unknowns,
                                                         const complex_lane *parameters,
                                                         const lane *reals) {
     const lane zero = broadcast(0);
+    const program *p = m->programs[which];
     complex_lane work[p->slot_count + 1];
     /* NOLINTBEGIN(clang-analyzer-core.*): a program reads only the slots and banks that it has. */
     for (const instruction *i = p->code, *end = i + p->count; i < end; i++) {
@@ -69,4 +80,5 @@ static __attribute__((noinline, unused)) void interpret(const program *p, comple
     /* NOLINTEND(clang-analyzer-core.*) */
 }
 
+#endif
 #endif

@@ -70,7 +70,7 @@ typedef complex_double stored_complex;
 #ifdef INTERPRETED
 #define SHAPE(name) (m->shapes[SHAPE_##name])
 #define RUN(name, out, unknowns, parameters, reals) \
-    interpret(m->programs[PROGRAM_##name], out, unknowns, parameters, reals)
+    interpret(m, PROGRAM_##name, out, unknowns, parameters, reals)
 #else
 typedef struct kernel_model kernel_model;
 #define SHAPE(name) (name)
@@ -181,3 +181,6 @@ DEVICE lane smaller(lane a, lane b) {
     ((target).re = LANE((source).re, l), (target).im = LANE((source).im, l))
 
 #include "runtime/kernels/lane/functions.h"
+#include "runtime/kernels/lane/wide.h"
+
+#include "runtime/kernels/lane/run_listing.h"

@@ -10,6 +10,8 @@
 #define absolute SCOPED(absolute)
 #define square_root SCOPED(square_root)
 #define reciprocal SCOPED(reciprocal)
+#define fused SCOPED(fused)
+#define rounded_product SCOPED(rounded_product)
 #define atomic_add SCOPED(atomic_add)
 #define atomic_add_wide SCOPED(atomic_add_wide)
 #define atomic_swap SCOPED(atomic_swap)
@@ -17,6 +19,7 @@
 #endif
 
 #define DEVICE static inline __attribute__((always_inline, unused))
+#define ROUTINE static __attribute__((noinline, unused))
 #define UNROLL
 #define ROLLED
 
@@ -82,6 +85,30 @@ DEVICE lane square_root(lane a) {
     for (int l = 0; l < LANES; l++)
         a[l] = BUILTIN(sqrt)(a[l]);
     return a;
+}
+#endif
+
+#if defined DOUBLE_DOUBLE && (defined __FP_FAST_FMA || defined __FMA__ || defined __FMA4__ || !defined __x86_64__)
+#define HAS_FUSED
+
+/* a b + c with one rounding. */
+DEVICE lane fused(lane a, lane b, lane c) {
+#if LANES == 8 && defined __AVX512F__
+    return __builtin_ia32_vfmaddpd512_mask(a, b, c, 0xff, 4 /* the current rounding mode */);
+#elif LANES == 4 && defined __FMA__
+    return __builtin_ia32_vfmaddpd256(a, b, c);
+#else
+    for (int l = 0; l < LANES; l++)
+        LANE(a, l) = __builtin_fma(LANE(a, l), LANE(b, l), LANE(c, l));
+    return a;
+#endif
+}
+
+/* Adding zero may change the sign of a zero, so no compiler turns this back into a product that it
+ * could fuse into a later sum. */
+DEVICE lane rounded_product(lane a, lane b) {
+    const lane zero = {0};
+    return fused(a, b, zero);
 }
 #endif
 

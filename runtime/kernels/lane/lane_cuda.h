@@ -2,6 +2,7 @@
 #pragma once
 
 #define DEVICE static __device__ __forceinline__
+#define ROUTINE static __device__ __noinline__
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 #define LANE(value, l) (value)
@@ -45,6 +46,11 @@ DEVICE lane square_root(lane a) {
     return sqrt(a);
 }
 
+/* a b + c with one rounding, and a product that is never fused into a later sum. */
+#define HAS_FUSED
+#define fused __fma_rn
+#define rounded_product __dmul_rn
+
 /* To about six digits, for weights and step sizes. */
 DEVICE float rough_reciprocal(float a) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
@@ -57,9 +63,13 @@ DEVICE double rough_reciprocal(double a) {
 }
 
 DEVICE lane rough_root(lane a) {
+#ifdef DOUBLE_DOUBLE
+    return sqrt(a); /* these kernels' sizes go beyond the range of a float */
+#else
     float root = (float)a;
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(root));
     return root;
+#endif
 }
 
 /* Accurate to about the last place, without the branch to a slow path that a division has. With

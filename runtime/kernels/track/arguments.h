@@ -18,6 +18,15 @@ typedef struct path_list {
     uint32_t paths; /* of an instance */
 } path_list;
 
+/* The instances' parameters, as the kernels in double-double arithmetic read them. */
+typedef struct parameter_source {
+    const complex_double *values; /* [instances][PARAMETERS] */
+    /* [PARAMETERS]: what the doubles lack of a job's one exact instance. If this is NULL, each
+     * stands for the shortest decimal that rounds to it. */
+    const complex_double *low_words;
+    bool derived; /* they were rounded from other data, which counts in a root's error */
+} parameter_source;
+
 typedef struct prepare_arguments {
     path_list list; /* without numbers, the items are instances */
     const complex_double *start, *parameters;
@@ -27,7 +36,7 @@ typedef struct prepare_arguments {
 
 typedef struct track_counters {
     uint64_t solves;
-    uint32_t drawn, listed, diverged;
+    uint32_t drawn, listed, diverged, unsettled;
 } track_counters;
 
 /* Errors are relative to |x| + scale, in the unknown where they are worst. */
@@ -38,7 +47,7 @@ typedef struct track_settings {
     float least_factor; /* the least tolerance factor, as noise can pass for a small basin */
     float first_step;   /* how far the first step may move */
     float least_step;   /* as a share of s */
-    float least_s;      /* below which a path is given up */
+    double least_s;      /* below which a path is given up */
     float most_solves;  /* for one path */
 } track_settings;
 
@@ -54,6 +63,8 @@ typedef struct track_arguments {
     uint32_t *stuck; /* a list to add those paths to, or NULL */
     track_counters *counters;
     track_settings settings;
+    const complex_double *start; /* these two take the place of the table in double-double */
+    parameter_source parameters;
 } track_arguments;
 
 typedef struct fixed_step_arguments {
@@ -70,10 +81,23 @@ typedef struct polish_arguments {
     const complex_double *parameters;
     const double *scales;
     complex_double *ends, *keys;
-    double most_error; /* of an end that is regular; no more than LENIENT_ERROR */
     float *errors;
     uint8_t *states; /* from TRACK_... to a path_status */
+    /* A list for the ends that are not shown to be regular, which are then left as they are. With
+     * it, each unknown of a regular end has its digits however small it is. May be NULL. */
+    uint32_t *unsettled;
+    const complex_double *start_roots;
+    track_counters *counters;
 } polish_arguments;
+
+typedef struct refine_arguments {
+    path_list list;
+    parameter_source parameters;
+    const double *scales;
+    complex_double *ends, *keys;
+    float *errors;
+    uint8_t *states; /* as for polishing */
+} refine_arguments;
 
 typedef struct compare_arguments {
     uint32_t paths;
@@ -86,6 +110,11 @@ typedef struct compare_arguments {
     uint8_t *statuses;
     uint32_t *doubtful; /* a list to add to */
     track_counters *counters;
+    /* Ends whose keys match may still differ in an unknown. NULL where a key stands for an orbit. */
+    const complex_double *ends;
+    const double *scales;
+    int unknowns;
+    bool own_digits; /* no error is above REGULAR_ERROR times its unknown, unless that is zero */
 } compare_arguments;
 
 #endif

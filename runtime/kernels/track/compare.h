@@ -3,20 +3,39 @@
 #include "runtime/kernels/track/arguments.h"
 
 #ifdef SCOPED
+#define error_radius SCOPED(error_radius)
+#define ends_differ SCOPED(ends_differ)
 #define same_root SCOPED(same_root)
 #define chain_of SCOPED(chain_of)
 #define first_other SCOPED(first_other)
 #endif
 
 /* Wider than the gap between any two keys that count as equal. */
-#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * LENIENT_ERROR)
+#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * MOST_ERROR)
 /* Added to a key so that its cell has a positive number. */
 #define KEY_OFFSET 1e4
+
+DEVICE double error_radius(const compare_arguments *a, uint32_t path, int i) {
+    const double size = abs1(a->ends[(uint64_t)path * a->unknowns + i]);
+    const double radius = a->errors[path] * (size + a->scales[i]);
+    return a->own_digits && size > 0 ? smaller(radius, REGULAR_ERROR * size) : radius;
+}
+
+/* Keys cannot tell apart roots that are very close, very small or very large. */
+DEVICE bool ends_differ(const compare_arguments *a, uint32_t path, uint32_t other) {
+    const int n = a->ends ? a->unknowns : 0;
+    LOOP (i, n)
+        if (abs1(minus(a->ends[(uint64_t)path * n + i], a->ends[(uint64_t)other * n + i])) >
+            END_ERRORS * (error_radius(a, path, i) + error_radius(a, other, i)))
+            return true;
+    return false;
+}
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
     const double gap = abs1(minus(a->keys[path], a->keys[other]));
     return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
-           gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]);
+           gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]) &&
+           !ends_differ(a, path, other);
 }
 
 DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) {

@@ -13,25 +13,36 @@
 #define SINGLE_SETTINGS                                                                \
     {                                                                                  \
         .aim = 2e-2F, .accept = 8e-3F, .basin_share = 0.05F, .least_factor = 0.05F,    \
-        .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5F, .most_solves = 400 \
+        .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5, .most_solves = 400 \
     }
 /* The first round takes long steps, since the few paths that jump are caught and tracked again. */
 #define FIRST_SETTINGS                                                                    \
     {                                                                                     \
         .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,       \
-        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30F, .most_solves = 1500 \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500 \
     }
 /* Each later round aims at an error ten or twenty times smaller, which about halves its steps. */
 #define SHORT_STEP_SETTINGS                                                               \
     {                                                                                     \
         .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,      \
-        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30F, .most_solves = 2500 \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500 \
     }
 #define PIVOTING_SETTINGS                                                                  \
     {                                                                                      \
         .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,           \
-        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30F, .most_solves = 4000 \
+        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000 \
     }
+/* In double-double arithmetic, rounding errors do not pass for a small basin, so the tolerance may
+ * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
+#define PRECISE_SETTINGS \
+    { \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F, \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000 \
+    }
+
+/* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
+ * much memory aside for every thread that it could run. Larger systems do without them. */
+#define PRECISE_MOST_UNKNOWNS 40
 
 /* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel
  * gives a path PIVOTING_LEAST_SOLVES + PIVOTING_WORK / n^3 solves at most. */
@@ -94,9 +105,32 @@
 #define NOISE_MARGIN 4
 #define NEGLIGIBLE_NOISE 1e-13
 #define NOISE_PARTS 8
-/* The largest error of a regular end, under a strict and under a lenient path_policy. */
-#define STRICT_ERROR 1e-8
-#define LENIENT_ERROR 1e-4
+/* The largest error of a regular end. */
+#define REGULAR_ERROR 1e-8
+
+/* ---- Refining in double-double arithmetic (verdict) ---- */
+
+/* One operation loses up to a few units of 2^-106, and a function some dozens. */
+#define WIDE_ROUNDOFF 0x1p-100
+/* A correction below this share of its unknown leaves nothing that a double would show. */
+#define WIDE_SETTLED_STEP 0x1p-64
+/* No unknown is told from zero below this share of its scale, whose square must fit in a double. An
+ * unknown that is zero gains 16 digits or more in each iteration, and has to get down to there. */
+#define FLOOR_SHARE 1e-100
+#define REFINE_ITERATIONS 12
+/* A path on which an unknown tends to zero never quite arrives. So the last point of a path that is
+ * stuck is refined too, if the first correction is no larger than a tracker would accept. */
+#define STUCK_REACH 1e-4
+/* The push is so many times the rounding error, and all but one part in PUSH_PARTS must be undone.
+ */
+#define PUSH_ERRORS 256
+#define PUSH_PARTS 4
+/* A parameter that was rounded is in doubt by a few units in its last place. If that moves a root
+ * by more than MOST_PARAMETER_EFFECT, the root may be an artefact of the rounding. */
+#define PARAMETER_ROUNDOFF 0x1p-51
+#define MOST_PARAMETER_EFFECT 1e-4
+/* The largest error that is ever stated, which only parameters derived from a task come near. */
+#define MOST_ERROR (MOST_PARAMETER_EFFECT + REGULAR_ERROR)
 
 /* ---- Telling ends apart (verdict) ---- */
 
@@ -104,18 +138,24 @@
  * false match costs only another round. */
 #define KEY_GAP 2e-7
 #define KEY_ERRORS 8
+/* They are two roots after all if an unknown differs by so many times their errors. Those are
+ * estimates, and a false difference would hide a lost root, so the margin is wide. */
+#define END_ERRORS 1024
 /* With more paths than this to an instance, hashing their keys is quicker than comparing pairs. */
 #define MOST_PAIRED 48
 
 /* ---- Scales, and costs ---- */
 
-/* An unknown whose median is below this share of the largest shows only rounding errors. */
+/* An unknown whose median is below this share of the largest shows only rounding errors, and so
+ * does one of a start root that is below this share of its scale. */
 #define LEAST_SCALE_SHARE 1e-12
 /* A lane changes its pivot only for one that is so many times better, as an exchange costs all the
  * lanes time. */
 #define PIVOT_THRESHOLD 2
 /* So many bytes of an instance's numbers fit in a GPU thread's registers beside its work. */
 #define REGISTER_TABLE_BYTES 256
+/* For counting work: the usual solves in refining an end. */
+#define REFINE_SOLVES 5
 /* For choosing a device: the solves of a path, and the tracker's own operations in each solve. */
 #define SOLVES_A_PATH 30
 #define SOLVES_AN_UNKNOWN 4

@@ -8,6 +8,9 @@
 #define path_in_lane SCOPED(path_in_lane)
 #define load_lane SCOPED(load_lane)
 #define store_lane SCOPED(store_lane)
+#define starts_at_zero SCOPED(starts_at_zero)
+#define has_arrived SCOPED(has_arrived)
+#define end_status SCOPED(end_status)
 #endif
 
 /* Lanes past the end of the list repeat its last path. */
@@ -32,6 +35,23 @@ DEVICE void store_lane(complex_double *to, const complex_lane *from, int l, int 
         GET(value, from[i], l);
         to[i] = value;
     }
+}
+
+/* Whether this unknown of a start root is zero but for rounding errors. */
+DEVICE bool starts_at_zero(complex_double value, double scale) {
+    const double least = LEAST_SCALE_SHARE * scale;
+    return value.re * value.re + value.im * value.im < least * least;
+}
+
+/* These two take the states that a tracker left. */
+DEVICE mask has_arrived(lane state) {
+    return (state == (real)TRACK_ARRIVED) | (state == (real)TRACK_ARRIVED_GROWING);
+}
+
+DEVICE lane end_status(mask regular, lane state) {
+    return choose(
+        regular, broadcast(PATH_REGULAR),
+        choose(state >= (real)TRACK_GREW, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
 }
 
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are

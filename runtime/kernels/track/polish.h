@@ -1,15 +1,76 @@
 /* Refines the ends of paths by Newton's method, estimates their errors, and gives each a key.
  *
- * The error is what rounding in the equations' terms would do to the root. It is large at a
- * singular end even where the equations happen to evaluate to exactly zero. Next to such an end it
- * also changes from one iteration to the next, as the Jacobian does. */
+ * The error is what rounding in the equations' terms and in the parameters would do to the root. It
+ * is large at a singular end even where the equations happen to evaluate to exactly zero. Next to
+ * such an end it also changes within a distance of its own size, as the Jacobian does. So unless it
+ * is negligible, it must be found the same at two points that are at least that far apart. */
 #include "runtime/kernels/track/lane_paths.h"
 #include "runtime/kernels/track/linear.h"
 
+#ifdef SCOPED
+#define settle SCOPED(settle)
+#define has_own_digits SCOPED(has_own_digits)
+#endif
+
+/* Returns the error relative to |x| + scale, or 1 where Newton's method did not settle. */
+DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lane *x,
+                   const complex_lane *parameters, const lane *scales, mask busy) {
+    const int n = SHAPE(UNKNOWNS);
+    complex_lane solved[2 * ROOM(UNKNOWNS)];
+    lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
+    real push = 0; /* x is off by this multiple of the second solution, on purpose */
+    for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
+        solve_linear(m, solved, x, parameters, scales, a->scales);
+        lane change = broadcast(0), noise = broadcast(0);
+        EACH (i, n) {
+            const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
+            change += abs1(plus_scaled(solved[i], solved[n + i], broadcast(-push))) * weight;
+            noise = larger(noise, abs1(solved[n + i]) * weight);
+        }
+        noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
+        const mask steady =
+            (noise < NEGLIGIBLE_NOISE) | (absolute(noise - last_noise) < noise / NOISE_PARTS);
+        const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
+                   settled = busy & small & steady;
+        error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
+        const mask going = busy & unless(settled) & (small | (change < last));
+        push = push > 0 ? -DOUBLE_ROUNDOFF : DOUBLE_ROUNDOFF;
+        const lane pushed = choose(going, broadcast(push), broadcast(0));
+        EACH (i, n)
+            x[i] = choose_number(busy, plus_scaled(minus(x[i], solved[i]), solved[n + i], pushed),
+                                 x[i]);
+        busy = going;
+        last = change;
+        last_noise = noise;
+    }
+    return error;
+}
+
+/* Whether each unknown has enough digits of its own, however small it is. One that is zero at the
+ * start and still zero within its error is made exactly so. */
+DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lane *x, lane error,
+                           int n) {
+    mask all = error < REGULAR_ERROR;
+    const mask settled = all;
+    EACH (i, n) {
+        const lane size = abs1(x[i]), radius = error * (size + a->scales[i]);
+        mask lacking = settled & (radius > REGULAR_ERROR * size);
+        for (int l = 0, some = any(lacking); some && l < LANES; l++) {
+            const uint64_t root = path_in_lane(&a->list, item, l) % a->list.paths;
+            if (LANE(lacking, l) && LANE(size, l) <= NOISE_MARGIN * LANE(radius, l) &&
+                starts_at_zero(a->start_roots[root * n + i], a->scales[i])) {
+                LANE(x[i].re, l) = LANE(x[i].im, l) = 0;
+                LANE(lacking, l) = 0;
+            }
+        }
+        all &= unless(lacking);
+    }
+    return all;
+}
+
 DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
-    complex_lane x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)],
-        copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
+    complex_lane x[ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1], key;
     const complex_lane *parameters = copy;
     lane scales[ROOM(UNKNOWNS)], state = broadcast(0);
     EACH (i, n)
@@ -24,35 +85,22 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         else
             parameters = (const complex_lane *)own;
     }
-    mask busy = (state == (real)TRACK_ARRIVED) | (state == (real)TRACK_ARRIVED_GROWING);
-    lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
-    for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
-        solve_linear(m, solved, x, parameters, scales, a->scales);
-        lane change = broadcast(0), noise = broadcast(0);
-        EACH (i, n) {
-            const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
-            change += abs1(solved[i]) * weight;
-            noise = larger(noise, abs1(solved[n + i]) * weight);
-            x[i] = choose_number(busy, minus(x[i], solved[i]), x[i]);
-        }
-        noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
-        const mask steady =
-            (noise < NEGLIGIBLE_NOISE) | (absolute(noise - last_noise) < noise / NOISE_PARTS);
-        const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
-                   settled = busy & small & steady;
-        error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
-        busy &= unless(settled) & (small | (change < last));
-        last = change;
-        last_noise = noise;
-    }
-    complex_lane key;
+    const mask arrived = has_arrived(state);
+    const lane error = settle(m, a, x, parameters, scales, arrived);
+    mask regular = a->unsettled ? has_own_digits(a, item, x, error, n) : error < REGULAR_ERROR;
     RUN(key, &key, x, parameters, scales);
-    const mask regular = (error < a->most_error) & (abs1(key) < HUGE_SQUARE);
-    const lane status =
-        choose(regular, broadcast(PATH_REGULAR),
-               choose(state >= (real)TRACK_GREW, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
+    regular &= abs1(key) < HUGE_SQUARE;
+    const lane status = end_status(regular, state);
+    const mask open = arrived & unless(regular);
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
+        if (item * LANES + l >= a->list.count)
+            break;
+        /* Where double precision is not enough, its steps may have done harm. */
+        if (a->unsettled && LANE(open, l)) {
+            a->unsettled[atomic_increment(&a->counters->unsettled)] = path;
+            continue;
+        }
         store_lane(a->ends + (uint64_t)path * n, x, l, n);
         store_lane(a->keys + path, &key, l, 1);
         a->errors[path] = (float)LANE(error, l);

@@ -4,14 +4,17 @@
  * Every turn is one linear solve, which gives both the Newton correction and the tangent. A lane
  * then takes the point, corrects it again, or goes back and tries a shorter step. The predictor
  * needs no solves of its own: it is the rational function, with one pole shared by all the
- * unknowns, that has the values and tangents of the last two points. */
-#include "runtime/kernels/track/lane_paths.h"
-#include "runtime/kernels/track/linear.h"
+ * unknowns, that has the values and tangents of the last two points.
+ *
+ * The same step control serves every precision. Only the point and s are wide numbers. */
+#include "runtime/kernels/track/path_inputs.h"
 
 #ifdef SCOPED
 #define path_progress SCOPED(path_progress)
 #define predictor SCOPED(predictor)
 #define begin_lane SCOPED(begin_lane)
+#define trial_s SCOPED(trial_s)
+#define least_step SCOPED(least_step)
 #define take_point SCOPED(take_point)
 #define next_step SCOPED(next_step)
 #define predict SCOPED(predict)
@@ -22,6 +25,7 @@
 
 typedef struct path_progress {
     lane s;           /* of the last point taken */
+    lane s_low;       /* its low word, in double-double arithmetic */
     lane back, step;  /* the steps that led to that point, and from it; `back` is 0 at the start */
     lane corrections; /* made to this trial point */
     lane first, last; /* their sizes */
@@ -36,7 +40,8 @@ typedef struct path_progress {
  * third / (1 + pole (u + back)): Newton's form of the Hermite cubic, with the pole in its last
  * term. */
 typedef struct predictor {
-    complex_lane *point, *tangent, *second, *third;
+    wide_lane *point;
+    complex_lane *tangent, *second, *third;
 } predictor;
 
 DEVICE void begin_lane(path_progress *p, int l, real s) {
@@ -44,35 +49,59 @@ DEVICE void begin_lane(path_progress *p, int l, real s) {
     LANE(p->s, l) = s;
     LANE(p->solves, l) = LANE(p->tolerance_factor, l) = 1;
     LANE(p->back, l) = LANE(p->step, l) = LANE(p->corrections, l) = LANE(p->growth, l) = 0;
+    LANE(p->s_low, l) = 0;
     LANE(p->steady, l) = 0;
 }
 
+#ifdef DOUBLE_DOUBLE
+DEVICE wide_lane trial_s(const path_progress *p) {
+    const lane_pair zero = wide_constant(0).re;
+    const lane_pair s = pair_sum(pair_of(p->s, p->s_low), pair_of(-p->step, zero.low));
+    return wide_of(pair_chosen(p->step == p->s, zero, s), zero);
+}
+
+/* A target that is far larger than the start makes the path move fastest next to s = 1. */
+DEVICE lane least_step(const path_progress *p, const track_settings *t) {
+    return t->least_step * smaller(p->s, (1 - p->s) - p->s_low);
+}
+#else
+DEVICE wide_lane trial_s(const path_progress *p) {
+    return complex_of(p->s - p->step, broadcast(0));
+}
+
+DEVICE lane least_step(const path_progress *p, const track_settings *t) {
+    return t->least_step * p->s;
+}
+#endif
+
 /* Takes the corrected trial point in the given lanes. Returns the speed there, relative to x. */
-DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const complex_lane *x,
-                       const complex_lane *tangent, const real *scales, int n) {
+DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const wide_lane *point,
+                       const complex_lane *tangent, const lane_scale *scales, int n) {
     const mask begun = p->step > 0;
     const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
     complex_lane cross = complex_of(broadcast(0), broadcast(0));
     lane square = broadcast((real)TINY_SQUARE), speed = broadcast(0), growth = broadcast(0);
     EACH (i, n) {
-        const complex_lane from = choose_number(begun, c->point[i], x[i]);
+        const complex_lane x = narrowed(point[i]);
+        const wide_lane from = choose_wide(begun, c->point[i], point[i]);
         const complex_lane before = choose_number(begun, c->tangent[i], tangent[i]);
-        const complex_lane chord = scaled(minus(x[i], from), inverse_step);
+        const complex_lane chord = scaled(narrowed(wide_minus(point[i], from)), inverse_step);
         const complex_lane second = scaled(minus(tangent[i], chord), inverse_step);
         const complex_lane third =
             scaled(plus_scaled(second, minus(before, chord), inverse_step), inverse_step);
-        const lane weight = rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
+        const lane weight = rough_reciprocal(abs2(x) + scales[i] * scales[i]);
         const complex_lane weighted = scaled(conjugate(second), weight);
         cross = plus_product(cross, weighted, third);
         square += weighted.re * second.re - weighted.im * second.im;
         speed = larger(speed, abs2(tangent[i]) * weight);
-        growth = larger(growth, (tangent[i].re * x[i].re + tangent[i].im * x[i].im) * weight);
-        c->point[i] = choose_number(taken, x[i], c->point[i]);
+        growth = larger(growth, (tangent[i].re * x.re + tangent[i].im * x.im) * weight);
+        c->point[i] = choose_wide(taken, point[i], c->point[i]);
         c->tangent[i] = choose_number(taken, tangent[i], c->tangent[i]);
         c->second[i] = choose_number(taken, second, c->second[i]);
         c->third[i] = choose_number(taken, third, c->third[i]);
     }
-    const lane s = p->s - p->step;
+    const wide_lane reached = trial_s(p);
+    const lane s = narrowed(reached).re;
     growth *= s;
     const mask steady =
         (growth > (real)LEAST_GROWTH) & (absolute(growth - p->growth) < growth / STEADY_PARTS);
@@ -82,6 +111,9 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const c
     p->pole = choose_number(taken, scaled(cross, -rough_reciprocal(square)), p->pole);
     p->back = choose(taken, p->step, p->back);
     p->s = choose(taken, s, p->s);
+#ifdef DOUBLE_DOUBLE
+    p->s_low = choose(taken, reached.re.low, p->s_low);
+#endif
     return rough_root(speed);
 }
 
@@ -102,7 +134,7 @@ DEVICE lane next_step(const path_progress *p, const track_settings *t, mask take
                   choose(step * (real)LAST_STEP_STRETCH > p->s, p->s, even));
 }
 
-DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, complex_lane *x,
+DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, wide_lane *x,
                     int n) {
     const lane u = p->step, span = u + p->back;
     complex_lane below = complex_of(1 + p->pole.re * span, p->pole.im * span);
@@ -111,9 +143,9 @@ DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, com
     const complex_lane bend = scaled(conjugate(below), span * rough_reciprocal(abs2(below)));
     EACH (i, n) {
         const complex_lane curved = plus_product(c->second[i], c->third[i], bend);
-        const complex_lane guess =
-            plus_scaled(c->point[i], plus_scaled(c->tangent[i], curved, u), u);
-        x[i] = choose_number(wanted, guess, x[i]);
+        const wide_lane guess =
+            wide_plus_scaled(c->point[i], plus_scaled(c->tangent[i], curved, u), u);
+        x[i] = choose_wide(wanted, guess, x[i]);
     }
 }
 
@@ -133,14 +165,14 @@ DEVICE void adjust_tolerance(path_progress *p, const track_settings *t, mask fre
 }
 
 /* One turn, after the solve. Returns the lanes whose paths are over. */
-DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *t, complex_lane *x,
-                    const complex_lane *solved, const real *scales, int n) {
+DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *t, wide_lane *x,
+                    const complex_lane *solved, const lane_scale *scales, int n) {
     lane size = broadcast(0), nan_check = broadcast(0);
     EACH (i, n) {
-        const lane share = abs2(solved[i]) * rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
+        const lane share = abs2(solved[i]) * rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
         size = larger(size, share);
         nan_check += share;
-        x[i] = minus(x[i], solved[i]);
+        x[i] = wide_minus(x[i], widened(solved[i]));
     }
     size = choose(nan_check < (real)HUGE_SQUARE, rough_root(size), broadcast((real)HUGE_SIZE));
     const mask fresh = p->corrections == 0, opening = p->step == 0;
@@ -159,7 +191,7 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
     const mask lost = opening & unless(taken | again);
     p->step = choose(again, p->step, next_step(p, t, taken, speed));
     predict(p, c, unless(again | lost), x, n);
-    const mask going = (p->s > t->least_s) & (again | (p->step > t->least_step * p->s));
+    const mask going = (p->s > (real)t->least_s) & (again | (p->step > least_step(p, t)));
     return unless(going) | lost | (p->solves > t->most_solves);
 }
 
@@ -170,7 +202,10 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
     const bool grew =
         LANE(p->steady, l) && s < (real)STEADY_S && (s > 0 || LANE(p->back, l) < (real)STEADY_S);
     if (moved)
-        store_lane(a->ends + (uint64_t)path * n, c->point, l, n);
+        EACH (i, n) {
+            const complex_lane end = narrowed(c->point[i]);
+            store_lane(a->ends + (uint64_t)path * n + i, &end, l, 1);
+        }
     a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
         a->reached[path] = moved ? (float)s : NEVER_MOVED;
@@ -180,26 +215,26 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
 
 DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item) {
     (void)item;
-    const int n = SHAPE(UNKNOWNS), count = SHAPE(COEFFICIENTS);
-    complex_lane x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], kept[4 * ROOM(UNKNOWNS)];
-    complex_lane copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
-    real scales[ROOM(UNKNOWNS)];
+    const int n = SHAPE(UNKNOWNS);
+    wide_lane x[ROOM(UNKNOWNS)], point[ROOM(UNKNOWNS)], wide[INPUT_WIDE_NUMBERS];
+    complex_lane solved[2 * ROOM(UNKNOWNS)], kept[3 * ROOM(UNKNOWNS)], copy[INPUT_COPIES];
+    lane_scale scales[ROOM(UNKNOWNS)];
     const lane zero = broadcast(0);
-    const predictor c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
-    const complex_lane *table = COPIED(count) ? copy : (const complex_lane *)a->table;
-    path_progress p = {zero, zero, zero, zero,         zero,        zero,
+    const predictor c = {point, kept, kept + n, kept + 2 * n};
+    path_inputs inputs = {scales, copy, copy, wide};
+    path_progress p = {zero, zero, zero, zero, zero, zero, zero,
                        zero, zero, zero, {zero, zero}, zero != zero};
     EACH (i, n) {
-        scales[i] = (real)a->scales[i];
-        x[i] = c.point[i] = c.tangent[i] = c.second[i] = c.third[i] = p.pole;
+        x[i] = c.point[i] = widened(p.pole);
+        c.tangent[i] = c.second[i] = c.third[i] = p.pole;
     }
-    EACH (k, COPIED(count) ? count : 0)
-        copy[k] = p.pole;
+    inputs_open(m, &inputs, a);
     uint32_t paths[LANES] = {0};
     uint64_t solves = 0;
     mask busy = zero != zero, over = zero == zero;
     for (;;) {
-        for (int l = 0, refill = any(over); refill && l < LANES; l++) {
+        const bool refill = any(over);
+        for (int l = 0; refill && l < LANES; l++) {
             if (!LANE(over, l))
                 continue;
             if (LANE(busy, l)) {
@@ -213,23 +248,16 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
             const uint32_t path = paths[l] = a->list.numbers ? a->list.numbers[ticket] : ticket;
             const uint32_t instance = path / a->list.paths, root = path - instance * a->list.paths;
             const real s = a->resuming ? a->reached[path] : NEVER_MOVED;
-            load_lane(x, l,
-                      s < NEVER_MOVED ? a->ends + (uint64_t)path * n
-                                      : a->start_roots + (uint64_t)root * n,
-                      n);
             begin_lane(&p, l, s < NEVER_MOVED ? s : 1);
-            const stored_complex *own =
-                (const stored_complex *)a->table + (uint64_t)instance * count;
-            EACH (k, COPIED(count) ? count : 0) {
-                const stored_complex value = own[k];
-                PUT(copy[k], l, value);
-            }
-            table = COPIED(count) ? copy : (const complex_lane *)own;
+            inputs_load(m, &inputs, a, l, instance, x,
+                        s < NEVER_MOVED ? a->ends + (uint64_t)path * n
+                                        : a->start_roots + (uint64_t)root * n);
         }
         if (!any_in_warp(busy))
             break;
-        const lane s = p.s - p.step;
-        solve_linear(m, solved, x, table, &s, a->scales);
+        if (refill)
+            inputs_loaded(m, &inputs, a);
+        inputs_solve(m, &inputs, a, solved, x, trial_s(&p));
         over = advance(&p, &c, &a->settings, x, solved, scales, n) & busy;
     }
     atomic_add_wide(&a->counters->solves, solves);

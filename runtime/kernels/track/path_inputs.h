@@ -1,0 +1,125 @@
+/* What the tracker's lanes hold of their instances, and how that gives the linear system at s.
+ *
+ * In single and double precision it is a table of polynomials in s, and errors are relative to
+ * |x| + scale. In double-double arithmetic nothing is taken from the sizes at the start: the
+ * parameters are weighed as s start + (1 - s) target, so that neither drowns the other however many
+ * decades apart they are, and the error of each unknown is relative to that unknown alone. */
+#pragma once
+
+#include "runtime/kernels/track/lane_paths.h"
+#include "runtime/kernels/track/linear.h"
+#include "runtime/kernels/track/wide_parameters.h"
+
+#ifdef SCOPED
+#define path_inputs SCOPED(path_inputs)
+#define inputs_open SCOPED(inputs_open)
+#define inputs_load SCOPED(inputs_load)
+#define inputs_loaded SCOPED(inputs_loaded)
+#define start_parameter SCOPED(start_parameter)
+#define inputs_solve SCOPED(inputs_solve)
+#endif
+
+typedef struct path_inputs {
+    lane_scale *scales;
+    complex_lane *copy;        /* room for INPUT_COPIES numbers */
+    const complex_lane *table; /* that copy, or the table in memory */
+    wide_lane *wide;           /* room for INPUT_WIDE_NUMBERS */
+} path_inputs;
+
+#undef INPUT_COPIES
+#undef INPUT_WIDE_NUMBERS
+
+#ifndef DOUBLE_DOUBLE
+
+#define INPUT_COPIES (COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1)
+#define INPUT_WIDE_NUMBERS 1
+
+DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_arguments *a) {
+    (void)m;
+    const int count = SHAPE(COEFFICIENTS);
+    in->table = COPIED(count) ? in->copy : (const complex_lane *)a->table;
+    EACH (i, SHAPE(UNKNOWNS))
+        in->scales[i] = (real)a->scales[i];
+    EACH (k, COPIED(count) ? count : 0)
+        in->copy[k] = complex_of(broadcast(0), broadcast(0));
+}
+
+/* For a lane that begins a path at x. */
+DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_arguments *a, int l,
+                        uint32_t instance, wide_lane *x, const complex_double *from) {
+    (void)m;
+    const int count = SHAPE(COEFFICIENTS);
+    load_lane(x, l, from, SHAPE(UNKNOWNS));
+    const stored_complex *own = (const stored_complex *)a->table + (uint64_t)instance * count;
+    EACH (k, COPIED(count) ? count : 0) {
+        const stored_complex value = own[k];
+        PUT(in->copy[k], l, value);
+    }
+    in->table = COPIED(count) ? in->copy : (const complex_lane *)own;
+}
+
+/* After all the lanes that needed a path have one. */
+DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_arguments *a) {
+    (void)m, (void)in, (void)a;
+}
+
+DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const track_arguments *a,
+                         complex_lane *solved, const wide_lane *x, wide_lane s) {
+    (void)a;
+    solve_linear(m, solved, x, in->table, &s.re, in->scales);
+}
+
+#else
+
+/* The wide numbers are the parameters at s, their rates, and the target. */
+#define INPUT_COPIES ROOM(PARAMETERS)
+#define INPUT_WIDE_NUMBERS (3 * ROOM(PARAMETERS))
+
+DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_arguments *a) {
+    (void)m;
+    LOOP (i, SHAPE(UNKNOWNS))
+        in->scales[i] = broadcast(a->scales[i]);
+    LOOP (k, SHAPE(PARAMETERS))
+        in->copy[k] = complex_of(broadcast(0), broadcast(0));
+}
+
+/* An unknown that is zero at the start stays so, and holds only rounding errors. */
+DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_arguments *a, int l,
+                        uint32_t instance, wide_lane *x, const complex_double *from) {
+    (void)m;
+    const int count = SHAPE(PARAMETERS);
+    load_lane(in->copy, l, a->parameters.values + (uint64_t)instance * count, count);
+    LOOP (i, SHAPE(UNKNOWNS)) {
+        LANE(x[i].re.high, l) = from[i].re;
+        LANE(x[i].im.high, l) = from[i].im;
+        LANE(x[i].re.low, l) = LANE(x[i].im.low, l) = 0;
+        LANE(in->scales[i], l) =
+            a->scales[i] * (starts_at_zero(from[i], a->scales[i]) ? 1 : FLOOR_SHARE);
+    }
+}
+
+DEVICE wide_lane start_parameter(const track_arguments *a, int k) {
+    return widened(complex_of(broadcast(a->start[k].re), broadcast(a->start[k].im)));
+}
+
+DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_arguments *a) {
+    (void)m;
+    const int count = SHAPE(PARAMETERS);
+    mask rounded = broadcast(0) < 0;
+    LOOP (k, count) {
+        in->wide[2 * count + k] = widen_parameter(&a->parameters, k, in->copy[k], &rounded);
+        in->wide[count + k] = wide_minus(start_parameter(a, k), in->wide[2 * count + k]);
+    }
+}
+
+DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const track_arguments *a,
+                         complex_lane *solved, const wide_lane *x, wide_lane s) {
+    const int count = SHAPE(PARAMETERS);
+    const wide_lane gone = wide_minus(wide_constant(1), s);
+    LOOP (k, count)
+        in->wide[k] = wide_plus(wide_times_real(start_parameter(a, k), s.re),
+                                wide_times_real(in->wide[2 * count + k], gone.re));
+    solve_linear(m, solved, x, in->wide, 0, in->scales);
+}
+
+#endif

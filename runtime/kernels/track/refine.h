@@ -1,0 +1,168 @@
+/* Finishes in double-double arithmetic the ends that `polish` could not settle.
+ *
+ * Newton's method runs until each correction is at the level of its own rounding error. The point is
+ * then pushed off by many times that error, along the direction in which the error lies. Next to a
+ * simple root one step of Newton's method undoes the push. Next to a multiple root or a cluster it
+ * undoes half at most, because the Jacobian has changed. */
+#include "runtime/kernels/track/lane_paths.h"
+#include "runtime/kernels/track/linear.h"
+#include "runtime/kernels/track/wide_parameters.h"
+
+#ifdef SCOPED
+#define refinement_state SCOPED(refinement_state)
+#define newton_step SCOPED(newton_step)
+#define own_rounding SCOPED(own_rounding)
+#define converge SCOPED(converge)
+#define returns_from_push SCOPED(returns_from_push)
+#define clear_zeros SCOPED(clear_zeros)
+#define parameter_effect SCOPED(parameter_effect)
+#endif
+
+typedef struct refinement_state {
+    const kernel_model *m;
+    const double *scales;
+    int n;
+    wide_lane *x, *parameters;
+    lane *floors;         /* of each unknown: far below any size that is told from zero */
+    complex_lane *solved; /* the correction, then the effect of one unit of roundoff */
+    complex_lane *noise;  /* the rounding error of each unknown */
+} refinement_state;
+
+ROUTINE void newton_step(const refinement_state *r, const wide_lane *x) {
+    solve_linear(r->m, r->solved, x, r->parameters, r->floors, r->floors);
+}
+
+/* The error that an unknown has whatever the equations do. */
+DEVICE lane own_rounding(const refinement_state *r, int i) {
+    return WIDE_ROUNDOFF * abs1(narrowed(r->x[i])) + r->floors[i];
+}
+
+/* Returns the lanes that settled. The first correction may be up to `reach`. */
+DEVICE mask converge(const refinement_state *r, lane reach) {
+    const int n = r->n;
+    mask busy = reach > 0, settled = reach < 0;
+    lane limit = reach;
+    for (int iteration = 0; iteration < REFINE_ITERATIONS && any(busy); iteration++) {
+        newton_step(r, r->x);
+        lane change = broadcast(0);
+        LOOP (i, n) {
+            const lane size = abs1(narrowed(r->x[i])), step = abs1(r->solved[i]);
+            r->noise[i] =
+                choose_number(busy, scaled(r->solved[n + i], broadcast(WIDE_ROUNDOFF)), r->noise[i]);
+            const mask small = step <= NOISE_MARGIN * abs1(r->noise[i]) +
+                                           WIDE_SETTLED_STEP * size + r->floors[i];
+            change += choose(small, broadcast(0), step / (size + r->scales[i]));
+            r->x[i] = choose_wide(busy, wide_minus(r->x[i], widened(r->solved[i])), r->x[i]);
+        }
+        settled |= busy & (change == 0);
+        busy &= (change > 0) & (change < limit);
+        /* Rounding an ill-conditioned end to double precision can make the second step the longer.
+         */
+        limit = iteration ? CONTRACTION * change : reach;
+    }
+    return settled;
+}
+
+/* `pushed` is room for a point. */
+DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed) {
+    LOOP (i, r->n) {
+        const complex_lane noise = r->noise[i];
+        const lane own = choose(noise.re < 0, -own_rounding(r, i), own_rounding(r, i));
+        pushed[i] =
+            wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), broadcast(PUSH_ERRORS));
+    }
+    newton_step(r, pushed);
+    mask back = broadcast(0) == 0;
+    LOOP (i, r->n) {
+        const complex_lane push = narrowed(wide_minus(pushed[i], r->x[i]));
+        back &= PUSH_PARTS * abs1(minus(r->solved[i], push)) < abs1(push);
+    }
+    return back;
+}
+
+/* Makes zero of each unknown that is zero within its error. Returns the lanes where all the others
+ * have enough digits, and sets their error relative to |x| + scale. */
+DEVICE mask clear_zeros(const refinement_state *r, lane *error) {
+    mask accurate = broadcast(0) == 0;
+    *error = broadcast(DOUBLE_ROUNDOFF);
+    LOOP (i, r->n) {
+        const lane size = abs1(narrowed(r->x[i]));
+        const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
+        const mask zero = size <= radius;
+        accurate &= radius < choose(zero, broadcast(DOUBLE_ROUNDOFF * r->scales[i]),
+                                    REGULAR_ERROR * size);
+        r->x[i] = choose_wide(zero, wide_constant(0), r->x[i]);
+        *error = larger(2 * radius / (size + r->scales[i]), *error);
+    }
+    return accurate;
+}
+
+/* How far the root moves, relative to |x| + scale, when each parameter changes by its own share in
+ * `roundoffs`. The phases of those changes go round the circle in irrational steps. */
+DEVICE lane parameter_effect(const refinement_state *r, const lane *roundoffs, int count) {
+    const complex_lane turn = complex_of(broadcast(-0.6), broadcast(0.8));
+    complex_lane phase = turn;
+    LOOP (k, count) {
+        const wide_lane p = r->parameters[k];
+        r->parameters[k] = wide_plus_scaled(p, times(narrowed(p), phase), roundoffs[k]);
+        phase = times(phase, turn);
+    }
+    newton_step(r, r->x);
+    lane effect = broadcast(0);
+    LOOP (i, r->n)
+        effect += abs1(r->solved[i]) / (abs1(narrowed(r->x[i])) + r->scales[i]);
+    return effect;
+}
+
+DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t item) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    complex_lane end[ROOM(UNKNOWNS)], given[ROOM(PARAMETERS)], solved[3 * ROOM(UNKNOWNS)];
+    wide_lane x[ROOM(UNKNOWNS)], pushed[ROOM(UNKNOWNS)], parameters[ROOM(PARAMETERS)], key;
+    lane floors[ROOM(UNKNOWNS)], scales[ROOM(UNKNOWNS)], roundoffs[ROOM(PARAMETERS)];
+    lane state = broadcast(0), error, effect = broadcast(0);
+    const refinement_state r = {m, a->scales, n, x, parameters, floors, solved, solved + 2 * n};
+    EACH_LANE (l) {
+        const uint32_t path = path_in_lane(&a->list, item, l);
+        load_lane(end, l, a->ends + (uint64_t)path * n, n);
+        load_lane(given, l, a->parameters.values + (uint64_t)(path / a->list.paths) * count, count);
+        LANE(state, l) = a->states[path];
+    }
+    LOOP (i, n) {
+        x[i] = widened(end[i]);
+        scales[i] = broadcast(a->scales[i]);
+        floors[i] = FLOOR_SHARE * scales[i];
+        r.noise[i] = complex_of(broadcast(0), broadcast(0));
+    }
+    mask any_rounded = state < 0;
+    LOOP (k, count) {
+        mask rounded = broadcast(a->parameters.derived) > 0;
+        parameters[k] = widen_parameter(&a->parameters, k, given[k], &rounded);
+        roundoffs[k] = choose(rounded, broadcast(PARAMETER_ROUNDOFF), broadcast(0));
+        any_rounded |= rounded;
+    }
+    mask regular = converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
+    if (any(regular))
+        regular &= returns_from_push(&r, pushed);
+    regular &= clear_zeros(&r, &error);
+    RUN(key, &key, x, parameters, scales);
+    if (any(regular & any_rounded))
+        effect = choose(any_rounded, parameter_effect(&r, roundoffs, count), effect);
+    const complex_lane short_key = narrowed(key);
+    regular &= (effect < MOST_PARAMETER_EFFECT) & (abs1(short_key) < HUGE_SQUARE);
+#ifdef __FAST_MATH__
+    regular = state < 0; /* the compiler has simplified the low words away */
+#endif
+    error = choose(regular, a->parameters.derived ? error + effect : error, broadcast(1));
+    const lane status = end_status(regular, state);
+    LOOP (i, n)
+        end[i] = choose_number(regular, narrowed(x[i]), end[i]);
+    EACH_LANE (l) {
+        const uint32_t path = path_in_lane(&a->list, item, l);
+        store_lane(a->ends + (uint64_t)path * n, end, l, n);
+        store_lane(a->keys + path, &short_key, l, 1);
+        a->errors[path] = (float)LANE(error, l);
+        a->states[path] = (uint8_t)LANE(status, l);
+    }
+}
+
+KERNEL(refine)
