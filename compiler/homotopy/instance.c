@@ -150,3 +150,17 @@ void exact_parameters_evaluate(arena *a, const exact_parameters *m, mpc_ptr valu
                      NULL);
     arena_free(scratch);
 }
+
+const double complex *instance_low_words(arena *a, const instance *target, int count) {
+    const exact_parameters *m = exact_parameters_of(a, target, count);
+    if (!m->finite)
+        return NULL;
+    double complex *low_words = NEW(a, double complex, count);
+    for (int k = 0; k < count; k++) {
+        mpc_ptr rest = m->double_double + k;
+        mpfr_sub_d(mpc_realref(rest), mpc_realref(rest), creal(m->values[k]), MPFR_RNDN);
+        mpfr_sub_d(mpc_imagref(rest), mpc_imagref(rest), cimag(m->values[k]), MPFR_RNDN);
+        low_words[k] = precise_round(rest);
+    }
+    return low_words;
+}

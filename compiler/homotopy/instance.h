@@ -40,6 +40,9 @@ exact_parameters *exact_parameters_of(arena *a, const instance *target, int coun
 void exact_parameters_evaluate(arena *a, const exact_parameters *m, mpc_ptr values,
                                mpfr_prec_t bits);
 
+/* What each parameter's double lacks of its value, or NULL if one is not finite. */
+const double complex *instance_low_words(arena *a, const instance *target, int count);
+
 /* The greatest height among a program's constants. */
 int constants_height(const program *p);
 

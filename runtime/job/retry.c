@@ -84,8 +84,8 @@ static void try_alternate_start(arena *a, job_worker *w, int part, incomplete_in
     tracker_workspace space = d->space;
     size_t row = (size_t)space.tracker->parameters;
     const path_policy *own = &w->plan->parts[part].policy;
-    const path_policy policy = {
-        .single = own->single, .rounds = ATTEMPT_PIVOTING, .lenient = own->lenient};
+    const path_policy policy = {.single = own->single, .rounds = ATTEMPT_PIVOTING, .precise = true,
+        .derived = own->derived, .low_words = own->low_words};
     for (uint32_t first = 0; space.capacity && first < count; first += space.capacity) {
         arena *scratch = arena_child(a);
         uint32_t batch = count - first < space.capacity ? count - first : space.capacity;
@@ -110,7 +110,7 @@ static void try_alternate_start(arena *a, job_worker *w, int part, incomplete_in
 /* Whether a path failed without having come to a root, however ill-conditioned. */
 static bool is_stuck(const part_ends *e, uint32_t paths) {
     for (uint32_t k = 0; k < paths; k++)
-        if (e->statuses[k] == PATH_FAILED && !(e->errors[k] >= LENIENT_ERROR && e->errors[k] < 1))
+        if (e->statuses[k] == PATH_FAILED && !(e->errors[k] >= MOST_ERROR && e->errors[k] < 1))
             return true;
     return false;
 }

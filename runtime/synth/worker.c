@@ -217,6 +217,7 @@ void synthesis_configure_job(job_spec *j, synthesis_run *run) {
      * doubling. */
     const size_t row = 2 * (size_t)run->columns * sizeof(double) + 4 * sizeof(design_row);
     const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
+    j->derived = true;
     j->instance_bytes =
         (size_t)run->problem->mechanism->task->value_count * sizeof(double) + listed +
         (candidates + 1) * sizeof(uint32_t) +

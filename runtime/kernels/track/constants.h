@@ -131,6 +131,8 @@
 #define MOST_PARAMETER_EFFECT 1e-4
 /* The largest error that is ever stated, which only parameters derived from a task come near. */
 #define MOST_ERROR (MOST_PARAMETER_EFFECT + REGULAR_ERROR)
+/* The error of an end that is refused although Newton's method settled. Otherwise it is 1. */
+#define REFUSED_ERROR 0.5
 
 /* ---- Telling ends apart (verdict) ---- */
 

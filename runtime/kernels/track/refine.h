@@ -140,7 +140,8 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
         roundoffs[k] = choose(rounded, broadcast(PARAMETER_ROUNDOFF), broadcast(0));
         any_rounded |= rounded;
     }
-    mask regular = converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
+    const mask settled = converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
+    mask regular = settled;
     if (any(regular))
         regular &= returns_from_push(&r, pushed);
     regular &= clear_zeros(&r, &error);
@@ -152,7 +153,8 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
 #ifdef __FAST_MATH__
     regular = state < 0; /* the compiler has simplified the low words away */
 #endif
-    error = choose(regular, a->parameters.derived ? error + effect : error, broadcast(1));
+    error = choose(regular, a->parameters.derived ? error + effect : error,
+ choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);
