@@ -85,6 +85,8 @@ typedef struct kernel_model kernel_model;
 #define EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
 /* One that is never unrolled, because its copies would cost more to compile than they save. */
 #define LOOP(i, count) ROLLED for (int i = 0; i < (count); i++)
+/* One that the compiler may unroll, unless it works on double-double numbers. */
+#define SPAN(i, first, end) ROLLED_IF_WIDE for (int i = (first); i < (end); i++)
 #define EACH_LANE(l) for (int l = 0; l < LANES; l++)
 
 /* One complex number for each lane. */

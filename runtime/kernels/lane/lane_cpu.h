@@ -22,6 +22,7 @@
 #define ROUTINE static __attribute__((noinline, unused))
 #define UNROLL
 #define ROLLED
+#define ROLLED_IF_WIDE
 
 #ifndef ENTRY
 #define ENTRY(name) name##_entry

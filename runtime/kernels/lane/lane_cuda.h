@@ -3,8 +3,17 @@
 
 #define DEVICE static __device__ __forceinline__
 #define ROUTINE static __device__ __noinline__
-#define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+/* Double-double operations are long, and their arrays lie in memory, so no loop is unrolled. */
+#undef UNROLL
+#undef ROLLED_IF_WIDE
+#ifdef DOUBLE_DOUBLE
+#define UNROLL ROLLED
+#define ROLLED_IF_WIDE ROLLED
+#else
+#define UNROLL _Pragma("unroll")
+#define ROLLED_IF_WIDE
+#endif
 #define LANE(value, l) (value)
 
 /* A block has at most GPU_BLOCK threads (runtime/device/launch.h). Asking that only two blocks fit

@@ -23,12 +23,12 @@ typedef real lane_scale;
  */
 DEVICE void raise_pivot(wide_lane *rows, lane *weights, int n, int k) {
     wide_lane *top = rows + k * (n + 2);
-    for (int i = k + 1; i < n; i++) {
+    SPAN (i, k + 1, n) {
         wide_lane *row = rows + i * (n + 2);
         const mask better = abs1(narrowed(row[k])) * weights[i] > PIVOT_THRESHOLD * abs1(narrowed(top[k])) * weights[k];
         if (!any(better))
             continue;
-        for (int j = k; j < n + 2; j++) {
+        SPAN (j, k, n + 2) {
             const wide_lane lower = choose_wide(better, top[j], row[j]);
             top[j] = choose_wide(better, row[j], top[j]);
             row[j] = lower;
@@ -42,33 +42,34 @@ DEVICE void raise_pivot(wide_lane *rows, lane *weights, int n, int k) {
 DEVICE void eliminate_column(wide_lane *rows, int n, int k) {
     wide_lane *top = rows + k * (n + 2);
     const wide_lane factor = wide_inverse(top[k]);
-    for (int j = k + 1; j < n + 2; j++)
+    SPAN (j, k + 1, n + 2)
         top[j] = wide_times(top[j], factor);
-    for (int i = k + 1; i < n; i++) {
+    SPAN (i, k + 1, n) {
         wide_lane *row = rows + i * (n + 2);
         const wide_lane lead = row[k];
         if (any(abs1(narrowed(lead)) != 0))
-            for (int j = k + 1; j < n + 2; j++)
+            SPAN (j, k + 1, n + 2)
                 row[j] = wide_minus_product(row[j], lead, top[j]);
     }
 }
 
 DEVICE void solve_pivoting(complex_lane *solutions, wide_lane *rows, lane *weights,
                            const wide_lane *x, const lane_scale *scales, int n) {
-    for (int i = 0; i < n; i++) {
+    SPAN (i, 0, n) {
         lane sum = broadcast(0);
-        for (int j = 0; j < n; j++)
+        SPAN (j, 0, n)
             sum += abs1(narrowed(rows[i * (n + 2) + j])) * (abs1(narrowed(x[j])) + scales[j]);
         weights[i] = rough_reciprocal(sum);
     }
-    for (int k = 0; k < n; k++) {
+    SPAN (k, 0, n) {
         raise_pivot(rows, weights, n, k);
         eliminate_column(rows, n, k);
     }
-    for (int side = n; side < n + 2; side++)
-        for (int k = n - 1; k >= 0; k--) {
+    SPAN (side, n, n + 2)
+        SPAN (done, 0, n) {
+ const int k = n - 1 - done;
             wide_lane sum = rows[k * (n + 2) + side];
-            for (int j = k + 1; j < n; j++)
+            SPAN (j, k + 1, n)
                 sum = wide_minus_product(sum, rows[k * (n + 2) + j], rows[j * (n + 2) + side]);
             rows[k * (n + 2) + side] = sum;
             solutions[(side - n) * n + k] = narrowed(sum);

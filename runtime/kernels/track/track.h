@@ -14,7 +14,7 @@
 #define predictor SCOPED(predictor)
 #define begin_lane SCOPED(begin_lane)
 #define trial_s SCOPED(trial_s)
-#define least_step SCOPED(least_step)
+#define shortest_step SCOPED(shortest_step)
 #define take_point SCOPED(take_point)
 #define next_step SCOPED(next_step)
 #define predict SCOPED(predict)
@@ -61,7 +61,7 @@ DEVICE wide_lane trial_s(const path_progress *p) {
 }
 
 /* A target that is far larger than the start makes the path move fastest next to s = 1. */
-DEVICE lane least_step(const path_progress *p, const track_settings *t) {
+DEVICE lane shortest_step(const path_progress *p, const track_settings *t) {
     return t->least_step * smaller(p->s, (1 - p->s) - p->s_low);
 }
 #else
@@ -69,7 +69,7 @@ DEVICE wide_lane trial_s(const path_progress *p) {
     return complex_of(p->s - p->step, broadcast(0));
 }
 
-DEVICE lane least_step(const path_progress *p, const track_settings *t) {
+DEVICE lane shortest_step(const path_progress *p, const track_settings *t) {
     return t->least_step * p->s;
 }
 #endif
@@ -191,7 +191,7 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
     const mask lost = opening & unless(taken | again);
     p->step = choose(again, p->step, next_step(p, t, taken, speed));
     predict(p, c, unless(again | lost), x, n);
-    const mask going = (p->s > (real)t->least_s) & (again | (p->step > least_step(p, t)));
+    const mask going = (p->s > (real)t->least_s) & (again | (p->step > shortest_step(p, t)));
     return unless(going) | lost | (p->solves > t->most_solves);
 }
 
