@@ -1,5 +1,6 @@
 /* Between the ends of the paths that are tracked and the roots of the whole family. */
 #include "compiler/homotopy/root_programs.h"
+#include "runtime/job/constants.h"
 #include "runtime/job/plan.h"
 #include "runtime/kernels/track/names.h"
 #include "runtime/numeric/root_set.h"
@@ -43,11 +44,13 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
 }
 
 bool chunk_is_strict(const chunk *c) {
-    return !c->worker->plan->parts[0].policy.lenient;
+    const solve_plan *plan = c->worker->plan;
+    const int paths = plan->layout->paths;
+    return (double)plan->job->count * paths <= STRICT_PATHS && paths <= STRICT_ROOTS;
 }
 
 double chunk_most_error(const chunk *c) {
-    return !c->worker->plan->policy.host ? 0 : chunk_is_strict(c) ? STRICT_ERROR : LENIENT_ERROR;
+    return c->worker->plan->policy.host ? REGULAR_ERROR : 0;
 }
 
 /* A candidate grows if one of its paths does, and otherwise fails if one of them does. */

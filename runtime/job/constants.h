@@ -9,8 +9,10 @@
  * that for the alternate start), or than SPARE_WORK operations, which is some seconds. */
 static const double HOST_COST_ON_CPU = 3e3, HOST_COST_ON_GPU = 2e5, SPARE_WORK = 2e12;
 
-/* A job of up to so many roots can afford to have all of them refined on the host. */
-enum { THOROUGH_ROOTS = 2000 };
+/* A job of up to STRICT_PATHS paths, with up to STRICT_ROOTS to an instance, can afford to send the
+ * host every root with a part of unknown sign. One of up to THOROUGH_ROOTS roots can also afford to
+ * have all of them refined there. */
+enum { STRICT_PATHS = 10000, STRICT_ROOTS = 500, THOROUGH_ROOTS = 2000 };
 
 /* Few instances need the alternate start, so it has room for one in so many of a chunk's. Moving
  * the start roots there may lose one, and is tried so many times. */

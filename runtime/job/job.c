@@ -260,6 +260,8 @@ static void compile_kernels(arena *a, const solve_plan *c) {
          part++) {
         needed[count++] = c->context->trackers[part]->kernels[STAGE_TRACK_PIVOTING];
         needed[count++] = c->context->trackers[part]->kernels[STAGE_POLISH_PIVOTING];
+        needed[count++] = c->context->trackers[part]->kernels[STAGE_REFINE];
+        needed[count++] = c->context->trackers[part]->kernels[STAGE_TRACK_PRECISE];
     }
     kernels_prepare(a, needed, count);
 }

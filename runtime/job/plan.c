@@ -49,6 +49,7 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
         plan->parts[part] = (part_plan){p->start, tracker_scales(a, &p->start, p->family->unknowns),
                                         tracker_policy(o, large && compiled), false};
         plan->parts[part].policy.doubts_divergence = true;
+        plan->parts[part].policy.guarded = l->family->exclusion_count || l->family->pole_count;
         plan->parts[part].policy.derived = j->derived;
         plan->parts[part].policy.low_words = (const complex_double *)low_words;
     }

@@ -30,7 +30,7 @@ typedef struct path_policy {
     int rounds;             /* on the device, at most */
     /* Double-double arithmetic finishes what double precision cannot. That needs to know what the
      * parameters stand for: see parameter_source. `low_words` is on the host. */
-    bool precise, derived;
+    bool precise, derived, guarded;
     const complex_double *low_words;
     bool adaptive;          /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */

@@ -67,7 +67,7 @@ static path_list track(tracker_workspace *w, tracker_stage which, const complex_
     track_arguments a = {
         list,    w->table,  w->start_roots, list.numbers == w->lists[1],   w->scales,
         w->ends, w->errors, w->states,      hands_on ? w->lists[1] : NULL, w->counters,
-        settings, NULL, {NULL, NULL, false}};
+        settings, NULL, {NULL, NULL, false, false}};
     launch(w, which, &a, list.count);
     if (!hands_on)
         return list;
@@ -171,7 +171,7 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
     const uint32_t all = count * w->paths;
-    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived};
+    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived, s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);

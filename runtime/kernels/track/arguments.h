@@ -24,7 +24,8 @@ typedef struct parameter_source {
     /* [PARAMETERS]: what the doubles lack of a job's one exact instance. If this is NULL, each
      * stands for the shortest decimal that rounds to it. */
     const complex_double *low_words;
-    bool derived; /* they were rounded from other data, which counts in a root's error */
+    bool derived; /* they were all rounded from other data, which counts in a root's error */
+    bool guarded; /* there are poles or exclusions, so the rounding of a long decimal counts too */
 } parameter_source;
 
 typedef struct prepare_arguments {

@@ -8,6 +8,7 @@
 
 #ifdef SCOPED
 #define root_radius SCOPED(root_radius)
+#define plain_error SCOPED(plain_error)
 #define host_row SCOPED(host_row)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
@@ -19,7 +20,12 @@
 
 /* How far the true root may lie from x, in one unknown. */
 DEVICE double root_radius(complex_lane x, double error, double scale) {
-    return RADIUS_ERRORS * error * (abs1(x) + scale);
+    return RADIUS_ERRORS * error * (abs1(x) + (error == ROUNDING_ONLY && abs1(x) > 0 ? 0 : scale));
+}
+
+/* An end's error, in a form that may be combined with others or magnified. */
+DEVICE double plain_error(double error) {
+    return error == ROUNDING_ONLY ? REFINED_LEAST_ERROR : error;
 }
 
 /* The instance's row among those that the host has solved, or -1. */
@@ -59,7 +65,8 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
         const uint32_t path = instance * f->blocks[b].paths + (uint32_t)paths[b];
         if (!PATH_HAS_ROOT(f->blocks[b].statuses[path]))
             return false;
-        *error = larger(f->blocks[b].errors[path], *error);
+        const double own = f->blocks[b].errors[path];
+        *error = b == 0 || own == *error ? own : larger(plain_error(own), plain_error(*error));
     }
     EACH (i, SHAPE(UNKNOWNS)) {
         const unknown_place place = f->places[i];
@@ -81,7 +88,7 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
         const complex_lane *own = images + image * (SHAPE(UNKNOWNS) + 1);
         EACH (i, SHAPE(UNKNOWNS))
             x[i] = own[i];
-        *error *= own[SHAPE(UNKNOWNS)].re;
+        *error = plain_error(*error) * own[SHAPE(UNKNOWNS)].re;
     }
 }
 

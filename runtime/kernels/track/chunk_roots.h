@@ -6,6 +6,13 @@
 #include "runtime/kernels/lane/base.h"
 #include "runtime/kernels/track/status.h"
 
+/* An end that was refined in double-double arithmetic may have another root nearer than double
+ * precision could show. Its stated error is therefore at least REFINED_LEAST_ERROR, from which no
+ * separation follows. The exception is an end whose error is exactly ROUNDING_ONLY: that is
+ * relative to each unknown's own size, however small, and to the scale only for a zero. */
+#define ROUNDING_ONLY 0x1.8p-53
+#define REFINED_LEAST_ERROR 0x1p-35
+
 typedef struct block_ends {
     const complex_double *ends; /* [instances][paths][unknowns] */
     const uint8_t *statuses;    /* [instances][paths] */

@@ -129,7 +129,9 @@
  * by more than MOST_PARAMETER_EFFECT, the root may be an artefact of the rounding. */
 #define PARAMETER_ROUNDOFF 0x1p-51
 #define MOST_PARAMETER_EFFECT 1e-4
-/* The largest error that is ever stated, which only parameters derived from a task come near. */
+/* An effect below this is within the margin that every test of an exclusion leaves. */
+#define NEGLIGIBLE_EFFECT 2e-15
+/* The largest error that is ever stated, which only the effect of rounded parameters comes near. */
 #define MOST_ERROR (MOST_PARAMETER_EFFECT + REGULAR_ERROR)
 /* The error of an end that is refused although Newton's method settled. Otherwise it is 1. */
 #define REFUSED_ERROR 0.5

@@ -26,7 +26,7 @@ DEVICE bool may_be_conjugate(complex_lane x, double x_error, complex_lane y, dou
 DEVICE bool is_separated(const kernel_model *m, const complex_lane *x, double error,
                          const double *scales) {
     (void)m;
-    bool separated = true;
+    bool separated = error != ROUNDING_ONLY;
     EACH (i, SHAPE(UNKNOWNS))
         separated &=
             CONJUGATE_RADII * root_radius(x[i], error, scales[i]) * error < SEPARATION * abs1(x[i]);
@@ -68,7 +68,7 @@ DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double
             f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
         LOOP (image, SHAPE(IMAGES)) {
             const complex_lane *y = images + image * (n + 1);
-            const double y_error = block->errors[path] * y[n].re;
+            const double y_error = plain_error(block->errors[path]) * y[n].re;
             bool near = RADIUS_ERRORS * y_error < 1;
             EACH (i, n)
                 near = near && may_be_conjugate(x[i], error, y[i], y_error, f->scales[i]);

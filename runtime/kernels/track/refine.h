@@ -81,19 +81,21 @@ DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed) {
 }
 
 /* Makes zero of each unknown that is zero within its error. Returns the lanes where all the others
- * have enough digits, and sets their error relative to |x| + scale. */
+ * have enough digits, and sets the error as chunk_roots.h describes. */
 DEVICE mask clear_zeros(const refinement_state *r, lane *error) {
-    mask accurate = broadcast(0) == 0;
-    *error = broadcast(DOUBLE_ROUNDOFF);
+    mask accurate = broadcast(0) == 0, sharp = accurate;
+    *error = broadcast(REFINED_LEAST_ERROR);
     LOOP (i, r->n) {
         const lane size = abs1(narrowed(r->x[i]));
         const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
         const mask zero = size <= radius;
-        accurate &= radius < choose(zero, broadcast(DOUBLE_ROUNDOFF * r->scales[i]),
-                                    REGULAR_ERROR * size);
+        const mask finer = radius < DOUBLE_ROUNDOFF / 4 * choose(zero, broadcast(r->scales[i]), size);
+        sharp &= finer;
+        accurate &= finer | (radius < REGULAR_ERROR * size);
         r->x[i] = choose_wide(zero, wide_constant(0), r->x[i]);
-        *error = larger(2 * radius / (size + r->scales[i]), *error);
+        *error = larger((radius + DOUBLE_ROUNDOFF * size) / (size + r->scales[i]), *error);
     }
+    *error = choose(sharp, broadcast(ROUNDING_ONLY), *error);
     return accurate;
 }
 
@@ -153,7 +155,11 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
 #ifdef __FAST_MATH__
     regular = state < 0; /* the compiler has simplified the low words away */
 #endif
-    error = choose(regular, a->parameters.derived ? error + effect : error,
+    if (a->parameters.derived || a->parameters.guarded) {
+        const mask counted = effect > (a->parameters.derived ? -1.0 : NEGLIGIBLE_EFFECT);
+        error = choose(counted, larger(error, broadcast(REFINED_LEAST_ERROR)) + effect, error);
+    }
+    error = choose(regular, error,
  choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)

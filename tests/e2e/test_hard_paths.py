@@ -1,0 +1,109 @@
+"""What the device's rounds finish without the host, against roots known in closed form."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from test_tracking import QUADRATIC, assert_same_roots, solve
+
+LANES_ONLY = ("--rounds", 3)
+
+
+def in_lanes(lockstep, device, system, parameters, *flags):
+    return solve(lockstep, system, parameters, "--device", device, *LANES_ONLY, *flags)
+
+
+def quadratic_roots(a, b, c):
+    """From the decimals that the doubles stand for, by the formula that does not cancel."""
+    a, b, c = (Fraction(repr(float(value))) for value in (a, b, c))
+    larger = -(float(b) + np.copysign(1, float(b)) * np.sqrt(complex(b * b - 4 * a * c))) / 2
+    return [[larger / float(a)], [float(c) / larger]]
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("vectors", ["plain", "avx2", "avx512", "none"])
+def test_coefficients_over_forty_decades(lockstep, device, vectors):
+    random = np.random.default_rng(1)
+    rows = 10 ** random.uniform(-25, 15, (150, 3)) * random.choice([-1, 1], (150, 3))
+    lockstep.environment["LOCKSTEP_VECTORS"] = vectors
+    flags = ("--disable", "vectors") if vectors == "none" else ()
+    roots, result = in_lanes(lockstep, device, QUADRATIC, rows, *flags)
+    assert result.summary["complete_instances"] == len(rows)
+    for found, row in zip(roots, rows):
+        assert_same_roots(found, quadratic_roots(*row), 1e-8)
+    real = [row["real"] == "1" for row in result.rows[::2]]
+    assert real == [b * b > 4 * a * c for a, b, c in rows]
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("unit", [1e-15, 1e12])
+def test_unknowns_in_different_units(lockstep, device, unit):
+    system = "variables x, y; parameters r, k, u; equation x^2 + (y/u)^2 = r, x*y = k*u;"
+    roots, result = in_lanes(lockstep, device, system, [[5, 2, unit], [0, 2, unit]])
+    assert result.summary["complete_instances"] == 2
+    assert_same_roots(roots[0], [(x, 2 / x * unit) for x in (1, -1, 2, -2)], 1e-8)
+    assert_same_roots(roots[1], [(x, 2 / x * unit) for x in np.roots([1, 0, 0, 0, 4])], 1e-8)
+
+
+@pytest.mark.quick
+def test_a_close_pair_is_two_roots_and_a_double_root_is_none(lockstep, device):
+    system = "variables x; parameters a, b, e; equation x^2 - a*x + b = e;"
+    rows = [[0.2, 0.01, 1e-20], [0.2, 0.01, -1e-20], [0.2, 0.01, 0], [0, 0, 0], [2, 1, 0]]
+    roots, result = in_lanes(lockstep, device, system, rows)
+    assert_same_roots(np.array(roots[0]) - 0.1, [[1e-10], [-1e-10]], 1e-6)
+    assert_same_roots(np.array(roots[1]) - 0.1, [[1e-10j], [-1e-10j]], 1e-6)
+    assert [row["real"] for row in result.rows] == ["1", "1", "0", "0"]
+    assert result.summary["failed"] == 6
+
+
+@pytest.mark.quick
+def test_exact_values_keep_their_low_words(lockstep, device):
+    system = lockstep.write("s.poly", QUADRATIC)
+    flags = ("--device", device, *LANES_ONLY)
+    assert not lockstep("solve", system, "--set", "a=1, b=-2/3, c=1/9", *flags).rows
+    pair = lockstep("solve", system, "--set", "a=1, b=-2/3, c=1/9 - 1e-20", *flags).rows
+    assert_same_roots([[float(row["x_re"]) - 1 / 3] for row in pair], [[1e-10], [-1e-10]], 1e-5)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("lead", "values"), [("a + b - c", [0.1, 0.2, 0.3]), ("b*sin(pi*a) + c", [1, 1, 0])]
+)
+def test_a_coefficient_that_vanishes_gives_no_huge_root(lockstep, device, lead, values):
+    system = f"variables x; parameters a, b, c; equation ({lead})*x^2 + x = 2;"
+    roots, result = in_lanes(lockstep, device, system, [values])
+    assert_same_roots(roots[0], [[2]])
+    assert result.summary["complete_instances"] == 0
+
+
+@pytest.mark.quick
+def test_functions_of_parameters_have_all_their_digits(lockstep, device):
+    system = """variables x; parameters t, e;
+    equation x^2 - 2*cos(t)*x + 1 - sin(t)^2 + exp(log(t)/2) - sqrt(t) = e;"""
+    roots, _ = in_lanes(lockstep, device, system, [[0.7, 1e-18]])
+    assert_same_roots(np.array(roots[0]) - np.cos(0.7), [[1e-9], [-1e-9]], 1e-6)
+
+
+@pytest.mark.quick
+def test_zero_unknowns_beside_tiny_ones(lockstep, device):
+    system = "variables x, y; parameters a, b, c; equation x*(x - a) = c, y^2 = b;"
+    roots, result = in_lanes(lockstep, device, system, [[1e-20, 4, 0]], "--disable", "blocks")
+    assert result.summary["complete_instances"] == 1
+    assert_same_roots(roots[0], [(x, y) for x in (0, 1e-20) for y in (2, -2)])
+
+
+def test_four_bar_tasks_with_short_strokes(lockstep, device):
+    """Each task is five poses of one four-bar, over two degrees of its crank."""
+    random, lines = np.random.default_rng(3), ["task,angle,x,y"]
+    for task in range(1, 51):
+        crank, coupler, rocker = random.uniform([0.3, 1, 1], [0.5, 1.4, 1.4])
+        a = crank * np.exp(1j * (random.uniform(0, 6) + np.radians(np.linspace(0, 2, 5))))
+        gap = abs(1 - a)
+        bend = np.arccos((gap**2 + coupler**2 - rocker**2) / (2 * gap * coupler))
+        angles = np.angle(1 - a) + bend
+        points = a + (0.5 + 0.4j) * np.exp(1j * angles)
+        lines += [f"{task},{np.degrees(t)},{p.real},{p.imag}" for t, p in zip(angles, points)]
+    tasks = lockstep.write("tasks.csv", "\n".join(lines))
+    summary = lockstep("synth", "fourbar", tasks, "--device", device, *LANES_ONLY, summary=True)
+    assert summary.summary["complete_instances"] == 50
+    assert summary.summary["physical"] >= 50
