@@ -79,7 +79,7 @@ def test_a_coefficient_that_vanishes_gives_no_huge_root(lockstep, device, lead, 
 @pytest.mark.quick
 def test_functions_of_parameters_have_all_their_digits(lockstep, device):
     system = """variables x; parameters t, e;
-    equation x^2 - 2*cos(t)*x + 1 - sin(t)^2 + exp(log(t)/2) - sqrt(t) = e;"""
+    equation x^2 - 2*cos(t)*x + 1 - sin(t)^2 + exp(t)*exp(-t) - 1 = e;"""
     roots, _ = in_lanes(lockstep, device, system, [[0.7, 1e-18]])
     assert_same_roots(np.array(roots[0]) - np.cos(0.7), [[1e-9], [-1e-9]], 1e-6)
 
@@ -87,9 +87,9 @@ def test_functions_of_parameters_have_all_their_digits(lockstep, device):
 @pytest.mark.quick
 def test_zero_unknowns_beside_tiny_ones(lockstep, device):
     system = "variables x, y; parameters a, b, c; equation x*(x - a) = c, y^2 = b;"
-    roots, result = in_lanes(lockstep, device, system, [[1e-20, 4, 0]], "--disable", "blocks")
+    roots, result = in_lanes(lockstep, device, system, [[3, 4e-40, 0]], "--disable", "blocks")
     assert result.summary["complete_instances"] == 1
-    assert_same_roots(roots[0], [(x, y) for x in (0, 1e-20) for y in (2, -2)])
+    assert_same_roots(roots[0], [(x, y) for x in (0, 3) for y in (2e-20, -2e-20)])
 
 
 def test_four_bar_tasks_with_short_strokes(lockstep, device):

@@ -104,7 +104,7 @@ ARENA_TEST(every_operation_has_all_its_digits) {
 
 /* Returns whether the lanes came to a decision. */
 static bool check_decimal(arena *a, lane_test *decimal, double x) {
-    const instance target = {&(double complex){x}, NULL, NULL};
+    const instance target = {.parameters = &(double complex){x}};
     double out[2];
     decimal(out, &x);
     if (isnan(out[0]))
