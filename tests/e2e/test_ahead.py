@@ -44,7 +44,7 @@ int main(void) {
     for (int i = 0; i < 5; i++) {
         printf("%u %u %u ", outcomes[i].roots, outcomes[i].diverged, outcomes[i].failed);
         for (int k = 0; k < BLOCKS_PATHS; k++)
-            putchar("FRDS"[statuses[i][k]]);
+            putchar("FRDS..G"[statuses[i][k]]);
         putchar('\n');
     }
     printf("%u\n", outcome.roots);
@@ -134,7 +134,7 @@ def test_two_problems_link_into_one_program_and_give_statuses(lockstep, device):
     *lines, last = run(folder / "both").stdout.splitlines()
     found = [(line.rsplit(" ", 1)[0], "".join(sorted(line.split()[3]))) for line in lines]
     whole = ("12 0 0", "RRRRR")
-    assert found == [whole, ("8 1 0", "DRRRR"), ("0 0 2", "FFRRR"), whole, whole] and last == "8"
+    assert found == [whole, ("8 0 1", "GRRRR"), ("0 0 2", "FFRRR"), whole, whole] and last == "8"
     run(*compiler, folder / "example.c", objects[0], "-lm", "-o", folder / "example")
     assert_same_roots(lockstep, "blocks.poly", folder / "example", 2)
 
