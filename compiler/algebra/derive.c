@@ -117,9 +117,10 @@ void derive_rounding(graph *g, node *results, const node *values, int count) {
         } else if (v.op == OP_NEG || (v.op >= OP_CONJ && v.uses & USES(BANK_UNKNOWN))) {
             bound[n] = bound[v.a];
         } else if (v.op >= OP_EXP && v.op <= OP_COS) {
-            /* A function passes on the error of its argument: sin(pi) is not zero to every digit. */
+            /* A function passes on the error of its argument: sin(pi) is not zero to every digit.
+             */
             node slope = graph_apply(g, OP_SIZE, chain_rule(g, n, NODE_ONE, NODE_ZERO), NODE_NONE);
-                bound[n] = graph_add(g, size[n], graph_mul(g, slope, bound[v.a]));
+            bound[n] = graph_add(g, size[n], graph_mul(g, slope, bound[v.a]));
         }
     }
     for (int i = 0; i < count; i++)

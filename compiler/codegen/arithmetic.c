@@ -9,8 +9,11 @@
 const arithmetic *arithmetic_of(arithmetic_kind kind) {
     static const arithmetic known[] = {
         [ARITHMETIC_DOUBLE] = {.name = "double", .bytes = sizeof(double), HARDWARE_NOTATION},
-        [ARITHMETIC_SINGLE] = {
-            .name = "single", .macro = "SINGLE", .bytes = sizeof(float), HARDWARE_NOTATION},
-[ARITHMETIC_DOUBLE_DOUBLE] = {.name = "precise", .macro = "DOUBLE_DOUBLE", .bytes = sizeof(double), .listed = true}};
+        [ARITHMETIC_SINGLE] = {.name = "single",
+                               .macro = "SINGLE",
+                               .bytes = sizeof(float),
+                               HARDWARE_NOTATION},
+        [ARITHMETIC_DOUBLE_DOUBLE] = {
+            .name = "precise", .macro = "DOUBLE_DOUBLE", .bytes = sizeof(double), .listed = true}};
     return &known[kind];
 }

@@ -26,7 +26,11 @@ typedef struct arithmetic {
     bool listed; /* programs are printed as listings instead, and need none of that */
 } arithmetic;
 
-typedef enum arithmetic_kind { ARITHMETIC_DOUBLE, ARITHMETIC_SINGLE, ARITHMETIC_DOUBLE_DOUBLE } arithmetic_kind;
+typedef enum arithmetic_kind {
+    ARITHMETIC_DOUBLE,
+    ARITHMETIC_SINGLE,
+    ARITHMETIC_DOUBLE_DOUBLE
+} arithmetic_kind;
 
 const arithmetic *arithmetic_of(arithmetic_kind kind);
 

@@ -23,8 +23,8 @@ typedef struct homotopy {
     /* At the target: right-hand sides H and a bound on its rounding, each with a random phase. From
      * the unknowns, the parameters and each unknown's scale (as the reals). */
     linear_programs polish;
-    /* The rows of `step` with nothing tabulated, which keeps every digit of the parameters. From the
-     * unknowns, and the parameters at s followed by their rates. */
+    /* The rows of `step` with nothing tabulated, which keeps every digit of the parameters. From
+     * the unknowns, and the parameters at s followed by their rates. */
     const program *direct_step;
 } homotopy;
 

@@ -267,6 +267,55 @@ static void stream_launch(stream *s, const kernel *k, const void *arguments, uin
 #ifndef KERNELS_BASE_H
 #define KERNELS_BASE_H
 
+/* A program as a compact table, for kernels that interpret it in double-double arithmetic. One such
+ * operation takes so long that decoding it costs next to nothing, and a table takes no time to
+ * compile. Kernels and generated solvers contain this file, so it is also CUDA and needs no other.
+ */
+#ifndef COMPILER_CODEGEN_LISTING_H
+#define COMPILER_CODEGEN_LISTING_H
+
+/* In an entry, a, b and c are slots, but for the a of a load and the `result` of an output. */
+typedef enum listed_operation {
+    LISTED_PRODUCT,      /* c + sign a b */
+    LISTED_REAL_PRODUCT, /* the same, where b is real */
+    LISTED_SUM,          /* c + sign a */
+    LISTED_CONSTANT,
+    LISTED_UNKNOWN,
+    LISTED_PARAMETER,
+    LISTED_REAL_INPUT,
+    LISTED_OUTPUT,
+    LISTED_SIZE,
+    LISTED_INV,
+    LISTED_MAX,
+    LISTED_EXP,
+    LISTED_LOG,
+    LISTED_SIN,
+    LISTED_COS,
+    LISTED_SQRT,
+    LISTED_CONJ,
+    LISTED_REAL,
+    LISTED_IMAG,
+    LISTED_ABS
+} listed_operation;
+
+typedef struct listing_entry {
+    short operation, sign;
+    int result, a, b, c;
+} listing_entry;
+
+typedef struct listing_constant {
+    double re, re_low, im, im_low;
+} listing_constant;
+
+/* Slot 0 holds zero, and stands for an operand that is missing. */
+typedef struct listing {
+    int count, constant_count, slot_count;
+    const listing_entry *entries;
+    const listing_constant *constants;
+} listing;
+
+#endif
+
 #ifdef __CUDACC_RTC__
 typedef unsigned char uint8_t;
 typedef int int32_t;
@@ -312,6 +361,13 @@ typedef enum path_status {
 #define PATH_HAS_ROOT(status) ((status) % 2 == 1)
 
 #endif
+
+/* An end that was refined in double-double arithmetic may have another root nearer than double
+ * precision could show. Its stated error is therefore at least REFINED_LEAST_ERROR, from which no
+ * separation follows. The exception is an end whose error is exactly ROUNDING_ONLY: that is
+ * relative to each unknown's own size, however small, and to the scale only for a zero. */
+#define ROUNDING_ONLY 0x1.8p-53
+#define REFINED_LEAST_ERROR 0x1p-35
 
 typedef struct block_ends {
     const complex_double *ends; /* [instances][paths][unknowns] */
@@ -412,25 +468,36 @@ typedef struct assemble_arguments {
 #define SINGLE_SETTINGS                                                                \
     {                                                                                  \
         .aim = 2e-2F, .accept = 8e-3F, .basin_share = 0.05F, .least_factor = 0.05F,    \
-        .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5F, .most_solves = 400 \
+        .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5, .most_solves = 400 \
     }
 /* The first round takes long steps, since the few paths that jump are caught and tracked again. */
 #define FIRST_SETTINGS                                                                    \
     {                                                                                     \
         .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,       \
-        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30F, .most_solves = 1500 \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500 \
     }
 /* Each later round aims at an error ten or twenty times smaller, which about halves its steps. */
 #define SHORT_STEP_SETTINGS                                                               \
     {                                                                                     \
         .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,      \
-        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30F, .most_solves = 2500 \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500 \
     }
 #define PIVOTING_SETTINGS                                                                  \
     {                                                                                      \
         .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,           \
-        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30F, .most_solves = 4000 \
+        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000 \
     }
+/* In double-double arithmetic, rounding errors do not pass for a small basin, so the tolerance may
+ * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
+#define PRECISE_SETTINGS \
+    { \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F, \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000 \
+    }
+
+/* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
+ * much memory aside for every thread that it could run. Larger systems do without them. */
+#define PRECISE_MOST_UNKNOWNS 40
 
 /* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel
  * gives a path PIVOTING_LEAST_SOLVES + PIVOTING_WORK / n^3 solves at most. */
@@ -493,9 +560,36 @@ typedef struct assemble_arguments {
 #define NOISE_MARGIN 4
 #define NEGLIGIBLE_NOISE 1e-13
 #define NOISE_PARTS 8
-/* The largest error of a regular end, under a strict and under a lenient path_policy. */
-#define STRICT_ERROR 1e-8
-#define LENIENT_ERROR 1e-4
+/* The largest error of a regular end. */
+#define REGULAR_ERROR 1e-8
+
+/* ---- Refining in double-double arithmetic (verdict) ---- */
+
+/* One operation loses up to a few units of 2^-106, and a function some dozens. */
+#define WIDE_ROUNDOFF 0x1p-100
+/* A correction below this share of its unknown leaves nothing that a double would show. */
+#define WIDE_SETTLED_STEP 0x1p-64
+/* No unknown is told from zero below this share of its scale, whose square must fit in a double. An
+ * unknown that is zero gains 16 digits or more in each iteration, and has to get down to there. */
+#define FLOOR_SHARE 1e-100
+#define REFINE_ITERATIONS 12
+/* A path on which an unknown tends to zero never quite arrives. So the last point of a path that is
+ * stuck is refined too, if the first correction is no larger than a tracker would accept. */
+#define STUCK_REACH 1e-4
+/* The push is so many times the rounding error, and all but one part in PUSH_PARTS must be undone.
+ */
+#define PUSH_ERRORS 256
+#define PUSH_PARTS 4
+/* A parameter that was rounded is in doubt by a few units in its last place. If that moves a root
+ * by more than MOST_PARAMETER_EFFECT, the root may be an artefact of the rounding. */
+#define PARAMETER_ROUNDOFF 0x1p-51
+#define MOST_PARAMETER_EFFECT 1e-4
+/* An effect below this is within the margin that every test of an exclusion leaves. */
+#define NEGLIGIBLE_EFFECT 2e-15
+/* The largest error that is ever stated, which only the effect of rounded parameters comes near. */
+#define MOST_ERROR (MOST_PARAMETER_EFFECT + REGULAR_ERROR)
+/* The error of an end that is refused although Newton's method settled. Otherwise it is 1. */
+#define REFUSED_ERROR 0.5
 
 /* ---- Telling ends apart (verdict) ---- */
 
@@ -503,18 +597,24 @@ typedef struct assemble_arguments {
  * false match costs only another round. */
 #define KEY_GAP 2e-7
 #define KEY_ERRORS 8
+/* They are two roots after all if an unknown differs by so many times their errors. Those are
+ * estimates, and a false difference would hide a lost root, so the margin is wide. */
+#define END_ERRORS 1024
 /* With more paths than this to an instance, hashing their keys is quicker than comparing pairs. */
 #define MOST_PAIRED 48
 
 /* ---- Scales, and costs ---- */
 
-/* An unknown whose median is below this share of the largest shows only rounding errors. */
+/* An unknown whose median is below this share of the largest shows only rounding errors, and so
+ * does one of a start root that is below this share of its scale. */
 #define LEAST_SCALE_SHARE 1e-12
 /* A lane changes its pivot only for one that is so many times better, as an exchange costs all the
  * lanes time. */
 #define PIVOT_THRESHOLD 2
 /* So many bytes of an instance's numbers fit in a GPU thread's registers beside its work. */
 #define REGISTER_TABLE_BYTES 256
+/* For counting work: the usual solves in refining an end. */
+#define REFINE_SOLVES 5
 /* For choosing a device: the solves of a path, and the tracker's own operations in each solve. */
 #define SOLVES_A_PATH 30
 #define SOLVES_AN_UNKNOWN 4
@@ -542,6 +642,16 @@ typedef struct path_list {
     uint32_t paths; /* of an instance */
 } path_list;
 
+/* The instances' parameters, as the kernels in double-double arithmetic read them. */
+typedef struct parameter_source {
+    const complex_double *values; /* [instances][PARAMETERS] */
+    /* [PARAMETERS]: what the doubles lack of a job's one exact instance. If this is NULL, each
+     * stands for the shortest decimal that rounds to it. */
+    const complex_double *low_words;
+    bool derived; /* they were all rounded from other data, which counts in a root's error */
+    bool guarded; /* there are poles or exclusions, so the rounding of a long decimal counts too */
+} parameter_source;
+
 typedef struct prepare_arguments {
     path_list list; /* without numbers, the items are instances */
     const complex_double *start, *parameters;
@@ -551,7 +661,7 @@ typedef struct prepare_arguments {
 
 typedef struct track_counters {
     uint64_t solves;
-    uint32_t drawn, listed, diverged;
+    uint32_t drawn, listed, diverged, unsettled;
 } track_counters;
 
 /* Errors are relative to |x| + scale, in the unknown where they are worst. */
@@ -562,7 +672,7 @@ typedef struct track_settings {
     float least_factor; /* the least tolerance factor, as noise can pass for a small basin */
     float first_step;   /* how far the first step may move */
     float least_step;   /* as a share of s */
-    float least_s;      /* below which a path is given up */
+    double least_s;      /* below which a path is given up */
     float most_solves;  /* for one path */
 } track_settings;
 
@@ -578,6 +688,8 @@ typedef struct track_arguments {
     uint32_t *stuck; /* a list to add those paths to, or NULL */
     track_counters *counters;
     track_settings settings;
+    const complex_double *start; /* these two take the place of the table in double-double */
+    parameter_source parameters;
 } track_arguments;
 
 typedef struct fixed_step_arguments {
@@ -594,10 +706,23 @@ typedef struct polish_arguments {
     const complex_double *parameters;
     const double *scales;
     complex_double *ends, *keys;
-    double most_error; /* of an end that is regular; no more than LENIENT_ERROR */
     float *errors;
     uint8_t *states; /* from TRACK_... to a path_status */
+    /* A list for the ends that are not shown to be regular, which are then left as they are. With
+     * it, each unknown of a regular end has its digits however small it is. May be NULL. */
+    uint32_t *unsettled;
+    const complex_double *start_roots;
+    track_counters *counters;
 } polish_arguments;
+
+typedef struct refine_arguments {
+    path_list list;
+    parameter_source parameters;
+    const double *scales;
+    complex_double *ends, *keys;
+    float *errors;
+    uint8_t *states; /* as for polishing */
+} refine_arguments;
 
 typedef struct compare_arguments {
     uint32_t paths;
@@ -610,6 +735,11 @@ typedef struct compare_arguments {
     uint8_t *statuses;
     uint32_t *doubtful; /* a list to add to */
     track_counters *counters;
+    /* Ends whose keys match may still differ in an unknown. NULL where a key stands for an orbit. */
+    const complex_double *ends;
+    const double *scales;
+    int unknowns;
+    bool own_digits; /* no error is above REGULAR_ERROR times its unknown, unless that is zero */
 } compare_arguments;
 
 #endif
@@ -624,7 +754,9 @@ typedef enum path_attempt {
      * works in single precision where that pays. The others work in double precision. */
     ATTEMPT_FIRST,
     ATTEMPT_SHORT_STEPS,
-    ATTEMPT_PIVOTING, /* shorter steps still, and where those stick, pivots chosen on the way */
+    /* Shorter steps still, and where those stick, pivots chosen on the way. What is then left is
+     * tracked in double-double arithmetic. */
+    ATTEMPT_PIVOTING,
     /* The host's adaptive-precision tracker with its endgames, at ever tighter tolerances. */
     ATTEMPT_ADAPTIVE,
     ATTEMPT_ADAPTIVE_TIGHT,
@@ -638,9 +770,10 @@ typedef struct path_policy {
     int steps, corrections; /* of a first round of equal steps, or 0 */
     bool single;            /* the first round begins in single precision */
     int rounds;             /* on the device, at most */
-    /* An end that is plainly a simple root is taken even if double precision leaves it only four
-     * digits. Otherwise it needs eight, and the host finds the rest. */
-    bool lenient;
+    /* Double-double arithmetic finishes what double precision cannot. That needs to know what the
+     * parameters stand for: see parameter_source. `low_words` is on the host. */
+    bool precise, derived, guarded;
+    const complex_double *low_words;
     bool adaptive;          /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
 } path_policy;
@@ -672,15 +805,18 @@ typedef enum tracker_stage {
     STAGE_TRACK_SINGLE,
     STAGE_TRACK,
     STAGE_TRACK_PIVOTING,
+    STAGE_TRACK_PRECISE,
     STAGE_POLISH,
     STAGE_POLISH_PIVOTING,
+    STAGE_REFINE,
     STAGE_COMPARE,
     STAGE_COUNT
 } tracker_stage;
 
 typedef struct tracker {
     int unknowns, parameters, coefficients;
-    kernel *kernels[STAGE_COUNT];
+    bool symmetric; /* an end stands for its whole orbit */
+    kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
 } tracker;
 
 /* Device memory for up to `capacity` instances. */
@@ -688,7 +824,7 @@ typedef struct tracker_workspace {
     const struct tracker *tracker;
     struct stream *stream;
     uint32_t capacity, paths;
-    complex_double *start, *start_roots, *table, *ends, *keys;
+    complex_double *start, *low_words, *start_roots, *table, *ends, *keys;
     double *scales;
     float *errors;
     uint8_t *states, *statuses; /* a path_status, before and after ends are compared */
@@ -700,6 +836,7 @@ typedef struct rounds_result {
     path_list doubtful; /* on the device, in no order: the paths still in doubt */
     uint64_t diverged, retries;
     uint64_t single_solves, double_solves;
+    uint64_t precise_solves; /* in double-double arithmetic */
 } rounds_result;
 
 INTERNAL size_t workspace_instance_bytes(const tracker *t, int paths);
@@ -717,7 +854,7 @@ INTERNAL rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
 
 #endif
 
-static const track_settings single_settings = SINGLE_SETTINGS;
+static const track_settings single_settings = SINGLE_SETTINGS, precise_settings = PRECISE_SETTINGS;
 static const track_settings round_settings[DEVICE_ROUNDS] = {FIRST_SETTINGS, SHORT_STEP_SETTINGS,
                                                              PIVOTING_SETTINGS};
 
@@ -732,6 +869,7 @@ tracker_workspace workspace_create(stream *s, const tracker *t, uint32_t capacit
     tracker_workspace w = {
         .tracker = t, .stream = s, .capacity = capacity, .paths = (uint32_t)paths};
     w.start = DEVICE_NEW(s, complex_double, t->parameters);
+    w.low_words = DEVICE_NEW(s, complex_double, t->parameters);
     w.start_roots = DEVICE_NEW(s, complex_double, w.paths * n);
     w.scales = DEVICE_NEW(s, double, n);
     w.table = DEVICE_NEW(s, complex_double, (size_t)capacity * (size_t)t->coefficients);
@@ -783,7 +921,7 @@ static path_list track(tracker_workspace *w, tracker_stage which, const complex_
     track_arguments a = {
         list,    w->table,  w->start_roots, list.numbers == w->lists[1],   w->scales,
         w->ends, w->errors, w->states,      hands_on ? w->lists[1] : NULL, w->counters,
-        settings};
+        settings, NULL, {NULL, NULL, false, false}};
     launch(w, which, &a, list.count);
     if (!hands_on)
         return list;
@@ -822,27 +960,76 @@ static void pivoting_round(tracker_workspace *w, const complex_double *parameter
     track(w, STAGE_TRACK_PIVOTING, parameters, list, false, settings, NULL);
 }
 
-static void polish_and_compare(tracker_workspace *w, tracker_stage polish,
-                               const complex_double *parameters, path_list list, uint32_t all,
-                               double most_error, bool divergence_is_final) {
-    polish_arguments p = {list,    parameters, w->scales, w->ends,
-                          w->keys, most_error, w->errors, w->states};
-    launch(w, polish, &p, list.count);
-    compare_arguments c = {
-        w->paths, true,     divergence_is_final, w->keys,     w->errors,  w->states,
-        w->heads, w->links, w->statuses,         w->lists[0], w->counters};
+/* ---- What follows the tracking in each round ---- */
+
+static bool is_precise(const tracker_workspace *w, const path_policy *s) {
+    return s->precise && w->tracker->kernels[STAGE_REFINE];
+}
+
+static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list,
+                   rounds_result *result) {
+    refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
+    if (list.count)
+        launch(w, STAGE_REFINE, &a, list.count);
+    result->precise_solves += REFINE_SOLVES * (uint64_t)list.count;
+}
+
+static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
+                   parameter_source parameters, path_list list, rounds_result *result) {
+    uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
+    polish_arguments a = {list,      parameters.values, w->scales, w->ends,        w->keys,
+                          w->errors, w->states,         unsettled, w->start_roots, w->counters};
+    launch(w, which, &a, list.count);
+    result->double_solves += 2 * (uint64_t)list.count;
+    if (unsettled)
+        refine_ends(w, parameters, (path_list){unsettled, read_counters(w).unsettled, list.paths},
+               result);
+}
+
+/* Lists the paths that are still in doubt. Returns the solves of the tracking before it. */
+static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
+                        uint32_t all, rounds_result *result) {
+    const bool divergence_is_final =
+        !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
+    const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
+    compare_arguments c = {w->paths, true, divergence_is_final, w->keys, w->errors, w->states,
+        w->heads, w->links, w->statuses, w->lists[0], w->counters, ends, w->scales,
+        w->tracker->unknowns, !s->derived};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
     }
     c.filing = false;
     launch(w, STAGE_COMPARE, &c, all);
+    const track_counters counted = read_counters(w);
+    result->diverged = counted.diverged;
+    result->doubtful.numbers = w->lists[0];
+    result->doubtful.count = counted.listed;
+    return counted.solves;
+}
+
+/* The second half of the last round. */
+static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
+                          uint32_t all, rounds_result *result) {
+    const path_list list = result->doubtful;
+    stream_zero(w->stream, w->counters, sizeof *w->counters);
+    track_arguments a = {list, NULL, w->start_roots, false, w->scales, w->ends, NULL, w->states,
+                         NULL, w->counters, precise_settings, w->start, parameters};
+    launch(w, STAGE_TRACK_PRECISE, &a, list.count);
+    refine_ends(w, parameters, list, result);
+    result->retries += list.count;
+    const uint64_t solves = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
+    result->precise_solves += solves;
 }
 
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
-    uint32_t all = count * w->paths;
-    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
+    const uint32_t all = count * w->paths;
+    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived, s->guarded};
+    if (s->low_words)
+        stream_upload(w->stream, w->low_words, s->low_words,
+                      sizeof(complex_double) * (size_t)w->tracker->parameters);
+    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0, 0};
     for (path_attempt round = ATTEMPT_FIRST; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
         const bool pivoting = round == ATTEMPT_PIVOTING;
@@ -854,16 +1041,12 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             pivoting_round(w, parameters, list, &result);
         else
             track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
-        polish_and_compare(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, parameters, list,
-                           all, s->lenient ? LENIENT_ERROR : STRICT_ERROR,
-                           !s->doubts_divergence &&
-                               path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE);
-        track_counters counted = read_counters(w);
-        result.double_solves += counted.solves + 2 * (uint64_t)list.count;
+        polish_ends(w, s, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, source, list, &result);
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
-        result.diverged = counted.diverged;
-        result.doubtful.numbers = w->lists[0];
-        result.doubtful.count = counted.listed;
+        const uint64_t solves = compare_ends(w, s, round, all, &result);
+        result.double_solves += solves;
+        if (pivoting && result.doubtful.count && is_precise(w, s))
+            precise_round(w, s, source, all, &result);
     }
     return result;
 }
@@ -978,6 +1161,26 @@ namespace fourbar_track_pivoting {
 static kernel track_pivoting_kernel = {
     {LAUNCH_QUEUE, 1}, (const void *)fourbar_track_pivoting::fourbar_track_pivoting_entry};
 
+namespace fourbar_track_precise {
+#define IN_track_precise 1
+#define ENTRY(name) fourbar_track_precise_entry
+#define LANES 1
+#define DOUBLE_DOUBLE 1
+#define UNKNOWNS 4
+#define PARAMETERS 12
+#define PIVOTING 1
+#include "fourbar.cu"
+#undef IN_track_precise
+#undef ENTRY
+#undef LANES
+#undef DOUBLE_DOUBLE
+#undef UNKNOWNS
+#undef PARAMETERS
+#undef PIVOTING
+}
+static kernel track_precise_kernel = {
+    {LAUNCH_QUEUE, 1}, (const void *)fourbar_track_precise::fourbar_track_precise_entry};
+
 namespace fourbar_polish {
 #define IN_polish 1
 #define ENTRY(name) fourbar_polish_entry
@@ -1017,6 +1220,26 @@ namespace fourbar_polish_pivoting {
 }
 static kernel polish_pivoting_kernel = {
     {LAUNCH_LANES, 1}, (const void *)fourbar_polish_pivoting::fourbar_polish_pivoting_entry};
+
+namespace fourbar_refine_precise {
+#define IN_refine_precise 1
+#define ENTRY(name) fourbar_refine_precise_entry
+#define LANES 1
+#define DOUBLE_DOUBLE 1
+#define UNKNOWNS 4
+#define PARAMETERS 12
+#define PIVOTING 1
+#include "fourbar.cu"
+#undef IN_refine_precise
+#undef ENTRY
+#undef LANES
+#undef DOUBLE_DOUBLE
+#undef UNKNOWNS
+#undef PARAMETERS
+#undef PIVOTING
+}
+static kernel refine_precise_kernel = {
+    {LAUNCH_LANES, 1}, (const void *)fourbar_refine_precise::fourbar_refine_precise_entry};
 
 namespace fourbar_compare {
 #define IN_compare 1
@@ -1136,11 +1359,13 @@ static const struct {
     const complex_double *roots;
     const double *scales;
 } parts[PARTS] = {
-    {{4, 12, 24, /* unknowns, parameters, coefficients */
+    {{4, 12, 24, false, /* unknowns, parameters, coefficients, symmetric */
       {&prepare_kernel, NULL, &track_single_kernel,
-       &track_kernel, &track_pivoting_kernel, &polish_kernel,
-       &polish_pivoting_kernel, &compare_kernel}},
-     {.steps = 0, .corrections = 0, .single = true, .rounds = 3, .lenient = true},
+       &track_kernel, &track_pivoting_kernel, &track_precise_kernel,
+       &polish_kernel, &polish_pivoting_kernel, &refine_precise_kernel,
+       &compare_kernel}},
+     {.steps = 0, .corrections = 0, .single = true, .rounds = 3,
+      .precise = true, .guarded = true, .doubts_divergence = true},
      4, start_roots_0, scales_0},
 };
 
@@ -1458,8 +1683,18 @@ typedef complex_double stored_complex;
 /* Lanes on the GPU: one thread each. */
 
 #define DEVICE static __device__ __forceinline__
-#define UNROLL _Pragma("unroll")
+#define ROUTINE static __device__ __noinline__
 #define ROLLED _Pragma("unroll 1")
+/* Double-double operations are long, and their arrays lie in memory, so no loop is unrolled. */
+#undef UNROLL
+#undef ROLLED_IF_WIDE
+#ifdef DOUBLE_DOUBLE
+#define UNROLL ROLLED
+#define ROLLED_IF_WIDE ROLLED
+#else
+#define UNROLL _Pragma("unroll")
+#define ROLLED_IF_WIDE
+#endif
 #define LANE(value, l) (value)
 
 /* A block has at most GPU_BLOCK threads (runtime/device/launch.h). Asking that only two blocks fit
@@ -1501,6 +1736,11 @@ DEVICE lane square_root(lane a) {
     return sqrt(a);
 }
 
+/* a b + c with one rounding, and a product that is never fused into a later sum. */
+#define HAS_FUSED
+#define fused __fma_rn
+#define rounded_product __dmul_rn
+
 /* To about six digits, for weights and step sizes. */
 DEVICE float rough_reciprocal(float a) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
@@ -1513,9 +1753,13 @@ DEVICE double rough_reciprocal(double a) {
 }
 
 DEVICE lane rough_root(lane a) {
+#ifdef DOUBLE_DOUBLE
+    return sqrt(a); /* these kernels' sizes go beyond the range of a float */
+#else
     float root = (float)a;
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(root));
     return root;
+#endif
 }
 
 /* Accurate to about the last place, without the branch to a slow path that a division has. With
@@ -1555,7 +1799,7 @@ DEVICE uint32_t atomic_increment(uint32_t *counter) {
 #ifdef INTERPRETED
 #define SHAPE(name) (m->shapes[SHAPE_##name])
 #define RUN(name, out, unknowns, parameters, reals) \
-    interpret(m->programs[PROGRAM_##name], out, unknowns, parameters, reals)
+    interpret(m, PROGRAM_##name, out, unknowns, parameters, reals)
 #else
 typedef struct kernel_model kernel_model;
 #define SHAPE(name) (name)
@@ -1570,6 +1814,8 @@ typedef struct kernel_model kernel_model;
 #define EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
 /* One that is never unrolled, because its copies would cost more to compile than they save. */
 #define LOOP(i, count) ROLLED for (int i = 0; i < (count); i++)
+/* One that the compiler may unroll, unless it works on double-double numbers. */
+#define SPAN(i, first, end) ROLLED_IF_WIDE for (int i = (first); i < (end); i++)
 #define EACH_LANE(l) for (int l = 0; l < LANES; l++)
 
 /* One complex number for each lane. */
@@ -1738,6 +1984,338 @@ DEVICE complex_lane complex_chop(complex_lane z, lane size) {
     return choose_number(abs1(z) <= CHOP_TOLERANCE * size, complex_of(broadcast(0), broadcast(0)),
                          z);
 }
+/* Wide numbers, for what needs a kernel's full precision: a path's point, the equations' values and
+ * the linear algebra. They are double-double where DOUBLE_DOUBLE is defined, and otherwise they are
+ * ordinary complex lanes. Sizes, steps and tangents are always ordinary lanes. */
+
+/* Double-double lanes: a number is the sum of two doubles, which gives it about 31 digits.
+ *
+ * Everything rests on two error-free transformations, Knuth's for a sum and Dekker's for a product.
+ * A compiler may fuse any product that is written with `*` into a sum that follows it, which would
+ * break them. So the one product that must be rounded is made by an explicit instruction. */
+
+#ifdef DOUBLE_DOUBLE
+
+#ifdef SCOPED
+#define exact_sum SCOPED(exact_sum)
+#define renormalised SCOPED(renormalised)
+#define high_half SCOPED(high_half)
+#define exact_product SCOPED(exact_product)
+#define pair_sum SCOPED(pair_sum)
+#define pair_product SCOPED(pair_product)
+#define pair_scaled SCOPED(pair_scaled)
+#define pair_reciprocal SCOPED(pair_reciprocal)
+#define pair_chosen SCOPED(pair_chosen)
+#define pair_of SCOPED(pair_of)
+#define lane_pair SCOPED(lane_pair)
+#endif
+
+/* `low` is at most half a unit in the last place of `high`. */
+typedef struct lane_pair {
+    lane high, low;
+} lane_pair;
+
+DEVICE lane_pair pair_of(lane high, lane low) {
+    const lane_pair x = {high, low};
+    return x;
+}
+
+DEVICE lane_pair exact_sum(lane a, lane b) {
+    const lane sum = a + b, from_b = sum - a;
+    return pair_of(sum, (a - (sum - from_b)) + (b - from_b));
+}
+
+/* The same, where b is no larger than a. */
+DEVICE lane_pair renormalised(lane a, lane b) {
+    const lane sum = a + b;
+    return pair_of(sum, b - (sum - a));
+}
+
+#ifdef HAS_FUSED
+DEVICE lane_pair exact_product(lane a, lane b) {
+    const lane product = rounded_product(a, b);
+    return pair_of(product, fused(a, b, -product));
+}
+#else
+/* Without a fused instruction nothing can be contracted. Halves of 26 bits multiply exactly. */
+DEVICE lane high_half(lane a) {
+    const lane shifted = a * (0x1p27 + 1);
+    return shifted - (shifted - a);
+}
+
+DEVICE lane_pair exact_product(lane a, lane b) {
+    const lane product = a * b, a1 = high_half(a), a2 = a - a1, b1 = high_half(b), b2 = b - b1;
+    return pair_of(product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2);
+}
+#endif
+
+/* Its error is relative to |a| + |b|, which is all that a running error bound assumes. */
+DEVICE lane_pair pair_sum(lane_pair a, lane_pair b) {
+    const lane_pair sum = exact_sum(a.high, b.high);
+    return renormalised(sum.high, sum.low + (a.low + b.low));
+}
+
+DEVICE lane_pair pair_product(lane_pair a, lane_pair b) {
+    const lane_pair product = exact_product(a.high, b.high);
+    return renormalised(product.high, product.low + a.high * b.low + a.low * b.high);
+}
+
+/* By plus or minus a power of two, which is exact whether or not it is fused. */
+DEVICE lane_pair pair_scaled(lane_pair a, real factor) {
+    return pair_of(a.high * factor, a.low * factor);
+}
+
+/* One step of Newton's method from the quotient in double precision. */
+DEVICE lane_pair pair_reciprocal(lane_pair a) {
+    const lane guess = 1 / a.high;
+    const lane_pair one = exact_product(a.high, guess);
+    return exact_sum(guess, guess * (((1 - one.high) - one.low) - a.low * guess));
+}
+
+DEVICE lane_pair pair_chosen(mask condition, lane_pair yes, lane_pair no) {
+    return pair_of(choose(condition, yes.high, no.high), choose(condition, yes.low, no.low));
+}
+
+#endif
+
+#ifdef SCOPED
+#define wide_lane SCOPED(wide_lane)
+#define wide_of SCOPED(wide_of)
+#define widened SCOPED(widened)
+#define narrowed SCOPED(narrowed)
+#define wide_plus SCOPED(wide_plus)
+#define wide_minus SCOPED(wide_minus)
+#define wide_scaled SCOPED(wide_scaled)
+#define wide_times_real SCOPED(wide_times_real)
+#define wide_times SCOPED(wide_times)
+#define wide_plus_scaled SCOPED(wide_plus_scaled)
+#define wide_minus_product SCOPED(wide_minus_product)
+#define wide_inverse SCOPED(wide_inverse)
+#define choose_wide SCOPED(choose_wide)
+#endif
+
+#ifdef DOUBLE_DOUBLE
+
+typedef struct wide_lane {
+    lane_pair re, im;
+} wide_lane;
+
+DEVICE wide_lane wide_of(lane_pair re, lane_pair im) {
+    const wide_lane z = {re, im};
+    return z;
+}
+
+DEVICE wide_lane widened(complex_lane a) {
+    return wide_of(pair_of(a.re, broadcast(0)), pair_of(a.im, broadcast(0)));
+}
+
+DEVICE complex_lane narrowed(wide_lane a) {
+    return complex_of(a.re.high, a.im.high);
+}
+
+/* By plus or minus a power of two. */
+DEVICE wide_lane wide_scaled(wide_lane a, real factor) {
+    return wide_of(pair_scaled(a.re, factor), pair_scaled(a.im, factor));
+}
+
+DEVICE wide_lane wide_plus(wide_lane a, wide_lane b) {
+    return wide_of(pair_sum(a.re, b.re), pair_sum(a.im, b.im));
+}
+
+DEVICE wide_lane wide_minus(wide_lane a, wide_lane b) {
+    return wide_plus(a, wide_scaled(b, -1));
+}
+
+DEVICE wide_lane wide_times_real(wide_lane a, lane_pair factor) {
+    return wide_of(pair_product(a.re, factor), pair_product(a.im, factor));
+}
+
+DEVICE wide_lane wide_times(wide_lane a, wide_lane b) {
+    return wide_plus(wide_times_real(a, b.re),
+                     wide_times_real(wide_of(pair_scaled(a.im, -1), a.re), b.im));
+}
+
+DEVICE wide_lane wide_plus_scaled(wide_lane a, complex_lane b, lane factor) {
+    return wide_plus(a, wide_of(exact_product(b.re, factor), exact_product(b.im, factor)));
+}
+
+DEVICE wide_lane wide_minus_product(wide_lane c, wide_lane a, wide_lane b) {
+    return wide_minus(c, wide_times(a, b));
+}
+
+/* Dividing by the size first keeps the square of the modulus in range. */
+DEVICE wide_lane wide_inverse(wide_lane a) {
+    const lane_pair shrink = pair_of(1 / abs1(narrowed(a)), broadcast(0));
+    const wide_lane unit = wide_times_real(a, shrink);
+    const lane_pair square =
+        pair_sum(pair_product(unit.re, unit.re), pair_product(unit.im, unit.im));
+    return wide_times_real(wide_of(unit.re, pair_scaled(unit.im, -1)),
+                           pair_product(pair_reciprocal(square), shrink));
+}
+
+DEVICE wide_lane choose_wide(mask condition, wide_lane yes, wide_lane no) {
+    return wide_of(pair_chosen(condition, yes.re, no.re), pair_chosen(condition, yes.im, no.im));
+}
+
+#else
+
+typedef complex_lane wide_lane;
+
+DEVICE wide_lane widened(complex_lane a) {
+    return a;
+}
+
+DEVICE complex_lane narrowed(wide_lane a) {
+    return a;
+}
+
+DEVICE wide_lane wide_minus(wide_lane a, wide_lane b) {
+    return minus(a, b);
+}
+
+DEVICE wide_lane wide_times(wide_lane a, wide_lane b) {
+    return times(a, b);
+}
+
+DEVICE wide_lane wide_plus_scaled(wide_lane a, complex_lane b, lane factor) {
+    return plus_scaled(a, b, factor);
+}
+
+DEVICE wide_lane wide_minus_product(wide_lane c, wide_lane a, wide_lane b) {
+    return minus_product(c, a, b);
+}
+
+DEVICE wide_lane wide_inverse(wide_lane a) {
+    return inverse(a);
+}
+
+DEVICE wide_lane choose_wide(mask condition, wide_lane yes, wide_lane no) {
+    return choose_number(condition, yes, no);
+}
+
+#endif
+
+/* Runs a listing in double-double arithmetic. Functions are on their principal branches. */
+
+#ifdef DOUBLE_DOUBLE
+
+#ifdef SCOPED
+#define wide_constant SCOPED(wide_constant)
+#define wide_expm1 SCOPED(wide_expm1)
+#define wide_exp SCOPED(wide_exp)
+#define wide_sqrt SCOPED(wide_sqrt)
+#define wide_function SCOPED(wide_function)
+#define run_listing SCOPED(run_listing)
+#endif
+
+/* The exponential's series has so many terms, for an argument that was halved so many times. That
+ * gives all the digits up to MOST_EXPONENT, which is where doubles overflow. */
+#define EXPONENTIAL_TERMS 12
+#define EXPONENTIAL_HALVINGS 16
+#define MOST_EXPONENT 710
+
+DEVICE wide_lane wide_constant(real value) {
+    return widened(complex_of(broadcast(value), broadcast(0)));
+}
+
+/* exp(z) - 1, which doubles as e(2z) = e(z) (e(z) + 2). NaN where z is too large. */
+ROUTINE wide_lane wide_expm1(wide_lane z) {
+    const mask in_range = abs1(narrowed(z)) < MOST_EXPONENT;
+    z = wide_scaled(z, (real)1 / (1 << EXPONENTIAL_HALVINGS));
+    wide_lane e = wide_constant(0);
+    LOOP (k, EXPONENTIAL_TERMS) {
+        const lane_pair share = pair_reciprocal(wide_constant(EXPONENTIAL_TERMS - k).re);
+        e = wide_times_real(wide_times(z, wide_plus(e, wide_constant(1))), share);
+    }
+    LOOP (k, EXPONENTIAL_HALVINGS)
+        e = wide_times(e, wide_plus(e, wide_constant(2)));
+    return choose_wide(in_range, e, wide_inverse(wide_constant(0)));
+}
+
+/* Adding 1 would lose a small result, so that is taken as the inverse of a large one. */
+ROUTINE wide_lane wide_exp(wide_lane z) {
+    const mask small = z.re.high < 0;
+    const wide_lane e =
+        wide_plus(wide_expm1(choose_wide(small, wide_scaled(z, -1), z)), wide_constant(1));
+    return choose_wide(small, wide_inverse(e), e);
+}
+
+/* One step of Newton's method doubles the digits, here and for the logarithm. */
+ROUTINE wide_lane wide_sqrt(wide_lane z) {
+    const wide_lane guess = widened(complex_sqrt(narrowed(z)));
+    const wide_lane step =
+        wide_times(wide_minus_product(z, guess, guess), wide_inverse(wide_scaled(guess, 2)));
+    return choose_wide(abs1(narrowed(z)) == 0, z, wide_plus(guess, step));
+}
+
+ROUTINE wide_lane wide_function(int operation, wide_lane a, wide_lane b) {
+    const lane_pair zero = wide_constant(0).re;
+    const wide_lane conjugated = wide_of(a.re, pair_scaled(a.im, -1));
+    switch (operation) {
+    case LISTED_INV: return wide_inverse(a);
+    case LISTED_MAX: return wide_of(pair_chosen(a.re.high > b.re.high, a.re, b.re), zero);
+    case LISTED_EXP: return wide_exp(a);
+    case LISTED_SQRT: return wide_sqrt(a);
+    case LISTED_CONJ: return conjugated;
+    case LISTED_REAL: return wide_of(a.re, zero);
+    case LISTED_IMAG: return wide_of(a.im, zero);
+    case LISTED_ABS: return wide_sqrt(wide_of(wide_times(a, conjugated).re, zero));
+    case LISTED_LOG: {
+        const wide_lane guess = widened(complex_log(narrowed(a)));
+        const wide_lane ratio = wide_times(a, wide_exp(wide_scaled(guess, -1)));
+        return wide_plus(guess, wide_minus(ratio, wide_constant(1)));
+    }
+    default: break;
+    }
+    const wide_lane turned = wide_of(pair_scaled(a.im, -1), a.re);
+    const wide_lane up = wide_expm1(turned), down = wide_expm1(wide_scaled(turned, -1));
+    if (operation == LISTED_COS)
+        return wide_plus(wide_scaled(wide_plus(up, down), 0.5), wide_constant(1));
+    const wide_lane odd = wide_scaled(wide_minus(up, down), 0.5);
+    return wide_of(odd.im, pair_scaled(odd.re, -1));
+}
+
+/* `slots` is room for the listing's slot_count. */
+ROUTINE void run_listing(listing code, wide_lane *slots, wide_lane *outputs,
+                         const wide_lane *unknowns, const wide_lane *parameters,
+                         const lane *reals) {
+    const lane_pair zero = wide_constant(0).re;
+    slots[0] = wide_constant(0);
+    /* NOLINTBEGIN(clang-analyzer-core.*): a listing reads only the slots and banks that it has. */
+    LOOP (k, code.count) {
+        const listing_entry e = code.entries[k];
+        wide_lane value;
+        switch (e.operation) {
+        case LISTED_PRODUCT: value = wide_times(slots[e.a], slots[e.b]); break;
+        case LISTED_REAL_PRODUCT: value = wide_times_real(slots[e.a], slots[e.b].re); break;
+        case LISTED_SUM: value = slots[e.a]; break;
+        case LISTED_UNKNOWN: value = unknowns[e.a]; break;
+        case LISTED_PARAMETER: value = parameters[e.a]; break;
+        case LISTED_REAL_INPUT: value = wide_of(pair_of(reals[e.a], zero.low), zero); break;
+        case LISTED_OUTPUT: outputs[e.result] = slots[e.a]; continue;
+        case LISTED_CONSTANT: {
+            const listing_constant c = code.constants[e.a];
+            value = wide_of(pair_of(broadcast(c.re), broadcast(c.re_low)),
+                            pair_of(broadcast(c.im), broadcast(c.im_low)));
+            break;
+        }
+        case LISTED_SIZE: {
+            const wide_lane a = slots[e.a];
+            value = wide_of(pair_sum(pair_chosen(a.re.high < 0, pair_scaled(a.re, -1), a.re),
+                                     pair_chosen(a.im.high < 0, pair_scaled(a.im, -1), a.im)),
+                            zero);
+            break;
+        }
+        default: value = wide_function(e.operation, slots[e.a], slots[e.b]);
+        }
+        if (e.sign < 0)
+            value = wide_scaled(value, -1);
+        slots[e.result] = e.c ? wide_plus(slots[e.c], value) : value;
+    }
+    /* NOLINTEND(clang-analyzer-core.*) */
+}
+
+#endif
 
 /* ==== 7. The generated arithmetic ====
  *
@@ -2170,6 +2748,55 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r145 = r136 + r131 * r144 - i131 * i144, i145 = i136 + r131 * i144 + i131 * r144;
     const lane r146 = -r145, i146 = -i145;
     out[23] = complex_of(r146, i146);
+}
+
+#endif
+
+#if defined IN_track_precise
+
+DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
+    static const listing_entry entries[] = {
+        {5,0,1,0,0,0}, {9,0,2,1,0,0}, {4,0,3,3,0,0}, {5,0,4,2,0,0},
+        {0,1,5,3,2,4}, {4,0,4,1,0,0}, {2,-1,6,5,0,4}, {2,-1,5,3,0,4},
+        {2,-1,7,5,0,6}, {7,0,0,7,0,0}, {4,0,7,2,0,0}, {5,0,8,1,0,0},
+        {0,1,9,7,1,8}, {0,-1,8,1,6,5}, {7,0,2,8,0,0}, {4,0,8,0,0,0},
+        {2,-1,1,9,0,8}, {2,-1,9,7,0,8}, {2,-1,10,9,0,1}, {7,0,1,10,0,0},
+        {0,-1,10,2,1,9}, {7,0,3,10,0,0}, {0,1,10,2,2,0}, {0,1,2,9,5,0},
+        {0,-1,11,1,6,2}, {2,-1,12,11,0,0}, {7,0,4,12,0,0}, {5,0,12,12,0,0},
+        {0,1,11,12,10,0}, {5,0,10,14,0,0}, {0,-1,13,3,11,10}, {5,0,10,13,0,0},
+        {0,1,11,7,12,10}, {0,1,10,6,11,0}, {0,1,11,1,13,10}, {2,-1,10,11,0,0},
+        {7,0,5,10,0,0}, {5,0,10,3,0,0}, {9,0,11,10,0,0}, {5,0,13,5,0,0},
+        {0,1,1,3,11,13}, {2,-1,13,1,0,4}, {2,-1,1,13,0,5}, {2,-1,6,1,0,0},
+        {7,0,6,6,0,0}, {5,0,6,4,0,0}, {0,1,1,7,10,6}, {2,-1,6,1,0,8},
+        {0,-1,1,10,13,5}, {7,0,8,1,0,0}, {2,-1,1,6,0,9}, {2,-1,10,1,0,0},
+        {7,0,7,10,0,0}, {0,-1,10,11,6,9}, {7,0,9,10,0,0}, {0,1,10,11,11,0},
+        {0,-1,11,6,13,2}, {2,-1,1,11,0,0}, {7,0,10,1,0,0}, {5,0,1,15,0,0},
+        {0,1,11,1,10,0}, {5,0,10,17,0,0}, {0,-1,12,3,11,10}, {5,0,10,16,0,0},
+        {0,1,11,7,1,10}, {0,1,10,13,11,0}, {0,1,11,6,12,10}, {2,-1,10,11,0,0},
+        {7,0,11,10,0,0}, {5,0,10,6,0,0}, {9,0,11,10,0,0}, {5,0,12,8,0,0},
+        {0,1,6,3,11,12}, {2,-1,12,6,0,4}, {2,-1,6,12,0,5}, {2,-1,13,6,0,0},
+        {7,0,12,13,0,0}, {5,0,13,7,0,0}, {0,1,6,7,10,13}, {2,-1,13,6,0,8},
+        {0,-1,6,10,12,5}, {7,0,14,6,0,0}, {2,-1,6,13,0,9}, {2,-1,10,6,0,0},
+        {7,0,13,10,0,0}, {0,-1,10,11,13,9}, {7,0,15,10,0,0}, {0,1,10,11,11,0},
+        {0,-1,11,13,12,2}, {2,-1,6,11,0,0}, {7,0,16,6,0,0}, {5,0,6,18,0,0},
+        {0,1,11,6,10,0}, {5,0,10,20,0,0}, {0,-1,1,3,11,10}, {5,0,10,19,0,0},
+        {0,1,11,7,6,10}, {0,1,10,12,11,0}, {0,1,11,13,1,10}, {2,-1,10,11,0,0},
+        {7,0,17,10,0,0}, {5,0,10,9,0,0}, {9,0,11,10,0,0}, {5,0,1,11,0,0},
+        {0,1,13,3,11,1}, {2,-1,1,13,0,4}, {2,-1,13,1,0,5}, {2,-1,4,13,0,0},
+        {7,0,18,4,0,0}, {0,-1,4,10,1,5}, {7,0,20,4,0,0}, {5,0,4,10,0,0},
+        {0,1,5,7,10,4}, {2,-1,4,5,0,8}, {0,-1,5,4,1,2}, {2,-1,2,5,0,0},
+        {7,0,22,2,0,0}, {2,-1,2,4,0,9}, {2,-1,5,2,0,0}, {7,0,19,5,0,0},
+        {0,-1,5,11,4,9}, {7,0,21,5,0,0}, {0,1,5,11,11,0}, {5,0,11,21,0,0},
+        {0,1,9,11,5,0}, {5,0,5,23,0,0}, {0,-1,2,3,9,5}, {5,0,5,22,0,0},
+        {0,1,9,7,11,5}, {0,1,5,1,9,0}, {0,1,9,4,2,5}, {2,-1,5,9,0,0},
+        {7,0,23,5,0,0},
+    };
+    static const listing_constant constants[] = {
+        {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, 0, 0},
+    };
+    const listing code = {133, 1, 14, entries, constants};
+    wide_lane slots[14];
+    run_listing(code, slots, out, x, p, s);
 }
 
 #endif
@@ -2687,6 +3314,105 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
 
 #endif
 
+#if defined IN_refine_precise
+
+DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
+    static const listing_entry entries[] = {
+        {5,0,1,0,0,0}, {9,0,2,1,0,0}, {4,0,3,3,0,0}, {5,0,4,2,0,0},
+        {0,1,5,3,2,4}, {8,0,6,4,0,0}, {4,0,4,1,0,0}, {2,-1,7,5,0,4},
+        {2,-1,5,3,0,4}, {2,-1,8,5,0,7}, {7,0,0,8,0,0}, {4,0,8,2,0,0},
+        {5,0,9,1,0,0}, {0,1,10,8,1,9}, {8,0,11,9,0,0}, {4,0,9,0,0,0},
+        {2,-1,12,10,0,9}, {2,-1,10,8,0,9}, {2,-1,13,10,0,12}, {7,0,1,13,0,0},
+        {0,-1,13,1,7,5}, {7,0,2,13,0,0}, {8,0,13,1,0,0}, {0,-1,1,2,12,10},
+        {7,0,3,1,0,0}, {8,0,1,2,0,0}, {0,1,2,10,5,0}, {0,-1,14,12,7,2},
+        {2,-1,15,14,0,0}, {7,0,4,15,0,0}, {8,0,15,7,0,0}, {8,0,7,12,0,0},
+        {8,0,12,8,0,0}, {6,0,14,2,0,0}, {2,1,16,14,0,12}, {3,0,14,0,0,0},
+        {1,1,17,14,16,12}, {1,1,12,17,13,0}, {1,1,18,13,16,12}, {2,1,12,18,0,11},
+        {8,0,18,9,0,0}, {6,0,11,0,0,0}, {2,1,19,18,0,11}, {2,1,18,12,0,19},
+        {1,1,12,18,14,7}, {1,1,7,1,1,0}, {1,1,11,7,13,0}, {8,0,7,3,0,0},
+        {6,0,13,3,0,0}, {2,1,20,13,0,7}, {1,1,13,14,20,7}, {1,1,7,13,11,0},
+        {1,1,11,1,20,7}, {2,1,7,11,0,6}, {8,0,11,4,0,0}, {6,0,6,1,0,0},
+        {2,1,1,6,0,11}, {2,1,6,7,0,1}, {1,1,7,12,6,0}, {1,1,12,15,18,7},
+        {2,1,7,16,0,19}, {8,0,15,10,0,0}, {1,1,18,7,14,15}, {2,1,15,20,0,1},
+        {1,1,6,18,15,0}, {8,0,18,5,0,0}, {1,1,15,18,7,6}, {2,1,6,15,0,12},
+        {3,0,12,1,0,0}, {1,1,18,12,6,0}, {7,0,5,18,0,0}, {5,0,18,3,0,0},
+        {9,0,12,18,0,0}, {5,0,6,5,0,0}, {0,1,7,3,12,6}, {2,-1,11,7,0,4},
+        {8,0,7,6,0,0}, {2,-1,6,11,0,5}, {2,-1,21,6,0,0}, {7,0,6,21,0,0},
+        {5,0,21,4,0,0}, {0,1,6,8,18,21}, {2,-1,22,6,0,9}, {8,0,6,21,0,0},
+        {2,-1,21,22,0,10}, {2,-1,23,21,0,0}, {7,0,7,23,0,0}, {0,-1,23,18,11,5},
+        {7,0,8,23,0,0}, {8,0,23,18,0,0}, {0,-1,18,12,22,10}, {7,0,9,18,0,0},
+        {8,0,18,12,0,0}, {0,-1,12,22,11,2}, {2,-1,21,12,0,0}, {7,0,10,21,0,0},
+        {8,0,21,11,0,0}, {8,0,11,22,0,0}, {1,1,22,23,17,0}, {1,1,12,23,16,22},
+        {2,1,22,12,0,6}, {2,1,12,22,0,19}, {1,1,22,12,14,11}, {1,1,11,18,18,0},
+        {1,1,6,11,23,0}, {1,1,11,6,13,0}, {1,1,6,18,20,11}, {2,1,11,6,0,7},
+        {2,1,6,11,0,1}, {1,1,11,22,6,0}, {1,1,22,21,12,11}, {2,1,11,22,0,15},
+        {3,0,22,2,0,0}, {1,1,21,22,11,0}, {7,0,11,21,0,0}, {5,0,21,6,0,0},
+        {9,0,22,21,0,0}, {5,0,11,8,0,0}, {0,1,12,3,22,11}, {2,-1,6,12,0,4},
+        {8,0,12,11,0,0}, {2,-1,11,6,0,5}, {2,-1,7,11,0,0}, {7,0,12,7,0,0},
+        {5,0,7,7,0,0}, {0,1,11,8,21,7}, {2,-1,18,11,0,9}, {8,0,11,7,0,0},
+        {2,-1,7,18,0,10}, {2,-1,23,7,0,0}, {7,0,13,23,0,0}, {0,-1,23,21,6,5},
+        {7,0,14,23,0,0}, {8,0,23,21,0,0}, {0,-1,21,22,18,10}, {7,0,15,21,0,0},
+        {8,0,21,22,0,0}, {0,-1,22,18,6,2}, {2,-1,7,22,0,0}, {7,0,16,7,0,0},
+        {8,0,7,6,0,0}, {8,0,6,18,0,0}, {1,1,18,23,17,0}, {1,1,22,23,16,18},
+        {2,1,18,22,0,11}, {2,1,22,18,0,19}, {1,1,18,22,14,6}, {1,1,6,21,21,0},
+        {1,1,11,6,23,0}, {1,1,6,11,13,0}, {1,1,11,21,20,6}, {2,1,6,11,0,12},
+        {2,1,11,6,0,1}, {1,1,6,18,11,0}, {1,1,18,7,22,6}, {2,1,6,18,0,15},
+        {3,0,18,3,0,0}, {1,1,7,18,6,0}, {7,0,17,7,0,0}, {5,0,7,9,0,0},
+        {9,0,18,7,0,0}, {5,0,6,11,0,0}, {0,1,22,3,18,6}, {8,0,3,6,0,0},
+        {2,-1,6,22,0,4}, {2,-1,22,6,0,5}, {2,-1,4,22,0,0}, {7,0,18,4,0,0},
+        {0,-1,4,7,6,5}, {7,0,20,4,0,0}, {5,0,4,10,0,0}, {0,1,5,8,7,4},
+        {8,0,8,4,0,0}, {2,-1,4,5,0,9}, {0,-1,5,4,6,2}, {2,-1,2,5,0,0},
+        {7,0,22,2,0,0}, {8,0,2,6,0,0}, {8,0,6,7,0,0}, {1,1,7,6,17,0},
+        {1,1,17,6,16,7}, {2,1,7,17,0,8}, {2,1,17,7,0,19}, {2,-1,7,4,0,10},
+        {2,-1,19,7,0,0}, {7,0,19,19,0,0}, {0,-1,19,18,4,10}, {7,0,21,19,0,0},
+        {8,0,19,4,0,0}, {1,1,4,17,14,19}, {8,0,19,18,0,0}, {1,1,18,19,19,0},
+        {1,1,14,18,6,0}, {1,1,18,14,13,0}, {1,1,14,19,20,18}, {2,1,18,14,0,3},
+        {2,1,14,18,0,1}, {1,1,18,4,14,0}, {1,1,4,2,17,18}, {2,1,18,4,0,15},
+        {3,0,4,4,0,0}, {1,1,15,4,18,0}, {2,-1,4,15,0,0}, {7,0,23,4,0,0},
+    };
+    static const listing_constant constants[] = {
+        {0x1p-12, 0, 0, 0},
+        {0x1.5df503250396fp-1, 0, -0x1.75badb1fe24b5p-1, 0},
+        {0x1.9eb8c4f204d72p-1, 0, -0x1.2c3fea88a355p-1, 0},
+        {0x1.e13e0a7efacfbp-3, 0, -0x1.f1a9f5b342d3cp-1, 0},
+        {0x1.345319c2356b2p-2, 0, -0x1.e83d5b8e28d9cp-1, 0},
+        {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, 0, 0},
+    };
+    const listing code = {204, 6, 24, entries, constants};
+    wide_lane slots[24];
+    run_listing(code, slots, out, x, p, s);
+}
+
+#endif
+
+#if defined IN_refine_precise
+
+DEVICE void generated_key(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
+    static const listing_entry entries[] = {
+        {4,0,1,0,0,0}, {8,0,2,1,0,0}, {6,0,3,0,0,0}, {2,1,4,2,0,3},
+        {9,0,2,4,0,0}, {1,1,4,1,2,0}, {3,0,2,0,0,0}, {0,1,1,4,2,0},
+        {4,0,2,1,0,0}, {8,0,4,2,0,0}, {6,0,3,1,0,0}, {2,1,5,4,0,3},
+        {9,0,4,5,0,0}, {1,1,5,2,4,0}, {3,0,4,1,0,0}, {0,1,2,5,4,1},
+        {4,0,1,2,0,0}, {8,0,4,1,0,0}, {6,0,5,2,0,0}, {2,1,3,4,0,5},
+        {9,0,4,3,0,0}, {1,1,3,1,4,0}, {3,0,4,2,0,0}, {0,1,1,3,4,2},
+        {4,0,2,3,0,0}, {8,0,4,2,0,0}, {6,0,3,3,0,0}, {2,1,5,4,0,3},
+        {9,0,4,5,0,0}, {1,1,5,2,4,0}, {3,0,4,3,0,0}, {0,1,2,5,4,1},
+        {2,-1,1,2,0,0}, {7,0,0,1,0,0},
+    };
+    static const listing_constant constants[] = {
+        {0x1.38a6d1733be83p-1, 0, -0x1.2dc8202bbdd36p-2, 0},
+        {0x1.3d6009d4c53ap-1, 0, -0x1.522b540fd81bdp+0, 0},
+        {0x1.b351e6417f808p-1, 0, 0x1.45d80f8c9b799p-4, 0},
+        {0x1.9913c1ade00fep-3, 0, -0x1.01e7942d1dc91p+0, 0},
+        {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, 0, 0},
+    };
+    const listing code = {34, 5, 6, entries, constants};
+    wide_lane slots[6];
+    run_listing(code, slots, out, x, p, s);
+}
+
+#endif
+
 #if defined IN_assemble
 
 /* 0 complex products, 0 real operations, 0 values alive at most. */
@@ -3006,13 +3732,17 @@ KERNEL(prepare)
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
-    || defined IN_polish || defined IN_polish_pivoting
+    || defined IN_track_precise || defined IN_polish || defined IN_polish_pivoting \
+    || defined IN_refine_precise
 /* Moves the paths of one call between memory and its lanes, for kernels of LAUNCH_LANES. */
 
 #ifdef SCOPED
 #define path_in_lane SCOPED(path_in_lane)
 #define load_lane SCOPED(load_lane)
 #define store_lane SCOPED(store_lane)
+#define starts_at_zero SCOPED(starts_at_zero)
+#define has_arrived SCOPED(has_arrived)
+#define end_status SCOPED(end_status)
 #endif
 
 /* Lanes past the end of the list repeat its last path. */
@@ -3039,6 +3769,23 @@ DEVICE void store_lane(complex_double *to, const complex_lane *from, int l, int 
     }
 }
 
+/* Whether this unknown of a start root is zero but for rounding errors. */
+DEVICE bool starts_at_zero(complex_double value, double scale) {
+    const double least = LEAST_SCALE_SHARE * scale;
+    return value.re * value.re + value.im * value.im < least * least;
+}
+
+/* These two take the states that a tracker left. */
+DEVICE mask has_arrived(lane state) {
+    return (state == (real)TRACK_ARRIVED) | (state == (real)TRACK_ARRIVED_GROWING);
+}
+
+DEVICE lane end_status(mask regular, lane state) {
+    return choose(
+        regular, broadcast(PATH_REGULAR),
+        choose(state >= (real)TRACK_GREW, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
+}
+
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
@@ -3046,27 +3793,37 @@ DEVICE void store_lane(complex_double *to, const complex_lane *from, int l, int 
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
-    || defined IN_polish || defined IN_polish_pivoting
+    || defined IN_track_precise || defined IN_polish || defined IN_polish_pivoting \
+    || defined IN_refine_precise
 /* Solves the generated linear system, by its planned pivots or by pivots chosen in each lane. */
 
 #ifdef SCOPED
+#define lane_scale SCOPED(lane_scale)
+#define solve_pivoting SCOPED(solve_pivoting)
 #define raise_pivot SCOPED(raise_pivot)
 #define eliminate_column SCOPED(eliminate_column)
 #define solve_linear SCOPED(solve_linear)
 #endif
 
+/* What is added to the size of an unknown. In double-double arithmetic each lane has its own. */
+#ifdef DOUBLE_DOUBLE
+typedef lane lane_scale;
+#else
+typedef real lane_scale;
+#endif
+
 /* Brings the best pivot for column k into row k. Lanes differ, so rows are exchanged by selection.
  */
-DEVICE void raise_pivot(complex_lane *rows, lane *weights, int n, int k) {
-    complex_lane *top = rows + k * (n + 2);
-    for (int i = k + 1; i < n; i++) {
-        complex_lane *row = rows + i * (n + 2);
-        const mask better = abs1(row[k]) * weights[i] > PIVOT_THRESHOLD * abs1(top[k]) * weights[k];
+DEVICE void raise_pivot(wide_lane *rows, lane *weights, int n, int k) {
+    wide_lane *top = rows + k * (n + 2);
+    SPAN (i, k + 1, n) {
+        wide_lane *row = rows + i * (n + 2);
+        const mask better = abs1(narrowed(row[k])) * weights[i] > PIVOT_THRESHOLD * abs1(narrowed(top[k])) * weights[k];
         if (!any(better))
             continue;
-        for (int j = k; j < n + 2; j++) {
-            const complex_lane lower = choose_number(better, top[j], row[j]);
-            top[j] = choose_number(better, row[j], top[j]);
+        SPAN (j, k, n + 2) {
+            const wide_lane lower = choose_wide(better, top[j], row[j]);
+            top[j] = choose_wide(better, row[j], top[j]);
             row[j] = lower;
         }
         const lane lower = choose(better, weights[k], weights[i]);
@@ -3075,65 +3832,300 @@ DEVICE void raise_pivot(complex_lane *rows, lane *weights, int n, int k) {
     }
 }
 
-DEVICE void eliminate_column(complex_lane *rows, int n, int k) {
-    complex_lane *top = rows + k * (n + 2);
-    const complex_lane factor = inverse(top[k]);
-    for (int j = k + 1; j < n + 2; j++)
-        top[j] = times(top[j], factor);
-    for (int i = k + 1; i < n; i++) {
-        complex_lane *row = rows + i * (n + 2);
-        const complex_lane lead = row[k];
-        if (any(abs1(lead) != 0))
-            for (int j = k + 1; j < n + 2; j++)
-                row[j] = minus_product(row[j], lead, top[j]);
+DEVICE void eliminate_column(wide_lane *rows, int n, int k) {
+    wide_lane *top = rows + k * (n + 2);
+    const wide_lane factor = wide_inverse(top[k]);
+    SPAN (j, k + 1, n + 2)
+        top[j] = wide_times(top[j], factor);
+    SPAN (i, k + 1, n) {
+        wide_lane *row = rows + i * (n + 2);
+        const wide_lane lead = row[k];
+        if (any(abs1(narrowed(lead)) != 0))
+            SPAN (j, k + 1, n + 2)
+                row[j] = wide_minus_product(row[j], lead, top[j]);
     }
 }
 
+DEVICE void solve_pivoting(complex_lane *solutions, wide_lane *rows, lane *weights,
+                           const wide_lane *x, const lane_scale *scales, int n) {
+    SPAN (i, 0, n) {
+        lane sum = broadcast(0);
+        SPAN (j, 0, n)
+            sum += abs1(narrowed(rows[i * (n + 2) + j])) * (abs1(narrowed(x[j])) + scales[j]);
+        weights[i] = rough_reciprocal(sum);
+    }
+    SPAN (k, 0, n) {
+        raise_pivot(rows, weights, n, k);
+        eliminate_column(rows, n, k);
+    }
+    SPAN (side, n, n + 2)
+        SPAN (done, 0, n) {
+ const int k = n - 1 - done;
+            wide_lane sum = rows[k * (n + 2) + side];
+            SPAN (j, k + 1, n)
+                sum = wide_minus_product(sum, rows[k * (n + 2) + j], rows[j * (n + 2) + side]);
+            rows[k * (n + 2) + side] = sum;
+            solutions[(side - n) * n + k] = narrowed(sum);
+        }
+}
+
 /* `solutions` is [2][UNKNOWNS]. */
-DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const complex_lane *x,
-                         const complex_lane *parameters, const lane *reals, const double *scales) {
+DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const wide_lane *x,
+                         const wide_lane *parameters, const lane *reals, const lane_scale *scales) {
     (void)m;
+#ifndef DOUBLE_DOUBLE
     if (!SHAPE(PIVOTING)) {
         RUN(linear, solutions, x, parameters, reals);
         return;
     }
-    const int n = SHAPE(UNKNOWNS);
-    complex_lane rows[SHAPE(PIVOTING) ? ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 2) : 1];
+#endif
+    wide_lane rows[SHAPE(PIVOTING) ? ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 2) : 1];
     lane weights[ROOM(UNKNOWNS)];
     RUN(linear, rows, x, parameters, reals);
-    for (int i = 0; i < n; i++) {
-        lane sum = broadcast(0);
-        for (int j = 0; j < n; j++)
-            sum += abs1(rows[i * (n + 2) + j]) * (abs1(x[j]) + (real)scales[j]);
-        weights[i] = rough_reciprocal(sum);
-    }
-    for (int k = 0; k < n; k++) {
-        raise_pivot(rows, weights, n, k);
-        eliminate_column(rows, n, k);
-    }
-    for (int side = 0; side < 2; side++)
-        for (int k = n - 1; k >= 0; k--) {
-            complex_lane sum = rows[k * (n + 2) + n + side];
-            for (int j = k + 1; j < n; j++)
-                sum = minus_product(sum, rows[k * (n + 2) + j], solutions[side * n + j]);
-            solutions[side * n + k] = sum;
-        }
+    solve_pivoting(solutions, rows, weights, x, scales, SHAPE(UNKNOWNS));
 }
 #endif
 
-#if defined IN_track_single || defined IN_track || defined IN_track_pivoting
+#if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
+    || defined IN_track_precise || defined IN_refine_precise
+/* The shortest decimal that rounds to a double, as a double-double. That is what a parameter stands
+ * for, so that 0.1 in a table is one tenth. compiler/homotopy/instance.c finds it exactly. */
+
+#ifdef DOUBLE_DOUBLE
+
+#ifdef SCOPED
+#define shifted_decimal SCOPED(shifted_decimal)
+#define gap_to_integer SCOPED(gap_to_integer)
+#define decimal_of SCOPED(decimal_of)
+#endif
+
+/* A decimal with more digits than this is taken to have been rounded, as it is on the host. Every
+ * double has one with MOST_DIGITS. */
+#define TYPED_DIGITS 14
+#define MOST_DIGITS 17
+/* Low words underflow beyond about 10^-290, and the shift there takes so many bits. */
+#define MOST_DECADES 270
+#define DECADE_BITS 9
+/* A decimal that is within this share of halfway between two doubles might round to either. */
+#define HALFWAY_DOUBT 1e-9
+
+/* size 10^shift */
+DEVICE lane_pair shifted_decimal(lane size, lane shift) {
+    lane_pair power = wide_constant(1).re;
+    lane left = absolute(shift);
+    LOOP (k, DECADE_BITS) {
+        const real bit = (real)(1 << (DECADE_BITS - 1 - k));
+        power = pair_product(power, power);
+        power = pair_chosen(left >= bit, pair_product(power, wide_constant(10).re), power);
+        left = choose(left >= bit, left - bit, left);
+    }
+    return pair_product(pair_of(size, broadcast(0)),
+                        pair_chosen(shift < 0, pair_reciprocal(power), power));
+}
+
+/* What takes x to the nearest integer, or to the even one of two. */
+DEVICE lane_pair gap_to_integer(lane_pair x) {
+    lane whole = x.high;
+    EACH_LANE (l)
+        LANE(whole, l) = MATH(rint)(LANE(x.high, l));
+    const lane_pair rest = exact_sum(whole - x.high, -x.low);
+    EACH_LANE (l)
+        LANE(whole, l) = MATH(rint)(LANE(rest.high, l));
+    return exact_sum(rest.high - whole, rest.low);
+}
+
+/* Also sets `*rounded` in the lanes whose decimal is long. The low word is NaN in the rare cases
+ * that this precision cannot decide, so that nothing is concluded from it. */
+ROUTINE lane_pair decimal_of(lane x, mask *rounded) {
+    const lane size = absolute(x);
+    lane decade = size;
+    EACH_LANE (l)
+        LANE(decade, l) = MATH(floor)(MATH(log10)(LANE(size, l)));
+    /* Just below a power of ten, the logarithm may round up to a whole number. */
+    const lane_pair first = shifted_decimal(size, -decade);
+    decade = choose((first.high - 1) + first.low < 0, decade - 1, decade);
+    lane low = choose(size == 0, size, wide_inverse(wide_constant(0)).re.high);
+    mask open = absolute(decade) < MOST_DECADES;
+    lane_pair digits = shifted_decimal(size, (TYPED_DIGITS - 1) - decade);
+    for (int count = TYPED_DIGITS; count <= MOST_DIGITS && any(open); count++) {
+        const lane gap = x * (gap_to_integer(digits).high / digits.high);
+        const mask surely = x + gap * (1 + HALFWAY_DOUBT) == x;
+        low = choose(open & surely, gap, low);
+        open &= x + gap * (1 - HALFWAY_DOUBT) != x;
+        *rounded |= open;
+        digits = pair_product(digits, wide_constant(10).re);
+    }
+    return pair_of(x, low);
+}
+
+#endif
+#endif
+
+#if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
+    || defined IN_track_precise || defined IN_refine_precise
+/* An instance's parameters in double-double arithmetic. */
+
+#ifdef DOUBLE_DOUBLE
+
+#ifdef SCOPED
+#define widen_parameter SCOPED(widen_parameter)
+#endif
+
+/* Parameter k, from its double. Sets `*rounded` in the lanes where it is not known exactly. */
+DEVICE wide_lane widen_parameter(const parameter_source *source, int k, complex_lane value,
+                                 mask *rounded) {
+    if (source->low_words)
+        return wide_of(pair_of(value.re, broadcast(source->low_words[k].re)),
+                       pair_of(value.im, broadcast(source->low_words[k].im)));
+    const lane_pair re = decimal_of(value.re, rounded);
+    return wide_of(re, decimal_of(value.im, rounded));
+}
+
+#endif
+#endif
+
+#if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
+    || defined IN_track_precise
+/* What the tracker's lanes hold of their instances, and how that gives the linear system at s.
+ *
+ * In single and double precision it is a table of polynomials in s, and errors are relative to
+ * |x| + scale. In double-double arithmetic nothing is taken from the sizes at the start: the
+ * parameters are weighed as s start + (1 - s) target, so that neither drowns the other however many
+ * decades apart they are, and the error of each unknown is relative to that unknown alone. */
+
+#ifdef SCOPED
+#define path_inputs SCOPED(path_inputs)
+#define inputs_open SCOPED(inputs_open)
+#define inputs_load SCOPED(inputs_load)
+#define inputs_loaded SCOPED(inputs_loaded)
+#define start_parameter SCOPED(start_parameter)
+#define inputs_solve SCOPED(inputs_solve)
+#endif
+
+typedef struct path_inputs {
+    lane_scale *scales;
+    complex_lane *copy;        /* room for INPUT_COPIES numbers */
+    const complex_lane *table; /* that copy, or the table in memory */
+    wide_lane *wide;           /* room for INPUT_WIDE_NUMBERS */
+} path_inputs;
+
+#undef INPUT_COPIES
+#undef INPUT_WIDE_NUMBERS
+
+#ifndef DOUBLE_DOUBLE
+
+#define INPUT_COPIES (COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1)
+#define INPUT_WIDE_NUMBERS 1
+
+DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_arguments *a) {
+    (void)m;
+    const int count = SHAPE(COEFFICIENTS);
+    in->table = COPIED(count) ? in->copy : (const complex_lane *)a->table;
+    EACH (i, SHAPE(UNKNOWNS))
+        in->scales[i] = (real)a->scales[i];
+    EACH (k, COPIED(count) ? count : 0)
+        in->copy[k] = complex_of(broadcast(0), broadcast(0));
+}
+
+/* For a lane that begins a path at x. */
+DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_arguments *a, int l,
+                        uint32_t instance, wide_lane *x, const complex_double *from) {
+    (void)m;
+    const int count = SHAPE(COEFFICIENTS);
+    load_lane(x, l, from, SHAPE(UNKNOWNS));
+    const stored_complex *own = (const stored_complex *)a->table + (uint64_t)instance * count;
+    EACH (k, COPIED(count) ? count : 0) {
+        const stored_complex value = own[k];
+        PUT(in->copy[k], l, value);
+    }
+    in->table = COPIED(count) ? in->copy : (const complex_lane *)own;
+}
+
+/* After all the lanes that needed a path have one. */
+DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_arguments *a) {
+    (void)m, (void)in, (void)a;
+}
+
+DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const track_arguments *a,
+                         complex_lane *solved, const wide_lane *x, wide_lane s) {
+    (void)a;
+    solve_linear(m, solved, x, in->table, &s.re, in->scales);
+}
+
+#else
+
+/* The wide numbers are the parameters at s, their rates, and the target. */
+#define INPUT_COPIES ROOM(PARAMETERS)
+#define INPUT_WIDE_NUMBERS (3 * ROOM(PARAMETERS))
+
+DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_arguments *a) {
+    (void)m;
+    LOOP (i, SHAPE(UNKNOWNS))
+        in->scales[i] = broadcast(a->scales[i]);
+    LOOP (k, SHAPE(PARAMETERS))
+        in->copy[k] = complex_of(broadcast(0), broadcast(0));
+}
+
+/* An unknown that is zero at the start stays so, and holds only rounding errors. */
+DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_arguments *a, int l,
+                        uint32_t instance, wide_lane *x, const complex_double *from) {
+    (void)m;
+    const int count = SHAPE(PARAMETERS);
+    load_lane(in->copy, l, a->parameters.values + (uint64_t)instance * count, count);
+    LOOP (i, SHAPE(UNKNOWNS)) {
+        LANE(x[i].re.high, l) = from[i].re;
+        LANE(x[i].im.high, l) = from[i].im;
+        LANE(x[i].re.low, l) = LANE(x[i].im.low, l) = 0;
+        LANE(in->scales[i], l) =
+            a->scales[i] * (starts_at_zero(from[i], a->scales[i]) ? 1 : FLOOR_SHARE);
+    }
+}
+
+DEVICE wide_lane start_parameter(const track_arguments *a, int k) {
+    return widened(complex_of(broadcast(a->start[k].re), broadcast(a->start[k].im)));
+}
+
+DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_arguments *a) {
+    (void)m;
+    const int count = SHAPE(PARAMETERS);
+    mask rounded = broadcast(0) < 0;
+    LOOP (k, count) {
+        in->wide[2 * count + k] = widen_parameter(&a->parameters, k, in->copy[k], &rounded);
+        in->wide[count + k] = wide_minus(start_parameter(a, k), in->wide[2 * count + k]);
+    }
+}
+
+DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const track_arguments *a,
+                         complex_lane *solved, const wide_lane *x, wide_lane s) {
+    const int count = SHAPE(PARAMETERS);
+    const wide_lane gone = wide_minus(wide_constant(1), s);
+    LOOP (k, count)
+        in->wide[k] = wide_plus(wide_times_real(start_parameter(a, k), s.re),
+                                wide_times_real(in->wide[2 * count + k], gone.re));
+    solve_linear(m, solved, x, in->wide, 0, in->scales);
+}
+
+#endif
+#endif
+
+#if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
+    || defined IN_track_precise
 /* The adaptive tracker. Each lane has its own path, s and step, and takes the next path from a
  * queue when its own ends. All of that is data, so the lanes still run one instruction stream.
  *
  * Every turn is one linear solve, which gives both the Newton correction and the tangent. A lane
  * then takes the point, corrects it again, or goes back and tries a shorter step. The predictor
  * needs no solves of its own: it is the rational function, with one pole shared by all the
- * unknowns, that has the values and tangents of the last two points. */
+ * unknowns, that has the values and tangents of the last two points.
+ *
+ * The same step control serves every precision. Only the point and s are wide numbers. */
 
 #ifdef SCOPED
 #define path_progress SCOPED(path_progress)
 #define predictor SCOPED(predictor)
 #define begin_lane SCOPED(begin_lane)
+#define trial_s SCOPED(trial_s)
+#define shortest_step SCOPED(shortest_step)
 #define take_point SCOPED(take_point)
 #define next_step SCOPED(next_step)
 #define predict SCOPED(predict)
@@ -3144,6 +4136,7 @@ DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const c
 
 typedef struct path_progress {
     lane s;           /* of the last point taken */
+    lane s_low;       /* its low word, in double-double arithmetic */
     lane back, step;  /* the steps that led to that point, and from it; `back` is 0 at the start */
     lane corrections; /* made to this trial point */
     lane first, last; /* their sizes */
@@ -3158,7 +4151,8 @@ typedef struct path_progress {
  * third / (1 + pole (u + back)): Newton's form of the Hermite cubic, with the pole in its last
  * term. */
 typedef struct predictor {
-    complex_lane *point, *tangent, *second, *third;
+    wide_lane *point;
+    complex_lane *tangent, *second, *third;
 } predictor;
 
 DEVICE void begin_lane(path_progress *p, int l, real s) {
@@ -3166,35 +4160,59 @@ DEVICE void begin_lane(path_progress *p, int l, real s) {
     LANE(p->s, l) = s;
     LANE(p->solves, l) = LANE(p->tolerance_factor, l) = 1;
     LANE(p->back, l) = LANE(p->step, l) = LANE(p->corrections, l) = LANE(p->growth, l) = 0;
+    LANE(p->s_low, l) = 0;
     LANE(p->steady, l) = 0;
 }
 
+#ifdef DOUBLE_DOUBLE
+DEVICE wide_lane trial_s(const path_progress *p) {
+    const lane_pair zero = wide_constant(0).re;
+    const lane_pair s = pair_sum(pair_of(p->s, p->s_low), pair_of(-p->step, zero.low));
+    return wide_of(pair_chosen(p->step == p->s, zero, s), zero);
+}
+
+/* A target that is far larger than the start makes the path move fastest next to s = 1. */
+DEVICE lane shortest_step(const path_progress *p, const track_settings *t) {
+    return t->least_step * smaller(p->s, (1 - p->s) - p->s_low);
+}
+#else
+DEVICE wide_lane trial_s(const path_progress *p) {
+    return complex_of(p->s - p->step, broadcast(0));
+}
+
+DEVICE lane shortest_step(const path_progress *p, const track_settings *t) {
+    return t->least_step * p->s;
+}
+#endif
+
 /* Takes the corrected trial point in the given lanes. Returns the speed there, relative to x. */
-DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const complex_lane *x,
-                       const complex_lane *tangent, const real *scales, int n) {
+DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const wide_lane *point,
+                       const complex_lane *tangent, const lane_scale *scales, int n) {
     const mask begun = p->step > 0;
     const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
     complex_lane cross = complex_of(broadcast(0), broadcast(0));
     lane square = broadcast((real)TINY_SQUARE), speed = broadcast(0), growth = broadcast(0);
     EACH (i, n) {
-        const complex_lane from = choose_number(begun, c->point[i], x[i]);
+        const complex_lane x = narrowed(point[i]);
+        const wide_lane from = choose_wide(begun, c->point[i], point[i]);
         const complex_lane before = choose_number(begun, c->tangent[i], tangent[i]);
-        const complex_lane chord = scaled(minus(x[i], from), inverse_step);
+        const complex_lane chord = scaled(narrowed(wide_minus(point[i], from)), inverse_step);
         const complex_lane second = scaled(minus(tangent[i], chord), inverse_step);
         const complex_lane third =
             scaled(plus_scaled(second, minus(before, chord), inverse_step), inverse_step);
-        const lane weight = rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
+        const lane weight = rough_reciprocal(abs2(x) + scales[i] * scales[i]);
         const complex_lane weighted = scaled(conjugate(second), weight);
         cross = plus_product(cross, weighted, third);
         square += weighted.re * second.re - weighted.im * second.im;
         speed = larger(speed, abs2(tangent[i]) * weight);
-        growth = larger(growth, (tangent[i].re * x[i].re + tangent[i].im * x[i].im) * weight);
-        c->point[i] = choose_number(taken, x[i], c->point[i]);
+        growth = larger(growth, (tangent[i].re * x.re + tangent[i].im * x.im) * weight);
+        c->point[i] = choose_wide(taken, point[i], c->point[i]);
         c->tangent[i] = choose_number(taken, tangent[i], c->tangent[i]);
         c->second[i] = choose_number(taken, second, c->second[i]);
         c->third[i] = choose_number(taken, third, c->third[i]);
     }
-    const lane s = p->s - p->step;
+    const wide_lane reached = trial_s(p);
+    const lane s = narrowed(reached).re;
     growth *= s;
     const mask steady =
         (growth > (real)LEAST_GROWTH) & (absolute(growth - p->growth) < growth / STEADY_PARTS);
@@ -3204,6 +4222,9 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const c
     p->pole = choose_number(taken, scaled(cross, -rough_reciprocal(square)), p->pole);
     p->back = choose(taken, p->step, p->back);
     p->s = choose(taken, s, p->s);
+#ifdef DOUBLE_DOUBLE
+    p->s_low = choose(taken, reached.re.low, p->s_low);
+#endif
     return rough_root(speed);
 }
 
@@ -3224,7 +4245,7 @@ DEVICE lane next_step(const path_progress *p, const track_settings *t, mask take
                   choose(step * (real)LAST_STEP_STRETCH > p->s, p->s, even));
 }
 
-DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, complex_lane *x,
+DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, wide_lane *x,
                     int n) {
     const lane u = p->step, span = u + p->back;
     complex_lane below = complex_of(1 + p->pole.re * span, p->pole.im * span);
@@ -3233,9 +4254,9 @@ DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, com
     const complex_lane bend = scaled(conjugate(below), span * rough_reciprocal(abs2(below)));
     EACH (i, n) {
         const complex_lane curved = plus_product(c->second[i], c->third[i], bend);
-        const complex_lane guess =
-            plus_scaled(c->point[i], plus_scaled(c->tangent[i], curved, u), u);
-        x[i] = choose_number(wanted, guess, x[i]);
+        const wide_lane guess =
+            wide_plus_scaled(c->point[i], plus_scaled(c->tangent[i], curved, u), u);
+        x[i] = choose_wide(wanted, guess, x[i]);
     }
 }
 
@@ -3255,14 +4276,14 @@ DEVICE void adjust_tolerance(path_progress *p, const track_settings *t, mask fre
 }
 
 /* One turn, after the solve. Returns the lanes whose paths are over. */
-DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *t, complex_lane *x,
-                    const complex_lane *solved, const real *scales, int n) {
+DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *t, wide_lane *x,
+                    const complex_lane *solved, const lane_scale *scales, int n) {
     lane size = broadcast(0), nan_check = broadcast(0);
     EACH (i, n) {
-        const lane share = abs2(solved[i]) * rough_reciprocal(abs2(x[i]) + scales[i] * scales[i]);
+        const lane share = abs2(solved[i]) * rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
         size = larger(size, share);
         nan_check += share;
-        x[i] = minus(x[i], solved[i]);
+        x[i] = wide_minus(x[i], widened(solved[i]));
     }
     size = choose(nan_check < (real)HUGE_SQUARE, rough_root(size), broadcast((real)HUGE_SIZE));
     const mask fresh = p->corrections == 0, opening = p->step == 0;
@@ -3281,7 +4302,7 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
     const mask lost = opening & unless(taken | again);
     p->step = choose(again, p->step, next_step(p, t, taken, speed));
     predict(p, c, unless(again | lost), x, n);
-    const mask going = (p->s > t->least_s) & (again | (p->step > t->least_step * p->s));
+    const mask going = (p->s > (real)t->least_s) & (again | (p->step > shortest_step(p, t)));
     return unless(going) | lost | (p->solves > t->most_solves);
 }
 
@@ -3292,7 +4313,10 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
     const bool grew =
         LANE(p->steady, l) && s < (real)STEADY_S && (s > 0 || LANE(p->back, l) < (real)STEADY_S);
     if (moved)
-        store_lane(a->ends + (uint64_t)path * n, c->point, l, n);
+        EACH (i, n) {
+            const complex_lane end = narrowed(c->point[i]);
+            store_lane(a->ends + (uint64_t)path * n + i, &end, l, 1);
+        }
     a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
         a->reached[path] = moved ? (float)s : NEVER_MOVED;
@@ -3302,26 +4326,26 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
 
 DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item) {
     (void)item;
-    const int n = SHAPE(UNKNOWNS), count = SHAPE(COEFFICIENTS);
-    complex_lane x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)], kept[4 * ROOM(UNKNOWNS)];
-    complex_lane copy[COPIED(SHAPE(COEFFICIENTS)) ? ROOM(COEFFICIENTS) : 1];
-    real scales[ROOM(UNKNOWNS)];
+    const int n = SHAPE(UNKNOWNS);
+    wide_lane x[ROOM(UNKNOWNS)], point[ROOM(UNKNOWNS)], wide[INPUT_WIDE_NUMBERS];
+    complex_lane solved[2 * ROOM(UNKNOWNS)], kept[3 * ROOM(UNKNOWNS)], copy[INPUT_COPIES];
+    lane_scale scales[ROOM(UNKNOWNS)];
     const lane zero = broadcast(0);
-    const predictor c = {kept, kept + n, kept + 2 * n, kept + 3 * n};
-    const complex_lane *table = COPIED(count) ? copy : (const complex_lane *)a->table;
-    path_progress p = {zero, zero, zero, zero,         zero,        zero,
+    const predictor c = {point, kept, kept + n, kept + 2 * n};
+    path_inputs inputs = {scales, copy, copy, wide};
+    path_progress p = {zero, zero, zero, zero, zero, zero, zero,
                        zero, zero, zero, {zero, zero}, zero != zero};
     EACH (i, n) {
-        scales[i] = (real)a->scales[i];
-        x[i] = c.point[i] = c.tangent[i] = c.second[i] = c.third[i] = p.pole;
+        x[i] = c.point[i] = widened(p.pole);
+        c.tangent[i] = c.second[i] = c.third[i] = p.pole;
     }
-    EACH (k, COPIED(count) ? count : 0)
-        copy[k] = p.pole;
+    inputs_open(m, &inputs, a);
     uint32_t paths[LANES] = {0};
     uint64_t solves = 0;
     mask busy = zero != zero, over = zero == zero;
     for (;;) {
-        for (int l = 0, refill = any(over); refill && l < LANES; l++) {
+        const bool refill = any(over);
+        for (int l = 0; refill && l < LANES; l++) {
             if (!LANE(over, l))
                 continue;
             if (LANE(busy, l)) {
@@ -3335,23 +4359,16 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
             const uint32_t path = paths[l] = a->list.numbers ? a->list.numbers[ticket] : ticket;
             const uint32_t instance = path / a->list.paths, root = path - instance * a->list.paths;
             const real s = a->resuming ? a->reached[path] : NEVER_MOVED;
-            load_lane(x, l,
-                      s < NEVER_MOVED ? a->ends + (uint64_t)path * n
-                                      : a->start_roots + (uint64_t)root * n,
-                      n);
             begin_lane(&p, l, s < NEVER_MOVED ? s : 1);
-            const stored_complex *own =
-                (const stored_complex *)a->table + (uint64_t)instance * count;
-            EACH (k, COPIED(count) ? count : 0) {
-                const stored_complex value = own[k];
-                PUT(copy[k], l, value);
-            }
-            table = COPIED(count) ? copy : (const complex_lane *)own;
+            inputs_load(m, &inputs, a, l, instance, x,
+                        s < NEVER_MOVED ? a->ends + (uint64_t)path * n
+                                        : a->start_roots + (uint64_t)root * n);
         }
         if (!any_in_warp(busy))
             break;
-        const lane s = p.s - p.step;
-        solve_linear(m, solved, x, table, &s, a->scales);
+        if (refill)
+            inputs_loaded(m, &inputs, a);
+        inputs_solve(m, &inputs, a, solved, x, trial_s(&p));
         over = advance(&p, &c, &a->settings, x, solved, scales, n) & busy;
     }
     atomic_add_wide(&a->counters->solves, solves);
@@ -3363,14 +4380,75 @@ KERNEL(track)
 #if defined IN_polish || defined IN_polish_pivoting
 /* Refines the ends of paths by Newton's method, estimates their errors, and gives each a key.
  *
- * The error is what rounding in the equations' terms would do to the root. It is large at a
- * singular end even where the equations happen to evaluate to exactly zero. Next to such an end it
- * also changes from one iteration to the next, as the Jacobian does. */
+ * The error is what rounding in the equations' terms and in the parameters would do to the root. It
+ * is large at a singular end even where the equations happen to evaluate to exactly zero. Next to
+ * such an end it also changes within a distance of its own size, as the Jacobian does. So unless it
+ * is negligible, it must be found the same at two points that are at least that far apart. */
+
+#ifdef SCOPED
+#define settle SCOPED(settle)
+#define has_own_digits SCOPED(has_own_digits)
+#endif
+
+/* Returns the error relative to |x| + scale, or 1 where Newton's method did not settle. */
+DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lane *x,
+                   const complex_lane *parameters, const lane *scales, mask busy) {
+    const int n = SHAPE(UNKNOWNS);
+    complex_lane solved[2 * ROOM(UNKNOWNS)];
+    lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
+    real push = 0; /* x is off by this multiple of the second solution, on purpose */
+    for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
+        solve_linear(m, solved, x, parameters, scales, a->scales);
+        lane change = broadcast(0), noise = broadcast(0);
+        EACH (i, n) {
+            const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
+            change += abs1(plus_scaled(solved[i], solved[n + i], broadcast(-push))) * weight;
+            noise = larger(noise, abs1(solved[n + i]) * weight);
+        }
+        noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
+        const mask steady =
+            (noise < NEGLIGIBLE_NOISE) | (absolute(noise - last_noise) < noise / NOISE_PARTS);
+        const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
+                   settled = busy & small & steady;
+        error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
+        const mask going = busy & unless(settled) & (small | (change < last));
+        push = push > 0 ? -DOUBLE_ROUNDOFF : DOUBLE_ROUNDOFF;
+        const lane pushed = choose(going, broadcast(push), broadcast(0));
+        EACH (i, n)
+            x[i] = choose_number(busy, plus_scaled(minus(x[i], solved[i]), solved[n + i], pushed),
+                                 x[i]);
+        busy = going;
+        last = change;
+        last_noise = noise;
+    }
+    return error;
+}
+
+/* Whether each unknown has enough digits of its own, however small it is. One that is zero at the
+ * start and still zero within its error is made exactly so. */
+DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lane *x, lane error,
+                           int n) {
+    mask all = error < REGULAR_ERROR;
+    const mask settled = all;
+    EACH (i, n) {
+        const lane size = abs1(x[i]), radius = error * (size + a->scales[i]);
+        mask lacking = settled & (radius > REGULAR_ERROR * size);
+        for (int l = 0, some = any(lacking); some && l < LANES; l++) {
+            const uint64_t root = path_in_lane(&a->list, item, l) % a->list.paths;
+            if (LANE(lacking, l) && LANE(size, l) <= NOISE_MARGIN * LANE(radius, l) &&
+                starts_at_zero(a->start_roots[root * n + i], a->scales[i])) {
+                LANE(x[i].re, l) = LANE(x[i].im, l) = 0;
+                LANE(lacking, l) = 0;
+            }
+        }
+        all &= unless(lacking);
+    }
+    return all;
+}
 
 DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
-    complex_lane x[ROOM(UNKNOWNS)], solved[2 * ROOM(UNKNOWNS)],
-        copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
+    complex_lane x[ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1], key;
     const complex_lane *parameters = copy;
     lane scales[ROOM(UNKNOWNS)], state = broadcast(0);
     EACH (i, n)
@@ -3385,35 +4463,22 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         else
             parameters = (const complex_lane *)own;
     }
-    mask busy = (state == (real)TRACK_ARRIVED) | (state == (real)TRACK_ARRIVED_GROWING);
-    lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
-    for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
-        solve_linear(m, solved, x, parameters, scales, a->scales);
-        lane change = broadcast(0), noise = broadcast(0);
-        EACH (i, n) {
-            const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
-            change += abs1(solved[i]) * weight;
-            noise = larger(noise, abs1(solved[n + i]) * weight);
-            x[i] = choose_number(busy, minus(x[i], solved[i]), x[i]);
-        }
-        noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
-        const mask steady =
-            (noise < NEGLIGIBLE_NOISE) | (absolute(noise - last_noise) < noise / NOISE_PARTS);
-        const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
-                   settled = busy & small & steady;
-        error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
-        busy &= unless(settled) & (small | (change < last));
-        last = change;
-        last_noise = noise;
-    }
-    complex_lane key;
+    const mask arrived = has_arrived(state);
+    const lane error = settle(m, a, x, parameters, scales, arrived);
+    mask regular = a->unsettled ? has_own_digits(a, item, x, error, n) : error < REGULAR_ERROR;
     RUN(key, &key, x, parameters, scales);
-    const mask regular = (error < a->most_error) & (abs1(key) < HUGE_SQUARE);
-    const lane status =
-        choose(regular, broadcast(PATH_REGULAR),
-               choose(state >= (real)TRACK_GREW, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
+    regular &= abs1(key) < HUGE_SQUARE;
+    const lane status = end_status(regular, state);
+    const mask open = arrived & unless(regular);
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
+        if (item * LANES + l >= a->list.count)
+            break;
+        /* Where double precision is not enough, its steps may have done harm. */
+        if (a->unsettled && LANE(open, l)) {
+            a->unsettled[atomic_increment(&a->counters->unsettled)] = path;
+            continue;
+        }
         store_lane(a->ends + (uint64_t)path * n, x, l, n);
         store_lane(a->keys + path, &key, l, 1);
         a->errors[path] = (float)LANE(error, l);
@@ -3424,24 +4489,220 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
 KERNEL(polish)
 #endif
 
+#if defined IN_refine_precise
+/* Finishes in double-double arithmetic the ends that `polish` could not settle.
+ *
+ * Newton's method runs until each correction is at the level of its own rounding error. The point is
+ * then pushed off by many times that error, along the direction in which the error lies. Next to a
+ * simple root one step of Newton's method undoes the push. Next to a multiple root or a cluster it
+ * undoes half at most, because the Jacobian has changed. */
+
+#ifdef SCOPED
+#define refinement_state SCOPED(refinement_state)
+#define newton_step SCOPED(newton_step)
+#define own_rounding SCOPED(own_rounding)
+#define converge SCOPED(converge)
+#define returns_from_push SCOPED(returns_from_push)
+#define clear_zeros SCOPED(clear_zeros)
+#define parameter_effect SCOPED(parameter_effect)
+#endif
+
+typedef struct refinement_state {
+    const kernel_model *m;
+    const double *scales;
+    int n;
+    wide_lane *x, *parameters;
+    lane *floors;         /* of each unknown: far below any size that is told from zero */
+    complex_lane *solved; /* the correction, then the effect of one unit of roundoff */
+    complex_lane *noise;  /* the rounding error of each unknown */
+} refinement_state;
+
+ROUTINE void newton_step(const refinement_state *r, const wide_lane *x) {
+    solve_linear(r->m, r->solved, x, r->parameters, r->floors, r->floors);
+}
+
+/* The error that an unknown has whatever the equations do. */
+DEVICE lane own_rounding(const refinement_state *r, int i) {
+    return WIDE_ROUNDOFF * abs1(narrowed(r->x[i])) + r->floors[i];
+}
+
+/* Returns the lanes that settled. The first correction may be up to `reach`. */
+DEVICE mask converge(const refinement_state *r, lane reach) {
+    const int n = r->n;
+    mask busy = reach > 0, settled = reach < 0;
+    lane limit = reach;
+    for (int iteration = 0; iteration < REFINE_ITERATIONS && any(busy); iteration++) {
+        newton_step(r, r->x);
+        lane change = broadcast(0);
+        LOOP (i, n) {
+            const lane size = abs1(narrowed(r->x[i])), step = abs1(r->solved[i]);
+            r->noise[i] =
+                choose_number(busy, scaled(r->solved[n + i], broadcast(WIDE_ROUNDOFF)), r->noise[i]);
+            const mask small = step <= NOISE_MARGIN * abs1(r->noise[i]) +
+                                           WIDE_SETTLED_STEP * size + r->floors[i];
+            change += choose(small, broadcast(0), step / (size + r->scales[i]));
+            r->x[i] = choose_wide(busy, wide_minus(r->x[i], widened(r->solved[i])), r->x[i]);
+        }
+        settled |= busy & (change == 0);
+        busy &= (change > 0) & (change < limit);
+        /* Rounding an ill-conditioned end to double precision can make the second step the longer.
+         */
+        limit = iteration ? CONTRACTION * change : reach;
+    }
+    return settled;
+}
+
+/* `pushed` is room for a point. */
+DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed) {
+    LOOP (i, r->n) {
+        const complex_lane noise = r->noise[i];
+        const lane own = choose(noise.re < 0, -own_rounding(r, i), own_rounding(r, i));
+        pushed[i] =
+            wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), broadcast(PUSH_ERRORS));
+    }
+    newton_step(r, pushed);
+    mask back = broadcast(0) == 0;
+    LOOP (i, r->n) {
+        const complex_lane push = narrowed(wide_minus(pushed[i], r->x[i]));
+        back &= PUSH_PARTS * abs1(minus(r->solved[i], push)) < abs1(push);
+    }
+    return back;
+}
+
+/* Makes zero of each unknown that is zero within its error. Returns the lanes where all the others
+ * have enough digits, and sets the error as chunk_roots.h describes. */
+DEVICE mask clear_zeros(const refinement_state *r, lane *error) {
+    mask accurate = broadcast(0) == 0, sharp = accurate;
+    *error = broadcast(REFINED_LEAST_ERROR);
+    LOOP (i, r->n) {
+        const lane size = abs1(narrowed(r->x[i]));
+        const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
+        const mask zero = size <= radius;
+        const mask finer = radius < DOUBLE_ROUNDOFF / 4 * choose(zero, broadcast(r->scales[i]), size);
+        sharp &= finer;
+        accurate &= finer | (radius < REGULAR_ERROR * size);
+        r->x[i] = choose_wide(zero, wide_constant(0), r->x[i]);
+        *error = larger((radius + DOUBLE_ROUNDOFF * size) / (size + r->scales[i]), *error);
+    }
+    *error = choose(sharp, broadcast(ROUNDING_ONLY), *error);
+    return accurate;
+}
+
+/* How far the root moves, relative to |x| + scale, when each parameter changes by its own share in
+ * `roundoffs`. The phases of those changes go round the circle in irrational steps. */
+DEVICE lane parameter_effect(const refinement_state *r, const lane *roundoffs, int count) {
+    const complex_lane turn = complex_of(broadcast(-0.6), broadcast(0.8));
+    complex_lane phase = turn;
+    LOOP (k, count) {
+        const wide_lane p = r->parameters[k];
+        r->parameters[k] = wide_plus_scaled(p, times(narrowed(p), phase), roundoffs[k]);
+        phase = times(phase, turn);
+    }
+    newton_step(r, r->x);
+    lane effect = broadcast(0);
+    LOOP (i, r->n)
+        effect += abs1(r->solved[i]) / (abs1(narrowed(r->x[i])) + r->scales[i]);
+    return effect;
+}
+
+DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t item) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    complex_lane end[ROOM(UNKNOWNS)], given[ROOM(PARAMETERS)], solved[3 * ROOM(UNKNOWNS)];
+    wide_lane x[ROOM(UNKNOWNS)], pushed[ROOM(UNKNOWNS)], parameters[ROOM(PARAMETERS)], key;
+    lane floors[ROOM(UNKNOWNS)], scales[ROOM(UNKNOWNS)], roundoffs[ROOM(PARAMETERS)];
+    lane state = broadcast(0), error, effect = broadcast(0);
+    const refinement_state r = {m, a->scales, n, x, parameters, floors, solved, solved + 2 * n};
+    EACH_LANE (l) {
+        const uint32_t path = path_in_lane(&a->list, item, l);
+        load_lane(end, l, a->ends + (uint64_t)path * n, n);
+        load_lane(given, l, a->parameters.values + (uint64_t)(path / a->list.paths) * count, count);
+        LANE(state, l) = a->states[path];
+    }
+    LOOP (i, n) {
+        x[i] = widened(end[i]);
+        scales[i] = broadcast(a->scales[i]);
+        floors[i] = FLOOR_SHARE * scales[i];
+        r.noise[i] = complex_of(broadcast(0), broadcast(0));
+    }
+    mask any_rounded = state < 0;
+    LOOP (k, count) {
+        mask rounded = broadcast(a->parameters.derived) > 0;
+        parameters[k] = widen_parameter(&a->parameters, k, given[k], &rounded);
+        roundoffs[k] = choose(rounded, broadcast(PARAMETER_ROUNDOFF), broadcast(0));
+        any_rounded |= rounded;
+    }
+    const mask settled = converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
+    mask regular = settled;
+    if (any(regular))
+        regular &= returns_from_push(&r, pushed);
+    regular &= clear_zeros(&r, &error);
+    RUN(key, &key, x, parameters, scales);
+    if (any(regular & any_rounded))
+        effect = choose(any_rounded, parameter_effect(&r, roundoffs, count), effect);
+    const complex_lane short_key = narrowed(key);
+    regular &= (effect < MOST_PARAMETER_EFFECT) & (abs1(short_key) < HUGE_SQUARE);
+#ifdef __FAST_MATH__
+    regular = state < 0; /* the compiler has simplified the low words away */
+#endif
+    if (a->parameters.derived || a->parameters.guarded) {
+        const mask counted = effect > (a->parameters.derived ? -1.0 : NEGLIGIBLE_EFFECT);
+        error = choose(counted, larger(error, broadcast(REFINED_LEAST_ERROR)) + effect, error);
+    }
+    error = choose(regular, error,
+ choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+    const lane status = end_status(regular, state);
+    LOOP (i, n)
+        end[i] = choose_number(regular, narrowed(x[i]), end[i]);
+    EACH_LANE (l) {
+        const uint32_t path = path_in_lane(&a->list, item, l);
+        store_lane(a->ends + (uint64_t)path * n, end, l, n);
+        store_lane(a->keys + path, &short_key, l, 1);
+        a->errors[path] = (float)LANE(error, l);
+        a->states[path] = (uint8_t)LANE(status, l);
+    }
+}
+
+KERNEL(refine)
+#endif
+
 #if defined IN_compare
 /* Finds paths that ended at one root, settles each path's status, and lists those in doubt. */
 
 #ifdef SCOPED
+#define error_radius SCOPED(error_radius)
+#define ends_differ SCOPED(ends_differ)
 #define same_root SCOPED(same_root)
 #define chain_of SCOPED(chain_of)
 #define first_other SCOPED(first_other)
 #endif
 
 /* Wider than the gap between any two keys that count as equal. */
-#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * LENIENT_ERROR)
+#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * MOST_ERROR)
 /* Added to a key so that its cell has a positive number. */
 #define KEY_OFFSET 1e4
+
+DEVICE double error_radius(const compare_arguments *a, uint32_t path, int i) {
+    const double size = abs1(a->ends[(uint64_t)path * a->unknowns + i]);
+    const double radius = a->errors[path] * (size + a->scales[i]);
+    const double share = a->errors[path] == ROUNDING_ONLY ? ROUNDING_ONLY : REGULAR_ERROR;
+    return a->own_digits && size > 0 ? smaller(radius, share * size) : radius;
+}
+
+/* Keys cannot tell apart roots that are very close, very small or very large. */
+DEVICE bool ends_differ(const compare_arguments *a, uint32_t path, uint32_t other) {
+    const int n = a->ends ? a->unknowns : 0;
+    LOOP (i, n)
+        if (abs1(minus(a->ends[(uint64_t)path * n + i], a->ends[(uint64_t)other * n + i])) >
+            END_ERRORS * (error_radius(a, path, i) + error_radius(a, other, i)))
+            return true;
+    return false;
+}
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
     const double gap = abs1(minus(a->keys[path], a->keys[other]));
     return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
-           gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]);
+           gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]) &&
+           !ends_differ(a, path, other);
 }
 
 DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) {
@@ -3492,6 +4753,7 @@ KERNEL(compare)
 
 #ifdef SCOPED
 #define root_radius SCOPED(root_radius)
+#define plain_error SCOPED(plain_error)
 #define host_row SCOPED(host_row)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
@@ -3503,7 +4765,12 @@ KERNEL(compare)
 
 /* How far the true root may lie from x, in one unknown. */
 DEVICE double root_radius(complex_lane x, double error, double scale) {
-    return RADIUS_ERRORS * error * (abs1(x) + scale);
+    return RADIUS_ERRORS * error * (abs1(x) + (error == ROUNDING_ONLY && abs1(x) > 0 ? 0 : scale));
+}
+
+/* An end's error, in a form that may be combined with others or magnified. */
+DEVICE double plain_error(double error) {
+    return error == ROUNDING_ONLY ? REFINED_LEAST_ERROR : error;
 }
 
 /* The instance's row among those that the host has solved, or -1. */
@@ -3543,7 +4810,8 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
         const uint32_t path = instance * f->blocks[b].paths + (uint32_t)paths[b];
         if (!PATH_HAS_ROOT(f->blocks[b].statuses[path]))
             return false;
-        *error = larger(f->blocks[b].errors[path], *error);
+        const double own = f->blocks[b].errors[path];
+        *error = b == 0 || own == *error ? own : larger(plain_error(own), plain_error(*error));
     }
     EACH (i, SHAPE(UNKNOWNS)) {
         const unknown_place place = f->places[i];
@@ -3565,7 +4833,7 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
         const complex_lane *own = images + image * (SHAPE(UNKNOWNS) + 1);
         EACH (i, SHAPE(UNKNOWNS))
             x[i] = own[i];
-        *error *= own[SHAPE(UNKNOWNS)].re;
+        *error = plain_error(*error) * own[SHAPE(UNKNOWNS)].re;
     }
 }
 
@@ -3637,7 +4905,7 @@ DEVICE bool may_be_conjugate(complex_lane x, double x_error, complex_lane y, dou
 DEVICE bool is_separated(const kernel_model *m, const complex_lane *x, double error,
                          const double *scales) {
     (void)m;
-    bool separated = true;
+    bool separated = error != ROUNDING_ONLY;
     EACH (i, SHAPE(UNKNOWNS))
         separated &=
             CONJUGATE_RADII * root_radius(x[i], error, scales[i]) * error < SEPARATION * abs1(x[i]);
@@ -3679,7 +4947,7 @@ DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double
             f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
         LOOP (image, SHAPE(IMAGES)) {
             const complex_lane *y = images + image * (n + 1);
-            const double y_error = block->errors[path] * y[n].re;
+            const double y_error = plain_error(block->errors[path]) * y[n].re;
             bool near = RADIUS_ERRORS * y_error < 1;
             EACH (i, n)
                 near = near && may_be_conjugate(x[i], error, y[i], y_error, f->scales[i]);

@@ -67,7 +67,8 @@ static generated_solver describe_solver(solver_core *solver, const lockstep_comp
         kernel_spec specs[STAGE_COUNT];
         tracker_specs(specs, &g.programs->programs[part]);
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
-            const bool unused = !tracker_has_stage(&g.programs->programs[part], stage) || (stage == STAGE_FIXED_STEP && !s->steps) ||
+            const bool unused = !tracker_has_stage(&g.programs->programs[part], stage) ||
+                                (stage == STAGE_FIXED_STEP && !s->steps) ||
                                 (stage == STAGE_TRACK_SINGLE && !s->single);
             g.stages[part][stage] = unused ? -1 : add_kernel(a, &g, &specs[stage], suffix);
         }

@@ -83,8 +83,10 @@ static void print_reals(text *t, const char *name, const double *values, int cou
 static void print_part(text *t, const generated_solver *g, int part) {
     const part_plan *r = &g->parts[part];
     const tracker sizes = tracker_of(g, part);
-    text_print(t, "    {{%d, %d, %d, %s, /* unknowns, parameters, coefficients, symmetric */\n      {",
-               sizes.unknowns, sizes.parameters, sizes.coefficients, g->programs->programs[part].symmetric ? "true" : "false");
+    text_print(t,
+               "    {{%d, %d, %d, %s, /* unknowns, parameters, coefficients, symmetric */\n      {",
+               sizes.unknowns, sizes.parameters, sizes.coefficients,
+               g->programs->programs[part].symmetric ? "true" : "false");
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
         const int k = g->stages[part][stage];
         text_print(t, "%s%s",
@@ -100,7 +102,7 @@ static void print_part(text *t, const generated_solver *g, int part) {
                "      .precise = true, .guarded = %s, .doubts_divergence = true},\n",
                s->steps, s->corrections, s->single ? "true" : "false",
                s->rounds < DEVICE_ROUNDS ? s->rounds : DEVICE_ROUNDS,
- f->exclusion_count || f->pole_count ? "true" : "false");
+               f->exclusion_count || f->pole_count ? "true" : "false");
     text_print(t, "     %d, start_roots_%d, scales_%d},\n", r->start.count, part, part);
 }
 

@@ -30,8 +30,8 @@ typedef struct kernel_spec {
     const char *prelude, *file;
     launch_geometry geometry;
     arithmetic_kind arithmetic;
-    /* The same source, built into the library in double precision or more: with one lane, and for each set
-     * of vector instructions unless the geometry is scalar. */
+    /* The same source, built into the library in double precision or more: with one lane, and for
+     * each set of vector instructions unless the geometry is scalar. */
     kernel_function *interpreted, *interpreted_vectors[VECTOR_SET_COUNT];
     bool seldom_used; /* so that compiling it for a CPU would not pay */
     kernel_model model;

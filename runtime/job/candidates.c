@@ -162,8 +162,7 @@ void candidates_upload(job_worker *w) {
             memcpy((complex_double *)block + slot * n, r->result->values + k * n,
                    n * sizeof(complex_double));
             ((lockstep_root *)(block + at_roots))[slot] = r->result->roots[k];
-            ((float *)(block + at_errors))[slot] =
-                fminf(r->result->errors[k], (float)MOST_ERROR);
+            ((float *)(block + at_errors))[slot] = fminf(r->result->errors[k], (float)MOST_ERROR);
         }
         ((outcome_record *)(block + at_outcomes))[row] =
             (outcome_record){.diverged = r->diverged, .failed = r->failed};

@@ -55,7 +55,7 @@ typedef struct job_spec {
     size_t instance_bytes; /* of device memory that the stages need for each instance */
     size_t host_bytes;     /* likewise of host memory */
     const instance *exact; /* the one instance, if it is held exactly */
-    bool derived; /* the parameters were rounded from other data, such as a task */
+    bool derived;          /* the parameters were rounded from other data, such as a task */
     bool needs_gpu;        /* however small it is */
     uint64_t whole; /* if it is one part of a larger job: the instances that the device must suit */
 

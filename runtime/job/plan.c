@@ -42,7 +42,8 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     const bool large = paths >= PILOT_PATHS, fixed_steps = o->steps || o->corrections;
     const bool compiled = device_kind_of(plan->context->device) != DEVICE_INTERPRETER;
     plan->piloted = large && j->count >= PILOT_INSTANCES && !fixed_steps;
-    const double complex *low_words = j->exact ? instance_low_words(a, j->exact, l->family->parameters) : NULL;
+    const double complex *low_words =
+        j->exact ? instance_low_words(a, j->exact, l->family->parameters) : NULL;
     plan->parts = NEW(a, part_plan, l->part_count);
     for (int part = 0; part < l->part_count; part++) {
         const layout_part *p = &l->parts[part];

@@ -84,8 +84,12 @@ static void try_alternate_start(arena *a, job_worker *w, int part, incomplete_in
     tracker_workspace space = d->space;
     size_t row = (size_t)space.tracker->parameters;
     const path_policy *own = &w->plan->parts[part].policy;
-    const path_policy policy = {.single = own->single, .rounds = ATTEMPT_PIVOTING, .precise = true,
-        .derived = own->derived, .guarded = own->guarded, .low_words = own->low_words};
+    const path_policy policy = {.single = own->single,
+                                .rounds = ATTEMPT_PIVOTING,
+                                .precise = true,
+                                .derived = own->derived,
+                                .guarded = own->guarded,
+                                .low_words = own->low_words};
     for (uint32_t first = 0; space.capacity && first < count; first += space.capacity) {
         arena *scratch = arena_child(a);
         uint32_t batch = count - first < space.capacity ? count - first : space.capacity;

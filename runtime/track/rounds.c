@@ -64,10 +64,19 @@ static track_counters read_counters(tracker_workspace *w) {
 static path_list track(tracker_workspace *w, tracker_stage which, const complex_double *parameters,
                        path_list list, bool hands_on, track_settings settings, uint64_t *solves) {
     prepare(w, parameters, list, which == STAGE_TRACK_SINGLE);
-    track_arguments a = {
-        list,    w->table,  w->start_roots, list.numbers == w->lists[1],   w->scales,
-        w->ends, w->errors, w->states,      hands_on ? w->lists[1] : NULL, w->counters,
-        settings, NULL, {NULL, NULL, false, false}};
+    track_arguments a = {list,
+                         w->table,
+                         w->start_roots,
+                         list.numbers == w->lists[1],
+                         w->scales,
+                         w->ends,
+                         w->errors,
+                         w->states,
+                         hands_on ? w->lists[1] : NULL,
+                         w->counters,
+                         settings,
+                         NULL,
+                         {NULL, NULL, false, false}};
     launch(w, which, &a, list.count);
     if (!hands_on)
         return list;
@@ -113,7 +122,7 @@ static bool is_precise(const tracker_workspace *w, const path_policy *s) {
 }
 
 static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list,
-                   rounds_result *result) {
+                        rounds_result *result) {
     refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
     if (list.count)
         launch(w, STAGE_REFINE, &a, list.count);
@@ -121,7 +130,7 @@ static void refine_ends(tracker_workspace *w, parameter_source parameters, path_
 }
 
 static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
-                   parameter_source parameters, path_list list, rounds_result *result) {
+                        parameter_source parameters, path_list list, rounds_result *result) {
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
     polish_arguments a = {list,      parameters.values, w->scales, w->ends,        w->keys,
                           w->errors, w->states,         unsettled, w->start_roots, w->counters};
@@ -129,18 +138,30 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     result->double_solves += 2 * (uint64_t)list.count;
     if (unsettled)
         refine_ends(w, parameters, (path_list){unsettled, read_counters(w).unsettled, list.paths},
-               result);
+                    result);
 }
 
 /* Lists the paths that are still in doubt. Returns the solves of the tracking before it. */
 static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
-                        uint32_t all, rounds_result *result) {
+                             uint32_t all, rounds_result *result) {
     const bool divergence_is_final =
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
     const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
-    compare_arguments c = {w->paths, true, divergence_is_final, w->keys, w->errors, w->states,
-        w->heads, w->links, w->statuses, w->lists[0], w->counters, ends, w->scales,
-        w->tracker->unknowns, !s->derived};
+    compare_arguments c = {w->paths,
+                           true,
+                           divergence_is_final,
+                           w->keys,
+                           w->errors,
+                           w->states,
+                           w->heads,
+                           w->links,
+                           w->statuses,
+                           w->lists[0],
+                           w->counters,
+                           ends,
+                           w->scales,
+                           w->tracker->unknowns,
+                           !s->derived};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -159,8 +180,9 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
                           uint32_t all, rounds_result *result) {
     const path_list list = result->doubtful;
     stream_zero(w->stream, w->counters, sizeof *w->counters);
-    track_arguments a = {list, NULL, w->start_roots, false, w->scales, w->ends, NULL, w->states,
-                         NULL, w->counters, precise_settings, w->start, parameters};
+    track_arguments a = {
+        list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
+        NULL, w->counters, precise_settings, w->start, parameters};
     launch(w, STAGE_TRACK_PRECISE, &a, list.count);
     refine_ends(w, parameters, list, result);
     result->retries += list.count;
@@ -171,7 +193,8 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
     const uint32_t all = count * w->paths;
-    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived, s->guarded};
+    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived,
+                                     s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);

@@ -27,7 +27,7 @@ typedef enum tracker_stage {
 
 typedef struct tracker {
     int unknowns, parameters, coefficients;
-    bool symmetric; /* an end stands for its whole orbit */
+    bool symmetric;               /* an end stands for its whole orbit */
     kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
 } tracker;
 

@@ -9,7 +9,8 @@
 tracker_programs tracker_compile(arena *a, const family *f, const start_set *samples,
                                  unsigned disabled, const group_images *images) {
     return (tracker_programs){homotopy_create(a, f, samples, disabled),
-                              root_key_program(a, f->unknowns, images), images && images->order > 1};
+                              root_key_program(a, f->unknowns, images),
+                              images && images->order > 1};
 }
 
 /* These are built into the library in the folder `interpreted`. */
@@ -81,7 +82,7 @@ tracker *tracker_open(arena *a, device *d, const tracker_programs *p) {
     tracker_specs(specs, p);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         if (tracker_has_stage(p, stage))
- t->kernels[stage] = kernel_create(a, d, &specs[stage]);
+            t->kernels[stage] = kernel_create(a, d, &specs[stage]);
     if (!h->step.solved) {
         t->kernels[STAGE_TRACK_PIVOTING] = t->kernels[STAGE_TRACK];
         t->kernels[STAGE_POLISH_PIVOTING] = t->kernels[STAGE_POLISH];

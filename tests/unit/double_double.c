@@ -16,22 +16,21 @@ enum { DRAWS = 400, BITS = 256, OPERANDS = 3, WORDS = 4, MOST_OUTPUTS = 16 };
 static const double ROUNDOFF = 0x1p-100;
 
 /* Both work in the last lane, while the others hold zeros. */
-static const char ENTRIES[] =
-    "#define WORD(z, k) LANE(((lane *)(z))[k], LANES - 1)\n"
-    "void run(double *out, const double *in) {\n"
-    "    wide_lane x[3] = {0}, y[16] = {0};\n"
-    "    for (int k = 0; k < 12; k++) WORD(x, k) = in[k];\n"
-    "    generated_test(y, x, 0, 0);\n"
-    "    for (int k = 0; k < 64; k++) out[k] = WORD(y, k);\n"
-    "}\n"
-    "void decimal(double *out, const double *in) {\n"
-    "    lane x = broadcast(0);\n"
-    "    mask rounded = x < 0;\n"
-    "    WORD(&x, 0) = *in;\n"
-    "    const lane_pair found = decimal_of(x, &rounded);\n"
-    "    out[0] = WORD(&found, 1);\n"
-    "    out[1] = LANE(rounded, LANES - 1) != 0;\n"
-    "}\n";
+static const char ENTRIES[] = "#define WORD(z, k) LANE(((lane *)(z))[k], LANES - 1)\n"
+                              "void run(double *out, const double *in) {\n"
+                              "    wide_lane x[3] = {0}, y[16] = {0};\n"
+                              "    for (int k = 0; k < 12; k++) WORD(x, k) = in[k];\n"
+                              "    generated_test(y, x, 0, 0);\n"
+                              "    for (int k = 0; k < 64; k++) out[k] = WORD(y, k);\n"
+                              "}\n"
+                              "void decimal(double *out, const double *in) {\n"
+                              "    lane x = broadcast(0);\n"
+                              "    mask rounded = x < 0;\n"
+                              "    WORD(&x, 0) = *in;\n"
+                              "    const lane_pair found = decimal_of(x, &rounded);\n"
+                              "    out[0] = WORD(&found, 1);\n"
+                              "    out[1] = LANE(rounded, LANES - 1) != 0;\n"
+                              "}\n";
 
 typedef void lane_test(double *out, const double *in);
 
@@ -53,7 +52,8 @@ static lane_test *compile(arena *a, native_module *module, vector_set set, const
 static const program *every_operation(arena *a) {
     graph *g = graph_create(a);
     const node x = graph_input(g, BANK_UNKNOWN, 0), y = graph_input(g, BANK_UNKNOWN, 1);
-    const node z = graph_input(g, BANK_UNKNOWN, 2), pi = graph_apply(g, OP_PI, NODE_NONE, NODE_NONE);
+    const node z = graph_input(g, BANK_UNKNOWN, 2),
+               pi = graph_apply(g, OP_PI, NODE_NONE, NODE_NONE);
     node outputs[MOST_OUTPUTS] = {graph_add(g, x, y), graph_sub(g, z, graph_mul(g, x, y)),
                                   graph_mul(g, graph_fraction(g, -1, 3), y), graph_mul(g, pi, z),
                                   graph_mul(g, x, z)};
@@ -88,7 +88,8 @@ static void check_operations(arena *a, lane_test *run, const program *p) {
         for (int k = 0; k < p->output_count; k++) {
             set_words(found, out[k]);
             mpc_sub(found, found, expected + k, MPC_RNDNN);
-            assert_near(precise_round(found), 0, ROUNDOFF * (1 + cabs(precise_round(expected + k))));
+            assert_near(precise_round(found), 0,
+                        ROUNDOFF * (1 + cabs(precise_round(expected + k))));
         }
     }
 }
@@ -115,9 +116,21 @@ static bool check_decimal(arena *a, lane_test *decimal, double x) {
 }
 
 ARENA_TEST(a_double_stands_for_the_same_decimal_as_on_the_host) {
-    static const double usual[] = {0,       1,       0.1,     -0.2,    1.0000000000004,
-                                   1e-15,   1e22,    6.022e23, 0.1 + 0.2, 0.9999999999999999,
-                                   1.0 / 3, 0x1p-24, 0x1p-30, 999.9999999999999, 1.6991e-30};
+    static const double usual[] = {0,
+                                   1,
+                                   0.1,
+                                   -0.2,
+                                   1.0000000000004,
+                                   1e-15,
+                                   1e22,
+                                   6.022e23,
+                                   0.1 + 0.2,
+                                   0.9999999999999999,
+                                   1.0 / 3,
+                                   0x1p-24,
+                                   0x1p-30,
+                                   999.9999999999999,
+                                   1.6991e-30};
     native_module module;
     lane_test *decimal = compile(a, &module, native_vectors(), every_operation(a), "decimal");
     for (size_t k = 0; k < LENGTH(usual); k++)

@@ -21,11 +21,12 @@
                    .interpreted = function##_entry,                        \
                    .interpreted_vectors = {function##_plain, function##_avx2, function##_avx512}})
 /* The same in double-double arithmetic, built in as precise_FUNCTION. */
-#define PRECISE_KERNEL(folder, function, form) \
-    ((kernel_spec){KERNEL_SOURCE(folder, function), .geometry = {form, 1}, \
-                   .arithmetic = ARITHMETIC_DOUBLE_DOUBLE, .seldom_used = true, \
-                   .interpreted = precise_##function##_entry, \
-                   .interpreted_vectors = {precise_##function##_plain, precise_##function##_avx2, precise_##function##_avx512}})
+#define PRECISE_KERNEL(folder, function, form)                                                    \
+    ((kernel_spec){KERNEL_SOURCE(folder, function), .geometry = {form, 1},                        \
+                   .arithmetic = ARITHMETIC_DOUBLE_DOUBLE, .seldom_used = true,                   \
+                   .interpreted = precise_##function##_entry,                                     \
+                   .interpreted_vectors = {precise_##function##_plain, precise_##function##_avx2, \
+                                           precise_##function##_avx512}})
 #define DECLARE_VECTOR_KERNEL(function) \
     kernel_function function##_entry, function##_plain, function##_avx2, function##_avx512
 

@@ -24,8 +24,7 @@ ROUTINE void interpret(const kernel_model *m, int which, wide_lane *outputs,
 
 #else
 
-ROUTINE complex_lane
-interpret_function(operation op, complex_lane a, complex_lane b) {
+ROUTINE complex_lane interpret_function(operation op, complex_lane a, complex_lane b) {
     const lane zero = broadcast(0);
     switch (op) {
     case OP_PI: return complex_of(broadcast(M_PI), zero);
@@ -45,9 +44,8 @@ interpret_function(operation op, complex_lane a, complex_lane b) {
 
 /* Runs a program once for all the lanes, so the cost of decoding it is shared among them. */
 ROUTINE void interpret(const kernel_model *m, int which, complex_lane *outputs,
-                                                        const complex_lane *unknowns,
-                                                        const complex_lane *parameters,
-                                                        const lane *reals) {
+                       const complex_lane *unknowns, const complex_lane *parameters,
+                       const lane *reals) {
     const lane zero = broadcast(0);
     const program *p = m->programs[which];
     complex_lane work[p->slot_count + 1];

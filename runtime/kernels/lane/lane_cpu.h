@@ -89,7 +89,8 @@ DEVICE lane square_root(lane a) {
 }
 #endif
 
-#if defined DOUBLE_DOUBLE && (defined __FP_FAST_FMA || defined __FMA__ || defined __FMA4__ || !defined __x86_64__)
+#if defined DOUBLE_DOUBLE && \
+    (defined __FP_FAST_FMA || defined __FMA__ || defined __FMA4__ || !defined __x86_64__)
 #define HAS_FUSED
 
 /* a b + c with one rounding. */

@@ -48,7 +48,7 @@ typedef struct track_settings {
     float least_factor; /* the least tolerance factor, as noise can pass for a small basin */
     float first_step;   /* how far the first step may move */
     float least_step;   /* as a share of s */
-    double least_s;      /* below which a path is given up */
+    double least_s;     /* below which a path is given up */
     float most_solves;  /* for one path */
 } track_settings;
 
@@ -111,7 +111,8 @@ typedef struct compare_arguments {
     uint8_t *statuses;
     uint32_t *doubtful; /* a list to add to */
     track_counters *counters;
-    /* Ends whose keys match may still differ in an unknown. NULL where a key stands for an orbit. */
+    /* Ends whose keys match may still differ in an unknown. NULL where a key stands for an orbit.
+     */
     const complex_double *ends;
     const double *scales;
     int unknowns;

@@ -10,33 +10,33 @@
 /* ---- Step control in each round; track_settings explains the fields ---- */
 
 /* Single precision has about seven digits, so it gives up early and hands the path on. */
-#define SINGLE_SETTINGS                                                                \
-    {                                                                                  \
-        .aim = 2e-2F, .accept = 8e-3F, .basin_share = 0.05F, .least_factor = 0.05F,    \
+#define SINGLE_SETTINGS                                                               \
+    {                                                                                 \
+        .aim = 2e-2F, .accept = 8e-3F, .basin_share = 0.05F, .least_factor = 0.05F,   \
         .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5, .most_solves = 400 \
     }
 /* The first round takes long steps, since the few paths that jump are caught and tracked again. */
-#define FIRST_SETTINGS                                                                    \
-    {                                                                                     \
-        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,       \
+#define FIRST_SETTINGS                                                                   \
+    {                                                                                    \
+        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,      \
         .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500 \
     }
 /* Each later round aims at an error ten or twenty times smaller, which about halves its steps. */
-#define SHORT_STEP_SETTINGS                                                               \
-    {                                                                                     \
-        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,      \
+#define SHORT_STEP_SETTINGS                                                              \
+    {                                                                                    \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,     \
         .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500 \
     }
-#define PIVOTING_SETTINGS                                                                  \
-    {                                                                                      \
-        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,           \
+#define PIVOTING_SETTINGS                                                                 \
+    {                                                                                     \
+        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,          \
         .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000 \
     }
 /* In double-double arithmetic, rounding errors do not pass for a small basin, so the tolerance may
  * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
-#define PRECISE_SETTINGS \
-    { \
-        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F, \
+#define PRECISE_SETTINGS                                                                 \
+    {                                                                                    \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F,     \
         .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000 \
     }
 

@@ -25,7 +25,8 @@ DEVICE void raise_pivot(wide_lane *rows, lane *weights, int n, int k) {
     wide_lane *top = rows + k * (n + 2);
     SPAN (i, k + 1, n) {
         wide_lane *row = rows + i * (n + 2);
-        const mask better = abs1(narrowed(row[k])) * weights[i] > PIVOT_THRESHOLD * abs1(narrowed(top[k])) * weights[k];
+        const mask better = abs1(narrowed(row[k])) * weights[i] >
+                            PIVOT_THRESHOLD * abs1(narrowed(top[k])) * weights[k];
         if (!any(better))
             continue;
         SPAN (j, k, n + 2) {
@@ -67,7 +68,7 @@ DEVICE void solve_pivoting(complex_lane *solutions, wide_lane *rows, lane *weigh
     }
     SPAN (side, n, n + 2)
         SPAN (done, 0, n) {
- const int k = n - 1 - done;
+            const int k = n - 1 - done;
             wide_lane sum = rows[k * (n + 2) + side];
             SPAN (j, k + 1, n)
                 sum = wide_minus_product(sum, rows[k * (n + 2) + j], rows[j * (n + 2) + side]);

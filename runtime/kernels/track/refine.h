@@ -1,9 +1,9 @@
 /* Finishes in double-double arithmetic the ends that `polish` could not settle.
  *
- * Newton's method runs until each correction is at the level of its own rounding error. The point is
- * then pushed off by many times that error, along the direction in which the error lies. Next to a
- * simple root one step of Newton's method undoes the push. Next to a multiple root or a cluster it
- * undoes half at most, because the Jacobian has changed. */
+ * Newton's method runs until each correction is at the level of its own rounding error. The point
+ * is then pushed off by many times that error, along the direction in which the error lies. Next to
+ * a simple root one step of Newton's method undoes the push. Next to a multiple root or a cluster
+ * it undoes half at most, because the Jacobian has changed. */
 #include "runtime/kernels/track/lane_paths.h"
 #include "runtime/kernels/track/linear.h"
 #include "runtime/kernels/track/wide_parameters.h"
@@ -47,10 +47,10 @@ DEVICE mask converge(const refinement_state *r, lane reach) {
         lane change = broadcast(0);
         LOOP (i, n) {
             const lane size = abs1(narrowed(r->x[i])), step = abs1(r->solved[i]);
-            r->noise[i] =
-                choose_number(busy, scaled(r->solved[n + i], broadcast(WIDE_ROUNDOFF)), r->noise[i]);
-            const mask small = step <= NOISE_MARGIN * abs1(r->noise[i]) +
-                                           WIDE_SETTLED_STEP * size + r->floors[i];
+            r->noise[i] = choose_number(busy, scaled(r->solved[n + i], broadcast(WIDE_ROUNDOFF)),
+                                        r->noise[i]);
+            const mask small =
+                step <= NOISE_MARGIN * abs1(r->noise[i]) + WIDE_SETTLED_STEP * size + r->floors[i];
             change += choose(small, broadcast(0), step / (size + r->scales[i]));
             r->x[i] = choose_wide(busy, wide_minus(r->x[i], widened(r->solved[i])), r->x[i]);
         }
@@ -89,7 +89,8 @@ DEVICE mask clear_zeros(const refinement_state *r, lane *error) {
         const lane size = abs1(narrowed(r->x[i]));
         const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
         const mask zero = size <= radius;
-        const mask finer = radius < DOUBLE_ROUNDOFF / 4 * choose(zero, broadcast(r->scales[i]), size);
+        const mask finer =
+            radius < DOUBLE_ROUNDOFF / 4 * choose(zero, broadcast(r->scales[i]), size);
         sharp &= finer;
         accurate &= finer | (radius < REGULAR_ERROR * size);
         r->x[i] = choose_wide(zero, wide_constant(0), r->x[i]);
@@ -142,7 +143,8 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
         roundoffs[k] = choose(rounded, broadcast(PARAMETER_ROUNDOFF), broadcast(0));
         any_rounded |= rounded;
     }
-    const mask settled = converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
+    const mask settled =
+        converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
     mask regular = settled;
     if (any(regular))
         regular &= returns_from_push(&r, pushed);
@@ -159,8 +161,7 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
         const mask counted = effect > (a->parameters.derived ? -1.0 : NEGLIGIBLE_EFFECT);
         error = choose(counted, larger(error, broadcast(REFINED_LEAST_ERROR)) + effect, error);
     }
-    error = choose(regular, error,
- choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+    error = choose(regular, error, choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);

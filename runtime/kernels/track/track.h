@@ -134,8 +134,7 @@ DEVICE lane next_step(const path_progress *p, const track_settings *t, mask take
                   choose(step * (real)LAST_STEP_STRETCH > p->s, p->s, even));
 }
 
-DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, wide_lane *x,
-                    int n) {
+DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, wide_lane *x, int n) {
     const lane u = p->step, span = u + p->back;
     complex_lane below = complex_of(1 + p->pole.re * span, p->pole.im * span);
     below = choose_number(abs2(below) > (real)LEAST_DENOMINATOR, below,
@@ -169,7 +168,8 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
                     const complex_lane *solved, const lane_scale *scales, int n) {
     lane size = broadcast(0), nan_check = broadcast(0);
     EACH (i, n) {
-        const lane share = abs2(solved[i]) * rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
+        const lane share =
+            abs2(solved[i]) * rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
         size = larger(size, share);
         nan_check += share;
         x[i] = wide_minus(x[i], widened(solved[i]));
@@ -222,8 +222,8 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
     const lane zero = broadcast(0);
     const predictor c = {point, kept, kept + n, kept + 2 * n};
     path_inputs inputs = {scales, copy, copy, wide};
-    path_progress p = {zero, zero, zero, zero, zero, zero, zero,
-                       zero, zero, zero, {zero, zero}, zero != zero};
+    path_progress p = {zero, zero, zero, zero, zero,         zero,
+                       zero, zero, zero, zero, {zero, zero}, zero != zero};
     EACH (i, n) {
         x[i] = c.point[i] = widened(p.pole);
         c.tangent[i] = c.second[i] = c.third[i] = p.pole;
