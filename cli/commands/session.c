@@ -239,6 +239,16 @@ void session_open(session *s, const heading *h) {
     run_open(h);
 }
 
+void session_weigh(session *s) {
+    const lockstep_evidence before = s->summary.evidence;
+    lockstep_evidence *now = &s->summary.evidence;
+    lockstep_solver_evidence(s->solver, now);
+    run_tally(COUNTER_AT_BOUND, now->at_bound - before.at_bound);
+    run_tally(COUNTER_COUNTED, now->counted - before.counted);
+    run_tally(COUNTER_BY_PATHS, now->by_paths - before.by_paths);
+    run_tally(COUNTER_EXCLUDED, now->excluded - before.excluded);
+}
+
 void session_incomplete(uint64_t number) {
     if (!incomplete_path && !run_is_divided()) /* a resumed run may yet ask for them */
         return;
@@ -258,6 +268,7 @@ int session_end(session *s, uint64_t more_rows) {
     }
     /* The output goes last, so that any failure leaves the earlier one and the checkpoint. */
     s->summary.total_seconds = run_seconds();
+    lockstep_solver_evidence(s->solver, &s->summary.evidence);
     if (summary_path)
         summary_write(&s->summary, summary_path);
     char *description = summary_describe(&s->summary);

@@ -34,6 +34,9 @@ void session_open(session *s, const heading *h);
 /* Returns the exit status. */
 int session_end(session *s, uint64_t more_rows);
 
+/* Tallies what the instances that were solved since the last call rest on. */
+void session_weigh(session *s);
+
 /* Records an incomplete instance or task under the number that the output gives it. */
 void session_incomplete(uint64_t number);
 

@@ -51,7 +51,8 @@ static bool read_parameters(void *context, uint64_t first, uint64_t count, locks
 }
 
 static bool deliver(void *context, const lockstep_roots *roots) {
-    const solve_command_state *run = context;
+    solve_command_state *run = context;
+    session_weigh(&run->session);
     uint64_t rows = roots_write(&run->style, roots, run_write_output);
     for (uint64_t i = 0; i < roots->count; i++)
         if (roots->outcomes[i].failed)

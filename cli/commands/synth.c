@@ -83,6 +83,7 @@ static bool deliver_last(void *context, const lockstep_designs *designs) {
     synth_command_state *run = context;
     if (designs->count) {
         list_incomplete(run, designs);
+        session_weigh(&run->session);
         run_count_more(&run->session.summary, &designs->counts);
     } else {
         run->ranked += designs_write(&run->style, designs, run_write_output);
@@ -96,6 +97,7 @@ static bool deliver(void *context, const lockstep_designs *designs) {
     synth_command_state *run = context;
     const bool ranked = job.listing == LOCKSTEP_LIST_BEST;
     uint64_t rows = 0;
+    session_weigh(&run->session);
     if (!designs->count)
         return deliver_last(run, designs);
     if (job.candidates)

@@ -9,6 +9,11 @@
 /* Checkpoints hold them by number, so none is ever moved or reused. */
 typedef enum run_counter {
     COUNTER_CERTIFIED, /* distinct proved roots */
+    /* As in lockstep_evidence. */
+    COUNTER_AT_BOUND,
+    COUNTER_COUNTED,
+    COUNTER_BY_PATHS,
+    COUNTER_EXCLUDED,
     COUNTERS
 } run_counter;
 

@@ -1,6 +1,7 @@
 /* The lines on standard error at the end of a run, and --summary. */
 #include "cli/output/summary.h"
 
+#include "cli/output/evidence.h"
 #include "cli/output/file.h"
 #include "cli/output/losses.h"
 #include "cli/output/progress.h"
@@ -31,9 +32,13 @@ char *summary_describe(const run_summary *summary) {
         buffer_print(&text, ", %s effective", group_digits(counts->effective).text);
     }
     append_count(&text, "\n", counts->paths, "path");
-    buffer_print(&text, ": %s retried, %s diverged, %s failed\n",
-                 group_digits(counts->retries).text, group_digits(counts->diverged).text,
-                 group_digits(counts->failed).text);
+    buffer_print(&text, ": %s retried, %s diverged, ", group_digits(counts->retries).text,
+                 group_digits(counts->diverged).text);
+    if (summary->counters.of[COUNTER_EXCLUDED])
+        buffer_print(&text, "%s excluded, ",
+                     group_digits(summary->counters.of[COUNTER_EXCLUDED]).text);
+    buffer_print(&text, "%s failed\n", group_digits(counts->failed).text);
+    evidence_describe(&text, summary);
     buffer_print(&text, "%.3f s on the %s", summary->total_seconds, device_word(summary));
     if (work->device_name[0])
         buffer_print(&text, " (%s)", work->device_name);
@@ -90,8 +95,10 @@ void summary_write(const run_summary *summary, const char *path) {
     put_count(all, "paths", work->counts.paths);
     put_count(all, "retries", work->counts.retries);
     put_count(all, "diverged", work->counts.diverged);
+    put_count(all, "excluded", summary->counters.of[COUNTER_EXCLUDED]);
     put_count(all, "failed", work->counts.failed);
     put_count(all, "roots", work->counts.roots);
+    put(all, "basis", evidence_json(summary));
     if (summary->synthesis) {
         put_count(all, "physical", work->counts.physical);
         put_count(all, "effective", work->counts.effective);

@@ -84,11 +84,12 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
         const int size = batch_size(count - done);
         path_end *ends = NEW(scratch, path_end, size);
         for (int k = 0; k < size; k++) {
-            const bool regular = known && known->statuses[done + k] == PATH_REGULAR;
+            const path_status status = known ? known->statuses[done + k] : PATH_FAILED;
+            const bool tracked = status != PATH_REGULAR && status != PATH_GROWING;
             ends[k] = path_end_create(scratch, first + done + k, n,
-                                      regular ? LEAST_END_WORDS : MOST_END_WORDS);
-            if (regular) {
-                ends[k].status = PATH_REGULAR;
+                                      tracked ? MOST_END_WORDS : LEAST_END_WORDS);
+            if (known && !tracked) {
+                ends[k].status = status;
                 memcpy(ends[k].value, known->points + (done + k) * n, n * sizeof *known->points);
             }
         }

@@ -38,8 +38,8 @@ typedef struct device_ends {
     uint8_t *statuses;      /* [paths] */
 } device_ends;
 
-/* Adds paths `first` onwards. With `known`, it tracks only those that the policy sends on from the
- * device, and checks the regular ends of the others. */
+/* Adds paths `first` onwards. With `known`, it checks the device's regular ends, leaves its growing
+ * paths for later, and tracks the rest. */
 void path_results_add(path_results *s, uint64_t first, uint64_t count, const device_ends *known);
 
 /* Tracks the ends that `chosen` marks again from their start, and the growing paths if asked. */

@@ -144,6 +144,10 @@ static void print_layout(text *t, const generated_solver *g) {
     for (int i = 0; i < n; i++)
         text_print(t, "%s{%u, %u},", i % 8 ? " " : "\n    ", places[i].block, places[i].index);
     text_print(t, "\n};\n\n");
+    text_print(t,
+               "/* These count as failed paths in every instance. */\n"
+               "enum { MISSING_START_ROOTS = %d };\n\n",
+               l->missing);
     print_reals(t, "unknown_scales", scales, n);
     text_print(t,
                "\n/* For each slot: a path of each block, then which symmetric image to take. */\n"

@@ -299,7 +299,7 @@ typedef enum lockstep_basis {
     LOCKSTEP_BASIS_START_BLOCK  /* they came with the system, and no count could check them */
 } lockstep_basis;
 
-/* What the completeness of a call's instances rests on. */
+/* What the completeness of a solver's instances rests on. */
 typedef struct lockstep_evidence {
     /* Complete instances, by their basis. In a family, the bound is the number of start roots. */
     uint64_t at_bound, counted, by_paths;
@@ -311,8 +311,8 @@ typedef struct lockstep_evidence {
     lockstep_basis start;   /* why those are all; LOCKSTEP_BASIS_BOUND for a solve ab initio */
 } lockstep_evidence;
 
-/* Of the solver's last call that solved instances or tasks. Inside that call's `deliver`, it counts
- * the deliveries so far, this one included. */
+/* The counts cover all that the solver has solved since it was made. Call it between calls, or inside
+ * a `deliver`, where they include that delivery. */
 LOCKSTEP_API void lockstep_solver_evidence(const lockstep_solver *solver,
                                            lockstep_evidence *evidence);
 

@@ -40,7 +40,8 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
         .places = DEVICE_COPY(s, places, n),
         .candidates = DEVICE_COPY(s, l->candidates, l->candidate_count * (l->block_count + 1)),
         .excluded = DEVICE_COPY(s, l->excluded, l->candidate_count),
-        .scales = DEVICE_COPY(s, c->scales, n)};
+        .scales = DEVICE_COPY(s, c->scales, n),
+        .missing = (uint32_t)l->missing};
 }
 
 bool chunk_is_strict(const chunk *c) {

@@ -103,7 +103,8 @@ static void solve_chunk(job_worker *w) {
     chunk *k = &w->chunk;
     plan->job->load(w->state, k);
     k->roots.parameters = k->parameters;
-    k->counts = (lockstep_counts){k->count, k->count,
+    k->counts = (lockstep_counts){k->count, k->roots.missing ? 0 : k->count,
+                                  .failed = (uint64_t)k->count * k->roots.missing,
                                   .paths = l ? (uint64_t)k->count * (uint64_t)l->paths : 0};
     rounds_result *results = l ? NEW(k->scratch, rounds_result, l->part_count) : NULL;
     for (int part = 0; l && part < l->part_count; part++) {

@@ -91,15 +91,15 @@ void plan_complete(solver_core *solver, solve_plan *plan) {
             solver->engine, false, "%s start, %.0f path%s%s",
             start->method == LOCKSTEP_METHOD_TOTAL_DEGREE ? "total-degree" : "multihomogeneous",
             start->paths, start->paths == 1 ? "" : "s", plan->job->count > 1 ? " an instance" : "");
-        solver->evidence = (lockstep_evidence){.ab_initio = true,
-                                               .method = start->method,
-                                               .bound = (uint64_t)start->paths,
-                                               .start = LOCKSTEP_BASIS_BOUND};
+        solver->evidence.ab_initio = true;
+        solver->evidence.method = start->method;
+        solver->evidence.bound = (uint64_t)start->paths;
+        solver->evidence.start = LOCKSTEP_BASIS_BOUND;
         return;
     }
-    solver->evidence = (lockstep_evidence){.method = solver->start->method,
-                                           .bound = (uint64_t)l->candidate_count,
-                                           .start = solver->start->basis};
+    solver->evidence.method = solver->start->method;
+    solver->evidence.bound = (uint64_t)l->candidate_count;
+    solver->evidence.start = solver->start->basis;
     plan->scales = NEW(a, double, l->family->unknowns);
     for (int b = 0; b < l->block_count; b++)
         for (int i = 0; i < l->parts[l->blocks[b].part].family->unknowns; i++)

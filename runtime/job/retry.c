@@ -22,6 +22,7 @@ typedef struct incomplete_instance {
 static void set_counts(chunk *c, retried_instance *record, uint32_t failed, uint32_t diverged) {
     c->counts.failed = c->counts.failed - record->failed + failed;
     c->counts.diverged = c->counts.diverged - record->diverged + diverged;
+    if (!c->roots.missing)
     c->counts.complete_instances =
         c->counts.complete_instances + (record->failed > 0) - (failed > 0);
     record->failed = failed;

@@ -30,9 +30,12 @@ const layout *solver_layout(solver_core *solver) {
     if (solver->layout || !solver_family(solver)->parameters)
         return solver->layout;
     const generic_roots *roots = solver_start(solver);
-    if (!roots->degenerate && roots->set.count)
-        solver->layout = layout_create(solver->arena, solver->model, solver->family, &roots->set,
-                                       engine_options(solver->engine)->disabled);
+    if (roots->degenerate || !roots->set.count)
+        return NULL;
+    layout *l = layout_create(solver->arena, solver->model, solver->family, &roots->set,
+                              engine_options(solver->engine)->disabled);
+    l->missing = roots->missing;
+    solver->layout = l;
     return solver->layout;
 }
 

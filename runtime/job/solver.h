@@ -40,7 +40,7 @@ typedef struct solver_core {
     const host_programs *host_programs;
     const job_programs *programs;
     device_context contexts[DEVICE_GPU + 1];
-    lockstep_evidence evidence;            /* of the latest job */
+    lockstep_evidence evidence;            /* of every job so far */
     double start_seconds, compiled_before; /* in this call, and before it */
 } solver_core;
 

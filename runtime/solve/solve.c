@@ -237,7 +237,7 @@ static bool reject_undecided(chunk *c, const lockstep_outcome *on_device) {
     uint32_t *instances = NULL;
     size_t count = 0;
     for (uint32_t i = 0; i < c->count; i++)
-        for (uint32_t k = 0; k < outcomes[i].failed; k++)
+        for (uint32_t k = c->roots.missing; k < outcomes[i].failed; k++)
             *APPEND(a, instances, count) = i;
     const bool changed = chunk_reject(c, instances, count);
     arena_free(a);

@@ -38,6 +38,7 @@ typedef struct layout {
     int distinct_count;
     int most_labellings; /* of one linkage among the candidates */
     uint8_t *excluded;   /* [candidate_count]: whether its start root is excluded */
+    int missing;         /* start roots that are lacking, which count as failed in every instance */
     bool screened;       /* no start root is excluded */
 } layout;
 

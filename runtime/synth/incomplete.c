@@ -24,11 +24,12 @@ static const retried_instance *retried_at(const chunk *c, uint32_t index, uint32
 void synthesis_list_incomplete(synthesis_worker *w, chunk *c) {
     w->incomplete = NULL;
     w->incomplete_count = 0;
-    const uint32_t count = w->degeneracies ? c->count : c->retried_count;
+    const bool every = w->degeneracies || c->roots.missing;
+    const uint32_t count = every ? c->count : c->retried_count;
     for (uint32_t i = 0, cursor = 0; i < count; i++) {
-        const uint32_t index = w->degeneracies ? i : c->retried[i].index;
+        const uint32_t index = every ? i : c->retried[i].index;
         const retried_instance *s = retried_at(c, index, &cursor);
-        if ((w->degeneracies && w->degeneracies[index]) || (s && s->failed > 0) || has_continuum(s))
+        if (c->roots.missing || (w->degeneracies && w->degeneracies[index]) || (s && s->failed > 0) || has_continuum(s))
             *APPEND(c->scratch, w->incomplete, w->incomplete_count) = w->first + index;
     }
     c->counts.complete_instances = c->count - w->incomplete_count;

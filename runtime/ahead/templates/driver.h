@@ -103,6 +103,7 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     w->ends.candidates = (int32_t *)copy_to_device(s, slot_paths, sizeof slot_paths);
     w->ends.excluded = (uint8_t *)copy_to_device(s, slot_excluded, sizeof slot_excluded);
     w->ends.scales = (double *)copy_to_device(s, unknown_scales, sizeof unknown_scales);
+    w->ends.missing = MISSING_START_ROOTS;
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
     memset(&w->own, 0, sizeof w->own);
     if (staged) {

@@ -147,6 +147,8 @@ DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_
             outcome->diverged = a->from.host.outcomes[row].diverged;
         }
     }
+    if (slot == 0 && a->from.missing)
+        atomic_add(&outcome->failed, a->from.missing);
     const bool isolated = root.kind == KIND_REGULAR || root.kind == KIND_SINGULAR;
     if (isolated) {
         atomic_increment(&outcome->roots);

@@ -59,6 +59,7 @@ typedef struct chunk_roots {
     const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
     const uint8_t *excluded;   /* [candidates]: its start root is an excluded one */
     const double *scales;      /* [UNKNOWNS]: the usual size of each */
+    uint32_t missing;          /* start roots, which count as failed paths in every instance */
     host_roots host;
 } chunk_roots;
 
