@@ -7,8 +7,8 @@
 #include <lockstep.h>
 
 typedef struct run_summary {
-    lockstep_summary work; /* over every rank, and the run before any interruption */
-    run_counters counters; /* likewise */
+    lockstep_summary work;      /* over every rank, and the run before any interruption */
+    run_counters counters;      /* likewise */
     lockstep_evidence evidence; /* of this process, as last tallied */
     bool synthesis;
     const struct loss_account *losses; /* in synthesis */

@@ -367,6 +367,7 @@ typedef struct chunk_roots {
     const int32_t *candidates; /* [candidates][BLOCKS + 1]: a path of each block, then an image */
     const uint8_t *excluded;   /* [candidates]: its start root is an excluded one */
     const double *scales;      /* [UNKNOWNS]: the usual size of each */
+    uint32_t missing;          /* start roots, which count as failed paths in every instance */
     host_roots host;
 } chunk_roots;
 
@@ -417,33 +418,33 @@ typedef struct assemble_arguments {
 /* ---- Step control in each round; track_settings explains the fields ---- */
 
 /* Single precision has about seven digits, so it gives up early and hands the path on. */
-#define SINGLE_SETTINGS                                                                \
-    {                                                                                  \
-        .aim = 2e-2F, .accept = 8e-3F, .basin_share = 0.05F, .least_factor = 0.05F,    \
+#define SINGLE_SETTINGS                                                               \
+    {                                                                                 \
+        .aim = 2e-2F, .accept = 8e-3F, .basin_share = 0.05F, .least_factor = 0.05F,   \
         .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5, .most_solves = 400 \
     }
 /* The first round takes long steps, since the few paths that jump are caught and tracked again. */
-#define FIRST_SETTINGS                                                                    \
-    {                                                                                     \
-        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,       \
+#define FIRST_SETTINGS                                                                   \
+    {                                                                                    \
+        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,      \
         .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500 \
     }
 /* Each later round aims at an error ten or twenty times smaller, which about halves its steps. */
-#define SHORT_STEP_SETTINGS                                                               \
-    {                                                                                     \
-        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,      \
+#define SHORT_STEP_SETTINGS                                                              \
+    {                                                                                    \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,     \
         .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500 \
     }
-#define PIVOTING_SETTINGS                                                                  \
-    {                                                                                      \
-        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,           \
+#define PIVOTING_SETTINGS                                                                 \
+    {                                                                                     \
+        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,          \
         .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000 \
     }
 /* In double-double arithmetic, rounding errors do not pass for a small basin, so the tolerance may
  * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
-#define PRECISE_SETTINGS \
-    { \
-        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F, \
+#define PRECISE_SETTINGS                                                                 \
+    {                                                                                    \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F,     \
         .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000 \
     }
 
@@ -624,7 +625,7 @@ typedef struct track_settings {
     float least_factor; /* the least tolerance factor, as noise can pass for a small basin */
     float first_step;   /* how far the first step may move */
     float least_step;   /* as a share of s */
-    double least_s;      /* below which a path is given up */
+    double least_s;     /* below which a path is given up */
     float most_solves;  /* for one path */
 } track_settings;
 
@@ -687,7 +688,8 @@ typedef struct compare_arguments {
     uint8_t *statuses;
     uint32_t *doubtful; /* a list to add to */
     track_counters *counters;
-    /* Ends whose keys match may still differ in an unknown. NULL where a key stands for an orbit. */
+    /* Ends whose keys match may still differ in an unknown. NULL where a key stands for an orbit.
+     */
     const complex_double *ends;
     const double *scales;
     int unknowns;
@@ -767,7 +769,7 @@ typedef enum tracker_stage {
 
 typedef struct tracker {
     int unknowns, parameters, coefficients;
-    bool symmetric; /* an end stands for its whole orbit */
+    bool symmetric;               /* an end stands for its whole orbit */
     kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
 } tracker;
 
@@ -870,10 +872,19 @@ static track_counters read_counters(tracker_workspace *w) {
 static path_list track(tracker_workspace *w, tracker_stage which, const complex_double *parameters,
                        path_list list, bool hands_on, track_settings settings, uint64_t *solves) {
     prepare(w, parameters, list, which == STAGE_TRACK_SINGLE);
-    track_arguments a = {
-        list,    w->table,  w->start_roots, list.numbers == w->lists[1],   w->scales,
-        w->ends, w->errors, w->states,      hands_on ? w->lists[1] : NULL, w->counters,
-        settings, NULL, {NULL, NULL, false, false}};
+    track_arguments a = {list,
+                         w->table,
+                         w->start_roots,
+                         list.numbers == w->lists[1],
+                         w->scales,
+                         w->ends,
+                         w->errors,
+                         w->states,
+                         hands_on ? w->lists[1] : NULL,
+                         w->counters,
+                         settings,
+                         NULL,
+                         {NULL, NULL, false, false}};
     launch(w, which, &a, list.count);
     if (!hands_on)
         return list;
@@ -919,7 +930,7 @@ static bool is_precise(const tracker_workspace *w, const path_policy *s) {
 }
 
 static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list,
-                   rounds_result *result) {
+                        rounds_result *result) {
     refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
     if (list.count)
         launch(w, STAGE_REFINE, &a, list.count);
@@ -927,7 +938,7 @@ static void refine_ends(tracker_workspace *w, parameter_source parameters, path_
 }
 
 static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
-                   parameter_source parameters, path_list list, rounds_result *result) {
+                        parameter_source parameters, path_list list, rounds_result *result) {
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
     polish_arguments a = {list,      parameters.values, w->scales, w->ends,        w->keys,
                           w->errors, w->states,         unsettled, w->start_roots, w->counters};
@@ -935,18 +946,30 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     result->double_solves += 2 * (uint64_t)list.count;
     if (unsettled)
         refine_ends(w, parameters, (path_list){unsettled, read_counters(w).unsettled, list.paths},
-               result);
+                    result);
 }
 
 /* Lists the paths that are still in doubt. Returns the solves of the tracking before it. */
 static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
-                        uint32_t all, rounds_result *result) {
+                             uint32_t all, rounds_result *result) {
     const bool divergence_is_final =
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
     const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
-    compare_arguments c = {w->paths, true, divergence_is_final, w->keys, w->errors, w->states,
-        w->heads, w->links, w->statuses, w->lists[0], w->counters, ends, w->scales,
-        w->tracker->unknowns, !s->derived};
+    compare_arguments c = {w->paths,
+                           true,
+                           divergence_is_final,
+                           w->keys,
+                           w->errors,
+                           w->states,
+                           w->heads,
+                           w->links,
+                           w->statuses,
+                           w->lists[0],
+                           w->counters,
+                           ends,
+                           w->scales,
+                           w->tracker->unknowns,
+                           !s->derived};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -965,8 +988,9 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
                           uint32_t all, rounds_result *result) {
     const path_list list = result->doubtful;
     stream_zero(w->stream, w->counters, sizeof *w->counters);
-    track_arguments a = {list, NULL, w->start_roots, false, w->scales, w->ends, NULL, w->states,
-                         NULL, w->counters, precise_settings, w->start, parameters};
+    track_arguments a = {
+        list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
+        NULL, w->counters, precise_settings, w->start, parameters};
     launch(w, STAGE_TRACK_PRECISE, &a, list.count);
     refine_ends(w, parameters, list, result);
     result->retries += list.count;
@@ -977,7 +1001,8 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
     const uint32_t all = count * w->paths;
-    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived, s->guarded};
+    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived,
+                                     s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
@@ -1388,6 +1413,9 @@ static const unknown_place unknown_places[] = {
     {0, 0}, {0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {1, 0}, {1, 1},
 };
 
+/* These count as failed paths in every instance. */
+enum { MISSING_START_ROOTS = 0 };
+
 static const double unknown_scales[] = {
     0x1.76619c87a9bbcp-1, 0x1.140f9877775edp+0, 0x1.412b784812b2ep-1, 0x1.f9d2f313835d7p-1,
     0x1.412b784812b2ep-1, 0x1.f9d2f313835d7p-1, 0x1.76619c87a9bbcp-1, 0x1.140f9877775edp+0,
@@ -1509,6 +1537,7 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     w->ends.candidates = (int32_t *)copy_to_device(s, slot_paths, sizeof slot_paths);
     w->ends.excluded = (uint8_t *)copy_to_device(s, slot_excluded, sizeof slot_excluded);
     w->ends.scales = (double *)copy_to_device(s, unknown_scales, sizeof unknown_scales);
+    w->ends.missing = MISSING_START_ROOTS;
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
     memset(&w->own, 0, sizeof w->own);
     if (staged) {
@@ -1783,7 +1812,8 @@ DEVICE lane square_root(lane a) {
 }
 #endif
 
-#if defined DOUBLE_DOUBLE && (defined __FP_FAST_FMA || defined __FMA__ || defined __FMA4__ || !defined __x86_64__)
+#if defined DOUBLE_DOUBLE && \
+    (defined __FP_FAST_FMA || defined __FMA__ || defined __FMA4__ || !defined __x86_64__)
 #define HAS_FUSED
 
 /* a b + c with one rounding. */
@@ -3856,7 +3886,8 @@ DEVICE void raise_pivot(wide_lane *rows, lane *weights, int n, int k) {
     wide_lane *top = rows + k * (n + 2);
     SPAN (i, k + 1, n) {
         wide_lane *row = rows + i * (n + 2);
-        const mask better = abs1(narrowed(row[k])) * weights[i] > PIVOT_THRESHOLD * abs1(narrowed(top[k])) * weights[k];
+        const mask better = abs1(narrowed(row[k])) * weights[i] >
+                            PIVOT_THRESHOLD * abs1(narrowed(top[k])) * weights[k];
         if (!any(better))
             continue;
         SPAN (j, k, n + 2) {
@@ -3898,7 +3929,7 @@ DEVICE void solve_pivoting(complex_lane *solutions, wide_lane *rows, lane *weigh
     }
     SPAN (side, n, n + 2)
         SPAN (done, 0, n) {
- const int k = n - 1 - done;
+            const int k = n - 1 - done;
             wide_lane sum = rows[k * (n + 2) + side];
             SPAN (j, k + 1, n)
                 sum = wide_minus_product(sum, rows[k * (n + 2) + j], rows[j * (n + 2) + side]);
@@ -4283,8 +4314,7 @@ DEVICE lane next_step(const path_progress *p, const track_settings *t, mask take
                   choose(step * (real)LAST_STEP_STRETCH > p->s, p->s, even));
 }
 
-DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, wide_lane *x,
-                    int n) {
+DEVICE void predict(const path_progress *p, const predictor *c, mask wanted, wide_lane *x, int n) {
     const lane u = p->step, span = u + p->back;
     complex_lane below = complex_of(1 + p->pole.re * span, p->pole.im * span);
     below = choose_number(abs2(below) > (real)LEAST_DENOMINATOR, below,
@@ -4318,7 +4348,8 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
                     const complex_lane *solved, const lane_scale *scales, int n) {
     lane size = broadcast(0), nan_check = broadcast(0);
     EACH (i, n) {
-        const lane share = abs2(solved[i]) * rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
+        const lane share =
+            abs2(solved[i]) * rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
         size = larger(size, share);
         nan_check += share;
         x[i] = wide_minus(x[i], widened(solved[i]));
@@ -4371,8 +4402,8 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
     const lane zero = broadcast(0);
     const predictor c = {point, kept, kept + n, kept + 2 * n};
     path_inputs inputs = {scales, copy, copy, wide};
-    path_progress p = {zero, zero, zero, zero, zero, zero, zero,
-                       zero, zero, zero, {zero, zero}, zero != zero};
+    path_progress p = {zero, zero, zero, zero, zero,         zero,
+                       zero, zero, zero, zero, {zero, zero}, zero != zero};
     EACH (i, n) {
         x[i] = c.point[i] = widened(p.pole);
         c.tangent[i] = c.second[i] = c.third[i] = p.pole;
@@ -4530,10 +4561,10 @@ KERNEL(polish)
 #if defined IN_refine_precise
 /* Finishes in double-double arithmetic the ends that `polish` could not settle.
  *
- * Newton's method runs until each correction is at the level of its own rounding error. The point is
- * then pushed off by many times that error, along the direction in which the error lies. Next to a
- * simple root one step of Newton's method undoes the push. Next to a multiple root or a cluster it
- * undoes half at most, because the Jacobian has changed. */
+ * Newton's method runs until each correction is at the level of its own rounding error. The point
+ * is then pushed off by many times that error, along the direction in which the error lies. Next to
+ * a simple root one step of Newton's method undoes the push. Next to a multiple root or a cluster
+ * it undoes half at most, because the Jacobian has changed. */
 
 #ifdef SCOPED
 #define refinement_state SCOPED(refinement_state)
@@ -4574,10 +4605,10 @@ DEVICE mask converge(const refinement_state *r, lane reach) {
         lane change = broadcast(0);
         LOOP (i, n) {
             const lane size = abs1(narrowed(r->x[i])), step = abs1(r->solved[i]);
-            r->noise[i] =
-                choose_number(busy, scaled(r->solved[n + i], broadcast(WIDE_ROUNDOFF)), r->noise[i]);
-            const mask small = step <= NOISE_MARGIN * abs1(r->noise[i]) +
-                                           WIDE_SETTLED_STEP * size + r->floors[i];
+            r->noise[i] = choose_number(busy, scaled(r->solved[n + i], broadcast(WIDE_ROUNDOFF)),
+                                        r->noise[i]);
+            const mask small =
+                step <= NOISE_MARGIN * abs1(r->noise[i]) + WIDE_SETTLED_STEP * size + r->floors[i];
             change += choose(small, broadcast(0), step / (size + r->scales[i]));
             r->x[i] = choose_wide(busy, wide_minus(r->x[i], widened(r->solved[i])), r->x[i]);
         }
@@ -4616,7 +4647,8 @@ DEVICE mask clear_zeros(const refinement_state *r, lane *error) {
         const lane size = abs1(narrowed(r->x[i]));
         const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
         const mask zero = size <= radius;
-        const mask finer = radius < DOUBLE_ROUNDOFF / 4 * choose(zero, broadcast(r->scales[i]), size);
+        const mask finer =
+            radius < DOUBLE_ROUNDOFF / 4 * choose(zero, broadcast(r->scales[i]), size);
         sharp &= finer;
         accurate &= finer | (radius < REGULAR_ERROR * size);
         r->x[i] = choose_wide(zero, wide_constant(0), r->x[i]);
@@ -4669,7 +4701,8 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
         roundoffs[k] = choose(rounded, broadcast(PARAMETER_ROUNDOFF), broadcast(0));
         any_rounded |= rounded;
     }
-    const mask settled = converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
+    const mask settled =
+        converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
     mask regular = settled;
     if (any(regular))
         regular &= returns_from_push(&r, pushed);
@@ -4686,8 +4719,7 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
         const mask counted = effect > (a->parameters.derived ? -1.0 : NEGLIGIBLE_EFFECT);
         error = choose(counted, larger(error, broadcast(REFINED_LEAST_ERROR)) + effect, error);
     }
-    error = choose(regular, error,
- choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+    error = choose(regular, error, choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);
@@ -5158,6 +5190,8 @@ DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_
             outcome->diverged = a->from.host.outcomes[row].diverged;
         }
     }
+    if (slot == 0 && a->from.missing)
+        atomic_add(&outcome->failed, a->from.missing);
     const bool isolated = root.kind == KIND_REGULAR || root.kind == KIND_SINGULAR;
     if (isolated) {
         atomic_increment(&outcome->roots);

@@ -311,8 +311,8 @@ typedef struct lockstep_evidence {
     lockstep_basis start;   /* why those are all; LOCKSTEP_BASIS_BOUND for a solve ab initio */
 } lockstep_evidence;
 
-/* The counts cover all that the solver has solved since it was made. Call it between calls, or inside
- * a `deliver`, where they include that delivery. */
+/* The counts cover all that the solver has solved since it was made. Call it between calls, or
+ * inside a `deliver`, where they include that delivery. */
 LOCKSTEP_API void lockstep_solver_evidence(const lockstep_solver *solver,
                                            lockstep_evidence *evidence);
 

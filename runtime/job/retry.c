@@ -23,8 +23,8 @@ static void set_counts(chunk *c, retried_instance *record, uint32_t failed, uint
     c->counts.failed = c->counts.failed - record->failed + failed;
     c->counts.diverged = c->counts.diverged - record->diverged + diverged;
     if (!c->roots.missing)
-    c->counts.complete_instances =
-        c->counts.complete_instances + (record->failed > 0) - (failed > 0);
+        c->counts.complete_instances =
+            c->counts.complete_instances + (record->failed > 0) - (failed > 0);
     record->failed = failed;
     record->diverged = diverged;
 }

@@ -29,7 +29,8 @@ void synthesis_list_incomplete(synthesis_worker *w, chunk *c) {
     for (uint32_t i = 0, cursor = 0; i < count; i++) {
         const uint32_t index = every ? i : c->retried[i].index;
         const retried_instance *s = retried_at(c, index, &cursor);
-        if (c->roots.missing || (w->degeneracies && w->degeneracies[index]) || (s && s->failed > 0) || has_continuum(s))
+        if (c->roots.missing || (w->degeneracies && w->degeneracies[index]) ||
+            (s && s->failed > 0) || has_continuum(s))
             *APPEND(c->scratch, w->incomplete, w->incomplete_count) = w->first + index;
     }
     c->counts.complete_instances = c->count - w->incomplete_count;
