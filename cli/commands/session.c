@@ -45,7 +45,7 @@ const option_group device_options = {
 
 const option_group start_options = {
     "Finding start roots",
-    (const option[]){{"method", "auto|total-degree|multihomogeneous|monodromy",
+    (const option[]){{"method", "auto|total-degree|multihomogeneous|monodromy|polyhedral",
                       "How to find start roots for a system that has none", .choice = &method},
                      {"expect", "N", "Monodromy stops at N roots, and warns if it finds fewer",
                       .count = &options.expected, .least = 1},

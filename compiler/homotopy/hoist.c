@@ -13,7 +13,7 @@ typedef struct series {
 typedef struct hoisting {
     arena *arena;
     graph *graph;
-    int degree;
+    int degree, moving;
     series *series; /* by node */
     hoisted result;
 } hoisting;
@@ -25,6 +25,8 @@ static series coefficients_in_s(const hoisting *h, node n) {
         return (series){1, {n}};
     if (v.uses != USES(BANK_PARAMETER))
         return (series){0};
+    if (v.op == OP_INPUT && v.index >= h->moving)
+        return (series){1, {n}};
     if (v.op == OP_INPUT)
         return (series){2, {n, graph_sub(g, graph_input(g, BANK_UNKNOWN, v.index), n)}};
     const series *a = &h->series[v.a], *b = v.op == OP_NEG ? a : &h->series[v.b];
@@ -91,11 +93,11 @@ static bool is_tabulated(const hoisting *h, node n, const int *readers) {
     return (a->uses && b->uses) || readers[a->uses ? v->a : v->b] == 1;
 }
 
-hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree) {
+hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree, int moving) {
     arena *scratch = arena_child(a);
     int reached, nodes = g->count + 1;
     const node *list = graph_reach(scratch, g, equations, count, &reached);
-    hoisting h = {a, g, degree, NEW(scratch, series, nodes) + 1, {NEW(a, node, count), 0, NULL}};
+    hoisting h = {a, g, degree, moving, NEW(scratch, series, nodes) + 1, {NEW(a, node, count), 0, NULL}};
     int *readers = NEW(scratch, int, nodes) + 1;
     for (int k = 0; k < reached; k++) {
         h.series[list[k]] = coefficients_in_s(&h, list[k]);

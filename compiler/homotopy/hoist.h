@@ -18,7 +18,8 @@ typedef struct hoisted {
     node *coefficients;
 } hoisted;
 
-/* Hoists polynomials of up to the given degree, from 1 to HOIST_MOST_DEGREE. */
-hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree);
+/* Hoists polynomials of up to the given degree, from 1 to HOIST_MOST_DEGREE. Only the first
+ * `moving` parameters follow p(s), and the others stay at the target. */
+hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree, int moving);
 
 #endif

@@ -21,6 +21,7 @@ typedef struct step_builder {
     int unknowns;
     const pivot *plan;
     bool scheduling;
+    int moving; /* the parameters that are not held */
 } step_builder;
 
 /* The rows of the Jacobian, each followed by its equation and a second right-hand side. */
@@ -85,7 +86,7 @@ static double cost_of(arena *a, step_builder b, const equation_form *f, int degr
     b.graph = graph_create(scratch);
     node *equations = NEW(scratch, node, b.unknowns);
     graph_import(b.graph, equations, source, f->equations, b.unknowns, NULL);
-    hoisted h = hoist(scratch, b.graph, equations, b.unknowns, degree);
+    hoisted h = hoist(scratch, b.graph, equations, b.unknowns, degree, b.moving);
     linear_programs step = step_of(scratch, &b, &h);
     const program *p = linear_fastest(&step);
     double cost = p->operations + LOAD_COST * h.coefficient_count +
@@ -115,7 +116,7 @@ static equation_form cheapest_form(arena *a, const step_builder *b, const node *
 homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled) {
     arena *scratch = arena_child(a);
     int n = f->unknowns, degree = HOIST_MOST_DEGREE;
-    step_builder b = {graph_create(scratch), n, NULL, !(disabled & LOCKSTEP_NO_SCHEDULING)};
+    step_builder b = {graph_create(scratch), n, NULL, !(disabled & LOCKSTEP_NO_SCHEDULING), f->parameters - f->held};
     node *equations = NEW(scratch, node, n);
     graph_import(b.graph, equations, f->graph, f->equations, n, NULL);
     if (samples && samples->count && !(disabled & LOCKSTEP_NO_SPARSE_LU)) {
@@ -130,7 +131,7 @@ homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, u
     const graph *source = b.graph;
     b.graph = graph_create(a);
     graph_import(b.graph, equations, source, best.equations, n, NULL);
-    hoisted table = hoist(scratch, b.graph, equations, n, degree);
+    hoisted table = hoist(scratch, b.graph, equations, n, degree, b.moving);
     homotopy *h = NEW(a, homotopy, 1);
     *h = (homotopy){n, f->parameters, table.coefficient_count, .form = best.name};
     h->coefficients = schedule(a, b.graph, table.coefficients, table.coefficient_count, NULL, 0);

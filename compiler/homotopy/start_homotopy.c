@@ -1,4 +1,5 @@
-/* Draws a total-degree or multihomogeneous start system, and joins it to the target. */
+/* Draws a total-degree or multihomogeneous start system, or takes a sparse one, and joins it to the
+ * target. */
 #include "compiler/homotopy/start_homotopy.h"
 
 /* A degree in one group can be lower than it seems even where the total degree is not. */
@@ -69,7 +70,7 @@ static node start_equation(start_homotopy *s, int i, random_state *r) {
 
 start_homotopy *start_homotopy_create(arena *a, const host_programs *c, int groups,
                                       const int *group_of, const double *unknown_scales,
-                                      const long *equation_shifts, random_state *r) {
+                                      const long *equation_shifts, const sparse_system *sparse, random_state *r) {
     int n = c->family->unknowns;
     graph *g = graph_create(a);
     start_homotopy *s = NEW(a, start_homotopy, 1);
@@ -82,12 +83,16 @@ start_homotopy *start_homotopy_create(arena *a, const host_programs *c, int grou
                           .constants = NEW(a, double complex, n *groups)};
     find_degrees(a, s, c, group_of);
     host_system_homogenise(g, s->target, s->target, s->system, unknown_scales, s->degrees);
+    if (sparse) {
+        sparse_system_nodes(g, s->start, sparse, polynomial_variables(a, g, BANK_UNKNOWN, n), NULL);
+        host_system_homogenise(g, s->start, s->start, s->system, NULL, s->degrees);
+    }
     node rho = graph_input(g, BANK_PARAMETER, c->family->parameters);
     node *values = NEW(a, node, 2 * n);
     for (int i = 0; i < n; i++) {
         node factor = graph_power(g, graph_integer(g, 2), equation_shifts[i]);
         s->target[i] = graph_mul(g, factor, s->target[i]);
-        s->start[i] = start_equation(s, i, r);
+        s->start[i] = sparse ? graph_mul(g, graph_double(g, random_phase(r)), s->start[i]) : start_equation(s, i, r);
         node pull = graph_mul(g, rho, s->start[i]);
         values[i] = graph_add(g, s->target[i], pull);
         values[n + i] = graph_neg(g, pull);

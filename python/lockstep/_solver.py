@@ -26,7 +26,7 @@ class Options(TypedDict, total=False):
     corrections: int
     rounds: int
     chunk: int
-    method: Literal["auto", "total-degree", "multihomogeneous", "monodromy"]
+    method: Literal["auto", "total-degree", "multihomogeneous", "monodromy", "polyhedral"]
     expect: int
     disable: Iterable[str]
     cache: str | os.PathLike[str]

@@ -4,6 +4,7 @@
 #include "runtime/device/cuda.h"
 #include "runtime/device/source.h"
 #include "runtime/job/plan.h"
+#include "runtime/start/constants.h"
 #include "runtime/synth/synth.h"
 #include "support/random.h"
 
@@ -21,6 +22,38 @@ static void print_names(text *t, const model *m, bool parameters, const int *whi
     text_print(t, "%s", count > MOST_NAMES ? ", ...)" : count ? ")" : "");
 }
 
+static mixed_cells count_cells(solver_core *solver, const supports *s) {
+    random_state r = random_stream(0, "lifting");
+    const cells_request request = {CELLS_WORK_IN_CHECK, INFINITY, true, solver->engine};
+    return mixed_cells_find(solver->call, s, &request, &r);
+}
+
+static void print_volume(text *t, const char *label, const mixed_cells *cells) {
+    if (cells->outcome == CELLS_FOUND)
+        text_print(t, "%s: %.15g\n", label, cells->volume);
+    else
+        text_print(t, "%s: not counted, as %s\n", label,
+                   cells->outcome == CELLS_OVERFLOW ? "the exponents are too large"
+                                                    : "that would take long");
+}
+
+static void describe_mixed_volume(solver_core *solver, text *t, const degrees *d) {
+    if (!d->expanded) {
+        text_print(t, "mixed volume: not counted, as the equations have too many terms\n");
+        return;
+    }
+    const supports plain = supports_of(solver->call, d->expanded, d->unknowns);
+    const supports wider = supports_with_origins(solver->call, &plain, ORIGINS_MOST_WORK);
+    const mixed_cells torus = count_cells(solver, &plain);
+    print_volume(t, "mixed volume", &torus);
+    if (torus.outcome != CELLS_FOUND || supports_size(&wider) == supports_size(&plain))
+        return;
+    const mixed_cells affine = count_cells(solver, &wider);
+    if (affine.outcome != CELLS_FOUND || affine.volume != torus.volume)
+        print_volume(t, "mixed volume with the origin added, for roots with zero coordinates",
+                     &affine);
+}
+
 /* Returns the paths that solving it from nothing takes. */
 static double describe_system(solver_core *solver, text *t) {
     arena *a = solver->call;
@@ -31,7 +64,8 @@ static double describe_system(solver_core *solver, text *t) {
     text_print(t, "\nparameters: %d", m->parameter_count);
     print_names(t, m, true, NULL, m->parameter_count);
     int *degree = NEW(a, int, f->unknowns);
-    degrees_in(family_degrees(a, f, NULL), degree, NULL, 0);
+    const degrees *d = family_degrees(a, f, NULL);
+    degrees_in(d, degree, NULL, 0);
     text_print(t, "\nequations: %d, %sof degree", m->equation_count,
                f->squared ? "mixed into a square system " : "");
     double total = 1;
@@ -40,10 +74,11 @@ static double describe_system(solver_core *solver, text *t) {
         total *= degree[i];
     }
     text_print(t, "\ntotal degree: %.15g\n", total);
-    start_plan plan = start_plan_choose(a, f, LOCKSTEP_METHOD_AUTO);
+    start_plan plan = start_plan_bezout(a, f, LOCKSTEP_METHOD_AUTO);
     if (plan.method == LOCKSTEP_METHOD_MULTIHOMOGENEOUS)
         text_print(t, "multihomogeneous count: %.15g, in %d groups\n", plan.paths,
                    plan.group_count);
+    describe_mixed_volume(solver, t, d);
     if (m->exclusion_count || m->symmetry_count)
         text_print(t, "exclusions: %d\nsymmetries: %d\n", m->exclusion_count, m->symmetry_count);
     return plan.paths;

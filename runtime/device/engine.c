@@ -37,7 +37,7 @@ engine *engine_create(arena *a, const lockstep_options *options) {
     if (options)
         *o = *options;
     require(a, (unsigned)o->device <= LOCKSTEP_DEVICE_CPU, "the device is not auto, gpu or cpu");
-    require(a, (unsigned)o->method <= LOCKSTEP_METHOD_MONODROMY, "there is no such start method");
+    require(a, (unsigned)o->method <= LOCKSTEP_METHOD_POLYHEDRAL, "there is no such start method");
     require(a, o->threads >= 0 && o->threads <= MOST_THREADS, "threads must be from 1 to 4096");
     require(a, o->steps >= 0 && o->steps <= 1000000, "steps must be from 1 to 1000000");
     require(a, o->corrections >= -1 && o->corrections <= 100, "corrections must be at most 100");

@@ -157,7 +157,8 @@ typedef enum lockstep_method {
     LOCKSTEP_METHOD_AUTO,
     LOCKSTEP_METHOD_TOTAL_DEGREE,
     LOCKSTEP_METHOD_MULTIHOMOGENEOUS,
-    LOCKSTEP_METHOD_MONODROMY
+    LOCKSTEP_METHOD_MONODROMY,
+    LOCKSTEP_METHOD_POLYHEDRAL
 } lockstep_method;
 
 /* One batch of the search for start roots: `count` independent items, each with a result of `size`

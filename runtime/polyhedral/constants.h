@@ -15,4 +15,25 @@ enum { RECENT_POINTS = 64 };
 /* The work between two questions to the caller whether to go on: about a tenth of a second. */
 static const double CELLS_WORK_BETWEEN_REPORTS = 1e8;
 
+/* ---- The polyhedral homotopy ---- */
+
+/* Paths start at this t. The terms that the binomial system lacks are no larger there, so its root
+ * is well within the reach of the tracker's first correction. */
+static const double POLYHEDRAL_FIRST_T = 1e-9;
+
+/* A path's stretch is this share of its mean power of t. */
+#include <stdlib.h> //PD
+#define POLYHEDRAL_STRETCH_SHARE (getenv("ST")?atof(getenv("ST")):0.3)
+
+/* Errors are relative to |y| plus this. No path comes to y = 0, so it can be small. */
+#define POLYHEDRAL_SCALE (getenv("SC")?atof(getenv("SC")):1e-3)
+
+/* The times that a lifting's doubtful paths are tracked, since mending one path can show that
+ * another has jumped, and the liftings that are tried. */
+enum { POLYHEDRAL_PASSES = 4, POLYHEDRAL_LIFTINGS = 3 };
+
+/* The parameters that are held at once, which take 64 MB, and the paths whose parameters a thread
+ * works out at a time. */
+enum { POLYHEDRAL_BATCH_VALUES = 1 << 22, CELL_PATHS_A_TASK = 256 };
+
 #endif

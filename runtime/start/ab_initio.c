@@ -2,10 +2,14 @@
 
 #include "compiler/homotopy/start_homotopy.h"
 #include "compiler/homotopy/units.h"
+#include "runtime/polyhedral/random_system.h"
 #include "runtime/start/bezout.h"
 #include "runtime/start/constants.h"
 #include "runtime/track/paths.h"
 #include "support/lu.h"
+#include <stdio.h> //PD
+#include <stdlib.h> //PD
+#include <time.h> //PD
 
 /* Units for the unknowns and equations of one instance that bring its coefficients close to 1. */
 typedef struct instance_scaling {
@@ -22,6 +26,7 @@ struct ab_initio {
     instance_scaling units;
     adaptive_target target;
     random_state random;
+    const random_system *sparse; /* the latest polyhedral start */
 };
 
 typedef struct start_system {
@@ -83,7 +88,7 @@ ab_initio *ab_initio_create(arena *a, engine *e, const host_programs *c, const s
                      plan,
                      units,
                      adaptive_target_of(a, c, m, units.unknowns, units.spread, count),
-                     random_stream(engine_options(e)->seed, "start system")};
+                     random_stream(engine_options(e)->seed, "start system"), NULL};
     return s;
 }
 
@@ -109,15 +114,20 @@ static void start_system_root(arena *a, const void *source, uint64_t path, doubl
     arena_free(scratch);
 }
 
-/* The host tracks again every path that the device does not bring to a regular root. So the device
- * is used only if most of the sample ended regularly, and the solve is large enough to repay
- * compiling. */
-static bool device_repays(const path_results *s, uint64_t sampled) {
+/* A root that the polyhedral homotopy did not find is NaN, so that its path fails. */
+static void random_system_root(arena *a, const void *source, uint64_t path, double complex *root) {
+    (void)a;
+    const random_system *s = source;
+    const size_t n = (size_t)s->system.supports.unknowns;
+    for (size_t j = 0; j < n; j++)
+        root[j] = path < (uint64_t)s->count ? s->roots[path * n + j] : NAN;
+}
+
+/* A path costs the device a small share of what it costs the host. So the device goes first even if
+ * most paths diverge, provided that the solve is large enough to repay building its programs. */
+static bool device_repays(const path_results *s) {
     double n = s->system->unknowns;
-    uint64_t regular = 0;
-    for (int k = 0; k < s->count; k++)
-        regular += s->ends[k].status == PATH_REGULAR;
-    return 2 * regular > sampled && !(engine_options(s->engine)->disabled & LOCKSTEP_NO_COMPILER) &&
+    return !(engine_options(s->engine)->disabled & LOCKSTEP_NO_COMPILER) &&
            (double)s->paths * (s->system->tape->count + n * n * n / 3) >
                AB_INITIO_LEAST_DEVICE_WORK;
 }
@@ -133,15 +143,14 @@ static void add_from_device(path_results *s, paths *device, uint64_t first, int 
     paths_track(device, ends, statuses, &roots, &zero, 1);
     for (size_t k = 0; k < count * n; k++)
         ends[k] *= s->target->scales[k % n];
+{int g=0;for(int k=0;k<count;k++)g+=statuses[k]==PATH_REGULAR;if(getenv("PD"))fprintf(stderr,"device %d of %d %.3f\n",g,count,clock()/1e6);}
     path_results_add(s, first, (uint64_t)count, &(device_ends){ends, statuses});
     arena_free(a);
 }
 
 static void add_paths(path_results *s, const start_homotopy *start) {
-    uint64_t done = s->paths < AB_INITIO_SAMPLE_PATHS ? s->paths : AB_INITIO_SAMPLE_PATHS;
-    path_results_add(s, 0, done, NULL);
-    if (done == s->paths || !device_repays(s, done)) {
-        path_results_add(s, done, s->paths - done, NULL);
+    if (!device_repays(s)) {
+        path_results_add(s, 0, s->paths, NULL);
         return;
     }
     arena *a = arena_child(s->arena);
@@ -149,23 +158,41 @@ static void add_paths(path_results *s, const start_homotopy *start) {
                        .paths = (double)s->paths,
                        .rounds = AB_INITIO_DEVICE_ROUNDS};
     paths *device = paths_open(a, s->engine, &plan);
-    for (; done < s->paths; done += AB_INITIO_BATCH)
+    for (uint64_t done = 0; done < s->paths; done += AB_INITIO_BATCH)
         add_from_device(s, device, done,
                         s->paths - done < AB_INITIO_BATCH ? (int)(s->paths - done)
                                                           : AB_INITIO_BATCH);
     arena_free(a);
 }
 
-path_results *ab_initio_track(ab_initio *s) {
-    arena *a = s->arena;
-    const start_plan *plan = s->plan;
-    const start_homotopy *h =
-        start_homotopy_create(a, s->target.programs, plan->group_count, plan->groups,
-                              s->units.unknowns, s->units.equations, &s->random);
+static const start_system *bezout_start(arena *a, const start_plan *plan, const start_homotopy *h) {
     double budget = INFINITY;
     start_system *start = NEW(a, start_system, 1);
     *start = (start_system){h, bezout_create(a, h->system->unknowns, plan->group_count,
                                              plan->groups, h->degrees, &budget)};
+    return start;
+}
+
+/* A random system that has all its roots serves again: the homotopy turns each of its equations by
+ * a new phase, which gives other paths. */
+static const random_system *polyhedral_start(ab_initio *s) {
+    const start_plan *plan = s->plan;
+    if (!s->sparse || s->sparse->count < plan->paths) {
+        const random_system drawn =
+            random_system_solve(s->arena, s->engine, &plan->supports, &plan->cells, &s->random);
+        s->sparse = COPY(s->arena, &drawn, 1);
+    }
+    return s->sparse;
+}
+
+path_results *ab_initio_track(ab_initio *s) {
+    arena *a = s->arena;
+    const start_plan *plan = s->plan;
+    const random_system *sparse =
+        plan->method == LOCKSTEP_METHOD_POLYHEDRAL ? polyhedral_start(s) : NULL;
+    const start_homotopy *h = start_homotopy_create(
+        a, s->target.programs, plan->group_count, plan->groups, s->units.unknowns,
+        s->units.equations, sparse ? &sparse->system : NULL, &s->random);
     path_results *results = NEW(a, path_results, 1);
     *results = (path_results){.arena = a,
                               .engine = s->engine,
@@ -173,10 +200,10 @@ path_results *ab_initio_track(ab_initio *s) {
                               .policy = {.adaptive = true, .doubts_divergence = true},
                               .thorough = true,
                               .system = h->system,
-                              .paths = (uint64_t)bezout_number(start->choices),
-                              .start = start_system_root,
-                              .source = start,
-                              .exhaustive = true};
+                              .paths = (uint64_t)plan->paths,
+                              .start = sparse ? random_system_root : start_system_root,
+                              .source = sparse ? (const void *)sparse : bezout_start(a, plan, h),
+                              .exhaustive = !sparse || sparse->count == plan->paths};
     add_paths(results, h);
     return results;
 }

@@ -1,4 +1,4 @@
-/* One instance solved ab initio: from a total-degree or multihomogeneous start system, with no use
+/* One instance solved ab initio: from a total-degree, multihomogeneous or polyhedral start system, with no use
  * of the roots of other instances. */
 #ifndef RUNTIME_START_AB_INITIO_H
 #define RUNTIME_START_AB_INITIO_H

@@ -191,15 +191,30 @@ enum { MONODROMY_WARNING_PERCENT = 20 };
 
 /* ---- Solving ab initio ---- */
 
-/* More paths than this would not end in any useful time. The message in grouping.c quotes it. */
+/* More paths than this would not end in any useful time. The message in start_plan.c quotes it. */
 static const double AB_INITIO_MOST_PATHS = 1e9;
 
-/* The host tracks the first paths, to see whether most end regularly. The device then takes batches
- * of a bounded size through so many rounds, and leaves the hard paths to the host. */
-enum { AB_INITIO_SAMPLE_PATHS = 64, AB_INITIO_BATCH = 1 << 16, AB_INITIO_DEVICE_ROUNDS = 2 };
+/* The device takes batches of a bounded size through so many rounds, and leaves the hard paths to
+ * the host. */
+enum { AB_INITIO_BATCH = 1 << 16, AB_INITIO_DEVICE_ROUNDS = 2 };
 
 /* The paths times the operations of one iteration, below which compiling would not be repaid. */
 static const double AB_INITIO_LEAST_DEVICE_WORK = 5e5;
+
+/* ---- The choice of a polyhedral start ---- */
+
+/* In units of one regular path: what a path that diverges costs, and what it costs to set up the
+ * polyhedral homotopy. */
+static const double DIVERGING_PATH_COST = 8, POLYHEDRAL_SETUP_COST = 40;
+
+/* Work on mixed cells is in steps of about 3 ns. `auto` spends so many for each unit of the work of
+ * a solve ab initio, which is a small share of that solve, and at most about half a minute. A user
+ * who asks for a polyhedral start gets about an hour, and `check` about two seconds a count. */
+static const double CELLS_WORK_SHARE = 200, CELLS_MOST_WORK = 1e10;
+static const double CELLS_WORK_IF_ASKED = 1e12, CELLS_WORK_IN_CHECK = 6e8;
+
+/* The most steps spent on finding which equations can do without the origin. */
+static const double ORIGINS_MOST_WORK = 3e7;
 
 /* ---- Scaling the equations ---- */
 

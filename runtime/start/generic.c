@@ -34,7 +34,7 @@ static void check_plan(const start_search *s, const start_plan *plan) {
                    name, start_plan_paths_text(s->arena, plan));
 }
 
-static subsystem_list plan_subsystems(const start_search *s) {
+static subsystem_list plan_subsystems(const start_search *s, double limit) {
     arena *a = s->arena;
     const family *f = s->programs->family;
     const lockstep_options *o = engine_options(s->engine);
@@ -50,10 +50,10 @@ static subsystem_list plan_subsystems(const start_search *s) {
         p->original = keeps_every_root(p) && keeps_every_root(&all.items[first]) ? first : k;
         if (p->original != k)
             continue;
-        p->plan = start_plan_choose(a, p->family, o->method);
+        const int each = p->family->unknowns * p->family->unknowns + AB_INITIO_PATH_OVERHEAD;
+        p->plan = start_plan_within(a, s->engine, p->family, o->method, limit / each);
         check_plan(s, &p->plan);
-        all.work +=
-            p->plan.paths * (p->family->unknowns * p->family->unknowns + AB_INITIO_PATH_OVERHEAD);
+        all.work += p->plan.paths * each;
     }
     return all;
 }
@@ -119,8 +119,8 @@ static start_set solve_subsystems(const start_search *s, const subsystem_list *a
         report->failed += sets[k].failed;
         /* The bases are listed from the strongest. */
         report->basis = (int)sets[k].basis > report->basis ? (int)sets[k].basis : report->basis;
-        if (p->plan.method == LOCKSTEP_METHOD_MULTIHOMOGENEOUS)
-            report->method = LOCKSTEP_METHOD_MULTIHOMOGENEOUS;
+        if ((int32_t)p->plan.method > report->method)
+            report->method = p->plan.method;
     }
     return cartesian_product(s, all, sets, parameters);
 }
@@ -174,7 +174,7 @@ static fibre *improve(start_search *s, fibre *p) {
 fibre *ab_initio_roots(start_search *s, double limit) {
     const family *f = s->programs->family;
     const lockstep_options *o = engine_options(s->engine);
-    const subsystem_list all = plan_subsystems(s);
+    const subsystem_list all = plan_subsystems(s, limit);
     if (o->method == LOCKSTEP_METHOD_AUTO && all.work > limit)
         return NULL;
     fibre *p = solve_generic(s, &all);

@@ -1,4 +1,4 @@
-/* Chooses the start system. The grouping of the unknowns with the least Bezout number is hard to
+/* Chooses a Bezout start. The grouping of the unknowns with the least Bezout number is hard to
  * find, so this is a local search from a few guesses, with a budget in proportion to the paths that
  * it might save. */
 #include "runtime/start/grouping.h"
@@ -131,7 +131,7 @@ static void search_groupings(grouping_search *s) {
     }
 }
 
-start_plan start_plan_choose(arena *a, const family *f, lockstep_method method) {
+start_plan start_plan_bezout(arena *a, const family *f, lockstep_method method) {
     arena *scratch = arena_child(a);
     int n = f->unknowns;
     grouping_search s = {.arena = scratch,
@@ -155,16 +155,4 @@ start_plan start_plan_choose(arena *a, const family *f, lockstep_method method) 
     s.best.method =
         s.best.group_count > 1 ? LOCKSTEP_METHOD_MULTIHOMOGENEOUS : LOCKSTEP_METHOD_TOTAL_DEGREE;
     return s.best;
-}
-
-void start_plan_require(arena *a, const start_plan *plan, const char *name) {
-    if (!(plan->paths <= AB_INITIO_MOST_PATHS))
-        arena_fail(a, LOCKSTEP_BAD_INPUT,
-                   "%s needs %s paths, and the limit is 10^9. If most of them diverge, declare "
-                   "groups of unknowns, or make some coefficients parameters and use monodromy",
-                   name, start_plan_paths_text(a, plan));
-}
-
-const char *start_plan_paths_text(arena *a, const start_plan *plan) {
-    return isfinite(plan->paths) ? arena_format(a, "%.3g", plan->paths) : "over 1e+308";
 }

@@ -17,8 +17,9 @@ struct paths {
 
 paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     const lockstep_options *o = engine_options(e);
+    const unsigned disabled = o->disabled | plan->disabled;
     int n = plan->family->unknowns;
-    tracker_programs programs = tracker_compile(a, plan->family, plan->samples, o->disabled, NULL);
+    tracker_programs programs = tracker_compile(a, plan->family, plan->samples, disabled, NULL);
     device *d = device_choose(a, e, tracker_work(&programs, plan->paths, 0),
                               linear_fastest(&programs.homotopy->step)->count);
     double *scales = NEW(a, double, n);
@@ -28,7 +29,7 @@ paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     *p = (paths){a, e, tracker_open(a, d, &programs), stream_open(a, d, 0, o->threads),
                  .scales = scales};
     /* What the options say of steps and rounds is about the user's instances, not these. */
-    p->policy = tracker_policy(&(lockstep_options){.disabled = o->disabled},
+    p->policy = tracker_policy(&(lockstep_options){.disabled = disabled},
                                device_kind_of(d) == DEVICE_COMPILED);
     /* These parameters stand for no decimals, and the callers have the host for what is left. */
     p->policy.precise = false;
@@ -37,6 +38,10 @@ paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     kernel *needed[STAGE_COUNT];
     kernels_prepare(a, needed, tracker_first_needed(needed, p->tracker, &p->policy));
     return p;
+}
+
+void paths_begin_at(paths *p, path_attempt round) {
+    p->policy.first = round;
 }
 
 void paths_track(paths *p, double complex *ends, uint8_t *statuses, const start_set *start,

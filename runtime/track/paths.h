@@ -4,7 +4,7 @@
 
 #include "compiler/homotopy/family.h"
 #include "runtime/device/engine.h"
-#include "runtime/kernels/track/status.h"
+#include "runtime/track/policy.h"
 
 typedef struct paths_plan {
     const family *family;
@@ -14,11 +14,15 @@ typedef struct paths_plan {
     const double *scales; /* [unknowns]: errors are relative to |x| + scale. NULL means 1. */
     double paths;         /* about how many there will be in all, which picks the device */
     int rounds;           /* on the device, at most; 0 for all of them */
+    unsigned disabled;    /* LOCKSTEP_NO_... switches, beside those of the options */
 } paths_plan;
 
 typedef struct paths paths;
 
 paths *paths_open(arena *a, engine *e, const paths_plan *plan);
+
+/* From now on paths begin with this round, for a caller that knows the earlier ones to fail. */
+void paths_begin_at(paths *p, path_attempt round);
 
 /* Tracks the roots of `start` along the straight line from its parameters to each of `instances`
  * targets. `ends` is [instances][start->count][unknowns], and `statuses` [instances][start->count].

@@ -34,6 +34,7 @@ typedef struct path_policy {
     const complex_double *low_words;
     bool adaptive;          /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
+    path_attempt first;     /* the round that paths begin with */
 } path_policy;
 
 /* What follows an attempt that left a path with this status. Paths that end at one regular root all

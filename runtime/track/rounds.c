@@ -199,7 +199,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
     rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0, 0};
-    for (path_attempt round = ATTEMPT_FIRST; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
+    for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
         const bool pivoting = round == ATTEMPT_PIVOTING;
         path_list list = result.doubtful;

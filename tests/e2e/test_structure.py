@@ -12,7 +12,7 @@ LAYERS = """
     compiler/linkage
     runtime/numeric runtime/device
     runtime/kernels/lane runtime/kernels/track runtime/kernels/linkage
-    runtime/track runtime/adaptive runtime/start runtime/job
+    runtime/track runtime/polyhedral runtime/adaptive runtime/start runtime/job
     runtime/solve runtime/synth runtime/export runtime/ahead runtime/api
 """.split()
 PUBLIC = ROOT / "runtime/include/lockstep.h"

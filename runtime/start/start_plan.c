@@ -1,0 +1,82 @@
+/* Chooses between a Bezout start and a polyhedral one.
+ *
+ * A polyhedral start tracks each of its paths twice, but has none of the paths by which the Bezout
+ * number exceeds the mixed volume. Those all diverge, and cost the most. */
+#include "runtime/start/grouping.h"
+
+#include "runtime/start/constants.h"
+
+/* The most mixed volume at which a polyhedral start is the less work. It may be negative. */
+static double volume_that_pays(double bezout_paths) {
+    return (DIVERGING_PATH_COST * bezout_paths - POLYHEDRAL_SETUP_COST) / (DIVERGING_PATH_COST + 1);
+}
+
+static _Noreturn void refuse_polyhedral(arena *a, const char *why) {
+    arena_fail(a, LOCKSTEP_BAD_INPUT, "a polyhedral start is out of reach: %s; use another method",
+               why);
+}
+
+/* Returns why there is no polyhedral start within the request, or else makes the plan one. */
+static const char *make_polyhedral(arena *a, start_plan *plan, const family *f,
+                                   const cells_request *request) {
+    arena *scratch = arena_child(a);
+    const polynomial *expanded = family_degrees(scratch, f, NULL)->expanded;
+    if (expanded) {
+        const supports plain = supports_of(scratch, expanded, f->unknowns);
+        plan->supports = supports_with_origins(a, &plain, fmin(request->budget, ORIGINS_MOST_WORK));
+    }
+    arena_free(scratch);
+    if (!expanded)
+        return "the equations have too many terms when they are multiplied out";
+    random_state r = random_stream(0, "lifting");
+    plan->cells = mixed_cells_find(a, &plan->supports, request, &r);
+    switch (plan->cells.outcome) {
+    case CELLS_OVER_BUDGET: return "its mixed cells take too long to find";
+    case CELLS_OVER_VOLUME:
+        return arena_format(a, "the mixed volume is over %.0f", request->most_volume);
+    case CELLS_OVERFLOW: return "the exponents are too large";
+    case CELLS_FOUND: break;
+    }
+    plan->method = LOCKSTEP_METHOD_POLYHEDRAL;
+    plan->paths = plan->cells.volume;
+    return NULL;
+}
+
+start_plan start_plan_within(arena *a, engine *e, const family *f, lockstep_method method,
+                             double most_paths) {
+    start_plan plan = start_plan_bezout(a, f, method);
+    const int n = f->unknowns, most_roots = MOST_SET_VALUES / n;
+    cells_request request = {CELLS_WORK_IF_ASKED, most_roots, .engine = e};
+    if (method == LOCKSTEP_METHOD_POLYHEDRAL) {
+        const char *why = make_polyhedral(a, &plan, f, &request);
+        if (why)
+            refuse_polyhedral(a, why);
+    } else if (method == LOCKSTEP_METHOD_AUTO && volume_that_pays(plan.paths) >= 1) {
+        request.most_volume = fmin(fmin(most_roots, most_paths), volume_that_pays(plan.paths));
+        request.budget = fmin(CELLS_MOST_WORK, CELLS_WORK_SHARE * fmin(plan.paths, most_paths) *
+                                                   (n * n + AB_INITIO_PATH_OVERHEAD));
+        make_polyhedral(a, &plan, f, &request);
+    }
+    return plan;
+}
+
+const char *start_method_name(lockstep_method method) {
+    static const char *const names[] = {[LOCKSTEP_METHOD_AUTO] = "auto",
+                                        [LOCKSTEP_METHOD_TOTAL_DEGREE] = "total-degree",
+                                        [LOCKSTEP_METHOD_MULTIHOMOGENEOUS] = "multihomogeneous",
+                                        [LOCKSTEP_METHOD_MONODROMY] = "monodromy",
+                                        [LOCKSTEP_METHOD_POLYHEDRAL] = "polyhedral"};
+    return names[method];
+}
+
+void start_plan_require(arena *a, const start_plan *plan, const char *name) {
+    if (!(plan->paths <= AB_INITIO_MOST_PATHS))
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "%s needs %s paths, and the limit is 10^9. If most of them diverge, declare "
+                   "groups of unknowns, or make some coefficients parameters and use monodromy",
+                   name, start_plan_paths_text(a, plan));
+}
+
+const char *start_plan_paths_text(arena *a, const start_plan *plan) {
+    return isfinite(plan->paths) ? arena_format(a, "%.3g", plan->paths) : "over 1e+308";
+}
