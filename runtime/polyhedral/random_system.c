@@ -12,9 +12,6 @@
 #include "runtime/track/policy.h"
 
 #include <string.h>
-#include <stdio.h> //PD
-#include <stdlib.h> //PD
-#include <time.h> //PD
 
 typedef struct root_search {
     engine *engine;
@@ -134,7 +131,6 @@ static void track_lifting(arena *a, root_search *s, const mixed_cells *cells) {
             track_group(scratch, s, &all, chosen + done, count - done < most ? count - done : most);
             arena_free(scratch);
         }
-if(getenv("PD"))fprintf(stderr,"pass %d: %d paths, %d of %d  %.3f\n",pass,count,s->roots->count,s->volume,clock()/1e6);
     }
 }
 
@@ -150,14 +146,12 @@ random_system random_system_solve(arena *a, engine *e, const supports *s, const 
     double *scales = NEW(scratch, double, n);
     for (int v = 0; v < n; v++)
         scales[v] = POLYHEDRAL_SCALE;
-if(getenv("PD"))fprintf(stderr,"terms %d of %d, work %g %.3f\n",supports_size(&system.supports),supports_size(s),cells->work,clock()/1e6);
     const paths_plan plan = {.family = polyhedral_family(scratch, &system),
                              .scales = scales,
                              .paths = cells->volume,
                              .disabled = LOCKSTEP_NO_FACTORING | LOCKSTEP_NO_SINGLE};
     root_search search = {e, &system, plan.family, paths_open(scratch, e, &plan),
                           root_set_create(scratch, n, scales), (int)cells->volume};
-if(getenv("PD"))fprintf(stderr,"opened %.3f\n",clock()/1e6);
     const cells_request again = {INFINITY, INFINITY, .engine = e};
     for (int k = 0; k < POLYHEDRAL_LIFTINGS && search.roots->count < search.volume; k++) {
         arena *own = arena_child(scratch);

@@ -7,9 +7,6 @@
 #include "runtime/start/constants.h"
 #include "runtime/track/paths.h"
 #include "support/lu.h"
-#include <stdio.h> //PD
-#include <stdlib.h> //PD
-#include <time.h> //PD
 
 /* Units for the unknowns and equations of one instance that bring its coefficients close to 1. */
 typedef struct instance_scaling {
@@ -143,7 +140,6 @@ static void add_from_device(path_results *s, paths *device, uint64_t first, int 
     paths_track(device, ends, statuses, &roots, &zero, 1);
     for (size_t k = 0; k < count * n; k++)
         ends[k] *= s->target->scales[k % n];
-{int g=0;for(int k=0;k<count;k++)g+=statuses[k]==PATH_REGULAR;if(getenv("PD"))fprintf(stderr,"device %d of %d %.3f\n",g,count,clock()/1e6);}
     path_results_add(s, first, (uint64_t)count, &(device_ends){ends, statuses});
     arena_free(a);
 }
