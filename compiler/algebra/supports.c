@@ -25,10 +25,10 @@ supports supports_of(arena *a, const polynomial *equations, int unknowns) {
 /* A search that decides, for one unknown after another, whether it is zero. */
 typedef struct zero_search {
     const supports *supports;
-    int *last;   /* [points]: the last unknown in the term, or -1 in a constant */
-    int *zeros;  /* [points]: how many of the term's unknowns have been set to zero */
+    int *last;     /* [points]: the last unknown in the term, or -1 in a constant */
+    int *zeros;    /* [points]: how many of the term's unknowns have been set to zero */
     bool *is_zero; /* [unknowns] */
-    bool *added; /* [unknowns]: the equation gets the origin */
+    bool *added;   /* [unknowns]: the equation gets the origin */
     double budget;
 } zero_search;
 
@@ -99,13 +99,17 @@ static void search_zeros(zero_search *z, int next, int zeros) {
 supports supports_with_origins(arena *a, const supports *s, double budget) {
     arena *scratch = arena_child(a);
     const int n = s->unknowns, size = supports_size(s);
-    zero_search z = {s, NEW(scratch, int, size), NEW(scratch, int, size), NEW(scratch, bool, n), NEW(scratch, bool, n),
+    zero_search z = {s,
+                     NEW(scratch, int, size),
+                     NEW(scratch, int, size),
+                     NEW(scratch, bool, n),
+                     NEW(scratch, bool, n),
                      budget};
     for (int p = 0; p < size; p++)
         for (z.last[p] = n - 1; z.last[p] >= 0 && !supports_point(s, p)[z.last[p]];)
             z.last[p]--;
-    /* An origin that is added can spoil the argument for another set, so the search is repeated until it
-     * adds none. */
+    /* An origin that is added can spoil the argument for another set, so the search is repeated
+     * until it adds none. */
     for (bool changed = true; changed && z.budget >= 0;) {
         const bool *before = COPY(scratch, z.added, n);
         search_zeros(&z, 0, 0);

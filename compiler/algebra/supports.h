@@ -23,9 +23,9 @@ static inline const uint16_t *supports_point(const supports *s, int point) {
 supports supports_of(arena *a, const polynomial *equations, int unknowns);
 
 /* The same with the origin added to some equations, so that a generic system with these supports
- * has no isolated root with a zero coordinate. Their mixed volume then bounds the isolated roots in all of
- * C^n, where that of `s` bounds only those with no zero coordinate. Li and Wang add the origin to
- * every equation, and so does this if finding fewer takes over `budget` steps. */
+ * has no isolated root with a zero coordinate. Their mixed volume then bounds the isolated roots in
+ * all of C^n, where that of `s` bounds only those with no zero coordinate. Li and Wang add the
+ * origin to every equation, and so does this if finding fewer takes over `budget` steps. */
 supports supports_with_origins(arena *a, const supports *s, double budget);
 
 #endif

@@ -97,7 +97,8 @@ hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree, 
     arena *scratch = arena_child(a);
     int reached, nodes = g->count + 1;
     const node *list = graph_reach(scratch, g, equations, count, &reached);
-    hoisting h = {a, g, degree, moving, NEW(scratch, series, nodes) + 1, {NEW(a, node, count), 0, NULL}};
+    hoisting h = {
+        a, g, degree, moving, NEW(scratch, series, nodes) + 1, {NEW(a, node, count), 0, NULL}};
     int *readers = NEW(scratch, int, nodes) + 1;
     for (int k = 0; k < reached; k++) {
         h.series[list[k]] = coefficients_in_s(&h, list[k]);

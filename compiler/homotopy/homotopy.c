@@ -116,7 +116,8 @@ static equation_form cheapest_form(arena *a, const step_builder *b, const node *
 homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled) {
     arena *scratch = arena_child(a);
     int n = f->unknowns, degree = HOIST_MOST_DEGREE;
-    step_builder b = {graph_create(scratch), n, NULL, !(disabled & LOCKSTEP_NO_SCHEDULING), f->parameters - f->held};
+    step_builder b = {graph_create(scratch), n, NULL, !(disabled & LOCKSTEP_NO_SCHEDULING),
+                      f->parameters - f->held};
     node *equations = NEW(scratch, node, n);
     graph_import(b.graph, equations, f->graph, f->equations, n, NULL);
     if (samples && samples->count && !(disabled & LOCKSTEP_NO_SPARSE_LU)) {

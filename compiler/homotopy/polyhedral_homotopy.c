@@ -43,7 +43,7 @@ family *polyhedral_family(arena *a, const sparse_system *system) {
     node *equations = NEW(a, node, n);
     sparse_system_nodes(g, equations, system, y, factors);
     family *f = NEW(a, family, 1);
-    *f = (family){g, n, parameters, equations, .check_count = n, .checks = equations,
-                  .held = parameters - 1};
+    *f = (family){
+        g, n, parameters, equations, .check_count = n, .checks = equations, .held = parameters - 1};
     return f;
 }

@@ -70,7 +70,8 @@ static node start_equation(start_homotopy *s, int i, random_state *r) {
 
 start_homotopy *start_homotopy_create(arena *a, const host_programs *c, int groups,
                                       const int *group_of, const double *unknown_scales,
-                                      const long *equation_shifts, const sparse_system *sparse, random_state *r) {
+                                      const long *equation_shifts, const sparse_system *sparse,
+                                      random_state *r) {
     int n = c->family->unknowns;
     graph *g = graph_create(a);
     start_homotopy *s = NEW(a, start_homotopy, 1);
@@ -92,7 +93,8 @@ start_homotopy *start_homotopy_create(arena *a, const host_programs *c, int grou
     for (int i = 0; i < n; i++) {
         node factor = graph_power(g, graph_integer(g, 2), equation_shifts[i]);
         s->target[i] = graph_mul(g, factor, s->target[i]);
-        s->start[i] = sparse ? graph_mul(g, graph_double(g, random_phase(r)), s->start[i]) : start_equation(s, i, r);
+        s->start[i] = sparse ? graph_mul(g, graph_double(g, random_phase(r)), s->start[i])
+                             : start_equation(s, i, r);
         node pull = graph_mul(g, rho, s->start[i]);
         values[i] = graph_add(g, s->target[i], pull);
         values[n + i] = graph_neg(g, pull);

@@ -26,7 +26,8 @@ typedef struct start_homotopy {
  * by 2 to the power equation_shifts[i]. `sparse` is the start system, or NULL for the products. */
 start_homotopy *start_homotopy_create(arena *a, const host_programs *c, int groups,
                                       const int *group_of, const double *unknown_scales,
-                                      const long *equation_shifts, const sparse_system *sparse, random_state *r);
+                                      const long *equation_shifts, const sparse_system *sparse,
+                                      random_state *r);
 
 /* The same paths for the device's tracker: (1 - q) target + q start in affine coordinates, as a
  * family with the one parameter q = rho / (1 + rho). `values` are the instance's parameters. */

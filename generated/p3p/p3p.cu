@@ -778,6 +778,7 @@ typedef struct path_policy {
     const complex_double *low_words;
     bool adaptive;          /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
+    path_attempt first;     /* the round that paths begin with */
 } path_policy;
 
 /* What follows an attempt that left a path with this status. Paths that end at one regular root all
@@ -1055,7 +1056,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
     rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0, 0};
-    for (path_attempt round = ATTEMPT_FIRST; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
+    for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
         const bool pivoting = round == ATTEMPT_PIVOTING;
         path_list list = result.doubtful;

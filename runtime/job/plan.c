@@ -87,9 +87,9 @@ void plan_complete(solver_core *solver, solve_plan *plan) {
         solver_host_programs(solver);
     if (!l) {
         const start_plan *start = solver_start_plan(solver);
-        engine_note(
-            solver->engine, false, "%s start, %.0f path%s%s", start_method_name(start->method),
-            start->paths, start->paths == 1 ? "" : "s", plan->job->count > 1 ? " an instance" : "");
+        engine_note(solver->engine, false, "%s start, %.0f path%s%s",
+                    start_method_name(start->method), start->paths, start->paths == 1 ? "" : "s",
+                    plan->job->count > 1 ? " an instance" : "");
         solver->evidence.ab_initio = true;
         solver->evidence.method = start->method;
         solver->evidence.bound = (uint64_t)start->paths;

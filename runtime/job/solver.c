@@ -63,9 +63,9 @@ const start_plan *solver_start_plan(solver_core *solver) {
     if (method == LOCKSTEP_METHOD_MONODROMY && !solver->model->parameter_count)
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
                    "monodromy moves parameters, and this system has none");
-    const start_plan plan =
-        start_plan_within(solver->arena, solver->engine, solver_family(solver),
-                          method == LOCKSTEP_METHOD_MONODROMY ? LOCKSTEP_METHOD_AUTO : method, INFINITY);
+    const start_plan plan = start_plan_within(
+        solver->arena, solver->engine, solver_family(solver),
+        method == LOCKSTEP_METHOD_MONODROMY ? LOCKSTEP_METHOD_AUTO : method, INFINITY);
     start_plan_require(solver->call, &plan, solver->model->name);
     return solver->ab_initio = COPY(solver->arena, &plan, 1);
 }

@@ -21,7 +21,8 @@ static const double CELLS_WORK_BETWEEN_REPORTS = 1e8;
  * is well within the reach of the tracker's first correction. */
 static const double POLYHEDRAL_FIRST_T = 1e-9;
 
-/* A path's stretch is this share of its mean power of t. Shares from 0.03 to 3 differ by about a tenth in time. */
+/* A path's stretch is this share of its mean power of t. Shares from 0.03 to 3 differ by about a
+ * tenth in time. */
 static const double POLYHEDRAL_STRETCH_SHARE = 0.1;
 
 /* Errors are relative to |y| plus this. No path comes to y = 0, so it can be small. */

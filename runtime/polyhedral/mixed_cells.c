@@ -4,8 +4,8 @@
  * At first the cells are those that the stage before left. A cell lasts until some other point c
  * comes down to the height of its pair (a, b) in c's slot. The cells (a, c) and (b, c) then take
  * over: both, or one of them. A cell that has no vertex of the scaled simplex lasts for ever, and
- * goes on to the next stage. Where two cells give way to the same one, only one of them is followed,
- * so the search is a tree and needs no record of where it has been.
+ * goes on to the next stage. Where two cells give way to the same one, only one of them is
+ * followed, so the search is a tree and needs no record of where it has been.
  *
  * All arithmetic is on integers, and exact. If two points come down at the same time, or a number
  * would overflow, the search begins again with another lifting. */
@@ -113,8 +113,9 @@ static void find_sums(cell_search *s, const moving_cell *c) {
         s->velocity[v] = sign * c->duals[c->stage * n + v];
     for (int k = 1; k < count; k++) {
         const partial_sum p = s->sets.sums[k];
-        s->sums[k] = (linear_in_t){s->sums[p.earlier].value + p.multiple * c->normal[p.coordinate],
-                                   s->sums[p.earlier].rate + p.multiple * s->velocity[p.coordinate]};
+        s->sums[k] =
+            (linear_in_t){s->sums[p.earlier].value + p.multiple * c->normal[p.coordinate],
+                          s->sums[p.earlier].rate + p.multiple * s->velocity[p.coordinate]};
     }
     s->found.work += count;
 }
@@ -225,13 +226,15 @@ static void exchange(cell_search *s, moving_cell *c, const falling_point *f, boo
         c->normal[v] = (int64_t)((uint64_t)(scaled >> shift) * inverse);
     }
     c->volume = pivot;
-    s->fault = largest > MOST_MINOR ? FAULT_MINORS : pivot > s->most_volume ? FAULT_HEIGHTS : s->fault;
+    s->fault = largest > MOST_MINOR     ? FAULT_MINORS
+               : pivot > s->most_volume ? FAULT_HEIGHTS
+                                        : s->fault;
 }
 
 /* Replaces the top cell by those that take over from it. With w the weight of the slot's own edge,
  * (a, c) has the signed volume w and (b, c) has 1 - w, in units of this cell's. One with a positive
- * volume comes next. One with a negative volume ends now too, and gives way to the same cell as this
- * one, which is then followed from whichever of the two has the earlier point. */
+ * volume comes next. One with a negative volume ends now too, and gives way to the same cell as
+ * this one, which is then followed from whichever of the two has the earlier point. */
 static void cross(cell_search *s, const falling_point *f) {
     moving_cell *c = &s->stack[s->depth - 1];
     find_weights(s, c, f);
@@ -321,15 +324,22 @@ static cells_outcome search_lifting(cell_search *s, int bits, random_state *r) {
             reported = s->found.work;
         }
     }
-    return s->fault ? CELLS_OVERFLOW : s->found.volume > q->most_volume ? CELLS_OVER_VOLUME : CELLS_FOUND;
+    return s->fault                           ? CELLS_OVERFLOW
+           : s->found.volume > q->most_volume ? CELLS_OVER_VOLUME
+                                              : CELLS_FOUND;
 }
 
 mixed_cells mixed_cells_find(arena *a, const supports *points, const cells_request *request,
                              random_state *r) {
     arena *scratch = arena_child(a);
     const int n = points->unknowns;
-    cell_search s = {scratch, NULL, request, regeneration_create(scratch, points), .n = n,
-                     .velocity = NEW(scratch, int64_t, n), .weights = NEW(scratch, int64_t, n)};
+    cell_search s = {scratch,
+                     NULL,
+                     request,
+                     regeneration_create(scratch, points),
+                     .n = n,
+                     .velocity = NEW(scratch, int64_t, n),
+                     .weights = NEW(scratch, int64_t, n)};
     s.sums = NEW(scratch, linear_in_t, s.sets.sum_count);
     cells_outcome outcome = CELLS_OVERFLOW;
     for (int tries = 0, bits = LIFTING_BITS; outcome == CELLS_OVERFLOW && tries < MOST_LIFTINGS &&

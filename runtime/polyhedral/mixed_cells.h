@@ -1,9 +1,9 @@
 /* The mixed cells of a system's supports, and their mixed volume.
  *
- * A lifting gives each point p a height w(p). A mixed cell is a pair of points in each support, with
- * a normal v such that <p, v> + w(p) is least over that support at the pair and nowhere else. Its
- * volume is |det| of the pairs' differences. For a generic lifting the volumes add up to the mixed
- * volume, which is the number of roots with no zero coordinate that a generic system has
+ * A lifting gives each point p a height w(p). A mixed cell is a pair of points in each support,
+ * with a normal v such that <p, v> + w(p) is least over that support at the pair and nowhere else.
+ * Its volume is |det| of the pairs' differences. For a generic lifting the volumes add up to the
+ * mixed volume, which is the number of roots with no zero coordinate that a generic system has
  * (Bernstein; Huber and Sturmfels). */
 #ifndef RUNTIME_POLYHEDRAL_MIXED_CELLS_H
 #define RUNTIME_POLYHEDRAL_MIXED_CELLS_H

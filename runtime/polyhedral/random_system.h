@@ -1,5 +1,5 @@
-/* A system with given supports and random coefficients, solved by the polyhedral homotopy. It has as
- * many roots as the mixed volume, all regular, and so serves as a start system. */
+/* A system with given supports and random coefficients, solved by the polyhedral homotopy. It has
+ * as many roots as the mixed volume, all regular, and so serves as a start system. */
 #ifndef RUNTIME_POLYHEDRAL_RANDOM_SYSTEM_H
 #define RUNTIME_POLYHEDRAL_RANDOM_SYSTEM_H
 

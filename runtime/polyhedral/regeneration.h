@@ -23,8 +23,8 @@ typedef struct lifted_point {
     int point; /* in the supports, or -1 for a vertex of a simplex */
 } lifted_point;
 
-/* Its support is points[first] to points[simplex - 1], and the n + 1 vertices of its simplex follow:
- * the origin, and then one on each axis. */
+/* Its support is points[first] to points[simplex - 1], and the n + 1 vertices of its simplex
+ * follow: the origin, and then one on each axis. */
 typedef struct regeneration_slot {
     int equation, degree;
     int first, simplex;

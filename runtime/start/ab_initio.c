@@ -85,7 +85,8 @@ ab_initio *ab_initio_create(arena *a, engine *e, const host_programs *c, const s
                      plan,
                      units,
                      adaptive_target_of(a, c, m, units.unknowns, units.spread, count),
-                     random_stream(engine_options(e)->seed, "start system"), NULL};
+                     random_stream(engine_options(e)->seed, "start system"),
+                     NULL};
     return s;
 }
 

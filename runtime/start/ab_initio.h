@@ -1,5 +1,5 @@
-/* One instance solved ab initio: from a total-degree, multihomogeneous or polyhedral start system, with no use
- * of the roots of other instances. */
+/* One instance solved ab initio: from a total-degree, multihomogeneous or polyhedral start system,
+ * with no use of the roots of other instances. */
 #ifndef RUNTIME_START_AB_INITIO_H
 #define RUNTIME_START_AB_INITIO_H
 

@@ -9,7 +9,7 @@ typedef struct start_plan {
     lockstep_method method; /* total degree, multihomogeneous or polyhedral */
     double paths;           /* may be astronomical */
     int group_count;
-    int *groups; /* [unknowns]; a polyhedral start uses them only to homogenise */
+    int *groups;       /* [unknowns]; a polyhedral start uses them only to homogenise */
     supports supports; /* of a polyhedral start, with the origins that it needs */
     mixed_cells cells;
 } start_plan;

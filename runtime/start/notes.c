@@ -17,8 +17,7 @@ const char *notes_summary(arena *a, const start_report *r) {
         text_print(&t, " in %d orbit%s", r->orbits, plural((uint64_t)r->orbits));
     text_print(&t, ", by ");
     if (r->method != LOCKSTEP_METHOD_MONODROMY) {
-        text_print(&t, "a %s homotopy (%llu path%s",
-                   start_method_name(r->method),
+        text_print(&t, "a %s homotopy (%llu path%s", start_method_name(r->method),
                    (unsigned long long)r->paths, plural(r->paths));
         if (r->blocks > 1)
             text_print(&t, " in %d blocks", r->blocks);
