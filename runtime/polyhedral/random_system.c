@@ -13,14 +13,14 @@
 
 #include <string.h>
 
-typedef struct root_search {
+typedef struct root_pool {
     engine *engine;
     const sparse_system *system;
     const family *family;
     paths *device;
     root_set *roots;
     int volume;
-} root_search;
+} root_pool;
 
 /* The paths of one lifting. */
 typedef struct lifted_paths {
@@ -65,7 +65,7 @@ static mixed_cells renumbered(arena *a, const supports *s, const mixed_cells *ce
 }
 
 typedef struct path_group {
-    const root_search *search;
+    const root_pool *search;
     const lifted_paths *all;
     const int *chosen;
     int count;
@@ -81,7 +81,7 @@ static void write_parameters(arena *a, void *context, size_t task) {
                              g->all->paths[g->chosen[k]]);
 }
 
-static void track_group(arena *a, root_search *s, lifted_paths *all, const int *chosen, int count) {
+static void track_group(arena *a, root_pool *s, lifted_paths *all, const int *chosen, int count) {
     const size_t n = (size_t)s->family->unknowns, row = (size_t)s->family->parameters;
     path_group g = {s, all, chosen, count, NEW(a, double complex, count *row)};
     parallel_for(a, engine_options(s->engine)->threads,
@@ -102,7 +102,7 @@ static void track_group(arena *a, root_search *s, lifted_paths *all, const int *
 }
 
 /* Lists the paths that have no root to themselves, and returns how many they are. */
-static int list_suspects(arena *a, const root_search *s, const lifted_paths *all, int *chosen) {
+static int list_suspects(arena *a, const root_pool *s, const lifted_paths *all, int *chosen) {
     int count = 0, *arrivals = NEW(a, int, s->roots->count + 1) + 1;
     for (int k = 0; k < s->volume; k++)
         arrivals[all->ends[k]]++;
@@ -112,7 +112,7 @@ static int list_suspects(arena *a, const root_search *s, const lifted_paths *all
     return count;
 }
 
-static void track_lifting(arena *a, root_search *s, const mixed_cells *cells) {
+static void track_lifting(arena *a, root_pool *s, const mixed_cells *cells) {
     lifted_paths all = {cells->lifting, NEW(a, cell_path, s->volume), NEW(a, int, s->volume)};
     for (size_t c = 0, k = 0; c < cells->count; c++)
         for (int64_t root = 0; root < cells->cells[c].volume; root++, k++) {
@@ -150,7 +150,7 @@ random_system random_system_solve(arena *a, engine *e, const supports *s, const 
                              .scales = scales,
                              .paths = cells->volume,
                              .disabled = LOCKSTEP_NO_FACTORING | LOCKSTEP_NO_SINGLE};
-    root_search search = {e,
+    root_pool search = {e,
                           &system,
                           plan.family,
                           paths_open(scratch, e, &plan),
