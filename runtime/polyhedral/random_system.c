@@ -151,11 +151,11 @@ random_system random_system_solve(arena *a, engine *e, const supports *s, const 
                              .paths = cells->volume,
                              .disabled = LOCKSTEP_NO_FACTORING | LOCKSTEP_NO_SINGLE};
     root_pool search = {e,
-                          &system,
-                          plan.family,
-                          paths_open(scratch, e, &plan),
-                          root_set_create(scratch, n, scales),
-                          (int)cells->volume};
+                        &system,
+                        plan.family,
+                        paths_open(scratch, e, &plan),
+                        root_set_create(scratch, n, scales),
+                        (int)cells->volume};
     const cells_request again = {INFINITY, INFINITY, .engine = e};
     for (int k = 0; k < POLYHEDRAL_LIFTINGS && search.roots->count < search.volume; k++) {
         arena *own = arena_child(scratch);
