@@ -29,6 +29,23 @@ const program *linkage_gaps(arena *a, const graph *from, const node *values, int
     return program_build(a, g, outputs, 2 * count);
 }
 
+const int *linkage_twins(arena *a, const model *m) {
+    const vertex *nodes = m->graph->nodes;
+    int *twins = NEW(a, int, m->unknown_count), named = 0;
+    for (int k = 0; k < m->condition_count; k++) {
+        const vertex *gap = &nodes[m->conditions[k]];
+        if (gap->op != OP_SUB || nodes[gap->b].op != OP_CONJ)
+            return NULL;
+        const vertex *left = &nodes[gap->a], *right = &nodes[nodes[gap->b].a];
+        if (left->op != OP_INPUT || right->op != OP_INPUT || (left->uses | right->uses) != USES(BANK_UNKNOWN))
+            return NULL;
+        twins[left->index] = right->index;
+        twins[right->index] = left->index;
+        named += left == right ? 1 : 2;
+    }
+    return named == m->unknown_count ? twins : NULL;
+}
+
 const program *linkage_residuals(arena *a, const model *m) {
     const int count = m->equation_count + m->condition_count;
     node *values = NEW(a, node, count);

@@ -12,6 +12,10 @@
 const program *linkage_gaps(arena *a, const graph *from, const node *values, int count,
                             const model *m);
 
+/* For each unknown, the one that is its conjugate at a physical root, which may be itself. NULL if
+ * the conditions say anything else. */
+const int *linkage_twins(arena *a, const model *m);
+
 /* The equations, and then the conditions. */
 const program *linkage_residuals(arena *a, const model *m);
 

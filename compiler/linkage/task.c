@@ -1,5 +1,6 @@
 #include "compiler/linkage/task.h"
 
+#include "compiler/algebra/derive.h"
 #include "compiler/codegen/evaluate.h"
 #include "support/random.h"
 
@@ -49,6 +50,14 @@ static int column_named(const model *m, const char *name) {
     return -1;
 }
 
+static program *rounding_program(arena *a, const model *m, const node *derivations) {
+    graph *g = graph_create(a);
+    node *values = NEW(a, node, m->parameter_count), *bounds = NEW(a, node, m->parameter_count);
+    graph_import(g, values, m->graph, derivations, m->parameter_count, NULL);
+    derive_rounding(g, bounds, values, m->parameter_count);
+    return program_build(a, g, bounds, m->parameter_count);
+}
+
 const task_traits *task_traits_of(arena *a, const model *m) {
     arena *scratch = arena_child(a);
     task_traits *t = NEW(a, task_traits, 1);
@@ -63,6 +72,7 @@ const task_traits *task_traits_of(arena *a, const model *m) {
     for (int i = 0; i < m->parameter_count; i++)
         derivations[i] = m->parameters[i].derivation;
     t->derive = program_build(a, m->graph, derivations, m->parameter_count);
+    t->rounding = rounding_program(a, m, derivations);
     mark_read(scratch, t->read, m->graph, derivations, m->parameter_count);
     const model_linkage *k = &m->linkage;
     if (k->place)

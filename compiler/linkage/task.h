@@ -11,6 +11,7 @@ typedef struct task_traits {
     bool *angular;   /* [columns]: adding 360 changes no parameter */
     int x, y, angle; /* the columns that a link carries as its task, or -1 */
     program *derive; /* task values -> [parameters] */
+    program *rounding; /* likewise: bounds on their rounding errors, in units of roundoff */
 } task_traits;
 
 const task_traits *task_traits_of(arena *a, const model *m);

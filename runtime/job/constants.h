@@ -47,6 +47,10 @@ enum { RETRY_VALUES = 1 << 22 };
 /* The instances that it holds exactly at once, each in an expression graph of its own. */
 enum { HOST_INSTANCES = 1024 };
 
+/* So many of a job's first instances are checked for conjugate pairs. A missing start root shows in
+ * any of them where its end is not real, and each costs a few copies from the device. */
+enum { PAIRED_INSTANCES = 16 };
+
 /* ---- The pilot ---- */
 
 /* A smaller job does not repay a pilot, or compiling a single-precision kernel. */

@@ -113,6 +113,7 @@ static void solve_chunk(job_worker *w) {
         worker_count_work(w, part, &results[part]);
     }
     chunk_retry(w, results);
+    conjugates_check_chunk(w);
     plan->job->finish(w->state, k);
 }
 

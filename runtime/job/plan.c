@@ -38,6 +38,7 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     *plan = (solve_plan){solver, j, choose_device(solver, j), .layout = l};
     if (!l)
         return plan;
+    plan->warned_unpaired = NEW(a, _Atomic bool, 1);
     const double paths = (double)j->count * l->paths;
     const bool large = paths >= PILOT_PATHS, fixed_steps = o->steps || o->corrections;
     const bool compiled = device_kind_of(plan->context->device) != DEVICE_INTERPRETER;

@@ -21,6 +21,7 @@ typedef struct solve_plan {
     device_context *context;
     instance_policy policy;
     _Atomic uint64_t done; /* instances delivered so far */
+    _Atomic bool *warned_unpaired;
 
     /* The rest is for a solver with a layout. */
     const layout *layout;
@@ -46,6 +47,7 @@ typedef struct job_worker {
     struct alternate_start *alternates; /* [parts], made on first need */
     char *host_memory;                  /* on the device, for the chunk's host_roots */
     size_t host_bytes;
+    const program *imaginary_coefficients; /* made on first need */
     double operations, single_operations;
     bool delivering; /* it holds the engine's lock */
 } job_worker;
@@ -65,6 +67,15 @@ start_set start_moved(arena *a, tracker_workspace *w, const part_plan *from,
  * brings the chunk's roots and counts up to date. `results` is [parts], or NULL without a layout.
  */
 void chunk_retry(job_worker *w, const rounds_result *results);
+
+/* ---- Conjugate pairs ---- */
+
+/* Hands the host those of the job's first instances in which a root lacks its conjugate. */
+void conjugates_check_chunk(job_worker *w);
+
+/* False, with a warning, if one of the host's roots lacks its conjugate. */
+bool conjugates_check_host(arena *a, job_worker *w, const instance_result *result,
+                           const instance *exact, const double complex *parameters);
 
 /* ---- Candidates: the whole family's roots, as the layout puts them together ---- */
 

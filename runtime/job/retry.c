@@ -194,7 +194,7 @@ static void accept_result(arena *a, job_worker *w, incomplete_instance *p) {
         diverged = taken < (uint32_t)l->paths ? (uint32_t)l->paths - taken : 0;
         diverged = diverged < open - failed ? diverged : open - failed;
     }
-    bool sound = true;
+    bool sound = conjugates_check_host(a, w, result, p->exact, p->parameters);
     const int *slots = candidates_slots(a, w->plan, result, p->parameters, &sound);
     record->slots = COPY(c->scratch, slots, result->count);
     set_counts(c, record, failed ? failed : !sound, diverged);

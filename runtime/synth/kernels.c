@@ -44,6 +44,7 @@ void describe_drawing(kernel_spec *spec, const mechanism *k, int positions) {
         posed = posed && task_reads(k->model, t, j, t->angle);
     describe_task(spec, k->model, positions);
     SET_PROGRAM(spec, derive, t->derive);
+    SET_PROGRAM(spec, derive_rounding, t->rounding);
     SET_SHAPE(spec, COUPLER_POSES, posed);
     SET_SHAPE(spec, POSE_ANGLE, posed ? t->angle : 0);
     SET_SHAPE(spec, POSE_X, posed ? t->x : 0);

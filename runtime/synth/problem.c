@@ -68,6 +68,7 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s) {
     problem->closed_form = problem->mechanism->fourbar &&
                            !(engine_options(solver->engine)->disabled & LOCKSTEP_NO_CLOSED_FORM);
     problem->conditions = linkage_gaps(a, m->graph, m->conditions, m->condition_count, m);
+    problem->twins = linkage_twins(a, m);
     choose_candidates(a, problem, m);
     problem->collapsed = find_collapsed(a, problem, m);
     problem->link_lengths = linkage_link_lengths(a, problem->mechanism);

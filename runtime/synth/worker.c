@@ -42,6 +42,7 @@ static void open_drawing(synthesis_worker *w, chunk *c) {
         DEVICE_COPY(s, run->problem->layout->start.parameters, run->solver->model->parameter_count);
     w->draw.tasks = DEVICE_NEW(s, double, (size_t)c->capacity *(size_t)values);
     w->draw.degeneracies = DEVICE_NEW(s, uint32_t, c->capacity);
+    w->draw.roundings = DEVICE_NEW(s, float, c->capacity);
 }
 
 static void *open_worker(void *context, chunk *c) {
@@ -89,6 +90,7 @@ static void load_tasks(void *state, chunk *c) {
     }
     w->draw.first = w->first = run->offset + c->first;
     w->draw.parameters = c->parameters;
+    c->roots.roundings = w->draw.roundings;
     stream_launch(c->stream, run->kernels[KERNEL_DRAW], &w->draw, c->count);
 }
 
@@ -189,6 +191,7 @@ static void finish_chunk(void *state, chunk *c) {
 
     const uint64_t candidates = (uint64_t)c->count * problem->candidates;
     uint32_t physical;
+    w->filter.most_error = chunk_most_error(c);
     do {
         w->filter.ends = c->roots;
         physical = synthesis_launch(w, c, KERNEL_FILTER, &w->filter, candidates);
@@ -219,13 +222,14 @@ void synthesis_configure_job(job_spec *j, synthesis_run *run) {
     const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
     j->derived = true;
     j->instance_bytes =
-        (size_t)run->problem->mechanism->task->value_count * sizeof(double) + listed +
+        (size_t)run->problem->mechanism->task->value_count * sizeof(double) + listed + sizeof(float) +
         (candidates + 1) * sizeof(uint32_t) +
         candidates * drivers_of(run) * (sizeof(analysed_row) + scoring_row_bytes(run));
     j->host_bytes = listed + 2 * sizeof(uint64_t) +
                     (ranking ? 0
                              : candidates / (size_t)run->problem->labellings->output_count *
                                    drivers_of(run) * row);
+    j->twins = run->problem->twins;
     j->context = run;
     j->plan = create_kernels;
     j->open = open_worker;

@@ -120,6 +120,8 @@ DEVICE void filter(const kernel_model *m, const filter_arguments *a, uint64_t it
         answer = has_lengths(m, &r, a->collapsed[candidate], parameters, task);
         loss = COUNTER_DEGENERATE_LINKS;
     }
+    if (answer == ANSWER_YES && a->most_error > 0 && r.error > a->most_error)
+        answer = ANSWER_UNDECIDED;
     if (answer == ANSWER_YES)
         a->physical[atomic_increment(&a->counters->written)] = (uint32_t)item;
     else

@@ -33,6 +33,7 @@ enum {
 
 enum {
     PROGRAM_derive = TRACK_PROGRAM_COUNT,
+    PROGRAM_derive_rounding,
     PROGRAM_conditions,
     PROGRAM_lengths,
     PROGRAM_labellings,

@@ -86,6 +86,7 @@ typedef struct draw_arguments {
     double *tasks;                    /* [instances][TASK_VALUES] */
     complex_double *parameters;
     uint32_t *degeneracies;
+    float *roundings; /* as in chunk_roots */
 } draw_arguments;
 
 /* A linkage is numbered instance * candidates + candidate. */
@@ -97,6 +98,7 @@ typedef struct filter_arguments {
     const uint8_t *collapsed; /* [candidates]: its start root has a link of no length */
     /* The linkages that pass, in no order. The undecided ones fill the same array from its end. */
     uint32_t *physical, *end;
+    double most_error; /* of a linkage that is not refined, or 0 where the host cannot refine it */
     counter_table *counters;
 } filter_arguments;
 

@@ -68,6 +68,7 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
         const double own = f->blocks[b].errors[path];
         *error = b == 0 || own == *error ? own : larger(plain_error(own), plain_error(*error));
     }
+    *error *= f->roundings ? f->roundings[instance] : 1;
     EACH (i, SHAPE(UNKNOWNS)) {
         const unknown_place place = f->places[i];
         const block_ends *block = &f->blocks[place.block];

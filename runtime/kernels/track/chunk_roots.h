@@ -60,6 +60,9 @@ typedef struct chunk_roots {
     const uint8_t *excluded;   /* [candidates]: its start root is an excluded one */
     const double *scales;      /* [UNKNOWNS]: the usual size of each */
     uint32_t missing;          /* start roots, which count as failed paths in every instance */
+    /* [instances], or NULL for 1: the error of parameters that were derived from other numbers, in
+     * multiples of the one rounding that the ends' errors allow for. */
+    const float *roundings;
     host_roots host;
 } chunk_roots;
 
