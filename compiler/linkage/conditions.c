@@ -37,7 +37,8 @@ const int *linkage_twins(arena *a, const model *m) {
         if (gap->op != OP_SUB || nodes[gap->b].op != OP_CONJ)
             return NULL;
         const vertex *left = &nodes[gap->a], *right = &nodes[nodes[gap->b].a];
-        if (left->op != OP_INPUT || right->op != OP_INPUT || (left->uses | right->uses) != USES(BANK_UNKNOWN))
+        if (left->op != OP_INPUT || right->op != OP_INPUT ||
+            (left->uses | right->uses) != USES(BANK_UNKNOWN))
             return NULL;
         twins[left->index] = right->index;
         twins[right->index] = left->index;

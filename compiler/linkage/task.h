@@ -6,11 +6,11 @@
 #include "compiler/front/model.h"
 
 typedef struct task_traits {
-    int value_count; /* of a full task, with its givens */
-    bool *read;      /* [values]: a parameter or a joint depends on it */
-    bool *angular;   /* [columns]: adding 360 changes no parameter */
-    int x, y, angle; /* the columns that a link carries as its task, or -1 */
-    program *derive; /* task values -> [parameters] */
+    int value_count;   /* of a full task, with its givens */
+    bool *read;        /* [values]: a parameter or a joint depends on it */
+    bool *angular;     /* [columns]: adding 360 changes no parameter */
+    int x, y, angle;   /* the columns that a link carries as its task, or -1 */
+    program *derive;   /* task values -> [parameters] */
     program *rounding; /* likewise: bounds on their rounding errors, in units of roundoff */
 } task_traits;
 

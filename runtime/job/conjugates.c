@@ -1,9 +1,10 @@
 /* A cross-check: the roots of a real instance come in conjugate pairs, and those of a real task in
  * mirror images.
  *
- * If every path ends at a regular root of its own, and the start roots are all there, then the check
- * can add nothing. What it finds is a start set that lacks a root, or a path that the host wrongly
- * let go. The former affects every instance alike, so a job's first few instances serve to show it.
+ * If every path ends at a regular root of its own, and the start roots are all there, then the
+ * check can add nothing. What it finds is a start set that lacks a root, or a path that the host
+ * wrongly let go. The former affects every instance alike, so a job's first few instances serve to
+ * show it.
  */
 #include "compiler/homotopy/root_programs.h"
 #include "runtime/job/constants.h"
@@ -34,7 +35,8 @@ static bool are_paired(arena *a, const solve_plan *plan, const instance_result *
         for (size_t i = 0; i < n; i++)
             radii[k * n + i] = (ROOT_SET_TOLERANCE / 2 + fmin(error, 1)) *
                                (abs1(found->values[k * n + i]) + plan->scales[i]);
-        if (!isfinite(relative_distance(found->values + k * n, found->values + k * n, plan->scales, (int)n)))
+        if (!isfinite(relative_distance(found->values + k * n, found->values + k * n, plan->scales,
+                                        (int)n)))
             return true;
         root_set_add(set, found->values + k * n, &(root_error){radii + k * n, NULL});
     }
@@ -84,8 +86,8 @@ static bool ends_are_paired(arena *a, job_worker *w, uint32_t index) {
             error = fmaxf(error, parts[part].errors[k]);
     }
     const device_ends whole = candidates_expand(a, plan->solver->programs, parts, parameters);
-    return are_paired(
-        a, plan, &(instance_result){l->candidate_count, whole.points, .errors = &error});
+    return are_paired(a, plan,
+                      &(instance_result){l->candidate_count, whole.points, .errors = &error});
 }
 
 static bool start_is_counted(const solver_core *solver) {

@@ -56,9 +56,10 @@ typedef struct job_spec {
     size_t host_bytes;     /* likewise of host memory */
     const instance *exact; /* the one instance, if it is held exactly */
     bool derived;          /* the parameters were rounded from other data, such as a task */
-    /* If its instances are real tasks: the unknown that is each one's conjugate at a physical root. */
+    /* If its instances are real tasks: the unknown that is each one's conjugate at a physical root.
+     */
     const int *twins;
-    bool needs_gpu;        /* however small it is */
+    bool needs_gpu; /* however small it is */
     uint64_t whole; /* if it is one part of a larger job: the instances that the device must suit */
 
     void *context;

@@ -13,7 +13,7 @@ typedef struct synthesis_problem {
     const mechanism *mechanism;
     const layout *layout;
     const program *conditions, *labellings, *link_lengths, *sensitivity;
-    const int *twins; /* as linkage_twins gives them */
+    const int *twins;         /* as linkage_twins gives them */
     const uint8_t *collapsed; /* [candidates]: its start root has a link of no length */
     uint32_t candidates;      /* that the filter looks at, for each task */
     int roots_per_candidate;  /* that each of those stands for */

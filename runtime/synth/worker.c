@@ -222,8 +222,8 @@ void synthesis_configure_job(job_spec *j, synthesis_run *run) {
     const bool ranking = run->request->listing == LOCKSTEP_LIST_BEST;
     j->derived = true;
     j->instance_bytes =
-        (size_t)run->problem->mechanism->task->value_count * sizeof(double) + listed + sizeof(float) +
-        (candidates + 1) * sizeof(uint32_t) +
+        (size_t)run->problem->mechanism->task->value_count * sizeof(double) + listed +
+        sizeof(float) + (candidates + 1) * sizeof(uint32_t) +
         candidates * drivers_of(run) * (sizeof(analysed_row) + scoring_row_bytes(run));
     j->host_bytes = listed + 2 * sizeof(uint64_t) +
                     (ranking ? 0

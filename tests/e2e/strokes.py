@@ -80,7 +80,9 @@ def _ferrari(quartic):
     high = 2 * c**3 - 9 * b * c * d + 27 * b * b * e + 27 * d * d - 72 * c * e
     cube = mpmath.cbrt(mpc(high + mpmath.sign(high) * mpmath.sqrt(high**2 - 4 * low**3)) / 2)
     s = mpmath.sqrt((cube + low / cube - 2 * p) / 3) / 2
-    halves = [(side * s - b / 4, mpmath.sqrt(-4 * s * s - 2 * p - side * q / s)) for side in (1, -1)]
+    halves = [
+        (side * s - b / 4, mpmath.sqrt(-4 * s * s - 2 * p - side * q / s)) for side in (1, -1)
+    ]
     return [middle + side * width / 2 for middle, width in halves for side in (1, -1)]
 
 

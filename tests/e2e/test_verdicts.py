@@ -105,7 +105,10 @@ def instances_of(kind, count):
     rows = [[decades(draw) for _ in powers] for _ in range(count)]
     shifts = [draw.choice([-6, -3, 3, 6]) for _ in rows]
     return rows + [
-        [float(Fraction(repr(v)) * Fraction(10) ** (s * p)) for v, p in zip(row, powers, strict=True)]
+        [
+            float(Fraction(repr(v)) * Fraction(10) ** (s * p))
+            for v, p in zip(row, powers, strict=True)
+        ]
         for row, s in zip(rows, shifts, strict=True)
     ]
 
@@ -149,7 +152,9 @@ def test_without_the_host_an_undecided_root_is_a_failed_path(lockstep, device, k
 
 
 def test_a_root_on_an_exclusion_is_left_out_by_the_host_or_by_its_start_root(lockstep, device):
-    lockstep.write("s.poly", "variables x; parameters a; equation x*(x - a)*(x - 2); exclude x = 0;")
+    lockstep.write(
+        "s.poly", "variables x; parameters a; equation x*(x - a)*(x - 2); exclude x = 0;"
+    )
     lockstep.write("p.csv", "a\n1\n1e-14\n0\n")
     for options in ([], ["--as-written"]):
         command = ["solve", "s.poly", "--params", "p.csv", "--device", device, *options]
@@ -167,7 +172,7 @@ def test_a_small_part_is_kept_and_a_zero_part_is_zero(lockstep, device):
 
 
 def test_a_missing_start_root_shows_by_a_missing_conjugate(lockstep, device):
-    """Of the roots of x^3 = a, two are given. They lead to one that is not real and lacks the other,
+    """Of the roots of x^3 = a, two are given. One of their ends lacks its conjugate,
     unless the one left out leads to the real root; the two choices cannot both do so."""
     warned = 0
     for second in ("2*I", "-sqrt(3) - I"):
@@ -195,7 +200,9 @@ def test_a_missing_dyad_shows_by_a_missing_mirror_image(lockstep, device):
     lost = "-0.11223791503722935"
     lockstep.write("short.poly", re.sub(f"  root .*{lost}.*\n", "", source))
     draw = random.Random(5)
-    tasks = [[(draw.uniform(0, 90), draw.random(), draw.random()) for _ in range(5)] for _ in range(16)]
+    tasks = [
+        [(draw.uniform(0, 90), draw.random(), draw.random()) for _ in range(5)] for _ in range(16)
+    ]
     result = synthesise(lockstep, device, tasks, problem="short.poly")
     assert "without its conjugate" in result.stderr
     assert result.summary["complete_instances"] < len(tasks)
@@ -233,5 +240,10 @@ def test_a_dyad_at_infinity_diverges_and_a_large_one_is_listed(lockstep, device)
     for offset in (1e-6, 1e-10, 1e-14):
         bent = [*straight[:4], (58, 1.9, round(3.9 + offset, 14))]
         result = synthesise(lockstep, device, [bent], "--strict")
-        assert strokes.distance_from_closed_form(bent, strokes.linkages_by_task(result.rows)[1]) < 1e-7
-        assert max(abs(float(row["O_x"])) + abs(float(row["C_x"])) for row in result.rows) > 0.01 / offset
+        assert (
+            strokes.distance_from_closed_form(bent, strokes.linkages_by_task(result.rows)[1]) < 1e-7
+        )
+        assert (
+            max(abs(float(row["O_x"])) + abs(float(row["C_x"])) for row in result.rows)
+            > 0.01 / offset
+        )

@@ -13,7 +13,8 @@ DEVICE double rounding_of(const kernel_model *m, const double *task, const compl
     RUN(derive_rounding, bounds, 0, 0, task);
     double most = 1;
     EACH (i, SHAPE(PARAMETERS))
-        most = larger(most, bounds[i].re * rough_reciprocal(abs1(parameters[i]) + abs1(generic[i])));
+        most =
+            larger(most, bounds[i].re * rough_reciprocal(abs1(parameters[i]) + abs1(generic[i])));
     return most;
 }
 
