@@ -368,6 +368,9 @@ typedef struct chunk_roots {
     const uint8_t *excluded;   /* [candidates]: its start root is an excluded one */
     const double *scales;      /* [UNKNOWNS]: the usual size of each */
     uint32_t missing;          /* start roots, which count as failed paths in every instance */
+    /* [instances], or NULL for 1: the error of parameters that were derived from other numbers, in
+     * multiples of the one rounding that the ends' errors allow for. */
+    const float *roundings;
     host_roots host;
 } chunk_roots;
 
@@ -4884,6 +4887,7 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
         const double own = f->blocks[b].errors[path];
         *error = b == 0 || own == *error ? own : larger(plain_error(own), plain_error(*error));
     }
+    *error *= f->roundings ? f->roundings[instance] : 1;
     EACH (i, SHAPE(UNKNOWNS)) {
         const unknown_place place = f->places[i];
         const block_ends *block = &f->blocks[place.block];
