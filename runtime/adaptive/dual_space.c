@@ -85,14 +85,14 @@ static void integrate(const dual_basis *b, functional *f) {
 }
 
 /* Adds the functionals of the next order, where those of the last begin at `first`. */
-static bool add_order(dual_basis *b, echelon *e, int first, double most_work) {
+static bool add_order(dual_basis *b, echelon *e, int first) {
     const int corank = b->system->corank, count = (b->count - first) * corank;
-    for (int j = first; j < b->count && b->pool->work <= most_work; j++)
+    for (int j = first; j < b->count && !stochastic_pool_spent(b->pool); j++)
         integrate(b, &b->functionals[j]);
     sparse_vector *columns = NEW(b->pool->arena, sparse_vector, count);
-    for (int c = 0; c < count && b->pool->work <= most_work; c++)
+    for (int c = 0; c < count && !stochastic_pool_spent(b->pool); c++)
         columns[c] = column_of(b, first + c / corank, c % corank);
-    if (!echelon_add(e, columns, count, most_work))
+    if (!echelon_add(e, columns, count))
         return false;
     for (int c = 0; c < count; c++)
         if (columns[c].count)
@@ -100,17 +100,19 @@ static bool add_order(dual_basis *b, echelon *e, int first, double most_work) {
     return true;
 }
 
-dual_space dual_space_of(reduced_system *r, double most_dimension, double most_work) {
+dual_space dual_space_of(reduced_system *r, double most_dimension) {
     stochastic_pool *p = r->pool;
     dual_basis b = {.system = r, .pool = p};
     echelon e = echelon_create(p);
     functional *evaluation = APPEND(p->arena, b.functionals, b.count);
     stochastic_add_product(p, sparse_append(p, &evaluation->values, 0), 1, p->one, p->one);
+    if (stochastic_pool_spent(p))
+        return (dual_space){DUAL_SPENT, b.count, INFINITY};
     for (int i = 0; i < r->residuals->count && r->corank; i++)
         echelon_neglect(&e, r->residuals->entries[i].number);
     for (int first = 0; r->corank && first < b.count;) {
         const int known = b.count;
-        if (!reduced_system_extend(r, most_work) || !add_order(&b, &e, first, most_work))
+        if (!reduced_system_extend(r) || !add_order(&b, &e, first))
             return (dual_space){DUAL_SPENT, b.count, e.most_noise};
         if (e.unclear || b.count > most_dimension)
             return (dual_space){e.unclear ? DUAL_UNCLEAR : DUAL_OUTGREW, b.count, e.most_noise};

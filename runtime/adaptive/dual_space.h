@@ -19,6 +19,6 @@ typedef struct dual_space {
     double most_noise; /* log2, in the local units: what was taken for zero might be this large */
 } dual_space;
 
-dual_space dual_space_of(reduced_system *r, double most_dimension, double most_work);
+dual_space dual_space_of(reduced_system *r, double most_dimension);
 
 #endif

@@ -71,11 +71,11 @@ static void keep_tags(echelon *e, sparse_vector *column) {
     memmove(column->entries, column->entries + rows, (size_t)column->count * sizeof(sparse_entry));
 }
 
-bool echelon_add(echelon *e, sparse_vector *columns, int count, double most_work) {
+bool echelon_add(echelon *e, sparse_vector *columns, int count) {
     stochastic_pool *p = e->pool;
-    for (int k = 0; k < count && p->work <= most_work; k++)
+    for (int k = 0; k < count && !stochastic_pool_spent(p); k++)
         echelon_reduce(e, &columns[k]);
-    while (p->work <= most_work) {
+    while (!stochastic_pool_spent(p)) {
         uint64_t row = 0;
         const int chosen = choose_pivot(p, columns, count, &row);
         if (chosen < 0) {

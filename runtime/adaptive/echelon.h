@@ -32,7 +32,7 @@ void echelon_reduce(const echelon *e, sparse_vector *column);
 /* Takes as many pivots from these columns as it can, and leaves those columns empty. Each of the
  * others is left with its tags alone, which are a relation. Returns false if the pool's work passes
  * the limit first. */
-bool echelon_add(echelon *e, sparse_vector *columns, int count, double most_work);
+bool echelon_add(echelon *e, sparse_vector *columns, int count);
 
 /* Takes a number for zero, and notes how well that is founded. */
 void echelon_neglect(echelon *e, const stochastic *z);

@@ -9,8 +9,8 @@
 #include "runtime/adaptive/slice_search.h"
 
 /* The two verdicts rest on different things. That the space stops rests on pivots, which show for
- * themselves that they are not zero. That it grows rests on zeros, and noise may hide a small
- * number in one. So growth counts only at a high precision, and only if the noise was small. */
+ * themselves that they are not zero. That it grows rests on zeros, and noise may hide a small number
+ * in one. So growth counts only at a high precision, and only if the noise was small. */
 static local_dimension by_dual_space(arena *a, const adaptive_target *s, const path_end *end,
                                      const local_units *units, double most) {
     const double work = most <= DUAL_MOST_DIMENSION ? DUAL_WORK : DUAL_WORK_UNBOUNDED;
@@ -19,20 +19,18 @@ static local_dimension by_dual_space(arena *a, const adaptive_target *s, const p
     double bits = units->accuracy + DUAL_GUARD_BITS, last_noise = INFINITY;
     for (int attempt = 0; attempt < DUAL_ATTEMPTS && bits <= DUAL_MOST_BITS; attempt++) {
         arena *scratch = arena_child(a);
-        stochastic_pool *pool = stochastic_pool_create(scratch, (int)bits, (uint64_t)attempt);
+        stochastic_pool *pool = stochastic_pool_create(scratch, (int)bits, work, (uint64_t)attempt);
         reduced_system r = reduced_system_create(pool, s, end, units);
-        const dual_space d = dual_space_of(&r, most, work);
+        const dual_space d = dual_space_of(&r, most);
         arena_free(scratch);
         if (d.outcome == DUAL_COMPLETE)
             return DIMENSION_ZERO;
         if (d.outcome == DUAL_OUTGREW && bits >= confirming_bits && d.most_noise <= most_noise)
             return DIMENSION_POSITIVE;
         /* Noise that more bits do not lower comes from the root's own error. */
-        if (d.outcome == DUAL_SPENT ||
-            (d.outcome == DUAL_OUTGREW && d.most_noise > last_noise - units->accuracy &&
-             d.most_noise > most_noise))
+        if (d.outcome == DUAL_SPENT || d.most_noise > last_noise - units->accuracy)
             break;
-        last_noise = d.outcome == DUAL_OUTGREW ? d.most_noise : INFINITY;
+        last_noise = d.most_noise;
         bits = fmax(fmax(2 * bits, confirming_bits), bits + d.most_noise + units->accuracy);
     }
     return DIMENSION_UNDECIDED;
@@ -42,8 +40,7 @@ local_dimension local_dimension_of(arena *a, const adaptive_target *s, const pat
                                    int most_multiplicity) {
     arena *scratch = arena_child(a);
     const local_units units = local_units_of(scratch, s, end);
-    const double most =
-        most_multiplicity > 0 ? fmin(most_multiplicity, units.bezout) : units.bezout;
+    const double most = most_multiplicity > 0 ? fmin(most_multiplicity, units.bezout) : units.bezout;
     local_dimension found = by_dual_space(scratch, s, end, &units, most);
     if (found == DIMENSION_UNDECIDED && slice_search(scratch, s, end, &units, most))
         found = DIMENSION_POSITIVE;

@@ -25,7 +25,7 @@ static const double DUAL_ZERO_SHARE = 0.5;
 /* Multiplications allowed for one attempt, which take a few seconds. A space cannot be expected to
  * outgrow a bound above the most dimension, so a curve would use them all, and it gets the fewer.
  */
-static const double DUAL_WORK = 3e7, DUAL_WORK_UNBOUNDED = 1e6, DUAL_MOST_DIMENSION = 2000;
+static const double DUAL_WORK = 3e7, DUAL_WORK_UNBOUNDED = 1e6, DUAL_MOST_DIMENSION = 500;
 /* Each of Newton's iterations doubles the bits, so their limit only stops a failure. */
 enum { REDUCTION_ITERATIONS = 12 };
 /* The exponents of a monomial share so many bits of its key. */
@@ -39,6 +39,9 @@ enum { SLICE_BEYOND_ERROR_BITS = 12, SLICE_NEAR_BITS = 8 };
 /* The residual must fall below the root's error to the power of the multiplicity and these orders
  * more, which allow for a small constant in that bound. Beyond the most bits, that is too slow. */
 enum { SLICE_SPARE_ORDERS = 2, SLICE_MOST_BITS = 20000 };
+/* The search gives up after so many multiplications, each weighted by the square of its limbs. That
+ * takes about a second. */
+static const double SLICE_WORK = 1e9;
 /* The normal equations need twice the residual's bits, and these. Ratios of steps need few. */
 enum { SLICE_GUARD_BITS = 32, SLICE_RATIO_BITS = 32 };
 /* Random hyperplanes tried: few, or many if the Jacobian's null space leaves a choice of direction.

@@ -58,7 +58,7 @@ local_units local_units_of(arena *a, const adaptive_target *s, const path_end *e
                      .accuracy = DBL_MAX_EXP, .bezout = 1};
     for (int j = 0; j < h->unknowns; j++) {
         u.unknowns[j] = ilogb(abs1(end->value[j]) + s->scales[j]);
-        u.errors[j] = fmax(fmax(end->error[j], DBL_MIN), 0x1p-104 * abs1(end->value[j]));
+        u.errors[j] = fmax(end->error[j], DBL_MIN);
         u.accuracy = (int)fmin(u.accuracy, (double)u.unknowns[j] - log2(u.errors[j]));
     }
     const term_bound *bounds = bound_terms(a, s, u.unknowns);

@@ -72,7 +72,7 @@ static void multiply_series(series_state *s, sparse_vector *top, int k, int degr
  * involve the unknowns, so the others have a constant part alone. */
 static void run_program(series_state *s, sparse_vector *top, int degree, bool linear) {
     stochastic_pool *p = s->pool;
-    for (int k = 0; k < s->program->count; k++) {
+    for (int k = 0; k < s->program->count && !stochastic_pool_spent(p); k++) {
         const instruction *i = &s->program->code[k];
         if (!s->for_values[k] && (degree || !s->for_jacobian[k]))
             continue;
@@ -189,7 +189,7 @@ static int linearise(series_state *s, sparse_vector *residuals) {
     for (int k = 0; k < s->jacobian.rank; k++)
         sparse_clear(p, &s->jacobian.pivots[k].column);
     s->jacobian = echelon_create(p);
-    echelon_add(&s->jacobian, columns, h->unknowns, INFINITY);
+    echelon_add(&s->jacobian, columns, h->unknowns);
     sparse_clear(p, residuals);
     for (int i = 0; i < h->rows; i++)
         sparse_add_multiple(p, residuals, 1, s->row_scales[i], &values[s->outputs[i]], (uint64_t)i);
@@ -268,10 +268,10 @@ static void solve_part(series_state *s, sparse_vector *part, int degree) {
         sparse_add_multiple(p, &part[k], 1, p->one, &s->changes[k], 0);
 }
 
-bool reduced_system_extend(reduced_system *r, double most_work) {
+bool reduced_system_extend(reduced_system *r) {
     series_state *s = r->state;
     stochastic_pool *p = r->pool;
-    if ((uint64_t)(r->degree + 1) >> r->exponent_bits || p->work > most_work)
+    if ((uint64_t)(r->degree + 1) >> r->exponent_bits)
         return false;
     const int degree = ++r->degree;
     for (int j = 0; j < s->system->unknowns; j++)
@@ -287,5 +287,5 @@ bool reduced_system_extend(reduced_system *r, double most_work) {
         sparse_add_multiple(p, &r->equations[i], 1, s->row_scales[i], &part[s->outputs[i]], 0);
     for (int k = 0; k < s->jacobian.rank; k++)
         sparse_clear(p, &r->equations[s->jacobian.pivots[k].row]);
-    return true;
+    return !stochastic_pool_spent(p);
 }

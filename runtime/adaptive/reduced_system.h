@@ -25,7 +25,7 @@ reduced_system reduced_system_create(stochastic_pool *p, const adaptive_target *
                                      const path_end *end, const local_units *units);
 
 /* Adds the terms of the next degree. False if they do not fit the keys, or the limit on work. */
-bool reduced_system_extend(reduced_system *r, double most_work);
+bool reduced_system_extend(reduced_system *r);
 
 static inline uint64_t free_unknown_key(const reduced_system *r, int k) {
     return UINT64_C(1) << (k * r->exponent_bits);

@@ -21,6 +21,7 @@ typedef struct slice_problem {
     mpc_ptr step;   /* [n] */
     const local_units *units;
     int distance_bits;
+    double steps_left;
     int *row_weight; /* a further power of two, drawn for each try */
     double complex *plane;
     mpc_ptr last_step, ratio; /* to a few digits */
@@ -52,6 +53,8 @@ static slice_problem slice_problem_of(arena *a, const adaptive_target *target, c
                        .distance_bits = distance_bits,
                        .plane = NEW(a, double complex, n)};
     exact_parameters_evaluate(a, target->parameters, s.parameters, bits);
+    const double limbs = (double)bits / GMP_NUMB_BITS;
+    s.steps_left = SLICE_WORK / ((h->program->products + (double)(rows * n * n)) * limbs * limbs);
     return s;
 }
 
@@ -140,7 +143,8 @@ static bool solve_on_slice(slice_problem *s, random_state *r, double goal, bool 
     for (int i = 0; i < s->rows; i++)
         s->row_weight[i] = (int)(random_bits(r) % SLICE_WEIGHT_BITS);
     double best = INFINITY;
-    for (int idle = 0; idle < SLICE_IDLE_STEPS; idle++) {
+    for (int idle = 0; idle < SLICE_IDLE_STEPS && s->steps_left > 0; idle++) {
+        s->steps_left--;
         double residual = linearise(s);
         if (residual <= goal)
             return stays_near(s);

@@ -5,10 +5,13 @@
 
 /* The cost of a multiplication is 1 for short numbers, and grows as this power of their length. */
 static const double SHORT_BITS = 500, MULTIPLICATION_EXPONENT = 1.6;
+/* A new number counts as so many multiplications, so that a limit on work also bounds the memory. */
+static const double NEW_NUMBER_WORK = 16;
 
-stochastic_pool *stochastic_pool_create(arena *a, int bits, uint64_t seed) {
+stochastic_pool *stochastic_pool_create(arena *a, int bits, double most_work, uint64_t seed) {
     stochastic_pool *p = NEW(a, stochastic_pool, 1);
     p->arena = a;
+    p->most_work = most_work;
     /* MPFR is quickest with one bit less than a whole number of limbs. */
     p->bits = (bits + STOCHASTIC_SPOILT_BITS) | (GMP_NUMB_BITS - 1);
     p->multiplication_work = 1 + pow(p->bits / SHORT_BITS, MULTIPLICATION_EXPONENT);
@@ -32,6 +35,7 @@ stochastic *stochastic_zero(stochastic_pool *p) {
         stochastic_clear(z);
         return z;
     }
+    p->work += NEW_NUMBER_WORK * p->multiplication_work;
     const size_t size = mpfr_custom_get_size(p->bits);
     z = arena_alloc(p->arena, 1, sizeof *z + size * 2 * STOCHASTIC_COPIES);
     char *digits = (char *)(z + 1);

@@ -25,14 +25,19 @@ typedef struct stochastic {
 typedef struct stochastic_pool {
     arena *arena;
     int bits;
-    double work; /* so far, in multiplications of short numbers */
+    double work, most_work; /* in multiplications of short numbers */
     double multiplication_work;
     random_state random;
     stochastic *one, *spare, *unused;
 } stochastic_pool;
 
 /* The precision is at least `bits`, after those that the shadow's rounding spoils. */
-stochastic_pool *stochastic_pool_create(arena *a, int bits, uint64_t seed);
+stochastic_pool *stochastic_pool_create(arena *a, int bits, double most_work, uint64_t seed);
+
+/* Long computations ask this as they go, and are abandoned. */
+static inline bool stochastic_pool_spent(const stochastic_pool *p) {
+    return p->work > p->most_work;
+}
 
 stochastic *stochastic_zero(stochastic_pool *p);
 stochastic *stochastic_power_of_two(stochastic_pool *p, long exponent);

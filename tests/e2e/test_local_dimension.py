@@ -1,0 +1,34 @@
+"""Isolated multiple roots are told from points of curves and surfaces, in systems that have both."""
+
+import pytest
+
+# Equations in x, y and z, and the isolated multiple roots with their multiplicities.
+CASES = {
+    "embedded_point": ("x^2, x*y, z - 1", {}),
+    "three_lines": ("x*y, y*z, z*x", {}),
+    "double_cusp": ("(y^2 - x^3)*x, (y^2 - x^3)*(y - 1), z^2", {(0, 1, 0): 2}),
+    "beside_a_plane": ("(x - 1e-10)*x^2, (x - 1e-10)*y, (x - 1e-10)*z^2", {(0, 0, 0): 4}),
+    "beside_a_double_curve": (
+        "(y - x^2)^2*(x - 3)^2, (y - x^2)^2*(y - 2)^3, z - x*y",
+        {(3, 2, 6): 6},
+    ),
+    "other_units": (
+        "(1e6*x - y)*(1e6*x - 1)^2, (1e6*x - y)*(y - 2), (z - 1e9)^2",
+        {(1e-6, 2, 1e9): 4},
+    ),
+}
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("name", CASES)
+def test_only_the_isolated_roots_are_called_singular(lockstep, name, seed):
+    equations, expected = CASES[name]
+    source = lockstep.write("case.poly", f"variables x, y, z; equation {equations};")
+    rows = lockstep("solve", source, "--seed", seed, "--strict").rows
+    assert {row["kind"] for row in rows} - {"singular"} == {"nonisolated"}
+    found = {
+        tuple(float(row[f"{unknown}_re"]) for unknown in "xyz"): int(row["multiplicity"])
+        for row in rows
+        if row["kind"] == "singular"
+    }
+    assert found == expected
