@@ -9,8 +9,8 @@
 #include "runtime/adaptive/slice_search.h"
 
 /* The two verdicts rest on different things. That the space stops rests on pivots, which show for
- * themselves that they are not zero. That it grows rests on zeros, and noise may hide a small number
- * in one. So growth counts only at a high precision, and only if the noise was small. */
+ * themselves that they are not zero. That it grows rests on zeros, and noise may hide a small
+ * number in one. So growth counts only at a high precision, and only if the noise was small. */
 static local_dimension by_dual_space(arena *a, const adaptive_target *s, const path_end *end,
                                      const local_units *units, double most) {
     const double work = most <= DUAL_MOST_DIMENSION ? DUAL_WORK : DUAL_WORK_UNBOUNDED;
@@ -40,7 +40,8 @@ local_dimension local_dimension_of(arena *a, const adaptive_target *s, const pat
                                    int most_multiplicity) {
     arena *scratch = arena_child(a);
     const local_units units = local_units_of(scratch, s, end);
-    const double most = most_multiplicity > 0 ? fmin(most_multiplicity, units.bezout) : units.bezout;
+    const double most =
+        most_multiplicity > 0 ? fmin(most_multiplicity, units.bezout) : units.bezout;
     local_dimension found = by_dual_space(scratch, s, end, &units, most);
     if (found == DIMENSION_UNDECIDED && slice_search(scratch, s, end, &units, most))
         found = DIMENSION_POSITIVE;

@@ -5,7 +5,8 @@
 
 /* The cost of a multiplication is 1 for short numbers, and grows as this power of their length. */
 static const double SHORT_BITS = 500, MULTIPLICATION_EXPONENT = 1.6;
-/* A new number counts as so many multiplications, so that a limit on work also bounds the memory. */
+/* A new number counts as so many multiplications, so that a limit on work also bounds the memory.
+ */
 static const double NEW_NUMBER_WORK = 16;
 
 stochastic_pool *stochastic_pool_create(arena *a, int bits, double most_work, uint64_t seed) {

@@ -1,4 +1,4 @@
-"""Isolated multiple roots are told from points of curves and surfaces, in systems that have both."""
+"""Isolated multiple roots are told from points of curves and surfaces."""
 
 import pytest
 

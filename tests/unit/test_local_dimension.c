@@ -99,8 +99,8 @@ ARENA_TEST(the_dual_space_has_the_dimension_of_the_multiplicity) {
         for (int seed = 0; seed < SEEDS; seed++) {
             const disguised_root d = root_of(a, form, seed);
             const local_units units = local_units_of(a, &d.target, &d.end);
-            reduced_system r = reduced_system_create(stochastic_pool_create(a, 2 * ACCURACY, INFINITY, 0),
-                                                     &d.target, &d.end, &units);
+            reduced_system r = reduced_system_create(
+                stochastic_pool_create(a, 2 * ACCURACY, INFINITY, 0), &d.target, &d.end, &units);
             const dual_space space = dual_space_of(&r, units.bezout);
             assert_int_equal(space.outcome, DUAL_COMPLETE);
             assert_int_equal(space.dimension, form->multiplicity);
