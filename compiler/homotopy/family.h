@@ -21,8 +21,8 @@ typedef struct family {
     node *poles; /* denominators that were cleared: a point where one is zero is no root */
 
     const int *groups; /* [unknowns], declared for a multihomogeneous start, or NULL */
-    int held; /* so many of the last parameters keep their target values all along a device's path
-               */
+    /* So many of the last parameters keep their target values all along a device's path. */
+    int held;
 } family;
 
 /* Clears denominators, drops equations that are identically zero and squares up the rest. Fails,

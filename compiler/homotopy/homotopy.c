@@ -138,7 +138,8 @@ homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, u
     h->coefficients = schedule(a, b.graph, table.coefficients, table.coefficient_count, NULL, 0);
     h->step = step_of(a, &b, &table);
     h->polish = polish_of(a, &b, equations);
-    h->direct_step = direct_step_of(a, b, equations, f->parameters);
+    /* The kernel that takes this step moves every parameter. */
+    h->direct_step = f->held ? NULL : direct_step_of(a, b, equations, f->parameters);
     arena_free(scratch);
     return h;
 }

@@ -43,7 +43,7 @@ static kernel_spec precise_spec(kernel_spec spec, const homotopy *h, const progr
 }
 
 bool tracker_has_stage(const tracker_programs *p, tracker_stage stage) {
-    return p->homotopy->unknowns <= PRECISE_MOST_UNKNOWNS ||
+    return (p->homotopy->direct_step && p->homotopy->unknowns <= PRECISE_MOST_UNKNOWNS) ||
            (stage != STAGE_TRACK_PRECISE && stage != STAGE_REFINE);
 }
 
