@@ -1,4 +1,5 @@
-/* Mixed cells and the polyhedral homotopy, in the parts that a run of the program cannot single out.
+/* Mixed cells and the polyhedral homotopy, in the parts that a run of the program cannot single
+ * out.
  */
 #include "runtime/polyhedral/cell_paths.h"
 #include "runtime/polyhedral/random_system.h"
