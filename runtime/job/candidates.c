@@ -1,4 +1,5 @@
 /* Between the ends of the paths that are tracked and the roots of the whole family. */
+#include "compiler/homotopy/kept_exclusions.h"
 #include "compiler/homotopy/root_programs.h"
 #include "runtime/job/constants.h"
 #include "runtime/job/plan.h"
@@ -18,6 +19,9 @@ void candidates_describe(arena *a, kernel_spec *spec, const layout *l) {
     SET_SHAPE(spec, SCREENED, l->screened);
     SET_PROGRAM(spec, images, images_program(a, f->unknowns, &l->images));
     SET_PROGRAM(spec, exclusions, exclusions_program(a, f));
+    const family *rest = family_without_kept_exclusions(a, f, &l->images);
+    SET_SHAPE(spec, IMAGE_EXCLUSIONS, rest->exclusion_count + rest->pole_count);
+    SET_PROGRAM(spec, image_exclusions, exclusions_program(a, rest));
 }
 
 chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
@@ -51,7 +55,7 @@ bool chunk_is_strict(const chunk *c) {
 }
 
 double chunk_most_error(const chunk *c) {
-    return c->worker->plan->policy.host ? REGULAR_ERROR : 0;
+    return !c->worker->plan->policy.host ? 0 : chunk_is_strict(c) ? REGULAR_ERROR : MOST_ERROR;
 }
 
 /* A candidate grows if one of its paths does, and otherwise fails if one of them does. */

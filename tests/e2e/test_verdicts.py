@@ -164,6 +164,15 @@ def test_a_root_on_an_exclusion_is_left_out_by_the_host_or_by_its_start_root(loc
         assert lockstep(*command, "--rounds", 3, summary=True).summary["complete_instances"] == 1
 
 
+@pytest.mark.parametrize("statement", ["x^2 = a; exclude x = 1", "(x^2 - a) / (x - 1)"])
+def test_an_image_may_be_left_out_although_its_root_is_not(lockstep, device, statement):
+    for sign, kept in (("1", -1), ("(-1)", 1)):
+        equation = statement.replace("1", sign)
+        lockstep.write("s.poly", f"variables x; parameters a; equation {equation}; symmetry x -> -x;")
+        rows = lockstep("solve", "s.poly", "--set", "a=1", "--device", device, "--strict").rows
+        assert [float(row["x_re"]) for row in rows] == [kept]
+
+
 def test_a_small_part_is_kept_and_a_zero_part_is_zero(lockstep, device):
     lockstep.write("s.poly", "variables s; parameters d, k; equation s^2 + 2*d*s + k;")
     lockstep.write("p.csv", "d,k\n1e-18,2\n0,2\n")

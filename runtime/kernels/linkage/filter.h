@@ -87,10 +87,7 @@ DEVICE int has_lengths(const kernel_model *m, const filtered_root *r, bool colla
     double sum = 0;
     EACH (j, SHAPE(DIMENSIONS))
         sum += abs1(out[j]);
-    bool shown = sum < VERY_LARGE;
-    EACH (k, SHAPE(LENGTHS))
-        shown &= gaps[2 * k].re > RADIUS_ERRORS * r->error * gaps[2 * k + 1].re;
-    if (shown)
+    if (sum < VERY_LARGE && gaps_shown(gaps, SHAPE(LENGTHS), r->error))
         return ANSWER_YES;
     return r->refined || (collapsed && r->row < 0) ? ANSWER_NO : ANSWER_UNDECIDED;
 }

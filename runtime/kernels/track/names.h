@@ -12,6 +12,7 @@ enum {
     SHAPE_BLOCKS,
     SHAPE_IMAGES, /* of a root under the symmetries, itself included */
     SHAPE_EXCLUSIONS,
+    SHAPE_IMAGE_EXCLUSIONS, /* those that an image may be on although the tracked root is on none */
     SHAPE_SCREENED, /* whether the excluded start roots were left out */
     SHAPE_CHECKS,   /* equations as written */
     TRACK_SHAPE_COUNT
@@ -23,6 +24,7 @@ enum {
     PROGRAM_key,
     PROGRAM_images,
     PROGRAM_exclusions,
+    PROGRAM_image_exclusions,
     PROGRAM_checks,
     TRACK_PROGRAM_COUNT
 };
