@@ -86,7 +86,8 @@ static bool *find_kept(arena *a, const family *f, const group_images *group,
     for (int k = 0; k < count; k++) {
         kept[k] = true;
         for (int image = 1; image < group->order; image++)
-            kept[k] &= project_out(&span, logarithms + (image * count + k) * points) < SPAN_TOLERANCE;
+            kept[k] &=
+                project_out(&span, logarithms + (image * count + k) * points) < SPAN_TOLERANCE;
     }
     return kept;
 }

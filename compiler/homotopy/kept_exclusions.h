@@ -1,8 +1,8 @@
 /* The exclusions and poles that a symmetry group keeps.
  *
  * A map may magnify a root's error so much that its image cannot be shown to be off an exclusion.
- * Often there is no need: if the excluded expression at the image is a product of powers of excluded
- * expressions at the root, then it is not zero where they are not. */
+ * Often there is no need: if the excluded expression at the image is a product of powers of
+ * excluded expressions at the root, then it is not zero where they are not. */
 #ifndef COMPILER_HOMOTOPY_KEPT_EXCLUSIONS_H
 #define COMPILER_HOMOTOPY_KEPT_EXCLUSIONS_H
 

@@ -1290,6 +1290,7 @@ static kernel_entry p3p_assemble_entry;
 #define assemble SCOPED(assemble)
 #define generated_images SCOPED(generated_images)
 #define generated_exclusions SCOPED(generated_exclusions)
+#define generated_image_exclusions SCOPED(generated_image_exclusions)
 #define generated_checks SCOPED(generated_checks)
 #define LANES 1
 #define UNKNOWNS 3
@@ -1297,6 +1298,7 @@ static kernel_entry p3p_assemble_entry;
 #define BLOCKS 1
 #define IMAGES 2
 #define EXCLUSIONS 0
+#define IMAGE_EXCLUSIONS 0
 #define SCREENED 1
 #define CHECKS 3
 #include "p3p.c"
@@ -1306,6 +1308,7 @@ static kernel_entry p3p_assemble_entry;
 #undef assemble
 #undef generated_images
 #undef generated_exclusions
+#undef generated_image_exclusions
 #undef generated_checks
 #undef LANES
 #undef UNKNOWNS
@@ -1313,6 +1316,7 @@ static kernel_entry p3p_assemble_entry;
 #undef BLOCKS
 #undef IMAGES
 #undef EXCLUSIONS
+#undef IMAGE_EXCLUSIONS
 #undef SCREENED
 #undef CHECKS
 static kernel assemble_kernel = {
@@ -3147,6 +3151,15 @@ DEVICE void generated_exclusions(complex_lane *out, const complex_lane *x, const
 
 #if defined IN_assemble
 
+/* 0 complex products, 0 real operations, 0 values alive at most. */
+DEVICE void generated_image_exclusions(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+}
+
+#endif
+
+#if defined IN_assemble
+
 /* 12 complex products, 107 real operations, 15 values alive at most. */
 DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
@@ -4283,19 +4296,27 @@ KERNEL(compare)
 
 #ifdef SCOPED
 #define root_radius SCOPED(root_radius)
+#define error_scale SCOPED(error_scale)
 #define plain_error SCOPED(plain_error)
 #define host_row SCOPED(host_row)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
 #define candidate_move SCOPED(candidate_move)
 #define candidate_load SCOPED(candidate_load)
+#define gaps_shown SCOPED(gaps_shown)
+#define image_off_exclusions SCOPED(image_off_exclusions)
 #define off_exclusions SCOPED(off_exclusions)
 #define candidate_root SCOPED(candidate_root)
 #endif
 
+/* What an unknown's error is relative to, besides its own size. */
+DEVICE double error_scale(complex_lane x, double error, double scale) {
+    return error == ROUNDING_ONLY && abs1(x) > 0 ? 0 : scale;
+}
+
 /* How far the true root may lie from x, in one unknown. */
 DEVICE double root_radius(complex_lane x, double error, double scale) {
-    return RADIUS_ERRORS * error * (abs1(x) + (error == ROUNDING_ONLY && abs1(x) > 0 ? 0 : scale));
+    return RADIUS_ERRORS * error * (abs1(x) + error_scale(x, error, scale));
 }
 
 /* An end's error, in a form that may be combined with others or magnified. */
@@ -4353,8 +4374,8 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
     return true;
 }
 
-/* From that root to the candidate's own. */
-DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error,
+/* From that root to the candidate's own. Returns whether that is another. */
+DEVICE bool candidate_move(const kernel_model *m, complex_lane *x, double *error,
                            const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     (void)m;
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
@@ -4366,6 +4387,7 @@ DEVICE void candidate_move(const kernel_model *m, complex_lane *x, double *error
             x[i] = own[i];
         *error = plain_error(*error) * own[SHAPE(UNKNOWNS)].re;
     }
+    return SHAPE(IMAGES) > 1 && image > 0;
 }
 
 /* Fills in x and its relative error. Returns false if one of its paths gave no root. */
@@ -4380,17 +4402,33 @@ DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error
     return true;
 }
 
-/* Whether x is finite, and shown to be off every pole and exclusion. NaN shows nothing. */
+/* Whether each gap is wider than the error can explain. NaN shows nothing. */
+DEVICE bool gaps_shown(const complex_lane *gaps, int count, double error) {
+    bool shown = true;
+    EACH (k, count)
+        shown &= gaps[2 * k].re > RADIUS_ERRORS * error * gaps[2 * k + 1].re;
+    return shown;
+}
+
+/* Whether a tracked root is shown to be off every pole and exclusion. */
 DEVICE bool off_exclusions(const kernel_model *m, const complex_lane *x, double error,
                            const chunk_roots *f, uint32_t instance) {
     (void)m;
     complex_lane gaps[2 * ROOM(EXCLUSIONS)];
-    RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
-    /* A symmetry may have a pole at the tracked root, and the image then has no digits. */
-    bool off = RADIUS_ERRORS * error < 1;
-    EACH (k, SHAPE(EXCLUSIONS))
-        off &= gaps[2 * k].re > RADIUS_ERRORS * error * gaps[2 * k + 1].re;
-    return off;
+    double scales[ROOM(UNKNOWNS)];
+    EACH (i, SHAPE(UNKNOWNS))
+        scales[i] = error_scale(x[i], error, f->scales[i]);
+    RUN(exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), scales);
+    return gaps_shown(gaps, SHAPE(EXCLUSIONS), error);
+}
+
+/* The same for an image of such a root. Where the map has a pole, the image has no digits. */
+DEVICE bool image_off_exclusions(const kernel_model *m, const complex_lane *x, double error,
+                                 const chunk_roots *f, uint32_t instance) {
+    (void)m;
+    complex_lane gaps[2 * ROOM(IMAGE_EXCLUSIONS)];
+    RUN(image_exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+    return RADIUS_ERRORS * error < 1 && gaps_shown(gaps, SHAPE(IMAGE_EXCLUSIONS), error);
 }
 
 /* As candidate_load, but answers whether the candidate is a root that is wanted. No error bound can
@@ -4403,8 +4441,9 @@ DEVICE int candidate_root(const kernel_model *m, complex_lane *x, double *error,
         return host_root(m, x, error, f, row, candidate) ? ANSWER_YES : ANSWER_NO;
     if (!candidate_gather(m, x, error, f, instance, candidate))
         return ANSWER_NO;
-    candidate_move(m, x, error, f, instance, candidate);
-    if (off_exclusions(m, x, *error, f, instance))
+    const bool off = off_exclusions(m, x, *error, f, instance);
+    const bool moved = candidate_move(m, x, error, f, instance, candidate);
+    if (off && (!moved || image_off_exclusions(m, x, *error, f, instance)))
         return ANSWER_YES;
     return !SHAPE(SCREENED) && f->excluded[candidate] ? ANSWER_NO : ANSWER_UNDECIDED;
 }

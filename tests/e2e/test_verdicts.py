@@ -168,7 +168,9 @@ def test_a_root_on_an_exclusion_is_left_out_by_the_host_or_by_its_start_root(loc
 def test_an_image_may_be_left_out_although_its_root_is_not(lockstep, device, statement):
     for sign, kept in (("1", -1), ("(-1)", 1)):
         equation = statement.replace("1", sign)
-        lockstep.write("s.poly", f"variables x; parameters a; equation {equation}; symmetry x -> -x;")
+        lockstep.write(
+            "s.poly", f"variables x; parameters a; equation {equation}; symmetry x -> -x;"
+        )
         rows = lockstep("solve", "s.poly", "--set", "a=1", "--device", device, "--strict").rows
         assert [float(row["x_re"]) for row in rows] == [kept]
 

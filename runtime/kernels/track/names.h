@@ -13,8 +13,8 @@ enum {
     SHAPE_IMAGES, /* of a root under the symmetries, itself included */
     SHAPE_EXCLUSIONS,
     SHAPE_IMAGE_EXCLUSIONS, /* those that an image may be on although the tracked root is on none */
-    SHAPE_SCREENED, /* whether the excluded start roots were left out */
-    SHAPE_CHECKS,   /* equations as written */
+    SHAPE_SCREENED,         /* whether the excluded start roots were left out */
+    SHAPE_CHECKS,           /* equations as written */
     TRACK_SHAPE_COUNT
 };
 
