@@ -5,6 +5,7 @@
 #include "compiler/algebra/denominators.h"
 #include "compiler/algebra/derive.h"
 #include "compiler/codegen/evaluate.h"
+#include "compiler/homotopy/group_images.h"
 #include "compiler/homotopy/units.h"
 #include "support/random.h"
 #include "support/text.h"
@@ -168,6 +169,8 @@ family *family_of_model(arena *a, const model *m) {
     graph_import(f->graph, f->checks, m->graph, f->checks, f->check_count, NULL);
     require_every_unknown(scratch, m, f);
     import_exclusions(a, f, m);
+    f->symmetry_count = m->symmetry_count;
+    f->symmetries = symmetry_programs(a, m);
 
     f->squared = f->check_count > f->unknowns;
     node *polynomials = f->squared ? NEW(scratch, node, f->check_count) : f->equations;

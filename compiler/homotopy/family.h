@@ -20,6 +20,9 @@ typedef struct family {
     model_exclusion *exclusions;
     node *poles; /* denominators that were cleared: a point where one is zero is no root */
 
+    int symmetry_count;
+    const struct program **symmetries; /* each gives the image of a root, which is a root */
+
     const int *groups; /* [unknowns], declared for a multihomogeneous start, or NULL */
     /* So many of the last parameters keep their target values all along a device's path. */
     int held;

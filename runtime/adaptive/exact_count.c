@@ -12,7 +12,8 @@ static void work_out(const path_results *s, double undecided) {
     exact_count *c = target->exact_count;
     c->asked = true;
     c->scope = target->rounded && s->exhaustive ? COUNT_SQUARE : COUNT_AS_WRITTEN;
-    if (target->rounded && !s->exhaustive && target->programs->rounded)
+    if ((target->rounded && !s->exhaustive && target->programs->rounded) ||
+        engine_options(s->engine)->disabled & LOCKSTEP_NO_EXACT_COUNT)
         return;
     const double budget = (s->exhaustive ? COUNT_WORK_AB_INITIO : COUNT_WORK_IN_FAMILY) +
                           undecided * COUNT_ITERATIONS_A_PATH * adaptive_iteration_cost(s->system);

@@ -145,6 +145,8 @@ void path_results_retry(path_results *s) {
 }
 
 int path_results_merge(path_results *s, const path_end *others, int count) {
+    if (!count)
+        return 0;
     arena *scratch = arena_child(s->arena);
     const int n = s->system->unknowns, own = s->count;
     path_end *both = NEW(scratch, path_end, own + count);

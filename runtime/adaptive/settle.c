@@ -9,6 +9,7 @@
 #include "runtime/adaptive/settle.h"
 
 #include "runtime/adaptive/constants.h"
+#include "runtime/adaptive/cross_check.h"
 #include "runtime/adaptive/exact_count.h"
 #include "runtime/adaptive/local_dimension.h"
 
@@ -118,24 +119,6 @@ static void settle_each_path(path_results *s) {
 
 /* ---- Either way ---- */
 
-/* The conjugate of a real system's root is a root too. */
-static void add_conjugates(path_results *s) {
-    arena *a = arena_child(s->arena);
-    const int n = s->system->unknowns;
-    path_end *mirrored = NULL;
-    int count = 0;
-    for (const path_end *end = s->ends; end < s->ends + s->count; end++) {
-        if (end->status != PATH_REGULAR || end->rejected || path_end_is_real(end, n))
-            continue;
-        path_end *image = APPEND(a, mirrored, count);
-        *image = path_end_copy(a, end, n);
-        for (int k = 0; k < image->words * n; k++)
-            image->value[k] = CMPLX(creal(image->value[k]), 0 - cimag(image->value[k]));
-    }
-    path_results_merge(s, mirrored, count);
-    arena_free(a);
-}
-
 void settle_paths(path_results *s, bool first_try) {
     arena *a = arena_child(s->arena);
     path_tally t = path_results_tally(a, s);
@@ -151,8 +134,8 @@ void settle_paths(path_results *s, bool first_try) {
             settle_each_path(s);
     }
     arena_free(a);
-    if (s->target->real && !s->target->rounded)
-        add_conjugates(s);
+    if (settle_account(s).basis != LOCKSTEP_BASIS_BOUND || !s->exhaustive)
+        cross_check(s);
 }
 
 path_account settle_account(const path_results *s) {

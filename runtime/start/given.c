@@ -65,7 +65,7 @@ generic_roots given_roots(arena *a, engine *e, const model *m, const family *f) 
     if (expected && expected != (uint64_t)count)
         engine_note(e, true, "the start block gives %d root%s, not the %llu expected", count,
                     count == 1 ? "" : "s", (unsigned long long)expected);
-    const root_count exact = generic_count(scratch, f, COUNT_WORK_FOR_BLOCK);
+    const root_count exact = generic_count(scratch, e, f, COUNT_WORK_FOR_BLOCK);
     const int shortfall = generic_shortfall(&exact, m, count);
     if (shortfall > 0)
         engine_note(e, true,

@@ -56,7 +56,7 @@ static inline uint64_t expected_roots(const engine *e, const model *m) {
 generic_roots given_roots(arena *a, engine *e, const model *m, const family *f);
 
 /* The exact count of a generic member's roots, within so much work. */
-root_count generic_count(arena *a, const family *f, double budget);
+root_count generic_count(arena *a, const engine *e, const family *f, double budget);
 
 /* How many start roots are missing from `found` by an exact count, or -1 if that does not say.
  * Synthesis needs only the regular ones. */

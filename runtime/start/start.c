@@ -60,7 +60,9 @@ bool has_few_parameters(const family *f) {
     return UNKNOWNS_PER_PARAMETER * f->parameters < f->unknowns;
 }
 
-root_count generic_count(arena *a, const family *f, double budget) {
+root_count generic_count(arena *a, const engine *e, const family *f, double budget) {
+    if (engine_options(e)->disabled & LOCKSTEP_NO_EXACT_COUNT)
+        return (root_count){COUNT_UNKNOWN};
     arena *scratch = arena_child(a);
     const host_programs *c = host_programs_create(scratch, f);
     /* Rounded constants can leave an overdetermined system with roots, but with no exact ones. */
@@ -88,7 +90,7 @@ static void weigh_evidence(start_search *s, const fibre *p) {
     if (proved && !r->failed)
         return;
     if (r->method != LOCKSTEP_METHOD_MONODROMY && (r->failed || r->blocks > 1))
-        s->exact = generic_count(s->arena, s->programs->family, COUNT_WORK_FOR_SEARCH);
+        s->exact = generic_count(s->arena, s->engine, s->programs->family, COUNT_WORK_FOR_SEARCH);
     r->missing = shortfall_of(s, p);
     if (r->missing >= 0)
         r->basis = LOCKSTEP_BASIS_EXACT_COUNT;
@@ -112,7 +114,7 @@ static fibre *by_monodromy(start_search *s) {
     s->report.method = LOCKSTEP_METHOD_MONODROMY;
     s->report.basis = LOCKSTEP_BASIS_MONODROMY;
     fibre *p = monodromy_roots(s, NULL);
-    s->exact = generic_count(s->arena, s->programs->family, COUNT_WORK_FOR_SEARCH);
+    s->exact = generic_count(s->arena, s->engine, s->programs->family, COUNT_WORK_FOR_SEARCH);
     const int shortfall = shortfall_of(s, p);
     /* Where generic members have curves of solutions, the roots too may lie on several components.
      */
