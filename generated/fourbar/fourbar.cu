@@ -4930,7 +4930,8 @@ DEVICE bool image_off_exclusions(const kernel_model *m, const complex_lane *x, d
                                  const chunk_roots *f, uint32_t instance) {
     (void)m;
     complex_lane gaps[2 * ROOM(IMAGE_EXCLUSIONS)];
-    RUN(image_exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+    RUN(image_exclusions, gaps, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS),
+        f->scales);
     return RADIUS_ERRORS * error < 1 && gaps_shown(gaps, SHAPE(IMAGE_EXCLUSIONS), error);
 }
 

@@ -36,14 +36,16 @@ static root_set *regular_roots(arena *a, const path_results *s) {
 }
 
 /* A symmetry takes a root to a root, unless it takes it to infinity or a pole. So an image that is
- * not known is refined, and is added if it proves to be a new regular root. Its own images follow. */
+ * not known is refined, and is added if it proves to be a new regular root. Its own images follow.
+ */
 static void add_orbits(path_results *s) {
     arena *a = arena_child(s->arena);
     const family *f = s->target->programs->family;
     const int n = f->unknowns;
     root_set *known = regular_roots(a, s);
     end_classifier *classifier = end_classifier_create(a, s->target);
-    double complex *image = NEW(a, double complex, n), **work = NEW(a, double complex *, f->symmetry_count);
+    double complex *image = NEW(a, double complex, n),
+                   **work = NEW(a, double complex *, f->symmetry_count);
     for (int g = 0; g < f->symmetry_count; g++)
         work[g] = NEW(a, double complex, f->symmetries[g]->slot_count + 1);
     path_end *found = NULL;
