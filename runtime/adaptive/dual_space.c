@@ -108,8 +108,10 @@ dual_space dual_space_of(reduced_system *r, double most_dimension) {
     stochastic_add_product(p, sparse_append(p, &evaluation->values, 0), 1, p->one, p->one);
     if (stochastic_pool_spent(p))
         return (dual_space){DUAL_SPENT, b.count, INFINITY};
-    for (int i = 0; i < r->residuals->count && r->corank; i++)
+    for (int i = 0; i < r->residuals->count; i++)
         echelon_neglect(&e, r->residuals->entries[i].number);
+    if (e.unclear)
+        return (dual_space){DUAL_UNCLEAR, b.count, e.most_noise};
     for (int first = 0; r->corank && first < b.count;) {
         const int known = b.count;
         if (!reduced_system_extend(r) || !add_order(&b, &e, first))

@@ -9,7 +9,7 @@
 typedef enum dual_outcome {
     DUAL_COMPLETE, /* it stopped growing */
     DUAL_OUTGREW,  /* its dimension passed the bound */
-    DUAL_UNCLEAR,  /* a rank had no clear gap */
+    DUAL_UNCLEAR,  /* a rank had no clear gap, or the point is no root */
     DUAL_SPENT     /* the work ran out */
 } dual_outcome;
 

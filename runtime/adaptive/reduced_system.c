@@ -232,7 +232,12 @@ reduced_system reduced_system_create(stochastic_pool *p, const adaptive_target *
         length = newton_step(s, r.residuals);
         r.corank = linearise(s, r.residuals);
     }
-    echelon_reduce(&s->jacobian, r.residuals);
+    /* With no free unknown, the residuals tell whether the point is the root. Rounded data leave
+     * the equations of an overdetermined system slightly inconsistent, which is allowed. */
+    if (r.corank)
+        echelon_reduce(&s->jacobian, r.residuals);
+    else if (target->rounded)
+        sparse_clear(p, r.residuals);
     r.residuals->count = sparse_count_below(r.residuals, ECHELON_TAG);
     r.exponent_bits = r.corank ? MONOMIAL_BITS / r.corank : 0;
     s->inverse = NEW(p->arena, sparse_vector, s->jacobian.rank);

@@ -152,6 +152,11 @@ ARENA_TEST(a_curve_is_undecided_if_the_bound_is_out_of_reach) {
     assert_int_equal(local_dimension_of(a, &d.target, &d.end, 0), DIMENSION_UNDECIDED);
 }
 
+/* The equations vanish there to within the point's error, but do not on the curve of the first. */
+ARENA_TEST(a_point_on_a_curve_of_near_solutions_is_undecided) {
+    expect(a, &(normal_form){{"v", "v*(2 + u) + 1e-40*(u - 1)^2", "w"}, 0}, 1, DIMENSION_UNDECIDED);
+}
+
 static bool found_on_a_slice(arena *a, const normal_form *form, int seed) {
     const disguised_root d = root_of(a, form, seed);
     const local_units units = local_units_of(a, &d.target, &d.end);
@@ -175,6 +180,7 @@ int main(void) {
         cmocka_unit_test(points_of_curves_and_surfaces_are_not_isolated),
         cmocka_unit_test(bezouts_number_stands_in_for_a_missing_bound),
         cmocka_unit_test(a_curve_is_undecided_if_the_bound_is_out_of_reach),
+        cmocka_unit_test(a_point_on_a_curve_of_near_solutions_is_undecided),
         cmocka_unit_test(slices_find_a_curve_through_the_root_and_none_beside_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
