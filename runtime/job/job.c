@@ -108,6 +108,7 @@ static void solve_chunk(job_worker *w) {
                                   .paths = l ? (uint64_t)k->count * (uint64_t)l->paths : 0};
     rounds_result *results = l ? NEW(k->scratch, rounds_result, l->part_count) : NULL;
     for (int part = 0; l && part < l->part_count; part++) {
+        w->spaces[part].origin = k->origin;
         results[part] =
             rounds_run(&w->spaces[part], &plan->parts[part].policy, k->parameters, k->count);
         worker_count_work(w, part, &results[part]);

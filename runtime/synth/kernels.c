@@ -106,6 +106,7 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
 
     *drawing = SCALAR_KERNEL(linkage, draw);
     describe_drawing(drawing, k, positions);
+    specs[KERNEL_WIDEN] = widening_spec(k);
 
     *filtering = SCALAR_KERNEL(linkage, filter);
     candidates_describe(a, filtering, problem->layout);

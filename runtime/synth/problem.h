@@ -25,10 +25,12 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s);
 
 /* ---- kernels.c ---- */
 
-enum { KERNEL_DRAW, KERNEL_FILTER, KERNEL_DEFECT_ANALYSIS, KERNEL_SCORING, SYNTHESIS_KERNELS };
+enum { KERNEL_DRAW, KERNEL_FILTER, KERNEL_DEFECT_ANALYSIS, KERNEL_SCORING, KERNEL_WIDEN, SYNTHESIS_KERNELS };
 
 void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
                      const synthesis_problem *problem, int positions);
+
+kernel_spec widening_spec(const mechanism *k); /* in widen.c */
 
 /* The shapes of a task with so many given positions. */
 void describe_task(kernel_spec *spec, const model *m, int positions);

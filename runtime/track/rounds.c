@@ -4,10 +4,15 @@ static const track_settings single_settings = SINGLE_SETTINGS, precise_settings 
 static const track_settings round_settings[DEVICE_ROUNDS] = {FIRST_SETTINGS, SHORT_STEP_SETTINGS,
                                                              PIVOTING_SETTINGS};
 
+/* Between trackings, an instance's table also serves for the two words of each parameter. */
+static size_t table_length(const tracker *t) {
+    return (size_t)(t->coefficients > 2 * t->parameters ? t->coefficients : 2 * t->parameters);
+}
+
 size_t workspace_instance_bytes(const tracker *t, int paths) {
     size_t each = sizeof(complex_double) * ((size_t)t->unknowns + 1) + sizeof(float) + 2 +
                   sizeof(uint32_t) * (paths > MOST_PAIRED ? 4 : 2);
-    return each * (size_t)paths + sizeof(complex_double) * (size_t)t->coefficients;
+    return each * (size_t)paths + sizeof(complex_double) * table_length(t);
 }
 
 tracker_workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int paths) {
@@ -18,7 +23,7 @@ tracker_workspace workspace_create(stream *s, const tracker *t, uint32_t capacit
     w.low_words = DEVICE_NEW(s, complex_double, t->parameters);
     w.start_roots = DEVICE_NEW(s, complex_double, w.paths * n);
     w.scales = DEVICE_NEW(s, double, n);
-    w.table = DEVICE_NEW(s, complex_double, (size_t)capacity * (size_t)t->coefficients);
+    w.table = DEVICE_NEW(s, complex_double, (size_t)capacity * table_length(t));
     w.ends = DEVICE_NEW(s, complex_double, all * n);
     w.keys = DEVICE_NEW(s, complex_double, all);
     w.errors = DEVICE_NEW(s, float, all);
@@ -76,7 +81,7 @@ static path_list track(tracker_workspace *w, tracker_stage which, const complex_
                          w->counters,
                          settings,
                          NULL,
-                         {NULL, NULL, false, false}};
+                         {NULL, NULL, NULL, false, false}};
     launch(w, which, &a, list.count);
     if (!hands_on)
         return list;
@@ -121,11 +126,17 @@ static bool is_precise(const tracker_workspace *w, const path_policy *s) {
     return s->precise && w->tracker->kernels[STAGE_REFINE];
 }
 
+/* A kernel in double-double arithmetic needs this first. */
+static void widen_parameters(tracker_workspace *w, parameter_source parameters, path_list list) {
+    widen_arguments a = {list, w->origin.tasks, w->origin.substituted, parameters.values, w->table};
+    if (w->origin.widen)
+        stream_launch(w->stream, w->origin.widen, &a, list.count);
+}
+
 static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list,
                         rounds_result *result) {
     refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
-    if (list.count)
-        launch(w, STAGE_REFINE, &a, list.count);
+    launch(w, STAGE_REFINE, &a, list.count);
     result->precise_solves += REFINE_SOLVES * (uint64_t)list.count;
 }
 
@@ -133,12 +144,14 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
                         parameter_source parameters, path_list list, rounds_result *result) {
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
     polish_arguments a = {list,      parameters.values, w->scales, w->ends,        w->keys,
-                          w->errors, w->states,         unsettled, w->start_roots, w->counters};
+                          w->errors, w->states,         unsettled, w->start_roots, w->counters, w->origin.roundings};
     launch(w, which, &a, list.count);
     result->double_solves += 2 * (uint64_t)list.count;
-    if (unsettled)
-        refine_ends(w, parameters, (path_list){unsettled, read_counters(w).unsettled, list.paths},
-                    result);
+    const path_list left = {unsettled, unsettled ? read_counters(w).unsettled : 0, list.paths};
+    if (!left.count)
+        return;
+    widen_parameters(w, parameters, left);
+    refine_ends(w, parameters, left, result);
 }
 
 /* Lists the paths that are still in doubt. Returns the solves of the tracking before it. */
@@ -161,7 +174,7 @@ static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_at
                            ends,
                            w->scales,
                            w->tracker->unknowns,
-                           !s->derived};
+                           !s->derived, w->origin.roundings};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -183,6 +196,7 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
     track_arguments a = {
         list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
         NULL, w->counters, precise_settings, w->start, parameters};
+    widen_parameters(w, parameters, list);
     launch(w, STAGE_TRACK_PRECISE, &a, list.count);
     refine_ends(w, parameters, list, result);
     result->retries += list.count;
@@ -193,7 +207,7 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
     const uint32_t all = count * w->paths;
-    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived,
+    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, w->origin.widen ? w->table : NULL, s->derived,
                                      s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,

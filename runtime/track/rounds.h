@@ -31,6 +31,14 @@ typedef struct tracker {
     kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
 } tracker;
 
+/* The tasks that a chunk's parameters were derived from, on the device. See widen_arguments. */
+typedef struct task_origin {
+    kernel *widen; /* NULL if there are no tasks */
+    const double *tasks;
+    const uint32_t *substituted;
+    const float *roundings; /* as in chunk_roots */
+} task_origin;
+
 /* Device memory for up to `capacity` instances. */
 typedef struct tracker_workspace {
     const struct tracker *tracker;
@@ -42,6 +50,7 @@ typedef struct tracker_workspace {
     uint8_t *states, *statuses; /* a path_status, before and after ends are compared */
     uint32_t *lists[2], *heads, *links;
     track_counters *counters, *counted; /* the second is on the host */
+    task_origin origin; /* which the caller may set */
 } tracker_workspace;
 
 typedef struct rounds_result {

@@ -79,7 +79,8 @@ ROUTINE wide_lane wide_function(int operation, wide_lane a, wide_lane b) {
     return wide_of(odd.im, pair_scaled(odd.re, -1));
 }
 
-/* `slots` is room for the listing's slot_count. */
+/* `slots` is room for the listing's slot_count. Real inputs that are wide numbers are passed as the
+ * parameters, with no `reals`. */
 ROUTINE void run_listing(listing code, wide_lane *slots, wide_lane *outputs,
                          const wide_lane *unknowns, const wide_lane *parameters,
                          const lane *reals) {
@@ -95,7 +96,7 @@ ROUTINE void run_listing(listing code, wide_lane *slots, wide_lane *outputs,
         case LISTED_SUM: value = slots[e.a]; break;
         case LISTED_UNKNOWN: value = unknowns[e.a]; break;
         case LISTED_PARAMETER: value = parameters[e.a]; break;
-        case LISTED_REAL_INPUT: value = wide_of(pair_of(reals[e.a], zero.low), zero); break;
+        case LISTED_REAL_INPUT: value = reals ? wide_of(pair_of(reals[e.a], zero.low), zero) : parameters[e.a]; break;
         case LISTED_OUTPUT: outputs[e.result] = slots[e.a]; continue;
         case LISTED_CONSTANT: {
             const listing_constant c = code.constants[e.a];

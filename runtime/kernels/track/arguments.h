@@ -24,9 +24,19 @@ typedef struct parameter_source {
     /* [PARAMETERS]: what the doubles lack of a job's one exact instance. If this is NULL, each
      * stands for the shortest decimal that rounds to it. */
     const complex_double *low_words;
-    bool derived; /* they were all rounded from other data, which counts in a root's error */
+    const complex_double *wide; /* [instances][2][PARAMETERS]: high and low words, or NULL */
+    bool derived; /* `values` were rounded from a task; without `wide`, that counts in the error */
     bool guarded; /* there are poles or exclusions, so the rounding of a long decimal counts too */
 } parameter_source;
+
+/* For the kernel that fills in `wide`, for the instances of a list of paths. */
+typedef struct widen_arguments {
+    path_list list;
+    const double *tasks;         /* [instances][TASK_VALUES] */
+    const uint32_t *substituted; /* [instances]: not 0 where `values` do not come from the task */
+    const complex_double *values;
+    complex_double *wide;
+} widen_arguments;
 
 typedef struct prepare_arguments {
     path_list list; /* without numbers, the items are instances */
@@ -89,6 +99,7 @@ typedef struct polish_arguments {
     uint32_t *unsettled;
     const complex_double *start_roots;
     track_counters *counters;
+    const float *roundings; /* as in chunk_roots */
 } polish_arguments;
 
 typedef struct refine_arguments {
@@ -117,6 +128,7 @@ typedef struct compare_arguments {
     const double *scales;
     int unknowns;
     bool own_digits; /* no error is above REGULAR_ERROR times its unknown, unless that is zero */
+    const float *roundings; /* as in chunk_roots */
 } compare_arguments;
 
 #endif

@@ -33,7 +33,7 @@ DEVICE double root_radius(complex_lane x, double error, double scale) {
 
 /* An end's error, in a form that may be combined with others or magnified. */
 DEVICE double plain_error(double error) {
-    return error == ROUNDING_ONLY ? REFINED_LEAST_ERROR : error;
+    return error == ROUNDING_ONLY ? CROWDED_ERROR : error;
 }
 
 /* The instance's row among those that the host has solved, or -1. */

@@ -17,7 +17,8 @@
 
 DEVICE double error_radius(const compare_arguments *a, uint32_t path, int i) {
     const double size = abs1(a->ends[(uint64_t)path * a->unknowns + i]);
-    const double radius = a->errors[path] * (size + a->scales[i]);
+    const double rounding = a->roundings ? a->roundings[path / a->paths] : 1;
+    const double radius = rounding * a->errors[path] * (size + a->scales[i]);
     const double share = a->errors[path] == ROUNDING_ONLY ? ROUNDING_ONLY : REGULAR_ERROR;
     return a->own_digits && size > 0 ? smaller(radius, share * size) : radius;
 }

@@ -125,6 +125,11 @@
  */
 #define PUSH_ERRORS 256
 #define PUSH_PARTS 4
+/* A longer push, which shows the root to be as far from any other as a small error in double
+ * precision does: see SEPARATION in verdict_constants.h. */
+#define SEPARATING_PUSH 0x1p-26
+/* Below this share of its scale, an unknown gains by an error that is relative to itself. */
+#define TINY_UNKNOWN_SHARE 1e-4
 /* A parameter that was rounded is in doubt by a few units in its last place. If that moves a root
  * by more than MOST_PARAMETER_EFFECT, the root may be an artefact of the rounding. */
 #define PARAMETER_ROUNDOFF 0x1p-51

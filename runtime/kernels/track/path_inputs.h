@@ -72,14 +72,14 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
 #else
 
 /* The wide numbers are the parameters at s, their rates, and the target. */
-#define INPUT_COPIES ROOM(PARAMETERS)
+#define INPUT_COPIES (2 * ROOM(PARAMETERS))
 #define INPUT_WIDE_NUMBERS (3 * ROOM(PARAMETERS))
 
 DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_arguments *a) {
     (void)m;
     LOOP (i, SHAPE(UNKNOWNS))
         in->scales[i] = broadcast(a->scales[i]);
-    LOOP (k, SHAPE(PARAMETERS))
+    LOOP (k, 2 * SHAPE(PARAMETERS))
         in->copy[k] = complex_of(broadcast(0), broadcast(0));
 }
 
@@ -87,8 +87,7 @@ DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_argu
 DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_arguments *a, int l,
                         uint32_t instance, wide_lane *x, const complex_double *from) {
     (void)m;
-    const int count = SHAPE(PARAMETERS);
-    load_lane(in->copy, l, a->parameters.values + (uint64_t)instance * count, count);
+    load_parameters(in->copy, l, &a->parameters, instance, SHAPE(PARAMETERS));
     LOOP (i, SHAPE(UNKNOWNS)) {
         LANE(x[i].re.high, l) = from[i].re;
         LANE(x[i].im.high, l) = from[i].im;
@@ -107,7 +106,7 @@ DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_ar
     const int count = SHAPE(PARAMETERS);
     mask rounded = broadcast(0) < 0;
     LOOP (k, count) {
-        in->wide[2 * count + k] = widen_parameter(&a->parameters, k, in->copy[k], &rounded);
+        in->wide[2 * count + k] = widen_parameter(&a->parameters, in->copy, k, count, &rounded);
         in->wide[count + k] = wide_minus(start_parameter(a, k), in->wide[2 * count + k]);
     }
 }

@@ -72,7 +72,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     complex_lane x[ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1], key;
     const complex_lane *parameters = copy;
-    lane scales[ROOM(UNKNOWNS)], state = broadcast(0);
+    lane scales[ROOM(UNKNOWNS)], state = broadcast(0), rounding = broadcast(1);
     EACH (i, n)
         scales[i] = broadcast(a->scales[i]);
     EACH_LANE (l) {
@@ -80,6 +80,8 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         const complex_double *own = a->parameters + (uint64_t)(path / a->list.paths) * count;
         load_lane(x, l, a->ends + (uint64_t)path * n, n);
         LANE(state, l) = a->states[path];
+        if (a->roundings)
+            LANE(rounding, l) = a->roundings[path / a->list.paths];
         if (LANES > 1)
             load_lane(copy, l, own, count);
         else
@@ -87,7 +89,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     }
     const mask arrived = has_arrived(state);
     const lane error = settle(m, a, x, parameters, scales, arrived);
-    mask regular = a->unsettled ? has_own_digits(a, item, x, error, n) : error < REGULAR_ERROR;
+    mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, n) : error < REGULAR_ERROR;
     RUN(key, &key, x, parameters, scales);
     regular &= abs1(key) < HUGE_SQUARE;
     const lane status = end_status(regular, state);

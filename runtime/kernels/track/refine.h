@@ -10,10 +10,13 @@
 
 #ifdef SCOPED
 #define refinement_state SCOPED(refinement_state)
+#define end_accuracy SCOPED(end_accuracy)
 #define newton_step SCOPED(newton_step)
 #define own_rounding SCOPED(own_rounding)
 #define converge SCOPED(converge)
 #define returns_from_push SCOPED(returns_from_push)
+#define stated_error SCOPED(stated_error)
+#define long_push SCOPED(long_push)
 #define clear_zeros SCOPED(clear_zeros)
 #define parameter_effect SCOPED(parameter_effect)
 #endif
@@ -63,13 +66,13 @@ DEVICE mask converge(const refinement_state *r, lane reach) {
     return settled;
 }
 
-/* `pushed` is room for a point. */
-DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed) {
+/* Pushes by so many times the rounding error. `pushed` is room for a point. */
+DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed, lane factor) {
     LOOP (i, r->n) {
         const complex_lane noise = r->noise[i];
         const lane own = choose(noise.re < 0, -own_rounding(r, i), own_rounding(r, i));
         pushed[i] =
-            wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), broadcast(PUSH_ERRORS));
+            wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), factor);
     }
     newton_step(r, pushed);
     mask back = broadcast(0) == 0;
@@ -80,24 +83,46 @@ DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed) {
     return back;
 }
 
-/* Makes zero of each unknown that is zero within its error. Returns the lanes where all the others
- * have enough digits, and sets the error as chunk_roots.h describes. */
-DEVICE mask clear_zeros(const refinement_state *r, lane *error) {
-    mask accurate = broadcast(0) == 0, sharp = accurate;
-    *error = broadcast(REFINED_LEAST_ERROR);
+/* The factor that makes a push as long as SEPARATING_PUSH. */
+DEVICE lane long_push(const refinement_state *r) {
+    lane worst = broadcast(0);
+    LOOP (i, r->n)
+        worst = larger((abs1(r->noise[i]) + own_rounding(r, i)) /
+                           (abs1(narrowed(r->x[i])) + r->scales[i]), worst);
+    return larger(SEPARATING_PUSH / worst, broadcast(PUSH_ERRORS));
+}
+
+typedef struct end_accuracy {
+    lane error;  /* relative to |x| + scale, with the rounding to double precision */
+    mask enough; /* each unknown is zero, or has the digits of a regular end */
+    mask sharp;  /* rounding to double precision is the larger part of each unknown's error */
+    mask tiny;   /* an unknown is so far below its scale that `error` says little of it */
+} end_accuracy;
+
+/* Makes zero of each unknown that is zero within its error. */
+DEVICE end_accuracy clear_zeros(const refinement_state *r) {
+    const lane nothing = broadcast(0);
+    end_accuracy e = {broadcast(DOUBLE_ROUNDOFF), nothing == 0, nothing == 0, nothing != 0};
     LOOP (i, r->n) {
-        const lane size = abs1(narrowed(r->x[i]));
+        const lane size = abs1(narrowed(r->x[i])), scale = broadcast(r->scales[i]);
         const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
         const mask zero = size <= radius;
-        const mask finer =
-            radius < DOUBLE_ROUNDOFF / 4 * choose(zero, broadcast(r->scales[i]), size);
-        sharp &= finer;
-        accurate &= finer | (radius < REGULAR_ERROR * size);
+        const mask sharp = radius < DOUBLE_ROUNDOFF / 4 * choose(zero, scale, size);
+        e.error = larger((radius + DOUBLE_ROUNDOFF * size) / (size + scale), e.error);
+        e.enough &= sharp | (radius < REGULAR_ERROR * size);
+        e.sharp &= sharp;
+        e.tiny |= unless(zero) & (size < TINY_UNKNOWN_SHARE * scale);
         r->x[i] = choose_wide(zero, wide_constant(0), r->x[i]);
-        *error = larger((radius + DOUBLE_ROUNDOFF * size) / (size + r->scales[i]), *error);
     }
-    *error = choose(sharp, broadcast(ROUNDING_ONLY), *error);
-    return accurate;
+    return e;
+}
+
+/* As chunk_roots.h describes it. `apart` lanes have no other root within SEPARATING_PUSH. */
+DEVICE lane stated_error(const parameter_source *source, end_accuracy e, mask apart, lane effect) {
+    const mask counted = effect > (source->derived ? -1.0 : source->guarded ? NEGLIGIBLE_EFFECT : 1.0);
+    const lane error = choose(counted, e.error + effect, e.error);
+    return choose(e.sharp & unless(counted) & (e.tiny | unless(apart)), broadcast(ROUNDING_ONLY),
+                  choose(apart, error, larger(error, broadcast(CROWDED_ERROR))));
 }
 
 /* How far the root moves, relative to |x| + scale, when each parameter changes by its own share in
@@ -119,15 +144,15 @@ DEVICE lane parameter_effect(const refinement_state *r, const lane *roundoffs, i
 
 DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
-    complex_lane end[ROOM(UNKNOWNS)], given[ROOM(PARAMETERS)], solved[3 * ROOM(UNKNOWNS)];
+    complex_lane end[ROOM(UNKNOWNS)], words[2 * ROOM(PARAMETERS)], solved[3 * ROOM(UNKNOWNS)];
     wide_lane x[ROOM(UNKNOWNS)], pushed[ROOM(UNKNOWNS)], parameters[ROOM(PARAMETERS)], key;
     lane floors[ROOM(UNKNOWNS)], scales[ROOM(UNKNOWNS)], roundoffs[ROOM(PARAMETERS)];
-    lane state = broadcast(0), error, effect = broadcast(0);
+    lane state = broadcast(0), effect = broadcast(0);
     const refinement_state r = {m, a->scales, n, x, parameters, floors, solved, solved + 2 * n};
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         load_lane(end, l, a->ends + (uint64_t)path * n, n);
-        load_lane(given, l, a->parameters.values + (uint64_t)(path / a->list.paths) * count, count);
+        load_parameters(words, l, &a->parameters, path / a->list.paths, count);
         LANE(state, l) = a->states[path];
     }
     LOOP (i, n) {
@@ -138,17 +163,19 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
     }
     mask any_rounded = state < 0;
     LOOP (k, count) {
-        mask rounded = broadcast(a->parameters.derived) > 0;
-        parameters[k] = widen_parameter(&a->parameters, k, given[k], &rounded);
+        mask rounded = state < 0;
+        parameters[k] = widen_parameter(&a->parameters, words, k, count, &rounded);
         roundoffs[k] = choose(rounded, broadcast(PARAMETER_ROUNDOFF), broadcast(0));
         any_rounded |= rounded;
     }
     const mask settled =
         converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
-    mask regular = settled;
-    if (any(regular))
-        regular &= returns_from_push(&r, pushed);
-    regular &= clear_zeros(&r, &error);
+    const mask apart = settled & returns_from_push(&r, pushed, long_push(&r));
+    mask regular = apart;
+    if (any(settled & unless(apart)))
+        regular |= settled & returns_from_push(&r, pushed, broadcast(PUSH_ERRORS));
+    const end_accuracy accuracy = clear_zeros(&r);
+    regular &= accuracy.enough;
     RUN(key, &key, x, parameters, scales);
     if (any(regular & any_rounded))
         effect = choose(any_rounded, parameter_effect(&r, roundoffs, count), effect);
@@ -157,11 +184,8 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
 #ifdef __FAST_MATH__
     regular = state < 0; /* the compiler has simplified the low words away */
 #endif
-    if (a->parameters.derived || a->parameters.guarded) {
-        const mask counted = effect > (a->parameters.derived ? -1.0 : NEGLIGIBLE_EFFECT);
-        error = choose(counted, larger(error, broadcast(REFINED_LEAST_ERROR)) + effect, error);
-    }
-    error = choose(regular, error, choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+    const lane error = choose(regular, stated_error(&a->parameters, accuracy, apart, effect),
+ choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);
