@@ -154,8 +154,8 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     refine_ends(w, parameters, left, result);
 }
 
-/* Lists the paths that are still in doubt. Returns the solves of the tracking before it. */
-static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
+/* Lists the paths that are still in doubt. Those that share a root are also put in the second list. */
+static track_counters compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
                              uint32_t all, rounds_result *result) {
     const bool divergence_is_final =
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
@@ -174,7 +174,7 @@ static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_at
                            ends,
                            w->scales,
                            w->tracker->unknowns,
-                           !s->derived, w->origin.roundings};
+                           !s->derived, w->origin.roundings, w->lists[1]};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -185,23 +185,28 @@ static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_at
     result->diverged = counted.diverged;
     result->doubtful.numbers = w->lists[0];
     result->doubtful.count = counted.listed;
-    return counted.solves;
+    return counted;
 }
 
 /* The second half of the last round. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           uint32_t all, rounds_result *result) {
-    const path_list list = result->doubtful;
-    stream_zero(w->stream, w->counters, sizeof *w->counters);
-    track_arguments a = {
-        list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
-        NULL, w->counters, precise_settings, w->start, parameters};
-    widen_parameters(w, parameters, list);
-    launch(w, STAGE_TRACK_PRECISE, &a, list.count);
-    refine_ends(w, parameters, list, result);
-    result->retries += list.count;
-    const uint64_t solves = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
-    result->precise_solves += solves;
+    track_arguments a = {result->doubtful, NULL, w->start_roots, false, w->scales, w->ends, NULL, w->states,
+                         NULL, w->counters, precise_settings, w->start, parameters};
+    for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
+        stream_zero(w->stream, w->counters, sizeof *w->counters);
+        widen_parameters(w, parameters, a.list);
+        launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
+        refine_ends(w, parameters, a.list, result);
+        result->retries += a.list.count;
+        const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
+        result->precise_solves += counted.solves;
+        a.list.numbers = w->lists[1];
+        a.list.count = counted.collided;
+        a.settings.aim /= PRECISE_TIGHTENING;
+        a.settings.accept /= PRECISE_TIGHTENING;
+        a.settings.basin_share /= PRECISE_TIGHTENING;
+    }
 }
 
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
@@ -226,8 +231,8 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
         polish_ends(w, s, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, source, list, &result);
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
-        const uint64_t solves = compare_ends(w, s, round, all, &result);
-        result.double_solves += solves;
+        const track_counters counted = compare_ends(w, s, round, all, &result);
+        result.double_solves += counted.solves;
         if (pivoting && result.doubtful.count && is_precise(w, s))
             precise_round(w, s, source, all, &result);
     }

@@ -47,7 +47,7 @@ typedef struct prepare_arguments {
 
 typedef struct track_counters {
     uint64_t solves;
-    uint32_t drawn, listed, diverged, unsettled;
+    uint32_t drawn, listed, diverged, unsettled, collided;
 } track_counters;
 
 /* Errors are relative to |x| + scale, in the unknown where they are worst. */
@@ -129,6 +129,7 @@ typedef struct compare_arguments {
     int unknowns;
     bool own_digits; /* no error is above REGULAR_ERROR times its unknown, unless that is zero */
     const float *roundings; /* as in chunk_roots */
+    uint32_t *collided; /* a list for the paths that share a root */
 } compare_arguments;
 
 #endif

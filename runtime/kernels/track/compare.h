@@ -71,6 +71,8 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
     if (status == PATH_REGULAR) {
         const uint32_t other = first_other(a, path);
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
+        if (other != ~0U)
+            a->collided[atomic_increment(&a->counters->collided)] = path;
     }
     a->statuses[path] = status;
     if (status == PATH_GROWING)

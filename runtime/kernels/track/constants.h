@@ -36,9 +36,14 @@
  * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
 #define PRECISE_SETTINGS                                                                 \
     {                                                                                    \
-        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F,     \
+        .aim = 2e-3F, .accept = 2e-5F, .basin_share = 0.005F, .least_factor = 1e-8F,     \
         .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000 \
     }
+
+/* A path that now reaches its root may find another there, which jumped in an earlier round. Both
+ * are then tracked again, in up to so many passes in all, each with tolerances so much tighter. */
+#define PRECISE_PASSES 3
+#define PRECISE_TIGHTENING 10
 
 /* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
  * much memory aside for every thread that it could run. Larger systems do without them. */
