@@ -93,11 +93,11 @@ def test_zero_unknowns_beside_tiny_ones(lockstep, device):
 
 
 def test_four_bar_tasks_with_short_strokes(lockstep, device):
-    """Each task is five poses of one four-bar, over two degrees of its crank."""
+    """Each task is five poses of one four-bar, over one degree of its crank."""
     random, lines = np.random.default_rng(3), ["task,angle,x,y"]
     for task in range(1, 51):
         crank, coupler, rocker = random.uniform([0.3, 1, 1], [0.5, 1.4, 1.4])
-        a = crank * np.exp(1j * (random.uniform(0, 6) + np.radians(np.linspace(0, 2, 5))))
+        a = crank * np.exp(1j * (random.uniform(0, 6) + np.radians(np.sort(random.random(5)))))
         gap = abs(1 - a)
         bend = np.arccos((gap**2 + coupler**2 - rocker**2) / (2 * gap * coupler))
         angles = np.angle(1 - a) + bend
