@@ -315,11 +315,12 @@ typedef enum path_status {
 #endif
 
 /* An end that was refined in double-double arithmetic may have another root nearer than double
- * precision could show. Its stated error is therefore at least REFINED_LEAST_ERROR, from which no
- * separation follows. The exception is an end whose error is exactly ROUNDING_ONLY: that is
- * relative to each unknown's own size, however small, and to the scale only for a zero. */
+ * precision could show. Unless it is shown to have none, its stated error is at least CROWDED_ERROR,
+ * from which no separation follows. The exception is an error of exactly ROUNDING_ONLY, which
+ * implies no separation either: it is relative to each unknown's own size, however small, and to the
+ * scale only for a zero. */
 #define ROUNDING_ONLY 0x1.8p-53
-#define REFINED_LEAST_ERROR 0x1p-35
+#define CROWDED_ERROR 0x1p-35
 
 typedef struct block_ends {
     const complex_double *ends; /* [instances][paths][unknowns] */
@@ -447,9 +448,14 @@ typedef struct assemble_arguments {
  * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
 #define PRECISE_SETTINGS                                                                 \
     {                                                                                    \
-        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F,     \
+        .aim = 2e-3F, .accept = 2e-5F, .basin_share = 0.005F, .least_factor = 1e-8F,     \
         .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000 \
     }
+
+/* A path that now reaches its root may find another there, which jumped in an earlier round. Both
+ * are then tracked again, in up to so many passes in all, each with tolerances so much tighter. */
+#define PRECISE_PASSES 3
+#define PRECISE_TIGHTENING 10
 
 /* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
  * much memory aside for every thread that it could run. Larger systems do without them. */
@@ -536,6 +542,11 @@ typedef struct assemble_arguments {
  */
 #define PUSH_ERRORS 256
 #define PUSH_PARTS 4
+/* A longer push, which shows the root to be as far from any other as a small error in double
+ * precision does: see SEPARATION in verdict_constants.h. */
+#define SEPARATING_PUSH 0x1p-26
+/* Below this share of its scale, an unknown gains by an error that is relative to itself. */
+#define TINY_UNKNOWN_SHARE 1e-4
 /* A parameter that was rounded is in doubt by a few units in its last place. If that moves a root
  * by more than MOST_PARAMETER_EFFECT, the root may be an artefact of the rounding. */
 #define PARAMETER_ROUNDOFF 0x1p-51
@@ -604,9 +615,19 @@ typedef struct parameter_source {
     /* [PARAMETERS]: what the doubles lack of a job's one exact instance. If this is NULL, each
      * stands for the shortest decimal that rounds to it. */
     const complex_double *low_words;
-    bool derived; /* they were all rounded from other data, which counts in a root's error */
+    const complex_double *wide; /* [instances][2][PARAMETERS]: high and low words, or NULL */
+    bool derived; /* `values` were rounded from a task; without `wide`, that counts in the error */
     bool guarded; /* there are poles or exclusions, so the rounding of a long decimal counts too */
 } parameter_source;
+
+/* For the kernel that fills in `wide`, for the instances of a list of paths. */
+typedef struct widen_arguments {
+    path_list list;
+    const double *tasks;         /* [instances][TASK_VALUES] */
+    const uint32_t *substituted; /* [instances]: not 0 where `values` do not come from the task */
+    const complex_double *values;
+    complex_double *wide;
+} widen_arguments;
 
 typedef struct prepare_arguments {
     path_list list; /* without numbers, the items are instances */
@@ -617,7 +638,7 @@ typedef struct prepare_arguments {
 
 typedef struct track_counters {
     uint64_t solves;
-    uint32_t drawn, listed, diverged, unsettled;
+    uint32_t drawn, listed, diverged, unsettled, collided;
 } track_counters;
 
 /* Errors are relative to |x| + scale, in the unknown where they are worst. */
@@ -669,6 +690,7 @@ typedef struct polish_arguments {
     uint32_t *unsettled;
     const complex_double *start_roots;
     track_counters *counters;
+    const float *roundings; /* as in chunk_roots */
 } polish_arguments;
 
 typedef struct refine_arguments {
@@ -697,6 +719,8 @@ typedef struct compare_arguments {
     const double *scales;
     int unknowns;
     bool own_digits; /* no error is above REGULAR_ERROR times its unknown, unless that is zero */
+    const float *roundings; /* as in chunk_roots */
+    uint32_t *collided; /* a list for the paths that share a root */
 } compare_arguments;
 
 #endif
@@ -777,6 +801,14 @@ typedef struct tracker {
     kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
 } tracker;
 
+/* The tasks that a chunk's parameters were derived from, on the device. See widen_arguments. */
+typedef struct task_origin {
+    kernel *widen; /* NULL if there are no tasks */
+    const double *tasks;
+    const uint32_t *substituted;
+    const float *roundings; /* as in chunk_roots */
+} task_origin;
+
 /* Device memory for up to `capacity` instances. */
 typedef struct tracker_workspace {
     const struct tracker *tracker;
@@ -788,6 +820,7 @@ typedef struct tracker_workspace {
     uint8_t *states, *statuses; /* a path_status, before and after ends are compared */
     uint32_t *lists[2], *heads, *links;
     track_counters *counters, *counted; /* the second is on the host */
+    task_origin origin; /* which the caller may set */
 } tracker_workspace;
 
 typedef struct rounds_result {
@@ -816,10 +849,15 @@ static const track_settings single_settings = SINGLE_SETTINGS, precise_settings 
 static const track_settings round_settings[DEVICE_ROUNDS] = {FIRST_SETTINGS, SHORT_STEP_SETTINGS,
                                                              PIVOTING_SETTINGS};
 
+/* Between trackings, an instance's table also serves for the two words of each parameter. */
+static size_t table_length(const tracker *t) {
+    return (size_t)(t->coefficients > 2 * t->parameters ? t->coefficients : 2 * t->parameters);
+}
+
 size_t workspace_instance_bytes(const tracker *t, int paths) {
     size_t each = sizeof(complex_double) * ((size_t)t->unknowns + 1) + sizeof(float) + 2 +
                   sizeof(uint32_t) * (paths > MOST_PAIRED ? 4 : 2);
-    return each * (size_t)paths + sizeof(complex_double) * (size_t)t->coefficients;
+    return each * (size_t)paths + sizeof(complex_double) * table_length(t);
 }
 
 tracker_workspace workspace_create(stream *s, const tracker *t, uint32_t capacity, int paths) {
@@ -830,7 +868,7 @@ tracker_workspace workspace_create(stream *s, const tracker *t, uint32_t capacit
     w.low_words = DEVICE_NEW(s, complex_double, t->parameters);
     w.start_roots = DEVICE_NEW(s, complex_double, w.paths * n);
     w.scales = DEVICE_NEW(s, double, n);
-    w.table = DEVICE_NEW(s, complex_double, (size_t)capacity * (size_t)t->coefficients);
+    w.table = DEVICE_NEW(s, complex_double, (size_t)capacity * table_length(t));
     w.ends = DEVICE_NEW(s, complex_double, all * n);
     w.keys = DEVICE_NEW(s, complex_double, all);
     w.errors = DEVICE_NEW(s, float, all);
@@ -888,7 +926,7 @@ static path_list track(tracker_workspace *w, tracker_stage which, const complex_
                          w->counters,
                          settings,
                          NULL,
-                         {NULL, NULL, false, false}};
+                         {NULL, NULL, NULL, false, false}};
     launch(w, which, &a, list.count);
     if (!hands_on)
         return list;
@@ -933,11 +971,17 @@ static bool is_precise(const tracker_workspace *w, const path_policy *s) {
     return s->precise && w->tracker->kernels[STAGE_REFINE];
 }
 
+/* A kernel in double-double arithmetic needs this first. */
+static void widen_parameters(tracker_workspace *w, parameter_source parameters, path_list list) {
+    widen_arguments a = {list, w->origin.tasks, w->origin.substituted, parameters.values, w->table};
+    if (w->origin.widen)
+        stream_launch(w->stream, w->origin.widen, &a, list.count);
+}
+
 static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list,
                         rounds_result *result) {
     refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
-    if (list.count)
-        launch(w, STAGE_REFINE, &a, list.count);
+    launch(w, STAGE_REFINE, &a, list.count);
     result->precise_solves += REFINE_SOLVES * (uint64_t)list.count;
 }
 
@@ -945,16 +989,18 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
                         parameter_source parameters, path_list list, rounds_result *result) {
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
     polish_arguments a = {list,      parameters.values, w->scales, w->ends,        w->keys,
-                          w->errors, w->states,         unsettled, w->start_roots, w->counters};
+                          w->errors, w->states,         unsettled, w->start_roots, w->counters, w->origin.roundings};
     launch(w, which, &a, list.count);
     result->double_solves += 2 * (uint64_t)list.count;
-    if (unsettled)
-        refine_ends(w, parameters, (path_list){unsettled, read_counters(w).unsettled, list.paths},
-                    result);
+    const path_list left = {unsettled, unsettled ? read_counters(w).unsettled : 0, list.paths};
+    if (!left.count)
+        return;
+    widen_parameters(w, parameters, left);
+    refine_ends(w, parameters, left, result);
 }
 
-/* Lists the paths that are still in doubt. Returns the solves of the tracking before it. */
-static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
+/* Lists the paths that are still in doubt. Those that share a root are also put in the second list. */
+static track_counters compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
                              uint32_t all, rounds_result *result) {
     const bool divergence_is_final =
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
@@ -973,7 +1019,7 @@ static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_at
                            ends,
                            w->scales,
                            w->tracker->unknowns,
-                           !s->derived};
+                           !s->derived, w->origin.roundings, w->lists[1]};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -984,28 +1030,34 @@ static uint64_t compare_ends(tracker_workspace *w, const path_policy *s, path_at
     result->diverged = counted.diverged;
     result->doubtful.numbers = w->lists[0];
     result->doubtful.count = counted.listed;
-    return counted.solves;
+    return counted;
 }
 
 /* The second half of the last round. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           uint32_t all, rounds_result *result) {
-    const path_list list = result->doubtful;
-    stream_zero(w->stream, w->counters, sizeof *w->counters);
-    track_arguments a = {
-        list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
-        NULL, w->counters, precise_settings, w->start, parameters};
-    launch(w, STAGE_TRACK_PRECISE, &a, list.count);
-    refine_ends(w, parameters, list, result);
-    result->retries += list.count;
-    const uint64_t solves = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
-    result->precise_solves += solves;
+    track_arguments a = {result->doubtful, NULL, w->start_roots, false, w->scales, w->ends, NULL, w->states,
+                         NULL, w->counters, precise_settings, w->start, parameters};
+    for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
+        stream_zero(w->stream, w->counters, sizeof *w->counters);
+        widen_parameters(w, parameters, a.list);
+        launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
+        refine_ends(w, parameters, a.list, result);
+        result->retries += a.list.count;
+        const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
+        result->precise_solves += counted.solves;
+        a.list.numbers = w->lists[1];
+        a.list.count = counted.collided;
+        a.settings.aim /= PRECISE_TIGHTENING;
+        a.settings.accept /= PRECISE_TIGHTENING;
+        a.settings.basin_share /= PRECISE_TIGHTENING;
+    }
 }
 
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
     const uint32_t all = count * w->paths;
-    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, s->derived,
+    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, w->origin.widen ? w->table : NULL, s->derived,
                                      s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
@@ -1024,8 +1076,8 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
         polish_ends(w, s, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, source, list, &result);
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
-        const uint64_t solves = compare_ends(w, s, round, all, &result);
-        result.double_solves += solves;
+        const track_counters counted = compare_ends(w, s, round, all, &result);
+        result.double_solves += counted.solves;
         if (pivoting && result.doubtful.count && is_precise(w, s))
             precise_round(w, s, source, all, &result);
     }
@@ -2329,7 +2381,8 @@ ROUTINE wide_lane wide_function(int operation, wide_lane a, wide_lane b) {
     return wide_of(odd.im, pair_scaled(odd.re, -1));
 }
 
-/* `slots` is room for the listing's slot_count. */
+/* `slots` is room for the listing's slot_count. Real inputs that are wide numbers are passed as the
+ * parameters, with no `reals`. */
 ROUTINE void run_listing(listing code, wide_lane *slots, wide_lane *outputs,
                          const wide_lane *unknowns, const wide_lane *parameters,
                          const lane *reals) {
@@ -2345,7 +2398,7 @@ ROUTINE void run_listing(listing code, wide_lane *slots, wide_lane *outputs,
         case LISTED_SUM: value = slots[e.a]; break;
         case LISTED_UNKNOWN: value = unknowns[e.a]; break;
         case LISTED_PARAMETER: value = parameters[e.a]; break;
-        case LISTED_REAL_INPUT: value = wide_of(pair_of(reals[e.a], zero.low), zero); break;
+        case LISTED_REAL_INPUT: value = reals ? wide_of(pair_of(reals[e.a], zero.low), zero) : parameters[e.a]; break;
         case LISTED_OUTPUT: outputs[e.result] = slots[e.a]; continue;
         case LISTED_CONSTANT: {
             const listing_constant c = code.constants[e.a];
@@ -3510,17 +3563,31 @@ ROUTINE lane_pair decimal_of(lane x, mask *rounded) {
 #ifdef DOUBLE_DOUBLE
 
 #ifdef SCOPED
+#define load_parameters SCOPED(load_parameters)
 #define widen_parameter SCOPED(widen_parameter)
 #endif
 
-/* Parameter k, from its double. Sets `*rounded` in the lanes where it is not known exactly. */
-DEVICE wide_lane widen_parameter(const parameter_source *source, int k, complex_lane value,
-                                 mask *rounded) {
+/* `words` has room for twice `count`: the doubles, and then the low words if those are given. */
+DEVICE void load_parameters(complex_lane *words, int l, const parameter_source *source,
+                            uint64_t instance, int count) {
+    if (source->wide) {
+        load_lane(words, l, source->wide + instance * 2 * count, 2 * count);
+        return;
+    }
+    load_lane(words, l, source->values + instance * count, count);
     if (source->low_words)
-        return wide_of(pair_of(value.re, broadcast(source->low_words[k].re)),
-                       pair_of(value.im, broadcast(source->low_words[k].im)));
-    const lane_pair re = decimal_of(value.re, rounded);
-    return wide_of(re, decimal_of(value.im, rounded));
+        load_lane(words + count, l, source->low_words, count);
+}
+
+/* Parameter k of those. Sets `*rounded` in the lanes where it is not known exactly. */
+DEVICE wide_lane widen_parameter(const parameter_source *source, const complex_lane *words, int k,
+                                 int count, mask *rounded) {
+    if (source->wide || source->low_words)
+        return wide_of(pair_of(words[k].re, words[count + k].re),
+                       pair_of(words[k].im, words[count + k].im));
+    *rounded |= broadcast(source->derived) > 0;
+    const lane_pair re = decimal_of(words[k].re, rounded);
+    return wide_of(re, decimal_of(words[k].im, rounded));
 }
 
 #endif
@@ -3597,14 +3664,14 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
 #else
 
 /* The wide numbers are the parameters at s, their rates, and the target. */
-#define INPUT_COPIES ROOM(PARAMETERS)
+#define INPUT_COPIES (2 * ROOM(PARAMETERS))
 #define INPUT_WIDE_NUMBERS (3 * ROOM(PARAMETERS))
 
 DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_arguments *a) {
     (void)m;
     LOOP (i, SHAPE(UNKNOWNS))
         in->scales[i] = broadcast(a->scales[i]);
-    LOOP (k, SHAPE(PARAMETERS))
+    LOOP (k, 2 * SHAPE(PARAMETERS))
         in->copy[k] = complex_of(broadcast(0), broadcast(0));
 }
 
@@ -3612,8 +3679,7 @@ DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_argu
 DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_arguments *a, int l,
                         uint32_t instance, wide_lane *x, const complex_double *from) {
     (void)m;
-    const int count = SHAPE(PARAMETERS);
-    load_lane(in->copy, l, a->parameters.values + (uint64_t)instance * count, count);
+    load_parameters(in->copy, l, &a->parameters, instance, SHAPE(PARAMETERS));
     LOOP (i, SHAPE(UNKNOWNS)) {
         LANE(x[i].re.high, l) = from[i].re;
         LANE(x[i].im.high, l) = from[i].im;
@@ -3632,7 +3698,7 @@ DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_ar
     const int count = SHAPE(PARAMETERS);
     mask rounded = broadcast(0) < 0;
     LOOP (k, count) {
-        in->wide[2 * count + k] = widen_parameter(&a->parameters, k, in->copy[k], &rounded);
+        in->wide[2 * count + k] = widen_parameter(&a->parameters, in->copy, k, count, &rounded);
         in->wide[count + k] = wide_minus(start_parameter(a, k), in->wide[2 * count + k]);
     }
 }
@@ -3992,7 +4058,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     complex_lane x[ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1], key;
     const complex_lane *parameters = copy;
-    lane scales[ROOM(UNKNOWNS)], state = broadcast(0);
+    lane scales[ROOM(UNKNOWNS)], state = broadcast(0), rounding = broadcast(1);
     EACH (i, n)
         scales[i] = broadcast(a->scales[i]);
     EACH_LANE (l) {
@@ -4000,6 +4066,8 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         const complex_double *own = a->parameters + (uint64_t)(path / a->list.paths) * count;
         load_lane(x, l, a->ends + (uint64_t)path * n, n);
         LANE(state, l) = a->states[path];
+        if (a->roundings)
+            LANE(rounding, l) = a->roundings[path / a->list.paths];
         if (LANES > 1)
             load_lane(copy, l, own, count);
         else
@@ -4007,7 +4075,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     }
     const mask arrived = has_arrived(state);
     const lane error = settle(m, a, x, parameters, scales, arrived);
-    mask regular = a->unsettled ? has_own_digits(a, item, x, error, n) : error < REGULAR_ERROR;
+    mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, n) : error < REGULAR_ERROR;
     RUN(key, &key, x, parameters, scales);
     regular &= abs1(key) < HUGE_SQUARE;
     const lane status = end_status(regular, state);
@@ -4041,10 +4109,13 @@ KERNEL(polish)
 
 #ifdef SCOPED
 #define refinement_state SCOPED(refinement_state)
+#define end_accuracy SCOPED(end_accuracy)
 #define newton_step SCOPED(newton_step)
 #define own_rounding SCOPED(own_rounding)
 #define converge SCOPED(converge)
 #define returns_from_push SCOPED(returns_from_push)
+#define stated_error SCOPED(stated_error)
+#define long_push SCOPED(long_push)
 #define clear_zeros SCOPED(clear_zeros)
 #define parameter_effect SCOPED(parameter_effect)
 #endif
@@ -4094,13 +4165,13 @@ DEVICE mask converge(const refinement_state *r, lane reach) {
     return settled;
 }
 
-/* `pushed` is room for a point. */
-DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed) {
+/* Pushes by so many times the rounding error. `pushed` is room for a point. */
+DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed, lane factor) {
     LOOP (i, r->n) {
         const complex_lane noise = r->noise[i];
         const lane own = choose(noise.re < 0, -own_rounding(r, i), own_rounding(r, i));
         pushed[i] =
-            wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), broadcast(PUSH_ERRORS));
+            wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), factor);
     }
     newton_step(r, pushed);
     mask back = broadcast(0) == 0;
@@ -4111,24 +4182,46 @@ DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed) {
     return back;
 }
 
-/* Makes zero of each unknown that is zero within its error. Returns the lanes where all the others
- * have enough digits, and sets the error as chunk_roots.h describes. */
-DEVICE mask clear_zeros(const refinement_state *r, lane *error) {
-    mask accurate = broadcast(0) == 0, sharp = accurate;
-    *error = broadcast(REFINED_LEAST_ERROR);
+/* The factor that makes a push as long as SEPARATING_PUSH. */
+DEVICE lane long_push(const refinement_state *r) {
+    lane worst = broadcast(0);
+    LOOP (i, r->n)
+        worst = larger((abs1(r->noise[i]) + own_rounding(r, i)) /
+                           (abs1(narrowed(r->x[i])) + r->scales[i]), worst);
+    return larger(SEPARATING_PUSH / worst, broadcast(PUSH_ERRORS));
+}
+
+typedef struct end_accuracy {
+    lane error;  /* relative to |x| + scale, with the rounding to double precision */
+    mask enough; /* each unknown is zero, or has the digits of a regular end */
+    mask sharp;  /* rounding to double precision is the larger part of each unknown's error */
+    mask tiny;   /* an unknown is so far below its scale that `error` says little of it */
+} end_accuracy;
+
+/* Makes zero of each unknown that is zero within its error. */
+DEVICE end_accuracy clear_zeros(const refinement_state *r) {
+    const lane nothing = broadcast(0);
+    end_accuracy e = {broadcast(DOUBLE_ROUNDOFF), nothing == 0, nothing == 0, nothing != 0};
     LOOP (i, r->n) {
-        const lane size = abs1(narrowed(r->x[i]));
+        const lane size = abs1(narrowed(r->x[i])), scale = broadcast(r->scales[i]);
         const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
         const mask zero = size <= radius;
-        const mask finer =
-            radius < DOUBLE_ROUNDOFF / 4 * choose(zero, broadcast(r->scales[i]), size);
-        sharp &= finer;
-        accurate &= finer | (radius < REGULAR_ERROR * size);
+        const mask sharp = radius < DOUBLE_ROUNDOFF / 4 * choose(zero, scale, size);
+        e.error = larger((radius + DOUBLE_ROUNDOFF * size) / (size + scale), e.error);
+        e.enough &= sharp | (radius < REGULAR_ERROR * size);
+        e.sharp &= sharp;
+        e.tiny |= unless(zero) & (size < TINY_UNKNOWN_SHARE * scale);
         r->x[i] = choose_wide(zero, wide_constant(0), r->x[i]);
-        *error = larger((radius + DOUBLE_ROUNDOFF * size) / (size + r->scales[i]), *error);
     }
-    *error = choose(sharp, broadcast(ROUNDING_ONLY), *error);
-    return accurate;
+    return e;
+}
+
+/* As chunk_roots.h describes it. `apart` lanes have no other root within SEPARATING_PUSH. */
+DEVICE lane stated_error(const parameter_source *source, end_accuracy e, mask apart, lane effect) {
+    const mask counted = effect > (source->derived ? -1.0 : source->guarded ? NEGLIGIBLE_EFFECT : 1.0);
+    const lane error = choose(counted, e.error + effect, e.error);
+    return choose(e.sharp & unless(counted) & (e.tiny | unless(apart)), broadcast(ROUNDING_ONLY),
+                  choose(apart, error, larger(error, broadcast(CROWDED_ERROR))));
 }
 
 /* How far the root moves, relative to |x| + scale, when each parameter changes by its own share in
@@ -4150,15 +4243,15 @@ DEVICE lane parameter_effect(const refinement_state *r, const lane *roundoffs, i
 
 DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
-    complex_lane end[ROOM(UNKNOWNS)], given[ROOM(PARAMETERS)], solved[3 * ROOM(UNKNOWNS)];
+    complex_lane end[ROOM(UNKNOWNS)], words[2 * ROOM(PARAMETERS)], solved[3 * ROOM(UNKNOWNS)];
     wide_lane x[ROOM(UNKNOWNS)], pushed[ROOM(UNKNOWNS)], parameters[ROOM(PARAMETERS)], key;
     lane floors[ROOM(UNKNOWNS)], scales[ROOM(UNKNOWNS)], roundoffs[ROOM(PARAMETERS)];
-    lane state = broadcast(0), error, effect = broadcast(0);
+    lane state = broadcast(0), effect = broadcast(0);
     const refinement_state r = {m, a->scales, n, x, parameters, floors, solved, solved + 2 * n};
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         load_lane(end, l, a->ends + (uint64_t)path * n, n);
-        load_lane(given, l, a->parameters.values + (uint64_t)(path / a->list.paths) * count, count);
+        load_parameters(words, l, &a->parameters, path / a->list.paths, count);
         LANE(state, l) = a->states[path];
     }
     LOOP (i, n) {
@@ -4169,17 +4262,19 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
     }
     mask any_rounded = state < 0;
     LOOP (k, count) {
-        mask rounded = broadcast(a->parameters.derived) > 0;
-        parameters[k] = widen_parameter(&a->parameters, k, given[k], &rounded);
+        mask rounded = state < 0;
+        parameters[k] = widen_parameter(&a->parameters, words, k, count, &rounded);
         roundoffs[k] = choose(rounded, broadcast(PARAMETER_ROUNDOFF), broadcast(0));
         any_rounded |= rounded;
     }
     const mask settled =
         converge(&r, choose(has_arrived(state), broadcast(1), broadcast(STUCK_REACH)));
-    mask regular = settled;
-    if (any(regular))
-        regular &= returns_from_push(&r, pushed);
-    regular &= clear_zeros(&r, &error);
+    const mask apart = settled & returns_from_push(&r, pushed, long_push(&r));
+    mask regular = apart;
+    if (any(settled & unless(apart)))
+        regular |= settled & returns_from_push(&r, pushed, broadcast(PUSH_ERRORS));
+    const end_accuracy accuracy = clear_zeros(&r);
+    regular &= accuracy.enough;
     RUN(key, &key, x, parameters, scales);
     if (any(regular & any_rounded))
         effect = choose(any_rounded, parameter_effect(&r, roundoffs, count), effect);
@@ -4188,11 +4283,8 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
 #ifdef __FAST_MATH__
     regular = state < 0; /* the compiler has simplified the low words away */
 #endif
-    if (a->parameters.derived || a->parameters.guarded) {
-        const mask counted = effect > (a->parameters.derived ? -1.0 : NEGLIGIBLE_EFFECT);
-        error = choose(counted, larger(error, broadcast(REFINED_LEAST_ERROR)) + effect, error);
-    }
-    error = choose(regular, error, choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+    const lane error = choose(regular, stated_error(&a->parameters, accuracy, apart, effect),
+ choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);
@@ -4226,7 +4318,8 @@ KERNEL(refine)
 
 DEVICE double error_radius(const compare_arguments *a, uint32_t path, int i) {
     const double size = abs1(a->ends[(uint64_t)path * a->unknowns + i]);
-    const double radius = a->errors[path] * (size + a->scales[i]);
+    const double rounding = a->roundings ? a->roundings[path / a->paths] : 1;
+    const double radius = rounding * a->errors[path] * (size + a->scales[i]);
     const double share = a->errors[path] == ROUNDING_ONLY ? ROUNDING_ONLY : REGULAR_ERROR;
     return a->own_digits && size > 0 ? smaller(radius, share * size) : radius;
 }
@@ -4279,6 +4372,8 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
     if (status == PATH_REGULAR) {
         const uint32_t other = first_other(a, path);
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
+        if (other != ~0U)
+            a->collided[atomic_increment(&a->counters->collided)] = path;
     }
     a->statuses[path] = status;
     if (status == PATH_GROWING)
@@ -4321,7 +4416,7 @@ DEVICE double root_radius(complex_lane x, double error, double scale) {
 
 /* An end's error, in a form that may be combined with others or magnified. */
 DEVICE double plain_error(double error) {
-    return error == ROUNDING_ONLY ? REFINED_LEAST_ERROR : error;
+    return error == ROUNDING_ONLY ? CROWDED_ERROR : error;
 }
 
 /* The instance's row among those that the host has solved, or -1. */

@@ -25,7 +25,7 @@ typedef struct chunk {
     uint64_t first;
     uint32_t count;
     complex_double *parameters; /* on the device, [capacity][parameters] */
-    task_origin origin; /* `load` sets it, if it derives them from tasks */
+    task_origin origin;         /* `load` sets it, if it derives them from tasks */
 
     /* From `finish` on. A solver without a layout has no `roots` on the device: the host solves
      * every instance, and they are all among the retried. */

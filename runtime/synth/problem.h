@@ -25,7 +25,14 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s);
 
 /* ---- kernels.c ---- */
 
-enum { KERNEL_DRAW, KERNEL_FILTER, KERNEL_DEFECT_ANALYSIS, KERNEL_SCORING, KERNEL_WIDEN, SYNTHESIS_KERNELS };
+enum {
+    KERNEL_DRAW,
+    KERNEL_FILTER,
+    KERNEL_DEFECT_ANALYSIS,
+    KERNEL_SCORING,
+    KERNEL_WIDEN,
+    SYNTHESIS_KERNELS
+};
 
 void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
                      const synthesis_problem *problem, int positions);

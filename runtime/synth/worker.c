@@ -91,7 +91,8 @@ static void load_tasks(void *state, chunk *c) {
     w->draw.first = w->first = run->offset + c->first;
     w->draw.parameters = c->parameters;
     c->roots.roundings = w->draw.roundings;
-    c->origin = (task_origin){run->kernels[KERNEL_WIDEN], w->draw.tasks, w->draw.degeneracies, w->draw.roundings};
+    c->origin = (task_origin){run->kernels[KERNEL_WIDEN], w->draw.tasks, w->draw.degeneracies,
+                              w->draw.roundings};
     stream_launch(c->stream, run->kernels[KERNEL_DRAW], &w->draw, c->count);
 }
 

@@ -143,8 +143,9 @@ static void refine_ends(tracker_workspace *w, parameter_source parameters, path_
 static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
                         parameter_source parameters, path_list list, rounds_result *result) {
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
-    polish_arguments a = {list,      parameters.values, w->scales, w->ends,        w->keys,
-                          w->errors, w->states,         unsettled, w->start_roots, w->counters, w->origin.roundings};
+    polish_arguments a = {list,           parameters.values, w->scales,          w->ends,
+                          w->keys,        w->errors,         w->states,          unsettled,
+                          w->start_roots, w->counters,       w->origin.roundings};
     launch(w, which, &a, list.count);
     result->double_solves += 2 * (uint64_t)list.count;
     const path_list left = {unsettled, unsettled ? read_counters(w).unsettled : 0, list.paths};
@@ -154,9 +155,10 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     refine_ends(w, parameters, left, result);
 }
 
-/* Lists the paths that are still in doubt. Those that share a root are also put in the second list. */
+/* Lists the paths that are still in doubt. Those that share a root are also put in the second list.
+ */
 static track_counters compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
-                             uint32_t all, rounds_result *result) {
+                                   uint32_t all, rounds_result *result) {
     const bool divergence_is_final =
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
     const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
@@ -174,7 +176,9 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
                            ends,
                            w->scales,
                            w->tracker->unknowns,
-                           !s->derived, w->origin.roundings, w->lists[1]};
+                           !s->derived,
+                           w->origin.roundings,
+                           w->lists[1]};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -191,8 +195,9 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
 /* The second half of the last round. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           uint32_t all, rounds_result *result) {
-    track_arguments a = {result->doubtful, NULL, w->start_roots, false, w->scales, w->ends, NULL, w->states,
-                         NULL, w->counters, precise_settings, w->start, parameters};
+    track_arguments a = {result->doubtful, NULL,     w->start_roots, false, w->scales,
+                         w->ends,          NULL,     w->states,      NULL,  w->counters,
+                         precise_settings, w->start, parameters};
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         widen_parameters(w, parameters, a.list);
@@ -212,8 +217,8 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
     const uint32_t all = count * w->paths;
-    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, w->origin.widen ? w->table : NULL, s->derived,
-                                     s->guarded};
+    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL,
+                                     w->origin.widen ? w->table : NULL, s->derived, s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);

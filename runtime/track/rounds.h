@@ -50,7 +50,7 @@ typedef struct tracker_workspace {
     uint8_t *states, *statuses; /* a path_status, before and after ends are compared */
     uint32_t *lists[2], *heads, *links;
     track_counters *counters, *counted; /* the second is on the host */
-    task_origin origin; /* which the caller may set */
+    task_origin origin;                 /* which the caller may set */
 } tracker_workspace;
 
 typedef struct rounds_result {

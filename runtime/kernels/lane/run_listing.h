@@ -96,7 +96,9 @@ ROUTINE void run_listing(listing code, wide_lane *slots, wide_lane *outputs,
         case LISTED_SUM: value = slots[e.a]; break;
         case LISTED_UNKNOWN: value = unknowns[e.a]; break;
         case LISTED_PARAMETER: value = parameters[e.a]; break;
-        case LISTED_REAL_INPUT: value = reals ? wide_of(pair_of(reals[e.a], zero.low), zero) : parameters[e.a]; break;
+        case LISTED_REAL_INPUT:
+            value = reals ? wide_of(pair_of(reals[e.a], zero.low), zero) : parameters[e.a];
+            break;
         case LISTED_OUTPUT: outputs[e.result] = slots[e.a]; continue;
         case LISTED_CONSTANT: {
             const listing_constant c = code.constants[e.a];

@@ -13,8 +13,8 @@ DEVICE void widen(const kernel_model *m, const widen_arguments *a, uint64_t item
     wide_lane task[ROOM(TASK_VALUES)], parameters[ROOM(PARAMETERS)];
     mask rounded = 0;
     LOOP (i, SHAPE(TASK_VALUES))
-        task[i] =
-            wide_of(decimal_of(a->tasks[instance * SHAPE(TASK_VALUES) + i], &rounded), pair_of(0, 0));
+        task[i] = wide_of(decimal_of(a->tasks[instance * SHAPE(TASK_VALUES) + i], &rounded),
+                          pair_of(0, 0));
     RUN(derive, parameters, 0, task, 0);
     complex_double *words = a->wide + instance * 2 * count;
     LOOP (k, count) {

@@ -129,7 +129,7 @@ typedef struct compare_arguments {
     int unknowns;
     bool own_digits; /* no error is above REGULAR_ERROR times its unknown, unless that is zero */
     const float *roundings; /* as in chunk_roots */
-    uint32_t *collided; /* a list for the paths that share a root */
+    uint32_t *collided;     /* a list for the paths that share a root */
 } compare_arguments;
 
 #endif

@@ -7,10 +7,10 @@
 #include "runtime/kernels/track/status.h"
 
 /* An end that was refined in double-double arithmetic may have another root nearer than double
- * precision could show. Unless it is shown to have none, its stated error is at least CROWDED_ERROR,
- * from which no separation follows. The exception is an error of exactly ROUNDING_ONLY, which
- * implies no separation either: it is relative to each unknown's own size, however small, and to the
- * scale only for a zero. */
+ * precision could show. Unless it is shown to have none, its stated error is at least
+ * CROWDED_ERROR, from which no separation follows. The exception is an error of exactly
+ * ROUNDING_ONLY, which implies no separation either: it is relative to each unknown's own size,
+ * however small, and to the scale only for a zero. */
 #define ROUNDING_ONLY 0x1.8p-53
 #define CROWDED_ERROR 0x1p-35
 

@@ -89,7 +89,8 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     }
     const mask arrived = has_arrived(state);
     const lane error = settle(m, a, x, parameters, scales, arrived);
-    mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, n) : error < REGULAR_ERROR;
+    mask regular =
+        a->unsettled ? has_own_digits(a, item, x, error * rounding, n) : error < REGULAR_ERROR;
     RUN(key, &key, x, parameters, scales);
     regular &= abs1(key) < HUGE_SQUARE;
     const lane status = end_status(regular, state);

@@ -71,8 +71,7 @@ DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed, lane
     LOOP (i, r->n) {
         const complex_lane noise = r->noise[i];
         const lane own = choose(noise.re < 0, -own_rounding(r, i), own_rounding(r, i));
-        pushed[i] =
-            wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), factor);
+        pushed[i] = wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), factor);
     }
     newton_step(r, pushed);
     mask back = broadcast(0) == 0;
@@ -88,7 +87,8 @@ DEVICE lane long_push(const refinement_state *r) {
     lane worst = broadcast(0);
     LOOP (i, r->n)
         worst = larger((abs1(r->noise[i]) + own_rounding(r, i)) /
-                           (abs1(narrowed(r->x[i])) + r->scales[i]), worst);
+                           (abs1(narrowed(r->x[i])) + r->scales[i]),
+                       worst);
     return larger(SEPARATING_PUSH / worst, broadcast(PUSH_ERRORS));
 }
 
@@ -119,7 +119,9 @@ DEVICE end_accuracy clear_zeros(const refinement_state *r) {
 
 /* As chunk_roots.h describes it. `apart` lanes have no other root within SEPARATING_PUSH. */
 DEVICE lane stated_error(const parameter_source *source, end_accuracy e, mask apart, lane effect) {
-    const mask counted = effect > (source->derived ? -1.0 : source->guarded ? NEGLIGIBLE_EFFECT : 1.0);
+    const mask counted = effect > (source->derived   ? -1.0
+                                   : source->guarded ? NEGLIGIBLE_EFFECT
+                                                     : 1.0);
     const lane error = choose(counted, e.error + effect, e.error);
     return choose(e.sharp & unless(counted) & (e.tiny | unless(apart)), broadcast(ROUNDING_ONLY),
                   choose(apart, error, larger(error, broadcast(CROWDED_ERROR))));
@@ -185,7 +187,7 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
     regular = state < 0; /* the compiler has simplified the low words away */
 #endif
     const lane error = choose(regular, stated_error(&a->parameters, accuracy, apart, effect),
- choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+                              choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);
