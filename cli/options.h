@@ -36,7 +36,7 @@ typedef struct option_group {
     const option *options; /* ends with a NULL name */
 } option_group;
 
-enum { MOST_GROUPS = 12, MOST_ARGUMENTS = 2 };
+enum { MOST_GROUPS = 14, MOST_ARGUMENTS = 2 };
 
 typedef struct command {
     const char *name;

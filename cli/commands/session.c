@@ -17,7 +17,8 @@ enum { MOST_GPUS = 64 };
 static lockstep_options options;
 static int device, method, mark, gpus[MOST_GPUS];
 static int corrections = -1; /* not given */
-static bool as_written, strict, muted;
+static bool as_written, strict, muted, certify;
+static lockstep_proofs proofs;
 static char *gpu_list, *disable_list;
 static const char *start_path, *summary_path, *incomplete_path;
 
@@ -84,6 +85,11 @@ const option_group result_options = {
                      {"strict", NULL, "Exit with status 3 if any instance is incomplete",
                       .flag = &strict, .incidental = true},
                      {0}}};
+
+const option_group proof_options = {
+    "Proving", (const option[]){{"certify", NULL, "Prove each regular root by interval arithmetic",
+                                 .flag = &certify},
+                                {0}}};
 
 const option_group table_options = {
     "Reading tables", (const option[]){{"decimal", "auto|point|comma",
@@ -222,6 +228,8 @@ void session_begin(session *s, const char *name, const char *output_path) {
     run_begin(output_path);
     refuse_shared_input(name);
     *s = (session){.system = session_load(name), .system_path = system_path(name)};
+    s->summary.certifying = certify;
+    s->proofs = certify ? &proofs : NULL;
 }
 
 lockstep_input session_table(const char *path) {
@@ -248,6 +256,16 @@ void session_weigh(session *s) {
     run_tally(COUNTER_COUNTED, now->counted - before.counted);
     run_tally(COUNTER_BY_PATHS, now->by_paths - before.by_paths);
     run_tally(COUNTER_EXCLUDED, now->excluded - before.excluded);
+}
+
+const lockstep_certificate *session_take_proofs(const session *s) {
+    if (!s->proofs)
+        return NULL;
+    run_tally(COUNTER_CERTIFIED, s->proofs->certified);
+    run_tally(COUNTER_PROVED_REAL, s->proofs->real);
+    run_tally(COUNTER_PROVED_NOT_REAL, s->proofs->not_real);
+    run_tally(COUNTER_RELABELLED, s->proofs->relabelled);
+    return s->proofs->certificates;
 }
 
 void session_incomplete(uint64_t number) {

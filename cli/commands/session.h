@@ -9,7 +9,7 @@ extern const option_group device_options, /* where to work */
     start_options,                        /* how start roots are found */
     compiler_options,                     /* which start roots and optimisations are used */
     switch_options,                       /* the same without --start */
-    tracking_options, result_options, table_options;
+    tracking_options, result_options, table_options, proof_options;
 
 typedef struct session {
     lockstep_system *system;
@@ -17,6 +17,7 @@ typedef struct session {
     lockstep_solver *solver;
     int threads; /* 0 for every core */
     run_summary summary;
+    lockstep_proofs *proofs; /* of the delivery in hand, with --certify; otherwise NULL */
 } session;
 
 /* Loads a system, with the start roots of --start, and passes on its warnings. */
@@ -36,6 +37,9 @@ int session_end(session *s, uint64_t more_rows);
 
 /* Tallies what the instances that were solved since the last call rest on. */
 void session_weigh(session *s);
+
+/* Counts the proofs of the delivery in hand, and returns its certificates; or NULL. */
+const lockstep_certificate *session_take_proofs(const session *s);
 
 /* Records an incomplete instance or task under the number that the output gives it. */
 void session_incomplete(uint64_t number);

@@ -53,7 +53,8 @@ static bool read_parameters(void *context, uint64_t first, uint64_t count, locks
 static bool deliver(void *context, const lockstep_roots *roots) {
     solve_command_state *run = context;
     session_weigh(&run->session);
-    uint64_t rows = roots_write(&run->style, roots, run_write_output);
+    uint64_t rows =
+        roots_write(&run->style, roots, session_take_proofs(&run->session), run_write_output);
     for (uint64_t i = 0; i < roots->count; i++)
         if (roots->outcomes[i].failed)
             session_incomplete(roots->first + i + 1);
@@ -108,12 +109,14 @@ static int run_solve(const char *const *arguments) {
     choose_instances(&run, &batch);
 
     run.style.system = s->system;
+    run.style.certified = s->proofs != NULL;
     heading h = roots_heading(&run.style);
     session_open(s, &h);
     run.style.threads = s->threads;
     batch.share = run_share(batch.count);
     lockstep_error error;
-    require(lockstep_solve(s->solver, &batch, &s->summary.work, &error), &error);
+    require(lockstep_solve_certified(s->solver, &batch, s->proofs, &s->summary.work, &error),
+            &error);
 
     int status = STATUS_FINISHED;
     if (run_gather(&s->summary)) {
@@ -137,6 +140,6 @@ const command solve_command = {
     "  lockstep solve circle.poly --set r=2,k=1\n"
     "  lockstep solve circle.poly --params sweep.csv -o roots.npy\n"
     "  lockstep solve circle.poly --grid r=1:2:100,k=-1:1:100 --counts\n",
-    {&instance_options, &output_options, &result_options, &device_options, &tracking_options,
-     &compiler_options, &start_options, &table_options, &long_run_options},
+    {&instance_options, &output_options, &proof_options, &result_options, &device_options,
+     &tracking_options, &compiler_options, &start_options, &table_options, &long_run_options},
     run_solve};

@@ -5,6 +5,7 @@
 #include "cli/output/designs.h"
 #include "cli/output/inputs.h"
 #include "cli/output/losses.h"
+#include "cli/output/proofs.h"
 #include "cli/output/report.h"
 
 #include <inttypes.h>
@@ -78,15 +79,23 @@ static void list_incomplete(const synth_command_state *run, const lockstep_desig
         session_incomplete(tasks_number(run->tasks, designs->incomplete[i]));
 }
 
+static uint64_t write_rows(const synth_command_state *run, const lockstep_designs *designs,
+                           const lockstep_certificate *certificates) {
+    for (size_t i = 0; certificates && i < designs->rows; i++)
+        run_tally(COUNTER_UNCERTIFIED_DESIGNS, !is_certified(certificates[i]));
+    return designs_write(&run->style, designs, certificates, run_write_output);
+}
+
 /* What follows the shared tasks: any rounds of refining, then the short list or the misses. */
 static bool deliver_last(void *context, const lockstep_designs *designs) {
     synth_command_state *run = context;
+    const lockstep_certificate *certificates = session_take_proofs(&run->session);
     if (designs->count) {
         list_incomplete(run, designs);
         session_weigh(&run->session);
         run_count_more(&run->session.summary, &designs->counts);
     } else {
-        run->ranked += designs_write(&run->style, designs, run_write_output);
+        run->ranked += write_rows(run, designs, certificates);
         losses_keep(&run->losses, designs, run->tasks);
         report_keep(designs);
     }
@@ -100,10 +109,11 @@ static bool deliver(void *context, const lockstep_designs *designs) {
     session_weigh(&run->session);
     if (!designs->count)
         return deliver_last(run, designs);
+    const lockstep_certificate *certificates = session_take_proofs(&run->session);
     if (job.candidates)
         shortlist_keep(&run->session, designs, ranked);
     if (!ranked) {
-        rows = designs_write(&run->style, designs, run_write_output);
+        rows = write_rows(run, designs, certificates);
         report_keep(designs);
     }
     list_incomplete(run, designs);
@@ -160,6 +170,7 @@ static int finish(synth_command_state *run) {
         shortlist_rank(s, &job, run->sampled);
         s->summary.work.solve_seconds += job.refine ? run_seconds() - began : 0;
     }
+    run_count_more(&s->summary, &(lockstep_counts){0}); /* takes in the short list's tally */
     if (save_path)
         tasks_save(s, run->tasks, &job, run->count, save_path);
     bool exported = report_write(s);
@@ -181,7 +192,8 @@ static int run_synth(const char *const *arguments) {
     s->summary.losses = &run.losses;
     report_begin(s, &job, run.tasks, arguments);
 
-    run.style = (designs_style){s->system, run.tasks, format_for(format, output_path), 0};
+    run.style = (designs_style){s->system, run.tasks, format_for(format, output_path),
+                                .certified = s->proofs != NULL};
     heading h = designs_heading(&run.style);
     session_open(s, &h);
     run.style.threads = s->threads;
@@ -198,7 +210,7 @@ static int run_synth(const char *const *arguments) {
     run.count = job.tasks;
     require(lockstep_synth_sampled(s->solver, &job, &run.sampled, &error), &error);
     job.share = run_share(run.sampled);
-    require(lockstep_synth(s->solver, &job, &s->summary.work, &error), &error);
+    require(lockstep_synth_certified(s->solver, &job, s->proofs, &s->summary.work, &error), &error);
 
     int status = run_gather(&s->summary) ? finish(&run) : STATUS_FINISHED;
     report_end();
@@ -222,7 +234,7 @@ const command synth_command = {
     "  lockstep synth fourbar task.csv\n"
     "  lockstep synth fourbar task.csv --tasks 1e6 --min-transmission 20 -o designs.csv\n"
     "  lockstep synth fourbar task.csv --ground-in 'box -5,-5,5,5' --refine --rank footprint\n",
-    {&task_options, &design_options, &constraint_options, &report_options, &result_options,
-     &device_options, &tracking_options, &compiler_options, &start_options, &table_options,
-     &long_run_options},
+    {&task_options, &design_options, &constraint_options, &report_options, &proof_options,
+     &result_options, &device_options, &tracking_options, &compiler_options, &start_options,
+     &table_options, &long_run_options},
     run_synth};

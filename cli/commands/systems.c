@@ -1,14 +1,23 @@
 /* lockstep check, start and convert: the commands that take a system and give text. */
 #include "cli/commands/session.h"
 #include "cli/output/file.h"
+#include "cli/output/progress.h"
+#include "cli/output/proofs.h"
+#include "cli/run/ranks.h"
 
-static const char *output_path, *architecture;
+static const char *output_path, *architecture, *summary_path;
 static bool quick;
 
 static const option_group output_options = {
     "Output", (const option[]){{"output", "FILE", "Write here and not to standard output",
                                 .letter = 'o', .output = &output_path, .incidental = true},
                                {0}}};
+
+static const option_group summary_options = {
+    "Accounting",
+    (const option[]){{"summary", "FILE.json", "Write the count of roots, and the time",
+                      .output = &summary_path, .incidental = true},
+                     {0}}};
 
 static const option_group check_options = {
     "Checking",
@@ -36,16 +45,36 @@ static int run_check(const char *const *arguments) {
     return STATUS_FINISHED;
 }
 
+static void end_start(session *s, const char *block) {
+    session_take_proofs(s);
+    run_count_more(&s->summary, &(lockstep_counts){0});
+    s->summary.total_seconds = run_seconds();
+    if (summary_path)
+        summary_write_start(&s->summary, summary_path);
+    run_write_output(block, strlen(block));
+    run_publish(0);
+    if (!s->proofs)
+        return;
+    buffer line = {0};
+    proofs_describe(&line, &s->summary);
+    note("%s", line.data);
+    release(line.data);
+    proofs_warn(&s->summary);
+}
+
 static int run_start(const char *const *arguments) {
     session s;
     session_begin(&s, arguments[0], output_path);
     session_open(&s, NULL);
     char *text = NULL;
     lockstep_error error;
-    require(lockstep_start(s.solver, &text, &error), &error);
+    uint64_t roots;
+    /* Every rank ends with all the roots, so one proves them. */
+    require(lockstep_start_certified(s.solver, &text, &roots, ranks.rank ? NULL : s.proofs, &error),
+            &error);
     if (run_gather(&s.summary)) {
-        run_write_output(text, strlen(text));
-        run_publish(0);
+        s.summary.work.counts.roots = roots;
+        end_start(&s, text);
     }
     lockstep_free(text);
     session_close(&s);
@@ -83,7 +112,8 @@ const command start_command = {
     "promise.",
     "  lockstep start circle.poly -o circle.start\n"
     "  lockstep start big.poly --method monodromy --expect 8652 -o big.start\n",
-    {&output_options, &start_options, &device_options, &switch_options, &long_run_options},
+    {&output_options, &proof_options, &summary_options, &start_options, &device_options,
+     &switch_options, &long_run_options},
     run_start};
 
 const command convert_command = {

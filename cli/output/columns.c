@@ -54,6 +54,12 @@ void heading_add(heading *h, const char *name, const char *type) {
     }
 }
 
+void heading_add_flag(heading *h, const char *name) {
+    heading_add(h, name, "|b1");
+    if (h->format == FORMAT_NPY)
+        buffer_print(&h->columns, "('', '|V%d'), ", FLAG_BYTES - 1);
+}
+
 static void print_npy_heading(const heading *h, buffer *to, uint64_t rows) {
     char *text = format_text("{'descr': [%s], 'fortran_order': False, 'shape': (%20" PRIu64 ",), }",
                              h->columns.data ? h->columns.data : "", rows);

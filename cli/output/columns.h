@@ -18,6 +18,10 @@ table_format format_for(int chosen, const char *path);
 /* `type` is NumPy's name for the column's type. In CSV, a "<c16" takes two columns. */
 void heading_add(heading *h, const char *name, const char *type);
 
+/* A column of 0 or 1. In .npy it is a byte, padded to FLAG_BYTES so that numbers stay aligned. */
+enum { FLAG_BYTES = 8 };
+void heading_add_flag(heading *h, const char *name);
+
 /* Appends the heading. Its length does not depend on `rows`, which may be corrected at the end. */
 void heading_print(const heading *h, buffer *to, uint64_t rows);
 

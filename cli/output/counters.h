@@ -14,6 +14,11 @@ typedef enum run_counter {
     COUNTER_COUNTED,
     COUNTER_BY_PATHS,
     COUNTER_EXCLUDED,
+    /* As in lockstep_proofs. */
+    COUNTER_PROVED_REAL,
+    COUNTER_PROVED_NOT_REAL,
+    COUNTER_RELABELLED,
+    COUNTER_UNCERTIFIED_DESIGNS, /* rows of the output */
     COUNTERS
 } run_counter;
 

@@ -2,6 +2,7 @@
 #include "cli/output/designs.h"
 
 #include "cli/output/decimal.h"
+#include "cli/output/proofs.h"
 
 #include <stdio.h>
 
@@ -10,6 +11,7 @@ enum { DEFECT_BYTES = 8 };
 typedef struct designs_delivery {
     const designs_style *style;
     const lockstep_designs *designs;
+    const lockstep_certificate *certificates;
     size_t columns, driver_bytes;
 } designs_delivery;
 
@@ -32,6 +34,8 @@ heading designs_heading(const designs_style *style) {
     heading_add(&h, "defect", "|S8");
     for (int i = 0; i < lockstep_design_columns(style->system); i++)
         heading_add(&h, lockstep_design_column(style->system, i), "<f8");
+    if (style->certified)
+        heading_add_flag(&h, "certified");
     return h;
 }
 
@@ -47,11 +51,14 @@ static void append_design(const designs_delivery *d, buffer *to, size_t row) {
         lockstep_system_name(d->style->system, LOCKSTEP_DRIVERS, designs->driver[row]);
     const char *defect = lockstep_defect_name(designs->defect[row]);
     const double *values = designs->values + row * d->columns;
+    const bool certified = d->style->certified && is_certified(d->certificates[row]);
     if (d->style->format == FORMAT_NPY) {
         buffer_append(to, &task, sizeof task);
         append_padded(to, driver, d->driver_bytes);
         append_padded(to, defect, DEFECT_BYTES);
         buffer_append(to, values, d->columns * sizeof *values);
+        if (d->style->certified)
+            buffer_append(to, (char[FLAG_BYTES]){certified}, FLAG_BYTES);
         return;
     }
     char *end = put_count(buffer_reserve(to, LOCKSTEP_NUMBER_BYTES), task);
@@ -65,6 +72,8 @@ static void append_design(const designs_delivery *d, buffer *to, size_t row) {
         *end++ = ',';
         end = put_number(end, values[i]);
     }
+    if (d->style->certified)
+        end = stpcpy(end, certified ? ",1" : ",0");
     *end++ = '\n';
     to->length = end - to->data;
 }
@@ -76,8 +85,9 @@ static uint64_t format_designs(const void *context, buffer *to, size_t first, si
 }
 
 uint64_t designs_write(const designs_style *style, const lockstep_designs *designs,
+                       const lockstep_certificate *certificates,
                        void (*write)(const void *bytes, size_t length)) {
-    designs_delivery d = {style, designs, lockstep_design_columns(style->system),
+    designs_delivery d = {style, designs, certificates, lockstep_design_columns(style->system),
                           driver_bytes(style->system)};
     return blocks_write(&(block_job){.items = designs->rows,
                                      .item_bytes = 20 * (d.columns + 1),

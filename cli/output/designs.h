@@ -11,12 +11,14 @@ typedef struct designs_style {
     const lockstep_tasks *tasks; /* which gives the tasks their numbers */
     table_format format;
     int threads;
+    bool certified; /* the table ends with that column */
 } designs_style;
 
 heading designs_heading(const designs_style *style);
 
-/* Returns the rows written. */
+/* `certificates` is [rows], if the style has them. Returns the rows written. */
 uint64_t designs_write(const designs_style *style, const lockstep_designs *designs,
+                       const lockstep_certificate *certificates,
                        void (*write)(const void *bytes, size_t length));
 
 #endif

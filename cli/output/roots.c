@@ -2,10 +2,12 @@
 #include "cli/output/roots.h"
 
 #include "cli/output/decimal.h"
+#include "cli/output/proofs.h"
 
 typedef struct roots_delivery {
     const roots_style *style;
     const lockstep_roots *roots;
+    const lockstep_certificate *certificates;
     size_t unknowns;
 } roots_delivery;
 
@@ -22,8 +24,8 @@ heading roots_heading(const roots_style *style) {
     heading h = {.format = style->format};
     heading_add(&h, "instance", "<i8");
     if (style->counts_only) {
-        static const char *const names[] = {"roots", "real", "diverged", "failed"};
-        for (size_t i = 0; i < LENGTH(names); i++)
+        static const char *const names[] = {"roots", "real", "diverged", "failed", "certified"};
+        for (size_t i = 0; i < LENGTH(names) - !style->certified; i++)
             heading_add(&h, names[i], "<u4");
         return h;
     }
@@ -34,6 +36,8 @@ heading roots_heading(const roots_style *style) {
     if (style->format != FORMAT_NPY)
         heading_add(&h, "real", "|b1");
     heading_add(&h, "residual", "<f8");
+    if (style->certified)
+        heading_add_flag(&h, "certified");
     for (int i = 0; i < lockstep_system_count(style->system, LOCKSTEP_UNKNOWNS); i++)
         heading_add(&h, lockstep_system_name(style->system, LOCKSTEP_UNKNOWNS, i), "<c16");
     return h;
@@ -42,13 +46,16 @@ heading roots_heading(const roots_style *style) {
 static void append_counts(const roots_delivery *d, buffer *to, size_t instance) {
     const lockstep_outcome *o = &d->roots->outcomes[instance];
     uint64_t number = d->roots->first + instance + 1;
-    uint32_t counts[] = {o->roots, o->real_roots, o->diverged, o->failed};
-    char *end = buffer_reserve(to, 5 * LOCKSTEP_NUMBER_BYTES);
+    uint32_t counts[] = {o->roots, o->real_roots, o->diverged, o->failed, 0};
+    const size_t columns = LENGTH(counts) - !d->style->certified, slots = d->roots->slots;
+    for (size_t slot = 0; d->style->certified && slot < slots; slot++)
+        counts[columns - 1] += is_certified(d->certificates[instance * slots + slot]);
+    char *end = buffer_reserve(to, 6 * LOCKSTEP_NUMBER_BYTES);
     if (d->style->format == FORMAT_NPY) {
-        end = mempcpy(mempcpy(end, &number, sizeof number), counts, sizeof counts);
+        end = mempcpy(mempcpy(end, &number, sizeof number), counts, columns * sizeof *counts);
     } else {
         end = put_count(end, number);
-        for (size_t i = 0; i < LENGTH(counts); i++) {
+        for (size_t i = 0; i < columns; i++) {
             *end++ = ',';
             end = put_count(end, counts[i]);
         }
@@ -84,6 +91,8 @@ static void append_csv(const roots_delivery *d, buffer *to, uint64_t number, siz
     *end++ = ',';
     end = put_count(end, root->multiplicity);
     end = put_number(stpcpy(end, root->real ? ",1," : ",0,"), root->residual);
+    if (d->style->certified)
+        end = stpcpy(end, is_certified(d->certificates[slot]) ? ",1" : ",0");
     to->length = end - to->data;
     for (size_t part = 0; part < 2 * d->unknowns; part++)
         append_part(d, to, ',', slot, part);
@@ -99,9 +108,12 @@ static void append_record(const roots_delivery *d, buffer *to, uint64_t number, 
         memcpy(record.kind, kind, strnlen(kind, sizeof record.kind));
     }
     size_t bytes = d->unknowns * sizeof(lockstep_complex);
-    char *end = mempcpy(buffer_reserve(to, sizeof record + bytes), &record, sizeof record);
-    memcpy(end, &d->roots->values[slot * d->unknowns], bytes);
-    to->length += sizeof record + bytes;
+    char *end = buffer_reserve(to, sizeof record + FLAG_BYTES + bytes);
+    end = mempcpy(end, &record, sizeof record);
+    if (d->style->certified)
+        end = mempcpy(end, (char[FLAG_BYTES]){is_certified(d->certificates[slot])}, FLAG_BYTES);
+    end = mempcpy(end, &d->roots->values[slot * d->unknowns], bytes);
+    to->length = end - to->data;
 }
 
 static void append_bertini(const roots_delivery *d, buffer *to, size_t slot) {
@@ -179,8 +191,10 @@ static uint64_t format_instances(const void *context, buffer *to, size_t first, 
 }
 
 uint64_t roots_write(const roots_style *style, const lockstep_roots *roots,
+                     const lockstep_certificate *certificates,
                      void (*write)(const void *bytes, size_t length)) {
-    roots_delivery d = {style, roots, lockstep_system_count(style->system, LOCKSTEP_UNKNOWNS)};
+    roots_delivery d = {style, roots, certificates,
+                        lockstep_system_count(style->system, LOCKSTEP_UNKNOWNS)};
     size_t root_bytes = (d.unknowns + 2) * (style->format == FORMAT_NPY ? 16 : 40);
     return blocks_write(
         &(block_job){.items = roots->count,

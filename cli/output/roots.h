@@ -9,13 +9,15 @@ typedef struct roots_style {
     const lockstep_system *system;
     table_format format;
     bool real_only, counts_only;
+    bool certified; /* the table has that column */
     int threads;
 } roots_style;
 
 heading roots_heading(const roots_style *style);
 
-/* Returns the rows written. */
+/* `certificates` is [count][slots], if the style has them. Returns the rows written. */
 uint64_t roots_write(const roots_style *style, const lockstep_roots *roots,
+                     const lockstep_certificate *certificates,
                      void (*write)(const void *bytes, size_t length));
 
 #endif

@@ -5,6 +5,7 @@
 #include "cli/output/file.h"
 #include "cli/output/losses.h"
 #include "cli/output/progress.h"
+#include "cli/output/proofs.h"
 
 #include <jansson.h>
 
@@ -30,6 +31,10 @@ char *summary_describe(const run_summary *summary) {
     if (summary->synthesis) {
         append_count(&text, ", ", counts->physical, "physical linkage");
         buffer_print(&text, ", %s effective", group_digits(counts->effective).text);
+    }
+    if (summary->certifying) {
+        buffer_print(&text, "\n");
+        proofs_describe(&text, summary);
     }
     append_count(&text, "\n", counts->paths, "path");
     buffer_print(&text, ": %s retried, %s diverged, ", group_digits(counts->retries).text,
@@ -63,6 +68,8 @@ void summary_warn(const run_summary *summary, const char *listed_in) {
                 unit_word(summary), counts->instances == 1 ? "" : "s",
                 incomplete == 1 ? "is" : "are", listed_in ? listed_in : "--incomplete FILE",
                 incomplete == 1 ? "it" : "them");
+    if (summary->certifying)
+        proofs_warn(summary);
 }
 
 /* Jansson passes over some failures of its allocator, so it gets one that never returns them. */
@@ -79,11 +86,38 @@ static void put_count(json_t *object, const char *key, uint64_t count) {
     put(object, key, json_integer((json_int_t)count));
 }
 
-void summary_write(const run_summary *summary, const char *path) {
-    const lockstep_summary *work = &summary->work;
+static void put_roots(json_t *all, const run_summary *summary) {
+    const uint64_t *of = summary->counters.of;
+    put_count(all, "roots", summary->work.counts.roots);
+    if (!summary->certifying)
+        return;
+    put_count(all, "certified", of[COUNTER_CERTIFIED]);
+    put_count(all, summary->synthesis ? "certified_physical" : "certified_real",
+              of[COUNTER_PROVED_REAL]);
+    put_count(all, "certified_undecided", proofs_undecided(summary));
+}
+
+static json_t *begin_json(void) {
     json_set_alloc_funcs(allocate_bytes, release);
     json_t *all = json_object();
     put(all, "version", json_string(lockstep_version()));
+    return all;
+}
+
+static void write_json(json_t *all, const char *path) {
+    char *dump = json_dumps(all, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    if (!dump)
+        fail("out of memory");
+    char *text = format_text("%s\n", dump);
+    output_whole(path, text, strlen(text));
+    release(text);
+    release(dump);
+    json_decref(all);
+}
+
+void summary_write(const run_summary *summary, const char *path) {
+    const lockstep_summary *work = &summary->work;
+    json_t *all = begin_json();
     put(all, "device", json_string(device_word(summary)));
     put(all, "device_name", json_string(work->device_name));
     put(all, "interpreted", json_boolean(work->interpreted));
@@ -97,7 +131,7 @@ void summary_write(const run_summary *summary, const char *path) {
     put_count(all, "diverged", work->counts.diverged);
     put_count(all, "excluded", summary->counters.of[COUNTER_EXCLUDED]);
     put_count(all, "failed", work->counts.failed);
-    put_count(all, "roots", work->counts.roots);
+    put_roots(all, summary);
     put(all, "basis", evidence_json(summary));
     if (summary->synthesis) {
         put_count(all, "physical", work->counts.physical);
@@ -109,12 +143,14 @@ void summary_write(const run_summary *summary, const char *path) {
     put(all, "seconds",
         json_pack("{sfsfsfsf}", "start", work->start_seconds, "compile", work->compile_seconds,
                   "solve", work->solve_seconds, "total", summary->total_seconds));
-    char *dump = json_dumps(all, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    if (!dump)
-        fail("out of memory");
-    char *text = format_text("%s\n", dump);
-    output_whole(path, text, strlen(text));
-    release(text);
-    release(dump);
-    json_decref(all);
+    write_json(all, path);
+}
+
+void summary_write_start(const run_summary *summary, const char *path) {
+    json_t *all = begin_json();
+    put_count(all, "ranks", summary->ranks);
+    put_count(all, "seed", summary->seed);
+    put_roots(all, summary);
+    put(all, "seconds", json_pack("{sf}", "total", summary->total_seconds));
+    write_json(all, path);
 }

@@ -10,7 +10,7 @@ typedef struct run_summary {
     lockstep_summary work;      /* over every rank, and the run before any interruption */
     run_counters counters;      /* likewise */
     lockstep_evidence evidence; /* of this process, as last tallied */
-    bool synthesis;
+    bool synthesis, certifying;
     const struct loss_account *losses; /* in synthesis */
     int ranks;
     uint64_t seed;
@@ -23,5 +23,7 @@ char *summary_describe(const run_summary *summary);
 /* Warns of incomplete instances. `listed_in` is the file of --incomplete, or NULL. */
 void summary_warn(const run_summary *summary, const char *listed_in);
 void summary_write(const run_summary *summary, const char *path);
+/* The same for `start`, which counts only roots. */
+void summary_write_start(const run_summary *summary, const char *path);
 
 #endif

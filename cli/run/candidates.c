@@ -2,6 +2,7 @@
  *
  *     the number of rows, and of misses
  *     the rows' tasks, then their values, their drivers (a byte each) and their defects (likewise)
+ *     with --certify, each row's proof and whether it is physical (likewise)
  *     for each miss, its task, its driver and defect (four bytes each), 32 shortfalls and 112
  * values
  *
@@ -19,12 +20,14 @@ enum {
     MISS_BYTES = (2 + SHORTFALLS + MISS_VALUES) * WORD
 };
 
-static size_t record_bytes(size_t rows, size_t misses, int columns) {
-    return HEAD_BYTES + rows * ((1 + (size_t)columns) * WORD + 2) + misses * MISS_BYTES;
+static size_t record_bytes(size_t rows, size_t misses, int columns, bool certified) {
+    return HEAD_BYTES + rows * ((1 + (size_t)columns) * WORD + (certified ? 4 : 2)) +
+           misses * MISS_BYTES;
 }
 
-void candidates_pack(buffer *to, const lockstep_designs *designs, size_t rows, int columns) {
-    const size_t length = record_bytes(rows, designs->miss_count, columns);
+void candidates_pack(buffer *to, const lockstep_designs *designs,
+                     const lockstep_certificate *certificates, size_t rows, int columns) {
+    const size_t length = record_bytes(rows, designs->miss_count, columns, certificates != NULL);
     char *content = reallocate(NULL, length), *at = content;
     pack_whole(&at, rows, WORD);
     pack_whole(&at, designs->miss_count, WORD);
@@ -35,6 +38,10 @@ void candidates_pack(buffer *to, const lockstep_designs *designs, size_t rows, i
         pack_whole(&at, designs->driver[i], 1);
     for (size_t i = 0; i < rows; i++)
         pack_whole(&at, designs->defect[i], 1);
+    for (size_t i = 0; certificates && i < rows; i++) {
+        pack_whole(&at, certificates[i].proof, 1);
+        pack_whole(&at, certificates[i].real, 1);
+    }
     for (size_t i = 0; i < designs->miss_count; i++) {
         const lockstep_miss *miss = &designs->misses[i];
         pack_whole(&at, miss->task, WORD);
@@ -52,7 +59,7 @@ typedef struct candidate_reader {
     uint64_t task_count;
     int columns, driver_count;
     const char *at;
-    buffer tasks, values, drivers, defects, misses;
+    buffer tasks, values, drivers, defects, misses, *certificates;
 } candidate_reader;
 
 /* The library uses these numbers as indices. */
@@ -70,7 +77,7 @@ static void unpack_record(candidate_reader *r, const buffer *record) {
     r->at = record->data;
     const size_t rows = unpack_below(r, record->length, WORD);
     const size_t misses = unpack_below(r, record->length, WORD);
-    if (record->length != record_bytes(rows, misses, r->columns))
+    if (record->length != record_bytes(rows, misses, r->columns, r->certificates != NULL))
         record_refuse(r->stream);
     for (size_t i = 0; i < rows; i++)
         buffer_append(&r->tasks, &(uint64_t){unpack_below(r, r->task_count, WORD)}, WORD);
@@ -83,6 +90,11 @@ static void unpack_record(candidate_reader *r, const buffer *record) {
         buffer_append(&r->drivers, &(uint8_t){(uint8_t)unpack_below(r, r->driver_count, 1)}, 1);
     for (size_t i = 0; i < rows; i++)
         buffer_append(&r->defects, &(uint8_t){(uint8_t)unpack_below(r, DEFECTS, 1)}, 1);
+    for (size_t i = 0; r->certificates && i < rows; i++) {
+        lockstep_certificate certificate = {.proof = (uint8_t)unpack_whole(&r->at, 1)};
+        certificate.real = (uint8_t)unpack_whole(&r->at, 1);
+        buffer_append(r->certificates, &certificate, sizeof certificate);
+    }
     for (size_t i = 0; i < misses; i++) {
         lockstep_miss miss = {.task = unpack_below(r, r->task_count, WORD)};
         miss.driver = (int32_t)unpack_below(r, r->driver_count, HALF_WORD);
@@ -93,9 +105,13 @@ static void unpack_record(candidate_reader *r, const buffer *record) {
     }
 }
 
-lockstep_designs candidates_read(const store *from, uint64_t tasks, int columns, int drivers) {
-    candidate_reader r = {
-        .stream = from, .task_count = tasks, .columns = columns, .driver_count = drivers};
+lockstep_designs candidates_read(const store *from, uint64_t tasks, int columns, int drivers,
+                                 buffer *certificates) {
+    candidate_reader r = {.stream = from,
+                          .task_count = tasks,
+                          .columns = columns,
+                          .driver_count = drivers,
+                          .certificates = certificates};
     buffer record = {0};
     for (uint64_t offset = 0; record_read(from, &offset, &record);)
         unpack_record(&r, &record);

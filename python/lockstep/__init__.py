@@ -10,6 +10,7 @@ from ._calls import Cancelled, Error, InputError, LockstepWarning, Summary
 from ._constraints import Region, box, circle, polygon
 from ._design import Design, Motion
 from ._library import version as __version__
+from ._proofs import Certificates, Proof
 from ._roots import Kind, Roots
 from ._solver import Options, Solver
 from ._synth import Designs
@@ -17,6 +18,7 @@ from ._system import System, devices, shipped
 
 __all__ = [
     "Cancelled",
+    "Certificates",
     "Design",
     "Designs",
     "Error",
@@ -25,6 +27,7 @@ __all__ = [
     "LockstepWarning",
     "Motion",
     "Options",
+    "Proof",
     "Region",
     "Roots",
     "Solver",

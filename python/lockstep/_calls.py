@@ -55,16 +55,17 @@ class Summary:
     start_seconds: float
     compile_seconds: float
     solve_seconds: float
+    certified: int = 0
 
 
-def summary_of(raw: Any) -> Summary:
-    names = Summary.__dataclass_fields__
+def summary_of(raw: Any, certified: int = 0) -> Summary:
+    names = Summary.__dataclass_fields__.keys() - {"certified"}
     values = {
         name: getattr(raw.counts if hasattr(raw.counts, name) else raw, name) for name in names
     }
     values["device"] = "gpu" if raw.device == c.DEVICE_GPU else "cpu"
     values["device_name"] = decode(raw.device_name)
-    return Summary(**values)
+    return Summary(**values, certified=certified)
 
 
 def decode(text: bytes) -> str:

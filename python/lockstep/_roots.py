@@ -11,6 +11,7 @@ import numpy as np
 from ._arrays import Host, home_of
 from ._calls import InputError, Summary, copy_of, decode, set_callback, summary_of, whole
 from ._library import c
+from ._proofs import Certificates, Tally
 
 if TYPE_CHECKING:
     from ._solver import Solver
@@ -42,6 +43,8 @@ class Roots:
     diverged: Any  #: [instances]: paths that went to infinity
     failed: Any  #: [instances]: paths unaccounted for; the instance is complete if this is 0
     digits: Any = None  #: text [instances, slots, unknowns, (re, im)], if digits were asked for
+    certified: Any = None  #: [instances, slots], if certifying was asked for
+    certificates: Certificates | None = None  #: likewise, and says more
     summary: Summary
 
     def __init__(self, home: Host, unknowns: Sequence[str], instances: int, slots: int) -> None:
@@ -127,13 +130,15 @@ def _solve_into(solver: "Solver", home: Host, rows: Any, out: Roots | None) -> R
     home.synchronise()
     solver._call(c.solve_arrays, ctypes.byref(arrays), ctypes.byref(summary))
     out.summary, out.digits = summary_of(summary), None
+    out.certified = out.certificates = None
     return out
 
 
-def _solve_delivered(solver: "Solver", batch: Any) -> Roots:
-    """For exact values and digits, which only lockstep_solve takes."""
+def _solve_delivered(solver: "Solver", batch: Any, certify: bool) -> Roots:
+    """For exact values, digits and proofs, which arrays do not take."""
     unknowns = solver.system.unknowns
-    parts: list[tuple[int, Any, Any, Any, Any]] = []
+    parts: list[tuple[int, Any, Any, Any, Any, Any]] = []
+    tally = Tally()
 
     def keep(address: int) -> None:
         r = c.roots.from_address(address)
@@ -148,31 +153,42 @@ def _solve_delivered(solver: "Solver", batch: Any) -> Roots:
                 np.reshape(
                     [decode(ctypes.string_at(int(t))) if t else "" for t in texts.flat], texts.shape
                 ),
+                tally.take(r.count, r.slots),
             )
         )
 
     set_callback(batch, "deliver", lambda _, address: solver._line.guard(keep, address))
     summary = c.summary()
-    solver._call(c.solve, ctypes.byref(batch), ctypes.byref(summary))
+    proofs = ctypes.byref(tally.proofs) if certify else None
+    solver._call(c.solve_certified, ctypes.byref(batch), proofs, ctypes.byref(summary))
     slots = max((part[2].shape[1] for part in parts), default=0)
     out = Roots(Host(), unknowns, batch.count, slots)
     out._records[...], out.values[...] = 0, 0
     digits = np.full((*out.values.shape, 2), "", object)
-    for first, outcomes, records, values, texts in parts:
+    certificates = np.zeros((batch.count, slots, 2), np.uint8)
+    for first, outcomes, records, values, texts, proved in parts:
         place = np.s_[first : first + len(records), : records.shape[1]]
         out._outcomes[place[0]], out._records[place] = outcomes, records
-        out.values[place], digits[place] = values, texts
-    out.summary, out.digits = summary_of(summary), digits if batch.digits else None
+        out.values[place], digits[place], certificates[place] = values, texts, proved
+    out.summary, out.digits = summary_of(summary, tally.certified), digits if batch.digits else None
+    if certify:
+        out.certificates = Certificates(certificates)
+        out.certified = out.certificates.certified
+        tally.warn(out.summary.roots)
     return out
 
 
-def solve(solver: "Solver", parameters: Any, digits: int, out: Roots | None) -> Roots:
+def solve(
+    solver: "Solver", parameters: Any, digits: int, out: Roots | None, certify: bool
+) -> Roots:
     digits, home = whole("digits", digits), home_of(parameters)
     if (digits or isinstance(parameters, str)) and (out is not None or home.gpu is not None):
         raise InputError("digits and exact values go with neither `out` nor arrays on a GPU")
+    if certify and (out is not None or home.gpu is not None):
+        raise InputError("certifying goes with neither `out` nor arrays on a GPU")
     if isinstance(parameters, str):
         batch = c.batch(count=1, assignments=parameters.encode(), digits=digits)
-        return _solve_delivered(solver, batch)
+        return _solve_delivered(solver, batch, certify)
     if home.gpu not in (None, solver._first_gpu):
         raise InputError(f"the parameters lie on GPU {home.gpu}, where this solver does not work")
     names = solver.system.parameters
@@ -182,7 +198,33 @@ def solve(solver: "Solver", parameters: Any, digits: int, out: Roots | None) -> 
     with home.current():
         rows = _parameter_rows(home, parameters, names)
         # Without parameters, the slots needed are known only after solving.
-        if digits or not (names or out is not None):
+        if digits or certify or not (names or out is not None):
             batch = c.batch(count=len(rows), parameters=home.address(rows), digits=digits)
-            return _solve_delivered(solver, batch)
+            return _solve_delivered(solver, batch, certify)
         return _solve_into(solver, home, rows, out)
+
+
+def certify(solver: "Solver", points: Any, parameters: Any) -> Certificates:
+    unknowns, names = solver.system.unknowns, solver.system.parameters
+    try:
+        values = np.ascontiguousarray(points, np.complex128)
+    except (TypeError, ValueError) as failure:
+        raise InputError(f"the points are not an array of numbers: {failure}") from None
+    if values.ndim != 2 or values.shape[1] != len(unknowns):
+        raise InputError(
+            f"the points have the shape {values.shape}, and the system takes "
+            f"(points, {len(unknowns)})"
+        )
+    given = c.points(count=len(values), values=values.ctypes.data)
+    if isinstance(parameters, str):
+        given.assignments = parameters.encode()
+    elif parameters is None:
+        given.parameters = c.system_instance(solver.system._handle)
+    else:
+        rows = _parameter_rows(Host(), parameters, names)
+        if len(rows) != 1:
+            raise InputError(f"the points belong to one instance, and there are {len(rows)}")
+        given.parameters = rows.ctypes.data
+    records = np.zeros((len(values), 2), np.uint8)
+    solver._call(c.certify, ctypes.byref(given), records.ctypes.data, None)
+    return Certificates(records)

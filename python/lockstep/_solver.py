@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from . import _roots, _synth
 from ._calls import Line, Progress, call, choice, on_collection, set_callback, text_of, warn, whole
 from ._library import c, offer_nvrtc
+from ._proofs import Certificates, Tally
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -98,9 +99,28 @@ class Solver:
             offer_nvrtc()
         return text_of(self._call, c.check, arch.encode() if arch else None)
 
-    def start(self) -> str:
-        """Generic start parameters and their roots, as a `start` block."""
-        return text_of(self._call, c.start)
+    def start(self, *, certify: bool = False) -> str:
+        """Generic start parameters and their roots, as a `start` block.
+
+        With `certify`, it warns unless every root is proved.
+        """
+        if not certify:
+            return text_of(self._call, c.start)
+        roots, tally = ctypes.c_uint64(), Tally()
+        counts = ctypes.byref(roots), ctypes.byref(tally.proofs)
+        block = text_of(
+            lambda function, text: self._call(function, text, *counts), c.start_certified
+        )
+        tally.take(0)
+        tally.warn(roots.value)
+        return block
+
+    def certify(self, points: Any, parameters: Any = None) -> Certificates:
+        """Proves which rows of `points` are distinct regular roots of one instance.
+
+        `parameters` is as for `solve`. Nothing is solved, so the points may come from anywhere.
+        """
+        return _roots.certify(self, points, parameters)
 
     def compile(
         self, name: str | None = None, *, bundle: bool = False, arch: Sequence[str] = ()
@@ -126,16 +146,21 @@ class Solver:
         return files
 
     def solve(
-        self, parameters: Any = None, *, digits: int = 0, out: _roots.Roots | None = None
+        self,
+        parameters: Any = None,
+        *,
+        digits: int = 0,
+        out: _roots.Roots | None = None,
+        certify: bool = False,
     ) -> _roots.Roots:
         """The roots of a batch of instances.
 
         `parameters` is an array [instances, parameters] or one row of it, a dictionary or data
         frame with a column for each parameter, or exact values such as "a=1/3, b=2+I". A CuPy or
         PyTorch array on a GPU is read where it lies, and its roots stay there. `out` is an earlier
-        result whose arrays are to be filled again.
+        result whose arrays are to be filled again. `certify` proves each regular root.
         """
-        roots = _roots.solve(self, parameters, digits, out)
+        roots = _roots.solve(self, parameters, digits, out, certify)
         if short := roots.summary.instances - roots.summary.complete_instances:
             warn(f"{short} of {len(roots)} instances may be missing a root; `failed` says which")
         return roots

@@ -19,12 +19,14 @@ from ._calls import (
     set_callback,
     summary_of,
     text_of,
+    warn,
     whole,
 )
 from ._constraints import Region, constrain
 from ._design import Design
 from ._exports import Exporting, exporter_of
 from ._library import c
+from ._proofs import Certificates, Tally
 from ._tasks import Tasks, read_tasks
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ class Settings(TypedDict, total=False):
     rank: Literal["transmission", "error", "footprint", "link-ratio", "sensitivity"]
     distinct: float
     refine: bool
+    certify: bool
     machining_tolerance: float
     min_transmission: float
     min_link: float
@@ -86,6 +89,7 @@ class _Run:
         system = solver.system
         self.width = self.job.positions * len(system.task_columns) + len(system.givens)
         self.parts: list[tuple[NDArray[Any], ...]] = []
+        self.tally = Tally()
         self.best_tasks: NDArray[np.float64] | None = None
         self.misses = np.zeros((0, 0), np.uint8)
 
@@ -98,6 +102,7 @@ class _Run:
                 copy_of(d.defect, np.uint8, d.rows),
                 copy_of(d.values, np.float64, d.rows, len(self.columns)),
                 copy_of(d.incomplete, np.int64, d.incomplete_count),
+                self.tally.take(d.rows),
             )
         )
         if d.tasks and d.rows:
@@ -143,7 +148,9 @@ class Designs(dict[str, NDArray[Any]]):
     def __init__(self, run: _Run, summary: Any) -> None:
         system = run.solver.system
         self._run = run
-        self._tasks, driver, defect, values, incomplete = map(np.concatenate, zip(*run.parts))
+        self._tasks, driver, defect, values, incomplete, proved = map(
+            np.concatenate, zip(*run.parts)
+        )
         defects = np.array([decode(c.defect_name(k)) for k in range(c.DEFECT_MARGINAL + 1)])
         super().__init__(
             task=run.numbers(self._tasks),
@@ -151,9 +158,11 @@ class Designs(dict[str, NDArray[Any]]):
             defect=defects[defect],
             **dict(zip(run.columns, values.T)),
         )
+        if run.settings.get("certify"):
+            self["certified"] = Certificates(proved).certified
         run.parts = []
         self._driver, self._defect, self._values = driver, defect, values
-        self.rows, self.summary = len(values), summary_of(summary)
+        self.rows, self.summary = len(values), summary_of(summary, run.tally.certified)
         self.incomplete = run.numbers(incomplete)
         self._counts = summary.counts
 
@@ -225,5 +234,11 @@ def synth(solver: "Solver", task: Any, settings: Mapping[str, Any]) -> Designs:
         "deliver",
         lambda _, address: solver._line.guard(run.keep, c.designs.from_address(address)),
     )
-    solver._call(c.synth, ctypes.byref(job), ctypes.byref(summary))
-    return Designs(run, summary)
+    proofs = ctypes.byref(run.tally.proofs) if settings.get("certify") else None
+    solver._call(c.synth_certified, ctypes.byref(job), proofs, ctypes.byref(summary))
+    if proofs is not None:
+        run.tally.warn_of_synthesis(summary.counts)
+    designs = Designs(run, summary)
+    if proofs is not None and (unproved := int((~designs["certified"]).sum())):
+        warn(f"{unproved} of the listed designs could not be certified")
+    return designs

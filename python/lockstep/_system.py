@@ -9,6 +9,7 @@ from . import _sympy
 from ._arrays import home_of
 from ._calls import Handle, InputError, call, decode, text_of, warn
 from ._library import c, offer_nvrtc
+from ._proofs import Certificates
 from ._roots import Roots
 from ._solver import Options, Solver
 from ._synth import Designs
@@ -110,13 +111,22 @@ class System(Description):
         *,
         digits: int = 0,
         out: Roots | None = None,
+        certify: bool = False,
         **options: "Unpack[Options]",
     ) -> Roots:
         """`Solver.solve`, by a solver that is kept for later calls with the same options."""
         gpu = home_of(parameters).gpu
         if gpu is not None:
             options.setdefault("gpus", [gpu])
-        return self._kept_solver(dict(options)).solve(parameters, digits=digits, out=out)
+        return self._kept_solver(dict(options)).solve(
+            parameters, digits=digits, out=out, certify=certify
+        )
+
+    def certify(
+        self, points: Any, parameters: Any = None, **options: "Unpack[Options]"
+    ) -> Certificates:
+        """`Solver.certify`, likewise."""
+        return self._kept_solver(dict(options)).certify(points, parameters)
 
     def synth(self, task: Any, **settings: Any) -> Designs:
         """`Solver.synth`, likewise. It takes that method's keywords and a solver's options."""

@@ -7,13 +7,13 @@ const char *lockstep_kind_name(lockstep_kind kind) {
 }
 
 static lockstep_status submit(lockstep_solver *solver, const lockstep_batch *batch,
-                              const lockstep_arrays *arrays, lockstep_summary *summary,
-                              lockstep_error *error) {
+                              const lockstep_arrays *arrays, lockstep_proofs *proofs,
+                              lockstep_summary *summary, lockstep_error *error) {
     lockstep_summary own = {.device = LOCKSTEP_DEVICE_CPU};
     public_call call = {0};
     if (CALL_TRY(&call)) {
         call_solver(&call, solver);
-        solve_run(&solver->solving, batch, arrays, &own);
+        solve_run(&solver->solving, batch, arrays, proofs, &own);
     }
     if (summary)
         *summary = own;
@@ -22,13 +22,19 @@ static lockstep_status submit(lockstep_solver *solver, const lockstep_batch *bat
 
 lockstep_status lockstep_solve(lockstep_solver *solver, const lockstep_batch *batch,
                                lockstep_summary *summary, lockstep_error *error) {
-    return submit(solver, batch, NULL, summary, error);
+    return submit(solver, batch, NULL, NULL, summary, error);
+}
+
+lockstep_status lockstep_solve_certified(lockstep_solver *solver, const lockstep_batch *batch,
+                                         lockstep_proofs *proofs, lockstep_summary *summary,
+                                         lockstep_error *error) {
+    return submit(solver, batch, NULL, proofs, summary, error);
 }
 
 lockstep_status lockstep_solve_arrays(lockstep_solver *solver, const lockstep_arrays *arrays,
                                       lockstep_summary *summary, lockstep_error *error) {
     const lockstep_batch batch = {arrays->count, arrays->parameters, .counts_only = !arrays->roots};
-    return submit(solver, &batch, arrays, summary, error);
+    return submit(solver, &batch, arrays, NULL, summary, error);
 }
 
 lockstep_status lockstep_solver_slots(lockstep_solver *solver, size_t *slots,

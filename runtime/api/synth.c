@@ -14,20 +14,34 @@ static synthesiser *call_synthesiser(public_call *call, lockstep_solver *solver)
 
 lockstep_status lockstep_synth(lockstep_solver *solver, const lockstep_synthesis *request,
                                lockstep_summary *summary, lockstep_error *error) {
+    return lockstep_synth_certified(solver, request, NULL, summary, error);
+}
+
+lockstep_status lockstep_synth_certified(lockstep_solver *solver, const lockstep_synthesis *request,
+                                         lockstep_proofs *proofs, lockstep_summary *summary,
+                                         lockstep_error *error) {
     lockstep_summary unwanted = {0};
     if (summary)
         *summary = (lockstep_summary){0};
     public_call call = {0};
     if (CALL_TRY(&call))
-        synth_run(call_synthesiser(&call, solver), request, summary ? summary : &unwanted);
+        synth_run(call_synthesiser(&call, solver), request, proofs, summary ? summary : &unwanted);
     return call_end(&call, error);
 }
 
 lockstep_status lockstep_synth_best(lockstep_solver *solver, const lockstep_synthesis *request,
                                     const lockstep_designs *candidates, lockstep_error *error) {
+    return lockstep_synth_best_certified(solver, request, candidates, NULL, NULL, error);
+}
+
+lockstep_status lockstep_synth_best_certified(lockstep_solver *solver,
+                                              const lockstep_synthesis *request,
+                                              const lockstep_designs *candidates,
+                                              const lockstep_certificate *certificates,
+                                              lockstep_proofs *proofs, lockstep_error *error) {
     public_call call = {0};
     if (CALL_TRY(&call))
-        synth_merge(call_synthesiser(&call, solver), request, candidates);
+        synth_merge(call_synthesiser(&call, solver), request, candidates, certificates, proofs);
     return call_end(&call, error);
 }
 

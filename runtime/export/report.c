@@ -156,7 +156,7 @@ static void solve_again(const job_report *r, lockstep_synthesis request, repeate
     request.deliver = deliver;
     request.explain = explain_nothing;
     request.candidates = request.refine = false;
-    synth_run(r->synthesis, &request, &(lockstep_summary){0});
+    synth_run(r->synthesis, &request, NULL, &(lockstep_summary){0});
 }
 
 /* Other processes, or a run that was interrupted, may have had some of the first rows. */

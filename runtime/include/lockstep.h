@@ -600,6 +600,76 @@ LOCKSTEP_API lockstep_status lockstep_design_motion(const lockstep_system *syste
 LOCKSTEP_API const char *lockstep_kind_name(lockstep_kind kind);
 LOCKSTEP_API const char *lockstep_defect_name(lockstep_defect defect);
 
+/* ---- Certifying ----
+ *
+ * These calls prove roots by interval arithmetic: see docs/certifying.md. They open the Arb
+ * library, and fail without it. Where `proofs` is NULL, the first four prove nothing and need no
+ * Arb. */
+
+typedef enum lockstep_proof {
+    LOCKSTEP_PROOF_UNTRIED,   /* an empty slot, a root that is not regular, or too many equations */
+    LOCKSTEP_PROOF_CERTIFIED, /* within 1e-8 of a regular root that no other certified point has */
+    LOCKSTEP_PROOF_FAILED,    /* no regular root was proved near the point */
+    LOCKSTEP_PROOF_INACCURATE, /* one was, but not that the point is as near as that */
+    LOCKSTEP_PROOF_EXCLUDED,   /* it may be a pole, or be excluded */
+    LOCKSTEP_PROOF_REPEATED    /* it may be the root of an earlier point */
+} lockstep_proof;
+
+typedef enum lockstep_answer {
+    LOCKSTEP_ANSWER_UNDECIDED,
+    LOCKSTEP_ANSWER_YES,
+    LOCKSTEP_ANSWER_NO
+} lockstep_answer;
+
+typedef struct lockstep_certificate {
+    uint8_t proof; /* a lockstep_proof */
+    uint8_t real; /* a lockstep_answer, of a certified root; in synthesis, whether it is physical */
+} lockstep_certificate;
+
+/* What was proved of the instances of one delivery. */
+typedef struct lockstep_proofs {
+    const lockstep_certificate *certificates; /* one for each slot, row of designs or point */
+    uint64_t certified;                       /* distinct roots */
+    uint64_t real, not_real; /* those of them that were proved so; in synthesis, physical or not */
+    uint64_t relabelled;     /* roots whose `real` the proof has corrected */
+} lockstep_proofs;
+
+/* As lockstep_solve and lockstep_synth. They fill in `proofs` before each call of `deliver`. */
+LOCKSTEP_API lockstep_status lockstep_solve_certified(lockstep_solver *solver,
+                                                      const lockstep_batch *batch,
+                                                      lockstep_proofs *proofs,
+                                                      lockstep_summary *summary,
+                                                      lockstep_error *error);
+LOCKSTEP_API lockstep_status lockstep_synth_certified(lockstep_solver *solver,
+                                                      const lockstep_synthesis *job,
+                                                      lockstep_proofs *proofs,
+                                                      lockstep_summary *summary,
+                                                      lockstep_error *error);
+
+/* As lockstep_synth_best, with the certificates that were delivered with the candidates' rows. */
+LOCKSTEP_API lockstep_status lockstep_synth_best_certified(
+    lockstep_solver *solver, const lockstep_synthesis *job, const lockstep_designs *candidates,
+    const lockstep_certificate *certificates, lockstep_proofs *proofs, lockstep_error *error);
+
+/* As lockstep_start. `roots` counts them as `expect` does, and `proofs` gets counts alone. */
+LOCKSTEP_API lockstep_status lockstep_start_certified(lockstep_solver *solver, char **text,
+                                                      uint64_t *roots, lockstep_proofs *proofs,
+                                                      lockstep_error *error);
+
+/* Points of one instance, from any source. */
+typedef struct lockstep_points {
+    const lockstep_complex *parameters; /* [parameters] */
+    const char *assignments;            /* in place of those, as in lockstep_batch */
+    size_t count;
+    const lockstep_complex *values; /* [count][unknowns] */
+} lockstep_points;
+
+/* Fills in [count] certificates. It solves nothing, and `proofs` may be NULL. */
+LOCKSTEP_API lockstep_status lockstep_certify(lockstep_solver *solver,
+                                              const lockstep_points *points,
+                                              lockstep_certificate *certificates,
+                                              lockstep_proofs *proofs, lockstep_error *error);
+
 /* ---- Reading tables and constraints ----
  *
  * These calls read what the command reads (docs/files.md), and their messages name its options.

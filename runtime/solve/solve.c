@@ -4,6 +4,7 @@
 
 #include "compiler/homotopy/root_programs.h"
 #include "runtime/adaptive/sharpen.h"
+#include "runtime/certify/certify.h"
 #include "runtime/kernels/track/assemble_arguments.h"
 #include "runtime/kernels/track/names.h"
 
@@ -25,8 +26,10 @@ typedef struct solve_job {
     solver_core *solver;
     lockstep_batch batch;
     const lockstep_arrays *arrays;
-    const instance *exact; /* of the batch's assignments, or NULL */
-    _Atomic bool warned;   /* that a root would not sharpen */
+    const instance *exact;      /* of the batch's assignments, or NULL */
+    _Atomic bool warned;        /* that a root would not sharpen */
+    lockstep_proofs *proofs;    /* the caller's, or NULL */
+    const certifier *certifier; /* if there are those */
     kernel *assemble;
     bool on_gpu;
     size_t slots, unknowns, parameters;
@@ -45,6 +48,7 @@ typedef struct solve_worker {
     root_arrays device, host;           /* where the caller's arrays do not serve */
     assemble_counters *counters;
     lockstep_roots roots;
+    lockstep_proofs proofs;
 } solve_worker;
 
 /* ---- Parameters ---- */
@@ -289,6 +293,14 @@ static root_arrays read_host(const solve_job *p, chunk *c, size_t *slots) {
     return made;
 }
 
+static void certify_roots(solve_worker *d, chunk *c, const root_arrays *host) {
+    point_batch points = {
+        c->count,      d->roots.slots,       (const double complex *)d->parameters,
+        d->job->exact, .roots = host->roots, .values = (const double complex *)host->values};
+    d->proofs = certify_points(c->scratch, d->job->certifier, &points, c->threads);
+    certify_labels(&d->proofs, &points, host->roots, host->outcomes);
+}
+
 static void finish(void *state, chunk *c) {
     solve_worker *d = state;
     solve_job *p = d->job;
@@ -296,12 +308,16 @@ static void finish(void *state, chunk *c) {
     const root_arrays host = p->solver->layout ? read_device(d, c) : read_host(p, c, &slots);
     d->roots = (lockstep_roots){c->first,   c->count,    slots, host.outcomes,
                                 host.roots, host.values, NULL,  c->counts};
+    if (p->certifier)
+        certify_roots(d, c, &host);
     sharpen_roots(c->scratch, p, &d->roots, d->parameters, c->threads);
 }
 
 static void deliver(void *state, chunk *c) {
     const solve_worker *d = state;
     const lockstep_batch *b = &d->job->batch;
+    if (d->job->proofs)
+        *d->job->proofs = d->proofs;
     if (b->deliver && !b->deliver(b->context, &d->roots))
         arena_fail(c->scratch, LOCKSTEP_CANCELLED, "cancelled");
 }
@@ -316,13 +332,15 @@ static void run_stages(solve_job *p, lockstep_summary *summary) {
     size_t digits = p->batch.digits ? p->slots * 2 * p->unknowns *
                                           ((size_t)p->batch.digits + DIGITS_MARGIN + sizeof(char *))
                                     : 0;
+    size_t proofs = p->certifier ? p->slots * certifier_slot_bytes(p->certifier) : 0;
     bool on_gpu = p->arrays && p->arrays->on_gpu;
     job_spec j = {.stage = "solving",
                   .count = p->batch.count,
                   .share = p->batch.share,
                   .instance_bytes = on_gpu ? 0 : output,
                   .host_bytes =
-                      p->arrays ? 0 : output + digits + p->parameters * sizeof(complex_double),
+                      p->arrays ? 0
+                                : output + digits + proofs + p->parameters * sizeof(complex_double),
                   .exact = p->exact,
                   .context = p,
                   .plan = plan_kernels,
@@ -345,10 +363,10 @@ static void hold_exactly(arena *a, solve_job *p) {
 }
 
 void solve_run(root_finder *finder, const lockstep_batch *batch, const lockstep_arrays *arrays,
-               lockstep_summary *summary) {
+               lockstep_proofs *proofs, lockstep_summary *summary) {
     solver_core *solver = finder->solver;
     arena *a = solver->call;
-    solve_job *p = &(solve_job){finder, solver, *batch, .arrays = arrays};
+    solve_job *p = &(solve_job){finder, solver, *batch, .arrays = arrays, .proofs = proofs};
     const lockstep_batch *b = &p->batch;
     if (b->digits < 0 || b->digits > MOST_DIGITS)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "digits must be from 1 to %d", MOST_DIGITS);
@@ -364,6 +382,10 @@ void solve_run(root_finder *finder, const lockstep_batch *batch, const lockstep_
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the arrays of roots and of values go together");
     if (b->digits)
         solver_host_programs(solver);
+    if (proofs) {
+        p->certifier = certifier_create(solver, false);
+        p->batch.counts_only = false; /* a proof needs the roots */
+    }
     run_stages(p, summary);
 }
 

@@ -10,9 +10,10 @@ typedef struct root_finder {
     kernel *assemblers[DEVICE_GPU + 1];
 } root_finder;
 
-/* The results go into `arrays`, or are delivered if that is NULL. */
+/* The results go into `arrays`, or are delivered if that is NULL. Deliveries are certified if
+ * there are `proofs`. */
 void solve_run(root_finder *finder, const lockstep_batch *batch, const lockstep_arrays *arrays,
-               lockstep_summary *summary);
+               lockstep_proofs *proofs, lockstep_summary *summary);
 
 /* The places for roots that arrays need for each instance. */
 size_t solve_slots(solver_core *solver);

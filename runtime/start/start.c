@@ -192,9 +192,13 @@ generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family
     notes_tell(a, e, m, f, &found.report, found.cached);
     /* Synthesis has no use for singular roots, and cannot afford to solve each task ab initio. */
     bool degenerate = found.report.degeneracy && !(m->task.positions && found.set.count);
-    return (generic_roots){
-        found.set,          degenerate,           found.report.method,
-        found.report.basis, found.report.missing, notes_summary(a, &found.report)};
+    return (generic_roots){found.set,
+                           degenerate,
+                           found.report.method,
+                           found.report.basis,
+                           found.report.missing,
+                           notes_summary(a, &found.report),
+                           found.report.excluded};
 }
 
 generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,

@@ -9,6 +9,7 @@ typedef struct design_row {
     uint32_t candidate; /* orders the linkages of one task */
     uint8_t driver, defect;
     uint16_t columns;
+    lockstep_certificate certificate;
     const double *values;
     double score;  /* of a row that is ranked: more is better */
     uint64_t cell; /* of such a row: only its near-copies share it */

@@ -38,18 +38,21 @@ void synthesis_deliver(void *state, chunk *c) {
         rows_export(c->scratch, &designs, &w->rows);
     if (shared && !run->any_kept)
         misses_export(c->scratch, &designs, s->misses, s->misses->changed);
+    synthesis_export_proofs(c->scratch, run, w->proofs, &w->rows);
     deliver_to_caller(c->scratch, run->solver->engine, run->request, &designs);
 }
 
-static synthesis_run *open_run(synthesiser *owner, const lockstep_synthesis *request) {
+static synthesis_run *open_run(synthesiser *owner, const lockstep_synthesis *request,
+                               lockstep_proofs *proofs) {
     solver_core *solver = owner->solver;
     arena *a = solver->call;
     synthesis_run *run = NEW(a, synthesis_run, 1);
-    *run = (synthesis_run){owner, solver, .request = request};
+    *run = (synthesis_run){owner, solver, .request = request, .proofs = proofs};
     run->source = task_source_of(a, solver, request);
     run->user_values = task_value_count(&solver->model->task, request->positions);
     run->shortlist = shortlist_create(owner, request, &run->source);
     run->problem = synthesis_problem_of(owner);
+    run->certifier = proofs ? certifier_create(solver, true) : NULL;
     run->columns = design_column_count(solver->model);
     run->count = task_count(owner, request, &run->source);
     run->source.refinement = refinement_schedule(a, request, run->count);
@@ -88,18 +91,20 @@ static void end_run(synthesis_run *run, lockstep_summary *summary) {
     lockstep_designs designs = {0};
     if (run->request->refine)
         refine(run, summary);
-    if (s->measure >= 0) {
-        const row_list picked = shortlist_finish(a, s, &designs.tasks);
+    const row_list picked =
+        s->measure >= 0 ? shortlist_finish(a, s, &designs.tasks) : (row_list){0};
+    if (s->measure >= 0)
         rows_export(a, &designs, &picked);
-    }
+    synthesis_export_proofs(a, run, (lockstep_proofs){0}, &picked);
     if (!run->any_kept)
         misses_export(a, &designs, s->misses, ~0ULL);
     if (s->measure >= 0 || designs.miss_count > 0)
         deliver_to_caller(a, run->solver->engine, run->request, &designs);
 }
 
-void synth_run(synthesiser *s, const lockstep_synthesis *request, lockstep_summary *summary) {
-    synthesis_run *run = open_run(s, request);
+void synth_run(synthesiser *s, const lockstep_synthesis *request, lockstep_proofs *proofs,
+               lockstep_summary *summary) {
+    synthesis_run *run = open_run(s, request, proofs);
     job_spec j = {.stage = "synthesising",
                   .count = run->source.refinement.first,
                   .share = request->share,
@@ -118,9 +123,10 @@ static void check_candidate(const synthesis_run *run, uint64_t task, int driver)
 }
 
 void synth_merge(synthesiser *owner, const lockstep_synthesis *request,
-                 const lockstep_designs *given) {
+                 const lockstep_designs *given, const lockstep_certificate *certificates,
+                 lockstep_proofs *proofs) {
     arena *a = owner->solver->call;
-    synthesis_run *run = open_run(owner, request);
+    synthesis_run *run = open_run(owner, request, proofs);
     shortlist *s = run->shortlist;
     double *task = NEW(a, double, s->mechanism->task->value_count);
     for (size_t i = 0; s->measure >= 0 && i < given->rows; i++) {
@@ -129,6 +135,8 @@ void synth_merge(synthesiser *owner, const lockstep_synthesis *request,
                           .defect = given->defect[i],
                           .columns = (uint16_t)run->columns,
                           .values = given->values + i * (size_t)run->columns};
+        if (certificates)
+            row.certificate = certificates[i];
         check_candidate(run, row.task, row.driver);
         shortlist_task(a, s, task, row.task, NULL);
         shortlist_score(s, &row, task);

@@ -13,10 +13,12 @@ typedef struct synthesiser {
     struct refined_job *refined; /* the last job that was refined */
 } synthesiser;
 
-/* As lockstep_synth and lockstep_synth_best. */
-void synth_run(synthesiser *s, const lockstep_synthesis *request, lockstep_summary *summary);
+/* As lockstep_synth_certified and lockstep_synth_best_certified. */
+void synth_run(synthesiser *s, const lockstep_synthesis *request, lockstep_proofs *proofs,
+               lockstep_summary *summary);
 void synth_merge(synthesiser *s, const lockstep_synthesis *request,
-                 const lockstep_designs *candidates);
+                 const lockstep_designs *candidates, const lockstep_certificate *certificates,
+                 lockstep_proofs *proofs);
 
 /* As lockstep_synth_count, lockstep_synth_sampled and lockstep_draw_tasks. */
 uint64_t synth_task_count(synthesiser *s, const lockstep_synthesis *request);

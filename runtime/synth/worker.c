@@ -2,6 +2,8 @@
  * analyses the linkages' defects and scores the rows. */
 #include "runtime/synth/worker.h"
 
+#include "runtime/solve/solve.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +17,10 @@ static int create_kernels(arena *a, void *context, device *d, kernel **first_nee
     for (int i = 0; i < SYNTHESIS_KERNELS; i++)
         first_needed[i] = run->kernels[i] =
             d == run->device ? run->kernels[i] : kernel_create(a, d, &specs[i]);
+    if (run->certifier && d != run->device) {
+        const kernel_spec spec = assemble_spec(a, run->problem->layout);
+        run->assembler = kernel_create(a, d, &spec);
+    }
     run->device = d;
     return SYNTHESIS_KERNELS;
 }
@@ -213,6 +219,8 @@ static void finish_chunk(void *state, chunk *c) {
     c->counts.effective += w->totals[COUNTER_EFFECTIVE];
     count_losses(&c->counts.losses, w);
     synthesis_list_incomplete(w, c);
+    if (w->run->certifier)
+        synthesis_certify(w, c);
 }
 
 void synthesis_configure_job(job_spec *j, synthesis_run *run) {
@@ -231,6 +239,8 @@ void synthesis_configure_job(job_spec *j, synthesis_run *run) {
                     (ranking ? 0
                              : candidates / (size_t)run->problem->labellings->output_count *
                                    drivers_of(run) * row);
+    j->instance_bytes += certified_task_bytes(run);
+    j->host_bytes += certified_task_bytes(run);
     j->twins = run->problem->twins;
     j->context = run;
     j->plan = create_kernels;

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_SYNTH_WORKER_H
 #define RUNTIME_SYNTH_WORKER_H
 
+#include "runtime/certify/certify.h"
 #include "runtime/job/job.h"
 #include "runtime/synth/refine.h"
 
@@ -18,6 +19,11 @@ typedef struct synthesis_run {
     uint64_t offset; /* the task that is the first instance of the job in hand */
     device *device;  /* that the kernels are for */
     kernel *kernels[SYNTHESIS_KERNELS];
+
+    /* Of a job that certifies; otherwise NULL. */
+    lockstep_proofs *proofs; /* the caller's */
+    const certifier *certifier;
+    kernel *assembler;
 
     /* Changed only while a chunk is delivered. Workers may read the first two at any time. */
     _Atomic double threshold; /* of the list of best rows */
@@ -52,6 +58,7 @@ typedef struct synthesis_worker {
     uint32_t *degeneracies; /* NULL if there are none */
     size_t incomplete_count;
     uint64_t *incomplete;
+    lockstep_proofs proofs; /* with a certificate for each root */
 } synthesis_worker;
 
 /* Fills in all that a job's stages take, and their sizes. */
@@ -75,6 +82,13 @@ void synthesis_list_incomplete(synthesis_worker *w, chunk *c);
 
 /* Tells the caller why each of the chunk's degenerate tasks is so. */
 void synthesis_explain(synthesis_worker *w, const chunk *c);
+
+/* Certifies the chunk's roots and rows, and the memory that this takes for each task. */
+void synthesis_certify(synthesis_worker *w, chunk *c);
+size_t certified_task_bytes(const synthesis_run *run);
+/* Fills in the caller's proofs, if it wants any, for a delivery of these rows. */
+void synthesis_export_proofs(arena *a, const synthesis_run *run, lockstep_proofs counts,
+                             const row_list *rows);
 
 /* The job's `deliver`. */
 void synthesis_deliver(void *state, chunk *c);

@@ -13,7 +13,7 @@ LAYERS = """
     runtime/numeric runtime/device
     runtime/kernels/lane runtime/kernels/track runtime/kernels/linkage
     runtime/track runtime/polyhedral runtime/adaptive runtime/start runtime/job
-    runtime/solve runtime/synth runtime/export runtime/ahead runtime/api
+    runtime/certify runtime/solve runtime/synth runtime/export runtime/ahead runtime/api
 """.split()
 PUBLIC = ROOT / "runtime/include/lockstep.h"
 # Generated solvers define stand-ins for these two types of the library, to compile its rounds.

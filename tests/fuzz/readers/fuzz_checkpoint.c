@@ -52,7 +52,7 @@ static void read_framed(const uint8_t *bytes, size_t length) {
 
 static void read_candidates(const uint8_t *bytes, size_t length) {
     store stream = framed(bytes, length);
-    lockstep_designs all = candidates_read(&stream, TASKS, COLUMNS, DRIVERS);
+    lockstep_designs all = candidates_read(&stream, TASKS, COLUMNS, DRIVERS, NULL);
     for (size_t i = 0; i < all.rows; i++)
         CHECK(all.task[i] < TASKS && all.driver[i] < DRIVERS);
     candidates_free(&all);
