@@ -363,10 +363,10 @@ typedef enum path_status {
 #endif
 
 /* An end that was refined in double-double arithmetic may have another root nearer than double
- * precision could show. Unless it is shown to have none, its stated error is at least CROWDED_ERROR,
- * from which no separation follows. The exception is an error of exactly ROUNDING_ONLY, which
- * implies no separation either: it is relative to each unknown's own size, however small, and to the
- * scale only for a zero. */
+ * precision could show. Unless it is shown to have none, its stated error is at least
+ * CROWDED_ERROR, from which no separation follows. The exception is an error of exactly
+ * ROUNDING_ONLY, which implies no separation either: it is relative to each unknown's own size,
+ * however small, and to the scale only for a zero. */
 #define ROUNDING_ONLY 0x1.8p-53
 #define CROWDED_ERROR 0x1p-35
 
@@ -768,7 +768,7 @@ typedef struct compare_arguments {
     int unknowns;
     bool own_digits; /* no error is above REGULAR_ERROR times its unknown, unless that is zero */
     const float *roundings; /* as in chunk_roots */
-    uint32_t *collided; /* a list for the paths that share a root */
+    uint32_t *collided;     /* a list for the paths that share a root */
 } compare_arguments;
 
 #endif
@@ -868,7 +868,7 @@ typedef struct tracker_workspace {
     uint8_t *states, *statuses; /* a path_status, before and after ends are compared */
     uint32_t *lists[2], *heads, *links;
     track_counters *counters, *counted; /* the second is on the host */
-    task_origin origin; /* which the caller may set */
+    task_origin origin;                 /* which the caller may set */
 } tracker_workspace;
 
 typedef struct rounds_result {
@@ -1036,8 +1036,9 @@ static void refine_ends(tracker_workspace *w, parameter_source parameters, path_
 static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
                         parameter_source parameters, path_list list, rounds_result *result) {
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
-    polish_arguments a = {list,      parameters.values, w->scales, w->ends,        w->keys,
-                          w->errors, w->states,         unsettled, w->start_roots, w->counters, w->origin.roundings};
+    polish_arguments a = {list,           parameters.values, w->scales,          w->ends,
+                          w->keys,        w->errors,         w->states,          unsettled,
+                          w->start_roots, w->counters,       w->origin.roundings};
     launch(w, which, &a, list.count);
     result->double_solves += 2 * (uint64_t)list.count;
     const path_list left = {unsettled, unsettled ? read_counters(w).unsettled : 0, list.paths};
@@ -1047,9 +1048,10 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     refine_ends(w, parameters, left, result);
 }
 
-/* Lists the paths that are still in doubt. Those that share a root are also put in the second list. */
+/* Lists the paths that are still in doubt. Those that share a root are also put in the second list.
+ */
 static track_counters compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
-                             uint32_t all, rounds_result *result) {
+                                   uint32_t all, rounds_result *result) {
     const bool divergence_is_final =
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
     const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
@@ -1067,7 +1069,9 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
                            ends,
                            w->scales,
                            w->tracker->unknowns,
-                           !s->derived, w->origin.roundings, w->lists[1]};
+                           !s->derived,
+                           w->origin.roundings,
+                           w->lists[1]};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -1084,8 +1088,9 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
 /* The second half of the last round. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           uint32_t all, rounds_result *result) {
-    track_arguments a = {result->doubtful, NULL, w->start_roots, false, w->scales, w->ends, NULL, w->states,
-                         NULL, w->counters, precise_settings, w->start, parameters};
+    track_arguments a = {result->doubtful, NULL,     w->start_roots, false, w->scales,
+                         w->ends,          NULL,     w->states,      NULL,  w->counters,
+                         precise_settings, w->start, parameters};
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         widen_parameters(w, parameters, a.list);
@@ -1105,8 +1110,8 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
     const uint32_t all = count * w->paths;
-    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL, w->origin.widen ? w->table : NULL, s->derived,
-                                     s->guarded};
+    const parameter_source source = {parameters, s->low_words ? w->low_words : NULL,
+                                     w->origin.widen ? w->table : NULL, s->derived, s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
@@ -2357,7 +2362,9 @@ ROUTINE void run_listing(listing code, wide_lane *slots, wide_lane *outputs,
         case LISTED_SUM: value = slots[e.a]; break;
         case LISTED_UNKNOWN: value = unknowns[e.a]; break;
         case LISTED_PARAMETER: value = parameters[e.a]; break;
-        case LISTED_REAL_INPUT: value = reals ? wide_of(pair_of(reals[e.a], zero.low), zero) : parameters[e.a]; break;
+        case LISTED_REAL_INPUT:
+            value = reals ? wide_of(pair_of(reals[e.a], zero.low), zero) : parameters[e.a];
+            break;
         case LISTED_OUTPUT: outputs[e.result] = slots[e.a]; continue;
         case LISTED_CONSTANT: {
             const listing_constant c = code.constants[e.a];
@@ -4034,7 +4041,8 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     }
     const mask arrived = has_arrived(state);
     const lane error = settle(m, a, x, parameters, scales, arrived);
-    mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, n) : error < REGULAR_ERROR;
+    mask regular =
+        a->unsettled ? has_own_digits(a, item, x, error * rounding, n) : error < REGULAR_ERROR;
     RUN(key, &key, x, parameters, scales);
     regular &= abs1(key) < HUGE_SQUARE;
     const lane status = end_status(regular, state);
@@ -4129,8 +4137,7 @@ DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed, lane
     LOOP (i, r->n) {
         const complex_lane noise = r->noise[i];
         const lane own = choose(noise.re < 0, -own_rounding(r, i), own_rounding(r, i));
-        pushed[i] =
-            wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), factor);
+        pushed[i] = wide_plus_scaled(r->x[i], complex_of(noise.re + own, noise.im), factor);
     }
     newton_step(r, pushed);
     mask back = broadcast(0) == 0;
@@ -4146,7 +4153,8 @@ DEVICE lane long_push(const refinement_state *r) {
     lane worst = broadcast(0);
     LOOP (i, r->n)
         worst = larger((abs1(r->noise[i]) + own_rounding(r, i)) /
-                           (abs1(narrowed(r->x[i])) + r->scales[i]), worst);
+                           (abs1(narrowed(r->x[i])) + r->scales[i]),
+                       worst);
     return larger(SEPARATING_PUSH / worst, broadcast(PUSH_ERRORS));
 }
 
@@ -4177,7 +4185,9 @@ DEVICE end_accuracy clear_zeros(const refinement_state *r) {
 
 /* As chunk_roots.h describes it. `apart` lanes have no other root within SEPARATING_PUSH. */
 DEVICE lane stated_error(const parameter_source *source, end_accuracy e, mask apart, lane effect) {
-    const mask counted = effect > (source->derived ? -1.0 : source->guarded ? NEGLIGIBLE_EFFECT : 1.0);
+    const mask counted = effect > (source->derived   ? -1.0
+                                   : source->guarded ? NEGLIGIBLE_EFFECT
+                                                     : 1.0);
     const lane error = choose(counted, e.error + effect, e.error);
     return choose(e.sharp & unless(counted) & (e.tiny | unless(apart)), broadcast(ROUNDING_ONLY),
                   choose(apart, error, larger(error, broadcast(CROWDED_ERROR))));
@@ -4243,7 +4253,7 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
     regular = state < 0; /* the compiler has simplified the low words away */
 #endif
     const lane error = choose(regular, stated_error(&a->parameters, accuracy, apart, effect),
- choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+                              choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);
