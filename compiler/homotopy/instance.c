@@ -71,6 +71,21 @@ static void release(void *object) {
     mpq_clears(r->re, r->im, NULL);
 }
 
+/* Whether the expressions divide by something that these inputs make exactly zero. */
+static bool divides_by_zero(arena *a, graph *g, const graph *from, const node *values, int count,
+                            const node *const inputs[BANK_COUNT]) {
+    int reached;
+    const node *list = graph_reach(a, from, values, count, &reached);
+    for (int k = 0; k < reached; k++) {
+        node divisor = NODE_ONE;
+        if (from->nodes[list[k]].op == OP_INV)
+            graph_import(g, &divisor, from, &from->nodes[list[k]].a, 1, inputs);
+        if (graph_is_zero(g, divisor))
+            return true;
+    }
+    return false;
+}
+
 instance *instance_of_task(arena *a, const model *m, const double *values, int count) {
     arena *scratch = arena_child(a);
     graph *g = graph_create(a);
@@ -84,11 +99,14 @@ instance *instance_of_task(arena *a, const model *m, const double *values, int c
     }
     for (int p = 0; p < m->parameter_count; p++)
         exact[p] = m->parameters[p].derivation;
-    graph_import(g, exact, m->graph, exact, m->parameter_count,
-                 (const node *const[BANK_COUNT]){[BANK_REAL] = decimals});
+    const node *const inputs[BANK_COUNT] = {[BANK_REAL] = decimals};
+    if (divides_by_zero(scratch, g, m->graph, exact, m->parameter_count, inputs))
+        exact = NULL;
+    else
+        graph_import(g, exact, m->graph, exact, m->parameter_count, inputs);
     double complex *parameters = NEW(a, double complex, m->parameter_count);
     for (int p = 0; p < m->parameter_count; p++)
-        parameters[p] = evaluate_constant(scratch, g, exact[p]);
+        parameters[p] = exact ? evaluate_constant(scratch, g, exact[p]) : NAN;
     arena_free(scratch);
     return COPY(a, (&(instance){parameters, g, .exact = exact}), 1);
 }

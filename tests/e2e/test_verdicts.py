@@ -245,6 +245,18 @@ def test_without_the_host_a_task_that_lacks_a_four_bar_is_incomplete(lockstep, d
         assert k in incomplete or strokes.distance_from_closed_form(task, found[k]) < math.inf, task
 
 
+def test_a_task_that_divides_by_an_exact_zero_is_incomplete(lockstep):
+    """In doubles, 0.1 + 0.2 - 0.3 is not zero."""
+    source = lockstep("example", "fourbar.poly").stdout
+    source, count = re.subn(r"let size = .*;", "let size = x[2] + x[3] - x[4];", source)
+    assert count == 1
+    lockstep.write("sized.poly", source)
+    task = [(0, 0, 0), (10, 0.1, 0.8), (20, 0.2, 1.5), (60, 0.3, 3), (90, 2.3, 3.5)]
+    result = synthesise(lockstep, "cpu", [task, TEXTBOOK], problem="sized.poly")
+    assert result.summary["complete_instances"] == 1
+    assert {row["task"] for row in result.rows} == {"2"}
+
+
 def test_a_dyad_at_infinity_diverges_and_a_large_one_is_listed(lockstep, device):
     """The task's point moves along a straight line, which is a circle about a pivot at infinity."""
     straight = [(0, 0.1, 0.3), (11, 0.4, 0.9), (27, 0.9, 1.9), (34, 1.2, 2.5), (58, 1.9, 3.9)]

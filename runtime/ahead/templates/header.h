@@ -34,7 +34,7 @@ typedef struct problem_root {
 typedef struct problem_outcome {
     uint32_t roots, real_roots;
     uint32_t diverged;
-    uint32_t failed; /* paths unaccounted for: the instance is complete if this is 0 */
+    uint32_t failed; /* paths and roots left undecided: 0 if the instance is complete */
 } problem_outcome;
 
 /* The status of a path. */
