@@ -50,12 +50,21 @@ static int column_named(const model *m, const char *name) {
     return -1;
 }
 
+/* A task that lies far from its origin loses digits when its positions are subtracted. The loss is
+ * measured against each parameter's own size plus 1, the size of a generic one. */
 static program *rounding_program(arena *a, const model *m, const node *derivations) {
     graph *g = graph_create(a);
     node *values = NEW(a, node, m->parameter_count), *bounds = NEW(a, node, m->parameter_count);
     graph_import(g, values, m->graph, derivations, m->parameter_count, NULL);
     derive_rounding(g, bounds, values, m->parameter_count);
-    return program_build(a, g, bounds, m->parameter_count);
+    node most = NODE_ONE;
+    for (int i = 0; i < m->parameter_count; i++) {
+        const node size = graph_apply(g, OP_SIZE, values[i], NODE_NONE);
+        const bool second_of_pair = m->parameters[i].conjugate >= 0 && m->parameters[i].conjugate < i;
+        if (bounds[i] != size && !second_of_pair)
+            most = graph_apply(g, OP_MAX, most, graph_div(g, bounds[i], graph_add(g, size, NODE_ONE)));
+    }
+    return program_build(a, g, &most, 1);
 }
 
 const task_traits *task_traits_of(arena *a, const model *m) {
