@@ -19,7 +19,8 @@ typedef struct instance {
 instance *instance_of_assignments(arena *a, const model *m, const char *assignments);
 
 /* The instance that a full synthesis task gives. Each of its values stands for the shortest decimal
- * that rounds to it, and the parameters are derived from those exactly. They are NaN if that divides by zero. */
+ * that rounds to it, and the parameters are derived from those exactly. They are NaN if that
+ * divides by zero. */
 instance *instance_of_task(arena *a, const model *m, const double *values, int count);
 
 /* The height of a rational number is the count of bits in its numerator or its denominator,

@@ -60,9 +60,11 @@ static program *rounding_program(arena *a, const model *m, const node *derivatio
     node most = NODE_ONE;
     for (int i = 0; i < m->parameter_count; i++) {
         const node size = graph_apply(g, OP_SIZE, values[i], NODE_NONE);
-        const bool second_of_pair = m->parameters[i].conjugate >= 0 && m->parameters[i].conjugate < i;
+        const bool second_of_pair =
+            m->parameters[i].conjugate >= 0 && m->parameters[i].conjugate < i;
         if (bounds[i] != size && !second_of_pair)
-            most = graph_apply(g, OP_MAX, most, graph_div(g, bounds[i], graph_add(g, size, NODE_ONE)));
+            most =
+                graph_apply(g, OP_MAX, most, graph_div(g, bounds[i], graph_add(g, size, NODE_ONE)));
     }
     return program_build(a, g, &most, 1);
 }

@@ -40,7 +40,7 @@ typedef struct p3p_root {
 typedef struct p3p_outcome {
     uint32_t roots, real_roots;
     uint32_t diverged;
-    uint32_t failed; /* paths unaccounted for: the instance is complete if this is 0 */
+    uint32_t failed; /* paths and roots left undecided: 0 if the instance is complete */
 } p3p_outcome;
 
 /* The status of a path. */
