@@ -201,6 +201,8 @@ def test_a_missing_start_root_shows_by_a_missing_conjugate(lockstep, device):
 
 # ---- Synthesis ----
 
+STRAIGHT = [(0, 0.1, 0.3), (11, 0.4, 0.9), (27, 0.9, 1.9), (34, 1.2, 2.5), (58, 1.9, 3.9)]
+
 
 def synthesise(lockstep, device, tasks, *options, problem="fourbar"):
     lockstep.write("tasks.csv", task_list(tasks))
@@ -236,11 +238,11 @@ def test_every_stroke_has_exactly_its_real_four_bars(lockstep, device, count, pa
 
 
 def test_without_the_host_a_task_that_lacks_a_four_bar_is_incomplete(lockstep, device):
-    tasks = [strokes.draw_task(1, k) for k in range(300)]
+    tasks = [strokes.draw_task(1, k) for k in range(300)] + [STRAIGHT]
     result = synthesise(lockstep, device, tasks, "--rounds", 2, "--incomplete", "open.csv")
     incomplete = {int(line) for line in (lockstep.folder / "open.csv").read_text().split()[1:]}
     found = strokes.linkages_by_task(result.rows)
-    assert 0 < len(incomplete) < len(tasks) / 2
+    assert len(tasks) in incomplete and len(incomplete) < len(tasks) / 2
     for k, task in enumerate(tasks, 1):
         assert k in incomplete or strokes.distance_from_closed_form(task, found[k]) < math.inf, task
 
@@ -259,11 +261,10 @@ def test_a_task_that_divides_by_an_exact_zero_is_incomplete(lockstep):
 
 def test_a_dyad_at_infinity_diverges_and_a_large_one_is_listed(lockstep, device):
     """The task's point moves along a straight line, which is a circle about a pivot at infinity."""
-    straight = [(0, 0.1, 0.3), (11, 0.4, 0.9), (27, 0.9, 1.9), (34, 1.2, 2.5), (58, 1.9, 3.9)]
-    result = synthesise(lockstep, device, [straight], "--strict")
+    result = synthesise(lockstep, device, [STRAIGHT], "--strict")
     assert (result.summary["diverged"], result.summary["roots"]) == (1, 6)
     for offset in (1e-6, 1e-10, 1e-14):
-        bent = [*straight[:4], (58, 1.9, round(3.9 + offset, 14))]
+        bent = [*STRAIGHT[:4], (58, 1.9, round(3.9 + offset, 14))]
         result = synthesise(lockstep, device, [bent], "--strict")
         assert (
             strokes.distance_from_closed_form(bent, strokes.linkages_by_task(result.rows)[1]) < 1e-7
