@@ -72,6 +72,9 @@ void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
         precise_spec(PRECISE_KERNEL(track, refine, LAUNCH_LANES), h, h->polish.rows);
     SET_PROGRAM(&specs[STAGE_REFINE], key, p->key);
     specs[STAGE_COMPARE] = SCALAR_KERNEL(track, compare);
+    for (tracker_stage stage = 0; stage < STAGE_COUNT; stage++)
+        if (!tracker_has_stage(p, stage))
+            specs[stage] = specs[STAGE_COMPARE];
 }
 
 tracker *tracker_open(arena *a, device *d, const tracker_programs *p) {

@@ -21,6 +21,7 @@ tracker_programs tracker_compile(arena *a, const family *f, const start_set *sam
 /* Whether a stage can ever run for these programs. */
 bool tracker_has_stage(const tracker_programs *p, tracker_stage stage);
 
+/* A stage that cannot run repeats the spec of STAGE_COMPARE, so a bundle gains nothing by it. */
 void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p);
 
 tracker *tracker_open(arena *a, device *d, const tracker_programs *p);

@@ -22,7 +22,7 @@ typedef struct path_list {
 typedef struct parameter_source {
     const complex_double *values; /* [instances][PARAMETERS] */
     /* [PARAMETERS]: what the doubles lack of a job's one exact instance. If this is NULL, each
-     * stands for the shortest decimal that rounds to it. */
+     * stands for the shortest decimal that rounds to it, unless there is `wide`. */
     const complex_double *low_words;
     const complex_double *wide; /* [instances][2][PARAMETERS]: high and low words, or NULL */
     bool derived; /* `values` were rounded from a task; without `wide`, that counts in the error */
