@@ -133,11 +133,9 @@ static void widen_parameters(tracker_workspace *w, parameter_source parameters, 
         stream_launch(w->stream, w->origin.widen, &a, list.count);
 }
 
-static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list,
-                        rounds_result *result) {
+static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list) {
     refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
     launch(w, STAGE_REFINE, &a, list.count);
-    result->precise_solves += REFINE_SOLVES * (uint64_t)list.count;
 }
 
 static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
@@ -152,7 +150,7 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     if (!left.count)
         return;
     widen_parameters(w, parameters, left);
-    refine_ends(w, parameters, left, result);
+    refine_ends(w, parameters, left);
 }
 
 /* Lists the paths that are still in doubt. Those that share a root are also put in the second list.
@@ -202,10 +200,9 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         widen_parameters(w, parameters, a.list);
         launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
-        refine_ends(w, parameters, a.list, result);
+        refine_ends(w, parameters, a.list);
         result->retries += a.list.count;
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
-        result->precise_solves += counted.solves;
         a.list.numbers = w->lists[1];
         a.list.count = counted.collided;
         a.settings.aim /= PRECISE_TIGHTENING;
@@ -222,7 +219,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
-    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0, 0};
+    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
         const bool pivoting = round == ATTEMPT_PIVOTING;

@@ -57,7 +57,6 @@ typedef struct rounds_result {
     path_list doubtful; /* on the device, in no order: the paths still in doubt */
     uint64_t diverged, retries;
     uint64_t single_solves, double_solves;
-    uint64_t precise_solves; /* in double-double arithmetic */
 } rounds_result;
 
 INTERNAL size_t workspace_instance_bytes(const tracker *t, int paths);

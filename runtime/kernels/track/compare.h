@@ -25,7 +25,7 @@ DEVICE double error_radius(const compare_arguments *a, uint32_t path, int i) {
 
 /* Keys cannot tell apart roots that are very close, very small or very large. */
 DEVICE bool ends_differ(const compare_arguments *a, uint32_t path, uint32_t other) {
-    const int n = a->ends ? a->unknowns : 0;
+    const int n = a->unknowns;
     LOOP (i, n)
         if (abs1(minus(a->ends[(uint64_t)path * n + i], a->ends[(uint64_t)other * n + i])) >
             END_ERRORS * (error_radius(a, path, i) + error_radius(a, other, i)))
@@ -33,11 +33,11 @@ DEVICE bool ends_differ(const compare_arguments *a, uint32_t path, uint32_t othe
     return false;
 }
 
-DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
+DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other, bool closely) {
     const double gap = abs1(minus(a->keys[path], a->keys[other]));
     return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
            gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]) &&
-           !ends_differ(a, path, other);
+           !(closely && ends_differ(a, path, other));
 }
 
 DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) {
@@ -45,16 +45,16 @@ DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) 
     return a->heads + (path - path % a->paths) + (uint32_t)cell % a->paths;
 }
 
-/* The least other path at this one's root, or none. */
-DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path) {
+/* The least other path at this one's root, or none. Unless `closely`, keys alone decide. */
+DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool closely) {
     uint32_t least = ~0U;
     const uint32_t first = path - path % a->paths;
     for (uint32_t other = first; !a->heads && other < first + a->paths; other++)
-        if (same_root(a, path, other) && other < least)
+        if (same_root(a, path, other, closely) && other < least)
             least = other;
     for (int shift = -1; a->heads && shift <= 1; shift++)
         for (uint32_t link = *chain_of(a, path, shift); link; link = a->links[link - 1])
-            if (same_root(a, path, link - 1) && link - 1 < least)
+            if (same_root(a, path, link - 1, closely) && link - 1 < least)
                 least = link - 1;
     return least;
 }
@@ -69,7 +69,9 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
         return;
     }
     if (status == PATH_REGULAR) {
-        const uint32_t other = first_other(a, path);
+        uint32_t other = first_other(a, path, false);
+        if (other != ~0U && a->ends)
+            other = first_other(a, path, true);
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
         if (other != ~0U)
             a->collided[atomic_increment(&a->counters->collided)] = path;

@@ -168,8 +168,6 @@
 #define PIVOT_THRESHOLD 2
 /* So many bytes of an instance's numbers fit in a GPU thread's registers beside its work. */
 #define REGISTER_TABLE_BYTES 256
-/* For counting work: the usual solves in refining an end. */
-#define REFINE_SOLVES 5
 /* For choosing a device: the solves of a path, and the tracker's own operations in each solve. */
 #define SOLVES_A_PATH 30
 #define SOLVES_AN_UNKNOWN 4
