@@ -580,8 +580,6 @@ typedef struct assemble_arguments {
 #define PIVOT_THRESHOLD 2
 /* So many bytes of an instance's numbers fit in a GPU thread's registers beside its work. */
 #define REGISTER_TABLE_BYTES 256
-/* For counting work: the usual solves in refining an end. */
-#define REFINE_SOLVES 5
 /* For choosing a device: the solves of a path, and the tracker's own operations in each solve. */
 #define SOLVES_A_PATH 30
 #define SOLVES_AN_UNKNOWN 4
@@ -613,7 +611,7 @@ typedef struct path_list {
 typedef struct parameter_source {
     const complex_double *values; /* [instances][PARAMETERS] */
     /* [PARAMETERS]: what the doubles lack of a job's one exact instance. If this is NULL, each
-     * stands for the shortest decimal that rounds to it. */
+     * stands for the shortest decimal that rounds to it, unless there is `wide`. */
     const complex_double *low_words;
     const complex_double *wide; /* [instances][2][PARAMETERS]: high and low words, or NULL */
     bool derived; /* `values` were rounded from a task; without `wide`, that counts in the error */
@@ -827,7 +825,6 @@ typedef struct rounds_result {
     path_list doubtful; /* on the device, in no order: the paths still in doubt */
     uint64_t diverged, retries;
     uint64_t single_solves, double_solves;
-    uint64_t precise_solves; /* in double-double arithmetic */
 } rounds_result;
 
 INTERNAL size_t workspace_instance_bytes(const tracker *t, int paths);
@@ -978,11 +975,9 @@ static void widen_parameters(tracker_workspace *w, parameter_source parameters, 
         stream_launch(w->stream, w->origin.widen, &a, list.count);
 }
 
-static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list,
-                        rounds_result *result) {
+static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list) {
     refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
     launch(w, STAGE_REFINE, &a, list.count);
-    result->precise_solves += REFINE_SOLVES * (uint64_t)list.count;
 }
 
 static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
@@ -997,7 +992,7 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     if (!left.count)
         return;
     widen_parameters(w, parameters, left);
-    refine_ends(w, parameters, left, result);
+    refine_ends(w, parameters, left);
 }
 
 /* Lists the paths that are still in doubt. Those that share a root are also put in the second list.
@@ -1047,10 +1042,9 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         widen_parameters(w, parameters, a.list);
         launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
-        refine_ends(w, parameters, a.list, result);
+        refine_ends(w, parameters, a.list);
         result->retries += a.list.count;
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
-        result->precise_solves += counted.solves;
         a.list.numbers = w->lists[1];
         a.list.count = counted.collided;
         a.settings.aim /= PRECISE_TIGHTENING;
@@ -1067,7 +1061,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
-    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0, 0};
+    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
         const bool pivoting = round == ATTEMPT_PIVOTING;
@@ -4880,7 +4874,7 @@ DEVICE double error_radius(const compare_arguments *a, uint32_t path, int i) {
 
 /* Keys cannot tell apart roots that are very close, very small or very large. */
 DEVICE bool ends_differ(const compare_arguments *a, uint32_t path, uint32_t other) {
-    const int n = a->ends ? a->unknowns : 0;
+    const int n = a->unknowns;
     LOOP (i, n)
         if (abs1(minus(a->ends[(uint64_t)path * n + i], a->ends[(uint64_t)other * n + i])) >
             END_ERRORS * (error_radius(a, path, i) + error_radius(a, other, i)))
@@ -4888,11 +4882,11 @@ DEVICE bool ends_differ(const compare_arguments *a, uint32_t path, uint32_t othe
     return false;
 }
 
-DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other) {
+DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other, bool closely) {
     const double gap = abs1(minus(a->keys[path], a->keys[other]));
     return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
            gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]) &&
-           !ends_differ(a, path, other);
+           !(closely && ends_differ(a, path, other));
 }
 
 DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) {
@@ -4900,16 +4894,16 @@ DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) 
     return a->heads + (path - path % a->paths) + (uint32_t)cell % a->paths;
 }
 
-/* The least other path at this one's root, or none. */
-DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path) {
+/* The least other path at this one's root, or none. Unless `closely`, keys alone decide. */
+DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool closely) {
     uint32_t least = ~0U;
     const uint32_t first = path - path % a->paths;
     for (uint32_t other = first; !a->heads && other < first + a->paths; other++)
-        if (same_root(a, path, other) && other < least)
+        if (same_root(a, path, other, closely) && other < least)
             least = other;
     for (int shift = -1; a->heads && shift <= 1; shift++)
         for (uint32_t link = *chain_of(a, path, shift); link; link = a->links[link - 1])
-            if (same_root(a, path, link - 1) && link - 1 < least)
+            if (same_root(a, path, link - 1, closely) && link - 1 < least)
                 least = link - 1;
     return least;
 }
@@ -4924,7 +4918,9 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
         return;
     }
     if (status == PATH_REGULAR) {
-        const uint32_t other = first_other(a, path);
+        uint32_t other = first_other(a, path, false);
+        if (other != ~0U && a->ends)
+            other = first_other(a, path, true);
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
         if (other != ~0U)
             a->collided[atomic_increment(&a->counters->collided)] = path;
