@@ -195,10 +195,15 @@ enum { MONODROMY_WARNING_PERCENT = 20 };
 static const double AB_INITIO_MOST_PATHS = 1e9;
 
 /* The device takes batches of a bounded size through so many rounds, and leaves the hard paths to
- * the host. */
-enum { AB_INITIO_BATCH = 1 << 16, AB_INITIO_DEVICE_ROUNDS = 2 };
+ * the host. A second round would track every path that diverges again. */
+enum { AB_INITIO_BATCH = 1 << 16, AB_INITIO_DEVICE_ROUNDS = 1 };
 
-/* The paths times the operations of one iteration, below which compiling would not be repaid. */
+/* In the choice of a device, a path from a start system counts as so many of a family's. A regular
+ * one is about as long, and one that diverges takes several times the solves. */
+enum { AB_INITIO_PATH_LENGTH = 2 };
+
+/* The paths times the operations of one iteration, below which building the device's programs would
+ * not be repaid. */
 static const double AB_INITIO_LEAST_DEVICE_WORK = 5e5;
 
 /* ---- The choice of a polyhedral start ---- */

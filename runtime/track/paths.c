@@ -5,6 +5,11 @@
 /* Paths in one launch: enough to fill a device, and few enough to stop soon when asked. */
 enum { GPU_BATCH = 1 << 19, CPU_BATCH_A_THREAD = 1 << 12 };
 
+/* Below so many paths, compiling the single-precision tracker and the polishing takes longer than it
+ * saves. The choice of a device expects all three kernels, so one of them is repaid that much sooner.
+ */
+enum { FEW_PATHS = 200000, USUAL_KERNELS = 3 };
+
 struct paths {
     arena *arena;
     engine *engine;
@@ -17,10 +22,12 @@ struct paths {
 
 paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     const lockstep_options *o = engine_options(e);
-    const unsigned disabled = o->disabled | plan->disabled;
+    const bool lean = plan->one_off && plan->paths < FEW_PATHS;
+    const unsigned disabled = o->disabled | plan->disabled | (lean ? LOCKSTEP_NO_SINGLE : 0);
     int n = plan->family->unknowns;
     tracker_programs programs = tracker_compile(a, plan->family, plan->samples, disabled, NULL);
-    device *d = device_choose(a, e, tracker_work(&programs, plan->paths, 0),
+    programs.seldom_polished = lean;
+    device *d = device_choose(a, e, tracker_work(&programs, plan->paths, 0) * (lean ? USUAL_KERNELS : 1),
                               linear_fastest(&programs.homotopy->step)->count);
     double *scales = NEW(a, double, n);
     for (int i = 0; i < n; i++)

@@ -15,6 +15,9 @@ typedef struct paths_plan {
     double paths;         /* about how many there will be in all, which picks the device */
     int rounds;           /* on the device, at most; 0 for all of them */
     unsigned disabled;    /* LOCKSTEP_NO_... switches, beside those of the options */
+    /* The kernels serve these paths alone. Unless they are very many, a CPU then compiles only the
+     * tracker in double precision. */
+    bool one_off;
 } paths_plan;
 
 typedef struct paths paths;

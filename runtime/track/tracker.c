@@ -10,7 +10,7 @@ tracker_programs tracker_compile(arena *a, const family *f, const start_set *sam
                                  unsigned disabled, const group_images *images) {
     return (tracker_programs){homotopy_create(a, f, samples, disabled),
                               root_key_program(a, f->unknowns, images),
-                              images && images->order > 1};
+                              images && images->order > 1, false};
 }
 
 /* These are built into the library in the folder `interpreted`. */
@@ -62,6 +62,7 @@ void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
         linear_spec(VECTOR_KERNEL(track, track, LAUNCH_QUEUE), h, &h->step, true);
     specs[STAGE_POLISH] =
         linear_spec(VECTOR_KERNEL(track, polish, LAUNCH_LANES), h, &h->polish, false);
+    specs[STAGE_POLISH].seldom_used = p->seldom_polished;
     specs[STAGE_POLISH_PIVOTING] =
         linear_spec(VECTOR_KERNEL(track, polish, LAUNCH_LANES), h, &h->polish, true);
     SET_PROGRAM(&specs[STAGE_POLISH], key, p->key);

@@ -12,6 +12,7 @@ typedef struct tracker_programs {
      */
     const program *key;
     bool symmetric; /* there are images besides the root itself */
+    bool seldom_polished; /* so that a CPU interprets that kernel */
 } tracker_programs;
 
 /* `samples` and `images` may be NULL. */

@@ -1,6 +1,8 @@
-"""Prints the tables of docs/roots.md: single solves on one core, from an empty cache.
+"""Prints the tables of docs/start-systems.md and docs/roots.md: single solves on one core, from an empty cache.
 
-python tests/bench/one_off.py [--program build/lockstep] [--no-phc]
+python tests/bench/one_off.py [--program build/lockstep] [--no-phc] [--samples FOLDER] [--only NAME]
+
+The folder of samples has files of PHCpack's database, which are solved too if they are there.
 """
 
 import argparse
@@ -42,13 +44,21 @@ def phc_text(equations):
     return f"{len(equations)}\n" + "".join(f"{equation};\n" for equation in equations)
 
 
-SYSTEMS = {"katsura-10": (katsura(10), 1024), "cyclic-7": (cyclic(7), 924)}
+SYSTEMS = {
+    "katsura-10": (katsura(10), 1024),
+    "cyclic-7": (cyclic(7), 924),
+    "cyclic-8": (cyclic(8), 1152),
+    "cyclic-10": (cyclic(10), 34940),
+}
+SAMPLES = {"redcyc7": 132, "redcyc8": 144, "rps10": 1024, "pole27sys": 429}
+MIXED_VOLUMES = {10: 35940, 12: 500352}
+PHC_MOST_ROOTS = 2000
 QUADRATIC = "variables x;\nparameters a, b;\nequation x^2 - 2*a*x + b;\n"
 BATCH = 4000
 
 
-def timed(command, files, result, statuses=(0,)):
-    """Runs a command among new files. Gives its processor time, and the text of file `result`."""
+def timed(command, files, result, statuses=(0,), given=""):
+    """Runs a command among new files. Gives its processor time, and file `result` or its output."""
 
     def used():
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -60,10 +70,12 @@ def timed(command, files, result, statuses=(0,)):
             (folder / name).write_text(text)
         environment = {**os.environ, "LOCKSTEP_CACHE": str(folder / "cache")}
         before = used()
-        done = subprocess.run(command, cwd=folder, env=environment, input=b"", capture_output=True)
+        done = subprocess.run(command, cwd=folder, env=environment, input=given.encode(), capture_output=True)
         seconds = used() - before
         if done.returncode not in statuses:
             raise SystemExit(done.stderr.decode())
+        if result is None:
+            return seconds, done.stdout.decode()
         return seconds, (folder / result).read_text() if done.returncode == 0 else None
 
 
@@ -80,17 +92,45 @@ def run_phc(files):
     return seconds, re.findall(r"Number of regular solutions\s*:\s*(\d+)", output)[-1]
 
 
-def print_large_solves(program, with_phc):
+def large_systems(samples):
+    """The text and the isolated roots of each, by name."""
+    systems = {name: (phc_text(equations), roots) for name, (equations, roots) in SYSTEMS.items()}
+    for name, roots in SAMPLES.items():
+        if samples and (samples / name).exists():
+            systems[name] = ((samples / name).read_text(), roots)
+    return systems
+
+
+def print_mixed_volumes(program):
+    """Returns whether they were all right. Lockstep's time is that of the whole of `check`."""
+    print("\n| Mixed volume of | Is | `lockstep check` | `gfan _mixedvolume` |\n|---|---|---|---|")
+    right = True
+    for n, expected in MIXED_VOLUMES.items():
+        equations = cyclic(n)
+        ring = ",".join(f"x{i}" for i in range(n))
+        ideal = f"Q[{ring}]\n{{{','.join(equations)}}}\n".replace(" ", "")
+        own, shown = timed([program, "check", "system"], {"system": phc_text(equations)}, None)
+        right &= f"mixed volume: {expected}\n" in shown
+        peer = ""
+        if shutil.which("gfan"):
+            seconds, volume = timed(["gfan", "_mixedvolume"], {}, None, given=ideal)
+            right &= int(volume) == expected
+            peer = f"{seconds:.2f} s"
+        print(f"| cyclic-{n} | {expected} | {own:.2f} s | {peer} |", flush=True)
+    return right
+
+
+def print_large_solves(program, systems, with_phc):
     """Returns whether Lockstep found every root."""
     print("| System | Lockstep | Roots | `phc -b` | Regular roots | Ratio |")
     print("|---|---|---|---|---|---|")
     complete = True
-    for name, (equations, expected) in SYSTEMS.items():
-        files = {"system": phc_text(equations)}
+    for name, (text, expected) in systems.items():
+        files = {"system": text}
         own, found = run_lockstep(program, files)
         complete &= found == expected
         peer = ["", "", ""]
-        if with_phc:
+        if with_phc and expected <= PHC_MOST_ROOTS:
             seconds, roots = run_phc(files)
             peer = [f"{seconds:.1f} s", roots, f"{seconds / own:.1f}"]
         cells = [name, f"{own:.2f} s", f"{found} of {expected}", *peer]
@@ -128,13 +168,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--program", type=Path, default=Path("build/lockstep"))
     parser.add_argument("--no-phc", action="store_true", help="time Lockstep alone")
+    parser.add_argument("--samples", type=Path, help=f"a folder with {', '.join(SAMPLES)}")
+    parser.add_argument("--only", action="append", help="a system, `volumes` or `small`")
     arguments = parser.parse_args()
     if not arguments.no_phc and not shutil.which("phc"):
         parser.error("phc is not installed; it is in Debian's phcpack")
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     program = arguments.program.resolve()
-    complete = print_large_solves(program, not arguments.no_phc)
-    print_small_solves(program)
+    systems = large_systems(arguments.samples)
+    wanted = arguments.only or [*systems, "volumes", "small"]
+    systems = {name: system for name, system in systems.items() if name in wanted}
+    complete = print_large_solves(program, systems, not arguments.no_phc)
+    if "volumes" in wanted:
+        complete &= print_mixed_volumes(program)
+    if "small" in wanted:
+        print_small_solves(program)
     return 0 if complete else 1
 
 
