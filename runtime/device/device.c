@@ -100,6 +100,13 @@ device *device_choose(arena *a, engine *e, double operations, int size) {
         if (!known[DEVICE_COMPILED] && !known[DEVICE_INTERPRETER])
             engine_note(e, false, "no GPU: %s", why);
     }
+    return device_choose_cpu(e, operations, size);
+}
+
+device *device_choose_cpu(engine *e, double operations, int size) {
+    const lockstep_options *o = engine_options(e);
+    device **known = e->devices;
+    bool compile = o->disabled & LOCKSTEP_NO_INTERPRETER;
     compile |= size <= MOST_COMPILED_INSTRUCTIONS &&
                operations > COMPILER_START_WORK + COMPILER_INSTRUCTION_WORK * size;
     if (o->disabled & LOCKSTEP_NO_COMPILER)

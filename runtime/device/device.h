@@ -15,6 +15,9 @@ typedef struct device device;
  * engine. */
 device *device_choose(arena *a, engine *e, double operations, int size);
 
+/* The same choice between compiled code and the interpreter alone. */
+device *device_choose_cpu(engine *e, double operations, int size);
+
 device_kind device_kind_of(const device *d);
 const char *device_name(const device *d);
 

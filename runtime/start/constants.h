@@ -198,10 +198,6 @@ static const double AB_INITIO_MOST_PATHS = 1e9;
  * the host. A second round would track every path that diverges again. */
 enum { AB_INITIO_BATCH = 1 << 16, AB_INITIO_DEVICE_ROUNDS = 1 };
 
-/* In the choice of a device, a path from a start system counts as so many of a family's. A regular
- * one is about as long, and one that diverges takes several times the solves. */
-enum { AB_INITIO_PATH_LENGTH = 2 };
-
 /* The paths times the operations of one iteration, below which building the device's programs would
  * not be repaid. */
 static const double AB_INITIO_LEAST_DEVICE_WORK = 5e5;

@@ -6,9 +6,10 @@
 enum { GPU_BATCH = 1 << 19, CPU_BATCH_A_THREAD = 1 << 12 };
 
 /* Below so many paths, compiling the single-precision tracker and the polishing takes longer than it
- * saves. The choice of a device expects all three kernels, so one of them is repaid that much sooner.
- */
-enum { FEW_PATHS = 200000, USUAL_KERNELS = 3 };
+ * saves. The tracker alone is repaid by this many times less estimated work: it is one kernel of
+ * three, and the interpreter takes about four times as long over paths from a start system as that
+ * choice expects. */
+enum { FEW_PATHS = 200000, LEAN_COMPILING_GAIN = 12 };
 
 struct paths {
     arena *arena;
@@ -27,8 +28,11 @@ paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     int n = plan->family->unknowns;
     tracker_programs programs = tracker_compile(a, plan->family, plan->samples, disabled, NULL);
     programs.seldom_polished = lean;
-    device *d = device_choose(a, e, tracker_work(&programs, plan->paths, 0) * (lean ? USUAL_KERNELS : 1),
-                              linear_fastest(&programs.homotopy->step)->count);
+    const double work = tracker_work(&programs, plan->paths, 0);
+    const int size = linear_fastest(&programs.homotopy->step)->count;
+    device *d = device_choose(a, e, work, size);
+    if (lean && device_kind_of(d) == DEVICE_INTERPRETER)
+        d = device_choose_cpu(e, LEAN_COMPILING_GAIN * work, size);
     double *scales = NEW(a, double, n);
     for (int i = 0; i < n; i++)
         scales[i] = plan->scales ? plan->scales[i] : 1;
