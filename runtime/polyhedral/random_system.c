@@ -149,7 +149,8 @@ random_system random_system_solve(arena *a, engine *e, const supports *s, const 
     const paths_plan plan = {.family = polyhedral_family(scratch, &system),
                              .scales = scales,
                              .paths = cells->volume,
-                             .disabled = LOCKSTEP_NO_FACTORING | LOCKSTEP_NO_SINGLE, .one_off = true};
+                             .disabled = LOCKSTEP_NO_FACTORING | LOCKSTEP_NO_SINGLE,
+                             .one_off = true};
     root_pool search = {e,
                         &system,
                         plan.family,

@@ -153,7 +153,8 @@ static void add_paths(path_results *s, const start_homotopy *start) {
     arena *a = arena_child(s->arena);
     paths_plan plan = {.family = start_homotopy_affine(a, start, s->target->parameters->values),
                        .paths = (double)s->paths,
-                       .rounds = AB_INITIO_DEVICE_ROUNDS, .one_off = true};
+                       .rounds = AB_INITIO_DEVICE_ROUNDS,
+                       .one_off = true};
     paths *device = paths_open(a, s->engine, &plan);
     for (uint64_t done = 0; done < s->paths; done += AB_INITIO_BATCH)
         add_from_device(s, device, done,

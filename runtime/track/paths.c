@@ -5,8 +5,8 @@
 /* Paths in one launch: enough to fill a device, and few enough to stop soon when asked. */
 enum { GPU_BATCH = 1 << 19, CPU_BATCH_A_THREAD = 1 << 12 };
 
-/* Below so many paths, compiling the single-precision tracker and the polishing takes longer than it
- * saves. The tracker alone is repaid by this many times less estimated work: it is one kernel of
+/* Below so many paths, compiling the single-precision tracker and the polishing takes longer than
+ * it saves. The tracker alone is repaid by this many times less estimated work: it is one kernel of
  * three, and the interpreter takes about four times as long over paths from a start system as that
  * choice expects. */
 enum { FEW_PATHS = 200000, LEAN_COMPILING_GAIN = 12 };

@@ -9,8 +9,8 @@
 tracker_programs tracker_compile(arena *a, const family *f, const start_set *samples,
                                  unsigned disabled, const group_images *images) {
     return (tracker_programs){homotopy_create(a, f, samples, disabled),
-                              root_key_program(a, f->unknowns, images),
-                              images && images->order > 1, false};
+                              root_key_program(a, f->unknowns, images), images && images->order > 1,
+                              false};
 }
 
 /* These are built into the library in the folder `interpreted`. */

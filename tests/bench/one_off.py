@@ -1,4 +1,4 @@
-"""Prints the tables of docs/start-systems.md and docs/roots.md: single solves on one core, from an empty cache.
+"""Prints the manual's tables of single solves on one core, from an empty cache.
 
 python tests/bench/one_off.py [--program build/lockstep] [--no-phc] [--samples FOLDER] [--only NAME]
 
@@ -70,7 +70,9 @@ def timed(command, files, result, statuses=(0,), given=""):
             (folder / name).write_text(text)
         environment = {**os.environ, "LOCKSTEP_CACHE": str(folder / "cache")}
         before = used()
-        done = subprocess.run(command, cwd=folder, env=environment, input=given.encode(), capture_output=True)
+        done = subprocess.run(
+            command, cwd=folder, env=environment, input=given.encode(), capture_output=True
+        )
         seconds = used() - before
         if done.returncode not in statuses:
             raise SystemExit(done.stderr.decode())
