@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from test_ahead import build, root_sets, run
 from test_tracking import QUADRATIC, assert_same_roots, solve
 
 LANES_ONLY = ("--rounds", 3)
@@ -107,3 +108,14 @@ def test_four_bar_tasks_with_short_strokes(lockstep, device):
     summary = lockstep("synth", "fourbar", tasks, "--device", device, *LANES_ONLY, summary=True)
     assert summary.summary["complete_instances"] == 50
     assert summary.summary["physical"] >= 50
+
+
+def test_a_generated_solver_has_the_same_lanes(lockstep, device):
+    folder = lockstep.folder
+    lockstep("compile", lockstep.write("quadratic.poly", QUADRATIC), "-o", ".")
+    fusing = ("-O2", "-march=native", "-ffp-contract=fast")
+    program = build(folder, "quadratic", folder / "a", device, *fusing)
+    rows = [(1, 5e-15, 1.7e-30), (1e-20, 3, 2), (1, -0.2, 0.009999999999999)]
+    done = run(program, input="".join(f"{a} 0 {b} 0 {c} 0\n" for a, b, c in rows))
+    for found, row in zip(root_sets(done.stdout)[1].values(), rows, strict=True):
+        assert_same_roots(found, quadratic_roots(*row), 1e-12)
