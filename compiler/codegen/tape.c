@@ -29,15 +29,18 @@ static int *find_levels(arena *a, const program *p) {
     return level;
 }
 
-/* Moves the instructions that only optional outputs need to levels after all the others. */
+/* Moves the instructions that the first `rows` outputs do not need to levels after all the others,
+ * and those that only optional outputs need to later ones still. */
 static void postpone(arena *a, int *level, const program *p, int rows) {
-    bool *required = NEW(a, bool, p->count + 1) + 1;
+    int *urgency = NEW(a, int, p->count + 1) + 1;
     for (int k = p->count - 1; k >= 0; k--) {
         const instruction *i = &p->code[k];
-        required[k] |= i->op == OP_OUTPUT && (i->index < rows || i->index >= 2 * rows);
+        if (i->op == OP_OUTPUT)
+            urgency[k] = i->index < rows ? 2 : i->index >= 2 * rows;
         for (int j = 0; j < 3; j++)
-            required[i->operand[j]] |= required[k];
-        level[k] += level[k] && !required[k] ? p->count : 0;
+            if (urgency[i->operand[j]] < urgency[k])
+                urgency[i->operand[j]] = urgency[k];
+        level[k] += level[k] ? (2 - urgency[k]) * p->count : 0;
     }
 }
 
@@ -55,14 +58,15 @@ tape *tape_create(arena *a, const program *p, int unknowns, int parameters, int 
     t->first_result = t->first_constant + p->constant_count;
     int *level = find_levels(scratch, p);
     postpone(scratch, level, p, rows);
-    int *next = NEW(scratch, int, 2 * p->count + 2), *cell = NEW(scratch, int, p->count + 1) + 1;
+    int *next = NEW(scratch, int, 3 * p->count + 2), *cell = NEW(scratch, int, p->count + 1) + 1;
     for (int k = 0; k < p->count; k++)
         next[level[k] + 1] += computes(&p->code[k]);
     t->fixed_count = next[1];
-    for (int k = 0; k <= 2 * p->count; k++)
+    for (int k = 0; k <= 3 * p->count; k++)
         next[k + 1] += next[k];
-    t->required_count = next[p->count + 1];
-    t->count = next[2 * p->count + 1];
+    t->value_count = next[p->count + 1];
+    t->required_count = next[2 * p->count + 1];
+    t->count = next[3 * p->count + 1];
     t->entries = NEW(a, tape_entry, t->count);
     t->outputs = NEW(a, int, p->output_count);
     for (int k = 0; k < p->count; k++) {

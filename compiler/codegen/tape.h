@@ -12,11 +12,11 @@ typedef struct tape_entry {
 } tape_entry;
 
 /* The cells hold 0, 1, the unknowns, the parameters, the program's constants, and then the result
- * of each entry. Entries that no unknown reaches come first, and those that only
- * the optional outputs need come last. */
+ * of each entry. Entries that no unknown reaches come first, then those of the rows' values. Those
+ * that only the optional outputs need come last. */
 typedef struct tape {
     int first_unknown, first_parameter, first_constant, first_result;
-    int count, fixed_count, required_count;
+    int count, fixed_count, value_count, required_count;
     tape_entry *entries;
     int *outputs; /* cells */
 } tape;

@@ -116,32 +116,75 @@ static double mean_and_negative_powers(const cauchy_circle *c, mpc_ptr mean, int
     return negative_powers;
 }
 
+/* Newton's method on the point of `w`, to within 2^goal. An iteration leaves an error of about the
+ * condition number times the square of its correction. */
+static bool refine_by_newton(const cauchy_circle *c, newton *w, double goal) {
+    arena *scratch = arena_child(c->arena);
+    mpc_ptr before = precise_vector(scratch, 2 * (size_t)c->coordinates + 1, w->bits);
+    mpc_ptr after = before + c->coordinates, spare = after + c->coordinates;
+    bool done = false;
+    for (double previous = INFINITY; !done;) {
+        w->ops->get_precise(w, before);
+        if (!isfinite(adaptive_iterate(c->tracker, w, PROBE_WEIGHTED)))
+            break;
+        w->ops->get_precise(w, after);
+        const double size = log2_weighted_distance(before, after, c->weights, c->coordinates, spare);
+        done = size <= goal || 2 * size + log2(c->condition) <= goal - CAUCHY_STOP_BITS;
+        if (size > previous - CAUCHY_GAIN_BITS)
+            break;
+        previous = size;
+    }
+    arena_free(scratch);
+    return done;
+}
+
+/* The same by iterative refinement, which needs only the residuals in the precision of `w`. The
+ * Jacobian is factored once, in that of `rough`, whose point it starts from. An iteration gains the
+ * bits of a double, less those of the condition number. */
+static bool refine_by_residuals(const cauchy_circle *c, newton *w, newton *rough, double goal) {
+    adaptive_tracker *t = c->tracker;
+    const host_system *h = w->system;
+    if (!isfinite(adaptive_iterate(t, rough, PROBE_WEIGHTED)))
+        return false;
+    newton_copy_point(c->arena, w, rough);
+    long double complex residuals[MODEL_MAX_UNKNOWNS];
+    for (double previous = INFINITY;;) {
+        t->work += CAUCHY_RESIDUAL_WORK * adaptive_iteration_cost(h);
+        w->ops->evaluate(w, residuals, h->rows);
+        for (int i = 0; i < h->rows; i++)
+            t->spare[i] = (double complex)residuals[i];
+        rough->ops->solve_again(rough, t->spare, false);
+        double complex *shifts = t->spare + c->coordinates;
+        for (int j = 0, column = 0; j < c->coordinates; j++)
+            shifts[j] = t->chart[h->group[j]] == j ? 0 : -t->spare[column++];
+        w->ops->keep(w, NULL);
+        w->ops->move(w, NULL, shifts);
+        const double size = log2(weighted_norm(shifts, c->weights, c->coordinates));
+        if (size + log2(c->condition) - DBL_MANT_DIG <= goal - CAUCHY_STOP_BITS)
+            return true;
+        if (!(size < previous - CAUCHY_GAIN_BITS))
+            return false;
+        previous = size;
+    }
+}
+
 /* Moves each sample onto the path, at its exact angle, to within 2^goal. */
 static bool refine_samples(cauchy_circle *c, newton *w, double goal) {
     adaptive_tracker *t = c->tracker;
-    mpc_ptr rho = precise_vector(c->arena, 3, w->bits), rotation = rho + 1, spare = rho + 2;
-    mpc_ptr before = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
+    const bool mixed = w->bits > DOUBLE_DOUBLE_BITS && goal > -CAUCHY_MIXED_BITS &&
+                       c->condition < CAUCHY_MIXED_CONDITION;
+    newton *first = mixed ? newton_at_level(&t->levels, LEVEL_DOUBLE_DOUBLE) : w;
+    mpc_ptr rho = precise_vector(c->arena, 2, w->bits), rotation = rho + 1;
     mpc_set_dc(rho, cexp(-adaptive_time(t)), MPC_RNDNN);
     mpc_rootofunity(rotation, (unsigned long)c->per_loop, c->per_loop - 1UL, MPC_RNDNN);
     for (int k = 0; k < c->count; k++, mpc_mul(rho, rho, rotation, MPC_RNDNN)) {
         w->ops->set_parameter(w, w->system->parameters, rho);
-        w->ops->set_precise(w, c->samples[k]);
+        first->ops->set_parameter(first, w->system->parameters, rho);
+        first->ops->set_precise(first, c->samples[k]);
+        if (!(mixed ? refine_by_residuals(c, w, first, goal) : refine_by_newton(c, w, goal)))
+            return false;
         c->samples[k] = precise_vector(c->arena, (size_t)c->coordinates, w->bits);
-        double previous = INFINITY;
-        for (bool done = false; !done;) {
-            w->ops->get_precise(w, before);
-            if (!isfinite(adaptive_iterate(t, w, PROBE_WEIGHTED)))
-                return false;
-            w->ops->get_precise(w, c->samples[k]);
-            double size =
-                log2_weighted_distance(before, c->samples[k], c->weights, c->coordinates, spare);
-            /* With quadratic convergence, log2 of the next correction is 3 size - 2 previous. */
-            done = size <= goal ||
-                   (isfinite(previous) && 3 * size - 2 * previous <= goal - CAUCHY_STOP_BITS);
-            if (!done && size > previous - CAUCHY_GAIN_BITS)
-                return false;
-            previous = size;
-        }
+        w->ops->get_precise(w, c->samples[k]);
     }
     return true;
 }
@@ -201,6 +244,7 @@ path_status cauchy_integrate(adaptive_tracker *t, const endgame_options *e, int 
     bool closed = sample_until_closed(&c, most_loops);
     adaptive_restore(t, &start);
     path_status found = closed ? integrate(&c, e, end) : PATH_FAILED;
+    adaptive_restore(t, &start);
     arena_free(scratch);
     return found;
 }

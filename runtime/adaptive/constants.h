@@ -183,6 +183,10 @@ enum { CAUCHY_FIRST_BITS = 64 };
  * the second is lost to each round of sums or quotients. Refinement stops when the next correction
  * is predicted to pass its goal by the third, and fails when one gains less than the fourth. */
 enum { CAUCHY_GUARD_BITS = 12, CAUCHY_LOST_BITS = 4, CAUCHY_STOP_BITS = 8, CAUCHY_GAIN_BITS = 2 };
+/* Up to this accuracy and condition number, a Jacobian in double-double serves to refine samples. A
+ * residual in MPC then costs about so many iterations in doubles. */
+enum { CAUCHY_MIXED_BITS = 200 };
+static const double CAUCHY_MIXED_CONDITION = 0x1p36, CAUCHY_RESIDUAL_WORK = 15;
 /* Verdict (diverged): the limit is at infinity if a homogenising coordinate is within the first
  * number of bits of the error. If it is not, but lies the second number of bits below its size on
  * the circle, the circle is too wide to tell. */
@@ -250,6 +254,9 @@ enum { MOST_ACCURACY_BITS = 940 };
 /* A growing path is first followed to the least depth, and to a margin past the spread of the data.
  * Most paths to finite roots have turned by then. Each deepening multiplies the depth. */
 enum { LEAST_DEPTH = 26, DEPTH_MARGIN = 14, DEEPENING_FACTOR = 3 };
+/* Until then it gets the work of so many iterations in doubles, and each deepening multiplies that.
+ * Paths that run beside a curve at infinity are far costlier than those that turn. */
+static const double GROWING_ITERATIONS = 4e3, DEEPENING_WORK_FACTOR = 5;
 /* A winding number is at most the number of paths. This bounds the cost where they are many. */
 enum { MOST_WINDING_NUMBER = 1000 };
 
@@ -259,7 +266,7 @@ enum { MOST_WINDING_NUMBER = 1000 };
  * instance of a family or in a solve ab initio, and more for each path that the count would spare
  * Cauchy's integral, as a multiple of one iteration in doubles. */
 static const double COUNT_WORK_IN_FAMILY = 3e7, COUNT_WORK_AB_INITIO = 3e8;
-static const double COUNT_ITERATIONS_A_PATH = 2e3;
+static const double COUNT_ITERATIONS_A_PATH = 400;
 /* While roots fall short of the count, paths are deepened: so many times in an instance's first
  * try, where a jump between paths is as likely a cause, and in a later one until the range of
  * doubles is used up. */
@@ -276,5 +283,8 @@ static const double SAME_END_ERRORS = 8, SAME_END_ROUNDOFF = 0x1p-101;
 /* In a family, so many more paths than arrive may belong to a singular root, if the start set lacks
  * some. */
 enum { MISSING_PATHS = 2 };
+/* Undecided paths may belong to it too. Beyond so many for each that arrived, the bound on its
+ * multiplicity is too loose to be worth testing against, and the instance is incomplete anyway. */
+enum { UNKNOWN_PATHS_A_KNOWN_ONE = 16 };
 
 #endif

@@ -63,63 +63,80 @@ typedef struct dimension_tests {
 } dimension_tests;
 
 /* The test needs a bound on the multiplicity. That is the number of paths that came, and all that
- * may have. An isolated singular root draws at least two, so one that surely has a path to itself
- * is not isolated. */
+ * may have. A root that is shown to be isolated is so whatever the bound, and a low one is cheaper. */
 static void test_dimension(arena *a, void *context, size_t index) {
     const dimension_tests *d = context;
     const path_results *s = d->results;
-    const int k = d->ends[index];
-    const uint64_t most = (uint64_t)d->tally.arrivals[k] + d->tally.lost + s->growing +
-                          (s->exhaustive ? 0 : MISSING_PATHS);
-    s->ends[k].dimension =
-        most == 1 ? DIMENSION_POSITIVE : local_dimension_of(a, s->target, &s->ends[k], (int)most);
+    path_end *end = &s->ends[d->ends[index]];
+    const int came = d->tally.arrivals[d->ends[index]] + (s->exhaustive ? 0 : MISSING_PATHS);
+    const uint64_t unknown = d->tally.lost + s->growing;
+    end->dimension = local_dimension_of(a, s->target, end, came);
+    if (end->dimension != DIMENSION_ZERO && unknown)
+        end->dimension = unknown > (uint64_t)came * UNKNOWN_PATHS_A_KNOWN_ONE
+                             ? DIMENSION_UNDECIDED
+                             : local_dimension_of(a, s->target, end, came + (int)unknown);
 }
 
-/* Tests the singular roots that have no verdict yet. Marks the paths to the isolated ones, and
- * returns the highest multiplicity among those. */
-static int test_dimensions(arena *a, path_results *s, bool **isolated) {
+static bool is_singular_root(const path_end *end, local_dimension dimension) {
+    return end->status == PATH_SINGULAR && !end->rejected && end->dimension == dimension;
+}
+
+/* Tests the singular roots that have no verdict yet. Returns the highest multiplicity among those
+ * with the given verdict, and marks their paths. */
+static int test_dimensions(arena *a, path_results *s, local_dimension verdict, bool **marked) {
     dimension_tests d = {s, path_results_tally(a, s), NEW(a, int, s->count), 0};
     for (int k = 0; k < s->count; k++)
-        if (d.tally.arrivals[k] && s->ends[k].status == PATH_SINGULAR && !s->ends[k].rejected &&
-            s->ends[k].dimension == DIMENSION_UNDECIDED)
+        if (d.tally.arrivals[k] && is_singular_root(&s->ends[k], DIMENSION_UNDECIDED))
             d.ends[d.count++] = k;
     parallel_for(a, engine_options(s->engine)->threads, (size_t)d.count, test_dimension, &d);
     int highest = 0;
-    *isolated = NEW(a, bool, s->count);
+    *marked = NEW(a, bool, s->count);
     for (int k = 0; k < s->count; k++) {
         s->ends[k].dimension = s->ends[d.tally.first[k]].dimension;
-        (*isolated)[k] = s->ends[k].dimension == DIMENSION_ZERO;
-        if ((*isolated)[k] && d.tally.arrivals[k] > highest)
+        (*marked)[k] = is_singular_root(&s->ends[k], verdict);
+        if ((*marked)[k] && d.tally.arrivals[k] > highest)
             highest = d.tally.arrivals[k];
     }
     return highest;
 }
 
-static void settle_each_path(path_results *s) {
+/* Tracks the marked paths again, if that takes their limits to more bits. */
+static bool refine_limits(path_results *s, const bool *marked, double bits) {
+    if ((int)fmin(bits, MOST_ACCURACY_BITS) <= s->target->options.cauchy_bits)
+        return false;
+    adaptive_target *finer = COPY(s->arena, s->target, 1);
+    finer->options.cauchy_bits = (int)fmin(bits, MOST_ACCURACY_BITS);
+    s->target = finer;
+    path_results_retrack(s, marked, false, ATTEMPT_ADAPTIVE);
+    path_results_retry(s);
+    return true;
+}
+
+static void settle_each_path(path_results *s, int deepenings) {
     path_results_retrack(s, NULL, true, ATTEMPT_ADAPTIVE);
     path_results_retry(s);
     arena *a = arena_child(s->arena);
-    bool *isolated;
-    const int multiplicity = test_dimensions(a, s, &isolated);
+    bool *marked;
+    for (int depth = 0; test_dimensions(a, s, DIMENSION_UNDECIDED, &marked); depth++)
+        if (depth == deepenings || !refine_limits(s, marked, 2 * s->target->options.cauchy_bits)) {
+            arena_free(a);
+            return;
+        }
     /* What seems to be a multiple root may be a cluster, as tight as the degree and the data allow.
      */
-    const int bits =
-        (int)fmin(s->target->separation_bits,
-                  MOST_ACCURACY_BITS * FULLY_SEPARATED_MULTIPLICITY / fmax(multiplicity, 1));
-    if (multiplicity && bits > s->target->options.cauchy_bits) {
-        adaptive_target *finer = COPY(s->arena, s->target, 1);
-        finer->options.cauchy_bits = bits;
-        s->target = finer;
-        path_results_retrack(s, isolated, false, ATTEMPT_ADAPTIVE);
-        path_results_retry(s);
-        test_dimensions(a, s, &isolated);
-    }
+    const int multiplicity = test_dimensions(a, s, DIMENSION_ZERO, &marked);
+    if (multiplicity &&
+        refine_limits(s, marked,
+                      fmin(s->target->separation_bits,
+                           (double)MOST_ACCURACY_BITS * FULLY_SEPARATED_MULTIPLICITY / multiplicity)))
+        test_dimensions(a, s, DIMENSION_ZERO, &marked);
     arena_free(a);
 }
 
 /* ---- Either way ---- */
 
 void settle_paths(path_results *s, bool first_try) {
+    const int deepenings = first_try ? FIRST_DEEPENINGS : MOST_DEEPENINGS;
     arena *a = arena_child(s->arena);
     path_tally t = path_results_tally(a, s);
     /* Where only a few paths went astray, tracking them again is likely to reach the bound. */
@@ -128,10 +145,10 @@ void settle_paths(path_results *s, bool first_try) {
         t = path_results_tally(a, s);
     }
     if (!reaches_bound(s, &t)) {
-        if (exact_count_ask(s, (double)s->paths - (double)t.roots.regular))
-            settle_by_count(s, first_try ? FIRST_DEEPENINGS : MOST_DEEPENINGS);
+        if (exact_count_ask(s, (double)(s->growing + t.lost)))
+            settle_by_count(s, deepenings);
         else
-            settle_each_path(s);
+            settle_each_path(s, deepenings);
     }
     arena_free(a);
     if (settle_account(s).basis != LOCKSTEP_BASIS_BOUND || !s->exhaustive)
@@ -145,8 +162,7 @@ path_account settle_account(const path_results *s) {
                             t.lost + s->growing + s->contradictions, s->diverged,
                             (uint64_t)t.rejected.paths};
     for (int k = 0; k < s->count; k++)
-        if (s->ends[k].status == PATH_SINGULAR && !s->ends[k].rejected &&
-            s->ends[k].dimension == DIMENSION_UNDECIDED)
+        if (is_singular_root(&s->ends[k], DIMENSION_UNDECIDED))
             account.failed += (uint64_t)t.arrivals[k];
     if (exact_count_known(s)) {
         /* The paths that the count leaves no root for diverge, or end at a pole or an exclusion. */

@@ -43,6 +43,7 @@ adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact
     const double height = fmax(exact_bits + HEIGHT_PER_EXCESS * excess, all_bits);
     const endgame_options options = {
         .growing_time = within_range(fmax(LEAST_DEPTH, spread + DEPTH_MARGIN)) * M_LN2,
+        .growing_iterations = GROWING_ITERATIONS,
         .cauchy_bits = within_range(CAUCHY_BITS + height),
         .regular_bits = within_range(REGULAR_BITS + all_bits),
         .zero_bits = within_range(ZERO_BITS + 2 * height),
@@ -62,6 +63,7 @@ const adaptive_target *adaptive_target_deepened(arena *a, const adaptive_target 
     adaptive_target *deeper = COPY(a, s, 1);
     endgame_options *e = &deeper->options;
     e->growing_time = within_range(DEEPENING_FACTOR * e->growing_time / M_LN2) * M_LN2;
+    e->growing_iterations *= DEEPENING_WORK_FACTOR;
     e->cauchy_bits = within_range(2 * e->cauchy_bits);
     e->regular_bits = within_range(2 * e->regular_bits);
     e->zero_bits = within_range(2 * e->zero_bits);

@@ -103,10 +103,10 @@ static void normalise(newton *self, int coordinate) {
     round_point(w);
 }
 
-VECTOR_CLONES static void run(newton_state *w, bool sizes) {
+VECTOR_CLONES static void run(newton_state *w, int entries) {
     const tape *t = w->public.system->tape;
     const tape_entry *e = t->entries + (w->stale ? 0 : t->fixed_count),
-                     *end = t->entries + (sizes ? t->count : t->required_count);
+                     *end = t->entries + entries;
     SCALAR *cells = w->cells, *result = cells + t->first_result + (e - t->entries);
     for (; e < end; e++, result++)
         if (e->sign)
@@ -122,7 +122,8 @@ static const SCALAR *output(const newton_state *w, int index) {
 
 static void evaluate(newton *self, long double complex *outputs, int count) {
     newton_state *w = (newton_state *)self;
-    run(w, true);
+    const tape *t = self->system->tape;
+    run(w, count <= self->system->rows ? t->value_count : t->count);
     for (int i = 0; i < count; i++)
         outputs[i] = scalar_round_wide(output(w, i));
 }
@@ -170,7 +171,8 @@ VECTOR_CLONES static bool eliminate(newton_state *w) {
 
 static bool iterate(newton *self, const int *chart, const double *weights, probe_kind kind) {
     newton_state *w = (newton_state *)self;
-    run(w, kind != PROBE_SAME);
+    const tape *t = self->system->tape;
+    run(w, kind == PROBE_SAME ? t->required_count : t->count);
     fill_matrix(w, chart);
     scale_rows(w, weights, kind);
     if (!eliminate(w))
