@@ -14,6 +14,7 @@ typedef struct path_end {
     path_status status;
     bool exhausted;    /* it used up its work, so smaller steps would not help */
     bool rejected;     /* a pole, excluded, or a root of the squared system alone */
+    bool tested;       /* its local dimension has been sought */
     uint8_t dimension; /* of a singular end: a local_dimension */
     int words;         /* that `value` has room for, and once it is set, that it uses */
     double residual;

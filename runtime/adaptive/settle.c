@@ -70,6 +70,7 @@ static void test_dimension(arena *a, void *context, size_t index) {
     path_end *end = &s->ends[d->ends[index]];
     const int came = d->tally.arrivals[d->ends[index]] + (s->exhaustive ? 0 : MISSING_PATHS);
     const uint64_t unknown = d->tally.lost + s->growing;
+    end->tested = true;
     end->dimension = local_dimension_of(a, s->target, end, came);
     if (end->dimension != DIMENSION_ZERO && unknown)
         end->dimension = unknown > (uint64_t)came * UNKNOWN_PATHS_A_KNOWN_ONE
@@ -86,7 +87,7 @@ static bool is_singular_root(const path_end *end, local_dimension dimension) {
 static int test_dimensions(arena *a, path_results *s, local_dimension verdict, bool **marked) {
     dimension_tests d = {s, path_results_tally(a, s), NEW(a, int, s->count), 0};
     for (int k = 0; k < s->count; k++)
-        if (d.tally.arrivals[k] && is_singular_root(&s->ends[k], DIMENSION_UNDECIDED))
+        if (d.tally.arrivals[k] && !s->ends[k].tested && is_singular_root(&s->ends[k], DIMENSION_UNDECIDED))
             d.ends[d.count++] = k;
     parallel_for(a, engine_options(s->engine)->threads, (size_t)d.count, test_dimension, &d);
     int highest = 0;
@@ -112,16 +113,32 @@ static bool refine_limits(path_results *s, const bool *marked, double bits) {
     return true;
 }
 
+/* Several paths at one point of a curve may be at an isolated root, beside a curve of near-solutions.
+ * The equations can be as small there as the finest term of the data, to the power of their number.
+ */
+static void refine_crowded_curves(arena *a, path_results *s) {
+    bool *marked;
+    test_dimensions(a, s, DIMENSION_POSITIVE, &marked);
+    const path_tally t = path_results_tally(a, s);
+    double most = 0;
+    for (int k = 0; k < s->count; k++) {
+        const double bits = (double)t.arrivals[t.first[k]] * s->target->height;
+        marked[k] &= bits > s->target->options.cauchy_bits;
+        most = marked[k] ? fmax(most, bits) : most;
+    }
+    if (most > 0)
+        refine_limits(s, marked, CAUCHY_BITS + most);
+}
+
 static void settle_each_path(path_results *s, int deepenings) {
     path_results_retrack(s, NULL, true, ATTEMPT_ADAPTIVE);
     path_results_retry(s);
     arena *a = arena_child(s->arena);
+    refine_crowded_curves(a, s);
     bool *marked;
     for (int depth = 0; test_dimensions(a, s, DIMENSION_UNDECIDED, &marked); depth++)
-        if (depth == deepenings || !refine_limits(s, marked, 2 * s->target->options.cauchy_bits)) {
-            arena_free(a);
-            return;
-        }
+        if (depth == deepenings || !refine_limits(s, marked, 2 * s->target->options.cauchy_bits))
+            break;
     /* What seems to be a multiple root may be a cluster, as tight as the degree and the data allow.
      */
     const int multiplicity = test_dimensions(a, s, DIMENSION_ZERO, &marked);
