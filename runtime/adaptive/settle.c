@@ -113,28 +113,10 @@ static bool refine_limits(path_results *s, const bool *marked, double bits) {
     return true;
 }
 
-/* Several paths at one point of a curve may be at an isolated root, beside a curve of near-solutions.
- * The equations can be as small there as the finest term of the data, to the power of their number.
- */
-static void refine_crowded_curves(arena *a, path_results *s) {
-    bool *marked;
-    test_dimensions(a, s, DIMENSION_POSITIVE, &marked);
-    const path_tally t = path_results_tally(a, s);
-    double most = 0;
-    for (int k = 0; k < s->count; k++) {
-        const double bits = (double)t.arrivals[t.first[k]] * s->target->height;
-        marked[k] &= bits > s->target->options.cauchy_bits;
-        most = marked[k] ? fmax(most, bits) : most;
-    }
-    if (most > 0)
-        refine_limits(s, marked, CAUCHY_BITS + most);
-}
-
 static void settle_each_path(path_results *s, int deepenings) {
     path_results_retrack(s, NULL, true, ATTEMPT_ADAPTIVE);
     path_results_retry(s);
     arena *a = arena_child(s->arena);
-    refine_crowded_curves(a, s);
     bool *marked;
     for (int depth = 0; test_dimensions(a, s, DIMENSION_UNDECIDED, &marked); depth++)
         if (depth == deepenings || !refine_limits(s, marked, 2 * s->target->options.cauchy_bits))

@@ -54,8 +54,7 @@ adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact
                              .options = options,
                              .real = is_real(a, c, m),
                              .rounded = c->family->squared && (c->rounded || m->any_rounded),
-                             .height = within_range(all_bits),
-        .separation_bits =
+                             .separation_bits =
                                  within_range(CAUCHY_BITS + 2 * (double)paths * (all_bits + 1)),
                              .exact_count = NEW(a, exact_count, 1)};
 }

@@ -4,11 +4,6 @@
 
 /* ---- Which attempts a job makes ---- */
 
-/* The host takes about as long for one path as the first round does for so many, on a CPU core and
- * on a GPU. A later attempt is made if it should take no longer than the rest of the job (half of
- * that for the alternate start), or than SPARE_WORK operations, which is some seconds. */
-static const double HOST_COST_ON_CPU = 3e3, HOST_COST_ON_GPU = 2e5, SPARE_WORK = 2e12;
-
 /* A job of up to STRICT_PATHS paths, with up to STRICT_ROOTS to an instance, can afford to send the
  * host every root with a part of unknown sign. One of up to THOROUGH_ROOTS roots can also afford to
  * have all of them refined there. */

@@ -161,7 +161,6 @@ void pilot_run(arena *a, solve_plan *c, job_worker *w) {
     const layout *l = c->layout;
     stream *s = w->chunk.stream;
     pilot_sample instances = take_sample(a, w, l->family->parameters);
-    double failed = 0, paths = 0;
     for (int part = 0; part < l->part_count; part++) {
         engine_progress(a, c->solver->engine, "pilot", (uint64_t)part, (uint64_t)l->part_count);
         int mark = stream_mark(s);
@@ -173,9 +172,6 @@ void pilot_run(arena *a, solve_plan *c, job_worker *w) {
             choose_start(a, c, &t, &instances, &best);
         choose_precision(&t, &best);
         c->parts[part] = best.plan;
-        failed += best.result.doubtful.count;
-        paths += t.paths;
         stream_rewind(s, mark);
     }
-    c->failing = failed / paths;
 }

@@ -59,24 +59,9 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
 }
 
 static void choose_attempts(solve_plan *plan) {
-    engine *e = plan->solver->engine;
-    const int rounds = engine_options(e)->rounds;
-    plan->policy = instance_policy_for(
-        &(job_outlook){.rounds = rounds,
-                       .on_gpu = device_kind_of(plan->context->device) == DEVICE_GPU,
-                       .work = job_work(plan->solver->programs, (double)plan->job->count),
-                       .paths = plan->layout->paths,
-                       .failing = plan->failing});
-    if (!plan->policy.host && !rounds)
-        engine_note(
-            e, false,
-            "about %.2g%% of the paths need %s, which would take longer than all the rest, so they "
-            "are counted as failed; --rounds 5 runs every round",
-            100 * plan->failing,
-            plan->policy.alternate_start ? "the last round" : "the last two rounds");
-    for (int part = 0; part < plan->layout->part_count; part++) {
+    plan->policy = instance_policy_for(engine_options(plan->solver->engine)->rounds);
+    for (int part = 0; part < plan->layout->part_count; part++)
         plan->parts[part].policy.adaptive = plan->policy.host;
-    }
 }
 
 void plan_complete(solver_core *solver, solve_plan *plan) {

@@ -29,7 +29,6 @@ typedef struct solve_plan {
     double *scales;  /* [unknowns] of the whole family */
     start_set start; /* the whole family's roots that the parts start from */
     bool piloted;
-    double failing; /* the share of paths that the pilot could not finish on the device */
 } solve_plan;
 
 /* A plan is created, then its pilot runs if it has one, and then it is completed. */
@@ -54,8 +53,7 @@ typedef struct job_worker {
 
 void worker_count_work(job_worker *w, int part, const rounds_result *result);
 
-/* Chooses each part's plan from a sample of the job's instances, which `w` loads. It also fills in
- * `failing`. */
+/* Chooses each part's plan from a sample of the job's instances, which `w` loads. */
 void pilot_run(arena *a, solve_plan *plan, job_worker *w);
 
 /* The same roots at other parameters, or a set without roots if any of them got lost on the way.

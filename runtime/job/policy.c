@@ -3,19 +3,10 @@
 #include "runtime/job/constants.h"
 #include "runtime/track/policy.h"
 
-#include <math.h>
-
-instance_policy instance_policy_for(const job_outlook *job) {
-    /* Users count the alternate start and the host as the two rounds after the device's. */
-    instance_policy policy = {job->rounds > DEVICE_ROUNDS, job->rounds > DEVICE_ROUNDS + 1};
-    if (!job->rounds) {
-        const double alternate = fmin(1, job->failing * job->paths) * job->work;
-        const double host =
-            job->failing * (job->on_gpu ? HOST_COST_ON_GPU : HOST_COST_ON_CPU) * job->work;
-        policy.alternate_start = alternate < fmax(job->work / 2, SPARE_WORK);
-        policy.host = host < fmax(job->work, SPARE_WORK);
-    }
-    return policy;
+/* Users count the alternate start and the host as the two rounds after the device's. */
+instance_policy instance_policy_for(int rounds) {
+    return (instance_policy){!rounds || rounds > DEVICE_ROUNDS,
+                             !rounds || rounds > DEVICE_ROUNDS + 1};
 }
 
 instance_attempt instance_next_attempt(const instance_policy *policy, const instance_state *state) {

@@ -21,16 +21,8 @@ typedef struct instance_policy {
     bool alternate_start, host;
 } instance_policy;
 
-/* What is known of a job before it runs. */
-typedef struct job_outlook {
-    int rounds; /* that the user asked for, or 0 */
-    bool on_gpu;
-    double work;    /* the operations of the first round */
-    int paths;      /* of an instance */
-    double failing; /* the share of them that the device should leave in doubt */
-} job_outlook;
-
-instance_policy instance_policy_for(const job_outlook *job);
+/* `rounds` is what the user asked for, or 0 for all of them. */
+instance_policy instance_policy_for(int rounds);
 
 /* Where an instance stands after an attempt. */
 typedef struct instance_state {

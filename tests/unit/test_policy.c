@@ -29,7 +29,7 @@ static void a_path_goes_as_far_as_its_policy_allows(void **state) {
 
 static void an_instance_goes_on_until_it_is_complete_or_stalls(void **state) {
     (void)state;
-    const instance_policy all = instance_policy_for(&(job_outlook){.work = 1, .paths = 4});
+    const instance_policy all = instance_policy_for(0);
     const struct {
         instance_state state;
         instance_attempt next;
@@ -39,6 +39,8 @@ static void an_instance_goes_on_until_it_is_complete_or_stalls(void **state) {
         {{TRY_DEVICE_ROUNDS, 1, .failed = 1}, TRY_ADAPTIVE},
         {{TRY_ALTERNATE_START, 1, .failed = 1}, TRY_ADAPTIVE},
         {{TRY_ADAPTIVE, 1, .failed = 0}, TRY_NOTHING},
+        {{TRY_ADAPTIVE, 1, .unchecked = true}, TRY_ADAPTIVE},
+        {{TRY_ADAPTIVE, 2, .unchecked = true}, TRY_NOTHING},
         {{TRY_ADAPTIVE, 2, .failed = 1}, TRY_ADAPTIVE},
         {{TRY_ADAPTIVE, 2, .failed = 1, .stalled = true}, TRY_AB_INITIO},
         {{TRY_ADAPTIVE, 3, .failed = 1}, TRY_AB_INITIO},
@@ -52,9 +54,9 @@ static void a_number_of_rounds_is_taken_at_its_word(void **state) {
     (void)state;
     for (int rounds = 0; rounds <= 5; rounds++) {
         const instance_policy policy =
-            instance_policy_for(&(job_outlook){rounds, .work = 1e18, .paths = 4, .failing = 0.5});
-        assert_int_equal(policy.alternate_start, rounds >= 4);
-        assert_int_equal(policy.host, rounds == 5);
+            instance_policy_for(rounds);
+        assert_int_equal(policy.alternate_start, !rounds || rounds >= 4);
+        assert_int_equal(policy.host, !rounds || rounds == 5);
     }
 }
 
