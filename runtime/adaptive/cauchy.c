@@ -128,7 +128,8 @@ static bool refine_by_newton(const cauchy_circle *c, newton *w, double goal) {
         if (!isfinite(adaptive_iterate(c->tracker, w, PROBE_WEIGHTED)))
             break;
         w->ops->get_precise(w, after);
-        const double size = log2_weighted_distance(before, after, c->weights, c->coordinates, spare);
+        const double size =
+            log2_weighted_distance(before, after, c->weights, c->coordinates, spare);
         done = size <= goal || 2 * size + log2(c->condition) <= goal - CAUCHY_STOP_BITS;
         if (size > previous - CAUCHY_GAIN_BITS)
             break;

@@ -165,7 +165,8 @@ path_status endgame_follow(adaptive_tracker *t, const endgame_options *e, path_l
         if (time >= r->time + VALUATION_INTERVAL)
             estimate_valuations(r, t);
         if (r->diverging && isfinite(e->growing_time) &&
-            (time >= e->growing_time || t->work > e->growing_iterations * adaptive_iteration_cost(t->levels.system)))
+            (time >= e->growing_time ||
+             t->work > e->growing_iterations * adaptive_iteration_cost(t->levels.system)))
             return PATH_GROWING;
         if (out_of_range(t))
             return r->diverging ? PATH_GROWING : PATH_FAILED;

@@ -14,9 +14,9 @@ typedef struct endgame_options {
      * is infinite, Cauchy's integral is taken on such a path too, to show where it ends. */
     double growing_time;
     double growing_iterations; /* it is left so earlier, after this much work in doubles */
-    int cauchy_bits;  /* the accuracy of a limit that Cauchy's integral finds */
-    int regular_bits; /* the accuracy of a regular root */
-    int zero_bits;    /* and of one at which some test seems to vanish */
+    int cauchy_bits;           /* the accuracy of a limit that Cauchy's integral finds */
+    int regular_bits;          /* the accuracy of a regular root */
+    int zero_bits;             /* and of one at which some test seems to vanish */
     int max_winding_number;
 } endgame_options;
 

@@ -63,7 +63,8 @@ typedef struct dimension_tests {
 } dimension_tests;
 
 /* The test needs a bound on the multiplicity. That is the number of paths that came, and all that
- * may have. A root that is shown to be isolated is so whatever the bound, and a low one is cheaper. */
+ * may have. A root that is shown to be isolated is so whatever the bound, and a low one is cheaper.
+ */
 static void test_dimension(arena *a, void *context, size_t index) {
     const dimension_tests *d = context;
     const path_results *s = d->results;
@@ -87,7 +88,8 @@ static bool is_singular_root(const path_end *end, local_dimension dimension) {
 static int test_dimensions(arena *a, path_results *s, local_dimension verdict, bool **marked) {
     dimension_tests d = {s, path_results_tally(a, s), NEW(a, int, s->count), 0};
     for (int k = 0; k < s->count; k++)
-        if (d.tally.arrivals[k] && !s->ends[k].tested && is_singular_root(&s->ends[k], DIMENSION_UNDECIDED))
+        if (d.tally.arrivals[k] && !s->ends[k].tested &&
+            is_singular_root(&s->ends[k], DIMENSION_UNDECIDED))
             d.ends[d.count++] = k;
     parallel_for(a, engine_options(s->engine)->threads, (size_t)d.count, test_dimension, &d);
     int highest = 0;
@@ -124,10 +126,10 @@ static void settle_each_path(path_results *s, int deepenings) {
     /* What seems to be a multiple root may be a cluster, as tight as the degree and the data allow.
      */
     const int multiplicity = test_dimensions(a, s, DIMENSION_ZERO, &marked);
-    if (multiplicity &&
-        refine_limits(s, marked,
-                      fmin(s->target->separation_bits,
-                           (double)MOST_ACCURACY_BITS * FULLY_SEPARATED_MULTIPLICITY / multiplicity)))
+    if (multiplicity && refine_limits(s, marked,
+                                      fmin(s->target->separation_bits,
+                                           (double)MOST_ACCURACY_BITS *
+                                               FULLY_SEPARATED_MULTIPLICITY / multiplicity)))
         test_dimensions(a, s, DIMENSION_ZERO, &marked);
     arena_free(a);
 }

@@ -37,8 +37,9 @@ typedef struct newton_ops {
     void (*normalise)(newton *w, int coordinate);
     /* One iteration, with coordinate chart[k] of group k held. False if the matrix is singular. */
     bool (*iterate)(newton *w, const int *chart, const double *weights, probe_kind kind);
-    /* Replaces `vector` by J^-1 vector, with the last iteration's Jacobian. The result has no entries for the coordinates that were held.
-     * With `relative`, each entry is first multiplied by that of the probe's b. */
+    /* Replaces `vector` by J^-1 vector, with the last iteration's Jacobian. The result has no
+     * entries for the coordinates that were held. With `relative`, each entry is first multiplied
+     * by that of the probe's b. */
     void (*solve_again)(newton *w, double complex *vector, bool relative);
     /* log |det| of the last iteration's Jacobian. */
     double (*log_determinant)(const newton *w);

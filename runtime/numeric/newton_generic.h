@@ -105,8 +105,7 @@ static void normalise(newton *self, int coordinate) {
 
 VECTOR_CLONES static void run(newton_state *w, int entries) {
     const tape *t = w->public.system->tape;
-    const tape_entry *e = t->entries + (w->stale ? 0 : t->fixed_count),
-                     *end = t->entries + entries;
+    const tape_entry *e = t->entries + (w->stale ? 0 : t->fixed_count), *end = t->entries + entries;
     SCALAR *cells = w->cells, *result = cells + t->first_result + (e - t->entries);
     for (; e < end; e++, result++)
         if (e->sign)

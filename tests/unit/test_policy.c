@@ -53,8 +53,7 @@ static void an_instance_goes_on_until_it_is_complete_or_stalls(void **state) {
 static void a_number_of_rounds_is_taken_at_its_word(void **state) {
     (void)state;
     for (int rounds = 0; rounds <= 5; rounds++) {
-        const instance_policy policy =
-            instance_policy_for(rounds);
+        const instance_policy policy = instance_policy_for(rounds);
         assert_int_equal(policy.alternate_start, !rounds || rounds >= 4);
         assert_int_equal(policy.host, !rounds || rounds == 5);
     }
