@@ -237,15 +237,31 @@ static void record_root(end_classifier *ec, path_end *end) {
         end->residual = residual_at_level(ec, LEVEL_MPC, end->value);
 }
 
+/* Whether a part would be printed as zero, other than the imaginary parts of a real root. */
+static bool has_vanishing_part(end_classifier *ec, const path_end *end) {
+    const double complex *x = current(ec)->point;
+    int real_parts = 0, imaginary_parts = 0;
+    for (int j = 0; j < ec->unknowns; j++) {
+        real_parts += fabs(creal(x[j])) <= end->error[j];
+        imaginary_parts += fabs(cimag(x[j])) <= end->error[j];
+    }
+    return real_parts || (imaginary_parts && imaginary_parts < ec->unknowns);
+}
+
+/* Most roots need only the least accuracy. Long numbers in the data can cancel to leave a part that
+ * is far smaller than its terms, and a test that seems to vanish is a verdict in the making. */
 static void classify_regular(end_classifier *ec, path_end *end) {
     const endgame_options *e = &ec->target->options;
-    end->status = refine_root(ec, end->error, e->regular_bits) ? PATH_REGULAR : PATH_FAILED;
-    if (end->status == PATH_REGULAR && apply_tests(ec, end)) {
-        if (refine_root(ec, end->error, e->zero_bits))
-            apply_tests(ec, end);
-        else
-            end->status = PATH_FAILED;
+    bool refined = refine_root(ec, end->error, REGULAR_BITS);
+    if (refined && has_vanishing_part(ec, end))
+        refined = refine_root(ec, end->error, e->regular_bits);
+    end->status = PATH_REGULAR;
+    if (refined && (apply_tests(ec, end) || end->status == PATH_FAILED)) {
+        refined = refine_root(ec, end->error, e->zero_bits);
+        end->status = PATH_REGULAR;
+        apply_tests(ec, end);
     }
+    end->status = refined ? end->status : PATH_FAILED;
     if (end->status == PATH_REGULAR)
         record_root(ec, end);
 }
@@ -253,7 +269,7 @@ static void classify_regular(end_classifier *ec, path_end *end) {
 void classify_limit(end_classifier *ec, path_end *end, const path_limit *found) {
     const adaptive_target *s = ec->target;
     int bits = (int)mpc_get_prec(found->point);
-    ec->level = level_for_bits(fmax(bits, s->options.regular_bits + REFINE_GUARD_BITS));
+    ec->level = level_for_bits(fmax(bits, REGULAR_BITS + REFINE_GUARD_BITS));
     for (int j = 0; j < ec->unknowns; j++)
         mpc_mul_2si(found->point + j, found->point + j, ilogb(s->scales[j]), MPC_RNDNN);
     current(ec)->ops->set_precise(current(ec), found->point);

@@ -15,8 +15,8 @@ typedef struct endgame_options {
     double growing_time;
     double growing_iterations; /* it is left so earlier, after this much work in doubles */
     int cauchy_bits;           /* the accuracy of a limit that Cauchy's integral finds */
-    int regular_bits;          /* the accuracy of a regular root */
-    int zero_bits;             /* and of one at which some test seems to vanish */
+    int regular_bits;          /* of a regular root with a part that seems to vanish */
+    int zero_bits;             /* of one at which some test seems to vanish */
     int max_winding_number;
 } endgame_options;
 

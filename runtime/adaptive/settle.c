@@ -152,7 +152,7 @@ void settle_paths(path_results *s, bool first_try) {
             settle_each_path(s, deepenings);
     }
     arena_free(a);
-    if (settle_account(s).basis != LOCKSTEP_BASIS_BOUND || !s->exhaustive)
+    if (settle_account(s).basis != LOCKSTEP_BASIS_BOUND)
         cross_check(s);
 }
 
