@@ -133,7 +133,7 @@ static int run_solve(const char *const *arguments) {
 const command solve_command = {
     "solve",
     {"SYSTEM"},
-    "find every isolated root, for one set of parameters or millions",
+    "find the isolated roots, for one set of parameters or millions",
     "Finds the isolated roots of SYSTEM for each instance, and writes one row for each distinct "
     "finite root. SYSTEM is a .poly, Bertini or PHCpack file, or the name of a shipped problem. "
     "Start roots are found on first use and kept in the cache.",

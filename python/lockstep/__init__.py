@@ -9,6 +9,7 @@
 from ._calls import Cancelled, Error, InputError, LockstepWarning, Summary
 from ._constraints import Region, box, circle, polygon
 from ._design import Design, Motion
+from ._evidence import Basis
 from ._library import version as __version__
 from ._proofs import Certificates, Proof
 from ._roots import Kind, Roots
@@ -17,6 +18,7 @@ from ._synth import Designs
 from ._system import System, devices, shipped
 
 __all__ = [
+    "Basis",
     "Cancelled",
     "Certificates",
     "Design",

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ._evidence import Basis, Evidence
 from ._library import c
 
 Progress = Callable[[str, int, int], bool | None]
@@ -56,16 +57,19 @@ class Summary:
     compile_seconds: float
     solve_seconds: float
     certified: int = 0
+    excluded: int = 0
+    basis: Basis | None = None  #: None if there was no instance
 
 
-def summary_of(raw: Any, certified: int = 0) -> Summary:
-    names = Summary.__dataclass_fields__.keys() - {"certified"}
+def summary_of(raw: Any, evidence: Evidence, certified: int = 0) -> Summary:
+    names = Summary.__dataclass_fields__.keys() - {"certified", "excluded", "basis"}
     values = {
         name: getattr(raw.counts if hasattr(raw.counts, name) else raw, name) for name in names
     }
     values["device"] = "gpu" if raw.device == c.DEVICE_GPU else "cpu"
     values["device_name"] = decode(raw.device_name)
-    return Summary(**values, certified=certified)
+    basis = evidence.basis if raw.counts.instances else None
+    return Summary(**values, certified=certified, excluded=evidence.excluded, basis=basis)
 
 
 def decode(text: bytes) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ._arrays import Host, home_of
 from ._calls import InputError, Summary, copy_of, decode, set_callback, summary_of, whole
+from ._evidence import Evidence
 from ._library import c
 from ._proofs import Certificates, Tally
 
@@ -126,10 +127,10 @@ def _solve_into(solver: "Solver", home: Host, rows: Any, out: Roots | None) -> R
         roots=home.address(out._records),
         values=home.address(out.values),
     )
-    summary = c.summary()
+    summary, evidence = c.summary(), Evidence(c.solve_arrays)
     home.synchronise()
-    solver._call(c.solve_arrays, ctypes.byref(arrays), ctypes.byref(summary))
-    out.summary, out.digits = summary_of(summary), None
+    solver._call(evidence, ctypes.byref(arrays), ctypes.byref(summary))
+    out.summary, out.digits = summary_of(summary, evidence), None
     out.certified = out.certificates = None
     return out
 
@@ -158,9 +159,9 @@ def _solve_delivered(solver: "Solver", batch: Any, certify: bool) -> Roots:
         )
 
     set_callback(batch, "deliver", lambda _, address: solver._line.guard(keep, address))
-    summary = c.summary()
+    summary, evidence = c.summary(), Evidence(c.solve_certified)
     proofs = ctypes.byref(tally.proofs) if certify else None
-    solver._call(c.solve_certified, ctypes.byref(batch), proofs, ctypes.byref(summary))
+    solver._call(evidence, ctypes.byref(batch), proofs, ctypes.byref(summary))
     slots = max((part[2].shape[1] for part in parts), default=0)
     out = Roots(Host(), unknowns, batch.count, slots)
     out._records[...], out.values[...] = 0, 0
@@ -170,7 +171,8 @@ def _solve_delivered(solver: "Solver", batch: Any, certify: bool) -> Roots:
         place = np.s_[first : first + len(records), : records.shape[1]]
         out._outcomes[place[0]], out._records[place] = outcomes, records
         out.values[place], digits[place], certificates[place] = values, texts, proved
-    out.summary, out.digits = summary_of(summary, tally.certified), digits if batch.digits else None
+    out.summary = summary_of(summary, evidence, tally.certified)
+    out.digits = digits if batch.digits else None
     if certify:
         out.certificates = Certificates(certificates)
         out.certified = out.certificates.certified

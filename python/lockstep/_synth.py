@@ -24,6 +24,7 @@ from ._calls import (
 )
 from ._constraints import Region, constrain
 from ._design import Design
+from ._evidence import Evidence
 from ._exports import Exporting, exporter_of
 from ._library import c
 from ._proofs import Certificates, Tally
@@ -89,7 +90,7 @@ class _Run:
         system = solver.system
         self.width = self.job.positions * len(system.task_columns) + len(system.givens)
         self.parts: list[tuple[NDArray[Any], ...]] = []
-        self.tally = Tally()
+        self.tally, self.evidence = Tally(), Evidence(c.synth_certified)
         self.best_tasks: NDArray[np.float64] | None = None
         self.misses = np.zeros((0, 0), np.uint8)
 
@@ -162,7 +163,10 @@ class Designs(dict[str, NDArray[Any]]):
             self["certified"] = Certificates(proved).certified
         run.parts = []
         self._driver, self._defect, self._values = driver, defect, values
-        self.rows, self.summary = len(values), summary_of(summary, run.tally.certified)
+        self.rows, self.summary = (
+            len(values),
+            summary_of(summary, run.evidence, run.tally.certified),
+        )
         self.incomplete = run.numbers(incomplete)
         self._counts = summary.counts
 
@@ -235,7 +239,7 @@ def synth(solver: "Solver", task: Any, settings: Mapping[str, Any]) -> Designs:
         lambda _, address: solver._line.guard(run.keep, c.designs.from_address(address)),
     )
     proofs = ctypes.byref(run.tally.proofs) if settings.get("certify") else None
-    solver._call(c.synth_certified, ctypes.byref(job), proofs, ctypes.byref(summary))
+    solver._call(run.evidence, ctypes.byref(job), proofs, ctypes.byref(summary))
     if proofs is not None:
         run.tally.warn_of_synthesis(summary.counts)
     designs = Designs(run, summary)

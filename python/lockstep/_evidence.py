@@ -1,0 +1,64 @@
+"""What the completeness of a call's instances rests on."""
+
+import ctypes
+from dataclasses import dataclass
+from typing import Any
+
+from ._library import c
+
+_METHODS = {
+    c.METHOD_AUTO: "start block",
+    c.METHOD_TOTAL_DEGREE: "total-degree",
+    c.METHOD_MULTIHOMOGENEOUS: "multihomogeneous",
+    c.METHOD_MONODROMY: "monodromy",
+    c.METHOD_POLYHEDRAL: "polyhedral",
+}
+_STARTS = {
+    c.BASIS_NONE: "incomplete",
+    c.BASIS_BOUND: "bound",
+    c.BASIS_EXACT_COUNT: "exact_count",
+    c.BASIS_PATHS: "paths",
+    c.BASIS_MONODROMY: "monodromy",
+    c.BASIS_START_BLOCK: "start_block",
+}
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Why instances are complete, as in the command's --summary. Each counts under one reason."""
+
+    bound: int  #: instances with a regular root at the end of every path
+    exact_count: int  #: those whose roots agree with a count by algebra
+    paths: int  #: those in which each path has a verdict of its own
+    ab_initio: bool  #: each instance was solved from its equations alone
+    method: str  #: of that, or of the start roots: an option's value, or "start block"
+    start_roots: int  #: of the start system, or of the family
+    start: str  #: why those are all: a reason above, "monodromy", "start_block" or "incomplete"
+
+
+class Evidence:
+    """One call's share of a solver's evidence, which the library sums over all its calls."""
+
+    excluded: int
+    basis: Basis
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+
+    def __call__(self, solver: Any, *arguments: Any) -> int:
+        """Stands in for the function, so that no other thread's call comes between the readings."""
+        before, now = c.evidence(), c.evidence()
+        c.solver_evidence(solver, ctypes.byref(before))
+        status = self._function(solver, *arguments)
+        c.solver_evidence(solver, ctypes.byref(now))
+        self.excluded = now.excluded - before.excluded
+        self.basis = Basis(
+            bound=now.at_bound - before.at_bound,
+            exact_count=now.counted - before.counted,
+            paths=now.by_paths - before.by_paths,
+            ab_initio=now.ab_initio,
+            method=_METHODS[now.method],
+            start_roots=now.bound,
+            start=_STARTS[now.start],
+        )
+        return int(status)
