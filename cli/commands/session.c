@@ -47,7 +47,7 @@ const option_group device_options = {
 const option_group start_options = {
     "Finding start roots",
     (const option[]){{"method", "auto|total-degree|multihomogeneous|monodromy|polyhedral",
-                      "How to find start roots for a system that has none", .choice = &method},
+                      "How to find start roots, or to solve a system without parameters", .choice = &method},
                      {"expect", "N", "Monodromy stops at N roots, and warns if it finds fewer",
                       .count = &options.expected, .least = 1},
                      {0}}};
@@ -72,13 +72,13 @@ const option_group tracking_options = {
                       .integer = &options.steps, .least = 1, .most = 1e7},
                      {"corrections", "C", "Newton corrections after each of those steps",
                       .integer = &corrections, .most = 100},
-                     {"rounds", "R", "Track no path more than R times; 1 means no retries",
+                     {"rounds", "R", "Stop after round R of 5 (default: all); 1 means no retries",
                       .integer = &options.rounds, .least = 1},
                      {0}}};
 
 const option_group result_options = {
     "Accounting",
-    (const option[]){{"summary", "FILE.json", "Write the counts and times of the run",
+    (const option[]){{"summary", "FILE.json", "Write the counts, the times, and what completeness rests on",
                       .output = &summary_path, .incidental = true},
                      {"incomplete", "FILE", "List the instances that may be missing a root",
                       .output = &incomplete_path, .incidental = true},

@@ -96,8 +96,8 @@ const command check_command = {
     "check",
     {"SYSTEM"},
     "say what a system is, and whether its start roots are roots",
-    "Reads SYSTEM and reports its unknowns, parameters and degrees, what the compiler makes of it, "
-    "and whether its start roots are roots.",
+    "Reads SYSTEM and reports its unknowns, parameters and degrees, its Bezout numbers and mixed "
+    "volume, what the compiler makes of it, and whether its start roots are roots.",
     "  lockstep check fourbar\n"
     "  lockstep check circle.poly --arch sm_90\n",
     {&check_options, &output_options, &compiler_options, &start_options, &device_options},

@@ -7,7 +7,7 @@ static const char *method_word(const lockstep_evidence *e) {
                                         [LOCKSTEP_METHOD_TOTAL_DEGREE] = "total-degree",
                                         [LOCKSTEP_METHOD_MULTIHOMOGENEOUS] = "multihomogeneous",
                                         [LOCKSTEP_METHOD_MONODROMY] = "monodromy",
-                                        "polyhedral"};
+                                        [LOCKSTEP_METHOD_POLYHEDRAL] = "polyhedral"};
     return words[e->method];
 }
 

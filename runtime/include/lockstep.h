@@ -179,7 +179,7 @@ typedef struct lockstep_options {
     int threads;            /* default: every core */
     uint64_t seed;          /* the same seed gives the same answer */
     int steps, corrections; /* either forces a first round of equal steps; -1 for no corrections */
-    int rounds;             /* no path is tracked more often than this */
+    int rounds;             /* the last round to run, of five; 0 runs them all */
     unsigned disabled;      /* LOCKSTEP_NO_... */
     uint64_t chunk;         /* instances in flight for each worker; never changes the output */
     lockstep_method method; /* how start roots are found when the system has none */
@@ -272,7 +272,7 @@ typedef struct lockstep_losses {
 
 typedef struct lockstep_counts {
     uint64_t instances;
-    uint64_t complete_instances; /* every path accounted for, and no two at one regular root */
+    uint64_t complete_instances; /* nothing undecided, and no start root known to be missing */
     uint64_t paths;              /* tracked, retries apart */
     uint64_t retries;
     uint64_t diverged, failed;
