@@ -10,21 +10,29 @@ import mpmath
 from mpmath import mpc, mpf
 
 
-def _planted(draw, degrees):
-    """The coupler of a random four-bar, while its crank turns so far."""
-    o, a, b, c, p = (complex(draw.uniform(-1, 1), draw.uniform(-1, 1)) for _ in range(5))
+def coupler_poses(points, shares, degrees):
+    """The angle and the point P of the coupler of four-bar OABC, with its crank turned by each
+    share of the stroke. None if it cannot be assembled at one of them."""
+    o, a, b, c, p = points
     side = math.copysign(1, ((b - a) / (c - a)).imag)
     poses = []
-    for share in (0, *(k / 4 + draw.uniform(-0.1, 0.1) for k in (1, 2, 3)), 1):
+    for share in shares:
         tip = o + (a - o) * cmath.exp(1j * math.radians(share * degrees))
         span = abs(c - tip)
         along = (abs(b - a) ** 2 - abs(b - c) ** 2 + span**2) / (2 * span)
         if abs(along) >= abs(b - a):
-            return _planted(draw, degrees)
+            return None
         across = side * math.sqrt(abs(b - a) ** 2 - along**2)
         turn = complex(along, across) * (c - tip) / span / (b - a)
         poses.append((math.degrees(cmath.phase(turn)), tip + turn * (p - a)))
     return poses
+
+
+def _planted(draw, degrees):
+    """The coupler of a random four-bar, while its crank turns so far."""
+    points = [complex(draw.uniform(-1, 1), draw.uniform(-1, 1)) for _ in range(5)]
+    shares = (0, *(k / 4 + draw.uniform(-0.1, 0.1) for k in (1, 2, 3)), 1)
+    return coupler_poses(points, shares, degrees) or _planted(draw, degrees)
 
 
 def _arbitrary(draw, degrees):

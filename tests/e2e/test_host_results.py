@@ -1,31 +1,20 @@
 """Instances that the host finishes: solve and synth read the same result."""
 
-import cmath
 import math
 import random
 from collections import Counter
 
 import mpmath
 import pytest
+from strokes import coupler_poses
 from test_synth import task_list
 
 
 def short_stroke(draw, degrees):
     """Five poses of a random four-bar's coupler, while its crank turns so far."""
-    o, a, b, c, p = (complex(draw.uniform(-99, 99), draw.uniform(-99, 99)) for _ in range(5))
-    side = math.copysign(1, ((b - a) / (c - a)).imag)
-    poses = []
-    for share in (0, 0.23, 0.52, 0.78, 1):
-        tip = o + (a - o) * cmath.exp(1j * math.radians(share * degrees))
-        span = abs(c - tip)
-        along = (abs(b - a) ** 2 - abs(b - c) ** 2 + span**2) / (2 * span)
-        if abs(along) >= abs(b - a):
-            return short_stroke(draw, degrees)
-        across = side * math.sqrt(abs(b - a) ** 2 - along**2)
-        turn = complex(along, across) * (c - tip) / span / (b - a)
-        point = tip + turn * (p - a)
-        poses.append((math.degrees(cmath.phase(turn)), point.real, point.imag))
-    return poses
+    points = [complex(draw.uniform(-99, 99), draw.uniform(-99, 99)) for _ in range(5)]
+    poses = coupler_poses(points, (0, 0.23, 0.52, 0.78, 1), degrees)
+    return [(angle, p.real, p.imag) for angle, p in poses] if poses else short_stroke(draw, degrees)
 
 
 @mpmath.workdps(60)
