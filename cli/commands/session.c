@@ -47,7 +47,8 @@ const option_group device_options = {
 const option_group start_options = {
     "Finding start roots",
     (const option[]){{"method", "auto|total-degree|multihomogeneous|monodromy|polyhedral",
-                      "How to find start roots, or to solve a system without parameters", .choice = &method},
+                      "How to find start roots, or to solve a system without parameters",
+                      .choice = &method},
                      {"expect", "N", "Monodromy stops at N roots, and warns if it finds fewer",
                       .count = &options.expected, .least = 1},
                      {0}}};
@@ -78,7 +79,8 @@ const option_group tracking_options = {
 
 const option_group result_options = {
     "Accounting",
-    (const option[]){{"summary", "FILE.json", "Write the counts, the times, and what completeness rests on",
+    (const option[]){{"summary", "FILE.json",
+                      "Write the counts, the times, and what completeness rests on",
                       .output = &summary_path, .incidental = true},
                      {"incomplete", "FILE", "List the instances that may be missing a root",
                       .output = &incomplete_path, .incidental = true},

@@ -136,7 +136,8 @@ const command solve_command = {
     "find the isolated roots, for one set of parameters or millions",
     "Finds the isolated roots of SYSTEM for each instance, and writes one row for each distinct "
     "finite root. SYSTEM is a .poly, Bertini or PHCpack file, or the name of a shipped problem. "
-    "Start roots are found on first use and kept in the cache. The summary says which instances are "
+    "Start roots are found on first use and kept in the cache. The summary says which instances "
+    "are "
     "complete, and what that rests on.",
     "  lockstep solve circle.poly --set r=2,k=1\n"
     "  lockstep solve circle.poly --params sweep.csv -o roots.npy\n"
