@@ -42,6 +42,9 @@ foreach(set plain avx2 avx512)
   file(GLOB builds CONFIGURE_DEPENDS runtime/*/interpreted/${set}*.c)
   set_source_files_properties(${builds} PROPERTIES COMPILE_OPTIONS "${options}")
 endforeach()
+# In double-double arithmetic nothing is contracted, so that every device rounds alike.
+file(GLOB builds CONFIGURE_DEPENDS runtime/*/interpreted/*_precise.c)
+set_property(SOURCE ${builds} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
 
 embed_files(problems embedded_problems "${PROJECT_SOURCE_DIR}/problems")
 embed_files(pasted embedded_sources "${PROJECT_SOURCE_DIR}" runtime/kernels/* runtime/track/*

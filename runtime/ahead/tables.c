@@ -98,7 +98,7 @@ static void print_part(text *t, const generated_solver *g, int part) {
     const path_policy *s = &r->policy;
     const family *f = g->programs->layout->family;
     text_print(t,
-               "}},\n     {.steps = %d, .corrections = %d, .single = %s, .rounds = %d,\n"
+               "}, NULL},\n     {.steps = %d, .corrections = %d, .single = %s, .rounds = %d,\n"
                "      .precise = true, .guarded = %s, .doubts_divergence = true},\n",
                s->steps, s->corrections, s->single ? "true" : "false",
                s->rounds < DEVICE_ROUNDS ? s->rounds : DEVICE_ROUNDS,

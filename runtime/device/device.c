@@ -121,6 +121,14 @@ device *device_choose_cpu(engine *e, double operations, int size) {
                                : open_cpu(e, DEVICE_INTERPRETER, NULL);
 }
 
+device *device_host(const device *d) {
+    return open_cpu(d->engine, DEVICE_INTERPRETER, NULL);
+}
+
+int device_host_threads(const device *d) {
+    return engine_options(d->engine)->threads;
+}
+
 device_kind device_kind_of(const device *d) {
     return d->kind;
 }

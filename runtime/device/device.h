@@ -18,6 +18,10 @@ device *device_choose(arena *a, engine *e, double operations, int size);
 /* The same choice between compiled code and the interpreter alone. */
 device *device_choose_cpu(engine *e, double operations, int size);
 
+/* The interpreter of the same engine, and the threads that it may use. */
+device *device_host(const device *d);
+int device_host_threads(const device *d);
+
 device_kind device_kind_of(const device *d);
 const char *device_name(const device *d);
 
@@ -47,6 +51,7 @@ typedef struct stream stream;
 /* `worker` picks the GPU, in turn. On the CPU each launch is spread over `threads`. */
 stream *stream_open(arena *a, device *d, int worker, int threads);
 void stream_set_threads(stream *s, int threads);
+arena *stream_arena(const stream *s);
 
 /* Device memory that lasts as long as the stream. It is not cleared, and in a build with
  * LOCKSTEP_POISON it is full of NaN. */

@@ -130,18 +130,24 @@ static bytes fetch(arena *a, void *program, int (*size)(void *, size_t *),
     return (bytes){data, length && !get(program, data) ? length : 0};
 }
 
+/* NVRTC has no pragma against contracting, which a source with this line needs: the host may take
+ * over that kernel's work, and must get the same bits. */
+static const char UNCONTRACTED[] = "#define DOUBLE_DOUBLE 1\n";
+
 bytes nvrtc_compile(arena *a, const nvrtc *n, const char *source, int architecture,
                     const char **report) {
     int nearest = architecture;
     for (int i = 0; i < n->architecture_count; i++)
         nearest = n->architectures[i] <= architecture ? n->architectures[i] : nearest;
     bool native = nearest == architecture;
-    const char *options[4] = {
+    const char *options[5] = {
         arena_format(a, "--gpu-architecture=%s_%d", native ? "sm" : "compute", nearest),
         "--std=c++17"};
     int count = 2;
     if (report)
         options[count++] = "--ptxas-options=-v";
+    if (strstr(source, UNCONTRACTED))
+        options[count++] = "--fmad=false";
     /* From 12.9 it has a cache of its own, which starts the driver and hides the report. */
     if (100 * n->major + n->minor >= 1209)
         options[count++] = "--no-cache";

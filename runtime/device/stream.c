@@ -63,6 +63,10 @@ void stream_set_threads(stream *s, int threads) {
     s->threads = threads;
 }
 
+arena *stream_arena(const stream *s) {
+    return s->arena;
+}
+
 /* Puts a spare buffer next in line, if there is one that would be at least half used. */
 static bool recycle(stream *s, size_t size, bool on_host) {
     for (int i = s->used; i < s->count; i++) {

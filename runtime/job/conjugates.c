@@ -59,7 +59,7 @@ bool conjugates_check_host(arena *a, job_worker *w, const instance_result *resul
                            const instance *exact, const double complex *parameters) {
     const solve_plan *plan = w->plan;
     const bool real = plan->job->twins ? exact != NULL : has_real_coefficients(a, w, parameters);
-    if (result->failed || !real || are_paired(a, plan, result))
+    if (result->failed || plan->layout->missing || !real || are_paired(a, plan, result))
         return true;
     if (!atomic_exchange(plan->warned_unpaired, true))
         engine_note(plan->solver->engine, true,
@@ -100,7 +100,7 @@ void conjugates_check_chunk(job_worker *w) {
     chunk *c = &w->chunk;
     const solver_core *solver = w->plan->solver;
     const layout *l = w->plan->layout;
-    if (!l || c->first >= PAIRED_INSTANCES || start_is_counted(solver))
+    if (!l || l->missing || c->first >= PAIRED_INSTANCES || start_is_counted(solver))
         return;
     uint32_t unpaired[PAIRED_INSTANCES], count = 0;
     const retried_instance *r = c->retried, *end = r + c->retried_count;

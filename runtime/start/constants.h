@@ -262,4 +262,8 @@ enum {
  * keep very small blocks from seeming free. */
 enum { LAYOUT_COST_LINEAR = 4, LAYOUT_COST_FIXED = 8 };
 
+/* A start block that cannot be counted is checked by tracking the conjugates of up to so many of
+ * its roots. That costs about as much as one instance in the interpreter. */
+enum { MOST_CONJUGATED_ROOTS = 4096 };
+
 #endif

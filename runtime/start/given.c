@@ -2,6 +2,9 @@
 #include "runtime/start/search.h"
 
 #include "runtime/start/constants.h"
+#include "runtime/track/paths.h"
+
+#include <string.h>
 
 /* The roots of the block that have one kind of fault. */
 typedef struct faulty_roots {
@@ -47,6 +50,31 @@ static int report_faults(arena *a, engine *e, const model *m, const point_report
     return singular.count + repeated.count;
 }
 
+/* If the coefficients are real, the conjugates of the roots are roots at the conjugate parameters.
+ * Tracks those back, adds their ends to the fibre, and returns how many of them it lacked. */
+static int add_conjugates(arena *a, engine *e, const family *f, fibre *p, const start_set *set) {
+    const size_t n = (size_t)f->unknowns, count = (size_t)fmin(set->count, MOST_CONJUGATED_ROOTS);
+    double complex *parameters = NEW(a, double complex, f->parameters);
+    double complex *roots = NEW(a, double complex, 2 * count * n), *ends = roots + count * n;
+    for (int k = 0; k < f->parameters; k++)
+        parameters[k] = conj(set->parameters[k]);
+    for (size_t k = 0; k < count * n; k++)
+        roots[k] = conj(set->roots[k]);
+    const start_set conjugates = {(int)count, parameters, roots};
+    const paths_plan plan = {f, set, usual_sizes(a, set->roots, set->count, f->unknowns),
+                             (double)count, .rounds = 1, .disabled = LOCKSTEP_NO_FACTORING};
+    uint8_t *statuses = NEW(a, uint8_t, count);
+    paths_track(paths_open(a, engine_quiet(a, e, engine_options(e)->threads), &plan), ends,
+                statuses, &conjugates, set->parameters, 1);
+    int arrived = 0;
+    for (size_t k = 0; k < count; k++)
+        if (statuses[k] == PATH_REGULAR)
+            memmove(ends + (size_t)arrived++ * n, ends + k * n, n * sizeof *ends);
+    const int known = p->roots->count - p->excluded;
+    fibre_add(p, ends, arrived, GIVEN_ROOT_MOST_MOVED, NULL);
+    return p->roots->count - p->excluded - known;
+}
+
 generic_roots given_roots(arena *a, engine *e, const model *m, const family *f) {
     arena *scratch = arena_child(a);
     const verify_programs *programs = verify_programs_create(scratch, m, f);
@@ -78,6 +106,15 @@ generic_roots given_roots(arena *a, engine *e, const model *m, const family *f) 
         given.basis = LOCKSTEP_BASIS_START_BLOCK;
         given.missing = !expected ? left_out + p->lost_images
                                   : (int)fmin(INT16_MAX, fmax(0, (double)expected - count));
+    }
+    if (shortfall < 0 && !expected && !given.missing && count) {
+        given.missing = add_conjugates(scratch, e, f, p, &given.set);
+        if (given.missing)
+            engine_note(e, true,
+                        "the start block lacks at least %d root%s, which the conjugates of its own "
+                        "lead to, so no instance is complete; solve without it, or let `lockstep "
+                        "start` find new ones",
+                        given.missing, given.missing == 1 ? "" : "s");
     }
     given.basis = given.missing ? LOCKSTEP_BASIS_NONE : given.basis;
     given.origin = arena_format(a, "%d start root%s from the start block", given.set.count,

@@ -196,10 +196,12 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
     track_arguments a = {result->doubtful, NULL,     w->start_roots, false, w->scales,
                          w->ends,          NULL,     w->states,      NULL,  w->counters,
                          precise_settings, w->start, parameters};
+    const straggler_tracker *stragglers = w->tracker->stragglers;
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         widen_parameters(w, parameters, a.list);
-        launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
+        if (!stragglers || !stragglers->track(stragglers, w, &a))
+            launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
         refine_ends(w, parameters, a.list);
         result->retries += a.list.count;
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);

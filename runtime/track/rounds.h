@@ -25,10 +25,19 @@ typedef enum tracker_stage {
     STAGE_COUNT
 } tracker_stage;
 
+struct tracker_workspace;
+
+/* Does the work of STAGE_TRACK_PRECISE elsewhere, or returns false. See stragglers.h. */
+typedef struct straggler_tracker {
+    bool (*track)(const struct straggler_tracker *self, const struct tracker_workspace *w,
+                  const track_arguments *arguments);
+} straggler_tracker;
+
 typedef struct tracker {
     int unknowns, parameters, coefficients;
     bool symmetric;               /* an end stands for its whole orbit */
     kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
+    const straggler_tracker *stragglers; /* or NULL */
 } tracker;
 
 /* The tasks that a chunk's parameters were derived from, on the device. See widen_arguments. */

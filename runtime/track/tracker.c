@@ -2,6 +2,7 @@
 
 #include "compiler/homotopy/root_programs.h"
 #include "runtime/kernels/track/names.h"
+#include "runtime/track/stragglers.h"
 #include "support/median.h"
 
 #include <math.h>
@@ -81,12 +82,14 @@ void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
 tracker *tracker_open(arena *a, device *d, const tracker_programs *p) {
     const homotopy *h = p->homotopy;
     tracker *t = NEW(a, tracker, 1);
-    *t = (tracker){h->unknowns, h->parameters, h->coefficient_count, p->symmetric, {0}};
+    *t = (tracker){h->unknowns, h->parameters, h->coefficient_count, p->symmetric, {0}, NULL};
     kernel_spec specs[STAGE_COUNT];
     tracker_specs(specs, p);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         if (tracker_has_stage(p, stage))
             t->kernels[stage] = kernel_create(a, d, &specs[stage]);
+    if (device_kind_of(d) == DEVICE_GPU && t->kernels[STAGE_TRACK_PRECISE])
+        t->stragglers = stragglers_open(a, d, &specs[STAGE_TRACK_PRECISE]);
     if (!h->step.solved) {
         t->kernels[STAGE_TRACK_PIVOTING] = t->kernels[STAGE_TRACK];
         t->kernels[STAGE_POLISH_PIVOTING] = t->kernels[STAGE_POLISH];

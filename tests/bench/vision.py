@@ -30,6 +30,7 @@ def read_system(folder):
 
 
 def as_poly(folder):
+    """The published start roots are declared to be the ones wanted, though some systems have more."""
     unknowns, parameters, equations = read_system(folder)
     start = read_numbers(folder / "start_parameters.txt", len(parameters))[0]
     roots = read_numbers(folder / "start_roots.txt", len(unknowns))
@@ -38,6 +39,7 @@ def as_poly(folder):
             f"variables {', '.join(unknowns)};",
             f"parameters {', '.join(parameters)};",
             *(f"equation {equation};" for equation in equations),
+            f"expect {len(roots)} roots;",
             "start {",
             f"  parameters {assignments(parameters, start)};",
             *(f"  root {assignments(unknowns, root)};" for root in roots),

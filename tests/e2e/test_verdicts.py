@@ -199,6 +199,17 @@ def test_a_missing_start_root_shows_by_a_missing_conjugate(lockstep, device):
     assert warned
 
 
+def test_a_block_that_lacks_a_conjugate_leaves_every_instance_incomplete(lockstep, device):
+    """The roots of x^2 = -a^2 are I a and -I a, and no loop of a leads from one to the other."""
+    start = "start { parameters a = 1 + 2*I; root x = I - 2; }"
+    lockstep.write("s.poly", f"variables x; parameters a; equation x^2 = -a^2; {start}")
+    lockstep.write("p.csv", "a\n" + "".join(f"{k}\n" for k in range(1, 41)))
+    options = ("--params", "p.csv", "--disable", "exact-count", "--device", device)
+    result = lockstep("solve", "s.poly", *options, summary=True)
+    assert "lacks at least 1 root" in result.stderr
+    assert (result.summary["roots"], result.summary["complete_instances"]) == (40, 0)
+
+
 # ---- Synthesis ----
 
 STRAIGHT = [(0, 0.1, 0.3), (11, 0.4, 0.9), (27, 0.9, 1.9), (34, 1.2, 2.5), (58, 1.9, 3.9)]

@@ -60,6 +60,20 @@ DEVICE lane square_root(lane a) {
 #define fused __fma_rn
 #define rounded_product __dmul_rn
 
+#ifdef DOUBLE_DOUBLE
+/* These kernels round just as a CPU does, and their sizes go beyond the range of a float. */
+DEVICE lane reciprocal(lane a) {
+    return 1 / a;
+}
+
+DEVICE lane rough_reciprocal(lane a) {
+    return 1 / a;
+}
+
+DEVICE lane rough_root(lane a) {
+    return sqrt(a);
+}
+#else
 /* To about six digits, for weights and step sizes. */
 DEVICE float rough_reciprocal(float a) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
@@ -72,13 +86,9 @@ DEVICE double rough_reciprocal(double a) {
 }
 
 DEVICE lane rough_root(lane a) {
-#ifdef DOUBLE_DOUBLE
-    return sqrt(a); /* these kernels' sizes go beyond the range of a float */
-#else
     float root = (float)a;
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(root));
     return root;
-#endif
 }
 
 /* Accurate to about the last place, without the branch to a slow path that a division has. With
@@ -91,6 +101,7 @@ DEVICE lane reciprocal(lane a) {
 #endif
     return guess;
 }
+#endif
 
 /* Each returns the value from before. */
 DEVICE uint32_t atomic_add(uint32_t *counter, uint32_t amount) {

@@ -49,6 +49,10 @@
  * much memory aside for every thread that it could run. Larger systems do without them. */
 #define PRECISE_MOST_UNKNOWNS 40
 
+/* The host tracks a GPU's paths in double-double arithmetic if there are no more than this to each
+ * of its threads. It is then done before a GPU's thread would have finished one. */
+#define STRAGGLERS_A_THREAD 64
+
 /* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel
  * gives a path PIVOTING_LEAST_SOLVES + PIVOTING_WORK / n^3 solves at most. */
 #define PIVOTING_LEAST_SOLVES 20
