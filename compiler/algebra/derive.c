@@ -90,6 +90,10 @@ void derive_sizes(graph *g, node *results, const node *values, int count) {
 enum { SECOND_ORDER_DIVISOR = 4096 };
 
 void derive_rounding(graph *g, node *results, const node *values, int count) {
+    derive_errors(g, results, values, count, graph_fraction(g, 1, SECOND_ORDER_DIVISOR));
+}
+
+void derive_errors(graph *g, node *results, const node *values, int count, node unit) {
     arena *scratch = arena_child(g->arena);
     int reached;
     const node *list = graph_reach(scratch, g, values, count, &reached);
@@ -105,9 +109,7 @@ void derive_rounding(graph *g, node *results, const node *values, int count) {
         } else if (v.op == OP_MUL && (!g->nodes[v.a].uses || !g->nodes[v.b].uses)) {
             bound[n] = graph_mul(g, bound[v.a], bound[v.b]);
         } else if (v.op == OP_MUL) {
-
-            node widened = graph_add(
-                g, size[v.a], graph_mul(g, graph_fraction(g, 1, SECOND_ORDER_DIVISOR), bound[v.a]));
+            node widened = graph_add(g, size[v.a], graph_mul(g, unit, bound[v.a]));
             node left = graph_mul(g, widened, bound[v.b]);
             bound[n] = graph_add(g, left, graph_mul(g, bound[v.a], size[v.b]));
         } else if (v.op == OP_INV) {

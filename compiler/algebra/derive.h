@@ -20,4 +20,7 @@ void derive_sizes(graph *g, node *results, const node *values, int count);
  * factored or deeply nested values. Real input i is added to the size of unknown i. */
 void derive_rounding(graph *g, node *results, const node *values, int count);
 
+/* The same, where the unit is known: the inputs' relative error, which is no less than roundoff. */
+void derive_errors(graph *g, node *results, const node *values, int count, node unit);
+
 #endif

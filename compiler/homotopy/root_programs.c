@@ -44,7 +44,7 @@ const program *images_program(arena *a, int n, const group_images *group) {
     node *outputs = NEW(a, node, count * (n + 1));
     if (count)
         graph_import(g, values, group->graph, group->nodes, count * n, NULL);
-    derive_rounding(g, bounds, values, count * n);
+    derive_errors(g, bounds, values, count * n, graph_input(g, BANK_REAL, n));
     for (int k = 0; k < count; k++) {
         /* A maximum keeps a NaN only as its last operand. The mean, which is no larger, goes there.
          */

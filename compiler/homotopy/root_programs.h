@@ -12,7 +12,7 @@
 const program *root_key_program(arena *a, int n, const group_images *group);
 
 /* For each element of the group: the root's image, and then a bound on the factor by which the map
- * magnifies a relative error. */
+ * magnifies a relative error. The real inputs are the unknowns' scales, and then that error. */
 const program *images_program(arena *a, int n, const group_images *group);
 
 /* For each exclusion and pole: how far it is from holding, and its sensitivity to errors. These are

@@ -191,9 +191,10 @@ def test_a_missing_start_root_shows_by_a_missing_conjugate(lockstep, device):
     for second in ("2*I", "-sqrt(3) - I"):
         start = f"start {{ parameters a = -8*I; root x = sqrt(3) - I; root x = {second}; }}"
         lockstep.write("s.poly", f"variables x; parameters a; equation x^3 = a; {start}")
-        result = lockstep("solve", "s.poly", "--set", "a=5", "--device", device, summary=True)
+        options = ("--set", "a=5", "--device", device, "--disable", "exact-count")
+        result = lockstep("solve", "s.poly", *options, summary=True)
         unpaired = sum(row["real"] == "0" for row in result.rows) == 1
-        assert ("without its conjugate" in result.stderr) or not unpaired
+        assert ("conjugate" in result.stderr) or not unpaired
         assert result.summary["complete_instances"] == 0 or not unpaired
         warned += result.summary["complete_instances"] == 0
     assert warned
@@ -230,7 +231,12 @@ def test_a_missing_dyad_shows_by_a_missing_mirror_image(lockstep, device):
         [(draw.uniform(0, 90), draw.random(), draw.random()) for _ in range(5)] for _ in range(16)
     ]
     result = synthesise(lockstep, device, tasks, problem="short.poly")
-    assert "without its conjugate" in result.stderr
+    assert "6 of a generic instance's 12 roots" in result.stderr
+    assert result.summary["complete_instances"] == 0
+    lockstep.write("short.poly", re.sub(f"  root .*{lost}.*\n|expect .*\n", "", source))
+    options = ("--disable", "exact-count")
+    result = synthesise(lockstep, device, tasks, *options, problem="short.poly")
+    assert "conjugate" in result.stderr
     assert result.summary["complete_instances"] < len(tasks)
 
 

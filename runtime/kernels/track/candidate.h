@@ -13,6 +13,7 @@
 #define host_row SCOPED(host_row)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
+#define images_of SCOPED(images_of)
 #define candidate_move SCOPED(candidate_move)
 #define candidate_load SCOPED(candidate_load)
 #define gaps_shown SCOPED(gaps_shown)
@@ -86,6 +87,22 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
     return true;
 }
 
+/* Each image of a root, followed by its relative error. */
+DEVICE void images_of(const kernel_model *m, complex_lane *images, const complex_lane *x,
+                      double error, const chunk_roots *f, uint32_t instance) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    double reals[ROOM(UNKNOWNS) + 1];
+    EACH (i, n)
+        reals[i] = f->scales[i];
+    reals[n] = error;
+    RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), reals);
+    EACH (k, SHAPE(IMAGES)) {
+        complex_lane *growth = &images[k * (n + 1) + n];
+        growth->re = larger(plain_error(error), error * growth->re);
+    }
+}
+
 /* From that root to the candidate's own. Returns whether that is another. */
 DEVICE bool candidate_move(const kernel_model *m, complex_lane *x, double *error,
                            const chunk_roots *f, uint32_t instance, uint32_t candidate) {
@@ -93,11 +110,11 @@ DEVICE bool candidate_move(const kernel_model *m, complex_lane *x, double *error
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
         complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
-        RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        images_of(m, images, x, *error, f, instance);
         const complex_lane *own = images + image * (SHAPE(UNKNOWNS) + 1);
         EACH (i, SHAPE(UNKNOWNS))
             x[i] = own[i];
-        *error = plain_error(*error) * own[SHAPE(UNKNOWNS)].re;
+        *error = own[SHAPE(UNKNOWNS)].re;
     }
     return SHAPE(IMAGES) > 1 && image > 0;
 }

@@ -64,11 +64,10 @@ DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double
         const uint64_t path = instance * block->paths + (uint32_t)k;
         if (!PATH_HAS_ROOT(block->statuses[path]))
             continue;
-        RUN(images, images, block->ends + path * block->unknowns,
-            f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        images_of(m, images, block->ends + path * block->unknowns, block->errors[path], f, instance);
         LOOP (image, SHAPE(IMAGES)) {
             const complex_lane *y = images + image * (n + 1);
-            const double y_error = plain_error(block->errors[path]) * y[n].re;
+            const double y_error = y[n].re;
             bool near = RADIUS_ERRORS * y_error < 1;
             EACH (i, n)
                 near = near && may_be_conjugate(x[i], error, y[i], y_error, f->scales[i]);
