@@ -61,8 +61,12 @@ static int add_conjugates(arena *a, engine *e, const family *f, fibre *p, const 
     for (size_t k = 0; k < count * n; k++)
         roots[k] = conj(set->roots[k]);
     const start_set conjugates = {(int)count, parameters, roots};
-    const paths_plan plan = {f, set, usual_sizes(a, set->roots, set->count, f->unknowns),
-                             (double)count, .rounds = 1, .disabled = LOCKSTEP_NO_FACTORING};
+    const paths_plan plan = {f,
+                             set,
+                             usual_sizes(a, set->roots, set->count, f->unknowns),
+                             (double)count,
+                             .rounds = 1,
+                             .disabled = LOCKSTEP_NO_FACTORING};
     uint8_t *statuses = NEW(a, uint8_t, count);
     paths_track(paths_open(a, engine_quiet(a, e, engine_options(e)->threads), &plan), ends,
                 statuses, &conjugates, set->parameters, 1);

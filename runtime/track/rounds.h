@@ -35,8 +35,8 @@ typedef struct straggler_tracker {
 
 typedef struct tracker {
     int unknowns, parameters, coefficients;
-    bool symmetric;               /* an end stands for its whole orbit */
-    kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
+    bool symmetric;                      /* an end stands for its whole orbit */
+    kernel *kernels[STAGE_COUNT];        /* NULL for a stage that never runs */
     const straggler_tracker *stragglers; /* or NULL */
 } tracker;
 

@@ -44,7 +44,7 @@ static bool track_on_host(const straggler_tracker *entry, const tracker_workspac
     arena *a = arena_child(stream_arena(gpu));
     const size_t n = (size_t)w->tracker->unknowns, bytes = n * sizeof(complex_double);
     const path_list list = {FETCH(a, gpu, given->list.numbers, count), count, given->list.paths};
-    complex_double *starts = NEW(a, complex_double, count *n);
+    complex_double *starts = NEW(a, complex_double, count * n);
     float *reached = NEW(a, float, count);
     for (size_t k = 0; k < count; k++) {
         stream_download(gpu, starts + k * n, given->start_roots + list.numbers[k] % list.paths * n,

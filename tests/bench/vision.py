@@ -30,7 +30,7 @@ def read_system(folder):
 
 
 def as_poly(folder):
-    """The published start roots are declared to be the ones wanted, though some systems have more."""
+    """Declares the published start roots to be the ones wanted, though some systems have more."""
     unknowns, parameters, equations = read_system(folder)
     start = read_numbers(folder / "start_parameters.txt", len(parameters))[0]
     roots = read_numbers(folder / "start_roots.txt", len(unknowns))

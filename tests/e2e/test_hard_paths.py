@@ -119,3 +119,12 @@ def test_a_generated_solver_has_the_same_lanes(lockstep, device):
     done = run(program, input="".join(f"{a} 0 {b} 0 {c} 0\n" for a, b, c in rows))
     for found, row in zip(root_sets(done.stdout)[1].values(), rows, strict=True):
         assert_same_roots(found, quadratic_roots(*row), 1e-12)
+
+
+def test_hard_paths_end_alike_on_a_gpu_and_on_its_host(lockstep, device):
+    """With one thread, a GPU keeps these paths. With many, it hands them to the CPU."""
+    random = np.random.default_rng(4)
+    rows = 10 ** random.uniform(-25, 15, (600, 3)) * random.choice([-1, 1], (600, 3))
+    few, many = (in_lanes(lockstep, device, QUADRATIC, rows, "--threads", t)[1] for t in (1, 32))
+    assert few.summary["complete_instances"] == len(rows)
+    assert (few.stdout, few.summary["retries"]) == (many.stdout, many.summary["retries"])

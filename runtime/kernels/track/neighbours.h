@@ -64,7 +64,8 @@ DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double
         const uint64_t path = instance * block->paths + (uint32_t)k;
         if (!PATH_HAS_ROOT(block->statuses[path]))
             continue;
-        images_of(m, images, block->ends + path * block->unknowns, block->errors[path], f, instance);
+        images_of(m, images, block->ends + path * block->unknowns, block->errors[path], f,
+                  instance);
         LOOP (image, SHAPE(IMAGES)) {
             const complex_lane *y = images + image * (n + 1);
             const double y_error = y[n].re;
