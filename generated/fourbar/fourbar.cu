@@ -509,6 +509,10 @@ typedef struct assemble_arguments {
  * much memory aside for every thread that it could run. Larger systems do without them. */
 #define PRECISE_MOST_UNKNOWNS 40
 
+/* The host tracks a GPU's paths in double-double arithmetic if there are no more than this to each
+ * of its threads. It is then done before a GPU's thread would have finished one. */
+#define STRAGGLERS_A_THREAD 64
+
 /* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel
  * gives a path PIVOTING_LEAST_SOLVES + PIVOTING_WORK / n^3 solves at most. */
 #define PIVOTING_LEAST_SOLVES 20
@@ -841,10 +845,19 @@ typedef enum tracker_stage {
     STAGE_COUNT
 } tracker_stage;
 
+struct tracker_workspace;
+
+/* Does the work of STAGE_TRACK_PRECISE elsewhere, or returns false. See stragglers.h. */
+typedef struct straggler_tracker {
+    bool (*track)(const struct straggler_tracker *self, const struct tracker_workspace *w,
+                  const track_arguments *arguments);
+} straggler_tracker;
+
 typedef struct tracker {
     int unknowns, parameters, coefficients;
-    bool symmetric;               /* an end stands for its whole orbit */
-    kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
+    bool symmetric;                      /* an end stands for its whole orbit */
+    kernel *kernels[STAGE_COUNT];        /* NULL for a stage that never runs */
+    const straggler_tracker *stragglers; /* or NULL */
 } tracker;
 
 /* The tasks that a chunk's parameters were derived from, on the device. See widen_arguments. */
@@ -1086,10 +1099,12 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
     track_arguments a = {result->doubtful, NULL,     w->start_roots, false, w->scales,
                          w->ends,          NULL,     w->states,      NULL,  w->counters,
                          precise_settings, w->start, parameters};
+    const straggler_tracker *stragglers = w->tracker->stragglers;
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         widen_parameters(w, parameters, a.list);
-        launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
+        if (!stragglers || !stragglers->track(stragglers, w, &a))
+            launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
         refine_ends(w, parameters, a.list);
         result->retries += a.list.count;
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
@@ -1445,7 +1460,7 @@ static const struct {
       {&prepare_kernel, NULL, &track_single_kernel,
        &track_kernel, &track_pivoting_kernel, &track_precise_kernel,
        &polish_kernel, &polish_pivoting_kernel, &refine_precise_kernel,
-       &compare_kernel}},
+       &compare_kernel}, NULL},
      {.steps = 0, .corrections = 0, .single = true, .rounds = 3,
       .precise = true, .guarded = true, .doubts_divergence = true},
      4, start_roots_0, scales_0},
@@ -1827,6 +1842,20 @@ DEVICE lane square_root(lane a) {
 #define fused __fma_rn
 #define rounded_product __dmul_rn
 
+#ifdef DOUBLE_DOUBLE
+/* These kernels round just as a CPU does, and their sizes go beyond the range of a float. */
+DEVICE lane reciprocal(lane a) {
+    return 1 / a;
+}
+
+DEVICE lane rough_reciprocal(lane a) {
+    return 1 / a;
+}
+
+DEVICE lane rough_root(lane a) {
+    return sqrt(a);
+}
+#else
 /* To about six digits, for weights and step sizes. */
 DEVICE float rough_reciprocal(float a) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
@@ -1839,13 +1868,9 @@ DEVICE double rough_reciprocal(double a) {
 }
 
 DEVICE lane rough_root(lane a) {
-#ifdef DOUBLE_DOUBLE
-    return sqrt(a); /* these kernels' sizes go beyond the range of a float */
-#else
     float root = (float)a;
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(root));
     return root;
-#endif
 }
 
 /* Accurate to about the last place, without the branch to a slow path that a division has. With
@@ -1858,6 +1883,7 @@ DEVICE lane reciprocal(lane a) {
 #endif
     return guess;
 }
+#endif
 
 /* Each returns the value from before. */
 DEVICE uint32_t atomic_add(uint32_t *counter, uint32_t amount) {
@@ -2900,7 +2926,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r2 = s[2];
     const lane r3 = r1 + r2;
     const lane r4 = broadcast(0x1p-12);
-    const lane r5 = r1 + r3 * r4;
+    const lane r5 = r1 + r4 * r3;
     const lane r6 = p[3].re, i6 = p[3].im;
     const lane r7 = absolute(r6) + absolute(i6);
     const lane r8 = r5 * r7;
@@ -2921,7 +2947,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r23 = absolute(r22) + absolute(i22);
     const lane r24 = s[3];
     const lane r25 = r23 + r24;
-    const lane r26 = r23 + r25 * r4;
+    const lane r26 = r23 + r4 * r25;
     const complex_lane z27 = inverse(complex_of(r6, i6));
     const lane r27 = z27.re, i27 = z27.im;
     const lane r28 = absolute(r27) + absolute(i27);
@@ -3228,7 +3254,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r33 = s[2];
     const lane r34 = r32 + r33;
     const lane r35 = broadcast(0x1p-12);
-    const lane r36 = r32 + r34 * r35;
+    const lane r36 = r32 + r35 * r34;
     const lane r37 = r22 * r36;
     const lane r38 = r37 + r34 * r22;
     const lane r39 = r14 + r38;
@@ -3242,7 +3268,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r47 = absolute(r2) + absolute(i2);
     const lane r48 = s[3];
     const lane r49 = r47 + r48;
-    const lane r50 = r47 + r49 * r35;
+    const lane r50 = r47 + r35 * r49;
     const lane r51 = r46 * r50;
     const lane r52 = r51 + r49 * r25;
     const lane r53 = r5 + r52;
@@ -3416,10 +3442,10 @@ DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane
         {7,0,3,1,0,0}, {8,0,1,2,0,0}, {0,1,2,10,5,0}, {0,-1,14,12,7,2},
         {2,-1,15,14,0,0}, {7,0,4,15,0,0}, {8,0,15,7,0,0}, {8,0,7,12,0,0},
         {8,0,12,8,0,0}, {6,0,14,2,0,0}, {2,1,16,14,0,12}, {3,0,14,0,0,0},
-        {1,1,17,14,16,12}, {1,1,12,17,13,0}, {1,1,18,13,16,12}, {2,1,12,18,0,11},
+        {1,1,17,16,14,12}, {1,1,12,17,13,0}, {1,1,18,13,16,12}, {2,1,12,18,0,11},
         {8,0,18,9,0,0}, {6,0,11,0,0,0}, {2,1,19,18,0,11}, {2,1,18,12,0,19},
         {1,1,12,18,14,7}, {1,1,7,1,1,0}, {1,1,11,7,13,0}, {8,0,7,3,0,0},
-        {6,0,13,3,0,0}, {2,1,20,13,0,7}, {1,1,13,14,20,7}, {1,1,7,13,11,0},
+        {6,0,13,3,0,0}, {2,1,20,13,0,7}, {1,1,13,20,14,7}, {1,1,7,13,11,0},
         {1,1,11,1,20,7}, {2,1,7,11,0,6}, {8,0,11,4,0,0}, {6,0,6,1,0,0},
         {2,1,1,6,0,11}, {2,1,6,7,0,1}, {1,1,7,12,6,0}, {1,1,12,15,18,7},
         {2,1,7,16,0,19}, {8,0,15,10,0,0}, {1,1,18,7,14,15}, {2,1,15,20,0,1},
@@ -4905,6 +4931,7 @@ KERNEL(compare)
 #define host_row SCOPED(host_row)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
+#define images_of SCOPED(images_of)
 #define candidate_move SCOPED(candidate_move)
 #define candidate_load SCOPED(candidate_load)
 #define gaps_shown SCOPED(gaps_shown)
@@ -4978,6 +5005,22 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
     return true;
 }
 
+/* Each image of a root, followed by its relative error. */
+DEVICE void images_of(const kernel_model *m, complex_lane *images, const complex_lane *x,
+                      double error, const chunk_roots *f, uint32_t instance) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    double reals[ROOM(UNKNOWNS) + 1];
+    EACH (i, n)
+        reals[i] = f->scales[i];
+    reals[n] = error;
+    RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), reals);
+    EACH (k, SHAPE(IMAGES)) {
+        complex_lane *growth = &images[k * (n + 1) + n];
+        growth->re = larger(plain_error(error), error * growth->re);
+    }
+}
+
 /* From that root to the candidate's own. Returns whether that is another. */
 DEVICE bool candidate_move(const kernel_model *m, complex_lane *x, double *error,
                            const chunk_roots *f, uint32_t instance, uint32_t candidate) {
@@ -4985,11 +5028,11 @@ DEVICE bool candidate_move(const kernel_model *m, complex_lane *x, double *error
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
         complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
-        RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        images_of(m, images, x, *error, f, instance);
         const complex_lane *own = images + image * (SHAPE(UNKNOWNS) + 1);
         EACH (i, SHAPE(UNKNOWNS))
             x[i] = own[i];
-        *error = plain_error(*error) * own[SHAPE(UNKNOWNS)].re;
+        *error = own[SHAPE(UNKNOWNS)].re;
     }
     return SHAPE(IMAGES) > 1 && image > 0;
 }
@@ -5118,11 +5161,11 @@ DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double
         const uint64_t path = instance * block->paths + (uint32_t)k;
         if (!PATH_HAS_ROOT(block->statuses[path]))
             continue;
-        RUN(images, images, block->ends + path * block->unknowns,
-            f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        images_of(m, images, block->ends + path * block->unknowns, block->errors[path], f,
+                  instance);
         LOOP (image, SHAPE(IMAGES)) {
             const complex_lane *y = images + image * (n + 1);
-            const double y_error = plain_error(block->errors[path]) * y[n].re;
+            const double y_error = y[n].re;
             bool near = RADIUS_ERRORS * y_error < 1;
             EACH (i, n)
                 near = near && may_be_conjugate(x[i], error, y[i], y_error, f->scales[i]);

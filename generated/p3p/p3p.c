@@ -461,6 +461,10 @@ typedef struct assemble_arguments {
  * much memory aside for every thread that it could run. Larger systems do without them. */
 #define PRECISE_MOST_UNKNOWNS 40
 
+/* The host tracks a GPU's paths in double-double arithmetic if there are no more than this to each
+ * of its threads. It is then done before a GPU's thread would have finished one. */
+#define STRAGGLERS_A_THREAD 64
+
 /* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel
  * gives a path PIVOTING_LEAST_SOLVES + PIVOTING_WORK / n^3 solves at most. */
 #define PIVOTING_LEAST_SOLVES 20
@@ -793,10 +797,19 @@ typedef enum tracker_stage {
     STAGE_COUNT
 } tracker_stage;
 
+struct tracker_workspace;
+
+/* Does the work of STAGE_TRACK_PRECISE elsewhere, or returns false. See stragglers.h. */
+typedef struct straggler_tracker {
+    bool (*track)(const struct straggler_tracker *self, const struct tracker_workspace *w,
+                  const track_arguments *arguments);
+} straggler_tracker;
+
 typedef struct tracker {
     int unknowns, parameters, coefficients;
-    bool symmetric;               /* an end stands for its whole orbit */
-    kernel *kernels[STAGE_COUNT]; /* NULL for a stage that never runs */
+    bool symmetric;                      /* an end stands for its whole orbit */
+    kernel *kernels[STAGE_COUNT];        /* NULL for a stage that never runs */
+    const straggler_tracker *stragglers; /* or NULL */
 } tracker;
 
 /* The tasks that a chunk's parameters were derived from, on the device. See widen_arguments. */
@@ -1038,10 +1051,12 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
     track_arguments a = {result->doubtful, NULL,     w->start_roots, false, w->scales,
                          w->ends,          NULL,     w->states,      NULL,  w->counters,
                          precise_settings, w->start, parameters};
+    const straggler_tracker *stragglers = w->tracker->stragglers;
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         widen_parameters(w, parameters, a.list);
-        launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
+        if (!stragglers || !stragglers->track(stragglers, w, &a))
+            launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
         refine_ends(w, parameters, a.list);
         result->retries += a.list.count;
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
@@ -1438,7 +1453,7 @@ static const struct {
       {&prepare_kernel, NULL, &track_single_kernel,
        &track_kernel, &track_pivoting_kernel, &track_precise_kernel,
        &polish_kernel, &polish_pivoting_kernel, &refine_precise_kernel,
-       &compare_kernel}},
+       &compare_kernel}, NULL},
      {.steps = 0, .corrections = 0, .single = true, .rounds = 3,
       .precise = true, .guarded = false, .doubts_divergence = true},
      4, start_roots_0, scales_0},
@@ -2727,7 +2742,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r2 = s[1];
     const lane r3 = r1 + r2;
     const lane r4 = broadcast(0x1p-12);
-    const lane r5 = r1 + r3 * r4;
+    const lane r5 = r1 + r4 * r3;
     const lane r6 = p[5].re, i6 = p[5].im;
     const lane r7 = absolute(r6) + absolute(i6);
     const lane r8 = broadcast(2);
@@ -2741,7 +2756,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r16 = s[0];
     const lane r17 = r16 + r15;
     const lane r18 = r17 + r13;
-    const lane r19 = r15 + r17 * r4;
+    const lane r19 = r15 + r4 * r17;
     const lane r20 = r19 * r18;
     const lane r21 = r14 - r0 * r11 + i0 * i11, i21 = i14 - r0 * i11 - i0 * r11;
     const lane r22 = absolute(r21) + absolute(i21);
@@ -2753,7 +2768,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r28 = r27 - r0 * r0 + i0 * i0, i28 = i27 - r0 * i0 - i0 * r0;
     const lane r29 = -r28, i29 = -i28;
     const lane r30 = r14 + r21, i30 = i14 + i21;
-    const lane r31 = r25 + r25 * r4;
+    const lane r31 = r25 + r4 * r25;
     const lane r32 = r25 * r31;
     const lane r33 = r32 + r25 * r25;
     const lane r34 = r33 + r23;
@@ -2773,7 +2788,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r47 = absolute(r46) + absolute(i46);
     const lane r48 = s[2];
     const lane r49 = r47 + r48;
-    const lane r50 = r47 + r49 * r4;
+    const lane r50 = r47 + r4 * r49;
     const lane r51 = p[4].re, i51 = p[4].im;
     const lane r52 = absolute(r51) + absolute(i51);
     const lane r53 = r8 * r52;
@@ -2793,7 +2808,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r67 = r14 + r60, i67 = i14 + i60;
     const complex_lane z68 = inverse(complex_of(r67, i67));
     const lane r68 = z68.re, i68 = z68.im;
-    const lane r69 = r64 + r64 * r4;
+    const lane r69 = r64 + r4 * r64;
     const lane r70 = r64 * r69;
     const lane r71 = r70 + r64 * r64;
     const lane r72 = r71 + r62;
@@ -2829,7 +2844,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r102 = r79 - r101, i102 = i79 - i101;
     const lane r103 = r0 + r90, i103 = i0 + i90;
     const lane r104 = r102 - r103 * r44 + i103 * i44, i104 = i102 - r103 * i44 - i103 * r44;
-    const lane r105 = r99 + r99 * r4;
+    const lane r105 = r99 + r4 * r99;
     const lane r106 = r99 * r105;
     const lane r107 = r106 + r99 * r99;
     const lane r108 = r107 + r97;
@@ -2960,17 +2975,17 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r27 = s[2];
     const lane r28 = r26 + r27;
     const lane r29 = broadcast(0x1p-12);
-    const lane r30 = r26 + r28 * r29;
+    const lane r30 = r26 + r29 * r28;
     const lane r31 = r30 * r8;
     const lane r32 = r31 + r28 * r17;
     const lane r33 = absolute(r10) + absolute(i10);
     const lane r34 = s[1];
     const lane r35 = r33 + r34;
     const lane r36 = r35 + r32;
-    const lane r37 = r33 + r35 * r29;
+    const lane r37 = r33 + r29 * r35;
     const lane r38 = r37 * r36;
     const lane r39 = r38 + r35 * r21;
-    const lane r40 = r22 + r22 * r29;
+    const lane r40 = r22 + r29 * r22;
     const lane r41 = r22 * r40;
     const lane r42 = r41 + r22 * r22;
     const lane r43 = r42 + r39;
@@ -3004,10 +3019,10 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r71 = s[0];
     const lane r72 = r71 + r70;
     const lane r73 = r72 + r60;
-    const lane r74 = r70 + r72 * r29;
+    const lane r74 = r70 + r29 * r72;
     const lane r75 = r73 * r74;
     const lane r76 = r75 + r72 * r68;
-    const lane r77 = r69 + r69 * r29;
+    const lane r77 = r69 + r29 * r69;
     const lane r78 = r69 * r77;
     const lane r79 = r78 + r69 * r69;
     const lane r80 = r79 + r76;
@@ -3041,7 +3056,7 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
     const lane r108 = absolute(r92) + absolute(i92);
     const lane r109 = r101 + r72 * r108;
     const lane r110 = absolute(r102) + absolute(i102);
-    const lane r111 = r110 + r110 * r29;
+    const lane r111 = r110 + r29 * r110;
     const lane r112 = r110 * r111;
     const lane r113 = r112 + r110 * r110;
     const lane r114 = r113 + r109;
@@ -3064,10 +3079,10 @@ DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane
         {7,0,2,8,0,0}, {8,0,8,3,0,0}, {5,0,3,0,0,0}, {0,1,9,3,3,0},
         {0,-1,10,5,6,9}, {8,0,9,6,0,0}, {8,0,6,3,0,0}, {0,1,3,4,4,0},
         {2,-1,11,10,0,3}, {7,0,3,11,0,0}, {8,0,11,4,0,0}, {6,0,10,2,0,0},
-        {2,1,12,10,0,11}, {3,0,10,2,0,0}, {1,1,13,10,12,11}, {1,1,14,1,13,0},
+        {2,1,12,10,0,11}, {3,0,10,2,0,0}, {1,1,13,12,10,11}, {1,1,14,1,13,0},
         {1,1,1,8,12,14}, {8,0,14,5,0,0}, {6,0,8,1,0,0}, {2,1,15,8,0,14},
-        {2,1,8,1,0,15}, {1,1,1,10,15,14}, {1,1,16,8,1,0}, {1,1,8,9,15,16},
-        {1,1,16,10,6,6}, {1,1,9,16,6,0}, {1,1,16,6,6,9}, {2,1,9,8,0,16},
+        {2,1,8,1,0,15}, {1,1,1,15,10,14}, {1,1,16,8,1,0}, {1,1,8,9,15,16},
+        {1,1,16,6,10,6}, {1,1,9,16,6,0}, {1,1,16,6,6,9}, {2,1,9,8,0,16},
         {1,1,8,13,12,0}, {1,1,16,12,11,8}, {2,1,8,9,0,16}, {3,0,9,3,0,0},
         {1,1,11,9,8,0}, {7,0,4,11,0,0}, {5,0,11,4,0,0}, {1,1,9,11,2,0},
         {8,0,8,11,0,0}, {1,1,11,8,2,0}, {1,1,8,11,13,0}, {4,0,11,0,0,0},
@@ -3075,8 +3090,8 @@ DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane
         {1,1,9,4,12,8}, {2,1,8,13,0,11}, {7,0,5,8,0,0}, {5,0,8,1,0,0},
         {0,1,4,8,8,0}, {0,-1,12,11,13,4}, {2,-1,4,12,0,3}, {7,0,8,4,0,0},
         {8,0,4,13,0,0}, {8,0,13,8,0,0}, {8,0,8,11,0,0}, {6,0,12,0,0,0},
-        {2,1,3,8,0,12}, {2,1,12,9,0,3}, {1,1,9,10,3,8}, {1,1,8,9,12,0},
-        {1,1,12,4,3,8}, {1,1,8,10,13,13}, {1,1,4,8,13,0}, {1,1,8,13,13,4},
+        {2,1,3,8,0,12}, {2,1,12,9,0,3}, {1,1,9,3,10,8}, {1,1,8,9,12,0},
+        {1,1,12,4,3,8}, {1,1,8,13,10,13}, {1,1,4,8,13,0}, {1,1,8,13,13,4},
         {2,1,4,12,0,8}, {2,1,12,4,0,16}, {3,0,4,4,0,0}, {1,1,16,4,12,0},
         {7,0,9,16,0,0}, {5,0,16,5,0,0}, {1,1,4,16,2,0}, {8,0,12,16,0,0},
         {1,1,16,12,2,0}, {1,1,12,16,1,0}, {1,1,16,1,15,0}, {1,1,1,15,14,16},
@@ -3084,7 +3099,7 @@ DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane
         {0,-1,2,11,4,14}, {7,0,11,2,0,0}, {8,0,2,4,0,0}, {1,1,4,2,15,12},
         {2,1,12,4,0,3}, {1,1,4,12,9,0}, {5,0,12,2,0,0}, {0,1,9,12,12,0},
         {0,-1,2,11,16,9}, {0,-1,9,5,5,2}, {2,-1,2,9,0,0}, {7,0,13,2,0,0},
-        {8,0,2,16,0,0}, {1,1,16,2,3,4}, {8,0,4,12,0,0}, {1,1,12,10,4,4},
+        {8,0,2,16,0,0}, {1,1,16,2,3,4}, {8,0,4,12,0,0}, {1,1,12,4,10,4},
         {1,1,10,12,4,0}, {1,1,12,4,4,10}, {2,1,10,16,0,12}, {2,1,16,10,0,1},
         {3,0,10,5,0,0}, {1,1,1,10,16,0}, {7,0,14,1,0,0},
     };
@@ -4402,6 +4417,7 @@ KERNEL(compare)
 #define host_row SCOPED(host_row)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
+#define images_of SCOPED(images_of)
 #define candidate_move SCOPED(candidate_move)
 #define candidate_load SCOPED(candidate_load)
 #define gaps_shown SCOPED(gaps_shown)
@@ -4475,6 +4491,22 @@ DEVICE bool candidate_gather(const kernel_model *m, complex_lane *x, double *err
     return true;
 }
 
+/* Each image of a root, followed by its relative error. */
+DEVICE void images_of(const kernel_model *m, complex_lane *images, const complex_lane *x,
+                      double error, const chunk_roots *f, uint32_t instance) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    double reals[ROOM(UNKNOWNS) + 1];
+    EACH (i, n)
+        reals[i] = f->scales[i];
+    reals[n] = error;
+    RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), reals);
+    EACH (k, SHAPE(IMAGES)) {
+        complex_lane *growth = &images[k * (n + 1) + n];
+        growth->re = larger(plain_error(error), error * growth->re);
+    }
+}
+
 /* From that root to the candidate's own. Returns whether that is another. */
 DEVICE bool candidate_move(const kernel_model *m, complex_lane *x, double *error,
                            const chunk_roots *f, uint32_t instance, uint32_t candidate) {
@@ -4482,11 +4514,11 @@ DEVICE bool candidate_move(const kernel_model *m, complex_lane *x, double *error
     const int image = f->candidates[(uint64_t)candidate * (SHAPE(BLOCKS) + 1) + SHAPE(BLOCKS)];
     if (SHAPE(IMAGES) > 1 && image > 0) {
         complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
-        RUN(images, images, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        images_of(m, images, x, *error, f, instance);
         const complex_lane *own = images + image * (SHAPE(UNKNOWNS) + 1);
         EACH (i, SHAPE(UNKNOWNS))
             x[i] = own[i];
-        *error = plain_error(*error) * own[SHAPE(UNKNOWNS)].re;
+        *error = own[SHAPE(UNKNOWNS)].re;
     }
     return SHAPE(IMAGES) > 1 && image > 0;
 }
@@ -4615,11 +4647,11 @@ DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double
         const uint64_t path = instance * block->paths + (uint32_t)k;
         if (!PATH_HAS_ROOT(block->statuses[path]))
             continue;
-        RUN(images, images, block->ends + path * block->unknowns,
-            f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), f->scales);
+        images_of(m, images, block->ends + path * block->unknowns, block->errors[path], f,
+                  instance);
         LOOP (image, SHAPE(IMAGES)) {
             const complex_lane *y = images + image * (n + 1);
-            const double y_error = plain_error(block->errors[path]) * y[n].re;
+            const double y_error = y[n].re;
             bool near = RADIUS_ERRORS * y_error < 1;
             EACH (i, n)
                 near = near && may_be_conjugate(x[i], error, y[i], y_error, f->scales[i]);
