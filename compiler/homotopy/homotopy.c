@@ -6,6 +6,7 @@
 #include "compiler/homotopy/eliminate.h"
 #include "compiler/homotopy/forms.h"
 #include "compiler/homotopy/hoist.h"
+#include "compiler/homotopy/host_system.h"
 #include "support/random.h"
 
 /* A form's cost is its real operations, plus so many for each coefficient that it loads and for
@@ -68,15 +69,23 @@ static linear_programs polish_of(arena *a, const step_builder *b, const node *eq
     return linear_of(a, b, augmented(a, b, equations, noise));
 }
 
-static const program *direct_step_of(arena *a, step_builder b, const node *equations,
-                                     int parameters) {
-    node *moves = NEW(a, node, parameters), *rates = NEW(a, node, b.unknowns);
+static const program *direct_step_of(arena *a, step_builder b, const family *f,
+                                     const node *affine) {
+    const int n = b.unknowns++, parameters = f->parameters;
+    node *moves = NEW(a, node, parameters);
+    node *equations = NEW(a, node, n + 1), *rates = NEW(a, node, n + 1);
+    host_system_homogenise(b.graph, equations, affine, host_system_shape(a, f, 1, NULL), NULL,
+                           NULL);
+    equations[n] = NODE_ZERO;
     for (int k = 0; k < parameters; k++)
         moves[k] = graph_input(b.graph, BANK_PARAMETER, parameters + k);
-    derive_along(b.graph, rates, equations, b.unknowns,
+    derive_along(b.graph, rates, equations, n + 1,
                  (const node *const[BANK_COUNT]){[BANK_PARAMETER] = moves});
+    node *rows = augmented(a, &b, equations, rates), *chart = rows + n * (n + 1 + RIGHT_SIDES);
+    for (int j = 0; j <= n; j++)
+        chart[j] = graph_input(b.graph, BANK_PARAMETER, 2 * parameters + j);
     b.plan = NULL;
-    return linear_of(a, &b, augmented(a, &b, equations, rates)).rows;
+    return linear_of(a, &b, rows).rows;
 }
 
 /* Each trial has a graph of its own, so that no form's nodes set the order of another's. */
@@ -139,7 +148,7 @@ homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, u
     h->step = step_of(a, &b, &table);
     h->polish = polish_of(a, &b, equations);
     /* The kernel that takes this step moves every parameter. */
-    h->direct_step = f->held ? NULL : direct_step_of(a, b, equations, f->parameters);
+    h->direct_step = f->held ? NULL : direct_step_of(a, b, f, equations);
     arena_free(scratch);
     return h;
 }

@@ -70,6 +70,7 @@ void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
     SET_PROGRAM(&specs[STAGE_POLISH_PIVOTING], key, p->key);
     specs[STAGE_TRACK_PRECISE] =
         precise_spec(PRECISE_KERNEL(track, track, LAUNCH_QUEUE), h, h->direct_step);
+    SET_SHAPE(&specs[STAGE_TRACK_PRECISE], UNKNOWNS, h->unknowns + 1);
     specs[STAGE_REFINE] =
         precise_spec(PRECISE_KERNEL(track, refine, LAUNCH_LANES), h, h->polish.rows);
     SET_PROGRAM(&specs[STAGE_REFINE], key, p->key);

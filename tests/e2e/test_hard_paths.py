@@ -128,3 +128,17 @@ def test_hard_paths_end_alike_on_a_gpu_and_on_its_host(lockstep, device):
     few, many = (in_lanes(lockstep, device, QUADRATIC, rows, "--threads", t)[1] for t in (1, 32))
     assert few.summary["complete_instances"] == len(rows)
     assert (few.stdout, few.summary["retries"]) == (many.stdout, many.summary["retries"])
+
+
+@pytest.mark.quick
+def test_roots_next_to_infinity(lockstep, device):
+    """Two nearly parallel planes meet in a line at x = 1/e, which a sphere then cuts."""
+    system = """variables x, y, z; parameters e, a, r;
+    equation x + a*y = 1, (1 + e)*x + a*y = 2, x^2 + y^2 + z^2 = r;"""
+    rows = [[10.0**-k, 2, 3] for k in range(6, 21, 2)]
+    roots, result = in_lanes(lockstep, device, system, rows)
+    assert result.summary["complete_instances"] == len(rows)
+    for found, (e, a, r) in zip(roots, rows, strict=True):
+        x, y = 1 / e, (1 - 1 / e) / a
+        z = np.sqrt(complex(r - x * x - y * y))
+        assert_same_roots(found, [(x, y, z), (x, y, -z)], 1e-8)

@@ -45,6 +45,10 @@
 #define PRECISE_PASSES 3
 #define PRECISE_TIGHTENING 10
 
+/* A lane changes to the chart of a coordinate that is so many times the one it holds still, each in
+ * units of its scale. A change costs a few steps. */
+#define CHART_RATIO 64
+
 /* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
  * much memory aside for every thread that it could run. Larger systems do without them. */
 #define PRECISE_MOST_UNKNOWNS 40

@@ -6,6 +6,7 @@
  * decades apart they are, and the error of each unknown is relative to that unknown alone. */
 #pragma once
 
+#include "runtime/kernels/track/chart.h"
 #include "runtime/kernels/track/lane_paths.h"
 #include "runtime/kernels/track/linear.h"
 #include "runtime/kernels/track/wide_parameters.h"
@@ -15,6 +16,8 @@
 #define inputs_open SCOPED(inputs_open)
 #define inputs_load SCOPED(inputs_load)
 #define inputs_loaded SCOPED(inputs_loaded)
+#define inputs_chart SCOPED(inputs_chart)
+#define inputs_target SCOPED(inputs_target)
 #define start_parameter SCOPED(start_parameter)
 #define inputs_solve SCOPED(inputs_solve)
 #endif
@@ -71,14 +74,25 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
 
 #else
 
-/* The wide numbers are the parameters at s, their rates, and the target. */
+/* The wide numbers are the parameters at s, their rates, the chart, and the target. */
 #define INPUT_COPIES (2 * ROOM(PARAMETERS))
-#define INPUT_WIDE_NUMBERS (3 * ROOM(PARAMETERS))
+#define INPUT_WIDE_NUMBERS (3 * ROOM(PARAMETERS) + ROOM(UNKNOWNS))
+
+DEVICE wide_lane *inputs_chart(const kernel_model *m, const path_inputs *in) {
+    (void)m;
+    return in->wide + 2 * SHAPE(PARAMETERS);
+}
+
+DEVICE wide_lane *inputs_target(const kernel_model *m, const path_inputs *in) {
+    return inputs_chart(m, in) + SHAPE(UNKNOWNS);
+}
 
 DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_arguments *a) {
-    (void)m;
-    LOOP (i, SHAPE(UNKNOWNS))
-        in->scales[i] = broadcast(a->scales[i]);
+    (void)a;
+    LOOP (i, SHAPE(UNKNOWNS)) {
+        in->scales[i] = broadcast(FLOOR_SHARE);
+        inputs_chart(m, in)[i] = wide_constant(0);
+    }
     LOOP (k, 2 * SHAPE(PARAMETERS))
         in->copy[k] = complex_of(broadcast(0), broadcast(0));
 }
@@ -86,15 +100,19 @@ DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_argu
 /* An unknown that is zero at the start stays so, and holds only rounding errors. */
 DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_arguments *a, int l,
                         uint32_t instance, wide_lane *x, const complex_double *from) {
-    (void)m;
+    const int last = SHAPE(UNKNOWNS) - 1;
+    const complex_double one = {1, 0};
     load_parameters(in->copy, l, &a->parameters, instance, SHAPE(PARAMETERS));
-    LOOP (i, SHAPE(UNKNOWNS)) {
-        LANE(x[i].re.high, l) = from[i].re;
-        LANE(x[i].im.high, l) = from[i].im;
+    LOOP (i, last + 1) {
+        const complex_double value = i < last ? from[i] : one;
+        LANE(x[i].re.high, l) = value.re;
+        LANE(x[i].im.high, l) = value.im;
         LANE(x[i].re.low, l) = LANE(x[i].im.low, l) = 0;
+    }
+    LOOP (i, last)
         LANE(in->scales[i], l) =
             a->scales[i] * (starts_at_zero(from[i], a->scales[i]) ? 1 : FLOOR_SHARE);
-    }
+    chart_hold(inputs_chart(m, in), l, last, last + 1);
 }
 
 DEVICE wide_lane start_parameter(const track_arguments *a, int k) {
@@ -102,12 +120,11 @@ DEVICE wide_lane start_parameter(const track_arguments *a, int k) {
 }
 
 DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_arguments *a) {
-    (void)m;
     const int count = SHAPE(PARAMETERS);
     mask rounded = broadcast(0) < 0;
     LOOP (k, count) {
-        in->wide[2 * count + k] = widen_parameter(&a->parameters, in->copy, k, count, &rounded);
-        in->wide[count + k] = wide_minus(start_parameter(a, k), in->wide[2 * count + k]);
+        inputs_target(m, in)[k] = widen_parameter(&a->parameters, in->copy, k, count, &rounded);
+        in->wide[count + k] = wide_minus(start_parameter(a, k), inputs_target(m, in)[k]);
     }
 }
 
@@ -117,7 +134,7 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
     const wide_lane gone = wide_minus(wide_constant(1), s);
     LOOP (k, count)
         in->wide[k] = wide_plus(wide_times_real(start_parameter(a, k), s.re),
-                                wide_times_real(in->wide[2 * count + k], gone.re));
+                                wide_times_real(inputs_target(m, in)[k], gone.re));
     solve_linear(m, solved, x, in->wide, 0, in->scales);
 }
 

@@ -19,6 +19,7 @@
 #define next_step SCOPED(next_step)
 #define predict SCOPED(predict)
 #define adjust_tolerance SCOPED(adjust_tolerance)
+#define restart SCOPED(restart)
 #define advance SCOPED(advance)
 #define end_path SCOPED(end_path)
 #endif
@@ -81,6 +82,7 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
     const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
     complex_lane cross = complex_of(broadcast(0), broadcast(0));
     lane square = broadcast((real)TINY_SQUARE), speed = broadcast(0), growth = broadcast(0);
+    lane rate = growth; /* at which a coordinate grows */
     EACH (i, n) {
         const complex_lane x = narrowed(point[i]);
         const wide_lane from = choose_wide(begun, c->point[i], point[i]);
@@ -94,7 +96,8 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
         cross = plus_product(cross, weighted, third);
         square += weighted.re * second.re - weighted.im * second.im;
         speed = larger(speed, abs2(tangent[i]) * weight);
-        growth = larger(growth, (tangent[i].re * x.re + tangent[i].im * x.im) * weight);
+        rate = (tangent[i].re * x.re + tangent[i].im * x.im) * weight;
+        growth = larger(growth, rate);
         c->point[i] = choose_wide(taken, point[i], c->point[i]);
         c->tangent[i] = choose_number(taken, tangent[i], c->tangent[i]);
         c->second[i] = choose_number(taken, second, c->second[i]);
@@ -102,7 +105,7 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
     }
     const wide_lane reached = trial_s(p);
     const lane s = narrowed(reached).re;
-    growth *= s;
+    growth = (HOMOGENISING ? growth - rate : growth) * s;
     const mask steady =
         (growth > (real)LEAST_GROWTH) & (absolute(growth - p->growth) < growth / STEADY_PARTS);
     p->steady =
@@ -195,6 +198,17 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
     return unless(going) | lost | (p->solves > t->most_solves);
 }
 
+#ifdef DOUBLE_DOUBLE
+/* The predictor holds in one chart only. In another, a lane begins again from its last point. */
+DEVICE void restart(path_progress *p, const predictor *c, wide_lane *x, int n, mask wanted) {
+    if (!any(wanted))
+        return;
+    LOOP (i, n)
+        x[i] = choose_wide(wanted, c->point[i], x[i]);
+    p->step = choose(wanted, broadcast(0), p->step);
+}
+#endif
+
 DEVICE void end_path(const track_arguments *a, const path_progress *p, const predictor *c, int l,
                      uint32_t path, int n) {
     const real s = LANE(p->s, l);
@@ -202,9 +216,9 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
     const bool grew =
         LANE(p->steady, l) && s < (real)STEADY_S && (s > 0 || LANE(p->back, l) < (real)STEADY_S);
     if (moved)
-        EACH (i, n) {
-            const complex_lane end = narrowed(c->point[i]);
-            store_lane(a->ends + (uint64_t)path * n + i, &end, l, 1);
+        EACH (i, n - HOMOGENISING) {
+            const complex_lane end = affine_unknown(c->point, i, n);
+            store_lane(a->ends + (uint64_t)path * (n - HOMOGENISING) + i, &end, l, 1);
         }
     a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
@@ -215,7 +229,7 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
 
 DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item) {
     (void)item;
-    const int n = SHAPE(UNKNOWNS);
+    const int n = SHAPE(UNKNOWNS), stored = n - HOMOGENISING;
     wide_lane x[ROOM(UNKNOWNS)], point[ROOM(UNKNOWNS)], wide[INPUT_WIDE_NUMBERS];
     complex_lane solved[2 * ROOM(UNKNOWNS)], kept[3 * ROOM(UNKNOWNS)], copy[INPUT_COPIES];
     lane_scale scales[ROOM(UNKNOWNS)];
@@ -250,8 +264,8 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
             const real s = a->resuming ? a->reached[path] : NEVER_MOVED;
             begin_lane(&p, l, s < NEVER_MOVED ? s : 1);
             inputs_load(m, &inputs, a, l, instance, x,
-                        s < NEVER_MOVED ? a->ends + (uint64_t)path * n
-                                        : a->start_roots + (uint64_t)root * n);
+                        s < NEVER_MOVED ? a->ends + (uint64_t)path * stored
+                                        : a->start_roots + (uint64_t)root * stored);
         }
         if (!any_in_warp(busy))
             break;
@@ -259,6 +273,11 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
             inputs_loaded(m, &inputs, a);
         inputs_solve(m, &inputs, a, solved, x, trial_s(&p));
         over = advance(&p, &c, &a->settings, x, solved, scales, n) & busy;
+#ifdef DOUBLE_DOUBLE
+        const mask between_steps = busy & unless(over) & (p.corrections == 0);
+        restart(&p, &c, x, n,
+                chart_change(inputs_chart(m, &inputs), between_steps, c.point, a->scales, n));
+#endif
     }
     atomic_add_wide(&a->counters->solves, solves);
 }
