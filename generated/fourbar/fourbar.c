@@ -457,6 +457,10 @@ typedef struct assemble_arguments {
 #define PRECISE_PASSES 3
 #define PRECISE_TIGHTENING 10
 
+/* A lane changes to the chart of a coordinate that is so many times the one it holds still, each in
+ * units of its scale. A change costs a few steps. */
+#define CHART_RATIO 64
+
 /* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
  * much memory aside for every thread that it could run. Larger systems do without them. */
 #define PRECISE_MOST_UNKNOWNS 40
@@ -1236,7 +1240,7 @@ static kernel_entry fourbar_track_precise_entry;
 #define generated_linear SCOPED(generated_linear)
 #define LANES (VECTOR_BYTES / 8)
 #define DOUBLE_DOUBLE 1
-#define UNKNOWNS 4
+#define UNKNOWNS 5
 #define PARAMETERS 12
 #define PIVOTING 1
 #include "fourbar.c"
@@ -2901,46 +2905,59 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
 
 DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
     static const listing_entry entries[] = {
-        {5,0,1,0,0,0}, {9,0,2,1,0,0}, {4,0,3,3,0,0}, {5,0,4,2,0,0},
-        {0,1,5,3,2,4}, {4,0,4,1,0,0}, {2,-1,6,5,0,4}, {2,-1,5,3,0,4},
-        {2,-1,7,5,0,6}, {7,0,0,7,0,0}, {4,0,7,2,0,0}, {5,0,8,1,0,0},
-        {0,1,9,7,1,8}, {0,-1,8,1,6,5}, {7,0,2,8,0,0}, {4,0,8,0,0,0},
-        {2,-1,1,9,0,8}, {2,-1,9,7,0,8}, {2,-1,10,9,0,1}, {7,0,1,10,0,0},
-        {0,-1,10,2,1,9}, {7,0,3,10,0,0}, {0,1,10,2,2,0}, {0,1,2,9,5,0},
-        {0,-1,11,1,6,2}, {2,-1,12,11,0,0}, {7,0,4,12,0,0}, {5,0,12,12,0,0},
-        {0,1,11,12,10,0}, {5,0,10,14,0,0}, {0,-1,13,3,11,10}, {5,0,10,13,0,0},
-        {0,1,11,7,12,10}, {0,1,10,6,11,0}, {0,1,11,1,13,10}, {2,-1,10,11,0,0},
-        {7,0,5,10,0,0}, {5,0,10,3,0,0}, {9,0,11,10,0,0}, {5,0,13,5,0,0},
-        {0,1,1,3,11,13}, {2,-1,13,1,0,4}, {2,-1,1,13,0,5}, {2,-1,6,1,0,0},
-        {7,0,6,6,0,0}, {5,0,6,4,0,0}, {0,1,1,7,10,6}, {2,-1,6,1,0,8},
-        {0,-1,1,10,13,5}, {7,0,8,1,0,0}, {2,-1,1,6,0,9}, {2,-1,10,1,0,0},
-        {7,0,7,10,0,0}, {0,-1,10,11,6,9}, {7,0,9,10,0,0}, {0,1,10,11,11,0},
-        {0,-1,11,6,13,2}, {2,-1,1,11,0,0}, {7,0,10,1,0,0}, {5,0,1,15,0,0},
-        {0,1,11,1,10,0}, {5,0,10,17,0,0}, {0,-1,12,3,11,10}, {5,0,10,16,0,0},
-        {0,1,11,7,1,10}, {0,1,10,13,11,0}, {0,1,11,6,12,10}, {2,-1,10,11,0,0},
-        {7,0,11,10,0,0}, {5,0,10,6,0,0}, {9,0,11,10,0,0}, {5,0,12,8,0,0},
-        {0,1,6,3,11,12}, {2,-1,12,6,0,4}, {2,-1,6,12,0,5}, {2,-1,13,6,0,0},
-        {7,0,12,13,0,0}, {5,0,13,7,0,0}, {0,1,6,7,10,13}, {2,-1,13,6,0,8},
-        {0,-1,6,10,12,5}, {7,0,14,6,0,0}, {2,-1,6,13,0,9}, {2,-1,10,6,0,0},
-        {7,0,13,10,0,0}, {0,-1,10,11,13,9}, {7,0,15,10,0,0}, {0,1,10,11,11,0},
-        {0,-1,11,13,12,2}, {2,-1,6,11,0,0}, {7,0,16,6,0,0}, {5,0,6,18,0,0},
-        {0,1,11,6,10,0}, {5,0,10,20,0,0}, {0,-1,1,3,11,10}, {5,0,10,19,0,0},
-        {0,1,11,7,6,10}, {0,1,10,12,11,0}, {0,1,11,13,1,10}, {2,-1,10,11,0,0},
-        {7,0,17,10,0,0}, {5,0,10,9,0,0}, {9,0,11,10,0,0}, {5,0,1,11,0,0},
-        {0,1,13,3,11,1}, {2,-1,1,13,0,4}, {2,-1,13,1,0,5}, {2,-1,4,13,0,0},
-        {7,0,18,4,0,0}, {0,-1,4,10,1,5}, {7,0,20,4,0,0}, {5,0,4,10,0,0},
-        {0,1,5,7,10,4}, {2,-1,4,5,0,8}, {0,-1,5,4,1,2}, {2,-1,2,5,0,0},
-        {7,0,22,2,0,0}, {2,-1,2,4,0,9}, {2,-1,5,2,0,0}, {7,0,19,5,0,0},
-        {0,-1,5,11,4,9}, {7,0,21,5,0,0}, {0,1,5,11,11,0}, {5,0,11,21,0,0},
-        {0,1,9,11,5,0}, {5,0,5,23,0,0}, {0,-1,2,3,9,5}, {5,0,5,22,0,0},
-        {0,1,9,7,11,5}, {0,1,5,1,9,0}, {0,1,9,4,2,5}, {2,-1,5,9,0,0},
-        {7,0,23,5,0,0},
+        {5,0,1,0,0,0}, {9,0,2,1,0,0}, {4,0,3,3,0,0}, {0,1,4,3,2,0},
+        {5,0,5,2,0,0}, {4,0,6,4,0,0}, {0,1,7,5,6,4}, {4,0,4,1,0,0},
+        {2,-1,8,7,0,4}, {2,-1,7,3,0,4}, {2,-1,9,8,0,7}, {2,-1,10,9,0,0},
+        {7,0,0,10,0,0}, {4,0,10,2,0,0}, {0,1,9,10,1,0}, {0,-1,11,1,8,7},
+        {7,0,2,11,0,0}, {5,0,11,1,0,0}, {0,1,1,11,6,9}, {0,1,9,11,8,0},
+        {4,0,11,0,0,0}, {2,-1,12,1,0,11}, {0,1,1,5,12,9}, {2,-1,9,1,0,0},
+        {7,0,4,9,0,0}, {2,-1,9,10,0,11}, {2,-1,1,12,0,9}, {2,-1,5,1,0,0},
+        {7,0,1,5,0,0}, {0,-1,5,2,12,9}, {7,0,3,5,0,0}, {0,1,5,2,2,0},
+        {0,1,2,9,7,0}, {0,-1,1,12,8,2}, {2,-1,13,1,0,0}, {7,0,5,13,0,0},
+        {5,0,13,12,0,0}, {0,1,1,13,5,0}, {0,1,5,10,13,0}, {0,1,13,3,1,0},
+        {5,0,1,14,0,0}, {0,-1,14,6,1,13}, {5,0,13,13,0,0}, {0,1,1,6,13,5},
+        {0,1,5,8,1,0}, {0,-1,1,12,14,5}, {2,-1,5,1,0,0}, {7,0,6,5,0,0},
+        {5,0,5,3,0,0}, {9,0,1,5,0,0}, {0,1,14,3,1,0}, {5,0,12,5,0,0},
+        {0,1,8,12,6,14}, {2,-1,14,8,0,4}, {2,-1,8,14,0,7}, {2,-1,13,8,0,0},
+        {7,0,7,13,0,0}, {0,1,13,10,5,0}, {0,-1,8,5,14,7}, {7,0,9,8,0,0},
+        {5,0,8,4,0,0}, {0,1,5,8,6,13}, {0,1,13,8,14,0}, {2,-1,8,5,0,11},
+        {0,1,5,12,8,13}, {2,-1,13,5,0,0}, {7,0,11,13,0,0}, {2,-1,13,8,0,9},
+        {2,-1,5,13,0,0}, {7,0,8,5,0,0}, {0,-1,5,1,8,9}, {7,0,10,5,0,0},
+        {0,1,5,1,1,0}, {0,-1,1,8,14,2}, {2,-1,13,1,0,0}, {7,0,12,13,0,0},
+        {5,0,13,15,0,0}, {0,1,1,13,5,0}, {0,1,5,10,13,0}, {0,1,13,3,1,0},
+        {5,0,1,17,0,0}, {0,-1,12,6,1,13}, {5,0,13,16,0,0}, {0,1,1,6,13,5},
+        {0,1,5,14,1,0}, {0,-1,1,8,12,5}, {2,-1,5,1,0,0}, {7,0,13,5,0,0},
+        {5,0,5,6,0,0}, {9,0,1,5,0,0}, {0,1,12,3,1,0}, {5,0,8,8,0,0},
+        {0,1,14,8,6,12}, {2,-1,12,14,0,4}, {2,-1,14,12,0,7}, {2,-1,13,14,0,0},
+        {7,0,14,13,0,0}, {0,1,13,10,5,0}, {0,-1,14,5,12,7}, {7,0,16,14,0,0},
+        {5,0,14,7,0,0}, {0,1,5,14,6,13}, {0,1,13,14,12,0}, {2,-1,14,5,0,11},
+        {0,1,5,8,14,13}, {2,-1,13,5,0,0}, {7,0,18,13,0,0}, {2,-1,13,14,0,9},
+        {2,-1,5,13,0,0}, {7,0,15,5,0,0}, {0,-1,5,1,14,9}, {7,0,17,5,0,0},
+        {0,1,5,1,1,0}, {0,-1,1,14,12,2}, {2,-1,13,1,0,0}, {7,0,19,13,0,0},
+        {5,0,13,18,0,0}, {0,1,1,13,5,0}, {0,1,5,10,13,0}, {0,1,13,3,1,0},
+        {5,0,1,20,0,0}, {0,-1,8,6,1,13}, {5,0,13,19,0,0}, {0,1,1,6,13,5},
+        {0,1,5,12,1,0}, {0,-1,1,14,8,5}, {2,-1,5,1,0,0}, {7,0,20,5,0,0},
+        {5,0,5,9,0,0}, {9,0,1,5,0,0}, {0,1,8,3,1,0}, {5,0,14,11,0,0},
+        {0,1,12,14,6,8}, {2,-1,8,12,0,4}, {2,-1,12,8,0,7}, {2,-1,4,12,0,0},
+        {7,0,21,4,0,0}, {0,-1,4,5,8,7}, {7,0,23,4,0,0}, {0,1,4,10,5,0},
+        {5,0,5,10,0,0}, {0,1,7,5,6,4}, {0,1,4,5,8,0}, {2,-1,5,7,0,11},
+        {0,1,7,14,5,4}, {0,-1,4,5,8,2}, {2,-1,2,4,0,0}, {7,0,26,2,0,0},
+        {2,-1,2,7,0,0}, {7,0,25,2,0,0}, {2,-1,2,5,0,9}, {2,-1,7,2,0,0},
+        {7,0,22,7,0,0}, {0,-1,7,1,5,9}, {7,0,24,7,0,0}, {0,1,7,1,1,0},
+        {5,0,1,21,0,0}, {0,1,9,1,7,0}, {0,1,7,10,1,0}, {0,1,1,3,9,0},
+        {5,0,9,23,0,0}, {0,-1,3,6,9,1}, {5,0,1,22,0,0}, {0,1,9,6,1,7},
+        {0,1,7,8,9,0}, {0,-1,9,5,3,7}, {2,-1,7,9,0,0}, {7,0,27,7,0,0},
+        {5,0,7,24,0,0}, {7,0,28,7,0,0}, {5,0,7,25,0,0}, {7,0,29,7,0,0},
+        {5,0,7,26,0,0}, {7,0,30,7,0,0}, {5,0,7,27,0,0}, {7,0,31,7,0,0},
+        {5,0,7,28,0,0}, {7,0,32,7,0,0}, {3,0,7,0,0,0}, {7,0,33,7,0,0},
+        {7,0,34,7,0,0},
     };
     static const listing_constant constants[] = {
+        {0, 0, 0, 0},
         {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, 0, 0},
     };
-    const listing code = {133, 1, 14, entries, constants};
-    wide_lane slots[14];
+    const listing code = {181, 2, 15, entries, constants};
+    wide_lane slots[15];
     run_listing(code, slots, out, x, p, s);
 }
 
@@ -3886,6 +3903,75 @@ KERNEL(prepare)
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
+    || defined IN_track_precise
+/* Projective coordinates, for the tracker in double-double arithmetic.
+ *
+ * Its last coordinate homogenises the equations, and the unknowns are the others divided by it. The
+ * last row of the linear system holds one coordinate still, and that is the lane's chart. A path
+ * begins in the affine chart, and changes to that of any coordinate that outgrows the one held. So
+ * a path near infinity is an ordinary one, on which Newton's method has its usual basin.
+ *
+ * In single and double precision there is only the affine chart. */
+
+#ifdef SCOPED
+#define affine_unknown SCOPED(affine_unknown)
+#define chart_hold SCOPED(chart_hold)
+#define chart_size SCOPED(chart_size)
+#define chart_change SCOPED(chart_change)
+#endif
+
+#undef HOMOGENISING
+
+#ifndef DOUBLE_DOUBLE
+
+#define HOMOGENISING 0
+
+DEVICE complex_lane affine_unknown(const wide_lane *point, int i, int n) {
+    (void)n;
+    return point[i];
+}
+
+#else
+
+#define HOMOGENISING 1
+
+/* Here and below, `n` counts the coordinates. */
+DEVICE complex_lane affine_unknown(const wide_lane *point, int i, int n) {
+    return narrowed(wide_times(point[i], wide_inverse(point[n - 1])));
+}
+
+/* `chart` is that row of the linear system. */
+DEVICE void chart_hold(wide_lane *chart, int l, int held, int n) {
+    (void)l;
+    LOOP (i, n)
+        LANE(chart[i].re.high, l) = i == held;
+}
+
+DEVICE lane chart_size(const wide_lane *point, const double *scales, int i, int n) {
+    return abs1(narrowed(point[i])) / (i < n - 1 ? scales[i] : 1);
+}
+
+/* Returns those of the given lanes that took another chart. */
+DEVICE mask chart_change(wide_lane *chart, mask allowed, const wide_lane *point,
+                         const double *scales, int n) {
+    lane held = broadcast(0), largest = held, place = held;
+    LOOP (i, n) {
+        const lane size = chart_size(point, scales, i, n);
+        held = choose(chart[i].re.high > 0, size, held);
+        place = choose(size > largest, broadcast(i), place);
+        largest = larger(size, largest);
+    }
+    const mask changed = allowed & (largest > CHART_RATIO * held);
+    for (int l = 0, some = any(changed); some && l < LANES; l++)
+        if (LANE(changed, l))
+            chart_hold(chart, l, (int)LANE(place, l), n);
+    return changed;
+}
+
+#endif
+#endif
+
+#if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
     || defined IN_track_precise || defined IN_polish || defined IN_polish_pivoting \
     || defined IN_refine_precise
 /* Moves the paths of one call between memory and its lanes, for kernels of LAUNCH_LANES. */
@@ -4167,6 +4253,8 @@ DEVICE wide_lane widen_parameter(const parameter_source *source, const complex_l
 #define inputs_open SCOPED(inputs_open)
 #define inputs_load SCOPED(inputs_load)
 #define inputs_loaded SCOPED(inputs_loaded)
+#define inputs_chart SCOPED(inputs_chart)
+#define inputs_target SCOPED(inputs_target)
 #define start_parameter SCOPED(start_parameter)
 #define inputs_solve SCOPED(inputs_solve)
 #endif
@@ -4223,14 +4311,25 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
 
 #else
 
-/* The wide numbers are the parameters at s, their rates, and the target. */
+/* The wide numbers are the parameters at s, their rates, the chart, and the target. */
 #define INPUT_COPIES (2 * ROOM(PARAMETERS))
-#define INPUT_WIDE_NUMBERS (3 * ROOM(PARAMETERS))
+#define INPUT_WIDE_NUMBERS (3 * ROOM(PARAMETERS) + ROOM(UNKNOWNS))
+
+DEVICE wide_lane *inputs_chart(const kernel_model *m, const path_inputs *in) {
+    (void)m;
+    return in->wide + 2 * SHAPE(PARAMETERS);
+}
+
+DEVICE wide_lane *inputs_target(const kernel_model *m, const path_inputs *in) {
+    return inputs_chart(m, in) + SHAPE(UNKNOWNS);
+}
 
 DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_arguments *a) {
-    (void)m;
-    LOOP (i, SHAPE(UNKNOWNS))
-        in->scales[i] = broadcast(a->scales[i]);
+    (void)a;
+    LOOP (i, SHAPE(UNKNOWNS)) {
+        in->scales[i] = broadcast(FLOOR_SHARE);
+        inputs_chart(m, in)[i] = wide_constant(0);
+    }
     LOOP (k, 2 * SHAPE(PARAMETERS))
         in->copy[k] = complex_of(broadcast(0), broadcast(0));
 }
@@ -4238,15 +4337,19 @@ DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_argu
 /* An unknown that is zero at the start stays so, and holds only rounding errors. */
 DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_arguments *a, int l,
                         uint32_t instance, wide_lane *x, const complex_double *from) {
-    (void)m;
+    const int last = SHAPE(UNKNOWNS) - 1;
+    const complex_double one = {1, 0};
     load_parameters(in->copy, l, &a->parameters, instance, SHAPE(PARAMETERS));
-    LOOP (i, SHAPE(UNKNOWNS)) {
-        LANE(x[i].re.high, l) = from[i].re;
-        LANE(x[i].im.high, l) = from[i].im;
+    LOOP (i, last + 1) {
+        const complex_double value = i < last ? from[i] : one;
+        LANE(x[i].re.high, l) = value.re;
+        LANE(x[i].im.high, l) = value.im;
         LANE(x[i].re.low, l) = LANE(x[i].im.low, l) = 0;
+    }
+    LOOP (i, last)
         LANE(in->scales[i], l) =
             a->scales[i] * (starts_at_zero(from[i], a->scales[i]) ? 1 : FLOOR_SHARE);
-    }
+    chart_hold(inputs_chart(m, in), l, last, last + 1);
 }
 
 DEVICE wide_lane start_parameter(const track_arguments *a, int k) {
@@ -4254,12 +4357,11 @@ DEVICE wide_lane start_parameter(const track_arguments *a, int k) {
 }
 
 DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_arguments *a) {
-    (void)m;
     const int count = SHAPE(PARAMETERS);
     mask rounded = broadcast(0) < 0;
     LOOP (k, count) {
-        in->wide[2 * count + k] = widen_parameter(&a->parameters, in->copy, k, count, &rounded);
-        in->wide[count + k] = wide_minus(start_parameter(a, k), in->wide[2 * count + k]);
+        inputs_target(m, in)[k] = widen_parameter(&a->parameters, in->copy, k, count, &rounded);
+        in->wide[count + k] = wide_minus(start_parameter(a, k), inputs_target(m, in)[k]);
     }
 }
 
@@ -4269,7 +4371,7 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
     const wide_lane gone = wide_minus(wide_constant(1), s);
     LOOP (k, count)
         in->wide[k] = wide_plus(wide_times_real(start_parameter(a, k), s.re),
-                                wide_times_real(in->wide[2 * count + k], gone.re));
+                                wide_times_real(inputs_target(m, in)[k], gone.re));
     solve_linear(m, solved, x, in->wide, 0, in->scales);
 }
 
@@ -4298,6 +4400,7 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
 #define next_step SCOPED(next_step)
 #define predict SCOPED(predict)
 #define adjust_tolerance SCOPED(adjust_tolerance)
+#define restart SCOPED(restart)
 #define advance SCOPED(advance)
 #define end_path SCOPED(end_path)
 #endif
@@ -4360,6 +4463,7 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
     const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
     complex_lane cross = complex_of(broadcast(0), broadcast(0));
     lane square = broadcast((real)TINY_SQUARE), speed = broadcast(0), growth = broadcast(0);
+    lane rate = growth; /* at which a coordinate grows */
     EACH (i, n) {
         const complex_lane x = narrowed(point[i]);
         const wide_lane from = choose_wide(begun, c->point[i], point[i]);
@@ -4373,7 +4477,8 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
         cross = plus_product(cross, weighted, third);
         square += weighted.re * second.re - weighted.im * second.im;
         speed = larger(speed, abs2(tangent[i]) * weight);
-        growth = larger(growth, (tangent[i].re * x.re + tangent[i].im * x.im) * weight);
+        rate = (tangent[i].re * x.re + tangent[i].im * x.im) * weight;
+        growth = larger(growth, rate);
         c->point[i] = choose_wide(taken, point[i], c->point[i]);
         c->tangent[i] = choose_number(taken, tangent[i], c->tangent[i]);
         c->second[i] = choose_number(taken, second, c->second[i]);
@@ -4381,7 +4486,7 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
     }
     const wide_lane reached = trial_s(p);
     const lane s = narrowed(reached).re;
-    growth *= s;
+    growth = (HOMOGENISING ? growth - rate : growth) * s;
     const mask steady =
         (growth > (real)LEAST_GROWTH) & (absolute(growth - p->growth) < growth / STEADY_PARTS);
     p->steady =
@@ -4474,6 +4579,17 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
     return unless(going) | lost | (p->solves > t->most_solves);
 }
 
+#ifdef DOUBLE_DOUBLE
+/* The predictor holds in one chart only. In another, a lane begins again from its last point. */
+DEVICE void restart(path_progress *p, const predictor *c, wide_lane *x, int n, mask wanted) {
+    if (!any(wanted))
+        return;
+    LOOP (i, n)
+        x[i] = choose_wide(wanted, c->point[i], x[i]);
+    p->step = choose(wanted, broadcast(0), p->step);
+}
+#endif
+
 DEVICE void end_path(const track_arguments *a, const path_progress *p, const predictor *c, int l,
                      uint32_t path, int n) {
     const real s = LANE(p->s, l);
@@ -4481,9 +4597,9 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
     const bool grew =
         LANE(p->steady, l) && s < (real)STEADY_S && (s > 0 || LANE(p->back, l) < (real)STEADY_S);
     if (moved)
-        EACH (i, n) {
-            const complex_lane end = narrowed(c->point[i]);
-            store_lane(a->ends + (uint64_t)path * n + i, &end, l, 1);
+        EACH (i, n - HOMOGENISING) {
+            const complex_lane end = affine_unknown(c->point, i, n);
+            store_lane(a->ends + (uint64_t)path * (n - HOMOGENISING) + i, &end, l, 1);
         }
     a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
@@ -4494,7 +4610,7 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
 
 DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item) {
     (void)item;
-    const int n = SHAPE(UNKNOWNS);
+    const int n = SHAPE(UNKNOWNS), stored = n - HOMOGENISING;
     wide_lane x[ROOM(UNKNOWNS)], point[ROOM(UNKNOWNS)], wide[INPUT_WIDE_NUMBERS];
     complex_lane solved[2 * ROOM(UNKNOWNS)], kept[3 * ROOM(UNKNOWNS)], copy[INPUT_COPIES];
     lane_scale scales[ROOM(UNKNOWNS)];
@@ -4529,8 +4645,8 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
             const real s = a->resuming ? a->reached[path] : NEVER_MOVED;
             begin_lane(&p, l, s < NEVER_MOVED ? s : 1);
             inputs_load(m, &inputs, a, l, instance, x,
-                        s < NEVER_MOVED ? a->ends + (uint64_t)path * n
-                                        : a->start_roots + (uint64_t)root * n);
+                        s < NEVER_MOVED ? a->ends + (uint64_t)path * stored
+                                        : a->start_roots + (uint64_t)root * stored);
         }
         if (!any_in_warp(busy))
             break;
@@ -4538,6 +4654,11 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
             inputs_loaded(m, &inputs, a);
         inputs_solve(m, &inputs, a, solved, x, trial_s(&p));
         over = advance(&p, &c, &a->settings, x, solved, scales, n) & busy;
+#ifdef DOUBLE_DOUBLE
+        const mask between_steps = busy & unless(over) & (p.corrections == 0);
+        restart(&p, &c, x, n,
+                chart_change(inputs_chart(m, &inputs), between_steps, c.point, a->scales, n));
+#endif
     }
     atomic_add_wide(&a->counters->solves, solves);
 }
