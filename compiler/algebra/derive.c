@@ -65,18 +65,33 @@ void derive_jacobian(graph *g, node *results, const node *values, int count, ban
     arena_free(scratch);
 }
 
+/* A function passes on the error of its argument: sin(pi) is not zero to every digit. The square
+ * that is the slope of a reciprocal could overflow by itself. */
+static node size_of_function(graph *g, node n, node argument_size) {
+    const node own = graph_apply(g, OP_SIZE, n, NODE_NONE);
+    if (g->nodes[n].op == OP_INV)
+        return graph_mul(g, own, graph_mul(g, own, argument_size));
+    const node slope = graph_apply(g, OP_SIZE, chain_rule(g, n, NODE_ONE, NODE_ZERO), NODE_NONE);
+    return graph_add(g, own, graph_mul(g, slope, argument_size));
+}
+
 void derive_sizes(graph *g, node *results, const node *values, int count) {
     arena *scratch = arena_child(g->arena);
     int reached;
     const node *list = graph_reach(scratch, g, values, count, &reached);
     node *size = NEW(scratch, node, g->count);
+    bool *cancels = NEW(scratch, bool, g->count + 1) + 1; /* its size may far exceed its value */
     for (int k = 0; k < reached; k++) {
         node n = list[k];
         vertex v = g->nodes[n];
+        const bool is_number = !(v.uses & USES(BANK_UNKNOWN));
+        cancels[n] = cancels[v.a] || cancels[v.b] || v.op == OP_ADD || v.op == OP_SUB || v.op > OP_INV;
         if (v.op == OP_ADD || v.op == OP_SUB || v.op == OP_MUL)
             size[n] = graph_apply(g, v.op == OP_MUL ? OP_MUL : OP_ADD, size[v.a], size[v.b]);
-        else if (v.op == OP_NEG)
+        else if (v.op == OP_NEG || (is_number && v.op >= OP_CONJ))
             size[n] = size[v.a];
+        else if (is_number && v.op >= OP_INV && cancels[n])
+            size[n] = size_of_function(g, n, size[v.a]);
         else
             size[n] = graph_apply(g, OP_SIZE, n, NODE_NONE);
     }
@@ -119,10 +134,7 @@ void derive_errors(graph *g, node *results, const node *values, int count, node 
         } else if (v.op == OP_NEG || (v.op >= OP_CONJ && v.uses & USES(BANK_UNKNOWN))) {
             bound[n] = bound[v.a];
         } else if (v.op >= OP_EXP && v.op <= OP_COS) {
-            /* A function passes on the error of its argument: sin(pi) is not zero to every digit.
-             */
-            node slope = graph_apply(g, OP_SIZE, chain_rule(g, n, NODE_ONE, NODE_ZERO), NODE_NONE);
-            bound[n] = graph_add(g, size[n], graph_mul(g, slope, bound[v.a]));
+            bound[n] = size_of_function(g, n, bound[v.a]);
         }
     }
     for (int i = 0; i < count; i++)

@@ -26,6 +26,15 @@ const rational *graph_rational(const graph *g, node n) {
     return g->nodes[n].op == OP_CONSTANT ? g->constants[g->nodes[n].index] : NULL;
 }
 
+int rational_height(const rational *q) {
+    mpz_srcptr parts[] = {mpq_numref(q->re), mpq_denref(q->re), mpq_numref(q->im),
+                          mpq_denref(q->im)};
+    size_t height = 0;
+    for (int k = 0; k < 4; k++)
+        height = mpz_sizeinbase(parts[k], 2) > height ? mpz_sizeinbase(parts[k], 2) : height;
+    return (int)height;
+}
+
 bool graph_is_zero(const graph *g, node n) {
     return graph_equal(g, n, NODE_ZERO);
 }

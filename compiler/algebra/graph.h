@@ -92,6 +92,9 @@ node graph_apply(graph *g, operation op, node a, node b);
 /* The value of an OP_CONSTANT node, or NULL for any other. */
 const rational *graph_rational(const graph *g, node n);
 
+/* The bits in the longest of its numerators and denominators. */
+int rational_height(const rational *q);
+
 /* Equality as rational functions, decided by fingerprint. */
 bool graph_is_zero(const graph *g, node n);
 bool graph_equal(const graph *g, node a, node b);

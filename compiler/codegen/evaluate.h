@@ -28,7 +28,4 @@ void precise_multiply(mpc_ptr result, mpc_srcptr a, mpc_srcptr b, mpfr_ptr spare
 /* About log2 of the modulus, however large or small; -infinity for zero. */
 double precise_log2(mpc_srcptr z);
 
-/* An expression without inputs, worked out with spare digits and then rounded. */
-double complex evaluate_constant(arena *a, const graph *g, node n);
-
 #endif

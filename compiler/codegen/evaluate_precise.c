@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-/* A constant expression is evaluated at this precision, so that it survives much cancellation. */
-enum { CONSTANT_BITS = 256 };
-
 struct precise_evaluator {
     const program *program;
     mpc_ptr constants, slots, spare;
@@ -123,23 +120,6 @@ void evaluate_precise(precise_evaluator *e, mpc_ptr outputs, mpc_srcptr unknowns
         default: evaluate_precise_function(i->op, result, a, b);
         }
     }
-}
-
-double complex evaluate_constant(arena *a, const graph *g, node n) {
-    arena *scratch = arena_child(a);
-    /* A graph of its own keeps the cost apart from the size of `g`'s other expressions. */
-    graph *own = graph_create(scratch);
-    const rational *exact = graph_rational(g, n);
-    if (exact)
-        n = graph_constant(own, exact->re, exact->im);
-    else
-        graph_import(own, &n, g, &n, 1, NULL);
-    mpc_ptr value = precise_vector(scratch, 1, CONSTANT_BITS);
-    const program *p = program_build(scratch, own, &n, 1);
-    evaluate_precise(precise_create(scratch, p, CONSTANT_BITS), value, NULL, NULL, NULL);
-    double complex result = precise_round(value);
-    arena_free(scratch);
-    return result;
 }
 
 static double real_log2(mpfr_srcptr x) {

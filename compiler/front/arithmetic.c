@@ -66,6 +66,11 @@ static bool barred_from_equations(const vertex *v, const node_info *f) {
     return v->op > OP_INV;
 }
 
+/* Whether it is a number that is not written as a rational one, and is within range. */
+static bool is_irrational(const lowering *l, node n, const node_info *f) {
+    return !l->graph->nodes[n].uses && !graph_rational(l->graph, n) && f->forbidden == NODE_NONE;
+}
+
 static node_info node_info_of(lowering *l, const syntax *at, node n) {
     const vertex *v = &l->graph->nodes[n];
     const node_info none = {.forbidden = NODE_NONE};
@@ -90,6 +95,10 @@ static node_info node_info_of(lowering *l, const syntax *at, node n) {
     f.forbidden = a->forbidden != NODE_NONE ? a->forbidden : b->forbidden;
     if (f.forbidden == NODE_NONE && barred_from_equations(v, &f))
         f.forbidden = n;
+    if (is_irrational(l, n, &f)) {
+        constant_examine(l->constants, n);
+        lower_spend(l, at, constant_table_take_work(l->constants));
+    }
     return f;
 }
 
@@ -181,8 +190,6 @@ static node simplified(lowering *l, operation op, node a) {
     const rational *x = graph_rational(l->graph, a);
     if (op == OP_INV && v->op == OP_INV && !lower_uses(l, a, BANK_UNKNOWN))
         return v->a;
-    if (op == OP_LOG && a == NODE_ONE)
-        return NODE_ZERO;
     if (op == OP_ABS && x && mpq_sgn(x->im) == 0)
         return mpq_sgn(x->re) < 0 ? graph_neg(l->graph, a) : a;
     return op == OP_SQRT ? exact_root(l, a) : NODE_NONE;
@@ -201,7 +208,10 @@ node lower_apply(lowering *l, const syntax *at, operation op, node a, node b) {
     if (v->uses == 0 && v->op >= OP_EXP &&
         (l->node_info[n].forbidden != NODE_NONE || (v->op == OP_EXP && l->node_info[n].value == 0)))
         lower_fail(l, at, "this number is outside the range of double precision");
-    return n;
+    if (!is_irrational(l, n, &l->node_info[n]))
+        return n;
+    const constant_facts facts = constant_examine(l->constants, n);
+    return facts.is_fraction ? lower_checked(l, at, constant_fraction(l->graph, &facts)) : n;
 }
 
 static node whole_power(lowering *l, const syntax *at, node base, unsigned long exponent) {

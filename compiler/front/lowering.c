@@ -15,6 +15,7 @@ lowering *lower_create(const parsing *p, model *m, graph *g) {
                     .model = m,
                     .graph = g,
                     .work = NEW(p->arena, rational, 1),
+                    .constants = constant_table_create(p->arena, g, NULL),
                     /* The limit grows with the file, so that only what loops and functions expand
                        to can exhaust it. */
                     .steps_left = LOWER_MAX_STEPS + 3L * p->node_count + p->source->length / 8};

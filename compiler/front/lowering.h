@@ -2,6 +2,7 @@
 #ifndef COMPILER_FRONT_LOWERING_H
 #define COMPILER_FRONT_LOWERING_H
 
+#include "compiler/codegen/constant_table.h"
 #include "compiler/front/model.h"
 #include "grammar/syntax.h"
 
@@ -45,6 +46,7 @@ typedef struct lowering {
     model *model;
     graph *graph;
     rational *work;
+    constant_table *constants; /* of the nodes that have no inputs */
     long steps_left;
     int depth;
 

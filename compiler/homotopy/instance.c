@@ -1,39 +1,53 @@
 /* Takes parameters as exact rationals, and measures their height and whether they were rounded. */
 #include "compiler/homotopy/instance.h"
 
+#include "compiler/codegen/constant_table.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    GUARD_BITS = 64, /* carried while an exact expression is evaluated, against cancellation */
+    GUARD_BITS = 64, /* carried while an exact expression is evaluated, beyond those it loses */
     TWO_DOUBLES_BITS = 127 /* enough to round to double-double, and quick in MPFR */
 };
-
-instance *instance_of_assignments(arena *a, const model *m, const char *assignments) {
-    graph *g = graph_create(a);
-    node *exact = NEW(a, node, m->parameter_count);
-    double complex *values = NEW(a, double complex, m->parameter_count);
-    bool *rounded = NEW(a, bool, m->parameter_count);
-    model_assign(g, exact, rounded, m, assignments);
-    for (int p = 0; p < m->parameter_count; p++)
-        values[p] = evaluate_constant(a, g, exact[p]);
-    return COPY(a, (&(instance){values, g, exact, rounded}), 1);
-}
 
 static int larger(int a, int b) {
     return a > b ? a : b;
 }
 
-static int height_of(const mpq_t q) {
-    return larger((int)mpz_sizeinbase(mpq_numref(q), 2), (int)mpz_sizeinbase(mpq_denref(q), 2));
+/* Replaces each expression that is a simple fraction by that fraction, and works out the values. */
+static instance *instance_of_expressions(arena *a, graph *g, node *exact, int count) {
+    arena *scratch = arena_child(a);
+    double complex *values = NEW(a, double complex, count);
+    instance *made = COPY(a, (&(instance){values, g, .exact = exact}), 1);
+    constant_table *table = constant_table_create(scratch, g, NULL);
+    const constant_facts *facts = constant_examine_all(scratch, table, exact, count);
+    for (int p = 0; p < count; p++) {
+        values[p] = constant_value(table, exact[p]);
+        exact[p] = facts[p].is_fraction ? constant_fraction(g, &facts[p]) : exact[p];
+        made->height = larger(made->height, facts[p].height);
+        made->lost_bits = larger(made->lost_bits, facts[p].lost_bits);
+    }
+    arena_free(scratch);
+    return made;
+}
+
+instance *instance_of_assignments(arena *a, const model *m, const char *assignments) {
+    graph *g = graph_create(a);
+    node *exact = NEW(a, node, m->parameter_count);
+    bool *rounded = NEW(a, bool, m->parameter_count);
+    model_assign(g, exact, rounded, m, assignments);
+    instance *made = instance_of_expressions(a, g, exact, m->parameter_count);
+    made->rounded = rounded;
+    return made;
 }
 
 int constants_height(const program *p) {
     int height = 0;
     for (const program_constant *c = p->constants; c < p->constants + p->constant_count; c++)
-        height = larger(height, larger(height_of(c->exact->re), height_of(c->exact->im)));
+        height = larger(height, rational_height(c->exact));
     return height;
 }
 
@@ -100,15 +114,16 @@ instance *instance_of_task(arena *a, const model *m, const double *values, int c
     for (int p = 0; p < m->parameter_count; p++)
         exact[p] = m->parameters[p].derivation;
     const node *const inputs[BANK_COUNT] = {[BANK_REAL] = decimals};
-    if (divides_by_zero(scratch, g, m->graph, exact, m->parameter_count, inputs))
-        exact = NULL;
-    else
+    const bool undefined = divides_by_zero(scratch, g, m->graph, exact, m->parameter_count, inputs);
+    if (!undefined)
         graph_import(g, exact, m->graph, exact, m->parameter_count, inputs);
+    arena_free(scratch);
+    if (!undefined)
+        return instance_of_expressions(a, g, exact, m->parameter_count);
     double complex *parameters = NEW(a, double complex, m->parameter_count);
     for (int p = 0; p < m->parameter_count; p++)
-        parameters[p] = exact ? evaluate_constant(scratch, g, exact[p]) : NAN;
-    arena_free(scratch);
-    return COPY(a, (&(instance){parameters, g, .exact = exact}), 1);
+        parameters[p] = NAN;
+    return COPY(a, (&(instance){.parameters = parameters}), 1);
 }
 
 static void read_decimals(arena *a, exact_parameters *m, graph *g, node *nodes) {
@@ -122,7 +137,7 @@ static void read_decimals(arena *a, exact_parameters *m, graph *g, node *nodes) 
         m->rounded[k] = digits >= ROUNDED_LEAST_DIGITS;
         m->any_rounded |= m->rounded[k];
         if (!m->rounded[k])
-            m->exact_height = larger(m->exact_height, larger(height_of(r->re), height_of(r->im)));
+            m->exact_height = larger(m->exact_height, rational_height(r));
     }
 }
 
@@ -137,13 +152,15 @@ static void import_expressions(arena *a, exact_parameters *m, graph *g, node *no
         if (!m->rounded[k])
             unrounded[count++] = nodes[k];
     }
-    m->exact_height = constants_height(program_build(a, g, unrounded, count));
+    m->exact_height =
+        larger(target->height, constants_height(program_build(a, g, unrounded, count)));
+    m->guard_bits += target->lost_bits;
 }
 
 exact_parameters *exact_parameters_of(arena *a, const instance *target, int count) {
     exact_parameters *m = NEW(a, exact_parameters, 1);
     *m = (exact_parameters){
-        .count = count, .values = target->parameters, .rounded = NEW(a, bool, count)};
+        .count = count, .values = target->parameters, .rounded = NEW(a, bool, count), .guard_bits = GUARD_BITS};
     for (int k = 0; k < count; k++)
         if (!isfinite(creal(m->values[k])) || !isfinite(cimag(m->values[k])))
             return m;
@@ -157,14 +174,14 @@ exact_parameters *exact_parameters_of(arena *a, const instance *target, int coun
     m->exact = program_build(a, g, nodes, count);
     m->double_double = precise_vector(a, (size_t)count, TWO_DOUBLES_BITS);
     exact_parameters_evaluate(a, m, m->double_double, TWO_DOUBLES_BITS);
-    m->height = constants_height(m->exact);
+    m->height = larger(m->exact_height, constants_height(m->exact));
     return m;
 }
 
 void exact_parameters_evaluate(arena *a, const exact_parameters *m, mpc_ptr values,
                                mpfr_prec_t bits) {
     arena *scratch = arena_child(a);
-    evaluate_precise(precise_create(scratch, m->exact, bits + GUARD_BITS), values, NULL, NULL,
+    evaluate_precise(precise_create(scratch, m->exact, bits + m->guard_bits), values, NULL, NULL,
                      NULL);
     arena_free(scratch);
 }

@@ -13,6 +13,7 @@ typedef struct instance {
     const node *exact; /* [parameters] in `graph`, or NULL */
     const bool
         *rounded; /* [parameters] with `exact`: it holds a rounded number; NULL if none does */
+    int height, lost_bits; /* the greatest among `exact`: see constant_facts */
 } instance;
 
 /* The instance that assignments such as "a=1/3, b=2+3*I" give, held exactly. */
@@ -33,6 +34,7 @@ typedef struct exact_parameters {
     mpc_ptr double_double; /* [count], to the digits of two doubles */
     bool *rounded;         /* [count]: it fills a double, so it is taken to have been rounded */
     bool any_rounded;
+    int guard_bits;   /* that `exact` needs beyond those of its results */
     int height;       /* the greatest among the values */
     int exact_height; /* the same, without the rounded values */
 } exact_parameters;

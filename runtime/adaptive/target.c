@@ -2,7 +2,8 @@
  *
  * Data that are tuned to b bits can give roots as large as a few powers of 2^b, or as close
  * together as a few powers of 2^-b. So depths and accuracies grow with the data's height, and with
- * the spread of their sizes. Numbers that were rounded are long without being finely tuned. */
+ * the spread of their sizes. The data include what functions and parameters make of them. Numbers
+ * that were rounded are long without being finely tuned. */
 #include "runtime/adaptive/target.h"
 
 #include "runtime/adaptive/constants.h"
@@ -37,7 +38,9 @@ static int within_range(double bits) {
 
 adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact_parameters *m,
                                    const double *scales, double spread, uint64_t paths) {
-    const double exact_bits = fmax(spread, fmax(m->exact_height, c->rounded ? 0 : c->height));
+    const instance_facts facts = instance_facts_of(a, c->family, m);
+    const double exact_bits =
+        fmax(fmax(spread, facts.height), fmax(m->exact_height, c->rounded ? 0 : c->height));
     const double all_bits = fmax(exact_bits, fmax(c->height, m->height));
     const double excess = fmin(MOST_EXCESS_BITS, fmax(0, exact_bits - ORDINARY_DATA_BITS));
     const double height = fmax(exact_bits + HEIGHT_PER_EXCESS * excess, all_bits);
@@ -56,7 +59,8 @@ adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact
                              .rounded = c->family->squared && (c->rounded || m->any_rounded),
                              .separation_bits =
                                  within_range(CAUCHY_BITS + 2 * (double)paths * (all_bits + 1)),
-                             .exact_count = NEW(a, exact_count, 1)};
+                             .exact_count = NEW(a, exact_count, 1),
+ .facts = facts};
 }
 
 const adaptive_target *adaptive_target_deepened(arena *a, const adaptive_target *s) {

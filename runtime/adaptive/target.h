@@ -2,6 +2,7 @@
 #ifndef RUNTIME_ADAPTIVE_TARGET_H
 #define RUNTIME_ADAPTIVE_TARGET_H
 
+#include "compiler/homotopy/instance_facts.h"
 #include "runtime/adaptive/endgame.h"
 
 typedef struct adaptive_target {
@@ -13,6 +14,7 @@ typedef struct adaptive_target {
     bool rounded; /* it is overdetermined, and some of its numbers were printed from doubles */
     int separation_bits;             /* to which distinct roots of such a system may agree */
     struct exact_count *exact_count; /* made on first need, and shared by the copies of this */
+    instance_facts facts;
 } adaptive_target;
 
 /* For a homotopy of so many paths, whose data span `spread` bits in size. */

@@ -117,8 +117,8 @@ static double spread_of(const exact_parameters *m) {
     return log2(most) - log2(least);
 }
 
-/* Whether the equations have finite values, as they do not at a parameter that divides by zero. */
-static bool is_defined(arena *a, const host_programs *c, const exact_parameters *m) {
+/* Whether the equations have finite values, as they do not where a function overflows. */
+static bool is_in_range(arena *a, const host_programs *c, const exact_parameters *m) {
     int n = c->family->unknowns;
     double complex *point = NEW(a, double complex, n);
     long double complex *values = NEW(a, long double complex, n);
@@ -169,14 +169,16 @@ instance_result host_finish(arena *a, engine *e, const host_task *task) {
     const int n = c->family->unknowns;
     const uint64_t count = (uint64_t)task->start->count;
     const exact_parameters *m = exact_parameters_of(scratch, task->target, c->family->parameters);
-    if (!is_defined(scratch, c, m)) {
-        arena_free(scratch);
-        return (instance_result){.paths = count, .failed = count};
-    }
     double *scales = NEW(scratch, double, n);
     for (int j = 0; j < n; j++)
         scales[j] = 1;
-    adaptive_target target = adaptive_target_of(scratch, c, m, scales, spread_of(m), count);
+    adaptive_target target = {.facts.undefined = true};
+    if (is_in_range(scratch, c, m))
+        target = adaptive_target_of(scratch, c, m, scales, spread_of(m), count);
+    if (target.facts.undefined) {
+        arena_free(scratch);
+        return (instance_result){.paths = count, .failed = count};
+    }
     target.options.max_winding_number += UNTRACKED_CYCLE_ROOTS;
     const start_source source = {task->start, n};
     parameter_tries tries = {task,

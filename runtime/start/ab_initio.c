@@ -87,7 +87,7 @@ ab_initio *ab_initio_create(arena *a, engine *e, const host_programs *c, const s
                      adaptive_target_of(a, c, m, units.unknowns, units.spread, count),
                      random_stream(engine_options(e)->seed, "start system"),
                      NULL};
-    return s;
+    return s->target.facts.undefined ? NULL : s;
 }
 
 /* A start root makes one factor L^d - r of each equation zero, which is a linear system. */

@@ -1,5 +1,5 @@
 /* What the statements of .poly mean, against the same thing written out or worked out in C. */
-#include "compiler/codegen/evaluate.h"
+#include "compiler/codegen/constant_table.h"
 #include "support/embedded.h"
 #include "support/random.h"
 #include "support/text.h"
@@ -157,8 +157,10 @@ ARENA_TEST(assignments_are_exact_and_complete_a_pair) {
                  "P = (1+2j), k[2]=−3im, a=1/3, k[1]=sqrt(2)");
     assert_int_equal(values[0], graph_fraction(g, 1, 3));
     const double complex expected[] = {1. / 3, M_SQRT2, -3 * I, 1 + 2 * I, 1 - 2 * I};
+    constant_table *table = constant_table_create(a, g, NULL);
+    constant_examine_all(a, table, values, 5);
     for (int i = 0; i < 5; i++)
-        assert_near(evaluate_constant(a, g, values[i]), expected[i], 0);
+        assert_near(constant_value(table, values[i]), expected[i], 0);
 }
 
 ARENA_TEST(start_roots_are_read_exactly_and_leave_the_graph_alone) {
