@@ -58,7 +58,7 @@ ZEROS = {
         90,
         [(sqrt(3), 1), (-sqrt(3), 1)],
     ),
-    "tangent": ("x,y", f"x*{COS} + y*{SIN} = 2, x^2 + y^2 = 4", 90, [(0, 2), (0, 2)]),
+    "tangent": ("x,y", f"x*{COS} + y*{SIN} = 2, x^2 + (y - 1)^2 = 1", 90, [(0, 2), (0, 2)]),
     "parallel": ("x,y", f"x*{COS} + y*{SIN} = 1, x + y = 2", 45, []),
     "leading": ("x", f"{COS}*x^2 + x = 3", 270, [(3,)]),
     "zero-root": ("x", "x = sin(pi*t)", 7, [(0,)]),
