@@ -66,12 +66,17 @@ void derive_jacobian(graph *g, node *results, const node *values, int count, ban
 }
 
 /* A function passes on the error of its argument: sin(pi) is not zero to every digit. The square
- * that is the slope of a reciprocal could overflow by itself. */
+ * that is the slope of a reciprocal could overflow by itself. That of a sine or cosine is bounded
+ * without evaluating the other. */
 static node size_of_function(graph *g, node n, node argument_size) {
+    const operation op = g->nodes[n].op;
     const node own = graph_apply(g, OP_SIZE, n, NODE_NONE);
-    if (g->nodes[n].op == OP_INV)
+    if (op == OP_INV)
         return graph_mul(g, own, graph_mul(g, own, argument_size));
-    const node slope = graph_apply(g, OP_SIZE, chain_rule(g, n, NODE_ONE, NODE_ZERO), NODE_NONE);
+    const node slope =
+        op == OP_SIN || op == OP_COS
+            ? graph_add(g, own, NODE_ONE)
+            : graph_apply(g, OP_SIZE, chain_rule(g, n, NODE_ONE, NODE_ZERO), NODE_NONE);
     return graph_add(g, own, graph_mul(g, slope, argument_size));
 }
 
@@ -134,7 +139,9 @@ void derive_errors(graph *g, node *results, const node *values, int count, node 
         } else if (v.op == OP_NEG || (v.op >= OP_CONJ && v.uses & USES(BANK_UNKNOWN))) {
             bound[n] = bound[v.a];
         } else if (v.op >= OP_EXP && v.op <= OP_COS) {
-            bound[n] = size_of_function(g, n, bound[v.a]);
+            /* As in size_of_function, but with the true slope. */
+            node slope = graph_apply(g, OP_SIZE, chain_rule(g, n, NODE_ONE, NODE_ZERO), NODE_NONE);
+            bound[n] = graph_add(g, size[n], graph_mul(g, slope, bound[v.a]));
         }
     }
     for (int i = 0; i < count; i++)

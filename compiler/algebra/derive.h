@@ -13,7 +13,8 @@ void derive_along(graph *g, node *results, const node *values, int count,
 void derive_jacobian(graph *g, node *results, const node *values, int count, bank by, int inputs);
 
 /* Each value with every term replaced by its magnitude, so that nothing cancels. Rounding errors
- * are a small multiple of this times the unit roundoff. */
+ * are a small multiple of this times the unit roundoff, so a function of numbers and parameters
+ * also counts its argument's terms. */
 void derive_sizes(graph *g, node *results, const node *values, int count);
 
 /* Running error bounds, in units of roundoff. The size of all the terms would be far too large for

@@ -378,7 +378,10 @@ def secular_equation(shape):
 
     def draw(r, hard):
         poles = {f"d{k}": between(r, k, k + 0.9) for k in terms}
-        return poles | each([f"z{k}" for k in terms], lambda: gap(r, hard, 20))
+        weights = {}
+        while not any(weights.values()):  # without a weight, the equation has no unknown
+            weights = each([f"z{k}" for k in terms], lambda: gap(r, hard, 20))
+        return poles | weights
 
     return Family(["x"], [[("1", "1"), *((f"z{k}", f"d{k} - x") for k in terms)]], draw)
 

@@ -56,6 +56,12 @@ def test_the_oracle_agrees_with_closed_forms():
     assert oracle.ask(questions) == [counts for _, _, counts in known]
 
 
+def test_every_secular_equation_has_a_pole():
+    instances = blocks.Block("poles.secular_equation:1:4:100").instances
+    weights = [[v for name, v in values.items() if name[0] == "z"] for values in instances]
+    assert all(map(any, weights)) and not all(map(all, weights))
+
+
 def test_a_wrong_label_is_silent_only_if_the_instance_is_complete():
     block = blocks.Block("poles.weak_acid:0:0:1")
     rows = [{"kind": "regular", "multiplicity": "1", "real": real} for real in "10"]

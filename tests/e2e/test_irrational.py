@@ -15,7 +15,7 @@ PADDING = 4000  # ordinary instances, which make a job large and lenient
 CURVE = "curve"
 
 
-def solve(lockstep, unknowns, statements, t, way, status=0):
+def solve(lockstep, unknowns, statements, t, way, status=0, seed=0):
     """The rows of the instance. A table can give only a decimal, so otherwise `--set` does."""
     declaration = f"let t = {t};" if way == "constant" else "parameters t;"
     lockstep.write("s.poly", f"variables {unknowns}; {declaration} equation {statements};")
@@ -26,7 +26,7 @@ def solve(lockstep, unknowns, statements, t, way, status=0):
         options += ["--params", lockstep.write("t.csv", "\n".join(["t", str(t), *others, ""]))]
     elif way != "constant":
         options += ["--set", f"t={t}"]
-    rows = lockstep("solve", "s.poly", "--strict", *options, status=status).rows
+    rows = lockstep("solve", "s.poly", "--strict", "--seed", seed, *options, status=status).rows
     return [row for row in rows if row["instance"] == "1"]
 
 
@@ -100,6 +100,13 @@ def test_a_division_by_such_a_zero_has_no_roots(lockstep, equation, t, way):
 def test_an_exclusion_that_divides_by_zero_leaves_nothing_out(lockstep):
     rows = solve(lockstep, "x", f"x^2 = t + 10; exclude x = 1/{COS}", 90, "set")
     assert_roots(rows, "x", [(10,), (-10,)])
+
+
+def test_a_curve_that_rounding_breaks_up_has_no_regular_root(lockstep):
+    """Whether the device meets the root that rounding makes depends on the paths."""
+    unknowns, statements, t, expected = ZEROS["curve"]
+    for seed in range(1, 8):
+        assert_roots(solve(lockstep, unknowns, statements, t, "batch", seed=seed), unknowns, expected)
 
 
 def near_one(small):
