@@ -90,7 +90,8 @@ void derive_sizes(graph *g, node *results, const node *values, int count) {
         node n = list[k];
         vertex v = g->nodes[n];
         const bool is_number = !(v.uses & USES(BANK_UNKNOWN));
-        cancels[n] = cancels[v.a] || cancels[v.b] || v.op == OP_ADD || v.op == OP_SUB || v.op > OP_INV;
+        cancels[n] =
+            cancels[v.a] || cancels[v.b] || v.op == OP_ADD || v.op == OP_SUB || v.op > OP_INV;
         if (v.op == OP_ADD || v.op == OP_SUB || v.op == OP_MUL)
             size[n] = graph_apply(g, v.op == OP_MUL ? OP_MUL : OP_ADD, size[v.a], size[v.b]);
         else if (v.op == OP_NEG || (is_number && v.op >= OP_CONJ))

@@ -82,8 +82,7 @@ static double propagated_error(operation op, double size, const estimate *a, con
     case OP_ADD:
     case OP_SUB:
     case OP_MAX: return log2_sum(a->error, b->error);
-    case OP_MUL:
-        return log2_sum(a->error + log2_sum(b->size, b->error), a->size + b->error);
+    case OP_MUL: return log2_sum(a->error + log2_sum(b->size, b->error), a->size + b->error);
     case OP_INV: return has_sign ? a->error + 2 * size + 1 : INFINITY;
     case OP_LOG: return has_sign ? a->error - a->size + 1 : INFINITY;
     case OP_SQRT: return has_sign ? a->error - size : a->error / 2 + 2;

@@ -159,8 +159,10 @@ static void import_expressions(arena *a, exact_parameters *m, graph *g, node *no
 
 exact_parameters *exact_parameters_of(arena *a, const instance *target, int count) {
     exact_parameters *m = NEW(a, exact_parameters, 1);
-    *m = (exact_parameters){
-        .count = count, .values = target->parameters, .rounded = NEW(a, bool, count), .guard_bits = GUARD_BITS};
+    *m = (exact_parameters){.count = count,
+                            .values = target->parameters,
+                            .rounded = NEW(a, bool, count),
+                            .guard_bits = GUARD_BITS};
     for (int k = 0; k < count; k++)
         if (!isfinite(creal(m->values[k])) || !isfinite(cimag(m->values[k])))
             return m;

@@ -4297,7 +4297,8 @@ DEVICE mask converge(const refinement_state *r, lane reach) {
     return settled;
 }
 
-/* Pushes by so many times the rounding error. `pushed` is room for a point. */
+/* Pushes by so many times the rounding error. The step back counts only to within its own rounding
+ * error, which is large on a curve that rounding has broken up. `pushed` is room for a point. */
 DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed, lane factor) {
     LOOP (i, r->n) {
         const complex_lane noise = r->noise[i];
@@ -4308,7 +4309,9 @@ DEVICE mask returns_from_push(const refinement_state *r, wide_lane *pushed, lane
     mask back = broadcast(0) == 0;
     LOOP (i, r->n) {
         const complex_lane push = narrowed(wide_minus(pushed[i], r->x[i]));
-        back &= PUSH_PARTS * abs1(minus(r->solved[i], push)) < abs1(push);
+        const lane miss =
+            abs1(minus(r->solved[i], push)) + WIDE_ROUNDOFF * abs1(r->solved[r->n + i]);
+        back &= PUSH_PARTS * miss < abs1(push);
     }
     return back;
 }

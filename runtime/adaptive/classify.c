@@ -198,7 +198,7 @@ static bool apply_tests(end_classifier *ec, path_end *end) {
         end->rejected |= all_vanish(ec, row++, 1, roundoff);
     for (int k = 0; k < f->exclusion_count; row += f->exclusions[k++].count)
         end->rejected |=
- !s->facts.void_exclusions[k] && all_vanish(ec, row, f->exclusions[k].count, roundoff);
+            !s->facts.void_exclusions[k] && all_vanish(ec, row, f->exclusions[k].count, roundoff);
     if (end->rejected)
         return true;
     if (s->rounded)

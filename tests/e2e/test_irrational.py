@@ -106,7 +106,9 @@ def test_a_curve_that_rounding_breaks_up_has_no_regular_root(lockstep):
     """Whether the device meets the root that rounding makes depends on the paths."""
     unknowns, statements, t, expected = ZEROS["curve"]
     for seed in range(1, 8):
-        assert_roots(solve(lockstep, unknowns, statements, t, "batch", seed=seed), unknowns, expected)
+        assert_roots(
+            solve(lockstep, unknowns, statements, t, "batch", seed=seed), unknowns, expected
+        )
 
 
 def near_one(small):
