@@ -145,7 +145,7 @@ ARENA_TEST(poles_and_exclusions_are_removed) {
 static void expect_difference(arena *a, const char *difference, const char *set,
                               const char *count) {
     expect(a,
-           arena_format(a, "variables x; parameters s, t; equation x^2 + s - s = %s;", difference),
+           arena_format(a, "variables x; parameters s, t; equation x^2 + s = s + %s;", difference),
            set, count);
 }
 
