@@ -63,11 +63,22 @@ newton *newton_double_double(arena *a, const host_system *h, const exact_paramet
 newton *newton_multiprecision(arena *a, const host_system *h, const exact_parameters *m,
                               const double complex *extras, int bits);
 
+/* Block floating point, which is several times quicker than MPC at these lengths. An operation errs
+ * by less than 2^-BLOCK_FLOAT_BITS of the moduli of its terms. The system's only functions may be
+ * reciprocals and sizes. */
+enum { LIMB_BITS = 61 };
+#define BLOCK_FLOAT_BITS(limbs) ((limbs)*LIMB_BITS - 6)
+typedef newton *block_newton(arena *a, const host_system *h, const exact_parameters *m,
+                             const double complex *extras);
+block_newton newton_three_limbs, newton_four_limbs, newton_six_limbs;
+
 void newton_copy_point(arena *a, newton *to, const newton *from);
 
 /* ---- Precision levels ---- */
 
-/* Paths are tracked at no more than LEVEL_MOST_TRACKED. The levels above it refine their ends. */
+/* From LEVEL_MPC on, numbers have MPC's range, and the first few levels are in block floating point
+ * where the system allows. Paths are tracked at no more than LEVEL_MOST_TRACKED. The levels above
+ * it refine their ends. */
 enum { LEVEL_DOUBLE, LEVEL_DOUBLE_DOUBLE, LEVEL_MPC, LEVEL_MOST_TRACKED = 8, LEVEL_COUNT = 16 };
 enum { DOUBLE_DOUBLE_BITS = 102 };
 

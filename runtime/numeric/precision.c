@@ -5,10 +5,13 @@
  */
 enum { CARRIED_BITS = 24 };
 
-/* MPFR has quick code for one bit short of two and of three words. Past five, the bits double. */
+enum { FIRST_DOUBLING_LEVEL = LEVEL_MPC + 3, FIRST_DOUBLING_BITS = 512 };
+
 int level_bits(int level) {
-    static const int low[] = {DBL_MANT_DIG, DOUBLE_DOUBLE_BITS, 127, 191, 319};
-    return level < 5 ? low[level] : 512 << (level - 5);
+    static const int low[] = {DBL_MANT_DIG, DOUBLE_DOUBLE_BITS, BLOCK_FLOAT_BITS(3),
+                              BLOCK_FLOAT_BITS(4), BLOCK_FLOAT_BITS(6)};
+    return level < FIRST_DOUBLING_LEVEL ? low[level]
+                                        : FIRST_DOUBLING_BITS << (level - FIRST_DOUBLING_LEVEL);
 }
 
 int level_for_bits(double bits) {
@@ -18,14 +21,29 @@ int level_for_bits(double bits) {
     return level;
 }
 
+/* A function can depend on a part that is far below the modulus, as a square root's branch does.
+ * Block floating point does not keep such a part. */
+static bool has_functions(const tape *t) {
+    for (const tape_entry *e = t->entries; e < t->entries + t->count; e++)
+        if (!e->sign && e->op != OP_INV && e->op != OP_SIZE)
+            return true;
+    return false;
+}
+
+static newton *create_level(const precision_levels *l, int level) {
+    static block_newton *const blocks[] = {newton_three_limbs, newton_four_limbs, newton_six_limbs};
+    if (level == LEVEL_DOUBLE)
+        return newton_double(l->arena, l->system, l->target->values, l->extras);
+    if (level == LEVEL_DOUBLE_DOUBLE)
+        return newton_double_double(l->arena, l->system, l->target, l->extras);
+    if (level < FIRST_DOUBLING_LEVEL && !has_functions(l->system->tape))
+        return blocks[level - LEVEL_MPC](l->arena, l->system, l->target, l->extras);
+    return newton_multiprecision(l->arena, l->system, l->target, l->extras, level_bits(level));
+}
+
 newton *newton_at_level(precision_levels *l, int level) {
     if (!l->newtons[level])
-        l->newtons[level] = level == LEVEL_DOUBLE
-                                ? newton_double(l->arena, l->system, l->target->values, l->extras)
-                            : level == LEVEL_DOUBLE_DOUBLE
-                                ? newton_double_double(l->arena, l->system, l->target, l->extras)
-                                : newton_multiprecision(l->arena, l->system, l->target, l->extras,
-                                                        level_bits(level));
+        l->newtons[level] = create_level(l, level);
     return l->newtons[level];
 }
 

@@ -71,15 +71,27 @@ void stochastic_rounded(stochastic_pool *p, stochastic *z) {
     spoil(p, mpc_imagref(z->copy[STOCHASTIC_SHADOW]));
 }
 
+/* Units and ones make up half of all factors, and MPFR would multiply by them limb by limb. */
+static bool is_power_of_two(const stochastic_pool *p, mpfr_srcptr x) {
+    const mp_limb_t *limbs = mpfr_custom_get_significand(x);
+    return mpfr_regular_p(x) && limbs[p->bits / GMP_NUMB_BITS] << 1 == 0 && mpfr_min_prec(x) == 1;
+}
+
 /* Only inexact results are spoilt, so terms that cancel exactly leave nothing behind. */
 static void add_real_product(stochastic_pool *p, mpfr_ptr sum, int sign, mpfr_srcptr x,
                              mpfr_srcptr y, bool shadow) {
     if (mpfr_zero_p(x) || mpfr_zero_p(y))
         return;
-    mpfr_ptr product = mpc_realref(p->spare->copy[0]);
-    if (mpfr_mul(product, x, y, MPFR_RNDN) && shadow)
+    mpfr_ptr product = mpfr_zero_p(sum) ? sum : mpc_realref(p->spare->copy[0]);
+    if (is_power_of_two(p, x)) {
+        mpfr_mul_2si(product, y, mpfr_get_exp(x) - 1, MPFR_RNDN);
+        sign *= mpfr_sgn(x);
+    } else if (mpfr_mul(product, x, y, MPFR_RNDN) && shadow) {
         spoil(p, product);
-    if ((sign > 0 ? mpfr_add : mpfr_sub)(sum, sum, product, MPFR_RNDN) && shadow)
+    }
+    if (product == sum && sign < 0)
+        mpfr_neg(sum, sum, MPFR_RNDN);
+    if (product != sum && (sign > 0 ? mpfr_add : mpfr_sub)(sum, sum, product, MPFR_RNDN) && shadow)
         spoil(p, sum);
 }
 
