@@ -85,10 +85,11 @@ static bool sample_until_closed(cauchy_circle *c, int most_loops) {
 static double mean_and_negative_powers(const cauchy_circle *c, mpc_ptr mean, int bits) {
     arena *scratch = arena_child(c->arena);
     int all = c->coordinates;
-    mpc_ptr sums = precise_vector(scratch, 2 * (size_t)all + 6, bits), zeros = sums + all;
+    mpc_ptr sums = precise_vector(scratch, 2 * (size_t)all + 8, bits), zeros = sums + all;
     mpc_ptr z = zeros + all, power = z + 1, rotation = z + 2, power_rotation = z + 3,
             weight = z + 4;
-    mpc_ptr spare = z + 5;
+    mpc_ptr spare = z + 5, quotient = z + 6;
+    mpfr_ptr part = mpc_realref(z + 7);
     mpc_set_dc(z, cexp(I * M_SQRT2), MPC_RNDNN);
     mpc_pow_ui(power, z, (unsigned long)c->loops, MPC_RNDNN);
     mpc_rootofunity(rotation, (unsigned long)c->count, c->count - 1UL, MPC_RNDNN);
@@ -96,13 +97,18 @@ static double mean_and_negative_powers(const cauchy_circle *c, mpc_ptr mean, int
     for (int j = 0; j < all; j++)
         mpc_set_ui(mean + j, 0, MPC_RNDNN);
     for (int k = 0; k < c->count; k++) {
+        /* z (1 - z^loops) / (1 - z), by the conjugate of the denominator. */
         mpc_ui_sub(weight, 1, power, MPC_RNDNN);
+        precise_multiply(quotient, weight, z, part);
         mpc_ui_sub(spare, 1, z, MPC_RNDNN);
-        mpc_div(weight, weight, spare, MPC_RNDNN);
-        mpc_mul(weight, weight, z, MPC_RNDNN);
+        mpc_conj(spare, spare, MPC_RNDNN);
+        precise_multiply(weight, quotient, spare, part);
+        mpfr_fmma(part, mpc_realref(spare), mpc_realref(spare), mpc_imagref(spare),
+                  mpc_imagref(spare), MPFR_RNDN);
+        mpc_div_fr(weight, weight, part, MPC_RNDNN);
         for (int j = 0; j < all; j++) {
             mpc_add(mean + j, mean + j, c->samples[k] + j, MPC_RNDNN);
-            mpc_mul(spare, weight, c->samples[k] + j, MPC_RNDNN);
+            precise_multiply(spare, weight, c->samples[k] + j, part);
             mpc_add(sums + j, sums + j, spare, MPC_RNDNN);
         }
         mpc_mul(z, z, rotation, MPC_RNDNN);

@@ -267,6 +267,8 @@ enum { MOST_WINDING_NUMBER = 1000 };
  * Cauchy's integral, as a multiple of one iteration in doubles. */
 static const double COUNT_WORK_IN_FAMILY = 3e7, COUNT_WORK_AB_INITIO = 3e8;
 static const double COUNT_ITERATIONS_A_PATH = 400;
+/* After this much, a count ab initio goes on only if no end is seen to lie on a curve. */
+static const double COUNT_WORK_BEFORE_CURVES = 2e7;
 /* While roots fall short of the count, paths are deepened: so many times in an instance's first
  * try, where a jump between paths is as likely a cause, and in a later one until the range of
  * doubles is used up. */

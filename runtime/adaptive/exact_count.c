@@ -1,8 +1,25 @@
 #include "runtime/adaptive/exact_count.h"
 
+#include "runtime/adaptive/local_dimension.h"
 #include "runtime/adaptive/tracker.h"
 
 #include <stdlib.h>
+
+/* Whether the solutions are seen to include a curve, which leaves nothing to count. An isolated
+ * singular root takes several paths, so the first singular end that has only one is tested. */
+static bool shows_curve(const path_results *s) {
+    arena *a = arena_child(s->arena);
+    const path_tally t = path_results_tally(a, s);
+    int k = 0;
+    while (k < s->count &&
+           (t.arrivals[k] != 1 || s->ends[k].status != PATH_SINGULAR || s->ends[k].rejected))
+        k++;
+    const bool curve = k < s->count && local_dimension_of(a, s->target, &s->ends[k],
+                                                          1 + UNKNOWN_PATHS_A_KNOWN_ONE) ==
+                                           DIMENSION_POSITIVE;
+    arena_free(a);
+    return curve;
+}
 
 /* An overdetermined system with rounded data has roots only to within that rounding, and none
  * exactly. So the ends are compared with the roots of the square system, if paths lead to all of
@@ -17,7 +34,12 @@ static void work_out(const path_results *s, double undecided) {
         return;
     const double budget = (s->exhaustive ? COUNT_WORK_AB_INITIO : COUNT_WORK_IN_FAMILY) +
                           undecided * COUNT_ITERATIONS_A_PATH * adaptive_iteration_cost(s->system);
-    c->count = count_roots(s->arena, target->programs, target->parameters, c->scope, budget);
+    /* Most counts are quicker than the search for a curve. */
+    const bool seek_curve = s->exhaustive && s->count;
+    c->count = count_roots(s->arena, target->programs, target->parameters, c->scope,
+                           seek_curve ? COUNT_WORK_BEFORE_CURVES : budget);
+    if (seek_curve && c->count.kind == COUNT_UNKNOWN && !shows_curve(s))
+        c->count = count_roots(s->arena, target->programs, target->parameters, c->scope, budget);
 }
 
 bool exact_count_ask(path_results *s, double undecided) {

@@ -28,6 +28,8 @@ static const double DUAL_ZERO_SHARE = 0.5;
 static const double DUAL_WORK = 3e7, DUAL_WORK_UNBOUNDED = 1e6, DUAL_MOST_DIMENSION = 500;
 /* Each of Newton's iterations doubles the bits, so their limit only stops a failure. */
 enum { REDUCTION_ITERATIONS = 12 };
+/* The Jacobian that moves the point has this many times fewer bits than the point. */
+enum { REDUCTION_COARSENESS = 4 };
 /* The exponents of a monomial share so many bits of its key. */
 enum { MONOMIAL_BITS = 63 };
 

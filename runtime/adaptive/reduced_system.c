@@ -16,6 +16,7 @@ typedef struct series_state {
     sparse_vector *fixed;            /* [instructions]: the values of constants and parameters */
     sparse_vector **parts;           /* [degree][instructions] */
     int part_count;
+    bool values_alone;      /* the Jacobian is not wanted for now */
     sparse_vector *inputs;  /* [unknowns]: the part that is being propagated */
     sparse_vector *changes; /* [instructions] */
     echelon jacobian;
@@ -74,7 +75,7 @@ static void run_program(series_state *s, sparse_vector *top, int degree, bool li
     stochastic_pool *p = s->pool;
     for (int k = 0; k < s->program->count && !stochastic_pool_spent(p); k++) {
         const instruction *i = &s->program->code[k];
-        if (!s->for_values[k] && (degree || !s->for_jacobian[k]))
+        if (!s->for_values[k] && (degree || s->values_alone || !s->for_jacobian[k]))
             continue;
         sparse_clear(p, &top[k]);
         if (i->op == OP_INPUT && i->bank == BANK_UNKNOWN) {
@@ -169,6 +170,13 @@ static series_state *series_state_create(stochastic_pool *p, const host_system *
 
 /* ---- The reduction ---- */
 
+static void gather_residuals(const series_state *s, sparse_vector *residuals) {
+    sparse_clear(s->pool, residuals);
+    for (int i = 0; i < s->system->rows; i++)
+        sparse_add_multiple(s->pool, residuals, 1, s->row_scales[i], &s->parts[0][s->outputs[i]],
+                            (uint64_t)i);
+}
+
 /* Evaluates at the point, factors the Jacobian, and returns the number of free unknowns. */
 static int linearise(series_state *s, sparse_vector *residuals) {
     stochastic_pool *p = s->pool;
@@ -190,9 +198,7 @@ static int linearise(series_state *s, sparse_vector *residuals) {
         sparse_clear(p, &s->jacobian.pivots[k].column);
     s->jacobian = echelon_create(p);
     echelon_add(&s->jacobian, columns, h->unknowns);
-    sparse_clear(p, residuals);
-    for (int i = 0; i < h->rows; i++)
-        sparse_add_multiple(p, residuals, 1, s->row_scales[i], &values[s->outputs[i]], (uint64_t)i);
+    gather_residuals(s, residuals);
     int corank = 0;
     for (int j = 0; j < h->unknowns; j++)
         if (columns[j].count)
@@ -201,8 +207,8 @@ static int linearise(series_state *s, sparse_vector *residuals) {
 }
 
 /* One step of Newton's method on the equations that are solved. Returns log2 of its length. */
-static double newton_step(series_state *s, sparse_vector *residuals) {
-    echelon_reduce(&s->jacobian, residuals);
+static double newton_step(series_state *s, const echelon *jacobian, sparse_vector *residuals) {
+    echelon_reduce(jacobian, residuals);
     double length = -INFINITY;
     for (int k = sparse_count_below(residuals, ECHELON_TAG); k < residuals->count; k++) {
         const sparse_entry step = residuals->entries[k];
@@ -214,24 +220,81 @@ static double newton_step(series_state *s, sparse_vector *residuals) {
     return length;
 }
 
+static series_state *state_at_root(stochastic_pool *p, const adaptive_target *target,
+                                   const path_end *end, const local_units *units) {
+    series_state *s = series_state_create(p, target->programs->whole, units);
+    load_constants(s, target->parameters);
+    load_point(s, end, units);
+    return s;
+}
+
+/* Newton's method, until the point is on the solved equations to all its bits. It is there already
+ * if `settled_rank` is the Jacobian's. Returns the number of free unknowns. */
+static int settle_point(series_state *s, sparse_vector *residuals, int settled_rank) {
+    int corank = linearise(s, residuals);
+    double length = s->jacobian.rank == settled_rank ? -INFINITY : INFINITY;
+    for (int k = 0; k < REDUCTION_ITERATIONS && corank && s->jacobian.rank &&
+                    2 * length > STOCHASTIC_SPOILT_BITS - s->pool->bits;
+         k++) {
+        length = newton_step(s, &s->jacobian, residuals);
+        corank = linearise(s, residuals);
+    }
+    return corank;
+}
+
+/* The same by the chord method, from the point and with the Jacobian of `coarse`. The first step is
+ * as long as their error, and each later one is shorter by that factor. False if they are not. */
+static bool settle_by_chords(series_state *s, const series_state *coarse, sparse_vector *residuals) {
+    echelon jacobian = coarse->jacobian;
+    jacobian.pool = s->pool;
+    for (int j = 0; j < s->system->unknowns; j++)
+        for (int c = 0; c < STOCHASTIC_COPIES; c++)
+            mpc_set(s->point[j]->copy[c], coarse->point[j]->copy[c], MPC_RNDNN);
+    double gain = 0, previous = 0;
+    for (int k = 0; k < REDUCTION_ITERATIONS; k++) {
+        s->values_alone = true;
+        run_program(s, s->parts[0], 0, false);
+        s->values_alone = false;
+        gather_residuals(s, residuals);
+        const double length = newton_step(s, &jacobian, residuals);
+        gain = k ? fmax(gain, length - previous) : length;
+        if (length + gain <= STOCHASTIC_SPOILT_BITS - s->pool->bits)
+            return true;
+        if (!(gain < -STOCHASTIC_SPOILT_BITS))
+            break;
+        previous = length;
+    }
+    return false;
+}
+
+/* Factoring the Jacobian costs several times what the residuals do. So at a high precision, the
+ * factors that move the point are found at a lower one. Returns their rank, or -1. */
+static int settle_coarsely(series_state *s, sparse_vector *residuals, const adaptive_target *target,
+                           const path_end *end, const local_units *units) {
+    stochastic_pool *p = s->pool;
+    const int bits = p->bits / REDUCTION_COARSENESS;
+    if (bits < units->accuracy + DUAL_GUARD_BITS)
+        return -1;
+    arena *scratch = arena_child(p->arena);
+    series_state *coarse = state_at_root(
+        stochastic_pool_create(scratch, bits, p->most_work, random_bits(&p->random)), target, end,
+        units);
+    const bool settled = settle_point(coarse, &(sparse_vector){0}, -1) && coarse->jacobian.rank &&
+                         settle_by_chords(s, coarse, residuals);
+    const int rank = settled ? coarse->jacobian.rank : -1;
+    arena_free(scratch);
+    return rank;
+}
+
 /* Both copies of the point are first put on the solved equations to the full precision. The root's
  * error then lies only along the free unknowns. On a smooth curve, it does no harm at all. */
 reduced_system reduced_system_create(stochastic_pool *p, const adaptive_target *target,
                                      const path_end *end, const local_units *units) {
     const host_system *h = target->programs->whole;
-    series_state *s = series_state_create(p, h, units);
+    series_state *s = state_at_root(p, target, end, units);
     reduced_system r = {p, h->rows, .equations = NEW(p->arena, sparse_vector, h->rows),
                         .residuals = NEW(p->arena, sparse_vector, 1), .state = s};
-    load_constants(s, target->parameters);
-    load_point(s, end, units);
-    r.corank = linearise(s, r.residuals);
-    double length = INFINITY;
-    for (int k = 0; k < REDUCTION_ITERATIONS && r.corank && s->jacobian.rank &&
-                    2 * length > STOCHASTIC_SPOILT_BITS - p->bits;
-         k++) {
-        length = newton_step(s, r.residuals);
-        r.corank = linearise(s, r.residuals);
-    }
+    r.corank = settle_point(s, r.residuals, settle_coarsely(s, r.residuals, target, end, units));
     /* With no free unknown, the residuals tell whether the point is the root. Rounded data leave
      * the equations of an overdetermined system slightly inconsistent, which is allowed. */
     if (r.corank)
