@@ -2075,9 +2075,13 @@ DEVICE lane smaller(lane a, lane b) {
 #define MATH(name) BUILTIN(name)
 #endif
 
+/* The powers of t in a polyhedral homotopy are real, and a sine costs more than their moduli. */
 DEVICE complex_lane complex_exp(complex_lane z) {
     EACH_LANE (l) {
         const real modulus = MATH(exp)(LANE(z.re, l)), angle = LANE(z.im, l);
+        LANE(z.re, l) = modulus;
+        if (angle == 0)
+            continue;
         LANE(z.re, l) = modulus * MATH(cos)(angle);
         LANE(z.im, l) = modulus * MATH(sin)(angle);
     }

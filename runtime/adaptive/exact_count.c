@@ -14,9 +14,9 @@ static bool shows_curve(const path_results *s) {
     while (k < s->count &&
            (t.arrivals[k] != 1 || s->ends[k].status != PATH_SINGULAR || s->ends[k].rejected))
         k++;
-    const bool curve = k < s->count && local_dimension_of(a, s->target, &s->ends[k],
-                                                          1 + UNKNOWN_PATHS_A_KNOWN_ONE) ==
-                                           DIMENSION_POSITIVE;
+    const bool curve =
+        k < s->count && local_dimension_of(a, s->target, &s->ends[k],
+                                           1 + UNKNOWN_PATHS_A_KNOWN_ONE) == DIMENSION_POSITIVE;
     arena_free(a);
     return curve;
 }

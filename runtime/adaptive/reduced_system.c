@@ -244,7 +244,8 @@ static int settle_point(series_state *s, sparse_vector *residuals, int settled_r
 
 /* The same by the chord method, from the point and with the Jacobian of `coarse`. The first step is
  * as long as their error, and each later one is shorter by that factor. False if they are not. */
-static bool settle_by_chords(series_state *s, const series_state *coarse, sparse_vector *residuals) {
+static bool settle_by_chords(series_state *s, const series_state *coarse,
+                             sparse_vector *residuals) {
     echelon jacobian = coarse->jacobian;
     jacobian.pool = s->pool;
     for (int j = 0; j < s->system->unknowns; j++)
@@ -276,9 +277,9 @@ static int settle_coarsely(series_state *s, sparse_vector *residuals, const adap
     if (bits < units->accuracy + DUAL_GUARD_BITS)
         return -1;
     arena *scratch = arena_child(p->arena);
-    series_state *coarse = state_at_root(
-        stochastic_pool_create(scratch, bits, p->most_work, random_bits(&p->random)), target, end,
-        units);
+    series_state *coarse =
+        state_at_root(stochastic_pool_create(scratch, bits, p->most_work, random_bits(&p->random)),
+                      target, end, units);
     const bool settled = settle_point(coarse, &(sparse_vector){0}, -1) && coarse->jacobian.rank &&
                          settle_by_chords(s, coarse, residuals);
     const int rank = settled ? coarse->jacobian.rank : -1;

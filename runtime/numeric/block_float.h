@@ -1,8 +1,8 @@
 /* Complex numbers of a few limbs whose two parts share one exponent: block floating point.
  *
- * The including file defines LIMBS. A whole c + a b is aligned and normalised once, with no call and
- * no loop of unknown length, where MPFR does that eight times. The range is as wide as MPFR's. An
- * error is relative to the modulus, and not to each part: see BLOCK_FLOAT_BITS. */
+ * The including file defines LIMBS. A whole c + a b is aligned and normalised once, with no call
+ * and no loop of unknown length, where MPFR does that eight times. The range is as wide as MPFR's.
+ * An error is relative to the modulus, and not to each part: see BLOCK_FLOAT_BITS. */
 #ifndef RUNTIME_NUMERIC_BLOCK_FLOAT_H
 #define RUNTIME_NUMERIC_BLOCK_FLOAT_H
 
@@ -120,7 +120,8 @@ BLOCK_INLINE block_float block_aligned(block_float z, int64_t exponent) {
         return (block_float){.exponent = exponent};
     for (; bits > LIMB_BITS; bits -= LIMB_BITS)
         z = (block_float){mantissa_right(z.re, LIMB_BITS), mantissa_right(z.im, LIMB_BITS), 0};
-    return (block_float){mantissa_right(z.re, (int)bits), mantissa_right(z.im, (int)bits), exponent};
+    return (block_float){mantissa_right(z.re, (int)bits), mantissa_right(z.im, (int)bits),
+                         exponent};
 }
 
 /* x + sign y. The parts of y may be as large as 2. */
@@ -155,8 +156,9 @@ __attribute__((noinline)) static void block_multiply(block_float *result, const 
 }
 
 /* c + sign a b. */
-__attribute__((noinline)) static void block_fuse(block_float *result, const block_float *c, int sign,
-                                                 const block_float *a, const block_float *b) {
+__attribute__((noinline)) static void block_fuse(block_float *result, const block_float *c,
+                                                 int sign, const block_float *a,
+                                                 const block_float *b) {
     block_add(result, *c, sign, block_product(a, b));
 }
 
