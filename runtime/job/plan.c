@@ -60,8 +60,10 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
 
 static void choose_attempts(solve_plan *plan) {
     plan->policy = instance_policy_for(engine_options(plan->solver->engine)->rounds);
-    for (int part = 0; part < plan->layout->part_count; part++)
+    for (int part = 0; part < plan->layout->part_count; part++) {
+        plan->parts[part].policy.reroutes = plan->policy.alternate_start;
         plan->parts[part].policy.adaptive = plan->policy.host;
+    }
 }
 
 void plan_complete(solver_core *solver, solve_plan *plan) {

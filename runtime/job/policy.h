@@ -11,6 +11,7 @@
 typedef enum instance_attempt {
     TRY_DEVICE_ROUNDS,
     TRY_ALTERNATE_START, /* the device's rounds again, from other start parameters */
+    TRY_ALTERNATE_PRECISE, /* the same, and on into double-double arithmetic */
     TRY_ADAPTIVE,        /* the host's tracker: along the same line, and then along arcs */
     TRY_AB_INITIO,       /* the host's tracker, from one random start system after another */
     TRY_NOTHING
@@ -30,6 +31,7 @@ typedef struct instance_state {
     int tries;       /* of that attempt, so far */
     uint64_t failed; /* paths that are undecided, for whatever reason */
     bool stuck;      /* a failed path never came near a root */
+    bool rerouted;   /* one stuck midway, and so has not been tracked in double-double arithmetic */
     bool stalled;    /* the last try accounted for no more paths than the one before */
     bool unchecked; /* the answer rests on single paths' verdicts, and another try would be cheap */
 } instance_state;

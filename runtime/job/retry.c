@@ -78,7 +78,7 @@ static const alternate_start *alternate_of(job_worker *w, int part) {
     return d;
 }
 
-static void try_alternate_start(arena *a, job_worker *w, int part, incomplete_instance **chosen,
+static void try_alternate_start(arena *a, job_worker *w, int part, instance_attempt attempt, incomplete_instance **chosen,
                                 uint32_t count) {
     chunk *c = &w->chunk;
     const alternate_start *d = alternate_of(w, part);
@@ -86,7 +86,7 @@ static void try_alternate_start(arena *a, job_worker *w, int part, incomplete_in
     size_t row = (size_t)space.tracker->parameters;
     const path_policy *own = &w->plan->parts[part].policy;
     const path_policy policy = {.single = own->single,
-                                .rounds = ATTEMPT_PIVOTING,
+                                .rounds = attempt == TRY_ALTERNATE_PRECISE ? DEVICE_ROUNDS : ATTEMPT_PIVOTING,
                                 .precise = true,
                                 .derived = own->derived,
                                 .guarded = own->guarded,
@@ -104,7 +104,7 @@ static void try_alternate_start(arena *a, job_worker *w, int part, incomplete_in
         for (uint32_t k = 0; k < batch; k++) {
             incomplete_instance *p = chosen[first + k];
             const part_ends other = ends_fetch(scratch, &space, k);
-            p->pooled[part] = ends_merge(a, &p->first[part], &other, &space);
+            p->pooled[part] = ends_merge(a, &p->pooled[part], &other, &space);
             p->has_alternate = true;
             ends_put_back(&w->spaces[part], p->record->index, &p->pooled[part]);
         }
@@ -112,12 +112,19 @@ static void try_alternate_start(arena *a, job_worker *w, int part, incomplete_in
     }
 }
 
-/* Whether a path failed without having come to a root, however ill-conditioned. */
-static bool is_stuck(const part_ends *e, uint32_t paths) {
-    for (uint32_t k = 0; k < paths; k++)
-        if (e->statuses[k] == PATH_FAILED && !(e->errors[k] >= MOST_ERROR && e->errors[k] < 1))
-            return true;
-    return false;
+/* What one part of an instance tries after an attempt on the device. */
+static instance_attempt next_for_part(const job_worker *w, const incomplete_instance *p, int part,
+                                      instance_attempt last) {
+    const part_ends *first = &p->first[part];
+    instance_state state = {last, .tries = 1};
+    for (uint32_t k = 0; k < w->spaces[part].paths; k++) {
+        const float error = first->errors[k];
+        const bool failed = first->statuses[k] == PATH_FAILED;
+        state.failed += !PATH_HAS_ROOT(p->pooled[part].statuses[k]);
+        state.stuck |= failed && !(error >= MOST_ERROR && error < 1);
+        state.rerouted |= failed && error == MIDWAY_ERROR;
+    }
+    return instance_next_attempt(&w->plan->policy, &state);
 }
 
 /* ---- The host ---- */
@@ -259,10 +266,9 @@ static incomplete_instance *fetch_instance(arena *a, job_worker *w, retried_inst
     return p;
 }
 
-static instance_attempt next_attempt(const job_worker *w, const retried_instance *record,
-                                     instance_attempt last, bool stuck) {
-    const instance_state state = {last, 1, record->failed, .stuck = stuck};
-    return instance_next_attempt(&w->plan->policy, &state);
+static bool goes_to_host(const job_worker *w, const retried_instance *record) {
+    const instance_state state = {TRY_ALTERNATE_PRECISE, 1, .failed = record->failed};
+    return instance_next_attempt(&w->plan->policy, &state) == TRY_ADAPTIVE;
 }
 
 static void retry_batch(job_worker *w, retried_instance *records, uint32_t count) {
@@ -273,20 +279,19 @@ static void retry_batch(job_worker *w, retried_instance *records, uint32_t count
         all[k] = fetch_instance(a, w, &records[k], true);
         count_undecided(w, &records[k], all[k]->first);
     }
-    for (int part = 0; part < w->plan->layout->part_count; part++) {
-        uint32_t open = 0;
-        for (uint32_t k = 0; k < count; k++)
-            if (next_attempt(w, &records[k], TRY_DEVICE_ROUNDS,
-                             is_stuck(&all[k]->first[part], w->spaces[part].paths)) ==
-                TRY_ALTERNATE_START)
-                chosen[open++] = all[k];
-        if (open)
-            try_alternate_start(a, w, part, chosen, open);
-    }
+    for (int part = 0; part < w->plan->layout->part_count; part++)
+        for (instance_attempt next = TRY_ALTERNATE_START; next < TRY_ADAPTIVE; next++) {
+            uint32_t open = 0;
+            for (uint32_t k = 0; k < count; k++)
+                if (next_for_part(w, all[k], part, next - 1) == next)
+                    chosen[open++] = all[k];
+            if (open)
+                try_alternate_start(a, w, part, next, chosen, open);
+        }
     uint32_t open = 0;
     for (uint32_t k = 0; k < count; k++) {
         count_undecided(w, &records[k], all[k]->pooled);
-        if (next_attempt(w, &records[k], TRY_ALTERNATE_START, false) == TRY_ADAPTIVE)
+        if (goes_to_host(w, &records[k]))
             chosen[open++] = all[k];
     }
     try_host(w, chosen, open);
@@ -384,7 +389,7 @@ bool chunk_reject(chunk *c, const uint32_t *instances, size_t count) {
         set_counts(c, record, record->failed - record->undecided + undecided, record->diverged);
         record->undecided = undecided;
         if (!undecided || record->refined ||
-            next_attempt(w, record, TRY_DEVICE_ROUNDS, false) != TRY_ADAPTIVE)
+            !goes_to_host(w, record))
             continue;
         record->refined = true;
         record->undecided = 0;

@@ -153,10 +153,10 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     refine_ends(w, parameters, left);
 }
 
-/* Lists the paths that are still in doubt. Those that share a root are also put in the second list.
- */
+/* Lists the paths that are still in doubt. Those that share a root are also put in the second list,
+ * or with `lists_hard` those that did not stick midway. */
 static track_counters compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
-                                   uint32_t all, rounds_result *result) {
+                                   bool lists_hard, uint32_t all, rounds_result *result) {
     const bool divergence_is_final =
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
     const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
@@ -176,7 +176,7 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
                            w->tracker->unknowns,
                            !s->derived,
                            w->origin.roundings,
-                           w->lists[1]};
+                           w->lists[1], lists_hard};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -192,8 +192,8 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
 
 /* The second half of the last round. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
-                          uint32_t all, rounds_result *result) {
-    track_arguments a = {result->doubtful, NULL,     w->start_roots, false, w->scales,
+                          path_list list, uint32_t all, rounds_result *result) {
+    track_arguments a = {list, NULL,     w->start_roots, false, w->scales,
                          w->ends,          NULL,     w->states,      NULL,  w->counters,
                          precise_settings, w->start, parameters};
     const straggler_tracker *stragglers = w->tracker->stragglers;
@@ -204,7 +204,7 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
             launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
         refine_ends(w, parameters, a.list);
         result->retries += a.list.count;
-        const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
+        const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, false, all, result);
         a.list.numbers = w->lists[1];
         a.list.count = counted.collided;
         a.settings.aim /= PRECISE_TIGHTENING;
@@ -235,10 +235,11 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
         polish_ends(w, s, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, source, list, &result);
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
-        const track_counters counted = compare_ends(w, s, round, all, &result);
+        const track_counters counted = compare_ends(w, s, round, s->reroutes, all, &result);
         result.double_solves += counted.solves;
-        if (pivoting && result.doubtful.count && is_precise(w, s))
-            precise_round(w, s, source, all, &result);
+        const path_list hard = {w->lists[1], counted.collided, w->paths};
+        if (pivoting && is_precise(w, s))
+            precise_round(w, s, source, s->reroutes ? hard : result.doubtful, all, &result);
     }
     return result;
 }

@@ -38,7 +38,7 @@ static bool track_on_host(const straggler_tracker *entry, const tracker_workspac
                           const track_arguments *given) {
     const host_lanes *host = (const host_lanes *)entry;
     const uint32_t count = given->list.count;
-    if (count > (uint32_t)(STRAGGLERS_A_THREAD * host->threads))
+    if (count > (uint32_t)(STRAGGLERS_A_THREAD * host->threads * w->tracker->unknowns))
         return false;
     stream *gpu = w->stream;
     arena *a = arena_child(stream_arena(gpu));

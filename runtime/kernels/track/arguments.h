@@ -7,7 +7,7 @@
 #include "runtime/kernels/track/constants.h"
 
 /* Where a tracker left a path, until the path is polished. */
-enum { TRACK_STUCK, TRACK_ARRIVED, TRACK_GREW, TRACK_ARRIVED_GROWING };
+enum { TRACK_STUCK, TRACK_ARRIVED, TRACK_GREW, TRACK_ARRIVED_GROWING, TRACK_STUCK_MIDWAY };
 
 /* In place of an s, for a path that stuck at its start. */
 #define NEVER_MOVED 2
@@ -130,6 +130,7 @@ typedef struct compare_arguments {
     bool own_digits; /* no error is above REGULAR_ERROR times its unknown, unless that is zero */
     const float *roundings; /* as in chunk_roots */
     uint32_t *collided;     /* a list for the paths that share a root */
+    bool lists_hard; /* or instead for all that are in doubt, but for those that stuck midway */
 } compare_arguments;
 
 #endif

@@ -73,9 +73,9 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
         if (other != ~0U && a->ends)
             other = first_other(a, path, true);
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
-        if (other != ~0U)
-            a->collided[atomic_increment(&a->counters->collided)] = path;
     }
+    if (status != PATH_REGULAR && (a->lists_hard ? a->errors[path] != MIDWAY_ERROR : a->states[path] == PATH_REGULAR))
+        a->collided[atomic_increment(&a->counters->collided)] = path;
     a->statuses[path] = status;
     if (status == PATH_GROWING)
         atomic_increment(&a->counters->diverged);

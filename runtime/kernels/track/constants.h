@@ -49,13 +49,18 @@
  * units of its scale. A change costs a few steps. */
 #define CHART_RATIO 64
 
+/* A path that sticks further than this from both of its ends has met a near-singularity of its
+ * route, which another route misses. It is marked by an error that no other end has. */
+#define MIDWAY_MARGIN 1e-3
+#define MIDWAY_ERROR 2.0F
+
 /* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
  * much memory aside for every thread that it could run. Larger systems do without them. */
 #define PRECISE_MOST_UNKNOWNS 40
 
-/* The host tracks a GPU's paths in double-double arithmetic if there are no more than this to each
- * of its threads. It is then done before a GPU's thread would have finished one. */
-#define STRAGGLERS_A_THREAD 64
+/* The host tracks a GPU's paths in double-double arithmetic if there are no more than this for each
+ * of its threads and each unknown. It then copies and tracks them all before a GPU would finish one. */
+#define STRAGGLERS_A_THREAD 16
 
 /* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel
  * gives a path PIVOTING_LEAST_SOLVES + PIVOTING_WORK / n^3 solves at most. */

@@ -49,9 +49,9 @@ DEVICE mask has_arrived(lane state) {
 }
 
 DEVICE lane end_status(mask regular, lane state) {
-    return choose(
-        regular, broadcast(PATH_REGULAR),
-        choose(state >= (real)TRACK_GREW, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
+    const mask grew = (state == (real)TRACK_GREW) | (state == (real)TRACK_ARRIVED_GROWING);
+    return choose(regular, broadcast(PATH_REGULAR),
+                  choose(grew, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
 }
 
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are

@@ -52,34 +52,23 @@ DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double e
     return count;
 }
 
-/* The same over every image of every end. A layout with images has one block. */
+/* The same over every image of every end. One of those is near x only if the end is near an image of
+ * x, which takes far fewer images. A layout with images has one block. */
 DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double error,
                             const chunk_roots *f, uint32_t instance) {
-    (void)m;
     const int n = SHAPE(UNKNOWNS);
-    const block_ends *block = f->blocks;
     complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
+    images_of(m, images, x, error, f, instance);
     uint32_t count = 0;
-    LOOP (k, (int)block->paths) {
-        const uint64_t path = instance * block->paths + (uint32_t)k;
-        if (!PATH_HAS_ROOT(block->statuses[path]))
-            continue;
-        images_of(m, images, block->ends + path * block->unknowns, block->errors[path], f,
-                  instance);
-        LOOP (image, SHAPE(IMAGES)) {
-            const complex_lane *y = images + image * (n + 1);
-            const double y_error = y[n].re;
-            bool near = RADIUS_ERRORS * y_error < 1;
-            EACH (i, n)
-                near = near && may_be_conjugate(x[i], error, y[i], y_error, f->scales[i]);
-            count += near;
-        }
+    LOOP (image, SHAPE(IMAGES)) {
+        const complex_lane *y = images + image * (n + 1);
+        count += ends_near(m, y, y[n].re, f, instance, 0);
     }
     return count;
 }
 
 /* For a candidate of an instance that the host has not solved. A path that gave no root is passed
- * over, as is an image without digits: either already leaves the instance undecided. */
+ * over, since it already leaves the instance undecided. */
 DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
                      const chunk_roots *f, uint32_t instance) {
     if (is_separated(m, x, error, f->scales))
