@@ -509,13 +509,19 @@ typedef struct assemble_arguments {
  * units of its scale. A change costs a few steps. */
 #define CHART_RATIO 64
 
+/* A path that sticks further than this from both of its ends has met a near-singularity of its
+ * route, which another route misses. It is marked by an error that no other end has. */
+#define MIDWAY_MARGIN 1e-3
+#define MIDWAY_ERROR 2.0F
+
 /* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
  * much memory aside for every thread that it could run. Larger systems do without them. */
 #define PRECISE_MOST_UNKNOWNS 40
 
-/* The host tracks a GPU's paths in double-double arithmetic if there are no more than this to each
- * of its threads. It is then done before a GPU's thread would have finished one. */
-#define STRAGGLERS_A_THREAD 64
+/* The host tracks a GPU's paths in double-double arithmetic if there are no more than this for each
+ * of its threads and each unknown. It then copies and tracks them all before a GPU would finish
+ * one. */
+#define STRAGGLERS_A_THREAD 16
 
 /* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel
  * gives a path PIVOTING_LEAST_SOLVES + PIVOTING_WORK / n^3 solves at most. */
@@ -652,7 +658,7 @@ typedef struct assemble_arguments {
 #endif
 
 /* Where a tracker left a path, until the path is polished. */
-enum { TRACK_STUCK, TRACK_ARRIVED, TRACK_GREW, TRACK_ARRIVED_GROWING };
+enum { TRACK_STUCK, TRACK_ARRIVED, TRACK_GREW, TRACK_ARRIVED_GROWING, TRACK_STUCK_MIDWAY };
 
 /* In place of an s, for a path that stuck at its start. */
 #define NEVER_MOVED 2
@@ -775,6 +781,7 @@ typedef struct compare_arguments {
     bool own_digits; /* no error is above REGULAR_ERROR times its unknown, unless that is zero */
     const float *roundings; /* as in chunk_roots */
     uint32_t *collided;     /* a list for the paths that share a root */
+    bool lists_hard; /* or instead for all that are in doubt, but for those that stuck midway */
 } compare_arguments;
 
 #endif
@@ -809,7 +816,8 @@ typedef struct path_policy {
      * parameters stand for: see parameter_source. `low_words` is on the host. */
     bool precise, derived, guarded;
     const complex_double *low_words;
-    bool adaptive;          /* the host takes what the device leaves */
+    bool reroutes; /* a path that sticks midway is left for another start, which costs far less */
+    bool adaptive; /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
     path_attempt first;     /* the round that paths begin with */
 } path_policy;
@@ -1060,10 +1068,10 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     refine_ends(w, parameters, left);
 }
 
-/* Lists the paths that are still in doubt. Those that share a root are also put in the second list.
- */
+/* Lists the paths that are still in doubt. Those that share a root are also put in the second list,
+ * or with `lists_hard` those that did not stick midway. */
 static track_counters compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
-                                   uint32_t all, rounds_result *result) {
+                                   bool lists_hard, uint32_t all, rounds_result *result) {
     const bool divergence_is_final =
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
     const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
@@ -1083,7 +1091,8 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
                            w->tracker->unknowns,
                            !s->derived,
                            w->origin.roundings,
-                           w->lists[1]};
+                           w->lists[1],
+                           lists_hard};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -1099,10 +1108,10 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
 
 /* The second half of the last round. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
-                          uint32_t all, rounds_result *result) {
-    track_arguments a = {result->doubtful, NULL,     w->start_roots, false, w->scales,
-                         w->ends,          NULL,     w->states,      NULL,  w->counters,
-                         precise_settings, w->start, parameters};
+                          path_list list, uint32_t all, rounds_result *result) {
+    track_arguments a = {
+        list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
+        NULL, w->counters, precise_settings, w->start, parameters};
     const straggler_tracker *stragglers = w->tracker->stragglers;
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
         stream_zero(w->stream, w->counters, sizeof *w->counters);
@@ -1111,7 +1120,7 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
             launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
         refine_ends(w, parameters, a.list);
         result->retries += a.list.count;
-        const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, all, result);
+        const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, false, all, result);
         a.list.numbers = w->lists[1];
         a.list.count = counted.collided;
         a.settings.aim /= PRECISE_TIGHTENING;
@@ -1142,10 +1151,11 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
         polish_ends(w, s, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, source, list, &result);
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
-        const track_counters counted = compare_ends(w, s, round, all, &result);
+        const track_counters counted = compare_ends(w, s, round, s->reroutes, all, &result);
         result.double_solves += counted.solves;
-        if (pivoting && result.doubtful.count && is_precise(w, s))
-            precise_round(w, s, source, all, &result);
+        const path_list hard = {w->lists[1], counted.collided, w->paths};
+        if (pivoting && is_precise(w, s))
+            precise_round(w, s, source, s->reroutes ? hard : result.doubtful, all, &result);
     }
     return result;
 }
@@ -3995,9 +4005,9 @@ DEVICE mask has_arrived(lane state) {
 }
 
 DEVICE lane end_status(mask regular, lane state) {
-    return choose(
-        regular, broadcast(PATH_REGULAR),
-        choose(state >= (real)TRACK_GREW, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
+    const mask grew = (state == (real)TRACK_GREW) | (state == (real)TRACK_ARRIVED_GROWING);
+    return choose(regular, broadcast(PATH_REGULAR),
+                  choose(grew, broadcast(PATH_GROWING), broadcast(PATH_FAILED)));
 }
 
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
@@ -4575,7 +4585,10 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
             const complex_lane end = affine_unknown(c->point, i, n);
             store_lane(a->ends + (uint64_t)path * (n - HOMOGENISING) + i, &end, l, 1);
         }
-    a->states[path] = (uint8_t)((s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
+    const bool midway = s > (real)MIDWAY_MARGIN && s < 1 - (real)MIDWAY_MARGIN;
+    a->states[path] =
+        (uint8_t)(midway ? TRACK_STUCK_MIDWAY
+                         : (s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
         a->reached[path] = moved ? (float)s : NEVER_MOVED;
         a->stuck[atomic_increment(&a->counters->listed)] = path;
@@ -4747,7 +4760,8 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         }
         store_lane(a->ends + (uint64_t)path * n, x, l, n);
         store_lane(a->keys + path, &key, l, 1);
-        a->errors[path] = (float)LANE(error, l);
+        a->errors[path] =
+            LANE(state, l) == TRACK_STUCK_MIDWAY ? MIDWAY_ERROR : (float)LANE(error, l);
         a->states[path] = (uint8_t)LANE(status, l);
     }
 }
@@ -5035,9 +5049,10 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
         if (other != ~0U && a->ends)
             other = first_other(a, path, true);
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
-        if (other != ~0U)
-            a->collided[atomic_increment(&a->counters->collided)] = path;
     }
+    if (status != PATH_REGULAR &&
+        (a->lists_hard ? a->errors[path] != MIDWAY_ERROR : a->states[path] == PATH_REGULAR))
+        a->collided[atomic_increment(&a->counters->collided)] = path;
     a->statuses[path] = status;
     if (status == PATH_GROWING)
         atomic_increment(&a->counters->diverged);
@@ -5277,34 +5292,23 @@ DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double e
     return count;
 }
 
-/* The same over every image of every end. A layout with images has one block. */
+/* The same over every image of every end. One of those is near x only if the end is near an image
+ * of x, which takes far fewer images. A layout with images has one block. */
 DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double error,
                             const chunk_roots *f, uint32_t instance) {
-    (void)m;
     const int n = SHAPE(UNKNOWNS);
-    const block_ends *block = f->blocks;
     complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
+    images_of(m, images, x, error, f, instance);
     uint32_t count = 0;
-    LOOP (k, (int)block->paths) {
-        const uint64_t path = instance * block->paths + (uint32_t)k;
-        if (!PATH_HAS_ROOT(block->statuses[path]))
-            continue;
-        images_of(m, images, block->ends + path * block->unknowns, block->errors[path], f,
-                  instance);
-        LOOP (image, SHAPE(IMAGES)) {
-            const complex_lane *y = images + image * (n + 1);
-            const double y_error = y[n].re;
-            bool near = RADIUS_ERRORS * y_error < 1;
-            EACH (i, n)
-                near = near && may_be_conjugate(x[i], error, y[i], y_error, f->scales[i]);
-            count += near;
-        }
+    LOOP (image, SHAPE(IMAGES)) {
+        const complex_lane *y = images + image * (n + 1);
+        count += ends_near(m, y, y[n].re, f, instance, 0);
     }
     return count;
 }
 
 /* For a candidate of an instance that the host has not solved. A path that gave no root is passed
- * over, as is an image without digits: either already leaves the instance undecided. */
+ * over, since it already leaves the instance undecided. */
 DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
                      const chunk_roots *f, uint32_t instance) {
     if (is_separated(m, x, error, f->scales))

@@ -32,8 +32,8 @@ static root_error key_error(arena *a, const part_ends *e, uint32_t k) {
 part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
                      const tracker_workspace *w) {
     const size_t n = (size_t)w->tracker->unknowns;
-    const part_ends merged = {COPY(a, e->ends, w->paths * n), COPY(a, e->keys, w->paths), COPY(a, e->errors, w->paths),
-                              COPY(a, e->statuses, w->paths)};
+    const part_ends merged = {COPY(a, e->ends, w->paths * n), COPY(a, e->keys, w->paths),
+                              COPY(a, e->errors, w->paths), COPY(a, e->statuses, w->paths)};
     arena *scratch = arena_child(a);
     root_set *known = root_set_create(scratch, 1, &(double){1});
     for (uint32_t k = 0; k < w->paths; k++)

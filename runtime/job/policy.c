@@ -14,7 +14,8 @@ instance_attempt instance_next_attempt(const instance_policy *policy, const inst
         /* A root that was reached, but is too ill-conditioned, is no better from another start. */
         if (state->last == TRY_DEVICE_ROUNDS && state->stuck && policy->alternate_start)
             return TRY_ALTERNATE_START;
-        if (state->last == TRY_ALTERNATE_START && state->failed && state->rerouted && policy->alternate_start)
+        if (state->last == TRY_ALTERNATE_START && state->failed && state->rerouted &&
+            policy->alternate_start)
             return TRY_ALTERNATE_PRECISE;
         return state->failed && policy->host ? TRY_ADAPTIVE : TRY_NOTHING;
     }

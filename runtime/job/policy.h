@@ -10,10 +10,10 @@
  * of track/policy.h. */
 typedef enum instance_attempt {
     TRY_DEVICE_ROUNDS,
-    TRY_ALTERNATE_START, /* the device's rounds again, from other start parameters */
+    TRY_ALTERNATE_START,   /* the device's rounds again, from other start parameters */
     TRY_ALTERNATE_PRECISE, /* the same, and on into double-double arithmetic */
-    TRY_ADAPTIVE,        /* the host's tracker: along the same line, and then along arcs */
-    TRY_AB_INITIO,       /* the host's tracker, from one random start system after another */
+    TRY_ADAPTIVE,          /* the host's tracker: along the same line, and then along arcs */
+    TRY_AB_INITIO,         /* the host's tracker, from one random start system after another */
     TRY_NOTHING
 } instance_attempt;
 

@@ -78,15 +78,16 @@ static const alternate_start *alternate_of(job_worker *w, int part) {
     return d;
 }
 
-static void try_alternate_start(arena *a, job_worker *w, int part, instance_attempt attempt, incomplete_instance **chosen,
-                                uint32_t count) {
+static void try_alternate_start(arena *a, job_worker *w, int part, instance_attempt attempt,
+                                incomplete_instance **chosen, uint32_t count) {
     chunk *c = &w->chunk;
     const alternate_start *d = alternate_of(w, part);
     tracker_workspace space = d->space;
     size_t row = (size_t)space.tracker->parameters;
     const path_policy *own = &w->plan->parts[part].policy;
     const path_policy policy = {.single = own->single,
-                                .rounds = attempt == TRY_ALTERNATE_PRECISE ? DEVICE_ROUNDS : ATTEMPT_PIVOTING,
+                                .rounds = attempt == TRY_ALTERNATE_PRECISE ? DEVICE_ROUNDS
+                                                                           : ATTEMPT_PIVOTING,
                                 .precise = true,
                                 .derived = own->derived,
                                 .guarded = own->guarded,
@@ -388,8 +389,7 @@ bool chunk_reject(chunk *c, const uint32_t *instances, size_t count) {
             undecided++;
         set_counts(c, record, record->failed - record->undecided + undecided, record->diverged);
         record->undecided = undecided;
-        if (!undecided || record->refined ||
-            !goes_to_host(w, record))
+        if (!undecided || record->refined || !goes_to_host(w, record))
             continue;
         record->refined = true;
         record->undecided = 0;

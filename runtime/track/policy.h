@@ -33,7 +33,7 @@ typedef struct path_policy {
     bool precise, derived, guarded;
     const complex_double *low_words;
     bool reroutes; /* a path that sticks midway is left for another start, which costs far less */
-    bool adaptive;          /* the host takes what the device leaves */
+    bool adaptive; /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
     path_attempt first;     /* the round that paths begin with */
 } path_policy;

@@ -176,7 +176,8 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
                            w->tracker->unknowns,
                            !s->derived,
                            w->origin.roundings,
-                           w->lists[1], lists_hard};
+                           w->lists[1],
+                           lists_hard};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -193,9 +194,9 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
 /* The second half of the last round. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           path_list list, uint32_t all, rounds_result *result) {
-    track_arguments a = {list, NULL,     w->start_roots, false, w->scales,
-                         w->ends,          NULL,     w->states,      NULL,  w->counters,
-                         precise_settings, w->start, parameters};
+    track_arguments a = {
+        list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
+        NULL, w->counters, precise_settings, w->start, parameters};
     const straggler_tracker *stragglers = w->tracker->stragglers;
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
         stream_zero(w->stream, w->counters, sizeof *w->counters);

@@ -74,7 +74,8 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
             other = first_other(a, path, true);
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
     }
-    if (status != PATH_REGULAR && (a->lists_hard ? a->errors[path] != MIDWAY_ERROR : a->states[path] == PATH_REGULAR))
+    if (status != PATH_REGULAR &&
+        (a->lists_hard ? a->errors[path] != MIDWAY_ERROR : a->states[path] == PATH_REGULAR))
         a->collided[atomic_increment(&a->counters->collided)] = path;
     a->statuses[path] = status;
     if (status == PATH_GROWING)

@@ -59,7 +59,8 @@
 #define PRECISE_MOST_UNKNOWNS 40
 
 /* The host tracks a GPU's paths in double-double arithmetic if there are no more than this for each
- * of its threads and each unknown. It then copies and tracks them all before a GPU would finish one. */
+ * of its threads and each unknown. It then copies and tracks them all before a GPU would finish
+ * one. */
 #define STRAGGLERS_A_THREAD 16
 
 /* A launch waits for its slowest path, and a solve that pivots costs about n^3. So that kernel

@@ -52,8 +52,8 @@ DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double e
     return count;
 }
 
-/* The same over every image of every end. One of those is near x only if the end is near an image of
- * x, which takes far fewer images. A layout with images has one block. */
+/* The same over every image of every end. One of those is near x only if the end is near an image
+ * of x, which takes far fewer images. A layout with images has one block. */
 DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double error,
                             const chunk_roots *f, uint32_t instance) {
     const int n = SHAPE(UNKNOWNS);

@@ -106,7 +106,8 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         }
         store_lane(a->ends + (uint64_t)path * n, x, l, n);
         store_lane(a->keys + path, &key, l, 1);
-        a->errors[path] = LANE(state, l) == TRACK_STUCK_MIDWAY ? MIDWAY_ERROR : (float)LANE(error, l);
+        a->errors[path] =
+            LANE(state, l) == TRACK_STUCK_MIDWAY ? MIDWAY_ERROR : (float)LANE(error, l);
         a->states[path] = (uint8_t)LANE(status, l);
     }
 }

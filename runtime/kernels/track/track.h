@@ -221,7 +221,9 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
             store_lane(a->ends + (uint64_t)path * (n - HOMOGENISING) + i, &end, l, 1);
         }
     const bool midway = s > (real)MIDWAY_MARGIN && s < 1 - (real)MIDWAY_MARGIN;
-    a->states[path] = (uint8_t)(midway ? TRACK_STUCK_MIDWAY : (s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
+    a->states[path] =
+        (uint8_t)(midway ? TRACK_STUCK_MIDWAY
+                         : (s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
     if (a->stuck && s != 0) {
         a->reached[path] = moved ? (float)s : NEVER_MOVED;
         a->stuck[atomic_increment(&a->counters->listed)] = path;
