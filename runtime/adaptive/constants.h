@@ -50,7 +50,8 @@ static const double POWER_LAW_TIME = 2, POWER_LAW_LEAST_RATE = 0.005, POWER_LAW_
 
 /* Work is counted in about nanoseconds, by a model and not by a clock, so that results repeat. An
  * iteration in doubles has a fixed cost, and one for each entry of the tape and of the matrix. The
- * other arithmetics multiply it. */
+ * other arithmetics multiply it. Block floating point is quicker than MPC but counts the same, so
+ * that a path gets as far in either. */
 static const double WORK_FIXED = 200, WORK_PER_TAPE_ENTRY = 1.5, WORK_PER_MATRIX_ENTRY = 5;
 static const double WORK_DOUBLE_DOUBLE = 6, WORK_MPC = 50, WORK_MPC_BITS = 6;
 static const double WORK_HIGH_ORDER_PREDICTION = 8e4;
@@ -257,6 +258,9 @@ enum { LEAST_DEPTH = 26, DEPTH_MARGIN = 14, DEEPENING_FACTOR = 3 };
 /* Until then it gets the work of so many iterations in doubles, and each deepening multiplies that.
  * Paths that run beside a curve at infinity are far costlier than those that turn. */
 static const double GROWING_ITERATIONS = 4e3, DEEPENING_WORK_FACTOR = 5;
+/* One that has had this much work is saved where it stops, and later goes on from there. A cheaper
+ * one starts again, so the memory that is held is small beside the time that has been spent. */
+static const double PAUSED_ITERATIONS = 500;
 /* A winding number is at most the number of paths. This bounds the cost where they are many. */
 enum { MOST_WINDING_NUMBER = 1000 };
 

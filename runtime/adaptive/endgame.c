@@ -152,6 +152,8 @@ path_status endgame_follow(adaptive_tracker *t, const endgame_options *e, path_l
                        .cauchy_pause = CAUCHY_PAUSE,
                        .cauchy_loops = CAUCHY_FIRST_LOOPS};
     valuation_estimate *r = &s.estimate;
+    const double most_work =
+        t->work + e->growing_iterations * adaptive_iteration_cost(t->levels.system);
     double complex goal = CMPLX(LATEST_TAU, cimag(adaptive_time(t)));
     while (!adaptive_exhausted(t) && adaptive_time(t) != goal && adaptive_step(t, goal, false)) {
         double time = creal(adaptive_time(t));
@@ -165,8 +167,7 @@ path_status endgame_follow(adaptive_tracker *t, const endgame_options *e, path_l
         if (time >= r->time + VALUATION_INTERVAL)
             estimate_valuations(r, t);
         if (r->diverging && isfinite(e->growing_time) &&
-            (time >= e->growing_time ||
-             t->work > e->growing_iterations * adaptive_iteration_cost(t->levels.system)))
+            (time >= e->growing_time || t->work > most_work))
             return PATH_GROWING;
         if (out_of_range(t))
             return r->diverging ? PATH_GROWING : PATH_FAILED;

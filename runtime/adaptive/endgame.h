@@ -13,7 +13,7 @@ typedef struct endgame_options {
     /* From this time tau on, a path that grows steadily is left undecided, as PATH_GROWING. If it
      * is infinite, Cauchy's integral is taken on such a path too, to show where it ends. */
     double growing_time;
-    double growing_iterations; /* it is left so earlier, after this much work in doubles */
+    double growing_iterations; /* it is left so earlier, after this much more work in doubles */
     int cauchy_bits;           /* the accuracy of a limit that Cauchy's integral finds */
     int regular_bits;          /* of a regular root with a part that seems to vanish */
     int zero_bits;             /* of one at which some test seems to vanish */

@@ -20,6 +20,7 @@ typedef struct path_end {
     double residual;
     double condition;      /* the relative move of the root, for a relative change of the terms */
     double work;           /* of tracking it, in about nanoseconds */
+    const struct adaptive_snapshot *paused; /* where a growing path goes on from, or NULL */
     double complex *value; /* [words][unknowns] */
     double *error;         /* [unknowns] */
 } path_end;

@@ -17,7 +17,32 @@ typedef struct path_batch {
     path_attempt attempt;
     path_end *ends;
     int count;
+    arena **lasting; /* [tasks]: for what outlives the batch */
 } path_batch;
+
+/* A failure in `lasting` must come back through the task's own arena. */
+static const adaptive_snapshot *pause_path(arena *a, arena *lasting, const adaptive_tracker *t) {
+    arena_guard guard;
+    lockstep_error error;
+    if (ARENA_TRY(lasting, &guard, &error))
+        arena_fail(a, error.status, "%s", error.message);
+    const adaptive_snapshot saved = adaptive_save(lasting, t), *kept = COPY(lasting, &saved, 1);
+    arena_done(lasting);
+    return kept;
+}
+
+static bool begin_path(arena *a, const path_batch *b, adaptive_tracker *t, const path_end *end,
+                       double complex *root) {
+    const path_results *s = b->results;
+    /* Cauchy's integral is cheapest on the widest circle that will do, and that lies behind. */
+    if (end->paused && isfinite(s->target->options.growing_time)) {
+        adaptive_restore(t, end->paused);
+        t->work = end->paused->state.work;
+        return true;
+    }
+    s->start(a, s->source, end->path, root);
+    return adaptive_begin(t, root, s->angle, (int)b->attempt - ATTEMPT_ADAPTIVE);
+}
 
 static void run_task(arena *a, void *context, size_t task) {
     const path_batch *b = context;
@@ -37,9 +62,11 @@ static void run_task(arena *a, void *context, size_t task) {
         /* One that was refused here has no room for more digits, and is left to be retried. */
         if (end->status != PATH_FAILED || end->words < MOST_END_WORDS || b->attempt == ATTEMPT_NONE)
             continue;
-        s->start(a, s->source, end->path, root);
-        if (adaptive_begin(t, root, s->angle, tightness))
+        if (begin_path(a, b, t, end, root))
             end->status = endgame_follow(t, &s->target->options, &found);
+        const bool pauses = end->status == PATH_GROWING &&
+                            t->work > PAUSED_ITERATIONS * adaptive_iteration_cost(s->system);
+        end->paused = pauses ? pause_path(a, b->lasting[task], t) : NULL;
         end->exhausted = adaptive_exhausted(t);
         end->work = t->work;
         if (end->status == PATH_REGULAR || end->status == PATH_SINGULAR)
@@ -56,17 +83,26 @@ static void keep_end(path_results *s, const path_end *end) {
     if (end->status == PATH_DIVERGED)
         s->diverged++;
     else if (end->status == PATH_GROWING)
-        *APPEND(s->arena, s->growing_paths, s->growing) = end->path;
+        *APPEND(s->arena, s->growing_paths, s->growing) = (struct growing_path){end->path, end->paused};
     else
         *APPEND(s->arena, s->ends, s->count) = path_end_copy(s->arena, end, s->system->unknowns);
 }
 
 static void run_batch(path_results *s, path_attempt attempt, path_end *ends, int count) {
-    parallel_for(s->arena, engine_options(s->engine)->threads,
-                 (size_t)(count + PATHS_A_TASK - 1) / PATHS_A_TASK, run_task,
-                 &(path_batch){s, attempt, ends, count});
-    for (int k = 0; k < count; k++)
+    const int tasks = (count + PATHS_A_TASK - 1) / PATHS_A_TASK;
+    arena *scratch = arena_child(s->arena), **lasting = NEW(scratch, arena *, tasks);
+    for (int task = 0; task < tasks; task++)
+        lasting[task] = arena_child(s->arena);
+    parallel_for(s->arena, engine_options(s->engine)->threads, (size_t)tasks, run_task,
+                 &(path_batch){s, attempt, ends, count, lasting});
+    for (int k = 0; k < count; k++) {
         keep_end(s, &ends[k]);
+        if (ends[k].paused)
+            lasting[k / PATHS_A_TASK] = NULL; /* it stays, with its parent */
+    }
+    for (int task = tasks - 1; task >= 0; task--)
+        arena_free(lasting[task]);
+    arena_free(scratch);
 }
 
 static int batch_size(uint64_t left) {
@@ -100,11 +136,12 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
 
 void path_results_retrack(path_results *s, const bool *chosen, bool growing, path_attempt attempt) {
     arena *a = arena_child(s->arena);
-    uint64_t *paths = NULL, count = 0;
+    struct growing_path *paths = NULL;
+    uint64_t count = 0;
     int kept = 0;
     for (int k = 0; k < s->count; k++)
         if (chosen && chosen[k])
-            *APPEND(a, paths, count) = s->ends[k].path;
+            *APPEND(a, paths, count) = (struct growing_path){s->ends[k].path, NULL};
         else
             s->ends[kept++] = s->ends[k];
     s->count = kept;
@@ -115,9 +152,11 @@ void path_results_retrack(path_results *s, const bool *chosen, bool growing, pat
         arena *scratch = arena_child(a);
         const int size = batch_size(count - done);
         path_end *ends = NEW(scratch, path_end, size);
-        for (int k = 0; k < size; k++)
+        for (int k = 0; k < size; k++) {
             ends[k] =
-                path_end_create(scratch, paths[done + k], s->system->unknowns, MOST_END_WORDS);
+                path_end_create(scratch, paths[done + k].path, s->system->unknowns, MOST_END_WORDS);
+            ends[k].paused = paths[done + k].paused;
+        }
         run_batch(s, attempt, ends, size);
         arena_free(scratch);
     }

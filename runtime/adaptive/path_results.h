@@ -25,7 +25,10 @@ typedef struct path_results {
 
     int count;
     path_end *ends; /* of every path so far that is neither growing nor shown to diverge */
-    uint64_t *growing_paths;
+    struct growing_path {
+        uint64_t path;
+        const struct adaptive_snapshot *paused;
+    } *growing_paths;
     uint64_t growing, diverged;
     uint64_t contradictions; /* roots that turned up after every path was accounted for */
     uint64_t tracked;        /* paths that the host has followed, and its work on them */
@@ -42,7 +45,8 @@ typedef struct device_ends {
  * paths for later, and tracks the rest. */
 void path_results_add(path_results *s, uint64_t first, uint64_t count, const device_ends *known);
 
-/* Tracks the ends that `chosen` marks again from their start, and the growing paths if asked. */
+/* Tracks the ends that `chosen` marks again from their start, and the growing paths further if
+ * asked. */
 void path_results_retrack(path_results *s, const bool *chosen, bool growing, path_attempt attempt);
 
 /* Takes the paths that failed, or that share a regular root, through the policy's further attempts.

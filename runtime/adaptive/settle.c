@@ -38,8 +38,15 @@ static void deepen(path_results *s) {
         else
             chosen[k] = s->ends[k].status == PATH_SINGULAR || s->ends[k].rejected;
     }
-    s->target = adaptive_target_deepened(s->arena, s->target);
+    /* The paths that turn are mostly cheap, so depth is tried before more work is allowed. */
+    const adaptive_target *deeper = adaptive_target_deepened(s->arena, s->target);
+    adaptive_target *brief = COPY(s->arena, deeper, 1);
+    brief->options.growing_iterations = s->target->options.growing_iterations;
+    s->target = brief;
     path_results_retrack(s, chosen, true, ATTEMPT_ADAPTIVE);
+    s->target = deeper;
+    if (!agrees_with_count(s))
+        path_results_retrack(s, NULL, true, ATTEMPT_ADAPTIVE);
     arena_free(a);
 }
 

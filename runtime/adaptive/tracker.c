@@ -246,6 +246,7 @@ adaptive_snapshot adaptive_save(arena *a, const adaptive_tracker *t) {
     int all = t->hermite.coordinates;
     adaptive_snapshot saved = {*t, precise_vector(a, (size_t)all, t->newton->bits)};
     saved.state.hermite.histories = COPY(a, t->hermite.histories, all);
+    saved.state.chart = COPY(a, t->chart, t->levels.system->groups);
     if (t->uses_high_order) {
         saved.state.high_order = high_order_create(a, all);
         high_order_copy(saved.state.high_order, t->high_order);
@@ -256,16 +257,24 @@ adaptive_snapshot adaptive_save(arena *a, const adaptive_tracker *t) {
 }
 
 void adaptive_restore(adaptive_tracker *t, const adaptive_snapshot *saved) {
-    adaptive_tracker now = *t;
+    const adaptive_tracker own = *t;
+    const int all = t->hermite.coordinates;
     *t = saved->state;
-    t->levels = now.levels;
-    t->work = now.work;
-    t->high_order = now.high_order;
-    if (t->uses_high_order)
+    t->levels = own.levels;
+    t->work = own.work;
+    t->weights = own.weights;
+    t->factors = own.factors;
+    t->shifts = own.shifts;
+    t->spare = own.spare;
+    t->chart = memcpy(own.chart, t->chart, (size_t)t->levels.system->groups * sizeof *t->chart);
+    t->hermite.histories = memcpy(own.hermite.histories, t->hermite.histories,
+                                  (size_t)all * sizeof(coordinate_history));
+    t->high_order = own.high_order;
+    if (t->uses_high_order) {
+        t->high_order = own.high_order ? own.high_order : high_order_create(t->levels.arena, all);
         high_order_copy(t->high_order, saved->state.high_order);
-    t->hermite.histories = now.hermite.histories;
-    memcpy(t->hermite.histories, saved->state.hermite.histories,
-           (size_t)t->hermite.coordinates * sizeof(coordinate_history));
+    }
+    t->newton = newton_at_level(&t->levels, t->level);
     t->newton->ops->set_precise(t->newton, saved->point);
     t->newton->ops->keep(t->newton, NULL);
     corrector_weigh(t);
