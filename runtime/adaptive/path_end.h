@@ -18,11 +18,11 @@ typedef struct path_end {
     uint8_t dimension; /* of a singular end: a local_dimension */
     int words;         /* that `value` has room for, and once it is set, that it uses */
     double residual;
-    double condition;      /* the relative move of the root, for a relative change of the terms */
-    double work;           /* of tracking it, in about nanoseconds */
+    double condition; /* the relative move of the root, for a relative change of the terms */
+    double work;      /* of tracking it, in about nanoseconds */
     const struct adaptive_snapshot *paused; /* where a growing path goes on from, or NULL */
-    double complex *value; /* [words][unknowns] */
-    double *error;         /* [unknowns] */
+    double complex *value;                  /* [words][unknowns] */
+    double *error;                          /* [unknowns] */
 } path_end;
 
 /* An end that has failed so far. */

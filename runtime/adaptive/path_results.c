@@ -83,7 +83,8 @@ static void keep_end(path_results *s, const path_end *end) {
     if (end->status == PATH_DIVERGED)
         s->diverged++;
     else if (end->status == PATH_GROWING)
-        *APPEND(s->arena, s->growing_paths, s->growing) = (struct growing_path){end->path, end->paused};
+        *APPEND(s->arena, s->growing_paths, s->growing) =
+            (struct growing_path){end->path, end->paused};
     else
         *APPEND(s->arena, s->ends, s->count) = path_end_copy(s->arena, end, s->system->unknowns);
 }

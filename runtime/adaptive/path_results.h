@@ -28,7 +28,7 @@ typedef struct path_results {
     struct growing_path {
         uint64_t path;
         const struct adaptive_snapshot *paused;
-    } *growing_paths;
+    } * growing_paths;
     uint64_t growing, diverged;
     uint64_t contradictions; /* roots that turned up after every path was accounted for */
     uint64_t tracked;        /* paths that the host has followed, and its work on them */

@@ -72,8 +72,8 @@ double adaptive_iteration_cost(const host_system *h);
 /* Whether the path has had all the work that one may have. */
 bool adaptive_exhausted(const adaptive_tracker *t);
 
-/* A place on a path to come back to, with any tracker of the same homotopy. That keeps its own count
- * of work, so the work done in between still counts. */
+/* A place on a path to come back to, with any tracker of the same homotopy. That keeps its own
+ * count of work, so the work done in between still counts. */
 typedef struct adaptive_snapshot {
     adaptive_tracker state;
     mpc_ptr point;
