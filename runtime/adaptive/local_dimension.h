@@ -11,8 +11,9 @@ typedef enum local_dimension {
 } local_dimension;
 
 /* `most_multiplicity` bounds the multiplicity that the root would have in the square system if it
- * were isolated. It is 0 if no bound is known. */
+ * were isolated. It is 0 if no bound is known. An isolated root gets its `multiplicity` in the
+ * equations as written. */
 local_dimension local_dimension_of(arena *a, const adaptive_target *s, const path_end *end,
-                                   int most_multiplicity);
+                                   int most_multiplicity, int *multiplicity);
 
 #endif

@@ -22,6 +22,9 @@ enum { DUAL_GUARD_BITS = 48, DUAL_ATTEMPTS = 4, DUAL_MOST_BITS = 16000 };
 enum { DUAL_MOST_ACCURACIES = 12 };
 /* What is taken for zero on the way must be known to this share of the root's bits. */
 static const double DUAL_ZERO_SHARE = 0.5;
+/* It must also be below the data's height times the multiplicity, up to so many bits. Two
+ * deepenings take a root to about that accuracy. */
+enum { DUAL_MOST_PIVOT_BITS = 360 };
 /* Multiplications allowed for one attempt, which take a few seconds. A space cannot be expected to
  * outgrow a bound above the most dimension, so a curve would use them all, and it gets the fewer.
  */

@@ -14,8 +14,9 @@ typedef struct path_end {
     path_status status;
     bool exhausted;    /* it used up its work, so smaller steps would not help */
     bool rejected;     /* a pole, excluded, or a root of the squared system alone */
-    bool tested;       /* its local dimension has been sought */
     uint8_t dimension; /* of a singular end: a local_dimension */
+    int tested;        /* the paths that had come to it when that was sought, or 0 */
+    int multiplicity;  /* of an isolated singular end, by that test; otherwise 0 */
     int words;         /* that `value` has room for, and once it is set, that it uses */
     double residual;
     double condition; /* the relative move of the root, for a relative change of the terms */

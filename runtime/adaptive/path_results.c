@@ -206,12 +206,14 @@ int path_results_merge(path_results *s, const path_end *others, int count) {
             continue;
         }
         s->contradictions += !s->growing && !both[k].rejected;
-        if (s->growing)
+        if (s->growing) {
             s->growing--;
-        else if (s->diverged)
+        } else if (s->diverged) {
             s->diverged--;
-        else if (!s->exhaustive)
-            continue; /* a family's results have no more places than paths */
+        } else if (!s->exhaustive) { /* a family's results have no more places than paths */
+            s->overflowed |= !both[k].rejected;
+            continue;
+        }
         *APPEND(s->arena, s->ends, s->count) = path_end_copy(s->arena, &both[k], n);
     }
     arena_free(scratch);

@@ -31,6 +31,7 @@ typedef struct path_results {
     } * growing_paths;
     uint64_t growing, diverged;
     uint64_t contradictions; /* roots that turned up after every path was accounted for */
+    bool overflowed;         /* there was no place for one of them, so it is missing */
     uint64_t tracked;        /* paths that the host has followed, and its work on them */
     double work;
 } path_results;

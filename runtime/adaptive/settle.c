@@ -13,6 +13,8 @@
 #include "runtime/adaptive/exact_count.h"
 #include "runtime/adaptive/local_dimension.h"
 
+#include <stdlib.h>
+
 /* The roots of an overdetermined system also have to satisfy its further equations. */
 static bool reaches_bound(const path_results *s, const path_tally *t) {
     return (uint64_t)t->roots.regular == s->paths && !s->target->programs->family->squared;
@@ -78,31 +80,34 @@ static void test_dimension(arena *a, void *context, size_t index) {
     path_end *end = &s->ends[d->ends[index]];
     const int came = d->tally.arrivals[d->ends[index]] + (s->exhaustive ? 0 : MISSING_PATHS);
     const uint64_t unknown = d->tally.lost + s->growing;
-    end->tested = true;
-    end->dimension = local_dimension_of(a, s->target, end, came);
+    end->tested = d->tally.arrivals[d->ends[index]];
+    end->dimension = local_dimension_of(a, s->target, end, came, &end->multiplicity);
     if (end->dimension != DIMENSION_ZERO && unknown)
         end->dimension = unknown > (uint64_t)came * UNKNOWN_PATHS_A_KNOWN_ONE
                              ? DIMENSION_UNDECIDED
-                             : local_dimension_of(a, s->target, end, came + (int)unknown);
+                             : local_dimension_of(a, s->target, end, came + (int)unknown, &end->multiplicity);
 }
 
 static bool is_singular_root(const path_end *end, local_dimension dimension) {
     return end->status == PATH_SINGULAR && !end->rejected && end->dimension == dimension;
 }
 
-/* Tests the singular roots that have no verdict yet. Returns the highest multiplicity among those
- * with the given verdict, and marks their paths. */
+/* Tests the singular roots that have no verdict yet, and again those whose bound more paths have
+ * since overturned. Returns the highest multiplicity among those with the given verdict, and marks
+ * their paths. */
 static int test_dimensions(arena *a, path_results *s, local_dimension verdict, bool **marked) {
     dimension_tests d = {s, path_results_tally(a, s), NEW(a, int, s->count), 0};
     for (int k = 0; k < s->count; k++)
-        if (d.tally.arrivals[k] && !s->ends[k].tested &&
-            is_singular_root(&s->ends[k], DIMENSION_UNDECIDED))
+        if (d.tally.arrivals[k] > s->ends[k].tested &&
+            (is_singular_root(&s->ends[k], DIMENSION_UNDECIDED) ||
+             is_singular_root(&s->ends[k], DIMENSION_POSITIVE)))
             d.ends[d.count++] = k;
     parallel_for(a, engine_options(s->engine)->threads, (size_t)d.count, test_dimension, &d);
     int highest = 0;
     *marked = NEW(a, bool, s->count);
     for (int k = 0; k < s->count; k++) {
         s->ends[k].dimension = s->ends[d.tally.first[k]].dimension;
+        s->ends[k].multiplicity = s->ends[d.tally.first[k]].multiplicity;
         (*marked)[k] = is_singular_root(&s->ends[k], verdict);
         if ((*marked)[k] && d.tally.arrivals[k] > highest)
             highest = d.tally.arrivals[k];
@@ -163,11 +168,27 @@ void settle_paths(path_results *s, bool first_try) {
         cross_check(s);
 }
 
+/* As many paths end at an isolated root as its multiplicity, which is at least 2 if it is singular.
+ * Fewer show that a path is missing, and more that one has left its own root. Squaring a system up
+ * can raise its multiplicities. */
+static uint64_t paths_amiss(const path_results *s, const path_tally *t) {
+    uint64_t amiss = 0;
+    for (int k = 0; k < s->count; k++) {
+        if (!t->arrivals[k] || !is_singular_root(&s->ends[k], DIMENSION_ZERO))
+            continue;
+        const int multiplicity = s->ends[k].multiplicity;
+        const int lacking = (multiplicity > 2 ? multiplicity : 2) - t->arrivals[k];
+        if (lacking > 0 || (multiplicity && !s->target->programs->family->squared))
+            amiss += (uint64_t)abs(lacking);
+    }
+    return amiss;
+}
+
 path_account settle_account(const path_results *s) {
     arena *a = arena_child(s->arena);
     const path_tally t = path_results_tally(a, s);
     path_account account = {reaches_bound(s, &t) ? LOCKSTEP_BASIS_BOUND : LOCKSTEP_BASIS_PATHS,
-                            t.lost + s->growing + s->contradictions, s->diverged,
+                            t.lost + s->growing + s->contradictions + s->overflowed, s->diverged,
                             (uint64_t)t.rejected.paths};
     for (int k = 0; k < s->count; k++)
         if (is_singular_root(&s->ends[k], DIMENSION_UNDECIDED))
@@ -177,9 +198,11 @@ path_account settle_account(const path_results *s) {
         const uint64_t rest = t.lost + s->growing + s->diverged;
         account.basis = LOCKSTEP_BASIS_EXACT_COUNT;
         account.failed = exact_count_discrepancy(s, &t);
-        account.failed = account.failed < s->paths ? account.failed : s->paths;
         account.diverged = rest > account.failed ? rest - account.failed : 0;
     }
+    const uint64_t amiss = paths_amiss(s, &t);
+    account.failed = account.failed > amiss ? account.failed : amiss;
+    account.failed = account.failed < s->paths ? account.failed : s->paths;
     arena_free(a);
     return account;
 }

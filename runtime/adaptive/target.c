@@ -60,7 +60,8 @@ adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact
                              .separation_bits =
                                  within_range(CAUCHY_BITS + 2 * (double)paths * (all_bits + 1)),
                              .exact_count = NEW(a, exact_count, 1),
-                             .facts = facts};
+                             .facts = facts,
+ .height = within_range(exact_bits)};
 }
 
 const adaptive_target *adaptive_target_deepened(arena *a, const adaptive_target *s) {

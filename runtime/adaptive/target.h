@@ -15,6 +15,7 @@ typedef struct adaptive_target {
     int separation_bits;             /* to which distinct roots of such a system may agree */
     struct exact_count *exact_count; /* made on first need, and shared by the copies of this */
     instance_facts facts;
+    int height; /* of its data, without the numbers that were rounded */
 } adaptive_target;
 
 /* For a homotopy of so many paths, whose data span `spread` bits in size. */

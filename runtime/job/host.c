@@ -29,6 +29,7 @@ static instance_result run_tries(arena *a, const instance_policy *policy, instan
         if (best) {
             /* An earlier contradiction is answered by a try that brings no further root. */
             best->contradictions = latest->contradictions = 0;
+            latest->overflowed |= best->overflowed;
             gained = path_results_merge(best, latest->ends, latest->count) > 0;
             path_results_merge(latest, best->ends, best->count);
             latest->contradictions = best->contradictions;
@@ -80,9 +81,13 @@ static instance_result replace_ab_initio(arena *a, engine *e, const host_task *t
         fresh.count--;
     if (fresh.failed || (uint64_t)fresh.count > found.paths)
         return found;
-    uint64_t arrivals = 0;
-    for (int k = 0; k < fresh.count; k++)
+    uint64_t arrivals = 0, isolated = 0;
+    for (int k = 0; k < fresh.count; k++) {
         arrivals += (uint64_t)fresh.roots[k].multiplicity;
+        isolated = fresh.roots[k].kind == LOCKSTEP_NONISOLATED ? isolated : arrivals;
+    }
+    /* No instance has more roots than a generic one, so the start roots lack some. */
+    fresh.failed = isolated > found.paths && !task->programs->family->squared;
     fresh.paths = found.paths;
     fresh.excluded = 0;
     fresh.basis = fresh.basis == LOCKSTEP_BASIS_BOUND && arrivals < found.paths

@@ -254,9 +254,10 @@ static bool second_draw_adds_roots(monodromy_graph *g) {
     int drawn, before = count_of(best_node(g));
     fibre *fresh = first_node(g->search, 1, &drawn);
     send_roots(g->search, &g->edges, fresh, 0, g->nodes, MONODROMY_NODES);
+    const int fresh_count = count_of(fresh);
     arena_free(fresh->arena);
     saturate(g);
-    return count_of(best_node(g)) > before;
+    return count_of(best_node(g)) > before || fresh_count > before;
 }
 
 /* About how many paths the search will take. Without a count, the orbits are estimated as in the
@@ -283,7 +284,7 @@ fibre *monodromy_roots(start_search *s, fibre *known) {
     saturate(&g);
     g.scattered = has_few_parameters(s->programs->family);
     int stagnant = loop_until_stagnant(&g);
-    s->report.several_components = !known && !s->expected && second_draw_adds_roots(&g);
+    s->report.several_components = !known && (uint64_t)count_of(best_node(&g)) > s->expected && second_draw_adds_roots(&g);
     if (s->report.several_components)
         stagnant = loop_until_stagnant(&g);
     /* A connected graph has edges - nodes + 1 independent loops. */

@@ -73,9 +73,9 @@ void notes_tell(arena *a, engine *e, const model *m, const family *f, const star
                     (unsigned long long)found, plural(found), found < expected ? "fewer" : "more",
                     (unsigned long long)expected,
                     found < expected ? ", so instances may lack roots" : "; all are kept");
-    else if (!r->missing || (r->degeneracy && !m->task.positions))
+    if (!r->missing || found < expected || (r->degeneracy && !m->task.positions))
         return;
-    else if (r->several_components)
+    if (r->several_components)
         engine_note(e, true,
                     "the roots fall in sets that monodromy's loops did not join, so some may well "
                     "be missing; exclude the unwanted ones, or take another start method");

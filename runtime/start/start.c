@@ -94,8 +94,8 @@ static void weigh_evidence(start_search *s, const fibre *p) {
     r->missing = shortfall_of(s, p);
     if (r->missing >= 0)
         r->basis = LOCKSTEP_BASIS_EXACT_COUNT;
-    else if (s->expected)
-        r->missing = (int)fmin(INT16_MAX, fmax(0, (double)s->expected - found));
+    else if (s->expected && (double)s->expected >= found)
+        r->missing = (int)fmin(INT16_MAX, (double)s->expected - found);
     else
         r->missing = r->failed
                          ? (int)fmin(INT16_MAX, (double)r->failed)

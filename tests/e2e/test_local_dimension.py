@@ -32,3 +32,13 @@ def test_only_the_isolated_roots_are_called_singular(lockstep, name, seed):
         if row["kind"] == "singular"
     }
     assert found == expected
+
+
+def test_a_power_of_a_small_coefficient_isolates_a_root(lockstep):
+    """With u and v for the two linear forms, v (u + v^2/10^8) and u^8 meet 8 + 16 times."""
+    equations = "(u*v + v^3/1e8)*(x - 9), u^8*(x - 9)"
+    text = f"variables x, y; let u = x + y/3 - 1; let v = y - 2/7; equation {equations};"
+    rows = lockstep("solve", lockstep.write("case.poly", text), "--strict").rows
+    (root,) = (row for row in rows if row["kind"] != "nonisolated")
+    assert (root["kind"], root["multiplicity"]) == ("singular", "24")
+    assert (float(root["x_re"]), float(root["y_re"])) == (19 / 21, 2 / 7)

@@ -75,7 +75,7 @@ static disguised_root root_of(arena *a, const normal_form *form, int seed) {
 static void expect(arena *a, const normal_form *form, int most, local_dimension expected) {
     for (int seed = 0; seed < SEEDS; seed++) {
         const disguised_root d = root_of(a, form, seed);
-        const local_dimension found = local_dimension_of(a, &d.target, &d.end, most);
+        const local_dimension found = local_dimension_of(a, &d.target, &d.end, most, &(int){0});
         if (found != expected)
             fail_msg("%s, %s, seed %d: %d", form->equations[0], form->equations[1], seed, found);
     }
@@ -143,13 +143,13 @@ ARENA_TEST(points_of_curves_and_surfaces_are_not_isolated) {
 
 ARENA_TEST(bezouts_number_stands_in_for_a_missing_bound) {
     const disguised_root d = root_of(a, &NOT_ISOLATED[4], 0);
-    assert_int_equal(local_dimension_of(a, &d.target, &d.end, 0), DIMENSION_POSITIVE);
+    assert_int_equal(local_dimension_of(a, &d.target, &d.end, 0, &(int){0}), DIMENSION_POSITIVE);
 }
 
 ARENA_TEST(a_curve_is_undecided_if_the_bound_is_out_of_reach) {
     const normal_form form = {{"v - u^40 - u", "w - v^40", "(w - v^40)*(1 + u^40)"}, 0};
     const disguised_root d = root_of(a, &form, 0);
-    assert_int_equal(local_dimension_of(a, &d.target, &d.end, 0), DIMENSION_UNDECIDED);
+    assert_int_equal(local_dimension_of(a, &d.target, &d.end, 0, &(int){0}), DIMENSION_UNDECIDED);
 }
 
 /* The equations vanish there to within the point's error, but do not on the curve of the first. */
