@@ -211,6 +211,28 @@ def test_a_block_that_lacks_a_conjugate_leaves_every_instance_incomplete(lockste
     assert (result.summary["roots"], result.summary["complete_instances"]) == (40, 0)
 
 
+UNCOUNTED_MONODROMY = ["--method", "monodromy", "--disable", "exact-count", "--strict"]
+
+
+@pytest.mark.parametrize("simple", ["(x - b)", "(x - b)*(x - 2*b)", "(x - b)*(x - 1)"])
+def test_a_missing_start_root_shows_by_a_multiple_root_with_too_few_paths(lockstep, simple):
+    """Monodromy cannot find the double root a. Only where it meets another root does that show."""
+    lockstep.write("s.poly", f"variables x; parameters a, b; equation (x - a)^2*{simple};")
+    apart = lockstep("solve", "s.poly", "--set", "a=5,b=2", *UNCOUNTED_MONODROMY)
+    assert "came from monodromy, and are not proved to be all" in apart.stderr
+    met = lockstep("solve", "s.poly", "--set", "a=0,b=0", *UNCOUNTED_MONODROMY, status=3)
+    (origin,) = (row for row in met.rows if float(row["x_re"]) == 0)
+    assert int(origin["multiplicity"]) == 2 + simple.count("b")
+
+
+def test_a_declared_count_that_is_too_low_vouches_for_nothing(lockstep):
+    """Each root is a component of its own, so loops join none of them."""
+    lockstep.write("s.poly", "variables x; parameters a; equation product(x - a - k for k in 1..30);")
+    command = ["solve", "s.poly", "--set", "a=1", "--expect", 1, *UNCOUNTED_MONODROMY]
+    result = lockstep(*command, status=3)
+    assert 1 < len(result.rows) < 30 and "loops did not join" in result.stderr
+
+
 # ---- Synthesis ----
 
 STRAIGHT = [(0, 0.1, 0.3), (11, 0.4, 0.9), (27, 0.9, 1.9), (34, 1.2, 2.5), (58, 1.9, 3.9)]
