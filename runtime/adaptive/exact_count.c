@@ -16,7 +16,7 @@ static bool shows_curve(const path_results *s) {
         k++;
     const bool curve =
         k < s->count && local_dimension_of(a, s->target, &s->ends[k],
-                                           1 + UNKNOWN_PATHS_A_KNOWN_ONE) == DIMENSION_POSITIVE;
+                                           1 + UNKNOWN_PATHS_A_KNOWN_ONE, &(int){0}) == DIMENSION_POSITIVE;
     arena_free(a);
     return curve;
 }
