@@ -83,9 +83,10 @@ static void test_dimension(arena *a, void *context, size_t index) {
     end->tested = d->tally.arrivals[d->ends[index]];
     end->dimension = local_dimension_of(a, s->target, end, came, &end->multiplicity);
     if (end->dimension != DIMENSION_ZERO && unknown)
-        end->dimension = unknown > (uint64_t)came * UNKNOWN_PATHS_A_KNOWN_ONE
-                             ? DIMENSION_UNDECIDED
-                             : local_dimension_of(a, s->target, end, came + (int)unknown, &end->multiplicity);
+        end->dimension =
+            unknown > (uint64_t)came * UNKNOWN_PATHS_A_KNOWN_ONE
+                ? DIMENSION_UNDECIDED
+                : local_dimension_of(a, s->target, end, came + (int)unknown, &end->multiplicity);
 }
 
 static bool is_singular_root(const path_end *end, local_dimension dimension) {

@@ -61,7 +61,7 @@ adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact
                                  within_range(CAUCHY_BITS + 2 * (double)paths * (all_bits + 1)),
                              .exact_count = NEW(a, exact_count, 1),
                              .facts = facts,
- .height = within_range(exact_bits)};
+                             .height = within_range(exact_bits)};
 }
 
 const adaptive_target *adaptive_target_deepened(arena *a, const adaptive_target *s) {

@@ -227,7 +227,9 @@ def test_a_missing_start_root_shows_by_a_multiple_root_with_too_few_paths(lockst
 
 def test_a_declared_count_that_is_too_low_vouches_for_nothing(lockstep):
     """Each root is a component of its own, so loops join none of them."""
-    lockstep.write("s.poly", "variables x; parameters a; equation product(x - a - k for k in 1..30);")
+    lockstep.write(
+        "s.poly", "variables x; parameters a; equation product(x - a - k for k in 1..30);"
+    )
     command = ["solve", "s.poly", "--set", "a=1", "--expect", 1, *UNCOUNTED_MONODROMY]
     result = lockstep(*command, status=3)
     assert 1 < len(result.rows) < 30 and "loops did not join" in result.stderr
