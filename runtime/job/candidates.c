@@ -49,9 +49,7 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
 }
 
 bool chunk_is_strict(const chunk *c) {
-    const solve_plan *plan = c->worker->plan;
-    const int paths = plan->layout->paths;
-    return (double)plan->job->count * paths <= STRICT_PATHS && paths <= STRICT_ROOTS;
+    return c->worker->plan->strict;
 }
 
 double chunk_most_error(const chunk *c) {

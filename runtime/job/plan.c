@@ -42,6 +42,7 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     const double paths = (double)j->count * l->paths;
     const bool large = paths >= PILOT_PATHS, fixed_steps = o->steps || o->corrections;
     const bool compiled = device_kind_of(plan->context->device) != DEVICE_INTERPRETER;
+    plan->strict = paths <= STRICT_PATHS && l->paths <= STRICT_ROOTS;
     plan->piloted = large && j->count >= PILOT_INSTANCES && !fixed_steps;
     const double complex *low_words =
         j->exact ? instance_low_words(a, j->exact, l->family->parameters) : NULL;
@@ -52,6 +53,7 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
                                         tracker_policy(o, large && compiled), false};
         plan->parts[part].policy.doubts_divergence = true;
         plan->parts[part].policy.guarded = l->family->exclusion_count || l->family->pole_count;
+        plan->parts[part].policy.strict = plan->strict;
         plan->parts[part].policy.derived = j->derived;
         plan->parts[part].policy.low_words = (const complex_double *)low_words;
     }

@@ -29,6 +29,7 @@ typedef struct solve_plan {
     double *scales;  /* [unknowns] of the whole family */
     start_set start; /* the whole family's roots that the parts start from */
     bool piloted;
+    bool strict; /* small enough to send the host whatever it could improve */
 } solve_plan;
 
 /* A plan is created, then its pilot runs if it has one, and then it is completed. */

@@ -12,20 +12,22 @@
 #define has_own_digits SCOPED(has_own_digits)
 #endif
 
-/* Returns the error relative to |x| + scale, or 1 where Newton's method did not settle. */
+/* Returns the error relative to |x| + scale, or 1 where Newton's method did not settle. Sets
+ * `*own` to the largest error of an unknown relative to that unknown alone. */
 DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lane *x,
-                   const complex_lane *parameters, const lane *scales, mask busy) {
+                   const complex_lane *parameters, const lane *scales, mask busy, lane *own) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane solved[2 * ROOM(UNKNOWNS)];
     lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
     real push = 0; /* x is off by this multiple of the second solution, on purpose */
     for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
         solve_linear(m, solved, x, parameters, scales, a->scales);
-        lane change = broadcast(0), noise = broadcast(0);
+        lane change = broadcast(0), noise = broadcast(0), own_noise = broadcast(0);
         EACH (i, n) {
             const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
             change += abs1(plus_scaled(solved[i], solved[n + i], broadcast(-push))) * weight;
             noise = larger(noise, abs1(solved[n + i]) * weight);
+            own_noise = larger(own_noise, abs1(solved[n + i]) * rough_reciprocal(abs1(x[i]) + TINY * scales[i]));
         }
         noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
         const mask steady =
@@ -33,6 +35,7 @@ DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lan
         const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
                    settled = busy & small & steady;
         error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
+        *own = choose(settled, own_noise * DOUBLE_ROUNDOFF, *own);
         const mask going = busy & unless(settled) & (small | (change < last));
         push = push > 0 ? -DOUBLE_ROUNDOFF : DOUBLE_ROUNDOFF;
         const lane pushed = choose(going, broadcast(push), broadcast(0));
@@ -49,12 +52,13 @@ DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lan
 /* Whether each unknown has enough digits of its own, however small it is. One that is zero at the
  * start and still zero within its error is made exactly so. */
 DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lane *x, lane error,
-                           int n) {
+                           lane own, int n) {
     mask all = error < REGULAR_ERROR;
     const mask settled = all;
+    const lane most = choose(OWN_ERROR_MARGIN * own < REGULAR_ERROR, broadcast(a->strict ? REGULAR_ERROR : MOST_PARAMETER_EFFECT), broadcast(REGULAR_ERROR));
     EACH (i, n) {
         const lane size = abs1(x[i]), radius = error * (size + a->scales[i]);
-        mask lacking = settled & (radius > REGULAR_ERROR * size);
+        mask lacking = settled & (radius > most * size);
         for (int l = 0, some = any(lacking); some && l < LANES; l++) {
             const uint64_t root = path_in_lane(&a->list, item, l) % a->list.paths;
             if (LANE(lacking, l) && LANE(size, l) <= NOISE_MARGIN * LANE(radius, l) &&
@@ -77,20 +81,21 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         scales[i] = broadcast(a->scales[i]);
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
-        const complex_double *own = a->parameters + (uint64_t)(path / a->list.paths) * count;
+        const complex_double *row = a->parameters + (uint64_t)(path / a->list.paths) * count;
         load_lane(x, l, a->ends + (uint64_t)path * n, n);
         LANE(state, l) = a->states[path];
         if (a->roundings)
             LANE(rounding, l) = a->roundings[path / a->list.paths];
         if (LANES > 1)
-            load_lane(copy, l, own, count);
+            load_lane(copy, l, row, count);
         else
-            parameters = (const complex_lane *)own;
+            parameters = (const complex_lane *)row;
     }
     const mask arrived = has_arrived(state);
-    const lane error = settle(m, a, x, parameters, scales, arrived);
+    lane own = broadcast(1);
+const lane error = settle(m, a, x, parameters, scales, arrived, &own);
     mask regular =
-        a->unsettled ? has_own_digits(a, item, x, error * rounding, n) : error < REGULAR_ERROR;
+        a->unsettled ? has_own_digits(a, item, x, error * rounding, own * rounding, n) : error < REGULAR_ERROR;
     RUN(key, &key, x, parameters, scales);
     regular &= abs1(key) < HUGE_SQUARE;
     const lane status = end_status(regular, state);
