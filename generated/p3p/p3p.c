@@ -538,6 +538,10 @@ typedef struct assemble_arguments {
 #define NOISE_PARTS 8
 /* The largest error of a regular end. */
 #define REGULAR_ERROR 1e-8
+/* An end's stated error is that of its worst unknown, which overstates that of a small one. Its own
+ * estimate serves instead, with a margin in case it has partly cancelled. The stated error must
+ * still leave it as many digits as rounded parameters may, since later tests go by that. */
+#define OWN_ERROR_MARGIN 16
 
 /* ---- Refining in double-double arithmetic (verdict) ---- */
 
@@ -703,6 +707,7 @@ typedef struct polish_arguments {
     const complex_double *start_roots;
     track_counters *counters;
     const float *roundings; /* as in chunk_roots */
+    bool strict;            /* those digits must follow from the stated error */
 } polish_arguments;
 
 typedef struct refine_arguments {
@@ -768,6 +773,7 @@ typedef struct path_policy {
      * parameters stand for: see parameter_source. `low_words` is on the host. */
     bool precise, derived, guarded;
     const complex_double *low_words;
+    bool strict;   /* as in polish_arguments */
     bool reroutes; /* a path that sticks midway is left for another start, which costs far less */
     bool adaptive; /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
@@ -1008,9 +1014,9 @@ static void refine_ends(tracker_workspace *w, parameter_source parameters, path_
 static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
                         parameter_source parameters, path_list list, rounds_result *result) {
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
-    polish_arguments a = {list,           parameters.values, w->scales,          w->ends,
-                          w->keys,        w->errors,         w->states,          unsettled,
-                          w->start_roots, w->counters,       w->origin.roundings};
+    polish_arguments a = {list,           parameters.values, w->scales,           w->ends,
+                          w->keys,        w->errors,         w->states,           unsettled,
+                          w->start_roots, w->counters,       w->origin.roundings, s->strict};
     launch(w, which, &a, list.count);
     result->double_solves += 2 * (uint64_t)list.count;
     const path_list left = {unsettled, unsettled ? read_counters(w).unsettled : 0, list.paths};
@@ -4146,20 +4152,23 @@ KERNEL(track)
 #define has_own_digits SCOPED(has_own_digits)
 #endif
 
-/* Returns the error relative to |x| + scale, or 1 where Newton's method did not settle. */
+/* Returns the error relative to |x| + scale, or 1 where Newton's method did not settle. Sets
+ * `*own` to the largest error of an unknown relative to that unknown alone. */
 DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lane *x,
-                   const complex_lane *parameters, const lane *scales, mask busy) {
+                   const complex_lane *parameters, const lane *scales, mask busy, lane *own) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane solved[2 * ROOM(UNKNOWNS)];
     lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
     real push = 0; /* x is off by this multiple of the second solution, on purpose */
     for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
         solve_linear(m, solved, x, parameters, scales, a->scales);
-        lane change = broadcast(0), noise = broadcast(0);
+        lane change = broadcast(0), noise = broadcast(0), own_noise = broadcast(0);
         EACH (i, n) {
             const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
             change += abs1(plus_scaled(solved[i], solved[n + i], broadcast(-push))) * weight;
             noise = larger(noise, abs1(solved[n + i]) * weight);
+            own_noise = larger(own_noise, abs1(solved[n + i]) *
+                                              rough_reciprocal(abs1(x[i]) + TINY * scales[i]));
         }
         noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
         const mask steady =
@@ -4167,6 +4176,7 @@ DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lan
         const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
                    settled = busy & small & steady;
         error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
+        *own = choose(settled, own_noise * DOUBLE_ROUNDOFF, *own);
         const mask going = busy & unless(settled) & (small | (change < last));
         push = push > 0 ? -DOUBLE_ROUNDOFF : DOUBLE_ROUNDOFF;
         const lane pushed = choose(going, broadcast(push), broadcast(0));
@@ -4183,12 +4193,15 @@ DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lan
 /* Whether each unknown has enough digits of its own, however small it is. One that is zero at the
  * start and still zero within its error is made exactly so. */
 DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lane *x, lane error,
-                           int n) {
+                           lane own, int n) {
     mask all = error < REGULAR_ERROR;
     const mask settled = all;
+    const lane most = choose(OWN_ERROR_MARGIN * own < REGULAR_ERROR,
+                             broadcast(a->strict ? REGULAR_ERROR : MOST_PARAMETER_EFFECT),
+                             broadcast(REGULAR_ERROR));
     EACH (i, n) {
         const lane size = abs1(x[i]), radius = error * (size + a->scales[i]);
-        mask lacking = settled & (radius > REGULAR_ERROR * size);
+        mask lacking = settled & (radius > most * size);
         for (int l = 0, some = any(lacking); some && l < LANES; l++) {
             const uint64_t root = path_in_lane(&a->list, item, l) % a->list.paths;
             if (LANE(lacking, l) && LANE(size, l) <= NOISE_MARGIN * LANE(radius, l) &&
@@ -4211,20 +4224,21 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         scales[i] = broadcast(a->scales[i]);
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
-        const complex_double *own = a->parameters + (uint64_t)(path / a->list.paths) * count;
+        const complex_double *row = a->parameters + (uint64_t)(path / a->list.paths) * count;
         load_lane(x, l, a->ends + (uint64_t)path * n, n);
         LANE(state, l) = a->states[path];
         if (a->roundings)
             LANE(rounding, l) = a->roundings[path / a->list.paths];
         if (LANES > 1)
-            load_lane(copy, l, own, count);
+            load_lane(copy, l, row, count);
         else
-            parameters = (const complex_lane *)own;
+            parameters = (const complex_lane *)row;
     }
     const mask arrived = has_arrived(state);
-    const lane error = settle(m, a, x, parameters, scales, arrived);
-    mask regular =
-        a->unsettled ? has_own_digits(a, item, x, error * rounding, n) : error < REGULAR_ERROR;
+    lane own = broadcast(1);
+    const lane error = settle(m, a, x, parameters, scales, arrived, &own);
+    mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, own * rounding, n)
+                                : error < REGULAR_ERROR;
     RUN(key, &key, x, parameters, scales);
     regular &= abs1(key) < HUGE_SQUARE;
     const lane status = end_status(regular, state);

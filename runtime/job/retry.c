@@ -90,7 +90,8 @@ static void try_alternate_start(arena *a, job_worker *w, int part, instance_atte
                                                                            : ATTEMPT_PIVOTING,
                                 .precise = true,
                                 .derived = own->derived,
-                                .guarded = own->guarded, .strict = own->strict,
+                                .guarded = own->guarded,
+                                .strict = own->strict,
                                 .low_words = own->low_words};
     for (uint32_t first = 0; space.capacity && first < count; first += space.capacity) {
         arena *scratch = arena_child(a);

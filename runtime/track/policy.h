@@ -32,7 +32,7 @@ typedef struct path_policy {
      * parameters stand for: see parameter_source. `low_words` is on the host. */
     bool precise, derived, guarded;
     const complex_double *low_words;
-    bool strict; /* as in polish_arguments */
+    bool strict;   /* as in polish_arguments */
     bool reroutes; /* a path that sticks midway is left for another start, which costs far less */
     bool adaptive; /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */

@@ -100,7 +100,7 @@ typedef struct polish_arguments {
     const complex_double *start_roots;
     track_counters *counters;
     const float *roundings; /* as in chunk_roots */
-    bool strict; /* those digits must follow from the stated error */
+    bool strict;            /* those digits must follow from the stated error */
 } polish_arguments;
 
 typedef struct refine_arguments {

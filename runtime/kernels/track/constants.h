@@ -127,8 +127,8 @@
 /* The largest error of a regular end. */
 #define REGULAR_ERROR 1e-8
 /* An end's stated error is that of its worst unknown, which overstates that of a small one. Its own
- * estimate serves instead, with a margin in case it has partly cancelled. The stated error must still
- * leave it as many digits as rounded parameters may, since later tests go by that. */
+ * estimate serves instead, with a margin in case it has partly cancelled. The stated error must
+ * still leave it as many digits as rounded parameters may, since later tests go by that. */
 #define OWN_ERROR_MARGIN 16
 
 /* ---- Refining in double-double arithmetic (verdict) ---- */

@@ -27,7 +27,8 @@ DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lan
             const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
             change += abs1(plus_scaled(solved[i], solved[n + i], broadcast(-push))) * weight;
             noise = larger(noise, abs1(solved[n + i]) * weight);
-            own_noise = larger(own_noise, abs1(solved[n + i]) * rough_reciprocal(abs1(x[i]) + TINY * scales[i]));
+            own_noise = larger(own_noise, abs1(solved[n + i]) *
+                                              rough_reciprocal(abs1(x[i]) + TINY * scales[i]));
         }
         noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
         const mask steady =
@@ -55,7 +56,9 @@ DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lan
                            lane own, int n) {
     mask all = error < REGULAR_ERROR;
     const mask settled = all;
-    const lane most = choose(OWN_ERROR_MARGIN * own < REGULAR_ERROR, broadcast(a->strict ? REGULAR_ERROR : MOST_PARAMETER_EFFECT), broadcast(REGULAR_ERROR));
+    const lane most = choose(OWN_ERROR_MARGIN * own < REGULAR_ERROR,
+                             broadcast(a->strict ? REGULAR_ERROR : MOST_PARAMETER_EFFECT),
+                             broadcast(REGULAR_ERROR));
     EACH (i, n) {
         const lane size = abs1(x[i]), radius = error * (size + a->scales[i]);
         mask lacking = settled & (radius > most * size);
@@ -93,9 +96,9 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     }
     const mask arrived = has_arrived(state);
     lane own = broadcast(1);
-const lane error = settle(m, a, x, parameters, scales, arrived, &own);
-    mask regular =
-        a->unsettled ? has_own_digits(a, item, x, error * rounding, own * rounding, n) : error < REGULAR_ERROR;
+    const lane error = settle(m, a, x, parameters, scales, arrived, &own);
+    mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, own * rounding, n)
+                                : error < REGULAR_ERROR;
     RUN(key, &key, x, parameters, scales);
     regular &= abs1(key) < HUGE_SQUARE;
     const lane status = end_status(regular, state);
