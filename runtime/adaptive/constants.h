@@ -273,6 +273,9 @@ static const double COUNT_WORK_IN_FAMILY = 3e7, COUNT_WORK_AB_INITIO = 3e8;
 static const double COUNT_ITERATIONS_A_PATH = 400;
 /* After this much, a count ab initio goes on only if no end is seen to lie on a curve. */
 static const double COUNT_WORK_BEFORE_CURVES = 2e7;
+/* A path that sticks on the device at this many times its unknowns' units most likely diverges. It
+ * is tracked only if roots are missing, or there is no count. */
+static const double POSTPONED_SIZE = 1e3;
 /* While roots fall short of the count, paths are deepened: so many times in an instance's first
  * try, where a jump between paths is as likely a cause, and in a later one until the range of
  * doubles is used up. */

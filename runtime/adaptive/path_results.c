@@ -84,7 +84,7 @@ static void keep_end(path_results *s, const path_end *end) {
         s->diverged++;
     else if (end->status == PATH_GROWING)
         *APPEND(s->arena, s->growing_paths, s->growing) =
-            (struct growing_path){end->path, end->paused};
+            (struct growing_path){end->path, end->paused, false};
     else
         *APPEND(s->arena, s->ends, s->count) = path_end_copy(s->arena, end, s->system->unknowns);
 }
@@ -110,9 +110,17 @@ static int batch_size(uint64_t left) {
     return left < PATHS_A_BATCH ? (int)left : PATHS_A_BATCH;
 }
 
+static bool is_far(const path_results *s, const double complex *point) {
+    bool far = false;
+    for (int j = 0; j < s->system->unknowns; j++)
+        far |= abs1(point[j]) > POSTPONED_SIZE * s->target->scales[j];
+    return far;
+}
+
 void path_results_add(path_results *s, uint64_t first, uint64_t count, const device_ends *known) {
     const int n = s->system->unknowns;
     const path_attempt next = path_next_attempt(&s->policy, ATTEMPT_PIVOTING, PATH_FAILED, false);
+    const bool postpones = known && s->exhaustive && memchr(known->statuses, PATH_GROWING, count);
     for (uint64_t done = 0; done < count; done += PATHS_A_BATCH) {
         /* Once it is known that no count will vouch for growing paths, they go straight on. */
         if (s->growing)
@@ -120,37 +128,30 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
         arena *scratch = arena_child(s->arena);
         const int size = batch_size(count - done);
         path_end *ends = NEW(scratch, path_end, size);
-        for (int k = 0; k < size; k++) {
-            const path_status status = known ? known->statuses[done + k] : PATH_FAILED;
+        int taken = 0;
+        for (uint64_t k = done; k < done + size; k++) {
+            const path_status status = known ? known->statuses[k] : PATH_FAILED;
             const bool tracked = status != PATH_REGULAR && status != PATH_GROWING;
-            ends[k] = path_end_create(scratch, first + done + k, n,
-                                      tracked ? MOST_END_WORDS : LEAST_END_WORDS);
+            if (tracked && postpones && is_far(s, known->points + k * n)) {
+                *APPEND(s->arena, s->growing_paths, s->growing) =
+                    (struct growing_path){.path = first + k, .postponed = true};
+                continue;
+            }
+            path_end *end = &ends[taken++];
+            *end = path_end_create(scratch, first + k, n, tracked ? MOST_END_WORDS : LEAST_END_WORDS);
             if (known && !tracked) {
-                ends[k].status = status;
-                memcpy(ends[k].value, known->points + (done + k) * n, n * sizeof *known->points);
+                end->status = status;
+                memcpy(end->value, known->points + k * n, n * sizeof *known->points);
             }
         }
-        run_batch(s, next, ends, size);
+        run_batch(s, next, ends, taken);
         arena_free(scratch);
     }
 }
 
-void path_results_retrack(path_results *s, const bool *chosen, bool growing, path_attempt attempt) {
-    arena *a = arena_child(s->arena);
-    struct growing_path *paths = NULL;
-    uint64_t count = 0;
-    int kept = 0;
-    for (int k = 0; k < s->count; k++)
-        if (chosen && chosen[k])
-            *APPEND(a, paths, count) = (struct growing_path){s->ends[k].path, NULL};
-        else
-            s->ends[kept++] = s->ends[k];
-    s->count = kept;
-    for (uint64_t k = 0; growing && k < s->growing; k++)
-        *APPEND(a, paths, count) = s->growing_paths[k];
-    s->growing = growing ? 0 : s->growing;
+static void track_paths(path_results *s, const struct growing_path *paths, uint64_t count, path_attempt attempt) {
     for (uint64_t done = 0; done < count; done += PATHS_A_BATCH) {
-        arena *scratch = arena_child(a);
+        arena *scratch = arena_child(s->arena);
         const int size = batch_size(count - done);
         path_end *ends = NEW(scratch, path_end, size);
         for (int k = 0; k < size; k++) {
@@ -161,6 +162,38 @@ void path_results_retrack(path_results *s, const bool *chosen, bool growing, pat
         run_batch(s, attempt, ends, size);
         arena_free(scratch);
     }
+}
+
+bool path_results_catch_up(path_results *s) {
+    arena *a = arena_child(s->arena);
+    struct growing_path *paths = NULL;
+    uint64_t count = 0, kept = 0;
+    for (uint64_t k = 0; k < s->growing; k++)
+        if (s->growing_paths[k].postponed)
+            *APPEND(a, paths, count) = s->growing_paths[k];
+        else
+            s->growing_paths[kept++] = s->growing_paths[k];
+    s->growing = kept;
+    track_paths(s, paths, count, ATTEMPT_ADAPTIVE);
+    arena_free(a);
+    return count > 0;
+}
+
+void path_results_retrack(path_results *s, const bool *chosen, bool growing, path_attempt attempt) {
+    arena *a = arena_child(s->arena);
+    struct growing_path *paths = NULL;
+    uint64_t count = 0;
+    int kept = 0;
+    for (int k = 0; k < s->count; k++)
+        if (chosen && chosen[k])
+            *APPEND(a, paths, count) = (struct growing_path){.path = s->ends[k].path};
+        else
+            s->ends[kept++] = s->ends[k];
+    s->count = kept;
+    for (uint64_t k = 0; growing && k < s->growing; k++)
+        *APPEND(a, paths, count) = s->growing_paths[k];
+    s->growing = growing ? 0 : s->growing;
+    track_paths(s, paths, count, attempt);
     arena_free(a);
 }
 

@@ -28,6 +28,7 @@ typedef struct path_results {
     struct growing_path {
         uint64_t path;
         const struct adaptive_snapshot *paused;
+        bool postponed; /* it stuck far out on the device, and the host has not followed it */
     } * growing_paths;
     uint64_t growing, diverged;
     uint64_t contradictions; /* roots that turned up after every path was accounted for */
@@ -43,12 +44,16 @@ typedef struct device_ends {
 } device_ends;
 
 /* Adds paths `first` onwards. With `known`, it checks the device's regular ends, leaves its growing
- * paths for later, and tracks the rest. */
+ * paths for later, and tracks the rest. Where some grow ab initio, those that stuck far out are
+ * postponed as well, since an exact count may leave no root for them. */
 void path_results_add(path_results *s, uint64_t first, uint64_t count, const device_ends *known);
 
 /* Tracks the ends that `chosen` marks again from their start, and the growing paths further if
  * asked. */
 void path_results_retrack(path_results *s, const bool *chosen, bool growing, path_attempt attempt);
+
+/* Tracks the paths that were postponed. Returns whether there were any. */
+bool path_results_catch_up(path_results *s);
 
 /* Takes the paths that failed, or that share a regular root, through the policy's further attempts.
  */

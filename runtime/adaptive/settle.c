@@ -55,6 +55,8 @@ static void deepen(path_results *s) {
 static void settle_by_count(path_results *s, int deepenings) {
     for (int depth = 0; !agrees_with_count(s); depth++) {
         path_results_retry(s);
+        if (!agrees_with_count(s) && path_results_catch_up(s) && !agrees_with_count(s))
+            path_results_retry(s);
         if (depth == deepenings || agrees_with_count(s))
             break;
         deepen(s);

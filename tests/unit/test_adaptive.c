@@ -1,4 +1,6 @@
 /* The parts of the last round that a run of the program cannot single out. */
+#include "runtime/adaptive/settle.h"
+#include "runtime/adaptive/tracker.h"
 #include "runtime/job/host.h"
 #include "runtime/numeric/newton.h"
 #include "runtime/start/bezout.h"
@@ -67,17 +69,16 @@ ARENA_TEST(an_eigenproblem_of_thirty_unknowns_takes_one_path_for_each_eigenvalue
     assert_true(start_plan_choose(a, f, LOCKSTEP_METHOD_AUTO).paths == 29);
 }
 
-ARENA_TEST(every_precision_delivers_its_bits) {
-    const host_programs *c = host_programs_create(
-        a, family_of(a, "variables x, y; parameters k; equation x^2 - exp(k)/(3 + I);"
-                        "equation x*y - 1/7 - k*I;"));
+/* The first equation is x^2 = f(k) / (3 + i). */
+static void assert_every_precision(arena *a, const char *source, int (*f)(mpc_ptr, mpc_srcptr, mpc_rnd_t)) {
+    const host_programs *c = host_programs_create(a, family_of(a, source));
     double complex k = 0.1, guess[] = {0.6 - 0.1 * I, 0.2 + 0.2 * I};
     double weights[] = {1, 1};
     precision_levels l = {
         a, c->square, exact_parameters_of(a, &(instance){.parameters = &k}, 1), NULL, {0}};
     mpc_ptr exact = precise_vector(a, 6, 2000), found = exact + 2, spare = exact + 4;
     mpc_set_str(spare, "0.1", 10, MPC_RNDNN);
-    mpc_exp(exact, spare, MPC_RNDNN);
+    f(exact, spare, MPC_RNDNN);
     mpc_set_si_si(spare, 3, 1, MPC_RNDNN);
     mpc_div(exact, exact, spare, MPC_RNDNN);
     mpc_sqrt(exact, exact, MPC_RNDNN);
@@ -95,6 +96,66 @@ ARENA_TEST(every_precision_delivers_its_bits) {
             assert_true(precise_log2(spare) <= 2 - level_bits(level));
         }
     }
+}
+
+/* A system with a function is left to MPC, and one without takes block floating point. */
+ARENA_TEST(every_precision_delivers_its_bits) {
+    assert_every_precision(a, "variables x, y; parameters k; equation x^2 - exp(k)/(3 + I);"
+                        "equation x*y - 1/7 - k*I;", mpc_exp);
+    assert_every_precision(a, "variables x, y; parameters k; equation x^2 - k^2/(3 + I);"
+                        "equation x*y - 1/7 - k*I;", mpc_sqr);
+}
+
+/* The one path leads to x = 1e30. A second tracker takes it over half way. */
+ARENA_TEST(a_paused_path_goes_on_in_another_tracker) {
+    const host_programs *c =
+        host_programs_create(a, family_of(a, "variables x; parameters k; equation k*x - 1;"));
+    const double complex one = 1, k = 1e-30;
+    const exact_parameters *m = exact_parameters_of(a, &(instance){.parameters = &k}, 1);
+    endgame_options e = {.growing_time = 20, .growing_iterations = 1e6, .cauchy_bits = 900};
+    path_limit end = {.point = precise_vector(a, 1, 53)};
+    arena *first = arena_child(a);
+    adaptive_tracker *t = adaptive_create(first, c->moving, m, &one);
+    assert_true(adaptive_begin(t, &one, 0, 0));
+    assert_int_equal(endgame_follow(t, &e, &end), PATH_GROWING);
+    const adaptive_snapshot paused = adaptive_save(a, t);
+    arena_free(first);
+    t = adaptive_create(a, c->moving, m, &one);
+    adaptive_restore(t, &paused);
+    assert_true(creal(adaptive_time(t)) >= 20);
+    e.growing_time = 200;
+    assert_int_equal(endgame_follow(t, &e, &end), PATH_REGULAR);
+    assert_near(precise_round(end.point) * k, 1, 1e-9);
+}
+
+static void root_at_plus_or_minus_one(arena *a, const void *source, uint64_t path, double complex *root) {
+    (void)a, (void)source;
+    *root = path ? -1 : 1;
+}
+
+/* One path diverges, and the device is said to have stuck on the way to the other's root, 1e4. */
+ARENA_TEST(a_postponed_path_is_tracked_if_the_count_wants_its_root) {
+    const host_programs *c = host_programs_create(
+        a, family_of(a, "variables x; parameters p, q; equation (p*x - 1)*(q*x - 1);"));
+    const exact_parameters *m =
+        exact_parameters_of(a, &(instance){.parameters = (double complex[]){1e-4, 0}}, 2);
+    const double scale = 1;
+    const adaptive_target target = adaptive_target_of(a, c, m, &scale, 0, 2);
+    path_results s = {.arena = a,
+                      .engine = engine_create(a, &(lockstep_options){.threads = 1}),
+                      .target = &target,
+                      .policy = {.adaptive = true, .doubts_divergence = true},
+                      .system = c->moving,
+                      .extras = (double complex[]){1, -1},
+                      .paths = 2,
+                      .start = root_at_plus_or_minus_one,
+                      .exhaustive = true};
+    path_results_add(&s, 0, 2, &(device_ends){(double complex[]){9e3, -1e9}, (uint8_t[]){PATH_FAILED, PATH_GROWING}});
+    assert_true(s.growing == 2 && s.tracked == 0);
+    settle_paths(&s, true);
+    const instance_result set = settle_roots(a, &s);
+    assert_true(set.count == 1 && set.failed == 0 && s.tracked == 1);
+    assert_near(set.values[0], 1e4, 1e-11);
 }
 
 /* x^3 - 3x = k, from k = 0. */
@@ -150,6 +211,8 @@ int main(void) {
         cmocka_unit_test(degrees_are_those_left_after_cancelling_and_clearing),
         cmocka_unit_test(an_eigenproblem_of_thirty_unknowns_takes_one_path_for_each_eigenvalue),
         cmocka_unit_test(every_precision_delivers_its_bits),
+        cmocka_unit_test(a_paused_path_goes_on_in_another_tracker),
+        cmocka_unit_test(a_postponed_path_is_tracked_if_the_count_wants_its_root),
         cmocka_unit_test(a_line_through_a_fold_is_bent_around_it),
         cmocka_unit_test(a_path_that_jumped_to_a_failed_one_is_found_out),
         cmocka_unit_test(a_growing_path_is_followed_in_any_job),
