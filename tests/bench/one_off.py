@@ -11,6 +11,7 @@ import os
 import re
 import resource
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -53,6 +54,7 @@ SYSTEMS = {
 SAMPLES = {"redcyc7": 132, "redcyc8": 144, "rps10": 1024, "pole27sys": 429}
 MIXED_VOLUMES = {10: 35940, 12: 500352}
 PHC_MOST_ROOTS = 2000
+PHC_MOST_SECONDS = 120
 QUADRATIC = "variables x;\nparameters a, b;\nequation x^2 - 2*a*x + b;\n"
 BATCH = 4000
 
@@ -90,8 +92,10 @@ def run_lockstep(program, files, *options, statuses=(0,)):
 
 
 def run_phc(files):
-    seconds, output = timed(["phc", "-b", "-0", "system", "phc.out"], files, "phc.out")
-    return seconds, re.findall(r"Number of regular solutions\s*:\s*(\d+)", output)[-1]
+    """The processor time, and the number of regular roots unless the time ran out."""
+    command = ["prlimit", f"--cpu={PHC_MOST_SECONDS}", "phc", "-b", "-0", "system", "phc.out"]
+    seconds, output = timed(command, files, "phc.out", statuses=(0, -signal.SIGKILL))
+    return seconds, output and re.findall(r"Number of regular solutions\s*:\s*(\d+)", output)[-1]
 
 
 def large_systems(samples):
@@ -129,12 +133,13 @@ def print_large_solves(program, systems, with_phc):
     complete = True
     for name, (text, expected) in systems.items():
         files = {"system": text}
-        own, found = run_lockstep(program, files)
+        own, found = run_lockstep(program, files, "--strict")
         complete &= found == expected
         peer = ["", "", ""]
         if with_phc and expected <= PHC_MOST_ROOTS:
             seconds, roots = run_phc(files)
-            peer = [f"{seconds:.1f} s", roots, f"{seconds / own:.1f}"]
+            over = "" if roots else "over "
+            peer = [f"{over}{seconds:.1f} s", roots or "", f"{over}{seconds / own:.1f}"]
         cells = [name, f"{own:.2f} s", f"{found} of {expected}", *peer]
         print("| " + " | ".join(cells) + " |", flush=True)
     return complete
