@@ -138,7 +138,8 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
                 continue;
             }
             path_end *end = &ends[taken++];
-            *end = path_end_create(scratch, first + k, n, tracked ? MOST_END_WORDS : LEAST_END_WORDS);
+            *end =
+                path_end_create(scratch, first + k, n, tracked ? MOST_END_WORDS : LEAST_END_WORDS);
             if (known && !tracked) {
                 end->status = status;
                 memcpy(end->value, known->points + k * n, n * sizeof *known->points);
@@ -149,7 +150,8 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
     }
 }
 
-static void track_paths(path_results *s, const struct growing_path *paths, uint64_t count, path_attempt attempt) {
+static void track_paths(path_results *s, const struct growing_path *paths, uint64_t count,
+                        path_attempt attempt) {
     for (uint64_t done = 0; done < count; done += PATHS_A_BATCH) {
         arena *scratch = arena_child(s->arena);
         const int size = batch_size(count - done);

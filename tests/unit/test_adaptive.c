@@ -70,7 +70,8 @@ ARENA_TEST(an_eigenproblem_of_thirty_unknowns_takes_one_path_for_each_eigenvalue
 }
 
 /* The first equation is x^2 = f(k) / (3 + i). */
-static void assert_every_precision(arena *a, const char *source, int (*f)(mpc_ptr, mpc_srcptr, mpc_rnd_t)) {
+static void assert_every_precision(arena *a, const char *source,
+                                   int (*f)(mpc_ptr, mpc_srcptr, mpc_rnd_t)) {
     const host_programs *c = host_programs_create(a, family_of(a, source));
     double complex k = 0.1, guess[] = {0.6 - 0.1 * I, 0.2 + 0.2 * I};
     double weights[] = {1, 1};
@@ -100,10 +101,14 @@ static void assert_every_precision(arena *a, const char *source, int (*f)(mpc_pt
 
 /* A system with a function is left to MPC, and one without takes block floating point. */
 ARENA_TEST(every_precision_delivers_its_bits) {
-    assert_every_precision(a, "variables x, y; parameters k; equation x^2 - exp(k)/(3 + I);"
-                        "equation x*y - 1/7 - k*I;", mpc_exp);
-    assert_every_precision(a, "variables x, y; parameters k; equation x^2 - k^2/(3 + I);"
-                        "equation x*y - 1/7 - k*I;", mpc_sqr);
+    assert_every_precision(a,
+                           "variables x, y; parameters k; equation x^2 - exp(k)/(3 + I);"
+                           "equation x*y - 1/7 - k*I;",
+                           mpc_exp);
+    assert_every_precision(a,
+                           "variables x, y; parameters k; equation x^2 - k^2/(3 + I);"
+                           "equation x*y - 1/7 - k*I;",
+                           mpc_sqr);
 }
 
 /* The one path leads to x = 1e30. A second tracker takes it over half way. */
@@ -128,7 +133,8 @@ ARENA_TEST(a_paused_path_goes_on_in_another_tracker) {
     assert_near(precise_round(end.point) * k, 1, 1e-9);
 }
 
-static void root_at_plus_or_minus_one(arena *a, const void *source, uint64_t path, double complex *root) {
+static void root_at_plus_or_minus_one(arena *a, const void *source, uint64_t path,
+                                      double complex *root) {
     (void)a, (void)source;
     *root = path ? -1 : 1;
 }
@@ -150,7 +156,9 @@ ARENA_TEST(a_postponed_path_is_tracked_if_the_count_wants_its_root) {
                       .paths = 2,
                       .start = root_at_plus_or_minus_one,
                       .exhaustive = true};
-    path_results_add(&s, 0, 2, &(device_ends){(double complex[]){9e3, -1e9}, (uint8_t[]){PATH_FAILED, PATH_GROWING}});
+    path_results_add(
+        &s, 0, 2,
+        &(device_ends){(double complex[]){9e3, -1e9}, (uint8_t[]){PATH_FAILED, PATH_GROWING}});
     assert_true(s.growing == 2 && s.tracked == 0);
     settle_paths(&s, true);
     const instance_result set = settle_roots(a, &s);
