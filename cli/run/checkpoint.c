@@ -184,6 +184,9 @@ bool checkpoint_open(const char *folder, bool resume, double interval, const cha
         note("There is no checkpoint in %s, so the run starts from the beginning.", path);
     if (!resume && unlinkat(current.folder, STATE_FILE, 0) == 0)
         warning("starting again over the checkpoint in %s, since --resume was not given", path);
+    if (author == AUTHOR_FORMAT_2 && state->counts.instances)
+        warning("the instances that release 0.1.0 finished keep its results, which could lack a "
+                "root without saying so; leave out --resume to solve them again");
     if (author == AUTHOR_FORMAT_2 && state->lengths[STREAM_CANDIDATES])
         copy_format_2_candidates(path, state->lengths[STREAM_CANDIDATES]);
     const bool drops_batches = author != AUTHOR_THIS_RELEASE && state->lengths[STREAM_BATCHES];

@@ -261,7 +261,7 @@ def test_finished_rows_are_kept_and_not_solved_again(lockstep):
     rows = run.folder / "lockstep.output"
     marked = rows.read_bytes().replace(b"regular", b"REGULAR")
     rows.write_bytes(marked)
-    run.resume()
+    assert "could lack a root" in run.resume().stderr
     output = (lockstep.folder / "out").read_bytes()
     assert b"REGULAR" in marked and output.startswith(marked)
     _, table = table_of((lockstep.folder / "table.csv").read_bytes())
