@@ -60,7 +60,7 @@ double chunk_most_error(const chunk *c) {
 static path_status combine(path_status so_far, path_status next) {
     if (so_far == PATH_GROWING || next == PATH_REGULAR)
         return so_far;
-    return next == PATH_GROWING ? PATH_GROWING : PATH_FAILED;
+    return next == PATH_GROWING || next == PATH_DIVERGED ? PATH_GROWING : PATH_FAILED;
 }
 
 device_ends candidates_expand(arena *a, const job_programs *p, const part_ends *parts,

@@ -83,6 +83,9 @@ static const double NOMINAL_PARTS = 100, LEAST_PARTS = 10;
  * about a factor of 2, of their spread. */
 static const double SURROUNDING_LOG = 0.7;
 
+/* The values of a generic task lie within this of zero, so that angles in degrees go all round. */
+static const double GENERIC_TASK_RANGE = 180;
+
 /* ---- Chunks and workers; none of these changes a result ---- */
 
 /* While one worker waits for its last few paths or for the host, the others keep a GPU busy.

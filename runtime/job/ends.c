@@ -30,7 +30,7 @@ static root_error key_error(arena *a, const part_ends *e, uint32_t k) {
 }
 
 part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
-                     const tracker_workspace *w) {
+                     const tracker_workspace *w, uint32_t diverging) {
     const size_t n = (size_t)w->tracker->unknowns;
     const part_ends merged = {COPY(a, e->ends, w->paths * n), COPY(a, e->keys, w->paths),
                               COPY(a, e->errors, w->paths), COPY(a, e->statuses, w->paths)};
@@ -57,6 +57,9 @@ part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
         *status = PATH_REGULAR;
         root_set_add(known, &other->keys[k], &error);
     }
+    const bool attained = known->count + diverging == w->paths && memchr(other->statuses, PATH_DIVERGED, w->paths);
+    for (uint32_t k = 0; attained && k < w->paths; k++)
+        merged.statuses[k] = PATH_HAS_ROOT(merged.statuses[k]) ? merged.statuses[k] : PATH_DIVERGED;
     arena_free(scratch);
     return merged;
 }

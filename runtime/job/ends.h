@@ -17,6 +17,6 @@ void ends_put_back(const tracker_workspace *w, size_t index, const part_ends *e)
 /* A copy of `e` with the roots that only `other` has. Each takes the place of a path that failed,
  * or else of one that kept growing. */
 part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
-                     const tracker_workspace *w);
+                     const tracker_workspace *w, uint32_t diverging);
 
 #endif

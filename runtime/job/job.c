@@ -104,7 +104,7 @@ static void solve_chunk(job_worker *w) {
     plan->job->load(w->state, k);
     k->roots.parameters = k->parameters;
     k->counts = (lockstep_counts){k->count, k->roots.missing ? 0 : k->count,
-                                  .failed = (uint64_t)k->count * k->roots.missing,
+                                  .diverged = (uint64_t)k->count * plan->diverging, .failed = (uint64_t)k->count * k->roots.missing,
                                   .paths = l ? (uint64_t)k->count * (uint64_t)l->paths : 0};
     rounds_result *results = l ? NEW(k->scratch, rounds_result, l->part_count) : NULL;
     for (int part = 0; l && part < l->part_count; part++) {
@@ -143,8 +143,9 @@ static bool await_turn(thread_pool *c, uint64_t turn) {
     return !c->stopped;
 }
 
-/* An instance that the device settles has a regular root at the end of every path. */
-static void add_evidence(lockstep_evidence *e, const chunk *k) {
+/* An instance that the device settles has a regular root at the end of every path, but for those
+ * that diverge for every task. */
+static void add_evidence(lockstep_evidence *e, const chunk *k, bool some_diverge) {
     uint64_t left = k->counts.complete_instances;
     for (const retried_instance *r = k->retried; r < k->retried + k->retried_count; r++) {
         if (!r->result)
@@ -155,14 +156,14 @@ static void add_evidence(lockstep_evidence *e, const chunk *k) {
         ++*(r->result->basis == LOCKSTEP_BASIS_EXACT_COUNT ? &e->counted : &e->by_paths);
         left--;
     }
-    e->at_bound += left;
+    *(some_diverge ? &e->by_paths : &e->at_bound) += left;
 }
 
 static void deliver(thread_pool *c, job_worker *w) {
     solve_plan *plan = c->plan;
     engine_lock(plan->solver->engine);
     w->delivering = true;
-    add_evidence(&c->solver->evidence, &w->chunk);
+    add_evidence(&c->solver->evidence, &w->chunk, plan->diverging);
     plan->job->deliver(w->state, &w->chunk);
     counts_add(&c->counts, &w->chunk.counts);
     plan->done = c->counts.instances;
@@ -300,6 +301,7 @@ void job_run(solver_core *solver, const job_spec *j, lockstep_summary *summary) 
     find_streams(c, plan->context);
     c->workers = NEW(a, job_worker, c->count);
     arena_defer(a, release_pool, c);
+    generic_task_count(solver, plan);
     if (plan->piloted)
         run_guarded(c, 0, pilot);
     if (!c->stopped) {

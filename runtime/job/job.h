@@ -60,6 +60,7 @@ typedef struct job_spec {
     /* If its instances are real tasks: the unknown that is each one's conjugate at a physical root.
      */
     const int *twins;
+    int task_values; /* the numbers in such a task, or 0 */
     bool needs_gpu; /* however small it is */
     uint64_t whole; /* if it is one part of a larger job: the instances that the device must suit */
 

@@ -28,6 +28,7 @@ typedef struct solve_plan {
     part_plan *parts;
     double *scales;  /* [unknowns] of the whole family */
     start_set start; /* the whole family's roots that the parts start from */
+    uint32_t diverging; /* paths of every instance: see generic_task_count */
     bool piloted;
     bool strict; /* small enough to send the host whatever it could improve */
 } solve_plan;
@@ -35,6 +36,9 @@ typedef struct solve_plan {
 /* A plan is created, then its pilot runs if it has one, and then it is completed. */
 solve_plan *plan_create(solver_core *solver, const job_spec *j);
 void plan_complete(solver_core *solver, solve_plan *plan);
+
+/* Before the pilot: finds how many paths diverge for every task, if the job has enough tasks. */
+void generic_task_count(solver_core *solver, solve_plan *plan);
 
 /* How many workers a job gets, and the most instances in one of their chunks. */
 int plan_workers(arena *a, const solve_plan *plan, uint32_t *capacity);

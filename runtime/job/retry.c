@@ -29,13 +29,21 @@ static void set_counts(chunk *c, retried_instance *record, uint32_t failed, uint
     record->diverged = diverged;
 }
 
-/* The device shows only that a path ends at a regular root. Any other is left for the host. */
+/* The device shows only that a path ends at a regular root, or is one of those that always diverge.
+ * Any other is left for the host. */
 static void count_undecided(job_worker *w, retried_instance *record, const part_ends *parts) {
-    uint32_t count = 0;
+    uint32_t open = 0, diverged = 0;
     for (int part = 0; part < w->plan->layout->part_count; part++)
-        for (uint32_t k = 0; k < w->spaces[part].paths; k++)
-            count += !PATH_HAS_ROOT(parts[part].statuses[k]);
-    set_counts(&w->chunk, record, count, 0);
+        for (uint32_t k = 0; k < w->spaces[part].paths; k++) {
+            open += !PATH_HAS_ROOT(parts[part].statuses[k]);
+            diverged += parts[part].statuses[k] == PATH_DIVERGED;
+        }
+    set_counts(&w->chunk, record, open - diverged, diverged);
+}
+
+/* A chunk's counts begin as if each instance had this record. */
+static retried_instance settled_record(const job_worker *w, uint32_t index) {
+    return (retried_instance){index, .diverged = w->plan->diverging};
 }
 
 /* ---- The alternate start ---- */
@@ -91,7 +99,7 @@ static void try_alternate_start(arena *a, job_worker *w, int part, instance_atte
                                 .precise = true,
                                 .derived = own->derived,
                                 .guarded = own->guarded,
-                                .strict = own->strict,
+                                .strict = own->strict, .diverging = own->diverging,
                                 .low_words = own->low_words};
     for (uint32_t first = 0; space.capacity && first < count; first += space.capacity) {
         arena *scratch = arena_child(a);
@@ -106,7 +114,7 @@ static void try_alternate_start(arena *a, job_worker *w, int part, instance_atte
         for (uint32_t k = 0; k < batch; k++) {
             incomplete_instance *p = chosen[first + k];
             const part_ends other = ends_fetch(scratch, &space, k);
-            p->pooled[part] = ends_merge(a, &p->pooled[part], &other, &space);
+            p->pooled[part] = ends_merge(a, &p->pooled[part], &other, &space, own->diverging);
             p->has_alternate = true;
             ends_put_back(&w->spaces[part], p->record->index, &p->pooled[part]);
         }
@@ -122,7 +130,8 @@ static instance_attempt next_for_part(const job_worker *w, const incomplete_inst
     for (uint32_t k = 0; k < w->spaces[part].paths; k++) {
         const float error = first->errors[k];
         const bool failed = first->statuses[k] == PATH_FAILED;
-        state.failed += !PATH_HAS_ROOT(p->pooled[part].statuses[k]);
+        const uint8_t pooled = p->pooled[part].statuses[k];
+        state.failed += !PATH_HAS_ROOT(pooled) && pooled != PATH_DIVERGED;
         state.stuck |= failed && !(error >= MOST_ERROR && error < 1);
         state.rerouted |= failed && error == MIDWAY_ERROR;
     }
@@ -317,7 +326,7 @@ static void list_doubtful(job_worker *w, const rounds_result *results) {
         uint32_t *numbers = NEW(a, uint32_t, doubtful->count);
         stream_download(c->stream, numbers, doubtful->numbers, doubtful->count * sizeof *numbers);
         for (uint32_t k = 0; k < doubtful->count; k++)
-            APPEND(a, list, listed)->index = numbers[k] / doubtful->paths;
+            *APPEND(a, list, listed) = settled_record(w, numbers[k] / doubtful->paths);
     }
     if (listed)
         qsort(list, listed, sizeof *list, by_index);
@@ -384,7 +393,7 @@ bool chunk_reject(chunk *c, const uint32_t *instances, size_t count) {
     for (size_t next = 0; known != end || next < count;) {
         const bool listed = known != end && (next == count || known->index <= instances[next]);
         retried_instance *record = &c->retried[c->retried_count++];
-        *record = listed ? *known++ : (retried_instance){.index = instances[next]};
+        *record = listed ? *known++ : settled_record(w, instances[next]);
         uint32_t undecided = 0;
         for (; next < count && instances[next] == record->index; next++)
             undecided++;

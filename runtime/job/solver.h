@@ -39,6 +39,7 @@ typedef struct solver_core {
     const start_plan *ab_initio;
     const host_programs *host_programs;
     const job_programs *programs;
+    const uint32_t *diverging; /* [parts]: the paths that diverge for a generic task */
     device_context contexts[DEVICE_GPU + 1];
     lockstep_evidence evidence;            /* of every job so far */
     double start_seconds, compiled_before; /* in this call, and before it */

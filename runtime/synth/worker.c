@@ -242,6 +242,7 @@ void synthesis_configure_job(job_spec *j, synthesis_run *run) {
     j->instance_bytes += certified_task_bytes(run);
     j->host_bytes += certified_task_bytes(run);
     j->twins = run->problem->twins;
+    j->task_values = run->problem->mechanism->task->value_count;
     j->context = run;
     j->plan = create_kernels;
     j->open = open_worker;

@@ -114,6 +114,25 @@ def test_fresh_tasks_match_the_closed_form(lockstep, device, variant):
     assert result.summary["complete_instances"] == len(tasks)
 
 
+@pytest.mark.parametrize("options, diverging", [([], 1), (["--as-written"], 9)])
+def test_paths_that_diverge_for_every_task_hide_no_special_one(lockstep, device, options, diverging):
+    """The last two tasks have a dyad with a pivot at infinity, and one with a very far pivot."""
+    slides = [(0, 0, 0), (10, 1, 0), (25, 2.5, 0), (60, 3, 0), (90, 4.5, 0)]
+    tasks = [*random_tasks("diverging", 14), slides, [*slides[:4], (90, 4.5, 1e-11)]]
+
+    def counts(some):
+        lockstep.write("tasks.csv", task_list(some))
+        command = ("synth", "fourbar25", "tasks.csv", *options, "--device", device, "--strict")
+        summary = lockstep(*command, summary=True).summary
+        assert summary["basis"]["bound"] == 0
+        return summary["roots"], summary["diverged"]
+
+    assert counts(tasks[:14]) == (14 * 12, 14 * diverging)
+    special = counts([slides])
+    assert special[0] == 6
+    assert counts(tasks) == (15 * 12 + 6, 15 * diverging + special[1])
+
+
 @pytest.mark.parametrize("problem", ["fourbar", "fourbar25"])
 def test_the_reference_designs(lockstep, device, shared, problem):
     path = shared / "fourbar" / "tasks.csv"

@@ -132,6 +132,9 @@ typedef struct compare_arguments {
     const float *roundings; /* as in chunk_roots */
     uint32_t *collided;     /* a list for the paths that share a root */
     bool lists_hard; /* or instead for all that are in doubt, but for those that stuck midway */
+    /* So many paths of a generic instance are known to diverge. Once all the others have distinct
+     * regular roots, no root is left for a growing path to reach. */
+    uint32_t diverging;
 } compare_arguments;
 
 #endif

@@ -8,6 +8,8 @@
 #define same_root SCOPED(same_root)
 #define chain_of SCOPED(chain_of)
 #define first_other SCOPED(first_other)
+#define first_sharer SCOPED(first_sharer)
+#define has_every_root SCOPED(has_every_root)
 #endif
 
 /* Wider than the gap between any two keys that count as equal. */
@@ -59,6 +61,24 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool clos
     return least;
 }
 
+/* The least other path that is not shown to be at another root, or none. */
+DEVICE uint32_t first_sharer(const compare_arguments *a, uint32_t path) {
+    const uint32_t other = first_other(a, path, false);
+    return other != ~0U && a->ends ? first_other(a, path, true) : other;
+}
+
+/* Whether this path's instance has all the roots that a generic one has. */
+DEVICE bool has_every_root(const compare_arguments *a, uint32_t path) {
+    const uint32_t first = path - path % a->paths;
+    uint32_t growing = 0;
+    for (uint32_t k = first; k < first + a->paths; k++) {
+        growing += a->states[k] == PATH_GROWING;
+        if (a->states[k] != PATH_GROWING && (a->states[k] != PATH_REGULAR || first_sharer(a, k) != ~0U))
+            return false;
+    }
+    return growing == a->diverging;
+}
+
 DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t item) {
     (void)m;
     const uint32_t path = (uint32_t)item;
@@ -69,10 +89,12 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
         return;
     }
     if (status == PATH_REGULAR) {
-        uint32_t other = first_other(a, path, false);
-        if (other != ~0U && a->ends)
-            other = first_other(a, path, true);
+        const uint32_t other = first_sharer(a, path);
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
+    }
+    if (status == PATH_GROWING && a->diverging && has_every_root(a, path)) {
+        a->statuses[path] = PATH_DIVERGED;
+        return;
     }
     if (status != PATH_REGULAR &&
         (a->lists_hard ? a->errors[path] != MIDWAY_ERROR : a->states[path] == PATH_REGULAR))

@@ -6,7 +6,7 @@
 typedef enum path_status {
     PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end at its root */
     PATH_REGULAR,  /* alone at a regular root */
-    PATH_DIVERGED, /* shown to go to infinity, which only the host does */
+    PATH_DIVERGED, /* shown to go to infinity, by the host or by a count that it made */
     PATH_SHARED,   /* the first of several paths at one regular root, of which one has jumped */
     PATH_SINGULAR, /* at a singular root; only the host's endgame finds these */
     PATH_GROWING =
