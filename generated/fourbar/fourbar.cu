@@ -351,7 +351,7 @@ typedef struct ALIGNED(8) complex_float {
 typedef enum path_status {
     PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end at its root */
     PATH_REGULAR,  /* alone at a regular root */
-    PATH_DIVERGED, /* shown to go to infinity, which only the host does */
+    PATH_DIVERGED, /* shown to go to infinity, by the host or by a count that it made */
     PATH_SHARED,   /* the first of several paths at one regular root, of which one has jumped */
     PATH_SINGULAR, /* at a singular root; only the host's endgame finds these */
     PATH_GROWING =
@@ -787,6 +787,9 @@ typedef struct compare_arguments {
     const float *roundings; /* as in chunk_roots */
     uint32_t *collided;     /* a list for the paths that share a root */
     bool lists_hard; /* or instead for all that are in doubt, but for those that stuck midway */
+    /* So many paths of a generic instance are known to diverge. Once all the others have distinct
+     * regular roots, no root is left for a growing path to reach. */
+    uint32_t diverging;
 } compare_arguments;
 
 #endif
@@ -825,6 +828,7 @@ typedef struct path_policy {
     bool reroutes; /* a path that sticks midway is left for another start, which costs far less */
     bool adaptive; /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
+    uint32_t diverging;     /* as in compare_arguments */
     path_attempt first;     /* the round that paths begin with */
 } path_policy;
 
@@ -1098,7 +1102,8 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
                            !s->derived,
                            w->origin.roundings,
                            w->lists[1],
-                           lists_hard};
+                           lists_hard,
+                           s->diverging};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);
@@ -4998,6 +5003,8 @@ KERNEL(refine)
 #define same_root SCOPED(same_root)
 #define chain_of SCOPED(chain_of)
 #define first_other SCOPED(first_other)
+#define first_sharer SCOPED(first_sharer)
+#define has_every_root SCOPED(has_every_root)
 #endif
 
 /* Wider than the gap between any two keys that count as equal. */
@@ -5049,6 +5056,25 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool clos
     return least;
 }
 
+/* The least other path that is not shown to be at another root, or none. */
+DEVICE uint32_t first_sharer(const compare_arguments *a, uint32_t path) {
+    const uint32_t other = first_other(a, path, false);
+    return other != ~0U && a->ends ? first_other(a, path, true) : other;
+}
+
+/* Whether this path's instance has all the roots that a generic one has. */
+DEVICE bool has_every_root(const compare_arguments *a, uint32_t path) {
+    const uint32_t first = path - path % a->paths;
+    uint32_t growing = 0;
+    for (uint32_t k = first; k < first + a->paths; k++) {
+        growing += a->states[k] == PATH_GROWING;
+        if (a->states[k] != PATH_GROWING &&
+            (a->states[k] != PATH_REGULAR || first_sharer(a, k) != ~0U))
+            return false;
+    }
+    return growing == a->diverging;
+}
+
 DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t item) {
     (void)m;
     const uint32_t path = (uint32_t)item;
@@ -5059,10 +5085,12 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
         return;
     }
     if (status == PATH_REGULAR) {
-        uint32_t other = first_other(a, path, false);
-        if (other != ~0U && a->ends)
-            other = first_other(a, path, true);
+        const uint32_t other = first_sharer(a, path);
         status = other == ~0U ? PATH_REGULAR : other > path ? PATH_SHARED : PATH_FAILED;
+    }
+    if (status == PATH_GROWING && a->diverging && has_every_root(a, path)) {
+        a->statuses[path] = PATH_DIVERGED;
+        return;
     }
     if (status != PATH_REGULAR &&
         (a->lists_hard ? a->errors[path] != MIDWAY_ERROR : a->states[path] == PATH_REGULAR))

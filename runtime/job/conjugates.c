@@ -100,7 +100,8 @@ void conjugates_check_chunk(job_worker *w) {
     chunk *c = &w->chunk;
     const solver_core *solver = w->plan->solver;
     const layout *l = w->plan->layout;
-    if (!l || l->missing || w->plan->diverging || c->first >= PAIRED_INSTANCES || start_is_counted(solver))
+    if (!l || l->missing || w->plan->diverging || c->first >= PAIRED_INSTANCES ||
+        start_is_counted(solver))
         return;
     uint32_t unpaired[PAIRED_INSTANCES], count = 0;
     const retried_instance *r = c->retried, *end = r + c->retried_count;

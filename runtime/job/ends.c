@@ -57,7 +57,8 @@ part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
         *status = PATH_REGULAR;
         root_set_add(known, &other->keys[k], &error);
     }
-    const bool attained = known->count + diverging == w->paths && memchr(other->statuses, PATH_DIVERGED, w->paths);
+    const bool attained =
+        known->count + diverging == w->paths && memchr(other->statuses, PATH_DIVERGED, w->paths);
     for (uint32_t k = 0; attained && k < w->paths; k++)
         merged.statuses[k] = PATH_HAS_ROOT(merged.statuses[k]) ? merged.statuses[k] : PATH_DIVERGED;
     arena_free(scratch);

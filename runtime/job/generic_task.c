@@ -18,14 +18,16 @@ static const instance *random_task(arena *a, const solve_plan *plan) {
 /* Fills in the paths of each part that grow. False if none does, or if any other has no root. */
 static bool track_task(arena *a, const solve_plan *plan, const double complex *parameters,
                        part_ends *ends, uint32_t *growing) {
-    stream *s = stream_open(a, plan->context->device, 0, engine_options(plan->solver->engine)->threads);
+    stream *s =
+        stream_open(a, plan->context->device, 0, engine_options(plan->solver->engine)->threads);
     const complex_double *target = DEVICE_COPY(s, parameters, plan->layout->family->parameters);
     bool any = false;
     for (int part = 0; part < plan->layout->part_count; part++) {
         const part_plan *p = &plan->parts[part];
         tracker_workspace w = workspace_create(s, plan->context->trackers[part], 1, p->start.count);
         workspace_set_start(&w, p->start.parameters, p->start.roots, p->scales);
-        const rounds_result result = rounds_run(&w, &(path_policy){.rounds = TRIAL_ROUNDS}, target, 1);
+        const rounds_result result =
+            rounds_run(&w, &(path_policy){.rounds = TRIAL_ROUNDS}, target, 1);
         if (result.doubtful.count)
             return false;
         ends[part] = ends_fetch(a, &w, 0);
@@ -43,8 +45,10 @@ static bool host_confirms(arena *a, solver_core *solver, const instance *task,
     lockstep_options options = *engine_options(solver->engine);
     options.disabled |= LOCKSTEP_NO_EXACT_COUNT;
     engine *e = engine_quiet(a, engine_create(a, &options), options.threads);
-    const instance_result found = host_finish(
-        a, e, &(host_task){solver_host_programs(solver), task, &(instance_policy){.host = true}, &l->start, .ends = ends});
+    const instance_result found =
+        host_finish(a, e,
+                    &(host_task){solver_host_programs(solver), task,
+                                 &(instance_policy){.host = true}, &l->start, .ends = ends});
     uint64_t growing = 0;
     for (int k = 0; k < l->candidate_count; k++)
         growing += ends->statuses[k] == PATH_GROWING;

@@ -104,7 +104,8 @@ static void solve_chunk(job_worker *w) {
     plan->job->load(w->state, k);
     k->roots.parameters = k->parameters;
     k->counts = (lockstep_counts){k->count, k->roots.missing ? 0 : k->count,
-                                  .diverged = (uint64_t)k->count * plan->diverging, .failed = (uint64_t)k->count * k->roots.missing,
+                                  .diverged = (uint64_t)k->count * plan->diverging,
+                                  .failed = (uint64_t)k->count * k->roots.missing,
                                   .paths = l ? (uint64_t)k->count * (uint64_t)l->paths : 0};
     rounds_result *results = l ? NEW(k->scratch, rounds_result, l->part_count) : NULL;
     for (int part = 0; l && part < l->part_count; part++) {

@@ -61,7 +61,7 @@ typedef struct job_spec {
      */
     const int *twins;
     int task_values; /* the numbers in such a task, or 0 */
-    bool needs_gpu; /* however small it is */
+    bool needs_gpu;  /* however small it is */
     uint64_t whole; /* if it is one part of a larger job: the instances that the device must suit */
 
     void *context;

@@ -26,8 +26,8 @@ typedef struct solve_plan {
     /* The rest is for a solver with a layout. */
     const layout *layout;
     part_plan *parts;
-    double *scales;  /* [unknowns] of the whole family */
-    start_set start; /* the whole family's roots that the parts start from */
+    double *scales;     /* [unknowns] of the whole family */
+    start_set start;    /* the whole family's roots that the parts start from */
     uint32_t diverging; /* paths of every instance: see generic_task_count */
     bool piloted;
     bool strict; /* small enough to send the host whatever it could improve */

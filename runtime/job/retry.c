@@ -99,7 +99,8 @@ static void try_alternate_start(arena *a, job_worker *w, int part, instance_atte
                                 .precise = true,
                                 .derived = own->derived,
                                 .guarded = own->guarded,
-                                .strict = own->strict, .diverging = own->diverging,
+                                .strict = own->strict,
+                                .diverging = own->diverging,
                                 .low_words = own->low_words};
     for (uint32_t first = 0; space.capacity && first < count; first += space.capacity) {
         arena *scratch = arena_child(a);

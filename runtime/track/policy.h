@@ -36,7 +36,7 @@ typedef struct path_policy {
     bool reroutes; /* a path that sticks midway is left for another start, which costs far less */
     bool adaptive; /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
-    uint32_t diverging; /* as in compare_arguments */
+    uint32_t diverging;     /* as in compare_arguments */
     path_attempt first;     /* the round that paths begin with */
 } path_policy;
 

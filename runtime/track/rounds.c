@@ -177,7 +177,8 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
                            !s->derived,
                            w->origin.roundings,
                            w->lists[1],
-                           lists_hard, s->diverging};
+                           lists_hard,
+                           s->diverging};
     if (w->heads) {
         stream_zero(w->stream, w->heads, all * sizeof *w->heads);
         launch(w, STAGE_COMPARE, &c, all);

@@ -115,7 +115,9 @@ def test_fresh_tasks_match_the_closed_form(lockstep, device, variant):
 
 
 @pytest.mark.parametrize("options, diverging", [([], 1), (["--as-written"], 9)])
-def test_paths_that_diverge_for_every_task_hide_no_special_one(lockstep, device, options, diverging):
+def test_paths_that_diverge_for_every_task_hide_no_special_one(
+    lockstep, device, options, diverging
+):
     """The last two tasks have a dyad with a pivot at infinity, and one with a very far pivot."""
     slides = [(0, 0, 0), (10, 1, 0), (25, 2.5, 0), (60, 3, 0), (90, 4.5, 0)]
     tasks = [*random_tasks("diverging", 14), slides, [*slides[:4], (90, 4.5, 1e-11)]]

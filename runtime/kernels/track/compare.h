@@ -73,7 +73,8 @@ DEVICE bool has_every_root(const compare_arguments *a, uint32_t path) {
     uint32_t growing = 0;
     for (uint32_t k = first; k < first + a->paths; k++) {
         growing += a->states[k] == PATH_GROWING;
-        if (a->states[k] != PATH_GROWING && (a->states[k] != PATH_REGULAR || first_sharer(a, k) != ~0U))
+        if (a->states[k] != PATH_GROWING &&
+            (a->states[k] != PATH_REGULAR || first_sharer(a, k) != ~0U))
             return false;
     }
     return growing == a->diverging;
