@@ -54,7 +54,7 @@ static int column_named(const model *m, const char *name) {
  * measured against each parameter's own size plus 1, the size of a generic one. */
 static program *rounding_program(arena *a, const model *m, const node *derivations) {
     graph *g = graph_create(a);
-    node *values = NEW(a, node, m->parameter_count), *bounds = NEW(a, node, m->parameter_count);
+    node *values = NEW(a, node, m->parameter_count + 1), *bounds = NEW(a, node, m->parameter_count);
     graph_import(g, values, m->graph, derivations, m->parameter_count, NULL);
     derive_rounding(g, bounds, values, m->parameter_count);
     node most = NODE_ONE;
@@ -66,7 +66,8 @@ static program *rounding_program(arena *a, const model *m, const node *derivatio
             most =
                 graph_apply(g, OP_MAX, most, graph_div(g, bounds[i], graph_add(g, size, NODE_ONE)));
     }
-    return program_build(a, g, &most, 1);
+    values[m->parameter_count] = most;
+    return program_build(a, g, values, m->parameter_count + 1);
 }
 
 const task_traits *task_traits_of(arena *a, const model *m) {

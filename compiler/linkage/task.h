@@ -11,7 +11,7 @@ typedef struct task_traits {
     bool *angular;     /* [columns]: adding 360 changes no parameter */
     int x, y, angle;   /* the columns that a link carries as its task, or -1 */
     program *derive;   /* task values -> [parameters] */
-    program *rounding; /* task values -> the worst error of a parameter, in roundings of itself */
+    program *rounding; /* the same, and then the worst error of one, in roundings of itself */
 } task_traits;
 
 const task_traits *task_traits_of(arena *a, const model *m);

@@ -7,11 +7,10 @@
 
 DEVICE void draw(const kernel_model *m, const draw_arguments *a, uint64_t item) {
     double task[ROOM(TASK_VALUES)];
-    complex_lane parameters[ROOM(PARAMETERS)], rounding;
+    complex_lane parameters[ROOM(PARAMETERS) + 1];
     task_draw(m, task, &a->source, a->first + item, item);
-    RUN(derive_rounding, &rounding, 0, 0, task);
-    a->roundings[item] = (float)rounding.re;
-    RUN(derive, parameters, 0, 0, task);
+    RUN(derive_rounding, parameters, 0, 0, task);
+    a->roundings[item] = (float)parameters[SHAPE(PARAMETERS)].re;
     const uint32_t degeneracy = task_degeneracy_code(m, task, a->source.traits, parameters);
     a->degeneracies[item] = degeneracy;
     EACH (i, SHAPE(TASK_VALUES))
