@@ -239,6 +239,10 @@ node graph_mul(graph *g, node a, node b) {
     return make(g, OP_MUL, a < b ? a : b, a < b ? b : a);
 }
 
+node graph_zero_times(graph *g, node a) {
+    return make(g, OP_MUL, NODE_ZERO, a);
+}
+
 node graph_inv(graph *g, node a) {
     const rational *x = graph_rational(g, a);
     if (a == NODE_ZERO)

@@ -82,6 +82,8 @@ node graph_input(graph *g, bank from, int index);
 node graph_add(graph *g, node a, node b);
 node graph_sub(graph *g, node a, node b);
 node graph_mul(graph *g, node a, node b);
+/* Zero times `a`, as a product that keeps `a` in reach. Importing it gives NODE_ZERO. */
+node graph_zero_times(graph *g, node a);
 node graph_neg(graph *g, node a);
 node graph_inv(graph *g, node a); /* fails on the constant 0 */
 node graph_div(graph *g, node a, node b);

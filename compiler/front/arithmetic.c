@@ -92,6 +92,7 @@ static node_info node_info_of(lowering *l, const syntax *at, node n) {
     if (f.degree > GRAPH_MAX_DEGREE)
         lower_fail(l, at, "the degree here is above the limit of %d", GRAPH_MAX_DEGREE);
 
+    f.has_poles = a->has_poles || b->has_poles || (v->op == OP_INV && v->uses & USES(BANK_UNKNOWN));
     f.forbidden = a->forbidden != NODE_NONE ? a->forbidden : b->forbidden;
     if (f.forbidden == NODE_NONE && barred_from_equations(v, &f))
         f.forbidden = n;
@@ -195,6 +196,14 @@ static node simplified(lowering *l, operation op, node a) {
     return op == OP_SQRT ? exact_root(l, a) : NODE_NONE;
 }
 
+/* A term that vanishes still has its poles, as it would if its coefficient were a parameter. */
+static node keeping_poles(lowering *l, node result, node a, node b) {
+    const node term = a == NODE_ZERO ? b : a;
+    return result == NODE_ZERO && term != NODE_NONE && l->node_info[term].has_poles
+               ? graph_zero_times(l->graph, term)
+               : result;
+}
+
 node lower_apply(lowering *l, const syntax *at, operation op, node a, node b) {
     bool folds = b == NODE_NONE || (graph_rational(l->graph, a) && graph_rational(l->graph, b));
     long steps = cost(l, a) + cost(l, b);
@@ -202,7 +211,8 @@ node lower_apply(lowering *l, const syntax *at, operation op, node a, node b) {
     if ((op == OP_INV || op == OP_LOG) && graph_is_zero(l->graph, a))
         lower_fail(l, at, op == OP_INV ? "division by zero" : "the logarithm of zero");
     node n = a == NODE_NONE ? NODE_NONE : simplified(l, op, a);
-    n = lower_checked(l, at, n != NODE_NONE ? n : graph_apply(l->graph, op, a, b));
+    n = n != NODE_NONE ? n : keeping_poles(l, graph_apply(l->graph, op, a, b), a, b);
+    n = lower_checked(l, at, n);
     /* Later passes work these out to many digits, which takes too long for huge arguments. */
     const vertex *v = &l->graph->nodes[n];
     if (v->uses == 0 && v->op >= OP_EXP &&

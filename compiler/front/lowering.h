@@ -35,6 +35,7 @@ typedef struct symbol {
 typedef struct node_info {
     double complex value; /* roughly, if it has no inputs */
     int degree;           /* in the unknowns, as written */
+    bool has_poles;       /* it divides by something that holds an unknown */
     node forbidden;       /* a node in it that no equation may hold, or NODE_NONE */
     node conjugate;       /* NODE_NONE until it is known */
     const syntax *origin;

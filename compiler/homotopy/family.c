@@ -150,6 +150,25 @@ static const int *declared_groups(arena *a, const model *m) {
     return groups;
 }
 
+/* The equations' numerators. The poles include those of terms that vanish. */
+static node *clear_denominators(arena *a, family *f, const model *m) {
+    node *written = NEW(a, node, m->equation_count), *values = NULL;
+    int reached, count = 0;
+    for (int i = 0; i < m->equation_count; i++)
+        written[i] = m->equations[i].value;
+    for (int i = 0; i < f->check_count; i++)
+        *APPEND(a, values, count) = f->checks[i];
+    const node *list = graph_reach(a, m->graph, written, m->equation_count, &reached);
+    for (int k = 0; k < reached; k++) {
+        const vertex *v = &m->graph->nodes[list[k]];
+        if (v->op == OP_MUL && v->a == NODE_ZERO)
+            graph_import(f->graph, APPEND(a, values, count), m->graph, &v->b, 1, NULL);
+    }
+    node *numerators = NEW(a, node, count);
+    f->poles = denominators_clear(f->graph, numerators, &f->pole_count, values, count);
+    return numerators;
+}
+
 family *family_of_model(arena *a, const model *m) {
     arena *scratch = arena_child(a);
     family *f = NEW(a, family, 1);
@@ -173,10 +192,11 @@ family *family_of_model(arena *a, const model *m) {
     f->symmetries = symmetry_programs(a, m);
 
     f->squared = f->check_count > f->unknowns;
-    node *polynomials = f->squared ? NEW(scratch, node, f->check_count) : f->equations;
-    f->poles = denominators_clear(f->graph, polynomials, &f->pole_count, f->checks, f->check_count);
+    const node *polynomials = clear_denominators(scratch, f, m);
     if (f->squared)
         square_up(scratch, f, polynomials);
+    else
+        f->equations = COPY(a, polynomials, f->unknowns);
     arena_free(scratch);
     return f;
 }
