@@ -199,8 +199,13 @@ instance_result host_finish(arena *a, engine *e, const host_task *task) {
                               .source = &source},
                              random_stream(engine_options(e)->seed, "detours")};
     instance_attempt attempt = TRY_ADAPTIVE;
-    const instance_result found =
-        run_tries(a, task->policy, &attempt, try_parameter_homotopy, &tries);
+    instance_result found = run_tries(a, task->policy, &attempt, try_parameter_homotopy, &tries);
+    /* No start root leads to what this exclusion leaves out of other instances. */
+    for (int k = 0; k < c->family->exclusion_count; k++)
+        if (target.facts.void_exclusions[k]) {
+            found.failed += !found.failed;
+            attempt = TRY_AB_INITIO;
+        }
     arena_free(scratch);
     return attempt == TRY_AB_INITIO ? replace_ab_initio(a, e, task, found) : found;
 }

@@ -102,6 +102,20 @@ def test_an_exclusion_that_divides_by_zero_leaves_nothing_out(lockstep):
     assert_roots(rows, "x", [(10,), (-10,)])
 
 
+@pytest.mark.parametrize("way", ["set", "batch"])
+def test_a_root_that_only_such_an_instance_has_is_not_lost_silently(lockstep, way):
+    rows = solve(lockstep, "x", "(x - 3)*(x - 2); exclude (x - 3)/(t - 1) = 0", 1, way, status=3)
+    assert_roots(rows, "x", [(2,)])
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    "term", ["t/(x - 1)", "1/(x - 1)*t", "((1 + t)/(x - 1) - 1/(x - 1))", "sin(t*pi)/(x^2 - 1)"]
+)
+def test_a_term_that_vanishes_keeps_its_pole(lockstep, term, way):
+    assert_roots(solve(lockstep, "x", f"(x - 1)*(x - 2) + {term}", 0, way), "x", [(2,)])
+
+
 def test_a_curve_that_rounding_breaks_up_has_no_regular_root(lockstep):
     """Whether the device meets the root that rounding makes depends on the paths."""
     unknowns, statements, t, expected = ZEROS["curve"]
