@@ -4,6 +4,7 @@
 #include "compiler/algebra/denominators.h"
 #include "compiler/algebra/derive.h"
 
+#include <math.h>
 #include <string.h>
 
 static int operations_of(arena *a, const graph *g, const node *values, int count) {
@@ -89,7 +90,7 @@ static host_system *build_tests(arena *a, graph *g, const family *f) {
     denominators_clear(g, numerators, &factor_count, values, f->check_count);
     for (int i = 0; i < f->check_count; i++)
         *APPEND(a, values, h->rows) = numerators[i];
-    host_system_build_values(a, h, g, values);
+    host_system_build_values(a, h, g, values, NULL);
     return h;
 }
 
@@ -104,6 +105,28 @@ static host_system *build_whole(arena *a, graph *g, const family *f) {
     return h;
 }
 
+/* Running error bounds of some of the family's nodes, with nothing added to the unknowns' sizes. */
+static node *data_bounds(arena *a, graph *g, const family *f, const node *values, int count) {
+    node *bounds = NEW(a, node, count), *zeros = NEW(a, node, f->unknowns);
+    graph_import(g, bounds, f->graph, values, count, NULL);
+    derive_errors(g, bounds, COPY(a, bounds, count), count, graph_double(g, pow(10, -ROUNDED_LEAST_DIGITS)));
+    graph_import(g, bounds, g, bounds, count, (const node *[BANK_COUNT]){[BANK_REAL] = zeros});
+    return bounds;
+}
+
+static void build_by_data(arena *a, graph *g, host_programs *c) {
+    const family *f = c->family;
+    host_system *square = host_system_shape(a, f, 0, NULL), *checks = COPY(a, square, 1);
+    host_system_build_sized(a, square, g, c->equations,
+                            data_bounds(a, g, f, f->equations, f->unknowns), NULL);
+    checks->rows = f->check_count;
+    node *values = NEW(a, node, checks->rows);
+    graph_import(g, values, f->graph, f->checks, checks->rows, NULL);
+    host_system_build_values(a, checks, g, values, data_bounds(a, g, f, f->checks, checks->rows));
+    c->square_by_data = square;
+    c->checks_by_data = checks;
+}
+
 host_programs *host_programs_create(arena *a, const family *f) {
     host_programs *c = NEW(a, host_programs, 1);
     graph *g;
@@ -113,6 +136,8 @@ host_programs *host_programs_create(arena *a, const family *f) {
     host_system_build(a, square, g, c->equations, NULL);
     c->square = square;
     c->whole = f->squared ? build_whole(a, g, f) : square;
+    if (f->squared)
+        build_by_data(a, g, c);
     c->moving = f->parameters ? parameter_homotopy(a, g, f, c->equations) : NULL;
     c->height = constants_height(c->tests->program);
     c->rounded = f->rounded;

@@ -16,6 +16,10 @@ typedef struct host_programs {
     /* Values alone: the equations as written, the poles, the terms of the exclusions, and the
      * numerators of the equations. */
     const host_system *tests;
+    /* If the family is squared: `square`, and the values of the equations as written. The size of
+     * each row is how far it moves for a relative change of its numbers. That is far less than the
+     * size of its terms in (x - 5000000)^2, say. */
+    const host_system *square_by_data, *checks_by_data;
     /* The family along p = (target + rho start) / (1 + rho), with the start parameters as its
      * extras. NULL without parameters. */
     const host_system *moving;

@@ -96,9 +96,12 @@ void host_system_build(arena *a, host_system *h, graph *g, const node *values, c
     host_system_build_sized(a, h, g, values, sizes, rates);
 }
 
-void host_system_build_values(arena *a, host_system *h, graph *g, const node *values) {
+void host_system_build_values(arena *a, host_system *h, graph *g, const node *values, const node *sizes) {
     node *outputs = NEW(a, node, 2 * h->rows);
     memcpy(outputs, values, (size_t)h->rows * sizeof *values);
-    derive_sizes(g, outputs + h->rows, values, h->rows);
+    if (sizes)
+        memcpy(outputs + h->rows, sizes, (size_t)h->rows * sizeof *sizes);
+    else
+        derive_sizes(g, outputs + h->rows, values, h->rows);
     finish(a, h, g, outputs, 2 * h->rows);
 }

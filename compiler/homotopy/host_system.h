@@ -42,7 +42,8 @@ void host_system_build(arena *a, host_system *h, graph *g, const node *values, c
 void host_system_build_sized(arena *a, host_system *h, graph *g, const node *values,
                              const node *sizes, const node *rates);
 
-/* A program of the values and their sizes alone. */
-void host_system_build_values(arena *a, host_system *h, graph *g, const node *values);
+/* A program of the values and their sizes alone. `sizes` is NULL for those of their terms. */
+void host_system_build_values(arena *a, host_system *h, graph *g, const node *values,
+                              const node *sizes);
 
 #endif

@@ -13,12 +13,14 @@ struct end_classifier {
     arena *arena;
     const adaptive_target *target;
     int unknowns;
-    precision_levels square, tests;
+    precision_levels square, tests, square_by_data, checks_by_data;
     int level; /* of `square`, where the root is kept */
     double *weights;
     double *sensitivity; /* how far each unknown moves for a relative change of the terms */
+    double *doubt;       /* how far the rounding of the data may have moved it */
     double complex *phases, *shifts;
     long double complex *at, *nearby; /* the tests at the root, and at a point close by */
+    const long double complex *sizes; /* of those at the root */
 };
 
 end_classifier *end_classifier_create(arena *a, const adaptive_target *s) {
@@ -30,6 +32,9 @@ end_classifier *end_classifier_create(arena *a, const adaptive_target *s) {
                            .unknowns = n,
                            .square = {.arena = a, .system = c->square, .target = s->parameters},
                            .tests = {.arena = a, .system = c->tests, .target = s->parameters},
+                           .square_by_data = {.arena = a, .system = c->square_by_data, .target = s->parameters},
+                           .checks_by_data = {.arena = a, .system = c->checks_by_data, .target = s->parameters},
+                           .doubt = NEW(a, double, n),
                            .weights = NEW(a, double, n),
                            .sensitivity = NEW(a, double, n),
                            .phases = NEW(a, double complex, n),
@@ -137,27 +142,25 @@ static bool is_regular(end_classifier *ec, double error) {
     return regular;
 }
 
-/* Evaluates the tests at the root, and at a point that is a few of its errors away. The difference
- * shows how much of each value is due to the root's error. `data_error` is a relative error of the
- * terms to allow for besides. Returns their relative error in all. */
-static double evaluate_tests(end_classifier *ec, const path_end *end, double data_error) {
-    newton *w = newton_at_level(&ec->tests, ec->level);
+/* Evaluates tests at the root, and at a point that is a few of its errors away. The difference
+ * shows how much of each value is due to those errors. Returns the values' own relative error. */
+static double evaluate_tests(end_classifier *ec, precision_levels *tests, const double *error) {
+    newton *w = newton_at_level(tests, ec->level);
+    ec->sizes = ec->at + w->system->rows;
     newton_copy_point(ec->arena, w, current(ec));
     w->ops->keep(w, NULL);
     w->ops->evaluate(w, ec->at, 2 * w->system->rows);
     for (int j = 0; j < ec->unknowns; j++)
-        ec->shifts[j] =
-            VANISHING_ERRORS * (end->error[j] + data_error * ec->sensitivity[j]) * ec->phases[j];
+        ec->shifts[j] = VANISHING_ERRORS * error[j] * ec->phases[j];
     w->ops->move(w, NULL, ec->shifts);
     w->ops->evaluate(w, ec->nearby, w->system->rows);
-    return fmax(data_error, VANISHING_ROUNDINGS * w->roundoff);
+    return VANISHING_ROUNDINGS * w->roundoff;
 }
 
 /* Whether these tests are all zero, to within the root's error and their own rounding. */
 static bool all_vanish(const end_classifier *ec, int first, int count, double roundoff) {
-    const long double complex *sizes = ec->at + ec->tests.system->rows;
     for (int i = first; i < first + count; i++) {
-        long double bound = cabsl(ec->at[i] - ec->nearby[i]) + roundoff * creall(sizes[i]);
+        long double bound = cabsl(ec->at[i] - ec->nearby[i]) + roundoff * creall(ec->sizes[i]);
         if (!(cabsl(ec->at[i]) <= bound) || !isfinite(bound))
             return false;
     }
@@ -184,6 +187,19 @@ static double residual_at_level(end_classifier *ec, int level, const double comp
     return largest;
 }
 
+/* Whether the equations hold to within what the rounding of the data does to them and the root. */
+static bool holds_within_rounding(end_classifier *ec, const path_end *end) {
+    newton *w = newton_at_level(&ec->square_by_data, ec->level);
+    newton_copy_point(ec->arena, w, current(ec));
+    const bool probed =
+        end->status == PATH_REGULAR && w->ops->iterate(w, NULL, ec->weights, PROBE_TERMS);
+    for (int j = 0; j < ec->unknowns; j++)
+        ec->doubt[j] =
+            end->error[j] + DATA_ROUNDOFF * (probed ? abs1(w->probe[j]) : ec->sensitivity[j]);
+    const double roundoff = evaluate_tests(ec, &ec->checks_by_data, ec->doubt);
+    return all_vanish(ec, 0, ec->checks_by_data.system->rows, roundoff + VANISHING_ROUNDINGS * DATA_ROUNDOFF);
+}
+
 /* Rejects a pole or an excluded root. A point that fails an equation is rejected too if the system
  * was squared up, which adds such roots. Otherwise its path has failed. The rounding of the data
  * can only keep a root, and never reject one. Returns whether the outcome rests on a value that
@@ -191,7 +207,7 @@ static double residual_at_level(end_classifier *ec, int level, const double comp
 static bool apply_tests(end_classifier *ec, path_end *end) {
     const adaptive_target *s = ec->target;
     const family *f = s->programs->family;
-    double roundoff = evaluate_tests(ec, end, 0);
+    const double roundoff = evaluate_tests(ec, &ec->tests, end->error);
     int row = f->check_count;
     end->rejected = false;
     for (int k = 0; k < f->pole_count; k++)
@@ -201,9 +217,7 @@ static bool apply_tests(end_classifier *ec, path_end *end) {
             !s->facts.void_exclusions[k] && all_vanish(ec, row, f->exclusions[k].count, roundoff);
     if (end->rejected)
         return true;
-    if (s->rounded)
-        roundoff = evaluate_tests(ec, end, DATA_ROUNDOFF);
-    if (!all_vanish(ec, 0, f->check_count, roundoff)) {
+    if (!(s->rounded ? holds_within_rounding(ec, end) : all_vanish(ec, 0, f->check_count, roundoff))) {
         end->rejected = f->squared;
         end->status = f->squared ? end->status : PATH_FAILED;
         return false;
@@ -220,7 +234,7 @@ static bool apply_tests(end_classifier *ec, path_end *end) {
 static void clear_rounding(const end_classifier *ec, path_end *end) {
     const int n = ec->unknowns;
     for (int j = 0; j < n; j++)
-        if (fabs(cimag(end->value[j])) > VANISHING_ERRORS * DATA_ROUNDOFF * ec->sensitivity[j])
+        if (fabs(cimag(end->value[j])) > VANISHING_ERRORS * ec->doubt[j])
             return;
     for (int k = 0; k < end->words * n; k++)
         end->value[k] = creal(end->value[k]);
