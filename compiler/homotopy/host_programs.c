@@ -109,7 +109,8 @@ static host_system *build_whole(arena *a, graph *g, const family *f) {
 static node *data_bounds(arena *a, graph *g, const family *f, const node *values, int count) {
     node *bounds = NEW(a, node, count), *zeros = NEW(a, node, f->unknowns);
     graph_import(g, bounds, f->graph, values, count, NULL);
-    derive_errors(g, bounds, COPY(a, bounds, count), count, graph_double(g, pow(10, -ROUNDED_LEAST_DIGITS)));
+    derive_errors(g, bounds, COPY(a, bounds, count), count,
+                  graph_double(g, pow(10, -ROUNDED_LEAST_DIGITS)));
     graph_import(g, bounds, g, bounds, count, (const node *[BANK_COUNT]){[BANK_REAL] = zeros});
     return bounds;
 }

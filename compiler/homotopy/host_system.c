@@ -96,7 +96,8 @@ void host_system_build(arena *a, host_system *h, graph *g, const node *values, c
     host_system_build_sized(a, h, g, values, sizes, rates);
 }
 
-void host_system_build_values(arena *a, host_system *h, graph *g, const node *values, const node *sizes) {
+void host_system_build_values(arena *a, host_system *h, graph *g, const node *values,
+                              const node *sizes) {
     node *outputs = NEW(a, node, 2 * h->rows);
     memcpy(outputs, values, (size_t)h->rows * sizeof *values);
     if (sizes)

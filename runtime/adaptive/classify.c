@@ -27,20 +27,21 @@ end_classifier *end_classifier_create(arena *a, const adaptive_target *s) {
     const host_programs *c = s->programs;
     int n = c->family->unknowns;
     end_classifier *ec = NEW(a, end_classifier, 1);
-    *ec = (end_classifier){.arena = a,
-                           .target = s,
-                           .unknowns = n,
-                           .square = {.arena = a, .system = c->square, .target = s->parameters},
-                           .tests = {.arena = a, .system = c->tests, .target = s->parameters},
-                           .square_by_data = {.arena = a, .system = c->square_by_data, .target = s->parameters},
-                           .checks_by_data = {.arena = a, .system = c->checks_by_data, .target = s->parameters},
-                           .doubt = NEW(a, double, n),
-                           .weights = NEW(a, double, n),
-                           .sensitivity = NEW(a, double, n),
-                           .phases = NEW(a, double complex, n),
-                           .shifts = NEW(a, double complex, n),
-                           .at = NEW(a, long double complex, 2 * c->tests->rows),
-                           .nearby = NEW(a, long double complex, c->tests->rows)};
+    *ec = (end_classifier){
+        .arena = a,
+        .target = s,
+        .unknowns = n,
+        .square = {.arena = a, .system = c->square, .target = s->parameters},
+        .tests = {.arena = a, .system = c->tests, .target = s->parameters},
+        .square_by_data = {.arena = a, .system = c->square_by_data, .target = s->parameters},
+        .checks_by_data = {.arena = a, .system = c->checks_by_data, .target = s->parameters},
+        .doubt = NEW(a, double, n),
+        .weights = NEW(a, double, n),
+        .sensitivity = NEW(a, double, n),
+        .phases = NEW(a, double complex, n),
+        .shifts = NEW(a, double complex, n),
+        .at = NEW(a, long double complex, 2 * c->tests->rows),
+        .nearby = NEW(a, long double complex, c->tests->rows)};
     random_state r = random_stream(0, "inspect");
     for (int j = 0; j < n; j++)
         ec->phases[j] = random_phase(&r);
@@ -197,7 +198,8 @@ static bool holds_within_rounding(end_classifier *ec, const path_end *end) {
         ec->doubt[j] =
             end->error[j] + DATA_ROUNDOFF * (probed ? abs1(w->probe[j]) : ec->sensitivity[j]);
     const double roundoff = evaluate_tests(ec, &ec->checks_by_data, ec->doubt);
-    return all_vanish(ec, 0, ec->checks_by_data.system->rows, roundoff + VANISHING_ROUNDINGS * DATA_ROUNDOFF);
+    return all_vanish(ec, 0, ec->checks_by_data.system->rows,
+                      roundoff + VANISHING_ROUNDINGS * DATA_ROUNDOFF);
 }
 
 /* Rejects a pole or an excluded root. A point that fails an equation is rejected too if the system
@@ -217,7 +219,8 @@ static bool apply_tests(end_classifier *ec, path_end *end) {
             !s->facts.void_exclusions[k] && all_vanish(ec, row, f->exclusions[k].count, roundoff);
     if (end->rejected)
         return true;
-    if (!(s->rounded ? holds_within_rounding(ec, end) : all_vanish(ec, 0, f->check_count, roundoff))) {
+    if (!(s->rounded ? holds_within_rounding(ec, end)
+                     : all_vanish(ec, 0, f->check_count, roundoff))) {
         end->rejected = f->squared;
         end->status = f->squared ? end->status : PATH_FAILED;
         return false;

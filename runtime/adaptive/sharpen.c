@@ -145,8 +145,10 @@ bool sharpen_root(arena *a, const host_programs *c, const char **parts, const in
     }
     for (int j = 0; j < s.n; j++) {
         parts[2 * j] = format_part(a, mpc_realref(s.point + j), s.errors[j], digits);
-        /* With rounded data, a real root is that of the square system only to within their rounding. */
-        parts[2 * j + 1] = root->real ? "0" : format_part(a, mpc_imagref(s.point + j), s.errors[j], digits);
+        /* With rounded data, a real root is that of the square system only to within their
+         * rounding. */
+        parts[2 * j + 1] =
+            root->real ? "0" : format_part(a, mpc_imagref(s.point + j), s.errors[j], digits);
     }
     arena_free(scratch);
     return reached;
