@@ -148,3 +148,13 @@ node *denominators_clear(graph *g, node *numerators, int *factor_count, const no
     *factor_count = c.factor_count;
     return c.factors;
 }
+
+node denominators_product(graph *g, const node *values, int count) {
+    int factor_count;
+    const node *factors =
+        denominators_clear(g, NEW(g->arena, node, count), &factor_count, values, count);
+    node product = NODE_ONE;
+    for (int k = 0; k < factor_count; k++)
+        product = graph_mul(g, product, factors[k]);
+    return product;
+}

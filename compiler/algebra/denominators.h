@@ -10,4 +10,7 @@
 node *denominators_clear(graph *g, node *numerators, int *factor_count, const node *values,
                          int count);
 
+/* The product of the distinct factors of the values' denominators: zero where one is undefined. */
+node denominators_product(graph *g, const node *values, int count);
+
 #endif

@@ -209,3 +209,11 @@ degrees *family_degrees(arena *a, const family *f, graph **copy) {
         *copy = g;
     return degrees_create(a, g, equations, f->unknowns, f->unknowns);
 }
+
+node *family_exclusion_tests(arena *a, graph *g, const family *f, int k) {
+    const int count = f->exclusions[k].count;
+    node *tests = NEW(a, node, count + 1);
+    graph_import(g, tests, f->graph, f->exclusions[k].terms, count, NULL);
+    tests[count] = denominators_product(g, tests, count);
+    return tests;
+}

@@ -36,4 +36,8 @@ family *family_of_model(arena *a, const model *m);
  * is NULL. */
 degrees *family_degrees(arena *a, const family *f, graph **copy);
 
+/* Copies exclusion k into `g`, as a list: its terms, and then the product of their denominators.
+ * It holds where every term is zero and that product is not. */
+node *family_exclusion_tests(arena *a, graph *g, const family *f, int k);
+
 #endif

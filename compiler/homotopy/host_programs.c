@@ -81,10 +81,12 @@ static host_system *build_tests(arena *a, graph *g, const family *f) {
         *APPEND(a, values, h->rows) = f->checks[i];
     for (int i = 0; i < f->pole_count; i++)
         *APPEND(a, values, h->rows) = f->poles[i];
-    for (int k = 0; k < f->exclusion_count; k++)
-        for (int i = 0; i < f->exclusions[k].count; i++)
-            *APPEND(a, values, h->rows) = f->exclusions[k].terms[i];
     graph_import(g, values, f->graph, values, h->rows, NULL);
+    for (int k = 0; k < f->exclusion_count; k++) {
+        const node *tests = family_exclusion_tests(a, g, f, k);
+        for (int i = 0; i <= f->exclusions[k].count; i++)
+            *APPEND(a, values, h->rows) = tests[i];
+    }
     node *numerators = NEW(a, node, f->check_count);
     int factor_count;
     denominators_clear(g, numerators, &factor_count, values, f->check_count);

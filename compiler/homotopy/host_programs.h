@@ -13,7 +13,7 @@ typedef struct host_programs {
     const polynomial *expanded; /* the same multiplied out, or NULL */
     const host_system *square;  /* those equations, in affine coordinates */
     const host_system *whole;   /* likewise the numerator of every equation as written */
-    /* Values alone: the equations as written, the poles, the terms of the exclusions, and the
+    /* Values alone: the equations as written, the poles, the tests of the exclusions, and the
      * numerators of the equations. */
     const host_system *tests;
     /* If the family is squared: `square`, and the values of the equations as written. The size of

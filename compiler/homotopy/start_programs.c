@@ -12,15 +12,18 @@ static const program *build_tests(arena *a, verify_programs *v, graph *g) {
     const family *f = v->family;
     node *tests = NULL;
     int count = 0;
-    for (int k = 0; k < f->exclusion_count; k++)
-        for (int i = 0; i < f->exclusions[k].count; i++)
-            *APPEND(a, tests, count) = f->exclusions[k].terms[i];
+    for (int k = 0; k < f->exclusion_count; k++) {
+        const node *own = family_exclusion_tests(a, g, f, k);
+        for (int i = 0; i <= f->exclusions[k].count; i++)
+            *APPEND(a, tests, count) = own[i];
+    }
     for (int k = 0; k < f->pole_count; k++)
-        *APPEND(a, tests, count) = f->poles[k];
+        graph_import(g, APPEND(a, tests, count), f->graph, &f->poles[k], 1, NULL);
     for (int k = 0; f->squared && k < f->check_count; k++)
-        *APPEND(a, tests, count) = f->checks[k];
+        graph_import(g, APPEND(a, tests, count), f->graph, &f->checks[k], 1, NULL);
     node *outputs = NEW(a, node, 2 * count);
-    graph_import(g, outputs, f->graph, tests, count, NULL);
+    for (int k = 0; k < count; k++)
+        outputs[k] = tests[k];
     derive_rounding(g, outputs + count, outputs, count);
     v->test_count = count;
     return program_build(a, g, outputs, 2 * count);
@@ -39,6 +42,24 @@ static const host_system *build_system(arena *a, graph *g, const family *f, cons
     return h;
 }
 
+static const program *build_arguments(arena *a, verify_programs *v) {
+    const family *f = v->family;
+    node *arguments = NULL;
+    int reached;
+    const node *list = graph_reach(a, f->graph, f->equations, f->unknowns, &reached);
+    for (int k = 0; k < reached; k++) {
+        const vertex *n = &f->graph->nodes[list[k]];
+        if (n->uses && (n->op == OP_EXP || n->op == OP_SIN || n->op == OP_COS))
+            *APPEND(a, arguments, v->argument_count) = n->a;
+    }
+    v->in_argument = NEW(a, bool, f->parameters);
+    list = graph_reach(a, f->graph, arguments, v->argument_count, &reached);
+    for (int k = 0; k < reached; k++)
+        if (f->graph->nodes[list[k]].op == OP_INPUT)
+            v->in_argument[f->graph->nodes[list[k]].index] = true;
+    return program_build(a, f->graph, arguments, v->argument_count);
+}
+
 verify_programs *verify_programs_create(arena *a, const model *m, const family *f) {
     verify_programs *v = NEW(a, verify_programs, 1);
     *v = (verify_programs){.model = m, .family = f};
@@ -49,6 +70,7 @@ verify_programs *verify_programs_create(arena *a, const model *m, const family *
     v->system = build_system(a, g, f, values);
     v->values = with_slots(v, program_build(a, g, values, n));
     v->tests = with_slots(v, build_tests(a, v, g));
+    v->arguments = with_slots(v, build_arguments(a, v));
     v->symmetries = symmetry_programs(a, m);
     for (int k = 0; k < m->symmetry_count; k++)
         with_slots(v, v->symmetries[k]);

@@ -12,10 +12,13 @@ typedef struct verify_programs {
      * the size of unknown i in those bounds, as real input i is in the tests. */
     const host_system *system;
     const program *values; /* the equations alone */
-    /* The terms of the exclusions, the poles, and the checks of a squared family. A bound on the
+    /* The tests of the exclusions, the poles, and the checks of a squared family. A bound on the
      * rounding error of each follows them. */
     const program *tests;
     int test_count;
+    const program *arguments; /* of each exp, sin and cos of the parameters in the equations */
+    int argument_count;
+    bool *in_argument; /* [parameters] */
     const program **symmetries; /* [the model's] */
     int slots;                  /* enough for any of these programs */
 } verify_programs;

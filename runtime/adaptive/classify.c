@@ -214,9 +214,14 @@ static bool apply_tests(end_classifier *ec, path_end *end) {
     end->rejected = false;
     for (int k = 0; k < f->pole_count; k++)
         end->rejected |= all_vanish(ec, row++, 1, roundoff);
-    for (int k = 0; k < f->exclusion_count; row += f->exclusions[k++].count)
-        end->rejected |=
-            !s->facts.void_exclusions[k] && all_vanish(ec, row, f->exclusions[k].count, roundoff);
+    bool undefined = false;
+    for (int k = 0; k < f->exclusion_count; row += f->exclusions[k++].count + 1) {
+        const int terms = f->exclusions[k].count;
+        if (all_vanish(ec, row + terms, 1, roundoff))
+            undefined = true;
+        else
+            end->rejected |= !s->facts.void_exclusions[k] && all_vanish(ec, row, terms, roundoff);
+    }
     if (end->rejected)
         return true;
     if (!(s->rounded ? holds_within_rounding(ec, end)
@@ -229,7 +234,7 @@ static bool apply_tests(end_classifier *ec, path_end *end) {
     bool seems_real = !s->real;
     for (int j = 0; j < ec->unknowns; j++)
         seems_real &= fabs(cimag(current(ec)->point[j])) <= end->error[j];
-    return seems_real || (f->squared && !s->rounded);
+    return seems_real || undefined || (f->squared && !s->rounded);
 }
 
 /* Rounded data satisfy an overdetermined system only nearly, and the complex combinations that

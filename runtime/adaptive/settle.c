@@ -202,6 +202,10 @@ path_account settle_account(const path_results *s) {
         account.basis = LOCKSTEP_BASIS_EXACT_COUNT;
         account.failed = exact_count_discrepancy(s, &t);
         account.diverged = rest > account.failed ? rest - account.failed : 0;
+    } else if (s->target->beyond_range && account.basis == LOCKSTEP_BASIS_PATHS) {
+        /* A root may then be nearer to infinity, a pole or another root than any limit can show. */
+        account.failed = s->paths - (uint64_t)t.roots.regular;
+        account.diverged = account.excluded = 0;
     }
     const uint64_t amiss = paths_amiss(s, &t);
     account.failed = account.failed > amiss ? account.failed : amiss;

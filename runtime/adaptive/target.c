@@ -57,6 +57,7 @@ adaptive_target adaptive_target_of(arena *a, const host_programs *c, const exact
                              .options = options,
                              .real = is_real(a, c, m),
                              .rounded = c->family->squared && (c->rounded || m->any_rounded),
+                             .beyond_range = CAUCHY_BITS + exact_bits > MOST_ACCURACY_BITS,
                              .separation_bits =
                                  within_range(CAUCHY_BITS + 2 * (double)paths * (all_bits + 1)),
                              .exact_count = NEW(a, exact_count, 1),

@@ -1,5 +1,6 @@
 #include "runtime/job/host.h"
 
+#include "runtime/adaptive/exact_count.h"
 #include "runtime/adaptive/settle.h"
 #include "runtime/job/constants.h"
 #include "support/random.h"
@@ -200,6 +201,10 @@ instance_result host_finish(arena *a, engine *e, const host_task *task) {
                              random_stream(engine_options(e)->seed, "detours")};
     instance_attempt attempt = TRY_ADAPTIVE;
     instance_result found = run_tries(a, task->policy, &attempt, try_parameter_homotopy, &tries);
+    /* The count may know of a curve that no path from a start root ends on. */
+    if (target.exact_count->count.kind == COUNT_INFINITE &&
+        !(found.count && found.roots[found.count - 1].kind == LOCKSTEP_NONISOLATED))
+        attempt = TRY_AB_INITIO;
     /* No start root leads to what this exclusion leaves out of other instances. */
     for (int k = 0; k < c->family->exclusion_count; k++)
         if (target.facts.void_exclusions[k]) {

@@ -40,6 +40,14 @@ static const double MOST_BEZOUT_FOR_AUTO = 1e24;
 /* Monodromy's work is unknown beforehand. Claiming this much picks the fastest device. */
 static const double MONODROMY_NOMINAL_WORK = 1e15;
 
+/* ---- Generic parameters ---- */
+
+/* exp, sin and cos of an argument up to this size leave doubles most of their digits. A parameter
+ * is scaled by at most so many bits to get there. Each further scaling must cut the logarithm of
+ * the arguments' sizes by the gain, or one that only nears a limit would be scaled without end. */
+static const double MODERATE_ARGUMENT = 8, MODERATING_GAIN = 0.25;
+enum { MOST_MODERATING_BITS = 128 };
+
 /* ---- Verifying a root ---- */
 
 /* Newton's method converges quadratically to a regular root, and only linearly to a singular one,

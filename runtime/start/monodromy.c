@@ -25,14 +25,6 @@ typedef struct monodromy_graph {
     uint64_t paths, lost; /* between the permanent nodes */
 } monodromy_graph;
 
-double complex *search_parameters(start_search *s, double radius) {
-    int count = s->programs->family->parameters;
-    double complex *parameters = NEW(s->arena, double complex, count);
-    for (int j = 0; j < count; j++)
-        parameters[j] = radius * random_complex(&s->random);
-    return parameters;
-}
-
 static int count_of(const fibre *p) {
     return p->roots->count;
 }

@@ -74,7 +74,7 @@ fibre *monodromy_roots(start_search *s, fibre *known);
 /* The same roots at the best-conditioned of several parameters. */
 fibre *monodromy_choose_base(start_search *s, fibre *known);
 
-/* Random parameters of about this modulus. */
+/* Random parameters of about this modulus, unless a function needs them larger or smaller. */
 double complex *search_parameters(start_search *s, double radius);
 
 /* Some regular roots at `parameters` that are not excluded, for monodromy to begin from. They may

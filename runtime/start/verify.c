@@ -125,7 +125,8 @@ static point_kind run_tests(root_verifier *p, const double complex *x, double er
         bool holds = true;
         for (int i = 0; i < f->exclusions[k].count; i++)
             holds &= vanishes(at, near, next++, count);
-        result = holds ? POINT_EXCLUDED : result;
+        const bool defined = !vanishes(at, near, next++, count);
+        result = holds && defined ? POINT_EXCLUDED : result;
     }
     for (int k = 0; k < f->pole_count; k++)
         if (vanishes(at, near, next++, count))

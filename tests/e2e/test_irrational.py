@@ -116,6 +116,29 @@ def test_a_term_that_vanishes_keeps_its_pole(lockstep, term, way):
     assert_roots(solve(lockstep, "x", f"(x - 1)*(x - 2) + {term}", 0, way), "x", [(2,)])
 
 
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("term", ["(x^2 - t^2)/(x - t)", "(x + 5)/(x - t)", "1/(x - t) + 1"])
+def test_an_exclusion_does_not_hold_at_its_own_pole(lockstep, term, way):
+    rows = solve(lockstep, "x", f"(x - t)*(x - 7); exclude {term} = 0", 3, way)
+    assert_roots(rows, "x", [(3,), (7,)])
+
+
+@pytest.mark.parametrize("way", ["set", "table"])
+@pytest.mark.parametrize(
+    ("rate", "t"),
+    [
+        ("exp(log(10)*(10 - 4000/t))", 400),
+        ("exp(log(2)*(t/0.0002 - 3))", 0.0006),
+        ("exp(log(2)*(-5000 - t))", -5000),
+    ],
+)
+def test_a_steep_exponential_of_a_parameter_loses_no_start_root(lockstep, rate, t, way):
+    """Each rate is 1. At parameters of modulus 1 it may be beyond the range of doubles."""
+    for seed in range(3):
+        rows = solve(lockstep, "x", f"{rate}*x^2 = 1 + x", t, way, seed=seed)
+        assert_roots(rows, "x", [((1 + sqrt(5)) / 2,), ((1 - sqrt(5)) / 2,)])
+
+
 def test_a_curve_that_rounding_breaks_up_has_no_regular_root(lockstep):
     """Whether the device meets the root that rounding makes depends on the paths."""
     unknowns, statements, t, expected = ZEROS["curve"]

@@ -214,3 +214,10 @@ def test_check_reports_mobility_and_mismatch(lockstep):
         lockstep.write("wrong.poly", SLIDER_CRANK.replace(old, new))
         assert message in lockstep("check", "wrong.poly", status=None).stdout
         assert message in lockstep("synth", "wrong.poly", "task.csv", status=2).stderr
+
+
+def test_a_continuum_that_no_path_ends_on_is_noticed(lockstep):
+    """Every parallelogram turns its output as far as its input."""
+    lockstep.write("same.csv", "input,output\n" + "".join(f"{a},{a}\n" for a in range(0, 50, 10)))
+    result = lockstep("synth", "fourbar-function", "same.csv", "--strict", status=3)
+    assert "infinitely many roots" in result.stderr
