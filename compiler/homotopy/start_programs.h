@@ -18,7 +18,7 @@ typedef struct verify_programs {
     int test_count;
     const program *arguments; /* of each exp, sin and cos of the parameters in the equations */
     int argument_count;
-    bool *in_argument; /* [parameters] */
+    bool *in_argument;          /* [parameters] */
     const program **symmetries; /* [the model's] */
     int slots;                  /* enough for any of these programs */
 } verify_programs;

@@ -10,8 +10,8 @@ typedef struct adaptive_target {
     const exact_parameters *parameters;
     const double *scales; /* [unknowns]: unknown v is scales[v] times the homotopy's */
     endgame_options options;
-    bool real;    /* its equations and exclusions are, so its roots come in conjugate pairs */
-    bool rounded; /* it is overdetermined, and some of its numbers were printed from doubles */
+    bool real;         /* its equations and exclusions are, so its roots come in conjugate pairs */
+    bool rounded;      /* it is overdetermined, and some of its numbers were printed from doubles */
     bool beyond_range; /* its data call for more accuracy than a path can have */
     int separation_bits;             /* to which distinct roots of such a system may agree */
     struct exact_count *exact_count; /* made on first need, and shared by the copies of this */
