@@ -87,6 +87,7 @@ typedef struct trial_result {
 static trial_result try_plan(pilot_trial *t, part_plan r) {
     path_policy two = r.policy;
     two.rounds = TRIAL_ROUNDS;
+    two.precise = false; /* the ends that need refining are the same from every start */
     workspace_set_start(&t->space, r.start.parameters, r.start.roots, r.scales);
     rounds_result result = rounds_run(&t->space, &two, t->parameters, t->space.capacity);
     double solves = SINGLE_COST * (double)result.single_solves + (double)result.double_solves;
