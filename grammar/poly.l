@@ -85,6 +85,8 @@ pi|"π"                 { LEAF(SYNTAX_PI); TOKEN(POLY_CONSTANT, AT_OPERATOR); }
 ".."                   { TOKEN(POLY_DOTS, AT_OPERAND); }
 "->"|"→"               { TOKEN(POLY_ARROW, AT_OPERAND); }
 "<->"|"↔"              { TOKEN(POLY_SWAP, AT_OPERAND); }
+">"=?|"≥"              { TOKEN(POLY_AT_LEAST, AT_OPERAND); }
+"<"=?|"≤"              { TOKEN(POLY_AT_MOST, AT_OPERAND); }
 "**"                   { TOKEN('^', AT_OPERAND); }
 "'"                    { TOKEN(POLY_PRIME, AT_OPERATOR); }
 [-+*/^=(\[]            { TOKEN(*yytext, AT_OPERAND); }
@@ -120,6 +122,8 @@ static const keyword openers[] = {
     {"slider", POLY_SLIDER, AT_OPERAND},         {"ground", POLY_GROUND, AT_OPERAND},
     {"link", POLY_LINK, AT_OPERAND},             {"move", POLY_MOVE, AT_OPERAND},
     {"drivers", POLY_DRIVERS, AT_OPERAND},       {"driver", POLY_DRIVERS, AT_OPERAND},
+    {"spare", POLY_SPARE, AT_OPERAND},           {"length", POLY_LENGTH, AT_OPERAND},
+    {"measure", POLY_MEASURE, AT_OPERAND},       {"require", POLY_REQUIRE, AT_OPERAND},
     {0}};
 
 static const keyword joiners[] = {

@@ -48,7 +48,8 @@ static syntax *start_statement(parsing *p, syntax *content, int begin, int last)
 %token GROUP "'group'" EXPECT "'expect'" ROOTS "'roots'" START "'start'" FROM "'from'" ROOT "'root'"
 %token LINKAGE "'linkage'" FRAME "'frame'" JOINTS "'joints'" SLIDER "'slider'" ALONG "'along'"
 %token GROUND "'ground'" LINK "'link'" CARRIES "'carries'" MOVE "'move'" AT "'at'" TO "'to'"
-%token DRIVERS "'drivers'"
+%token DRIVERS "'drivers'" SPARE "'spare'" LENGTH "'length'" MEASURE "'measure'" REQUIRE "'require'"
+%token AT_LEAST "'>='" AT_MOST "'<='"
 
 %%
 
@@ -84,6 +85,7 @@ simple
     | LET bindings                        { $$ = AS(LET, @1, $2); }
     | TASK sum POSITIONS '(' names ')'    { $$ = MAKE(TASK, @1, $2, $5); }
     | GIVEN bindings                      { $$ = AS(GIVEN, @1, $2); }
+    | SPARE bindings                      { $$ = AS(SPARE, @1, $2); }
     | PHYSICAL relations                  { $$ = AS(PHYSICAL, @1, $2); }
     | EXCLUDE alternatives                { $$ = AS(EXCLUDE, @1, $2); }
     | SYMMETRY maps                       { $$ = AS(SYMMETRY, @1, $2); }
@@ -95,11 +97,16 @@ simple
     | FRAME sum ',' sum                   { $$ = MAKE(FRAME, @1, $2, $4); }
     | JOINTS bindings                     { $$ = AS(JOINTS, @1, $2); }
     | SLIDER binding ALONG sum            { $$ = MAKE(SLIDER, @1, $2, $4); }
+    | SLIDER binding                      { $$ = MAKE(SLIDER, @1, $2, NULL); }
     | GROUND names                        { $$ = MAKE(GROUND, @1, $2, NULL); }
     | LINK names                          { $$ = MAKE(LINK, @1, $2, NULL); }
     | LINK names CARRIES NAME             { $$ = MAKE(LINK, @1, $2, $4); }
     | MOVE postfix AT sum TO sum          { $$ = ADD(MAKE(MOVE, @1, $2, $4), $6); }
     | DRIVERS names                       { $$ = AS(DRIVERS, @1, $2); }
+    | LENGTH postfix ',' postfix '=' sum  { $$ = ADD(MAKE(LENGTH, @1, $2, $4), $6); }
+    | MEASURE bindings                    { $$ = AS(MEASURE, @1, $2); }
+    | REQUIRE sum AT_LEAST sum            { $$ = MAKE(REQUIRE, @1, $2, $4); }
+    | REQUIRE sum AT_MOST sum             { $$ = MAKE(REQUIRE, @1, $4, $2); }
     ;
 
 declaration

@@ -31,10 +31,11 @@ typedef enum syntax_kind {
 
     /* Statements. The first four may have a `qualifier`. */
     SYNTAX_VARIABLES,  /* names */
-    SYNTAX_PARAMETERS, /* SYNTAX_EQUALS each, as for the next four */
+    SYNTAX_PARAMETERS, /* SYNTAX_EQUALS each, as for the next five */
     SYNTAX_EQUATIONS,
     SYNTAX_LET,
     SYNTAX_GIVEN,
+    SYNTAX_SPARE,
     SYNTAX_PHYSICAL,
     SYNTAX_BLOCK,    /* statements */
     SYNTAX_TASK,     /* positions, list of columns */
@@ -50,11 +51,14 @@ typedef enum syntax_kind {
     /* Statements of a linkage. */
     SYNTAX_FRAME,   /* origin, and unit if it is written */
     SYNTAX_JOINTS,  /* SYNTAX_EQUALS each */
-    SYNTAX_SLIDER,  /* SYNTAX_EQUALS, direction */
+    SYNTAX_SLIDER,  /* SYNTAX_EQUALS, and the direction if it is written */
     SYNTAX_GROUND,  /* list of joints */
     SYNTAX_LINK,    /* list of joints, and the name of what it carries if that is written */
     SYNTAX_MOVE,    /* joint, position, place */
     SYNTAX_DRIVERS, /* joints */
+    SYNTAX_LENGTH,  /* joint, joint, distance */
+    SYNTAX_MEASURE, /* SYNTAX_EQUALS each */
+    SYNTAX_REQUIRE, /* the greater side, the lesser */
 
     /* Statements of a Bertini file, beside SYNTAX_EQUALS. Their `text` is the key or keyword. */
     SYNTAX_SETTING,    /* string */

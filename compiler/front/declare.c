@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MAX_COLUMNS = 32, MAX_GIVENS = 1000 };
+enum { MAX_COLUMNS = 32 };
 
 static const char *kept_name(const lowering *l, const char *name) {
     return arena_format(lower_kept(l), "%s", name);
@@ -162,7 +162,8 @@ static void define_function(lowering *l, const syntax *binding) {
     define_plain(l, binding->first->first, quantity_of(NODE_NONE))->definition = binding;
 }
 
-static void define_values(lowering *l, const syntax *binding) {
+/* Returns whether they hold an unknown or a parameter. */
+static bool define_values(lowering *l, const syntax *binding) {
     const syntax *target = binding->first;
     int count;
     const indexed_name *names = lower_spell(l, target, &count);
@@ -176,17 +177,24 @@ static void define_values(lowering *l, const syntax *binding) {
         for (int i = 0; i < count; i++)
             lower_define(l, target, names[i],
                          ranged ? quantity_of(quantity_at(values, i)) : values);
+    bool varies = false;
+    for (int i = 0; i < values.length; i++)
+        varies |= l->graph->nodes[quantity_at(values, i)].uses & ~USES(BANK_REAL);
+    return varies;
 }
 
 void lower_let(lowering *l, const syntax *s) {
+    bool varies = false;
     SYNTAX_CHILDREN (binding, s) {
         if (binding->count == 1)
             lower_fail(l, binding, "'let' needs a value, as in 'let q = x^2;'");
         if (binding->first->kind == SYNTAX_CALL)
             define_function(l, binding);
         else
-            define_values(l, binding);
+            varies |= define_values(l, binding);
     }
+    if (!varies && !l->loops)
+        *APPEND(l->arena, l->plain_lets, l->plain_let_count) = *s;
 }
 
 /* ---- The task ---- */
@@ -216,14 +224,16 @@ void lower_task(lowering *l, const syntax *s) {
     }
 }
 
-static void declare_given(lowering *l, const syntax *at, indexed_name name, double value) {
+static void declare_given(lowering *l, const syntax *at, indexed_name name, double value, bool spare) {
     model_task *task = &l->model->task;
-    if (task->given_count == MAX_GIVENS)
-        lower_fail(l, at, "a task has at most %d given dimensions", MAX_GIVENS);
+    if (task->given_count == MODEL_MAX_GIVENS)
+        lower_fail(l, at, "a task has at most %d given dimensions", MODEL_MAX_GIVENS);
     int index = task->given_count;
     node input = graph_input(l->graph, BANK_REAL, task->positions * task->column_count + index);
     lower_define(l, at, name, quantity_of(lower_checked(l, at, input)));
     *APPEND(lower_kept(l), task->defaults, index) = value;
+    index = task->given_count;
+    *APPEND(lower_kept(l), task->spare, index) = spare;
     *APPEND(lower_kept(l), task->givens, task->given_count) = kept_name(l, name.name);
 }
 
@@ -233,10 +243,12 @@ void lower_given(lowering *l, const syntax *s) {
     SYNTAX_CHILDREN (binding, s) {
         int count;
         const indexed_name *names = lower_spell(l, binding->first, &count);
+        if (s->kind == SYNTAX_SPARE && binding->count > 1)
+            lower_fail(l, binding->last, "a spare dimension is drawn, and has no default");
         double complex value = binding->count > 1 ? lower_constant(l, binding->last) : NAN;
         if (cimag(value) != 0)
             lower_fail(l, binding->last, "a given dimension is real; give x and y apart");
         for (int i = 0; i < count; i++)
-            declare_given(l, binding, names[i], creal(value));
+            declare_given(l, binding, names[i], creal(value), s->kind == SYNTAX_SPARE);
     }
 }

@@ -51,6 +51,8 @@ static void add_default_conditions(lowering *l, const syntax *file) {
 
 void lower_finish(lowering *l, const syntax *file) {
     const model *m = l->model;
+    if (m->linkage.bare)
+        return;
     if (m->unknown_count == 0)
         lower_fail(l, file, "there are no unknowns; declare them, as in '%s x, y;'",
                    l->imported ? "variable_group" : "variables");

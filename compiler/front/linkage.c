@@ -1,5 +1,6 @@
 /* The linkage block: joints, links and drivers, and where the joints are at each position. */
 #include "compiler/front/lowering.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -7,6 +8,7 @@ enum { MAX_JOINTS = 64, MAX_LINKS = 64 };
 
 typedef struct linkage_draft {
     const syntax *frame, *ground, *move;
+    text measures; /* the statements `measure` and `require` */
 } linkage_draft;
 
 /* ---- Joints ---- */
@@ -25,8 +27,14 @@ static int add_joint(lowering *l, const syntax *name, const syntax *place) {
         lower_fail(l, name, "the joint '%s' is already placed", spelt);
     if (k->joint_count == MAX_JOINTS)
         lower_fail(l, name, "a linkage has at most %d joints", MAX_JOINTS);
-    node *places = NEW(lower_kept(l), node, l->model->task.positions);
-    places[0] = lower_scalar(l, place);
+    node *places = NEW(lower_kept(l), node, l->model->task.positions + 1);
+    const bool unplaced = k->bare && place == name && !lower_find(l, name, spelt);
+    if (unplaced && !l->model->task.positions)
+        lower_fail(l, name,
+                   "'%s' has no place; give it one, as in 'joints %s = 3 + 4*I;', or declare a task "
+                   "to have it found",
+                   spelt, spelt);
+    places[0] = unplaced || !place ? NODE_NONE : lower_scalar(l, place);
     for (int j = 1; j < l->model->task.positions; j++)
         places[j] = NODE_NONE;
     *APPEND(lower_kept(l), k->joints, k->joint_count) = (model_joint){
@@ -41,11 +49,26 @@ static int joint_named(lowering *l, const syntax *name) {
 }
 
 static void slider(lowering *l, const syntax *s) {
-    int joint = add_joint(l, s->first->first, s->first->last);
-    l->model->linkage.joints[joint].direction = lower_scalar(l, s->last);
+    model_linkage *k = &l->model->linkage;
+    const syntax *place = s->first->last;
+    const int at = k->bare && place->kind == SYNTAX_NAME ? find_joint(k, place->text) : -1;
+    if (at >= 0 && k->joints[at].places[0] == NODE_NONE)
+        lower_fail(l, place, "a slider whose line is to be found has no point; write 'slider %s;'",
+                   lower_spell_one(l, s->first->first));
+    const int index = add_joint(l, s->first->first, at >= 0 ? NULL : place);
+    model_joint *joint = &k->joints[index];
+    joint->prismatic = true;
+    if (at >= 0)
+        joint->places[0] = k->joints[at].places[0];
+    if (s->count > 1)
+        joint->direction = lower_scalar(l, s->last);
+    else if (joint->places[0] != NODE_NONE)
+        lower_fail(l, s, "a slider needs its direction, as in 'slider S = B along 1;'");
 }
 
 static void move(lowering *l, const syntax *s) {
+    if (l->model->linkage.bare)
+        lower_fail(l, s, "'move' goes with equations; without any, the moves are worked out");
     int index = joint_named(l, s->first);
     const model_joint *joint = &l->model->linkage.joints[index];
     long position = lower_integer(l, s->first->next, "the position", 1, l->model->task.positions);
@@ -84,8 +107,28 @@ static void moving_link(lowering *l, const syntax *s) {
     if (s->count == 1)
         return;
     link->carries_task = strcmp(s->last->text, "task") == 0;
-    if (!link->carries_task && (link->column = find_column(&l->model->task, s->last->text)) < 0)
+    if (link->carries_task)
+        return;
+    link->carried = arena_format(lower_kept(l), "%s", s->last->text);
+    link->column = find_column(&l->model->task, link->carried);
+    if (link->column < 0 && l->model->task.positions)
         lower_fail(l, s->last, "a link carries 'task', or one of the task's columns");
+}
+
+static void length(lowering *l, const syntax *s) {
+    model_linkage *k = &l->model->linkage;
+    if (!k->bare || l->model->task.positions)
+        lower_fail(l, s,
+                   "'length' belongs to a linkage that is to be analysed, with no task or equations; "
+                   "to limit a design's, write 'require abs(A - B) <= 50;'");
+    const int from = joint_named(l, s->first), to = joint_named(l, s->first->next);
+    const double complex value = lower_constant(l, s->last);
+    if (from == to)
+        lower_fail(l, s->first->next, "a length is between two different joints");
+    if (cimag(value) != 0 || !(creal(value) > 0))
+        lower_fail(l, s->last, "a length is a positive number");
+    *APPEND(lower_kept(l), k->lengths, k->length_count) =
+        (model_length){from, to, creal(value), lower_place(l, s)};
 }
 
 static void drivers(lowering *l, const syntax *s) {
@@ -103,6 +146,8 @@ static void drivers(lowering *l, const syntax *s) {
 
 static void frame(lowering *l, const syntax *s) {
     model_linkage *k = &l->model->linkage;
+    if (k->bare)
+        lower_fail(l, s, "'frame' goes with equations; without any, places are in the task's frame");
     if (l->linkage->frame)
         lower_fail(l, s, "the frame is already declared");
     l->linkage->frame = s;
@@ -128,6 +173,12 @@ void lower_linkage_statement(lowering *l, const syntax *s) {
     case SYNTAX_MOVE:
         l->linkage->move = s;
         move(l, s);
+        break;
+    case SYNTAX_LENGTH: length(l, s); break;
+    case SYNTAX_MEASURE:
+    case SYNTAX_REQUIRE:
+        (s->kind == SYNTAX_MEASURE ? lower_measure : lower_requirement)(l, s);
+        text_print(&l->linkage->measures, "  %s;\n", lower_statement_text(l, s));
         break;
     default: drivers(l, s); break;
     }
@@ -182,23 +233,37 @@ static void follow_poses(lowering *l, const syntax *at, const model_link *link) 
     }
 }
 
+static const char *measure_source(lowering *l, const linkage_draft *draft) {
+    text all = {.arena = lower_kept(l)};
+    for (int i = 0; i < l->plain_let_count; i++)
+        text_print(&all, "  %s;\n", lower_statement_text(l, &l->plain_lets[i]));
+    text_print(&all, "%s", draft->measures.data);
+    return all.data;
+}
+
 void lower_linkage(lowering *l, const syntax *s) {
     model_linkage *k = &l->model->linkage;
     if (k->place)
         lower_fail(l, s, "there is a linkage already, at %s", k->place);
-    if (l->model->task.positions == 0)
+    const model_task *task = &l->model->task;
+    if (l->has_equations && task->positions == 0)
         lower_fail(
             l, s,
             "a linkage needs a task; declare one first, as in 'task 5 positions (angle, x, y);'");
-    *k = (model_linkage){
-        .place = lower_place(l, s), .origin = task_point(l, s, 0), .unit = NODE_ONE};
+    *k = (model_linkage){.place = lower_place(l, s),
+                         .origin = l->has_equations ? task_point(l, s, 0) : NODE_ZERO,
+                         .unit = NODE_ONE,
+                         .bare = !l->has_equations,
+                         .place_input = task->positions * task->column_count + MODEL_MAX_GIVENS};
     APPEND(lower_kept(l), k->links, k->link_count)->column = -1;
 
     linkage_draft *draft = l->linkage = NEW(l->arena, linkage_draft, 1);
+    draft->measures.arena = l->arena;
     lower_statement(l, s->first, NULL);
+    k->measure_source = draft->measures.length ? measure_source(l, draft) : NULL;
     l->linkage = NULL;
     l->locals = NULL;
-    for (int i = 0; !draft->move && i < k->link_count; i++)
+    for (int i = 0; !draft->move && !k->bare && i < k->link_count; i++)
         if (k->links[i].carries_task)
             follow_poses(l, s, &k->links[i]);
     if (!draft->ground)

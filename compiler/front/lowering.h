@@ -61,6 +61,9 @@ typedef struct lowering {
 
     const syntax *start;
     struct linkage_draft *linkage; /* inside the linkage block */
+    syntax *plain_lets;            /* those outside loops that hold no unknown or parameter */
+    int plain_let_count;
+    bool has_equations;            /* or unknowns, anywhere in the file */
     bool imported;                 /* from another solver's file */
     bool in_start;                 /* inside a start block, whose values hold no unknowns */
 
@@ -160,6 +163,9 @@ quantity lower_call(lowering *l, const syntax *s);
 /* ---- Statements ---- */
 
 void lower_statement(lowering *l, const syntax *s, void *unused); /* statement.c */
+bool lower_finds_equations(const syntax *s);
+/* A simple statement as written, on one line and without its semicolon. The model may keep it. */
+const char *lower_statement_text(lowering *l, const syntax *s);
 
 node lower_add_unknown(lowering *l, const syntax *at, const char *name); /* declare.c */
 node lower_add_parameter(lowering *l, const syntax *at, const char *name);
@@ -178,6 +184,9 @@ void lower_physical(lowering *l, const syntax *s);
 
 void lower_symmetry(lowering *l, const syntax *s); /* symmetry.c */
 void lower_group(lowering *l, const syntax *s);
+
+void lower_measure(lowering *l, const syntax *s); /* measure.c */
+void lower_requirement(lowering *l, const syntax *s);
 
 void lower_linkage(lowering *l, const syntax *s); /* linkage.c */
 void lower_linkage_statement(lowering *l, const syntax *s);

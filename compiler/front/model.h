@@ -51,12 +51,14 @@ typedef struct model_task {
     int column_count, given_count;
     const char **columns, **givens;
     double *defaults; /* [given_count], NaN where the task must say */
+    bool *spare;      /* [given_count]: it is drawn, if the task does not say */
 } model_task;
 
 typedef struct model_joint {
     const char *name;
     node *places;   /* [positions] in the problem's frame; NODE_NONE where the file does not say */
     node direction; /* of a prismatic joint at the first position; NODE_NONE for a revolute one */
+    bool prismatic; /* only in a bare linkage may such a joint lack a direction */
 } model_joint;
 
 typedef struct model_link {
@@ -64,7 +66,26 @@ typedef struct model_link {
     int *joints;
     bool carries_task;
     int column; /* of the task, that holds this link's angle or travel; or -1 */
+    const char *carried; /* the name of that column, even in a file with no task; or NULL */
 } model_link;
+
+/* The distance between two joints of a bare linkage, whose places are then only rough. */
+typedef struct model_length {
+    int from, to;
+    double value;
+    const char *place;
+} model_length;
+
+/* A real function of a design and its task. A requirement is met where its value is at least 0, and
+ * its name is its text. */
+typedef struct model_measure {
+    const char *name, *place;
+    node value;
+} model_measure;
+
+/* In those, joint j has the real inputs from place_input + PLACE_INPUTS j: its x and y in the task's
+ * frame, and a slider's direction in degrees. */
+enum { PLACE_INPUTS = 3, MODEL_MAX_GIVENS = 1000 };
 
 typedef struct model_linkage {
     const char *place; /* NULL if there is no linkage */
@@ -73,6 +94,11 @@ typedef struct model_linkage {
     model_joint *joints;
     model_link *links; /* the first is the ground */
     int *drivers;      /* joints */
+    bool bare; /* the file has no equations, and its joints are in the task's frame or have no place */
+    int length_count, measure_count, requirement_count, place_input;
+    model_length *lengths;
+    model_measure *measures, *requirements;
+    const char *measure_source; /* their statements, after the `let`s that they may need; or NULL */
 } model_linkage;
 
 typedef struct start_set {

@@ -60,6 +60,7 @@ static lowering *import(parsing *p, model *m, void (*read)(parsing *)) {
 static void read_poly(parsing *p, model *m) {
     poly_read(p);
     lowering *l = lower_create(p, m, m->graph);
+    l->has_equations = lower_finds_equations(p->result);
     lower_statement(l, p->result, NULL);
     lower_finish(l, p->result);
     if (l->start)

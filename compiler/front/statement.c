@@ -1,5 +1,8 @@
 /* Hands each statement of a .poly file to its pass, if it stands where it may. */
 #include "compiler/front/lowering.h"
+#include "support/text.h"
+
+#include <string.h>
 
 static void check_setting(lowering *l, const syntax *s) {
     bool anywhere = s->kind == SYNTAX_BLOCK || s->kind == SYNTAX_EACH || s->kind == SYNTAX_LET;
@@ -11,7 +14,7 @@ static void check_setting(lowering *l, const syntax *s) {
     if (l->linkage && !of_linkage && !anywhere)
         lower_fail(l, s, "this statement belongs outside the linkage block");
     bool once = s->kind == SYNTAX_TASK || s->kind == SYNTAX_START || s->kind == SYNTAX_LINKAGE ||
-                s->kind == SYNTAX_EXPECT;
+                s->kind == SYNTAX_EXPECT || s->kind == SYNTAX_MEASURE || s->kind == SYNTAX_REQUIRE;
     if (once && l->loops)
         lower_fail(l, s, "this statement cannot be in a loop");
 }
@@ -30,6 +33,25 @@ static void note_start(lowering *l, const syntax *s) {
     l->start = s;
 }
 
+bool lower_finds_equations(const syntax *s) {
+    bool found = s->kind == SYNTAX_VARIABLES || s->kind == SYNTAX_EQUATIONS;
+    if (s->kind == SYNTAX_BLOCK || s->kind == SYNTAX_EACH)
+        SYNTAX_CHILDREN (child, s)
+            found = found || lower_finds_equations(child);
+    return found;
+}
+
+const char *lower_statement_text(lowering *l, const syntax *s) {
+    text line = {.arena = lower_kept(l)};
+    for (const char *at = l->source->text + s->offset; *at && *at != ';';) {
+        const size_t word = strcspn(at, "; \t\n#");
+        if (word)
+            text_print(&line, "%s%.*s", line.length ? " " : "", (int)word, at);
+        at += word ? word : *at == '#' ? strcspn(at, "\n") : 1;
+    }
+    return line.data;
+}
+
 void lower_statement(lowering *l, const syntax *s, void *unused) {
     lower_spend(l, s, 1);
     check_setting(l, s);
@@ -46,7 +68,8 @@ void lower_statement(lowering *l, const syntax *s, void *unused) {
     case SYNTAX_PARAMETERS: lower_parameters(l, s); break;
     case SYNTAX_EQUATIONS: lower_equations(l, s); break;
     case SYNTAX_LET: lower_let(l, s); break;
-    case SYNTAX_GIVEN: lower_given(l, s); break;
+    case SYNTAX_GIVEN:
+    case SYNTAX_SPARE: lower_given(l, s); break;
     case SYNTAX_PHYSICAL: lower_physical(l, s); break;
     case SYNTAX_TASK: lower_task(l, s); break;
     case SYNTAX_EXCLUDE: lower_exclude(l, s); break;

@@ -43,7 +43,7 @@ typedef struct mechanism {
 } mechanism;
 
 static inline bool joint_slides(const model_linkage *k, int joint) {
-    return k->joints[joint].direction != NODE_NONE;
+    return k->joints[joint].prismatic;
 }
 
 /* The counts and tables alone. Fails if the block is no connected linkage. */
