@@ -416,14 +416,15 @@ typedef enum lockstep_listing {
 } lockstep_listing;
 
 /* What the best list is ranked by. Each is a column of the designs: "transmission", "error",
- * "footprint", "link_ratio" and "sensitivity". More transmission is better, and less of the rest.
+ * "footprint", "link_ratio", "sensitivity" and "clearance". More is better of the first and the last, and less of the rest.
  */
 typedef enum lockstep_ranking {
     LOCKSTEP_RANK_TRANSMISSION,
     LOCKSTEP_RANK_ERROR,
     LOCKSTEP_RANK_FOOTPRINT,
     LOCKSTEP_RANK_LINK_RATIO,
-    LOCKSTEP_RANK_SENSITIVITY
+    LOCKSTEP_RANK_SENSITIVITY,
+    LOCKSTEP_RANK_CLEARANCE
 } lockstep_ranking;
 
 typedef enum lockstep_shape {
@@ -446,7 +447,11 @@ typedef enum lockstep_rule {
     LOCKSTEP_MAX_LINK,
     LOCKSTEP_MAX_LINK_RATIO,
     LOCKSTEP_FULL_TURN,       /* the driver turns fully, and the sweep is a whole turn */
-    LOCKSTEP_MIN_TRANSMISSION /* degrees */
+    LOCKSTEP_MIN_TRANSMISSION, /* degrees */
+    /* These two lose no rows themselves. They say what the swept rules for all joints test. */
+    LOCKSTEP_LINK_WIDTH, /* every link is so wide */
+    LOCKSTEP_OUTLINE,    /* the regions move with the task, from its first position */
+    LOCKSTEP_DRIVER      /* the row's driver is the joint that `joints` names */
 } lockstep_rule;
 
 typedef struct lockstep_constraint {
@@ -839,6 +844,12 @@ LOCKSTEP_API void lockstep_exporter_free(lockstep_exporter *exporter);
 LOCKSTEP_API lockstep_status lockstep_exporter_set(lockstep_exporter *exporter, const char *name,
                                                    const char *value, lockstep_error *error);
 
+/* Has drawings show the regions of these constraints, and parts take their link width unless that
+ * is set. The exporter keeps a copy. */
+LOCKSTEP_API lockstep_status lockstep_exporter_constrain(lockstep_exporter *exporter,
+                                                         const lockstep_constraint *constraints,
+                                                         int count, lockstep_error *error);
+
 /* One row of designs, with the task that it solves. */
 typedef struct lockstep_design {
     int positions;
@@ -852,7 +863,8 @@ typedef struct lockstep_design {
 typedef enum lockstep_format {
     LOCKSTEP_FORMAT_JSON, /* all that it takes to rebuild the design */
     LOCKSTEP_FORMAT_SVG,  /* a drawing with its dimensions */
-    LOCKSTEP_FORMAT_DXF   /* each link with its holes, at true scale */
+    LOCKSTEP_FORMAT_DXF,  /* each link with its holes, at true scale */
+    LOCKSTEP_FORMAT_STL   /* the same parts as solids, assembled in their layers */
 } lockstep_format;
 
 LOCKSTEP_API lockstep_status lockstep_export(const lockstep_exporter *exporter,
