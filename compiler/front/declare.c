@@ -224,7 +224,8 @@ void lower_task(lowering *l, const syntax *s) {
     }
 }
 
-static void declare_given(lowering *l, const syntax *at, indexed_name name, double value, bool spare) {
+static void declare_given(lowering *l, const syntax *at, indexed_name name, double value,
+                          bool spare) {
     model_task *task = &l->model->task;
     if (task->given_count == MODEL_MAX_GIVENS)
         lower_fail(l, at, "a task has at most %d given dimensions", MODEL_MAX_GIVENS);

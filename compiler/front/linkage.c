@@ -30,10 +30,11 @@ static int add_joint(lowering *l, const syntax *name, const syntax *place) {
     node *places = NEW(lower_kept(l), node, l->model->task.positions + 1);
     const bool unplaced = k->bare && place == name && !lower_find(l, name, spelt);
     if (unplaced && !l->model->task.positions)
-        lower_fail(l, name,
-                   "'%s' has no place; give it one, as in 'joints %s = 3 + 4*I;', or declare a task "
-                   "to have it found",
-                   spelt, spelt);
+        lower_fail(
+            l, name,
+            "'%s' has no place; give it one, as in 'joints %s = 3 + 4*I;', or declare a task "
+            "to have it found",
+            spelt, spelt);
     places[0] = unplaced || !place ? NODE_NONE : lower_scalar(l, place);
     for (int j = 1; j < l->model->task.positions; j++)
         places[j] = NODE_NONE;
@@ -118,9 +119,10 @@ static void moving_link(lowering *l, const syntax *s) {
 static void length(lowering *l, const syntax *s) {
     model_linkage *k = &l->model->linkage;
     if (!k->bare || l->model->task.positions)
-        lower_fail(l, s,
-                   "'length' belongs to a linkage that is to be analysed, with no task or equations; "
-                   "to limit a design's, write 'require abs(A - B) <= 50;'");
+        lower_fail(
+            l, s,
+            "'length' belongs to a linkage that is to be analysed, with no task or equations; "
+            "to limit a design's, write 'require abs(A - B) <= 50;'");
     const int from = joint_named(l, s->first), to = joint_named(l, s->first->next);
     const double complex value = lower_constant(l, s->last);
     if (from == to)
@@ -147,7 +149,8 @@ static void drivers(lowering *l, const syntax *s) {
 static void frame(lowering *l, const syntax *s) {
     model_linkage *k = &l->model->linkage;
     if (k->bare)
-        lower_fail(l, s, "'frame' goes with equations; without any, places are in the task's frame");
+        lower_fail(l, s,
+                   "'frame' goes with equations; without any, places are in the task's frame");
     if (l->linkage->frame)
         lower_fail(l, s, "the frame is already declared");
     l->linkage->frame = s;

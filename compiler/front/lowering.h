@@ -63,9 +63,9 @@ typedef struct lowering {
     struct linkage_draft *linkage; /* inside the linkage block */
     syntax *plain_lets;            /* those outside loops that hold no unknown or parameter */
     int plain_let_count;
-    bool has_equations;            /* or unknowns, anywhere in the file */
-    bool imported;                 /* from another solver's file */
-    bool in_start;                 /* inside a start block, whose values hold no unknowns */
+    bool has_equations; /* or unknowns, anywhere in the file */
+    bool imported;      /* from another solver's file */
+    bool in_start;      /* inside a start block, whose values hold no unknowns */
 
     bool *rounded;          /* set on reading a rounded number; NULL where that does not matter */
     const char **swallowed; /* the names that a number's suffix was found to spell */

@@ -12,7 +12,8 @@ enum { MAX_MEASURES = 8, MAX_REQUIREMENTS = 16, REALITY_TRIALS = 8 };
 /* An imaginary part below this share of the value is rounding. */
 static const double REAL_ENOUGH = 1e-9;
 
-static void define(lowering *l, const syntax *at, const char *name, const char *suffix, node value) {
+static void define(lowering *l, const syntax *at, const char *name, const char *suffix,
+                   node value) {
     syntax *named = COPY(l->arena, at, 1);
     named->text = arena_format(l->arena, "%s%s", name, suffix);
     lower_define_local(l, named, quantity_of(lower_checked(l, at, value)));

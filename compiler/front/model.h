@@ -65,7 +65,7 @@ typedef struct model_link {
     int joint_count;
     int *joints;
     bool carries_task;
-    int column; /* of the task, that holds this link's angle or travel; or -1 */
+    int column;          /* of the task, that holds this link's angle or travel; or -1 */
     const char *carried; /* the name of that column, even in a file with no task; or NULL */
 } model_link;
 
@@ -83,8 +83,8 @@ typedef struct model_measure {
     node value;
 } model_measure;
 
-/* In those, joint j has the real inputs from place_input + PLACE_INPUTS j: its x and y in the task's
- * frame, and a slider's direction in degrees. */
+/* In those, joint j has the real inputs from place_input + PLACE_INPUTS j: its x and y in the
+ * task's frame, and a slider's direction in degrees. */
 enum { PLACE_INPUTS = 3, MODEL_MAX_GIVENS = 1000 };
 
 typedef struct model_linkage {
@@ -94,7 +94,8 @@ typedef struct model_linkage {
     model_joint *joints;
     model_link *links; /* the first is the ground */
     int *drivers;      /* joints */
-    bool bare; /* the file has no equations, and its joints are in the task's frame or have no place */
+    bool bare; /* the file has no equations, and its joints are in the task's frame or have no place
+                */
     int length_count, measure_count, requirement_count, place_input;
     model_length *lengths;
     model_measure *measures, *requirements;

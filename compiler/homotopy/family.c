@@ -180,8 +180,10 @@ family *family_of_model(arena *a, const model *m) {
                   .rounded = m->rounded,
                   .groups = declared_groups(a, m)};
     if (m->linkage.bare)
-        arena_fail(a, LOCKSTEP_BAD_INPUT,
-                   "%s is one linkage, with nothing to solve for; `lockstep analyze` shows its motion", m->name);
+        arena_fail(
+            a, LOCKSTEP_BAD_INPUT,
+            "%s is one linkage, with nothing to solve for; `lockstep analyze` shows its motion",
+            m->name);
     if (!f->unknowns)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the system has no unknowns");
     for (int i = 0; i < m->equation_count; i++)

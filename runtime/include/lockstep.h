@@ -416,7 +416,8 @@ typedef enum lockstep_listing {
 } lockstep_listing;
 
 /* What the best list is ranked by. Each is a column of the designs: "transmission", "error",
- * "footprint", "link_ratio", "sensitivity" and "clearance". More is better of the first and the last, and less of the rest.
+ * "footprint", "link_ratio", "sensitivity" and "clearance". More is better of the first and the
+ * last, and less of the rest.
  */
 typedef enum lockstep_ranking {
     LOCKSTEP_RANK_TRANSMISSION,
@@ -446,7 +447,7 @@ typedef enum lockstep_rule {
     LOCKSTEP_MIN_LINK, /* between any two pins of one link, the ground included */
     LOCKSTEP_MAX_LINK,
     LOCKSTEP_MAX_LINK_RATIO,
-    LOCKSTEP_FULL_TURN,       /* the driver turns fully, and the sweep is a whole turn */
+    LOCKSTEP_FULL_TURN,        /* the driver turns fully, and the sweep is a whole turn */
     LOCKSTEP_MIN_TRANSMISSION, /* degrees */
     /* These two lose no rows themselves. They say what the swept rules for all joints test. */
     LOCKSTEP_LINK_WIDTH, /* every link is so wide */
