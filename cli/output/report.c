@@ -79,6 +79,8 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
     require(lockstep_exporter_create(&exporter, s->system,
                                      &(lockstep_listener){.note = pass_on_note}, &error),
             &error);
+    require(lockstep_exporter_constrain(exporter, job->constraints, job->constraint_count, &error),
+            &error);
     set("problem", arguments[0]);
     set("task-file", arguments[1]);
     set("unit", unit_name);

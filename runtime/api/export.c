@@ -42,6 +42,17 @@ lockstep_status lockstep_exporter_set(lockstep_exporter *exporter, const char *n
     return call_end(&call, error);
 }
 
+lockstep_status lockstep_exporter_constrain(lockstep_exporter *exporter,
+                                            const lockstep_constraint *constraints, int count,
+                                            lockstep_error *error) {
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        call_on(&call, exporter->arena);
+        export_constrain(exporter->arena, &exporter->settings, constraints, count);
+    }
+    return call_end(&call, error);
+}
+
 lockstep_status lockstep_export(const lockstep_exporter *exporter, const lockstep_design *design,
                                 lockstep_format format, char **result, lockstep_error *error) {
     *result = NULL;

@@ -27,6 +27,8 @@ typedef struct export_settings {
     const char *problem, *task_path, *command;
     const char *unit;   /* of length; NULL if it is unknown */
     double hole, width; /* of the parts; 0 to suit each design */
+    const lockstep_constraint *constraints;
+    int constraint_count;
 } export_settings;
 
 /* What the designs of a run have in common. */

@@ -1,6 +1,7 @@
 /* The settings of the exports, and the choice among their formats. */
 #include "runtime/export/export.h"
 
+#include "runtime/synth/constraints.h"
 #include "support/number.h"
 
 #include <string.h>
@@ -38,6 +39,37 @@ void export_set(arena *a, export_settings *settings, const char *name, const cha
         *known[i].words = arena_format(a, "%s", value);
     if (value && known[i].length)
         *known[i].length = read_length(a, name, arena_format(a, "%s", value));
+}
+
+static lockstep_constraint copy_constraint(arena *a, lockstep_constraint c) {
+    const bool has_regions =
+        c.rule == LOCKSTEP_INSIDE || c.rule == LOCKSTEP_OUTSIDE || c.rule == LOCKSTEP_OUTLINE;
+    c.region_count = has_regions ? c.region_count : 0;
+    lockstep_region *regions = NEW(a, lockstep_region, c.region_count);
+    for (int i = 0; i < c.region_count; i++) {
+        regions[i] = c.regions[i];
+        regions[i].numbers = COPY(a, regions[i].numbers, regions[i].count);
+    }
+    c.regions = regions;
+    c.joints = has_regions && c.joints ? arena_format(a, "%s", c.joints) : NULL;
+    c.label = c.label ? arena_format(a, "%s", c.label) : NULL;
+    return c;
+}
+
+void export_constrain(arena *a, export_settings *settings, const lockstep_constraint *constraints,
+                      int count) {
+    /* Packing them, as a job does, refuses those that are malformed. */
+    arena *scratch = arena_child(a);
+    if (count)
+        constraint_table_create(
+            scratch, linkage_compile(scratch, settings->model),
+            &(lockstep_synthesis){.constraints = constraints, .constraint_count = count});
+    arena_free(scratch);
+    lockstep_constraint *copies = NEW(a, lockstep_constraint, count);
+    for (int i = 0; i < count; i++)
+        copies[i] = copy_constraint(a, constraints[i]);
+    settings->constraints = copies;
+    settings->constraint_count = count;
 }
 
 void export_design(text *to, const export_settings *settings, const lockstep_design *design,

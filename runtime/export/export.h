@@ -9,6 +9,9 @@
 export_settings export_defaults(arena *a, const model *m);
 /* As lockstep_exporter_set. The value is copied into `a`. */
 void export_set(arena *a, export_settings *settings, const char *name, const char *value);
+/* As lockstep_exporter_constrain. The constraints are copied into `a`. */
+void export_constrain(arena *a, export_settings *settings, const lockstep_constraint *constraints,
+                      int count);
 
 /* As lockstep_export. */
 void export_design(text *to, const export_settings *settings, const lockstep_design *design,
