@@ -1,8 +1,9 @@
 /* Draws the parameters of generic members.
  *
- * Parameters of modulus about 1 suit polynomial coefficients. But they make exp(-9600/T) so small
- * or large that a member's roots are beyond the range of doubles. So a parameter inside exp, sin or
- * cos is scaled by a power of two, as far as that brings those functions' arguments down. */
+ * A member whose terms are out of balance has roots too large for monodromy to reach, or even for
+ * doubles. So each parameter is drawn in the unit that the equations suggest. That is a compromise,
+ * which exp(-9600/T) does not forgive. So a parameter inside exp, sin or cos is then scaled by a
+ * power of two, as far as that brings those functions' arguments down. */
 #include "runtime/start/search.h"
 
 #include "compiler/codegen/evaluate.h"
@@ -45,7 +46,7 @@ double complex *search_parameters(start_search *s, double radius) {
     const int count = s->programs->family->parameters;
     double complex *parameters = NEW(s->arena, double complex, count);
     for (int j = 0; j < count; j++)
-        parameters[j] = radius * random_complex(&s->random);
+        parameters[j] = radius * s->units[j] * random_complex(&s->random);
     arena *scratch = arena_child(s->arena);
     const verify_programs *v = s->programs;
     const function_arguments f = {v->argument_count, v->arguments,

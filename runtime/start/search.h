@@ -37,6 +37,7 @@ typedef struct start_search {
     engine *engine;
     ab_initio_solver *solve;
     const verify_programs *programs;
+    const double *units; /* [parameters] */
     uint64_t expected; /* roots, or 0 */
     uint64_t key;      /* of the family and the options, for lockstep_work */
     root_count exact;  /* of a generic member, once it has been asked for */
@@ -74,7 +75,7 @@ fibre *monodromy_roots(start_search *s, fibre *known);
 /* The same roots at the best-conditioned of several parameters. */
 fibre *monodromy_choose_base(start_search *s, fibre *known);
 
-/* Random parameters of about this modulus, unless a function needs them larger or smaller. */
+/* Random parameters of about so many times their units. */
 double complex *search_parameters(start_search *s, double radius);
 
 /* Some regular roots at `parameters` that are not excluded, for monodromy to begin from. They may

@@ -3,6 +3,7 @@
  * solves ab initio. If that would be too much work, the second runs monodromy on a device. */
 #include "runtime/start/start.h"
 
+#include "compiler/homotopy/parameter_units.h"
 #include "runtime/device/device.h"
 #include "runtime/start/constants.h"
 #include "runtime/start/orbits.h"
@@ -164,6 +165,7 @@ static stage_result run_stage(arena *a, engine *e, const model *m, const family 
                           .engine = e,
                           .solve = solve,
                           .programs = verify_programs_create(scratch, m, f),
+                          .units = parameter_units(scratch, f),
                           .expected = expected_roots(e, m),
                           .key = digest_word(key.data, key.length),
                           .on_gpu = stage == DEVICE_GPU,

@@ -287,3 +287,13 @@ def test_many_components_are_noticed(lockstep):
     assert "warning: the roots fall in sets" in alone.stderr
     result = lockstep("start", "-", input=system)
     assert len(block(result)[1]) == 2**11 and "warning" not in result.stderr
+
+
+@pytest.mark.parametrize("factor", ["E/200e9", "(E/300)^4", "1.38e-23*E", "exp(E/2e-9)/1e9/E"])
+def test_monodromy_finds_every_root_whatever_a_parameters_unit(lockstep, factor):
+    """Five quadratics with no roots at infinity. At E = 1, half of the 32 are out of reach."""
+    ring = "x[i]^2 + 0.5*x[i+1]*x[mod(i+2, 5)] + 0.3*x[mod(i+4, 5)] = b[i] for i in 0..3"
+    last = f"{factor}*x[4]^2 + x[4] + 0.2*x[0] = 0.7"
+    lockstep.write("s.poly", f"variables x[0..4]; parameters b[0..3], E; equation {ring}, {last};")
+    options = ("--method", "monodromy", "--disable", "exact-count")
+    assert lockstep("start", "s.poly", *options).stdout.count("root ") == 32
