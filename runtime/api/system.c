@@ -1,7 +1,7 @@
 /* Systems: the public face of the front end, and the files that ship with the library. */
 #include "runtime/api/system.h"
 
-#include "compiler/linkage/task.h"
+#include "compiler/topology/topology.h"
 #include "grammar/source.h"
 #include "runtime/api/call.h"
 #include "runtime/device/bundle.h"
@@ -83,6 +83,12 @@ static model *load(lockstep_system *system, const char *name) {
     arena_fail(a, LOCKSTEP_BAD_INPUT, "cannot read '%s': %s", name, strerror(problem));
 }
 
+void system_describe(lockstep_system *system) {
+    const model *m = system->model;
+    system->task = m->task.positions > 0 ? task_traits_of(system->arena, m) : NULL;
+    system->design_columns = design_column_names(system->arena, m);
+}
+
 /* Reads the file `name` if `data` is NULL. */
 static lockstep_status create(lockstep_system **system, const char *data, size_t length,
                               const char *name, lockstep_error *error) {
@@ -93,8 +99,12 @@ static lockstep_status create(lockstep_system **system, const char *data, size_t
         lockstep_system *made = NEW(a, lockstep_system, 1);
         made->arena = a;
         made->model = data ? parse(made, (bytes){data, length}, name) : load(made, name);
-        made->task = made->model->task.positions > 0 ? task_traits_of(a, made->model) : NULL;
-        made->design_columns = design_column_names(a, made->model);
+        if (topology_is_wanted(made->model)) {
+            topology *t = topology_of(a, made->model);
+            topology_settle(a, t, 0);
+            made->model = topology_model(a, t);
+        }
+        system_describe(made);
         *system = made;
     }
     return call_end(&call, error);

@@ -12,4 +12,7 @@ struct lockstep_system {
     const char *const *design_columns;
 };
 
+/* Fills in what follows from the model. */
+void system_describe(lockstep_system *system);
+
 #endif

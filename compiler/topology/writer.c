@@ -1,0 +1,404 @@
+/* Writes a topology's problem as a .poly file, and reads that. */
+#include "compiler/topology/placement.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct problem_writer {
+    arena *arena;
+    const topology *topology;
+    const mechanism *links;
+    const model_linkage *block;
+    topology_names names;
+    placement placement;
+    text taken, out;
+    int origin_pin, unit_pin; /* that are at 0 and at 1, or -1 */
+} problem_writer;
+
+#define PUT(w, ...) text_print(&(w)->out, __VA_ARGS__)
+
+/* ---- Names ---- */
+
+static bool holds_word(const char *text, const char *word) {
+    const size_t length = strlen(word);
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if (strchr(" (,=+-*/^[<>\n", at[-1]) && strchr(" ),=+-*/^[]<>;'", at[length]))
+            return true;
+    return false;
+}
+
+static const char *fresh_name(problem_writer *w, const char *stem, const char *suffix) {
+    const char *name = arena_format(w->arena, "%s%s", stem, suffix);
+    while (holds_word(w->taken.data, name))
+        name = arena_format(w->arena, "%s_", name);
+    text_print(&w->taken, " %s", name);
+    return name;
+}
+
+/* A turn is called after the joints of its first link, and a travel after its slider. */
+static const char *coordinate_name(problem_writer *w, int coordinate) {
+    const mechanism *k = w->links;
+    text name = {.arena = w->arena};
+    int link = 0;
+    while (coordinate < k->turn_count && k->turn_of[link] != coordinate)
+        link++;
+    for (int j = 0; j < w->block->joint_count; j++)
+        if (link ? k->holders[j] >> link & 1 : k->slider_of[j] == coordinate - k->turn_count)
+            text_print(&name, "%s", w->block->joints[j].name);
+    return fresh_name(w, name.data, link ? "_turn" : "_travel");
+}
+
+static void choose_names(problem_writer *w) {
+    const model_task *task = &w->topology->model->task;
+    topology_names *n = &w->names;
+    text_print(&w->taken, " norm sqrt abs sum exp radians");
+    for (int i = 0; i < task->column_count + task->given_count; i++)
+        text_print(&w->taken, " %s", i < task->column_count ? task->columns[i] : task->givens[i - task->column_count]);
+    for (int j = 0; j < w->block->joint_count; j++)
+        n->first[j] = fresh_name(w, w->block->joints[j].name,
+                                 w->links->slider_of[j] < 0 ? "" : slider_is_signed(w->topology, j) ? "_along" : "_square");
+    text_print(&w->taken, " %s", w->block->measure_source ? w->block->measure_source : "");
+    for (int j = 0; j < w->block->joint_count; j++) {
+        n->moved[j] = fresh_name(w, w->block->joints[j].name, w->links->slider_of[j] < 0 ? "_at" : "_shift");
+        n->shape[j] = fresh_name(w, w->block->joints[j].name, "_shape");
+    }
+    for (int c = 0; c < w->links->coordinate_count; c++)
+        n->coordinate[c] = coordinate_name(w, c);
+    n->index = fresh_name(w, "j", "");
+    n->origin = fresh_name(w, "origin", "");
+    n->unit = fresh_name(w, "unit", "");
+    n->point = fresh_name(w, "point", "");
+}
+
+static const char *positions_clause(const problem_writer *w) {
+    return arena_format(w->arena, "for %s in 2..%d", w->names.index, w->topology->positions);
+}
+
+/* ---- The task and the frame ---- */
+
+static void put_given(problem_writer *w, const char *name, bool spare, double fallback) {
+    PUT(w, "%s %s", spare ? "spare" : "given", name);
+    if (!spare && !isnan(fallback))
+        PUT(w, " = %s", topology_number(w->arena, fallback));
+    PUT(w, ";\n");
+}
+
+/* A given that is no joint's is kept if a place or a measure may need it. */
+static void put_task(problem_writer *w) {
+    const topology *t = w->topology;
+    const model_task *task = &t->model->task;
+    text users = {.arena = w->arena};
+    text_print(&users, " %s", w->block->measure_source ? w->block->measure_source : "");
+    PUT(w, "task %d positions (", t->positions);
+    for (int c = 0; c < task->column_count; c++)
+        PUT(w, "%s%s", task->columns[c], c + 1 < task->column_count ? ", " : ");\n");
+    for (int i = 0; i < AXES * w->block->joint_count; i++) {
+        const joint_dimension *d = &t->dimensions[i / AXES][i % AXES];
+        if (d->source == SOURCE_GIVEN || d->source == SOURCE_SPARE)
+            put_given(w, d->name, d->source == SOURCE_SPARE, d->fallback);
+        if (d->source == SOURCE_FIXED)
+            text_print(&users, " %s", d->value);
+    }
+    for (int i = 0; i < task->given_count; i++)
+        if (holds_word(users.data, task->givens[i]) && !holds_word(w->out.data, task->givens[i]))
+            put_given(w, task->givens[i], task->spare[i], task->defaults[i]);
+}
+
+static int known_axes(const problem_writer *w, int pin) {
+    const joint_dimension *d = w->topology->dimensions[pin];
+    return dimension_known(&d[AXIS_X]) + dimension_known(&d[AXIS_Y]);
+}
+
+static const char *known_place(const problem_writer *w, int pin) {
+    const joint_dimension *d = w->topology->dimensions[pin];
+    return arena_format(w->arena, "%s + I*%s", d[AXIS_X].value, d[AXIS_Y].value);
+}
+
+static const char *change_of(const problem_writer *w, int column, const char *position) {
+    const char *name = w->topology->model->task.columns[column];
+    return arena_format(w->arena, "(%s[%s] - %s[1])", name, position, name);
+}
+
+/* The root mean square of the task's moves, or NULL if it has no lengths. */
+static const char *size_of_task(const problem_writer *w) {
+    const topology *t = w->topology;
+    const char *j = w->names.index, *square = NULL;
+    for (int c = w->links->turn_count; c < w->links->coordinate_count; c++)
+        if (t->column_of[c] >= 0)
+            square = arena_format(w->arena, "%s^2", change_of(w, t->column_of[c], j));
+    if (t->has_point)
+        square = arena_format(w->arena, "norm(x[%s] + I*y[%s] - %s)", j, j, w->names.origin);
+    return square ? arena_format(w->arena, "sqrt(sum(%s %s) / %d)", square, positions_clause(w), t->positions - 1)
+                  : NULL;
+}
+
+/* A task without points has its frame at the first known pins. The frame is turned to put the
+ * second at 1, unless some pin is known along one of the task's axes only. */
+static void put_frame(problem_writer *w) {
+    bool upright = false;
+    int first = -1, second = -1;
+    for (int i = 0; !w->topology->has_point && i < 2 * w->block->joint_count; i++) {
+        const int j = i % w->block->joint_count;
+        const bool drawn = w->topology->dimensions[j][AXIS_X].source == SOURCE_SPARE;
+        upright |= known_axes(w, j) == 1;
+        if (known_axes(w, j) == 2 && drawn == (i != j) && second < 0)
+            *(first < 0 ? &first : &second) = j;
+    }
+    const char *size = size_of_task(w), *span = "1";
+    if (second >= 0)
+        span = arena_format(w->arena, upright ? "abs(%s - %s)" : "%s - %s", known_place(w, second), w->names.origin);
+    w->origin_pin = first;
+    w->unit_pin = size || upright ? -1 : second;
+    PUT(w, "\nlet %s = %s;\n", w->names.origin,
+        w->topology->has_point ? "x[1] + I*y[1]" : first >= 0 ? known_place(w, first) : "0");
+    PUT(w, "let %s = %s;\n", w->names.unit, size ? size : span);
+}
+
+/* ---- Dimensions ---- */
+
+static const shaped_pin *shape_of(const problem_writer *w, int pin) {
+    for (int i = 0; i < w->placement.shaped_count; i++)
+        if (w->placement.shaped[i].pin == pin)
+            return &w->placement.shaped[i];
+    return NULL;
+}
+
+static void put_half_known_pin(problem_writer *w, int pin) {
+    const joint_dimension *d = w->topology->dimensions[pin];
+    const bool x_known = dimension_known(&d[AXIS_X]);
+    const char *name = w->names.first[pin];
+    const char *re = fresh_name(w, name, "_re"), *im = fresh_name(w, name, "_im");
+    PUT(w, "real parameter %s = (%s - %s(%s)) / %s;\n", x_known ? re : im,
+        d[x_known ? AXIS_X : AXIS_Y].value, x_known ? "re" : "im", w->names.origin, w->names.unit);
+    PUT(w, "real variable %s;\nlet %s = %s + I*%s;\n", x_known ? im : re, name, re, im);
+}
+
+static void put_slider(problem_writer *w, int joint) {
+    const joint_dimension *d = &w->topology->dimensions[joint][AXIS_DIRECTION];
+    const char *name = w->names.first[joint], *unit = w->names.unit;
+    if (dimension_known(d))
+        PUT(w, "rotation parameter %s = exp(I * radians(%s))%s;\n", name, d->value,
+            w->unit_pin < 0 ? "" : arena_format(w->arena, " * abs(%s) / %s", unit, unit));
+    else if (slider_is_signed(w->topology, joint))
+        PUT(w, "rotation variable %s;\n", name);
+    else
+        PUT(w, "variable %s;\nphysical abs(%s) = 1;\nexclude %s = 0;\n", name, name, name);
+}
+
+static void put_dimensions(problem_writer *w) {
+    const topology_names *n = &w->names;
+    PUT(w, "\n# The joints at the first position.\n");
+    for (int j = 0; j < w->block->joint_count; j++) {
+        if (w->links->slider_of[j] >= 0)
+            put_slider(w, j);
+        else if (j == w->origin_pin || j == w->unit_pin || j == w->topology->tracer)
+            PUT(w, "let %s = %d;\n", n->first[j], j == w->unit_pin);
+        else if (known_axes(w, j) == 2)
+            PUT(w, "planar parameter %s = (%s - %s) / %s;\n", n->first[j], known_place(w, j), n->origin, n->unit);
+        else if (known_axes(w, j) == 1)
+            put_half_known_pin(w, j);
+        else
+            PUT(w, "planar variable %s;\n", shape_of(w, j) ? n->shape[j] : n->first[j]);
+    }
+    for (int i = 0; i < w->placement.shaped_count; i++) {
+        const shaped_pin s = w->placement.shaped[i];
+        PUT(w, "let %s = %s + %s*(%s - %s);\n", n->first[s.pin], n->first[s.from], n->shape[s.pin],
+            n->first[s.to], n->first[s.from]);
+    }
+}
+
+/* ---- Positions ---- */
+
+static void put_turn(problem_writer *w, const char *name, int column, const char *position) {
+    if (column >= 0)
+        PUT(w, "rotation parameter %s[%s] = exp(I * radians%s);\n", name, position, change_of(w, column, position));
+    else
+        PUT(w, "rotation variable %s[%s];\n", name, position);
+}
+
+static void put_coordinate(problem_writer *w, int c) {
+    const topology *t = w->topology;
+    const mechanism *k = w->links;
+    const char *name = w->names.coordinate[c], *j = w->names.index;
+    const bool of_task = t->has_point && c == k->turn_of[k->task_link];
+    if (t->column_of[c] < 0 && !of_task && !(w->placement.variables >> c & 1))
+        return;
+    if (c >= k->turn_count) {
+        int slider = 0;
+        while (k->slider_of[slider] != c - k->turn_count)
+            slider++;
+        if (t->column_of[c] >= 0)
+            PUT(w, "  real parameter %s[%s] = %s / %s;\n", name, j, change_of(w, t->column_of[c], j), w->names.unit);
+        else
+            PUT(w, "  planar variable %s[%s];\n", w->names.moved[slider], j);
+        return;
+    }
+    PUT(w, "  ");
+    put_turn(w, name, of_task && t->posed[0] ? k->task->angle : t->column_of[c], j);
+}
+
+/* Whether the task has an angle at some positions only. */
+static bool mixes_poses(const topology *t) {
+    bool mixed = false;
+    for (int j = 1; j < t->positions; j++)
+        mixed |= t->posed[j] != t->posed[0];
+    return mixed;
+}
+
+static void put_positions(problem_writer *w) {
+    const topology *t = w->topology;
+    const mechanism *k = w->links;
+    const topology_names *n = &w->names;
+    const int mixed = mixes_poses(t) ? k->turn_of[k->task_link] : -1;
+    PUT(w, "\n# Each later position closes the loops.\n");
+    for (int j = 1; mixed >= 0 && j < t->positions; j++)
+        put_turn(w, n->coordinate[mixed], t->posed[j] ? k->task->angle : -1, arena_format(w->arena, "%d", j + 1));
+    PUT(w, "%s {\n", positions_clause(w));
+    for (int c = 0; c < k->coordinate_count; c++)
+        if (c != mixed)
+            put_coordinate(w, c);
+    if (t->has_point)
+        PUT(w, "  planar parameter %s[%s] = (x[%s] + I*y[%s] - %s) / %s;\n", n->point, n->index,
+            n->index, n->index, n->origin, n->unit);
+    PUT(w, "%s}\n", w->placement.body.data);
+}
+
+/* ---- Exclusions and relabellings ---- */
+
+/* A link with two pins together may turn as it likes, and so may the task's link if a pin is at the
+ * task's point. Such roots come in curves. */
+static void put_exclusions(problem_writer *w) {
+    const topology *t = w->topology;
+    const mechanism *k = w->links;
+    const bool path = t->has_point && (!t->posed[0] || mixes_poses(t));
+    PUT(w, "\n");
+    for (int j = 0; j < w->block->joint_count; j++) {
+        for (int i = 0; i < j; i++)
+            if (linkage_adjacent_pins(k, i, j) && !(known_axes(w, i) == 2 && known_axes(w, j) == 2))
+                PUT(w, "exclude %s = %s;\n", w->names.first[i], w->names.first[j]);
+        if (path && joint_is_pin(t, j) && k->holders[j] >> k->task_link & 1 && known_axes(w, j) < 2)
+            PUT(w, "exclude %s = 0;\n", w->names.first[j]);
+    }
+}
+
+static void put_map(problem_writer *w, bool *begun, const char *from, const char *to, bool each) {
+    const char *index = each ? arena_format(w->arena, "[%s]", w->names.index) : "";
+    PUT(w, "%s%s%s -> %s%s%s", *begun ? ",\n         " : "symmetry ", from, index, to,
+        each ? " " : "", each ? positions_clause(w) : "");
+    *begun = true;
+}
+
+static void put_relabelling(problem_writer *w, const relabelling *r) {
+    const mechanism *k = w->links;
+    const char *const *first = w->names.first;
+    const uint32_t variables = w->placement.variables;
+    bool begun = false;
+    for (int j = 0; j < w->block->joint_count; j++) {
+        const shaped_pin *s = shape_of(w, j);
+        const int image = r->joints[j];
+        if (s)
+            put_map(w, &begun, w->names.shape[j],
+                    arena_format(w->arena, "(%s - %s)/(%s - %s)", first[image], first[r->joints[s->from]],
+                                 first[r->joints[s->to]], first[r->joints[s->from]]),
+                    false);
+        else if (image != j)
+            put_map(w, &begun, first[j], first[image], false);
+        if (image != j && k->slider_of[j] >= 0 && variables >> (k->turn_count + k->slider_of[j]) & 1)
+            put_map(w, &begun, w->names.moved[j],
+                    arena_format(w->arena, "%s[%s]", w->names.moved[image], w->names.index), true);
+    }
+    for (int c = 0; c < k->turn_count; c++) {
+        int link = 0;
+        while (k->turn_of[link] != c)
+            link++;
+        const int image = k->turn_of[r->links[link]];
+        if (variables >> c & 1 && image != c)
+            put_map(w, &begun, w->names.coordinate[c], w->placement.turns[image], true);
+    }
+    PUT(w, ";\n");
+}
+
+/* ---- The linkage block ---- */
+
+static const char *slider_direction(const problem_writer *w, int joint) {
+    const char *name = w->names.first[joint];
+    return slider_is_signed(w->topology, joint) ? name : arena_format(w->arena, "sqrt(%s)", name);
+}
+
+/* The first pin of its block. If no link that turns with the block has two pins, the point is moved
+ * along the guide, so that the turn can be told from it. */
+static const char *slider_point(const problem_writer *w, int joint) {
+    const mechanism *k = w->links;
+    const int block = k->ends[joint][1];
+    const char *pin = "0";
+    bool told = k->turn_of[block] < 0;
+    for (int j = w->block->joint_count - 1; j >= 0; j--) {
+        pin = joint_is_pin(w->topology, j) && k->holders[j] >> block & 1 ? w->names.first[j] : pin;
+        for (int i = 0; i < j; i++)
+            told |= linkage_adjacent_pins(k, i, j) &&
+                    k->turn_of[__builtin_ctz(k->holders[i] & k->holders[j])] == k->turn_of[block];
+    }
+    return told ? pin : arena_format(w->arena, "(%s + %s/4)", pin, slider_direction(w, joint));
+}
+
+static void put_joint_names(problem_writer *w, const int *joints, int count) {
+    for (int i = 0; i < count; i++)
+        PUT(w, "%s %s", i ? "," : "", w->block->joints[joints[i]].name);
+}
+
+static void put_block(problem_writer *w) {
+    const model_linkage *block = w->block;
+    const mechanism *k = w->links;
+    const topology_names *n = &w->names;
+    PUT(w, "\nlinkage {\n  frame %s, %s;\n", n->origin, n->unit);
+    for (int j = 0; j < block->joint_count; j++)
+        if (k->slider_of[j] < 0)
+            PUT(w, "  joint %s = %s;\n", block->joints[j].name, n->first[j]);
+        else
+            PUT(w, "  slider %s = %s along %s;\n", block->joints[j].name, slider_point(w, j), slider_direction(w, j));
+    for (int l = 0; l < block->link_count; l++) {
+        const model_link *link = &block->links[l];
+        PUT(w, l ? "  link" : "  ground");
+        put_joint_names(w, link->joints, link->joint_count);
+        if (link->carries_task || link->column >= 0)
+            PUT(w, " carries %s", link->carries_task ? "task" : link->carried);
+        PUT(w, ";\n");
+    }
+    PUT(w, "  drivers");
+    put_joint_names(w, block->drivers, block->driver_count);
+    PUT(w, ";\n  %s {\n", positions_clause(w));
+    for (int j = 0; j < block->joint_count; j++) {
+        const char *name = block->joints[j].name;
+        if (k->slider_of[j] >= 0)
+            PUT(w, "    move %s at %s to %s;\n", name, n->index,
+                placement_move(w->arena, w->topology, &w->placement, k->ends[j][1], slider_point(w, j)));
+        else if (joint_is_pin(w->topology, j) && k->ends[j][0] != 0)
+            PUT(w, "    move %s at %s to %s[%s];\n", name, n->index, n->moved[j], n->index);
+    }
+    PUT(w, "  }\n%s}\n", block->measure_source ? block->measure_source : "");
+}
+
+model *topology_model(arena *a, const topology *t) {
+    arena *scratch = arena_child(a);
+    problem_writer w = {scratch, t, t->links, &t->model->linkage, .taken.arena = scratch, .out.arena = scratch};
+    choose_names(&w);
+    w.placement = placement_best(scratch, t, &w.names);
+    PUT(&w, "# These equations were derived from the links and joints of the linkage block.\n\n");
+    put_task(&w);
+    put_frame(&w);
+    put_dimensions(&w);
+    put_positions(&w);
+    put_exclusions(&w);
+    int count;
+    const relabelling *relabellings = topology_relabellings(scratch, t, &count);
+    for (int i = 0; i < count; i++)
+        put_relabelling(&w, &relabellings[i]);
+    put_block(&w);
+    const char *path = arena_format(a, "the equations derived for %s", t->model->name);
+    model *m = model_parse(a, w.out.data, w.out.length, path, false);
+    m->name = t->model->name;
+    m->linkage.place = t->model->linkage.place;
+    m->derived_from = t->model->linkage.bare ? t->model : NULL;
+    arena_free(scratch);
+    return m;
+}
