@@ -123,9 +123,9 @@ typedef struct model {
     const char **warnings;
     model_task task;
     model_linkage linkage;
-    start_set start;          /* near enough to roots for Newton's method */
-    uint64_t expected;        /* the declared number of roots, or 0 */
-    double complex *instance; /* parameter values that came with the file, or NULL */
+    start_set start;                  /* near enough to roots for Newton's method */
+    uint64_t expected;                /* the declared number of roots, or 0 */
+    double complex *instance;         /* parameter values that came with the file, or NULL */
     const struct model *derived_from; /* the file of links and joints alone that it was made of */
     int digits;
     bool rounded; /* a number in an equation, an exclusion or a `let` was rounded */

@@ -1,8 +1,8 @@
 /* Dimensional analysis by least squares.
  *
  * The logarithm of every node's size is linear in those of the unknowns and parameters, if a sum is
- * given the mean of its terms. The terms of each sum should be of one size, and the argument of each
- * function of size 1. Conjugate gradients find the inputs' sizes that come nearest to that. */
+ * given the mean of its terms. The terms of each sum should be of one size, and the argument of
+ * each function of size 1. Conjugate gradients find the inputs' sizes that come nearest to that. */
 #include "compiler/homotopy/parameter_units.h"
 
 #include "compiler/codegen/evaluate.h"
@@ -43,7 +43,8 @@ static void measure_constants(arena *a, size_fit *s) {
     evaluate_precise(precise_create(a, program_build(a, g, constants, count), SIZE_BITS), values,
                      NULL, NULL, NULL);
     for (int k = 0; k < count; k++)
-        s->constants[constants[k]] = isfinite(precise_log2(values + k)) ? precise_log2(values + k) : 0;
+        s->constants[constants[k]] =
+            isfinite(precise_log2(values + k)) ? precise_log2(values + k) : 0;
 }
 
 static void find_sizes(const size_fit *s, const double *inputs, bool with_constants) {
@@ -70,7 +71,8 @@ static void gradient_at(const size_fit *s, double *gradient, const double *input
                         bool with_constants) {
     find_sizes(s, inputs, with_constants);
     for (int i = 0; i < s->inputs; i++)
-        gradient[i] = inputs[i] * (i < s->family->unknowns ? UNKNOWN_STIFFNESS : PARAMETER_STIFFNESS);
+        gradient[i] =
+            inputs[i] * (i < s->family->unknowns ? UNKNOWN_STIFFNESS : PARAMETER_STIFFNESS);
     double *pull = s->pulls;
     for (int k = s->reached - 1; k >= 0; k--) {
         const node n = s->list[k];

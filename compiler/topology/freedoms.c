@@ -57,7 +57,8 @@ static node shift_of(graph *g, int link, int side) {
 
 static node pin_at(const rank_test *r, graph *g, int link, int joint, int side) {
     const int first = r->poses + AXES * joint;
-    const node y = graph_mul(g, graph_double(g, side * I), graph_input(g, BANK_UNKNOWN, first + AXIS_Y));
+    const node y =
+        graph_mul(g, graph_double(g, side * I), graph_input(g, BANK_UNKNOWN, first + AXIS_Y));
     const node z = graph_add(g, graph_input(g, BANK_UNKNOWN, first + AXIS_X), y);
     return graph_add(g, turned(g, link, z, side), shift_of(g, link, side));
 }
@@ -75,7 +76,8 @@ static node *append_closures(const rank_test *r, graph *g, node *next) {
     for (int j = 0; j < k->model->linkage.joint_count; j++) {
         const int first = k->ends[j][0];
         if (k->slider_of[j] >= 0) {
-            *next++ = graph_sub(g, pose_of(g, first, POSE_TURN), pose_of(g, k->ends[j][1], POSE_TURN));
+            *next++ =
+                graph_sub(g, pose_of(g, first, POSE_TURN), pose_of(g, k->ends[j][1], POSE_TURN));
             *next++ = graph_sub(g, travel_of(r, g, j, 1), travel_of(r, g, j, -1));
         }
         for (int l = first + 1; k->slider_of[j] < 0 && l < LINKAGE_MAX_LINKS; l++)
@@ -142,7 +144,7 @@ static const double complex *jacobian_row(const rank_test *r, int row) {
 static void make_up_for(const rank_test *r, double complex *change, int dimension) {
     const int n = r->poses;
     arena *a = arena_child(r->arena);
-    double complex *matrix = NEW(a, double complex, n * (n + 1));
+    double complex *matrix = NEW(a, double complex, n *(n + 1));
     for (int i = 0; i < n; i++) {
         memcpy(matrix + i * (n + 1), jacobian_row(r, i), (size_t)n * sizeof *matrix);
         matrix[i * (n + 1) + n] = dimension >= 0 ? -jacobian_row(r, i)[n + dimension]
@@ -165,7 +167,8 @@ static bool try_pose(rank_test *r) {
         for (int i = 0; i < r->poses; i++) {
             const double size = cabs(r->point[i]);
             length += cabs(change[i]);
-            largest = fmax(largest, i % POSE_PARTS == POSE_TURN ? fmax(size, 1 / size) : sqrt(size));
+            largest =
+                fmax(largest, i % POSE_PARTS == POSE_TURN ? fmax(size, 1 / size) : sqrt(size));
         }
         if (!(length > SETTLED_STEP))
             return length <= SETTLED_STEP && largest <= MODERATE_POSE;
@@ -202,10 +205,11 @@ static bool add_row(rank_test *r) {
 static int add_position(rank_test *r, int position) {
     for (int starts = 0; !try_pose(r); starts++)
         if (starts == NEWTON_STARTS)
-            arena_fail(r->arena, LOCKSTEP_BAD_INPUT,
-                       "%s: error: the task's links do not move, whatever their dimensions; look at "
-                       "which joints each link lists",
-                       r->topology->model->linkage.place);
+            arena_fail(
+                r->arena, LOCKSTEP_BAD_INPUT,
+                "%s: error: the task's links do not move, whatever their dimensions; look at "
+                "which joints each link lists",
+                r->topology->model->linkage.place);
     double complex *changes = NEW(r->arena, double complex, r->dimensions * r->poses);
     for (int d = 0; d < r->dimensions; d++)
         make_up_for(r, changes + d * r->poses, d);
@@ -242,7 +246,8 @@ static freedom_count count_with(rank_test *r) {
             add_dimension(r, d / AXES, d % AXES);
     freedom_count count = {.most_positions = 1};
     int rank = r->rank;
-    for (int j = 1, dependent = 0; j < LINKAGE_MAX_POSITIONS && (j < t->positions || !dependent); j++) {
+    for (int j = 1, dependent = 0; j < LINKAGE_MAX_POSITIONS && (j < t->positions || !dependent);
+         j++) {
         dependent += add_position(r, j);
         count.most_positions += !dependent;
         count.missing = j < t->positions ? dependent : count.missing;
@@ -265,8 +270,8 @@ freedom_count topology_count(arena *a, const topology *t) {
 static int priority_of(const topology *t, int joint, uint32_t preferred) {
     const mechanism *k = t->links;
     const int other = k->ends[joint][1] < 0 ? -1 : k->turn_of[k->ends[joint][1]];
-    return preferred >> joint & 1                ? 0
-           : k->ends[joint][0] != 0              ? 3
+    return preferred >> joint & 1                   ? 0
+           : k->ends[joint][0] != 0                 ? 3
            : other >= 0 && t->column_of[other] >= 0 ? 1
                                                     : 2;
 }

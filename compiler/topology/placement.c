@@ -1,6 +1,6 @@
 /* The ground and the task's link have known places. A link that has one placed pin, and whose turn
- * is known, places its other pins. A link with two placed pins needs no turn: it only asks that they
- * keep their distance. A joint that is reached twice closes a loop.
+ * is known, places its other pins. A link with two placed pins needs no turn: it only asks that
+ * they keep their distance. A joint that is reached twice closes a loop.
  *
  * Where that comes to a halt, a turn or a slider's shift must be an unknown. Every choice of those
  * is tried, from the fewest up. */
@@ -25,7 +25,8 @@ static const char *at_position(const placer *p, const char *name) {
     return arena_format(p->arena, "%s[%s]", name, p->names->index);
 }
 
-const char *placement_move(arena *a, const topology *t, const placement *p, int link, const char *z) {
+const char *placement_move(arena *a, const topology *t, const placement *p, int link,
+                           const char *z) {
     const placed_link *l = &p->links[link];
     const int turn = t->links->turn_of[link];
     if (link == 0)
@@ -90,7 +91,8 @@ static bool follow_slider(placer *p, int joint) {
     const mechanism *k = p->links;
     const int guide = k->ends[joint][0], block = k->ends[joint][1], turn = k->turn_of[guide];
     const int travel = k->turn_count + k->slider_of[joint];
-    const bool carried = p->topology->column_of[travel] >= 0, free = p->result.variables >> travel & 1;
+    const bool carried = p->topology->column_of[travel] >= 0,
+               free = p->result.variables >> travel & 1;
     placed_link *links = p->result.links;
     const bool closes = links[guide].anchor && links[block].anchor;
     if (p->met[joint] || !is_turned(p, guide) || (!links[guide].anchor && !links[block].anchor) ||
@@ -102,14 +104,17 @@ static bool follow_slider(placer *p, int joint) {
     const char *z = links[from].base ? links[from].base : "0";
     text *body = &p->result.body;
     if (carried)
-        text_print(body, "  let %s = %s*%s;\n", shift, at_position(p, p->names->coordinate[travel]), direction);
-    const char *turned = turn < 0 ? shift : arena_format(p->arena, "%s*%s", p->result.turns[turn], shift);
+        text_print(body, "  let %s = %s*%s;\n", shift, at_position(p, p->names->coordinate[travel]),
+                   direction);
+    const char *turned =
+        turn < 0 ? shift : arena_format(p->arena, "%s*%s", p->result.turns[turn], shift);
     if (!closes)
         links[from == block ? guide : block] = (placed_link){
             arena_format(p->arena, "%s %c %s", move(p, from, z), from == block ? '-' : '+', turned),
             links[from].base};
     else if (carried)
-        text_print(body, "  planar equation %s = %s + %s;\n", move(p, block, z), move(p, guide, z), turned);
+        text_print(body, "  planar equation %s = %s + %s;\n", move(p, block, z), move(p, guide, z),
+                   turned);
     else
         text_print(body, "  let %s = (%s - (%s))%s;\n", shift, move(p, block, z), move(p, guide, z),
                    turn < 0 ? "" : arena_format(p->arena, " * %s'", p->result.turns[turn]));
@@ -124,7 +129,8 @@ static bool is_wholly_unknown(const placer *p, int pin) {
     return !dimension_known(&d[AXIS_X]) && !dimension_known(&d[AXIS_Y]);
 }
 
-/* A further pin keeps its place relative to the two. If it is unknown, that shape is the unknown. */
+/* A further pin keeps its place relative to the two. If it is unknown, that shape is the unknown.
+ */
 static void carry_pin(placer *p, int link, shaped_pin s) {
     arena *a = p->arena;
     const char *const *first = p->names->first, *const *now = p->places;
@@ -159,8 +165,8 @@ static bool span_pins(placer *p, int link, bool leaf) {
     text_print(&p->result.body, "  equation norm(%s - %s) = norm(%s - %s);\n", now[to], now[from],
                first[to], first[from]);
     p->result.links[link] = (placed_link){now[from], first[from]};
-    p->result.turns[turn] = arena_format(p->arena, "((%s - %s)/(%s - %s))", now[to], now[from],
-                                         first[to], first[from]);
+    p->result.turns[turn] =
+        arena_format(p->arena, "((%s - %s)/(%s - %s))", now[to], now[from], first[to], first[from]);
     for (int l = 0; l < p->topology->model->linkage.link_count; l++)
         p->quotients += l != link && p->links->turn_of[l] == turn ? 2 : 0;
     for (int placed = 0; placed <= 1; placed++)
@@ -192,7 +198,8 @@ static uint32_t carried_coordinates(const topology *t) {
     const mechanism *k = t->links;
     uint32_t set = 0;
     for (int c = 0; c < k->coordinate_count; c++)
-        set |= (uint32_t)(t->column_of[c] >= 0 || (t->has_point && c == k->turn_of[k->task_link])) << c;
+        set |= (uint32_t)(t->column_of[c] >= 0 || (t->has_point && c == k->turn_of[k->task_link]))
+               << c;
     return set;
 }
 

@@ -7,11 +7,12 @@
 
 /* What the file calls things. None is a name that the user's own statements hold. */
 typedef struct topology_names {
-    const char *index;                      /* of the position */
-    const char *origin, *unit, *point;      /* the frame, and the task's point in it */
-    const char *first[LINKAGE_MAX_JOINTS];  /* a pin's place, or a slider's direction or its square */
-    const char *moved[LINKAGE_MAX_JOINTS];  /* a pin's place, or a slider's shift, at a position */
-    const char *shape[LINKAGE_MAX_JOINTS];  /* a pin's place on its link, from two other pins */
+    const char *index;                 /* of the position */
+    const char *origin, *unit, *point; /* the frame, and the task's point in it */
+    const char
+        *first[LINKAGE_MAX_JOINTS]; /* a pin's place, or a slider's direction or its square */
+    const char *moved[LINKAGE_MAX_JOINTS]; /* a pin's place, or a slider's shift, at a position */
+    const char *shape[LINKAGE_MAX_JOINTS]; /* a pin's place on its link, from two other pins */
     const char *coordinate[LINKAGE_MAX_COORDINATES]; /* a turn or a travel, at a position */
 } topology_names;
 
@@ -28,7 +29,8 @@ typedef struct shaped_pin {
 typedef struct placement {
     uint32_t variables; /* the coordinates that are unknowns at every position */
     text body;          /* the statements of the loop over the positions */
-    const char *turns[LINKAGE_MAX_COORDINATES]; /* an expression for each, as far as it was needed */
+    const char
+        *turns[LINKAGE_MAX_COORDINATES]; /* an expression for each, as far as it was needed */
     placed_link links[LINKAGE_MAX_LINKS];
     shaped_pin shaped[LINKAGE_MAX_JOINTS]; /* each after those that it depends on */
     int shaped_count;
@@ -38,7 +40,8 @@ typedef struct placement {
 placement placement_best(arena *a, const topology *t, const topology_names *names);
 
 /* Where a link takes a point. */
-const char *placement_move(arena *a, const topology *t, const placement *p, int link, const char *z);
+const char *placement_move(arena *a, const topology *t, const placement *p, int link,
+                           const char *z);
 
 /* Whether a slider's direction has a sense. If not, the unknown is its square, so that each linkage
  * is one root. */

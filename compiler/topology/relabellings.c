@@ -14,8 +14,8 @@ static bool is_marked_link(const model_linkage *block, int link) {
 
 static bool is_marked_joint(const topology *t, int joint) {
     const mechanism *k = t->links;
-    bool marked = k->ends[joint][1] < 0 ||
-                  (k->slider_of[joint] >= 0 && t->column_of[k->turn_count + k->slider_of[joint]] >= 0);
+    bool marked = k->ends[joint][1] < 0 || (k->slider_of[joint] >= 0 &&
+                                            t->column_of[k->turn_count + k->slider_of[joint]] >= 0);
     for (int axis = 0; axis < AXES; axis++)
         marked |= dimension_known(&t->dimensions[joint][axis]);
     return marked;

@@ -9,8 +9,9 @@
 #include <math.h>
 #include <string.h>
 
-#define REFUSE(a, m, ...) \
-    arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: %s", (m)->linkage.place, arena_format(a, __VA_ARGS__))
+#define REFUSE(a, m, ...)                                                  \
+    arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: %s", (m)->linkage.place, \
+               arena_format(a, __VA_ARGS__))
 
 /* Far above the rounding of a place that is taken into the problem's frame and out again. */
 static const double FORMULA_TOLERANCE = 1e-9;
@@ -66,15 +67,18 @@ static void read_columns(arena *a, topology *t) {
         t->column_of[coordinate] = link->column;
     }
     t->has_point = k->task_link >= 0;
-    const int angle = t->has_point && k->task->angle >= 0 && !carried[k->task->angle] ? k->task->angle : -1;
+    const int angle =
+        t->has_point && k->task->angle >= 0 && !carried[k->task->angle] ? k->task->angle : -1;
     for (int c = 0; c < m->task.column_count; c++) {
         const bool of_point = c == k->task->x || c == k->task->y;
         if (!carried[c] && c != angle && !(of_point && t->has_point))
-            REFUSE(a, m, "no link carries the column '%s'; say which, as in 'link A, B carries %s;'",
-                   m->task.columns[c], of_point || c == k->task->angle ? "task" : m->task.columns[c]);
+            REFUSE(
+                a, m, "no link carries the column '%s'; say which, as in 'link A, B carries %s;'",
+                m->task.columns[c], of_point || c == k->task->angle ? "task" : m->task.columns[c]);
     }
     for (int j = 0; angle >= 0 && j < LINKAGE_MAX_POSITIONS; j++)
-        t->posed[j] = m->linkage.bare || task_reads(m, k->task, j < m->task.positions ? j : 0, angle);
+        t->posed[j] =
+            m->linkage.bare || task_reads(m, k->task, j < m->task.positions ? j : 0, angle);
 }
 
 /* ---- Places that the file fixes ---- */
@@ -133,7 +137,8 @@ static void read_formula(arena *a, const topology *t, joint_dimension *d, const 
             text_print(&terms, " + %.0f*%s", multiple, value_name(a, &t->model->task, i));
     }
     if (!(fabs(rest - constant) <= FORMULA_TOLERANCE * (1 + fabs(constant))))
-        REFUSE(a, t->model, "%s must be a number, or a sum of the task's values and a number", d->name);
+        REFUSE(a, t->model, "%s must be a number, or a sum of the task's values and a number",
+               d->name);
     if (terms.length && fabs(constant - rint(constant)) <= FORMULA_TOLERANCE)
         constant = rint(constant) + 0;
     if (!terms.length) {
@@ -175,14 +180,18 @@ static void find_tracer(topology *t) {
             t->dimensions[j][AXIS_Y].source == SOURCE_UNKNOWN)
             t->tracer = j;
     if (t->tracer >= 0)
-        t->dimensions[t->tracer][AXIS_X].source = t->dimensions[t->tracer][AXIS_Y].source = SOURCE_NONE;
+        t->dimensions[t->tracer][AXIS_X].source = t->dimensions[t->tracer][AXIS_Y].source =
+            SOURCE_NONE;
 }
 
 topology *topology_of(arena *a, const model *m) {
     topology *t = NEW(a, topology, 1);
     *t = (topology){m, linkage_topology(a, m), m->task.positions, .tracer = -1};
     if (t->links->mobility != 1 || t->links->loop_count < 1)
-        REFUSE(a, m, "the linkage has mobility %d, and synthesis needs mobility 1 and a closed loop; look at which joints each link lists", t->links->mobility);
+        REFUSE(a, m,
+               "the linkage has mobility %d, and synthesis needs mobility 1 and a closed loop; "
+               "look at which joints each link lists",
+               t->links->mobility);
     read_columns(a, t);
     for (int j = 0; j < m->linkage.joint_count; j++)
         read_joint(a, t, j);

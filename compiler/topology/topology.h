@@ -30,7 +30,7 @@ typedef struct topology {
     const mechanism *links; /* without programs */
     int positions;
     bool has_point, posed[LINKAGE_MAX_POSITIONS]; /* the task has x and y, and there an angle */
-    int column_of[LINKAGE_MAX_COORDINATES]; /* that gives a turn or a travel, or -1 */
+    int column_of[LINKAGE_MAX_COORDINATES];       /* that gives a turn or a travel, or -1 */
     joint_dimension dimensions[LINKAGE_MAX_JOINTS][AXES];
     int tracer; /* the joint that names the task's point, or -1 */
 } topology;

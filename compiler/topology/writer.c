@@ -53,13 +53,18 @@ static void choose_names(problem_writer *w) {
     topology_names *n = &w->names;
     text_print(&w->taken, " norm sqrt abs sum exp radians");
     for (int i = 0; i < task->column_count + task->given_count; i++)
-        text_print(&w->taken, " %s", i < task->column_count ? task->columns[i] : task->givens[i - task->column_count]);
+        text_print(&w->taken, " %s",
+                   i < task->column_count ? task->columns[i]
+                                          : task->givens[i - task->column_count]);
     for (int j = 0; j < w->block->joint_count; j++)
         n->first[j] = fresh_name(w, w->block->joints[j].name,
-                                 w->links->slider_of[j] < 0 ? "" : slider_is_signed(w->topology, j) ? "_along" : "_square");
+                                 w->links->slider_of[j] < 0         ? ""
+                                 : slider_is_signed(w->topology, j) ? "_along"
+                                                                    : "_square");
     text_print(&w->taken, " %s", w->block->measure_source ? w->block->measure_source : "");
     for (int j = 0; j < w->block->joint_count; j++) {
-        n->moved[j] = fresh_name(w, w->block->joints[j].name, w->links->slider_of[j] < 0 ? "_at" : "_shift");
+        n->moved[j] =
+            fresh_name(w, w->block->joints[j].name, w->links->slider_of[j] < 0 ? "_at" : "_shift");
         n->shape[j] = fresh_name(w, w->block->joints[j].name, "_shape");
     }
     for (int c = 0; c < w->links->coordinate_count; c++)
@@ -128,7 +133,8 @@ static const char *size_of_task(const problem_writer *w) {
             square = arena_format(w->arena, "%s^2", change_of(w, t->column_of[c], j));
     if (t->has_point)
         square = arena_format(w->arena, "norm(x[%s] + I*y[%s] - %s)", j, j, w->names.origin);
-    return square ? arena_format(w->arena, "sqrt(sum(%s %s) / %d)", square, positions_clause(w), t->positions - 1)
+    return square ? arena_format(w->arena, "sqrt(sum(%s %s) / %d)", square, positions_clause(w),
+                                 t->positions - 1)
                   : NULL;
 }
 
@@ -146,11 +152,14 @@ static void put_frame(problem_writer *w) {
     }
     const char *size = size_of_task(w), *span = "1";
     if (second >= 0)
-        span = arena_format(w->arena, upright ? "abs(%s - %s)" : "%s - %s", known_place(w, second), w->names.origin);
+        span = arena_format(w->arena, upright ? "abs(%s - %s)" : "%s - %s", known_place(w, second),
+                            w->names.origin);
     w->origin_pin = first;
     w->unit_pin = size || upright ? -1 : second;
     PUT(w, "\nlet %s = %s;\n", w->names.origin,
-        w->topology->has_point ? "x[1] + I*y[1]" : first >= 0 ? known_place(w, first) : "0");
+        w->topology->has_point ? "x[1] + I*y[1]"
+        : first >= 0           ? known_place(w, first)
+                               : "0");
     PUT(w, "let %s = %s;\n", w->names.unit, size ? size : span);
 }
 
@@ -194,7 +203,8 @@ static void put_dimensions(problem_writer *w) {
         else if (j == w->origin_pin || j == w->unit_pin || j == w->topology->tracer)
             PUT(w, "let %s = %d;\n", n->first[j], j == w->unit_pin);
         else if (known_axes(w, j) == 2)
-            PUT(w, "planar parameter %s = (%s - %s) / %s;\n", n->first[j], known_place(w, j), n->origin, n->unit);
+            PUT(w, "planar parameter %s = (%s - %s) / %s;\n", n->first[j], known_place(w, j),
+                n->origin, n->unit);
         else if (known_axes(w, j) == 1)
             put_half_known_pin(w, j);
         else
@@ -211,7 +221,8 @@ static void put_dimensions(problem_writer *w) {
 
 static void put_turn(problem_writer *w, const char *name, int column, const char *position) {
     if (column >= 0)
-        PUT(w, "rotation parameter %s[%s] = exp(I * radians%s);\n", name, position, change_of(w, column, position));
+        PUT(w, "rotation parameter %s[%s] = exp(I * radians%s);\n", name, position,
+            change_of(w, column, position));
     else
         PUT(w, "rotation variable %s[%s];\n", name, position);
 }
@@ -228,7 +239,8 @@ static void put_coordinate(problem_writer *w, int c) {
         while (k->slider_of[slider] != c - k->turn_count)
             slider++;
         if (t->column_of[c] >= 0)
-            PUT(w, "  real parameter %s[%s] = %s / %s;\n", name, j, change_of(w, t->column_of[c], j), w->names.unit);
+            PUT(w, "  real parameter %s[%s] = %s / %s;\n", name, j,
+                change_of(w, t->column_of[c], j), w->names.unit);
         else
             PUT(w, "  planar variable %s[%s];\n", w->names.moved[slider], j);
         return;
@@ -252,7 +264,8 @@ static void put_positions(problem_writer *w) {
     const int mixed = mixes_poses(t) ? k->turn_of[k->task_link] : -1;
     PUT(w, "\n# Each later position closes the loops.\n");
     for (int j = 1; mixed >= 0 && j < t->positions; j++)
-        put_turn(w, n->coordinate[mixed], t->posed[j] ? k->task->angle : -1, arena_format(w->arena, "%d", j + 1));
+        put_turn(w, n->coordinate[mixed], t->posed[j] ? k->task->angle : -1,
+                 arena_format(w->arena, "%d", j + 1));
     PUT(w, "%s {\n", positions_clause(w));
     for (int c = 0; c < k->coordinate_count; c++)
         if (c != mixed)
@@ -298,12 +311,14 @@ static void put_relabelling(problem_writer *w, const relabelling *r) {
         const int image = r->joints[j];
         if (s)
             put_map(w, &begun, w->names.shape[j],
-                    arena_format(w->arena, "(%s - %s)/(%s - %s)", first[image], first[r->joints[s->from]],
-                                 first[r->joints[s->to]], first[r->joints[s->from]]),
+                    arena_format(w->arena, "(%s - %s)/(%s - %s)", first[image],
+                                 first[r->joints[s->from]], first[r->joints[s->to]],
+                                 first[r->joints[s->from]]),
                     false);
         else if (image != j)
             put_map(w, &begun, first[j], first[image], false);
-        if (image != j && k->slider_of[j] >= 0 && variables >> (k->turn_count + k->slider_of[j]) & 1)
+        if (image != j && k->slider_of[j] >= 0 &&
+            variables >> (k->turn_count + k->slider_of[j]) & 1)
             put_map(w, &begun, w->names.moved[j],
                     arena_format(w->arena, "%s[%s]", w->names.moved[image], w->names.index), true);
     }
@@ -355,7 +370,8 @@ static void put_block(problem_writer *w) {
         if (k->slider_of[j] < 0)
             PUT(w, "  joint %s = %s;\n", block->joints[j].name, n->first[j]);
         else
-            PUT(w, "  slider %s = %s along %s;\n", block->joints[j].name, slider_point(w, j), slider_direction(w, j));
+            PUT(w, "  slider %s = %s along %s;\n", block->joints[j].name, slider_point(w, j),
+                slider_direction(w, j));
     for (int l = 0; l < block->link_count; l++) {
         const model_link *link = &block->links[l];
         PUT(w, l ? "  link" : "  ground");
@@ -371,7 +387,8 @@ static void put_block(problem_writer *w) {
         const char *name = block->joints[j].name;
         if (k->slider_of[j] >= 0)
             PUT(w, "    move %s at %s to %s;\n", name, n->index,
-                placement_move(w->arena, w->topology, &w->placement, k->ends[j][1], slider_point(w, j)));
+                placement_move(w->arena, w->topology, &w->placement, k->ends[j][1],
+                               slider_point(w, j)));
         else if (joint_is_pin(w->topology, j) && k->ends[j][0] != 0)
             PUT(w, "    move %s at %s to %s[%s];\n", name, n->index, n->moved[j], n->index);
     }
@@ -380,7 +397,8 @@ static void put_block(problem_writer *w) {
 
 model *topology_model(arena *a, const topology *t) {
     arena *scratch = arena_child(a);
-    problem_writer w = {scratch, t, t->links, &t->model->linkage, .taken.arena = scratch, .out.arena = scratch};
+    problem_writer w = {
+        scratch, t, t->links, &t->model->linkage, .taken.arena = scratch, .out.arena = scratch};
     choose_names(&w);
     w.placement = placement_best(scratch, t, &w.names);
     PUT(&w, "# These equations were derived from the links and joints of the linkage block.\n\n");

@@ -38,9 +38,9 @@ typedef struct start_search {
     ab_initio_solver *solve;
     const verify_programs *programs;
     const double *units; /* [parameters] */
-    uint64_t expected; /* roots, or 0 */
-    uint64_t key;      /* of the family and the options, for lockstep_work */
-    root_count exact;  /* of a generic member, once it has been asked for */
+    uint64_t expected;   /* roots, or 0 */
+    uint64_t key;        /* of the family and the options, for lockstep_work */
+    root_count exact;    /* of a generic member, once it has been asked for */
     bool on_gpu;
     random_state random;
     start_report report;
