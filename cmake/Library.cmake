@@ -14,6 +14,8 @@ endforeach()
 # Arb has no archive and loads slowly, so it is opened at run time and only its headers are needed.
 # From FLINT 3 on they are in flint/.
 find_path(arb_INCLUDE_DIR NAMES flint/acb_mat.h acb_mat.h REQUIRED)
+# So is GEOS, which would also bring the C++ runtime into every program that links Lockstep.
+find_path(geos_INCLUDE_DIR geos_c.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c grammar/*.c compiler/*.c runtime/*.c)
 
@@ -55,7 +57,7 @@ embed_files(page embedded_page "${PROJECT_SOURCE_DIR}/runtime/export/page")
 add_library(lockstep_objects STATIC ${sources} ${page} ${problems} ${pasted} ${templates})
 target_include_directories(lockstep_objects PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"
                            "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}")
-target_include_directories(lockstep_objects SYSTEM PRIVATE "${arb_INCLUDE_DIR}")
+target_include_directories(lockstep_objects SYSTEM PRIVATE "${arb_INCLUDE_DIR}" "${geos_INCLUDE_DIR}")
 target_link_libraries(lockstep_objects PUBLIC ${mpc_LIBRARY} ${mpfr_LIBRARY} ${gmp_LIBRARY}
                       ${nettle_LIBRARY} ${csv_LIBRARY} ${jansson_LIBRARY}
                       OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)

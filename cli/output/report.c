@@ -4,11 +4,11 @@
 #include "cli/output/file.h"
 #include "cli/output/reproduce.h"
 
-enum { DEFAULT_TOP = 20, FORMATS = LOCKSTEP_FORMAT_DXF + 1 };
+enum { DEFAULT_TOP = 20, FORMATS = LOCKSTEP_FORMAT_STL + 1 };
 
 static const char *report_path, *export_paths[FORMATS];
 static int chosen, unit = -1;
-static double hole_diameter, link_width;
+static double hole_diameter, link_width, thickness, scale, ground_length;
 
 const option_group report_options = {
     "Report and exports",
@@ -23,21 +23,44 @@ const option_group report_options = {
          .output = &export_paths[LOCKSTEP_FORMAT_SVG], .incidental = true},
         {"dxf", "FILE", "Export each link with its holes, at true scale",
          .output = &export_paths[LOCKSTEP_FORMAT_DXF], .incidental = true},
+        {"stl", "FILE", "Export the parts as solids, assembled in their layers",
+         .output = &export_paths[LOCKSTEP_FORMAT_STL], .incidental = true},
         {"unit", "mm|cm|m|in|ft", "The task's unit of length, if its header does not name one",
          .choice = &unit, .incidental = true},
-        {"hole-diameter", "D", "Of the holes in the DXF (default: a round size to suit the design)",
+        {"hole-diameter", "D", "Of the parts' holes (default: a round size to suit the design)",
          .number = &hole_diameter, .incidental = true},
         {"link-width", "W", "Of the links in the DXF (default: three hole diameters)",
          .number = &link_width, .incidental = true},
+        {"thickness", "T", "Of the parts in the STL (default: a round size to suit their width)",
+         .number = &thickness, .incidental = true},
+        {"scale", "F", "Export the design F times as large, if its task has only angles",
+         .number = &scale, .least = 1e-30, .most = 1e30, .incidental = true},
+        {"ground-length", "L", "Or scale it so that its first two ground pivots are L apart",
+         .number = &ground_length, .least = 1e-30, .most = 1e30, .incidental = true},
         {0}}};
 
 static const char *unit_name;
 static lockstep_exporter *exporter; /* NULL unless a file is wanted */
 static lockstep_report *report;
+static char *said; /* the exporter's notes so far */
 
 static bool wants_export(void) {
-    return export_paths[LOCKSTEP_FORMAT_JSON] || export_paths[LOCKSTEP_FORMAT_SVG] ||
-           export_paths[LOCKSTEP_FORMAT_DXF];
+    for (int format = 0; format < FORMATS; format++)
+        if (export_paths[format])
+            return true;
+    return false;
+}
+
+/* Each export of a design has the same warnings, and one hearing is enough. */
+static void note_once(void *unused, bool is_warning, const char *text) {
+    char *line = format_text("\n%s\n", text);
+    if (!said || !strstr(said, line)) {
+        pass_on_note(unused, is_warning, text);
+        char *more = format_text("%s%s", said ? said : "", line);
+        release(said);
+        said = more;
+    }
+    release(line);
 }
 
 static const char *choose_unit(const char *in_header, const char *path) {
@@ -64,7 +87,10 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
                   const char *const *arguments) {
     const bool wanted = report_path || wants_export();
     if (chosen && !wanted)
-        refuse("--design chooses what --report, --json, --svg or --dxf shows. Add one of them");
+        refuse("--design chooses what --report, --json, --svg, --dxf or --stl shows. Add one of them");
+    if ((scale > 0 || ground_length > 0) && !wanted)
+        refuse("--%s sizes the exports, and not the list. Add --json, --svg, --dxf or --stl",
+               scale > 0 ? "scale" : "ground-length");
     const int top = job->top ? job->top : DEFAULT_TOP;
     if (job->listing == LOCKSTEP_LIST_BEST && chosen > top)
         refuse("--design %d is past the end of a list of %d. Raise --top", chosen, top);
@@ -77,7 +103,7 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
         refuse("%s has no linkage block, so there is nothing to draw", arguments[0]);
     lockstep_error error;
     require(lockstep_exporter_create(&exporter, s->system,
-                                     &(lockstep_listener){.note = pass_on_note}, &error),
+                                     &(lockstep_listener){.note = note_once}, &error),
             &error);
     require(lockstep_exporter_constrain(exporter, job->constraints, job->constraint_count, &error),
             &error);
@@ -86,6 +112,9 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
     set("unit", unit_name);
     set_length("hole-diameter", hole_diameter);
     set_length("link-width", link_width);
+    set_length("thickness", thickness);
+    set_length("scale", scale);
+    set_length("ground-length", ground_length);
 }
 
 void report_open(const session *s, const lockstep_synthesis *job, const lockstep_tasks *tasks) {
@@ -150,4 +179,5 @@ bool report_write(const session *s) {
 void report_end(void) {
     lockstep_report_free(report);
     lockstep_exporter_free(exporter);
+    release(said);
 }

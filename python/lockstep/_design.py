@@ -46,10 +46,12 @@ class Design(dict[str, Any]):
         source: Tasks | None = None,
         row: int = 0,
         task_number: int = 1,
+        run: Any = None,
     ) -> None:
         super().__init__(cells)
         self._system, self._columns, self._task = system, columns, task
         self._source, self._row = source, row
+        self._run = run  # its `job` points to the constraints, which it keeps alive
         # The caller may relabel or delete these cells.
         self._task_number, self._defect = task_number, cells.get("defect", "none")
         #: The exact task that it solves: [positions, columns].
@@ -90,7 +92,7 @@ class Design(dict[str, Any]):
         finally:
             c.free(address)
 
-    def _export(self, form: int, settings: Exporting) -> str:
+    def _export(self, form: int, settings: Exporting, quiet: bool = False) -> str:
         line, values = Line(None), self._values()
         design = c.design(
             positions=len(self.task),
@@ -101,8 +103,9 @@ class Design(dict[str, Any]):
             number=self._row + 1,
             task_number=self._task_number,
         )
-        exporter = exporter_of(self._system, self._source, settings, line)
-        return text_of(line, c.export, exporter, ctypes.byref(design), form)
+        job = self._run.job if self._run else None
+        exporter = exporter_of(self._system, self._source, settings, line, job=job)
+        return text_of(call if quiet else line, c.export, exporter, ctypes.byref(design), form)
 
     def json(self, **settings: "Unpack[Exporting]") -> str:
         """All that it takes to rebuild the design, as the command's --json writes it."""
@@ -116,5 +119,9 @@ class Design(dict[str, Any]):
         """Each link with its holes, at true scale."""
         return self._export(c.FORMAT_DXF, settings)
 
+    def stl(self, **settings: "Unpack[Exporting]") -> str:
+        """The same parts as solids, assembled in their layers."""
+        return self._export(c.FORMAT_STL, settings)
+
     def _repr_svg_(self) -> str:
-        return self.svg()
+        return self._export(c.FORMAT_SVG, {}, quiet=True)

@@ -19,6 +19,9 @@ class Exporting(TypedDict, total=False):
     unit: str
     hole_diameter: float
     link_width: float
+    thickness: float
+    scale: float
+    ground_length: float
 
 
 def exporter_of(
@@ -27,8 +30,9 @@ def exporter_of(
     settings: Mapping[str, Any],
     line: Line,
     command: str | None = None,
+    job: Any = None,
 ) -> Handle:
-    """A lockstep_exporter, whose warnings go to `line`."""
+    """A lockstep_exporter, whose warnings go to `line`. `job` has its constraints."""
     for name in settings.keys() - Exporting.__annotations__.keys():
         raise TypeError(f"the exports have no keyword {name!r}")
     chosen = {name.replace("_", "-"): value for name, value in settings.items()}
@@ -40,6 +44,8 @@ def exporter_of(
     listener = line.listener()
     exporter = Handle(c.exporter_free, system, listener)
     call(c.exporter_create, exporter.place, system._handle, ctypes.byref(listener))
+    if job is not None:
+        call(c.exporter_constrain, exporter, job.constraints, job.constraint_count)
     for name, value in chosen.items():
         if value is not None:
             call(c.exporter_set, exporter, name.encode(), os.fsencode(str(value)))

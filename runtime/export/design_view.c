@@ -1,6 +1,7 @@
 /* The geometry of a design, from a simulation of its row. */
 #include "runtime/export/design_view.h"
 
+#include "runtime/kernels/linkage/tracer_constants.h"
 #include "runtime/synth/columns.h"
 #include "runtime/synth/problem.h"
 #include "support/text.h"
@@ -16,8 +17,6 @@ enum { CIRCUIT_SAMPLES = 240, STROKE_SAMPLES = 72, MOST_SAMPLES = 6000 };
 #define REACHED 1e-4
 /* Points this close, in sizes of the drawing, differ by rounding alone. */
 #define COINCIDENT 1e-9
-/* The hull starts from the extreme point in a direction that is square to no usual edge. */
-#define OBLIQUE CMPLX(0.8, 0.6)
 
 void box_include(bounding_box *b, plane_point p) {
     if (isfinite(creal(p)) && isfinite(cimag(p)))
@@ -30,6 +29,13 @@ double box_size(bounding_box b) {
 }
 
 /* ---- The linkage and its task ---- */
+
+const lockstep_constraint *settings_rule(const export_settings *settings, lockstep_rule rule) {
+    for (int i = settings->constraint_count - 1; i >= 0; i--)
+        if (settings->constraints[i].rule == rule)
+            return &settings->constraints[i];
+    return NULL;
+}
 
 const char *joint_name(const linkage_view *s, int joint) {
     return s->model->linkage.joints[joint].name;
@@ -96,6 +102,16 @@ bool joint_is_pin(const linkage_view *s, int joint) {
     return !joint_is_slider(s, joint) && joint_link(s, joint, 1) >= 0;
 }
 
+int ground_pin(const model_linkage *linkage, int nth) {
+    const linkage_view s = {.link_count = linkage->link_count, .links = linkage->links};
+    for (int i = 0; i < linkage->links[0].joint_count; i++) {
+        const int joint = linkage->links[0].joints[i];
+        if (!joint_slides(linkage, joint) && joint_link(&s, joint, 1) >= 0 && nth-- == 0)
+            return joint;
+    }
+    return -1;
+}
+
 double task_cell(const linkage_view *s, const double *task, int position, int column) {
     if (!task_reads(s->model, s->mechanism->task, position, column))
         return NAN;
@@ -124,6 +140,14 @@ plane_point view_tracer(const design_view *v, int sample) {
     return CMPLX(pose[0], pose[1]);
 }
 
+bool view_holds_tracer(const design_view *v, int link) {
+    return v->linkage->links[link].carries_task && v->motion->pose;
+}
+
+bool view_coincide(const design_view *v, plane_point a, plane_point b) {
+    return cabs(a - b) <= COINCIDENT * box_size(v->near);
+}
+
 /* A slider's point rides on its block, so it is no point of its guide. */
 static bool is_fixed_in(const linkage_view *s, int link, int joint) {
     return !joint_is_slider(s, joint) || joint_link(s, joint, 0) != link;
@@ -133,8 +157,7 @@ int view_neighbour(const design_view *v, int link, int joint) {
     const model_link *l = &v->linkage->links[link];
     for (int i = 0; i < l->joint_count; i++)
         if (is_fixed_in(v->linkage, link, l->joints[i]) &&
-            cabs(view_place(v, 0, l->joints[i]) - view_place(v, 0, joint)) >
-                COINCIDENT * box_size(v->near))
+            !view_coincide(v, view_place(v, 0, l->joints[i]), view_place(v, 0, joint)))
             return l->joints[i];
     return -1;
 }
@@ -152,13 +175,35 @@ static plane_point link_turn(const design_view *v, int link, int sample) {
            (view_place(v, 0, to) - view_place(v, 0, from));
 }
 
-plane_point view_carry_back(const design_view *v, int link, int sample, plane_point p) {
+/* A point that is fixed in a link. One that only guides has it where two of its lines cross. */
+static plane_point link_anchor(const design_view *v, int link, int sample) {
     const model_link *l = &v->linkage->links[link];
-    for (int i = 0; link > 0 && i < l->joint_count; i++)
+    for (int i = 0; i < l->joint_count; i++)
         if (is_fixed_in(v->linkage, link, l->joints[i]))
-            return view_place(v, 0, l->joints[i]) +
-                   (p - view_place(v, sample, l->joints[i])) / link_turn(v, link, sample);
-    return p;
+            return view_place(v, sample, l->joints[i]);
+    const plane_point start = view_place(v, sample, l->joints[0]);
+    const plane_point along = view_direction(v, sample, l->joints[0]);
+    for (int i = 1; i < l->joint_count; i++) {
+        const plane_point other = view_direction(v, sample, l->joints[i]);
+        const double sine = cimag(along * conj(other));
+        if (fabs(sine) > COINCIDENT)
+            return start +
+                   along * cimag((view_place(v, sample, l->joints[i]) - start) * conj(other)) / sine;
+    }
+    return start;
+}
+
+link_pose view_link_pose(const design_view *v, int link, int sample) {
+    if (link == 0)
+        return (link_pose){0, 0, 1};
+    return (link_pose){link_anchor(v, link, 0), link_anchor(v, link, sample),
+                       link_turn(v, link, sample)};
+}
+
+double view_slide(const design_view *v, int sample, int joint) {
+    const link_pose guide = view_link_pose(v, joint_link(v->linkage, joint, 0), sample);
+    return creal((view_place(v, sample, joint) - pose_carry(guide, view_place(v, 0, joint))) *
+                 conj(view_direction(v, sample, joint)));
 }
 
 bool view_reaches(const design_view *v, int position) {
@@ -174,18 +219,51 @@ bool view_turns_fully(const design_view *v) {
            fabs(m->input[m->samples - 1]) > 180;
 }
 
-void view_travel(const design_view *v, int joint, plane_point ends[2]) {
-    const int guide = joint_link(v->linkage, joint, 0);
-    const int last = view_turns_fully(v) ? v->motion->samples - 1 : v->stroke_end;
-    const plane_point start = view_place(v, 0, joint), along = view_direction(v, 0, joint);
-    double least = 0, most = 0;
+/* The farthest that a slider goes in one sense. Where it turns back between samples, a parabola
+ * overshoots the farthest of them by at most an eighth of the larger drop to its neighbours; twice
+ * that is allowed. */
+static double farthest_slide(const design_view *v, int joint, double sense) {
+    const bool round = view_turns_fully(v);
+    const int last = round ? v->motion->samples - 1 : v->stroke_end;
+    int at = 0;
+    double most = 0;
     for (int i = 1; i <= last; i++) {
-        const plane_point p = view_carry_back(v, guide, i, view_place(v, i, joint));
-        least = fmin(least, creal((p - start) / along));
-        most = fmax(most, creal((p - start) / along));
+        const double slide = sense * view_slide(v, i, joint);
+        at = slide > most ? i : at;
+        most = fmax(most, slide);
     }
-    ends[0] = start + least * along;
-    ends[1] = start + most * along;
+    if (!round && (at == 0 || at == last))
+        return sense * most;
+    const double before = sense * view_slide(v, at > 0 ? at - 1 : last - 1, joint);
+    const double after = sense * view_slide(v, at < last ? at + 1 : 1, joint);
+    return sense * (most + (most - fmin(before, after)) / 4);
+}
+
+void view_travel(const design_view *v, int joint, plane_point ends[2]) {
+    for (int end = 0; end < 2; end++)
+        ends[end] = view_place(v, 0, joint) +
+                    farthest_slide(v, joint, end ? 1 : -1) * view_direction(v, 0, joint);
+}
+
+tracer_dimensions view_tracer_dimensions(const design_view *v) {
+    const linkage_view *s = v->linkage;
+    const model_link *l = &s->links[s->mechanism->task_link];
+    tracer_dimensions d = {.link = s->mechanism->task_link, .from = l->joints[0]};
+    int slider = -1;
+    for (int i = l->joint_count - 1; i >= 0; i--)
+        *(joint_is_slider(s, l->joints[i]) ? &slider : &d.from) = l->joints[i];
+    d.to = view_neighbour(v, d.link, d.from);
+    plane_point axis = 1;
+    if (d.to >= 0 && !joint_is_slider(s, d.to))
+        axis = view_place(v, 0, d.to) - view_place(v, 0, d.from);
+    else if ((d.to = slider) >= 0)
+        axis = view_direction(v, 0, slider);
+    const plane_point own =
+        (view_tracer(v, 0) - view_place(v, 0, d.from)) * conj(axis) / cabs(axis);
+    d.along = creal(own);
+    d.offset = cimag(own);
+    d.angle = remainder(task_cell(s, v->task, 0, s->angle) - DEGREES_PER_RADIAN * carg(axis), 360);
+    return d;
 }
 
 /* ---- What a drawing holds ---- */
@@ -221,9 +299,12 @@ static void choose_frame(design_view *v) {
     const plane_point centre = has_points
                                    ? CMPLX(task.left + task.right, task.bottom + task.top) / 2.0
                                    : middle_joint(v, work);
+    double farthest = 0;
+    for (int j = 0; j < s->joint_count; j++)
+        farthest = fmax(farthest, cabs(view_place(v, 0, j) - centre));
     int apart = 0;
     for (int j = 0; j < s->joint_count; j++)
-        apart += (work[apart] = cabs(view_place(v, 0, j) - centre)) > 0;
+        apart += (work[apart] = cabs(view_place(v, 0, j) - centre)) > COINCIDENT * farthest;
     const double reach = fmax(apart ? lower_median(work, apart) : 0, box_size(task));
 
     v->far = NEW(v->arena, bool, s->joint_count);
@@ -253,6 +334,23 @@ static void simulate(design_view *v, int driver, int samples) {
         v->stroke_end = v->motion->samples - 1;
 }
 
+static void simulate_evenly(design_view *v, int driver) {
+    simulate(v, driver, CIRCUIT_SAMPLES);
+    /* The stroke may be a sliver of the circuit, and it is what people watch. */
+    const int own = v->stroke_end - (v->linkage->positions - 1);
+    if (own < STROKE_SAMPLES)
+        simulate(v, driver,
+                 (int)fmin(MOST_SAMPLES, CIRCUIT_SAMPLES * STROKE_SAMPLES / fmax(own, 1)));
+    choose_frame(v);
+}
+
+static int driver_index(const design_view *v) {
+    int index = 0;
+    while (v->linkage->model->linkage.drivers[index] != v->driver)
+        index++;
+    return index;
+}
+
 const design_view *design_view_create(const linkage_view *s, const lockstep_design *design) {
     if (!design->task || !design->values)
         arena_fail(s->arena, LOCKSTEP_BAD_INPUT, "the design lacks its task or its values");
@@ -266,41 +364,46 @@ const design_view *design_view_create(const linkage_view *s, const lockstep_desi
                        .task_number = design->task_number,
                        .defect = design->defect,
                        .values = design->values,
-                       .task = design->task};
-    simulate(v, driver, CIRCUIT_SAMPLES); /* which refuses a driver that the linkage lacks */
+                       .task = design->task,
+                       .scale = 1,
+                       .layered = NEW(s->arena, const struct layered_design *, 1)};
+    simulate_evenly(v, driver); /* which refuses a driver that the linkage lacks */
     v->driver = s->model->linkage.drivers[driver];
-    /* The stroke may be a sliver of the circuit, and it is what people watch. */
-    const int own = v->stroke_end - (s->positions - 1);
-    if (own < STROKE_SAMPLES)
-        simulate(v, driver,
-                 (int)fmin(MOST_SAMPLES, CIRCUIT_SAMPLES * STROKE_SAMPLES / fmax(own, 1)));
-    choose_frame(v);
     return v;
 }
 
-/* Gift wrapping, which passes over points that repeat or lie along an edge. */
-int convex_hull(plane_point *points, int count) {
-    bounding_box all = EMPTY_BOX;
-    int next = 0;
-    for (int i = 0; i < count; i++) {
-        box_include(&all, points[i]);
-        if (creal(points[i] * OBLIQUE) < creal(points[next] * OBLIQUE))
-            next = i;
-    }
-    const double slack = COINCIDENT * box_size(all);
-    int corners = 0;
-    do {
-        const plane_point here = points[next];
-        points[next] = points[corners];
-        points[corners++] = here;
-        next = 0;
-        for (int i = corners; i < count; i++) {
-            const plane_point best = points[next] - here, other = points[i] - here;
-            const double side = cimag(conj(best) * other);
-            const bool in_line = fabs(side) <= slack * fmax(cabs(best), cabs(other));
-            if (in_line ? cabs(other) > cabs(best) + slack : side < 0)
-                next = i;
-        }
-    } while (next != 0);
-    return corners;
+static double wanted_scale(const design_view *v) {
+    const export_settings *settings = v->linkage->settings;
+    if (!(settings->ground_length > 0))
+        return settings->scale > 0 ? settings->scale : 1;
+    const model_linkage *linkage = &v->linkage->model->linkage;
+    const int from = ground_pin(linkage, 0), to = ground_pin(linkage, 1);
+    if (view_coincide(v, view_place(v, 0, from), view_place(v, 0, to)))
+        arena_fail(v->arena, LOCKSTEP_BAD_INPUT,
+                   "the ground's pins %s and %s coincide, so no scale gives it a length",
+                   joint_name(v->linkage, from), joint_name(v->linkage, to));
+    return settings->ground_length / cabs(view_place(v, 0, to) - view_place(v, 0, from));
+}
+
+const design_view *view_to_scale(const design_view *v) {
+    const double scale = v->scale == 1 ? wanted_scale(v) : 1;
+    if (scale == 1)
+        return v;
+    double *values = COPY(v->arena, v->values, v->linkage->column_count);
+    for (int i = 0; i < 2 * v->linkage->joint_count; i++)
+        values[i] *= scale;
+    design_view *scaled = COPY(v->arena, v, 1);
+    scaled->values = values;
+    scaled->scale = scale;
+    scaled->layered = NEW(v->arena, const struct layered_design *, 1);
+    simulate_evenly(scaled, driver_index(v));
+    return scaled;
+}
+
+const design_view *view_resample(arena *a, const design_view *v, int times) {
+    design_view *finer = COPY(a, v, 1);
+    finer->arena = a;
+    simulate(finer, driver_index(v),
+             (int)fmin(MOTION_MOST_SAMPLES, (double)times * v->motion->samples));
+    return finer;
 }

@@ -2,15 +2,12 @@
 #ifndef RUNTIME_EXPORT_DESIGN_VIEW_H
 #define RUNTIME_EXPORT_DESIGN_VIEW_H
 
+#include "runtime/export/shapes.h"
 #include "runtime/synth/motion.h"
 
-#include <complex.h>
 #include <math.h>
 
 #define DEGREES_PER_RADIAN (180 / M_PI)
-
-/* A point of the task's plane. */
-typedef double complex plane_point;
 
 typedef struct bounding_box {
     double left, bottom, right, top;
@@ -26,10 +23,15 @@ typedef struct export_settings {
     const model *model;
     const char *problem, *task_path, *command;
     const char *unit;   /* of length; NULL if it is unknown */
-    double hole, width; /* of the parts; 0 to suit each design */
+    double hole, width, thickness; /* of the parts as they are made; 0 to suit each design */
+    double scale, ground_length;   /* at most one is not 0 */
     const lockstep_constraint *constraints;
     int constraint_count;
+    const geos_library *geos;
 } export_settings;
+
+/* The last constraint with that rule, or NULL. */
+const lockstep_constraint *settings_rule(const export_settings *settings, lockstep_rule rule);
 
 /* What the designs of a run have in common. */
 typedef struct linkage_view {
@@ -56,6 +58,8 @@ int joint_link(const linkage_view *s, int joint, int nth);
 bool joint_is_slider(const linkage_view *s, int joint);
 /* Whether it is a revolute joint between links, and so neither a slider nor a mere point. */
 bool joint_is_pin(const linkage_view *s, int joint);
+/* The nth pin of the ground, or -1. */
+int ground_pin(const model_linkage *linkage, int nth);
 /* A value of a task, or NaN if the problem has no such column or does not read it there. */
 double task_cell(const linkage_view *s, const double *task, int position, int column);
 /* NaN unless the position has a point. */
@@ -69,23 +73,46 @@ typedef struct design_view {
     lockstep_defect defect;
     const double *values;
     const double *task;
+    double scale; /* by which the row's joints have been multiplied, to give those of `values` */
 
     lockstep_motion *motion;
     int stroke_end;    /* the last sample at a position of the task */
     bool *far;         /* [joints]: so far off that a drawing which held it would be unreadable */
     bounding_box near; /* the task, and the stroke of the other joints */
+
+    const struct layered_design **layered; /* where layered_design_of keeps its result */
 } design_view;
 
 /* Simulates a design, whose values and task must outlive the view. */
 const design_view *design_view_create(const linkage_view *s, const lockstep_design *design);
+/* The view at the scale that the settings ask for, which may be `v` itself. */
+const design_view *view_to_scale(const design_view *v);
+/* The same view with about `times` as many samples, in `a`. */
+const design_view *view_resample(arena *a, const design_view *v, int times);
 
 plane_point view_place(const design_view *v, int sample, int joint);
 /* A slider's direction, of length 1. */
 plane_point view_direction(const design_view *v, int sample, int joint);
 /* The task's point. The motion must have a pose. */
 plane_point view_tracer(const design_view *v, int sample);
-/* Where a point of a link at this sample is when the linkage is at its first position. */
-plane_point view_carry_back(const design_view *v, int link, int sample, plane_point p);
+/* Whether the task has a point, and it is on this link. */
+bool view_holds_tracer(const design_view *v, int link);
+/* Whether two points differ by rounding alone. */
+bool view_coincide(const design_view *v, plane_point a, plane_point b);
+
+/* How a link has moved since the first position: it has turned, and its point `from` is at `to`. */
+typedef struct link_pose {
+    plane_point from, to, turn;
+} link_pose;
+
+link_pose view_link_pose(const design_view *v, int link, int sample);
+
+static inline plane_point pose_carry(link_pose pose, plane_point p) {
+    return pose.to + (p - pose.from) * pose.turn;
+}
+
+/* How far a slider has gone along its guide since the first position. */
+double view_slide(const design_view *v, int sample, int joint);
 /* Another joint of the link, apart from `joint`; or -1. */
 int view_neighbour(const design_view *v, int link, int joint);
 /* Whether the circuit passes through a position of the task. */
@@ -95,7 +122,15 @@ bool view_turns_fully(const design_view *v);
  * driver that turns fully, and otherwise over the stroke. */
 void view_travel(const design_view *v, int joint, plane_point ends[2]);
 
-/* Puts the convex hull first, anticlockwise, and returns its number of corners. */
-int convex_hull(plane_point *points, int count);
+/* Where the task's point is on its link, from the joint `from`: `along` the line to the joint `to`,
+ * or along that slider, and `offset` to its left. The task's x axis is at `angle` degrees to that
+ * line, which is NaN if the task has no angle. */
+typedef struct tracer_dimensions {
+    int link, from, to;
+    double along, offset, angle;
+} tracer_dimensions;
+
+/* The motion must have a pose. */
+tracer_dimensions view_tracer_dimensions(const design_view *v);
 
 #endif

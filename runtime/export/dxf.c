@@ -1,29 +1,26 @@
 /* A design's links as flat parts at true scale, in DXF release 12, which every cutter reads.
- * Each part is turned to lie along x, never mirrored, and set above the one before. */
+ * Each part is turned to lie along x, never mirrored, and set above the one before. To their right
+ * they are shown assembled. */
 #include "runtime/export/escape.h"
 #include "runtime/export/export.h"
+#include "runtime/export/layers.h"
 #include "support/decimal.h"
-#include "support/notes.h"
 
 #include <string.h>
-
-/* A slider's block is as wide as a link, and this many times as long. */
-#define BLOCK_LENGTH 2.0
 
 static const struct {
     const char *name;
     int colour;
-} layers[] = {{"OUTLINE", 7}, {"HOLES", 1}, {"MARKS", 3}};
+} layers[] = {{"OUTLINE", 7}, {"HOLES", 1}, {"MARKS", 3}, {"ASSEMBLY", 5}};
 
-enum { OUTLINE, HOLES, MARKS };
+enum { OUTLINE, HOLES, MARKS, ASSEMBLY };
 
 typedef struct dxf_sheet {
     text *to;
-    const design_view *view;
-    double hole, width;
-    /* A point p of the part in hand goes to (p - origin) * turn + shift. */
-    plane_point origin, turn, shift;
-    double top; /* of the parts so far */
+    const layered_design *design;
+    const part_set *set;
+    plane_point turn, shift; /* a point p of the part in hand goes to p * turn + shift */
+    double top, right;       /* of the parts so far, with their labels */
 } dxf_sheet;
 
 /* ---- Entities ---- */
@@ -58,13 +55,6 @@ static void put_vertex(text *to, int layer, plane_point p, double sweep) {
         put_number(to, 42, tan(sweep / 4));
 }
 
-static void put_polygon(text *to, int layer, const plane_point *corners, int count) {
-    begin_loop(to, layer);
-    for (int i = 0; i < count; i++)
-        put_vertex(to, layer, corners[i], 0);
-    begin_entity(to, "SEQEND", layer);
-}
-
 static void put_circle(text *to, int layer, plane_point centre, double diameter) {
     begin_entity(to, "CIRCLE", layer);
     put_point(to, 10, centre);
@@ -77,8 +67,8 @@ static void put_line(text *to, plane_point from, plane_point end) {
     put_point(to, 11, end);
 }
 
-static void put_text(text *to, plane_point at, double height, const char *words) {
-    begin_entity(to, "TEXT", MARKS);
+static void put_text(text *to, int layer, plane_point at, double height, const char *words) {
+    begin_entity(to, "TEXT", layer);
     put_point(to, 10, at);
     put_number(to, 40, height);
     text_print(to, "  1\n");
@@ -86,200 +76,179 @@ static void put_text(text *to, plane_point at, double height, const char *words)
     text_print(to, "\n");
 }
 
-/* The outline at a distance `radius` round a convex polygon. */
-static void put_rounded(text *to, const plane_point *hull, int count, double radius) {
-    if (count == 1) {
-        put_circle(to, OUTLINE, hull[0], 2 * radius);
+/* ---- Shapes ---- */
+
+static plane_point on_sheet(const dxf_sheet *s, plane_point p) {
+    return p * s->turn + s->shift;
+}
+
+static void put_rectangle(const dxf_sheet *s, int layer, const plane_point corners[4]) {
+    begin_loop(s->to, layer);
+    for (int i = 0; i < 4; i++)
+        put_vertex(s->to, layer, on_sheet(s, corners[i]), 0);
+    begin_entity(s->to, "SEQEND", layer);
+}
+
+/* The corner of the core round which a vertex of the outline lies. */
+static plane_point centre_of(const flat_part *p, int vertex) {
+    const plane_point at = p->outline.points[vertex % p->outline.count];
+    plane_point nearest = p->core.points[0];
+    for (int i = 1; i < p->core.count; i++)
+        nearest = cabs(p->core.points[i] - at) < cabs(nearest - at) ? p->core.points[i] : nearest;
+    return nearest;
+}
+
+/* The angle that the side after a vertex turns through about its corner, or 0 if it is straight. */
+static double side_sweep(const flat_part *p, int vertex) {
+    const plane_point centre = centre_of(p, vertex), *at = p->outline.points;
+    const int n = p->outline.count;
+    return centre != centre_of(p, vertex + 1)
+               ? 0
+               : carg((at[(vertex + 1) % n] - centre) / (at[vertex % n] - centre));
+}
+
+/* Each run of short sides round a corner is written as the one arc that it stands for. */
+static void put_outline(const dxf_sheet *s, int layer, const flat_part *p) {
+    if (p->slider >= 0) {
+        put_rectangle(s, layer, p->core.points);
         return;
     }
-    begin_loop(to, OUTLINE);
-    for (int i = 0; i < count; i++) {
-        const plane_point in = hull[i] - hull[(i + count - 1) % count];
-        const plane_point out = hull[(i + 1) % count] - hull[i];
-        put_vertex(to, OUTLINE, hull[i] - I * radius * in / cabs(in), fabs(carg(out / in)));
-        put_vertex(to, OUTLINE, hull[i] - I * radius * out / cabs(out), 0);
+    const int n = p->outline.count;
+    int first = 0;
+    while (first < n && side_sweep(p, first) != 0)
+        first++;
+    if (first == n) {
+        put_circle(s->to, layer, on_sheet(s, centre_of(p, 0)), 2 * p->radius);
+        return;
     }
-    begin_entity(to, "SEQEND", OUTLINE);
+    begin_loop(s->to, layer);
+    for (int i = first, next; i < first + n; i = next) {
+        double sweep = side_sweep(p, i);
+        for (next = i + 1; sweep != 0 && side_sweep(p, next) != 0; next++)
+            sweep += side_sweep(p, next);
+        put_vertex(s->to, layer, on_sheet(s, p->outline.points[i % n]), sweep);
+    }
+    begin_entity(s->to, "SEQEND", layer);
 }
 
 /* ---- Parts ---- */
 
-static plane_point on_sheet(const dxf_sheet *s, plane_point p) {
-    return (p - s->origin) * s->turn + s->shift;
+static void put_label(const dxf_sheet *s, int layer, plane_point at, const char *words) {
+    put_text(s->to, layer, at + s->set->hole * CMPLX(0.65, -0.3), 0.6 * s->set->hole, words);
 }
 
-static bool is_guide(const dxf_sheet *s, int link, int joint) {
-    return joint_link(s->view->linkage, joint, 0) == link;
-}
-
-/* A slider's slot in its guide, or its block. */
-static void slider_corners(const dxf_sheet *s, int link, int joint, plane_point corners[4]) {
-    plane_point ends[2] = {view_place(s->view, 0, joint), view_place(s->view, 0, joint)};
-    if (is_guide(s, link, joint))
-        view_travel(s->view, joint, ends);
-    const plane_point half = view_direction(s->view, 0, joint) * s->width / 2;
-    corners[0] = on_sheet(s, ends[0] - (BLOCK_LENGTH + I) * half);
-    corners[1] = on_sheet(s, ends[1] + (BLOCK_LENGTH - I) * half);
-    corners[2] = on_sheet(s, ends[1] + (BLOCK_LENGTH + I) * half);
-    corners[3] = on_sheet(s, ends[0] - (BLOCK_LENGTH - I) * half);
-}
-
-static bool holds_tracer(const design_view *v, int link) {
-    return v->linkage->links[link].carries_task && v->motion->pose;
-}
-
-/* The slider of a link that is nothing but a block with a pin through it; or -1. */
-static int bare_block(const dxf_sheet *s, int link) {
-    const design_view *v = s->view;
-    const model_link *l = &v->linkage->links[link];
-    int slider = -1;
-    for (int i = 0; i < l->joint_count; i++) {
-        if (!joint_is_slider(v->linkage, l->joints[i]))
-            continue;
-        if (slider >= 0 || is_guide(s, link, l->joints[i]))
-            return -1;
-        slider = l->joints[i];
-    }
-    const bool bare = slider >= 0 && view_neighbour(v, link, slider) < 0;
-    return bare && !holds_tracer(v, link) ? slider : -1;
-}
-
-/* The points that the part must surround. Returns how many. */
-static int part_points(const dxf_sheet *s, int link, plane_point *points) {
-    const design_view *v = s->view;
-    const model_link *l = &v->linkage->links[link];
-    int count = 0;
-    for (int i = 0; i < l->joint_count; i++) {
-        if (joint_is_slider(v->linkage, l->joints[i])) {
-            slider_corners(s, link, l->joints[i], points + count);
-            count += 4;
-        } else {
-            points[count++] = on_sheet(s, view_place(v, 0, l->joints[i]));
-        }
-    }
-    if (holds_tracer(v, link))
-        points[count++] = on_sheet(s, view_tracer(v, 0));
-    return count;
-}
-
-/* Lays the link's slider, or else its longest span between joints, along x. */
-static void turn_part(dxf_sheet *s, int link) {
-    const design_view *v = s->view;
-    const model_link *l = &v->linkage->links[link];
-    plane_point along = 0;
-    for (int i = 0; i < l->joint_count; i++) {
-        if (joint_is_slider(v->linkage, l->joints[i])) {
-            along = view_direction(v, 0, l->joints[i]);
-            break;
-        }
-        for (int before = 0; before < i; before++) {
-            const plane_point span =
-                view_place(v, 0, l->joints[i]) - view_place(v, 0, l->joints[before]);
-            along = cabs(span) > cabs(along) ? span : along;
-        }
-    }
-    s->origin = view_place(v, 0, l->joints[0]);
-    s->turn = along == 0 ? 1 : conj(along) / cabs(along);
-    s->shift = 0;
-}
-
-static void put_label(const dxf_sheet *s, plane_point at, const char *words) {
-    put_text(s->to, at + s->hole * CMPLX(0.65, -0.3), 0.6 * s->hole, words);
+static const char *hole_label(const dxf_sheet *s, const part_hole *h) {
+    return h->joint == TASK_HOLE ? "task" : joint_name(s->set->view->linkage, h->joint);
 }
 
 /* A cross, with one arm `reach` times as long as the others. */
 static void put_cross(const dxf_sheet *s, plane_point at, plane_point along, double reach) {
-    const plane_point arm = along * s->turn * s->hole / 2;
+    const plane_point arm = along * s->set->hole / 2;
     put_line(s->to, at - arm, at + reach * arm);
     put_line(s->to, at - I * arm, at + I * arm);
 }
 
-static void put_features(const dxf_sheet *s, int link) {
-    const design_view *v = s->view;
-    const model_link *l = &v->linkage->links[link];
+static void put_slider(const dxf_sheet *s, int layer, const part_rectangle *r) {
+    put_rectangle(s, layer, r->corners);
+    put_label(s, MARKS, on_sheet(s, r->corners[3]) + I * s->set->hole / 2,
+              joint_name(s->set->view->linkage, r->joint));
+}
+
+/* The link's mere points, and the task's frame. */
+static void put_crosses(const dxf_sheet *s, const flat_part *p) {
+    const design_view *v = s->set->view;
+    const model_link *l = &v->linkage->links[p->link];
+    const bool traces = view_holds_tracer(v, p->link);
     for (int i = 0; i < l->joint_count; i++) {
         const int joint = l->joints[i];
-        plane_point at = on_sheet(s, view_place(v, 0, joint)), corners[4];
-        if (joint_is_slider(v->linkage, joint)) {
-            if (bare_block(s, link) >= 0)
-                continue;
-            slider_corners(s, link, joint, corners);
-            put_polygon(s->to, is_guide(s, link, joint) ? HOLES : MARKS, corners, 4);
-            at = corners[3] + I * s->hole / 2;
-        } else if (joint_is_pin(v->linkage, joint)) {
-            put_circle(s->to, HOLES, at, s->hole);
-        } else {
-            put_cross(s, at, conj(s->turn), 1);
-        }
-        put_label(s, at, joint_name(v->linkage, joint));
+        const plane_point place = view_place(v, 0, joint), at = on_sheet(s, part_own(p, place));
+        if (joint_is_slider(v->linkage, joint) || joint_is_pin(v->linkage, joint))
+            continue;
+        put_cross(s, at, 1, 1);
+        const bool labelled = traces && view_coincide(v, place, view_tracer(v, 0));
+        put_label(s, MARKS, at + labelled * I * 0.8 * s->set->hole, joint_name(v->linkage, joint));
     }
-    if (holds_tracer(v, link)) {
+    if (traces) {
         const bool angled = !isnan(task_cell(v->linkage, v->task, 0, v->linkage->angle));
-        put_cross(s, on_sheet(s, view_tracer(v, 0)),
-                  cexp(I * v->motion->pose[2] / DEGREES_PER_RADIAN), angled ? 2.5 : 1);
+        put_cross(s, on_sheet(s, part_own(p, view_tracer(v, 0))),
+                  cexp(I * v->motion->pose[2] / DEGREES_PER_RADIAN) * conj(p->along),
+                  angled ? 2.5 : 1);
     }
 }
 
-static void put_part(dxf_sheet *s, int link) {
-    const linkage_view *all = s->view->linkage;
-    plane_point *points = NEW(s->to->arena, plane_point, 4 * all->links[link].joint_count + 1);
-    turn_part(s, link);
+static const char *describe_layer(const dxf_sheet *s, const flat_part *p) {
+    const layered_design *d = s->design;
+    arena *a = s->to->arena;
+    const int own = d->layers[p->link];
+    if (d->found != LOCKSTEP_ANSWER_YES)
+        return "no layer";
+    const int guide = p->slider < 0 ? own : d->layers[joint_link(s->set->view->linkage, p->slider, 0)];
+    if (own == guide)
+        return arena_format(a, "layer %d", own);
+    return arena_format(a, "from layer %d to its plate in %d", guide, own);
+}
+
+/* Returns about how far right the words reach. */
+static double put_caption(dxf_sheet *s, double height, const char *words) {
+    put_text(s->to, MARKS, CMPLX(0, s->top + height / 2), height, words);
+    s->top += 1.5 * height;
+    return height * (double)strlen(words);
+}
+
+static void put_part(dxf_sheet *s, const flat_part *p) {
+    const double hole = s->set->hole, width = s->set->width;
     bounding_box extent = EMPTY_BOX;
-    for (int i = 0, count = part_points(s, link, points); i < count; i++)
-        box_include(&extent, points[i]);
-    s->shift = CMPLX(s->width / 2 - extent.left, s->top + s->width / 2 - extent.bottom);
-    s->top += extent.top - extent.bottom + s->width;
+    for (int i = 0; i < p->core.count; i++)
+        box_include(&extent, p->core.points[i]);
+    s->turn = 1;
+    s->shift = CMPLX(width / 2 - extent.left, s->top + width / 2 - extent.bottom);
+    s->top += extent.top - extent.bottom + width;
+    s->right = fmax(s->right, extent.right - extent.left + width);
 
-    const int block = bare_block(s, link);
-    if (block >= 0) {
-        slider_corners(s, link, block, points);
-        put_polygon(s->to, OUTLINE, points, 4);
-    } else {
-        put_rounded(s->to, points, convex_hull(points, part_points(s, link, points)), s->width / 2);
+    put_outline(s, OUTLINE, p);
+    for (const part_hole *h = p->holes; h < p->holes + p->hole_count; h++) {
+        put_circle(s->to, HOLES, on_sheet(s, h->centre), hole);
+        put_label(s, MARKS, on_sheet(s, h->centre), hole_label(s, h));
     }
-    put_features(s, link);
-    put_text(s->to, CMPLX(0, s->top + s->hole / 2), s->hole, all->link_names[link]);
-    s->top += s->hole * 1.5 + s->width / 2;
+    for (int i = 0; i < p->slot_count; i++)
+        put_slider(s, HOLES, &p->slots[i]);
+    for (int i = 0; i < p->seat_count; i++)
+        put_slider(s, MARKS, &p->seats[i]);
+    if (p < s->set->parts + s->set->view->linkage->link_count)
+        put_crosses(s, p);
+    s->right = fmax(s->right, put_caption(s, 0.6 * hole, describe_layer(s, p)));
+    s->right = fmax(s->right, put_caption(s, hole, p->name));
+    s->top += width / 2;
 }
 
-/* ---- Sizes ---- */
+/* ---- The assembly ---- */
 
-/* The least distance between two holes of one part. */
-static double closest_holes(const design_view *v) {
-    double closest = INFINITY;
-    for (int k = 0; k < v->linkage->link_count; k++) {
-        const model_link *l = &v->linkage->links[k];
-        for (int i = 0; i < l->joint_count; i++)
-            for (int before = 0; before < i; before++) {
-                const int a = l->joints[i], b = l->joints[before];
-                const double span = cabs(view_place(v, 0, a) - view_place(v, 0, b));
-                if (joint_is_pin(v->linkage, a) && joint_is_pin(v->linkage, b) && span > 0)
-                    closest = fmin(closest, span);
-            }
+static void put_assembly(dxf_sheet *s) {
+    const part_set *set = s->set;
+    const flat_part *end = set->parts + set->count;
+    bounding_box extent = EMPTY_BOX;
+    for (const flat_part *p = set->parts; p < end; p++)
+        for (int i = 0; i < p->outline.count; i++)
+            box_include(&extent, part_place(p, p->outline.points[i]));
+    const double left = s->right + 2 * set->width;
+    for (const flat_part *p = set->parts; p < end; p++) {
+        s->turn = p->along;
+        s->shift = p->origin - CMPLX(extent.left, extent.bottom) + left;
+        put_outline(s, ASSEMBLY, p);
+        for (int i = 0; i < p->slot_count; i++)
+            put_rectangle(s, ASSEMBLY, p->slots[i].corners);
+        for (const part_hole *h = p->holes; h < p->holes + p->hole_count; h++) {
+            if (h->joint != TASK_HOLE && joint_link(set->view->linkage, h->joint, 0) != p->link)
+                continue;
+            put_circle(s->to, ASSEMBLY, on_sheet(s, h->centre), set->hole);
+            put_label(s, ASSEMBLY, on_sheet(s, h->centre), hole_label(s, h));
+        }
     }
-    return closest;
+    put_text(s->to, ASSEMBLY, CMPLX(left, extent.top - extent.bottom + set->hole), set->hole,
+             "assembly, not for cutting");
 }
 
-/* The largest of 1, 2 and 5 times a power of ten that is at most `size`. */
-static double round_size(double size) {
-    const double decade = pow(10, floor(log10(size)));
-    return decade * (size >= 5 * decade ? 5 : size >= 2 * decade ? 2 : 1);
-}
-
-static double hole_diameter(const design_view *v) {
-    const export_settings *s = v->linkage->settings;
-    if (s->hole > 0)
-        return s->hole;
-    return round_size(
-        fmin(closest_holes(v) / 4, s->width > 0 ? s->width / 2 : box_size(v->near) / 40));
-}
-
-void export_check_holes(const design_view *v, const lockstep_listener *listener) {
-    if (hole_diameter(v) >= closest_holes(v))
-        listener_tell(listener, true,
-                      "holes of diameter %g run into each other: two on one link are %.4g apart",
-                      hole_diameter(v), closest_holes(v));
-}
+/* ---- The file ---- */
 
 /* DXF's number for a unit of length, or 0 for none. */
 static int unit_code(const char *unit) {
@@ -292,8 +261,8 @@ static int unit_code(const char *unit) {
 }
 
 void export_dxf(text *to, const design_view *v) {
-    dxf_sheet s = {.to = to, .view = v, .hole = hole_diameter(v)};
-    s.width = v->linkage->settings->width > 0 ? v->linkage->settings->width : 3 * s.hole;
+    const layered_design *d = layered_design_of(v);
+    dxf_sheet s = {.to = to, .design = d, .set = d->set};
     text_print(to, "  0\nSECTION\n  2\nHEADER\n  9\n$ACADVER\n  1\nAC1009\n");
     text_print(to, "  9\n$INSUNITS\n 70\n%d\n  0\nENDSEC\n", unit_code(v->linkage->settings->unit));
     text_print(to, "  0\nSECTION\n  2\nTABLES\n  0\nTABLE\n  2\nLTYPE\n 70\n1\n"
@@ -304,7 +273,8 @@ void export_dxf(text *to, const design_view *v) {
         text_print(to, "  0\nLAYER\n  2\n%s\n 70\n0\n 62\n%d\n  6\nCONTINUOUS\n", layers[i].name,
                    layers[i].colour);
     text_print(to, "  0\nENDTAB\n  0\nENDSEC\n  0\nSECTION\n  2\nENTITIES\n");
-    for (int link = 0; link < v->linkage->link_count; link++)
-        put_part(&s, link);
+    for (int i = 0; i < d->set->count; i++)
+        put_part(&s, &d->set->parts[i]);
+    put_assembly(&s);
     text_print(to, "  0\nENDSEC\n  0\nEOF\n");
 }

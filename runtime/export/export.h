@@ -1,4 +1,4 @@
-/* One design as JSON, SVG or DXF. */
+/* One design as JSON, SVG, DXF or STL. */
 #ifndef RUNTIME_EXPORT_EXPORT_H
 #define RUNTIME_EXPORT_EXPORT_H
 
@@ -17,12 +17,11 @@ void export_constrain(arena *a, export_settings *settings, const lockstep_constr
 void export_design(text *to, const export_settings *settings, const lockstep_design *design,
                    lockstep_format format, const lockstep_listener *listener);
 
-/* Each appends a whole file, in the C locale. */
+/* Each appends a whole file, in the C locale. The JSON is at the view's own scale, and the others
+ * are at that of the settings. */
 void export_json(text *to, const design_view *v);
 void export_svg(text *to, const design_view *v);
 void export_dxf(text *to, const design_view *v);
-
-/* Warns if the holes that were asked for run into each other. */
-void export_check_holes(const design_view *v, const lockstep_listener *listener);
+void export_stl(text *to, const design_view *v);
 
 #endif

@@ -1,6 +1,7 @@
 /* A design as JSON, with all that it takes to rebuild it. docs/report.md lists the fields. */
 #include "runtime/export/export.h"
 #include "runtime/export/json_values.h"
+#include "runtime/export/layers.h"
 #include "runtime/synth/columns.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -50,6 +51,7 @@ static json_t *describe_length(const design_view *v, int from, int to) {
 static json_t *describe_links(const design_view *v) {
     arena *a = v->arena;
     const linkage_view *s = v->linkage;
+    const layered_design *d = layered_design_of(v);
     json_t *links = json_make(a, "[]");
     for (int k = 0; k < s->link_count; k++) {
         const model_link *l = &s->links[k];
@@ -68,8 +70,9 @@ static json_t *describe_links(const design_view *v) {
         if (l->column >= 0)
             json_push(a, carries, json_text(a, s->model->task.columns[l->column]));
         json_push(a, links,
-                  json_make(a, "{sO sO sO sO}", "name", json_text(a, s->link_names[k]), "joints",
-                            joints, "lengths", lengths, "carries", carries));
+                  json_make(a, "{sO sO sO sO sO}", "name", json_text(a, s->link_names[k]), "joints",
+                            joints, "lengths", lengths, "carries", carries, "layer",
+                            d->found == LOCKSTEP_ANSWER_YES ? json_whole(a, d->layers[k]) : json_null()));
     }
     return links;
 }
@@ -186,6 +189,62 @@ static json_t *describe_task(const design_view *v) {
                      (json_int_t)v->task_number, "positions", positions, "givens", givens);
 }
 
+static json_t *describe_tracer(const design_view *v) {
+    arena *a = v->arena;
+    if (!v->motion->pose)
+        return json_null();
+    const linkage_view *s = v->linkage;
+    const tracer_dimensions d = view_tracer_dimensions(v);
+    const plane_point at = view_tracer(v, 0);
+    json_t *lengths = json_make(a, "[]");
+    for (int i = 0; i < s->links[d.link].joint_count; i++) {
+        const int joint = s->links[d.link].joints[i];
+        if (!joint_is_slider(s, joint))
+            json_push(a, lengths,
+                      json_make(a, "{sO sO}", "from", json_joint(v, joint), "length",
+                                json_number(a, cabs(at - view_place(v, 0, joint)))));
+    }
+    return json_make(a, "{sO sO sO sO sO sO sO sO sO}", "link", json_text(a, s->link_names[d.link]),
+                     "x", json_number(a, creal(at)), "y", json_number(a, cimag(at)), "lengths",
+                     lengths, "from", json_joint(v, d.from), "to", json_joint(v, d.to), "along",
+                     json_number(a, d.along), "offset", json_number(a, d.offset), "angle",
+                     json_number(a, d.angle));
+}
+
+static json_t *describe_parts(const design_view *v) {
+    arena *a = v->arena;
+    const part_set *set = layered_design_of(v)->set;
+    const double scale = v->scale / set->view->scale;
+    json_t *shifts = json_make(a, "{}");
+    for (int j = 0; j < v->linkage->joint_count; j++)
+        if (joint_is_slider(v->linkage, j))
+            json_put(a, shifts, joint_name(v->linkage, j), json_number(a, scale * set->shifts[j]));
+    return json_make(a, "{sO sO sO sO}", "link_width", json_number(a, scale * set->width),
+                     "hole_diameter", json_number(a, scale * set->hole), "thickness",
+                     json_number(a, scale * set->thickness), "block_shifts", shifts);
+}
+
+static json_t *describe_layers(const design_view *v) {
+    static const char *const orders[] = {[LOCKSTEP_ANSWER_UNDECIDED] = "undecided",
+                                         [LOCKSTEP_ANSWER_YES] = "found",
+                                         [LOCKSTEP_ANSWER_NO] = "none"};
+    arena *a = v->arena;
+    const layered_design *d = layered_design_of(v);
+    const double input_scale =
+        joint_is_slider(v->linkage, v->driver) ? v->scale / d->set->view->scale : 1;
+    json_t *causes = json_make(a, "[]");
+    for (const collision *c = d->causes.items; c < d->causes.items + d->causes.count; c++)
+        json_push(a, causes,
+                  json_make(a, "{sO ss sO sO sb}", "part", json_text(a, d->set->parts[c->part].name),
+                            "hits", obstacle_kind_name(c->kind), "name",
+                            json_text(a, obstacle_name(d->set, c)), "input",
+                            json_number(a, input_scale * c->input), "certain", c->certain));
+    return json_make(a, "{ss ss sO sb sO}", "order", orders[d->found], "sweep",
+                     d->whole_turn ? "turn" : "stroke", "count",
+                     d->found == LOCKSTEP_ANSWER_YES ? json_whole(a, d->count) : json_null(),
+                     "fewest", d->fewest, "collisions", causes);
+}
+
 void export_json(text *to, const design_view *v) {
     arena *a = v->arena;
     const linkage_view *s = v->linkage;
@@ -202,6 +261,10 @@ void export_json(text *to, const design_view *v) {
     json_put(a, all, "driver", describe_driver(v));
     json_put(a, all, "positions", describe_positions(v));
     json_put(a, all, "task", describe_task(v));
+    json_put(a, all, "task_point", describe_tracer(v));
+    json_put(a, all, "scale", json_number(a, v->scale));
+    json_put(a, all, "parts", describe_parts(v));
+    json_put(a, all, "layers", describe_layers(v));
     append_json(to, all, JSON_INDENT(2));
     text_print(to, "\n");
 }

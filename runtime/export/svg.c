@@ -1,13 +1,17 @@
-/* A drawing of a design at its first position, with its task, its curve and its dimensions.
- * Styles are attributes, because some drawing programs ignore style sheets. */
+/* A drawing of a design at its first position, with its task, its curve, its constraints'
+ * regions and its dimensions. Styles are attributes, because some drawing programs ignore style sheets. */
 #include "runtime/export/escape.h"
 #include "runtime/export/export.h"
+#include "runtime/export/layers.h"
 #include "runtime/synth/columns.h"
 
 #include <inttypes.h>
 
 /* The picture is on the left of the page, and the dimensions are on its right. */
 enum { PICTURE_WIDTH = 760, PAGE_WIDTH = 1020, HEIGHT = 640, MARGIN = 64, LINE_HEIGHT = 19 };
+
+/* The picture may be so many times the size of the linkage, to take in the regions. */
+#define MOST_WIDENING 2.5
 
 #define INK "#1c2430"
 #define FAINT "#8a94a3"
@@ -16,6 +20,7 @@ enum { PICTURE_WIDTH = 760, PAGE_WIDTH = 1020, HEIGHT = 640, MARGIN = 64, LINE_H
 typedef struct svg_drawing {
     text *to;
     const design_view *view;
+    const layered_design *built;
     plane_point centre;
     double scale;
     int line; /* the next one of the dimensions */
@@ -27,6 +32,12 @@ static plane_point on_page(const svg_drawing *d, plane_point p) {
 
 static plane_point joint_on_page(const svg_drawing *d, int sample, int joint) {
     return on_page(d, view_place(d->view, sample, joint));
+}
+
+/* The same, but for a slider it is where its block is, which may be farther along the guide. */
+static plane_point block_on_page(const svg_drawing *d, int sample, int joint) {
+    return on_page(d, view_place(d->view, sample, joint) +
+                          d->built->set->shifts[joint] * view_direction(d->view, sample, joint));
 }
 
 static bool is_in_picture(plane_point p, double inset) {
@@ -74,7 +85,9 @@ static void put_slider(const svg_drawing *d, int joint) {
     plane_point ends[2];
     view_travel(d->view, joint, ends);
     const plane_point along = conj(view_direction(d->view, 0, joint));
-    const plane_point at = joint_on_page(d, 0, joint), corner = CMPLX(18, 10);
+    const plane_point at = block_on_page(d, 0, joint), corner = CMPLX(18, 10);
+    for (int end = 0; end < 2; end++)
+        ends[end] += d->built->set->shifts[joint] * conj(along);
     put_path(d, (plane_point[]){on_page(d, ends[0]) - 28 * along, on_page(d, ends[1]) + 28 * along},
              2, "", "stroke=\"" FAINT "\" stroke-width=\"4\"");
     put_path(d,
@@ -89,8 +102,8 @@ static void put_link(const svg_drawing *d, int link, int sample, bool is_ghost) 
     plane_point *points = NEW(d->to->arena, plane_point, l->joint_count + 1);
     int count = 0;
     for (; count < l->joint_count; count++)
-        points[count] = joint_on_page(d, sample, l->joints[count]);
-    if (l->carries_task && v->motion->pose)
+        points[count] = block_on_page(d, sample, l->joints[count]);
+    if (view_holds_tracer(v, link))
         points[count++] = on_page(d, view_tracer(v, sample));
     const char *colour = l->carries_task ? "#2563c9" : "#566274";
     if (link == joint_link(v->linkage, v->driver, 1))
@@ -98,7 +111,9 @@ static void put_link(const svg_drawing *d, int link, int sample, bool is_ghost) 
     char *style = arena_format(d->to->arena, "fill=\"%s\" fill-opacity=\"%g\" stroke=\"%s\" %s",
                                colour, is_ghost ? 0 : 0.12, colour,
                                is_ghost ? "stroke-opacity=\"0.3\"" : "stroke-width=\"5\"");
-    put_path(d, points, convex_hull(points, count), "Z", style);
+    const contour hull =
+        shape_hull(d->to->arena, v->linkage->settings->geos, (contour){count, points}, 0);
+    put_path(d, hull.points, hull.count, "Z", style);
 }
 
 /* A joint outside the picture is named where one of its links leaves it. */
@@ -106,7 +121,7 @@ static void put_far_joint(const svg_drawing *d, int joint) {
     const design_view *v = d->view;
     const int link = joint_link(v->linkage, joint, joint_link(v->linkage, joint, 1) >= 0);
     const int near = view_neighbour(v, link, joint);
-    const plane_point end = joint_on_page(d, 0, joint);
+    const plane_point end = block_on_page(d, 0, joint);
     plane_point at = near < 0 ? end : joint_on_page(d, 0, near);
     if (!is_in_picture(at, 0))
         at = on_page(d, d->centre);
@@ -120,7 +135,7 @@ static void put_far_joint(const svg_drawing *d, int joint) {
 
 static void put_joint(const svg_drawing *d, int joint) {
     const linkage_view *s = d->view->linkage;
-    const plane_point at = joint_on_page(d, 0, joint);
+    const plane_point at = block_on_page(d, 0, joint);
     if (!is_in_picture(at, 0)) {
         put_far_joint(d, joint);
         return;
@@ -162,9 +177,96 @@ static void put_position(const svg_drawing *d, int position) {
              arena_format(d->to->arena, "%d", position + 1));
 }
 
+/* ---- Regions ---- */
+
+/* A circle has its centre alone. The task's frame is scaled with the design. */
+static contour region_corners(const design_view *v, const lockstep_region *r) {
+    const double *n = r->numbers;
+    contour c = {r->shape == LOCKSTEP_BOX ? 4 : r->count / 2, NEW(v->arena, plane_point, r->count)};
+    for (int i = 0; i < c.count; i++)
+        c.points[i] = v->scale * (r->shape == LOCKSTEP_BOX ? CMPLX(n[(i + 1) & 2], n[1 + (i & 2)])
+                                                           : CMPLX(n[2 * i], n[2 * i + 1]));
+    return c;
+}
+
+static double region_radius(const design_view *v, const lockstep_region *r) {
+    return r->shape == LOCKSTEP_CIRCLE ? v->scale * r->numbers[2] : 0;
+}
+
+/* A region is framed with the linkage unless it would make that much smaller. */
+static bounding_box frame_with_regions(const design_view *v) {
+    const export_settings *s = v->linkage->settings;
+    bounding_box frame = v->near;
+    for (int k = 0; k < s->constraint_count; k++)
+        for (int i = 0; i < s->constraints[k].region_count; i++) {
+            const lockstep_region *r = &s->constraints[k].regions[i];
+            const contour c = region_corners(v, r);
+            bounding_box wider = frame;
+            for (int j = 0; j < c.count; j++) {
+                box_include(&wider, c.points[j] - region_radius(v, r) * CMPLX(1, 1));
+                box_include(&wider, c.points[j] + region_radius(v, r) * CMPLX(1, 1));
+            }
+            frame = box_size(wider) <= MOST_WIDENING * box_size(v->near) ? wider : frame;
+        }
+    return frame;
+}
+
+/* Returns its top left corner on the page. */
+static plane_point put_region(const svg_drawing *d, const lockstep_region *r, link_pose pose,
+                              const char *style) {
+    const contour c = region_corners(d->view, r);
+    const double radius = region_radius(d->view, r) * d->scale;
+    bounding_box extent = EMPTY_BOX;
+    for (int i = 0; i < c.count; i++) {
+        c.points[i] = on_page(d, pose_carry(pose, c.points[i]));
+        box_include(&extent, c.points[i] - radius * CMPLX(0.7, 0.7));
+    }
+    if (r->shape == LOCKSTEP_CIRCLE)
+        put_circle(d, c.points[0], radius, style);
+    else
+        put_path(d, c.points, c.count, "Z", style);
+    return CMPLX(extent.left, extent.bottom);
+}
+
+static const char *region_caption(arena *a, const lockstep_constraint *c) {
+    if (c->rule == LOCKSTEP_OUTLINE)
+        return "outline";
+    if (!c->joints && c->swept)
+        return c->rule == LOCKSTEP_INSIDE ? "envelope" : "avoid";
+    return arena_format(a, "%s %s", c->joints ? c->joints : "all",
+                        c->rule == LOCKSTEP_INSIDE ? "in" : "out");
+}
+
+/* An outline that moves with the task is also shown faintly at the later positions. */
+static void put_regions(const svg_drawing *d, const lockstep_constraint *c) {
+    const design_view *v = d->view;
+    arena *a = d->to->arena;
+    const bool moves = c->rule == LOCKSTEP_OUTLINE && v->motion->pose;
+    const char *colour = c->rule == LOCKSTEP_OUTSIDE ? "#c23b3b" : moves ? "#7a4bc2" : "#3f8f4f";
+    const char *style = arena_format(
+        a, "class=\"region\" fill=\"%s\" fill-opacity=\"%g\" stroke=\"%s\"%s", colour,
+        c->rule == LOCKSTEP_INSIDE ? 0.04 : 0.14, colour, moves ? "" : " stroke-dasharray=\"6 4\"");
+    const char *ghost = arena_format(a, "fill=\"none\" stroke=\"%s\" stroke-opacity=\"0.3\"", colour);
+    for (const lockstep_region *r = c->regions; r < c->regions + c->region_count; r++) {
+        for (int p = 1; moves && p < v->linkage->positions; p++)
+            if (view_reaches(v, p))
+                put_region(d, r,
+                           view_link_pose(v, v->linkage->mechanism->task_link, v->motion->positions[p]),
+                           ghost);
+        const plane_point corner = put_region(d, r, view_link_pose(v, 0, 0), style);
+        const plane_point at = CMPLX(fmax(creal(corner), 0) + 5, fmax(cimag(corner), 0) + 14);
+        if (is_in_picture(at, 0))
+            put_text(d, at, arena_format(a, "fill=\"%s\" font-size=\"11\"", colour), region_caption(a, c));
+    }
+}
+
+/* ---- The page ---- */
+
 static void put_picture(const svg_drawing *d) {
     const design_view *v = d->view;
     const linkage_view *s = v->linkage;
+    for (int i = 0; i < s->settings->constraint_count; i++)
+        put_regions(d, &s->settings->constraints[i]);
     if (v->motion->pose) {
         put_curve(d, v->stroke_end, v->motion->samples - 1,
                   "fill=\"none\" stroke=\"" FAINT "\" stroke-dasharray=\"3 4\"");
@@ -203,17 +305,81 @@ static void put_entry(svg_drawing *d, const char *name, const char *value) {
     put_text(d, CMPLX(PAGE_WIDTH - 20, d->line * LINE_HEIGHT), "text-anchor=\"end\"", value);
 }
 
+/* A length that is only rounding shows as 0. */
+static double shown_length(const svg_drawing *d, double length) {
+    return view_coincide(d->view, length, 0) ? 0 : length;
+}
+
+static void put_length(svg_drawing *d, const char *name, double length) {
+    put_entry(d, name, arena_format(d->to->arena, "%.6g", shown_length(d, length)));
+}
+
+/* From a slider's point at the first position to a joint of the same link. */
+static void put_slider_span(svg_drawing *d, int slider, int joint) {
+    const design_view *v = d->view;
+    const char *from = joint_name(v->linkage, slider), *to = joint_name(v->linkage, joint);
+    const plane_point span =
+        (view_place(v, 0, joint) - view_place(v, 0, slider)) * conj(view_direction(v, 0, slider));
+    if (shown_length(d, creal(span)) != 0)
+        put_length(d, arena_format(d->to->arena, "%s ahead of %s", to, from), creal(span));
+    if (shown_length(d, cimag(span)) != 0)
+        put_length(d, arena_format(d->to->arena, "%s left of %s", to, from), cimag(span));
+}
+
 static void put_lengths(svg_drawing *d, const model_link *l) {
     const linkage_view *s = d->view->linkage;
     for (int i = 0; i < l->joint_count; i++)
         for (int before = 0; before < i; before++) {
             const int a = l->joints[before], b = l->joints[i];
             const plane_point span = view_place(d->view, 0, a) - view_place(d->view, 0, b);
-            if (!joint_is_slider(s, a) && !joint_is_slider(s, b))
-                put_entry(d,
-                          arena_format(d->to->arena, "%s-%s", joint_name(s, a), joint_name(s, b)),
-                          arena_format(d->to->arena, "%.6g", cabs(span)));
+            if (joint_is_slider(s, a) != joint_is_slider(s, b))
+                put_slider_span(d, joint_is_slider(s, a) ? a : b, joint_is_slider(s, a) ? b : a);
+            else if (!joint_is_slider(s, a))
+                put_length(d, arena_format(d->to->arena, "%s-%s", joint_name(s, a), joint_name(s, b)), cabs(span));
         }
+}
+
+static void put_tracer(svg_drawing *d) {
+    const design_view *v = d->view;
+    const linkage_view *s = v->linkage;
+    arena *a = d->to->arena;
+    const tracer_dimensions t = view_tracer_dimensions(v);
+    put_heading(d, arena_format(a, "Task's point, on %s", s->link_names[t.link]));
+    for (int i = 0; i < s->links[t.link].joint_count; i++) {
+        const int joint = s->links[t.link].joints[i];
+        if (!joint_is_slider(s, joint))
+            put_length(d, arena_format(a, "From %s", joint_name(s, joint)),
+                       cabs(view_tracer(v, 0) - view_place(v, 0, joint)));
+    }
+    if (t.to < 0)
+        return;
+    put_length(d,
+               arena_format(a, joint_is_slider(s, t.to) ? "From %s along %s" : "Along %s to %s",
+                            joint_name(s, t.from), joint_name(s, t.to)),
+               t.along);
+    put_length(d, "Left of that line", t.offset);
+    if (!isnan(t.angle))
+        put_entry(d, "Its angle to that line", arena_format(a, "%.6g°", t.angle + 0.0));
+}
+
+static void put_layers(svg_drawing *d) {
+    const layered_design *b = d->built;
+    arena *a = d->to->arena;
+    put_heading(d, b->whole_turn ? "Layers, for a whole turn" : "Layers, for the stroke");
+    put_length(d, "Link width", b->set->width);
+    put_length(d, "Hole diameter", b->set->hole);
+    for (int j = 0; j < d->view->linkage->joint_count; j++)
+        if (b->set->shifts[j] != 0)
+            put_length(d, arena_format(a, "Block ahead of %s", joint_name(d->view->linkage, j)),
+                       b->set->shifts[j]);
+    if (b->found != LOCKSTEP_ANSWER_YES)
+        put_entry(d, "Order", b->found == LOCKSTEP_ANSWER_NO ? "none" : "undecided");
+    for (int i = 0; i < b->causes.count; i++)
+        put_entry(d, collision_text(a, b->set, &b->causes.items[i]), "");
+    for (int layer = 0; b->found == LOCKSTEP_ANSWER_YES && layer < b->count; layer++)
+        for (int link = 0; link < d->view->linkage->link_count; link++)
+            if (b->layers[link] == layer)
+                put_entry(d, b->set->parts[link].name, arena_format(a, "layer %d", layer));
 }
 
 static void put_dimensions(svg_drawing *d) {
@@ -223,11 +389,13 @@ static void put_dimensions(svg_drawing *d) {
     put_entry(d, "Task", arena_format(d->to->arena, "%" PRId64, v->task_number));
     put_entry(d, "Driver", joint_name(s, v->driver));
     put_entry(d, "Defect", defect_name(v->defect));
+    if (v->scale != 1)
+        put_entry(d, "Scale", arena_format(d->to->arena, "%.6g", v->scale));
     put_heading(d, "Joints at position 1");
     for (int j = 0; j < s->joint_count; j++) {
         const plane_point p = view_place(v, 0, j);
         put_entry(d, joint_name(s, j),
-                  arena_format(d->to->arena, "%.6g, %.6g", creal(p), cimag(p)));
+                  arena_format(d->to->arena, "%.6g, %.6g", shown_length(d, creal(p)), shown_length(d, cimag(p))));
         if (joint_is_slider(s, j))
             put_entry(d, arena_format(d->to->arena, "%s slides along", joint_name(s, j)),
                       arena_format(d->to->arena, "%.6g°", v->motion->directions[j] + 0.0));
@@ -236,13 +404,19 @@ static void put_dimensions(svg_drawing *d) {
                                      : "Lengths");
     for (int link = 0; link < s->link_count; link++)
         put_lengths(d, &s->links[link]);
+    if (v->motion->pose)
+        put_tracer(d);
+    put_layers(d);
 }
 
 void export_svg(text *to, const design_view *v) {
-    const bounding_box b = v->near;
+    const layered_design *built = layered_design_of(v);
+    v = built->set->view;
+    const bounding_box b = frame_with_regions(v);
     text body = {.arena = to->arena};
     svg_drawing d = {.to = &body,
                      .view = v,
+                     .built = built,
                      .centre = CMPLX(b.left + b.right, b.bottom + b.top) / 2.0,
                      .scale = 1 / fmax((b.right - b.left) / (PICTURE_WIDTH - 2 * MARGIN),
                                        (b.top - b.bottom) / (HEIGHT - 2 * MARGIN))};

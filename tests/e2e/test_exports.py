@@ -114,6 +114,7 @@ def test_dxf_holds_each_link_at_true_scale(lockstep, job):
     _, parts = read_parts(lockstep.folder / "a.dxf")
     pins = {j["name"] for j in design["joints"] if j["kind"] == "revolute"}
     for link, part in zip(design["links"], parts, strict=True):
+        assert bool(part["holes"].pop("task", None)) == ("task" in link["carries"])
         assert set(part["holes"]) == pins & set(link["joints"])
         centres = {name: complex(*hole.center.vec2) for name, hole in part["holes"].items()}
         # One rotation takes the link onto the part, so the part is neither scaled nor mirrored.
