@@ -87,7 +87,8 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
                   const char *const *arguments) {
     const bool wanted = report_path || wants_export();
     if (chosen && !wanted)
-        refuse("--design chooses what --report, --json, --svg, --dxf or --stl shows. Add one of them");
+        refuse(
+            "--design chooses what --report, --json, --svg, --dxf or --stl shows. Add one of them");
     if ((scale > 0 || ground_length > 0) && !wanted)
         refuse("--%s sizes the exports, and not the list. Add --json, --svg, --dxf or --stl",
                scale > 0 ? "scale" : "ground-length");
@@ -102,8 +103,8 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
     if (!lockstep_system_count(s->system, LOCKSTEP_JOINTS))
         refuse("%s has no linkage block, so there is nothing to draw", arguments[0]);
     lockstep_error error;
-    require(lockstep_exporter_create(&exporter, s->system,
-                                     &(lockstep_listener){.note = note_once}, &error),
+    require(lockstep_exporter_create(&exporter, s->system, &(lockstep_listener){.note = note_once},
+                                     &error),
             &error);
     require(lockstep_exporter_constrain(exporter, job->constraints, job->constraint_count, &error),
             &error);

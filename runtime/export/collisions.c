@@ -63,8 +63,8 @@ static void add_part(swept_bodies *w, int index) {
                               .part = index,
                               .kind = plate ? OBSTACLE_LINK : OBSTACLE_BLOCK,
                               .obstacle = plate ? p->link : p->slider,
-                              .holders = plate ? (link_set)1 << p->link
-                                               : joint_holders(w->set, p->slider),
+                              .holders =
+                                  plate ? (link_set)1 << p->link : joint_holders(w->set, p->slider),
                               .core = core,
                               .radius = p->radius});
 }

@@ -187,8 +187,9 @@ static plane_point link_anchor(const design_view *v, int link, int sample) {
         const plane_point other = view_direction(v, sample, l->joints[i]);
         const double sine = cimag(along * conj(other));
         if (fabs(sine) > COINCIDENT)
-            return start +
-                   along * cimag((view_place(v, sample, l->joints[i]) - start) * conj(other)) / sine;
+            return start + along *
+                               cimag((view_place(v, sample, l->joints[i]) - start) * conj(other)) /
+                               sine;
     }
     return start;
 }

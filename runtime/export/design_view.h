@@ -22,7 +22,7 @@ double box_size(bounding_box b);
 typedef struct export_settings {
     const model *model;
     const char *problem, *task_path, *command;
-    const char *unit;   /* of length; NULL if it is unknown */
+    const char *unit;              /* of length; NULL if it is unknown */
     double hole, width, thickness; /* of the parts as they are made; 0 to suit each design */
     double scale, ground_length;   /* at most one is not 0 */
     const lockstep_constraint *constraints;

@@ -182,7 +182,8 @@ static const char *describe_layer(const dxf_sheet *s, const flat_part *p) {
     const int own = d->layers[p->link];
     if (d->found != LOCKSTEP_ANSWER_YES)
         return "no layer";
-    const int guide = p->slider < 0 ? own : d->layers[joint_link(s->set->view->linkage, p->slider, 0)];
+    const int guide =
+        p->slider < 0 ? own : d->layers[joint_link(s->set->view->linkage, p->slider, 0)];
     if (own == guide)
         return arena_format(a, "layer %d", own);
     return arena_format(a, "from layer %d to its plate in %d", guide, own);

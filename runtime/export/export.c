@@ -15,7 +15,8 @@ export_settings export_defaults(arena *a, const model *m) {
     if (!m->linkage.joint_count)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "%s has no linkage block, so there is nothing to draw",
                    m->name);
-    return (export_settings){.model = m, .problem = m->name, .task_path = "task", .command = "", .geos = geos_open(a)};
+    return (export_settings){
+        .model = m, .problem = m->name, .task_path = "task", .command = "", .geos = geos_open(a)};
 }
 
 static double read_size(arena *a, const char *name, char *value) {
@@ -109,11 +110,11 @@ void export_constrain(arena *a, export_settings *settings, const lockstep_constr
 
 void export_design(text *to, const export_settings *settings, const lockstep_design *design,
                    lockstep_format format, const lockstep_listener *listener) {
-    static void (*const writers[])(text *, const design_view *) = {
-        [LOCKSTEP_FORMAT_JSON] = export_json,
-        [LOCKSTEP_FORMAT_SVG] = export_svg,
-        [LOCKSTEP_FORMAT_DXF] = export_dxf,
-        [LOCKSTEP_FORMAT_STL] = export_stl};
+    static void (*const writers[])(text *,
+                                   const design_view *) = {[LOCKSTEP_FORMAT_JSON] = export_json,
+                                                           [LOCKSTEP_FORMAT_SVG] = export_svg,
+                                                           [LOCKSTEP_FORMAT_DXF] = export_dxf,
+                                                           [LOCKSTEP_FORMAT_STL] = export_stl};
     if ((unsigned)format >= LENGTH(writers))
         arena_fail(to->arena, LOCKSTEP_BAD_INPUT, "there is no format %d to export", format);
     const layered_design *built = layered_design_of(

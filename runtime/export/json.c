@@ -69,10 +69,11 @@ static json_t *describe_links(const design_view *v) {
             json_push(a, carries, json_text(a, "task"));
         if (l->column >= 0)
             json_push(a, carries, json_text(a, s->model->task.columns[l->column]));
-        json_push(a, links,
-                  json_make(a, "{sO sO sO sO sO}", "name", json_text(a, s->link_names[k]), "joints",
-                            joints, "lengths", lengths, "carries", carries, "layer",
-                            d->found == LOCKSTEP_ANSWER_YES ? json_whole(a, d->layers[k]) : json_null()));
+        json_push(
+            a, links,
+            json_make(a, "{sO sO sO sO sO}", "name", json_text(a, s->link_names[k]), "joints",
+                      joints, "lengths", lengths, "carries", carries, "layer",
+                      d->found == LOCKSTEP_ANSWER_YES ? json_whole(a, d->layers[k]) : json_null()));
     }
     return links;
 }
@@ -235,8 +236,9 @@ static json_t *describe_layers(const design_view *v) {
     json_t *causes = json_make(a, "[]");
     for (const collision *c = d->causes.items; c < d->causes.items + d->causes.count; c++)
         json_push(a, causes,
-                  json_make(a, "{sO ss sO sO sb}", "part", json_text(a, d->set->parts[c->part].name),
-                            "hits", obstacle_kind_name(c->kind), "name",
+                  json_make(a, "{sO ss sO sO sb}", "part",
+                            json_text(a, d->set->parts[c->part].name), "hits",
+                            obstacle_kind_name(c->kind), "name",
                             json_text(a, obstacle_name(d->set, c)), "input",
                             json_number(a, input_scale * c->input), "certain", c->certain));
     return json_make(a, "{ss ss sO sb sO}", "order", orders[d->found], "sweep",

@@ -265,7 +265,8 @@ static void check_part(arena *a, const part_set *set, const flat_part *p,
         check_hole(set, p, &p->holes[i], listener);
     for (int i = 0; i < p->slot_count; i++)
         for (int j = 0; j < i; j++)
-            if (shape_gap((contour){4, p->slots[i].corners}, (contour){4, p->slots[j].corners}) <= 0)
+            if (shape_gap((contour){4, p->slots[i].corners}, (contour){4, p->slots[j].corners}) <=
+                0)
                 listener_tell(listener, true,
                               "the slots of %s and %s run into each other in part %s, and do not "
                               "guide their blocks there",

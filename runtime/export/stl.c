@@ -42,7 +42,8 @@ static void put_wall(text *to, const flat_part *p, contour ring, double low, dou
     }
 }
 
-/* Readers take a file with other bytes than ASCII's for a binary one, so those are percent-encoded. */
+/* Readers take a file with other bytes than ASCII's for a binary one, so those are percent-encoded.
+ */
 static void put_name(text *to, const char *keyword, const char *name) {
     text_print(to, "%s ", keyword);
     for (const unsigned char *at = (const unsigned char *)name; *at; at++)

@@ -1,5 +1,6 @@
 /* A drawing of a design at its first position, with its task, its curve, its constraints'
- * regions and its dimensions. Styles are attributes, because some drawing programs ignore style sheets. */
+ * regions and its dimensions. Styles are attributes, because some drawing programs ignore style
+ * sheets. */
 #include "runtime/export/escape.h"
 #include "runtime/export/export.h"
 #include "runtime/export/layers.h"
@@ -246,17 +247,20 @@ static void put_regions(const svg_drawing *d, const lockstep_constraint *c) {
     const char *style = arena_format(
         a, "class=\"region\" fill=\"%s\" fill-opacity=\"%g\" stroke=\"%s\"%s", colour,
         c->rule == LOCKSTEP_INSIDE ? 0.04 : 0.14, colour, moves ? "" : " stroke-dasharray=\"6 4\"");
-    const char *ghost = arena_format(a, "fill=\"none\" stroke=\"%s\" stroke-opacity=\"0.3\"", colour);
+    const char *ghost =
+        arena_format(a, "fill=\"none\" stroke=\"%s\" stroke-opacity=\"0.3\"", colour);
     for (const lockstep_region *r = c->regions; r < c->regions + c->region_count; r++) {
         for (int p = 1; moves && p < v->linkage->positions; p++)
             if (view_reaches(v, p))
-                put_region(d, r,
-                           view_link_pose(v, v->linkage->mechanism->task_link, v->motion->positions[p]),
-                           ghost);
+                put_region(
+                    d, r,
+                    view_link_pose(v, v->linkage->mechanism->task_link, v->motion->positions[p]),
+                    ghost);
         const plane_point corner = put_region(d, r, view_link_pose(v, 0, 0), style);
         const plane_point at = CMPLX(fmax(creal(corner), 0) + 5, fmax(cimag(corner), 0) + 14);
         if (is_in_picture(at, 0))
-            put_text(d, at, arena_format(a, "fill=\"%s\" font-size=\"11\"", colour), region_caption(a, c));
+            put_text(d, at, arena_format(a, "fill=\"%s\" font-size=\"11\"", colour),
+                     region_caption(a, c));
     }
 }
 
@@ -335,7 +339,9 @@ static void put_lengths(svg_drawing *d, const model_link *l) {
             if (joint_is_slider(s, a) != joint_is_slider(s, b))
                 put_slider_span(d, joint_is_slider(s, a) ? a : b, joint_is_slider(s, a) ? b : a);
             else if (!joint_is_slider(s, a))
-                put_length(d, arena_format(d->to->arena, "%s-%s", joint_name(s, a), joint_name(s, b)), cabs(span));
+                put_length(d,
+                           arena_format(d->to->arena, "%s-%s", joint_name(s, a), joint_name(s, b)),
+                           cabs(span));
         }
 }
 
@@ -395,7 +401,8 @@ static void put_dimensions(svg_drawing *d) {
     for (int j = 0; j < s->joint_count; j++) {
         const plane_point p = view_place(v, 0, j);
         put_entry(d, joint_name(s, j),
-                  arena_format(d->to->arena, "%.6g, %.6g", shown_length(d, creal(p)), shown_length(d, cimag(p))));
+                  arena_format(d->to->arena, "%.6g, %.6g", shown_length(d, creal(p)),
+                               shown_length(d, cimag(p))));
         if (joint_is_slider(s, j))
             put_entry(d, arena_format(d->to->arena, "%s slides along", joint_name(s, j)),
                       arena_format(d->to->arena, "%.6g°", v->motion->directions[j] + 0.0));
