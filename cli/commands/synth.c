@@ -41,8 +41,8 @@ static const option_group design_options = {
          "The best without a defect (the default), all with at most an order defect, or all",
          .choice = &listing},
         {"top", "N", "How many of the best (default 20)", .integer = &job.top, .least = 1},
-        {"rank", "transmission|error|footprint|link-ratio|sensitivity",
-         "What makes a design better: the most transmission (the default), or the least of another",
+        {"rank", "transmission|error|footprint|link-ratio|sensitivity|clearance",
+         "What makes a design better: the most transmission (the default) or clearance, or the least of another",
          .choice = &ranking},
         {"distinct", "D",
          "How far apart the best must be, in sizes of the task (default 0.1); 0 keeps near-copies",
@@ -60,6 +60,7 @@ typedef struct synth_command_state {
     session session;
     lockstep_tasks *tasks;
     designs_style style;
+    heading heading, earlier_heading;
     uint64_t count;   /* tasks */
     uint64_t sampled; /* those of them before any refining */
     uint64_t ranked;  /* rows of the short list */
@@ -111,7 +112,7 @@ static bool deliver(void *context, const lockstep_designs *designs) {
         return deliver_last(run, designs);
     const lockstep_certificate *certificates = session_take_proofs(&run->session);
     if (job.candidates)
-        shortlist_keep(&run->session, designs, ranked);
+        shortlist_keep(&run->session, designs, ranked, run->style.columns);
     if (!ranked) {
         rows = write_rows(run, designs, certificates);
         report_keep(designs);
@@ -161,18 +162,40 @@ static void choose_tasks(synth_command_state *run, const char *name, const char 
     job.list = NULL;
 }
 
+/* A run that release 0.1.0 began keeps its columns and its rules, so that all its rows agree. */
+static void open_output(synth_command_state *run) {
+    session *s = &run->session;
+    run->style = (designs_style){s->system, run->tasks, format_for(format, output_path),
+                                 .certified = s->proofs != NULL,
+                                 .columns = lockstep_design_columns(s->system)};
+    designs_style earlier = run->style;
+    earlier.columns = designs_earlier_columns(s->system);
+    run->heading = designs_heading(&run->style);
+    run->earlier_heading = designs_heading(&earlier);
+    run_allow_heading(&run->earlier_heading);
+    session_open(s, &run->heading);
+    if (run_has_earlier_heading()) {
+        note("An earlier release began this run, so it keeps that one's columns and rules: regions "
+             "test joints and not links, and the transmission angle covers the stroke alone.");
+        run->style = earlier;
+        constraints_keep_first_release(&job);
+    }
+    run->style.threads = s->threads;
+}
+
 static int finish(synth_command_state *run) {
     session *s = &run->session;
     job.share = (lockstep_share){0};
     if (job.candidates) {
         const double began = run_seconds();
         job.deliver = deliver_last;
-        shortlist_rank(s, &job, run->sampled);
+        shortlist_rank(s, &job, run->sampled, run->style.columns);
         s->summary.work.solve_seconds += job.refine ? run_seconds() - began : 0;
     }
     run_count_more(&s->summary, &(lockstep_counts){0}); /* takes in the short list's tally */
     if (save_path)
         tasks_save(s, run->tasks, &job, run->count, save_path);
+    constraints_hide_first_release(&job);
     bool exported = report_write(s);
     int status = session_end(s, run->ranked);
     return exported ? status : STATUS_FAILED;
@@ -192,11 +215,7 @@ static int run_synth(const char *const *arguments) {
     s->summary.losses = &run.losses;
     report_begin(s, &job, run.tasks, arguments);
 
-    run.style = (designs_style){s->system, run.tasks, format_for(format, output_path),
-                                .certified = s->proofs != NULL};
-    heading h = designs_heading(&run.style);
-    session_open(s, &h);
-    run.style.threads = s->threads;
+    open_output(&run);
     report_open(s, &job, run.tasks);
     job.candidates = job.refine || run_is_divided();
     job.context = &run;
@@ -216,7 +235,8 @@ static int run_synth(const char *const *arguments) {
     report_end();
     constraints_close();
     release(run.losses.misses.data);
-    release(h.columns.data);
+    release(run.heading.columns.data);
+    release(run.earlier_heading.columns.data);
     lockstep_tasks_free(run.tasks);
     session_close(s);
     return status;

@@ -12,4 +12,9 @@ extern const option_group constraint_options;
 void constraints_read(lockstep_synthesis *job);
 void constraints_close(void);
 
+/* Has the library finish a job by the rules of release 0.1.0, which began it. They travel as a last
+ * constraint, which the second call takes off again before the job is described to the user. */
+void constraints_keep_first_release(lockstep_synthesis *job);
+void constraints_hide_first_release(lockstep_synthesis *job);
+
 #endif

@@ -12,7 +12,7 @@ typedef struct designs_delivery {
     const designs_style *style;
     const lockstep_designs *designs;
     const lockstep_certificate *certificates;
-    size_t columns, driver_bytes;
+    size_t columns, stride, driver_bytes;
 } designs_delivery;
 
 /* In .npy, room for the longest name, in whole words so that the numbers stay aligned. */
@@ -25,6 +25,14 @@ static size_t driver_bytes(const lockstep_system *system) {
     return (longest + 7) / 8 * 8;
 }
 
+int designs_earlier_columns(const lockstep_system *system) {
+    int count = 0;
+    while (count < lockstep_design_columns(system) &&
+           strcmp(lockstep_design_column(system, count), "clearance") != 0)
+        count++;
+    return count;
+}
+
 heading designs_heading(const designs_style *style) {
     heading h = {.format = style->format};
     char driver_type[32];
@@ -32,7 +40,7 @@ heading designs_heading(const designs_style *style) {
     heading_add(&h, "task", "<i8");
     heading_add(&h, "driver", driver_type);
     heading_add(&h, "defect", "|S8");
-    for (int i = 0; i < lockstep_design_columns(style->system); i++)
+    for (int i = 0; i < style->columns; i++)
         heading_add(&h, lockstep_design_column(style->system, i), "<f8");
     if (style->certified)
         heading_add_flag(&h, "certified");
@@ -50,7 +58,7 @@ static void append_design(const designs_delivery *d, buffer *to, size_t row) {
     const char *driver =
         lockstep_system_name(d->style->system, LOCKSTEP_DRIVERS, designs->driver[row]);
     const char *defect = lockstep_defect_name(designs->defect[row]);
-    const double *values = designs->values + row * d->columns;
+    const double *values = designs->values + row * d->stride;
     const bool certified = d->style->certified && is_certified(d->certificates[row]);
     if (d->style->format == FORMAT_NPY) {
         buffer_append(to, &task, sizeof task);
@@ -87,7 +95,7 @@ static uint64_t format_designs(const void *context, buffer *to, size_t first, si
 uint64_t designs_write(const designs_style *style, const lockstep_designs *designs,
                        const lockstep_certificate *certificates,
                        void (*write)(const void *bytes, size_t length)) {
-    designs_delivery d = {style, designs, certificates, lockstep_design_columns(style->system),
+    designs_delivery d = {style, designs, certificates, style->columns, lockstep_design_columns(style->system),
                           driver_bytes(style->system)};
     return blocks_write(&(block_job){.items = designs->rows,
                                      .item_bytes = 20 * (d.columns + 1),

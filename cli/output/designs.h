@@ -12,7 +12,11 @@ typedef struct designs_style {
     table_format format;
     int threads;
     bool certified; /* the table ends with that column */
+    int columns;    /* the first so many of a row's values are written */
 } designs_style;
+
+/* The values that a row had in release 0.1.0, which are those before the clearance. */
+int designs_earlier_columns(const lockstep_system *system);
 
 heading designs_heading(const designs_style *style);
 

@@ -1,5 +1,8 @@
 #include "cli/output/losses.h"
 
+#include <math.h>
+#include <string.h>
+
 void losses_keep(loss_account *account, const lockstep_designs *designs,
                  const lockstep_tasks *tasks) {
     for (size_t i = 0; i < designs->miss_count; i++) {
@@ -28,23 +31,44 @@ static json_t *whole(uint64_t count) {
     return json_integer((json_int_t)count);
 }
 
-/* A label is as the user typed it, which JSON takes only if it is UTF-8. */
-static json_t *constraint_entry(const loss_account *account, int index, const char *key,
-                                json_t *value) {
-    json_t *label = json_string(account->job->constraints[index].label);
-    return json_pack("{soso}", "constraint",
-                     label ? label : json_sprintf("constraint %d", index + 1), key, value);
+/* The labels of the job's constraints and then of the linkage's requirements, with null for those
+ * that lose no rows. A label is as the user typed it, which JSON takes only if it is UTF-8. */
+static json_t *constraint_labels(const loss_account *account) {
+    json_t *labels = json_array();
+    for (int i = 0; i < account->job->constraint_count; i++) {
+        const lockstep_constraint *c = &account->job->constraints[i];
+        const bool describes = c->rule == LOCKSTEP_LINK_WIDTH || c->rule == LOCKSTEP_OUTLINE;
+        json_t *label = describes ? json_null() : json_string(c->label);
+        json_array_append_new(labels, label ? label : json_sprintf("constraint %d", i + 1));
+    }
+    /* The losses of a job with no constraints of its own have a line for each requirement. */
+    static const char lead[] = " rows against ";
+    char *text;
+    lockstep_error error;
+    require(lockstep_synth_explain(account->system, &(lockstep_synthesis){0},
+                                   &(lockstep_counts){.losses.kept = 1}, NULL, 0, &text, &error),
+            &error);
+    for (const char *at = text; (at = strstr(at, lead)); at += strcspn(at, "\n")) {
+        at += strlen(lead);
+        json_array_append_new(labels, json_stringn(at, strcspn(at, "\n")));
+    }
+    lockstep_free(text);
+    return labels;
 }
 
-static json_t *miss_entry(const loss_account *account, const lockstep_miss *miss) {
-    const lockstep_system *system = account->system;
+static json_t *constraint_entry(json_t *labels, size_t index, const char *key, json_t *value) {
+    return json_pack("{sOso}", "constraint", json_array_get(labels, index), key, value);
+}
+
+static json_t *miss_entry(const lockstep_system *system, json_t *labels, const lockstep_miss *miss) {
     json_t *row = json_object(), *broken = json_array();
     for (int i = 0; i < lockstep_design_columns(system); i++)
-        json_object_set_new(row, lockstep_design_column(system, i), json_real(miss->values[i]));
-    for (int i = 0; i < account->job->constraint_count; i++)
+        json_object_set_new(row, lockstep_design_column(system, i),
+                            isfinite(miss->values[i]) ? json_real(miss->values[i]) : json_null());
+    for (size_t i = 0; i < json_array_size(labels); i++)
         if (miss->shortfalls[i] > 0)
             json_array_append_new(
-                broken, constraint_entry(account, i, "shortfall", json_real(miss->shortfalls[i])));
+                broken, constraint_entry(labels, i, "shortfall", json_real(miss->shortfalls[i])));
     return json_pack("{sosssssoso}", "task", whole(miss->task + 1), "driver",
                      lockstep_system_name(system, LOCKSTEP_DRIVERS, miss->driver), "defect",
                      lockstep_defect_name(miss->defect), "breaks", broken, "design", row);
@@ -56,12 +80,14 @@ void losses_add(json_t *summary, const loss_account *account, const lockstep_cou
     for (size_t i = 0; i < LENGTH(lost->defects); i++)
         json_object_set_new(defects, lockstep_defect_name((lockstep_defect)i),
                             whole(lost->defects[i]));
-    for (int i = 0; i < account->job->constraint_count; i++)
-        json_array_append_new(constraints,
-                              constraint_entry(account, i, "rows", whole(lost->constraints[i])));
+    json_t *labels = constraint_labels(account);
+    for (size_t i = 0; i < json_array_size(labels); i++)
+        if (!json_is_null(json_array_get(labels, i)))
+            json_array_append_new(constraints,
+                                  constraint_entry(labels, i, "rows", whole(lost->constraints[i])));
     for (size_t i = 0; i < miss_count(account); i++)
-        json_array_append_new(misses,
-                              miss_entry(account, (const lockstep_miss *)account->misses.data + i));
+        json_array_append_new(misses, miss_entry(account->system, labels, (const lockstep_miss *)account->misses.data + i));
+    json_decref(labels);
     json_object_set_new(summary, "losses",
                         json_pack("{sososososososo}", "degenerate_tasks",
                                   whole(lost->degenerate_tasks), "failed_paths",

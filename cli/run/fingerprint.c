@@ -82,6 +82,10 @@ void fingerprint_end_input(void) {
         format2_end_input();
 }
 
+void fingerprint_number(const char *name, double value) {
+    add_real(name, value);
+}
+
 static void add_system_file(const char *path) {
     FILE *file = fopen(path, "rbe");
     uint8_t block[BUFSIZ];

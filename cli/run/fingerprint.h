@@ -26,6 +26,9 @@ void fingerprint_enable(bool resuming);
 void fingerprint_input(const void *bytes, size_t length);
 void fingerprint_end_input(void);
 
+/* An option that changes the output only in some jobs, and in none of release 0.1.0. */
+void fingerprint_number(const char *name, double value);
+
 /* `path` is the file that the system was loaded from, or the name of a shipped problem. */
 void fingerprint_system(const lockstep_system *system, const char *path, bool has_start_file);
 

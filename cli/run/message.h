@@ -9,6 +9,7 @@
 
 typedef enum message_kind {
     AGREE_ON_COUNT,  /* the reply is the range of all the job's tasks */
+    AGREE_ON_HEADING, /* the reply has a count of 1 if the output has the earlier heading */
     CLAIM_INSTANCES, /* the reply is a range */
     PUT_INSTANCES,   /* with what they add to each stream */
     PUT_SUMMARY,     /* with a lockstep_summary */

@@ -37,7 +37,7 @@ typedef struct early_piece {
 
 static struct {
     const char *path;
-    const heading *heading;
+    const heading *heading, *earlier_heading;
     bool has_checkpoint, gathered, on_terminal;
     double began;
     uint64_t total;
@@ -163,6 +163,9 @@ static void handle(const buffer *message, buffer *reply) {
     lockstep_summary summary;
     switch (m.kind) {
     case AGREE_ON_COUNT: agree_on_count(&m, reply); break;
+    case AGREE_ON_HEADING:
+        buffer_append(reply, &(index_range){0, this_run.heading == this_run.earlier_heading}, sizeof(index_range));
+        break;
     case CLAIM_INSTANCES: claim_instances(&m, reply); break;
     case PUT_INSTANCES: put_instances(&m, message); break;
     case PUT_SUMMARY:
@@ -194,6 +197,22 @@ static bool heading_counts_rows(void) {
            !output_is_discarded(this_run.path);
 }
 
+/* The number of rows that follows the columns of a .npy heading may have been corrected. */
+static bool begins_with(const store *output, const heading *h) {
+    buffer text = {0};
+    heading_print(h, &text, 0);
+    const char *columns = memmem(text.data, text.length, h->columns.data, h->columns.length);
+    const size_t length = (size_t)(columns - text.data) + h->columns.length + 1;
+    char *stored = reallocate(NULL, length);
+    const bool enough = store_length(output) >= length;
+    if (enough)
+        store_read(output, 0, stored, length);
+    const bool same = enough && memcmp(stored, text.data, length) == 0;
+    release(stored);
+    release(text.data);
+    return same;
+}
+
 static void open_streams(void) {
     bool dropped_batches = false;
     for (int i = 0; i < STREAMS; i++)
@@ -209,6 +228,8 @@ static void open_streams(void) {
         this_run.streams[STREAM_OUTPUT] = &this_run.direct.bytes;
         this_run.on_terminal = isatty(this_run.direct.bytes.descriptor);
     }
+    if (this_run.earlier_heading && begins_with(&this_run.own[STREAM_OUTPUT], this_run.earlier_heading))
+        this_run.heading = this_run.earlier_heading;
     this_run.state = this_run.resumed;
     this_run.next = this_run.resumed.done;
     if (this_run.resumed.done)
@@ -227,6 +248,14 @@ void run_open(const heading *h) {
     if (ranks.rank == 0)
         open_streams();
     ranks_serve(handle);
+}
+
+void run_allow_heading(const heading *earlier) {
+    this_run.earlier_heading = earlier;
+}
+
+bool run_has_earlier_heading(void) {
+    return message_ask_range((rank_message){.kind = AGREE_ON_HEADING}).count > 0;
 }
 
 bool run_is_divided(void) {

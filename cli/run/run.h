@@ -20,6 +20,11 @@ bool run_is_divided(void);
 /* Once the job's fingerprint is complete. The heading, if any, must last until run_publish. */
 void run_open(const heading *h);
 
+/* Before run_open: the heading that an earlier release gave this output. A resumed run whose output
+ * begins with that one keeps it, and after run_open the second call says so. */
+void run_allow_heading(const heading *earlier);
+bool run_has_earlier_heading(void);
+
 /* The number of tasks of a job that names none. A resumed run keeps the number that it began with,
  * whatever this release's default is. */
 uint64_t run_agree_on_count(uint64_t proposed);

@@ -24,6 +24,31 @@ const program *linkage_link_lengths(arena *a, const mechanism *k) {
     return program_build(a, g, (node[]){graph_neg(g, negated_least), most}, 2);
 }
 
+const program *linkage_own_measures(arena *a, const mechanism *k) {
+    const model_linkage *block = &k->model->linkage;
+    const int joints = block->joint_count, count = block->measure_count + block->requirement_count;
+    graph *g = graph_create(a);
+    arena *scratch = arena_child(a);
+    node *reals = NEW(scratch, node, block->place_input + PLACE_INPUTS * joints);
+    for (int i = 0; i < k->task->value_count; i++)
+        reals[i] = graph_input(g, BANK_REAL, i);
+    for (int j = 0; j < joints; j++) {
+        const int columns[PLACE_INPUTS] = {2 * j, 2 * j + 1, 2 * joints + k->slider_of[j]};
+        for (int i = 0; i < 2 + joint_slides(block, j); i++)
+            reals[block->place_input + PLACE_INPUTS * j + i] =
+                graph_unary(g, OP_REAL, graph_input(g, BANK_UNKNOWN, columns[i]));
+    }
+    node *written = NEW(scratch, node, count), *values = NEW(scratch, node, count);
+    for (int i = 0; i < count; i++)
+        written[i] = i < block->measure_count ? block->measures[i].value
+                                              : block->requirements[i - block->measure_count].value;
+    graph_import(g, values, k->model->graph, written, count,
+                 (const node *const[BANK_COUNT]){[BANK_REAL] = reals});
+    const program *made = program_build(a, g, values, count);
+    arena_free(scratch);
+    return made;
+}
+
 /* ---- Small motions ---- */
 
 /* A point's virtual displacement, as a linear form in the coordinates' and the holes' errors. */

@@ -57,6 +57,8 @@ def _values(value: Any, annotation: Any) -> list[str]:
         return [""] if value else []
     if annotation is float:
         return [repr(float(value))]
+    if annotation is str:
+        return [str(value)]
     if get_origin(annotation) is Mapping:
         return [f"{joint}: {_regions(where)}" for joint, where in value.items()]
     return [_regions(value)]

@@ -3,18 +3,32 @@
 #include "compiler/linkage/linkage.h"
 #include "runtime/kernels/linkage/synthesis.h"
 
+#include <string.h>
+
 static const char *const measure_names[MEASURE_COUNT] = {
     [MEASURE_TRANSMISSION] = "transmission", [MEASURE_STROKE] = "stroke",
     [MEASURE_DEAD_POINTS] = "dead_points",   [MEASURE_ERROR] = "error",
     [MEASURE_FOOTPRINT] = "footprint",       [MEASURE_LINK_RATIO] = "link_ratio",
-    [MEASURE_SENSITIVITY] = "sensitivity",
+    [MEASURE_SENSITIVITY] = "sensitivity", [MEASURE_CLEARANCE] = "clearance",
 };
 
-int design_column_count(const model *m) {
-    int count = m->linkage.place ? MEASURE_COUNT : 0;
+int design_first_measure(const model *m) {
+    int count = 0;
     for (int j = 0; j < m->linkage.joint_count; j++)
         count += 2 + joint_slides(&m->linkage, j);
     return count;
+}
+
+int design_column_count(const model *m) {
+    const model_linkage *k = &m->linkage;
+    return design_first_measure(m) + (k->place ? MEASURE_COUNT + k->measure_count : 0);
+}
+
+static bool is_among(const char *name, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
 }
 
 const char *const *design_column_names(arena *a, const model *m) {
@@ -27,6 +41,15 @@ const char *const *design_column_names(arena *a, const model *m) {
             *next++ = arena_format(a, "%s_direction", k->joints[j].name);
     for (int i = 0; k->place && i < MEASURE_COUNT; i++)
         *next++ = measure_names[i];
+    static const char *const labels[] = {"task", "driver", "defect", "certified"};
+    for (const model_measure *own = k->measures; next < names + design_column_count(m); own++) {
+        if (is_among(own->name, names, (size_t)(next - names)) ||
+            is_among(own->name, labels, LENGTH(labels)))
+            arena_fail(a, LOCKSTEP_BAD_INPUT,
+                       "%s: error: the designs have a column '%s' already; choose another name",
+                       own->place, own->name);
+        *next++ = own->name;
+    }
     return names;
 }
 

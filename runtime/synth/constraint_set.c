@@ -1,6 +1,7 @@
 #include "runtime/synth/constraint_set.h"
 
 #include "grammar/source.h"
+#include "runtime/kernels/linkage/scoring_arguments.h"
 #include "support/number.h"
 
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 
 enum { SHORTEST_ABBREVIATION = 3 };
 
-typedef enum value_form { TAKES_REGION, TAKES_JOINT_REGION, TAKES_LIMIT, TAKES_NOTHING } value_form;
+typedef enum value_form { TAKES_REGION, TAKES_JOINT_REGION, TAKES_JOINT, TAKES_LIMIT, TAKES_NOTHING } value_form;
 
 typedef struct constraint_kind {
     const char *name;
@@ -32,6 +33,9 @@ static const constraint_kind kinds[] = {
     {"max-link", TAKES_LIMIT, .rule = LOCKSTEP_MAX_LINK},
     {"max-link-ratio", TAKES_LIMIT, .rule = LOCKSTEP_MAX_LINK_RATIO},
     {"full-turn", TAKES_NOTHING, .rule = LOCKSTEP_FULL_TURN},
+    {"link-width", TAKES_LIMIT, .rule = LOCKSTEP_LINK_WIDTH},
+    {"outline", TAKES_REGION, .rule = LOCKSTEP_OUTLINE},
+    {"driver", TAKES_JOINT, .rule = LOCKSTEP_DRIVER},
 };
 
 const char *constraint_name(int index) {
@@ -121,7 +125,7 @@ static void insert(arena *a, constraint_set *set, const lockstep_constraint *c) 
             set->items[i] = *c;
             return;
         }
-    if (set->count == LOCKSTEP_MOST_CONSTRAINTS)
+    if (set->count >= LOCKSTEP_MOST_CONSTRAINTS)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "%s: there can be at most %d constraints. Join regions with 'or'", c->label,
                    set->count);
@@ -138,6 +142,8 @@ static void add(arena *a, constraint_set *set, const constraint_kind *k, char *v
     tidy_text(value);
     if (k->form == TAKES_LIMIT)
         c.limit = read_real(a, value, label, "");
+    else if (k->form == TAKES_JOINT)
+        c.joints = value;
     else if (k->form != TAKES_NOTHING)
         read_regions(a, &c, k, value);
     else if (*value)
@@ -147,6 +153,11 @@ static void add(arena *a, constraint_set *set, const constraint_kind *k, char *v
 
 void constraint_set_add(arena *a, constraint_set *set, const char *name, const char *value,
                         const char *label) {
+    if (name && value && strcmp(name, "rules") == 0 && strcmp(value, "0.1.0") == 0 &&
+        set->count <= LOCKSTEP_MOST_CONSTRAINTS) {
+        set->items[set->count++] = (lockstep_constraint){.rule = (lockstep_rule)RULE_FIRST_RELEASE};
+        return;
+    }
     const constraint_kind *k = find_kind(a, name ? name : "", "");
     char *own = arena_format(a, "%s", value ? value : "");
     add(a, set, k, own,

@@ -5,8 +5,15 @@
 #include "runtime/kernels/linkage/scoring_arguments.h"
 #include "runtime/synth/problem.h"
 
-/* The job's constraints, with its `min_transmission` as the last, and each with a label. */
-const lockstep_constraint *constraints_of(arena *a, const lockstep_synthesis *request, int *count);
+/* The job's constraints, each with a label. Its `min_transmission` follows those that it lists, and
+ * the linkage block's requirements come last, as RULE_REQUIREMENT. */
+const lockstep_constraint *constraints_of(arena *a, const model *m,
+                                          const lockstep_synthesis *request, int *count);
+
+/* Whether it only says what other constraints test, and so loses no rows. */
+static inline bool constraint_describes(const lockstep_constraint *c) {
+    return c->rule == LOCKSTEP_LINK_WIDTH || c->rule == LOCKSTEP_OUTLINE;
+}
 
 /* The table, in host memory. Fails, naming the constraint, if one makes no sense. */
 constraint_table constraint_table_create(arena *a, const mechanism *k,

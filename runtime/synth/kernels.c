@@ -24,7 +24,7 @@ _Static_assert((int)MOST_CONSTRAINTS == LOCKSTEP_MOST_CONSTRAINTS &&
                "a miss has room for any row");
 _Static_assert((int)RULE_MIN_TRANSMISSION == LOCKSTEP_MIN_TRANSMISSION &&
                    (int)RULE_FULL_TURN == LOCKSTEP_FULL_TURN &&
-                   (int)RULE_MIN_LINK == LOCKSTEP_MIN_LINK &&
+                   (int)RULE_DRIVER == LOCKSTEP_DRIVER && (int)RULE_MIN_LINK == LOCKSTEP_MIN_LINK &&
                    (int)REGION_POLYGON == LOCKSTEP_POLYGON,
                "kernels number rules and regions as the public header does");
 
@@ -96,6 +96,10 @@ static void describe_scoring(arena *a, kernel_spec *spec, const synthesis_proble
     SET_PROGRAM(spec, poses, k->poses);
     SET_PROGRAM(spec, link_lengths, problem->link_lengths);
     SET_PROGRAM(spec, sensitivity, problem->sensitivity);
+    SET_SHAPE(spec, BODIES, false);
+    SET_SHAPE(spec, OWN_MEASURES, k->model->linkage.measure_count);
+    SET_SHAPE(spec, REQUIREMENTS, k->model->linkage.requirement_count);
+    SET_PROGRAM(spec, own_measures, problem->own_measures);
 }
 
 void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
@@ -125,4 +129,7 @@ void synthesis_specs(arena *a, kernel_spec specs[SYNTHESIS_KERNELS],
     SET_PROGRAM(analysis, poses, k->poses);
 
     describe_scoring(a, &specs[KERNEL_SCORING], problem, positions);
+    specs[KERNEL_SCORING_BODIES] = specs[KERNEL_SCORING];
+    specs[KERNEL_SCORING_BODIES].variant = "bodies";
+    SET_SHAPE(&specs[KERNEL_SCORING_BODIES], BODIES, true);
 }

@@ -1,5 +1,6 @@
 #include "runtime/synth/losses.h"
 
+#include "runtime/kernels/linkage/tolerances.h"
 #include "runtime/synth/constraints.h"
 
 #include <inttypes.h>
@@ -49,7 +50,8 @@ static void print_losses(loss_report *s) {
     if (listing == LOCKSTEP_LIST_BEST)
         print_loss(t, lost->defects[LOCKSTEP_DEFECT_ORDER], "row", "with an order defect");
     for (int i = 0; i < s->constraint_count; i++)
-        print_count(t, lost->constraints[i], "row", "against ", s->constraints[i].label);
+        if (!constraint_describes(&s->constraints[i]))
+            print_count(t, lost->constraints[i], "row", "against ", s->constraints[i].label);
     print_count(t, lost->kept, "row", "left", "");
 }
 
@@ -66,13 +68,20 @@ static double loosened(double value, double sense) {
 
 static void print_remedy(text *t, const lockstep_constraint *c, double shortfall) {
     text_print(t, "\n    %s: ", c->label);
-    switch (c->rule) {
+    switch ((int)c->rule) {
+    case RULE_REQUIREMENT:
+        if (shortfall < VERY_LARGE)
+            text_print(t, "ease it by %.4g", loosened(shortfall, 1));
+        else
+            text_print(t, "it has no value here");
+        break;
     case LOCKSTEP_INSIDE:
         text_print(t, "grow it by %.4g on every side", loosened(shortfall, 1));
         break;
     case LOCKSTEP_OUTSIDE:
         text_print(t, "shrink it by %.4g on every side", loosened(shortfall, 1));
         break;
+    case LOCKSTEP_DRIVER:
     case LOCKSTEP_FULL_TURN: text_print(t, "drop it"); break;
     case LOCKSTEP_MIN_LINK:
     case LOCKSTEP_MIN_TRANSMISSION:
@@ -123,7 +132,7 @@ static const char *advice(const loss_report *s) {
 void losses_explain(text *out, const model *m, const lockstep_synthesis *request,
                     const lockstep_counts *counts, const lockstep_miss *misses, size_t miss_count) {
     loss_report s = {out, m, request, counts, .miss_count = miss_count};
-    s.constraints = constraints_of(out->arena, request, &s.constraint_count);
+    s.constraints = constraints_of(out->arena, m, request, &s.constraint_count);
     print_losses(&s);
     if (counts->losses.kept > 0)
         return;

@@ -73,5 +73,6 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s) {
     problem->collapsed = find_collapsed(a, problem, m);
     problem->link_lengths = linkage_link_lengths(a, problem->mechanism);
     problem->sensitivity = linkage_sensitivity(a, problem->mechanism);
+    problem->own_measures = linkage_own_measures(a, problem->mechanism);
     return s->problem = problem;
 }

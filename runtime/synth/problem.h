@@ -12,7 +12,7 @@
 typedef struct synthesis_problem {
     const mechanism *mechanism;
     const layout *layout;
-    const program *conditions, *labellings, *link_lengths, *sensitivity;
+    const program *conditions, *labellings, *link_lengths, *sensitivity, *own_measures;
     const int *twins;         /* as linkage_twins gives them */
     const uint8_t *collapsed; /* [candidates]: its start root has a link of no length */
     uint32_t candidates;      /* that the filter looks at, for each task */
@@ -31,6 +31,9 @@ enum {
     KERNEL_DEFECT_ANALYSIS,
     KERNEL_SCORING,
     KERNEL_WIDEN,
+    /* A job whose constraints have bodies takes this one for KERNEL_SCORING. Testing them needs far
+     * more of a GPU's registers, which other jobs should not pay for. */
+    KERNEL_SCORING_BODIES,
     SYNTHESIS_KERNELS
 };
 

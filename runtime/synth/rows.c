@@ -30,7 +30,7 @@ void rows_sort_by_task(row_list *list) {
 }
 
 static double transmission(const design_row *row) {
-    return row->values[row->columns - MEASURE_COUNT + MEASURE_TRANSMISSION];
+    return row->values[row->first_measure + MEASURE_TRANSMISSION];
 }
 
 /* Ties go by what a caller sees of a row, so that lockstep_synth_best breaks them alike. */

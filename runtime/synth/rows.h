@@ -8,7 +8,7 @@ typedef struct design_row {
     uint64_t task;
     uint32_t candidate; /* orders the linkages of one task */
     uint8_t driver, defect;
-    uint16_t columns;
+    uint8_t columns, first_measure;
     lockstep_certificate certificate;
     const double *values;
     double score;  /* of a row that is ranked: more is better */

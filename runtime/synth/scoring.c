@@ -3,6 +3,8 @@
  * while hardly any row has to be copied to the host. */
 #include "runtime/synth/worker.h"
 
+#include "runtime/kernels/linkage/tolerances.h"
+
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -23,7 +25,7 @@ static size_t row_width(const synthesis_run *run) {
 static void open_cutoffs(synthesis_worker *w, chunk *c) {
     const shortlist *s = w->run->shortlist;
     scoring_cutoffs *own = &w->scoring.cutoffs;
-    *own = (scoring_cutoffs){.measure = s->measure, .distinct = s->measure >= 0 ? s->distinct : 0};
+    *own = (scoring_cutoffs){.measure = s->measure, .sense = s->sense, .distinct = s->measure >= 0 ? s->distinct : 0};
     w->best = best_create(c->arena, s->best.wanted);
     w->misses = misses_create(c->arena, &s->constraints);
     w->task = NEW(c->arena, double, s->mechanism->task->value_count);
@@ -106,17 +108,19 @@ static void take_miss(synthesis_worker *w, const design_row *row) {
 }
 
 static void fetch_rows(synthesis_worker *w, chunk *c, uint32_t count) {
-    const size_t width = row_width(w->run);
+    const size_t width = row_width(w->run), first_measure = (size_t)w->run->first_measure;
     stream_download(c->stream, w->labels, w->scoring.labels, count * sizeof *w->labels);
     stream_download(c->stream, w->values, w->scoring.rows, count * width * sizeof *w->values);
     for (uint32_t i = 0; i < count; i++) {
         const row_label *label = &w->labels[i];
         const uint32_t index = label->linkage / w->scoring.candidates;
+        double *clearance = w->values + i * width + first_measure + MEASURE_CLEARANCE;
+        *clearance = *clearance < VERY_LARGE ? *clearance : INFINITY; /* which kernels cannot name */
         const design_row row = {.task = w->first + index,
                                 .candidate = label->linkage % w->scoring.candidates,
                                 .driver = label->driver,
                                 .defect = label->defect,
-                                .columns = (uint16_t)w->run->columns,
+                                .columns = (uint8_t)w->run->columns, .first_measure = (uint8_t)first_measure,
                                 .values = w->values + i * width};
         if (label->missed)
             take_miss(w, &row);

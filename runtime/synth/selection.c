@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 enum { MOST_WARNINGS = 3, FAULT_BYTES = 128 };
 
@@ -39,6 +40,7 @@ enum { UNTRIED, PASSED, FAILED };
 typedef struct row_selection {
     const shortlist *shortlist;
     uint8_t *states; /* of each row of the best list */
+    size_t cells;    /* the rows of that list to choose from */
     size_t most, count;
     size_t *indices; /* [most], into the best list */
     complex_lane *signatures;
@@ -49,10 +51,11 @@ typedef struct row_selection {
 static row_selection open_selection(arena *a, shortlist *s, size_t most) {
     const kernel_model *m = &s->signatures.model;
     best_trim(&s->best);
-    most = most < s->best.count ? most : s->best.count;
+    const size_t cells = MIN(shortlist_cells(s, most), s->best.count);
+    most = MIN(most, cells);
     return (row_selection){.shortlist = s,
                            .states = NEW(a, uint8_t, s->best.count),
-                           .most = most,
+                           .cells = cells, .most = most,
                            .indices = NEW(a, size_t, most),
                            .signatures = NEW(a, complex_lane, most * (size_t)SHAPE(DIMENSIONS)),
                            .tasks = NEW(a, double, most *(size_t)USER_VALUES),
@@ -65,7 +68,7 @@ static void select_rows(arena *a, row_selection *chosen) {
     const kernel_model *m = &s->signatures.model;
     double task[SHAPE(TASK_VALUES)];
     chosen->count = 0;
-    for (size_t i = 0; i < s->best.count && chosen->count < chosen->most; i++) {
+    for (size_t i = 0; i < chosen->cells && chosen->count < chosen->most; i++) {
         const design_row *row = &s->best.rows.rows[i];
         shortlist_task(a, s, task, row->task, NULL);
         signature_of(m, chosen->signatures + chosen->count * (size_t)SHAPE(DIMENSIONS), row->values,

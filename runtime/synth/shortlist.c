@@ -12,7 +12,7 @@ static void check_request(arena *a, const lockstep_synthesis *request) {
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the listing is best, effective or physical");
     if (request->top < 0 || request->top > MOST_TOP)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the best list has from 1 to %d rows", MOST_TOP);
-    if ((unsigned)request->ranking > LOCKSTEP_RANK_SENSITIVITY)
+    if ((unsigned)request->ranking > LOCKSTEP_RANK_CLEARANCE)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no ranking %d", (int)request->ranking);
     if (!(request->machining_tolerance >= 0 && isfinite(request->machining_tolerance)))
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the machining tolerance is a length above 0");
@@ -23,11 +23,9 @@ static void check_request(arena *a, const lockstep_synthesis *request) {
                    LEAST_DISTINCT, MOST_DISTINCT);
 }
 
-/* The list grows while workers deliver, so it has an arena and a guard of its own. */
-static best_list open_best(arena *a, const shortlist *s) {
-    const size_t copies = CELLS_PER_DESIGN * MAX(s->top, DEFAULT_TOP);
-    const size_t spare = s->distinct == 0 ? SPARE_ROWS : MIN(copies, MOST_SPARE_CELLS);
-    return best_create(arena_child(a), s->top + spare);
+size_t shortlist_cells(const shortlist *s, size_t top) {
+    const size_t rows = MAX(top, DEFAULT_TOP);
+    return rows + (s->distinct == 0 ? SPARE_ROWS : MIN(CELLS_PER_DESIGN * rows, MOST_SPARE_CELLS));
 }
 
 shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *request,
@@ -36,7 +34,8 @@ shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *reques
                                    [LOCKSTEP_RANK_ERROR] = MEASURE_ERROR,
                                    [LOCKSTEP_RANK_FOOTPRINT] = MEASURE_FOOTPRINT,
                                    [LOCKSTEP_RANK_LINK_RATIO] = MEASURE_LINK_RATIO,
-                                   [LOCKSTEP_RANK_SENSITIVITY] = MEASURE_SENSITIVITY};
+                                   [LOCKSTEP_RANK_SENSITIVITY] = MEASURE_SENSITIVITY,
+ [LOCKSTEP_RANK_CLEARANCE] = MEASURE_CLEARANCE};
     solver_core *solver = owner->solver;
     arena *a = solver->call;
     check_request(a, request);
@@ -44,12 +43,17 @@ shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *reques
     *s = (shortlist){solver, request, .source = source};
     s->top = request->top > 0 ? (size_t)request->top : DEFAULT_TOP;
     s->measure = request->listing == LOCKSTEP_LIST_BEST ? measures[request->ranking] : -1;
+    s->sense = s->measure == MEASURE_TRANSMISSION || s->measure == MEASURE_CLEARANCE ? 1 : -1;
     s->distinct = request->distinct == 0 ? DEFAULT_DISTINCT : fmax(request->distinct, 0);
     s->constraints = constraint_table_create(a, linkage_topology(a, solver->model), request);
+    if (s->measure == MEASURE_CLEARANCE && !s->constraints.has_swept)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "ranking by clearance needs a region to avoid, or an envelope");
     s->mechanism = synthesis_problem_of(owner)->mechanism;
     describe_signature(&s->signatures, s->mechanism, request->positions);
     s->misses = misses_create(a, &s->constraints);
-    s->best = open_best(a, s);
+    /* The list grows while workers deliver, so it has an arena and a guard of its own. */
+    s->best = best_create(arena_child(a), shortlist_cells(s, s->top));
     return s;
 }
 
@@ -66,8 +70,7 @@ void shortlist_task(arena *a, const shortlist *s, double *task, uint64_t index,
 
 void shortlist_score(const shortlist *s, design_row *row, const double *task) {
     const kernel_model *m = &s->signatures.model;
-    const double value = row->values[row->columns - MEASURE_COUNT + s->measure];
-    row->score = s->measure == MEASURE_TRANSMISSION ? value : -value;
+    row->score = s->sense * row->values[row->first_measure + s->measure];
     if (s->distinct > 0) {
         complex_lane features[MOST_DIMENSIONS] = {0};
         signature_of(m, features, row->values, task);

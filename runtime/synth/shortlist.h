@@ -19,6 +19,7 @@ typedef struct shortlist {
     constraint_table constraints;
     size_t top;
     int measure;     /* that ranks, or -1 for a listing that is not ranked */
+    double sense;    /* 1 if more of it is better, and -1 if less is */
     double distinct; /* 0 lets near-copies in */
     best_list best;
     miss_list *misses;
@@ -38,7 +39,11 @@ void shortlist_score(const shortlist *s, design_row *row, const double *task);
 /* Offers rows, best first, and leaves in `rows` those that got in. `a` may be a worker's arena. */
 void shortlist_merge(arena *a, shortlist *s, row_list *rows);
 
-/* Up to `most` distinct rows, best first. */
+/* The cells that are kept for a list of `top` rows. No list has fewer than the default one. */
+size_t shortlist_cells(const shortlist *s, size_t top);
+
+/* Up to `most` distinct rows, best first, from the cells that a list of so many would keep. So they
+ * do not depend on the length of the job's own list, if `most` is at most the default. */
 row_list shortlist_pick(arena *a, shortlist *s, size_t most);
 
 /* The short list, whose rows have passed their simulation, and their tasks as the user has them. */

@@ -54,6 +54,7 @@ static synthesis_run *open_run(synthesiser *owner, const lockstep_synthesis *req
     run->problem = synthesis_problem_of(owner);
     run->certifier = proofs ? certifier_create(solver, true) : NULL;
     run->columns = design_column_count(solver->model);
+    run->first_measure = design_first_measure(solver->model);
     run->count = task_count(owner, request, &run->source);
     run->source.refinement = refinement_schedule(a, request, run->count);
     run->threshold = run->shortlist->best.threshold;
@@ -133,7 +134,7 @@ void synth_merge(synthesiser *owner, const lockstep_synthesis *request,
         design_row row = {.task = given->task[i],
                           .driver = given->driver[i],
                           .defect = given->defect[i],
-                          .columns = (uint16_t)run->columns,
+                          .columns = (uint8_t)run->columns, .first_measure = (uint8_t)run->first_measure,
                           .values = given->values + i * (size_t)run->columns};
         if (certificates)
             row.certificate = certificates[i];

@@ -14,7 +14,9 @@ static int create_kernels(arena *a, void *context, device *d, kernel **first_nee
     synthesis_run *run = context;
     kernel_spec specs[SYNTHESIS_KERNELS];
     synthesis_specs(a, specs, run->problem, run->request->positions);
-    for (int i = 0; i < SYNTHESIS_KERNELS; i++)
+    if (run->shortlist->constraints.body_count > 0)
+        specs[KERNEL_SCORING] = specs[KERNEL_SCORING_BODIES];
+    for (int i = 0; i < KERNEL_SCORING_BODIES; i++)
         first_needed[i] = run->kernels[i] =
             d == run->device ? run->kernels[i] : kernel_create(a, d, &specs[i]);
     if (run->certifier && d != run->device) {
@@ -22,7 +24,7 @@ static int create_kernels(arena *a, void *context, device *d, kernel **first_nee
         run->assembler = kernel_create(a, d, &spec);
     }
     run->device = d;
-    return SYNTHESIS_KERNELS;
+    return KERNEL_SCORING_BODIES;
 }
 
 static uint32_t drivers_of(const synthesis_run *run) {

@@ -14,7 +14,7 @@ typedef struct synthesis_run {
     const lockstep_synthesis *request;
     const synthesis_problem *problem;
     task_source source;
-    int user_values, columns;
+    int user_values, columns, first_measure;
     uint64_t count;  /* tasks in all */
     uint64_t offset; /* the task that is the first instance of the job in hand */
     device *device;  /* that the kernels are for */

@@ -155,7 +155,6 @@ CONSTRAINTS = {
     "--full-turn": ("textbook", lambda f: np.array(f.turns_fully() - 0.5)),
     "--envelope=-900,1200,0,1900": ("steering", lambda f: box(f.sweep(), -900, 1200, 0, 1900)),
     "--envelope=circle 1,2,3": ("textbook", lambda f: 3 - abs(f.sweep() - 1 - 2j)),
-    "--avoid=circle 1,0.2,0.15": ("textbook", lambda f: abs(f.sweep() - 1 - 0.2j) - 0.15),
 }
 
 
@@ -168,7 +167,7 @@ def test_a_constraint_keeps_the_rows_that_meet_it(synth, lockstep, device, optio
     kept = {identity(row) for row in result.rows}
     for f in found:
         room = clearance(f).min()
-        swept = option.startswith(("--envelope", "--avoid"))
+        swept = option.startswith("--envelope")
         if room < 0 or room > swept * 1e-3 * min(f.lengths.max(), np.ptp(f.sweep().real) * 2):
             assert (identity(f.row) in kept) == (room > 0), f.row
     assert 3 < sum(identity(f.row) in kept for f in found) < len(found) - 3

@@ -85,6 +85,13 @@ DEVICE void fourbar_stroke(const kernel_model *m, verdict *v, const quadrilatera
         v->sine = smaller(fourbar_sine(q, q->g + q->a), v->sine);
 }
 
+/* The sine of the worst transmission angle over a whole turn of a crank that makes one. */
+DEVICE double fourbar_turn_sine(const kernel_model *m, const design *d, int driver) {
+    quadrilateral q = {0};
+    fourbar_load(m, &q, d, driver);
+    return smaller(fourbar_sine(&q, q.g - q.a), fourbar_sine(&q, q.g + q.a));
+}
+
 DEVICE verdict fourbar_verdict(const kernel_model *m, const design *d, int driver) {
     quadrilateral q = {0};
     fourbar_load(m, &q, d, driver);

@@ -2,10 +2,12 @@
 #ifndef KERNELS_MEASURE_H
 #define KERNELS_MEASURE_H
 
+#include "runtime/kernels/linkage/fourbar.h"
 #include "runtime/kernels/linkage/sweep.h"
+#include "runtime/kernels/linkage/tracer.h"
 
 #define DESIGN_PLACES (SHAPE(JOINTS) + SHAPE(DIMENSIONS))
-#define DESIGN_COLUMNS (DESIGN_PLACES + MEASURE_COUNT)
+#define DESIGN_COLUMNS (DESIGN_PLACES + MEASURE_COUNT + SHAPE(OWN_MEASURES))
 
 /* The columns before the measures. */
 DEVICE void design_write(const kernel_model *m, double *row, const design *d) {
@@ -22,6 +24,18 @@ DEVICE void design_write(const kernel_model *m, double *row, const design *d) {
 
 DEVICE double measure_transmission(double sine) {
     return sine > 0 ? DEGREES * MATH(asin)(smaller(sine, 1)) : 0;
+}
+
+/* The sine of the worst transmission angle all round the circuit, or 0 if it cannot be traced. */
+OUT_OF_LINE double measure_turn_sine(const kernel_model *m, const design *d, int driver) {
+    if (SHAPE(CLOSED_FORM))
+        return fourbar_turn_sine(m, d, driver);
+    circuit_trace trace;
+    trace_circuit(m, &trace, d, driver);
+    double sine = trace.marginal ? 0 : 1;
+    LOOP (k, trace.count)
+        sine = smaller(trace.segments[k].least_sine, sine);
+    return sine;
 }
 
 /* The root mean square of how far the task is from the nominal one, in half-widths of its zones. */

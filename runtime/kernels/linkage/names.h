@@ -28,6 +28,9 @@ enum {
     SHAPE_POINT_POSITIONS, /* the set of positions at which the task has a point */
     SHAPE_POINT_X,         /* the columns of that point */
     SHAPE_POINT_Y,
+    SHAPE_OWN_MEASURES, /* that the linkage block defines */
+    SHAPE_REQUIREMENTS,
+    SHAPE_BODIES, /* whether the constraints have bodies to test, and not only points */
     LINKAGE_SHAPE_COUNT
 };
 
@@ -46,6 +49,7 @@ enum {
     PROGRAM_sides,
     PROGRAM_link_lengths,
     PROGRAM_sensitivity,
+    PROGRAM_own_measures,
     LINKAGE_PROGRAM_COUNT
 };
 

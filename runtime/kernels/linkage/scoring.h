@@ -7,31 +7,58 @@
 #include "runtime/kernels/linkage/load.h"
 #include "runtime/kernels/linkage/measure.h"
 
+/* The linkage block's measures, and then the margins of its requirements. */
+#define OWN_VALUES (SHAPE(OWN_MEASURES) + SHAPE(REQUIREMENTS))
+
 typedef struct scored_row {
     const analysed_row *analysed;
     const double *task;
     double places[2 * MOST(DIMENSIONS)];
     double measures[MEASURE_COUNT];
+    const complex_lane *own;  /* [OWN_VALUES], under the labelling in hand */
     double shortest, longest; /* of its links */
     bool swept;               /* the whole motion has been swept, so the sweep's box is final */
+    bool ranged;              /* the sweep has its travels */
     motion_sweep sweep;
 } scored_row;
+
+/* One of the row's columns before the measures, with its joints so named. */
+DEVICE double labelled_place(const kernel_model *m, const scored_row *p,
+                             const joint_labelling *labelling, int column) {
+    return p->places[column < 2 * SHAPE(JOINTS) ? 2 * labelling->joints[column / 2] + column % 2
+                                                : column];
+}
+
+OUT_OF_LINE void take_own_values(const kernel_model *m, complex_lane *own, const scored_row *p,
+                                 const joint_labelling *labelling) {
+    complex_lane places[DESIGN_PLACES];
+    EACH (i, DESIGN_PLACES)
+        places[i] = complex_of(labelled_place(m, p, labelling, i), 0);
+    RUN(own_measures, own, places, 0, p->task);
+}
+
+DEVICE bool turns_fully(const kernel_model *m, const analysed_row *row) {
+    return row->dead_points == 0 && row->defect != DEFECT_MARGINAL &&
+           !((uint32_t)SHAPE(SLIDING_DRIVERS) >> row->driver & 1);
+}
 
 /* ---- Constraints ---- */
 
 /* By how much the row breaks a constraint, as far as that can be told without the sweep. */
 DEVICE double shortfall_at_rest(const kernel_model *m, const scored_row *p,
-                                const packed_constraint *r, uint64_t points) {
-    const analysed_row *row = p->analysed;
+                                const joint_labelling *labelling, int index) {
+    const packed_constraint *r = &p->sweep.table->constraints[index];
+    const uint64_t points = labelling->points[index];
     double worst = 0;
     switch (r->kind) {
     case RULE_MIN_LINK: return r->limit - p->shortest;
     case RULE_MAX_LINK: return p->longest - r->limit;
     case RULE_MAX_LINK_RATIO: return p->measures[MEASURE_LINK_RATIO] - r->limit;
     case RULE_MIN_TRANSMISSION: return r->limit - p->measures[MEASURE_TRANSMISSION];
-    case RULE_FULL_TURN:
-        return row->dead_points > 0 || row->defect == DEFECT_MARGINAL ||
-               (uint32_t)SHAPE(SLIDING_DRIVERS) >> row->driver & 1;
+    case RULE_FULL_TURN: return !turns_fully(m, p->analysed);
+    case RULE_DRIVER: return labelling->drivers[p->analysed->driver] != r->which;
+    case RULE_REQUIREMENT: /* a margin that is no number breaks it */
+        return smaller(-p->own[SHAPE(OWN_MEASURES) + r->which].re, VERY_LARGE);
     default:
         LOOP (j, POINTS) {
             if (!(points >> j & 1))
@@ -64,10 +91,12 @@ DEVICE void test_constraints(const kernel_model *m, const scoring_arguments *a, 
     s->exhaustive = a->cutoffs.nearest[SEVERAL_BROKEN] >= 0;
     LOOP (i, a->table.count)
         if (s->exhaustive || !f->broken)
-            violations_add(f, i,
-                           shortfall_at_rest(m, p, &a->table.constraints[i], labelling->points[i]));
+            violations_add(f, i, shortfall_at_rest(m, p, labelling, i));
     if (a->table.first_swept < 0 || (f->broken && !may_be_nearest(a, f, false)))
         return;
+    if (SHAPE(BODIES) && SLIDERS > 0 && a->table.has_slots && !p->ranged)
+        sweep_find_travels(m, s, p->analysed);
+    p->ranged = true;
     s->points = labelling->points;
     sweep_positions(m, s);
     if (f->broken && !may_be_nearest(a, f, false))
@@ -87,7 +116,6 @@ OUT_OF_LINE double measure_footprint(const kernel_model *m, scored_row *p, doubl
     motion_sweep *s = &p->sweep;
     if (!p->swept) {
         s->points = 0;
-        s->exhaustive = true;
         sweep_positions(m, s);
         if (box_area(&s->extent) <= cutoff)
             sweep_between(m, s, p->analysed);
@@ -95,9 +123,35 @@ OUT_OF_LINE double measure_footprint(const kernel_model *m, scored_row *p, doubl
     return box_area(&s->extent);
 }
 
-/* One of the measures that cost too much to take of every row. */
+/* Of a row that test_constraints has swept: the least distance from a region that it must keep to,
+ * or minus its greatest shortfall. It stops early once that is below `cutoff`. */
+OUT_OF_LINE double measure_clearance(const kernel_model *m, scored_row *p,
+                                     const joint_labelling *labelling, double cutoff) {
+    motion_sweep *s = &p->sweep;
+    s->clearance = VERY_LARGE;
+    if (!s->table->has_swept)
+        return s->clearance;
+    LOOP (i, s->table->count)
+        if (s->table->constraints[i].swept && s->violations.broken >> i & 1)
+            s->clearance = smaller(-s->violations.shortfalls[i], s->clearance);
+    if (s->clearance < 0)
+        return s->clearance;
+    s->points = labelling->points;
+    s->cutoff = cutoff;
+    s->measuring = true;
+    sweep_positions(m, s);
+    sweep_between(m, s, p->analysed);
+    s->measuring = false;
+    return s->clearance;
+}
+
+/* One of the measures that cost too much to take of every row. It may stop early once the row
+ * is sure to score less than `least_score`. */
 OUT_OF_LINE double costly_measure(const kernel_model *m, const scoring_arguments *a, scored_row *p,
-                                  int measure, double cutoff) {
+                                  const joint_labelling *labelling, int measure, double least_score) {
+    const double cutoff = -least_score;
+    if (measure == MEASURE_CLEARANCE)
+        return measure_clearance(m, p, labelling, least_score);
     if (measure == MEASURE_FOOTPRINT)
         return measure_footprint(m, p, cutoff);
     if (measure == MEASURE_SENSITIVITY)
@@ -108,7 +162,7 @@ OUT_OF_LINE double costly_measure(const kernel_model *m, const scoring_arguments
 
 DEVICE bool is_costly(int measure) {
     return measure == MEASURE_ERROR || measure == MEASURE_FOOTPRINT ||
-           measure == MEASURE_SENSITIVITY;
+           measure == MEASURE_SENSITIVITY || measure == MEASURE_CLEARANCE;
 }
 
 /* The higher of the list's threshold and the best score known in the row's cell. */
@@ -126,16 +180,16 @@ DEVICE double score_to_beat(const kernel_model *m, const scoring_cutoffs *c, con
     return c->threshold;
 }
 
-DEVICE bool may_be_best(const kernel_model *m, const scoring_arguments *a, scored_row *p) {
+DEVICE bool may_be_best(const kernel_model *m, const scoring_arguments *a, scored_row *p,
+                        const joint_labelling *labelling) {
     const int measure = a->cutoffs.measure;
     if (!is_costly(measure)) {
-        const double score = measure == MEASURE_TRANSMISSION ? p->measures[measure]
-                                                             : -p->measures[MEASURE_LINK_RATIO];
+        const double score = a->cutoffs.sense * p->measures[measure];
         return score >= a->cutoffs.threshold && score >= score_to_beat(m, &a->cutoffs, p);
     }
-    const double cutoff = -score_to_beat(m, &a->cutoffs, p);
-    p->measures[measure] = costly_measure(m, a, p, measure, cutoff);
-    return p->measures[measure] <= cutoff;
+    const double least = score_to_beat(m, &a->cutoffs, p);
+    p->measures[measure] = costly_measure(m, a, p, labelling, measure, least);
+    return a->cutoffs.sense * p->measures[measure] >= least;
 }
 
 /* Completes the row and writes it out. `taken` is a measure that is known already, or -1. */
@@ -150,12 +204,14 @@ OUT_OF_LINE void scored_row_write(const kernel_model *m, const scoring_arguments
     a->labels[index] = label;
     double *row = a->rows + (uint64_t)index * (uint64_t)(DESIGN_COLUMNS + a->table.count);
     LOOP (i, DESIGN_PLACES)
-        row[i] = p->places[i < 2 * SHAPE(JOINTS) ? 2 * labelling->joints[i / 2] + i % 2 : i];
+        row[i] = labelled_place(m, p, labelling, i);
     LOOP (i, a->table.count)
         row[DESIGN_COLUMNS + i] = f->broken >> i & 1 ? f->shortfalls[i] : 0;
     LOOP (k, MEASURE_COUNT)
         row[DESIGN_PLACES + k] =
-            is_costly(k) && k != taken ? costly_measure(m, a, p, k, NO_CUTOFF) : p->measures[k];
+            is_costly(k) && k != taken ? costly_measure(m, a, p, labelling, k, -NO_CUTOFF) : p->measures[k];
+    LOOP (k, SHAPE(OWN_MEASURES))
+        row[DESIGN_PLACES + MEASURE_COUNT + k] = p->own[k].re;
 }
 
 DEVICE void scored_row_begin(const kernel_model *m, scored_row *p, const scoring_arguments *a,
@@ -167,12 +223,15 @@ DEVICE void scored_row_begin(const kernel_model *m, scored_row *p, const scoring
     RUN(link_lengths, link_lengths, 0, d->dimensions, 0);
     p->shortest = square_root(link_lengths[0].re * abs2(d->unit));
     p->longest = square_root(link_lengths[1].re * abs2(d->unit));
-    p->measures[MEASURE_TRANSMISSION] = measure_transmission(row->sine);
+    const bool all_round = a->table.whole_turn && !a->table.first_release &&
+                           row->defect <= DEFECT_ORDER && turns_fully(m, row);
+    p->measures[MEASURE_TRANSMISSION] = measure_transmission(
+        all_round ? smaller(measure_turn_sine(m, d, row->driver), row->sine) : row->sine);
     p->measures[MEASURE_STROKE] = row->stroke;
     p->measures[MEASURE_DEAD_POINTS] = row->dead_points;
     p->measures[MEASURE_LINK_RATIO] =
         p->longest > 0 ? smaller(p->longest / p->shortest, VERY_LARGE) : 1;
-    p->swept = false;
+    p->swept = p->ranged = p->sweep.measuring = p->sweep.ranging = false;
     p->sweep.design = d;
     p->sweep.table = &a->table;
     p->sweep.point = HAS_POINT
@@ -187,16 +246,20 @@ DEVICE void scoring(const kernel_model *m, const scoring_arguments *a, uint64_t 
     p.analysed = &a->analysed[item];
     design_load(m, &d, &a->ends, a->tasks, a->candidates, p.analysed->linkage);
     scored_row_begin(m, &p, a, &d);
+    complex_lane own[OWN_VALUES + 1];
+    p.own = own;
     int lost_to = 0;
     LOOP (n, a->table.labelling_count) {
         const joint_labelling *labelling = &a->table.labellings[n];
         const violation_set *f = &p.sweep.violations;
         if (labelling->drivers[p.analysed->driver] == NO_DRIVER)
             continue;
+        if (OWN_VALUES > 0)
+            take_own_values(m, own, &p, labelling);
         test_constraints(m, a, &p, labelling);
         if (!f->broken) {
             count_event(a->counters, item, COUNTER_KEPT);
-            if (a->cutoffs.measure < 0 || may_be_best(m, a, &p))
+            if (a->cutoffs.measure < 0 || may_be_best(m, a, &p, labelling))
                 scored_row_write(m, a, &p, labelling, a->cutoffs.measure);
             return;
         }

@@ -30,10 +30,12 @@
 /* More rounds move the centres more often, and each has fewer tasks and the fixed cost of a job. */
 #define REFINEMENT_MOST_ROUNDS 16
 #define REFINEMENT_LEAST_ROUND 32
-/* A round draws around so many centres, which are the tasks of at most so many designs. The better
- * designs get the centres that are left over. */
+/* A round draws around so many centres, which are the tasks of at most so many designs, however
+ * many are to be listed. The better designs get the centres that are left over. */
 #define REFINEMENT_CENTRES 64
-#define REFINEMENT_MOST_DESIGNS 32
+#define REFINEMENT_DESIGNS DEFAULT_TOP
+/* Release 0.1.0 took as many designs as it listed, up to so many. */
+#define FIRST_RELEASE_MOST_DESIGNS 32
 /* A task lies within a zone's half-width of its centre, halved a random number of times that is
  * below REFINEMENT_SCALES, and once more for every so many rounds. Wide draws can leave a local
  * optimum, and narrow ones converge to it. */

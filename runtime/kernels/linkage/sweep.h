@@ -1,26 +1,13 @@
-/* The paths of a design's joints and of the task's point as it moves: their bounding box, and
- * whether they keep to the constraints' regions.
+/* The motion of a design's points and links: the bounding box of the points, and whether all keep
+ * to the constraints' regions.
  *
  * The tracer's steps are long, so within a step each point follows the Hermite cubic through its
  * places and velocities at both ends. That is good to about 1e-4 of the distance covered. */
 #ifndef KERNELS_SWEEP_H
 #define KERNELS_SWEEP_H
 
-#include "runtime/kernels/linkage/clearance.h"
 #include "runtime/kernels/linkage/curve.h"
-#include "runtime/kernels/linkage/signature.h"
-
-#define POINTS (SHAPE(JOINTS) + HAS_POINT)
-
-typedef struct motion_sweep {
-    const design *design;
-    complex_lane point; /* the task's, at the first position and in the problem's frame */
-    const constraint_table *table;
-    const uint64_t *points; /* the set that each constraint applies to; NULL to test none */
-    bool exhaustive;        /* go on after a violation, to find its size */
-    violation_set violations;
-    planar_box extent;
-} motion_sweep;
+#include "runtime/kernels/linkage/sweep_tests.h"
 
 /* The points at the configuration q, in the task's frame. */
 DEVICE void sweep_places(const kernel_model *m, complex_lane *places, const motion_sweep *s,
@@ -32,102 +19,104 @@ DEVICE void sweep_places(const kernel_model *m, complex_lane *places, const moti
         places[j] = design_place(s->design, out[j]);
 }
 
+/* Widens a slider's range to hold a travel. */
+DEVICE void sweep_travel(motion_sweep *s, int slider, double travel) {
+    const complex_lane range = s->travels[slider];
+    s->travels[slider] = complex_of(smaller(travel, range.re), larger(travel, range.im));
+}
+
+OUT_OF_LINE void sweep_test_position(const kernel_model *m, motion_sweep *s,
+                                     const complex_lane *places, const complex_lane *q) {
+    LOOP (i, s->table->count) {
+        const packed_constraint *r = &s->table->constraints[i];
+        LOOP (j, r->swept ? POINTS : 0)
+            if (s->points[i] >> j & 1)
+                sweep_note(s, i, constraint_clearance(s->table, r, places[j]) - sweep_radius(s, r));
+    }
+    if (!SHAPE(BODIES) || !sweep_goes_on(s))
+        return;
+    sweep_state now;
+    const complex_lane zero = complex_of(0, 0);
+    LOOP (j, POINTS) {
+        now.points[j].place = places[j];
+        now.points[j].velocity = zero;
+    }
+    LOOP (c, SHAPE(COORDINATES)) {
+        now.coordinates[c].place = q[c];
+        now.coordinates[c].velocity = zero;
+    }
+    sweep_bodies_at_rest(m, s, &now);
+}
+
 /* Sweeps the task's positions alone. They cost little, and reveal most violations. */
 OUT_OF_LINE void sweep_positions(const kernel_model *m, motion_sweep *s) {
     s->extent = box_empty();
     LOOP (position, SHAPE(POSITIONS)) {
+        const complex_lane *q = s->design->poses[position];
         complex_lane places[SHAPE(JOINTS) + 1];
-        sweep_places(m, places, s, s->design->poses[position]);
+        sweep_places(m, places, s, q);
         EACH (j, POINTS)
             box_add(&s->extent, places[j]);
-        LOOP (i, s->points ? s->table->count : 0) {
-            const packed_constraint *r = &s->table->constraints[i];
-            if (!r->swept)
-                continue;
-            LOOP (j, POINTS)
-                if (s->points[i] >> j & 1)
-                    violations_add(&s->violations, i,
-                                   -constraint_clearance(s->table, r, places[j]));
-        }
+        LOOP (slider, s->ranging ? SLIDERS : 0)
+            sweep_travel(s, slider, q[SHAPE(TURNS) + slider].re);
+        if (s->points)
+            sweep_test_position(m, s, places, q);
     }
 }
 
 /* ---- One step ---- */
 
-typedef struct hermite_cubic {
-    complex_lane terms[4];
-} hermite_cubic;
-
-DEVICE hermite_cubic cubic_between(complex_lane from, complex_lane leaving, complex_lane to,
-                                   complex_lane arriving) {
-    const complex_lane chord = minus(to, from);
-    const complex_lane third = plus_scaled(plus(leaving, arriving), chord, -2);
-    const hermite_cubic c = {{from, leaving, minus(minus(chord, leaving), third), third}};
-    return c;
-}
-
-DEVICE complex_lane cubic_at(const hermite_cubic *c, double t) {
-    const complex_lane *k = c->terms;
-    return plus_scaled(k[0], plus_scaled(k[1], plus_scaled(k[2], k[3], t), t), t);
-}
-
-/* Where the slope a + 2 b t + 3 c t^2, which changes its sign between 0 and 1, is zero. */
-DEVICE double cubic_turning(double a, double b, double c) {
-    const double root = square_root(larger(b * b - 3 * a * c, 0));
-    return smaller(larger(a / ((a > 0 ? root : -root) - b), 0), 1);
-}
-
-/* Tests a cubic against a constraint. A point that is clear of a boundary by d cannot reach it
- * before it has moved d, so the next test may be that far on. */
-OUT_OF_LINE void sweep_test(motion_sweep *s, int index, const hermite_cubic *c, double speed) {
-    const packed_constraint *r = &s->table->constraints[index];
-    for (double t = 0; t < 1;) {
-        const double clearance = constraint_clearance(s->table, r, cubic_at(c, t));
-        violations_add(&s->violations, index, SWEEP_MARGIN * speed - clearance);
-        if (s->violations.broken && !s->exhaustive)
-            return;
-        t += larger(clearance / speed,
-                    s->violations.broken >> index & 1 ? SWEEP_BROKEN_STRIDE : SWEEP_MARGIN);
+OUT_OF_LINE void sweep_states(const kernel_model *m, sweep_state *now, const motion_sweep *s,
+                              const curve_tracer *w) {
+    complex_lane q[ROOM(COORDINATES)], places[SHAPE(JOINTS) + 1], later[SHAPE(JOINTS) + 1];
+    EACH (c, SHAPE(COORDINATES)) {
+        const double rate = w->sense * w->at.tangent[c];
+        now->coordinates[c].place = q[c] = w->at.q[c];
+        now->coordinates[c].velocity =
+            c < SHAPE(TURNS) ? times(q[c], complex_of(0, rate)) : complex_of(rate, 0);
+    }
+    sweep_places(m, places, s, q);
+    curve_shift(m, q, w->at.tangent, w->sense * SWEEP_VELOCITY_INCREMENT);
+    sweep_places(m, later, s, q);
+    EACH (j, POINTS) {
+        now->points[j].place = places[j];
+        now->points[j].velocity = scaled(minus(later[j], places[j]), 1 / SWEEP_VELOCITY_INCREMENT);
     }
 }
 
-typedef struct point_states {
-    complex_lane places[MOST(DIMENSIONS) + 1], velocities[MOST(DIMENSIONS) + 1];
-} point_states;
-
-OUT_OF_LINE void sweep_states(const kernel_model *m, point_states *now, const motion_sweep *s,
-                              const curve_tracer *w) {
-    complex_lane q[ROOM(COORDINATES)];
-    EACH (c, SHAPE(COORDINATES))
-        q[c] = w->at.q[c];
-    sweep_places(m, now->places, s, q);
-    curve_shift(m, q, w->at.tangent, w->sense * SWEEP_VELOCITY_INCREMENT);
-    sweep_places(m, now->velocities, s, q);
-    EACH (j, POINTS)
-        now->velocities[j] =
-            scaled(minus(now->velocities[j], now->places[j]), 1 / SWEEP_VELOCITY_INCREMENT);
+/* Widens a box to hold a step, whose start it holds already. */
+DEVICE void box_add_step(planar_box *e, const hermite_cubic *c, moving_point to) {
+    const complex_lane *k = c->terms;
+    box_add(e, to.place);
+    if (k[1].re * to.velocity.re < 0)
+        box_add(e, cubic_at(c, cubic_turning(k[1].re, k[2].re, k[3].re)));
+    if (k[1].im * to.velocity.im < 0)
+        box_add(e, cubic_at(c, cubic_turning(k[1].im, k[2].im, k[3].im)));
 }
 
-DEVICE void sweep_step(const kernel_model *m, motion_sweep *s, const point_states *from,
-                       const point_states *to, double arc) {
+DEVICE void sweep_step(const kernel_model *m, motion_sweep *s, const sweep_state *from,
+                       const sweep_state *to, double arc) {
     LOOP (j, POINTS) {
         if (j < SHAPE(JOINTS) && feature_kind(m, j) == FEATURE_GROUND)
             continue;
-        const complex_lane leaving = scaled(from->velocities[j], arc),
-                           arriving = scaled(to->velocities[j], arc);
-        const hermite_cubic c = cubic_between(from->places[j], leaving, to->places[j], arriving);
-        const complex_lane *k = c.terms;
-        box_add(&s->extent, to->places[j]);
-        if (leaving.re * arriving.re < 0)
-            box_add(&s->extent, cubic_at(&c, cubic_turning(k[1].re, k[2].re, k[3].re)));
-        if (leaving.im * arriving.im < 0)
-            box_add(&s->extent, cubic_at(&c, cubic_turning(k[1].im, k[2].im, k[3].im)));
-        /* The velocity is a quadratic, and stays within the hull of its Bezier points. */
-        const double speed = larger(larger(abs1(leaving), abs1(arriving)), abs1(plus(k[1], k[2])));
-        LOOP (i, s->points ? s->table->count : 0)
-            if (s->table->constraints[i].swept && s->points[i] >> j & 1)
-                sweep_test(s, i, &c, speed);
+        const hermite_cubic c = cubic_between(from->points[j], to->points[j], arc);
+        box_add_step(&s->extent, &c, to->points[j]);
+        LOOP (i, s->points ? s->table->count : 0) {
+            const packed_constraint *r = &s->table->constraints[i];
+            if (r->swept && s->points[i] >> j & 1)
+                sweep_test(s, i, &c, sweep_radius(s, r), 0);
+        }
     }
+    LOOP (slider, s->ranging ? SLIDERS : 0) {
+        const moving_point end = to->coordinates[SHAPE(TURNS) + slider];
+        const hermite_cubic c = cubic_between(from->coordinates[SHAPE(TURNS) + slider], end, arc);
+        planar_box covered = box_empty();
+        box_add_step(&covered, &c, end);
+        sweep_travel(s, slider, covered.low.re);
+        sweep_travel(s, slider, covered.high.re);
+    }
+    if (SHAPE(BODIES) && s->points && sweep_goes_on(s))
+        sweep_bodies(m, s, from, to, arc);
 }
 
 /* ---- The whole sweep ---- */
@@ -144,11 +133,11 @@ DEVICE double sweep_arc(const kernel_model *m, const curve_point *from, const cu
 OUT_OF_LINE bool sweep_trace(const kernel_model *m, motion_sweep *s, double sense,
                              uint32_t sought) {
     curve_tracer w;
-    point_states before, after;
+    sweep_state before, after;
     if (!curve_start(m, &w, s->design, sense))
         return false;
     sweep_states(m, &before, s, &w);
-    for (int step = 0; sought && (s->exhaustive || !s->violations.broken); step++) {
+    for (int step = 0; sought && (!s->points || sweep_goes_on(s)); step++) {
         const curve_point from = w.at;
         const int met = curve_advance(m, &w, s->design, step == 0 ? sought & ~1U : sought);
         if (met == CURVE_STUCK || step == CURVE_MOST_STEPS ||
@@ -198,6 +187,18 @@ OUT_OF_LINE bool sweep_between(const kernel_model *m, motion_sweep *s, const ana
     if (ahead & 1)
         return sweep_trace(m, s, 1, 1);
     return sweep_trace(m, s, 1, ahead) && sweep_trace(m, s, -1, others & ~ahead);
+}
+
+/* A guide is as long as its slider's travel, which takes a sweep of its own to find. */
+OUT_OF_LINE void sweep_find_travels(const kernel_model *m, motion_sweep *s,
+                                    const analysed_row *row) {
+    LOOP (slider, SLIDERS)
+        s->travels[slider] = complex_of(0, 0);
+    s->points = 0;
+    s->ranging = true;
+    sweep_positions(m, s);
+    sweep_between(m, s, row);
+    s->ranging = false;
 }
 
 #endif

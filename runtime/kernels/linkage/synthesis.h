@@ -13,7 +13,8 @@
 /* As lockstep_defect. */
 enum { DEFECT_NONE, DEFECT_ORDER, DEFECT_BRANCH, DEFECT_CIRCUIT, DEFECT_MARGINAL, DEFECT_COUNT };
 
-/* The columns of a design that follow its joints and its sliders' directions. */
+/* The columns of a design that follow its joints and its sliders' directions. The measures of the
+ * linkage block come after them, and are numbered on from MEASURE_COUNT. */
 enum {
     MEASURE_TRANSMISSION,
     MEASURE_STROKE,
@@ -22,6 +23,7 @@ enum {
     MEASURE_FOOTPRINT,
     MEASURE_LINK_RATIO,
     MEASURE_SENSITIVITY,
+    MEASURE_CLEARANCE,
     MEASURE_COUNT
 };
 

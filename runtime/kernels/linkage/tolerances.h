@@ -30,6 +30,22 @@
  * squares and weighted sums stay finite. */
 #define REGION_LARGEST 1e100
 #define CONSTRAINT_LEAST_SCALE 1e-100
+/* Parts of an envelope are joined where they are within this share of its size, plus the rounding
+ * of coordinates far from the origin. */
+#define SEAM_SHARE 1e-9
+#define SEAM_ROUNDING 0x1p-46
+/* The least shortfall of an edge that crosses a boundary, in sizes of the region. It exceeds
+ * VERIFY_REGION_TOLERANCE, so that the simulation refuses such an edge however thin the region. */
+#define CROSSING_SHORTFALL 1e-6
+/* How deep an edge goes into a region is sampled at this share of its length, and that spacing is
+ * then halved so many times. This sizes a shortfall, and never decides whether there is one. */
+#define EDGE_STRIDE 0.0625
+#define EDGE_HALVINGS 12
+/* Near the least clearance, a point is sampled each time that it has moved the first share of its
+ * distance from the boundary, or the second of a step. The clearance is then too large by at most
+ * 1/2048 of that distance, plus about 1e-5 of the radius that the point turns on. */
+#define CLEARANCE_STRIDE_SHARE 0.0625
+#define CLEARANCE_LONGEST_STRIDE 0.03125
 /* The least size of a signature's frame, which avoids dividing by zero. */
 #define SIGNATURE_LEAST_FRAME 1e-150
 
