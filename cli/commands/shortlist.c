@@ -11,11 +11,13 @@ static const double *with_columns(const double *values, size_t rows, int from, i
     buffer copy = {0};
     for (size_t row = 0; row < rows; row++)
         for (int i = 0; i < to; i++)
-            buffer_append(&copy, i < from ? &values[row * from + i] : &(double){INFINITY}, sizeof *values);
+            buffer_append(&copy, i < from ? &values[row * from + i] : &(double){INFINITY},
+                          sizeof *values);
     return (const double *)copy.data;
 }
 
-void shortlist_keep(const session *s, const lockstep_designs *candidates, bool with_rows, int columns) {
+void shortlist_keep(const session *s, const lockstep_designs *candidates, bool with_rows,
+                    int columns) {
     const size_t rows = with_rows ? candidates->rows : 0;
     if (!rows && !candidates->miss_count)
         return;
@@ -39,9 +41,9 @@ static void restore_columns(lockstep_designs *all, int stored, int columns) {
 
 void shortlist_rank(const session *s, const lockstep_synthesis *job, uint64_t tasks, int columns) {
     buffer certificates = {0};
-    lockstep_designs all = candidates_read(
-        run_stream(STREAM_CANDIDATES), tasks, columns,
-        lockstep_system_count(s->system, LOCKSTEP_DRIVERS), s->proofs ? &certificates : NULL);
+    lockstep_designs all = candidates_read(run_stream(STREAM_CANDIDATES), tasks, columns,
+                                           lockstep_system_count(s->system, LOCKSTEP_DRIVERS),
+                                           s->proofs ? &certificates : NULL);
     if (columns < lockstep_design_columns(s->system))
         restore_columns(&all, columns, lockstep_design_columns(s->system));
     all.counts = s->summary.work.counts;

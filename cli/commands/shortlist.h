@@ -7,7 +7,8 @@
 
 /* The stream holds the first `columns` values of each row. They are all of them, unless release
  * 0.1.0 began it. */
-void shortlist_keep(const session *s, const lockstep_designs *candidates, bool with_rows, int columns);
+void shortlist_keep(const session *s, const lockstep_designs *candidates, bool with_rows,
+                    int columns);
 
 /* Delivers the best of all the candidates, from `tasks` tasks, through the job. */
 void shortlist_rank(const session *s, const lockstep_synthesis *job, uint64_t tasks, int columns);

@@ -42,7 +42,8 @@ static const option_group design_options = {
          .choice = &listing},
         {"top", "N", "How many of the best (default 20)", .integer = &job.top, .least = 1},
         {"rank", "transmission|error|footprint|link-ratio|sensitivity|clearance",
-         "What makes a design better: the most transmission (the default) or clearance, or the least of another",
+         "What makes a design better: the most transmission (the default) or clearance, or the "
+         "least of another",
          .choice = &ranking},
         {"distinct", "D",
          "How far apart the best must be, in sizes of the task (default 0.1); 0 keeps near-copies",

@@ -95,7 +95,11 @@ static uint64_t format_designs(const void *context, buffer *to, size_t first, si
 uint64_t designs_write(const designs_style *style, const lockstep_designs *designs,
                        const lockstep_certificate *certificates,
                        void (*write)(const void *bytes, size_t length)) {
-    designs_delivery d = {style, designs, certificates, style->columns, lockstep_design_columns(style->system),
+    designs_delivery d = {style,
+                          designs,
+                          certificates,
+                          style->columns,
+                          lockstep_design_columns(style->system),
                           driver_bytes(style->system)};
     return blocks_write(&(block_job){.items = designs->rows,
                                      .item_bytes = 20 * (d.columns + 1),

@@ -60,7 +60,8 @@ static json_t *constraint_entry(json_t *labels, size_t index, const char *key, j
     return json_pack("{sOso}", "constraint", json_array_get(labels, index), key, value);
 }
 
-static json_t *miss_entry(const lockstep_system *system, json_t *labels, const lockstep_miss *miss) {
+static json_t *miss_entry(const lockstep_system *system, json_t *labels,
+                          const lockstep_miss *miss) {
     json_t *row = json_object(), *broken = json_array();
     for (int i = 0; i < lockstep_design_columns(system); i++)
         json_object_set_new(row, lockstep_design_column(system, i),
@@ -86,7 +87,8 @@ void losses_add(json_t *summary, const loss_account *account, const lockstep_cou
             json_array_append_new(constraints,
                                   constraint_entry(labels, i, "rows", whole(lost->constraints[i])));
     for (size_t i = 0; i < miss_count(account); i++)
-        json_array_append_new(misses, miss_entry(account->system, labels, (const lockstep_miss *)account->misses.data + i));
+        json_array_append_new(misses, miss_entry(account->system, labels,
+                                                 (const lockstep_miss *)account->misses.data + i));
     json_decref(labels);
     json_object_set_new(summary, "losses",
                         json_pack("{sososososososo}", "degenerate_tasks",

@@ -8,14 +8,14 @@
 #include "cli/run/state.h"
 
 typedef enum message_kind {
-    AGREE_ON_COUNT,  /* the reply is the range of all the job's tasks */
+    AGREE_ON_COUNT,   /* the reply is the range of all the job's tasks */
     AGREE_ON_HEADING, /* the reply has a count of 1 if the output has the earlier heading */
-    CLAIM_INSTANCES, /* the reply is a range */
-    PUT_INSTANCES,   /* with what they add to each stream */
-    PUT_SUMMARY,     /* with a lockstep_summary */
-    CLAIM_ITEMS,     /* of a batch of the start search; the reply is a range */
-    PUT_ITEMS,       /* with their results */
-    GET_ITEMS        /* the reply is every result, or empty while some are missing */
+    CLAIM_INSTANCES,  /* the reply is a range */
+    PUT_INSTANCES,    /* with what they add to each stream */
+    PUT_SUMMARY,      /* with a lockstep_summary */
+    CLAIM_ITEMS,      /* of a batch of the start search; the reply is a range */
+    PUT_ITEMS,        /* with their results */
+    GET_ITEMS         /* the reply is every result, or empty while some are missing */
 } message_kind;
 
 typedef struct index_range {

@@ -164,7 +164,8 @@ static void handle(const buffer *message, buffer *reply) {
     switch (m.kind) {
     case AGREE_ON_COUNT: agree_on_count(&m, reply); break;
     case AGREE_ON_HEADING:
-        buffer_append(reply, &(index_range){0, this_run.heading == this_run.earlier_heading}, sizeof(index_range));
+        buffer_append(reply, &(index_range){0, this_run.heading == this_run.earlier_heading},
+                      sizeof(index_range));
         break;
     case CLAIM_INSTANCES: claim_instances(&m, reply); break;
     case PUT_INSTANCES: put_instances(&m, message); break;
@@ -228,7 +229,8 @@ static void open_streams(void) {
         this_run.streams[STREAM_OUTPUT] = &this_run.direct.bytes;
         this_run.on_terminal = isatty(this_run.direct.bytes.descriptor);
     }
-    if (this_run.earlier_heading && begins_with(&this_run.own[STREAM_OUTPUT], this_run.earlier_heading))
+    if (this_run.earlier_heading &&
+        begins_with(&this_run.own[STREAM_OUTPUT], this_run.earlier_heading))
         this_run.heading = this_run.earlier_heading;
     this_run.state = this_run.resumed;
     this_run.next = this_run.resumed.done;

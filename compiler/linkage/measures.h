@@ -16,8 +16,8 @@ const program *linkage_link_lengths(arena *a, const mechanism *k);
  * angle. */
 const program *linkage_sensitivity(arena *a, const mechanism *k);
 
-/* The linkage block's measures, and then the margins of its requirements. Of the joints' x and y and
- * the sliders' directions as a design's row has them, as unknowns, and of the task. */
+/* The linkage block's measures, and then the margins of its requirements. Of the joints' x and y
+ * and the sliders' directions as a design's row has them, as unknowns, and of the task. */
 const program *linkage_own_measures(arena *a, const mechanism *k);
 
 #endif

@@ -202,7 +202,9 @@ class Designs(dict[str, NDArray[Any]]):
         """A page of HTML that animates the designs and works offline. It opens at row `design`."""
         run, solver = self._run, self._run.solver
         chosen = range(max(self.rows, 1))[design]
-        exporter = exporter_of(solver.system, run.tasks, settings, solver._line, run.as_code(), run.job)
+        exporter = exporter_of(
+            solver.system, run.tasks, settings, solver._line, run.as_code(), run.job
+        )
         report = Handle(c.report_free, run)
         job, counts = ctypes.byref(run.job), ctypes.byref(self._counts)
         call(c.report_create, report.place, solver._handle, job, run.tasks, chosen)
@@ -220,7 +222,15 @@ class Designs(dict[str, NDArray[Any]]):
         cells = {name: column[row].item() for name, column in self.items()}
         number = int(run.numbers(self._tasks[row : row + 1].astype(np.int64))[0])
         return Design(
-            cells, run.solver.system, run.columns, run.job.positions, task, run.tasks, row, number, run
+            cells,
+            run.solver.system,
+            run.columns,
+            run.job.positions,
+            task,
+            run.tasks,
+            row,
+            number,
+            run,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

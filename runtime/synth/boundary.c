@@ -98,7 +98,8 @@ static void meetings(complex_lane points[2], const boundary_piece *p, const boun
     boundary_piece line = p->radius > 0 ? *q : *p;
     if (line.radius > 0) { /* two circles meet on their radical axis */
         const complex_lane apart = minus(q->centre, p->centre);
-        const double along = (1 + (p->radius - q->radius) * (p->radius + q->radius) / abs2(apart)) / 2;
+        const double along =
+            (1 + (p->radius - q->radius) * (p->radius + q->radius) / abs2(apart)) / 2;
         line.from = plus_scaled(p->centre, apart, along);
         line.to = plus(line.from, complex_of(-apart.im, apart.re));
     }

@@ -1,4 +1,5 @@
-/* The boundary of a constraint's regions, as the pieces and corners that bodies are tested against. */
+/* The boundary of a constraint's regions, as the pieces and corners that bodies are tested against.
+ */
 #ifndef RUNTIME_SYNTH_BOUNDARY_H
 #define RUNTIME_SYNTH_BOUNDARY_H
 

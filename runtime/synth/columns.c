@@ -9,7 +9,7 @@ static const char *const measure_names[MEASURE_COUNT] = {
     [MEASURE_TRANSMISSION] = "transmission", [MEASURE_STROKE] = "stroke",
     [MEASURE_DEAD_POINTS] = "dead_points",   [MEASURE_ERROR] = "error",
     [MEASURE_FOOTPRINT] = "footprint",       [MEASURE_LINK_RATIO] = "link_ratio",
-    [MEASURE_SENSITIVITY] = "sensitivity", [MEASURE_CLEARANCE] = "clearance",
+    [MEASURE_SENSITIVITY] = "sensitivity",   [MEASURE_CLEARANCE] = "clearance",
 };
 
 int design_first_measure(const model *m) {

@@ -9,7 +9,13 @@
 
 enum { SHORTEST_ABBREVIATION = 3 };
 
-typedef enum value_form { TAKES_REGION, TAKES_JOINT_REGION, TAKES_JOINT, TAKES_LIMIT, TAKES_NOTHING } value_form;
+typedef enum value_form {
+    TAKES_REGION,
+    TAKES_JOINT_REGION,
+    TAKES_JOINT,
+    TAKES_LIMIT,
+    TAKES_NOTHING
+} value_form;
 
 typedef struct constraint_kind {
     const char *name;

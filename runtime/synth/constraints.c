@@ -23,7 +23,8 @@ static const char *default_label(arena *a, const lockstep_constraint *c, int ind
         return arena_format(a, "a transmission angle of at least %g", c->limit);
     case LOCKSTEP_LINK_WIDTH: return arena_format(a, "links that are %g wide", c->limit);
     case LOCKSTEP_OUTLINE: return "the outline";
-    case LOCKSTEP_DRIVER: return arena_format(a, "a driver at %s", c->joints ? c->joints : "no joint");
+    case LOCKSTEP_DRIVER:
+        return arena_format(a, "a driver at %s", c->joints ? c->joints : "no joint");
     default: return arena_format(a, "constraint %d", index + 1);
     }
 }
@@ -117,7 +118,8 @@ static packed_constraint pack_constraint(arena *a, constraint_table *to,
     check_limit(a, c);
     packed_constraint r = {.kind = c->rule, .limit = c->limit, .weight = 1};
     if (c->rule != LOCKSTEP_INSIDE && c->rule != LOCKSTEP_OUTSIDE && c->rule != LOCKSTEP_OUTLINE) {
-        const bool has_limit = c->rule != LOCKSTEP_FULL_TURN && c->rule <= LOCKSTEP_MIN_TRANSMISSION;
+        const bool has_limit =
+            c->rule != LOCKSTEP_FULL_TURN && c->rule <= LOCKSTEP_MIN_TRANSMISSION;
         r.weight = has_limit ? 1 / fmax(c->limit, CONSTRAINT_LEAST_SCALE) : 1;
         return r;
     }
@@ -217,7 +219,8 @@ static uint64_t linked_joints(const mechanism *k) {
 }
 
 /* The set of joints that a constraint applies to, with the task's point after the last. */
-static uint64_t points_of(arena *a, const mechanism *k, const lockstep_constraint *c, const packed_constraint *r) {
+static uint64_t points_of(arena *a, const mechanism *k, const lockstep_constraint *c,
+                          const packed_constraint *r) {
     const model_linkage *block = &k->model->linkage;
     const uint64_t all = (1ULL << block->joint_count) - 1, ground = linkage_ground_joints(k);
     if (c->rule != LOCKSTEP_INSIDE && c->rule != LOCKSTEP_OUTSIDE)
@@ -262,7 +265,8 @@ static void label_joints(arena *a, constraint_table *table, const mechanism *k,
         memcpy(next->joints, group[n], sizeof next->joints);
         apply_labelling(next, &k->model->linkage, points, table->count);
         table->labelling_count +=
-            n == 0 || k->model->linkage.requirement_count > 0 || memcmp(next->points, labellings[0].points, sizeof next->points) != 0;
+            n == 0 || k->model->linkage.requirement_count > 0 ||
+            memcmp(next->points, labellings[0].points, sizeof next->points) != 0;
     }
     table->labellings = labellings;
 }
@@ -281,7 +285,8 @@ constraint_table constraint_table_create(arena *a, const mechanism *k,
                                                      : i - (table.count - block->requirement_count);
         points[i] = points_of(a, k, c, &packed[i]);
         if (c->rule == LOCKSTEP_OUTLINE && k->task_link < 0)
-            REFUSE(a, c, "%s", "an outline moves with the link that carries the task, and none does");
+            REFUSE(a, c, "%s",
+                   "an outline moves with the link that carries the task, and none does");
         table.link_radius = c->rule == LOCKSTEP_LINK_WIDTH ? c->limit / 2 : table.link_radius;
         table.has_swept |= packed[i].swept && !table.first_release;
         const bool turns = packed[i].kind == RULE_FULL_TURN;

@@ -82,8 +82,8 @@ void refinement_begin(synthesiser *s, const lockstep_synthesis *request, task_so
 
 /* The tasks to draw around, best first. */
 static size_t choose_tasks(arena *a, shortlist *s, uint64_t tasks[REFINEMENT_CENTRES]) {
-    const size_t most = s->constraints.first_release ? MIN(s->top, FIRST_RELEASE_MOST_DESIGNS)
-                                                     : REFINEMENT_DESIGNS;
+    const size_t most =
+        s->constraints.first_release ? MIN(s->top, FIRST_RELEASE_MOST_DESIGNS) : REFINEMENT_DESIGNS;
     const row_list best = shortlist_pick(a, s, most);
     lockstep_designs nearest = {0};
     misses_export(a, &nearest, s->misses, best.count ? 0 : ~0ULL);

@@ -25,7 +25,8 @@ static size_t row_width(const synthesis_run *run) {
 static void open_cutoffs(synthesis_worker *w, chunk *c) {
     const shortlist *s = w->run->shortlist;
     scoring_cutoffs *own = &w->scoring.cutoffs;
-    *own = (scoring_cutoffs){.measure = s->measure, .sense = s->sense, .distinct = s->measure >= 0 ? s->distinct : 0};
+    *own = (scoring_cutoffs){
+        .measure = s->measure, .sense = s->sense, .distinct = s->measure >= 0 ? s->distinct : 0};
     w->best = best_create(c->arena, s->best.wanted);
     w->misses = misses_create(c->arena, &s->constraints);
     w->task = NEW(c->arena, double, s->mechanism->task->value_count);
@@ -115,12 +116,14 @@ static void fetch_rows(synthesis_worker *w, chunk *c, uint32_t count) {
         const row_label *label = &w->labels[i];
         const uint32_t index = label->linkage / w->scoring.candidates;
         double *clearance = w->values + i * width + first_measure + MEASURE_CLEARANCE;
-        *clearance = *clearance < VERY_LARGE ? *clearance : INFINITY; /* which kernels cannot name */
+        *clearance =
+            *clearance < VERY_LARGE ? *clearance : INFINITY; /* which kernels cannot name */
         const design_row row = {.task = w->first + index,
                                 .candidate = label->linkage % w->scoring.candidates,
                                 .driver = label->driver,
                                 .defect = label->defect,
-                                .columns = (uint8_t)w->run->columns, .first_measure = (uint8_t)first_measure,
+                                .columns = (uint8_t)w->run->columns,
+                                .first_measure = (uint8_t)first_measure,
                                 .values = w->values + i * width};
         if (label->missed)
             take_miss(w, &row);

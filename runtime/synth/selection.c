@@ -55,7 +55,8 @@ static row_selection open_selection(arena *a, shortlist *s, size_t most) {
     most = MIN(most, cells);
     return (row_selection){.shortlist = s,
                            .states = NEW(a, uint8_t, s->best.count),
-                           .cells = cells, .most = most,
+                           .cells = cells,
+                           .most = most,
                            .indices = NEW(a, size_t, most),
                            .signatures = NEW(a, complex_lane, most * (size_t)SHAPE(DIMENSIONS)),
                            .tasks = NEW(a, double, most *(size_t)USER_VALUES),

@@ -35,7 +35,7 @@ shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *reques
                                    [LOCKSTEP_RANK_FOOTPRINT] = MEASURE_FOOTPRINT,
                                    [LOCKSTEP_RANK_LINK_RATIO] = MEASURE_LINK_RATIO,
                                    [LOCKSTEP_RANK_SENSITIVITY] = MEASURE_SENSITIVITY,
- [LOCKSTEP_RANK_CLEARANCE] = MEASURE_CLEARANCE};
+                                   [LOCKSTEP_RANK_CLEARANCE] = MEASURE_CLEARANCE};
     solver_core *solver = owner->solver;
     arena *a = solver->call;
     check_request(a, request);

@@ -134,7 +134,8 @@ void synth_merge(synthesiser *owner, const lockstep_synthesis *request,
         design_row row = {.task = given->task[i],
                           .driver = given->driver[i],
                           .defect = given->defect[i],
-                          .columns = (uint8_t)run->columns, .first_measure = (uint8_t)run->first_measure,
+                          .columns = (uint8_t)run->columns,
+                          .first_measure = (uint8_t)run->first_measure,
                           .values = given->values + i * (size_t)run->columns};
         if (certificates)
             row.certificate = certificates[i];

@@ -54,13 +54,15 @@ static complex_lane unit_at(double degrees) {
     return complex_exp(complex_of(0, degrees / DEGREES));
 }
 
-/* How far a slider is along its guide from the guide's anchor. A guide with nothing but slots has no
- * point to measure from. */
+/* How far a slider is along its guide from the guide's anchor. A guide with nothing but slots has
+ * no point to measure from. */
 static double slot_offset(const lockstep_motion *motion, int joints, const packed_body *packed,
                           int sample, int joint) {
     const complex_lane apart = minus(place_at(motion, joints, sample, joint),
                                      place_at(motion, joints, sample, packed->anchor));
-    return packed->anchor_slider < 0 ? dot(apart, unit_at(motion->directions[sample * joints + joint])) : 0;
+    return packed->anchor_slider < 0
+               ? dot(apart, unit_at(motion->directions[sample * joints + joint]))
+               : 0;
 }
 
 /* A link where it stands at a sample. `slots` has the least and greatest offset of each slider. */
@@ -94,12 +96,14 @@ static double least_body_clearance(const shortlist *s, const lockstep_motion *mo
                            ? complex_of(offset, offset)
                            : complex_of(fmin(slots[j].re, offset), fmax(slots[j].im, offset));
         }
-    rigid_body b = {s->constraints.numbers + packed->first, packed->count / 2, .radius = packed->radius};
+    rigid_body b = {s->constraints.numbers + packed->first, packed->count / 2,
+                    .radius = packed->radius};
     body_pose pose = {.rotation = {1, 0}};
     double least = INFINITY;
     for (int i = sweep.first; i <= sweep.last; i++) {
         if (packed->count > 0)
-            pose = (body_pose){place_at(motion, joints, 0, joints), place_at(motion, joints, i, joints),
+            pose = (body_pose){place_at(motion, joints, 0, joints),
+                               place_at(motion, joints, i, joints),
                                unit_at(motion->pose[3 * i + 2] - motion->pose[2])};
         else
             wrap_link(&b, motion, joints, packed, i, slots);
@@ -123,7 +127,8 @@ static bool meets_constraint(const shortlist *s, const lockstep_motion *motion, 
             return false;
         for (int j = 0; j < joints + (motion->pose != NULL); j++)
             if (points >> j & 1)
-                least = fmin(least, constraint_clearance(table, r, place_at(motion, joints, i, j)) - radius);
+                least = fmin(least, constraint_clearance(table, r, place_at(motion, joints, i, j)) -
+                                        radius);
     }
     for (int k = 0; r->whole && k < table->body_count; k++)
         least = fmin(least, least_body_clearance(s, motion, r, &table->bodies[k], sweep));
@@ -140,9 +145,12 @@ const char *shortlist_verify(arena *a, const shortlist *s, const design_row *row
     const sample_range stroke = stroke_of(motion, positions, measures);
     const sample_range sweep =
         s->constraints.whole_turn ? (sample_range){0, motion->samples - 1} : stroke;
-    const char *fault = check_stroke(a, motion, positions, s->constraints.first_release ? stroke : sweep, measures[MEASURE_TRANSMISSION]);
+    const char *fault =
+        check_stroke(a, motion, positions, s->constraints.first_release ? stroke : sweep,
+                     measures[MEASURE_TRANSMISSION]);
     int count;
-    const lockstep_constraint *constraints = constraints_of(a, s->mechanism->model, s->request, &count);
+    const lockstep_constraint *constraints =
+        constraints_of(a, s->mechanism->model, s->request, &count);
     for (int i = 0; i < count && !fault; i++)
         if (!meets_constraint(s, motion, i, sweep))
             fault = arena_format(a, "it breaks %s", constraints[i].label);

@@ -25,7 +25,8 @@ DEVICE bool arc_faces(const boundary_piece *p, complex_lane z) {
 DEVICE double piece_distance(const boundary_piece *p, complex_lane z) {
     const complex_lane from = minus(p->from, z), edge = minus(p->to, p->from);
     if (p->radius == 0)
-        return modulus(plus_scaled(from, edge, smaller(larger(-dot(from, edge) / abs2(edge), 0), 1)));
+        return modulus(
+            plus_scaled(from, edge, smaller(larger(-dot(from, edge) / abs2(edge), 0), 1)));
     if (arc_faces(p, z))
         return absolute(modulus(minus(z, p->centre)) - p->radius);
     return square_root(smaller(abs2(from), abs2(minus(p->to, z))));
@@ -37,7 +38,8 @@ DEVICE bool line_meets_circle(double *shares, complex_lane from, complex_lane to
                               const boundary_piece *p) {
     const complex_lane edge = minus(to, from), start = minus(from, p->centre);
     const double foot = -dot(start, edge) / abs2(edge);
-    const double square = (p->radius * p->radius - abs2(plus_scaled(start, edge, foot))) / abs2(edge);
+    const double square =
+        (p->radius * p->radius - abs2(plus_scaled(start, edge, foot))) / abs2(edge);
     shares[0] = foot - square_root(larger(square, 0));
     shares[1] = 2 * foot - shares[0];
     return square > 0;
@@ -88,7 +90,8 @@ DEVICE double region_depth(const packed_region *r, const double *numbers, comple
 DEVICE double region_distance(const packed_region *r, const double *numbers, complex_lane z) {
     const double *n = numbers + r->first;
     if (r->shape == REGION_BOX) {
-        const complex_lane off = complex_of(larger(n[0] - z.re, z.re - n[2]), larger(n[1] - z.im, z.im - n[3]));
+        const complex_lane off =
+            complex_of(larger(n[0] - z.re, z.re - n[2]), larger(n[1] - z.im, z.im - n[3]));
         return off.re > 0 && off.im > 0 ? -modulus(off) : -larger(off.re, off.im);
     }
     return region_depth(r, numbers, z);

@@ -148,7 +148,8 @@ OUT_OF_LINE double measure_clearance(const kernel_model *m, scored_row *p,
 /* One of the measures that cost too much to take of every row. It may stop early once the row
  * is sure to score less than `least_score`. */
 OUT_OF_LINE double costly_measure(const kernel_model *m, const scoring_arguments *a, scored_row *p,
-                                  const joint_labelling *labelling, int measure, double least_score) {
+                                  const joint_labelling *labelling, int measure,
+                                  double least_score) {
     const double cutoff = -least_score;
     if (measure == MEASURE_CLEARANCE)
         return measure_clearance(m, p, labelling, least_score);
@@ -208,8 +209,9 @@ OUT_OF_LINE void scored_row_write(const kernel_model *m, const scoring_arguments
     LOOP (i, a->table.count)
         row[DESIGN_COLUMNS + i] = f->broken >> i & 1 ? f->shortfalls[i] : 0;
     LOOP (k, MEASURE_COUNT)
-        row[DESIGN_PLACES + k] =
-            is_costly(k) && k != taken ? costly_measure(m, a, p, labelling, k, -NO_CUTOFF) : p->measures[k];
+        row[DESIGN_PLACES + k] = is_costly(k) && k != taken
+                                     ? costly_measure(m, a, p, labelling, k, -NO_CUTOFF)
+                                     : p->measures[k];
     LOOP (k, SHAPE(OWN_MEASURES))
         row[DESIGN_PLACES + MEASURE_COUNT + k] = p->own[k].re;
 }

@@ -85,13 +85,13 @@ typedef struct constraint_table {
     packed_body *bodies; /* none if the constraints are settled by the points alone */
     int32_t count, region_count, number_count, labelling_count;
     int32_t piece_count, corner_count, body_count;
-    uint64_t sliders;   /* the set of joints that slide */
-    double link_radius; /* half the links' width */
-    int32_t has_slots;  /* some body has one */
-    int32_t has_swept;  /* some constraint's regions are tested through the sweep */
+    uint64_t sliders;      /* the set of joints that slide */
+    double link_radius;    /* half the links' width */
+    int32_t has_slots;     /* some body has one */
+    int32_t has_swept;     /* some constraint's regions are tested through the sweep */
     int32_t first_release; /* the job has RULE_FIRST_RELEASE */
-    int32_t first_swept; /* the first constraint that needs the sweep, or -1 */
-    int32_t whole_turn;  /* the sweep is the whole circuit, and not only the stroke */
+    int32_t first_swept;   /* the first constraint that needs the sweep, or -1 */
+    int32_t whole_turn;    /* the sweep is the whole circuit, and not only the stroke */
 } constraint_table;
 
 /* An entry of a hash table: some row in this cell of signature.h has this score. An empty entry has

@@ -3,7 +3,8 @@
  *
  * A body that starts clear of a region can only reach it corner first, or be reached by one of its
  * corners. So a step follows the body's corners in the task's frame, and the region's corners in
- * the body's frame. Each follows a cubic, and is tested often enough that it cannot slip through. */
+ * the body's frame. Each follows a cubic, and is tested often enough that it cannot slip through.
+ */
 #ifndef KERNELS_SWEEP_TESTS_H
 #define KERNELS_SWEEP_TESTS_H
 
@@ -68,8 +69,8 @@ OUT_OF_LINE void sweep_test(motion_sweep *s, int index, const hermite_cubic *c, 
             (b ? body_distance(b, z) : constraint_clearance(s->table, r, z)) - radius;
         sweep_note(s, index, s->measuring ? clearance : clearance - SWEEP_MARGIN * speed);
         if (s->measuring) {
-            const double close = smaller(
-                CLEARANCE_STRIDE_SHARE * (clearance + radius) / speed, CLEARANCE_LONGEST_STRIDE);
+            const double close = smaller(CLEARANCE_STRIDE_SHARE * (clearance + radius) / speed,
+                                         CLEARANCE_LONGEST_STRIDE);
             t += larger((clearance - s->clearance) / speed, larger(close, SWEEP_MARGIN));
         } else {
             t += larger(clearance / speed,
@@ -187,7 +188,8 @@ OUT_OF_LINE void sweep_sound(motion_sweep *s, int index, const rigid_body *b,
     const moving_point before = {from->pose.rotation, from->spin},
                        after = {to->pose.rotation, to->spin};
     const hermite_cubic turn = cubic_between(before, after, arc),
-                        path = cubic_between(body_carries(from, anchor), body_carries(to, anchor), arc);
+                        path = cubic_between(body_carries(from, anchor), body_carries(to, anchor),
+                                             arc);
     double margin = 0;
     LOOP (i, b->count)
         margin = larger(SWEEP_MARGIN * arc * abs1(body_carries(from, body_corner(b, i)).velocity),
