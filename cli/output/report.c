@@ -29,7 +29,7 @@ const option_group report_options = {
          .choice = &unit, .incidental = true},
         {"hole-diameter", "D", "Of the parts' holes (default: a round size to suit the design)",
          .number = &hole_diameter, .incidental = true},
-        {"link-width", "W", "Of the links in the DXF (default: three hole diameters)",
+        {"link-width", "W", "Of the links, for --avoid, --envelope and the parts (their default: three hole diameters)",
          .number = &link_width, .incidental = true},
         {"thickness", "T", "Of the parts in the STL (default: a round size to suit their width)",
          .number = &thickness, .incidental = true},
@@ -83,6 +83,16 @@ static void set_length(const char *name, double length) {
     set(name, exact);
 }
 
+/* --link-width sizes the scaled parts, and would also be tested against regions that are not. */
+static void check_scaled_width(const lockstep_synthesis *job) {
+    const bool scaled = ground_length > 0 || (scale > 0 && scale != 1);
+    for (int i = 0; scaled && link_width > 0 && i < job->constraint_count; i++)
+        if (job->constraints[i].swept && job->constraints[i].region_count)
+            refuse("--link-width would be in two units: that of the scaled parts, and that of %s. "
+                   "Give link-width in a --constraints file instead, and it is scaled with the design",
+                   job->constraints[i].label);
+}
+
 void report_begin(const session *s, const lockstep_synthesis *job, const lockstep_tasks *tasks,
                   const char *const *arguments) {
     const bool wanted = report_path || wants_export();
@@ -97,6 +107,7 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
         refuse("--design %d is past the end of a list of %d. Raise --top", chosen, top);
     if (link_width > 0 && link_width <= hole_diameter)
         refuse("--link-width must be more than --hole-diameter");
+    check_scaled_width(job);
     unit_name = choose_unit(lockstep_tasks_unit(tasks), arguments[1]);
     if (!wanted)
         return;

@@ -35,6 +35,13 @@ def test_the_moved_program_synthesises_with_no_compiler(installed, tmp_path):
     assert "interpreted" in done.stderr and "slower" in done.stderr
 
 
+def test_geos_is_not_linked(installed):
+    """It and the C++ runtime would slow every start, and break the link lines of static users."""
+    for path in installed.prefix / "bin" / "lockstep", installed.libraries / "liblockstep.so":
+        needed = installed.run("readelf", "-d", path, cwd="/").stdout
+        assert "libmpc" in needed and "geos" not in needed and "stdc++" not in needed
+
+
 def test_nothing_installed_points_into_the_checkout(installed):
     for path in installed.prefix.rglob("*"):
         if path.suffix in (".cmake", ".pc", ".h"):
@@ -99,7 +106,8 @@ def test_the_debian_package_runs(installed, tmp_path):
         "cpack", "--config", PROGRAM.parent / "CPackConfig.cmake", cwd=tmp_path, env=UNSET
     )
     (package,) = tmp_path.glob("lockstep_*.deb")
-    assert "libmpc3" in installed.run("dpkg-deb", "-f", package, "Depends", cwd=tmp_path).stdout
+    depends = installed.run("dpkg-deb", "-f", package, "Depends", cwd=tmp_path).stdout
+    assert "libmpc3" in depends and "libgeos" in depends
     installed.run("dpkg-deb", "-x", package, "root", cwd=tmp_path)
     assert "MIT License" in (tmp_path / "root/usr/share/doc/lockstep/copyright").read_text()
     check_main_job(installed, tmp_path / "root/usr/bin/lockstep", tmp_path)
@@ -121,3 +129,10 @@ def test_pip_installs_the_package_and_the_command(installed, tmp_path, route):
     assert (metadata / "licenses" / "LICENSE").exists()
     script = "import lockstep; print(lockstep.System('fourbar').synth('task.csv', top=2).rows)"
     assert installed.run(python, "-c", script, cwd=tmp_path, env=UNSET).stdout == "2\n"
+    # Both take GEOS from the wheel, and not from the system.
+    script = "import lockstep; lockstep.System('fourbar').synth('task.csv', tasks=99)[0].stl()"
+    export = ["synth", "fourbar", "task.csv", "--tasks", 99, "--stl", "a.stl"]
+    for command in [python, "-c", script], [python.with_name("lockstep"), *export]:
+        log = installed.run(*command, cwd=tmp_path, env={**UNSET, "LD_DEBUG": "files"}).stderr
+        opened = re.findall(r"calling init: (.*geos.*)", log)
+        assert len(opened) == 2 and all("lockstep_native" in path for path in opened)
