@@ -29,7 +29,9 @@ const option_group report_options = {
          .choice = &unit, .incidental = true},
         {"hole-diameter", "D", "Of the parts' holes (default: a round size to suit the design)",
          .number = &hole_diameter, .incidental = true},
-        {"link-width", "W", "Of the links, for --avoid, --envelope and the parts (their default: three hole diameters)",
+        {"link-width", "W",
+         "Of the links, for --avoid, --envelope and the parts (their default: three hole "
+         "diameters)",
          .number = &link_width, .incidental = true},
         {"thickness", "T", "Of the parts in the STL (default: a round size to suit their width)",
          .number = &thickness, .incidental = true},
@@ -88,9 +90,10 @@ static void check_scaled_width(const lockstep_synthesis *job) {
     const bool scaled = ground_length > 0 || (scale > 0 && scale != 1);
     for (int i = 0; scaled && link_width > 0 && i < job->constraint_count; i++)
         if (job->constraints[i].swept && job->constraints[i].region_count)
-            refuse("--link-width would be in two units: that of the scaled parts, and that of %s. "
-                   "Give link-width in a --constraints file instead, and it is scaled with the design",
-                   job->constraints[i].label);
+            refuse(
+                "--link-width would be in two units: that of the scaled parts, and that of %s. "
+                "Give link-width in a --constraints file instead, and it is scaled with the design",
+                job->constraints[i].label);
 }
 
 void report_begin(const session *s, const lockstep_synthesis *job, const lockstep_tasks *tasks,

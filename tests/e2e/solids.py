@@ -29,7 +29,9 @@ class Solid:
     def check_closed(self):
         """Every edge is run once each way, and every facet faces as its normal says."""
         edges = Counter(
-            (tuple(facet[k - 1]), tuple(facet[k])) for facet in self.facets.tolist() for k in range(3)
+            (tuple(facet[k - 1]), tuple(facet[k]))
+            for facet in self.facets.tolist()
+            for k in range(3)
         )
         assert all(count == 1 == edges[end, start] for (start, end), count in edges.items())
         a, b, c = self.facets.transpose(1, 0, 2)

@@ -139,7 +139,9 @@ def test_a_function_generators_parts_take_the_size_asked_for(lockstep):
         assert lengths_of(design) == pytest.approx(lengths)
         for part in read_parts(lockstep.folder / "a.dxf")[1]:
             one, other = part["holes"].values()
-            assert one.center.distance(other.center) == pytest.approx(lengths[frozenset(part["holes"])])
+            assert one.center.distance(other.center) == pytest.approx(
+                lengths[frozenset(part["holes"])]
+            )
             assert one.radius == other.radius == 1.5
         start, wanted = rebuild(design, 0), design["task"]["positions"]
         for position in wanted:
@@ -200,7 +202,9 @@ def test_the_assembly_is_beside_the_parts_at_the_first_position(lockstep, job):
         for circle, label in zip(drawn, drawn[1:], strict=False)
         if circle.dxftype() == "CIRCLE" and label.dxftype() == "TEXT"
     }
-    true = {j["name"]: places_of(design)[j["name"]] for j in design["joints"] if j["kind"] == "revolute"}
+    true = {
+        j["name"]: places_of(design)[j["name"]] for j in design["joints"] if j["kind"] == "revolute"
+    }
     if design["task_point"]:
         true["task"] = complex(design["task_point"]["x"], design["task_point"]["y"])
     shift = holes["O"] - true["O"]
@@ -252,7 +256,9 @@ def test_svg_carries_an_outline_with_the_task(lockstep):
     circles = list(ElementTree.parse(lockstep.folder / "a.svg").iter(f"{SVG}circle"))
 
     def centres(key, colour):
-        return sorted((float(c.get("cx")), float(c.get("cy"))) for c in circles if c.get(key) == colour)
+        return sorted(
+            (float(c.get("cx")), float(c.get("cy"))) for c in circles if c.get(key) == colour
+        )
 
     positions = centres("fill", "#0f8a6c")
     assert len(positions) == 5 and np.allclose(centres("stroke", "#7a4bc2"), positions, atol=0.02)
@@ -277,7 +283,9 @@ def test_svg_shows_the_regions_where_they_are(lockstep):
         if shape.get("d"):
             shown.add(tuple(true(*xy.split()) for xy in shape.get("d")[1:-1].split("L")))
         else:
-            shown.add((true(shape.get("cx"), shape.get("cy")), round(float(shape.get("r")) / scale)))
+            shown.add(
+                (true(shape.get("cx"), shape.get("cy")), round(float(shape.get("r")) / scale))
+            )
     box = ((-20, -30), (130, -30), (130, 10), (-20, 10))
     assert shown == {box, ((150, 90), 12), ((-30, 40), (-10, 40), (-20, 70))}
 
