@@ -1,6 +1,8 @@
 /* A linkage's topology: its coordinates, loops and mobility, and the groups that a driver moves. */
 #include "compiler/linkage/linkage.h"
 
+#include "compiler/linkage/placed.h"
+
 #define REFUSE(a, k, format, ...) \
     arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: " format, (k)->place, __VA_ARGS__)
 
@@ -39,7 +41,7 @@ static void check_limits(arena *a, const model *m) {
     if (k->link_count > LINKAGE_MAX_LINKS || k->joint_count > LINKAGE_MAX_JOINTS)
         REFUSE(a, k, "a linkage has at most %d links and %d joints", LINKAGE_MAX_LINKS,
                LINKAGE_MAX_JOINTS);
-    if (m->task.positions < 2 || m->task.positions > LINKAGE_MAX_POSITIONS)
+    if (!linkage_is_placed(m) && (m->task.positions < 2 || m->task.positions > LINKAGE_MAX_POSITIONS))
         REFUSE(a, k, "a linkage's task has from 2 to %d positions", LINKAGE_MAX_POSITIONS);
 }
 
@@ -131,7 +133,7 @@ mechanism *linkage_topology(arena *a, const model *m) {
     const model_linkage *block = &m->linkage;
     mechanism *k = NEW(a, mechanism, 1);
     k->model = m;
-    k->task = task_traits_of(a, m);
+    k->task = linkage_is_placed(m) ? placed_task_traits(a, m) : task_traits_of(a, m);
     k->carried_by = NEW(a, int, m->task.column_count);
     for (int l = 0; l < block->link_count; l++)
         for (int i = 0; i < block->links[l].joint_count; i++)
@@ -214,6 +216,7 @@ const mechanism *linkage_compile(arena *a, const model *m) {
                "and a loop; look at which joints each link lists",
                k->mobility, k->loop_count, k->loop_count == 1 ? "" : "s");
     linkage_build_loops(a, k);
-    linkage_build_poses(a, k);
+    if (!linkage_is_placed(m))
+        linkage_build_poses(a, k);
     return k;
 }

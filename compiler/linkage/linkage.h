@@ -46,6 +46,12 @@ static inline bool joint_slides(const model_linkage *k, int joint) {
     return k->joints[joint].prismatic;
 }
 
+/* A linkage that is to be analysed has a model with no graph: only joints, links and the names of
+ * its task's columns. Its mechanism lacks the programs of the unknowns. */
+static inline bool linkage_is_placed(const model *m) {
+    return !m->graph;
+}
+
 /* The counts and tables alone. Fails if the block is no connected linkage. */
 mechanism *linkage_topology(arena *a, const model *m);
 

@@ -18,12 +18,16 @@ typedef struct motion_simulation {
     int driver, positions;
     const double *task;
     double task_size; /* the unit in which a position's miss is measured */
+    double stroke;    /* of the design's row */
+    bool defective;   /* its row has no stroke, since its positions are not on one branch */
 } motion_simulation;
 
 typedef struct circuit_sample {
     curve_point point;
     double arc; /* the length of the curve from the first position */
+    double sense; /* 1 if the samples go on along the point's tangent, or -1 */
     bool dead;
+    bool changes; /* another circuit crosses here */
     bool returns; /* the circuit has run off along a slider, and comes back here */
 } circuit_sample;
 
@@ -34,6 +38,16 @@ typedef struct sampled_circuit {
     int positions[MOST_POSITIONS]; /* the sample nearest to each */
     double misses[MOST_POSITIONS]; /* how far off that is */
 } sampled_circuit;
+
+/* Of the linkage whose joints and directions begin the row `values`. It has no task yet. */
+motion_simulation simulation_create(arena *a, const mechanism *k, const double *values, int driver);
+
+/* Once round, in steps of at most `spacing`. At a change point a design's circuit ends, and that of
+ * a placed linkage goes straight on. */
+sampled_circuit circuit_follow(const motion_simulation *s, double sense, double spacing);
+
+/* Whether the driver's angle or travel grows from a sample to the next. */
+bool circuit_input_rises(const motion_simulation *s, const circuit_sample *at);
 
 /* At least so many samples, from the first position on, in the direction of the task. */
 sampled_circuit circuit_sample_evenly(const motion_simulation *s, int samples);

@@ -1,7 +1,6 @@
 #include "runtime/synth/motion.h"
 
 #include "runtime/synth/circuit.h"
-#include "runtime/synth/problem.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,24 +78,6 @@ static lockstep_motion *pack_motion(const motion_simulation *s, const sampled_ci
     return motion;
 }
 
-static void read_row(motion_simulation *s, const double *values) {
-    const kernel_model *m = s->model;
-    design *d = &s->design;
-    for (int i = 0; i < SHAPE(JOINTS) + SHAPE(DIMENSIONS); i++)
-        if (!isfinite(values[i]))
-            arena_fail(s->arena, LOCKSTEP_BAD_INPUT, "the design's joints must be finite numbers");
-    d->origin = complex_of(values[0], values[1]);
-    d->unit = complex_of(1, 0);
-    complex_lane dimensions[MOST_DIMENSIONS] = {0};
-    for (int j = 0; j < SHAPE(DIMENSIONS); j++)
-        dimensions[j] = j < SHAPE(JOINTS)
-                            ? minus(complex_of(values[2 * j], values[2 * j + 1]), d->origin)
-                            : complex_exp(complex_of(0, values[SHAPE(JOINTS) + j] / DEGREES));
-    design_set_dimensions(m, d, dimensions);
-    for (int c = 0; c < SHAPE(TURNS); c++)
-        d->poses[0][c] = complex_of(1, 0);
-}
-
 /* The farthest that the task's lengths go from its first position. */
 static double task_size(const motion_simulation *s) {
     const mechanism *k = s->mechanism;
@@ -114,16 +95,16 @@ static double task_size(const motion_simulation *s) {
 
 lockstep_motion *motion_simulate(arena *a, const mechanism *k, int positions, const double *task,
                                  const double *values, int driver, int samples) {
-    if (driver < 0 || driver >= k->model->linkage.driver_count)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "the linkage has no driver %d", driver);
     if (samples > MOTION_MOST_SAMPLES)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "a motion has at most %d samples", MOTION_MOST_SAMPLES);
-    kernel_spec *spec = NEW(a, kernel_spec, 1);
-    describe_motion(spec, k, 1);
-    motion_simulation s = {a,           k, &spec->model, .driver = driver, .positions = positions,
-                           .task = task};
-    read_row(&s, values);
+    motion_simulation s = simulation_create(a, k, values, driver);
+    const double *measures = values + 2 * k->model->linkage.joint_count + k->slider_count;
+    s.positions = positions;
+    s.task = task;
     s.task_size = task_size(&s);
+    s.stroke = measures[MEASURE_STROKE];
+    /* A caller's own row may have zeros for all its measures, and then has no verdict. */
+    s.defective = s.stroke == 0 && measures[MEASURE_TRANSMISSION] == 0 && measures[MEASURE_LINK_RATIO] > 0;
     const sampled_circuit c = circuit_sample_evenly(&s, samples);
     return pack_motion(&s, &c);
 }

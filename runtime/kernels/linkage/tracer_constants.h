@@ -95,5 +95,17 @@
 #define MOTION_BISECTIONS 40
 /* These narrow a position's place to about 1e-14 of the bracket. */
 #define MOTION_GOLDEN_SECTIONS 70
+/* Points whose misses differ by less fit a position equally well. A listed design is held to it. */
+#define MOTION_EQUAL_MISS 1e-6
+/* A position with a smaller sine may be what made the verdict marginal: it is above the largest
+ * uncertainty that a design has without being refined. */
+#define MOTION_MARGINAL_SINE 2e-3
+/* A change point is crossed from this far before it. The prediction is then off by about its
+ * square, which is far less than the distance to the other circuit. */
+#define MOTION_CROSSING_REACH 1e-3
+/* The least cosine between the tangents on the two sides, which turn by far less on one curve. */
+#define MOTION_CROSSING_COSINE 0.99
+/* This ends a circuit that starts so near a change point that each lap steps over its start. */
+#define MOTION_MOST_CROSSINGS 32
 
 #endif

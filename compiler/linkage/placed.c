@@ -1,0 +1,61 @@
+#include "compiler/linkage/placed.h"
+
+#include "compiler/codegen/evaluate.h"
+
+#include <string.h>
+
+static bool evaluate_constant(arena *a, const model *m, node n, double complex *value) {
+    if (n == NODE_NONE || m->graph->nodes[n].uses)
+        return false;
+    const program *p = program_build(a, m->graph, &n, 1);
+    evaluate_double(p, value, NULL, NULL, NULL, NEW(a, double complex, p->slot_count + 1));
+    return true;
+}
+
+int placed_joints(arena *a, const model *m, double complex *places, double complex *directions) {
+    for (int j = 0; j < m->linkage.joint_count; j++) {
+        const model_joint *joint = &m->linkage.joints[j];
+        if (!evaluate_constant(a, m, joint->places[0], &places[j]) ||
+            (joint->prismatic && !evaluate_constant(a, m, joint->direction, &directions[j])))
+            return j;
+    }
+    return -1;
+}
+
+static int first_link(const model_linkage *k, int joint) {
+    for (int l = 0; l < k->link_count; l++)
+        for (int i = 0; i < k->links[l].joint_count; i++)
+            if (k->links[l].joints[i] == joint)
+                return l;
+    return -1;
+}
+
+static bool carries_travel(const model_linkage *k, int link) {
+    bool block = false, pivoted = false;
+    for (int i = 0; i < k->links[link].joint_count; i++) {
+        const int j = k->links[link].joints[i];
+        block |= k->joints[j].prismatic && first_link(k, j) != link;
+        pivoted |= !k->joints[j].prismatic && first_link(k, j) == 0;
+    }
+    return block && !pivoted;
+}
+
+const task_traits *placed_task_traits(arena *a, const model *m) {
+    task_traits *t = NEW(a, task_traits, 1);
+    t->value_count = task_value_count(&m->task, m->task.positions);
+    t->read = NEW(a, bool, t->value_count);
+    memset(t->read, true, t->value_count * sizeof *t->read);
+    t->angular = NEW(a, bool, m->task.column_count);
+    t->x = t->y = t->angle = -1;
+    for (int c = 0; c < m->task.column_count; c++) {
+        const char *name = m->task.columns[c];
+        t->x = strcmp(name, "x") == 0 ? c : t->x;
+        t->y = strcmp(name, "y") == 0 ? c : t->y;
+        t->angle = strcmp(name, "angle") == 0 ? c : t->angle;
+        t->angular[c] = c != t->x && c != t->y;
+    }
+    for (int l = 1; l < m->linkage.link_count; l++)
+        if (m->linkage.links[l].column >= 0)
+            t->angular[m->linkage.links[l].column] = !carries_travel(&m->linkage, l);
+    return t;
+}
