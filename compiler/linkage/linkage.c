@@ -41,7 +41,8 @@ static void check_limits(arena *a, const model *m) {
     if (k->link_count > LINKAGE_MAX_LINKS || k->joint_count > LINKAGE_MAX_JOINTS)
         REFUSE(a, k, "a linkage has at most %d links and %d joints", LINKAGE_MAX_LINKS,
                LINKAGE_MAX_JOINTS);
-    if (!linkage_is_placed(m) && (m->task.positions < 2 || m->task.positions > LINKAGE_MAX_POSITIONS))
+    if (!linkage_is_placed(m) &&
+        (m->task.positions < 2 || m->task.positions > LINKAGE_MAX_POSITIONS))
         REFUSE(a, k, "a linkage's task has from 2 to %d positions", LINKAGE_MAX_POSITIONS);
 }
 

@@ -111,9 +111,9 @@ static json_t *describe_design(const design_view *v) {
 /* ---- The run ---- */
 
 static json_t *describe_constraint(arena *a, const lockstep_constraint *c, uint64_t lost) {
-    static const char *const rules[] = {"inside",          "outside",        "min-link",
-                                        "max-link",        "max-link-ratio", "full-turn",
-                                        "min-transmission", "link-width", "outline", "driver"};
+    static const char *const rules[] = {
+        "inside",    "outside",          "min-link",   "max-link", "max-link-ratio",
+        "full-turn", "min-transmission", "link-width", "outline",  "driver"};
     static const char *const shapes[] = {"box", "circle", "polygon"};
     json_t *regions = json_make(a, "[]");
     for (int i = 0; i < c->region_count; i++)
@@ -230,8 +230,8 @@ static json_t *explain(const report_page *p) {
 static json_t *describe_run(const report_page *p) {
     arena *a = p->linkage->arena;
     static const char *const listings[] = {"best", "effective", "physical"};
-    static const char *const rankings[] = {"transmission", "error", "footprint", "link_ratio",
-                                           "sensitivity", "clearance"};
+    static const char *const rankings[] = {"transmission", "error",       "footprint",
+                                           "link_ratio",   "sensitivity", "clearance"};
     json_t *constraints = describe_constraints(p), *designs = json_make(a, "[]");
     for (size_t i = 0; i < p->view_count; i++) {
         json_t *design = describe_design(p->views[i]);

@@ -24,7 +24,7 @@ typedef struct motion_simulation {
 
 typedef struct circuit_sample {
     curve_point point;
-    double arc; /* the length of the curve from the first position */
+    double arc;   /* the length of the curve from the first position */
     double sense; /* 1 if the samples go on along the point's tangent, or -1 */
     bool dead;
     bool changes; /* another circuit crosses here */

@@ -104,7 +104,8 @@ lockstep_motion *motion_simulate(arena *a, const mechanism *k, int positions, co
     s.task_size = task_size(&s);
     s.stroke = measures[MEASURE_STROKE];
     /* A caller's own row may have zeros for all its measures, and then has no verdict. */
-    s.defective = s.stroke == 0 && measures[MEASURE_TRANSMISSION] == 0 && measures[MEASURE_LINK_RATIO] > 0;
+    s.defective =
+        s.stroke == 0 && measures[MEASURE_TRANSMISSION] == 0 && measures[MEASURE_LINK_RATIO] > 0;
     const sampled_circuit c = circuit_sample_evenly(&s, samples);
     return pack_motion(&s, &c);
 }

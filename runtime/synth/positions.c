@@ -64,7 +64,8 @@ static nearest_sample minimise_miss(const motion_simulation *s, const sampled_ci
         const double value = miss_ahead(s, &p, here, here->sense * next, position);
         if (value < best.miss) {
             *(next > at ? &low : &high) = at;
-            best = (nearest_sample){.at = {.point = p, .arc = here->arc + next, .sense = here->sense}, .miss = value};
+            best = (nearest_sample){
+                .at = {.point = p, .arc = here->arc + next, .sense = here->sense}, .miss = value};
         } else {
             *(next > at ? &high : &low) = next;
         }

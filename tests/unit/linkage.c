@@ -224,7 +224,8 @@ ARENA_TEST(a_slider_travels_in_the_lengths_of_the_task) {
         task[2 * j] = 30 + 50 * j;
         task[2 * j + 1] = 10 * cos(angle) + sqrt(900 - pow(10 * sin(angle) - 5, 2));
     }
-    const double row[LOCKSTEP_MOST_COLUMNS] = {0, -5, 10 * cos(M_PI / 6), 0, task[1], 0, task[1], 0, 0};
+    const double row[LOCKSTEP_MOST_COLUMNS] = {0, -5, 10 * cos(M_PI / 6), 0, task[1], 0, task[1],
+                                               0, 0};
     const lockstep_motion *motion = motion_of(a, slider_crank, 3, task, row, 1);
     assert_null(motion->pose);
     for (int j = 0; j < 3; j++) {
