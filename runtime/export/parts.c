@@ -5,6 +5,13 @@
 /* A slider's block is as wide as a link, and this many times as long. */
 #define BLOCK_LENGTH 2.0
 
+/* The link widths that a slot keeps from the centre of a hole. It is more than a half, so that the
+ * block also misses the end of another link that turns on that pin. */
+#define SLOT_DISTANCE 0.6
+/* Round sizes can make a hole just touch another, or the outline, and a solid that is pinched to a
+ * line there is not closed. So holes are cut this much wider than they are drawn. */
+#define HOLE_OVERCUT (1 + 1e-6)
+
 /* ---- Holes and sizes ---- */
 
 static void add_hole(arena *a, flat_part *p, int joint, plane_point place) {
@@ -61,7 +68,7 @@ static bool is_guide(const design_view *v, int link, int joint) {
 }
 
 /* A slider fixes only a direction, so its block may be anywhere along it. This is the least shift
- * that leaves half a link width between the slot and the centre of each of the guide's holes. */
+ * that keeps the slot at its distance from each of the guide's holes. */
 static double clear_shift(const part_set *set, int joint) {
     const design_view *v = set->view;
     const flat_part *guide = &set->parts[joint_link(v->linkage, joint, 0)];
@@ -69,7 +76,8 @@ static double clear_shift(const part_set *set, int joint) {
     plane_point ends[2];
     view_travel(v, joint, ends);
     /* Each hole on the slot's line rules out an interval. Those that chain to 0 are gathered. */
-    const double reach = (BLOCK_LENGTH + 1) * set->width / 2;
+    const double reach = (BLOCK_LENGTH / 2 + SLOT_DISTANCE) * set->width;
+    const double aside = (0.5 + SLOT_DISTANCE) * set->width;
     double back = 0, forth = 0;
     for (int pass = 0; pass < guide->hole_count; pass++)
         for (int i = 0; i < guide->hole_count; i++) {
@@ -77,7 +85,7 @@ static double clear_shift(const part_set *set, int joint) {
             const plane_point from_start = (centre - ends[0]) * conj(along);
             const double low = creal((centre - ends[1]) * conj(along)) - reach;
             const double high = creal(from_start) + reach;
-            if (fabs(cimag(from_start)) < set->width && low < forth && high > back) {
+            if (fabs(cimag(from_start)) < aside && low < forth && high > back) {
                 back = fmin(back, low);
                 forth = fmax(forth, high);
             }
@@ -217,7 +225,7 @@ cut_shape part_cut(arena *a, const part_set *set, const flat_part *p, bool trian
     const geos_library *geos = set->view->linkage->settings->geos;
     contour *openings = NEW(a, contour, p->hole_count + p->slot_count);
     for (int i = 0; i < p->hole_count; i++)
-        openings[i] = shape_hull(a, geos, (contour){1, &p->holes[i].centre}, set->hole / 2);
+        openings[i] = shape_hull(a, geos, (contour){1, &p->holes[i].centre}, HOLE_OVERCUT * set->hole / 2);
     for (int i = 0; i < p->slot_count; i++)
         openings[p->hole_count + i] = (contour){4, p->slots[i].corners};
     return shape_cut(a, geos, p->outline, openings, p->hole_count + p->slot_count, triangulate);

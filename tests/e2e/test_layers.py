@@ -152,6 +152,17 @@ def test_random_solids_are_closed_and_apart(ls):  # noqa: F811
             solid.check_closed()
 
 
+def test_holes_that_just_touch_leave_a_closed_solid(ls):  # noqa: F811
+    first = {"O": 0j, "A": 2j, "B": 4 + 3j, "C": 4 + 0j, "P": 4 + 3j}
+    design = design_of(ls, ls.System("fourbar"), first, -20)
+    text, heard = exported(design, "stl", hole_diameter=2, link_width=2.5)
+    # The task's point is at B, whose hole it shares.
+    (flaw,) = (line for line in heard if "cannot be cut" in line)
+    assert "part O-A cannot be cut: its holes at O and A run into each other" in flaw
+    for solid in read_stl(text).values():
+        solid.check_closed()
+
+
 def test_six_bars_take_the_fewest_layers(ls):  # noqa: F811
     task = jobs.ROOT / "problems" / "watt2-function5.csv"
     designs, counts = ls.System("watt2-function5").synth(task, tasks=4, top=12, distinct=0), set()
@@ -259,3 +270,14 @@ def test_a_moving_drivers_shaft_runs_to_the_top(ls):  # noqa: F811
     assert [link["layer"] for link in found["O"]["links"]] == [0, 1, 3, 2]
     causes = {(c["part"], c["hits"], c["name"]) for c in found["A"]["layers"]["collisions"]}
     assert causes == {("C-B", "shaft", "A"), ("C-B", "pin", "O")}
+
+
+def test_python_exports_know_the_constraints_and_the_scale(ls):  # noqa: F811
+    task = jobs.ROOT / "problems" / "fourbar-function.csv"
+    rules = {"link_width": 0.1, "avoid": ls.circle(1, -2, 0.1)}
+    design = ls.System("fourbar-function").synth(task, tasks=200, **rules)[0]
+    found = json.loads(exported(design, "json", ground_length=80, thickness=3)[0])
+    assert [found["parts"][key] for key in ["link_width", "thickness"]] == pytest.approx([8, 3])
+    assert exported(design, "svg")[0].count('class="region"') == 1
+    with pytest.raises(ls.InputError, match="fixes its size"):
+        ls.System("fourbar").synth(jobs.STEERING, tasks=50)[0].dxf(scale=2)

@@ -89,11 +89,11 @@ def test_a_lever_and_a_cylinder_can_be_cut_and_moved(lockstep):
     design, solids = solids_of(lockstep, *command[:-2], "--min-link", 100)
     _, (_, _, barrel, _, block) = read_parts(lockstep.folder / "a.dxf")
     (slot,), pivot = barrel["slots"], barrel["holes"]["C"].center
-    # The slot takes the stroke of 300 and a block of 60, and starts half a width from the pin.
+    # The slot takes the stroke of 300 and a block of 60, and starts 0.6 widths from the pin.
     xs, ys = zip(*(corner - pivot.vec2 for corner in slot), strict=True)
-    assert [min(xs), max(xs), min(ys), max(ys)] == pytest.approx([15, 375, -15, 15])
+    assert [min(xs), max(xs), min(ys), max(ys)] == pytest.approx([18, 378, -15, 15])
     assert area(block["outline"]) == pytest.approx(60 * 30)
-    assert design["parts"]["block_shifts"] == pytest.approx({"S": 45})
+    assert design["parts"]["block_shifts"] == pytest.approx({"S": 48})
     # The block joins the barrel's layer to the rod's.
     spans = [solids[name].heights for name in ["C-S", "S-A", "block S"]]
     assert spans[2][0] <= spans[0][0] and spans[2][1] >= spans[0][1]
@@ -113,7 +113,7 @@ def test_a_lever_and_a_cylinder_can_be_cut_and_moved(lockstep):
 
 
 def test_a_slot_that_would_reach_a_pivot_is_moved_clear(lockstep):
-    """The piston comes within 20 of the crank's pivot, so a block 24 long cannot be on its pin."""
+    """The piston comes within 20 of the crank's pivot, so a block 32 long cannot be on its pin."""
     command = [*jobs.slider_crank(lockstep), "--joint-in", "O:circle 100,-5,1"]
     for width, names in [(4, []), (16, ["block S"])]:
         design, solids = solids_of(lockstep, *command, "--link-width", width)
@@ -123,9 +123,32 @@ def test_a_slot_that_would_reach_a_pivot_is_moved_clear(lockstep):
         ends = [min(p.x for p in slot) - pivot.x, max(p.x for p in slot) - pivot.x]
         shift = design["parts"]["block_shifts"]["S"]
         nearest, farthest = math.sqrt(20**2 - 25), math.sqrt(40**2 - 25)
-        assert ends[0] == pytest.approx(max(nearest - width, width / 2), abs=0.01)
+        assert ends[0] == pytest.approx(max(nearest - width, 0.6 * width), abs=0.01)
         assert ends[0] <= nearest + shift - width and ends[1] >= farthest + shift + width
         assert (design["links"][3]["layer"] == 0) == (not names)
+
+
+TRAMMEL = """
+task 3 positions (angle, x, y);
+linkage { slider S; slider T; ground S, T; link S, A; link A, B carries task; link B, T; drivers S; }
+"""
+
+
+@pytest.mark.parametrize("width", [22, 25])
+def test_the_blocks_of_a_trammel_may_meet_where_its_slots_cross(lockstep, width):
+    """A rod of 50 between two axes has its ends 35.4 out at 45 degrees. The blocks' corners are
+    1.5 widths nearer in, so they meet from a width of 23.6."""
+    ends = [(50 * turned(angle).real, 50j * turned(angle).imag) for angle in [10, 70, 130]]
+    points = [(cmath.phase(b - a), a + (b - a) * (0.5 + 0.4j)) for a, b in ends]
+    rows = [(math.degrees(angle), z.real, z.imag) for angle, z in points]
+    command = jobs.own_job(lockstep, TRAMMEL, ["angle", "x", "y"], rows)
+    command += ["--given", "S_direction=0,T_direction=90", "--link-width", width]
+    assert "the slots of S and T run into each other" in lockstep(*command, "--dxf", "a").stderr
+    design, solids = solids_of(lockstep, *command)
+    solids["ground"].check_closed()
+    causes = [(c["part"], c["hits"], c["name"]) for c in design["layers"]["collisions"]]
+    assert causes == ([("S-A", "block", "T")] if width > 23.6 else [])
+    assert [link["layer"] for link in design["links"]] == ([None] * 4 if causes else [0, 0, 1, 0])
 
 
 def test_a_function_generators_parts_take_the_size_asked_for(lockstep):
