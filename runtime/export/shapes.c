@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Sides to a quarter of a circle. They stray from it by 0.12% of its radius. */
 enum { QUARTER_SIDES = 16 };
@@ -28,7 +29,13 @@ static void keep_message(const char *message, void *session) {
     snprintf(s->message, sizeof s->message, "%s", message);
 }
 
+static bool ran_out_of_memory(const geos_session *s) {
+    return strstr(s->message, "bad_alloc") != NULL;
+}
+
 static void check(const geos_session *s, bool done) {
+    if (!done && ran_out_of_memory(s))
+        arena_fail(s->arena, LOCKSTEP_NO_MEMORY, "out of memory");
     if (!done)
         arena_fail(s->arena, LOCKSTEP_FAILED, "GEOS could not work out the shape of a part: %s",
                    s->message);
@@ -138,7 +145,9 @@ static void add_rings(arena *a, const geos_session *s, cut_shape *cut, const GEO
 static bool add_triangles(arena *a, const geos_session *s, cut_shape *cut,
                           const GEOSGeometry *shape) {
     GEOSGeometry **all = new_owner(s);
-    if (!(*all = CALL(s, ConstrainedDelaunayTriangulation, shape)))
+    *all = CALL(s, ConstrainedDelaunayTriangulation, shape);
+    check(s, !ran_out_of_memory(s));
+    if (!*all)
         return false;
     cut->triangle_count = CALL(s, GetNumGeometries, *all);
     cut->triangles = NEW(a, plane_point, 3 * cut->triangle_count);

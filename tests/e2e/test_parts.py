@@ -318,3 +318,18 @@ def test_without_geos_only_the_exports_fail(lockstep):
     assert lockstep(*jobs.fourbar(lockstep), env=missing).rows
     result = lockstep(*jobs.fourbar(lockstep), "--dxf", "a.dxf", env=missing, status=1)
     assert "need GEOS" in result.stderr and not result.stdout
+
+
+def test_geos_running_out_of_memory_is_an_error(lockstep, inject):
+    """Most of an export's allocations are GEOS's own, as it makes the triangles."""
+    command = [*planted(lockstep, ROCKER, 120), "--threads", 1, "--device", "cpu", "--stl", "a.stl"]
+    lockstep(*command)
+    lockstep(*command, env=inject(COUNT_ALLOCATIONS="count"))
+    count, whole = (int((lockstep.folder / "count").read_text()), lockstep.folder / "a.stl")
+    plain, failures = whole.read_bytes(), 0
+    for k in range(count // 2, count, count // 40):
+        result = lockstep(*command, env=inject(FAIL_ALLOCATION=k), status=None)
+        assert result.status == 0 or (result.status == 1 and "out of memory" in result.stderr)
+        assert whole.read_bytes() == plain
+        failures += result.status
+    assert failures > 10
