@@ -117,7 +117,7 @@ static void put_outline(const dxf_sheet *s, int layer, const flat_part *p) {
     int first = 0;
     while (first < n && side_sweep(p, first) != 0)
         first++;
-    if (first == n) {
+    if (n < 3 || first == n) {
         put_circle(s->to, layer, on_sheet(s, centre_of(p, 0)), 2 * p->radius);
         return;
     }

@@ -3,13 +3,10 @@
  * sheets. */
 #include "runtime/export/escape.h"
 #include "runtime/export/export.h"
-#include "runtime/export/layers.h"
-#include "runtime/synth/columns.h"
-
-#include <inttypes.h>
+#include "runtime/export/svg_table.h"
 
 /* The picture is on the left of the page, and the dimensions are on its right. */
-enum { PICTURE_WIDTH = 760, PAGE_WIDTH = 1020, HEIGHT = 640, MARGIN = 64, LINE_HEIGHT = 19 };
+enum { PICTURE_WIDTH = 760, PAGE_WIDTH = 1020, HEIGHT = 640, MARGIN = 64 };
 
 /* The picture may be so many times the size of the linkage, to take in the regions. */
 #define MOST_WIDENING 2.5
@@ -24,7 +21,6 @@ typedef struct svg_drawing {
     const layered_design *built;
     plane_point centre;
     double scale;
-    int line; /* the next one of the dimensions */
 } svg_drawing;
 
 static plane_point on_page(const svg_drawing *d, plane_point p) {
@@ -298,124 +294,6 @@ static void put_picture(const svg_drawing *d) {
         arena_format(d->to->arena, "%g %s", length, s->settings->unit ? s->settings->unit : ""));
 }
 
-static void put_heading(svg_drawing *d, const char *words) {
-    d->line++;
-    put_text(d, CMPLX(PICTURE_WIDTH + 20, ++d->line * LINE_HEIGHT), "font-weight=\"bold\"", words);
-}
-
-static void put_entry(svg_drawing *d, const char *name, const char *value) {
-    d->line++;
-    put_text(d, CMPLX(PICTURE_WIDTH + 20, d->line * LINE_HEIGHT), "", name);
-    put_text(d, CMPLX(PAGE_WIDTH - 20, d->line * LINE_HEIGHT), "text-anchor=\"end\"", value);
-}
-
-/* A length that is only rounding shows as 0. */
-static double shown_length(const svg_drawing *d, double length) {
-    return view_coincide(d->view, length, 0) ? 0 : length;
-}
-
-static void put_length(svg_drawing *d, const char *name, double length) {
-    put_entry(d, name, arena_format(d->to->arena, "%.6g", shown_length(d, length)));
-}
-
-/* From a slider's point at the first position to a joint of the same link. */
-static void put_slider_span(svg_drawing *d, int slider, int joint) {
-    const design_view *v = d->view;
-    const char *from = joint_name(v->linkage, slider), *to = joint_name(v->linkage, joint);
-    const plane_point span =
-        (view_place(v, 0, joint) - view_place(v, 0, slider)) * conj(view_direction(v, 0, slider));
-    if (shown_length(d, creal(span)) != 0)
-        put_length(d, arena_format(d->to->arena, "%s ahead of %s", to, from), creal(span));
-    if (shown_length(d, cimag(span)) != 0)
-        put_length(d, arena_format(d->to->arena, "%s left of %s", to, from), cimag(span));
-}
-
-static void put_lengths(svg_drawing *d, const model_link *l) {
-    const linkage_view *s = d->view->linkage;
-    for (int i = 0; i < l->joint_count; i++)
-        for (int before = 0; before < i; before++) {
-            const int a = l->joints[before], b = l->joints[i];
-            const plane_point span = view_place(d->view, 0, a) - view_place(d->view, 0, b);
-            if (joint_is_slider(s, a) != joint_is_slider(s, b))
-                put_slider_span(d, joint_is_slider(s, a) ? a : b, joint_is_slider(s, a) ? b : a);
-            else if (!joint_is_slider(s, a))
-                put_length(d,
-                           arena_format(d->to->arena, "%s-%s", joint_name(s, a), joint_name(s, b)),
-                           cabs(span));
-        }
-}
-
-static void put_tracer(svg_drawing *d) {
-    const design_view *v = d->view;
-    const linkage_view *s = v->linkage;
-    arena *a = d->to->arena;
-    const tracer_dimensions t = view_tracer_dimensions(v);
-    put_heading(d, arena_format(a, "Task's point, on %s", s->link_names[t.link]));
-    for (int i = 0; i < s->links[t.link].joint_count; i++) {
-        const int joint = s->links[t.link].joints[i];
-        if (!joint_is_slider(s, joint))
-            put_length(d, arena_format(a, "From %s", joint_name(s, joint)),
-                       cabs(view_tracer(v, 0) - view_place(v, 0, joint)));
-    }
-    if (t.to < 0)
-        return;
-    put_length(d,
-               arena_format(a, joint_is_slider(s, t.to) ? "From %s along %s" : "Along %s to %s",
-                            joint_name(s, t.from), joint_name(s, t.to)),
-               t.along);
-    put_length(d, "Left of that line", t.offset);
-    if (!isnan(t.angle))
-        put_entry(d, "Its angle to that line", arena_format(a, "%.6g°", t.angle + 0.0));
-}
-
-static void put_layers(svg_drawing *d) {
-    const layered_design *b = d->built;
-    arena *a = d->to->arena;
-    put_heading(d, b->whole_turn ? "Layers, for a whole turn" : "Layers, for the stroke");
-    put_length(d, "Link width", b->set->width);
-    put_length(d, "Hole diameter", b->set->hole);
-    for (int j = 0; j < d->view->linkage->joint_count; j++)
-        if (b->set->shifts[j] != 0)
-            put_length(d, arena_format(a, "Block ahead of %s", joint_name(d->view->linkage, j)),
-                       b->set->shifts[j]);
-    if (b->found != LOCKSTEP_ANSWER_YES)
-        put_entry(d, "Order", b->found == LOCKSTEP_ANSWER_NO ? "none" : "undecided");
-    for (int i = 0; i < b->causes.count; i++)
-        put_entry(d, collision_text(a, b->set, &b->causes.items[i]), "");
-    for (int layer = 0; b->found == LOCKSTEP_ANSWER_YES && layer < b->count; layer++)
-        for (int link = 0; link < d->view->linkage->link_count; link++)
-            if (b->layers[link] == layer)
-                put_entry(d, b->set->parts[link].name, arena_format(a, "layer %d", layer));
-}
-
-static void put_dimensions(svg_drawing *d) {
-    const design_view *v = d->view;
-    const linkage_view *s = v->linkage;
-    put_heading(d, arena_format(d->to->arena, "Design %" PRId64, v->number));
-    put_entry(d, "Task", arena_format(d->to->arena, "%" PRId64, v->task_number));
-    put_entry(d, "Driver", joint_name(s, v->driver));
-    put_entry(d, "Defect", defect_name(v->defect));
-    if (v->scale != 1)
-        put_entry(d, "Scale", arena_format(d->to->arena, "%.6g", v->scale));
-    put_heading(d, "Joints at position 1");
-    for (int j = 0; j < s->joint_count; j++) {
-        const plane_point p = view_place(v, 0, j);
-        put_entry(d, joint_name(s, j),
-                  arena_format(d->to->arena, "%.6g, %.6g", shown_length(d, creal(p)),
-                               shown_length(d, cimag(p))));
-        if (joint_is_slider(s, j))
-            put_entry(d, arena_format(d->to->arena, "%s slides along", joint_name(s, j)),
-                      arena_format(d->to->arena, "%.6g°", v->motion->directions[j] + 0.0));
-    }
-    put_heading(d, s->settings->unit ? arena_format(d->to->arena, "Lengths (%s)", s->settings->unit)
-                                     : "Lengths");
-    for (int link = 0; link < s->link_count; link++)
-        put_lengths(d, &s->links[link]);
-    if (v->motion->pose)
-        put_tracer(d);
-    put_layers(d);
-}
-
 void export_svg(text *to, const design_view *v) {
     const layered_design *built = layered_design_of(v);
     v = built->set->view;
@@ -430,9 +308,9 @@ void export_svg(text *to, const design_view *v) {
     text_print(&body, "<svg width=\"%d\" height=\"%d\">\n", PICTURE_WIDTH, HEIGHT);
     put_picture(&d);
     text_print(&body, "</svg>\n");
-    put_dimensions(&d);
+    const int needed = svg_put_table(&body, built, PICTURE_WIDTH + 20, PAGE_WIDTH - 20);
 
-    const int height = (int)fmax(HEIGHT, (d.line + 2) * LINE_HEIGHT);
+    const int height = needed > HEIGHT ? needed : HEIGHT;
     text_print(to,
                "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
                "viewBox=\"0 0 %d %d\" font-family=\"Helvetica, Arial, sans-serif\" "

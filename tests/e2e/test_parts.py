@@ -1,7 +1,6 @@
 """A design's parts: their holes, slots, scale and solids, and what the drawings show of them."""
 
 import cmath
-import json
 import math
 from xml.etree import ElementTree
 
@@ -9,11 +8,11 @@ import ezdxf
 import jobs
 import numpy as np
 import pytest
-from ezdxf.math import Vec2, area
+from ezdxf.math import area
 from solids import overlapping, read_stl
 from test_exports import SVG, every_job, exported, lengths_of, read_parts, rebuild
-from test_layers import fourbar_at, planted
-from test_linkages import joint, meet, table, turned
+from test_layers import planted
+from test_linkages import joint, meet, turned
 
 # A lever about O, raised by a cylinder from C to A. The slider's point starts at the pin C.
 CYLINDER = """
@@ -47,7 +46,8 @@ def cylinder(lockstep):
     lockstep.write("cylinder.poly", CYLINDER)
     lockstep.write(
         "cylinder.csv",
-        "travel (mm),output,travel_tol (mm),output_tol\n0,0,0,0\n100,24,0,3\n200,47,0,3\n300,75,0,1\n",
+        "travel (mm),output,travel_tol (mm),output_tol\n"
+        "0,0,0,0\n100,24,0,3\n200,47,0,3\n300,75,0,1\n",
     )
     return ["synth", "cylinder.poly", "cylinder.csv", "--tasks", 300]
 
@@ -130,7 +130,11 @@ def test_a_slot_that_would_reach_a_pivot_is_moved_clear(lockstep):
 
 TRAMMEL = """
 task 3 positions (angle, x, y);
-linkage { slider S; slider T; ground S, T; link S, A; link A, B carries task; link B, T; drivers S; }
+linkage {
+  slider S; slider T;
+  ground S, T; link S, A; link A, B carries task; link B, T;
+  drivers S;
+}
 """
 
 
