@@ -225,7 +225,8 @@ cut_shape part_cut(arena *a, const part_set *set, const flat_part *p, bool trian
     const geos_library *geos = set->view->linkage->settings->geos;
     contour *openings = NEW(a, contour, p->hole_count + p->slot_count);
     for (int i = 0; i < p->hole_count; i++)
-        openings[i] = shape_hull(a, geos, (contour){1, &p->holes[i].centre}, HOLE_OVERCUT * set->hole / 2);
+        openings[i] =
+            shape_hull(a, geos, (contour){1, &p->holes[i].centre}, HOLE_OVERCUT * set->hole / 2);
     for (int i = 0; i < p->slot_count; i++)
         openings[p->hole_count + i] = (contour){4, p->slots[i].corners};
     return shape_cut(a, geos, p->outline, openings, p->hole_count + p->slot_count, triangulate);
