@@ -223,3 +223,12 @@ def test_the_program_needs_no_mpi(lockstep):
     launched = {"SLURM_STEP_NUM_TASKS": 2}
     assert "Install Open MPI" in lockstep(*SWEEP, env=launched, status=1).stderr
     assert lockstep(*SWEEP, "--no-mpi", env=launched).data == lockstep(*SWEEP).data
+
+
+def test_the_links_width_is_part_of_a_job_that_sweeps(lockstep, inject):
+    command = ["synth", "fourbar", "task.csv", "--tasks", 2000, "--chunk", 100, *EAGER]
+    interrupt(lockstep, inject, [*command, "--avoid", "9,9,10,10", "--link-width", 0.1])
+    wider = ["--link-width", 0.2, "--resume"]
+    assert "another job" in lockstep(*command, "--avoid", "9,9,10,10", *wider, status=2).stderr
+    interrupt(lockstep, inject, [*command, "--link-width", 0.1])
+    assert "Resuming" in lockstep(*command, *wider).stderr

@@ -17,6 +17,7 @@ import sys
 import numpy as np
 import pytest
 from conftest import ROOT
+from test_long_runs import mpirun
 
 RELEASES = ROOT / "tests" / "releases"
 sys.path.append(str(RELEASES))
@@ -294,3 +295,11 @@ def test_another_job_is_refused(lockstep, release, name, change):
     assert "another job" in run.resume(*change, status=2).stderr
     for path in (run.kept / "out.checkpoint").iterdir():
         assert (run.folder / path.name).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["synth-constraints", "synth-list"])
+def test_every_rank_keeps_the_columns_and_rules_of_the_first_release(lockstep, name):
+    run = Interrupted(lockstep, f"0.1.0-{name}")
+    done = mpirun(lockstep, 3, *run.words, "--json", "design.json", "--report", "report.html")
+    assert done.returncode == 0 and "keeps that one's columns and rules" in done.stderr, done.stderr
+    assert_same_table((lockstep.folder / "out").read_bytes(), (run.kept / "finished").read_bytes())

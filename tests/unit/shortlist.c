@@ -138,6 +138,28 @@ ARENA_TEST(a_row_whose_numbers_are_wrong_is_not_listed) {
     offer_changed(b, 0, 0, "it breaks constraint 1");
 }
 
+/* The regions are specks in the middle of a crank and of the coupler's plate, where no joint is. */
+ARENA_TEST(a_row_whose_links_hit_a_region_is_not_listed) {
+    shortlist_fixture *b = open_fixture(a);
+    assert_int_equal(lockstep_synth(b->solver, &b->job, NULL, NULL), LOCKSTEP_OK);
+    const double *v = b->values;
+    const double specks[][2] = {
+        {(v[0] + v[2]) / 2, (v[1] + v[3]) / 2},
+        {(v[2] + v[4] + b->solved[1]) / 3, (v[3] + v[5] + b->solved[2]) / 3}};
+    for (size_t i = 0; i < LENGTH(specks); i++) {
+        const double x = specks[i][0], y = specks[i][1];
+        const lockstep_region speck = {LOCKSTEP_BOX, 4,
+                                       (const double[]){x - 1e-3, y - 1e-3, x + 1e-3, y + 1e-3}};
+        lockstep_constraint avoid = {
+            .rule = LOCKSTEP_OUTSIDE, .swept = true, .region_count = 1, .regions = &speck};
+        b->job.constraints = &avoid;
+        b->job.constraint_count = 1;
+        offer_changed(b, 0, 0, "it breaks constraint 1");
+        avoid.joints = "moving";
+        offer_changed(b, 0, 0, NULL);
+    }
+}
+
 ARENA_TEST(refined_tasks_are_known_once_the_job_has_run) {
     shortlist_fixture *b = open_fixture(a);
     b->job.refine = true;
@@ -163,6 +185,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rows_that_parts_let_in_make_the_list_of_the_whole),
         cmocka_unit_test(a_row_whose_numbers_are_wrong_is_not_listed),
+        cmocka_unit_test(a_row_whose_links_hit_a_region_is_not_listed),
         cmocka_unit_test(refined_tasks_are_known_once_the_job_has_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
