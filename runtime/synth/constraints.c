@@ -294,6 +294,7 @@ constraint_table constraint_table_create(arena *a, const mechanism *k,
         /* Between two sliders, a crank without dead points may still run a link off to infinity. */
         if (table.first_swept < 0 && (packed[i].swept || (turns && k->slider_count > 1)))
             table.first_swept = i;
+        table.sweep_breaks |= (uint32_t)(packed[i].swept || table.first_swept == i) << i;
     }
     table.constraints = packed;
     add_bodies(a, &table, k);

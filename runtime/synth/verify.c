@@ -101,7 +101,7 @@ static double least_body_clearance(const shortlist *s, const lockstep_motion *mo
     body_pose pose = {.rotation = {1, 0}};
     double least = INFINITY;
     for (int i = sweep.first; i <= sweep.last; i++) {
-        if (packed->count > 0)
+        if (packed->count > 0 && motion->pose)
             pose = (body_pose){place_at(motion, joints, 0, joints),
                                place_at(motion, joints, i, joints),
                                unit_at(motion->pose[3 * i + 2] - motion->pose[2])};

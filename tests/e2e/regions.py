@@ -69,7 +69,7 @@ class Union:
         return np.any([shape.depth(z) >= 0 for shape in self.shapes], axis=0)
 
     def clearance(self, bodies, inside):
-        """Each body is its corners, as [corners, poses], and a radius. Negative if one is astray."""
+        """Each body is its corners, as [corners, poses], and a radius."""
         if any((self.holds(corners) != inside).any() for corners, _ in bodies):
             return -np.inf
         return min(

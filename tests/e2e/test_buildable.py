@@ -153,8 +153,8 @@ def test_nothing_slips_between_samples(lockstep, device):
     rows = slider_crank(lockstep)
     for degrees in -47.3, -121.9:
         z = 100 - 5j + 4 * turned(degrees)
-        for speck in circle(z.real, z.imag, 1e-9), box(z.real, z.imag, z.real + 1e-9, z.imag + 1e-9):
-            assert not rows("--avoid", speck, "--device", device)
+        for speck in circle(0, 0, 1e-9), box(0, 0, 1e-9, 1e-9):
+            assert not rows("--avoid", speck.moved(1, z), "--device", device)
     # The block ends its stroke at x = 135.4, and the ground's guide is no obstacle.
     end = 100 + 10 * np.cos(np.radians(40)) + np.sqrt(900 - (5 + 10 * np.sin(np.radians(40))) ** 2)
     found = rows("--avoid", "box 140,-1,150,1", "--link-width", 3, "--device", device)
@@ -226,6 +226,16 @@ def test_loosening_as_advised_lets_a_link_pass(synth, option, region, sense):
     assert not result.rows and miss["design"]["clearance"] == -shortfall
     assert str(miss["task"]) in [row["task"] for row in run(shortfall * 1.001).rows]
     assert not run(shortfall * 0.7).rows
+
+
+def test_the_nearest_misses_do_not_depend_on_the_chunks(synth):
+    options = ["--avoid", "-620,1380,-380,1640", "--envelope", "-900,1200,0,1900", "--max-link", 500]
+    first, second = (
+        synth("steering", 1500, *options, *more, summary=True).summary
+        for more in (["--threads", 1], ["--threads", 2, "--chunk", 23])
+    )
+    assert len(first["nearest_misses"]) > 1
+    assert [first[key] == second[key] for key in ("nearest_misses", "losses")] == [True, True]
 
 
 # ---- The bonnet hinge ----

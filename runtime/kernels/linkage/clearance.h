@@ -156,4 +156,17 @@ DEVICE double total_shortfall(const constraint_table *table, uint32_t broken,
     return total;
 }
 
+/* Whether a row may be among the nearest misses, given those of scoring_cutoffs. Unless `whole`,
+ * the sweep may find more violations. */
+OUT_OF_LINE bool may_be_nearest(const constraint_table *table, const double *nearest,
+                                const violation_set *f, bool whole) {
+    if (nearest[SEVERAL_BROKEN] < 0)
+        return false;
+    const double total = total_shortfall(table, f->broken, f->shortfalls);
+    const bool alone = f->broken == 1U << f->first;
+    const bool may_grow = !whole && (table->sweep_breaks & ~f->broken) != 0;
+    return (alone && total <= nearest[f->first]) ||
+           ((!alone || may_grow) && total <= nearest[SEVERAL_BROKEN]);
+}
+
 #endif

@@ -72,17 +72,6 @@ DEVICE double shortfall_at_rest(const kernel_model *m, const scored_row *p,
     }
 }
 
-/* Whether a row may be among the nearest misses. Unless `whole`, more violations may follow. */
-OUT_OF_LINE bool may_be_nearest(const scoring_arguments *a, const violation_set *f, bool whole) {
-    const double *nearest = a->cutoffs.nearest;
-    if (nearest[SEVERAL_BROKEN] < 0)
-        return false;
-    const double total = total_shortfall(&a->table, f->broken, f->shortfalls);
-    const bool alone = f->broken == 1U << f->first;
-    return (alone && total <= nearest[f->first]) ||
-           ((!alone || !whole) && total <= nearest[SEVERAL_BROKEN]);
-}
-
 DEVICE void test_constraints(const kernel_model *m, const scoring_arguments *a, scored_row *p,
                              const joint_labelling *labelling) {
     motion_sweep *s = &p->sweep;
@@ -92,19 +81,35 @@ DEVICE void test_constraints(const kernel_model *m, const scoring_arguments *a, 
     LOOP (i, a->table.count)
         if (s->exhaustive || !f->broken)
             violations_add(f, i, shortfall_at_rest(m, p, labelling, i));
-    if (a->table.first_swept < 0 || (f->broken && !may_be_nearest(a, f, false)))
+    if (a->table.first_swept < 0 || (f->broken && !may_be_nearest(s->table, s->nearest, f, false)))
         return;
     if (SHAPE(BODIES) && SLIDERS > 0 && a->table.has_slots && !p->ranged)
         sweep_find_travels(m, s, p->analysed);
     p->ranged = true;
     s->points = labelling->points;
     sweep_positions(m, s);
-    if (f->broken && !may_be_nearest(a, f, false))
+    if (!sweep_goes_on(s))
         return;
     if (!sweep_between(m, s, p->analysed))
         violations_add(f, a->table.first_swept,
                        1 / a->table.constraints[a->table.first_swept].weight);
     p->swept = true;
+}
+
+/* Whether a row that test_constraints has failed may be among the nearest misses. How deep its
+ * bodies go into a region takes long to find, so that is left until nothing else rules it out. */
+OUT_OF_LINE bool is_near_miss(const kernel_model *m, scored_row *p) {
+    motion_sweep *s = &p->sweep;
+    bool edges = false;
+    LOOP (i, SHAPE(BODIES) ? s->table->count : 0)
+        edges |= s->table->constraints[i].piece_count > 0 && s->violations.broken >> i & 1;
+    if (edges && may_be_nearest(s->table, s->nearest, &s->violations, true)) {
+        s->sounding = true;
+        sweep_positions(m, s);
+        sweep_between(m, s, p->analysed);
+        s->sounding = false;
+    }
+    return may_be_nearest(s->table, s->nearest, &s->violations, true);
 }
 
 /* ---- Measures ---- */
@@ -233,9 +238,10 @@ DEVICE void scored_row_begin(const kernel_model *m, scored_row *p, const scoring
     p->measures[MEASURE_DEAD_POINTS] = row->dead_points;
     p->measures[MEASURE_LINK_RATIO] =
         p->longest > 0 ? smaller(p->longest / p->shortest, VERY_LARGE) : 1;
-    p->swept = p->ranged = p->sweep.measuring = p->sweep.ranging = false;
+    p->swept = p->ranged = p->sweep.measuring = p->sweep.sounding = p->sweep.ranging = false;
     p->sweep.design = d;
     p->sweep.table = &a->table;
+    p->sweep.nearest = a->cutoffs.nearest;
     p->sweep.point = HAS_POINT
                          ? times(minus(task_point_at(m, p->task, 0), d->origin), inverse(d->unit))
                          : complex_of(0, 0);
@@ -266,7 +272,7 @@ DEVICE void scoring(const kernel_model *m, const scoring_arguments *a, uint64_t 
             return;
         }
         lost_to = f->first > lost_to ? f->first : lost_to;
-        if (may_be_nearest(a, f, true))
+        if (is_near_miss(m, &p))
             scored_row_write(m, a, &p, labelling, -1);
     }
     count_event(a->counters, item, COUNTER_CONSTRAINTS + lost_to);

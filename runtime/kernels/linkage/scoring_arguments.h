@@ -91,6 +91,7 @@ typedef struct constraint_table {
     int32_t has_swept;     /* some constraint's regions are tested through the sweep */
     int32_t first_release; /* the job has RULE_FIRST_RELEASE */
     int32_t first_swept;   /* the first constraint that needs the sweep, or -1 */
+    uint32_t sweep_breaks; /* the set of constraints that the sweep can find broken */
     int32_t whole_turn;    /* the sweep is the whole circuit, and not only the stroke */
 } constraint_table;
 

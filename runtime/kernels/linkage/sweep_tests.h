@@ -19,9 +19,11 @@ typedef struct motion_sweep {
     const design *design;
     complex_lane point; /* the task's, at the first position and in the problem's frame */
     const constraint_table *table;
+    const double *nearest; /* as in scoring_cutoffs */
     const uint64_t *points; /* the set that each constraint applies to; NULL to test none */
     bool exhaustive;        /* go on after a violation, to find its size */
     bool measuring;         /* find the clearance, and not the violations */
+    bool sounding; /* all the violations are known: find how deep the edges go */
     bool ranging;           /* find the travels */
     violation_set violations;
     double clearance, cutoff; /* measuring stops once the first is below the second */
@@ -39,16 +41,22 @@ DEVICE bool sweep_goes_on(const motion_sweep *s) {
     return s->measuring ? s->clearance >= s->cutoff : s->exhaustive || !s->violations.broken;
 }
 
+/* A shortfall only grows, so its size stops mattering once the row cannot be a nearest miss. */
+OUT_OF_LINE void sweep_violates(motion_sweep *s, int index, double shortfall) {
+    violations_add(&s->violations, index, shortfall);
+    s->exhaustive = s->exhaustive && may_be_nearest(s->table, s->nearest, &s->violations, s->sounding);
+}
+
 DEVICE void sweep_note(motion_sweep *s, int index, double clearance) {
     if (s->measuring)
         s->clearance = smaller(clearance, s->clearance);
-    else
-        violations_add(&s->violations, index, -clearance);
+    else if (clearance < 0)
+        sweep_violates(s, index, -clearance);
 }
 
 /* Whether a constraint is broken, and it matters by how much. */
 DEVICE bool sweep_sounds(const motion_sweep *s, int index) {
-    return !s->measuring && s->exhaustive && s->violations.broken >> index & 1;
+    return s->sounding && s->exhaustive && s->violations.broken >> index & 1;
 }
 
 /* The radius of the points that a constraint tests. */
@@ -194,7 +202,7 @@ OUT_OF_LINE void sweep_sound(motion_sweep *s, int index, const rigid_body *b,
     LOOP (i, b->count)
         margin = larger(SWEEP_MARGIN * arc * abs1(body_carries(from, body_corner(b, i)).velocity),
                         margin);
-    LOOP (i, (int)(1 / SWEEP_BROKEN_STRIDE)) {
+    for (int i = 0; i * SWEEP_BROKEN_STRIDE < 1 && sweep_goes_on(s); i++) {
         const double t = i * SWEEP_BROKEN_STRIDE, known = margin - s->violations.shortfalls[index];
         const body_pose pose = {anchor, cubic_at(&path, t), cubic_at(&turn, t)};
         sweep_note(s, index, body_penetration(s->table, r, b, &pose, known) - margin);
