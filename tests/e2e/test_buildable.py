@@ -229,7 +229,14 @@ def test_loosening_as_advised_lets_a_link_pass(synth, option, region, sense):
 
 
 def test_the_nearest_misses_do_not_depend_on_the_chunks(synth):
-    options = ["--avoid", "-620,1380,-380,1640", "--envelope", "-900,1200,0,1900", "--max-link", 500]
+    options = [
+        "--avoid",
+        "-620,1380,-380,1640",
+        "--envelope",
+        "-900,1200,0,1900",
+        "--max-link",
+        500,
+    ]
     first, second = (
         synth("steering", 1500, *options, *more, summary=True).summary
         for more in (["--threads", 1], ["--threads", 2, "--chunk", 23])

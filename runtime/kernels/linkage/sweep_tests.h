@@ -19,11 +19,11 @@ typedef struct motion_sweep {
     const design *design;
     complex_lane point; /* the task's, at the first position and in the problem's frame */
     const constraint_table *table;
-    const double *nearest; /* as in scoring_cutoffs */
+    const double *nearest;  /* as in scoring_cutoffs */
     const uint64_t *points; /* the set that each constraint applies to; NULL to test none */
     bool exhaustive;        /* go on after a violation, to find its size */
     bool measuring;         /* find the clearance, and not the violations */
-    bool sounding; /* all the violations are known: find how deep the edges go */
+    bool sounding;          /* all the violations are known: find how deep the edges go */
     bool ranging;           /* find the travels */
     violation_set violations;
     double clearance, cutoff; /* measuring stops once the first is below the second */
@@ -44,7 +44,8 @@ DEVICE bool sweep_goes_on(const motion_sweep *s) {
 /* A shortfall only grows, so its size stops mattering once the row cannot be a nearest miss. */
 OUT_OF_LINE void sweep_violates(motion_sweep *s, int index, double shortfall) {
     violations_add(&s->violations, index, shortfall);
-    s->exhaustive = s->exhaustive && may_be_nearest(s->table, s->nearest, &s->violations, s->sounding);
+    s->exhaustive =
+        s->exhaustive && may_be_nearest(s->table, s->nearest, &s->violations, s->sounding);
 }
 
 DEVICE void sweep_note(motion_sweep *s, int index, double clearance) {
