@@ -43,17 +43,29 @@ static void append_owners(buffer *page, const char *example) {
     }
 }
 
-static void append_shipped(buffer *page) {
+/* A problem declares a task or its unknowns, and a placed linkage has neither. */
+static bool is_placed_linkage(const char *text) {
+    return !strstr(text, "\ntask ") && !strstr(text, "variables ");
+}
+
+static void append_systems(buffer *page, bool placed) {
     const char *name;
-    size_t length;
-    buffer_print(page, "Problems:\n");
     for (int i = 0; (name = lockstep_shipped_name(i)); i++) {
-        if (!has_suffix(name, ".poly"))
+        const char *text = lockstep_shipped_text(name, NULL);
+        if (!has_suffix(name, ".poly") || is_placed_linkage(text) != placed)
             continue;
         buffer_print(page, "  %-23.*s", (int)(strlen(name) - strlen(".poly")), name);
-        append_description(page, lockstep_shipped_text(name, &length));
+        append_description(page, text);
         buffer_print(page, "\n");
     }
+}
+
+static void append_shipped(buffer *page) {
+    const char *name;
+    buffer_print(page, "Problems:\n");
+    append_systems(page, false);
+    buffer_print(page, "\nLinkages, for `lockstep analyze`:\n");
+    append_systems(page, true);
     buffer_print(page, "\nExample tasks and parameters (`lockstep example NAME` prints one):\n");
     for (int i = 0; (name = lockstep_shipped_name(i)); i++)
         if (has_suffix(name, ".csv")) {

@@ -6,6 +6,7 @@
 [-2.0, 2.0]
 """
 
+from ._analysis import Analysis, analyze
 from ._calls import Cancelled, Error, InputError, LockstepWarning, Summary
 from ._constraints import Region, box, circle, polygon
 from ._design import Design, Motion
@@ -18,6 +19,7 @@ from ._synth import Designs
 from ._system import System, devices, shipped
 
 __all__ = [
+    "Analysis",
     "Basis",
     "Cancelled",
     "Certificates",
@@ -36,6 +38,7 @@ __all__ = [
     "Summary",
     "System",
     "__version__",
+    "analyze",
     "box",
     "circle",
     "devices",

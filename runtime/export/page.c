@@ -13,6 +13,8 @@ extern const embedded_file embedded_page[];
 
 /* About how many samples a design has outside its stroke. */
 enum { IDLE_SAMPLES = 240 };
+/* More points than this would not show in a chart. */
+enum { CHARTED_SAMPLES = 2000 };
 /* Enough for the rounded samples, and too few to show their binary fractions. */
 enum { DATA_DIGITS = 13 };
 
@@ -227,6 +229,16 @@ static json_t *explain(const report_page *p) {
     return json_text(a, words.data);
 }
 
+static json_t *describe_analysis(arena *a, const page_analysis *analysis) {
+    if (!analysis)
+        return json_null();
+    json_t *efforts = json_make(a, "[]");
+    for (int i = 0; i < analysis->samples; i += analysis->samples / CHARTED_SAMPLES + 1)
+        if (isfinite(analysis->efforts[i]))
+            json_push(a, efforts, json_numbers(a, (double[]){analysis->inputs[i], analysis->efforts[i]}, 2));
+    return json_make(a, "{sO sb sO}", "findings", json_text(a, analysis->findings), "hasTask", analysis->has_task, "efforts", efforts);
+}
+
 static json_t *describe_run(const report_page *p) {
     arena *a = p->linkage->arena;
     static const char *const listings[] = {"best", "effective", "physical"};
@@ -241,13 +253,13 @@ static json_t *describe_run(const report_page *p) {
         json_push(a, designs, design);
     }
     char *seed = arena_format(a, "%" PRIu64, p->seed); /* a script's numbers hold 53 bits */
-    return json_make(a, "{ss sO ss ss ss sb sO sO sO sO sO sO sO}", "version", LOCKSTEP_VERSION,
+    return json_make(a, "{ss sO ss ss ss sb sO sO sO sO sO sO sO sO}", "version", LOCKSTEP_VERSION,
                      "command", json_text(a, p->linkage->settings->command), "seed", seed,
                      "listing", listings[p->job->listing], "ranking", rankings[p->job->ranking],
                      "listed", p->listed, "chosen", json_whole(a, p->chosen), "problem",
                      describe_problem(p), "counts", describe_counts(a, p->counts), "constraints",
                      constraints, "explanation", p->listed ? json_null() : explain(p), "map",
-                     describe_map(p), "designs", designs);
+                     describe_map(p), "designs", designs, "analysis", describe_analysis(a, p->analysis));
 }
 
 /* A `<` can only be inside a string, where its escape cannot end the element or open a comment. */

@@ -4,6 +4,14 @@
 
 #include "runtime/export/export.h"
 
+/* What a page shows of one analysed linkage, in place of the list, the map and the losses. */
+typedef struct page_analysis {
+    const char *findings; /* lines for people */
+    bool has_task;
+    int samples; /* of the driver's effort under loads, or 0 */
+    const double *inputs, *efforts;
+} page_analysis;
+
 typedef struct report_page {
     const linkage_view *linkage;
     const lockstep_synthesis *job;
@@ -18,6 +26,7 @@ typedef struct report_page {
     size_t miss_count;
     const double *mapped; /* [mapped_rows][columns]: further designs for the map of pivots */
     size_t mapped_rows;
+    const page_analysis *analysis; /* NULL for a synthesis */
 } report_page;
 
 void page_write(text *to, const report_page *p);

@@ -902,6 +902,111 @@ LOCKSTEP_API lockstep_status lockstep_report_design(lockstep_report *report,
                                                     const lockstep_counts *counts,
                                                     lockstep_design *design, lockstep_error *error);
 
+/* ---- Analysing one linkage ----
+ *
+ * docs/analysis.md describes the findings and the tables. Inputs are the driver's move from the first
+ * position, in degrees counter-clockwise or in a slider's travel. */
+
+/* A force on a joint, or else a torque, counter-clockwise, on a link. */
+typedef struct lockstep_load {
+    const char *at; /* a joint's name, or a link as some of its joints: "A-B" */
+    double fx, fy, torque;
+} lockstep_load;
+
+typedef struct lockstep_analysis_job {
+    /* A .poly file whose joints are all placed, an exported design, or the name of a shipped linkage.
+     * Its listener hears the warnings of the analysis and of its exports, and must outlive it. */
+    lockstep_input linkage;
+    const char *driver; /* a joint; default the file's first driver */
+    const char *point;  /* the joint whose path is drawn, and compared with a task's x and y */
+    double rounding;    /* round the lengths and the ground's pivots to multiples of this */
+
+    int samples;     /* of the motion; default 360 */
+    double from, to; /* its first and last inputs; default all that the driver can reach */
+    double speed;    /* of the driver, in radians or lengths a second; default 1 */
+    const lockstep_load *loads;
+    int load_count;
+
+    /* The task comes from one of these two, or else from the exported design, if at all. */
+    const lockstep_input *task;
+    const lockstep_column *task_columns;
+    int task_column_count;
+} lockstep_analysis_job;
+
+typedef struct lockstep_findings {
+    const char *unit; /* of length, if the design or the task names it */
+    int links, loops;
+    int mobility; /* by the count of links and joints */
+    int freedom;  /* to first order at the first position: more, if the geometry is special */
+
+    /* With mobility 1. */
+    const char *grashof; /* such as "crank-rocker"; NULL unless it is a four-bar with four pins */
+    int assemblies;      /* at the first input */
+    bool complete;       /* the solve for those accounted for every path */
+    int circuits;        /* that were found */
+
+    bool moves; /* the driver settles a motion. If not, the numbers below are 0 or NaN. */
+    bool turns_fully;
+    double least_input, most_input;
+    int dead_points;     /* on its circuit */
+    int change_points;   /* between those inputs */
+    double transmission; /* the worst over the motion, in degrees */
+
+    /* With a task. */
+    int positions, unreached;
+    bool in_order;
+    double rms_error, max_error; /* of the positions that are reached */
+} lockstep_findings;
+
+typedef struct lockstep_analysis lockstep_analysis;
+
+/* `options` may be NULL. Its threads, seed, rounds, cache and progress serve the solve for the
+ * assemblies, on the CPU. A mobility other than 1 is a finding, unless the job has loads or a task. */
+LOCKSTEP_API lockstep_status lockstep_analyze(lockstep_analysis **analysis,
+                                              const lockstep_analysis_job *job,
+                                              const lockstep_options *options,
+                                              lockstep_error *error);
+LOCKSTEP_API void lockstep_analysis_free(lockstep_analysis *analysis);
+
+/* These, and the tables, last as long as the analysis. */
+LOCKSTEP_API const lockstep_findings *lockstep_analysis_findings(const lockstep_analysis *analysis);
+
+typedef enum lockstep_table_kind {
+    LOCKSTEP_TABLE_MOTION,      /* a row for each sample */
+    LOCKSTEP_TABLE_ASSEMBLIES,  /* the linkage's own is the first */
+    LOCKSTEP_TABLE_DEAD_POINTS, /* without any, it has no columns either */
+    LOCKSTEP_TABLE_ERRORS       /* a row for each position of the task */
+} lockstep_table_kind;
+
+typedef struct lockstep_table {
+    size_t rows;
+    int columns;
+    const char *const *names; /* [columns] */
+    const double *values;     /* [rows][columns]; NaN where there is no value */
+} lockstep_table;
+
+/* Asking this or the calls below for a motion that the linkage lacks is bad input, and says why. */
+LOCKSTEP_API lockstep_status lockstep_analysis_table(const lockstep_analysis *analysis,
+                                                     lockstep_table_kind kind,
+                                                     lockstep_table *table, lockstep_error *error);
+
+typedef enum lockstep_text_kind {
+    LOCKSTEP_TEXT_DESCRIPTION, /* lines for people */
+    LOCKSTEP_TEXT_SUMMARY,     /* JSON */
+    LOCKSTEP_TEXT_REPORT       /* a page of HTML */
+} lockstep_text_kind;
+
+LOCKSTEP_API lockstep_status lockstep_analysis_text(const lockstep_analysis *analysis,
+                                                    lockstep_text_kind kind, char **text,
+                                                    lockstep_error *error);
+
+/* As lockstep_exporter_set and lockstep_export. An empty unit is that of the findings again. */
+LOCKSTEP_API lockstep_status lockstep_analysis_set(lockstep_analysis *analysis, const char *name,
+                                                   const char *value, lockstep_error *error);
+LOCKSTEP_API lockstep_status lockstep_analysis_export(const lockstep_analysis *analysis,
+                                                      lockstep_format format, char **text,
+                                                      lockstep_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 SQUARE = "variables x, y; parameters a, b; equation x^2 - a; equation y - b*x;"
-COMMANDS = ["solve", "synth", "check", "start", "convert", "list", "example"]
+COMMANDS = ["analyze", "solve", "synth", "check", "start", "convert", "list", "example"]
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from conftest import ROOT
 from known_linkages import PLANAR, known_task
 
 PROBLEMS = ROOT / "problems"
+PLACED = ["chebyshev-lambda", "jansen", "toggle-press"]  # which test_analyze.py tests
 ROOTS = {
     "fourbar": 12,
     "fourbar25": 20,
@@ -67,7 +68,7 @@ def verdicts(rows, joints, driver, within):
 
 
 def test_every_problem_is_tested_and_in_the_catalogue(lockstep):
-    assert {path.stem for path in PROBLEMS.glob("*.poly")} == set(ROOTS)
+    assert {path.stem for path in PROBLEMS.glob("*.poly")} == {*ROOTS, *PLACED}
     page = (ROOT / "docs" / "problems.md").read_text()
     listing = lockstep("example").stdout
     for name, count in ROOTS.items():

@@ -7,7 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from conftest import ROOT
 
-NAMES = sorted(path.stem for path in (ROOT / "problems").glob("*.poly"))
+# A placed linkage has no unknowns, and so no kernels.
+NAMES = sorted(
+    path.stem
+    for path in (ROOT / "problems").glob("*.poly")
+    if re.search(r"^task |variables ", path.read_text(), re.M)
+)
 
 
 @pytest.fixture

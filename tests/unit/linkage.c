@@ -63,7 +63,7 @@ ARENA_TEST(every_shipped_linkage_matches_its_equations) {
     int count = 0;
     for (int i = 0; lockstep_shipped_name(i); i++) {
         const char *name = lockstep_shipped_name(i);
-        if (!strstr(name, ".poly") || !parse(a, shipped(name))->linkage.place)
+        if (!strstr(name, ".poly") || !parse(a, shipped(name))->task.positions)
             continue;
         assert_string_equal(refusal(a, shipped(name)), "");
         count++;

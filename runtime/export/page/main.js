@@ -74,8 +74,9 @@ function describeDesign(design) {
   put(byId("design-facts"), `Driven at ${driver.joint}${reach}. `,
     design.shortfalls
       ? html("span", { class: "bad" }, `Fails ${counted(failings(design).length, "constraint")}.`)
+      : analysis?.hasTask === false ? ""
       : defect === "none" ? "No defect." : html("span", { class: "bad" }, `Defect: ${defect}.`));
-  byId("export-help").hidden = !run.listed;
+  byId("export-help").hidden = !run.listed || Boolean(analysis);
   put(byId("export-flags"), `--design ${design.rank} `,
     Object.keys(MEDIA_TYPES).map(format => `--${format} design-${design.rank}.${format}`)
       .join(" "));
@@ -91,7 +92,7 @@ function choose(design) {
   drawPositions();
   drawDimensions();
   setSpan(state.span);
-  drawMap();
+  if (!analysis) drawMap();
 }
 
 function chooseNext(step) {
@@ -161,6 +162,7 @@ function start() {
   document.body.classList.toggle("function", gauges.length > 1);
   byId("function-card").hidden = gauges.length < 2 || !state.design;
   drawRun();
+  if (analysis) drawAnalysis();
   wireStage();
   const redraw = (node, draw) => new ResizeObserver(draw).observe(node);
   redraw(stage.node.parentNode, drawStage);
@@ -175,7 +177,8 @@ function start() {
   wireDesigns();
   choose(state.design);
   redraw(byId("transmission").parentNode, drawCharts);
-  redraw(map.node.parentNode, drawMap);
+  if (analysis) redraw(byId("effort-card"), drawEffort);
+  else redraw(map.node.parentNode, drawMap);
 }
 
 start();

@@ -1,7 +1,7 @@
 // The run's data, and what follows from it. The motion was simulated when the page was made.
 
 const run = JSON.parse(byId("data").textContent);
-const { problem, counts } = run;
+const { problem, counts, analysis } = run;
 const unit = problem.unit ? ` ${problem.unit}` : "";
 const positions = range(problem.positions);
 const ground = problem.links[0];
@@ -99,7 +99,7 @@ const state = {
   design: designs.find(design => design.rank === run.chosen) ?? designs[0],
   order: designs, // as the table is sorted
   time: 0, // in samples
-  span: "stroke",
+  span: analysis?.hasTask === false ? "circuit" : "stroke",
   fit: designs.length ? "linkage" : "task",
   playing: false,
 };

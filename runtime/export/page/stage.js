@@ -136,7 +136,7 @@ function emptiestCorner(design, size) {
 function makeInset(design) {
   const { view } = stage, points = framed(design, "task"), task = bounds(points);
   const pixels = distance(task.low, task.high) * view.scale;
-  if (!design?.posed || pixels > CRAMPED || view.size[0] < 500) return null;
+  if (!design?.posed || positions.length < 2 || pixels > CRAMPED || view.size[0] < 500) return null;
   const size = [250, 200], own = fitView(size, task, 42), moving = svg("g");
   const [x, y] = emptiestCorner(design, size);
   const node = svg("svg", { x, y, width: size[0], height: size[1] },
@@ -260,7 +260,7 @@ function drawLegend() {
   const entries = [
     design && [rod("driver"), "driver"],
     design && [line("curve", left, right), design.posed ? "coupler curve" : "stroke"],
-    design && [line("curve idle", left, right), "rest of the circuit"],
+    design && positions.length > 1 && [line("curve idle", left, right), "rest of the circuit"],
     [[problem.tolerances && patch("zone"), dot("spot", [11, 7], 3.5)],
       problem.tolerances ? "position in its zone" : "position"],
     design?.dead.length > 0 && [diamond([11, 7]), "dead point"],
@@ -309,6 +309,6 @@ function wireStage() {
   for (const button of document.querySelectorAll("[data-fit]"))
     button.addEventListener("click", () => fitStage(button.dataset.fit));
   const hasPoints = positions.some(p => isPoint(pointOf(state.design?.task ?? problem.nominal, p)));
-  document.querySelector("[data-fit=task]").hidden = !hasPoints;
+  document.querySelector("[data-fit=task]").hidden = !hasPoints || positions.length < 2;
   byId("viewer").hidden = !hasPoints && !state.design;
 }

@@ -1,6 +1,6 @@
 // The tables: the designs, the chosen one's positions and dimensions, and the run's losses.
 
-const designName = design => `${run.listed ? "Design" : "Near miss"} ${design.rank}`;
+const designName = design => analysis ? "The linkage" : `${run.listed ? "Design" : "Near miss"} ${design.rank}`;
 
 // A cell is its content, or {text} for one that is set left.
 const cellOf = (tag, content) => (content?.text === undefined
@@ -22,6 +22,7 @@ const MEASURES = new Map([
   ["footprint", { help: "The room that it sweeps" }],
   ["link_ratio", { help: "The longest link over the shortest" }],
   ["sensitivity", { help: "How far machining errors move the task" }],
+  ["clearance", { help: "How far it keeps from the bounds of its regions", largestFirst: true }],
 ]);
 
 function measureColumn(name) {
@@ -133,7 +134,8 @@ function drawPositions() {
   const givens = Object.entries(design?.record.task.givens ?? {})
     .map(([name, value]) => `${name} = ${brief(value)}`);
   put(byId("positions-note"), [
-    design ? `task ${design.record.task.number}, which this design solves` : "as written",
+    analysis ? "where the linkage comes nearest to each"
+      : design ? `task ${design.record.task.number}, which this design solves` : "as written",
     ...(problem.tolerances ? ["with the zones"] : []), ...givens].join(", "));
 }
 

@@ -1,0 +1,13 @@
+/* An analysed linkage as a design, for the report and the exports. */
+#ifndef RUNTIME_ANALYZE_EXPORTS_H
+#define RUNTIME_ANALYZE_EXPORTS_H
+
+#include "runtime/analyze/analysis.h"
+#include "runtime/export/export.h"
+
+export_settings analysis_export_defaults(arena *a, const linkage_analysis *s);
+
+void analysis_export(text *to, const linkage_analysis *s, const export_settings *settings, lockstep_format format);
+void analysis_report(text *to, const linkage_analysis *s, const export_settings *settings);
+
+#endif
