@@ -7,7 +7,11 @@
 
 #include <math.h>
 
-enum { FORMATS = LOCKSTEP_FORMAT_STL + 1, TEXTS = LOCKSTEP_TEXT_REPORT + 1, TABLES = LOCKSTEP_TABLE_ERRORS + 1 };
+enum {
+    FORMATS = LOCKSTEP_FORMAT_STL + 1,
+    TEXTS = LOCKSTEP_TEXT_REPORT + 1,
+    TABLES = LOCKSTEP_TABLE_ERRORS + 1
+};
 enum { FILES = TEXTS + TABLES + FORMATS };
 
 static lockstep_analysis_job job;
@@ -26,7 +30,8 @@ static const char *hole_diameter, *link_width, *thickness, *scale, *ground_lengt
 /* ---- Options ---- */
 
 /* Reads a list of exactly `count` real numbers, which is part of the option's `value`. */
-static void read_numbers(const option *o, const char *value, const char *list, double *numbers, int count) {
+static void read_numbers(const option *o, const char *value, const char *list, double *numbers,
+                         int count) {
     char *copy = format_text("%s", list), *rest = copy, *item;
     int found = 0;
     for (lockstep_complex z; (item = list_next(&rest)) && found < count; numbers[found++] = z.re)
@@ -42,7 +47,8 @@ static void parse_load(const option *o, const char *value) {
     const char *colon = strrchr(value, ':');
     double numbers[2] = {0};
     read_numbers(o, value, colon ? colon + 1 : "", numbers, force ? 2 : 1);
-    const lockstep_load load = {format_text("%.*s", (int)(colon - value), value), force ? numbers[0] : 0, numbers[1], force ? 0 : numbers[0]};
+    const lockstep_load load = {format_text("%.*s", (int)(colon - value), value),
+                                force ? numbers[0] : 0, numbers[1], force ? 0 : numbers[0]};
     buffer_append(&loads, &load, sizeof load);
 }
 
@@ -70,59 +76,87 @@ static void parse_quiet(const option *o, const char *value) {
 static const option_group linkage_options = {
     "The linkage",
     (const option[]){
-        {"driver", "JOINT", "Drive this joint (default: the file's first driver)", .text = &job.driver},
-        {"point", "JOINT", "The point whose path is drawn, and compared with the task", .text = &job.point},
-        {"round", "STEP", "First round the lengths and the ground's pivots to multiples of STEP", .number = &job.rounding},
+        {"driver", "JOINT", "Drive this joint (default: the file's first driver)",
+         .text = &job.driver},
+        {"point", "JOINT", "The point whose path is drawn, and compared with the task",
+         .text = &job.point},
+        {"round", "STEP", "First round the lengths and the ground's pivots to multiples of STEP",
+         .number = &job.rounding},
         {"task", "FILE", "Find the errors at the positions of this task", .input = &task_path},
-        {"decimal", "auto|point|comma", "The task's decimal mark, where the file leaves it in doubt", .choice = &decimal},
+        {"decimal", "auto|point|comma",
+         "The task's decimal mark, where the file leaves it in doubt", .choice = &decimal},
         {0}}};
 
 static const option_group motion_options = {
     "Motion and loads",
     (const option[]){
-        {"samples", "N", "Rows of the motion (default 360)", .integer = &job.samples, .least = 1, .most = 1e5},
-        {"range", "FROM,TO", "Sample these inputs, in degrees or travel from the first position (default: all that the driver can reach)", .parse = parse_range},
-        {"speed", "W", "The driver's steady speed, in radians or lengths a second (default 1)", .parse = parse_speed},
+        {"samples", "N", "Rows of the motion (default 360)", .integer = &job.samples, .least = 1,
+         .most = 1e5},
+        {"range", "FROM,TO",
+         "Sample these inputs, in degrees or travel from the first position (default: all that the "
+         "driver can reach)",
+         .parse = parse_range},
+        {"speed", "W", "The driver's steady speed, in radians or lengths a second (default 1)",
+         .parse = parse_speed},
         {"rpm", "N", "Or a crank's, in turns a minute", .parse = parse_speed},
         {"load", "JOINT:FX,FY", "A force on a joint. It may be repeated", .parse = parse_load},
-        {"torque", "LINK:T", "A torque, counter-clockwise, on a link such as B-C. It may be repeated", .parse = parse_load},
+        {"torque", "LINK:T",
+         "A torque, counter-clockwise, on a link such as B-C. It may be repeated",
+         .parse = parse_load},
         {0}}};
 
 static const option_group file_options = {
     "Output",
-    (const option[]){
-        {"output", "FILE", "Write the findings here and not to standard output", .letter = 'o', .output = &TEXT_PATH(DESCRIPTION), .incidental = true},
-        {"summary", "FILE.json", "Write the findings for a program to read", .output = &TEXT_PATH(SUMMARY), .incidental = true},
-        {"motion", "FILE.csv", "Write places, velocities, accelerations and forces at each sample", .output = &TABLE_PATH(MOTION), .incidental = true},
-        {"assemblies", "FILE.csv", "Write every assembly at the first input", .output = &TABLE_PATH(ASSEMBLIES), .incidental = true},
-        {"errors", "FILE.csv", "Write the errors at each position of the task", .output = &TABLE_PATH(ERRORS), .incidental = true},
-        {"quiet", NULL, "Print only warnings and errors on standard error", .letter = 'q', .parse = parse_quiet, .incidental = true},
-        {0}}};
+    (const option[]){{"output", "FILE", "Write the findings here and not to standard output",
+                      .letter = 'o', .output = &TEXT_PATH(DESCRIPTION), .incidental = true},
+                     {"summary", "FILE.json", "Write the findings for a program to read",
+                      .output = &TEXT_PATH(SUMMARY), .incidental = true},
+                     {"motion", "FILE.csv",
+                      "Write places, velocities, accelerations and forces at each sample",
+                      .output = &TABLE_PATH(MOTION), .incidental = true},
+                     {"assemblies", "FILE.csv", "Write every assembly at the first input",
+                      .output = &TABLE_PATH(ASSEMBLIES), .incidental = true},
+                     {"errors", "FILE.csv", "Write the errors at each position of the task",
+                      .output = &TABLE_PATH(ERRORS), .incidental = true},
+                     {"quiet", NULL, "Print only warnings and errors on standard error",
+                      .letter = 'q', .parse = parse_quiet, .incidental = true},
+                     {0}}};
 
 static const option_group export_options = {
     "Report and exports",
     (const option[]){
-        {"report", "FILE.html", "Write a page that animates the linkage, and works offline", .output = &TEXT_PATH(REPORT), .incidental = true},
-        {"json", "FILE", "Export all that it takes to rebuild the linkage", .output = &EXPORT_PATH(JSON), .incidental = true},
+        {"report", "FILE.html", "Write a page that animates the linkage, and works offline",
+         .output = &TEXT_PATH(REPORT), .incidental = true},
+        {"json", "FILE", "Export all that it takes to rebuild the linkage",
+         .output = &EXPORT_PATH(JSON), .incidental = true},
         {"svg", "FILE", "Export a drawing of it", .output = &EXPORT_PATH(SVG), .incidental = true},
-        {"dxf", "FILE", "Export each link with its holes, at true scale", .output = &EXPORT_PATH(DXF), .incidental = true},
-        {"stl", "FILE", "Export the parts as solids, assembled in their layers", .output = &EXPORT_PATH(STL), .incidental = true},
-        {"unit", "mm|cm|m|in|ft", "The unit of length, if the files do not name one", .choice = &unit},
-        {"hole-diameter", "D", "Of the parts' holes (default: a round size to suit the linkage)", .text = &hole_diameter},
+        {"dxf", "FILE", "Export each link with its holes, at true scale",
+         .output = &EXPORT_PATH(DXF), .incidental = true},
+        {"stl", "FILE", "Export the parts as solids, assembled in their layers",
+         .output = &EXPORT_PATH(STL), .incidental = true},
+        {"unit", "mm|cm|m|in|ft", "The unit of length, if the files do not name one",
+         .choice = &unit},
+        {"hole-diameter", "D", "Of the parts' holes (default: a round size to suit the linkage)",
+         .text = &hole_diameter},
         {"link-width", "W", "Of the parts (default: three hole diameters)", .text = &link_width},
-        {"thickness", "T", "Of the parts in the STL (default: a round size to suit their width)", .text = &thickness},
+        {"thickness", "T", "Of the parts in the STL (default: a round size to suit their width)",
+         .text = &thickness},
         {"scale", "F", "Export a function generator F times as large", .text = &scale},
-        {"ground-length", "L", "Or scale it so that its first two ground pivots are L apart", .text = &ground_length},
+        {"ground-length", "L", "Or scale it so that its first two ground pivots are L apart",
+         .text = &ground_length},
         {0}}};
 
 static const option_group solving_options = {
     "Solving for the assemblies",
-    (const option[]){
-        {"threads", "N", "CPU threads (default: every core)", .integer = &solving.threads, .least = 1, .most = 4096, .incidental = true},
-        {"seed", "N", "Seeds every random choice (default 0)", .count = &solving.seed, .most = 0x1p63 - 1024},
-        {"rounds", "R", "Stop after round R of 5 (default: all); 1 means no retries", .integer = &solving.rounds, .least = 1},
-        {"strict", NULL, "Exit with status 3 if the solve is incomplete", .flag = &strict, .incidental = true},
-        {0}}};
+    (const option[]){{"threads", "N", "CPU threads (default: every core)",
+                      .integer = &solving.threads, .least = 1, .most = 4096, .incidental = true},
+                     {"seed", "N", "Seeds every random choice (default 0)", .count = &solving.seed,
+                      .most = 0x1p63 - 1024},
+                     {"rounds", "R", "Stop after round R of 5 (default: all); 1 means no retries",
+                      .integer = &solving.rounds, .least = 1},
+                     {"strict", NULL, "Exit with status 3 if the solve is incomplete",
+                      .flag = &strict, .incidental = true},
+                     {0}}};
 
 /* ---- The run ---- */
 
@@ -148,7 +182,8 @@ static lockstep_analysis *analyse(const char *path, buffer *said) {
     if (rpm != 0 && job.speed != 0)
         refuse("give --speed or --rpm, and not both");
     job.speed += rpm * 2 * M_PI / 60;
-    job.linkage = (lockstep_input){.path = strcmp(path, "-") == 0 ? "/dev/stdin" : path, .listener = {said, note_if_new}};
+    job.linkage = (lockstep_input){.path = strcmp(path, "-") == 0 ? "/dev/stdin" : path,
+                                   .listener = {said, note_if_new}};
     job.loads = (const lockstep_load *)loads.data;
     job.load_count = (int)(loads.length / sizeof *job.loads);
     lockstep_input task = task_path ? input_open(task_path) : (lockstep_input){0};
@@ -170,8 +205,13 @@ static lockstep_analysis *analyse(const char *path, buffer *said) {
 static void set_exports(lockstep_analysis *analysis) {
     static const char *const units[] = {"mm", "cm", "m", "in", "ft"};
     char *line = command_as_typed(&analyze_command);
-    const char *const settings[][2] = {{"command", line}, {"unit", unit < 0 ? NULL : units[unit]}, {"hole-diameter", hole_diameter}, {"link-width", link_width},
-                                       {"thickness", thickness}, {"scale", scale}, {"ground-length", ground_length}};
+    const char *const settings[][2] = {{"command", line},
+                                       {"unit", unit < 0 ? NULL : units[unit]},
+                                       {"hole-diameter", hole_diameter},
+                                       {"link-width", link_width},
+                                       {"thickness", thickness},
+                                       {"scale", scale},
+                                       {"ground-length", ground_length}};
     lockstep_error error;
     for (size_t i = 0; i < LENGTH(settings); i++)
         require(lockstep_analysis_set(analysis, settings[i][0], settings[i][1], &error), &error);
@@ -187,7 +227,9 @@ static char *make_file(const lockstep_analysis *analysis, int file) {
         return table_as_csv(&table);
     }
     char *text;
-    require(file < TEXTS ? lockstep_analysis_text(analysis, file, &text, &error) : lockstep_analysis_export(analysis, file - TEXTS - TABLES, &text, &error), &error);
+    require(file < TEXTS ? lockstep_analysis_text(analysis, file, &text, &error)
+                         : lockstep_analysis_export(analysis, file - TEXTS - TABLES, &text, &error),
+            &error);
     char *copy = format_text("%s", text);
     lockstep_free(text);
     return copy;
@@ -202,7 +244,8 @@ static int run_analyze(const char *const *arguments) {
     bool shares_output = false;
     for (int i = 0; i < FILES; i++) {
         files[i] = paths[i] || i == LOCKSTEP_TEXT_DESCRIPTION ? make_file(analysis, i) : NULL;
-        shares_output |= paths[i] && (strcmp(paths[i], "-") == 0 || strcmp(paths[i], "/dev/stdout") == 0);
+        shares_output |=
+            paths[i] && (strcmp(paths[i], "-") == 0 || strcmp(paths[i], "/dev/stdout") == 0);
     }
     for (int i = FILES - 1; i >= 0; i--) {
         if (files[i] && !paths[i] && shares_output)
@@ -226,7 +269,8 @@ const command analyze_command = {
     "analyze",
     {"LINKAGE"},
     "find one linkage's assemblies, motion, forces and errors",
-    "Analyses a linkage that you already have. LINKAGE is a .poly file whose joints are all placed, "
+    "Analyses a linkage that you already have. LINKAGE is a .poly file whose joints are all "
+    "placed, "
     "a design that --json exported, or the name of a shipped linkage. It prints the mobility, the "
     "Grashof type, the dead points, the transmission angle, the circuits and every assembly.",
     "  lockstep analyze jansen --motion leg.csv --report leg.html\n"

@@ -23,10 +23,13 @@ static void check_job(arena *a, const lockstep_analysis_job *job) {
 }
 
 static void take_loads(arena *a, linkage_analysis *s, const lockstep_analysis_job *job) {
-    for (const lockstep_load *load = job->loads; load && load < job->loads + job->load_count; load++) {
-        applied_load own = {.joint = -1, .force = CMPLX(load->fx, load->fy), .torque = load->torque};
+    for (const lockstep_load *load = job->loads; load && load < job->loads + job->load_count;
+         load++) {
+        applied_load own = {
+            .joint = -1, .force = CMPLX(load->fx, load->fy), .torque = load->torque};
         if (!isfinite(cabs(own.force) + own.torque) || (own.force != 0 && own.torque != 0))
-            arena_fail(a, LOCKSTEP_BAD_INPUT, "a load is a finite force on a joint, or else a finite torque on a link");
+            arena_fail(a, LOCKSTEP_BAD_INPUT,
+                       "a load is a finite force on a joint, or else a finite torque on a link");
         if (own.torque != 0 || (own.force == 0 && load->at && strchr(load->at, '-'))) {
             own.link = sketch_link(a, &s->sketch, load->at, "a torque");
         } else {
@@ -38,16 +41,20 @@ static void take_loads(arena *a, linkage_analysis *s, const lockstep_analysis_jo
 }
 
 /* The job's task, or else the one that the design came with if it asks anything, or NULL. */
-static const checked_task *take_task(arena *a, linkage_analysis *s, const lockstep_analysis_job *job) {
+static const checked_task *take_task(arena *a, linkage_analysis *s,
+                                     const lockstep_analysis_job *job) {
     if (!job->task && !job->task_columns)
-        return s->sketch.own.positions > 1 && s->sketch.own.column_count > 1 ? &s->sketch.own : NULL;
+        return s->sketch.own.positions > 1 && s->sketch.own.column_count > 1 ? &s->sketch.own
+                                                                             : NULL;
     arena *scratch = arena_child(a);
     input_table *table = job->task ? table_of_lines(lines_open(scratch, job->task))
-                                   : table_of_arrays(scratch, job->task_columns, job->task_column_count, &s->listener);
+                                   : table_of_arrays(scratch, job->task_columns,
+                                                     job->task_column_count, &s->listener);
     const checked_task task = checked_task_read(a, &s->sketch.block, table);
     arena_free(scratch);
     if (task.unit && s->sketch.unit && strcmp(task.unit, s->sketch.unit) != 0)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s is in %s, but the header of %s says %s", s->sketch.name, s->sketch.unit, task.name, task.unit);
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s is in %s, but the header of %s says %s",
+                   s->sketch.name, s->sketch.unit, task.name, task.unit);
     s->findings.unit = s->sketch.unit = task.unit ? task.unit : s->sketch.unit;
     return COPY(a, &task, 1);
 }
@@ -56,19 +63,29 @@ static const checked_task *take_task(arena *a, linkage_analysis *s, const lockst
 
 static const char *mobility_obstacle(arena *a, const lockstep_findings *f) {
     if (f->mobility > 1)
-        return arena_format(a, "the linkage has mobility %d, so one driver does not settle its motion; look at which joints each link lists", f->mobility);
+        return arena_format(a,
+                            "the linkage has mobility %d, so one driver does not settle its "
+                            "motion; look at which joints each link lists",
+                            f->mobility);
     if (f->mobility == 1)
         return f->loops ? NULL : "the linkage has no closed loop";
     if (f->freedom > 0)
-        return arena_format(a, "the linkage has mobility %d by the count of its links and joints. Its special geometry leaves it %d freedom%s "
-                            "to first order, so it may move; if so, leave out the redundant link and analyse the rest",
+        return arena_format(a,
+                            "the linkage has mobility %d by the count of its links and joints. Its "
+                            "special geometry leaves it %d freedom%s "
+                            "to first order, so it may move; if so, leave out the redundant link "
+                            "and analyse the rest",
                             f->mobility, f->freedom, f->freedom == 1 ? "" : "s");
-    return arena_format(a, "the linkage has mobility %d, so it is a structure and cannot move; look at which joints each link lists", f->mobility);
+    return arena_format(a,
+                        "the linkage has mobility %d, so it is a structure and cannot move; look "
+                        "at which joints each link lists",
+                        f->mobility);
 }
 
 /* ---- Assembling ---- */
 
-static double distance_from(const mechanism *k, const joint_places *one, const joint_places *other) {
+static double distance_from(const mechanism *k, const joint_places *one,
+                            const joint_places *other) {
     double sum = 0;
     for (int j = 0; j < k->model->linkage.joint_count; j++)
         sum += pow(cabs(one->places[j] - other->places[j]), 2);
@@ -79,38 +96,53 @@ static void sort_by_distance(const mechanism *k, assembly_set *set, const joint_
     for (int i = 1; i < set->count; i++) {
         const linkage_assembly moving = set->items[i];
         int at = i;
-        for (; at > 0 && distance_from(k, &set->items[at - 1].state.at, from) > distance_from(k, &moving.state.at, from); at--)
+        for (; at > 0 && distance_from(k, &set->items[at - 1].state.at, from) >
+                             distance_from(k, &moving.state.at, from);
+             at--)
             set->items[at] = set->items[at - 1];
         set->items[at] = moving;
     }
 }
 
-static _Noreturn void refuse_lengths(arena *a, const linkage_analysis *s, const assembly_set *sets) {
+static _Noreturn void refuse_lengths(arena *a, const linkage_analysis *s,
+                                     const assembly_set *sets) {
     if (!sets[0].complete)
-        arena_fail(a, LOCKSTEP_FAILED, "no assembly of these lengths was found, but the solve is incomplete, so there may be one");
+        arena_fail(a, LOCKSTEP_FAILED,
+                   "no assembly of these lengths was found, but the solve is incomplete, so there "
+                   "may be one");
     const mechanism *k = s->mechanism;
     double nearest = INFINITY;
     for (const assembly_set *set = sets; set < sets + PROBED_INPUTS; set++) {
-        const double input = set->count ? driver_input(k, set->items[0].state.coordinates) : INFINITY;
+        const double input =
+            set->count ? driver_input(k, set->items[0].state.coordinates) : INFINITY;
         nearest = fabs(input) < fabs(nearest) ? input : nearest;
     }
-    arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: links of these lengths cannot be assembled with the driver '%s' as it is placed%s",
+    arena_fail(a, LOCKSTEP_BAD_INPUT,
+               "%s: error: links of these lengths cannot be assembled with the driver '%s' as it "
+               "is placed%s",
                s->sketch.block.place, s->sketch.block.joints[driver_joint(k)].name,
-               isfinite(nearest) ? arena_format(a, "; they can once it is moved by %.3g%s", nearest, driver_slides(k) ? "" : " degrees")
-                                 : arena_format(a, ", nor at %d other inputs over its range", PROBED_INPUTS - 1));
+               isfinite(nearest)
+                   ? arena_format(a, "; they can once it is moved by %.3g%s", nearest,
+                                  driver_slides(k) ? "" : " degrees")
+                   : arena_format(a, ", nor at %d other inputs over its range", PROBED_INPUTS - 1));
 }
 
 /* Puts the linkage's own assembly first. One that is placed exactly is known without solving, and
  * the solve is incomplete if it lacks that. */
-static void choose_assembly(arena *a, linkage_analysis *s, const link_chain *c, assembly_set *sets, bool reshaped) {
+static void choose_assembly(arena *a, linkage_analysis *s, const link_chain *c, assembly_set *sets,
+                            bool reshaped) {
     const mechanism *k = s->mechanism;
     const joint_places *placed = &s->sketch.at;
     sort_by_distance(k, sets, placed);
-    const double nearest = sets->count ? distance_from(k, &sets->items[0].state.at, placed) : INFINITY;
+    const double nearest =
+        sets->count ? distance_from(k, &sets->items[0].state.at, placed) : INFINITY;
     if (reshaped && !sets->count)
         refuse_lengths(a, s, sets);
-    if (reshaped && sets->count > 1 && distance_from(k, &sets->items[1].state.at, placed) < CLEAR_CHOICE * nearest)
-        listener_tell(&s->listener, true, "the places of the joints are nearly as close to assembly 2 as to assembly 1, which was taken. Place them more exactly if the other was meant");
+    if (reshaped && sets->count > 1 &&
+        distance_from(k, &sets->items[1].state.at, placed) < CLEAR_CHOICE * nearest)
+        listener_tell(&s->listener, true,
+                      "the places of the joints are nearly as close to assembly 2 as to assembly "
+                      "1, which was taken. Place them more exactly if the other was meant");
     if (reshaped)
         return;
     const linkage_state own = chain_state(c, (double[LINKAGE_MAX_COORDINATES]){0});
@@ -122,7 +154,8 @@ static void choose_assembly(arena *a, linkage_analysis *s, const link_chain *c, 
     sets->items[0].state = own;
 }
 
-static void assemble(arena *a, linkage_analysis *s, double rounding, const lockstep_options *options) {
+static void assemble(arena *a, linkage_analysis *s, double rounding,
+                     const lockstep_options *options) {
     const mechanism *k = s->mechanism = linkage_compile(a, s->mechanism->model);
     link_chain chain = chain_create(a, k, &s->sketch.at);
     const bool reshaped = s->sketch.block.length_count || rounding > 0;
@@ -149,7 +182,10 @@ static void assemble(arena *a, linkage_analysis *s, double rounding, const locks
     f->assemblies = s->assemblies.count;
     f->complete = s->assemblies.complete;
     if (!f->complete)
-        listener_tell(&s->listener, true, "the solve for the assemblies is incomplete, so there may be more than the %d found", f->assemblies);
+        listener_tell(
+            &s->listener, true,
+            "the solve for the assemblies is incomplete, so there may be more than the %d found",
+            f->assemblies);
     s->tables[LOCKSTEP_TABLE_ASSEMBLIES] = tabulate_assemblies(a, s);
 }
 
@@ -165,27 +201,40 @@ static void choose_inputs(arena *a, linkage_analysis *s, const lockstep_analysis
     s->from = given ? branch_seek(b, fmin(job->from, job->to)) : 0;
     s->to = given ? branch_seek(b, fmax(job->from, job->to)) : b->count - 1;
     if (isnan(s->from + s->to))
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "the driver cannot go from %g to %g: it is free only from %.9g to %.9g", job->from, job->to, least, most);
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "the driver cannot go from %g to %g: it is free only from %.9g to %.9g",
+                   job->from, job->to, least, most);
     s->to = fmin(s->to, s->from + b->count - 1);
     s->inputs = NEW(a, double, n);
     const double step = (most - least) / (n + 1);
     for (int i = 0; i < n; i++)
-        s->inputs[i] = given ? job->from + (job->to - job->from) * i / fmax(n - 1, 1)
-                       : b->turns_fully ? most * i / n : (ceil(least / step + 0.5) + i) * step;
+        s->inputs[i] = given            ? job->from + (job->to - job->from) * i / fmax(n - 1, 1)
+                       : b->turns_fully ? most * i / n
+                                        : (ceil(least / step + 0.5) + i) * step;
 }
 
 static void warn_of_geometry(const linkage_analysis *s) {
     const grashof_class *g = &s->grashof;
     const driven_branch *b = s->branch;
     if (b->starts_dead)
-        listener_tell(&s->listener, true, "the first position is a dead point, from which two branches lead, and one was taken. Place the linkage a little way along the one that is meant");
+        listener_tell(&s->listener, true,
+                      "the first position is a dead point, from which two branches lead, and one "
+                      "was taken. Place the linkage a little way along the one that is meant");
     if (s->findings.change_points)
-        listener_tell(&s->listener, true, "the motion passes %d change point%s, where the linkage can go either of two ways. It is shown going straight on",
+        listener_tell(&s->listener, true,
+                      "the motion passes %d change point%s, where the linkage can go either of two "
+                      "ways. It is shown going straight on",
                       s->findings.change_points, s->findings.change_points == 1 ? "" : "s");
-    else if (g->name && !g->changes && fabs(g->extremes - g->middles) < NEAR_CHANGE_POINT * g->extremes)
-        listener_tell(&s->listener, true, "the lengths are within %.2g of those of a four-bar with a change point, so a little play in the pins would let it change its circuit", fabs(g->extremes - g->middles));
+    else if (g->name && !g->changes &&
+             fabs(g->extremes - g->middles) < NEAR_CHANGE_POINT * g->extremes)
+        listener_tell(&s->listener, true,
+                      "the lengths are within %.2g of those of a four-bar with a change point, so "
+                      "a little play in the pins would let it change its circuit",
+                      fabs(g->extremes - g->middles));
     if (!b->turns_fully && (b->ends[0] == END_SINGULAR || b->ends[1] == END_SINGULAR))
-        listener_tell(&s->listener, true, "the motion ends at a singular point that could not be traced through, and may go on beyond it");
+        listener_tell(&s->listener, true,
+                      "the motion ends at a singular point that could not be traced through, and "
+                      "may go on beyond it");
 }
 
 static void move(arena *a, linkage_analysis *s, const lockstep_analysis_job *job) {
@@ -194,7 +243,8 @@ static void move(arena *a, linkage_analysis *s, const lockstep_analysis_job *job
     f->moves = true;
     f->turns_fully = b->turns_fully;
     f->least_input = b->nodes[0].input;
-    f->most_input = b->turns_fully ? 360 * round(b->nodes[b->count - 1].input / 360) : b->nodes[b->count - 1].input;
+    f->most_input = b->turns_fully ? 360 * round(b->nodes[b->count - 1].input / 360)
+                                   : b->nodes[b->count - 1].input;
     f->dead_points = b->dead_count;
     for (int i = 0; i < b->count; i++)
         f->change_points += b->nodes[i].changes;
@@ -209,7 +259,8 @@ static void move(arena *a, linkage_analysis *s, const lockstep_analysis_job *job
 }
 
 static void check_task(arena *a, linkage_analysis *s, const checked_task *task) {
-    const task_gauges gauges = gauges_create(a, &s->sketch, s->mechanism, &s->first, s->point, task);
+    const task_gauges gauges =
+        gauges_create(a, &s->sketch, s->mechanism, &s->first, s->point, task);
     s->fit = task_fit_find(a, s->branch, &gauges);
     s->tables[LOCKSTEP_TABLE_ERRORS] = tabulate_errors(a, s);
     const column_statistics errors = table_statistics(&s->tables[LOCKSTEP_TABLE_ERRORS], "error");
@@ -220,10 +271,14 @@ static void check_task(arena *a, linkage_analysis *s, const checked_task *task) 
     f->rms_error = errors.rms;
     f->max_error = errors.largest;
     if (f->unreached)
-        listener_tell(&s->listener, true, "the driver cannot get to the input of %d of the task's %d positions, which have no errors", f->unreached, f->positions);
+        listener_tell(&s->listener, true,
+                      "the driver cannot get to the input of %d of the task's %d positions, which "
+                      "have no errors",
+                      f->unreached, f->positions);
 }
 
-linkage_analysis *analysis_run(arena *a, const linkage_sketch *sketch, const lockstep_analysis_job *job, const lockstep_options *options) {
+linkage_analysis *analysis_run(arena *a, const linkage_sketch *sketch,
+                               const lockstep_analysis_job *job, const lockstep_options *options) {
     check_job(a, job);
     linkage_analysis *s = NEW(a, linkage_analysis, 1);
     s->sketch = *sketch;
@@ -233,9 +288,16 @@ linkage_analysis *analysis_run(arena *a, const linkage_sketch *sketch, const loc
     const mechanism *k = s->mechanism = linkage_topology(a, sketch_model(a, &s->sketch));
     const link_chain placed = chain_create(a, k, &sketch->at);
     lockstep_findings *f = &s->findings;
-    *f = (lockstep_findings){.links = sketch->block.link_count, .loops = k->loop_count, .mobility = k->mobility,
-                             .freedom = kinetics_freedom(a, &placed, &sketch->at), .unit = sketch->unit,
-                             .least_input = NAN, .most_input = NAN, .transmission = NAN, .rms_error = NAN, .max_error = NAN};
+    *f = (lockstep_findings){.links = sketch->block.link_count,
+                             .loops = k->loop_count,
+                             .mobility = k->mobility,
+                             .freedom = kinetics_freedom(a, &placed, &sketch->at),
+                             .unit = sketch->unit,
+                             .least_input = NAN,
+                             .most_input = NAN,
+                             .transmission = NAN,
+                             .rms_error = NAN,
+                             .max_error = NAN};
     take_loads(a, s, job);
     const checked_task *task = take_task(a, s, job);
     s->obstacle = mobility_obstacle(a, f);
@@ -243,8 +305,11 @@ linkage_analysis *analysis_run(arena *a, const linkage_sketch *sketch, const loc
         assemble(a, s, job->rounding, options);
         s->branch = f->freedom == 1 ? branch_trace(a, s->mechanism, &s->first.at) : NULL;
         s->obstacle = s->branch ? NULL
-                      : f->freedom > 1 ? "the first position is a change point, or is singular in some other way, so it does not say how the linkage moves; place the linkage a little way along its motion"
-                                       : "the driver cannot move the linkage from its first position";
+                      : f->freedom > 1
+                          ? "the first position is a change point, or is singular in some other "
+                            "way, so it does not say how the linkage moves; place the linkage a "
+                            "little way along its motion"
+                          : "the driver cannot move the linkage from its first position";
     }
     if (job->task || job->task_columns || job->load_count)
         analysis_need_motion(a, s);

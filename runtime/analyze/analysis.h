@@ -34,7 +34,8 @@ typedef struct linkage_analysis {
     lockstep_table tables[ANALYSIS_TABLES];
 } linkage_analysis;
 
-linkage_analysis *analysis_run(arena *a, const linkage_sketch *sketch, const lockstep_analysis_job *job, const lockstep_options *options);
+linkage_analysis *analysis_run(arena *a, const linkage_sketch *sketch,
+                               const lockstep_analysis_job *job, const lockstep_options *options);
 
 /* Fails with the obstacle, if there is one. */
 void analysis_need_motion(arena *a, const linkage_analysis *s);

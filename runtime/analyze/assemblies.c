@@ -1,5 +1,6 @@
 /* The loop equations are written as a .poly family whose parameter is the input, and solved as any
- * other. A rotation T comes with its conjugate T', and so the equations are linear in all of them. */
+ * other. A rotation T comes with its conjugate T', and so the equations are linear in all of them.
+ */
 #include "runtime/analyze/assemblies.h"
 
 #include "runtime/analyze/constants.h"
@@ -19,7 +20,8 @@ static driven_coordinate find_driven(const mechanism *k) {
     if (driver_slides(k))
         return (driven_coordinate){k->turn_count + k->slider_of[j], -1, 1};
     const int first = k->turn_of[k->ends[j][0]], second = k->turn_of[k->ends[j][1]];
-    return second > first ? (driven_coordinate){second, first, 1} : (driven_coordinate){first, second, -1};
+    return second > first ? (driven_coordinate){second, first, 1}
+                          : (driven_coordinate){first, second, -1};
 }
 
 /* ---- The equations ---- */
@@ -34,18 +36,21 @@ static const char *number_text(arena *a, double complex z) {
 
 /* A joint's point in a link's frame, turned with the link. */
 static const char *arm_text(arena *a, const link_chain *c, int link, int joint) {
-    return arena_format(a, "%s*%s", turn_text(a, c->mechanism, link), number_text(a, (c->shapes[link][joint] - c->centre) / c->size));
+    return arena_format(a, "%s*%s", turn_text(a, c->mechanism, link),
+                        number_text(a, (c->shapes[link][joint] - c->centre) / c->size));
 }
 
 static void write_step(text *to, const link_chain *c, const chain_step *step) {
     arena *a = to->arena;
     const mechanism *k = c->mechanism;
     const int j = step->joint;
-    text_print(to, "%s shift%d = shift%d + %s - %s", step->closes ? "planar equation" : "let", step->link, step->from,
-               arm_text(a, c, step->from, j), arm_text(a, c, step->link, j));
+    text_print(to, "%s shift%d = shift%d + %s - %s", step->closes ? "planar equation" : "let",
+               step->link, step->from, arm_text(a, c, step->from, j),
+               arm_text(a, c, step->link, j));
     if (k->slider_of[j] >= 0)
-        text_print(to, " %c q%d*%s*%s", step->from == k->ends[j][0] ? '+' : '-', k->turn_count + k->slider_of[j],
-                   turn_text(a, k, step->from), number_text(a, c->directions[j]));
+        text_print(to, " %c q%d*%s*%s", step->from == k->ends[j][0] ? '+' : '-',
+                   k->turn_count + k->slider_of[j], turn_text(a, k, step->from),
+                   number_text(a, c->directions[j]));
     text_print(to, ";\n");
 }
 
@@ -56,7 +61,8 @@ static const model *loop_equations(arena *a, const link_chain *c, driven_coordin
     for (int i = 0; i < k->coordinate_count; i++)
         if (i != driven.index)
             text_print(&source, "%s variables q%d;\n", i < k->turn_count ? "rotation" : "real", i);
-    text_print(&source, "let q%d = %s%s;\nlet shift0 = 0;\n", driven.index, driven.sign > 0 ? "Q" : "Q'",
+    text_print(&source, "let q%d = %s%s;\nlet shift0 = 0;\n", driven.index,
+               driven.sign > 0 ? "Q" : "Q'",
                driven.base < 0 ? "" : arena_format(a, "*q%d", driven.base));
     for (int i = 0; i < c->step_count; i++)
         write_step(&source, c, &c->steps[i]);
@@ -77,14 +83,16 @@ static double probed_input(const link_chain *c, int index) {
         double longest = 0;
         for (int i = 1; i < body->joint_count; i++)
             for (int k = 0; k < i; k++)
-                longest = fmax(longest, cabs(c->shapes[l][body->joints[i]] - c->shapes[l][body->joints[k]]));
+                longest = fmax(longest,
+                               cabs(c->shapes[l][body->joints[i]] - c->shapes[l][body->joints[k]]));
         reach += longest;
     }
     return 2 * share * reach / c->size;
 }
 
 /* Returns whether the root is real. Its unknowns are in the order declared. */
-static bool read_root(const link_chain *c, driven_coordinate driven, double input, const double complex *root, double *coordinates) {
+static bool read_root(const link_chain *c, driven_coordinate driven, double input,
+                      const double complex *root, double *coordinates) {
     const mechanism *k = c->mechanism;
     for (int i = 0; i < k->coordinate_count; i++) {
         if (i == driven.index)
@@ -95,16 +103,25 @@ static bool read_root(const link_chain *c, driven_coordinate driven, double inpu
         coordinates[i] = turns ? carg(root[0] + conj(root[1])) : creal(root[0]) * c->size;
         root += 1 + turns;
     }
-    coordinates[driven.index] = driver_slides(k) ? input * c->size : driven.sign * input + (driven.base < 0 ? 0 : coordinates[driven.base]);
+    coordinates[driven.index] =
+        driver_slides(k) ? input * c->size
+                         : driven.sign * input + (driven.base < 0 ? 0 : coordinates[driven.base]);
     return true;
 }
 
-/* The job is far too small for a GPU, and its notes would be about equations that the user never saw. */
+/* The job is far too small for a GPU, and its notes would be about equations that the user never
+ * saw. */
 static lockstep_options quiet_options(const lockstep_options *given) {
     const lockstep_options all = given ? *given : (lockstep_options){0};
-    return (lockstep_options){.device = LOCKSTEP_DEVICE_CPU, .threads = all.threads, .seed = all.seed,
-                              .rounds = all.rounds, .cache = all.cache, .context = all.context, .progress = all.progress,
-                              .method = LOCKSTEP_METHOD_MULTIHOMOGENEOUS, .disabled = LOCKSTEP_NO_COMPILER};
+    return (lockstep_options){.device = LOCKSTEP_DEVICE_CPU,
+                              .threads = all.threads,
+                              .seed = all.seed,
+                              .rounds = all.rounds,
+                              .cache = all.cache,
+                              .context = all.context,
+                              .progress = all.progress,
+                              .method = LOCKSTEP_METHOD_MULTIHOMOGENEOUS,
+                              .disabled = LOCKSTEP_NO_COMPILER};
 }
 
 assembly_set *assemblies_solve(arena *a, const link_chain *c, const lockstep_options *options) {
@@ -112,18 +129,22 @@ assembly_set *assemblies_solve(arena *a, const link_chain *c, const lockstep_opt
     const driven_coordinate driven = find_driven(c->mechanism);
     const lockstep_options quiet = quiet_options(options);
     solver_core *solver = NEW(scratch, solver_core, 1);
-    *solver = (solver_core){scratch, .model = loop_equations(scratch, c, driven), .engine = engine_create(scratch, &quiet)};
+    *solver = (solver_core){scratch, .model = loop_equations(scratch, c, driven),
+                            .engine = engine_create(scratch, &quiet)};
     solver->call = arena_child(scratch);
     const size_t slots = solve_slots(solver), n = solver->model->unknown_count;
     double complex *inputs = NEW(scratch, double complex, PROBED_INPUTS);
     for (int i = 0; i < PROBED_INPUTS; i++)
         inputs[i] = driver_slides(c->mechanism) ? probed_input(c, i) : cexp(I * probed_input(c, i));
-    const lockstep_arrays arrays = {.count = PROBED_INPUTS, .parameters = (const lockstep_complex *)inputs,
+    const lockstep_arrays arrays = {.count = PROBED_INPUTS,
+                                    .parameters = (const lockstep_complex *)inputs,
                                     .outcomes = NEW(scratch, lockstep_outcome, PROBED_INPUTS),
                                     .roots = NEW(scratch, lockstep_root, PROBED_INPUTS * slots),
-                                    .values = NEW(scratch, lockstep_complex, PROBED_INPUTS * slots * n)};
-    solve_run(&(root_finder){.solver = solver}, &(lockstep_batch){.count = arrays.count, .parameters = arrays.parameters},
-              &arrays, NULL, &(lockstep_summary){0});
+                                    .values =
+                                        NEW(scratch, lockstep_complex, PROBED_INPUTS * slots * n)};
+    solve_run(&(root_finder){.solver = solver},
+              &(lockstep_batch){.count = arrays.count, .parameters = arrays.parameters}, &arrays,
+              NULL, &(lockstep_summary){0});
 
     assembly_set *sets = NEW(a, assembly_set, PROBED_INPUTS);
     for (int i = 0; i < PROBED_INPUTS; i++) {
@@ -135,8 +156,10 @@ assembly_set *assemblies_solve(arena *a, const link_chain *c, const lockstep_opt
             double coordinates[LINKAGE_MAX_COORDINATES] = {0};
             set->complete &= kind != LOCKSTEP_NONISOLATED;
             if (kind != LOCKSTEP_NO_ROOT &&
-                read_root(c, driven, probed_input(c, i), (const double complex *)arrays.values + slot * n, coordinates))
-                *APPEND(a, set->items, set->count) = (linkage_assembly){chain_state(c, coordinates), kind != LOCKSTEP_REGULAR, 0};
+                read_root(c, driven, probed_input(c, i),
+                          (const double complex *)arrays.values + slot * n, coordinates))
+                *APPEND(a, set->items, set->count) =
+                    (linkage_assembly){chain_state(c, coordinates), kind != LOCKSTEP_REGULAR, 0};
         }
     }
     arena_free(scratch);

@@ -10,16 +10,21 @@
 static void to_point(const motion_simulation *s, const double *coordinates, curve_point *p) {
     const mechanism *k = s->mechanism;
     for (int i = 0; i < k->coordinate_count; i++)
-        p->q[i] = i < k->turn_count ? complex_exp(complex_of(0, coordinates[i])) : complex_of(coordinates[i] / s->design.size, 0);
+        p->q[i] = i < k->turn_count ? complex_exp(complex_of(0, coordinates[i]))
+                                    : complex_of(coordinates[i] / s->design.size, 0);
 }
 
 /* The node of a point, with the angles that are nearest to those of `near`. */
-static branch_node node_at(const motion_simulation *s, const curve_point *p, const branch_node *near) {
+static branch_node node_at(const motion_simulation *s, const curve_point *p,
+                           const branch_node *near) {
     const mechanism *k = s->mechanism;
     branch_node node = {0};
     for (int i = 0; i < k->coordinate_count; i++) {
         const double angle = angle_of(p->q[i]);
-        node.coordinates[i] = i < k->turn_count ? angle + 2 * M_PI * round((near->coordinates[i] - angle) / (2 * M_PI)) : p->q[i].re * s->design.size;
+        node.coordinates[i] =
+            i < k->turn_count
+                ? angle + 2 * M_PI * round((near->coordinates[i] - angle) / (2 * M_PI))
+                : p->q[i].re * s->design.size;
     }
     node.input = driver_input(k, node.coordinates);
     return node;
@@ -47,7 +52,8 @@ static circuit_half follow(const motion_simulation *s, double sense, bool starts
         const circuit_sample *next = &samples[++h.reach];
         if (next->dead && !(starts_dead && next->arc < SAME_CONFIGURATION))
             h.end = END_DEAD_POINT;
-        else if (s->mechanism->slider_count > 1 && curve_travel(s->model, &next->point) > MOTION_FARTHEST_TRAVEL)
+        else if (s->mechanism->slider_count > 1 &&
+                 curve_travel(s->model, &next->point) > MOTION_FARTHEST_TRAVEL)
             h.end = END_FAR;
     }
     return h;
@@ -60,7 +66,8 @@ static void list_dead_points(arena *a, driven_branch *b, const circuit_half halv
         total += halves[0].circuit.samples[i].dead;
     for (int side = 0; side < 2; side++)
         for (int i = 0; i < halves[side].circuit.count; i++)
-            if (halves[side].circuit.samples[i].dead && (!halves[0].circuit.closed || b->dead_count < (side ? total : (total + 1) / 2)))
+            if (halves[side].circuit.samples[i].dead &&
+                (!halves[0].circuit.closed || b->dead_count < (side ? total : (total + 1) / 2)))
                 *APPEND(a, b->dead, b->dead_count) = halves[side].nodes[i];
 }
 
@@ -72,12 +79,15 @@ const driven_branch *branch_trace(arena *a, const mechanism *k, const joint_plac
     driven_branch *b = NEW(a, driven_branch, 1);
     b->chain = chain_create(a, k, at);
     b->simulation = s;
-    b->starts_dead = !(fabs(driver_state_at(s->model, s->design.poses[0], &s->design, 0).sine) > DEAD_SINE);
+    b->starts_dead =
+        !(fabs(driver_state_at(s->model, s->design.poses[0], &s->design, 0).sine) > DEAD_SINE);
     s->arena = arena_child(a);
     circuit_half halves[2] = {follow(s, 1, b->starts_dead), follow(s, -1, b->starts_dead)};
     list_dead_points(a, b, halves);
-    b->turns_fully = halves[0].circuit.closed && halves[0].end == END_SINGULAR && fabs(halves[0].nodes[halves[0].reach].input) > 180;
-    const int up = halves[0].nodes[halves[0].reach].input < halves[1].nodes[halves[1].reach].input * !b->starts_dead;
+    b->turns_fully = halves[0].circuit.closed && halves[0].end == END_SINGULAR &&
+                     fabs(halves[0].nodes[halves[0].reach].input) > 180;
+    const int up = halves[0].nodes[halves[0].reach].input <
+                   halves[1].nodes[halves[1].reach].input * !b->starts_dead;
     circuit_half *rising = &halves[up], *falling = &halves[!up];
     if (b->turns_fully)
         falling->reach = 0;
@@ -109,11 +119,14 @@ static branch_node branch_node_at(const driven_branch *b, double station) {
     const double *from = b->nodes[i].coordinates, *to = b->nodes[i + 1].coordinates;
     branch_node chord = {0};
     for (int c = 0; c < s->mechanism->coordinate_count; c++)
-        chord.coordinates[c] = from[c] + (within - i) * (to[c] - from[c]) + laps * b->nodes[last].coordinates[c];
+        chord.coordinates[c] =
+            from[c] + (within - i) * (to[c] - from[c]) + laps * b->nodes[last].coordinates[c];
     chord.input = driver_input(s->mechanism, chord.coordinates);
     curve_point p = {0};
     to_point(s, chord.coordinates, &p);
-    return within > i && curve_correct(s->model, &p, &s->design, BRANCH_TOLERANCE) ? node_at(s, &p, &chord) : chord;
+    return within > i && curve_correct(s->model, &p, &s->design, BRANCH_TOLERANCE)
+               ? node_at(s, &p, &chord)
+               : chord;
 }
 
 linkage_state branch_state(const driven_branch *b, double station) {
@@ -130,7 +143,8 @@ double branch_seek(const driven_branch *b, double input) {
     while (above - below > 1)
         *(b->nodes[(below + above) / 2].input <= wanted ? &below : &above) = (below + above) / 2;
     /* False position, which halves the value at an end that stays (the Illinois method). */
-    double at[2] = {below, above}, off[2] = {b->nodes[below].input - wanted, b->nodes[above].input - wanted};
+    double at[2] = {below, above},
+           off[2] = {b->nodes[below].input - wanted, b->nodes[above].input - wanted};
     const double enough = 4 * DBL_EPSILON * fmax(fabs(wanted), off[1] - off[0]);
     double station = below;
     for (int i = 0, moved = -1; i < BRANCH_SEEK_STEPS && off[0] < 0; i++) {
@@ -159,13 +173,15 @@ static branch_minimum measure_at(const driven_branch *b, branch_measure m, doubl
     return (branch_minimum){station, m.of(m.context, &state)};
 }
 
-branch_minimum branch_refine(const driven_branch *b, branch_measure m, double node, double from, double to) {
+branch_minimum branch_refine(const driven_branch *b, branch_measure m, double node, double from,
+                             double to) {
     const double golden_section = 0.382;
     double low = fmax(node - 1, from), high = fmin(node + 1, to);
     branch_minimum best = measure_at(b, m, node);
     for (int i = 0; i < BRANCH_GOLDEN_SECTIONS; i++) {
         const double at = best.station;
-        const branch_minimum next = measure_at(b, m, at + golden_section * (high - at > at - low ? high - at : low - at));
+        const branch_minimum next =
+            measure_at(b, m, at + golden_section * (high - at > at - low ? high - at : low - at));
         if (next.value < best.value) {
             *(next.station > at ? &low : &high) = at;
             best = next;
@@ -180,7 +196,8 @@ branch_minimum branch_least(const driven_branch *b, branch_measure m, double fro
     branch_minimum before = {from, INFINITY}, here = measure_at(b, m, from), best = here;
     for (bool last = false; !last;) {
         last = here.station >= to;
-        const branch_minimum after = last ? here : measure_at(b, m, fmin(floor(here.station) + 1, to));
+        const branch_minimum after =
+            last ? here : measure_at(b, m, fmin(floor(here.station) + 1, to));
         if (here.value < before.value && here.value <= after.value) {
             const branch_minimum refined = branch_refine(b, m, here.station, from, to);
             best = refined.value < best.value ? refined : best;

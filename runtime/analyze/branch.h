@@ -49,7 +49,8 @@ typedef struct branch_minimum {
 } branch_minimum;
 
 /* The least within one node of `node`, and the least of all; both from station `from` to `to`. */
-branch_minimum branch_refine(const driven_branch *b, branch_measure m, double node, double from, double to);
+branch_minimum branch_refine(const driven_branch *b, branch_measure m, double node, double from,
+                             double to);
 branch_minimum branch_least(const driven_branch *b, branch_measure m, double from, double to);
 branch_minimum branch_worst_transmission(const driven_branch *b, double from, double to);
 

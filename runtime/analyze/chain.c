@@ -9,7 +9,8 @@ static bool attach_link(arena *a, link_chain *c, link_set placed, int link) {
     for (int i = 0; i < body->joint_count; i++) {
         const link_set holders = c->mechanism->holders[body->joints[i]] & placed;
         if (holders)
-            *APPEND(a, c->steps, c->step_count) = (chain_step){link, __builtin_ctz(holders), body->joints[i], attached};
+            *APPEND(a, c->steps, c->step_count) =
+                (chain_step){link, __builtin_ctz(holders), body->joints[i], attached};
         attached |= holders != 0;
     }
     return attached;
@@ -43,7 +44,8 @@ linkage_state chain_state(const link_chain *c, const double *coordinates) {
             continue;
         double complex point = c->shapes[from][j];
         if (k->slider_of[j] >= 0)
-            point += (from == k->ends[j][0] ? 1 : -1) * coordinates[k->turn_count + k->slider_of[j]] * c->directions[j];
+            point += (from == k->ends[j][0] ? 1 : -1) *
+                     coordinates[k->turn_count + k->slider_of[j]] * c->directions[j];
         s.shift[link] = s.shift[from] + (s.turn[from] * point - s.turn[link] * c->shapes[link][j]);
     }
     for (int j = 0; j < k->model->linkage.joint_count; j++) {
@@ -62,7 +64,8 @@ double driver_input(const mechanism *k, const double *coordinates) {
     const int j = driver_joint(k);
     if (driver_slides(k))
         return coordinates[k->turn_count + k->slider_of[j]];
-    return link_degrees(k, coordinates, k->ends[j][1]) - link_degrees(k, coordinates, k->ends[j][0]);
+    return link_degrees(k, coordinates, k->ends[j][1]) -
+           link_degrees(k, coordinates, k->ends[j][0]);
 }
 
 int places_row(const mechanism *k, const joint_places *at, double *row) {

@@ -6,15 +6,18 @@
 /* Steps along the tangent to the foot of a point, each of which squares the distance left. */
 enum { PROJECTIONS = 3 };
 
-static bool passes_through(const motion_simulation *s, const sampled_circuit *c, const complex_lane *q) {
+static bool passes_through(const motion_simulation *s, const sampled_circuit *c,
+                           const complex_lane *q) {
     const kernel_model *m = s->model;
     double chord[MOST_COORDINATES] = {0};
     for (const circuit_sample *from = c->samples; from < c->samples + c->count; from++) {
         curve_point p = from->point;
         curve_chord(m, chord, q, p.q);
-        for (int i = 0; i < PROJECTIONS && curve_dot(m, chord, chord) < BRANCH_SPACING * BRANCH_SPACING; i++) {
+        for (int i = 0;
+             i < PROJECTIONS && curve_dot(m, chord, chord) < BRANCH_SPACING * BRANCH_SPACING; i++) {
             const curve_point before = p;
-            if (from->changes || !curve_step(m, &p, &before, &s->design, curve_dot(m, chord, before.tangent)))
+            if (from->changes ||
+                !curve_step(m, &p, &before, &s->design, curve_dot(m, chord, before.tangent)))
                 break;
             curve_chord(m, chord, q, p.q);
             if (sqrt(curve_dot(m, chord, chord)) < SAME_CONFIGURATION)
@@ -25,14 +28,16 @@ static bool passes_through(const motion_simulation *s, const sampled_circuit *c,
 }
 
 /* Gives the number to the assemblies on a part of a circuit, which was traced from `start`. */
-static void claim(const motion_simulation *s, const sampled_circuit *c, const linkage_state *start, assembly_set *sets, int number) {
+static void claim(const motion_simulation *s, const sampled_circuit *c, const linkage_state *start,
+                  assembly_set *sets, int number) {
     const mechanism *k = s->mechanism;
     for (assembly_set *set = sets; set < sets + PROBED_INPUTS; set++)
         for (linkage_assembly *other = set->items; other < set->items + set->count; other++) {
             complex_lane q[MOST_COORDINATES] = {0};
             for (int i = 0; i < k->coordinate_count; i++) {
                 const double move = other->state.coordinates[i] - start->coordinates[i];
-                q[i] = i < k->turn_count ? complex_exp(complex_of(0, move)) : complex_of(move / s->design.size, 0);
+                q[i] = i < k->turn_count ? complex_exp(complex_of(0, move))
+                                         : complex_of(move / s->design.size, 0);
             }
             if (!other->circuit && passes_through(s, c, q))
                 other->circuit = number;
@@ -40,7 +45,8 @@ static void claim(const motion_simulation *s, const sampled_circuit *c, const li
 }
 
 /* Returns false if the tracer cannot leave the assembly. */
-static bool trace_from(arena *a, const mechanism *k, linkage_assembly *start, assembly_set *sets, int number) {
+static bool trace_from(arena *a, const mechanism *k, linkage_assembly *start, assembly_set *sets,
+                       int number) {
     arena *scratch = arena_child(a);
     double row[LOCKSTEP_MOST_COLUMNS];
     places_row(k, &start->state.at, row);

@@ -7,7 +7,8 @@
 
 export_settings analysis_export_defaults(arena *a, const linkage_analysis *s);
 
-void analysis_export(text *to, const linkage_analysis *s, const export_settings *settings, lockstep_format format);
+void analysis_export(text *to, const linkage_analysis *s, const export_settings *settings,
+                     lockstep_format format);
 void analysis_report(text *to, const linkage_analysis *s, const export_settings *settings);
 
 #endif

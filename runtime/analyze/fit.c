@@ -34,7 +34,9 @@ static double task_size(const task_gauges *g, double otherwise) {
     for (int p = 1; p < task->positions; p++) {
         double sum = 0;
         for (int c = 0; c < task->column_count; c++)
-            sum += g->mechanism->task->angular[c] ? 0 : pow(task->values[p * task->column_count + c] - task->values[c], 2);
+            sum += g->mechanism->task->angular[c]
+                       ? 0
+                       : pow(task->values[p * task->column_count + c] - task->values[c], 2);
         size = fmax(size, sqrt(sum));
     }
     return size > 0 ? size : otherwise;
@@ -43,7 +45,8 @@ static double task_size(const task_gauges *g, double otherwise) {
 static branch_minimum refine(position_search *s, int position, int node) {
     const bool round = s->branch->turns_fully;
     s->position = position;
-    return branch_refine(s->branch, (branch_measure){cost_of, s}, node, round ? -INFINITY : 0, round ? INFINITY : s->count - 1.0);
+    return branch_refine(s->branch, (branch_measure){cost_of, s}, node, round ? -INFINITY : 0,
+                         round ? INFINITY : s->count - 1.0);
 }
 
 static bool is_local_minimum(const position_search *s, int position, int node) {
@@ -73,7 +76,7 @@ static double cheapest_run(arena *a, const position_search *s, int first, int se
     arena *scratch = arena_child(a);
     const int n = s->count, positions = s->gauges->task->positions;
     double *totals = NEW(scratch, double, n); /* of the positions so far, within so many steps */
-    int *steps = NEW(scratch, int, (size_t)positions * n);
+    int *steps = NEW(scratch, int, (size_t)positions *n);
     for (int p = 0; p < positions; p++)
         for (int i = 0, *own = steps + (size_t)p * n; i < n; i++) {
             totals[i] += s->costs[(size_t)p * n + (first + n + sense * i) % n];
@@ -96,7 +99,8 @@ static double match_in_order(arena *a, position_search *s, double *stations) {
     double least = INFINITY, sum = 0;
     for (int first = 0; first < s->count; first++)
         for (int sense = -1; sense <= 1; sense += 2) {
-            if (s->branch->turns_fully ? !is_local_minimum(s, 0, first) : first != (sense > 0 ? 0 : s->count - 1))
+            if (s->branch->turns_fully ? !is_local_minimum(s, 0, first)
+                                       : first != (sense > 0 ? 0 : s->count - 1))
                 continue;
             const double total = cheapest_run(a, s, first, sense, nodes);
             if (total < least)
@@ -136,8 +140,9 @@ static bool put_in_order(arena *a, const driven_branch *b, double *stations, int
 
 static void fit_untimed(arena *a, const driven_branch *b, task_fit *fit) {
     const int positions = fit->gauges.task->positions;
-    position_search s = {b, &fit->gauges, task_size(&fit->gauges, b->chain.size), .count = b->count - b->turns_fully};
-    s.costs = NEW(a, double, (size_t)positions * s.count);
+    position_search s = {b, &fit->gauges, task_size(&fit->gauges, b->chain.size),
+                         .count = b->count - b->turns_fully};
+    s.costs = NEW(a, double, (size_t)positions *s.count);
     for (int i = 0; i < s.count; i++) {
         const linkage_state state = chain_state(&b->chain, b->nodes[i].coordinates);
         for (s.position = 0; s.position < positions; s.position++)
@@ -146,7 +151,8 @@ static void fit_untimed(arena *a, const driven_branch *b, task_fit *fit) {
     const double nearest = match_nearest(&s, fit->stations);
     fit->in_order = put_in_order(a, b, fit->stations, positions);
     double *ordered = NEW(a, double, positions);
-    if (!fit->in_order && match_in_order(a, &s, ordered) <= ORDER_PRICE * nearest + SAME_CONFIGURATION) {
+    if (!fit->in_order &&
+        match_in_order(a, &s, ordered) <= ORDER_PRICE * nearest + SAME_CONFIGURATION) {
         memcpy(fit->stations, ordered, positions * sizeof *ordered);
         fit->in_order = true;
     }
@@ -159,7 +165,8 @@ static void fit_timed(arena *a, const driven_branch *b, task_fit *fit) {
     const task_gauges *g = &fit->gauges;
     const double least = b->nodes[0].input;
     for (int p = 0; p < g->task->positions; p++) {
-        const double input = g->task->values[p * g->task->column_count + g->timing] - g->homes[g->timing];
+        const double input =
+            g->task->values[p * g->task->column_count + g->timing] - g->homes[g->timing];
         fit->stations[p] = branch_seek(b, input);
         if (isnan(fit->stations[p]) && !driver_slides(g->mechanism))
             fit->stations[p] = branch_seek(b, input - 360 * floor((input - least) / 360));

@@ -21,8 +21,10 @@ typedef struct task_gauges {
 } task_gauges;
 
 /* `chosen` names a joint, or is NULL. `moved` takes the sketch to the first position. */
-traced_point traced_point_choose(arena *a, const linkage_sketch *s, const mechanism *k, const linkage_state *moved, const char *chosen);
-task_gauges gauges_create(arena *a, const linkage_sketch *s, const mechanism *k, const linkage_state *moved, traced_point point, const checked_task *task);
+traced_point traced_point_choose(arena *a, const linkage_sketch *s, const mechanism *k,
+                                 const linkage_state *moved, const char *chosen);
+task_gauges gauges_create(arena *a, const linkage_sketch *s, const mechanism *k,
+                          const linkage_state *moved, traced_point point, const checked_task *task);
 
 /* What the linkage gives for a column, and how far that is beyond the task's value; NaN if the task
  * has none. */

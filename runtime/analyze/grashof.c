@@ -29,7 +29,8 @@ static bool find_sides(const mechanism *k, const joint_places *at, double sides[
 }
 
 grashof_class grashof_classify(const mechanism *k, const joint_places *at) {
-    static const char *const by_shortest[] = {"double-crank", "crank-rocker", "double-rocker", "rocker-crank"};
+    static const char *const by_shortest[] = {"double-crank", "crank-rocker", "double-rocker",
+                                              "rocker-crank"};
     double s[4];
     if (!find_sides(k, at, s))
         return (grashof_class){0};
@@ -46,7 +47,8 @@ grashof_class grashof_classify(const mechanism *k, const joint_places *at) {
         g.name = g.extremes < g.middles ? by_shortest[shortest] : "triple-rocker";
     else if (fabs(s[0] - s[2]) <= slack && fabs(s[1] - s[3]) <= slack)
         g.name = "parallelogram";
-    else if (fabs(s[0] - s[1]) + fabs(s[2] - s[3]) <= slack || fabs(s[1] - s[2]) + fabs(s[3] - s[0]) <= slack)
+    else if (fabs(s[0] - s[1]) + fabs(s[2] - s[3]) <= slack ||
+             fabs(s[1] - s[2]) + fabs(s[3] - s[0]) <= slack)
         g.name = "kite";
     else
         g.name = "change-point";

@@ -23,11 +23,13 @@ typedef struct linkage_forces {
     double moments[LINKAGE_MAX_JOINTS]; /* of a slider, about its point */
 } linkage_forces;
 
-/* The freedoms that the joints leave to first order. Special geometry makes them more than counted. */
+/* The freedoms that the joints leave to first order. Special geometry makes them more than counted.
+ */
 int kinetics_freedom(arena *a, const link_chain *c, const joint_places *at);
 
 /* These need mobility 1. The driver's speed is steady, in radians or lengths a second. */
 linkage_rates kinetics_rates(arena *a, const link_chain *c, const joint_places *at, double speed);
-linkage_forces kinetics_forces(arena *a, const link_chain *c, const joint_places *at, const applied_load *loads, int count);
+linkage_forces kinetics_forces(arena *a, const link_chain *c, const joint_places *at,
+                               const applied_load *loads, int count);
 
 #endif

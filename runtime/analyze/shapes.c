@@ -1,6 +1,6 @@
 /* A link's shape from its lengths, by ruler and compass. One joint stays where it was placed, and a
- * second keeps its direction from there. Each further joint is found from two before it, on the side
- * where it was placed. A distance that no length gives is taken from the places. */
+ * second keeps its direction from there. Each further joint is found from two before it, on the
+ * side where it was placed. A distance that no length gives is taken from the places. */
 #include "runtime/analyze/chain.h"
 #include "runtime/analyze/constants.h"
 
@@ -42,13 +42,15 @@ static double distance(const shape_builder *b, int first, int second) {
     const double exact = given ? given->value : cabs(placed(b, first) - placed(b, second));
     const double length = rounded(exact, b->step);
     if (length == 0 && exact > 0)
-        arena_fail(b->arena, LOCKSTEP_BAD_INPUT, "rounding to %g leaves nothing of the %g between '%s' and '%s'",
-                   b->step, exact, name_of(b, first), name_of(b, second));
+        arena_fail(b->arena, LOCKSTEP_BAD_INPUT,
+                   "rounding to %g leaves nothing of the %g between '%s' and '%s'", b->step, exact,
+                   name_of(b, first), name_of(b, second));
     return length;
 }
 
 static bool coincide(const shape_builder *b, int first, int second) {
-    return !given_length(b, first, second) && cabs(placed(b, first) - placed(b, second)) <= SAME_LENGTH * b->chain->size;
+    return !given_length(b, first, second) &&
+           cabs(placed(b, first) - placed(b, second)) <= SAME_LENGTH * b->chain->size;
 }
 
 static int given_count(const shape_builder *b, int joint) {
@@ -62,7 +64,9 @@ static int given_count(const shape_builder *b, int joint) {
 static double complex along_ray(const shape_builder *b, int from, int joint) {
     const double complex ray = placed(b, joint) - (b->link > 0 ? placed(b, from) : b->shape[from]);
     if (ray == 0)
-        arena_fail(b->arena, LOCKSTEP_BAD_INPUT, "%s: error: '%s' and '%s' have one place, so nothing says in which direction this length lies",
+        arena_fail(b->arena, LOCKSTEP_BAD_INPUT,
+                   "%s: error: '%s' and '%s' have one place, so nothing says in which direction "
+                   "this length lies",
                    given_length(b, from, joint)->place, name_of(b, from), name_of(b, joint));
     return b->shape[from] + ray / cabs(ray) * distance(b, from, joint);
 }
@@ -84,18 +88,24 @@ static _Noreturn void refuse_triangle(const shape_builder *b, int first, int sec
     for (int i = 0; i < 3; i++) {
         const model_length *given = given_length(b, pairs[i][0], pairs[i][1]);
         place = given ? given->place : place;
-        text_print(&sides, "%s%s-%s is %.10g%s", i ? ", " : "", name_of(b, pairs[i][0]), name_of(b, pairs[i][1]),
-                   i ? distance(b, pairs[i][0], joint) : cabs(b->shape[first] - b->shape[second]), given ? "" : " (from the places)");
+        text_print(&sides, "%s%s-%s is %.10g%s", i ? ", " : "", name_of(b, pairs[i][0]),
+                   name_of(b, pairs[i][1]),
+                   i ? distance(b, pairs[i][0], joint) : cabs(b->shape[first] - b->shape[second]),
+                   given ? "" : " (from the places)");
     }
-    arena_fail(b->arena, LOCKSTEP_BAD_INPUT, "%s: error: the link %s cannot have these lengths, since no triangle does%s: %s",
-               place, sketch_link_name(b->arena, b->sketch, b->link), b->step > 0 ? " once they are rounded" : "", sides.data);
+    arena_fail(b->arena, LOCKSTEP_BAD_INPUT,
+               "%s: error: the link %s cannot have these lengths, since no triangle does%s: %s",
+               place, sketch_link_name(b->arena, b->sketch, b->link),
+               b->step > 0 ? " once they are rounded" : "", sides.data);
 }
 
 static double complex from_two(const shape_builder *b, int first, int second, int joint) {
     const double complex base = b->shape[second] - b->shape[first];
-    const double r = distance(b, first, joint) / cabs(base), s = distance(b, second, joint) / cabs(base);
+    const double r = distance(b, first, joint) / cabs(base),
+                 s = distance(b, second, joint) / cabs(base);
     const double along = (1 + r * r - s * s) / 2, square = (r - along) * (r + along);
-    const double slack = FLAT_TRIANGLE * (1 + r * r + s * s) * (1 + cabs(b->shape[first]) / cabs(base));
+    const double slack =
+        FLAT_TRIANGLE * (1 + r * r + s * s) * (1 + cabs(b->shape[first]) / cabs(base));
     if (!(square >= -slack))
         refuse_triangle(b, first, second, joint);
     const double complex arm = placed(b, joint) - placed(b, first);
@@ -103,7 +113,8 @@ static double complex from_two(const shape_builder *b, int first, int second, in
     const double across = square > slack ? side * sqrt(square) : 0;
     const double complex near = b->shape[first] + base * CMPLX(along, across);
     const double complex far = b->shape[first] + base * CMPLX(along, -across);
-    return mismatch(b, joint, far) + SAME_LENGTH * b->chain->size < mismatch(b, joint, near) ? far : near;
+    return mismatch(b, joint, far) + SAME_LENGTH * b->chain->size < mismatch(b, joint, near) ? far
+                                                                                             : near;
 }
 
 /* From the two joints that it has lengths to, or else that are farthest apart. */
@@ -119,7 +130,8 @@ static double complex find_place(const shape_builder *b, int joint) {
             const int second = b->joints[k];
             const int given = !!given_length(b, first, joint) + !!given_length(b, second, joint);
             const double width = cabs(b->shape[first] - b->shape[second]);
-            if (width > SAME_LENGTH * b->chain->size && (given > most || (given == most && width > widest))) {
+            if (width > SAME_LENGTH * b->chain->size &&
+                (given > most || (given == most && width > widest))) {
                 best[0] = second, best[1] = first;
                 most = given, widest = width;
             }
@@ -142,8 +154,9 @@ static void choose_next(shape_builder *b) {
     const mechanism *k = b->chain->mechanism;
     int best = b->done;
     for (int i = b->done + 1; i < b->count; i++)
-        if (b->done == 0 ? anchor_rank(k, b->joints[i]) > anchor_rank(k, b->joints[best])
-                         : b->link > 0 && given_count(b, b->joints[i]) > given_count(b, b->joints[best]))
+        if (b->done == 0
+                ? anchor_rank(k, b->joints[i]) > anchor_rank(k, b->joints[best])
+                : b->link > 0 && given_count(b, b->joints[i]) > given_count(b, b->joints[best]))
             best = i;
     const int joint = b->joints[best];
     for (; best > b->done; best--)
@@ -159,7 +172,9 @@ static void check_lengths(const shape_builder *b) {
         const double actual = cabs(b->shape[l->from] - b->shape[l->to]);
         if (holds_point(k, b->link, l->from) && holds_point(k, b->link, l->to) &&
             !(fabs(actual - l->value) <= SAME_LENGTH * b->chain->size))
-            arena_fail(b->arena, LOCKSTEP_BAD_INPUT, "%s: error: this contradicts the other lengths, by which %s-%s is %.10g and not %.10g",
+            arena_fail(b->arena, LOCKSTEP_BAD_INPUT,
+                       "%s: error: this contradicts the other lengths, by which %s-%s is %.10g and "
+                       "not %.10g",
                        l->place, name_of(b, l->from), name_of(b, l->to), actual, l->value);
     }
 }
@@ -185,9 +200,12 @@ void chain_reshape(arena *a, link_chain *c, const linkage_sketch *s, double step
     for (const model_length *l = block->lengths; l < block->lengths + block->length_count; l++) {
         bool shared = false;
         for (int link = 0; link < block->link_count; link++)
-            shared |= holds_point(c->mechanism, link, l->from) && holds_point(c->mechanism, link, l->to);
+            shared |=
+                holds_point(c->mechanism, link, l->from) && holds_point(c->mechanism, link, l->to);
         if (!shared)
-            arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: '%s' and '%s' are not fixed in one link, so they have no length between them",
+            arena_fail(a, LOCKSTEP_BAD_INPUT,
+                       "%s: error: '%s' and '%s' are not fixed in one link, so they have no length "
+                       "between them",
                        l->place, block->joints[l->from].name, block->joints[l->to].name);
     }
     for (int link = 0; link < block->link_count; link++) {

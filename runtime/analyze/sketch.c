@@ -9,25 +9,33 @@
 linkage_sketch sketch_of_model(arena *a, const model *m) {
     const model_linkage *block = &m->linkage;
     if (!block->place)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s has no linkage block, so there is nothing to analyse", m->name);
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s has no linkage block, so there is nothing to analyse",
+                   m->name);
     if (block->link_count > LINKAGE_MAX_LINKS || block->joint_count > LINKAGE_MAX_JOINTS)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: a linkage has at most %d links and %d joints",
                    block->place, LINKAGE_MAX_LINKS, LINKAGE_MAX_JOINTS);
     linkage_sketch s = {.name = m->name, .rough = block->length_count > 0};
     if (!block->bare || placed_joints(a, m, s.at.places, s.at.directions) >= 0)
-        arena_fail(a, LOCKSTEP_BAD_INPUT,
-                   "%s: error: this is not one linkage, since some joints are still to be found. Place "
-                   "every joint, or export a design with `lockstep synth --json` and analyse that",
-                   block->place);
-    s.block = (model_linkage){.place = block->place, .bare = true,
-                              .joint_count = block->joint_count, .joints = block->joints,
-                              .link_count = block->link_count, .links = block->links,
-                              .driver_count = 1, .drivers = COPY(a, block->drivers, 1),
-                              .length_count = block->length_count, .lengths = block->lengths};
+        arena_fail(
+            a, LOCKSTEP_BAD_INPUT,
+            "%s: error: this is not one linkage, since some joints are still to be found. Place "
+            "every joint, or export a design with `lockstep synth --json` and analyse that",
+            block->place);
+    s.block = (model_linkage){.place = block->place,
+                              .bare = true,
+                              .joint_count = block->joint_count,
+                              .joints = block->joints,
+                              .link_count = block->link_count,
+                              .links = block->links,
+                              .driver_count = 1,
+                              .drivers = COPY(a, block->drivers, 1),
+                              .length_count = block->length_count,
+                              .lengths = block->lengths};
     for (int j = 0; j < block->joint_count; j++) {
         const double length = joint_slides(block, j) ? cabs(s.at.directions[j]) : 1;
         if (!isfinite(cabs(s.at.places[j])) || !isfinite(length) || length == 0)
-            arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: '%s' has %s", block->place, block->joints[j].name,
+            arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: '%s' has %s", block->place,
+                       block->joints[j].name,
                        length == 0 ? "a direction of no length" : "a place that is not finite");
         s.at.directions[j] /= length;
     }
@@ -60,8 +68,9 @@ int sketch_link(arena *a, const linkage_sketch *s, const char *name, const char 
         names[l] = sketch_link_name(a, s, l);
     }
     if (count != 1)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: %s moving link has the joints '%.60s'. The links are %s",
-                   purpose, count ? "more than one" : "no", name,
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "%s: %s moving link has the joints '%.60s'. The links are %s", purpose,
+                   count ? "more than one" : "no", name,
                    list_of_names(a, names + 1, s->block.link_count - 1));
     return found;
 }

@@ -24,7 +24,8 @@ linkage_sketch sketch_of_model(arena *a, const model *m);
 
 /* Whether a file is JSON, and the sketch of an exported design. Both are in design_file.c. */
 bool is_design_file(arena *a, const char *bytes, size_t length);
-linkage_sketch sketch_of_design(arena *a, const char *bytes, size_t length, const char *name, const lockstep_listener *listener);
+linkage_sketch sketch_of_design(arena *a, const char *bytes, size_t length, const char *name,
+                                const lockstep_listener *listener);
 
 /* The joint of a name that `purpose`, such as "the driver", was given. Fails if there is none. */
 int sketch_joint(arena *a, const linkage_sketch *s, const char *name, const char *purpose);

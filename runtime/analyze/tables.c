@@ -19,12 +19,14 @@ typedef struct row_builder {
 static void put(row_builder *r, const char *owner, const char *name, double value) {
     if (r->naming) {
         r->names = arena_grow(r->naming, r->names, r->count, sizeof *r->names);
-        r->names[r->count] = arena_format(r->naming, "%s%s%s", owner ? owner : "", owner && name ? "_" : "", name ? name : "");
+        r->names[r->count] = arena_format(r->naming, "%s%s%s", owner ? owner : "",
+                                          owner && name ? "_" : "", name ? name : "");
     }
     *APPEND(r->arena, r->cells, r->count) = value + 0.0;
 }
 
-static void put_pair(row_builder *r, const char *owner, const char *x, const char *y, double complex z) {
+static void put_pair(row_builder *r, const char *owner, const char *x, const char *y,
+                     double complex z) {
     put(r, owner, x, creal(z));
     put(r, owner, y, cimag(z));
 }
@@ -52,7 +54,7 @@ static lockstep_table tabulate(arena *a, const linkage_analysis *s, int rows, ro
         if (i == 0) {
             t.columns = r.count;
             t.names = r.names;
-            t.values = values = NEW(a, double, t.rows * r.count);
+            t.values = values = NEW(a, double, t.rows *r.count);
         }
         memcpy(values + (size_t)i * t.columns, r.cells, t.columns * sizeof *values);
         arena_free(r.arena);
@@ -87,7 +89,8 @@ column_statistics table_statistics(const lockstep_table *t, const char *name) {
 /* ---- The motion ---- */
 
 /* The cells that vary smoothly through a change point. */
-static void put_kinematics(row_builder *r, const linkage_analysis *s, const linkage_state *state, const linkage_rates *rates) {
+static void put_kinematics(row_builder *r, const linkage_analysis *s, const linkage_state *state,
+                           const linkage_rates *rates) {
     const mechanism *k = s->mechanism;
     const model_linkage *block = &k->model->linkage;
     for (int j = 0; j < block->joint_count; j++) {
@@ -97,7 +100,9 @@ static void put_kinematics(row_builder *r, const linkage_analysis *s, const link
         put_pair(r, name, "ax", "ay", rates->accelerations[j]);
         if (k->slider_of[j] < 0)
             continue;
-        put(r, name, "direction", carg(s->first.at.directions[j]) * 180 / M_PI + link_degrees(k, state->coordinates, k->ends[j][0]));
+        put(r, name, "direction",
+            carg(s->first.at.directions[j]) * 180 / M_PI +
+                link_degrees(k, state->coordinates, k->ends[j][0]));
         put(r, name, "travel", state->coordinates[k->turn_count + k->slider_of[j]]);
     }
     for (int l = 1; l < block->link_count; l++) {
@@ -111,7 +116,9 @@ static void put_kinematics(row_builder *r, const linkage_analysis *s, const link
 /* The first load over the effort that holds it alone, by virtual work. */
 static double advantage(const linkage_analysis *s, const linkage_rates *rates) {
     const applied_load *load = s->loads;
-    const double power = load->joint < 0 ? load->torque * rates->spins[load->link] : creal(conj(load->force) * rates->velocities[load->joint]);
+    const double power = load->joint < 0
+                             ? load->torque * rates->spins[load->link]
+                             : creal(conj(load->force) * rates->velocities[load->joint]);
     return fabs((cabs(load->force) + fabs(load->torque)) * s->speed / power);
 }
 
@@ -125,7 +132,8 @@ static void put_reactions(row_builder *r, const linkage_analysis *s, const linka
             if (!(k->holders[j] >> l & 1))
                 continue;
             const char *suffix = nth > 2 ? arena_format(r->arena, "%d", nth) : "";
-            put_pair(r, name, arena_format(r->arena, "fx%s", suffix), arena_format(r->arena, "fy%s", suffix), forces->reactions[j][l]);
+            put_pair(r, name, arena_format(r->arena, "fx%s", suffix),
+                     arena_format(r->arena, "fy%s", suffix), forces->reactions[j][l]);
             on_first -= forces->reactions[j][l];
             most = fmax(most, cabs(forces->reactions[j][l]));
             nth++;
@@ -142,7 +150,9 @@ static int put_sample(row_builder *r, const linkage_analysis *s, double input) {
     const driven_branch *b = s->branch;
     const linkage_state state = branch_state(b, branch_seek(b, input));
     const linkage_rates rates = kinetics_rates(r->arena, &b->chain, &state.at, s->speed);
-    const linkage_forces forces = s->load_count ? kinetics_forces(r->arena, &b->chain, &state.at, s->loads, s->load_count) : (linkage_forces){0};
+    const linkage_forces forces =
+        s->load_count ? kinetics_forces(r->arena, &b->chain, &state.at, s->loads, s->load_count)
+                      : (linkage_forces){0};
     put(r, NULL, "input", input);
     put_kinematics(r, s, &state, &rates);
     put(r, NULL, "torque", forces.effort);
@@ -159,7 +169,9 @@ static double from_change_point(const driven_branch *b, double input) {
     double least = INFINITY;
     for (const branch_node *node = b->nodes; node < b->nodes + b->count; node++)
         if (node->changes)
-            least = fmin(least, fabs(b->turns_fully ? remainder(input - node->input, b->nodes[b->count - 1].input) : input - node->input));
+            least = fmin(least, fabs(b->turns_fully ? remainder(input - node->input,
+                                                                b->nodes[b->count - 1].input)
+                                                    : input - node->input));
     return least;
 }
 
@@ -167,10 +179,13 @@ static double from_change_point(const driven_branch *b, double input) {
  * on either side gives them. The pins' forces have no bound there. */
 static void write_motion(row_builder *r, const linkage_analysis *s, int row) {
     const driven_branch *b = s->branch;
-    const double input = s->inputs[row], stencil = CHANGE_POINT_STENCIL * (driver_slides(s->mechanism) ? b->chain.size : 180 / M_PI);
+    const double input = s->inputs[row],
+                 stencil = CHANGE_POINT_STENCIL *
+                           (driver_slides(s->mechanism) ? b->chain.size : 180 / M_PI);
     const int smooth = put_sample(r, s, input);
     const double distance = from_change_point(b, input) / stencil;
-    if (distance > 0.25 || isnan(branch_seek(b, input - 2 * stencil) + branch_seek(b, input + 2 * stencil)))
+    if (distance > 0.25 ||
+        isnan(branch_seek(b, input - 2 * stencil) + branch_seek(b, input + 2 * stencil)))
         return;
     static const double offsets[] = {-2, -1, 1, 2}, weights[] = {-1. / 6, 2. / 3, 2. / 3, -1. / 6};
     row_builder sides[LENGTH(offsets)];

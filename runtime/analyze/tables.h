@@ -15,8 +15,8 @@ lockstep_table tabulate_assemblies(arena *a, const linkage_analysis *s);
 double table_cell(const lockstep_table *t, size_t row, const char *name);
 
 typedef struct column_statistics {
-    double largest; /* in magnitude, with its sign; NaN if no cell has a value */
-    size_t row;     /* of that */
+    double largest;    /* in magnitude, with its sign; NaN if no cell has a value */
+    size_t row;        /* of that */
     double least, rms; /* of the magnitudes */
 } column_statistics;
 

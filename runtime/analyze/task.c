@@ -27,8 +27,10 @@ static checked_task possible_columns(arena *a, const model_linkage *block) {
 
 /* The values, their tolerances, and `task`. */
 static table_column *find_columns(input_table *t, const checked_task *all) {
-    static const char *const angle[] = {"theta", "θ", "ϑ", "phi", "φ", "rotation", "orientation", NULL};
-    static const char *const input[] = {"input angle", NULL}, *const output[] = {"output angle", NULL};
+    static const char *const angle[] = {"theta", "θ",        "ϑ",           "phi",
+                                        "φ",     "rotation", "orientation", NULL};
+    static const char *const input[] = {"input angle", NULL}, *const output[] = {"output angle",
+                                                                                 NULL};
     const int count = all->column_count;
     table_column *columns = NEW(t->arena, table_column, 2 * count + 1);
     for (int i = 0; i < 2 * count; i++) {
@@ -45,7 +47,8 @@ static table_column *find_columns(input_table *t, const checked_task *all) {
 }
 
 static void check_kind(const input_table *t, const checked_task *task) {
-    static const char advice[] = "A task has the header angle,x,y or x,y or input,x,y or input,output";
+    static const char advice[] =
+        "A task has the header angle,x,y or x,y or input,x,y or input,output";
     const bool x = checked_task_column(task, "x") >= 0, y = checked_task_column(task, "y") >= 0;
     if (x != y)
         table_lacks(t, x ? "y" : "x", advice);
@@ -89,16 +92,19 @@ checked_task checked_task_read(arena *a, const model_linkage *block, input_table
     task_units_find(table, columns, count, factors, unit);
     task.unit = *unit ? unit : NULL;
 
-    task.values = NEW(a, double, MOST_TASK_POSITIONS * task.column_count);
-    double *tolerances = NEW(a, double, MOST_TASK_POSITIONS * task.column_count), number = NAN;
-    const int angle = checked_task_column(&task, "x") < 0 ? -1 : checked_task_column(&task, "angle");
+    task.values = NEW(a, double, MOST_TASK_POSITIONS *task.column_count);
+    double *tolerances = NEW(a, double, MOST_TASK_POSITIONS *task.column_count), number = NAN;
+    const int angle =
+        checked_task_column(&task, "x") < 0 ? -1 : checked_task_column(&task, "angle");
     for (; table_next(table); task.positions++) {
         refuse_list(table, &columns[2 * count], &number);
         if (task.positions == MOST_TASK_POSITIONS)
-            table_refuse(table, &columns[sources[0]], "a task has at most %d positions", MOST_TASK_POSITIONS);
+            table_refuse(table, &columns[sources[0]], "a task has at most %d positions",
+                         MOST_TASK_POSITIONS);
         for (int c = 0; c < task.column_count; c++) {
             const int i = sources[c], entry = task.positions * task.column_count + c;
-            task.values[entry] = read_cell(table, &columns[i], factors[i], c == angle ? NAN : INFINITY);
+            task.values[entry] =
+                read_cell(table, &columns[i], factors[i], c == angle ? NAN : INFINITY);
             tolerances[entry] = read_cell(table, &columns[count + i], factors[count + i], 0);
             task.tolerances = tolerances[entry] > 0 ? tolerances : task.tolerances;
         }

@@ -31,7 +31,8 @@ static linkage_sketch read_linkage(arena *a, const lockstep_input *input) {
     text file = {.arena = a};
     const char *data = input->bytes;
     size_t length = input->length;
-    for (size_t got = 1; !input->bytes && input->read && got; data = file.data, length = file.length) {
+    for (size_t got = 1; !input->bytes && input->read && got;
+         data = file.data, length = file.length) {
         char block[BUFSIZ];
         got = sizeof block;
         if (!input->read(input->context, block, &got))
@@ -47,7 +48,8 @@ static linkage_sketch read_linkage(arena *a, const lockstep_input *input) {
     return sketch_of_model(a, model_parse(a, data, length, name, false));
 }
 
-lockstep_status lockstep_analyze(lockstep_analysis **analysis, const lockstep_analysis_job *job, const lockstep_options *options, lockstep_error *error) {
+lockstep_status lockstep_analyze(lockstep_analysis **analysis, const lockstep_analysis_job *job,
+                                 const lockstep_options *options, lockstep_error *error) {
     *analysis = NULL;
     public_call call = {.plain_locale = true};
     if (CALL_TRY(&call)) {
@@ -71,7 +73,8 @@ const lockstep_findings *lockstep_analysis_findings(const lockstep_analysis *ana
     return &analysis->content->findings;
 }
 
-lockstep_status lockstep_analysis_table(const lockstep_analysis *analysis, lockstep_table_kind kind, lockstep_table *table, lockstep_error *error) {
+lockstep_status lockstep_analysis_table(const lockstep_analysis *analysis, lockstep_table_kind kind,
+                                        lockstep_table *table, lockstep_error *error) {
     *table = (lockstep_table){0};
     public_call call = {0};
     if (CALL_TRY(&call)) {
@@ -82,20 +85,24 @@ lockstep_status lockstep_analysis_table(const lockstep_analysis *analysis, locks
         if (!s->tables[kind].rows)
             analysis_need_motion(a, s);
         if (kind == LOCKSTEP_TABLE_ERRORS && !s->findings.positions)
-            arena_fail(a, LOCKSTEP_BAD_INPUT, "there are no errors to list, since there is no task");
+            arena_fail(a, LOCKSTEP_BAD_INPUT,
+                       "there are no errors to list, since there is no task");
         *table = s->tables[kind];
     }
     return call_end(&call, error);
 }
 
-lockstep_status lockstep_analysis_set(lockstep_analysis *analysis, const char *name, const char *value, lockstep_error *error) {
+lockstep_status lockstep_analysis_set(lockstep_analysis *analysis, const char *name,
+                                      const char *value, lockstep_error *error) {
     public_call call = {.plain_locale = true};
     if (CALL_TRY(&call)) {
         call_on(&call, analysis->arena);
         const char *unit = analysis->content->findings.unit;
         const bool names_unit = name && value && strcmp(name, "unit") == 0;
         if (names_unit && *value && unit && strcmp(value, unit) != 0)
-            arena_fail(analysis->arena, LOCKSTEP_BAD_INPUT, "the unit cannot be %.40s, since the linkage or its task is in %s", value, unit);
+            arena_fail(analysis->arena, LOCKSTEP_BAD_INPUT,
+                       "the unit cannot be %.40s, since the linkage or its task is in %s", value,
+                       unit);
         export_set(analysis->arena, &analysis->settings, name ? name : "", value);
         if (names_unit && !*value)
             analysis->settings.unit = unit;
@@ -103,7 +110,8 @@ lockstep_status lockstep_analysis_set(lockstep_analysis *analysis, const char *n
     return call_end(&call, error);
 }
 
-lockstep_status lockstep_analysis_text(const lockstep_analysis *analysis, lockstep_text_kind kind, char **result, lockstep_error *error) {
+lockstep_status lockstep_analysis_text(const lockstep_analysis *analysis, lockstep_text_kind kind,
+                                       char **result, lockstep_error *error) {
     *result = NULL;
     public_call call = {.plain_locale = true};
     if (CALL_TRY(&call)) {
@@ -111,7 +119,9 @@ lockstep_status lockstep_analysis_text(const lockstep_analysis *analysis, lockst
         switch (kind) {
         case LOCKSTEP_TEXT_DESCRIPTION: analysis_describe(&out, analysis->content); break;
         case LOCKSTEP_TEXT_SUMMARY: analysis_summarise(&out, analysis->content); break;
-        case LOCKSTEP_TEXT_REPORT: analysis_report(&out, analysis->content, &analysis->settings); break;
+        case LOCKSTEP_TEXT_REPORT:
+            analysis_report(&out, analysis->content, &analysis->settings);
+            break;
         default: arena_fail(out.arena, LOCKSTEP_BAD_INPUT, "an analysis has no text %d", kind);
         }
         *result = text_export(&out);
@@ -119,7 +129,8 @@ lockstep_status lockstep_analysis_text(const lockstep_analysis *analysis, lockst
     return call_end(&call, error);
 }
 
-lockstep_status lockstep_analysis_export(const lockstep_analysis *analysis, lockstep_format format, char **result, lockstep_error *error) {
+lockstep_status lockstep_analysis_export(const lockstep_analysis *analysis, lockstep_format format,
+                                         char **result, lockstep_error *error) {
     *result = NULL;
     public_call call = {.plain_locale = true};
     if (CALL_TRY(&call)) {

@@ -235,8 +235,10 @@ static json_t *describe_analysis(arena *a, const page_analysis *analysis) {
     json_t *efforts = json_make(a, "[]");
     for (int i = 0; i < analysis->samples; i += analysis->samples / CHARTED_SAMPLES + 1)
         if (isfinite(analysis->efforts[i]))
-            json_push(a, efforts, json_numbers(a, (double[]){analysis->inputs[i], analysis->efforts[i]}, 2));
-    return json_make(a, "{sO sb sO}", "findings", json_text(a, analysis->findings), "hasTask", analysis->has_task, "efforts", efforts);
+            json_push(a, efforts,
+                      json_numbers(a, (double[]){analysis->inputs[i], analysis->efforts[i]}, 2));
+    return json_make(a, "{sO sb sO}", "findings", json_text(a, analysis->findings), "hasTask",
+                     analysis->has_task, "efforts", efforts);
 }
 
 static json_t *describe_run(const report_page *p) {
@@ -259,7 +261,8 @@ static json_t *describe_run(const report_page *p) {
                      "listed", p->listed, "chosen", json_whole(a, p->chosen), "problem",
                      describe_problem(p), "counts", describe_counts(a, p->counts), "constraints",
                      constraints, "explanation", p->listed ? json_null() : explain(p), "map",
-                     describe_map(p), "designs", designs, "analysis", describe_analysis(a, p->analysis));
+                     describe_map(p), "designs", designs, "analysis",
+                     describe_analysis(a, p->analysis));
 }
 
 /* A `<` can only be inside a string, where its escape cannot end the element or open a comment. */

@@ -904,8 +904,8 @@ LOCKSTEP_API lockstep_status lockstep_report_design(lockstep_report *report,
 
 /* ---- Analysing one linkage ----
  *
- * docs/analysis.md describes the findings and the tables. Inputs are the driver's move from the first
- * position, in degrees counter-clockwise or in a slider's travel. */
+ * docs/analysis.md describes the findings and the tables. Inputs are the driver's move from the
+ * first position, in degrees counter-clockwise or in a slider's travel. */
 
 /* A force on a joint, or else a torque, counter-clockwise, on a link. */
 typedef struct lockstep_load {
@@ -914,8 +914,9 @@ typedef struct lockstep_load {
 } lockstep_load;
 
 typedef struct lockstep_analysis_job {
-    /* A .poly file whose joints are all placed, an exported design, or the name of a shipped linkage.
-     * Its listener hears the warnings of the analysis and of its exports, and must outlive it. */
+    /* A .poly file whose joints are all placed, an exported design, or the name of a shipped
+     * linkage. Its listener hears the warnings of the analysis and of its exports, and must outlive
+     * it. */
     lockstep_input linkage;
     const char *driver; /* a joint; default the file's first driver */
     const char *point;  /* the joint whose path is drawn, and compared with a task's x and y */
@@ -961,7 +962,8 @@ typedef struct lockstep_findings {
 typedef struct lockstep_analysis lockstep_analysis;
 
 /* `options` may be NULL. Its threads, seed, rounds, cache and progress serve the solve for the
- * assemblies, on the CPU. A mobility other than 1 is a finding, unless the job has loads or a task. */
+ * assemblies, on the CPU. A mobility other than 1 is a finding, unless the job has loads or a task.
+ */
 LOCKSTEP_API lockstep_status lockstep_analyze(lockstep_analysis **analysis,
                                               const lockstep_analysis_job *job,
                                               const lockstep_options *options,

@@ -61,7 +61,9 @@ class Linkage:
         z = (self.places[joint] - self.centre) / self.size
         if link == 0:
             return z + 0 * q[..., 0]
-        return q[..., 3 * link - 3] + 1j * q[..., 3 * link - 2] + np.exp(1j * self.angle(q, link)) * z
+        return (
+            q[..., 3 * link - 3] + 1j * q[..., 3 * link - 2] + np.exp(1j * self.angle(q, link)) * z
+        )
 
     def holder(self, joint):
         return self.holders[joint][joint in self.sliders]

@@ -84,7 +84,10 @@ def assert_each_link_balances(linkage, table, loads, torque):
         for nth, other in enumerate(others, 2):
             force, moment = vector(table, j, "f", nth if nth > 2 else ""), 0
             if j in linkage.sliders:
-                along, moment = np.exp(1j * np.radians(table[f"{j}_direction"])), table[f"{j}_moment"]
+                along, moment = (
+                    np.exp(1j * np.radians(table[f"{j}_direction"])),
+                    table[f"{j}_moment"],
+                )
                 assert np.all(abs((force / along).real) <= 1e-9 * abs(force))
                 force = force + (j == linkage.driver) * table["torque"] * along
             elif j == linkage.driver:
@@ -178,14 +181,18 @@ def test_four_bars_against_the_cosine_rule(lockstep, sides, degrees, kind, circu
         assert list(table["input"]) == list(range(360))
     for limit in found["range"] if dead else []:
         diagonal = abs(crank * np.exp(1j * np.radians(degrees + limit)) - ground)
-        assert min(abs(diagonal - coupler - follower), abs(diagonal - abs(coupler - follower))) < 1e-9
+        assert (
+            min(abs(diagonal - coupler - follower), abs(diagonal - abs(coupler - follower))) < 1e-9
+        )
 
 
 @pytest.mark.parametrize("degrees", [90, 33.3])
 def test_a_parallelogram_goes_straight_through_its_change_points(lockstep, degrees):
     result, table = analyze(lockstep, fourbar(5, 2, 5, 2, degrees).poly(), "--load", "P:0,-1")
     assert result.summary["grashof"] == "parallelogram" and "2 change points" in result.stderr
-    assert result.summary["change_points"] == pytest.approx([180 - degrees, 360 - degrees], abs=1e-3)
+    assert result.summary["change_points"] == pytest.approx(
+        [180 - degrees, 360 - degrees], abs=1e-3
+    )
     a = 2 * np.exp(1j * np.radians(degrees + table["input"]))
     for prefix, expected in ("", a + 5), ("v", 1j * a), ("a", -a):
         assert vector(table, "B", prefix) == pytest.approx(expected, abs=1e-6)

@@ -15,7 +15,12 @@ def test_python_gives_what_the_command_does(ls, lockstep):  # noqa: F811
     options = ["--load", "D:1,50", "--torque", "C-B:7", "--range", "10,80", "--speed", 3]
     result, table = analyze(lockstep, "toggle-press", *options, "--samples", 15, "--dxf", "a.dxf")
     found = ls.analyze(
-        "toggle-press", loads={"D": (1, 50)}, torques={"C-B": 7}, range=(10, 80), speed=3, samples=15
+        "toggle-press",
+        loads={"D": (1, 50)},
+        torques={"C-B": 7},
+        range=(10, 80),
+        speed=3,
+        samples=15,
     )
     assert found.summary == result.summary and str(found) in result.stderr
     assert list(found.motion) == list(table)

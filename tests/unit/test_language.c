@@ -220,7 +220,8 @@ ARENA_TEST(every_shipped_problem_loads_by_name_and_is_written_back) {
         assert_int_equal(lockstep_system_to_poly(system, &written, &error), LOCKSTEP_OK);
         const model *again = read_model(a, written);
         assert_int_equal(lockstep_system_count(system, LOCKSTEP_UNKNOWNS), again->unknown_count);
-        assert_int_equal(lockstep_system_count(system, LOCKSTEP_JOINTS), again->linkage.joint_count);
+        assert_int_equal(lockstep_system_count(system, LOCKSTEP_JOINTS),
+                         again->linkage.joint_count);
         if (!again->linkage.bare)
             assert_string_equal(lockstep_system_name(system, LOCKSTEP_UNKNOWNS, 0),
                                 again->unknowns[0].name);
