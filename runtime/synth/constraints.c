@@ -3,6 +3,7 @@
 #include "compiler/linkage/symmetry.h"
 #include "runtime/kernels/linkage/tolerances.h"
 #include "runtime/synth/boundary.h"
+#include "runtime/synth/columns.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -254,9 +255,9 @@ static void apply_labelling(joint_labelling *n, const model_linkage *block, cons
 
 /* It is chance which crank of a symmetric linkage a root calls by which name, so constraints on
  * named joints are tried under each labelling. Those that no constraint tells from the first are
- * left out, and a requirement may tell any. */
+ * left out, unless `all` are wanted. */
 static void label_joints(arena *a, constraint_table *table, const mechanism *k,
-                         const uint64_t *points) {
+                         const uint64_t *points, bool all) {
     joint_permutation *group = NEW(a, joint_permutation, LINKAGE_MAX_PERMUTATIONS);
     const int count = linkage_permutations(a, group, k);
     joint_labelling *labellings = NEW(a, joint_labelling, count);
@@ -265,7 +266,7 @@ static void label_joints(arena *a, constraint_table *table, const mechanism *k,
         memcpy(next->joints, group[n], sizeof next->joints);
         apply_labelling(next, &k->model->linkage, points, table->count);
         table->labelling_count +=
-            n == 0 || k->model->linkage.requirement_count > 0 ||
+            n == 0 || all ||
             memcmp(next->points, labellings[0].points, sizeof next->points) != 0;
     }
     table->labellings = labellings;
@@ -298,7 +299,8 @@ constraint_table constraint_table_create(arena *a, const mechanism *k,
     }
     table.constraints = packed;
     add_bodies(a, &table, k);
-    label_joints(a, &table, k, points);
+    /* A requirement, or a measure that ranks, may tell any two labellings apart. */
+    label_joints(a, &table, k, points, block->requirement_count > 0 || (int)request->ranking >= RANK_LEAST);
     return table;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/synth/shortlist.h"
 
 #include "runtime/kernels/lane/interpret.h"
+#include "runtime/synth/columns.h"
 
 #include "runtime/kernels/linkage/signature.h"
 
@@ -12,8 +13,6 @@ static void check_request(arena *a, const lockstep_synthesis *request) {
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the listing is best, effective or physical");
     if (request->top < 0 || request->top > MOST_TOP)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the best list has from 1 to %d rows", MOST_TOP);
-    if ((unsigned)request->ranking > LOCKSTEP_RANK_CLEARANCE)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no ranking %d", (int)request->ranking);
     if (!(request->machining_tolerance >= 0 && isfinite(request->machining_tolerance)))
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the machining tolerance is a length above 0");
     if (!(request->distinct <= 0 ||
@@ -28,22 +27,33 @@ size_t shortlist_cells(const shortlist *s, size_t top) {
     return rows + (s->distinct == 0 ? SPARE_ROWS : MIN(CELLS_PER_DESIGN * rows, MOST_SPARE_CELLS));
 }
 
-shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *request,
-                            const task_source *source) {
+static void choose_measure(arena *a, shortlist *s, const model *m) {
     static const int measures[] = {[LOCKSTEP_RANK_TRANSMISSION] = MEASURE_TRANSMISSION,
                                    [LOCKSTEP_RANK_ERROR] = MEASURE_ERROR,
                                    [LOCKSTEP_RANK_FOOTPRINT] = MEASURE_FOOTPRINT,
                                    [LOCKSTEP_RANK_LINK_RATIO] = MEASURE_LINK_RATIO,
                                    [LOCKSTEP_RANK_SENSITIVITY] = MEASURE_SENSITIVITY,
                                    [LOCKSTEP_RANK_CLEARANCE] = MEASURE_CLEARANCE};
+    const unsigned ranking = s->request->ranking;
+    const bool most = ranking >= RANK_MOST;
+    const unsigned own = ranking - (most ? RANK_MOST : RANK_LEAST) -
+                         (unsigned)(design_first_measure(m) + MEASURE_COUNT);
+    if (ranking >= LENGTH(measures) && own >= (unsigned)m->linkage.measure_count)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no ranking %d", (int)ranking);
+    const int measure = ranking < LENGTH(measures) ? measures[ranking] : MEASURE_COUNT + (int)own;
+    s->measure = s->request->listing == LOCKSTEP_LIST_BEST ? measure : -1;
+    s->sense = most || measure == MEASURE_TRANSMISSION || measure == MEASURE_CLEARANCE ? 1 : -1;
+}
+
+shortlist *shortlist_create(synthesiser *owner, const lockstep_synthesis *request,
+                            const task_source *source) {
     solver_core *solver = owner->solver;
     arena *a = solver->call;
     check_request(a, request);
     shortlist *s = NEW(a, shortlist, 1);
     *s = (shortlist){solver, request, .source = source};
     s->top = request->top > 0 ? (size_t)request->top : DEFAULT_TOP;
-    s->measure = request->listing == LOCKSTEP_LIST_BEST ? measures[request->ranking] : -1;
-    s->sense = s->measure == MEASURE_TRANSMISSION || s->measure == MEASURE_CLEARANCE ? 1 : -1;
+    choose_measure(a, s, solver->model);
     s->distinct = request->distinct == 0 ? DEFAULT_DISTINCT : fmax(request->distinct, 0);
     s->constraints = constraint_table_create(a, linkage_topology(a, solver->model), request);
     if (s->measure == MEASURE_CLEARANCE && !s->constraints.has_swept)

@@ -1,9 +1,11 @@
 /* The best list's bookkeeping, and the last check of its rows. */
 #include "runtime/kernels/linkage/synthesis.h"
+#include "runtime/synth/columns.h"
 #include "runtime/synth/rows.h"
 #include "support/random.h"
 #include "tests/support/harness.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -55,7 +57,7 @@ ARENA_TEST(the_rows_that_parts_let_in_make_the_list_of_the_whole) {
 static const double NOMINAL[] = {43.9, -325,  1511, 20,   -432,  1562, 0,   -559,
                                  1588, -15.9, -689, 1542, -29.1, -751, 1473};
 static const double ZONES[] = {0.5, 10, 10, 0.5, 10, 10, 0.5, 10, 10, 0.5, 10, 10, 0.5, 10, 10};
-enum { VALUES = sizeof NOMINAL / sizeof *NOMINAL, TRANSMISSION = 8 };
+enum { VALUES = sizeof NOMINAL / sizeof *NOMINAL, TRANSMISSION = 8, CRANK = 8 + MEASURE_COUNT };
 
 typedef struct shortlist_fixture {
     lockstep_system *system;
@@ -93,12 +95,13 @@ static void close_fixture(void *context) {
     lockstep_system_free(b->system);
 }
 
-static shortlist_fixture *open_fixture(arena *a) {
+/* Without a source, the problem is the shipped four-bar. */
+static shortlist_fixture *open_fixture_of(arena *a, const char *source) {
     shortlist_fixture *b = NEW(a, shortlist_fixture, 1);
     arena_defer(a, close_fixture, b);
     const lockstep_options options = {
         .device = LOCKSTEP_DEVICE_CPU, .threads = 1, .context = b, .note = keep_warning};
-    assert_int_equal(lockstep_system_load(&b->system, "fourbar", NULL), LOCKSTEP_OK);
+    assert_int_equal(source ? lockstep_system_parse(&b->system, source, strlen(source), "test.poly", NULL) : lockstep_system_load(&b->system, "fourbar", NULL), LOCKSTEP_OK);
     assert_int_equal(lockstep_solver_create(&b->solver, b->system, &options, NULL), LOCKSTEP_OK);
     b->job = (lockstep_synthesis){.positions = 5,
                                   .nominal = NOMINAL,
@@ -108,6 +111,10 @@ static shortlist_fixture *open_fixture(arena *a) {
                                   .context = b,
                                   .deliver = keep_first};
     return b;
+}
+
+static shortlist_fixture *open_fixture(arena *a) {
+    return open_fixture_of(a, NULL);
 }
 
 /* Offers the bench's row with one number changed, and expects it to be refused for this reason. */
@@ -160,6 +167,41 @@ ARENA_TEST(a_row_whose_links_hit_a_region_is_not_listed) {
     }
 }
 
+/* Widens the range to hold both cranks of every row without a defect. */
+static bool range_cranks(void *context, const lockstep_designs *designs) {
+    double *range = context;
+    for (size_t i = 0; i < 2 * designs->rows; i++) {
+        const double *v = designs->values + i / 2 * (CRANK + 1) + i % 2 * 4;
+        if (designs->defect[i / 2] != LOCKSTEP_DEFECT_NONE)
+            continue;
+        range[0] = fmin(range[0], hypot(v[2] - v[0], v[3] - v[1]));
+        range[1] = fmax(range[1], hypot(v[2] - v[0], v[3] - v[1]));
+    }
+    return true;
+}
+
+ARENA_TEST(a_measure_of_the_block_ranks_under_its_best_naming) {
+    size_t length;
+    const char *fourbar = lockstep_shipped_text("fourbar.poly", &length);
+    const char *drivers = strstr(fourbar, "drivers O");
+    shortlist_fixture *b = open_fixture_of(
+        a, arena_format(a, "%.*s measure crank = abs(A - O); %s", (int)(drivers - fourbar), fourbar, drivers));
+    assert_string_equal(lockstep_design_column(b->system, CRANK), "crank");
+    double range[2] = {INFINITY, 0};
+    lockstep_synthesis all = b->job;
+    all.listing = LOCKSTEP_LIST_EFFECTIVE;
+    all.context = range;
+    all.deliver = range_cranks;
+    assert_int_equal(lockstep_synth(b->solver, &all, NULL, NULL), LOCKSTEP_OK);
+    for (int most = 0; most < 2; most++) {
+        b->job.ranking = (lockstep_ranking)((most ? RANK_MOST : RANK_LEAST) + CRANK);
+        assert_int_equal(lockstep_synth(b->solver, &b->job, NULL, NULL), LOCKSTEP_OK);
+        assert_near(b->values[CRANK] / range[most], 1, 1e-12);
+    }
+    b->job.ranking++;
+    assert_int_equal(lockstep_synth(b->solver, &b->job, NULL, NULL), LOCKSTEP_BAD_INPUT);
+}
+
 ARENA_TEST(refined_tasks_are_known_once_the_job_has_run) {
     shortlist_fixture *b = open_fixture(a);
     b->job.refine = true;
@@ -186,6 +228,7 @@ int main(void) {
         cmocka_unit_test(the_rows_that_parts_let_in_make_the_list_of_the_whole),
         cmocka_unit_test(a_row_whose_numbers_are_wrong_is_not_listed),
         cmocka_unit_test(a_row_whose_links_hit_a_region_is_not_listed),
+        cmocka_unit_test(a_measure_of_the_block_ranks_under_its_best_naming),
         cmocka_unit_test(refined_tasks_are_known_once_the_job_has_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

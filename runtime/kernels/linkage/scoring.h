@@ -190,7 +190,7 @@ DEVICE bool may_be_best(const kernel_model *m, const scoring_arguments *a, score
                         const joint_labelling *labelling) {
     const int measure = a->cutoffs.measure;
     if (!is_costly(measure)) {
-        const double score = a->cutoffs.sense * p->measures[measure];
+        const double score = a->cutoffs.sense * (measure < MEASURE_COUNT ? p->measures[measure] : p->own[measure - MEASURE_COUNT].re);
         return score >= a->cutoffs.threshold && score >= score_to_beat(m, &a->cutoffs, p);
     }
     const double least = score_to_beat(m, &a->cutoffs, p);
@@ -247,6 +247,26 @@ DEVICE void scored_row_begin(const kernel_model *m, scored_row *p, const scoring
                          : complex_of(0, 0);
 }
 
+/* The labelling to try next, outside the set `tried`: the one that scores best, where the ranking is
+ * by a measure of the linkage block. `own` is room to work in. */
+OUT_OF_LINE int best_labelling(const kernel_model *m, const scoring_arguments *a,
+                               const scored_row *p, complex_lane *own, uint32_t tried) {
+    int best = -1;
+    double most = 0;
+    LOOP (n, a->table.labelling_count) {
+        if (tried >> n & 1)
+            continue;
+        take_own_values(m, own, p, &a->table.labellings[n]);
+        const double score =
+            larger(a->cutoffs.sense * own[a->cutoffs.measure - MEASURE_COUNT].re, -NO_CUTOFF);
+        if (best < 0 || score > most) {
+            best = n;
+            most = score;
+        }
+    }
+    return best;
+}
+
 /* A row is kept under the first labelling that meets the constraints. */
 DEVICE void scoring(const kernel_model *m, const scoring_arguments *a, uint64_t item) {
     design d;
@@ -257,7 +277,11 @@ DEVICE void scoring(const kernel_model *m, const scoring_arguments *a, uint64_t 
     complex_lane own[OWN_VALUES + 1];
     p.own = own;
     int lost_to = 0;
-    LOOP (n, a->table.labelling_count) {
+    uint32_t tried = 0;
+    const bool ranks_own = SHAPE(OWN_MEASURES) > 0 && a->cutoffs.measure >= MEASURE_COUNT;
+    LOOP (turn, a->table.labelling_count) {
+        const int n = ranks_own ? best_labelling(m, a, &p, own, tried) : turn;
+        tried |= 1U << n;
         const joint_labelling *labelling = &a->table.labellings[n];
         const violation_set *f = &p.sweep.violations;
         if (labelling->drivers[p.analysed->driver] == NO_DRIVER)
