@@ -1,5 +1,6 @@
 """Whole links against regions, whole turns and the user's own limits, against simulations here."""
 
+import itertools
 import re
 
 import numpy as np
@@ -184,6 +185,50 @@ def test_a_guide_is_as_long_as_its_travel(lockstep, device):
     assert not best(pivot + (reach - 5) * steepest)
     (row,) = best(pivot + (reach + 5) * steepest)
     assert float(row["clearance"]) == pytest.approx(4, abs=0.01)
+
+
+# A plate with two slots, which slide over blocks that are pivoted at O and C. M and N mark it.
+SLOTTED = """
+task 2 positions (angle, x, y);
+planar parameter P = x[2] - x[1] + I*(y[2] - y[1]);
+rotation parameter R = exp(I*radians(angle[2] - angle[1]));
+planar variables u, v;
+equation R*(1 + u) = 1 - P, (1 + u')/R = 1 - P';
+equation R*(4 + v) = 4 - P, (4 + v')/R = 4 - P';
+linkage {
+  frame x[1] + I*y[1], 1;
+  joints O = 1, C = 4, M = 0, N = 2;
+  slider S = 1 along u;
+  slider T = 4 along v;
+  ground O, C;
+  link M, N, S, T carries task;
+  link O, S;
+  link C, T;
+  drivers O;
+  move S at 2 to 1;
+  move T at 2 to 4;
+  move M at 2 to P;
+  move N at 2 to P + 2*R;
+}
+"""
+
+
+def test_a_link_with_two_slots(lockstep, device):
+    lockstep.write("slotted.poly", SLOTTED)
+    lockstep.write("task.csv", "angle,x,y\n0,0,0\n20,0.3,-0.9\n")
+    u, v = ((pivot - 0.3 + 0.9j) / turned(20) - pivot for pivot in (1, 4))
+    # Seen from the plate, the pivots slide by s u and t v, and stay 3 apart.
+    turns = np.exp(1j * np.radians(np.linspace(0, 20, 400)))
+    gaps = 3 / turns - 3
+    s, t = np.linalg.solve([[-u.real, v.real], [-u.imag, v.imag]], [gaps.real, gaps.imag])
+    corners = [0, 2, 1 + s.min() * u, 1 + s.max() * u, 4 + t.min() * v, 4 + t.max() * v]
+    placed = [1 + turns * (corner - 1 - s * u) for corner in corners]
+    fans = [(np.array(three), 0.05) for three in itertools.combinations(placed, 3)]
+    for post in circle(2.6, 1.5, 0.1), box(2.5, -1.3, 2.6, -1.2):
+        options = ["--avoid", post, "--link-width", 0.1, "--device", device]
+        (row,) = lockstep("synth", "slotted.poly", "task.csv", *options).rows
+        room = Union([post], 0.01).clearance(fans, inside=False)
+        assert float(row["clearance"]) == pytest.approx(room, abs=1e-3)
 
 
 def sixbar(lockstep):
