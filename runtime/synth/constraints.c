@@ -266,8 +266,7 @@ static void label_joints(arena *a, constraint_table *table, const mechanism *k,
         memcpy(next->joints, group[n], sizeof next->joints);
         apply_labelling(next, &k->model->linkage, points, table->count);
         table->labelling_count +=
-            n == 0 || all ||
-            memcmp(next->points, labellings[0].points, sizeof next->points) != 0;
+            n == 0 || all || memcmp(next->points, labellings[0].points, sizeof next->points) != 0;
     }
     table->labellings = labellings;
 }
@@ -300,7 +299,8 @@ constraint_table constraint_table_create(arena *a, const mechanism *k,
     table.constraints = packed;
     add_bodies(a, &table, k);
     /* A requirement, or a measure that ranks, may tell any two labellings apart. */
-    label_joints(a, &table, k, points, block->requirement_count > 0 || (int)request->ranking >= RANK_LEAST);
+    label_joints(a, &table, k, points,
+                 block->requirement_count > 0 || (int)request->ranking >= RANK_LEAST);
     return table;
 }
 

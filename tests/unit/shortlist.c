@@ -101,7 +101,10 @@ static shortlist_fixture *open_fixture_of(arena *a, const char *source) {
     arena_defer(a, close_fixture, b);
     const lockstep_options options = {
         .device = LOCKSTEP_DEVICE_CPU, .threads = 1, .context = b, .note = keep_warning};
-    assert_int_equal(source ? lockstep_system_parse(&b->system, source, strlen(source), "test.poly", NULL) : lockstep_system_load(&b->system, "fourbar", NULL), LOCKSTEP_OK);
+    assert_int_equal(
+        source ? lockstep_system_parse(&b->system, source, strlen(source), "test.poly", NULL)
+               : lockstep_system_load(&b->system, "fourbar", NULL),
+        LOCKSTEP_OK);
     assert_int_equal(lockstep_solver_create(&b->solver, b->system, &options, NULL), LOCKSTEP_OK);
     b->job = (lockstep_synthesis){.positions = 5,
                                   .nominal = NOMINAL,
@@ -184,8 +187,9 @@ ARENA_TEST(a_measure_of_the_block_ranks_under_its_best_naming) {
     size_t length;
     const char *fourbar = lockstep_shipped_text("fourbar.poly", &length);
     const char *drivers = strstr(fourbar, "drivers O");
-    shortlist_fixture *b = open_fixture_of(
-        a, arena_format(a, "%.*s measure crank = abs(A - O); %s", (int)(drivers - fourbar), fourbar, drivers));
+    shortlist_fixture *b =
+        open_fixture_of(a, arena_format(a, "%.*s measure crank = abs(A - O); %s",
+                                        (int)(drivers - fourbar), fourbar, drivers));
     assert_string_equal(lockstep_design_column(b->system, CRANK), "crank");
     double range[2] = {INFINITY, 0};
     lockstep_synthesis all = b->job;

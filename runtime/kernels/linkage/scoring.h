@@ -190,7 +190,9 @@ DEVICE bool may_be_best(const kernel_model *m, const scoring_arguments *a, score
                         const joint_labelling *labelling) {
     const int measure = a->cutoffs.measure;
     if (!is_costly(measure)) {
-        const double score = a->cutoffs.sense * (measure < MEASURE_COUNT ? p->measures[measure] : p->own[measure - MEASURE_COUNT].re);
+        const double score =
+            a->cutoffs.sense *
+            (measure < MEASURE_COUNT ? p->measures[measure] : p->own[measure - MEASURE_COUNT].re);
         return score >= a->cutoffs.threshold && score >= score_to_beat(m, &a->cutoffs, p);
     }
     const double least = score_to_beat(m, &a->cutoffs, p);
@@ -247,8 +249,8 @@ DEVICE void scored_row_begin(const kernel_model *m, scored_row *p, const scoring
                          : complex_of(0, 0);
 }
 
-/* The labelling to try next, outside the set `tried`: the one that scores best, where the ranking is
- * by a measure of the linkage block. `own` is room to work in. */
+/* The labelling to try next, outside the set `tried`: the one that scores best, where the ranking
+ * is by a measure of the linkage block. `own` is room to work in. */
 OUT_OF_LINE int best_labelling(const kernel_model *m, const scoring_arguments *a,
                                const scored_row *p, complex_lane *own, uint32_t tried) {
     int best = -1;
