@@ -267,21 +267,18 @@ freedom_count topology_count(arena *a, const topology *t) {
 }
 
 /* Lower comes first. The pivots of a function generator's input and output lead the ground's. */
-static int priority_of(const topology *t, int joint, uint32_t preferred) {
+static int priority_of(const topology *t, int joint) {
     const mechanism *k = t->links;
     const int other = k->ends[joint][1] < 0 ? -1 : k->turn_of[k->ends[joint][1]];
-    return preferred >> joint & 1                   ? 0
-           : k->ends[joint][0] != 0                 ? 3
-           : other >= 0 && t->column_of[other] >= 0 ? 1
-                                                    : 2;
+    return k->ends[joint][0] != 0 ? 2 : other >= 0 && t->column_of[other] >= 0 ? 0 : 1;
 }
 
-static int *joints_by_priority(arena *a, const topology *t, uint32_t preferred) {
+static int *joints_by_priority(arena *a, const topology *t) {
     const int count = t->model->linkage.joint_count;
     int *order = NEW(a, int, count), *next = order;
     for (int priority = 0; next < order + count; priority++)
         for (int j = 0; j < count; j++)
-            if (priority_of(t, j, preferred) == priority)
+            if (priority_of(t, j) == priority)
                 *next++ = j;
     return order;
 }
@@ -296,7 +293,7 @@ static void give_default(joint_dimension *d, double value) {
  * that travels lies along x, or the next pivot goes to 1. */
 static void choose_frame(arena *a, topology *t) {
     const mechanism *k = t->links;
-    const int count = t->model->linkage.joint_count, *order = joints_by_priority(a, t, 0);
+    const int count = t->model->linkage.joint_count, *order = joints_by_priority(a, t);
     int pins = 0, traveller = -1;
     for (int j = count - 1; j >= 0; j--) {
         for (int axis = 0; axis < AXES; axis++)
@@ -314,7 +311,8 @@ static void choose_frame(arena *a, topology *t) {
         }
 }
 
-/* Marks `count` dimensions of a joint from `axis` on, if the task leaves them all free. */
+/* Marks `count` dimensions of a joint from `axis` on, if the task leaves them all free. Whole pins
+ * are tried first, since one that is known leaves equations of lower degree. */
 static void try_spare(rank_test *r, topology *t, int joint, int axis, int count) {
     const int before = r->rank;
     for (int i = 0; i < count; i++)
@@ -325,7 +323,26 @@ static void try_spare(rank_test *r, topology *t, int joint, int axis, int count)
         t->dimensions[joint][axis + i].source = SOURCE_SPARE;
 }
 
-void topology_settle(arena *a, topology *t, uint32_t preferred) {
+/* What is solved for is likelier to land in a large region, and along its longer side. */
+static void spare_confined(rank_test *r, topology *t, const int *order, double *room) {
+    for (;;) {
+        int joint = -1;
+        double least = INFINITY;
+        for (int i = 0; i < t->model->linkage.joint_count; i++) {
+            const double area = room[AXES * order[i] + AXIS_X] * room[AXES * order[i] + AXIS_Y];
+            joint = area < least ? order[i] : joint;
+            least = fmin(least, area);
+        }
+        if (joint < 0)
+            return;
+        const int narrow = room[AXES * joint + AXIS_Y] < room[AXES * joint + AXIS_X] ? AXIS_Y : AXIS_X;
+        try_spare(r, t, joint, narrow, 1);
+        try_spare(r, t, joint, AXIS_X + AXIS_Y - narrow, 1);
+        room[AXES * joint + AXIS_X] = INFINITY;
+    }
+}
+
+void topology_settle(arena *a, topology *t, const double *room) {
     arena *scratch = arena_child(a);
     choose_frame(scratch, t);
     rank_test r = rank_test_create(scratch, t);
@@ -338,14 +355,12 @@ void topology_settle(arena *a, topology *t, uint32_t preferred) {
                    t->model->linkage.place, count.most_positions,
                    count.most_positions == 1 ? "" : "s", t->positions, count.missing,
                    count.missing == 1 ? " is" : "s are");
-    /* Whole pins first, since one that is known leaves equations of lower degree. */
-    const int *order = joints_by_priority(scratch, t, preferred);
-    const int joints = t->model->linkage.joint_count, leading = __builtin_popcount(preferred);
-    for (int first = 0, end = leading; first < joints; first = end, end = joints) {
-        for (int i = first; i < end; i++)
-            try_spare(&r, t, order[i], AXIS_X, 2);
-        for (int i = AXES * first; i < AXES * end; i++)
-            try_spare(&r, t, order[i / AXES], i % AXES, 1);
-    }
+    const int joints = t->model->linkage.joint_count, *order = joints_by_priority(scratch, t);
+    if (room)
+        spare_confined(&r, t, order, COPY(scratch, room, AXES * joints));
+    for (int i = 0; i < joints; i++)
+        try_spare(&r, t, order[i], AXIS_X, 2);
+    for (int i = 0; i < AXES * joints; i++)
+        try_spare(&r, t, order[i / AXES], i % AXES, 1);
     arena_free(scratch);
 }

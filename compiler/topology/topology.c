@@ -30,6 +30,25 @@ const char *topology_number(arena *a, double value) {
     return digits;
 }
 
+const char *topology_dimension_name(arena *a, const model *m, int joint, int axis) {
+    static const char *const suffixes[AXES] = {"x", "y", "direction"};
+    return arena_format(a, "%s_%s", m->linkage.joints[joint].name, suffixes[axis]);
+}
+
+const char *const *topology_givable(arena *a, const model *m, int *count) {
+    const char **names = NEW(a, const char *, m->task.given_count + AXES * m->linkage.joint_count);
+    for (*count = 0; *count < m->task.given_count; ++*count)
+        names[*count] = m->task.givens[*count];
+    for (int d = 0; m->task.positions && d < AXES * m->linkage.joint_count; d++) {
+        names[*count] = topology_dimension_name(a, m, d / AXES, d % AXES);
+        int first = 0;
+        while (strcmp(names[first], names[*count]) != 0)
+            first++;
+        *count += first == *count && joint_slides(&m->linkage, d / AXES) == (d % AXES == AXIS_DIRECTION);
+    }
+    return names;
+}
+
 joint_dimension *topology_find(topology *t, const char *name) {
     for (int i = 0; i < AXES * t->model->linkage.joint_count; i++) {
         joint_dimension *d = &t->dimensions[i / AXES][i % AXES];
@@ -150,7 +169,6 @@ static void read_formula(arena *a, const topology *t, joint_dimension *d, const 
 }
 
 static void read_joint(arena *a, topology *t, int joint) {
-    static const char *const suffixes[AXES] = {"x", "y", "direction"};
     const model *m = t->model;
     const char *name = m->linkage.joints[joint].name;
     if (strchr(name, '[') || strchr(name, '\''))
@@ -160,7 +178,7 @@ static void read_joint(arena *a, topology *t, int joint) {
         joint_dimension *d = &t->dimensions[joint][axis];
         if (joint_slides(&m->linkage, joint) != (axis == AXIS_DIRECTION))
             continue;
-        const char *own = arena_format(a, "%s_%s", name, suffixes[axis]);
+        const char *own = topology_dimension_name(a, m, joint, axis);
         *d = (joint_dimension){SOURCE_UNKNOWN, own, own, NAN};
         for (int i = 0; i < m->task.given_count; i++)
             if (strcmp(m->task.givens[i], own) == 0 && (place || m->linkage.bare))
@@ -197,4 +215,18 @@ topology *topology_of(arena *a, const model *m) {
         read_joint(a, t, j);
     find_tracer(t);
     return t;
+}
+
+bool topology_is_plain(arena *a, const model *m) {
+    arena *scratch = arena_child(a);
+    arena_guard guard;
+    lockstep_error error;
+    if (ARENA_TRY(scratch, &guard, &error)) {
+        arena_free(scratch);
+        return false;
+    }
+    topology_count(scratch, topology_of(scratch, m));
+    arena_done(scratch);
+    arena_free(scratch);
+    return true;
 }

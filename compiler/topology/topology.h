@@ -46,6 +46,15 @@ bool topology_is_wanted(const model *m);
  * Fails unless they make a linkage that can do its kind of task. */
 topology *topology_of(arena *a, const model *m);
 
+/* Whether that would succeed. */
+bool topology_is_plain(arena *a, const model *m);
+
+/* Such as O_x, whether or not the joint has that dimension. */
+const char *topology_dimension_name(arena *a, const model *m, int joint, int axis);
+
+/* All that a task may give: the problem's own givens, and then its joints' other dimensions. */
+const char *const *topology_givable(arena *a, const model *m, int *count);
+
 /* The dimension of that name, or NULL. */
 joint_dimension *topology_find(topology *t, const char *name);
 
@@ -61,9 +70,10 @@ typedef struct freedom_count {
 
 freedom_count topology_count(arena *a, const topology *t);
 
-/* Makes the problem square, by marking dimensions as spare. The joints of `preferred` come first,
- * and then the ground's. Fails if freedoms are missing. */
-void topology_settle(arena *a, topology *t, uint32_t preferred);
+/* Makes the problem square, by marking dimensions as spare. `room` is NULL, or has for
+ * [joints][AXES] the width that constraints allow. Those with the least are taken first, and then the
+ * ground's. Fails if freedoms are missing. */
+void topology_settle(arena *a, topology *t, const double *room);
 
 /* ---- relabellings.c ---- */
 

@@ -414,9 +414,8 @@ model *topology_model(arena *a, const topology *t) {
     put_block(&w);
     const char *path = arena_format(a, "the equations derived for %s", t->model->name);
     model *m = model_parse(a, w.out.data, w.out.length, path, false);
-    m->name = t->model->name;
-    m->linkage.place = t->model->linkage.place;
-    m->derived_from = t->model->linkage.bare ? t->model : NULL;
+    m->name = arena_format(a, "%s", t->model->name);
+    m->linkage.place = arena_format(a, "%s", t->model->linkage.place);
     arena_free(scratch);
     return m;
 }

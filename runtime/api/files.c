@@ -3,7 +3,7 @@
 #include "runtime/api/system.h"
 #include "runtime/solve/parameter_file.h"
 #include "runtime/synth/constraint_set.h"
-#include "runtime/synth/task_file.h"
+#include "runtime/synth/posing.h"
 
 static const model *model_of(arena *a, const lockstep_system *system) {
     if (!system)
@@ -101,6 +101,37 @@ lockstep_status lockstep_tasks_from_columns(lockstep_tasks **tasks, const lockst
     return call_end(&call, error);
 }
 
+lockstep_status lockstep_tasks_pose(lockstep_tasks *tasks, const lockstep_system *system,
+                                    const lockstep_constraint *constraints, int count,
+                                    lockstep_system **posed, lockstep_error *error) {
+    *posed = NULL;
+    public_call call = {.plain_locale = true}, laying = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        arena *a = call_create(&call);
+        if (!tasks || tasks->file->is_laid_out)
+            arena_fail(a, LOCKSTEP_BAD_INPUT, "tasks are posed once, after they are read with LOCKSTEP_TASKS_ANY_JOINT");
+        lockstep_system made = {.arena = a};
+        made.model = posing_derive(a, model_of(a, system), tasks->file, constraints, constraints ? count : 0);
+        if (made.model)
+            system_describe(&made);
+        *posed = COPY(a, &made, 1);
+    }
+    lockstep_status status = call_end(&call, error);
+    if (status)
+        return status;
+    if (CALL_TRY(&laying)) {
+        call_on(&laying, tasks->arena);
+        posing_lay_out(tasks->arena, tasks->file, (*posed)->model ? (*posed)->model : system->model,
+                       constraints, constraints ? count : 0);
+    }
+    status = call_end(&laying, error);
+    if (status || !(*posed)->model) {
+        lockstep_system_free(*posed);
+        *posed = NULL;
+    }
+    return status;
+}
+
 void lockstep_tasks_free(lockstep_tasks *tasks) {
     if (tasks)
         arena_free(tasks->arena);
@@ -111,6 +142,8 @@ lockstep_status lockstep_tasks_attach(lockstep_tasks *tasks, lockstep_synthesis 
     public_call call = {.plain_locale = true};
     if (CALL_TRY(&call)) {
         call_on(&call, tasks->arena);
+        if (!tasks->file->is_laid_out)
+            arena_fail(tasks->arena, LOCKSTEP_BAD_INPUT, "these tasks need lockstep_tasks_pose first");
         task_file_attach(tasks->file, request);
     }
     return call_end(&call, error);

@@ -86,6 +86,7 @@ static model *load(lockstep_system *system, const char *name) {
 void system_describe(lockstep_system *system) {
     const model *m = system->model;
     system->task = m->task.positions > 0 ? task_traits_of(system->arena, m) : NULL;
+    system->givable = topology_givable(system->arena, m, &system->givable_count);
     system->design_columns = design_column_names(system->arena, m);
 }
 
@@ -101,8 +102,9 @@ static lockstep_status create(lockstep_system **system, const char *data, size_t
         made->model = data ? parse(made, (bytes){data, length}, name) : load(made, name);
         if (topology_is_wanted(made->model)) {
             topology *t = topology_of(a, made->model);
-            topology_settle(a, t, 0);
+            topology_settle(a, t, NULL);
             made->model = topology_model(a, t);
+            made->model->derived_from = t->model;
         }
         system_describe(made);
         *system = made;
@@ -159,6 +161,7 @@ int lockstep_system_count(const lockstep_system *system, lockstep_names list) {
     case LOCKSTEP_JOINTS: return m->linkage.joint_count;
     case LOCKSTEP_DRIVERS: return m->linkage.driver_count;
     case LOCKSTEP_WARNINGS: return m->warning_count;
+    case LOCKSTEP_GIVABLE: return system->givable_count;
     default: return 0;
     }
 }
@@ -174,6 +177,7 @@ const char *lockstep_system_name(const lockstep_system *system, lockstep_names l
     case LOCKSTEP_GIVENS: return m->task.givens[index];
     case LOCKSTEP_JOINTS: return m->linkage.joints[index].name;
     case LOCKSTEP_DRIVERS: return m->linkage.joints[m->linkage.drivers[index]].name;
+    case LOCKSTEP_GIVABLE: return system->givable[index];
     default: return m->warnings[index];
     }
 }

@@ -9,7 +9,8 @@ struct lockstep_system {
     const struct bundle *bundle; /* that it came from, or NULL */
     model *model;
     const struct task_traits *task; /* NULL without a task */
-    const char *const *design_columns;
+    const char *const *design_columns, *const *givable;
+    int givable_count;
 };
 
 /* Fills in what follows from the model. */

@@ -83,7 +83,8 @@ typedef enum lockstep_names {
     LOCKSTEP_GIVENS, /* dimensions that a task fixes, beside its positions */
     LOCKSTEP_JOINTS,
     LOCKSTEP_DRIVERS,
-    LOCKSTEP_WARNINGS /* what the reader passed over, as sentences */
+    LOCKSTEP_WARNINGS, /* what the reader passed over, as sentences */
+    LOCKSTEP_GIVABLE /* the givens, then the joints' other dimensions: see lockstep_tasks_pose */
 } lockstep_names;
 
 LOCKSTEP_API int lockstep_system_count(const lockstep_system *system, lockstep_names list);
@@ -748,7 +749,9 @@ enum {
     /* Take a table as programs write them. An empty or NaN tolerance is 0, a list may hold NaN, and
      * any row that starts with # is a comment. A given comes from the caller, or else from a task's
      * first row. Of columns with one heading, the last counts. */
-    LOCKSTEP_TASKS_LENIENT = 1 << 1
+    LOCKSTEP_TASKS_LENIENT = 1 << 1,
+    /* Read any of LOCKSTEP_GIVABLE, which `givens` then has. lockstep_tasks_pose must follow. */
+    LOCKSTEP_TASKS_ANY_JOINT = 1 << 2
 };
 
 /* `givens` is NULL, or has each of LOCKSTEP_GIVENS, with NaN for those that are left to the file or
@@ -770,6 +773,14 @@ LOCKSTEP_API lockstep_status lockstep_tasks_from_columns(
     int column_count, const double *givens, unsigned flags, const lockstep_listener *listener,
     lockstep_error *error);
 LOCKSTEP_API void lockstep_tasks_free(lockstep_tasks *tasks);
+
+/* Fits a system to tasks that were read for it with LOCKSTEP_TASKS_ANY_JOINT. Where they give other
+ * joints than its own, or leave freedoms that the constraints' regions should fill, equations are
+ * derived from its links and joints. `*posed` is then a new system to solve the tasks with, and to
+ * free. Otherwise it is NULL. */
+LOCKSTEP_API lockstep_status lockstep_tasks_pose(lockstep_tasks *tasks, const lockstep_system *system,
+                                                 const lockstep_constraint *constraints, int count,
+                                                 lockstep_system **posed, lockstep_error *error);
 
 /* Sets the job's `positions`, `nominal`, `tolerances` and `list`, and for a list its `tasks`. They
  * last as long as the handle. A long `list` is that file, mapped to memory. */

@@ -1,7 +1,9 @@
 /* Reading a table as tasks. A `task` column makes it a list, whose values go to a spool. */
 #include "runtime/synth/task_file.h"
 
+#include "compiler/topology/topology.h"
 #include "runtime/synth/degenerate.h"
+#include "runtime/synth/posing.h"
 #include "runtime/synth/task_units.h"
 #include "support/notes.h"
 
@@ -25,6 +27,8 @@ typedef struct task_reader {
     long double *factors;  /* [PARTS][names] */
     bool *empty;           /* [PARTS][names]: the cell was empty on the first row */
     double *fixed;         /* [givens] that come from no column; NaN for the others */
+    const char *const *givable; /* [givens]: the problem's own come first */
+    int *kept;                  /* [the tasks' givens]: the index of each among those */
     spool *numbers, *degenerate;
     bool renumbered;
     const degeneracy_test *test;
@@ -62,28 +66,51 @@ static const char *const *task_aliases(const char *name) {
     return NULL;
 }
 
-static void settle_given(task_reader *r, int given) {
-    const model_task *task = &r->model->task;
-    table_column *c = &r->columns[task->column_count + given];
+/* Returns whether the table or the caller supplies it. */
+static bool settle_given(task_reader *r, int given) {
+    table_column *c = &r->columns[r->model->task.column_count + given];
     if (c->cell != NO_CELL && !isnan(r->fixed[given])) {
         if (!r->table->lenient)
             table_refuse(r->table, c, "%s is also set by --given", c->name);
         c->cell = NO_CELL;
         c->unit[0] = '\0';
     }
-    if (c->cell == NO_CELL && isnan(r->fixed[given]))
-        r->fixed[given] = task->defaults[given];
-    if (c->cell == NO_CELL && isnan(r->fixed[given]))
-        table_lacks(r->table, c->name,
-                    arena_format(r->table->arena, "Add it, or give --given %s=VALUE", c->name));
+    return c->cell != NO_CELL || !isnan(r->fixed[given]);
 }
 
-static void find_columns(task_reader *r) {
+/* With a joint that the problem does not declare, it is posed anew, and may need none that it does. */
+static void settle_givens(arena *a, task_reader *r) {
+    const model_task *task = &r->model->task;
+    task_file *tasks = r->tasks;
+    for (int i = 0; i < (int)r->names - task->column_count; i++) {
+        const bool supplied = settle_given(r, i);
+        if (!supplied && i >= task->given_count)
+            continue;
+        r->fixed[i] = supplied ? r->fixed[i] : task->defaults[i];
+        r->kept[tasks->given_count] = i;
+        tasks->supplied[tasks->given_count] = supplied;
+        tasks->givens[tasks->given_count++] = arena_format(a, "%s", r->givable[i]);
+    }
+    for (int i = 0; i < task->given_count && tasks->given_count == task->given_count; i++)
+        if (!tasks->supplied[i] && isnan(r->fixed[i]) && !task->spare[i])
+            table_lacks(r->table, task->givens[i],
+                        arena_format(r->table->arena, "Add it, or give --given %s=VALUE", task->givens[i]));
+}
+
+/* A heading that differs only in case from one of the problem's own means that one. */
+static const char *heading_of(const task_reader *r, int given) {
+    const model_task *task = &r->model->task;
+    for (int i = 0; given >= task->given_count && i < task->given_count; i++)
+        if (strcasecmp(task->givens[i], r->givable[given]) == 0)
+            return arena_format(r->table->arena, "joint %s", r->givable[given]);
+    return r->givable[given];
+}
+
+static void find_columns(arena *a, task_reader *r) {
     const model_task *task = &r->model->task;
     input_table *t = r->table;
     for (int i = 0; i < (int)r->names; i++) {
-        const char *name =
-            i < task->column_count ? task->columns[i] : task->givens[i - task->column_count];
+        const char *name = i < task->column_count ? task->columns[i] : heading_of(r, i - task->column_count);
         r->columns[i] = column_make(t->arena, name, NULL, task_aliases(name));
         r->columns[r->names + i] = column_make(t->arena, name, "tol", task_aliases(name));
     }
@@ -94,8 +121,7 @@ static void find_columns(task_reader *r) {
             table_lacks(t, task->columns[i],
                         arena_format(t->arena, "This problem's tasks have the header: %s",
                                      list_of_names(t->arena, task->columns, task->column_count)));
-    for (int i = 0; i < task->given_count; i++)
-        settle_given(r, i);
+    settle_givens(a, r);
     /* A program's table may have other columns about its task, such as "task (notes)". */
     if (t->lenient && is_list(r) &&
         strcasecmp(cells_at(&t->header, task_column(r)->cell), "task") != 0)
@@ -115,7 +141,7 @@ static bool is_unread(const task_reader *r, size_t index) {
     const model_task *task = &r->model->task;
     const int column = (int)(index % r->names);
     if (column >= task->column_count)
-        return !r->traits->read[(task->positions - 1) * task->column_count + column];
+        return column < task->column_count + task->given_count && !r->traits->read[(task->positions - 1) * task->column_count + column];
     return r->positions < task->positions && !task_reads(r->model, r->traits, r->positions, column);
 }
 
@@ -154,12 +180,12 @@ static double read_cell(task_reader *r, size_t index) {
 /* A given stands on the task's first row. Later rows repeat it or leave it empty. */
 static void read_givens(task_reader *r, int part) {
     const model_task *task = &r->model->task;
-    for (int i = 0; i < task->given_count; i++) {
-        const size_t index = part * r->names + task->column_count + i;
+    for (int i = 0; i < r->tasks->given_count; i++) {
+        const size_t index = part * r->names + task->column_count + r->kept[i];
         const table_column *c = &r->columns[index];
         if (r->positions == 0)
             r->givens[part][i] =
-                part == VALUES && c->cell == NO_CELL ? r->fixed[i] : read_cell(r, index);
+                part == VALUES && c->cell == NO_CELL ? r->fixed[r->kept[i]] : read_cell(r, index);
         else if (!r->table->lenient && !table_is_empty(r->table, c) &&
                  read_cell(r, index) != r->givens[part][i])
             table_refuse(r->table, c, "%s must be the same for all positions of a task", c->name);
@@ -204,6 +230,10 @@ static void warn_if_degenerate(task_reader *r) {
     /* What cannot be synthesised at all is refused when it is solved. */
     if (r->positions < 2 || r->positions > r->model->task.positions || !r->model->linkage.place)
         return;
+    /* Where a given is yet to come, the job tells. */
+    for (int i = 0; i < r->model->task.given_count; i++)
+        if (!r->tasks->supplied[i] && isnan(r->fixed[i]))
+            return;
     if (!r->test)
         r->test = degeneracy_test_create(t->arena, r->model, r->positions);
     if (!r->causes)
@@ -251,10 +281,10 @@ static void end_task(task_reader *r) {
                    r->table->name, r->line, label_of(r), r->positions, r->positions == 1 ? "" : "s",
                    tasks->positions);
     tasks->positions = r->positions;
-    tasks->values = (size_t)r->positions * task->column_count + task->given_count;
+    tasks->values = (size_t)r->positions * task->column_count + tasks->given_count;
     for (int part = VALUES; part < PARTS; part++)
-        memcpy(r->rows[part] + tasks->values - task->given_count, r->givens[part],
-               task->given_count * sizeof(double));
+        memcpy(r->rows[part] + tasks->values - tasks->given_count, r->givens[part],
+               tasks->given_count * sizeof(double));
     if (r->flags & LOCKSTEP_TASKS_WARN_DEGENERATE)
         warn_if_degenerate(r);
     if (!is_list(r))
@@ -314,7 +344,9 @@ static task_reader open_reader(arena *a, const model *m, input_table *table, con
                                unsigned flags) {
     arena *scratch = table->arena;
     const model_task *task = &m->task;
-    const size_t names = task->column_count + task->given_count;
+    int count = task->given_count;
+    const char *const *givable = flags & LOCKSTEP_TASKS_ANY_JOINT ? topology_givable(scratch, m, &count) : task->givens;
+    const size_t names = task->column_count + count;
     const bool in_memory = !table->lines;
     task_reader r = {.tasks = NEW(a, task_file, 1),
                      .model = m,
@@ -325,17 +357,18 @@ static task_reader open_reader(arena *a, const model *m, input_table *table, con
                      .columns = NEW(scratch, table_column, PARTS * names + 1),
                      .factors = NEW(scratch, long double, PARTS *names),
                      .empty = NEW(scratch, bool, PARTS *names),
-                     .fixed = NEW(scratch, double, task->given_count),
+                     .fixed = NEW(scratch, double, count),
+.givable = givable, .kept = NEW(scratch, int, count),
                      .numbers = spool_create(a, in_memory),
                      .degenerate = spool_create(a, in_memory),
                      .label.arena = scratch};
-    r.tasks->list = spool_create(a, in_memory);
+    *r.tasks = (task_file){.in_memory = in_memory, .givens = NEW(a, const char *, count), .supplied = NEW(a, bool, count), .list = spool_create(a, in_memory)};
     for (int part = VALUES; part < PARTS; part++) {
         r.rows[part] =
-            NEW(scratch, double, MOST_POSITIONS * task->column_count + task->given_count);
-        r.givens[part] = NEW(scratch, double, task->given_count);
+            NEW(scratch, double, MOST_POSITIONS * task->column_count + count);
+        r.givens[part] = NEW(scratch, double, count);
     }
-    for (int i = 0; i < task->given_count; i++)
+    for (int i = 0; i < count; i++)
         r.fixed[i] = givens ? givens[i] : NAN;
     table->lenient = flags & LOCKSTEP_TASKS_LENIENT;
     return r;
@@ -346,10 +379,10 @@ task_file *task_file_read(arena *a, const model *m, input_table *table, const do
     if (m->task.positions == 0)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "%s has no task statement, so it is not a synthesis problem", m->name);
-    if (flags & ~(unsigned)(LOCKSTEP_TASKS_LENIENT | LOCKSTEP_TASKS_WARN_DEGENERATE))
+    if (flags & ~(unsigned)(LOCKSTEP_TASKS_LENIENT | LOCKSTEP_TASKS_WARN_DEGENERATE | LOCKSTEP_TASKS_ANY_JOINT))
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the flags %#x for reading tasks are unknown", flags);
     task_reader r = open_reader(a, m, table, givens, flags);
-    find_columns(&r);
+    find_columns(a, &r);
     while (table_next(table)) {
         if (is_list(&r))
             read_label(&r);
@@ -361,6 +394,8 @@ task_file *task_file_read(arena *a, const model *m, input_table *table, const do
                       degenerate_count(&r) - MOST_EXPLAINED);
     table_finish(table);
     keep_results(a, &r);
+    if (!(flags & LOCKSTEP_TASKS_ANY_JOINT))
+        posing_lay_out(a, r.tasks, m, NULL, 0);
     return r.tasks;
 }
 

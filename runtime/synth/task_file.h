@@ -12,6 +12,13 @@ typedef struct task_file {
     const double *nominal, *tolerances; /* NULL for a list; the second also without zones */
     char unit[UNIT_BYTES];              /* of length, if the header names one */
 
+    /* Until the tasks are laid out for a problem, they have the givens of the one that they were read
+     * for, and then any others that they supply. */
+    bool is_laid_out, in_memory;
+    int given_count;
+    const char **givens;
+    bool *supplied; /* [given_count]: by a column or by the caller, and not by default */
+
     uint64_t count; /* of a list */
     spool *list;
     const int64_t *numbers; /* [count]: the file's own, or NULL if they are 1, 2, 3... */
