@@ -57,7 +57,11 @@ static void run_task(arena *a, void *context, size_t task) {
         path_end *end = &b->ends[k];
         if (end->status == PATH_REGULAR) {
             memcpy(root, end->value, (size_t)n * sizeof *root);
+            const int room = end->words;
             classify_root(classifier, end, root, s->thorough);
+            /* No path leads to a family's unwanted roots, so no collision shows a jump to one. */
+            if (end->rejected && !s->exhaustive && b->attempt != ATTEMPT_NONE)
+                *end = (path_end){end->path, PATH_FAILED, .words = room, .value = end->value, .error = end->error};
         }
         /* One that was refused here has no room for more digits, and is left to be retried. */
         if (end->status != PATH_FAILED || end->words < MOST_END_WORDS || b->attempt == ATTEMPT_NONE)
@@ -121,6 +125,8 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
     const int n = s->system->unknowns;
     const path_attempt next = path_next_attempt(&s->policy, ATTEMPT_PIVOTING, PATH_FAILED, false);
     const bool postpones = known && s->exhaustive && memchr(known->statuses, PATH_GROWING, count);
+    const family *f = s->target->programs->family;
+    const bool rejects = !s->exhaustive && (f->exclusion_count || f->pole_count || f->squared);
     for (uint64_t done = 0; done < count; done += PATHS_A_BATCH) {
         /* Once it is known that no count will vouch for growing paths, they go straight on. */
         if (s->growing)
@@ -138,8 +144,7 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
                 continue;
             }
             path_end *end = &ends[taken++];
-            *end =
-                path_end_create(scratch, first + k, n, tracked ? MOST_END_WORDS : LEAST_END_WORDS);
+            *end = path_end_create(scratch, first + k, n, tracked || rejects ? MOST_END_WORDS : LEAST_END_WORDS);
             if (known && !tracked) {
                 end->status = status;
                 memcpy(end->value, known->points + k * n, n * sizeof *known->points);

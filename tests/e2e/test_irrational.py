@@ -195,3 +195,16 @@ def test_a_finely_tuned_number_keeps_its_roots(lockstep, name, way):
     unknowns, statements, t, roots = TUNED[name]
     expected = roots(None if isinstance(t, str) else mpf(repr(t)))
     assert_roots(solve(lockstep, unknowns, statements, t, way), unknowns, expected)
+
+
+@pytest.mark.parametrize("unwanted", ["* d; exclude d = 0", "* d / d"])
+def test_a_jump_to_an_unwanted_root_is_noticed(lockstep, unwanted):
+    """A parabola meets a conic four times. log(2) leaves no exact count to tell of a loss."""
+    lockstep.write(
+        "s.poly",
+        "variables x, y; parameters a, b; let d = y - b*x - log(2);"
+        f"equation x^2 + a*x*y + y^2 = b; equation (x^2 - y + a) {unwanted};",
+    )
+    grid = "a=-5.11:5.9:150,b=-5.13:5.1:150"
+    rows = lockstep("solve", "s.poly", "--grid", grid, "--counts", "--strict").rows
+    assert len(rows) == 22500 and {row["roots"] for row in rows} == {"4"}
