@@ -6,7 +6,7 @@
 #include "cli/run/ranks.h"
 
 static const char *output_path, *architecture, *summary_path;
-static bool quick;
+static bool quick, equations;
 
 static const option_group output_options = {
     "Output", (const option[]){{"output", "FILE", "Write here and not to standard output",
@@ -29,9 +29,23 @@ static const option_group check_options = {
         {"quick", NULL,
          "Search for no start roots, and with --arch compile only the main tracking kernel",
          .flag = &quick},
+        {"equations", NULL, "Instead, print the system as a .poly file, with the equations that were derived for it", .flag = &equations},
         {0}}};
 
+static int run_convert(const char *const *arguments) {
+    lockstep_system *system = session_load(arguments[0]);
+    char *text = NULL;
+    lockstep_error error;
+    require(lockstep_system_to_poly(system, &text, &error), &error);
+    output_whole(output_path, text, strlen(text));
+    lockstep_free(text);
+    lockstep_system_free(system);
+    return STATUS_FINISHED;
+}
+
 static int run_check(const char *const *arguments) {
+    if (equations)
+        return run_convert(arguments);
     session s = {.system = session_load(arguments[0])};
     session_solver(&s);
     char *text = NULL;
@@ -39,9 +53,11 @@ static int run_check(const char *const *arguments) {
     require(
         (quick ? lockstep_check_quickly : lockstep_check)(s.solver, architecture, &text, &error),
         &error);
+    const lockstep_status verified = lockstep_system_verify(s.system, &error);
     session_close(&s);
     output_whole(output_path, text, strlen(text));
     lockstep_free(text);
+    require(verified, &error);
     return STATUS_FINISHED;
 }
 
@@ -78,17 +94,6 @@ static int run_start(const char *const *arguments) {
     }
     lockstep_free(text);
     session_close(&s);
-    return STATUS_FINISHED;
-}
-
-static int run_convert(const char *const *arguments) {
-    lockstep_system *system = session_load(arguments[0]);
-    char *text = NULL;
-    lockstep_error error;
-    require(lockstep_system_to_poly(system, &text, &error), &error);
-    output_whole(output_path, text, strlen(text));
-    lockstep_free(text);
-    lockstep_system_free(system);
     return STATUS_FINISHED;
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/api/call.h"
 #include "runtime/device/bundle.h"
 #include "runtime/synth/columns.h"
+#include "runtime/synth/problem.h"
 #include "support/embedded.h"
 #include "support/text.h"
 
@@ -147,6 +148,16 @@ lockstep_status lockstep_system_to_poly(const lockstep_system *system, char **re
         text out = {.arena = call_scratch(&call)};
         model_print(&out, system->model);
         *result = text_export(&out);
+    }
+    return call_end(&call, error);
+}
+
+lockstep_status lockstep_system_verify(const lockstep_system *system, lockstep_error *error) {
+    public_call call = {0};
+    if (CALL_TRY(&call)) {
+        arena *a = call_scratch(&call);
+        if (system->model->linkage.place && !system->model->linkage.bare)
+            linkage_require_match(a, linkage_compile(a, system->model));
     }
     return call_end(&call, error);
 }

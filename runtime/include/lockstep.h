@@ -72,7 +72,11 @@ LOCKSTEP_API lockstep_status lockstep_system_load_start(lockstep_system *system,
 
 LOCKSTEP_API void lockstep_system_free(lockstep_system *system);
 
-/* The system as a .poly file that stands alone. */
+/* Fails, saying why, if the system has a linkage that cannot be synthesised. lockstep_check only
+ * reports that in its text. */
+LOCKSTEP_API lockstep_status lockstep_system_verify(const lockstep_system *system, lockstep_error *error);
+
+/* The system as a .poly file that stands alone, with any equations that were derived for it. */
 LOCKSTEP_API lockstep_status lockstep_system_to_poly(const lockstep_system *system, char **text,
                                                      lockstep_error *error);
 

@@ -138,3 +138,10 @@ consistency linkage_consistency(arena *a, const mechanism *k) {
     arena_free(scratch);
     return result;
 }
+
+void linkage_require_match(arena *a, const mechanism *k) {
+    const char *fault = linkage_consistency(a, k).fault;
+    if (fault)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: the linkage does not match the equations: %s",
+                   k->model->linkage.place, fault);
+}

@@ -54,10 +54,7 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s) {
     const model *m = solver->model;
     synthesis_problem *problem = NEW(a, synthesis_problem, 1);
     problem->mechanism = linkage_compile(a, m);
-    const char *fault = linkage_consistency(solver->call, problem->mechanism).fault;
-    if (fault)
-        arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: error: the linkage does not match the equations: %s",
-                   m->linkage.place, fault);
+    linkage_require_match(solver->call, problem->mechanism);
     problem->layout = solver_layout(solver);
     if (!problem->layout)
         arena_fail(a, LOCKSTEP_BAD_INPUT,

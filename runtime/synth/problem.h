@@ -75,5 +75,6 @@ typedef struct consistency {
 
 /* Whether physical roots of the equations are linkages of the block that do their task. */
 consistency linkage_consistency(arena *a, const mechanism *k);
+void linkage_require_match(arena *a, const mechanism *k);
 
 #endif
