@@ -89,24 +89,31 @@ static void put_given(problem_writer *w, const char *name, bool spare, double fa
 }
 
 /* A given that is no joint's is kept if a place or a measure may need it. */
-static void put_task(problem_writer *w) {
-    const topology *t = w->topology;
-    const model_task *task = &t->model->task;
+static bool is_needed(const problem_writer *w, const char *given) {
     text users = {.arena = w->arena};
     text_print(&users, " %s", w->block->measure_source ? w->block->measure_source : "");
+    for (int i = 0; i < AXES * w->block->joint_count; i++)
+        if (w->topology->dimensions[i / AXES][i % AXES].source == SOURCE_FIXED)
+            text_print(&users, " %s", w->topology->dimensions[i / AXES][i % AXES].value);
+    return holds_word(users.data, given);
+}
+
+/* The file's own givens keep their order, and come first. */
+static void put_task(problem_writer *w) {
+    topology *t = COPY(w->arena, w->topology, 1);
+    const model_task *task = &t->model->task;
     PUT(w, "task %d positions (", t->positions);
     for (int c = 0; c < task->column_count; c++)
         PUT(w, "%s%s", task->columns[c], c + 1 < task->column_count ? ", " : ");\n");
-    for (int i = 0; i < AXES * w->block->joint_count; i++) {
-        const joint_dimension *d = &t->dimensions[i / AXES][i % AXES];
-        if (d->source == SOURCE_GIVEN || d->source == SOURCE_SPARE)
+    int count;
+    const char *const *names = topology_givable(w->arena, t->model, &count);
+    for (int i = 0; i < count; i++) {
+        const joint_dimension *d = topology_find(t, names[i]);
+        if (d && (d->source == SOURCE_GIVEN || d->source == SOURCE_SPARE))
             put_given(w, d->name, d->source == SOURCE_SPARE, d->fallback);
-        if (d->source == SOURCE_FIXED)
-            text_print(&users, " %s", d->value);
+        else if (!d && i < task->given_count && is_needed(w, names[i]))
+            put_given(w, names[i], task->spare[i], task->defaults[i]);
     }
-    for (int i = 0; i < task->given_count; i++)
-        if (holds_word(users.data, task->givens[i]) && !holds_word(w->out.data, task->givens[i]))
-            put_given(w, task->givens[i], task->spare[i], task->defaults[i]);
 }
 
 static int known_axes(const problem_writer *w, int pin) {

@@ -28,7 +28,9 @@ static bool has_real_coefficients(arena *a, job_worker *w, const double complex 
 static bool are_paired(arena *a, const solve_plan *plan, const instance_result *found) {
     const size_t n = (size_t)plan->layout->family->unknowns, count = (size_t)found->count;
     const int *twins = plan->job->twins;
-    root_set *set = root_set_create(a, (int)n, plan->scales);
+    /* Most conjugates match closely, and are found at once. Errors as wide as the worst root's make
+     * every search go through the whole set. */
+    root_set *close = root_set_create(a, (int)n, plan->scales), *set = root_set_create(a, (int)n, plan->scales);
     double *radii = NEW(a, double, count *n), *mirrored = NEW(a, double, n);
     for (size_t k = 0; k < count; k++) {
         const double error = RADIUS_ERRORS * (double)found->errors[found->roots ? k : 0];
@@ -38,6 +40,7 @@ static bool are_paired(arena *a, const solve_plan *plan, const instance_result *
         if (!isfinite(relative_distance(found->values + k * n, found->values + k * n, plan->scales,
                                         (int)n)))
             return true;
+        root_set_add(close, found->values + k * n, NULL);
         root_set_add(set, found->values + k * n, &(root_error){radii + k * n, NULL});
     }
     double complex *image = NEW(a, double complex, n);
@@ -49,7 +52,7 @@ static bool are_paired(arena *a, const solve_plan *plan, const instance_result *
             image[i] = conj(found->values[from]);
             mirrored[i] = radii[from];
         }
-        if (root_set_find(set, image, &(root_error){mirrored, NULL}) < 0)
+        if (root_set_find(close, image, NULL) < 0 && root_set_find(set, image, &(root_error){mirrored, NULL}) < 0)
             return false;
     }
     return true;
