@@ -219,6 +219,7 @@ void session_close(session *s) {
     show_status(NULL);
     lockstep_solver_free(s->solver);
     lockstep_system_free(s->system);
+    lockstep_system_free(s->loaded);
 }
 
 static void refuse_shared_input(const char *path) {
@@ -229,7 +230,7 @@ static void refuse_shared_input(const char *path) {
 void session_begin(session *s, const char *name, const char *output_path) {
     run_begin(output_path);
     refuse_shared_input(name);
-    *s = (session){.system = session_load(name), .system_path = system_path(name)};
+    *s = (session){.system = session_load(name), .system_path = system_path(name), .has_start_file = start_path != NULL};
     s->summary.certifying = certify;
     s->proofs = certify ? &proofs : NULL;
 }
@@ -243,7 +244,7 @@ lockstep_input session_table(const char *path) {
 
 void session_open(session *s, const heading *h) {
     if (run_is_divided()) {
-        fingerprint_system(s->system, s->system_path, start_path != NULL);
+        fingerprint_system(s->loaded ? s->loaded : s->system, s->system_path, s->has_start_file);
         options.divide = batches_divide;
     }
     session_solver(s);

@@ -13,7 +13,9 @@ extern const option_group device_options, /* where to work */
 
 typedef struct session {
     lockstep_system *system;
+    lockstep_system *loaded; /* the one that was named, if `system` was posed from it */
     const char *system_path;
+    bool has_start_file;
     lockstep_solver *solver;
     int threads; /* 0 for every core */
     run_summary summary;

@@ -1,6 +1,7 @@
 /* lockstep synth: linkages for a task. */
 #include "cli/commands/session.h"
 #include "cli/commands/shortlist.h"
+#include "cli/input/assignments.h"
 #include "cli/input/constraints.h"
 #include "cli/output/designs.h"
 #include "cli/output/inputs.h"
@@ -28,7 +29,7 @@ static const option_group task_options = {
                  {"refine", NULL,
                   "Draw the last three quarters of them, up to a million, around the best so far",
                   .flag = &job.refine},
-                 {"given", "NAME=VALUE,...", "The dimensions that the problem leaves to the task",
+                 {"given", "NAME=VALUE,...", "The dimensions that the problem leaves to the task, or the place of any joint, as in O_x=3,O_y=0",
                   .list = &given_list},
                  {"save-tasks", "FILE", "Write the tasks that were solved, as a task list",
                   .output = &save_path, .incidental = true},
@@ -131,6 +132,14 @@ static void explain(void *context, uint64_t task, const char *cause) {
         warning("task %" PRIu64 " is degenerate: %s", tasks_number(run->tasks, task), cause);
 }
 
+static void attach_tasks(synth_command_state *run) {
+    lockstep_error error;
+    require(lockstep_tasks_attach(run->tasks, &job, &error), &error);
+    /* Copying each range keeps a long list out of the resident memory. */
+    job.read = job.list ? read_tasks : NULL;
+    job.list = NULL;
+}
+
 static lockstep_input open_task(const char *path) {
     size_t length;
     if (strcmp(path, "-") != 0 && access(path, F_OK) != 0 && lockstep_shipped_text(path, &length))
@@ -148,19 +157,47 @@ static void choose_tasks(synth_command_state *run, const char *name, const char 
     const lockstep_input input = open_task(path);
     run->tasks = tasks_read(system, &input, given_list);
     input_close(&input);
+}
 
-    const uint64_t asked = job.tasks;
+/* Start roots belong to their equations, so with --start no region makes others be derived. */
+static void pose_system(synth_command_state *run, const char *path) {
+    session *s = &run->session;
+    lockstep_system *posed;
     lockstep_error error;
-    require(lockstep_tasks_attach(run->tasks, &job, &error), &error);
+    require(lockstep_tasks_pose(run->tasks, s->system, s->has_start_file ? NULL : job.constraints,
+                                job.constraint_count, &posed, &error),
+            &error);
+    if (posed && s->has_start_file)
+        refuse("this task needs other equations than those that --start has the roots of");
+    if (posed) {
+        s->loaded = s->system;
+        s->system = posed;
+        char *givens = join_names(posed, LOCKSTEP_GIVENS, NULL);
+        note("The equations are derived for %d positions. Given or drawn: %s.", lockstep_system_positions(posed), givens);
+        release(givens);
+    }
+    const uint64_t asked = job.tasks;
+    attach_tasks(run);
     if (asked && asked != job.tasks)
         refuse("%s is a list of exact tasks, so --tasks cannot draw from it", path);
     if (job.nominal && !job.tolerances && asked > 1 &&
-        job.positions == lockstep_system_positions(system))
+        job.positions == lockstep_system_positions(s->system))
         warning("%s has no zones to draw from. Give them in columns such as %s_tol", path,
-                lockstep_system_name(system, LOCKSTEP_TASK_COLUMNS, 0));
-    /* Copying each range keeps a long list out of the resident memory. */
-    job.read = job.list ? read_tasks : NULL;
-    job.list = NULL;
+                lockstep_system_name(s->system, LOCKSTEP_TASK_COLUMNS, 0));
+}
+
+/* Release 0.1.0 solved a problem's own equations whatever the task, and its runs go on so. The posed
+ * system is kept for whatever was made from it, which has the same joints. */
+static void unpose_system(synth_command_state *run) {
+    session *s = &run->session;
+    lockstep_system *own = s->loaded;
+    lockstep_error error;
+    require(lockstep_tasks_pose(run->tasks, own, NULL, 0, NULL, &error), &error);
+    attach_tasks(run);
+    s->loaded = s->system;
+    run->losses.system = s->system = own;
+    lockstep_solver_free(s->solver);
+    session_solver(s);
 }
 
 /* A run that release 0.1.0 began keeps its columns and its rules, so that all its rows agree. */
@@ -179,6 +216,8 @@ static void open_output(synth_command_state *run) {
         note("An earlier release began this run, so it keeps that one's columns and rules: regions "
              "test joints and not links, and the transmission angle covers the stroke alone.");
         run->style = earlier;
+        if (s->loaded)
+            unpose_system(run);
         constraints_keep_first_release(&job);
     }
     run->style.threads = s->threads;
@@ -212,6 +251,7 @@ static int run_synth(const char *const *arguments) {
     job.ranking = ranking;
     job.distinct = distinct == 0 ? -1 : distinct < 0 ? 0 : distinct;
     constraints_read(&job);
+    pose_system(&run, arguments[1]);
     run.losses = (loss_account){.system = s->system, .job = &job};
     s->summary.losses = &run.losses;
     report_begin(s, &job, run.tasks, arguments);

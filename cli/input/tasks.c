@@ -8,13 +8,13 @@
 
 /* NaN for each that the list leaves out. Release the result. */
 static double *read_givens(const lockstep_system *system, char *list) {
-    const int count = lockstep_system_count(system, LOCKSTEP_GIVENS);
+    const int count = lockstep_system_count(system, LOCKSTEP_GIVABLE);
     double *givens = allocate(count, sizeof *givens);
     for (int i = 0; i < count; i++)
         givens[i] = NAN;
     for (char *item, *text; (item = list_next(&list));) {
-        const int i = assignment_split("given", item, system, LOCKSTEP_GIVENS, &text);
-        const char *name = lockstep_system_name(system, LOCKSTEP_GIVENS, i);
+        const int i = assignment_split("given", item, system, LOCKSTEP_GIVABLE, &text);
+        const char *name = lockstep_system_name(system, LOCKSTEP_GIVABLE, i);
         const lockstep_complex value = assignment_value("given", name, text);
         if (value.im != 0 || !isnan(givens[i]))
             refuse("--given: %s needs one real value", name);
@@ -29,7 +29,7 @@ lockstep_tasks *tasks_read(const lockstep_system *system, const lockstep_input *
     lockstep_tasks *tasks;
     lockstep_error error;
     require(
-        lockstep_tasks_read(&tasks, system, input, givens, LOCKSTEP_TASKS_WARN_DEGENERATE, &error),
+        lockstep_tasks_read(&tasks, system, input, givens, LOCKSTEP_TASKS_WARN_DEGENERATE | LOCKSTEP_TASKS_ANY_JOINT, &error),
         &error);
     release(givens);
     return tasks;

@@ -202,6 +202,15 @@ static void find_tracer(topology *t) {
             SOURCE_NONE;
 }
 
+/* A link's motion is told by its points, and a slider's point is on its block. */
+static void require_point(arena *a, const mechanism *k, int link) {
+    const model_link *body = &k->model->linkage.links[link];
+    for (int i = 0; i < body->joint_count; i++)
+        if (k->ends[body->joints[i]][1] >= 0 && (k->slider_of[body->joints[i]] < 0 || k->ends[body->joints[i]][1] == link))
+            return;
+    REFUSE(a, k->model, "the link with '%s' is only a guide for its sliders; list it after the other link of one of them, which makes it that one's block", k->model->linkage.joints[body->joints[0]].name);
+}
+
 topology *topology_of(arena *a, const model *m) {
     topology *t = NEW(a, topology, 1);
     *t = (topology){m, linkage_topology(a, m), m->task.positions, .tracer = -1};
@@ -210,6 +219,8 @@ topology *topology_of(arena *a, const model *m) {
                "the linkage has mobility %d, and synthesis needs mobility 1 and a closed loop; "
                "look at which joints each link lists",
                t->links->mobility);
+    for (int l = 1; l < m->linkage.link_count; l++)
+        require_point(a, t->links, l);
     read_columns(a, t);
     for (int j = 0; j < m->linkage.joint_count; j++)
         read_joint(a, t, j);

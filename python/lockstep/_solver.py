@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _roots, _synth
-from ._calls import Line, Progress, call, choice, on_collection, set_callback, text_of, warn, whole
+from ._calls import Handle, Line, Progress, call, choice, on_collection, set_callback, text_of, warn, whole
 from ._library import c, offer_nvrtc
 from ._proofs import Certificates, Tally
 
@@ -76,6 +76,7 @@ class Solver:
         o = _options(options, self._line)
         self._first_gpu = None if o.device == c.DEVICE_CPU else [*o.kept, 0][0]
         self._slots: int | None = None
+        self._posed: Solver | None = None  # for the last task that needed other equations
         if o.device != c.DEVICE_CPU:
             offer_nvrtc()
         call(c.solver_create, ctypes.byref(self._handle), system._handle, ctypes.byref(o))
@@ -83,6 +84,14 @@ class Solver:
 
     def _call(self, function: Any, *arguments: Any) -> None:
         self._line(function, self._handle, *arguments)
+
+    def _for_tasks(self, tasks: Handle, job: Any) -> "Solver":
+        system, kept = self.system._posed_for(tasks, job), self._posed
+        if not system:
+            return self
+        if not kept or kept.system.to_poly() != system.to_poly():
+            kept = self._posed = Solver(system, **self._options)
+        return kept
 
     @property
     def slots(self) -> int:

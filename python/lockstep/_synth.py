@@ -72,7 +72,7 @@ class _Run:
     """A job, all that it points to, and what it has delivered."""
 
     def __init__(self, solver: "Solver", tasks: Tasks, settings: Mapping[str, Any]) -> None:
-        self.solver, self.tasks, self.settings = solver, tasks, settings
+        self.tasks, self.settings = tasks, settings
         handle = solver.system._handle
         count = c.design_columns(handle)
         self.columns = [decode(c.design_column(handle, k)) for k in range(count)]
@@ -87,10 +87,11 @@ class _Run:
             machining_tolerance=settings.get("machining_tolerance", 0),
         )
         self.constraints = constrain(self.job, settings, Settings.__annotations__, solver._line)
+        self.solver = solver._for_tasks(tasks, self.job)
         call(c.tasks_attach, tasks, ctypes.byref(self.job))
         if asked not in (0, self.job.tasks):
             raise InputError("this is a list of exact tasks, so `tasks` cannot draw from it")
-        system = solver.system
+        system = self.solver.system
         self.width = self.job.positions * len(system.task_columns) + len(system.givens)
         self.parts: list[tuple[NDArray[Any], ...]] = []
         self.tally, self.evidence = Tally(), Evidence(c.synth_certified)
@@ -244,6 +245,7 @@ def synth(solver: "Solver", task: Any, settings: Mapping[str, Any]) -> Designs:
     for name in settings.keys() - Settings.__annotations__.keys():
         raise TypeError(f"synth has no keyword {name!r}")
     run = _Run(solver, read_tasks(solver.system, task, settings, solver._line), settings)
+    solver = run.solver
     run.keep(c.designs())
     job, summary = c.synthesis.from_buffer_copy(run.job), c.summary()
     set_callback(

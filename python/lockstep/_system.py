@@ -26,6 +26,7 @@ class _Handle(Handle):
     def __init__(self) -> None:
         super().__init__(c.system_free)
         self.name = "<text>"  # what exports call it
+        self.has_start_file = False
 
 
 class Description:
@@ -37,6 +38,7 @@ class Description:
         self.parameters = self._names(c.PARAMETERS)
         self.task_columns = self._names(c.TASK_COLUMNS)
         self.givens = self._names(c.GIVENS)
+        self._givable = self._names(c.GIVABLE)
         self.joints = self._names(c.JOINTS)
         self.drivers = self._names(c.DRIVERS)
         self.positions: int = c.system_positions(handle)
@@ -44,6 +46,14 @@ class Description:
     def _names(self, which: int) -> tuple[str, ...]:
         count = c.system_count(self._handle, which)
         return tuple(decode(c.system_name(self._handle, which, i)) for i in range(count))
+
+    def _posed_for(self, tasks: Handle, job: Any) -> "Description | None":
+        """The system with the equations that these tasks need, if they are not its own."""
+        handle = _Handle()
+        handle.name = self._handle.name
+        constraints = None if self._handle.has_start_file else job.constraints
+        call(c.tasks_pose, tasks, self._handle, constraints, job.constraint_count, handle.place)
+        return Description(handle) if handle._as_parameter_ else None
 
     def to_poly(self) -> str:
         """The system as a .poly file that stands alone."""
@@ -80,6 +90,7 @@ class System(Description):
             call(c.system_load, handle.place, os.fsencode(source))
         if start is not None:
             call(c.system_load_start, handle, os.fsencode(start))
+            handle.has_start_file = True
         super().__init__(handle)
         self._solvers: dict[str, Solver] = {}
         self._lock = threading.Lock()

@@ -93,25 +93,27 @@ def _as_columns(system: "Description", tasks: Tasks) -> dict[str, Any]:
 
 
 def read_tasks(system: "Description", task: Any, settings: Mapping[str, Any], line: Line) -> Tasks:
+    """They have yet to be posed."""
     if not system.positions:
         raise InputError("the system has no task statement, so it is not a synthesis problem")
     given = settings.get("given", {})
-    for name in given.keys() - set(system.givens):
-        raise InputError(f"the problem has no given {name!r}; it has {system.givens}")
+    for name in given.keys() - set(system._givable):
+        raise InputError(f"the problem has no given {name!r}; it has {system._givable}")
+    flags = c.TASKS_LENIENT | c.TASKS_ANY_JOINT
     if isinstance(task, str | os.PathLike):
         tasks, file = Tasks(os.fsdecode(task)), input_of(task, line)
         file.decimal = choice("decimal", settings.get("decimal", "auto"), "DECIMAL_")
         # The reader takes one number for each given. Anything else becomes a column afterwards.
         plain = all(np.ndim(v) == 0 and np.isfinite(_numbers("given", v)) for v in given.values())
         known = given if plain else dict.fromkeys(given, 0)
-        givens = _numbers("given", [known.get(name, np.nan) for name in system.givens])
-        arguments = [ctypes.byref(file), givens.ctypes.data, c.TASKS_LENIENT]
+        givens = _numbers("given", [known.get(name, np.nan) for name in system._givable])
+        arguments = [ctypes.byref(file), givens.ctypes.data, flags if plain else c.TASKS_LENIENT]
         line(c.tasks_read, tasks.place, system._handle, *arguments)
         if plain:
             return tasks
         task = _as_columns(system, tasks)
     columns = [_column(*item) for item in {**_as_table(system, task), **given}.items()]
     tasks, listener = Tasks("<columns>"), line.listener()
-    arguments = [(c.column * len(columns))(*columns), len(columns), None, c.TASKS_LENIENT]
+    arguments = [(c.column * len(columns))(*columns), len(columns), None, flags]
     line(c.tasks_from_columns, tasks.place, system._handle, *arguments, ctypes.byref(listener))
     return tasks

@@ -64,8 +64,17 @@ int lockstep_system_conjugate_of(const lockstep_system *system, int parameter) {
 
 struct lockstep_tasks {
     arena *arena;
-    task_file *file;
+    task_file *read, *file; /* as they were read, and as the system that solves them has them */
+    bool awaits_posing;
 };
+
+static lockstep_tasks *tasks_of(arena *a, const model *m, input_table *table, const double *givens,
+                                unsigned flags) {
+    task_file *read = task_file_read(a, m, table, givens, flags);
+    const bool awaits = flags & LOCKSTEP_TASKS_ANY_JOINT;
+    const lockstep_tasks made = {a, read, awaits ? read : posing_lay_out(a, read, m, NULL, 0), awaits};
+    return COPY(a, &made, 1);
+}
 
 lockstep_status lockstep_tasks_read(lockstep_tasks **tasks, const lockstep_system *system,
                                     const lockstep_input *input, const double *givens,
@@ -76,8 +85,7 @@ lockstep_status lockstep_tasks_read(lockstep_tasks **tasks, const lockstep_syste
         arena *a = call_create(&call);
         const model *m = model_of(a, system);
         input_table *table = table_of_lines(lines_open(call.scratch, input));
-        const lockstep_tasks made = {a, task_file_read(a, m, table, givens, flags)};
-        *tasks = COPY(a, &made, 1);
+        *tasks = tasks_of(a, m, table, givens, flags);
     }
     return call_end(&call, error);
 }
@@ -95,8 +103,36 @@ lockstep_status lockstep_tasks_from_columns(lockstep_tasks **tasks, const lockst
         const model *m = model_of(a, system);
         input_table *table = table_of_arrays(call.scratch, columns ? columns : &none,
                                              columns ? column_count : 0, listener);
-        const lockstep_tasks made = {a, task_file_read(a, m, table, givens, flags)};
-        *tasks = COPY(a, &made, 1);
+        *tasks = tasks_of(a, m, table, givens, flags);
+    }
+    return call_end(&call, error);
+}
+
+/* Its model is NULL if the system suits the tasks as it is. */
+static lockstep_status derive_system(lockstep_system **posed, const lockstep_tasks *tasks,
+                                     const lockstep_system *system,
+                                     const lockstep_constraint *constraints, int count,
+                                     lockstep_error *error) {
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        arena *a = call_create(&call);
+        lockstep_system made = {.arena = a};
+        made.model = posing_derive(a, model_of(a, system), tasks->read, constraints, count);
+        if (made.model)
+            system_describe(&made);
+        *posed = COPY(a, &made, 1);
+    }
+    return call_end(&call, error);
+}
+
+static lockstep_status lay_out(lockstep_tasks *tasks, const lockstep_system *system,
+                               const lockstep_constraint *constraints, int count,
+                               lockstep_error *error) {
+    public_call call = {.plain_locale = true};
+    if (CALL_TRY(&call)) {
+        call_on(&call, tasks->arena);
+        tasks->file = posing_lay_out(tasks->arena, tasks->read, model_of(tasks->arena, system), constraints, count);
+        tasks->awaits_posing = false;
     }
     return call_end(&call, error);
 }
@@ -104,31 +140,17 @@ lockstep_status lockstep_tasks_from_columns(lockstep_tasks **tasks, const lockst
 lockstep_status lockstep_tasks_pose(lockstep_tasks *tasks, const lockstep_system *system,
                                     const lockstep_constraint *constraints, int count,
                                     lockstep_system **posed, lockstep_error *error) {
-    *posed = NULL;
-    public_call call = {.plain_locale = true}, laying = {.plain_locale = true};
-    if (CALL_TRY(&call)) {
-        arena *a = call_create(&call);
-        if (!tasks || tasks->file->is_laid_out)
-            arena_fail(a, LOCKSTEP_BAD_INPUT, "tasks are posed once, after they are read with LOCKSTEP_TASKS_ANY_JOINT");
-        lockstep_system made = {.arena = a};
-        made.model = posing_derive(a, model_of(a, system), tasks->file, constraints, constraints ? count : 0);
-        if (made.model)
-            system_describe(&made);
-        *posed = COPY(a, &made, 1);
+    lockstep_system *made = NULL;
+    count = constraints ? count : 0;
+    lockstep_status status = posed ? derive_system(&made, tasks, system, constraints, count, error) : LOCKSTEP_OK;
+    if (!status)
+        status = lay_out(tasks, made && made->model ? made : system, constraints, count, error);
+    if (made && (status || !made->model)) {
+        lockstep_system_free(made);
+        made = NULL;
     }
-    lockstep_status status = call_end(&call, error);
-    if (status)
-        return status;
-    if (CALL_TRY(&laying)) {
-        call_on(&laying, tasks->arena);
-        posing_lay_out(tasks->arena, tasks->file, (*posed)->model ? (*posed)->model : system->model,
-                       constraints, constraints ? count : 0);
-    }
-    status = call_end(&laying, error);
-    if (status || !(*posed)->model) {
-        lockstep_system_free(*posed);
-        *posed = NULL;
-    }
+    if (posed)
+        *posed = made;
     return status;
 }
 
@@ -142,7 +164,7 @@ lockstep_status lockstep_tasks_attach(lockstep_tasks *tasks, lockstep_synthesis 
     public_call call = {.plain_locale = true};
     if (CALL_TRY(&call)) {
         call_on(&call, tasks->arena);
-        if (!tasks->file->is_laid_out)
+        if (tasks->awaits_posing)
             arena_fail(tasks->arena, LOCKSTEP_BAD_INPUT, "these tasks need lockstep_tasks_pose first");
         task_file_attach(tasks->file, request);
     }

@@ -781,7 +781,8 @@ LOCKSTEP_API void lockstep_tasks_free(lockstep_tasks *tasks);
 /* Fits a system to tasks that were read for it with LOCKSTEP_TASKS_ANY_JOINT. Where they give other
  * joints than its own, or leave freedoms that the constraints' regions should fill, equations are
  * derived from its links and joints. `*posed` is then a new system to solve the tasks with, and to
- * free. Otherwise it is NULL. */
+ * free. Otherwise it is NULL. Without `posed`, the system is kept and further joints are ignored. A
+ * later call replaces an earlier one. */
 LOCKSTEP_API lockstep_status lockstep_tasks_pose(lockstep_tasks *tasks, const lockstep_system *system,
                                                  const lockstep_constraint *constraints, int count,
                                                  lockstep_system **posed, lockstep_error *error);
@@ -845,7 +846,8 @@ LOCKSTEP_API size_t lockstep_count_print(char *to, uint64_t count);
 /* What the exports of one system's designs have in common. docs/report.md describes the files. */
 typedef struct lockstep_exporter lockstep_exporter;
 
-/* The system must have a linkage, and outlive the exporter. `listener` may be NULL. */
+/* The system must have a linkage, and outlive the exporter. `listener` may be NULL. This opens the
+ * GEOS library, and fails without it. */
 LOCKSTEP_API lockstep_status lockstep_exporter_create(lockstep_exporter **exporter,
                                                       const lockstep_system *system,
                                                       const lockstep_listener *listener,
@@ -855,7 +857,9 @@ LOCKSTEP_API void lockstep_exporter_free(lockstep_exporter *exporter);
 /* Sets one of these from text. A `value` of NULL changes nothing.
  *   "problem", "task-file"          what the files call the system and the task
  *   "unit"                          of length, such as "mm"; by default it is unknown
- *   "hole-diameter", "link-width"   of the parts in a DXF; by default they suit each design
+ *   "hole-diameter", "link-width", "thickness"   of the parts; by default they suit each design
+ *   "scale", "ground-length"        a factor, or the distance between the ground's first two pins;
+ *                                   at most one of them, and only for a task of angles
  *   "command"                       what a report shows as the way to make it again */
 LOCKSTEP_API lockstep_status lockstep_exporter_set(lockstep_exporter *exporter, const char *name,
                                                    const char *value, lockstep_error *error);

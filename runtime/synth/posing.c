@@ -254,8 +254,9 @@ static void lay_out_list(arena *a, task_layout *l, task_file *tasks, size_t valu
     tasks->list = list;
 }
 
-void posing_lay_out(arena *a, task_file *tasks, const model *m,
+task_file *posing_lay_out(arena *a, const task_file *read, const model *m,
                     const lockstep_constraint *constraints, int count) {
+    task_file *tasks = COPY(a, read, 1);
     arena *scratch = arena_child(a);
     task_layout l = {m, task_traits_of(scratch, m), find_sources(scratch, tasks, m, constraints, count),
                      tasks->positions, random_stream(0, "spare dimensions")};
@@ -266,6 +267,6 @@ void posing_lay_out(arena *a, task_file *tasks, const model *m,
     if (!same)
         (tasks->nominal ? lay_out_zones : lay_out_list)(a, &l, tasks, values);
     tasks->values = values;
-    tasks->is_laid_out = true;
     arena_free(scratch);
+    return tasks;
 }

@@ -3,7 +3,6 @@
 
 #include "compiler/topology/topology.h"
 #include "runtime/synth/degenerate.h"
-#include "runtime/synth/posing.h"
 #include "runtime/synth/task_units.h"
 #include "support/notes.h"
 
@@ -394,8 +393,6 @@ task_file *task_file_read(arena *a, const model *m, input_table *table, const do
                       degenerate_count(&r) - MOST_EXPLAINED);
     table_finish(table);
     keep_results(a, &r);
-    if (!(flags & LOCKSTEP_TASKS_ANY_JOINT))
-        posing_lay_out(a, r.tasks, m, NULL, 0);
     return r.tasks;
 }
 

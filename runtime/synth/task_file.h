@@ -14,7 +14,7 @@ typedef struct task_file {
 
     /* Until the tasks are laid out for a problem, they have the givens of the one that they were read
      * for, and then any others that they supply. */
-    bool is_laid_out, in_memory;
+    bool in_memory;
     int given_count;
     const char **givens;
     bool *supplied; /* [given_count]: by a column or by the caller, and not by default */
