@@ -25,7 +25,7 @@ static bool is_angular(arena *a, const model *m, const task_traits *t, int colum
     int position = m->task.positions - 1;
     while (position >= 0 && !task_reads(m, t, position, column))
         position--;
-    if (position < 0)
+    if (position < 0 || m->linkage.bare)
         return false;
     random_state random = random_stream(0, "angular columns");
     double *values = NEW(a, double, t->value_count);

@@ -59,6 +59,9 @@ const uint8_t *task_value_traits(arena *a, const model *m, const task_traits *t)
 /* Checks the job's tasks. The result points to host memory of `a`, and has no list. */
 task_source task_source_of(arena *a, solver_core *solver, const lockstep_synthesis *request);
 
+/* The tolerances, but for those of spare dimensions, which are no part of what was asked for. */
+const double *task_zone_widths(arena *a, const model *m, int positions, const task_source *source);
+
 /* The job's tasks, with the default worked out. */
 uint64_t task_count(synthesiser *s, const lockstep_synthesis *request, const task_source *source);
 

@@ -56,7 +56,7 @@ void scoring_open(synthesis_worker *w, chunk *c, uint64_t most_rows) {
     w->scoring = (scoring_arguments){.tasks = w->draw.tasks,
                                      .candidates = run->problem->candidates,
                                      .nominal = w->draw.source.nominal,
-                                     .tolerances = w->draw.source.tolerances,
+                                     .tolerances = DEVICE_COPY(s, task_zone_widths(c->arena, run->solver->model, run->request->positions, &run->source), run->user_values),
                                      .machining_tolerance = tolerance > 0 ? tolerance : 1,
                                      .table = constraint_table_upload(s, *table),
                                      .room = room,

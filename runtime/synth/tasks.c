@@ -52,6 +52,13 @@ task_source task_source_of(arena *a, solver_core *solver, const lockstep_synthes
     return (task_source){nominal, tolerances, NULL, traits, random_bits(&random), {0}};
 }
 
+const double *task_zone_widths(arena *a, const model *m, int positions, const task_source *source) {
+    double *widths = COPY(a, source->tolerances, task_value_count(&m->task, positions));
+    for (int i = 0; i < m->task.given_count; i++)
+        widths[positions * m->task.column_count + i] *= !m->task.spare[i];
+    return widths;
+}
+
 uint64_t task_count(synthesiser *s, const lockstep_synthesis *request, const task_source *source) {
     if (request->tasks > 0 || !request->nominal)
         return request->tasks;

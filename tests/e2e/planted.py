@@ -101,7 +101,7 @@ class Planted:
                 z = origin + unit * self.moved(q, link, self.point)
                 cells |= {"angle": 17 + angle, "x": z.real, "y": z.imag}
             elif role == "travel":
-                (slider,) = filter(str.islower, self.topology.links.split()[link])
+                *_, slider = filter(str.islower, self.topology.links.split()[link])
                 cells[role] = unit * (3 + self.slide(q, slider).real)
             else:
                 cells[role] = angle - 40

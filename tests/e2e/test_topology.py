@@ -44,7 +44,7 @@ SIX_BARS = {
     "watt1-binary": (WATT1, "O", {5: "task"}, POSES, "OCG"),
     "watt1-ternary": (WATT1, "C", {2: "input", 5: "task"}, TIMED, "OCG"),
     "watt2": (WATT2, "O", {1: "input", 5: "output"}, FUNCTION, "OCGU"),
-    "stephenson1": (STEPHENSON1, "O", {1: "input", 4: "task"}, TIMED, "OCB"),
+    "stephenson1": (STEPHENSON1, "O", {1: "input", 5: "task"}, TIMED, "OCB"),
     "stephenson2-ternary": (STEPHENSON2, "O", {1: "input", 5: "output"}, FUNCTION, "OCBU"),
     "stephenson2-binary": (STEPHENSON2, "C", {5: "input", 1: "output"}, FUNCTION, "OCAD"),
     "stephenson3-crank": (STEPHENSON3, "O", {1: "input", 5: "output"}, FUNCTION, "OCGA"),
@@ -71,10 +71,10 @@ def test_more_planted_six_bars_come_back(lockstep, name):
     ("links", "driver", "carries", "columns", "positions", "given"),
     [
         pytest.param("Os OA AB Bs", "O", {2: "task"}, POSES, 4, "", id="slider-crank", marks=pytest.mark.quick),
-        pytest.param("Os OA AB Bs", "s", {3: "travel", 2: "task"}, ("travel", "x", "y"), 4, "O", id="pushed"),
+        pytest.param("Os OA AB Bs", "s", {3: "travel", 2: "task"}, ("travel", "x", "y"), 4, "", id="pushed"),
         pytest.param("OC Cs sA OA", "s", {2: "travel", 3: "output"}, ("travel", "output"), 4, "O", id="cylinder"),
         pytest.param("OC OA As sC", "O", {2: "task"}, PATH, 4, "OC", id="moving-guide"),
-        pytest.param("st sA AB Bt", "s", {2: "task"}, POSES, 4, "", id="trammel"),
+        pytest.param("st sA AB Bt", "s", {2: "task"}, POSES, 3, "", id="trammel"),
         pytest.param("Ot OA As st", "O", {1: "input", 3: "travel"}, ("input", "travel"), 3, "", id="yoke"),
         pytest.param("OGs OA AU GUV VB Bs", "O", {1: "input", 5: "travel"}, ("input", "travel"), 4, "OGU", id="press"),
         pytest.param("OGC OA AB GB BD CD", "O", {1: "input", 5: "output"}, FUNCTION, 3, "OGC", id="triple-joint"),
@@ -132,7 +132,7 @@ def test_a_shipped_problem_needs_no_equations(lockstep, name):
         (FOURBAR, 3, 2, [5, 5, 5, 9]),
         (WATT1, 2, 5, [5, 8, 8, 15]),
         (WATT2, 5, 4, [9, 5, 7, 9]),
-        (STEPHENSON1, 2, 4, [5, 5, 8, 15]),
+        (STEPHENSON1, 2, 5, [5, 5, 8, 15]),
         (STEPHENSON3, 5, 4, [11, 5, 8, 15]),
     ],
 )
@@ -155,7 +155,7 @@ def test_the_printed_equations_are_the_same_problem(lockstep):
     lockstep.write("bare.poly", Topology(FOURBAR, "O", {2: "task"}).text(4, POSES))
     lockstep("check", "--equations", "bare.poly", "-o", "written.poly")
     lockstep.write("task.csv", "angle,x,y\n0,0,0\n10,1.5,0.8\n20,1.6,1.5\n60,2,3\n")
-    bare, written = (lockstep("synth", f"{n}.poly", "task.csv", "--tasks", 200).rows for n in ("bare", "written"))
+    bare, written = (lockstep("synth", f"{n}.poly", "task.csv", "--tasks", 200, "--list", "physical").rows for n in ("bare", "written"))
     assert bare == written and len(bare) > 5
 
 
