@@ -230,7 +230,9 @@ static void refuse_shared_input(const char *path) {
 void session_begin(session *s, const char *name, const char *output_path) {
     run_begin(output_path);
     refuse_shared_input(name);
-    *s = (session){.system = session_load(name), .system_path = system_path(name), .has_start_file = start_path != NULL};
+    *s = (session){.system = session_load(name),
+                   .system_path = system_path(name),
+                   .has_start_file = start_path != NULL};
     s->summary.certifying = certify;
     s->proofs = certify ? &proofs : NULL;
 }

@@ -29,7 +29,9 @@ static const option_group task_options = {
                  {"refine", NULL,
                   "Draw the last three quarters of them, up to a million, around the best so far",
                   .flag = &job.refine},
-                 {"given", "NAME=VALUE,...", "The dimensions that the problem leaves to the task, or the place of any joint, as in O_x=3,O_y=0",
+                 {"given", "NAME=VALUE,...",
+                  "The dimensions that the problem leaves to the task, or the place of any joint, "
+                  "as in O_x=3,O_y=0",
                   .list = &given_list},
                  {"save-tasks", "FILE", "Write the tasks that were solved, as a task list",
                   .output = &save_path, .incidental = true},
@@ -173,7 +175,8 @@ static void pose_system(synth_command_state *run, const char *path) {
         s->loaded = s->system;
         s->system = posed;
         char *givens = join_names(posed, LOCKSTEP_GIVENS, NULL);
-        note("The equations are derived for %d positions. Given or drawn: %s.", lockstep_system_positions(posed), givens);
+        note("The equations are derived for %d positions. Given or drawn: %s.",
+             lockstep_system_positions(posed), givens);
         release(givens);
     }
     const uint64_t asked = job.tasks;
@@ -186,8 +189,8 @@ static void pose_system(synth_command_state *run, const char *path) {
                 lockstep_system_name(s->system, LOCKSTEP_TASK_COLUMNS, 0));
 }
 
-/* Release 0.1.0 solved a problem's own equations whatever the task, and its runs go on so. The posed
- * system is kept for whatever was made from it, which has the same joints. */
+/* Release 0.1.0 solved a problem's own equations whatever the task, and its runs go on so. The
+ * posed system is kept for whatever was made from it, which has the same joints. */
 static void unpose_system(synth_command_state *run) {
     session *s = &run->session;
     lockstep_system *own = s->loaded;

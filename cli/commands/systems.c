@@ -29,7 +29,9 @@ static const option_group check_options = {
         {"quick", NULL,
          "Search for no start roots, and with --arch compile only the main tracking kernel",
          .flag = &quick},
-        {"equations", NULL, "Instead, print the system as a .poly file, with the equations that were derived for it", .flag = &equations},
+        {"equations", NULL,
+         "Instead, print the system as a .poly file, with the equations that were derived for it",
+         .flag = &equations},
         {0}}};
 
 static int run_convert(const char *const *arguments) {

@@ -28,9 +28,9 @@ lockstep_tasks *tasks_read(const lockstep_system *system, const lockstep_input *
     double *givens = read_givens(system, given);
     lockstep_tasks *tasks;
     lockstep_error error;
-    require(
-        lockstep_tasks_read(&tasks, system, input, givens, LOCKSTEP_TASKS_WARN_DEGENERATE | LOCKSTEP_TASKS_ANY_JOINT, &error),
-        &error);
+    require(lockstep_tasks_read(&tasks, system, input, givens,
+                                LOCKSTEP_TASKS_WARN_DEGENERATE | LOCKSTEP_TASKS_ANY_JOINT, &error),
+            &error);
     release(givens);
     return tasks;
 }

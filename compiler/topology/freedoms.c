@@ -335,7 +335,8 @@ static void spare_confined(rank_test *r, topology *t, const int *order, double *
         }
         if (joint < 0)
             return;
-        const int narrow = room[AXES * joint + AXIS_Y] < room[AXES * joint + AXIS_X] ? AXIS_Y : AXIS_X;
+        const int narrow =
+            room[AXES * joint + AXIS_Y] < room[AXES * joint + AXIS_X] ? AXIS_Y : AXIS_X;
         try_spare(r, t, joint, narrow, 1);
         try_spare(r, t, joint, AXIS_X + AXIS_Y - narrow, 1);
         room[AXES * joint + AXIS_X] = INFINITY;

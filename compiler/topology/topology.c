@@ -44,7 +44,8 @@ const char *const *topology_givable(arena *a, const model *m, int *count) {
         int first = 0;
         while (strcmp(names[first], names[*count]) != 0)
             first++;
-        *count += first == *count && joint_slides(&m->linkage, d / AXES) == (d % AXES == AXIS_DIRECTION);
+        *count +=
+            first == *count && joint_slides(&m->linkage, d / AXES) == (d % AXES == AXIS_DIRECTION);
     }
     return names;
 }
@@ -206,9 +207,13 @@ static void find_tracer(topology *t) {
 static void require_point(arena *a, const mechanism *k, int link) {
     const model_link *body = &k->model->linkage.links[link];
     for (int i = 0; i < body->joint_count; i++)
-        if (k->ends[body->joints[i]][1] >= 0 && (k->slider_of[body->joints[i]] < 0 || k->ends[body->joints[i]][1] == link))
+        if (k->ends[body->joints[i]][1] >= 0 &&
+            (k->slider_of[body->joints[i]] < 0 || k->ends[body->joints[i]][1] == link))
             return;
-    REFUSE(a, k->model, "the link with '%s' is only a guide for its sliders; list it after the other link of one of them, which makes it that one's block", k->model->linkage.joints[body->joints[0]].name);
+    REFUSE(a, k->model,
+           "the link with '%s' is only a guide for its sliders; list it after the other link of "
+           "one of them, which makes it that one's block",
+           k->model->linkage.joints[body->joints[0]].name);
 }
 
 topology *topology_of(arena *a, const model *m) {

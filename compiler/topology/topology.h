@@ -71,8 +71,8 @@ typedef struct freedom_count {
 freedom_count topology_count(arena *a, const topology *t);
 
 /* Makes the problem square, by marking dimensions as spare. `room` is NULL, or has for
- * [joints][AXES] the width that constraints allow. Those with the least are taken first, and then the
- * ground's. Fails if freedoms are missing. */
+ * [joints][AXES] the width that constraints allow. Those with the least are taken first, and then
+ * the ground's. Fails if freedoms are missing. */
 void topology_settle(arena *a, topology *t, const double *room);
 
 /* ---- relabellings.c ---- */

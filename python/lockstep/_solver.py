@@ -6,7 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _roots, _synth
-from ._calls import Handle, Line, Progress, call, choice, on_collection, set_callback, text_of, warn, whole
+from ._calls import (
+    Handle,
+    Line,
+    Progress,
+    call,
+    choice,
+    on_collection,
+    set_callback,
+    text_of,
+    warn,
+    whole,
+)
 from ._library import c, offer_nvrtc
 from ._proofs import Certificates, Tally
 

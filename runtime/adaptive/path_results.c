@@ -61,7 +61,8 @@ static void run_task(arena *a, void *context, size_t task) {
             classify_root(classifier, end, root, s->thorough);
             /* No path leads to a family's unwanted roots, so no collision shows a jump to one. */
             if (end->rejected && !s->exhaustive && b->attempt != ATTEMPT_NONE)
-                *end = (path_end){end->path, PATH_FAILED, .words = room, .value = end->value, .error = end->error};
+                *end = (path_end){end->path, PATH_FAILED, .words = room, .value = end->value,
+                                  .error = end->error};
         }
         /* One that was refused here has no room for more digits, and is left to be retried. */
         if (end->status != PATH_FAILED || end->words < MOST_END_WORDS || b->attempt == ATTEMPT_NONE)
@@ -144,7 +145,8 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
                 continue;
             }
             path_end *end = &ends[taken++];
-            *end = path_end_create(scratch, first + k, n, tracked || rejects ? MOST_END_WORDS : LEAST_END_WORDS);
+            *end = path_end_create(scratch, first + k, n,
+                                   tracked || rejects ? MOST_END_WORDS : LEAST_END_WORDS);
             if (known && !tracked) {
                 end->status = status;
                 memcpy(end->value, known->points + k * n, n * sizeof *known->points);

@@ -72,7 +72,8 @@ static lockstep_tasks *tasks_of(arena *a, const model *m, input_table *table, co
                                 unsigned flags) {
     task_file *read = task_file_read(a, m, table, givens, flags);
     const bool awaits = flags & LOCKSTEP_TASKS_ANY_JOINT;
-    const lockstep_tasks made = {a, read, awaits ? read : posing_lay_out(a, read, m, NULL, 0), awaits};
+    const lockstep_tasks made = {a, read, awaits ? read : posing_lay_out(a, read, m, NULL, 0),
+                                 awaits};
     return COPY(a, &made, 1);
 }
 
@@ -131,7 +132,8 @@ static lockstep_status lay_out(lockstep_tasks *tasks, const lockstep_system *sys
     public_call call = {.plain_locale = true};
     if (CALL_TRY(&call)) {
         call_on(&call, tasks->arena);
-        tasks->file = posing_lay_out(tasks->arena, tasks->read, model_of(tasks->arena, system), constraints, count);
+        tasks->file = posing_lay_out(tasks->arena, tasks->read, model_of(tasks->arena, system),
+                                     constraints, count);
         tasks->awaits_posing = false;
     }
     return call_end(&call, error);
@@ -142,7 +144,8 @@ lockstep_status lockstep_tasks_pose(lockstep_tasks *tasks, const lockstep_system
                                     lockstep_system **posed, lockstep_error *error) {
     lockstep_system *made = NULL;
     count = constraints ? count : 0;
-    lockstep_status status = posed ? derive_system(&made, tasks, system, constraints, count, error) : LOCKSTEP_OK;
+    lockstep_status status =
+        posed ? derive_system(&made, tasks, system, constraints, count, error) : LOCKSTEP_OK;
     if (!status)
         status = lay_out(tasks, made && made->model ? made : system, constraints, count, error);
     if (made && (status || !made->model)) {
@@ -165,7 +168,8 @@ lockstep_status lockstep_tasks_attach(lockstep_tasks *tasks, lockstep_synthesis 
     if (CALL_TRY(&call)) {
         call_on(&call, tasks->arena);
         if (tasks->awaits_posing)
-            arena_fail(tasks->arena, LOCKSTEP_BAD_INPUT, "these tasks need lockstep_tasks_pose first");
+            arena_fail(tasks->arena, LOCKSTEP_BAD_INPUT,
+                       "these tasks need lockstep_tasks_pose first");
         task_file_attach(tasks->file, request);
     }
     return call_end(&call, error);

@@ -74,7 +74,8 @@ LOCKSTEP_API void lockstep_system_free(lockstep_system *system);
 
 /* Fails, saying why, if the system has a linkage that cannot be synthesised. lockstep_check only
  * reports that in its text. */
-LOCKSTEP_API lockstep_status lockstep_system_verify(const lockstep_system *system, lockstep_error *error);
+LOCKSTEP_API lockstep_status lockstep_system_verify(const lockstep_system *system,
+                                                    lockstep_error *error);
 
 /* The system as a .poly file that stands alone, with any equations that were derived for it. */
 LOCKSTEP_API lockstep_status lockstep_system_to_poly(const lockstep_system *system, char **text,
@@ -88,7 +89,7 @@ typedef enum lockstep_names {
     LOCKSTEP_JOINTS,
     LOCKSTEP_DRIVERS,
     LOCKSTEP_WARNINGS, /* what the reader passed over, as sentences */
-    LOCKSTEP_GIVABLE /* the givens, then the joints' other dimensions: see lockstep_tasks_pose */
+    LOCKSTEP_GIVABLE   /* the givens, then the joints' other dimensions: see lockstep_tasks_pose */
 } lockstep_names;
 
 LOCKSTEP_API int lockstep_system_count(const lockstep_system *system, lockstep_names list);
@@ -783,7 +784,8 @@ LOCKSTEP_API void lockstep_tasks_free(lockstep_tasks *tasks);
  * derived from its links and joints. `*posed` is then a new system to solve the tasks with, and to
  * free. Otherwise it is NULL. Without `posed`, the system is kept and further joints are ignored. A
  * later call replaces an earlier one. */
-LOCKSTEP_API lockstep_status lockstep_tasks_pose(lockstep_tasks *tasks, const lockstep_system *system,
+LOCKSTEP_API lockstep_status lockstep_tasks_pose(lockstep_tasks *tasks,
+                                                 const lockstep_system *system,
                                                  const lockstep_constraint *constraints, int count,
                                                  lockstep_system **posed, lockstep_error *error);
 

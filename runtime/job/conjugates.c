@@ -30,7 +30,8 @@ static bool are_paired(arena *a, const solve_plan *plan, const instance_result *
     const int *twins = plan->job->twins;
     /* Most conjugates match closely, and are found at once. Errors as wide as the worst root's make
      * every search go through the whole set. */
-    root_set *close = root_set_create(a, (int)n, plan->scales), *set = root_set_create(a, (int)n, plan->scales);
+    root_set *close = root_set_create(a, (int)n, plan->scales),
+             *set = root_set_create(a, (int)n, plan->scales);
     double *radii = NEW(a, double, count *n), *mirrored = NEW(a, double, n);
     for (size_t k = 0; k < count; k++) {
         const double error = RADIUS_ERRORS * (double)found->errors[found->roots ? k : 0];
@@ -52,7 +53,8 @@ static bool are_paired(arena *a, const solve_plan *plan, const instance_result *
             image[i] = conj(found->values[from]);
             mirrored[i] = radii[from];
         }
-        if (root_set_find(close, image, NULL) < 0 && root_set_find(set, image, &(root_error){mirrored, NULL}) < 0)
+        if (root_set_find(close, image, NULL) < 0 &&
+            root_set_find(set, image, &(root_error){mirrored, NULL}) < 0)
             return false;
     }
     return true;

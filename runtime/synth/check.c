@@ -30,7 +30,8 @@ static void print_freedoms(arena *a, text *out, const model *m) {
         return;
     const topology *t = topology_of(a, m);
     const int most = most_positions(a, t, false), given = most_positions(a, t, true);
-    text_print(out, "  positions: %d, and the topology can meet at most %d", m->task.positions, most);
+    text_print(out, "  positions: %d, and the topology can meet at most %d", m->task.positions,
+               most);
     if (given < most)
         text_print(out, ", or %d with these joints given", given);
     text spares = {.arena = a};

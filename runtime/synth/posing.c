@@ -10,8 +10,8 @@
  * joints, which reaches this many of their widths from their middle. */
 static const double SPARE_REACH = 1.5;
 
-/* The task as written has its spare joints at the middles of their zones. Each middle is moved by up
- * to this share of the half-width, so that two joints with one zone do not coincide there. */
+/* The task as written has its spare joints at the middles of their zones. Each middle is moved by
+ * up to this share of the half-width, so that two joints with one zone do not coincide there. */
 static const double MIDDLE_JITTER = 0.02;
 
 typedef struct value_range {
@@ -123,7 +123,8 @@ model *posing_derive(arena *a, const model *m, const task_file *tasks,
     bool confined = false;
     for (int i = 0; i < count; i++)
         confined |= constraints[i].rule == LOCKSTEP_INSIDE && !constraints[i].swept;
-    const bool wanted = m->derived_from ? tasks->positions != m->task.positions || (confined && has_spares(&m->task))
+    const bool wanted = m->derived_from ? tasks->positions != m->task.positions ||
+                                              (confined && has_spares(&m->task))
                                         : fewer && confined;
     if (!m->linkage.place || tasks->positions < 2 || tasks->positions > LINKAGE_MAX_POSITIONS ||
         !(gives_more || wanted) || (!gives_more && !m->derived_from && !topology_is_plain(a, m)))
@@ -161,12 +162,13 @@ static given_source *find_sources(arena *a, const task_file *tasks, const model 
     for (int i = 0; i < m->task.given_count; i++) {
         const char *name = m->task.givens[i];
         const int column = column_of(tasks, name);
-        sources[i] = (given_source){column >= 0 && tasks->supplied[column] ? column : -1, -1,
-                                    {-INFINITY, INFINITY}};
+        sources[i] = (given_source){
+            column >= 0 && tasks->supplied[column] ? column : -1, -1, {-INFINITY, INFINITY}};
         for (int d = 0; k && d < AXES * m->linkage.joint_count; d++)
             if (strcmp(name, topology_dimension_name(a, m, d / AXES, d % AXES)) == 0)
-                sources[i] = (given_source){sources[i].column, d % AXES,
-                                            allowed_range(k, d / AXES, d % AXES, constraints, count)};
+                sources[i] =
+                    (given_source){sources[i].column, d % AXES,
+                                   allowed_range(k, d / AXES, d % AXES, constraints, count)};
         if (sources[i].column < 0 && !m->task.spare[i] && isnan(m->task.defaults[i]))
             arena_fail(a, LOCKSTEP_BAD_INPUT, "the task lacks %s. Add it, or give --given %s=VALUE",
                        name, name);
@@ -189,10 +191,12 @@ static void surroundings(value_range box[AXES], const model *m, const task_trait
     for (int i = 0; i < m->task.given_count; i++)
         if (sources[i].axis == AXIS_X || sources[i].axis == AXIS_Y)
             widen(&box[sources[i].axis], task[positions * columns + i]);
-    width = fmax(width, fmax(box[AXIS_X].most - box[AXIS_X].least, box[AXIS_Y].most - box[AXIS_Y].least));
+    width = fmax(width,
+                 fmax(box[AXIS_X].most - box[AXIS_X].least, box[AXIS_Y].most - box[AXIS_Y].least));
     const double reach = SPARE_REACH * (width > 0 ? width : 1);
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
-        const double middle = box[axis].least <= box[axis].most ? (box[axis].least + box[axis].most) / 2 : 0;
+        const double middle =
+            box[axis].least <= box[axis].most ? (box[axis].least + box[axis].most) / 2 : 0;
         box[axis] = (value_range){middle - reach, middle + reach};
     }
     box[AXIS_DIRECTION] = (value_range){-180, 180};
@@ -212,14 +216,16 @@ static void lay_out_task(task_layout *l, double *task, double *tolerances, const
     const int cells = l->positions * wanted->column_count;
     memcpy(task, from, (size_t)cells * sizeof *task);
     for (int i = 0; i < wanted->given_count; i++)
-        task[cells + i] = l->sources[i].column >= 0 ? from[cells + l->sources[i].column] : wanted->defaults[i];
+        task[cells + i] =
+            l->sources[i].column >= 0 ? from[cells + l->sources[i].column] : wanted->defaults[i];
     value_range box[AXES];
     surroundings(box, l->model, l->traits, l->sources, task, l->positions);
     for (int i = 0; i < wanted->given_count; i++) {
         const given_source *s = &l->sources[i];
         if (s->column >= 0 || !wanted->spare[i])
             continue;
-        const value_range r = isfinite(s->allowed.most) ? s->allowed : box[s->axis < 0 ? AXIS_X : s->axis];
+        const value_range r =
+            isfinite(s->allowed.most) ? s->allowed : box[s->axis < 0 ? AXIS_X : s->axis];
         const double half = (r.most - r.least) / 2, offset = 2 * random_uniform(&l->random) - 1;
         task[cells + i] = r.least + half * (1 + offset * (tolerances ? MIDDLE_JITTER : 1));
         if (tolerances)
@@ -232,7 +238,8 @@ static void lay_out_zones(arena *a, task_layout *l, task_file *tasks, size_t val
     double *nominal = NEW(a, double, values), *tolerances = NEW(a, double, values);
     for (size_t i = 0; tasks->tolerances && i < values; i++)
         if (i < cells || l->sources[i - cells].column >= 0)
-            tolerances[i] = tasks->tolerances[i < cells ? i : cells + (size_t)l->sources[i - cells].column];
+            tolerances[i] =
+                tasks->tolerances[i < cells ? i : cells + (size_t)l->sources[i - cells].column];
     lay_out_task(l, nominal, tolerances, tasks->nominal);
     tasks->nominal = nominal;
     tasks->tolerances = NULL;
@@ -255,15 +262,17 @@ static void lay_out_list(arena *a, task_layout *l, task_file *tasks, size_t valu
 }
 
 task_file *posing_lay_out(arena *a, const task_file *read, const model *m,
-                    const lockstep_constraint *constraints, int count) {
+                          const lockstep_constraint *constraints, int count) {
     task_file *tasks = COPY(a, read, 1);
     arena *scratch = arena_child(a);
-    task_layout l = {m, task_traits_of(scratch, m), find_sources(scratch, tasks, m, constraints, count),
-                     tasks->positions, random_stream(0, "spare dimensions")};
+    task_layout l = {m, task_traits_of(scratch, m),
+                     find_sources(scratch, tasks, m, constraints, count), tasks->positions,
+                     random_stream(0, "spare dimensions")};
     const size_t values = (size_t)task_value_count(&m->task, tasks->positions);
     bool same = values == tasks->values;
     for (int i = 0; same && i < m->task.given_count; i++)
-        same = column_of(tasks, m->task.givens[i]) == i && (tasks->supplied[i] || !m->task.spare[i]);
+        same =
+            column_of(tasks, m->task.givens[i]) == i && (tasks->supplied[i] || !m->task.spare[i]);
     if (!same)
         (tasks->nominal ? lay_out_zones : lay_out_list)(a, &l, tasks, values);
     tasks->values = values;

@@ -8,9 +8,10 @@
 model *posing_derive(arena *a, const model *m, const task_file *tasks,
                      const lockstep_constraint *constraints, int count);
 
-/* A copy of the tasks with their givens as `m` has them. Each spare one that they lack gets a zone, or in a
- * list a value for each task, within the regions that the constraints allow. `a` is the tasks'. */
+/* A copy of the tasks with their givens as `m` has them. Each spare one that they lack gets a zone,
+ * or in a list a value for each task, within the regions that the constraints allow. `a` is the
+ * tasks'. */
 task_file *posing_lay_out(arena *a, const task_file *read, const model *m,
-                    const lockstep_constraint *constraints, int count);
+                          const lockstep_constraint *constraints, int count);
 
 #endif

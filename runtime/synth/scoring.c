@@ -53,16 +53,20 @@ void scoring_open(synthesis_worker *w, chunk *c, uint64_t most_rows) {
     most_rows *= (uint64_t)table->labelling_count;
     const uint32_t room =
         (uint32_t)MIN(MIN(most_rows, LEAST_ROWS + most_rows / ROW_SHARE), MOST_ROWS);
-    w->scoring = (scoring_arguments){.tasks = w->draw.tasks,
-                                     .candidates = run->problem->candidates,
-                                     .nominal = w->draw.source.nominal,
-                                     .tolerances = DEVICE_COPY(s, task_zone_widths(c->arena, run->solver->model, run->request->positions, &run->source), run->user_values),
-                                     .machining_tolerance = tolerance > 0 ? tolerance : 1,
-                                     .table = constraint_table_upload(s, *table),
-                                     .room = room,
-                                     .labels = DEVICE_NEW(s, row_label, room),
-                                     .rows = DEVICE_NEW(s, double, room *row_width(run)),
-                                     .counters = w->filter.counters};
+    w->scoring = (scoring_arguments){
+        .tasks = w->draw.tasks,
+        .candidates = run->problem->candidates,
+        .nominal = w->draw.source.nominal,
+        .tolerances = DEVICE_COPY(
+            s,
+            task_zone_widths(c->arena, run->solver->model, run->request->positions, &run->source),
+            run->user_values),
+        .machining_tolerance = tolerance > 0 ? tolerance : 1,
+        .table = constraint_table_upload(s, *table),
+        .room = room,
+        .labels = DEVICE_NEW(s, row_label, room),
+        .rows = DEVICE_NEW(s, double, room *row_width(run)),
+        .counters = w->filter.counters};
     w->batch = room / (uint32_t)table->labelling_count;
     w->labels = stream_alloc_host(s, room, sizeof(row_label));
     w->values = stream_alloc_host(s, room * row_width(run), sizeof(double));

@@ -21,11 +21,11 @@ typedef struct task_reader {
     input_table *table;
     unsigned flags;
 
-    size_t names;          /* the columns of a position, then the givens */
-    table_column *columns; /* [PARTS][names], then `task` */
-    long double *factors;  /* [PARTS][names] */
-    bool *empty;           /* [PARTS][names]: the cell was empty on the first row */
-    double *fixed;         /* [givens] that come from no column; NaN for the others */
+    size_t names;               /* the columns of a position, then the givens */
+    table_column *columns;      /* [PARTS][names], then `task` */
+    long double *factors;       /* [PARTS][names] */
+    bool *empty;                /* [PARTS][names]: the cell was empty on the first row */
+    double *fixed;              /* [givens] that come from no column; NaN for the others */
     const char *const *givable; /* [givens]: the problem's own come first */
     int *kept;                  /* [the tasks' givens]: the index of each among those */
     spool *numbers, *degenerate;
@@ -77,7 +77,8 @@ static bool settle_given(task_reader *r, int given) {
     return c->cell != NO_CELL || !isnan(r->fixed[given]);
 }
 
-/* With a joint that the problem does not declare, it is posed anew, and may need none that it does. */
+/* With a joint that the problem does not declare, it is posed anew, and may need none that it does.
+ */
 static void settle_givens(arena *a, task_reader *r) {
     const model_task *task = &r->model->task;
     task_file *tasks = r->tasks;
@@ -92,8 +93,9 @@ static void settle_givens(arena *a, task_reader *r) {
     }
     for (int i = 0; i < task->given_count && tasks->given_count == task->given_count; i++)
         if (!tasks->supplied[i] && isnan(r->fixed[i]) && !task->spare[i])
-            table_lacks(r->table, task->givens[i],
-                        arena_format(r->table->arena, "Add it, or give --given %s=VALUE", task->givens[i]));
+            table_lacks(
+                r->table, task->givens[i],
+                arena_format(r->table->arena, "Add it, or give --given %s=VALUE", task->givens[i]));
 }
 
 /* A heading that differs only in case from one of the problem's own means that one. */
@@ -109,7 +111,8 @@ static void find_columns(arena *a, task_reader *r) {
     const model_task *task = &r->model->task;
     input_table *t = r->table;
     for (int i = 0; i < (int)r->names; i++) {
-        const char *name = i < task->column_count ? task->columns[i] : heading_of(r, i - task->column_count);
+        const char *name =
+            i < task->column_count ? task->columns[i] : heading_of(r, i - task->column_count);
         r->columns[i] = column_make(t->arena, name, NULL, task_aliases(name));
         r->columns[r->names + i] = column_make(t->arena, name, "tol", task_aliases(name));
     }
@@ -140,7 +143,8 @@ static bool is_unread(const task_reader *r, size_t index) {
     const model_task *task = &r->model->task;
     const int column = (int)(index % r->names);
     if (column >= task->column_count)
-        return column < task->column_count + task->given_count && !r->traits->read[(task->positions - 1) * task->column_count + column];
+        return column < task->column_count + task->given_count &&
+               !r->traits->read[(task->positions - 1) * task->column_count + column];
     return r->positions < task->positions && !task_reads(r->model, r->traits, r->positions, column);
 }
 
@@ -344,7 +348,8 @@ static task_reader open_reader(arena *a, const model *m, input_table *table, con
     arena *scratch = table->arena;
     const model_task *task = &m->task;
     int count = task->given_count;
-    const char *const *givable = flags & LOCKSTEP_TASKS_ANY_JOINT ? topology_givable(scratch, m, &count) : task->givens;
+    const char *const *givable =
+        flags & LOCKSTEP_TASKS_ANY_JOINT ? topology_givable(scratch, m, &count) : task->givens;
     const size_t names = task->column_count + count;
     const bool in_memory = !table->lines;
     task_reader r = {.tasks = NEW(a, task_file, 1),
@@ -357,14 +362,17 @@ static task_reader open_reader(arena *a, const model *m, input_table *table, con
                      .factors = NEW(scratch, long double, PARTS *names),
                      .empty = NEW(scratch, bool, PARTS *names),
                      .fixed = NEW(scratch, double, count),
-.givable = givable, .kept = NEW(scratch, int, count),
+                     .givable = givable,
+                     .kept = NEW(scratch, int, count),
                      .numbers = spool_create(a, in_memory),
                      .degenerate = spool_create(a, in_memory),
                      .label.arena = scratch};
-    *r.tasks = (task_file){.in_memory = in_memory, .givens = NEW(a, const char *, count), .supplied = NEW(a, bool, count), .list = spool_create(a, in_memory)};
+    *r.tasks = (task_file){.in_memory = in_memory,
+                           .givens = NEW(a, const char *, count),
+                           .supplied = NEW(a, bool, count),
+                           .list = spool_create(a, in_memory)};
     for (int part = VALUES; part < PARTS; part++) {
-        r.rows[part] =
-            NEW(scratch, double, MOST_POSITIONS * task->column_count + count);
+        r.rows[part] = NEW(scratch, double, MOST_POSITIONS * task->column_count + count);
         r.givens[part] = NEW(scratch, double, count);
     }
     for (int i = 0; i < count; i++)
@@ -378,7 +386,8 @@ task_file *task_file_read(arena *a, const model *m, input_table *table, const do
     if (m->task.positions == 0)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "%s has no task statement, so it is not a synthesis problem", m->name);
-    if (flags & ~(unsigned)(LOCKSTEP_TASKS_LENIENT | LOCKSTEP_TASKS_WARN_DEGENERATE | LOCKSTEP_TASKS_ANY_JOINT))
+    if (flags & ~(unsigned)(LOCKSTEP_TASKS_LENIENT | LOCKSTEP_TASKS_WARN_DEGENERATE |
+                            LOCKSTEP_TASKS_ANY_JOINT))
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the flags %#x for reading tasks are unknown", flags);
     task_reader r = open_reader(a, m, table, givens, flags);
     find_columns(a, &r);

@@ -12,8 +12,8 @@ typedef struct task_file {
     const double *nominal, *tolerances; /* NULL for a list; the second also without zones */
     char unit[UNIT_BYTES];              /* of length, if the header names one */
 
-    /* Until the tasks are laid out for a problem, they have the givens of the one that they were read
-     * for, and then any others that they supply. */
+    /* Until the tasks are laid out for a problem, they have the givens of the one that they were
+     * read for, and then any others that they supply. */
     bool in_memory;
     int given_count;
     const char **givens;

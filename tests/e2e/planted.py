@@ -68,7 +68,9 @@ class Planted:
         return np.array(gaps)
 
     def jacobian(self, q):
-        return np.array([self.gaps(q + h) - self.gaps(q - h) for h in 1e-6 * np.eye(len(q))]).T / 2e-6
+        return (
+            np.array([self.gaps(q + h) - self.gaps(q - h) for h in 1e-6 * np.eye(len(q))]).T / 2e-6
+        )
 
     def drive(self, q):
         joint = self.topology.driver

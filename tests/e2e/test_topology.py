@@ -27,7 +27,9 @@ def assert_comes_back(lockstep, device, topology, columns, positions, given, see
     lockstep.write("linkage.poly", topology.text(positions, columns, places(given)))
     derived = lockstep("check", "--equations", "linkage.poly").stdout
     dimensions, rows, unit = planted_task(topology, positions, seed)
-    givens = {name: dimensions[name] for name in re.findall(r"^(?:given|spare) (\w+)", derived, re.M)}
+    givens = {
+        name: dimensions[name] for name in re.findall(r"^(?:given|spare) (\w+)", derived, re.M)
+    }
     lockstep.write("task.csv", task_table(rows, columns, givens))
     command = ("synth", "linkage.poly", "task.csv", "--list", "physical", "--device", device)
 
@@ -64,21 +66,68 @@ def test_a_planted_six_bar_comes_back(lockstep, device, name):
 def test_more_planted_six_bars_come_back(lockstep, name):
     links, driver, carries, columns, given = SIX_BARS[name]
     for seed in range(1, 4):
-        assert_comes_back(lockstep, "cpu", Topology(links, driver, carries), columns, 5, given[:-1], seed)
+        assert_comes_back(
+            lockstep, "cpu", Topology(links, driver, carries), columns, 5, given[:-1], seed
+        )
 
 
 @pytest.mark.parametrize(
     ("links", "driver", "carries", "columns", "positions", "given"),
     [
-        pytest.param("Os OA AB Bs", "O", {2: "task"}, POSES, 4, "", id="slider-crank", marks=pytest.mark.quick),
-        pytest.param("Os OA AB Bs", "s", {3: "travel", 2: "task"}, ("travel", "x", "y"), 4, "", id="pushed"),
-        pytest.param("OC Cs sA OA", "s", {2: "travel", 3: "output"}, ("travel", "output"), 4, "O", id="cylinder"),
+        pytest.param(
+            "Os OA AB Bs",
+            "O",
+            {2: "task"},
+            POSES,
+            4,
+            "",
+            id="slider-crank",
+            marks=pytest.mark.quick,
+        ),
+        pytest.param(
+            "Os OA AB Bs", "s", {3: "travel", 2: "task"}, ("travel", "x", "y"), 4, "", id="pushed"
+        ),
+        pytest.param(
+            "OC Cs sA OA",
+            "s",
+            {2: "travel", 3: "output"},
+            ("travel", "output"),
+            4,
+            "O",
+            id="cylinder",
+        ),
         pytest.param("OC OA As sC", "O", {2: "task"}, PATH, 4, "OC", id="moving-guide"),
         pytest.param("st sA AB Bt", "s", {2: "task"}, POSES, 3, "", id="trammel"),
-        pytest.param("Ot OA As st", "O", {1: "input", 3: "travel"}, ("input", "travel"), 3, "", id="yoke"),
-        pytest.param("OGs OA AU GUV VB Bs", "O", {1: "input", 5: "travel"}, ("input", "travel"), 4, "OGU", id="press"),
-        pytest.param("OGC OA AB GB BD CD", "O", {1: "input", 5: "output"}, FUNCTION, 3, "OGC", id="triple-joint"),
-        pytest.param("OGC OA AUV GU VBE CBD DF EF", "O", {1: "input", 7: "task"}, TIMED, 3, "OGCA", id="eight-bar"),
+        pytest.param(
+            "Ot OA As st", "O", {1: "input", 3: "travel"}, ("input", "travel"), 3, "", id="yoke"
+        ),
+        pytest.param(
+            "OGs OA AU GUV VB Bs",
+            "O",
+            {1: "input", 5: "travel"},
+            ("input", "travel"),
+            4,
+            "OGU",
+            id="press",
+        ),
+        pytest.param(
+            "OGC OA AB GB BD CD",
+            "O",
+            {1: "input", 5: "output"},
+            FUNCTION,
+            3,
+            "OGC",
+            id="triple-joint",
+        ),
+        pytest.param(
+            "OGC OA AUV GU VBE CBD DF EF",
+            "O",
+            {1: "input", 7: "task"},
+            TIMED,
+            3,
+            "OGCA",
+            id="eight-bar",
+        ),
     ],
 )
 def test_other_topologies_come_back(lockstep, links, driver, carries, columns, positions, given):
@@ -115,12 +164,19 @@ def test_a_shipped_problem_needs_no_equations(lockstep, name):
     joints, task = known_task(PLANAR[name], 0)
     lockstep.write("task.csv", task)
     written, derived = (
-        linkages_in(lockstep("synth", system, "task.csv", "--list", "physical", "--strict", timeout=1800).rows, joints)
+        linkages_in(
+            lockstep(
+                "synth", system, "task.csv", "--list", "physical", "--strict", timeout=1800
+            ).rows,
+            joints,
+        )
         for system in (name, "bare.poly")
     )
     assert len(derived) == len(written) > 0
     for defect, pins in written:
-        assert defect in [d for d, others in derived if np.allclose(others, pins, rtol=1e-6, atol=1e-7)]
+        assert defect in [
+            d for d, others in derived if np.allclose(others, pins, rtol=1e-6, atol=1e-7)
+        ]
 
 
 # ---- Counting ----
@@ -138,7 +194,12 @@ def test_a_shipped_problem_needs_no_equations(lockstep, name):
 )
 def test_the_most_positions(lockstep, links, output, body, most):
     """The known counts for functions, poses, timed paths and paths."""
-    roles = [{1: "input", output: "output"}, {body: "task"}, {1: "input", body: "task"}, {body: "task"}]
+    roles = [
+        {1: "input", output: "output"},
+        {body: "task"},
+        {1: "input", body: "task"},
+        {body: "task"},
+    ]
     for carries, columns, count in zip(roles, (FUNCTION, POSES, TIMED, PATH), most, strict=True):
         text = Topology(links, "O", carries).text(count + 1, columns)
         assert f"at most {count} positions" in lockstep("check", "-", input=text, status=2).stderr
@@ -155,7 +216,10 @@ def test_the_printed_equations_are_the_same_problem(lockstep):
     lockstep.write("bare.poly", Topology(FOURBAR, "O", {2: "task"}).text(4, POSES))
     lockstep("check", "--equations", "bare.poly", "-o", "written.poly")
     lockstep.write("task.csv", "angle,x,y\n0,0,0\n10,1.5,0.8\n20,1.6,1.5\n60,2,3\n")
-    bare, written = (lockstep("synth", f"{n}.poly", "task.csv", "--tasks", 200, "--list", "physical").rows for n in ("bare", "written"))
+    bare, written = (
+        lockstep("synth", f"{n}.poly", "task.csv", "--tasks", 200, "--list", "physical").rows
+        for n in ("bare", "written")
+    )
     assert bare == written and len(bare) > 5
 
 
@@ -165,8 +229,14 @@ def test_the_printed_equations_are_the_same_problem(lockstep):
         ("ground O, C; link O, A; link A, B carries task; link B, D; link C, D;", "mobility 2"),
         ("ground O, C; link O, A; link A, B; link C, B;", "no link carries the column 'angle'"),
         ("ground O, C; link O, A carries task; link A, B; link C, B;", "at most 2 positions"),
-        ("ground O, C; link O, A; link A, B carries task; link C, B; move A at 2 to 0;", "'move' goes"),
-        ("slider s; slider t; ground O, C; link s, t; link O, s carries task; link C, t;", "only a guide"),
+        (
+            "ground O, C; link O, A; link A, B carries task; link C, B; move A at 2 to 0;",
+            "'move' goes",
+        ),
+        (
+            "slider s; slider t; ground O, C; link s, t; link O, s carries task; link C, t;",
+            "only a guide",
+        ),
     ],
 )
 def test_a_faulty_topology_is_explained(lockstep, block, cause):
@@ -224,7 +294,9 @@ def test_spare_freedoms_are_drawn_from_the_regions(lockstep, device):
     lockstep.write("task.csv", THREE_POSES)
     regions = ("--joint-in", "A:circle -30,0,0.01", "--joint-in", "C:box -66,95,-65,97")
     options = ("--tasks", 200, "--list", "physical", "--device", device)
-    result = lockstep("synth", "fourbar", "task.csv", *regions, *options, "--save-tasks", "saved.csv")
+    result = lockstep(
+        "synth", "fourbar", "task.csv", *regions, *options, "--save-tasks", "saved.csv"
+    )
     assert len({row["task"] for row in result.rows}) > 130  # a circle fills 79% of its box
     assert {row["error"] for row in result.rows} == {"0"}
     again = lockstep("synth", "fourbar", "saved.csv", *regions, *options[2:])
@@ -233,8 +305,14 @@ def test_spare_freedoms_are_drawn_from_the_regions(lockstep, device):
 
 def test_given_joints_take_the_place_of_a_problems_own(lockstep):
     joints, task = known_task(PLANAR["watt2-function5"], 1)
-    rows = [dict(zip(FUNCTION, map(float, line.split(",")), strict=False)) for line in task.split()[1:]]
-    given = {f"{n}_{a}": getattr(joints[n], part) for n in "GAV" for a, part in (("x", "real"), ("y", "imag"))}
+    rows = [
+        dict(zip(FUNCTION, map(float, line.split(",")), strict=False)) for line in task.split()[1:]
+    ]
+    given = {
+        f"{n}_{a}": getattr(joints[n], part)
+        for n in "GAV"
+        for a, part in (("x", "real"), ("y", "imag"))
+    }
     lockstep.write("task.csv", task_table(rows, FUNCTION, given))
     found = lockstep("synth", "watt2-function5", "task.csv", "--list", "physical").rows
     assert any(all(abs(joint(row, n) - z) < 1e-7 for n, z in joints.items()) for row in found)
