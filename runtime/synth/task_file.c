@@ -3,6 +3,7 @@
 
 #include "compiler/topology/topology.h"
 #include "runtime/synth/degenerate.h"
+#include "runtime/synth/slider_dyads.h"
 #include "runtime/synth/task_units.h"
 #include "support/notes.h"
 
@@ -31,6 +32,8 @@ typedef struct task_reader {
     spool *numbers, *degenerate;
     bool renumbered;
     const degeneracy_test *test;
+    const mechanism *fourbar; /* if the tasks are five poses of its coupler */
+    int sliders;              /* that have been told of */
     arena *causes; /* freed after each, since a list may have millions */
 
     /* The task in hand. */
@@ -253,6 +256,19 @@ static void warn_if_degenerate(task_reader *r) {
     r->causes = NULL;
 }
 
+/* No row of designs can hold such a dyad, and it may be the best of all. */
+static void tell_of_slider(task_reader *r) {
+    const input_table *t = r->table;
+    arena *scratch = arena_child(t->arena);
+    bool exact;
+    const char *slider = slider_dyad_text(scratch, r->fourbar, r->rows[VALUES], &exact);
+    r->sliders += slider != NULL;
+    if (slider)
+        listener_tell(&t->listener, exact, "%s:%" PRIu64 ": %s%s has %s", t->name, r->line,
+                      is_list(r) ? "task " : "the task as written", is_list(r) ? label_of(r) : "", slider);
+    arena_free(scratch);
+}
+
 /* Whole numbers in the `task` column are kept, so that results can be joined to the list. */
 static void number_task(task_reader *r) {
     const input_table *t = r->table;
@@ -288,8 +304,13 @@ static void end_task(task_reader *r) {
     for (int part = VALUES; part < PARTS; part++)
         memcpy(r->rows[part] + tasks->values - tasks->given_count, r->givens[part],
                tasks->given_count * sizeof(double));
+    const size_t degenerate = degenerate_count(r);
     if (r->flags & LOCKSTEP_TASKS_WARN_DEGENERATE)
         warn_if_degenerate(r);
+    if (!tasks->count)
+        r->fourbar = slider_dyads_linkage(r->table->arena, r->model, r->positions);
+    if (r->fourbar && degenerate_count(r) == degenerate && r->sliders < MOST_EXPLAINED)
+        tell_of_slider(r);
     if (!is_list(r))
         return;
     number_task(r);

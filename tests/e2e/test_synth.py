@@ -4,6 +4,7 @@ import cmath
 import csv
 import math
 import random
+import re
 from collections import defaultdict
 
 import burmester
@@ -279,3 +280,37 @@ def test_degenerate_tasks_are_explained_and_spoil_no_others(lockstep, device):
             found[k + 1], [] if k in (1, 4, 6, 9) else burmester.designs(task), task
         )
     lockstep(*command, "--strict", status=3)
+
+
+def slider_crank_poses(r, inverted):
+    """The poses of a slider-crank's rod, or of its ground as the rod sees it; and its joints."""
+    pivot, crank, rod = complex(r.uniform(-50, 50), r.uniform(-50, 50)), 30, r.uniform(60, 120)
+    direction, offset = cmath.exp(1j * r.uniform(0, math.tau)), r.uniform(-15, 15)
+    frames = []
+    for angle in (0.3, 1.1, 2.3, 3.2, 4.4):
+        tip = cmath.rect(crank, angle)
+        pin = complex(tip.real + math.sqrt(rod**2 - (offset - tip.imag) ** 2), offset)
+        frames.append((pivot + direction * tip, pivot + direction * pin))
+    (tip, pin), point = frames[0], complex(r.uniform(-50, 50), r.uniform(-50, 50))
+    poses = []
+    for a, b in frames:
+        turn = (b - a) / (pin - tip)
+        z = tip + (point - a) / turn if inverted else a + turn * (point - tip)
+        poses.append((math.degrees(cmath.phase(turn)) * (-1 if inverted else 1), z.real, z.imag))
+    return poses, pin, direction, (tip, pivot) if inverted else (pivot, tip)
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+def test_a_dyad_at_infinity_is_reported_as_a_slider(lockstep, inverted):
+    r = random.Random(inverted)
+    for _ in range(4):
+        poses, pin, direction, crank = slider_crank_poses(r, inverted)
+        lockstep.write("tasks.csv", task_list([TEXTBOOK, poses]))
+        told = lockstep("synth", "fourbar", "tasks.csv", "--quiet").stderr
+        assert told.count("which is a slider") == 1 and "task 2 has a dyad at infinity" in told
+        assert ("inverted" in told) == inverted
+        first, *ends = (complex(*map(float, z)) for z in re.findall(r"\((\S+), (\S+)\)", told))
+        degrees = float(re.search(r"(\S+) degrees", told)[1])
+        assert first == pytest.approx(pin, abs=1e-4)
+        assert (direction / cmath.rect(1, math.radians(degrees))).imag == pytest.approx(0, abs=1e-6)
+        assert pytest.approx(crank, abs=1e-4) in list(zip(ends[::2], ends[1::2], strict=True))
