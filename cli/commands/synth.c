@@ -15,7 +15,7 @@
 enum { MOST_EXPLAINED = 10 };
 
 static lockstep_synthesis job;
-static const char *output_path, *save_path;
+static const char *output_path, *save_path, *least, *most;
 static char *given_list;
 static int listing, ranking, format = -1;
 static double distinct = -1;
@@ -48,6 +48,8 @@ static const option_group design_options = {
          "What makes a design better: the most transmission (the default) or clearance, or the "
          "least of another",
          .choice = &ranking},
+        {"least", "MEASURE", "Rank instead by the least of a measure of the linkage block", .text = &least},
+        {"most", "MEASURE", "Or by the most", .text = &most},
         {"distinct", "D",
          "How far apart the best must be, in sizes of the task (default 0.1); 0 keeps near-copies",
          .number = &distinct, .most = 2},
@@ -244,6 +246,18 @@ static int finish(synth_command_state *run) {
     return exported ? status : STATUS_FAILED;
 }
 
+static lockstep_ranking choose_ranking(const lockstep_system *system) {
+    if ((!least && !most) || !lockstep_design_columns(system))
+        return ranking;
+    if (ranking || (least && most))
+        refuse("give only one of --rank, --least and --most");
+    const char *name = least ? least : most;
+    for (int c = lockstep_design_columns(system) - 1; strcmp(lockstep_design_column(system, c), "clearance") != 0; c--)
+        if (strcmp(lockstep_design_column(system, c), name) == 0)
+            return (least ? LOCKSTEP_RANK_LEAST : LOCKSTEP_RANK_MOST) + c;
+    refuse("the linkage block has no 'measure %s'; --rank takes the other columns", name);
+}
+
 static int run_synth(const char *const *arguments) {
     synth_command_state run = {0};
     session *s = &run.session;
@@ -251,7 +265,7 @@ static int run_synth(const char *const *arguments) {
     s->summary.synthesis = true;
     choose_tasks(&run, arguments[0], arguments[1]);
     job.listing = listing;
-    job.ranking = ranking;
+    job.ranking = choose_ranking(s->system);
     job.distinct = distinct == 0 ? -1 : distinct < 0 ? 0 : distinct;
     constraints_read(&job);
     pose_system(&run, arguments[1]);

@@ -45,10 +45,29 @@ static int run_convert(const char *const *arguments) {
     return STATUS_FINISHED;
 }
 
+/* One linkage, whose joints are all placed, has no equations to report on. */
+static int check_linkage(lockstep_system *system, const char *name) {
+    char *poly, *text;
+    lockstep_analysis *analysis;
+    lockstep_error error;
+    require(lockstep_system_to_poly(system, &poly, &error), &error);
+    const lockstep_analysis_job job = {.linkage = {.path = name, .bytes = poly, .length = strlen(poly)}};
+    require(lockstep_analyze(&analysis, &job, NULL, &error), &error);
+    require(lockstep_analysis_text(analysis, LOCKSTEP_TEXT_DESCRIPTION, &text, &error), &error);
+    output_whole(output_path, text, strlen(text));
+    lockstep_free(text);
+    lockstep_analysis_free(analysis);
+    lockstep_free(poly);
+    lockstep_system_free(system);
+    return STATUS_FINISHED;
+}
+
 static int run_check(const char *const *arguments) {
     if (equations)
         return run_convert(arguments);
     session s = {.system = session_load(arguments[0])};
+    if (!lockstep_system_count(s.system, LOCKSTEP_UNKNOWNS))
+        return check_linkage(s.system, arguments[0]);
     session_solver(&s);
     char *text = NULL;
     lockstep_error error;

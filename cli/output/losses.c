@@ -41,18 +41,8 @@ static json_t *constraint_labels(const loss_account *account) {
         json_t *label = describes ? json_null() : json_string(c->label);
         json_array_append_new(labels, label ? label : json_sprintf("constraint %d", i + 1));
     }
-    /* The losses of a job with no constraints of its own have a line for each requirement. */
-    static const char lead[] = " rows against ";
-    char *text;
-    lockstep_error error;
-    require(lockstep_synth_explain(account->system, &(lockstep_synthesis){0},
-                                   &(lockstep_counts){.losses.kept = 1}, NULL, 0, &text, &error),
-            &error);
-    for (const char *at = text; (at = strstr(at, lead)); at += strcspn(at, "\n")) {
-        at += strlen(lead);
-        json_array_append_new(labels, json_stringn(at, strcspn(at, "\n")));
-    }
-    lockstep_free(text);
+    for (int i = 0; i < lockstep_system_count(account->system, LOCKSTEP_REQUIREMENTS); i++)
+        json_array_append_new(labels, json_string(lockstep_system_name(account->system, LOCKSTEP_REQUIREMENTS, i)));
     return labels;
 }
 

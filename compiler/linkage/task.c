@@ -6,13 +6,13 @@
 
 #include <string.h>
 
-static void mark_read(arena *a, bool *read, const graph *g, const node *roots, int count) {
+static void mark_read(arena *a, task_traits *t, const graph *g, const node *roots, int count) {
     int reached;
     const node *list = graph_reach(a, g, roots, count, &reached);
     for (int i = 0; i < reached; i++) {
         const vertex *v = &g->nodes[list[i]];
-        if (v->op == OP_INPUT && v->bank == BANK_REAL)
-            read[v->index] = true;
+        if (v->op == OP_INPUT && v->bank == BANK_REAL && v->index < t->value_count)
+            t->read[v->index] = true;
     }
 }
 
@@ -85,15 +85,17 @@ const task_traits *task_traits_of(arena *a, const model *m) {
         derivations[i] = m->parameters[i].derivation;
     t->derive = program_build(a, m->graph, derivations, m->parameter_count);
     t->rounding = rounding_program(a, m, derivations);
-    mark_read(scratch, t->read, m->graph, derivations, m->parameter_count);
+    mark_read(scratch, t, m->graph, derivations, m->parameter_count);
     const model_linkage *k = &m->linkage;
     if (k->place)
-        mark_read(scratch, t->read, m->graph, (node[]){k->origin, k->unit}, 2);
+        mark_read(scratch, t, m->graph, (node[]){k->origin, k->unit}, 2);
     for (int j = 0; j < k->joint_count; j++) {
-        mark_read(scratch, t->read, m->graph, k->joints[j].places, m->task.positions);
-        mark_read(scratch, t->read, m->graph, &k->joints[j].direction, 1);
+        mark_read(scratch, t, m->graph, k->joints[j].places, m->task.positions);
+        mark_read(scratch, t, m->graph, &k->joints[j].direction, 1);
     }
-    mark_read(scratch, t->read, m->graph, m->conditions, m->condition_count);
+    for (int i = 0; i < k->measure_count + k->requirement_count; i++)
+        mark_read(scratch, t, m->graph, i < k->measure_count ? &k->measures[i].value : &k->requirements[i - k->measure_count].value, 1);
+    mark_read(scratch, t, m->graph, m->conditions, m->condition_count);
     for (int c = 0; c < m->task.column_count; c++)
         t->angular[c] = is_angular(scratch, m, t, c);
     arena_free(scratch);

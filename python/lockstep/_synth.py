@@ -45,6 +45,8 @@ class Settings(TypedDict, total=False):
     list: Literal["best", "effective", "physical"]
     top: int
     rank: Literal["transmission", "error", "footprint", "link-ratio", "sensitivity", "clearance"]
+    least: str
+    most: str
     distinct: float
     refine: bool
     certify: bool
@@ -68,6 +70,18 @@ class Settings(TypedDict, total=False):
     constraints: str | os.PathLike[str]
 
 
+def _ranking(settings: Mapping[str, Any], columns: list[str]) -> int:
+    keys = [key for key in ("rank", "least", "most") if key in settings]
+    if len(keys) > 1:
+        raise InputError("give only one of `rank`, `least` and `most`")
+    if keys in ([], ["rank"]):
+        return choice("rank", settings.get("rank", "transmission").replace("_", "-"), "RANK_")
+    name = settings[keys[0]]
+    if name not in columns[columns.index("clearance") + 1 :]:
+        raise InputError(f"the linkage block has no measure {name!r}")
+    return choice("rank", keys[0], "RANK_") + columns.index(name)
+
+
 class _Run:
     """A job, all that it points to, and what it has delivered."""
 
@@ -81,7 +95,7 @@ class _Run:
             tasks=asked,
             listing=choice("list", settings.get("list", "best"), "LIST_"),
             top=whole("top", settings.get("top", 20), least=1),
-            ranking=choice("rank", settings.get("rank", "transmission").replace("_", "-"), "RANK_"),
+            ranking=_ranking(settings, self.columns),
             distinct=(settings["distinct"] or -1) if "distinct" in settings else 0,
             refine=settings.get("refine", False),
             machining_tolerance=settings.get("machining_tolerance", 0),

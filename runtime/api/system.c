@@ -173,6 +173,7 @@ int lockstep_system_count(const lockstep_system *system, lockstep_names list) {
     case LOCKSTEP_DRIVERS: return m->linkage.driver_count;
     case LOCKSTEP_WARNINGS: return m->warning_count;
     case LOCKSTEP_GIVABLE: return system->givable_count;
+    case LOCKSTEP_REQUIREMENTS: return m->linkage.requirement_count;
     default: return 0;
     }
 }
@@ -189,6 +190,7 @@ const char *lockstep_system_name(const lockstep_system *system, lockstep_names l
     case LOCKSTEP_JOINTS: return m->linkage.joints[index].name;
     case LOCKSTEP_DRIVERS: return m->linkage.joints[m->linkage.drivers[index]].name;
     case LOCKSTEP_GIVABLE: return system->givable[index];
+    case LOCKSTEP_REQUIREMENTS: return m->linkage.requirements[index].name;
     default: return m->warnings[index];
     }
 }

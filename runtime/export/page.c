@@ -4,6 +4,8 @@
 
 #include "runtime/export/json_values.h"
 #include "runtime/synth/columns.h"
+#include "runtime/synth/constraints.h"
+#include "runtime/synth/columns.h"
 #include "runtime/synth/losses.h"
 #include "support/embedded.h"
 
@@ -122,23 +124,19 @@ static json_t *describe_constraint(arena *a, const lockstep_constraint *c, uint6
         json_push(a, regions,
                   json_make(a, "{ss sO}", "shape", shapes[c->regions[i].shape], "numbers",
                             json_numbers(a, c->regions[i].numbers, c->regions[i].count)));
-    return json_make(a, "{ss sO sO sO sO sO}", "rule", rules[c->rule], "label",
-                     json_text(a, c->label ? c->label : rules[c->rule]), "limit",
+    return json_make(a, "{ss sO sO sO sO sO}", "rule", c->rule < LENGTH(rules) ? rules[c->rule] : "require", "label",
+                     json_text(a, c->label), "limit",
                      json_number(a, c->limit), "joints", json_text(a, c->joints), "regions",
                      regions, "lost", json_whole(a, lost));
 }
 
 static json_t *describe_constraints(const report_page *p) {
     arena *a = p->linkage->arena;
-    const lockstep_synthesis *job = p->job;
-    const uint64_t *lost = p->counts->losses.constraints;
-    const lockstep_constraint last = {.rule = LOCKSTEP_MIN_TRANSMISSION,
-                                      .limit = job->min_transmission};
+    int count;
+    const lockstep_constraint *list = constraints_of(a, p->linkage->model, p->job, &count);
     json_t *all = json_make(a, "[]");
-    for (int i = 0; i < job->constraint_count + (job->min_transmission > 0); i++)
-        json_push(a, all,
-                  describe_constraint(a, i < job->constraint_count ? &job->constraints[i] : &last,
-                                      lost[i]));
+    for (int i = 0; i < count; i++)
+        json_push(a, all, describe_constraint(a, &list[i], p->counts->losses.constraints[i]));
     return all;
 }
 
@@ -246,6 +244,7 @@ static json_t *describe_run(const report_page *p) {
     static const char *const listings[] = {"best", "effective", "physical"};
     static const char *const rankings[] = {"transmission", "error",       "footprint",
                                            "link_ratio",   "sensitivity", "clearance"};
+    const char *ranking = p->job->ranking < LENGTH(rankings) ? rankings[p->job->ranking] : design_column_names(a, p->linkage->model)[p->job->ranking % LOCKSTEP_RANK_LEAST];
     json_t *constraints = describe_constraints(p), *designs = json_make(a, "[]");
     for (size_t i = 0; i < p->view_count; i++) {
         json_t *design = describe_design(p->views[i]);
@@ -257,7 +256,7 @@ static json_t *describe_run(const report_page *p) {
     char *seed = arena_format(a, "%" PRIu64, p->seed); /* a script's numbers hold 53 bits */
     return json_make(a, "{ss sO ss ss ss sb sO sO sO sO sO sO sO sO}", "version", LOCKSTEP_VERSION,
                      "command", json_text(a, p->linkage->settings->command), "seed", seed,
-                     "listing", listings[p->job->listing], "ranking", rankings[p->job->ranking],
+                     "listing", listings[p->job->listing], "ranking", ranking,
                      "listed", p->listed, "chosen", json_whole(a, p->chosen), "problem",
                      describe_problem(p), "counts", describe_counts(a, p->counts), "constraints",
                      constraints, "explanation", p->listed ? json_null() : explain(p), "map",

@@ -89,7 +89,8 @@ typedef enum lockstep_names {
     LOCKSTEP_JOINTS,
     LOCKSTEP_DRIVERS,
     LOCKSTEP_WARNINGS, /* what the reader passed over, as sentences */
-    LOCKSTEP_GIVABLE   /* the givens, then the joints' other dimensions: see lockstep_tasks_pose */
+    LOCKSTEP_GIVABLE, /* the givens, then the joints' other dimensions: see lockstep_tasks_pose */
+    LOCKSTEP_REQUIREMENTS /* those of the linkage block, as written */
 } lockstep_names;
 
 LOCKSTEP_API int lockstep_system_count(const lockstep_system *system, lockstep_names list);
@@ -431,7 +432,10 @@ typedef enum lockstep_ranking {
     LOCKSTEP_RANK_FOOTPRINT,
     LOCKSTEP_RANK_LINK_RATIO,
     LOCKSTEP_RANK_SENSITIVITY,
-    LOCKSTEP_RANK_CLEARANCE
+    LOCKSTEP_RANK_CLEARANCE,
+    /* To rank by a `measure` of the linkage block, add its column to one of these. */
+    LOCKSTEP_RANK_LEAST = 256,
+    LOCKSTEP_RANK_MOST = 512
 } lockstep_ranking;
 
 typedef enum lockstep_shape {
@@ -468,7 +472,7 @@ typedef struct lockstep_constraint {
     /* Of the two rules with regions. */
     const char
         *joints; /* "ground", "moving" or a joint's name; NULL for all, and the task's point */
-    bool swept;  /* all through the sweep, and not only at the first position */
+    bool swept;  /* all through the sweep; with no `joints`, of whole links and not only points */
     int region_count;
     const lockstep_region *regions;
 
@@ -530,7 +534,8 @@ typedef struct lockstep_synthesis {
      * the best. lockstep_synth_best ends the run. */
     bool candidates;
 
-    /* They filter every listing. A `min_transmission` above 0 counts as one more, after these. */
+    /* They filter every listing. A `min_transmission` above 0 counts as one more after these, and
+     * LOCKSTEP_REQUIREMENTS come last. */
     const lockstep_constraint *constraints;
     int constraint_count;
     lockstep_ranking ranking;
@@ -820,7 +825,8 @@ LOCKSTEP_API lockstep_status lockstep_constraints_create(lockstep_constraints **
 LOCKSTEP_API void lockstep_constraints_free(lockstep_constraints *constraints);
 
 /* `value` is text such as "circle 0,0,5", or NULL for "full-turn". A limit replaces an earlier one
- * of its name. `label` is what messages call the constraint; the default is its name and value. */
+ * of its name. `label` is what messages call the constraint; the default is its name and value.
+ * The name "rules" with the value "0.1.0", added last, has a job judge designs as that release did. */
 LOCKSTEP_API lockstep_status lockstep_constraints_add(lockstep_constraints *constraints,
                                                       const char *name, const char *value,
                                                       const char *label, lockstep_error *error);

@@ -12,9 +12,6 @@ int design_first_measure(const model *m);
 /* Fails if a measure of the block has the name of another column. */
 const char *const *design_column_names(arena *a, const model *m);
 
-/* A ranking by one of the linkage block's measures is one of these plus the measure's column. */
-enum { RANK_LEAST = 256, RANK_MOST = 512 };
-
 /* NULL if there is no such defect. */
 const char *defect_name(lockstep_defect defect);
 

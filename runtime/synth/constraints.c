@@ -300,7 +300,7 @@ constraint_table constraint_table_create(arena *a, const mechanism *k,
     add_bodies(a, &table, k);
     /* A requirement, or a measure that ranks, may tell any two labellings apart. */
     label_joints(a, &table, k, points,
-                 block->requirement_count > 0 || (int)request->ranking >= RANK_LEAST);
+                 block->requirement_count > 0 || (int)request->ranking >= LOCKSTEP_RANK_LEAST);
     return table;
 }
 

@@ -35,8 +35,8 @@ static void choose_measure(arena *a, shortlist *s, const model *m) {
                                    [LOCKSTEP_RANK_SENSITIVITY] = MEASURE_SENSITIVITY,
                                    [LOCKSTEP_RANK_CLEARANCE] = MEASURE_CLEARANCE};
     const unsigned ranking = s->request->ranking;
-    const bool most = ranking >= RANK_MOST;
-    const unsigned own = ranking - (most ? RANK_MOST : RANK_LEAST) -
+    const bool most = ranking >= LOCKSTEP_RANK_MOST;
+    const unsigned own = ranking - (most ? LOCKSTEP_RANK_MOST : LOCKSTEP_RANK_LEAST) -
                          (unsigned)(design_first_measure(m) + MEASURE_COUNT);
     if (ranking >= LENGTH(measures) && own >= (unsigned)m->linkage.measure_count)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no ranking %d", (int)ranking);

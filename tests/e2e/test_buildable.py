@@ -406,6 +406,18 @@ def test_a_cylinder_is_longer_than_its_stroke(cylinder, device):
         assert closed_length(row) >= 390 and strokes.min() <= 300 <= strokes.max()
 
 
+@pytest.mark.parametrize(("option", "best"), [("least", min), ("most", max)])
+def test_a_measure_ranks(cylinder, lockstep, ls, option, best):
+    limits = "measure closed = abs(A - C); require closed <= 5000;"
+    every = [row for row in cylinder(limits, "--list", "effective").rows if row["defect"] == "none"]
+    ranked = cylinder(limits, f"--{option}", "closed", "--report", "report.html").rows
+    assert closed_length(ranked[0]) == best(map(closed_length, every))
+    assert "require closed" in (lockstep.folder / "report.html").read_text()
+    system, task = ls.System(lockstep.folder / "lever.poly"), lockstep.folder / "task.csv"
+    assert system.synth(task, tasks=300, **{option: "closed"})["closed"][0] == float(ranked[0]["closed"])
+    assert "no 'measure tilt'" in cylinder(limits, f"--{option}", "tilt", status=2).stderr
+
+
 def test_a_requirement_has_its_nearest_miss(cylinder):
     shortest = min(map(closed_length, cylinder("", "--list", "effective").rows))
     limits = "require O_x <= 1; require abs(A - C) <= -5;"

@@ -244,6 +244,10 @@ def test_a_faulty_topology_is_explained(lockstep, block, cause):
     assert cause in lockstep("check", "-", input=text, status=2).stderr
 
 
+def test_check_describes_a_placed_linkage(lockstep):
+    assert "mobility 1" in lockstep("check", "jansen").stdout
+
+
 def test_check_fails_where_it_reports_an_error(lockstep):
     text = lockstep("example", "fourbar.poly").stdout.replace("P[j] + T[j]*B;", "P[j] - T[j]*B;")
     result = lockstep("check", "-", input=text, status=2)

@@ -142,6 +142,9 @@ function drawPositions() {
 function drawDimensions() {
   const { joints, links } = state.design.record;
   const lengths = links.flatMap(link => link.lengths.map(length => ({ link, ...length })));
+  const point = state.design.record.task_point;
+  const carrier = point && links.find(link => link.name === point.link);
+  if (carrier) lengths.push(...point.lengths.map(one => ({ link: carrier, to: "task", ...one })));
   const decimals = decimalsFor(median(lengths.map(one => one.length ?? 0).filter(Boolean)), 5);
   const role = joint => [joint.ground && "ground", joint.kind === "point" && "point",
     joint.kind === "prismatic" && `slides at ${fixed(joint.direction, 2)}°`].filter(Boolean)
