@@ -48,7 +48,8 @@ static const option_group design_options = {
          "What makes a design better: the most transmission (the default) or clearance, or the "
          "least of another",
          .choice = &ranking},
-        {"least", "MEASURE", "Rank instead by the least of a measure of the linkage block", .text = &least},
+        {"least", "MEASURE", "Rank instead by the least of a measure of the linkage block",
+         .text = &least},
         {"most", "MEASURE", "Or by the most", .text = &most},
         {"distinct", "D",
          "How far apart the best must be, in sizes of the task (default 0.1); 0 keeps near-copies",
@@ -252,7 +253,8 @@ static lockstep_ranking choose_ranking(const lockstep_system *system) {
     if (ranking || (least && most))
         refuse("give only one of --rank, --least and --most");
     const char *name = least ? least : most;
-    for (int c = lockstep_design_columns(system) - 1; strcmp(lockstep_design_column(system, c), "clearance") != 0; c--)
+    for (int c = lockstep_design_columns(system) - 1;
+         strcmp(lockstep_design_column(system, c), "clearance") != 0; c--)
         if (strcmp(lockstep_design_column(system, c), name) == 0)
             return (least ? LOCKSTEP_RANK_LEAST : LOCKSTEP_RANK_MOST) + c;
     refuse("the linkage block has no 'measure %s'; --rank takes the other columns", name);

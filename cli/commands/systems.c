@@ -51,7 +51,8 @@ static int check_linkage(lockstep_system *system, const char *name) {
     lockstep_analysis *analysis;
     lockstep_error error;
     require(lockstep_system_to_poly(system, &poly, &error), &error);
-    const lockstep_analysis_job job = {.linkage = {.path = name, .bytes = poly, .length = strlen(poly)}};
+    const lockstep_analysis_job job = {
+        .linkage = {.path = name, .bytes = poly, .length = strlen(poly)}};
     require(lockstep_analyze(&analysis, &job, NULL, &error), &error);
     require(lockstep_analysis_text(analysis, LOCKSTEP_TEXT_DESCRIPTION, &text, &error), &error);
     output_whole(output_path, text, strlen(text));

@@ -42,7 +42,8 @@ static json_t *constraint_labels(const loss_account *account) {
         json_array_append_new(labels, label ? label : json_sprintf("constraint %d", i + 1));
     }
     for (int i = 0; i < lockstep_system_count(account->system, LOCKSTEP_REQUIREMENTS); i++)
-        json_array_append_new(labels, json_string(lockstep_system_name(account->system, LOCKSTEP_REQUIREMENTS, i)));
+        json_array_append_new(
+            labels, json_string(lockstep_system_name(account->system, LOCKSTEP_REQUIREMENTS, i)));
     return labels;
 }
 

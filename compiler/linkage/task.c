@@ -94,7 +94,10 @@ const task_traits *task_traits_of(arena *a, const model *m) {
         mark_read(scratch, t, m->graph, &k->joints[j].direction, 1);
     }
     for (int i = 0; i < k->measure_count + k->requirement_count; i++)
-        mark_read(scratch, t, m->graph, i < k->measure_count ? &k->measures[i].value : &k->requirements[i - k->measure_count].value, 1);
+        mark_read(scratch, t, m->graph,
+                  i < k->measure_count ? &k->measures[i].value
+                                       : &k->requirements[i - k->measure_count].value,
+                  1);
     mark_read(scratch, t, m->graph, m->conditions, m->condition_count);
     for (int c = 0; c < m->task.column_count; c++)
         t->angular[c] = is_angular(scratch, m, t, c);

@@ -5,7 +5,6 @@
 #include "runtime/export/json_values.h"
 #include "runtime/synth/columns.h"
 #include "runtime/synth/constraints.h"
-#include "runtime/synth/columns.h"
 #include "runtime/synth/losses.h"
 #include "support/embedded.h"
 
@@ -124,10 +123,10 @@ static json_t *describe_constraint(arena *a, const lockstep_constraint *c, uint6
         json_push(a, regions,
                   json_make(a, "{ss sO}", "shape", shapes[c->regions[i].shape], "numbers",
                             json_numbers(a, c->regions[i].numbers, c->regions[i].count)));
-    return json_make(a, "{ss sO sO sO sO sO}", "rule", c->rule < LENGTH(rules) ? rules[c->rule] : "require", "label",
-                     json_text(a, c->label), "limit",
-                     json_number(a, c->limit), "joints", json_text(a, c->joints), "regions",
-                     regions, "lost", json_whole(a, lost));
+    return json_make(a, "{ss sO sO sO sO sO}", "rule",
+                     c->rule < LENGTH(rules) ? rules[c->rule] : "require", "label",
+                     json_text(a, c->label), "limit", json_number(a, c->limit), "joints",
+                     json_text(a, c->joints), "regions", regions, "lost", json_whole(a, lost));
 }
 
 static json_t *describe_constraints(const report_page *p) {
@@ -244,7 +243,10 @@ static json_t *describe_run(const report_page *p) {
     static const char *const listings[] = {"best", "effective", "physical"};
     static const char *const rankings[] = {"transmission", "error",       "footprint",
                                            "link_ratio",   "sensitivity", "clearance"};
-    const char *ranking = p->job->ranking < LENGTH(rankings) ? rankings[p->job->ranking] : design_column_names(a, p->linkage->model)[p->job->ranking % LOCKSTEP_RANK_LEAST];
+    const char *ranking =
+        p->job->ranking < LENGTH(rankings)
+            ? rankings[p->job->ranking]
+            : design_column_names(a, p->linkage->model)[p->job->ranking % LOCKSTEP_RANK_LEAST];
     json_t *constraints = describe_constraints(p), *designs = json_make(a, "[]");
     for (size_t i = 0; i < p->view_count; i++) {
         json_t *design = describe_design(p->views[i]);
@@ -256,12 +258,11 @@ static json_t *describe_run(const report_page *p) {
     char *seed = arena_format(a, "%" PRIu64, p->seed); /* a script's numbers hold 53 bits */
     return json_make(a, "{ss sO ss ss ss sb sO sO sO sO sO sO sO sO}", "version", LOCKSTEP_VERSION,
                      "command", json_text(a, p->linkage->settings->command), "seed", seed,
-                     "listing", listings[p->job->listing], "ranking", ranking,
-                     "listed", p->listed, "chosen", json_whole(a, p->chosen), "problem",
-                     describe_problem(p), "counts", describe_counts(a, p->counts), "constraints",
-                     constraints, "explanation", p->listed ? json_null() : explain(p), "map",
-                     describe_map(p), "designs", designs, "analysis",
-                     describe_analysis(a, p->analysis));
+                     "listing", listings[p->job->listing], "ranking", ranking, "listed", p->listed,
+                     "chosen", json_whole(a, p->chosen), "problem", describe_problem(p), "counts",
+                     describe_counts(a, p->counts), "constraints", constraints, "explanation",
+                     p->listed ? json_null() : explain(p), "map", describe_map(p), "designs",
+                     designs, "analysis", describe_analysis(a, p->analysis));
 }
 
 /* A `<` can only be inside a string, where its escape cannot end the element or open a comment. */

@@ -89,7 +89,7 @@ typedef enum lockstep_names {
     LOCKSTEP_JOINTS,
     LOCKSTEP_DRIVERS,
     LOCKSTEP_WARNINGS, /* what the reader passed over, as sentences */
-    LOCKSTEP_GIVABLE, /* the givens, then the joints' other dimensions: see lockstep_tasks_pose */
+    LOCKSTEP_GIVABLE,  /* the givens, then the joints' other dimensions: see lockstep_tasks_pose */
     LOCKSTEP_REQUIREMENTS /* those of the linkage block, as written */
 } lockstep_names;
 
@@ -826,7 +826,8 @@ LOCKSTEP_API void lockstep_constraints_free(lockstep_constraints *constraints);
 
 /* `value` is text such as "circle 0,0,5", or NULL for "full-turn". A limit replaces an earlier one
  * of its name. `label` is what messages call the constraint; the default is its name and value.
- * The name "rules" with the value "0.1.0", added last, has a job judge designs as that release did. */
+ * The name "rules" with the value "0.1.0", added last, has a job judge designs as that release did.
+ */
 LOCKSTEP_API lockstep_status lockstep_constraints_add(lockstep_constraints *constraints,
                                                       const char *name, const char *value,
                                                       const char *label, lockstep_error *error);

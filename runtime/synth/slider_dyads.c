@@ -94,7 +94,9 @@ static void find_others(arena *a, const dyad_equations *e, const double *slider,
     random_state r = random_stream(0, "cranks");
     for (int i = 0; i < MONOMIALS; i++)
         for (int k = 0; k < MONOMIALS; k++)
-            matrix[i][k] = i < ROWS ? e->rows[i][k] : i == ROWS ? slider[k] : creal(random_complex(&r));
+            matrix[i][k] = i < ROWS    ? e->rows[i][k]
+                           : i == ROWS ? slider[k]
+                                       : creal(random_complex(&r));
     for (int which = 0; which < 2; which++) {
         matrix[ROWS + 1][MONOMIALS] = !which;
         matrix[ROWS + 2][MONOMIALS] = which;
@@ -132,8 +134,8 @@ static void print_point(text *out, const dyad_equations *e, const char *before, 
     text_print(out, "%s (%.12g, %.12g)", before, printed(e, creal(z)), printed(e, cimag(z)));
 }
 
-/* A dyad is m = others[0] + s others[1] + t slider. The slider's own form is zero, so t is a quotient
- * of two forms, and s must make that real. */
+/* A dyad is m = others[0] + s others[1] + t slider. The slider's own form is zero, so t is a
+ * quotient of two forms, and s must make that real. */
 static void print_cranks(text *out, const dyad_equations *e, const double *slider,
                          const double complex *pin) {
     double others[2][MONOMIALS], cubic[4] = {0};
@@ -164,19 +166,26 @@ static void print_cranks(text *out, const dyad_equations *e, const double *slide
 const char *slider_dyad_text(arena *a, const mechanism *k, const double *task, bool *exact) {
     const dyad_equations e = equations_of(k->task, (const double(*)[3])task);
     double sliders[2][MONOMIALS];
-    const double misses[2] = {find_slider(a, &e, sliders[0], AT_O), find_slider(a, &e, sliders[1], AT_A)};
+    const double misses[2] = {find_slider(a, &e, sliders[0], AT_O),
+                              find_slider(a, &e, sliders[1], AT_A)};
     const bool inverted = misses[1] < misses[0];
     const double *slider = sliders[inverted], miss = misses[inverted];
-    const double complex normal = pair_at(slider, inverted ? AT_A : AT_O), w = pair_at(slider, AT_W);
+    const double complex normal = pair_at(slider, inverted ? AT_A : AT_O),
+                         w = pair_at(slider, AT_W);
     const double complex point = inverted ? conj(w / normal) : w / conj(normal);
     if (!(miss < REPORTED_MISS && REPORTED_MISS * cabs(point) < 1))
         return NULL;
     *exact = miss <= EXACT_ROUNDINGS * DBL_EPSILON * (1 + cabs(point) + cabs(e.origin) / e.size);
     text out = {.arena = a};
     text_print(&out, "a dyad %s infinity, which is a slider: ", *exact ? "at" : "nearly at");
-    print_point(&out, &e, inverted ? "a line of the body slides through the fixed point" : "the body's point", point);
-    const double degrees = rint(remainder(carg(I * normal), M_PI) * 180 / M_PI / REPORTED_MISS) * REPORTED_MISS + 0;
-    text_print(&out, inverted ? ", at first at %.12g degrees" : " moves along a line at %.12g degrees", degrees);
+    print_point(&out, &e,
+                inverted ? "a line of the body slides through the fixed point" : "the body's point",
+                point);
+    const double degrees =
+        rint(remainder(carg(I * normal), M_PI) * 180 / M_PI / REPORTED_MISS) * REPORTED_MISS + 0;
+    text_print(&out,
+               inverted ? ", at first at %.12g degrees" : " moves along a line at %.12g degrees",
+               degrees);
     if (!*exact)
         text_print(&out, ", to within %.2g", miss * e.size);
     text_print(&out, ". It makes %s slider-crank", inverted ? "an inverted" : "a");

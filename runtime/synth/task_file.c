@@ -34,7 +34,7 @@ typedef struct task_reader {
     const degeneracy_test *test;
     const mechanism *fourbar; /* if the tasks are five poses of its coupler */
     int sliders;              /* that have been told of */
-    arena *causes; /* freed after each, since a list may have millions */
+    arena *causes;            /* freed after each, since a list may have millions */
 
     /* The task in hand. */
     int positions;
@@ -265,7 +265,8 @@ static void tell_of_slider(task_reader *r) {
     r->sliders += slider != NULL;
     if (slider)
         listener_tell(&t->listener, exact, "%s:%" PRIu64 ": %s%s has %s", t->name, r->line,
-                      is_list(r) ? "task " : "the task as written", is_list(r) ? label_of(r) : "", slider);
+                      is_list(r) ? "task " : "the task as written", is_list(r) ? label_of(r) : "",
+                      slider);
     arena_free(scratch);
 }
 

@@ -414,7 +414,9 @@ def test_a_measure_ranks(cylinder, lockstep, ls, option, best):
     assert closed_length(ranked[0]) == best(map(closed_length, every))
     assert "require closed" in (lockstep.folder / "report.html").read_text()
     system, task = ls.System(lockstep.folder / "lever.poly"), lockstep.folder / "task.csv"
-    assert system.synth(task, tasks=300, **{option: "closed"})["closed"][0] == float(ranked[0]["closed"])
+    assert system.synth(task, tasks=300, **{option: "closed"})["closed"][0] == float(
+        ranked[0]["closed"]
+    )
     assert "no 'measure tilt'" in cylinder(limits, f"--{option}", "tilt", status=2).stderr
 
 

@@ -198,7 +198,8 @@ ARENA_TEST(a_measure_of_the_block_ranks_under_its_best_naming) {
     all.deliver = range_cranks;
     assert_int_equal(lockstep_synth(b->solver, &all, NULL, NULL), LOCKSTEP_OK);
     for (int most = 0; most < 2; most++) {
-        b->job.ranking = (lockstep_ranking)((most ? LOCKSTEP_RANK_MOST : LOCKSTEP_RANK_LEAST) + CRANK);
+        b->job.ranking =
+            (lockstep_ranking)((most ? LOCKSTEP_RANK_MOST : LOCKSTEP_RANK_LEAST) + CRANK);
         assert_int_equal(lockstep_synth(b->solver, &b->job, NULL, NULL), LOCKSTEP_OK);
         assert_near(b->values[CRANK] / range[most], 1, 1e-12);
     }
