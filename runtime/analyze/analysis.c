@@ -84,20 +84,12 @@ static const char *mobility_obstacle(arena *a, const lockstep_findings *f) {
 
 /* ---- Assembling ---- */
 
-static double distance_from(const mechanism *k, const joint_places *one,
-                            const joint_places *other) {
-    double sum = 0;
-    for (int j = 0; j < k->model->linkage.joint_count; j++)
-        sum += pow(cabs(one->places[j] - other->places[j]), 2);
-    return sqrt(sum);
-}
-
 static void sort_by_distance(const mechanism *k, assembly_set *set, const joint_places *from) {
     for (int i = 1; i < set->count; i++) {
         const linkage_assembly moving = set->items[i];
         int at = i;
-        for (; at > 0 && distance_from(k, &set->items[at - 1].state.at, from) >
-                             distance_from(k, &moving.state.at, from);
+        for (; at > 0 && places_distance(k, &set->items[at - 1].state.at, from) >
+                             places_distance(k, &moving.state.at, from);
              at--)
             set->items[at] = set->items[at - 1];
         set->items[at] = moving;
@@ -135,11 +127,11 @@ static void choose_assembly(arena *a, linkage_analysis *s, const link_chain *c, 
     const joint_places *placed = &s->sketch.at;
     sort_by_distance(k, sets, placed);
     const double nearest =
-        sets->count ? distance_from(k, &sets->items[0].state.at, placed) : INFINITY;
+        sets->count ? places_distance(k, &sets->items[0].state.at, placed) : INFINITY;
     if (reshaped && !sets->count)
         refuse_lengths(a, s, sets);
     if (reshaped && sets->count > 1 &&
-        distance_from(k, &sets->items[1].state.at, placed) < CLEAR_CHOICE * nearest)
+        places_distance(k, &sets->items[1].state.at, placed) < CLEAR_CHOICE * nearest)
         listener_tell(&s->listener, true,
                       "the places of the joints are nearly as close to assembly 2 as to assembly "
                       "1, which was taken. Place them more exactly if the other was meant");
@@ -186,6 +178,11 @@ static void assemble(arena *a, linkage_analysis *s, double rounding,
             &s->listener, true,
             "the solve for the assemblies is incomplete, so there may be more than the %d found",
             f->assemblies);
+    int loose = 0;
+    for (int i = 1; i < s->assemblies.count; i++)
+        loose += s->assemblies.items[i].loose;
+    if (loose)
+        listener_tell(&s->listener, true, "special geometry gives %d of the other assemblies a spare freedom, so each may stand for a continuum of them", loose);
     s->tables[LOCKSTEP_TABLE_ASSEMBLIES] = tabulate_assemblies(a, s);
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/analyze/assemblies.h"
 
 #include "runtime/analyze/constants.h"
+#include "runtime/analyze/kinetics.h"
 #include "runtime/solve/solve.h"
 
 #include <math.h>
@@ -109,6 +110,25 @@ static bool read_root(const link_chain *c, driven_coordinate driven, double inpu
     return true;
 }
 
+/* Rounding the lengths splits a double root in two, and leaves a few isolated roots in place of a
+ * continuum. So roots that coincide are one assembly, and one with a spare freedom is singular. */
+static void add_assembly(arena *a, assembly_set *set, const link_chain *c, const double *coordinates, bool singular) {
+    const linkage_state state = chain_state(c, coordinates);
+    for (linkage_assembly *other = set->items; other < set->items + set->count; other++) {
+        double distance = 0;
+        for (int l = 1; l < c->mechanism->model->linkage.link_count; l++)
+            distance += cabs(state.turn[l] - other->state.turn[l]);
+        if (distance + places_distance(c->mechanism, &state.at, &other->state.at) / c->size < SAME_CONFIGURATION) {
+            other->singular = true;
+            return;
+        }
+    }
+    arena *scratch = arena_child(a);
+    const bool loose = kinetics_freedom(scratch, c, &state.at) > 1;
+    arena_free(scratch);
+    *APPEND(a, set->items, set->count) = (linkage_assembly){state, singular || loose, loose, 0};
+}
+
 /* The job is far too small for a GPU, and its notes would be about equations that the user never
  * saw. */
 static lockstep_options quiet_options(const lockstep_options *given) {
@@ -158,8 +178,7 @@ assembly_set *assemblies_solve(arena *a, const link_chain *c, const lockstep_opt
             if (kind != LOCKSTEP_NO_ROOT &&
                 read_root(c, driven, probed_input(c, i),
                           (const double complex *)arrays.values + slot * n, coordinates))
-                *APPEND(a, set->items, set->count) =
-                    (linkage_assembly){chain_state(c, coordinates), kind != LOCKSTEP_REGULAR, 0};
+                add_assembly(a, set, c, coordinates, kind != LOCKSTEP_REGULAR);
         }
     }
     arena_free(scratch);

@@ -59,6 +59,9 @@ static inline int point_holder(const mechanism *k, int joint) {
 double link_degrees(const mechanism *k, const double *coordinates, int link);
 double driver_input(const mechanism *k, const double *coordinates);
 
+/* The root of the sum of the joints' squared distances. */
+double places_distance(const mechanism *k, const joint_places *one, const joint_places *other);
+
 /* The columns of a design's row that come before its measures. Returns their number. */
 int places_row(const mechanism *k, const joint_places *at, double *row);
 

@@ -79,7 +79,7 @@ int assemblies_trace(arena *a, const mechanism *k, assembly_set *sets) {
     int count = 0;
     for (assembly_set *set = sets; set < sets + PROBED_INPUTS; set++)
         for (linkage_assembly *one = set->items; one < set->items + set->count; one++)
-            if (!one->circuit && !is_far(k, &one->state, &sets[0].items[0].state))
+            if (!one->circuit && !one->loose && !is_far(k, &one->state, &sets[0].items[0].state))
                 count += trace_from(a, k, one, sets, count + 1);
     return count;
 }

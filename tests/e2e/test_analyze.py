@@ -218,6 +218,28 @@ def test_a_linkage_placed_at_a_dead_point_takes_one_branch(lockstep):
     assert "first position is a dead point" in result.stderr
     assert result.summary["range"] == pytest.approx([-2, 0], abs=1e-9)
     assert len(set(np.sign(table["A_y"]))) == 1
+    assert [one["singular"] for one in result.summary["assemblies"]] == [1]
+
+
+def test_a_scotch_yoke_is_harmonic(lockstep):
+    source = """linkage { joints O = 0, A = 3 + 4*I; slider T = A along I; slider S = 10 along 1;
+                ground O, S; link O, A; link S, T; link A, T; drivers O; }"""
+    _, table = analyze(lockstep, source, "--load", "S:2,0")
+    a = (3 + 4j) * np.exp(1j * np.radians(table["input"]))
+    assert table["S_travel"] == pytest.approx(a.real - 3, abs=1e-12)
+    assert table["S_ax"] == pytest.approx(-a.real, abs=1e-12)
+    assert table["torque"] == pytest.approx(2 * a.imag, abs=1e-12)
+
+
+def test_peaucelliers_cell_draws_a_line_and_has_loose_assemblies(lockstep):
+    links = "".join(f"link {a}, {b}; length {a}, {b} = 3;" for a in "AP" for b in "BD")
+    source = f"""linkage {{
+        joints O = 0, C = 2, A = 2 + 2*exp(I/2), B = 5 + 3*I, D = 6 - I, P = 7 + 2*I; ground O, C;
+        link C, A; {links} link O, B; length O, B = 6; link O, D; length O, D = 6; drivers C; }}"""
+    result, table = analyze(lockstep, source)
+    assert table["P_x"] == pytest.approx(np.full(360, 27 / 4), abs=1e-9)
+    assert sum(not one["singular"] for one in result.summary["assemblies"]) == 4
+    assert "continuum" in result.stderr or not result.summary["complete"]
 
 
 # ---- The shipped linkages ----
