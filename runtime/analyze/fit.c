@@ -42,11 +42,20 @@ static double task_size(const task_gauges *g, double otherwise) {
     return size > 0 ? size : otherwise;
 }
 
+/* Near a cusp the path comes by twice within a step, so each side of the node is searched too. */
 static branch_minimum refine(position_search *s, int position, int node) {
     const bool round = s->branch->turns_fully;
+    const double from = round || node > 0 ? node - 1 : node;
+    const double to = round || node < s->count - 1 ? node + 1 : node;
+    const branch_measure cost = {cost_of, s};
     s->position = position;
-    return branch_refine(s->branch, (branch_measure){cost_of, s}, node, round ? -INFINITY : 0,
-                         round ? INFINITY : s->count - 1.0);
+    branch_minimum best = branch_refine(s->branch, cost, node, from, to);
+    for (int side = 0; side < 2; side++) {
+        const double end = side ? to : from;
+        const branch_minimum other = branch_refine(s->branch, cost, (node + end) / 2, fmin(node, end), fmax(node, end));
+        best = sqrt(other.value) + SAME_LENGTH < sqrt(best.value) ? other : best;
+    }
+    return best;
 }
 
 static bool is_local_minimum(const position_search *s, int position, int node) {

@@ -469,3 +469,20 @@ def test_every_output_is_the_same_whatever_the_threads(lockstep):
     assert outputs[0] == outputs[1] and all(outputs[0])
     again = analyze(lockstep, "json1")[1]
     assert again["D_y"] == pytest.approx(columns(outputs[0][0].decode())["D_y"])
+
+
+def test_allocations_fail_in_turn(lockstep, inject):
+    job = ["analyze", ROOT / "tests/releases/0.1.0/design.json", "--load", "B:1,2", "--threads", 1]
+
+    def run(**faults):
+        cache = lockstep.folder / f"cache{faults.get('FAIL_ALLOCATION')}"
+        environment = inject(LOCKSTEP_CACHE=cache, **faults)
+        return lockstep(*job, "--samples", 5, "--summary", "-", env=environment, status=None)
+
+    plain = run(COUNT_ALLOCATIONS="count").data
+    count = int((lockstep.folder / "count").read_text())
+    results = [run(FAIL_ALLOCATION=k) for k in range(1, count, count // (60 * SEEDS) + 1)]
+    assert sum(result.status == 1 for result in results) > len(results) / 2
+    for result in results:
+        assert (result.status, result.data) in [(0, plain), (1, b"")], result.stderr
+        assert result.status == 0 or "memory" in result.stderr.lower()
