@@ -34,9 +34,16 @@ static void read_numbers(const option *o, const char *value, const char *list, d
                          int count) {
     char *copy = format_text("%s", list), *rest = copy, *item;
     int found = 0;
-    for (lockstep_complex z; (item = list_next(&rest)) && found < count; numbers[found++] = z.re)
-        if (lockstep_number_parse(item, &z, NULL) || z.im != 0 || !isfinite(z.re))
+    while ((item = list_next(&rest)) && found < count) {
+        lockstep_complex z;
+        lockstep_error error;
+        const lockstep_status status = lockstep_number_parse(item, &z, &error);
+        if (status != LOCKSTEP_BAD_INPUT)
+            require(status, &error);
+        if (status || z.im != 0 || !isfinite(z.re))
             break;
+        numbers[found++] = z.re;
+    }
     if (item || found < count)
         refuse("--%s takes %s, with real numbers; not '%s'", o->name, o->value, value);
     release(copy);

@@ -30,6 +30,11 @@ static branch_node node_at(const motion_simulation *s, const curve_point *p,
     return node;
 }
 
+/* Of the transmission angle. */
+static double sine_at(const motion_simulation *s, const complex_lane *q) {
+    return fabs(driver_state_at(s->model, q, &s->design, s->driver).sine);
+}
+
 /* ---- Tracing ---- */
 
 /* The circuit, one way from the first position. */
@@ -79,8 +84,7 @@ const driven_branch *branch_trace(arena *a, const mechanism *k, const joint_plac
     driven_branch *b = NEW(a, driven_branch, 1);
     b->chain = chain_create(a, k, at);
     b->simulation = s;
-    b->starts_dead =
-        !(fabs(driver_state_at(s->model, s->design.poses[0], &s->design, 0).sine) > DEAD_SINE);
+    b->starts_dead = !(sine_at(s, s->design.poses[0]) > DEAD_SINE);
     s->arena = arena_child(a);
     circuit_half halves[2] = {follow(s, 1, b->starts_dead), follow(s, -1, b->starts_dead)};
     list_dead_points(a, b, halves);
@@ -163,7 +167,7 @@ double branch_transmission(const driven_branch *b, const linkage_state *state) {
     const motion_simulation *s = b->simulation;
     curve_point p = {0};
     to_point(s, state->coordinates, &p);
-    return DEGREES * asin(fmin(fabs(driver_state_at(s->model, p.q, &s->design, 0).sine), 1));
+    return DEGREES * asin(fmin(sine_at(s, p.q), 1));
 }
 
 /* ---- Minima ---- */

@@ -48,6 +48,8 @@ enum { DEFAULT_SAMPLES = 360 };
 /* ---- Tasks ---- */
 
 enum { MOST_TASK_POSITIONS = 1000 };
+/* Two passes of a path that are within so many steps can look like one minimum of the samples. */
+enum { CUSP_STEPS = 2 };
 /* The positions are matched in order, unless that makes their errors this many times as large. */
 #define ORDER_PRICE 2.0
 

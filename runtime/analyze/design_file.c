@@ -3,6 +3,7 @@
 #include "runtime/analyze/sketch.h"
 #include "support/notes.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
@@ -170,13 +171,16 @@ static void drop(void *value) {
 static const json_t *load(const design_reader *r, const char *bytes, size_t length) {
     const text decoded = decode_source(r->arena, bytes, length);
     json_error_t error = {0};
+    errno = 0;
     json_t *all = json_loadb(decoded.data, decoded.length, 0, &error);
-    if (!all && (json_error_code(&error) == json_error_out_of_memory || !*error.text))
+    /* Jansson takes some failed allocations for bad syntax, and passes over others. */
+    const bool exhausted = errno == ENOMEM;
+    arena_defer(r->arena, drop, all);
+    if (exhausted)
         arena_fail(r->arena, LOCKSTEP_NO_MEMORY, "out of memory");
     if (!all)
         arena_fail(r->arena, LOCKSTEP_BAD_INPUT, "%s:%d:%d: error: this is not JSON: %s",
                    r->sketch->name, error.line, error.column, utf8_repair(r->arena, error.text));
-    arena_defer(r->arena, drop, all);
     const char *format = json_string_value(json_object_get(all, "format"));
     if (!format || strcmp(format, "lockstep-design") != 0)
         REFUSE(r, "this is not an exported design, whose 'format' is \"%s\"", "lockstep-design");

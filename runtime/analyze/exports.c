@@ -18,11 +18,9 @@ typedef struct exported_design {
     lockstep_synthesis job; /* with the task as it was written */
 } exported_design;
 
-export_settings analysis_export_defaults(arena *a, const linkage_analysis *s) {
-    export_settings settings = export_defaults(a, s->mechanism->model);
-    settings.unit = s->sketch.unit;
-    settings.task_path = s->findings.positions ? s->fit.gauges.task->name : "no task";
-    return settings;
+export_settings analysis_export_defaults(const linkage_analysis *s) {
+    return (export_settings){.model = s->mechanism->model, .problem = s->sketch.name, .command = "", .unit = s->sketch.unit,
+                             .task_path = s->findings.positions ? s->fit.gauges.task->name : "no task"};
 }
 
 /* Without a task, the first place of the traced point stands for one, so that its path is drawn. */
@@ -133,6 +131,7 @@ static const design_view *view_of(arena *a, exported_design *e, const linkage_an
                        k->task->x >= 0 ? "traced point's place" : "task's travel");
     *e = (exported_design){.settings = *settings, .design = {.number = 1, .task_number = 1}};
     e->settings.model = k->model;
+    e->settings.geos = export_defaults(a, k->model).geos;
     int chosen[LINKAGE_MAX_POSITIONS] = {0};
     const int count = choose_positions(&fit, chosen);
     set_task(a, e, s, &fit, chosen, count);

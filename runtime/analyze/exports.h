@@ -5,7 +5,8 @@
 #include "runtime/analyze/analysis.h"
 #include "runtime/export/export.h"
 
-export_settings analysis_export_defaults(arena *a, const linkage_analysis *s);
+/* They lack GEOS, which is opened only for an export. */
+export_settings analysis_export_defaults(const linkage_analysis *s);
 
 void analysis_export(text *to, const linkage_analysis *s, const export_settings *settings,
                      lockstep_format format);

@@ -74,6 +74,12 @@ static double match_nearest(position_search *s, double *stations) {
             const branch_minimum one = is_local_minimum(s, p, i) ? refine(s, p, i) : best;
             best = sqrt(one.value) + SAME_LENGTH < sqrt(best.value) ? one : best;
         }
+        const int found = (int)round(best.station);
+        for (int i = found - CUSP_STEPS; i <= found + CUSP_STEPS; i++) {
+            const bool exists = s->branch->turns_fully || (i >= 0 && i < s->count);
+            const branch_minimum one = exists ? refine(s, p, i) : best;
+            best = sqrt(one.value) + SAME_LENGTH < sqrt(best.value) ? one : best;
+        }
         stations[p] = best.station;
         sum += best.value;
     }

@@ -10,7 +10,7 @@ static bool find_sides(const mechanism *k, const joint_places *at, double sides[
     const model_linkage *block = &k->model->linkage;
     if (block->link_count != 4 || k->slider_count || k->loop_count != 1)
         return false;
-    int pins[4][2], counts[4] = {0};
+    int pins[4][2] = {0}, counts[4] = {0};
     for (int j = 0; j < block->joint_count; j++)
         for (int end = 0; end < 2 && k->ends[j][1] >= 0; end++) {
             const int link = k->ends[j][end];

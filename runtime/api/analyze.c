@@ -58,7 +58,7 @@ lockstep_status lockstep_analyze(lockstep_analysis **analysis, const lockstep_an
             arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no linkage to analyse");
         const linkage_sketch sketch = read_linkage(a, &job->linkage);
         const linkage_analysis *content = analysis_run(a, &sketch, job, options);
-        const lockstep_analysis made = {a, content, analysis_export_defaults(a, content)};
+        const lockstep_analysis made = {a, content, analysis_export_defaults(content)};
         *analysis = COPY(a, &made, 1);
     }
     return call_end(&call, error);

@@ -486,3 +486,9 @@ def test_allocations_fail_in_turn(lockstep, inject):
     for result in results:
         assert (result.status, result.data) in [(0, plain), (1, b"")], result.stderr
         assert result.status == 0 or "memory" in result.stderr.lower()
+
+
+def test_only_the_exports_need_geos(lockstep):
+    missing = {"LOCKSTEP_GEOS": lockstep.folder / "absent.so"}
+    assert "mobility 1" in lockstep("analyze", "jansen", env=missing).stdout
+    assert "need GEOS" in lockstep("analyze", "jansen", "--svg", "a", env=missing, status=1).stderr

@@ -41,7 +41,7 @@ def test_python_takes_text_designs_and_columns(ls):  # noqa: F811
     with pytest.raises(ls.InputError, match="has no joint 'Z'"):
         ls.analyze(source, loads={"Z": (0, 1)})
     with pytest.raises(ls.InputError, match="there is no task"):
-        ls.analyze(source).errors
+        print(ls.analyze(source).errors)
     with pytest.warns(ls.LockstepWarning, match="2 change points"):
         ls.analyze(fourbar(5, 2, 5, 2, 40).poly())
 
