@@ -182,7 +182,10 @@ static void assemble(arena *a, linkage_analysis *s, double rounding,
     for (int i = 1; i < s->assemblies.count; i++)
         loose += s->assemblies.items[i].loose;
     if (loose)
-        listener_tell(&s->listener, true, "special geometry gives %d of the other assemblies a spare freedom, so each may stand for a continuum of them", loose);
+        listener_tell(&s->listener, true,
+                      "special geometry gives %d of the other assemblies a spare freedom, so each "
+                      "may stand for a continuum of them",
+                      loose);
     s->tables[LOCKSTEP_TABLE_ASSEMBLIES] = tabulate_assemblies(a, s);
 }
 

@@ -112,13 +112,15 @@ static bool read_root(const link_chain *c, driven_coordinate driven, double inpu
 
 /* Rounding the lengths splits a double root in two, and leaves a few isolated roots in place of a
  * continuum. So roots that coincide are one assembly, and one with a spare freedom is singular. */
-static void add_assembly(arena *a, assembly_set *set, const link_chain *c, const double *coordinates, bool singular) {
+static void add_assembly(arena *a, assembly_set *set, const link_chain *c,
+                         const double *coordinates, bool singular) {
     const linkage_state state = chain_state(c, coordinates);
     for (linkage_assembly *other = set->items; other < set->items + set->count; other++) {
         double distance = 0;
         for (int l = 1; l < c->mechanism->model->linkage.link_count; l++)
             distance += cabs(state.turn[l] - other->state.turn[l]);
-        if (distance + places_distance(c->mechanism, &state.at, &other->state.at) / c->size < SAME_CONFIGURATION) {
+        if (distance + places_distance(c->mechanism, &state.at, &other->state.at) / c->size <
+            SAME_CONFIGURATION) {
             other->singular = true;
             return;
         }

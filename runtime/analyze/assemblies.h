@@ -7,7 +7,7 @@
 typedef struct linkage_assembly {
     linkage_state state;
     bool singular; /* at a dead point or a change point */
-    bool loose; /* it has a spare freedom to first order, and may be one of a continuum */
+    bool loose;    /* it has a spare freedom to first order, and may be one of a continuum */
     int circuit;   /* from 1, or 0 if that could not be traced */
 } linkage_assembly;
 

@@ -79,8 +79,7 @@ int places_row(const mechanism *k, const joint_places *at, double *row) {
     return 2 * joints + k->slider_count;
 }
 
-double places_distance(const mechanism *k, const joint_places *one,
-                            const joint_places *other) {
+double places_distance(const mechanism *k, const joint_places *one, const joint_places *other) {
     double sum = 0;
     for (int j = 0; j < k->model->linkage.joint_count; j++)
         sum += pow(cabs(one->places[j] - other->places[j]), 2);

@@ -19,8 +19,12 @@ typedef struct exported_design {
 } exported_design;
 
 export_settings analysis_export_defaults(const linkage_analysis *s) {
-    return (export_settings){.model = s->mechanism->model, .problem = s->sketch.name, .command = "", .unit = s->sketch.unit,
-                             .task_path = s->findings.positions ? s->fit.gauges.task->name : "no task"};
+    return (export_settings){.model = s->mechanism->model,
+                             .problem = s->sketch.name,
+                             .command = "",
+                             .unit = s->sketch.unit,
+                             .task_path =
+                                 s->findings.positions ? s->fit.gauges.task->name : "no task"};
 }
 
 /* Without a task, the first place of the traced point stands for one, so that its path is drawn. */

@@ -52,7 +52,8 @@ static branch_minimum refine(position_search *s, int position, int node) {
     branch_minimum best = branch_refine(s->branch, cost, node, from, to);
     for (int side = 0; side < 2; side++) {
         const double end = side ? to : from;
-        const branch_minimum other = branch_refine(s->branch, cost, (node + end) / 2, fmin(node, end), fmax(node, end));
+        const branch_minimum other =
+            branch_refine(s->branch, cost, (node + end) / 2, fmin(node, end), fmax(node, end));
         best = sqrt(other.value) + SAME_LENGTH < sqrt(best.value) ? other : best;
     }
     return best;

@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     if (ARENA_TRY(a, &guard, &error)) {
         accepted(error.status);
     } else {
-        const linkage_sketch s = sketch_of_design(a, length ? (const char *)bytes : "", length, "fuzzed", NULL);
+        const linkage_sketch s =
+            sketch_of_design(a, length ? (const char *)bytes : "", length, "fuzzed", NULL);
         link_chain chain = chain_create(a, linkage_topology(a, sketch_model(a, &s)), &s.at);
         chain_reshape(a, &chain, &s, 0);
         REQUIRE(chain.step_count == s.block.link_count - 1 + chain.mechanism->loop_count);
