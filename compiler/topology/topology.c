@@ -182,7 +182,7 @@ static void read_joint(arena *a, topology *t, int joint) {
         const char *own = topology_dimension_name(a, m, joint, axis);
         *d = (joint_dimension){SOURCE_UNKNOWN, own, own, NAN};
         for (int i = 0; i < m->task.given_count; i++)
-            if (strcmp(m->task.givens[i], own) == 0 && (place || m->linkage.bare))
+            if (strcmp(m->task.givens[i], own) == 0)
                 *d = (joint_dimension){m->task.spare[i] ? SOURCE_SPARE : SOURCE_GIVEN, own, own,
                                        m->task.defaults[i]};
         if (place)

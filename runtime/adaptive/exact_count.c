@@ -21,6 +21,16 @@ static bool shows_curve(const path_results *s) {
     return curve;
 }
 
+/* Each exclusion and pole costs the count a variable. If no path has ended at one, and paths lead to
+ * all the roots, a count without them serves as well. */
+static bool exclusions_are_idle(const path_results *s) {
+    const family *f = s->target->programs->family;
+    bool idle = s->exhaustive && s->count && !f->squared && (f->exclusion_count || f->pole_count);
+    for (int k = 0; k < s->count; k++)
+        idle &= !s->ends[k].rejected;
+    return idle;
+}
+
 /* An overdetermined system with rounded data has roots only to within that rounding, and none
  * exactly. So the ends are compared with the roots of the square system, if paths lead to all of
  * those. A family whose generic members have roots keeps them whatever its parameters are. */
@@ -40,6 +50,11 @@ static void work_out(const path_results *s, double undecided) {
                            seek_curve ? COUNT_WORK_BEFORE_CURVES : budget);
     if (seek_curve && c->count.kind == COUNT_UNKNOWN && !shows_curve(s))
         c->count = count_roots(s->arena, target->programs, target->parameters, c->scope, budget);
+    if (c->count.kind != COUNT_UNKNOWN || !exclusions_are_idle(s))
+        return;
+    const root_count whole = count_roots(s->arena, target->programs, target->parameters, COUNT_SQUARE, budget);
+    if (whole.kind == COUNT_FINITE)
+        *c = (exact_count){true, COUNT_SQUARE, whole};
 }
 
 bool exact_count_ask(path_results *s, double undecided) {

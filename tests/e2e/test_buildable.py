@@ -406,6 +406,7 @@ def test_a_cylinder_is_longer_than_its_stroke(cylinder, device):
         assert closed_length(row) >= 390 and strokes.min() <= 300 <= strokes.max()
 
 
+@pytest.mark.filterwarnings("ignore:.*left out")  # the equations let the length be negative
 @pytest.mark.parametrize(("option", "best"), [("least", min), ("most", max)])
 def test_a_measure_ranks(cylinder, lockstep, ls, option, best):
     limits = "measure closed = abs(A - C); require closed <= 5000;"
