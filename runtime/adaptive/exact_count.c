@@ -21,8 +21,8 @@ static bool shows_curve(const path_results *s) {
     return curve;
 }
 
-/* Each exclusion and pole costs the count a variable. If no path has ended at one, and paths lead to
- * all the roots, a count without them serves as well. */
+/* Each exclusion and pole costs the count a variable. If no path has ended at one, and paths lead
+ * to all the roots, a count without them serves as well. */
 static bool exclusions_are_idle(const path_results *s) {
     const family *f = s->target->programs->family;
     bool idle = s->exhaustive && s->count && !f->squared && (f->exclusion_count || f->pole_count);
@@ -52,7 +52,8 @@ static void work_out(const path_results *s, double undecided) {
         c->count = count_roots(s->arena, target->programs, target->parameters, c->scope, budget);
     if (c->count.kind != COUNT_UNKNOWN || !exclusions_are_idle(s))
         return;
-    const root_count whole = count_roots(s->arena, target->programs, target->parameters, COUNT_SQUARE, budget);
+    const root_count whole =
+        count_roots(s->arena, target->programs, target->parameters, COUNT_SQUARE, budget);
     if (whole.kind == COUNT_FINITE)
         *c = (exact_count){true, COUNT_SQUARE, whole};
 }
