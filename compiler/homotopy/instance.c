@@ -173,6 +173,7 @@ exact_parameters *exact_parameters_of(arena *a, const instance *target, int coun
         import_expressions(a, m, g, nodes, target);
     else
         read_decimals(a, m, g, nodes);
+    m->any_rounded &= !target->is_drawn;
     m->exact = program_build(a, g, nodes, count);
     m->double_double = precise_vector(a, (size_t)count, TWO_DOUBLES_BITS);
     exact_parameters_evaluate(a, m, m->double_double, TWO_DOUBLES_BITS);

@@ -17,7 +17,7 @@ struct end_classifier {
     int level; /* of `square`, where the root is kept */
     double *weights;
     double *sensitivity; /* how far each unknown moves for a relative change of the terms */
-    double *doubt;       /* how far the rounding of the data may have moved it */
+    double complex *doubt; /* a move of the root such as the rounding of the data may have made */
     double complex *phases, *shifts;
     long double complex *at, *nearby; /* the tests at the root, and at a point close by */
     const long double complex *sizes; /* of those at the root */
@@ -35,7 +35,7 @@ end_classifier *end_classifier_create(arena *a, const adaptive_target *s) {
         .tests = {.arena = a, .system = c->tests, .target = s->parameters},
         .square_by_data = {.arena = a, .system = c->square_by_data, .target = s->parameters},
         .checks_by_data = {.arena = a, .system = c->checks_by_data, .target = s->parameters},
-        .doubt = NEW(a, double, n),
+        .doubt = NEW(a, double complex, n),
         .weights = NEW(a, double, n),
         .sensitivity = NEW(a, double, n),
         .phases = NEW(a, double complex, n),
@@ -143,16 +143,17 @@ static bool is_regular(end_classifier *ec, double error) {
     return regular;
 }
 
-/* Evaluates tests at the root, and at a point that is a few of its errors away. The difference
+/* Evaluates tests at the root, and at a point that is a few of its errors away, and as many of
+ * a `further` move. The difference
  * shows how much of each value is due to those errors. Returns the values' own relative error. */
-static double evaluate_tests(end_classifier *ec, precision_levels *tests, const double *error) {
+static double evaluate_tests(end_classifier *ec, precision_levels *tests, const double *error, const double complex *further) {
     newton *w = newton_at_level(tests, ec->level);
     ec->sizes = ec->at + w->system->rows;
     newton_copy_point(ec->arena, w, current(ec));
     w->ops->keep(w, NULL);
     w->ops->evaluate(w, ec->at, 2 * w->system->rows);
     for (int j = 0; j < ec->unknowns; j++)
-        ec->shifts[j] = VANISHING_ERRORS * error[j] * ec->phases[j];
+        ec->shifts[j] = VANISHING_ERRORS * (error[j] * ec->phases[j] + (further ? further[j] : 0));
     w->ops->move(w, NULL, ec->shifts);
     w->ops->evaluate(w, ec->nearby, w->system->rows);
     return VANISHING_ROUNDINGS * w->roundoff;
@@ -195,9 +196,8 @@ static bool holds_within_rounding(end_classifier *ec, const path_end *end) {
     const bool probed =
         end->status == PATH_REGULAR && w->ops->iterate(w, NULL, ec->weights, PROBE_TERMS);
     for (int j = 0; j < ec->unknowns; j++)
-        ec->doubt[j] =
-            end->error[j] + DATA_ROUNDOFF * (probed ? abs1(w->probe[j]) : ec->sensitivity[j]);
-    const double roundoff = evaluate_tests(ec, &ec->checks_by_data, ec->doubt);
+        ec->doubt[j] = DATA_ROUNDOFF * (probed ? w->probe[j] : ec->sensitivity[j] * ec->phases[j]);
+    const double roundoff = evaluate_tests(ec, &ec->checks_by_data, end->error, ec->doubt);
     return all_vanish(ec, 0, ec->checks_by_data.system->rows,
                       roundoff + VANISHING_ROUNDINGS * DATA_ROUNDOFF);
 }
@@ -209,7 +209,7 @@ static bool holds_within_rounding(end_classifier *ec, const path_end *end) {
 static bool apply_tests(end_classifier *ec, path_end *end) {
     const adaptive_target *s = ec->target;
     const family *f = s->programs->family;
-    const double roundoff = evaluate_tests(ec, &ec->tests, end->error);
+    const double roundoff = evaluate_tests(ec, &ec->tests, end->error, NULL);
     int row = f->check_count;
     end->rejected = false;
     for (int k = 0; k < f->pole_count; k++)
@@ -242,7 +242,7 @@ static bool apply_tests(end_classifier *ec, path_end *end) {
 static void clear_rounding(const end_classifier *ec, path_end *end) {
     const int n = ec->unknowns;
     for (int j = 0; j < n; j++)
-        if (fabs(cimag(end->value[j])) > VANISHING_ERRORS * ec->doubt[j])
+        if (fabs(cimag(end->value[j])) > VANISHING_ERRORS * (end->error[j] + abs1(ec->doubt[j])))
             return;
     for (int k = 0; k < end->words * n; k++)
         end->value[k] = creal(end->value[k]);

@@ -61,7 +61,7 @@ static subsystem_list plan_subsystems(const start_search *s, double limit) {
 static instance_result solve_family(const start_search *s, const family *f, const start_plan *plan,
                                     const double complex *parameters) {
     return s->solve(s->arena, s->engine, host_programs_create(s->arena, f), plan,
-                    &(instance){.parameters = parameters});
+                    &(instance){.parameters = parameters, .is_drawn = true});
 }
 
 /* Every choice of one regular root from each set. */

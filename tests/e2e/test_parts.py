@@ -330,10 +330,15 @@ def test_geos_running_out_of_memory_is_an_error(lockstep, inject):
     lockstep(*command)
     lockstep(*command, env=inject(COUNT_ALLOCATIONS="count"))
     count, whole = (int((lockstep.folder / "count").read_text()), lockstep.folder / "a.stl")
-    plain, failures = whole.read_bytes(), 0
+    plain, failures = read_stl(whole.read_text()), 0
     for k in range(count // 2, count, count // 40):
         result = lockstep(*command, env=inject(FAIL_ALLOCATION=k), status=None)
         assert result.status == 0 or (result.status == 1 and "out of memory" in result.stderr)
-        assert whole.read_bytes() == plain
+        # GEOS answers some failures with another algorithm, whose triangles differ.
+        solids = read_stl(whole.read_text())
+        assert list(solids) == list(plain)
+        for name, solid in solids.items():
+            solid.check_closed()
+            assert solid.volume == pytest.approx(plain[name].volume, rel=1e-9)
         failures += result.status
     assert failures > 10

@@ -35,6 +35,17 @@ def test_the_origin_of_a_map_changes_no_verdict(lockstep, origin, way):
         assert not trilateration(lockstep, draw, origin, way, error=1e-3)[1]
 
 
+def test_a_far_point_is_not_excused_by_its_condition(lockstep):
+    """Stations 100 apart hardly tell a point 10^7 away from its neighbours across the line."""
+    stations = [(0, 0), (100, 3), (40, 90)]
+    for error, count in (0, 1), (1e-3, 0):
+        radii = [math.dist((8e6, 6e6), station) for station in stations]
+        radii[2] += error
+        circles = [f"(x - {p})^2 + (y - {q})^2 = {r!r}^2" for (p, q), r in zip(stations, radii)]
+        system = f"variables x, y; equation {', '.join(circles)};"
+        assert len(lockstep("solve", "-", "--strict", input=system).rows) == count
+
+
 def test_large_terms_do_not_excuse_a_contradiction(lockstep):
     system = "variables x; equation (x - 1000)^5 = 2.00000000000001, (x - 1000)^5 = 3;"
     assert not lockstep("solve", "-", "--strict", input=system).rows

@@ -248,6 +248,14 @@ def test_check_describes_a_placed_linkage(lockstep):
     assert "mobility 1" in lockstep("check", "jansen").stdout
 
 
+def test_a_placed_joint_stands_for_its_place(lockstep):
+    """A cylinder through both its pins folds its lever of 5 flat, at lengths 5 and 15."""
+    joints = "joints O = 0, A = 3 + 4*I, C = 10; slider S = C along A - C;"
+    links = "ground O, C; link O, A; link C, S; link S, A; drivers S;"
+    report = lockstep("check", "-", input=f"linkage {{ {joints} {links} }}").stdout
+    assert f"free from {5 - 65**0.5:.4f} (a dead point) to {15 - 65**0.5:.4f}" in report
+
+
 def test_check_fails_where_it_reports_an_error(lockstep):
     text = lockstep("example", "fourbar.poly").stdout.replace("P[j] + T[j]*B;", "P[j] - T[j]*B;")
     result = lockstep("check", "-", input=text, status=2)
