@@ -41,7 +41,8 @@ static int add_joint(lowering *l, const syntax *name, const syntax *place) {
     *APPEND(lower_kept(l), k->joints, k->joint_count) = (model_joint){
         .name = arena_format(lower_kept(l), "%s", spelt), .places = places, .direction = NODE_NONE};
     /* In a linkage with no task, a joint's name stands for its place. */
-    if (!l->model->task.positions && places[0] != NODE_NONE && name->kind == SYNTAX_NAME && !lower_find(l, name, spelt))
+    if (!l->model->task.positions && places[0] != NODE_NONE && name->kind == SYNTAX_NAME &&
+        !lower_find(l, name, spelt))
         lower_define(l, name, (indexed_name){.name = name->text}, quantity_of(places[0]));
     return k->joint_count - 1;
 }

@@ -14,7 +14,7 @@ typedef struct instance {
     const bool
         *rounded; /* [parameters] with `exact`: it holds a rounded number; NULL if none does */
     int height, lost_bits; /* the greatest among `exact`: see constant_facts */
-    bool is_drawn; /* its doubles are random numbers, which nothing was rounded to */
+    bool is_drawn;         /* its doubles are random numbers, which nothing was rounded to */
 } instance;
 
 /* The instance that assignments such as "a=1/3, b=2+3*I" give, held exactly. */

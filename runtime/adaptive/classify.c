@@ -16,7 +16,7 @@ struct end_classifier {
     precision_levels square, tests, square_by_data, checks_by_data;
     int level; /* of `square`, where the root is kept */
     double *weights;
-    double *sensitivity; /* how far each unknown moves for a relative change of the terms */
+    double *sensitivity;   /* how far each unknown moves for a relative change of the terms */
     double complex *doubt; /* a move of the root such as the rounding of the data may have made */
     double complex *phases, *shifts;
     long double complex *at, *nearby; /* the tests at the root, and at a point close by */
@@ -146,7 +146,8 @@ static bool is_regular(end_classifier *ec, double error) {
 /* Evaluates tests at the root, and at a point that is a few of its errors away, and as many of
  * a `further` move. The difference
  * shows how much of each value is due to those errors. Returns the values' own relative error. */
-static double evaluate_tests(end_classifier *ec, precision_levels *tests, const double *error, const double complex *further) {
+static double evaluate_tests(end_classifier *ec, precision_levels *tests, const double *error,
+                             const double complex *further) {
     newton *w = newton_at_level(tests, ec->level);
     ec->sizes = ec->at + w->system->rows;
     newton_copy_point(ec->arena, w, current(ec));
