@@ -3,7 +3,7 @@
 #include "cli/options.h"
 #include "cli/output/file.h"
 #include "cli/output/table.h"
-#include "cli/output/typed.h"
+#include "cli/output/reproduce.h"
 
 #include <math.h>
 

@@ -27,9 +27,14 @@ static void append_word(buffer *to, const char *word) {
     buffer_print(to, "'");
 }
 
-char *command_to_reproduce(const run_summary *summary) {
+static bool is_essential(const option *o) {
+    return !o->incidental;
+}
+
+/* The arguments, and then the options that are kept. */
+static buffer typed_line(const command *c, bool (*keeps)(const option *o)) {
     buffer line = {0}, options = {0};
-    buffer_print(&line, "lockstep synth");
+    buffer_print(&line, "lockstep %s", c->name);
     buffer_append(&options, "", 0);
     bool options_ended = false;
     for (char **word = command_line + 2; *word; word++) {
@@ -40,16 +45,26 @@ char *command_to_reproduce(const run_summary *summary) {
             append_word(&line, path);
             release(path);
         } else {
-            const option *o = options_find(&synth_command, *word);
+            const option *o = options_find(c, *word);
             const bool attached = (*word)[1] == '-' ? strchr(*word, '=') != NULL : (*word)[2] != 0;
             const int more = o->value && !attached;
-            for (int i = 0; i <= more && changes_designs(o); i++)
+            for (int i = 0; i <= more && keeps(o); i++)
                 append_word(&options, word[i]);
             word += more;
         }
     }
-    buffer_print(&line, "%s --device %s --seed %" PRIu64, options.data,
-                 summary->work.device == LOCKSTEP_DEVICE_GPU ? "gpu" : "cpu", summary->seed);
+    buffer_print(&line, "%s", options.data);
     release(options.data);
+    return line;
+}
+
+char *command_as_typed(const command *c) {
+    return typed_line(c, is_essential).data;
+}
+
+char *command_to_reproduce(const run_summary *summary) {
+    buffer line = typed_line(&synth_command, changes_designs);
+    buffer_print(&line, " --device %s --seed %" PRIu64,
+                 summary->work.device == LOCKSTEP_DEVICE_GPU ? "gpu" : "cpu", summary->seed);
     return line.data;
 }

@@ -28,7 +28,8 @@ static int add_joint(lowering *l, const syntax *name, const syntax *place) {
     if (k->joint_count == MAX_JOINTS)
         lower_fail(l, name, "a linkage has at most %d joints", MAX_JOINTS);
     node *places = NEW(lower_kept(l), node, l->model->task.positions + 1);
-    const bool unplaced = k->bare && place == name && !lower_find(l, name, spelt);
+    const symbol *known = lower_find(l, name, spelt); /* a column of the task is no place */
+    const bool unplaced = k->bare && place == name && (!known || known->index_count);
     if (unplaced && !l->model->task.positions)
         lower_fail(
             l, name,

@@ -30,14 +30,24 @@ static int first_link(const model_linkage *k, int joint) {
     return -1;
 }
 
-static bool carries_travel(const model_linkage *k, int link) {
-    bool block = false, pivoted = false;
-    for (int i = 0; i < k->links[link].joint_count; i++) {
-        const int j = k->links[link].joints[i];
-        block |= k->joints[j].prismatic && first_link(k, j) != link;
-        pivoted |= !k->joints[j].prismatic && first_link(k, j) == 0;
-    }
-    return block && !pivoted;
+/* The links that sliders alone join to this one. */
+static uint64_t sliding_with(const model_linkage *k, int link) {
+    uint64_t set = (uint64_t)1 << link;
+    for (int pass = 0; pass < k->link_count; pass++)
+        for (int l = 0; l < k->link_count; l++)
+            for (int i = 0; i < k->links[l].joint_count; i++) {
+                const int j = k->links[l].joints[i];
+                const uint64_t ends = (uint64_t)1 << l | (uint64_t)1 << first_link(k, j);
+                set |= k->joints[j].prismatic && set & ends ? ends : 0;
+            }
+    return set;
+}
+
+bool bare_carries_travel(const model *m, int link) {
+    const char *name = m->task.columns[m->linkage.links[link].column];
+    const bool named = !strcmp(name, "input") || !strcmp(name, "output") || strstr(name, "angle");
+    const uint64_t set = sliding_with(&m->linkage, link);
+    return set != (uint64_t)1 << link && (!named || set & 1);
 }
 
 const task_traits *placed_task_traits(arena *a, const model *m) {
@@ -56,6 +66,6 @@ const task_traits *placed_task_traits(arena *a, const model *m) {
     }
     for (int l = 1; l < m->linkage.link_count; l++)
         if (m->linkage.links[l].column >= 0)
-            t->angular[m->linkage.links[l].column] = !carries_travel(&m->linkage, l);
+            t->angular[m->linkage.links[l].column] = !bare_carries_travel(m, l);
     return t;
 }

@@ -8,8 +8,11 @@
  * first joint for which the file gives no number, or else -1. */
 int placed_joints(arena *a, const model *m, double complex *places, double complex *directions);
 
-/* Every value is read. A column is a travel if the link that carries it is a slider's block and has
- * no pivot on the ground. Any other but x and y is an angle. */
+/* With no equations to tell by, a link that has a slider carries that slider's travel, unless the
+ * link can turn and the column has the name of an angle. */
+bool bare_carries_travel(const model *m, int link);
+
+/* Every value is read, and every column but x, y and the travels is an angle. */
 const task_traits *placed_task_traits(arena *a, const model *m);
 
 #endif

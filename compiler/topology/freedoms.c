@@ -302,8 +302,12 @@ static void choose_frame(arena *a, topology *t) {
         if (k->slider_of[j] >= 0 && t->column_of[k->turn_count + k->slider_of[j]] >= 0)
             traveller = j;
     }
-    if (traveller >= 0)
-        give_default(&t->dimensions[traveller][AXIS_DIRECTION], 0);
+    /* A direction of 0 is special beside a pin that is known along one axis. As a constant, it is
+     * that of the start roots too. */
+    if (traveller >= 0) {
+        joint_dimension *d = &t->dimensions[traveller][AXIS_DIRECTION];
+        *d = (joint_dimension){SOURCE_FIXED, d->name, "0", 0};
+    }
     for (int i = 0; i < count && pins < (traveller >= 0 ? 1 : 2); i++)
         if (k->slider_of[order[i]] < 0 && k->ends[order[i]][1] >= 0) {
             give_default(&t->dimensions[order[i]][AXIS_X], pins++);
@@ -345,7 +349,11 @@ static void spare_confined(rank_test *r, topology *t, const int *order, double *
 
 void topology_settle(arena *a, topology *t, const double *room) {
     arena *scratch = arena_child(a);
-    choose_frame(scratch, t);
+    bool confined = false;
+    for (int d = 0; room && d < AXES * t->model->linkage.joint_count; d++)
+        confined |= isfinite(room[d]);
+    if (!confined)
+        choose_frame(scratch, t);
     rank_test r = rank_test_create(scratch, t);
     const freedom_count count = count_with(&r);
     if (count.missing)

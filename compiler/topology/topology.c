@@ -2,6 +2,7 @@
 #include "compiler/topology/topology.h"
 
 #include "compiler/codegen/evaluate.h"
+#include "compiler/linkage/placed.h"
 #include "support/decimal.h"
 #include "support/random.h"
 #include "support/text.h"
@@ -61,13 +62,9 @@ joint_dimension *topology_find(topology *t, const char *name) {
 
 /* ---- What the task's columns mean ---- */
 
-/* Without equations to tell by, a link that has a slider carries that slider's travel, unless the
- * link can turn and the column has the name of an angle. */
-static int carried_coordinate(const mechanism *k, const model_link *link) {
-    const int turn = k->turn_of[link - k->model->linkage.links];
-    const char *name = link->carried;
-    const bool named = !strcmp(name, "input") || !strcmp(name, "output") || strstr(name, "angle");
-    return k->model->linkage.bare && named && turn >= 0 ? turn : k->carried_by[link->column];
+static int carried_coordinate(const mechanism *k, int link) {
+    const bool turns = k->model->linkage.bare && !bare_carries_travel(k->model, link);
+    return turns ? k->turn_of[link] : k->carried_by[k->model->linkage.links[link].column];
 }
 
 static void read_columns(arena *a, topology *t) {
@@ -80,7 +77,7 @@ static void read_columns(arena *a, topology *t) {
         const model_link *link = &m->linkage.links[l];
         if (link->column < 0)
             continue;
-        const int coordinate = carried_coordinate(k, link);
+        const int coordinate = carried_coordinate(k, l);
         if (carried[link->column] || t->column_of[coordinate] >= 0)
             REFUSE(a, m, "'%s' is carried twice, or moves with another column", link->carried);
         carried[link->column] = true;
@@ -161,7 +158,9 @@ static void read_formula(arena *a, const topology *t, joint_dimension *d, const 
                d->name);
     if (terms.length && fabs(constant - rint(constant)) <= FORMULA_TOLERANCE)
         constant = rint(constant) + 0;
-    if (!terms.length) {
+    if (!terms.length && axis == AXIS_DIRECTION) {
+        *d = (joint_dimension){SOURCE_FIXED, d->name, topology_number(a, constant), constant};
+    } else if (!terms.length) {
         *d = (joint_dimension){SOURCE_GIVEN, d->name, d->name, constant};
     } else if (constant != 0 || strcmp(terms.data, arena_format(a, " + 1*%s", d->name)) != 0) {
         d->source = SOURCE_FIXED;

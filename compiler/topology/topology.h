@@ -22,7 +22,7 @@ typedef struct joint_dimension {
     dimension_source source;
     const char *name;  /* such as O_x */
     const char *value; /* that name, or the formula; in the task's frame */
-    double fallback;   /* the default of a given one, or NaN */
+    double fallback;   /* the default of a given one, or a formula that is a number; or NaN */
 } joint_dimension;
 
 typedef struct topology {

@@ -1,21 +1,8 @@
 /* Writes a topology's problem as a .poly file, and reads that. */
-#include "compiler/topology/placement.h"
+#include "compiler/topology/writer.h"
 
 #include <math.h>
 #include <string.h>
-
-typedef struct problem_writer {
-    arena *arena;
-    const topology *topology;
-    const mechanism *links;
-    const model_linkage *block;
-    topology_names names;
-    placement placement;
-    text taken, out;
-    int origin_pin, unit_pin; /* that are at 0 and at 1, or -1 */
-} problem_writer;
-
-#define PUT(w, ...) text_print(&(w)->out, __VA_ARGS__)
 
 /* ---- Names ---- */
 
@@ -75,10 +62,6 @@ static void choose_names(problem_writer *w) {
     n->point = fresh_name(w, "point", "");
 }
 
-static const char *positions_clause(const problem_writer *w) {
-    return arena_format(w->arena, "for %s in 2..%d", w->names.index, w->topology->positions);
-}
-
 /* ---- The task and the frame ---- */
 
 static void put_given(problem_writer *w, const char *name, bool spare, double fallback) {
@@ -114,11 +97,6 @@ static void put_task(problem_writer *w) {
         else if (!d && i < task->given_count && is_needed(w, names[i]))
             put_given(w, names[i], task->spare[i], task->defaults[i]);
     }
-}
-
-static int known_axes(const problem_writer *w, int pin) {
-    const joint_dimension *d = w->topology->dimensions[pin];
-    return dimension_known(&d[AXIS_X]) + dimension_known(&d[AXIS_Y]);
 }
 
 static const char *known_place(const problem_writer *w, int pin) {
@@ -172,13 +150,6 @@ static void put_frame(problem_writer *w) {
 
 /* ---- Dimensions ---- */
 
-static const shaped_pin *shape_of(const problem_writer *w, int pin) {
-    for (int i = 0; i < w->placement.shaped_count; i++)
-        if (w->placement.shaped[i].pin == pin)
-            return &w->placement.shaped[i];
-    return NULL;
-}
-
 static void put_half_known_pin(problem_writer *w, int pin) {
     const joint_dimension *d = w->topology->dimensions[pin];
     const bool x_known = dimension_known(&d[AXIS_X]);
@@ -192,7 +163,9 @@ static void put_half_known_pin(problem_writer *w, int pin) {
 static void put_slider(problem_writer *w, int joint) {
     const joint_dimension *d = &w->topology->dimensions[joint][AXIS_DIRECTION];
     const char *name = w->names.first[joint], *unit = w->names.unit;
-    if (dimension_known(d))
+    if (d->source == SOURCE_FIXED && !isnan(d->fallback) && w->unit_pin < 0)
+        PUT(w, "let %s = exp(I * radians(%s));\n", name, d->value);
+    else if (dimension_known(d))
         PUT(w, "rotation parameter %s = exp(I * radians(%s))%s;\n", name, d->value,
             w->unit_pin < 0 ? "" : arena_format(w->arena, " * abs(%s) / %s", unit, unit));
     else if (slider_is_signed(w->topology, joint))
@@ -256,14 +229,6 @@ static void put_coordinate(problem_writer *w, int c) {
     put_turn(w, name, of_task && t->posed[0] ? k->task->angle : t->column_of[c], j);
 }
 
-/* Whether the task has an angle at some positions only. */
-static bool mixes_poses(const topology *t) {
-    bool mixed = false;
-    for (int j = 1; j < t->positions; j++)
-        mixed |= t->posed[j] != t->posed[0];
-    return mixed;
-}
-
 static void put_positions(problem_writer *w) {
     const topology *t = w->topology;
     const mechanism *k = w->links;
@@ -283,125 +248,6 @@ static void put_positions(problem_writer *w) {
     PUT(w, "%s}\n", w->placement.body.data);
 }
 
-/* ---- Exclusions and relabellings ---- */
-
-/* A link with two pins together may turn as it likes, and so may the task's link if a pin is at the
- * task's point. Such roots come in curves. */
-static void put_exclusions(problem_writer *w) {
-    const topology *t = w->topology;
-    const mechanism *k = w->links;
-    const bool path = t->has_point && (!t->posed[0] || mixes_poses(t));
-    PUT(w, "\n");
-    for (int j = 0; j < w->block->joint_count; j++) {
-        for (int i = 0; i < j; i++)
-            if (linkage_adjacent_pins(k, i, j) && !(known_axes(w, i) == 2 && known_axes(w, j) == 2))
-                PUT(w, "exclude %s = %s;\n", w->names.first[i], w->names.first[j]);
-        if (path && joint_is_pin(t, j) && k->holders[j] >> k->task_link & 1 && known_axes(w, j) < 2)
-            PUT(w, "exclude %s = 0;\n", w->names.first[j]);
-    }
-}
-
-static void put_map(problem_writer *w, bool *begun, const char *from, const char *to, bool each) {
-    const char *index = each ? arena_format(w->arena, "[%s]", w->names.index) : "";
-    PUT(w, "%s%s%s -> %s%s%s", *begun ? ",\n         " : "symmetry ", from, index, to,
-        each ? " " : "", each ? positions_clause(w) : "");
-    *begun = true;
-}
-
-static void put_relabelling(problem_writer *w, const relabelling *r) {
-    const mechanism *k = w->links;
-    const char *const *first = w->names.first;
-    const uint32_t variables = w->placement.variables;
-    bool begun = false;
-    for (int j = 0; j < w->block->joint_count; j++) {
-        const shaped_pin *s = shape_of(w, j);
-        const int image = r->joints[j];
-        if (s)
-            put_map(w, &begun, w->names.shape[j],
-                    arena_format(w->arena, "(%s - %s)/(%s - %s)", first[image],
-                                 first[r->joints[s->from]], first[r->joints[s->to]],
-                                 first[r->joints[s->from]]),
-                    false);
-        else if (image != j)
-            put_map(w, &begun, first[j], first[image], false);
-        if (image != j && k->slider_of[j] >= 0 &&
-            variables >> (k->turn_count + k->slider_of[j]) & 1)
-            put_map(w, &begun, w->names.moved[j],
-                    arena_format(w->arena, "%s[%s]", w->names.moved[image], w->names.index), true);
-    }
-    for (int c = 0; c < k->turn_count; c++) {
-        int link = 0;
-        while (k->turn_of[link] != c)
-            link++;
-        const int image = k->turn_of[r->links[link]];
-        if (variables >> c & 1 && image != c)
-            put_map(w, &begun, w->names.coordinate[c], w->placement.turns[image], true);
-    }
-    PUT(w, ";\n");
-}
-
-/* ---- The linkage block ---- */
-
-static const char *slider_direction(const problem_writer *w, int joint) {
-    const char *name = w->names.first[joint];
-    return slider_is_signed(w->topology, joint) ? name : arena_format(w->arena, "sqrt(%s)", name);
-}
-
-/* The first pin of its block. If no link that turns with the block has two pins, the point is moved
- * along the guide, so that the turn can be told from it. */
-static const char *slider_point(const problem_writer *w, int joint) {
-    const mechanism *k = w->links;
-    const int block = k->ends[joint][1];
-    const char *pin = "0";
-    bool told = k->turn_of[block] < 0;
-    for (int j = w->block->joint_count - 1; j >= 0; j--) {
-        pin = joint_is_pin(w->topology, j) && k->holders[j] >> block & 1 ? w->names.first[j] : pin;
-        for (int i = 0; i < j; i++)
-            told |= linkage_adjacent_pins(k, i, j) &&
-                    k->turn_of[__builtin_ctz(k->holders[i] & k->holders[j])] == k->turn_of[block];
-    }
-    return told ? pin : arena_format(w->arena, "(%s + %s/4)", pin, slider_direction(w, joint));
-}
-
-static void put_joint_names(problem_writer *w, const int *joints, int count) {
-    for (int i = 0; i < count; i++)
-        PUT(w, "%s %s", i ? "," : "", w->block->joints[joints[i]].name);
-}
-
-static void put_block(problem_writer *w) {
-    const model_linkage *block = w->block;
-    const mechanism *k = w->links;
-    const topology_names *n = &w->names;
-    PUT(w, "\nlinkage {\n  frame %s, %s;\n", n->origin, n->unit);
-    for (int j = 0; j < block->joint_count; j++)
-        if (k->slider_of[j] < 0)
-            PUT(w, "  joint %s = %s;\n", block->joints[j].name, n->first[j]);
-        else
-            PUT(w, "  slider %s = %s along %s;\n", block->joints[j].name, slider_point(w, j),
-                slider_direction(w, j));
-    for (int l = 0; l < block->link_count; l++) {
-        const model_link *link = &block->links[l];
-        PUT(w, l ? "  link" : "  ground");
-        put_joint_names(w, link->joints, link->joint_count);
-        if (link->carries_task || link->column >= 0)
-            PUT(w, " carries %s", link->carries_task ? "task" : link->carried);
-        PUT(w, ";\n");
-    }
-    PUT(w, "  drivers");
-    put_joint_names(w, block->drivers, block->driver_count);
-    PUT(w, ";\n  %s {\n", positions_clause(w));
-    for (int j = 0; j < block->joint_count; j++) {
-        const char *name = block->joints[j].name;
-        if (k->slider_of[j] >= 0)
-            PUT(w, "    move %s at %s to %s;\n", name, n->index,
-                placement_move(w->arena, w->topology, &w->placement, k->ends[j][1],
-                               slider_point(w, j)));
-        else if (joint_is_pin(w->topology, j) && k->ends[j][0] != 0)
-            PUT(w, "    move %s at %s to %s[%s];\n", name, n->index, n->moved[j], n->index);
-    }
-    PUT(w, "  }\n%s}\n", block->measure_source ? block->measure_source : "");
-}
-
 model *topology_model(arena *a, const topology *t) {
     arena *scratch = arena_child(a);
     problem_writer w = {
@@ -413,13 +259,8 @@ model *topology_model(arena *a, const topology *t) {
     put_frame(&w);
     put_dimensions(&w);
     put_positions(&w);
-    put_exclusions(&w);
-    int count;
-    const relabelling *relabellings = topology_relabellings(scratch, t, &count);
-    for (int i = 0; i < count; i++)
-        put_relabelling(&w, &relabellings[i]);
-    put_block(&w);
-    const char *path = arena_format(a, "the equations derived for %s", t->model->name);
+    put_root_statements(&w);
+    const char *path = arena_format(a, "%s, as derived for %d positions", t->model->name, t->positions);
     model *m = model_parse(a, w.out.data, w.out.length, path, false);
     m->name = arena_format(a, "%s", t->model->name);
     m->linkage.place = arena_format(a, "%s", t->model->linkage.place);

@@ -22,6 +22,14 @@ static void check_job(arena *a, const lockstep_analysis_job *job) {
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the job has a count of loads, but not the loads");
 }
 
+/* A load at the pin of a ram is on the ram, and so goes through that pin. */
+static int loaded_link(const mechanism *k, int joint) {
+    for (int j = 0; k->slider_of[joint] < 0 && j < k->model->linkage.joint_count; j++)
+        if (k->slider_of[j] >= 0 && k->ends[j][0] == 0 && k->holders[joint] >> k->ends[j][1] & 1)
+            return k->ends[j][1];
+    return point_holder(k, joint);
+}
+
 static void take_loads(arena *a, linkage_analysis *s, const lockstep_analysis_job *job) {
     for (const lockstep_load *load = job->loads; load && load < job->loads + job->load_count;
          load++) {
@@ -34,7 +42,7 @@ static void take_loads(arena *a, linkage_analysis *s, const lockstep_analysis_jo
             own.link = sketch_link(a, &s->sketch, load->at, "a torque");
         } else {
             own.joint = sketch_joint(a, &s->sketch, load->at, "a load");
-            own.link = point_holder(s->mechanism, own.joint);
+            own.link = loaded_link(s->mechanism, own.joint);
         }
         *APPEND(a, s->loads, s->load_count) = own;
     }

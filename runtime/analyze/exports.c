@@ -149,19 +149,8 @@ static const design_view *view_of(arena *a, exported_design *e, const linkage_an
 
 void analysis_export(text *to, const linkage_analysis *s, const export_settings *settings,
                      lockstep_format format) {
-    static void (*const writers[])(text *,
-                                   const design_view *) = {[LOCKSTEP_FORMAT_JSON] = export_json,
-                                                           [LOCKSTEP_FORMAT_SVG] = export_svg,
-                                                           [LOCKSTEP_FORMAT_DXF] = export_dxf,
-                                                           [LOCKSTEP_FORMAT_STL] = export_stl};
-    if ((unsigned)format >= LENGTH(writers))
-        arena_fail(to->arena, LOCKSTEP_BAD_INPUT, "there is no format %d to export", format);
     exported_design e;
-    const layered_design *built = layered_design_of(view_of(to->arena, &e, s, settings));
-    writers[format](to, built->set->view);
-    layers_check(built, &s->listener);
-    if (format == LOCKSTEP_FORMAT_DXF || format == LOCKSTEP_FORMAT_STL)
-        parts_check(built->set, &s->listener);
+    export_view(to, view_of(to->arena, &e, s, settings), format, &s->listener);
 }
 
 void analysis_report(text *to, const linkage_analysis *s, const export_settings *settings) {

@@ -1,6 +1,7 @@
 #include "runtime/analyze/task.h"
 
 #include "runtime/analyze/constants.h"
+#include "runtime/synth/task_file.h"
 #include "runtime/synth/task_units.h"
 
 #include <math.h>
@@ -27,19 +28,11 @@ static checked_task possible_columns(arena *a, const model_linkage *block) {
 
 /* The values, their tolerances, and `task`. */
 static table_column *find_columns(input_table *t, const checked_task *all) {
-    static const char *const angle[] = {"theta", "θ",        "ϑ",           "phi",
-                                        "φ",     "rotation", "orientation", NULL};
-    static const char *const input[] = {"input angle", NULL}, *const output[] = {"output angle",
-                                                                                 NULL};
     const int count = all->column_count;
     table_column *columns = NEW(t->arena, table_column, 2 * count + 1);
     for (int i = 0; i < 2 * count; i++) {
         const char *name = all->columns[i % count];
-        const char *const *aliases = strcmp(name, "angle") == 0    ? angle
-                                     : strcmp(name, "input") == 0  ? input
-                                     : strcmp(name, "output") == 0 ? output
-                                                                   : NULL;
-        columns[i] = column_make(t->arena, name, i < count ? NULL : "tol", aliases);
+        columns[i] = column_make(t->arena, name, i < count ? NULL : "tol", task_aliases(name));
     }
     columns[2 * count] = column_make(t->arena, "task", NULL, NULL);
     table_find_columns(t, columns, 2 * count + 1, 2);

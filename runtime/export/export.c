@@ -108,8 +108,7 @@ void export_constrain(arena *a, export_settings *settings, const lockstep_constr
     settings->constraint_count = count;
 }
 
-void export_design(text *to, const export_settings *settings, const lockstep_design *design,
-                   lockstep_format format, const lockstep_listener *listener) {
+void export_view(text *to, const design_view *view, lockstep_format format, const lockstep_listener *listener) {
     static void (*const writers[])(text *,
                                    const design_view *) = {[LOCKSTEP_FORMAT_JSON] = export_json,
                                                            [LOCKSTEP_FORMAT_SVG] = export_svg,
@@ -117,10 +116,15 @@ void export_design(text *to, const export_settings *settings, const lockstep_des
                                                            [LOCKSTEP_FORMAT_STL] = export_stl};
     if ((unsigned)format >= LENGTH(writers))
         arena_fail(to->arena, LOCKSTEP_BAD_INPUT, "there is no format %d to export", format);
-    const layered_design *built = layered_design_of(
-        design_view_create(linkage_view_create(to->arena, settings, design->positions), design));
+    const layered_design *built = layered_design_of(view);
     writers[format](to, built->set->view);
     layers_check(built, listener);
     if (format == LOCKSTEP_FORMAT_DXF || format == LOCKSTEP_FORMAT_STL)
         parts_check(built->set, listener);
+}
+
+void export_design(text *to, const export_settings *settings, const lockstep_design *design,
+                   lockstep_format format, const lockstep_listener *listener) {
+    const linkage_view *linkage = linkage_view_create(to->arena, settings, design->positions);
+    export_view(to, design_view_create(linkage, design), format, listener);
 }

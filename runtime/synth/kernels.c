@@ -39,7 +39,8 @@ void describe_task(kernel_spec *spec, const model *m, int positions) {
 
 void describe_drawing(kernel_spec *spec, const mechanism *k, int positions) {
     const task_traits *t = k->task;
-    bool posed = k->fourbar && k->task_link >= 0 && positions > 2;
+    /* With its pivots given, a four-bar is singled out even by three poses at one angle. */
+    bool posed = k->fourbar && k->task_link >= 0 && positions > 2 && k->model->task.positions > 3;
     for (int j = 0; j < positions; j++)
         posed = posed && task_reads(k->model, t, j, t->angle);
     describe_task(spec, k->model, positions);

@@ -112,6 +112,15 @@ static void take_givens(arena *a, topology *t, const task_file *tasks, int decla
     }
 }
 
+/* Whether the dimensions that were chosen for a derived problem, as spare or to fix its frame, may
+ * be the wrong ones for these tasks. */
+static bool choice_is_open(const model *m, const task_file *tasks, bool confined) {
+    bool open = tasks->positions != m->task.positions;
+    for (int i = m->derived_from->task.given_count; i < m->task.given_count; i++)
+        open |= confined || tasks->supplied[i];
+    return open;
+}
+
 static bool has_spares(const model_task *task) {
     return task->given_count && memchr(task->spare, true, (size_t)task->given_count);
 }
@@ -123,9 +132,7 @@ model *posing_derive(arena *a, const model *m, const task_file *tasks,
     bool confined = false;
     for (int i = 0; i < count; i++)
         confined |= constraints[i].rule == LOCKSTEP_INSIDE && !constraints[i].swept;
-    const bool wanted = m->derived_from ? tasks->positions != m->task.positions ||
-                                              (confined && has_spares(&m->task))
-                                        : fewer && confined;
+    const bool wanted = m->derived_from ? choice_is_open(m, tasks, confined) : fewer && confined;
     if (!m->linkage.place || tasks->positions < 2 || tasks->positions > LINKAGE_MAX_POSITIONS ||
         !(gives_more || wanted) || (!gives_more && !m->derived_from && !topology_is_plain(a, m)))
         return NULL;
@@ -193,7 +200,11 @@ static void surroundings(value_range box[AXES], const model *m, const task_trait
             widen(&box[sources[i].axis], task[positions * columns + i]);
     width = fmax(width,
                  fmax(box[AXIS_X].most - box[AXIS_X].least, box[AXIS_Y].most - box[AXIS_Y].least));
-    const double reach = SPARE_REACH * (width > 0 ? width : 1);
+    /* One given joint and a task of angles have no width. That joint's distance from the origin is
+     * then the only hint of the unit. */
+    if (!(width > 0) && box[AXIS_X].least <= box[AXIS_X].most)
+        width = hypot(box[AXIS_X].most, box[AXIS_Y].most);
+    const double reach = SPARE_REACH * (width > 0 && isfinite(width) ? width : 1);
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
         const double middle =
             box[axis].least <= box[axis].most ? (box[axis].least + box[axis].most) / 2 : 0;

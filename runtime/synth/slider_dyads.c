@@ -163,13 +163,10 @@ static void print_cranks(text *out, const dyad_equations *e, const double *slide
     }
 }
 
-const char *slider_dyad_text(arena *a, const mechanism *k, const double *task, bool *exact) {
+const char *slider_dyad_text(arena *a, const mechanism *k, const double *task, bool inverted, bool *exact) {
     const dyad_equations e = equations_of(k->task, (const double(*)[3])task);
-    double sliders[2][MONOMIALS];
-    const double misses[2] = {find_slider(a, &e, sliders[0], AT_O),
-                              find_slider(a, &e, sliders[1], AT_A)};
-    const bool inverted = misses[1] < misses[0];
-    const double *slider = sliders[inverted], miss = misses[inverted];
+    double slider[MONOMIALS];
+    const double miss = find_slider(a, &e, slider, inverted ? AT_A : AT_O);
     const double complex normal = pair_at(slider, inverted ? AT_A : AT_O),
                          w = pair_at(slider, AT_W);
     const double complex point = inverted ? conj(w / normal) : w / conj(normal);

@@ -2,9 +2,8 @@
 #include "runtime/synth/task_file.h"
 
 #include "compiler/topology/topology.h"
-#include "runtime/synth/degenerate.h"
 #include "runtime/synth/slider_dyads.h"
-#include "runtime/synth/task_units.h"
+#include "runtime/synth/task_reader.h"
 #include "support/notes.h"
 
 #include <inttypes.h>
@@ -13,132 +12,6 @@
 #include <string.h>
 
 enum { MOST_POSITIONS = 1000, MOST_EXPLAINED = 10 };
-enum { VALUES, TOLERANCES, PARTS };
-
-typedef struct task_reader {
-    task_file *tasks;
-    const model *model;
-    const task_traits *traits;
-    input_table *table;
-    unsigned flags;
-
-    size_t names;               /* the columns of a position, then the givens */
-    table_column *columns;      /* [PARTS][names], then `task` */
-    long double *factors;       /* [PARTS][names] */
-    bool *empty;                /* [PARTS][names]: the cell was empty on the first row */
-    double *fixed;              /* [givens] that come from no column; NaN for the others */
-    const char *const *givable; /* [givens]: the problem's own come first */
-    int *kept;                  /* [the tasks' givens]: the index of each among those */
-    spool *numbers, *degenerate;
-    bool renumbered;
-    const degeneracy_test *test;
-    const mechanism *fourbar; /* if the tasks are five poses of its coupler */
-    int sliders;              /* that have been told of */
-    arena *causes;            /* freed after each, since a list may have millions */
-
-    /* The task in hand. */
-    int positions;
-    double *rows[PARTS], *givens[PARTS];
-    text label;
-    double number; /* the label's value, or NaN */
-    uint64_t line;
-} task_reader;
-
-static const table_column *task_column(const task_reader *r) {
-    return &r->columns[PARTS * r->names];
-}
-
-static bool is_list(const task_reader *r) {
-    return task_column(r)->cell != NO_CELL;
-}
-
-/* ---- The header ---- */
-
-static const char *const *task_aliases(const char *name) {
-    static const struct {
-        const char *name, *aliases[8];
-    } known[] = {
-        {"angle", {"theta", "θ", "ϑ", "phi", "φ", "rotation", "orientation"}},
-        {"input", {"input angle"}},
-        {"output", {"output angle"}},
-    };
-    for (size_t i = 0; i < LENGTH(known); i++)
-        if (strcmp(name, known[i].name) == 0)
-            return known[i].aliases;
-    return NULL;
-}
-
-/* Returns whether the table or the caller supplies it. */
-static bool settle_given(task_reader *r, int given) {
-    table_column *c = &r->columns[r->model->task.column_count + given];
-    if (c->cell != NO_CELL && !isnan(r->fixed[given])) {
-        if (!r->table->lenient)
-            table_refuse(r->table, c, "%s is also set by --given", c->name);
-        c->cell = NO_CELL;
-        c->unit[0] = '\0';
-    }
-    return c->cell != NO_CELL || !isnan(r->fixed[given]);
-}
-
-/* With a joint that the problem does not declare, it is posed anew, and may need none that it does.
- */
-static void settle_givens(arena *a, task_reader *r) {
-    const model_task *task = &r->model->task;
-    task_file *tasks = r->tasks;
-    for (int i = 0; i < (int)r->names - task->column_count; i++) {
-        const bool supplied = settle_given(r, i);
-        if (!supplied && i >= task->given_count)
-            continue;
-        r->fixed[i] = supplied ? r->fixed[i] : task->defaults[i];
-        r->kept[tasks->given_count] = i;
-        tasks->supplied[tasks->given_count] = supplied;
-        tasks->givens[tasks->given_count++] = arena_format(a, "%s", r->givable[i]);
-    }
-    for (int i = 0; i < task->given_count && tasks->given_count == task->given_count; i++)
-        if (!tasks->supplied[i] && isnan(r->fixed[i]) && !task->spare[i])
-            table_lacks(
-                r->table, task->givens[i],
-                arena_format(r->table->arena, "Add it, or give --given %s=VALUE", task->givens[i]));
-}
-
-/* A heading that differs only in case from one of the problem's own means that one. */
-static const char *heading_of(const task_reader *r, int given) {
-    const model_task *task = &r->model->task;
-    for (int i = 0; given >= task->given_count && i < task->given_count; i++)
-        if (strcasecmp(task->givens[i], r->givable[given]) == 0)
-            return arena_format(r->table->arena, "joint %s", r->givable[given]);
-    return r->givable[given];
-}
-
-static void find_columns(arena *a, task_reader *r) {
-    const model_task *task = &r->model->task;
-    input_table *t = r->table;
-    for (int i = 0; i < (int)r->names; i++) {
-        const char *name =
-            i < task->column_count ? task->columns[i] : heading_of(r, i - task->column_count);
-        r->columns[i] = column_make(t->arena, name, NULL, task_aliases(name));
-        r->columns[r->names + i] = column_make(t->arena, name, "tol", task_aliases(name));
-    }
-    r->columns[PARTS * r->names] = column_make(t->arena, "task", NULL, NULL);
-    table_find_columns(t, r->columns, PARTS * r->names + 1, task->column_count);
-    for (int i = 0; i < task->column_count; i++)
-        if (r->columns[i].cell == NO_CELL)
-            table_lacks(t, task->columns[i],
-                        arena_format(t->arena, "This problem's tasks have the header: %s",
-                                     list_of_names(t->arena, task->columns, task->column_count)));
-    settle_givens(a, r);
-    /* A program's table may have other columns about its task, such as "task (notes)". */
-    if (t->lenient && is_list(r) &&
-        strcasecmp(cells_at(&t->header, task_column(r)->cell), "task") != 0)
-        r->columns[PARTS * r->names].cell = NO_CELL;
-    for (size_t i = 0; is_list(r) && i < r->names; i++)
-        r->columns[r->names + i].cell = NO_CELL; /* a list's tasks are exact */
-    /* A program seldom shows its notes, and zones must not be lost unseen. */
-    const char *unused = table_unused(t);
-    table_note_unused(t, t->lenient && (strcasestr(unused, "tol") || strstr(unused, "±")));
-    task_units_find(t, r->columns, r->names, r->factors, r->tasks->unit);
-}
-
 /* ---- A position ---- */
 
 /* Whether the problem ignores a column at the position in hand. */
@@ -236,7 +109,9 @@ static void warn_if_degenerate(task_reader *r) {
     /* What cannot be synthesised at all is refused when it is solved. */
     if (r->positions < 2 || r->positions > r->model->task.positions || !r->model->linkage.place)
         return;
-    /* Where a given is yet to come, the job tells. */
+    /* Where the problem is to be posed anew, or a given is yet to come, the job tells. */
+    if (r->tasks->given_count > r->model->task.given_count)
+        return;
     for (int i = 0; i < r->model->task.given_count; i++)
         if (!r->tasks->supplied[i] && isnan(r->fixed[i]))
             return;
@@ -257,11 +132,11 @@ static void warn_if_degenerate(task_reader *r) {
 }
 
 /* No row of designs can hold such a dyad, and it may be the best of all. */
-static void tell_of_slider(task_reader *r) {
+static void tell_of_slider(task_reader *r, bool inverted) {
     const input_table *t = r->table;
     arena *scratch = arena_child(t->arena);
     bool exact;
-    const char *slider = slider_dyad_text(scratch, r->fourbar, r->rows[VALUES], &exact);
+    const char *slider = slider_dyad_text(scratch, r->fourbar, r->rows[VALUES], inverted, &exact);
     r->sliders += slider != NULL;
     if (slider)
         listener_tell(&t->listener, exact, "%s:%" PRIu64 ": %s%s has %s", t->name, r->line,
@@ -310,8 +185,8 @@ static void end_task(task_reader *r) {
         warn_if_degenerate(r);
     if (!tasks->count)
         r->fourbar = slider_dyads_linkage(r->table->arena, r->model, r->positions);
-    if (r->fourbar && degenerate_count(r) == degenerate && r->sliders < MOST_EXPLAINED)
-        tell_of_slider(r);
+    for (int kind = 0; r->fourbar && degenerate_count(r) == degenerate && r->sliders < MOST_EXPLAINED && kind < 2; kind++)
+        tell_of_slider(r, kind);
     if (!is_list(r))
         return;
     number_task(r);
@@ -412,7 +287,7 @@ task_file *task_file_read(arena *a, const model *m, input_table *table, const do
                             LOCKSTEP_TASKS_ANY_JOINT))
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the flags %#x for reading tasks are unknown", flags);
     task_reader r = open_reader(a, m, table, givens, flags);
-    find_columns(a, &r);
+    task_header_read(a, &r);
     while (table_next(table)) {
         if (is_list(&r))
             read_label(&r);

@@ -27,6 +27,9 @@ typedef struct task_file {
     size_t degenerate_count;
 } task_file;
 
+/* Other headings that mean a column, until NULL; or NULL. */
+const char *const *task_aliases(const char *name);
+
 /* `givens` and `flags` are those of lockstep_tasks_read. The result is in `a`. */
 task_file *task_file_read(arena *a, const model *m, input_table *table, const double *givens,
                           unsigned flags);

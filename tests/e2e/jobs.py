@@ -80,3 +80,32 @@ def poses_and_points(lockstep):
 
 
 JOBS = [fourbar, slider_crank, quick_return, sixbar, poses_and_points]
+
+
+def lever(limits=""):
+    """A lever about O, raised by a cylinder whose axis goes through its base C and its eye A."""
+    return f"""
+    task 4 positions (travel, output);
+    let size = abs(travel[4] - travel[1]);
+    planar variable eye;
+    real variables base, span;
+    symmetry eye -> -eye, base -> -base;
+    equation span^2 = norm(eye - base);
+    for j in 2..4 {{
+      rotation parameter lift[j] = exp(I * radians(output[j] - output[1]));
+      real parameter out[j] = (travel[j] - travel[1]) / size;
+      let rod[j] = lift[j]*eye - base;
+      equation (span + out[j])^2 = norm(rod[j]);
+    }}
+    linkage {{
+      frame 0, size;
+      joints O = 0, A = eye, C = base;
+      slider S = base along eye - base;
+      ground O, C; link O, A carries output; link C, S; link S, A carries travel; drivers S;
+      for j in 2..4 {{
+        move A at j to base + rod[j];
+        move S at j to base + rod[j] * out[j] / (span + out[j]);
+      }}
+      {limits}
+    }}
+    """

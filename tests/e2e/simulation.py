@@ -65,6 +65,12 @@ class Linkage:
             q[..., 3 * link - 3] + 1j * q[..., 3 * link - 2] + np.exp(1j * self.angle(q, link)) * z
         )
 
+    def loaded(self, joint):
+        """The link that a load at this joint is on."""
+        rams = [self.holders[s][1] for s in self.sliders if self.holders[s][0] == 0]
+        held = [ram for ram in rams if ram in self.holders[joint] and joint not in self.sliders]
+        return held[0] if held else self.holder(joint)
+
     def holder(self, joint):
         return self.holders[joint][joint in self.sliders]
 

@@ -80,7 +80,7 @@ def assert_each_link_balances(linkage, table, loads, torque):
         moments[link] += (np.conj(vector(table, joint) - linkage.centre) * force).imag + moment
 
     for j, (first, *others) in linkage.holders.items():
-        apply(linkage.holder(j), j, loads.get(j, 0))
+        apply(linkage.loaded(j), j, loads.get(j, 0))
         for nth, other in enumerate(others, 2):
             force, moment = vector(table, j, "f", nth if nth > 2 else ""), 0
             if j in linkage.sliders:
@@ -263,6 +263,7 @@ def test_chebyshevs_lambda_draws_a_line(lockstep):
 def test_the_toggle_press_multiplies_its_torque(lockstep):
     _, table = analyze(lockstep, "toggle-press", "--load", "D:0,5000")
     assert table["torque"] == pytest.approx(-5000 * table["D_vy"], abs=1e-6)
+    assert table["D_force"].min() >= 5000
     assert table["advantage"] == pytest.approx(5000 / abs(table["torque"]))
     assert table["advantage"][table["D_y"] < table["D_y"].min() + 0.1].min() > 1
 

@@ -3,6 +3,7 @@
 import itertools
 import re
 
+import jobs
 import numpy as np
 import pytest
 from regions import Union, box, circle, polygon, text
@@ -26,32 +27,6 @@ min-link 30
 max-link 350
 """
 
-# A lever OA, raised by a cylinder from C to A.
-CYLINDER = """
-task 4 positions (travel, output);
-let size = abs(travel[4] - travel[1]);
-planar variables A;
-real variables c, l;
-for j in 2..4 {
-  real parameter s[j] = (travel[j] - travel[1]) / size;
-  rotation parameter T[j] = exp(I * radians(output[j] - output[1]));
-  equation norm(T[j]*A - c) = (l + s[j])^2;
-}
-equation norm(A - c) = l^2;
-symmetry (A, c) -> (-A, -c);
-linkage {
-  frame 0, size;
-  joints O = 0, A, C = c;
-  slider S = c along A - c;
-  ground O, C;
-  link O, A carries output;
-  link C, S;
-  link S, A carries travel;
-  drivers S;
-  for j in 2..4 { move A at j to T[j]*A; move S at j to c + (T[j]*A - c)*s[j]/(l + s[j]); }
-  LIMITS
-}
-"""
 CYLINDER_TASK = "travel,output,output_tol\n0,0,0\n100,24,3\n200,47,3\n300,75,1\n"
 
 
@@ -167,8 +142,8 @@ def test_nothing_slips_between_samples(lockstep, device):
 def test_a_guide_is_as_long_as_its_travel(lockstep, device):
     """The cylinder's barrel is the guide. Here the piston S lies beyond the eye A, so the barrel
     reaches farther than any joint until the stroke ends."""
-    poly = CYLINDER.replace("S = c along", "S = A + (A - c)/5 along").replace("LIMITS", "")
-    moved = "move S at j to T[j]*A + (T[j]*A - c)*l/(l + s[j])/5"
+    poly = jobs.lever().replace("S = base along", "S = eye + (eye - base)/5 along")
+    moved = "move S at j to base + rod[j] + rod[j]*span/(span + out[j])/5"
     lockstep.write("lever.poly", re.sub(r"move S at j to [^;]*", moved, poly))
     pivot, eye, turns = 500, 200 * turned(50), np.array([0, 20, 45, 70])
     lengths = abs(eye * np.exp(1j * np.radians(turns)) - pivot)
@@ -373,7 +348,7 @@ def cylinder(lockstep):
     lockstep.write("task.csv", CYLINDER_TASK)
 
     def run(limits, *options, **keywords):
-        lockstep.write("lever.poly", CYLINDER.replace("LIMITS", limits))
+        lockstep.write("lever.poly", jobs.lever(limits))
         return lockstep("synth", "lever.poly", "task.csv", "--tasks", 300, *options, **keywords)
 
     return run
@@ -440,7 +415,7 @@ def test_a_requirement_without_a_value_is_broken(cylinder):
 @pytest.mark.parametrize("name", ["stroke", "clearance", "defect"])
 def test_a_measure_cannot_hide_a_column(cylinder, name):
     said = cylinder(f"measure {name} = abs(A);", status=2).stderr
-    assert re.search(rf"lever.poly:23:\d+: error: the designs have a column '{name}'", said)
+    assert re.search(rf"lever.poly:\d+:\d+: error: the designs have a column '{name}'", said)
 
 
 def test_requirements_and_the_driver_are_tried_under_each_naming(synth, lockstep):

@@ -14,36 +14,11 @@ from test_exports import SVG, every_job, exported, lengths_of, read_parts, rebui
 from test_layers import planted
 from test_linkages import joint, meet, turned
 
-# A lever about O, raised by a cylinder from C to A. The slider's point starts at the pin C.
-CYLINDER = """
-task 4 positions (travel, output);
-let size = abs(travel[4] - travel[1]);
-planar variables A;
-real variables c, l;
-for j in 2..4 {
-  real parameter s[j] = (travel[j] - travel[1]) / size;
-  rotation parameter T[j] = exp(I * radians(output[j] - output[1]));
-  equation norm(T[j]*A - c) = (l + s[j])^2;
-}
-equation norm(A - c) = l^2;
-symmetry (A, c) -> (-A, -c);
-linkage {
-  frame 0, size;
-  joints O = 0, A, C = c;
-  slider S = c along A - c;
-  ground O, C;
-  link O, A carries output;
-  link C, S;
-  link S, A carries travel;
-  drivers S;
-  for j in 2..4 { move A at j to T[j]*A; move S at j to c + (T[j]*A - c)*s[j]/(l + s[j]); }
-}
-"""
 FUNCTION = ["synth", "fourbar-function", jobs.ROOT / "problems" / "fourbar-function.csv"]
 
 
 def cylinder(lockstep):
-    lockstep.write("cylinder.poly", CYLINDER)
+    lockstep.write("cylinder.poly", jobs.lever())
     lockstep.write(
         "cylinder.csv",
         "travel (mm),output,travel_tol (mm),output_tol\n"

@@ -30,6 +30,8 @@ def assert_comes_back(lockstep, device, topology, columns, positions, given, see
     givens = {
         name: dimensions[name] for name in re.findall(r"^(?:given|spare) (\w+)", derived, re.M)
     }
+    for slider in re.findall(r"^let (\w)_along", derived, re.M):
+        givens[f"{slider}_direction"] = dimensions[f"{slider}_direction"]
     lockstep.write("task.csv", task_table(rows, columns, givens))
     command = ("synth", "linkage.poly", "task.csv", "--list", "physical", "--device", device)
 
@@ -334,3 +336,59 @@ def test_too_many_given_joints_are_refused(lockstep):
     lockstep("example", "textbook.csv", "-o", "task.csv")
     result = lockstep("synth", "fourbar", "task.csv", "--given", "O_x=0,O_y=0", status=2)
     assert "at most 3 positions exactly; for 5, 2 freedoms are missing" in result.stderr
+
+
+def test_three_poses_at_one_angle_have_a_parallelogram(lockstep):
+    table = "angle,x,y\n0,0,0\n0,30,35\n0,48,110\n"
+    lockstep.write("task.csv", table)
+    given = ("--given", "O_x=-100,O_y=120,C_x=0,C_y=120", "--list", "physical", "--strict")
+    row = lockstep("synth", "fourbar", "task.csv", *given).rows[0]
+    assert joint(row, "O") == pytest.approx(centre_of(joint(row, "A"), table))
+    assert joint(row, "B") - joint(row, "A") == pytest.approx(100)
+
+
+def test_pivots_at_one_point_make_no_linkage(lockstep):
+    task = ROOT / "problems" / "fourbar-function.csv"
+    options = ("--given", "C_x=0,C_y=0", "--tasks", 1, "--list", "physical")
+    assert not lockstep("synth", "fourbar-function", task, *options).rows
+
+
+def test_a_joint_may_have_the_name_of_a_column(lockstep):
+    text = Topology(FOURBAR, "O", {2: "task"}).text(5, POSES).replace("A", "x").replace("B", "j")
+    assert "it matches the equations" in lockstep("check", "-", input=text).stdout
+
+
+# ---- A lever and a cylinder ----
+
+LIFT = "travel,output\n0,0\n100,24\n200,47\n300,75\n"
+CYLINDERS = [("Cs sA", 2), ("Cs sA", 1), ("sA Cs", 1), ("sA Cs", 2)]
+
+
+@pytest.mark.parametrize(("links", "carrier"), CYLINDERS)
+def test_a_cylinder_is_the_same_however_it_is_written(lockstep, links, carrier):
+    """No path of it diverges, and its analysis finds the task met."""
+    topology = Topology(f"OC {links} OA", "s", {carrier: "travel", 3: "output"})
+    lockstep.write("lift.poly", topology.text(4, ("travel", "output")))
+    lockstep.write("lift.csv", LIFT)
+    command = ("synth", "lift.poly", "lift.csv", "--tasks", 100, "--json", "lift.json")
+    summary = lockstep(*command, summary=True).summary
+    assert (summary["complete_instances"], summary["diverged"]) == (100, 0)
+    lockstep("analyze", "lift.json", "--errors", "errors.csv")
+    errors = np.genfromtxt(lockstep.folder / "errors.csv", delimiter=",", names=True)
+    assert np.abs(errors["error"]).max() < 1e-6
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--given", "O_x=1000,O_y=1000,C_x=1100,C_y=600"),
+        ("--joint-in", "O:circle 1000,1000,5", "--joint-in", "C:circle 1100,600,5"),
+    ],
+)
+def test_the_default_frame_gives_way(lockstep, options):
+    topology = Topology("OC Cs sA OA", "s", {2: "travel", 3: "output"})
+    lockstep.write("lift.poly", topology.text(3, ("travel", "output")))
+    lockstep.write("lift.csv", LIFT.removesuffix("300,75\n"))
+    rows = lockstep("synth", "lift.poly", "lift.csv", *options, "--tasks", 500, "--distinct", 0).rows
+    assert abs(joint(rows[0], "O") - (1000 + 1000j)) <= 5
+    assert len({row["s_direction"] for row in rows}) > 10
