@@ -2,8 +2,8 @@
 #include "cli/input/stream.h"
 #include "cli/options.h"
 #include "cli/output/file.h"
-#include "cli/output/table.h"
 #include "cli/output/reproduce.h"
+#include "cli/output/table.h"
 
 #include <math.h>
 

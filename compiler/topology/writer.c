@@ -260,7 +260,8 @@ model *topology_model(arena *a, const topology *t) {
     put_dimensions(&w);
     put_positions(&w);
     put_root_statements(&w);
-    const char *path = arena_format(a, "%s, as derived for %d positions", t->model->name, t->positions);
+    const char *path =
+        arena_format(a, "%s, as derived for %d positions", t->model->name, t->positions);
     model *m = model_parse(a, w.out.data, w.out.length, path, false);
     m->name = arena_format(a, "%s", t->model->name);
     m->linkage.place = arena_format(a, "%s", t->model->linkage.place);

@@ -4458,7 +4458,7 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
     const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
     complex_lane cross = complex_of(broadcast(0), broadcast(0));
     lane square = broadcast((real)TINY_SQUARE), speed = broadcast(0), growth = broadcast(0);
-    lane rate = growth; /* at which a coordinate grows */
+    lane rate = broadcast(0); /* at which a coordinate grows */
     EACH (i, n) {
         const complex_lane x = narrowed(point[i]);
         const wide_lane from = choose_wide(begun, c->point[i], point[i]);

@@ -108,7 +108,8 @@ void export_constrain(arena *a, export_settings *settings, const lockstep_constr
     settings->constraint_count = count;
 }
 
-void export_view(text *to, const design_view *view, lockstep_format format, const lockstep_listener *listener) {
+void export_view(text *to, const design_view *view, lockstep_format format,
+                 const lockstep_listener *listener) {
     static void (*const writers[])(text *,
                                    const design_view *) = {[LOCKSTEP_FORMAT_JSON] = export_json,
                                                            [LOCKSTEP_FORMAT_SVG] = export_svg,

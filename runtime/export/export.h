@@ -17,7 +17,8 @@ void export_constrain(arena *a, export_settings *settings, const lockstep_constr
 void export_design(text *to, const export_settings *settings, const lockstep_design *design,
                    lockstep_format format, const lockstep_listener *listener);
 
-void export_view(text *to, const design_view *view, lockstep_format format, const lockstep_listener *listener);
+void export_view(text *to, const design_view *view, lockstep_format format,
+                 const lockstep_listener *listener);
 
 /* Each appends a whole file, in the C locale. The JSON is at the view's own scale, and the others
  * are at that of the settings. */

@@ -163,7 +163,8 @@ static void print_cranks(text *out, const dyad_equations *e, const double *slide
     }
 }
 
-const char *slider_dyad_text(arena *a, const mechanism *k, const double *task, bool inverted, bool *exact) {
+const char *slider_dyad_text(arena *a, const mechanism *k, const double *task, bool inverted,
+                             bool *exact) {
     const dyad_equations e = equations_of(k->task, (const double(*)[3])task);
     double slider[MONOMIALS];
     const double miss = find_slider(a, &e, slider, inverted ? AT_A : AT_O);

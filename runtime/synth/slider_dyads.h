@@ -8,8 +8,10 @@
  * Otherwise NULL. */
 const mechanism *slider_dyads_linkage(arena *a, const model *m, int positions);
 
-/* An `inverted` slider has its guide on the body. The slider and the cranks that go with it, in words that follow "task 3 has ", or NULL if there
- * is none. `*exact` says whether it is one to within the rounding of the task's numbers. */
-const char *slider_dyad_text(arena *a, const mechanism *k, const double *task, bool inverted, bool *exact);
+/* An `inverted` slider has its guide on the body. The slider and the cranks that go with it, in
+ * words that follow "task 3 has ", or NULL if there is none. `*exact` says whether it is one to
+ * within the rounding of the task's numbers. */
+const char *slider_dyad_text(arena *a, const mechanism *k, const double *task, bool inverted,
+                             bool *exact);
 
 #endif

@@ -389,6 +389,8 @@ def test_the_default_frame_gives_way(lockstep, options):
     topology = Topology("OC Cs sA OA", "s", {2: "travel", 3: "output"})
     lockstep.write("lift.poly", topology.text(3, ("travel", "output")))
     lockstep.write("lift.csv", LIFT.removesuffix("300,75\n"))
-    rows = lockstep("synth", "lift.poly", "lift.csv", *options, "--tasks", 500, "--distinct", 0).rows
+    rows = lockstep(
+        "synth", "lift.poly", "lift.csv", *options, "--tasks", 500, "--distinct", 0
+    ).rows
     assert abs(joint(rows[0], "O") - (1000 + 1000j)) <= 5
     assert len({row["s_direction"] for row in rows}) > 10

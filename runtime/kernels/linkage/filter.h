@@ -76,9 +76,9 @@ DEVICE bool is_first_labelling(const kernel_model *m, const complex_lane *x,
     return first;
 }
 
-/* Whether the joints are finite, the frame has a unit, every slider has a direction, and every link has a length. A link
- * has none if it had none at the start root, or if its refined ends are the same in double
- * precision, in which a design is given. */
+/* Whether the joints are finite, the frame has a unit, every slider has a direction, and every link
+ * has a length. A link has none if it had none at the start root, or if its refined ends are the
+ * same in double precision, in which a design is given. */
 DEVICE int has_lengths(const kernel_model *m, const filtered_root *r, bool collapsed,
                        const complex_double *parameters, const double *task) {
     complex_lane out[SHAPE(DIMENSIONS) + 3], gaps[2 * ROOM(LENGTHS)];
@@ -87,7 +87,8 @@ DEVICE int has_lengths(const kernel_model *m, const filtered_root *r, bool colla
     double sum = 0;
     EACH (j, SHAPE(DIMENSIONS))
         sum += abs1(out[j]);
-    if (sum < VERY_LARGE && abs1(out[SHAPE(DIMENSIONS) + 2]) > 0 && gaps_shown(gaps, SHAPE(LENGTHS), r->error))
+    if (sum < VERY_LARGE && abs1(out[SHAPE(DIMENSIONS) + 2]) > 0 &&
+        gaps_shown(gaps, SHAPE(LENGTHS), r->error))
         return ANSWER_YES;
     return r->refined || (collapsed && r->row < 0) ? ANSWER_NO : ANSWER_UNDECIDED;
 }
