@@ -18,7 +18,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-COMMANDS = ["solve", "synth", "check", "start", "compile", "convert", "list", "example"]
+COMMANDS = ["solve", "synth", "check", "start", "compile", "convert", "list", "example", "analyze"]
 
 
 def lay_out(release, folder):

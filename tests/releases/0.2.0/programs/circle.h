@@ -40,15 +40,16 @@ typedef struct circle_root {
 typedef struct circle_outcome {
     uint32_t roots, real_roots;
     uint32_t diverged;
-    uint32_t failed; /* paths unaccounted for: the instance is complete if this is 0 */
+    uint32_t failed; /* paths and roots left undecided: 0 if the instance is complete */
 } circle_outcome;
 
 /* The status of a path. */
 enum {
-    CIRCLE_PATH_FAILED,   /* stuck, ill-conditioned at its end, or not the first to end there */
-    CIRCLE_PATH_REGULAR,  /* alone at a well-conditioned root */
-    CIRCLE_PATH_DIVERGED, /* went to infinity */
-    CIRCLE_PATH_SHARED    /* the first of several that ended at one root, which is reported */
+    CIRCLE_PATH_FAILED,     /* stuck, ill-conditioned at its end, or not the first to end there */
+    CIRCLE_PATH_REGULAR,    /* alone at a well-conditioned root */
+    CIRCLE_PATH_DIVERGED,   /* shown to go to infinity */
+    CIRCLE_PATH_SHARED,     /* the first of several that ended at one root, which is reported */
+    CIRCLE_PATH_GROWING = 6 /* seems to diverge, but may end at a large root; counted as failed */
 };
 
 typedef struct circle_batch {
