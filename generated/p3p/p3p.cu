@@ -3908,7 +3908,7 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
     const lane inverse_step = choose(begun, reciprocal(p->step), broadcast(0));
     complex_lane cross = complex_of(broadcast(0), broadcast(0));
     lane square = broadcast((real)TINY_SQUARE), speed = broadcast(0), growth = broadcast(0);
-    lane rate = broadcast(0); /* at which a coordinate grows */
+    lane common = broadcast(0); /* the rate at which the homogenising coordinate grows */
     EACH (i, n) {
         const complex_lane x = narrowed(point[i]);
         const wide_lane from = choose_wide(begun, c->point[i], point[i]);
@@ -3922,8 +3922,10 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
         cross = plus_product(cross, weighted, third);
         square += weighted.re * second.re - weighted.im * second.im;
         speed = larger(speed, abs2(tangent[i]) * weight);
-        rate = (tangent[i].re * x.re + tangent[i].im * x.im) * weight;
+        const lane rate = (tangent[i].re * x.re + tangent[i].im * x.im) * weight;
         growth = larger(growth, rate);
+        if (HOMOGENISING && i == n - 1)
+            common = rate;
         c->point[i] = choose_wide(taken, point[i], c->point[i]);
         c->tangent[i] = choose_number(taken, tangent[i], c->tangent[i]);
         c->second[i] = choose_number(taken, second, c->second[i]);
@@ -3931,7 +3933,7 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
     }
     const wide_lane reached = trial_s(p);
     const lane s = narrowed(reached).re;
-    growth = (HOMOGENISING ? growth - rate : growth) * s;
+    growth = (growth - common) * s;
     const mask steady =
         (growth > (real)LEAST_GROWTH) & (absolute(growth - p->growth) < growth / STEADY_PARTS);
     p->steady =
