@@ -4777,10 +4777,13 @@ DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double e
         const uint64_t path = instance * block->paths + (uint32_t)k;
         const complex_double *end = block->ends + path * block->unknowns;
         bool near = PATH_HAS_ROOT(block->statuses[path]);
-        EACH (i, SHAPE(UNKNOWNS))
-            if (near && f->places[i].block == b)
+        EACH (i, SHAPE(UNKNOWNS)) {
+            if (!near)
+                break;
+            if (f->places[i].block == b)
                 near = may_be_conjugate(x[i], error, end[f->places[i].index], block->errors[path],
                                         f->scales[i]);
+        }
         count += near;
     }
     return count;
