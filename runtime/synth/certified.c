@@ -36,7 +36,8 @@ static point_batch fetch_roots(const synthesis_worker *w, const chunk *c) {
                                      .outcomes = DEVICE_NEW(s, outcome_record, c->count),
                                      .roots = DEVICE_NEW(s, root_record, all),
                                      .values = DEVICE_NEW(s, complex_double, values),
-                                     .counters = DEVICE_NEW(s, assemble_counters, 1)};
+                                     .counters = DEVICE_NEW(s, assemble_counters, 1),
+                                     .for_prover = true};
     stream_zero(s, made.outcomes, c->count * sizeof *made.outcomes);
     stream_zero(s, made.counters, sizeof *made.counters);
     stream_launch(s, run->assembler, &made, all);

@@ -123,7 +123,7 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     const int wanted = candidate_root(m, x, &error, &a->from, instance, slot);
     if (wanted == ANSWER_NO)
         return none;
-    if (wanted == ANSWER_YES && classify_root(m, a, &root, x, error, instance))
+    if (wanted == ANSWER_YES && (classify_root(m, a, &root, x, error, instance) || a->for_prover))
         return root;
     atomic_add(&a->counters->undecided, 1);
     atomic_add(&a->outcomes[instance].failed, 1);

@@ -20,6 +20,7 @@ typedef struct assemble_arguments {
      * error relative to its own size. Where there is no host, this is 0. */
     double most_error;
     bool settles_parts; /* likewise, unless the sign of each real and imaginary part is shown */
+    bool for_prover;    /* a root that cannot be classified is written too, for a proof to judge */
 } assemble_arguments;
 
 #endif
