@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import mpmath as mp
 import numpy as np
 
 STEP = 0.1  # along the configuration curve, in radians and sizes of the linkage
@@ -120,14 +121,67 @@ class Planted:
         return named
 
 
-def planted_task(topology, positions, seed):
-    """The dimensions of a linkage in some unit and frame, and each position's cells."""
+def draw(topology, positions, seed):
+    """A linkage, its configuration at each position, and a unit and an origin for it."""
     random = np.random.default_rng(seed)
     unit = 10 ** random.uniform(-1, 3)
     origin = unit * complex(*random.uniform(-20, 20, 2))
     while not (path := (linkage := Planted(topology, random)).motion(5 * (positions - 1))):
         pass
-    return linkage.dimensions(unit, origin), [linkage.row(q, unit, origin) for q in path[::5]], unit
+    return linkage, path[::5], unit, origin
+
+
+def planted_task(topology, positions, seed):
+    """The dimensions of a linkage in some unit and frame, and each position's cells."""
+    linkage, path, unit, origin = draw(topology, positions, seed)
+    return linkage.dimensions(unit, origin), [linkage.row(q, unit, origin) for q in path], unit
+
+
+@mp.workdps(50)
+def dimensions_as_written(topology, positions, seed, columns, givens):
+    """The linkage of pins that does the task exactly as its table is written.
+
+    The table is rounded to doubles, and an ill-conditioned task magnifies that a billion times
+    or more. Newton's method, in 50 digits, goes from the planted linkage to the exact one.
+    """
+    linkage, path, unit, origin = draw(topology, positions, seed)
+
+    def written(cells):
+        return {name: mp.mpf(repr(float(value))) for name, value in cells.items()}
+
+    dimensions = written(linkage.dimensions(unit, origin))
+    first, *rows = (written(linkage.row(q, unit, origin)) for q in path)
+    free = [name for name in dimensions if name not in givens]
+
+    def place(cells, prefix=""):
+        return (mp.mpc(cells[f"{prefix}x"], cells[f"{prefix}y"]) - origin) / unit
+
+    def gaps(*unknowns):
+        rest = iter(unknowns)
+        joints, out = dimensions | {name: next(rest) for name in free}, []
+        for row in rows:
+            poses = [(0, 0, 0)] + [[next(rest) for _ in "axy"] for _ in path[0][::3]]
+            moves = [(mp.expj(angle), mp.mpc(x, y)) for angle, x, y in poses]
+            apart = []
+            for joint in topology.joints:
+                z = place(joints, f"{joint}_")
+                one, *others = (z * moves[k][0] + moves[k][1] for k in topology.holders(joint))
+                apart += [other - one for other in others]
+            for link, role in topology.carries.items():
+                if role == "task":
+                    apart += [place(first) * moves[link][0] + moves[link][1] - place(row)]
+                if (column := "angle" if role == "task" else role) in columns:
+                    out += [poses[link][0] - mp.radians(row[column] - first[column])]
+            out += [part for gap in apart for part in (gap.real, gap.imag)]
+        return out
+
+    x = mp.matrix([*(dimensions[name] for name in free), *np.concatenate(path[1:])])
+    for _ in range(20):
+        step = mp.lu_solve(mp.jacobian(gaps, x), gaps(*x))
+        x -= step
+        if mp.norm(step) < 1e-15:
+            return {n: float(v) for n, v in (dimensions | dict(zip(free, x))).items()}
+    raise AssertionError("Newton's method did not settle")
 
 
 def task_table(rows, columns, givens):

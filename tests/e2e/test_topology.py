@@ -7,7 +7,7 @@ import pytest
 import test_python
 from conftest import ROOT
 from known_linkages import PLANAR, known_task
-from planted import Topology, planted_task, task_table
+from planted import Topology, dimensions_as_written, planted_task, task_table
 
 ls = test_python.ls
 
@@ -40,7 +40,13 @@ def assert_comes_back(lockstep, device, topology, columns, positions, given, see
         return abs((gap + 90) % 180 - 90) < 1e-4 if "direction" in name else abs(gap) < 1e-6 * unit
 
     found = lockstep(*command, "--strict", timeout=1800).rows
-    assert "none" in [row["defect"] for row in found if all(matches(row, n) for n in dimensions)]
+
+    def defects():
+        return [row["defect"] for row in found if all(matches(row, n) for n in dimensions)]
+
+    if not defects() and topology.links.isupper():
+        dimensions = dimensions_as_written(topology, positions, seed, columns, givens)
+    assert "none" in defects()
 
 
 # The links, the driver, what the links carry, the columns, and the joints given for four positions.
