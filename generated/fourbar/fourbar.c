@@ -393,6 +393,7 @@ typedef struct assemble_arguments {
      * error relative to its own size. Where there is no host, this is 0. */
     double most_error;
     bool settles_parts; /* likewise, unless the sign of each real and imaginary part is shown */
+    bool for_prover;    /* a root that cannot be classified is written too, for a proof to judge */
 } assemble_arguments;
 
 #endif
@@ -5523,7 +5524,7 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     const int wanted = candidate_root(m, x, &error, &a->from, instance, slot);
     if (wanted == ANSWER_NO)
         return none;
-    if (wanted == ANSWER_YES && classify_root(m, a, &root, x, error, instance))
+    if (wanted == ANSWER_YES && (classify_root(m, a, &root, x, error, instance) || a->for_prover))
         return root;
     atomic_add(&a->counters->undecided, 1);
     atomic_add(&a->outcomes[instance].failed, 1);

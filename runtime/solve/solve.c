@@ -213,7 +213,8 @@ static bool assemble(const solve_worker *d, chunk *c, const root_arrays *to) {
                             (complex_double *)to->values,
                             d->counters,
                             chunk_most_error(c),
-                            chunk_is_strict(c), false};
+                            chunk_is_strict(c),
+                            false};
     stream_launch(c->stream, p->assemble, &a, c->count * p->slots);
     assemble_counters counted;
     stream_download(c->stream, &counted, d->counters, sizeof counted);
