@@ -2,6 +2,7 @@
 #include "cli/input/stream.h"
 #include "cli/options.h"
 #include "cli/output/file.h"
+#include "cli/output/report.h"
 #include "cli/output/reproduce.h"
 #include "cli/output/table.h"
 
@@ -169,17 +170,6 @@ static const option_group solving_options = {
 
 extern const command analyze_command;
 
-/* Each export has the same warnings, and one hearing is enough. */
-static void note_if_new(void *said, bool is_warning, const char *text) {
-    buffer *earlier = said;
-    char *line = format_text("\n%s\n", text);
-    if (!earlier->data || !strstr(earlier->data, line)) {
-        pass_on_note(NULL, is_warning, text);
-        buffer_print(earlier, "%s", line);
-    }
-    release(line);
-}
-
 static bool carry_on(void *context, const char *stage, uint64_t done, uint64_t total) {
     (void)context, (void)stage, (void)done, (void)total;
     return !interrupted();
@@ -210,10 +200,9 @@ static lockstep_analysis *analyse(const char *path, buffer *said) {
 }
 
 static void set_exports(lockstep_analysis *analysis) {
-    static const char *const units[] = {"mm", "cm", "m", "in", "ft"};
     char *line = command_as_typed(&analyze_command);
     const char *const settings[][2] = {{"command", line},
-                                       {"unit", unit < 0 ? NULL : units[unit]},
+                                       {"unit", unit < 0 ? NULL : unit_names[unit]},
                                        {"hole-diameter", hole_diameter},
                                        {"link-width", link_width},
                                        {"thickness", thickness},

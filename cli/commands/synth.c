@@ -253,8 +253,7 @@ static lockstep_ranking choose_ranking(const lockstep_system *system) {
     if (ranking || (least && most))
         refuse("give only one of --rank, --least and --most");
     const char *name = least ? least : most;
-    for (int c = lockstep_design_columns(system) - 1;
-         strcmp(lockstep_design_column(system, c), "clearance") != 0; c--)
+    for (int c = lockstep_design_columns(system) - 1; c > designs_earlier_columns(system); c--)
         if (strcmp(lockstep_design_column(system, c), name) == 0)
             return (least ? LOCKSTEP_RANK_LEAST : LOCKSTEP_RANK_MOST) + c;
     refuse("the linkage block has no 'measure %s'; --rank takes the other columns", name);

@@ -41,10 +41,12 @@ const option_group report_options = {
          .number = &ground_length, .least = 1e-30, .most = 1e30, .incidental = true},
         {0}}};
 
+const char *const unit_names[] = {"mm", "cm", "m", "in", "ft"};
+
 static const char *unit_name;
 static lockstep_exporter *exporter; /* NULL unless a file is wanted */
 static lockstep_report *report;
-static char *said; /* the exporter's notes so far */
+static buffer said; /* the exporter's notes so far */
 
 static bool wants_export(void) {
     for (int format = 0; format < FORMATS; format++)
@@ -53,25 +55,22 @@ static bool wants_export(void) {
     return false;
 }
 
-/* Each export of a design has the same warnings, and one hearing is enough. */
-static void note_once(void *unused, bool is_warning, const char *text) {
+void note_if_new(void *notes, bool is_warning, const char *text) {
+    buffer *earlier = notes;
     char *line = format_text("\n%s\n", text);
-    if (!said || !strstr(said, line)) {
-        pass_on_note(unused, is_warning, text);
-        char *more = format_text("%s%s", said ? said : "", line);
-        release(said);
-        said = more;
+    if (!earlier->data || !strstr(earlier->data, line)) {
+        pass_on_note(NULL, is_warning, text);
+        buffer_print(earlier, "%s", line);
     }
     release(line);
 }
 
 static const char *choose_unit(const char *in_header, const char *path) {
-    static const char *const names[] = {"mm", "cm", "m", "in", "ft"};
     if (unit < 0)
         return in_header;
-    if (in_header && strcmp(in_header, names[unit]) != 0)
-        refuse("--unit is %s, but the header of %s says %s", names[unit], path, in_header);
-    return names[unit];
+    if (in_header && strcmp(in_header, unit_names[unit]) != 0)
+        refuse("--unit is %s, but the header of %s says %s", unit_names[unit], path, in_header);
+    return unit_names[unit];
 }
 
 static void set(const char *name, const char *value) {
@@ -117,7 +116,7 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
     if (!lockstep_system_count(s->system, LOCKSTEP_JOINTS))
         refuse("%s has no linkage block, so there is nothing to draw", arguments[0]);
     lockstep_error error;
-    require(lockstep_exporter_create(&exporter, s->system, &(lockstep_listener){.note = note_once},
+    require(lockstep_exporter_create(&exporter, s->system, &(lockstep_listener){&said, note_if_new},
                                      &error),
             &error);
     require(lockstep_exporter_constrain(exporter, job->constraints, job->constraint_count, &error),
@@ -194,5 +193,5 @@ bool report_write(const session *s) {
 void report_end(void) {
     lockstep_report_free(report);
     lockstep_exporter_free(exporter);
-    release(said);
+    release(said.data);
 }

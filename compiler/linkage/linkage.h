@@ -46,6 +46,14 @@ static inline bool joint_slides(const model_linkage *k, int joint) {
     return k->joints[joint].prismatic;
 }
 
+/* The first of the links whose turn is this coordinate. */
+static inline int link_of_turn(const mechanism *k, int turn) {
+    int link = 0;
+    while (k->turn_of[link] != turn)
+        link++;
+    return link;
+}
+
 /* A linkage that is to be analysed has a model with no graph: only joints, links and the names of
  * its task's columns. Its mechanism lacks the programs of the unknowns. */
 static inline bool linkage_is_placed(const model *m) {

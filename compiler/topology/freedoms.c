@@ -93,13 +93,9 @@ static void append_conditions(rank_test *r, graph *g, node *to) {
     const mechanism *k = t->links;
     for (int side = -1; t->has_point && side <= 1; side += 2)
         to[r->conditions++] = shift_of(g, k->task_link, side);
-    for (int c = 0; c < k->turn_count; c++) {
-        int link = 0;
-        while (k->turn_of[link] != c)
-            link++;
+    for (int c = 0; c < k->turn_count; c++)
         if (t->column_of[c] >= 0)
-            to[r->conditions++] = pose_of(g, link, POSE_TURN);
-    }
+            to[r->conditions++] = pose_of(g, link_of_turn(k, c), POSE_TURN);
     for (int j = 0; j < k->model->linkage.joint_count; j++)
         if (k->slider_of[j] >= 0 && t->column_of[k->turn_count + k->slider_of[j]] >= 0)
             to[r->conditions++] = travel_of(r, g, j, 1);

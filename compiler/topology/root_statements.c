@@ -48,10 +48,7 @@ static void put_relabelling(problem_writer *w, const relabelling *r) {
                     arena_format(w->arena, "%s[%s]", w->names.moved[image], w->names.index), true);
     }
     for (int c = 0; c < k->turn_count; c++) {
-        int link = 0;
-        while (k->turn_of[link] != c)
-            link++;
-        const int image = k->turn_of[r->links[link]];
+        const int image = k->turn_of[r->links[link_of_turn(k, c)]];
         if (variables >> c & 1 && image != c)
             put_map(w, &begun, w->names.coordinate[c], w->placement.turns[image], true);
     }

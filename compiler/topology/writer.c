@@ -26,9 +26,7 @@ static const char *fresh_name(problem_writer *w, const char *stem, const char *s
 static const char *coordinate_name(problem_writer *w, int coordinate) {
     const mechanism *k = w->links;
     text name = {.arena = w->arena};
-    int link = 0;
-    while (coordinate < k->turn_count && k->turn_of[link] != coordinate)
-        link++;
+    const int link = coordinate < k->turn_count ? link_of_turn(k, coordinate) : 0;
     for (int j = 0; j < w->block->joint_count; j++)
         if (link ? k->holders[j] >> link & 1 : k->slider_of[j] == coordinate - k->turn_count)
             text_print(&name, "%s", w->block->joints[j].name);
