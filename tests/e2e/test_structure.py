@@ -1,8 +1,11 @@
 """The tree keeps the structure that docs/architecture.md describes."""
 
 import re
+import shutil
+import subprocess
 from collections import defaultdict
 
+import pytest
 from conftest import ROOT
 
 # A folder may include only itself and those before it.
@@ -111,3 +114,28 @@ def test_public_calls_are_defined_in_the_api_folder():
         for name in re.findall(r"^\w[\w ]*[ *](lockstep_\w+)\(", code, flags=re.M)
     }
     assert "lockstep_solve" in public and defined == public
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="no nvcc")
+def test_the_host_and_a_gpu_give_shared_structures_the_same_size(tmp_path):
+    files = sources("runtime/kernels")
+
+    def has_lanes(path):
+        inner = [name for name in includes(files[path]) if name in files]
+        return "lane_" in path or path.endswith("/lane.h") or any(map(has_lanes, inner))
+
+    shared = [
+        path
+        for path, code in files.items()
+        if "typedef struct" in code and "DEVICE " not in code and not has_lanes(path)
+    ]
+    names = [name for path in shared for name in re.findall(r"typedef struct (\w+) {", files[path])]
+    assert {"track_arguments", "packed_corner"} <= set(names)
+    lines = [f'#include "{path}"' for path in shared] + ["#include <stdio.h>", "int main(void) {"]
+    lines += [f'printf("{name} %zu\\n", sizeof({name}));' for name in names] + ["}"]
+    sizes = []
+    for compiler, source in ("cc", "sizes.c"), ("nvcc", "sizes.cu"):
+        (tmp_path / source).write_text("\n".join(lines))
+        subprocess.run([compiler, f"-I{ROOT}", source, "-o", "sizes"], cwd=tmp_path, check=True)
+        sizes.append(subprocess.check_output([tmp_path / "sizes"], text=True).splitlines())
+    assert sizes[0] == sizes[1]

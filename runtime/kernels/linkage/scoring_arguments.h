@@ -42,6 +42,7 @@ typedef struct boundary_piece {
 typedef struct packed_corner {
     complex_double at;
     double radius;
+    double unused; /* see complex_double */
 } packed_corner;
 
 /* A moving link, or a region of the outline. */
