@@ -41,7 +41,7 @@ static void add_corner(arena *a, constraint_table *table, packed_constraint *r, 
     const packed_corner *last = r->corner_count ? &table->corners[table->corner_count - 1] : NULL;
     if (last && last->at.re == at.re && last->at.im == at.im && last->radius == radius)
         return;
-    *APPEND(a, table->corners, table->corner_count) = (packed_corner){at, radius};
+    *APPEND(a, table->corners, table->corner_count) = (packed_corner){at, .radius = radius};
     r->corner_count++;
 }
 
