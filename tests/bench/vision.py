@@ -1,4 +1,4 @@
-"""GPU-HC's five benchmark systems, converted as they are written, and instances for them.
+"""GPU-HC's nine benchmark systems, converted as they are written, and instances for them.
 
 They come from github.com/C-H-Chien/Homotopy-Continuation-Tracker-on-GPU (MIT), commit 67df2ab.
 `python3 tests/bench/vision.py FOLDER` prints the system of one of its folders as a .poly file.
@@ -8,8 +8,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-
-NAMES = ("triangulation", "five-point", "five-point-depths", "three-view", "trifocal")
 
 
 def read_numbers(path, width):
@@ -48,19 +46,20 @@ def as_poly(folder):
     )
 
 
-def targets(folder, count):
-    """Distinct instances of the kind that come with the system.
+def targets(folder, count, draw=0):
+    """Distinct real instances, which are others for each draw.
 
-    Those are real N(0, 1) draws, except trifocal's, which are a thousand samples of one scene. Each
-    use of one of them after the first gets noise of a thousandth.
+    They are N(0, 1), except trifocal's, which are a thousand samples of one scene. Each
+    use of one of those after the first gets noise of a thousandth.
     """
     width = len(read_system(folder)[1])
-    noise = np.random.default_rng(1).standard_normal((count, width))
+    noise = np.random.default_rng(1 + draw).standard_normal((count, width))
     if folder.name != "trifocal":
-        return noise.astype(complex)
-    given = read_numbers(folder / "batch_targets.txt", width)
-    noise[: len(given)] = 0
-    return np.resize(given, (count, width)) + noise / 1000
+        return noise
+    given = read_numbers(folder / "batch_targets.txt", width).real
+    uses = draw * count + np.arange(count)
+    noise[uses < len(given)] = 0
+    return given[uses % len(given)] + noise / 1000
 
 
 if __name__ == "__main__":
