@@ -60,7 +60,7 @@ static const option compiling[] = {
      .flag = &as_written},
     {"disable", "NAME,...",
      "Switch off optimisations: blocks, symmetry, exclusions, factoring, sparse-lu, scheduling, "
-     "near-start, single, vectors, closed-form, exact-count, compiler, interpreter",
+     "near-start, single, teams, vectors, closed-form, exact-count, compiler, interpreter",
      .list = &disable_list},
     {0}};
 
@@ -108,7 +108,7 @@ static unsigned read_disabled(void) {
         {"blocks", LOCKSTEP_NO_BLOCKS},           {"symmetry", LOCKSTEP_NO_SYMMETRY},
         {"exclusions", LOCKSTEP_NO_EXCLUSIONS},   {"factoring", LOCKSTEP_NO_FACTORING},
         {"sparse-lu", LOCKSTEP_NO_SPARSE_LU},     {"scheduling", LOCKSTEP_NO_SCHEDULING},
-        {"near-start", LOCKSTEP_NO_NEAR_START},   {"single", LOCKSTEP_NO_SINGLE},
+        {"near-start", LOCKSTEP_NO_NEAR_START}, {"teams", LOCKSTEP_NO_TEAMS},   {"single", LOCKSTEP_NO_SINGLE},
         {"vectors", LOCKSTEP_NO_VECTORS},         {"closed-form", LOCKSTEP_NO_CLOSED_FORM},
         {"exact-count", LOCKSTEP_NO_EXACT_COUNT}, {"compiler", LOCKSTEP_NO_COMPILER},
         {"interpreter", LOCKSTEP_NO_INTERPRETER},

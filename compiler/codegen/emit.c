@@ -156,7 +156,9 @@ static complex_expression parts_of(const emitter *e, const char *name) {
 
 static complex_expression input_of(const emitter *e, const instruction *i) {
     static const char banks[] = {[BANK_UNKNOWN] = 'x', [BANK_PARAMETER] = 'p', [BANK_REAL] = 's'};
-    const char *item = arena_format(e->scratch, "%c[%d]", banks[i->bank], i->index);
+    const char *item = e->program->phase_count && i->bank == BANK_UNKNOWN
+                           ? arena_format(e->scratch, "BOARD(%d)", i->index)
+                           : arena_format(e->scratch, "%c[%d]", banks[i->bank], i->index);
     return i->bank == BANK_REAL ? (complex_expression){item, NULL} : parts_of(e, item);
 }
 
@@ -208,7 +210,8 @@ static void emit_instruction(const emitter *e, int k) {
     const instruction *i = &e->program->code[k];
     if (i->op == OP_OUTPUT) {
         const complex_expression a = value_of(e, i->operand[0]);
-        text_print(e->out, "    out[%d] = complex_of(%s, %s);\n", i->index, a.re, or_zero(e, a.im));
+        text_print(e->out, e->program->phase_count ? "    BOARD(%d)" : "    out[%d]", i->index);
+        text_print(e->out, " = complex_of(%s, %s);\n", a.re, or_zero(e, a.im));
         return;
     }
     const complex_expression result = result_of(e, k);
@@ -216,6 +219,25 @@ static void emit_instruction(const emitter *e, int k) {
     if (!i->real)
         text_print(e->out, ", i%d = %s", k, or_zero(e, result.im));
     text_print(e->out, ";\n");
+}
+
+static void emit_slices(emitter e) {
+    const program *team = e.program;
+    text_print(e.out, "    switch (team_member()) {\n");
+    for (int member = 0; member < team->slice_count; member++) {
+        e.program = &team->slices[member];
+        if (member + 1 < team->slice_count)
+            text_print(e.out, "    case %d: {\n", member);
+        else
+            text_print(e.out, "    default: {\n");
+        for (int phase = 0, k = 0; phase < e.program->phase_count; phase++) {
+            while (k < e.program->phase_ends[phase])
+                emit_instruction(&e, k++);
+            text_print(e.out, "    team_meet();\n");
+        }
+        text_print(e.out, "    } break;\n");
+    }
+    text_print(e.out, "    }\n");
 }
 
 static void emit_word(text *t, double x, const char *after) {
@@ -268,6 +290,8 @@ void emit_program(text *t, const char *name, const program *p, const arithmetic 
         p->products, p->operations, p->slot_count, name);
     for (int k = 0; k < p->count; k++)
         emit_instruction(&e, k);
+    if (p->slice_count)
+        emit_slices(e);
     text_print(t, "}\n\n");
     arena_free(e.scratch);
 }

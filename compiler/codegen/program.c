@@ -40,6 +40,13 @@ static void count_work(program *p, const instruction *i) {
     }
 }
 
+int program_operations(const program *p, int first, int end) {
+    program part = {.code = p->code};
+    for (int k = first; k < end; k++)
+        count_work(&part, &p->code[k]);
+    return part.operations;
+}
+
 static int push(program_builder *l, instruction i) {
     *APPEND(l->arena, l->program->code, l->program->count) = i;
     count_work(l->program, &i);

@@ -26,6 +26,13 @@ typedef struct program {
     int products;   /* of two complex numbers */
     int operations; /* real additions, multiplications and fused pairs */
     int flops;      /* with a fused pair counted as two */
+
+    /* A team's program has no code of its own, but a slice for each member. A slice's unknowns and
+     * outputs are slots of the team's board, and the members meet at the end of each phase. */
+    int slice_count, board_slots;
+    const struct program *slices;
+    int phase_count;
+    const int *phase_ends; /* instructions */
 } program;
 
 /* Computes `outputs`, in the order that the graph made their nodes. */
@@ -34,6 +41,9 @@ program *program_build(arena *a, const graph *g, const node *outputs, int count)
 /* The same, in the order of `list`: every node that the outputs need, each after its operands. */
 program *program_build_in_order(arena *a, const graph *g, const node *outputs, int count,
                                 const node *list, int reached);
+
+/* The real operations of the instructions from `first` up to `end`. */
+int program_operations(const program *p, int first, int end);
 
 /* Gives every instruction its slots. For passes that reorder `code`. */
 void program_assign_slots(arena *a, program *p);

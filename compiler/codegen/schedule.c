@@ -150,13 +150,12 @@ static int depth_first(const graph *g, node root, const int *height, bool *wante
     return count;
 }
 
-/* The depth-first order that computes each milestone in turn, and then the outputs. */
-static program *order_by_milestones(arena *a, const graph *g, const node *outputs, int count,
-                                    const node *milestones, int milestone_count) {
-    int reached, made = 0, *height = NEW(a, int, g->count + 1) + 1;
-    node *order = graph_reach(a, g, outputs, count, &reached), *stack = NEW(a, node, reached + 1);
+node *schedule_by_milestones(arena *a, const graph *g, const node *outputs, int count,
+                             const node *milestones, int milestone_count, int *reached) {
+    int made = 0, *height = NEW(a, int, g->count + 1) + 1;
+    node *order = graph_reach(a, g, outputs, count, reached), *stack = NEW(a, node, *reached + 1);
     bool *wanted = NEW(a, bool, g->count + 1) + 1;
-    for (int k = 0; k < reached; k++) {
+    for (int k = 0; k < *reached; k++) {
         const vertex *v = &g->nodes[order[k]];
         height[order[k]] = 1 + (height[v->a] > height[v->b] ? height[v->a] : height[v->b]);
         wanted[order[k]] = true;
@@ -166,6 +165,14 @@ static program *order_by_milestones(arena *a, const graph *g, const node *output
         goal = g->nodes[goal].op == OP_NEG && !wanted[goal] ? g->nodes[goal].a : goal;
         made = depth_first(g, goal, height, wanted, order, made, stack);
     }
+    return order;
+}
+
+static program *order_by_milestones(arena *a, const graph *g, const node *outputs, int count,
+                                    const node *milestones, int milestone_count) {
+    int reached;
+    const node *order =
+        schedule_by_milestones(a, g, outputs, count, milestones, milestone_count, &reached);
     return program_build_in_order(a, g, outputs, count, order, reached);
 }
 

@@ -10,6 +10,10 @@
 program *schedule(arena *a, const graph *g, const node *outputs, int count, const node *milestones,
                   int milestone_count);
 
+/* The nodes that the outputs need, depth first: each milestone in turn, and then the outputs. */
+node *schedule_by_milestones(arena *a, const graph *g, const node *outputs, int count,
+                             const node *milestones, int milestone_count, int *reached);
+
 /* The loads and stores that a machine with room for `registers` values would add, at best. */
 int schedule_spills(arena *a, const program *p, int registers);
 

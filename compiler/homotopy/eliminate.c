@@ -5,51 +5,98 @@
  * that the tracker accepts no step. */
 static const double SINGULAR_PIVOT_INVERSE = 0x1p1000;
 
+typedef struct eliminator {
+    arena *arena;
+    graph *graph;
+    int n, width;
+    const pivot *plan;
+    const row_division *division;
+    node *upper;
+    node *pending; /* the factor that each pivot row has yet to be scaled by */
+    int member;    /* that is at work */
+    elimination result;
+} eliminator;
+
 static node subtract_product(graph *g, node c, node a, node b) {
     node result = graph_sub(g, c, graph_mul(g, a, b));
     return graph_is_zero(g, result) ? NODE_ZERO : result;
 }
 
-static void add_milestone(arena *a, elimination *e, node value) {
-    if (value != NODE_ZERO)
-        *APPEND(a, e->milestones, e->milestone_count) = value;
+static void add_milestone(eliminator *e, node value) {
+    if (value == NODE_ZERO)
+        return;
+    int count = e->result.milestone_count;
+    *APPEND(e->arena, e->result.members, count) = e->member;
+    *APPEND(e->arena, e->result.milestones, e->result.milestone_count) = value;
 }
 
-elimination eliminate_rows(arena *a, graph *g, const node *rows, int n, const pivot *plan) {
-    int width = n + RIGHT_SIDES;
-    elimination e = {NEW(a, node, RIGHT_SIDES * n), NULL, 0};
-    node *upper = COPY(a, rows, n * width);
-    node *pending = NEW(a, node, n); /* the factor that each pivot row has yet to be scaled by */
-    for (int k = 0; k < n; k++) {
-        node *row = upper + plan[k].row * width;
-        for (int j = width - 1; j >= 0; j--)
-            add_milestone(a, &e, row[j]);
-        for (int earlier = 0; earlier < k; earlier++) {
-            const node *source = upper + plan[earlier].row * width;
-            node factor = graph_mul(g, row[plan[earlier].column], pending[earlier]);
-            row[plan[earlier].column] = NODE_ZERO;
-            for (int j = 0; j < width && factor != NODE_ZERO; j++)
-                if (source[j] != NODE_ZERO)
-                    add_milestone(a, &e, row[j] = subtract_product(g, row[j], factor, source[j]));
-        }
+/* A value of member `from`, as the one at work has it. */
+static node received(const eliminator *e, node value, int from, bool afresh) {
+    const row_division *d = e->division;
+    return from == e->member && !afresh ? value : d->hand_over(d->context, value, from, afresh);
+}
 
-        node own = row[plan[k].column];
-        pending[k] = own == NODE_ZERO ? graph_double(g, SINGULAR_PIVOT_INVERSE) : graph_inv(g, own);
-        row[plan[k].column] = NODE_ZERO;
-        add_milestone(a, &e, pending[k]);
-        if (!plan[k].scale_row)
+static void reduce_row(eliminator *e, int k) {
+    graph *g = e->graph;
+    const pivot *plan = e->plan;
+    const int *owners = e->division->owners;
+    node *row = e->upper + plan[k].row * e->width;
+    e->member = owners[k];
+    for (int j = e->width - 1; j >= 0; j--)
+        add_milestone(e, row[j]);
+    for (int earlier = 0; earlier < k; earlier++) {
+        const node *source = e->upper + plan[earlier].row * e->width;
+        if (row[plan[earlier].column] == NODE_ZERO)
             continue;
-        for (int j = 0; j < width; j++)
-            add_milestone(a, &e, row[j] = graph_mul(g, row[j], pending[k]));
-        pending[k] = NODE_ONE;
+        const node factor = graph_mul(g, row[plan[earlier].column],
+                                      received(e, e->pending[earlier], owners[earlier], false));
+        row[plan[earlier].column] = NODE_ZERO;
+        for (int j = 0; j < e->width; j++)
+            if (source[j] != NODE_ZERO)
+                add_milestone(e, row[j] = subtract_product(
+                                     g, row[j], factor,
+                                     received(e, source[j], owners[earlier], false)));
     }
+
+    const node own = row[plan[k].column];
+    e->pending[k] = own == NODE_ZERO ? graph_double(g, SINGULAR_PIVOT_INVERSE) : graph_inv(g, own);
+    row[plan[k].column] = NODE_ZERO;
+    add_milestone(e, e->pending[k]);
+    if (!plan[k].scale_row)
+        return;
+    for (int j = 0; j < e->width; j++)
+        add_milestone(e, row[j] = graph_mul(g, row[j], e->pending[k]));
+    e->pending[k] = NODE_ONE;
+}
+
+static void substitute_back(eliminator *e, int k, int side) {
+    const int n = e->n, owner = e->division->owners[k], *all = e->division->solvers;
+    const int *solvers = all + side * n;
+    const node *row = e->upper + e->plan[k].row * e->width;
+    const bool left = all[k] != owner || all[n + k] != owner; /* the row has left its owner */
+    node *x = e->result.solutions + side * n;
+    e->member = solvers[k];
+    node sum = received(e, row[n + side], owner, left);
+    for (int later = n - 1; later > k; later--) {
+        const int column = e->plan[later].column;
+        if (row[column] != NODE_ZERO)
+            sum = subtract_product(e->graph, sum, received(e, row[column], owner, left),
+                                   received(e, x[column], solvers[later], false));
+    }
+    x[e->plan[k].column] = graph_mul(e->graph, sum, received(e, e->pending[k], owner, left));
+    add_milestone(e, x[e->plan[k].column]);
+}
+
+elimination eliminate_rows(arena *a, graph *g, const node *rows, int n, const pivot *plan,
+                           const row_division *division) {
+    const int width = n + RIGHT_SIDES, *first_member = NEW(a, int, RIGHT_SIDES *n);
+    const row_division alone = {first_member, .solvers = first_member};
+    eliminator e = {a, g, n, width, plan, division ? division : &alone, COPY(a, rows, n * width),
+                    NEW(a, node, n), .result.solutions = NEW(a, node, RIGHT_SIDES * n)};
+    for (int k = 0; k < n; k++)
+        reduce_row(&e, k);
     for (int k = n - 1; k >= 0; k--)
-        for (int side = 0; side < RIGHT_SIDES; side++) {
-            const node *row = upper + plan[k].row * width;
-            node sum = row[n + side], *x = e.solutions + side * n;
-            for (int later = n - 1; later > k; later--)
-                sum = subtract_product(g, sum, row[plan[later].column], x[plan[later].column]);
-            add_milestone(a, &e, x[plan[k].column] = graph_mul(g, sum, pending[k]));
-        }
-    return e;
+        for (int side = 0; side < RIGHT_SIDES; side++)
+            substitute_back(&e, k, side);
+    return e.result;
 }

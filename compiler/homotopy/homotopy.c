@@ -42,10 +42,11 @@ static node *augmented(arena *a, const step_builder *b, const node *equations, c
 static linear_programs linear_of(arena *a, const step_builder *b, const node *rows) {
     int n = b->unknowns, count = n * (n + RIGHT_SIDES);
     linear_programs result = {NULL, b->scheduling ? schedule(a, b->graph, rows, count, NULL, 0)
-                                                  : program_build(a, b->graph, rows, count)};
+                                                  : program_build(a, b->graph, rows, count),
+        b->graph, rows, b->plan ? COPY(a, b->plan, n) : NULL};
     if (!b->plan)
         return result;
-    elimination e = eliminate_rows(a, b->graph, rows, n, b->plan);
+    elimination e = eliminate_rows(a, b->graph, rows, n, b->plan, NULL);
     result.solved = b->scheduling ? schedule(a, b->graph, e.solutions, RIGHT_SIDES * n,
                                              e.milestones, e.milestone_count)
                                   : program_build(a, b->graph, e.solutions, RIGHT_SIDES * n);

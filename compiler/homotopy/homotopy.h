@@ -5,11 +5,16 @@
 
 #include "compiler/codegen/program.h"
 #include "compiler/homotopy/family.h"
+#include "compiler/homotopy/pivots.h"
 
 /* A linear system with the Jacobian J and two right-hand sides, in two shapes. */
 typedef struct linear_programs {
     const program *solved; /* [2][n], by the planned pivots; NULL if there is no plan */
     const program *rows;   /* [n][n + 2], for a kernel that pivots */
+    /* What they were made from, for making a team's program too. */
+    const graph *graph;
+    const node *entries; /* as `rows` gives them */
+    const pivot *plan;
 } linear_programs;
 
 typedef struct homotopy {

@@ -9,10 +9,10 @@
 void ahead_compile(solver_core *solver, const lockstep_compilation *compilation);
 
 /* Every kernel that solving, or synthesising a full task, may need. */
-const kernel_spec *solver_kernel_specs(solver_core *solver, int *count);
+const kernel_spec *solver_kernel_specs(solver_core *solver, int architecture, int *count);
 
 /* Those of them that a solver would look for in its system's bundle. There are none unless the
  * system came with its start roots. */
-const kernel_spec *solver_bundled_specs(solver_core *solver, int *count);
+const kernel_spec *solver_bundled_specs(solver_core *solver, int architecture, int *count);
 
 #endif

@@ -65,7 +65,7 @@ static generated_solver describe_solver(solver_core *solver, const lockstep_comp
         const path_policy *s = &g.parts[part].policy;
         const char *suffix = l->part_count > 1 ? arena_format(a, "_%d", part) : "";
         kernel_spec specs[STAGE_COUNT];
-        tracker_specs(specs, &g.programs->programs[part]);
+        tracker_specs(a, specs, &g.programs->programs[part], (team_room){0});
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
             const bool unused = !tracker_has_stage(&g.programs->programs[part], stage) ||
                                 (stage == STAGE_FIXED_STEP && !s->steps) ||

@@ -49,10 +49,10 @@ static void add_sources(string_set *sources, const kernel_spec *specs, int count
 }
 
 /* A synthesis problem has kernels for every length of task. */
-static string_set sources_of(arena *a, solver_core *solver) {
+static string_set sources_of(arena *a, solver_core *solver, int architecture) {
     string_set sources = {.arena = a};
     int count;
-    const kernel_spec *specs = solver_bundled_specs(solver, &count);
+    const kernel_spec *specs = solver_bundled_specs(solver, architecture, &count);
     add_sources(&sources, specs, count);
     const bool synthesises = count && count > solver->layout->part_count * STAGE_COUNT + 1;
     synthesiser own = {.solver = solver};
@@ -64,7 +64,7 @@ static string_set sources_of(arena *a, solver_core *solver) {
     return sources;
 }
 
-static void request_architecture(arena *a, cubin_batch *batch, const string_set *sources,
+static void request_architecture(arena *a, cubin_batch *batch, solver_core *solver,
                                  const char *name) {
     const int architecture = nvrtc_architecture(a, name);
     for (int k = 0; k < batch->count; k++)
@@ -74,9 +74,10 @@ static void request_architecture(arena *a, cubin_batch *batch, const string_set 
     const nvrtc *compiler = nvrtc_open(a, 0, architecture, &why);
     if (!compiler)
         arena_fail(a, LOCKSTEP_FAILED, "%s", why);
-    for (int k = 0; k < sources->count; k++) {
+    const string_set sources = sources_of(a, solver, architecture);
+    for (int k = 0; k < sources.count; k++) {
         cubin_request *r = APPEND(a, batch->requests, batch->count);
-        *r = (cubin_request){sources->items[k], compiler,
+        *r = (cubin_request){sources.items[k], compiler,
                              .made = {.architecture = (uint32_t)architecture,
                                       .toolkit = (uint32_t)nvrtc_major(compiler)}};
         digest_of(r->made.source, r->source, strlen(r->source));
@@ -106,11 +107,10 @@ bytes ahead_bundle(solver_core *solver, const char *const *architectures, int co
     model_print(&system, &whole);
     bundle b = {.system = {system.data, system.length}};
     solver_core reloaded = solver_from_bundle(solver, &b);
-    const string_set sources = count ? sources_of(a, &reloaded) : (string_set){0};
     cubin_batch *batch = NEW(a, cubin_batch, 1);
     batch->engine = solver->engine;
     for (int k = 0; k < count; k++)
-        request_architecture(a, batch, &sources, architectures[k]);
+        request_architecture(a, batch, &reloaded, architectures[k]);
     arena_defer(a, free_cubins, batch);
     parallel_for(a, engine_options(batch->engine)->threads, (size_t)batch->count, compile_cubin,
                  batch);

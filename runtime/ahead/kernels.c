@@ -83,6 +83,7 @@ static void print_reading(text *t, const generated_solver *g, const generated_ke
                                         [LAUNCH_LANES] = "LAUNCH_LANES",
                                         [LAUNCH_QUEUE] = "LAUNCH_QUEUE"};
     arena *a = t->arena;
+    const launch_geometry *l = &k->spec.geometry;
     const char *space = arena_format(a, "%s_%s", g->name, k->name);
     const char *entry = arena_format(a, "%s_entry", space);
     /* In C, this declaration keeps the entry's definition private to the file. */
@@ -93,8 +94,8 @@ static void print_reading(text *t, const generated_solver *g, const generated_ke
     print_macros(t, k, entry, cuda, true);
     text_print(t, "#include \"%s.%s\"\n", g->name, cuda ? "cu" : "c");
     print_macros(t, k, entry, cuda, false);
-    text_print(t, "%sstatic kernel %s_kernel = {\n    {%s, %d}, ", cuda ? "}\n" : "", k->name,
-               forms[k->spec.geometry.form], k->spec.geometry.lanes_per_item);
+    text_print(t, "%sstatic kernel %s_kernel = {\n    {%s, %d, %d, %d, %d}, ", cuda ? "}\n" : "", k->name,
+               forms[l->form], l->members, l->board_slots, l->board_bytes, l->resident_teams);
     if (cuda)
         text_print(t, "(const void *)%s::%s};\n\n", space, entry);
     else

@@ -3,7 +3,8 @@
 #include "runtime/solve/solve.h"
 #include "runtime/synth/synth.h"
 
-const kernel_spec *solver_kernel_specs(solver_core *solver, int *count) {
+const kernel_spec *solver_kernel_specs(solver_core *solver, int architecture, int *count) {
+    const team_room room = team_room_for(engine_options(solver->engine), architecture);
     arena *a = solver->call;
     const layout *l = solver_layout(solver);
     const int parts = l ? l->part_count : 1;
@@ -11,18 +12,18 @@ const kernel_spec *solver_kernel_specs(solver_core *solver, int *count) {
     *count = parts * STAGE_COUNT;
     if (!l) {
         const tracker_programs own = tracker_compile(a, solver->family, NULL, 0, NULL);
-        tracker_specs(specs, &own);
+        tracker_specs(a, specs, &own, room);
         return specs;
     }
     for (int part = 0; part < parts; part++)
-        tracker_specs(specs + part * STAGE_COUNT, &solver_programs(solver)->programs[part]);
+        tracker_specs(a, specs + part * STAGE_COUNT, &solver_programs(solver)->programs[part], room);
     specs[(*count)++] = assemble_spec(a, l);
     *count += synth_kernel_specs(solver, specs + *count);
     return specs;
 }
 
-const kernel_spec *solver_bundled_specs(solver_core *solver, int *count) {
+const kernel_spec *solver_bundled_specs(solver_core *solver, int architecture, int *count) {
     *count = 0;
-    return solver->model->start.count && solver_layout(solver) ? solver_kernel_specs(solver, count)
+    return solver->model->start.count && solver_layout(solver) ? solver_kernel_specs(solver, architecture, count)
                                                                : NULL;
 }

@@ -141,7 +141,7 @@ static void build_one(arena *a, void *context, size_t index) {
 
 /* The adaptive tracker of the whole family. Random points stand in for the start roots at which its
  * pivots are planned, so it is like the kernel of a real run, and not the same. */
-static const kernel_spec *tracking_spec(solver_core *solver) {
+static const kernel_spec *tracking_spec(solver_core *solver, int architecture) {
     arena *a = solver->call;
     const family *f = solver_family(solver);
     const int values = f->parameters + RANDOM_POINTS * f->unknowns;
@@ -153,7 +153,7 @@ static const kernel_spec *tracking_spec(solver_core *solver) {
     const tracker_programs programs =
         tracker_compile(a, f, &points, engine_options(solver->engine)->disabled, NULL);
     kernel_spec *specs = NEW(a, kernel_spec, STAGE_COUNT);
-    tracker_specs(specs, &programs);
+    tracker_specs(a, specs, &programs, team_room_for(engine_options(solver->engine), architecture));
     return &specs[STAGE_TRACK];
 }
 
@@ -165,7 +165,7 @@ static void describe_kernels(solver_core *solver, text *t, const char *name, boo
     if (!compiler)
         arena_fail(a, LOCKSTEP_FAILED, "%s", why);
     int count = 1;
-    const kernel_spec *specs = quick ? tracking_spec(solver) : solver_kernel_specs(solver, &count);
+    const kernel_spec *specs = quick ? tracking_spec(solver, architecture) : solver_kernel_specs(solver, architecture, &count);
     build *builds = NEW(a, build, count);
     for (int k = 0; k < count; k++)
         builds[k] = (build){specs[k], compiler, architecture, ""};

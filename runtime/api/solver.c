@@ -4,8 +4,8 @@
 #include "runtime/ahead/ahead.h"
 #include "runtime/api/system.h"
 
-static const kernel_spec *bundled_specs(void *solver, int *count) {
-    return solver_bundled_specs(solver, count);
+static const kernel_spec *bundled_specs(void *solver, int architecture, int *count) {
+    return solver_bundled_specs(solver, architecture, count);
 }
 
 lockstep_status lockstep_solver_create(lockstep_solver **solver, const lockstep_system *system,

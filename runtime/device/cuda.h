@@ -37,6 +37,7 @@
     X(module_unload, "cuModuleUnload", void *)                                              \
     X(module_function, "cuModuleGetFunction", void **, void *, const char *)                \
     X(function_attribute, "cuFuncGetAttribute", int *, int, void *)                         \
+    X(function_set, "cuFuncSetAttribute", void *, int, int) \
     X(occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor", int *, void *, int, size_t) \
     X(launch, "cuLaunchKernel", void *, unsigned, unsigned, unsigned, unsigned, unsigned,   \
       unsigned, unsigned, void *, void **, void **)
@@ -47,7 +48,7 @@ typedef struct cuda_driver {
     CUDA_FUNCTIONS(LIBRARY_FIELD)
 } cuda_driver;
 
-enum { CUDA_LOCAL_BYTES = 3 }; /* an attribute of a function */
+enum { CUDA_LOCAL_BYTES = 3, CUDA_MOST_SHARED_BYTES = 8 }; /* attributes of a function */
 
 typedef struct gpu {
     const cuda_driver *driver;

@@ -27,7 +27,7 @@ static device *new_device(engine *e, device_kind kind) {
 
 static bool bundle_suffices(arena *scratch, const bundled_kernels *kernels, const gpu *g) {
     int count;
-    const kernel_spec *specs = kernels->needed(kernels->context, &count);
+    const kernel_spec *specs = kernels->needed(kernels->context, g->architecture, &count);
     for (int k = 0; k < count; k++) {
         const char *source = kernel_source(scratch, &specs[k], 1);
         if (!bundle_find(kernels->bundle, source, g->architecture, g->driver->version).data)
@@ -127,6 +127,17 @@ device *device_host(const device *d) {
 
 int device_host_threads(const device *d) {
     return engine_options(d->engine)->threads;
+}
+
+const lockstep_options *device_options(const device *d) {
+    return engine_options(d->engine);
+}
+
+int device_architecture(const device *d) {
+    int oldest = -1;
+    for (int i = 0; i < d->gpu_count; i++)
+        oldest = !i || d->gpus[i]->architecture < oldest ? d->gpus[i]->architecture : oldest;
+    return oldest;
 }
 
 device_kind device_kind_of(const device *d) {

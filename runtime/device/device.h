@@ -22,6 +22,11 @@ device *device_choose_cpu(engine *e, double operations, int size);
 device *device_host(const device *d);
 int device_host_threads(const device *d);
 
+const lockstep_options *device_options(const device *d);
+
+/* That of its oldest GPU, such as 90, or -1 for the CPU. */
+int device_architecture(const device *d);
+
 device_kind device_kind_of(const device *d);
 const char *device_name(const device *d);
 

@@ -33,7 +33,7 @@ struct device **engine_devices(engine *e);
  */
 typedef struct bundled_kernels {
     const struct bundle *bundle; /* or NULL */
-    const struct kernel_spec *(*needed)(void *context, int *count);
+    const struct kernel_spec *(*needed)(void *context, int architecture, int *count);
     void *context;
 } bundled_kernels;
 

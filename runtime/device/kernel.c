@@ -92,6 +92,7 @@ static bytes gpu_code(arena *a, const device *d, const char *source, int archite
 static void load_on_gpus(arena *a, kernel *k, const char *entry) {
     const device *d = k->device;
     const char *source = kernel_source(a, &k->spec, 1);
+    const int block = launch_block(k->spec.geometry), board = k->spec.geometry.board_bytes;
     bytes code = {0};
     for (int i = 0; i < d->gpu_count; i++) {
         const gpu *g = d->gpus[i];
@@ -104,8 +105,10 @@ static void load_on_gpus(arena *a, kernel *k, const char *entry) {
         int result = f->module ? 0 : IN_CONTEXT(g, module_load(&f->module, code.data));
         if (!result)
             result = IN_CONTEXT(g, module_function(&f->function, f->module, entry));
+        if (!result && board)
+            result = IN_CONTEXT(g, function_set(f->function, CUDA_MOST_SHARED_BYTES, board));
         if (!result)
-            result = IN_CONTEXT(g, occupancy(blocks, f->function, GPU_BLOCK, 0));
+            result = IN_CONTEXT(g, occupancy(blocks, f->function, block, (size_t)board));
         if (!result)
             result = IN_CONTEXT(g, function_attribute(local_bytes, CUDA_LOCAL_BYTES, f->function));
         gpu_check(a, g, result, "loading a kernel");

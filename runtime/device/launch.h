@@ -14,7 +14,10 @@ typedef enum launch_form {
 
 typedef struct launch_geometry {
     launch_form form;
-    int lanes_per_item;
+    int members; /* the lanes that share an item: see runtime/kernels/lane/team.h */
+    /* For more than one member: the slots of a team's board, the bytes of a block's, and how many
+     * blocks the compiler is to leave registers for on a multiprocessor. */
+    int board_slots, board_bytes, resident_teams;
 } launch_geometry;
 
 /* Threads. A block is as large as KERNEL in lane_cuda.h promises the compiler. */
@@ -49,14 +52,21 @@ static inline uint64_t launch_cached_warps(launch_limits gpu) {
     return (uint64_t)(fit > gpu.multiprocessors / 2 ? fit : gpu.multiprocessors / 2 + 1);
 }
 
+static inline int launch_block(launch_geometry geometry) {
+    return geometry.members > 1 ? GPU_WARP * geometry.members : GPU_BLOCK;
+}
+
 /* `gpu` matters only to a queue. */
 static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items,
                                         launch_limits gpu) {
-    uint64_t active = items * (uint64_t)geometry.lanes_per_item;
-    uint64_t blocks = launch_groups(active, GPU_BLOCK), threads = GPU_BLOCK;
-    if (geometry.form == LAUNCH_QUEUE) {
-        const uint64_t resident = (uint64_t)(gpu.resident_blocks ? gpu.resident_blocks : 1) *
-                                  (uint64_t)gpu.multiprocessors;
+    const uint64_t resident =
+        (uint64_t)(gpu.resident_blocks ? gpu.resident_blocks : 1) * (uint64_t)gpu.multiprocessors;
+    uint64_t active = items * (uint64_t)geometry.members, threads = (uint64_t)launch_block(geometry);
+    uint64_t blocks = launch_groups(active, threads);
+    if (geometry.members > 1) {
+        blocks = geometry.form == LAUNCH_QUEUE && blocks > resident ? resident : blocks;
+        active = blocks * threads;
+    } else if (geometry.form == LAUNCH_QUEUE) {
         /* A few items are spread over the multiprocessors, one warp to a block. */
         if (blocks < (uint64_t)gpu.multiprocessors)
             threads = GPU_WARP, blocks = launch_groups(active, GPU_WARP);
@@ -74,7 +84,7 @@ static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items
 static inline uint64_t launch_on_cpu(launch_geometry geometry, uint64_t items, int lanes,
                                      int threads) {
     const uint64_t calls =
-        launch_groups(items * (uint64_t)geometry.lanes_per_item, (uint64_t)lanes);
+        launch_groups(items, (uint64_t)lanes);
     return geometry.form == LAUNCH_QUEUE && calls > (uint64_t)threads ? (uint64_t)threads : calls;
 }
 

@@ -73,14 +73,22 @@ void source_define(text *t, const char *name, const char *value) {
         text_print(t, "#undef %s\n", name);
 }
 
+static void define_number(text *t, const char *name, int value, bool define) {
+    source_define(t, name, define ? arena_format(t->arena, "%d", value) : NULL);
+}
+
 void kernel_settings(text *t, const kernel_spec *spec, const char *lanes, bool define) {
     source_define(t, "LANES", define ? lanes : NULL);
     if (arithmetic_of(spec->arithmetic)->macro)
         source_define(t, arithmetic_of(spec->arithmetic)->macro, define ? "1" : NULL);
     for (int i = 0; i < MOST_SHAPES; i++)
         if (spec->shape_names[i])
-            source_define(t, spec->shape_names[i],
-                          define ? arena_format(t->arena, "%d", spec->model.shapes[i]) : NULL);
+            define_number(t, spec->shape_names[i], spec->model.shapes[i], define);
+    if (spec->geometry.members == 1)
+        return;
+    define_number(t, "MEMBERS", spec->geometry.members, define);
+    define_number(t, "BOARD_SLOTS", spec->geometry.board_slots, define);
+    define_number(t, "RESIDENT_TEAMS", spec->geometry.resident_teams, define);
 }
 
 char *kernel_source(arena *a, const kernel_spec *spec, int lanes) {

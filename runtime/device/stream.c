@@ -180,7 +180,7 @@ static void run_on_gpu(stream *s, const kernel *k, const void *arguments, uint64
     launch_grid grid = launch_on_gpu(k->spec.geometry, items, f->limits);
     void *values[] = {(void *)arguments, &grid.active};
     CHECKED(s,
-            launch(f->function, grid.blocks, 1, 1, grid.threads, 1, 1, 0, s->handle, values, NULL),
+            launch(f->function, grid.blocks, 1, 1, grid.threads, 1, 1, (unsigned)k->spec.geometry.board_bytes, s->handle, values, NULL),
             "launching a kernel");
 }
 

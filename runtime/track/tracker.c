@@ -48,7 +48,7 @@ bool tracker_has_stage(const tracker_programs *p, tracker_stage stage) {
            (stage != STAGE_TRACK_PRECISE && stage != STAGE_REFINE);
 }
 
-void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
+static void one_lane_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
     const homotopy *h = p->homotopy;
     specs[STAGE_PREPARE] = SCALAR_KERNEL(track, prepare);
     SET_SHAPE(&specs[STAGE_PREPARE], PARAMETERS, h->parameters);
@@ -80,12 +80,35 @@ void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
             specs[stage] = specs[STAGE_COMPARE];
 }
 
+team_choice tracker_team(arena *a, const tracker_programs *p, tracker_stage stage, team_room room) {
+    const homotopy *h = p->homotopy;
+    kernel_spec specs[STAGE_COUNT];
+    one_lane_specs(specs, p);
+    const bool polishing = stage == STAGE_POLISH;
+    return team_choose(a, &specs[stage], polishing ? &h->polish : &h->step, h->unknowns,
+                       polishing ? 0 : PREDICTOR_VECTORS, room);
+}
+
+void tracker_specs(arena *a, kernel_spec specs[STAGE_COUNT], const tracker_programs *p,
+                   team_room room) {
+    static const tracker_stage shared[] = {STAGE_TRACK_SINGLE, STAGE_TRACK, STAGE_POLISH};
+    one_lane_specs(specs, p);
+    for (size_t k = 0; k < LENGTH(shared); k++) {
+        const team_choice team = tracker_team(a, p, shared[k], room);
+        kernel_spec *spec = &specs[shared[k]];
+        if (team.geometry.members == 1)
+            continue;
+        spec->geometry = team.geometry;
+        SET_PROGRAM(spec, linear, team.solve.program);
+    }
+}
+
 tracker *tracker_open(arena *a, device *d, const tracker_programs *p) {
     const homotopy *h = p->homotopy;
     tracker *t = NEW(a, tracker, 1);
     *t = (tracker){h->unknowns, h->parameters, h->coefficient_count, p->symmetric, {0}, NULL};
     kernel_spec specs[STAGE_COUNT];
-    tracker_specs(specs, p);
+    tracker_specs(a, specs, p, team_room_on(d));
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         if (tracker_has_stage(p, stage))
             t->kernels[stage] = kernel_create(a, d, &specs[stage]);

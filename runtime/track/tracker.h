@@ -5,6 +5,7 @@
 #include "compiler/homotopy/group_images.h"
 #include "compiler/homotopy/homotopy.h"
 #include "runtime/track/rounds.h"
+#include "runtime/track/teams.h"
 
 typedef struct tracker_programs {
     const homotopy *homotopy;
@@ -23,7 +24,11 @@ tracker_programs tracker_compile(arena *a, const family *f, const start_set *sam
 bool tracker_has_stage(const tracker_programs *p, tracker_stage stage);
 
 /* A stage that cannot run repeats the spec of STAGE_COMPARE, so a bundle gains nothing by it. */
-void tracker_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p);
+void tracker_specs(arena *a, kernel_spec specs[STAGE_COUNT], const tracker_programs *p,
+                   team_room room);
+
+/* The team of STAGE_TRACK_SINGLE, STAGE_TRACK or STAGE_POLISH. */
+team_choice tracker_team(arena *a, const tracker_programs *p, tracker_stage stage, team_room room);
 
 tracker *tracker_open(arena *a, device *d, const tracker_programs *p);
 

@@ -183,6 +183,7 @@ DEVICE lane smaller(lane a, lane b) {
     ((target).re = LANE((source).re, l), (target).im = LANE((source).im, l))
 
 #include "runtime/kernels/lane/functions.h"
+#include "runtime/kernels/lane/team.h"
 #include "runtime/kernels/lane/wide.h"
 
 #include "runtime/kernels/lane/run_listing.h"

@@ -12,6 +12,7 @@
 #define reciprocal SCOPED(reciprocal)
 #define fused SCOPED(fused)
 #define rounded_product SCOPED(rounded_product)
+#define rank_in_warp SCOPED(rank_in_warp)
 #define atomic_add SCOPED(atomic_add)
 #define atomic_add_wide SCOPED(atomic_add_wide)
 #define atomic_swap SCOPED(atomic_swap)
@@ -115,9 +116,21 @@ DEVICE lane rounded_product(lane a, lane b) {
 #endif
 
 /* A CPU has no warps, and computes exactly what a GPU may approximate. */
+#define WARP_LANES LANES
 #define any_in_warp any
+#define leads_warp() true
+#define first_in_warp(value) (value)
 #define rough_reciprocal reciprocal
 #define rough_root square_root
+
+DEVICE uint32_t rank_in_warp(uint32_t *ranks, mask condition) {
+    uint32_t count = 0;
+    for (int l = 0; l < LANES; l++) {
+        ranks[l] = count;
+        count += LANE(condition, l) != 0;
+    }
+    return count;
+}
 
 DEVICE lane reciprocal(lane a) {
     return 1 / a;

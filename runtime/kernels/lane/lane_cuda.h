@@ -23,6 +23,7 @@
 #ifndef ENTRY
 #define ENTRY(name) name##_entry
 #endif
+#undef KERNEL
 #define KERNEL(name)                                                           \
     extern "C" __global__ void LAUNCH_BOUNDS ENTRY(name)(                      \
         const __grid_constant__ name##_arguments a, uint64_t count) {          \
@@ -45,6 +46,24 @@ DEVICE bool any(mask condition) {
 /* As `any`, over all the lanes that run in step. Every one of them must call it. */
 DEVICE bool any_in_warp(mask condition) {
     return __any_sync(0xffffffffU, condition);
+}
+
+#define WARP_LANES 32
+
+DEVICE bool leads_warp(void) {
+    return threadIdx.x % 32 == 0;
+}
+
+/* The value of the lane that leads. */
+DEVICE uint32_t first_in_warp(uint32_t value) {
+    return __shfl_sync(0xffffffffU, value, 0);
+}
+
+/* Numbers those lanes of the warp in which the condition holds, and returns how many they are. */
+DEVICE uint32_t rank_in_warp(uint32_t *ranks, mask condition) {
+    const uint32_t peers = __ballot_sync(0xffffffffU, condition);
+    *ranks = __popc(peers & ((1U << threadIdx.x % 32) - 1));
+    return __popc(peers);
 }
 
 DEVICE lane absolute(lane a) {

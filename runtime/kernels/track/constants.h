@@ -192,6 +192,23 @@
 #define SOLVES_A_FIXED_STEP 6.0
 #define OPERATIONS_AN_UNKNOWN 60
 
+/* ---- Teams and tickets ---- */
+
+/* Between solves, a team pools its numbers in the slots of its board after the unknowns and the two
+ * solutions: one pair of numbers from each member, then up to three, and then a ticket. */
+#define FIRST_POOL (3 * TEAM_UNKNOWNS)
+#define SECOND_POOL (FIRST_POOL + TEAM_SIZE)
+#define TICKET_SLOT (FIRST_POOL + 4 * TEAM_SIZE)
+#define LEAST_BOARD_SLOTS(unknowns, members) (3 * (unknowns) + 4 * (members) + 1)
+
+/* The vectors that the tracker keeps from one solve to the next. */
+#define PREDICTOR_VECTORS 4
+
+/* A warp takes a ticket for each of its lanes at a time, or so many from a queue of so many paths.
+ * Longer rolls keep more lanes at one instance, but a launch waits for the last roll. */
+#define LONG_ROLL 4
+#define LONG_ROLL_PATHS (1 << 21)
+
 /* ---- Guards against zero and overflow, which fit single precision too ---- */
 
 #define TINY 1e-20

@@ -1,8 +1,7 @@
 /* Solves the generated linear system, by its planned pivots or by pivots chosen in each lane. */
 #pragma once
 
-#include "runtime/kernels/lane/lane.h"
-#include "runtime/kernels/track/constants.h"
+#include "runtime/kernels/track/lane_paths.h"
 
 #ifdef SCOPED
 #define lane_scale SCOPED(lane_scale)
@@ -77,6 +76,36 @@ DEVICE void solve_pivoting(complex_lane *solutions, wide_lane *rows, lane *weigh
         }
 }
 
+#ifdef MEMBERS
+
+/* Puts the team's point on its board. */
+DEVICE void post_point(const complex_lane *x) {
+    EACH (i, OWN_UNKNOWNS)
+        if (IS_UNKNOWN(i, UNKNOWNS))
+            BOARD(own_unknown(i, UNKNOWNS)) = x[i];
+    team_meet();
+}
+
+/* A member's share of the board's vector number k. */
+DEVICE void fetch_share(complex_lane *share, int k) {
+    EACH (i, OWN_UNKNOWNS)
+        share[i] = IS_UNKNOWN(i, UNKNOWNS) ? BOARD(k * UNKNOWNS + own_unknown(i, UNKNOWNS))
+                                           : complex_of(broadcast(0), broadcast(0));
+}
+
+/* `solutions` is [2][OWN_UNKNOWNS]. Reading x back leaves its registers free for the solve. */
+DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, wide_lane *x,
+                         const wide_lane *parameters, const lane *reals, const lane_scale *scales) {
+    (void)m, (void)scales;
+    post_point(x);
+    RUN(linear, 0, 0, parameters, reals);
+    fetch_share(x, 0);
+    fetch_share(solutions, 1);
+    fetch_share(solutions + OWN_UNKNOWNS, 2);
+}
+
+#else
+
 /* `solutions` is [2][UNKNOWNS]. */
 DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const wide_lane *x,
                          const wide_lane *parameters, const lane *reals, const lane_scale *scales) {
@@ -92,3 +121,5 @@ DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const w
     RUN(linear, rows, x, parameters, reals);
     solve_pivoting(solutions, rows, weights, x, scales, SHAPE(UNKNOWNS));
 }
+
+#endif

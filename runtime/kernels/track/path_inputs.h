@@ -41,8 +41,8 @@ DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_argu
     (void)m;
     const int count = SHAPE(COEFFICIENTS);
     in->table = COPIED(count) ? in->copy : (const complex_lane *)a->table;
-    EACH (i, SHAPE(UNKNOWNS))
-        in->scales[i] = (real)a->scales[i];
+    EACH (i, OWN_UNKNOWNS)
+        in->scales[i] = (real)own_scale(a->scales, i, SHAPE(UNKNOWNS));
     EACH (k, COPIED(count) ? count : 0)
         in->copy[k] = complex_of(broadcast(0), broadcast(0));
 }
@@ -52,7 +52,7 @@ DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_argu
                         uint32_t instance, wide_lane *x, const complex_double *from) {
     (void)m;
     const int count = SHAPE(COEFFICIENTS);
-    load_lane(x, l, from, SHAPE(UNKNOWNS));
+    load_own(x, l, from, SHAPE(UNKNOWNS));
     const stored_complex *own = (const stored_complex *)a->table + (uint64_t)instance * count;
     EACH (k, COPIED(count) ? count : 0) {
         const stored_complex value = own[k];
@@ -67,7 +67,7 @@ DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_ar
 }
 
 DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const track_arguments *a,
-                         complex_lane *solved, const wide_lane *x, wide_lane s) {
+                         complex_lane *solved, wide_lane *x, wide_lane s) {
     (void)a;
     solve_linear(m, solved, x, in->table, &s.re, in->scales);
 }
@@ -129,7 +129,7 @@ DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_ar
 }
 
 DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const track_arguments *a,
-                         complex_lane *solved, const wide_lane *x, wide_lane s) {
+                         complex_lane *solved, wide_lane *x, wide_lane s) {
     const int count = SHAPE(PARAMETERS);
     const wide_lane gone = wide_minus(wide_constant(1), s);
     LOOP (k, count)

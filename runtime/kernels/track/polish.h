@@ -10,17 +10,18 @@
 #ifdef SCOPED
 #define settle SCOPED(settle)
 #define has_own_digits SCOPED(has_own_digits)
+#define root_key SCOPED(root_key)
 #endif
 
 /* Returns the error relative to |x| + scale, or 1 where Newton's method did not settle. Sets
  * `*own` to the largest error of an unknown relative to that unknown alone. */
 DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lane *x,
                    const complex_lane *parameters, const lane *scales, mask busy, lane *own) {
-    const int n = SHAPE(UNKNOWNS);
+    const int n = OWN_UNKNOWNS, all = SHAPE(UNKNOWNS);
     complex_lane solved[2 * ROOM(UNKNOWNS)];
     lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
     real push = 0; /* x is off by this multiple of the second solution, on purpose */
-    for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
+    for (int iteration = 0; iteration < POLISH_ITERATIONS && any_in_team(busy); iteration++) {
         solve_linear(m, solved, x, parameters, scales, a->scales);
         lane change = broadcast(0), noise = broadcast(0), own_noise = broadcast(0);
         EACH (i, n) {
@@ -30,12 +31,15 @@ DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lan
             own_noise = larger(own_noise, abs1(solved[n + i]) *
                                               rough_reciprocal(abs1(x[i]) + TINY * scales[i]));
         }
-        noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
+        lane pooled[] = {change, noise, own_noise};
+        team_pool(pooled, 1, 3, SECOND_POOL);
+        change = pooled[0], own_noise = pooled[2];
+        noise = larger(broadcast(DOUBLE_ROUNDOFF), pooled[1] * DOUBLE_ROUNDOFF);
         const mask steady =
             (noise < NEGLIGIBLE_NOISE) | (absolute(noise - last_noise) < noise / NOISE_PARTS);
-        const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
+        const mask small = change < SETTLED_STEP + NOISE_MARGIN * all * noise,
                    settled = busy & small & steady;
-        error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
+        error = choose(settled, noise + smaller(change, NOISE_MARGIN * all * noise), error);
         *own = choose(settled, own_noise * DOUBLE_ROUNDOFF, *own);
         const mask going = busy & unless(settled) & (small | (change < last));
         push = push > 0 ? -DOUBLE_ROUNDOFF : DOUBLE_ROUNDOFF;
@@ -59,33 +63,59 @@ DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lan
     const lane most = choose(OWN_ERROR_MARGIN * own < REGULAR_ERROR,
                              broadcast(a->strict ? REGULAR_ERROR : MOST_PARAMETER_EFFECT),
                              broadcast(REGULAR_ERROR));
-    EACH (i, n) {
-        const lane size = abs1(x[i]), radius = error * (size + a->scales[i]);
+    EACH (i, SHARE_OF(n)) {
+        if (!IS_UNKNOWN(i, n))
+            continue;
+        const int k = own_unknown(i, n);
+        const lane size = abs1(x[i]), radius = error * (size + a->scales[k]);
         mask lacking = settled & (radius > most * size);
         for (int l = 0, some = any(lacking); some && l < LANES; l++) {
             const uint64_t root = path_in_lane(&a->list, item, l) % a->list.paths;
             if (LANE(lacking, l) && LANE(size, l) <= NOISE_MARGIN * LANE(radius, l) &&
-                starts_at_zero(a->start_roots[root * n + i], a->scales[i])) {
+                starts_at_zero(a->start_roots[root * n + k], a->scales[k])) {
                 LANE(x[i].re, l) = LANE(x[i].im, l) = 0;
                 LANE(lacking, l) = 0;
             }
         }
         all &= unless(lacking);
     }
-    return all;
+    lane short_of_digits = choose(all, broadcast(0), broadcast(1));
+    team_pool(&short_of_digits, 1, 1, FIRST_POOL);
+    return short_of_digits == 0;
+}
+
+/* Only a team's first member gets it. */
+DEVICE complex_lane root_key(const kernel_model *m, const polish_arguments *a,
+                             const complex_lane *x, const complex_lane *parameters) {
+    (void)m;
+    complex_lane key = complex_of(broadcast(0), broadcast(0));
+#ifdef MEMBERS
+    complex_lane whole[UNKNOWNS];
+    post_point(x);
+    if (team_member() > 0)
+        return key;
+    EACH (i, UNKNOWNS)
+        whole[i] = BOARD(i);
+    x = whole;
+#endif
+    lane scales[ROOM(UNKNOWNS)];
+    EACH (i, SHAPE(UNKNOWNS))
+        scales[i] = broadcast(a->scales[i]);
+    RUN(key, &key, x, parameters, scales);
+    return key;
 }
 
 DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
-    complex_lane x[ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1], key;
+    complex_lane x[ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
     const complex_lane *parameters = copy;
     lane scales[ROOM(UNKNOWNS)], state = broadcast(0), rounding = broadcast(1);
-    EACH (i, n)
-        scales[i] = broadcast(a->scales[i]);
+    EACH (i, OWN_UNKNOWNS)
+        scales[i] = broadcast(own_scale(a->scales, i, n));
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         const complex_double *row = a->parameters + (uint64_t)(path / a->list.paths) * count;
-        load_lane(x, l, a->ends + (uint64_t)path * n, n);
+        load_own(x, l, a->ends + (uint64_t)path * n, n);
         LANE(state, l) = a->states[path];
         if (a->roundings)
             LANE(rounding, l) = a->roundings[path / a->list.paths];
@@ -99,8 +129,10 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     const lane error = settle(m, a, x, parameters, scales, arrived, &own);
     mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, own * rounding, n)
                                 : error < REGULAR_ERROR;
-    RUN(key, &key, x, parameters, scales);
-    regular &= abs1(key) < HUGE_SQUARE;
+    const complex_lane key = root_key(m, a, x, parameters);
+    lane key_size = abs1(key);
+    team_pool(&key_size, 1, 1, FIRST_POOL);
+    regular &= key_size < HUGE_SQUARE;
     const lane status = end_status(regular, state);
     const mask open = arrived & unless(regular);
     EACH_LANE (l) {
@@ -108,11 +140,15 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         if (item * LANES + l >= a->list.count)
             break;
         /* Where double precision is not enough, its steps may have done harm. */
-        if (a->unsettled && LANE(open, l)) {
+        const bool left = a->unsettled && LANE(open, l);
+        if (!left)
+            store_own(a->ends + (uint64_t)path * n, x, l, n);
+        if (team_member() > 0)
+            continue;
+        if (left) {
             a->unsettled[atomic_increment(&a->counters->unsettled)] = path;
             continue;
         }
-        store_lane(a->ends + (uint64_t)path * n, x, l, n);
         store_lane(a->keys + path, &key, l, 1);
         a->errors[path] =
             LANE(state, l) == TRACK_STUCK_MIDWAY ? MIDWAY_ERROR : (float)LANE(error, l);

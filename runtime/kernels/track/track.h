@@ -6,8 +6,10 @@
  * needs no solves of its own: it is the rational function, with one pole shared by all the
  * unknowns, that has the values and tangents of the last two points.
  *
- * The same step control serves every precision. Only the point and s are wide numbers. */
+ * The same step control serves every precision. Only the point and s are wide numbers. It
+ * serves a team too: each member then has its share of the vectors, and all take the same steps. */
 #include "runtime/kernels/track/path_inputs.h"
+#include "runtime/kernels/track/tickets.h"
 
 #ifdef SCOPED
 #define path_progress SCOPED(path_progress)
@@ -105,6 +107,10 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
         c->second[i] = choose_number(taken, second, c->second[i]);
         c->third[i] = choose_number(taken, third, c->third[i]);
     }
+    lane pooled[] = {cross.re, cross.im, square, speed, growth};
+    team_pool(pooled, 3, 5, SECOND_POOL);
+    cross = complex_of(pooled[0], pooled[1]);
+    square = pooled[2], speed = pooled[3], growth = pooled[4];
     const wide_lane reached = trial_s(p);
     const lane s = narrowed(reached).re;
     growth = (growth - common) * s;
@@ -179,7 +185,9 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
         nan_check += share;
         x[i] = wide_minus(x[i], widened(solved[i]));
     }
-    size = choose(nan_check < (real)HUGE_SQUARE, rough_root(size), broadcast((real)HUGE_SIZE));
+    lane pooled[] = {nan_check, size};
+    team_pool(pooled, 1, 2, FIRST_POOL);
+    size = choose(pooled[0] < (real)HUGE_SQUARE, rough_root(pooled[1]), broadcast((real)HUGE_SIZE));
     const mask fresh = p->corrections == 0, opening = p->step == 0;
     adjust_tolerance(p, t, fresh, size);
     const mask converging = (fresh & (size < (real)OVERSHOOT * p->tolerance_factor * t->aim)) |
@@ -191,7 +199,7 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
     p->corrections = choose(again, p->corrections + 1, broadcast(0));
     p->solves += 1;
     lane speed = broadcast(0);
-    if (any(taken))
+    if (any_in_team(taken))
         speed = take_point(p, c, taken, x, solved + n, scales, n);
     const mask lost = opening & unless(taken | again);
     p->step = choose(again, p->step, next_step(p, t, taken, speed));
@@ -212,16 +220,19 @@ DEVICE void restart(path_progress *p, const predictor *c, wide_lane *x, int n, m
 #endif
 
 DEVICE void end_path(const track_arguments *a, const path_progress *p, const predictor *c, int l,
-                     uint32_t path, int n) {
+                     uint32_t path, int stored) {
     const real s = LANE(p->s, l);
     const bool moved = LANE(p->back, l) > 0;
     const bool grew =
         LANE(p->steady, l) && s < (real)STEADY_S && (s > 0 || LANE(p->back, l) < (real)STEADY_S);
     if (moved)
-        EACH (i, n - HOMOGENISING) {
-            const complex_lane end = affine_unknown(c->point, i, n);
-            store_lane(a->ends + (uint64_t)path * (n - HOMOGENISING) + i, &end, l, 1);
+        EACH (i, SHARE_OF(stored)) {
+            const complex_lane end = affine_unknown(c->point, i, stored + HOMOGENISING);
+            if (IS_UNKNOWN(i, stored))
+                store_lane(a->ends + (uint64_t)path * stored + own_unknown(i, stored), &end, l, 1);
         }
+    if (team_member() > 0)
+        return;
     const bool midway = s > (real)MIDWAY_MARGIN && s < 1 - (real)MIDWAY_MARGIN;
     a->states[path] =
         (uint8_t)(midway ? TRACK_STUCK_MIDWAY
@@ -234,7 +245,7 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
 
 DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item) {
     (void)item;
-    const int n = SHAPE(UNKNOWNS), stored = n - HOMOGENISING;
+    const int n = OWN_UNKNOWNS, stored = SHAPE(UNKNOWNS) - HOMOGENISING;
     wide_lane x[ROOM(UNKNOWNS)], point[ROOM(UNKNOWNS)], wide[INPUT_WIDE_NUMBERS];
     complex_lane solved[2 * ROOM(UNKNOWNS)], kept[3 * ROOM(UNKNOWNS)], copy[INPUT_COPIES];
     lane_scale scales[ROOM(UNKNOWNS)];
@@ -248,19 +259,22 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
         c.tangent[i] = c.second[i] = c.third[i] = p.pole;
     }
     inputs_open(m, &inputs, a);
-    uint32_t paths[LANES] = {0};
+    uint32_t paths[LANES] = {0}, tickets[LANES] = {0};
+    ticket_roll roll = {0, 0};
     uint64_t solves = 0;
     mask busy = zero != zero, over = zero == zero;
     for (;;) {
-        const bool refill = any(over);
+        const bool refill = any_in_warp(over);
+        if (refill)
+            draw_tickets(tickets, over, &roll, &a->counters->drawn, a->list.count);
         for (int l = 0; refill && l < LANES; l++) {
             if (!LANE(over, l))
                 continue;
             if (LANE(busy, l)) {
                 solves += (uint32_t)LANE(p.solves, l) - 1;
-                end_path(a, &p, &c, l, paths[l], n);
+                end_path(a, &p, &c, l, paths[l], stored);
             }
-            const uint32_t ticket = atomic_increment(&a->counters->drawn);
+            const uint32_t ticket = tickets[l];
             LANE(busy, l) = ticket < a->list.count ? LANE(over, l) : 0;
             if (!LANE(busy, l))
                 continue;
@@ -272,7 +286,7 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
                         s < NEVER_MOVED ? a->ends + (uint64_t)path * stored
                                         : a->start_roots + (uint64_t)root * stored);
         }
-        if (!any_in_warp(busy))
+        if (refill && !any_in_warp(busy))
             break;
         if (refill)
             inputs_loaded(m, &inputs, a);
@@ -284,7 +298,8 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
                 chart_change(inputs_chart(m, &inputs), between_steps, c.point, a->scales, n));
 #endif
     }
-    atomic_add_wide(&a->counters->solves, solves);
+    if (team_member() == 0)
+        atomic_add_wide(&a->counters->solves, solves);
 }
 
 KERNEL(track)

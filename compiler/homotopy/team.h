@@ -1,0 +1,23 @@
+/* A linear solve for a team: several lanes that share one path, each with a slice of the program.
+ *
+ * The members pass values through a board in shared memory. Their work falls into phases, and all
+ * meet between one phase and the next, so what one writes in a phase the others may read in any
+ * later one. The board's first n slots hold the unknowns, and the next RIGHT_SIDES n the solutions.
+ */
+#ifndef COMPILER_HOMOTOPY_TEAM_H
+#define COMPILER_HOMOTOPY_TEAM_H
+
+#include "compiler/homotopy/homotopy.h"
+
+typedef struct team_solve {
+    const program *program; /* with a slice for each member */
+    int blocks, border;     /* as in bordered_blocks */
+    int phases;
+    int span;     /* the real operations of the busiest member, summed over the phases */
+    int accesses; /* to the board, by all the members */
+} team_solve;
+
+/* `linear` must have planned pivots, and there are at least two members. */
+team_solve team_solve_create(arena *a, const linear_programs *linear, int n, int members);
+
+#endif
