@@ -223,7 +223,8 @@ static void emit_instruction(const emitter *e, int k) {
 
 static void emit_slices(emitter e) {
     const program *team = e.program;
-    text_print(e.out, "    switch (team_member()) {\n");
+    /* first_in_warp tells the compiler that a warp does not diverge here. */
+    text_print(e.out, "    switch (first_in_warp((uint32_t)team_member())) {\n");
     for (int member = 0; member < team->slice_count; member++) {
         e.program = &team->slices[member];
         if (member + 1 < team->slice_count)

@@ -45,9 +45,8 @@ DEVICE void team_pool(lane *values, int sums, int count, int place) {
 extern __shared__ complex_lane board[];
 #define BOARD(slot) board[(slot) * 32 + threadIdx.x % 32]
 
-/* The shuffle tells the compiler that a warp agrees on it. */
 DEVICE int team_member(void) {
-    return __shfl_sync(0xffffffffU, (int)threadIdx.x / 32, 0);
+    return (int)threadIdx.x / 32;
 }
 
 /* The warps come to it from different places, which a numbered barrier allows. */
