@@ -25,11 +25,12 @@ DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lan
         solve_linear(m, solved, x, parameters, scales, a->scales);
         lane change = broadcast(0), noise = broadcast(0), own_noise = broadcast(0);
         EACH (i, n) {
-            const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
+            const lane scale = broadcast(own_scale(a->scales, i, all));
+            const lane weight = rough_reciprocal(abs1(x[i]) + scale);
             change += abs1(plus_scaled(solved[i], solved[n + i], broadcast(-push))) * weight;
             noise = larger(noise, abs1(solved[n + i]) * weight);
             own_noise = larger(own_noise, abs1(solved[n + i]) *
-                                              rough_reciprocal(abs1(x[i]) + TINY * scales[i]));
+                                              rough_reciprocal(abs1(x[i]) + TINY * scale));
         }
         lane pooled[] = {change, noise, own_noise};
         team_pool(pooled, 1, 3, SECOND_POOL);
@@ -85,8 +86,7 @@ DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lan
 }
 
 /* Only a team's first member gets it. */
-DEVICE complex_lane root_key(const kernel_model *m, const polish_arguments *a,
-                             const complex_lane *x, const complex_lane *parameters) {
+DEVICE complex_lane root_key(const kernel_model *m, const complex_lane *x, const complex_lane *parameters, const lane *scales) {
     (void)m;
     complex_lane key = complex_of(broadcast(0), broadcast(0));
 #ifdef MEMBERS
@@ -98,9 +98,6 @@ DEVICE complex_lane root_key(const kernel_model *m, const polish_arguments *a,
         whole[i] = BOARD(i);
     x = whole;
 #endif
-    lane scales[ROOM(UNKNOWNS)];
-    EACH (i, SHAPE(UNKNOWNS))
-        scales[i] = broadcast(a->scales[i]);
     RUN(key, &key, x, parameters, scales);
     return key;
 }
@@ -110,8 +107,8 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     complex_lane x[ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
     const complex_lane *parameters = copy;
     lane scales[ROOM(UNKNOWNS)], state = broadcast(0), rounding = broadcast(1);
-    EACH (i, OWN_UNKNOWNS)
-        scales[i] = broadcast(own_scale(a->scales, i, n));
+    EACH (i, n)
+        scales[i] = broadcast(a->scales[i]);
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         const complex_double *row = a->parameters + (uint64_t)(path / a->list.paths) * count;
@@ -129,7 +126,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     const lane error = settle(m, a, x, parameters, scales, arrived, &own);
     mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, own * rounding, n)
                                 : error < REGULAR_ERROR;
-    const complex_lane key = root_key(m, a, x, parameters);
+    const complex_lane key = root_key(m, x, parameters, scales);
     lane key_size = abs1(key);
     team_pool(&key_size, 1, 1, FIRST_POOL);
     regular &= key_size < HUGE_SQUARE;
