@@ -26,6 +26,8 @@ typedef struct family {
     const int *groups; /* [unknowns], declared for a multihomogeneous start, or NULL */
     /* So many of the last parameters keep their target values all along a device's path. */
     int held;
+    /* At real parameters its roots are known to come in conjugate pairs, whatever its constants. */
+    bool conjugate_roots;
 } family;
 
 /* Clears denominators, drops equations that are identically zero and squares up the rest. Fails,

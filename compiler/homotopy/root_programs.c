@@ -88,7 +88,8 @@ const program *exclusions_program(arena *a, const family *f) {
 }
 
 /* The sum of |im| over the numbers through which an imaginary part can enter the expressions. */
-static node imaginary_parts(graph *g, node sum, const graph *from, const node *values, int count) {
+static node imaginary_parts(graph *g, node sum, const graph *from, const node *values, int count,
+ bool with_constants) {
     node *copies = NEW(g->arena, node, count);
     graph_import(g, copies, from, values, count, NULL);
     int reached;
@@ -97,7 +98,7 @@ static node imaginary_parts(graph *g, node sum, const graph *from, const node *v
         const vertex v = g->nodes[list[k]];
         const bool enters =
             v.op == OP_CONSTANT || v.op == OP_INPUT || v.op == OP_SQRT || v.op == OP_LOG;
-        if (!enters || v.real || v.uses & USES(BANK_UNKNOWN))
+        if (!enters || v.real || v.uses & USES(BANK_UNKNOWN) || !(v.uses || with_constants))
             continue;
         const node part = graph_apply(g, OP_IMAG, list[k], NODE_NONE);
         sum = graph_add(g, sum,
@@ -108,9 +109,9 @@ static node imaginary_parts(graph *g, node sum, const graph *from, const node *v
 
 const program *imaginary_coefficients_program(arena *a, const family *f) {
     graph *g = graph_create(a);
-    node sum = imaginary_parts(g, NODE_ZERO, f->graph, f->checks, f->check_count);
+    node sum = imaginary_parts(g, NODE_ZERO, f->graph, f->checks, f->check_count, true);
     for (int k = 0; k < f->exclusion_count; k++)
-        sum = imaginary_parts(g, sum, f->graph, f->exclusions[k].terms, f->exclusions[k].count);
+        sum = imaginary_parts(g, sum, f->graph, f->exclusions[k].terms, f->exclusions[k].count, true);
     return program_build(a, g, &sum, 1);
 }
 
@@ -128,6 +129,6 @@ const program *residuals_program(arena *a, const family *f) {
     for (int i = 0; i < 2 * f->check_count; i++)
         outputs[i] = i % 2 ? sizes[i / 2] : values[i / 2];
     outputs[2 * f->check_count] =
-        imaginary_parts(g, NODE_ZERO, f->graph, f->checks, f->check_count);
+        imaginary_parts(g, NODE_ZERO, f->graph, f->checks, f->check_count, !f->conjugate_roots);
     return schedule(a, g, outputs, 2 * f->check_count + 1, NULL, 0);
 }

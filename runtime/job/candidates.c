@@ -45,7 +45,8 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
         .candidates = DEVICE_COPY(s, l->candidates, l->candidate_count * (l->block_count + 1)),
         .excluded = DEVICE_COPY(s, l->excluded, l->candidate_count),
         .scales = DEVICE_COPY(s, c->scales, n),
-        .missing = (uint32_t)l->missing};
+        .missing = (uint32_t)l->missing,
+ .zeros = l->zeros ? DEVICE_COPY(s, l->zeros, (size_t)l->candidate_count * n) : NULL};
 }
 
 bool chunk_is_strict(const chunk *c) {

@@ -1,6 +1,7 @@
 #include "runtime/job/solver.h"
 
 #include "runtime/job/host.h"
+#include "runtime/start/identities.h"
 
 const family *solver_family(solver_core *solver) {
     if (!solver->family)
@@ -35,6 +36,8 @@ const layout *solver_layout(solver_core *solver) {
     layout *l = layout_create(solver->arena, solver->model, solver->family, &roots->set,
                               engine_options(solver->engine)->disabled);
     l->missing = roots->missing;
+    if (!solver->model->task.positions)
+        identities_find(solver->arena, solver->engine, solver->model, l);
     solver->layout = l;
     return solver->layout;
 }

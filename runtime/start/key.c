@@ -48,3 +48,15 @@ bytes start_key(arena *a, const engine *e, const model *m, const family *f, int 
         add_values(&key, m->graph, m->symmetries[k].images, f->unknowns);
     return (bytes){key.data, key.length};
 }
+
+bytes start_key_with(arena *a, const engine *e, const model *m, const family *f,
+                     const start_set *roots, const family *of) {
+    const bytes own = start_key(a, e, m, f, -1);
+    text key = {.arena = a};
+    text_append(&key, own.data, own.length);
+    add_values(&key, of->graph, of->equations, of->unknowns);
+    add_number(&key, digest_word(roots->parameters, of->parameters * sizeof(double complex)));
+    add_number(&key, digest_word(roots->roots,
+                                 (size_t)roots->count * of->unknowns * sizeof(double complex)));
+    return (bytes){key.data, key.length};
+}

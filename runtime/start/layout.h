@@ -40,6 +40,8 @@ typedef struct layout {
     uint8_t *excluded;   /* [candidate_count]: whether its start root is excluded */
     int missing;         /* start roots that are lacking, which count as failed in every instance */
     bool screened;       /* no start root is excluded */
+    /* [candidate_count][unknowns]: whether it is zero in every instance. NULL if none is. */
+    const uint8_t *zeros;
 } layout;
 
 /* `start` is as start_roots gives it, and `disabled` holds LOCKSTEP_NO_... switches. */

@@ -88,6 +88,10 @@ start_set first_roots_find(arena *a, engine *e, const verify_programs *programs,
  * otherwise the device_kind of monodromy. */
 bytes start_key(arena *a, const engine *e, const model *m, const family *f, int device);
 
+/* The key for what is worked out for `f` from some roots of the family `of`. */
+bytes start_key_with(arena *a, const engine *e, const model *m, const family *f,
+                     const start_set *roots, const family *of);
+
 /* Such as "8652 start roots in 1442 orbits, by monodromy (...)". */
 const char *notes_summary(arena *a, const start_report *r);
 

@@ -38,19 +38,20 @@ DEVICE point_check check_point(const kernel_model *m, const complex_lane *x,
 
 /* Tries zero for the unknowns that are within their radius of it, and returns whether that is shown
  * to be their value. It is if as many equations then vanish term by term, since the others fix the
- * remaining unknowns. Otherwise the zeros are kept only if x is no root without them. */
+ * remaining unknowns, or if they are zero in every instance. Otherwise the zeros are kept only if x is no root without them. */
 DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *check, double error,
-                         const chunk_roots *f, uint32_t instance) {
+                         const chunk_roots *f, uint32_t instance, uint32_t slot) {
     complex_lane trial[ROOM(UNKNOWNS)];
-    int zeros = 0;
+    int zeros = 0, inherited = 0;
     EACH (i, SHAPE(UNKNOWNS)) {
         const bool zero = abs1(x[i]) <= root_radius(x[i], error, f->scales[i]);
         trial[i] = zero ? complex_of(0, 0) : x[i];
         zeros += zero;
+        inherited += zero && f->zeros && f->zeros[(uint64_t)slot * SHAPE(UNKNOWNS) + i];
     }
     const point_check there =
         check_point(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
-    const bool shown = there.vanishing >= zeros && there.residual <= MOST_RESIDUAL;
+    const bool shown = (there.vanishing >= zeros || inherited == zeros) && there.residual <= MOST_RESIDUAL;
     if (shown || !(check->residual <= MOST_RESIDUAL)) {
         EACH (i, SHAPE(UNKNOWNS))
             x[i] = trial[i];
@@ -77,7 +78,7 @@ DEVICE bool is_accurate(const kernel_model *m, const assemble_arguments *a, cons
 /* Returns false if anything about the root is undecided. An imaginary part beyond its radius shows
  * that the root is not real, and neighbours.h says what shows that it is. */
 DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, root_record *root,
-                          complex_lane *x, double error, uint32_t instance) {
+                          complex_lane *x, double error, uint32_t instance, uint32_t slot) {
     const chunk_roots *f = &a->from;
     bool is_real = true, any_zero = false, all_zero = true;
     EACH (i, SHAPE(UNKNOWNS)) {
@@ -92,7 +93,7 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
     EACH (i, SHAPE(UNKNOWNS))
         x[i] = complex_of(x[i].re + 0, is_real ? 0 : x[i].im + 0);
     point_check check = check_point(m, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
-    const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance);
+    const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance, slot);
     root->residual = check.residual;
     root->is_real = is_real;
     return check.residual <= MOST_RESIDUAL &&
@@ -123,7 +124,7 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     const int wanted = candidate_root(m, x, &error, &a->from, instance, slot);
     if (wanted == ANSWER_NO)
         return none;
-    if (wanted == ANSWER_YES && (classify_root(m, a, &root, x, error, instance) || a->for_prover))
+    if (wanted == ANSWER_YES && (classify_root(m, a, &root, x, error, instance, slot) || a->for_prover))
         return root;
     atomic_add(&a->counters->undecided, 1);
     atomic_add(&a->outcomes[instance].failed, 1);

@@ -65,6 +65,7 @@ typedef struct chunk_roots {
      * multiples of the one rounding that the ends' errors allow for. */
     const float *roundings;
     host_roots host;
+    const uint8_t *zeros; /* [candidates][UNKNOWNS]: it is zero in every instance; or NULL */
 } chunk_roots;
 
 #endif
