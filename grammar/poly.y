@@ -49,6 +49,7 @@ static syntax *start_statement(parsing *p, syntax *content, int begin, int last)
 %token LINKAGE "'linkage'" FRAME "'frame'" JOINTS "'joints'" SLIDER "'slider'" ALONG "'along'"
 %token GROUND "'ground'" LINK "'link'" CARRIES "'carries'" MOVE "'move'" AT "'at'" TO "'to'"
 %token DRIVERS "'drivers'" SPARE "'spare'" LENGTH "'length'" MEASURE "'measure'" REQUIRE "'require'"
+%token FIX "'fix'"
 %token AT_LEAST "'>='" AT_MOST "'<='"
 
 %%
@@ -92,6 +93,7 @@ simple
     | COGNATE maps                        { $$ = AS(COGNATE, @1, $2); }
     | GROUP items                         { $$ = AS(GROUP, @1, $2); }
     | EXPECT sum ROOTS                    { $$ = MAKE(EXPECT, @1, $2, NULL); }
+    | FIX bindings                        { $$ = AS(FIX, @1, $2); }
     | ROOT bindings                       { $$ = AS(ROOT, @1, $2); }
     | FRAME sum                           { $$ = MAKE(FRAME, @1, $2, NULL); }
     | FRAME sum ',' sum                   { $$ = MAKE(FRAME, @1, $2, $4); }

@@ -44,6 +44,7 @@ typedef enum syntax_kind {
     SYNTAX_COGNATE,
     SYNTAX_GROUP,   /* unknowns */
     SYNTAX_EXPECT,  /* count */
+    SYNTAX_FIX,     /* SYNTAX_EQUALS each */
     SYNTAX_START,   /* block or string */
     SYNTAX_ROOT,    /* SYNTAX_EQUALS or SYNTAX_ENTRY each */
     SYNTAX_LINKAGE, /* block */

@@ -131,6 +131,16 @@ static char *write_exponent(char *to, int exponent) {
     return to;
 }
 
+uint64_t decimal_digits(double value, int *exponent) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    *exponent = 0;
+    uint64_t digits = value == 0 ? 0 : shortest(bits & ~(1ull << 63), exponent);
+    for (; digits && digits % 10 == 0; ++*exponent)
+        digits /= 10;
+    return digits;
+}
+
 char *decimal_double(char *to, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);

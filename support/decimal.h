@@ -9,4 +9,7 @@
 char *decimal_double(char *to, double value);
 char *decimal_whole(char *to, uint64_t value);
 
+/* The same decimal's size, as a whole number times 10 to the `exponent`. It has no final zero. */
+uint64_t decimal_digits(double value, int *exponent);
+
 #endif

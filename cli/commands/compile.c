@@ -11,7 +11,7 @@ enum { MOST_SAMPLES = 4096 };
 
 static lockstep_compilation compilation;
 static const char *folder, *params_path;
-static char *architecture_list;
+static char *architecture_list, *set_list;
 
 static const option_group compile_options = {
     "Compiling ahead of time",
@@ -20,6 +20,10 @@ static const option_group compile_options = {
          .text = &folder},
         {"name", "NAME", "The prefix of the files and their symbols (default: the system's name)",
          .text = &compilation.name},
+        {"set", "NAME=VALUE,...",
+         "Make these parameters constants. The solver takes the others, and tracks only the roots "
+         "that are left",
+         .list = &set_list},
         {"params", "FILE",
          "Typical instances, as for solve. The start roots and the first round are tuned to them",
          .input = &params_path},
@@ -100,6 +104,8 @@ static int run_compile(const char *const *arguments) {
     if (!folder || !*folder || strcmp(folder, "-") == 0)
         refuse("compile writes several files, so it needs a folder: -o DIR");
     session s = {.system = session_load(arguments[0])};
+    if (set_list)
+        session_fix(&s, set_list);
     buffer architectures = {0}, files = {0};
     for (char *list = architecture_list, *name; (name = list_next(&list));)
         buffer_append(&architectures, &name, sizeof name);
@@ -129,6 +135,7 @@ const command compile_command = {
     "a GPU where there is no NVRTC.",
     "  lockstep compile fourbar -o fourbar\n"
     "  lockstep compile circle.poly --params typical.csv -o circle\n"
+    "  lockstep compile circle.poly --set r=5 -o circle\n"
     "  lockstep compile fourbar --arch sm_80,sm_90 -o fourbar\n",
     {&compile_options, &compiler_options, &tracking_options, &start_options, &device_options,
      &table_options},

@@ -60,7 +60,8 @@ static const option compiling[] = {
      .flag = &as_written},
     {"disable", "NAME,...",
      "Switch off optimisations: blocks, symmetry, exclusions, factoring, sparse-lu, scheduling, "
-     "near-start, single, teams, vectors, closed-form, exact-count, compiler, interpreter",
+     "near-start, single, teams, vectors, closed-form, exact-count, specialising, compiler, "
+     "interpreter",
      .list = &disable_list},
     {0}};
 
@@ -111,7 +112,7 @@ static unsigned read_disabled(void) {
         {"near-start", LOCKSTEP_NO_NEAR_START}, {"teams", LOCKSTEP_NO_TEAMS},   {"single", LOCKSTEP_NO_SINGLE},
         {"vectors", LOCKSTEP_NO_VECTORS},         {"closed-form", LOCKSTEP_NO_CLOSED_FORM},
         {"exact-count", LOCKSTEP_NO_EXACT_COUNT}, {"compiler", LOCKSTEP_NO_COMPILER},
-        {"interpreter", LOCKSTEP_NO_INTERPRETER},
+        {"interpreter", LOCKSTEP_NO_INTERPRETER}, {"specialising", LOCKSTEP_NO_SPECIALISING},
     };
     unsigned bits = as_written ? LOCKSTEP_AS_WRITTEN : 0;
     for (char *list = disable_list, *name; (name = list_next(&list));) {
@@ -199,6 +200,12 @@ lockstep_system *session_load(const char *name) {
     for (int i = 0; i < lockstep_system_count(system, LOCKSTEP_WARNINGS); i++)
         warning("%s", lockstep_system_name(system, LOCKSTEP_WARNINGS, i));
     return system;
+}
+
+void session_fix(session *s, const char *assignments) {
+    lockstep_error error;
+    s->loaded = s->system;
+    require(lockstep_system_fix(&s->system, s->loaded, assignments, &error), &error);
 }
 
 void session_solver(session *s) {

@@ -13,7 +13,7 @@ extern const option_group device_options, /* where to work */
 
 typedef struct session {
     lockstep_system *system;
-    lockstep_system *loaded; /* the one that was named, if `system` was posed from it */
+    lockstep_system *loaded; /* the one that was named, if `system` was made from it */
     const char *system_path;
     bool has_start_file;
     lockstep_solver *solver;
@@ -24,6 +24,8 @@ typedef struct session {
 
 /* Loads a system, with the start roots of --start, and passes on its warnings. */
 lockstep_system *session_load(const char *source);
+/* Replaces the system by one in which the parameters of "a=1/3,b=2" are constants. */
+void session_fix(session *s, const char *assignments);
 /* Makes the solver that the options describe. */
 void session_solver(session *s);
 void session_close(session *s);

@@ -42,11 +42,22 @@ typedef struct solve_command_state {
     session session;
     instance_sweep sweep;
     roots_style style;
+    int *columns; /* if parameters were fixed: the sweep's column for each one that is left */
 } solve_command_state;
 
 static bool read_parameters(void *context, uint64_t first, uint64_t count, lockstep_complex *to) {
     const solve_command_state *run = context;
-    sweep_values(&run->sweep, first, count, to);
+    if (!run->columns) {
+        sweep_values(&run->sweep, first, count, to);
+        return !interrupted();
+    }
+    const int width = run->sweep.parameter_count;
+    const int left = lockstep_system_count(run->session.system, LOCKSTEP_PARAMETERS);
+    lockstep_complex *rows = allocate(count * width, sizeof *rows);
+    sweep_values(&run->sweep, first, count, rows);
+    for (uint64_t k = 0; k < count * left; k++)
+        to[k] = rows[k / left * width + run->columns[k % left]];
+    release(rows);
     return !interrupted();
 }
 
@@ -60,6 +71,34 @@ static bool deliver(void *context, const lockstep_roots *roots) {
             session_incomplete(roots->first + i + 1);
     run_commit(roots->first, roots->count, rows, &roots->counts);
     return !interrupted();
+}
+
+/* The library finds a constant column by itself, but as a decimal. A value such as 1/3 is exact
+ * only as a constant of the system. Where it cannot be one, as when it makes a divisor zero or has a
+ * conjugate with values of its own, it stays a column. */
+static void fix_expressions(solve_command_state *run) {
+    session *s = &run->session;
+    int count;
+    char *list = sweep_expressions(&run->sweep, &count);
+    const int left = run->sweep.parameter_count - count;
+    lockstep_system *fixed = NULL;
+    lockstep_error error;
+    const lockstep_status status =
+        count && left ? lockstep_system_fix(&fixed, s->system, list, &error) : LOCKSTEP_OK;
+    release(list);
+    if (status != LOCKSTEP_BAD_INPUT)
+        require(status, &error);
+    if (!fixed || lockstep_system_count(fixed, LOCKSTEP_PARAMETERS) != left) {
+        lockstep_system_free(fixed);
+        return;
+    }
+    run->columns = allocate(left, sizeof *run->columns);
+    int kept = 0;
+    for (int i = 0; i < run->sweep.parameter_count; i++)
+        if (!sweep_has_expression(&run->sweep, i))
+            run->columns[kept++] = i;
+    s->loaded = s->system;
+    s->system = fixed;
 }
 
 static void choose_instances(solve_command_state *run, lockstep_batch *batch) {
@@ -82,6 +121,7 @@ static void choose_instances(solve_command_state *run, lockstep_batch *batch) {
         input_close(&input);
     }
     sweep_check(&run->sweep);
+    fix_expressions(run);
     batch->count = run->sweep.count;
     batch->read = run->sweep.parameter_count ? read_parameters : NULL;
 }
@@ -125,6 +165,7 @@ static int run_solve(const char *const *arguments) {
         status = session_end(s, 0);
     }
     release(h.columns.data);
+    release(run.columns);
     sweep_close(&run.sweep);
     session_close(s);
     return status;

@@ -28,7 +28,8 @@ static grid_axis read_axis(const char *flag, const char *name, char *text) {
     char *second = strchr(text, ':'), *third = second ? strchr(second + 1, ':') : NULL;
     if (!second) {
         lockstep_complex value = assignment_value(flag, name, text);
-        return (grid_axis){.from = value, .to = value, .points = 1};
+        const bool decimal = !text[strspn(text, "0123456789.eE+-*iIj \t")];
+        return (grid_axis){.from = value, .to = value, .points = 1, .expression = decimal ? NULL : text};
     }
     if (!third)
         refuse("--%s %s: a range is FROM:TO:COUNT, as in %s=0:1:11", flag, name, name);
@@ -140,6 +141,23 @@ void sweep_values(const instance_sweep *s, uint64_t first, uint64_t count,
         values += s->parameter_count;
     }
     release(rows);
+}
+
+char *sweep_expressions(const instance_sweep *s, int *count) {
+    buffer list = {0};
+    *count = 0;
+    for (const grid_axis *a = s->axes; a < s->axes + s->axis_count; a++)
+        if (a->expression)
+            buffer_print(&list, "%s%s=%s", (*count)++ ? "," : "", parameter_name(s, a->parameter),
+                         a->expression);
+    return list.data;
+}
+
+bool sweep_has_expression(const instance_sweep *s, int parameter) {
+    bool found = false;
+    for (const grid_axis *a = s->axes; a < s->axes + s->axis_count; a++)
+        found |= a->parameter == parameter && a->expression;
+    return found;
 }
 
 void sweep_close(instance_sweep *s) {

@@ -9,6 +9,7 @@ typedef struct grid_axis {
     int parameter;
     lockstep_complex from, to;
     uint64_t points; /* 1 for a fixed value */
+    const char *expression; /* of a fixed value that may be no decimal, such as 1/3; or NULL */
 } grid_axis;
 
 typedef struct instance_sweep {
@@ -31,6 +32,9 @@ void sweep_check(instance_sweep *s);
 
 void sweep_values(const instance_sweep *s, uint64_t first, uint64_t count,
                   lockstep_complex *values);
+/* Those values as "a=1/3,b=pi", and their number. Release the text. */
+char *sweep_expressions(const instance_sweep *s, int *count);
+bool sweep_has_expression(const instance_sweep *s, int parameter);
 void sweep_close(instance_sweep *s);
 
 #endif

@@ -59,7 +59,8 @@ typedef struct lowering {
     symbol *locals;
     int loops; /* that are open */
 
-    const syntax *start;
+    const syntax *start, **fixes;
+    int fix_count;
     struct linkage_draft *linkage; /* inside the linkage block */
     syntax *plain_lets;            /* those outside loops that hold no unknown or parameter */
     int plain_let_count;
@@ -198,9 +199,13 @@ void lower_phc(lowering *l, const syntax *file);
 /* Checks the model as a whole and fills in its defaults. finish.c */
 void lower_finish(lowering *l, const syntax *file);
 
-/* The roots of a SYNTAX_START, or of the first one in a file, checked. start.c */
-start_set lower_start(lowering *l, const syntax *s);
-start_set start_read(arena *kept, const model *m, source *file);
+/* The roots of a SYNTAX_START, or of the first one in a file, checked. They become those of `m`, or
+ * of the whole family if they give values to parameters that `m` has fixed. start.c */
+void lower_start(lowering *l, model *m, const syntax *s);
+void start_read(arena *kept, model *m, source *file);
+
+/* The model that the file's `fix` statements leave of the one that has been read. start.c */
+model *lower_fixes(lowering *l);
 
 /* Fails at offsets[i] of `s` if root i is no root. start_check.c */
 void start_check(source *s, const model *m, const start_set *start, const int *offsets,

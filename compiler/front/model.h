@@ -127,6 +127,10 @@ typedef struct model {
     uint64_t expected;                /* the declared number of roots, or 0 */
     double complex *instance;         /* parameter values that came with the file, or NULL */
     const struct model *derived_from; /* the file of links and joints alone that it was made of */
+    /* If it was made by fixing parameters: the model that it was made of, and each parameter of
+     * that in terms of this one's. */
+    struct model *whole;
+    node *embedding;
     int digits;
     bool rounded; /* a number in an equation, an exclusion or a `let` was rounded */
 } model;
@@ -144,5 +148,8 @@ void model_print(struct text *out, const model *m);
 /* Reads "a=1/3, T[2]=2+3*I" into one constant expression of `g` for each parameter.
  * `rounded[i]` says whether a number in the value of parameter i was rounded. */
 void model_assign(graph *g, node *values, bool *rounded, const model *m, const char *assignments);
+
+/* Fails unless such a list gives values to one or more of the model's parameters. */
+void model_check_assignments(arena *a, const model *m, const char *assignments);
 
 #endif

@@ -63,8 +63,10 @@ static void read_poly(parsing *p, model *m) {
     l->has_equations = lower_finds_equations(p->result);
     lower_statement(l, p->result, NULL);
     lower_finish(l, p->result);
+    if (l->fix_count)
+        *m = *lower_fixes(l);
     if (l->start)
-        m->start = lower_start(l, l->start);
+        lower_start(l, m, l->start);
     const char *text = p->source->text;
     m->source = arena_format(lower_kept(l), "%.*s%s", p->start_begin, text, text + p->start_end);
 }
@@ -98,7 +100,9 @@ void model_load_start(model *m, const char *path) {
     source *file = source_read(scratch, path);
     if (!file)
         arena_fail(kept, LOCKSTEP_BAD_INPUT, "cannot read '%s': %s", path, strerror(errno));
-    m->start =
-        starts_with_count(file) ? bertini_read_start(kept, m, file) : start_read(kept, m, file);
+    if (starts_with_count(file))
+        m->start = bertini_read_start(kept, m, file);
+    else
+        start_read(kept, m, file);
     arena_free(scratch);
 }

@@ -377,6 +377,12 @@ void model_print(text *out, const model *m) {
     } else {
         print_system(&p);
     }
+    if (m->whole && !m->start.count && m->whole->start.count) {
+        m = m->whole;
+        p.names[BANK_PARAMETER] = NEW(out->arena, const char *, m->parameter_count);
+        for (int i = 0; i < m->parameter_count; i++)
+            p.names[BANK_PARAMETER][i] = m->parameters[i].name;
+    }
     if (m->start.count == 0)
         return;
     text_print(out, "\nstart {\n");

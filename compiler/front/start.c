@@ -1,5 +1,6 @@
 /* Reads start blocks, and the assignments that give one instance. */
 #include "compiler/front/lowering.h"
+#include "compiler/front/restrict.h"
 
 #include <errno.h>
 #include <math.h>
@@ -97,7 +98,16 @@ static void read_values(lowering *l, const syntax *s, name_checklist *r, double 
     }
 }
 
-static start_set read_block(lowering *l, arena *kept, const model *m, const syntax *s) {
+static model *owner_of(model *m, const syntax *block) {
+    int given = 0;
+    SYNTAX_CHILDREN (statement, block)
+        given += statement->kind == SYNTAX_PARAMETERS ? statement->count : 0;
+    return m->whole && given > m->parameter_count ? m->whole : m;
+}
+
+static void read_block(lowering *l, arena *kept, model *m, const syntax *s) {
+    m->start = (start_set){0};
+    m = owner_of(m, s->first);
     name_checklist unknowns = checklist_of(l->arena, m, BANK_UNKNOWN);
     name_checklist parameters = checklist_of(l->arena, m, BANK_PARAMETER);
     int room = 0;
@@ -122,59 +132,115 @@ static start_set read_block(lowering *l, arena *kept, const model *m, const synt
     require_all(l, s, &parameters);
     start_check(l->source, m, &start, offsets,
                 "check its digits and the start parameters, or run 'lockstep start' again");
-    return start;
+    m->start = start;
 }
 
-start_set start_read(arena *kept, const model *m, source *file) {
+void start_read(arena *kept, model *m, source *file) {
     parsing p = {.source = file, .arena = file->arena};
     poly_read(&p);
     lowering *l = lower_create(&p, NULL, graph_create(p.arena));
     SYNTAX_CHILDREN (s, p.result) {
         if (s->kind == SYNTAX_START && s->first->kind == SYNTAX_STRING)
             lower_fail(l, s, "this names yet another file; name that one directly");
-        if (s->kind == SYNTAX_START)
-            return read_block(l, kept, m, s);
+        if (s->kind == SYNTAX_START) {
+            read_block(l, kept, m, s);
+            return;
+        }
     }
     source_fail(file, 0, "there is no 'start { ... }' block here; 'lockstep start' writes one");
 }
 
-start_set lower_start(lowering *l, const syntax *s) {
+void lower_start(lowering *l, model *m, const syntax *s) {
     l->in_start = true;
-    if (s->first->kind == SYNTAX_BLOCK)
-        return read_block(l, lower_kept(l), l->model, s);
+    if (s->first->kind == SYNTAX_BLOCK) {
+        read_block(l, lower_kept(l), m, s);
+        return;
+    }
     source *file = source_beside(l->source, s->first->text);
     if (!file)
         lower_fail(l, s->first, "cannot read '%.500s': %s", s->first->text, strerror(errno));
-    return start_read(lower_kept(l), l->model, file);
+    start_read(lower_kept(l), m, file);
 }
 
-/* ---- One instance ---- */
+/* ---- Values for parameters ---- */
+
+typedef struct parameter_values {
+    name_checklist names;
+    node *values; /* in the lowering's graph */
+    bool *rounded;
+} parameter_values;
+
+static parameter_values values_for(arena *a, const model *m) {
+    return (parameter_values){checklist_of(a, m, BANK_PARAMETER), NEW(a, node, m->parameter_count),
+                              NEW(a, bool, m->parameter_count)};
+}
+
+/* A planar parameter gives its conjugate a value too, unless the same list does. */
+static void read_assignments(lowering *l, const model *m, const syntax *list, parameter_values *v) {
+    bool *given = v->names.given;
+    SYNTAX_CHILDREN (binding, list) {
+        int index = claim_binding(l, binding, &v->names);
+        l->rounded = &v->rounded[index];
+        const node value = v->values[index] = lower_scalar(l, binding->last);
+        if (l->graph->nodes[value].uses)
+            lower_fail(l, binding->last, "this must be a constant");
+        if (l->node_info[value].forbidden != NODE_NONE)
+            lower_fail(l, binding->last, "this number is too large for double precision");
+    }
+    l->rounded = NULL;
+    for (int i = 0; i < m->parameter_count; i++) {
+        int twin = m->parameters[i].conjugate;
+        if (given[i] || twin < 0 || !given[twin])
+            continue;
+        v->values[i] = lower_apply(l, list, OP_CONJ, v->values[twin], NODE_NONE);
+        v->rounded[i] = v->rounded[twin];
+        given[i] = true;
+    }
+}
+
+static lowering *read_list(parsing *p, arena *a, const char *assignments) {
+    *p = (parsing){.source = source_create(a, assignments, strlen(assignments), "parameters"),
+                   .arena = a};
+    poly_read_values(p);
+    return lower_create(p, NULL, graph_create(a));
+}
 
 void model_assign(graph *g, node *values, bool *rounded, const model *m, const char *assignments) {
     arena *scratch = arena_child(g->arena);
-    parsing p = {.source = source_create(scratch, assignments, strlen(assignments), "parameters"),
-                 .arena = scratch};
-    poly_read_values(&p);
-    lowering *l = lower_create(&p, NULL, graph_create(scratch));
-    name_checklist r = checklist_of(scratch, m, BANK_PARAMETER);
-    node *own = NEW(scratch, node, r.count);
-    SYNTAX_CHILDREN (binding, p.result) {
-        int index = claim_binding(l, binding, &r);
-        rounded[index] = false;
-        l->rounded = &rounded[index];
-        own[index] = lower_scalar(l, binding->last);
-        if (l->node_info[own[index]].forbidden != NODE_NONE)
-            lower_fail(l, binding->last, "this number is too large for double precision");
-    }
-    for (int i = 0; i < r.count; i++) {
-        int twin = m->parameters[i].conjugate;
-        if (r.given[i] || twin < 0 || !r.given[twin])
-            continue;
-        own[i] = lower_apply(l, p.result, OP_CONJ, own[twin], NODE_NONE);
-        rounded[i] = rounded[twin];
-        r.given[i] = true;
-    }
-    require_all(l, p.result, &r);
-    graph_import(g, values, l->graph, own, r.count, NULL);
+    parsing p;
+    lowering *l = read_list(&p, scratch, assignments);
+    parameter_values v = values_for(scratch, m);
+    read_assignments(l, m, p.result, &v);
+    require_all(l, p.result, &v.names);
+    memcpy(rounded, v.rounded, (size_t)m->parameter_count);
+    graph_import(g, values, l->graph, v.values, m->parameter_count, NULL);
     arena_free(scratch);
+}
+
+void model_check_assignments(arena *a, const model *m, const char *assignments) {
+    parsing p;
+    lowering *l = read_list(&p, a, assignments);
+    if (!p.result->count)
+        arena_fail(a, LOCKSTEP_BAD_INPUT, "no parameter is given a value, as in r = 5");
+    parameter_values v = values_for(a, m);
+    read_assignments(l, m, p.result, &v);
+}
+
+model *lower_fixes(lowering *l) {
+    const model *whole = l->model;
+    arena *kept = lower_kept(l);
+    parameter_values v = values_for(l->arena, whole);
+    for (int k = 0; k < l->fix_count; k++)
+        read_assignments(l, whole, l->fixes[k], &v);
+    graph *g = graph_create(kept);
+    node *values = NEW(kept, node, whole->parameter_count);
+    graph_import(g, values, l->graph, v.values, whole->parameter_count, NULL);
+    bool rounded = false;
+    for (int i = 0, left = 0; i < whole->parameter_count; i++) {
+        values[i] = v.names.given[i] ? values[i] : graph_input(g, BANK_PARAMETER, left++);
+        rounded |= v.rounded[i];
+    }
+    model *m = model_restrict(kept, whole, g, values, v.names.given);
+    m->rounded |= rounded;
+    return m;
 }

@@ -14,7 +14,7 @@ static void check_setting(lowering *l, const syntax *s) {
     if (l->linkage && !of_linkage && !anywhere)
         lower_fail(l, s, "this statement belongs outside the linkage block");
     bool once = s->kind == SYNTAX_TASK || s->kind == SYNTAX_START || s->kind == SYNTAX_LINKAGE ||
-                s->kind == SYNTAX_EXPECT || s->kind == SYNTAX_MEASURE || s->kind == SYNTAX_REQUIRE;
+                s->kind == SYNTAX_EXPECT || s->kind == SYNTAX_MEASURE || s->kind == SYNTAX_REQUIRE || s->kind == SYNTAX_FIX;
     if (once && l->loops)
         lower_fail(l, s, "this statement cannot be in a loop");
 }
@@ -77,6 +77,7 @@ void lower_statement(lowering *l, const syntax *s, void *unused) {
     case SYNTAX_COGNATE: lower_symmetry(l, s); break;
     case SYNTAX_GROUP: lower_group(l, s); break;
     case SYNTAX_EXPECT: expect(l, s); break;
+    case SYNTAX_FIX: *APPEND(l->arena, l->fixes, l->fix_count) = s; break;
     case SYNTAX_START: note_start(l, s); break;
     case SYNTAX_LINKAGE: lower_linkage(l, s); break;
     default: lower_linkage_statement(l, s); break;

@@ -44,6 +44,17 @@ instance *instance_of_assignments(arena *a, const model *m, const char *assignme
     return made;
 }
 
+instance *instance_of_member(arena *a, const model *m, const double complex *parameters) {
+    graph *g = graph_create(a);
+    const int count = m->whole->parameter_count;
+    node *own = NEW(a, node, m->parameter_count), *exact = NEW(a, node, count);
+    for (int p = 0; p < m->parameter_count; p++)
+        own[p] = graph_double(g, parameters[p]);
+    graph_import(g, exact, m->graph, m->embedding, count,
+                 (const node *const[BANK_COUNT]){[BANK_PARAMETER] = own});
+    return instance_of_expressions(a, g, exact, count);
+}
+
 int constants_height(const program *p) {
     int height = 0;
     for (const program_constant *c = p->constants; c < p->constants + p->constant_count; c++)

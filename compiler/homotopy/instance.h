@@ -25,6 +25,9 @@ instance *instance_of_assignments(arena *a, const model *m, const char *assignme
  * divides by zero. */
 instance *instance_of_task(arena *a, const model *m, const double *values, int count);
 
+/* The instance of `m->whole` that is this member of `m`. The doubles are taken as they are. */
+instance *instance_of_member(arena *a, const model *m, const double complex *parameters);
+
 /* The height of a rational number is the count of bits in its numerator or its denominator,
  * whichever is longer. It measures how finely the data can be tuned. */
 typedef struct exact_parameters {

@@ -1,9 +1,14 @@
 """Systems, and the files that ship with the library."""
 
+import cmath
 import itertools
+import numbers
 import os
 import threading
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from . import _sympy
 from ._arrays import home_of
@@ -27,6 +32,16 @@ class _Handle(Handle):
         super().__init__(c.system_free)
         self.name = "<text>"  # what exports call it
         self.has_start_file = False
+
+
+def _exact_text(name: str, value: Any) -> str:
+    """A float stands for its shortest decimal, as it does in a batch."""
+    if isinstance(value, numbers.Rational) or not isinstance(value, numbers.Complex):
+        return f"({value})"
+    z = complex(value)
+    if not cmath.isfinite(z):
+        raise InputError(f"{name} is not a finite number")
+    return f"{z.real!r} + ({z.imag!r})*I" if z.imag else repr(z.real)
 
 
 class Description:
@@ -91,17 +106,45 @@ class System(Description):
         if start is not None:
             call(c.system_load_start, handle, os.fsencode(start))
             handle.has_start_file = True
+        self._adopt(handle)
+        for message in self._names(c.WARNINGS):
+            warn(message)
+
+    def _adopt(self, handle: _Handle) -> None:
         super().__init__(handle)
         self._solvers: dict[str, Solver] = {}
         self._lock = threading.Lock()
-        for message in self._names(c.WARNINGS):
-            warn(message)
 
     def __repr__(self) -> str:
         return f"<System: {len(self.unknowns)} unknowns, {len(self.parameters)} parameters>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return System, (self.to_poly().encode(),)
+
+    def fix(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> "System":
+        """The system with those parameters made constants.
+
+        A value is a number, or text such as "1/3" or "cos(pi/5)", and is held exactly. An array
+        gives values to all the parameters of an indexed name, and a dictionary takes names such as
+        "a[1]". The new system's solvers track only the roots that the smaller family has.
+        """
+        given = [*({} if values is None else values).items(), *named.items()]
+        items = [item for name, value in given for item in self._assignments(str(name), value)]
+        handle = _Handle()
+        handle.name = self._handle.name
+        call(c.system_fix, handle.place, self._handle, ", ".join(items).encode())
+        fixed = System.__new__(System)
+        fixed._adopt(handle)
+        return fixed
+
+    def _assignments(self, name: str, value: Any) -> list[str]:
+        array = np.asarray(value, object)
+        names = [own for own in self.parameters if own.startswith(f"{name}[")]
+        if not (array.ndim and names):
+            names = [name]
+        if array.size != len(names):
+            raise InputError(f"{name} takes {len(names)} values, and is given {array.size}")
+        return [f"{own} = {_exact_text(own, x)}" for own, x in zip(names, array.flat, strict=True)]
 
     def solver(self, **options: "Unpack[Options]") -> Solver:
         """A new solver, which compiles once and can then take any number of batches."""

@@ -3,6 +3,7 @@
 
 #include "runtime/ahead/ahead.h"
 #include "runtime/api/system.h"
+#include "runtime/device/bundle.h"
 
 static const kernel_spec *bundled_specs(void *solver, int architecture, int *count) {
     return solver_bundled_specs(solver, architecture, count);
@@ -18,6 +19,7 @@ lockstep_status lockstep_solver_create(lockstep_solver **solver, const lockstep_
             arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no system to make a solver from");
         lockstep_solver *made = NEW(a, lockstep_solver, 1);
         made->core = (solver_core){a, .model = system->model, .engine = engine_create(a, options)};
+        made->core.has_cubins = system->bundle && system->bundle->cubin_count;
         engine_set_bundled(made->core.engine,
                            (bundled_kernels){system->bundle, bundled_specs, &made->core});
         made->solving.solver = made->synthesis.solver = &made->core;

@@ -1,6 +1,7 @@
 /* Systems: the public face of the front end, and the files that ship with the library. */
 #include "runtime/api/system.h"
 
+#include "compiler/front/restrict.h"
 #include "compiler/topology/topology.h"
 #include "grammar/source.h"
 #include "runtime/api/call.h"
@@ -129,6 +130,23 @@ lockstep_status lockstep_system_load_start(lockstep_system *system, const char *
     if (CALL_TRY(&call)) {
         call_on(&call, system->arena);
         model_load_start(system->model, path);
+    }
+    return call_end(&call, error);
+}
+
+lockstep_status lockstep_system_fix(lockstep_system **fixed, const lockstep_system *system,
+                                    const char *assignments, lockstep_error *error) {
+    *fixed = NULL;
+    public_call call = {0};
+    if (CALL_TRY(&call)) {
+        arena *a = call_create(&call);
+        if (!system)
+            arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no system to fix parameters of");
+        lockstep_system *made = NEW(a, lockstep_system, 1);
+        made->arena = a;
+        made->model = model_fix(a, system->model, assignments ? assignments : "");
+        system_describe(made);
+        *fixed = made;
     }
     return call_end(&call, error);
 }

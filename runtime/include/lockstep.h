@@ -70,6 +70,13 @@ LOCKSTEP_API lockstep_status lockstep_system_parse(lockstep_system **system, con
 LOCKSTEP_API lockstep_status lockstep_system_load_start(lockstep_system *system, const char *path,
                                                         lockstep_error *error);
 
+/* Makes a new system in which some parameters are constants, held exactly: "a=1/3, b=2+3*I". It has
+ * the other parameters in their order, and no task. Its solvers track only the roots that the
+ * smaller family has. Either system may be freed first. */
+LOCKSTEP_API lockstep_status lockstep_system_fix(lockstep_system **fixed,
+                                                 const lockstep_system *system,
+                                                 const char *assignments, lockstep_error *error);
+
 LOCKSTEP_API void lockstep_system_free(lockstep_system *system);
 
 /* Fails, saying why, if the system has a linkage that cannot be synthesised. lockstep_check only
@@ -159,7 +166,8 @@ enum {
     LOCKSTEP_NO_CLOSED_FORM = 1 << 11, /* a four-bar's verdicts by formula: trace it instead */
     LOCKSTEP_NO_TEAMS = 1 << 13,       /* several of a GPU's lanes on one path */
     LOCKSTEP_AS_WRITTEN = LOCKSTEP_NO_BLOCKS | LOCKSTEP_NO_SYMMETRY | LOCKSTEP_NO_EXCLUSIONS,
-    LOCKSTEP_NO_EXACT_COUNT = 1 << 12 /* roots counted by algebra: settle each path instead */
+    LOCKSTEP_NO_EXACT_COUNT = 1 << 12, /* roots counted by algebra: settle each path instead */
+    LOCKSTEP_NO_SPECIALISING = 1 << 14 /* instances solved in the smaller families that they lie in */
 };
 
 typedef enum lockstep_method {

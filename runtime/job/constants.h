@@ -86,6 +86,30 @@ static const double SURROUNDING_LOG = 0.7;
 /* The values of a generic task lie within this of zero, so that angles in degrees go all round. */
 static const double GENERIC_TASK_RANGE = 180;
 
+/* ---- Smaller families ---- */
+
+/* Trying a smaller family costs about what one or two instances do, so it takes this many to be
+ * worth a trial. A batch has so many trials at most, since every value of a grid makes a group. */
+enum { SUBFAMILY_INSTANCES = 8, MOST_SUBFAMILY_TRIALS = 12 };
+
+/* Fewer rows of the sample than this may share a value by chance. */
+enum { LEAST_GROUP_ROWS = 3 };
+
+/* A solver keeps so many trials from earlier calls, and a note names so many parameters. */
+enum { KEPT_SUBFAMILIES = 24, NAMED_PARAMETERS = 3 };
+
+/* A generic member's parameters have so many bits. Longer ones would make the host work to more,
+ * and shorter ones might be special. If its roots cannot start paths, so many are tried in all. */
+enum { MEMBER_BITS = 24, MEMBER_DRAWS = 2 };
+
+/* The operations of a member's paths, up to which they take the interpreter under a second. */
+static const double MEMBER_INTERPRETED_WORK = 1e8;
+
+/* A family with no fewer roots gains only by its folded constants. It must then bring a step down
+ * to this share, in a job that takes several times as long as compiling does: so many operations on
+ * a CPU, and on a GPU. */
+static const double FOLDED_SHARE = 0.9, FOLDING_CPU_WORK = 3e11, FOLDING_GPU_WORK = 1e14;
+
 /* ---- Chunks and workers; none of these changes a result ---- */
 
 /* While one worker waits for its last few paths or for the host, the others keep a GPU busy.
@@ -108,6 +132,9 @@ enum {
     CHUNKS_A_WORKER = 16,
     INSTANCES_A_THREAD = 4
 };
+
+/* A batch that is divided among smaller families is taken in blocks of so many chunks a thread. */
+enum { BLOCK_CHUNKS = 4 };
 
 /* The memory of all the workers: on a GPU, as bytes and as a share of what is free, and on the
  * host. A job of under GPU_SMALL_BYTES does not ask what is free. */

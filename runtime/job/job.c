@@ -167,7 +167,7 @@ static void deliver(thread_pool *c, job_worker *w) {
     add_evidence(&c->solver->evidence, &w->chunk, plan->diverging);
     plan->job->deliver(w->state, &w->chunk);
     counts_add(&c->counts, &w->chunk.counts);
-    plan->done = c->counts.instances;
+    plan->done = c->counts.instances + (plan->job->part ? plan->job->part->done : 0);
     engine_progress(w->chunk.scratch, plan->solver->engine, plan->job->stage, plan->done,
                     plan->job->count);
     w->delivering = false;

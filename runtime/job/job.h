@@ -49,6 +49,17 @@ bool chunk_reject(chunk *c, const uint32_t *instances, size_t count);
 double chunk_most_error(const chunk *c);
 bool chunk_is_strict(const chunk *c);
 
+/* One solver's share of a job, which it gets a few instances at a time. The first call has none.
+ * It makes the plan, whose memory must last for the calls that follow it. */
+typedef struct job_part {
+    uint64_t expected; /* about how many instances it gets in all */
+    uint64_t at_once;  /* and in this call */
+    uint64_t done;     /* of the whole job, before this call */
+    bool sampled;      /* the first call can load instances for a pilot */
+    bool needs_gpu;
+    const struct solve_plan *plan;
+} job_part;
+
 typedef struct job_spec {
     const char *stage; /* for progress reports */
     uint64_t count;
@@ -63,6 +74,7 @@ typedef struct job_spec {
     int task_values; /* the numbers in such a task, or 0 */
     bool needs_gpu;  /* however small it is */
     uint64_t whole; /* if it is one part of a larger job: the instances that the device must suit */
+    job_part *part; /* or NULL */
 
     void *context;
     /* Creates the stages' kernels, once, and returns how many of them it put in `first_needed`,

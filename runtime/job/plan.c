@@ -4,7 +4,11 @@
 
 #include "runtime/job/constants.h"
 
-static device_context *choose_device(solver_core *solver, const job_spec *j) {
+static uint64_t expected_instances(const job_spec *j) {
+    return j->part ? j->part->expected : j->count;
+}
+
+device_context *plan_device(solver_core *solver, const job_spec *j) {
     const job_programs *p = solver->layout ? solver_programs(solver) : NULL;
     device_context *c = &solver->contexts[DEVICE_INTERPRETER];
     if (!p && !j->needs_gpu) {
@@ -18,7 +22,7 @@ static device_context *choose_device(solver_core *solver, const job_spec *j) {
     for (int part = 0; part < parts && !j->needs_gpu; part++)
         size += linear_fastest(&p->programs[part].homotopy->step)->count;
     const double work =
-        j->needs_gpu ? INFINITY : job_work(p, (double)(j->whole ? j->whole : j->count));
+        j->needs_gpu ? INFINITY : job_work(p, (double)(j->whole ? j->whole : expected_instances(j)));
     device *d = device_choose(solver->call, solver->engine, work, size);
     c = &solver->contexts[device_kind_of(d)];
     if (c->device)
@@ -35,15 +39,23 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     const lockstep_options *o = engine_options(solver->engine);
     const layout *l = solver_layout(solver);
     solve_plan *plan = NEW(a, solve_plan, 1);
-    *plan = (solve_plan){solver, j, choose_device(solver, j), .layout = l};
+    if (j->part && j->part->plan) {
+        *plan = *j->part->plan;
+        plan->job = j;
+        plan->done = j->part->done;
+        plan->piloted = false;
+        return plan;
+    }
+    *plan = (solve_plan){solver, j, plan_device(solver, j), .layout = l};
     if (!l)
         return plan;
     plan->warned_unpaired = NEW(a, _Atomic bool, 1);
     const double paths = (double)j->count * l->paths;
-    const bool large = paths >= PILOT_PATHS, fixed_steps = o->steps || o->corrections;
+    const bool large = (double)expected_instances(j) * l->paths >= PILOT_PATHS;
+ const bool fixed_steps = o->steps || o->corrections;
     const bool compiled = device_kind_of(plan->context->device) != DEVICE_INTERPRETER;
     plan->strict = paths <= STRICT_PATHS && l->paths <= STRICT_ROOTS;
-    plan->piloted = large && j->count >= PILOT_INSTANCES && !fixed_steps;
+    plan->piloted = large && expected_instances(j) >= PILOT_INSTANCES && !fixed_steps && (!j->part || j->part->sampled);
     const double complex *low_words =
         j->exact ? instance_low_words(a, j->exact, l->family->parameters) : NULL;
     plan->parts = NEW(a, part_plan, l->part_count);
@@ -71,6 +83,11 @@ static void choose_attempts(solve_plan *plan) {
 void plan_complete(solver_core *solver, solve_plan *plan) {
     arena *a = solver->call;
     const layout *l = plan->layout;
+    job_part *part = plan->job->part;
+    if (part && part->plan)
+        return;
+    if (part)
+        part->plan = plan;
     if (l)
         choose_attempts(plan);
     if (!l || plan->policy.host)
@@ -125,7 +142,9 @@ static int gpu_workers(const solve_plan *plan) {
 
 int plan_workers(arena *a, const solve_plan *plan, uint32_t *capacity) {
     const lockstep_options *o = engine_options(plan->solver->engine);
-    const double count = (double)plan->job->count, host = (double)plan->job->host_bytes + 1;
+    const job_part *part = plan->job->part;
+    const double count = (double)(part ? part->at_once : plan->job->count);
+ const double host = (double)plan->job->host_bytes + 1;
     const double paths = plan->layout ? plan->layout->paths : 1;
     int workers = count >= INSTANCES_A_THREAD * o->threads ? o->threads : 1;
     const int threads = workers == 1 ? o->threads : 1;

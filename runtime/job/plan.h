@@ -33,6 +33,9 @@ typedef struct solve_plan {
     bool strict; /* small enough to send the host whatever it could improve */
 } solve_plan;
 
+/* The device that suits a job, with the solver's trackers on it. */
+device_context *plan_device(solver_core *solver, const job_spec *j);
+
 /* A plan is created, then its pilot runs if it has one, and then it is completed. */
 solve_plan *plan_create(solver_core *solver, const job_spec *j);
 void plan_complete(solver_core *solver, solve_plan *plan);

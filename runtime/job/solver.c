@@ -1,6 +1,7 @@
 #include "runtime/job/solver.h"
 
 #include "runtime/job/host.h"
+#include "runtime/job/restricted.h"
 #include "runtime/start/identities.h"
 
 const family *solver_family(solver_core *solver) {
@@ -9,14 +10,33 @@ const family *solver_family(solver_core *solver) {
     return solver->family;
 }
 
-const generic_roots *solver_start(solver_core *solver) {
+/* A whole family that comes with its roots, or with their number, is a surer way to those of a
+ * smaller one than a new search, whose monodromy could miss a component. */
+static bool start_from_whole(solver_core *solver) {
+    const model *m = solver->model;
+    const lockstep_options *o = engine_options(solver->engine);
+    if (!m->whole || m->start.count || o->method != LOCKSTEP_METHOD_AUTO || o->expected ||
+        o->disabled & LOCKSTEP_NO_EXCLUSIONS || !(m->whole->start.count || m->whole->expected) ||
+        (m->rounded && m->equation_count > m->unknown_count))
+        return false;
+    solver_core *whole = NEW(solver->arena, solver_core, 1);
+    *whole = (solver_core){solver->arena, solver->call, m->whole, .engine = solver->engine};
+    if (solver_layout(whole))
+        restricted_start(solver, whole, 1, true);
+    solver->start_seconds += whole->start_seconds;
     if (solver->start)
+        engine_note(solver->engine, false, "%s", solver->start->origin);
+    return solver->start;
+}
+
+const generic_roots *solver_start(solver_core *solver) {
+    if (solver->start || start_from_whole(solver))
         return solver->start;
     const family *f = solver_family(solver);
     double began = engine_clock(), compiled = engine_compiling(solver->engine, 0);
     generic_roots roots =
         start_roots(solver->arena, solver->engine, solver->model, f, host_solve_ab_initio);
-    solver->start_seconds =
+    solver->start_seconds +=
         engine_clock() - began - (engine_compiling(solver->engine, 0) - compiled);
     return solver->start = COPY(solver->arena, &roots, 1);
 }

@@ -33,6 +33,7 @@ typedef struct solver_core {
     arena *call; /* scratch for the public call that is running */
     const model *model;
     engine *engine;
+    bool has_cubins; /* from a bundle, for its own kernels and no others */
     const family *family;
     const generic_roots *start;
     const layout *layout;

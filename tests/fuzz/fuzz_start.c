@@ -9,7 +9,7 @@ static void read_input(arena *a, const char *bytes, size_t size) {
     source *file = source_create(a, bytes + 1, size - 1, "start");
     file->shipped = true;
     if (bytes[0] % 3 == 0)
-        start_read(a, fuzz_family(a), file);
+        start_read(a, COPY(a, fuzz_family(a), 1), file);
     else if (bytes[0] % 3 == 1)
         bertini_read_parameters(a, fuzz_family(a), file);
     else
