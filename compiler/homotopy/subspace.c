@@ -1,8 +1,9 @@
-/* Relations are guessed by elimination modulo a prime, and then tested exactly on every row. */
+/* Relations are guessed by elimination modulo a prime, and then tested exactly. */
 #include "compiler/homotopy/subspace.h"
 
 #include "compiler/front/restrict.h"
 #include "support/decimal.h"
+#include "support/random.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,9 @@ static const uint64_t PRIME = (UINT64_C(1) << 61) - 1;
  * parameters that vary, and is left out for more than the most. A coefficient is simple if its
  * numerator and denominator are below the last, which a chance residue's are once in 10^6. */
 enum { SPARE_ROWS = 4, MOST_VARYING = 120, SIMPLE_LIMIT = 1 << 20 };
+
+/* So many fits are tried, in case some meet a stray row. */
+enum { MOST_FITS = 3 };
 
 /* A parameter with fewer different values than this labels groups of rows. Any two such would be
  * related, along a line that joins the groups and means nothing. */
@@ -193,28 +197,58 @@ static int values_of(const double complex *const *rows, int count, int parameter
     return found;
 }
 
+static bool holds_for_most(const subspace *s, const subspace_relation *r,
+                           const double complex *const *rows, int count) {
+    int held = 0;
+    for (int k = 0; k < count; k++)
+        held += row_satisfies(s, r, rows[k]);
+    return 2 * held > count;
+}
+
 static void add_relations(arena *a, subspace *s, const row_span *span,
                           const double complex *const *rows, int count) {
     for (int j = 0; j < span->width; j++) {
         subspace_relation r = {.parameter = span->columns[j]};
-        bool holds = !span->rows[j];
-        for (int i = 0; holds && i < j; i++)
+        bool simple = !span->rows[j];
+        for (int i = 0; simple && i < j; i++)
             if (span->rows[i] && span->rows[i][j]) {
                 *APPEND(a, r.terms, r.term_count) = term_of(span->columns[i], span->rows[i][j]);
-                holds = r.terms[r.term_count - 1].denominator;
+                simple = r.terms[r.term_count - 1].denominator;
             }
-        for (int k = 0; holds && k < count; k++)
-            holds = row_satisfies(s, &r, rows[k]);
-        if (holds)
+        if (simple && holds_for_most(s, &r, rows, count))
             s->relations[s->relation_count++] = r;
     }
+}
+
+/* One stray row spoils a fit, so each is made from as few rows as it takes, drawn at random. */
+static void fit_relations(arena *a, subspace *s, row_span span, const double complex *const *rows,
+                          int count) {
+    arena *scratch = arena_child(a);
+    const int size = count < span.width + SPARE_ROWS ? count : span.width + SPARE_ROWS;
+    const double complex **drawn = COPY(scratch, rows, count);
+    random_state r = random_stream(0, "relations");
+    for (int fit = 0; fit < MOST_FITS && fit * size < count; fit++) {
+        for (int k = 0; k < size; k++) {
+            const int other = k + (int)(random_bits(&r) % (uint64_t)(count - k));
+            const double complex *row = drawn[other];
+            drawn[other] = drawn[k];
+            drawn[k] = row;
+        }
+        span.rank = span.spare = 0;
+        span_rows(scratch, &span, drawn, size);
+        memcpy(s->origin, drawn[0], (size_t)s->parameters * sizeof *s->origin);
+        if (span.spare >= SPARE_ROWS)
+            add_relations(a, s, &span, rows, count);
+        if (s->relation_count > s->constant_count)
+            break;
+    }
+    arena_free(scratch);
 }
 
 subspace subspace_of_rows(arena *a, const double complex *const *rows, int count, int parameters) {
     subspace s = {parameters, .relations = NEW(a, subspace_relation, parameters),
                   .origin = COPY(a, rows[0], parameters)};
-    arena *scratch = arena_child(a);
-    row_span span = {.columns = NEW(scratch, int, parameters)};
+    row_span span = {.columns = NEW(a, int, parameters)};
     for (int p = 0; p < parameters; p++) {
         const int values = values_of(rows, count, p);
         if (values == 1)
@@ -224,10 +258,7 @@ subspace subspace_of_rows(arena *a, const double complex *const *rows, int count
     }
     s.constant_count = s.relation_count;
     if (span.width > 1 && span.width <= MOST_VARYING)
-        span_rows(scratch, &span, rows, count);
-    if (span.spare >= SPARE_ROWS)
-        add_relations(a, &s, &span, rows, count);
-    arena_free(scratch);
+        fit_relations(a, &s, span, rows, count);
     return s;
 }
 

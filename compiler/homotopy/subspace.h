@@ -25,8 +25,8 @@ typedef struct subspace {
     double complex *origin;       /* [parameters]: a point of it */
 } subspace;
 
-/* A subspace that holds all the rows, which are finite. It has their constants, and the relations
- * with simple real coefficients that are borne out by more rows than it takes to fit them. */
+/* The subspace that finite rows suggest. It has their constants, and the relations with simple real
+ * coefficients that most of them bear out, if those are more rows than it takes to fit them. */
 subspace subspace_of_rows(arena *a, const double complex *const *rows, int count, int parameters);
 
 bool subspace_contains(const subspace *s, const double complex *row);

@@ -3,6 +3,7 @@
  * taken: an arm within all arms, and then its tool-down poses within that arm's. */
 #include "runtime/solve/subfamilies.h"
 
+#include "compiler/homotopy/subspace.h"
 #include "runtime/job/constants.h"
 #include "runtime/job/host.h"
 #include "runtime/job/restricted.h"
@@ -18,6 +19,7 @@ typedef struct known_subfamily {
     struct known_subfamily *next;
     subspace space;
     uint64_t number, within; /* its own, and that of the family that it was tried in, or 0 */
+    const struct known_subfamily *wider; /* that family, in a call that has chosen this one */
     bool always, taken;
     solver_core solver;
     root_finder finder;
@@ -115,13 +117,14 @@ static known_subfamily *examine(subfamily_search *s, known_subfamily *within, co
         arena *own = arena_child(top->arena);
         k = NEW(own, known_subfamily, 1);
         *k = (known_subfamily){own, NULL, subspace_copy(own, space), ++s->finder->subfamilies_tried,
-                               number, .always = always};
+                               number, NULL, .always = always};
         whole->call = top->call;
         try_guarded(k, whole, instances);
         top->start_seconds += k->solver.start_seconds;
         if (k->taken)
             tell(s, k);
     }
+    k->wider = within;
     k->next = s->finder->subfamilies;
     return s->finder->subfamilies = k;
 }
@@ -208,7 +211,7 @@ static void explore(subfamily_search *s, known_subfamily *within, const batch_sa
     for (; group.count && s->trials > 0; group = take_group(s, &rest, constant))
         explore(s, own ? own : within, &group, is_all && strays);
     if (own)
-        *APPEND(s->arena, s->chosen.items, s->chosen.count) = (subfamily){&own->space, .finder = &own->finder};
+        *APPEND(s->arena, s->chosen.items, s->chosen.count) = (subfamily){own, .finder = &own->finder};
 }
 
 /* ---- The choice ---- */
@@ -222,9 +225,16 @@ bool subfamilies_wanted(const root_finder *finder, uint64_t instances) {
            instance_policy_for(o->rounds).host;
 }
 
+/* A subfamily's equations take the relations of those around it for granted. */
+static bool holds(const known_subfamily *k, const double complex *row) {
+    while (k && subspace_contains(&k->space, row))
+        k = k->wider;
+    return !k;
+}
+
 int subfamily_of(const subfamily_list *list, const double complex *row) {
     int k = 0;
-    while (list->items[k].space && !subspace_contains(list->items[k].space, row))
+    while (!holds(list->items[k].known, row))
         k++;
     return k;
 }

@@ -2,7 +2,6 @@
 #ifndef RUNTIME_SOLVE_SUBFAMILIES_H
 #define RUNTIME_SOLVE_SUBFAMILIES_H
 
-#include "compiler/homotopy/subspace.h"
 #include "runtime/solve/solve.h"
 
 /* Some of a batch's instances, chosen by their places in it alone. */
@@ -12,7 +11,7 @@ typedef struct batch_sample {
 } batch_sample;
 
 typedef struct subfamily {
-    const subspace *space; /* NULL for the whole family */
+    const struct known_subfamily *known; /* NULL for the whole family */
     root_finder *finder;
     batch_sample sample; /* those that it gets */
 } subfamily;
