@@ -74,8 +74,8 @@ static bool deliver(void *context, const lockstep_roots *roots) {
 }
 
 /* The library finds a constant column by itself, but as a decimal. A value such as 1/3 is exact
- * only as a constant of the system. Where it cannot be one, as when it makes a divisor zero or has a
- * conjugate with values of its own, it stays a column. */
+ * only as a constant of the system. Where it cannot be one, as when it makes a divisor zero or has
+ * a conjugate with values of its own, it stays a column. */
 static void fix_expressions(solve_command_state *run) {
     session *s = &run->session;
     int count;

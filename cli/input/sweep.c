@@ -29,7 +29,8 @@ static grid_axis read_axis(const char *flag, const char *name, char *text) {
     if (!second) {
         lockstep_complex value = assignment_value(flag, name, text);
         const bool decimal = !text[strspn(text, "0123456789.eE+-*iIj \t")];
-        return (grid_axis){.from = value, .to = value, .points = 1, .expression = decimal ? NULL : text};
+        return (grid_axis){
+            .from = value, .to = value, .points = 1, .expression = decimal ? NULL : text};
     }
     if (!third)
         refuse("--%s %s: a range is FROM:TO:COUNT, as in %s=0:1:11", flag, name, name);

@@ -8,7 +8,7 @@
 typedef struct grid_axis {
     int parameter;
     lockstep_complex from, to;
-    uint64_t points; /* 1 for a fixed value */
+    uint64_t points;        /* 1 for a fixed value */
     const char *expression; /* of a fixed value that may be no decimal, such as 1/3; or NULL */
 } grid_axis;
 

@@ -70,7 +70,8 @@ static void restrict_equations(arena *a, const substitution *s, model *m) {
     for (model_equation *e = m->equations; e < m->equations + m->equation_count; e++) {
         node image;
         if (!substitute(s, &image, &e->value, 1))
-            arena_fail(a, LOCKSTEP_BAD_INPUT, "%s%sthe fixed values make this equation divide by zero",
+            arena_fail(a, LOCKSTEP_BAD_INPUT,
+                       "%s%sthe fixed values make this equation divide by zero",
                        e->place ? e->place : "", e->place ? ": " : "");
         e->value = with_poles(s, image, e->value);
     }
@@ -153,8 +154,8 @@ model *model_fix(arena *a, const model *m, const char *assignments) {
         length--;
     text_print(&source, "\nfix %.*s%s;\n", (int)length, assignments,
                strchr(assignments, '#') ? "\n" : "");
-    model *fixed =
-        model_parse(a, source.data, source.length, arena_format(scratch, "%s.poly", m->name), false);
+    model *fixed = model_parse(a, source.data, source.length,
+                               arena_format(scratch, "%s.poly", m->name), false);
     arena_free(scratch);
     return fixed;
 }

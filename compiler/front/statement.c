@@ -14,7 +14,8 @@ static void check_setting(lowering *l, const syntax *s) {
     if (l->linkage && !of_linkage && !anywhere)
         lower_fail(l, s, "this statement belongs outside the linkage block");
     bool once = s->kind == SYNTAX_TASK || s->kind == SYNTAX_START || s->kind == SYNTAX_LINKAGE ||
-                s->kind == SYNTAX_EXPECT || s->kind == SYNTAX_MEASURE || s->kind == SYNTAX_REQUIRE || s->kind == SYNTAX_FIX;
+                s->kind == SYNTAX_EXPECT || s->kind == SYNTAX_MEASURE ||
+                s->kind == SYNTAX_REQUIRE || s->kind == SYNTAX_FIX;
     if (once && l->loops)
         lower_fail(l, s, "this statement cannot be in a loop");
 }

@@ -89,7 +89,7 @@ const program *exclusions_program(arena *a, const family *f) {
 
 /* The sum of |im| over the numbers through which an imaginary part can enter the expressions. */
 static node imaginary_parts(graph *g, node sum, const graph *from, const node *values, int count,
- bool with_constants) {
+                            bool with_constants) {
     node *copies = NEW(g->arena, node, count);
     graph_import(g, copies, from, values, count, NULL);
     int reached;
@@ -111,7 +111,8 @@ const program *imaginary_coefficients_program(arena *a, const family *f) {
     graph *g = graph_create(a);
     node sum = imaginary_parts(g, NODE_ZERO, f->graph, f->checks, f->check_count, true);
     for (int k = 0; k < f->exclusion_count; k++)
-        sum = imaginary_parts(g, sum, f->graph, f->exclusions[k].terms, f->exclusions[k].count, true);
+        sum =
+            imaginary_parts(g, sum, f->graph, f->exclusions[k].terms, f->exclusions[k].count, true);
     return program_build(a, g, &sum, 1);
 }
 

@@ -74,7 +74,8 @@ static bool relation_holds(const subspace *s, const subspace_relation *r, const 
     return holds;
 }
 
-static bool row_satisfies(const subspace *s, const subspace_relation *r, const double complex *row) {
+static bool row_satisfies(const subspace *s, const subspace_relation *r,
+                          const double complex *row) {
     const int p = r->parameter;
     if (!r->term_count)
         return row[p] == s->origin[p];
@@ -117,7 +118,8 @@ static uint64_t power(uint64_t x, uint64_t exponent) {
 static uint64_t residue_of(double x) {
     enum { SHIFT = 400 };
     const decimal d = decimal_of(x);
-    const uint64_t size = times((uint64_t)llabs(d.digits), power(10, (uint64_t)(d.exponent + SHIFT)));
+    const uint64_t size =
+        times((uint64_t)llabs(d.digits), power(10, (uint64_t)(d.exponent + SHIFT)));
     return d.digits < 0 ? minus(0, size) : size;
 }
 
@@ -320,7 +322,8 @@ model *subspace_model(arena *a, const model *whole, const subspace *s) {
     node *values = NEW(a, node, s->parameters);
     for (int p = 0; p < s->parameters; p++)
         values[p] = graph_input(g, BANK_PARAMETER, p);
-    /* Constant terms are summed apart, so that the graph does not depend on the choice of origin. */
+    /* Constant terms are summed apart, so that the graph does not depend on the choice of origin.
+     */
     graph *own = graph_create(a);
     for (const subspace_relation *r = s->relations; r < s->relations + s->relation_count; r++) {
         node constant = origin_of(own, s, r->parameter), sum = NODE_ZERO;
@@ -329,8 +332,8 @@ model *subspace_model(arena *a, const model *whole, const subspace *s) {
             constant = graph_sub(own, constant,
                                  graph_mul(own, graph_fraction(own, t->numerator, below),
                                            origin_of(own, s, t->parameter)));
-            sum = graph_add(g, sum,
-                            graph_mul(g, graph_fraction(g, t->numerator, below), values[t->parameter]));
+            sum = graph_add(
+                g, sum, graph_mul(g, graph_fraction(g, t->numerator, below), values[t->parameter]));
         }
         graph_import(g, &constant, own, &constant, 1, NULL);
         values[r->parameter] = graph_add(g, sum, constant);

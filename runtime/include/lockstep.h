@@ -167,7 +167,8 @@ enum {
     LOCKSTEP_NO_TEAMS = 1 << 13,       /* several of a GPU's lanes on one path */
     LOCKSTEP_AS_WRITTEN = LOCKSTEP_NO_BLOCKS | LOCKSTEP_NO_SYMMETRY | LOCKSTEP_NO_EXCLUSIONS,
     LOCKSTEP_NO_EXACT_COUNT = 1 << 12, /* roots counted by algebra: settle each path instead */
-    LOCKSTEP_NO_SPECIALISING = 1 << 14 /* instances solved in the smaller families that they lie in */
+    LOCKSTEP_NO_SPECIALISING =
+        1 << 14 /* instances solved in the smaller families that they lie in */
 };
 
 typedef enum lockstep_method {

@@ -46,7 +46,7 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
         .excluded = DEVICE_COPY(s, l->excluded, l->candidate_count),
         .scales = DEVICE_COPY(s, c->scales, n),
         .missing = (uint32_t)l->missing,
- .zeros = l->zeros ? DEVICE_COPY(s, l->zeros, (size_t)l->candidate_count * n) : NULL};
+        .zeros = l->zeros ? DEVICE_COPY(s, l->zeros, (size_t)l->candidate_count * n) : NULL};
 }
 
 bool chunk_is_strict(const chunk *c) {

@@ -21,8 +21,9 @@ device_context *plan_device(solver_core *solver, const job_spec *j) {
     int size = 0, parts = p ? p->layout->part_count : 0;
     for (int part = 0; part < parts && !j->needs_gpu; part++)
         size += linear_fastest(&p->programs[part].homotopy->step)->count;
-    const double work =
-        j->needs_gpu ? INFINITY : job_work(p, (double)(j->whole ? j->whole : expected_instances(j)));
+    const double work = j->needs_gpu
+                            ? INFINITY
+                            : job_work(p, (double)(j->whole ? j->whole : expected_instances(j)));
     device *d = device_choose(solver->call, solver->engine, work, size);
     c = &solver->contexts[device_kind_of(d)];
     if (c->device)
@@ -52,10 +53,11 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     plan->warned_unpaired = NEW(a, _Atomic bool, 1);
     const double paths = (double)j->count * l->paths;
     const bool large = (double)expected_instances(j) * l->paths >= PILOT_PATHS;
- const bool fixed_steps = o->steps || o->corrections;
+    const bool fixed_steps = o->steps || o->corrections;
     const bool compiled = device_kind_of(plan->context->device) != DEVICE_INTERPRETER;
     plan->strict = paths <= STRICT_PATHS && l->paths <= STRICT_ROOTS;
-    plan->piloted = large && expected_instances(j) >= PILOT_INSTANCES && !fixed_steps && (!j->part || j->part->sampled);
+    plan->piloted = large && expected_instances(j) >= PILOT_INSTANCES && !fixed_steps &&
+                    (!j->part || j->part->sampled);
     const double complex *low_words =
         j->exact ? instance_low_words(a, j->exact, l->family->parameters) : NULL;
     plan->parts = NEW(a, part_plan, l->part_count);
@@ -144,7 +146,7 @@ int plan_workers(arena *a, const solve_plan *plan, uint32_t *capacity) {
     const lockstep_options *o = engine_options(plan->solver->engine);
     const job_part *part = plan->job->part;
     const double count = (double)(part ? part->at_once : plan->job->count);
- const double host = (double)plan->job->host_bytes + 1;
+    const double host = (double)plan->job->host_bytes + 1;
     const double paths = plan->layout ? plan->layout->paths : 1;
     int workers = count >= INSTANCES_A_THREAD * o->threads ? o->threads : 1;
     const int threads = workers == 1 ? o->threads : 1;

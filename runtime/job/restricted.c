@@ -95,11 +95,10 @@ static bytes solve_member(const generic_member *g, const device_ends *ends) {
     arena *a = g->arena;
     const layout *l = g->whole->layout;
     const int threads = engine_options(g->whole->engine)->threads;
-    const instance_result found =
-        host_finish(a, engine_quiet(a, g->whole->engine, threads),
-                    &(host_task){solver_host_programs(g->whole), g->exact,
-                                 &(instance_policy){.host = true}, &l->start, .ends = ends,
-                                 .thorough = l->candidate_count <= THOROUGH_ROOTS});
+    const instance_result found = host_finish(
+        a, engine_quiet(a, g->whole->engine, threads),
+        &(host_task){solver_host_programs(g->whole), g->exact, &(instance_policy){.host = true},
+                     &l->start, .ends = ends, .thorough = l->candidate_count <= THOROUGH_ROOTS});
     member_report report = {RESTRICTION_UNUSABLE, (int32_t)basis_of(g, &found), 0};
     bool regular = found.count && !found.failed && report.basis != LOCKSTEP_BASIS_NONE;
     for (int k = 0; k < found.count; k++)

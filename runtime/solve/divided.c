@@ -85,7 +85,8 @@ static bool claim_members(void *context, uint64_t *first, uint64_t *count) {
     if (run->sample || run->next == run->count)
         return false;
     *first = run->block->first + run->next;
-    *count = (uint64_t)fmin(fmin((double)*count, (double)run->most), (double)(run->count - run->next));
+    *count =
+        (uint64_t)fmin(fmin((double)*count, (double)run->most), (double)(run->count - run->next));
     run->next += *count;
     return true;
 }
@@ -178,8 +179,9 @@ static void solve_members(divided_job *d, instance_block *b, int index, const ui
     const uint64_t threads = (uint64_t)engine_options(d->solver->engine)->threads;
     part->at_once = count;
     part->done = d->summary->counts.instances + b->counts.instances - (again ? count : 0);
-    part_run run = {d, NULL, b, members, count, 0,
-                    is_on_gpu(part) ? count : (count + threads - 1) / threads, again};
+    part_run run = {
+        d,    NULL, b, members, count, 0, is_on_gpu(part) ? count : (count + threads - 1) / threads,
+        again};
     arena *a = arena_child(b->arena);
     const lockstep_counts counts = run_part(a, d, index, &run);
     arena_free(a);

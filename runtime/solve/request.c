@@ -147,8 +147,11 @@ void request_finish(arena *a, solve_request *r, root_delivery *out, const root_a
     roots->roots = results->roots;
     roots->values = results->values;
     if (r->certifier) {
-        point_batch points = {roots->count, roots->slots, (const double complex *)parameters,
-                              r->exact, .roots = results->roots,
+        point_batch points = {roots->count,
+                              roots->slots,
+                              (const double complex *)parameters,
+                              r->exact,
+                              .roots = results->roots,
                               .values = (const double complex *)results->values};
         out->proofs = certify_points(a, r->certifier, &points, threads);
         certify_labels(&out->proofs, &points, results->roots, results->outcomes);

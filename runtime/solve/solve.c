@@ -97,7 +97,8 @@ static void load(void *state, chunk *c) {
     const solve_job *p = d->job;
     size_t row = p->parameters, size = c->count * row * sizeof(complex_double);
     if (p->request->arrays && p->request->arrays->on_gpu) {
-        stream_move(c->stream, c->parameters, p->request->arrays->parameters + c->first * row, size);
+        stream_move(c->stream, c->parameters, p->request->arrays->parameters + c->first * row,
+                    size);
         return;
     }
     d->parameters = p->request->batch.parameters
@@ -121,7 +122,8 @@ static bool assemble(const solve_worker *d, chunk *c, const root_arrays *to) {
                             (complex_double *)to->values,
                             d->counters,
                             chunk_most_error(c),
-                            chunk_is_strict(c) && p->request->batch.count * p->slots <= THOROUGH_ROOTS,
+                            chunk_is_strict(c) &&
+                                p->request->batch.count * p->slots <= THOROUGH_ROOTS,
                             false};
     stream_launch(c->stream, p->assemble, &a, c->count * p->slots);
     assemble_counters counted;
@@ -149,10 +151,12 @@ static bool reject_undecided(chunk *c, const lockstep_outcome *on_device) {
 
 static root_arrays read_device(const solve_worker *d, chunk *c) {
     const solve_job *p = d->job;
-    const root_arrays made = d->device.outcomes ? d->device : request_arrays(p->request, c->first, p->slots);
+    const root_arrays made =
+        d->device.outcomes ? d->device : request_arrays(p->request, c->first, p->slots);
     while (assemble(d, c, &made) && reject_undecided(c, made.outcomes))
         continue;
-    const root_arrays host = p->request->arrays ? request_arrays(p->request, c->first, p->slots) : d->host;
+    const root_arrays host =
+        p->request->arrays ? request_arrays(p->request, c->first, p->slots) : d->host;
     if (host.outcomes != made.outcomes)
         roots_copy(c->stream, stream_download, &host, &made, c->count, p->slots, p->unknowns);
     return host;
@@ -217,9 +221,9 @@ static void run_stages(solve_job *p, lockstep_summary *summary) {
                   .count = p->request->batch.count,
                   .share = p->request->batch.share,
                   .instance_bytes = on_gpu ? 0 : request_root_bytes(p->request, p->slots),
-                  .host_bytes =
-                      p->request->arrays ? 0
-                                : request_instance_bytes(p->request, p->slots) + p->parameters * sizeof(complex_double),
+                  .host_bytes = p->request->arrays ? 0
+                                                   : request_instance_bytes(p->request, p->slots) +
+                                                         p->parameters * sizeof(complex_double),
                   .exact = p->request->exact,
                   .context = p,
                   .plan = plan_kernels,
@@ -228,7 +232,7 @@ static void run_stages(solve_job *p, lockstep_summary *summary) {
                   .finish = finish,
                   .deliver = deliver,
                   .needs_gpu = on_gpu || (p->part && p->part->needs_gpu),
-.part = p->part};
+                  .part = p->part};
     job_run(p->solver, &j, summary);
 }
 

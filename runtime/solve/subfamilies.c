@@ -52,7 +52,8 @@ static bool search_anew(solver_core *solver, solver_core *whole) {
 
 /* Constants are folded into kernels only if each step gains enough by it. */
 static bool is_cheaper(solver_core *solver, solver_core *whole) {
-    return job_work(solver_programs(solver), 1) < FOLDED_SHARE * job_work(solver_programs(whole), 1);
+    return job_work(solver_programs(solver), 1) <
+           FOLDED_SHARE * job_work(solver_programs(whole), 1);
 }
 
 static bool try_subspace(known_subfamily *k, solver_core *whole, uint64_t instances) {
@@ -93,7 +94,8 @@ static void tell(const subfamily_search *s, const known_subfamily *k) {
     text names = {.arena = s->arena};
     for (int i = 0; i < space->relation_count && i <= NAMED_PARAMETERS; i++)
         text_print(&names, "%s%s", i ? ", " : "",
-                   i < NAMED_PARAMETERS ? m->parameters[space->relations[i].parameter].name : "...");
+                   i < NAMED_PARAMETERS ? m->parameters[space->relations[i].parameter].name
+                                        : "...");
     engine_note(k->solver.engine, false,
                 "specialised to instances with %d of the %d parameters %s (%s): %s",
                 space->relation_count, space->parameters,
@@ -116,8 +118,9 @@ static known_subfamily *examine(subfamily_search *s, known_subfamily *within, co
     } else {
         arena *own = arena_child(top->arena);
         k = NEW(own, known_subfamily, 1);
-        *k = (known_subfamily){own, NULL, subspace_copy(own, space), ++s->finder->subfamilies_tried,
-                               number, NULL, .always = always};
+        *k = (known_subfamily){
+            own,    NULL, subspace_copy(own, space), ++s->finder->subfamilies_tried,
+            number, NULL, .always = always};
         whole->call = top->call;
         try_guarded(k, whole, instances);
         top->start_seconds += k->solver.start_seconds;
@@ -148,7 +151,8 @@ static int by_value(const void *left, const void *right) {
 }
 
 /* Takes out of `rest` the most rows that share a value, in a parameter that is not `constant`. */
-static batch_sample take_group(const subfamily_search *s, batch_sample *rest, const bool *constant) {
+static batch_sample take_group(const subfamily_search *s, batch_sample *rest,
+                               const bool *constant) {
     double complex *values = NEW(s->arena, double complex, rest->count), value = 0;
     int most = 0, parameter = 0;
     for (int p = 0; p < s->parameters; p++) {
@@ -205,13 +209,15 @@ static void explore(subfamily_search *s, known_subfamily *within, const batch_sa
         s->trials > 0) {
         const double instances = sample->count * s->weight;
         s->trials--;
-        own = examine(s, within, &space, (uint64_t)instances, is_all && repays_folding(s, instances));
+        own =
+            examine(s, within, &space, (uint64_t)instances, is_all && repays_folding(s, instances));
         own = own->taken ? own : NULL;
     }
     for (; group.count && s->trials > 0; group = take_group(s, &rest, constant))
         explore(s, own ? own : within, &group, is_all && strays);
     if (own)
-        *APPEND(s->arena, s->chosen.items, s->chosen.count) = (subfamily){own, .finder = &own->finder};
+        *APPEND(s->arena, s->chosen.items, s->chosen.count) =
+            (subfamily){own, .finder = &own->finder};
 }
 
 /* ---- The choice ---- */
@@ -247,7 +253,7 @@ subfamily_list subfamilies_choose(root_finder *finder, const batch_sample *sampl
                           solver->model->parameter_count,
                           (int)fmin(MOST_SUBFAMILY_TRIALS, (double)instances / SUBFAMILY_INSTANCES),
                           (double)instances / fmax(1, sample->count),
-.staged = staged};
+                          .staged = staged};
     forget_old(finder);
     const layout *l = solver_layout(solver);
     if (sample->count && !(l && l->missing))

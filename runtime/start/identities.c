@@ -12,7 +12,7 @@ typedef struct start_examiner {
     const host_programs *programs;
     const start_set *start;
     int unknowns, digits;
-    uint8_t *zeros;                      /* [roots][unknowns] */
+    uint8_t *zeros;                        /* [roots][unknowns] */
     const double complex *conjugate_place; /* the conjugates of the start parameters */
     _Atomic bool conjugate_roots;          /* until a root shows otherwise */
 } start_examiner;

@@ -34,8 +34,9 @@ bytes start_key(arena *a, const engine *e, const model *m, const family *f, int 
                START_VERSION, LOCKSTEP_VERSION, f->unknowns, f->parameters, f->exclusion_count,
                m->task.positions > 0);
     text_print(&key, "method %d, switches %u, device %d asked as %d\n", (int)o->method,
-               o->disabled & ~(unsigned)(LOCKSTEP_NO_NEAR_START | LOCKSTEP_NO_CLOSED_FORM | LOCKSTEP_NO_SPECIALISING), device,
-               device < 0 ? 0 : (int)o->device);
+               o->disabled & ~(unsigned)(LOCKSTEP_NO_NEAR_START | LOCKSTEP_NO_CLOSED_FORM |
+                                         LOCKSTEP_NO_SPECIALISING),
+               device, device < 0 ? 0 : (int)o->device);
     add_number(&key, o->seed);
     add_number(&key, expected_roots(e, m));
     for (int i = 0; i < f->unknowns; i++)

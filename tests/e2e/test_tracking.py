@@ -113,7 +113,9 @@ def test_special_instances_in_a_large_batch(lockstep, device):
 
 def test_paths_that_always_diverge_are_counted_and_cost_no_root(lockstep, device):
     parameters = np.random.default_rng(4).normal(size=(4000, 3)) * [0, 1, 1]
-    roots, result = solve(lockstep, QUADRATIC, parameters, "--device", device, "--strict", "--disable", "specialising")
+    roots, result = solve(
+        lockstep, QUADRATIC, parameters, "--device", device, "--strict", "--disable", "specialising"
+    )
     assert result.summary["diverged"] == 4000
     np.testing.assert_allclose(
         np.array(roots)[:, 0, 0], -parameters[:, 2] / parameters[:, 1], 1e-12

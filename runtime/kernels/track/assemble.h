@@ -38,7 +38,8 @@ DEVICE point_check check_point(const kernel_model *m, const complex_lane *x,
 
 /* Tries zero for the unknowns that are within their radius of it, and returns whether that is shown
  * to be their value. It is if as many equations then vanish term by term, since the others fix the
- * remaining unknowns, or if they are zero in every instance. Otherwise the zeros are kept only if x is no root without them. */
+ * remaining unknowns, or if they are zero in every instance. Otherwise the zeros are kept only if x
+ * is no root without them. */
 DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *check, double error,
                          const chunk_roots *f, uint32_t instance, uint32_t slot) {
     complex_lane trial[ROOM(UNKNOWNS)];
@@ -51,7 +52,8 @@ DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *ch
     }
     const point_check there =
         check_point(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
-    const bool shown = (there.vanishing >= zeros || inherited == zeros) && there.residual <= MOST_RESIDUAL;
+    const bool shown =
+        (there.vanishing >= zeros || inherited == zeros) && there.residual <= MOST_RESIDUAL;
     if (shown || !(check->residual <= MOST_RESIDUAL)) {
         EACH (i, SHAPE(UNKNOWNS))
             x[i] = trial[i];
@@ -124,7 +126,8 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     const int wanted = candidate_root(m, x, &error, &a->from, instance, slot);
     if (wanted == ANSWER_NO)
         return none;
-    if (wanted == ANSWER_YES && (classify_root(m, a, &root, x, error, instance, slot) || a->for_prover))
+    if (wanted == ANSWER_YES &&
+        (classify_root(m, a, &root, x, error, instance, slot) || a->for_prover))
         return root;
     atomic_add(&a->counters->undecided, 1);
     atomic_add(&a->outcomes[instance].failed, 1);
