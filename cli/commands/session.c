@@ -106,13 +106,21 @@ static unsigned read_disabled(void) {
         const char *name;
         unsigned bit;
     } known[] = {
-        {"blocks", LOCKSTEP_NO_BLOCKS},           {"symmetry", LOCKSTEP_NO_SYMMETRY},
-        {"exclusions", LOCKSTEP_NO_EXCLUSIONS},   {"factoring", LOCKSTEP_NO_FACTORING},
-        {"sparse-lu", LOCKSTEP_NO_SPARSE_LU},     {"scheduling", LOCKSTEP_NO_SCHEDULING},
-        {"near-start", LOCKSTEP_NO_NEAR_START}, {"teams", LOCKSTEP_NO_TEAMS},   {"single", LOCKSTEP_NO_SINGLE},
-        {"vectors", LOCKSTEP_NO_VECTORS},         {"closed-form", LOCKSTEP_NO_CLOSED_FORM},
-        {"exact-count", LOCKSTEP_NO_EXACT_COUNT}, {"compiler", LOCKSTEP_NO_COMPILER},
-        {"interpreter", LOCKSTEP_NO_INTERPRETER}, {"specialising", LOCKSTEP_NO_SPECIALISING},
+        {"blocks", LOCKSTEP_NO_BLOCKS},
+        {"symmetry", LOCKSTEP_NO_SYMMETRY},
+        {"exclusions", LOCKSTEP_NO_EXCLUSIONS},
+        {"factoring", LOCKSTEP_NO_FACTORING},
+        {"sparse-lu", LOCKSTEP_NO_SPARSE_LU},
+        {"scheduling", LOCKSTEP_NO_SCHEDULING},
+        {"near-start", LOCKSTEP_NO_NEAR_START},
+        {"teams", LOCKSTEP_NO_TEAMS},
+        {"single", LOCKSTEP_NO_SINGLE},
+        {"vectors", LOCKSTEP_NO_VECTORS},
+        {"closed-form", LOCKSTEP_NO_CLOSED_FORM},
+        {"exact-count", LOCKSTEP_NO_EXACT_COUNT},
+        {"compiler", LOCKSTEP_NO_COMPILER},
+        {"interpreter", LOCKSTEP_NO_INTERPRETER},
+        {"specialising", LOCKSTEP_NO_SPECIALISING},
     };
     unsigned bits = as_written ? LOCKSTEP_AS_WRITTEN : 0;
     for (char *list = disable_list, *name; (name = list_next(&list));) {

@@ -164,11 +164,10 @@ enum {
     LOCKSTEP_NO_COMPILER = 1 << 9,     /* compiled kernels on the CPU: interpret instead */
     LOCKSTEP_NO_INTERPRETER = 1 << 10, /* small jobs interpreted: compile instead */
     LOCKSTEP_NO_CLOSED_FORM = 1 << 11, /* a four-bar's verdicts by formula: trace it instead */
-    LOCKSTEP_NO_TEAMS = 1 << 13,       /* several of a GPU's lanes on one path */
     LOCKSTEP_AS_WRITTEN = LOCKSTEP_NO_BLOCKS | LOCKSTEP_NO_SYMMETRY | LOCKSTEP_NO_EXCLUSIONS,
     LOCKSTEP_NO_EXACT_COUNT = 1 << 12, /* roots counted by algebra: settle each path instead */
-    LOCKSTEP_NO_SPECIALISING =
-        1 << 14 /* instances solved in the smaller families that they lie in */
+    LOCKSTEP_NO_TEAMS = 1 << 13,       /* several of a GPU's lanes on one path */
+    LOCKSTEP_NO_SPECIALISING = 1 << 14 /* instances solved in smaller families */
 };
 
 typedef enum lockstep_method {
