@@ -54,18 +54,17 @@ static int add_kernel(arena *a, generated_solver *g, const kernel_spec *spec, co
     return g->kernel_count - 1;
 }
 
-static generated_solver describe_solver(solver_core *solver, const lockstep_compilation *c,
-                                        const char *name) {
+static generated_solver describe_solver(solver_core *solver, const part_plan *parts,
+                                        const char *name, team_room room) {
     arena *a = solver->call;
     const layout *l = solver->layout;
-    generated_solver g = {name, solver->model, solver_programs(solver),
-                          .parts = ahead_part_plans(solver, c->samples, c->sample_count)};
+    generated_solver g = {name, solver->model, solver_programs(solver), .parts = parts};
     g.stages = arena_alloc(a, (size_t)l->part_count, sizeof *g.stages);
     for (int part = 0; part < l->part_count; part++) {
         const path_policy *s = &g.parts[part].policy;
         const char *suffix = l->part_count > 1 ? arena_format(a, "_%d", part) : "";
         kernel_spec specs[STAGE_COUNT];
-        tracker_specs(a, specs, &g.programs->programs[part], (team_room){0});
+        tracker_specs(a, specs, &g.programs->programs[part], room);
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
             const bool unused = !tracker_has_stage(&g.programs->programs[part], stage) ||
                                 (stage == STAGE_FIXED_STEP && !s->steps) ||
@@ -103,8 +102,11 @@ void ahead_compile(solver_core *solver, const lockstep_compilation *c) {
     generated_file files[SOURCE_FILES + 1];
     int count = 0;
     if (solver_layout(solver)) {
-        const generated_solver g = describe_solver(solver, c, name);
-        ahead_sources(a, files, &g);
+        const part_plan *parts = ahead_part_plans(solver, c->samples, c->sample_count);
+        const team_room any_gpu = team_room_for(engine_options(solver->engine), 0);
+        const generated_solver cpu = describe_solver(solver, parts, name, (team_room){0});
+        const generated_solver gpu = describe_solver(solver, parts, name, any_gpu);
+        ahead_sources(a, files, &cpu, &gpu);
         count = SOURCE_FILES;
     } else {
         refuse_source(solver, bundling);

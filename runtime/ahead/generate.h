@@ -34,7 +34,8 @@ const part_plan *ahead_part_plans(solver_core *solver, const lockstep_complex *s
                                   uint64_t count);
 
 enum { SOURCE_FILES = 5 };
-void ahead_sources(arena *a, generated_file files[SOURCE_FILES], const generated_solver *g);
+void ahead_sources(arena *a, generated_file files[SOURCE_FILES], const generated_solver *g,
+ const generated_solver *gpu);
 
 bytes ahead_bundle(solver_core *solver, const char *const *architectures, int count);
 

@@ -116,7 +116,8 @@ static void print_solver(text *t, const generated_solver *g, bool cuda) {
     text_print(t, "\n#endif\n");
 }
 
-void ahead_sources(arena *a, generated_file files[SOURCE_FILES], const generated_solver *g) {
+void ahead_sources(arena *a, generated_file files[SOURCE_FILES], const generated_solver *g,
+ const generated_solver *gpu) {
     const char *const names[SOURCE_FILES] = {
         "CMakeLists.txt", "example.c", arena_format(a, "%s.h", g->name),
         arena_format(a, "%s.c", g->name), arena_format(a, "%s.cu", g->name)};
@@ -127,10 +128,11 @@ void ahead_sources(arena *a, generated_file files[SOURCE_FILES], const generated
                    "%s " LOCKSTEP_GENERATED " " LOCKSTEP_VERSION
                    ". This file is your own, under no conditions.%s\n",
                    k ? "/*" : "#", k ? " */" : "");
+        const bool cuda = k == SOURCE_FILES - 1;
         if (templates[k])
             print_template(&t, g, templates[k]);
         else
-            print_solver(&t, g, k == SOURCE_FILES - 1);
+            print_solver(&t, cuda ? gpu : g, cuda);
         files[k] = (generated_file){names[k], {t.data, t.length}};
     }
 }

@@ -93,7 +93,31 @@ static void describe_step(text *t, const homotopy *h) {
                p->products, p->operations, p->slot_count);
 }
 
-static void describe_layout(solver_core *solver, text *t) {
+static void describe_team(text *t, const char *work, const team_choice *team) {
+    if (team->geometry.members == 1)
+        text_print(t, "    %s: 1 lane\n", work);
+    else
+        text_print(t, "    %s: %d lanes, on %d blocks and a border of %d unknowns\n", work,
+                   team->geometry.members, team->solve.blocks, team->solve.border);
+}
+
+static void describe_teams(solver_core *solver, text *t, const tracker_programs *p,
+                           int architecture) {
+    static const struct {
+        tracker_stage stage;
+        const char *work;
+    } stages[] = {{STAGE_TRACK_SINGLE, "tracking in single precision"},
+                  {STAGE_TRACK, "tracking in double precision"},
+                  {STAGE_POLISH, "polishing"}};
+    const team_room room = team_room_for(engine_options(solver->engine), architecture);
+    text_print(t, "  lanes that share a path, on sm_%d:\n", architecture);
+    for (size_t k = 0; k < LENGTH(stages); k++) {
+        const team_choice team = tracker_team(solver->call, p, stages[k].stage, room);
+        describe_team(t, stages[k].work, &team);
+    }
+}
+
+static void describe_layout(solver_core *solver, text *t, int architecture) {
     const job_programs *p = solver_programs(solver);
     const layout *l = p->layout;
     text_print(t, "paths for each instance: %d, for %d roots\n", l->paths, l->candidate_count);
@@ -109,6 +133,7 @@ static void describe_layout(solver_core *solver, text *t) {
             }
         text_print(t, ", %d paths\n", l->parts[part].start.count);
         describe_step(t, p->programs[part].homotopy);
+        describe_teams(solver, t, &p->programs[part], architecture);
     }
 }
 
@@ -189,7 +214,9 @@ static char *check(solver_core *solver, const char *architecture, bool quick) {
     else if (m->parameter_count)
         text_print(&t, "start roots: not in the file; they are found and cached on first use\n");
     if (roots && solver_layout(solver))
-        describe_layout(solver, &t);
+        describe_layout(solver, &t,
+                        architecture ? nvrtc_architecture(solver->call, architecture)
+                                     : USUAL_ARCHITECTURE);
     else
         describe_step(&t, homotopy_create(solver->call, solver->family, NULL,
                                           engine_options(solver->engine)->disabled));

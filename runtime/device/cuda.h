@@ -30,7 +30,7 @@
     X(download, "cuMemcpyDtoHAsync_v2", void *, const void *, size_t, void *)               \
     X(move, "cuMemcpyDtoDAsync_v2", void *, const void *, size_t, void *)                   \
     X(fill, "cuMemsetD8Async", void *, unsigned char, size_t, void *)                       \
-    X(stream_create, "cuStreamCreate", void **, unsigned)                                   \
+    X(stream_create, "cuStreamCreateWithPriority", void **, unsigned, int)                               \
     X(stream_destroy, "cuStreamDestroy_v2", void *)                                         \
     X(stream_wait, "cuStreamSynchronize", void *)                                           \
     X(module_load, "cuModuleLoadData", void **, const void *)                               \

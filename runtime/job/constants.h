@@ -112,10 +112,8 @@ static const double FOLDED_SHARE = 0.9, FOLDING_CPU_WORK = 3e11, FOLDING_GPU_WOR
 
 /* ---- Chunks and workers; none of these changes a result ---- */
 
-/* While one worker waits for its last few paths or for the host, the others keep a GPU busy.
- * Kernels of many unknowns spill, and more of them at once would crowd each other out of the cache.
- */
-enum { GPU_WORKERS = 5, SPILLING_WORKERS = 2, SPILLING_UNKNOWNS = 12 };
+/* While one worker waits for its last few paths or for the host, the others keep a GPU busy. */
+enum { GPU_WORKERS = 5 };
 
 /* The paths that fill a GPU. A chunk has several times as many, and at least GPU_CHUNK_WORK
  * operations, so that its last few paths take a small share of its time. */

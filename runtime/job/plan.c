@@ -136,9 +136,6 @@ static int gpu_workers(const solve_plan *plan) {
     const layout *l = plan->layout;
     if ((double)plan->job->count * l->paths <= GPU_FULL)
         return 1;
-    for (int part = 0; part < l->part_count; part++)
-        if (l->parts[part].family->unknowns > SPILLING_UNKNOWNS)
-            return SPILLING_WORKERS;
     return GPU_WORKERS;
 }
 

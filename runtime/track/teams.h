@@ -8,8 +8,12 @@
 /* What teams may use. With none of this, every path has one lane. */
 typedef struct team_room {
     int shared_bytes; /* of a multiprocessor */
+    int most_board_bytes; /* of a block */
     int members;      /* that were asked for, or 0 */
 } team_room;
+
+/* The GPU that a report is about, unless it is told another. */
+enum { USUAL_ARCHITECTURE = 90 };
 
 /* For a GPU's architecture, such as 90. That is 0 for any GPU, and negative for a CPU. */
 team_room team_room_for(const lockstep_options *o, int architecture);
