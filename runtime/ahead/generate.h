@@ -35,7 +35,7 @@ const part_plan *ahead_part_plans(solver_core *solver, const lockstep_complex *s
 
 enum { SOURCE_FILES = 5 };
 void ahead_sources(arena *a, generated_file files[SOURCE_FILES], const generated_solver *g,
- const generated_solver *gpu);
+                   const generated_solver *gpu);
 
 bytes ahead_bundle(solver_core *solver, const char *const *architectures, int count);
 

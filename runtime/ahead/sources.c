@@ -117,7 +117,7 @@ static void print_solver(text *t, const generated_solver *g, bool cuda) {
 }
 
 void ahead_sources(arena *a, generated_file files[SOURCE_FILES], const generated_solver *g,
- const generated_solver *gpu) {
+                   const generated_solver *gpu) {
     const char *const names[SOURCE_FILES] = {
         "CMakeLists.txt", "example.c", arena_format(a, "%s.h", g->name),
         arena_format(a, "%s.c", g->name), arena_format(a, "%s.cu", g->name)};

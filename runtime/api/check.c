@@ -190,7 +190,8 @@ static void describe_kernels(solver_core *solver, text *t, const char *name, boo
     if (!compiler)
         arena_fail(a, LOCKSTEP_FAILED, "%s", why);
     int count = 1;
-    const kernel_spec *specs = quick ? tracking_spec(solver, architecture) : solver_kernel_specs(solver, architecture, &count);
+    const kernel_spec *specs = quick ? tracking_spec(solver, architecture)
+                                     : solver_kernel_specs(solver, architecture, &count);
     build *builds = NEW(a, build, count);
     for (int k = 0; k < count; k++)
         builds[k] = (build){specs[k], compiler, architecture, ""};

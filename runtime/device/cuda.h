@@ -30,14 +30,14 @@
     X(download, "cuMemcpyDtoHAsync_v2", void *, const void *, size_t, void *)               \
     X(move, "cuMemcpyDtoDAsync_v2", void *, const void *, size_t, void *)                   \
     X(fill, "cuMemsetD8Async", void *, unsigned char, size_t, void *)                       \
-    X(stream_create, "cuStreamCreateWithPriority", void **, unsigned, int)                               \
+    X(stream_create, "cuStreamCreateWithPriority", void **, unsigned, int)                  \
     X(stream_destroy, "cuStreamDestroy_v2", void *)                                         \
     X(stream_wait, "cuStreamSynchronize", void *)                                           \
     X(module_load, "cuModuleLoadData", void **, const void *)                               \
     X(module_unload, "cuModuleUnload", void *)                                              \
     X(module_function, "cuModuleGetFunction", void **, void *, const char *)                \
     X(function_attribute, "cuFuncGetAttribute", int *, int, void *)                         \
-    X(function_set, "cuFuncSetAttribute", void *, int, int) \
+    X(function_set, "cuFuncSetAttribute", void *, int, int)                                 \
     X(occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor", int *, void *, int, size_t) \
     X(launch, "cuLaunchKernel", void *, unsigned, unsigned, unsigned, unsigned, unsigned,   \
       unsigned, unsigned, void *, void **, void **)

@@ -9,7 +9,7 @@ enum { STREAM_NON_BLOCKING = 1 }; /* CUDA's flag for a stream that ignores the d
  * full for milliseconds. The later rounds are a dozen small launches in a row, which would each
  * wait for all the other streams' large ones if they did not go first. */
 enum { BULK_PRIORITY = 0, SMALL_PRIORITY = -1, BULK_ITEMS = 1 << 17 };
-enum { ALIGNMENT = 256 };         /* bytes, as CUDA aligns its own allocations */
+enum { ALIGNMENT = 256 }; /* bytes, as CUDA aligns its own allocations */
 /* Calls that a CPU thread takes at a time. More would cost less to hand out, and balance worse. */
 enum { CALLS_PER_TASK = 32 };
 /* Any run of this byte is NaN in single and in double precision, and too large for an index. */
@@ -25,7 +25,7 @@ struct stream {
     arena *arena;
     const gpu *gpu; /* NULL on the CPU */
     int gpu_index, threads;
-    void *handle, *bulk; /* the second takes only large queues, and is otherwise idle */
+    void *handle, *bulk;    /* the second takes only large queues, and is otherwise idle */
     stream_buffer *buffers; /* those in use, then those handed back */
     int used, count;
 };
@@ -60,7 +60,8 @@ stream *stream_open(arena *a, device *d, int worker, int threads) {
     if (d->kind == DEVICE_GPU) {
         s->gpu_index = worker % d->gpu_count;
         s->gpu = d->gpus[s->gpu_index];
-        CHECKED(s, stream_create(&s->handle, STREAM_NON_BLOCKING, SMALL_PRIORITY), "making a stream");
+        CHECKED(s, stream_create(&s->handle, STREAM_NON_BLOCKING, SMALL_PRIORITY),
+                "making a stream");
         CHECKED(s, stream_create(&s->bulk, STREAM_NON_BLOCKING, BULK_PRIORITY), "making a stream");
     }
     return s;
@@ -190,7 +191,9 @@ static void run_on_gpu(stream *s, const kernel *k, const void *arguments, uint64
     if (bulk)
         stream_wait(s);
     CHECKED(s,
-            launch(f->function, grid.blocks, 1, 1, grid.threads, 1, 1, (unsigned)k->spec.geometry.board_bytes, bulk ? s->bulk : s->handle, values, NULL),
+            launch(f->function, grid.blocks, 1, 1, grid.threads, 1, 1,
+                   (unsigned)k->spec.geometry.board_bytes, bulk ? s->bulk : s->handle, values,
+                   NULL),
             "launching a kernel");
     if (bulk)
         CHECKED(s, stream_wait(s->bulk), "running a kernel");

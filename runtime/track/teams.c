@@ -40,9 +40,11 @@ team_room team_room_for(const lockstep_options *o, int architecture) {
     const long members = asked ? strtol(asked, NULL, 10) : 0;
     if (o->disabled & LOCKSTEP_NO_TEAMS || members == 1 || (architecture < 0 && members < 1))
         return (team_room){0};
-    team_room room = {INT32_MAX, INT32_MAX, (int)fmax(0, fmin((double)members, MOST_ASKED_MEMBERS))};
+    team_room room = {INT32_MAX, INT32_MAX,
+                      (int)fmax(0, fmin((double)members, MOST_ASKED_MEMBERS))};
     if (architecture >= 0) {
-        room.shared_bytes = shared_kibibytes(architecture ? architecture : USUAL_ARCHITECTURE) * 1024;
+        room.shared_bytes =
+            shared_kibibytes(architecture ? architecture : USUAL_ARCHITECTURE) * 1024;
         room.most_board_bytes = shared_kibibytes(architecture) * 1024 - RESERVED_SHARED_BYTES;
     }
     return room;

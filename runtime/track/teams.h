@@ -7,9 +7,9 @@
 
 /* What teams may use. With none of this, every path has one lane. */
 typedef struct team_room {
-    int shared_bytes; /* of a multiprocessor */
+    int shared_bytes;     /* of a multiprocessor */
     int most_board_bytes; /* of a block */
-    int members;      /* that were asked for, or 0 */
+    int members;          /* that were asked for, or 0 */
 } team_room;
 
 /* The GPU that a report is about, unless it is told another. */
