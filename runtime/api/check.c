@@ -164,9 +164,9 @@ static void build_one(arena *a, void *context, size_t index) {
     strncpy(b->line, line, sizeof b->line - 1);
 }
 
-/* The adaptive tracker of the whole family. Random points stand in for the start roots at which its
- * pivots are planned, so it is like the kernel of a real run, and not the same. */
-static const kernel_spec *tracking_spec(solver_core *solver, int architecture) {
+/* The programs of the whole family. Random points stand in for the start roots at which its pivots
+ * are planned, so they are like those of a real run, and not the same. */
+static tracker_programs likely_programs(solver_core *solver) {
     arena *a = solver->call;
     const family *f = solver_family(solver);
     const int values = f->parameters + RANDOM_POINTS * f->unknowns;
@@ -175,10 +175,14 @@ static const kernel_spec *tracking_spec(solver_core *solver, int architecture) {
     for (int i = 0; i < values; i++)
         drawn[i] = random_complex(&random);
     const start_set points = {RANDOM_POINTS, drawn, drawn + f->parameters};
-    const tracker_programs programs =
-        tracker_compile(a, f, &points, engine_options(solver->engine)->disabled, NULL);
-    kernel_spec *specs = NEW(a, kernel_spec, STAGE_COUNT);
-    tracker_specs(a, specs, &programs, team_room_for(engine_options(solver->engine), architecture));
+    return tracker_compile(a, f, &points, engine_options(solver->engine)->disabled, NULL);
+}
+
+static const kernel_spec *tracking_spec(solver_core *solver, int architecture) {
+    const tracker_programs programs = likely_programs(solver);
+    kernel_spec *specs = NEW(solver->call, kernel_spec, STAGE_COUNT);
+    tracker_specs(solver->call, specs, &programs,
+                  team_room_for(engine_options(solver->engine), architecture));
     return &specs[STAGE_TRACK];
 }
 
@@ -214,13 +218,15 @@ static char *check(solver_core *solver, const char *architecture, bool quick) {
         text_print(&t, "start roots: %s\n", roots->origin);
     else if (m->parameter_count)
         text_print(&t, "start roots: not in the file; they are found and cached on first use\n");
-    if (roots && solver_layout(solver))
-        describe_layout(solver, &t,
-                        architecture ? nvrtc_architecture(solver->call, architecture)
-                                     : USUAL_ARCHITECTURE);
-    else
-        describe_step(&t, homotopy_create(solver->call, solver->family, NULL,
-                                          engine_options(solver->engine)->disabled));
+    const int gpu =
+        architecture ? nvrtc_architecture(solver->call, architecture) : USUAL_ARCHITECTURE;
+    if (roots && solver_layout(solver)) {
+        describe_layout(solver, &t, gpu);
+    } else {
+        const tracker_programs likely = likely_programs(solver);
+        describe_step(&t, likely.homotopy);
+        describe_teams(solver, &t, &likely, gpu);
+    }
     synth_check(solver, &t);
     if (architecture)
         describe_kernels(solver, &t, architecture, quick);
