@@ -73,6 +73,14 @@ enum { CORRECTOR_ITERATIONS = 6, CORRECTOR_FREE_ITERATIONS = 3 };
 /* A point that is corrected again is kept if the last correction is this share of them all. */
 static const double RECORRECTED_SHARE = 1e-3;
 
+/* The patient corrector takes over at a rejection above the first condition number. Below the
+ * second, the tracker goes back to the plain corrector and Hermite's predictor. */
+static const double PATIENT_ON_CONDITION = 1e6, PATIENT_OFF_CONDITION = 1e5;
+/* It goes on until the probe changes by less than this share, which is then about the error of the
+ * tangent. A tangent with a larger error than a prediction's would shorten the next steps. */
+static const double PATIENT_PROBE_CHANGE = 1e-4;
+enum { PATIENT_ITERATIONS = 20 };
+
 /* ---- Tests against path jumping ---- */
 
 /* Paths crowd together where they sweep past infinity. So above this speed, and within this time of
@@ -110,11 +118,10 @@ enum { RAISE_PRECISION_PERIOD = 4 };
 
 /* ---- The high-order predictor ---- */
 
-/* It is slow, so it takes over only after several rejections of short steps at a large condition
- * number. It hands back at a much smaller one, so that the two predictors do not alternate. */
+/* It is slow, so it takes over only after many rejections of short steps at a large condition
+ * number, with no longer step between them. The patient corrector has then not helped. */
 static const double HIGH_ORDER_ON_CONDITION = 1e7, HIGH_ORDER_ON_STEP = 0.1;
-static const double HIGH_ORDER_OFF_CONDITION = 1e5;
-enum { HIGH_ORDER_ON_REJECTIONS = 3 };
+enum { HIGH_ORDER_ON_REJECTIONS = 30 };
 /* The most points that it extrapolates. Every few rejections in a row, it drops the oldest ones. */
 enum { HIGH_ORDER_POINTS = 16, HIGH_ORDER_DROP_PERIOD = 3, HIGH_ORDER_DROPPED = 2 };
 /* Extrapolation from many points magnifies their errors. So each is corrected for longer, until the

@@ -43,6 +43,37 @@ static double probe_change(const adaptive_tracker *t, const double complex *befo
     return largest;
 }
 
+/* Beside a curve of near-solutions, Newton's method alternates. It first closes in on the curve,
+ * where alone the Jacobian is true. It then makes one correction along the curve, which leaves it
+ * again by the square of that. So two corrections may be as large as the prediction's error, and
+ * the third largest shows the contraction. Only a Jacobian that has settled shows convergence. */
+static trial_step correct_patiently(adaptive_tracker *t, double aim, double contraction) {
+    newton *w = t->newton;
+    trial_step c = {0};
+    double largest = 0, second = 0, third = 0, previous = 0;
+    for (int k = 0; k < PATIENT_ITERATIONS && !c.converged; k++) {
+        const double size = adaptive_iterate(t, w, k ? PROBE_SAME : PROBE_WEIGHTED);
+        const double condition = isfinite(size) ? adaptive_norm(t, w->probe) : INFINITY;
+        const double noise = CORRECTOR_NOISE * w->roundoff * condition;
+        c.noisy = !(size > CORRECTOR_NEAR_NOISE * noise);
+        if (size > noise) {
+            third = fmax(third, fmin(second, size));
+            second = fmax(second, fmin(largest, size));
+            largest = fmax(largest, size);
+        }
+        c.error_ratio = fmax(size / aim, c.error_ratio);
+        if (third > 0)
+            c.error_ratio = fmax(third / largest / contraction, c.error_ratio);
+        if (!(c.error_ratio <= REJECTED_ERROR_RATIO))
+            break;
+        c.converged = k > 0 && probe_change(t, t->spare) < PATIENT_PROBE_CHANGE &&
+                      size <= fmax(noise, contraction * previous);
+        memcpy(t->spare, w->probe, (size_t)t->hermite.coordinates * sizeof *t->spare);
+        previous = size;
+    }
+    return c;
+}
+
 /* The prediction must lie where the equations are nearly linear, or Newton's method may be heading
  * for another path. Either a quick contraction or a steady Jacobian shows that it does. Beside a
  * curve of near-solutions only the second can, because a small correction towards the curve is
@@ -57,6 +88,8 @@ trial_step corrector_run(adaptive_tracker *t, double complex time, double aim) {
     trial_step c = {0};
     double first = 0, previous = 0;
     double contraction = CORRECTOR_CONTRACTION * sqrt(t->tolerance / PREDICTION_TOLERANCE);
+    if (t->patient && !t->uses_high_order)
+        return correct_patiently(t, aim, contraction);
     int iterations = t->uses_high_order ? HIGH_ORDER_ITERATIONS : CORRECTOR_ITERATIONS;
     for (int k = 0; k < iterations; k++) {
         double size = adaptive_iterate(t, w, k ? PROBE_SAME : PROBE_WEIGHTED);
@@ -109,7 +142,7 @@ static int predict(adaptive_tracker *t, double complex time, bool on_circle) {
  * in another direction than was predicted, so the tangent is compared with the predictor's. */
 static double tangent_error_ratio(adaptive_tracker *t, double complex time, bool on_circle,
                                   double aim) {
-    if (t->uses_high_order || t->condition > JUMP_TEST_CONDITION)
+    if (t->uses_high_order || (t->condition > JUMP_TEST_CONDITION && !t->patient))
         return 0;
     int all = t->hermite.coordinates;
     double complex step = time - adaptive_time(t), *factors = t->spare, *shifts = t->spare + all;

@@ -1,7 +1,7 @@
 /* The high-order predictor: Lagrange extrapolation from many points, in the path's own precision.
  *
- * Where a path runs beside a curve of near-solutions, Newton's method converges only from very
- * close to that curve, often closer than a double can resolve. Hermite's predictor works in
+ * Where a path runs beside a multiple curve of near-solutions, Newton's method converges only from
+ * very close to that curve, often closer than a double can resolve. Hermite's predictor works in
  * doubles and has a low order, so there its steps would shrink to nothing. */
 #ifndef RUNTIME_ADAPTIVE_HIGH_ORDER_H
 #define RUNTIME_ADAPTIVE_HIGH_ORDER_H

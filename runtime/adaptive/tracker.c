@@ -44,10 +44,10 @@ static void change_level(adaptive_tracker *t, int level) {
     t->level = level;
 }
 
-/* Goes back to the cheaper predictor and a lower precision when the condition number allows. */
+/* Goes back to the cheaper methods and a lower precision when the condition number allows. */
 static void economise(adaptive_tracker *t) {
-    if (t->uses_high_order && t->condition < HIGH_ORDER_OFF_CONDITION) {
-        t->uses_high_order = false;
+    if (t->patient && t->condition < PATIENT_OFF_CONDITION) {
+        t->patient = t->uses_high_order = false;
         t->ill_conditioned_rejections = 0;
     }
     if (t->level && t->steps >= t->level_held_until &&
@@ -133,11 +133,16 @@ static void recorrect(adaptive_tracker *t) {
     hermite_add(&t->hermite, adaptive_time(t), w, t->spare);
 }
 
-/* Short steps that keep failing at a large condition number call for the high-order predictor. Old
- * points are dropped too, since those far behind or spoilt by rounding do more harm than good. */
+/* A failure at a large condition number calls for the patient corrector, and a long run of them at
+ * short steps for the high-order predictor. Old points are dropped too, since those far behind or
+ * spoilt by rounding do more harm than good. */
 static void adapt_predictor(adaptive_tracker *t, int rejections) {
     t->ill_conditioned_rejections +=
         t->condition > HIGH_ORDER_ON_CONDITION && t->step < HIGH_ORDER_ON_STEP;
+    if (t->condition > PATIENT_ON_CONDITION && !t->patient) {
+        t->patient = true;
+        recorrect(t);
+    }
     if (!t->uses_high_order && t->ill_conditioned_rejections >= HIGH_ORDER_ON_REJECTIONS) {
         if (!t->high_order)
             t->high_order = high_order_create(t->levels.arena, t->hermite.coordinates);
@@ -166,7 +171,7 @@ static bool has_jumped(const adaptive_tracker *t, int rejections, double error_r
 
 bool adaptive_begin(adaptive_tracker *t, const double complex *root, double angle, int tightness) {
     const host_system *h = t->levels.system;
-    t->uses_high_order = false;
+    t->patient = t->uses_high_order = false;
     t->tolerance = PREDICTION_TOLERANCE * pow(TIGHTENING_FACTOR, tightness);
     t->work = t->ideal_step = 0;
     t->ill_conditioned_rejections = t->log_det_count = t->steps = t->hermite.count = t->level = 0;
@@ -220,6 +225,8 @@ bool adaptive_step(adaptive_tracker *t, double complex goal, bool on_circle) {
                                (isinf(c.error_ratio) && t->level < LEVEL_MPC);
         if (c.converged && !lacks_precision) {
             record_log_det(t, c.log_det, length);
+            if (length > HIGH_ORDER_ON_STEP)
+                t->ill_conditioned_rejections = 0;
             accept_point(t, time, on_circle);
             choose_next_step(t, length, growth, rejections == 0);
             if (t->log_det_count < 2 && !on_circle)
