@@ -79,6 +79,9 @@ static const double PATIENT_ON_CONDITION = 1e6, PATIENT_OFF_CONDITION = 1e5;
 /* It goes on until the probe changes by less than this share, which is then about the error of the
  * tangent. A tangent with a larger error than a prediction's would shorten the next steps. */
 static const double PATIENT_PROBE_CHANGE = 1e-4;
+/* Its third largest correction is two iterations on, so it aims at this share of the contraction.
+ */
+static const double PATIENT_CONTRACTION_SHARE = 0.1;
 enum { PATIENT_ITERATIONS = 20 };
 
 /* ---- Tests against path jumping ---- */

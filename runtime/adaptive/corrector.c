@@ -63,7 +63,8 @@ static trial_step correct_patiently(adaptive_tracker *t, double aim, double cont
         }
         c.error_ratio = fmax(size / aim, c.error_ratio);
         if (third > 0)
-            c.error_ratio = fmax(third / largest / contraction, c.error_ratio);
+            c.error_ratio =
+                fmax(third / largest / (PATIENT_CONTRACTION_SHARE * contraction), c.error_ratio);
         if (!(c.error_ratio <= REJECTED_ERROR_RATIO))
             break;
         c.converged = k > 0 && probe_change(t, t->spare) < PATIENT_PROBE_CHANGE &&

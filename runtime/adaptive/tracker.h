@@ -16,7 +16,7 @@ typedef struct adaptive_tracker {
     newton *newton;       /* of that level; the point that it keeps is the latest on the path */
     hermite_predictor hermite;
     high_order *high_order; /* made on first need */
-    bool patient; /* the corrector allows for a curve of near-solutions */
+    bool patient;           /* the corrector allows for a curve of near-solutions */
     bool uses_high_order;
     int ill_conditioned_rejections; /* of short steps; many call for the high-order predictor */
     int *chart;                     /* [groups]: the coordinate that is held at 1 */

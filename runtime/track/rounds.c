@@ -1,6 +1,7 @@
 #include "runtime/track/rounds.h"
 
 static const track_settings single_settings = SINGLE_SETTINGS, precise_settings = PRECISE_SETTINGS;
+static const track_settings resuming_settings = RESUMING_SETTINGS;
 static const track_settings round_settings[DEVICE_ROUNDS] = {FIRST_SETTINGS, SHORT_STEP_SETTINGS,
                                                              PIVOTING_SETTINGS};
 
@@ -104,7 +105,8 @@ static void first_round(tracker_workspace *w, const path_policy *s,
     if (s->single)
         list = track(w, STAGE_TRACK_SINGLE, parameters, list, true, single_settings,
                      &result->single_solves);
-    track(w, STAGE_TRACK, parameters, list, false, round_settings[ATTEMPT_FIRST], NULL);
+    track(w, STAGE_TRACK, parameters, list, false,
+          s->single ? resuming_settings : round_settings[ATTEMPT_FIRST], NULL);
 }
 
 /* A solve that pivots costs a GPU thread up to milliseconds, and the launch waits for its slowest

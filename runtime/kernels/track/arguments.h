@@ -60,6 +60,9 @@ typedef struct track_settings {
     float least_step;   /* as a share of s */
     double least_s;     /* below which a path is given up */
     float most_solves;  /* for one path */
+    /* For the patient corrector, and otherwise 0: the share by which a tangent that has settled may
+     * change, and a correction that may be rounding error. */
+    float settled, noise;
 } track_settings;
 
 typedef struct track_arguments {

@@ -21,11 +21,20 @@
         .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,      \
         .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500 \
     }
-/* Each later round aims at an error ten or twenty times smaller, which about halves its steps. */
-#define SHORT_STEP_SETTINGS                                                              \
-    {                                                                                    \
-        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,     \
-        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500 \
+/* What single precision hands on is hard, so it gets the patient corrector. */
+#define RESUMING_SETTINGS                                                                 \
+    {                                                                                     \
+        .aim = 1e-2F, .accept = 4e-3F, .basin_share = 0.002F, .least_factor = 1e-2F,      \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, \
+        .settled = 3e-2F, .noise = 1e-5F                                                  \
+    }
+/* Each later round aims at an error five to twenty times smaller. The last is not patient, so that
+ * it fails on other paths than these do. */
+#define SHORT_STEP_SETTINGS                                                               \
+    {                                                                                     \
+        .aim = 2e-3F, .accept = 1e-3F, .basin_share = 0.002F, .least_factor = 2e-2F,      \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500, \
+        .settled = 3e-2F, .noise = 1e-5F                                                  \
     }
 #define PIVOTING_SETTINGS                                                                 \
     {                                                                                     \
@@ -34,10 +43,11 @@
     }
 /* In double-double arithmetic, rounding errors do not pass for a small basin, so the tolerance may
  * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
-#define PRECISE_SETTINGS                                                                 \
-    {                                                                                    \
-        .aim = 2e-3F, .accept = 2e-5F, .basin_share = 0.005F, .least_factor = 1e-8F,     \
-        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000 \
+#define PRECISE_SETTINGS                                                                  \
+    {                                                                                     \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F,      \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000, \
+        .settled = 1e-3F, .noise = 1e-12F                                                 \
     }
 
 /* A path that now reaches its root may find another there, which jumped in an earlier round. Both
@@ -80,6 +90,12 @@
 #define OVERSHOOT 8
 #define CONTRACTION 0.3
 #define MOST_CORRECTIONS 3
+
+/* The patient corrector gives a point up if its third largest correction is this share of the
+ * largest, or after so many. A tangent with a smaller squared norm may be all rounding error. */
+#define PATIENT_CONTRACTION 0.3
+#define PATIENT_CORRECTIONS 14
+#define PATIENT_LEAST_PACE 1e-12
 
 /* One estimate of Newton's basin is noisy, so it changes the tolerance factor by no more than
  * these. A step that needs one correction gives no estimate, and the factor then recovers slowly.

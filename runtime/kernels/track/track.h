@@ -9,6 +9,7 @@
  * The same step control serves every precision. Only the point and s are wide numbers. It
  * serves a team too: each member then has its share of the vectors, and all take the same steps. */
 #include "runtime/kernels/track/path_inputs.h"
+#include "runtime/kernels/track/patience.h"
 #include "runtime/kernels/track/tickets.h"
 
 #ifdef SCOPED
@@ -21,6 +22,7 @@
 #define next_step SCOPED(next_step)
 #define predict SCOPED(predict)
 #define adjust_tolerance SCOPED(adjust_tolerance)
+#define judge_trial SCOPED(judge_trial)
 #define restart SCOPED(restart)
 #define advance SCOPED(advance)
 #define end_path SCOPED(end_path)
@@ -37,6 +39,7 @@ typedef struct path_progress {
     lane tolerance_factor; /* on `aim` and `accept`, below 1 where Newton's basin is small */
     complex_lane pole;
     mask steady; /* that exponent has settled */
+    patience trial;
 } path_progress;
 
 /* With u the distance from the last point, x = point + u tangent + u^2 second + u^2 (u + back)
@@ -174,28 +177,45 @@ DEVICE void adjust_tolerance(path_progress *p, const track_settings *t, mask fre
                                  broadcast(t->least_factor));
 }
 
+/* After a correction of this size. `pace` is only for the patient corrector. */
+DEVICE trial_verdict judge_trial(path_progress *p, const track_settings *t, lane size, lane pace) {
+    trial_verdict v;
+    if (IS_PATIENT(t)) {
+        v = judge_patiently(&p->trial, t, &p->tolerance_factor, p->corrections, size, pace);
+        p->first = p->trial.largest;
+        return v;
+    }
+    const mask fresh = p->corrections == 0;
+    adjust_tolerance(p, t, fresh, size);
+    const mask converging = (fresh & (size < (real)OVERSHOOT * p->tolerance_factor * t->aim)) |
+                            (unless(fresh) & (size < (real)CONTRACTION * p->last));
+    v.taken = size < p->tolerance_factor * t->accept;
+    v.again = converging & unless(v.taken) & (p->corrections < MOST_CORRECTIONS - 1);
+    p->first = choose(fresh, size, p->first);
+    p->last = size;
+    return v;
+}
+
 /* One turn, after the solve. Returns the lanes whose paths are over. */
 DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *t, wide_lane *x,
                     const complex_lane *solved, const lane_scale *scales, int n) {
-    lane size = broadcast(0), nan_check = broadcast(0);
+    lane size = broadcast(0), nan_check = broadcast(0), pace = broadcast(0);
     EACH (i, n) {
-        const lane share =
-            abs2(solved[i]) * rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
+        const lane weight = rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
+        const lane share = abs2(solved[i]) * weight;
+        if (IS_PATIENT(t))
+            pace += abs2(solved[n + i]) * weight;
         size = larger(size, share);
         nan_check += share;
         x[i] = wide_minus(x[i], widened(solved[i]));
     }
-    lane pooled[] = {nan_check, size};
+    lane pooled[] = {pace,
+                     choose(nan_check < (real)HUGE_SQUARE, size, broadcast((real)HUGE_SQUARE))};
     team_pool(pooled, 1, 2, FIRST_POOL);
-    size = choose(pooled[0] < (real)HUGE_SQUARE, rough_root(pooled[1]), broadcast((real)HUGE_SIZE));
-    const mask fresh = p->corrections == 0, opening = p->step == 0;
-    adjust_tolerance(p, t, fresh, size);
-    const mask converging = (fresh & (size < (real)OVERSHOOT * p->tolerance_factor * t->aim)) |
-                            (unless(fresh) & (size < (real)CONTRACTION * p->last));
-    const mask taken = size < p->tolerance_factor * t->accept;
-    const mask again = converging & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
-    p->first = choose(fresh, size, p->first);
-    p->last = size;
+    pace = pooled[0];
+    size = choose(pooled[1] < (real)HUGE_SQUARE, rough_root(pooled[1]), broadcast((real)HUGE_SIZE));
+    const trial_verdict verdict = judge_trial(p, t, size, pace);
+    const mask taken = verdict.taken, again = verdict.again, opening = p->step == 0;
     p->corrections = choose(again, p->corrections + 1, broadcast(0));
     p->solves += 1;
     lane speed = broadcast(0);
@@ -252,8 +272,19 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
     const lane zero = broadcast(0);
     const predictor c = {point, kept, kept + n, kept + 2 * n};
     path_inputs inputs = {scales, copy, copy, wide};
-    path_progress p = {zero, zero, zero, zero, zero,         zero,
-                       zero, zero, zero, zero, {zero, zero}, zero != zero};
+    path_progress p = {zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       {zero, zero},
+                       zero != zero,
+                       {zero, zero, zero, zero}};
     EACH (i, n) {
         x[i] = c.point[i] = widened(p.pole);
         c.tangent[i] = c.second[i] = c.third[i] = p.pole;
