@@ -4,6 +4,8 @@
 
 #include "compiler/algebra/graph.h"
 
+enum { MOST_FORMS = 7 };
+
 typedef struct equation_form {
     const char *name;
     node *equations;

@@ -17,13 +17,26 @@ enum { LOAD_COST = 2, SPILL_COST = 1, REGISTERS = 96 };
  * A form that costs several times the best is not tried again with less hoisting. */
 static const double REWRITING_PENALTY = 1.03, HOPELESS_COST_RATIO = 3;
 
+/* The nodes that the trials of forms may build in all, which takes about a second. Every form of a
+ * system that is small enough to be compiled fits. */
+enum { TRIAL_NODES = 600000 };
+
+/* The steps that progress is told of: the pivots, a form at each degree, and the three programs. */
+enum { PASS_FORMS = 1, PASS_PROGRAMS = PASS_FORMS + 2 * MOST_FORMS, PASSES = PASS_PROGRAMS + 3 };
+
 typedef struct step_builder {
     graph *graph;
     int unknowns;
     const pivot *plan;
     bool scheduling;
     int moving; /* the parameters that are not held */
+    const pass_progress *progress;
 } step_builder;
+
+static void report(arena *a, const step_builder *b, int done) {
+    if (b->progress)
+        b->progress->tell(a, b->progress->context, done, PASSES);
+}
 
 /* The rows of the Jacobian, each followed by its equation and a second right-hand side. */
 static node *augmented(arena *a, const step_builder *b, const node *equations, const node *second) {
@@ -90,7 +103,7 @@ static const program *direct_step_of(arena *a, step_builder b, const family *f,
 }
 
 /* Each trial has a graph of its own, so that no form's nodes set the order of another's. */
-static double cost_of(arena *a, step_builder b, const equation_form *f, int degree) {
+static double cost_of(arena *a, step_builder b, const equation_form *f, int degree, int *nodes) {
     arena *scratch = arena_child(a);
     const graph *source = b.graph;
     b.graph = graph_create(scratch);
@@ -101,6 +114,7 @@ static double cost_of(arena *a, step_builder b, const equation_form *f, int degr
     const program *p = linear_fastest(&step);
     double cost = p->operations + LOAD_COST * h.coefficient_count +
                   SPILL_COST * schedule_spills(scratch, p, REGISTERS);
+    *nodes = b.graph->count;
     arena_free(scratch);
     return cost;
 }
@@ -111,10 +125,13 @@ static equation_form cheapest_form(arena *a, const step_builder *b, const node *
     const equation_form *forms = forms_of(a, b->graph, &count, equations, b->unknowns, parameters);
     equation_form best = forms[0];
     double least = INFINITY;
-    for (int k = 0; k < count; k++)
+    for (int k = 0, budget = TRIAL_NODES, nodes = 0; k < count; k++)
         for (int degree = HOIST_MOST_DEGREE; degree >= 1; degree -= HOIST_MOST_DEGREE - 1) {
-
-            double cost = cost_of(a, *b, &forms[k], degree) * (k ? REWRITING_PENALTY : 1);
+            if (nodes > budget)
+                return best;
+            report(a, b, PASS_FORMS + 2 * k + (degree == 1));
+            double cost = cost_of(a, *b, &forms[k], degree, &nodes) * (k ? REWRITING_PENALTY : 1);
+            budget -= nodes;
             if (cost < least)
                 least = cost, best = forms[k], *best_degree = degree;
             if (cost > HOPELESS_COST_RATIO * least)
@@ -123,11 +140,12 @@ static equation_form cheapest_form(arena *a, const step_builder *b, const node *
     return best;
 }
 
-homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled) {
+homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled, const pass_progress *progress) {
     arena *scratch = arena_child(a);
     int n = f->unknowns, degree = HOIST_MOST_DEGREE;
     step_builder b = {graph_create(scratch), n, NULL, !(disabled & LOCKSTEP_NO_SCHEDULING),
-                      f->parameters - f->held};
+                      f->parameters - f->held, progress};
+    report(a, &b, 0);
     node *equations = NEW(scratch, node, n);
     graph_import(b.graph, equations, f->graph, f->equations, n, NULL);
     if (samples && samples->count && !(disabled & LOCKSTEP_NO_SPARSE_LU)) {
@@ -139,6 +157,7 @@ homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, u
                              ? (equation_form){"as written", equations}
                              : cheapest_form(scratch, &b, equations, f->parameters, &degree);
 
+    report(a, &b, PASS_PROGRAMS);
     const graph *source = b.graph;
     b.graph = graph_create(a);
     graph_import(b.graph, equations, source, best.equations, n, NULL);
@@ -147,7 +166,9 @@ homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, u
     *h = (homotopy){n, f->parameters, table.coefficient_count, .form = best.name};
     h->coefficients = schedule(a, b.graph, table.coefficients, table.coefficient_count, NULL, 0);
     h->step = step_of(a, &b, &table);
+    report(a, &b, PASS_PROGRAMS + 1);
     h->polish = polish_of(a, &b, equations);
+    report(a, &b, PASS_PROGRAMS + 2);
     /* The kernel that takes this step moves every parameter. */
     h->direct_step = f->held ? NULL : direct_step_of(a, b, f, equations);
     arena_free(scratch);

@@ -35,8 +35,15 @@ typedef struct homotopy {
     const program *direct_step;
 } homotopy;
 
-/* Pivots are planned at `samples`, if there are any. `disabled` holds LOCKSTEP_NO_... switches. */
-homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled);
+/* Is told between the passes how many are done. It may stop them by failing in the arena. */
+typedef struct pass_progress {
+    void (*tell)(arena *a, void *context, int done, int total);
+    void *context;
+} pass_progress;
+
+/* Pivots are planned at `samples`, if there are any. `disabled` holds LOCKSTEP_NO_... switches.
+ * `progress` may be NULL. */
+homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled, const pass_progress *progress);
 
 static inline const program *linear_fastest(const linear_programs *p) {
     return p->solved ? p->solved : p->rows;

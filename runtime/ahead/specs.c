@@ -11,7 +11,7 @@ const kernel_spec *solver_kernel_specs(solver_core *solver, int architecture, in
     kernel_spec *specs = NEW(a, kernel_spec, parts * STAGE_COUNT + 1 + JOB_MAX_KERNELS);
     *count = parts * STAGE_COUNT;
     if (!l) {
-        const tracker_programs own = tracker_compile(a, solver->family, NULL, 0, NULL);
+        const tracker_programs own = tracker_compile(a, solver->engine, solver->family, NULL, 0, NULL);
         tracker_specs(a, specs, &own, room);
         return specs;
     }

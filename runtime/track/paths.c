@@ -26,7 +26,7 @@ paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     const bool lean = plan->one_off && plan->paths < FEW_PATHS;
     const unsigned disabled = o->disabled | plan->disabled | (lean ? LOCKSTEP_NO_SINGLE : 0);
     int n = plan->family->unknowns;
-    tracker_programs programs = tracker_compile(a, plan->family, plan->samples, disabled, NULL);
+    tracker_programs programs = tracker_compile(a, e, plan->family, plan->samples, disabled, NULL);
     programs.seldom_polished = lean;
     const double work = tracker_work(&programs, plan->paths, 0);
     const int size = linear_fastest(&programs.homotopy->step)->count;

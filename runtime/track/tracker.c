@@ -7,9 +7,13 @@
 
 #include <math.h>
 
-tracker_programs tracker_compile(arena *a, const family *f, const start_set *samples,
+static void tell_progress(arena *a, void *context, int done, int total) {
+    engine_progress(a, context, "optimising", (uint64_t)done, (uint64_t)total);
+}
+
+tracker_programs tracker_compile(arena *a, engine *e, const family *f, const start_set *samples,
                                  unsigned disabled, const group_images *images) {
-    return (tracker_programs){homotopy_create(a, f, samples, disabled),
+    return (tracker_programs){homotopy_create(a, f, samples, disabled, &(pass_progress){tell_progress, e}),
                               root_key_program(a, f->unknowns, images), images && images->order > 1,
                               false};
 }

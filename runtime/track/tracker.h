@@ -17,7 +17,7 @@ typedef struct tracker_programs {
 } tracker_programs;
 
 /* `samples` and `images` may be NULL. */
-tracker_programs tracker_compile(arena *a, const family *f, const start_set *samples,
+tracker_programs tracker_compile(arena *a, engine *e, const family *f, const start_set *samples,
                                  unsigned disabled, const group_images *images);
 
 /* Whether a stage can ever run for these programs. */

@@ -146,7 +146,7 @@ ARENA_TEST(steps_are_exact_with_each_optimisation_on_and_off) {
     for (int k = 0; k < cases(45); k++) {
         arena *own = arena_child(a);
         const specimen *s = draw(own, &r);
-        const homotopy *h = homotopy_create(own, s->family, &s->samples, switches[k % 3]);
+        const homotopy *h = homotopy_create(own, s->family, &s->samples, switches[k % 3], NULL);
         const rational *table = exact_run(own, h->coefficients, s->start, s->target, NULL);
         const rational *expected = reference(own, s);
         const rational *rows = exact_run(own, h->step.rows, s->x, table, s->s);
@@ -163,7 +163,7 @@ ARENA_TEST(emitted_code_agrees_with_exact_arithmetic) {
     random_state r = random_stream(2, "emit");
     for (int k = 0; k < cases(3); k++) {
         const specimen *s = draw(a, &r);
-        const homotopy *h = homotopy_create(a, s->family, &s->samples, 0);
+        const homotopy *h = homotopy_create(a, s->family, &s->samples, 0, NULL);
         kernel_spec spec = {KERNEL_SOURCE(lane, lane)};
         SET_PROGRAM(&spec, coefficients, h->coefficients);
         SET_PROGRAM(&spec, linear, h->step.solved);
@@ -199,8 +199,8 @@ ARENA_TEST(pivots_avoid_fill_and_the_schedule_keeps_few_values_alive) {
     random_state r = random_stream(3, "arrow");
     start_set samples = {1, rounded(a, exact_random(a, &r, 40, false), 40),
                          rounded(a, exact_random(a, &r, 41, false), 41)};
-    const program *planned = homotopy_create(a, f, &samples, 0)->step.solved;
-    const program *plain = homotopy_create(a, f, &samples, LOCKSTEP_NO_SCHEDULING)->step.solved;
+    const program *planned = homotopy_create(a, f, &samples, 0, NULL)->step.solved;
+    const program *plain = homotopy_create(a, f, &samples, LOCKSTEP_NO_SCHEDULING, NULL)->step.solved;
     assert_in_range(planned->products, 41, 20 * 41);
     assert_true(schedule_spills(a, planned, 48) < schedule_spills(a, plain, 48));
     assert_int_equal(schedule_spills(a, planned, planned->count), 0);
