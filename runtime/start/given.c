@@ -21,8 +21,27 @@ static const char *named(arena *a, faulty_roots t) {
                         : arena_format(a, "start root %d and %d more are", t.first, t.count - 1);
 }
 
-/* Returns how many roots were left out. */
-static int report_faults(arena *a, engine *e, const model *m, const point_report *report) {
+/* A root that is singular or ill-conditioned at the block's parameters is an ordinary one at most
+ * others, and loops from the regular roots lead to it there. Returns whether they led to all such.
+ */
+static bool replace_singular(arena *a, engine *e, const model *m, fibre **p, int singular) {
+    const fibre *own = *p;
+    const uint64_t count = (uint64_t)(own->roots->count - own->excluded);
+    const uint64_t expected = expected_roots(e, m), wanted = expected ? expected : count + (uint64_t)singular;
+    if (!count || count >= wanted || own->excluded)
+        return false;
+    const start_set known = fibre_export(a, own);
+    const start_set found = start_roots_extended(a, e, m, own->programs->family, &known, wanted);
+    fibre *moved = fibre_create_for(a, own->programs, &found, own->threads);
+    fibre_add(moved, found.roots, found.count, PATH_END_MOST_MOVED, NULL);
+    if ((uint64_t)moved->roots->count < wanted)
+        return false;
+    *p = moved;
+    return true;
+}
+
+/* Returns how many roots were left out. The fibre may be replaced by one at other parameters. */
+static int handle_faults(arena *a, engine *e, const model *m, fibre **p, const point_report *report) {
     faulty_roots wrong = {0}, singular = {0}, repeated = {0};
     for (int k = 0; k < m->start.count; k++) {
         count_fault(&wrong, report[k].kind == POINT_NO_ROOT, k);
@@ -39,6 +58,13 @@ static int report_faults(arena *a, engine *e, const model *m, const point_report
                    "%s: %s singular, so no path can start there; the start parameters must be "
                    "generic",
                    m->name, named(a, singular));
+    if (singular.count && replace_singular(a, e, m, p, singular.count)) {
+        engine_note(e, false,
+                    "%s singular or ill-conditioned, so monodromy has moved the block to other "
+                    "parameters, where it has %d regular roots",
+                    named(a, singular), (*p)->roots->count);
+        singular.count = 0;
+    }
     if (singular.count)
         engine_note(e, true,
                     "%s singular and left out, so roots may be missed; the start parameters must "
@@ -87,7 +113,7 @@ generic_roots given_roots(arena *a, engine *e, const model *m, const family *f) 
     p->keeps_excluded = o->disabled & LOCKSTEP_NO_EXCLUSIONS;
     point_report *report = NEW(scratch, point_report, m->start.count);
     fibre_add(p, m->start.roots, m->start.count, GIVEN_ROOT_MOST_MOVED, report);
-    const int left_out = report_faults(scratch, e, m, report);
+    const int left_out = handle_faults(scratch, e, m, &p, report);
     if (p->lost_images)
         engine_note(e, true,
                     "the symmetries take some start roots to points that are singular or infinite, "

@@ -56,6 +56,11 @@ static inline uint64_t expected_roots(const engine *e, const model *m) {
 /* The roots that the model came with. */
 generic_roots given_roots(arena *a, engine *e, const model *m, const family *f);
 
+/* Looks for so many roots in all by monodromy from the known ones. Returns what it found, at the
+ * best-conditioned parameters that it met. The result is cached. */
+start_set start_roots_extended(arena *a, engine *e, const model *m, const family *f,
+                               const start_set *known, uint64_t wanted);
+
 /* The exact count of a generic member's roots, within so much work. */
 root_count generic_count(arena *a, const engine *e, const family *f, double budget);
 

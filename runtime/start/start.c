@@ -154,27 +154,57 @@ static stage_result search(arena *a, start_search *s, int stage) {
     return result;
 }
 
+static start_search search_open(arena *a, engine *e, const model *m, const family *f, bytes key,
+                                int stage) {
+    return (start_search){.arena = a,
+                          .engine = e,
+                          .programs = verify_programs_create(a, m, f),
+                          .units = parameter_units(a, f),
+                          .expected = expected_roots(e, m),
+                          .key = digest_word(key.data, key.length),
+                          .on_gpu = stage == DEVICE_GPU,
+                          .random = random_stream(engine_options(e)->seed, "start parameters")};
+}
+
 static stage_result run_stage(arena *a, engine *e, const model *m, const family *f,
                               ab_initio_solver *solve, int stage) {
     arena *scratch = arena_child(a);
     const bytes key = start_key(scratch, e, m, f, stage);
     stage_result result;
     if (!read_entry(a, &result, f, cache_read(scratch, e, "start", key))) {
-        const lockstep_options *o = engine_options(e);
-        start_search s = {.arena = scratch,
-                          .engine = e,
-                          .solve = solve,
-                          .programs = verify_programs_create(scratch, m, f),
-                          .units = parameter_units(scratch, f),
-                          .expected = expected_roots(e, m),
-                          .key = digest_word(key.data, key.length),
-                          .on_gpu = stage == DEVICE_GPU,
-                          .random = random_stream(o->seed, "start parameters")};
+        start_search s = search_open(scratch, e, m, f, key, stage);
+        s.solve = solve;
         result = search(a, &s, stage);
         cache_write(scratch, e, "start", key, entry_of(scratch, &result, f));
     }
     arena_free(scratch);
     return result;
+}
+
+start_set start_roots_extended(arena *a, engine *e, const model *m, const family *f,
+                               const start_set *known, uint64_t wanted) {
+    arena *scratch = arena_child(a);
+    const int stage = (int)device_kind_of(device_choose(a, e, MONODROMY_NOMINAL_WORK, 1));
+    const bytes own = start_key_with(scratch, e, m, f, known, f);
+    text named = {.arena = scratch};
+    text_print(&named, "extended to %llu on device %d\n", (unsigned long long)wanted, stage);
+    text_append(&named, own.data, own.length);
+    const bytes key = {named.data, named.length};
+    stage_result result;
+    if (!read_entry(a, &result, f, cache_read(scratch, e, "start", key))) {
+        start_search s = search_open(scratch, e, m, f, key, stage);
+        s.expected = wanted;
+        fibre *p = fibre_create_for(scratch, s.programs, known, engine_options(e)->threads);
+        /* One by one, so that no orbit gets two representatives. */
+        for (int k = 0; k < known->count; k++)
+            fibre_add(p, known->roots + (size_t)k * f->unknowns, 1, PATH_END_MOST_MOVED, NULL);
+        p = monodromy_roots(&s, p);
+        result = (stage_result){.set = p ? fibre_export(a, p) : *known};
+        result.report.roots = result.set.count;
+        cache_write(scratch, e, "start", key, entry_of(scratch, &result, f));
+    }
+    arena_free(scratch);
+    return result.set;
 }
 
 generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f,
