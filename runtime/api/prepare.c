@@ -5,6 +5,8 @@
 #include "runtime/certify/certify.h"
 #include "runtime/job/host.h"
 
+#include <math.h>
+
 static char *find_and_print(solver_core *solver, uint64_t *roots, lockstep_proofs *proofs) {
     arena *a = solver->call;
     const model *m = solver->model;
@@ -51,10 +53,16 @@ lockstep_status lockstep_start_certified(lockstep_solver *solver, char **result,
     return call_end(&call, error);
 }
 
+/* Whoever asks for a compiled solver means to use it often, so its own jobs are compiled too. */
+static void compile_for_good(solver_core *solver, const lockstep_compilation *compilation) {
+    ahead_compile(solver, compilation);
+    solver->work_so_far = INFINITY;
+}
+
 lockstep_status lockstep_compile(lockstep_solver *solver, const lockstep_compilation *compilation,
                                  lockstep_error *error) {
     public_call call = {0};
     if (CALL_TRY(&call))
-        ahead_compile(call_solver(&call, solver), compilation);
+        compile_for_good(call_solver(&call, solver), compilation);
     return call_end(&call, error);
 }

@@ -25,6 +25,9 @@ device_context *plan_device(solver_core *solver, const job_spec *j) {
                             ? INFINITY
                             : job_work(p, (double)(j->whole ? j->whole : expected_instances(j)));
     device *d = device_choose(solver->call, solver->engine, work, size);
+    solver->work_so_far += work;
+    if (device_kind_of(d) == DEVICE_INTERPRETER)
+        d = device_choose_cpu(solver->engine, solver->work_so_far, size);
     c = &solver->contexts[device_kind_of(d)];
     if (c->device)
         return c;
