@@ -23,9 +23,9 @@ typedef struct eliminator {
     const row_division *division;
     node *upper;
     double complex *numbers; /* of `upper`: the value of a constant, and otherwise NaN */
-    node *pending; /* the factor that each pivot row has yet to be scaled by */
-    int member;    /* that is at work */
-    bool rounds;   /* a factor has been too long */
+    node *pending;           /* the factor that each pivot row has yet to be scaled by */
+    int member;              /* that is at work */
+    bool rounds;             /* a factor has been too long */
     elimination result;
 } eliminator;
 
@@ -145,8 +145,16 @@ elimination eliminate_rows(arena *a, graph *g, const node *rows, int n, const pi
                            const row_division *division) {
     const int width = n + RIGHT_SIDES, *first_member = NEW(a, int, RIGHT_SIDES *n);
     const row_division alone = {first_member, .solvers = first_member};
-    eliminator e = {a, g, n, width, plan, division ? division : &alone, COPY(a, rows, n * width), NEW(a, double complex, n * width),
-                    NEW(a, node, n), .result.solutions = NEW(a, node, RIGHT_SIDES * n)};
+    eliminator e = {a,
+                    g,
+                    n,
+                    width,
+                    plan,
+                    division ? division : &alone,
+                    COPY(a, rows, n * width),
+                    NEW(a, double complex, n *width),
+                    NEW(a, node, n),
+                    .result.solutions = NEW(a, node, RIGHT_SIDES * n)};
     for (int k = 0; k < n; k++)
         reduce_row(&e, k);
     for (int k = n - 1; k >= 0; k--)

@@ -54,9 +54,10 @@ static node *augmented(arena *a, const step_builder *b, const node *equations, c
 
 static linear_programs linear_of(arena *a, const step_builder *b, const node *rows) {
     int n = b->unknowns, count = n * (n + RIGHT_SIDES);
-    linear_programs result = {NULL, b->scheduling ? schedule(a, b->graph, rows, count, NULL, 0)
-                                                  : program_build(a, b->graph, rows, count),
-        b->graph, rows, b->plan ? COPY(a, b->plan, n) : NULL};
+    linear_programs result = {NULL,
+                              b->scheduling ? schedule(a, b->graph, rows, count, NULL, 0)
+                                            : program_build(a, b->graph, rows, count),
+                              b->graph, rows, b->plan ? COPY(a, b->plan, n) : NULL};
     if (!b->plan)
         return result;
     elimination e = eliminate_rows(a, b->graph, rows, n, b->plan, NULL);
@@ -140,10 +141,11 @@ static equation_form cheapest_form(arena *a, const step_builder *b, const node *
     return best;
 }
 
-homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled, const pass_progress *progress) {
+homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled,
+                          const pass_progress *progress) {
     arena *scratch = arena_child(a);
     int n = f->unknowns, degree = HOIST_MOST_DEGREE;
-    step_builder b = {graph_create(scratch), n, NULL, !(disabled & LOCKSTEP_NO_SCHEDULING),
+    step_builder b = {graph_create(scratch),   n,       NULL, !(disabled & LOCKSTEP_NO_SCHEDULING),
                       f->parameters - f->held, progress};
     report(a, &b, 0);
     node *equations = NEW(scratch, node, n);

@@ -43,7 +43,8 @@ typedef struct pass_progress {
 
 /* Pivots are planned at `samples`, if there are any. `disabled` holds LOCKSTEP_NO_... switches.
  * `progress` may be NULL. */
-homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled, const pass_progress *progress);
+homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled,
+                          const pass_progress *progress);
 
 static inline const program *linear_fastest(const linear_programs *p) {
     return p->solved ? p->solved : p->rows;

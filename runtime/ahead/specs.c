@@ -11,12 +11,14 @@ const kernel_spec *solver_kernel_specs(solver_core *solver, int architecture, in
     kernel_spec *specs = NEW(a, kernel_spec, parts * STAGE_COUNT + 1 + JOB_MAX_KERNELS);
     *count = parts * STAGE_COUNT;
     if (!l) {
-        const tracker_programs own = tracker_compile(a, solver->engine, solver->family, NULL, 0, NULL);
+        const tracker_programs own =
+            tracker_compile(a, solver->engine, solver->family, NULL, 0, NULL);
         tracker_specs(a, specs, &own, room);
         return specs;
     }
     for (int part = 0; part < parts; part++)
-        tracker_specs(a, specs + part * STAGE_COUNT, &solver_programs(solver)->programs[part], room);
+        tracker_specs(a, specs + part * STAGE_COUNT, &solver_programs(solver)->programs[part],
+                      room);
     specs[(*count)++] = assemble_spec(a, l);
     *count += synth_kernel_specs(solver, specs + *count);
     return specs;
@@ -24,6 +26,7 @@ const kernel_spec *solver_kernel_specs(solver_core *solver, int architecture, in
 
 const kernel_spec *solver_bundled_specs(solver_core *solver, int architecture, int *count) {
     *count = 0;
-    return solver->model->start.count && solver_layout(solver) ? solver_kernel_specs(solver, architecture, count)
-                                                               : NULL;
+    return solver->model->start.count && solver_layout(solver)
+               ? solver_kernel_specs(solver, architecture, count)
+               : NULL;
 }

@@ -175,7 +175,8 @@ static tracker_programs likely_programs(solver_core *solver) {
     for (int i = 0; i < values; i++)
         drawn[i] = random_complex(&random);
     const start_set points = {RANDOM_POINTS, drawn, drawn + f->parameters};
-    return tracker_compile(a, solver->engine, f, &points, engine_options(solver->engine)->disabled, NULL);
+    return tracker_compile(a, solver->engine, f, &points, engine_options(solver->engine)->disabled,
+                           NULL);
 }
 
 static const kernel_spec *tracking_spec(solver_core *solver, int architecture) {

@@ -63,8 +63,8 @@ start_set start_moved(arena *a, tracker_workspace *w, const part_plan *from,
     workspace_set_start(w, from->start.parameters, from->start.roots, from->scales);
     int mark = stream_mark(w->stream);
     const complex_double *target = DEVICE_COPY(w->stream, parameters, w->tracker->parameters);
-    rounds_result result = rounds_run(
-        w, &(path_policy){.rounds = DEVICE_ROUNDS, .precise = true}, target, 1);
+    rounds_result result =
+        rounds_run(w, &(path_policy){.rounds = DEVICE_ROUNDS, .precise = true}, target, 1);
     stream_download(w->stream, moved.roots, w->ends, values * sizeof(complex_double));
     stream_rewind(w->stream, mark);
     moved.count = result.doubtful.count || result.diverged ? 0 : moved.count;

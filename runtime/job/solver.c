@@ -73,8 +73,8 @@ const job_programs *solver_programs(solver_core *solver) {
     *p = (job_programs){l, NEW(a, tracker_programs, l->part_count),
                         group_images_program(a, &l->images, l->family->unknowns), o->steps};
     for (int part = 0; part < l->part_count; part++)
-        p->programs[part] = tracker_compile(a, solver->engine, l->parts[part].family, &l->parts[part].start,
-                                            o->disabled, &l->images);
+        p->programs[part] = tracker_compile(a, solver->engine, l->parts[part].family,
+                                            &l->parts[part].start, o->disabled, &l->images);
     engine_compiling(solver->engine, engine_clock() - began);
     return solver->programs = p;
 }

@@ -27,7 +27,8 @@ static const char *named(arena *a, faulty_roots t) {
 static bool replace_singular(arena *a, engine *e, const model *m, fibre **p, int singular) {
     const fibre *own = *p;
     const uint64_t count = (uint64_t)(own->roots->count - own->excluded);
-    const uint64_t expected = expected_roots(e, m), wanted = expected ? expected : count + (uint64_t)singular;
+    const uint64_t expected = expected_roots(e, m),
+                   wanted = expected ? expected : count + (uint64_t)singular;
     if (!count || count >= wanted || own->excluded)
         return false;
     const start_set known = fibre_export(a, own);
@@ -41,7 +42,8 @@ static bool replace_singular(arena *a, engine *e, const model *m, fibre **p, int
 }
 
 /* Returns how many roots were left out. The fibre may be replaced by one at other parameters. */
-static int handle_faults(arena *a, engine *e, const model *m, fibre **p, const point_report *report) {
+static int handle_faults(arena *a, engine *e, const model *m, fibre **p,
+                         const point_report *report) {
     faulty_roots wrong = {0}, singular = {0}, repeated = {0};
     for (int k = 0; k < m->start.count; k++) {
         count_fault(&wrong, report[k].kind == POINT_NO_ROOT, k);

@@ -217,6 +217,14 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
     }
 }
 
+/* Makes the first of the second list, which a round needs for its own work. */
+static path_list take_second_list(tracker_workspace *w, path_list second) {
+    uint32_t *first = w->lists[0];
+    w->lists[0] = w->lists[1];
+    w->lists[1] = first;
+    return second;
+}
+
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                          const complex_double *parameters, uint32_t count) {
     const uint32_t all = count * w->paths;
@@ -226,10 +234,16 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
     rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
+    path_list hard = {NULL, 0, w->paths};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
         const bool pivoting = round == ATTEMPT_PIVOTING;
         path_list list = result.doubtful;
+        /* Where the patient corrector sticks midway, double precision has run out. */
+        if (pivoting && s->reroutes && round != s->first)
+            list = take_second_list(w, hard);
+        if (!list.count)
+            break;
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         if (round == ATTEMPT_FIRST)
             first_round(w, s, parameters, list, &result);
@@ -241,7 +255,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
         const track_counters counted = compare_ends(w, s, round, s->reroutes, all, &result);
         result.double_solves += counted.solves;
-        const path_list hard = {w->lists[1], counted.collided, w->paths};
+        hard = (path_list){w->lists[1], counted.collided, w->paths};
         if (pivoting && is_precise(w, s))
             precise_round(w, s, source, s->reroutes ? hard : result.doubtful, all, &result);
     }

@@ -13,9 +13,9 @@ static void tell_progress(arena *a, void *context, int done, int total) {
 
 tracker_programs tracker_compile(arena *a, engine *e, const family *f, const start_set *samples,
                                  unsigned disabled, const group_images *images) {
-    return (tracker_programs){homotopy_create(a, f, samples, disabled, &(pass_progress){tell_progress, e}),
-                              root_key_program(a, f->unknowns, images), images && images->order > 1,
-                              false};
+    return (tracker_programs){
+        homotopy_create(a, f, samples, disabled, &(pass_progress){tell_progress, e}),
+        root_key_program(a, f->unknowns, images), images && images->order > 1, false};
 }
 
 /* These are built into the library in the folder `interpreted`. */

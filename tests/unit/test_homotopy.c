@@ -200,7 +200,8 @@ ARENA_TEST(pivots_avoid_fill_and_the_schedule_keeps_few_values_alive) {
     start_set samples = {1, rounded(a, exact_random(a, &r, 40, false), 40),
                          rounded(a, exact_random(a, &r, 41, false), 41)};
     const program *planned = homotopy_create(a, f, &samples, 0, NULL)->step.solved;
-    const program *plain = homotopy_create(a, f, &samples, LOCKSTEP_NO_SCHEDULING, NULL)->step.solved;
+    const program *plain =
+        homotopy_create(a, f, &samples, LOCKSTEP_NO_SCHEDULING, NULL)->step.solved;
     assert_in_range(planned->products, 41, 20 * 41);
     assert_true(schedule_spills(a, planned, 48) < schedule_spills(a, plain, 48));
     assert_int_equal(schedule_spills(a, planned, planned->count), 0);
