@@ -71,10 +71,10 @@ instance_result host_solve_ab_initio(arena *a, engine *e, const host_programs *c
  * of the start roots. */
 static instance_result replace_ab_initio(arena *a, engine *e, const host_task *task,
                                          instance_result found) {
+    const double most = ab_initio_most_paths(task->policy, found.paths);
     const start_plan plan =
-        start_plan_within(a, NULL, task->programs->family, LOCKSTEP_METHOD_AUTO,
-                          AB_INITIO_FREE_PATHS + AB_INITIO_PATHS_A_ROOT * (double)found.paths);
-    if (!ab_initio_repays(plan.paths, found.paths))
+        start_plan_within(a, NULL, task->programs->family, LOCKSTEP_METHOD_AUTO, most);
+    if (!(plan.paths <= most))
         return found;
     instance_result fresh = host_solve_ab_initio(a, e, task->programs, &plan, task->target);
     while (fresh.count > 0 && (uint64_t)fresh.count > found.paths &&

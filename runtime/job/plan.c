@@ -79,6 +79,8 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
 
 static void choose_attempts(solve_plan *plan) {
     plan->policy = instance_policy_for(engine_options(plan->solver->engine)->rounds);
+    /* Paths from delicate roots may be too hard, and the search has afforded a solve ab initio. */
+    plan->policy.any_ab_initio = plan->solver->start->delicate;
     for (int part = 0; part < plan->layout->part_count; part++) {
         plan->parts[part].policy.reroutes = plan->policy.alternate_start;
         plan->parts[part].policy.adaptive = plan->policy.host;

@@ -1,12 +1,13 @@
 #include "runtime/job/policy.h"
 
 #include "runtime/job/constants.h"
+#include "runtime/start/constants.h"
 #include "runtime/track/policy.h"
 
 /* Users count the alternate start and the host as the two rounds after the device's. */
 instance_policy instance_policy_for(int rounds) {
     return (instance_policy){!rounds || rounds > DEVICE_ROUNDS,
-                             !rounds || rounds > DEVICE_ROUNDS + 1};
+                             .host = !rounds || rounds > DEVICE_ROUNDS + 1};
 }
 
 instance_attempt instance_next_attempt(const instance_policy *policy, const instance_state *state) {
@@ -26,6 +27,6 @@ instance_attempt instance_next_attempt(const instance_policy *policy, const inst
     return state->last == TRY_ADAPTIVE ? TRY_AB_INITIO : TRY_NOTHING;
 }
 
-bool ab_initio_repays(double paths, uint64_t start_roots) {
-    return paths <= AB_INITIO_FREE_PATHS + AB_INITIO_PATHS_A_ROOT * (double)start_roots;
+double ab_initio_most_paths(const instance_policy *policy, uint64_t start_roots) {
+    return policy->any_ab_initio ? AB_INITIO_MOST_PATHS : AB_INITIO_FREE_PATHS + AB_INITIO_PATHS_A_ROOT * (double)start_roots;
 }

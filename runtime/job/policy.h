@@ -20,6 +20,7 @@ typedef enum instance_attempt {
 /* Which of them a job makes. */
 typedef struct instance_policy {
     bool alternate_start, host;
+    bool any_ab_initio; /* the last attempt is made however many paths it takes */
 } instance_policy;
 
 /* `rounds` is what the user asked for, or 0 for all of them. */
@@ -38,7 +39,7 @@ typedef struct instance_state {
 
 instance_attempt instance_next_attempt(const instance_policy *policy, const instance_state *state);
 
-/* Whether TRY_AB_INITIO is worth its paths, for an instance that has fewer from its start roots. */
-bool ab_initio_repays(double paths, uint64_t start_roots);
+/* The most paths that TRY_AB_INITIO is worth, for an instance that has fewer from its start roots. */
+double ab_initio_most_paths(const instance_policy *policy, uint64_t start_roots);
 
 #endif

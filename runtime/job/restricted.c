@@ -4,6 +4,7 @@
 #include "runtime/job/constants.h"
 #include "runtime/job/plan.h"
 #include "runtime/start/constants.h"
+#include "runtime/start/delicate.h"
 #include "runtime/start/search.h"
 
 #include <string.h>
@@ -106,7 +107,9 @@ static bytes solve_member(const generic_member *g, const device_ends *ends) {
     start_set set = {found.count, g->parameters, found.values};
     if (regular) {
         fibre *p = fibre_create_for(a, g->programs, &set, threads);
-        fibre_add(p, set.roots, set.count, PATH_END_MOST_MOVED, NULL);
+        point_report *points = NEW(a, point_report, set.count);
+        fibre_add(p, set.roots, set.count, PATH_END_MOST_MOVED, points);
+        fibre_add_delicate(p, set.roots, set.count, PATH_END_MOST_MOVED, points);
         set = fibre_export(a, p);
     }
     if (regular && set.count == found.count) {

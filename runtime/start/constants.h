@@ -114,6 +114,10 @@ static const double IMAGE_ERROR_MARGIN = 1e3, IMAGE_TRUSTED_ERROR = 1e-9;
  * a search. */
 static const double FIBRE_GOOD_CONDITION = 1e4;
 
+/* A start root is kept in doubles. Newton's method comes back from that rounding only while its
+ * square times the root's condition number is small. */
+static const double DELICATE_MOST_CONDITION = 1e-3 / (DBL_EPSILON * DBL_EPSILON);
+
 /* ---- First roots ---- */
 
 /* Attempts are made in rounds, which threads share. More roots meet more components, and each costs

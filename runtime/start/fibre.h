@@ -14,6 +14,7 @@ typedef struct fibre {
     bool keeps_excluded; /* regular excluded roots are kept, though without their images */
     root_set *roots;
     int excluded; /* how many of the roots are excluded ones */
+    int delicate; /* and how many are as delicate.h says */
 
     /* The roots that were offered and new, and not found as images: at least one of each orbit. */
     int representative_count;

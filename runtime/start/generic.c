@@ -4,6 +4,7 @@
 
 #include "compiler/homotopy/blocks.h"
 #include "runtime/start/constants.h"
+#include "runtime/start/delicate.h"
 
 /* An independent block of the family, or the whole of it. */
 typedef struct subsystem {
@@ -125,13 +126,14 @@ static start_set solve_subsystems(const start_search *s, const subsystem_list *a
     return cartesian_product(s, all, sets, parameters);
 }
 
-/* Solves at random parameters. A root that doubles cannot tell from a singular one, a pole or an
+/* Solves at random parameters. A root that doubles cannot tell from another, from a pole or from an
  * exclusion is lost to the set, since the device could not start a path from it. */
 static fibre *solve_generic(start_search *s, const subsystem_list *all) {
     const start_set found = solve_subsystems(s, all, search_parameters(s, 1), true, &s->report);
     fibre *p = fibre_create_for(s->arena, s->programs, &found, engine_options(s->engine)->threads);
     point_report *report = NEW(s->arena, point_report, found.count);
     fibre_add(p, found.roots, found.count, PATH_END_MOST_MOVED, report);
+    fibre_add_delicate(p, found.roots, found.count, PATH_END_MOST_MOVED, report);
     for (int k = 0; k < found.count; k++) {
         /* An exclusion or a pole that spans several blocks is tested here for the first time. */
         const bool rejected = report[k].kind == POINT_EXCLUDED || report[k].kind == POINT_UNWANTED;
@@ -157,10 +159,11 @@ static bool has_extraneous_roots(const start_search *s, const subsystem *whole, 
 }
 
 /* Monodromy makes good the paths that failed, and ill-conditioned roots move to a better base
- * point. Both run on the CPU, so that their result is the same whatever the device. */
+ * point. Both run on the CPU, so that their result is the same whatever the device. Both work in
+ * double precision, and would lose delicate roots. */
 static fibre *improve(start_search *s, fibre *p) {
     bool short_of_roots = s->report.failed || (uint64_t)p->roots->count < s->expected;
-    if (!p->roots->count || (!short_of_roots && p->condition <= FIBRE_GOOD_CONDITION))
+    if (!p->roots->count || p->delicate || (!short_of_roots && p->condition <= FIBRE_GOOD_CONDITION))
         return p;
     engine *own = s->engine;
     s->engine = engine_quiet(s->arena, own, p->threads);

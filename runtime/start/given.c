@@ -2,6 +2,7 @@
 #include "runtime/start/search.h"
 
 #include "runtime/start/constants.h"
+#include "runtime/start/delicate.h"
 #include "runtime/track/paths.h"
 
 #include <string.h>
@@ -41,32 +42,39 @@ static bool replace_singular(arena *a, engine *e, const model *m, fibre **p, int
     return true;
 }
 
+static faulty_roots roots_of_kind(const model *m, const point_report *report, point_kind kind) {
+    faulty_roots found = {0};
+    for (int k = 0; k < m->start.count; k++)
+        count_fault(&found, report[k].kind == kind, k);
+    return found;
+}
+
 /* Returns how many roots were left out. The fibre may be replaced by one at other parameters. */
-static int handle_faults(arena *a, engine *e, const model *m, fibre **p,
-                         const point_report *report) {
-    faulty_roots wrong = {0}, singular = {0}, repeated = {0};
-    for (int k = 0; k < m->start.count; k++) {
-        count_fault(&wrong, report[k].kind == POINT_NO_ROOT, k);
-        count_fault(&singular, report[k].kind == POINT_SINGULAR, k);
-        count_fault(&repeated, report[k].repeated, k);
-    }
+static int handle_faults(arena *a, engine *e, const model *m, fibre **p, point_report *report) {
+    const faulty_roots wrong = roots_of_kind(m, report, POINT_NO_ROOT);
+    faulty_roots singular = roots_of_kind(m, report, POINT_SINGULAR), repeated = {0};
     if (wrong.count)
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "%s: %s not a root of the equations at the start parameters; `lockstep start` "
                    "finds new start roots",
                    m->name, named(a, wrong));
-    if (singular.count == m->start.count)
-        arena_fail(a, LOCKSTEP_BAD_INPUT,
-                   "%s: %s singular, so no path can start there; the start parameters must be "
-                   "generic",
-                   m->name, named(a, singular));
     if (singular.count && replace_singular(a, e, m, p, singular.count)) {
         engine_note(e, false,
                     "%s singular or ill-conditioned, so monodromy has moved the block to other "
                     "parameters, where it has %d regular roots",
                     named(a, singular), (*p)->roots->count);
         singular.count = 0;
+    } else {
+        fibre_add_delicate(*p, m->start.roots, m->start.count, GIVEN_ROOT_MOST_MOVED, report);
+        singular = roots_of_kind(m, report, POINT_SINGULAR);
     }
+    for (int k = 0; k < m->start.count; k++)
+        count_fault(&repeated, report[k].repeated, k);
+    if (singular.count == m->start.count)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "%s: %s singular, so no path can start there; the start parameters must be "
+                   "generic",
+                   m->name, named(a, singular));
     if (singular.count)
         engine_note(e, true,
                     "%s singular and left out, so roots may be missed; the start parameters must "

@@ -13,6 +13,8 @@ const char *notes_summary(arena *a, const start_report *r) {
     text_print(&t, "%d start root%s", r->roots, plural((uint64_t)r->roots));
     if (r->excluded)
         text_print(&t, " (%d of them excluded)", r->excluded);
+    if (r->delicate)
+        text_print(&t, " (%d of them beyond double precision)", r->delicate);
     if (r->orbits < r->roots)
         text_print(&t, " in %d orbit%s", r->orbits, plural((uint64_t)r->orbits));
     text_print(&t, ", by ");

@@ -27,7 +27,7 @@ typedef struct start_report {
     int32_t degeneracy;            /* a generic_degeneracy */
     int32_t loops, stagnant_loops; /* of monodromy: all, and those since the last new root */
     int32_t roots, excluded;       /* `roots` counts the excluded that were kept */
-    int32_t orbits;
+    int32_t orbits, delicate;
     int32_t lost_percent;       /* of monodromy's paths between permanent nodes */
     int32_t several_components; /* a second draw of first roots brought new ones */
 } start_report;

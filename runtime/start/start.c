@@ -150,6 +150,7 @@ static stage_result search(arena *a, start_search *s, int stage) {
     stage_result result = {s->report, fibre_export(a, p), false};
     result.report.roots = result.set.count;
     result.report.excluded = p->excluded;
+    result.report.delicate = p->delicate;
     result.report.orbits = count_orbits(s->arena, s->programs->model, &result.set);
     return result;
 }
@@ -230,7 +231,8 @@ generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family
                            found.report.basis,
                            found.report.missing,
                            notes_summary(a, &found.report),
-                           found.report.excluded};
+                           found.report.excluded,
+ found.report.delicate};
 }
 
 generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,

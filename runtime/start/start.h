@@ -16,6 +16,7 @@ typedef struct generic_roots {
     int missing; /* roots that it is known or feared to lack, so that no instance is complete */
     const char *origin; /* for people: how many there are, and where they came from */
     int excluded;       /* those of them that are excluded, if they were found and not given */
+    int delicate;       /* likewise those that are as delicate.h says */
 } generic_roots;
 
 /* `f` is the family of `m`, and has parameters. Says which method ran and what it cannot promise.

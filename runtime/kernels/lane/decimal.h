@@ -51,6 +51,8 @@ DEVICE lane_pair gap_to_integer(lane_pair x) {
  * that this precision cannot decide, so that nothing is concluded from it. */
 ROUTINE lane_pair decimal_of(lane x, mask *rounded) {
     const lane size = absolute(x);
+    if (!any(size != 0))
+        return pair_of(x, size);
     lane decade = size;
     EACH_LANE (l)
         LANE(decade, l) = MATH(floor)(MATH(log10)(LANE(size, l)));
