@@ -28,5 +28,7 @@ instance_attempt instance_next_attempt(const instance_policy *policy, const inst
 }
 
 double ab_initio_most_paths(const instance_policy *policy, uint64_t start_roots) {
-    return policy->any_ab_initio ? AB_INITIO_MOST_PATHS : AB_INITIO_FREE_PATHS + AB_INITIO_PATHS_A_ROOT * (double)start_roots;
+    return policy->any_ab_initio
+               ? AB_INITIO_MOST_PATHS
+               : AB_INITIO_FREE_PATHS + AB_INITIO_PATHS_A_ROOT * (double)start_roots;
 }

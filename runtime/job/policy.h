@@ -39,7 +39,8 @@ typedef struct instance_state {
 
 instance_attempt instance_next_attempt(const instance_policy *policy, const instance_state *state);
 
-/* The most paths that TRY_AB_INITIO is worth, for an instance that has fewer from its start roots. */
+/* The most paths that TRY_AB_INITIO is worth, for an instance that has fewer from its start roots.
+ */
 double ab_initio_most_paths(const instance_policy *policy, uint64_t start_roots);
 
 #endif

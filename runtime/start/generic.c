@@ -163,7 +163,8 @@ static bool has_extraneous_roots(const start_search *s, const subsystem *whole, 
  * double precision, and would lose delicate roots. */
 static fibre *improve(start_search *s, fibre *p) {
     bool short_of_roots = s->report.failed || (uint64_t)p->roots->count < s->expected;
-    if (!p->roots->count || p->delicate || (!short_of_roots && p->condition <= FIBRE_GOOD_CONDITION))
+    if (!p->roots->count || p->delicate ||
+        (!short_of_roots && p->condition <= FIBRE_GOOD_CONDITION))
         return p;
     engine *own = s->engine;
     s->engine = engine_quiet(s->arena, own, p->threads);

@@ -232,7 +232,7 @@ generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family
                            found.report.missing,
                            notes_summary(a, &found.report),
                            found.report.excluded,
- found.report.delicate};
+                           found.report.delicate};
 }
 
 generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,

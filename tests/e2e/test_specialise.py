@@ -1,13 +1,14 @@
 """Batches that lie in smaller families, and parameters that are fixed on request."""
 
-import io
 import pickle
 import subprocess
 from fractions import Fraction
+from pathlib import Path
 
 import machines
 import numpy as np
 import pytest
+from conftest import Result
 from test_python import ls  # noqa: F401
 
 QUADRATIC = "variables x; parameters a, b, c; equation a*x^2 + b*x + c;"
@@ -29,6 +30,16 @@ def solve(lockstep, system, columns, rows, *options):
         system = lockstep.write("system.poly", system)
     path = lockstep.write("rows.csv", machines.table(columns, np.array(rows)))
     return lockstep("solve", system, "--params", path, "--strict", *options, summary=True)
+
+
+def run_example(lockstep, name, rows):
+    """Builds the example that `compile` left in the folder `out`, and gives it real parameters."""
+    folder = lockstep.folder / "out"
+    build = ["cc", "-O0", "example.c", f"{name}.c", "-lm", "-pthread", "-o", "example"]
+    subprocess.run(build, cwd=folder, check=True)
+    lines = "".join(" ".join(f"{float(x)!r} 0" for x in row) + "\n" for row in rows)
+    done = subprocess.run(folder / "example", input=lines.encode(), capture_output=True, check=True)
+    return Result(0, done.stdout, done.stderr.decode())
 
 
 def assert_same_roots(result, plain):
@@ -147,17 +158,14 @@ def test_set_is_exact_beside_a_table(lockstep):
     assert (lockstep.folder / "p").read_text().startswith("instance,a_re")
 
 
-def test_a_compiled_solver_and_a_bundle_have_their_constants_inside(lockstep, tmp_path):
+def test_a_compiled_solver_and_a_bundle_have_their_constants_inside(lockstep):
     path = lockstep.write("conics.poly", CONICS)
     lockstep("compile", path, "--set", "a=1/3,b=1/3", "--bundle", "-o", "out")
     result = solve(lockstep, "out/conics.bundle", "c", [[4.5]])
     assert result.summary["paths"] == 2
     assert [float(row["x_re"]) for row in result.rows] == pytest.approx([0.5, 0.5])
-    build = ["cc", "-O0", "example.c", "conics.c", "-lm", "-pthread", "-o", "example"]
-    subprocess.run(build, cwd=tmp_path / "out", check=True)
-    done = subprocess.run(tmp_path / "out/example", input=b"4.5 0\n", capture_output=True)
-    values = np.genfromtxt(io.BytesIO(done.stdout), delimiter=",", names=True)
-    assert values["x_re"] == pytest.approx([0.5, 0.5])
+    rows = run_example(lockstep, "conics", [[4.5]]).rows
+    assert [float(row["x_re"]) for row in rows] == pytest.approx([0.5, 0.5])
 
 
 @pytest.mark.parametrize(
@@ -212,3 +220,63 @@ def test_arrays_keep_their_slots_and_a_solver_takes_many_families(ls):  # noqa: 
         assert out.summary.paths == 20 and solver.slots == 2
         assert out.values[:, 0, 0] == pytest.approx(-rows[:, 2] / b)
         assert not out.kind[:, 1].any() and not out.values[:, 1].any()
+
+
+HEXAPOD = Path(__file__).with_name("known-faults") / "hexapod.poly"
+LEGS = [f"L[{i}]" for i in range(1, 7)]
+
+
+def hexapod_poses(count):
+    joints = machines.hexapod_joints(HEXAPOD.read_text())
+    return joints, *machines.hexapod_poses(joints, count, np.random.default_rng(9))
+
+
+def assert_hexapod_poses(found, poses):
+    """Singular counts 36 simple roots. The joints lie in two planes, so mirror images pair them."""
+    assert len(found) == len(poses)
+    for pose, roots in zip(poses, found.values(), strict=True):
+        points = np.array([x for *_, x in roots])
+        sizes = abs(points).max(axis=1)
+        assert len(roots) == 36 and (sizes > 1e7).sum() == 8
+        gaps = abs(points[:, None] - points).max(axis=2) / sizes
+        assert (gaps + np.eye(36)).min() > 1e-6
+        mirrored = abs(points[:, None] - points * ([1, 1, -1] * 3)).max(axis=2) / sizes
+        assert mirrored.min(axis=0).max() < 1e-9
+        assert any(real and abs(x - pose).max() < 1e-10 for _, _, real, x in roots)
+
+
+def test_roots_beyond_double_precision_need_no_host(lockstep, device):
+    _, legs, poses = hexapod_poses(100)
+    block = lockstep.write("hexapod.start", lockstep("start", HEXAPOD).stdout)
+    for start in ([], ["--start", block]):
+        options = ["--rounds", 3, "--device", device, *start]
+        result = solve(lockstep, str(HEXAPOD), LEGS, legs, *options)
+        assert result.summary["paths"] == 3600
+        assert_hexapod_poses(roots_of(result), poses)
+
+
+def test_a_hexapod_is_found_in_the_family_of_all_platforms(lockstep):
+    joints, legs, poses = hexapod_poses(20)
+    columns = [f'"{name}[{i},{k}]"' for name in "ab" for i in range(1, 7) for k in (1, 2, 3)]
+    result = solve(lockstep, "stewart", columns + LEGS, [[*joints.flat, *row] for row in legs])
+    assert result.summary["paths"] == 20 * 36
+    assert_hexapod_poses(roots_of(result), poses)
+
+
+def test_a_start_block_may_leave_out_the_images_of_delicate_roots(lockstep):
+    mirror = "symmetry (t[3], e[3], f[3]) -> (-t[3], -e[3], -f[3]);\n"
+    lines = lockstep("start", HEXAPOD).stdout.splitlines(keepends=True)
+    half = "".join(line for line in lines if "t[3] = -" not in line)
+    assert half.count("  root") == 18
+    _, legs, poses = hexapod_poses(3)
+    result = solve(lockstep, HEXAPOD.read_text() + mirror + half, LEGS, legs)
+    assert result.summary["paths"] == 3 * 18
+    assert_hexapod_poses(roots_of(result), poses)
+
+
+def test_a_compiled_hexapod_has_all_its_poses(lockstep):
+    _, legs, poses = hexapod_poses(3)
+    lockstep("compile", HEXAPOD, "-o", "out")
+    result = run_example(lockstep, "hexapod", legs)
+    assert not result.stderr
+    assert_hexapod_poses(roots_of(result), poses)

@@ -14,6 +14,7 @@
 #define exact_product SCOPED(exact_product)
 #define pair_sum SCOPED(pair_sum)
 #define pair_product SCOPED(pair_product)
+#define loose_products SCOPED(loose_products)
 #define pair_scaled SCOPED(pair_scaled)
 #define pair_reciprocal SCOPED(pair_reciprocal)
 #define pair_chosen SCOPED(pair_chosen)
@@ -69,6 +70,15 @@ DEVICE lane_pair pair_sum(lane_pair a, lane_pair b) {
 DEVICE lane_pair pair_product(lane_pair a, lane_pair b) {
     const lane_pair product = exact_product(a.high, b.high);
     return renormalised(product.high, product.low + a.high * b.low + a.low * b.high);
+}
+
+/* a b + c d, not yet renormalised: `low` is only small beside |a b| + |c d|. It may go into a sum
+ * as it is, which saves a quarter of the work of a complex product. */
+DEVICE lane_pair loose_products(lane_pair a, lane_pair b, lane_pair c, lane_pair d) {
+    const lane_pair first = exact_product(a.high, b.high), second = exact_product(c.high, d.high);
+    const lane_pair sum = exact_sum(first.high, second.high);
+    const lane cross = (a.high * b.low + a.low * b.high) + (c.high * d.low + c.low * d.high);
+    return pair_of(sum.high, sum.low + ((first.low + second.low) + cross));
 }
 
 /* By plus or minus a power of two, which is exact whether or not it is fused. */

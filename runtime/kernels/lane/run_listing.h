@@ -91,7 +91,9 @@ ROUTINE void run_listing(listing code, wide_lane *slots, wide_lane *outputs,
         const listing_entry e = code.entries[k];
         wide_lane value;
         switch (e.operation) {
-        case LISTED_PRODUCT: value = wide_times(slots[e.a], slots[e.b]); break;
+        case LISTED_PRODUCT:
+            value = e.c ? loose_times(slots[e.a], slots[e.b]) : wide_times(slots[e.a], slots[e.b]);
+            break;
         case LISTED_REAL_PRODUCT: value = wide_times_real(slots[e.a], slots[e.b].re); break;
         case LISTED_SUM: value = slots[e.a]; break;
         case LISTED_UNKNOWN: value = unknowns[e.a]; break;

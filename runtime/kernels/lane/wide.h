@@ -14,6 +14,7 @@
 #define wide_minus SCOPED(wide_minus)
 #define wide_scaled SCOPED(wide_scaled)
 #define wide_times_real SCOPED(wide_times_real)
+#define loose_times SCOPED(loose_times)
 #define wide_times SCOPED(wide_times)
 #define wide_plus_scaled SCOPED(wide_plus_scaled)
 #define wide_minus_product SCOPED(wide_minus_product)
@@ -57,9 +58,15 @@ DEVICE wide_lane wide_times_real(wide_lane a, lane_pair factor) {
     return wide_of(pair_product(a.re, factor), pair_product(a.im, factor));
 }
 
+/* As loose_products says. */
+DEVICE wide_lane loose_times(wide_lane a, wide_lane b) {
+    return wide_of(loose_products(a.re, b.re, pair_scaled(a.im, -1), b.im),
+                   loose_products(a.im, b.re, a.re, b.im));
+}
+
 DEVICE wide_lane wide_times(wide_lane a, wide_lane b) {
-    return wide_plus(wide_times_real(a, b.re),
-                     wide_times_real(wide_of(pair_scaled(a.im, -1), a.re), b.im));
+    const wide_lane z = loose_times(a, b);
+    return wide_of(renormalised(z.re.high, z.re.low), renormalised(z.im.high, z.im.low));
 }
 
 DEVICE wide_lane wide_plus_scaled(wide_lane a, complex_lane b, lane factor) {
@@ -67,7 +74,7 @@ DEVICE wide_lane wide_plus_scaled(wide_lane a, complex_lane b, lane factor) {
 }
 
 DEVICE wide_lane wide_minus_product(wide_lane c, wide_lane a, wide_lane b) {
-    return wide_minus(c, wide_times(a, b));
+    return wide_plus(c, loose_times(wide_scaled(a, -1), b));
 }
 
 /* Dividing by the size first keeps the square of the modulus in range. */
