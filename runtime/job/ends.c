@@ -18,6 +18,7 @@ part_ends ends_fetch(arena *a, const tracker_workspace *w, size_t index) {
 void ends_put_back(const tracker_workspace *w, size_t index, const part_ends *e) {
     size_t first = index * w->paths, n = (size_t)w->tracker->unknowns;
     stream_upload(w->stream, w->ends + first * n, e->ends, w->paths * n * sizeof(complex_double));
+    stream_upload(w->stream, w->keys + first, e->keys, w->paths * sizeof(complex_double));
     stream_upload(w->stream, w->errors + first, e->errors, w->paths * sizeof(float));
     stream_upload(w->stream, w->statuses + first, e->statuses, w->paths);
 }

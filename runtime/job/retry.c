@@ -121,6 +121,7 @@ static void try_alternate_start(arena *a, job_worker *w, int part, instance_atte
         }
         arena_free(scratch);
     }
+    workspace_file_ends(&w->spaces[part], w->spaces[part].statuses, c->count);
 }
 
 /* What one part of an instance tries after an attempt on the device. */

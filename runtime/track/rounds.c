@@ -1,5 +1,7 @@
 #include "runtime/track/rounds.h"
 
+#include <string.h>
+
 static const track_settings single_settings = SINGLE_SETTINGS, precise_settings = PRECISE_SETTINGS;
 static const track_settings resuming_settings = RESUMING_SETTINGS;
 static const track_settings round_settings[DEVICE_ROUNDS] = {FIRST_SETTINGS, SHORT_STEP_SETTINGS,
@@ -155,6 +157,17 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     refine_ends(w, parameters, left);
 }
 
+void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses, uint32_t instances) {
+    if (!w->heads)
+        return;
+    compare_arguments c;
+    memset(&c, 0, sizeof c);
+    c.paths = w->paths, c.filing = true, c.keys = w->keys, c.states = statuses;
+    c.heads = w->heads, c.links = w->links;
+    stream_zero(w->stream, w->heads, (size_t)instances * w->paths * sizeof *w->heads);
+    launch(w, STAGE_COMPARE, &c, (uint64_t)instances * w->paths);
+}
+
 /* Lists the paths that are still in doubt. Those that share a root are also put in the second list,
  * or with `lists_hard` those that did not stick midway. */
 static track_counters compare_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
@@ -163,7 +176,7 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
     const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
     compare_arguments c = {w->paths,
-                           true,
+                           false,
                            divergence_is_final,
                            w->keys,
                            w->errors,
@@ -181,11 +194,7 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
                            w->lists[1],
                            lists_hard,
                            s->diverging};
-    if (w->heads) {
-        stream_zero(w->stream, w->heads, all * sizeof *w->heads);
-        launch(w, STAGE_COMPARE, &c, all);
-    }
-    c.filing = false;
+    workspace_file_ends(w, w->states, all / w->paths);
     launch(w, STAGE_COMPARE, &c, all);
     const track_counters counted = read_counters(w);
     result->diverged = counted.diverged;

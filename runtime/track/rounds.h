@@ -76,6 +76,10 @@ INTERNAL tracker_workspace workspace_create(stream *s, const tracker *t, uint32_
 INTERNAL void workspace_set_start(tracker_workspace *w, const void *parameters, const void *roots,
                                   const double *scales);
 
+/* Puts the ends that have roots into the chains of their keys. The rounds do it, and so must
+ * whoever changes the ends after them. */
+INTERNAL void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses, uint32_t instances);
+
 /* Tracks every start root to each of `count` instances, whose parameters are on the device. Leaves
  * the results in `ends`, `keys`, `errors` and `statuses`. */
 INTERNAL rounds_result rounds_run(tracker_workspace *w, const path_policy *s,

@@ -93,6 +93,9 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
         blocks[b].ends = space->ends;
         blocks[b].statuses = space->statuses;
         blocks[b].errors = space->errors;
+        blocks[b].keys = space->keys;
+        blocks[b].heads = space->heads;
+        blocks[b].links = space->links;
         blocks[b].paths = space->paths;
         blocks[b].unknowns = (uint32_t)space->tracker->unknowns;
         for (int earlier = 0; earlier < b; earlier++)

@@ -47,7 +47,7 @@ DEVICE bool is_alone_on_host(const kernel_model *m, const filtered_root *r, cons
  * and conjugates it. That map takes a real task's roots to one another. So a root that meets the
  * conditions within its error, and has no other root near, meets them exactly. */
 DEVICE int is_physical(const kernel_model *m, const filtered_root *r, const chunk_roots *f,
-                       uint32_t index, const double *task) {
+                       uint32_t index, uint32_t candidate, const double *task) {
     complex_lane gaps[2 * ROOM(CONDITIONS)];
     RUN(conditions, gaps, r->x, f->parameters + (uint64_t)index * SHAPE(PARAMETERS), task);
     bool missed = false, met = true;
@@ -59,7 +59,7 @@ DEVICE int is_physical(const kernel_model *m, const filtered_root *r, const chun
     if (missed)
         return ANSWER_NO;
     const bool shown = met && (r->row >= 0 ? is_alone_on_host(m, r, &f->host)
-                                           : is_alone(m, r->x, r->error, f, index));
+                                           : is_alone(m, r->x, r->error, f, index, candidate));
     return shown ? ANSWER_YES : ANSWER_UNDECIDED;
 }
 
@@ -109,7 +109,7 @@ DEVICE void filter(const kernel_model *m, const filter_arguments *a, uint64_t it
     int loss = COUNTER_NO_ROOT;
     if (answer == ANSWER_YES) {
         set_accuracy(m, &r, &a->ends, index);
-        answer = is_physical(m, &r, &a->ends, index, task);
+        answer = is_physical(m, &r, &a->ends, index, candidate, task);
         loss = COUNTER_NOT_PHYSICAL;
     }
     if (answer == ANSWER_YES) {

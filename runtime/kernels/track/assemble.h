@@ -89,7 +89,7 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
         any_zero |= abs1(x[i]) <= radius;
         all_zero &= abs1(x[i]) <= radius;
     }
-    if ((is_real || any_zero) && !is_alone(m, x, error, f, instance))
+    if ((is_real || any_zero) && !is_alone(m, x, error, f, instance, slot))
         return false;
     /* Adding zero drops the sign of a zero. */
     EACH (i, SHAPE(UNKNOWNS))

@@ -1,21 +1,16 @@
 /* Finds paths that ended at one root, settles each path's status, and lists those in doubt. */
 #include "runtime/kernels/lane/lane.h"
 #include "runtime/kernels/track/arguments.h"
+#include "runtime/kernels/track/key_chains.h"
 
 #ifdef SCOPED
 #define error_radius SCOPED(error_radius)
 #define ends_differ SCOPED(ends_differ)
 #define same_root SCOPED(same_root)
-#define chain_of SCOPED(chain_of)
 #define first_other SCOPED(first_other)
 #define first_sharer SCOPED(first_sharer)
 #define has_every_root SCOPED(has_every_root)
 #endif
-
-/* Wider than the gap between any two keys that count as equal. */
-#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * MOST_ERROR)
-/* Added to a key so that its cell has a positive number. */
-#define KEY_OFFSET 1e4
 
 DEVICE double error_radius(const compare_arguments *a, uint32_t path, int i) {
     const double size = abs1(a->ends[(uint64_t)path * a->unknowns + i]);
@@ -42,11 +37,6 @@ DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other,
            !(closely && ends_differ(a, path, other));
 }
 
-DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) {
-    const int64_t cell = (int64_t)((a->keys[path].re + KEY_OFFSET) * (1 / KEY_CELL)) + shift;
-    return a->heads + (path - path % a->paths) + (uint32_t)cell % a->paths;
-}
-
 /* The least other path at this one's root, or none. Unless `closely`, keys alone decide. */
 DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool closely) {
     uint32_t least = ~0U;
@@ -55,7 +45,7 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool clos
         if (same_root(a, path, other, closely) && other < least)
             least = other;
     for (int shift = -1; a->heads && shift <= 1; shift++)
-        for (uint32_t link = *chain_of(a, path, shift); link; link = a->links[link - 1])
+        for (uint32_t link = a->heads[key_chain(a->keys, a->paths, path, shift)]; link; link = a->links[link - 1])
             if (same_root(a, path, link - 1, closely) && link - 1 < least)
                 least = link - 1;
     return least;
@@ -85,8 +75,8 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
     const uint32_t path = (uint32_t)item;
     uint8_t status = a->states[path];
     if (a->filing) {
-        if (status == PATH_REGULAR)
-            a->links[path] = atomic_swap(chain_of(a, path, 0), path + 1);
+        if (PATH_HAS_ROOT(status))
+            a->links[path] = atomic_swap(a->heads + key_chain(a->keys, a->paths, path, 0), path + 1);
         return;
     }
     if (status == PATH_REGULAR) {

@@ -5,10 +5,12 @@
 #pragma once
 
 #include "runtime/kernels/track/candidate.h"
+#include "runtime/kernels/track/key_chains.h"
 
 #ifdef SCOPED
 #define may_be_conjugate SCOPED(may_be_conjugate)
 #define is_separated SCOPED(is_separated)
+#define is_end_near SCOPED(is_end_near)
 #define ends_near SCOPED(ends_near)
 #define images_near SCOPED(images_near)
 #define is_alone SCOPED(is_alone)
@@ -33,39 +35,54 @@ DEVICE bool is_separated(const kernel_model *m, const complex_lane *x, double er
     return separated;
 }
 
-/* Counts the ends of one block's paths that are that near to x. */
-DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double error,
-                          const chunk_roots *f, uint32_t instance, uint32_t b) {
+/* Whether the end of one of a block's paths is that near to x. */
+DEVICE bool is_end_near(const kernel_model *m, const complex_lane *x, double error,
+                        const chunk_roots *f, uint32_t b, uint32_t path) {
     (void)m;
     const block_ends *block = &f->blocks[b];
-    uint32_t count = 0;
-    LOOP (k, (int)block->paths) {
-        const uint64_t path = instance * block->paths + (uint32_t)k;
-        const complex_double *end = block->ends + path * block->unknowns;
-        bool near = PATH_HAS_ROOT(block->statuses[path]);
-        EACH (i, SHAPE(UNKNOWNS)) {
-            if (!near)
-                break;
-            if (f->places[i].block == b)
-                near = may_be_conjugate(x[i], error, end[f->places[i].index], block->errors[path],
-                                        f->scales[i]);
-        }
-        count += near;
+    const complex_double *end = block->ends + (uint64_t)path * block->unknowns;
+    bool near = PATH_HAS_ROOT(block->statuses[path]);
+    EACH (i, SHAPE(UNKNOWNS)) {
+        if (!near)
+            break;
+        if (f->places[i].block == b)
+            near = may_be_conjugate(x[i], error, end[f->places[i].index], block->errors[path],
+                                    f->scales[i]);
     }
+    return near;
+}
+
+/* Counts those ends. x is the end of the path `own`, or an image of it, and so has its key. Only
+ * the cells that such an end's key can lie in are searched, unless they are all the cells. */
+DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double error,
+                          double key_error, const chunk_roots *f, uint32_t b, uint32_t own) {
+    const block_ends *block = &f->blocks[b];
+    const double cells = 1 + 2 * KEY_ERRORS * CONJUGATE_RADII * RADIUS_ERRORS * key_error / KEY_CELL;
+    const bool chained = block->heads && 2 * cells < block->paths;
+    uint32_t count = 0;
+    LOOP (k, chained ? 0 : (int)block->paths)
+        count += is_end_near(m, x, error, f, b, own - own % block->paths + (uint32_t)k);
+    LOOP (k, chained ? 2 * (int)cells + 1 : 0)
+        for (uint32_t link = block->heads[key_chain(block->keys, block->paths, own, k - (int)cells)];
+             link; link = block->links[link - 1])
+            count += is_end_near(m, x, error, f, b, link - 1);
     return count;
 }
 
 /* The same over every image of every end. One of those is near x only if the end is near an image
  * of x, which takes far fewer images. A layout with images has one block. */
 DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double error,
-                            const chunk_roots *f, uint32_t instance) {
+                            const chunk_roots *f, uint32_t instance, uint32_t own) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
     images_of(m, images, x, error, f, instance);
+    double key_error = 0;
+    LOOP (image, SHAPE(IMAGES))
+        key_error += images[image * (n + 1) + n].re;
     uint32_t count = 0;
     LOOP (image, SHAPE(IMAGES)) {
         const complex_lane *y = images + image * (n + 1);
-        count += ends_near(m, y, y[n].re, f, instance, 0);
+        count += ends_near(m, y, y[n].re, key_error, f, 0, own);
     }
     return count;
 }
@@ -73,13 +90,15 @@ DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double
 /* For a candidate of an instance that the host has not solved. A path that gave no root is passed
  * over, since it already leaves the instance undecided. */
 DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
-                     const chunk_roots *f, uint32_t instance) {
+                     const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     if (is_separated(m, x, error, f->scales))
         return true;
-    if (SHAPE(IMAGES) > 1)
-        return images_near(m, x, error, f, instance) <= 1;
+    const int32_t *paths = f->candidates + (uint64_t)candidate * (SHAPE(BLOCKS) + 1);
     bool alone = true;
-    LOOP (b, SHAPE(BLOCKS))
-        alone = alone && ends_near(m, x, error, f, instance, (uint32_t)b) <= 1;
+    LOOP (b, SHAPE(BLOCKS)) {
+        const uint32_t own = instance * f->blocks[b].paths + (uint32_t)paths[b];
+        alone = alone && (SHAPE(IMAGES) > 1 ? images_near(m, x, error, f, instance, own)
+                                            : ends_near(m, x, error, error, f, (uint32_t)b, own)) <= 1;
+    }
     return alone;
 }
