@@ -84,8 +84,38 @@ static linear_programs polish_of(arena *a, const step_builder *b, const node *eq
     return linear_of(a, b, augmented(a, b, equations, noise));
 }
 
-static const program *direct_step_of(arena *a, step_builder b, const family *f,
-                                     const node *affine) {
+/* The planned pivots serve for the affine chart. A multiple of the point itself changes no root,
+ * and brings each solution from there into the chart of the last row. */
+static const program *solved_in_chart(arena *a, const step_builder *b, const node *rows) {
+    graph *g = b->graph;
+    const int n = b->unknowns - 1, width = n + RIGHT_SIDES;
+    const node *chart = rows + n * (width + 1),
+               *x = polynomial_variables(a, g, BANK_UNKNOWN, n + 1);
+    node *affine = NEW(a, node, n * width), *solutions = NEW(a, node, RIGHT_SIDES * (n + 1));
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < width; j++)
+            affine[i * width + j] = rows[i * (width + 1) + j + (j >= n)];
+    const elimination e = eliminate_rows(a, g, affine, n, b->plan, NULL);
+    node held = NODE_ZERO;
+    for (int j = 0; j <= n; j++)
+        held = graph_add(g, held, graph_mul(g, chart[j], x[j]));
+    for (int side = 0; side < RIGHT_SIDES; side++) {
+        const node *solved = e.solutions + side * n;
+        node moved = NODE_ZERO;
+        for (int j = 0; j < n; j++)
+            moved = graph_add(g, moved, graph_mul(g, chart[j], solved[j]));
+        const node share = graph_div(g, moved, held);
+        for (int j = 0; j <= n; j++)
+            solutions[side * (n + 1) + j] =
+                graph_sub(g, j < n ? solved[j] : NODE_ZERO, graph_mul(g, share, x[j]));
+    }
+    return b->scheduling
+               ? schedule(a, g, solutions, RIGHT_SIDES * (n + 1), e.milestones, e.milestone_count)
+               : program_build(a, g, solutions, RIGHT_SIDES * (n + 1));
+}
+
+static linear_programs direct_step_of(arena *a, step_builder b, const family *f,
+                                      const node *affine) {
     const int n = b.unknowns++, parameters = f->parameters;
     node *moves = NEW(a, node, parameters);
     node *equations = NEW(a, node, n + 1), *rates = NEW(a, node, n + 1);
@@ -99,8 +129,9 @@ static const program *direct_step_of(arena *a, step_builder b, const family *f,
     node *rows = augmented(a, &b, equations, rates), *chart = rows + n * (n + 1 + RIGHT_SIDES);
     for (int j = 0; j <= n; j++)
         chart[j] = graph_input(b.graph, BANK_PARAMETER, 2 * parameters + j);
+    const program *solved = b.plan ? solved_in_chart(a, &b, rows) : NULL;
     b.plan = NULL;
-    return linear_of(a, &b, rows).rows;
+    return (linear_programs){solved, .rows = linear_of(a, &b, rows).rows};
 }
 
 /* Each trial has a graph of its own, so that no form's nodes set the order of another's. */
@@ -172,7 +203,8 @@ homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, u
     h->polish = polish_of(a, &b, equations);
     report(a, &b, PASS_PROGRAMS + 2);
     /* The kernel that takes this step moves every parameter. */
-    h->direct_step = f->held ? NULL : direct_step_of(a, b, f, equations);
+    if (!f->held)
+        h->direct_step = direct_step_of(a, b, f, equations);
     arena_free(scratch);
     return h;
 }

@@ -28,11 +28,11 @@ typedef struct homotopy {
     /* At the target: right-hand sides H and a bound on its rounding, each with a random phase. From
      * the unknowns, the parameters and each unknown's scale (as the reals). */
     linear_programs polish;
-    /* The rows of `step` with nothing tabulated, which keeps every digit of the parameters, in
+    /* `step` with nothing tabulated, which keeps every digit of the parameters, in
      * projective coordinates: [n + 1][n + 3]. Its unknowns end with the homogenising one. Its
      * parameters are those at s, their rates, and the last row, which is the chart.
      */
-    const program *direct_step;
+    linear_programs direct_step;
 } homotopy;
 
 /* Is told between the passes how many are done. It may stop them by failing in the arena. */

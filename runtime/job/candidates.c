@@ -32,8 +32,9 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
     unknown_place *places = NEW(a, unknown_place, n);
     for (int b = 0; b < l->block_count; b++) {
         const tracker_workspace *w = &spaces[l->blocks[b].part];
-        blocks[b] = (block_ends){
-            w->ends, w->statuses, w->errors, w->keys, w->heads, w->links, w->paths, (uint32_t)w->tracker->unknowns, false};
+        blocks[b] = (block_ends){w->ends,  w->statuses, w->errors, w->keys,
+                                 w->heads, w->links,    w->paths,  (uint32_t)w->tracker->unknowns,
+                                 false};
         for (int earlier = 0; earlier < b; earlier++)
             blocks[b].copy |= blocks[earlier].ends == w->ends;
         for (int i = 0; i < w->tracker->unknowns; i++)

@@ -266,7 +266,7 @@ static void compile_kernels(arena *a, const solve_plan *c) {
         needed[count++] = c->context->trackers[part]->kernels[STAGE_TRACK_PIVOTING];
         needed[count++] = c->context->trackers[part]->kernels[STAGE_POLISH_PIVOTING];
         needed[count++] = c->context->trackers[part]->kernels[STAGE_REFINE];
-        needed[count++] = c->context->trackers[part]->kernels[STAGE_TRACK_PRECISE];
+        needed[count++] = c->context->trackers[part]->kernels[STAGE_REFINE_PIVOTING];
     }
     kernels_prepare(a, needed, count);
 }

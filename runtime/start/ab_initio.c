@@ -8,6 +8,8 @@
 #include "runtime/track/paths.h"
 #include "support/lu.h"
 
+#include <string.h>
+
 /* Units for the unknowns and equations of one instance that bring its coefficients close to 1. */
 typedef struct instance_scaling {
     double *unknowns; /* powers of two: an unknown is this times the scaled one */
@@ -130,15 +132,55 @@ static bool device_repays(const path_results *s) {
                AB_INITIO_LEAST_DEVICE_WORK;
 }
 
-static void add_from_device(path_results *s, paths *device, uint64_t first, int count) {
+static double complex *start_roots_from(arena *a, const path_results *s, uint64_t first,
+                                        int count) {
+    const size_t n = (size_t)s->system->unknowns;
+    double complex *roots = NEW(a, double complex, count *n);
+    for (int k = 0; k < count; k++)
+        s->start(a, s->source, first + (uint64_t)k, roots + k * n);
+    return roots;
+}
+
+/* The device's trackers for one homotopy. Pivots that were planned at its start may be unsound near
+ * the target, so the second chooses its own. It is opened on first need. */
+typedef struct device_trackers {
+    arena *arena;
+    paths_plan plan;
+    paths *planned, *pivoting;
+} device_trackers;
+
+static void track_pivoting(arena *a, const path_results *s, device_trackers *d,
+                           double complex *ends, uint8_t *statuses, const start_set *roots) {
+    const size_t n = (size_t)s->system->unknowns, bytes = n * sizeof *ends;
+    start_set left = {0, roots->parameters, NEW(a, double complex, roots->count *n)};
+    int *places = NEW(a, int, roots->count);
+    for (int k = 0; k < roots->count; k++)
+        if (statuses[k] == PATH_FAILED) {
+            memcpy(left.roots + left.count * n, roots->roots + k * n, bytes);
+            places[left.count++] = k;
+        }
+    if (d->planned && left.count * AB_INITIO_LEFT_PARTS < roots->count)
+        return;
+    if (!d->pivoting)
+        d->pivoting = paths_open(d->arena, s->engine, &d->plan);
+    double complex zero = 0, *again = NEW(a, double complex, left.count *n);
+    uint8_t *results = NEW(a, uint8_t, left.count);
+    paths_track(d->pivoting, again, results, &left, &zero, 1);
+    for (int k = 0; k < left.count; k++) {
+        memcpy(ends + places[k] * n, again + k * n, bytes);
+        statuses[places[k]] = results[k];
+    }
+}
+
+static void add_from_device(path_results *s, device_trackers *d, uint64_t first, int count) {
     arena *a = arena_child(s->arena);
     size_t n = (size_t)s->system->unknowns;
     double complex one = 1, zero = 0, *ends = NEW(a, double complex, count *n);
-    start_set roots = {count, &one, NEW(a, double complex, count *n)};
-    for (int k = 0; k < count; k++)
-        s->start(a, s->source, first + (uint64_t)k, roots.roots + k * n);
-    uint8_t *statuses = NEW(a, uint8_t, count);
-    paths_track(device, ends, statuses, &roots, &zero, 1);
+    const start_set roots = {count, &one, start_roots_from(a, s, first, count)};
+    uint8_t *statuses = memset(NEW(a, uint8_t, count), PATH_FAILED, (size_t)count);
+    if (d->planned)
+        paths_track(d->planned, ends, statuses, &roots, &zero, 1);
+    track_pivoting(a, s, d, ends, statuses, &roots);
     for (size_t k = 0; k < count * n; k++)
         ends[k] *= s->target->scales[k % n];
     path_results_add(s, first, (uint64_t)count, &(device_ends){ends, statuses});
@@ -151,13 +193,20 @@ static void add_paths(path_results *s, const start_homotopy *start) {
         return;
     }
     arena *a = arena_child(s->arena);
-    paths_plan plan = {.family = start_homotopy_affine(a, start, s->target->parameters->values),
-                       .paths = (double)s->paths,
-                       .rounds = AB_INITIO_DEVICE_ROUNDS,
-                       .one_off = true};
-    paths *device = paths_open(a, s->engine, &plan);
+    device_trackers d = {
+        a, .plan = {.family = start_homotopy_affine(a, start, s->target->parameters->values),
+                    .paths = (double)s->paths,
+                    .rounds = AB_INITIO_DEVICE_ROUNDS,
+                    .one_off = true}};
+    /* With several groups, each start root has its own pattern of zeros in the Jacobian. */
+    if (s->paths >= AB_INITIO_PLANNED_PATHS && start->system->groups == 1) {
+        paths_plan planned = d.plan;
+        planned.samples = &(start_set){AB_INITIO_SAMPLES, &(double complex){1},
+                                       start_roots_from(a, s, 0, AB_INITIO_SAMPLES)};
+        d.planned = paths_open(a, s->engine, &planned);
+    }
     for (uint64_t done = 0; done < s->paths; done += AB_INITIO_BATCH)
-        add_from_device(s, device, done,
+        add_from_device(s, &d, done,
                         s->paths - done < AB_INITIO_BATCH ? (int)(s->paths - done)
                                                           : AB_INITIO_BATCH);
     arena_free(a);

@@ -210,6 +210,11 @@ static const double AB_INITIO_MOST_PATHS = 1e9;
  * the host. A second round would track every path that diverges again. */
 enum { AB_INITIO_BATCH = 1 << 16, AB_INITIO_DEVICE_ROUNDS = 1 };
 
+/* So many paths repay compiling an elimination whose pivots are planned, at so many start roots.
+ * If it fails one path in AB_INITIO_LEFT_PARTS, a kernel that pivots takes those before the host.
+ */
+enum { AB_INITIO_PLANNED_PATHS = 1 << 15, AB_INITIO_SAMPLES = 16, AB_INITIO_LEFT_PARTS = 100 };
+
 /* The paths times the operations of one iteration, below which building the device's programs would
  * not be repaid. */
 static const double AB_INITIO_LEAST_DEVICE_WORK = 5e5;

@@ -137,9 +137,10 @@ static void widen_parameters(tracker_workspace *w, parameter_source parameters, 
         stream_launch(w->stream, w->origin.widen, &a, list.count);
 }
 
-static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list) {
+static void refine_ends(tracker_workspace *w, bool pivoting, parameter_source parameters,
+                        path_list list) {
     refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
-    launch(w, STAGE_REFINE, &a, list.count);
+    launch(w, pivoting ? STAGE_REFINE_PIVOTING : STAGE_REFINE, &a, list.count);
 }
 
 static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
@@ -154,7 +155,7 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
     if (!left.count)
         return;
     widen_parameters(w, parameters, left);
-    refine_ends(w, parameters, left);
+    refine_ends(w, which == STAGE_POLISH_PIVOTING, parameters, left);
 }
 
 void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses, uint32_t instances) {
@@ -203,20 +204,33 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
     return counted;
 }
 
-/* The second half of the last round. */
+static void precise_pass(tracker_workspace *w, bool pivoting, const track_arguments *a,
+                         rounds_result *result) {
+    const tracker_stage stage = pivoting ? STAGE_TRACK_PRECISE_PIVOTING : STAGE_TRACK_PRECISE;
+    const straggler_tracker *stragglers = w->tracker->stragglers;
+    stream_zero(w->stream, w->counters, sizeof *w->counters);
+    widen_parameters(w, a->parameters, a->list);
+    if (!stragglers || !stragglers->track(stragglers, w, stage, a))
+        launch(w, stage, a, a->list.count);
+    refine_ends(w, pivoting, a->parameters, a->list);
+    result->retries += a->list.count;
+}
+
+/* The second half of the last round. With so many digits the planned pivots are nearly always good
+ * enough, and they take a fraction of the time. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           path_list list, uint32_t all, rounds_result *result) {
     track_arguments a = {
         list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
         NULL, w->counters, precise_settings, w->start, parameters};
-    const straggler_tracker *stragglers = w->tracker->stragglers;
+    if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
+        precise_pass(w, false, &a, result);
+        const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);
+        a.list.numbers = s->reroutes ? w->lists[1] : w->lists[0];
+        a.list.count = s->reroutes ? counted.collided : counted.listed;
+    }
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
-        stream_zero(w->stream, w->counters, sizeof *w->counters);
-        widen_parameters(w, parameters, a.list);
-        if (!stragglers || !stragglers->track(stragglers, w, &a))
-            launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
-        refine_ends(w, parameters, a.list);
-        result->retries += a.list.count;
+        precise_pass(w, true, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, false, all, result);
         a.list.numbers = w->lists[1];
         a.list.count = counted.collided;

@@ -18,19 +18,22 @@ typedef enum tracker_stage {
     STAGE_TRACK,
     STAGE_TRACK_PIVOTING,
     STAGE_TRACK_PRECISE,
+    STAGE_TRACK_PRECISE_PIVOTING,
     STAGE_POLISH,
     STAGE_POLISH_PIVOTING,
     STAGE_REFINE,
+    STAGE_REFINE_PIVOTING,
     STAGE_COMPARE,
     STAGE_COUNT
 } tracker_stage;
 
 struct tracker_workspace;
 
-/* Does the work of STAGE_TRACK_PRECISE elsewhere, or returns false. See stragglers.h. */
+/* Does the work of a stage that tracks in double-double arithmetic elsewhere, or returns false. See
+ * stragglers.h. */
 typedef struct straggler_tracker {
     bool (*track)(const struct straggler_tracker *self, const struct tracker_workspace *w,
-                  const track_arguments *arguments);
+                  tracker_stage stage, const track_arguments *arguments);
 } straggler_tracker;
 
 typedef struct tracker {
@@ -78,7 +81,8 @@ INTERNAL void workspace_set_start(tracker_workspace *w, const void *parameters, 
 
 /* Puts the ends that have roots into the chains of their keys. The rounds do it, and so must
  * whoever changes the ends after them. */
-INTERNAL void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses, uint32_t instances);
+INTERNAL void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses,
+                                  uint32_t instances);
 
 /* Tracks every start root to each of `count` instances, whose parameters are on the device. Leaves
  * the results in `ends`, `keys`, `errors` and `statuses`. */

@@ -5,7 +5,7 @@
 typedef struct host_lanes {
     straggler_tracker entry;
     device *device;
-    kernel *track;
+    kernel *kernels[STAGE_COUNT];
     int threads;
 } host_lanes;
 
@@ -35,7 +35,7 @@ static parameter_source fetch_parameters(arena *a, const tracker_workspace *w,
 
 /* Each path becomes an instance of its own, which resumes from its start root at s = 1. */
 static bool track_on_host(const straggler_tracker *entry, const tracker_workspace *w,
-                          const track_arguments *given) {
+                          tracker_stage stage, const track_arguments *given) {
     const host_lanes *host = (const host_lanes *)entry;
     const uint32_t count = given->list.count;
     if (count > (uint32_t)(STRAGGLERS_A_THREAD * host->threads * w->tracker->unknowns))
@@ -61,7 +61,8 @@ static bool track_on_host(const straggler_tracker *entry, const tracker_workspac
                                  .settings = given->settings,
                                  .start = FETCH(a, gpu, given->start, w->tracker->parameters),
                                  .parameters = fetch_parameters(a, w, given->parameters, list)};
-    stream_launch(stream_open(a, host->device, 0, host->threads), host->track, &own, count);
+    stream_launch(stream_open(a, host->device, 0, host->threads), host->kernels[stage], &own,
+                  count);
     for (size_t k = 0; k < count; k++) {
         /* As in the kernel, a path that never moved keeps the end that it had. */
         if (memcmp((const char *)(own.ends + k * n), (const char *)(starts + k * n), bytes) != 0)
@@ -72,9 +73,12 @@ static bool track_on_host(const straggler_tracker *entry, const tracker_workspac
     return true;
 }
 
-const straggler_tracker *stragglers_open(arena *a, const device *d, const kernel_spec *spec) {
+const straggler_tracker *stragglers_open(arena *a, const device *d, const tracker *t,
+                                         const kernel_spec specs[STAGE_COUNT]) {
     host_lanes *host = NEW(a, host_lanes, 1);
     *host = (host_lanes){{track_on_host}, device_host(d), .threads = device_host_threads(d)};
-    host->track = kernel_create(a, host->device, spec);
+    for (int stage = STAGE_TRACK_PRECISE; stage <= STAGE_TRACK_PRECISE_PIVOTING; stage++)
+        if (t->kernels[stage])
+            host->kernels[stage] = kernel_create(a, host->device, &specs[stage]);
     return &host->entry;
 }

@@ -8,7 +8,8 @@
 
 #include "runtime/track/rounds.h"
 
-/* `spec` is that of STAGE_TRACK_PRECISE, and `d` is a GPU. */
-const straggler_tracker *stragglers_open(arena *a, const device *d, const kernel_spec *spec);
+/* `specs` are those of the kernels of `t`, and `d` is their GPU. */
+const straggler_tracker *stragglers_open(arena *a, const device *d, const tracker *t,
+                                         const kernel_spec specs[STAGE_COUNT]);
 
 #endif

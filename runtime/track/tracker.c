@@ -28,8 +28,8 @@ DECLARE_VECTOR_KERNEL(precise_refine);
 
 static kernel_spec linear_spec(kernel_spec spec, const homotopy *h, const linear_programs *programs,
                                bool pivoting) {
-    spec.seldom_used = pivoting && programs->solved;
-    spec.variant = spec.seldom_used ? "pivoting" : NULL;
+    spec.variant = pivoting && programs->solved ? "pivoting" : NULL;
+    spec.seldom_used |= spec.variant != NULL;
     pivoting |= !programs->solved;
     SET_SHAPE(&spec, UNKNOWNS, h->unknowns);
     SET_SHAPE(&spec, PARAMETERS, h->parameters);
@@ -39,17 +39,17 @@ static kernel_spec linear_spec(kernel_spec spec, const homotopy *h, const linear
     return spec;
 }
 
-static kernel_spec precise_spec(kernel_spec spec, const homotopy *h, const program *rows) {
-    SET_SHAPE(&spec, UNKNOWNS, h->unknowns);
-    SET_SHAPE(&spec, PARAMETERS, h->parameters);
-    SET_SHAPE(&spec, PIVOTING, true);
-    SET_PROGRAM(&spec, linear, rows);
-    return spec;
+static bool is_precise_stage(tracker_stage stage) {
+    return stage == STAGE_TRACK_PRECISE || stage == STAGE_TRACK_PRECISE_PIVOTING ||
+           stage == STAGE_REFINE || stage == STAGE_REFINE_PIVOTING;
 }
 
 bool tracker_has_stage(const tracker_programs *p, tracker_stage stage) {
-    return (p->homotopy->direct_step && p->homotopy->unknowns <= PRECISE_MOST_UNKNOWNS) ||
-           (stage != STAGE_TRACK_PRECISE && stage != STAGE_REFINE);
+    const homotopy *h = p->homotopy;
+    if (stage == STAGE_TRACK_PRECISE && !h->direct_step.solved)
+        return false;
+    return !is_precise_stage(stage) ||
+           (h->direct_step.rows && h->unknowns <= PRECISE_MOST_UNKNOWNS);
 }
 
 static void one_lane_specs(kernel_spec specs[STAGE_COUNT], const tracker_programs *p) {
@@ -72,12 +72,15 @@ static void one_lane_specs(kernel_spec specs[STAGE_COUNT], const tracker_program
         linear_spec(VECTOR_KERNEL(track, polish, LAUNCH_LANES), h, &h->polish, true);
     SET_PROGRAM(&specs[STAGE_POLISH], key, p->key);
     SET_PROGRAM(&specs[STAGE_POLISH_PIVOTING], key, p->key);
-    specs[STAGE_TRACK_PRECISE] =
-        precise_spec(PRECISE_KERNEL(track, track, LAUNCH_QUEUE), h, h->direct_step);
-    SET_SHAPE(&specs[STAGE_TRACK_PRECISE], UNKNOWNS, h->unknowns + 1);
-    specs[STAGE_REFINE] =
-        precise_spec(PRECISE_KERNEL(track, refine, LAUNCH_LANES), h, h->polish.rows);
-    SET_PROGRAM(&specs[STAGE_REFINE], key, p->key);
+    for (int pivoting = 0; pivoting < 2; pivoting++) {
+        kernel_spec *track = &specs[pivoting ? STAGE_TRACK_PRECISE_PIVOTING : STAGE_TRACK_PRECISE];
+        kernel_spec *refine = &specs[pivoting ? STAGE_REFINE_PIVOTING : STAGE_REFINE];
+        *track =
+            linear_spec(PRECISE_KERNEL(track, track, LAUNCH_QUEUE), h, &h->direct_step, pivoting);
+        SET_SHAPE(track, UNKNOWNS, h->unknowns + 1);
+        *refine = linear_spec(PRECISE_KERNEL(track, refine, LAUNCH_LANES), h, &h->polish, pivoting);
+        SET_PROGRAM(refine, key, p->key);
+    }
     specs[STAGE_COMPARE] = SCALAR_KERNEL(track, compare);
     for (tracker_stage stage = 0; stage < STAGE_COUNT; stage++)
         if (!tracker_has_stage(p, stage))
@@ -89,6 +92,7 @@ team_choice tracker_team(arena *a, const tracker_programs *p, tracker_stage stag
     kernel_spec specs[STAGE_COUNT];
     one_lane_specs(specs, p);
     const bool polishing = stage == STAGE_POLISH;
+    room = specs[stage].seldom_used ? (team_room){0} : room;
     return team_choose(a, &specs[stage], polishing ? &h->polish : &h->step, h->unknowns,
                        polishing ? 0 : PREDICTOR_VECTORS, room);
 }
@@ -116,11 +120,12 @@ tracker *tracker_open(arena *a, device *d, const tracker_programs *p) {
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         if (tracker_has_stage(p, stage))
             t->kernels[stage] = kernel_create(a, d, &specs[stage]);
-    if (device_kind_of(d) == DEVICE_GPU && t->kernels[STAGE_TRACK_PRECISE])
-        t->stragglers = stragglers_open(a, d, &specs[STAGE_TRACK_PRECISE]);
+    if (device_kind_of(d) == DEVICE_GPU && t->kernels[STAGE_REFINE])
+        t->stragglers = stragglers_open(a, d, t, specs);
     if (!h->step.solved) {
         t->kernels[STAGE_TRACK_PIVOTING] = t->kernels[STAGE_TRACK];
         t->kernels[STAGE_POLISH_PIVOTING] = t->kernels[STAGE_POLISH];
+        t->kernels[STAGE_REFINE_PIVOTING] = t->kernels[STAGE_REFINE];
     }
     return t;
 }

@@ -15,10 +15,10 @@
 #define CROWDED_ERROR 0x1p-35
 
 typedef struct block_ends {
-    const complex_double *ends; /* [instances][paths][unknowns] */
-    const uint8_t *statuses;    /* [instances][paths] */
-    const float *errors;        /* [instances][paths], relative to |x| + scale */
-    const complex_double *keys; /* [instances][paths] */
+    const complex_double *ends;    /* [instances][paths][unknowns] */
+    const uint8_t *statuses;       /* [instances][paths] */
+    const float *errors;           /* [instances][paths], relative to |x| + scale */
+    const complex_double *keys;    /* [instances][paths] */
     const uint32_t *heads, *links; /* as in key_chains.h, or NULL where the paths are few */
     uint32_t paths, unknowns;
     bool copy; /* an earlier block has the same paths */

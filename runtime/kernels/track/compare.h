@@ -45,7 +45,8 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool clos
         if (same_root(a, path, other, closely) && other < least)
             least = other;
     for (int shift = -1; a->heads && shift <= 1; shift++)
-        for (uint32_t link = a->heads[key_chain(a->keys, a->paths, path, shift)]; link; link = a->links[link - 1])
+        for (uint32_t link = a->heads[key_chain(a->keys, a->paths, path, shift)]; link;
+             link = a->links[link - 1])
             if (same_root(a, path, link - 1, closely) && link - 1 < least)
                 least = link - 1;
     return least;
@@ -76,7 +77,8 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
     uint8_t status = a->states[path];
     if (a->filing) {
         if (PATH_HAS_ROOT(status))
-            a->links[path] = atomic_swap(a->heads + key_chain(a->keys, a->paths, path, 0), path + 1);
+            a->links[path] =
+                atomic_swap(a->heads + key_chain(a->keys, a->paths, path, 0), path + 1);
         return;
     }
     if (status == PATH_REGULAR) {

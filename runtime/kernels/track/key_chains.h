@@ -1,6 +1,6 @@
 /* A hash table of each instance's ends, by their keys. Ends at nearby roots have nearby keys, so
- * they lie in the chains of neighbouring cells. An instance has as many chains as paths. A link is a
- * path's number plus 1, and 0 ends a chain. */
+ * they lie in the chains of neighbouring cells. An instance has as many chains as paths. A link is
+ * a path's number plus 1, and 0 ends a chain. */
 #pragma once
 
 #include "runtime/kernels/lane/lane.h"

@@ -110,12 +110,17 @@ DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, wide_la
 DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const wide_lane *x,
                          const wide_lane *parameters, const lane *reals, const lane_scale *scales) {
     (void)m;
-#ifndef DOUBLE_DOUBLE
     if (!SHAPE(PIVOTING)) {
+#ifdef DOUBLE_DOUBLE
+        wide_lane wide[2 * ROOM(UNKNOWNS)];
+        RUN(linear, wide, x, parameters, reals);
+        LOOP (i, 2 * SHAPE(UNKNOWNS))
+            solutions[i] = narrowed(wide[i]);
+#else
         RUN(linear, solutions, x, parameters, reals);
+#endif
         return;
     }
-#endif
     wide_lane rows[SHAPE(PIVOTING) ? ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 2) : 1];
     lane weights[ROOM(UNKNOWNS)];
     RUN(linear, rows, x, parameters, reals);

@@ -57,13 +57,15 @@ DEVICE bool is_end_near(const kernel_model *m, const complex_lane *x, double err
 DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double error,
                           double key_error, const chunk_roots *f, uint32_t b, uint32_t own) {
     const block_ends *block = &f->blocks[b];
-    const double cells = 1 + 2 * KEY_ERRORS * CONJUGATE_RADII * RADIUS_ERRORS * key_error / KEY_CELL;
+    const double cells =
+        1 + 2 * KEY_ERRORS * CONJUGATE_RADII * RADIUS_ERRORS * key_error / KEY_CELL;
     const bool chained = block->heads && 2 * cells < block->paths;
     uint32_t count = 0;
     LOOP (k, chained ? 0 : (int)block->paths)
         count += is_end_near(m, x, error, f, b, own - own % block->paths + (uint32_t)k);
     LOOP (k, chained ? 2 * (int)cells + 1 : 0)
-        for (uint32_t link = block->heads[key_chain(block->keys, block->paths, own, k - (int)cells)];
+        for (uint32_t link =
+                 block->heads[key_chain(block->keys, block->paths, own, k - (int)cells)];
              link; link = block->links[link - 1])
             count += is_end_near(m, x, error, f, b, link - 1);
     return count;
@@ -97,8 +99,9 @@ DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
     bool alone = true;
     LOOP (b, SHAPE(BLOCKS)) {
         const uint32_t own = instance * f->blocks[b].paths + (uint32_t)paths[b];
-        alone = alone && (SHAPE(IMAGES) > 1 ? images_near(m, x, error, f, instance, own)
-                                            : ends_near(m, x, error, error, f, (uint32_t)b, own)) <= 1;
+        alone =
+            alone && (SHAPE(IMAGES) > 1 ? images_near(m, x, error, f, instance, own)
+                                        : ends_near(m, x, error, error, f, (uint32_t)b, own)) <= 1;
     }
     return alone;
 }
