@@ -37,6 +37,7 @@ typedef struct path_policy {
     bool adaptive; /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
     uint32_t diverging;     /* as in compare_arguments */
+    bool keeps_to_line;     /* a path that sticks midway takes no detour */
     path_attempt first;     /* the round that paths begin with */
 } path_policy;
 

@@ -56,9 +56,9 @@ static void launch(tracker_workspace *w, tracker_stage which, const void *argume
 }
 
 static void prepare(tracker_workspace *w, const complex_double *parameters, path_list list,
-                    bool single) {
+                    bool single, path_route route) {
     prepare_arguments a = {list, w->start, parameters, single ? NULL : w->table,
-                           (complex_float *)w->table};
+                           (complex_float *)w->table, route};
     launch(w, STAGE_PREPARE, &a, list.numbers ? list.count : list.count / list.paths);
 }
 
@@ -67,61 +67,81 @@ static track_counters read_counters(tracker_workspace *w) {
     return *w->counted;
 }
 
-/* A stuck path's s is kept where its error will go. With `hands_on`, such paths are listed for
- * another kernel to resume, and that list is returned. */
-static path_list track(tracker_workspace *w, tracker_stage which, const complex_double *parameters,
-                       path_list list, bool hands_on, track_settings settings, uint64_t *solves) {
-    prepare(w, parameters, list, which == STAGE_TRACK_SINGLE);
-    track_arguments a = {list,
-                         w->table,
-                         w->start_roots,
-                         list.numbers == w->lists[1],
-                         w->scales,
-                         w->ends,
-                         w->errors,
-                         w->states,
-                         hands_on ? w->lists[1] : NULL,
-                         w->counters,
-                         settings,
-                         NULL,
-                         {NULL, NULL, NULL, false, false}};
-    launch(w, which, &a, list.count);
-    if (!hands_on)
+/* One launch of a tracker in single or double precision. */
+typedef struct tracking {
+    tracker_stage stage;
+    track_settings settings;
+    handing_on hands_on;
+    bool resuming;
+    path_route route;
+} tracking;
+
+/* A stuck path's s is kept where its error will go. Returns the paths that are handed on, which are
+ * in the second list. */
+static path_list track(tracker_workspace *w, tracking t, const complex_double *parameters,
+                       path_list list, rounds_result *result) {
+    const bool single = t.stage == STAGE_TRACK_SINGLE;
+    if (!list.count)
         return list;
+    prepare(w, parameters, list, single, t.route);
+    track_arguments a = {list, w->table, w->start_roots, t.resuming, w->scales, w->ends, w->errors,
+                         w->states, w->lists[1], w->counters, t.settings, NULL,
+                         {NULL, NULL, NULL, false, false}, t.hands_on, t.route};
+    launch(w, t.stage, &a, list.count);
+    if (t.hands_on == HAND_ON_NONE && t.route != ROUTE_FIRST_LEG)
+        return (path_list){w->lists[1], 0, list.paths};
     track_counters counted = read_counters(w);
     stream_zero(w->stream, w->counters, sizeof *w->counters);
-    *solves += counted.solves;
+    *(single ? &result->single_solves : &result->double_solves) += counted.solves;
     return (path_list){w->lists[1], counted.listed, list.paths};
 }
 
 static void first_round(tracker_workspace *w, const path_policy *s,
                         const complex_double *parameters, path_list list, rounds_result *result) {
     if (s->steps) {
-        prepare(w, parameters, list, false);
+        prepare(w, parameters, list, false, ROUTE_LINE);
         fixed_step_arguments a = {list,    w->table,  w->start_roots, w->scales,
                                   w->ends, w->states, s->steps,       s->corrections};
         launch(w, STAGE_FIXED_STEP, &a, list.count);
         result->double_solves += (uint64_t)list.count * (uint64_t)s->steps * (4U + s->corrections);
         return;
     }
+    const tracking single = {STAGE_TRACK_SINGLE, single_settings, HAND_ON_STUCK, false, ROUTE_LINE};
+    const tracking rest = {STAGE_TRACK, s->single ? resuming_settings : round_settings[ATTEMPT_FIRST], HAND_ON_NONE, s->single, ROUTE_LINE};
     if (s->single)
-        list = track(w, STAGE_TRACK_SINGLE, parameters, list, true, single_settings,
-                     &result->single_solves);
-    track(w, STAGE_TRACK, parameters, list, false,
-          s->single ? resuming_settings : round_settings[ATTEMPT_FIRST], NULL);
+        list = track(w, single, parameters, list, result);
+    track(w, rest, parameters, list, result);
+}
+
+/* Where the patient corrector sticks midway, double precision has run out, mostly because the path
+ * passes close to infinity. A slight detour avoids that. It may lead to another path's root, as a
+ * jump may, and comparing the ends then shows it. */
+static void short_step_round(tracker_workspace *w, const path_policy *s,
+                             const complex_double *parameters, path_list list, rounds_result *result) {
+    tracking t = {STAGE_TRACK, round_settings[ATTEMPT_SHORT_STEPS], s->keeps_to_line ? HAND_ON_NONE : HAND_ON_MIDWAY, false, ROUTE_LINE};
+    list = track(w, t, parameters, list, result);
+    t.hands_on = HAND_ON_NONE;
+    t.route = ROUTE_FIRST_LEG;
+    track(w, t, parameters, list, result);
+    t.resuming = true;
+    t.route = ROUTE_SECOND_LEG;
+    track(w, t, parameters, list, result);
 }
 
 /* A solve that pivots costs a GPU thread up to milliseconds, and the launch waits for its slowest
  * path. So it is kept for where the planned pivots stick, which is mostly next to a special target.
  */
-static void pivoting_round(tracker_workspace *w, const complex_double *parameters, path_list list,
+static void pivoting_round(tracker_workspace *w, const path_policy *s, const complex_double *parameters, path_list list,
                            rounds_result *result) {
-    track_settings settings = round_settings[ATTEMPT_PIVOTING];
-    list = track(w, STAGE_TRACK, parameters, list, true, settings, &result->double_solves);
+    tracking t = {STAGE_TRACK, round_settings[ATTEMPT_PIVOTING], s->reroutes ? HAND_ON_AT_ENDS : HAND_ON_STUCK, false, ROUTE_LINE};
+    list = track(w, t, parameters, list, result);
     float n = (float)w->tracker->unknowns,
           most = PIVOTING_LEAST_SOLVES + PIVOTING_WORK / (n * n * n);
-    settings.most_solves = most < settings.most_solves ? most : settings.most_solves;
-    track(w, STAGE_TRACK_PIVOTING, parameters, list, false, settings, NULL);
+    t.settings.most_solves = most < t.settings.most_solves ? most : t.settings.most_solves;
+    t.stage = STAGE_TRACK_PIVOTING;
+    t.hands_on = HAND_ON_NONE;
+    t.resuming = true;
+    track(w, t, parameters, list, result);
 }
 
 /* ---- What follows the tracking in each round ---- */
@@ -222,7 +242,7 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
                           path_list list, uint32_t all, rounds_result *result) {
     track_arguments a = {
         list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
-        NULL, w->counters, precise_settings, w->start, parameters};
+        NULL, w->counters, precise_settings, w->start, parameters, HAND_ON_NONE, ROUTE_LINE};
     if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
         precise_pass(w, false, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);
@@ -262,7 +282,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
         const bool pivoting = round == ATTEMPT_PIVOTING;
         path_list list = result.doubtful;
-        /* Where the patient corrector sticks midway, double precision has run out. */
+        /* Shorter steps do nothing for a path that is still stuck midway. */
         if (pivoting && s->reroutes && round != s->first)
             list = take_second_list(w, hard);
         if (!list.count)
@@ -271,9 +291,9 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
         if (round == ATTEMPT_FIRST)
             first_round(w, s, parameters, list, &result);
         else if (pivoting)
-            pivoting_round(w, parameters, list, &result);
+            pivoting_round(w, s, parameters, list, &result);
         else
-            track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
+            short_step_round(w, s, parameters, list, &result);
         polish_ends(w, s, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, source, list, &result);
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
         const track_counters counted = compare_ends(w, s, round, s->reroutes, all, &result);

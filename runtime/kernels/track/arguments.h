@@ -38,11 +38,19 @@ typedef struct widen_arguments {
     complex_double *wide;
 } widen_arguments;
 
+/* Paths follow the line from the start to the target, or else a detour in two legs, by way of a point
+ * just off the middle of that line. */
+typedef enum path_route { ROUTE_LINE, ROUTE_FIRST_LEG, ROUTE_SECOND_LEG } path_route;
+
+/* Where the stuck paths are that a tracker lists for another to take over, as two bits. */
+typedef enum handing_on { HAND_ON_NONE, HAND_ON_MIDWAY, HAND_ON_AT_ENDS, HAND_ON_STUCK } handing_on;
+
 typedef struct prepare_arguments {
     path_list list; /* without numbers, the items are instances */
     const complex_double *start, *parameters;
     complex_double *table;       /* [instances][COEFFICIENTS], or NULL */
     complex_float *single_table; /* likewise */
+    path_route route;
 } prepare_arguments;
 
 typedef struct track_counters {
@@ -60,6 +68,7 @@ typedef struct track_settings {
     float least_step;   /* as a share of s */
     double least_s;     /* below which a path is given up */
     float most_solves;  /* for one path */
+    float most_idle;    /* solves in which a path barely moves; 0 for no limit */
     /* For the patient corrector, and otherwise 0: the share by which a tangent that has settled may
      * change, and a correction that may be rounding error. */
     float settled, noise;
@@ -74,11 +83,13 @@ typedef struct track_arguments {
     complex_double *ends;
     float *reached; /* the s of a path that is stuck, or NEVER_MOVED */
     uint8_t *states;
-    uint32_t *stuck; /* a list to add those paths to, or NULL */
+    uint32_t *stuck; /* a list to add paths to, as `hands_on` says */
     track_counters *counters;
     track_settings settings;
     const complex_double *start; /* these two take the place of the table in double-double */
     parameter_source parameters;
+    handing_on hands_on;
+    path_route route;
 } track_arguments;
 
 typedef struct fixed_step_arguments {

@@ -19,13 +19,13 @@
 #define FIRST_SETTINGS                                                                   \
     {                                                                                    \
         .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,      \
-        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500 \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, .most_idle = 300 \
     }
 /* What single precision hands on is hard, so it gets the patient corrector. */
 #define RESUMING_SETTINGS                                                                 \
     {                                                                                     \
         .aim = 1e-2F, .accept = 4e-3F, .basin_share = 0.002F, .least_factor = 1e-2F,      \
-        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, .most_idle = 300, \
         .settled = 3e-2F, .noise = 1e-5F                                                  \
     }
 /* Each later round aims at an error five to twenty times smaller. The last is not patient, so that
@@ -33,13 +33,13 @@
 #define SHORT_STEP_SETTINGS                                                               \
     {                                                                                     \
         .aim = 2e-3F, .accept = 1e-3F, .basin_share = 0.002F, .least_factor = 2e-2F,      \
-        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500, \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500, .most_idle = 300, \
         .settled = 3e-2F, .noise = 1e-5F                                                  \
     }
 #define PIVOTING_SETTINGS                                                                 \
     {                                                                                     \
         .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,          \
-        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000 \
+        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000, .most_idle = 300 \
     }
 /* In double-double arithmetic, rounding errors do not pass for a small basin, so the tolerance may
  * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
@@ -63,6 +63,15 @@
  * route, which another route misses. It is marked by an error that no other end has. */
 #define MIDWAY_MARGIN 1e-3
 #define MIDWAY_ERROR 2.0F
+
+/* Such a path first takes a detour, whose corner is at s = 1/2 + i DETOUR_WIDTH. A wider one keeps
+ * further from the obstacle, but more often goes round a branch point and ends at another's root. */
+#define DETOUR_WIDTH 0.01
+
+/* Where rounding errors are as large as the tolerance, a path may crawl for ever with steps that are
+ * not quite short enough to stop it. It is idle until it has covered this share of its distance
+ * from the nearer end. */
+#define IDLE_SHARE 0.01
 
 /* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
  * much memory aside for every thread that it could run. Larger systems do without them. */

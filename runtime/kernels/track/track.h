@@ -23,6 +23,7 @@
 #define predict SCOPED(predict)
 #define adjust_tolerance SCOPED(adjust_tolerance)
 #define judge_trial SCOPED(judge_trial)
+#define is_idle SCOPED(is_idle)
 #define restart SCOPED(restart)
 #define advance SCOPED(advance)
 #define end_path SCOPED(end_path)
@@ -40,6 +41,7 @@ typedef struct path_progress {
     complex_lane pole;
     mask steady; /* that exponent has settled */
     patience trial;
+    lane landmark, landmark_solves; /* s and `solves` when the path last made headway */
 } path_progress;
 
 /* With u the distance from the last point, x = point + u tangent + u^2 second + u^2 (u + back)
@@ -52,7 +54,8 @@ typedef struct predictor {
 
 DEVICE void begin_lane(path_progress *p, int l, real s) {
     (void)l;
-    LANE(p->s, l) = s;
+    LANE(p->s, l) = LANE(p->landmark, l) = s;
+    LANE(p->landmark_solves, l) = 0;
     LANE(p->solves, l) = LANE(p->tolerance_factor, l) = 1;
     LANE(p->back, l) = LANE(p->step, l) = LANE(p->corrections, l) = LANE(p->growth, l) = 0;
     LANE(p->s_low, l) = 0;
@@ -196,6 +199,16 @@ DEVICE trial_verdict judge_trial(path_progress *p, const track_settings *t, lane
     return v;
 }
 
+/* Single precision hands a path on long before it could be, so its kernel leaves this out. */
+DEVICE mask is_idle(path_progress *p, const track_settings *t) {
+    if (sizeof(real) == sizeof(float) || t->most_idle == 0)
+        return p->solves < 0;
+    const mask headway = p->landmark - p->s > (real)IDLE_SHARE * smaller(p->s, 1 - p->s);
+    p->landmark = choose(headway, p->s, p->landmark);
+    p->landmark_solves = choose(headway, p->solves, p->landmark_solves);
+    return p->solves - p->landmark_solves > t->most_idle;
+}
+
 /* One turn, after the solve. Returns the lanes whose paths are over. */
 DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *t, wide_lane *x,
                     const complex_lane *solved, const lane_scale *scales, int n) {
@@ -225,7 +238,7 @@ DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *
     p->step = choose(again, p->step, next_step(p, t, taken, speed));
     predict(p, c, unless(again | lost), x, n);
     const mask going = (p->s > (real)t->least_s) & (again | (p->step > shortest_step(p, t)));
-    return unless(going) | lost | (p->solves > t->most_solves);
+    return unless(going) | lost | (p->solves > t->most_solves) | is_idle(p, t);
 }
 
 #ifdef DOUBLE_DOUBLE
@@ -253,11 +266,14 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
         }
     if (team_member() > 0)
         return;
-    const bool midway = s > (real)MIDWAY_MARGIN && s < 1 - (real)MIDWAY_MARGIN;
+    const bool midway = s > (real)MIDWAY_MARGIN && (s < 1 - (real)MIDWAY_MARGIN || a->route != ROUTE_LINE);
     a->states[path] =
         (uint8_t)(midway ? TRACK_STUCK_MIDWAY
                          : (s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
-    if (a->stuck && s != 0) {
+    /* A path that misses the corner begins the second leg at no root, and sticks at once. */
+    if (a->route == ROUTE_FIRST_LEG)
+        a->reached[path] = s == 0 ? 1 : NEVER_MOVED;
+    if (s != 0 && (a->hands_on & (midway ? HAND_ON_MIDWAY : HAND_ON_AT_ENDS))) {
         a->reached[path] = moved ? (float)s : NEVER_MOVED;
         a->stuck[atomic_increment(&a->counters->listed)] = path;
     }
@@ -284,7 +300,7 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
                        zero,
                        {zero, zero},
                        zero != zero,
-                       {zero, zero, zero, zero}};
+                       {zero, zero, zero, zero}, zero, zero};
     EACH (i, n) {
         x[i] = c.point[i] = widened(p.pole);
         c.tangent[i] = c.second[i] = c.third[i] = p.pole;
