@@ -72,7 +72,22 @@ static void real_function(operation op, mpc_ptr result, mpc_srcptr a, mpc_srcptr
     mpfr_set_zero(spare, 1);
 }
 
+/* Reducing an angle takes pi to as many bits as the angle has before its point. With more than this,
+ * which is far beyond the range of doubles, that would take too long. */
+enum { MOST_ANGLE_BITS = 1 << 14 };
+
+static bool has_vast_angle(operation op, mpc_srcptr a) {
+    if (op != OP_EXP && op != OP_SIN && op != OP_COS)
+        return false;
+    mpfr_srcptr angle = op == OP_EXP ? mpc_imagref(a) : mpc_realref(a);
+    return mpfr_regular_p(angle) && mpfr_get_exp(angle) > MOST_ANGLE_BITS;
+}
+
 void evaluate_precise_function(operation op, mpc_ptr result, mpc_srcptr a, mpc_srcptr b) {
+    if (has_vast_angle(op, a)) {
+        mpc_set_nan(result);
+        return;
+    }
     switch (op) {
     case OP_CHOP: mpc_set(result, a, MPC_RNDNN); break;
     case OP_INV: mpc_ui_div(result, 1, a, MPC_RNDNN); break;
