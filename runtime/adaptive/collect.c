@@ -9,6 +9,7 @@ typedef struct listed_root {
     const path_end *end;
     lockstep_root root;
     int unknowns;
+    double leading; /* its first part, which mostly decides the order without a look at the end */
 } listed_root;
 
 /* Isolated before nonisolated, real before complex, and then by value. */
@@ -16,7 +17,8 @@ static int compare_roots(const void *left, const void *right) {
     const listed_root *x = left, *y = right;
     int order = (x->root.kind == LOCKSTEP_NONISOLATED) - (y->root.kind == LOCKSTEP_NONISOLATED);
     order = order ? order : y->root.real - x->root.real;
-    for (int j = 0; j < 2 * x->unknowns && !order; j++) {
+    order = order ? order : (x->leading > y->leading) - (x->leading < y->leading);
+    for (int j = 1; j < 2 * x->unknowns && !order; j++) {
         double complex p = x->end->value[j / 2], q = y->end->value[j / 2];
         double apart = j % 2 ? cimag(p) - cimag(q) : creal(p) - creal(q);
         order = (apart > 0) - (apart < 0);
@@ -37,7 +39,7 @@ instance_result settle_roots(arena *a, const path_results *s) {
                                                                           : LOCKSTEP_SINGULAR;
         if (t.arrivals[k] && !end->rejected)
             list[count++] = (listed_root){
-                end, {end->residual, t.arrivals[k], kind, .real = path_end_is_real(end, n)}, n};
+                end, {end->residual, t.arrivals[k], kind, .real = path_end_is_real(end, n)}, n, creal(end->value[0])};
     }
     qsort(list, (size_t)count, sizeof *list, compare_roots);
     const path_account account = settle_account(s);

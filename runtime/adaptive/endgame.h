@@ -18,6 +18,7 @@ typedef struct endgame_options {
     int regular_bits;          /* of a regular root with a part that seems to vanish */
     int zero_bits;             /* of one at which some test seems to vanish */
     int max_winding_number;
+    bool all_simple; /* an exact count has shown that no root is singular */
 } endgame_options;
 
 /* The finite end of a path, in the homotopy's unknowns. */

@@ -69,6 +69,15 @@ bool exact_count_ask(path_results *s, double undecided) {
     return exact_count_known(s);
 }
 
+bool exact_count_all_simple(const path_results *s) {
+    exact_count *c = s->target->exact_count;
+    if (!c->asked) {
+        work_out(s, 0);
+        c->asked = c->count.kind != COUNT_UNKNOWN;
+    }
+    return exact_count_known(s) && c->count.simple == c->count.distinct;
+}
+
 uint64_t exact_count_discrepancy(const path_results *s, const path_tally *t) {
     const exact_count *c = s->target->exact_count;
     end_counts found = t->roots;

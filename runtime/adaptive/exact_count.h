@@ -16,6 +16,10 @@ typedef struct exact_count {
  * that integral on the paths that grow from now on. */
 bool exact_count_ask(path_results *s, double undecided);
 
+/* Whether a quick count shows that no root is singular. One that comes to nothing is forgotten, so
+ * that a later call may spend more. */
+bool exact_count_all_simple(const path_results *s);
+
 /* Whether a finite count is at hand. */
 static inline bool exact_count_known(const path_results *s) {
     return s->target->exact_count->count.kind == COUNT_FINITE;

@@ -31,8 +31,21 @@ static void split_part(double *words, int count, int stride, mpfr_ptr part, doub
     }
 }
 
+static void set_from_doubles(path_end *end, const double complex *point, int n) {
+    end->words = LEAST_END_WORDS;
+    for (int j = 0; j < n; j++) {
+        const double re = creal(point[j]), im = cimag(point[j]), error = end->error[j];
+        end->value[j] = CMPLX(fabs(re) > error ? re : 0, fabs(im) > error ? im : 0);
+        end->value[n + j] = 0;
+    }
+}
+
 void path_end_set(arena *a, path_end *end, const newton *w) {
     const int n = w->system->unknowns;
+    if (w->bits == DBL_MANT_DIG) {
+        set_from_doubles(end, w->point, n);
+        return;
+    }
     arena *scratch = arena_child(a);
     mpc_ptr point = precise_vector(scratch, (size_t)n, w->bits + DBL_MANT_DIG);
     w->ops->get_precise(w, point);
@@ -87,15 +100,18 @@ int *path_ends_match(arena *a, const path_end *ends, int count, int unknowns) {
     int *first = NEW(a, int, count);
     arena *scratch = arena_child(a);
     int finite_count = 0, *finite = NEW(scratch, int, count);
-    double complex *points = NEW(scratch, double complex, (size_t)count *n);
     for (int k = 0; k < count; k++) {
         first[k] = k;
-        if (ends[k].status == PATH_FAILED)
-            continue;
-        memcpy(points + (size_t)finite_count * n, ends[k].value, n * sizeof *points);
-        finite[finite_count++] = k;
+        if (ends[k].status != PATH_FAILED)
+            finite[finite_count++] = k;
     }
-    root_set *set = root_set_create(scratch, n, usual_sizes(scratch, points, finite_count, n));
+    const int stride = finite_count / MOST_SIZE_SAMPLES + 1;
+    double complex *samples = NEW(scratch, double complex, (size_t)(finite_count / stride + 1) * n);
+    int sampled = 0;
+    for (int i = 0; i < finite_count; i += stride)
+        memcpy(samples + (size_t)sampled++ * n, ends[finite[i]].value, n * sizeof *samples);
+    root_set *set = root_set_create(scratch, n, usual_sizes(scratch, samples, sampled, n));
+    root_set_reserve(set, finite_count);
     for (int i = 0; i < finite_count; i++) {
         const path_end *end = &ends[finite[i]];
         double *radii = NEW(scratch, double, n);

@@ -14,6 +14,7 @@ typedef struct path_end {
     path_status status;
     bool exhausted;    /* it used up its work, so smaller steps would not help */
     bool rejected;     /* a pole, excluded, or a root of the squared system alone */
+    bool lasting;      /* its arrays outlive its batch, so it is kept without a copy */
     uint8_t dimension; /* of a singular end: a local_dimension */
     int tested;        /* the paths that had come to it when that was sought, or 0 */
     int multiplicity;  /* of an isolated singular end, by that test; otherwise 0 */

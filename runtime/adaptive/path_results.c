@@ -8,7 +8,10 @@
 
 enum {
     PATHS_A_TASK = 8,    /* one thread's share at a time, over which a tracker's set-up is spread */
-    PATHS_A_BATCH = 4096 /* held at once, so that paths that diverge take no lasting memory */
+    PATHS_A_BATCH = 4096, /* held at once, so that paths that diverge take no lasting memory */
+    /* An end that is only to be checked takes little time and room, so a batch and its tasks may
+     * have so many times as many. */
+    CHECKED_ENDS_A_PATH = 8
 };
 
 /* Paths that are worked on together. Each end holds what is known of its path so far. */
@@ -16,7 +19,9 @@ typedef struct path_batch {
     const path_results *results;
     path_attempt attempt;
     path_end *ends;
-    int count;
+    int count, each; /* in all, and in a task */
+    const double complex *points; /* the device's ends from path `first` on, or NULL */
+    uint64_t first;
     arena **lasting; /* [tasks]: for what outlives the batch */
 } path_batch;
 
@@ -47,16 +52,16 @@ static bool begin_path(arena *a, const path_batch *b, adaptive_tracker *t, const
 static void run_task(arena *a, void *context, size_t task) {
     const path_batch *b = context;
     const path_results *s = b->results;
-    const int n = s->system->unknowns, first = (int)task * PATHS_A_TASK;
+    const int n = s->system->unknowns, first = (int)task * b->each;
     const int tightness = (int)b->attempt - ATTEMPT_ADAPTIVE;
     end_classifier *classifier = end_classifier_create(a, s->target);
-    adaptive_tracker *t = adaptive_create(a, s->system, s->target->parameters, s->extras);
+    adaptive_tracker *t = NULL;
     double complex *root = NEW(a, double complex, n);
     path_limit found = {.point = precise_vector(a, (size_t)n, DBL_MANT_DIG)};
-    for (int k = first; k < b->count && k < first + PATHS_A_TASK; k++) {
+    for (int k = first; k < b->count && k < first + b->each; k++) {
         path_end *end = &b->ends[k];
         if (end->status == PATH_REGULAR) {
-            memcpy(root, end->value, (size_t)n * sizeof *root);
+            memcpy(root, b->points + (end->path - b->first) * n, (size_t)n * sizeof *root);
             const int room = end->words;
             classify_root(classifier, end, root, s->thorough);
             /* No path leads to a family's unwanted roots, so no collision shows a jump to one. */
@@ -67,6 +72,8 @@ static void run_task(arena *a, void *context, size_t task) {
         /* One that was refused here has no room for more digits, and is left to be retried. */
         if (end->status != PATH_FAILED || end->words < MOST_END_WORDS || b->attempt == ATTEMPT_NONE)
             continue;
+        if (!t)
+            t = adaptive_create(a, s->system, s->target->parameters, s->extras);
         if (begin_path(a, b, t, end, root))
             end->status = endgame_follow(t, &s->target->options, &found);
         const bool pauses = end->status == PATH_GROWING &&
@@ -80,6 +87,16 @@ static void run_task(arena *a, void *context, size_t task) {
     }
 }
 
+static void forget_matches(path_results *s) {
+    s->matches = NEW(s->arena, struct end_matches, 1);
+}
+
+static const int *matches_of(const path_results *s) {
+    if (s->matches && !s->matches->first)
+        s->matches->first = path_ends_match(s->arena, s->ends, s->count, s->system->unknowns);
+    return s->matches ? s->matches->first : NULL;
+}
+
 static void keep_end(path_results *s, const path_end *end) {
     if (s->count == INT_MAX / 2)
         arena_fail(s->arena, LOCKSTEP_NO_MEMORY, "the system has too many roots to hold");
@@ -91,20 +108,26 @@ static void keep_end(path_results *s, const path_end *end) {
         *APPEND(s->arena, s->growing_paths, s->growing) =
             (struct growing_path){end->path, end->paused, false};
     else
-        *APPEND(s->arena, s->ends, s->count) = path_end_copy(s->arena, end, s->system->unknowns);
+        *APPEND(s->arena, s->ends, s->count) = end->lasting ? *end : path_end_copy(s->arena, end, s->system->unknowns);
 }
 
-static void run_batch(path_results *s, path_attempt attempt, path_end *ends, int count) {
-    const int tasks = (count + PATHS_A_TASK - 1) / PATHS_A_TASK;
+static void run_batch(path_results *s, path_batch b) {
+    const int count = b.count;
+    const path_end *ends = b.ends;
+    const int each = PATHS_A_TASK * (count > PATHS_A_BATCH ? count / PATHS_A_BATCH : 1);
+    const int tasks = (count + each - 1) / each;
+    forget_matches(s);
     arena *scratch = arena_child(s->arena), **lasting = NEW(scratch, arena *, tasks);
     for (int task = 0; task < tasks; task++)
         lasting[task] = arena_child(s->arena);
-    parallel_for(s->arena, engine_options(s->engine)->threads, (size_t)tasks, run_task,
-                 &(path_batch){s, attempt, ends, count, lasting});
+    b.results = s;
+    b.each = each;
+    b.lasting = lasting;
+    parallel_for(s->arena, engine_options(s->engine)->threads, (size_t)tasks, run_task, &b);
     for (int k = 0; k < count; k++) {
         keep_end(s, &ends[k]);
         if (ends[k].paused)
-            lasting[k / PATHS_A_TASK] = NULL; /* it stays, with its parent */
+            lasting[k / each] = NULL; /* it stays, with its parent */
     }
     for (int task = tasks - 1; task >= 0; task--)
         arena_free(lasting[task]);
@@ -115,11 +138,33 @@ static int batch_size(uint64_t left) {
     return left < PATHS_A_BATCH ? (int)left : PATHS_A_BATCH;
 }
 
+/* Of the paths from `done` on. */
+static int known_batch_size(const device_ends *known, uint64_t done, uint64_t count) {
+    int size = 0;
+    for (int room = CHECKED_ENDS_A_PATH * PATHS_A_BATCH; room > 0 && done + size < count; size++)
+        room -= known->statuses[done + size] == PATH_REGULAR ? 1 : CHECKED_ENDS_A_PATH;
+    return size;
+}
+
 static bool is_far(const path_results *s, const double complex *point) {
     bool far = false;
     for (int j = 0; j < s->system->unknowns; j++)
         far |= abs1(point[j]) > POSTPONED_SIZE * s->target->scales[j];
     return far;
+}
+
+/* One block for all the device's regular ends. The threads that check them are the first to touch
+ * it, and so share the cost of mapping it. */
+typedef struct end_room {
+    double complex *values;
+    double *errors;
+} end_room;
+
+static path_end end_in_place(end_room *room, uint64_t path, int n) {
+    const path_end end = {path, .lasting = true, .words = LEAST_END_WORDS, .value = room->values, .error = room->errors};
+    room->values += LEAST_END_WORDS * n;
+    room->errors += n;
+    return end;
 }
 
 void path_results_add(path_results *s, uint64_t first, uint64_t count, const device_ends *known) {
@@ -128,12 +173,16 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
     const bool postpones = known && s->exhaustive && memchr(known->statuses, PATH_GROWING, count);
     const family *f = s->target->programs->family;
     const bool rejects = !s->exhaustive && (f->exclusion_count || f->pole_count || f->squared);
-    for (uint64_t done = 0; done < count; done += PATHS_A_BATCH) {
+    size_t regular = 0;
+    for (uint64_t k = 0; known && !rejects && k < count; k++)
+        regular += known->statuses[k] == PATH_REGULAR;
+    end_room room = {NEW(s->arena, double complex, regular * LEAST_END_WORDS * n), NEW(s->arena, double, regular * n)};
+    for (uint64_t done = 0, size; done < count; done += size) {
         /* Once it is known that no count will vouch for growing paths, they go straight on. */
         if (s->growing)
             exact_count_ask(s, (double)s->growing * (double)s->paths / (double)(first + done));
         arena *scratch = arena_child(s->arena);
-        const int size = batch_size(count - done);
+        size = (uint64_t)(known ? known_batch_size(known, done, count) : batch_size(count - done));
         path_end *ends = NEW(scratch, path_end, size);
         int taken = 0;
         for (uint64_t k = done; k < done + size; k++) {
@@ -145,14 +194,13 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
                 continue;
             }
             path_end *end = &ends[taken++];
-            *end = path_end_create(scratch, first + k, n,
-                                   tracked || rejects ? MOST_END_WORDS : LEAST_END_WORDS);
-            if (known && !tracked) {
-                end->status = status;
-                memcpy(end->value, known->points + k * n, n * sizeof *known->points);
-            }
+            if (status == PATH_REGULAR && !rejects)
+                *end = end_in_place(&room, first + k, n);
+            else
+                *end = path_end_create(scratch, first + k, n, tracked || rejects ? MOST_END_WORDS : LEAST_END_WORDS);
+            end->status = tracked ? PATH_FAILED : status;
         }
-        run_batch(s, next, ends, taken);
+        run_batch(s, (path_batch){.attempt = next, .ends = ends, .count = taken, .points = known ? known->points : NULL, .first = first});
         arena_free(scratch);
     }
 }
@@ -168,7 +216,7 @@ static void track_paths(path_results *s, const struct growing_path *paths, uint6
                 path_end_create(scratch, paths[done + k].path, s->system->unknowns, MOST_END_WORDS);
             ends[k].paused = paths[done + k].paused;
         }
-        run_batch(s, attempt, ends, size);
+        run_batch(s, (path_batch){.attempt = attempt, .ends = ends, .count = size});
         arena_free(scratch);
     }
 }
@@ -198,6 +246,8 @@ void path_results_retrack(path_results *s, const bool *chosen, bool growing, pat
             *APPEND(a, paths, count) = (struct growing_path){.path = s->ends[k].path};
         else
             s->ends[kept++] = s->ends[k];
+    if (kept < s->count)
+        forget_matches(s);
     s->count = kept;
     for (uint64_t k = 0; growing && k < s->growing; k++)
         *APPEND(a, paths, count) = s->growing_paths[k];
@@ -209,7 +259,7 @@ void path_results_retrack(path_results *s, const bool *chosen, bool growing, pat
 void path_results_retry(path_results *s) {
     for (path_attempt last = ATTEMPT_ADAPTIVE; last != ATTEMPT_NONE;) {
         arena *a = arena_child(s->arena);
-        const int *first = path_ends_match(a, s->ends, s->count, s->system->unknowns);
+        const int *first = matches_of(s);
         /* Of two ends at one regular root, either may be the one that jumped. */
         bool *suspect = NEW(a, bool, s->count), any = false;
         for (int k = 0; k < s->count; k++)
@@ -239,7 +289,8 @@ int path_results_merge(path_results *s, const path_end *others, int count) {
     for (int k = own, place = 0; k < own + count; k++) {
         if (both[k].status != PATH_REGULAR || first[k] != k)
             continue;
-        added++;
+        if (!added++)
+            forget_matches(s);
         while (place < own && both[place].status != PATH_FAILED &&
                (first[place] == place || both[place].status != PATH_REGULAR))
             place++;
@@ -263,7 +314,7 @@ int path_results_merge(path_results *s, const path_end *others, int count) {
 }
 
 path_tally path_results_tally(arena *a, const path_results *s) {
-    path_tally t = {path_ends_match(a, s->ends, s->count, s->system->unknowns),
+    path_tally t = {matches_of(s),
                     .arrivals = NEW(a, int, s->count)};
     for (int k = 0; k < s->count; k++)
         if (path_is_lost(s, t.first, k))

@@ -25,6 +25,11 @@ typedef struct path_results {
 
     int count;
     path_end *ends; /* of every path so far that is neither growing nor shown to diverge */
+    /* What path_ends_match makes of those ends. It is worked out on first need, and a change to
+     * them replaces this. */
+    struct end_matches {
+        const int *first;
+    } * matches;
     struct growing_path {
         uint64_t path;
         const struct adaptive_snapshot *paused;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 16, MOST_SIZE_SAMPLES = 512 };
+enum { FIRST_CAPACITY = 16 };
 
 root_set *root_set_create(arena *a, int width, const double *scales) {
     root_set *t = NEW(a, root_set, 1);
@@ -132,11 +132,14 @@ static void chain_point(root_set *t, int index) {
     *chain = index + 1;
 }
 
-static void grow(root_set *t) {
-    if ((double)t->count * t->width > MOST_SET_VALUES)
+void root_set_reserve(root_set *t, int count) {
+    if (count <= t->capacity)
+        return;
+    if ((double)(count - 1) * t->width > MOST_SET_VALUES)
         arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
-                   "there are more than %d roots, which is too many to hold", t->count);
-    t->capacity = t->capacity ? 2 * t->capacity : FIRST_CAPACITY;
+                   "there are more than %d roots, which is too many to hold", count - 1);
+    while (t->capacity < count)
+        t->capacity = t->capacity ? 2 * t->capacity : FIRST_CAPACITY;
     arena *storage = arena_child(t->arena);
     double complex *points = NEW(storage, double complex, (size_t)t->capacity * t->width);
     root_error *errors = NEW(storage, root_error, t->capacity);
@@ -156,8 +159,7 @@ static void grow(root_set *t) {
 }
 
 void root_set_add(root_set *t, const double complex *point, const root_error *error) {
-    if (t->count == t->capacity)
-        grow(t);
+    root_set_reserve(t, t->count + 1);
     memcpy(t->points + (size_t)t->count * t->width, point, (size_t)t->width * sizeof *point);
     if (error)
         t->errors[t->count] = *error;

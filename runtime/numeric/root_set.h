@@ -34,6 +34,9 @@ typedef struct root_set {
 
 root_set *root_set_create(arena *a, int width, const double *scales);
 
+/* Makes room for so many points in all, which spares the copies of growing. */
+void root_set_reserve(root_set *t, int count);
+
 /* The index of the nearest point that is the same as this one, or -1. `error` is NULL for a plain
  * point. Threads may look up side by side. */
 int root_set_find(const root_set *t, const double complex *point, const root_error *error);
@@ -47,7 +50,9 @@ int root_set_insert(root_set *t, const double complex *point);
 /* For each point, the first of those that are the same as it, or are joined to it by such. */
 int *root_set_clusters(arena *a, const root_set *t);
 
-/* The usual size of each coordinate: the median of those that are not zero, or else 1. */
+/* The usual size of each coordinate: the median of those that are not zero, or else 1. It looks at
+ * no more than so many points. */
+enum { MOST_SIZE_SAMPLES = 512 };
 double *usual_sizes(arena *a, const double complex *points, int count, int width);
 
 /* The largest difference in a coordinate, over its size plus its scale. Infinite for NaN. */

@@ -2,6 +2,7 @@
 
 #include "compiler/homotopy/start_homotopy.h"
 #include "compiler/homotopy/units.h"
+#include "runtime/adaptive/exact_count.h"
 #include "runtime/polyhedral/random_system.h"
 #include "runtime/start/bezout.h"
 #include "runtime/start/constants.h"
@@ -31,6 +32,7 @@ struct ab_initio {
 typedef struct start_system {
     const start_homotopy *homotopy;
     const bezout *choices;
+    double complex *logarithms; /* of its constants */
 } start_system;
 
 /* On the unit torus, the mean square of a polynomial is the sum of the squares of its coefficients.
@@ -98,19 +100,22 @@ static void start_system_root(arena *a, const void *source, uint64_t path, doubl
     const start_homotopy *s = start->homotopy;
     const host_system *h = s->system;
     int n = h->unknowns;
-    arena *scratch = arena_child(a);
-    int *group = NEW(scratch, int, 2 * n), *turn = group + n;
-    double complex *matrix = NEW(scratch, double complex, n *(n + 1));
+    int group[MODEL_MAX_UNKNOWNS], turn[MODEL_MAX_UNKNOWNS];
     bezout_choice(start->choices, path, group, turn);
     for (int i = 0; i < n; i++) {
-        int at = i * h->groups + group[i];
+        const int at = i * h->groups + group[i];
+        root[i] = cexp((start->logarithms[at] + 2 * M_PI * I * turn[i]) / s->degrees[at]);
+    }
+    if (h->groups == 1)
+        return;
+    arena *scratch = arena_child(a);
+    double complex *matrix = NEW(scratch, double complex, n *(n + 1));
+    for (int i = 0; i < n; i++) {
         for (int j = 0; j < n; j++)
             matrix[i * (n + 1) + j] = h->group[j] == group[i] ? s->forms[i * n + j] : 0;
-        root[i] = matrix[i * (n + 1) + n] =
-            cexp((clog(s->constants[at]) + 2 * M_PI * I * turn[i]) / s->degrees[at]);
+        matrix[i * (n + 1) + n] = root[i];
     }
-    if (h->groups > 1)
-        lu_solve(scratch, root, matrix, n);
+    lu_solve(scratch, root, matrix, n);
     arena_free(scratch);
 }
 
@@ -132,13 +137,26 @@ static bool device_repays(const path_results *s) {
                AB_INITIO_LEAST_DEVICE_WORK;
 }
 
+typedef struct start_batch {
+    const path_results *results;
+    uint64_t first;
+    size_t count;
+    double complex *roots;
+} start_batch;
+
+static void make_start_roots(arena *a, void *context, size_t task) {
+    const start_batch *b = context;
+    const path_results *s = b->results;
+    const size_t first = task * AB_INITIO_ROOTS_A_TASK;
+    for (size_t k = first; k < first + AB_INITIO_ROOTS_A_TASK && k < b->count; k++)
+        s->start(a, s->source, b->first + k, b->roots + k * (size_t)s->system->unknowns);
+}
+
 static double complex *start_roots_from(arena *a, const path_results *s, uint64_t first,
                                         int count) {
-    const size_t n = (size_t)s->system->unknowns;
-    double complex *roots = NEW(a, double complex, count *n);
-    for (int k = 0; k < count; k++)
-        s->start(a, s->source, first + (uint64_t)k, roots + k * n);
-    return roots;
+    start_batch b = {s, first, (size_t)count, NEW(a, double complex, (size_t)count * s->system->unknowns)};
+    parallel_for(a, engine_options(s->engine)->threads, (b.count + AB_INITIO_ROOTS_A_TASK - 1) / AB_INITIO_ROOTS_A_TASK, make_start_roots, &b);
+    return b.roots;
 }
 
 /* The device's trackers for one homotopy. Pivots that were planned at its start may be unsound near
@@ -181,8 +199,9 @@ static void add_from_device(path_results *s, device_trackers *d, uint64_t first,
     if (d->planned)
         paths_track(d->planned, ends, statuses, &roots, &zero, 1);
     track_pivoting(a, s, d, ends, statuses, &roots);
-    for (size_t k = 0; k < count * n; k++)
-        ends[k] *= s->target->scales[k % n];
+    for (size_t k = 0; k < (size_t)count; k++)
+        for (size_t j = 0; j < n; j++)
+            ends[k * n + j] *= s->target->scales[j];
     path_results_add(s, first, (uint64_t)count, &(device_ends){ends, statuses});
     arena_free(a);
 }
@@ -197,7 +216,7 @@ static void add_paths(path_results *s, const start_homotopy *start) {
         a, .plan = {.family = start_homotopy_affine(a, start, s->target->parameters->values),
                     .paths = (double)s->paths,
                     .rounds = AB_INITIO_DEVICE_ROUNDS,
-                    .one_off = true}};
+                    .one_off = true, .collisions_only = true}};
     /* With several groups, each start root has its own pattern of zeros in the Jacobian. */
     if (s->paths >= AB_INITIO_PLANNED_PATHS && start->system->groups == 1) {
         paths_plan planned = d.plan;
@@ -205,10 +224,9 @@ static void add_paths(path_results *s, const start_homotopy *start) {
                                        start_roots_from(a, s, 0, AB_INITIO_SAMPLES)};
         d.planned = paths_open(a, s->engine, &planned);
     }
-    for (uint64_t done = 0; done < s->paths; done += AB_INITIO_BATCH)
-        add_from_device(s, &d, done,
-                        s->paths - done < AB_INITIO_BATCH ? (int)(s->paths - done)
-                                                          : AB_INITIO_BATCH);
+    const uint64_t batch = (uint64_t)(AB_INITIO_BATCH_VALUES / s->system->unknowns);
+    for (uint64_t done = 0; done < s->paths; done += batch)
+        add_from_device(s, &d, done, (int)(s->paths - done < batch ? s->paths - done : batch));
     arena_free(a);
 }
 
@@ -216,7 +234,11 @@ static const start_system *bezout_start(arena *a, const start_plan *plan, const 
     double budget = INFINITY;
     start_system *start = NEW(a, start_system, 1);
     *start = (start_system){h, bezout_create(a, h->system->unknowns, plan->group_count,
-                                             plan->groups, h->degrees, &budget)};
+                                             plan->groups, h->degrees, &budget), NULL};
+    const int factors = h->system->unknowns * h->system->groups;
+    start->logarithms = NEW(a, double complex, factors);
+    for (int k = 0; k < factors; k++)
+        start->logarithms[k] = clog(h->constants[k]);
     return start;
 }
 
@@ -232,6 +254,15 @@ static const random_system *polyhedral_start(ab_initio *s) {
     return s->sparse;
 }
 
+/* A high power such as (1 + x)^360 looks like a multiple root for most of the way, and Cauchy's
+ * integral would go round it hundreds of times for each path. A count can show that it is none. */
+static void rule_out_singular_ends(ab_initio *s, const path_results *results, const start_homotopy *h) {
+    int highest = 0;
+    for (int k = 0; k < h->system->unknowns * h->system->groups; k++)
+        highest = h->degrees[k] > highest ? h->degrees[k] : highest;
+    s->target.options.all_simple = highest >= AB_INITIO_HIGH_DEGREE && exact_count_all_simple(results);
+}
+
 path_results *ab_initio_track(ab_initio *s) {
     arena *a = s->arena;
     const start_plan *plan = s->plan;
@@ -245,12 +276,13 @@ path_results *ab_initio_track(ab_initio *s) {
                               .engine = s->engine,
                               .target = &s->target,
                               .policy = {.adaptive = true, .doubts_divergence = true},
-                              .thorough = true,
+                              .thorough = plan->paths <= AB_INITIO_THOROUGH_PATHS,
                               .system = h->system,
                               .paths = (uint64_t)plan->paths,
                               .start = sparse ? random_system_root : start_system_root,
                               .source = sparse ? (const void *)sparse : bezout_start(a, plan, h),
                               .exhaustive = !sparse || sparse->count == plan->paths};
+    rule_out_singular_ends(s, results, h);
     add_paths(results, h);
     return results;
 }

@@ -206,9 +206,18 @@ enum { MONODROMY_WARNING_PERCENT = 20 };
 /* More paths than this would not end in any useful time. The message in start_plan.c quotes it. */
 static const double AB_INITIO_MOST_PATHS = 1e9;
 
-/* The device takes batches of a bounded size through so many rounds, and leaves the hard paths to
- * the host. A second round would track every path that diverges again. */
-enum { AB_INITIO_BATCH = 1 << 16, AB_INITIO_DEVICE_ROUNDS = 1 };
+/* The device takes batches of so many complex numbers through so many rounds, and leaves the hard paths to
+ * the host. The second round is only for paths that share a root, or it would track every path that diverges again. */
+enum { AB_INITIO_BATCH_VALUES = 1 << 23, AB_INITIO_DEVICE_ROUNDS = 2 };
+/* From this degree of an equation on, the roots are counted before any path is tracked. */
+enum { AB_INITIO_HIGH_DEGREE = 32 };
+
+/* The start roots that a thread makes at a time. */
+enum { AB_INITIO_ROOTS_A_TASK = 1024 };
+
+/* With more paths than this, an end that double precision leaves in no doubt is refined no further,
+ * as in a large batch. That would take longer than tracking it did. */
+enum { AB_INITIO_THOROUGH_PATHS = 2000 };
 
 /* So many paths repay compiling an elimination whose pivots are planned, at so many start roots.
  * If it fails one path in AB_INITIO_LEFT_PARTS, a kernel that pivots takes those before the host.
@@ -224,6 +233,9 @@ static const double AB_INITIO_LEAST_DEVICE_WORK = 5e5;
 /* In units of one regular path: what a path that diverges costs, and what it costs to set up the
  * polyhedral homotopy. */
 static const double DIVERGING_PATH_COST = 8, POLYHEDRAL_SETUP_COST = 40;
+
+/* The limits on the test that spares that search, which looks at every set of unknowns. */
+enum { SUBSETS_MOST_UNKNOWNS = 26, SUBSETS_A_PATH = 16 };
 
 /* Work on mixed cells is in steps of about 3 ns. `auto` spends so many for each unit of the work of
  * a solve ab initio, which is a small share of that solve, and at most about half a minute. A user

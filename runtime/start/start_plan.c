@@ -16,6 +16,41 @@ static _Noreturn void refuse_polyhedral(arena *a, const char *why) {
                why);
 }
 
+/* Whether the mixed volume is sure to be the total degree, as it is if no choice of coefficients but
+ * a special one has roots at infinity. That is so if, for every set of k unknowns, at least k
+ * equations have a term of their highest degree in those unknowns alone. The test takes a step for
+ * each set, so it is not made where those are far more than the paths. */
+static bool attains_total_degree(arena *a, const family *f, double paths) {
+    const int n = f->unknowns;
+    if (n > SUBSETS_MOST_UNKNOWNS || ldexp(1, n) > SUBSETS_A_PATH * paths)
+        return false;
+    arena *scratch = arena_child(a);
+    const degrees *d = family_degrees(scratch, f, NULL);
+    int *highest = NEW(scratch, int, n);
+    degrees_in(d, highest, NULL, 0);
+    const uint32_t sets = 1U << n;
+    uint32_t *equations = NEW(scratch, uint32_t, sets); /* that have such a term, as bits */
+    for (int i = 0; d->expanded && i < n; i++)
+        for (int k = 0; k < d->expanded[i].count; k++) {
+            const uint16_t *exponents = d->expanded[i].terms[k].exponents;
+            uint32_t set = 0;
+            int degree = 0;
+            for (int v = 0; v < n; v++) {
+                set |= (uint32_t)(exponents[v] > 0) << v;
+                degree += exponents[v];
+            }
+            equations[set] |= (uint32_t)(degree == highest[i]) << i;
+        }
+    bool attains = true;
+    for (uint32_t set = 1; attains && set < sets; set++) {
+        for (uint32_t rest = set; rest; rest &= rest - 1)
+            equations[set] |= equations[set ^ (rest & -rest)];
+        attains = __builtin_popcount(equations[set]) >= __builtin_popcount(set);
+    }
+    arena_free(scratch);
+    return attains;
+}
+
 /* Returns why there is no polyhedral start within the request, or else makes the plan one. */
 static const char *make_polyhedral(arena *a, start_plan *plan, const family *f,
                                    const cells_request *request) {
@@ -51,7 +86,7 @@ start_plan start_plan_within(arena *a, engine *e, const family *f, lockstep_meth
         const char *why = make_polyhedral(a, &plan, f, &request);
         if (why)
             refuse_polyhedral(a, why);
-    } else if (method == LOCKSTEP_METHOD_AUTO && volume_that_pays(plan.paths) >= 1) {
+    } else if (method == LOCKSTEP_METHOD_AUTO && volume_that_pays(plan.paths) >= 1 && !attains_total_degree(a, f, plan.paths)) {
         request.most_volume = fmin(fmin(most_roots, most_paths), volume_that_pays(plan.paths));
         request.budget = fmin(CELLS_MOST_WORK, CELLS_WORK_SHARE * fmin(plan.paths, most_paths) *
                                                    (n * n + AB_INITIO_PATH_OVERHEAD));

@@ -44,6 +44,7 @@ paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
                                device_kind_of(d) == DEVICE_COMPILED);
     /* These parameters stand for no decimals, and the callers have the host for what is left. */
     p->policy.precise = false;
+    p->policy.collisions_only = plan->collisions_only;
     p->policy.keeps_to_line = plan->family->held;
     p->policy.rounds = plan->rounds ? plan->rounds : DEVICE_ROUNDS;
     p->batch = device_kind_of(d) == DEVICE_GPU ? GPU_BATCH : CPU_BATCH_A_THREAD * o->threads;

@@ -18,6 +18,7 @@ typedef struct paths_plan {
     /* The kernels serve these paths alone. Unless they are very many, a CPU then compiles only the
      * tracker in double precision. */
     bool one_off;
+    bool collisions_only; /* as in path_policy */
 } paths_plan;
 
 typedef struct paths paths;

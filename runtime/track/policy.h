@@ -38,6 +38,7 @@ typedef struct path_policy {
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
     uint32_t diverging;     /* as in compare_arguments */
     bool keeps_to_line;     /* a path that sticks midway takes no detour */
+    bool collisions_only;   /* later rounds take only the paths that share a root */
     path_attempt first;     /* the round that paths begin with */
 } path_policy;
 

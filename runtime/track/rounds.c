@@ -283,7 +283,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
         const bool pivoting = round == ATTEMPT_PIVOTING;
         path_list list = result.doubtful;
         /* Shorter steps do nothing for a path that is still stuck midway. */
-        if (pivoting && s->reroutes && round != s->first)
+        if (round != s->first && (s->collisions_only || (pivoting && s->reroutes)))
             list = take_second_list(w, hard);
         if (!list.count)
             break;
