@@ -11,14 +11,17 @@ static uint64_t product(uint64_t a, uint64_t b) {
     return (uint64_t)((__uint128_t)a * b % PRIME);
 }
 
+/* By Euclid's algorithm, in which each remainder is its factor times a. It gives 0 for 0. */
 static uint64_t inverse(uint64_t a) {
-    uint64_t result = 1;
-    for (uint64_t exponent = PRIME - 2; exponent && a != 1; exponent >>= 1) {
-        if (exponent & 1)
-            result = product(result, a);
-        a = product(a, a);
+    int64_t remainders[] = {(int64_t)PRIME, (int64_t)a}, factors[] = {0, 1};
+    while (remainders[1]) {
+        const int64_t quotient = remainders[0] / remainders[1];
+        const int64_t remainder = remainders[0] - quotient * remainders[1];
+        const int64_t factor = factors[0] - quotient * factors[1];
+        remainders[0] = remainders[1], remainders[1] = remainder;
+        factors[0] = factors[1], factors[1] = factor;
     }
-    return result;
+    return (uint64_t)factors[0] + (factors[0] < 0 ? PRIME : 0);
 }
 
 static uint64_t residue(const mpq_t q) {

@@ -5,8 +5,6 @@
 #include "runtime/certify/certify.h"
 #include "runtime/job/host.h"
 
-#include <math.h>
-
 static char *find_and_print(solver_core *solver, uint64_t *roots, lockstep_proofs *proofs) {
     arena *a = solver->call;
     const model *m = solver->model;
@@ -56,7 +54,7 @@ lockstep_status lockstep_start_certified(lockstep_solver *solver, char **result,
 /* Whoever asks for a compiled solver means to use it often, so its own jobs are compiled too. */
 static void compile_for_good(solver_core *solver, const lockstep_compilation *compilation) {
     ahead_compile(solver, compilation);
-    solver->work_so_far = INFINITY;
+    engine_set_long_lived(solver->engine);
 }
 
 lockstep_status lockstep_compile(lockstep_solver *solver, const lockstep_compilation *compilation,

@@ -12,6 +12,7 @@ struct engine {
     arena *arena;
     lockstep_options options;
     bundled_kernels bundled;
+    bool long_lived;
     pthread_mutex_t lock;
     device *devices[DEVICE_GPU + 1];
     _Atomic uint64_t compile_microseconds;

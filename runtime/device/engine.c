@@ -115,6 +115,14 @@ void engine_set_bundled(engine *e, bundled_kernels kernels) {
     e->bundled = kernels;
 }
 
+void engine_set_long_lived(engine *e) {
+    e->long_lived = true;
+}
+
+bool engine_is_long_lived(const engine *e) {
+    return e->long_lived;
+}
+
 double engine_compiling(engine *e, double seconds) {
     uint64_t more = (uint64_t)(seconds * 1e6);
     return (double)(atomic_fetch_add(&e->compile_microseconds, more) + more) / 1e6;

@@ -39,6 +39,10 @@ typedef struct bundled_kernels {
 
 void engine_set_bundled(engine *e, bundled_kernels kernels);
 
+/* Says that the solver will take many jobs, so that compiling repays however small each is. */
+void engine_set_long_lived(engine *e);
+bool engine_is_long_lived(const engine *e);
+
 /* Adds to the time spent compiling, and returns the total. Any thread may call it. */
 double engine_compiling(engine *e, double seconds);
 

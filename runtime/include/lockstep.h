@@ -265,7 +265,8 @@ typedef struct lockstep_compilation {
 } lockstep_compilation;
 
 /* Makes a solver that needs no Lockstep: NAME.cu, NAME.c, NAME.h, example.c and CMakeLists.txt.
- * A bundle is loaded as a system, and its solvers use a GPU without NVRTC. */
+ * A bundle is loaded as a system, and its solvers use a GPU without NVRTC. From now on, this
+ * solver compiles its own kernels however small a job is. */
 LOCKSTEP_API lockstep_status lockstep_compile(lockstep_solver *solver,
                                               const lockstep_compilation *compilation,
                                               lockstep_error *error);

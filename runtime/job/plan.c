@@ -25,7 +25,7 @@ device_context *plan_device(solver_core *solver, const job_spec *j) {
                             ? INFINITY
                             : job_work(p, (double)(j->whole ? j->whole : expected_instances(j)));
     device *d = device_choose(solver->call, solver->engine, work, size);
-    solver->work_so_far += work;
+    solver->work_so_far += engine_is_long_lived(solver->engine) ? INFINITY : work;
     if (device_kind_of(d) == DEVICE_INTERPRETER)
         d = device_choose_cpu(solver->engine, solver->work_so_far, size);
     c = &solver->contexts[device_kind_of(d)];

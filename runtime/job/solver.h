@@ -42,8 +42,7 @@ typedef struct solver_core {
     const job_programs *programs;
     const uint32_t *diverging; /* [parts]: the paths that diverge for a generic task */
     device_context contexts[DEVICE_GPU + 1];
-    /* The estimated operations of all its jobs, which together may repay compiling. It is infinite
-     * once the caller has asked for that. */
+    /* The estimated operations of all its jobs, which together may repay compiling. */
     double work_so_far;
     lockstep_evidence evidence;            /* of every job so far */
     double start_seconds, compiled_before; /* in this call, and before it */

@@ -2,6 +2,16 @@
 
 import numpy as np
 
+FIVE_POINT = """
+variables c[1..3], t[1..3];
+parameters x[1..5, 1..3], y[1..5, 1..3];
+let R(v) = (1 - dot(c, c))*v + 2*dot(c, v)*c + 2*cross(c, v);
+for i in 1..5 { equation dot(y[i, 1..3], cross(t, R(x[i, 1..3]))) = 0; }
+equation (0.3 + 0.5*I)*t[1] + (-0.6 + 0.2*I)*t[2] + (0.7 - 0.4*I)*t[3] = 1;
+exclude 1 + dot(c, c) = 0;
+expect 20 roots;
+"""
+
 
 def rotation(c):
     """The rotation with these Cayley parameters."""

@@ -414,6 +414,25 @@ def test_ctrl_c_stops_a_call_and_leaves_the_solver_usable(ls):
     assert solver.synth("textbook.csv", tasks=10).summary.instances == 10
 
 
+def test_a_solver_compiles_once_its_calls_together_repay_it(circle):
+    solver = circle.solver(device="cpu")
+    batch = np.random.default_rng(0).normal(size=(20_000, 2))
+    interpreted = []
+    while len(interpreted) < 20 and all(interpreted):
+        interpreted.append(solver.solve(batch).summary.interpreted)
+    assert interpreted[0] and not interpreted[-1]
+    roots = solver.solve([2, 1])
+    assert not roots.summary.interpreted
+    assert_circle_roots(roots.values[0], 2, 1)
+
+
+def test_a_solver_compiles_after_compile(circle):
+    solver = circle.solver(device="cpu")
+    assert solver.solve([2, 1]).summary.interpreted
+    solver.compile()
+    assert not solver.solve([2, 1]).summary.interpreted
+
+
 def test_progress_can_stop_or_raise(ls, circle):
     with pytest.raises(ls.Cancelled):
         circle.solve([2, 1], progress=lambda *_: False)

@@ -207,11 +207,35 @@ ARENA_TEST(pivots_avoid_fill_and_the_schedule_keeps_few_values_alive) {
     assert_int_equal(schedule_spills(a, planned, planned->count), 0);
 }
 
+static void count_report(arena *a, void *context, int done, int total) {
+    (void)a;
+    int *last = context;
+    assert_in_range(done, *last + 1, total - 1);
+    *last = done;
+}
+
+/* Eliminated exactly, this matrix gives constants of thousands of bits. */
+ARENA_TEST(the_constants_of_a_dense_elimination_stay_short) {
+    const int n = 40;
+    const family *f = family_of_model(
+        a, read_model(a, "variables x[1..40]; parameters p; equation x[1]^2 = p;\n"
+                         "for j in 2..40 { equation x[j] + sum(x[k]/(k + j) for k in 1..40)/100 = j; }"));
+    random_state r = random_stream(4, "dense");
+    start_set samples = {1, rounded(a, exact_random(a, &r, 1, false), 1),
+                         rounded(a, exact_random(a, &r, n, false), n)};
+    int last = -1;
+    const program *p = homotopy_create(a, f, &samples, 0, &(pass_progress){count_report, &last})->step.solved;
+    assert_true(last > 0);
+    for (int k = 0; k < p->constant_count; k++)
+        assert_in_range(rational_height(p->constants[k].exact), 1, 1000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steps_are_exact_with_each_optimisation_on_and_off),
         cmocka_unit_test(emitted_code_agrees_with_exact_arithmetic),
         cmocka_unit_test(pivots_avoid_fill_and_the_schedule_keeps_few_values_alive),
+        cmocka_unit_test(the_constants_of_a_dense_elimination_stay_short),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
