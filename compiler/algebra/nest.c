@@ -2,14 +2,13 @@
 #include "compiler/algebra/polynomial.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct horner_builder {
     graph *graph;
     const node *variables;
     int variable_count;
     const int *ranks;
-    int *tally;
+    arena *scratch;
 } horner_builder;
 
 static int compare_terms(const void *left, const void *right, void *context) {
@@ -20,18 +19,29 @@ static int compare_terms(const void *left, const void *right, void *context) {
     return 0;
 }
 
-static int choose_variable(const horner_builder *n, const term *terms, int count) {
-    memset(n->tally, 0, (size_t)n->variable_count * sizeof *n->tally);
+/* Adds `change` to a variable's count for each of the terms that it is in. */
+static void tally_terms(const horner_builder *n, int *tally, const term *terms, int count,
+                        int change) {
     for (int k = 0; k < count; k++)
         for (int v = 0; v < n->variable_count; v++)
-            n->tally[v] += terms[k].exponents[v] > 0;
+            tally[v] += change * (terms[k].exponents[v] > 0);
+}
+
+static int choose_variable(const horner_builder *n, const int *tally) {
     int best = -1;
     for (int v = 0; v < n->variable_count; v++) {
         int lead = best >= 0 && n->ranks ? n->ranks[best] - n->ranks[v] : 0;
-        if (n->tally[v] && (best < 0 || lead > 0 || (lead == 0 && n->tally[v] > n->tally[best])))
+        if (tally[v] && (best < 0 || lead > 0 || (lead == 0 && tally[v] > tally[best])))
             best = v;
     }
     return best;
+}
+
+static bool is_constant(const horner_builder *n, const term *t) {
+    for (int v = 0; v < n->variable_count; v++)
+        if (t->exponents[v])
+            return false;
+    return true;
 }
 
 /* Takes out the coefficient that all terms have up to sign, if there is one. */
@@ -68,13 +78,17 @@ static node nest(horner_builder *n, term *terms, int count) {
     node common = common_coefficient(g, terms, count);
     node sum = NODE_ZERO;
     const term *last = &terms[count - 1];
-    if (choose_variable(n, last, 1) < 0) {
+    if (is_constant(n, last)) {
         sum = last->coefficient;
         count--;
     }
+    int *tally = count ? NEW(n->scratch, int, n->variable_count) : NULL;
+    tally_terms(n, tally, terms, count, 1);
     while (count) {
-        int power, v = choose_variable(n, terms, count);
+        int power, v = choose_variable(n, tally);
         int taken = divide_out(terms, count, v, &power);
+        tally_terms(n, tally, terms, taken, -1);
+        tally[v] = 0;
         node inner = nest(n, terms, taken);
         sum = graph_add(g, sum, graph_mul(g, graph_power(g, n->variables[v], power), inner));
         terms += taken;
@@ -88,7 +102,7 @@ node polynomial_nest(graph *g, const polynomial *p, const node *variables, int v
     if (p->count == 0)
         return NODE_ZERO;
     arena *scratch = arena_child(g->arena);
-    horner_builder n = {g, variables, variable_count, ranks, NEW(scratch, int, variable_count)};
+    horner_builder n = {g, variables, variable_count, ranks, scratch};
     term *terms = COPY(scratch, p->terms, p->count);
     for (int k = 0; k < p->count; k++)
         terms[k].exponents = COPY(scratch, terms[k].exponents, variable_count);

@@ -72,8 +72,8 @@ static void real_function(operation op, mpc_ptr result, mpc_srcptr a, mpc_srcptr
     mpfr_set_zero(spare, 1);
 }
 
-/* Reducing an angle takes pi to as many bits as the angle has before its point. With more than this,
- * which is far beyond the range of doubles, that would take too long. */
+/* Reducing an angle takes pi to as many bits as the angle has before its point. With more than
+ * this, which is far beyond the range of doubles, that would take too long. */
 enum { MOST_ANGLE_BITS = 1 << 14 };
 
 static bool has_vast_angle(operation op, mpc_srcptr a) {

@@ -17,9 +17,9 @@ enum { LOAD_COST = 2, SPILL_COST = 1, REGISTERS = 96 };
  * A form that costs several times the best is not tried again with less hoisting. */
 static const double REWRITING_PENALTY = 1.03, HOPELESS_COST_RATIO = 3;
 
-/* The nodes that the trials of forms may build in all, which takes about a second. Every form of a
- * system that is small enough to be compiled fits. */
-enum { TRIAL_NODES = 600000 };
+/* The nodes that the trials of forms may build in all, which takes about half a second. Every form
+ * fits if one has up to about 20,000. */
+enum { TRIAL_NODES = 300000 };
 
 /* The steps that progress is told of: the pivots, a form at each degree, and the three programs. */
 enum { PASS_FORMS = 1, PASS_PROGRAMS = PASS_FORMS + 2 * MOST_FORMS, PASSES = PASS_PROGRAMS + 3 };

@@ -39,7 +39,10 @@ instance_result settle_roots(arena *a, const path_results *s) {
                                                                           : LOCKSTEP_SINGULAR;
         if (t.arrivals[k] && !end->rejected)
             list[count++] = (listed_root){
-                end, {end->residual, t.arrivals[k], kind, .real = path_end_is_real(end, n)}, n, creal(end->value[0])};
+                end,
+                {end->residual, t.arrivals[k], kind, .real = path_end_is_real(end, n)},
+                n,
+                creal(end->value[0])};
     }
     qsort(list, (size_t)count, sizeof *list, compare_roots);
     const path_account account = settle_account(s);

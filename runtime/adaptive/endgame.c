@@ -137,7 +137,8 @@ static path_status try_cauchy(adaptive_tracker *t, const endgame_options *e, end
                (r->largest > DIVERGING_VALUATION ? CAUCHY_WAIT_WHILE_MOVING : 0);
     else if (r->speed_valuation > ZONE_LEAST_VALUATION)
         loops = fmax(loops, CAUCHY_WINDING_MULTIPLE / r->speed_valuation);
-    if (e->all_simple || (r->diverging && isfinite(e->growing_time)) || time < s->next_cauchy + wait)
+    if (e->all_simple || (r->diverging && isfinite(e->growing_time)) ||
+        time < s->next_cauchy + wait)
         return PATH_FAILED;
     s->next_cauchy = time + s->cauchy_pause;
     s->cauchy_pause *= CAUCHY_PAUSE_GROWTH;

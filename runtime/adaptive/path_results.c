@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    PATHS_A_TASK = 8,    /* one thread's share at a time, over which a tracker's set-up is spread */
+    PATHS_A_TASK = 8, /* one thread's share at a time, over which a tracker's set-up is spread */
     PATHS_A_BATCH = 4096, /* held at once, so that paths that diverge take no lasting memory */
     /* An end that is only to be checked takes little time and room, so a batch and its tasks may
      * have so many times as many. */
@@ -19,7 +19,7 @@ typedef struct path_batch {
     const path_results *results;
     path_attempt attempt;
     path_end *ends;
-    int count, each; /* in all, and in a task */
+    int count, each;              /* in all, and in a task */
     const double complex *points; /* the device's ends from path `first` on, or NULL */
     uint64_t first;
     arena **lasting; /* [tasks]: for what outlives the batch */
@@ -108,7 +108,8 @@ static void keep_end(path_results *s, const path_end *end) {
         *APPEND(s->arena, s->growing_paths, s->growing) =
             (struct growing_path){end->path, end->paused, false};
     else
-        *APPEND(s->arena, s->ends, s->count) = end->lasting ? *end : path_end_copy(s->arena, end, s->system->unknowns);
+        *APPEND(s->arena, s->ends, s->count) =
+            end->lasting ? *end : path_end_copy(s->arena, end, s->system->unknowns);
 }
 
 static void run_batch(path_results *s, path_batch b) {
@@ -161,7 +162,8 @@ typedef struct end_room {
 } end_room;
 
 static path_end end_in_place(end_room *room, uint64_t path, int n) {
-    const path_end end = {path, .lasting = true, .words = LEAST_END_WORDS, .value = room->values, .error = room->errors};
+    const path_end end = {path, .lasting = true, .words = LEAST_END_WORDS, .value = room->values,
+                          .error = room->errors};
     room->values += LEAST_END_WORDS * n;
     room->errors += n;
     return end;
@@ -176,7 +178,8 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
     size_t regular = 0;
     for (uint64_t k = 0; known && !rejects && k < count; k++)
         regular += known->statuses[k] == PATH_REGULAR;
-    end_room room = {NEW(s->arena, double complex, regular * LEAST_END_WORDS * n), NEW(s->arena, double, regular * n)};
+    end_room room = {NEW(s->arena, double complex, regular *LEAST_END_WORDS *n),
+                     NEW(s->arena, double, regular *n)};
     for (uint64_t done = 0, size; done < count; done += size) {
         /* Once it is known that no count will vouch for growing paths, they go straight on. */
         if (s->growing)
@@ -197,10 +200,15 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
             if (status == PATH_REGULAR && !rejects)
                 *end = end_in_place(&room, first + k, n);
             else
-                *end = path_end_create(scratch, first + k, n, tracked || rejects ? MOST_END_WORDS : LEAST_END_WORDS);
+                *end = path_end_create(scratch, first + k, n,
+                                       tracked || rejects ? MOST_END_WORDS : LEAST_END_WORDS);
             end->status = tracked ? PATH_FAILED : status;
         }
-        run_batch(s, (path_batch){.attempt = next, .ends = ends, .count = taken, .points = known ? known->points : NULL, .first = first});
+        run_batch(s, (path_batch){.attempt = next,
+                                  .ends = ends,
+                                  .count = taken,
+                                  .points = known ? known->points : NULL,
+                                  .first = first});
         arena_free(scratch);
     }
 }
@@ -314,8 +322,7 @@ int path_results_merge(path_results *s, const path_end *others, int count) {
 }
 
 path_tally path_results_tally(arena *a, const path_results *s) {
-    path_tally t = {matches_of(s),
-                    .arrivals = NEW(a, int, s->count)};
+    path_tally t = {matches_of(s), .arrivals = NEW(a, int, s->count)};
     for (int k = 0; k < s->count; k++)
         if (path_is_lost(s, t.first, k))
             t.lost++;

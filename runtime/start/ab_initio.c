@@ -154,8 +154,11 @@ static void make_start_roots(arena *a, void *context, size_t task) {
 
 static double complex *start_roots_from(arena *a, const path_results *s, uint64_t first,
                                         int count) {
-    start_batch b = {s, first, (size_t)count, NEW(a, double complex, (size_t)count * s->system->unknowns)};
-    parallel_for(a, engine_options(s->engine)->threads, (b.count + AB_INITIO_ROOTS_A_TASK - 1) / AB_INITIO_ROOTS_A_TASK, make_start_roots, &b);
+    start_batch b = {s, first, (size_t)count,
+                     NEW(a, double complex, (size_t)count * s->system->unknowns)};
+    parallel_for(a, engine_options(s->engine)->threads,
+                 (b.count + AB_INITIO_ROOTS_A_TASK - 1) / AB_INITIO_ROOTS_A_TASK, make_start_roots,
+                 &b);
     return b.roots;
 }
 
@@ -216,7 +219,11 @@ static void add_paths(path_results *s, const start_homotopy *start) {
         a, .plan = {.family = start_homotopy_affine(a, start, s->target->parameters->values),
                     .paths = (double)s->paths,
                     .rounds = AB_INITIO_DEVICE_ROUNDS,
-                    .one_off = true, .collisions_only = true}};
+                    .disabled = s->paths < AB_INITIO_OPTIMISED_PATHS
+                                    ? LOCKSTEP_NO_FACTORING | LOCKSTEP_NO_SCHEDULING
+                                    : 0,
+                    .one_off = true,
+                    .collisions_only = true}};
     /* With several groups, each start root has its own pattern of zeros in the Jacobian. */
     if (s->paths >= AB_INITIO_PLANNED_PATHS && start->system->groups == 1) {
         paths_plan planned = d.plan;
@@ -233,8 +240,10 @@ static void add_paths(path_results *s, const start_homotopy *start) {
 static const start_system *bezout_start(arena *a, const start_plan *plan, const start_homotopy *h) {
     double budget = INFINITY;
     start_system *start = NEW(a, start_system, 1);
-    *start = (start_system){h, bezout_create(a, h->system->unknowns, plan->group_count,
-                                             plan->groups, h->degrees, &budget), NULL};
+    *start = (start_system){
+        h,
+        bezout_create(a, h->system->unknowns, plan->group_count, plan->groups, h->degrees, &budget),
+        NULL};
     const int factors = h->system->unknowns * h->system->groups;
     start->logarithms = NEW(a, double complex, factors);
     for (int k = 0; k < factors; k++)
@@ -256,11 +265,13 @@ static const random_system *polyhedral_start(ab_initio *s) {
 
 /* A high power such as (1 + x)^360 looks like a multiple root for most of the way, and Cauchy's
  * integral would go round it hundreds of times for each path. A count can show that it is none. */
-static void rule_out_singular_ends(ab_initio *s, const path_results *results, const start_homotopy *h) {
+static void rule_out_singular_ends(ab_initio *s, const path_results *results,
+                                   const start_homotopy *h) {
     int highest = 0;
     for (int k = 0; k < h->system->unknowns * h->system->groups; k++)
         highest = h->degrees[k] > highest ? h->degrees[k] : highest;
-    s->target.options.all_simple = highest >= AB_INITIO_HIGH_DEGREE && exact_count_all_simple(results);
+    s->target.options.all_simple =
+        highest >= AB_INITIO_HIGH_DEGREE && exact_count_all_simple(results);
 }
 
 path_results *ab_initio_track(ab_initio *s) {

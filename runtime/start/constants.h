@@ -206,11 +206,15 @@ enum { MONODROMY_WARNING_PERCENT = 20 };
 /* More paths than this would not end in any useful time. The message in start_plan.c quotes it. */
 static const double AB_INITIO_MOST_PATHS = 1e9;
 
-/* The device takes batches of so many complex numbers through so many rounds, and leaves the hard paths to
- * the host. The second round is only for paths that share a root, or it would track every path that diverges again. */
+/* The device takes batches of so many complex numbers through so many rounds, and leaves the hard
+ * paths to the host. The second round is only for paths that share a root, or it would track every
+ * path that diverges again. */
 enum { AB_INITIO_BATCH_VALUES = 1 << 23, AB_INITIO_DEVICE_ROUNDS = 2 };
 /* From this degree of an equation on, the roots are counted before any path is tracked. */
 enum { AB_INITIO_HIGH_DEGREE = 32 };
+
+/* Fewer paths than this take less time than the search for a cheaper form of their equations. */
+enum { AB_INITIO_OPTIMISED_PATHS = 64 };
 
 /* The start roots that a thread makes at a time. */
 enum { AB_INITIO_ROOTS_A_TASK = 1024 };

@@ -16,8 +16,8 @@ static _Noreturn void refuse_polyhedral(arena *a, const char *why) {
                why);
 }
 
-/* Whether the mixed volume is sure to be the total degree, as it is if no choice of coefficients but
- * a special one has roots at infinity. That is so if, for every set of k unknowns, at least k
+/* Whether the mixed volume is sure to be the total degree, as it is if no choice of coefficients
+ * but a special one has roots at infinity. That is so if, for every set of k unknowns, at least k
  * equations have a term of their highest degree in those unknowns alone. The test takes a step for
  * each set, so it is not made where those are far more than the paths. */
 static bool attains_total_degree(arena *a, const family *f, double paths) {
@@ -86,7 +86,8 @@ start_plan start_plan_within(arena *a, engine *e, const family *f, lockstep_meth
         const char *why = make_polyhedral(a, &plan, f, &request);
         if (why)
             refuse_polyhedral(a, why);
-    } else if (method == LOCKSTEP_METHOD_AUTO && volume_that_pays(plan.paths) >= 1 && !attains_total_degree(a, f, plan.paths)) {
+    } else if (method == LOCKSTEP_METHOD_AUTO && volume_that_pays(plan.paths) >= 1 &&
+               !attains_total_degree(a, f, plan.paths)) {
         request.most_volume = fmin(fmin(most_roots, most_paths), volume_that_pays(plan.paths));
         request.budget = fmin(CELLS_MOST_WORK, CELLS_WORK_SHARE * fmin(plan.paths, most_paths) *
                                                    (n * n + AB_INITIO_PATH_OVERHEAD));

@@ -57,8 +57,8 @@ static void launch(tracker_workspace *w, tracker_stage which, const void *argume
 
 static void prepare(tracker_workspace *w, const complex_double *parameters, path_list list,
                     bool single, path_route route) {
-    prepare_arguments a = {list, w->start, parameters, single ? NULL : w->table,
-                           (complex_float *)w->table, route};
+    prepare_arguments a = {
+        list, w->start, parameters, single ? NULL : w->table, (complex_float *)w->table, route};
     launch(w, STAGE_PREPARE, &a, list.numbers ? list.count : list.count / list.paths);
 }
 
@@ -84,9 +84,21 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
     if (!list.count)
         return list;
     prepare(w, parameters, list, single, t.route);
-    track_arguments a = {list, w->table, w->start_roots, t.resuming, w->scales, w->ends, w->errors,
-                         w->states, w->lists[1], w->counters, t.settings, NULL,
-                         {NULL, NULL, NULL, false, false}, t.hands_on, t.route};
+    track_arguments a = {list,
+                         w->table,
+                         w->start_roots,
+                         t.resuming,
+                         w->scales,
+                         w->ends,
+                         w->errors,
+                         w->states,
+                         w->lists[1],
+                         w->counters,
+                         t.settings,
+                         NULL,
+                         {NULL, NULL, NULL, false, false},
+                         t.hands_on,
+                         t.route};
     launch(w, t.stage, &a, list.count);
     if (t.hands_on == HAND_ON_NONE && t.route != ROUTE_FIRST_LEG)
         return (path_list){w->lists[1], 0, list.paths};
@@ -107,7 +119,9 @@ static void first_round(tracker_workspace *w, const path_policy *s,
         return;
     }
     const tracking single = {STAGE_TRACK_SINGLE, single_settings, HAND_ON_STUCK, false, ROUTE_LINE};
-    const tracking rest = {STAGE_TRACK, s->single ? resuming_settings : round_settings[ATTEMPT_FIRST], HAND_ON_NONE, s->single, ROUTE_LINE};
+    const tracking rest = {STAGE_TRACK,
+                           s->single ? resuming_settings : round_settings[ATTEMPT_FIRST],
+                           HAND_ON_NONE, s->single, ROUTE_LINE};
     if (s->single)
         list = track(w, single, parameters, list, result);
     track(w, rest, parameters, list, result);
@@ -117,8 +131,10 @@ static void first_round(tracker_workspace *w, const path_policy *s,
  * passes close to infinity. A slight detour avoids that. It may lead to another path's root, as a
  * jump may, and comparing the ends then shows it. */
 static void short_step_round(tracker_workspace *w, const path_policy *s,
-                             const complex_double *parameters, path_list list, rounds_result *result) {
-    tracking t = {STAGE_TRACK, round_settings[ATTEMPT_SHORT_STEPS], s->keeps_to_line ? HAND_ON_NONE : HAND_ON_MIDWAY, false, ROUTE_LINE};
+                             const complex_double *parameters, path_list list,
+                             rounds_result *result) {
+    tracking t = {STAGE_TRACK, round_settings[ATTEMPT_SHORT_STEPS],
+                  s->keeps_to_line ? HAND_ON_NONE : HAND_ON_MIDWAY, false, ROUTE_LINE};
     list = track(w, t, parameters, list, result);
     t.hands_on = HAND_ON_NONE;
     t.route = ROUTE_FIRST_LEG;
@@ -131,9 +147,11 @@ static void short_step_round(tracker_workspace *w, const path_policy *s,
 /* A solve that pivots costs a GPU thread up to milliseconds, and the launch waits for its slowest
  * path. So it is kept for where the planned pivots stick, which is mostly next to a special target.
  */
-static void pivoting_round(tracker_workspace *w, const path_policy *s, const complex_double *parameters, path_list list,
+static void pivoting_round(tracker_workspace *w, const path_policy *s,
+                           const complex_double *parameters, path_list list,
                            rounds_result *result) {
-    tracking t = {STAGE_TRACK, round_settings[ATTEMPT_PIVOTING], s->reroutes ? HAND_ON_AT_ENDS : HAND_ON_STUCK, false, ROUTE_LINE};
+    tracking t = {STAGE_TRACK, round_settings[ATTEMPT_PIVOTING],
+                  s->reroutes ? HAND_ON_AT_ENDS : HAND_ON_STUCK, false, ROUTE_LINE};
     list = track(w, t, parameters, list, result);
     float n = (float)w->tracker->unknowns,
           most = PIVOTING_LEAST_SOLVES + PIVOTING_WORK / (n * n * n);
@@ -241,8 +259,9 @@ static void precise_pass(tracker_workspace *w, bool pivoting, const track_argume
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           path_list list, uint32_t all, rounds_result *result) {
     track_arguments a = {
-        list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
-        NULL, w->counters, precise_settings, w->start, parameters, HAND_ON_NONE, ROUTE_LINE};
+        list,       NULL,         w->start_roots, false,       w->scales,        w->ends,
+        NULL,       w->states,    NULL,           w->counters, precise_settings, w->start,
+        parameters, HAND_ON_NONE, ROUTE_LINE};
     if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
         precise_pass(w, false, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);

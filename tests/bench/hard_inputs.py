@@ -29,7 +29,11 @@ def cases(shared):
     """The label, the system and the instances of each row."""
     yield "Five points, 4 baselines away", scenes.FIVE_POINT, scenes.five_points(1000, 4)[0]
     yield "Five points, 200 baselines away", scenes.FIVE_POINT, scenes.five_points(1000, 200)[0]
-    yield "Five points, and a camera that only turns", scenes.FIVE_POINT, scenes.five_points(1, 4, 0)[0]
+    yield (
+        "Five points, and a camera that only turns",
+        scenes.FIVE_POINT,
+        scenes.five_points(1, 4, 0)[0],
+    )
     rows = np.random.default_rng(0).uniform([1, 5, 1], [2, 6, 2], (1600, 3))
     yield "Quadratics with roots near 1", QUADRATIC, rows
     yield "The same with roots near 10⁻¹⁵", QUADRATIC, rows * [1, 1e-15, 1e-30]

@@ -14,7 +14,9 @@ NO_HOST = ("--rounds", 4)
 
 
 def values_of(result):
-    return np.array([[float(v) for v in list(row.values())[5:]] for row in result.rows]).view(complex)
+    return np.array([[float(v) for v in list(row.values())[5:]] for row in result.rows]).view(
+        complex
+    )
 
 
 def test_distant_scenes_take_little_more_work_than_near_ones(lockstep):

@@ -218,13 +218,15 @@ static void count_report(arena *a, void *context, int done, int total) {
 ARENA_TEST(the_constants_of_a_dense_elimination_stay_short) {
     const int n = 40;
     const family *f = family_of_model(
-        a, read_model(a, "variables x[1..40]; parameters p; equation x[1]^2 = p;\n"
-                         "for j in 2..40 { equation x[j] + sum(x[k]/(k + j) for k in 1..40)/100 = j; }"));
+        a, read_model(
+               a, "variables x[1..40]; parameters p; equation x[1]^2 = p;\n"
+                  "for j in 2..40 { equation x[j] + sum(x[k]/(k + j) for k in 1..40)/100 = j; }"));
     random_state r = random_stream(4, "dense");
     start_set samples = {1, rounded(a, exact_random(a, &r, 1, false), 1),
                          rounded(a, exact_random(a, &r, n, false), n)};
     int last = -1;
-    const program *p = homotopy_create(a, f, &samples, 0, &(pass_progress){count_report, &last})->step.solved;
+    const program *p =
+        homotopy_create(a, f, &samples, 0, &(pass_progress){count_report, &last})->step.solved;
     assert_true(last > 0);
     for (int k = 0; k < p->constant_count; k++)
         assert_in_range(rational_height(p->constants[k].exact), 1, 1000);

@@ -38,8 +38,8 @@ typedef struct widen_arguments {
     complex_double *wide;
 } widen_arguments;
 
-/* Paths follow the line from the start to the target, or else a detour in two legs, by way of a point
- * just off the middle of that line. */
+/* Paths follow the line from the start to the target, or else a detour in two legs, by way of a
+ * point just off the middle of that line. */
 typedef enum path_route { ROUTE_LINE, ROUTE_FIRST_LEG, ROUTE_SECOND_LEG } path_route;
 
 /* Where the stuck paths are that a tracker lists for another to take over, as two bits. */

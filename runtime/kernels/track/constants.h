@@ -16,30 +16,32 @@
         .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5, .most_solves = 400 \
     }
 /* The first round takes long steps, since the few paths that jump are caught and tracked again. */
-#define FIRST_SETTINGS                                                                   \
-    {                                                                                    \
-        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,      \
-        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, .most_idle = 300 \
+#define FIRST_SETTINGS                                                                    \
+    {                                                                                     \
+        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,       \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, \
+        .most_idle = 300                                                                  \
     }
 /* What single precision hands on is hard, so it gets the patient corrector. */
 #define RESUMING_SETTINGS                                                                 \
     {                                                                                     \
         .aim = 1e-2F, .accept = 4e-3F, .basin_share = 0.002F, .least_factor = 1e-2F,      \
-        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, .most_idle = 300, \
-        .settled = 3e-2F, .noise = 1e-5F                                                  \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, \
+        .most_idle = 300, .settled = 3e-2F, .noise = 1e-5F                                \
     }
 /* Each later round aims at an error five to twenty times smaller. The last is not patient, so that
  * it fails on other paths than these do. */
 #define SHORT_STEP_SETTINGS                                                               \
     {                                                                                     \
         .aim = 2e-3F, .accept = 1e-3F, .basin_share = 0.002F, .least_factor = 2e-2F,      \
-        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500, .most_idle = 300, \
-        .settled = 3e-2F, .noise = 1e-5F                                                  \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500, \
+        .most_idle = 300, .settled = 3e-2F, .noise = 1e-5F                                \
     }
-#define PIVOTING_SETTINGS                                                                 \
-    {                                                                                     \
-        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,          \
-        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000, .most_idle = 300 \
+#define PIVOTING_SETTINGS                                                                  \
+    {                                                                                      \
+        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,           \
+        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000, \
+        .most_idle = 300                                                                   \
     }
 /* In double-double arithmetic, rounding errors do not pass for a small basin, so the tolerance may
  * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
@@ -65,11 +67,12 @@
 #define MIDWAY_ERROR 2.0F
 
 /* Such a path first takes a detour, whose corner is at s = 1/2 + i DETOUR_WIDTH. A wider one keeps
- * further from the obstacle, but more often goes round a branch point and ends at another's root. */
+ * further from the obstacle, but more often goes round a branch point and ends at another's root.
+ */
 #define DETOUR_WIDTH 0.01
 
-/* Where rounding errors are as large as the tolerance, a path may crawl for ever with steps that are
- * not quite short enough to stop it. It is idle until it has covered this share of its distance
+/* Where rounding errors are as large as the tolerance, a path may crawl for ever with steps that
+ * are not quite short enough to stop it. It is idle until it has covered this share of its distance
  * from the nearer end. */
 #define IDLE_SHARE 0.01
 

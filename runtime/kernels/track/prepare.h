@@ -8,8 +8,10 @@ DEVICE void prepare(const kernel_model *m, const prepare_arguments *a, uint64_t 
     const uint64_t first = instance * SHAPE(COEFFICIENTS);
     complex_lane table[ROOM(COEFFICIENTS)], from[ROOM(PARAMETERS)], to[ROOM(PARAMETERS)];
     EACH (k, SHAPE(PARAMETERS)) {
-        const complex_lane start = a->start[k], target = a->parameters[instance * SHAPE(PARAMETERS) + k];
-        const complex_lane corner = plus_product(target, minus(start, target), complex_of(0.5, DETOUR_WIDTH));
+        const complex_lane start = a->start[k],
+                           target = a->parameters[instance * SHAPE(PARAMETERS) + k];
+        const complex_lane corner =
+            plus_product(target, minus(start, target), complex_of(0.5, DETOUR_WIDTH));
         from[k] = a->route == ROUTE_SECOND_LEG ? corner : start;
         to[k] = a->route == ROUTE_FIRST_LEG ? corner : target;
     }

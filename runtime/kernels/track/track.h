@@ -266,7 +266,8 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
         }
     if (team_member() > 0)
         return;
-    const bool midway = s > (real)MIDWAY_MARGIN && (s < 1 - (real)MIDWAY_MARGIN || a->route != ROUTE_LINE);
+    const bool midway =
+        s > (real)MIDWAY_MARGIN && (s < 1 - (real)MIDWAY_MARGIN || a->route != ROUTE_LINE);
     a->states[path] =
         (uint8_t)(midway ? TRACK_STUCK_MIDWAY
                          : (s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
@@ -300,7 +301,9 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
                        zero,
                        {zero, zero},
                        zero != zero,
-                       {zero, zero, zero, zero}, zero, zero};
+                       {zero, zero, zero, zero},
+                       zero,
+                       zero};
     EACH (i, n) {
         x[i] = c.point[i] = widened(p.pole);
         c.tangent[i] = c.second[i] = c.third[i] = p.pole;
