@@ -79,7 +79,7 @@ static generated_solver describe_solver(solver_core *solver, const part_plan *pa
 
 static void refuse_source(solver_core *solver, bool bundling) {
     const char *why = solver->model->parameter_count
-                          ? "has generic instances with singular roots or none"
+                          ? "has generic instances with no regular root"
                           : "has no parameters";
     if (!bundling)
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
@@ -88,6 +88,28 @@ static void refuse_source(solver_core *solver, bool bundling) {
                    solver->model->name, why);
     engine_note(solver->engine, true, "%s %s, so it gets a bundle but no source",
                 solver->model->name, why);
+}
+
+/* A generated solver has only lanes. Where generic members have further roots, it tracks the regular
+ * ones and says of every instance that it is incomplete. NULL if there are none to track. */
+static solver_core *solver_for_source(solver_core *solver) {
+    if (solver_layout(solver))
+        return solver;
+    if (!solver->model->parameter_count || !solver->start->set.count)
+        return NULL;
+    arena *a = solver->call;
+    generic_roots *regular = COPY(a, solver->start, 1);
+    regular->degenerate = false;
+    regular->missing += !regular->missing;
+    solver_core *own = NEW(a, solver_core, 1);
+    *own = (solver_core){a, a, solver->model, solver->engine, .family = solver->family, .start = regular};
+    solver_layout(own);
+    engine_note(solver->engine, true,
+                "the generated solver tracks only the %d regular start root%s of %s, so it counts "
+                "%d failed path%s in every instance; `exclude` the other roots if they are unwanted",
+                regular->set.count, regular->set.count == 1 ? "" : "s", solver->model->name,
+                regular->missing, regular->missing == 1 ? "" : "s");
+    return own;
 }
 
 void ahead_compile(solver_core *solver, const lockstep_compilation *c) {
@@ -101,11 +123,12 @@ void ahead_compile(solver_core *solver, const lockstep_compilation *c) {
     const bool bundling = c->bundle || c->architecture_count;
     generated_file files[SOURCE_FILES + 1];
     int count = 0;
-    if (solver_layout(solver)) {
-        const part_plan *parts = ahead_part_plans(solver, c->samples, c->sample_count);
+    solver_core *tracked = solver_for_source(solver);
+    if (tracked) {
+        const part_plan *parts = ahead_part_plans(tracked, c->samples, c->sample_count);
         const team_room any_gpu = team_room_for(engine_options(solver->engine), 0);
-        const generated_solver cpu = describe_solver(solver, parts, name, (team_room){0});
-        const generated_solver gpu = describe_solver(solver, parts, name, any_gpu);
+        const generated_solver cpu = describe_solver(tracked, parts, name, (team_room){0});
+        const generated_solver gpu = describe_solver(tracked, parts, name, any_gpu);
         ahead_sources(a, files, &cpu, &gpu);
         count = SOURCE_FILES;
     } else {

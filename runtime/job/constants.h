@@ -102,6 +102,14 @@ enum { KEPT_SUBFAMILIES = 24, NAMED_PARAMETERS = 3 };
  * and shorter ones might be special. If its roots cannot start paths, so many are tried in all. */
 enum { MEMBER_BITS = 24, MEMBER_DRAWS = 2 };
 
+/* So many of a member's nonisolated points are tried as the sample of its curves, each deflated so
+ * many times before it is given another slice. Each sort of the member's singular roots has kernels of its own, so there is a limit to those. */
+enum { MEMBER_SAMPLES = 4, SAMPLE_DEFLATIONS = 3, MOST_SINGULAR_SORTS = 6 };
+
+/* The work of the count that shows an instance's singular roots to be isolated, in about
+ * nanoseconds. It is what a solve ab initio, which is the alternative, allows its own count. */
+static const double STRATA_COUNT_WORK = 3e8;
+
 /* The operations of a member's paths, up to which they take the interpreter under a second. */
 static const double MEMBER_INTERPRETED_WORK = 1e8;
 

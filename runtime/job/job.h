@@ -57,6 +57,7 @@ typedef struct job_part {
     uint64_t done;     /* of the whole job, before this call */
     bool sampled;      /* the first call can load instances for a pilot */
     bool needs_gpu;
+    bool device_only; /* its start roots lead to only some of the roots that the host would want */
     const struct solve_plan *plan;
 } job_part;
 

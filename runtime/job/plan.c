@@ -79,6 +79,7 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
 
 static void choose_attempts(solve_plan *plan) {
     plan->policy = instance_policy_for(engine_options(plan->solver->engine)->rounds);
+    plan->policy.host &= !(plan->job->part && plan->job->part->device_only);
     /* Paths from delicate roots may be too hard, and the search has afforded a solve ab initio. */
     plan->policy.any_ab_initio = plan->solver->start->delicate;
     for (int part = 0; part < plan->layout->part_count; part++) {

@@ -9,9 +9,10 @@
 
 #include <string.h>
 
-/* What is cached. The parameters follow it, and then the roots. */
+/* What is cached. The parameters follow it, then the regular roots and the irregular ones, and then
+ * the labels of those. */
 typedef struct member_report {
-    int32_t restriction, basis, roots;
+    int32_t restriction, basis, roots, irregular;
 } member_report;
 
 typedef struct generic_member {
@@ -92,37 +93,77 @@ static lockstep_basis basis_of(const generic_member *g, const instance_result *f
     return found->basis > inherited ? found->basis : inherited;
 }
 
-static bytes solve_member(const generic_member *g, const device_ends *ends) {
+static instance_result solve_on_host(const generic_member *g, const device_ends *ends) {
     arena *a = g->arena;
-    const layout *l = g->whole->layout;
-    const int threads = engine_options(g->whole->engine)->threads;
-    const instance_result found = host_finish(
-        a, engine_quiet(a, g->whole->engine, threads),
-        &(host_task){solver_host_programs(g->whole), g->exact, &(instance_policy){.host = true},
+    solver_core *whole = g->whole;
+    const layout *l = whole->layout;
+    engine *quiet = engine_quiet(a, whole->engine, engine_options(whole->engine)->threads);
+    if (!l)
+        return host_solve_ab_initio(a, quiet, solver_host_programs(whole), solver_start_plan(whole),
+                                    g->exact);
+    instance_result found = host_finish(
+        a, quiet,
+        &(host_task){solver_host_programs(whole), g->exact, &(instance_policy){.host = true},
                      &l->start, .ends = ends, .thorough = l->candidate_count <= THOROUGH_ROOTS});
-    member_report report = {RESTRICTION_UNUSABLE, (int32_t)basis_of(g, &found), 0};
-    bool regular = found.count && !found.failed && report.basis != LOCKSTEP_BASIS_NONE;
-    for (int k = 0; k < found.count; k++)
-        regular &= found.roots[k].kind == LOCKSTEP_REGULAR;
-    start_set set = {found.count, g->parameters, found.values};
-    if (regular) {
-        fibre *p = fibre_create_for(a, g->programs, &set, threads);
-        point_report *points = NEW(a, point_report, set.count);
-        fibre_add(p, set.roots, set.count, PATH_END_MOST_MOVED, points);
-        fibre_add_delicate(p, set.roots, set.count, PATH_END_MOST_MOVED, points);
-        set = fibre_export(a, p);
+    found.basis = basis_of(g, &found);
+    return found;
+}
+
+/* Up to `most` of the roots of one kind, and their labels if those are wanted. */
+static int append_roots(text *values, text *labels, const instance_result *found, int unknowns,
+                        lockstep_kind kind, int most) {
+    const size_t size = (size_t)unknowns * sizeof *found->values;
+    int count = 0;
+    for (int k = 0; k < found->count && count < most; k++) {
+        if (found->roots[k].kind != kind)
+            continue;
+        text_append(values, (const char *)found->values + (size_t)k * size, size);
+        if (labels)
+            text_append(labels, (const char *)&found->roots[k], sizeof *found->roots);
+        count++;
     }
-    if (regular && set.count == found.count) {
-        report.roots = set.count;
-        report.restriction =
-            is_special(l, set.roots, set.count) ? RESTRICTION_SPECIAL : RESTRICTION_ORDINARY;
+    return count;
+}
+
+/* The member's regular roots as start roots. Returns false if a path could not start from each. */
+static bool verify_regular(const generic_member *g, const instance_result *found, start_set *set) {
+    arena *a = g->arena;
+    const int n = g->family->unknowns;
+    text values = {.arena = a};
+    const int count = append_roots(&values, NULL, found, n, LOCKSTEP_REGULAR, found->count);
+    *set = (start_set){count, g->parameters, arena_copy(a, values.data, values.length, 1)};
+    fibre *p = fibre_create_for(a, g->programs, set, engine_options(g->whole->engine)->threads);
+    point_report *points = NEW(a, point_report, count);
+    fibre_add(p, set->roots, count, PATH_END_MOST_MOVED, points);
+    fibre_add_delicate(p, set->roots, count, PATH_END_MOST_MOVED, points);
+    *set = fibre_export(a, p);
+    return set->count == count;
+}
+
+/* With no result, it is the entry of an ordinary family whose roots are not wanted. */
+static bytes entry_of(const generic_member *g, const instance_result *found) {
+    const int n = g->family->unknowns;
+    const layout *l = g->whole->layout;
+    member_report report = {.restriction = found ? RESTRICTION_UNUSABLE : RESTRICTION_ORDINARY};
+    text values = {.arena = g->arena}, labels = values, entry = values;
+    start_set set;
+    if (found && found->count && !found->failed && found->basis != LOCKSTEP_BASIS_NONE &&
+        verify_regular(g, found, &set)) {
+        text_append(&values, (const char *)set.roots, (size_t)set.count * n * sizeof *set.roots);
+        report = (member_report){.basis = (int32_t)found->basis, .roots = set.count};
+        report.irregular = append_roots(&values, &labels, found, n, LOCKSTEP_SINGULAR, found->count);
+        report.irregular +=
+            append_roots(&values, &labels, found, n, LOCKSTEP_NONISOLATED, MEMBER_SAMPLES);
+        report.restriction = report.irregular                              ? RESTRICTION_IRREGULAR
+                             : !l || is_special(l, set.roots, set.count) ? RESTRICTION_SPECIAL
+                                                                           : RESTRICTION_ORDINARY;
     }
-    text entry = {.arena = a};
     text_append(&entry, (const char *)&report, sizeof report);
-    text_append(&entry, (const char *)g->parameters, g->family->parameters * sizeof *set.roots);
-    if (report.roots)
-        text_append(&entry, (const char *)set.roots,
-                    (size_t)report.roots * g->family->unknowns * sizeof *set.roots);
+    text_append(&entry, (const char *)g->parameters, g->family->parameters * sizeof *g->parameters);
+    if (values.length)
+ text_append(&entry, values.data, values.length);
+    if (labels.length)
+ text_append(&entry, labels.data, labels.length);
     return (bytes){entry.data, entry.length};
 }
 
@@ -130,33 +171,47 @@ static bool read_entry(const family *f, bytes entry, member_report *report) {
     if (entry.length < sizeof *report)
         return false;
     memcpy(report, entry.data, sizeof *report);
-    const size_t values = (size_t)f->parameters + (size_t)report->roots * f->unknowns;
-    return report->roots >= 0 && entry.length == sizeof *report + values * sizeof(double complex);
+    const size_t roots = (size_t)report->roots + (size_t)report->irregular;
+    return report->roots >= 0 && report->irregular >= 0 &&
+           entry.length == sizeof *report +
+                               ((size_t)f->parameters + roots * f->unknowns) * sizeof(double complex) +
+                               (size_t)report->irregular * sizeof(lockstep_root);
 }
 
-static void keep_roots(solver_core *solver, const solver_core *whole, const member_report *report,
-                       bytes entry) {
+static const char *origin_of(arena *a, solver_core *whole, int count) {
+    const char *roots = arena_format(a, "%d start root%s", count, count == 1 ? "" : "s");
+    return whole->layout ? arena_format(a, "%s, from the %d of the wider family", roots,
+                                        whole->layout->candidate_count)
+                         : arena_format(a, "%s, from one instance solved ab initio", roots);
+}
+
+static void keep_roots(solver_core *solver, solver_core *whole, const member_report *report,
+                       bytes entry, irregular_roots *irregular) {
     arena *a = solver->arena;
-    const size_t size = sizeof(double complex), m = (size_t)solver->family->parameters;
-    const char *numbers = entry.data + sizeof *report;
-    const generic_roots roots = {
-        {report->roots, arena_copy(a, numbers, m, size),
-         arena_copy(a, numbers + m * size, (size_t)report->roots * solver->family->unknowns, size)},
-        .method = whole->start->method,
-        .basis = (lockstep_basis)report->basis,
-        .origin = arena_format(a, "%d start root%s, from the %d of the wider family", report->roots,
-                               report->roots == 1 ? "" : "s", whole->layout->candidate_count)};
+    double complex *parameters =
+        arena_copy(a, entry.data + sizeof *report, entry.length - sizeof *report, 1);
+    const size_t n = (size_t)solver->family->unknowns;
+    double complex *regular = parameters + solver->family->parameters;
+    double complex *others = regular + (size_t)report->roots * n;
+    const generic_roots roots = {{report->roots, parameters, regular},
+                                 .method = whole->layout ? whole->start->method
+                                                         : solver_start_plan(whole)->method,
+                                 .basis = (lockstep_basis)report->basis,
+                                 .origin = origin_of(a, whole, report->roots)};
     solver->start = COPY(a, &roots, 1);
+    *irregular = (irregular_roots){{report->irregular, parameters, others},
+                                   (const lockstep_root *)(others + (size_t)report->irregular * n),
+                                   report->basis == LOCKSTEP_BASIS_EXACT_COUNT};
 }
 
 /* Paths that are quick on the interpreter are not worth compiling the whole family's kernels. */
 static const device_context *device_for_member(solver_core *whole, uint64_t instances) {
-    const bool quick = job_work(solver_programs(whole), 1) <= MEMBER_INTERPRETED_WORK;
+    const bool quick =
+        !whole->layout || job_work(solver_programs(whole), 1) <= MEMBER_INTERPRETED_WORK;
     return plan_device(whole, &(job_spec){.count = quick ? 1 : instances});
 }
 
-/* The entry for the cache, or none for an ordinary family whose roots are not wanted. A member may
- * be unusable by bad luck, so another is drawn. */
+/* The entry for the cache. A member may be unusable by bad luck, so another is drawn. */
 static bytes examine_members(generic_member *g, const model *m, const device_context *c,
                              bool always) {
     const layout *l = g->whole->layout;
@@ -166,37 +221,39 @@ static bytes examine_members(generic_member *g, const model *m, const device_con
     member_report report = {.restriction = RESTRICTION_UNUSABLE};
     for (int draw = 0; draw < MEMBER_DRAWS && report.restriction == RESTRICTION_UNUSABLE; draw++) {
         draw_member(g, m, &random);
-        device_ends ends;
-        const bool regular = track_member(g, c, &ends);
-        if (regular && !always && !is_special(l, ends.points, l->candidate_count))
-            return (bytes){0};
-        entry = solve_member(g, &ends);
+        device_ends ends = {0};
+        if (l && track_member(g, c, &ends) && !always &&
+            !is_special(l, ends.points, l->candidate_count))
+            return entry_of(g, NULL);
+        const instance_result found = solve_on_host(g, &ends);
+        entry = entry_of(g, &found);
         read_entry(g->family, entry, &report);
     }
     return entry;
 }
 
 restriction restricted_start(solver_core *solver, solver_core *whole, uint64_t instances,
-                             bool always) {
+                             bool always, irregular_roots *irregular) {
     arena *a = arena_child(solver->call);
     const model *m = solver->model;
     generic_member g = {a, whole, .family = solver_family(solver)};
     const device_context *c = device_for_member(whole, instances);
     const double began = engine_clock(), compiled = engine_compiling(solver->engine, 0);
     const bytes key =
-        start_key_with(a, solver->engine, m, g.family, &whole->layout->start, whole->family);
+        start_key_with(a, solver->engine, m, g.family,
+                       whole->layout ? &whole->layout->start : &whole->start->set, whole->family);
     /* Each question and each kind of device has its own answer, whatever was asked before. */
     const char *kind = arena_format(a, "member%d%d", always, (int)device_kind_of(c->device));
-    member_report report = {.restriction = RESTRICTION_ORDINARY};
+    member_report report;
     bytes entry = cache_read(a, solver->engine, kind, key);
     if (!read_entry(g.family, entry, &report)) {
         entry = examine_members(&g, m, c, always);
-        report = (member_report){.restriction = RESTRICTION_ORDINARY};
-        if (read_entry(g.family, entry, &report))
-            cache_write(a, solver->engine, kind, key, entry);
+        memcpy(&report, entry.data, sizeof report);
+        cache_write(a, solver->engine, kind, key, entry);
     }
-    if (report.roots && (always || report.restriction == RESTRICTION_SPECIAL))
-        keep_roots(solver, whole, &report, entry);
+    if (report.restriction != RESTRICTION_UNUSABLE &&
+        (always || report.restriction != RESTRICTION_ORDINARY))
+        keep_roots(solver, whole, &report, entry, irregular);
     solver->start_seconds +=
         engine_clock() - began - (engine_compiling(solver->engine, 0) - compiled);
     arena_free(a);

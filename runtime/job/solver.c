@@ -12,7 +12,7 @@ const family *solver_family(solver_core *solver) {
 
 /* A whole family that comes with its roots, or with their number, is a surer way to those of a
  * smaller one than a new search, whose monodromy could miss a component. */
-static bool start_from_whole(solver_core *solver) {
+static bool start_from_whole(solver_core *solver, irregular_roots *irregular) {
     const model *m = solver->model;
     const lockstep_options *o = engine_options(solver->engine);
     if (!m->whole || m->start.count || o->method != LOCKSTEP_METHOD_AUTO || o->expected ||
@@ -21,21 +21,38 @@ static bool start_from_whole(solver_core *solver) {
         return false;
     solver_core *whole = NEW(solver->arena, solver_core, 1);
     *whole = (solver_core){solver->arena, solver->call, m->whole, .engine = solver->engine};
-    if (solver_layout(whole))
-        restricted_start(solver, whole, 1, true);
+    if (solver_layout(whole) &&
+        restricted_start(solver, whole, 1, true, irregular) == RESTRICTION_IRREGULAR)
+        solver->start = NULL;
     solver->start_seconds += whole->start_seconds;
     if (solver->start)
         engine_note(solver->engine, false, "%s", solver->start->origin);
     return solver->start;
 }
 
+/* Monodromy finds no singular root, and without a count it does not know that it lacks any. */
+static void allow_for_singular(engine *e, generic_roots *roots, const irregular_roots *known) {
+    int singular = 0;
+    for (int k = 0; k < known->set.count; k++)
+        singular += known->labels[k].kind == LOCKSTEP_SINGULAR;
+    if (roots->degenerate || roots->missing || !singular)
+        return;
+    roots->missing = singular;
+    roots->basis = LOCKSTEP_BASIS_NONE;
+    engine_note(e, true,
+                "the fixed values give every instance singular roots that no start root leads to, "
+                "so none is complete; give those values as parameters");
+}
+
 const generic_roots *solver_start(solver_core *solver) {
-    if (solver->start || start_from_whole(solver))
+    irregular_roots irregular = {0};
+    if (solver->start || start_from_whole(solver, &irregular))
         return solver->start;
     const family *f = solver_family(solver);
     double began = engine_clock(), compiled = engine_compiling(solver->engine, 0);
     generic_roots roots =
         start_roots(solver->arena, solver->engine, solver->model, f, host_solve_ab_initio);
+    allow_for_singular(solver->engine, &roots, &irregular);
     solver->start_seconds +=
         engine_clock() - began - (engine_compiling(solver->engine, 0) - compiled);
     return solver->start = COPY(solver->arena, &roots, 1);

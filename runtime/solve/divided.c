@@ -16,7 +16,7 @@ typedef struct divided_job {
     stream *gpu; /* for arrays that lie there */
     size_t parameters, unknowns;
     subfamily_list families;
-    job_part *parts; /* [families] */
+    job_part **parts; /* [families][strata] */
     lockstep_summary *summary;
 } divided_job;
 
@@ -37,6 +37,9 @@ typedef struct part_run {
     const uint32_t *members;
     uint64_t count, next, most; /* the last is for one claim */
     bool again;                 /* they have incomplete results already */
+    const stratum_list *strata;
+    const stratum *stratum;
+    size_t first_slot; /* those before it hold the roots of earlier strata */
 } part_run;
 
 static const lockstep_complex *read_rows(arena *a, const divided_job *d, uint64_t first,
@@ -103,23 +106,47 @@ static bool read_members(void *context, uint64_t first, uint64_t count, lockstep
     return true;
 }
 
+static void place_outcome(const part_run *run, lockstep_outcome *to, const lockstep_outcome *from) {
+    if (!run->first_slot)
+        *to = (lockstep_outcome){0};
+    const bool isolated = run->stratum->kind != LOCKSTEP_NONISOLATED;
+    to->roots += isolated ? from->roots : 0;
+    to->real_roots += isolated ? from->real_roots : 0;
+    to->diverged += from->diverged;
+    to->failed += from->failed;
+}
+
+/* A deflated family's roots have further unknowns, which are left out. */
+static void place_values(const part_run *run, size_t place, const lockstep_roots *from, size_t k) {
+    const instance_block *b = run->block;
+    const stratum *s = run->stratum;
+    const size_t n = run->job->unknowns, width = (size_t)s->finder->solver->model->unknown_count;
+    const size_t first = place * b->slots + run->first_slot, slots = from->slots;
+    lockstep_root *roots = b->results.roots + first;
+    lockstep_complex *values = b->results.values + first * n;
+    for (size_t slot = 0; slot < slots; slot++) {
+        roots[slot] = from->roots[k * slots + slot];
+        if (s->kind != LOCKSTEP_REGULAR && roots[slot].kind != LOCKSTEP_NO_ROOT) {
+            roots[slot].kind = (uint8_t)s->kind;
+            roots[slot].multiplicity = s->multiplicity;
+        }
+        memcpy(values + slot * n, from->values + (k * slots + slot) * width, n * sizeof *values);
+    }
+    const size_t spare = run->first_slot ? 0 : b->slots - slots;
+    memset(roots + slots, 0, spare * sizeof *roots);
+    memset(values + slots * n, 0, spare * n * sizeof *values);
+}
+
 static bool place_roots(void *context, const lockstep_roots *from) {
     const part_run *run = context;
     const instance_block *b = run->block;
-    const size_t n = run->job->unknowns, slots = from->slots, spare = b->slots - slots;
     for (uint64_t k = 0; k < from->count; k++) {
         const size_t place = run->members[from->first - b->first + k];
-        if (run->again && from->outcomes[k].failed)
+        if (run->again && from->outcomes[k].failed >= b->results.outcomes[place].failed)
             continue;
-        b->results.outcomes[place] = from->outcomes[k];
-        if (!b->results.roots)
-            continue;
-        lockstep_root *roots = b->results.roots + place * b->slots;
-        lockstep_complex *values = b->results.values + place * b->slots * n;
-        memcpy(roots, from->roots + k * slots, slots * sizeof *roots);
-        memset(roots + slots, 0, spare * sizeof *roots);
-        memcpy(values, from->values + k * slots * n, slots * n * sizeof *values);
-        memset(values + slots * n, 0, spare * n * sizeof *values);
+        place_outcome(run, &b->results.outcomes[place], &from->outcomes[k]);
+        if (b->results.roots)
+            place_values(run, place, from, k);
     }
     return true;
 }
@@ -133,8 +160,8 @@ static void move_evidence(lockstep_evidence *to, lockstep_evidence *from) {
 }
 
 /* The part's scratch memory is `a`. */
-static lockstep_counts run_part(arena *a, divided_job *d, int index, part_run *run) {
-    root_finder *finder = d->families.items[index].finder;
+static lockstep_counts run_part(arena *a, divided_job *d, job_part *part, part_run *run) {
+    root_finder *finder = run->stratum->finder;
     solver_core *solver = finder->solver;
     const lockstep_batch batch = {d->request->batch.count,
                                   .read = read_members,
@@ -145,9 +172,11 @@ static lockstep_counts run_part(arena *a, divided_job *d, int index, part_run *r
     lockstep_summary own = {0}, *all = d->summary;
     arena *call = d->solver->call;
     solver->call = a;
-    solve_part(finder, &batch, &d->parts[index], &own);
+    if (isinf(d->solver->work_so_far))
+        solver->work_so_far = INFINITY;
+    solve_part(finder, &batch, part, &own);
     d->solver->call = call;
-    if (solver != d->solver)
+    if (solver != d->solver && !part->device_only)
         move_evidence(&d->solver->evidence, &solver->evidence);
     all->operations += own.operations;
     all->single_operations += own.single_operations;
@@ -161,33 +190,58 @@ static lockstep_counts run_part(arena *a, divided_job *d, int index, part_run *r
     return own.counts;
 }
 
-static void plan_part(divided_job *d, int index) {
-    run_part(d->solver->call, d, index, &(part_run){d, .sample = &d->families.items[index].sample});
+static void plan_parts(divided_job *d, int index) {
+    const subfamily *f = &d->families.items[index];
+    for (int k = 0; k < f->strata.count; k++)
+        run_part(d->solver->call, d, &d->parts[index][k],
+                 &(part_run){d, &f->sample, .stratum = &f->strata.items[k]});
 }
 
 static bool is_on_gpu(const job_part *part) {
     return part->plan && device_kind_of(part->plan->context->device) == DEVICE_GPU;
 }
 
+/* No stratum's labels hold for an instance that is more special, so its whole result is void. */
+static void judge_irregular(arena *a, void *context, size_t k) {
+    const part_run *run = context;
+    const instance_block *b = run->block;
+    const size_t place = run->members[k];
+    const double complex *row = (const double complex *)b->parameters + place * run->job->parameters;
+    lockstep_outcome *outcome = &b->results.outcomes[place];
+    if (outcome->failed || (run->strata->counted && !strata_are_isolated(a, run->strata, row)))
+        outcome->failed = UINT32_MAX;
+}
+
 static void solve_members(divided_job *d, instance_block *b, int index, const uint32_t *members,
                           uint64_t count, bool again) {
-    job_part *part = &d->parts[index];
     if (!count)
         return;
-    if (!part->plan)
-        plan_part(d, index);
+    if (!d->parts[index]->plan)
+        plan_parts(d, index);
+    const stratum_list *strata = &d->families.items[index].strata;
     const uint64_t threads = (uint64_t)engine_options(d->solver->engine)->threads;
-    part->at_once = count;
-    part->done = d->summary->counts.instances + b->counts.instances - (again ? count : 0);
-    part_run run = {
-        d,    NULL, b, members, count, 0, is_on_gpu(part) ? count : (count + threads - 1) / threads,
-        again};
-    arena *a = arena_child(b->arena);
-    const lockstep_counts counts = run_part(a, d, index, &run);
-    arena_free(a);
+    part_run run = {d, NULL, b, members, count, .again = again, .strata = strata};
+    for (int k = 0; k < strata->count; k++) {
+        job_part *part = &d->parts[index][k];
+        part->at_once = count;
+        part->done = d->summary->counts.instances + b->counts.instances - (again ? count : 0);
+        run.next = 0;
+        run.most = is_on_gpu(part) ? count : (count + threads - 1) / threads;
+        run.first_slot += k ? solve_slots(run.stratum->finder->solver) : 0;
+        run.stratum = &strata->items[k];
+        arena *a = arena_child(b->arena);
+        const lockstep_counts counts = run_part(a, d, part, &run);
+        arena_free(a);
+        b->counts.paths += again ? 0 : counts.paths;
+        b->counts.retries += counts.retries + (again ? counts.paths : 0);
+    }
     b->counts.instances += again ? 0 : count;
-    b->counts.paths += again ? 0 : counts.paths;
-    b->counts.retries += counts.retries + (again ? counts.paths : 0);
+    if (!strata->irregular)
+        return;
+    parallel_for(b->arena, strata->counted ? (int)threads : 1, count, judge_irregular, &run);
+    lockstep_evidence *e = &d->solver->evidence;
+    for (uint64_t k = 0; k < count; k++)
+        *(strata->counted ? &e->counted : &e->at_bound) += !b->results.outcomes[members[k]].failed;
 }
 
 /* ---- A block ---- */
@@ -232,10 +286,11 @@ static void describe_evidence(const divided_job *d) {
     lockstep_evidence *e = &d->solver->evidence;
     bool any = false;
     for (int index = 0; index < d->families.count; index++) {
-        const solver_core *s = d->families.items[index].finder->solver;
-        if (!d->parts[index].plan || !s->layout)
+        const subfamily *f = &d->families.items[index];
+        const solver_core *s = f->solver;
+        if (!d->parts[index]->plan || !(s->layout || f->strata.irregular))
             continue;
-        const uint64_t roots = (uint64_t)s->layout->candidate_count;
+        const uint64_t roots = (uint64_t)(f->strata.irregular ? f->strata.distinct : s->layout->candidate_count);
         e->bound = any && e->bound > roots ? e->bound : roots;
         e->start = any && e->start > s->start->basis ? e->start : s->start->basis;
         e->method = s->start->method;
@@ -286,10 +341,10 @@ static bool claim_block(const divided_job *d, instance_block *b, uint64_t next, 
 
 static uint64_t block_capacity(const divided_job *d, size_t slots) {
     const lockstep_options *o = engine_options(d->solver->engine);
-    const layout *l = d->families.items[0].finder->solver->layout;
+    const layout *l = d->families.items[0].strata.items[0].finder->solver->layout;
     bool gpu = false;
     for (int index = 0; index < d->families.count; index++)
-        gpu |= is_on_gpu(&d->parts[index]);
+        gpu |= is_on_gpu(d->parts[index]);
     const double wanted = o->chunk ? (double)o->chunk * o->threads
                           : gpu    ? INFINITY
                                    : (double)BLOCK_CHUNKS * CPU_CHUNK_PATHS * o->threads / l->paths;
@@ -310,6 +365,24 @@ static void solve_blocks(divided_job *d) {
         solve_instances(d, &b);
         deliver_block(d, &b);
         arena_free(b.arena);
+    }
+}
+
+/* A family that the sample missed is planned on first need. */
+static void open_parts(divided_job *d, int sampled) {
+    arena *a = d->solver->call;
+    d->parts = NEW(a, job_part *, d->families.count);
+    for (int index = 0; index < d->families.count; index++) {
+        const subfamily *f = &d->families.items[index];
+        const int rows = f->sample.count;
+        const double expected =
+            ceil((double)d->request->batch.count / sampled * (rows ? rows : 0.5));
+        d->parts[index] = NEW(a, job_part, f->strata.count);
+        for (int k = 0; k < f->strata.count; k++)
+            d->parts[index][k] = (job_part){(uint64_t)expected, (uint64_t)expected, .sampled = rows > 0,
+                           .needs_gpu = d->gpu != NULL, .device_only = f->strata.irregular};
+        if (rows)
+            plan_parts(d, index);
     }
 }
 
@@ -337,15 +410,7 @@ bool solve_divided(root_finder *finder, solve_request *request, lockstep_summary
         return false;
 
     const double began = engine_clock(), compiled = engine_compiling(solver->engine, 0);
-    d.parts = NEW(a, job_part, d.families.count);
-    for (int index = 0; index < d.families.count; index++) {
-        const int rows = d.families.items[index].sample.count;
-        const double expected = ceil((double)count / sample.count * (rows ? rows : 0.5));
-        d.parts[index] = (job_part){(uint64_t)expected, (uint64_t)expected, .sampled = rows > 0,
-                                    .needs_gpu = d.gpu != NULL};
-        if (rows)
-            plan_part(&d, index);
-    }
+    open_parts(&d, sample.count);
     solve_blocks(&d);
     summary->start_seconds = solver->start_seconds;
     summary->compile_seconds = engine_compiling(solver->engine, 0) - solver->compiled_before;

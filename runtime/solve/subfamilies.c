@@ -20,9 +20,10 @@ typedef struct known_subfamily {
     subspace space;
     uint64_t number, within; /* its own, and that of the family that it was tried in, or 0 */
     const struct known_subfamily *wider; /* that family, in a call that has chosen this one */
-    bool always, taken;
+    bool always;
     solver_core solver;
     root_finder finder;
+    stratum_list strata; /* none, unless it was taken */
 } known_subfamily;
 
 typedef struct subfamily_search {
@@ -36,7 +37,8 @@ typedef struct subfamily_search {
 
 /* ---- Trying one ---- */
 
-/* For a whole family that has no start roots to lead there. */
+/* For an overdetermined family with no start roots, whose special members may gain roots. The
+ * search makes sure that those of the smaller family do not. */
 static bool search_anew(solver_core *solver, solver_core *whole) {
     const double began = engine_clock();
     engine *quiet =
@@ -56,24 +58,36 @@ static bool is_cheaper(solver_core *solver, solver_core *whole) {
            FOLDED_SHARE * job_work(solver_programs(whole), 1);
 }
 
-static bool try_subspace(known_subfamily *k, solver_core *whole, uint64_t instances) {
+static stratum_list find_strata(known_subfamily *k, solver_core *whole, uint64_t instances) {
     solver_core *solver = &k->solver;
-    model *m = subspace_model(k->arena, whole->model, &k->space);
-    *solver = (solver_core){k->arena, arena_child(k->arena), m, .engine = whole->engine};
-    k->finder.solver = solver;
+    const stratum_list none = {0}, regular = strata_of_regular(k->arena, &k->finder);
+    const bool squared = solver_family(whole)->squared;
     /* What rounded numbers allow an overdetermined system depends on how they come into it. */
-    bool taken = !(solver_family(whole)->squared && m->rounded) && solver_family(solver);
-    if (taken && !whole->layout) {
-        taken = search_anew(solver, whole);
-    } else if (taken) {
-        const restriction found = restricted_start(solver, whole, instances, k->always);
-        taken = solver->start && solver_layout(solver) &&
-                (found == RESTRICTION_SPECIAL || is_cheaper(solver, whole));
-    }
+    if (squared && solver->model->rounded)
+        return none;
+    solver_family(solver);
+    if (squared && !whole->layout)
+        return k->space.relation_count && search_anew(solver, whole) && solver_layout(solver)
+                   ? regular
+                   : none;
+    irregular_roots irregular;
+    const restriction found = restricted_start(solver, whole, instances, k->always, &irregular);
+    if (found == RESTRICTION_IRREGULAR)
+        return squared ? none : strata_of_irregular(&k->finder, &irregular);
+    return solver->start && solver_layout(solver) &&
+                   (found == RESTRICTION_SPECIAL || is_cheaper(solver, whole))
+               ? regular
+               : none;
+}
+
+static void try_subspace(known_subfamily *k, solver_core *whole, uint64_t instances) {
+    model *m = subspace_model(k->arena, whole->model, &k->space);
+    k->solver = (solver_core){k->arena, arena_child(k->arena), m, .engine = whole->engine};
+    k->finder.solver = &k->solver;
+    k->strata = find_strata(k, whole, instances);
     m->whole = NULL; /* which may not be kept as long */
-    arena_free(solver->call);
-    solver->call = NULL;
-    return taken && solver_layout(solver);
+    arena_free(k->solver.call);
+    k->solver.call = NULL;
 }
 
 /* Values that leave no family, as by making an equation vanish, are no fault of the batch. */
@@ -81,27 +95,36 @@ static void try_guarded(known_subfamily *k, solver_core *whole, uint64_t instanc
     arena_guard guard;
     lockstep_error error;
     if (!ARENA_TRY(k->arena, &guard, &error)) {
-        k->taken = try_subspace(k, whole, instances);
+        try_subspace(k, whole, instances);
         arena_done(k->arena);
     } else if (error.status == LOCKSTEP_CANCELLED || error.status == LOCKSTEP_NO_MEMORY) {
         arena_fail(whole->call, error.status, "%s", error.message);
     }
 }
 
-static void tell(const subfamily_search *s, const known_subfamily *k) {
-    const subspace *space = &k->space;
-    const model *m = k->solver.model;
-    text names = {.arena = s->arena};
+static void print_relations(text *t, const subspace *space, const model *m) {
+    text_print(t, " with %d of the %d parameters %s (", space->relation_count, space->parameters,
+               space->constant_count == space->relation_count ? "constant"
+                                                              : "constant or dependent");
     for (int i = 0; i < space->relation_count && i <= NAMED_PARAMETERS; i++)
-        text_print(&names, "%s%s", i ? ", " : "",
+        text_print(t, "%s%s", i ? ", " : "",
                    i < NAMED_PARAMETERS ? m->parameters[space->relations[i].parameter].name
                                         : "...");
-    engine_note(k->solver.engine, false,
-                "specialised to instances with %d of the %d parameters %s (%s): %s",
-                space->relation_count, space->parameters,
-                space->constant_count == space->relation_count ? "constant"
-                                                               : "constant or dependent",
-                names.data, k->solver.start->origin);
+    text_print(t, ")");
+}
+
+static void tell(const subfamily_search *s, const known_subfamily *k) {
+    text t = {.arena = s->arena};
+    text_print(&t, "specialised to %sinstances", k->space.relation_count ? "" : "generic ");
+    if (k->space.relation_count)
+        print_relations(&t, &k->space, k->solver.model);
+    text_print(&t, ": %s", k->solver.start->origin);
+    const long singular = (long)k->strata.distinct - k->solver.start->set.count;
+    if (singular > 0)
+        text_print(&t, ", and %ld singular one%s by deflation", singular, singular == 1 ? "" : "s");
+    if (k->strata.items[k->strata.count - 1].kind == LOCKSTEP_NONISOLATED)
+        text_print(&t, ", and one sample of the nonisolated solutions");
+    engine_note(k->solver.engine, false, "%s", t.data);
 }
 
 /* The list is kept with the latest first. */
@@ -124,7 +147,7 @@ static known_subfamily *examine(subfamily_search *s, known_subfamily *within, co
         whole->call = top->call;
         try_guarded(k, whole, instances);
         top->start_seconds += k->solver.start_seconds;
-        if (k->taken)
+        if (k->strata.count)
             tell(s, k);
     }
     k->wider = within;
@@ -204,20 +227,23 @@ static void explore(subfamily_search *s, known_subfamily *within, const batch_sa
     batch_sample group = take_group(s, &rest, constant);
     /* A few stray rows do not make a family with the rest, which the next round has alone. */
     const bool strays = group.count > rest.count && rest.count * s->weight < SUBFAMILY_INSTANCES;
+    const bool smaller = within ? space.relation_count > within->space.relation_count
+                                : space.relation_count || s->finder->solver->start->degenerate;
     known_subfamily *own = NULL;
-    if (!strays && space.relation_count > (within ? within->space.relation_count : 0) &&
-        s->trials > 0) {
+    if (!strays && smaller && s->trials > 0) {
         const double instances = sample->count * s->weight;
         s->trials--;
         own =
             examine(s, within, &space, (uint64_t)instances, is_all && repays_folding(s, instances));
-        own = own->taken ? own : NULL;
+        own = own->strata.count ? own : NULL;
     }
-    for (; group.count && s->trials > 0; group = take_group(s, &rest, constant))
+    /* The start roots of an irregular family do not lead to all the roots of a smaller one. */
+    const bool divisible = !own || !own->strata.irregular;
+    for (; divisible && group.count && s->trials > 0; group = take_group(s, &rest, constant))
         explore(s, own ? own : within, &group, is_all && strays);
     if (own)
         *APPEND(s->arena, s->chosen.items, s->chosen.count) =
-            (subfamily){own, .finder = &own->finder};
+            (subfamily){own, &own->solver, .strata = own->strata};
 }
 
 /* ---- The choice ---- */
@@ -258,7 +284,7 @@ subfamily_list subfamilies_choose(root_finder *finder, const batch_sample *sampl
     const layout *l = solver_layout(solver);
     if (sample->count && !(l && l->missing))
         explore(&s, NULL, sample, true);
-    *APPEND(s.arena, s.chosen.items, s.chosen.count) = (subfamily){.finder = finder};
+    *APPEND(s.arena, s.chosen.items, s.chosen.count) = (subfamily){.solver = solver, .strata = strata_of_regular(s.arena, finder)};
     for (int k = 0; s.chosen.count > 1 && k < sample->count; k++) {
         batch_sample *own = &s.chosen.items[subfamily_of(&s.chosen, sample->rows[k])].sample;
         *APPEND(s.arena, own->rows, own->count) = sample->rows[k];

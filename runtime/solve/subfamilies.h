@@ -2,7 +2,7 @@
 #ifndef RUNTIME_SOLVE_SUBFAMILIES_H
 #define RUNTIME_SOLVE_SUBFAMILIES_H
 
-#include "runtime/solve/solve.h"
+#include "runtime/solve/strata.h"
 
 /* Some of a batch's instances, chosen by their places in it alone. */
 typedef struct batch_sample {
@@ -12,7 +12,8 @@ typedef struct batch_sample {
 
 typedef struct subfamily {
     const struct known_subfamily *known; /* NULL for the whole family */
-    root_finder *finder;
+    const solver_core *solver;
+    stratum_list strata;
     batch_sample sample; /* those that it gets */
 } subfamily;
 

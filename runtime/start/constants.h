@@ -118,6 +118,10 @@ static const double FIBRE_GOOD_CONDITION = 1e4;
  * square times the root's condition number is small. */
 static const double DELICATE_MOST_CONDITION = 1e-3 / (DBL_EPSILON * DBL_EPSILON);
 
+/* A start block's parameters may be special, so identities are tested at random ones that are this
+ * far from them, relatively. The roots then move too little to be mistaken for others. */
+static const double IDENTITY_NUDGE = 0x1p-40;
+
 /* ---- First roots ---- */
 
 /* Attempts are made in rounds, which threads share. More roots meet more components, and each costs

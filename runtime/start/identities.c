@@ -3,6 +3,7 @@
 #include "compiler/homotopy/root_programs.h"
 #include "runtime/adaptive/sharpen.h"
 #include "runtime/adaptive/target.h"
+#include "runtime/start/constants.h"
 #include "runtime/start/search.h"
 #include "support/text.h"
 
@@ -13,7 +14,7 @@ typedef struct start_examiner {
     const start_set *start;
     int unknowns, digits;
     uint8_t *zeros;                        /* [roots][unknowns] */
-    const double complex *conjugate_place; /* the conjugates of the start parameters */
+    const double complex *place, *conjugate_place; /* parameters next to the start's */
     _Atomic bool conjugate_roots;          /* until a root shows otherwise */
 } start_examiner;
 
@@ -55,7 +56,7 @@ static void examine_root(arena *a, void *context, size_t k) {
     const double complex *x = s->start->roots + k * n;
     if (!s->conjugate_roots && !has_zero(x, n))
         return;
-    const char **own = digits_of(a, s, s->start->parameters, x);
+    const char **own = digits_of(a, s, s->place, x);
     for (size_t i = 0; own && i < n; i++)
         s->zeros[k * n + i] = x[i] == 0 && is_zero(own[2 * i]) && is_zero(own[2 * i + 1]);
     if (!s->conjugate_roots)
@@ -72,19 +73,23 @@ static void examine_root(arena *a, void *context, size_t k) {
 static bytes examine(arena *a, const engine *e, const layout *l, bool ask_conjugates) {
     const family *f = l->family;
     const size_t values = (size_t)l->start.count * (size_t)f->unknowns;
+    double complex *place = COPY(a, l->start.parameters, f->parameters);
     double complex *mirrored = NEW(a, double complex, f->parameters);
-    for (int k = 0; k < f->parameters; k++)
-        mirrored[k] = conj(l->start.parameters[k]);
+    random_state r = random_stream(0, "identities");
+    for (int k = 0; k < f->parameters; k++) {
+        place[k] += IDENTITY_NUDGE * (place[k] == 0 ? 1 : abs1(place[k])) * random_complex(&r);
+        mirrored[k] = conj(place[k]);
+    }
     const host_programs *c = host_programs_create(a, f);
     const exact_parameters *m =
-        exact_parameters_of(a, &(instance){.parameters = l->start.parameters}, f->parameters);
+        exact_parameters_of(a, &(instance){.parameters = place}, f->parameters);
     const adaptive_target target = adaptive_target_of(a, c, m, NULL, 0, (uint64_t)l->start.count);
     start_examiner s = {c,
                         &l->start,
                         f->unknowns,
                         (int)ceil(target.options.zero_bits * log10(2)),
                         NEW(a, uint8_t, values + 1),
-                        mirrored,
+place, mirrored,
                         ask_conjugates && !target.beyond_range};
     if (!target.beyond_range)
         parallel_for(a, engine_options(e)->threads, (size_t)l->start.count, examine_root, &s);

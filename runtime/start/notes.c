@@ -57,7 +57,8 @@ static void tell_degeneracy(engine *e, const model *m, const start_report *r) {
     if (m->task.positions && r->roots)
         engine_note(e, true, "%s; only the regular generic roots are followed", cause);
     else
-        engine_note(e, false, "%s, so each instance is solved ab initio, which is slower%s", cause,
+        engine_note(e, false, "%s, so %s is solved ab initio, which is slower%s", cause,
+                    r->degeneracy == GENERIC_SINGULAR ? "an instance on its own" : "each instance",
                     r->degeneracy == GENERIC_SINGULAR ? "; `exclude` leaves out unwanted roots"
                                                       : "");
 }
