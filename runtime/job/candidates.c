@@ -50,12 +50,18 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
         .zeros = l->zeros ? DEVICE_COPY(s, l->zeros, (size_t)l->candidate_count * n) : NULL};
 }
 
+/* A part that has no round on the host leaves its doubtful instances to one that has. */
+static bool can_refine(const chunk *c) {
+    const solve_plan *plan = c->worker->plan;
+    return plan->policy.host || (plan->job->part && plan->job->part->device_only);
+}
+
 bool chunk_is_strict(const chunk *c) {
     return c->worker->plan->strict;
 }
 
 double chunk_most_error(const chunk *c) {
-    return !c->worker->plan->policy.host ? 0 : chunk_is_strict(c) ? REGULAR_ERROR : MOST_ERROR;
+    return !can_refine(c) ? 0 : chunk_is_strict(c) ? REGULAR_ERROR : MOST_ERROR;
 }
 
 /* A candidate grows if one of its paths does, and otherwise fails if one of them does. */

@@ -24,7 +24,7 @@
 
 /* What an unknown's error is relative to, besides its own size. */
 DEVICE double error_scale(complex_lane x, double error, double scale) {
-    return error == ROUNDING_ONLY && abs1(x) > 0 ? 0 : scale;
+    return IS_OWN_ERROR(error) && abs1(x) > 0 ? 0 : scale;
 }
 
 /* How far the true root may lie from x, in one unknown. */
@@ -34,7 +34,7 @@ DEVICE double root_radius(complex_lane x, double error, double scale) {
 
 /* An end's error, in a form that may be combined with others or magnified. */
 DEVICE double plain_error(double error) {
-    return error == ROUNDING_ONLY ? CROWDED_ERROR : error;
+    return IS_OWN_ERROR(error) ? CROWDED_ERROR : error;
 }
 
 /* The instance's row among those that the host has solved, or -1. */

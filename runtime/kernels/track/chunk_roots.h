@@ -10,8 +10,11 @@
  * precision could show. Unless it is shown to have none, its stated error is at least
  * CROWDED_ERROR, from which no separation follows. The exception is an error of exactly
  * ROUNDING_ONLY, which implies no separation either: it is relative to each unknown's own size,
- * however small, and to the scale only for a zero. */
+ * however small, and to the scale only for a zero. So is an error of exactly OWN_SIZE_ERROR, which
+ * serves where an unknown is as small as a rounding error, such as the cosine of a right angle. */
 #define ROUNDING_ONLY 0x1.8p-53
+#define OWN_SIZE_ERROR 0x1.8p-36
+#define IS_OWN_ERROR(error) ((error) == ROUNDING_ONLY || (error) == OWN_SIZE_ERROR)
 #define CROWDED_ERROR 0x1p-35
 
 typedef struct block_ends {

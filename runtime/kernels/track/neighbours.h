@@ -28,7 +28,7 @@ DEVICE bool may_be_conjugate(complex_lane x, double x_error, complex_lane y, dou
 DEVICE bool is_separated(const kernel_model *m, const complex_lane *x, double error,
                          const double *scales) {
     (void)m;
-    bool separated = error != ROUNDING_ONLY;
+    bool separated = !IS_OWN_ERROR(error);
     EACH (i, SHAPE(UNKNOWNS))
         separated &=
             CONJUGATE_RADII * root_radius(x[i], error, scales[i]) * error < SEPARATION * abs1(x[i]);

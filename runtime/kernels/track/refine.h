@@ -100,12 +100,14 @@ typedef struct end_accuracy {
     mask enough; /* each unknown is zero, or has the digits of a regular end */
     mask sharp;  /* rounding to double precision is the larger part of each unknown's error */
     mask tiny;   /* an unknown is so far below its scale that `error` says little of it */
+    mask own;    /* each unknown is within OWN_SIZE_ERROR */
+    lane least;  /* the least share of its scale that an unknown has, unless it is zero */
 } end_accuracy;
 
 /* Makes zero of each unknown that is zero within its error. */
 DEVICE end_accuracy clear_zeros(const refinement_state *r) {
     const lane nothing = broadcast(0);
-    end_accuracy e = {broadcast(DOUBLE_ROUNDOFF), nothing == 0, nothing == 0, nothing != 0};
+    end_accuracy e = {broadcast(DOUBLE_ROUNDOFF), nothing == 0, nothing == 0, nothing != 0, nothing == 0, broadcast(1)};
     LOOP (i, r->n) {
         const lane size = abs1(narrowed(r->x[i])), scale = broadcast(r->scales[i]);
         const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
@@ -114,6 +116,8 @@ DEVICE end_accuracy clear_zeros(const refinement_state *r) {
         e.error = larger((radius + DOUBLE_ROUNDOFF * size) / (size + scale), e.error);
         e.enough &= sharp | (radius < REGULAR_ERROR * size);
         e.sharp &= sharp;
+        e.own &= radius < OWN_SIZE_ERROR / 2 * choose(zero, scale, size);
+        e.least = choose(zero, e.least, smaller(size / scale, e.least));
         e.tiny |= unless(zero) & (size < TINY_UNKNOWN_SHARE * scale);
         r->x[i] = choose_wide(zero, wide_constant(0), r->x[i]);
     }
@@ -126,8 +130,10 @@ DEVICE lane stated_error(const parameter_source *source, end_accuracy e, mask ap
                                    : source->guarded ? NEGLIGIBLE_EFFECT
                                                      : 1.0);
     const lane error = choose(counted, e.error + effect, e.error);
+    const lane plain = choose(apart, error, larger(error, broadcast(CROWDED_ERROR)));
+    const mask drowned = plain > REGULAR_ERROR * e.least;
     return choose(e.sharp & unless(counted) & (e.tiny | unless(apart)), broadcast(ROUNDING_ONLY),
-                  choose(apart, error, larger(error, broadcast(CROWDED_ERROR))));
+                  choose(e.own & unless(counted) & drowned, broadcast(OWN_SIZE_ERROR), plain));
 }
 
 /* How far the root moves, relative to |x| + scale, when each parameter changes by its own share in
