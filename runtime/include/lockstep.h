@@ -380,7 +380,7 @@ typedef struct lockstep_roots {
 
 typedef struct lockstep_batch {
     uint64_t count; /* instances; 1 for a system without parameters */
-    /* The parameters come from one of these three. */
+    /* The parameters come from one of these three. `read` may be asked for any rows, and again. */
     const lockstep_complex *parameters; /* [count][parameters] */
     bool (*read)(void *context, uint64_t first, uint64_t count, lockstep_complex *parameters);
     const char *assignments; /* one instance, held exactly: "a=1/3, b=2+3*I" */

@@ -71,6 +71,7 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
         plan->parts[part].policy.doubts_divergence = true;
         plan->parts[part].policy.guarded = l->family->exclusion_count || l->family->pole_count;
         plan->parts[part].policy.strict = plan->strict;
+        plan->parts[part].policy.lacks_zeros = !l->zeros && !solver->model->task.positions;
         plan->parts[part].policy.derived = j->derived;
         plan->parts[part].policy.low_words = (const complex_double *)low_words;
     }

@@ -40,6 +40,7 @@ typedef struct path_policy {
     bool keeps_to_line;     /* a path that sticks midway takes no detour */
     bool collisions_only;   /* later rounds take only the paths that share a root */
     path_attempt first;     /* the round that paths begin with */
+    bool lacks_zeros; /* an unknown that seems zero in a start root is known only to be small */
 } path_policy;
 
 /* What follows an attempt that left a path with this status. Paths that end at one regular root all

@@ -32,6 +32,9 @@ ARMS = {
     ),
 }
 
+# How the tool points: any way, down, down but for rounding, or down and turned about its axis.
+TOOLS = ("any", "down", "nearly down", "turned")
+
 
 def arm(name, unit=1):
     """Its 18 parameters, with lengths in metres times `unit`."""
@@ -63,7 +66,7 @@ def quaternion(r):
 
 
 def arm_poses(geometry, count, rng, tool="any"):
-    """Rows for `sixr`. The tool points "any" way, "down", or down and "turned" about its axis."""
+    """Rows for `sixr`, with the tool as one of TOOLS says."""
     rows = []
     for _ in range(count):
         angles = rng.uniform(-np.pi, np.pi, 6)
@@ -71,6 +74,7 @@ def arm_poses(geometry, count, rng, tool="any"):
         q = {
             "any": quaternion(frame[:3, :3]),
             "down": [0, 1, 0, 0],
+            "nearly down": [np.cos(np.pi / 2), 1, 0, 0],
             "turned": [0, np.cos(angles[5] / 2), np.sin(angles[5] / 2), 0],
         }[tool]
         rows.append([*geometry, *frame[:3, 3], *q])

@@ -11,11 +11,14 @@ import pytest
 
 SYSTEM = """variables x, y, z; parameters a, b, c;
 equation x^2 + y*z - a; equation y^2 + 2*x*z - b; equation z^2 + 3*x*y + x - c;"""
+# Where c = 0 it has a root fewer, and a double one.
+SMALLER = "variables x; parameters a, b, c; equation c*x^4 + (x - a)^2*(x - b - 3);"
 SWEEP = ["solve", "system.poly", "--grid", "a=1:2:30,b=-1:1:20,c=2+i"]
 SYNTH = ["synth", "fourbar", "task.csv", "--tasks", 3000]
 JOBS = {
     "csv": [*SWEEP, "--chunk", 64],
     "npy": [*SWEEP, "--chunk", 64, "--format", "npy"],
+    "smaller": ["solve", "smaller.poly", "--grid", "a=1:2:30,b=-1:1:20,c=0:1:2", "--chunk", 64],
     "best": [*SYNTH, "--chunk", 256],
     "physical": [*SYNTH, "--chunk", 256, "--list", "physical"],
     "start": ["start", "system.poly", "--method", "monodromy"],
@@ -27,6 +30,7 @@ COUNTS = ["instances", "complete_instances", "paths", "diverged", "failed", "roo
 @pytest.fixture(autouse=True)
 def inputs(lockstep):
     lockstep.write("system.poly", SYSTEM)
+    lockstep.write("smaller.poly", SMALLER)
     lockstep("example", "textbook.csv", "-o", "task.csv")
 
 
@@ -71,7 +75,7 @@ def mpirun(lockstep, ranks, *arguments, env=None):
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize("job", ["csv", "best", "physical"])
+@pytest.mark.parametrize("job", ["csv", "smaller", "best", "physical"])
 def test_threads_chunks_and_destination_change_nothing(lockstep, device, job):
     arguments = [*JOBS[job], "--device", device]
     plain = lockstep(*arguments, "--threads", 1).data

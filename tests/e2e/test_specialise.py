@@ -56,7 +56,7 @@ def assert_same_roots(result, plain):
 @pytest.mark.parametrize("name, unit", [("parallel", 1000), ("wrist", 1), ("wrist-offset", 39.37)])
 def test_special_arms_track_eight_roots_that_all_reach_the_pose(lockstep, device, name, unit):
     rng, geometry = np.random.default_rng(1), machines.arm(name, unit)
-    poses = [machines.arm_poses(geometry, 100, rng, tool) for tool in ("any", "down", "turned")]
+    poses = [machines.arm_poses(geometry, 100, rng, tool) for tool in machines.TOOLS]
     rows = rng.permutation(np.concatenate(poses))
     result = solve(lockstep, "sixr", machines.ARM_COLUMNS, rows, "--device", device)
     assert result.summary["paths"] == result.summary["roots"] == 8 * len(rows)
@@ -71,6 +71,22 @@ def test_special_arms_track_eight_roots_that_all_reach_the_pose(lockstep, device
             assert abs(frame[:3, 3] - rows[instance, 18:21]).max() < 1e-9 * unit * size
             assert abs(frame[:3, :3] - machines.rotation(rows[instance, 21:])).max() < 1e-9 * size
             assert (kind, real) == ("regular", abs(x.imag).max() < 1e-7)
+
+
+def test_an_unknown_as_small_as_a_rounding_error_keeps_its_digits(lockstep):
+    system = "variables x, y; parameters a, b; equation x^2 = a, y = (x + b)^2 - a;"
+    rows = [[k / 8, float(np.cos(np.pi / 2))] for k in range(1, 3000)]
+    for k, roots in roots_of(solve(lockstep, system, "ab", rows)).items():
+        for _, _, real, (x, y) in roots:
+            assert real and y == pytest.approx(2 * x * rows[k][1], rel=1e-10, abs=0)
+
+
+def test_a_special_start_block_shows_no_identity(lockstep):
+    """At the start the coefficients are real, and at the instances they are not."""
+    system = """variables z; parameters a, b; equation z = b + a*I;
+    start { parameters a = 0, b = 1 + I; root z = 1 + I; }"""
+    result = solve(lockstep, system, "ab", [[k * 1e-30, k] for k in range(1, 4)])
+    assert [row["real"] for row in result.rows] == ["0"] * 3
 
 
 def test_the_real_poses_of_a_generic_arm_need_no_host(lockstep):

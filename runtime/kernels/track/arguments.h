@@ -111,7 +111,7 @@ typedef struct polish_arguments {
     /* A list for the ends that are not shown to be regular, which are then left as they are. With
      * it, each unknown of a regular end has its digits however small it is. May be NULL. */
     uint32_t *unsettled;
-    const complex_double *start_roots;
+    const complex_double *start_roots; /* NULL if none has an unknown that stays zero */
     track_counters *counters;
     const float *roundings; /* as in chunk_roots */
     bool strict;            /* those digits must follow from the stated error */

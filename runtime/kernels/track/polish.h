@@ -73,7 +73,7 @@ DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lan
         for (int l = 0, some = any(lacking); some && l < LANES; l++) {
             const uint64_t root = path_in_lane(&a->list, item, l) % a->list.paths;
             if (LANE(lacking, l) && LANE(size, l) <= NOISE_MARGIN * LANE(radius, l) &&
-                starts_at_zero(a->start_roots[root * n + k], a->scales[k])) {
+                a->start_roots && starts_at_zero(a->start_roots[root * n + k], a->scales[k])) {
                 LANE(x[i].re, l) = LANE(x[i].im, l) = 0;
                 LANE(lacking, l) = 0;
             }
