@@ -138,7 +138,7 @@ deflation deflation_find(arena *a, const model *m, const family *f, const singul
                         graph_create(a),
                         root->parameters,
                         .unknowns = f->unknowns,
- .point = found.point,
+                        .point = found.point,
                         .scales = NEW(a, double, MOST_DEFLATED_UNKNOWNS),
                         .random = random_stream(0, "deflation")};
     for (int j = 0; j < f->unknowns; j++) {

@@ -78,9 +78,8 @@ static generated_solver describe_solver(solver_core *solver, const part_plan *pa
 }
 
 static void refuse_source(solver_core *solver, bool bundling) {
-    const char *why = solver->model->parameter_count
-                          ? "has generic instances with no regular root"
-                          : "has no parameters";
+    const char *why = solver->model->parameter_count ? "has generic instances with no regular root"
+                                                     : "has no parameters";
     if (!bundling)
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
                    "%s %s, so there are no start roots to compile a solver from; `lockstep solve` "
@@ -90,8 +89,9 @@ static void refuse_source(solver_core *solver, bool bundling) {
                 solver->model->name, why);
 }
 
-/* A generated solver has only lanes. Where generic members have further roots, it tracks the regular
- * ones and says of every instance that it is incomplete. NULL if there are none to track. */
+/* A generated solver has only lanes. Where generic members have further roots, it tracks the
+ * regular ones and says of every instance that it is incomplete. NULL if there are none to track.
+ */
 static solver_core *solver_for_source(solver_core *solver) {
     if (solver_layout(solver))
         return solver;
@@ -102,13 +102,15 @@ static solver_core *solver_for_source(solver_core *solver) {
     regular->degenerate = false;
     regular->missing += !regular->missing;
     solver_core *own = NEW(a, solver_core, 1);
-    *own = (solver_core){a, a, solver->model, solver->engine, .family = solver->family, .start = regular};
+    *own = (solver_core){
+        a, a, solver->model, solver->engine, .family = solver->family, .start = regular};
     solver_layout(own);
-    engine_note(solver->engine, true,
-                "the generated solver tracks only the %d regular start root%s of %s, so it counts "
-                "%d failed path%s in every instance; `exclude` the other roots if they are unwanted",
-                regular->set.count, regular->set.count == 1 ? "" : "s", solver->model->name,
-                regular->missing, regular->missing == 1 ? "" : "s");
+    engine_note(
+        solver->engine, true,
+        "the generated solver tracks only the %d regular start root%s of %s, so it counts "
+        "%d failed path%s in every instance; `exclude` the other roots if they are unwanted",
+        regular->set.count, regular->set.count == 1 ? "" : "s", solver->model->name,
+        regular->missing, regular->missing == 1 ? "" : "s");
     return own;
 }
 

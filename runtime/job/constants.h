@@ -103,7 +103,8 @@ enum { KEPT_SUBFAMILIES = 24, NAMED_PARAMETERS = 3 };
 enum { MEMBER_BITS = 24, MEMBER_DRAWS = 2 };
 
 /* So many of a member's nonisolated points are tried as the sample of its curves, each deflated so
- * many times before it is given another slice. Each sort of the member's singular roots has kernels of its own, so there is a limit to those. */
+ * many times before it is given another slice. Each sort of the member's singular roots has kernels
+ * of its own, so there is a limit to those. */
 enum { MEMBER_SAMPLES = 4, SAMPLE_DEFLATIONS = 3, MOST_SINGULAR_SORTS = 6 };
 
 /* The work of the count that shows an instance's singular roots to be isolated, in about

@@ -151,19 +151,20 @@ static bytes entry_of(const generic_member *g, const instance_result *found) {
         verify_regular(g, found, &set)) {
         text_append(&values, (const char *)set.roots, (size_t)set.count * n * sizeof *set.roots);
         report = (member_report){.basis = (int32_t)found->basis, .roots = set.count};
-        report.irregular = append_roots(&values, &labels, found, n, LOCKSTEP_SINGULAR, found->count);
+        report.irregular =
+            append_roots(&values, &labels, found, n, LOCKSTEP_SINGULAR, found->count);
         report.irregular +=
             append_roots(&values, &labels, found, n, LOCKSTEP_NONISOLATED, MEMBER_SAMPLES);
-        report.restriction = report.irregular                              ? RESTRICTION_IRREGULAR
+        report.restriction = report.irregular                            ? RESTRICTION_IRREGULAR
                              : !l || is_special(l, set.roots, set.count) ? RESTRICTION_SPECIAL
-                                                                           : RESTRICTION_ORDINARY;
+                                                                         : RESTRICTION_ORDINARY;
     }
     text_append(&entry, (const char *)&report, sizeof report);
     text_append(&entry, (const char *)g->parameters, g->family->parameters * sizeof *g->parameters);
     if (values.length)
- text_append(&entry, values.data, values.length);
+        text_append(&entry, values.data, values.length);
     if (labels.length)
- text_append(&entry, labels.data, labels.length);
+        text_append(&entry, labels.data, labels.length);
     return (bytes){entry.data, entry.length};
 }
 
@@ -173,9 +174,10 @@ static bool read_entry(const family *f, bytes entry, member_report *report) {
     memcpy(report, entry.data, sizeof *report);
     const size_t roots = (size_t)report->roots + (size_t)report->irregular;
     return report->roots >= 0 && report->irregular >= 0 &&
-           entry.length == sizeof *report +
-                               ((size_t)f->parameters + roots * f->unknowns) * sizeof(double complex) +
-                               (size_t)report->irregular * sizeof(lockstep_root);
+           entry.length ==
+               sizeof *report +
+                   ((size_t)f->parameters + roots * f->unknowns) * sizeof(double complex) +
+                   (size_t)report->irregular * sizeof(lockstep_root);
 }
 
 static const char *origin_of(arena *a, solver_core *whole, int count) {

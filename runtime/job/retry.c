@@ -100,7 +100,7 @@ static void try_alternate_start(arena *a, job_worker *w, int part, instance_atte
                                 .derived = own->derived,
                                 .guarded = own->guarded,
                                 .strict = own->strict,
- .lacks_zeros = own->lacks_zeros,
+                                .lacks_zeros = own->lacks_zeros,
                                 .diverging = own->diverging,
                                 .low_words = own->low_words};
     for (uint32_t first = 0; space.capacity && first < count; first += space.capacity) {

@@ -206,7 +206,8 @@ static void judge_irregular(arena *a, void *context, size_t k) {
     const part_run *run = context;
     const instance_block *b = run->block;
     const size_t place = run->members[k];
-    const double complex *row = (const double complex *)b->parameters + place * run->job->parameters;
+    const double complex *row =
+        (const double complex *)b->parameters + place * run->job->parameters;
     lockstep_outcome *outcome = &b->results.outcomes[place];
     if (outcome->failed || (run->strata->counted && !strata_are_isolated(a, run->strata, row)))
         outcome->failed = UINT32_MAX;
@@ -290,7 +291,8 @@ static void describe_evidence(const divided_job *d) {
         const solver_core *s = f->solver;
         if (!d->parts[index]->plan || !(s->layout || f->strata.irregular))
             continue;
-        const uint64_t roots = (uint64_t)(f->strata.irregular ? f->strata.distinct : s->layout->candidate_count);
+        const uint64_t roots =
+            (uint64_t)(f->strata.irregular ? f->strata.distinct : s->layout->candidate_count);
         e->bound = any && e->bound > roots ? e->bound : roots;
         e->start = any && e->start > s->start->basis ? e->start : s->start->basis;
         e->method = s->start->method;
@@ -379,7 +381,8 @@ static void open_parts(divided_job *d, int sampled) {
             ceil((double)d->request->batch.count / sampled * (rows ? rows : 0.5));
         d->parts[index] = NEW(a, job_part, f->strata.count);
         for (int k = 0; k < f->strata.count; k++)
-            d->parts[index][k] = (job_part){(uint64_t)expected, (uint64_t)expected, .sampled = rows > 0,
+            d->parts[index][k] =
+                (job_part){(uint64_t)expected, (uint64_t)expected, .sampled = rows > 0,
                            .needs_gpu = d->gpu != NULL, .device_only = f->strata.irregular};
         if (rows)
             plan_parts(d, index);

@@ -29,7 +29,8 @@ static deflation deflate_root(arena *a, const stratifier *s, int k, int slices) 
     const bool isolated = s->roots->labels[k].kind == LOCKSTEP_SINGULAR;
     return deflation_find(a, s->solver->model, f,
                           &(singular_point){set->parameters, set->roots + (size_t)k * f->unknowns,
-                                            s->scales, slices, isolated ? MOST_DEFLATIONS : SAMPLE_DEFLATIONS});
+                                            s->scales, slices,
+                                            isolated ? MOST_DEFLATIONS : SAMPLE_DEFLATIONS});
 }
 
 /* Returns false unless the points are distinct regular roots of the deflated family. */
@@ -100,8 +101,8 @@ static bool add_singular(stratifier *s) {
     return !s->list.counted || s->roots->counted;
 }
 
-/* The fewest slices that will do leave the point free to follow the parameters. A limit of nonisolated points is
- * nonisolated, so the point needs no further test in any instance. */
+/* The fewest slices that will do leave the point free to follow the parameters. A limit of
+ * nonisolated points is nonisolated, so the point needs no further test in any instance. */
 static bool add_sample(stratifier *s) {
     const start_set *set = &s->roots->set;
     if (s->roots->labels[set->count - 1].kind != LOCKSTEP_NONISOLATED)
@@ -131,9 +132,9 @@ stratum_list strata_of_regular(arena *a, root_finder *finder) {
 stratum_list strata_of_irregular(root_finder *finder, const irregular_roots *roots) {
     solver_core *solver = finder->solver;
     const start_set *regular = &solver->start->set, *sized = regular->count ? regular : &roots->set;
-    stratifier s = {solver, roots,
-                    .scales = usual_sizes(solver->call, sized->roots, sized->count,
-                                          solver->family->unknowns)};
+    stratifier s = {
+        solver, roots,
+        .scales = usual_sizes(solver->call, sized->roots, sized->count, solver->family->unknowns)};
     if (solver_layout(solver))
         s.list = strata_of_regular(solver->arena, finder);
     s.list.irregular = true;

@@ -284,7 +284,8 @@ subfamily_list subfamilies_choose(root_finder *finder, const batch_sample *sampl
     const layout *l = solver_layout(solver);
     if (sample->count && !(l && l->missing))
         explore(&s, NULL, sample, true);
-    *APPEND(s.arena, s.chosen.items, s.chosen.count) = (subfamily){.solver = solver, .strata = strata_of_regular(s.arena, finder)};
+    *APPEND(s.arena, s.chosen.items, s.chosen.count) =
+        (subfamily){.solver = solver, .strata = strata_of_regular(s.arena, finder)};
     for (int k = 0; s.chosen.count > 1 && k < sample->count; k++) {
         batch_sample *own = &s.chosen.items[subfamily_of(&s.chosen, sample->rows[k])].sample;
         *APPEND(s.arena, own->rows, own->count) = sample->rows[k];

@@ -13,9 +13,9 @@ typedef struct start_examiner {
     const host_programs *programs;
     const start_set *start;
     int unknowns, digits;
-    uint8_t *zeros;                        /* [roots][unknowns] */
+    uint8_t *zeros;                                /* [roots][unknowns] */
     const double complex *place, *conjugate_place; /* parameters next to the start's */
-    _Atomic bool conjugate_roots;          /* until a root shows otherwise */
+    _Atomic bool conjugate_roots;                  /* until a root shows otherwise */
 } start_examiner;
 
 /* The real and imaginary part of each unknown, or NULL if the point leads to no regular root. */
@@ -89,7 +89,8 @@ static bytes examine(arena *a, const engine *e, const layout *l, bool ask_conjug
                         f->unknowns,
                         (int)ceil(target.options.zero_bits * log10(2)),
                         NEW(a, uint8_t, values + 1),
-place, mirrored,
+                        place,
+                        mirrored,
                         ask_conjugates && !target.beyond_range};
     if (!target.beyond_range)
         parallel_for(a, engine_options(e)->threads, (size_t)l->start.count, examine_root, &s);

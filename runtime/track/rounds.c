@@ -185,9 +185,9 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stag
                         parameter_source parameters, path_list list, rounds_result *result) {
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
     const complex_double *zeros = s->lacks_zeros ? NULL : w->start_roots;
-    polish_arguments a = {list,           parameters.values, w->scales,           w->ends,
-                          w->keys,        w->errors,         w->states,           unsettled,
-                          zeros, w->counters,       w->origin.roundings, s->strict};
+    polish_arguments a = {list,    parameters.values, w->scales,           w->ends,
+                          w->keys, w->errors,         w->states,           unsettled,
+                          zeros,   w->counters,       w->origin.roundings, s->strict};
     launch(w, which, &a, list.count);
     result->double_solves += 2 * (uint64_t)list.count;
     const path_list left = {unsettled, unsettled ? read_counters(w).unsettled : 0, list.paths};

@@ -186,7 +186,7 @@ def test_a_damaged_checkpoint_is_refused(lockstep, inject, name, damage, message
     assert output(lockstep) == lockstep(*JOBS["best"]).data
 
 
-@pytest.mark.parametrize("job", ["npy", "best", "physical", "start"])
+@pytest.mark.parametrize("job", ["npy", "smaller", "best", "physical", "start"])
 def test_ranks_give_the_same_output(lockstep, job):
     counted = job != "start"
     plain = lockstep(*JOBS[job], summary=counted, env=cold(lockstep, job, "plain"))

@@ -296,3 +296,15 @@ def test_a_compiled_hexapod_has_all_its_poses(lockstep):
     result = run_example(lockstep, "hexapod", legs)
     assert not result.stderr
     assert_hexapod_poses(roots_of(result), poses)
+
+
+def test_arrays_on_a_gpu_are_divided_too(ls, has_gpu):  # noqa: F811
+    if not has_gpu:
+        pytest.skip("no GPU")
+    cupy = pytest.importorskip("cupy")
+    rows = mixed_conics(5000)
+    roots = ls.System(CONICS).solve(cupy.asarray(rows + 0j))
+    assert roots.summary.paths == 15000 and roots.summary.complete_instances == 5000
+    assert roots.count.tolist() == [2 if a == 1 else 4 for a in rows[:, 0]]
+    x, y = roots.values.get()[:, 0].T
+    assert x**2 + y**2 == pytest.approx(rows[:, 2])

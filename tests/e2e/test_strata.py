@@ -44,7 +44,7 @@ def test_singular_roots_of_several_sorts_and_their_counts(lockstep):
     for (a, b, c), roots in zip(rows, roots_of(result).values(), strict=True):
         assert_roots(roots, [(3, (a + 0j) ** 0.5), (3, -((a + 0j) ** 0.5)), (2, 0), (1, b * c)])
     counts = solve(lockstep, system, "abc", rows, "--counts").rows
-    assert [(row["roots"], row["real_roots"]) for row in counts] == [
+    assert [(row["roots"], row["real"]) for row in counts] == [
         ("4", "4" if a > 0 else "2") for a in rows[:, 0]
     ]
 

@@ -29,8 +29,8 @@ DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lan
             const lane weight = rough_reciprocal(abs1(x[i]) + scale);
             change += abs1(plus_scaled(solved[i], solved[n + i], broadcast(-push))) * weight;
             noise = larger(noise, abs1(solved[n + i]) * weight);
-            own_noise = larger(own_noise, abs1(solved[n + i]) *
-                                              rough_reciprocal(abs1(x[i]) + TINY * scale));
+            own_noise = larger(own_noise,
+                               abs1(solved[n + i]) * rough_reciprocal(abs1(x[i]) + TINY * scale));
         }
         lane pooled[] = {change, noise, own_noise};
         team_pool(pooled, 1, 3, SECOND_POOL);
@@ -86,7 +86,8 @@ DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lan
 }
 
 /* Only a team's first member gets it. */
-DEVICE complex_lane root_key(const kernel_model *m, const complex_lane *x, const complex_lane *parameters, const lane *scales) {
+DEVICE complex_lane root_key(const kernel_model *m, const complex_lane *x,
+                             const complex_lane *parameters, const lane *scales) {
     (void)m;
     complex_lane key = complex_of(broadcast(0), broadcast(0));
 #ifdef MEMBERS

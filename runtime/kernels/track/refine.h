@@ -107,7 +107,12 @@ typedef struct end_accuracy {
 /* Makes zero of each unknown that is zero within its error. */
 DEVICE end_accuracy clear_zeros(const refinement_state *r) {
     const lane nothing = broadcast(0);
-    end_accuracy e = {broadcast(DOUBLE_ROUNDOFF), nothing == 0, nothing == 0, nothing != 0, nothing == 0, broadcast(1)};
+    end_accuracy e = {broadcast(DOUBLE_ROUNDOFF),
+                      nothing == 0,
+                      nothing == 0,
+                      nothing != 0,
+                      nothing == 0,
+                      broadcast(1)};
     LOOP (i, r->n) {
         const lane size = abs1(narrowed(r->x[i])), scale = broadcast(r->scales[i]);
         const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
