@@ -98,7 +98,7 @@ static node intern(graph *g, vertex v) {
     return g->table[slot] = g->count - 1;
 }
 
-static fingerprint fingerprint_of_vertex(operation op, fingerprint a, fingerprint b) {
+fingerprint graph_fingerprint(operation op, fingerprint a, fingerprint b) {
     switch (op) {
     case OP_ADD: return fingerprint_add(a, b);
     case OP_SUB: return fingerprint_add(a, fingerprint_neg(b));
@@ -121,7 +121,7 @@ static node make(graph *g, operation op, node a, node b) {
                     .real = real,
                     .a = a,
                     .b = b,
-                    .fingerprint = fingerprint_of_vertex(op, x->fingerprint, y->fingerprint)});
+                    .fingerprint = graph_fingerprint(op, x->fingerprint, y->fingerprint)});
 }
 
 /* ---- Leaves ---- */

@@ -97,6 +97,9 @@ const rational *graph_rational(const graph *g, node n);
 /* The bits in the longest of its numerators and denominators. */
 int rational_height(const rational *q);
 
+/* The fingerprint of an operation above OP_PI, from those of its operands. */
+fingerprint graph_fingerprint(operation op, fingerprint a, fingerprint b);
+
 /* Equality as rational functions, decided by fingerprint. */
 bool graph_is_zero(const graph *g, node n);
 bool graph_equal(const graph *g, node a, node b);

@@ -154,11 +154,43 @@ static complex_expression parts_of(const emitter *e, const char *name) {
                                 arena_format(e->scratch, "%s.im", name)};
 }
 
+/* The index of the first member that has one. */
+static int base_of(const member_places *p) {
+    const int *index = p->of;
+    while (*index < 0)
+        index++;
+    return *index;
+}
+
+static int offset_of(const member_places *p, int member) {
+    return p->of[member] < 0 ? 0 : p->of[member] - base_of(p);
+}
+
+/* Places whose members have the same offsets share the variable ok, where k is the first of them.
+ * Returns k, or -1 if there are no offsets. */
+static int offsets_number(const program *p, int place) {
+    for (int k = -1;; k++) {
+        bool same = true;
+        for (int m = 0; m < p->members; m++)
+            same &= offset_of(&p->places[place], m) == (k < 0 ? 0 : offset_of(&p->places[k], m));
+        if (same)
+            return k;
+    }
+}
+
+static const char *index_of(const emitter *e, const instruction *i) {
+    const program *p = e->program;
+    if (!p->places || (i->op == OP_INPUT && i->bank == BANK_REAL))
+        return arena_format(e->scratch, "%d", i->index);
+    const int base = base_of(&p->places[i->index]), offsets = offsets_number(p, i->index);
+    return arena_format(e->scratch, offsets < 0 ? "%d" : "%d + o%d", base, offsets);
+}
+
 static complex_expression input_of(const emitter *e, const instruction *i) {
     static const char banks[] = {[BANK_UNKNOWN] = 'x', [BANK_PARAMETER] = 'p', [BANK_REAL] = 's'};
     const char *item = e->program->phase_count && i->bank == BANK_UNKNOWN
-                           ? arena_format(e->scratch, "BOARD(%d)", i->index)
-                           : arena_format(e->scratch, "%c[%d]", banks[i->bank], i->index);
+                           ? arena_format(e->scratch, "BOARD(%s)", index_of(e, i))
+                           : arena_format(e->scratch, "%c[%s]", banks[i->bank], index_of(e, i));
     return i->bank == BANK_REAL ? (complex_expression){item, NULL} : parts_of(e, item);
 }
 
@@ -206,11 +238,22 @@ static complex_expression result_of(const emitter *e, int k) {
     }
 }
 
+/* The condition on an output that not every member at work writes. */
+static void emit_writers(const emitter *e, const instruction *i) {
+    const program *p = e->program;
+    unsigned writers = 0;
+    for (int m = 0; m < p->members; m++)
+        writers |= (unsigned)(p->places[i->index].of[m] >= 0) << m;
+    if (writers != (1U << p->members) - 1 && !p->places[i->index].sided)
+        text_print(e->out, "    if (%#xU >> member & 1)\n    ", writers);
+}
+
 static void emit_instruction(const emitter *e, int k) {
     const instruction *i = &e->program->code[k];
     if (i->op == OP_OUTPUT) {
         const complex_expression a = value_of(e, i->operand[0]);
-        text_print(e->out, e->program->phase_count ? "    BOARD(%d)" : "    out[%d]", i->index);
+        emit_writers(e, i);
+        text_print(e->out, e->program->phase_count ? "    BOARD(%s)" : "    out[%s]", index_of(e, i));
         text_print(e->out, " = complex_of(%s, %s);\n", a.re, or_zero(e, a.im));
         return;
     }
@@ -239,6 +282,26 @@ static void emit_slices(emitter e) {
         text_print(e.out, "    } break;\n");
     }
     text_print(e.out, "    }\n");
+}
+
+static void emit_uniform(const emitter *e) {
+    const program *p = e->program;
+    text_print(e->out, "    const int member = team_member();\n");
+    for (int k = 0; k < p->place_count; k++) {
+        if (offsets_number(p, k) != k)
+            continue;
+        text_print(e->out, "    const int o%d =", k);
+        for (int m = 1; m < p->members; m++)
+            text_print(e->out, " member == %d ? %d :", m, offset_of(&p->places[k], m));
+        text_print(e->out, " 0;\n    (void)o%d;\n", k);
+    }
+    for (int phase = 0, k = 0; phase < p->phase_count; phase++) {
+        const bool sided = phase == p->sided_phase;
+        text_print(e->out, "%s", sided ? "    if (member < 2) {\n" : "");
+        while (k < p->phase_ends[phase])
+            emit_instruction(e, k++);
+        text_print(e->out, "%s    team_meet();\n", sided ? "    }\n" : "");
+    }
 }
 
 static void emit_word(text *t, double x, const char *after) {
@@ -289,10 +352,13 @@ void emit_program(text *t, const char *name, const program *p, const arithmetic 
         "DEVICE void generated_%s(complex_lane *out, const complex_lane *x, const complex_lane *p, "
         "const lane *s) {\n    (void)out, (void)x, (void)p, (void)s;\n",
         p->products, p->operations, p->slot_count, name);
-    for (int k = 0; k < p->count; k++)
-        emit_instruction(&e, k);
-    if (p->slice_count)
+    if (p->places)
+        emit_uniform(&e);
+    else if (p->slice_count)
         emit_slices(e);
+    else
+        for (int k = 0; k < p->count; k++)
+            emit_instruction(&e, k);
     text_print(t, "}\n\n");
     arena_free(e.scratch);
 }

@@ -18,6 +18,14 @@ typedef struct program_constant {
     double re, im;         /* rounded to nearest */
 } program_constant;
 
+enum { MOST_TEAM_MEMBERS = 16 };
+
+/* The index of an input or an output for each member of a team, or -1 for one that has none. */
+typedef struct member_places {
+    int of[MOST_TEAM_MEMBERS];
+    int sided; /* whether it belongs to the program's `sided_phase` */
+} member_places;
+
 typedef struct program {
     int count, constant_count, output_count;
     int slot_count; /* the most values alive at once */
@@ -33,6 +41,11 @@ typedef struct program {
     const struct program *slices;
     int phase_count;
     const int *phase_ends; /* instructions */
+
+    /* Or else all its members run the same code, whose indices are the numbers of places. In one
+     * phase only two of them work, each on a right-hand side. */
+    int members, place_count, sided_phase;
+    const member_places *places;
 } program;
 
 /* Computes `outputs`, in the order that the graph made their nodes. */

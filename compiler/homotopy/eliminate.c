@@ -29,7 +29,11 @@ typedef struct eliminator {
     elimination result;
 } eliminator;
 
-static node subtract_product(graph *g, node c, node a, node b) {
+node pivot_inverse(graph *g, node value) {
+    return value == NODE_ZERO ? graph_double(g, SINGULAR_PIVOT_INVERSE) : graph_inv(g, value);
+}
+
+node subtract_product(graph *g, node c, node a, node b) {
     node result = graph_sub(g, c, graph_mul(g, a, b));
     return graph_is_zero(g, result) ? NODE_ZERO : result;
 }
@@ -111,8 +115,7 @@ static void reduce_row(eliminator *e, int k) {
     for (int j = 0; j < e->width; j++)
         entry_at(e, first + j);
 
-    const node own = row[plan[k].column];
-    e->pending[k] = own == NODE_ZERO ? graph_double(g, SINGULAR_PIVOT_INVERSE) : graph_inv(g, own);
+    e->pending[k] = pivot_inverse(g, row[plan[k].column]);
     row[plan[k].column] = NODE_ZERO;
     add_milestone(e, e->pending[k]);
     if (plan[k].scale_row) {

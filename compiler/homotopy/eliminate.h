@@ -25,6 +25,10 @@ typedef struct row_division {
     void *context;
 } row_division;
 
+/* The two steps of any elimination. The second is c - a b, or NODE_ZERO where that cancels. */
+node pivot_inverse(graph *g, node value);
+node subtract_product(graph *g, node c, node a, node b);
+
 /* `rows` is [n][n + RIGHT_SIDES]. `division` is NULL for one lane. */
 elimination eliminate_rows(arena *a, graph *g, const node *rows, int n, const pivot *plan,
                            const row_division *division);

@@ -126,3 +126,41 @@ hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree, 
     arena_free(scratch);
     return h.result;
 }
+
+/* The place in the table of what coefficient k is for this block. */
+static int coefficient_for(arena *a, graph *g, hoisted *table, const like_block *b, int parameters,
+                           int k) {
+    node *inputs[BANK_COUNT] = {NEW(a, node, parameters), NEW(a, node, parameters)}, own;
+    for (int from = 0; from < BANK_REAL; from++)
+        for (int p = 0; p < parameters; p++)
+            if (b->renamed[BANK_PARAMETER][p] >= 0)
+                inputs[from][p] = graph_input(g, from, b->renamed[BANK_PARAMETER][p]);
+    graph_import(g, &own, g, table->coefficients + k, 1, (const node *const *)inputs);
+    for (int place = 0; place < table->coefficient_count; place++)
+        if (graph_equal(g, table->coefficients[place], own))
+            return place;
+    *APPEND(a, table->coefficients, table->coefficient_count) = own;
+    return table->coefficient_count - 1;
+}
+
+void hoist_alike(arena *a, graph *g, hoisted *table, like_blocks *found, int parameters) {
+    const int count = table->coefficient_count;
+    for (block_class *c = found->classes; c < found->classes + found->class_count; c++) {
+        node *first = NEW(a, node, c->row_count);
+        for (int i = 0; i < c->row_count; i++)
+            first[i] = table->equations[c->blocks->rows[i]];
+        int reached;
+        const node *list = graph_reach(a, g, first, c->row_count, &reached);
+        for (like_block *b = c->blocks; b < c->blocks + c->count; b++) {
+            int *places = NEW(a, int, count);
+            for (int k = 0; k < count; k++)
+                places[k] = -1;
+            for (int k = 0; k < reached; k++) {
+                const vertex v = g->nodes[list[k]];
+                if (v.op == OP_INPUT && v.bank == BANK_PARAMETER)
+                    places[v.index] = coefficient_for(a, g, table, b, parameters, v.index);
+            }
+            b->renamed[BANK_PARAMETER] = places;
+        }
+    }
+}

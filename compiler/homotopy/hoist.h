@@ -6,7 +6,7 @@
 #ifndef COMPILER_HOMOTOPY_HOIST_H
 #define COMPILER_HOMOTOPY_HOIST_H
 
-#include "compiler/algebra/graph.h"
+#include "compiler/homotopy/like_blocks.h"
 
 enum { HOIST_MOST_DEGREE = 4 };
 
@@ -21,5 +21,9 @@ typedef struct hoisted {
 /* Hoists polynomials of up to the given degree, from 1 to HOIST_MOST_DEGREE. Only the first
  * `moving` parameters follow p(s), and the others stay at the target. */
 hoisted hoist(arena *a, graph *g, const node *equations, int count, int degree, int moving);
+
+/* Makes the blocks rename coefficients where they renamed parameters. A block that was hoisted
+ * otherwise than the first of its class adds those that it lacks to the table. */
+void hoist_alike(arena *a, graph *g, hoisted *table, like_blocks *found, int parameters);
 
 #endif

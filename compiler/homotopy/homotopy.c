@@ -57,7 +57,7 @@ static linear_programs linear_of(arena *a, const step_builder *b, const node *ro
     linear_programs result = {NULL,
                               b->scheduling ? schedule(a, b->graph, rows, count, NULL, 0)
                                             : program_build(a, b->graph, rows, count),
-                              b->graph, rows, b->plan ? COPY(a, b->plan, n) : NULL};
+                              b->graph, rows, b->plan ? COPY(a, b->plan, n) : NULL, NULL};
     if (!b->plan)
         return result;
     elimination e = eliminate_rows(a, b->graph, rows, n, b->plan, NULL);
@@ -172,6 +172,23 @@ static equation_form cheapest_form(arena *a, const step_builder *b, const node *
     return best;
 }
 
+/* All but its entries. The table may gain coefficients. */
+static alike_solve *alike_of(arena *a, const step_builder *b, const family *f,
+                             const node *equations, const start_set *samples, hoisted *table) {
+    const int n = b->unknowns;
+    like_blocks *found = like_blocks_find(a, b->graph, equations, n, f->parameters, b->moving);
+    if (!found || found->border < 2)
+        return NULL;
+    node *jacobian = NEW(a, node, n * n);
+    derive_jacobian(b->graph, jacobian, equations, n, BANK_UNKNOWN, n);
+    const pivot *plan = pivots_plan_alike(a, b->graph, jacobian, n, samples, found);
+    if (!plan)
+        return NULL;
+    const int count = table->coefficient_count;
+    hoist_alike(a, b->graph, table, found, f->parameters);
+    return COPY(a, (&(alike_solve){b->graph, NULL, found, plan, count}), 1);
+}
+
 homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, unsigned disabled,
                           const pass_progress *progress) {
     arena *scratch = arena_child(a);
@@ -195,10 +212,16 @@ homotopy *homotopy_create(arena *a, const family *f, const start_set *samples, u
     b.graph = graph_create(a);
     graph_import(b.graph, equations, source, best.equations, n, NULL);
     hoisted table = hoist(scratch, b.graph, equations, n, degree, b.moving);
+    alike_solve *alike = b.plan && !(disabled & LOCKSTEP_NO_TEAMS)
+                             ? alike_of(a, &b, f, equations, samples, &table)
+                             : NULL;
     homotopy *h = NEW(a, homotopy, 1);
     *h = (homotopy){n, f->parameters, table.coefficient_count, .form = best.name};
     h->coefficients = schedule(a, b.graph, table.coefficients, table.coefficient_count, NULL, 0);
     h->step = step_of(a, &b, &table);
+    h->step.alike = alike;
+    if (alike)
+        alike->entries = h->step.entries;
     report(a, &b, PASS_PROGRAMS + 1);
     h->polish = polish_of(a, &b, equations);
     report(a, &b, PASS_PROGRAMS + 2);

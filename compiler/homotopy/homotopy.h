@@ -7,6 +7,15 @@
 #include "compiler/homotopy/family.h"
 #include "compiler/homotopy/pivots.h"
 
+/* A linear system with like blocks, whose parameters are an instance's table. */
+typedef struct alike_solve {
+    const graph *graph;
+    const node *entries; /* [n][n + 2] */
+    const like_blocks *blocks;
+    const pivot *plan; /* from pivots_plan_alike */
+    int coefficient_count; /* that the entries may read */
+} alike_solve;
+
 /* A linear system with the Jacobian J and two right-hand sides, in two shapes. */
 typedef struct linear_programs {
     const program *solved; /* [2][n], by the planned pivots; NULL if there is no plan */
@@ -15,6 +24,7 @@ typedef struct linear_programs {
     const graph *graph;
     const node *entries; /* as `rows` gives them */
     const pivot *plan;
+    const alike_solve *alike; /* or NULL */
 } linear_programs;
 
 typedef struct homotopy {

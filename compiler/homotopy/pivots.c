@@ -26,6 +26,9 @@ static const double SMALL_PIVOT_COST = 1e12, SMALL_PIVOT_PLAN_COST = 1e6;
  * at any one sample. A share is counted as no less than a rounding error. */
 static const double TYPICAL_SHARE = 0.05, LEAST_SHARE = 1e-5, ROUNDING_SHARE = 1e-16;
 
+/* A plan for like blocks has few pivots to choose from. Below this share it is given up. */
+static const double LEAST_ALIKE_SHARE = 0.01;
+
 typedef enum entry_kind { ENTRY_ZERO, ENTRY_CONSTANT, ENTRY_GENERAL } entry_kind;
 
 typedef struct sampled_matrix {
@@ -147,29 +150,92 @@ static double eliminate(sampled_matrix *m, pivot p, double *shares) {
     return cost;
 }
 
-static double trial(arena *a, const sampled_matrix *original, pivot *plan, random_state *r,
-                    double jitter) {
+/* One run of the rule. */
+typedef struct plan_trial {
+    sampled_matrix matrix;
+    double *shares, *allowed; /* [n][n]; the second is -1 where a pivot may not be */
+    pivot *plan;
+    int count;
+    double cost, least_share, jitter;
+    random_state *random;
+} plan_trial;
+
+static void take(plan_trial *t, pivot p) {
+    const double share = t->shares[p.row * t->matrix.n + p.column];
+    t->least_share = fmin(t->least_share, share);
+    t->cost += (share < TYPICAL_SHARE ? SMALL_PIVOT_PLAN_COST : 0) + eliminate(&t->matrix, p, t->shares);
+    t->plan[t->count++] = p;
+}
+
+static void allow_none(plan_trial *t) {
+    for (int k = 0; k < t->matrix.n * t->matrix.n; k++)
+        t->allowed[k] = -1;
+}
+
+/* Allows the own or the border's columns in the first block of each class. An own pivot is only as
+ * good as it is in the worst of the blocks. */
+static void allow_first_blocks(plan_trial *t, const like_blocks *found, bool border) {
+    const int n = t->matrix.n;
+    allow_none(t);
+    for (const block_class *c = found->classes; c < found->classes + found->class_count; c++)
+        for (int i = 0; i < c->row_count; i++)
+            for (int j = 0; j < n; j++) {
+                const like_block *b = c->blocks;
+                if (found->in_border[j] != border || (!border && b->renamed[BANK_UNKNOWN][j] < 0))
+                    continue;
+                double *share = &t->allowed[b->rows[i] * n + j];
+                *share = t->shares[b->rows[i] * n + j];
+                while (!border && ++b < c->blocks + c->count)
+                    *share = fmin(*share, t->shares[b->rows[i] * n + b->renamed[BANK_UNKNOWN][j]]);
+            }
+}
+
+/* Takes a pivot of a first block in that row of every block of its class. */
+static void take_alike(plan_trial *t, const like_blocks *found, pivot first) {
+    const int n = t->matrix.n;
+    for (const block_class *c = found->classes; c < found->classes + found->class_count; c++)
+        for (int i = 0; i < c->row_count; i++)
+            for (int k = 0; k < c->count && c->blocks->rows[i] == first.row; k++) {
+                const int row = c->blocks[k].rows[i];
+                if (!found->in_border[first.column]) {
+                    take(t, (pivot){row, c->blocks[k].renamed[BANK_UNKNOWN][first.column], false});
+                    continue;
+                }
+                allow_none(t);
+                memcpy(t->allowed + row * n, t->shares + row * n, (size_t)n * sizeof *t->shares);
+                take(t, choose(&t->matrix, t->allowed, t->random, t->jitter));
+            }
+}
+
+/* Returns the plan's cost, which is infinite if it must treat `found` alike and cannot. */
+static double trial(arena *a, const sampled_matrix *original, const like_blocks *found, pivot *plan,
+                    random_state *r, double jitter) {
     int n = original->n;
-    sampled_matrix m = {n,
-                        original->samples,
-                        COPY(a, original->kinds, n * n),
-                        COPY(a, original->values, n * n * original->samples),
-                        NEW(a, bool, n),
-                        NEW(a, bool, n)};
-    double cost = 0, *shares = NEW(a, double, n *n);
+    plan_trial t = {{n, original->samples, COPY(a, original->kinds, n * n),
+                     COPY(a, original->values, n * n * original->samples), NEW(a, bool, n),
+                     NEW(a, bool, n)},
+                    NEW(a, double, n *n), NEW(a, double, n *n), plan, 0, 0, 1, jitter, r};
     for (int i = 0; i < n; i++)
-        row_shares(&m, i, shares + i * n);
-    for (int k = 0; k < n; k++) {
-        plan[k] = choose(&m, shares, r, jitter);
-        cost +=
-            shares[plan[k].row * n + plan[k].column] < TYPICAL_SHARE ? SMALL_PIVOT_PLAN_COST : 0;
-        cost += eliminate(&m, plan[k], shares);
+        row_shares(&t.matrix, i, t.shares + i * n);
+    while (!found && t.count < n)
+        take(&t, choose(&t.matrix, t.shares, r, jitter));
+    while (t.count < n) {
+        allow_first_blocks(&t, found, t.count >= n - found->border);
+        const pivot first = choose(&t.matrix, t.allowed, r, jitter);
+        if (!(t.allowed[first.row * n + first.column] > 0))
+            return INFINITY;
+        take_alike(&t, found, first);
     }
-    return cost;
+    return found && t.least_share < LEAST_ALIKE_SHARE ? INFINITY : t.cost;
 }
 
 pivot *pivots_plan(arena *a, const graph *g, const node *jacobian, int n,
                    const start_set *samples) {
+    return pivots_plan_alike(a, g, jacobian, n, samples, NULL);
+}
+
+pivot *pivots_plan_alike(arena *a, const graph *g, const node *jacobian, int n,
+                         const start_set *samples, const like_blocks *blocks) {
     arena *scratch = arena_child(a);
     sampled_matrix m = sample(scratch, g, jacobian, n, samples);
     pivot *best = NEW(a, pivot, n), *plan = NEW(scratch, pivot, n);
@@ -179,11 +245,11 @@ pivot *pivots_plan(arena *a, const graph *g, const node *jacobian, int n,
          k == 0 || (k < MOST_TRIALS && k < TRIALS_PER_UNKNOWN * n && k < TRIAL_WORK / (n * n * n));
          k++) {
         arena *own = arena_child(scratch);
-        double cost = trial(own, &m, plan, &r, k == 0 ? 0 : k % 2 ? SMALL_JITTER : LARGE_JITTER);
+        double cost = trial(own, &m, blocks, plan, &r, k == 0 ? 0 : k % 2 ? SMALL_JITTER : LARGE_JITTER);
         arena_free(own);
         if (cost < least)
             least = cost, memcpy(best, plan, (size_t)n * sizeof *plan);
     }
     arena_free(scratch);
-    return best;
+    return blocks && isinf(least) ? NULL : best;
 }

@@ -7,6 +7,7 @@
 #define COMPILER_HOMOTOPY_PIVOTS_H
 
 #include "compiler/front/model.h"
+#include "compiler/homotopy/like_blocks.h"
 
 typedef struct pivot {
     int row, column;
@@ -15,5 +16,10 @@ typedef struct pivot {
 
 /* `jacobian` is [n][n], in the unknowns and parameters. */
 pivot *pivots_plan(arena *a, const graph *g, const node *jacobian, int n, const start_set *samples);
+
+/* A plan that treats like blocks alike, or NULL if it would need too small a pivot. All the blocks'
+ * own pivots come first. Each pivot is taken in the same row of every block of a class, in turn. */
+pivot *pivots_plan_alike(arena *a, const graph *g, const node *jacobian, int n,
+                         const start_set *samples, const like_blocks *blocks);
 
 #endif

@@ -147,14 +147,14 @@ static int assign_slots(const team_builder *b, int phases) {
     return count;
 }
 
-/* Returns the slice's accesses to the board. */
+/* Returns the slice's loads and stores. */
 static int address_board(const team_builder *b, program *p) {
     int accesses = 0;
     for (instruction *i = p->code; i < p->code + p->count; i++) {
         const parcel *passed =
             i->op == OP_OUTPUT ? &b->parcels[i->index] : parcel_at(b, i->op, i->bank, i->index);
         i->index = passed ? passed->slot : i->index;
-        accesses += i->op == OP_OUTPUT || (i->op == OP_INPUT && i->bank == BANK_UNKNOWN);
+        accesses += i->op == OP_OUTPUT || (i->op == OP_INPUT && i->bank != BANK_REAL);
     }
     return accesses;
 }
@@ -193,12 +193,14 @@ team_solve team_solve_create(arena *a, const linear_programs *linear, int n, int
                       .slices = slices,
                       .board_slots = assign_slots(&b, result.phases)};
     for (program *p = slices; p < slices + members; p++) {
-        result.accesses += address_board(&b, p);
+        result.instructions += address_board(&b, p) + p->operations;
         team->products += p->products;
         team->operations += p->operations;
         team->flops += p->flops;
         team->slot_count = p->slot_count > team->slot_count ? p->slot_count : team->slot_count;
     }
+    result.operations = team->operations;
+    result.code = result.instructions;
     result.span = span_of(team, result.phases);
     arena_free(b.arena);
     return result;

@@ -10,14 +10,18 @@
 #include "compiler/homotopy/homotopy.h"
 
 typedef struct team_solve {
-    const program *program; /* with a slice for each member */
+    const program *program; 
     int blocks, border;     /* as in bordered_blocks */
     int phases;
-    int span;     /* the real operations of the busiest member, summed over the phases */
-    int accesses; /* to the board, by all the members */
+    int span; /* the real operations of the busiest member, summed over the phases */
+    int operations, instructions; /* of all the members; the second counts loads and stores too */
+    int code; /* the same, with what several members run counted once */
 } team_solve;
 
 /* `linear` must have planned pivots, and there are at least two members. */
 team_solve team_solve_create(arena *a, const linear_programs *linear, int n, int members);
+
+/* The same with one program for all the members, which is a fraction of the code to fetch. */
+team_solve uniform_team_create(arena *a, const alike_solve *source, int n, int members);
 
 #endif

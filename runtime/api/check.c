@@ -97,8 +97,8 @@ static void describe_team(text *t, const char *work, const team_choice *team) {
     if (team->geometry.members == 1)
         text_print(t, "    %s: 1 lane\n", work);
     else
-        text_print(t, "    %s: %d lanes, on %d blocks and a border of %d unknowns\n", work,
-                   team->geometry.members, team->solve.blocks, team->solve.border);
+        text_print(t, "    %s: %d lanes with %s, on %d blocks and a border of %d unknowns\n", work,
+                   team->geometry.members, team->solve.program->places ? "one program" : "a program each", team->solve.blocks, team->solve.border);
 }
 
 static void describe_teams(solver_core *solver, text *t, const tracker_programs *p,

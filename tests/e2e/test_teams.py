@@ -25,6 +25,24 @@ def bordered_values(z, p):
     return np.concatenate([*blocks, [x.sum() - p[6], y @ [1, 2, 3] - p[7]]])
 
 
+# Three like blocks, written in different ways and with their names in no order, and one other.
+ALIKE = """
+variables y2, t, x1, x3, u, y1, w, x2, v, y3;
+parameters b3, a1, c, b2, a3, b1, a2, d;
+equation x1*y1 = b1 + w, y1 = a1*t + x1, x1 + c*u = a1*v + 1/b1;
+equation y3 - x3 = t*a3, c*u + x3 = 1/b3 + v*a3, x3*y3 - b3 = w;
+equation u + v + w*d = t;
+equation x2 + c*u - a2*v = 1/b2, y2*x2 - w = b2, y2 = x2 + a2*t;
+"""
+
+
+def alike_values(z, p):
+    x, y, (t, u, w, v) = z[[2, 7, 3]], z[[5, 0, 9]], z[[1, 4, 6, 8]]
+    a, b, c, d = p[[1, 6, 4]], p[[5, 3, 0]], p[2], p[7]
+    blocks = [x * y - b - w, y - a * t - x, x + c * u - a * v - 1 / b]
+    return np.concatenate([*blocks, [u + v + w * d - t]])
+
+
 # No blocks, a symmetry, a parameter that is no polynomial, and an unknown that is always zero.
 DENSE = """
 variables x, y, z, v, o;
@@ -53,10 +71,12 @@ def with_team(lockstep, members):
     ("system", "values", "width", "members"),
     [
         (BORDERED, bordered_values, 8, 3),
+        (ALIKE, alike_values, 8, 3),
+        (ALIKE, alike_values, 8, 2),
         (DENSE, dense_values, 3, 2),
         (DENSE, dense_values, 3, 7),
     ],
-    ids=["bordered", "dense", "more members than unknowns"],
+    ids=["bordered", "like blocks", "blocks left over", "dense", "more members than unknowns"],
 )
 def test_a_team_finds_the_roots_of_one_lane(lockstep, device, system, values, width, members):
     """The first round alone finds them, so no later one can hide a fault."""
@@ -112,13 +132,15 @@ def test_check_shows_the_choice_and_the_structure(lockstep):
     path = lockstep.write("s.poly", positions(8))
     assert min(lanes_in(lockstep("check", path).stdout)[:2]) > 1
     asked = lockstep("check", path, env={"LOCKSTEP_TEAM": 4}).stdout
-    assert "4 lanes, on 8 blocks and a border of 8 unknowns" in asked
+    assert "4 lanes with a program each, on 8 blocks and a border of 8 unknowns" in asked
+    alike = lockstep("check", lockstep.write("a.poly", ALIKE), env={"LOCKSTEP_TEAM": 3}).stdout
+    assert "3 lanes with one program, on 4 blocks and a border of 4 unknowns" in alike
     assert lanes_in(lockstep("check", path, "--disable", "teams").stdout) == [1, 1, 1]
 
 
 @needs_nvcc
 def test_a_generated_solver_has_teams_for_a_gpu_only(lockstep, device):
-    path = lockstep.write("teams.poly", BORDERED)
+    path = lockstep.write("teams.poly", ALIKE)
     lockstep("compile", path, "-o", ".", env={"LOCKSTEP_TEAM": 3})
     folder = lockstep.folder
     assert "#define MEMBERS 3" in (folder / "teams.cu").read_text()
