@@ -67,7 +67,7 @@ static generated_solver describe_solver(solver_core *solver, const part_plan *pa
         tracker_specs(a, specs, &g.programs->programs[part], room);
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
             const bool unused = !tracker_has_stage(&g.programs->programs[part], stage) ||
-                                (stage == STAGE_FIXED_STEP && !s->steps) ||
+                                stage == STAGE_GATHER || (stage == STAGE_FIXED_STEP && !s->steps) ||
                                 (stage == STAGE_TRACK_SINGLE && !s->single);
             g.stages[part][stage] = unused ? -1 : add_kernel(a, &g, &specs[stage], suffix);
         }

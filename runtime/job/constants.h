@@ -9,9 +9,14 @@
  * have all of them refined there. */
 enum { STRICT_PATHS = 10000, STRICT_ROOTS = 500, THOROUGH_ROOTS = 2000 };
 
-/* Few instances need the alternate start, so it has room for one in so many of a chunk's. Moving
- * the start roots there may lose one, and is tried so many times. */
-enum { ALTERNATE_SHARE = 8, ALTERNATE_MOVES = 3 };
+/* The alternate start has room for ALTERNATE_ROOM times the instances that first need it, but for
+ * no fewer than one in ALTERNATE_LEAST_SHARE of a chunk's and no more than one in ALTERNATE_SHARE.
+ * Moving the start roots there may lose one, and is tried so many times. */
+enum { ALTERNATE_ROOM = 2, ALTERNATE_LEAST_SHARE = 16, ALTERNATE_SHARE = 2, ALTERNATE_MOVES = 3 };
+
+/* The ends of so many instances or more are packed on the device, so many paths at a time, for one
+ * copy. Fewer are copied one by one, which need not wait for a GPU to have room for a kernel. */
+enum { LEAST_PACKED = 32, PACKED_PATHS = 1 << 17 };
 
 /* ---- Attempts on the host ---- */
 
@@ -122,7 +127,7 @@ static const double FOLDED_SHARE = 0.9, FOLDING_CPU_WORK = 3e11, FOLDING_GPU_WOR
 /* ---- Chunks and workers; none of these changes a result ---- */
 
 /* While one worker waits for its last few paths or for the host, the others keep a GPU busy. */
-enum { GPU_WORKERS = 5 };
+enum { GPU_WORKERS = 8 };
 
 /* The paths that fill a GPU. A chunk has several times as many, and at least GPU_CHUNK_WORK
  * operations, so that its last few paths take a small share of its time. */
@@ -143,9 +148,9 @@ enum {
 /* A batch that is divided among smaller families is taken in blocks of so many chunks a thread. */
 enum { BLOCK_CHUNKS = 4 };
 
-/* The memory of all the workers: on a GPU, as bytes and as a share of what is free, and on the
- * host. A job of under GPU_SMALL_BYTES does not ask what is free. */
-static const double GPU_BYTES = 2.4e9, GPU_FREE_SHARE = 0.7, GPU_SMALL_BYTES = 1e7,
+/* The memory of all the workers: on the host, and on a GPU. There it is GPU_BYTES, or more if that is
+ * under GPU_SPARE_SHARE of what is free, but never over GPU_FREE_SHARE of it. A job of under GPU_SMALL_BYTES does not ask what is free. */
+static const double GPU_BYTES = 2.4e9, GPU_SPARE_SHARE = 0.15, GPU_FREE_SHARE = 0.7, GPU_SMALL_BYTES = 1e7,
                     HOST_BYTES = 3e8;
 
 /* Paths are numbered in 32 bits. */

@@ -80,6 +80,7 @@ static void allocate_workspaces(job_worker *w) {
     chunk *k = &w->chunk;
     int parts = c->layout->part_count;
     w->spaces = NEW(k->arena, tracker_workspace, parts);
+    w->packers = NEW(k->arena, ends_packer, parts);
     for (int part = 0; part < parts; part++) {
         const part_plan *r = &c->parts[part];
         w->spaces[part] =
@@ -266,6 +267,7 @@ static void compile_kernels(arena *a, const solve_plan *c) {
         needed[count++] = c->context->trackers[part]->kernels[STAGE_TRACK_PIVOTING];
         needed[count++] = c->context->trackers[part]->kernels[STAGE_POLISH_PIVOTING];
         needed[count++] = c->context->trackers[part]->kernels[STAGE_REFINE];
+        needed[count++] = c->context->trackers[part]->kernels[STAGE_GATHER];
         needed[count++] = c->context->trackers[part]->kernels[STAGE_REFINE_PIVOTING];
     }
     kernels_prepare(a, needed, count);

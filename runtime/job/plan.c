@@ -157,8 +157,10 @@ int plan_workers(arena *a, const solve_plan *plan, uint32_t *capacity) {
     double most = HOST_BYTES / host, wanted = INSTANCES_A_THREAD * threads;
     if (plan->layout && device_kind_of(plan->context->device) == DEVICE_GPU) {
         double room = GPU_BYTES, each = instance_bytes(plan);
-        if (count * each > GPU_SMALL_BYTES)
-            room = fmin(room, GPU_FREE_SHARE * (double)device_free_bytes(a, plan->context->device));
+        if (count * each > GPU_SMALL_BYTES) {
+            const double spare = (double)device_free_bytes(a, plan->context->device);
+            room = fmin(fmax(room, GPU_SPARE_SHARE * spare), GPU_FREE_SHARE * spare);
+        }
         workers = gpu_workers(plan) * o->gpu_count;
         most = fmin(most, room * o->gpu_count / each);
         wanted =

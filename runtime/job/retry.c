@@ -1,23 +1,10 @@
 /* Takes the instances of a chunk that the first rounds left in doubt through the attempts that the
  * policy gives them, and keeps the chunk's counts. */
+#include "runtime/job/alternate.h"
 #include "runtime/job/constants.h"
-#include "runtime/job/plan.h"
-#include "support/random.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct incomplete_instance {
-    retried_instance *record;
-    double complex *parameters;
-    /* [parts]: the ends of the first rounds, and the same with an alternate start's roots. Both are
-     * NULL if the instance is to be tracked from its beginning. */
-    part_ends *first, *pooled;
-    bool has_alternate;
-    const instance *exact;  /* or NULL */
-    instance_result result; /* of the host */
-    void *memory;           /* that holds it, if another thread made it */
-} incomplete_instance;
 
 static void set_counts(chunk *c, retried_instance *record, uint32_t failed, uint32_t diverged) {
     c->counts.failed = c->counts.failed - record->failed + failed;
@@ -44,101 +31,6 @@ static void count_undecided(job_worker *w, retried_instance *record, const part_
 /* A chunk's counts begin as if each instance had this record. */
 static retried_instance settled_record(const job_worker *w, uint32_t index) {
     return (retried_instance){index, .diverged = w->plan->diverging};
-}
-
-/* ---- The alternate start ---- */
-
-typedef struct alternate_start {
-    bool made;
-    tracker_workspace space; /* its capacity is 0 if no other start could be reached */
-    complex_double *parameters;
-} alternate_start;
-
-/* The generic start if the job's own is a near one, and otherwise the same with its phases turned.
- */
-static const alternate_start *alternate_of(job_worker *w, int part) {
-    const solve_plan *plan = w->plan;
-    arena *a = w->chunk.arena;
-    if (!w->alternates)
-        w->alternates = NEW(a, alternate_start, plan->layout->part_count);
-    alternate_start *d = &w->alternates[part];
-    if (d->made)
-        return d;
-    d->made = true;
-    const part_plan *own = &plan->parts[part];
-    const tracker *t = plan->context->trackers[part];
-    uint32_t capacity = w->chunk.capacity / ALTERNATE_SHARE + 1;
-    d->space = workspace_create(w->chunk.stream, t, capacity, own->start.count);
-    d->parameters =
-        DEVICE_NEW(w->chunk.stream, complex_double, (size_t)capacity * (size_t)t->parameters);
-    start_set start = own->near ? plan->layout->parts[part].start : (start_set){0};
-    random_state r = random_stream(engine_options(plan->solver->engine)->seed, "other route");
-    for (int move = 0; !start.count && move < ALTERNATE_MOVES; move++) {
-        double complex *parameters = COPY(a, own->start.parameters, t->parameters);
-        for (int p = 0; p < t->parameters; p++)
-            parameters[p] *= random_phase(&r);
-        start = start_moved(a, &d->space, own, parameters);
-    }
-    if (start.count)
-        workspace_set_start(&d->space, start.parameters, start.roots, own->scales);
-    else
-        d->space.capacity = 0;
-    return d;
-}
-
-static void try_alternate_start(arena *a, job_worker *w, int part, instance_attempt attempt,
-                                incomplete_instance **chosen, uint32_t count) {
-    chunk *c = &w->chunk;
-    const alternate_start *d = alternate_of(w, part);
-    tracker_workspace space = d->space;
-    size_t row = (size_t)space.tracker->parameters;
-    const path_policy *own = &w->plan->parts[part].policy;
-    const path_policy policy = {.single = own->single,
-                                .rounds = attempt == TRY_ALTERNATE_PRECISE ? DEVICE_ROUNDS
-                                                                           : ATTEMPT_PIVOTING,
-                                .precise = true,
-                                .derived = own->derived,
-                                .guarded = own->guarded,
-                                .strict = own->strict,
-                                .lacks_zeros = own->lacks_zeros,
-                                .diverging = own->diverging,
-                                .low_words = own->low_words};
-    for (uint32_t first = 0; space.capacity && first < count; first += space.capacity) {
-        arena *scratch = arena_child(a);
-        uint32_t batch = count - first < space.capacity ? count - first : space.capacity;
-        double complex *targets = NEW(scratch, double complex, batch *row);
-        for (uint32_t k = 0; k < batch; k++)
-            memcpy(targets + k * row, chosen[first + k]->parameters, row * sizeof *targets);
-        stream_upload(c->stream, d->parameters, targets, batch * row * sizeof *targets);
-        rounds_result result = rounds_run(&space, &policy, d->parameters, batch);
-        worker_count_work(w, part, &result);
-        c->counts.retries += (uint64_t)batch * space.paths;
-        for (uint32_t k = 0; k < batch; k++) {
-            incomplete_instance *p = chosen[first + k];
-            const part_ends other = ends_fetch(scratch, &space, k);
-            p->pooled[part] = ends_merge(a, &p->pooled[part], &other, &space, own->diverging);
-            p->has_alternate = true;
-            ends_put_back(&w->spaces[part], p->record->index, &p->pooled[part]);
-        }
-        arena_free(scratch);
-    }
-    workspace_file_ends(&w->spaces[part], w->spaces[part].statuses, c->count);
-}
-
-/* What one part of an instance tries after an attempt on the device. */
-static instance_attempt next_for_part(const job_worker *w, const incomplete_instance *p, int part,
-                                      instance_attempt last) {
-    const part_ends *first = &p->first[part];
-    instance_state state = {last, .tries = 1};
-    for (uint32_t k = 0; k < w->spaces[part].paths; k++) {
-        const float error = first->errors[k];
-        const bool failed = first->statuses[k] == PATH_FAILED;
-        const uint8_t pooled = p->pooled[part].statuses[k];
-        state.failed += !PATH_HAS_ROOT(pooled) && pooled != PATH_DIVERGED;
-        state.stuck |= failed && !(error >= MOST_ERROR && error < 1);
-        state.rerouted |= failed && error == MIDWAY_ERROR;
-    }
-    return instance_next_attempt(&w->plan->policy, &state);
 }
 
 /* ---- The host ---- */
@@ -263,21 +155,29 @@ static void try_host(job_worker *w, incomplete_instance *const *chosen, uint32_t
 
 /* ---- A chunk ---- */
 
-static incomplete_instance *fetch_instance(arena *a, job_worker *w, retried_instance *record,
-                                           bool with_ends) {
+/* Fills in instances that have only their records. */
+static void fetch_instances(arena *a, job_worker *w, incomplete_instance *const *list,
+                            uint32_t count) {
     const size_t row = (size_t)w->plan->solver->family->parameters;
-    incomplete_instance *p = NEW(a, incomplete_instance, 1);
-    *p = (incomplete_instance){record, .parameters = NEW(a, double complex, row)};
-    stream_download(w->chunk.stream, p->parameters, w->chunk.parameters + record->index * row,
-                    row * sizeof *p->parameters);
-    if (!with_ends)
-        return p;
     const int parts = w->plan->layout->part_count;
-    p->first = NEW(a, part_ends, parts);
-    for (int part = 0; part < parts; part++)
-        p->first[part] = ends_fetch(a, &w->spaces[part], record->index);
-    p->pooled = COPY(a, p->first, parts);
-    return p;
+    double complex *rows = NEW(a, double complex, count *row);
+    uint32_t *places = NEW(a, uint32_t, count);
+    for (uint32_t k = 0; k < count; k++) {
+        places[k] = list[k]->record->index;
+        list[k]->parameters = rows + k * row;
+        list[k]->first = NEW(a, part_ends, 2 * parts);
+        list[k]->pooled = list[k]->first + parts;
+    }
+    for (int part = 0; part < parts; part++) {
+        const part_ends *ends = ends_gather(a, &w->spaces[part], &w->packers[part], places, count,
+                                            w->chunk.parameters, rows);
+        for (uint32_t k = 0; k < count; k++)
+            list[k]->first[part] = list[k]->pooled[part] = ends[k];
+    }
+}
+
+static incomplete_instance *instance_of(arena *a, retried_instance *record) {
+    return COPY(a, &(incomplete_instance){.record = record}, 1);
 }
 
 static bool goes_to_host(const job_worker *w, const retried_instance *record) {
@@ -289,19 +189,10 @@ static void retry_batch(job_worker *w, retried_instance *records, uint32_t count
     chunk *c = &w->chunk;
     arena *a = arena_child(c->scratch);
     incomplete_instance **all = NEW(a, incomplete_instance *, 2 * count), **chosen = all + count;
-    for (uint32_t k = 0; k < count; k++) {
-        all[k] = fetch_instance(a, w, &records[k], true);
-        count_undecided(w, &records[k], all[k]->first);
-    }
-    for (int part = 0; part < w->plan->layout->part_count; part++)
-        for (instance_attempt next = TRY_ALTERNATE_START; next < TRY_ADAPTIVE; next++) {
-            uint32_t open = 0;
-            for (uint32_t k = 0; k < count; k++)
-                if (next_for_part(w, all[k], part, next - 1) == next)
-                    chosen[open++] = all[k];
-            if (open)
-                try_alternate_start(a, w, part, next, chosen, open);
-        }
+    for (uint32_t k = 0; k < count; k++)
+        all[k] = instance_of(a, &records[k]);
+    fetch_instances(a, w, all, count);
+    alternate_attempts(a, w, all, count);
     uint32_t open = 0;
     for (uint32_t k = 0; k < count; k++) {
         count_undecided(w, &records[k], all[k]->pooled);
@@ -366,9 +257,13 @@ void chunk_retry(job_worker *w, const rounds_result *results) {
     if (!l) {
         c->retried = NEW(c->scratch, retried_instance, c->retried_count = c->count);
         incomplete_instance **all = NEW(c->scratch, incomplete_instance *, c->count);
+        const size_t row = (size_t)w->plan->solver->family->parameters;
+        double complex *rows = NEW(c->scratch, double complex, c->count * row);
+        stream_download(c->stream, rows, c->parameters, c->count * row * sizeof *rows);
         for (uint32_t k = 0; k < c->count; k++) {
             c->retried[k].index = k;
-            all[k] = fetch_instance(c->scratch, w, &c->retried[k], false);
+            all[k] = instance_of(c->scratch, &c->retried[k]);
+            all[k]->parameters = rows + k * row;
         }
         try_host(w, all, c->count);
         return;
@@ -404,11 +299,13 @@ bool chunk_reject(chunk *c, const uint32_t *instances, size_t count) {
         record->undecided = undecided;
         if (!undecided || record->refined || !goes_to_host(w, record))
             continue;
-        record->refined = true;
+        /* The host refines a root that it is in doubt of itself, which mostly settles it. */
+        record->refined = record->result || w->plan->start.count <= STRICT_ROOTS;
         record->undecided = 0;
-        *APPEND(a, chosen, open) = fetch_instance(a, w, record, true);
+        *APPEND(a, chosen, open) = instance_of(a, record);
     }
     if (open) {
+        fetch_instances(a, w, chosen, open);
         try_host(w, chosen, open);
         candidates_upload(w);
     }

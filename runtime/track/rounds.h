@@ -24,6 +24,7 @@ typedef enum tracker_stage {
     STAGE_REFINE,
     STAGE_REFINE_PIVOTING,
     STAGE_COMPARE,
+    STAGE_GATHER, /* which the rounds themselves never need */
     STAGE_COUNT
 } tracker_stage;
 

@@ -19,7 +19,7 @@ tracker_programs tracker_compile(arena *a, engine *e, const family *f, const sta
 }
 
 /* These are built into the library in the folder `interpreted`. */
-kernel_function prepare_entry, compare_entry;
+kernel_function prepare_entry, compare_entry, gather_entry;
 DECLARE_VECTOR_KERNEL(fixed_step);
 DECLARE_VECTOR_KERNEL(track);
 DECLARE_VECTOR_KERNEL(polish);
@@ -82,6 +82,7 @@ static void one_lane_specs(kernel_spec specs[STAGE_COUNT], const tracker_program
         SET_PROGRAM(refine, key, p->key);
     }
     specs[STAGE_COMPARE] = SCALAR_KERNEL(track, compare);
+    specs[STAGE_GATHER] = SCALAR_KERNEL(track, gather);
     for (tracker_stage stage = 0; stage < STAGE_COUNT; stage++)
         if (!tracker_has_stage(p, stage))
             specs[stage] = specs[STAGE_COMPARE];

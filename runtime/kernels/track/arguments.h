@@ -126,6 +126,23 @@ typedef struct refine_arguments {
     uint8_t *states; /* as for polishing */
 } refine_arguments;
 
+typedef struct end_arrays {
+    complex_double *ends, *keys;
+    float *errors;
+    uint8_t *statuses;
+} end_arrays;
+
+/* The items are the paths of the listed instances. */
+typedef struct gather_arguments {
+    const uint32_t *instances;
+    uint32_t paths, parameter_count;
+    int unknowns;
+    bool back; /* from `packed` to `spread`, and without the parameters */
+    end_arrays spread, packed;
+    const complex_double *parameters;
+    complex_double *packed_parameters;
+} gather_arguments;
+
 typedef struct compare_arguments {
     uint32_t paths;
     bool filing;              /* this launch only files the keys in `heads` and `links` */
