@@ -115,13 +115,13 @@ static node make(graph *g, operation op, node a, node b) {
     const vertex *y = &g->nodes[b == NODE_NONE ? NODE_ZERO : b];
     bool real = op == OP_REAL || op == OP_IMAG || op == OP_ABS || op == OP_SIZE || op == OP_MAX ||
                 (x->real && y->real && op != OP_LOG && op != OP_SQRT);
-    return intern(
-        g, (vertex){.op = op,
-                    .uses = x->uses | y->uses,
-                    .real = real,
-                    .a = a,
-                    .b = b,
-                    .fingerprint = graph_fingerprint(op, x->fingerprint, y->fingerprint)});
+    return intern(g,
+                  (vertex){.op = op,
+                           .uses = x->uses | y->uses,
+                           .real = real,
+                           .a = a,
+                           .b = b,
+                           .fingerprint = graph_fingerprint(op, x->fingerprint, y->fingerprint)});
 }
 
 /* ---- Leaves ---- */

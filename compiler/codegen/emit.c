@@ -253,7 +253,8 @@ static void emit_instruction(const emitter *e, int k) {
     if (i->op == OP_OUTPUT) {
         const complex_expression a = value_of(e, i->operand[0]);
         emit_writers(e, i);
-        text_print(e->out, e->program->phase_count ? "    BOARD(%s)" : "    out[%s]", index_of(e, i));
+        text_print(e->out, e->program->phase_count ? "    BOARD(%s)" : "    out[%s]",
+                   index_of(e, i));
         text_print(e->out, " = complex_of(%s, %s);\n", a.re, or_zero(e, a.im));
         return;
     }

@@ -57,7 +57,10 @@ static linear_programs linear_of(arena *a, const step_builder *b, const node *ro
     linear_programs result = {NULL,
                               b->scheduling ? schedule(a, b->graph, rows, count, NULL, 0)
                                             : program_build(a, b->graph, rows, count),
-                              b->graph, rows, b->plan ? COPY(a, b->plan, n) : NULL, NULL};
+                              b->graph,
+                              rows,
+                              b->plan ? COPY(a, b->plan, n) : NULL,
+                              NULL};
     if (!b->plan)
         return result;
     elimination e = eliminate_rows(a, b->graph, rows, n, b->plan, NULL);

@@ -12,7 +12,7 @@ typedef struct alike_solve {
     const graph *graph;
     const node *entries; /* [n][n + 2] */
     const like_blocks *blocks;
-    const pivot *plan; /* from pivots_plan_alike */
+    const pivot *plan;     /* from pivots_plan_alike */
     int coefficient_count; /* that the entries may read */
 } alike_solve;
 

@@ -43,7 +43,8 @@ static int by_colour(const void *left, const void *right) {
     return (x->item > y->item) - (x->item < y->item);
 }
 
-/* Gives the rows their values, with input number `changed` changed, and returns a digest of them. */
+/* Gives the rows their values, with input number `changed` changed, and returns a digest of them.
+ */
 static fingerprint evaluate_block(block_search *s, named_block *b, int changed) {
     const vertex *nodes = s->graph->nodes;
     for (int k = 0; k < b->input_count; k++) {
@@ -109,8 +110,8 @@ static named_block name_block(arena *a, block_search *s, const int *block_of, in
         const vertex *v = &s->graph->nodes[*k];
         const fingerprint kind = {v->bank, 0};
         s->values[*k] = v->fingerprint;
-        if (v->op == OP_INPUT && (v->bank == BANK_UNKNOWN ? !in_border[v->index]
-                                                          : v->index < s->moving))
+        if (v->op == OP_INPUT &&
+            (v->bank == BANK_UNKNOWN ? !in_border[v->index] : v->index < s->moving))
             *APPEND(a, b.inputs, b.input_count) =
                 (coloured){fingerprint_opaque(TAG_KIND, kind, kind), *k};
     }
@@ -187,7 +188,8 @@ static like_blocks divide(arena *a, block_search *s, int most_readers) {
             k++;
         if (k == found.class_count) {
             firsts[k] = own;
-            *APPEND(a, found.classes, found.class_count) = (block_class){.row_count = own.row_count};
+            *APPEND(a, found.classes, found.class_count) =
+                (block_class){.row_count = own.row_count};
         }
         block_class *c = &found.classes[k];
         *APPEND(a, c->blocks, c->count) = renaming(a, s, &firsts[k], &own);
@@ -211,8 +213,14 @@ static void find_readers(arena *a, block_search *s) {
 like_blocks *like_blocks_find(arena *a, const graph *g, const node *equations, int n,
                               int parameters, int moving) {
     arena *scratch = arena_child(a);
-    block_search s = {g, equations, n, parameters, moving, NEW(scratch, bool, n *n),
-                      NEW(scratch, int, n), NEW(scratch, fingerprint, g->count + 1) + 1,
+    block_search s = {g,
+                      equations,
+                      n,
+                      parameters,
+                      moving,
+                      NEW(scratch, bool, n *n),
+                      NEW(scratch, int, n),
+                      NEW(scratch, fingerprint, g->count + 1) + 1,
                       NAMING_NODES};
     find_readers(scratch, &s);
     like_blocks *best = NULL;

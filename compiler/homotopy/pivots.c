@@ -163,7 +163,8 @@ typedef struct plan_trial {
 static void take(plan_trial *t, pivot p) {
     const double share = t->shares[p.row * t->matrix.n + p.column];
     t->least_share = fmin(t->least_share, share);
-    t->cost += (share < TYPICAL_SHARE ? SMALL_PIVOT_PLAN_COST : 0) + eliminate(&t->matrix, p, t->shares);
+    t->cost +=
+        (share < TYPICAL_SHARE ? SMALL_PIVOT_PLAN_COST : 0) + eliminate(&t->matrix, p, t->shares);
     t->plan[t->count++] = p;
 }
 
@@ -214,7 +215,14 @@ static double trial(arena *a, const sampled_matrix *original, const like_blocks 
     plan_trial t = {{n, original->samples, COPY(a, original->kinds, n * n),
                      COPY(a, original->values, n * n * original->samples), NEW(a, bool, n),
                      NEW(a, bool, n)},
-                    NEW(a, double, n *n), NEW(a, double, n *n), plan, 0, 0, 1, jitter, r};
+                    NEW(a, double, n *n),
+                    NEW(a, double, n *n),
+                    plan,
+                    0,
+                    0,
+                    1,
+                    jitter,
+                    r};
     for (int i = 0; i < n; i++)
         row_shares(&t.matrix, i, t.shares + i * n);
     while (!found && t.count < n)
@@ -245,7 +253,10 @@ pivot *pivots_plan_alike(arena *a, const graph *g, const node *jacobian, int n,
          k == 0 || (k < MOST_TRIALS && k < TRIALS_PER_UNKNOWN * n && k < TRIAL_WORK / (n * n * n));
          k++) {
         arena *own = arena_child(scratch);
-        double cost = trial(own, &m, blocks, plan, &r, k == 0 ? 0 : k % 2 ? SMALL_JITTER : LARGE_JITTER);
+        double cost = trial(own, &m, blocks, plan, &r,
+                            k == 0  ? 0
+                            : k % 2 ? SMALL_JITTER
+                                    : LARGE_JITTER);
         arena_free(own);
         if (cost < least)
             least = cost, memcpy(best, plan, (size_t)n * sizeof *plan);

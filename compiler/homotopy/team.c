@@ -159,20 +159,6 @@ static int address_board(const team_builder *b, program *p) {
     return accesses;
 }
 
-static int span_of(const program *team, int phases) {
-    int span = 0;
-    for (int phase = 0; phase < phases; phase++) {
-        int most = 0;
-        for (const program *p = team->slices; p < team->slices + team->slice_count; p++) {
-            const int operations =
-                program_operations(p, phase ? p->phase_ends[phase - 1] : 0, p->phase_ends[phase]);
-            most = operations > most ? operations : most;
-        }
-        span += most;
-    }
-    return span;
-}
-
 team_solve team_solve_create(arena *a, const linear_programs *linear, int n, int members) {
     team_builder b = {arena_child(a), graph_create(a), n, .members = members};
     const int entries = n * (n + RIGHT_SIDES);
@@ -189,19 +175,16 @@ team_solve team_solve_create(arena *a, const linear_programs *linear, int n, int
         slices[m] = *cut_slice(a, &b, &e, m, result.phases);
         mark_phases(a, &b, &slices[m], result.phases);
     }
-    *team = (program){.slice_count = members,
-                      .slices = slices,
-                      .board_slots = assign_slots(&b, result.phases)};
+    *team = (program){
+        .slice_count = members, .slices = slices, .board_slots = assign_slots(&b, result.phases)};
     for (program *p = slices; p < slices + members; p++) {
-        result.instructions += address_board(&b, p) + p->operations;
+        result.code += address_board(&b, p) + p->operations;
         team->products += p->products;
         team->operations += p->operations;
         team->flops += p->flops;
         team->slot_count = p->slot_count > team->slot_count ? p->slot_count : team->slot_count;
     }
     result.operations = team->operations;
-    result.code = result.instructions;
-    result.span = span_of(team, result.phases);
     arena_free(b.arena);
     return result;
 }

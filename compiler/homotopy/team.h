@@ -10,12 +10,11 @@
 #include "compiler/homotopy/homotopy.h"
 
 typedef struct team_solve {
-    const program *program; 
-    int blocks, border;     /* as in bordered_blocks */
+    const program *program;
+    int blocks, border; /* as in bordered_blocks */
     int phases;
-    int span; /* the real operations of the busiest member, summed over the phases */
-    int operations, instructions; /* of all the members; the second counts loads and stores too */
-    int code; /* the same, with what several members run counted once */
+    int operations; /* real ones, of all the members */
+    int code;       /* with loads and stores, but what several members run is counted once */
 } team_solve;
 
 /* `linear` must have planned pivots, and there are at least two members. */

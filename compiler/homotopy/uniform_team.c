@@ -106,8 +106,9 @@ static void add_block(uniform_builder *b, const block_class *c, int first) {
     }
     for (; row.place < c->row_count; row.place++) {
         row.entries = NEW(b->arena, node, width);
-        graph_import(b->graph, row.entries, s->graph, s->entries + c->blocks->rows[row.place] * width,
-                     width, (const node *const *)inputs);
+        graph_import(b->graph, row.entries, s->graph,
+                     s->entries + c->blocks->rows[row.place] * width, width,
+                     (const node *const *)inputs);
         *APPEND(b->arena, b->rows, b->row_count) = row;
     }
 }
@@ -131,7 +132,8 @@ static void subtract_row(uniform_builder *b, local_row *r, const node *source, n
     r->entries[column] = NODE_ZERO;
     for (int j = 0; j < b->n + RIGHT_SIDES && factor != NODE_ZERO; j++)
         if (source[j] != NODE_ZERO)
-            r->entries[j] = milestone(b, subtract_product(b->graph, r->entries[j], factor, source[j]));
+            r->entries[j] =
+                milestone(b, subtract_product(b->graph, r->entries[j], factor, source[j]));
 }
 
 /* `block` is the rows of one. Returns the place in it of the row of a pivot, or -1. */
@@ -159,7 +161,8 @@ static void eliminate_own(uniform_builder *b, local_row *block) {
     }
 }
 
-/* Returns the slots of the pivot's row, with the pivot's inverse in its column, and 0 for a zero. */
+/* Returns the slots of the pivot's row, with the pivot's inverse in its column, and 0 for a zero.
+ */
 static int *eliminate_shared(uniform_builder *b, pivot p) {
     const int width = b->n + RIGHT_SIDES;
     local_row *r = b->rows;
@@ -249,7 +252,7 @@ static void mark_phases(arena *a, const uniform_builder *b, program *p) {
 }
 
 static team_solve describe(const program *p, const like_blocks *found) {
-    team_solve s = {p, .border = found->border, .phases = p->phase_count, .span = p->operations};
+    team_solve s = {p, .border = found->border, .phases = p->phase_count};
     for (const block_class *c = found->classes; c < found->classes + found->class_count; c++)
         s.blocks += c->count;
     for (int phase = 0, k = 0; phase < p->phase_count; phase++) {
@@ -258,7 +261,6 @@ static team_solve describe(const program *p, const like_blocks *found) {
         s.operations += members * length;
         for (; k < p->phase_ends[phase]; k++)
             length += place_of(p, &p->code[k]) != NULL;
-        s.instructions += members * length;
         s.code += length;
     }
     return s;
@@ -266,8 +268,8 @@ static team_solve describe(const program *p, const like_blocks *found) {
 
 team_solve uniform_team_create(arena *a, const alike_solve *source, int n, int members) {
     const like_blocks *found = source->blocks;
-    uniform_builder b = {arena_child(a), graph_create(a), source, n, members,
-                         .board_slots = (1 + RIGHT_SIDES) * n};
+    uniform_builder b = {
+        arena_child(a), graph_create(a), source, n, members, .board_slots = (1 + RIGHT_SIDES) * n};
     for (const block_class *c = found->classes; c < found->classes + found->class_count; c++)
         for (int first = 0; first < c->count; first += members) {
             add_block(&b, c, first);

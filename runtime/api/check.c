@@ -98,7 +98,9 @@ static void describe_team(text *t, const char *work, const team_choice *team) {
         text_print(t, "    %s: 1 lane\n", work);
     else
         text_print(t, "    %s: %d lanes with %s, on %d blocks and a border of %d unknowns\n", work,
-                   team->geometry.members, team->solve.program->places ? "one program" : "a program each", team->solve.blocks, team->solve.border);
+                   team->geometry.members,
+                   team->solve.program->places ? "one program" : "a program each",
+                   team->solve.blocks, team->solve.border);
 }
 
 static void describe_teams(solver_core *solver, text *t, const tracker_programs *p,

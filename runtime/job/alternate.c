@@ -25,7 +25,9 @@ static const alternate_start *alternate_of(job_worker *w, int part, uint32_t cou
     d->made = true;
     const part_plan *own = &plan->parts[part];
     const tracker *t = plan->context->trackers[part];
-    const uint32_t capacity = MIN(MAX(ALTERNATE_ROOM * count, w->chunk.capacity / ALTERNATE_LEAST_SHARE), w->chunk.capacity / ALTERNATE_SHARE + 1);
+    const uint32_t capacity =
+        MIN(MAX(ALTERNATE_ROOM * count, w->chunk.capacity / ALTERNATE_LEAST_SHARE),
+            w->chunk.capacity / ALTERNATE_SHARE + 1);
     d->space = workspace_create(w->chunk.stream, t, capacity, own->start.count);
     d->parameters =
         DEVICE_NEW(w->chunk.stream, complex_double, (size_t)capacity * (size_t)t->parameters);

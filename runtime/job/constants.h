@@ -148,10 +148,11 @@ enum {
 /* A batch that is divided among smaller families is taken in blocks of so many chunks a thread. */
 enum { BLOCK_CHUNKS = 4 };
 
-/* The memory of all the workers: on the host, and on a GPU. There it is GPU_BYTES, or more if that is
- * under GPU_SPARE_SHARE of what is free, but never over GPU_FREE_SHARE of it. A job of under GPU_SMALL_BYTES does not ask what is free. */
-static const double GPU_BYTES = 2.4e9, GPU_SPARE_SHARE = 0.15, GPU_FREE_SHARE = 0.7, GPU_SMALL_BYTES = 1e7,
-                    HOST_BYTES = 3e8;
+/* The memory of all the workers: on the host, and on a GPU. There it is GPU_BYTES, or more if that
+ * is under GPU_SPARE_SHARE of what is free, but never over GPU_FREE_SHARE of it. A job of under
+ * GPU_SMALL_BYTES does not ask what is free. */
+static const double GPU_BYTES = 2.4e9, GPU_SPARE_SHARE = 0.15, GPU_FREE_SHARE = 0.7,
+                    GPU_SMALL_BYTES = 1e7, HOST_BYTES = 3e8;
 
 /* Paths are numbered in 32 bits. */
 static const double MOST_CHUNK_PATHS = 1e9;

@@ -72,12 +72,13 @@ static uint32_t packer_load(const tracker_workspace *w, ends_packer *p, const ui
         const uint32_t most = PACKED_PATHS / w->paths + 1;
         const uint32_t capacity = most < w->capacity ? most : w->capacity;
         const size_t paths = (size_t)capacity * w->paths;
-        *p = (ends_packer){capacity,
-                           DEVICE_NEW(s, uint32_t, capacity),
-                           {DEVICE_NEW(s, complex_double, paths * (size_t)w->tracker->unknowns),
-                            DEVICE_NEW(s, complex_double, paths), DEVICE_NEW(s, float, paths),
-                            DEVICE_NEW(s, uint8_t, paths)},
-                           DEVICE_NEW(s, complex_double, capacity * (size_t)w->tracker->parameters)};
+        *p =
+            (ends_packer){capacity,
+                          DEVICE_NEW(s, uint32_t, capacity),
+                          {DEVICE_NEW(s, complex_double, paths * (size_t)w->tracker->unknowns),
+                           DEVICE_NEW(s, complex_double, paths), DEVICE_NEW(s, float, paths),
+                           DEVICE_NEW(s, uint8_t, paths)},
+                          DEVICE_NEW(s, complex_double, capacity * (size_t)w->tracker->parameters)};
     }
     count = count < p->capacity ? count : p->capacity;
     stream_upload(s, p->instances, instances, count * sizeof *instances);
@@ -87,9 +88,15 @@ static uint32_t packer_load(const tracker_workspace *w, ends_packer *p, const ui
 /* Without `parameters`, it puts the ends back. */
 static void packer_launch(const tracker_workspace *w, const ends_packer *p, uint32_t count,
                           const complex_double *parameters) {
-    const gather_arguments a = {p->instances, w->paths, (uint32_t)w->tracker->parameters,
-                                w->tracker->unknowns, !parameters, arrays_of(w), p->packed,
-                                parameters, p->parameters};
+    const gather_arguments a = {p->instances,
+                                w->paths,
+                                (uint32_t)w->tracker->parameters,
+                                w->tracker->unknowns,
+                                !parameters,
+                                arrays_of(w),
+                                p->packed,
+                                parameters,
+                                p->parameters};
     stream_launch(w->stream, w->tracker->kernels[STAGE_GATHER], &a, (uint64_t)count * w->paths);
 }
 

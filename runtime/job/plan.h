@@ -52,7 +52,7 @@ typedef struct job_worker {
     void *state;
     tracker_workspace *spaces;          /* [parts] */
     struct alternate_start *alternates; /* [parts], made on first need */
-    ends_packer *packers; /* [parts] */
+    ends_packer *packers;               /* [parts] */
     char *host_memory;                  /* on the device, for the chunk's host_roots */
     size_t host_bytes;
     const program *imaginary_coefficients; /* made on first need */

@@ -258,7 +258,7 @@ void chunk_retry(job_worker *w, const rounds_result *results) {
         c->retried = NEW(c->scratch, retried_instance, c->retried_count = c->count);
         incomplete_instance **all = NEW(c->scratch, incomplete_instance *, c->count);
         const size_t row = (size_t)w->plan->solver->family->parameters;
-        double complex *rows = NEW(c->scratch, double complex, c->count * row);
+        double complex *rows = NEW(c->scratch, double complex, c->count *row);
         stream_download(c->stream, rows, c->parameters, c->count * row * sizeof *rows);
         for (uint32_t k = 0; k < c->count; k++) {
             c->retried[k].index = k;

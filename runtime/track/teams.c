@@ -1,10 +1,12 @@
 /* Estimates the time that a multiprocessor spends on one solve, for one lane and for each form and
- * size of team, and takes the least. Nothing is compiled or timed, so the choice is always the same.
+ * size of team, and takes the least. Nothing is compiled or timed, so the choice is always the
+ * same.
  *
  * Two things bound it: issuing the instructions, and fetching them. A loop that outgrows the
- * multiprocessor's own instruction cache is fetched again in every turn, from a cache that it shares
- * with others, and one fetch serves only those warps that run the same code. Times are counted in
- * issued instructions, and the weights were fitted to kernels of 5 to 30 unknowns on an H100. */
+ * multiprocessor's own instruction cache is fetched again in every turn, from a cache that it
+ * shares with others, and one fetch serves only those warps that run the same code. Times are
+ * counted in issued instructions, and the weights were fitted to 200 kernels of 5 to 30 unknowns on
+ * an H100. */
 #include "runtime/track/teams.h"
 
 #include "runtime/kernels/track/constants.h"
@@ -15,24 +17,20 @@
 /* A larger team would leave each member too few registers. One that is asked for may be larger. */
 enum { MOST_MEMBERS = 10 };
 
-/* Each scheduler has so many registers for a lane of each of its warps, of which it runs two to
- * four. A thread has MOST_REGISTERS at most, and the step control keeps CONTROL_REGISTERS. */
-enum { SCHEDULERS = 4, SCHEDULER_REGISTERS = 512, FEWEST_WARPS = 2, MOST_WARPS = 4 };
-enum { MOST_REGISTERS = 255, CONTROL_REGISTERS = 15 };
+/* Each scheduler has so many registers for a lane of each of its warps, of which it runs two or
+ * three. A thread has MOST_REGISTERS at most. */
+enum { SCHEDULERS = 4, SCHEDULER_REGISTERS = 512, FEWEST_WARPS = 2, MOST_WARPS = 3 };
+enum { MOST_REGISTERS = 255 };
 
-/* The step control of each member, and each of its meetings. */
-enum { MEMBER_COST = 200, MEETING_COST = 8 };
+/* For each member: a meeting, and a register that is spilled. Spills crowd each other out of the
+ * L1 cache, so each also costs so much for every other spill of the scheduler's warps. */
+static const double MEETING_COST = 50, SPILL_COST = 10, CROWDING_COST = 0.1;
 
-/* Each register that is spilled: of the predictor's history, which a turn reads once; of the solve;
- * and beyond the CACHED_SPILLS that a scheduler's warps keep in the L1 cache. */
-enum { HISTORY_SPILL_COST = 3, SPILL_COST = 10, UNCACHED_SPILL_COST = 90, CACHED_SPILLS = 400 };
+/* Fetching an instruction, for all the warps that run it. */
+static const double FETCH_COST = 6;
 
-/* The instructions that a multiprocessor keeps, and the cost of fetching each of a longer loop. */
-enum { CACHED_CODE = 2000, FETCH_COST = 11 };
-
-/* Other blocks fill about half of the time in which a member waits for the rest. Each of a
- * scheduler's warps is also stalled for some of the time, and the others may be too. */
-static const double WAITING_COST = 0.5, STALL_COST = 0.8;
+/* On the time of a kernel that waits for memory: see time_of. */
+static const double WAITING_FACTOR = 3;
 
 /* A block's shared memory includes this much that CUDA keeps for itself. */
 enum { RESERVED_SHARED_BYTES = 1024 };
@@ -48,8 +46,7 @@ team_room team_room_for(const lockstep_options *o, int architecture) {
     const long members = asked ? strtol(asked, NULL, 10) : 0;
     if (o->disabled & LOCKSTEP_NO_TEAMS || members == 1 || (architecture < 0 && members < 1))
         return (team_room){0};
-    team_room room = {INT32_MAX, INT32_MAX,
-                      (int)fmax(0, fmin((double)members, MOST_TEAM_MEMBERS))};
+    team_room room = {INT32_MAX, INT32_MAX, (int)fmax(0, fmin((double)members, MOST_TEAM_MEMBERS))};
     if (architecture >= 0) {
         room.shared_bytes =
             shared_kibibytes(architecture ? architecture : USUAL_ARCHITECTURE) * 1024;
@@ -75,30 +72,26 @@ static int board_bytes(const team_request *r, int slots) {
     return slots * GPU_WARP * r->bytes;
 }
 
-/* Of one member, in a kernel that leaves room for so many warps on a scheduler. */
-static double spill_cost(const team_request *r, const program *p, int share, int warps) {
-    const double words = r->bytes / 4.0, history = words * r->vectors * share;
-    const double excess = words * p->slot_count + history + CONTROL_REGISTERS -
-                          fmin(MOST_REGISTERS, (double)SCHEDULER_REGISTERS / warps);
-    return HISTORY_SPILL_COST * fmax(0, fmin(excess, history)) +
-           SPILL_COST * fmax(0, excess - history) +
-           UNCACHED_SPILL_COST * fmax(0, excess - (double)CACHED_SPILLS / warps);
+/* The registers of one member that do not fit, with so many warps on a scheduler. */
+static double spills_of(const team_request *r, const program *p, int members, double warps) {
+    const int values = p->slot_count + r->vectors * ((r->n + members - 1) / members);
+    return fmax(0,
+                values * r->bytes / 4.0 - fmin(MOST_REGISTERS, SCHEDULER_REGISTERS / ceil(warps)));
 }
 
-/* With so many teams of warps on a multiprocessor. */
+/* With so many teams of warps on a multiprocessor. A kernel that is no queue solves only two or
+ * three times for each path that it loads. It waits for memory unless there is a second block, and
+ * for its spills unless it has a team. */
 static double time_of(const team_request *r, const team_solve *s, int members, int resident) {
-    const int share = (r->n + members - 1) / members;
     const double warps = (double)members * resident / SCHEDULERS;
-    const double spills = spill_cost(r, s->program, share, (int)ceil(warps));
-    const double control =
-        OPERATIONS_AN_UNKNOWN * share + (members > 1) * (MEMBER_COST + MEETING_COST * s->phases);
+    const double spills = spills_of(r, s->program, members, warps);
+    const bool waits =
+        r->spec->geometry.form != LAUNCH_QUEUE && (members == 1 ? spills > 0 : resident == 1);
     /* An operation in double precision takes a scheduler twice as long. */
-    const double issued = s->instructions + (r->bytes > 8) * s->operations +
-                          members * (control + spills) +
-                          WAITING_COST * (members * s->span - s->operations);
-    const double code = s->code + control;
-    const double fetched = code > CACHED_CODE ? FETCH_COST * code / resident : 0;
-    return hypot(issued * (1 + STALL_COST / warps), fetched);
+    const double time = s->operations * r->bytes / 8.0 + FETCH_COST * s->code / resident +
+                        members * (MEETING_COST * s->phases +
+                                   (SPILL_COST + CROWDING_COST * spills * warps) * spills);
+    return (waits ? WAITING_FACTOR : 1) * fmax(1, FEWEST_WARPS / warps) * time;
 }
 
 /* Puts a solve in place of the best so far if it is quicker, with as many teams as suit it. */
@@ -110,7 +103,8 @@ static void offer(team_choice *best, const team_request *r, team_solve s, int me
     for (int resident = 1; resident <= most && bytes <= r->room.most_board_bytes; resident++) {
         const double time = time_of(r, &s, members, resident);
         if (time < best->time)
-            *best = (team_choice){s, {r->spec->geometry.form, members, slots, bytes, resident}, time};
+            *best =
+                (team_choice){s, {r->spec->geometry.form, members, slots, bytes, resident}, time};
     }
 }
 
@@ -129,14 +123,17 @@ team_choice team_choose(arena *a, const kernel_spec *spec, const linear_programs
         return best;
     }
     const int work = linear->solved->operations;
-    const team_solve alone = {linear->solved, .span = work, .operations = work,
-                              .instructions = work, .code = work};
+    const team_solve alone = {linear->solved, .operations = work, .code = work};
     best.time = time_of(&r, &alone, 1, SCHEDULERS * FEWEST_WARPS);
-    for (int members = 2; members <= MOST_MEMBERS && work + members * MEMBER_COST < best.time;
-         members++) {
+    for (int members = 2;
+         members <= MOST_MEMBERS && spills_of(&r, linear->solved, 1, FEWEST_WARPS) > 0; members++) {
         offer(&best, &r, team_solve_create(a, linear, n, members), members);
         if (linear->alike)
             offer(&best, &r, uniform_team_create(a, linear->alike, n, members), members);
+        /* Once nothing is spilled, more members only cost more. */
+        if (best.geometry.members == members &&
+            !spills_of(&r, best.solve.program, members, FEWEST_WARPS) && members >= SCHEDULERS)
+            break;
     }
     return best;
 }

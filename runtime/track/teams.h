@@ -22,7 +22,7 @@ team_room team_room_on(const device *d);
 typedef struct team_choice {
     team_solve solve;
     launch_geometry geometry; /* with one member, there is no `solve` */
-    double time; /* as estimated, in instructions */
+    double time;              /* as estimated, in instructions */
 } team_choice;
 
 /* `vectors` is how many vectors of n unknowns the kernel keeps through a solve. */
