@@ -92,9 +92,10 @@ static void forget_matches(path_results *s) {
 }
 
 static const int *matches_of(const path_results *s) {
-    if (s->matches && !s->matches->first)
-        s->matches->first = path_ends_match(s->arena, s->ends, s->count, s->system->unknowns);
-    return s->matches ? s->matches->first : NULL;
+    struct end_matches none = {NULL}, *known = s->matches ? s->matches : &none;
+    if (!known->first)
+        known->first = path_ends_match(s->arena, s->ends, s->count, s->system->unknowns);
+    return known->first;
 }
 
 static void keep_end(path_results *s, const path_end *end) {
@@ -174,7 +175,8 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
     const path_attempt next = path_next_attempt(&s->policy, ATTEMPT_PIVOTING, PATH_FAILED, false);
     const bool postpones = known && s->exhaustive && memchr(known->statuses, PATH_GROWING, count);
     const family *f = s->target->programs->family;
-    const bool rejects = !s->exhaustive && (f->exclusion_count || f->pole_count || f->squared);
+    /* An end that may be rejected gets room to be tracked again at once, unless there are many. */
+    const bool rejects = count <= PATHS_A_BATCH && !s->exhaustive && (f->exclusion_count || f->pole_count || f->squared);
     size_t regular = 0;
     for (uint64_t k = 0; known && !rejects && k < count; k++)
         regular += known->statuses[k] == PATH_REGULAR;

@@ -6,6 +6,7 @@ Run it with `python3 tests/bench/hard_inputs.py`. It needs NumPy and a build.
 import argparse
 import json
 import os
+import resource
 import subprocess
 import tempfile
 from pathlib import Path
@@ -43,6 +44,11 @@ def cases(shared):
     yield "(1 + r)³⁶⁰ = 2", POWER, [[2.0]]
 
 
+def children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(program, system, instances):
     """The summary of one command with an empty cache, and its processor time."""
     with tempfile.TemporaryDirectory() as name:
@@ -50,14 +56,14 @@ def measure(program, system, instances):
         (folder / "s.poly").write_text(system)
         np.save(folder / "p.npy", instances)
         files = ("s.poly", "--params", "p.npy", "-o", "roots.npy", "--summary", "summary.json")
-        before = sum(os.times()[2:4])
+        before = children_seconds()
         subprocess.run(
             [program, "solve", *files, "--device", "cpu", "--threads", "1", "--quiet"],
             cwd=folder,
             env={**os.environ, "LOCKSTEP_CACHE": str(folder / "cache")},
             check=True,
         )
-        return json.loads((folder / "summary.json").read_text()), sum(os.times()[2:4]) - before
+        return json.loads((folder / "summary.json").read_text()), children_seconds() - before
 
 
 def main():
@@ -67,11 +73,11 @@ def main():
         "--shared", type=Path, default=os.environ.get("LOCKSTEP_SHARED", ROOT.parent / "shared")
     )
     options = parser.parse_args()
-    header("Input", "Instances", "Complete", "Paths retried", "Solving, s", "Whole command, s")
+    header("Input", "Instances", "Complete", "Paths retried", "Whole command, s")
     for label, system, instances in cases(options.shared):
         s, seconds = measure(options.program.resolve(), system, instances)
         counts = (f"{s[key]:,}" for key in ("instances", "complete_instances", "retries"))
-        row(label, *counts, f"{s['seconds']['solve']:.3f}", f"{seconds:.2f}")
+        row(label, *counts, f"{seconds:.3f}")
 
 
 if __name__ == "__main__":
