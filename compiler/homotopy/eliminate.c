@@ -49,7 +49,9 @@ static void add_milestone(eliminator *e, node value) {
 /* A value of member `from`, as the one at work has it. */
 static node received(const eliminator *e, node value, int from, bool afresh) {
     const row_division *d = e->division;
-    return !d->hand_over || (from == e->member && !afresh) ? value : d->hand_over(d->context, value, from, afresh);
+    return !d->hand_over || (from == e->member && !afresh)
+               ? value
+               : d->hand_over(d->context, value, from, afresh);
 }
 
 static double complex number_of(const graph *g, node n) {

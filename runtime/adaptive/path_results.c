@@ -176,7 +176,8 @@ void path_results_add(path_results *s, uint64_t first, uint64_t count, const dev
     const bool postpones = known && s->exhaustive && memchr(known->statuses, PATH_GROWING, count);
     const family *f = s->target->programs->family;
     /* An end that may be rejected gets room to be tracked again at once, unless there are many. */
-    const bool rejects = count <= PATHS_A_BATCH && !s->exhaustive && (f->exclusion_count || f->pole_count || f->squared);
+    const bool rejects = count <= PATHS_A_BATCH && !s->exhaustive &&
+                         (f->exclusion_count || f->pole_count || f->squared);
     size_t regular = 0;
     for (uint64_t k = 0; known && !rejects && k < count; k++)
         regular += known->statuses[k] == PATH_REGULAR;

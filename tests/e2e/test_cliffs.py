@@ -116,7 +116,7 @@ def test_a_large_solve_ab_initio_keeps_its_digits_and_its_real_roots(lockstep):
 
 @pytest.mark.parametrize(("term", "full"), [("z^5", True), ("x^3*z^2", False)])
 def test_auto_skips_mixed_cells_only_where_they_save_no_path(lockstep, term, full):
-    """Without a pure power of z, the point (0 : 0 : 1) at infinity is a root for any coefficients."""
+    """Without a pure power of z, there is a root at infinity for any coefficients."""
     equations = f"x^5 + 2*y^3*z^2 = 2, y^5 + 3*x^3*z^2 + x = 3, {term} + 5*x*y^4 = 5"
     system = lockstep.write("s.poly", f"variables x, y, z; equation {equations};")
     auto = lockstep("solve", system, summary=True).summary
