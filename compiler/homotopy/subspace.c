@@ -5,6 +5,7 @@
 #include "support/decimal.h"
 #include "support/random.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,9 @@ static const uint64_t PRIME = (UINT64_C(1) << 61) - 1;
  * parameters that vary, and is left out for more than the most. A coefficient is simple if its
  * numerator and denominator are below the last, which a chance residue's are once in 10^6. */
 enum { SPARE_ROWS = 4, MOST_VARYING = 120, SIMPLE_LIMIT = 1 << 20 };
+
+/* Rounding leaves far less than this of a column that depends on others, relative to its size. */
+static const double CLEAR_PIVOT = 1e-6;
 
 /* So many fits are tried, in case some meet a stray row. */
 enum { MOST_FITS = 3 };
@@ -222,6 +226,36 @@ static void add_relations(arena *a, subspace *s, const row_span *span,
     }
 }
 
+/* Whether the rows' real parts are so far from any relation that doubles show it. Most batches are
+ * like that, and it takes a tenth of the time to find out. */
+static bool clearly_span(arena *a, const row_span *span, const double complex *const *rows,
+                         int count) {
+    const int width = span->width, height = count - 1;
+    double *matrix = NEW(a, double, width *height); /* by columns */
+    for (int j = 0; j < width; j++) {
+        double *column = matrix + j * height, size = fabs(creal(rows[0][span->columns[j]]));
+        for (int k = 0; k < height; k++) {
+            column[k] = creal(rows[k + 1][span->columns[j]]) - creal(rows[0][span->columns[j]]);
+            size = fmax(size, fabs(column[k]));
+        }
+        for (int k = 0; k < height; k++)
+            column[k] /= size;
+    }
+    for (double *column = matrix, *end = matrix + width * height; column < end; column += height) {
+        int best = 0;
+        for (int k = 0; k < height; k++)
+            best = fabs(column[k]) > fabs(column[best]) ? k : best;
+        if (!(fabs(column[best]) > CLEAR_PIVOT))
+            return false;
+        for (double *later = column + height; later < end; later += height) {
+            const double factor = later[best] / column[best];
+            for (int k = 0; k < height; k++)
+                later[k] -= factor * column[k];
+        }
+    }
+    return true;
+}
+
 /* One stray row spoils a fit, so each is made from as few rows as it takes, drawn at random. */
 static void fit_relations(arena *a, subspace *s, row_span span, const double complex *const *rows,
                           int count) {
@@ -236,6 +270,8 @@ static void fit_relations(arena *a, subspace *s, row_span span, const double com
             drawn[other] = drawn[k];
             drawn[k] = row;
         }
+        if (clearly_span(scratch, &span, drawn, size))
+            continue;
         span.rank = span.spare = 0;
         span_rows(scratch, &span, drawn, size);
         memcpy(s->origin, drawn[0], (size_t)s->parameters * sizeof *s->origin);

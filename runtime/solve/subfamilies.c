@@ -10,7 +10,6 @@
 #include "runtime/start/search.h"
 #include "support/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A subspace that has been tried. A solver keeps these for its later calls. */
@@ -168,27 +167,41 @@ static void forget_old(root_finder *finder) {
 
 /* ---- Groups of rows ---- */
 
-static int by_value(const void *left, const void *right) {
-    const double *x = left, *y = right;
-    return x[0] != y[0] ? (x[0] > y[0]) - (x[0] < y[0]) : (x[1] > y[1]) - (x[1] < y[1]);
+/* Adding zero drops the sign of a zero, so that equal values have one hash. */
+static uint64_t hash_of(double complex value) {
+    const double parts[2] = {creal(value) + 0, cimag(value) + 0};
+    uint64_t bits[2];
+    memcpy(bits, parts, sizeof bits);
+    return random_mix(bits[0] + random_mix(bits[1]));
+}
+
+/* The most rows that share a value of the parameter. Every call of a solver pays for this, and
+ * sorting would take several times as long as hashing. */
+static int commonest_value(const batch_sample *sample, int parameter, double complex *value) {
+    enum { CELLS = 4 * SAMPLE_RUNS * SAMPLE_RUN_LENGTH };
+    uint16_t counts[CELLS] = {0}, firsts[CELLS] = {0};
+    int most = 0;
+    for (int k = 0; k < sample->count; k++) {
+        const double complex own = sample->rows[k][parameter];
+        uint64_t cell = hash_of(own) % CELLS;
+        while (counts[cell] && sample->rows[firsts[cell]][parameter] != own)
+            cell = (cell + 1) % CELLS;
+        firsts[cell] = counts[cell] ? firsts[cell] : (uint16_t)k;
+        if (++counts[cell] > most)
+            most = counts[cell], *value = own;
+    }
+    return most;
 }
 
 /* Takes out of `rest` the most rows that share a value, in a parameter that is not `constant`. */
 static batch_sample take_group(const subfamily_search *s, batch_sample *rest,
                                const bool *constant) {
-    double complex *values = NEW(s->arena, double complex, rest->count), value = 0;
+    double complex value = 0, own = 0;
     int most = 0, parameter = 0;
     for (int p = 0; p < s->parameters; p++) {
-        if (constant[p])
-            continue;
-        for (int k = 0; k < rest->count; k++)
-            values[k] = rest->rows[k][p];
-        qsort(values, (size_t)rest->count, sizeof *values, by_value);
-        for (int k = 0, run = 0; k < rest->count; k++) {
-            run = k && values[k] == values[k - 1] ? run + 1 : 1;
-            if (run > most)
-                most = run, parameter = p, value = values[k];
-        }
+        const int count = constant[p] ? 0 : commonest_value(rest, p, &own);
+        if (count > most)
+            most = count, parameter = p, value = own;
     }
     if (most < LEAST_GROUP_ROWS || most * s->weight < SUBFAMILY_INSTANCES)
         return (batch_sample){0};

@@ -1,4 +1,4 @@
-"""Draws a block of instances of one family, and solves each of them in four ways."""
+"""Draws a block of instances of one family, and solves each of them in several ways."""
 
 import csv
 import io
@@ -14,6 +14,8 @@ import oracle
 from families import KINDS
 
 WAYS = ["constants", "set", "units", "batch"]
+FURTHER_WAYS = ["sweep"]  # slower, and so taken only on request
+SWEEP_ROWS = 12
 PILOT_PATHS = 3300  # a little more than a job needs for its pilot to run
 SECONDS_A_RUN = 300
 
@@ -92,6 +94,8 @@ class Block:
         return Outcome(case, way, "silent", "; ".join(wrong))
 
     def alone(self, solver, k, way):
+        if way == "sweep":
+            return self.in_sweep(solver, k)
         family, values, more = self.family, self.instances[k], []
         if way == "set":
             system = family.as_family(values)
@@ -103,23 +107,31 @@ class Block:
         rows, incomplete, _ = solver.solve(way, system, "--seed", self.seed, *more)
         return [(k, rows[1], 1 in incomplete)]
 
+    def solve_table(self, solver, name, table):
+        lines = [",".join(table[0]), *(",".join(map(str, row.values())) for row in table)]
+        (solver.folder / f"{name}.csv").write_text("\n".join(lines) + "\n")
+        system = self.family.as_family(self.instances[0])
+        return solver.solve(name, system, "--seed", self.seed, "--params", f"{name}.csv")
+
+    def in_sweep(self, solver, k):
+        """All rows share some of the instance's values, which makes them a smaller family."""
+        r, values = self.random(f"sweep {k}"), self.instances[k]
+        varied = r.sample(list(values), r.randint(1, max(1, len(values) // 2)))
+        others = [self.family.instance(r, hard=False) for _ in range(SWEEP_ROWS - 1)]
+        table = [values, *(values | {name: row[name] for name in varied} for row in others)]
+        rows, incomplete, _ = self.solve_table(solver, "sweep", table)
+        return [(k, rows[1], 1 in incomplete)]
+
     def in_batch(self, solver):
         """The instances lie scattered among easy ones, from which the pilot draws its plan."""
         r = self.random("batch")
-        system = self.family.as_family(self.instances[0])
-
-        def run(name, table):
-            lines = [",".join(table[0]), *(",".join(map(str, row.values())) for row in table)]
-            (solver.folder / f"{name}.csv").write_text("\n".join(lines) + "\n")
-            return solver.solve(name, system, "--seed", self.seed, "--params", f"{name}.csv")
-
-        paths = run("probe", [self.family.instance(r, hard=False)])[2]["paths"]
+        paths = self.solve_table(solver, "probe", [self.family.instance(r, hard=False)])[2]["paths"]
         easy = max(12, math.ceil(PILOT_PATHS / max(1, paths)))
         table = [self.family.instance(r, hard=False) for _ in range(easy + len(self.instances))]
         places = r.sample(range(len(table)), len(self.instances))
         for place, values in zip(places, self.instances):
             table[place] = {name: values[name] for name in table[0]}
-        rows, incomplete, _ = run("batch", table)
+        rows, incomplete, _ = self.solve_table(solver, "batch", table)
         return [(k, rows[p + 1], p + 1 in incomplete) for k, p in enumerate(places)]
 
     def check(self, solver, answers, ways, only=None):

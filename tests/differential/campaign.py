@@ -20,7 +20,7 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
 import oracle
-from blocks import WAYS, Block, Outcome, Solver
+from blocks import FURTHER_WAYS, WAYS, Block, Outcome, Solver
 from families import BLOCK_SIZES, KINDS
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -105,7 +105,7 @@ def report(outcomes):
     for o in outcomes:
         for kind in (o.case.split(".")[0], "all"):
             tally.update([(kind, o.way), (kind, o.way, o.verdict)])
-    ways = [way for way in WAYS if tally["all", way]]
+    ways = [way for way in WAYS + FURTHER_WAYS if tally["all", way]]
     print("\nSilent errors, and the share that is incomplete")
     print(f"{'kind':16}{'systems':>8}" + "".join(f"{way:>15}" for way in ways))
     for kind in [*sorted({key[0] for key in tally} - {"all"}), "all"]:
@@ -127,7 +127,7 @@ def parse_options():
     p.add_argument("--seed", default=0, type=int)
     p.add_argument("--jobs", default=1, type=int)
     p.add_argument("--only", nargs="+", choices=kinds, metavar="KIND", help="or KIND.FAMILY")
-    p.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
+    p.add_argument("--ways", nargs="+", choices=WAYS + FURTHER_WAYS, default=WAYS)
     p.add_argument("--shard", nargs=2, type=int, default=[1, 1], metavar=("K", "OF"))
     p.add_argument("--journal", type=Path, help="keeps every outcome; a second run resumes from it")
     p.add_argument(

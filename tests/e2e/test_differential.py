@@ -81,3 +81,12 @@ def test_no_error_is_silent(lockstep, monkeypatch, kind):
     assert not [o for o in outcomes if o.verdict in ("silent", "broken")]
     incomplete = [(o.case, o.way) for o in outcomes if o.verdict == "incomplete"]
     assert len(incomplete) <= MOST_INCOMPLETE * len(outcomes), incomplete
+
+
+@needs_singular
+def test_no_error_is_silent_in_a_smaller_family(lockstep, monkeypatch):
+    monkeypatch.setenv("LOCKSTEP_CACHE", lockstep.environment["LOCKSTEP_CACHE"])
+    names = campaign.block_names(len(KINDS), 0)
+    program = str(lockstep.program)
+    outcomes = [o for name in names for o in campaign.run_block(name, program, {}, ["sweep"])[0]]
+    assert [o.verdict for o in outcomes] == ["right"] * len(KINDS)
