@@ -4,43 +4,10 @@
 #include "runtime/solve/divided.h"
 
 #include "runtime/job/constants.h"
-#include "runtime/job/plan.h"
-#include "runtime/solve/subfamilies.h"
+#include "runtime/solve/parts.h"
 #include "support/random.h"
 
-#include <string.h>
-
-typedef struct divided_job {
-    solver_core *solver;
-    solve_request *request;
-    stream *gpu; /* for arrays that lie there */
-    size_t parameters, unknowns;
-    subfamily_list families;
-    job_part **parts; /* [families][strata] */
-    lockstep_summary *summary;
-} divided_job;
-
-typedef struct instance_block {
-    arena *arena;
-    uint64_t first, count;
-    size_t slots;
-    const lockstep_complex *parameters;
-    root_arrays results;
-    lockstep_counts counts;
-} instance_block;
-
-/* Some instances of a block, which a part of the job numbers from the block's first. */
-typedef struct part_run {
-    const divided_job *job;
-    const batch_sample *sample; /* that the pilot reads in their place, or NULL */
-    instance_block *block;
-    const uint32_t *members;
-    uint64_t count, next, most; /* the last is for one claim */
-    bool again;                 /* they have incomplete results already */
-    const stratum_list *strata;
-    const stratum *stratum;
-    size_t first_slot; /* those before it hold the roots of earlier strata */
-} part_run;
+#include <math.h>
 
 static const lockstep_complex *read_rows(arena *a, const divided_job *d, uint64_t first,
                                          uint64_t count) {
@@ -81,170 +48,6 @@ static batch_sample take_sample(const divided_job *d) {
     return sample;
 }
 
-/* ---- One subfamily's part of a block ---- */
-
-static bool claim_members(void *context, uint64_t *first, uint64_t *count) {
-    part_run *run = context;
-    if (run->sample || run->next == run->count)
-        return false;
-    *first = run->block->first + run->next;
-    *count =
-        (uint64_t)fmin(fmin((double)*count, (double)run->most), (double)(run->count - run->next));
-    run->next += *count;
-    return true;
-}
-
-static bool read_members(void *context, uint64_t first, uint64_t count, lockstep_complex *to) {
-    part_run *run = context;
-    const size_t row = run->job->parameters;
-    for (uint64_t k = 0; k < count; k++)
-        memcpy(to + k * row,
-               run->sample
-                   ? (const void *)run->sample->rows[run->next++ % (uint64_t)run->sample->count]
-                   : run->block->parameters + run->members[first - run->block->first + k] * row,
-               row * sizeof *to);
-    return true;
-}
-
-static void place_outcome(const part_run *run, lockstep_outcome *to, const lockstep_outcome *from) {
-    if (!run->first_slot)
-        *to = (lockstep_outcome){0};
-    const bool isolated = run->stratum->kind != LOCKSTEP_NONISOLATED;
-    to->roots += isolated ? from->roots : 0;
-    to->real_roots += isolated ? from->real_roots : 0;
-    to->diverged += from->diverged;
-    to->failed += from->failed;
-}
-
-/* A deflated family's roots have further unknowns, which are left out. */
-static void place_values(const part_run *run, size_t place, const lockstep_roots *from, size_t k) {
-    const instance_block *b = run->block;
-    const stratum *s = run->stratum;
-    const size_t n = run->job->unknowns, width = (size_t)s->finder->solver->model->unknown_count;
-    const size_t first = place * b->slots + run->first_slot, slots = from->slots;
-    lockstep_root *roots = b->results.roots + first;
-    lockstep_complex *values = b->results.values + first * n;
-    for (size_t slot = 0; slot < slots; slot++) {
-        roots[slot] = from->roots[k * slots + slot];
-        if (s->kind != LOCKSTEP_REGULAR && roots[slot].kind != LOCKSTEP_NO_ROOT) {
-            roots[slot].kind = (uint8_t)s->kind;
-            roots[slot].multiplicity = s->multiplicity;
-        }
-        memcpy(values + slot * n, from->values + (k * slots + slot) * width, n * sizeof *values);
-    }
-    const size_t spare = run->first_slot ? 0 : b->slots - slots;
-    memset(roots + slots, 0, spare * sizeof *roots);
-    memset(values + slots * n, 0, spare * n * sizeof *values);
-}
-
-static bool place_roots(void *context, const lockstep_roots *from) {
-    const part_run *run = context;
-    const instance_block *b = run->block;
-    for (uint64_t k = 0; k < from->count; k++) {
-        const size_t place = run->members[from->first - b->first + k];
-        if (run->again && from->outcomes[k].failed >= b->results.outcomes[place].failed)
-            continue;
-        place_outcome(run, &b->results.outcomes[place], &from->outcomes[k]);
-        if (b->results.roots)
-            place_values(run, place, from, k);
-    }
-    return true;
-}
-
-static void move_evidence(lockstep_evidence *to, lockstep_evidence *from) {
-    to->at_bound += from->at_bound;
-    to->counted += from->counted;
-    to->by_paths += from->by_paths;
-    to->excluded += from->excluded;
-    from->at_bound = from->counted = from->by_paths = from->excluded = 0;
-}
-
-/* The part's scratch memory is `a`. */
-static lockstep_counts run_part(arena *a, divided_job *d, job_part *part, part_run *run) {
-    root_finder *finder = run->stratum->finder;
-    solver_core *solver = finder->solver;
-    const lockstep_batch batch = {d->request->batch.count,
-                                  .read = read_members,
-                                  .counts_only = d->request->batch.counts_only,
-                                  .share = {run, claim_members},
-                                  .context = run,
-                                  .deliver = place_roots};
-    lockstep_summary own = {0}, *all = d->summary;
-    arena *call = d->solver->call;
-    solver->call = a;
-    if (isinf(d->solver->work_so_far))
-        solver->work_so_far = INFINITY;
-    solve_part(finder, &batch, part, &own);
-    d->solver->call = call;
-    if (solver != d->solver && !part->device_only)
-        move_evidence(&d->solver->evidence, &solver->evidence);
-    all->operations += own.operations;
-    all->single_operations += own.single_operations;
-    /* The summary names the fastest device that had a part. */
-    if (!*all->device_name || (own.device == LOCKSTEP_DEVICE_GPU && all->device != own.device) ||
-        (all->interpreted && !own.interpreted)) {
-        all->device = own.device;
-        all->interpreted = own.interpreted;
-        memcpy(all->device_name, own.device_name, sizeof own.device_name);
-    }
-    return own.counts;
-}
-
-static void plan_parts(divided_job *d, int index) {
-    const subfamily *f = &d->families.items[index];
-    for (int k = 0; k < f->strata.count; k++)
-        run_part(d->solver->call, d, &d->parts[index][k],
-                 &(part_run){d, &f->sample, .stratum = &f->strata.items[k]});
-}
-
-static bool is_on_gpu(const job_part *part) {
-    return part->plan && device_kind_of(part->plan->context->device) == DEVICE_GPU;
-}
-
-/* No stratum's labels hold for an instance that is more special, so its whole result is void. */
-static void judge_irregular(arena *a, void *context, size_t k) {
-    const part_run *run = context;
-    const instance_block *b = run->block;
-    const size_t place = run->members[k];
-    const double complex *row =
-        (const double complex *)b->parameters + place * run->job->parameters;
-    lockstep_outcome *outcome = &b->results.outcomes[place];
-    if (outcome->failed || (run->strata->counted && !strata_are_isolated(a, run->strata, row)))
-        outcome->failed = UINT32_MAX;
-}
-
-static void solve_members(divided_job *d, instance_block *b, int index, const uint32_t *members,
-                          uint64_t count, bool again) {
-    if (!count)
-        return;
-    if (!d->parts[index]->plan)
-        plan_parts(d, index);
-    const stratum_list *strata = &d->families.items[index].strata;
-    const uint64_t threads = (uint64_t)engine_options(d->solver->engine)->threads;
-    part_run run = {d, NULL, b, members, count, .again = again, .strata = strata};
-    for (int k = 0; k < strata->count; k++) {
-        job_part *part = &d->parts[index][k];
-        part->at_once = count;
-        part->done = d->summary->counts.instances + b->counts.instances - (again ? count : 0);
-        run.next = 0;
-        run.most = is_on_gpu(part) ? count : (count + threads - 1) / threads;
-        run.first_slot += k ? solve_slots(run.stratum->finder->solver) : 0;
-        run.stratum = &strata->items[k];
-        arena *a = arena_child(b->arena);
-        const lockstep_counts counts = run_part(a, d, part, &run);
-        arena_free(a);
-        b->counts.paths += again ? 0 : counts.paths;
-        b->counts.retries += counts.retries + (again ? counts.paths : 0);
-    }
-    b->counts.instances += again ? 0 : count;
-    if (!strata->irregular)
-        return;
-    parallel_for(b->arena, strata->counted ? (int)threads : 1, count, judge_irregular, &run);
-    lockstep_evidence *e = &d->solver->evidence;
-    for (uint64_t k = 0; k < count; k++)
-        *(strata->counted ? &e->counted : &e->at_bound) += !b->results.outcomes[members[k]].failed;
-}
-
 /* ---- A block ---- */
 
 static root_arrays allocate_results(const divided_job *d, const instance_block *b) {
@@ -273,13 +76,13 @@ static void solve_instances(divided_job *d, instance_block *b) {
         for (uint32_t k = 0; k < b->count; k++)
             if (owners[k] == index)
                 members[count++] = k;
-        solve_members(d, b, index, members, count, false);
+        parts_solve(d, b, index, members, count, false);
     }
     count = 0;
     for (uint32_t k = 0; k < b->count; k++)
         if (owners[k] != whole && b->results.outcomes[k].failed)
             members[count++] = k;
-    solve_members(d, b, whole, members, count, true);
+    parts_solve(d, b, whole, members, count, true);
 }
 
 /* The start roots are said to rest on the weakest basis among the families in use. */
@@ -344,9 +147,7 @@ static bool claim_block(const divided_job *d, instance_block *b, uint64_t next, 
 static uint64_t block_capacity(const divided_job *d, size_t slots) {
     const lockstep_options *o = engine_options(d->solver->engine);
     const layout *l = d->families.items[0].strata.items[0].finder->solver->layout;
-    bool gpu = false;
-    for (int index = 0; index < d->families.count; index++)
-        gpu |= is_on_gpu(d->parts[index]);
+    const bool gpu = parts_use_gpu(d);
     const double wanted = o->chunk ? (double)o->chunk * o->threads
                           : gpu    ? INFINITY
                                    : (double)BLOCK_CHUNKS * CPU_CHUNK_PATHS * o->threads / l->paths;
@@ -367,25 +168,6 @@ static void solve_blocks(divided_job *d) {
         solve_instances(d, &b);
         deliver_block(d, &b);
         arena_free(b.arena);
-    }
-}
-
-/* A family that the sample missed is planned on first need. */
-static void open_parts(divided_job *d, int sampled) {
-    arena *a = d->solver->call;
-    d->parts = NEW(a, job_part *, d->families.count);
-    for (int index = 0; index < d->families.count; index++) {
-        const subfamily *f = &d->families.items[index];
-        const int rows = f->sample.count;
-        const double expected =
-            ceil((double)d->request->batch.count / sampled * (rows ? rows : 0.5));
-        d->parts[index] = NEW(a, job_part, f->strata.count);
-        for (int k = 0; k < f->strata.count; k++)
-            d->parts[index][k] =
-                (job_part){(uint64_t)expected, (uint64_t)expected, .sampled = rows > 0,
-                           .needs_gpu = d->gpu != NULL, .device_only = f->strata.irregular};
-        if (rows)
-            plan_parts(d, index);
     }
 }
 
@@ -413,7 +195,7 @@ bool solve_divided(root_finder *finder, solve_request *request, lockstep_summary
         return false;
 
     const double began = engine_clock(), compiled = engine_compiling(solver->engine, 0);
-    open_parts(&d, sample.count);
+    parts_open(&d, sample.count);
     solve_blocks(&d);
     summary->start_seconds = solver->start_seconds;
     summary->compile_seconds = engine_compiling(solver->engine, 0) - solver->compiled_before;

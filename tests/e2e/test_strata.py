@@ -70,7 +70,8 @@ def test_a_curve_keeps_a_sample_beside_the_isolated_roots(lockstep, device):
     result = solve(lockstep, system, "abc", rows, "--device", device)
     assert result.summary["paths"] == 600 and result.summary["roots"] == 398
     for k, roots in roots_of(result).items():
-        (a, b, c), x = rows[k], (rows[k, 1] + 0j) ** 0.5
+        a, b, c = rows[k]
+        x = (b + 0j) ** 0.5
         samples = [point for kind, *_, point in roots if kind == "nonisolated"]
         assert samples and all(point @ point == pytest.approx(a) for point in samples)
         isolated = [row for row in roots if row[0] != "nonisolated"]
