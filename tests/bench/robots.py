@@ -19,12 +19,11 @@ from pathlib import Path
 
 import numpy as np
 
-TESTS = Path(__file__).resolve().parents[1] / "e2e"
-sys.path.append(str(TESTS))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 import machines
 
 ARMS = {"generic": "Generic", "parallel": "Three parallel axes", "wrist": "Spherical wrist"}
-HEXAPOD = TESTS / "known-faults" / "hexapod.poly"
+HEXAPOD = Path(machines.__file__).with_name("known-faults") / "hexapod.poly"
 HEXAPOD_POSES = 20  # for each pose of an arm, so that compiling is repaid
 REPEATS = 3
 
@@ -39,8 +38,8 @@ def run(options, folder, *arguments):
     command = [options.program, *arguments, "--device", "cpu", "--threads", "1", "--quiet"]
     environment = {**os.environ, "LOCKSTEP_CACHE": str(folder / "cache")}
     before = processor_time()
-    subprocess.run([*command, *options.options], cwd=folder, env=environment, check=True,
-                   stdout=subprocess.DEVNULL)  # fmt: skip
+    command += options.options
+    subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
     return processor_time() - before
 
 
@@ -54,11 +53,9 @@ def print_row(options, prepared, title, system, columns, rows):
         first, *later = (run(options, folder, *job) for _ in range(1 + REPEATS))
         summary = json.loads((folder / "summary.json").read_text())
     count, complete = len(rows), summary["complete_instances"]
-    print(
-        f"| {title} | {count:,} | {summary['paths'] / count:g} | {first:.2f} s | {min(later):.2f} s "
-        f"| {1e6 * min(later) / count:,.0f} µs | {complete / count:.1%} |".replace(".0%", "%"),
-        flush=True,
-    )
+    cells = [title, f"{count:,}", f"{summary['paths'] / count:g}", f"{first:.2f} s"]
+    cells += [f"{min(later):.2f} s", f"{1e6 * min(later) / count:,.0f} µs"]
+    print(f"| {' | '.join(cells)} | {100 * complete / count:g}% |", flush=True)
     return complete == count
 
 
