@@ -149,7 +149,7 @@ static void judge_irregular(arena *a, void *context, size_t k) {
 }
 
 void parts_solve(divided_job *d, instance_block *b, int index, const uint32_t *members,
-                          uint64_t count, bool again) {
+                 uint64_t count, bool again) {
     if (!count)
         return;
     if (!d->parts[index]->plan)

@@ -1,5 +1,5 @@
-/* The parts of a divided batch: each stratum of each subfamily is solved by a solver of its own, and
- * its roots are put in their instances' places. */
+/* The parts of a divided batch: each stratum of each subfamily is solved by a solver of its own,
+ * and its roots are put in their instances' places. */
 #ifndef RUNTIME_SOLVE_PARTS_H
 #define RUNTIME_SOLVE_PARTS_H
 
@@ -25,7 +25,8 @@ typedef struct instance_block {
     lockstep_counts counts;
 } instance_block;
 
-/* Plans the parts from a sample of so many rows. A family that it missed is planned on first need. */
+/* Plans the parts from a sample of so many rows. A family that it missed is planned on first need.
+ */
 void parts_open(divided_job *d, int sampled);
 
 bool parts_use_gpu(const divided_job *d);
