@@ -49,17 +49,15 @@ def as_poly(folder):
 def targets(folder, count, draw=0):
     """Distinct real instances, which are others for each draw.
 
-    They are N(0, 1), except trifocal's, which are a thousand samples of one scene. Each
-    use of one of those after the first gets noise of a thousandth.
+    They are N(0, 1), except trifocal's, which are a thousand samples of one scene with noise of a
+    thousandth. Without it 15 of them are degenerate to 14 digits, and each takes the host minutes.
     """
     width = len(read_system(folder)[1])
     noise = np.random.default_rng(1 + draw).standard_normal((count, width))
     if folder.name != "trifocal":
         return noise
     given = read_numbers(folder / "batch_targets.txt", width).real
-    uses = draw * count + np.arange(count)
-    noise[uses < len(given)] = 0
-    return given[uses % len(given)] + noise / 1000
+    return given[(draw * count + np.arange(count)) % len(given)] + noise / 1000
 
 
 if __name__ == "__main__":
