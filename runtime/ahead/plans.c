@@ -70,7 +70,8 @@ const part_plan *ahead_part_plans(solver_core *solver, const lockstep_complex *s
     arena *a = solver->call;
     const layout *l = solver->layout;
     const lockstep_options *o = engine_options(solver->engine);
-    const path_policy first = tracker_policy(o, true);
+    path_policy first = tracker_policy(o, true);
+    first.has_strays = solver_has_strays(solver);
     part_plan *parts = NEW(a, part_plan, l->part_count);
     for (int part = 0; part < l->part_count; part++) {
         const layout_part *p = &l->parts[part];

@@ -60,6 +60,7 @@ static void try_alternate_start(arena *a, job_worker *w, int part, instance_atte
                                 .derived = own->derived,
                                 .guarded = own->guarded,
                                 .strict = own->strict,
+                                .has_strays = own->has_strays,
                                 .lacks_zeros = own->lacks_zeros,
                                 .diverging = own->diverging,
                                 .low_words = own->low_words};

@@ -63,4 +63,12 @@ const start_plan *solver_start_plan(solver_core *solver);
 /* A guess at the real operations that so many instances take. */
 double job_work(const job_programs *p, double instances);
 
+/* Whether generic instances may have roots beside those that the start roots lead to, and there
+ * are rounds enough to do anything about it: see path_policy. */
+static inline bool solver_has_strays(const solver_core *s) {
+    const int rounds = engine_options(s->engine)->rounds;
+    return (!rounds || rounds >= DEVICE_ROUNDS) && s->start->basis != LOCKSTEP_BASIS_BOUND &&
+           s->start->basis != LOCKSTEP_BASIS_EXACT_COUNT;
+}
+
 #endif

@@ -175,26 +175,28 @@ static void widen_parameters(tracker_workspace *w, parameter_source parameters, 
         stream_launch(w->stream, w->origin.widen, &a, list.count);
 }
 
-static void refine_ends(tracker_workspace *w, bool pivoting, parameter_source parameters,
-                        path_list list) {
-    refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
+static void refine_ends(tracker_workspace *w, bool pivoting, bool doubts_zeros,
+                        parameter_source parameters, path_list list) {
+    refine_arguments a = {list,    parameters, w->scales, w->ends,
+                          w->keys, w->errors,  w->states, doubts_zeros ? w->start_roots : NULL};
     launch(w, pivoting ? STAGE_REFINE_PIVOTING : STAGE_REFINE, &a, list.count);
 }
 
-static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
+static void polish_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
                         parameter_source parameters, path_list list, rounds_result *result) {
+    const bool pivoting = round == ATTEMPT_PIVOTING;
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
     const complex_double *zeros = s->lacks_zeros ? NULL : w->start_roots;
     polish_arguments a = {list,    parameters.values, w->scales,           w->ends,
                           w->keys, w->errors,         w->states,           unsettled,
                           zeros,   w->counters,       w->origin.roundings, s->strict};
-    launch(w, which, &a, list.count);
+    launch(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, &a, list.count);
     result->double_solves += 2 * (uint64_t)list.count;
     const path_list left = {unsettled, unsettled ? read_counters(w).unsettled : 0, list.paths};
     if (!left.count)
         return;
     widen_parameters(w, parameters, left);
-    refine_ends(w, which == STAGE_POLISH_PIVOTING, parameters, left);
+    refine_ends(w, pivoting, s->has_strays, parameters, left);
 }
 
 void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses, uint32_t instances) {
@@ -251,7 +253,7 @@ static void precise_pass(tracker_workspace *w, bool pivoting, const track_argume
     widen_parameters(w, a->parameters, a->list);
     if (!stragglers || !stragglers->track(stragglers, w, stage, a))
         launch(w, stage, a, a->list.count);
-    refine_ends(w, pivoting, a->parameters, a->list);
+    refine_ends(w, pivoting, false, a->parameters, a->list);
     result->retries += a->list.count;
 }
 
@@ -314,7 +316,7 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             pivoting_round(w, s, parameters, list, &result);
         else
             short_step_round(w, s, parameters, list, &result);
-        polish_ends(w, s, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, source, list, &result);
+        polish_ends(w, s, round, source, list, &result);
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
         const track_counters counted = compare_ends(w, s, round, s->reroutes, all, &result);
         result.double_solves += counted.solves;

@@ -9,6 +9,7 @@ from test_tracking import QUADRATIC, assert_same_roots, solve
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
 import scenes  # noqa: E402
+import vision  # noqa: E402
 
 NO_HOST = ("--rounds", 4)
 
@@ -123,3 +124,13 @@ def test_auto_skips_mixed_cells_only_where_they_save_no_path(lockstep, term, ful
     mixed = lockstep("solve", system, "--method", "polyhedral", summary=True).summary
     assert auto["paths"] == mixed["paths"] == auto["roots"]
     assert (auto["paths"] == 125) == full
+
+
+@pytest.mark.slow
+def test_no_path_stays_on_a_root_that_the_start_roots_leave_out(lockstep, shared, device):
+    """Trifocal also has roots with depths of zero, onto which 3% of these instances have a jump."""
+    source = shared / "vision" / "trifocal"
+    rows = vision.targets(source, 2000)[:300]
+    roots, result = solve(lockstep, vision.as_poly(source), rows, "--device", device)
+    assert result.summary["complete_instances"] == len(rows)
+    assert abs(np.array(roots)[..., :12]).min() > 0

@@ -124,6 +124,8 @@ typedef struct refine_arguments {
     complex_double *ends, *keys;
     float *errors;
     uint8_t *states; /* as for polishing */
+    /* With these, an end is refused if an unknown is zero there and is not in its start root. */
+    const complex_double *start_roots;
 } refine_arguments;
 
 typedef struct end_arrays {

@@ -18,6 +18,7 @@
 #define stated_error SCOPED(stated_error)
 #define long_push SCOPED(long_push)
 #define clear_zeros SCOPED(clear_zeros)
+#define gained_zero SCOPED(gained_zero)
 #define parameter_effect SCOPED(parameter_effect)
 #endif
 
@@ -158,6 +159,17 @@ DEVICE lane parameter_effect(const refinement_state *r, const lane *roundoffs, i
     return effect;
 }
 
+DEVICE mask gained_zero(const refinement_state *r, const refine_arguments *a, uint64_t item) {
+    lane count = broadcast(0);
+    EACH_LANE (l) {
+        const uint64_t root = path_in_lane(&a->list, item, l) % a->list.paths;
+        LOOP (i, r->n)
+            LANE(count, l) += LANE(abs1(narrowed(r->x[i])), l) == 0 &&
+                              !starts_at_zero(a->start_roots[root * r->n + i], r->scales[i]);
+    }
+    return count > 0;
+}
+
 DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     complex_lane end[ROOM(UNKNOWNS)], words[2 * ROOM(PARAMETERS)], solved[3 * ROOM(UNKNOWNS)];
@@ -192,6 +204,8 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
         regular |= settled & returns_from_push(&r, pushed, broadcast(PUSH_ERRORS));
     const end_accuracy accuracy = clear_zeros(&r);
     regular &= accuracy.enough;
+    if (a->start_roots)
+        regular &= unless(gained_zero(&r, a, item));
     RUN(key, &key, x, parameters, scales);
     if (any(regular & any_rounded))
         effect = choose(any_rounded, parameter_effect(&r, roundoffs, count), effect);
