@@ -52,7 +52,10 @@ typedef enum launch_form {
 
 typedef struct launch_geometry {
     launch_form form;
-    int lanes_per_item;
+    int members; /* the lanes that share an item: see runtime/kernels/lane/team.h */
+    /* For more than one member: the slots of a team's board, the bytes of a block's, and how many
+     * blocks the compiler is to leave registers for on a multiprocessor. */
+    int board_slots, board_bytes, resident_teams;
 } launch_geometry;
 
 /* Threads. A block is as large as KERNEL in lane_cuda.h promises the compiler. */
@@ -87,14 +90,21 @@ static inline uint64_t launch_cached_warps(launch_limits gpu) {
     return (uint64_t)(fit > gpu.multiprocessors / 2 ? fit : gpu.multiprocessors / 2 + 1);
 }
 
+static inline int launch_block(launch_geometry geometry) {
+    return geometry.members > 1 ? GPU_WARP * geometry.members : GPU_BLOCK;
+}
+
 /* `gpu` matters only to a queue. */
 static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items,
                                         launch_limits gpu) {
-    uint64_t active = items * (uint64_t)geometry.lanes_per_item;
-    uint64_t blocks = launch_groups(active, GPU_BLOCK), threads = GPU_BLOCK;
-    if (geometry.form == LAUNCH_QUEUE) {
-        const uint64_t resident = (uint64_t)(gpu.resident_blocks ? gpu.resident_blocks : 1) *
-                                  (uint64_t)gpu.multiprocessors;
+    const uint64_t resident =
+        (uint64_t)(gpu.resident_blocks ? gpu.resident_blocks : 1) * (uint64_t)gpu.multiprocessors;
+    uint64_t active = items * (uint64_t)geometry.members, threads = (uint64_t)launch_block(geometry);
+    uint64_t blocks = launch_groups(active, threads);
+    if (geometry.members > 1) {
+        blocks = geometry.form == LAUNCH_QUEUE && blocks > resident ? resident : blocks;
+        active = blocks * threads;
+    } else if (geometry.form == LAUNCH_QUEUE) {
         /* A few items are spread over the multiprocessors, one warp to a block. */
         if (blocks < (uint64_t)gpu.multiprocessors)
             threads = GPU_WARP, blocks = launch_groups(active, GPU_WARP);
@@ -112,7 +122,7 @@ static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items
 static inline uint64_t launch_on_cpu(launch_geometry geometry, uint64_t items, int lanes,
                                      int threads) {
     const uint64_t calls =
-        launch_groups(items * (uint64_t)geometry.lanes_per_item, (uint64_t)lanes);
+        launch_groups(items, (uint64_t)lanes);
     return geometry.form == LAUNCH_QUEUE && calls > (uint64_t)threads ? (uint64_t)threads : calls;
 }
 
@@ -239,17 +249,20 @@ static void stream_launch(stream *s, const kernel *k, const void *arguments, uin
     if (!items)
         return;
     launch_limits limits = {s->multiprocessors, s->cache_bytes, 0, 0};
+    const int board = k->geometry.board_bytes;
+    if (board)
+        CHECKED(s, cudaFuncSetAttribute(k->function, cudaFuncAttributeMaxDynamicSharedMemorySize, board));
     if (k->geometry.form == LAUNCH_QUEUE) {
         struct cudaFuncAttributes attributes;
         memset(&attributes, 0, sizeof attributes);
         CHECKED(s, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&limits.resident_blocks,
-                                                                 k->function, GPU_BLOCK, 0));
+                                                                 k->function, launch_block(k->geometry), (size_t)board));
         CHECKED(s, cudaFuncGetAttributes(&attributes, k->function));
         limits.local_bytes = (int)attributes.localSizeBytes;
     }
     launch_grid grid = launch_on_gpu(k->geometry, items, limits);
     void *values[] = {(void *)arguments, &grid.active};
-    CHECKED(s, cudaLaunchKernel(k->function, grid.blocks, grid.threads, values, 0, s->handle));
+    CHECKED(s, cudaLaunchKernel(k->function, grid.blocks, grid.threads, values, (size_t)board, s->handle));
 }
 
 /* ==== 3. Rounds ==== */
@@ -367,14 +380,19 @@ typedef enum path_status {
  * precision could show. Unless it is shown to have none, its stated error is at least
  * CROWDED_ERROR, from which no separation follows. The exception is an error of exactly
  * ROUNDING_ONLY, which implies no separation either: it is relative to each unknown's own size,
- * however small, and to the scale only for a zero. */
+ * however small, and to the scale only for a zero. So is an error of exactly OWN_SIZE_ERROR, which
+ * serves where an unknown is as small as a rounding error, such as the cosine of a right angle. */
 #define ROUNDING_ONLY 0x1.8p-53
+#define OWN_SIZE_ERROR 0x1.8p-36
+#define IS_OWN_ERROR(error) ((error) == ROUNDING_ONLY || (error) == OWN_SIZE_ERROR)
 #define CROWDED_ERROR 0x1p-35
 
 typedef struct block_ends {
-    const complex_double *ends; /* [instances][paths][unknowns] */
-    const uint8_t *statuses;    /* [instances][paths] */
-    const float *errors;        /* [instances][paths], relative to |x| + scale */
+    const complex_double *ends;    /* [instances][paths][unknowns] */
+    const uint8_t *statuses;       /* [instances][paths] */
+    const float *errors;           /* [instances][paths], relative to |x| + scale */
+    const complex_double *keys;    /* [instances][paths] */
+    const uint32_t *heads, *links; /* as in key_chains.h, or NULL where the paths are few */
     uint32_t paths, unknowns;
     bool copy; /* an earlier block has the same paths */
 } block_ends;
@@ -422,6 +440,7 @@ typedef struct chunk_roots {
      * multiples of the one rounding that the ends' errors allow for. */
     const float *roundings;
     host_roots host;
+    const uint8_t *zeros; /* [candidates][UNKNOWNS]: it is zero in every instance; or NULL */
 } chunk_roots;
 
 #endif
@@ -478,28 +497,40 @@ typedef struct assemble_arguments {
         .first_step = 0.15F, .least_step = 2e-5F, .least_s = 1e-5, .most_solves = 400 \
     }
 /* The first round takes long steps, since the few paths that jump are caught and tracked again. */
-#define FIRST_SETTINGS                                                                   \
-    {                                                                                    \
-        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,      \
-        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500 \
-    }
-/* Each later round aims at an error ten or twenty times smaller, which about halves its steps. */
-#define SHORT_STEP_SETTINGS                                                              \
-    {                                                                                    \
-        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 2e-2F,     \
-        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500 \
-    }
-#define PIVOTING_SETTINGS                                                                 \
+#define FIRST_SETTINGS                                                                    \
     {                                                                                     \
-        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,          \
-        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000 \
+        .aim = 2e-2F, .accept = 4e-3F, .basin_share = 0.03F, .least_factor = 1e-3F,       \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, \
+        .most_idle = 300                                                                  \
+    }
+/* What single precision hands on is hard, so it gets the patient corrector. */
+#define RESUMING_SETTINGS                                                                 \
+    {                                                                                     \
+        .aim = 1e-2F, .accept = 4e-3F, .basin_share = 0.002F, .least_factor = 1e-2F,      \
+        .first_step = 0.15F, .least_step = 1e-11F, .least_s = 1e-30, .most_solves = 1500, \
+        .most_idle = 300, .settled = 3e-2F, .noise = 1e-5F                                \
+    }
+/* Each later round aims at an error five to twenty times smaller. The last is not patient, so that
+ * it fails on other paths than these do. */
+#define SHORT_STEP_SETTINGS                                                               \
+    {                                                                                     \
+        .aim = 2e-3F, .accept = 1e-3F, .basin_share = 0.002F, .least_factor = 2e-2F,      \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-30, .most_solves = 2500, \
+        .most_idle = 300, .settled = 3e-2F, .noise = 1e-5F                                \
+    }
+#define PIVOTING_SETTINGS                                                                  \
+    {                                                                                      \
+        .aim = 1e-4F, .accept = 2e-5F, .basin_share = 0.001F, .least_factor = 1,           \
+        .first_step = 0.005F, .least_step = 1e-14F, .least_s = 1e-30, .most_solves = 4000, \
+        .most_idle = 300                                                                   \
     }
 /* In double-double arithmetic, rounding errors do not pass for a small basin, so the tolerance may
  * follow the basin far down. The predictor's fifth power of 1/s must stay within a double. */
-#define PRECISE_SETTINGS                                                                 \
-    {                                                                                    \
-        .aim = 2e-3F, .accept = 2e-5F, .basin_share = 0.005F, .least_factor = 1e-8F,     \
-        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000 \
+#define PRECISE_SETTINGS                                                                  \
+    {                                                                                     \
+        .aim = 2e-3F, .accept = 1e-4F, .basin_share = 0.005F, .least_factor = 1e-8F,      \
+        .first_step = 0.02F, .least_step = 1e-13F, .least_s = 1e-50, .most_solves = 3000, \
+        .settled = 1e-3F, .noise = 1e-12F                                                 \
     }
 
 /* A path that now reaches its root may find another there, which jumped in an earlier round. Both
@@ -515,6 +546,16 @@ typedef struct assemble_arguments {
  * route, which another route misses. It is marked by an error that no other end has. */
 #define MIDWAY_MARGIN 1e-3
 #define MIDWAY_ERROR 2.0F
+
+/* Such a path first takes a detour, whose corner is at s = 1/2 + i DETOUR_WIDTH. A wider one keeps
+ * further from the obstacle, but more often goes round a branch point and ends at another's root.
+ */
+#define DETOUR_WIDTH 0.01
+
+/* Where rounding errors are as large as the tolerance, a path may crawl for ever with steps that
+ * are not quite short enough to stop it. It is idle until it has covered this share of its distance
+ * from the nearer end. */
+#define IDLE_SHARE 0.01
 
 /* The kernels in double-double arithmetic keep a whole matrix for each lane, and a GPU sets that
  * much memory aside for every thread that it could run. Larger systems do without them. */
@@ -542,6 +583,12 @@ typedef struct assemble_arguments {
 #define OVERSHOOT 8
 #define CONTRACTION 0.3
 #define MOST_CORRECTIONS 3
+
+/* The patient corrector gives a point up if its third largest correction is this share of the
+ * largest, or after so many. A tangent with a smaller squared norm may be all rounding error. */
+#define PATIENT_CONTRACTION 0.3
+#define PATIENT_CORRECTIONS 14
+#define PATIENT_LEAST_PACE 1e-12
 
 /* One estimate of Newton's basin is noisy, so it changes the tolerance factor by no more than
  * these. A step that needs one correction gives no estimate, and the factor then recovers slowly.
@@ -654,6 +701,23 @@ typedef struct assemble_arguments {
 #define SOLVES_A_FIXED_STEP 6.0
 #define OPERATIONS_AN_UNKNOWN 60
 
+/* ---- Teams and tickets ---- */
+
+/* Between solves, a team pools its numbers in the slots of its board after the unknowns and the two
+ * solutions: one pair of numbers from each member, then up to three, and then a ticket. */
+#define FIRST_POOL (3 * TEAM_UNKNOWNS)
+#define SECOND_POOL (FIRST_POOL + TEAM_SIZE)
+#define TICKET_SLOT (FIRST_POOL + 4 * TEAM_SIZE)
+#define LEAST_BOARD_SLOTS(unknowns, members) (3 * (unknowns) + 4 * (members) + 1)
+
+/* The vectors that the tracker keeps from one solve to the next. */
+#define PREDICTOR_VECTORS 4
+
+/* A warp takes a ticket for each of its lanes at a time, or so many from a queue of so many paths.
+ * Longer rolls keep more lanes at one instance, but a launch waits for the last roll. */
+#define LONG_ROLL 4
+#define LONG_ROLL_PATHS (1 << 21)
+
 /* ---- Guards against zero and overflow, which fit single precision too ---- */
 
 #define TINY 1e-20
@@ -695,11 +759,19 @@ typedef struct widen_arguments {
     complex_double *wide;
 } widen_arguments;
 
+/* Paths follow the line from the start to the target, or else a detour in two legs, by way of a
+ * point just off the middle of that line. */
+typedef enum path_route { ROUTE_LINE, ROUTE_FIRST_LEG, ROUTE_SECOND_LEG } path_route;
+
+/* Where the stuck paths are that a tracker lists for another to take over, as two bits. */
+typedef enum handing_on { HAND_ON_NONE, HAND_ON_MIDWAY, HAND_ON_AT_ENDS, HAND_ON_STUCK } handing_on;
+
 typedef struct prepare_arguments {
     path_list list; /* without numbers, the items are instances */
     const complex_double *start, *parameters;
     complex_double *table;       /* [instances][COEFFICIENTS], or NULL */
     complex_float *single_table; /* likewise */
+    path_route route;
 } prepare_arguments;
 
 typedef struct track_counters {
@@ -717,6 +789,10 @@ typedef struct track_settings {
     float least_step;   /* as a share of s */
     double least_s;     /* below which a path is given up */
     float most_solves;  /* for one path */
+    float most_idle;    /* solves in which a path barely moves; 0 for no limit */
+    /* For the patient corrector, and otherwise 0: the share by which a tangent that has settled may
+     * change, and a correction that may be rounding error. */
+    float settled, noise;
 } track_settings;
 
 typedef struct track_arguments {
@@ -728,11 +804,13 @@ typedef struct track_arguments {
     complex_double *ends;
     float *reached; /* the s of a path that is stuck, or NEVER_MOVED */
     uint8_t *states;
-    uint32_t *stuck; /* a list to add those paths to, or NULL */
+    uint32_t *stuck; /* a list to add paths to, as `hands_on` says */
     track_counters *counters;
     track_settings settings;
     const complex_double *start; /* these two take the place of the table in double-double */
     parameter_source parameters;
+    handing_on hands_on;
+    path_route route;
 } track_arguments;
 
 typedef struct fixed_step_arguments {
@@ -754,7 +832,7 @@ typedef struct polish_arguments {
     /* A list for the ends that are not shown to be regular, which are then left as they are. With
      * it, each unknown of a regular end has its digits however small it is. May be NULL. */
     uint32_t *unsettled;
-    const complex_double *start_roots;
+    const complex_double *start_roots; /* NULL if none has an unknown that stays zero */
     track_counters *counters;
     const float *roundings; /* as in chunk_roots */
     bool strict;            /* those digits must follow from the stated error */
@@ -767,7 +845,26 @@ typedef struct refine_arguments {
     complex_double *ends, *keys;
     float *errors;
     uint8_t *states; /* as for polishing */
+    /* With these, an end is refused if an unknown is zero there and is not in its start root. */
+    const complex_double *start_roots;
 } refine_arguments;
+
+typedef struct end_arrays {
+    complex_double *ends, *keys;
+    float *errors;
+    uint8_t *statuses;
+} end_arrays;
+
+/* The items are the paths of the listed instances. */
+typedef struct gather_arguments {
+    const uint32_t *instances;
+    uint32_t paths, parameter_count;
+    int unknowns;
+    bool back; /* from `packed` to `spread`, and without the parameters */
+    end_arrays spread, packed;
+    const complex_double *parameters;
+    complex_double *packed_parameters;
+} gather_arguments;
 
 typedef struct compare_arguments {
     uint32_t paths;
@@ -831,7 +928,14 @@ typedef struct path_policy {
     bool adaptive; /* the host takes what the device leaves */
     bool doubts_divergence; /* a growing path stays in doubt; a search for start roots drops it */
     uint32_t diverging;     /* as in compare_arguments */
+    bool keeps_to_line;     /* a path that sticks midway takes no detour */
+    bool collisions_only;   /* later rounds take only the paths that share a root */
     path_attempt first;     /* the round that paths begin with */
+    /* The system may have roots that no start root leads to, so that no collision shows a jump to
+     * one. Such roots mostly have zeros, so an end that gains one is trusted only once its path has
+     * been tracked in double-double arithmetic. */
+    bool has_strays;
+    bool lacks_zeros; /* an unknown that seems zero in a start root is known only to be small */
 } path_policy;
 
 /* What follows an attempt that left a path with this status. Paths that end at one regular root all
@@ -862,19 +966,23 @@ typedef enum tracker_stage {
     STAGE_TRACK,
     STAGE_TRACK_PIVOTING,
     STAGE_TRACK_PRECISE,
+    STAGE_TRACK_PRECISE_PIVOTING,
     STAGE_POLISH,
     STAGE_POLISH_PIVOTING,
     STAGE_REFINE,
+    STAGE_REFINE_PIVOTING,
     STAGE_COMPARE,
+    STAGE_GATHER, /* which the rounds themselves never need */
     STAGE_COUNT
 } tracker_stage;
 
 struct tracker_workspace;
 
-/* Does the work of STAGE_TRACK_PRECISE elsewhere, or returns false. See stragglers.h. */
+/* Does the work of a stage that tracks in double-double arithmetic elsewhere, or returns false. See
+ * stragglers.h. */
 typedef struct straggler_tracker {
     bool (*track)(const struct straggler_tracker *self, const struct tracker_workspace *w,
-                  const track_arguments *arguments);
+                  tracker_stage stage, const track_arguments *arguments);
 } straggler_tracker;
 
 typedef struct tracker {
@@ -920,6 +1028,11 @@ INTERNAL tracker_workspace workspace_create(stream *s, const tracker *t, uint32_
 INTERNAL void workspace_set_start(tracker_workspace *w, const void *parameters, const void *roots,
                                   const double *scales);
 
+/* Puts the ends that have roots into the chains of their keys. The rounds do it, and so must
+ * whoever changes the ends after them. */
+INTERNAL void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses,
+                                  uint32_t instances);
+
 /* Tracks every start root to each of `count` instances, whose parameters are on the device. Leaves
  * the results in `ends`, `keys`, `errors` and `statuses`. */
 INTERNAL rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
@@ -927,7 +1040,10 @@ INTERNAL rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
 
 #endif
 
+#include <string.h>
+
 static const track_settings single_settings = SINGLE_SETTINGS, precise_settings = PRECISE_SETTINGS;
+static const track_settings resuming_settings = RESUMING_SETTINGS;
 static const track_settings round_settings[DEVICE_ROUNDS] = {FIRST_SETTINGS, SHORT_STEP_SETTINGS,
                                                              PIVOTING_SETTINGS};
 
@@ -980,9 +1096,9 @@ static void launch(tracker_workspace *w, tracker_stage which, const void *argume
 }
 
 static void prepare(tracker_workspace *w, const complex_double *parameters, path_list list,
-                    bool single) {
-    prepare_arguments a = {list, w->start, parameters, single ? NULL : w->table,
-                           (complex_float *)w->table};
+                    bool single, path_route route) {
+    prepare_arguments a = {
+        list, w->start, parameters, single ? NULL : w->table, (complex_float *)w->table, route};
     launch(w, STAGE_PREPARE, &a, list.numbers ? list.count : list.count / list.paths);
 }
 
@@ -991,60 +1107,99 @@ static track_counters read_counters(tracker_workspace *w) {
     return *w->counted;
 }
 
-/* A stuck path's s is kept where its error will go. With `hands_on`, such paths are listed for
- * another kernel to resume, and that list is returned. */
-static path_list track(tracker_workspace *w, tracker_stage which, const complex_double *parameters,
-                       path_list list, bool hands_on, track_settings settings, uint64_t *solves) {
-    prepare(w, parameters, list, which == STAGE_TRACK_SINGLE);
+/* One launch of a tracker in single or double precision. */
+typedef struct tracking {
+    tracker_stage stage;
+    track_settings settings;
+    handing_on hands_on;
+    bool resuming;
+    path_route route;
+} tracking;
+
+/* A stuck path's s is kept where its error will go. Returns the paths that are handed on, which are
+ * in the second list. */
+static path_list track(tracker_workspace *w, tracking t, const complex_double *parameters,
+                       path_list list, rounds_result *result) {
+    const bool single = t.stage == STAGE_TRACK_SINGLE;
+    if (!list.count)
+        return list;
+    prepare(w, parameters, list, single, t.route);
     track_arguments a = {list,
                          w->table,
                          w->start_roots,
-                         list.numbers == w->lists[1],
+                         t.resuming,
                          w->scales,
                          w->ends,
                          w->errors,
                          w->states,
-                         hands_on ? w->lists[1] : NULL,
+                         w->lists[1],
                          w->counters,
-                         settings,
+                         t.settings,
                          NULL,
-                         {NULL, NULL, NULL, false, false}};
-    launch(w, which, &a, list.count);
-    if (!hands_on)
-        return list;
+                         {NULL, NULL, NULL, false, false},
+                         t.hands_on,
+                         t.route};
+    launch(w, t.stage, &a, list.count);
+    if (t.hands_on == HAND_ON_NONE && t.route != ROUTE_FIRST_LEG)
+        return (path_list){w->lists[1], 0, list.paths};
     track_counters counted = read_counters(w);
     stream_zero(w->stream, w->counters, sizeof *w->counters);
-    *solves += counted.solves;
+    *(single ? &result->single_solves : &result->double_solves) += counted.solves;
     return (path_list){w->lists[1], counted.listed, list.paths};
 }
 
 static void first_round(tracker_workspace *w, const path_policy *s,
                         const complex_double *parameters, path_list list, rounds_result *result) {
     if (s->steps) {
-        prepare(w, parameters, list, false);
+        prepare(w, parameters, list, false, ROUTE_LINE);
         fixed_step_arguments a = {list,    w->table,  w->start_roots, w->scales,
                                   w->ends, w->states, s->steps,       s->corrections};
         launch(w, STAGE_FIXED_STEP, &a, list.count);
         result->double_solves += (uint64_t)list.count * (uint64_t)s->steps * (4U + s->corrections);
         return;
     }
+    const tracking single = {STAGE_TRACK_SINGLE, single_settings, HAND_ON_STUCK, false, ROUTE_LINE};
+    const tracking rest = {STAGE_TRACK,
+                           s->single ? resuming_settings : round_settings[ATTEMPT_FIRST],
+                           HAND_ON_NONE, s->single, ROUTE_LINE};
     if (s->single)
-        list = track(w, STAGE_TRACK_SINGLE, parameters, list, true, single_settings,
-                     &result->single_solves);
-    track(w, STAGE_TRACK, parameters, list, false, round_settings[ATTEMPT_FIRST], NULL);
+        list = track(w, single, parameters, list, result);
+    track(w, rest, parameters, list, result);
+}
+
+/* Where the patient corrector sticks midway, double precision has run out, mostly because the path
+ * passes close to infinity. A slight detour avoids that. It may lead to another path's root, as a
+ * jump may, and comparing the ends then shows it. */
+static void short_step_round(tracker_workspace *w, const path_policy *s,
+                             const complex_double *parameters, path_list list,
+                             rounds_result *result) {
+    tracking t = {STAGE_TRACK, round_settings[ATTEMPT_SHORT_STEPS],
+                  s->keeps_to_line ? HAND_ON_NONE : HAND_ON_MIDWAY, false, ROUTE_LINE};
+    list = track(w, t, parameters, list, result);
+    t.hands_on = HAND_ON_NONE;
+    t.route = ROUTE_FIRST_LEG;
+    track(w, t, parameters, list, result);
+    t.resuming = true;
+    t.route = ROUTE_SECOND_LEG;
+    track(w, t, parameters, list, result);
 }
 
 /* A solve that pivots costs a GPU thread up to milliseconds, and the launch waits for its slowest
  * path. So it is kept for where the planned pivots stick, which is mostly next to a special target.
  */
-static void pivoting_round(tracker_workspace *w, const complex_double *parameters, path_list list,
+static void pivoting_round(tracker_workspace *w, const path_policy *s,
+                           const complex_double *parameters, path_list list,
                            rounds_result *result) {
-    track_settings settings = round_settings[ATTEMPT_PIVOTING];
-    list = track(w, STAGE_TRACK, parameters, list, true, settings, &result->double_solves);
+    tracking t = {STAGE_TRACK, round_settings[ATTEMPT_PIVOTING],
+                  s->reroutes ? HAND_ON_AT_ENDS : HAND_ON_STUCK, false, ROUTE_LINE};
+    list = track(w, t, parameters, list, result);
     float n = (float)w->tracker->unknowns,
           most = PIVOTING_LEAST_SOLVES + PIVOTING_WORK / (n * n * n);
-    settings.most_solves = most < settings.most_solves ? most : settings.most_solves;
-    track(w, STAGE_TRACK_PIVOTING, parameters, list, false, settings, NULL);
+    t.settings.most_solves = most < t.settings.most_solves ? most : t.settings.most_solves;
+    t.stage = STAGE_TRACK_PIVOTING;
+    t.hands_on = HAND_ON_NONE;
+    t.resuming = true;
+    track(w, t, parameters, list, result);
 }
 
 /* ---- What follows the tracking in each round ---- */
@@ -1060,24 +1215,39 @@ static void widen_parameters(tracker_workspace *w, parameter_source parameters, 
         stream_launch(w->stream, w->origin.widen, &a, list.count);
 }
 
-static void refine_ends(tracker_workspace *w, parameter_source parameters, path_list list) {
-    refine_arguments a = {list, parameters, w->scales, w->ends, w->keys, w->errors, w->states};
-    launch(w, STAGE_REFINE, &a, list.count);
+static void refine_ends(tracker_workspace *w, bool pivoting, bool doubts_zeros,
+                        parameter_source parameters, path_list list) {
+    refine_arguments a = {list,    parameters, w->scales, w->ends,
+                          w->keys, w->errors,  w->states, doubts_zeros ? w->start_roots : NULL};
+    launch(w, pivoting ? STAGE_REFINE_PIVOTING : STAGE_REFINE, &a, list.count);
 }
 
-static void polish_ends(tracker_workspace *w, const path_policy *s, tracker_stage which,
+static void polish_ends(tracker_workspace *w, const path_policy *s, path_attempt round,
                         parameter_source parameters, path_list list, rounds_result *result) {
+    const bool pivoting = round == ATTEMPT_PIVOTING;
     uint32_t *unsettled = is_precise(w, s) ? w->lists[1] : NULL;
-    polish_arguments a = {list,           parameters.values, w->scales,           w->ends,
-                          w->keys,        w->errors,         w->states,           unsettled,
-                          w->start_roots, w->counters,       w->origin.roundings, s->strict};
-    launch(w, which, &a, list.count);
+    const complex_double *zeros = s->lacks_zeros ? NULL : w->start_roots;
+    polish_arguments a = {list,    parameters.values, w->scales,           w->ends,
+                          w->keys, w->errors,         w->states,           unsettled,
+                          zeros,   w->counters,       w->origin.roundings, s->strict};
+    launch(w, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, &a, list.count);
     result->double_solves += 2 * (uint64_t)list.count;
     const path_list left = {unsettled, unsettled ? read_counters(w).unsettled : 0, list.paths};
     if (!left.count)
         return;
     widen_parameters(w, parameters, left);
-    refine_ends(w, parameters, left);
+    refine_ends(w, pivoting, s->has_strays, parameters, left);
+}
+
+void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses, uint32_t instances) {
+    if (!w->heads)
+        return;
+    compare_arguments c;
+    memset(&c, 0, sizeof c);
+    c.paths = w->paths, c.filing = true, c.keys = w->keys, c.states = statuses;
+    c.heads = w->heads, c.links = w->links;
+    stream_zero(w->stream, w->heads, (size_t)instances * w->paths * sizeof *w->heads);
+    launch(w, STAGE_COMPARE, &c, (uint64_t)instances * w->paths);
 }
 
 /* Lists the paths that are still in doubt. Those that share a root are also put in the second list,
@@ -1088,7 +1258,7 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
         !s->doubts_divergence && path_next_attempt(s, round, PATH_GROWING, false) == ATTEMPT_NONE;
     const complex_double *ends = is_precise(w, s) && !w->tracker->symmetric ? w->ends : NULL;
     compare_arguments c = {w->paths,
-                           true,
+                           false,
                            divergence_is_final,
                            w->keys,
                            w->errors,
@@ -1106,11 +1276,7 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
                            w->lists[1],
                            lists_hard,
                            s->diverging};
-    if (w->heads) {
-        stream_zero(w->stream, w->heads, all * sizeof *w->heads);
-        launch(w, STAGE_COMPARE, &c, all);
-    }
-    c.filing = false;
+    workspace_file_ends(w, w->states, all / w->paths);
     launch(w, STAGE_COMPARE, &c, all);
     const track_counters counted = read_counters(w);
     result->diverged = counted.diverged;
@@ -1119,20 +1285,34 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
     return counted;
 }
 
-/* The second half of the last round. */
+static void precise_pass(tracker_workspace *w, bool pivoting, const track_arguments *a,
+                         rounds_result *result) {
+    const tracker_stage stage = pivoting ? STAGE_TRACK_PRECISE_PIVOTING : STAGE_TRACK_PRECISE;
+    const straggler_tracker *stragglers = w->tracker->stragglers;
+    stream_zero(w->stream, w->counters, sizeof *w->counters);
+    widen_parameters(w, a->parameters, a->list);
+    if (!stragglers || !stragglers->track(stragglers, w, stage, a))
+        launch(w, stage, a, a->list.count);
+    refine_ends(w, pivoting, false, a->parameters, a->list);
+    result->retries += a->list.count;
+}
+
+/* The second half of the last round. With so many digits the planned pivots are nearly always good
+ * enough, and they take a fraction of the time. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           path_list list, uint32_t all, rounds_result *result) {
     track_arguments a = {
-        list, NULL,        w->start_roots,   false,    w->scales, w->ends, NULL, w->states,
-        NULL, w->counters, precise_settings, w->start, parameters};
-    const straggler_tracker *stragglers = w->tracker->stragglers;
+        list,       NULL,         w->start_roots, false,       w->scales,        w->ends,
+        NULL,       w->states,    NULL,           w->counters, precise_settings, w->start,
+        parameters, HAND_ON_NONE, ROUTE_LINE};
+    if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
+        precise_pass(w, false, &a, result);
+        const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);
+        a.list.numbers = s->reroutes ? w->lists[1] : w->lists[0];
+        a.list.count = s->reroutes ? counted.collided : counted.listed;
+    }
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
-        stream_zero(w->stream, w->counters, sizeof *w->counters);
-        widen_parameters(w, parameters, a.list);
-        if (!stragglers || !stragglers->track(stragglers, w, &a))
-            launch(w, STAGE_TRACK_PRECISE, &a, a.list.count);
-        refine_ends(w, parameters, a.list);
-        result->retries += a.list.count;
+        precise_pass(w, true, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, false, all, result);
         a.list.numbers = w->lists[1];
         a.list.count = counted.collided;
@@ -1140,6 +1320,14 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
         a.settings.accept /= PRECISE_TIGHTENING;
         a.settings.basin_share /= PRECISE_TIGHTENING;
     }
+}
+
+/* Makes the first of the second list, which a round needs for its own work. */
+static path_list take_second_list(tracker_workspace *w, path_list second) {
+    uint32_t *first = w->lists[0];
+    w->lists[0] = w->lists[1];
+    w->lists[1] = first;
+    return second;
 }
 
 rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
@@ -1151,22 +1339,28 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
     rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
+    path_list hard = {NULL, 0, w->paths};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
         const bool pivoting = round == ATTEMPT_PIVOTING;
         path_list list = result.doubtful;
+        /* Shorter steps do nothing for a path that is still stuck midway. */
+        if (round != s->first && (s->collisions_only || (pivoting && s->reroutes)))
+            list = take_second_list(w, hard);
+        if (!list.count)
+            break;
         stream_zero(w->stream, w->counters, sizeof *w->counters);
         if (round == ATTEMPT_FIRST)
             first_round(w, s, parameters, list, &result);
         else if (pivoting)
-            pivoting_round(w, parameters, list, &result);
+            pivoting_round(w, s, parameters, list, &result);
         else
-            track(w, STAGE_TRACK, parameters, list, false, round_settings[round], NULL);
-        polish_ends(w, s, pivoting ? STAGE_POLISH_PIVOTING : STAGE_POLISH, source, list, &result);
+            short_step_round(w, s, parameters, list, &result);
+        polish_ends(w, s, round, source, list, &result);
         result.retries += round == ATTEMPT_FIRST ? 0 : list.count;
         const track_counters counted = compare_ends(w, s, round, s->reroutes, all, &result);
         result.double_solves += counted.solves;
-        const path_list hard = {w->lists[1], counted.collided, w->paths};
+        hard = (path_list){w->lists[1], counted.collided, w->paths};
         if (pivoting && is_precise(w, s))
             precise_round(w, s, source, s->reroutes ? hard : result.doubtful, all, &result);
     }
@@ -1219,7 +1413,7 @@ namespace p3p_prepare {
 #undef COEFFICIENTS
 }
 static kernel prepare_kernel = {
-    {LAUNCH_SCALAR, 1}, (const void *)p3p_prepare::p3p_prepare_entry};
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_prepare::p3p_prepare_entry};
 
 namespace p3p_track_single {
 #define IN_track_single 1
@@ -1241,7 +1435,7 @@ namespace p3p_track_single {
 #undef PIVOTING
 }
 static kernel track_single_kernel = {
-    {LAUNCH_QUEUE, 1}, (const void *)p3p_track_single::p3p_track_single_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track_single::p3p_track_single_entry};
 
 namespace p3p_track {
 #define IN_track 1
@@ -1261,7 +1455,7 @@ namespace p3p_track {
 #undef PIVOTING
 }
 static kernel track_kernel = {
-    {LAUNCH_QUEUE, 1}, (const void *)p3p_track::p3p_track_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track::p3p_track_entry};
 
 namespace p3p_track_pivoting {
 #define IN_track_pivoting 1
@@ -1281,7 +1475,7 @@ namespace p3p_track_pivoting {
 #undef PIVOTING
 }
 static kernel track_pivoting_kernel = {
-    {LAUNCH_QUEUE, 1}, (const void *)p3p_track_pivoting::p3p_track_pivoting_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track_pivoting::p3p_track_pivoting_entry};
 
 namespace p3p_track_precise {
 #define IN_track_precise 1
@@ -1290,7 +1484,8 @@ namespace p3p_track_precise {
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 4
 #define PARAMETERS 6
-#define PIVOTING 1
+#define COEFFICIENTS 15
+#define PIVOTING 0
 #include "p3p.cu"
 #undef IN_track_precise
 #undef ENTRY
@@ -1298,10 +1493,33 @@ namespace p3p_track_precise {
 #undef DOUBLE_DOUBLE
 #undef UNKNOWNS
 #undef PARAMETERS
+#undef COEFFICIENTS
 #undef PIVOTING
 }
 static kernel track_precise_kernel = {
-    {LAUNCH_QUEUE, 1}, (const void *)p3p_track_precise::p3p_track_precise_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track_precise::p3p_track_precise_entry};
+
+namespace p3p_track_precise_pivoting {
+#define IN_track_precise_pivoting 1
+#define ENTRY(name) p3p_track_precise_pivoting_entry
+#define LANES 1
+#define DOUBLE_DOUBLE 1
+#define UNKNOWNS 4
+#define PARAMETERS 6
+#define COEFFICIENTS 15
+#define PIVOTING 1
+#include "p3p.cu"
+#undef IN_track_precise_pivoting
+#undef ENTRY
+#undef LANES
+#undef DOUBLE_DOUBLE
+#undef UNKNOWNS
+#undef PARAMETERS
+#undef COEFFICIENTS
+#undef PIVOTING
+}
+static kernel track_precise_pivoting_kernel = {
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track_precise_pivoting::p3p_track_precise_pivoting_entry};
 
 namespace p3p_polish {
 #define IN_polish 1
@@ -1321,7 +1539,7 @@ namespace p3p_polish {
 #undef PIVOTING
 }
 static kernel polish_kernel = {
-    {LAUNCH_LANES, 1}, (const void *)p3p_polish::p3p_polish_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_polish::p3p_polish_entry};
 
 namespace p3p_polish_pivoting {
 #define IN_polish_pivoting 1
@@ -1341,7 +1559,7 @@ namespace p3p_polish_pivoting {
 #undef PIVOTING
 }
 static kernel polish_pivoting_kernel = {
-    {LAUNCH_LANES, 1}, (const void *)p3p_polish_pivoting::p3p_polish_pivoting_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_polish_pivoting::p3p_polish_pivoting_entry};
 
 namespace p3p_refine_precise {
 #define IN_refine_precise 1
@@ -1350,7 +1568,8 @@ namespace p3p_refine_precise {
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 3
 #define PARAMETERS 6
-#define PIVOTING 1
+#define COEFFICIENTS 15
+#define PIVOTING 0
 #include "p3p.cu"
 #undef IN_refine_precise
 #undef ENTRY
@@ -1358,10 +1577,33 @@ namespace p3p_refine_precise {
 #undef DOUBLE_DOUBLE
 #undef UNKNOWNS
 #undef PARAMETERS
+#undef COEFFICIENTS
 #undef PIVOTING
 }
 static kernel refine_precise_kernel = {
-    {LAUNCH_LANES, 1}, (const void *)p3p_refine_precise::p3p_refine_precise_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_refine_precise::p3p_refine_precise_entry};
+
+namespace p3p_refine_precise_pivoting {
+#define IN_refine_precise_pivoting 1
+#define ENTRY(name) p3p_refine_precise_pivoting_entry
+#define LANES 1
+#define DOUBLE_DOUBLE 1
+#define UNKNOWNS 3
+#define PARAMETERS 6
+#define COEFFICIENTS 15
+#define PIVOTING 1
+#include "p3p.cu"
+#undef IN_refine_precise_pivoting
+#undef ENTRY
+#undef LANES
+#undef DOUBLE_DOUBLE
+#undef UNKNOWNS
+#undef PARAMETERS
+#undef COEFFICIENTS
+#undef PIVOTING
+}
+static kernel refine_precise_pivoting_kernel = {
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_refine_precise_pivoting::p3p_refine_precise_pivoting_entry};
 
 namespace p3p_compare {
 #define IN_compare 1
@@ -1373,7 +1615,7 @@ namespace p3p_compare {
 #undef LANES
 }
 static kernel compare_kernel = {
-    {LAUNCH_SCALAR, 1}, (const void *)p3p_compare::p3p_compare_entry};
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_compare::p3p_compare_entry};
 
 namespace p3p_assemble {
 #define IN_assemble 1
@@ -1401,7 +1643,7 @@ namespace p3p_assemble {
 #undef CHECKS
 }
 static kernel assemble_kernel = {
-    {LAUNCH_SCALAR, 1}, (const void *)p3p_assemble::p3p_assemble_entry};
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_assemble::p3p_assemble_entry};
 
 #undef READING_KERNELS
 
@@ -1465,10 +1707,11 @@ static const struct {
     {{3, 6, 15, true, /* unknowns, parameters, coefficients, symmetric */
       {&prepare_kernel, NULL, &track_single_kernel,
        &track_kernel, &track_pivoting_kernel, &track_precise_kernel,
-       &polish_kernel, &polish_pivoting_kernel, &refine_precise_kernel,
-       &compare_kernel}, NULL},
+       &track_precise_pivoting_kernel, &polish_kernel, &polish_pivoting_kernel,
+       &refine_precise_kernel, &refine_precise_pivoting_kernel, &compare_kernel,
+       NULL}, NULL},
      {.steps = 0, .corrections = 0, .single = true, .rounds = 3,
-      .precise = true, .guarded = false, .doubts_divergence = true},
+      .precise = true, .guarded = false, .doubts_divergence = true, .has_strays = false},
      4, start_roots_0, scales_0},
 };
 
@@ -1592,6 +1835,9 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
         blocks[b].ends = space->ends;
         blocks[b].statuses = space->statuses;
         blocks[b].errors = space->errors;
+        blocks[b].keys = space->keys;
+        blocks[b].heads = space->heads;
+        blocks[b].links = space->links;
         blocks[b].paths = space->paths;
         blocks[b].unknowns = (uint32_t)space->tracker->unknowns;
         for (int earlier = 0; earlier < b; earlier++)
@@ -1810,6 +2056,7 @@ typedef complex_double stored_complex;
 #ifndef ENTRY
 #define ENTRY(name) name##_entry
 #endif
+#undef KERNEL
 #define KERNEL(name)                                                           \
     extern "C" __global__ void LAUNCH_BOUNDS ENTRY(name)(                      \
         const __grid_constant__ name##_arguments a, uint64_t count) {          \
@@ -1832,6 +2079,24 @@ DEVICE bool any(mask condition) {
 /* As `any`, over all the lanes that run in step. Every one of them must call it. */
 DEVICE bool any_in_warp(mask condition) {
     return __any_sync(0xffffffffU, condition);
+}
+
+#define WARP_LANES 32
+
+DEVICE bool leads_warp(void) {
+    return threadIdx.x % 32 == 0;
+}
+
+/* The value of the lane that leads. */
+DEVICE uint32_t first_in_warp(uint32_t value) {
+    return __shfl_sync(0xffffffffU, value, 0);
+}
+
+/* Numbers those lanes of the warp in which the condition holds, and returns how many they are. */
+DEVICE uint32_t rank_in_warp(uint32_t *ranks, mask condition) {
+    const uint32_t peers = __ballot_sync(0xffffffffU, condition);
+    *ranks = __popc(peers & ((1U << threadIdx.x % 32) - 1));
+    return __popc(peers);
 }
 
 DEVICE lane absolute(lane a) {
@@ -2105,6 +2370,144 @@ DEVICE complex_lane complex_chop(complex_lane z, lane size) {
     return choose_number(abs1(z) <= CHOP_TOLERANCE * size, complex_of(broadcast(0), broadcast(0)),
                          z);
 }
+/* A team is MEMBERS lanes that share one path. Each runs its own slice of the generated program,
+ * and otherwise the same code on its own share of the unknowns. They pass numbers through a board.
+ *
+ * On a GPU the members are the same thread of MEMBERS warps, so a block has 32 teams and no warp
+ * diverges. A CPU gains nothing by teams, but can run them as threads, for testing their logic.
+ *
+ * All the members must come to every meeting. So a branch that holds one depends only on what they
+ * have pooled, and goes through any_in_team. A kernel without MEMBERS has teams of one. */
+
+#ifdef SCOPED
+#define team_member SCOPED(team_member)
+#define team_pool SCOPED(team_pool)
+#define any_in_team SCOPED(any_in_team)
+#endif
+
+#undef TEAM_SIZE
+
+/* A member's share of so many things. */
+#define SHARE_OF(count) (((count) + TEAM_SIZE - 1) / TEAM_SIZE)
+
+#ifndef MEMBERS
+
+#define TEAM_SIZE 1
+
+DEVICE int team_member(void) {
+    return 0;
+}
+
+DEVICE bool any_in_team(mask condition) {
+    return any(condition);
+}
+
+DEVICE void team_pool(lane *values, int sums, int count, int place) {
+    (void)values, (void)sums, (void)count, (void)place;
+}
+
+#else
+
+#define TEAM_SIZE MEMBERS
+
+#undef KERNEL
+#ifdef __CUDACC__
+
+extern __shared__ complex_lane board[];
+#define BOARD(slot) board[(slot) * 32 + threadIdx.x % 32]
+
+DEVICE int team_member(void) {
+    return (int)threadIdx.x / 32;
+}
+
+/* The warps come to it from different places, which a numbered barrier allows. */
+DEVICE void team_meet(void) {
+    asm volatile("bar.sync 1, %0;" ::"n"(32 * MEMBERS) : "memory");
+}
+
+/* Teams past the last item must meet too. */
+#define KERNEL(name)                                                                    \
+    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS)          \
+        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {             \
+        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);                      \
+    }
+
+#else
+
+#include <pthread.h>
+
+typedef struct team_thread {
+    int member;
+    complex_lane *board;
+    pthread_barrier_t *barrier;
+    const void *arguments;
+    uint64_t first, count;
+} team_thread;
+
+static _Thread_local const team_thread *this_member;
+#define BOARD(slot) this_member->board[slot]
+
+DEVICE int team_member(void) {
+    return this_member->member;
+}
+
+DEVICE void team_meet(void) {
+    pthread_barrier_wait(this_member->barrier);
+}
+
+static void run_team(void *(*body)(void *), const void *arguments, uint64_t first, uint64_t count) {
+    complex_lane board[BOARD_SLOTS];
+    pthread_barrier_t barrier;
+    team_thread members[MEMBERS];
+    pthread_t threads[MEMBERS];
+    pthread_barrier_init(&barrier, 0, MEMBERS);
+    for (int k = 0; k < MEMBERS; k++) {
+        members[k] = (team_thread){k, board, &barrier, arguments, first, count};
+        while (pthread_create(&threads[k], 0, body, &members[k]))
+            sched_yield();
+    }
+    for (int k = 0; k < MEMBERS; k++)
+        pthread_join(threads[k], 0);
+    pthread_barrier_destroy(&barrier);
+}
+
+#define KERNEL(name)                                                                         \
+    static void *run_member(void *context) {                                                 \
+        const team_thread *t = this_member = context;                                        \
+        for (uint64_t item = t->first; item < t->first + t->count; item++) {                 \
+            name(0, t->arguments, item);                                                     \
+            team_meet();                                                                     \
+        }                                                                                    \
+        return 0;                                                                            \
+    }                                                                                        \
+    void ENTRY(name)(const kernel_model *m, const void *a, uint64_t first, uint64_t count) { \
+        run_team(run_member, a, first, count);                                               \
+    }
+
+#endif
+
+DEVICE bool any_in_team(mask condition) {
+    return any_in_warp(condition);
+}
+
+/* Replaces the first `sums` values by their sums over the team, and the rest by their maxima. All
+ * the members get the same bits. It uses the board from `place` on, MEMBERS slots for every two
+ * values, and those may not be written again before the next meeting. */
+DEVICE void team_pool(lane *values, int sums, int count, int place) {
+    const int pairs = (count + 1) / 2;
+    EACH (k, pairs)
+        BOARD(place + k * MEMBERS + team_member()) =
+            complex_of(values[2 * k], values[2 * k + 1 < count ? 2 * k + 1 : 2 * k]);
+    team_meet();
+    EACH (k, count)
+        EACH (member, MEMBERS) {
+            const complex_lane pair = BOARD(place + k / 2 * MEMBERS + member);
+            const lane value = k % 2 ? pair.im : pair.re;
+            values[k] = !member ? value : k < sums ? values[k] + value : larger(value, values[k]);
+        }
+}
+
+#endif
 /* Wide numbers, for what needs a kernel's full precision: a path's point, the equations' values and
  * the linear algebra. They are double-double where DOUBLE_DOUBLE is defined, and otherwise they are
  * ordinary complex lanes. Sizes, steps and tangents are always ordinary lanes. */
@@ -2124,6 +2527,7 @@ DEVICE complex_lane complex_chop(complex_lane z, lane size) {
 #define exact_product SCOPED(exact_product)
 #define pair_sum SCOPED(pair_sum)
 #define pair_product SCOPED(pair_product)
+#define loose_products SCOPED(loose_products)
 #define pair_scaled SCOPED(pair_scaled)
 #define pair_reciprocal SCOPED(pair_reciprocal)
 #define pair_chosen SCOPED(pair_chosen)
@@ -2181,6 +2585,15 @@ DEVICE lane_pair pair_product(lane_pair a, lane_pair b) {
     return renormalised(product.high, product.low + a.high * b.low + a.low * b.high);
 }
 
+/* a b + c d, not yet renormalised: `low` is only small beside |a b| + |c d|. It may go into a sum
+ * as it is, which saves a quarter of the work of a complex product. */
+DEVICE lane_pair loose_products(lane_pair a, lane_pair b, lane_pair c, lane_pair d) {
+    const lane_pair first = exact_product(a.high, b.high), second = exact_product(c.high, d.high);
+    const lane_pair sum = exact_sum(first.high, second.high);
+    const lane cross = (a.high * b.low + a.low * b.high) + (c.high * d.low + c.low * d.high);
+    return pair_of(sum.high, sum.low + ((first.low + second.low) + cross));
+}
+
 /* By plus or minus a power of two, which is exact whether or not it is fused. */
 DEVICE lane_pair pair_scaled(lane_pair a, real factor) {
     return pair_of(a.high * factor, a.low * factor);
@@ -2208,6 +2621,7 @@ DEVICE lane_pair pair_chosen(mask condition, lane_pair yes, lane_pair no) {
 #define wide_minus SCOPED(wide_minus)
 #define wide_scaled SCOPED(wide_scaled)
 #define wide_times_real SCOPED(wide_times_real)
+#define loose_times SCOPED(loose_times)
 #define wide_times SCOPED(wide_times)
 #define wide_plus_scaled SCOPED(wide_plus_scaled)
 #define wide_minus_product SCOPED(wide_minus_product)
@@ -2251,9 +2665,15 @@ DEVICE wide_lane wide_times_real(wide_lane a, lane_pair factor) {
     return wide_of(pair_product(a.re, factor), pair_product(a.im, factor));
 }
 
+/* As loose_products says. */
+DEVICE wide_lane loose_times(wide_lane a, wide_lane b) {
+    return wide_of(loose_products(a.re, b.re, pair_scaled(a.im, -1), b.im),
+                   loose_products(a.im, b.re, a.re, b.im));
+}
+
 DEVICE wide_lane wide_times(wide_lane a, wide_lane b) {
-    return wide_plus(wide_times_real(a, b.re),
-                     wide_times_real(wide_of(pair_scaled(a.im, -1), a.re), b.im));
+    const wide_lane z = loose_times(a, b);
+    return wide_of(renormalised(z.re.high, z.re.low), renormalised(z.im.high, z.im.low));
 }
 
 DEVICE wide_lane wide_plus_scaled(wide_lane a, complex_lane b, lane factor) {
@@ -2261,7 +2681,7 @@ DEVICE wide_lane wide_plus_scaled(wide_lane a, complex_lane b, lane factor) {
 }
 
 DEVICE wide_lane wide_minus_product(wide_lane c, wide_lane a, wide_lane b) {
-    return wide_minus(c, wide_times(a, b));
+    return wide_plus(c, loose_times(wide_scaled(a, -1), b));
 }
 
 /* Dividing by the size first keeps the square of the modulus in range. */
@@ -2408,7 +2828,9 @@ ROUTINE void run_listing(listing code, wide_lane *slots, wide_lane *outputs,
         const listing_entry e = code.entries[k];
         wide_lane value;
         switch (e.operation) {
-        case LISTED_PRODUCT: value = wide_times(slots[e.a], slots[e.b]); break;
+        case LISTED_PRODUCT:
+            value = e.c ? loose_times(slots[e.a], slots[e.b]) : wide_times(slots[e.a], slots[e.b]);
+            break;
         case LISTED_REAL_PRODUCT: value = wide_times_real(slots[e.a], slots[e.b].re); break;
         case LISTED_SUM: value = slots[e.a]; break;
         case LISTED_UNKNOWN: value = unknowns[e.a]; break;
@@ -2698,6 +3120,53 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
 #endif
 
 #if defined IN_track_precise
+
+DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
+    static const listing_entry entries[] = {
+        {3,0,1,0,0,0}, {5,0,2,11,0,0}, {1,1,3,2,1,0}, {4,0,2,1,0,0},
+        {0,1,4,2,3,0}, {4,0,3,0,0,0}, {0,1,5,3,4,0}, {5,0,4,2,0,0},
+        {5,0,6,8,0,0}, {0,1,7,4,6,0}, {2,1,6,7,0,7}, {0,1,7,4,4,0},
+        {4,0,4,3,0,0}, {0,1,8,4,4,0}, {0,1,9,8,6,5}, {5,0,5,5,0,0},
+        {1,1,6,5,1,0}, {0,-1,5,2,6,3}, {0,1,10,3,5,0}, {0,-1,11,7,8,10},
+        {0,1,10,2,2,11}, {2,1,11,5,0,3}, {2,1,5,2,0,2}, {0,-1,7,3,6,5},
+        {9,0,5,7,0,0}, {0,1,7,11,5,0}, {0,1,11,5,10,0}, {0,1,10,5,9,0},
+        {5,0,9,10,0,0}, {1,1,5,9,1,0}, {4,0,9,2,0,0}, {0,1,6,9,5,0},
+        {0,1,5,3,6,0}, {5,0,6,1,0,0}, {5,0,12,7,0,0}, {0,1,13,6,12,0},
+        {2,1,12,13,0,13}, {0,1,13,8,12,5}, {0,1,5,6,6,0}, {5,0,6,4,0,0},
+        {1,1,12,6,1,0}, {0,-1,6,9,12,3}, {0,1,14,3,6,0}, {0,-1,15,5,8,14},
+        {2,1,14,6,0,3}, {9,0,6,14,0,0}, {0,1,14,6,13,0}, {0,1,13,9,9,0},
+        {2,1,5,15,0,13}, {0,1,15,6,5,0}, {2,1,5,9,0,9}, {0,-1,16,3,12,5},
+        {0,1,12,16,6,0}, {5,0,6,9,0,0}, {1,1,16,6,1,0}, {0,1,6,9,16,0},
+        {0,1,16,2,6,0}, {5,0,6,0,0,0}, {5,0,17,6,0,0}, {0,1,18,6,17,0},
+        {2,1,17,18,0,18}, {0,1,18,8,17,16}, {0,1,16,6,6,0}, {5,0,6,3,0,0},
+        {1,1,17,6,1,0}, {0,-1,1,2,17,5}, {0,-1,5,9,17,2}, {0,1,17,2,5,0},
+        {0,-1,6,16,8,17}, {2,1,17,6,0,13}, {2,1,6,5,0,2}, {0,-1,5,6,11,17},
+        {0,-1,17,6,10,18}, {0,1,18,6,7,0}, {0,1,6,12,18,1}, {0,1,1,18,15,5},
+        {0,1,5,18,14,17}, {9,0,17,6,0,0}, {0,1,6,17,1,0}, {0,1,1,17,5,0},
+        {0,-1,5,12,1,14}, {0,-1,14,7,5,10}, {0,-1,10,12,6,15}, {0,-1,15,7,10,11},
+        {5,0,11,12,0,0}, {0,1,7,11,10,0}, {5,0,12,13,0,0}, {0,1,17,12,15,7},
+        {5,0,7,14,0,0}, {0,1,18,7,6,17}, {0,1,17,3,11,0}, {0,1,13,2,12,17},
+        {0,1,17,9,7,13}, {0,1,13,11,5,0}, {0,1,11,12,14,13}, {0,1,13,7,1,11},
+        {5,0,11,15,0,0}, {0,1,7,4,11,17}, {9,0,17,7,0,0}, {0,1,7,18,17,0},
+        {0,1,18,17,13,0}, {0,-1,13,3,18,5}, {0,-1,5,2,18,14}, {0,-1,14,9,18,1},
+        {0,1,1,4,18,0}, {7,0,7,1,0,0}, {0,1,1,4,7,0}, {2,-1,4,1,0,0},
+        {7,0,3,4,0,0}, {2,-1,4,14,0,0}, {7,0,6,4,0,0}, {0,-1,4,9,7,6},
+        {7,0,2,4,0,0}, {2,-1,4,5,0,0}, {7,0,5,4,0,0}, {0,-1,4,2,7,15},
+        {7,0,1,4,0,0}, {0,-1,4,3,7,10}, {7,0,0,4,0,0}, {2,-1,4,13,0,0},
+        {7,0,4,4,0,0},
+    };
+    static const listing_constant constants[] = {
+        {0x1p+1, 0, 0, 0},
+        {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, 0, 0},
+    };
+    const listing code = {121, 2, 19, entries, constants};
+    wide_lane slots[19];
+    run_listing(code, slots, out, x, p, s);
+}
+
+#endif
+
+#if defined IN_track_precise_pivoting
 
 DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
     static const listing_entry entries[] = {
@@ -3080,6 +3549,94 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
 
 DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
     static const listing_entry entries[] = {
+        {4,0,1,1,0,0}, {8,0,2,1,0,0}, {6,0,3,1,0,0}, {2,1,4,3,0,2},
+        {3,0,3,0,0,0}, {1,1,5,4,3,2}, {5,0,6,5,0,0}, {8,0,7,6,0,0},
+        {3,0,8,1,0,0}, {1,1,9,7,8,0}, {1,1,7,9,5,0}, {1,1,9,6,8,0},
+        {8,0,6,9,0,0}, {1,1,10,6,4,7}, {4,0,7,0,0,0}, {8,0,6,7,0,0},
+        {6,0,11,0,0,0}, {2,1,12,6,0,11}, {2,1,11,10,0,12}, {1,1,10,12,3,6},
+        {1,1,6,11,10,0}, {0,-1,11,1,9,7}, {8,0,13,11,0,0}, {1,1,14,13,12,6},
+        {5,0,6,2,0,0}, {8,0,13,6,0,0}, {0,1,15,6,6,0}, {0,-1,6,7,11,15},
+        {0,-1,15,1,1,6}, {2,-1,6,15,0,0}, {2,1,15,11,0,7}, {1,1,11,13,3,13},
+        {1,1,16,11,13,0}, {1,1,11,13,13,16}, {2,1,16,14,0,11}, {1,1,14,5,4,0},
+        {1,1,11,4,2,14}, {2,1,14,16,0,11}, {3,0,16,2,0,0}, {1,1,11,16,14,0},
+        {2,1,16,1,0,1}, {0,-1,14,7,9,16}, {9,0,16,14,0,0}, {0,1,14,15,16,0},
+        {0,1,15,6,16,0}, {0,1,6,11,16,0}, {4,0,16,2,0,0}, {8,0,11,16,0,0},
+        {6,0,9,2,0,0}, {2,1,2,9,0,11}, {1,1,9,2,3,11}, {5,0,13,4,0,0},
+        {8,0,17,13,0,0}, {1,1,18,17,8,0}, {1,1,17,18,9,0}, {1,1,18,13,8,0},
+        {8,0,13,18,0,0}, {1,1,19,13,2,17}, {2,1,17,19,0,12}, {1,1,19,10,17,0},
+        {0,-1,10,16,18,7}, {8,0,17,10,0,0}, {1,1,13,17,12,19}, {5,0,19,1,0,0},
+        {8,0,17,19,0,0}, {0,1,12,19,19,0}, {0,-1,19,7,10,12}, {2,1,12,10,0,7},
+        {9,0,10,12,0,0}, {1,1,12,17,3,17}, {1,1,20,12,17,0}, {1,1,12,17,17,20},
+        {2,1,20,13,0,12}, {1,1,13,9,2,0}, {1,1,12,2,11,13}, {2,1,13,20,0,12},
+        {3,0,20,3,0,0}, {1,1,11,20,13,0}, {0,1,20,11,10,0}, {0,1,11,16,16,0},
+        {2,-1,13,19,0,11}, {0,1,19,13,10,0}, {2,1,13,16,0,16}, {0,-1,17,7,18,13},
+        {0,1,18,17,10,0}, {5,0,10,3,0,0}, {8,0,17,10,0,0}, {1,1,7,17,8,0},
+        {1,1,17,7,9,0}, {1,1,7,10,8,0}, {0,-1,8,16,7,1}, {0,-1,16,1,7,13},
+        {8,0,13,7,0,0}, {1,1,7,13,2,17}, {2,1,17,7,0,4}, {1,1,7,17,5,0},
+        {8,0,17,8,0,0}, {1,1,5,17,4,7}, {5,0,7,0,0,0}, {8,0,17,7,0,0},
+        {0,1,4,7,7,0}, {0,-1,7,1,8,4}, {2,-1,4,7,0,11}, {2,1,7,8,0,1},
+        {0,-1,8,7,15,4}, {1,1,4,17,3,17}, {1,1,3,4,17,0}, {1,1,4,17,17,3},
+        {2,1,3,5,0,4}, {2,1,5,3,0,12}, {3,0,3,4,0,0}, {1,1,12,3,5,0},
+        {0,-1,3,7,6,12}, {0,1,12,7,14,0}, {0,1,7,18,12,16}, {0,1,16,19,12,8},
+        {0,1,8,20,12,3}, {9,0,3,7,0,0}, {0,1,7,16,3,0}, {0,1,16,8,3,0},
+        {7,0,5,16,0,0}, {0,-1,3,18,16,20}, {7,0,3,3,0,0}, {0,-1,20,14,3,6},
+        {7,0,4,20,0,0}, {0,-1,20,18,7,19}, {7,0,0,20,0,0}, {0,-1,19,14,20,15},
+        {7,0,1,19,0,0}, {7,0,2,7,0,0},
+    };
+    static const listing_constant constants[] = {
+        {0x1p-12, 0, 0, 0},
+        {0x1p+1, 0, 0, 0},
+        {0x1.e13e0a7efacfbp-3, 0, -0x1.f1a9f5b342d3cp-1, 0},
+        {0x1.9eb8c4f204d72p-1, 0, -0x1.2c3fea88a355p-1, 0},
+        {0x1.5df503250396fp-1, 0, -0x1.75badb1fe24b5p-1, 0},
+        {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, 0, 0},
+    };
+    const listing code = {130, 6, 21, entries, constants};
+    wide_lane slots[21];
+    run_listing(code, slots, out, x, p, s);
+}
+
+#endif
+
+#if defined IN_refine_precise || defined IN_refine_precise_pivoting
+
+DEVICE void generated_key(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
+    static const listing_entry entries[] = {
+        {4,0,1,0,0,0}, {2,-1,2,1,0,0}, {8,0,3,2,0,0}, {4,0,2,1,0,0},
+        {2,-1,4,2,0,0}, {8,0,5,4,0,0}, {4,0,4,2,0,0}, {2,-1,6,4,0,0},
+        {8,0,7,6,0,0}, {8,0,6,1,0,0}, {6,0,8,0,0,0}, {2,1,9,6,0,8},
+        {2,1,6,3,0,8}, {9,0,3,6,0,0}, {1,1,6,1,3,0}, {3,0,3,0,0,0},
+        {0,1,8,3,6,0}, {9,0,6,9,0,0}, {1,1,9,1,6,0}, {0,1,6,9,3,0},
+        {8,0,3,2,0,0}, {6,0,9,1,0,0}, {2,1,1,3,0,9}, {2,1,3,5,0,9},
+        {9,0,5,3,0,0}, {1,1,3,2,5,0}, {3,0,5,1,0,0}, {0,1,9,5,3,8},
+        {9,0,8,1,0,0}, {1,1,1,2,8,0}, {0,1,8,1,5,6}, {8,0,6,4,0,0},
+        {6,0,5,2,0,0}, {2,1,1,6,0,5}, {2,1,6,7,0,5}, {9,0,7,6,0,0},
+        {1,1,6,4,7,0}, {3,0,7,2,0,0}, {0,1,5,7,6,9}, {3,0,9,3,0,0},
+        {2,1,6,5,0,9}, {9,0,5,1,0,0}, {1,1,1,4,5,0}, {0,1,5,1,7,8},
+        {2,-1,8,5,0,9}, {8,0,5,8,0,0}, {3,0,9,4,0,0}, {2,1,7,5,0,9},
+        {9,0,5,7,0,0}, {0,1,7,8,8,0}, {1,1,8,7,5,0}, {8,0,5,6,0,0},
+        {2,1,7,5,0,9}, {9,0,5,7,0,0}, {0,1,7,6,6,0}, {1,1,6,7,5,8},
+        {7,0,0,6,0,0},
+    };
+    static const listing_constant constants[] = {
+        {0x1.38a6d1733be83p-1, 0, -0x1.2dc8202bbdd36p-2, 0},
+        {0x1.3d6009d4c53ap-1, 0, -0x1.522b540fd81bdp+0, 0},
+        {0x1.b351e6417f808p-1, 0, 0x1.45d80f8c9b799p-4, 0},
+        {0x1.7ae147ae147aep-2, 0, 0x1.2e147ae147ae1p-1, 0},
+        {0x1p+0, 0, 0, 0},
+        {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, 0, 0},
+    };
+    const listing code = {57, 6, 10, entries, constants};
+    wide_lane slots[10];
+    run_listing(code, slots, out, x, p, s);
+}
+
+#endif
+
+#if defined IN_refine_precise_pivoting
+
+DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
+    static const listing_entry entries[] = {
         {3,0,1,0,0,0}, {7,0,0,1,0,0}, {7,0,6,1,0,0}, {7,0,12,1,0,0},
         {5,0,1,3,0,0}, {3,0,2,1,0,0}, {1,1,3,1,2,0}, {8,0,4,1,0,0},
         {1,1,1,4,2,0}, {4,0,4,2,0,0}, {4,0,5,1,0,0}, {0,-1,6,4,3,5},
@@ -3122,41 +3679,6 @@ DEVICE void generated_linear(wide_lane *out, const wide_lane *x, const wide_lane
     };
     const listing code = {119, 7, 17, entries, constants};
     wide_lane slots[17];
-    run_listing(code, slots, out, x, p, s);
-}
-
-#endif
-
-#if defined IN_refine_precise
-
-DEVICE void generated_key(wide_lane *out, const wide_lane *x, const wide_lane *p, const lane *s) {
-    static const listing_entry entries[] = {
-        {4,0,1,0,0,0}, {2,-1,2,1,0,0}, {8,0,3,2,0,0}, {4,0,2,1,0,0},
-        {2,-1,4,2,0,0}, {8,0,5,4,0,0}, {4,0,4,2,0,0}, {2,-1,6,4,0,0},
-        {8,0,7,6,0,0}, {8,0,6,1,0,0}, {6,0,8,0,0,0}, {2,1,9,6,0,8},
-        {2,1,6,3,0,8}, {9,0,3,6,0,0}, {1,1,6,1,3,0}, {3,0,3,0,0,0},
-        {0,1,8,3,6,0}, {9,0,6,9,0,0}, {1,1,9,1,6,0}, {0,1,6,9,3,0},
-        {8,0,3,2,0,0}, {6,0,9,1,0,0}, {2,1,1,3,0,9}, {2,1,3,5,0,9},
-        {9,0,5,3,0,0}, {1,1,3,2,5,0}, {3,0,5,1,0,0}, {0,1,9,5,3,8},
-        {9,0,8,1,0,0}, {1,1,1,2,8,0}, {0,1,8,1,5,6}, {8,0,6,4,0,0},
-        {6,0,5,2,0,0}, {2,1,1,6,0,5}, {2,1,6,7,0,5}, {9,0,7,6,0,0},
-        {1,1,6,4,7,0}, {3,0,7,2,0,0}, {0,1,5,7,6,9}, {3,0,9,3,0,0},
-        {2,1,6,5,0,9}, {9,0,5,1,0,0}, {1,1,1,4,5,0}, {0,1,5,1,7,8},
-        {2,-1,8,5,0,9}, {8,0,5,8,0,0}, {3,0,9,4,0,0}, {2,1,7,5,0,9},
-        {9,0,5,7,0,0}, {0,1,7,8,8,0}, {1,1,8,7,5,0}, {8,0,5,6,0,0},
-        {2,1,7,5,0,9}, {9,0,5,7,0,0}, {0,1,7,6,6,0}, {1,1,6,7,5,8},
-        {7,0,0,6,0,0},
-    };
-    static const listing_constant constants[] = {
-        {0x1.38a6d1733be83p-1, 0, -0x1.2dc8202bbdd36p-2, 0},
-        {0x1.3d6009d4c53ap-1, 0, -0x1.522b540fd81bdp+0, 0},
-        {0x1.b351e6417f808p-1, 0, 0x1.45d80f8c9b799p-4, 0},
-        {0x1.7ae147ae147aep-2, 0, 0x1.2e147ae147ae1p-1, 0},
-        {0x1p+0, 0, 0, 0},
-        {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, 0, 0},
-    };
-    const listing code = {57, 6, 10, entries, constants};
-    wide_lane slots[10];
     run_listing(code, slots, out, x, p, s);
 }
 
@@ -3335,8 +3857,16 @@ DEVICE void prepare(const kernel_model *m, const prepare_arguments *a, uint64_t 
     (void)m;
     const uint64_t instance = a->list.numbers ? a->list.numbers[item] / a->list.paths : item;
     const uint64_t first = instance * SHAPE(COEFFICIENTS);
-    complex_lane table[ROOM(COEFFICIENTS)];
-    RUN(coefficients, table, a->start, a->parameters + instance * SHAPE(PARAMETERS), 0);
+    complex_lane table[ROOM(COEFFICIENTS)], from[ROOM(PARAMETERS)], to[ROOM(PARAMETERS)];
+    EACH (k, SHAPE(PARAMETERS)) {
+        const complex_lane start = a->start[k],
+                           target = a->parameters[instance * SHAPE(PARAMETERS) + k];
+        const complex_lane corner =
+            plus_product(target, minus(start, target), complex_of(0.5, DETOUR_WIDTH));
+        from[k] = a->route == ROUTE_SECOND_LEG ? corner : start;
+        to[k] = a->route == ROUTE_FIRST_LEG ? corner : target;
+    }
+    RUN(coefficients, table, from, to, 0);
     EACH (k, SHAPE(COEFFICIENTS)) {
         const complex_float rounded = {(float)table[k].re, (float)table[k].im};
         if (a->table)
@@ -3350,7 +3880,7 @@ KERNEL(prepare)
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
-    || defined IN_track_precise
+    || defined IN_track_precise || defined IN_track_precise_pivoting
 /* Projective coordinates, for the tracker in double-double arithmetic.
  *
  * Its last coordinate homogenises the equations, and the unknowns are the others divided by it. The
@@ -3419,14 +3949,19 @@ DEVICE mask chart_change(wide_lane *chart, mask allowed, const wide_lane *point,
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
-    || defined IN_track_precise || defined IN_polish || defined IN_polish_pivoting \
-    || defined IN_refine_precise
+    || defined IN_track_precise || defined IN_track_precise_pivoting || defined IN_polish \
+    || defined IN_polish_pivoting || defined IN_refine_precise \
+    || defined IN_refine_precise_pivoting
 /* Moves the paths of one call between memory and its lanes, for kernels of LAUNCH_LANES. */
 
 #ifdef SCOPED
 #define path_in_lane SCOPED(path_in_lane)
 #define load_lane SCOPED(load_lane)
 #define store_lane SCOPED(store_lane)
+#define own_unknown SCOPED(own_unknown)
+#define own_scale SCOPED(own_scale)
+#define load_own SCOPED(load_own)
+#define store_own SCOPED(store_own)
 #define starts_at_zero SCOPED(starts_at_zero)
 #define has_arrived SCOPED(has_arrived)
 #define end_status SCOPED(end_status)
@@ -3456,6 +3991,42 @@ DEVICE void store_lane(complex_double *to, const complex_lane *from, int l, int 
     }
 }
 
+/* A lane holds so many of a path's unknowns: all, or its share as a member of a team. */
+#define OWN_UNKNOWNS SHARE_OF(SHAPE(UNKNOWNS))
+
+#undef TEAM_UNKNOWNS
+#ifdef MEMBERS
+#define TEAM_UNKNOWNS UNKNOWNS
+#else
+#define TEAM_UNKNOWNS 0
+#endif
+
+/* Which of a path's n unknowns a lane holds in place i. It holds zeros from n on. */
+DEVICE int own_unknown(int i, int n) {
+    return team_member() * SHARE_OF(n) + i;
+}
+
+#define IS_UNKNOWN(i, n) ((n) % TEAM_SIZE == 0 || own_unknown(i, n) < (n))
+
+DEVICE double own_scale(const double *scales, int i, int n) {
+    return IS_UNKNOWN(i, n) ? scales[own_unknown(i, n)] : 1;
+}
+
+/* These two move a lane's share of a point of n unknowns. */
+DEVICE void load_own(complex_lane *to, int l, const complex_double *from, int n) {
+    const complex_double zero = {0, 0};
+    EACH (i, SHARE_OF(n)) {
+        const complex_double value = IS_UNKNOWN(i, n) ? from[own_unknown(i, n)] : zero;
+        load_lane(to + i, l, &value, 1);
+    }
+}
+
+DEVICE void store_own(complex_double *to, const complex_lane *from, int l, int n) {
+    EACH (i, SHARE_OF(n))
+        if (IS_UNKNOWN(i, n))
+            store_lane(to + own_unknown(i, n), from + i, l, 1);
+}
+
 /* Whether this unknown of a start root is zero but for rounding errors. */
 DEVICE bool starts_at_zero(complex_double value, double scale) {
     const double least = LEAST_SCALE_SHARE * scale;
@@ -3476,12 +4047,13 @@ DEVICE lane end_status(mask regular, lane state) {
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
-#define COPIED(count) (LANES > 1 || (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES)
+#define COPIED(count) (LANES > 1 || (TEAM_SIZE == 1 && (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES))
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
-    || defined IN_track_precise || defined IN_polish || defined IN_polish_pivoting \
-    || defined IN_refine_precise
+    || defined IN_track_precise || defined IN_track_precise_pivoting || defined IN_polish \
+    || defined IN_polish_pivoting || defined IN_refine_precise \
+    || defined IN_refine_precise_pivoting
 /* Solves the generated linear system, by its planned pivots or by pivots chosen in each lane. */
 
 #ifdef SCOPED
@@ -3557,25 +4129,63 @@ DEVICE void solve_pivoting(complex_lane *solutions, wide_lane *rows, lane *weigh
         }
 }
 
+#ifdef MEMBERS
+
+/* Puts the team's point on its board. */
+DEVICE void post_point(const complex_lane *x) {
+    EACH (i, OWN_UNKNOWNS)
+        if (IS_UNKNOWN(i, UNKNOWNS))
+            BOARD(own_unknown(i, UNKNOWNS)) = x[i];
+    team_meet();
+}
+
+/* A member's share of the board's vector number k. */
+DEVICE void fetch_share(complex_lane *share, int k) {
+    EACH (i, OWN_UNKNOWNS)
+        share[i] = IS_UNKNOWN(i, UNKNOWNS) ? BOARD(k * UNKNOWNS + own_unknown(i, UNKNOWNS))
+                                           : complex_of(broadcast(0), broadcast(0));
+}
+
+/* `solutions` is [2][OWN_UNKNOWNS]. Reading x back leaves its registers free for the solve. */
+DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, wide_lane *x,
+                         const wide_lane *parameters, const lane *reals, const lane_scale *scales) {
+    (void)m, (void)scales;
+    post_point(x);
+    RUN(linear, 0, 0, parameters, reals);
+    fetch_share(x, 0);
+    fetch_share(solutions, 1);
+    fetch_share(solutions + OWN_UNKNOWNS, 2);
+}
+
+#else
+
 /* `solutions` is [2][UNKNOWNS]. */
 DEVICE void solve_linear(const kernel_model *m, complex_lane *solutions, const wide_lane *x,
                          const wide_lane *parameters, const lane *reals, const lane_scale *scales) {
     (void)m;
-#ifndef DOUBLE_DOUBLE
     if (!SHAPE(PIVOTING)) {
+#ifdef DOUBLE_DOUBLE
+        wide_lane wide[2 * ROOM(UNKNOWNS)];
+        RUN(linear, wide, x, parameters, reals);
+        LOOP (i, 2 * SHAPE(UNKNOWNS))
+            solutions[i] = narrowed(wide[i]);
+#else
         RUN(linear, solutions, x, parameters, reals);
+#endif
         return;
     }
-#endif
     wide_lane rows[SHAPE(PIVOTING) ? ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 2) : 1];
     lane weights[ROOM(UNKNOWNS)];
     RUN(linear, rows, x, parameters, reals);
     solve_pivoting(solutions, rows, weights, x, scales, SHAPE(UNKNOWNS));
 }
+
+#endif
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
-    || defined IN_track_precise || defined IN_refine_precise
+    || defined IN_track_precise || defined IN_track_precise_pivoting \
+    || defined IN_refine_precise || defined IN_refine_precise_pivoting
 /* The shortest decimal that rounds to a double, as a double-double. That is what a parameter stands
  * for, so that 0.1 in a table is one tenth. compiler/homotopy/instance.c finds it exactly. */
 
@@ -3626,6 +4236,8 @@ DEVICE lane_pair gap_to_integer(lane_pair x) {
  * that this precision cannot decide, so that nothing is concluded from it. */
 ROUTINE lane_pair decimal_of(lane x, mask *rounded) {
     const lane size = absolute(x);
+    if (!any(size != 0))
+        return pair_of(x, size);
     lane decade = size;
     EACH_LANE (l)
         LANE(decade, l) = MATH(floor)(MATH(log10)(LANE(size, l)));
@@ -3650,7 +4262,8 @@ ROUTINE lane_pair decimal_of(lane x, mask *rounded) {
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
-    || defined IN_track_precise || defined IN_refine_precise
+    || defined IN_track_precise || defined IN_track_precise_pivoting \
+    || defined IN_refine_precise || defined IN_refine_precise_pivoting
 /* An instance's parameters in double-double arithmetic. */
 
 #ifdef DOUBLE_DOUBLE
@@ -3687,7 +4300,7 @@ DEVICE wide_lane widen_parameter(const parameter_source *source, const complex_l
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
-    || defined IN_track_precise
+    || defined IN_track_precise || defined IN_track_precise_pivoting
 /* What the tracker's lanes hold of their instances, and how that gives the linear system at s.
  *
  * In single and double precision it is a table of polynomials in s, and errors are relative to
@@ -3725,8 +4338,8 @@ DEVICE void inputs_open(const kernel_model *m, path_inputs *in, const track_argu
     (void)m;
     const int count = SHAPE(COEFFICIENTS);
     in->table = COPIED(count) ? in->copy : (const complex_lane *)a->table;
-    EACH (i, SHAPE(UNKNOWNS))
-        in->scales[i] = (real)a->scales[i];
+    EACH (i, OWN_UNKNOWNS)
+        in->scales[i] = (real)own_scale(a->scales, i, SHAPE(UNKNOWNS));
     EACH (k, COPIED(count) ? count : 0)
         in->copy[k] = complex_of(broadcast(0), broadcast(0));
 }
@@ -3736,7 +4349,7 @@ DEVICE void inputs_load(const kernel_model *m, path_inputs *in, const track_argu
                         uint32_t instance, wide_lane *x, const complex_double *from) {
     (void)m;
     const int count = SHAPE(COEFFICIENTS);
-    load_lane(x, l, from, SHAPE(UNKNOWNS));
+    load_own(x, l, from, SHAPE(UNKNOWNS));
     const stored_complex *own = (const stored_complex *)a->table + (uint64_t)instance * count;
     EACH (k, COPIED(count) ? count : 0) {
         const stored_complex value = own[k];
@@ -3751,7 +4364,7 @@ DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_ar
 }
 
 DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const track_arguments *a,
-                         complex_lane *solved, const wide_lane *x, wide_lane s) {
+                         complex_lane *solved, wide_lane *x, wide_lane s) {
     (void)a;
     solve_linear(m, solved, x, in->table, &s.re, in->scales);
 }
@@ -3813,7 +4426,7 @@ DEVICE void inputs_loaded(const kernel_model *m, path_inputs *in, const track_ar
 }
 
 DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const track_arguments *a,
-                         complex_lane *solved, const wide_lane *x, wide_lane s) {
+                         complex_lane *solved, wide_lane *x, wide_lane s) {
     const int count = SHAPE(PARAMETERS);
     const wide_lane gone = wide_minus(wide_constant(1), s);
     LOOP (k, count)
@@ -3826,7 +4439,110 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
-    || defined IN_track_precise
+    || defined IN_track_precise || defined IN_track_precise_pivoting
+/* The corrector of the rounds that take hard paths.
+ *
+ * Most such paths run beside a curve of near-solutions, and there Newton's method alternates. It
+ * first closes in on the curve, where alone the Jacobian and the tangent are true. It then makes
+ * one correction along the curve, which leaves it again by the square of that. So two corrections
+ * may be as large as the prediction's error, and the third largest shows the contraction. A small
+ * correction shows nothing by itself, and a point is taken only once its tangent has settled. */
+
+#ifdef SCOPED
+#define patience SCOPED(patience)
+#define trial_verdict SCOPED(trial_verdict)
+#define judge_patiently SCOPED(judge_patiently)
+#endif
+
+/* Single precision cannot follow such paths, so its kernel leaves this out. */
+#undef IS_PATIENT
+#define IS_PATIENT(settings) (sizeof(real) > sizeof(float) && (settings)->settled > 0)
+
+/* What is remembered of the corrections to one trial point. */
+typedef struct patience {
+    lane largest, second, third;
+    lane pace; /* the squared norm of the last tangent */
+} patience;
+
+typedef struct trial_verdict {
+    mask taken, again; /* a point that is neither taken nor corrected again is given up */
+} trial_verdict;
+
+/* After a correction of this size, which followed so many others. Once the trial is over, `*factor`
+ * on the tolerance is scaled to keep predictions well inside Newton's basin. */
+DEVICE trial_verdict judge_patiently(patience *p, const track_settings *t, lane *factor,
+                                     lane corrections, lane size, lane pace) {
+    const mask fresh = corrections == 0;
+    const lane zero = broadcast(0);
+    const lane beyond_noise = size - t->noise;
+    p->third = choose(fresh, zero, larger(p->third, smaller(p->second, beyond_noise)));
+    p->second = choose(fresh, zero, larger(p->second, smaller(p->largest, size)));
+    p->largest = choose(fresh, size, larger(p->largest, size));
+    const mask sound = (p->largest < OVERSHOOT * *factor * t->aim) &
+                       (p->third <= (real)PATIENT_CONTRACTION * p->largest);
+    const mask settled = absolute(pace - p->pace) < t->settled * pace + (real)PATIENT_LEAST_PACE;
+    p->pace = pace;
+    trial_verdict v;
+    v.taken = sound & settled & unless(fresh) & (size < t->accept);
+    v.again = sound & unless(v.taken) & (corrections < PATIENT_CORRECTIONS - 1);
+    const lane basin = (p->largest * p->largest + (real)TINY) *
+                       rough_reciprocal(p->third * t->aim + (real)TINY_SQUARE);
+    const lane wanted = larger(smaller(t->basin_share * basin, *factor * FACTOR_MOST_RISE),
+                               *factor * (real)FACTOR_MOST_FALL);
+    *factor =
+        choose(v.again, *factor, larger(smaller(wanted, broadcast(1)), broadcast(t->least_factor)));
+    return v;
+}
+#endif
+
+#if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
+    || defined IN_track_precise || defined IN_track_precise_pivoting
+/* How lanes draw paths from a launch's queue.
+ *
+ * The lanes of a GPU's warp take a roll of consecutive tickets at a time. So they are mostly at the
+ * same instance, and one read of its table serves them all. */
+
+#ifdef SCOPED
+#define ticket_roll SCOPED(ticket_roll)
+#define roll_take SCOPED(roll_take)
+#define draw_tickets SCOPED(draw_tickets)
+#endif
+
+typedef struct ticket_roll {
+    uint32_t next, left;
+} ticket_roll;
+
+/* The first of so many new tickets, for all the lanes that run in step, in all the members. */
+DEVICE uint32_t roll_take(uint32_t *drawn, uint32_t count) {
+    uint32_t first = first_in_warp(team_member() == 0 && leads_warp() ? atomic_add(drawn, count) : 0);
+#ifdef MEMBERS
+    /* Half of a ticket is exact in any precision. */
+    if (team_member() == 0)
+        BOARD(TICKET_SLOT) = complex_of(broadcast(first >> 16), broadcast(first & 0xffff));
+    team_meet();
+    first = (uint32_t)LANE(BOARD(TICKET_SLOT).re, 0) << 16 | (uint32_t)LANE(BOARD(TICKET_SLOT).im, 0);
+#endif
+    return first;
+}
+
+/* All the lanes that run in step call it together. `paths` is how many the queue holds. */
+DEVICE void draw_tickets(uint32_t *tickets, mask wanted, ticket_roll *roll, uint32_t *drawn,
+                         uint32_t paths) {
+    uint32_t ranks[LANES];
+    const uint32_t count = rank_in_warp(ranks, wanted);
+    const uint32_t length = WARP_LANES == LANES           ? count
+                            : paths > LONG_ROLL_PATHS ? LONG_ROLL * WARP_LANES
+                                                      : WARP_LANES;
+    const uint32_t fresh = count > roll->left ? roll_take(drawn, length) : 0;
+    EACH_LANE (l)
+        tickets[l] = ranks[l] < roll->left ? roll->next + ranks[l] : fresh + ranks[l] - roll->left;
+    roll->next = count > roll->left ? fresh + count - roll->left : roll->next + count;
+    roll->left += (count > roll->left ? length : 0) - count;
+}
+#endif
+
+#if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
+    || defined IN_track_precise || defined IN_track_precise_pivoting
 /* The adaptive tracker. Each lane has its own path, s and step, and takes the next path from a
  * queue when its own ends. All of that is data, so the lanes still run one instruction stream.
  *
@@ -3835,7 +4551,8 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
  * needs no solves of its own: it is the rational function, with one pole shared by all the
  * unknowns, that has the values and tangents of the last two points.
  *
- * The same step control serves every precision. Only the point and s are wide numbers. */
+ * The same step control serves every precision. Only the point and s are wide numbers. It
+ * serves a team too: each member then has its share of the vectors, and all take the same steps. */
 
 #ifdef SCOPED
 #define path_progress SCOPED(path_progress)
@@ -3847,6 +4564,8 @@ DEVICE void inputs_solve(const kernel_model *m, const path_inputs *in, const tra
 #define next_step SCOPED(next_step)
 #define predict SCOPED(predict)
 #define adjust_tolerance SCOPED(adjust_tolerance)
+#define judge_trial SCOPED(judge_trial)
+#define is_idle SCOPED(is_idle)
 #define restart SCOPED(restart)
 #define advance SCOPED(advance)
 #define end_path SCOPED(end_path)
@@ -3863,6 +4582,8 @@ typedef struct path_progress {
     lane tolerance_factor; /* on `aim` and `accept`, below 1 where Newton's basin is small */
     complex_lane pole;
     mask steady; /* that exponent has settled */
+    patience trial;
+    lane landmark, landmark_solves; /* s and `solves` when the path last made headway */
 } path_progress;
 
 /* With u the distance from the last point, x = point + u tangent + u^2 second + u^2 (u + back)
@@ -3875,7 +4596,8 @@ typedef struct predictor {
 
 DEVICE void begin_lane(path_progress *p, int l, real s) {
     (void)l;
-    LANE(p->s, l) = s;
+    LANE(p->s, l) = LANE(p->landmark, l) = s;
+    LANE(p->landmark_solves, l) = 0;
     LANE(p->solves, l) = LANE(p->tolerance_factor, l) = 1;
     LANE(p->back, l) = LANE(p->step, l) = LANE(p->corrections, l) = LANE(p->growth, l) = 0;
     LANE(p->s_low, l) = 0;
@@ -3933,6 +4655,10 @@ DEVICE lane take_point(path_progress *p, const predictor *c, mask taken, const w
         c->second[i] = choose_number(taken, second, c->second[i]);
         c->third[i] = choose_number(taken, third, c->third[i]);
     }
+    lane pooled[] = {cross.re, cross.im, square, speed, growth};
+    team_pool(pooled, 3, 5, SECOND_POOL);
+    cross = complex_of(pooled[0], pooled[1]);
+    square = pooled[2], speed = pooled[3], growth = pooled[4];
     const wide_lane reached = trial_s(p);
     const lane s = narrowed(reached).re;
     growth = (growth - common) * s;
@@ -3996,36 +4722,65 @@ DEVICE void adjust_tolerance(path_progress *p, const track_settings *t, mask fre
                                  broadcast(t->least_factor));
 }
 
+/* After a correction of this size. `pace` is only for the patient corrector. */
+DEVICE trial_verdict judge_trial(path_progress *p, const track_settings *t, lane size, lane pace) {
+    trial_verdict v;
+    if (IS_PATIENT(t)) {
+        v = judge_patiently(&p->trial, t, &p->tolerance_factor, p->corrections, size, pace);
+        p->first = p->trial.largest;
+        return v;
+    }
+    const mask fresh = p->corrections == 0;
+    adjust_tolerance(p, t, fresh, size);
+    const mask converging = (fresh & (size < (real)OVERSHOOT * p->tolerance_factor * t->aim)) |
+                            (unless(fresh) & (size < (real)CONTRACTION * p->last));
+    v.taken = size < p->tolerance_factor * t->accept;
+    v.again = converging & unless(v.taken) & (p->corrections < MOST_CORRECTIONS - 1);
+    p->first = choose(fresh, size, p->first);
+    p->last = size;
+    return v;
+}
+
+/* Single precision hands a path on long before it could be, so its kernel leaves this out. */
+DEVICE mask is_idle(path_progress *p, const track_settings *t) {
+    if (sizeof(real) == sizeof(float) || t->most_idle == 0)
+        return p->solves < 0;
+    const mask headway = p->landmark - p->s > (real)IDLE_SHARE * smaller(p->s, 1 - p->s);
+    p->landmark = choose(headway, p->s, p->landmark);
+    p->landmark_solves = choose(headway, p->solves, p->landmark_solves);
+    return p->solves - p->landmark_solves > t->most_idle;
+}
+
 /* One turn, after the solve. Returns the lanes whose paths are over. */
 DEVICE mask advance(path_progress *p, const predictor *c, const track_settings *t, wide_lane *x,
                     const complex_lane *solved, const lane_scale *scales, int n) {
-    lane size = broadcast(0), nan_check = broadcast(0);
+    lane size = broadcast(0), nan_check = broadcast(0), pace = broadcast(0);
     EACH (i, n) {
-        const lane share =
-            abs2(solved[i]) * rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
+        const lane weight = rough_reciprocal(abs2(narrowed(x[i])) + scales[i] * scales[i]);
+        const lane share = abs2(solved[i]) * weight;
+        if (IS_PATIENT(t))
+            pace += abs2(solved[n + i]) * weight;
         size = larger(size, share);
         nan_check += share;
         x[i] = wide_minus(x[i], widened(solved[i]));
     }
-    size = choose(nan_check < (real)HUGE_SQUARE, rough_root(size), broadcast((real)HUGE_SIZE));
-    const mask fresh = p->corrections == 0, opening = p->step == 0;
-    adjust_tolerance(p, t, fresh, size);
-    const mask converging = (fresh & (size < (real)OVERSHOOT * p->tolerance_factor * t->aim)) |
-                            (unless(fresh) & (size < (real)CONTRACTION * p->last));
-    const mask taken = size < p->tolerance_factor * t->accept;
-    const mask again = converging & unless(taken) & (p->corrections < MOST_CORRECTIONS - 1);
-    p->first = choose(fresh, size, p->first);
-    p->last = size;
+    lane pooled[] = {pace,
+                     choose(nan_check < (real)HUGE_SQUARE, size, broadcast((real)HUGE_SQUARE))};
+    team_pool(pooled, 1, 2, FIRST_POOL);
+    pace = pooled[0];
+    size = choose(pooled[1] < (real)HUGE_SQUARE, rough_root(pooled[1]), broadcast((real)HUGE_SIZE));
+    const trial_verdict verdict = judge_trial(p, t, size, pace);
+    const mask taken = verdict.taken, again = verdict.again, opening = p->step == 0;
     p->corrections = choose(again, p->corrections + 1, broadcast(0));
     p->solves += 1;
     lane speed = broadcast(0);
-    if (any(taken))
+    if (any_in_team(taken))
         speed = take_point(p, c, taken, x, solved + n, scales, n);
     const mask lost = opening & unless(taken | again);
     p->step = choose(again, p->step, next_step(p, t, taken, speed));
     predict(p, c, unless(again | lost), x, n);
     const mask going = (p->s > (real)t->least_s) & (again | (p->step > shortest_step(p, t)));
-    return unless(going) | lost | (p->solves > t->most_solves);
+    return unless(going) | lost | (p->solves > t->most_solves) | is_idle(p, t);
 }
 
 #ifdef DOUBLE_DOUBLE
@@ -4040,21 +4795,28 @@ DEVICE void restart(path_progress *p, const predictor *c, wide_lane *x, int n, m
 #endif
 
 DEVICE void end_path(const track_arguments *a, const path_progress *p, const predictor *c, int l,
-                     uint32_t path, int n) {
+                     uint32_t path, int stored) {
     const real s = LANE(p->s, l);
     const bool moved = LANE(p->back, l) > 0;
     const bool grew =
         LANE(p->steady, l) && s < (real)STEADY_S && (s > 0 || LANE(p->back, l) < (real)STEADY_S);
     if (moved)
-        EACH (i, n - HOMOGENISING) {
-            const complex_lane end = affine_unknown(c->point, i, n);
-            store_lane(a->ends + (uint64_t)path * (n - HOMOGENISING) + i, &end, l, 1);
+        EACH (i, SHARE_OF(stored)) {
+            const complex_lane end = affine_unknown(c->point, i, stored + HOMOGENISING);
+            if (IS_UNKNOWN(i, stored))
+                store_lane(a->ends + (uint64_t)path * stored + own_unknown(i, stored), &end, l, 1);
         }
-    const bool midway = s > (real)MIDWAY_MARGIN && s < 1 - (real)MIDWAY_MARGIN;
+    if (team_member() > 0)
+        return;
+    const bool midway =
+        s > (real)MIDWAY_MARGIN && (s < 1 - (real)MIDWAY_MARGIN || a->route != ROUTE_LINE);
     a->states[path] =
         (uint8_t)(midway ? TRACK_STUCK_MIDWAY
                          : (s == 0 ? TRACK_ARRIVED : TRACK_STUCK) + (grew ? TRACK_GREW : 0));
-    if (a->stuck && s != 0) {
+    /* A path that misses the corner begins the second leg at no root, and sticks at once. */
+    if (a->route == ROUTE_FIRST_LEG)
+        a->reached[path] = s == 0 ? 1 : NEVER_MOVED;
+    if (s != 0 && (a->hands_on & (midway ? HAND_ON_MIDWAY : HAND_ON_AT_ENDS))) {
         a->reached[path] = moved ? (float)s : NEVER_MOVED;
         a->stuck[atomic_increment(&a->counters->listed)] = path;
     }
@@ -4062,33 +4824,49 @@ DEVICE void end_path(const track_arguments *a, const path_progress *p, const pre
 
 DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item) {
     (void)item;
-    const int n = SHAPE(UNKNOWNS), stored = n - HOMOGENISING;
+    const int n = OWN_UNKNOWNS, stored = SHAPE(UNKNOWNS) - HOMOGENISING;
     wide_lane x[ROOM(UNKNOWNS)], point[ROOM(UNKNOWNS)], wide[INPUT_WIDE_NUMBERS];
     complex_lane solved[2 * ROOM(UNKNOWNS)], kept[3 * ROOM(UNKNOWNS)], copy[INPUT_COPIES];
     lane_scale scales[ROOM(UNKNOWNS)];
     const lane zero = broadcast(0);
     const predictor c = {point, kept, kept + n, kept + 2 * n};
     path_inputs inputs = {scales, copy, copy, wide};
-    path_progress p = {zero, zero, zero, zero, zero,         zero,
-                       zero, zero, zero, zero, {zero, zero}, zero != zero};
+    path_progress p = {zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       zero,
+                       {zero, zero},
+                       zero != zero,
+                       {zero, zero, zero, zero},
+                       zero,
+                       zero};
     EACH (i, n) {
         x[i] = c.point[i] = widened(p.pole);
         c.tangent[i] = c.second[i] = c.third[i] = p.pole;
     }
     inputs_open(m, &inputs, a);
-    uint32_t paths[LANES] = {0};
+    uint32_t paths[LANES] = {0}, tickets[LANES] = {0};
+    ticket_roll roll = {0, 0};
     uint64_t solves = 0;
     mask busy = zero != zero, over = zero == zero;
     for (;;) {
-        const bool refill = any(over);
+        const bool refill = any_in_warp(over);
+        if (refill)
+            draw_tickets(tickets, over, &roll, &a->counters->drawn, a->list.count);
         for (int l = 0; refill && l < LANES; l++) {
             if (!LANE(over, l))
                 continue;
             if (LANE(busy, l)) {
                 solves += (uint32_t)LANE(p.solves, l) - 1;
-                end_path(a, &p, &c, l, paths[l], n);
+                end_path(a, &p, &c, l, paths[l], stored);
             }
-            const uint32_t ticket = atomic_increment(&a->counters->drawn);
+            const uint32_t ticket = tickets[l];
             LANE(busy, l) = ticket < a->list.count ? LANE(over, l) : 0;
             if (!LANE(busy, l))
                 continue;
@@ -4100,7 +4878,7 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
                         s < NEVER_MOVED ? a->ends + (uint64_t)path * stored
                                         : a->start_roots + (uint64_t)root * stored);
         }
-        if (!any_in_warp(busy))
+        if (refill && !any_in_warp(busy))
             break;
         if (refill)
             inputs_loaded(m, &inputs, a);
@@ -4112,7 +4890,8 @@ DEVICE void track(const kernel_model *m, const track_arguments *a, uint64_t item
                 chart_change(inputs_chart(m, &inputs), between_steps, c.point, a->scales, n));
 #endif
     }
-    atomic_add_wide(&a->counters->solves, solves);
+    if (team_member() == 0)
+        atomic_add_wide(&a->counters->solves, solves);
 }
 
 KERNEL(track)
@@ -4129,32 +4908,37 @@ KERNEL(track)
 #ifdef SCOPED
 #define settle SCOPED(settle)
 #define has_own_digits SCOPED(has_own_digits)
+#define root_key SCOPED(root_key)
 #endif
 
 /* Returns the error relative to |x| + scale, or 1 where Newton's method did not settle. Sets
  * `*own` to the largest error of an unknown relative to that unknown alone. */
 DEVICE lane settle(const kernel_model *m, const polish_arguments *a, complex_lane *x,
                    const complex_lane *parameters, const lane *scales, mask busy, lane *own) {
-    const int n = SHAPE(UNKNOWNS);
+    const int n = OWN_UNKNOWNS, all = SHAPE(UNKNOWNS);
     complex_lane solved[2 * ROOM(UNKNOWNS)];
     lane error = broadcast(1), last = broadcast(1), last_noise = broadcast(0);
     real push = 0; /* x is off by this multiple of the second solution, on purpose */
-    for (int iteration = 0; iteration < POLISH_ITERATIONS && any(busy); iteration++) {
+    for (int iteration = 0; iteration < POLISH_ITERATIONS && any_in_team(busy); iteration++) {
         solve_linear(m, solved, x, parameters, scales, a->scales);
         lane change = broadcast(0), noise = broadcast(0), own_noise = broadcast(0);
         EACH (i, n) {
-            const lane weight = rough_reciprocal(abs1(x[i]) + scales[i]);
+            const lane scale = broadcast(own_scale(a->scales, i, all));
+            const lane weight = rough_reciprocal(abs1(x[i]) + scale);
             change += abs1(plus_scaled(solved[i], solved[n + i], broadcast(-push))) * weight;
             noise = larger(noise, abs1(solved[n + i]) * weight);
-            own_noise = larger(own_noise, abs1(solved[n + i]) *
-                                              rough_reciprocal(abs1(x[i]) + TINY * scales[i]));
+            own_noise = larger(own_noise,
+                               abs1(solved[n + i]) * rough_reciprocal(abs1(x[i]) + TINY * scale));
         }
-        noise = larger(broadcast(DOUBLE_ROUNDOFF), noise * DOUBLE_ROUNDOFF);
+        lane pooled[] = {change, noise, own_noise};
+        team_pool(pooled, 1, 3, SECOND_POOL);
+        change = pooled[0], own_noise = pooled[2];
+        noise = larger(broadcast(DOUBLE_ROUNDOFF), pooled[1] * DOUBLE_ROUNDOFF);
         const mask steady =
             (noise < NEGLIGIBLE_NOISE) | (absolute(noise - last_noise) < noise / NOISE_PARTS);
-        const mask small = change < SETTLED_STEP + NOISE_MARGIN * n * noise,
+        const mask small = change < SETTLED_STEP + NOISE_MARGIN * all * noise,
                    settled = busy & small & steady;
-        error = choose(settled, noise + smaller(change, NOISE_MARGIN * n * noise), error);
+        error = choose(settled, noise + smaller(change, NOISE_MARGIN * all * noise), error);
         *own = choose(settled, own_noise * DOUBLE_ROUNDOFF, *own);
         const mask going = busy & unless(settled) & (small | (change < last));
         push = push > 0 ? -DOUBLE_ROUNDOFF : DOUBLE_ROUNDOFF;
@@ -4178,25 +4962,48 @@ DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lan
     const lane most = choose(OWN_ERROR_MARGIN * own < REGULAR_ERROR,
                              broadcast(a->strict ? REGULAR_ERROR : MOST_PARAMETER_EFFECT),
                              broadcast(REGULAR_ERROR));
-    EACH (i, n) {
-        const lane size = abs1(x[i]), radius = error * (size + a->scales[i]);
+    EACH (i, SHARE_OF(n)) {
+        if (!IS_UNKNOWN(i, n))
+            continue;
+        const int k = own_unknown(i, n);
+        const lane size = abs1(x[i]), radius = error * (size + a->scales[k]);
         mask lacking = settled & (radius > most * size);
         for (int l = 0, some = any(lacking); some && l < LANES; l++) {
             const uint64_t root = path_in_lane(&a->list, item, l) % a->list.paths;
             if (LANE(lacking, l) && LANE(size, l) <= NOISE_MARGIN * LANE(radius, l) &&
-                starts_at_zero(a->start_roots[root * n + i], a->scales[i])) {
+                a->start_roots && starts_at_zero(a->start_roots[root * n + k], a->scales[k])) {
                 LANE(x[i].re, l) = LANE(x[i].im, l) = 0;
                 LANE(lacking, l) = 0;
             }
         }
         all &= unless(lacking);
     }
-    return all;
+    lane short_of_digits = choose(all, broadcast(0), broadcast(1));
+    team_pool(&short_of_digits, 1, 1, FIRST_POOL);
+    return short_of_digits == 0;
+}
+
+/* Only a team's first member gets it. */
+DEVICE complex_lane root_key(const kernel_model *m, const complex_lane *x,
+                             const complex_lane *parameters, const lane *scales) {
+    (void)m;
+    complex_lane key = complex_of(broadcast(0), broadcast(0));
+#ifdef MEMBERS
+    complex_lane whole[UNKNOWNS];
+    post_point(x);
+    if (team_member() > 0)
+        return key;
+    EACH (i, UNKNOWNS)
+        whole[i] = BOARD(i);
+    x = whole;
+#endif
+    RUN(key, &key, x, parameters, scales);
+    return key;
 }
 
 DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
-    complex_lane x[ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1], key;
+    complex_lane x[ROOM(UNKNOWNS)], copy[LANES > 1 ? ROOM(PARAMETERS) : 1];
     const complex_lane *parameters = copy;
     lane scales[ROOM(UNKNOWNS)], state = broadcast(0), rounding = broadcast(1);
     EACH (i, n)
@@ -4204,7 +5011,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     EACH_LANE (l) {
         const uint32_t path = path_in_lane(&a->list, item, l);
         const complex_double *row = a->parameters + (uint64_t)(path / a->list.paths) * count;
-        load_lane(x, l, a->ends + (uint64_t)path * n, n);
+        load_own(x, l, a->ends + (uint64_t)path * n, n);
         LANE(state, l) = a->states[path];
         if (a->roundings)
             LANE(rounding, l) = a->roundings[path / a->list.paths];
@@ -4218,8 +5025,10 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     const lane error = settle(m, a, x, parameters, scales, arrived, &own);
     mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, own * rounding, n)
                                 : error < REGULAR_ERROR;
-    RUN(key, &key, x, parameters, scales);
-    regular &= abs1(key) < HUGE_SQUARE;
+    const complex_lane key = root_key(m, x, parameters, scales);
+    lane key_size = abs1(key);
+    team_pool(&key_size, 1, 1, FIRST_POOL);
+    regular &= key_size < HUGE_SQUARE;
     const lane status = end_status(regular, state);
     const mask open = arrived & unless(regular);
     EACH_LANE (l) {
@@ -4227,11 +5036,15 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
         if (item * LANES + l >= a->list.count)
             break;
         /* Where double precision is not enough, its steps may have done harm. */
-        if (a->unsettled && LANE(open, l)) {
+        const bool left = a->unsettled && LANE(open, l);
+        if (!left)
+            store_own(a->ends + (uint64_t)path * n, x, l, n);
+        if (team_member() > 0)
+            continue;
+        if (left) {
             a->unsettled[atomic_increment(&a->counters->unsettled)] = path;
             continue;
         }
-        store_lane(a->ends + (uint64_t)path * n, x, l, n);
         store_lane(a->keys + path, &key, l, 1);
         a->errors[path] =
             LANE(state, l) == TRACK_STUCK_MIDWAY ? MIDWAY_ERROR : (float)LANE(error, l);
@@ -4242,7 +5055,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
 KERNEL(polish)
 #endif
 
-#if defined IN_refine_precise
+#if defined IN_refine_precise || defined IN_refine_precise_pivoting
 /* Finishes in double-double arithmetic the ends that `polish` could not settle.
  *
  * Newton's method runs until each correction is at the level of its own rounding error. The point
@@ -4260,6 +5073,7 @@ KERNEL(polish)
 #define stated_error SCOPED(stated_error)
 #define long_push SCOPED(long_push)
 #define clear_zeros SCOPED(clear_zeros)
+#define gained_zero SCOPED(gained_zero)
 #define parameter_effect SCOPED(parameter_effect)
 #endif
 
@@ -4342,12 +5156,19 @@ typedef struct end_accuracy {
     mask enough; /* each unknown is zero, or has the digits of a regular end */
     mask sharp;  /* rounding to double precision is the larger part of each unknown's error */
     mask tiny;   /* an unknown is so far below its scale that `error` says little of it */
+    mask own;    /* each unknown is within OWN_SIZE_ERROR */
+    lane least;  /* the least share of its scale that an unknown has, unless it is zero */
 } end_accuracy;
 
 /* Makes zero of each unknown that is zero within its error. */
 DEVICE end_accuracy clear_zeros(const refinement_state *r) {
     const lane nothing = broadcast(0);
-    end_accuracy e = {broadcast(DOUBLE_ROUNDOFF), nothing == 0, nothing == 0, nothing != 0};
+    end_accuracy e = {broadcast(DOUBLE_ROUNDOFF),
+                      nothing == 0,
+                      nothing == 0,
+                      nothing != 0,
+                      nothing == 0,
+                      broadcast(1)};
     LOOP (i, r->n) {
         const lane size = abs1(narrowed(r->x[i])), scale = broadcast(r->scales[i]);
         const lane radius = NOISE_MARGIN * (abs1(r->noise[i]) + own_rounding(r, i));
@@ -4356,6 +5177,8 @@ DEVICE end_accuracy clear_zeros(const refinement_state *r) {
         e.error = larger((radius + DOUBLE_ROUNDOFF * size) / (size + scale), e.error);
         e.enough &= sharp | (radius < REGULAR_ERROR * size);
         e.sharp &= sharp;
+        e.own &= radius < OWN_SIZE_ERROR / 2 * choose(zero, scale, size);
+        e.least = choose(zero, e.least, smaller(size / scale, e.least));
         e.tiny |= unless(zero) & (size < TINY_UNKNOWN_SHARE * scale);
         r->x[i] = choose_wide(zero, wide_constant(0), r->x[i]);
     }
@@ -4368,8 +5191,10 @@ DEVICE lane stated_error(const parameter_source *source, end_accuracy e, mask ap
                                    : source->guarded ? NEGLIGIBLE_EFFECT
                                                      : 1.0);
     const lane error = choose(counted, e.error + effect, e.error);
+    const lane plain = choose(apart, error, larger(error, broadcast(CROWDED_ERROR)));
+    const mask drowned = plain > REGULAR_ERROR * e.least;
     return choose(e.sharp & unless(counted) & (e.tiny | unless(apart)), broadcast(ROUNDING_ONLY),
-                  choose(apart, error, larger(error, broadcast(CROWDED_ERROR))));
+                  choose(e.own & unless(counted) & drowned, broadcast(OWN_SIZE_ERROR), plain));
 }
 
 /* How far the root moves, relative to |x| + scale, when each parameter changes by its own share in
@@ -4387,6 +5212,17 @@ DEVICE lane parameter_effect(const refinement_state *r, const lane *roundoffs, i
     LOOP (i, r->n)
         effect += abs1(r->solved[i]) / (abs1(narrowed(r->x[i])) + r->scales[i]);
     return effect;
+}
+
+DEVICE mask gained_zero(const refinement_state *r, const refine_arguments *a, uint64_t item) {
+    lane count = broadcast(0);
+    EACH_LANE (l) {
+        const uint64_t root = path_in_lane(&a->list, item, l) % a->list.paths;
+        LOOP (i, r->n)
+            LANE(count, l) += LANE(abs1(narrowed(r->x[i])), l) == 0 &&
+                              !starts_at_zero(a->start_roots[root * r->n + i], r->scales[i]);
+    }
+    return count > 0;
 }
 
 DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t item) {
@@ -4423,6 +5259,8 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
         regular |= settled & returns_from_push(&r, pushed, broadcast(PUSH_ERRORS));
     const end_accuracy accuracy = clear_zeros(&r);
     regular &= accuracy.enough;
+    if (a->start_roots)
+        regular &= unless(gained_zero(&r, a, item));
     RUN(key, &key, x, parameters, scales);
     if (any(regular & any_rounded))
         effect = choose(any_rounded, parameter_effect(&r, roundoffs, count), effect);
@@ -4448,6 +5286,27 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
 KERNEL(refine)
 #endif
 
+#if defined IN_compare || defined IN_assemble
+/* A hash table of each instance's ends, by their keys. Ends at nearby roots have nearby keys, so
+ * they lie in the chains of neighbouring cells. An instance has as many chains as paths. A link is
+ * a path's number plus 1, and 0 ends a chain. */
+
+#ifdef SCOPED
+#define key_chain SCOPED(key_chain)
+#endif
+
+/* Wider than the gap between any two keys that count as equal. */
+#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * MOST_ERROR)
+/* Added to a key so that its cell has a positive number. */
+#define KEY_OFFSET 1e4
+
+/* The chain of the cell that is `shift` cells from this path's own. */
+DEVICE uint32_t key_chain(const complex_double *keys, uint32_t paths, uint32_t path, int shift) {
+    const int64_t cell = (int64_t)((keys[path].re + KEY_OFFSET) * (1 / KEY_CELL)) + shift;
+    return path - path % paths + (uint32_t)cell % paths;
+}
+#endif
+
 #if defined IN_compare
 /* Finds paths that ended at one root, settles each path's status, and lists those in doubt. */
 
@@ -4455,16 +5314,10 @@ KERNEL(refine)
 #define error_radius SCOPED(error_radius)
 #define ends_differ SCOPED(ends_differ)
 #define same_root SCOPED(same_root)
-#define chain_of SCOPED(chain_of)
 #define first_other SCOPED(first_other)
 #define first_sharer SCOPED(first_sharer)
 #define has_every_root SCOPED(has_every_root)
 #endif
-
-/* Wider than the gap between any two keys that count as equal. */
-#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * MOST_ERROR)
-/* Added to a key so that its cell has a positive number. */
-#define KEY_OFFSET 1e4
 
 DEVICE double error_radius(const compare_arguments *a, uint32_t path, int i) {
     const double size = abs1(a->ends[(uint64_t)path * a->unknowns + i]);
@@ -4491,11 +5344,6 @@ DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other,
            !(closely && ends_differ(a, path, other));
 }
 
-DEVICE uint32_t *chain_of(const compare_arguments *a, uint32_t path, int shift) {
-    const int64_t cell = (int64_t)((a->keys[path].re + KEY_OFFSET) * (1 / KEY_CELL)) + shift;
-    return a->heads + (path - path % a->paths) + (uint32_t)cell % a->paths;
-}
-
 /* The least other path at this one's root, or none. Unless `closely`, keys alone decide. */
 DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool closely) {
     uint32_t least = ~0U;
@@ -4504,7 +5352,8 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool clos
         if (same_root(a, path, other, closely) && other < least)
             least = other;
     for (int shift = -1; a->heads && shift <= 1; shift++)
-        for (uint32_t link = *chain_of(a, path, shift); link; link = a->links[link - 1])
+        for (uint32_t link = a->heads[key_chain(a->keys, a->paths, path, shift)]; link;
+             link = a->links[link - 1])
             if (same_root(a, path, link - 1, closely) && link - 1 < least)
                 least = link - 1;
     return least;
@@ -4534,8 +5383,9 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
     const uint32_t path = (uint32_t)item;
     uint8_t status = a->states[path];
     if (a->filing) {
-        if (status == PATH_REGULAR)
-            a->links[path] = atomic_swap(chain_of(a, path, 0), path + 1);
+        if (PATH_HAS_ROOT(status))
+            a->links[path] =
+                atomic_swap(a->heads + key_chain(a->keys, a->paths, path, 0), path + 1);
         return;
     }
     if (status == PATH_REGULAR) {
@@ -4581,7 +5431,7 @@ KERNEL(compare)
 
 /* What an unknown's error is relative to, besides its own size. */
 DEVICE double error_scale(complex_lane x, double error, double scale) {
-    return error == ROUNDING_ONLY && abs1(x) > 0 ? 0 : scale;
+    return IS_OWN_ERROR(error) && abs1(x) > 0 ? 0 : scale;
 }
 
 /* How far the true root may lie from x, in one unknown. */
@@ -4591,7 +5441,7 @@ DEVICE double root_radius(complex_lane x, double error, double scale) {
 
 /* An end's error, in a form that may be combined with others or magnified. */
 DEVICE double plain_error(double error) {
-    return error == ROUNDING_ONLY ? CROWDED_ERROR : error;
+    return IS_OWN_ERROR(error) ? CROWDED_ERROR : error;
 }
 
 /* The instance's row among those that the host has solved, or -1. */
@@ -4745,6 +5595,7 @@ DEVICE int candidate_root(const kernel_model *m, complex_lane *x, double *error,
 #ifdef SCOPED
 #define may_be_conjugate SCOPED(may_be_conjugate)
 #define is_separated SCOPED(is_separated)
+#define is_end_near SCOPED(is_end_near)
 #define ends_near SCOPED(ends_near)
 #define images_near SCOPED(images_near)
 #define is_alone SCOPED(is_alone)
@@ -4762,46 +5613,63 @@ DEVICE bool may_be_conjugate(complex_lane x, double x_error, complex_lane y, dou
 DEVICE bool is_separated(const kernel_model *m, const complex_lane *x, double error,
                          const double *scales) {
     (void)m;
-    bool separated = error != ROUNDING_ONLY;
+    bool separated = !IS_OWN_ERROR(error);
     EACH (i, SHAPE(UNKNOWNS))
         separated &=
             CONJUGATE_RADII * root_radius(x[i], error, scales[i]) * error < SEPARATION * abs1(x[i]);
     return separated;
 }
 
-/* Counts the ends of one block's paths that are that near to x. */
-DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double error,
-                          const chunk_roots *f, uint32_t instance, uint32_t b) {
+/* Whether the end of one of a block's paths is that near to x. */
+DEVICE bool is_end_near(const kernel_model *m, const complex_lane *x, double error,
+                        const chunk_roots *f, uint32_t b, uint32_t path) {
     (void)m;
     const block_ends *block = &f->blocks[b];
-    uint32_t count = 0;
-    LOOP (k, (int)block->paths) {
-        const uint64_t path = instance * block->paths + (uint32_t)k;
-        const complex_double *end = block->ends + path * block->unknowns;
-        bool near = PATH_HAS_ROOT(block->statuses[path]);
-        EACH (i, SHAPE(UNKNOWNS)) {
-            if (!near)
-                break;
-            if (f->places[i].block == b)
-                near = may_be_conjugate(x[i], error, end[f->places[i].index], block->errors[path],
-                                        f->scales[i]);
-        }
-        count += near;
+    const complex_double *end = block->ends + (uint64_t)path * block->unknowns;
+    bool near = PATH_HAS_ROOT(block->statuses[path]);
+    EACH (i, SHAPE(UNKNOWNS)) {
+        if (!near)
+            break;
+        if (f->places[i].block == b)
+            near = may_be_conjugate(x[i], error, end[f->places[i].index], block->errors[path],
+                                    f->scales[i]);
     }
+    return near;
+}
+
+/* Counts those ends. x is the end of the path `own`, or an image of it, and so has its key. Only
+ * the cells that such an end's key can lie in are searched, unless they are all the cells. */
+DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double error,
+                          double key_error, const chunk_roots *f, uint32_t b, uint32_t own) {
+    const block_ends *block = &f->blocks[b];
+    const double cells =
+        1 + 2 * KEY_ERRORS * CONJUGATE_RADII * RADIUS_ERRORS * key_error / KEY_CELL;
+    const bool chained = block->heads && 2 * cells < block->paths;
+    uint32_t count = 0;
+    LOOP (k, chained ? 0 : (int)block->paths)
+        count += is_end_near(m, x, error, f, b, own - own % block->paths + (uint32_t)k);
+    LOOP (k, chained ? 2 * (int)cells + 1 : 0)
+        for (uint32_t link =
+                 block->heads[key_chain(block->keys, block->paths, own, k - (int)cells)];
+             link; link = block->links[link - 1])
+            count += is_end_near(m, x, error, f, b, link - 1);
     return count;
 }
 
 /* The same over every image of every end. One of those is near x only if the end is near an image
  * of x, which takes far fewer images. A layout with images has one block. */
 DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double error,
-                            const chunk_roots *f, uint32_t instance) {
+                            const chunk_roots *f, uint32_t instance, uint32_t own) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane images[ROOM(IMAGES) * (ROOM(UNKNOWNS) + 1)];
     images_of(m, images, x, error, f, instance);
+    double key_error = 0;
+    LOOP (image, SHAPE(IMAGES))
+        key_error += images[image * (n + 1) + n].re;
     uint32_t count = 0;
     LOOP (image, SHAPE(IMAGES)) {
         const complex_lane *y = images + image * (n + 1);
-        count += ends_near(m, y, y[n].re, f, instance, 0);
+        count += ends_near(m, y, y[n].re, key_error, f, 0, own);
     }
     return count;
 }
@@ -4809,14 +5677,17 @@ DEVICE uint32_t images_near(const kernel_model *m, const complex_lane *x, double
 /* For a candidate of an instance that the host has not solved. A path that gave no root is passed
  * over, since it already leaves the instance undecided. */
 DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
-                     const chunk_roots *f, uint32_t instance) {
+                     const chunk_roots *f, uint32_t instance, uint32_t candidate) {
     if (is_separated(m, x, error, f->scales))
         return true;
-    if (SHAPE(IMAGES) > 1)
-        return images_near(m, x, error, f, instance) <= 1;
+    const int32_t *paths = f->candidates + (uint64_t)candidate * (SHAPE(BLOCKS) + 1);
     bool alone = true;
-    LOOP (b, SHAPE(BLOCKS))
-        alone = alone && ends_near(m, x, error, f, instance, (uint32_t)b) <= 1;
+    LOOP (b, SHAPE(BLOCKS)) {
+        const uint32_t own = instance * f->blocks[b].paths + (uint32_t)paths[b];
+        alone =
+            alone && (SHAPE(IMAGES) > 1 ? images_near(m, x, error, f, instance, own)
+                                        : ends_near(m, x, error, error, f, (uint32_t)b, own)) <= 1;
+    }
     return alone;
 }
 #endif
@@ -4860,19 +5731,22 @@ DEVICE point_check check_point(const kernel_model *m, const complex_lane *x,
 
 /* Tries zero for the unknowns that are within their radius of it, and returns whether that is shown
  * to be their value. It is if as many equations then vanish term by term, since the others fix the
- * remaining unknowns. Otherwise the zeros are kept only if x is no root without them. */
+ * remaining unknowns, or if they are zero in every instance. Otherwise the zeros are kept only if x
+ * is no root without them. */
 DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *check, double error,
-                         const chunk_roots *f, uint32_t instance) {
+                         const chunk_roots *f, uint32_t instance, uint32_t slot) {
     complex_lane trial[ROOM(UNKNOWNS)];
-    int zeros = 0;
+    int zeros = 0, inherited = 0;
     EACH (i, SHAPE(UNKNOWNS)) {
         const bool zero = abs1(x[i]) <= root_radius(x[i], error, f->scales[i]);
         trial[i] = zero ? complex_of(0, 0) : x[i];
         zeros += zero;
+        inherited += zero && f->zeros && f->zeros[(uint64_t)slot * SHAPE(UNKNOWNS) + i];
     }
     const point_check there =
         check_point(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
-    const bool shown = there.vanishing >= zeros && there.residual <= MOST_RESIDUAL;
+    const bool shown =
+        (there.vanishing >= zeros || inherited == zeros) && there.residual <= MOST_RESIDUAL;
     if (shown || !(check->residual <= MOST_RESIDUAL)) {
         EACH (i, SHAPE(UNKNOWNS))
             x[i] = trial[i];
@@ -4899,7 +5773,7 @@ DEVICE bool is_accurate(const kernel_model *m, const assemble_arguments *a, cons
 /* Returns false if anything about the root is undecided. An imaginary part beyond its radius shows
  * that the root is not real, and neighbours.h says what shows that it is. */
 DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, root_record *root,
-                          complex_lane *x, double error, uint32_t instance) {
+                          complex_lane *x, double error, uint32_t instance, uint32_t slot) {
     const chunk_roots *f = &a->from;
     bool is_real = true, any_zero = false, all_zero = true;
     EACH (i, SHAPE(UNKNOWNS)) {
@@ -4908,13 +5782,13 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
         any_zero |= abs1(x[i]) <= radius;
         all_zero &= abs1(x[i]) <= radius;
     }
-    if ((is_real || any_zero) && !is_alone(m, x, error, f, instance))
+    if ((is_real || any_zero) && !is_alone(m, x, error, f, instance, slot))
         return false;
     /* Adding zero drops the sign of a zero. */
     EACH (i, SHAPE(UNKNOWNS))
         x[i] = complex_of(x[i].re + 0, is_real ? 0 : x[i].im + 0);
     point_check check = check_point(m, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
-    const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance);
+    const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance, slot);
     root->residual = check.residual;
     root->is_real = is_real;
     return check.residual <= MOST_RESIDUAL &&
@@ -4945,7 +5819,8 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     const int wanted = candidate_root(m, x, &error, &a->from, instance, slot);
     if (wanted == ANSWER_NO)
         return none;
-    if (wanted == ANSWER_YES && (classify_root(m, a, &root, x, error, instance) || a->for_prover))
+    if (wanted == ANSWER_YES &&
+        (classify_root(m, a, &root, x, error, instance, slot) || a->for_prover))
         return root;
     atomic_add(&a->counters->undecided, 1);
     atomic_add(&a->outcomes[instance].failed, 1);
