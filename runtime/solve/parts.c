@@ -15,7 +15,9 @@ typedef struct part_run {
     bool again;                 /* they have incomplete results already */
     const stratum_list *strata;
     const stratum *stratum;
-    size_t first_slot; /* those before it hold the roots of earlier strata */
+    size_t first_slot;        /* those before it hold the roots of earlier strata */
+    double complex *deflated; /* [count][slots][unknowns] of a deflated family, or NULL */
+    const double *scales;     /* [unknowns] of the same */
 } part_run;
 
 static bool claim_members(void *context, uint64_t *first, uint64_t *count) {
@@ -75,6 +77,10 @@ static void place_values(const part_run *run, size_t place, const lockstep_roots
 static bool place_roots(void *context, const lockstep_roots *from) {
     const part_run *run = context;
     const instance_block *b = run->block;
+    const size_t each = from->slots * (size_t)run->stratum->finder->solver->model->unknown_count;
+    if (run->deflated)
+        memcpy(run->deflated + (from->first - b->first) * each, from->values,
+               from->count * each * sizeof *run->deflated);
     for (uint64_t k = 0; k < from->count; k++) {
         const size_t place = run->members[from->first - b->first + k];
         if (run->again && from->outcomes[k].failed >= b->results.outcomes[place].failed)
@@ -100,7 +106,8 @@ static lockstep_counts run_part(arena *a, divided_job *d, job_part *part, part_r
     solver_core *solver = finder->solver;
     const lockstep_batch batch = {d->request->batch.count,
                                   .read = read_members,
-                                  .counts_only = d->request->batch.counts_only,
+                                  .counts_only = d->request->batch.counts_only &&
+                                                 run->stratum->kind == LOCKSTEP_REGULAR,
                                   .share = {run, claim_members},
                                   .context = run,
                                   .deliver = place_roots};
@@ -136,14 +143,39 @@ static bool is_on_gpu(const job_part *part) {
     return part->plan && device_kind_of(part->plan->context->device) == DEVICE_GPU;
 }
 
+static const double complex *row_of(const part_run *run, size_t k) {
+    return (const double complex *)run->block->parameters + run->members[k] * run->job->parameters;
+}
+
+static void judge_deflated(arena *a, void *context, size_t k) {
+    const part_run *run = context;
+    solver_core *solver = run->stratum->finder->solver;
+    const size_t slots = solve_slots(solver), each = slots * (size_t)solver->family->unknowns;
+    lockstep_outcome *outcome = &run->block->results.outcomes[run->members[k]];
+    if (!outcome->failed)
+        outcome->failed = !stratum_has_roots(a, solver->host_programs, run->scales, row_of(run, k),
+                                             run->deflated + k * each, slots);
+}
+
+static lockstep_counts run_stratum(arena *a, divided_job *d, job_part *part, part_run *run) {
+    solver_core *solver = run->stratum->finder->solver;
+    run->deflated = NULL;
+    if (run->stratum->kind == LOCKSTEP_REGULAR || !solver->family->squared)
+        return run_part(a, d, part, run);
+    run->deflated =
+        NEW(a, double complex, run->count *solve_slots(solver) * (size_t)solver->family->unknowns);
+    run->scales = part->plan->scales;
+    const lockstep_counts counts = run_part(a, d, part, run);
+    solver_host_programs(solver);
+    parallel_for(a, engine_options(solver->engine)->threads, run->count, judge_deflated, run);
+    return counts;
+}
+
 /* No stratum's labels hold for an instance that is more special, so its whole result is void. */
 static void judge_irregular(arena *a, void *context, size_t k) {
     const part_run *run = context;
-    const instance_block *b = run->block;
-    const size_t place = run->members[k];
-    const double complex *row =
-        (const double complex *)b->parameters + place * run->job->parameters;
-    lockstep_outcome *outcome = &b->results.outcomes[place];
+    const double complex *row = row_of(run, k);
+    lockstep_outcome *outcome = &run->block->results.outcomes[run->members[k]];
     if (outcome->failed || (run->strata->counted && !strata_are_isolated(a, run->strata, row)))
         outcome->failed = UINT32_MAX;
 }
@@ -166,7 +198,7 @@ void parts_solve(divided_job *d, instance_block *b, int index, const uint32_t *m
         run.first_slot += k ? solve_slots(run.stratum->finder->solver) : 0;
         run.stratum = &strata->items[k];
         arena *a = arena_child(b->arena);
-        const lockstep_counts counts = run_part(a, d, part, &run);
+        const lockstep_counts counts = run_stratum(a, d, part, &run);
         arena_free(a);
         b->counts.paths += again ? 0 : counts.paths;
         b->counts.retries += counts.retries + (again ? counts.paths : 0);

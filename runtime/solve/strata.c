@@ -2,6 +2,7 @@
 
 #include "compiler/count/count.h"
 #include "compiler/homotopy/deflation.h"
+#include "runtime/adaptive/classify.h"
 #include "runtime/job/constants.h"
 #include "runtime/start/constants.h"
 #include "runtime/start/fibre.h"
@@ -140,6 +141,24 @@ stratum_list strata_of_irregular(root_finder *finder, const irregular_roots *roo
     s.list.irregular = true;
     s.list.distinct = s.list.with_multiplicity = regular->count;
     return add_singular(&s) && add_sample(&s) ? s.list : (stratum_list){0};
+}
+
+bool stratum_has_roots(arena *a, const host_programs *deflated, const double *scales,
+                       const double complex *parameters, const double complex *roots,
+                       size_t count) {
+    const family *f = deflated->family;
+    const exact_parameters *m =
+        exact_parameters_of(a, &(instance){.parameters = parameters}, f->parameters);
+    adaptive_target target = adaptive_target_of(a, deflated, m, scales, 0, count);
+    target.rounded = false; /* the equations agree at any parameters, rounded or not */
+    end_classifier *classifier = end_classifier_create(a, &target);
+    bool solved = !target.beyond_range;
+    for (size_t k = 0; solved && k < count; k++) {
+        path_end end = path_end_create(a, k, f->unknowns, LEAST_END_WORDS);
+        classify_root(classifier, &end, roots + k * (size_t)f->unknowns, true);
+        solved = end.status == PATH_REGULAR && !end.rejected;
+    }
+    return solved;
 }
 
 bool strata_are_isolated(arena *a, const stratum_list *list, const double complex *parameters) {

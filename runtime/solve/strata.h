@@ -3,9 +3,9 @@
  * a curve or surface.
  *
  * No member has more isolated roots, counted with multiplicity, than a generic one. So an instance
- * is complete if each path of each stratum ends at a regular root of its own, and its singular
- * roots are still isolated. Any other instance is more special, and is solved as one of the whole
- * family. */
+ * is complete if each path of each stratum ends at a regular root of its own, which solves all of
+ * that stratum's equations, and its singular roots are still isolated. Any other instance is solved
+ * as one of the whole family. */
 #ifndef RUNTIME_SOLVE_STRATA_H
 #define RUNTIME_SOLVE_STRATA_H
 
@@ -33,6 +33,12 @@ stratum_list strata_of_regular(arena *a, root_finder *finder);
 /* The finder's solver has the regular roots of the same member as its start. The list is empty if
  * some root cannot be deflated. */
 stratum_list strata_of_irregular(root_finder *finder, const irregular_roots *roots);
+
+/* Whether `count` roots of a deflated family's square system, whose unknowns have these usual
+ * sizes, solve all its equations. Beside a cluster the square system has further roots, which miss
+ * the other equations by less than double precision can show. */
+bool stratum_has_roots(arena *a, const host_programs *deflated, const double *scales,
+                       const double complex *parameters, const double complex *roots, size_t count);
 
 /* For a list that is `counted`, and an instance whose paths all ended well. */
 bool strata_are_isolated(arena *a, const stratum_list *list, const double complex *parameters);

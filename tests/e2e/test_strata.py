@@ -49,6 +49,21 @@ def test_singular_roots_of_several_sorts_and_their_counts(lockstep):
     ]
 
 
+@pytest.mark.parametrize("power", [2, 3])
+def test_a_point_between_two_close_singular_roots_is_not_taken_for_one(lockstep, power):
+    """The mixture of a deflated family's equations has such a root, where they all nearly hold."""
+    system = f"variables x; parameters a, b, c; equation (x^2 - 2*a*x + a^2 + b)^{power}*(x - c);"
+    rows = drawn(40)
+    rows[:, 1] = [float(f"{b:.2e}") for b in rows[:, 1] * np.logspace(-7, -13, len(rows))]
+    for (a, b, c), roots in zip(
+        rows, roots_of(solve(lockstep, system, "abc", rows)).values(), strict=True
+    ):
+        gap = (-b + 0j) ** 0.5
+        assert_roots(roots, [(power, a + gap), (power, a - gap), (1, c)])
+    counts = solve(lockstep, system, "abc", rows, "--counts").rows
+    assert [row["real"] for row in counts] == ["3" if b < 0 else "1" for b in rows[:, 1]]
+
+
 def test_a_curve_that_appears_through_a_singular_root_is_noticed(lockstep):
     """Where a = 0 the origin's deflation is still regular, but the origin is on the line x = 0."""
     system = "variables x, y; parameters a, b, c; equation x^2, a*y^2 + b*c*x*y;"
