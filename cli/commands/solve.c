@@ -75,7 +75,8 @@ static bool deliver(void *context, const lockstep_roots *roots) {
 
 /* The library finds a constant column by itself, but as a decimal. A value such as 1/3 is exact
  * only as a constant of the system. Where it cannot be one, as when it makes a divisor zero or has
- * a conjugate with values of its own, it stays a column. */
+ * a conjugate with values of its own, it stays a column, unless it is one such as sqrt(2) that no
+ * column can hold. */
 static void fix_expressions(solve_command_state *run) {
     session *s = &run->session;
     int count;
@@ -86,9 +87,14 @@ static void fix_expressions(solve_command_state *run) {
     const lockstep_status status =
         count && left ? lockstep_system_fix(&fixed, s->system, list, &error) : LOCKSTEP_OK;
     release(list);
-    if (status != LOCKSTEP_BAD_INPUT)
+    const char *valueless = sweep_valueless(&run->sweep);
+    if (status != LOCKSTEP_BAD_INPUT || valueless)
         require(status, &error);
-    if (!fixed || lockstep_system_count(fixed, LOCKSTEP_PARAMETERS) != left) {
+    const bool fits = fixed && lockstep_system_count(fixed, LOCKSTEP_PARAMETERS) == left;
+    if (valueless && (!fits || save_path))
+        refuse("--set %s: give a number or a fraction, since %s", valueless,
+               fits ? "--save-params writes it as a column" : "it cannot be fixed in this sweep");
+    if (!fits) {
         lockstep_system_free(fixed);
         return;
     }

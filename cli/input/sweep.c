@@ -27,7 +27,10 @@ void sweep_begin(instance_sweep *s, const lockstep_system *system) {
 static grid_axis read_axis(const char *flag, const char *name, char *text) {
     char *second = strchr(text, ':'), *third = second ? strchr(second + 1, ':') : NULL;
     if (!second) {
-        lockstep_complex value = assignment_value(flag, name, text);
+        lockstep_complex value;
+        if (lockstep_number_parse(text, &value, NULL) != LOCKSTEP_OK && strcmp(flag, "set") == 0)
+            return (grid_axis){.points = 1, .expression = text, .valueless = true};
+        value = assignment_value(flag, name, text);
         const bool decimal = !text[strspn(text, "0123456789.eE+-*iIj \t")];
         return (grid_axis){
             .from = value, .to = value, .points = 1, .expression = decimal ? NULL : text};
@@ -159,6 +162,13 @@ bool sweep_has_expression(const instance_sweep *s, int parameter) {
     for (const grid_axis *a = s->axes; a < s->axes + s->axis_count; a++)
         found |= a->parameter == parameter && a->expression;
     return found;
+}
+
+const char *sweep_valueless(const instance_sweep *s) {
+    for (const grid_axis *a = s->axes; a < s->axes + s->axis_count; a++)
+        if (a->valueless)
+            return parameter_name(s, a->parameter);
+    return NULL;
 }
 
 void sweep_close(instance_sweep *s) {

@@ -10,6 +10,7 @@ typedef struct grid_axis {
     lockstep_complex from, to;
     uint64_t points;        /* 1 for a fixed value */
     const char *expression; /* of a fixed value that may be no decimal, such as 1/3; or NULL */
+    bool valueless; /* that is no number as tables have them, such as sqrt(2), and `from` is 0 */
 } grid_axis;
 
 typedef struct instance_sweep {
@@ -35,6 +36,8 @@ void sweep_values(const instance_sweep *s, uint64_t first, uint64_t count,
 /* Those values as "a=1/3,b=pi", and their number. Release the text. */
 char *sweep_expressions(const instance_sweep *s, int *count);
 bool sweep_has_expression(const instance_sweep *s, int parameter);
+/* The name of a parameter whose axis is valueless, or NULL. */
+const char *sweep_valueless(const instance_sweep *s);
 void sweep_close(instance_sweep *s);
 
 #endif

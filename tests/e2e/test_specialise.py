@@ -174,6 +174,15 @@ def test_set_is_exact_beside_a_table(lockstep):
     assert (lockstep.folder / "p").read_text().startswith("instance,a_re")
 
 
+def test_set_takes_any_constant_expression_beside_a_table(lockstep):
+    system = "variables x; parameters a, b, c; equation (a^2 - 2)*x^2 + b*x = a*c;"
+    result = solve(lockstep, system, "bc", [[1, 2], [4, 3]], "--set", "a=2*cos(pi/4)")
+    assert [float(row["x_re"]) for row in result.rows] == pytest.approx([8**0.5, 0.75 * 2**0.5])
+    sweep = "solve", "system.poly", "--params", "rows.csv", "--set"
+    assert "'root2'" in lockstep(*sweep, "a=root2", status=2).stderr
+    assert "--save-params" in lockstep(*sweep, "a=pi", "--save-params", "p", status=2).stderr
+
+
 def test_a_compiled_solver_and_a_bundle_have_their_constants_inside(lockstep):
     path = lockstep.write("conics.poly", CONICS)
     lockstep("compile", path, "--set", "a=1/3,b=1/3", "--bundle", "-o", "out")
