@@ -10,8 +10,7 @@
 /* Nodes evaluated in the search for copies. Past it, blocks just count as different. */
 enum { MATCH_BUDGET = 20000000 };
 
-/* The unknowns that `values` depend on. */
-static int *unknowns_of(arena *a, const family *f, const node *values, int value_count,
+int *blocks_unknowns_of(arena *a, const family *f, const node *values, int value_count,
                         int *count) {
     int reached;
     node *list = graph_reach(a, f->graph, values, value_count, &reached);
@@ -30,7 +29,7 @@ static int *incidence_classes(arena *a, const family *f) {
     for (int i = 0; i < n; i++) {
         arena *scratch = arena_child(a);
         int count;
-        const int *unknowns = unknowns_of(scratch, f, &f->equations[i], 1, &count);
+        const int *unknowns = blocks_unknowns_of(scratch, f, &f->equations[i], 1, &count);
         for (int k = 0; k < count; k++)
             partition_join(classes, n + i, unknowns[k]);
         arena_free(scratch);
@@ -198,7 +197,7 @@ static bool import_inside(arena *a, family *part, node *results, const family *f
                           const node *values, int count, const node *inputs) {
     arena *scratch = arena_child(a);
     int used;
-    const int *unknowns = unknowns_of(scratch, f, values, count, &used);
+    const int *unknowns = blocks_unknowns_of(scratch, f, values, count, &used);
     bool inside = true;
     for (int k = 0; k < used; k++)
         inside &= inputs[unknowns[k]] != NODE_ZERO;
@@ -221,11 +220,31 @@ static const int *groups_inside(arena *a, const family *f, const family_block *b
     return groups;
 }
 
-family *blocks_family(arena *a, const family *f, const family_block *b) {
+/* Where an equation makes one input the reciprocal of another, as with a rotation and its
+ * conjugate, it is written so. The block would have further roots if the two were free. */
+static void tie_reciprocals(arena *a, graph *g, node *inputs, const family *f) {
+    for (int i = 0; i < f->unknowns; i++) {
+        arena *scratch = arena_child(a);
+        int count;
+        const int *pair = blocks_unknowns_of(scratch, f, &f->equations[i], 1, &count);
+        if (count == 2 && inputs[pair[0]] != NODE_ZERO && inputs[pair[1]] != NODE_ZERO) {
+            node *tied = COPY(scratch, inputs, f->unknowns), value;
+            tied[pair[1]] = graph_div(g, NODE_ONE, inputs[pair[0]]);
+            graph_import(g, &value, f->graph, &f->equations[i], 1,
+                         (const node *const[BANK_COUNT]){[BANK_UNKNOWN] = tied});
+            if (graph_is_zero(g, value))
+                inputs[pair[1]] = tied[pair[1]];
+        }
+        arena_free(scratch);
+    }
+}
+
+family *blocks_family_after(arena *a, const family *f, const family_block *b, const int *known,
+                            int known_count) {
     family *part = NEW(a, family, 1);
     *part = (family){.graph = graph_create(a),
                      .unknowns = b->size,
-                     .parameters = f->parameters,
+                     .parameters = f->parameters + known_count,
                      .equations = NEW(a, node, b->size),
                      .check_count = b->size,
                      .rounded = f->rounded,
@@ -234,6 +253,10 @@ family *blocks_family(arena *a, const family *f, const family_block *b) {
                      .groups = f->groups ? groups_inside(a, f, b) : NULL};
     part->checks = part->equations;
     node *inputs = NEW(a, node, f->unknowns);
+    for (int k = 0; k < known_count; k++)
+        inputs[known[k]] = graph_input(part->graph, BANK_PARAMETER, f->parameters + k);
+    if (known_count)
+        tie_reciprocals(a, part->graph, inputs, f);
     for (int i = 0; i < b->size; i++) {
         inputs[b->unknowns[i]] = graph_input(part->graph, BANK_UNKNOWN, i);
         part->equations[i] = f->equations[b->equations[i]];
@@ -249,4 +272,8 @@ family *blocks_family(arena *a, const family *f, const family_block *b) {
             part->exclusions[part->exclusion_count++] = (model_exclusion){from->count, terms};
     }
     return part;
+}
+
+family *blocks_family(arena *a, const family *f, const family_block *b) {
+    return blocks_family_after(a, f, b, NULL, 0);
 }

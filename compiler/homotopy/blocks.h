@@ -19,4 +19,11 @@ family_block *blocks_find(arena *a, const family *f, int *count);
 /* One block on its own, with every parameter, and with the poles and exclusions that lie in it. */
 family *blocks_family(arena *a, const family *f, const family_block *b);
 
+/* The same for equations that also hold the `known` unknowns, which become further parameters. */
+family *blocks_family_after(arena *a, const family *f, const family_block *b, const int *known,
+                            int known_count);
+
+/* The unknowns that `values` depend on. */
+int *blocks_unknowns_of(arena *a, const family *f, const node *values, int value_count, int *count);
+
 #endif

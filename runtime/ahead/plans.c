@@ -55,6 +55,7 @@ static const part_plan *piloted(solver_core *solver, const lockstep_complex *sam
     const job_spec j = {.stage = "pilot",
                         .count = (uint64_t)(IMAGINED_PATHS / solver->layout->paths),
                         .share = {NULL, claim_nothing},
+                        .unstaged = true,
                         .context = &r,
                         .plan = plan_nothing,
                         .open = note_plan,

@@ -3,7 +3,7 @@
 #include "runtime/api/solver.h"
 #include "runtime/device/cuda.h"
 #include "runtime/device/source.h"
-#include "runtime/job/plan.h"
+#include "runtime/job/staged.h"
 #include "runtime/start/constants.h"
 #include "runtime/synth/synth.h"
 #include "support/random.h"
@@ -119,6 +119,32 @@ static void describe_teams(solver_core *solver, text *t, const tracker_programs 
     }
 }
 
+/* In the names of the part's first block. */
+static void describe_stages(solver_core *solver, text *t, int part) {
+    const stage_chain *c = &solver_stages(solver)[part];
+    const layout_block *block = solver->layout->blocks;
+    while (block->part != part)
+        block++;
+    if (c->count)
+        text_print(t, "  stages: %d, with %d paths; %s\n", c->count, c->paths,
+                   c->promising ? "a large job takes them if its pilot finds them cheaper"
+                                : "they would save no work");
+    for (int k = 0, known = 0; k < c->count; k++) {
+        const family_stage *stage = &c->stages[k];
+        const int size = stage->family->unknowns;
+        int *unknowns = NEW(solver->call, int, size);
+        for (int i = 0; i < size; i++)
+            unknowns[i] = block->unknowns[c->order[known++]];
+        text_print(t, "    stage %d: %d unknown%s", k + 1, size, size == 1 ? "" : "s");
+        print_names(t, solver->model, false, unknowns, size);
+        text_print(t, ", %d path%s to %d root%s", stage->start.count,
+                   stage->start.count == 1 ? "" : "s", stage->kept, stage->kept == 1 ? "" : "s");
+        if (stage->earlier_roots > 1)
+            text_print(t, ", for each of %d earlier roots", stage->earlier_roots);
+        text_print(t, "\n");
+    }
+}
+
 static void describe_layout(solver_core *solver, text *t, int architecture) {
     const job_programs *p = solver_programs(solver);
     const layout *l = p->layout;
@@ -136,6 +162,7 @@ static void describe_layout(solver_core *solver, text *t, int architecture) {
         text_print(t, ", %d paths\n", l->parts[part].start.count);
         describe_step(t, p->programs[part].homotopy);
         describe_teams(solver, t, &p->programs[part], architecture);
+        describe_stages(solver, t, part);
     }
 }
 
@@ -189,6 +216,28 @@ static const kernel_spec *tracking_spec(solver_core *solver, int architecture) {
     return &specs[STAGE_TRACK];
 }
 
+/* Adds the two kernels of each stage that do most of its work. */
+static kernel_spec *with_stage_specs(solver_core *solver, int architecture,
+                                     const kernel_spec *specs, int *count) {
+    arena *a = solver->call;
+    const team_room room = team_room_for(engine_options(solver->engine), architecture);
+    const int parts = solver->layout ? solver->layout->part_count : 0;
+    kernel_spec *all = NEW(a, kernel_spec, *count + 2 * MOST_STAGES * parts), own[STAGE_COUNT];
+    memcpy(all, specs, (size_t)*count * sizeof *all);
+    for (int part = 0; part < parts; part++) {
+        const stage_chain *c = &solver_stages(solver)[part];
+        for (int k = 0; c->promising && k < c->count; k++) {
+            tracker_specs(a, own, &c->stages[k].programs, room);
+            kernel_spec *added = all + *count;
+            added[0] = own[STAGE_TRACK];
+            added[1] = staged_extend_spec(a, c->stages[k].family);
+            added[0].variant = added[1].variant = arena_format(a, "stage%d", k + 1);
+            *count += 2;
+        }
+    }
+    return all;
+}
+
 static void describe_kernels(solver_core *solver, text *t, const char *name, bool quick) {
     arena *a = solver->call;
     const int architecture = nvrtc_architecture(a, name);
@@ -199,6 +248,8 @@ static void describe_kernels(solver_core *solver, text *t, const char *name, boo
     int count = 1;
     const kernel_spec *specs = quick ? tracking_spec(solver, architecture)
                                      : solver_kernel_specs(solver, architecture, &count);
+    if (!quick)
+        specs = with_stage_specs(solver, architecture, specs, &count);
     build *builds = NEW(a, build, count);
     for (int k = 0; k < count; k++)
         builds[k] = (build){specs[k], compiler, architecture, ""};

@@ -152,7 +152,7 @@ typedef enum lockstep_device {
 
 /* Optimisations that can be switched off. None changes the roots beyond rounding. */
 enum {
-    LOCKSTEP_NO_BLOCKS = 1 << 0,       /* independent blocks, and copies of them */
+    LOCKSTEP_NO_BLOCKS = 1 << 0,       /* independent blocks, their copies, and stages */
     LOCKSTEP_NO_SYMMETRY = 1 << 1,     /* one path for each orbit */
     LOCKSTEP_NO_EXCLUSIONS = 1 << 2,   /* excluded start roots left untracked */
     LOCKSTEP_NO_FACTORING = 1 << 3,    /* cheaper forms of the equations */

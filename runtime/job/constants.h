@@ -51,6 +51,25 @@ enum { HOST_INSTANCES = 1024 };
  * any of them where its end is not real, and each costs a few copies from the device. */
 enum { PAIRED_INSTANCES = 16 };
 
+/* ---- Stages ---- */
+
+/* A smaller job does not repay finding the stages' start roots and compiling their kernels. */
+enum { STAGED_PATHS = 100000 };
+
+/* Each stage has kernels of its own, and each of its groups has launches of its own. */
+enum { MOST_STAGES = 4, MOST_STAGE_GROUPS = 8 };
+
+/* Stages are taken if they need less than this share of the whole system's operations. The rest
+ * allows for their further launches and memory. */
+static const double STAGED_SHARE = 0.85;
+
+/* A stage with more start roots than so many times those that it keeps, and so many more, would
+ * spend its time on the others. */
+enum { STAGE_GROWTH = 2, STAGE_EXTRA_ROOTS = 2 };
+
+/* The search for them ends after so many trips, with so many paths in all, that find no new one. */
+enum { STAGE_IDLE_TRIPS = 3, STAGE_IDLE_PATHS = 60 };
+
 /* ---- The pilot ---- */
 
 /* A smaller job does not repay a pilot, or compiling a single-precision kernel. */

@@ -1,6 +1,6 @@
 /* Workers claim chunks, track them side by side, and deliver them in the order claimed. */
 #include "runtime/job/constants.h"
-#include "runtime/job/plan.h"
+#include "runtime/job/staged.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -80,22 +80,29 @@ static void allocate_workspaces(job_worker *w) {
     chunk *k = &w->chunk;
     int parts = c->layout->part_count;
     w->spaces = NEW(k->arena, tracker_workspace, parts);
+    w->staged = NEW(k->arena, staged_workspace, parts);
     w->packers = NEW(k->arena, ends_packer, parts);
     for (int part = 0; part < parts; part++) {
         const part_plan *r = &c->parts[part];
         w->spaces[part] =
             workspace_create(k->stream, c->context->trackers[part], k->capacity, r->start.count);
         workspace_set_start(&w->spaces[part], r->start.parameters, r->start.roots, r->scales);
+        if (r->staged)
+            w->staged[part] = staged_workspace_create(r->staged, &w->spaces[part]);
     }
     k->roots = candidates_locate(k->arena, k->stream, c, w->spaces);
 }
 
-void worker_count_work(job_worker *w, int part, const rounds_result *result) {
-    const homotopy *h = w->plan->solver->programs->programs[part].homotopy;
+void worker_count_solves(job_worker *w, const tracker_programs *p, const rounds_result *result) {
+    const homotopy *h = p->homotopy;
     double flops = h->step.solved ? h->step.solved->flops : 2 * homotopy_step_operations(h);
     w->operations += flops * (double)(result->single_solves + result->double_solves);
     w->single_operations += flops * (double)result->single_solves;
     w->chunk.counts.retries += result->retries;
+}
+
+void worker_count_work(job_worker *w, int part, const rounds_result *result) {
+    worker_count_solves(w, &w->plan->solver->programs->programs[part], result);
 }
 
 static void solve_chunk(job_worker *w) {
@@ -112,7 +119,9 @@ static void solve_chunk(job_worker *w) {
     for (int part = 0; l && part < l->part_count; part++) {
         w->spaces[part].origin = k->origin;
         results[part] =
-            rounds_run(&w->spaces[part], &plan->parts[part].policy, k->parameters, k->count);
+            plan->parts[part].staged
+                ? staged_run(w, part)
+                : rounds_run(&w->spaces[part], &plan->parts[part].policy, k->parameters, k->count);
         worker_count_work(w, part, &results[part]);
     }
     chunk_retry(w, results);
@@ -255,11 +264,14 @@ static void release_pool(void *object) {
 
 static void compile_kernels(arena *a, const solve_plan *c) {
     int parts = c->layout ? c->layout->part_count : 0;
-    kernel **needed = NEW(a, kernel *, JOB_MAX_KERNELS + STAGE_COUNT * parts);
+    kernel **needed = NEW(a, kernel *, JOB_MAX_KERNELS + (STAGE_COUNT + STAGED_KERNELS) * parts);
     int count = 0;
-    for (int part = 0; part < parts; part++)
+    for (int part = 0; part < parts; part++) {
         count += tracker_first_needed(needed + count, c->context->trackers[part],
                                       &c->parts[part].policy);
+        if (c->parts[part].staged)
+            count += staged_first_needed(needed + count, c->parts[part].staged);
+    }
     count += c->job->plan(a, c->job->context, c->context->device, needed + count);
     for (int part = 0;
          part < parts && c->piloted && engine_options(c->solver->engine)->threads >= EAGER_THREADS;

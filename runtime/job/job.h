@@ -74,6 +74,7 @@ typedef struct job_spec {
     const int *twins;
     int task_values; /* the numbers in such a task, or 0 */
     bool needs_gpu;  /* however small it is */
+    bool unstaged;   /* its plan is for a generated solver, which has no stages */
     uint64_t whole; /* if it is one part of a larger job: the instances that the device must suit */
     job_part *part; /* or NULL */
 

@@ -1,7 +1,7 @@
 /* Tries a sample of a job's instances in several ways, and keeps the way that took the least work.
  * Work is counted and never timed, so the choice is the same on every run. */
 #include "runtime/job/constants.h"
-#include "runtime/job/plan.h"
+#include "runtime/job/staged.h"
 #include "support/median.h"
 #include "support/random.h"
 
@@ -73,7 +73,7 @@ start_set start_moved(arena *a, tracker_workspace *w, const part_plan *from,
 
 typedef struct pilot_trial {
     tracker_workspace space;
-    const complex_double *parameters;
+    complex_double *parameters;
     double paths;
 } pilot_trial;
 
@@ -84,13 +84,17 @@ typedef struct trial_result {
     double cost;
 } trial_result;
 
+static double weighted_solves(const rounds_result *result) {
+    return SINGLE_COST * (double)result->single_solves + (double)result->double_solves;
+}
+
 static trial_result try_plan(pilot_trial *t, part_plan r) {
     path_policy two = r.policy;
     two.rounds = TRIAL_ROUNDS;
     two.precise = false; /* the ends that need refining are the same from every start */
     workspace_set_start(&t->space, r.start.parameters, r.start.roots, r.scales);
     rounds_result result = rounds_run(&t->space, &two, t->parameters, t->space.capacity);
-    double solves = SINGLE_COST * (double)result.single_solves + (double)result.double_solves;
+    const double solves = weighted_solves(&result);
     return (trial_result){r, result, solves * (1 + DOUBT_COST * result.doubtful.count / t->paths)};
 }
 
@@ -122,7 +126,7 @@ static void choose_start(arena *a, const solve_plan *c, pilot_trial *t, const pi
         for (int p = 0; p < s->parameters; p++)
             parameters[p] += REACHES[k % REACH_COUNT] * spread[p] * random_phase(&r);
         part_plan near = {start_moved(a, &t->space, &generic, parameters), NULL, generic.policy,
-                          true};
+                          .near = true};
         if (!near.start.count) {
             /* Roots that cannot be brought so near may still be brought somewhat near. */
             starts += starts < REACH_COUNT;
@@ -158,6 +162,50 @@ static pilot_trial open_trial(const solve_plan *c, stream *s, const pilot_sample
                          (double)count * paths};
 }
 
+static trial_result best_plan(arena *a, const solve_plan *c, pilot_trial *t, const pilot_sample *s,
+                              part_plan generic, bool may_move) {
+    trial_result best = try_plan(t, generic);
+    if (may_move && !(engine_options(c->solver->engine)->disabled & LOCKSTEP_NO_NEAR_START))
+        choose_start(a, c, t, s, &best);
+    choose_precision(t, &best);
+    return best;
+}
+
+/* Chooses the plan of one group of a stage, on the instances that the earlier stages have made of
+ * the trial's. Returns the operations that it then takes. */
+static double try_group(arena *a, const solve_plan *c, staged_plan *p, staged_workspace *w,
+                        int stage, int group) {
+    pilot_trial t = {.space = w->spaces[stage]};
+    const uint32_t items = staged_group(w, stage, group, w->whole->capacity, &t.parameters);
+    t.paths = (double)items * t.space.paths;
+    const size_t row = (size_t)t.space.tracker->parameters;
+    const pilot_sample s = {(int)items, (int)row, NEW(a, double complex, items *row)};
+    stream_download(t.space.stream, s.values, t.parameters, items * row * sizeof *s.values);
+    p->groups[stage][group] = best_plan(a, c, &t, &s, p->groups[stage][group], true).plan;
+    const rounds_result result = staged_track(w, stage, group, w->whole->capacity);
+    return weighted_solves(&result) * tracker_solve_work(&p->chain->stages[stage].programs);
+}
+
+/* Whether the stages take less work than the whole part, with the instances that they leave to it.
+ */
+static bool stages_pay(arena *a, const solve_plan *c, int part, pilot_trial *t,
+                       const trial_result *whole) {
+    staged_plan *p = c->parts[part].staged;
+    staged_workspace w = staged_workspace_create(p, &t->space);
+    w.rows[0] = t->parameters;
+    double work = 0;
+    for (int stage = 0; stage < p->chain->count; stage++)
+        for (int group = 0; group < p->group_counts[stage]; group++)
+            work += try_group(a, c, p, &w, stage, group);
+    path_policy policy = whole->plan.policy;
+    policy.precise = false; /* as in the other trials */
+    const rounds_result judged = staged_judge(a, &w, &policy, t->space.capacity);
+    const double solves = weighted_solves(&whole->result);
+    const double share = work / tracker_solve_work(&c->solver->programs->programs[part]) / solves +
+                         weighted_solves(&judged) / solves + judged.doubtful.count / t->paths;
+    return share < STAGED_SHARE;
+}
+
 void pilot_run(arena *a, solve_plan *c, job_worker *w) {
     const layout *l = c->layout;
     stream *s = w->chunk.stream;
@@ -166,12 +214,11 @@ void pilot_run(arena *a, solve_plan *c, job_worker *w) {
         engine_progress(a, c->solver->engine, "pilot", (uint64_t)part, (uint64_t)l->part_count);
         int mark = stream_mark(s);
         pilot_trial t = open_trial(c, s, &instances, part);
-        trial_result best = try_plan(&t, c->parts[part]);
         /* The parts of a layout have to start from the same parameters. */
-        if (l->part_count == 1 &&
-            !(engine_options(c->solver->engine)->disabled & LOCKSTEP_NO_NEAR_START))
-            choose_start(a, c, &t, &instances, &best);
-        choose_precision(&t, &best);
+        trial_result best = best_plan(a, c, &t, &instances, c->parts[part], l->part_count == 1);
+        const bool staged =
+            c->parts[part].staged && !c->diverging && stages_pay(a, c, part, &t, &best);
+        best.plan.staged = staged ? c->parts[part].staged : NULL;
         c->parts[part] = best.plan;
         stream_rewind(s, mark);
     }

@@ -3,6 +3,7 @@
 #include "runtime/job/plan.h"
 
 #include "runtime/job/constants.h"
+#include "runtime/job/staged.h"
 
 static uint64_t expected_instances(const job_spec *j) {
     return j->part ? j->part->expected : j->count;
@@ -38,6 +39,14 @@ device_context *plan_device(solver_core *solver, const job_spec *j) {
     return c;
 }
 
+/* With stages a path may be tracked once more than the rounds say. A bundle has no cubins for them.
+ */
+static bool tries_stages(const solve_plan *plan) {
+    return plan->piloted && !plan->job->unstaged && !plan->solver->has_cubins &&
+           !engine_options(plan->solver->engine)->rounds &&
+           (double)expected_instances(plan->job) * plan->layout->paths >= STAGED_PATHS;
+}
+
 solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     arena *a = solver->call;
     const lockstep_options *o = engine_options(solver->engine);
@@ -67,7 +76,7 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     for (int part = 0; part < l->part_count; part++) {
         const layout_part *p = &l->parts[part];
         plan->parts[part] = (part_plan){p->start, tracker_scales(a, &p->start, p->family->unknowns),
-                                        tracker_policy(o, large && compiled), false};
+                                        .policy = tracker_policy(o, large && compiled)};
         plan->parts[part].policy.doubts_divergence = true;
         plan->parts[part].policy.guarded = l->family->exclusion_count || l->family->pole_count;
         plan->parts[part].policy.has_strays = solver_has_strays(solver);
@@ -75,6 +84,8 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
         plan->parts[part].policy.lacks_zeros = !l->zeros && !solver->model->task.positions;
         plan->parts[part].policy.derived = j->derived;
         plan->parts[part].policy.low_words = (const complex_double *)low_words;
+        if (tries_stages(plan))
+            plan->parts[part].staged = staged_plan_create(solver, plan, part);
     }
     return plan;
 }
@@ -116,6 +127,11 @@ void plan_complete(solver_core *solver, solve_plan *plan) {
     solver->evidence.method = solver->start->method;
     solver->evidence.bound = (uint64_t)l->candidate_count;
     solver->evidence.start = solver->start->basis;
+    for (int k = 0; k < l->part_count; k++)
+        if (plan->parts[k].staged)
+            engine_note(solver->engine, false, "%s solved in %d stages",
+                        l->part_count > 1 ? arena_format(a, "block %d is", k + 1) : "the system is",
+                        plan->parts[k].staged->chain->count);
     plan->scales = NEW(a, double, l->family->unknowns);
     for (int b = 0; b < l->block_count; b++)
         for (int i = 0; i < l->parts[l->blocks[b].part].family->unknowns; i++)
@@ -135,9 +151,12 @@ void plan_complete(solver_core *solver, solve_plan *plan) {
 static double instance_bytes(const solve_plan *plan) {
     const layout *l = plan->layout;
     size_t size = sizeof(complex_double) * (size_t)l->family->parameters;
-    for (int part = 0; part < l->part_count; part++)
+    size_t others = plan->job->instance_bytes;
+    for (int part = 0; part < l->part_count; part++) {
         size += workspace_instance_bytes(plan->context->trackers[part], l->parts[part].start.count);
-    return (1 + 1.0 / ALTERNATE_SHARE) * (double)size + (double)plan->job->instance_bytes;
+        others += plan->parts[part].staged ? staged_instance_bytes(plan->parts[part].staged) : 0;
+    }
+    return (1 + 1.0 / ALTERNATE_SHARE) * (double)size + (double)others;
 }
 
 static int gpu_workers(const solve_plan *plan) {

@@ -11,7 +11,8 @@ typedef struct part_plan {
     start_set start;
     const double *scales;
     path_policy policy;
-    bool near; /* the start was moved to the job's instances */
+    bool near;                  /* the start was moved to the job's instances */
+    struct staged_plan *staged; /* or NULL, if it is tracked as one system */
 } part_plan;
 
 /* It follows from the job and the options, and never from how the job is divided. */
@@ -51,6 +52,7 @@ typedef struct job_worker {
     chunk chunk;
     void *state;
     tracker_workspace *spaces;          /* [parts] */
+    struct staged_workspace *staged;    /* [parts], for those that have a staged plan */
     struct alternate_start *alternates; /* [parts], made on first need */
     ends_packer *packers;               /* [parts] */
     char *host_memory;                  /* on the device, for the chunk's host_roots */
@@ -61,6 +63,7 @@ typedef struct job_worker {
 } job_worker;
 
 void worker_count_work(job_worker *w, int part, const rounds_result *result);
+void worker_count_solves(job_worker *w, const tracker_programs *p, const rounds_result *result);
 
 /* Chooses each part's plan from a sample of the job's instances, which `w` loads. */
 void pilot_run(arena *a, solve_plan *plan, job_worker *w);

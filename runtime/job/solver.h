@@ -23,7 +23,8 @@ typedef struct worker_stream {
 /* The kernels and streams of one device, kept from one job to the next. */
 typedef struct device_context {
     device *device;
-    tracker **trackers; /* [parts] */
+    tracker **trackers;                  /* [parts] */
+    const struct stage_kernels **stages; /* [parts], each made on first need */
     worker_stream *streams;
     int stream_count;
 } device_context;
@@ -40,7 +41,8 @@ typedef struct solver_core {
     const start_plan *ab_initio;
     const host_programs *host_programs;
     const job_programs *programs;
-    const uint32_t *diverging; /* [parts]: the paths that diverge for a generic task */
+    const struct stage_chain *stages; /* [parts] */
+    const uint32_t *diverging;        /* [parts]: the paths that diverge for a generic task */
     device_context contexts[DEVICE_GPU + 1];
     /* The estimated operations of all its jobs, which together may repay compiling. */
     double work_so_far;

@@ -40,6 +40,7 @@ typedef struct path_policy {
     bool keeps_to_line;     /* a path that sticks midway takes no detour */
     bool collisions_only;   /* later rounds take only the paths that share a root */
     path_attempt first;     /* the round that paths begin with */
+    bool arrived; /* the workspace has ends and states already, which that round only judges */
     /* The system may have roots that no start root leads to, so that no collision shows a jump to
      * one. Such roots mostly have zeros, so an end that gains one is trusted only once its path has
      * been tracked in double-double arithmetic. */

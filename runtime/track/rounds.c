@@ -110,6 +110,8 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
 
 static void first_round(tracker_workspace *w, const path_policy *s,
                         const complex_double *parameters, path_list list, rounds_result *result) {
+    if (s->arrived)
+        return;
     if (s->steps) {
         prepare(w, parameters, list, false, ROUTE_LINE);
         fixed_step_arguments a = {list,    w->table,  w->start_roots, w->scales,
@@ -290,15 +292,15 @@ static path_list take_second_list(tracker_workspace *w, path_list second) {
     return second;
 }
 
-rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
-                         const complex_double *parameters, uint32_t count) {
+rounds_result rounds_run_listed(tracker_workspace *w, const path_policy *s,
+                                const complex_double *parameters, uint32_t count, path_list paths) {
     const uint32_t all = count * w->paths;
     const parameter_source source = {parameters, s->low_words ? w->low_words : NULL,
                                      w->origin.widen ? w->table : NULL, s->derived, s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
-    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
+    rounds_result result = {paths, 0, 0, 0, 0};
     path_list hard = {NULL, 0, w->paths};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
@@ -325,4 +327,10 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
             precise_round(w, s, source, s->reroutes ? hard : result.doubtful, all, &result);
     }
     return result;
+}
+
+rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
+                         const complex_double *parameters, uint32_t count) {
+    const path_list all = {NULL, count * w->paths, w->paths};
+    return rounds_run_listed(w, s, parameters, count, all);
 }

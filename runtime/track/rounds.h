@@ -90,4 +90,10 @@ INTERNAL void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses,
 INTERNAL rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                                   const complex_double *parameters, uint32_t count);
 
+/* The same for some of the paths, which are in the workspace's first list. The others keep the ends
+ * that earlier rounds gave them. */
+INTERNAL rounds_result rounds_run_listed(tracker_workspace *w, const path_policy *s,
+                                         const complex_double *parameters, uint32_t count,
+                                         path_list paths);
+
 #endif

@@ -131,11 +131,15 @@ tracker *tracker_open(arena *a, device *d, const tracker_programs *p) {
     return t;
 }
 
+double tracker_solve_work(const tracker_programs *p) {
+    return homotopy_step_operations(p->homotopy) + OPERATIONS_AN_UNKNOWN * p->homotopy->unknowns;
+}
+
 double tracker_work(const tracker_programs *p, double paths, int steps) {
     const homotopy *h = p->homotopy;
     return paths *
            (steps ? SOLVES_A_FIXED_STEP * steps : SOLVES_A_PATH + SOLVES_AN_UNKNOWN * h->unknowns) *
-           (homotopy_step_operations(h) + OPERATIONS_AN_UNKNOWN * h->unknowns);
+           tracker_solve_work(p);
 }
 
 double *tracker_scales(arena *a, const start_set *set, int unknowns) {

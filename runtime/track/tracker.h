@@ -32,6 +32,9 @@ team_choice tracker_team(arena *a, const tracker_programs *p, tracker_stage stag
 
 tracker *tracker_open(arena *a, device *d, const tracker_programs *p);
 
+/* The real operations of one turn of the tracker, roughly. */
+double tracker_solve_work(const tracker_programs *p);
+
 /* A guess at the real operations that so many paths take, for choosing a device. `steps` is 0
  * unless they are equal. */
 double tracker_work(const tracker_programs *p, double paths, int steps);

@@ -2,5 +2,6 @@
 #include "runtime/track/interpreted/vector_kernels.h"
 
 #include "runtime/kernels/track/compare.h"
+#include "runtime/kernels/track/extend.h"
 #include "runtime/kernels/track/gather.h"
 #include "runtime/kernels/track/prepare.h"
