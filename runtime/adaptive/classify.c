@@ -160,11 +160,17 @@ static double evaluate_tests(end_classifier *ec, precision_levels *tests, const 
     return VANISHING_ROUNDINGS * w->roundoff;
 }
 
+/* cabsl guards against overflow at a cost of many times the arithmetic. */
+static long double modulus(long double complex z) {
+    const long double square = creall(z) * creall(z) + cimagl(z) * cimagl(z);
+    return isnormal(square) ? sqrtl(square) : cabsl(z);
+}
+
 /* Whether these tests are all zero, to within the root's error and their own rounding. */
 static bool all_vanish(const end_classifier *ec, int first, int count, double roundoff) {
     for (int i = first; i < first + count; i++) {
-        long double bound = cabsl(ec->at[i] - ec->nearby[i]) + roundoff * creall(ec->sizes[i]);
-        if (!(cabsl(ec->at[i]) <= bound) || !isfinite(bound))
+        long double bound = modulus(ec->at[i] - ec->nearby[i]) + roundoff * creall(ec->sizes[i]);
+        if (!(modulus(ec->at[i]) <= bound) || !isfinite(bound))
             return false;
     }
     return true;
@@ -172,7 +178,7 @@ static bool all_vanish(const end_classifier *ec, int first, int count, double ro
 
 static double backward_error(const end_classifier *ec, int row) {
     long double size = creall(ec->at[ec->tests.system->rows + row]);
-    double ratio = ec->at[row] == 0 ? 0 : (double)(cabsl(ec->at[row]) / size);
+    double ratio = ec->at[row] == 0 ? 0 : (double)(modulus(ec->at[row]) / size);
     return isfinite(size) && isfinite(ratio) ? ratio : INFINITY;
 }
 

@@ -32,6 +32,8 @@ static bool are_paired(arena *a, const solve_plan *plan, const instance_result *
      * every search go through the whole set. */
     root_set *close = root_set_create(a, (int)n, plan->scales),
              *set = root_set_create(a, (int)n, plan->scales);
+    root_set_reserve(close, found->count);
+    root_set_reserve(set, found->count);
     double *radii = NEW(a, double, count *n), *mirrored = NEW(a, double, n);
     for (size_t k = 0; k < count; k++) {
         const double error = RADIUS_ERRORS * (double)found->errors[found->roots ? k : 0];

@@ -151,7 +151,7 @@ enum { GPU_WORKERS = 8 };
 /* The paths that fill a GPU. A chunk has several times as many, and at least GPU_CHUNK_WORK
  * operations, so that its last few paths take a small share of its time. */
 enum { GPU_FULL = 1 << 17, GPU_CHUNK_PATHS = 4 * GPU_FULL };
-static const double GPU_CHUNK_WORK = 1e12;
+static const double GPU_CHUNK_WORK = 3e12;
 
 /* A CPU thread's chunk stays in its cache. Chunks are cut down until each worker has
  * CHUNKS_A_WORKER to even out its load, but not so far that lanes stand idle. A thread is a worker
@@ -170,7 +170,7 @@ enum { BLOCK_CHUNKS = 4 };
 /* The memory of all the workers: on the host, and on a GPU. There it is GPU_BYTES, or more if that
  * is under GPU_SPARE_SHARE of what is free, but never over GPU_FREE_SHARE of it. A job of under
  * GPU_SMALL_BYTES does not ask what is free. */
-static const double GPU_BYTES = 2.4e9, GPU_SPARE_SHARE = 0.15, GPU_FREE_SHARE = 0.7,
+static const double GPU_BYTES = 2.4e9, GPU_SPARE_SHARE = 0.25, GPU_FREE_SHARE = 0.7,
                     GPU_SMALL_BYTES = 1e7, HOST_BYTES = 3e8;
 
 /* Paths are numbered in 32 bits. */

@@ -11,6 +11,7 @@ symmetry_action orbits_action(arena *a, const model *m, const start_set *roots) 
         return result;
     arena *scratch = arena_child(a);
     root_set *t = root_set_create(scratch, n, usual_sizes(scratch, roots->roots, count, n));
+    root_set_reserve(t, count);
     for (int k = 0; k < count; k++)
         root_set_add(t, roots->roots + (size_t)k * n, NULL);
     double complex *image = NEW(scratch, double complex, n);
