@@ -5,6 +5,8 @@
 #include "compiler/codegen/schedule.h"
 #include "support/random.h"
 
+#include <float.h>
+
 /* A random mixture of the terms x / (|x| + scale). Each is bounded, so a large unknown cannot drown
  * the others, and an error relative to |x| + scale changes it by about as much. */
 static node mixture(graph *g, const node *x, int n, random_state r) {
@@ -116,10 +118,25 @@ const program *imaginary_coefficients_program(arena *a, const family *f) {
     return program_build(a, g, &sum, 1);
 }
 
+/* A square mixture has further roots, and beside a cluster they miss the equations by far less than
+ * the size of their terms. Rounded constants may make true roots miss them too. */
+static node largest_miss(arena *a, graph *g, const family *f, const node *values) {
+    if (!f->squared || f->rounded)
+        return NODE_ZERO;
+    node *bounds = NEW(a, node, f->check_count), largest = NODE_ZERO;
+    derive_errors(g, bounds, values, f->check_count, graph_input(g, BANK_REAL, f->unknowns));
+    for (int i = 0; i < f->check_count; i++) {
+        const node bound = graph_add(g, bounds[i], graph_double(g, DBL_MIN));
+        largest = graph_apply(g, OP_MAX, largest,
+                              graph_div(g, graph_apply(g, OP_SIZE, values[i], NODE_NONE), bound));
+    }
+    return largest;
+}
+
 const program *residuals_program(arena *a, const family *f) {
     graph *g = graph_create(a);
     node *values = NEW(a, node, f->check_count), *sizes = NEW(a, node, f->check_count);
-    node *outputs = NEW(a, node, 2 * f->check_count + 1);
+    node *outputs = NEW(a, node, 2 * f->check_count + 2);
     graph_import(g, values, f->graph, f->checks, f->check_count, NULL);
     derive_sizes(g, sizes, values, f->check_count);
     /* High powers would magnify the difference between |re| + |im| and the modulus. */
@@ -131,5 +148,6 @@ const program *residuals_program(arena *a, const family *f) {
         outputs[i] = i % 2 ? sizes[i / 2] : values[i / 2];
     outputs[2 * f->check_count] =
         imaginary_parts(g, NODE_ZERO, f->graph, f->checks, f->check_count, !f->conjugate_roots);
-    return schedule(a, g, outputs, 2 * f->check_count + 1, NULL, 0);
+    outputs[2 * f->check_count + 1] = largest_miss(a, g, f, values);
+    return schedule(a, g, outputs, 2 * f->check_count + 2, NULL, 0);
 }

@@ -19,8 +19,10 @@ const program *images_program(arena *a, int n, const group_images *group);
  * of the term that is furthest from zero for its sensitivity. */
 const program *exclusions_program(arena *a, const family *f);
 
-/* For each equation as written: its value, and the size of its terms. Then one more output, which
- * is zero only if the equations have real coefficients. */
+/* For each equation as written: its value, and the size of its terms. Then an output that is zero
+ * only if the equations have real coefficients. Last, for an overdetermined family, the least
+ * relative error of the point that could explain their values. The real inputs are the unknowns'
+ * scales, and then the relative error that the point may have. */
 const program *residuals_program(arena *a, const family *f);
 
 /* The same as that last output, for the exclusions too. It reads only the parameters. */

@@ -64,6 +64,18 @@ def test_a_point_between_two_close_singular_roots_is_not_taken_for_one(lockstep,
     assert [row["real"] for row in counts] == ["3" if b < 0 else "1" for b in rows[:, 1]]
 
 
+def test_a_point_that_nearly_solves_an_overdetermined_system_is_no_root(lockstep):
+    """The last equation has further roots between the true ones, where the others are tiny."""
+    system = """variables x; parameters a, b, c; let q = (x - a)^2 + b;
+    equation q^3, q^2*(x - a), c*q*(q + 4*(x - a)^2);
+    start { parameters a = 1 + 2*I, b = 2*I, c = 3 + I; root x = 2 + I; root x = 3*I; }"""
+    rows = drawn(40)
+    rows[:, 1] = [float(f"{b:.2e}") for b in rows[:, 1] * np.logspace(-4, -13, len(rows))]
+    found = roots_of(solve(lockstep, system, "abc", rows))
+    for (a, b, _), roots in zip(rows, found.values(), strict=True):
+        assert_roots(roots, [(1, a + (-b + 0j) ** 0.5), (1, a - (-b + 0j) ** 0.5)])
+
+
 def test_a_curve_that_appears_through_a_singular_root_is_noticed(lockstep):
     """Where a = 0 the origin's deflation is still regular, but the origin is on the line x = 0."""
     system = "variables x, y; parameters a, b, c; equation x^2, a*y^2 + b*c*x*y;"

@@ -16,14 +16,20 @@ typedef struct point_check {
     double residual; /* the largest of each equation's value over the size of its terms, or NaN */
     int vanishing;   /* the equations in which every term is exactly zero */
     bool real_equations; /* all the coefficients are real, in this instance */
+    bool missed;         /* some equation is further from zero than the point's error can explain */
 } point_check;
 
-DEVICE point_check check_point(const kernel_model *m, const complex_lane *x,
-                               const complex_lane *parameters) {
+DEVICE point_check check_point(const kernel_model *m, const complex_lane *x, double error,
+                               const chunk_roots *f, uint32_t instance) {
     (void)m;
-    complex_lane checks[2 * ROOM(CHECKS) + 1];
-    RUN(checks, checks, x, parameters, 0);
-    point_check check = {0, 0, checks[2 * SHAPE(CHECKS)].re == 0};
+    complex_lane checks[2 * ROOM(CHECKS) + 2];
+    double reals[ROOM(UNKNOWNS) + 1];
+    const double allowed = reals[SHAPE(UNKNOWNS)] = MISS_RADII * RADIUS_ERRORS * error;
+    EACH (i, SHAPE(UNKNOWNS))
+        reals[i] = error_scale(x[i], error, f->scales[i]);
+    RUN(checks, checks, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), reals);
+    point_check check = {0, 0, checks[2 * SHAPE(CHECKS)].re == 0,
+                         checks[2 * SHAPE(CHECKS) + 1].re > allowed};
     double nan_check = 0;
     EACH (i, SHAPE(CHECKS)) {
         const double value = abs1(checks[2 * i]), size = checks[2 * i + 1].re;
@@ -50,8 +56,7 @@ DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *ch
         zeros += zero;
         inherited += zero && f->zeros && f->zeros[(uint64_t)slot * SHAPE(UNKNOWNS) + i];
     }
-    const point_check there =
-        check_point(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    const point_check there = check_point(m, trial, error, f, instance);
     const bool shown =
         (there.vanishing >= zeros || inherited == zeros) && there.residual <= MOST_RESIDUAL;
     if (shown || !(check->residual <= MOST_RESIDUAL)) {
@@ -94,11 +99,11 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
     /* Adding zero drops the sign of a zero. */
     EACH (i, SHAPE(UNKNOWNS))
         x[i] = complex_of(x[i].re + 0, is_real ? 0 : x[i].im + 0);
-    point_check check = check_point(m, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    point_check check = check_point(m, x, error, f, instance);
     const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance, slot);
     root->residual = check.residual;
     root->is_real = is_real;
-    return check.residual <= MOST_RESIDUAL &&
+    return check.residual <= MOST_RESIDUAL && !check.missed &&
            (!is_real || check.real_equations || (all_zero && zeros_shown)) &&
            is_accurate(m, a, x, error, is_real, zeros_shown);
 }

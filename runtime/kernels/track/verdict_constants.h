@@ -20,6 +20,10 @@
  * shown to be a root. */
 #define MOST_RESIDUAL 1e-9
 
+/* A point lies within a radius of its root, and making it real or a part of it zero moves it by up
+ * to another. Its equations may miss zero by as much as so many radii explain. */
+#define MISS_RADII 2
+
 /* A root that the host has refined is right to within the rounding of each unknown, plus that of a
  * number of this size: the host works to at least 72 bits. */
 #define REFINED_ERROR 0x1p-53
