@@ -241,6 +241,8 @@ static complex_expression result_of(const emitter *e, int k) {
 /* The condition on an output that not every member at work writes. */
 static void emit_writers(const emitter *e, const instruction *i) {
     const program *p = e->program;
+    if (!p->places)
+        return;
     unsigned writers = 0;
     for (int m = 0; m < p->members; m++)
         writers |= (unsigned)(p->places[i->index].of[m] >= 0) << m;

@@ -9,7 +9,7 @@
 #include "compiler/homotopy/eliminate.h"
 
 typedef struct bordered_blocks {
-    int blocks, border; /* those with an unknown of their own, and the unknowns that are left */
+    int blocks, border;    /* those with an unknown of their own, and the unknowns that are left */
     int *owners, *solvers; /* as in row_division */
 } bordered_blocks;
 

@@ -53,9 +53,8 @@ static node milestone(uniform_builder *b, node value) {
 }
 
 static void write_at(uniform_builder *b, node value, member_places p) {
-    int count = b->output_count;
-    *APPEND(b->arena, b->output_places, count) = place_number(b, &p);
-    *APPEND(b->arena, b->outputs, b->output_count) = value;
+    b->output_places[b->output_count] = place_number(b, &p);
+    b->outputs[b->output_count++] = value;
     *APPEND(b->arena, b->milestones, b->milestone_count) = value;
 }
 
@@ -109,7 +108,7 @@ static void add_block(uniform_builder *b, const block_class *c, int first) {
         graph_import(b->graph, row.entries, s->graph,
                      s->entries + c->blocks->rows[row.place] * width, width,
                      (const node *const *)inputs);
-        *APPEND(b->arena, b->rows, b->row_count) = row;
+        b->rows[b->row_count++] = row;
     }
 }
 
@@ -270,6 +269,10 @@ team_solve uniform_team_create(arena *a, const alike_solve *source, int n, int m
     const like_blocks *found = source->blocks;
     uniform_builder b = {
         arena_child(a), graph_create(a), source, n, members, .board_slots = (1 + RIGHT_SIDES) * n};
+    const int most_outputs = n * (n + 2 * RIGHT_SIDES + 1);
+    b.rows = NEW(b.arena, local_row, n);
+    b.outputs = NEW(b.arena, node, most_outputs);
+    b.output_places = NEW(b.arena, int, most_outputs);
     for (const block_class *c = found->classes; c < found->classes + found->class_count; c++)
         for (int first = 0; first < c->count; first += members) {
             add_block(&b, c, first);

@@ -94,8 +94,9 @@ static void print_reading(text *t, const generated_solver *g, const generated_ke
     print_macros(t, k, entry, cuda, true);
     text_print(t, "#include \"%s.%s\"\n", g->name, cuda ? "cu" : "c");
     print_macros(t, k, entry, cuda, false);
-    text_print(t, "%sstatic kernel %s_kernel = {\n    {%s, %d, %d, %d, %d}, ", cuda ? "}\n" : "", k->name,
-               forms[l->form], l->members, l->board_slots, l->board_bytes, l->resident_teams);
+    text_print(t, "%sstatic kernel %s_kernel = {\n    {%s, %d, %d, %d, %d}, ", cuda ? "}\n" : "",
+               k->name, forms[l->form], l->members, l->board_slots, l->board_bytes,
+               l->resident_teams);
     if (cuda)
         text_print(t, "(const void *)%s::%s};\n\n", space, entry);
     else

@@ -61,7 +61,8 @@ static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items
                                         launch_limits gpu) {
     const uint64_t resident =
         (uint64_t)(gpu.resident_blocks ? gpu.resident_blocks : 1) * (uint64_t)gpu.multiprocessors;
-    uint64_t active = items * (uint64_t)geometry.members, threads = (uint64_t)launch_block(geometry);
+    uint64_t active = items * (uint64_t)geometry.members,
+             threads = (uint64_t)launch_block(geometry);
     uint64_t blocks = launch_groups(active, threads);
     if (geometry.members > 1) {
         blocks = geometry.form == LAUNCH_QUEUE && blocks > resident ? resident : blocks;
@@ -83,8 +84,7 @@ static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items
 /* The calls that a launch makes on a CPU, of a kernel with so many lanes. */
 static inline uint64_t launch_on_cpu(launch_geometry geometry, uint64_t items, int lanes,
                                      int threads) {
-    const uint64_t calls =
-        launch_groups(items, (uint64_t)lanes);
+    const uint64_t calls = launch_groups(items, (uint64_t)lanes);
     return geometry.form == LAUNCH_QUEUE && calls > (uint64_t)threads ? (uint64_t)threads : calls;
 }
 

@@ -131,7 +131,7 @@ team_choice team_choose(arena *a, const kernel_spec *spec, const linear_programs
         if (linear->alike)
             offer(&best, &r, uniform_team_create(a, linear->alike, n, members), members);
         /* Once nothing is spilled, more members only cost more. */
-        if (best.geometry.members == members &&
+        if (best.solve.program && best.geometry.members == members &&
             !spills_of(&r, best.solve.program, members, FEWEST_WARPS) && members >= SCHEDULERS)
             break;
     }

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-static const launch_geometry LANES = {LAUNCH_LANES, .members = 1}, QUEUE = {LAUNCH_QUEUE, .members = 1};
+static const launch_geometry LANES = {LAUNCH_LANES, .members = 1},
+                             QUEUE = {LAUNCH_QUEUE, .members = 1};
 
 /* A made-up GPU, of whose cache the spills of one launch may fill 4,096,000 bytes. */
 static launch_limits gpu_with_spills(int local_bytes) {
@@ -24,8 +25,9 @@ static void assert_grid(launch_grid grid, unsigned blocks, unsigned threads, uin
 static void every_item_gets_its_lanes(void **state) {
     (void)state;
     assert_grid(launch_on_gpu(LANES, 1000000, gpu_with_spills(4000)), 7813, 128, 1000000);
-    assert_grid(launch_on_gpu((launch_geometry){LAUNCH_LANES, .members = 5}, 33, gpu_with_spills(0)), 2, 160,
-                320);
+    assert_grid(
+        launch_on_gpu((launch_geometry){LAUNCH_LANES, .members = 5}, 33, gpu_with_spills(0)), 2,
+        160, 320);
     assert_int_equal(launch_on_cpu(LANES, 17, 8, 2), 3);
 }
 

@@ -121,16 +121,19 @@ static void stream_launch(stream *s, const kernel *k, const void *arguments, uin
     launch_limits limits = {s->multiprocessors, s->cache_bytes, 0, 0};
     const int board = k->geometry.board_bytes;
     if (board)
-        CHECKED(s, cudaFuncSetAttribute(k->function, cudaFuncAttributeMaxDynamicSharedMemorySize, board));
+        CHECKED(s, cudaFuncSetAttribute(k->function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        board));
     if (k->geometry.form == LAUNCH_QUEUE) {
         struct cudaFuncAttributes attributes;
         memset(&attributes, 0, sizeof attributes);
-        CHECKED(s, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&limits.resident_blocks,
-                                                                 k->function, launch_block(k->geometry), (size_t)board));
+        CHECKED(
+            s, cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                   &limits.resident_blocks, k->function, launch_block(k->geometry), (size_t)board));
         CHECKED(s, cudaFuncGetAttributes(&attributes, k->function));
         limits.local_bytes = (int)attributes.localSizeBytes;
     }
     launch_grid grid = launch_on_gpu(k->geometry, items, limits);
     void *values[] = {(void *)arguments, &grid.active};
-    CHECKED(s, cudaLaunchKernel(k->function, grid.blocks, grid.threads, values, (size_t)board, s->handle));
+    CHECKED(s, cudaLaunchKernel(k->function, grid.blocks, grid.threads, values, (size_t)board,
+                                s->handle));
 }

@@ -11,18 +11,18 @@
 
 /* The kernel of runtime/kernels/FOLDER/FUNCTION.h, with one scalar call for each item. The library
  * must have it built in as FUNCTION_entry: see interpret.h. */
-#define SCALAR_KERNEL(folder, function)                                             \
+#define SCALAR_KERNEL(folder, function)                                                        \
     ((kernel_spec){KERNEL_SOURCE(folder, function), .geometry = {LAUNCH_SCALAR, .members = 1}, \
                    .interpreted = function##_entry})
 
 /* The same for a kernel that gives each item a lane, and is built in for each set of vectors. */
-#define VECTOR_KERNEL(folder, function, form)                              \
+#define VECTOR_KERNEL(folder, function, form)                                         \
     ((kernel_spec){KERNEL_SOURCE(folder, function), .geometry = {form, .members = 1}, \
-                   .interpreted = function##_entry,                        \
+                   .interpreted = function##_entry,                                   \
                    .interpreted_vectors = {function##_plain, function##_avx2, function##_avx512}})
 /* The same in double-double arithmetic, built in as precise_FUNCTION. */
 #define PRECISE_KERNEL(folder, function, form)                                                    \
-    ((kernel_spec){KERNEL_SOURCE(folder, function), .geometry = {form, .members = 1},                        \
+    ((kernel_spec){KERNEL_SOURCE(folder, function), .geometry = {form, .members = 1},             \
                    .arithmetic = ARITHMETIC_DOUBLE_DOUBLE, .seldom_used = true,                   \
                    .interpreted = precise_##function##_entry,                                     \
                    .interpreted_vectors = {precise_##function##_plain, precise_##function##_avx2, \

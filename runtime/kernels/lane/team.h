@@ -43,7 +43,7 @@ DEVICE void team_pool(lane *values, int sums, int count, int place) {
 #ifdef __CUDACC__
 
 extern __shared__ complex_lane board[];
-#define BOARD(slot) board[(slot) * 32 + threadIdx.x % 32]
+#define BOARD(slot) board[(slot)*32 + threadIdx.x % 32]
 
 DEVICE int team_member(void) {
     return (int)threadIdx.x / 32;
@@ -55,10 +55,10 @@ DEVICE void team_meet(void) {
 }
 
 /* Teams past the last item must meet too. */
-#define KERNEL(name)                                                                    \
-    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS)          \
-        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {             \
-        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);                      \
+#define KERNEL(name)                                                           \
+    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS) \
+        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {    \
+        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);             \
     }
 
 #else

@@ -97,4 +97,5 @@ DEVICE lane end_status(mask regular, lane state) {
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
-#define COPIED(count) (LANES > 1 || (TEAM_SIZE == 1 && (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES))
+#define COPIED(count) \
+    (LANES > 1 || (TEAM_SIZE == 1 && (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES))

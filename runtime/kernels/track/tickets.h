@@ -18,13 +18,15 @@ typedef struct ticket_roll {
 
 /* The first of so many new tickets, for all the lanes that run in step, in all the members. */
 DEVICE uint32_t roll_take(uint32_t *drawn, uint32_t count) {
-    uint32_t first = first_in_warp(team_member() == 0 && leads_warp() ? atomic_add(drawn, count) : 0);
+    uint32_t first =
+        first_in_warp(team_member() == 0 && leads_warp() ? atomic_add(drawn, count) : 0);
 #ifdef MEMBERS
     /* Half of a ticket is exact in any precision. */
     if (team_member() == 0)
         BOARD(TICKET_SLOT) = complex_of(broadcast(first >> 16), broadcast(first & 0xffff));
     team_meet();
-    first = (uint32_t)LANE(BOARD(TICKET_SLOT).re, 0) << 16 | (uint32_t)LANE(BOARD(TICKET_SLOT).im, 0);
+    first =
+        (uint32_t)LANE(BOARD(TICKET_SLOT).re, 0) << 16 | (uint32_t)LANE(BOARD(TICKET_SLOT).im, 0);
 #endif
     return first;
 }
@@ -34,7 +36,7 @@ DEVICE void draw_tickets(uint32_t *tickets, mask wanted, ticket_roll *roll, uint
                          uint32_t paths) {
     uint32_t ranks[LANES];
     const uint32_t count = rank_in_warp(ranks, wanted);
-    const uint32_t length = WARP_LANES == LANES           ? count
+    const uint32_t length = WARP_LANES == LANES       ? count
                             : paths > LONG_ROLL_PATHS ? LONG_ROLL * WARP_LANES
                                                       : WARP_LANES;
     const uint32_t fresh = count > roll->left ? roll_take(drawn, length) : 0;
