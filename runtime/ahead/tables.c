@@ -97,13 +97,14 @@ static void print_part(text *t, const generated_solver *g, int part) {
     }
     const path_policy *s = &r->policy;
     const family *f = g->programs->layout->family;
-    text_print(
-        t,
-        "}, NULL},\n     {.steps = %d, .corrections = %d, .single = %s, .rounds = %d,\n"
-        "      .precise = true, .guarded = %s, .doubts_divergence = true, .has_strays = %s},\n",
-        s->steps, s->corrections, s->single ? "true" : "false",
-        s->rounds < DEVICE_ROUNDS ? s->rounds : DEVICE_ROUNDS,
-        f->exclusion_count || f->pole_count ? "true" : "false", s->has_strays ? "true" : "false");
+    text_print(t,
+               "}, NULL},\n     {.steps = %d, .corrections = %d, .single = %s, .rounds = %d,\n"
+               "      .precise = true, .guarded = %s, .doubts_divergence = true, .has_strays = %s, "
+               ".mixed = %s},\n",
+               s->steps, s->corrections, s->single ? "true" : "false",
+               s->rounds < DEVICE_ROUNDS ? s->rounds : DEVICE_ROUNDS,
+               f->exclusion_count || f->pole_count ? "true" : "false",
+               s->has_strays ? "true" : "false", f->squared ? "true" : "false");
     text_print(t, "     %d, start_roots_%d, scales_%d},\n", r->start.count, part, part);
 }
 

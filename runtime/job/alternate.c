@@ -61,6 +61,7 @@ static void try_alternate_start(arena *a, job_worker *w, int part, instance_atte
                                 .guarded = own->guarded,
                                 .strict = own->strict,
                                 .has_strays = own->has_strays,
+                                .mixed = own->mixed,
                                 .lacks_zeros = own->lacks_zeros,
                                 .diverging = own->diverging,
                                 .low_words = own->low_words};

@@ -80,6 +80,7 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
         plan->parts[part].policy.doubts_divergence = true;
         plan->parts[part].policy.guarded = l->family->exclusion_count || l->family->pole_count;
         plan->parts[part].policy.has_strays = solver_has_strays(solver);
+        plan->parts[part].policy.mixed = l->family->squared;
         plan->parts[part].policy.strict = plan->strict;
         plan->parts[part].policy.lacks_zeros = !l->zeros && !solver->model->task.positions;
         plan->parts[part].policy.derived = j->derived;

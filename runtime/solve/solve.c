@@ -44,6 +44,7 @@ kernel_spec assemble_spec(arena *a, const layout *l) {
     const family *f = l->family;
     kernel_spec spec = SCALAR_KERNEL(track, assemble);
     candidates_describe(a, &spec, l);
+    SET_SHAPE(&spec, MIXED, f->squared);
     SET_SHAPE(&spec, CHECKS, f->check_count);
     SET_PROGRAM(&spec, checks, residuals_program(a, f));
     return spec;

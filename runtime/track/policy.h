@@ -45,6 +45,9 @@ typedef struct path_policy {
      * one. Such roots mostly have zeros, so an end that gains one is trusted only once its path has
      * been tracked in double-double arithmetic. */
     bool has_strays;
+    /* The equations are a square mixture of more. Double precision could not tell its further roots
+     * from true ones that needed refining, so such an end is not stated to be apart from others. */
+    bool mixed;
     bool lacks_zeros; /* an unknown that seems zero in a start root is known only to be small */
 } path_policy;
 

@@ -177,10 +177,11 @@ static void widen_parameters(tracker_workspace *w, parameter_source parameters, 
         stream_launch(w->stream, w->origin.widen, &a, list.count);
 }
 
-static void refine_ends(tracker_workspace *w, bool pivoting, bool doubts_zeros,
-                        parameter_source parameters, path_list list) {
+static void refine_ends(tracker_workspace *w, const path_policy *s, bool pivoting,
+                        bool doubts_zeros, parameter_source parameters, path_list list) {
     refine_arguments a = {list,    parameters, w->scales, w->ends,
-                          w->keys, w->errors,  w->states, doubts_zeros ? w->start_roots : NULL};
+                          w->keys, w->errors,  w->states, doubts_zeros ? w->start_roots : NULL,
+                          s->mixed};
     launch(w, pivoting ? STAGE_REFINE_PIVOTING : STAGE_REFINE, &a, list.count);
 }
 
@@ -198,7 +199,7 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, path_attempt
     if (!left.count)
         return;
     widen_parameters(w, parameters, left);
-    refine_ends(w, pivoting, s->has_strays, parameters, left);
+    refine_ends(w, s, pivoting, s->has_strays, parameters, left);
 }
 
 void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses, uint32_t instances) {
@@ -247,15 +248,15 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
     return counted;
 }
 
-static void precise_pass(tracker_workspace *w, bool pivoting, const track_arguments *a,
-                         rounds_result *result) {
+static void precise_pass(tracker_workspace *w, const path_policy *s, bool pivoting,
+                         const track_arguments *a, rounds_result *result) {
     const tracker_stage stage = pivoting ? STAGE_TRACK_PRECISE_PIVOTING : STAGE_TRACK_PRECISE;
     const straggler_tracker *stragglers = w->tracker->stragglers;
     stream_zero(w->stream, w->counters, sizeof *w->counters);
     widen_parameters(w, a->parameters, a->list);
     if (!stragglers || !stragglers->track(stragglers, w, stage, a))
         launch(w, stage, a, a->list.count);
-    refine_ends(w, pivoting, false, a->parameters, a->list);
+    refine_ends(w, s, pivoting, false, a->parameters, a->list);
     result->retries += a->list.count;
 }
 
@@ -268,13 +269,13 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
         NULL,       w->states,    NULL,           w->counters, precise_settings, w->start,
         parameters, HAND_ON_NONE, ROUTE_LINE};
     if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
-        precise_pass(w, false, &a, result);
+        precise_pass(w, s, false, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);
         a.list.numbers = s->reroutes ? w->lists[1] : w->lists[0];
         a.list.count = s->reroutes ? counted.collided : counted.listed;
     }
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
-        precise_pass(w, true, &a, result);
+        precise_pass(w, s, true, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, false, all, result);
         a.list.numbers = w->lists[1];
         a.list.count = counted.collided;

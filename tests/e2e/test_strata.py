@@ -64,13 +64,17 @@ def test_a_point_between_two_close_singular_roots_is_not_taken_for_one(lockstep,
     assert [row["real"] for row in counts] == ["3" if b < 0 else "1" for b in rows[:, 1]]
 
 
-def test_a_point_that_nearly_solves_an_overdetermined_system_is_no_root(lockstep):
+@pytest.mark.parametrize("q", ["(x - a)^2 + b", "x^2 - 2*a*x + a^2 + b"])
+def test_a_point_that_nearly_solves_an_overdetermined_system_is_no_root(lockstep, q):
     """The last equation has further roots between the true ones, where the others are tiny."""
-    system = """variables x; parameters a, b, c; let q = (x - a)^2 + b;
+    system = (
+        f"variables x; parameters a, b, c; let q = {q};"
+        + """
     equation q^3, q^2*(x - a), c*q*(q + 4*(x - a)^2);
     start { parameters a = 1 + 2*I, b = 2*I, c = 3 + I; root x = 2 + I; root x = 3*I; }"""
-    rows = drawn(40)
-    rows[:, 1] = [float(f"{b:.2e}") for b in rows[:, 1] * np.logspace(-4, -13, len(rows))]
+    )
+    rows = drawn(80)
+    rows[:, 1] = [float(f"{b:.2e}") for b in rows[:, 1] * np.logspace(-4, -14, len(rows))]
     found = roots_of(solve(lockstep, system, "abc", rows))
     for (a, b, _), roots in zip(rows, found.values(), strict=True):
         assert_roots(roots, [(1, a + (-b + 0j) ** 0.5), (1, a - (-b + 0j) ** 0.5)])

@@ -126,6 +126,7 @@ typedef struct refine_arguments {
     uint8_t *states; /* as for polishing */
     /* With these, an end is refused if an unknown is zero there and is not in its start root. */
     const complex_double *start_roots;
+    bool mixed; /* as in path_policy */
 } refine_arguments;
 
 typedef struct end_arrays {

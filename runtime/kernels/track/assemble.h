@@ -94,6 +94,9 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
         any_zero |= abs1(x[i]) <= radius;
         all_zero &= abs1(x[i]) <= radius;
     }
+    /* A further root of the mixture may lie so near that only the host can tell the two apart. */
+    if (SHAPE(MIXED) && plain_error(error) >= CROWDED_ERROR)
+        return false;
     if ((is_real || any_zero) && !is_alone(m, x, error, f, instance, slot))
         return false;
     /* Adding zero drops the sign of a zero. */

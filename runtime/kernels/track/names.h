@@ -14,6 +14,7 @@ enum {
     SHAPE_EXCLUSIONS,
     SHAPE_IMAGE_EXCLUSIONS, /* those that an image may be on although the tracked root is on none */
     SHAPE_SCREENED,         /* whether the excluded start roots were left out */
+    SHAPE_MIXED,            /* whether the paths followed a square mixture of the equations */
     SHAPE_CHECKS,           /* equations as written */
     TRACK_SHAPE_COUNT
 };

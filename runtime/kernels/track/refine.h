@@ -214,8 +214,9 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
 #ifdef __FAST_MATH__
     regular = state < 0; /* the compiler has simplified the low words away */
 #endif
-    const lane error = choose(regular, stated_error(&a->parameters, accuracy, apart, effect),
-                              choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+    const lane error = choose(
+        regular, stated_error(&a->parameters, accuracy, a->mixed ? state < 0 : apart, effect),
+        choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);
