@@ -12,6 +12,7 @@
 #include "compiler/codegen/evaluate.h"
 #include "support/lu.h"
 #include "support/random.h"
+#include "support/span.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -176,25 +177,9 @@ static bool try_pose(rank_test *r) {
 
 /* Takes the row that follows the basis into it, if it is independent. */
 static bool add_row(rank_test *r) {
-    const int n = r->dimensions;
-    double complex *row = r->basis + r->rank * n;
-    for (int k = 0; k < 2 * r->rank; k++) {
-        const double complex *other = r->basis + k % r->rank * n;
-        double complex along = 0;
-        for (int i = 0; i < n; i++)
-            along += conj(other[i]) * row[i];
-        for (int i = 0; i < n; i++)
-            row[i] -= along * other[i];
-    }
-    double length = 0;
-    for (int i = 0; i < n; i++)
-        length = hypot(length, cabs(row[i]));
-    if (length < INDEPENDENT_ROW)
-        return false;
-    for (int i = 0; i < n; i++)
-        row[i] /= length;
-    r->rank++;
-    return true;
+    const bool independent = span_extend(r->basis, r->rank, r->dimensions, INDEPENDENT_ROW);
+    r->rank += independent;
+    return independent;
 }
 
 /* Returns how many of the position's conditions follow from what came before. */

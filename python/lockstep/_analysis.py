@@ -36,6 +36,7 @@ class Analysis:
         self.grashof: str | None = self.summary["grashof"]
         self.circuits: int = found.circuits
         self.complete: bool = found.complete  #: the solve for the assemblies was
+        self.undecided: int = found.undecided  #: roots that rounding could make real or not
         self.turns_fully: bool = found.turns_fully
         self.range: tuple[float, float] = (found.least_input, found.most_input)
         self.transmission: float = found.transmission  #: the worst, in degrees

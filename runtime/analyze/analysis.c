@@ -127,6 +127,14 @@ static _Noreturn void refuse_lengths(arena *a, const linkage_analysis *s,
                    : arena_format(a, ", nor at %d other inputs over its range", PROBED_INPUTS - 1));
 }
 
+static bool is_as_placed(const link_chain *c, const linkage_assembly *one) {
+    const mechanism *k = c->mechanism;
+    bool near = true;
+    for (int i = 0; i < k->coordinate_count; i++)
+        near &= fabs(one->state.coordinates[i]) <= one->radius * (i < k->turn_count ? 1 : c->size);
+    return near;
+}
+
 /* Puts the linkage's own assembly first. One that is placed exactly is known without solving, and
  * the solve is incomplete if it lacks that. */
 static void choose_assembly(arena *a, linkage_analysis *s, const link_chain *c, assembly_set *sets,
@@ -146,12 +154,35 @@ static void choose_assembly(arena *a, linkage_analysis *s, const link_chain *c, 
     if (reshaped)
         return;
     const linkage_state own = chain_state(c, (double[LINKAGE_MAX_COORDINATES]){0});
-    if (nearest > SAME_CONFIGURATION * c->size) {
+    if (!sets->count || !is_as_placed(c, &sets->items[0])) {
         *APPEND(a, sets->items, sets->count) = (linkage_assembly){.state = own};
         sets->complete = false;
         sort_by_distance(k, sets, placed);
     }
     sets->items[0].state = own;
+}
+
+static void warn_of_assemblies(const linkage_analysis *s) {
+    const lockstep_findings *f = &s->findings;
+    if (f->undecided)
+        listener_tell(&s->listener, true,
+                      "the rounding of the dimensions leaves it undecided whether %d of the roots "
+                      "%s real. Where such roots meet, as at a dead point, one singular assembly is "
+                      "listed, though the exact linkage may have two there or none",
+                      f->undecided, f->undecided == 1 ? "is" : "are");
+    if (!f->complete)
+        listener_tell(
+            &s->listener, true,
+            "the solve for the assemblies is incomplete, so there may be more than the %d found",
+            f->assemblies);
+    int loose = 0;
+    for (int i = 1; i < s->assemblies.count; i++)
+        loose += s->assemblies.items[i].loose;
+    if (loose)
+        listener_tell(&s->listener, true,
+                      "special geometry gives %d of the other assemblies a spare freedom, so each "
+                      "may stand for a continuum of them",
+                      loose);
 }
 
 static void assemble(arena *a, linkage_analysis *s, double rounding,
@@ -181,19 +212,8 @@ static void assemble(arena *a, linkage_analysis *s, double rounding,
     arena_free(scratch);
     f->assemblies = s->assemblies.count;
     f->complete = s->assemblies.complete;
-    if (!f->complete)
-        listener_tell(
-            &s->listener, true,
-            "the solve for the assemblies is incomplete, so there may be more than the %d found",
-            f->assemblies);
-    int loose = 0;
-    for (int i = 1; i < s->assemblies.count; i++)
-        loose += s->assemblies.items[i].loose;
-    if (loose)
-        listener_tell(&s->listener, true,
-                      "special geometry gives %d of the other assemblies a spare freedom, so each "
-                      "may stand for a continuum of them",
-                      loose);
+    f->undecided = s->assemblies.undecided;
+    warn_of_assemblies(s);
     s->tables[LOCKSTEP_TABLE_ASSEMBLIES] = tabulate_assemblies(a, s);
 }
 

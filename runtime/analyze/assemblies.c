@@ -5,9 +5,13 @@
 
 #include "runtime/analyze/constants.h"
 #include "runtime/analyze/kinetics.h"
+#include "runtime/analyze/real_roots.h"
+#include "runtime/kernels/track/verdict_constants.h"
 #include "runtime/solve/solve.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* The driver's input Q settles one coordinate: a travel, or one rotation from another. */
 typedef struct driven_coordinate {
@@ -91,44 +95,45 @@ static double probed_input(const link_chain *c, int index) {
     return 2 * share * reach / c->size;
 }
 
-/* Returns whether the root is real. Its unknowns are in the order declared. */
-static bool read_root(const link_chain *c, driven_coordinate driven, double input,
-                      const double complex *root, double *coordinates) {
+/* From a real point, whose unknowns are in the order declared. */
+static linkage_state state_of(const link_chain *c, driven_coordinate driven, double input,
+                              const double complex *point) {
     const mechanism *k = c->mechanism;
+    double coordinates[LINKAGE_MAX_COORDINATES] = {0};
     for (int i = 0; i < k->coordinate_count; i++) {
         if (i == driven.index)
             continue;
         const bool turns = i < k->turn_count;
-        if (!(cabs(root[turns] - conj(root[0])) <= 2 * REAL_ROOT * fmax(1, cabs(root[0]))))
-            return false;
-        coordinates[i] = turns ? carg(root[0] + conj(root[1])) : creal(root[0]) * c->size;
-        root += 1 + turns;
+        coordinates[i] = turns ? carg(point[0]) : creal(point[0]) * c->size;
+        point += 1 + turns;
     }
     coordinates[driven.index] =
         driver_slides(k) ? input * c->size
                          : driven.sign * input + (driven.base < 0 ? 0 : coordinates[driven.base]);
-    return true;
+    return chain_state(c, coordinates);
 }
 
-/* Rounding the lengths splits a double root in two, and leaves a few isolated roots in place of a
- * continuum. So roots that coincide are one assembly, and one with a spare freedom is singular. */
-static void add_assembly(arena *a, assembly_set *set, const link_chain *c,
-                         const double *coordinates, bool singular) {
-    const linkage_state state = chain_state(c, coordinates);
-    for (linkage_assembly *other = set->items; other < set->items + set->count; other++) {
-        double distance = 0;
-        for (int l = 1; l < c->mechanism->model->linkage.link_count; l++)
-            distance += cabs(state.turn[l] - other->state.turn[l]);
-        if (distance + places_distance(c->mechanism, &state.at, &other->state.at) / c->size <
-            SAME_CONFIGURATION) {
-            other->singular = true;
-            return;
-        }
-    }
+/* Rounding leaves a few isolated roots in place of a continuum, so an assembly with a spare freedom
+ * is singular, whatever its root is. */
+static void add_root(arena *a, assembly_set *set, const link_chain *c, const linkage_state *state,
+                     const judged_root *root, lockstep_kind kind) {
+    const bool doubtful = root->realness > ROOT_REAL;
+    set->undecided += root->realness == ROOT_UNDECIDED || (doubtful && kind == LOCKSTEP_REGULAR);
+    set->complete &= kind != LOCKSTEP_NONISOLATED && root->realness != ROOT_UNDECIDED;
+    if (root->realness != ROOT_REAL && root->realness != ROOT_NEARLY_SINGULAR)
+        return;
     arena *scratch = arena_child(a);
-    const bool loose = kinetics_freedom(scratch, c, &state.at) > 1;
+    const bool loose = kinetics_freedom(scratch, c, &state->at) > 1;
     arena_free(scratch);
-    *APPEND(a, set->items, set->count) = (linkage_assembly){state, singular || loose, loose, 0};
+    *APPEND(a, set->items, set->count) =
+        (linkage_assembly){*state, CONJUGATE_RADII * root->radius, doubtful || loose, loose, 0};
+}
+
+/* The places were rounded where they lie, which may be many sizes from their origin. */
+static realness_test test_for(arena *a, const link_chain *c, const family *f) {
+    const mechanism *k = c->mechanism;
+    return realness_test_create(a, f, k->turn_count - !driver_slides(k),
+                                DBL_EPSILON * (1 + cabs(c->centre) / c->size));
 }
 
 /* The job is far too small for a GPU, and its notes would be about equations that the user never
@@ -169,18 +174,23 @@ assembly_set *assemblies_solve(arena *a, const link_chain *c, const lockstep_opt
               NULL, &(lockstep_summary){0});
 
     assembly_set *sets = NEW(a, assembly_set, PROBED_INPUTS);
+    const realness_test test = test_for(scratch, c, solver_family(solver));
     for (int i = 0; i < PROBED_INPUTS; i++) {
-        assembly_set *set = &sets[i];
-        set->roots = (int)arrays.outcomes[i].roots;
-        set->complete = !arrays.outcomes[i].failed;
-        for (size_t slot = i * slots; slot < (i + 1) * slots; slot++) {
-            const lockstep_kind kind = arrays.roots[slot].kind;
-            double coordinates[LINKAGE_MAX_COORDINATES] = {0};
-            set->complete &= kind != LOCKSTEP_NONISOLATED;
-            if (kind != LOCKSTEP_NO_ROOT &&
-                read_root(c, driven, probed_input(c, i),
-                          (const double complex *)arrays.values + slot * n, coordinates))
-                add_assembly(a, set, c, coordinates, kind != LOCKSTEP_REGULAR);
+        const lockstep_root *labels = arrays.roots + i * slots;
+        double complex *values = (double complex *)arrays.values + i * slots * n;
+        lockstep_root *kept = NEW(scratch, lockstep_root, slots);
+        int count = 0;
+        for (size_t slot = 0; slot < slots; slot++)
+            if (labels[slot].kind != LOCKSTEP_NO_ROOT) {
+                memmove(values + count * n, values + slot * n, n * sizeof *values);
+                kept[count++] = labels[slot];
+            }
+        sets[i] = (assembly_set){.roots = (int)arrays.outcomes[i].roots,
+                                 .complete = !arrays.outcomes[i].failed};
+        const judged_root *roots = real_roots_judge(scratch, &test, inputs[i], kept, values, count);
+        for (int k = 0; k < count; k++) {
+            const linkage_state state = state_of(c, driven, probed_input(c, i), roots[k].point);
+            add_root(a, &sets[i], c, &state, &roots[k], kept[k].kind);
         }
     }
     arena_free(scratch);

@@ -6,6 +6,7 @@
 
 typedef struct linkage_assembly {
     linkage_state state;
+    double radius; /* the true one is this near in each coordinate, in radians or sizes */
     bool singular; /* at a dead point or a change point */
     bool loose;    /* it has a spare freedom to first order, and may be one of a continuum */
     int circuit;   /* from 1, or 0 if that could not be traced */
@@ -13,6 +14,7 @@ typedef struct linkage_assembly {
 
 typedef struct assembly_set {
     int count, roots; /* real, and complex */
+    int undecided;    /* of the roots: rounding the dimensions leaves open whether they are real */
     linkage_assembly *items;
     bool complete;
 } assembly_set;

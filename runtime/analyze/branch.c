@@ -55,7 +55,7 @@ static circuit_half follow(const motion_simulation *s, double sense, bool starts
     }
     while (h.end == END_SINGULAR && h.reach + 1 < h.circuit.count) {
         const circuit_sample *next = &samples[++h.reach];
-        if (next->dead && !(starts_dead && next->arc < SAME_CONFIGURATION))
+        if (next->dead && !(starts_dead && next->arc < BRANCH_RESOLUTION))
             h.end = END_DEAD_POINT;
         else if (s->mechanism->slider_count > 1 &&
                  curve_travel(s->model, &next->point) > MOTION_FARTHEST_TRAVEL)
@@ -107,7 +107,7 @@ const driven_branch *branch_trace(arena *a, const mechanism *k, const joint_plac
     arena_free(s->arena);
     s->arena = a;
     const double span = b->nodes[b->count - 1].input - b->nodes[0].input;
-    return span > SAME_CONFIGURATION * (driver_slides(k) ? b->chain.size : DEGREES) ? b : NULL;
+    return span > BRANCH_RESOLUTION * (driver_slides(k) ? b->chain.size : DEGREES) ? b : NULL;
 }
 
 /* ---- Points of the branch ---- */

@@ -4,10 +4,10 @@
 #include "runtime/synth/circuit.h"
 
 /* Steps along the tangent to the foot of a point, each of which squares the distance left. */
-enum { PROJECTIONS = 3 };
+enum { PROJECTIONS = 5 };
 
 static bool passes_through(const motion_simulation *s, const sampled_circuit *c,
-                           const complex_lane *q) {
+                           const complex_lane *q, double radius) {
     const kernel_model *m = s->model;
     double chord[MOST_COORDINATES] = {0};
     for (const circuit_sample *from = c->samples; from < c->samples + c->count; from++) {
@@ -20,7 +20,7 @@ static bool passes_through(const motion_simulation *s, const sampled_circuit *c,
                 !curve_step(m, &p, &before, &s->design, curve_dot(m, chord, before.tangent)))
                 break;
             curve_chord(m, chord, q, p.q);
-            if (sqrt(curve_dot(m, chord, chord)) < SAME_CONFIGURATION)
+            if (sqrt(curve_dot(m, chord, chord)) < radius)
                 return true;
         }
     }
@@ -28,18 +28,20 @@ static bool passes_through(const motion_simulation *s, const sampled_circuit *c,
 }
 
 /* Gives the number to the assemblies on a part of a circuit, which was traced from `start`. */
-static void claim(const motion_simulation *s, const sampled_circuit *c, const linkage_state *start,
+static void claim(const motion_simulation *s, const sampled_circuit *c, const linkage_assembly *start,
                   assembly_set *sets, int number) {
     const mechanism *k = s->mechanism;
     for (assembly_set *set = sets; set < sets + PROBED_INPUTS; set++)
         for (linkage_assembly *other = set->items; other < set->items + set->count; other++) {
             complex_lane q[MOST_COORDINATES] = {0};
             for (int i = 0; i < k->coordinate_count; i++) {
-                const double move = other->state.coordinates[i] - start->coordinates[i];
+                const double move = other->state.coordinates[i] - start->state.coordinates[i];
                 q[i] = i < k->turn_count ? complex_exp(complex_of(0, move))
                                          : complex_of(move / s->design.size, 0);
             }
-            if (!other->circuit && passes_through(s, c, q))
+            const double radius =
+                k->coordinate_count * (start->radius + other->radius) + BRANCH_TOLERANCE;
+            if (!other->circuit && passes_through(s, c, q, radius))
                 other->circuit = number;
         }
 }
@@ -58,7 +60,7 @@ static bool trace_from(arena *a, const mechanism *k, linkage_assembly *start, as
         if (c.samples[c.count - 1].arc > BRANCH_SPACING) {
             moved = true;
             start->circuit = number;
-            claim(&s, &c, &start->state, sets, number);
+            claim(&s, &c, start, sets, number);
         }
     }
     arena_free(scratch);

@@ -5,15 +5,10 @@
 /* ---- Shapes and assemblies ---- */
 
 /* Lengths that differ by less are the same: it covers the rounding of coordinates that lie a
- * million sizes from their origin. It is also the least pivot that counts towards a rank. */
+ * million sizes from their origin. It is also the least by which a row adds to a rank. */
 #define SAME_LENGTH 1e-9
 /* A flat triangle's sides may miss by so much of their squares, through rounding alone. */
 #define FLAT_TRIANGLE 1e-14
-/* A root is real if its imaginary parts are smaller. Rounding the lengths splits a double root into
- * a complex pair about so far apart, and a root that is this near is real for such lengths. */
-#define REAL_ROOT 1e-7
-/* Two configurations are one if their coordinates differ by less. */
-#define SAME_CONFIGURATION 1e-6
 /* The rough places are in doubt if the second nearest assembly is not this many times as far. */
 #define CLEAR_CHOICE 1.5
 /* The inputs at which the assemblies are solved for. A circuit that the driver crosses in less than
@@ -29,6 +24,8 @@ enum { PROBED_INPUTS = 72 };
 #define BRANCH_SPACING 0.01
 /* The last correction of a point between two samples. The error left is about its square. */
 #define BRANCH_TOLERANCE 1e-10
+/* Less than this along the circuit is no move. It is a few of the tracer's shortest steps. */
+#define BRANCH_RESOLUTION 1e-6
 /* A first position with a smaller sine is at a dead point, to within the rounding of its places. */
 #define DEAD_SINE 1e-7
 /* Golden sections that narrow two steps to the rounding error, and bisections that narrow one. */

@@ -88,6 +88,9 @@ static void describe_assemblies(text *to, const linkage_analysis *s) {
     text_print(to, "Assemblies at the first input: %d, of %d complex root%s; the solve is %s\n",
                set->count, set->roots, plural(set->roots),
                set->complete ? "complete" : "INCOMPLETE");
+    if (set->undecided)
+        text_print(to, "  undecided within the rounding of the dimensions: %d root%s\n",
+                   set->undecided, plural(set->undecided));
     for (int i = 0; i < set->count && i < MOST_LISTED; i++) {
         const linkage_assembly *one = &set->items[i];
         text_print(to, "  %d%s", i + 1, i ? "" : " (this one)");

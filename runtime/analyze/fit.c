@@ -134,7 +134,7 @@ static double match_in_order(arena *a, position_search *s, double *stations) {
 /* Whether the driver meets the stations in order, going one way. If a crank does, its stations are
  * moved by whole laps so as to follow one another. */
 static bool put_in_order(arena *a, const driven_branch *b, double *stations, int positions) {
-    const double lap = b->count - 1, slack = SAME_CONFIGURATION / BRANCH_SPACING;
+    const double lap = b->count - 1, slack = BRANCH_RESOLUTION / BRANCH_SPACING;
     double *runs = NEW(a, double, 2 * positions), lengths[2] = {0};
     for (int way = 0; way < 2; way++) {
         const double sense = way ? -1 : 1;
@@ -168,7 +168,7 @@ static void fit_untimed(arena *a, const driven_branch *b, task_fit *fit) {
     fit->in_order = put_in_order(a, b, fit->stations, positions);
     double *ordered = NEW(a, double, positions);
     if (!fit->in_order &&
-        match_in_order(a, &s, ordered) <= ORDER_PRICE * nearest + SAME_CONFIGURATION) {
+        match_in_order(a, &s, ordered) <= ORDER_PRICE * nearest + BRANCH_RESOLUTION) {
         memcpy(fit->stations, ordered, positions * sizeof *ordered);
         fit->in_order = true;
     }

@@ -4,6 +4,7 @@
 
 #include "runtime/analyze/constants.h"
 #include "support/lu.h"
+#include "support/span.h"
 
 #include <math.h>
 
@@ -66,21 +67,15 @@ static constraint_matrix constrain(arena *a, const link_chain *c, const joint_pl
 /* By elimination with complete pivoting. */
 int kinetics_freedom(arena *a, const link_chain *c, const joint_places *at) {
     const constraint_matrix m = constrain(a, c, at);
-    const int n = m.columns, count = (m.rows - 1) * n;
-    double *e = m.entries;
-    for (int freedom = n;; freedom--) {
-        int pivot = 0;
-        for (int i = 0; i < count; i++)
-            pivot = fabs(e[i]) > fabs(e[pivot]) ? i : pivot;
-        if (!count || !(fabs(e[pivot]) > SAME_LENGTH))
-            return freedom;
-        const double *row = COPY(a, e + pivot / n * n, n);
-        for (int r = 0; r < m.rows - 1; r++) {
-            const double factor = e[r * n + pivot % n] / row[pivot % n];
-            for (int i = 0; i < n; i++)
-                e[r * n + i] -= factor * row[i];
-        }
+    const int n = m.columns;
+    double complex *basis = NEW(a, double complex, (n + 1) * n);
+    int rank = 0;
+    for (int r = 0; r < m.rows - 1 && rank < n; r++) {
+        for (int i = 0; i < n; i++)
+            basis[rank * n + i] = m.entries[r * n + i];
+        rank += span_extend(basis, rank, n, SAME_LENGTH);
     }
+    return n - rank;
 }
 
 static const double complex *solve(arena *a, const constraint_matrix *m, const double *right,

@@ -81,6 +81,7 @@ void analysis_summarise(text *to, const linkage_analysis *s) {
     if (s->assemblies.count) {
         json_put(a, all, "circuits", json_whole(a, f->circuits));
         json_put(a, all, "roots", json_whole(a, s->assemblies.roots));
+        json_put(a, all, "undecided", json_whole(a, f->undecided));
         json_put(a, all, "complete", json_boolean(f->complete));
         json_put(a, all, "assemblies", json_rows(a, &s->tables[LOCKSTEP_TABLE_ASSEMBLIES], 3));
     }

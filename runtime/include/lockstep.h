@@ -824,6 +824,25 @@ LOCKSTEP_API const char *lockstep_tasks_unit(const lockstep_tasks *tasks);
 /* Whether LOCKSTEP_TASKS_WARN_DEGENERATE found a task so. One with zones is task 0. */
 LOCKSTEP_API bool lockstep_tasks_degenerate(const lockstep_tasks *tasks, uint64_t task);
 
+/* A dyad of five poses that lies at infinity, and so is a slider. No row of a four-bar's designs can
+ * hold it. Places are in the task's frame at the first position, as x + iy. */
+typedef struct lockstep_slider_dyad {
+    uint64_t task;
+    /* If so, a line of the body slides through the fixed `point`. If not, that point of the body
+     * moves along a fixed line. */
+    bool inverted;
+    lockstep_complex point;
+    double direction; /* of the line, in degrees */
+    double miss;      /* the most by which the point leaves the line; 0 if rounding accounts for it */
+    int crank_count;  /* each of these makes a slider-crank with it */
+    lockstep_complex pivots[3], pins[3];
+} lockstep_slider_dyad;
+
+/* Those that were told of when the tasks were read: of the task as written, or about the first ten
+ * of a list. They last as long as the handle. */
+LOCKSTEP_API const lockstep_slider_dyad *lockstep_tasks_sliders(const lockstep_tasks *tasks,
+                                                                size_t *count);
+
 /* Constraints by the names and the text of the command's options. A call that fails adds none. */
 typedef struct lockstep_constraints lockstep_constraints;
 
@@ -995,6 +1014,8 @@ typedef struct lockstep_findings {
     int positions, unreached;
     bool in_order;
     double rms_error, max_error; /* of the positions that are reached */
+
+    int undecided; /* roots at the first input that the rounding of the dimensions could make real or not */
 } lockstep_findings;
 
 typedef struct lockstep_analysis lockstep_analysis;

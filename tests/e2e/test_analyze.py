@@ -221,6 +221,31 @@ def test_a_linkage_placed_at_a_dead_point_takes_one_branch(lockstep):
     assert [one["singular"] for one in result.summary["assemblies"]] == [1]
 
 
+def near_toggle(excess, origin=0):
+    """A dyad of 2 and 3 between two points that are `excess` less than 5 apart, in a slanted frame."""
+    o, a, b, c = (f"{origin} + {z}*exp(I)" for z in ("(1 + I)", "0", "(2 + I/1000)", "5"))
+    return f"""linkage {{ joints O = {o}, A = {a}, B = {b}, C = {c}; ground O, C; link O, A;
+        link A, B; length A, B = 2; link C, B; length C, B = 3 + {excess}; drivers O; }}"""
+
+
+@pytest.mark.parametrize(
+    ("excess", "origin", "singular", "undecided"),
+    [(1e-12, 0, [0, 0], 0), (0, 0, [1], 2), (0, 1e6, [1], 2), (1e-12, 1e6, [1], 2)],
+)
+def test_assemblies_are_told_apart_as_far_as_rounding_allows(
+    lockstep, excess, origin, singular, undecided
+):
+    result = lockstep("analyze", "-", input=near_toggle(excess, origin), summary=True)
+    assert [one["singular"] for one in result.summary["assemblies"]] == singular
+    assert result.summary["undecided"] == undecided and result.summary["complete"]
+    assert ("undecided whether 2 of the roots" in result.stderr) == bool(undecided)
+
+
+def test_links_that_just_fall_short_are_not_assembled(lockstep):
+    refused = lockstep("analyze", "-", input=near_toggle(-1e-12), status=2)
+    assert "cannot be assembled" in refused.stderr
+
+
 def test_a_scotch_yoke_is_harmonic(lockstep):
     source = """linkage { joints O = 0, A = 3 + 4*I; slider T = A along I; slider S = 10 along 1;
                 ground O, S; link O, A; link S, T; link A, T; drivers O; }"""
