@@ -1,6 +1,6 @@
 #include "runtime/certify/arb_library.h"
 
-#include "runtime/device/cuda.h"
+#include "runtime/device/library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -14,21 +14,11 @@ static const char *const names[] = {"libflint.so.22", "libflint.so.21", "libflin
                                     "libflint.so.19", "libflint.so.18", "libflint-arb.so.2",
                                     "libarb.so.2",    "libflint.so"};
 
-static bool bind(arb_library *arb, const char *name) {
-    /* Threads may still hold its caches, so it is never unloaded. */
-    void *library = dlopen(name, RTLD_LAZY | RTLD_NODELETE);
-    if (!library)
-        return false;
-    const bool whole = !library_bind(library, arb, symbols, LENGTH(symbols));
-    dlclose(library);
-    return whole;
-}
-
 const arb_library *arb_open(arena *a) {
     arb_library *arb = NEW(a, arb_library, 1);
     const char *chosen = getenv("LOCKSTEP_ARB");
     if (chosen && *chosen) {
-        if (!bind(arb, chosen))
+        if (library_bind(chosen, RTLD_LAZY, arb, symbols, LENGTH(symbols)) != LIBRARY_BOUND)
             arena_fail(a, LOCKSTEP_FAILED,
                        "certifying needs Arb, and LOCKSTEP_ARB names %s, which is missing or is "
                        "not that library",
@@ -36,7 +26,7 @@ const arb_library *arb_open(arena *a) {
         return arb;
     }
     for (size_t i = 0; i < LENGTH(names); i++)
-        if (bind(arb, names[i]))
+        if (library_bind(names[i], RTLD_LAZY, arb, symbols, LENGTH(symbols)) == LIBRARY_BOUND)
             return arb;
     arena_fail(a, LOCKSTEP_FAILED,
                "certifying needs the Arb library, which is not installed. It is libflint-arb2 on "

@@ -1,6 +1,8 @@
 /* Opens the CUDA driver, describes its GPUs, and turns its errors into messages. */
 #include "runtime/device/cuda.h"
 
+#include "runtime/device/library.h"
+
 #include <dlfcn.h>
 #include <string.h>
 
@@ -19,16 +21,6 @@ enum {
 #define SYMBOL(field, name, ...) {name, offsetof(cuda_driver, field)},
 static const library_symbol symbols[] = {CUDA_FUNCTIONS(SYMBOL)};
 
-const char *library_bind(void *library, void *table, const library_symbol *list, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        void *address = dlsym(library, list[i].name);
-        if (!address)
-            return list[i].name;
-        memcpy((char *)table + list[i].offset, &address, sizeof address);
-    }
-    return NULL;
-}
-
 static const char *error_text(const cuda_driver *driver, int result) {
     const char *text = NULL;
     return driver->error_text(result, &text) || !text ? "unknown error" : text;
@@ -36,15 +28,13 @@ static const char *error_text(const cuda_driver *driver, int result) {
 
 const cuda_driver *cuda_open(arena *a, const char **why) {
     cuda_driver *driver = NEW(a, cuda_driver, 1);
-    /* The driver starts threads of its own, so it is never unloaded. */
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
-    if (!library) {
+    const library_outcome outcome =
+        library_bind("libcuda.so.1", RTLD_NOW, driver, symbols, LENGTH(symbols));
+    if (outcome == LIBRARY_MISSING) {
         *why = "there is no NVIDIA driver (libcuda.so.1); install version 525 or later";
         return NULL;
     }
-    bool bound = !library_bind(library, driver, symbols, LENGTH(symbols));
-    dlclose(library);
-    if (!bound || driver->driver_version(&driver->version) || driver->version < OLDEST_DRIVER) {
+    if (outcome != LIBRARY_BOUND || driver->driver_version(&driver->version) || driver->version < OLDEST_DRIVER) {
         *why = "the NVIDIA driver is too old for CUDA 12; install version 525 or later";
         return NULL;
     }

@@ -87,11 +87,4 @@ int nvrtc_architecture(arena *a, const char *name);
 bytes nvrtc_compile(arena *a, const nvrtc *n, const char *source, int architecture,
                     const char **report);
 
-/* Fills in function pointers from a list of names and offsets. Returns a missing name, or NULL. */
-typedef struct library_symbol {
-    const char *name;
-    size_t offset;
-} library_symbol;
-const char *library_bind(void *library, void *table, const library_symbol *symbols, size_t count);
-
 #endif

@@ -1,5 +1,6 @@
 /* Finds an NVRTC that suits the driver and the GPU, and compiles CUDA source with it. */
 #include "runtime/device/cuda.h"
+#include "runtime/device/library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -34,12 +35,7 @@ struct nvrtc {
 static const library_symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL)};
 
 static bool open_library(const char *path, nvrtc *n) {
-    void *library = dlopen(path, RTLD_NOW | RTLD_NODELETE);
-    if (!library)
-        return false;
-    bool bound = n && !library_bind(library, n, symbols, LENGTH(symbols));
-    dlclose(library);
-    return bound;
+    return library_bind(path, RTLD_NOW, n, symbols, n ? LENGTH(symbols) : 0) == LIBRARY_BOUND;
 }
 
 static nvrtc *try_path(arena *a, const char *path, int driver_version, int architecture) {
