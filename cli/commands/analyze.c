@@ -1,6 +1,7 @@
 /* lockstep analyze: one linkage's mobility, assemblies, motion, forces and errors. */
 #include "cli/input/stream.h"
 #include "cli/options.h"
+#include "cli/output/exports.h"
 #include "cli/output/file.h"
 #include "cli/output/report.h"
 #include "cli/output/reproduce.h"
@@ -9,24 +10,21 @@
 #include <math.h>
 
 enum {
-    FORMATS = LOCKSTEP_FORMAT_STL + 1,
     TEXTS = LOCKSTEP_TEXT_REPORT + 1,
     TABLES = LOCKSTEP_TABLE_ERRORS + 1
 };
-enum { FILES = TEXTS + TABLES + FORMATS };
+enum { FILES = TEXTS + TABLES + EXPORT_FORMATS };
 
 static lockstep_analysis_job job;
 static lockstep_options solving;
 static buffer loads;
 static double rpm;
-static int unit = -1, decimal;
+static int decimal;
 static bool strict;
 static const char *task_path, *paths[FILES];
-static const char *hole_diameter, *link_width, *thickness, *scale, *ground_length;
 
 #define TEXT_PATH(kind) paths[LOCKSTEP_TEXT_##kind]
 #define TABLE_PATH(kind) paths[TEXTS + LOCKSTEP_TABLE_##kind]
-#define EXPORT_PATH(format) paths[TEXTS + TABLES + LOCKSTEP_FORMAT_##format]
 
 /* ---- Options ---- */
 
@@ -126,33 +124,11 @@ static const option_group file_options = {
                       .output = &TABLE_PATH(ASSEMBLIES), .incidental = true},
                      {"errors", "FILE.csv", "Write the errors at each position of the task",
                       .output = &TABLE_PATH(ERRORS), .incidental = true},
+                     {"report", "FILE.html", "Write a page that animates the linkage, and works offline",
+                      .output = &TEXT_PATH(REPORT), .incidental = true},
                      {"quiet", NULL, "Print only warnings and errors on standard error",
                       .letter = 'q', .parse = parse_quiet, .incidental = true},
                      {0}}};
-
-static const option_group export_options = {
-    "Report and exports",
-    (const option[]){
-        {"report", "FILE.html", "Write a page that animates the linkage, and works offline",
-         .output = &TEXT_PATH(REPORT), .incidental = true},
-        {"json", "FILE", "Export all that it takes to rebuild the linkage",
-         .output = &EXPORT_PATH(JSON), .incidental = true},
-        {"svg", "FILE", "Export a drawing of it", .output = &EXPORT_PATH(SVG), .incidental = true},
-        {"dxf", "FILE", "Export each link with its holes, at true scale",
-         .output = &EXPORT_PATH(DXF), .incidental = true},
-        {"stl", "FILE", "Export the parts as solids, assembled in their layers",
-         .output = &EXPORT_PATH(STL), .incidental = true},
-        {"unit", "mm|cm|m|in|ft", "The unit of length, if the files do not name one",
-         .choice = &unit},
-        {"hole-diameter", "D", "Of the parts' holes (default: a round size to suit the linkage)",
-         .text = &hole_diameter},
-        {"link-width", "W", "Of the parts (default: three hole diameters)", .text = &link_width},
-        {"thickness", "T", "Of the parts in the STL (default: a round size to suit their width)",
-         .text = &thickness},
-        {"scale", "F", "Export a function generator F times as large", .text = &scale},
-        {"ground-length", "L", "Or scale it so that its first two ground pivots are L apart",
-         .text = &ground_length},
-        {0}}};
 
 static const option_group solving_options = {
     "Solving for the assemblies",
@@ -199,19 +175,18 @@ static lockstep_analysis *analyse(const char *path, buffer *said) {
     return analysis;
 }
 
+static void set(void *analysis, const char *name, const char *value) {
+    lockstep_error error;
+    require(lockstep_analysis_set(analysis, name, value, &error), &error);
+}
+
 static void set_exports(lockstep_analysis *analysis) {
     char *line = command_as_typed(&analyze_command);
-    const char *const settings[][2] = {{"command", line},
-                                       {"unit", unit < 0 ? NULL : unit_names[unit]},
-                                       {"hole-diameter", hole_diameter},
-                                       {"link-width", link_width},
-                                       {"thickness", thickness},
-                                       {"scale", scale},
-                                       {"ground-length", ground_length}};
-    lockstep_error error;
-    for (size_t i = 0; i < LENGTH(settings); i++)
-        require(lockstep_analysis_set(analysis, settings[i][0], settings[i][1], &error), &error);
+    set(analysis, "command", line);
     release(line);
+    set(analysis, "unit", exports_unit());
+    exports_set_sizes(set, analysis);
+    memcpy(paths + TEXTS + TABLES, exports.paths, sizeof exports.paths);
 }
 
 /* The content of one of the `paths`, to be released. */
@@ -253,7 +228,7 @@ static int run_analyze(const char *const *arguments) {
     const lockstep_findings *f = lockstep_analysis_findings(analysis);
     if (!f->moves)
         warning("%s has no motion to analyse", arguments[0]);
-    if (EXPORT_PATH(DXF) && unit < 0 && !f->unit)
+    if (exports.paths[LOCKSTEP_FORMAT_DXF] && !exports_unit() && !f->unit)
         note("The DXF is in the linkage's own unit, which it does not name. --unit names it.");
     const bool incomplete = f->assemblies && !f->complete;
     lockstep_analysis_free(analysis);

@@ -7,6 +7,7 @@
 #include "cli/output/inputs.h"
 #include "cli/output/losses.h"
 #include "cli/output/proofs.h"
+#include "cli/output/exports.h"
 #include "cli/output/report.h"
 
 #include <inttypes.h>
@@ -272,6 +273,7 @@ static int run_synth(const char *const *arguments) {
     pose_system(&run, arguments[1]);
     run.losses = (loss_account){.system = s->system, .job = &job};
     s->summary.losses = &run.losses;
+    s->summary.tasks = run.tasks;
     report_begin(s, &job, run.tasks, arguments);
 
     open_output(&run);
@@ -313,7 +315,7 @@ const command synth_command = {
     "  lockstep synth fourbar task.csv\n"
     "  lockstep synth fourbar task.csv --tasks 1e6 --min-transmission 20 -o designs.csv\n"
     "  lockstep synth fourbar task.csv --ground-in 'box -5,-5,5,5' --refine --rank footprint\n",
-    {&task_options, &design_options, &constraint_options, &report_options, &proof_options,
+    {&task_options, &design_options, &constraint_options, &report_options, &export_options, &proof_options,
      &result_options, &device_options, &tracking_options, &compiler_options, &start_options,
      &table_options, &long_run_options},
     run_synth};

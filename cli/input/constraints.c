@@ -3,7 +3,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/input/stream.h"
-#include "cli/output/report.h"
+#include "cli/output/exports.h"
 #include "cli/run/fingerprint.h"
 
 #include <math.h>
@@ -40,7 +40,7 @@ static void add_limit(const option *o) {
 /* The exports have the option, since it sizes their parts. It changes the list of designs, and so
  * the job's fingerprint, only where regions are swept. */
 static void add_link_width(lockstep_synthesis *job) {
-    const option *o = report_options.options;
+    const option *o = export_options.options;
     while (o->name && strcmp(o->name, "link-width") != 0)
         o++;
     bool swept = false;

@@ -1,47 +1,23 @@
-/* The library makes the report and the exports. Here are their options, and their files. */
+/* The library makes the report and the exports. Here are the report's options, and the files. */
 #include "cli/output/report.h"
 
+#include "cli/output/exports.h"
 #include "cli/output/file.h"
 #include "cli/output/reproduce.h"
 
-enum { DEFAULT_TOP = 20, FORMATS = LOCKSTEP_FORMAT_STL + 1 };
+enum { DEFAULT_TOP = 20 };
 
-static const char *report_path, *export_paths[FORMATS];
-static int chosen, unit = -1;
-static double hole_diameter, link_width, thickness, scale, ground_length;
+static const char *report_path;
+static int chosen;
 
 const option_group report_options = {
-    "Report and exports",
+    "Report",
     (const option[]){
         {"report", "FILE.html", "Write a page that animates the designs, and works offline",
          .output = &report_path, .incidental = true},
         {"design", "N", "The row of the list to export, and to open the report at (default 1)",
          .integer = &chosen, .least = 1, .most = 1e6, .incidental = true},
-        {"json", "FILE", "Export all that it takes to rebuild the design",
-         .output = &export_paths[LOCKSTEP_FORMAT_JSON], .incidental = true},
-        {"svg", "FILE", "Export a drawing of the design",
-         .output = &export_paths[LOCKSTEP_FORMAT_SVG], .incidental = true},
-        {"dxf", "FILE", "Export each link with its holes, at true scale",
-         .output = &export_paths[LOCKSTEP_FORMAT_DXF], .incidental = true},
-        {"stl", "FILE", "Export the parts as solids, assembled in their layers",
-         .output = &export_paths[LOCKSTEP_FORMAT_STL], .incidental = true},
-        {"unit", "mm|cm|m|in|ft", "The task's unit of length, if its header does not name one",
-         .choice = &unit, .incidental = true},
-        {"hole-diameter", "D", "Of the parts' holes (default: a round size to suit the design)",
-         .number = &hole_diameter, .incidental = true},
-        {"link-width", "W",
-         "Of the links, for --avoid, --envelope and the parts (their default: three hole "
-         "diameters)",
-         .number = &link_width, .incidental = true},
-        {"thickness", "T", "Of the parts in the STL (default: a round size to suit their width)",
-         .number = &thickness, .incidental = true},
-        {"scale", "F", "Export the design F times as large, if its task has only angles",
-         .number = &scale, .least = 1e-30, .most = 1e30, .incidental = true},
-        {"ground-length", "L", "Or scale it so that its first two ground pivots are L apart",
-         .number = &ground_length, .least = 1e-30, .most = 1e30, .incidental = true},
         {0}}};
-
-const char *const unit_names[] = {"mm", "cm", "m", "in", "ft"};
 
 static const char *unit_name;
 static lockstep_exporter *exporter; /* NULL unless a file is wanted */
@@ -49,8 +25,8 @@ static lockstep_report *report;
 static buffer said; /* the exporter's notes so far */
 
 static bool wants_export(void) {
-    for (int format = 0; format < FORMATS; format++)
-        if (export_paths[format])
+    for (int format = 0; format < EXPORT_FORMATS; format++)
+        if (exports.paths[format])
             return true;
     return false;
 }
@@ -66,28 +42,21 @@ void note_if_new(void *notes, bool is_warning, const char *text) {
 }
 
 static const char *choose_unit(const char *in_header, const char *path) {
-    if (unit < 0)
-        return in_header;
-    if (in_header && strcmp(in_header, unit_names[unit]) != 0)
-        refuse("--unit is %s, but the header of %s says %s", unit_names[unit], path, in_header);
-    return unit_names[unit];
+    const char *given = exports_unit();
+    if (given && in_header && strcmp(in_header, given) != 0)
+        refuse("--unit is %s, but the header of %s says %s", given, path, in_header);
+    return given ? given : in_header;
 }
 
-static void set(const char *name, const char *value) {
+static void set(void *target, const char *name, const char *value) {
     lockstep_error error;
-    require(lockstep_exporter_set(exporter, name, value, &error), &error);
-}
-
-static void set_length(const char *name, double length) {
-    char exact[LOCKSTEP_NUMBER_BYTES + 1];
-    exact[lockstep_number_print(exact, length)] = '\0';
-    set(name, exact);
+    require(lockstep_exporter_set(target, name, value, &error), &error);
 }
 
 /* --link-width sizes the scaled parts, and would also be tested against regions that are not. */
 static void check_scaled_width(const lockstep_synthesis *job) {
-    const bool scaled = ground_length > 0 || (scale > 0 && scale != 1);
-    for (int i = 0; scaled && link_width > 0 && i < job->constraint_count; i++)
+    const bool scaled = exports.ground_length > 0 || (exports.scale > 0 && exports.scale != 1);
+    for (int i = 0; scaled && exports.link_width > 0 && i < job->constraint_count; i++)
         if (job->constraints[i].swept && job->constraints[i].region_count)
             refuse(
                 "--link-width would be in two units: that of the scaled parts, and that of %s. "
@@ -101,13 +70,13 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
     if (chosen && !wanted)
         refuse(
             "--design chooses what --report, --json, --svg, --dxf or --stl shows. Add one of them");
-    if ((scale > 0 || ground_length > 0) && !wanted)
+    if ((exports.scale > 0 || exports.ground_length > 0) && !wanted)
         refuse("--%s sizes the exports, and not the list. Add --json, --svg, --dxf or --stl",
-               scale > 0 ? "scale" : "ground-length");
+               exports.scale > 0 ? "scale" : "ground-length");
     const int top = job->top ? job->top : DEFAULT_TOP;
     if (job->listing == LOCKSTEP_LIST_BEST && chosen > top)
         refuse("--design %d is past the end of a list of %d. Raise --top", chosen, top);
-    if (link_width > 0 && link_width <= hole_diameter)
+    if (exports.link_width > 0 && exports.link_width <= exports.hole_diameter)
         refuse("--link-width must be more than --hole-diameter");
     check_scaled_width(job);
     unit_name = choose_unit(lockstep_tasks_unit(tasks), arguments[1]);
@@ -121,14 +90,10 @@ void report_begin(const session *s, const lockstep_synthesis *job, const lockste
             &error);
     require(lockstep_exporter_constrain(exporter, job->constraints, job->constraint_count, &error),
             &error);
-    set("problem", arguments[0]);
-    set("task-file", arguments[1]);
-    set("unit", unit_name);
-    set_length("hole-diameter", hole_diameter);
-    set_length("link-width", link_width);
-    set_length("thickness", thickness);
-    set_length("scale", scale);
-    set_length("ground-length", ground_length);
+    set(exporter, "problem", arguments[0]);
+    set(exporter, "task-file", arguments[1]);
+    set(exporter, "unit", unit_name);
+    exports_set_sizes(set, exporter);
 }
 
 void report_open(const session *s, const lockstep_synthesis *job, const lockstep_tasks *tasks) {
@@ -152,7 +117,7 @@ static void save(const char *path, char *text) {
 
 static void write_page(const run_summary *summary) {
     char *line = command_to_reproduce(summary), *text;
-    set("command", line);
+    set(exporter, "command", line);
     release(line);
     lockstep_error error;
     require(lockstep_report_html(report, exporter, &summary->work.counts, &text, &error), &error);
@@ -169,14 +134,14 @@ static bool write_exports(const run_summary *summary) {
         return false;
     }
     require(status, &error);
-    for (int format = 0; format < FORMATS; format++) {
+    for (int format = 0; format < EXPORT_FORMATS; format++) {
         char *text;
-        if (!export_paths[format])
+        if (!exports.paths[format])
             continue;
         require(lockstep_export(exporter, &design, format, &text, &error), &error);
-        save(export_paths[format], text);
+        save(exports.paths[format], text);
     }
-    if (export_paths[LOCKSTEP_FORMAT_DXF] && !unit_name)
+    if (exports.paths[LOCKSTEP_FORMAT_DXF] && !unit_name)
         note("The DXF is in the task's own unit, which it does not name. --unit names it.");
     return true;
 }

@@ -23,9 +23,6 @@ bool report_write(const session *s);
 /* On every rank. */
 void report_end(void);
 
-/* The choices of --unit, in order. */
-extern const char *const unit_names[];
-
 /* Each export has the same warnings, and one hearing is enough. This passes on a note unless it is
  * in the buffer `notes`, and then adds it there. */
 void note_if_new(void *notes, bool is_warning, const char *text);

@@ -97,6 +97,29 @@ static void put_roots(json_t *all, const run_summary *summary) {
     put_count(all, "certified_undecided", proofs_undecided(summary));
 }
 
+static json_t *json_place(lockstep_complex z) {
+    return json_pack("[ff]", z.re, z.im);
+}
+
+static json_t *sliders_json(const lockstep_tasks *tasks) {
+    size_t count;
+    const lockstep_slider_dyad *dyads = lockstep_tasks_sliders(tasks, &count);
+    const int64_t *numbers = lockstep_tasks_numbers(tasks);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        const lockstep_slider_dyad *d = &dyads[i];
+        json_t *cranks = json_array();
+        for (int k = 0; k < d->crank_count; k++)
+            json_array_append_new(cranks, json_pack("{soso}", "pivot", json_place(d->pivots[k]),
+                                                    "pin", json_place(d->pins[k])));
+        const json_int_t task = numbers ? numbers[d->task] : (json_int_t)d->task + 1;
+        json_array_append_new(list, json_pack("{sIsbsosfsfso}", "task", task, "inverted", d->inverted,
+                                              "point", json_place(d->point), "direction",
+                                              d->direction, "miss", d->miss, "cranks", cranks));
+    }
+    return list;
+}
+
 static json_t *begin_json(void) {
     json_set_alloc_funcs(allocate_bytes, release);
     json_t *all = json_object();
@@ -137,6 +160,7 @@ void summary_write(const run_summary *summary, const char *path) {
         put_count(all, "physical", work->counts.physical);
         put_count(all, "effective", work->counts.effective);
         losses_add(all, summary->losses, &work->counts);
+        put(all, "sliders", sliders_json(summary->tasks));
     }
     put(all, "operations", json_real(work->operations));
     put(all, "single_operations", json_real(work->single_operations));

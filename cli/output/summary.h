@@ -12,6 +12,7 @@ typedef struct run_summary {
     lockstep_evidence evidence; /* of this process, as last tallied */
     bool synthesis, certifying;
     const struct loss_account *losses; /* in synthesis */
+    const lockstep_tasks *tasks;       /* likewise */
     int ranks;
     uint64_t seed;
     uint64_t resumed; /* instances that came from a checkpoint */

@@ -136,6 +136,24 @@ class _Run:
         listed = (ctypes.c_int64 * self.job.tasks).from_address(address)
         return np.frombuffer(listed, np.int64)[indices]
 
+    def sliders(self) -> list[dict[str, Any]]:
+        count = ctypes.c_size_t()
+        address = c.tasks_sliders(self.tasks, ctypes.byref(count))
+        return [
+            {
+                "task": int(self.numbers(np.array([dyad.task]))[0]),
+                "inverted": dyad.inverted,
+                "point": [dyad.point.re, dyad.point.im],
+                "direction": dyad.direction,
+                "miss": dyad.miss,
+                "cranks": [
+                    {"pivot": [pivot.re, pivot.im], "pin": [pin.re, pin.im]}
+                    for pivot, pin in zip(dyad.pivots[: dyad.crank_count], dyad.pins)
+                ],
+            }
+            for dyad in (c.slider_dyad * count.value).from_address(address or 0)
+        ]
+
     def as_code(self) -> str:
         """The call that makes these designs again."""
         keywords = {**self.settings, **self.solver._options}
@@ -163,6 +181,7 @@ class Designs(dict[str, NDArray[Any]]):
     rows: int
     summary: Summary
     incomplete: NDArray[np.int64]  #: the tasks that may be missing a design
+    sliders: list[dict[str, Any]]  #: dyads at infinity, as in the command's summary
 
     def __init__(self, run: _Run, summary: Any) -> None:
         system = run.solver.system
@@ -186,6 +205,7 @@ class Designs(dict[str, NDArray[Any]]):
             summary_of(summary, run.evidence, run.tally.certified),
         )
         self.incomplete = run.numbers(incomplete)
+        self.sliders = run.sliders()
         self._counts = summary.counts
 
     def explain(self) -> str:

@@ -193,6 +193,11 @@ bool lockstep_tasks_degenerate(const lockstep_tasks *tasks, uint64_t task) {
     return task_file_is_degenerate(tasks->file, task);
 }
 
+const lockstep_slider_dyad *lockstep_tasks_sliders(const lockstep_tasks *tasks, size_t *count) {
+    *count = tasks->read->slider_count;
+    return tasks->read->sliders;
+}
+
 /* ---- Constraints ---- */
 
 struct lockstep_constraints {

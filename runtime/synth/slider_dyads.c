@@ -129,17 +129,26 @@ static double printed(const dyad_equations *e, double length) {
     return rint(length / step) * step + 0;
 }
 
-static void print_point(text *out, const dyad_equations *e, const char *before, double complex z) {
+static lockstep_complex in_task(const dyad_equations *e, double complex z) {
     z = e->origin + e->size * z;
-    text_print(out, "%s (%.12g, %.12g)", before, printed(e, creal(z)), printed(e, cimag(z)));
+    return (lockstep_complex){creal(z), cimag(z)};
+}
+
+static void print_point(text *out, const dyad_equations *e, const char *before, lockstep_complex z) {
+    text_print(out, "%s (%.12g, %.12g)", before, printed(e, z.re), printed(e, z.im));
+}
+
+static void print_length(text *out, const dyad_equations *e, const char *before,
+                         lockstep_complex from, lockstep_complex to) {
+    text_print(out, "%s %.12g", before, printed(e, hypot(to.re - from.re, to.im - from.im)));
 }
 
 /* A dyad is m = others[0] + s others[1] + t slider. The slider's own form is zero, so t is a
  * quotient of two forms, and s must make that real. */
-static void print_cranks(text *out, const dyad_equations *e, const double *slider,
-                         const double complex *pin) {
+static void find_cranks(arena *a, lockstep_slider_dyad *dyad, const dyad_equations *e,
+                        const double *slider) {
     double others[2][MONOMIALS], cubic[4] = {0};
-    find_others(out->arena, e, slider, others);
+    find_others(a, e, slider, others);
     for (int i = 0; i < 8; i++)
         cubic[__builtin_popcount(i)] +=
             cimag(form(others[i & 1], others[i >> 1 & 1]) * conj(form(others[i >> 2], slider)));
@@ -155,17 +164,37 @@ static void print_cranks(text *out, const dyad_equations *e, const double *slide
         if (!(fabs(cimag(roots[k])) <= PRINTED_SHARE * (1 + cabs(roots[k]))) ||
             !(REPORTED_MISS * cabs(tip - pivot) < 1))
             continue;
-        print_point(out, e, "\n  with a crank from the pivot", pivot);
-        print_point(out, e, " to", tip);
-        text_print(out, ": crank %.12g", printed(e, e->size * cabs(tip - pivot)));
-        if (pin)
-            text_print(out, ", rod %.12g", printed(e, e->size * cabs(tip - *pin)));
+        dyad->pivots[dyad->crank_count] = in_task(e, pivot);
+        dyad->pins[dyad->crank_count++] = in_task(e, tip);
     }
 }
 
-const char *slider_dyad_text(arena *a, const mechanism *k, const double *task, bool inverted,
-                             bool *exact) {
+static const char *describe(arena *a, const dyad_equations *e, const lockstep_slider_dyad *d) {
+    text out = {.arena = a};
+    text_print(&out, "a dyad %s infinity, which is a slider: ", d->miss > 0 ? "nearly at" : "at");
+    print_point(&out, e,
+                d->inverted ? "a line of the body slides through the fixed point" : "the body's point",
+                d->point);
+    text_print(&out,
+               d->inverted ? ", at first at %.12g degrees" : " moves along a line at %.12g degrees",
+               rint(d->direction / REPORTED_MISS) * REPORTED_MISS + 0);
+    if (d->miss > 0)
+        text_print(&out, ", to within %.2g", d->miss);
+    text_print(&out, ". It makes %s slider-crank", d->inverted ? "an inverted" : "a");
+    for (int k = 0; k < d->crank_count; k++) {
+        print_point(&out, e, "\n  with a crank from the pivot", d->pivots[k]);
+        print_point(&out, e, " to", d->pins[k]);
+        print_length(&out, e, ": crank", d->pivots[k], d->pins[k]);
+        if (!d->inverted)
+            print_length(&out, e, ", rod", d->pins[k], d->point);
+    }
+    return out.data;
+}
+
+const char *slider_dyad_find(arena *a, lockstep_slider_dyad *dyad, const mechanism *k,
+                             const double *task) {
     const dyad_equations e = equations_of(k->task, (const double(*)[3])task);
+    const bool inverted = dyad->inverted;
     double slider[MONOMIALS];
     const double miss = find_slider(a, &e, slider, inverted ? AT_A : AT_O);
     const double complex normal = pair_at(slider, inverted ? AT_A : AT_O),
@@ -173,20 +202,11 @@ const char *slider_dyad_text(arena *a, const mechanism *k, const double *task, b
     const double complex point = inverted ? conj(w / normal) : w / conj(normal);
     if (!(miss < REPORTED_MISS && REPORTED_MISS * cabs(point) < 1))
         return NULL;
-    *exact = miss <= EXACT_ROUNDINGS * DBL_EPSILON * (1 + cabs(point) + cabs(e.origin) / e.size);
-    text out = {.arena = a};
-    text_print(&out, "a dyad %s infinity, which is a slider: ", *exact ? "at" : "nearly at");
-    print_point(&out, &e,
-                inverted ? "a line of the body slides through the fixed point" : "the body's point",
-                point);
-    const double degrees =
-        rint(remainder(carg(I * normal), M_PI) * 180 / M_PI / REPORTED_MISS) * REPORTED_MISS + 0;
-    text_print(&out,
-               inverted ? ", at first at %.12g degrees" : " moves along a line at %.12g degrees",
-               degrees);
-    if (!*exact)
-        text_print(&out, ", to within %.2g", miss * e.size);
-    text_print(&out, ". It makes %s slider-crank", inverted ? "an inverted" : "a");
-    print_cranks(&out, &e, slider, inverted ? NULL : &point);
-    return out.data;
+    const bool exact =
+        miss <= EXACT_ROUNDINGS * DBL_EPSILON * (1 + cabs(point) + cabs(e.origin) / e.size);
+    dyad->point = in_task(&e, point);
+    dyad->direction = remainder(carg(I * normal), M_PI) * 180 / M_PI;
+    dyad->miss = exact ? 0 : miss * e.size;
+    find_cranks(a, dyad, &e, slider);
+    return describe(a, &e, dyad);
 }

@@ -135,13 +135,14 @@ static void warn_if_degenerate(task_reader *r) {
 static void tell_of_slider(task_reader *r, bool inverted) {
     const input_table *t = r->table;
     arena *scratch = arena_child(t->arena);
-    bool exact;
-    const char *slider = slider_dyad_text(scratch, r->fourbar, r->rows[VALUES], inverted, &exact);
-    r->sliders += slider != NULL;
-    if (slider)
-        listener_tell(&t->listener, exact, "%s:%" PRIu64 ": %s%s has %s", t->name, r->line,
+    lockstep_slider_dyad dyad = {.task = r->tasks->count, .inverted = inverted};
+    const char *slider = slider_dyad_find(scratch, &dyad, r->fourbar, r->rows[VALUES]);
+    if (slider) {
+        *APPEND(t->arena, r->tasks->sliders, r->tasks->slider_count) = dyad;
+        listener_tell(&t->listener, dyad.miss == 0, "%s:%" PRIu64 ": %s%s has %s", t->name, r->line,
                       is_list(r) ? "task " : "the task as written", is_list(r) ? label_of(r) : "",
                       slider);
+    }
     arena_free(scratch);
 }
 
@@ -186,7 +187,7 @@ static void end_task(task_reader *r) {
     if (!tasks->count)
         r->fourbar = slider_dyads_linkage(r->table->arena, r->model, r->positions);
     for (int kind = 0;
-         r->fourbar && degenerate_count(r) == degenerate && r->sliders < MOST_EXPLAINED && kind < 2;
+         r->fourbar && degenerate_count(r) == degenerate && tasks->slider_count < MOST_EXPLAINED && kind < 2;
          kind++)
         tell_of_slider(r, kind);
     if (!is_list(r))
@@ -234,6 +235,7 @@ static void keep_results(arena *a, task_reader *r) {
     tasks->numbers = r->renumbered ? NULL : spool_view(r->numbers);
     tasks->degenerate = spool_view(r->degenerate);
     tasks->degenerate_count = degenerate_count(r);
+    tasks->sliders = tasks->sliders ? COPY(a, tasks->sliders, tasks->slider_count) : NULL;
     if (is_list(r))
         return;
     tasks->nominal = COPY(a, r->rows[VALUES], tasks->values);

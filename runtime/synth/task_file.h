@@ -25,6 +25,8 @@ typedef struct task_file {
 
     const uint64_t *degenerate; /* the tasks that were found so, ascending */
     size_t degenerate_count;
+    lockstep_slider_dyad *sliders;
+    size_t slider_count;
 } task_file;
 
 /* Other headings that mean a column, until NULL; or NULL. */

@@ -26,7 +26,6 @@ typedef struct task_reader {
     bool renumbered;
     const degeneracy_test *test;
     const mechanism *fourbar; /* if the tasks are five poses of its coupler */
-    int sliders;              /* that have been told of */
     arena *causes;            /* freed after each, since a list may have millions */
 
     /* The task in hand. */

@@ -306,7 +306,13 @@ def test_a_dyad_at_infinity_is_reported_as_a_slider(lockstep, inverted):
     for _ in range(4):
         poses, pin, direction, crank = slider_crank_poses(r, inverted)
         lockstep.write("tasks.csv", task_list([TEXTBOOK, poses]))
-        told = lockstep("synth", "fourbar", "tasks.csv", "--quiet").stderr
+        result = lockstep("synth", "fourbar", "tasks.csv", "--quiet", summary=True)
+        told, (dyad,) = result.stderr, result.summary["sliders"]
+        assert (dyad["task"], dyad["inverted"], dyad["miss"]) == (2, inverted, 0)
+        assert complex(*dyad["point"]) == pytest.approx(pin, abs=1e-6)
+        assert pytest.approx(crank, abs=1e-6) in [
+            (complex(*one["pivot"]), complex(*one["pin"])) for one in dyad["cranks"]
+        ]
         assert told.count("which is a slider") == 1 and "task 2 has a dyad at infinity" in told
         assert ("inverted" in told) == inverted
         first, *ends = (complex(*map(float, z)) for z in re.findall(r"\((\S+), (\S+)\)", told))
