@@ -125,6 +125,10 @@ void syntax_unexpected(parsing *p, const char *const *expected, int count) {
         source_fail(s, p->previous_end, "expected %s, but the text ends here",
                     wanted(p, expected, count));
     int length = p->scanned - p->token;
+    if (may_end && length == (int)strlen("carries") && strncmp(at, "carries", (size_t)length) == 0)
+        source_fail(s, p->token,
+                    "only a moving link carries a column, and only one, as in 'link B, S carries "
+                    "travel;'");
     if (length > SYNTAX_MAX_NAME)
         length = 1;
     source_fail(s, p->token, "expected %s before '%.*s'%s", wanted(p, expected, count),

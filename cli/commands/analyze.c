@@ -9,10 +9,7 @@
 
 #include <math.h>
 
-enum {
-    TEXTS = LOCKSTEP_TEXT_REPORT + 1,
-    TABLES = LOCKSTEP_TABLE_ERRORS + 1
-};
+enum { TEXTS = LOCKSTEP_TEXT_REPORT + 1, TABLES = LOCKSTEP_TABLE_ERRORS + 1 };
 enum { FILES = TEXTS + TABLES + EXPORT_FORMATS };
 
 static lockstep_analysis_job job;
@@ -113,22 +110,22 @@ static const option_group motion_options = {
 
 static const option_group file_options = {
     "Output",
-    (const option[]){{"output", "FILE", "Write the findings here and not to standard output",
-                      .letter = 'o', .output = &TEXT_PATH(DESCRIPTION), .incidental = true},
-                     {"summary", "FILE.json", "Write the findings for a program to read",
-                      .output = &TEXT_PATH(SUMMARY), .incidental = true},
-                     {"motion", "FILE.csv",
-                      "Write places, velocities, accelerations and forces at each sample",
-                      .output = &TABLE_PATH(MOTION), .incidental = true},
-                     {"assemblies", "FILE.csv", "Write every assembly at the first input",
-                      .output = &TABLE_PATH(ASSEMBLIES), .incidental = true},
-                     {"errors", "FILE.csv", "Write the errors at each position of the task",
-                      .output = &TABLE_PATH(ERRORS), .incidental = true},
-                     {"report", "FILE.html", "Write a page that animates the linkage, and works offline",
-                      .output = &TEXT_PATH(REPORT), .incidental = true},
-                     {"quiet", NULL, "Print only warnings and errors on standard error",
-                      .letter = 'q', .parse = parse_quiet, .incidental = true},
-                     {0}}};
+    (const option[]){
+        {"output", "FILE", "Write the findings here and not to standard output", .letter = 'o',
+         .output = &TEXT_PATH(DESCRIPTION), .incidental = true},
+        {"summary", "FILE.json", "Write the findings for a program to read",
+         .output = &TEXT_PATH(SUMMARY), .incidental = true},
+        {"motion", "FILE.csv", "Write places, velocities, accelerations and forces at each sample",
+         .output = &TABLE_PATH(MOTION), .incidental = true},
+        {"assemblies", "FILE.csv", "Write every assembly at the first input",
+         .output = &TABLE_PATH(ASSEMBLIES), .incidental = true},
+        {"errors", "FILE.csv", "Write the errors at each position of the task",
+         .output = &TABLE_PATH(ERRORS), .incidental = true},
+        {"report", "FILE.html", "Write a page that animates the linkage, and works offline",
+         .output = &TEXT_PATH(REPORT), .incidental = true},
+        {"quiet", NULL, "Print only warnings and errors on standard error", .letter = 'q',
+         .parse = parse_quiet, .incidental = true},
+        {0}}};
 
 static const option_group solving_options = {
     "Solving for the assemblies",

@@ -4,10 +4,10 @@
 #include "cli/input/assignments.h"
 #include "cli/input/constraints.h"
 #include "cli/output/designs.h"
+#include "cli/output/exports.h"
 #include "cli/output/inputs.h"
 #include "cli/output/losses.h"
 #include "cli/output/proofs.h"
-#include "cli/output/exports.h"
 #include "cli/output/report.h"
 
 #include <inttypes.h>
@@ -315,7 +315,7 @@ const command synth_command = {
     "  lockstep synth fourbar task.csv\n"
     "  lockstep synth fourbar task.csv --tasks 1e6 --min-transmission 20 -o designs.csv\n"
     "  lockstep synth fourbar task.csv --ground-in 'box -5,-5,5,5' --refine --rank footprint\n",
-    {&task_options, &design_options, &constraint_options, &report_options, &export_options, &proof_options,
-     &result_options, &device_options, &tracking_options, &compiler_options, &start_options,
-     &table_options, &long_run_options},
+    {&task_options, &design_options, &constraint_options, &report_options, &export_options,
+     &proof_options, &result_options, &device_options, &tracking_options, &compiler_options,
+     &start_options, &table_options, &long_run_options},
     run_synth};

@@ -20,7 +20,8 @@ const option_group export_options = {
         {"hole-diameter", "D", "Of the parts' holes (default: a round size to suit the design)",
          .number = &exports.hole_diameter, .incidental = true},
         {"link-width", "W",
-         "Of the parts (default: three hole diameters), and of the links in synth's --avoid and --envelope",
+         "Of the parts (default: three hole diameters), and of the links in synth's --avoid and "
+         "--envelope",
          .number = &exports.link_width, .incidental = true},
         {"thickness", "T", "Of the parts in the STL (default: a round size to suit their width)",
          .number = &exports.thickness, .incidental = true},

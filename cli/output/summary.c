@@ -113,9 +113,10 @@ static json_t *sliders_json(const lockstep_tasks *tasks) {
             json_array_append_new(cranks, json_pack("{soso}", "pivot", json_place(d->pivots[k]),
                                                     "pin", json_place(d->pins[k])));
         const json_int_t task = numbers ? numbers[d->task] : (json_int_t)d->task + 1;
-        json_array_append_new(list, json_pack("{sIsbsosfsfso}", "task", task, "inverted", d->inverted,
-                                              "point", json_place(d->point), "direction",
-                                              d->direction, "miss", d->miss, "cranks", cranks));
+        json_array_append_new(list,
+                              json_pack("{sIsbsosfsfso}", "task", task, "inverted", d->inverted,
+                                        "point", json_place(d->point), "direction", d->direction,
+                                        "miss", d->miss, "cranks", cranks));
     }
     return list;
 }

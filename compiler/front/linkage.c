@@ -58,6 +58,10 @@ static void slider(lowering *l, const syntax *s) {
     model_linkage *k = &l->model->linkage;
     const syntax *place = s->first->last;
     const int at = k->bare && place->kind == SYNTAX_NAME ? find_joint(k, place->text) : -1;
+    if (at >= 0 && at == find_joint(k, lower_spell_one(l, s->first->first)) &&
+        !k->joints[at].prismatic)
+        lower_fail(l, place, "'%s' is a pin already; put 'slider %s' before the links that list it",
+                   place->text, place->text);
     if (at >= 0 && k->joints[at].places[0] == NODE_NONE)
         lower_fail(l, place, "a slider whose line is to be found has no point; write 'slider %s;'",
                    lower_spell_one(l, s->first->first));
@@ -117,8 +121,17 @@ static void moving_link(lowering *l, const syntax *s) {
         return;
     link->carried = arena_format(lower_kept(l), "%s", s->last->text);
     link->column = find_column(&l->model->task, link->carried);
-    if (link->column < 0 && l->model->task.positions)
-        lower_fail(l, s->last, "a link carries 'task', or one of the task's columns");
+    const model_task *task = &l->model->task;
+    if (link->column >= 0 || !task->positions)
+        return;
+    const char *columns = task->columns[0];
+    for (int i = 1; i < task->column_count; i++)
+        columns = arena_format(lower_kept(l), "%s, %s", columns, task->columns[i]);
+    lower_fail(
+        l, s->last,
+        "a link carries 'task', or one of the task's columns (%s); to carry '%s', list it in "
+        "the 'task' statement",
+        columns, link->carried);
 }
 
 static void length(lowering *l, const syntax *s) {

@@ -1,4 +1,5 @@
-/* Writes what a root of the derived equations is: no linkage, another's relabelling, or which. */
+/* Writes what a root of the derived equations is: no linkage, another's relabelling or cognate, or
+ * which. */
 #include "compiler/topology/writer.h"
 
 /* ---- Exclusions and relabellings ---- */
@@ -53,6 +54,68 @@ static void put_relabelling(problem_writer *w, const relabelling *r) {
             put_map(w, &begun, w->names.coordinate[c], w->placement.turns[image], true);
     }
     PUT(w, ";\n");
+}
+
+/* ---- Cognates ---- */
+
+/* The joint of a link with two neighbours that is not `joint`. */
+static int far_joint(const problem_writer *w, int link, int joint) {
+    for (int j = 0; j < w->block->joint_count; j++)
+        if (j != joint && w->links->ends[j][1] >= 0 && w->links->holders[j] >> link & 1)
+            return j;
+    return -1;
+}
+
+static bool is_unknown(const problem_writer *w, int joint) {
+    return joint >= 0 && !known_axes(w, joint) && !shape_of(w, joint) &&
+           !dimension_known(&w->topology->dimensions[joint][AXIS_DIRECTION]);
+}
+
+/* Whether the task is a path, with no angle or timing, of a link in a single loop of four. */
+static bool is_plain_path(const problem_writer *w) {
+    const topology *t = w->topology;
+    bool plain = t->has_point && w->block->link_count == 4 && !w->placement.variables;
+    for (int j = 0; j < t->positions; j++)
+        plain &= !t->posed[j];
+    for (int c = 0; c < w->links->coordinate_count; c++)
+        plain &= t->column_of[c] < 0;
+    return plain;
+}
+
+/* Roberts' construction completes the parallelogram on the pivot O, the crank's pin A and the
+ * task's point. Crank and coupler then exchange their turns. The rest of the linkage changes, and
+ * so must be unknown. Returns whether there is such a cognate at this pivot. */
+static bool put_cognate(problem_writer *w, int pivot) {
+    const mechanism *k = w->links;
+    int joints[4] = {pivot}, link = 0, links[3];
+    for (int i = 0; i < 3; i++) {
+        links[i] = link = k->ends[joints[i]][0] + k->ends[joints[i]][1] - link;
+        joints[i + 1] = far_joint(w, link, joints[i]);
+        if (!joint_is_pin(w->topology, joints[i]) || !is_unknown(w, joints[i + 1]))
+            return false;
+    }
+    if (links[1] != k->task_link)
+        return false;
+    const topology_names *n = &w->names;
+    const char *O = n->first[pivot], *A = n->first[joints[1]], *B = n->first[joints[2]],
+               *C = n->first[joints[3]], *turn = n->coordinate[k->turn_of[k->task_link]];
+    const char *ratio = arena_format(w->arena, "(%s/(%s - %s))", A, A, B);
+    PUT(w, "cognate %s -> %s - %s,\n        ", A, O, A);
+    PUT(w, "%s -> %s + %s*(%s - %s),\n        ", B, O, ratio, B, O);
+    if (joint_is_pin(w->topology, joints[3]))
+        PUT(w, "%s -> %s + %s*(%s - %s),\n        ", C, O, ratio, C, O);
+    else
+        PUT(w, "%s -> %s*%s/%s',\n        ", C, C, ratio, ratio);
+    PUT(w, "%s[%s] -> (%s[%s] + %s[%s]*%s - %s)/(%s - %s) %s;\n", turn, n->index, n->point,
+        n->index, turn, n->index, A, O, A, O, positions_clause(w));
+    return true;
+}
+
+/* Where there is one at each pivot, the relabelling gives the second. */
+static void put_cognates(problem_writer *w) {
+    for (int j = 0; j < w->block->joint_count && is_plain_path(w); j++)
+        if (w->links->ends[j][0] == 0 && joint_is_pin(w->topology, j) && put_cognate(w, j))
+            return;
 }
 
 /* ---- The linkage block ---- */
@@ -123,5 +186,6 @@ void put_root_statements(problem_writer *w) {
     const relabelling *relabellings = topology_relabellings(w->arena, w->topology, &count);
     for (int i = 0; i < count; i++)
         put_relabelling(w, &relabellings[i]);
+    put_cognates(w);
     put_block(w);
 }

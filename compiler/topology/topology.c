@@ -67,6 +67,13 @@ static int carried_coordinate(const mechanism *k, int link) {
     return turns ? k->turn_of[link] : k->carried_by[k->model->linkage.links[link].column];
 }
 
+static bool names_travel(const char *column) {
+    return strstr(column, "travel");
+}
+
+static const char *const TRAVEL_HINT = "a travel is carried by a link that lists a slider, as in "
+                                       "'slider S; link B, S carries travel;'";
+
 static void read_columns(arena *a, topology *t) {
     const model *m = t->model;
     const mechanism *k = t->links;
@@ -78,6 +85,9 @@ static void read_columns(arena *a, topology *t) {
         if (link->column < 0)
             continue;
         const int coordinate = carried_coordinate(k, l);
+        if (m->linkage.bare && coordinate < k->turn_count && names_travel(link->carried))
+            REFUSE(a, m, "the link that carries '%s' has no slider, so that would be its angle; %s",
+                   link->carried, TRAVEL_HINT);
         if (carried[link->column] || t->column_of[coordinate] >= 0)
             REFUSE(a, m, "'%s' is carried twice, or moves with another column", link->carried);
         carried[link->column] = true;
@@ -88,6 +98,8 @@ static void read_columns(arena *a, topology *t) {
         t->has_point && k->task->angle >= 0 && !carried[k->task->angle] ? k->task->angle : -1;
     for (int c = 0; c < m->task.column_count; c++) {
         const bool of_point = c == k->task->x || c == k->task->y;
+        if (!carried[c] && names_travel(m->task.columns[c]))
+            REFUSE(a, m, "no link carries the column '%s'; %s", m->task.columns[c], TRAVEL_HINT);
         if (!carried[c] && c != angle && !(of_point && t->has_point))
             REFUSE(
                 a, m, "no link carries the column '%s'; say which, as in 'link A, B carries %s;'",

@@ -165,11 +165,12 @@ static void choose_assembly(arena *a, linkage_analysis *s, const link_chain *c, 
 static void warn_of_assemblies(const linkage_analysis *s) {
     const lockstep_findings *f = &s->findings;
     if (f->undecided)
-        listener_tell(&s->listener, true,
-                      "the rounding of the dimensions leaves it undecided whether %d of the roots "
-                      "%s real. Where such roots meet, as at a dead point, one singular assembly is "
-                      "listed, though the exact linkage may have two there or none",
-                      f->undecided, f->undecided == 1 ? "is" : "are");
+        listener_tell(
+            &s->listener, true,
+            "the rounding of the dimensions leaves it undecided whether %d of the roots "
+            "%s real. Where such roots meet, as at a dead point, one singular assembly is "
+            "listed, though the exact linkage may have two there or none",
+            f->undecided, f->undecided == 1 ? "is" : "are");
     if (!f->complete)
         listener_tell(
             &s->listener, true,

@@ -28,8 +28,8 @@ static bool passes_through(const motion_simulation *s, const sampled_circuit *c,
 }
 
 /* Gives the number to the assemblies on a part of a circuit, which was traced from `start`. */
-static void claim(const motion_simulation *s, const sampled_circuit *c, const linkage_assembly *start,
-                  assembly_set *sets, int number) {
+static void claim(const motion_simulation *s, const sampled_circuit *c,
+                  const linkage_assembly *start, assembly_set *sets, int number) {
     const mechanism *k = s->mechanism;
     for (assembly_set *set = sets; set < sets + PROBED_INPUTS; set++)
         for (linkage_assembly *other = set->items; other < set->items + set->count; other++) {

@@ -10,7 +10,7 @@
 typedef struct realness_test {
     const program *rows; /* the Jacobian, the equations, and what rounding does to them */
     int unknowns;
-    int rotations;   /* the first so many pairs of unknowns: each is a rotation and its reciprocal */
+    int rotations; /* the first so many pairs of unknowns: each is a rotation and its reciprocal */
     double rounding; /* of the equations' numbers, relative to the linkage's size */
     double *scales;
 } realness_test;

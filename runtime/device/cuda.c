@@ -34,7 +34,8 @@ const cuda_driver *cuda_open(arena *a, const char **why) {
         *why = "there is no NVIDIA driver (libcuda.so.1); install version 525 or later";
         return NULL;
     }
-    if (outcome != LIBRARY_BOUND || driver->driver_version(&driver->version) || driver->version < OLDEST_DRIVER) {
+    if (outcome != LIBRARY_BOUND || driver->driver_version(&driver->version) ||
+        driver->version < OLDEST_DRIVER) {
         *why = "the NVIDIA driver is too old for CUDA 12; install version 525 or later";
         return NULL;
     }

@@ -9,7 +9,11 @@ typedef struct library_symbol {
     size_t offset; /* of its pointer in the table */
 } library_symbol;
 
-typedef enum library_outcome { LIBRARY_BOUND, LIBRARY_MISSING, LIBRARY_LACKS_SYMBOL } library_outcome;
+typedef enum library_outcome {
+    LIBRARY_BOUND,
+    LIBRARY_MISSING,
+    LIBRARY_LACKS_SYMBOL
+} library_outcome;
 
 /* Opens a library and fills in the table. It is never unloaded, since it may have started threads,
  * or left caches in ours. `binding` is RTLD_LAZY or RTLD_NOW. */

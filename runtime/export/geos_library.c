@@ -14,7 +14,8 @@ static bool bind_carried(geos_library *geos) {
     void *core = dlopen("liblockstep-geos.so", RTLD_LAZY);
     if (!core)
         return false;
-    const bool bound = library_bind("liblockstep-geos-c.so", RTLD_LAZY, geos, symbols, LENGTH(symbols)) == LIBRARY_BOUND;
+    const bool bound = library_bind("liblockstep-geos-c.so", RTLD_LAZY, geos, symbols,
+                                    LENGTH(symbols)) == LIBRARY_BOUND;
     dlclose(core);
     return bound;
 }
@@ -28,7 +29,8 @@ const geos_library *geos_open(arena *a) {
                        "the report and the exports need GEOS 3.10 or later, and LOCKSTEP_GEOS "
                        "names %s, which is missing or is not its C library",
                        chosen);
-    } else if (!bind_carried(geos) && library_bind("libgeos_c.so.1", RTLD_LAZY, geos, symbols, LENGTH(symbols)) != LIBRARY_BOUND) {
+    } else if (!bind_carried(geos) && library_bind("libgeos_c.so.1", RTLD_LAZY, geos, symbols,
+                                                   LENGTH(symbols)) != LIBRARY_BOUND) {
         arena_fail(a, LOCKSTEP_FAILED,
                    "the report and the exports need GEOS 3.10 or later, which is not installed. "
                    "On Debian and Ubuntu, libgeos-dev brings it. LOCKSTEP_GEOS may name its file");

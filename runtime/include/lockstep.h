@@ -824,8 +824,8 @@ LOCKSTEP_API const char *lockstep_tasks_unit(const lockstep_tasks *tasks);
 /* Whether LOCKSTEP_TASKS_WARN_DEGENERATE found a task so. One with zones is task 0. */
 LOCKSTEP_API bool lockstep_tasks_degenerate(const lockstep_tasks *tasks, uint64_t task);
 
-/* A dyad of five poses that lies at infinity, and so is a slider. No row of a four-bar's designs can
- * hold it. Places are in the task's frame at the first position, as x + iy. */
+/* A dyad of five poses that lies at infinity, and so is a slider. No row of a four-bar's designs
+ * can hold it. Places are in the task's frame at the first position, as x + iy. */
 typedef struct lockstep_slider_dyad {
     uint64_t task;
     /* If so, a line of the body slides through the fixed `point`. If not, that point of the body
@@ -833,8 +833,8 @@ typedef struct lockstep_slider_dyad {
     bool inverted;
     lockstep_complex point;
     double direction; /* of the line, in degrees */
-    double miss;      /* the most by which the point leaves the line; 0 if rounding accounts for it */
-    int crank_count;  /* each of these makes a slider-crank with it */
+    double miss; /* the most by which the point leaves the line; 0 if rounding accounts for it */
+    int crank_count; /* each of these makes a slider-crank with it */
     lockstep_complex pivots[3], pins[3];
 } lockstep_slider_dyad;
 
@@ -1015,7 +1015,8 @@ typedef struct lockstep_findings {
     bool in_order;
     double rms_error, max_error; /* of the positions that are reached */
 
-    int undecided; /* roots at the first input that the rounding of the dimensions could make real or not */
+    int undecided; /* roots at the first input that the rounding of the dimensions could make real
+                      or not */
 } lockstep_findings;
 
 typedef struct lockstep_analysis lockstep_analysis;

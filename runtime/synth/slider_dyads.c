@@ -134,7 +134,8 @@ static lockstep_complex in_task(const dyad_equations *e, double complex z) {
     return (lockstep_complex){creal(z), cimag(z)};
 }
 
-static void print_point(text *out, const dyad_equations *e, const char *before, lockstep_complex z) {
+static void print_point(text *out, const dyad_equations *e, const char *before,
+                        lockstep_complex z) {
     text_print(out, "%s (%.12g, %.12g)", before, printed(e, z.re), printed(e, z.im));
 }
 
@@ -173,7 +174,8 @@ static const char *describe(arena *a, const dyad_equations *e, const lockstep_sl
     text out = {.arena = a};
     text_print(&out, "a dyad %s infinity, which is a slider: ", d->miss > 0 ? "nearly at" : "at");
     print_point(&out, e,
-                d->inverted ? "a line of the body slides through the fixed point" : "the body's point",
+                d->inverted ? "a line of the body slides through the fixed point"
+                            : "the body's point",
                 d->point);
     text_print(&out,
                d->inverted ? ", at first at %.12g degrees" : " moves along a line at %.12g degrees",

@@ -10,8 +10,8 @@
  * Otherwise NULL. */
 const mechanism *slider_dyads_linkage(arena *a, const model *m, int positions);
 
-/* Looks for a slider of the kind that `dyad->inverted` says, and fills in the rest but for its task.
- * Returns it in words that follow "task 3 has ", or NULL if there is none. */
+/* Looks for a slider of the kind that `dyad->inverted` says, and fills in the rest but for its
+ * task. Returns it in words that follow "task 3 has ", or NULL if there is none. */
 const char *slider_dyad_find(arena *a, lockstep_slider_dyad *dyad, const mechanism *k,
                              const double *task);
 

@@ -186,8 +186,8 @@ static void end_task(task_reader *r) {
         warn_if_degenerate(r);
     if (!tasks->count)
         r->fourbar = slider_dyads_linkage(r->table->arena, r->model, r->positions);
-    for (int kind = 0;
-         r->fourbar && degenerate_count(r) == degenerate && tasks->slider_count < MOST_EXPLAINED && kind < 2;
+    for (int kind = 0; r->fourbar && degenerate_count(r) == degenerate &&
+                       tasks->slider_count < MOST_EXPLAINED && kind < 2;
          kind++)
         tell_of_slider(r, kind);
     if (!is_list(r))

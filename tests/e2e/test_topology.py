@@ -252,6 +252,23 @@ def test_a_faulty_topology_is_explained(lockstep, block, cause):
     assert cause in lockstep("check", "-", input=text, status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("column", "block", "cause"),
+    [
+        ("travel", "slider S; link A, B; link B, S;", "link B, S carries travel;"),
+        ("travel", "slider S; link A, B carries travel; link B, S;", "has no slider"),
+        ("travel", "link A, B; link B, S carries travel;", "as in 'slider S;"),
+        ("travel", "slider S carries travel; link A, B; link B, S;", "only a moving link"),
+        ("travel", "link A, B; link B, S carries travel; slider S;", "before the links"),
+        ("output", "slider S; link A, B; link B, S carries travel;", "columns (input, output)"),
+    ],
+)
+def test_a_misplaced_travel_gets_a_hint(lockstep, column, block, cause):
+    block = f"{block} ground O, S; link O, A carries input; drivers O;"
+    text = f"task 4 positions (input, {column}); linkage {{ {block} }}"
+    assert cause in lockstep("check", "-", input=text, status=2).stderr
+
+
 def test_check_describes_a_placed_linkage(lockstep):
     assert "mobility 1" in lockstep("check", "jansen").stdout
 
@@ -364,6 +381,20 @@ def test_a_joint_may_have_the_name_of_a_column(lockstep):
     assert "it matches the equations" in lockstep("check", "-", input=text).stdout
 
 
+def test_python_lists_the_slider_of_a_slider_cranks_poses(ls):
+    """A crank of 30 at the origin, a rod of 90, and a slider on y = -10."""
+    pins = 30 * np.exp(1j * np.radians([20, 55, 95, 140, 190]))
+    sliders = pins.real + np.sqrt(90**2 - (pins.imag + 10) ** 2) - 10j
+    points = pins + (sliders - pins) * (0.5 + 0.3j)
+    task = {"angle": np.degrees(np.angle(sliders - pins)), "x": points.real, "y": points.imag}
+    with pytest.warns(Warning, match="which is a slider"):
+        (dyad,) = ls.System("fourbar").synth(task).sliders
+    assert (dyad["task"], dyad["inverted"], dyad["miss"]) == (1, False, 0)
+    assert (complex(*dyad["point"]), dyad["direction"]) == pytest.approx((sliders[0], 0), abs=1e-8)
+    ends = [(complex(*one["pivot"]), complex(*one["pin"])) for one in dyad["cranks"]]
+    assert pytest.approx((0, pins[0]), abs=1e-7) in ends
+
+
 # ---- A lever and a cylinder ----
 
 LIFT = "travel,output\n0,0\n100,24\n200,47\n300,75\n"
@@ -400,3 +431,40 @@ def test_the_default_frame_gives_way(lockstep, options):
     ).rows
     assert abs(joint(rows[0], "O") - (1000 + 1000j)) <= 5
     assert len({row["s_direction"] for row in rows}) > 10
+
+
+# ---- Cognates ----
+
+
+@pytest.mark.parametrize(
+    ("links", "positions", "given"),
+    [(FOURBAR, 7, "O"), (FOURBAR, 7, "C"), ("Os OA AB Bs", 6, "O")],
+)
+def test_a_path_with_one_given_pivot_has_its_cognate(lockstep, links, positions, given):
+    """Half the paths then find the planted linkage, and the one whose crank is parallel to its
+    coupler's arm."""
+    topology = Topology(links, "O", {2: "task"})
+    assert_comes_back(lockstep, "cpu", topology, PATH, positions, given)
+    result = lockstep("synth", "linkage.poly", "task.csv", "--list", "physical", summary=True)
+    assert result.summary["roots"] == 2 * result.summary["paths"]
+    dimensions, rows, unit = planted_task(topology, positions, 0)
+    pin = {"O": "A", "C": "B"}[given]
+    other = joint(dimensions, given) - joint(dimensions, pin) + complex(rows[0]["x"], rows[0]["y"])
+    assert any(abs(joint(row, pin) - other) < 1e-5 * unit for row in result.rows)
+
+
+@pytest.mark.parametrize(
+    ("carries", "columns", "positions", "given", "count"),
+    [
+        ({2: "task"}, PATH, 9, "", 1),
+        ({2: "task"}, PATH, 5, "OC", 0),
+        ({2: "task"}, PATH, 7, "A", 0),
+        ({2: "task"}, POSES, 5, "", 0),
+        ({1: "input", 2: "task"}, TIMED, 5, "", 0),
+    ],
+)
+def test_a_cognate_needs_a_path_and_free_joints(
+    lockstep, carries, columns, positions, given, count
+):
+    text = Topology(FOURBAR, "O", carries).text(positions, columns, places(given))
+    assert lockstep("check", "--equations", "-", input=text).stdout.count("cognate") == count
