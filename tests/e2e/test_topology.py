@@ -79,6 +79,15 @@ def test_more_planted_six_bars_come_back(lockstep, name):
         )
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", SIX_BARS)
+def test_more_positions_on_two_ground_pivots_come_back(lockstep, name):
+    """Six is the most that those pivots leave to a task with points."""
+    links, driver, carries, columns, _ = SIX_BARS[name]
+    positions = 7 if columns == FUNCTION else 6
+    assert_comes_back(lockstep, "cpu", Topology(links, driver, carries), columns, positions, "OC")
+
+
 @pytest.mark.parametrize(
     ("links", "driver", "carries", "columns", "positions", "given"),
     [
