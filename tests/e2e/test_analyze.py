@@ -222,7 +222,7 @@ def test_a_linkage_placed_at_a_dead_point_takes_one_branch(lockstep):
 
 
 def near_toggle(excess, origin=0):
-    """A dyad of 2 and 3 between two points that are `excess` less than 5 apart, in a slanted frame."""
+    """Links of 2 and 3 + `excess` between two points 5 apart, in a slanted frame."""
     o, a, b, c = (f"{origin} + {z}*exp(I)" for z in ("(1 + I)", "0", "(2 + I/1000)", "5"))
     return f"""linkage {{ joints O = {o}, A = {a}, B = {b}, C = {c}; ground O, C; link O, A;
         link A, B; length A, B = 2; link C, B; length C, B = 3 + {excess}; drivers O; }}"""
