@@ -99,7 +99,8 @@ static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items
                                         launch_limits gpu) {
     const uint64_t resident =
         (uint64_t)(gpu.resident_blocks ? gpu.resident_blocks : 1) * (uint64_t)gpu.multiprocessors;
-    uint64_t active = items * (uint64_t)geometry.members, threads = (uint64_t)launch_block(geometry);
+    uint64_t active = items * (uint64_t)geometry.members,
+             threads = (uint64_t)launch_block(geometry);
     uint64_t blocks = launch_groups(active, threads);
     if (geometry.members > 1) {
         blocks = geometry.form == LAUNCH_QUEUE && blocks > resident ? resident : blocks;
@@ -121,8 +122,7 @@ static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items
 /* The calls that a launch makes on a CPU, of a kernel with so many lanes. */
 static inline uint64_t launch_on_cpu(launch_geometry geometry, uint64_t items, int lanes,
                                      int threads) {
-    const uint64_t calls =
-        launch_groups(items, (uint64_t)lanes);
+    const uint64_t calls = launch_groups(items, (uint64_t)lanes);
     return geometry.form == LAUNCH_QUEUE && calls > (uint64_t)threads ? (uint64_t)threads : calls;
 }
 
@@ -796,6 +796,7 @@ typedef struct refine_arguments {
     uint8_t *states; /* as for polishing */
     /* With these, an end is refused if an unknown is zero there and is not in its start root. */
     const complex_double *start_roots;
+    bool mixed; /* as in path_policy */
 } refine_arguments;
 
 typedef struct end_arrays {
@@ -880,10 +881,14 @@ typedef struct path_policy {
     bool keeps_to_line;     /* a path that sticks midway takes no detour */
     bool collisions_only;   /* later rounds take only the paths that share a root */
     path_attempt first;     /* the round that paths begin with */
+    bool arrived; /* the workspace has ends and states already, which that round only judges */
     /* The system may have roots that no start root leads to, so that no collision shows a jump to
      * one. Such roots mostly have zeros, so an end that gains one is trusted only once its path has
      * been tracked in double-double arithmetic. */
     bool has_strays;
+    /* The equations are a square mixture of more. Double precision could not tell its further roots
+     * from true ones that needed refining, so such an end is not stated to be apart from others. */
+    bool mixed;
     bool lacks_zeros; /* an unknown that seems zero in a start root is known only to be small */
 } path_policy;
 
@@ -986,6 +991,12 @@ INTERNAL void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses,
  * the results in `ends`, `keys`, `errors` and `statuses`. */
 INTERNAL rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                                   const complex_double *parameters, uint32_t count);
+
+/* The same for some of the paths, which are in the workspace's first list. The others keep the ends
+ * that earlier rounds gave them. */
+INTERNAL rounds_result rounds_run_listed(tracker_workspace *w, const path_policy *s,
+                                         const complex_double *parameters, uint32_t count,
+                                         path_list paths);
 
 #endif
 
@@ -1099,6 +1110,8 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
 
 static void first_round(tracker_workspace *w, const path_policy *s,
                         const complex_double *parameters, path_list list, rounds_result *result) {
+    if (s->arrived)
+        return;
     if (s->steps) {
         prepare(w, parameters, list, false, ROUTE_LINE);
         fixed_step_arguments a = {list,    w->table,  w->start_roots, w->scales,
@@ -1164,10 +1177,11 @@ static void widen_parameters(tracker_workspace *w, parameter_source parameters, 
         stream_launch(w->stream, w->origin.widen, &a, list.count);
 }
 
-static void refine_ends(tracker_workspace *w, bool pivoting, bool doubts_zeros,
-                        parameter_source parameters, path_list list) {
+static void refine_ends(tracker_workspace *w, const path_policy *s, bool pivoting,
+                        bool doubts_zeros, parameter_source parameters, path_list list) {
     refine_arguments a = {list,    parameters, w->scales, w->ends,
-                          w->keys, w->errors,  w->states, doubts_zeros ? w->start_roots : NULL};
+                          w->keys, w->errors,  w->states, doubts_zeros ? w->start_roots : NULL,
+                          s->mixed};
     launch(w, pivoting ? STAGE_REFINE_PIVOTING : STAGE_REFINE, &a, list.count);
 }
 
@@ -1185,7 +1199,7 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, path_attempt
     if (!left.count)
         return;
     widen_parameters(w, parameters, left);
-    refine_ends(w, pivoting, s->has_strays, parameters, left);
+    refine_ends(w, s, pivoting, s->has_strays, parameters, left);
 }
 
 void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses, uint32_t instances) {
@@ -1234,15 +1248,15 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
     return counted;
 }
 
-static void precise_pass(tracker_workspace *w, bool pivoting, const track_arguments *a,
-                         rounds_result *result) {
+static void precise_pass(tracker_workspace *w, const path_policy *s, bool pivoting,
+                         const track_arguments *a, rounds_result *result) {
     const tracker_stage stage = pivoting ? STAGE_TRACK_PRECISE_PIVOTING : STAGE_TRACK_PRECISE;
     const straggler_tracker *stragglers = w->tracker->stragglers;
     stream_zero(w->stream, w->counters, sizeof *w->counters);
     widen_parameters(w, a->parameters, a->list);
     if (!stragglers || !stragglers->track(stragglers, w, stage, a))
         launch(w, stage, a, a->list.count);
-    refine_ends(w, pivoting, false, a->parameters, a->list);
+    refine_ends(w, s, pivoting, false, a->parameters, a->list);
     result->retries += a->list.count;
 }
 
@@ -1255,13 +1269,13 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
         NULL,       w->states,    NULL,           w->counters, precise_settings, w->start,
         parameters, HAND_ON_NONE, ROUTE_LINE};
     if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
-        precise_pass(w, false, &a, result);
+        precise_pass(w, s, false, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);
         a.list.numbers = s->reroutes ? w->lists[1] : w->lists[0];
         a.list.count = s->reroutes ? counted.collided : counted.listed;
     }
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
-        precise_pass(w, true, &a, result);
+        precise_pass(w, s, true, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, false, all, result);
         a.list.numbers = w->lists[1];
         a.list.count = counted.collided;
@@ -1279,15 +1293,15 @@ static path_list take_second_list(tracker_workspace *w, path_list second) {
     return second;
 }
 
-rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
-                         const complex_double *parameters, uint32_t count) {
+rounds_result rounds_run_listed(tracker_workspace *w, const path_policy *s,
+                                const complex_double *parameters, uint32_t count, path_list paths) {
     const uint32_t all = count * w->paths;
     const parameter_source source = {parameters, s->low_words ? w->low_words : NULL,
                                      w->origin.widen ? w->table : NULL, s->derived, s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
-    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
+    rounds_result result = {paths, 0, 0, 0, 0};
     path_list hard = {NULL, 0, w->paths};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
@@ -1315,6 +1329,12 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
     }
     return result;
 }
+
+rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
+                         const complex_double *parameters, uint32_t count) {
+    const path_list all = {NULL, count * w->paths, w->paths};
+    return rounds_run_listed(w, s, parameters, count, all);
+}
 /* The constants by which kernels judge a root. None of them makes a verdict: each only draws the
  * line between what is shown and what is left undecided, for the host. */
 #ifndef KERNELS_TRACK_VERDICT_CONSTANTS_H
@@ -1336,6 +1356,10 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
 /* A polished root has a backward error near the rounding level. An end with one above this is not
  * shown to be a root. */
 #define MOST_RESIDUAL 1e-9
+
+/* A point lies within a radius of its root, and making it real or a part of it zero moves it by up
+ * to another. Its equations may miss zero by as much as so many radii explain. */
+#define MISS_RADII 2
 
 /* A root that the host has refined is right to within the rounding of each unknown, plus that of a
  * number of this size: the host works to at least 72 bits. */
@@ -1644,6 +1668,7 @@ static kernel_entry fourbar_assemble_entry;
 #define EXCLUSIONS 2
 #define IMAGE_EXCLUSIONS 0
 #define SCREENED 1
+#define MIXED 0
 #define CHECKS 8
 #include "fourbar.c"
 #undef IN_assemble
@@ -1662,6 +1687,7 @@ static kernel_entry fourbar_assemble_entry;
 #undef EXCLUSIONS
 #undef IMAGE_EXCLUSIONS
 #undef SCREENED
+#undef MIXED
 #undef CHECKS
 static kernel assemble_kernel = {
     {LAUNCH_SCALAR, 1, 0, 0, 0}, fourbar_assemble_entry, 1};
@@ -1755,7 +1781,7 @@ static const struct {
        &refine_precise_kernel, &refine_precise_pivoting_kernel, &compare_kernel,
        NULL}, NULL},
      {.steps = 0, .corrections = 0, .single = true, .rounds = 3,
-      .precise = true, .guarded = true, .doubts_divergence = true, .has_strays = false},
+      .precise = true, .guarded = true, .doubts_divergence = true, .has_strays = false, .mixed = false},
      4, start_roots_0, scales_0},
 };
 
@@ -2469,7 +2495,7 @@ DEVICE void team_pool(lane *values, int sums, int count, int place) {
 #ifdef __CUDACC__
 
 extern __shared__ complex_lane board[];
-#define BOARD(slot) board[(slot) * 32 + threadIdx.x % 32]
+#define BOARD(slot) board[(slot)*32 + threadIdx.x % 32]
 
 DEVICE int team_member(void) {
     return (int)threadIdx.x / 32;
@@ -2481,10 +2507,10 @@ DEVICE void team_meet(void) {
 }
 
 /* Teams past the last item must meet too. */
-#define KERNEL(name)                                                                    \
-    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS)          \
-        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {             \
-        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);                      \
+#define KERNEL(name)                                                           \
+    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS) \
+        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {    \
+        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);             \
     }
 
 #else
@@ -4263,218 +4289,220 @@ DEVICE void generated_image_exclusions(complex_lane *out, const complex_lane *x,
 /* 26 complex products, 297 real operations, 29 values alive at most. */
 DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
-    const lane r0 = p[0].re, i0 = p[0].im;
-    const complex_lane z1 = inverse(complex_of(r0, i0));
-    const lane r1 = z1.re, i1 = z1.im;
-    const lane r2 = x[2].re, i2 = x[2].im;
-    const lane r3 = p[1].re, i3 = p[1].im;
-    const lane r4 = r3 + r2 * r0 - i2 * i0, i4 = i3 + r2 * i0 + i2 * r0;
-    const lane r5 = x[0].re, i5 = x[0].im;
-    const lane r6 = r5 - r4, i6 = i5 - i4;
-    const lane r7 = x[3].re, i7 = x[3].im;
-    const lane r8 = p[2].re, i8 = p[2].im;
-    const lane r9 = r8 + r7 * r1 - i7 * i1, i9 = i8 + r7 * i1 + i7 * r1;
-    const lane r10 = x[1].re, i10 = x[1].im;
-    const lane r11 = r10 - r9, i11 = i10 - i9;
-    const lane r12 = r5 - r2, i12 = i5 - i2;
-    const lane r13 = r10 - r7, i13 = i10 - i7;
-    const lane r14 = r12 * r13 - i12 * i13, i14 = r12 * i13 + i12 * r13;
-    const lane r15 = r14 - r6 * r11 + i6 * i11, i15 = i14 - r6 * i11 - i6 * r11;
-    const lane r16 = -r15, i16 = -i15;
-    out[0] = complex_of(r16, i16);
-    const lane r18 = x[4].re, i18 = x[4].im;
-    const lane r19 = r3 + r18 * r0 - i18 * i0, i19 = i3 + r18 * i0 + i18 * r0;
-    const lane r20 = x[6].re, i20 = x[6].im;
-    const lane r21 = r20 - r19, i21 = i20 - i19;
-    const lane r22 = x[5].re, i22 = x[5].im;
-    const lane r23 = r8 + r22 * r1 - i22 * i1, i23 = i8 + r22 * i1 + i22 * r1;
-    const lane r24 = absolute(r1) + absolute(i1);
-    const lane r25 = x[7].re, i25 = x[7].im;
-    const lane r26 = r25 - r23, i26 = i25 - i23;
-    const lane r27 = r18 - r20, i27 = i18 - i20;
-    const lane r28 = r22 - r25, i28 = i22 - i25;
-    const lane r29 = r27 * r28 - i27 * i28, i29 = r27 * i28 + i27 * r28;
-    const lane r30 = r29 - r21 * r26 + i21 * i26, i30 = i29 - r21 * i26 - i21 * r26;
-    const lane r31 = -r30, i31 = -i30;
-    out[2] = complex_of(r31, i31);
-    const lane r33 = p[3].re, i33 = p[3].im;
-    const complex_lane z34 = inverse(complex_of(r33, i33));
-    const lane r34 = z34.re, i34 = z34.im;
-    const lane r35 = p[4].re, i35 = p[4].im;
-    const lane r36 = r35 + r2 * r33 - i2 * i33, i36 = i35 + r2 * i33 + i2 * r33;
-    const lane r37 = r5 - r36, i37 = i5 - i36;
-    const lane r38 = p[5].re, i38 = p[5].im;
-    const lane r39 = r38 + r7 * r34 - i7 * i34, i39 = i38 + r7 * i34 + i7 * r34;
-    const lane r40 = r10 - r39, i40 = i10 - i39;
-    const lane r41 = r14 - r37 * r40 + i37 * i40, i41 = i14 - r37 * i40 - i37 * r40;
-    const lane r42 = -r41, i42 = -i41;
-    out[4] = complex_of(r42, i42);
-    const lane r44 = r35 + r18 * r33 - i18 * i33, i44 = i35 + r18 * i33 + i18 * r33;
-    const lane r45 = r20 - r44, i45 = i20 - i44;
-    const lane r46 = r38 + r22 * r34 - i22 * i34, i46 = i38 + r22 * i34 + i22 * r34;
-    const lane r47 = r25 - r46, i47 = i25 - i46;
-    const lane r48 = r29 - r45 * r47 + i45 * i47, i48 = i29 - r45 * i47 - i45 * r47;
-    const lane r49 = -r48, i49 = -i48;
-    out[6] = complex_of(r49, i49);
-    const lane r51 = absolute(r34) + absolute(i34);
-    const lane r52 = p[6].re, i52 = p[6].im;
-    const complex_lane z53 = inverse(complex_of(r52, i52));
-    const lane r53 = z53.re, i53 = z53.im;
-    const lane r54 = p[7].re, i54 = p[7].im;
-    const lane r55 = r54 + r2 * r52 - i2 * i52, i55 = i54 + r2 * i52 + i2 * r52;
-    const lane r56 = r5 - r55, i56 = i5 - i55;
-    const lane r57 = p[8].re, i57 = p[8].im;
-    const lane r58 = r57 + r7 * r53 - i7 * i53, i58 = i57 + r7 * i53 + i7 * r53;
-    const lane r59 = r10 - r58, i59 = i10 - i58;
-    const lane r60 = r14 - r56 * r59 + i56 * i59, i60 = i14 - r56 * i59 - i56 * r59;
-    const lane r61 = -r60, i61 = -i60;
-    out[8] = complex_of(r61, i61);
-    const lane r63 = r54 + r18 * r52 - i18 * i52, i63 = i54 + r18 * i52 + i18 * r52;
-    const lane r64 = r20 - r63, i64 = i20 - i63;
-    const lane r65 = r57 + r22 * r53 - i22 * i53, i65 = i57 + r22 * i53 + i22 * r53;
-    const lane r66 = r25 - r65, i66 = i25 - i65;
-    const lane r67 = r29 - r64 * r66 + i64 * i66, i67 = i29 - r64 * i66 - i64 * r66;
-    const lane r68 = -r67, i68 = -i67;
-    out[10] = complex_of(r68, i68);
-    const lane r70 = absolute(r53) + absolute(i53);
-    const lane r71 = p[9].re, i71 = p[9].im;
-    const complex_lane z72 = inverse(complex_of(r71, i71));
-    const lane r72 = z72.re, i72 = z72.im;
-    const lane r73 = p[10].re, i73 = p[10].im;
-    const lane r74 = r73 + r2 * r71 - i2 * i71, i74 = i73 + r2 * i71 + i2 * r71;
-    const lane r75 = r5 - r74, i75 = i5 - i74;
-    const lane r76 = square_root(r5 * r5 + i5 * i5);
-    const lane r77 = absolute(r76);
-    const lane r78 = square_root(r2 * r2 + i2 * i2);
+    const lane r0 = broadcast(0);
+    out[17] = complex_of(r0, broadcast(0));
+    const lane r2 = p[0].re, i2 = p[0].im;
+    const complex_lane z3 = inverse(complex_of(r2, i2));
+    const lane r3 = z3.re, i3 = z3.im;
+    const lane r4 = x[2].re, i4 = x[2].im;
+    const lane r5 = p[1].re, i5 = p[1].im;
+    const lane r6 = r5 + r4 * r2 - i4 * i2, i6 = i5 + r4 * i2 + i4 * r2;
+    const lane r7 = x[0].re, i7 = x[0].im;
+    const lane r8 = r7 - r6, i8 = i7 - i6;
+    const lane r9 = x[3].re, i9 = x[3].im;
+    const lane r10 = p[2].re, i10 = p[2].im;
+    const lane r11 = r10 + r9 * r3 - i9 * i3, i11 = i10 + r9 * i3 + i9 * r3;
+    const lane r12 = x[1].re, i12 = x[1].im;
+    const lane r13 = r12 - r11, i13 = i12 - i11;
+    const lane r14 = r7 - r4, i14 = i7 - i4;
+    const lane r15 = r12 - r9, i15 = i12 - i9;
+    const lane r16 = r14 * r15 - i14 * i15, i16 = r14 * i15 + i14 * r15;
+    const lane r17 = r16 - r8 * r13 + i8 * i13, i17 = i16 - r8 * i13 - i8 * r13;
+    const lane r18 = -r17, i18 = -i17;
+    out[0] = complex_of(r18, i18);
+    const lane r20 = x[4].re, i20 = x[4].im;
+    const lane r21 = r5 + r20 * r2 - i20 * i2, i21 = i5 + r20 * i2 + i20 * r2;
+    const lane r22 = x[6].re, i22 = x[6].im;
+    const lane r23 = r22 - r21, i23 = i22 - i21;
+    const lane r24 = x[5].re, i24 = x[5].im;
+    const lane r25 = r10 + r24 * r3 - i24 * i3, i25 = i10 + r24 * i3 + i24 * r3;
+    const lane r26 = absolute(r3) + absolute(i3);
+    const lane r27 = x[7].re, i27 = x[7].im;
+    const lane r28 = r27 - r25, i28 = i27 - i25;
+    const lane r29 = r20 - r22, i29 = i20 - i22;
+    const lane r30 = r24 - r27, i30 = i24 - i27;
+    const lane r31 = r29 * r30 - i29 * i30, i31 = r29 * i30 + i29 * r30;
+    const lane r32 = r31 - r23 * r28 + i23 * i28, i32 = i31 - r23 * i28 - i23 * r28;
+    const lane r33 = -r32, i33 = -i32;
+    out[2] = complex_of(r33, i33);
+    const lane r35 = p[3].re, i35 = p[3].im;
+    const complex_lane z36 = inverse(complex_of(r35, i35));
+    const lane r36 = z36.re, i36 = z36.im;
+    const lane r37 = p[4].re, i37 = p[4].im;
+    const lane r38 = r37 + r4 * r35 - i4 * i35, i38 = i37 + r4 * i35 + i4 * r35;
+    const lane r39 = r7 - r38, i39 = i7 - i38;
+    const lane r40 = p[5].re, i40 = p[5].im;
+    const lane r41 = r40 + r9 * r36 - i9 * i36, i41 = i40 + r9 * i36 + i9 * r36;
+    const lane r42 = r12 - r41, i42 = i12 - i41;
+    const lane r43 = r16 - r39 * r42 + i39 * i42, i43 = i16 - r39 * i42 - i39 * r42;
+    const lane r44 = -r43, i44 = -i43;
+    out[4] = complex_of(r44, i44);
+    const lane r46 = r37 + r20 * r35 - i20 * i35, i46 = i37 + r20 * i35 + i20 * r35;
+    const lane r47 = r22 - r46, i47 = i22 - i46;
+    const lane r48 = r40 + r24 * r36 - i24 * i36, i48 = i40 + r24 * i36 + i24 * r36;
+    const lane r49 = r27 - r48, i49 = i27 - i48;
+    const lane r50 = r31 - r47 * r49 + i47 * i49, i50 = i31 - r47 * i49 - i47 * r49;
+    const lane r51 = -r50, i51 = -i50;
+    out[6] = complex_of(r51, i51);
+    const lane r53 = absolute(r36) + absolute(i36);
+    const lane r54 = p[6].re, i54 = p[6].im;
+    const complex_lane z55 = inverse(complex_of(r54, i54));
+    const lane r55 = z55.re, i55 = z55.im;
+    const lane r56 = p[7].re, i56 = p[7].im;
+    const lane r57 = r56 + r4 * r54 - i4 * i54, i57 = i56 + r4 * i54 + i4 * r54;
+    const lane r58 = r7 - r57, i58 = i7 - i57;
+    const lane r59 = p[8].re, i59 = p[8].im;
+    const lane r60 = r59 + r9 * r55 - i9 * i55, i60 = i59 + r9 * i55 + i9 * r55;
+    const lane r61 = r12 - r60, i61 = i12 - i60;
+    const lane r62 = r16 - r58 * r61 + i58 * i61, i62 = i16 - r58 * i61 - i58 * r61;
+    const lane r63 = -r62, i63 = -i62;
+    out[8] = complex_of(r63, i63);
+    const lane r65 = r56 + r20 * r54 - i20 * i54, i65 = i56 + r20 * i54 + i20 * r54;
+    const lane r66 = r22 - r65, i66 = i22 - i65;
+    const lane r67 = r59 + r24 * r55 - i24 * i55, i67 = i59 + r24 * i55 + i24 * r55;
+    const lane r68 = r27 - r67, i68 = i27 - i67;
+    const lane r69 = r31 - r66 * r68 + i66 * i68, i69 = i31 - r66 * i68 - i66 * r68;
+    const lane r70 = -r69, i70 = -i69;
+    out[10] = complex_of(r70, i70);
+    const lane r72 = absolute(r55) + absolute(i55);
+    const lane r73 = p[9].re, i73 = p[9].im;
+    const complex_lane z74 = inverse(complex_of(r73, i73));
+    const lane r74 = z74.re, i74 = z74.im;
+    const lane r75 = p[10].re, i75 = p[10].im;
+    const lane r76 = r75 + r4 * r73 - i4 * i73, i76 = i75 + r4 * i73 + i4 * r73;
+    const lane r77 = r7 - r76, i77 = i7 - i76;
+    const lane r78 = square_root(r7 * r7 + i7 * i7);
     const lane r79 = absolute(r78);
-    const lane r80 = p[11].re, i80 = p[11].im;
-    const lane r81 = r80 + r7 * r72 - i7 * i72, i81 = i80 + r7 * i72 + i7 * r72;
-    const lane r82 = r10 - r81, i82 = i10 - i81;
-    const lane r83 = r14 - r75 * r82 + i75 * i82, i83 = i14 - r75 * i82 - i75 * r82;
-    const lane r84 = -r83, i84 = -i83;
-    out[12] = complex_of(r84, i84);
-    const lane r86 = square_root(r10 * r10 + i10 * i10);
-    const lane r87 = absolute(r86);
-    const lane r88 = square_root(r7 * r7 + i7 * i7);
+    const lane r80 = square_root(r4 * r4 + i4 * i4);
+    const lane r81 = absolute(r80);
+    const lane r82 = p[11].re, i82 = p[11].im;
+    const lane r83 = r82 + r9 * r74 - i9 * i74, i83 = i82 + r9 * i74 + i9 * r74;
+    const lane r84 = r12 - r83, i84 = i12 - i83;
+    const lane r85 = r16 - r77 * r84 + i77 * i84, i85 = i16 - r77 * i84 - i77 * r84;
+    const lane r86 = -r85, i86 = -i85;
+    out[12] = complex_of(r86, i86);
+    const lane r88 = square_root(r12 * r12 + i12 * i12);
     const lane r89 = absolute(r88);
-    const lane r90 = r73 + r18 * r71 - i18 * i71, i90 = i73 + r18 * i71 + i18 * r71;
-    const lane r91 = r20 - r90, i91 = i20 - i90;
-    const lane r92 = square_root(r20 * r20 + i20 * i20);
-    const lane r93 = absolute(r92);
-    const lane r94 = square_root(r18 * r18 + i18 * i18);
+    const lane r90 = square_root(r9 * r9 + i9 * i9);
+    const lane r91 = absolute(r90);
+    const lane r92 = r75 + r20 * r73 - i20 * i73, i92 = i75 + r20 * i73 + i20 * r73;
+    const lane r93 = r22 - r92, i93 = i22 - i92;
+    const lane r94 = square_root(r22 * r22 + i22 * i22);
     const lane r95 = absolute(r94);
-    const lane r96 = r80 + r22 * r72 - i22 * i72, i96 = i80 + r22 * i72 + i22 * r72;
-    const lane r97 = r25 - r96, i97 = i25 - i96;
-    const lane r98 = r29 - r91 * r97 + i91 * i97, i98 = i29 - r91 * i97 - i91 * r97;
-    const lane r99 = -r98, i99 = -i98;
-    out[14] = complex_of(r99, i99);
-    const lane r101 = square_root(r25 * r25 + i25 * i25);
-    const lane r102 = absolute(r101);
-    const lane r103 = absolute(r72) + absolute(i72);
-    const lane r104 = square_root(r22 * r22 + i22 * i22);
-    const lane r105 = absolute(r104);
-    const lane r106 = absolute(r0) + absolute(i0);
-    const lane r107 = i0;
-    const lane r108 = absolute(r107);
-    const lane r109 = absolute(r3) + absolute(i3);
-    const lane r110 = i3;
-    const lane r111 = absolute(r110);
-    const lane r112 = r108 + r111;
-    const lane r113 = absolute(r8) + absolute(i8);
-    const lane r114 = i8;
-    const lane r115 = absolute(r114);
-    const lane r116 = r112 + r115;
-    const lane r117 = absolute(r33) + absolute(i33);
-    const lane r118 = i33;
-    const lane r119 = absolute(r118);
-    const lane r120 = r116 + r119;
-    const lane r121 = absolute(r35) + absolute(i35);
-    const lane r122 = i35;
-    const lane r123 = absolute(r122);
-    const lane r124 = r120 + r123;
-    const lane r125 = absolute(r38) + absolute(i38);
-    const lane r126 = i38;
-    const lane r127 = absolute(r126);
-    const lane r128 = r124 + r127;
-    const lane r129 = absolute(r52) + absolute(i52);
-    const lane r130 = i52;
-    const lane r131 = absolute(r130);
-    const lane r132 = r128 + r131;
-    const lane r133 = absolute(r54) + absolute(i54);
-    const lane r134 = i54;
-    const lane r135 = absolute(r134);
-    const lane r136 = r132 + r135;
-    const lane r137 = absolute(r57) + absolute(i57);
-    const lane r138 = i57;
-    const lane r139 = absolute(r138);
-    const lane r140 = r136 + r139;
-    const lane r141 = absolute(r71) + absolute(i71);
-    const lane r142 = i71;
-    const lane r143 = absolute(r142);
-    const lane r144 = r140 + r143;
-    const lane r145 = absolute(r73) + absolute(i73);
-    const lane r146 = i73;
-    const lane r147 = absolute(r146);
-    const lane r148 = r144 + r147;
-    const lane r149 = absolute(r80) + absolute(i80);
-    const lane r150 = i80;
-    const lane r151 = absolute(r150);
-    const lane r152 = r148 + r151;
-    out[16] = complex_of(r152, broadcast(0));
-    const lane r154 = r109 + r106 * r79;
-    const lane r155 = r77 + r154;
-    const lane r156 = r109 + r106 * r95;
-    const lane r157 = r93 + r156;
-    const lane r158 = r113 + r24 * r89;
-    const lane r159 = r87 + r158;
-    const lane r160 = r113 + r24 * r105;
-    const lane r161 = r102 + r160;
-    const lane r162 = r77 + r79;
-    const lane r163 = r87 + r89;
-    const lane r164 = r162 * r163;
-    const lane r165 = r164 + r155 * r159;
-    out[1] = complex_of(r165, broadcast(0));
-    const lane r167 = r95 + r93;
-    const lane r168 = r105 + r102;
-    const lane r169 = r167 * r168;
-    const lane r170 = r169 + r157 * r161;
-    out[3] = complex_of(r170, broadcast(0));
-    const lane r172 = r121 + r117 * r79;
-    const lane r173 = r77 + r172;
-    const lane r174 = r121 + r117 * r95;
-    const lane r175 = r93 + r174;
-    const lane r176 = r125 + r51 * r89;
-    const lane r177 = r87 + r176;
-    const lane r178 = r164 + r173 * r177;
-    out[5] = complex_of(r178, broadcast(0));
-    const lane r180 = r125 + r51 * r105;
-    const lane r181 = r102 + r180;
-    const lane r182 = r169 + r175 * r181;
-    out[7] = complex_of(r182, broadcast(0));
-    const lane r184 = r133 + r129 * r79;
-    const lane r185 = r77 + r184;
-    const lane r186 = r133 + r129 * r95;
-    const lane r187 = r93 + r186;
-    const lane r188 = r145 + r141 * r95;
-    const lane r189 = r93 + r188;
-    const lane r190 = r145 + r141 * r79;
-    const lane r191 = r77 + r190;
-    const lane r192 = r137 + r70 * r89;
-    const lane r193 = r87 + r192;
-    const lane r194 = r164 + r185 * r193;
-    out[9] = complex_of(r194, broadcast(0));
-    const lane r196 = r137 + r70 * r105;
-    const lane r197 = r102 + r196;
-    const lane r198 = r169 + r187 * r197;
-    out[11] = complex_of(r198, broadcast(0));
-    const lane r200 = r149 + r103 * r105;
-    const lane r201 = r102 + r200;
-    const lane r202 = r169 + r189 * r201;
-    out[15] = complex_of(r202, broadcast(0));
-    const lane r204 = r149 + r103 * r89;
-    const lane r205 = r87 + r204;
-    const lane r206 = r164 + r191 * r205;
-    out[13] = complex_of(r206, broadcast(0));
+    const lane r96 = square_root(r20 * r20 + i20 * i20);
+    const lane r97 = absolute(r96);
+    const lane r98 = r82 + r24 * r74 - i24 * i74, i98 = i82 + r24 * i74 + i24 * r74;
+    const lane r99 = r27 - r98, i99 = i27 - i98;
+    const lane r100 = r31 - r93 * r99 + i93 * i99, i100 = i31 - r93 * i99 - i93 * r99;
+    const lane r101 = -r100, i101 = -i100;
+    out[14] = complex_of(r101, i101);
+    const lane r103 = square_root(r27 * r27 + i27 * i27);
+    const lane r104 = absolute(r103);
+    const lane r105 = absolute(r74) + absolute(i74);
+    const lane r106 = square_root(r24 * r24 + i24 * i24);
+    const lane r107 = absolute(r106);
+    const lane r108 = absolute(r2) + absolute(i2);
+    const lane r109 = i2;
+    const lane r110 = absolute(r109);
+    const lane r111 = absolute(r5) + absolute(i5);
+    const lane r112 = i5;
+    const lane r113 = absolute(r112);
+    const lane r114 = r110 + r113;
+    const lane r115 = absolute(r10) + absolute(i10);
+    const lane r116 = i10;
+    const lane r117 = absolute(r116);
+    const lane r118 = r114 + r117;
+    const lane r119 = absolute(r35) + absolute(i35);
+    const lane r120 = i35;
+    const lane r121 = absolute(r120);
+    const lane r122 = r118 + r121;
+    const lane r123 = absolute(r37) + absolute(i37);
+    const lane r124 = i37;
+    const lane r125 = absolute(r124);
+    const lane r126 = r122 + r125;
+    const lane r127 = absolute(r40) + absolute(i40);
+    const lane r128 = i40;
+    const lane r129 = absolute(r128);
+    const lane r130 = r126 + r129;
+    const lane r131 = absolute(r54) + absolute(i54);
+    const lane r132 = i54;
+    const lane r133 = absolute(r132);
+    const lane r134 = r130 + r133;
+    const lane r135 = absolute(r56) + absolute(i56);
+    const lane r136 = i56;
+    const lane r137 = absolute(r136);
+    const lane r138 = r134 + r137;
+    const lane r139 = absolute(r59) + absolute(i59);
+    const lane r140 = i59;
+    const lane r141 = absolute(r140);
+    const lane r142 = r138 + r141;
+    const lane r143 = absolute(r73) + absolute(i73);
+    const lane r144 = i73;
+    const lane r145 = absolute(r144);
+    const lane r146 = r142 + r145;
+    const lane r147 = absolute(r75) + absolute(i75);
+    const lane r148 = i75;
+    const lane r149 = absolute(r148);
+    const lane r150 = r146 + r149;
+    const lane r151 = absolute(r82) + absolute(i82);
+    const lane r152 = i82;
+    const lane r153 = absolute(r152);
+    const lane r154 = r150 + r153;
+    out[16] = complex_of(r154, broadcast(0));
+    const lane r156 = r111 + r108 * r81;
+    const lane r157 = r79 + r156;
+    const lane r158 = r111 + r108 * r97;
+    const lane r159 = r95 + r158;
+    const lane r160 = r115 + r26 * r91;
+    const lane r161 = r89 + r160;
+    const lane r162 = r115 + r26 * r107;
+    const lane r163 = r104 + r162;
+    const lane r164 = r79 + r81;
+    const lane r165 = r89 + r91;
+    const lane r166 = r164 * r165;
+    const lane r167 = r166 + r157 * r161;
+    out[1] = complex_of(r167, broadcast(0));
+    const lane r169 = r97 + r95;
+    const lane r170 = r107 + r104;
+    const lane r171 = r169 * r170;
+    const lane r172 = r171 + r159 * r163;
+    out[3] = complex_of(r172, broadcast(0));
+    const lane r174 = r123 + r119 * r81;
+    const lane r175 = r79 + r174;
+    const lane r176 = r123 + r119 * r97;
+    const lane r177 = r95 + r176;
+    const lane r178 = r127 + r53 * r91;
+    const lane r179 = r89 + r178;
+    const lane r180 = r166 + r175 * r179;
+    out[5] = complex_of(r180, broadcast(0));
+    const lane r182 = r127 + r53 * r107;
+    const lane r183 = r104 + r182;
+    const lane r184 = r171 + r177 * r183;
+    out[7] = complex_of(r184, broadcast(0));
+    const lane r186 = r135 + r131 * r81;
+    const lane r187 = r79 + r186;
+    const lane r188 = r135 + r131 * r97;
+    const lane r189 = r95 + r188;
+    const lane r190 = r147 + r143 * r97;
+    const lane r191 = r95 + r190;
+    const lane r192 = r147 + r143 * r81;
+    const lane r193 = r79 + r192;
+    const lane r194 = r139 + r72 * r91;
+    const lane r195 = r89 + r194;
+    const lane r196 = r166 + r187 * r195;
+    out[9] = complex_of(r196, broadcast(0));
+    const lane r198 = r139 + r72 * r107;
+    const lane r199 = r104 + r198;
+    const lane r200 = r171 + r189 * r199;
+    out[11] = complex_of(r200, broadcast(0));
+    const lane r202 = r151 + r105 * r107;
+    const lane r203 = r104 + r202;
+    const lane r204 = r171 + r191 * r203;
+    out[15] = complex_of(r204, broadcast(0));
+    const lane r206 = r151 + r105 * r91;
+    const lane r207 = r89 + r206;
+    const lane r208 = r166 + r193 * r207;
+    out[13] = complex_of(r208, broadcast(0));
 }
 
 #endif
@@ -4678,7 +4706,8 @@ DEVICE lane end_status(mask regular, lane state) {
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
-#define COPIED(count) (LANES > 1 || (TEAM_SIZE == 1 && (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES))
+#define COPIED(count) \
+    (LANES > 1 || (TEAM_SIZE == 1 && (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES))
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
@@ -5145,13 +5174,15 @@ typedef struct ticket_roll {
 
 /* The first of so many new tickets, for all the lanes that run in step, in all the members. */
 DEVICE uint32_t roll_take(uint32_t *drawn, uint32_t count) {
-    uint32_t first = first_in_warp(team_member() == 0 && leads_warp() ? atomic_add(drawn, count) : 0);
+    uint32_t first =
+        first_in_warp(team_member() == 0 && leads_warp() ? atomic_add(drawn, count) : 0);
 #ifdef MEMBERS
     /* Half of a ticket is exact in any precision. */
     if (team_member() == 0)
         BOARD(TICKET_SLOT) = complex_of(broadcast(first >> 16), broadcast(first & 0xffff));
     team_meet();
-    first = (uint32_t)LANE(BOARD(TICKET_SLOT).re, 0) << 16 | (uint32_t)LANE(BOARD(TICKET_SLOT).im, 0);
+    first =
+        (uint32_t)LANE(BOARD(TICKET_SLOT).re, 0) << 16 | (uint32_t)LANE(BOARD(TICKET_SLOT).im, 0);
 #endif
     return first;
 }
@@ -5161,7 +5192,7 @@ DEVICE void draw_tickets(uint32_t *tickets, mask wanted, ticket_roll *roll, uint
                          uint32_t paths) {
     uint32_t ranks[LANES];
     const uint32_t count = rank_in_warp(ranks, wanted);
-    const uint32_t length = WARP_LANES == LANES           ? count
+    const uint32_t length = WARP_LANES == LANES       ? count
                             : paths > LONG_ROLL_PATHS ? LONG_ROLL * WARP_LANES
                                                       : WARP_LANES;
     const uint32_t fresh = count > roll->left ? roll_take(drawn, length) : 0;
@@ -5900,8 +5931,9 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
 #ifdef __FAST_MATH__
     regular = state < 0; /* the compiler has simplified the low words away */
 #endif
-    const lane error = choose(regular, stated_error(&a->parameters, accuracy, apart, effect),
-                              choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+    const lane error = choose(
+        regular, stated_error(&a->parameters, accuracy, a->mixed ? state < 0 : apart, effect),
+        choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);
@@ -6340,14 +6372,20 @@ typedef struct point_check {
     double residual; /* the largest of each equation's value over the size of its terms, or NaN */
     int vanishing;   /* the equations in which every term is exactly zero */
     bool real_equations; /* all the coefficients are real, in this instance */
+    bool missed;         /* some equation is further from zero than the point's error can explain */
 } point_check;
 
-DEVICE point_check check_point(const kernel_model *m, const complex_lane *x,
-                               const complex_lane *parameters) {
+DEVICE point_check check_point(const kernel_model *m, const complex_lane *x, double error,
+                               const chunk_roots *f, uint32_t instance) {
     (void)m;
-    complex_lane checks[2 * ROOM(CHECKS) + 1];
-    RUN(checks, checks, x, parameters, 0);
-    point_check check = {0, 0, checks[2 * SHAPE(CHECKS)].re == 0};
+    complex_lane checks[2 * ROOM(CHECKS) + 2];
+    double reals[ROOM(UNKNOWNS) + 1];
+    const double allowed = reals[SHAPE(UNKNOWNS)] = MISS_RADII * RADIUS_ERRORS * error;
+    EACH (i, SHAPE(UNKNOWNS))
+        reals[i] = error_scale(x[i], error, f->scales[i]);
+    RUN(checks, checks, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), reals);
+    point_check check = {0, 0, checks[2 * SHAPE(CHECKS)].re == 0,
+                         checks[2 * SHAPE(CHECKS) + 1].re > allowed};
     double nan_check = 0;
     EACH (i, SHAPE(CHECKS)) {
         const double value = abs1(checks[2 * i]), size = checks[2 * i + 1].re;
@@ -6374,8 +6412,7 @@ DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *ch
         zeros += zero;
         inherited += zero && f->zeros && f->zeros[(uint64_t)slot * SHAPE(UNKNOWNS) + i];
     }
-    const point_check there =
-        check_point(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    const point_check there = check_point(m, trial, error, f, instance);
     const bool shown =
         (there.vanishing >= zeros || inherited == zeros) && there.residual <= MOST_RESIDUAL;
     if (shown || !(check->residual <= MOST_RESIDUAL)) {
@@ -6413,16 +6450,19 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
         any_zero |= abs1(x[i]) <= radius;
         all_zero &= abs1(x[i]) <= radius;
     }
+    /* A further root of the mixture may lie so near that only the host can tell the two apart. */
+    if (SHAPE(MIXED) && plain_error(error) >= CROWDED_ERROR)
+        return false;
     if ((is_real || any_zero) && !is_alone(m, x, error, f, instance, slot))
         return false;
     /* Adding zero drops the sign of a zero. */
     EACH (i, SHAPE(UNKNOWNS))
         x[i] = complex_of(x[i].re + 0, is_real ? 0 : x[i].im + 0);
-    point_check check = check_point(m, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    point_check check = check_point(m, x, error, f, instance);
     const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance, slot);
     root->residual = check.residual;
     root->is_real = is_real;
-    return check.residual <= MOST_RESIDUAL &&
+    return check.residual <= MOST_RESIDUAL && !check.missed &&
            (!is_real || check.real_equations || (all_zero && zeros_shown)) &&
            is_accurate(m, a, x, error, is_real, zeros_shown);
 }

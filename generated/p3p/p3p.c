@@ -99,7 +99,8 @@ static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items
                                         launch_limits gpu) {
     const uint64_t resident =
         (uint64_t)(gpu.resident_blocks ? gpu.resident_blocks : 1) * (uint64_t)gpu.multiprocessors;
-    uint64_t active = items * (uint64_t)geometry.members, threads = (uint64_t)launch_block(geometry);
+    uint64_t active = items * (uint64_t)geometry.members,
+             threads = (uint64_t)launch_block(geometry);
     uint64_t blocks = launch_groups(active, threads);
     if (geometry.members > 1) {
         blocks = geometry.form == LAUNCH_QUEUE && blocks > resident ? resident : blocks;
@@ -121,8 +122,7 @@ static inline launch_grid launch_on_gpu(launch_geometry geometry, uint64_t items
 /* The calls that a launch makes on a CPU, of a kernel with so many lanes. */
 static inline uint64_t launch_on_cpu(launch_geometry geometry, uint64_t items, int lanes,
                                      int threads) {
-    const uint64_t calls =
-        launch_groups(items, (uint64_t)lanes);
+    const uint64_t calls = launch_groups(items, (uint64_t)lanes);
     return geometry.form == LAUNCH_QUEUE && calls > (uint64_t)threads ? (uint64_t)threads : calls;
 }
 
@@ -796,6 +796,7 @@ typedef struct refine_arguments {
     uint8_t *states; /* as for polishing */
     /* With these, an end is refused if an unknown is zero there and is not in its start root. */
     const complex_double *start_roots;
+    bool mixed; /* as in path_policy */
 } refine_arguments;
 
 typedef struct end_arrays {
@@ -880,10 +881,14 @@ typedef struct path_policy {
     bool keeps_to_line;     /* a path that sticks midway takes no detour */
     bool collisions_only;   /* later rounds take only the paths that share a root */
     path_attempt first;     /* the round that paths begin with */
+    bool arrived; /* the workspace has ends and states already, which that round only judges */
     /* The system may have roots that no start root leads to, so that no collision shows a jump to
      * one. Such roots mostly have zeros, so an end that gains one is trusted only once its path has
      * been tracked in double-double arithmetic. */
     bool has_strays;
+    /* The equations are a square mixture of more. Double precision could not tell its further roots
+     * from true ones that needed refining, so such an end is not stated to be apart from others. */
+    bool mixed;
     bool lacks_zeros; /* an unknown that seems zero in a start root is known only to be small */
 } path_policy;
 
@@ -986,6 +991,12 @@ INTERNAL void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses,
  * the results in `ends`, `keys`, `errors` and `statuses`. */
 INTERNAL rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
                                   const complex_double *parameters, uint32_t count);
+
+/* The same for some of the paths, which are in the workspace's first list. The others keep the ends
+ * that earlier rounds gave them. */
+INTERNAL rounds_result rounds_run_listed(tracker_workspace *w, const path_policy *s,
+                                         const complex_double *parameters, uint32_t count,
+                                         path_list paths);
 
 #endif
 
@@ -1099,6 +1110,8 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
 
 static void first_round(tracker_workspace *w, const path_policy *s,
                         const complex_double *parameters, path_list list, rounds_result *result) {
+    if (s->arrived)
+        return;
     if (s->steps) {
         prepare(w, parameters, list, false, ROUTE_LINE);
         fixed_step_arguments a = {list,    w->table,  w->start_roots, w->scales,
@@ -1164,10 +1177,11 @@ static void widen_parameters(tracker_workspace *w, parameter_source parameters, 
         stream_launch(w->stream, w->origin.widen, &a, list.count);
 }
 
-static void refine_ends(tracker_workspace *w, bool pivoting, bool doubts_zeros,
-                        parameter_source parameters, path_list list) {
+static void refine_ends(tracker_workspace *w, const path_policy *s, bool pivoting,
+                        bool doubts_zeros, parameter_source parameters, path_list list) {
     refine_arguments a = {list,    parameters, w->scales, w->ends,
-                          w->keys, w->errors,  w->states, doubts_zeros ? w->start_roots : NULL};
+                          w->keys, w->errors,  w->states, doubts_zeros ? w->start_roots : NULL,
+                          s->mixed};
     launch(w, pivoting ? STAGE_REFINE_PIVOTING : STAGE_REFINE, &a, list.count);
 }
 
@@ -1185,7 +1199,7 @@ static void polish_ends(tracker_workspace *w, const path_policy *s, path_attempt
     if (!left.count)
         return;
     widen_parameters(w, parameters, left);
-    refine_ends(w, pivoting, s->has_strays, parameters, left);
+    refine_ends(w, s, pivoting, s->has_strays, parameters, left);
 }
 
 void workspace_file_ends(tracker_workspace *w, const uint8_t *statuses, uint32_t instances) {
@@ -1234,15 +1248,15 @@ static track_counters compare_ends(tracker_workspace *w, const path_policy *s, p
     return counted;
 }
 
-static void precise_pass(tracker_workspace *w, bool pivoting, const track_arguments *a,
-                         rounds_result *result) {
+static void precise_pass(tracker_workspace *w, const path_policy *s, bool pivoting,
+                         const track_arguments *a, rounds_result *result) {
     const tracker_stage stage = pivoting ? STAGE_TRACK_PRECISE_PIVOTING : STAGE_TRACK_PRECISE;
     const straggler_tracker *stragglers = w->tracker->stragglers;
     stream_zero(w->stream, w->counters, sizeof *w->counters);
     widen_parameters(w, a->parameters, a->list);
     if (!stragglers || !stragglers->track(stragglers, w, stage, a))
         launch(w, stage, a, a->list.count);
-    refine_ends(w, pivoting, false, a->parameters, a->list);
+    refine_ends(w, s, pivoting, false, a->parameters, a->list);
     result->retries += a->list.count;
 }
 
@@ -1255,13 +1269,13 @@ static void precise_round(tracker_workspace *w, const path_policy *s, parameter_
         NULL,       w->states,    NULL,           w->counters, precise_settings, w->start,
         parameters, HAND_ON_NONE, ROUTE_LINE};
     if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
-        precise_pass(w, false, &a, result);
+        precise_pass(w, s, false, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);
         a.list.numbers = s->reroutes ? w->lists[1] : w->lists[0];
         a.list.count = s->reroutes ? counted.collided : counted.listed;
     }
     for (int pass = 0; pass < PRECISE_PASSES && a.list.count; pass++) {
-        precise_pass(w, true, &a, result);
+        precise_pass(w, s, true, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, false, all, result);
         a.list.numbers = w->lists[1];
         a.list.count = counted.collided;
@@ -1279,15 +1293,15 @@ static path_list take_second_list(tracker_workspace *w, path_list second) {
     return second;
 }
 
-rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
-                         const complex_double *parameters, uint32_t count) {
+rounds_result rounds_run_listed(tracker_workspace *w, const path_policy *s,
+                                const complex_double *parameters, uint32_t count, path_list paths) {
     const uint32_t all = count * w->paths;
     const parameter_source source = {parameters, s->low_words ? w->low_words : NULL,
                                      w->origin.widen ? w->table : NULL, s->derived, s->guarded};
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
-    rounds_result result = {{NULL, all, w->paths}, 0, 0, 0, 0};
+    rounds_result result = {paths, 0, 0, 0, 0};
     path_list hard = {NULL, 0, w->paths};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
          round = path_next_attempt(s, round, PATH_FAILED, false)) {
@@ -1315,6 +1329,12 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
     }
     return result;
 }
+
+rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
+                         const complex_double *parameters, uint32_t count) {
+    const path_list all = {NULL, count * w->paths, w->paths};
+    return rounds_run_listed(w, s, parameters, count, all);
+}
 /* The constants by which kernels judge a root. None of them makes a verdict: each only draws the
  * line between what is shown and what is left undecided, for the host. */
 #ifndef KERNELS_TRACK_VERDICT_CONSTANTS_H
@@ -1336,6 +1356,10 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
 /* A polished root has a backward error near the rounding level. An end with one above this is not
  * shown to be a root. */
 #define MOST_RESIDUAL 1e-9
+
+/* A point lies within a radius of its root, and making it real or a part of it zero moves it by up
+ * to another. Its equations may miss zero by as much as so many radii explain. */
+#define MISS_RADII 2
 
 /* A root that the host has refined is right to within the rounding of each unknown, plus that of a
  * number of this size: the host works to at least 72 bits. */
@@ -1644,6 +1668,7 @@ static kernel_entry p3p_assemble_entry;
 #define EXCLUSIONS 0
 #define IMAGE_EXCLUSIONS 0
 #define SCREENED 1
+#define MIXED 0
 #define CHECKS 3
 #include "p3p.c"
 #undef IN_assemble
@@ -1662,6 +1687,7 @@ static kernel_entry p3p_assemble_entry;
 #undef EXCLUSIONS
 #undef IMAGE_EXCLUSIONS
 #undef SCREENED
+#undef MIXED
 #undef CHECKS
 static kernel assemble_kernel = {
     {LAUNCH_SCALAR, 1, 0, 0, 0}, p3p_assemble_entry, 1};
@@ -1734,7 +1760,7 @@ static const struct {
        &refine_precise_kernel, &refine_precise_pivoting_kernel, &compare_kernel,
        NULL}, NULL},
      {.steps = 0, .corrections = 0, .single = true, .rounds = 3,
-      .precise = true, .guarded = false, .doubts_divergence = true, .has_strays = false},
+      .precise = true, .guarded = false, .doubts_divergence = true, .has_strays = false, .mixed = false},
      4, start_roots_0, scales_0},
 };
 
@@ -2447,7 +2473,7 @@ DEVICE void team_pool(lane *values, int sums, int count, int place) {
 #ifdef __CUDACC__
 
 extern __shared__ complex_lane board[];
-#define BOARD(slot) board[(slot) * 32 + threadIdx.x % 32]
+#define BOARD(slot) board[(slot)*32 + threadIdx.x % 32]
 
 DEVICE int team_member(void) {
     return (int)threadIdx.x / 32;
@@ -2459,10 +2485,10 @@ DEVICE void team_meet(void) {
 }
 
 /* Teams past the last item must meet too. */
-#define KERNEL(name)                                                                    \
-    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS)          \
-        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {             \
-        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);                      \
+#define KERNEL(name)                                                           \
+    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS) \
+        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {    \
+        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);             \
     }
 
 #else
@@ -3877,6 +3903,8 @@ DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const com
     const lane r79 = r78 + r50;
     const lane r80 = r79 + r71;
     out[6] = complex_of(r80, broadcast(0));
+    const lane r82 = broadcast(0);
+    out[7] = complex_of(r82, broadcast(0));
 }
 
 #endif
@@ -4080,7 +4108,8 @@ DEVICE lane end_status(mask regular, lane state) {
 /* An instance's numbers are copied into lanes on the CPU, and into registers on the GPU if they are
  * few. Otherwise they are read where they lie, which is one read for the threads that share them.
  */
-#define COPIED(count) (LANES > 1 || (TEAM_SIZE == 1 && (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES))
+#define COPIED(count) \
+    (LANES > 1 || (TEAM_SIZE == 1 && (count) * sizeof(stored_complex) <= REGISTER_TABLE_BYTES))
 #endif
 
 #if defined IN_track_single || defined IN_track || defined IN_track_pivoting \
@@ -4547,13 +4576,15 @@ typedef struct ticket_roll {
 
 /* The first of so many new tickets, for all the lanes that run in step, in all the members. */
 DEVICE uint32_t roll_take(uint32_t *drawn, uint32_t count) {
-    uint32_t first = first_in_warp(team_member() == 0 && leads_warp() ? atomic_add(drawn, count) : 0);
+    uint32_t first =
+        first_in_warp(team_member() == 0 && leads_warp() ? atomic_add(drawn, count) : 0);
 #ifdef MEMBERS
     /* Half of a ticket is exact in any precision. */
     if (team_member() == 0)
         BOARD(TICKET_SLOT) = complex_of(broadcast(first >> 16), broadcast(first & 0xffff));
     team_meet();
-    first = (uint32_t)LANE(BOARD(TICKET_SLOT).re, 0) << 16 | (uint32_t)LANE(BOARD(TICKET_SLOT).im, 0);
+    first =
+        (uint32_t)LANE(BOARD(TICKET_SLOT).re, 0) << 16 | (uint32_t)LANE(BOARD(TICKET_SLOT).im, 0);
 #endif
     return first;
 }
@@ -4563,7 +4594,7 @@ DEVICE void draw_tickets(uint32_t *tickets, mask wanted, ticket_roll *roll, uint
                          uint32_t paths) {
     uint32_t ranks[LANES];
     const uint32_t count = rank_in_warp(ranks, wanted);
-    const uint32_t length = WARP_LANES == LANES           ? count
+    const uint32_t length = WARP_LANES == LANES       ? count
                             : paths > LONG_ROLL_PATHS ? LONG_ROLL * WARP_LANES
                                                       : WARP_LANES;
     const uint32_t fresh = count > roll->left ? roll_take(drawn, length) : 0;
@@ -5302,8 +5333,9 @@ DEVICE void refine(const kernel_model *m, const refine_arguments *a, uint64_t it
 #ifdef __FAST_MATH__
     regular = state < 0; /* the compiler has simplified the low words away */
 #endif
-    const lane error = choose(regular, stated_error(&a->parameters, accuracy, apart, effect),
-                              choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
+    const lane error = choose(
+        regular, stated_error(&a->parameters, accuracy, a->mixed ? state < 0 : apart, effect),
+        choose(settled, broadcast(REFUSED_ERROR), broadcast(1)));
     const lane status = end_status(regular, state);
     LOOP (i, n)
         end[i] = choose_number(regular, narrowed(x[i]), end[i]);
@@ -5742,14 +5774,20 @@ typedef struct point_check {
     double residual; /* the largest of each equation's value over the size of its terms, or NaN */
     int vanishing;   /* the equations in which every term is exactly zero */
     bool real_equations; /* all the coefficients are real, in this instance */
+    bool missed;         /* some equation is further from zero than the point's error can explain */
 } point_check;
 
-DEVICE point_check check_point(const kernel_model *m, const complex_lane *x,
-                               const complex_lane *parameters) {
+DEVICE point_check check_point(const kernel_model *m, const complex_lane *x, double error,
+                               const chunk_roots *f, uint32_t instance) {
     (void)m;
-    complex_lane checks[2 * ROOM(CHECKS) + 1];
-    RUN(checks, checks, x, parameters, 0);
-    point_check check = {0, 0, checks[2 * SHAPE(CHECKS)].re == 0};
+    complex_lane checks[2 * ROOM(CHECKS) + 2];
+    double reals[ROOM(UNKNOWNS) + 1];
+    const double allowed = reals[SHAPE(UNKNOWNS)] = MISS_RADII * RADIUS_ERRORS * error;
+    EACH (i, SHAPE(UNKNOWNS))
+        reals[i] = error_scale(x[i], error, f->scales[i]);
+    RUN(checks, checks, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS), reals);
+    point_check check = {0, 0, checks[2 * SHAPE(CHECKS)].re == 0,
+                         checks[2 * SHAPE(CHECKS) + 1].re > allowed};
     double nan_check = 0;
     EACH (i, SHAPE(CHECKS)) {
         const double value = abs1(checks[2 * i]), size = checks[2 * i + 1].re;
@@ -5776,8 +5814,7 @@ DEVICE bool settle_zeros(const kernel_model *m, complex_lane *x, point_check *ch
         zeros += zero;
         inherited += zero && f->zeros && f->zeros[(uint64_t)slot * SHAPE(UNKNOWNS) + i];
     }
-    const point_check there =
-        check_point(m, trial, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    const point_check there = check_point(m, trial, error, f, instance);
     const bool shown =
         (there.vanishing >= zeros || inherited == zeros) && there.residual <= MOST_RESIDUAL;
     if (shown || !(check->residual <= MOST_RESIDUAL)) {
@@ -5815,16 +5852,19 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
         any_zero |= abs1(x[i]) <= radius;
         all_zero &= abs1(x[i]) <= radius;
     }
+    /* A further root of the mixture may lie so near that only the host can tell the two apart. */
+    if (SHAPE(MIXED) && plain_error(error) >= CROWDED_ERROR)
+        return false;
     if ((is_real || any_zero) && !is_alone(m, x, error, f, instance, slot))
         return false;
     /* Adding zero drops the sign of a zero. */
     EACH (i, SHAPE(UNKNOWNS))
         x[i] = complex_of(x[i].re + 0, is_real ? 0 : x[i].im + 0);
-    point_check check = check_point(m, x, f->parameters + (uint64_t)instance * SHAPE(PARAMETERS));
+    point_check check = check_point(m, x, error, f, instance);
     const bool zeros_shown = any_zero && settle_zeros(m, x, &check, error, f, instance, slot);
     root->residual = check.residual;
     root->is_real = is_real;
-    return check.residual <= MOST_RESIDUAL &&
+    return check.residual <= MOST_RESIDUAL && !check.missed &&
            (!is_real || check.real_equations || (all_zero && zeros_shown)) &&
            is_accurate(m, a, x, error, is_real, zeros_shown);
 }
