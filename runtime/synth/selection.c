@@ -26,11 +26,24 @@ static bool lies_near(const shortlist *s, const complex_lane *features,
     return true;
 }
 
+/* A task without points is met as well by a linkage that is turned half round, which negates the
+ * joints' features and keeps the directions'. */
+static bool lies_opposite(const shortlist *s, const complex_lane *features,
+                          const complex_lane *others) {
+    const kernel_model *m = &s->signatures.model;
+    bool near = !HAS_POINT;
+    for (int j = 0; j < SHAPE(DIMENSIONS) && near; j++) {
+        const complex_lane turned = scaled(others[j], j < SHAPE(JOINTS) ? -1 : 1);
+        near = abs2(minus(features[j], turned)) < s->distinct * s->distinct;
+    }
+    return near;
+}
+
 static bool is_near_copy(const shortlist *s, const complex_lane *signatures, size_t count) {
     const size_t width = (size_t)s->signatures.model.shapes[SHAPE_DIMENSIONS];
     const complex_lane *own = signatures + count * width;
     for (const complex_lane *other = signatures; s->distinct > 0 && other < own; other += width)
-        if (lies_near(s, own, other) && lies_near(s, other, own))
+        if ((lies_near(s, own, other) && lies_near(s, other, own)) || lies_opposite(s, own, other))
             return true;
     return false;
 }

@@ -358,6 +358,18 @@ def closed_length(row):
     return abs(joint(row, "A") - joint(row, "C"))
 
 
+def test_a_lever_is_not_listed_again_turned_half_round(cylinder):
+    def eyes(*options):
+        return np.array([joint(row, "A") for row in cylinder("", *options).rows])
+
+    listed, every = eyes(), eyes("--distinct", 0)
+    assert len(listed) > 5 and abs(listed[:, None] + listed).min() > 1
+    assert every[1] == pytest.approx(-every[0])
+    for side in (1, -1):
+        best = eyes("--joint-in", f"C:box 0,-1,{side * 1e4},1")[0]
+        assert best == pytest.approx(side * listed[0] * np.sign(listed[0].real))
+
+
 def test_a_cylinder_is_longer_than_its_stroke(cylinder, device):
     limits = "measure closed = abs(A - C), tilt = S_direction; require closed >= 1.3*size;"
     options = ["--list", "effective", "--device", device]
