@@ -254,6 +254,12 @@ static void warn_of_geometry(const linkage_analysis *s) {
                       "the motion passes %d change point%s, where the linkage can go either of two "
                       "ways. It is shown going straight on",
                       s->findings.change_points, s->findings.change_points == 1 ? "" : "s");
+    if (g->name && g->changes != (s->findings.change_points > 0))
+        listener_tell(
+            &s->listener, true,
+            "the lengths are within %.2g of those of a four-bar with a change point, which "
+            "is too near to tell them apart, so the range of the motion is undecided",
+            fabs(g->extremes - g->middles));
     else if (g->name && !g->changes &&
              fabs(g->extremes - g->middles) < NEAR_CHANGE_POINT * g->extremes)
         listener_tell(&s->listener, true,
@@ -338,7 +344,10 @@ linkage_analysis *analysis_run(arena *a, const linkage_sketch *sketch,
                           ? "the first position is a change point, or is singular in some other "
                             "way, so it does not say how the linkage moves; place the linkage a "
                             "little way along its motion"
-                          : "the driver cannot move the linkage from its first position";
+                          : "no motion could be traced from the first position. Either the driver "
+                            "is locked there, or moves by less than a millionth of a radian or of "
+                            "the linkage's size, or the position is about that near to a change "
+                            "point; if so, place the linkage a little way along its motion";
     }
     if (job->task || job->task_columns || job->load_count)
         analysis_need_motion(a, s);

@@ -64,6 +64,14 @@ static circuit_half follow(const motion_simulation *s, double sense, bool starts
     return h;
 }
 
+/* Whether the tracer gets clear of the first position before it stops or meets a change point. */
+static bool gets_away(const sampled_circuit *c) {
+    int i = 0;
+    while (i + 1 < c->count && !c->samples[i].changes)
+        i++;
+    return c->samples[i].arc > CLEAR_OF_CHANGE_POINT;
+}
+
 /* Of a closed circuit, each way round lists the dead points in its own half. */
 static void list_dead_points(arena *a, driven_branch *b, const circuit_half halves[2]) {
     int total = 0;
@@ -87,6 +95,7 @@ const driven_branch *branch_trace(arena *a, const mechanism *k, const joint_plac
     b->starts_dead = !(sine_at(s, s->design.poses[0]) > DEAD_SINE);
     s->arena = arena_child(a);
     circuit_half halves[2] = {follow(s, 1, b->starts_dead), follow(s, -1, b->starts_dead)};
+    const bool clear = gets_away(&halves[0].circuit) && gets_away(&halves[1].circuit);
     list_dead_points(a, b, halves);
     b->turns_fully = halves[0].circuit.closed && halves[0].end == END_SINGULAR &&
                      fabs(halves[0].nodes[halves[0].reach].input) > 180;
@@ -107,7 +116,8 @@ const driven_branch *branch_trace(arena *a, const mechanism *k, const joint_plac
     arena_free(s->arena);
     s->arena = a;
     const double span = b->nodes[b->count - 1].input - b->nodes[0].input;
-    return span > BRANCH_RESOLUTION * (driver_slides(k) ? b->chain.size : DEGREES) ? b : NULL;
+    const double least = BRANCH_RESOLUTION * (driver_slides(k) ? b->chain.size : DEGREES);
+    return clear && span > least ? b : NULL;
 }
 
 /* ---- Points of the branch ---- */

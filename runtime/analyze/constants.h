@@ -26,6 +26,8 @@ enum { PROBED_INPUTS = 72 };
 #define BRANCH_TOLERANCE 1e-10
 /* Less than this along the circuit is no move. It is a few of the tracer's shortest steps. */
 #define BRANCH_RESOLUTION 1e-6
+/* A first position that is nearer to a change point cannot be met again from its far side. */
+#define CLEAR_OF_CHANGE_POINT 2e-6
 /* A first position with a smaller sine is at a dead point, to within the rounding of its places. */
 #define DEAD_SINE 1e-7
 /* Golden sections that narrow two steps to the rounding error, and bisections that narrow one. */

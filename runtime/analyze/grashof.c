@@ -1,6 +1,6 @@
 #include "runtime/analyze/grashof.h"
 
-#include "runtime/analyze/constants.h"
+#include "runtime/synth/circuit.h"
 
 #include <math.h>
 
@@ -41,7 +41,7 @@ grashof_class grashof_classify(const mechanism *k, const joint_places *at) {
     }
     grashof_class g = {.extremes = s[shortest] + s[longest]};
     g.middles = s[0] + s[1] + s[2] + s[3] - g.extremes;
-    const double slack = SAME_LENGTH * s[longest];
+    const double slack = places_slack(cabs(at->places[0]), s[longest]) * s[longest];
     g.changes = fabs(g.extremes - g.middles) <= slack;
     if (!g.changes)
         g.name = g.extremes < g.middles ? by_shortest[shortest] : "triple-rocker";

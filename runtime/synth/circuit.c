@@ -2,6 +2,7 @@
 
 #include "runtime/synth/problem.h"
 
+#include <float.h>
 #include <string.h>
 
 static void read_row(motion_simulation *s, const double *values) {
@@ -65,29 +66,60 @@ static double add_dead_point(const motion_simulation *s, sampled_circuit *c,
     return fmin(low, length);
 }
 
-/* Takes a tracer that is stuck where two circuits cross to the other side, along the curve that it
- * came on. It steps from a little way back, where the tangent is still well defined. */
-static bool cross_change_point(const motion_simulation *s, sampled_circuit *c, curve_tracer *w) {
+/* How far the first position lies ahead of a point, on the straight way of `along`, or else 0. */
+static double start_ahead(const motion_simulation *s, const curve_point *p,
+                          const curve_point *start, const circuit_sample *along) {
+    const kernel_model *m = s->model;
+    double chord[MOST_COORDINATES];
+    curve_chord(m, chord, start->q, p->q);
+    const double ahead = along->sense * curve_dot(m, chord, along->point.tangent);
+    const double cosine = curve_dot(m, start->tangent, along->point.tangent);
+    return fabs(cosine) > MOTION_CROSSING_COSINE &&
+                   ahead > CURVE_TARGET_COSINE * sqrt(curve_dot(m, chord, chord))
+               ? ahead
+               : 0;
+}
+
+/* Takes a tracer that has come to where two circuits cross to the other side, along the curve that
+ * it came on. It steps from a little way back, where the tangent is still well defined.
+ *
+ * One that is not yet stuck finds the crossing where the cofactors, which fall in proportion to the
+ * distance, would vanish. They must be reversed beyond it. */
+static bool cross_change_point(const motion_simulation *s, sampled_circuit *c, curve_tracer *w,
+                               bool stuck) {
     int back = c->count - 1;
-    const double stuck = c->samples[back].arc;
-    while (back > 0 && stuck - c->samples[back].arc < MOTION_CROSSING_REACH &&
+    const double arc = c->samples[back].arc;
+    while (back > 0 && arc - c->samples[back].arc < MOTION_CROSSING_REACH &&
            !c->samples[back - 1].changes && !c->samples[back].returns)
         back--;
     const circuit_sample from = c->samples[back];
-    const double gap = stuck - from.arc;
-    curve_point beyond;
-    if (!(gap > 0) || !curve_step(s->model, &beyond, &from.point, &s->design, 2 * gap * w->sense))
+    const double fall = from.point.cofactor_norm / w->at.cofactor_norm - 1;
+    const double left = stuck ? 0 : (arc - from.arc) / fall, gap = arc - from.arc + left;
+    const double start = start_ahead(s, &w->at, &c->samples[0].point, &from);
+    if (!(gap > 0 && left >= 0 && left < MOTION_CROSSING_REACH) || (start > 0 && start < left))
+        return false;
+    curve_point beyond, centre = w->at;
+    if (!curve_step(s->model, &beyond, &from.point, &s->design, 2 * gap * w->sense))
         return false;
     const double cosine = curve_dot(s->model, beyond.tangent, from.point.tangent);
-    if (!(fabs(cosine) > MOTION_CROSSING_COSINE))
+    if (!((stuck ? fabs(cosine) : -cosine) > MOTION_CROSSING_COSINE))
         return false;
     c->count = back + 1;
-    memcpy(w->at.tangent, from.point.tangent, sizeof w->at.tangent);
-    add_sample(s, c, &w->at, w->sense, gap)->changes = true;
+    memcpy(centre.tangent, from.point.tangent, sizeof centre.tangent);
+    curve_shift(s->model, centre.q, centre.tangent, left * w->sense);
+    add_sample(s, c, &centre, w->sense, gap)->changes = true;
+    /* The crossing must not step over the first position. */
+    c->closed = start > 0 && start - left <= gap;
+    const double length = c->closed ? start - left : gap;
+    beyond = c->closed ? c->samples[0].point : beyond;
     *w = (curve_tracer){.at = beyond, .sense = cosine < 0 ? -w->sense : w->sense, .step = gap};
-    const bool rises = circuit_input_rises(s, add_sample(s, c, &beyond, w->sense, gap));
+    const bool rises = circuit_input_rises(s, add_sample(s, c, &beyond, w->sense, length));
     c->samples[back + 1].dead = rises != circuit_input_rises(s, &from);
     return true;
+}
+
+double places_slack(double offset, double size) {
+    return fmax(MOTION_LEAST_SLACK, MOTION_SLACK_ROUNDINGS * DBL_EPSILON * offset / size);
 }
 
 sampled_circuit circuit_follow(const motion_simulation *s, double sense, double spacing) {
@@ -100,11 +132,17 @@ sampled_circuit circuit_follow(const motion_simulation *s, double sense, double 
         memcpy(w.at.q, d->poses[0], sizeof w.at.q);
     add_sample(s, &c, &w.at, sense, 0);
     int crossings = linkage_is_placed(s->mechanism->model) ? MOTION_MOST_CROSSINGS : 0;
+    /* Rounding may part two circuits that cross, by about the square root of itself. */
+    const double narrow = sqrt(places_slack(modulus(d->origin), d->size));
     for (bool returned = false; started && !c.closed && c.count < 2 * MOTION_MOST_SAMPLES;) {
+        if (crossings > 0 && w.step < narrow && cross_change_point(s, &c, &w, false)) {
+            crossings--;
+            continue;
+        }
         const curve_point from = w.at;
         w.step = fmin(w.step, spacing);
         const int met = curve_advance(m, &w, d, c.count > 1);
-        if (met == CURVE_STUCK && crossings-- > 0 && cross_change_point(s, &c, &w))
+        if (met == CURVE_STUCK && crossings-- > 0 && cross_change_point(s, &c, &w, true))
             continue;
         if (met == CURVE_STUCK)
             break;

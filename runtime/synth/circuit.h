@@ -42,6 +42,10 @@ typedef struct sampled_circuit {
 /* Of the linkage whose joints and directions begin the row `values`. It has no task yet. */
 motion_simulation simulation_create(arena *a, const mechanism *k, const double *values, int driver);
 
+/* The share of its size by which a linkage that lies `offset` from the origin may miss a change
+ * point, and still not be told from one that has it. */
+double places_slack(double offset, double size);
+
 /* Once round, in steps of at most `spacing`. At a change point a design's circuit ends, and that of
  * a placed linkage goes straight on. */
 sampled_circuit circuit_follow(const motion_simulation *s, double sense, double spacing);

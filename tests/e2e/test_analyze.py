@@ -199,6 +199,43 @@ def test_a_parallelogram_goes_straight_through_its_change_points(lockstep, degre
     assert table["torque"] == pytest.approx(a.real, abs=1e-6)
 
 
+def parallelogram(crank, ground, origin=0, error=0):
+    places = origin, origin + crank, origin + crank + ground * (1 + error), origin + ground
+    joints = (f"{j} = {z.real!r} + ({z.imag!r})*I" for j, z in zip("OABC", map(complex, places)))
+    links = "ground O, C; link O, A; link A, B; link C, B; drivers O;"
+    return f"linkage {{ joints {', '.join(joints)}; {links} }}"
+
+
+@pytest.mark.parametrize(
+    ("radians", "origin"), [(1, 1e5), (2, 1e6), (1, 1e7), (5e-4, 0), (-3e-5, 0), (np.pi - 1e-5, 0)]
+)
+def test_a_parallelogram_stays_one_far_out_and_nearly_flat(lockstep, radians, origin):
+    for x, y in np.random.default_rng(0).uniform(30, 90, (4, 2)):
+        ground = complex(x, y)
+        crank = 0.4 * ground * np.exp(1j * radians)
+        result, table = analyze(lockstep, parallelogram(crank, ground, origin * (1.1 + 0.7j)))
+        found = result.summary
+        assert (found["grashof"], found["circuits"]) == ("parallelogram", 2)
+        assert found["turns_fully"] and found["range"] == [0, 360]
+        flat = sorted(np.degrees([-radians, np.pi - radians]) % 360)
+        assert found["change_points"] == pytest.approx(flat, abs=0.01)
+        assert vector(table, "B") - vector(table, "A") == pytest.approx(ground, abs=1e-4)
+
+
+@pytest.mark.parametrize("error", [1e-8, 1e-9, 1e-10, 1e-11, 1e-12, -1e-9, -1e-11])
+def test_a_motion_that_leaves_a_near_parallelogram_has_a_warning(lockstep, error):
+    result, table = analyze(lockstep, parallelogram(20 + 30j, 100, error=error))
+    stays = result.summary["turns_fully"] and np.ptp(table["A-B_turn"]) < 0.1
+    assert stays or "the lengths are within" in result.stderr
+    assert stays or result.summary["grashof"] != "parallelogram"
+
+
+@pytest.mark.parametrize("radians", [5e-7, 1e-7, 1e-8])
+def test_a_position_too_near_a_change_point_is_not_called_locked(lockstep, radians):
+    said = lockstep("analyze", "-", input=parallelogram(np.exp(1j * radians), 3)).stdout
+    assert "no motion could be traced" in said and "change point" in said
+
+
 def test_a_range_a_speed_and_another_driver(lockstep):
     source = fourbar(4, 1, 3.5, 3, 40).poly()
     _, table = analyze(lockstep, source, "--range", "30,-400", "--samples", 44, "--rpm", 60)

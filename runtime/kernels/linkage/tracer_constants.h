@@ -105,7 +105,11 @@
 #define MOTION_CROSSING_REACH 1e-3
 /* The least cosine between the tangents on the two sides, which turn by far less on one curve. */
 #define MOTION_CROSSING_COSINE 0.99
-/* This ends a circuit that starts so near a change point that each lap steps over its start. */
+/* Lengths that miss a change point by less than this share of the linkage's size need steps near
+ * the shortest. Far from the origin, so many roundings of its places may be more than that. */
+#define MOTION_LEAST_SLACK 1e-12
+#define MOTION_SLACK_ROUNDINGS 16
+/* This ends a circuit whose start is too near a change point to be met again. */
 #define MOTION_MOST_CROSSINGS 32
 
 #endif
