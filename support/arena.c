@@ -30,13 +30,27 @@ arena *arena_create(void) {
     return calloc(1, sizeof(arena));
 }
 
+static void leave_parent(arena *a) {
+    if (!a->parent)
+        return;
+    arena **link = &a->parent->children;
+    while (*link != a)
+        link = &(*link)->sibling;
+    *link = a->sibling;
+}
+
+void arena_adopt(arena *parent, arena *a) {
+    leave_parent(a);
+    a->parent = parent;
+    a->sibling = parent->children;
+    parent->children = a;
+}
+
 arena *arena_child(arena *parent) {
     arena *child = arena_create();
     if (!child)
         arena_fail(parent, LOCKSTEP_NO_MEMORY, "out of memory");
-    child->parent = parent;
-    child->sibling = parent->children;
-    parent->children = child;
+    arena_adopt(parent, child);
     return child;
 }
 
@@ -57,12 +71,7 @@ static void release_tree(arena *a) {
 void arena_free(arena *a) {
     if (!a)
         return;
-    if (a->parent) {
-        arena **link = &a->parent->children;
-        while (*link != a)
-            link = &(*link)->sibling;
-        *link = a->sibling;
-    }
+    leave_parent(a);
     release_tree(a);
 }
 

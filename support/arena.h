@@ -32,6 +32,9 @@ void arena_free(arena *a);
 /* Scratch memory that fails into its parent's guard. Freeing the parent frees it too. */
 arena *arena_child(arena *parent);
 
+/* Makes `a` a child of `parent`, so that it outlasts the arena that it was a child of. */
+void arena_adopt(arena *parent, arena *a);
+
 #define ARENA_TRY(a, guard, error) setjmp(arena_enter(a, guard, error)->escape)
 arena_guard *arena_enter(arena *a, arena_guard *guard, lockstep_error *error);
 bool arena_done(arena *a); /* always true */

@@ -19,6 +19,7 @@ static int device, method, mark, gpus[MOST_GPUS];
 static int corrections = -1; /* not given */
 static bool as_written, strict, muted, certify;
 static lockstep_proofs proofs;
+static const lockstep_solver *latest_solver; /* whose progress is shown */
 static char *gpu_list, *disable_list;
 static const char *start_path, *summary_path, *incomplete_path;
 
@@ -54,7 +55,7 @@ const option_group start_options = {
                      {0}}};
 
 static const option compiling[] = {
-    {"start", "FILE", "Take the start block from this file", .input = &start_path},
+    {"start", "FILE", "Take the start roots from this file, a block or the binary form", .input = &start_path},
     {"as-written", NULL,
      "Track every start root: use no block, symmetry or exclusion to save paths",
      .flag = &as_written},
@@ -190,7 +191,12 @@ void session_mute(bool mute) {
 
 static bool show_progress(void *context, const char *stage, uint64_t done, uint64_t total) {
     (void)context;
-    if (ranks.rank == 0)
+    lockstep_estimate estimate = {0};
+    if (latest_solver && strcmp(stage, "start roots") == 0)
+        lockstep_solver_estimate(latest_solver, &estimate);
+    if (ranks.rank == 0 && estimate.sampled)
+        progress_show_search(stage, done, &estimate);
+    else if (ranks.rank == 0)
         progress_show(stage, done, total);
     return !interrupted();
 }
@@ -228,10 +234,12 @@ void session_solver(session *s) {
     s->summary.seed = options.seed;
     lockstep_error error;
     require(lockstep_solver_create(&s->solver, s->system, &options, &error), &error);
+    latest_solver = s->solver;
 }
 
 void session_close(session *s) {
     show_status(NULL);
+    latest_solver = NULL;
     lockstep_solver_free(s->solver);
     lockstep_system_free(s->system);
     lockstep_system_free(s->loaded);
@@ -308,6 +316,7 @@ int session_end(session *s, uint64_t more_rows) {
     /* The output goes last, so that any failure leaves the earlier one and the checkpoint. */
     s->summary.total_seconds = run_seconds();
     lockstep_solver_evidence(s->solver, &s->summary.evidence);
+    lockstep_solver_estimate(s->solver, &s->summary.estimate);
     if (summary_path)
         summary_write(&s->summary, summary_path);
     char *description = summary_describe(&s->summary);

@@ -1,12 +1,16 @@
 /* lockstep check, start and convert: the commands that take a system and give text. */
 #include "cli/commands/session.h"
+#include "cli/output/estimate.h"
 #include "cli/output/file.h"
 #include "cli/output/progress.h"
 #include "cli/output/proofs.h"
 #include "cli/run/ranks.h"
 
+#include <math.h>
+#include <unistd.h>
+
 static const char *output_path, *architecture, *summary_path;
-static bool quick, equations;
+static bool quick, equations, binary, estimating;
 
 static const option_group output_options = {
     "Output", (const option[]){{"output", "FILE", "Write here and not to standard output",
@@ -15,8 +19,18 @@ static const option_group output_options = {
 
 static const option_group summary_options = {
     "Accounting",
-    (const option[]){{"summary", "FILE.json", "Write the count of roots, and the time",
+    (const option[]){{"summary", "FILE.json", "Write the count of roots, their estimate and the time",
                       .output = &summary_path, .incidental = true},
+                     {0}}};
+
+static const option_group large_options = {
+    "Large problems",
+    (const option[]){{"estimate", NULL,
+                      "Only estimate the number of roots, and how long finding them would take",
+                      .flag = &estimating},
+                     {"binary", NULL,
+                      "Write the compact form that --start loads quickly, and not a block of text",
+                      .flag = &binary, .incidental = true},
                      {0}}};
 
 static const option_group check_options = {
@@ -83,13 +97,36 @@ static int run_check(const char *const *arguments) {
     return STATUS_FINISHED;
 }
 
-static void end_start(session *s, const char *block) {
+static bool write_piece(void *context, const void *bytes, size_t length) {
+    (void)context;
+    run_write_output(bytes, length);
+    return true;
+}
+
+static void write_start(const session *s) {
+    const lockstep_estimate *e = &s->summary.estimate;
+    lockstep_error error;
+    if (estimating) {
+        char *text = estimate_describe(e);
+        run_write_output(text, strlen(text));
+        release(text);
+        if (e->sampled)
+            note("Finding them should take %s %s here. The estimate took %s paths, and covers "
+                 "only the components on which monodromy had a first root",
+                 isfinite(e->most) ? "about" : "at least", duration_of(e->seconds).text, group_digits(e->paths).text);
+        return;
+    }
+    const lockstep_start_output to = {.binary = binary, .write = write_piece};
+    require(lockstep_start_write(s->solver, &to, &error), &error);
+}
+
+static void end_start(session *s) {
     session_take_proofs(s);
     run_count_more(&s->summary, &(lockstep_counts){0});
+    write_start(s);
     s->summary.total_seconds = run_seconds();
     if (summary_path)
         summary_write_start(&s->summary, summary_path);
-    run_write_output(block, strlen(block));
     run_publish(0);
     if (!s->proofs)
         return;
@@ -103,18 +140,22 @@ static void end_start(session *s, const char *block) {
 static int run_start(const char *const *arguments) {
     session s;
     session_begin(&s, arguments[0], output_path);
+    if (estimating && (binary || s.proofs))
+        refuse("--estimate gives no roots, so it does not go with %s",
+               binary ? "--binary" : "--certify");
+    if (binary && !output_path && isatty(STDOUT_FILENO))
+        refuse("--binary is not for a terminal: give -o FILE");
     session_open(&s, NULL);
-    char *text = NULL;
     lockstep_error error;
-    uint64_t roots;
+    lockstep_estimate *found = &s.summary.estimate;
     /* Every rank ends with all the roots, so one proves them. */
-    require(lockstep_start_certified(s.solver, &text, &roots, ranks.rank ? NULL : s.proofs, &error),
+    require(estimating ? lockstep_start_estimate(s.solver, found, &error)
+                       : lockstep_start_find(s.solver, found, ranks.rank ? NULL : s.proofs, &error),
             &error);
     if (run_gather(&s.summary)) {
-        s.summary.work.counts.roots = roots;
-        end_start(&s, text);
+        s.summary.work.counts.roots = found->found;
+        end_start(&s);
     }
-    lockstep_free(text);
     session_close(&s);
     return STATUS_FINISHED;
 }
@@ -138,8 +179,9 @@ const command start_command = {
     "the .poly file, or give it to --start. It says which method ran, and what that cannot "
     "promise.",
     "  lockstep start circle.poly -o circle.start\n"
-    "  lockstep start big.poly --method monodromy --expect 8652 -o big.start\n",
-    {&output_options, &proof_options, &summary_options, &start_options, &device_options,
+    "  lockstep start big.poly --method monodromy --expect 8652 -o big.start\n"
+    "  lockstep start watt2-function9 --estimate\n",
+    {&output_options, &large_options, &proof_options, &summary_options, &start_options, &device_options,
      &switch_options, &long_run_options},
     run_start};
 

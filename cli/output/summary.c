@@ -1,6 +1,7 @@
 /* The lines on standard error at the end of a run, and --summary. */
 #include "cli/output/summary.h"
 
+#include "cli/output/estimate.h"
 #include "cli/output/evidence.h"
 #include "cli/output/file.h"
 #include "cli/output/losses.h"
@@ -59,9 +60,16 @@ char *summary_describe(const run_summary *summary) {
     return text.data;
 }
 
+static bool lacks_start_roots(const run_summary *summary) {
+    const lockstep_evidence *e = &summary->evidence;
+    return e->bound && !e->ab_initio && e->start == LOCKSTEP_BASIS_NONE;
+}
+
 void summary_warn(const run_summary *summary, const char *listed_in) {
     const lockstep_counts *counts = &summary->work.counts;
     uint64_t incomplete = counts->instances - counts->complete_instances;
+    if (incomplete && lacks_start_roots(summary))
+        estimate_warn(&summary->estimate, unit_word(summary));
     if (incomplete)
         warning("%s of %s %s%s %s incomplete, so roots may be missing. %s lists %s",
                 group_digits(incomplete).text, group_digits(counts->instances).text,
@@ -157,6 +165,8 @@ void summary_write(const run_summary *summary, const char *path) {
     put_count(all, "failed", work->counts.failed);
     put_roots(all, summary);
     put(all, "basis", evidence_json(summary));
+    if (lacks_start_roots(summary))
+        put(all, "estimate", estimate_json(&summary->estimate));
     if (summary->synthesis) {
         put_count(all, "physical", work->counts.physical);
         put_count(all, "effective", work->counts.effective);
@@ -176,6 +186,9 @@ void summary_write_start(const run_summary *summary, const char *path) {
     put_count(all, "ranks", summary->ranks);
     put_count(all, "seed", summary->seed);
     put_roots(all, summary);
+    put_count(all, "orbits", summary->estimate.orbits);
+    put(all, "estimate", estimate_json(&summary->estimate));
+    put(all, "monodromy", estimate_search_json(&summary->estimate));
     put(all, "seconds", json_pack("{sf}", "total", summary->total_seconds));
     write_json(all, path);
 }

@@ -10,6 +10,7 @@ typedef struct run_summary {
     lockstep_summary work;      /* over every rank, and the run before any interruption */
     run_counters counters;      /* likewise */
     lockstep_evidence evidence; /* of this process, as last tallied */
+    lockstep_estimate estimate; /* of the start roots */
     bool synthesis, certifying;
     const struct loss_account *losses; /* in synthesis */
     const lockstep_tasks *tasks;       /* likewise */

@@ -3,7 +3,8 @@
  *
  * A record of the journal is five words and then the results of a range of items. The words are the
  * batch's key, its number of items and their size, and the range's first item and count. The
- * results are the library's own bytes, so only the release that wrote them may use them. */
+ * results are the library's own bytes, so only the release that wrote them may use them. Each is
+ * stored as a word for its length and then its bytes, without the zeros that it ends with. */
 #include "cli/run/batches.h"
 
 #include "cli/base/clock.h"
@@ -91,6 +92,26 @@ static index_range claim(search_batch *b, const rank_message *m) {
     return granted;
 }
 
+static void append_counted(buffer *to, const char *bytes, size_t length) {
+    char word[WORD];
+    pack_whole(&(char *){word}, length, WORD);
+    buffer_append(to, word, sizeof word);
+    buffer_append(to, bytes, length);
+}
+
+static void require_sound(bool sound) {
+    if (!sound)
+        record_refuse(journal ? journal : &(store){0});
+}
+
+/* Reads the word that append_counted wrote, and leaves `*at` at the bytes. */
+static size_t take_count(const char **at, const char *end) {
+    require_sound(end - *at >= WORD);
+    const uint64_t length = unpack_whole(at, WORD);
+    require_sound(length <= (uint64_t)(end - *at));
+    return length;
+}
+
 static void put(const rank_message *m, const char *bytes) {
     const uint64_t words[] = {m->key, m->total, m->size, m->range.first, m->range.count};
     char head[HEAD_BYTES], *at = head;
@@ -98,7 +119,7 @@ static void put(const rank_message *m, const char *bytes) {
         pack_whole(&at, words[i], WORD);
     buffer content = {0}, record = {0};
     buffer_append(&content, head, sizeof head);
-    buffer_append(&content, bytes, m->range.count * m->size);
+    buffer_append(&content, bytes, m->lengths[STREAM_BATCHES]);
     record_append(&record, content.data, content.length);
     enter(m, store_length(journal));
     store_append(journal, record.data, record.length);
@@ -106,19 +127,15 @@ static void put(const rank_message *m, const char *bytes) {
     release(record.data);
 }
 
-static void get(const search_batch *b, const rank_message *m, buffer *reply) {
+/* The reply is the batch's records, each after a word for its length. */
+static void get(const search_batch *b, buffer *reply) {
     buffer record = {0};
-    char *results = buffer_reserve(reply, m->total * m->size);
     for (size_t i = 0; i < b->entries.length / sizeof(journal_entry); i++) {
-        journal_entry e = ((const journal_entry *)b->entries.data)[i];
-        if (!record_read(journal, &e.offset, &record) || e.range.first > m->total ||
-            e.range.count > m->total - e.range.first ||
-            record.length != HEAD_BYTES + e.range.count * m->size)
+        uint64_t offset = ((const journal_entry *)b->entries.data)[i].offset;
+        if (!record_read(journal, &offset, &record))
             record_refuse(journal);
-        memcpy(results + e.range.first * m->size, record.data + HEAD_BYTES,
-               e.range.count * m->size);
+        append_counted(reply, record.data, record.length);
     }
-    reply->length = m->total * m->size;
     release(record.data);
 }
 
@@ -135,7 +152,7 @@ void batches_handle(const rank_message *m, const char *bytes, buffer *reply) {
     } else if (m->kind == PUT_ITEMS) {
         put(m, bytes);
     } else if (b->done >= m->total) {
-        get(b, m, reply);
+        get(b, reply);
     }
 }
 
@@ -144,6 +161,42 @@ void batches_close(void) {
         release(((search_batch *)batches.data)[i].entries.data);
     release(batches.data);
     batches = (buffer){0};
+}
+
+static size_t length_without_zeros(const char *bytes, size_t length) {
+    static const char zeros[256];
+    while (length >= sizeof zeros && !memcmp(bytes + length - sizeof zeros, zeros, sizeof zeros))
+        length -= sizeof zeros;
+    while (length && !bytes[length - 1])
+        length--;
+    return length;
+}
+
+static void send_results(const lockstep_work *work, rank_message m) {
+    buffer packed = {0};
+    for (uint64_t item = m.range.first; item < m.range.first + m.range.count; item++) {
+        const char *result = (const char *)work->results + item * work->size;
+        append_counted(&packed, result, length_without_zeros(result, work->size));
+    }
+    m.kind = PUT_ITEMS;
+    m.lengths[STREAM_BATCHES] = packed.length;
+    message_send(m, packed.data, packed.length, NULL);
+    release(packed.data);
+}
+
+static void unpack_record(const lockstep_work *work, const char *at, const char *end) {
+    require_sound(end - at >= HEAD_BYTES);
+    at += HEAD_BYTES - 2 * WORD;
+    const uint64_t first = unpack_whole(&at, WORD), count = unpack_whole(&at, WORD);
+    require_sound(first <= work->count && count <= work->count - first);
+    for (uint64_t item = first; item < first + count; item++) {
+        char *result = (char *)work->results + item * work->size;
+        const size_t length = take_count(&at, end);
+        require_sound(length <= work->size);
+        memset(mempcpy(result, at, length), 0, work->size - length);
+        at += length;
+    }
+    require_sound(at == end);
 }
 
 static bool work_on_claims(const lockstep_work *work, rank_message m) {
@@ -163,9 +216,7 @@ static bool work_on_claims(const lockstep_work *work, rank_message m) {
             most *= CLAIM_FACTOR;
         else if (seconds > LONG_CLAIM_SECONDS && most > LEAST_CLAIM)
             most /= CLAIM_FACTOR;
-        m.kind = PUT_ITEMS;
-        message_send(m, (char *)work->results + m.range.first * m.size, m.range.count * m.size,
-                     NULL);
+        send_results(work, m);
     }
 }
 
@@ -180,7 +231,11 @@ bool batches_divide(void *context, const lockstep_work *work) {
     m.kind = GET_ITEMS;
     for (message_send(m, NULL, 0, &reply); !reply.length; message_send(m, NULL, 0, &reply))
         clock_sleep(POLL_SECONDS);
-    memcpy(work->results, reply.data, reply.length);
+    for (const char *at = reply.data, *end = at + reply.length; at < end;) {
+        const size_t length = take_count(&at, end);
+        unpack_record(work, at, at + length);
+        at += length;
+    }
     release(reply.data);
     return true;
 }

@@ -112,21 +112,26 @@ static void add_start_roots(const char *poly) {
 }
 
 void fingerprint_system(const lockstep_system *system, const char *path, bool has_start_file) {
-    char *poly;
-    lockstep_error error;
-    require(lockstep_system_to_poly(system, &poly, &error), &error);
-    if (may_meet_format2)
-        format2_add_system(system, poly);
-
     struct stat about;
     const bool shipped = stat(path, &about) != 0 || S_ISDIR(about.st_mode);
+    /* Start roots in the binary form are too many to print, and 0.1.0 had no such form. */
+    const uint8_t *checksum = lockstep_system_start_checksum(system);
+    char *poly = NULL;
+    lockstep_error error;
+    if (!checksum || !(shipped || S_ISREG(about.st_mode)))
+        require(lockstep_system_to_poly(system, &poly, &error), &error);
+    if (may_meet_format2 && poly)
+        format2_add_system(system, poly);
+
     if (shipped)
         add_field("problem", path, strcspn(path, "."));
     else if (S_ISREG(about.st_mode))
         add_system_file(path);
     else /* a pipe cannot be read again, and a .poly file is printed in its own words */
         add_text("system text", poly);
-    if (!shipped || has_start_file)
+    if (checksum)
+        add_field("start file", checksum, SHA256_DIGEST_SIZE);
+    else if (!shipped || has_start_file)
         add_start_roots(poly);
     lockstep_free(poly);
 

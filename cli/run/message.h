@@ -14,7 +14,7 @@ typedef enum message_kind {
     PUT_INSTANCES,    /* with what they add to each stream */
     PUT_SUMMARY,      /* with a lockstep_summary */
     CLAIM_ITEMS,      /* of a batch of the start search; the reply is a range */
-    PUT_ITEMS,        /* with their results */
+    PUT_ITEMS,        /* with their results, whose length is that of STREAM_BATCHES */
     GET_ITEMS         /* the reply is every result, or empty while some are missing */
 } message_kind;
 

@@ -124,6 +124,7 @@ typedef struct model {
     model_task task;
     model_linkage linkage;
     start_set start;                  /* near enough to roots for Newton's method */
+    const struct start_file *start_file; /* the binary file that those came from, or NULL */
     uint64_t expected;                /* the declared number of roots, or 0 */
     double complex *instance;         /* parameter values that came with the file, or NULL */
     const struct model *derived_from; /* the file of links and joints alone that it was made of */

@@ -104,5 +104,6 @@ void model_load_start(model *m, const char *path) {
         m->start = bertini_read_start(kept, m, file);
     else
         start_read(kept, m, file);
+    m->start_file = NULL;
     arena_free(scratch);
 }

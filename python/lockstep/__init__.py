@@ -10,7 +10,7 @@ from ._analysis import Analysis, analyze
 from ._calls import Cancelled, Error, InputError, LockstepWarning, Summary
 from ._constraints import Region, box, circle, polygon
 from ._design import Design, Motion
-from ._evidence import Basis
+from ._evidence import Basis, Estimate
 from ._library import version as __version__
 from ._proofs import Certificates, Proof
 from ._roots import Kind, Roots
@@ -26,6 +26,7 @@ __all__ = [
     "Design",
     "Designs",
     "Error",
+    "Estimate",
     "InputError",
     "Kind",
     "LockstepWarning",

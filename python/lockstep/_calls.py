@@ -59,17 +59,18 @@ class Summary:
     certified: int = 0
     excluded: int = 0
     basis: Basis | None = None  #: None if there was no instance
+    missing_share: float = 0.0  #: of the start roots, as far as it is known or estimated
 
 
 def summary_of(raw: Any, evidence: Evidence, certified: int = 0) -> Summary:
-    names = Summary.__dataclass_fields__.keys() - {"certified", "excluded", "basis"}
+    names = Summary.__dataclass_fields__.keys() - {"certified", "excluded", "basis", "missing_share"}
     values = {
         name: getattr(raw.counts if hasattr(raw.counts, name) else raw, name) for name in names
     }
     values["device"] = "gpu" if raw.device == c.DEVICE_GPU else "cpu"
     values["device_name"] = decode(raw.device_name)
     basis = evidence.basis if raw.counts.instances else None
-    return Summary(**values, certified=certified, excluded=evidence.excluded, basis=basis)
+    return Summary(**values, certified=certified, excluded=evidence.excluded, basis=basis, missing_share=evidence.missing_share)
 
 
 def decode(text: bytes) -> str:

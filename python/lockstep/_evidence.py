@@ -36,10 +36,22 @@ class Basis:
     start: str  #: why those are all: a reason above, "monodromy", "start_block" or "incomplete"
 
 
+@dataclass(frozen=True)
+class Estimate:
+    """How many start roots a family has. It is evidence, and no proof."""
+
+    roots: float
+    least: float
+    most: float  #: with `least`, a 95% interval; infinite where only a lower bound is known
+    sampled: bool  #: False if the roots were so few that they were simply found
+    seconds: float  #: that finding them should take on this device
+
+
 class Evidence:
     """One call's share of a solver's evidence, which the library sums over all its calls."""
 
     excluded: int
+    missing_share: float
     basis: Basis
 
     def __init__(self, function: Any) -> None:
@@ -51,6 +63,10 @@ class Evidence:
         c.solver_evidence(solver, ctypes.byref(before))
         status = self._function(solver, *arguments)
         c.solver_evidence(solver, ctypes.byref(now))
+        total = c.estimate()
+        c.solver_estimate(solver, ctypes.byref(total))
+        known = total.roots and not now.ab_initio
+        self.missing_share = 1 - total.found / total.roots if known else 0.0
         self.excluded = now.excluded - before.excluded
         self.basis = Basis(
             bound=now.at_bound - before.at_bound,

@@ -18,6 +18,7 @@ from ._calls import (
     warn,
     whole,
 )
+from ._evidence import Estimate
 from ._library import c, offer_nvrtc
 from ._proofs import Certificates, Tally
 
@@ -134,6 +135,24 @@ class Solver:
         tally.take(0)
         tally.warn(roots.value)
         return block
+
+    def save_start(self, path: str | os.PathLike[str]) -> None:
+        """Writes the start roots in the binary form, which `System(..., start=path)` loads."""
+        self._call(c.start_find, None, None)
+        with open(path, "wb") as file:
+
+            def write(address: int, length: int) -> None:
+                file.write((ctypes.c_char * length).from_address(address))
+
+            output = c.start_output(binary=True)
+            set_callback(output, "write", lambda _, *piece: self._line.guard(write, *piece))
+            self._call(c.start_write, ctypes.byref(output))
+
+    def estimate(self) -> Estimate:
+        """How many start roots there are, without finding them all."""
+        raw = c.estimate()
+        self._call(c.start_estimate, ctypes.byref(raw))
+        return Estimate(raw.roots, raw.least, raw.most, raw.sampled, raw.seconds)
 
     def certify(self, points: Any, parameters: Any = None) -> Certificates:
         """Proves which rows of `points` are distinct regular roots of one instance.

@@ -11,6 +11,7 @@ struct lockstep_solver {
     solver_core core;
     root_finder solving;
     synthesiser synthesis;
+    const generic_roots *found; /* by lockstep_start and its kin */
 };
 
 /* Gives a call on a solver its arena, as the core's `call`. Fails if the solver is busy. */

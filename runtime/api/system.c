@@ -6,6 +6,7 @@
 #include "grammar/source.h"
 #include "runtime/api/call.h"
 #include "runtime/device/bundle.h"
+#include "runtime/start/start_file.h"
 #include "runtime/synth/columns.h"
 #include "runtime/synth/problem.h"
 #include "support/embedded.h"
@@ -128,10 +129,14 @@ lockstep_status lockstep_system_load_start(lockstep_system *system, const char *
                                            lockstep_error *error) {
     public_call call = {0};
     if (CALL_TRY(&call)) {
-        call_on(&call, system->arena);
-        model_load_start(system->model, path);
+        if (!start_file_load(call_on(&call, system->arena), system->model, path))
+            model_load_start(system->model, path);
     }
     return call_end(&call, error);
+}
+
+const uint8_t *lockstep_system_start_checksum(const lockstep_system *system) {
+    return system->model->start_file ? system->model->start_file->checksum : NULL;
 }
 
 lockstep_status lockstep_system_fix(lockstep_system **fixed, const lockstep_system *system,

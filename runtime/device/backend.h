@@ -13,6 +13,7 @@ struct engine {
     lockstep_options options;
     bundled_kernels bundled;
     bool long_lived;
+    lockstep_estimate estimate;
     pthread_mutex_t lock;
     device *devices[DEVICE_GPU + 1];
     _Atomic uint64_t compile_microseconds;

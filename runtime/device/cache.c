@@ -49,11 +49,16 @@ static bool private_to_user(const char *path) {
            !(status.st_mode & (S_IWGRP | S_IWOTH));
 }
 
-bytes cache_read(arena *a, const engine *e, const char *kind, bytes key) {
+bytes cache_read_plain(arena *a, const engine *e, const char *kind, bytes key) {
     const char *folder = engine_options(e)->cache;
+    const cache_header h = header_of(key);
+    const char *path = entry_path(a, folder, kind, &h);
+    return *folder && private_to_user(path) ? file_read_own(a, path) : (bytes){0};
+}
+
+bytes cache_read(arena *a, const engine *e, const char *kind, bytes key) {
     cache_header expected = header_of(key);
-    const char *path = entry_path(a, folder, kind, &expected);
-    bytes entry = *folder && private_to_user(path) ? file_read_own(a, path) : (bytes){0};
+    const bytes entry = cache_read_plain(a, e, kind, key);
     if (entry.length < sizeof expected)
         return (bytes){0};
     bytes value = {entry.data + sizeof expected, entry.length - sizeof expected};
@@ -69,19 +74,26 @@ static void make_folders(char *path) {
     }
 }
 
-void cache_write(arena *a, const engine *e, const char *kind, bytes key, bytes value) {
+void cache_write_plain(arena *a, const engine *e, const char *kind, bytes key, const bytes *pieces,
+                       int count) {
     const char *folder = engine_options(e)->cache;
     if (!*folder)
         return;
-    cache_header h = header_of(key);
-    digest_of(h.value, value.data, value.length);
+    const cache_header h = header_of(key);
     char *path = entry_path(a, folder, kind, &h), *draft = arena_format(a, "%s.XXXXXX", path);
     make_folders(path);
     int descriptor = mkostemp(draft, O_CLOEXEC);
     if (descriptor < 0)
         return;
-    bool written = file_write_all(descriptor, &h, sizeof h) &&
-                   file_write_all(descriptor, value.data, value.length);
+    bool written = true;
+    for (int k = 0; k < count && written; k++)
+        written = file_write_all(descriptor, pieces[k].data, pieces[k].length);
     if (close(descriptor) || !written || rename(draft, path))
         unlink(draft);
+}
+
+void cache_write(arena *a, const engine *e, const char *kind, bytes key, bytes value) {
+    cache_header h = header_of(key);
+    digest_of(h.value, value.data, value.length);
+    cache_write_plain(a, e, kind, key, (const bytes[]){{(const char *)&h, sizeof h}, value}, 2);
 }

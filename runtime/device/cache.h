@@ -16,4 +16,10 @@ uint64_t digest_word(const void *data, size_t length); /* its first eight bytes 
 bytes cache_read(arena *a, const engine *e, const char *kind, bytes key);
 void cache_write(arena *a, const engine *e, const char *kind, bytes key, bytes value);
 
+/* The same for a value that has a version and a checksum of its own, and is stored as it is. It is
+ * written from several pieces, so that a large one need not be copied. */
+bytes cache_read_plain(arena *a, const engine *e, const char *kind, bytes key);
+void cache_write_plain(arena *a, const engine *e, const char *kind, bytes key, const bytes *pieces,
+                       int count);
+
 #endif

@@ -107,6 +107,14 @@ void engine_progress(arena *a, engine *e, const char *stage, uint64_t done, uint
         arena_fail(a, LOCKSTEP_CANCELLED, "cancelled");
 }
 
+void engine_set_estimate(engine *e, const lockstep_estimate *estimate) {
+    e->estimate = *estimate;
+}
+
+lockstep_estimate engine_estimate(const engine *e) {
+    return e->estimate;
+}
+
 device **engine_devices(engine *e) {
     return e->devices;
 }

@@ -20,6 +20,10 @@ void engine_note(engine *e, bool warning, const char *format, ...) PRINTF_LIKE(3
 /* Fails `a` with LOCKSTEP_CANCELLED if the caller wants to stop. Any thread may call it. */
 void engine_progress(arena *a, engine *e, const char *stage, uint64_t done, uint64_t total);
 
+/* The latest estimate of a search for start roots, which the caller may ask for as it runs. */
+void engine_set_estimate(engine *e, const lockstep_estimate *estimate);
+lockstep_estimate engine_estimate(const engine *e);
+
 /* Held around every call to the caller's code, so that no two run at once. It is recursive. Do not
  * fail an arena while holding it, except in a job's `deliver`. */
 void engine_lock(engine *e);

@@ -6,7 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_BYTES = 1 << 30 }; /* a larger file is no kernel and no set of start roots */
+/* A larger file is no kernel and no set of start roots. */
+static const off_t MOST_BYTES = (off_t)1 << 32;
 
 bytes file_read_own(arena *a, const char *path) {
     struct stat before, status;

@@ -65,8 +65,8 @@ LOCKSTEP_API lockstep_status lockstep_system_parse(lockstep_system **system, con
                                                    size_t length, const char *name,
                                                    lockstep_error *error);
 
-/* Replaces the system's start roots by the `start` block of a file, or by a Bertini `start` file
- * with `start_parameters` beside it. Call it before making solvers. */
+/* Replaces the system's start roots by the `start` block of a file, by a file in the binary form,
+ * or by a Bertini `start` file with `start_parameters` beside it. Call it before making solvers. */
 LOCKSTEP_API lockstep_status lockstep_system_load_start(lockstep_system *system, const char *path,
                                                         lockstep_error *error);
 
@@ -179,7 +179,7 @@ typedef enum lockstep_method {
 } lockstep_method;
 
 /* One batch of the search for start roots: `count` independent items, each with a result of `size`
- * bytes that depends on `key` and the item's index alone. */
+ * bytes that depends on `key` and the item's index alone. Most of a result may be trailing zeros. */
 typedef struct lockstep_work {
     uint64_t key; /* a hash of all that the results depend on */
     uint64_t count;
@@ -682,6 +682,57 @@ LOCKSTEP_API lockstep_status lockstep_synth_best_certified(
 LOCKSTEP_API lockstep_status lockstep_start_certified(lockstep_solver *solver, char **text,
                                                       uint64_t *roots, lockstep_proofs *proofs,
                                                       lockstep_error *error);
+
+/* ---- Large sets of start roots ---- */
+
+/* How many start roots there are, counted as `expect` counts them. An estimate is evidence and no
+ * proof: docs/large-searches.md says what it assumes. */
+typedef struct lockstep_estimate {
+    uint64_t found, orbits;
+    /* The likely total, and a 95% interval whose `most` may be infinite. Where `sampled` is false,
+     * all three are the roots that were found and those that are known to be missing. */
+    double roots, least, most;
+    bool sampled;
+    /* Of the roots that were found last: those that a loop joined to the rest, and those that none
+     * did. Paths jumped to the latter, which lie on other components and are mostly degenerate. */
+    uint64_t hard, strays;
+    uint64_t broken; /* roots left out, since a symmetry takes them to no regular root */
+    uint64_t paths;  /* that monodromy tracked */
+    double seconds;  /* that finding the rest should take on this device, or 0 */
+} lockstep_estimate;
+
+/* Estimates the start roots from a sample. If they prove to be few, it finds them all instead. */
+LOCKSTEP_API lockstep_status lockstep_start_estimate(lockstep_solver *solver,
+                                                     lockstep_estimate *estimate,
+                                                     lockstep_error *error);
+
+/* Finds the start roots as lockstep_start does, and keeps them. With `proofs` it also certifies
+ * them. Either pointer may be NULL. */
+LOCKSTEP_API lockstep_status lockstep_start_find(lockstep_solver *solver,
+                                                 lockstep_estimate *estimate,
+                                                 lockstep_proofs *proofs, lockstep_error *error);
+
+typedef struct lockstep_start_output {
+    bool binary; /* the form that lockstep_system_load_start reads quickly, and not a `start` block */
+    void *context;
+    /* Receives the file piece by piece. Return false to stop. */
+    bool (*write)(void *context, const void *bytes, size_t length);
+} lockstep_start_output;
+
+/* Writes those roots, which are found first if need be. */
+LOCKSTEP_API lockstep_status lockstep_start_write(lockstep_solver *solver,
+                                                  const lockstep_start_output *output,
+                                                  lockstep_error *error);
+
+/* Of the solver's start roots, or all zero before it has any. Inside a `progress` of the stage
+ * "start roots", it gives the latest estimate of a large search. */
+LOCKSTEP_API void lockstep_solver_estimate(const lockstep_solver *solver,
+                                           lockstep_estimate *estimate);
+
+/* The SHA-256 that ends the binary file of the system's start roots, or NULL if there is none. */
+LOCKSTEP_API const uint8_t *lockstep_system_start_checksum(const lockstep_system *system);
+
+/* ---- Certifying points from elsewhere ---- */
 
 /* Points of one instance, from any source. */
 typedef struct lockstep_points {

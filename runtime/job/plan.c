@@ -95,7 +95,8 @@ static void choose_attempts(solve_plan *plan) {
     plan->policy = instance_policy_for(engine_options(plan->solver->engine)->rounds);
     plan->policy.host &= !(plan->job->part && plan->job->part->device_only);
     /* Paths from delicate roots may be too hard, and the search has afforded a solve ab initio. */
-    plan->policy.any_ab_initio = plan->solver->start->delicate;
+    plan->policy.any_ab_initio =
+        plan->solver->start->delicate && plan->solver->start->method != LOCKSTEP_METHOD_MONODROMY;
     for (int part = 0; part < plan->layout->part_count; part++) {
         plan->parts[part].policy.reroutes = plan->policy.alternate_start;
         plan->parts[part].policy.adaptive = plan->policy.host;

@@ -205,6 +205,56 @@ static const double FORECAST_PATHS_IF_COUNTED = 16, FORECAST_PATHS = 32, FORECAS
  */
 enum { MONODROMY_WARNING_PERCENT = 20 };
 
+/* ---- A large search ---- */
+
+/* It takes over from the graph at so many orbits, or at the second number if it is only to estimate
+ * the roots. Below that, the graph's several nodes make up for a root that is hard at one. */
+enum { LARGE_SEARCH_ORBITS = 8192, SIZING_ORBITS = 128 };
+
+/* Among more roots than this, some are ill-conditioned at any parameters. So monodromy does not look
+ * for better ones on behalf of a start block. */
+enum { LARGE_BLOCK_ROOTS = 1 << 16 };
+
+/* A loop is a triangle. Unless branch points are scattered, only so many of LOOP_RADII are used. */
+enum { LOOP_CORNERS = 2, LOOP_NEAR_RADII = 4 };
+
+/* Chao's estimate tells one capture from two, and two from more. So many paths also
+ * join a straggler to the rest: about one in a hundred from a stray jumps there by mistake. */
+enum { MOST_CAPTURES = 3 };
+
+/* The ends that one thread looks up at a time, and the numbers in a batch of new orbits. */
+enum { LOOP_ENDS_PER_TASK = 256, ORBIT_BATCH_VALUES = 1 << 22 };
+
+/* The end of a path at a root that double precision cannot settle may be this far from it. */
+static const double HARD_ROOT_MOST_MOVED = 1e-3;
+
+/* New orbits are stragglers if one loop brings no more than this share of the known ones. That is
+ * far more than the paths that jump. */
+static const double STRAGGLER_SHARE = 1.0 / 256;
+
+/* The search stops once the loops since its last new root would all miss a root with at most this
+ * chance. Each is taken to miss at least the second share of the roots, since the last ones are
+ * harder to reach than most. */
+static const double ACCEPTED_MISS_CHANCE = 1e-4, LEAST_MISSED_SHARE = 0.15;
+
+/* It gives up after about so many loops in a row that brought only stragglers. */
+enum { MOST_LATE_LOOPS = 32 };
+
+/* Branch points count as scattered once a loop brings so many times the roots that were thought to
+ * be left at most. */
+enum { SURPRISE = 4 };
+
+/* An estimate is only a lower bound if loops take less than this share of the roots to others. */
+static const double LEAST_MIXING = 0.5;
+
+/* The time is forecast once a loop has so many recaptures. It allows so many loops for hard roots.
+ */
+enum { FORECAST_RECAPTURES = 50, FORECAST_LATE_LOOPS = 2 };
+
+/* An estimate from m recaptures errs by about 1 / sqrt(m). Its loop has so many corners, and so
+ * has any loop while the unseen roots outnumber the known ones by the last factor. */
+enum { SIZING_RECAPTURES = 400, SIZING_CORNERS = 8, EARLY_UNSEEN = 16 };
+
 /* ---- Solving ab initio ---- */
 
 /* More paths than this would not end in any useful time. The message in start_plan.c quotes it. */

@@ -1,7 +1,8 @@
 #include "runtime/start/delicate.h"
 
-#include "runtime/adaptive/classify.h"
 #include "runtime/start/constants.h"
+
+#include <string.h>
 
 typedef struct delicate_search {
     arena *arena;
@@ -9,27 +10,42 @@ typedef struct delicate_search {
     end_classifier *classifier;
 } delicate_search;
 
-static delicate_search open_search(arena *a, fibre *p) {
+const adaptive_target *delicate_target(arena *a, const fibre *p) {
     const family *f = p->programs->family;
     const exact_parameters *m = exact_parameters_of(
         a, &(instance){.parameters = p->parameters, .is_drawn = true}, f->parameters);
     const adaptive_target target = adaptive_target_of(
         a, host_programs_create(a, f), m, p->roots->scales, 0, (uint64_t)p->roots->count + 1);
-    return (delicate_search){a, p, end_classifier_create(a, COPY(a, &target, 1))};
+    return COPY(a, &target, 1);
+}
+
+point_kind delicate_refine(arena *a, end_classifier *classifier, const root_set *roots,
+                           double complex *x, double most_moved) {
+    path_end end = path_end_create(a, 0, roots->width, MOST_END_WORDS);
+    classify_root(classifier, &end, x, true);
+    if (end.status != PATH_REGULAR || !(end.condition <= DELICATE_MOST_CONDITION) ||
+        !(relative_distance(end.value, x, roots->scales, roots->width) <= most_moved))
+        return POINT_SINGULAR;
+    if (end.rejected)
+        return POINT_EXCLUDED;
+    memcpy(x, end.value, (size_t)roots->width * sizeof *x);
+    return POINT_REGULAR;
+}
+
+static delicate_search open_search(arena *a, fibre *p) {
+    return (delicate_search){a, p, end_classifier_create(a, delicate_target(a, p))};
 }
 
 /* Sets the report's kind, and adds the root if it is new. */
 static void add_point(const delicate_search *s, const double complex *x, double most_moved,
                       point_report *report) {
     root_set *roots = s->fibre->roots;
-    path_end end = path_end_create(s->arena, 0, roots->width, MOST_END_WORDS);
-    classify_root(s->classifier, &end, x, true);
-    if (end.status != PATH_REGULAR || end.rejected || !(end.condition <= DELICATE_MOST_CONDITION) ||
-        !(relative_distance(end.value, x, roots->scales, roots->width) <= most_moved))
+    double complex *root = COPY(s->arena, x, roots->width);
+    if (delicate_refine(s->arena, s->classifier, roots, root, most_moved) != POINT_REGULAR)
         return;
     const int index = roots->count;
     report->kind = POINT_REGULAR;
-    report->repeated = root_set_insert(roots, end.value) != index;
+    report->repeated = root_set_insert(roots, root) != index;
     s->fibre->delicate += !report->repeated;
 }
 
@@ -55,7 +71,8 @@ void fibre_add_delicate(fibre *p, const double complex *points, int count, doubl
                         point_report *reports) {
     delicate_search s = {0};
     const int known = p->roots->count;
-    for (int k = 0; k < count && !p->programs->model->task.positions; k++) {
+    const bool wanted = !p->programs->model->task.positions || count > LARGE_BLOCK_ROOTS;
+    for (int k = 0; k < count && wanted; k++) {
         if (reports[k].kind != POINT_SINGULAR)
             continue;
         if (!s.arena)

@@ -3,8 +3,7 @@
  */
 #include "runtime/start/edges.h"
 
-#include "runtime/device/cache.h"
-#include "support/random.h"
+#include "runtime/start/work.h"
 
 #include <string.h>
 
@@ -14,21 +13,11 @@ typedef struct edge_batch {
     const start_set *start;
     const double complex *targets;
     int target_count, slice;
-    lockstep_error error; /* LOCKSTEP_OK until an item fails */
+    size_t ends_bytes, item_bytes;
 } edge_batch;
 
-static double complex *ends_of(const lockstep_work *work, uint64_t item) {
-    return (double complex *)((char *)work->results + item * work->size);
-}
-
-static uint8_t *statuses_of(const lockstep_work *work, uint64_t item) {
-    const edge_batch *b = work->state;
-    return (uint8_t *)(ends_of(work, item) + (size_t)b->slice * b->edges->unknowns);
-}
-
 /* Items that share a slice go through the tracker together. */
-static void track_items(const lockstep_work *work, uint64_t first, int count) {
-    const edge_batch *b = work->state;
+static void track_items(const edge_batch *b, char *results, uint64_t first, int count) {
     const edge_tracker *r = b->edges;
     size_t n = (size_t)r->unknowns, offset = first / b->target_count * b->slice;
     size_t left = (size_t)b->start->count - offset;
@@ -39,83 +28,50 @@ static void track_items(const lockstep_work *work, uint64_t first, int count) {
     uint8_t *statuses = NEW(scratch, uint8_t, count * roots);
     paths_track(r->tracker, ends, statuses, &slice,
                 b->targets + first % b->target_count * r->parameters, count);
-    for (int k = 0; k < count; k++) {
-        memset(ends_of(work, first + k), 0, work->size);
-        memcpy(ends_of(work, first + k), ends + k * roots * n, roots * n * sizeof *ends);
-        memcpy(statuses_of(work, first + k), statuses + k * roots, roots);
+    for (int k = 0; k < count; k++, results += b->item_bytes) {
+        memcpy(results, ends + k * roots * n, roots * n * sizeof *ends);
+        memcpy(results + b->ends_bytes, statuses + k * roots, roots);
     }
     arena_free(scratch);
 }
 
-static void track_range(const lockstep_work *work, uint64_t first, uint64_t count) {
-    const edge_batch *b = work->state;
-    if (first > work->count || count > work->count - first)
-        arena_fail(b->edges->arena, LOCKSTEP_BAD_INPUT, "the range lies outside the work");
-    for (uint64_t end = first + count, next; first < end; first = next) {
-        next = (first / b->target_count + 1) * b->target_count;
+static void track_range(void *context, char *results, uint64_t first, uint64_t count) {
+    const edge_batch *b = context;
+    for (uint64_t item = first, end = first + count, next; item < end; item = next) {
+        next = (item / b->target_count + 1) * b->target_count;
         next = next < end ? next : end;
-        track_items(work, first, (int)(next - first));
+        track_items(b, results + (item - first) * b->item_bytes, item, (int)(next - item));
     }
 }
 
-static bool run_range(const lockstep_work *work, uint64_t first, uint64_t count) {
-    edge_batch *b = work->state;
-    arena_guard guard;
-    if (b->error.status != LOCKSTEP_OK)
-        return false;
-    if (ARENA_TRY(b->edges->arena, &guard, &b->error))
-        return false;
-    track_range(work, first, count);
-    return arena_done(b->edges->arena);
-}
-
-static uint64_t mix_in(uint64_t key, const double complex *values, size_t count) {
-    return random_mix(key) ^ digest_word(values, count * sizeof *values);
-}
-
-static void run_work(arena *a, lockstep_work *work) {
-    edge_batch *b = work->state;
+static uint64_t key_of(const edge_batch *b) {
     const edge_tracker *r = b->edges;
-    const lockstep_options *o = engine_options(r->engine);
-    if (!o->divide) {
-        track_range(work, 0, work->count);
-        return;
-    }
-    work->key = mix_in(r->key, b->start->parameters, (size_t)r->parameters);
-    work->key = mix_in(work->key, b->start->roots, (size_t)b->start->count * r->unknowns);
-    work->key = mix_in(work->key, b->targets, (size_t)b->target_count * r->parameters);
-    /* Without the engine's lock: nothing else runs now, and the tracker's threads will need it. */
-    bool done = o->divide(o->context, work);
-    if (b->error.status != LOCKSTEP_OK)
-        arena_fail(a, b->error.status, "%s", b->error.message);
-    if (!done)
-        arena_fail(a, LOCKSTEP_CANCELLED, "cancelled");
+    const size_t row = (size_t)r->parameters * sizeof(double complex);
+    uint64_t key = work_key_with(r->key, b->start->parameters, row);
+    key = work_key_with(key, b->start->roots,
+                        (size_t)b->start->count * r->unknowns * sizeof(double complex));
+    return work_key_with(key, b->targets, b->target_count * row);
 }
 
 start_set *edges_track(arena *a, const edge_tracker *r, const start_set *start,
                        const double complex *targets, int count) {
     arena *scratch = arena_child(a);
-    size_t n = (size_t)r->unknowns;
-    int slices = (start->count + r->slice - 1) / r->slice;
-    edge_batch *b = NEW(scratch, edge_batch, 1);
-    *b = (edge_batch){.edges = r, .start = start, .targets = targets, .target_count = count};
-    b->slice = (start->count + slices - 1) / slices;
-    size_t numbers = b->slice * n + b->slice / sizeof(double complex) + 1;
-    lockstep_work work = {.count = (uint64_t)slices * count,
-                          .size = numbers * sizeof(double complex),
-                          .results = NEW(scratch, double complex, numbers *slices *count),
-                          .run = run_range,
-                          .state = b};
-    run_work(scratch, &work);
+    const size_t n = (size_t)r->unknowns, root_bytes = n * sizeof(double complex);
+    const int slices = (start->count + r->slice - 1) / r->slice;
+    edge_batch b = {r, start, targets, count, .slice = (start->count + slices - 1) / slices};
+    b.ends_bytes = b.slice * root_bytes;
+    b.item_bytes = b.ends_bytes + b.slice;
+    const char *results =
+        work_run(scratch, &(search_work){r->arena, r->engine, key_of(&b), (uint64_t)slices * count,
+                                         b.item_bytes, &b, track_range});
     start_set *ends = NEW(a, start_set, count);
     for (int t = 0; t < count; t++) {
         start_set *to = &ends[t];
         to->roots = NEW(a, double complex, start->count *n);
         for (int k = 0; k < start->count; k++) {
-            uint64_t item = (uint64_t)(k / b->slice) * count + t;
-            if (statuses_of(&work, item)[k % b->slice] != PATH_GROWING)
-                memcpy(to->roots + to->count++ * n, ends_of(&work, item) + k % b->slice * n,
-                       n * sizeof *to->roots);
+            const char *item = results + ((size_t)(k / b.slice) * count + t) * b.item_bytes;
+            if (item[b.ends_bytes + k % b.slice] != PATH_GROWING)
+                memcpy(to->roots + to->count++ * n, item + k % b.slice * root_bytes, root_bytes);
         }
     }
     arena_free(scratch);

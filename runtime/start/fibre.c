@@ -91,7 +91,7 @@ static _Noreturn void refuse_symmetry(const fibre *p, int index) {
                s->place ? s->place : "", s->place ? ": " : "", s->cognate ? "cognate" : "symmetry");
 }
 
-static double condition_of(const root_set *t, const double complex *x, double error) {
+double fibre_condition(const root_set *t, const double complex *x, double error) {
     double size = 1;
     for (int i = 0; i < t->width; i++)
         size = fmax(size, abs1(x[i]) / t->scales[i]);
@@ -110,7 +110,7 @@ static bool insert_candidate(fibre *p, fibre_candidate *e, const double complex 
     e->result.repeated = root_set_insert(p->roots, x) != index;
     if (e->result.repeated)
         return false;
-    p->condition = fmax(p->condition, condition_of(p->roots, x, e->error));
+    p->condition = fmax(p->condition, fibre_condition(p->roots, x, e->error));
     p->excluded += s == POINT_EXCLUDED;
     if (s == POINT_REGULAR && e->source < 0)
         *APPEND(p->arena, p->representatives, p->representative_count) = index;
@@ -147,6 +147,17 @@ void fibre_add(fibre *p, const double complex *points, int count, double most_mo
     for (int k = 0; reports && k < count; k++)
         reports[k] = offered.candidates[k].result;
     arena_free(scratch);
+}
+
+start_set fibre_surrender(arena *a, fibre *p) {
+    const root_set *t = p->roots;
+    if (!t->count)
+        return fibre_export(a, p);
+    const start_set set = {t->count, COPY(a, p->parameters, p->programs->family->parameters),
+                           t->points};
+    arena_adopt(a, t->storage);
+    arena_free(p->arena);
+    return set;
 }
 
 start_set fibre_export(arena *a, const fibre *p) {

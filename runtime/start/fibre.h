@@ -48,4 +48,10 @@ void fibre_add(fibre *p, const double complex *points, int count, double most_mo
 /* A copy of the roots, in the order that they came. */
 start_set fibre_export(arena *a, const fibre *p);
 
+/* The same without a copy, which frees the fibre. */
+start_set fibre_surrender(arena *a, fibre *p);
+
+/* One root's part in a fibre's `condition`, from its relative error. */
+double fibre_condition(const root_set *t, const double complex *x, double error);
+
 #endif

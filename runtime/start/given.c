@@ -3,6 +3,8 @@
 
 #include "runtime/start/constants.h"
 #include "runtime/start/delicate.h"
+#include "runtime/start/recapture.h"
+#include "runtime/start/start_file.h"
 #include "runtime/track/paths.h"
 
 #include <string.h>
@@ -30,7 +32,7 @@ static bool replace_singular(arena *a, engine *e, const model *m, fibre **p, int
     const uint64_t count = (uint64_t)(own->roots->count - own->excluded);
     const uint64_t expected = expected_roots(e, m),
                    wanted = expected ? expected : count + (uint64_t)singular;
-    if (!count || count >= wanted || own->excluded)
+    if (!count || count >= wanted || own->excluded || count > LARGE_BLOCK_ROOTS)
         return false;
     const start_set known = fibre_export(a, own);
     const start_set found = start_roots_extended(a, e, m, own->programs->family, &known, wanted);
@@ -87,8 +89,10 @@ static int handle_faults(arena *a, engine *e, const model *m, fibre **p, point_r
 }
 
 /* If the coefficients are real, the conjugates of the roots are roots at the conjugate parameters.
- * Tracks those back, adds their ends to the fibre, and returns how many of them it lacked. */
-static int add_conjugates(arena *a, engine *e, const family *f, fibre *p, const start_set *set) {
+ * Tracks those back, adds their ends to the fibre, and returns how many of them it lacked. They
+ * are also a sample, which gives an estimate of all that it lacks. */
+static int add_conjugates(arena *a, engine *e, const family *f, fibre *p, const start_set *set,
+                          lockstep_estimate *estimate) {
     const size_t n = (size_t)f->unknowns, count = (size_t)fmin(set->count, MOST_CONJUGATED_ROOTS);
     double complex *parameters = NEW(a, double complex, f->parameters);
     double complex *roots = NEW(a, double complex, 2 * count * n), *ends = roots + count * n;
@@ -111,11 +115,24 @@ static int add_conjugates(arena *a, engine *e, const family *f, fibre *p, const 
         if (statuses[k] == PATH_REGULAR)
             memmove(ends + (size_t)arrived++ * n, ends + k * n, n * sizeof *ends);
     const int known = p->roots->count - p->excluded;
-    fibre_add(p, ends, arrived, GIVEN_ROOT_MOST_MOVED, NULL);
+    point_report *reports = NEW(a, point_report, arrived);
+    fibre_add(p, ends, arrived, GIVEN_ROOT_MOST_MOVED, reports);
+    int recaptured = 0, fresh = 0;
+    for (int k = 0; k < arrived; k++)
+        *(reports[k].repeated ? &recaptured : &fresh) += reports[k].kind == POINT_REGULAR;
+    if (fresh) {
+        const unseen_count unseen = recapture_by_sample(known, recaptured, fresh);
+        const double seen = known + fresh, sure = p->roots->count - p->excluded;
+        *estimate = (lockstep_estimate){.found = (uint64_t)known,
+                                        .roots = fmax(sure, round(seen + unseen.likely)),
+                                        .least = fmax(sure, floor(seen + unseen.least)),
+                                        .most = fmax(sure, ceil(seen + unseen.most)),
+                                        .sampled = true};
+    }
     return p->roots->count - p->excluded - known;
 }
 
-generic_roots given_roots(arena *a, engine *e, const model *m, const family *f) {
+static generic_roots verified_roots(arena *a, engine *e, const model *m, const family *f) {
     arena *scratch = arena_child(a);
     const verify_programs *programs = verify_programs_create(scratch, m, f);
     const lockstep_options *o = engine_options(e);
@@ -147,8 +164,10 @@ generic_roots given_roots(arena *a, engine *e, const model *m, const family *f) 
         given.missing = !expected ? left_out + p->lost_images
                                   : (int)fmin(INT16_MAX, fmax(0, (double)expected - count));
     }
+    if (shortfall < 0 && expected > (uint64_t)count)
+        given.estimate = report_estimate(&(start_report){.roots = count}, expected);
     if (shortfall < 0 && !expected && !given.missing && count) {
-        given.missing = add_conjugates(scratch, e, f, p, &given.set);
+        given.missing = add_conjugates(scratch, e, f, p, &given.set, &given.estimate);
         if (given.missing)
             engine_note(e, true,
                         "the start block lacks at least %d root%s, which the conjugates of its own "
@@ -161,4 +180,29 @@ generic_roots given_roots(arena *a, engine *e, const model *m, const family *f) 
                                 given.set.count == 1 ? "" : "s");
     arena_free(scratch);
     return given;
+}
+
+/* A binary file that a search wrote for this very family is as good as an entry of the cache. */
+static bool is_trusted(arena *a, const model *m, const family *f) {
+    const start_file *file = m->start_file;
+    if (!file || file->set.roots != m->start.roots || file->report.excluded ||
+        file->report.degeneracy)
+        return false;
+    uint8_t digest[DIGEST_BYTES];
+    start_family_digest(a, digest, m, f);
+    return memcmp(digest, file->family, DIGEST_BYTES) == 0;
+}
+
+generic_roots given_roots(arena *a, engine *e, const model *m, const family *f) {
+    if (!is_trusted(a, m, f))
+        return verified_roots(a, e, m, f);
+    start_report report = m->start_file->report;
+    const double lacking = (double)expected_roots(e, m) - report.roots;
+    const bool counted =
+        report.basis == LOCKSTEP_BASIS_BOUND || report.basis == LOCKSTEP_BASIS_EXACT_COUNT;
+    if (lacking > report.missing && !counted) {
+        report.missing = (int)fmin(INT16_MAX, lacking);
+        report.basis = LOCKSTEP_BASIS_NONE;
+    }
+    return reported_roots(a, e, m, f, &m->start, &report, "the start file");
 }

@@ -4,7 +4,7 @@
 
 /* Raise it when the format of an entry changes, or anything that decides the roots' bits or order.
  */
-enum { START_VERSION = 19 };
+enum { START_VERSION = 20 };
 
 static void add_number(text *key, uint64_t number) {
     text_append(key, (const char *)&number, sizeof number);
@@ -27,6 +27,24 @@ static void add_values(text *key, const graph *g, const node *values, int count)
     arena_free(scratch);
 }
 
+static void add_family(text *key, const model *m, const family *f) {
+    add_values(key, f->graph, f->checks, f->check_count);
+    add_values(key, f->graph, f->equations, f->unknowns);
+    for (int k = 0; k < f->exclusion_count; k++)
+        add_values(key, f->graph, f->exclusions[k].terms, f->exclusions[k].count);
+    for (int k = 0; k < m->symmetry_count; k++)
+        add_values(key, m->graph, m->symmetries[k].images, f->unknowns);
+}
+
+void start_family_digest(arena *a, uint8_t digest[DIGEST_BYTES], const model *m, const family *f) {
+    arena *scratch = arena_child(a);
+    text key = {.arena = scratch};
+    text_print(&key, "%d exclusions, %d symmetries\n", f->exclusion_count, m->symmetry_count);
+    add_family(&key, m, f);
+    digest_of(digest, key.data, key.length);
+    arena_free(scratch);
+}
+
 bytes start_key(arena *a, const engine *e, const model *m, const family *f, int device) {
     const lockstep_options *o = engine_options(e);
     text key = {.arena = a};
@@ -41,12 +59,7 @@ bytes start_key(arena *a, const engine *e, const model *m, const family *f, int 
     add_number(&key, expected_roots(e, m));
     for (int i = 0; i < f->unknowns; i++)
         add_number(&key, f->groups ? (uint64_t)f->groups[i] + 1 : 0);
-    add_values(&key, f->graph, f->checks, f->check_count);
-    add_values(&key, f->graph, f->equations, f->unknowns);
-    for (int k = 0; k < f->exclusion_count; k++)
-        add_values(&key, f->graph, f->exclusions[k].terms, f->exclusions[k].count);
-    for (int k = 0; k < m->symmetry_count; k++)
-        add_values(&key, m->graph, m->symmetries[k].images, f->unknowns);
+    add_family(&key, m, f);
     return (bytes){key.data, key.length};
 }
 

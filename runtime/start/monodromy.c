@@ -6,12 +6,15 @@
  * When no node has anything new, the roots are closed under every loop of the graph. They are then
  * tracked to a temporary node at fresh parameters and from there to every node, which closes more
  * loops. The search stops when enough temporary nodes in a row have brought no new root. Last, it
- * chooses the base point: the parameters from which later solves will start. */
+ * chooses the base point: the parameters from which later solves will start.
+ *
+ * A family that turns out to have many roots is handed on to large_search.c. */
 #include "runtime/start/search.h"
 
 #include "runtime/start/constants.h"
-#include "runtime/start/edges.h"
+#include "runtime/start/large_search.h"
 
+#include <limits.h>
 #include <string.h>
 
 typedef struct monodromy_graph {
@@ -23,6 +26,7 @@ typedef struct monodromy_graph {
     int temporary_count;
     bool scattered;       /* branch points may lie far from parameters of modulus 1 */
     uint64_t paths, lost; /* between the permanent nodes */
+    int most_orbits;      /* beyond which a large search takes over */
 } monodromy_graph;
 
 static int count_of(const fibre *p) {
@@ -106,6 +110,14 @@ static bool has_expected(const monodromy_graph *g) {
     return (uint64_t)count_of(best_node(g)) == g->search->expected;
 }
 
+static bool is_large(const monodromy_graph *g) {
+    return best_node(g)->representative_count > g->most_orbits;
+}
+
+static bool is_over(const monodromy_graph *g) {
+    return has_expected(g) || is_large(g);
+}
+
 static void show_progress(const monodromy_graph *g) {
     start_search *s = g->search;
     uint64_t count = (uint64_t)count_of(best_node(g));
@@ -115,7 +127,7 @@ static void show_progress(const monodromy_graph *g) {
 
 /* Sends new roots along the edges, the largest batch first, until there are none. */
 static void saturate(monodromy_graph *g) {
-    while (!has_expected(g)) {
+    while (!is_over(g)) {
         int next = 0, most = 0, count = 0;
         for (int k = 0; k < MONODROMY_NODES; k++)
             if (g->nodes[k]->representative_count - g->sent[k] > most) {
@@ -183,7 +195,7 @@ static int stagnation_limit(const monodromy_graph *g) {
 /* Returns the number of temporary nodes since the last new root. */
 static int loop_until_stagnant(monodromy_graph *g) {
     int stagnant = 0;
-    for (int step = 0; !has_expected(g) && stagnant < stagnation_limit(g); step++) {
+    for (int step = 0; !is_over(g) && stagnant < stagnation_limit(g); step++) {
         double radius = LOOP_RADII[step % LOOP_RADIUS_COUNT];
         stagnant++;
         if (!add_loops(g, radius))
@@ -192,7 +204,7 @@ static int loop_until_stagnant(monodromy_graph *g) {
         if (radius == 1)
             continue;
         g->scattered = true;
-        for (int idle = 0; idle < LOOP_TRIES_AT_RADIUS && !has_expected(g);)
+        for (int idle = 0; idle < LOOP_TRIES_AT_RADIUS && !is_over(g);)
             idle = add_loops(g, radius) ? 0 : idle + 1;
     }
     return stagnant;
@@ -270,6 +282,7 @@ fibre *monodromy_roots(start_search *s, fibre *known) {
     monodromy_graph g = {.search = s, .nodes = {known ? known : first_node(s, 0, &drawn)}};
     if (!count_of(g.nodes[0]))
         return NULL;
+    g.most_orbits = known ? INT_MAX : s->sizing ? SIZING_ORBITS : LARGE_SEARCH_ORBITS;
     g.edges = open_edges(s, g.nodes[0], forecast_paths(s, g.nodes[0], drawn));
     for (int k = 1; k < MONODROMY_NODES; k++)
         g.nodes[k] = random_node(s, g.nodes[0], 1);
@@ -277,7 +290,7 @@ fibre *monodromy_roots(start_search *s, fibre *known) {
     g.scattered = has_few_parameters(s->programs->family);
     int stagnant = loop_until_stagnant(&g);
     s->report.several_components =
-        !known && (uint64_t)count_of(best_node(&g)) > s->expected && second_draw_adds_roots(&g);
+        !known && !is_large(&g) && (uint64_t)count_of(best_node(&g)) > s->expected && second_draw_adds_roots(&g);
     if (s->report.several_components)
         stagnant = loop_until_stagnant(&g);
     /* A connected graph has edges - nodes + 1 independent loops. */
@@ -286,11 +299,15 @@ fibre *monodromy_roots(start_search *s, fibre *known) {
     s->report.lost_percent = g.paths ? (int32_t)(100 * g.lost / g.paths) : 0;
     s->report.stagnant_loops = MONODROMY_NODES * stagnant;
     fibre *best = best_node(&g);
+    const bool large = is_large(&g) && !has_expected(&g);
+    arena_free(g.temporary ? g.temporary->arena : NULL);
     for (int k = 0; k < MONODROMY_NODES; k++)
         if (g.nodes[k] != best)
             arena_free(g.nodes[k]->arena);
     /* After stagnation, the temporary nodes have already competed for the base point. */
-    if (!stagnant || base_candidates(best) > BASE_LEAST_CANDIDATES)
+    if (large)
+        best = large_search_run(s, &g.edges, best, g.scattered);
+    else if (!stagnant || base_candidates(best) > BASE_LEAST_CANDIDATES)
         best = choose_base_point(s, &g.edges, best);
     arena_free(g.edges.arena);
     return best;

@@ -30,6 +30,43 @@ const char *notes_summary(arena *a, const start_report *r) {
     return t.data;
 }
 
+lockstep_estimate report_estimate(const start_report *r, uint64_t expected) {
+    lockstep_estimate e = {.found = (uint64_t)(r->roots - r->excluded),
+                           .orbits = (uint64_t)r->orbits,
+                           .roots = r->estimate,
+                           .least = r->least,
+                           .most = r->most,
+                           .sampled = r->estimate > 0 && expected <= (uint64_t)(r->roots - r->excluded),
+                           .hard = (uint64_t)r->hard,
+                           .strays = (uint64_t)r->strays,
+                           .broken = (uint64_t)r->broken,
+                           .paths = r->monodromy_paths};
+    if (e.sampled)
+        return e;
+    /* One root counts as missing where there is only reason to fear that some are. */
+    const bool feared = r->missing == 1 && expected <= e.found &&
+                        (r->several_components || r->lost_percent >= MONODROMY_WARNING_PERCENT);
+    e.roots = e.least = fmax((double)expected, (double)e.found + r->missing - feared);
+    e.most = feared ? INFINITY : e.roots;
+    return e;
+}
+
+static const char *interval(arena *a, double likely, double least, double most) {
+    return isfinite(most) ? arena_format(a, "%.0f (95%% interval %.0f to %.0f)", likely, least, most)
+                          : arena_format(a, "%.0f or more", least);
+}
+
+static const char *duration(arena *a, double seconds) {
+    return seconds < 120    ? arena_format(a, "%.0f s", ceil(seconds))
+           : seconds < 7200 ? arena_format(a, "%.0f min", seconds / 60)
+                            : arena_format(a, "%.0f hours", seconds / 3600);
+}
+
+const char *notes_forecast(arena *a, const lockstep_estimate *e, bool on_gpu) {
+    return arena_format(a, "the start roots are estimated at %s; finding them should take %s %s on this %s",
+                        interval(a, e->roots, e->least, e->most), isfinite(e->most) ? "about" : "at least", duration(a, e->seconds), on_gpu ? "GPU" : "CPU");
+}
+
 static const char *guarantee(arena *a, const family *f, const start_report *r) {
     if (r->basis == LOCKSTEP_BASIS_BOUND && !r->degeneracy)
         return "; there can be no more roots than paths";
@@ -39,6 +76,13 @@ static const char *guarantee(arena *a, const family *f, const start_report *r) {
         return "; the other paths were shown to diverge, or to be excluded";
     if (r->method != LOCKSTEP_METHOD_MONODROMY)
         return "";
+    if (r->estimate && (r->stagnant_loops || r->unfinished))
+        return arena_format(a,
+                            "; it stopped with the total estimated at %s, which is no proof: it "
+                            "cannot find singular roots%s, or roots on a component where it had no "
+                            "first root",
+                            interval(a, r->estimate, r->least, r->most),
+                            f->squared ? ", roots that only special instances have" : "");
     const char *stop = r->stagnant_loops
                            ? arena_format(a, "after %d loops without a new root", r->stagnant_loops)
                            : "at the expected count";
@@ -63,9 +107,27 @@ static void tell_degeneracy(engine *e, const model *m, const start_report *r) {
                                                       : "");
 }
 
+static void tell_stragglers(engine *e, const start_report *r) {
+    if (r->strays)
+        engine_note(e, true,
+                    "%d of the start roots lie%s on other components than the rest, which paths "
+                    "jumped to, so more may well be missing. Such roots are mostly degenerate: they "
+                    "are among the last in the set, and `exclude` leaves them out",
+                    r->strays, r->strays == 1 ? "s" : "");
+    if (r->broken)
+        engine_note(e, true,
+                    "the symmetries take %d root%s to points that are singular or infinite, so the "
+                    "start roots are without them; they are likely degenerate",
+                    r->broken, plural((uint64_t)r->broken));
+    if (r->unfinished || r->estimate > r->roots + r->broken)
+        engine_note(e, true,
+                    "the search for start roots ended while some were still hard to reach, so no "
+                    "instance is complete");
+}
+
 void notes_tell(arena *a, engine *e, const model *m, const family *f, const start_report *r,
-                bool cached) {
-    engine_note(e, false, "%s%s%s", notes_summary(a, r), cached ? ", from the cache" : "",
+                const char *source) {
+    engine_note(e, false, "%s%s%s%s", notes_summary(a, r), source ? ", from " : "", source ? source : "",
                 guarantee(a, f, r));
     if (r->degeneracy)
         tell_degeneracy(e, m, r);
@@ -78,7 +140,9 @@ void notes_tell(arena *a, engine *e, const model *m, const family *f, const star
                     found < expected ? ", so instances may lack roots" : "; all are kept");
     if (!r->missing || found < expected || (r->degeneracy && !m->task.positions))
         return;
-    if (r->several_components)
+    if (r->strays || r->broken || r->unfinished || r->estimate > r->roots)
+        tell_stragglers(e, r);
+    else if (r->several_components)
         engine_note(e, true,
                     "the roots fall in sets that monodromy's loops did not join, so some may well "
                     "be missing; exclude the unwanted ones, or take another start method");

@@ -42,9 +42,8 @@ static void moderate(const function_arguments *f, double complex *parameters, in
     parameters[j] = best;
 }
 
-double complex *search_parameters(start_search *s, double radius) {
+void search_draw_parameters(start_search *s, double complex *parameters, double radius) {
     const int count = s->programs->family->parameters;
-    double complex *parameters = NEW(s->arena, double complex, count);
     for (int j = 0; j < count; j++)
         parameters[j] = radius * s->units[j] * random_complex(&s->random);
     arena *scratch = arena_child(s->arena);
@@ -56,5 +55,10 @@ double complex *search_parameters(start_search *s, double radius) {
         if (v->in_argument[j])
             moderate(&f, parameters, j);
     arena_free(scratch);
+}
+
+double complex *search_parameters(start_search *s, double radius) {
+    double complex *parameters = NEW(s->arena, double complex, s->programs->family->parameters);
+    search_draw_parameters(s, parameters, radius);
     return parameters;
 }

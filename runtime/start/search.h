@@ -1,4 +1,4 @@
-/* The three ways to a family's start roots, and the state and the report that they share. */
+/* The three ways to a family's start roots, and the state that they share. */
 #ifndef RUNTIME_START_SEARCH_H
 #define RUNTIME_START_SEARCH_H
 
@@ -7,30 +7,6 @@
 #include "runtime/start/fibre.h"
 #include "runtime/start/start.h"
 #include "support/random.h"
-
-/* Why the regular generic roots may not lead to every root of an instance. */
-typedef enum generic_degeneracy {
-    GENERIC_REGULAR,
-    GENERIC_SINGULAR,      /* some generic roots are singular, nonisolated or too ill-conditioned */
-    GENERIC_OVERDETERMINED /* over-determined, and special members may have more roots than generic
-                              ones */
-} generic_degeneracy;
-
-/* All that the notes are made from. It is cached with the roots, byte for byte. */
-typedef struct start_report {
-    uint64_t paths, failed; /* of the total-degree or multihomogeneous homotopy */
-    uint64_t monodromy_paths;
-    int32_t basis;                 /* a lockstep_basis */
-    int32_t missing;               /* roots; at least 1 if the basis is none */
-    int32_t method;                /* a lockstep_method; AUTO if none has run */
-    int32_t blocks;                /* that were solved apart */
-    int32_t degeneracy;            /* a generic_degeneracy */
-    int32_t loops, stagnant_loops; /* of monodromy: all, and those since the last new root */
-    int32_t roots, excluded;       /* `roots` counts the excluded that were kept */
-    int32_t orbits, delicate;
-    int32_t lost_percent;       /* of monodromy's paths between permanent nodes */
-    int32_t several_components; /* a second draw of first roots brought new ones */
-} start_report;
 
 typedef struct start_search {
     arena *arena;
@@ -42,6 +18,7 @@ typedef struct start_search {
     uint64_t key;        /* of the family and the options, for lockstep_work */
     root_count exact;    /* of a generic member, once it has been asked for */
     bool on_gpu;
+    bool sizing; /* only the number of roots is wanted */
     random_state random;
     start_report report;
 } start_search;
@@ -52,6 +29,11 @@ bool has_few_parameters(const family *f);
 static inline uint64_t expected_roots(const engine *e, const model *m) {
     return engine_options(e)->expected ? engine_options(e)->expected : m->expected;
 }
+
+/* Tells the caller of the roots that a search found. `source` says where they have been kept, or is
+ * NULL. */
+generic_roots reported_roots(arena *a, engine *e, const model *m, const family *f,
+                             const start_set *set, const start_report *report, const char *source);
 
 /* The roots that the model came with. */
 generic_roots given_roots(arena *a, engine *e, const model *m, const family *f);
@@ -82,6 +64,7 @@ fibre *monodromy_choose_base(start_search *s, fibre *known);
 
 /* Random parameters of about so many times their units. */
 double complex *search_parameters(start_search *s, double radius);
+void search_draw_parameters(start_search *s, double complex *parameters, double radius);
 
 /* Some regular roots at `parameters` that are not excluded, for monodromy to begin from. They may
  * repeat, and may lie on different components. There are none if a long search finds none. Each
@@ -93,6 +76,9 @@ start_set first_roots_find(arena *a, engine *e, const verify_programs *programs,
  * otherwise the device_kind of monodromy. */
 bytes start_key(arena *a, const engine *e, const model *m, const family *f, int device);
 
+/* Of all that decides whether a set of points are the family's start roots. */
+void start_family_digest(arena *a, uint8_t digest[DIGEST_BYTES], const model *m, const family *f);
+
 /* The key for what is worked out for `f` from some roots of the family `of`. */
 bytes start_key_with(arena *a, const engine *e, const model *m, const family *f,
                      const start_set *roots, const family *of);
@@ -100,8 +86,14 @@ bytes start_key_with(arena *a, const engine *e, const model *m, const family *f,
 /* Such as "8652 start roots in 1442 orbits, by monodromy (...)". */
 const char *notes_summary(arena *a, const start_report *r);
 
+/* What the report says of the number of roots, beside the number that is declared, or 0. */
+lockstep_estimate report_estimate(const start_report *r, uint64_t expected);
+
+/* How many roots there seem to be, and how long finding them should take. */
+const char *notes_forecast(arena *a, const lockstep_estimate *e, bool on_gpu);
+
 /* Tells the caller how the roots were found, and what that cannot promise. */
 void notes_tell(arena *a, engine *e, const model *m, const family *f, const start_report *r,
-                bool cached);
+                const char *source);
 
 #endif

@@ -8,9 +8,8 @@
 #include "runtime/start/constants.h"
 #include "runtime/start/orbits.h"
 #include "runtime/start/search.h"
+#include "runtime/start/start_file.h"
 #include "support/text.h"
-
-#include <string.h>
 
 /* A stage is this, or the device_kind that monodromy runs on. */
 enum { STAGE_AB_INITIO = -1 };
@@ -21,31 +20,25 @@ typedef struct stage_result {
     bool cached;
 } stage_result;
 
-/* An entry is the report, then the parameters, then the roots. */
-static bool read_entry(arena *a, stage_result *result, const family *f, bytes entry) {
-    if (entry.length < sizeof result->report)
+static bool read_entry(arena *a, const engine *e, stage_result *result, const family *f, bytes key) {
+    arena *own = arena_child(a);
+    start_file file;
+    if (start_file_parse(&file, cache_read_plain(own, e, "start", key)) ||
+        file.unknowns != f->unknowns || file.parameters != f->parameters) {
+        arena_free(own);
         return false;
-    start_report report;
-    memcpy(&report, entry.data, sizeof report);
-    size_t size = sizeof(double complex), m = (size_t)f->parameters;
-    size_t values = (size_t)report.roots * f->unknowns;
-    if (report.roots < 0 || entry.length != sizeof report + (m + values) * size)
-        return false;
-    const char *numbers = entry.data + sizeof report;
-    *result = (stage_result){report,
-                             {report.roots, arena_copy(a, numbers, m, size),
-                              arena_copy(a, numbers + m * size, values, size)},
-                             true};
+    }
+    *result = (stage_result){file.report, file.set, true};
     return true;
 }
 
-static bytes entry_of(arena *a, const stage_result *o, const family *f) {
-    text entry = {.arena = a};
-    text_append(&entry, (const char *)&o->report, sizeof o->report);
-    text_append(&entry, (const char *)o->set.parameters, f->parameters * sizeof(double complex));
-    text_append(&entry, (const char *)o->set.roots,
-                (size_t)o->set.count * f->unknowns * sizeof(double complex));
-    return (bytes){entry.data, entry.length};
+static void write_entry(arena *a, const engine *e, const stage_result *result, const model *m,
+                        const family *f, bytes key) {
+    start_file file = {f->unknowns, f->parameters, .report = result->report, .set = result->set};
+    bytes pieces[START_FILE_PIECES];
+    start_family_digest(a, file.family, m, f);
+    start_file_pieces(a, pieces, &file);
+    cache_write_plain(a, e, "start", key, pieces, START_FILE_PIECES);
 }
 
 static int count_orbits(arena *a, const model *m, const start_set *set) {
@@ -97,6 +90,8 @@ static void weigh_evidence(start_search *s, const fibre *p) {
         r->basis = LOCKSTEP_BASIS_EXACT_COUNT;
     else if (s->expected && (double)s->expected >= found)
         r->missing = (int)fmin(INT16_MAX, (double)s->expected - found);
+    else if (r->estimate > found || r->unfinished)
+        r->missing = (int)fmin(INT32_MAX, fmax(1, r->estimate - found));
     else
         r->missing = r->failed
                          ? (int)fmin(INT16_MAX, (double)r->failed)
@@ -115,6 +110,8 @@ static fibre *by_monodromy(start_search *s) {
     s->report.method = LOCKSTEP_METHOD_MONODROMY;
     s->report.basis = LOCKSTEP_BASIS_MONODROMY;
     fibre *p = monodromy_roots(s, NULL);
+    if (s->sizing && s->report.estimate)
+        return p;
     s->exact = generic_count(s->arena, s->engine, s->programs->family, COUNT_WORK_FOR_SEARCH);
     const int shortfall = shortfall_of(s, p);
     /* Where generic members have curves of solutions, the roots too may lie on several components.
@@ -147,11 +144,13 @@ static stage_result search(arena *a, start_search *s, int stage) {
         return (stage_result){
             .set = {0, NEW(a, double complex, f->parameters), NEW(a, double complex, 0)}};
     weigh_evidence(s, p);
-    stage_result result = {s->report, fibre_export(a, p), false};
-    result.report.roots = result.set.count;
+    stage_result result = {.report = s->report};
     result.report.excluded = p->excluded;
     result.report.delicate = p->delicate;
-    result.report.orbits = count_orbits(s->arena, s->programs->model, &result.set);
+    result.set = fibre_surrender(a, p);
+    result.report.roots = result.set.count;
+    if (!result.report.orbits)
+        result.report.orbits = count_orbits(s->arena, s->programs->model, &result.set);
     return result;
 }
 
@@ -172,27 +171,31 @@ static stage_result run_stage(arena *a, engine *e, const model *m, const family 
     arena *scratch = arena_child(a);
     const bytes key = start_key(scratch, e, m, f, stage);
     stage_result result;
-    if (!read_entry(a, &result, f, cache_read(scratch, e, "start", key))) {
+    if (!read_entry(a, e, &result, f, key)) {
         start_search s = search_open(scratch, e, m, f, key, stage);
         s.solve = solve;
         result = search(a, &s, stage);
-        cache_write(scratch, e, "start", key, entry_of(scratch, &result, f));
+        write_entry(scratch, e, &result, m, f, key);
     }
     arena_free(scratch);
     return result;
 }
 
+static int monodromy_stage(arena *a, engine *e) {
+    return (int)device_kind_of(device_choose(a, e, MONODROMY_NOMINAL_WORK, 1));
+}
+
 start_set start_roots_extended(arena *a, engine *e, const model *m, const family *f,
                                const start_set *known, uint64_t wanted) {
     arena *scratch = arena_child(a);
-    const int stage = (int)device_kind_of(device_choose(a, e, MONODROMY_NOMINAL_WORK, 1));
+    const int stage = monodromy_stage(a, e);
     const bytes own = start_key_with(scratch, e, m, f, known, f);
     text named = {.arena = scratch};
     text_print(&named, "extended to %llu on device %d\n", (unsigned long long)wanted, stage);
     text_append(&named, own.data, own.length);
     const bytes key = {named.data, named.length};
     stage_result result;
-    if (!read_entry(a, &result, f, cache_read(scratch, e, "start", key))) {
+    if (!read_entry(a, e, &result, f, key)) {
         start_search s = search_open(scratch, e, m, f, key, stage);
         s.expected = wanted;
         fibre *p = fibre_create_for(scratch, s.programs, known, engine_options(e)->threads);
@@ -202,10 +205,35 @@ start_set start_roots_extended(arena *a, engine *e, const model *m, const family
         p = monodromy_roots(&s, p);
         result = (stage_result){.set = p ? fibre_export(a, p) : *known};
         result.report.roots = result.set.count;
-        cache_write(scratch, e, "start", key, entry_of(scratch, &result, f));
+        write_entry(scratch, e, &result, m, f, key);
     }
     arena_free(scratch);
     return result.set;
+}
+
+generic_roots reported_roots(arena *a, engine *e, const model *m, const family *f,
+                             const start_set *set, const start_report *report, const char *source) {
+    notes_tell(a, e, m, f, report, source);
+    /* Synthesis has no use for singular roots, and cannot afford to solve each task ab initio. */
+    bool degenerate = report->degeneracy && !(m->task.positions && set->count);
+    return (generic_roots){*set,
+                           degenerate,
+                           report->method,
+                           report->basis,
+                           report->missing,
+                           notes_summary(a, report),
+                           report->excluded,
+                           report->delicate,
+                           COPY(a, report, 1),
+                           report_estimate(report, expected_roots(e, m))};
+}
+
+/* The result's method is AUTO if the roots are left to monodromy. */
+static stage_result first_stage(arena *a, engine *e, const model *m, const family *f,
+                                ab_initio_solver *solve) {
+    return engine_options(e)->method == LOCKSTEP_METHOD_MONODROMY
+               ? (stage_result){0}
+               : run_stage(a, e, m, f, solve, STAGE_AB_INITIO);
 }
 
 generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f,
@@ -215,24 +243,42 @@ generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "%s expects %.3g start roots, and the limit is %d for %d unknowns", m->name,
                    (double)expected, MOST_SET_VALUES / f->unknowns, f->unknowns);
-    stage_result found = {0};
-    if (engine_options(e)->method != LOCKSTEP_METHOD_MONODROMY)
-        found = run_stage(a, e, m, f, solve, STAGE_AB_INITIO);
+    stage_result found = first_stage(a, e, m, f, solve);
+    if (found.report.method == LOCKSTEP_METHOD_AUTO)
+        found = run_stage(a, e, m, f, solve, monodromy_stage(a, e));
+    return reported_roots(a, e, m, f, &found.set, &found.report, found.cached ? "the cache" : NULL);
+}
+
+/* It takes no notice of a declared count, which it may be asked to check. */
+lockstep_estimate start_estimate(arena *a, engine *e, const model *m, const family *f,
+                                 ab_initio_solver *solve) {
+    const lockstep_method method = engine_options(e)->method;
+    if (method != LOCKSTEP_METHOD_AUTO && method != LOCKSTEP_METHOD_MONODROMY)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "an estimate comes from monodromy, and not from a %s start; `lockstep check` "
+                   "gives the paths of that",
+                   start_method_name(method));
+    stage_result found = first_stage(a, e, m, f, solve);
     if (found.report.method == LOCKSTEP_METHOD_AUTO) {
-        const device *fastest = device_choose(a, e, MONODROMY_NOMINAL_WORK, 1);
-        found = run_stage(a, e, m, f, solve, (int)device_kind_of(fastest));
+        const int stage = monodromy_stage(a, e);
+        start_search s = search_open(a, e, m, f, start_key(a, e, m, f, stage), stage);
+        s.solve = solve;
+        s.sizing = true;
+        s.expected = 0;
+        found = search(a, &s, stage);
     }
-    notes_tell(a, e, m, f, &found.report, found.cached);
-    /* Synthesis has no use for singular roots, and cannot afford to solve each task ab initio. */
-    bool degenerate = found.report.degeneracy && !(m->task.positions && found.set.count);
-    return (generic_roots){found.set,
-                           degenerate,
-                           found.report.method,
-                           found.report.basis,
-                           found.report.missing,
-                           notes_summary(a, &found.report),
-                           found.report.excluded,
-                           found.report.delicate};
+    if (found.report.estimate)
+        return engine_estimate(e);
+    notes_tell(a, e, m, f, &found.report, found.cached ? "the cache" : NULL);
+    return report_estimate(&found.report, 0);
+}
+
+lockstep_estimate start_estimate_of(const generic_roots *roots) {
+    if (roots->estimate.found)
+        return roots->estimate;
+    const start_report known = {
+        .roots = roots->set.count, .excluded = roots->excluded, .missing = roots->missing};
+    return report_estimate(&known, 0);
 }
 
 generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,

@@ -4,6 +4,7 @@
 
 #include "compiler/homotopy/family.h"
 #include "runtime/start/ab_initio.h"
+#include "runtime/start/report.h"
 
 typedef struct generic_roots {
     /* Regular, distinct, refined to full accuracy, and closed under the declared symmetries. Roots
@@ -17,6 +18,8 @@ typedef struct generic_roots {
     const char *origin; /* for people: how many there are, and where they came from */
     int excluded;       /* those of them that are excluded, if they were found and not given */
     int delicate;       /* likewise those that are as delicate.h says */
+    const start_report *report; /* of the search that found them, or NULL */
+    lockstep_estimate estimate; /* all zero where `missing` says all that is known */
 } generic_roots;
 
 /* `f` is the family of `m`, and has parameters. Says which method ran and what it cannot promise.
@@ -28,7 +31,16 @@ generic_roots start_roots(arena *a, engine *e, const model *m, const family *f,
 generic_roots start_roots_anew(arena *a, engine *e, const model *m, const family *f,
                                ab_initio_solver *solve);
 
-/* The roots as a `start` block, which the caller frees with lockstep_free. */
-char *start_block_print(arena *a, const model *m, const generic_roots *found, int threads);
+/* How many start roots there are, without finding them all unless they are few. */
+lockstep_estimate start_estimate(arena *a, engine *e, const model *m, const family *f,
+                                 ab_initio_solver *solve);
+
+/* How many there are, by what is known of those that were found. */
+lockstep_estimate start_estimate_of(const generic_roots *roots);
+
+void start_write_block(arena *a, engine *e, const model *m, const generic_roots *found,
+                       const lockstep_start_output *sink);
+void start_write_binary(arena *a, const model *m, const family *f, const generic_roots *found,
+                        const lockstep_start_output *sink);
 
 #endif

@@ -1,0 +1,182 @@
+/* Threads work out the orbits of a batch of points, and those are then inserted in order, so the
+ * result does not depend on the threads. */
+#include "runtime/start/orbit_set.h"
+
+#include "runtime/device/engine.h"
+#include "runtime/start/constants.h"
+#include "runtime/start/orbits.h"
+
+#include <string.h>
+
+point_refiner refiner_open(arena *a, const orbit_set *set) {
+    const fibre *p = set->fibre;
+    return (point_refiner){a, set,
+                           verifier_create(a, p->programs, p->parameters, p->roots->scales), NULL};
+}
+
+point_kind refiner_run(point_refiner *r, double complex *x, double *error) {
+    const root_set *roots = r->set->fibre->roots;
+    double complex given[MODEL_MAX_UNKNOWNS];
+    memcpy(given, x, (size_t)roots->width * sizeof *x);
+    const point_kind kind = verify_root(r->verifier, x, error);
+    if (kind == POINT_REGULAR || kind == POINT_EXCLUDED) {
+        const double moved = relative_distance(x, given, roots->scales, roots->width);
+        return moved <= PATH_END_MOST_MOVED ? kind : POINT_NO_ROOT;
+    }
+    if (kind == POINT_NO_ROOT)
+        return kind;
+    if (!r->classifier)
+        r->classifier = end_classifier_create(r->arena, r->set->target);
+    *error = INFINITY;
+    return delicate_refine(r->arena, r->classifier, roots, x, HARD_ROOT_MOST_MOVED);
+}
+
+/* ---- Closing orbits ---- */
+
+typedef struct closed_orbit {
+    int size;     /* 0 if the point is no regular root, or is known or excluded */
+    int best;     /* the member with the least condition */
+    int delicate; /* members that needed higher precision */
+    bool broken;
+} closed_orbit;
+
+typedef struct orbit_batch {
+    const orbit_set *set;
+    const double complex *points;
+    int count;
+    closed_orbit *closed;
+    double complex *members; /* [count][order][unknowns] */
+} orbit_batch;
+
+static bool is_among(const root_set *t, const double complex *x, const double complex *members,
+                     int count) {
+    for (int k = 0; k < count; k++)
+        if (relative_distance(x, members + (size_t)k * t->width, t->scales, t->width) <=
+            ROOT_SET_TOLERANCE)
+            return true;
+    return false;
+}
+
+/* Adds the root at x to the orbit, unless it is a member already or is excluded. `*least` is the
+ * condition of the best member. */
+static void offer_member(point_refiner *r, closed_orbit *o, double complex *members,
+                         double complex *x, double *least) {
+    const root_set *t = r->set->fibre->roots;
+    if (is_among(t, x, members, o->size))
+        return;
+    double error;
+    const point_kind kind = refiner_run(r, x, &error);
+    if (kind == POINT_EXCLUDED || (kind == POINT_REGULAR && is_among(t, x, members, o->size)))
+        return;
+    o->broken = kind != POINT_REGULAR || o->size == r->set->order;
+    if (o->broken)
+        return;
+    const double condition = fibre_condition(t, x, error);
+    o->best = condition < *least ? o->size : o->best;
+    *least = fmin(*least, condition);
+    o->delicate += isinf(error) != 0;
+    memcpy(members + (size_t)o->size++ * t->width, x, (size_t)t->width * sizeof *x);
+}
+
+static closed_orbit close_orbit(point_refiner *r, double complex *members,
+                                const double complex *point) {
+    const fibre *p = r->set->fibre;
+    const size_t n = (size_t)p->roots->width;
+    double complex x[MODEL_MAX_UNKNOWNS];
+    closed_orbit o = {0};
+    double least = INFINITY;
+    offer_member(r, &o, members, memcpy(x, point, n * sizeof *x), &least);
+    for (int k = 0; k < o.size; k++)
+        for (int s = 0; s < p->programs->model->symmetry_count && !o.broken; s++) {
+            verifier_image(r->verifier, x, s, members + k * n);
+            offer_member(r, &o, members, x, &least);
+        }
+    return o;
+}
+
+static void close_task(arena *a, void *context, size_t task) {
+    const orbit_batch *b = context;
+    const size_t n = (size_t)b->set->fibre->roots->width;
+    point_refiner r = refiner_open(a, b->set);
+    const int first = (int)task * FIBRE_POINTS_PER_TASK;
+    for (int k = first; k < b->count && k < first + FIBRE_POINTS_PER_TASK; k++)
+        b->closed[k] = close_orbit(&r, b->members + k * n * b->set->order, b->points + k * n);
+}
+
+/* ---- The set ---- */
+
+int orbit_set_find(const orbit_set *set, const double complex *point) {
+    const int root = root_set_find(set->fibre->roots, point, NULL);
+    int low = root < 0 ? -1 : 0;
+    for (int high = root < 0 ? 0 : set->count; high - low > 1;) {
+        const int middle = low + (high - low) / 2;
+        *(set->orbits[middle].first <= root ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static int insert_orbit(orbit_set *set, const closed_orbit *o, const double complex *members) {
+    fibre *p = set->fibre;
+    const size_t n = (size_t)p->roots->width;
+    for (int k = 0; k < o->size; k++) {
+        const int known = orbit_set_find(set, members + k * n);
+        if (known >= 0)
+            return known;
+    }
+    for (int k = 0; o->broken && k < o->size; k++)
+        root_set_insert(set->broken, members + k * n);
+    if (!o->size || o->broken)
+        return -1;
+    *APPEND(p->arena, set->orbits, set->count) =
+        (orbit){.first = p->roots->count, .tracked = p->roots->count + o->best};
+    for (int k = 0; k < o->size; k++)
+        root_set_add(p->roots, members + k * n, NULL);
+    p->delicate += o->delicate;
+    return set->count - 1;
+}
+
+void orbit_set_add(orbit_set *set, int *numbers, const double complex *points, int count) {
+    const fibre *p = set->fibre;
+    const size_t n = (size_t)p->roots->width, room = n * set->order;
+    const int most = (int)fmin(count, ceil(ORBIT_BATCH_VALUES / (double)room));
+    arena *scratch = arena_child(p->arena);
+    orbit_batch b = {set, .closed = NEW(scratch, closed_orbit, most),
+                     .members = NEW(scratch, double complex, most *room)};
+    for (int first = 0; first < count; first += most) {
+        b.points = points + first * n;
+        b.count = count - first < most ? count - first : most;
+        parallel_for(scratch, p->threads,
+                     (size_t)(b.count + FIBRE_POINTS_PER_TASK - 1) / FIBRE_POINTS_PER_TASK,
+                     close_task, &b);
+        for (int k = 0; k < b.count; k++)
+            numbers[first + k] = insert_orbit(set, &b.closed[k], b.members + k * room);
+    }
+    arena_free(scratch);
+}
+
+orbit_set *orbit_set_create(arena *a, fibre *known) {
+    const root_set *t = known->roots;
+    const size_t n = (size_t)t->width;
+    fibre *p = fibre_create(a, known->programs, known->parameters, t->scales, known->threads);
+    orbit_set *set = NEW(p->arena, orbit_set, 1);
+    *set = (orbit_set){p, delicate_target(p->arena, p),
+                       .broken = root_set_create(p->arena, t->width, t->scales)};
+    arena *scratch = known->arena;
+    start_set roots = fibre_export(scratch, known);
+    const symmetry_action moves = orbits_action(scratch, p->programs->model, &roots);
+    const int *classes = orbits_classes(scratch, &moves, true);
+    int *sizes = NEW(scratch, int, roots.count), count = 0;
+    for (int k = 0; k < roots.count; k++) {
+        if (++sizes[classes[k]] > set->order)
+            set->order = sizes[classes[k]];
+        if (classes[k] == k)
+            memmove(roots.roots + count++ * n, roots.roots + k * n, n * sizeof *roots.roots);
+    }
+    orbit_set_add(set, NEW(scratch, int, count), roots.roots, count);
+    for (int k = 0; k < set->count; k++) {
+        set->orbits[k].joined = true;
+        set->orbits[k].captures = 1;
+    }
+    arena_free(scratch);
+    return set;
+}
