@@ -55,7 +55,8 @@ const option_group start_options = {
                      {0}}};
 
 static const option compiling[] = {
-    {"start", "FILE", "Take the start roots from this file, a block or the binary form", .input = &start_path},
+    {"start", "FILE", "Take the start roots from this file, a block or the binary form",
+     .input = &start_path},
     {"as-written", NULL,
      "Track every start root: use no block, symmetry or exclusion to save paths",
      .flag = &as_written},

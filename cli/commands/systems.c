@@ -18,10 +18,10 @@ static const option_group output_options = {
                                {0}}};
 
 static const option_group summary_options = {
-    "Accounting",
-    (const option[]){{"summary", "FILE.json", "Write the count of roots, their estimate and the time",
-                      .output = &summary_path, .incidental = true},
-                     {0}}};
+    "Accounting", (const option[]){{"summary", "FILE.json",
+                                    "Write the count of roots, their estimate and the time",
+                                    .output = &summary_path, .incidental = true},
+                                   {0}}};
 
 static const option_group large_options = {
     "Large problems",
@@ -113,7 +113,8 @@ static void write_start(const session *s) {
         if (e->sampled)
             note("Finding them should take %s %s here. The estimate took %s paths, and covers "
                  "only the components on which monodromy had a first root",
-                 isfinite(e->most) ? "about" : "at least", duration_of(e->seconds).text, group_digits(e->paths).text);
+                 isfinite(e->most) ? "about" : "at least", duration_of(e->seconds).text,
+                 group_digits(e->paths).text);
         return;
     }
     const lockstep_start_output to = {.binary = binary, .write = write_piece};
@@ -181,8 +182,8 @@ const command start_command = {
     "  lockstep start circle.poly -o circle.start\n"
     "  lockstep start big.poly --method monodromy --expect 8652 -o big.start\n"
     "  lockstep start watt2-function9 --estimate\n",
-    {&output_options, &large_options, &proof_options, &summary_options, &start_options, &device_options,
-     &switch_options, &long_run_options},
+    {&output_options, &large_options, &proof_options, &summary_options, &start_options,
+     &device_options, &switch_options, &long_run_options},
     run_start};
 
 const command convert_command = {

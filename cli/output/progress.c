@@ -40,8 +40,12 @@ grouped duration_of(double seconds) {
     grouped result;
     const bool hours = seconds >= 7200, minutes = seconds >= 120;
     snprintf(result.text, sizeof result.text, "%.0f %s",
-             fmin(1e15, fmax(1, seconds / (hours ? 3600 : minutes ? 60 : 1))),
-             hours ? "hours" : minutes ? "min" : "s");
+             fmin(1e15, fmax(1, seconds / (hours     ? 3600
+                                           : minutes ? 60
+                                                     : 1))),
+             hours     ? "hours"
+             : minutes ? "min"
+                       : "s");
     return result;
 }
 

@@ -123,10 +123,10 @@ typedef struct model {
     const char **warnings;
     model_task task;
     model_linkage linkage;
-    start_set start;                  /* near enough to roots for Newton's method */
+    start_set start;                     /* near enough to roots for Newton's method */
     const struct start_file *start_file; /* the binary file that those came from, or NULL */
-    uint64_t expected;                /* the declared number of roots, or 0 */
-    double complex *instance;         /* parameter values that came with the file, or NULL */
+    uint64_t expected;                   /* the declared number of roots, or 0 */
+    double complex *instance;            /* parameter values that came with the file, or NULL */
     const struct model *derived_from; /* the file of links and joints alone that it was made of */
     /* If it was made by fixing parameters: the model that it was made of, and each parameter of
      * that in terms of this one's. */

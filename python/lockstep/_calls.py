@@ -63,14 +63,25 @@ class Summary:
 
 
 def summary_of(raw: Any, evidence: Evidence, certified: int = 0) -> Summary:
-    names = Summary.__dataclass_fields__.keys() - {"certified", "excluded", "basis", "missing_share"}
+    names = Summary.__dataclass_fields__.keys() - {
+        "certified",
+        "excluded",
+        "basis",
+        "missing_share",
+    }
     values = {
         name: getattr(raw.counts if hasattr(raw.counts, name) else raw, name) for name in names
     }
     values["device"] = "gpu" if raw.device == c.DEVICE_GPU else "cpu"
     values["device_name"] = decode(raw.device_name)
     basis = evidence.basis if raw.counts.instances else None
-    return Summary(**values, certified=certified, excluded=evidence.excluded, basis=basis, missing_share=evidence.missing_share)
+    return Summary(
+        **values,
+        certified=certified,
+        excluded=evidence.excluded,
+        basis=basis,
+        missing_share=evidence.missing_share,
+    )
 
 
 def decode(text: bytes) -> str:

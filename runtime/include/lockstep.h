@@ -179,7 +179,8 @@ typedef enum lockstep_method {
 } lockstep_method;
 
 /* One batch of the search for start roots: `count` independent items, each with a result of `size`
- * bytes that depends on `key` and the item's index alone. Most of a result may be trailing zeros. */
+ * bytes that depends on `key` and the item's index alone. Most of a result may be trailing zeros.
+ */
 typedef struct lockstep_work {
     uint64_t key; /* a hash of all that the results depend on */
     uint64_t count;
@@ -713,7 +714,8 @@ LOCKSTEP_API lockstep_status lockstep_start_find(lockstep_solver *solver,
                                                  lockstep_proofs *proofs, lockstep_error *error);
 
 typedef struct lockstep_start_output {
-    bool binary; /* the form that lockstep_system_load_start reads quickly, and not a `start` block */
+    bool binary; /* the form that lockstep_system_load_start reads quickly, and not a `start` block
+                  */
     void *context;
     /* Receives the file piece by piece. Return false to stop. */
     bool (*write)(void *context, const void *bytes, size_t length);

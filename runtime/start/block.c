@@ -54,7 +54,8 @@ void start_write_block(arena *a, engine *e, const model *m, const generic_roots 
     if ((found->set.count + 1.0) * (m->unknown_count + 1) > SYNTAX_MAX_NODES)
         engine_note(e, true, "so large a block cannot be read back, as the binary form can");
     else if (found->missing && found->estimate.sampled)
-        engine_note(e, true, "a block does not record that it lacks roots, as the binary form does");
+        engine_note(e, true,
+                    "a block does not record that it lacks roots, as the binary form does");
     text head = {.arena = a};
     text_print(&head, "# %s.\nstart {\n  parameters", found->origin);
     for (int j = 0; j < m->parameter_count; j++)

@@ -211,8 +211,8 @@ enum { MONODROMY_WARNING_PERCENT = 20 };
  * the roots. Below that, the graph's several nodes make up for a root that is hard at one. */
 enum { LARGE_SEARCH_ORBITS = 8192, SIZING_ORBITS = 128 };
 
-/* Among more roots than this, some are ill-conditioned at any parameters. So monodromy does not look
- * for better ones on behalf of a start block. */
+/* Among more roots than this, some are ill-conditioned at any parameters. So monodromy does not
+ * look for better ones on behalf of a start block. */
 enum { LARGE_BLOCK_ROOTS = 1 << 16 };
 
 /* A loop is a triangle. Unless branch points are scattered, only so many of LOOP_RADII are used. */

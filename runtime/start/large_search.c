@@ -72,7 +72,8 @@ static int loops_to_be_sure(double missed) {
  * lead to too many. They then count as part of the bulk. */
 static bool try_stragglers(large_search *l, int first, double radius, double missed) {
     orbit_set *set = l->set;
-    const int most = (int)(STRAGGLER_SHARE * first), trials = loops_to_be_sure(missed) + MOST_CAPTURES - 1;
+    const int most = (int)(STRAGGLER_SHARE * first),
+              trials = loops_to_be_sure(missed) + MOST_CAPTURES - 1;
     for (int idle = 0; idle < trials && set->count - first <= most &&
                        count_joined(set, first) < set->count - first;) {
         const int before = set->count;
@@ -113,7 +114,8 @@ static double seconds_left(const large_search *l) {
     const double total = l->set->count + l->unseen.likely;
     double chance, sent = 0;
     const double moved = fmin(fmax(l->moved, LEAST_MISSED_SHARE), 1 - LEAST_MISSED_SHARE);
-    for (double known = l->set->count; total - known > 1; known += moved * known * (1 - known / total))
+    for (double known = l->set->count; total - known > 1;
+         known += moved * known * (1 - known / total))
         sent += known;
     const int closing = (l->scattered ? LOOP_RADIUS_COUNT : loops_to_be_sure(1 - moved)) +
                         (l->unseen.likely > 1 ? FORECAST_LATE_LOOPS : 0);
@@ -252,8 +254,7 @@ static void find_size(large_search *l) {
         take_loop(l);
     while (!has_enough_marked(l));
     const int first = l->set->count;
-    const loop_tally tally =
-        send_round(l, SIZING_CORNERS, LOOP_RADII, LOOP_NEAR_RADII, 0, false);
+    const loop_tally tally = send_round(l, SIZING_CORNERS, LOOP_RADII, LOOP_NEAR_RADII, 0, false);
     for (int k = first; k < l->set->count; k++)
         l->set->orbits[k].joined = true;
     l->unseen = recapture_by_sample(tally.sent, tally.recaptured, tally.fresh);
@@ -261,7 +262,8 @@ static void find_size(large_search *l) {
 }
 
 fibre *large_search_run(start_search *s, const edge_tracker *edges, fibre *known, bool scattered) {
-    large_search l = {s, orbit_set_create(s->arena, known), .scattered = scattered, .unseen = {INFINITY, 0, INFINITY}};
+    large_search l = {s, orbit_set_create(s->arena, known), .scattered = scattered,
+                      .unseen = {INFINITY, 0, INFINITY}};
     l.loops = loops_open(s->arena, edges, l.set);
     (s->sizing ? find_size : find_all)(&l);
     fill_report(&l);

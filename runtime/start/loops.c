@@ -132,7 +132,8 @@ static void track_item(const loop_batch *b, char *result, uint64_t item) {
     }
     track_round(a, b, &p);
     parallel_for(a, t->set->fibre->threads,
-                 (size_t)(p.count + LOOP_ENDS_PER_TASK - 1) / LOOP_ENDS_PER_TASK, identify_ends, &p);
+                 (size_t)(p.count + LOOP_ENDS_PER_TASK - 1) / LOOP_ENDS_PER_TASK, identify_ends,
+                 &p);
     write_result(result, &p, joined);
     arena_free(a);
 }
@@ -216,9 +217,9 @@ static void send_batch(loop_tracker *t, const loop_route *route, const int *sour
     t->key = work_key_with(t->key, sources, (size_t)count * sizeof *sources);
     arena *scratch = arena_child(t->arena);
     const double began = engine_clock();
-    const char *results = work_run(scratch, &(search_work){r->arena, r->engine, t->key,
-                                                           (uint64_t)items, b.item_bytes, &b,
-                                                           track_items});
+    const char *results =
+        work_run(scratch, &(search_work){r->arena, r->engine, t->key, (uint64_t)items, b.item_bytes,
+                                         &b, track_items});
     const double tracked = engine_clock(), paths = (route->corners + 1.0) * count;
     int added = 0;
     for (int item = 0; item < items; item++)
@@ -253,8 +254,8 @@ loop_tally loops_send(loop_tracker *t, const loop_route *route, int first, bool 
 
 loop_tracker loops_open(arena *a, const edge_tracker *edges, orbit_set *set) {
     const root_set *roots = set->fibre->roots;
-    return (loop_tracker){a, edges, set,
-                          .key = work_key_with(edges->key, roots->points,
-                                               (size_t)roots->count * roots->width *
-                                                   sizeof *roots->points)};
+    return (loop_tracker){
+        a, edges, set,
+        .key = work_key_with(edges->key, roots->points,
+                             (size_t)roots->count * roots->width * sizeof *roots->points)};
 }

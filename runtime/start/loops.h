@@ -9,8 +9,8 @@ typedef struct loop_tracker {
     arena *arena;
     const edge_tracker *edges;
     orbit_set *set;
-    uint64_t key;   /* of all that has happened so far */
-    uint64_t paths; /* in all loops */
+    uint64_t key;         /* of all that has happened so far */
+    uint64_t paths;       /* in all loops */
     uint64_t shown_total; /* for reports of progress */
     /* As last measured, for forecasts alone: the time of a path, and of adding an orbit. */
     double path_seconds, orbit_seconds;

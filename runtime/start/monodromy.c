@@ -289,8 +289,9 @@ fibre *monodromy_roots(start_search *s, fibre *known) {
     saturate(&g);
     g.scattered = has_few_parameters(s->programs->family);
     int stagnant = loop_until_stagnant(&g);
-    s->report.several_components =
-        !known && !is_large(&g) && (uint64_t)count_of(best_node(&g)) > s->expected && second_draw_adds_roots(&g);
+    s->report.several_components = !known && !is_large(&g) &&
+                                   (uint64_t)count_of(best_node(&g)) > s->expected &&
+                                   second_draw_adds_roots(&g);
     if (s->report.several_components)
         stagnant = loop_until_stagnant(&g);
     /* A connected graph has edges - nodes + 1 independent loops. */

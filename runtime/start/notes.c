@@ -36,7 +36,8 @@ lockstep_estimate report_estimate(const start_report *r, uint64_t expected) {
                            .roots = r->estimate,
                            .least = r->least,
                            .most = r->most,
-                           .sampled = r->estimate > 0 && expected <= (uint64_t)(r->roots - r->excluded),
+                           .sampled =
+                               r->estimate > 0 && expected <= (uint64_t)(r->roots - r->excluded),
                            .hard = (uint64_t)r->hard,
                            .strays = (uint64_t)r->strays,
                            .broken = (uint64_t)r->broken,
@@ -52,8 +53,9 @@ lockstep_estimate report_estimate(const start_report *r, uint64_t expected) {
 }
 
 static const char *interval(arena *a, double likely, double least, double most) {
-    return isfinite(most) ? arena_format(a, "%.0f (95%% interval %.0f to %.0f)", likely, least, most)
-                          : arena_format(a, "%.0f or more", least);
+    return isfinite(most)
+               ? arena_format(a, "%.0f (95%% interval %.0f to %.0f)", likely, least, most)
+               : arena_format(a, "%.0f or more", least);
 }
 
 static const char *duration(arena *a, double seconds) {
@@ -63,8 +65,10 @@ static const char *duration(arena *a, double seconds) {
 }
 
 const char *notes_forecast(arena *a, const lockstep_estimate *e, bool on_gpu) {
-    return arena_format(a, "the start roots are estimated at %s; finding them should take %s %s on this %s",
-                        interval(a, e->roots, e->least, e->most), isfinite(e->most) ? "about" : "at least", duration(a, e->seconds), on_gpu ? "GPU" : "CPU");
+    return arena_format(
+        a, "the start roots are estimated at %s; finding them should take %s %s on this %s",
+        interval(a, e->roots, e->least, e->most), isfinite(e->most) ? "about" : "at least",
+        duration(a, e->seconds), on_gpu ? "GPU" : "CPU");
 }
 
 static const char *guarantee(arena *a, const family *f, const start_report *r) {
@@ -109,11 +113,12 @@ static void tell_degeneracy(engine *e, const model *m, const start_report *r) {
 
 static void tell_stragglers(engine *e, const start_report *r) {
     if (r->strays)
-        engine_note(e, true,
-                    "%d of the start roots lie%s on other components than the rest, which paths "
-                    "jumped to, so more may well be missing. Such roots are mostly degenerate: they "
-                    "are among the last in the set, and `exclude` leaves them out",
-                    r->strays, r->strays == 1 ? "s" : "");
+        engine_note(
+            e, true,
+            "%d of the start roots lie%s on other components than the rest, which paths "
+            "jumped to, so more may well be missing. Such roots are mostly degenerate: they "
+            "are among the last in the set, and `exclude` leaves them out",
+            r->strays, r->strays == 1 ? "s" : "");
     if (r->broken)
         engine_note(e, true,
                     "the symmetries take %d root%s to points that are singular or infinite, so the "
@@ -127,8 +132,8 @@ static void tell_stragglers(engine *e, const start_report *r) {
 
 void notes_tell(arena *a, engine *e, const model *m, const family *f, const start_report *r,
                 const char *source) {
-    engine_note(e, false, "%s%s%s%s", notes_summary(a, r), source ? ", from " : "", source ? source : "",
-                guarantee(a, f, r));
+    engine_note(e, false, "%s%s%s%s", notes_summary(a, r), source ? ", from " : "",
+                source ? source : "", guarantee(a, f, r));
     if (r->degeneracy)
         tell_degeneracy(e, m, r);
     uint64_t expected = expected_roots(e, m);

@@ -10,8 +10,8 @@
 
 point_refiner refiner_open(arena *a, const orbit_set *set) {
     const fibre *p = set->fibre;
-    return (point_refiner){a, set,
-                           verifier_create(a, p->programs, p->parameters, p->roots->scales), NULL};
+    return (point_refiner){a, set, verifier_create(a, p->programs, p->parameters, p->roots->scales),
+                           NULL};
 }
 
 point_kind refiner_run(point_refiner *r, double complex *x, double *error) {

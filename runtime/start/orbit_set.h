@@ -9,7 +9,7 @@ typedef struct orbit {
     int first;        /* its roots follow each other in the fibre */
     int tracked;      /* the best-conditioned of them, from which paths start */
     uint8_t captures; /* how often a loop has led here from another orbit, up to MOST_CAPTURES */
-    uint8_t leads; /* how often one has led from here to a joined orbit, while this was not */
+    uint8_t leads;    /* how often one has led from here to a joined orbit, while this was not */
     bool joined;      /* it is taken to lie on the same component as the bulk of the roots */
     bool straggler;   /* it came when loops had all but ceased to bring new roots */
 } orbit;

@@ -20,7 +20,8 @@ typedef struct stage_result {
     bool cached;
 } stage_result;
 
-static bool read_entry(arena *a, const engine *e, stage_result *result, const family *f, bytes key) {
+static bool read_entry(arena *a, const engine *e, stage_result *result, const family *f,
+                       bytes key) {
     arena *own = arena_child(a);
     start_file file;
     if (start_file_parse(&file, cache_read_plain(own, e, "start", key)) ||

@@ -25,28 +25,28 @@ typedef struct file_head {
 
 /* The report's fields in their stored order, each with its largest value. A new one goes at the
  * end, and is 0 in older files. */
-#define EACH_FACT(X)                       \
-    X(basis, LOCKSTEP_BASIS_START_BLOCK)   \
-    X(method, LOCKSTEP_METHOD_POLYHEDRAL)  \
-    X(missing, INT32_MAX)                  \
-    X(orbits, INT32_MAX)                   \
-    X(estimate, DBL_MAX)                   \
-    X(least, DBL_MAX)                      \
-    X(most, INFINITY)                      \
-    X(hard, INT32_MAX)                     \
-    X(strays, INT32_MAX)                   \
-    X(broken, INT32_MAX)                   \
-    X(unfinished, 1)                       \
-    X(excluded, head->roots)               \
-    X(delicate, head->roots)               \
-    X(degeneracy, GENERIC_OVERDETERMINED)  \
-    X(paths, 0x1p63)                       \
-    X(failed, 0x1p63)                      \
-    X(blocks, MODEL_MAX_UNKNOWNS)          \
-    X(monodromy_paths, 0x1p63)             \
-    X(loops, INT32_MAX)                    \
-    X(stagnant_loops, INT32_MAX)           \
-    X(lost_percent, 100)                   \
+#define EACH_FACT(X)                      \
+    X(basis, LOCKSTEP_BASIS_START_BLOCK)  \
+    X(method, LOCKSTEP_METHOD_POLYHEDRAL) \
+    X(missing, INT32_MAX)                 \
+    X(orbits, INT32_MAX)                  \
+    X(estimate, DBL_MAX)                  \
+    X(least, DBL_MAX)                     \
+    X(most, INFINITY)                     \
+    X(hard, INT32_MAX)                    \
+    X(strays, INT32_MAX)                  \
+    X(broken, INT32_MAX)                  \
+    X(unfinished, 1)                      \
+    X(excluded, head->roots)              \
+    X(delicate, head->roots)              \
+    X(degeneracy, GENERIC_OVERDETERMINED) \
+    X(paths, 0x1p63)                      \
+    X(failed, 0x1p63)                     \
+    X(blocks, MODEL_MAX_UNKNOWNS)         \
+    X(monodromy_paths, 0x1p63)            \
+    X(loops, INT32_MAX)                   \
+    X(stagnant_loops, INT32_MAX)          \
+    X(lost_percent, 100)                  \
     X(several_components, 1)
 
 static void write_facts(file_head *head, const start_report *report) {

@@ -38,7 +38,9 @@ def load(folder: Path, unknowns: int) -> None:
     """The numbers are no roots. The command stops at an unknown name, once they are loaded."""
     roots, system, path = 10**6, folder / "a.poly", folder / "start"
     names = f"x[1..{unknowns}]"
-    system.write_text(f"variables {names}; parameters a; equation x[i]^2 = a for i in 1..{unknowns};")
+    system.write_text(
+        f"variables {names}; parameters a; equation x[i]^2 = a for i in 1..{unknowns};"
+    )
     head = b"\x89lockstep start\n" + struct.pack("<4I", 1, unknowns, 1, roots)
     data = head.ljust(HEAD_BYTES, b"\0") + struct.pack("<2d", 1, 2) * (1 + roots * unknowns)
     path.write_bytes(data + hashlib.sha256(data).digest())

@@ -142,6 +142,14 @@ PLANAR = {
     "stephenson3-function7": Problem(stephenson3, "OAUGVBC", 7, FUNCTION, "GA", UNIT_GROUND),
 }
 
+# No test of these may search for start roots unless it says so: see test_large_problems.py.
+LARGE = {
+    "watt2-function9": Problem(watt2, "OAUGVBC", 9, FUNCTION, "G", UNIT_GROUND),
+    "stephenson2-function11": Problem(stephenson2, "OADUVBC", 11, FUNCTION, "", UNIT_GROUND),
+    "stephenson3-function11": Problem(stephenson3, "OAUGVBC", 11, FUNCTION, "", UNIT_GROUND),
+    "watt1-motion8": Problem(watt1, "ABDFGHK", 8, POSES, driver="B"),
+}
+
 
 def random_motion(problem, random):
     """A linkage that stays clear of its dead points over a wide stroke, and its task's columns."""
@@ -158,10 +166,17 @@ def random_motion(problem, random):
             return m, columns
 
 
-def known_task(problem, seed):
-    """A linkage's joints at the first position, and the text of a task that it does."""
+def known_positions(problem, seed, joints=None, stroke=None):
+    """A linkage's joints at each position, and the columns of a task that it does.
+
+    The linkage is random, unless its joints and its stroke in radians are given.
+    """
     random = np.random.default_rng(seed)
-    m, columns = random_motion(problem, random)
+    if joints:
+        m = Motion(joints | dict(problem.fixed))
+        columns = problem.topology(m, np.linspace(0, stroke, SAMPLES))
+    else:
+        m, columns = random_motion(problem, random)
     steps = np.cumsum([0, *random.uniform(0.6, 1.4, problem.positions - 1)])
     samples = np.rint(steps / steps[-1] * (SAMPLES - 1)).astype(int)
     cells = {name: list(columns[name][samples]) for name in problem.columns.split()}
@@ -170,5 +185,16 @@ def known_task(problem, seed):
     for name in problem.givens:
         z = m.first[name] if name.isupper() else m.first[name.upper()] - m.first["B"]
         cells |= {f"{name}_x": [z.real] * len(samples), f"{name}_y": [z.imag] * len(samples)}
-    lines = [",".join(map(str, row)) + "\n" for row in [cells, *zip(*cells.values(), strict=True)]]
-    return {name: m.first[name] for name in problem.joints}, "".join(lines)
+    places = {name: np.r_[m.first[name], m[name][samples[1:]]] for name in problem.joints}
+    return places, cells
+
+
+def task_text(cells):
+    rows = [cells, *zip(*cells.values(), strict=True)]
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def known_task(problem, seed):
+    """A linkage's joints at the first position, and the text of a task that it does."""
+    places, cells = known_positions(problem, seed)
+    return {name: complex(z[0]) for name, z in places.items()}, task_text(cells)

@@ -32,7 +32,9 @@ LARGE = coupled(7, 4)  # 16384 roots
 
 def binary(parameters, roots, version=1):
     """The layout of docs/files.md."""
-    data = b"\x89lockstep start\n" + struct.pack("<4I", version, roots.shape[1], len(parameters), len(roots))
+    data = b"\x89lockstep start\n" + struct.pack(
+        "<4I", version, roots.shape[1], len(parameters), len(roots)
+    )
     data = data.ljust(HEAD_BYTES, b"\0") + np.r_[parameters, roots.ravel()].astype("<c16").tobytes()
     return data + hashlib.sha256(data).digest()
 

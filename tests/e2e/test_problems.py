@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from conftest import ROOT
-from known_linkages import PLANAR, known_task
+from known_linkages import LARGE, PLANAR, known_task
 
 PROBLEMS = ROOT / "problems"
 PLACED = ["chebyshev-lambda", "jansen", "toggle-press"]  # which test_analyze.py tests
@@ -68,7 +68,7 @@ def verdicts(rows, joints, driver, within):
 
 
 def test_every_problem_is_tested_and_in_the_catalogue(lockstep):
-    assert {path.stem for path in PROBLEMS.glob("*.poly")} == {*ROOTS, *PLACED}
+    assert {path.stem for path in PROBLEMS.glob("*.poly")} == {*ROOTS, *PLACED, *LARGE, "rrr"}
     page = (ROOT / "docs" / "problems.md").read_text()
     listing = lockstep("example").stdout
     for name, count in ROOTS.items():

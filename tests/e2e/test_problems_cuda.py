@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import ROOT
+from known_linkages import LARGE
 
 # A placed linkage has no unknowns, and so no kernels.
 NAMES = sorted(
@@ -36,10 +37,12 @@ def test_every_tracking_kernel_compiles(kernels):
 
 # One linkage is judged in closed form, one is traced and has a slider, and one is only solved.
 ALWAYS = ("fourbar", "slider-crank-function", "spherical-dyad")
+# This compiles after a search for start roots. test_large_problems.py has those that take long.
+SEARCHED = [name for name in NAMES if name not in (*LARGE, "rrr")]
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=[] if n in ALWAYS else [pytest.mark.slow]) for n in NAMES]
+    "name", [pytest.param(n, marks=[] if n in ALWAYS else [pytest.mark.slow]) for n in SEARCHED]
 )
 def test_all_kernels_compile(kernels, name):
     synthesis = "\nlinkage {" in (ROOT / "problems" / f"{name}.poly").read_text()
