@@ -150,7 +150,7 @@ def test_a_guide_is_as_long_as_its_travel(lockstep, device):
     lockstep.write("task.csv", table(["travel", "output"], zip(lengths, turns, strict=True)))
 
     def best(z):
-        options = ["--avoid", circle(z.real, z.imag, 1), "--device", device]
+        options = ["--avoid", circle(z.real, z.imag, 1), "--distinct", 0, "--device", device]
         result = lockstep("synth", "lever.poly", "task.csv", *options)
         assert "warning" not in result.stderr
         return rows_with(result.rows, A=eye, C=pivot)
@@ -327,6 +327,14 @@ def test_a_crank_that_is_good_only_on_its_stroke_is_not_listed(synth):
     )
     f = Fourbar({**miss["design"], "driver": miss["driver"]}, np.zeros((1, 3)))
     assert 40 - miss["breaks"][0]["shortfall"] == pytest.approx(worst_transmission(f), abs=2e-3)
+
+
+def test_refining_finds_a_crank_that_is_good_all_round(synth):
+    result = synth("steering", 5000, "--min-transmission", 40, "--full-turn", "--refine")
+    assert result.rows and "warning" not in result.stderr
+    for row in result.rows:
+        worst = worst_transmission(Fourbar(row, np.zeros((1, 3))))
+        assert worst > 39.999 and float(row["transmission"]) == pytest.approx(worst, abs=2e-3)
 
 
 def test_a_sixbar_s_whole_turn(lockstep):
