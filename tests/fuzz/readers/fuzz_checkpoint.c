@@ -6,7 +6,7 @@
 #include "cli/run/record.h"
 #include "tests/fuzz/readers/attempt.h"
 
-enum { ITEMS = 8, ITEM_BYTES = 2, TASKS = 4, COLUMNS = 2, DRIVERS = 2 };
+enum { ITEMS = 8, ITEM_BYTES = 2, TASKS = 4, COLUMNS = 2, DRIVERS = 2, WORD_BYTES = 8 };
 
 static void recall(store *journal) {
     batches_open(journal, false);
@@ -19,7 +19,13 @@ static void recall(store *journal) {
     r.kind = GET_ITEMS;
     reply.length = 0;
     batches_handle(&r, NULL, &reply);
-    CHECK(!reply.length || reply.length == (size_t)ITEMS * ITEM_BYTES);
+    /* The reply is whole records, each after a word for its length. */
+    for (const char *at = reply.data, *end = at + reply.length; at != end;) {
+        CHECK(end - at >= WORD_BYTES);
+        const uint64_t length = unpack_whole(&at, WORD_BYTES);
+        CHECK(length <= (uint64_t)(end - at));
+        at += length;
+    }
     release(reply.data);
     store_close(journal);
 }
