@@ -3,10 +3,11 @@
  * never hit upon. */
 #include "cli/run/batches.h"
 #include "cli/run/candidates.h"
+#include "cli/run/packing.h"
 #include "cli/run/record.h"
 #include "tests/fuzz/readers/attempt.h"
 
-enum { ITEMS = 8, ITEM_BYTES = 2, TASKS = 4, COLUMNS = 2, DRIVERS = 2, WORD_BYTES = 8 };
+enum { ITEMS = 8, ITEM_BYTES = 2, TASKS = 4, COLUMNS = 2, DRIVERS = 2 };
 
 static void recall(store *journal) {
     batches_open(journal, false);
@@ -21,8 +22,8 @@ static void recall(store *journal) {
     batches_handle(&r, NULL, &reply);
     /* The reply is whole records, each after a word for its length. */
     for (const char *at = reply.data, *end = at + reply.length; at != end;) {
-        CHECK(end - at >= WORD_BYTES);
-        const uint64_t length = unpack_whole(&at, WORD_BYTES);
+        CHECK(end - at >= WORD);
+        const uint64_t length = unpack_whole(&at, WORD);
         CHECK(length <= (uint64_t)(end - at));
         at += length;
     }
