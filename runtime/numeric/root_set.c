@@ -1,5 +1,6 @@
-/* A point is squeezed into a bounded region and projected on a line, which is cut into cells wider
- * than the tolerance. Its match then lies in its own cell or the nearer neighbour. */
+/* A point is squeezed into a bounded region and projected on a plane, which is cut into square cells
+ * wider than the tolerance. Its match then lies in one of the four cells round the nearest corner.
+ * A line would not do, as it has room for fewer cells than a large set has points. */
 #include "runtime/numeric/root_set.h"
 
 #include "support/median.h"
@@ -22,17 +23,22 @@ root_set *root_set_create(arena *a, int width, const double *scales) {
     return t;
 }
 
-/* Points that count as one are less than 1/2 apart on this line. */
-static double place_of(const root_set *t, const double complex *point) {
-    double place = 0;
-    for (int i = 0; i < t->width; i++)
-        place += (creal(t->weights[i]) * creal(point[i]) + cimag(t->weights[i]) * cimag(point[i])) /
-                 (abs1(point[i]) + t->scales[i]);
-    return place;
+/* Points that count as one are less than 1/2 apart along each axis of this plane. */
+static double complex place_of(const root_set *t, const double complex *point) {
+    double x = 0, y = 0;
+    for (int i = 0; i < t->width; i++) {
+        const double size = abs1(point[i]) + t->scales[i];
+        const double re = creal(point[i]) / size, im = cimag(point[i]) / size;
+        x += creal(t->weights[i]) * re + cimag(t->weights[i]) * im;
+        y += creal(t->weights[i]) * im - cimag(t->weights[i]) * re;
+    }
+    return CMPLX(x, y);
 }
 
-static int *chain_of(const root_set *t, double place) {
-    return &t->heads[random_mix((uint64_t)(int64_t)floor(place)) & (2 * (size_t)t->capacity - 1)];
+static int *chain_of(const root_set *t, double complex place) {
+    const uint64_t column = (uint64_t)(int64_t)floor(creal(place));
+    const uint64_t row = (uint64_t)(int64_t)floor(cimag(place));
+    return &t->heads[(random_mix(column) + row) & (2 * (size_t)t->capacity - 1)];
 }
 
 double relative_distance(const double complex *x, const double complex *y, const double *scales,
@@ -61,8 +67,9 @@ static bool is_same(const root_set *t, const double complex *x, const root_error
                     int index) {
     const double complex *y = point_at(t, index);
     const root_error *other = &t->errors[index];
-    if (!error)
-        return relative_distance(x, y, t->scales, t->width) <= ROOT_SET_TOLERANCE;
+    if (!error) /* most points differ in their first coordinate already */
+        return relative_distance(x, y, t->scales, t->width > 0) <= ROOT_SET_TOLERANCE &&
+               relative_distance(x, y, t->scales, t->width) <= ROOT_SET_TOLERANCE;
     for (int i = 0; i < t->width; i++) {
         const double complex rest =
             other->remainders ? error->remainders[i] - other->remainders[i] : 0;
@@ -72,25 +79,27 @@ static bool is_same(const root_set *t, const double complex *x, const root_error
     return true;
 }
 
-/* A walk over the points that may be the same as one: along three chains, or through them all. */
+/* A walk over the points that may be the same as one: along the chains of four cells and that of
+ * the wide points, or through them all. */
+enum { WALKED_CHAINS = 5 };
 typedef struct neighbours {
-    int links[3], chain;
+    int links[WALKED_CHAINS], chain;
     bool all;
 } neighbours;
 
 static neighbours neighbours_of(const root_set *t, const double complex *point,
                                 const root_error *error) {
-    const double place = place_of(t, point);
-    if (!t->count || !isfinite(place))
+    const double complex place = place_of(t, point);
+    if (!t->count || !isfinite(abs1(place)))
         return (neighbours){.all = false};
     if (is_wide(t, point, error))
         return (neighbours){{t->count}, .all = true};
-    return (neighbours){{*chain_of(t, place - 0.5), *chain_of(t, place + 0.5), t->wide},
+    return (neighbours){{*chain_of(t, place + CMPLX(-0.5, -0.5)), *chain_of(t, place + CMPLX(-0.5, 0.5)), *chain_of(t, place + CMPLX(0.5, -0.5)), *chain_of(t, place + CMPLX(0.5, 0.5)), t->wide},
                         .all = false};
 }
 
 static int next_neighbour(const root_set *t, neighbours *walk) {
-    while (walk->chain < 2 && !walk->links[walk->chain])
+    while (walk->chain < WALKED_CHAINS - 1 && !walk->links[walk->chain])
         walk->chain++;
     const int index = walk->links[walk->chain] - 1;
     if (index >= 0)

@@ -25,6 +25,11 @@ static const double WORK_IF_FEW_PARAMETERS = 4e6;
 static const double WORK_IF_SEVERAL_COMPONENTS = 2e7;
 static const double WORK_IF_NO_FIRST_ROOT = 1e8;
 
+/* Above this work, a system without parameters is tried in the family of its coefficients. That is
+ * taken if a solve ab initio has so many paths for each of the family's roots: monodromy tracks
+ * about 30, which are regular, and most of the others are not. */
+static const double WORK_IF_NO_PARAMETERS = 1e6, PATHS_A_ROOT_FOR_FAMILY = 8;
+
 /* The work allowed for an exact count of a generic member's roots, in about nanoseconds. A search's
  * is cached with its roots, and a start block's is made in every run. */
 static const double COUNT_WORK_FOR_SEARCH = 5e8, COUNT_WORK_FOR_BLOCK = 2e7;
@@ -228,6 +233,10 @@ enum { LOOP_ENDS_PER_TASK = 256, ORBIT_BATCH_VALUES = 1 << 22 };
 /* The end of a path at a root that double precision cannot settle may be this far from it. */
 static const double HARD_ROOT_MOST_MOVED = 1e-3;
 
+/* A root is refined in higher precision if rounding may move an unknown by this share of itself.
+ * That is a tenth of what a certificate allows, since the error is only an estimate. */
+static const double ORBIT_OWN_ERROR = 1e-9;
+
 /* New orbits are stragglers if one loop brings no more than this share of the known ones. That is
  * far more than the paths that jump. */
 static const double STRAGGLER_SHARE = 1.0 / 256;
@@ -244,8 +253,10 @@ enum { MOST_LATE_LOOPS = 32 };
  * be left at most. */
 enum { SURPRISE = 4 };
 
-/* An estimate is only a lower bound if loops take less than this share of the roots to others. */
-static const double LEAST_MIXING = 0.5;
+/* An estimate is only a lower bound if loops take less than this share of the roots to others.
+ * Below the second share, its loop needs more corners to forget where each root began. */
+static const double LEAST_MIXING = 0.5, GOOD_MIXING = 0.97;
+enum { SLOW_MIXING_CORNERS = 24 };
 
 /* The time is forecast once a loop has so many recaptures. It allows so many loops for hard roots.
  */

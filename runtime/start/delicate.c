@@ -10,10 +10,10 @@ typedef struct delicate_search {
     end_classifier *classifier;
 } delicate_search;
 
-const adaptive_target *delicate_target(arena *a, const fibre *p) {
+const adaptive_target *delicate_target(arena *a, const fibre *p, bool is_drawn) {
     const family *f = p->programs->family;
     const exact_parameters *m = exact_parameters_of(
-        a, &(instance){.parameters = p->parameters, .is_drawn = true}, f->parameters);
+        a, &(instance){.parameters = p->parameters, .is_drawn = is_drawn}, f->parameters);
     const adaptive_target target = adaptive_target_of(
         a, host_programs_create(a, f), m, p->roots->scales, 0, (uint64_t)p->roots->count + 1);
     return COPY(a, &target, 1);
@@ -33,7 +33,7 @@ point_kind delicate_refine(arena *a, end_classifier *classifier, const root_set 
 }
 
 static delicate_search open_search(arena *a, fibre *p) {
-    return (delicate_search){a, p, end_classifier_create(a, delicate_target(a, p))};
+    return (delicate_search){a, p, end_classifier_create(a, delicate_target(a, p, true))};
 }
 
 /* Sets the report's kind, and adds the root if it is new. */

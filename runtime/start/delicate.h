@@ -7,8 +7,9 @@
 #include "runtime/adaptive/classify.h"
 #include "runtime/start/fibre.h"
 
-/* What a classifier of the fibre's points needs. Threads may share it. */
-const adaptive_target *delicate_target(arena *a, const fibre *p);
+/* What a classifier of the fibre's points needs. Threads may share it. Unless `is_drawn`, the
+ * parameters stand for their shortest decimals, as they do when roots are certified. */
+const adaptive_target *delicate_target(arena *a, const fibre *p, bool is_drawn);
 
 /* Refines a point of the set's fibre in higher precision. It is POINT_REGULAR if it is within
  * `most_moved` of a root that can serve as a start root, which then replaces it. */

@@ -254,7 +254,8 @@ static void find_size(large_search *l) {
         take_loop(l);
     while (!has_enough_marked(l));
     const int first = l->set->count;
-    const loop_tally tally = send_round(l, SIZING_CORNERS, LOOP_RADII, LOOP_NEAR_RADII, 0, false);
+    const int corners = l->moved < GOOD_MIXING ? SLOW_MIXING_CORNERS : SIZING_CORNERS;
+    const loop_tally tally = send_round(l, corners, LOOP_RADII, LOOP_NEAR_RADII, 0, false);
     for (int k = first; k < l->set->count; k++)
         l->set->orbits[k].joined = true;
     l->unseen = recapture_by_sample(tally.sent, tally.recaptured, tally.fresh);

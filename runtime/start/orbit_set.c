@@ -14,30 +14,44 @@ point_refiner refiner_open(arena *a, const orbit_set *set) {
                            NULL};
 }
 
+static point_kind refine_precisely(point_refiner *r, double complex *x) {
+    if (!r->classifier)
+        r->classifier = end_classifier_create(r->arena, r->set->target);
+    return delicate_refine(r->arena, r->classifier, r->set->fibre->roots, x, HARD_ROOT_MOST_MOVED);
+}
+
+/* Whether each unknown of the root that was just verified has the digits that a certificate needs.
+ */
+static bool has_own_digits(const root_verifier *v, const double complex *x, int n) {
+    for (int i = 0; i < n; i++)
+        if (x[i] != 0 && abs1(v->noise[i]) > ORBIT_OWN_ERROR * abs1(x[i]))
+            return false;
+    return true;
+}
+
 point_kind refiner_run(point_refiner *r, double complex *x, double *error) {
     const root_set *roots = r->set->fibre->roots;
     double complex given[MODEL_MAX_UNKNOWNS];
     memcpy(given, x, (size_t)roots->width * sizeof *x);
     const point_kind kind = verify_root(r->verifier, x, error);
-    if (kind == POINT_REGULAR || kind == POINT_EXCLUDED) {
-        const double moved = relative_distance(x, given, roots->scales, roots->width);
-        return moved <= PATH_END_MOST_MOVED ? kind : POINT_NO_ROOT;
+    if (kind == POINT_SINGULAR || kind == POINT_UNWANTED) {
+        *error = INFINITY;
+        return refine_precisely(r, x);
     }
-    if (kind == POINT_NO_ROOT)
-        return kind;
-    if (!r->classifier)
-        r->classifier = end_classifier_create(r->arena, r->set->target);
-    *error = INFINITY;
-    return delicate_refine(r->arena, r->classifier, roots, x, HARD_ROOT_MOST_MOVED);
+    if (relative_distance(x, given, roots->scales, roots->width) > PATH_END_MOST_MOVED)
+        return POINT_NO_ROOT;
+    if (kind == POINT_REGULAR && !has_own_digits(r->verifier, x, roots->width))
+        refine_precisely(r, x);
+    return kind;
 }
 
 /* ---- Closing orbits ---- */
 
 typedef struct closed_orbit {
-    int size;     /* 0 if the point is no regular root, or is known or excluded */
+    int size;     /* 0 if the point is no regular root, or is excluded */
     int best;     /* the member with the least condition */
     int delicate; /* members that needed higher precision */
-    bool broken;
+    bool broken, has_excluded;
 } closed_orbit;
 
 typedef struct orbit_batch {
@@ -66,6 +80,7 @@ static void offer_member(point_refiner *r, closed_orbit *o, double complex *memb
         return;
     double error;
     const point_kind kind = refiner_run(r, x, &error);
+    o->has_excluded |= kind == POINT_EXCLUDED;
     if (kind == POINT_EXCLUDED || (kind == POINT_REGULAR && is_among(t, x, members, o->size)))
         return;
     o->broken = kind != POINT_REGULAR || o->size == r->set->order;
@@ -105,32 +120,35 @@ static void close_task(arena *a, void *context, size_t task) {
 
 /* ---- The set ---- */
 
+/* Nearly every orbit has `order` roots, so the root's number leaves little to bisect. */
 int orbit_set_find(const orbit_set *set, const double complex *point) {
-    const int root = root_set_find(set->fibre->roots, point, NULL);
-    int low = root < 0 ? -1 : 0;
-    for (int high = root < 0 ? 0 : set->count; high - low > 1;) {
+    const root_set *roots = set->fibre->roots;
+    const int root = root_set_find(roots, point, NULL);
+    if (root < 0)
+        return -1;
+    int low = root / set->order, high = set->count - (roots->count - 1 - root) / set->order;
+    while (high - low > 1) {
         const int middle = low + (high - low) / 2;
         *(set->orbits[middle].first <= root ? &low : &high) = middle;
     }
     return low;
 }
 
+/* Where an exclusion cuts an orbit, the later members need not lead back to the first. So they may
+ * be known already, and it is the first that is tracked. */
 static int insert_orbit(orbit_set *set, const closed_orbit *o, const double complex *members) {
     fibre *p = set->fibre;
     const size_t n = (size_t)p->roots->width;
-    for (int k = 0; k < o->size; k++) {
-        const int known = orbit_set_find(set, members + k * n);
-        if (known >= 0)
-            return known;
-    }
-    for (int k = 0; o->broken && k < o->size; k++)
-        root_set_insert(set->broken, members + k * n);
-    if (!o->size || o->broken)
-        return -1;
-    *APPEND(p->arena, set->orbits, set->count) =
-        (orbit){.first = p->roots->count, .tracked = p->roots->count + o->best};
+    const int known = o->size ? orbit_set_find(set, members) : -1, first = p->roots->count;
+    if (!o->size || known >= 0)
+        return known;
     for (int k = 0; k < o->size; k++)
-        root_set_add(p->roots, members + k * n, NULL);
+        root_set_insert(o->broken ? set->broken : p->roots, members + k * n);
+    if (o->broken)
+        return -1;
+    const bool whole = !o->has_excluded && p->roots->count - first == o->size;
+    *APPEND(p->arena, set->orbits, set->count) =
+        (orbit){.first = first, .tracked = first + (whole ? o->best : 0)};
     p->delicate += o->delicate;
     return set->count - 1;
 }
@@ -159,7 +177,7 @@ orbit_set *orbit_set_create(arena *a, fibre *known) {
     const size_t n = (size_t)t->width;
     fibre *p = fibre_create(a, known->programs, known->parameters, t->scales, known->threads);
     orbit_set *set = NEW(p->arena, orbit_set, 1);
-    *set = (orbit_set){p, delicate_target(p->arena, p),
+    *set = (orbit_set){p, delicate_target(p->arena, p, false),
                        .broken = root_set_create(p->arena, t->width, t->scales)};
     arena *scratch = known->arena;
     start_set roots = fibre_export(scratch, known);
@@ -172,7 +190,12 @@ orbit_set *orbit_set_create(arena *a, fibre *known) {
         if (classes[k] == k)
             memmove(roots.roots + count++ * n, roots.roots + k * n, n * sizeof *roots.roots);
     }
-    orbit_set_add(set, NEW(scratch, int, count), roots.roots, count);
+    int *numbers = NEW(scratch, int, t->count), left = 0;
+    orbit_set_add(set, numbers, roots.roots, count);
+    for (int k = 0; k < t->count; k++)
+        if (orbit_set_find(set, t->points + k * n) < 0)
+            memcpy(roots.roots + left++ * n, t->points + k * n, n * sizeof *roots.roots);
+    orbit_set_add(set, numbers, roots.roots, left);
     for (int k = 0; k < set->count; k++) {
         set->orbits[k].joined = true;
         set->orbits[k].captures = 1;
