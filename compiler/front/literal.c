@@ -80,5 +80,5 @@ node lower_literal(lowering *l, const syntax *s) {
         check_exponent(l, s);
         check_imaginary(l, s);
     }
-    return value;
+    return l->freed ? lower_freed(l, s, value) : value;
 }

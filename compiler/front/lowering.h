@@ -41,6 +41,13 @@ typedef struct node_info {
     const syntax *origin;
 } node_info;
 
+/* The numbers that have been made parameters, where a system is read as a family. */
+typedef struct freed_numbers {
+    int count;
+    node *values;
+    struct text *assignments;
+} freed_numbers;
+
 typedef struct lowering {
     arena *arena; /* scratch; what the model keeps goes in its graph's arena */
     source *source;
@@ -71,6 +78,7 @@ typedef struct lowering {
     bool *rounded;          /* set on reading a rounded number; NULL where that does not matter */
     const char **swallowed; /* the names that a number's suffix was found to spell */
     int swallowed_count;
+    freed_numbers *freed; /* NULL unless numbers become parameters */
 } lowering;
 
 /* A name with its indices worked out. */
@@ -128,6 +136,13 @@ double lower_read_double(const char *text, const char **end);
 /* The value of a SYNTAX_NUMBER. Notes whether it was rounded, and warns if its suffix is a name. */
 node lower_literal(lowering *l, const syntax *s);
 bool literal_is_rounded(const char *literal);
+
+/* The parameter that stands for a literal of this value, unless it is whole. coefficients.c */
+node lower_freed(lowering *l, const syntax *s, node value);
+
+/* As model_parse, for the text of a .poly file without parameters. parse.c */
+model *model_parse_freeing(arena *a, const char *text, size_t length, const char *path,
+                           freed_numbers *freed);
 
 /* ---- conjugate.c ---- */
 

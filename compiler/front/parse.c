@@ -57,9 +57,10 @@ static lowering *import(parsing *p, model *m, void (*read)(parsing *)) {
     return l;
 }
 
-static void read_poly(parsing *p, model *m) {
+static void read_poly(parsing *p, model *m, freed_numbers *freed) {
     poly_read(p);
     lowering *l = lower_create(p, m, m->graph);
+    l->freed = freed;
     l->has_equations = lower_finds_equations(p->result);
     lower_statement(l, p->result, NULL);
     lower_finish(l, p->result);
@@ -71,7 +72,7 @@ static void read_poly(parsing *p, model *m) {
     m->source = arena_format(lower_kept(l), "%.*s%s", p->start_begin, text, text + p->start_end);
 }
 
-static model *read_source(arena *a, source *s) {
+static model *read_source(arena *a, source *s, freed_numbers *freed) {
     model *m = NEW(a, model, 1);
     m->graph = graph_create(a);
     m->name = name_of(a, s->path);
@@ -83,7 +84,7 @@ static model *read_source(arena *a, source *s) {
         lowering *l = import(&p, m, bertini_read);
         lower_bertini(l, p.result);
     } else {
-        read_poly(&p, m);
+        read_poly(&p, m, freed);
     }
     arena_free(s->arena);
     return m;
@@ -92,7 +93,12 @@ static model *read_source(arena *a, source *s) {
 model *model_parse(arena *a, const char *text, size_t length, const char *path, bool shipped) {
     source *s = source_create(arena_child(a), text, length, path);
     s->shipped = shipped;
-    return read_source(a, s);
+    return read_source(a, s, NULL);
+}
+
+model *model_parse_freeing(arena *a, const char *text, size_t length, const char *path,
+                           freed_numbers *freed) {
+    return read_source(a, source_create(arena_child(a), text, length, path), freed);
 }
 
 void model_load_start(model *m, const char *path) {

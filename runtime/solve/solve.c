@@ -6,6 +6,7 @@
 #include "runtime/job/constants.h"
 #include "runtime/kernels/track/assemble_arguments.h"
 #include "runtime/kernels/track/names.h"
+#include "runtime/solve/coefficients.h"
 #include "runtime/solve/divided.h"
 
 #include <string.h>
@@ -241,7 +242,7 @@ void solve_run(root_finder *finder, const lockstep_batch *batch, const lockstep_
                lockstep_proofs *proofs, lockstep_summary *summary) {
     solve_request r = {finder->solver, *batch, arrays, .proofs = proofs};
     request_check(&r);
-    if (!solve_divided(finder, &r, summary))
+    if (!solve_by_coefficients(finder, &r, summary) && !solve_divided(finder, &r, summary))
         run_stages(&(solve_job){finder, finder->solver, .request = &r}, summary);
 }
 

@@ -10,6 +10,8 @@ typedef struct root_finder {
     kernel *assemblers[DEVICE_GPU + 1];
     struct known_subfamily *subfamilies; /* see subfamilies.c */
     uint64_t subfamilies_tried;
+    struct coefficient_solver *coefficients; /* see coefficients.c; or NULL */
+    bool coefficients_tried;
 } root_finder;
 
 /* The results go into `arrays`, or are delivered if that is NULL. Deliveries are certified if
