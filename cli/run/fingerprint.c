@@ -118,14 +118,15 @@ void fingerprint_system(const lockstep_system *system, const char *path, bool ha
     const uint8_t *checksum = lockstep_system_start_checksum(system);
     char *poly = NULL;
     lockstep_error error;
-    if (!checksum || !(shipped || S_ISREG(about.st_mode)))
+    const bool piped = !shipped && !S_ISREG(about.st_mode);
+    if (!checksum || piped)
         require(lockstep_system_to_poly(system, &poly, &error), &error);
     if (may_meet_format2 && poly)
         format2_add_system(system, poly);
 
     if (shipped)
         add_field("problem", path, strcspn(path, "."));
-    else if (S_ISREG(about.st_mode))
+    else if (!piped)
         add_system_file(path);
     else /* a pipe cannot be read again, and a .poly file is printed in its own words */
         add_text("system text", poly);

@@ -1,6 +1,6 @@
-/* A point is squeezed into a bounded region and projected on a plane, which is cut into square cells
- * wider than the tolerance. Its match then lies in one of the four cells round the nearest corner.
- * A line would not do, as it has room for fewer cells than a large set has points. */
+/* A point is squeezed into a bounded region and projected on a plane, which is cut into square
+ * cells wider than the tolerance. Its match then lies in one of the four cells round the nearest
+ * corner. A line would not do, as it has room for fewer cells than a large set has points. */
 #include "runtime/numeric/root_set.h"
 
 #include "support/median.h"
@@ -94,8 +94,10 @@ static neighbours neighbours_of(const root_set *t, const double complex *point,
         return (neighbours){.all = false};
     if (is_wide(t, point, error))
         return (neighbours){{t->count}, .all = true};
-    return (neighbours){{*chain_of(t, place + CMPLX(-0.5, -0.5)), *chain_of(t, place + CMPLX(-0.5, 0.5)), *chain_of(t, place + CMPLX(0.5, -0.5)), *chain_of(t, place + CMPLX(0.5, 0.5)), t->wide},
-                        .all = false};
+    return (neighbours){
+        {*chain_of(t, place + CMPLX(-0.5, -0.5)), *chain_of(t, place + CMPLX(-0.5, 0.5)),
+         *chain_of(t, place + CMPLX(0.5, -0.5)), *chain_of(t, place + CMPLX(0.5, 0.5)), t->wide},
+        .all = false};
 }
 
 static int next_neighbour(const root_set *t, neighbours *walk) {

@@ -1,4 +1,5 @@
-/* Solves a system without parameters by monodromy, as a member of the family of its coefficients. */
+/* Solves a system without parameters by monodromy, as a member of the family of its coefficients.
+ */
 #ifndef RUNTIME_SOLVE_COEFFICIENTS_H
 #define RUNTIME_SOLVE_COEFFICIENTS_H
 

@@ -114,9 +114,11 @@ static double seconds_left(const large_search *l) {
     const double total = l->set->count + l->unseen.likely;
     double chance, sent = 0;
     const double moved = fmin(fmax(l->moved, LEAST_MISSED_SHARE), 1 - LEAST_MISSED_SHARE);
-    for (double known = l->set->count; total - known > 1;
-         known += moved * known * (1 - known / total))
+    double known = l->set->count;
+    while (total - known > 1) {
         sent += known;
+        known += moved * known * (1 - known / total);
+    }
     const int closing = (l->scattered ? LOOP_RADIUS_COUNT : loops_to_be_sure(1 - moved)) +
                         (l->unseen.likely > 1 ? FORECAST_LATE_LOOPS : 0);
     if (!l->search->expected)

@@ -177,7 +177,7 @@ orbit_set *orbit_set_create(arena *a, fibre *known) {
     const size_t n = (size_t)t->width;
     fibre *p = fibre_create(a, known->programs, known->parameters, t->scales, known->threads);
     orbit_set *set = NEW(p->arena, orbit_set, 1);
-    *set = (orbit_set){p, delicate_target(p->arena, p, false),
+    *set = (orbit_set){p, delicate_target(p->arena, p, false), .order = 1,
                        .broken = root_set_create(p->arena, t->width, t->scales)};
     arena *scratch = known->arena;
     start_set roots = fibre_export(scratch, known);

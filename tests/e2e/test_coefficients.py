@@ -44,7 +44,9 @@ def test_monodromy_may_be_asked_for(lockstep):
 def test_the_system_keeps_its_exact_numbers_and_may_be_special(lockstep):
     result = lockstep("solve", "-", *MONODROMY, input="variables x; equation x^2 - 0.2*x + 0.01;")
     assert [(row["multiplicity"], row["x_re"]) for row in result.rows] == [("2", "0.1")]
-    source = "variables x; equation x^3 - (0.5 + 0.25i)*x^2 - 0.5*x + (0.25 + 0.125i); expect 2 roots;"
+    source = (
+        "variables x; equation x^3 - (0.5 + 0.25i)*x^2 - 0.5*x + (0.25 + 0.125i); expect 2 roots;"
+    )
     result = lockstep("solve", "-", *MONODROMY, input=source)
     assert_same(column(result, "x"), [0.5 + 0.25j, 0.5**0.5, -(0.5**0.5)])
 

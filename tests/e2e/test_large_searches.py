@@ -93,7 +93,9 @@ def test_a_large_search_keeps_whole_orbits_and_leaves_out_what_is_excluded(locks
 def test_an_exclusion_may_cut_the_orbits_of_a_large_search(lockstep):
     """The symmetry takes y = 1 to y = I, which it takes to an excluded root."""
     more = "variables y; equation y^4 = 1; symmetry y -> I*y; exclude y = -1 or y = -I;"
-    result = lockstep("start", lockstep.write("a.poly", coupled(7, 4, more)), *MONODROMY, "--binary")
+    result = lockstep(
+        "start", lockstep.write("a.poly", coupled(7, 4, more)), *MONODROMY, "--binary"
+    )
     x = contents(result.data)[1]
     assert distinct(x) == len(x) == 2 * 4**7
 
@@ -108,7 +110,9 @@ def test_a_large_search_heeds_a_declared_count(lockstep, expected):
 
 def test_roots_beyond_double_precision_are_found_and_certified(lockstep):
     """The last two equations give z = x[0], with a condition number of 1/w."""
-    more = "variables y, z; let w = (x[1] - x[2])^5; equation y + z = 1, y + (1 + w)*z = 1 + w*x[0];"
+    more = (
+        "variables y, z; let w = (x[1] - x[2])^5; equation y + z = 1, y + (1 + w)*z = 1 + w*x[0];"
+    )
     path = lockstep.write("a.poly", coupled(7, 4, more))
     result = lockstep("start", path, *MONODROMY, "--binary", "--certify", summary=True)
     x = contents(result.data)[1]
