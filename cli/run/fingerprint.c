@@ -121,19 +121,20 @@ void fingerprint_system(const lockstep_system *system, const char *path, bool ha
     const bool piped = !shipped && !S_ISREG(about.st_mode);
     if (!checksum || piped)
         require(lockstep_system_to_poly(system, &poly, &error), &error);
-    if (may_meet_format2 && poly)
-        format2_add_system(system, poly);
+    const char *printed = poly ? poly : "";
+    if (may_meet_format2 && !checksum)
+        format2_add_system(system, printed);
 
     if (shipped)
         add_field("problem", path, strcspn(path, "."));
     else if (!piped)
         add_system_file(path);
     else /* a pipe cannot be read again, and a .poly file is printed in its own words */
-        add_text("system text", poly);
+        add_text("system text", printed);
     if (checksum)
         add_field("start file", checksum, SHA256_DIGEST_SIZE);
     else if (!shipped || has_start_file)
-        add_start_roots(poly);
+        add_start_roots(printed);
     lockstep_free(poly);
 
     const lockstep_complex *instance = lockstep_system_instance(system);

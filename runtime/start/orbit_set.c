@@ -123,7 +123,7 @@ static void close_task(arena *a, void *context, size_t task) {
 /* Nearly every orbit has `order` roots, so the root's number leaves little to bisect. */
 int orbit_set_find(const orbit_set *set, const double complex *point) {
     const root_set *roots = set->fibre->roots;
-    const int root = root_set_find(roots, point, NULL);
+    const int root = set->orbits ? root_set_find(roots, point, NULL) : -1;
     if (root < 0)
         return -1;
     int low = root / set->order, high = set->count - (roots->count - 1 - root) / set->order;

@@ -75,7 +75,8 @@ def test_a_sextic_has_120_tritangent_planes(lockstep):
 
 def test_a_family_with_as_many_roots_as_paths_is_not_taken(lockstep):
     equations = [
-        f"equation x[{i}]^2 + 0.{i + 11}*x[{(i + 1) % 13}] + 0.{i + 31}*x[{(i + 3) % 13}] = 1.{i + 11};"
+        f"equation x[{i}]^2 + 0.{i + 11}*x[{(i + 1) % 13}] + 0.{i + 31}*x[{(i + 3) % 13}] "
+        f"= 1.{i + 11};"
         for i in range(13)
     ]
     source = "\n".join(["variables x[0..12];", *equations])
