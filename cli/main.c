@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 extern const command analyze_command, check_command, compile_command, convert_command,
-    example_command, list_command, solve_command, start_command, synth_command;
+    example_command, list_command, solve_command, start_command, synth_command, topologies_command;
 
 static const command *const commands[] = {
     &solve_command,   &synth_command,   &analyze_command, &check_command,   &start_command,
-    &compile_command, &convert_command, &list_command,    &example_command,
+    &compile_command, &convert_command, &list_command,    &example_command, &topologies_command,
 };
 
 static char *overview(void) {
@@ -22,7 +22,7 @@ static char *overview(void) {
                         "Lockstep compiles a family of polynomial systems, then solves its "
                         "instances on a GPU or CPU.\n\nCommands:\n");
     for (size_t i = 0; i < LENGTH(commands); i++)
-        buffer_print(&page, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        buffer_print(&page, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     buffer_print(
         &page, "\nA SYSTEM is a .poly, Bertini or PHCpack file, or the name of a shipped problem.\n"
                "`lockstep COMMAND --help` describes a command, and `lockstep --version` gives the "

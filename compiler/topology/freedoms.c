@@ -19,7 +19,8 @@
 #include <string.h>
 
 enum { POSE_TURN, POSE_SHIFT, POSE_MIRRORED_SHIFT, POSE_PARTS };
-enum { MOST_CONDITIONS = 3 + LINKAGE_MAX_COORDINATES, NEWTON_STEPS = 60, NEWTON_STARTS = 2000 };
+enum { MOST_CONDITIONS = 3 + LINKAGE_MAX_COORDINATES, NEWTON_STEPS = 60 };
+enum { NEWTON_STARTS = 2000, NEWTON_ROUNDS = 3 };
 
 /* A pose is taken once Newton's step is below the first, if no turn is further from modulus 1 than
  * the second, as a factor, and no shift is above its square. All the numbers are then about 1. What
@@ -35,6 +36,7 @@ typedef struct rank_test {
     const program *program;
     double complex *point, *outputs, *work;
     random_state random;
+    int relaxed; /* how often the bound on a pose has been doubled */
     int rank;
     double complex *basis; /* [rank][dimensions], orthonormal */
 } rank_test;
@@ -168,7 +170,7 @@ static bool try_pose(rank_test *r) {
                 fmax(largest, i % POSE_PARTS == POSE_TURN ? fmax(size, 1 / size) : sqrt(size));
         }
         if (!(length > SETTLED_STEP))
-            return length <= SETTLED_STEP && largest <= MODERATE_POSE;
+            return length <= SETTLED_STEP && largest <= ldexp(MODERATE_POSE, r->relaxed);
         for (int i = 0; i < r->poses; i++)
             r->point[i] += change[i] / fmax(1, length / r->poses);
     }
@@ -184,8 +186,9 @@ static bool add_row(rank_test *r) {
 
 /* Returns how many of the position's conditions follow from what came before. */
 static int add_position(rank_test *r, int position) {
+    /* Some eight-bars have no moderate pose for these dimensions, and then a larger one must do. */
     for (int starts = 0; !try_pose(r); starts++)
-        if (starts == NEWTON_STARTS)
+        if (starts && starts % NEWTON_STARTS == 0 && ++r->relaxed == NEWTON_ROUNDS)
             arena_fail(
                 r->arena, LOCKSTEP_BAD_INPUT,
                 "%s: error: the task's links do not move, whatever their dimensions; look at "

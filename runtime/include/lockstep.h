@@ -1122,6 +1122,41 @@ LOCKSTEP_API lockstep_status lockstep_analysis_export(const lockstep_analysis *a
                                                       lockstep_format format, char **text,
                                                       lockstep_error *error);
 
+/* ---- Topologies ----
+ *
+ * docs/atlas.md says which linkages are listed, and how they are named. */
+
+typedef enum lockstep_task_kind {
+    LOCKSTEP_TASK_NONE,       /* no output is chosen */
+    LOCKSTEP_TASK_PATH,       /* x, y */
+    LOCKSTEP_TASK_TIMED_PATH, /* input, x, y */
+    LOCKSTEP_TASK_POSES,      /* angle, x, y */
+    LOCKSTEP_TASK_FUNCTION    /* input, output */
+} lockstep_task_kind;
+
+typedef struct lockstep_topology {
+    const char *name;   /* such as "OC-OA-BC-ABP" */
+    const char *family; /* such as "Watt II" */
+    int links, sliders;
+} lockstep_topology;
+
+typedef struct lockstep_topologies lockstep_topologies;
+
+/* Every one for this kind of task, with up to `links` (4, 6 or 8) and `sliders` (0, 1 or 2). */
+LOCKSTEP_API lockstep_status lockstep_topologies_create(lockstep_topologies **topologies,
+                                                        lockstep_task_kind kind, int links,
+                                                        int sliders, lockstep_error *error);
+LOCKSTEP_API void lockstep_topologies_free(lockstep_topologies *topologies);
+
+/* NULL past the last. It lasts as long as the list. */
+LOCKSTEP_API const lockstep_topology *lockstep_topologies_at(const lockstep_topologies *topologies,
+                                                             int index);
+
+/* One of them as a .poly file. With 0 positions, its task has the most that it can meet. */
+LOCKSTEP_API lockstep_status lockstep_topologies_problem(const lockstep_topologies *topologies,
+                                                         int index, int positions, char **text,
+                                                         lockstep_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -15,7 +15,17 @@ import numpy as np
 import pytest
 
 SQUARE = "variables x, y; parameters a, b; equation x^2 - a; equation y - b*x;"
-COMMANDS = ["analyze", "solve", "synth", "check", "start", "convert", "list", "example"]
+COMMANDS = [
+    "analyze",
+    "solve",
+    "synth",
+    "check",
+    "start",
+    "convert",
+    "list",
+    "example",
+    "topologies",
+]
 
 
 @pytest.fixture
