@@ -9,11 +9,13 @@
 #include <unistd.h>
 
 extern const command analyze_command, check_command, compile_command, convert_command,
-    example_command, list_command, solve_command, start_command, synth_command, topologies_command;
+    design_command, example_command, list_command, solve_command, start_command, synth_command,
+    topologies_command;
 
 static const command *const commands[] = {
-    &solve_command,   &synth_command,   &analyze_command, &check_command,   &start_command,
-    &compile_command, &convert_command, &list_command,    &example_command, &topologies_command,
+    &solve_command, &synth_command,   &design_command,     &analyze_command,
+    &check_command, &start_command,   &compile_command,    &convert_command,
+    &list_command,  &example_command, &topologies_command,
 };
 
 static char *overview(void) {

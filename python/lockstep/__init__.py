@@ -14,6 +14,7 @@ from ._evidence import Basis, Estimate
 from ._library import version as __version__
 from ._proofs import Certificates, Proof
 from ._roots import Kind, Roots
+from ._search import Mechanisms, design
 from ._solver import Options, Solver
 from ._synth import Designs
 from ._system import System, devices, shipped
@@ -30,6 +31,7 @@ __all__ = [
     "InputError",
     "Kind",
     "LockstepWarning",
+    "Mechanisms",
     "Motion",
     "Options",
     "Proof",
@@ -42,6 +44,7 @@ __all__ = [
     "analyze",
     "box",
     "circle",
+    "design",
     "devices",
     "polygon",
     "shipped",

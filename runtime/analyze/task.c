@@ -14,15 +14,14 @@ int checked_task_column(const checked_task *task, const char *name) {
     return -1;
 }
 
-/* The columns that a task for this linkage may have. */
-static checked_task possible_columns(arena *a, const model_linkage *block) {
+static checked_task possible_columns(arena *a, const char *const *further, int count) {
     static const char *const usual[] = {"input", "angle", "x", "y", "output"};
     checked_task all = {0};
     for (size_t i = 0; i < LENGTH(usual); i++)
         *APPEND(a, all.columns, all.column_count) = usual[i];
-    for (int l = 1; l < block->link_count; l++)
-        if (block->links[l].carried && checked_task_column(&all, block->links[l].carried) < 0)
-            *APPEND(a, all.columns, all.column_count) = block->links[l].carried;
+    for (int i = 0; i < count; i++)
+        if (further[i] && checked_task_column(&all, further[i]) < 0)
+            *APPEND(a, all.columns, all.column_count) = further[i];
     return all;
 }
 
@@ -68,7 +67,15 @@ static void refuse_list(input_table *t, const table_column *c, double *number) {
 }
 
 checked_task checked_task_read(arena *a, const model_linkage *block, input_table *table) {
-    const checked_task all = possible_columns(table->arena, block);
+    const char **carried = NEW(table->arena, const char *, block->link_count);
+    for (int l = 1; l < block->link_count; l++)
+        carried[l] = block->links[l].carried;
+    return checked_task_read_with(a, carried, block->link_count, table);
+}
+
+checked_task checked_task_read_with(arena *a, const char *const *further, int further_count,
+                                    input_table *table) {
+    const checked_task all = possible_columns(table->arena, further, further_count);
     const int count = all.column_count;
     const table_column *columns = find_columns(table, &all);
     checked_task task = {.name = arena_format(a, "%s", table->name)};

@@ -17,6 +17,10 @@ typedef struct checked_task {
 /* Takes whichever the table has of angle, x, y, input, output and the columns that links carry. */
 checked_task checked_task_read(arena *a, const model_linkage *block, input_table *table);
 
+/* The same with any further columns in place of those. A NULL among them is skipped. */
+checked_task checked_task_read_with(arena *a, const char *const *further, int further_count,
+                                    input_table *table);
+
 /* The index of a column, or -1. */
 int checked_task_column(const checked_task *task, const char *name);
 

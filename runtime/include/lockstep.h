@@ -1157,6 +1157,46 @@ LOCKSTEP_API lockstep_status lockstep_topologies_problem(const lockstep_topologi
                                                          int index, int positions, char **text,
                                                          lockstep_error *error);
 
+/* ---- Searching every topology for a mechanism ----
+ *
+ * docs/design.md describes the tasks, the settings and the list. Rows count from 0. */
+
+typedef struct lockstep_search lockstep_search;
+
+/* The task comes from a file or from columns. The other of the two is NULL. */
+LOCKSTEP_API lockstep_status lockstep_search_create(lockstep_search **search,
+                                                    const lockstep_input *task,
+                                                    const lockstep_column *columns,
+                                                    int column_count, lockstep_error *error);
+LOCKSTEP_API void lockstep_search_free(lockstep_search *search);
+
+/* Sets "closed" (0 or 1), "links", "sliders", "min-transmission", "max-link-ratio", "within",
+ * "effort" or "top", each of which means what the command's option does. */
+LOCKSTEP_API lockstep_status lockstep_search_set(lockstep_search *search, const char *name,
+                                                 double value, lockstep_error *error);
+
+/* Gives the designs, best first, which last until the next run. Finding none is an outcome.
+ * `options` may be NULL. */
+LOCKSTEP_API lockstep_status lockstep_search_run(lockstep_search *search,
+                                                 const lockstep_options *options,
+                                                 lockstep_table *designs, lockstep_error *error);
+
+/* NULL past the last row. */
+LOCKSTEP_API const lockstep_topology *lockstep_search_topology(const lockstep_search *search,
+                                                               size_t row);
+
+/* A design as a .poly file whose joints are all placed. */
+LOCKSTEP_API lockstep_status lockstep_search_linkage(const lockstep_search *search, size_t row,
+                                                     char **text, lockstep_error *error);
+
+/* Analyses a design over its stroke and against the task, which gives its report and its exports.
+ * `listener` and `options` may be NULL. The listener's context must outlive the analysis. */
+LOCKSTEP_API lockstep_status lockstep_search_analyze(lockstep_analysis **analysis,
+                                                     const lockstep_search *search, size_t row,
+                                                     const lockstep_listener *listener,
+                                                     const lockstep_options *options,
+                                                     lockstep_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -25,6 +25,7 @@ COMMANDS = [
     "list",
     "example",
     "topologies",
+    "design",
 ]
 
 

@@ -14,6 +14,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import curves
 import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT
@@ -483,3 +484,17 @@ assert state() == before
     assert done.stdout + done.stderr == ""
     version = installed.run("python", "-m", "lockstep", "--version", cwd=tmp_path).stdout
     assert version.startswith("lockstep ")
+
+
+def test_design_gives_the_same_linkage_interpreted_and_compiled(ls):
+    joints, points = curves.random_four_bar(np.random.default_rng(5), 12)
+    task, size = {"x": points.real, "y": points.imag}, curves.size_and_centre(points)[0]
+    for back_end in "compiler", "interpreter":
+        found = ls.design(task, closed=True, links=4, sliders=0, top=2, disable=[back_end])
+        row = {name: repr(float(column[0])) for name, column in found.columns.items()}
+        row["topology"] = found.topologies[0]
+        assert len(found) == 2 and curves.distance_from_cognates(row, joints) < 1e-6 * size
+    assert found.analyze().max_error < 1e-6 * size
+    assert ls.analyze(found.linkage(-1)).turns_fully
+    with pytest.raises(ls.InputError, match="links must be 4 or 6"):
+        ls.design(task, links=5)

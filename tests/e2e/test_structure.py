@@ -14,10 +14,10 @@ LAYERS = """
     compiler/algebra compiler/codegen compiler/front compiler/homotopy compiler/count
     compiler/linkage compiler/topology
     runtime/numeric runtime/device
-    runtime/kernels/lane runtime/kernels/track runtime/kernels/linkage
+    runtime/kernels/lane runtime/kernels/track runtime/kernels/linkage runtime/kernels/design
     runtime/track runtime/polyhedral runtime/adaptive runtime/start runtime/job
     runtime/certify runtime/solve runtime/synth runtime/export runtime/analyze
-    runtime/ahead runtime/api
+    runtime/design runtime/ahead runtime/api
 """.split()
 PUBLIC = ROOT / "runtime/include/lockstep.h"
 # Generated solvers define stand-ins for these two types of the library, to compile its rounds.

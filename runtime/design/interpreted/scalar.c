@@ -1,0 +1,2 @@
+/* The kernels with one lane. */
+#include "runtime/design/interpreted/kernels.h"

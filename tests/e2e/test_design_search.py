@@ -1,0 +1,146 @@
+"""`lockstep design`: known linkages are found again, and listed ones do what their rows say."""
+
+import json
+
+import curves
+import numpy as np
+import pytest
+from simulation import Linkage
+
+FOUR = ["--links", 4, "--sliders", 0]
+
+
+def foot(count):
+    """A flat stance of 120 in half the turn, and then a lift of 35."""
+    t = 2 * np.pi * np.arange(count) / count
+    return np.where(t < np.pi, 60 - 120 * t / np.pi, 60 * np.cos(t) - 35j * np.sin(t))
+
+
+def simulate(row, inputs):
+    """The places of the joints at each input in degrees, by the tests' own simulation."""
+    places = curves.joints_of(row)
+    sliders = {
+        j: np.exp(1j * np.radians(float(row[j + "_direction"]))) for j in places if j in "ST"
+    }
+    linkage = Linkage(row["topology"].split("-"), places, "O", sliders)
+    q, at, poses = None, 0.0, []
+    for value in np.radians(inputs):
+        q, at = linkage.drive(value, q, at), value
+        poses.append(q)
+    return {j: linkage.place(np.array(poses), j) for j in places}
+
+
+def assert_errors(row, errors, tolerance=1e-7):
+    assert float(row["rms_error"]) == pytest.approx(np.sqrt(np.mean(errors**2)), rel=tolerance)
+    assert float(row["max_error"]) == pytest.approx(errors.max(), rel=tolerance)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_four_bar_is_found_from_its_path(lockstep, seed):
+    joints, points = curves.random_four_bar(np.random.default_rng(seed))
+    best = lockstep("design", "-", "--closed", *FOUR, input=curves.as_csv(points)).rows[0]
+    size = curves.size_and_centre(points)[0]
+    assert curves.distance_from_cognates(best, joints) < 1e-6 * size
+    assert float(best["max_error"]) < 1e-8 * size
+
+
+def test_a_slider_crank_is_found_from_part_of_its_path(lockstep):
+    angles = np.linspace(0.3, 4, 14)
+    a = 30 * np.exp(1j * angles)
+    b = a.real + np.sqrt(90**2 - (a.imag + 10) ** 2) - 10j
+    task = curves.as_csv(a + (b - a) * (0.4 + 0.3j), input=np.degrees(angles))
+    best = lockstep("design", "-", "--links", 4, input=task).rows[0]
+    assert best["topology"] == "OS-OA-BS-ABP"
+    found = curves.joints_of(best)
+    assert [found[j] for j in "OAB"] == pytest.approx([0, a[0], b[0]], abs=1e-5)
+
+
+def test_untimed_rows_keep_their_limits_and_state_their_errors(lockstep):
+    points, limits = foot(18), "--min-transmission 40 --max-link-ratio 4 --within 2".split()
+    rows = lockstep("design", "-", *FOUR, "--top", 4, *limits, input=curves.as_csv(points)).rows
+    assert len(rows) == 4
+    size, centre = curves.size_and_centre(points)
+    for row in rows:
+        j = curves.joints_of(row)
+        places, angles = curves.four_bar(j, np.radians(np.linspace(0, float(row["stroke"]), 10**5)))
+        lengths = [abs(j[a] - j[b]) for a, b in ("OA", "AB", "BC", "CO")]
+        assert 40 <= angles.min() == pytest.approx(float(row["transmission"]))
+        assert 4 >= max(lengths) / min(lengths) == pytest.approx(float(row["link_ratio"]))
+        assert max(np.max(abs(z - centre)) for z in places.values()) <= 2 * size
+        distances = abs(places["P"][:, None] - points)
+        assert np.all(np.diff(distances.argmin(0)) > 0)
+        assert_errors(row, distances.min(0), 1e-4)
+
+
+def test_six_links_trace_a_timed_foot_better_than_four(lockstep):
+    points, inputs = foot(12), 30.0 * np.arange(12)
+    task = curves.as_csv(points, input=inputs)
+    files = "--json leg.json --linkage leg.poly --report leg.html".split()
+    rows = lockstep("design", "-", "--closed", "--top", 500, *files, input=task).rows
+    errors = [float(row["rms_error"]) for row in rows]
+    assert errors == pytest.approx(sorted(errors), rel=1e-12)
+    assert errors[0] < 0.5 * next(e for e, r in zip(errors, rows, strict=True) if r["links"] == "4")
+    kinds = {(row["family"], row["sliders"]): row for row in reversed(rows)}
+    assert len(kinds) >= 6
+    for row in kinds.values():
+        places = simulate(row, [*inputs, 360])
+        assert_errors(row, abs(places["P"][:-1] - points))
+        assert all(abs(z[-1] - z[0]) < 1e-6 for z in places.values())
+    saved = json.loads((lockstep.folder / "leg.json").read_text())
+    assert saved["format"] == "lockstep-design" and "P" in [j["name"] for j in saved["joints"]]
+    analysed = lockstep(
+        "analyze", "leg.poly", "--task", lockstep.write("t.csv", task), summary=True
+    )
+    assert analysed.summary["task"]["rms_error"] == pytest.approx(errors[0])
+    assert analysed.summary["transmission"]["worst"] == pytest.approx(
+        float(rows[0]["transmission"])
+    )
+
+
+def test_a_weight_draws_the_curve_to_its_point(lockstep):
+    points, inputs, misses = foot(12), 30.0 * np.arange(12), []
+    for weight in 1, 1e4:
+        task = curves.as_csv(points, input=inputs, weight=np.where(inputs == 180, weight, 1))
+        best = lockstep("design", "-", "--closed", *FOUR, input=task).rows[0]
+        misses.append(abs(curves.four_bar(curves.joints_of(best), np.pi)[0]["P"] - points[6]))
+    assert misses[1] < misses[0] / 100
+
+
+def test_the_threads_change_nothing(lockstep):
+    task = curves.as_csv(foot(8))
+    one, three = (lockstep("design", "-", "--links", 4, "--threads", n, input=task) for n in (1, 3))
+    assert one.rows and one.data == three.data
+
+
+def test_finding_nothing_is_an_answer(lockstep):
+    options, task = [*FOUR, "--closed", "--min-transmission", 90], curves.as_csv(foot(8))
+    result = lockstep("design", "-", *options, input=task)
+    assert not result.rows and "no mechanism was found within the limits" in result.stderr
+    result = lockstep("design", "-", *options, "--json", "none.json", input=task, status=1)
+    assert "none.json is not written" in result.stderr
+
+
+PATH = "x,y 0,0 1,0 1,1"
+
+
+@pytest.mark.parametrize(
+    "task, options, message",
+    [
+        ("angle,x,y 0,0,0 9,1,0 20,1,1", "", "only paths so far"),
+        ("input,output 0,0 9,5 20,7", "", "For a function, use synth"),
+        ("x,y,x_tol 0,0,1 1,0,1 1,1,1", "", "no zones so far"),
+        ("x,y 0,0 1,0", "", "at least 3 points"),
+        ("x,y 1,1 1,1 1,1", "", "the points are all the same"),
+        ("x,y,weight 0,0,1 1,0,0 1,1,1", "", "the weight of position 2 is 0"),
+        ("input,x,y 0,0,0 20,1,0 10,1,1", "", "unlike that of position 3"),
+        ("input,x,y 0,0,0 20,1,0 400,1,1", "", "more than a whole turn"),
+        (PATH, "--links 8", "does not search eight-bars so far"),
+        (PATH, "--sliders 1.5", "sliders must be a whole number"),
+        (PATH, "--min-transmission 91", "min-transmission must be from 0 to 90"),
+        (PATH, "--within far", "--within takes a number"),
+        (PATH, "--device gpu", "only on the CPU so far"),
+    ],
+)
+def test_refusals(lockstep, task, options, message):
+    result = lockstep("design", "-", *options.split(), input=task.replace(" ", "\n"), status=2)
+    assert message in result.stderr
