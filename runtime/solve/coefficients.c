@@ -82,13 +82,19 @@ static struct coefficient_solver *chosen_family(solver_core *top) {
     const double began = engine_clock();
     struct coefficient_solver *s = tried_family(top, paths);
     top->start_seconds += engine_clock() - began;
-    if (s)
-        engine_note(top->engine, false,
-                    "a solve ab initio would take %.0f paths, and the family of the system's %d "
-                    "decimal coefficients has %s. That may miss singular roots, curves of "
-                    "solutions and other components, which any --method but monodromy finds",
-                    paths, s->core.model->parameter_count, s->core.start->origin);
-    return s;
+    if (!s)
+        return NULL;
+    /* Monodromy alone may miss singular roots, curves of solutions and other components. */
+    const bool sound = s->core.start->basis == LOCKSTEP_BASIS_EXACT_COUNT;
+    engine_note(top->engine, false,
+                "a solve ab initio takes %.0f paths, and the family of the system's %d decimal "
+                "coefficients has %d roots by monodromy. %s",
+                paths, s->core.model->parameter_count, s->core.start->set.count,
+                sound ? "An exact count finds no more, so those are tracked"
+                      : "No count confirms that, so only --method monodromy takes the short way");
+    if (!sound)
+        arena_free(s->core.arena);
+    return sound ? s : NULL;
 }
 
 static struct coefficient_solver *asked_family(solver_core *top) {

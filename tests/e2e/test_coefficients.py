@@ -1,6 +1,7 @@
 """A system without parameters, solved in the family of its coefficients."""
 
 import itertools
+import subprocess
 
 import numpy as np
 import pytest
@@ -66,11 +67,37 @@ def test_a_small_system_is_still_solved_ab_initio(lockstep):
 
 
 def test_a_sextic_has_120_tritangent_planes(lockstep):
-    result = lockstep("solve", "-", "--strict", "--certify", input=tritangents(), summary=True)
+    result = lockstep(
+        "solve", "-", *MONODROMY, "--strict", "--certify", input=tritangents(), summary=True
+    )
     assert result.summary["certified"] == 720
     assert len({round(h.real, 6) + 1j * round(h.imag, 6) for h in column(result, "h[0]")}) == 120
     assert result.summary["basis"]["start"] == "monodromy"
-    assert "may miss singular roots" in result.stderr and "not proved to be all" in result.stderr
+    assert "not proved to be all" in result.stderr
+
+
+def test_a_family_that_no_count_confirms_is_only_suggested(lockstep):
+    """The solve ab initio that follows takes minutes, so it is not waited for."""
+    command = lockstep.command("solve", lockstep.write("s.poly", tritangents()), "--threads", 1)
+    with subprocess.Popen(
+        command, env=lockstep.environment, stderr=subprocess.PIPE, text=True
+    ) as run:
+        lines = (line for line in run.stderr if "paths" in line)
+        suggestion, start = next(lines), next(lines)
+        run.kill()
+    assert "only --method monodromy" in suggestion and "multihomogeneous start" in start
+
+
+def test_a_family_that_a_count_confirms_is_taken(lockstep):
+    """With s the sum of the cubes, each unknown is linear in s, which leaves a cubic."""
+    slopes, sides = 1.05 + np.arange(9) / 8, 0.5 + np.arange(9) / 64
+    equations = "".join(f"equation s + {slopes[i]}*x[{i}] = {sides[i]};" for i in range(9))
+    source = f"variables x[0..8]; let s = {' + '.join(f'x[{i}]^3' for i in range(9))}; {equations}"
+    result = lockstep("solve", "-", "--strict", input=source, summary=True)
+    s = np.polynomial.Polynomial([0, 1])
+    sums = (sum(((b - s) / a) ** 3 for a, b in zip(slopes, sides, strict=True)) - s).roots()
+    assert_same(column(result, "x[0]"), (sides[0] - sums) / slopes[0])
+    assert not result.summary["basis"]["ab_initio"] and "exact count" in result.stderr
 
 
 def test_a_family_with_as_many_roots_as_paths_is_not_taken(lockstep):
