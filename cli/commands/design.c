@@ -1,4 +1,4 @@
-/* lockstep design: from a path to the mechanisms that trace it best. */
+/* lockstep design: from a task to the mechanisms that do it best. */
 #include "cli/input/stream.h"
 #include "cli/options.h"
 #include "cli/output/exports.h"
@@ -41,7 +41,7 @@ static void parse_quiet(const option *o, const char *value) {
 static const option_group search_options = {
     "The task and the mechanisms",
     (const option[]){
-        {"closed", NULL, "The points make a loop, which one whole turn of the driver goes round",
+        {"closed", NULL, "The positions make a loop, which one whole turn of the driver goes round",
          .parse = parse_setting},
         {"links", "N", "The most links: 4 or 6 (default 6)", .parse = parse_setting},
         {"sliders", "N", "The most prismatic joints, up to 2 (default 1)", .parse = parse_setting},
@@ -190,10 +190,11 @@ static int run_design(const char *const *arguments) {
 const command design_command = {
     "design",
     {"TASK"},
-    "find the mechanisms, of any topology, that trace a path best",
-    "Fits four-bars and six-bars of every topology to a path of any number of points, and lists "
-    "the best that keep to the limits. TASK has the columns x,y or, with the crank's angle in "
-    "degrees, input,x,y. It may have a column weight.",
+    "find the mechanisms, of any topology, that do a task best",
+    "Fits four-bars and six-bars of every topology to a task of any number of positions, and lists "
+    "the best that keep to the limits. TASK has the columns x,y for a path, input,x,y for a timed "
+    "path, "
+    "angle,x,y for poses, or input,output for a function. It may have a column weight.",
     "  lockstep design foot.csv --closed --report leg.html\n"
     "  lockstep design stroke.csv --links 4 --sliders 0 --json design.json\n",
     {&search_options, &work_options, &list_options, &export_options},

@@ -107,10 +107,10 @@ static node assembled_gradient(const fit_builder *b, node *gradient, const node 
     return slope_by(b, by_coordinates, 0);
 }
 
-static const program *point_program(const fit_builder *b, int point) {
+static const program *point_program(const fit_builder *b, node point) {
     graph *g = b->graph;
     node *outputs = NEW(b->arena, node, 2 + 2 * b->dimensions);
-    outputs[0] = b->of.places[point];
+    outputs[0] = point;
     for (int axis = 0; axis < 2; axis++) {
         const node unit = graph_double(g, axis ? I : 1);
         const node rate =
@@ -118,6 +118,15 @@ static const program *point_program(const fit_builder *b, int point) {
         outputs[1] = plus_product(g, outputs[1], unit, rate);
     }
     return program_build(b->arena, g, outputs, 2 + 2 * b->dimensions);
+}
+
+static const program *turn_program(const fit_builder *b, node rotation) {
+    graph *g = b->graph;
+    node *outputs = NEW(b->arena, node, 2 + b->dimensions);
+    const node onward = graph_mul(g, graph_double(g, I), rotation);
+    outputs[0] = rotation;
+    outputs[1] = assembled_gradient(b, outputs + 2, &rotation, &onward, 1);
+    return program_build(b->arena, g, outputs, 2 + b->dimensions);
 }
 
 /* ---- Limits ---- */
@@ -192,7 +201,7 @@ static void take_dimensions(fit_builder *b) {
     graph_import(g, b->of.places, g, b->of.places, b->dimensions, inputs);
 }
 
-fit_programs fit_programs_build(arena *a, const mechanism *k, int point) {
+fit_programs fit_programs_build(arena *a, const mechanism *k, int output, int point) {
     graph *g = graph_create(a);
     fit_builder b = {a,
                      g,
@@ -203,8 +212,8 @@ fit_programs fit_programs_build(arena *a, const mechanism *k, int point) {
     take_dimensions(&b);
     factorise(&b);
     const limit_sum moving = moving_limits(&b);
-    const int turn = k->turn_of[k->ends[point][0]];
-    node gauges[3 + MOST] = {moving.excess, b.of.places[point],
+    const int turn = k->turn_of[output];
+    node gauges[3 + MOST] = {moving.excess, point < 0 ? NODE_ZERO : b.of.places[point],
                              turn < 0 ? NODE_ONE : graph_input(g, BANK_UNKNOWN, turn)};
     for (int i = 0; i < b.of.groups; i++)
         gauges[3 + i] = b.of.sines[i];
@@ -212,7 +221,8 @@ fit_programs fit_programs_build(arena *a, const mechanism *k, int point) {
     slopes[0] =
         assembled_gradient(&b, slopes + 1, moving.limits, moving.positive_parts, moving.count);
     fit_programs made = {.groups = b.of.groups, .newton = newton_program(&b)};
-    made.point = point_program(&b, point);
+    made.point = point_program(&b, gauges[1]);
+    made.turn = turn_program(&b, gauges[2]);
     made.gauges = program_build(a, g, gauges, 3 + b.of.groups);
     made.slopes = program_build(a, g, slopes, 1 + b.dimensions);
     made.shape = shape_program(&b);

@@ -20,12 +20,14 @@ typedef struct fit_programs {
     int groups;            /* Assur's, that close a loop */
     const program *newton; /* the corrections of the coordinates after the first */
     const program *point;  /* the point, its rate, and the gradients of its x and of its y */
-    const program *gauges; /* the excess here, the point, its link's turn, each group's sine */
+    const program *turn;   /* the output link's rotation, and the rate and gradient of its angle */
+    const program *gauges; /* the excess here, the point, that rotation, each group's sine */
     const program *slopes; /* the rate and the gradient of half that excess */
     const program *shape;  /* the excess of the limits that do not move, and half its gradient */
 } fit_programs;
 
-/* `point` is the joint that is traced. The driver must be a pin between the ground and link 1. */
-fit_programs fit_programs_build(arena *a, const mechanism *k, int point);
+/* `point` is the joint of the `output` link that is traced, or -1. The driver must be a pin between
+ * the ground and link 1. */
+fit_programs fit_programs_build(arena *a, const mechanism *k, int output, int point);
 
 #endif

@@ -1,4 +1,4 @@
-"""From a path to the mechanisms, of any topology, that trace it best."""
+"""From a task to the mechanisms, of any topology, that do it best."""
 
 import ctypes
 import os
@@ -78,7 +78,7 @@ def design(
     decimal: str = "auto",
     **options: "Unpack[Options]",
 ) -> Mechanisms:
-    """Searches every topology for the mechanisms that trace a path best.
+    """Searches every topology for the mechanisms that do a task best.
 
     `task` is a file, or a dictionary or data frame of columns. The keywords mean what the
     command's options of those names do, and have the same defaults.

@@ -59,6 +59,9 @@ static void set_request(arena *a, design_request *r, const char *name, double va
     if (strcmp(name, "links") == 0 && value != 4 && value != 6)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "links must be 4 or 6, not %g%s", value,
                    value == 8 ? "; design does not search eight-bars so far" : "");
+    if (strcmp(name, "within") == 0 && r->target.kind == LOCKSTEP_TASK_FUNCTION)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "within needs a task with points, and a function has none");
     if (strcmp(name, "closed") == 0)
         r->closed = counted(a, name, value, 0, 1);
     else if (strcmp(name, "links") == 0)
@@ -107,7 +110,8 @@ lockstep_status lockstep_search_run(lockstep_search *search, const lockstep_opti
                         "no mechanism was found within the limits, which does not show that there "
                         "is none; loosen min-transmission, max-link-ratio or within, or raise the "
                         "effort");
-        *designs = search->table = designs_table(a, search->designs, count);
+        *designs = search->table =
+            designs_table(a, search->request.target.kind, search->designs, count);
     }
     return call_end(&call, error);
 }
@@ -145,7 +149,7 @@ static const lockstep_column *columns_of(arena *a, const checked_task *task, int
         double *values = NEW(a, double, task->positions);
         for (int j = 0; j < task->positions; j++)
             values[j] = task->values[j * task->column_count + c];
-        if (task->unit && strcmp(name, "input") != 0)
+        if (task->unit && (strcmp(name, "x") == 0 || strcmp(name, "y") == 0))
             name = arena_format(a, "%s (%s)", name, task->unit);
         *APPEND(a, columns, *count) = (lockstep_column){name, values, (size_t)task->positions};
     }

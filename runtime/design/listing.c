@@ -25,32 +25,36 @@ static double joint_value(const found_design *d, char letter, int axis) {
                             : carg(d->at.directions[j]) * 180 / M_PI;
 }
 
-lockstep_table designs_table(arena *a, const found_design *designs, int count) {
-    static const char *const measures[] = {"links",        "sliders",    "rms_error", "max_error",
-                                           "transmission", "link_ratio", "stroke"};
+lockstep_table designs_table(arena *a, lockstep_task_kind kind, const found_design *designs,
+                             int count) {
+    static const char *const measures[] = {"links",     "sliders",        "rms_error",
+                                           "max_error", "transmission",   "link_ratio",
+                                           "stroke",    "max_angle_error"};
     static const char *const suffixes[AXES] = {"x", "y", "direction"};
     enum { MEASURES = LENGTH(measures), PLACES = AXES * (sizeof JOINT_LETTERS - 1) };
     const char **names = NEW(a, const char *, MEASURES + PLACES);
     memcpy(names, measures, sizeof measures);
-    int used[PLACES] = {0}, columns = MEASURES;
+    const int first = MEASURES - (kind != LOCKSTEP_TASK_POSES); /* only poses have the last */
+    int used[PLACES] = {0}, columns = first;
     for (int p = 0; p < PLACES; p++) {
         bool occurs = false;
         for (int i = 0; i < count; i++)
             occurs |= !isnan(joint_value(&designs[i], JOINT_LETTERS[p / AXES], p % AXES));
         if (!occurs)
             continue;
-        used[columns - MEASURES] = p;
+        used[columns - first] = p;
         names[columns++] = arena_format(a, "%c_%s", JOINT_LETTERS[p / AXES], suffixes[p % AXES]);
     }
     double *values = NEW(a, double, count *columns);
     for (int i = 0; i < count; i++) {
         const found_design *d = &designs[i];
         const lockstep_topology *t = &d->contender->described;
-        const double own[MEASURES] = {t->links,        t->sliders,    d->rms_error, d->max_error,
-                                      d->transmission, d->link_ratio, d->stroke};
-        memcpy(values + i * columns, own, sizeof own);
-        for (int c = MEASURES; c < columns; c++) {
-            const int p = used[c - MEASURES];
+        const double own[MEASURES] = {t->links,     t->sliders,        d->rms_error,
+                                      d->max_error, d->transmission,   d->link_ratio,
+                                      d->stroke,    d->max_angle_error};
+        memcpy(values + i * columns, own, (size_t)first * sizeof *own);
+        for (int c = first; c < columns; c++) {
+            const int p = used[c - first];
             values[i * columns + c] = joint_value(d, JOINT_LETTERS[p / AXES], p % AXES);
         }
     }
@@ -80,7 +84,8 @@ void design_print(text *to, const found_design *d) {
         text_print(to, "  %s", l ? "link" : "ground");
         for (int i = 0; i < block->links[l].joint_count; i++)
             text_print(to, "%s %s", i ? "," : "", block->joints[block->links[l].joints[i]].name);
-        text_print(to, ";\n");
+        text_print(to, "%s;\n",
+                   l == d->contender->output && d->contender->pivot >= 0 ? " carries output" : "");
     }
     text_print(to, "  drivers %s;\n}\n", block->joints[block->drivers[0]].name);
 }

@@ -52,8 +52,10 @@ static void pool_sort(trial_pool *p, int (*compare)(const void *, const void *))
 
 static void pool_keep_best(trial_pool *p, int most) {
     pool_sort(p, by_cost);
-    while (p->count > most || (p->count && p->trials[p->count - 1].rows[TRIAL_COST] >= NO_FIT))
-        p->count--;
+    int kept = 0;
+    while (kept < p->count && kept < most && p->trials[kept].rows[TRIAL_COST] < NO_FIT)
+        kept++;
+    p->count = kept;
 }
 
 static void run_batches(arena *a, stage_work *w, void (*body)(arena *, void *, size_t)) {
@@ -216,7 +218,7 @@ static int by_score(const void *first, const void *second) {
     return one->sliders != other->sliders ? one->sliders - other->sliders : a->number - b->number;
 }
 
-/* The kernels turn their driver, so topologies that a slider drives are left out. */
+/* Inputs and outputs are angles, so topologies in which either slides are left out. */
 static search_tier tier_create(arena *a, engine *e, const design_request *r, int links) {
     int count;
     const atlas_entry *entries = atlas_list(a, r->target.kind, links, r->sliders, &count);
@@ -228,7 +230,8 @@ static search_tier tier_create(arena *a, engine *e, const design_request *r, int
                      .draws = r->effort * (links == 4 ? FOUR_BAR_DRAWS : SIX_BAR_DRAWS)};
     contender *all = NEW(a, contender, count);
     for (int i = 0; i < count; i++)
-        if (entries[i].links == links && entries[i].joints[0][1] == ATLAS_PIN) {
+        if (entries[i].links == links && entries[i].joints[0][1] == ATLAS_PIN &&
+            entries[i].joints[0][entries[i].output] != ATLAS_SLIDER) {
             report_progress(a, &t);
             all[i] = contender_create(a, &entries[i], r->target.kind);
             t.contenders[t.contender_count++] = &all[i];

@@ -23,7 +23,9 @@ typedef struct design_request {
 typedef struct contender {
     lockstep_topology described;
     const mechanism *mechanism;
-    int dimensions, point;
+    int dimensions, output; /* the second is a link */
+    int point, pivot;     /* the traced joint, or else a function's output pivot; the other is -1 */
+    bool angled;          /* the task gives the output's angles */
     kernel_spec specs[2]; /* to screen, and to fit */
     device *device;
     kernel *screen, *fit;
@@ -41,8 +43,8 @@ typedef struct found_design {
     const contender *contender;
     joint_places at;
     double stroke, transmission; /* degrees */
-    double rms_error, max_error, link_ratio;
-    double score; /* the weighted error, in sizes of the task */
+    double rms_error, max_error, max_angle_error, link_ratio;
+    double score; /* the weighted error, in sizes of the task and radians */
     int number;
 } found_design;
 
@@ -55,6 +57,11 @@ contender contender_create(arena *a, const atlas_entry *entry, lockstep_task_kin
 
 /* Chooses its device, for about so many evaluations of a trial. */
 void contender_load(arena *a, engine *e, contender *c, double evaluations);
+
+static inline double complex trial_dimension(const fit_trial *t, int joint) {
+    const double *parts = t->rows + TRIAL_VARIABLES + 1 + 2 * joint;
+    return CMPLX(parts[0], parts[1]);
+}
 
 int trial_rows(const design_request *r, const contender *c);
 
@@ -75,7 +82,8 @@ bool trials_are_near_copies(const fit_trial *one, const fit_trial *other);
 
 /* ---- listing.c ---- */
 
-lockstep_table designs_table(arena *a, const found_design *designs, int count);
+lockstep_table designs_table(arena *a, lockstep_task_kind kind, const found_design *designs,
+                             int count);
 
 /* As a .poly file whose joints are all placed. */
 void design_print(text *to, const found_design *d);

@@ -21,6 +21,7 @@ static kernel_spec spec_of(kernel_spec spec, const contender *c, const fit_progr
     SET_SHAPE(&spec, GROUPS, p->groups);
     SET_SHAPE(&spec, SLIDERS, sliders);
     SET_SHAPE(&spec, POINT, c->point);
+    SET_SHAPE(&spec, ANGLED, c->angled);
     SET_PROGRAM(&spec, newton, p->newton);
     SET_PROGRAM(&spec, gauges, p->gauges);
     SET_PROGRAM(&spec, shape, p->shape);
@@ -35,11 +36,18 @@ contender contender_create(arena *a, const atlas_entry *entry, lockstep_task_kin
     const linkage_sketch sketch = {.block = m->linkage, .name = c.described.name};
     c.mechanism = linkage_compile(a, sketch_model(a, &sketch));
     c.dimensions = m->linkage.joint_count;
-    c.point = sketch_joint(a, &sketch, "P", "the traced point");
-    const fit_programs p = fit_programs_build(a, c.mechanism, c.point);
+    c.output = entry->output;
+    c.angled = kind == LOCKSTEP_TASK_POSES || kind == LOCKSTEP_TASK_FUNCTION;
+    c.point = c.pivot = -1;
+    for (int j = 0; j < c.dimensions; j++) {
+        c.point = c.mechanism->holders[j] == 1U << c.output ? j : c.point;
+        c.pivot = c.mechanism->holders[j] == (1U << c.output | 1) ? j : c.pivot;
+    }
+    const fit_programs p = fit_programs_build(a, c.mechanism, c.output, c.point);
     c.specs[0] = spec_of(VECTOR_KERNEL(design, screen, LAUNCH_LANES), &c, &p);
     c.specs[1] = spec_of(VECTOR_KERNEL(design, fit, LAUNCH_LANES), &c, &p);
     SET_PROGRAM(&c.specs[1], point, p.point);
+    SET_PROGRAM(&c.specs[1], turn, p.turn);
     SET_PROGRAM(&c.specs[1], slopes, p.slopes);
     return c;
 }
@@ -112,12 +120,29 @@ static fit_arguments arguments_of(const design_request *r) {
     const double degrees = fmin(r->transmission + TRANSMISSION_MARGIN, 90);
     const double reach = r->reach * (1 - LIMIT_MARGIN), ratio = r->link_ratio * (1 - LIMIT_MARGIN);
     return (fit_arguments){.bounds = {[BOUND_SINE] = sin(degrees * M_PI / 180),
-                                      [BOUND_REACH] = 1 / (reach * reach),
+                                      [BOUND_REACH] = r->target.kind == LOCKSTEP_TASK_FUNCTION
+                                                          ? 0
+                                                          : 1 / (reach * reach),
                                       [BOUND_RATIO] = fmin(ratio * ratio, NO_LINK_RATIO)},
                            .positions = r->target.positions,
                            .closed = r->closed,
                            .timed = r->target.inputs != NULL,
                            .samples = LIMIT_SAMPLES};
+}
+
+/* A function says nothing of a linkage's place or size. Its two pivots go to 0 and 1. */
+static void choose_frame(const fit_trial *t) {
+    const contender *c = t->contender;
+    const double complex origin = trial_dimension(t, c->mechanism->model->linkage.drivers[0]),
+                         unit = trial_dimension(t, c->pivot) - origin;
+    for (int j = 0; j < c->dimensions; j++) {
+        const double complex z = trial_dimension(t, j);
+        const double complex moved = j == c->pivot                    ? 1
+                                     : c->mechanism->slider_of[j] < 0 ? (z - origin) / unit
+                                                                      : z / unit * cabs(unit);
+        t->rows[TRIAL_VARIABLES + 1 + 2 * j] = creal(moved) + 0;
+        t->rows[TRIAL_VARIABLES + 2 + 2 * j] = cimag(moved) + 0;
+    }
 }
 
 void trials_run(arena *a, const design_request *r, const fit_trial *trials, int count,
@@ -133,7 +158,7 @@ void trials_run(arena *a, const design_request *r, const fit_trial *trials, int 
     stream *s = stream_open(scratch, c->device, 0, 1);
     fit_arguments arguments = arguments_of(r);
     arguments.trials = DEVICE_COPY(s, table, rows * padded);
-    arguments.target = DEVICE_COPY(s, r->target.points, 3 * r->target.positions);
+    arguments.target = DEVICE_COPY(s, r->target.values, TARGET_VALUES * r->target.positions);
     if (evaluations)
         arguments.work =
             DEVICE_NEW(s, double, r->target.positions *WORK_ROWS(c->dimensions) * padded);
@@ -145,5 +170,7 @@ void trials_run(arena *a, const design_request *r, const fit_trial *trials, int 
     for (int i = 0; i < count; i++)
         for (int row = 0; row < rows; row++)
             trials[i].rows[row] = table[row * padded + i];
+    for (int i = 0; c->pivot >= 0 && i < count; i++)
+        choose_frame(&trials[i]);
     arena_free(scratch);
 }

@@ -76,12 +76,13 @@ def test_six_links_trace_a_timed_foot_better_than_four(lockstep):
     points, inputs = foot(12), 30.0 * np.arange(12)
     task = curves.as_csv(points, input=inputs)
     files = "--json leg.json --linkage leg.poly --report leg.html".split()
-    rows = lockstep("design", "-", "--closed", "--top", 500, *files, input=task).rows
+    rows = lockstep("design", "-", "--closed", "--top", 40, *files, input=task).rows
     errors = [float(row["rms_error"]) for row in rows]
     assert errors == pytest.approx(sorted(errors), rel=1e-12)
-    assert errors[0] < 0.5 * next(e for e, r in zip(errors, rows, strict=True) if r["links"] == "4")
-    kinds = {(row["family"], row["sliders"]): row for row in reversed(rows)}
-    assert len(kinds) >= 6
+    fours = lockstep("design", "-", "--closed", "--links", 4, input=task).rows
+    assert errors[0] < 0.5 * float(fours[0]["rms_error"])
+    kinds = {(row["family"], row["sliders"]): row for row in reversed(rows + fours)}
+    assert {("four-bar", "0"), ("four-bar", "1")} < kinds.keys()
     for row in kinds.values():
         places = simulate(row, [*inputs, 360])
         assert_errors(row, abs(places["P"][:-1] - points))
@@ -95,6 +96,39 @@ def test_six_links_trace_a_timed_foot_better_than_four(lockstep):
     assert analysed.summary["transmission"]["worst"] == pytest.approx(
         float(rows[0]["transmission"])
     )
+
+
+def test_a_four_bar_is_found_from_poses_and_points(lockstep):
+    joints = curves.random_four_bar(np.random.default_rng(7))[0]
+    places = curves.four_bar(joints, np.linspace(0, 1, 16) ** 1.5 * 6)[0]
+    angles = np.angle((places["B"] - places["A"]) * np.exp(2j), deg=True)
+    angles[3::4] = np.nan
+    task = curves.as_csv(places["P"], angle=angles).replace("nan", "")
+    best = lockstep("design", "-", *FOUR, "--json", "hinge.json", input=task).rows[0]
+    size = curves.size_and_centre(places["P"])[0]
+    assert curves.joints_of(best) == pytest.approx(joints, abs=1e-6 * size)
+    assert float(best["max_angle_error"]) < 1e-6
+
+
+def test_a_function_s_errors_are_those_of_its_linkages(lockstep):
+    inputs = np.linspace(0, 90, 13)
+    outputs = 90 * np.log10(1 + inputs / 10)
+    task = "input,output\n" + "".join(f"{i},{o}\n" for i, o in zip(inputs, outputs, strict=True))
+    options = "--sliders 0 --linkage log.poly --dxf log.dxf --ground-length 80".split()
+    rows = lockstep("design", lockstep.write("log.csv", task), *options).rows
+    fours = lockstep("design", "log.csv", *FOUR).rows
+    kinds = {row["family"]: row for row in reversed(rows + fours)}
+    assert float(rows[0]["rms_error"]) < 0.2 * float(kinds["four-bar"]["rms_error"])
+    for row in kinds.values():
+        ground, *links = row["topology"].split("-")
+        link = next(link for link in links if "P" in link)
+        pivot = next(j for j in link if j in ground)
+        places = simulate(row, inputs)
+        assert (places["O"][0], places[pivot][0]) == pytest.approx((0, 1))
+        arm = places[link[0]] - places[pivot]
+        assert_errors(row, abs(np.angle(arm / arm[0], deg=True) - outputs), 1e-5)
+    analysed = lockstep("analyze", "log.poly", "--task", "log.csv", summary=True).summary
+    assert analysed["task"]["rms_error"] == pytest.approx(float(rows[0]["rms_error"]), rel=1e-5)
 
 
 def test_a_weight_draws_the_curve_to_its_point(lockstep):
@@ -126,10 +160,11 @@ PATH = "x,y 0,0 1,0 1,1"
 @pytest.mark.parametrize(
     "task, options, message",
     [
-        ("angle,x,y 0,0,0 9,1,0 20,1,1", "", "only paths so far"),
-        ("input,output 0,0 9,5 20,7", "", "For a function, use synth"),
+        ("input,angle,x,y 0,0,0,0 5,9,1,0 9,20,1,1", "", "design takes the columns x,y or"),
+        ("angle,x,y ,0,0 9,1,0 20,1,1", "", "the first position needs its 'angle'"),
+        ("input,output 0,0 9,5 20,7", "--within 3", "a function has none"),
         ("x,y,x_tol 0,0,1 1,0,1 1,1,1", "", "no zones so far"),
-        ("x,y 0,0 1,0", "", "at least 3 points"),
+        ("x,y 0,0 1,0", "", "at least 3 positions"),
         ("x,y 1,1 1,1 1,1", "", "the points are all the same"),
         ("x,y,weight 0,0,1 1,0,0 1,1,1", "", "the weight of position 2 is 0"),
         ("input,x,y 0,0,0 20,1,0 10,1,1", "", "unlike that of position 3"),

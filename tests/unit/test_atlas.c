@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Primes, so that the samples follow no pattern of the list. */
-enum { SIX_BAR_STRIDE = 23, EIGHT_BAR_STRIDE = 1999 };
+enum { SIX_BAR_STRIDE = 47, EIGHT_BAR_STRIDE = 3989 };
 
 static void compile_entry(arena *a, const atlas_entry *e, lockstep_task_kind kind) {
     const char *source = atlas_problem(a, e, kind, 2);

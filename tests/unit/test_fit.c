@@ -59,20 +59,25 @@ static bool is_near_dead_point(arena *a, const contender *c, const double comple
 }
 
 static void check_gradients(arena *a, const contender *c, random_state *random) {
-    double complex z[TRIAL_MOST_DIMENSIONS], point[OUTPUTS], slopes[OUTPUTS], shape[OUTPUTS];
+    double complex z[TRIAL_MOST_DIMENSIONS], point[OUTPUTS], turn[OUTPUTS], slopes[OUTPUTS],
+        shape[OUTPUTS];
     do {
         for (int d = 0; d < c->dimensions; d++)
             z[d] = random_complex(random);
     } while (is_near_dead_point(a, c, z));
     run(a, c, PROGRAM_point, point, z, INPUT);
+    run(a, c, PROGRAM_turn, turn, z, INPUT);
     run(a, c, PROGRAM_slopes, slopes, z, INPUT);
     run(a, c, PROGRAM_shape, shape, z, INPUT);
     assert_slope(point[1], difference(a, c, PROGRAM_point, z, -1, 0));
+    assert_slope(I * turn[0] * turn[1], difference(a, c, PROGRAM_turn, z, -1, 0));
     assert_slope(2 * slopes[0], difference(a, c, PROGRAM_gauges, z, -1, 0));
     for (int d = 0; d < c->dimensions; d++) {
         const double complex way = random_phase(random), back = conj(way);
         assert_slope(CMPLX(creal(back * point[2 + d]), creal(back * point[2 + c->dimensions + d])),
                      difference(a, c, PROGRAM_point, z, d, way));
+        assert_slope(I * turn[0] * creal(back * turn[2 + d]),
+                     difference(a, c, PROGRAM_turn, z, d, way));
         assert_slope(2 * creal(back * slopes[1 + d]), difference(a, c, PROGRAM_gauges, z, d, way));
         assert_slope(2 * creal(back * shape[1 + d]), difference(a, c, PROGRAM_shape, z, d, way));
     }
@@ -102,7 +107,7 @@ ARENA_TEST(test_kernels_compile_for_a_gpu) {
         skip();
     int count;
     const atlas_entry *fourbar = atlas_list(a, LOCKSTEP_TASK_PATH, 4, 0, &count);
-    const contender c = contender_create(a, fourbar, LOCKSTEP_TASK_PATH);
+    const contender c = contender_create(a, fourbar, LOCKSTEP_TASK_POSES);
     for (size_t i = 0; i < LENGTH(c.specs); i++) {
         const bytes code = nvrtc_compile(a, compiler, kernel_source(a, &c.specs[i], 1), 90, NULL);
         assert_memory_equal(code.data, "\177ELF", 4);

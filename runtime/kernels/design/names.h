@@ -11,9 +11,10 @@ enum {
     SHAPE_DIMENSIONS,
     SHAPE_GROUPS,
     SHAPE_SLIDERS, /* a bit for each dimension that is a direction */
-    SHAPE_POINT    /* the dimension that is the traced point */
+    SHAPE_POINT,   /* the dimension that is the traced point, or -1 */
+    SHAPE_ANGLED   /* whether the task gives the output link angles */
 };
 
-enum { PROGRAM_newton, PROGRAM_point, PROGRAM_gauges, PROGRAM_slopes, PROGRAM_shape };
+enum { PROGRAM_newton, PROGRAM_point, PROGRAM_turn, PROGRAM_gauges, PROGRAM_slopes, PROGRAM_shape };
 
 #endif

@@ -1,8 +1,8 @@
 /* The cost of a trial, with the normal equations of Gauss and Newton's step for it.
  *
- * An untimed position has an unknown of its own: its share of the stroke. That moves the point
- * along its curve alone, so it is eliminated as the position is met. The equations then have the
- * size of the variables, however many positions there are. */
+ * An untimed position has an unknown of its own: its share of the stroke. The position's errors are
+ * rotated so that only one of them changes with that, and it is then eliminated at once. The
+ * equations then have the size of the variables, however many positions there are. */
 #pragma once
 
 #include "runtime/kernels/design/stance.h"
@@ -92,6 +92,49 @@ DEVICE void point_row(const kernel_model *m, lane *row, const complex_lane *out,
     }
 }
 
+/* One error of a position, with its slopes by the variables and by the driver's angle. */
+typedef struct position_error {
+    lane row[MOST_VARIABLES], miss, rate;
+} position_error;
+
+/* Adds the point's error across its curve, and leaves the one along it. `by_stroke` is the rate of
+ * the driver's angle by the stroke. */
+DEVICE void equations_add_point(const kernel_model *m, normal_equations *e, position_error *left,
+                                const complex_lane *q, const complex_lane *dimensions,
+                                complex_lane target, lane weight, lane by_stroke) {
+    const lane zero = broadcast(0);
+    complex_lane out[2 + 2 * TRIAL_MOST_DIMENSIONS];
+    RUN(point, out, q, dimensions, &zero);
+    out[1].re += LEAST_SPEED;
+    left->rate = square_root(abs2(out[1]));
+    const complex_lane along = scaled(out[1], reciprocal(left->rate));
+    const complex_lane miss = times(conjugate(along), minus(out[0], target));
+    e->cost += weight * abs2(miss);
+    point_row(m, left->row, out, complex_of(-along.im, along.re), zero);
+    equations_add(m, e, left->row, miss.im, weight);
+    point_row(m, left->row, out, along, left->rate * by_stroke);
+    left->miss = miss.re;
+}
+
+/* Takes in the error of the angle, and adds the mixture of the two that the driver cannot change.
+ */
+DEVICE void equations_add_angle(const kernel_model *m, normal_equations *e, position_error *left,
+                                const complex_lane *out, lane miss, lane weight, lane by_stroke) {
+    const lane rate = square_root(left->rate * left->rate + out[1].re * out[1].re);
+    const lane cosine = left->rate / rate, sine = out[1].re / rate;
+    lane row[MOST_VARIABLES];
+    LOOP (v, VARIABLES) {
+        const complex_lane slopes = out[(v + 3) / 2];
+        const lane own = v == 0 ? slopes.re * by_stroke : v % 2 ? slopes.re : slopes.im;
+        row[v] = cosine * own - sine * left->row[v];
+        left->row[v] = cosine * left->row[v] + sine * own;
+    }
+    e->cost += weight * miss * miss;
+    equations_add(m, e, row, cosine * miss - sine * left->miss, weight);
+    left->miss = cosine * left->miss + sine * miss;
+    left->rate = rate;
+}
+
 /* Adds the errors at the shares that are being tried, and notes how each share is to follow the
  * variables. A share is held where it would pass the one before, or the end of the stroke. */
 DEVICE mask equations_add_errors(const kernel_model *m, const fit_arguments *a, uint64_t item,
@@ -104,29 +147,28 @@ DEVICE mask equations_add_errors(const kernel_model *m, const fit_arguments *a, 
     for (int j = 0; j < a->positions && any(live); j++) {
         const int work = j * WORK_ROWS(SHAPE(DIMENSIONS));
         const lane share = row_load(a, a->work, work + WORK_SHARE, item),
-                   weight = broadcast(a->target[3 * j + 2]);
+                   weight = target_value(a, j, TARGET_WEIGHT),
+                   by_stroke = stroke_is_free(a) ? share : zero;
         live = stance_walk(m, &s, dimensions, stroke * share, live, CLOSELY);
-        complex_lane out[2 + 2 * TRIAL_MOST_DIMENSIONS];
-        RUN(point, out, s.q, dimensions, &zero);
-        out[1].re += LEAST_SPEED;
-        const lane speed = square_root(abs2(out[1])), pace = speed * stroke;
-        const complex_lane along = scaled(out[1], reciprocal(speed));
-        const complex_lane miss = times(conjugate(along), minus(out[0], target_point(a, j)));
-        e->cost += weight * abs2(miss);
-        lane row[MOST_VARIABLES];
-        point_row(m, row, out, complex_of(-along.im, along.re), zero);
-        equations_add(m, e, row, miss.im, weight);
-        point_row(m, row, out, along, stroke_is_free(a) ? speed * share : zero);
+        position_error left = {{zero}, zero, broadcast(LEAST_SPEED)};
+        if (SHAPE(POINT) >= 0)
+            equations_add_point(m, e, &left, s.q, dimensions, target_point(a, j), weight,
+                                by_stroke);
+        if (SHAPE(ANGLED) && target_has_angle(a, j)) {
+            complex_lane out[2 + TRIAL_MOST_DIMENSIONS];
+            RUN(turn, out, s.q, dimensions, &zero);
+            equations_add_angle(m, e, &left, out, angle_error(a, j, out[0]), weight, by_stroke);
+        }
         const bool fixed = a->timed || j == 0 || (j == a->positions - 1 && !a->closed);
-        const mask held =
-            ((share <= before) & (miss.re * pace > 0)) | ((share >= 1) & (miss.re * pace < 0));
+        const lane pace = left.rate * stroke, push = left.miss * pace;
+        const mask held = ((share <= before) & (push > 0)) | ((share >= 1) & (push < 0));
         const lane drag = damping * stroke * stroke, over = reciprocal(pace * pace + drag);
         const lane follows = fixed ? zero : choose(held, zero, -pace * over);
-        equations_add(m, e, row, miss.re,
+        equations_add(m, e, left.row, left.miss,
                       fixed ? weight : choose(held, weight, weight * drag * over));
-        row_store(a, a->work, work + WORK_OFFSET, item, follows * miss.re);
+        row_store(a, a->work, work + WORK_OFFSET, item, follows * left.miss);
         LOOP (v, VARIABLES)
-            row_store(a, a->work, work + WORK_COUPLING + v, item, follows * row[v]);
+            row_store(a, a->work, work + WORK_COUPLING + v, item, follows * left.row[v]);
         before = share;
     }
     return live;

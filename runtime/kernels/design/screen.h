@@ -2,7 +2,8 @@
  * size, turn and traced point that suit the task best, which is a linear problem.
  *
  * If the point is at p and its link has turned by t, then after a similarity any point of that
- * link is at f p + g t + h. The three complex factors are found by least squares. */
+ * link is at f p + g t + h. The three complex factors are found by least squares. None of them
+ * changes the errors of angles. */
 #pragma once
 
 #include "runtime/kernels/design/stance.h"
@@ -44,13 +45,30 @@ DEVICE lane screen_solve(const screen_sums *s, complex_lane *factors) {
     return s->zz - abs2(s->z) - times(conjugate(f), pz).re - times(conjugate(g), tz).re;
 }
 
+/* Moves the linkage to where it suits the points best, and returns the mean square distance. */
+DEVICE lane screen_place(const kernel_model *m, const screen_sums *sums, complex_lane *dimensions) {
+    (void)m;
+    complex_lane factors[3];
+    const lane error = screen_solve(sums, factors);
+    const complex_lane turn = scaled(factors[0], reciprocal(square_root(abs2(factors[0]))));
+    EACH (d, SHAPE(DIMENSIONS)) {
+        dimensions[d] = SHAPE(SLIDERS) >> d & 1
+                            ? times(turn, dimensions[d])
+                            : plus_product(factors[2], factors[0], dimensions[d]);
+        if (d == SHAPE(POINT))
+            dimensions[d] = plus(dimensions[d], factors[1]);
+    }
+    return error;
+}
+
 DEVICE void screen(const kernel_model *m, const screen_arguments *a, uint64_t item) {
     const lane zero = broadcast(0), stroke = row_load(a, a->trials, TRIAL_VARIABLES, item);
-    complex_lane dimensions[TRIAL_MOST_DIMENSIONS], out[1 + TRIAL_MOST_DIMENSIONS], factors[3];
+    complex_lane dimensions[TRIAL_MOST_DIMENSIONS], out[1 + TRIAL_MOST_DIMENSIONS];
     EACH (d, SHAPE(DIMENSIONS))
         dimensions[d] = complex_of(row_load(a, a->trials, TRIAL_VARIABLES + 1 + 2 * d, item),
                                    row_load(a, a->trials, TRIAL_VARIABLES + 2 + 2 * d, item));
-    lane bounds[3] = {broadcast(a->bounds[0]), zero, broadcast(a->bounds[2])}, excess = zero;
+    lane bounds[3] = {broadcast(a->bounds[0]), zero, broadcast(a->bounds[2])}, excess = zero,
+         error = zero;
     const complex_lane none = complex_of(zero, zero);
     screen_sums sums = {none, none, none, none, none, none, zero, zero, zero};
     stance s;
@@ -61,17 +79,17 @@ DEVICE void screen(const kernel_model *m, const screen_arguments *a, uint64_t it
         live = stance_walk(m, &s, dimensions, stroke * share, live, ROUGHLY);
         RUN(gauges, out, s.q, dimensions, bounds);
         excess += out[0].re * ((real)a->samples / a->positions);
-        screen_add(&sums, out[1], out[2], target_point(a, j), broadcast(a->target[3 * j + 2]));
+        const lane weight = target_value(a, j, TARGET_WEIGHT);
+        screen_add(&sums, out[1], out[2], target_point(a, j), weight);
+        if (SHAPE(ANGLED) && target_has_angle(a, j)) {
+            const lane miss = angle_error(a, j, out[2]);
+            error += weight * miss * miss;
+        }
     }
     live = stance_walk(m, &s, dimensions, stroke, live, ROUGHLY);
-    const lane error = screen_solve(&sums, factors);
-    const complex_lane turn = scaled(factors[0], reciprocal(square_root(abs2(factors[0]))));
+    if (SHAPE(POINT) >= 0)
+        error += screen_place(m, &sums, dimensions);
     EACH (d, SHAPE(DIMENSIONS)) {
-        dimensions[d] = SHAPE(SLIDERS) >> d & 1
-                            ? times(turn, dimensions[d])
-                            : plus_product(factors[2], factors[0], dimensions[d]);
-        if (d == SHAPE(POINT))
-            dimensions[d] = plus(dimensions[d], factors[1]);
         row_store(a, a->trials, TRIAL_VARIABLES + 1 + 2 * d, item, dimensions[d].re);
         row_store(a, a->trials, TRIAL_VARIABLES + 2 + 2 * d, item, dimensions[d].im);
     }

@@ -35,8 +35,24 @@ DEVICE void row_store(const fit_arguments *a, double *rows, int row, uint64_t it
         rows[(uint64_t)row * a->count + item * LANES + l] = LANE(value, l);
 }
 
+DEVICE lane target_value(const fit_arguments *a, int position, int which) {
+    return broadcast(a->target[TARGET_VALUES * position + which]);
+}
+
 DEVICE complex_lane target_point(const fit_arguments *a, int position) {
-    return complex_of(broadcast(a->target[3 * position]), broadcast(a->target[3 * position + 1]));
+    return complex_of(target_value(a, position, TARGET_X), target_value(a, position, TARGET_Y));
+}
+
+DEVICE bool target_has_angle(const fit_arguments *a, int position) {
+    const double *own = a->target + TARGET_VALUES * position;
+    return own[TARGET_COSINE] != 0 || own[TARGET_SINE] != 0;
+}
+
+/* In radians, within half a turn. */
+DEVICE lane angle_error(const fit_arguments *a, int position, complex_lane rotation) {
+    const complex_lane back = complex_of(target_value(a, position, TARGET_COSINE),
+                                         -target_value(a, position, TARGET_SINE));
+    return complex_log(times(back, rotation)).im;
 }
 
 DEVICE void stance_begin(const kernel_model *m, stance *s) {

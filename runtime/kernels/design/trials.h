@@ -24,10 +24,14 @@ enum { TRIAL_COST, TRIAL_DAMPING, TRIAL_VARIABLES };
 enum { WORK_SHARE, WORK_STEP, WORK_OFFSET, WORK_COUPLING };
 #define WORK_ROWS(dimensions) (WORK_COUPLING + VARIABLE_COUNT(dimensions))
 
+/* What the task asks at each position: a point, and the cosine and sine of the output link's turn,
+ * which are both 0 if it has none. The weights add up to 1. */
+enum { TARGET_X, TARGET_Y, TARGET_COSINE, TARGET_SINE, TARGET_WEIGHT, TARGET_VALUES };
+
 typedef struct fit_arguments {
     double *trials;       /* [rows][count] */
     double *work;         /* [positions][WORK_ROWS][count]; screening needs none */
-    const double *target; /* [positions][3]: x, y, and a weight. The weights add up to 1. */
+    const double *target; /* [positions][TARGET_VALUES] */
     double bounds[3];     /* the reals of the programs */
     double penalty;       /* the cost is the mean square error, plus this times the excess */
     int count, positions;
