@@ -139,21 +139,25 @@ lockstep_status lockstep_search_linkage(const lockstep_search *search, size_t ro
     return call_end(&call, error);
 }
 
-/* The task's own columns, without its weights. */
-static const lockstep_column *columns_of(arena *a, const checked_task *task, int *count) {
-    lockstep_column *columns = NULL;
-    for (int c = 0; c < task->column_count; c++) {
-        const char *name = task->columns[c];
-        if (strcmp(name, "weight") == 0)
-            continue;
-        double *values = NEW(a, double, task->positions);
-        for (int j = 0; j < task->positions; j++)
-            values[j] = task->values[j * task->column_count + c];
-        if (task->unit && (strcmp(name, "x") == 0 || strcmp(name, "y") == 0))
-            name = arena_format(a, "%s (%s)", name, task->unit);
-        *APPEND(a, columns, *count) = (lockstep_column){name, values, (size_t)task->positions};
+/* The task as a file of its own name again, without its weights. */
+static lockstep_input task_as_file(arena *a, const checked_task *task) {
+    text file = {.arena = a};
+    for (int row = -1; row < task->positions; row++) {
+        for (int c = 0; c < task->column_count; c++) {
+            const char *name = task->columns[c];
+            if (strcmp(name, "weight") == 0)
+                continue;
+            text_print(&file, "%s", c ? "," : "");
+            if (row < 0 && task->unit && (strcmp(name, "x") == 0 || strcmp(name, "y") == 0))
+                text_print(&file, "%s (%s)", name, task->unit);
+            else if (row < 0)
+                text_print(&file, "%s", name);
+            else if (!isnan(task->values[row * task->column_count + c]))
+                text_print(&file, "%.17g", task->values[row * task->column_count + c]);
+        }
+        text_print(&file, "\n");
     }
-    return columns;
+    return (lockstep_input){task->name, file.data, file.length, .decimal = LOCKSTEP_DECIMAL_POINT};
 }
 
 lockstep_status lockstep_search_analyze(lockstep_analysis **analysis, const lockstep_search *search,
@@ -171,7 +175,8 @@ lockstep_status lockstep_search_analyze(lockstep_analysis **analysis, const lock
             .to = fabs(d->stroke) < 360 ? d->stroke : 0};
         if (listener)
             job.linkage.listener = *listener;
-        job.task_columns = columns_of(a, &search->request.target.task, &job.task_column_count);
+        const lockstep_input task = task_as_file(a, &search->request.target.task);
+        job.task = &task;
         lockstep_error inner;
         if (lockstep_analyze(analysis, &job, options, &inner))
             arena_fail(a, inner.status, "%s", inner.message);

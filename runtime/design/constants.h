@@ -27,12 +27,14 @@ enum { GENERATIONS = 4, TOPOLOGY_CULL = 3 };
 /* The stages of a fit. Each takes the best share of the one before. The penalty starts low, so
  * that a trial can cross a limit on its way. */
 enum { FIRST_EVALUATIONS = 12, SECOND_EVALUATIONS = 40, LAST_EVALUATIONS = 150, STAGE_CULL = 4 };
-/* The finalists go through several stages, with a penalty that grows by this factor. */
-enum { FINALISTS = 44, LAST_STAGES = 2, PENALTY_GROWTH = 20 };
+/* So many trials beyond the list's length are finished. The few best of those then go on for much
+ * longer, since a curve that many linkages nearly trace leaves a long, flat valley to follow. */
+enum { FINALISTS = 44, LEADER_EVALUATIONS = 2000 };
 #define SCREEN_PENALTY 1e-3
 #define FIRST_PENALTY 3e-3
 #define SECOND_PENALTY 3e-2
-#define LAST_PENALTY 0.3
+#define THIRD_PENALTY 0.3
+#define LAST_PENALTY 6.0
 #define FIRST_DAMPING 1e-2
 #define LEAST_RESUMED_DAMPING 1e-6
 

@@ -187,8 +187,11 @@ static void finish_tier(search_tier *t, found_design **designs, int *count) {
     arena *a = t->arena;
     const int most = FINALISTS * t->request->effort + t->request->top;
     choose_finalists(t, most);
-    for (int i = 0; i < LAST_STAGES; i++)
-        fit_stage(a, t, &t->kept, most, LAST_EVALUATIONS, LAST_PENALTY * pow(PENALTY_GROWTH, i));
+    fit_stage(a, t, &t->kept, most, LAST_EVALUATIONS, THIRD_PENALTY);
+    fit_stage(a, t, &t->kept, most, LAST_EVALUATIONS, LAST_PENALTY);
+    trial_pool leaders = t->kept;
+    fit_stage(a, t, &leaders, TRIAL_LANES, LEADER_EVALUATIONS, LAST_PENALTY);
+    pool_sort(&t->kept, by_cost);
     stage_work w = {t, t->kept, .batches = t->kept.count,
                     .found = NEW(a, found_design, t->kept.count)};
     run_batches(a, &w, simulate_one);

@@ -28,9 +28,9 @@ def design(task, *options):
     return list(csv.DictReader(done.stdout.splitlines())), seconds
 
 
-def four_bars(count):
+def four_bars(count, first):
     found, times = 0, []
-    for seed in range(count):
+    for seed in range(first, first + count):
         joints, points = curves.random_four_bar(np.random.default_rng(seed))
         rows, seconds = design(curves.as_csv(points), "--closed", "--links", "4", "--sliders", "0")
         miss = curves.distance_from_cognates(rows[0], joints) / curves.size_and_centre(points)[0]
@@ -59,9 +59,10 @@ def classic(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--four-bars", type=int, default=0, metavar="N")
+    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--classic", type=Path, metavar="FOLDER")
     arguments = parser.parse_args()
     if arguments.four_bars:
-        four_bars(arguments.four_bars)
+        four_bars(arguments.four_bars, arguments.first_seed)
     if arguments.classic:
         classic(arguments.classic)

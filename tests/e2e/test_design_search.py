@@ -76,7 +76,8 @@ def test_six_links_trace_a_timed_foot_better_than_four(lockstep):
     points, inputs = foot(12), 30.0 * np.arange(12)
     task = curves.as_csv(points, input=inputs)
     files = "--json leg.json --linkage leg.poly --report leg.html".split()
-    rows = lockstep("design", "-", "--closed", "--top", 40, *files, input=task).rows
+    lockstep.write("t.csv", task)
+    rows = lockstep("design", "t.csv", "--closed", "--top", 40, *files).rows
     errors = [float(row["rms_error"]) for row in rows]
     assert errors == pytest.approx(sorted(errors), rel=1e-12)
     fours = lockstep("design", "-", "--closed", "--links", 4, input=task).rows
@@ -88,10 +89,9 @@ def test_six_links_trace_a_timed_foot_better_than_four(lockstep):
         assert_errors(row, abs(places["P"][:-1] - points))
         assert all(abs(z[-1] - z[0]) < 1e-6 for z in places.values())
     saved = json.loads((lockstep.folder / "leg.json").read_text())
+    assert saved["task"]["file"] == "t.csv"
     assert saved["format"] == "lockstep-design" and "P" in [j["name"] for j in saved["joints"]]
-    analysed = lockstep(
-        "analyze", "leg.poly", "--task", lockstep.write("t.csv", task), summary=True
-    )
+    analysed = lockstep("analyze", "leg.poly", "--task", "t.csv", summary=True)
     assert analysed.summary["task"]["rms_error"] == pytest.approx(errors[0])
     assert analysed.summary["transmission"]["worst"] == pytest.approx(
         float(rows[0]["transmission"])
