@@ -349,8 +349,8 @@ typedef unsigned long long uint64_t;
 #define ALIGNED(bytes)
 #endif
 
-/* Complex numbers in memory, laid out as C's. A GPU aligns them more strictly than the host does, so
- * a structure that holds one must leave neither of the two anything to pad. */
+/* Complex numbers in memory, laid out as C's. A GPU aligns them more strictly than the host does,
+ * so a structure that holds one must leave neither of the two anything to pad. */
 typedef struct ALIGNED(16) complex_double {
     double re, im;
 } complex_double;
