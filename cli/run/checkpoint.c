@@ -4,6 +4,7 @@
 
 #include "cli/base/clock.h"
 #include "cli/output/file.h"
+#include "cli/run/launcher.h"
 #include "cli/run/record.h"
 
 #include <errno.h>
@@ -131,20 +132,36 @@ static void copy_format_2_candidates(const char *path, uint64_t length) {
     store_close(&to);
 }
 
-static void open_folder(const char *path) {
+/* Returns false if another run removed the folder before this one held it. */
+static bool hold_folder(const char *path) {
     /* An empty folder of the user's stays, unless it is plainly there for this. */
     current.made_folder = mkdir(path, 0777) == 0;
-    if (current.made_folder || errno == EEXIST)
-        current.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    else
-        current.folder = -1;
+    const bool exists = current.made_folder || errno == EEXIST;
+    current.folder = exists ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    struct stat about;
+    const int cause = errno;
+    if (exists && current.folder < 0 && lstat(path, &about) != 0 && errno == ENOENT)
+        return false;
     if (current.folder < 0)
-        fail("cannot make the folder %s for unfinished output: %s", path, strerror(errno));
+        fail("cannot make the folder %s for unfinished output: %s", path, strerror(cause));
+    /* Ranks that each run the same command take turns. Some cluster file systems have no locks, and
+     * must do without. */
+    if (flock(current.folder, LOCK_EX | (launcher_repeats_command() ? 0 : LOCK_NB)) != 0 &&
+        errno == EWOULDBLOCK)
+        fail("another run is using %s. Wait for it, or choose another output", path);
+    struct stat held;
+    if (fstat(current.folder, &held) != 0 ||
+        (stat(path, &about) == 0 && about.st_ino == held.st_ino))
+        return true;
+    close(current.folder);
+    return false;
+}
+
+static void open_folder(const char *path) {
+    while (!hold_folder(path))
+        continue;
     current.made_folder |= has_suffix(path, ".checkpoint") ||
                            faccessat(current.folder, stream_files[STREAM_OUTPUT], F_OK, 0) == 0;
-    /* Some cluster file systems have no locks, and must do without. */
-    if (flock(current.folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        fail("another run is using %s. Wait for it, or choose another output", path);
 }
 
 /* Cuts each stream back to the length that the state vouches for. */

@@ -2,6 +2,7 @@
 #include "cli/run/ranks.h"
 
 #include "cli/base/clock.h"
+#include "cli/run/launcher.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -17,16 +18,6 @@ static void (*handler)(const buffer *, buffer *);
 static pthread_mutex_t handling = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t server;
 
-static long launched_count(void) {
-    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (size_t i = 0; i < LENGTH(names); i++) {
-        const char *value = getenv(names[i]);
-        if (value)
-            return strtol(value, NULL, 10);
-    }
-    return 1;
-}
-
 static const mpi_plugin *open_plugin(long count) {
     /* Beside the program in a build folder, or where it is installed. */
     static const char *const folders[] = {".", "../lib/lockstep"};
@@ -35,6 +26,7 @@ static const mpi_plugin *open_plugin(long count) {
         fail("cannot find the program's folder: %s", strerror(errno));
     const char *home = dirname(program);
     const char *cause = "this build has no " MPI_PLUGIN_FILE;
+    const char *cure = "(libopenmpi-dev) and build again";
     for (size_t i = 0; i < LENGTH(folders); i++) {
         char *path = format_text("%s/%s/%s", home, folders[i], MPI_PLUGIN_FILE);
         bool exists = access(path, F_OK) == 0;
@@ -46,12 +38,13 @@ static const mpi_plugin *open_plugin(long count) {
             return plugin;
         if (exists) {
             cause = dlerror();
+            cure = "(openmpi-bin)";
             break;
         }
     }
-    fail("started as one of %ld ranks, but cannot use MPI: %s. Install Open MPI (libopenmpi-dev) "
-         "and build again, or give --no-mpi to run each process by itself",
-         count, cause);
+    fail("started as one of %ld ranks, but cannot use MPI: %s. Install Open MPI %s, or give "
+         "--no-mpi to run each process by itself",
+         count, cause, cure);
 }
 
 static void end_all_ranks(int status) {
@@ -63,7 +56,7 @@ static void end_all_ranks(int status) {
 }
 
 void ranks_join(void) {
-    long count = launched_count();
+    long count = launcher_claim_rank();
     if (count < 2)
         return;
     const mpi_plugin *plugin = open_plugin(count);
@@ -76,6 +69,7 @@ void ranks_join(void) {
     mpi = plugin;
     speak_as_rank(ranks.rank);
     on_abandon(end_all_ranks);
+    launcher_share_cores(&ranks);
 }
 
 /* MPI's own waiting spins, which would take a core from the tracker. */

@@ -224,7 +224,7 @@ def test_ranks_of_different_releases_are_refused(lockstep):
 def test_the_program_needs_no_mpi(lockstep):
     assert b"libmpi" not in subprocess.check_output(["ldd", lockstep.program])
     lockstep.program = shutil.copy(lockstep.program, lockstep.folder)
-    launched = {"SLURM_STEP_NUM_TASKS": 2}
+    launched = {"SLURM_STEP_NUM_TASKS": 2, "PMIX_RANK": 0}
     assert "Install Open MPI" in lockstep(*SWEEP, env=launched, status=1).stderr
     assert lockstep(*SWEEP, "--no-mpi", env=launched).data == lockstep(*SWEEP).data
 
