@@ -124,7 +124,7 @@ static const keyword openers[] = {
     {"drivers", POLY_DRIVERS, AT_OPERAND},       {"driver", POLY_DRIVERS, AT_OPERAND},
     {"spare", POLY_SPARE, AT_OPERAND},           {"length", POLY_LENGTH, AT_OPERAND},
     {"measure", POLY_MEASURE, AT_OPERAND},       {"require", POLY_REQUIRE, AT_OPERAND},
-    {"fix", POLY_FIX, AT_OPERAND},
+    {"fix", POLY_FIX, AT_OPERAND},               {"angle", POLY_ANGLE, AT_STATEMENT},
     {0}};
 
 static const keyword joiners[] = {

@@ -49,7 +49,7 @@ static syntax *start_statement(parsing *p, syntax *content, int begin, int last)
 %token LINKAGE "'linkage'" FRAME "'frame'" JOINTS "'joints'" SLIDER "'slider'" ALONG "'along'"
 %token GROUND "'ground'" LINK "'link'" CARRIES "'carries'" MOVE "'move'" AT "'at'" TO "'to'"
 %token DRIVERS "'drivers'" SPARE "'spare'" LENGTH "'length'" MEASURE "'measure'" REQUIRE "'require'"
-%token FIX "'fix'"
+%token FIX "'fix'" ANGLE "'angle'"
 %token AT_LEAST "'>='" AT_MOST "'<='"
 
 %%
@@ -81,6 +81,7 @@ simple
     | PLANAR declaration                  { $$ = qualified($2, QUALIFIER_PLANAR, @1); }
     | ROTATION declaration                { $$ = qualified($2, QUALIFIER_ROTATION, @1); }
     | REAL declaration                    { $$ = qualified($2, QUALIFIER_REAL, @1); }
+    | ANGLE VARIABLES names               { $$ = qualified(AS(VARIABLES, @1, $3), QUALIFIER_ANGLE, @1); }
     | EQUATION relations                  { $$ = AS(EQUATIONS, @1, $2); }
     | PLANAR EQUATION relations           { $$ = qualified(AS(EQUATIONS, @1, $3), QUALIFIER_PLANAR, @1); }
     | LET bindings                        { $$ = AS(LET, @1, $2); }

@@ -70,7 +70,8 @@ typedef enum qualifier {
     QUALIFIER_PLAIN,
     QUALIFIER_PLANAR,
     QUALIFIER_ROTATION,
-    QUALIFIER_REAL
+    QUALIFIER_REAL,
+    QUALIFIER_ANGLE
 } qualifier;
 
 typedef struct syntax {

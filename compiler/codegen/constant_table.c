@@ -291,6 +291,13 @@ static void examine_operation(constant_table *t, constant_entry *entry, node n) 
         become_zero(entry);
         return;
     }
+    /* The graph moves signs outwards, so a front end never sees what is under this one. */
+    if (v->op == OP_NEG && a->facts.is_fraction) {
+        const simple_fraction re = a->facts.re, im = a->facts.im;
+        become_fraction(entry, (simple_fraction){-re.numerator, re.denominator},
+                        (simple_fraction){-im.numerator, im.denominator});
+        return;
+    }
     if (v->uses & USES(BANK_UNKNOWN))
         return;
     estimate_node(t, v->a, 0);

@@ -73,7 +73,7 @@ static bool is_irrational(const lowering *l, node n, const node_info *f) {
 
 static node_info node_info_of(lowering *l, const syntax *at, node n) {
     const vertex *v = &l->graph->nodes[n];
-    const node_info none = {.forbidden = NODE_NONE};
+    const node_info none = {.forbidden = NODE_NONE, .angle = NODE_NONE};
     const node_info *a = v->a == NODE_NONE ? &none : &l->node_info[v->a];
     const node_info *b = v->b == NODE_NONE ? &none : &l->node_info[v->b];
     node_info f = {.conjugate = NODE_NONE, .origin = at};
@@ -93,6 +93,7 @@ static node_info node_info_of(lowering *l, const syntax *at, node n) {
         lower_fail(l, at, "the degree here is above the limit of %d", GRAPH_MAX_DEGREE);
 
     f.has_poles = a->has_poles || b->has_poles || (v->op == OP_INV && v->uses & USES(BANK_UNKNOWN));
+    f.angle = a->angle != NODE_NONE ? a->angle : b->angle;
     f.forbidden = a->forbidden != NODE_NONE ? a->forbidden : b->forbidden;
     if (f.forbidden == NODE_NONE && barred_from_equations(v, &f))
         f.forbidden = n;

@@ -32,7 +32,8 @@ node lower_add_unknown(lowering *l, const syntax *at, const char *name) {
 static void declare_unknown(lowering *l, const syntax *at, indexed_name name, qualifier kind) {
     model *m = l->model;
     int index = m->unknown_count;
-    node z = lower_add_unknown(l, at, name.name);
+    node z = kind == QUALIFIER_ANGLE ? lower_add_angle(l, at, name.name)
+                                     : lower_add_unknown(l, at, name.name);
     lower_define(l, at, name, quantity_of(z));
     if (kind == QUALIFIER_REAL)
         pair(l, z, z);

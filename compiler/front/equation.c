@@ -15,10 +15,22 @@ static node some_input(const lowering *l, node n, bank from) {
     return n;
 }
 
+static const char *cure_for(const lowering *l, operation op) {
+    if ((op == OP_SIN || op == OP_COS) && !l->imported)
+        return "declare it with 'angle variables'";
+    return op >= OP_CONJ ? "declare it planar and use ' or norm"
+                         : "make the whole of it a new unknown, with an equation that ties the two";
+}
+
 void lower_require_rational(lowering *l, const syntax *at, node n, const char *what) {
     node forbidden = l->node_info[n].forbidden;
     if (forbidden == NODE_NONE)
         return;
+    if (lower_angle(l, forbidden))
+        lower_fail(l, at,
+                   "the angle '%s' is outside sin, cos and tan, but %s must be polynomial in "
+                   "its sine and cosine",
+                   lower_angle_name(l, forbidden), what);
     const syntax *origin = l->node_info[forbidden].origin;
     if (l->graph->nodes[forbidden].uses == 0)
         lower_fail(l, origin, "this number is too large for double precision; rescale the system");
@@ -37,10 +49,7 @@ void lower_require_rational(lowering *l, const syntax *at, node n, const char *w
                    "the whole of it a parameter",
                    name, where);
     lower_fail(l, origin, "the unknown '%s' is %s, but %s must be polynomial; %s", name, where,
-               what,
-               l->graph->nodes[forbidden].op >= OP_CONJ
-                   ? "declare it planar and use ' or norm"
-                   : "make the whole of it a new unknown, with an equation that ties the two");
+               what, cure_for(l, l->graph->nodes[forbidden].op));
 }
 
 /* ---- Equations ---- */
@@ -71,15 +80,25 @@ void lower_equations(lowering *l, const syntax *s) {
 
 /* ---- Exclusions ---- */
 
-static void add_terms(lowering *l, const syntax *s, void *context) {
-    model_exclusion *e = context;
+static void add_term(lowering *l, const syntax *s, model_exclusion *e, node term) {
+    lower_require_rational(l, s, term, "an exclusion");
+    if (!graph_is_zero(l->graph, term))
+        *APPEND(lower_kept(l), e->terms, e->count) = term;
+}
+
+/* Two angles are equal if they differ by whole turns. */
+static void add_terms(lowering *l, const syntax *s, void *e) {
     quantity values = lower_difference(l, s);
     lower_spend(l, s, values.length);
     for (int i = 0; i < values.length; i++) {
-        node term = quantity_at(values, i);
-        lower_require_rational(l, s, term, "an exclusion");
-        if (!graph_is_zero(l->graph, term))
-            *APPEND(lower_kept(l), e->terms, e->count) = term;
+        const node term = quantity_at(values, i), angle = l->node_info[term].angle;
+        if (angle == NODE_NONE) {
+            add_term(l, s, e, term);
+            continue;
+        }
+        const cosine_sine gap = lower_as_angle(l, s, term, lower_angle(l, angle));
+        add_term(l, s, e, gap.sine);
+        add_term(l, s, e, lower_apply(l, s, OP_SUB, gap.cosine, NODE_ONE));
     }
 }
 

@@ -12,14 +12,13 @@ struct builtin {
 };
 
 static quantity elementary(lowering *l, const syntax *call, const syntax *argument, operation op) {
-    return quantity_of(lower_apply(l, call, op, lower_scalar(l, argument), NODE_NONE));
+    return quantity_of(lower_function(l, call, op, lower_scalar(l, argument)));
 }
 
 static quantity tangent(lowering *l, const syntax *call, const syntax *argument, operation op) {
     node angle = lower_scalar(l, argument);
-    node sine = lower_apply(l, call, OP_SIN, angle, NODE_NONE);
-    node secant =
-        lower_apply(l, call, OP_INV, lower_apply(l, call, OP_COS, angle, NODE_NONE), NODE_NONE);
+    node sine = lower_function(l, call, OP_SIN, angle);
+    node secant = lower_apply(l, call, OP_INV, lower_function(l, call, OP_COS, angle), NODE_NONE);
     return quantity_of(lower_apply(l, call, op, sine, secant));
 }
 

@@ -38,8 +38,19 @@ typedef struct node_info {
     bool has_poles;       /* it divides by something that holds an unknown */
     node forbidden;       /* a node in it that no equation may hold, or NODE_NONE */
     node conjugate;       /* NODE_NONE until it is known */
+    node angle; /* an unknown angle in it that is outside sin, cos and exp, or NODE_NONE */
     const syntax *origin;
 } node_info;
+
+typedef struct cosine_sine {
+    node cosine, sine;
+} cosine_sine;
+
+typedef struct unknown_angle {
+    node value; /* what its name stands for */
+    cosine_sine turned;
+    const syntax *first_use; /* that implied its unit, or NULL */
+} unknown_angle;
 
 /* The numbers that have been made parameters, where a system is read as a family. */
 typedef struct freed_numbers {
@@ -65,6 +76,9 @@ typedef struct lowering {
     size_t table_size, symbol_count;
     symbol *locals;
     int loops; /* that are open */
+
+    unknown_angle *angles;         /* [model->angle_count] */
+    const model_unknown *surveyed; /* from the lowering that found the angles' units, or NULL */
 
     const syntax *start, **fixes;
     int fix_count;
@@ -150,6 +164,17 @@ model *model_parse_freeing(arena *a, const char *text, size_t length, const char
 node lower_try_conjugate(lowering *l, const syntax *at, node n, node *lacking);
 node lower_conjugate(lowering *l, const syntax *at, node n);
 
+/* ---- angles.c ---- */
+
+/* Adds the two unknowns of an angle and their equation, and returns the angle's value. */
+node lower_add_angle(lowering *l, const syntax *at, const char *name);
+unknown_angle *lower_angle(const lowering *l, node n); /* NULL unless `n` is an angle's value */
+const char *lower_angle_name(const lowering *l, node n);
+/* As lower_apply, but the sin, cos or exp of a sum of angles is expanded. */
+node lower_function(lowering *l, const syntax *at, operation op, node argument);
+/* The cosine and sine of a sum of angles that is in the unit of `like`. */
+cosine_sine lower_as_angle(lowering *l, const syntax *at, node value, const unknown_angle *like);
+
 /* ---- names.c ---- */
 
 symbol *lower_find(lowering *l, const syntax *at, const char *name); /* or NULL */
@@ -157,7 +182,7 @@ symbol *lower_define(lowering *l, const syntax *at, indexed_name name, quantity 
 symbol *lower_define_local(lowering *l, const syntax *name, quantity value);
 /* The names that `x`, `T[j]` or `a[1..2, 1..3]` stands for. */
 indexed_name *lower_spell(lowering *l, const syntax *s, int *count);
-/* The one name that `x`, `T[j]` or `T[j]'` stands for. */
+/* The one name that `x`, `T[j]`, `T[j]'` or `cos(t[j])` stands for. */
 const char *lower_spell_one(lowering *l, const syntax *s);
 quantity lower_lookup(lowering *l, const syntax *at, indexed_name name);
 const char *lower_input_name(const lowering *l, node input);

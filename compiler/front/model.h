@@ -13,11 +13,18 @@ enum { MODEL_MAX_UNKNOWNS = 200, MODEL_MAX_PARAMETERS = 10000, MODEL_MAX_EQUATIO
  * with 15 to 17, and NumPy's savetxt with 19. */
 enum { ROUNDED_LEAST_DIGITS = 15, ROUNDED_MOST_DIGITS = 19 };
 
+#define TURN_DEGREES 360.0
+#define TURN_RADIANS 6.283185307179586
+
 typedef struct model_unknown {
     const char *name; /* as in the source: x, T[2], O' */
     int conjugate;    /* the other half of a planar pair, or -1 */
     int group;        /* declared for a multihomogeneous start, from 0, or -1 */
     double chart;     /* in a projective group, whose weighted sum is 1: its weight; otherwise 0 */
+    /* If this is the cosine of an unknown angle, whose sine comes next: the angle's name, and a
+     * whole turn in its unit. Otherwise NULL and 0. */
+    const char *angle;
+    double turn;
 } model_unknown;
 
 typedef struct model_parameter {
@@ -112,7 +119,7 @@ typedef struct model {
     graph *graph;
     const char *name;
     const char *source; /* the text of a .poly file, less its start block; NULL for other formats */
-    int unknown_count, parameter_count, equation_count;
+    int unknown_count, parameter_count, equation_count, angle_count;
     int exclusion_count, symmetry_count, condition_count, warning_count;
     model_unknown *unknowns;
     model_parameter *parameters;
@@ -141,6 +148,15 @@ typedef struct model {
 model *model_parse(arena *a, const char *bytes, size_t length, const char *path, bool shipped);
 
 void model_load_start(model *m, const char *path);
+
+/* The answers are the unknowns as callers see them, with each angle in place of its cosine and
+ * sine.
+ */
+int model_answer_count(const model *m);
+const model_unknown *model_answer(const model *m, int index); /* of an angle, its cosine */
+const char *model_answer_name(const model *m, int index);
+void model_lift_angle(const model_unknown *u, double complex angle, double complex *cosine,
+                      double complex *sine);
 
 /* The model as a .poly file that stands alone. */
 struct text;

@@ -147,6 +147,8 @@ indexed_name *lower_spell(lowering *l, const syntax *s, int *count) {
 }
 
 const char *lower_spell_one(lowering *l, const syntax *s) {
+    if (s->kind == SYNTAX_CALL && s->count == 2)
+        return arena_format(l->arena, "%s(%s)", s->first->text, lower_spell_one(l, s->last));
     int count;
     const indexed_name *names = lower_spell(l, s->kind == SYNTAX_PRIME ? s->first : s, &count);
     if (count != 1)

@@ -1,5 +1,6 @@
 /* From a file's text to its model. */
 #include "compiler/front/bertini.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -40,7 +41,7 @@ static bool looks_like_bertini(const source *s) {
         if (word_among(at, " CONFIG INPUT variable_group hom_variable_group pathvariable function "
                            "constant random random_real "))
             return true;
-        if (word_among(at, " variables parameters equation equations let planar task "))
+        if (word_among(at, " variables parameters equation equations let planar task angle "))
             return false;
         commented |= *at == '%';
         at += *at == '%' ? strcspn(at, "\n") : strcspn(at, ";%#");
@@ -57,12 +58,32 @@ static lowering *import(parsing *p, model *m, void (*read)(parsing *)) {
     return l;
 }
 
-static void read_poly(parsing *p, model *m, freed_numbers *freed) {
-    poly_read(p);
+static lowering *lower_file(parsing *p, model *m, freed_numbers *freed,
+                            const model_unknown *surveyed) {
     lowering *l = lower_create(p, m, m->graph);
     l->freed = freed;
+    l->surveyed = surveyed;
     l->has_equations = lower_finds_equations(p->result);
     lower_statement(l, p->result, NULL);
+    return l;
+}
+
+/* Starts afresh, now that the units of the angles are known. */
+static lowering *lower_again(parsing *p, model *m, freed_numbers *freed) {
+    const model_unknown *surveyed = m->unknowns;
+    *m = (model){.graph = graph_create(m->graph->arena), .name = m->name};
+    if (freed) {
+        *freed->assignments = (text){.arena = freed->assignments->arena};
+        *freed = (freed_numbers){.assignments = freed->assignments};
+    }
+    return lower_file(p, m, freed, surveyed);
+}
+
+static void read_poly(parsing *p, model *m, freed_numbers *freed) {
+    poly_read(p);
+    lowering *l = lower_file(p, m, freed, NULL);
+    if (m->angle_count)
+        l = lower_again(p, m, freed);
     lower_finish(l, p->result);
     if (l->fix_count)
         *m = *lower_fixes(l);

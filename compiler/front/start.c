@@ -11,6 +11,7 @@ typedef struct name_checklist {
     const char *noun;
     int count;
     const char **names;
+    const model_unknown *unknowns; /* NULL for the parameters */
     bool *given;
     int next; /* names mostly come in order */
 } name_checklist;
@@ -18,6 +19,7 @@ typedef struct name_checklist {
 static name_checklist checklist_of(arena *a, const model *m, bank from) {
     bool unknowns = from == BANK_UNKNOWN;
     name_checklist r = {.noun = unknowns ? "an unknown" : "a parameter",
+                        .unknowns = unknowns ? m->unknowns : NULL,
                         .count = unknowns ? m->unknown_count : m->parameter_count};
     r.names = NEW(a, const char *, r.count);
     r.given = NEW(a, bool, r.count);
@@ -26,17 +28,23 @@ static name_checklist checklist_of(arena *a, const model *m, bank from) {
     return r;
 }
 
+static bool spells(const char *name, const char *text, size_t length) {
+    return name && strncmp(name, text, length) == 0 && !name[length];
+}
+
+/* An angle's own name claims its cosine and its sine. It gives the cosine's index plus `count`. */
 static int claim(lowering *l, const syntax *at, name_checklist *r, const char *name,
                  size_t length) {
     for (int tried = 0; tried < r->count; tried++) {
         int i = r->next;
         r->next = i + 1 < r->count ? i + 1 : 0;
-        if (strncmp(r->names[i], name, length) != 0 || r->names[i][length])
+        const bool angle = r->unknowns && spells(r->unknowns[i].angle, name, length);
+        if (!angle && !spells(r->names[i], name, length))
             continue;
-        if (r->given[i])
-            lower_fail(l, at, "'%s' is given twice", r->names[i]);
-        r->given[i] = true;
-        return i;
+        if (r->given[i] || r->given[i + angle])
+            lower_fail(l, at, "'%.*s' is given twice", (int)length, name);
+        r->given[i] = r->given[i + angle] = true;
+        return angle ? i + r->count : i;
     }
     suggestion near = {.written = arena_format(l->arena, "%.*s", (int)length, name)};
     for (int i = 0; i < r->count; i++)
@@ -68,6 +76,15 @@ static void require_all(lowering *l, const syntax *at, const name_checklist *r) 
 
 /* ---- Start blocks ---- */
 
+static void store(const name_checklist *r, double complex *values, int claimed,
+                  double complex value) {
+    const int cosine = claimed - r->count;
+    if (cosine < 0)
+        values[claimed] = value;
+    else
+        model_lift_angle(&r->unknowns[cosine], value, &values[cosine], &values[cosine + 1]);
+}
+
 /* The scanner has seen that the text is `name = a`, `name = b*I` or `name = a + b*I`. */
 static void read_entry(lowering *l, const syntax *entry, name_checklist *r,
                        double complex *values) {
@@ -84,7 +101,7 @@ static void read_entry(lowering *l, const syntax *entry, name_checklist *r,
     }
     if (!isfinite(re) || !isfinite(im))
         lower_fail(l, entry, "this number is too large for double precision");
-    values[index] = __builtin_complex(re, im);
+    store(r, values, index, __builtin_complex(re, im));
 }
 
 static void read_values(lowering *l, const syntax *s, name_checklist *r, double complex *values) {
@@ -94,7 +111,7 @@ static void read_values(lowering *l, const syntax *s, name_checklist *r, double 
             continue;
         }
         int index = claim_binding(l, binding, r);
-        values[index] = lower_constant(l, binding->last);
+        store(r, values, index, lower_constant(l, binding->last));
     }
 }
 
@@ -112,7 +129,7 @@ static void read_block(lowering *l, arena *kept, model *m, const syntax *s) {
     name_checklist parameters = checklist_of(l->arena, m, BANK_PARAMETER);
     int room = 0;
     SYNTAX_CHILDREN (statement, s->first)
-        room += statement->kind == SYNTAX_ROOT && statement->count >= unknowns.count;
+        room += statement->kind == SYNTAX_ROOT && statement->count >= model_answer_count(m);
     /* One more root has room, so that an incomplete one can be read before it is refused. */
     start_set start = {.parameters = NEW(kept, double complex, parameters.count),
                        .roots = NEW(kept, double complex, (room + 1L) * unknowns.count)};

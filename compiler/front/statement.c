@@ -56,6 +56,10 @@ const char *lower_statement_text(lowering *l, const syntax *s) {
 void lower_statement(lowering *l, const syntax *s, void *unused) {
     lower_spend(l, s, 1);
     check_setting(l, s);
+    bool needs_units =
+        s->kind == SYNTAX_EXCLUDE || s->kind == SYNTAX_SYMMETRY || s->kind == SYNTAX_COGNATE;
+    if (needs_units && l->model->angle_count && !l->surveyed)
+        return;
     bool shapes_roots = s->kind == SYNTAX_EQUATIONS || s->kind == SYNTAX_EXCLUDE ||
                         (s->kind == SYNTAX_LET && !l->linkage);
     l->rounded = shapes_roots ? &l->model->rounded : NULL;

@@ -10,13 +10,24 @@ static int unknown_index(lowering *l, const syntax *at, node n) {
     return v->index;
 }
 
+static void set_image(lowering *l, const syntax *at, node *images, node from, node to) {
+    int index = unknown_index(l, at, from);
+    if (images[index] != NODE_NONE)
+        lower_fail(l, at, "'%s' is mapped twice", l->model->unknowns[index].name);
+    images[index] = to;
+    lower_require_rational(l, at, to, "a symmetry");
+}
+
 static void set_images(lowering *l, const syntax *at, node *images, quantity from, quantity to) {
     for (int i = 0; i < from.length; i++) {
-        int index = unknown_index(l, at, quantity_at(from, i));
-        if (images[index] != NODE_NONE)
-            lower_fail(l, at, "'%s' is mapped twice", l->model->unknowns[index].name);
-        images[index] = quantity_at(to, i);
-        lower_require_rational(l, at, images[index], "a symmetry");
+        const unknown_angle *angle = lower_angle(l, quantity_at(from, i));
+        if (!angle) {
+            set_image(l, at, images, quantity_at(from, i), quantity_at(to, i));
+            continue;
+        }
+        const cosine_sine image = lower_as_angle(l, at, quantity_at(to, i), angle);
+        set_image(l, at, images, angle->turned.cosine, image.cosine);
+        set_image(l, at, images, angle->turned.sine, image.sine);
     }
 }
 
@@ -57,9 +68,13 @@ void lower_group(lowering *l, const syntax *s) {
             group = m->unknowns[i].group + 1;
     quantity members = lower_items(l, s->first);
     for (int i = 0; i < members.length; i++) {
-        model_unknown *u = &m->unknowns[unknown_index(l, s, members.items[i])];
+        const unknown_angle *angle = lower_angle(l, members.items[i]);
+        model_unknown *u =
+            &m->unknowns[unknown_index(l, s, angle ? angle->turned.cosine : members.items[i])];
         if (u->group >= 0)
             lower_fail(l, s, "'%s' is in a group already", u->name);
         u->group = group;
+        if (angle)
+            u[1].group = group;
     }
 }

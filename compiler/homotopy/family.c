@@ -150,6 +150,13 @@ static const int *declared_groups(arena *a, const model *m) {
     return groups;
 }
 
+static const double *turns_of(arena *a, const model *m) {
+    double *turns = m->angle_count ? NEW(a, double, m->unknown_count) : NULL;
+    for (int v = 0; turns && v < m->unknown_count; v++)
+        turns[v] = m->unknowns[v].turn;
+    return turns;
+}
+
 /* The equations' numerators. The poles include those of terms that vanish. */
 static node *clear_denominators(arena *a, family *f, const model *m) {
     node *written = NEW(a, node, m->equation_count), *values = NULL;
@@ -178,7 +185,8 @@ family *family_of_model(arena *a, const model *m) {
                   .equations = NEW(a, node, m->unknown_count),
                   .checks = NEW(a, node, m->equation_count),
                   .rounded = m->rounded,
-                  .groups = declared_groups(a, m)};
+                  .groups = declared_groups(a, m),
+                  .turns = turns_of(a, m)};
     if (m->linkage.bare)
         arena_fail(
             a, LOCKSTEP_BAD_INPUT,

@@ -23,7 +23,8 @@ typedef struct family {
     int symmetry_count;
     const struct program **symmetries; /* each gives the image of a root, which is a root */
 
-    const int *groups; /* [unknowns], declared for a multihomogeneous start, or NULL */
+    const int *groups;   /* [unknowns], declared for a multihomogeneous start, or NULL */
+    const double *turns; /* [unknowns]: see model_unknown.turn; NULL if there are no angles */
     /* So many of the last parameters keep their target values all along a device's path. */
     int held;
     /* At real parameters its roots are known to come in conjugate pairs, whatever its constants. */

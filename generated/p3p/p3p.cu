@@ -465,6 +465,9 @@ typedef struct assemble_arguments {
     double most_error;
     bool settles_parts; /* likewise, unless the sign of each real and imaginary part is shown */
     bool for_prover;    /* a root that cannot be classified is written too, for a proof to judge */
+    /* [unknowns]: a whole turn at each angle's cosine, and otherwise 0. If it is not NULL, `values`
+     * gets each angle in place of its cosine and sine. */
+    const double *turns;
 } assemble_arguments;
 
 #endif
@@ -1389,6 +1392,33 @@ rounds_result rounds_run(tracker_workspace *w, const path_policy *s,
     const path_list all = {NULL, count * w->paths, w->paths};
     return rounds_run_listed(w, s, parameters, count, all);
 }
+/* An angle from its cosine and sine, for kernels and the host alike. */
+#ifndef KERNELS_TRACK_ANGLE_H
+#define KERNELS_TRACK_ANGLE_H
+
+#ifdef __CUDACC__
+#define ANGLE_FUNCTION static __device__ inline
+#define LIBM(name) name
+#else
+#define ANGLE_FUNCTION static inline
+#define LIBM(name) __builtin_##name
+#endif
+
+/* The angle a + i b has the cosine (cos a cosh b - i sin a sinh b) and the sine (sin a cosh b +
+ * i cos a sinh b), from which a and b follow without cancellation. `turn` is a whole turn in the
+ * angle's unit, and a is above -turn / 2 and at most turn / 2. */
+ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sine, double turn) {
+    const double half_turn = 3.141592653589793, unit = turn / (2 * half_turn);
+    const double a = LIBM(atan2)(sine.re, cosine.re);
+    complex_double angle = {unit * (a == -half_turn ? half_turn : a), 0};
+    if (cosine.im != 0 || sine.im != 0) {
+        const double size = LIBM(hypot)(cosine.re, sine.re);
+        angle.im = unit * LIBM(asinh)(sine.im * (cosine.re / size) - cosine.im * (sine.re / size));
+    }
+    return angle;
+}
+
+#endif
 /* The constants by which kernels judge a root. None of them makes a verdict: each only draws the
  * line between what is shown and what is left undecided, for the host. */
 #ifndef KERNELS_TRACK_VERDICT_CONSTANTS_H
@@ -1657,6 +1687,7 @@ namespace p3p_assemble {
 #define SCREENED 1
 #define MIXED 0
 #define CHECKS 3
+#define ANGLES 0
 #include "p3p.cu"
 #undef IN_assemble
 #undef ENTRY
@@ -1670,6 +1701,7 @@ namespace p3p_assemble {
 #undef SCREENED
 #undef MIXED
 #undef CHECKS
+#undef ANGLES
 }
 static kernel assemble_kernel = {
     {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_assemble::p3p_assemble_entry};
@@ -1758,6 +1790,11 @@ static const double unknown_scales[] = {
     0x1.553079df0964p-1, 0x1.712c85a89b1c7p-1, 0x1.49d2882782ce2p-1,
 };
 
+/* An angle is tracked as its cosine and sine. The first has a whole turn here. */
+static const double unknown_turns[] = {
+    0x0p+0, 0x0p+0, 0x0p+0,
+};
+
 /* For each slot: a path of each block, then which symmetric image to take. */
 static const int32_t slot_paths[][BLOCK_COUNT + 1] = {
     {0, 0}, {1, 0}, {2, 0}, {3, 0}, {3, 1}, {2, 1},
@@ -1791,6 +1828,7 @@ typedef struct batch_worker {
     tracker_workspace spaces[PARTS];
     chunk_roots ends;
     assemble_counters *counters;
+    const double *turns;
     chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
 } batch_worker;
 
@@ -1878,6 +1916,7 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     w->ends.excluded = (uint8_t *)copy_to_device(s, slot_excluded, sizeof slot_excluded);
     w->ends.scales = (double *)copy_to_device(s, unknown_scales, sizeof unknown_scales);
     w->ends.missing = MISSING_START_ROOTS;
+    w->turns = (double *)copy_to_device(s, unknown_turns, sizeof unknown_turns);
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
     memset(&w->own, 0, sizeof w->own);
     if (staged) {
@@ -1922,6 +1961,7 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
     a.roots = b->roots ? here.roots : NULL;
     a.values = b->roots ? here.values : NULL;
     a.counters = w->counters;
+    a.turns = w->turns;
     stream_zero(s, here.outcomes, count * sizeof *here.outcomes);
     stream_zero(s, w->counters, sizeof *w->counters);
     stream_launch(s, &assemble_kernel, &a, slots);
@@ -5738,6 +5778,7 @@ DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
 #define classify_root SCOPED(classify_root)
 #define count_paths SCOPED(count_paths)
 #define root_from_ends SCOPED(root_from_ends)
+#define write_answers SCOPED(write_answers)
 #endif
 
 typedef struct point_check {
@@ -5870,6 +5911,20 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     return none;
 }
 
+DEVICE void write_answers(const kernel_model *m, const assemble_arguments *a, const complex_lane *x,
+                          bool found, uint64_t item) {
+    (void)m;
+    complex_double *to = a->values + item * (SHAPE(UNKNOWNS) - SHAPE(ANGLES));
+    EACH (i, SHAPE(UNKNOWNS)) {
+        if (i > 0 && a->turns[i - 1] != 0)
+            continue;
+        *to++ = !found ? complex_of(0, 0)
+                : i + 1 < SHAPE(UNKNOWNS) && a->turns[i] != 0
+                    ? angle_of(x[i], x[i + 1], a->turns[i])
+                    : x[i];
+    }
+}
+
 DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_t item) {
     const uint32_t instance = (uint32_t)item / a->slots, slot = (uint32_t)item % a->slots;
     outcome_record *outcome = &a->outcomes[instance];
@@ -5899,6 +5954,10 @@ DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_
     if (!a->roots)
         return;
     a->roots[item] = root;
+    if (SHAPE(ANGLES) && a->turns) {
+        write_answers(m, a, x, root.kind, item);
+        return;
+    }
     EACH (i, SHAPE(UNKNOWNS))
         a->values[item * SHAPE(UNKNOWNS) + i] = root.kind ? x[i] : complex_of(0, 0);
 }

@@ -96,6 +96,49 @@ static double missing_bits(const sharpened_root *s, double bits) {
     return most;
 }
 
+/* As angle_of, in the precision of its arguments. */
+static void precise_angle(arena *a, mpc_ptr angle, mpc_srcptr cosine, mpc_srcptr sine,
+                          double turn) {
+    mpc_ptr work = precise_vector(a, 1, (int)mpfr_get_prec(mpc_realref(angle)));
+    mpfr_ptr size = mpc_realref(work), b = mpc_imagref(angle);
+    mpfr_atan2(mpc_realref(angle), mpc_realref(sine), mpc_realref(cosine), MPFR_RNDN);
+    mpfr_hypot(size, mpc_realref(sine), mpc_realref(cosine), MPFR_RNDN);
+    mpfr_fmms(b, mpc_imagref(sine), mpc_realref(cosine), mpc_imagref(cosine), mpc_realref(sine),
+              MPFR_RNDN);
+    mpfr_div(b, b, size, MPFR_RNDN);
+    mpfr_asinh(b, b, MPFR_RNDN);
+    if (turn != TURN_DEGREES)
+        return;
+    mpfr_const_pi(size, MPFR_RNDN);
+    mpc_div_fr(angle, angle, size, MPC_RNDNN);
+    mpc_mul_ui(angle, angle, (unsigned long)turn / 2, MPC_RNDNN);
+}
+
+/* The root with each angle in place of its cosine c and sine s. An angle moves by c ds - s dc. */
+static sharpened_root with_angles(const sharpened_root *s, const double *turns) {
+    if (!turns)
+        return *s;
+    sharpened_root r = {
+        s->arena, .errors = NEW(s->arena, double, s->n),
+        .point = precise_vector(s->arena, (size_t)s->n, (int)mpfr_get_prec(mpc_realref(s->point)))};
+    for (int j = 0; j < s->n; j++, r.n++) {
+        mpc_ptr x = s->point + j;
+        mpc_set(r.point + r.n, x, MPC_RNDNN);
+        r.errors[r.n] = s->errors[j];
+        if (turns[j] == 0)
+            continue;
+        /* A sine that is zero within its error must not make a half turn negative. */
+        if (precise_log2(x + 1) <= s->errors[j + 1])
+            mpc_set_ui(x + 1, 0, MPC_RNDNN);
+        precise_angle(s->arena, r.point + r.n, x, x + 1, turns[j]);
+        r.errors[r.n] =
+            1 + log2(turns[j] / TURN_RADIANS) +
+            fmax(s->errors[j] + precise_log2(x + 1), s->errors[j + 1] + precise_log2(x));
+        j++;
+    }
+    return r;
+}
+
 /* Scientific notation, with a full stop whatever the locale. */
 static const char *format_part(arena *a, mpfr_srcptr part, double error, int digits) {
     if (!mpfr_regular_p(part) || (double)mpfr_get_exp(part) <= error)
@@ -129,8 +172,9 @@ static sharpened_root sharpened_root_of(arena *a, const host_programs *c, const 
     return s;
 }
 
-bool sharpen_root(arena *a, const host_programs *c, const char **parts, const instance *target,
-                  const double complex *value, const lockstep_root *root, int digits) {
+static bool sharpen(arena *a, const host_programs *c, const char **parts, const instance *target,
+                    const double complex *value, const lockstep_root *root, int digits,
+                    const double *turns) {
     arena *scratch = arena_child(a);
     sharpened_root s = sharpened_root_of(scratch, c, target, value);
     double wanted = digits * log2(10) + SHARPEN_GUARD_BITS;
@@ -140,9 +184,11 @@ bool sharpen_root(arena *a, const host_programs *c, const char **parts, const in
         if (!(root->kind == LOCKSTEP_REGULAR ? refine_regular(&s, (int)bits)
                                              : refine_singular(&s, (int)bits, root)))
             break;
-        reached = missing_bits(&s, wanted) <= 0;
-        bits += missing_bits(&s, wanted) + SHARPEN_MARGIN_BITS;
+        const sharpened_root answers = with_angles(&s, turns);
+        reached = missing_bits(&answers, wanted) <= 0;
+        bits += missing_bits(&answers, wanted) + SHARPEN_MARGIN_BITS;
     }
+    s = with_angles(&s, turns);
     for (int j = 0; j < s.n; j++) {
         parts[2 * j] = format_part(a, mpc_realref(s.point + j), s.errors[j], digits);
         /* With rounded data, a real root is that of the square system only to within their
@@ -152,4 +198,14 @@ bool sharpen_root(arena *a, const host_programs *c, const char **parts, const in
     }
     arena_free(scratch);
     return reached;
+}
+
+bool sharpen_root(arena *a, const host_programs *c, const char **parts, const instance *target,
+                  const double complex *value, const lockstep_root *root, int digits) {
+    return sharpen(a, c, parts, target, value, root, digits, NULL);
+}
+
+bool sharpen_answers(arena *a, const host_programs *c, const char **parts, const instance *target,
+                     const double complex *value, const lockstep_root *root, int digits) {
+    return sharpen(a, c, parts, target, value, root, digits, c->family->turns);
 }

@@ -8,5 +8,8 @@
  * Returns false, with the strings at the accuracy reached, if the root would not sharpen so far. */
 bool sharpen_root(arena *a, const host_programs *c, const char **parts, const instance *target,
                   const double complex *value, const lockstep_root *root, int digits);
+/* The same, but each angle takes the place of its cosine and sine. */
+bool sharpen_answers(arena *a, const host_programs *c, const char **parts, const instance *target,
+                     const double complex *value, const lockstep_root *root, int digits);
 
 #endif

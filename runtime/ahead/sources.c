@@ -24,7 +24,7 @@ static const char *capitals(arena *a, const char *name) {
 static void print_header_sizes(text *t, const generated_solver *g, const char *upper) {
     const layout *l = g->programs->layout;
     text_print(t, "enum {\n    %s_UNKNOWNS = %d,\n    %s_PARAMETERS = %d,\n", upper,
-               l->family->unknowns, upper, l->family->parameters);
+               model_answer_count(g->model), upper, l->family->parameters);
     text_print(t, "    %s_PATHS = %d, /* tracked for each instance */\n", upper, l->paths);
     text_print(t,
                "    %s_SLOTS = %d /* places for an instance's roots, which may share paths */\n};",

@@ -53,8 +53,8 @@ static void print_string(text *t, const char *name) {
 static void print_names(text *t, const generated_solver *g) {
     const model *m = g->model;
     text_print(t, "const char *const %s_unknown_names[] = {\n", g->name);
-    for (int i = 0; i < m->unknown_count; i++)
-        print_string(t, m->unknowns[i].name);
+    for (int i = 0; i < model_answer_count(m); i++)
+        print_string(t, model_answer_name(m, i));
     text_print(t, "};\n\nconst char *const %s_parameter_names[] = {\n", g->name);
     for (int i = 0; i < m->parameter_count; i++)
         print_string(t, m->parameters[i].name);
@@ -151,6 +151,11 @@ static void print_layout(text *t, const generated_solver *g) {
                "enum { MISSING_START_ROOTS = %d };\n\n",
                l->missing);
     print_reals(t, "unknown_scales", scales, n);
+    text_print(
+        t,
+        "\n/* An angle is tracked as its cosine and sine. The first has a whole turn here. */\n");
+    print_reals(t, "unknown_turns", l->family->turns ? l->family->turns : NEW(t->arena, double, n),
+                n);
     text_print(t,
                "\n/* For each slot: a path of each block, then which symmetric image to take. */\n"
                "static const int32_t slot_paths[][BLOCK_COUNT + 1] = {");

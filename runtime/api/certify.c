@@ -1,6 +1,7 @@
 /* The public call that certifies the caller's own points. */
 #include "runtime/certify/certify.h"
 #include "runtime/api/solver.h"
+#include "runtime/solve/angles.h"
 
 #include <string.h>
 
@@ -14,8 +15,10 @@ static lockstep_proofs certify_given(solver_core *solver, const lockstep_points 
     if (m->parameter_count && !points->parameters && !points->assignments)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the system has parameters, such as %s, but no values",
                    m->parameters[0].name);
+    lockstep_complex *values = NEW(a, lockstep_complex, points->count * (size_t)m->unknown_count);
+    angles_lift(m, values, points->values, points->count);
     point_batch batch = {1, points->count, (const double complex *)points->parameters,
-                         .values = (const double complex *)points->values};
+                         .values = (const double complex *)values};
     if (points->assignments) {
         batch.exact = instance_of_assignments(a, m, points->assignments);
         batch.parameters = batch.exact->parameters;

@@ -22,6 +22,14 @@ static void print_names(text *t, const model *m, bool parameters, const int *whi
     text_print(t, "%s", count > MOST_NAMES ? ", ...)" : count ? ")" : "");
 }
 
+static void print_angles(text *t, const model *m, double turn, const char *unit) {
+    int count = 0;
+    for (const model_unknown *u = m->unknowns; u < m->unknowns + m->unknown_count; u++)
+        if (u->turn == turn)
+            text_print(t, "%s%s", count++ ? ", " : arena_format(t->arena, "\nangles in %s: ", unit),
+                       u->angle);
+}
+
 static mixed_cells count_cells(solver_core *solver, const supports *s) {
     random_state r = random_stream(0, "lifting");
     const cells_request request = {CELLS_WORK_IN_CHECK, INFINITY, true, solver->engine};
@@ -61,6 +69,8 @@ static double describe_system(solver_core *solver, text *t) {
     const family *f = solver_family(solver);
     text_print(t, "%s\nunknowns: %d", m->name, m->unknown_count);
     print_names(t, m, false, NULL, m->unknown_count);
+    print_angles(t, m, TURN_DEGREES, "degrees");
+    print_angles(t, m, TURN_RADIANS, "radians");
     text_print(t, "\nparameters: %d", m->parameter_count);
     print_names(t, m, true, NULL, m->parameter_count);
     int *degree = NEW(a, int, f->unknowns);

@@ -188,7 +188,7 @@ lockstep_status lockstep_system_verify(const lockstep_system *system, lockstep_e
 int lockstep_system_count(const lockstep_system *system, lockstep_names list) {
     const model *m = system->model;
     switch (list) {
-    case LOCKSTEP_UNKNOWNS: return m->unknown_count;
+    case LOCKSTEP_UNKNOWNS: return model_answer_count(m);
     case LOCKSTEP_PARAMETERS: return m->parameter_count;
     case LOCKSTEP_TASK_COLUMNS: return m->task.column_count;
     case LOCKSTEP_GIVENS: return m->task.given_count;
@@ -206,7 +206,7 @@ const char *lockstep_system_name(const lockstep_system *system, lockstep_names l
     if (index < 0 || index >= lockstep_system_count(system, list))
         return NULL;
     switch (list) {
-    case LOCKSTEP_UNKNOWNS: return m->unknowns[index].name;
+    case LOCKSTEP_UNKNOWNS: return model_answer_name(m, index);
     case LOCKSTEP_PARAMETERS: return m->parameters[index].name;
     case LOCKSTEP_TASK_COLUMNS: return m->task.columns[index];
     case LOCKSTEP_GIVENS: return m->task.givens[index];

@@ -4,6 +4,7 @@
 #include "runtime/solve/divided.h"
 
 #include "runtime/job/constants.h"
+#include "runtime/solve/angles.h"
 #include "runtime/solve/parts.h"
 #include "support/random.h"
 
@@ -52,9 +53,13 @@ static batch_sample take_sample(const divided_job *d) {
 
 static root_arrays allocate_results(const divided_job *d, const instance_block *b) {
     const solve_request *r = d->request;
-    if (r->arrays && !d->gpu)
-        return request_arrays(r, b->first, b->slots);
     const size_t slots = r->batch.counts_only ? 0 : b->count * b->slots;
+    if (r->arrays && !d->gpu) {
+        root_arrays own = request_arrays(r, b->first, b->slots);
+        if (slots && d->solver->model->angle_count)
+            own.values = NEW(b->arena, lockstep_complex, slots * d->unknowns);
+        return own;
+    }
     return (root_arrays){NEW(b->arena, lockstep_outcome, b->count),
                          slots ? NEW(b->arena, lockstep_root, slots) : NULL,
                          slots ? NEW(b->arena, lockstep_complex, slots * d->unknowns) : NULL};
@@ -104,6 +109,20 @@ static void describe_evidence(const divided_job *d) {
     }
 }
 
+/* Arrays on the host have all but their angles already. */
+static void fill_arrays(const divided_job *d, const instance_block *b) {
+    const model *m = d->solver->model;
+    const root_arrays to = request_arrays(d->request, b->first, b->slots);
+    if (m->angle_count && to.values)
+        angles_report(m, d->gpu ? b->results.values : to.values, b->results.values,
+                      b->count * b->slots);
+    if (!d->gpu)
+        return;
+    roots_copy(d->gpu, stream_upload, &to, &b->results, b->count, b->slots,
+               (size_t)model_answer_count(m));
+    stream_wait(d->gpu);
+}
+
 static void deliver_block(divided_job *d, instance_block *b) {
     solve_request *r = d->request;
     engine *e = d->solver->engine;
@@ -114,11 +133,8 @@ static void deliver_block(divided_job *d, instance_block *b) {
         b->counts.roots += o->roots;
     }
     describe_evidence(d);
-    if (d->gpu) {
-        const root_arrays to = request_arrays(r, b->first, b->slots);
-        roots_copy(d->gpu, stream_upload, &to, &b->results, b->count, b->slots, d->unknowns);
-        stream_wait(d->gpu);
-    }
+    if (r->arrays)
+        fill_arrays(d, b);
     root_delivery out = {.roots = {b->first, b->count, b->slots, .counts = b->counts}};
     request_finish(b->arena, r, &out, &b->results, b->parameters, engine_options(e)->threads);
     engine_lock(e);

@@ -1,6 +1,7 @@
 #include "runtime/solve/request.h"
 
 #include "runtime/adaptive/sharpen.h"
+#include "runtime/solve/angles.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -56,6 +57,7 @@ void request_check(solve_request *r) {
         arena_fail(a, LOCKSTEP_BAD_INPUT, "there is no array for the outcomes");
     if (r->arrays && !r->arrays->roots != !r->arrays->values)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the arrays of roots and of values go together");
+    r->reports_angles = solver->model->angle_count && !r->arrays;
     if (b->digits)
         solver_host_programs(solver);
     if (r->proofs) {
@@ -84,10 +86,11 @@ static void sharpen_one(arena *a, void *context, size_t slot) {
     instance target = p->exact ? *p->exact : (instance){.parameters = (const double complex *)own};
     const char **parts = NEW(a, const char *, 2 * n);
     bool sharp =
-        sharpen_root(a, p->solver->host_programs, parts, &target,
-                     (const double complex *)s->roots->values + slot * n, root, p->batch.digits);
-    for (size_t i = 0; i < 2 * n; i++)
-        (void)snprintf(s->parts[2 * n * slot + i], (size_t)p->batch.digits + DIGITS_MARGIN, "%s",
+        sharpen_answers(a, p->solver->host_programs, parts, &target,
+                        (const double complex *)s->roots->values + slot * n, root, p->batch.digits);
+    const size_t each = 2 * (size_t)model_answer_count(p->solver->model);
+    for (size_t i = 0; i < each; i++)
+        (void)snprintf(s->parts[each * slot + i], (size_t)p->batch.digits + DIGITS_MARGIN, "%s",
                        parts[i]);
     if (!sharp && !atomic_exchange(&p->warned, true))
         engine_note(
@@ -101,7 +104,8 @@ static void sharpen_roots(arena *a, solve_request *p, lockstep_roots *roots,
                           const lockstep_complex *parameters, int threads) {
     if (!p->batch.digits || !roots->roots)
         return;
-    size_t slots = roots->count * roots->slots, each = 2 * (size_t)p->solver->model->unknown_count;
+    size_t slots = roots->count * roots->slots,
+           each = 2 * (size_t)model_answer_count(p->solver->model);
     size_t width = (size_t)p->batch.digits + DIGITS_MARGIN;
     char **parts = NEW(a, char *, slots *each), *room = arena_alloc(a, slots * each, width);
     for (size_t k = 0; k < slots * each; k++)
@@ -127,7 +131,7 @@ size_t request_instance_bytes(const solve_request *r, size_t slots) {
 
 root_arrays request_arrays(const solve_request *r, uint64_t first, size_t slots) {
     const lockstep_arrays *a = r->arrays;
-    const size_t slot = first * slots, n = (size_t)r->solver->model->unknown_count;
+    const size_t slot = first * slots, n = (size_t)model_answer_count(r->solver->model);
     return (root_arrays){a->outcomes + first, a->roots ? a->roots + slot : NULL,
                          a->roots ? a->values + slot * n : NULL};
 }
@@ -157,6 +161,9 @@ void request_finish(arena *a, solve_request *r, root_delivery *out, const root_a
         certify_labels(&out->proofs, &points, results->roots, results->outcomes);
     }
     sharpen_roots(a, r, roots, parameters, threads);
+    if (r->reports_angles && results->values)
+        angles_report(r->solver->model, results->values, results->values,
+                      roots->count * roots->slots);
 }
 
 bool request_deliver(const solve_request *r, const root_delivery *out) {

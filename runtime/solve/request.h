@@ -10,6 +10,7 @@ typedef struct solve_request {
     lockstep_batch batch;
     const lockstep_arrays *arrays;
     const instance *exact;      /* of the batch's assignments, or NULL */
+    bool reports_angles;        /* its deliveries have them in place of cosines and sines */
     _Atomic bool warned;        /* that a root would not sharpen */
     lockstep_proofs *proofs;    /* the caller's, or NULL */
     const certifier *certifier; /* if there are those */

@@ -6,6 +6,7 @@
 #include "runtime/job/constants.h"
 #include "runtime/kernels/track/assemble_arguments.h"
 #include "runtime/kernels/track/names.h"
+#include "runtime/solve/angles.h"
 #include "runtime/solve/coefficients.h"
 #include "runtime/solve/divided.h"
 
@@ -26,6 +27,7 @@ typedef struct solve_job {
     kernel *assemble;
     bool on_gpu;
     size_t slots, unknowns, parameters;
+    size_t width; /* of a root as it is written: only the caller's arrays get angles at once */
 } solve_job;
 
 typedef struct solve_worker {
@@ -34,6 +36,7 @@ typedef struct solve_worker {
     const lockstep_complex *parameters; /* of this chunk, if they are on the host */
     root_arrays device, host;           /* where the caller's arrays do not serve */
     assemble_counters *counters;
+    const double *turns; /* on the device, if the kernel writes angles */
     root_delivery delivery;
 } solve_worker;
 
@@ -47,6 +50,10 @@ kernel_spec assemble_spec(arena *a, const layout *l) {
     candidates_describe(a, &spec, l);
     SET_SHAPE(&spec, MIXED, f->squared);
     SET_SHAPE(&spec, CHECKS, f->check_count);
+    int angles = 0;
+    for (int i = 0; f->turns && i < f->unknowns; i++)
+        angles += f->turns[i] != 0;
+    SET_SHAPE(&spec, ANGLES, angles);
     SET_PROGRAM(&spec, checks, residuals_program(a, f));
     return spec;
 }
@@ -74,7 +81,7 @@ static root_arrays allocate(const solve_job *p, const chunk *c,
     root_arrays r = {take(c->stream, c->capacity, sizeof *r.outcomes), NULL, NULL};
     if (!p->request->batch.counts_only) {
         r.roots = take(c->stream, slots, sizeof *r.roots);
-        r.values = take(c->stream, slots * p->unknowns, sizeof *r.values);
+        r.values = take(c->stream, slots * p->width, sizeof *r.values);
     }
     return r;
 }
@@ -87,6 +94,8 @@ static void *open_worker(void *context, chunk *c) {
         d->room = stream_alloc_host(c->stream, c->capacity * p->parameters, sizeof *d->room);
     if (!p->solver->layout)
         return d;
+    if (p->width != p->unknowns)
+        d->turns = DEVICE_COPY(c->stream, p->solver->family->turns, p->unknowns);
     if (!p->request->arrays || p->request->arrays->on_gpu != p->on_gpu)
         d->device = allocate(p, c, stream_alloc);
     if (!p->request->arrays)
@@ -126,7 +135,8 @@ static bool assemble(const solve_worker *d, chunk *c, const root_arrays *to) {
                             chunk_most_error(c),
                             chunk_is_strict(c) &&
                                 p->request->batch.count * p->slots <= THOROUGH_ROOTS,
-                            false};
+                            false,
+                            d->turns};
     stream_launch(c->stream, p->assemble, &a, c->count * p->slots);
     assemble_counters counted;
     stream_download(c->stream, &counted, d->counters, sizeof counted);
@@ -160,7 +170,7 @@ static root_arrays read_device(const solve_worker *d, chunk *c) {
     const root_arrays host =
         p->request->arrays ? request_arrays(p->request, c->first, p->slots) : d->host;
     if (host.outcomes != made.outcomes)
-        roots_copy(c->stream, stream_download, &host, &made, c->count, p->slots, p->unknowns);
+        roots_copy(c->stream, stream_download, &host, &made, c->count, p->slots, p->width);
     return host;
 }
 
@@ -193,7 +203,8 @@ static root_arrays read_host(const solve_job *p, chunk *c, size_t *slots) {
     }
     if (p->request->arrays) {
         const root_arrays to = request_arrays(p->request, c->first, p->slots);
-        roots_copy(c->stream, stream_upload, &to, &made, c->count, p->slots, p->unknowns);
+        angles_report(p->solver->model, made.values, made.values, all);
+        roots_copy(c->stream, stream_upload, &to, &made, c->count, p->slots, p->width);
     }
     return made;
 }
@@ -217,6 +228,7 @@ static void run_stages(solve_job *p, lockstep_summary *summary) {
     const family *f = solver_family(p->solver);
     p->slots = solver_layout(p->solver) || p->request->arrays ? solve_slots(p->solver) : 1;
     p->unknowns = (size_t)f->unknowns;
+    p->width = p->request->arrays ? (size_t)model_answer_count(p->solver->model) : p->unknowns;
     p->parameters = (size_t)f->parameters;
     bool on_gpu = p->request->arrays && p->request->arrays->on_gpu;
     job_spec j = {.stage = "solving",

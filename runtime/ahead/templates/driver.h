@@ -20,6 +20,7 @@ typedef struct batch_worker {
     tracker_workspace spaces[PARTS];
     chunk_roots ends;
     assemble_counters *counters;
+    const double *turns;
     chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
 } batch_worker;
 
@@ -107,6 +108,7 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     w->ends.excluded = (uint8_t *)copy_to_device(s, slot_excluded, sizeof slot_excluded);
     w->ends.scales = (double *)copy_to_device(s, unknown_scales, sizeof unknown_scales);
     w->ends.missing = MISSING_START_ROOTS;
+    w->turns = (double *)copy_to_device(s, unknown_turns, sizeof unknown_turns);
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
     memset(&w->own, 0, sizeof w->own);
     if (staged) {
@@ -151,6 +153,7 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
     a.roots = b->roots ? here.roots : NULL;
     a.values = b->roots ? here.values : NULL;
     a.counters = w->counters;
+    a.turns = w->turns;
     stream_zero(s, here.outcomes, count * sizeof *here.outcomes);
     stream_zero(s, w->counters, sizeof *w->counters);
     stream_launch(s, &assemble_kernel, &a, slots);

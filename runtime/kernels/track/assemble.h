@@ -1,4 +1,5 @@
 /* Writes each candidate that is shown to be a root into its slot, and says whether it is real. */
+#include "runtime/kernels/track/angle.h"
 #include "runtime/kernels/track/assemble_arguments.h"
 #include "runtime/kernels/track/neighbours.h"
 
@@ -10,6 +11,7 @@
 #define classify_root SCOPED(classify_root)
 #define count_paths SCOPED(count_paths)
 #define root_from_ends SCOPED(root_from_ends)
+#define write_answers SCOPED(write_answers)
 #endif
 
 typedef struct point_check {
@@ -142,6 +144,20 @@ DEVICE root_record root_from_ends(const kernel_model *m, const assemble_argument
     return none;
 }
 
+DEVICE void write_answers(const kernel_model *m, const assemble_arguments *a, const complex_lane *x,
+                          bool found, uint64_t item) {
+    (void)m;
+    complex_double *to = a->values + item * (SHAPE(UNKNOWNS) - SHAPE(ANGLES));
+    EACH (i, SHAPE(UNKNOWNS)) {
+        if (i > 0 && a->turns[i - 1] != 0)
+            continue;
+        *to++ = !found ? complex_of(0, 0)
+                : i + 1 < SHAPE(UNKNOWNS) && a->turns[i] != 0
+                    ? angle_of(x[i], x[i + 1], a->turns[i])
+                    : x[i];
+    }
+}
+
 DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_t item) {
     const uint32_t instance = (uint32_t)item / a->slots, slot = (uint32_t)item % a->slots;
     outcome_record *outcome = &a->outcomes[instance];
@@ -171,6 +187,10 @@ DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_
     if (!a->roots)
         return;
     a->roots[item] = root;
+    if (SHAPE(ANGLES) && a->turns) {
+        write_answers(m, a, x, root.kind, item);
+        return;
+    }
     EACH (i, SHAPE(UNKNOWNS))
         a->values[item * SHAPE(UNKNOWNS) + i] = root.kind ? x[i] : complex_of(0, 0);
 }

@@ -21,6 +21,9 @@ typedef struct assemble_arguments {
     double most_error;
     bool settles_parts; /* likewise, unless the sign of each real and imaginary part is shown */
     bool for_prover;    /* a root that cannot be classified is written too, for a proof to judge */
+    /* [unknowns]: a whole turn at each angle's cosine, and otherwise 0. If it is not NULL, `values`
+     * gets each angle in place of its cosine and sine. */
+    const double *turns;
 } assemble_arguments;
 
 #endif

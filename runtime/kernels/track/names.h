@@ -16,6 +16,7 @@ enum {
     SHAPE_SCREENED,         /* whether the excluded start roots were left out */
     SHAPE_MIXED,            /* whether the paths followed a square mixture of the equations */
     SHAPE_CHECKS,           /* equations as written */
+    SHAPE_ANGLES,           /* the unknown angles, each of which is two unknowns */
     TRACK_SHAPE_COUNT
 };
 
