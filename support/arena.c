@@ -42,6 +42,8 @@ static void leave_parent(arena *a) {
 void arena_adopt(arena *parent, arena *a) {
     leave_parent(a);
     a->parent = parent;
+    if (!parent)
+        return;
     a->sibling = parent->children;
     parent->children = a;
 }

@@ -32,7 +32,8 @@ void arena_free(arena *a);
 /* Scratch memory that fails into its parent's guard. Freeing the parent frees it too. */
 arena *arena_child(arena *parent);
 
-/* Makes `a` a child of `parent`, so that it outlasts the arena that it was a child of. */
+/* Makes `a` a child of `parent`, so that it outlasts the arena that it was a child of. With NULL,
+ * it becomes an arena by itself. */
 void arena_adopt(arena *parent, arena *a);
 
 #define ARENA_TRY(a, guard, error) setjmp(arena_enter(a, guard, error)->escape)

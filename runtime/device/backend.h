@@ -16,6 +16,7 @@ struct engine {
     lockstep_estimate estimate;
     pthread_mutex_t lock;
     device *devices[DEVICE_GPU + 1];
+    bool gave_up_gpu; /* an automatic choice found none to use, and no later one looks again */
     _Atomic uint64_t compile_microseconds;
 };
 

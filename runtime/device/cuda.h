@@ -4,6 +4,9 @@
 
 #include "runtime/device/files.h"
 
+#include <pthread.h>
+#include <sys/types.h>
+
 /* A library's functions are listed once, as X(field, symbol, parameters). Each returns an int. */
 #define LIBRARY_FIELD(field, name, ...) int (*field)(__VA_ARGS__);
 
@@ -53,16 +56,25 @@ enum { CUDA_LOCAL_BYTES = 3, CUDA_MOST_SHARED_BYTES = 8 }; /* attributes of a fu
 typedef struct gpu {
     const cuda_driver *driver;
     int handle, multiprocessors, cache_bytes;
-    int architecture; /* 90 for sm_90 */
+    int architecture;    /* 90 for sm_90 */
+    int double_slowness; /* how many times faster single precision is than double */
+    int has_watchdog;
+    pthread_mutex_t
+        *turn;     /* with a watchdog: held while a kernel runs, so that none slows another */
+    pid_t process; /* that retained it */
     char name[128];
     void *context; /* the primary one, after gpu_retain */
 } gpu;
 
-/* Each of these returns NULL, and says in `why` what is wrong and how to cure it. */
+/* Two of the reasons below. The first is no fault, and is known by its address. */
+extern const char CUDA_NO_CARD[], CUDA_FORKED[];
+
+/* Each of these returns NULL or false, and says in `why` what is wrong and how to cure it. */
 const cuda_driver *cuda_open(arena *a, const char **why);
 gpu *gpu_describe(arena *a, const cuda_driver *driver, int ordinal, const char **why);
-
-void gpu_retain(arena *a, gpu *g);
+bool gpu_retain(arena *a, gpu *g, const char **why);
+/* Whether a retained GPU has the memory free to take any job, in chunks if need be. */
+bool gpu_has_room(arena *a, const gpu *g, const char **why);
 
 /* Fails `a` if a driver call did; with LOCKSTEP_NO_MEMORY if that was the cause. */
 void gpu_check(arena *a, const gpu *g, int result, const char *doing);
@@ -82,8 +94,8 @@ int nvrtc_major(const nvrtc *n);
 /* 90 for "sm_90". Fails on any other form. */
 int nvrtc_architecture(arena *a, const char *name);
 
-/* A cubin, or PTX for a GPU that is newer than the compiler. With `report`, it also gives what
- * ptxas says of registers and spills. */
+/* A cubin, or PTX for a GPU that is newer than the compiler. With `report`, it gives what ptxas
+ * says of a cubin's registers and spills, and fails for such a GPU. */
 bytes nvrtc_compile(arena *a, const nvrtc *n, const char *source, int architecture,
                     const char **report);
 

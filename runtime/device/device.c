@@ -4,7 +4,9 @@
 #include "runtime/device/bundle.h"
 #include "runtime/device/source.h"
 
+#include <math.h>
 #include <omp.h>
+#include <unistd.h>
 
 /* ---- The constants that choose a device ----
  *
@@ -19,8 +21,8 @@ static const double COMPILER_START_WORK = 4e9, COMPILER_INSTRUCTION_WORK = 8e6;
 /* NVRTC and the C compilers take time quadratic in a function's length, and minutes at this one. */
 enum { MOST_COMPILED_INSTRUCTIONS = 20000 };
 
-static device *new_device(engine *e, device_kind kind) {
-    device *d = NEW(e->arena, device, 1);
+static device *new_device(arena *a, engine *e, device_kind kind) {
+    device *d = NEW(a, device, 1);
     *d = (device){.kind = kind, .engine = e, .vectors = native_vectors()};
     return d;
 }
@@ -36,13 +38,12 @@ static bool bundle_suffices(arena *scratch, const bundled_kernels *kernels, cons
     return count > 0;
 }
 
-static device *open_gpus(arena *scratch, engine *e, const char **why) {
-    arena *a = e->arena;
+static device *open_gpus(arena *a, arena *scratch, engine *e, bool optional, const char **why) {
     const lockstep_options *o = engine_options(e);
     const cuda_driver *driver = cuda_open(a, why);
     if (!driver)
         return NULL;
-    device *d = new_device(e, DEVICE_GPU);
+    device *d = new_device(a, e, DEVICE_GPU);
     d->gpus = NEW(a, gpu *, o->gpu_count);
     d->gpu_count = o->gpu_count;
     int oldest = 0;
@@ -66,7 +67,8 @@ static device *open_gpus(arena *scratch, engine *e, const char **why) {
         return NULL;
     }
     for (int i = 0; i < d->gpu_count; i++)
-        gpu_retain(a, d->gpus[i]);
+        if (!gpu_retain(a, d->gpus[i], why) || (optional && !gpu_has_room(a, d->gpus[i], why)))
+            return NULL;
     d->name = d->gpus[0]->name;
     return d;
 }
@@ -75,7 +77,7 @@ static device *open_cpu(engine *e, device_kind kind, const char *compiler) {
     device **known = &e->devices[kind];
     if (*known)
         return *known;
-    device *d = new_device(e, kind);
+    device *d = new_device(e->arena, e, kind);
     bool scalar = engine_options(e)->disabled & LOCKSTEP_NO_VECTORS;
     d->compiler = compiler;
     d->name = arena_format(e->arena, "%s, %s", scalar ? "one lane" : vector_set_name(d->vectors),
@@ -83,23 +85,50 @@ static device *open_cpu(engine *e, device_kind kind, const char *compiler) {
     return *known = d;
 }
 
+static void release_gpus(void *own) {
+    arena_free(own);
+}
+
+/* A GPU that is refused is let go of at once, since it may be short of memory. */
+static device *find_gpus(arena *a, engine *e, bool optional, const char **why) {
+    device **known = &e->devices[DEVICE_GPU];
+    if (*known && (*known)->gpus[0]->process != getpid()) {
+        *why = CUDA_FORKED;
+        return *known = NULL;
+    }
+    if (*known)
+        return *known;
+    arena *own = arena_child(a);
+    device *d = open_gpus(own, a, e, optional, why);
+    if (!d) {
+        *why = *why == CUDA_NO_CARD ? *why : arena_format(a, "%s", *why);
+        arena_free(own);
+        return NULL;
+    }
+    /* As a child of the engine's arena it would go first, before the kernels and streams on it. */
+    arena_adopt(NULL, own);
+    arena_defer(e->arena, release_gpus, own);
+    return *known = d;
+}
+
 device *device_choose(arena *a, engine *e, double operations, int size) {
     const lockstep_options *o = engine_options(e);
-    device **known = e->devices;
-    bool compile = o->disabled & LOCKSTEP_NO_INTERPRETER;
-    bool forced = o->device == LOCKSTEP_DEVICE_GPU;
-    if (forced || (o->device == LOCKSTEP_DEVICE_AUTO && size <= MOST_COMPILED_INSTRUCTIONS &&
-                   (compile || operations > GPU_START_WORK))) {
-        const char *why = NULL;
-        if (!known[DEVICE_GPU])
-            known[DEVICE_GPU] = open_gpus(a, e, &why);
-        if (known[DEVICE_GPU])
-            return known[DEVICE_GPU];
-        if (forced)
-            arena_fail(a, LOCKSTEP_FAILED, "no GPU can be used: %s", why);
-        if (!known[DEVICE_COMPILED] && !known[DEVICE_INTERPRETER])
-            engine_note(e, false, "no GPU: %s", why);
-    }
+    const bool forced = o->device == LOCKSTEP_DEVICE_GPU;
+    const bool repays = o->device == LOCKSTEP_DEVICE_AUTO && size <= MOST_COMPILED_INSTRUCTIONS &&
+                        (o->disabled & LOCKSTEP_NO_INTERPRETER || operations > GPU_START_WORK);
+    const bool optional = !forced && isfinite(operations);
+    if ((!forced && !repays) || (optional && e->gave_up_gpu))
+        return device_choose_cpu(e, operations, size);
+    const char *why = NULL;
+    device *d = find_gpus(a, e, optional, &why);
+    if (d)
+        return d;
+    if (forced)
+        arena_fail(a, LOCKSTEP_FAILED, "no GPU can be used: %s%s", why,
+                   why == CUDA_NO_CARD ? "; install one and its driver, or use the CPU" : "");
+    e->gave_up_gpu = true;
+    if (why != CUDA_NO_CARD)
+        engine_note(e, false, "no GPU, so the CPU is used: %s", why);
     return device_choose_cpu(e, operations, size);
 }
 
@@ -140,6 +169,17 @@ int device_architecture(const device *d) {
     return oldest;
 }
 
+int device_double_slowness(const device *d) {
+    return d->gpu_count && d->gpus[0]->double_slowness > 2 ? d->gpus[0]->double_slowness : 2;
+}
+
+bool device_has_watchdog(const device *d) {
+    for (int i = 0; i < d->gpu_count; i++)
+        if (d->gpus[i]->has_watchdog)
+            return true;
+    return false;
+}
+
 device_kind device_kind_of(const device *d) {
     return d->kind;
 }
@@ -169,8 +209,9 @@ int devices_describe(text *t) {
         const nvrtc *n = g ? nvrtc_open(a, driver->version, g->architecture, &why) : NULL;
         usable += n != NULL;
         if (n)
-            text_print(t, "gpu %d: %s, sm_%d, %d multiprocessors, %s\n", i, g->name,
-                       g->architecture, g->multiprocessors, nvrtc_name(n));
+            text_print(t, "gpu %d: %s, sm_%d, %d multiprocessors, FP64 at 1/%d of FP32, %s%s\n", i,
+                       g->name, g->architecture, g->multiprocessors, g->double_slowness,
+                       g->has_watchdog ? "a display's watchdog, " : "", nvrtc_name(n));
         else
             text_print(t, "unusable gpu %d: %s\n", i, why);
     }

@@ -12,7 +12,7 @@ typedef struct device device;
 
 /* The device for a job of about `operations` real operations, whose largest program has `size`
  * instructions. It depends on these, the options and the machine alone, and lasts as long as the
- * engine. */
+ * engine. A job whose data is on the GPU says INFINITY, and gets it even if it is nearly full. */
 device *device_choose(arena *a, engine *e, double operations, int size);
 
 /* The same choice between compiled code and the interpreter alone. */
@@ -26,6 +26,11 @@ const lockstep_options *device_options(const device *d);
 
 /* That of its oldest GPU, such as 90, or -1 for the CPU. */
 int device_architecture(const device *d);
+
+/* How many times faster single precision is than double: 2 on a CPU, and up to 64 on a GPU. */
+int device_double_slowness(const device *d);
+/* Whether one of its GPUs drives a display, and so ends kernels that run for seconds. */
+bool device_has_watchdog(const device *d);
 
 device_kind device_kind_of(const device *d);
 const char *device_name(const device *d);
@@ -78,6 +83,9 @@ void stream_wait(stream *s);
 
 /* `arguments` points to the kernel's NAME_arguments, which are copied. */
 void stream_launch(stream *s, kernel *k, const void *arguments, uint64_t items);
+/* The same for a LAUNCH_QUEUE kernel, whose lanes count from 0 in the device's `drawn` up to `end`.
+ * That lies among the arguments, and may be lowered for a while to launch a part at a time. */
+void stream_launch_queue(stream *s, kernel *k, void *arguments, uint32_t *drawn, uint32_t *end);
 
 /* Goes before the declaration of a function that generated solvers get a copy of. They define it as
  * `static`, so that several link into one program. */

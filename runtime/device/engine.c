@@ -9,17 +9,18 @@
 
 enum { MOST_THREADS = 4096 };
 
-static const char *setting(const char *name) {
+const char *engine_setting(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
 
 static const char *cache_folder(arena *a, const char *given) {
-    if (given || setting("LOCKSTEP_CACHE"))
-        return arena_format(a, "%s", given ? given : setting("LOCKSTEP_CACHE"));
-    if (setting("XDG_CACHE_HOME"))
-        return arena_format(a, "%s/lockstep", setting("XDG_CACHE_HOME"));
-    return setting("HOME") ? arena_format(a, "%s/.cache/lockstep", setting("HOME")) : "";
+    if (given || engine_setting("LOCKSTEP_CACHE"))
+        return arena_format(a, "%s", given ? given : engine_setting("LOCKSTEP_CACHE"));
+    if (engine_setting("XDG_CACHE_HOME"))
+        return arena_format(a, "%s/lockstep", engine_setting("XDG_CACHE_HOME"));
+    return engine_setting("HOME") ? arena_format(a, "%s/.cache/lockstep", engine_setting("HOME"))
+                                  : "";
 }
 
 static void require(arena *a, bool condition, const char *message) {

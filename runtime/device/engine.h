@@ -50,7 +50,10 @@ bool engine_is_long_lived(const engine *e);
 /* Adds to the time spent compiling, and returns the total. Any thread may call it. */
 double engine_compiling(engine *e, double seconds);
 
-/* Seconds on a steady clock. They are reported, and never decide anything. */
+/* A variable of the environment, or NULL if it is unset or empty. */
+const char *engine_setting(const char *name);
+
+/* Seconds on a steady clock. No result depends on them. */
 double engine_clock(void);
 
 /* Runs body(arena, context, i) for each i below `count` on up to `threads` threads. Each call has a

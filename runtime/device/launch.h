@@ -45,11 +45,11 @@ static inline uint64_t launch_groups(uint64_t count, uint64_t group) {
     return (count + group - 1) / group;
 }
 
-/* However much a kernel spills, over half of the multiprocessors get a warp: below that, idle
- * multiprocessors would cost more than the cache saves. */
+/* However much a kernel spills, every multiprocessor gets a warp: idle ones would cost more than
+ * the cache saves. */
 static inline uint64_t launch_cached_warps(launch_limits gpu) {
     const int fit = gpu.cache_bytes / 5 * SPILL_CACHE_FIFTHS / GPU_WARP / (gpu.local_bytes + 1);
-    return (uint64_t)(fit > gpu.multiprocessors / 2 ? fit : gpu.multiprocessors / 2 + 1);
+    return (uint64_t)(fit > gpu.multiprocessors ? fit : gpu.multiprocessors);
 }
 
 static inline int launch_block(launch_geometry geometry) {

@@ -1,13 +1,15 @@
 /* Finds an NVRTC that suits the driver and the GPU, and compiles CUDA source with it. */
 #include "runtime/device/cuda.h"
 #include "runtime/device/library.h"
+#include "runtime/device/nvrtc_places.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ARCHITECTURES = 64, NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
-enum { NEWEST_MAJOR_FIRST_ARCHITECTURE = 75 }; /* older GPUs need the older NVRTC */
+/* The oldest GPUs that each of the two compiles for. */
+enum { NEWEST_MAJOR_FIRST_ARCHITECTURE = 75, OLDEST_MAJOR_FIRST_ARCHITECTURE = 50 };
 
 #define NVRTC_FUNCTIONS(X)                                                                   \
     X(version, "nvrtcVersion", int *, int *)                                                 \
@@ -61,19 +63,17 @@ static nvrtc *try_path(arena *a, const char *path, int driver_version, int archi
     return n;
 }
 
-/* Places are folders with colons between them. An empty one stands for the system's search path. */
-static const char *places_to_look(arena *a, int major) {
-    const char *only = getenv("LOCKSTEP_NVRTC"), *more = getenv("LOCKSTEP_NVRTC_PATH");
-    if (only && *only)
-        return only;
-    const char *home = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : getenv("CUDA_PATH");
-    return arena_format(a, ":%s/lib64:/usr/local/cuda-%d/lib64:/opt/cuda/lib64:%s",
-                        home ? home : "/usr/local/cuda", major, more ? more : "");
-}
-
 const nvrtc *nvrtc_open(arena *a, int driver_version, int architecture, const char **why) {
-    for (int major = NEWEST_MAJOR; major >= OLDEST_MAJOR; major--)
-        for (const char *place = places_to_look(a, major); place;) {
+    if (architecture && architecture < OLDEST_MAJOR_FIRST_ARCHITECTURE) {
+        *why = arena_format(a, "sm_%d is too old for CUDA %d, which needs sm_%d (Maxwell) or later",
+                            architecture, OLDEST_MAJOR, OLDEST_MAJOR_FIRST_ARCHITECTURE);
+        return NULL;
+    }
+    const bool old = (driver_version && driver_version < 1000 * NEWEST_MAJOR) ||
+                     (architecture && architecture < NEWEST_MAJOR_FIRST_ARCHITECTURE);
+    const int newest = old ? OLDEST_MAJOR : NEWEST_MAJOR;
+    for (int major = newest; major >= OLDEST_MAJOR; major--)
+        for (const char *place = nvrtc_places(a, major); place;) {
             int length = (int)strcspn(place, ":");
             const char *path =
                 arena_format(a, "%.*s%slibnvrtc.so.%d", length, place, length ? "/" : "", major);
@@ -82,12 +82,9 @@ const nvrtc *nvrtc_open(arena *a, int driver_version, int architecture, const ch
                 return n;
             place = place[length] ? place + length + 1 : NULL;
         }
-    bool old = (driver_version && driver_version < 1000 * NEWEST_MAJOR) ||
-               (architecture && architecture < NEWEST_MAJOR_FIRST_ARCHITECTURE);
-    *why = arena_format(a,
-                        "the CUDA toolkit's compiler (libnvrtc.so.%s) was not found; install the "
-                        "toolkit, or set LOCKSTEP_NVRTC to the folder that has it",
-                        old ? "12, which this driver or GPU needs" : "13 or .12");
+    *why = arena_format(a, "NVIDIA's compiler (libnvrtc.so.%s) was not found; %s",
+                        old ? "12, which this driver or GPU needs" : "13 or .12",
+                        nvrtc_cure(a, newest));
     return NULL;
 }
 
@@ -136,6 +133,12 @@ bytes nvrtc_compile(arena *a, const nvrtc *n, const char *source, int architectu
     for (int i = 0; i < n->architecture_count; i++)
         nearest = n->architectures[i] <= architecture ? n->architectures[i] : nearest;
     bool native = nearest == architecture;
+    if (report && !native)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "%s has no architecture sm_%d, so it cannot count registers. Such a GPU would "
+                   "get PTX for compute_%d, which its driver compiles; sm_%d is the nearest to "
+                   "report on",
+                   n->name, architecture, nearest, nearest);
     const char *options[5] = {
         arena_format(a, "--gpu-architecture=%s_%d", native ? "sm" : "compute", nearest),
         "--std=c++17"};

@@ -1,5 +1,6 @@
 /* Memory, copies and launches. On the CPU they happen at once, and device memory is the host's. */
 #include "runtime/device/backend.h"
+#include "runtime/device/watchdog.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -183,20 +184,55 @@ void stream_download(stream *s, void *to, const void *from, size_t size) {
     stream_wait(s);
 }
 
-static void run_on_gpu(stream *s, const kernel *k, const void *arguments, uint64_t items) {
+/* Returns the driver's result. A queue numbers its own items, and ignores `first`. */
+static int start_on_gpu(const stream *s, const kernel *k, const void *arguments, uint64_t first,
+                        uint64_t items, void *handle) {
     const gpu_function *f = &k->on_gpu[s->gpu_index];
     launch_grid grid = launch_on_gpu(k->spec.geometry, items, f->limits);
-    void *values[] = {(void *)arguments, &grid.active};
+    void *values[] = {(void *)arguments, &grid.active, &first};
+    return IN_CONTEXT(s->gpu, launch(f->function, grid.blocks, 1, 1, grid.threads, 1, 1,
+                                     (unsigned)k->spec.geometry.board_bytes, handle, values, NULL));
+}
+
+static void run_on_gpu(stream *s, const kernel *k, const void *arguments, uint64_t items) {
     const bool bulk = k->spec.geometry.form == LAUNCH_QUEUE && items >= BULK_ITEMS;
     if (bulk)
         stream_wait(s);
-    CHECKED(s,
-            launch(f->function, grid.blocks, 1, 1, grid.threads, 1, 1,
-                   (unsigned)k->spec.geometry.board_bytes, bulk ? s->bulk : s->handle, values,
-                   NULL),
-            "launching a kernel");
+    gpu_check(s->arena, s->gpu, start_on_gpu(s, k, arguments, 0, items, bulk ? s->bulk : s->handle),
+              "launching a kernel");
     if (bulk)
         CHECKED(s, stream_wait(s->bulk), "running a kernel");
+}
+
+/* Runs a slice with the GPU to itself, and returns the seconds that it took. */
+static double run_slice(stream *s, const kernel *k, const void *arguments, uint64_t first,
+                        uint64_t items) {
+    pthread_mutex_lock(s->gpu->turn);
+    const double began = engine_clock();
+    int result = start_on_gpu(s, k, arguments, first, items, s->handle);
+    result = result ? result : IN_CONTEXT(s->gpu, stream_wait(s->handle));
+    const double seconds = engine_clock() - began;
+    pthread_mutex_unlock(s->gpu->turn);
+    gpu_check(s->arena, s->gpu, result, "running a kernel");
+    return seconds;
+}
+
+/* Every launch begins with the least slice, because one kernel gets both easy and hard items.
+ * `drawn` and `end` are a queue's, or NULL. */
+static void run_in_slices(stream *s, const kernel *k, const void *arguments, uint64_t items,
+                          uint32_t *drawn, uint32_t *end) {
+    const int slowness = k->spec.arithmetic == ARITHMETIC_SINGLE ? 1 : s->gpu->double_slowness;
+    const uint64_t least = slice_least(k->spec.geometry, s->gpu->multiprocessors, slowness);
+    for (uint64_t first = 0, slice = least; first < items;) {
+        const uint64_t count = slice < items - first ? slice : items - first;
+        if (end) {
+            /* The lanes of the last slice drew past its end. */
+            stream_upload(s, drawn, &(uint32_t){(uint32_t)first}, sizeof *drawn);
+            *end = (uint32_t)(first + count);
+        }
+        slice = slice_next(count, run_slice(s, k, arguments, first, count), least);
+        first += count;
+    }
 }
 
 static void run_on_cpu(const stream *s, const kernel *k, const void *arguments, uint64_t items) {
@@ -216,8 +252,19 @@ void stream_launch(stream *s, kernel *k, const void *arguments, uint64_t items) 
     if (!items)
         return;
     kernel_load(s->arena, k);
-    if (s->gpu)
-        run_on_gpu(s, k, arguments, items);
-    else
+    if (!s->gpu)
         run_on_cpu(s, k, arguments, items);
+    else if (s->gpu->has_watchdog && k->spec.geometry.form != LAUNCH_QUEUE)
+        run_in_slices(s, k, arguments, items, NULL, NULL);
+    else
+        run_on_gpu(s, k, arguments, items);
+}
+
+void stream_launch_queue(stream *s, kernel *k, void *arguments, uint32_t *drawn, uint32_t *end) {
+    if (*end && s->gpu && s->gpu->has_watchdog) {
+        kernel_load(s->arena, k);
+        run_in_slices(s, k, arguments, *end, drawn, end);
+    } else {
+        stream_launch(s, k, arguments, *end);
+    }
 }

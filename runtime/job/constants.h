@@ -86,8 +86,8 @@ enum { CPU_TRIAL = 1 << 12, GPU_TRIAL = 1 << 16, LEAST_TRIAL = 2, TRIAL_ROUNDS =
  * so many samples' worth of instances in the job. */
 enum { SAMPLES_A_START = 400, MOST_STARTS = 6 };
 
-/* The cost of a single-precision solve, in double-precision ones. That of a path that is left in
- * doubt, in average paths. */
+/* The cost of a single-precision solve, in double-precision ones, where those are half as fast.
+ * That of a path that is left in doubt, in average paths. */
 static const double SINGLE_COST = 0.55, DOUBT_COST = 20;
 
 /* Double precision alone is tried if it does so many times the solves of single precision anyway.

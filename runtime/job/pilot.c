@@ -75,6 +75,7 @@ typedef struct pilot_trial {
     tracker_workspace space;
     complex_double *parameters;
     double paths;
+    const device *device;
 } pilot_trial;
 
 /* A plan, and how the sample fared on it. */
@@ -84,8 +85,9 @@ typedef struct trial_result {
     double cost;
 } trial_result;
 
-static double weighted_solves(const rounds_result *result) {
-    return SINGLE_COST * (double)result->single_solves + (double)result->double_solves;
+static double weighted_solves(const pilot_trial *t, const rounds_result *result) {
+    const double single_cost = SINGLE_COST * 2 / device_double_slowness(t->device);
+    return single_cost * (double)result->single_solves + (double)result->double_solves;
 }
 
 static trial_result try_plan(pilot_trial *t, part_plan r) {
@@ -94,7 +96,7 @@ static trial_result try_plan(pilot_trial *t, part_plan r) {
     two.precise = false; /* the ends that need refining are the same from every start */
     workspace_set_start(&t->space, r.start.parameters, r.start.roots, r.scales);
     rounds_result result = rounds_run(&t->space, &two, t->parameters, t->space.capacity);
-    const double solves = weighted_solves(&result);
+    const double solves = weighted_solves(t, &result);
     return (trial_result){r, result, solves * (1 + DOUBT_COST * result.doubtful.count / t->paths)};
 }
 
@@ -159,7 +161,7 @@ static pilot_trial open_trial(const solve_plan *c, stream *s, const pilot_sample
     count = count < instances->count ? count : instances->count;
     return (pilot_trial){workspace_create(s, c->context->trackers[part], (uint32_t)count, paths),
                          DEVICE_COPY(s, instances->values, count * instances->parameters),
-                         (double)count * paths};
+                         (double)count * paths, c->context->device};
 }
 
 static trial_result best_plan(arena *a, const solve_plan *c, pilot_trial *t, const pilot_sample *s,
@@ -175,7 +177,7 @@ static trial_result best_plan(arena *a, const solve_plan *c, pilot_trial *t, con
  * the trial's. Returns the operations that it then takes. */
 static double try_group(arena *a, const solve_plan *c, staged_plan *p, staged_workspace *w,
                         int stage, int group) {
-    pilot_trial t = {.space = w->spaces[stage]};
+    pilot_trial t = {.space = w->spaces[stage], .device = c->context->device};
     const uint32_t items = staged_group(w, stage, group, w->whole->capacity, &t.parameters);
     t.paths = (double)items * t.space.paths;
     const size_t row = (size_t)t.space.tracker->parameters;
@@ -183,7 +185,7 @@ static double try_group(arena *a, const solve_plan *c, staged_plan *p, staged_wo
     stream_download(t.space.stream, s.values, t.parameters, items * row * sizeof *s.values);
     p->groups[stage][group] = best_plan(a, c, &t, &s, p->groups[stage][group], true).plan;
     const rounds_result result = staged_track(w, stage, group, w->whole->capacity);
-    return weighted_solves(&result) * tracker_solve_work(&p->chain->stages[stage].programs);
+    return weighted_solves(&t, &result) * tracker_solve_work(&p->chain->stages[stage].programs);
 }
 
 /* Whether the stages take less work than the whole part, with the instances that they leave to it.
@@ -200,9 +202,9 @@ static bool stages_pay(arena *a, const solve_plan *c, int part, pilot_trial *t,
     path_policy policy = whole->plan.policy;
     policy.precise = false; /* as in the other trials */
     const rounds_result judged = staged_judge(a, &w, &policy, t->space.capacity);
-    const double solves = weighted_solves(&whole->result);
+    const double solves = weighted_solves(t, &whole->result);
     const double share = work / tracker_solve_work(&c->solver->programs->programs[part]) / solves +
-                         weighted_solves(&judged) / solves + judged.doubtful.count / t->paths;
+                         weighted_solves(t, &judged) / solves + judged.doubtful.count / t->paths;
     return share < STAGED_SHARE;
 }
 

@@ -55,6 +55,11 @@ static void launch(tracker_workspace *w, tracker_stage which, const void *argume
     stream_launch(w->stream, w->tracker->kernels[which], arguments, items);
 }
 
+static void launch_tracker(tracker_workspace *w, tracker_stage which, track_arguments a) {
+    stream_launch_queue(w->stream, w->tracker->kernels[which], &a, &w->counters->drawn,
+                        &a.list.count);
+}
+
 static void prepare(tracker_workspace *w, const complex_double *parameters, path_list list,
                     bool single, path_route route) {
     prepare_arguments a = {
@@ -99,7 +104,7 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
                          {NULL, NULL, NULL, false, false},
                          t.hands_on,
                          t.route};
-    launch(w, t.stage, &a, list.count);
+    launch_tracker(w, t.stage, a);
     if (t.hands_on == HAND_ON_NONE && t.route != ROUTE_FIRST_LEG)
         return (path_list){w->lists[1], 0, list.paths};
     track_counters counted = read_counters(w);
@@ -255,7 +260,7 @@ static void precise_pass(tracker_workspace *w, const path_policy *s, bool pivoti
     stream_zero(w->stream, w->counters, sizeof *w->counters);
     widen_parameters(w, a->parameters, a->list);
     if (!stragglers || !stragglers->track(stragglers, w, stage, a))
-        launch(w, stage, a, a->list.count);
+        launch_tracker(w, stage, *a);
     refine_ends(w, s, pivoting, false, a->parameters, a->list);
     result->retries += a->list.count;
 }

@@ -7,6 +7,7 @@ typedef struct host_lanes {
     device *device;
     kernel *kernels[STAGE_COUNT];
     int threads;
+    bool takes_all; /* since a single such path may outlast a display's watchdog */
 } host_lanes;
 
 static void *fetch(arena *a, stream *s, const void *from, size_t count, size_t size) {
@@ -38,7 +39,8 @@ static bool track_on_host(const straggler_tracker *entry, const tracker_workspac
                           tracker_stage stage, const track_arguments *given) {
     const host_lanes *host = (const host_lanes *)entry;
     const uint32_t count = given->list.count;
-    if (count > (uint32_t)(STRAGGLERS_A_THREAD * host->threads * w->tracker->unknowns))
+    if (!host->takes_all &&
+        count > (uint32_t)(STRAGGLERS_A_THREAD * host->threads * w->tracker->unknowns))
         return false;
     stream *gpu = w->stream;
     arena *a = arena_child(stream_arena(gpu));
@@ -76,7 +78,10 @@ static bool track_on_host(const straggler_tracker *entry, const tracker_workspac
 const straggler_tracker *stragglers_open(arena *a, const device *d, const tracker *t,
                                          const kernel_spec specs[STAGE_COUNT]) {
     host_lanes *host = NEW(a, host_lanes, 1);
-    *host = (host_lanes){{track_on_host}, device_host(d), .threads = device_host_threads(d)};
+    *host = (host_lanes){{track_on_host},
+                         device_host(d),
+                         .threads = device_host_threads(d),
+                         .takes_all = device_has_watchdog(d)};
     for (int stage = STAGE_TRACK_PRECISE; stage <= STAGE_TRACK_PRECISE_PIVOTING; stage++)
         if (t->kernels[stage])
             host->kernels[stage] = kernel_create(a, host->device, &specs[stage]);

@@ -35,6 +35,9 @@ static const double WAITING_FACTOR = 3;
 /* A block's shared memory includes this much that CUDA keeps for itself. */
 enum { RESERVED_SHARED_BYTES = 1024 };
 
+/* Before Volta, a block cannot have all of its multiprocessor's. */
+enum { VOLTA = 70, OLDER_BLOCK_BYTES = 48 * 1024 };
+
 /* In KiB, from the table of compute capabilities in NVIDIA's CUDA C++ Programming Guide. Each is
  * the least of its generation, whose GPUs all run the same cubins. */
 static int shared_kibibytes(int architecture) {
@@ -52,6 +55,8 @@ team_room team_room_for(const lockstep_options *o, int architecture) {
             shared_kibibytes(architecture ? architecture : USUAL_ARCHITECTURE) * 1024;
         room.most_board_bytes = shared_kibibytes(architecture) * 1024 - RESERVED_SHARED_BYTES;
     }
+    if (architecture > 0 && architecture < VOLTA)
+        room.most_board_bytes = OLDER_BLOCK_BYTES;
     return room;
 }
 

@@ -6,9 +6,9 @@ import pty
 import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
+from mocks import build_mock
 
 SOLVE = ["solve", "system.poly", "--grid", "a=1:2:50"]
 STEP = {"SLURM_STEP_NUM_TASKS": "4", "SLURM_STEP_ID": "0", "SLURM_PROCID": "0"}
@@ -99,9 +99,8 @@ def test_the_child_of_an_mpi_program_runs_alone(lockstep, mpirun):
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="two ranks need two cores")
 def test_two_ranks_are_not_left_on_a_core_each(lockstep, mpirun):
-    source = Path(__file__).parents[1] / "faults" / "cores.c"
-    run(lockstep, ["cc", "-shared", "-fPIC", source, "-o", "cores.so", "-ldl"])
-    command = ["-x", f"LD_PRELOAD={lockstep.folder}/cores.so", *lockstep.command(*SOLVE)]
+    mock = build_mock("cores", lockstep.folder / "cores.so")
+    command = ["-x", f"LD_PRELOAD={mock}", *lockstep.command(*SOLVE)]
     said = mpirun(*command)
     assert "asked for CPUs 0f" in said and "asked for CPUs f0" in said
     assert "--bind-to none" not in said

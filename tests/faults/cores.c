@@ -1,6 +1,5 @@
 /* Loaded with LD_PRELOAD into a rank, to make its launcher seem to have eight CPUs. The CPUs that
  * the rank then asks for are printed on standard error, and not granted. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <sched.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
 /* The launch rule, against grids worked out by hand, and what a stream's buffers hold at first. */
 #include "runtime/device/device.h"
+#include "runtime/device/watchdog.h"
 #include "tests/support/harness.h"
 
 #include <math.h>
@@ -36,9 +37,30 @@ static void a_queue_gets_as_many_lanes_as_run_well(void **state) {
     assert_grid(launch_on_gpu(QUEUE, 70, gpu_with_spills(0)), 3, 32, 96);
     assert_grid(launch_on_gpu(QUEUE, 1000000, gpu_with_spills(0)), 300, 128, 38400);
     assert_grid(launch_on_gpu(QUEUE, 1000000, gpu_with_spills(999)), 128, 32, 4096);
-    assert_grid(launch_on_gpu(QUEUE, 1000000, gpu_with_spills(100000)), 51, 32, 1632);
+    assert_grid(launch_on_gpu(QUEUE, 1000000, gpu_with_spills(100000)), 100, 32, 3200);
     assert_int_equal(launch_on_cpu(QUEUE, 1000, 8, 6), 6);
     assert_int_equal(launch_on_cpu(QUEUE, 9, 8, 6), 2);
+}
+
+/* A made-up GPU takes the slowest item's time, and then so much for each item. */
+static void slices_stay_short_and_grow_where_they_can(void **state) {
+    (void)state;
+    const uint64_t least = slice_least(QUEUE, 82, 64);
+    assert_int_equal(least, 82 * 32);
+    assert_int_equal(slice_least(QUEUE, 82, 1), 4 * least);
+    for (int digits = 4; digits <= 9; digits++) {
+        double seconds = 0;
+        uint64_t items = least;
+        for (int k = 0; k < 20; k++) {
+            seconds = 0.02 + pow(10, -digits) * (double)items;
+            assert_true(seconds < 1.1 * SLICE_SECONDS);
+            items = slice_next(items, seconds, least);
+            assert_int_equal(items % least, 0);
+        }
+        assert_true(seconds > 0.5 * SLICE_SECONDS);
+    }
+    assert_int_equal(slice_next(100 * least, 10 * SLICE_SECONDS + 0.1, least), 9 * least);
+    assert_int_equal(slice_next(least, 10, least), least);
 }
 
 enum { VALUES = 100 };
@@ -101,6 +123,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_item_gets_its_lanes),
         cmocka_unit_test(a_queue_gets_as_many_lanes_as_run_well),
+        cmocka_unit_test(slices_stay_short_and_grow_where_they_can),
         cmocka_unit_test(fresh_and_recycled_buffers_hold_nan_on_the_cpu),
         cmocka_unit_test(fresh_and_recycled_buffers_hold_nan_on_a_gpu),
     };

@@ -83,3 +83,4 @@ static void stream_launch(stream *s, const kernel *k, const void *arguments, uin
 #define stream_upload stream_move
 #define stream_download stream_move
 #define stream_wait(s) ((void)(s))
+#define stream_launch_queue(s, k, arguments, drawn, end) stream_launch(s, k, arguments, *(end))

@@ -133,7 +133,10 @@ static void stream_launch(stream *s, const kernel *k, const void *arguments, uin
         limits.local_bytes = (int)attributes.localSizeBytes;
     }
     launch_grid grid = launch_on_gpu(k->geometry, items, limits);
-    void *values[] = {(void *)arguments, &grid.active};
+    uint64_t first = 0;
+    void *values[] = {(void *)arguments, &grid.active, &first};
     CHECKED(s, cudaLaunchKernel(k->function, grid.blocks, grid.threads, values, (size_t)board,
                                 s->handle));
 }
+
+#define stream_launch_queue(s, k, arguments, drawn, end) stream_launch(s, k, arguments, *(end))

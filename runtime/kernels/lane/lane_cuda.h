@@ -23,13 +23,20 @@
 #ifndef ENTRY
 #define ENTRY(name) name##_entry
 #endif
+/* Before sm_70, arguments whose address is taken are copied for each thread. */
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 700
+#define GRID_CONSTANT
+#else
+#define GRID_CONSTANT __grid_constant__
+#endif
+/* A launch takes `count` items, from `first` on. */
 #undef KERNEL
-#define KERNEL(name)                                                           \
-    extern "C" __global__ void LAUNCH_BOUNDS ENTRY(name)(                      \
-        const __grid_constant__ name##_arguments a, uint64_t count) {          \
-        const uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; \
-        if (item < count)                                                      \
-            name(0, &a, item);                                                 \
+#define KERNEL(name)                                                                             \
+    extern "C" __global__ void LAUNCH_BOUNDS ENTRY(name)(const GRID_CONSTANT name##_arguments a, \
+                                                         uint64_t count, uint64_t first) {       \
+        const uint64_t thread = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;                 \
+        if (thread < count)                                                                      \
+            name(0, &a, first + thread);                                                         \
     }
 
 typedef real lane;
@@ -135,10 +142,15 @@ DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
     return atomicExch(place, value);
 }
 
-/* Adds 1. The threads of a warp that are here with the same counter share one atomic operation. */
+/* Adds 1. From sm_70, the threads of a warp that are here with the same counter share one atomic
+ * operation. */
 DEVICE uint32_t atomic_increment(uint32_t *counter) {
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 700
+    return atomicAdd(counter, 1);
+#else
     const uint32_t peers = __match_any_sync(__activemask(), (uint64_t)counter);
     const uint32_t rank = __popc(peers & ((1U << threadIdx.x % 32) - 1));
     const uint32_t first = rank == 0 ? atomicAdd(counter, __popc(peers)) : 0;
     return __shfl_sync(peers, first, __ffs(peers) - 1) + rank;
+#endif
 }

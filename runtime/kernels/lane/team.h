@@ -55,10 +55,10 @@ DEVICE void team_meet(void) {
 }
 
 /* Teams past the last item must meet too. */
-#define KERNEL(name)                                                           \
-    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS) \
-        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {    \
-        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);             \
+#define KERNEL(name)                                                                    \
+    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS)          \
+        ENTRY(name)(const GRID_CONSTANT name##_arguments a, uint64_t, uint64_t first) { \
+        name(0, &a, first + (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);              \
     }
 
 #else
