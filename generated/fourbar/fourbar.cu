@@ -83,11 +83,11 @@ static inline uint64_t launch_groups(uint64_t count, uint64_t group) {
     return (count + group - 1) / group;
 }
 
-/* However much a kernel spills, over half of the multiprocessors get a warp: below that, idle
- * multiprocessors would cost more than the cache saves. */
+/* However much a kernel spills, every multiprocessor gets a warp: idle ones would cost more than
+ * the cache saves. */
 static inline uint64_t launch_cached_warps(launch_limits gpu) {
     const int fit = gpu.cache_bytes / 5 * SPILL_CACHE_FIFTHS / GPU_WARP / (gpu.local_bytes + 1);
-    return (uint64_t)(fit > gpu.multiprocessors / 2 ? fit : gpu.multiprocessors / 2 + 1);
+    return (uint64_t)(fit > gpu.multiprocessors ? fit : gpu.multiprocessors);
 }
 
 static inline int launch_block(launch_geometry geometry) {
@@ -263,10 +263,13 @@ static void stream_launch(stream *s, const kernel *k, const void *arguments, uin
         limits.local_bytes = (int)attributes.localSizeBytes;
     }
     launch_grid grid = launch_on_gpu(k->geometry, items, limits);
-    void *values[] = {(void *)arguments, &grid.active};
+    uint64_t first = 0;
+    void *values[] = {(void *)arguments, &grid.active, &first};
     CHECKED(s, cudaLaunchKernel(k->function, grid.blocks, grid.threads, values, (size_t)board,
                                 s->handle));
 }
+
+#define stream_launch_queue(s, k, arguments, drawn, end) stream_launch(s, k, arguments, *(end))
 
 /* ==== 3. Rounds ==== */
 
@@ -1112,6 +1115,11 @@ static void launch(tracker_workspace *w, tracker_stage which, const void *argume
     stream_launch(w->stream, w->tracker->kernels[which], arguments, items);
 }
 
+static void launch_tracker(tracker_workspace *w, tracker_stage which, track_arguments a) {
+    stream_launch_queue(w->stream, w->tracker->kernels[which], &a, &w->counters->drawn,
+                        &a.list.count);
+}
+
 static void prepare(tracker_workspace *w, const complex_double *parameters, path_list list,
                     bool single, path_route route) {
     prepare_arguments a = {
@@ -1156,7 +1164,7 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
                          {NULL, NULL, NULL, false, false},
                          t.hands_on,
                          t.route};
-    launch(w, t.stage, &a, list.count);
+    launch_tracker(w, t.stage, a);
     if (t.hands_on == HAND_ON_NONE && t.route != ROUTE_FIRST_LEG)
         return (path_list){w->lists[1], 0, list.paths};
     track_counters counted = read_counters(w);
@@ -1312,7 +1320,7 @@ static void precise_pass(tracker_workspace *w, const path_policy *s, bool pivoti
     stream_zero(w->stream, w->counters, sizeof *w->counters);
     widen_parameters(w, a->parameters, a->list);
     if (!stragglers || !stragglers->track(stragglers, w, stage, a))
-        launch(w, stage, a, a->list.count);
+        launch_tracker(w, stage, *a);
     refine_ends(w, s, pivoting, false, a->parameters, a->list);
     result->retries += a->list.count;
 }
@@ -2148,13 +2156,20 @@ typedef complex_double stored_complex;
 #ifndef ENTRY
 #define ENTRY(name) name##_entry
 #endif
+/* Before sm_70, arguments whose address is taken are copied for each thread. */
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 700
+#define GRID_CONSTANT
+#else
+#define GRID_CONSTANT __grid_constant__
+#endif
+/* A launch takes `count` items, from `first` on. */
 #undef KERNEL
-#define KERNEL(name)                                                           \
-    extern "C" __global__ void LAUNCH_BOUNDS ENTRY(name)(                      \
-        const __grid_constant__ name##_arguments a, uint64_t count) {          \
-        const uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; \
-        if (item < count)                                                      \
-            name(0, &a, item);                                                 \
+#define KERNEL(name)                                                                             \
+    extern "C" __global__ void LAUNCH_BOUNDS ENTRY(name)(const GRID_CONSTANT name##_arguments a, \
+                                                         uint64_t count, uint64_t first) {       \
+        const uint64_t thread = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;                 \
+        if (thread < count)                                                                      \
+            name(0, &a, first + thread);                                                         \
     }
 
 typedef real lane;
@@ -2260,12 +2275,17 @@ DEVICE uint32_t atomic_swap(uint32_t *place, uint32_t value) {
     return atomicExch(place, value);
 }
 
-/* Adds 1. The threads of a warp that are here with the same counter share one atomic operation. */
+/* Adds 1. From sm_70, the threads of a warp that are here with the same counter share one atomic
+ * operation. */
 DEVICE uint32_t atomic_increment(uint32_t *counter) {
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 700
+    return atomicAdd(counter, 1);
+#else
     const uint32_t peers = __match_any_sync(__activemask(), (uint64_t)counter);
     const uint32_t rank = __popc(peers & ((1U << threadIdx.x % 32) - 1));
     const uint32_t first = rank == 0 ? atomicAdd(counter, __popc(peers)) : 0;
     return __shfl_sync(peers, first, __ffs(peers) - 1) + rank;
+#endif
 }
 #else
 #endif
@@ -2518,10 +2538,10 @@ DEVICE void team_meet(void) {
 }
 
 /* Teams past the last item must meet too. */
-#define KERNEL(name)                                                           \
-    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS) \
-        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {    \
-        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);             \
+#define KERNEL(name)                                                                    \
+    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS)          \
+        ENTRY(name)(const GRID_CONSTANT name##_arguments a, uint64_t, uint64_t first) { \
+        name(0, &a, first + (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);              \
     }
 
 #else

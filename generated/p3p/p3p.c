@@ -83,11 +83,11 @@ static inline uint64_t launch_groups(uint64_t count, uint64_t group) {
     return (count + group - 1) / group;
 }
 
-/* However much a kernel spills, over half of the multiprocessors get a warp: below that, idle
- * multiprocessors would cost more than the cache saves. */
+/* However much a kernel spills, every multiprocessor gets a warp: idle ones would cost more than
+ * the cache saves. */
 static inline uint64_t launch_cached_warps(launch_limits gpu) {
     const int fit = gpu.cache_bytes / 5 * SPILL_CACHE_FIFTHS / GPU_WARP / (gpu.local_bytes + 1);
-    return (uint64_t)(fit > gpu.multiprocessors / 2 ? fit : gpu.multiprocessors / 2 + 1);
+    return (uint64_t)(fit > gpu.multiprocessors ? fit : gpu.multiprocessors);
 }
 
 static inline int launch_block(launch_geometry geometry) {
@@ -213,6 +213,7 @@ static void stream_launch(stream *s, const kernel *k, const void *arguments, uin
 #define stream_upload stream_move
 #define stream_download stream_move
 #define stream_wait(s) ((void)(s))
+#define stream_launch_queue(s, k, arguments, drawn, end) stream_launch(s, k, arguments, *(end))
 
 /* ==== 3. Rounds ==== */
 
@@ -1058,6 +1059,11 @@ static void launch(tracker_workspace *w, tracker_stage which, const void *argume
     stream_launch(w->stream, w->tracker->kernels[which], arguments, items);
 }
 
+static void launch_tracker(tracker_workspace *w, tracker_stage which, track_arguments a) {
+    stream_launch_queue(w->stream, w->tracker->kernels[which], &a, &w->counters->drawn,
+                        &a.list.count);
+}
+
 static void prepare(tracker_workspace *w, const complex_double *parameters, path_list list,
                     bool single, path_route route) {
     prepare_arguments a = {
@@ -1102,7 +1108,7 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
                          {NULL, NULL, NULL, false, false},
                          t.hands_on,
                          t.route};
-    launch(w, t.stage, &a, list.count);
+    launch_tracker(w, t.stage, a);
     if (t.hands_on == HAND_ON_NONE && t.route != ROUTE_FIRST_LEG)
         return (path_list){w->lists[1], 0, list.paths};
     track_counters counted = read_counters(w);
@@ -1258,7 +1264,7 @@ static void precise_pass(tracker_workspace *w, const path_policy *s, bool pivoti
     stream_zero(w->stream, w->counters, sizeof *w->counters);
     widen_parameters(w, a->parameters, a->list);
     if (!stragglers || !stragglers->track(stragglers, w, stage, a))
-        launch(w, stage, a, a->list.count);
+        launch_tracker(w, stage, *a);
     refine_ends(w, s, pivoting, false, a->parameters, a->list);
     result->retries += a->list.count;
 }
@@ -2525,10 +2531,10 @@ DEVICE void team_meet(void) {
 }
 
 /* Teams past the last item must meet too. */
-#define KERNEL(name)                                                           \
-    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS) \
-        ENTRY(name)(const __grid_constant__ name##_arguments a, uint64_t) {    \
-        name(0, &a, (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);             \
+#define KERNEL(name)                                                                    \
+    extern "C" __global__ void __launch_bounds__(32 * MEMBERS, RESIDENT_TEAMS)          \
+        ENTRY(name)(const GRID_CONSTANT name##_arguments a, uint64_t, uint64_t first) { \
+        name(0, &a, first + (uint64_t)blockIdx.x * 32 + threadIdx.x % 32);              \
     }
 
 #else
