@@ -13,7 +13,8 @@
 %{
 #include "grammar/scanning.h"
 
-enum { AT_STATEMENT, AT_OPERAND, AT_OPERATOR, AT_VALUES };
+/* AT_EQUATIONS is as AT_OPERAND, but a brace there opens a list of equations, and no block. */
+enum { AT_STATEMENT, AT_OPERAND, AT_OPERATOR, AT_VALUES, AT_EQUATIONS };
 static int word(parsing *p, syntax **value, const char *text, int length);
 static syntax *imaginary(parsing *p, const char *text, int length);
 
@@ -38,6 +39,7 @@ name      {letter}({letter}|[0-9])*
 mantissa  [0-9]+\.?[0-9]*|\.[0-9]+
 decimal   {mantissa}([eE][-+]?[0-9]+)?
 number    {decimal}|{mantissa}"*^"[-+]?[0-9]+
+module    np|numpy|sp|sym|sympy|math|cmath
 index     0|[1-9][0-9]*
 unknown   {name}("["{index}(,{index})*"]")?"'"?
 complex   -?{decimal}("*I"|" "?[-+]" "?{decimal}"*I")?
@@ -80,7 +82,12 @@ pi|"π"                 { LEAF(SYNTAX_PI); TOKEN(POLY_CONSTANT, AT_OPERATOR); }
 \"                     { source_fail(yyextra->source, *yylloc, "this quote is never closed"); }
 "//"|"/*"|"%"          { source_fail(yyextra->source, *yylloc,
                                      "unexpected '%s'; a comment starts with '#'", yytext); }
-"=="                   { source_fail(yyextra->source, *yylloc, "write one '=', not two"); }
+
+ /* As MATLAB, Mathematica and Python write them: see also compiler/front/pasted.c. */
+"=="                   { TOKEN('=', AT_OPERAND); }
+"."[*/^]               { TOKEN(yytext[1], AT_OPERAND); }
+"..."[ \t]*\n
+{module}"."/[A-Za-z]
 
 ".."                   { TOKEN(POLY_DOTS, AT_OPERAND); }
 "->"|"→"               { TOKEN(POLY_ARROW, AT_OPERAND); }
@@ -91,7 +98,9 @@ pi|"π"                 { LEAF(SYNTAX_PI); TOKEN(POLY_CONSTANT, AT_OPERATOR); }
 "'"                    { TOKEN(POLY_PRIME, AT_OPERATOR); }
 [-+*/^=(\[]            { TOKEN(*yytext, AT_OPERAND); }
 [)\]]                  { TOKEN(*yytext, AT_OPERATOR); }
-[;{}]                  { yyextra->counter = 0; TOKEN(*yytext, AT_STATEMENT); }
+[;{}]                  { bool list = *yytext == '{' && yyextra->mode == AT_EQUATIONS;
+                         yyextra->counter = 0;
+                         TOKEN(*yytext, list ? AT_OPERAND : AT_STATEMENT); }
 ","                    { BEGIN(yyextra->counter ? ROOT : INITIAL);
                          yyextra->mode = AT_OPERAND;
                          return ','; }
@@ -109,7 +118,7 @@ static const keyword openers[] = {
     {"root", POLY_ROOT, AT_OPERAND},
     {"variables", POLY_VARIABLES, AT_OPERAND},   {"variable", POLY_VARIABLES, AT_OPERAND},
     {"parameters", POLY_PARAMETERS, AT_OPERAND}, {"parameter", POLY_PARAMETERS, AT_OPERAND},
-    {"equation", POLY_EQUATION, AT_OPERAND},     {"equations", POLY_EQUATION, AT_OPERAND},
+    {"equation", POLY_EQUATION, AT_EQUATIONS},   {"equations", POLY_EQUATION, AT_EQUATIONS},
     {"planar", POLY_PLANAR, AT_STATEMENT},       {"rotation", POLY_ROTATION, AT_STATEMENT},
     {"real", POLY_REAL, AT_STATEMENT},           {"let", POLY_LET, AT_OPERAND},
     {"for", POLY_FOR, AT_OPERAND},               {"task", POLY_TASK, AT_OPERAND},
@@ -148,7 +157,7 @@ static _Noreturn void no_such_statement(parsing *p, const char *text) {
 }
 
 static int word(parsing *p, syntax **value, const char *text, int length) {
-    if (p->mode != AT_OPERAND)
+    if (p->mode == AT_STATEMENT || p->mode == AT_OPERATOR)
         for (const keyword *k = p->mode == AT_STATEMENT ? openers : joiners; k->text; k++)
             if (strcmp(k->text, text) == 0) {
                 p->mode = k->next;

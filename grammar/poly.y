@@ -83,6 +83,8 @@ simple
     | REAL declaration                    { $$ = qualified($2, QUALIFIER_REAL, @1); }
     | ANGLE VARIABLES names               { $$ = qualified(AS(VARIABLES, @1, $3), QUALIFIER_ANGLE, @1); }
     | EQUATION relations                  { $$ = AS(EQUATIONS, @1, $2); }
+    | EQUATION '[' relations ']'          { $$ = AS(EQUATIONS, @1, $3); }
+    | EQUATION '{' relations '}'          { $$ = AS(EQUATIONS, @1, $3); }
     | PLANAR EQUATION relations           { $$ = qualified(AS(EQUATIONS, @1, $3), QUALIFIER_PLANAR, @1); }
     | LET bindings                        { $$ = AS(LET, @1, $2); }
     | TASK sum POSITIONS '(' names ')'    { $$ = MAKE(TASK, @1, $2, $5); }

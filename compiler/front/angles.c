@@ -16,7 +16,7 @@ typedef struct angle_sum {
     node rest;
 } angle_sum;
 
-static node degree(lowering *l, const syntax *at) {
+node lower_degree(lowering *l, const syntax *at) {
     const node share = lower_checked(l, at, graph_fraction(l->graph, 1, 180));
     return lower_apply(l, at, OP_MUL, lower_apply(l, at, OP_PI, NODE_NONE, NODE_NONE), share);
 }
@@ -60,7 +60,8 @@ node lower_add_angle(lowering *l, const syntax *at, const char *name) {
     /* Outside equations the angle itself may be used. In radians it is I log(c - I s). */
     const node i = imaginary_unit(l, at);
     const node turned_back = lower_apply(l, at, OP_SUB, c, times(l, at, i, s));
-    const node factor = m->unknowns[index].turn == TURN_DEGREES ? over(l, at, i, degree(l, at)) : i;
+    const node factor =
+        m->unknowns[index].turn == TURN_DEGREES ? over(l, at, i, lower_degree(l, at)) : i;
     const node value = times(l, at, factor, lower_apply(l, at, OP_LOG, turned_back, NODE_NONE));
     *APPEND(l->arena, l->angles, m->angle_count) = (unknown_angle){value, {c, s}, NULL};
     node_info *info = &l->node_info[value];
@@ -137,7 +138,7 @@ static long whole_value(const lowering *l, node n) {
 static long multiple_of(lowering *l, const syntax *at, unknown_angle *angle, node rate) {
     model_unknown *u = cosine_of(l, angle);
     const long of_radians = whole_value(l, rate);
-    const long of_degrees = of_radians ? 0 : whole_value(l, over(l, at, rate, degree(l, at)));
+    const long of_degrees = of_radians ? 0 : whole_value(l, over(l, at, rate, lower_degree(l, at)));
     if (!of_radians && !of_degrees)
         lower_fail(l, at,
                    "the angle '%s' needs a whole factor of at most %d here, as in cos(2*%s) or "
@@ -216,5 +217,6 @@ node lower_function(lowering *l, const syntax *at, operation op, node argument) 
 }
 
 cosine_sine lower_as_angle(lowering *l, const syntax *at, node value, const unknown_angle *like) {
-    return of_radians(l, at, is_in_degrees(l, like) ? times(l, at, value, degree(l, at)) : value);
+    return of_radians(l, at,
+                      is_in_degrees(l, like) ? times(l, at, value, lower_degree(l, at)) : value);
 }

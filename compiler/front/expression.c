@@ -78,6 +78,10 @@ static quantity combine(lowering *l, const syntax *at, operation op, quantity a,
 }
 
 quantity lower_difference(lowering *l, const syntax *s) {
+    if (s->count == 1 && pasted_is_equation(l, s->first)) {
+        const quantity left = lower_expression(l, s->first->first->next);
+        return combine(l, s, OP_SUB, left, lower_expression(l, s->first->last));
+    }
     quantity left = lower_expression(l, s->first);
     return s->count == 1 ? left : combine(l, s, OP_SUB, left, lower_expression(l, s->last));
 }
@@ -137,6 +141,8 @@ static quantity indexed(lowering *l, const syntax *s) {
     if (s->first->kind != SYNTAX_NAME)
         return components(l, s);
     const symbol *stem = lower_find(l, s, s->first->text);
+    if (!stem && pasted_is_call(l, s))
+        return lower_call(l, s);
     if (stem && stem->index_count == 0)
         return components(l, s);
     int count;
@@ -162,6 +168,9 @@ static quantity imaginary_unit(lowering *l, const syntax *s) {
 }
 
 static quantity by_kind(lowering *l, const syntax *s) {
+    const node constant = pasted_constant(l, s);
+    if (constant != NODE_NONE)
+        return quantity_of(constant);
     quantity all;
     switch (s->kind) {
     case SYNTAX_NUMBER: return quantity_of(lower_literal(l, s));

@@ -23,11 +23,19 @@ static quantity tangent(lowering *l, const syntax *call, const syntax *argument,
 }
 
 static quantity radians(lowering *l, const syntax *call, const syntax *argument, operation op) {
-    node degrees = lower_scalar(l, argument);
-    node share = lower_checked(l, call, graph_fraction(l->graph, 1, 180));
-    node degree =
-        lower_apply(l, call, op, lower_apply(l, call, OP_PI, NODE_NONE, NODE_NONE), share);
-    return quantity_of(lower_apply(l, call, op, degrees, degree));
+    (void)op;
+    const node degrees = lower_scalar(l, argument);
+    return quantity_of(lower_apply(l, call, OP_MUL, degrees, lower_degree(l, call)));
+}
+
+static quantity of_degrees(lowering *l, const syntax *call, const syntax *argument, operation op) {
+    return quantity_of(lower_function(l, call, op, radians(l, call, argument, op).scalar));
+}
+
+static quantity ratio(lowering *l, const syntax *call, const syntax *argument, operation op) {
+    const node above = lower_scalar(l, argument), below = lower_scalar(l, argument->next);
+    return quantity_of(
+        lower_apply(l, call, op, above, lower_apply(l, call, OP_INV, below, NODE_NONE)));
 }
 
 static quantity norm(lowering *l, const syntax *call, const syntax *argument, operation op) {
@@ -89,16 +97,27 @@ static quantity cross(lowering *l, const syntax *call, const syntax *argument, o
     return w;
 }
 
-static const builtin builtins[] = {
-    {"exp", elementary, 1, OP_EXP},  {"log", elementary, 1, OP_LOG},
-    {"sin", elementary, 1, OP_SIN},  {"cos", elementary, 1, OP_COS},
-    {"tan", tangent, 1, OP_MUL},     {"sqrt", elementary, 1, OP_SQRT},
-    {"abs", elementary, 1, OP_ABS},  {"conj", elementary, 1, OP_CONJ},
-    {"re", elementary, 1, OP_REAL},  {"im", elementary, 1, OP_IMAG},
-    {"radians", radians, 1, OP_MUL}, {"norm", norm, 1, OP_MUL},
-    {"sum", fold, 0, OP_ADD},        {"product", fold, 0, OP_MUL},
-    {"mod", modulo, 2, OP_SUB},      {"dot", dot, 2, OP_MUL},
-    {"cross", cross, 2, OP_MUL},     {0}};
+static const builtin builtins[] = {{"exp", elementary, 1, OP_EXP},
+                                   {"log", elementary, 1, OP_LOG},
+                                   {"sin", elementary, 1, OP_SIN},
+                                   {"cos", elementary, 1, OP_COS},
+                                   {"tan", tangent, 1, OP_MUL},
+                                   {"sqrt", elementary, 1, OP_SQRT},
+                                   {"abs", elementary, 1, OP_ABS},
+                                   {"conj", elementary, 1, OP_CONJ},
+                                   {"re", elementary, 1, OP_REAL},
+                                   {"im", elementary, 1, OP_IMAG},
+                                   {"radians", radians, 1, OP_MUL},
+                                   {"norm", norm, 1, OP_MUL},
+                                   {"sum", fold, 0, OP_ADD},
+                                   {"product", fold, 0, OP_MUL},
+                                   {"mod", modulo, 2, OP_SUB},
+                                   {"dot", dot, 2, OP_MUL},
+                                   {"cross", cross, 2, OP_MUL},
+                                   {"sind", of_degrees, 1, OP_SIN},
+                                   {"cosd", of_degrees, 1, OP_COS},
+                                   {"Rational", ratio, 2, OP_MUL},
+                                   {0}};
 
 static void require_arguments(lowering *l, const syntax *call, int count) {
     if (call->count - 1 != count)
@@ -131,8 +150,9 @@ quantity lower_call(lowering *l, const syntax *s) {
     symbol *own = lower_find(l, s, name);
     if (own && own->definition)
         return call_defined(l, s, own);
+    const char *known_as = own ? name : pasted_function(name);
     for (const builtin *b = builtins; b->name; b++)
-        if (strcmp(b->name, name) == 0) {
+        if (strcmp(b->name, known_as) == 0) {
             if (b->arguments)
                 require_arguments(l, s, b->arguments);
             return b->lower(l, s, s->first->next, b->op);

@@ -166,6 +166,7 @@ node lower_conjugate(lowering *l, const syntax *at, node n);
 
 /* ---- angles.c ---- */
 
+node lower_degree(lowering *l, const syntax *at); /* pi / 180 */
 /* Adds the two unknowns of an angle and their equation, and returns the angle's value. */
 node lower_add_angle(lowering *l, const syntax *at, const char *name);
 unknown_angle *lower_angle(const lowering *l, node n); /* NULL unless `n` is an angle's value */
@@ -174,6 +175,17 @@ const char *lower_angle_name(const lowering *l, node n);
 node lower_function(lowering *l, const syntax *at, operation op, node argument);
 /* The cosine and sine of a sum of angles that is in the unit of `like`. */
 cosine_sine lower_as_angle(lowering *l, const syntax *at, node value, const unknown_angle *like);
+
+/* ---- pasted.c ---- */
+
+/* The built-in function that another program calls by this name, or the name itself. */
+const char *pasted_function(const char *name);
+/* Whether `name[...]` is a call, as in Mathematica. */
+bool pasted_is_call(lowering *l, const syntax *indexed);
+/* Whether it is Eq(left, right), as in SymPy. */
+bool pasted_is_equation(lowering *l, const syntax *s);
+/* The value of Pi, Degree or a power of E, or NODE_NONE if `s` is none of those. */
+node pasted_constant(lowering *l, const syntax *s);
 
 /* ---- names.c ---- */
 

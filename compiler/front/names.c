@@ -167,6 +167,8 @@ static _Noreturn void undeclared(lowering *l, const syntax *at, indexed_name nam
         lower_fail(l, at, "'%s' is not declared; the %sindex of '%s' runs from %ld to %ld",
                    name.name, stem->index_count > 1 ? "first " : "", name.stem, stem->least,
                    stem->greatest);
+    if (strcmp(name.stem, "E") == 0)
+        lower_fail(l, at, "'E' is not declared; declare it, or write exp(1) for Euler's number");
     suggestion near = {.written = name.stem};
     for (const symbol *s = l->locals; s; s = s->outer)
         suggestion_offer(&near, s->name);
