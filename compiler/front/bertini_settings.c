@@ -13,12 +13,18 @@ static const char tuning[] =
     " ODEPredictor TrackTolBeforeEG TrackTolDuringEG FinalTol MaxNewtonIts MaxStepSize"
     " MinStepSizeBeforeEG MinStepSizeDuringEG MaxNumberSteps StepsForIncrease StepFailFactor"
     " StepSuccessFactor PathTruncationThreshold EndgameNum EndgameBdry NbhdRadius SampleFactor"
-    " NumSamplePoints MaxCycleNum MinCycleTrackBack MaxCycleTimeCutoff SecurityLevel "
-    "SecurityMaxNorm"
+    " NumSamplePoints MaxCycleNum MinCycleTrackBack MaxCycleTimeCutoff CycleTimeCutoff"
+    " RatioTimeCutoff SecurityLevel SecurityMaxNorm MaxNorm MaxStepsBeforeNewton"
+    " TargetTolMultiplier RatioTolerance RegenHigherDimTest RegenStartLevel UseDiagonal"
+    " IntrinsicMultiplier NeedToDiff"
     " EndpointFiniteThreshold EndpointSameThreshold ImagThreshold CondNumThreshold SingValZeroTol"
     " FunctionTolerance UseRegeneration RegenRemoveInf RegenHigherDimCheck SliceTolBeforeEG"
     " SliceTolDuringEG SliceFinalTol ScreenOut OutputLevel PrintPathProgress PrintPathModulus"
-    " DeleteTempFiles ";
+    " DeleteTempFiles"
+    /* These act only in a search for curves and surfaces, which TrackType would have to ask for. */
+    " WitnessGenType MaxCodimension SpecificCodimension JunkRemovalTest MaxLDTDepth"
+    " WitnessSupersetOnly MultOneOnly ReducedOnly ConstructWitnessSet MaxNumPtsForTrace"
+    " MaxNumMonoLoops MaxNumBadMonoLoops MaxNumMonLinears MaxNumBadLoopsInMon ";
 
 static const struct {
     const char *key, *meaning, *instead;
@@ -64,6 +70,7 @@ static void warn_unknown(lowering *l, const syntax *setting) {
         suggestion_offer(&near, other_runs[i].key);
     suggestion_offer(&near, "ParameterHomotopy");
     suggestion_offer(&near, "SharpenDigits");
+    suggestion_offer(&near, "RandomSeed");
     lower_warn(l, setting, "the setting %.100s is not known, and is passed over%s", setting->text,
                near.best ? arena_format(l->arena, "; did you mean %s?", near.best) : "");
 }

@@ -82,6 +82,38 @@ ARENA_TEST(settings_are_taken_or_mentioned) {
     assert_contains(m->warnings[1], "FinalTol, SecurityLevel");
 }
 
+ARENA_TEST(every_setting_of_the_tracker_is_known) {
+    const model *m = read_model(
+        a, "CONFIG MaxStepsBeforeNewton: 1; TargetTolMultiplier: 10; RatioTolerance: 0.9;"
+           "CycleTimeCutoff: 1e-8; RATIOTIMECUTOFF: 1e-14; RegenHigherDimTest: 0; MaxLDTDepth: 3;"
+           "END; INPUT variable_group x; function f; f = x - 1; END;");
+    assert_int_equal(m->warning_count, 1);
+    assert_contains(m->warnings[0],
+                    "tuning of Bertini's own tracker: MaxStepsBeforeNewton, TargetTolMultiplier, "
+                    "RatioTolerance, CycleTimeCutoff, RATIOTIMECUTOFF, RegenHigherDimTest, MaxLDT");
+}
+
+ARENA_TEST(pasted_equations_mean_what_they_did) {
+    static const char *const pairs[][2] = {
+        {"x.^2 + 2.*y./k == 3.*x.*y", "x^2 + 2*y/k = 3*x*y"},
+        {"[x + ...  \n y == cosd(k), sind(30) == deg2rad(y)]",
+         "x + y = cos(radians(k)), 1/2 = y*pi/180"},
+        {"{x^2 == Sqrt[2]*Cos[k*Degree], y*Exp[k] == Sin[Pi/5]*E^(I*k)}",
+         "x^2 = sqrt(2)*cos(k*pi/180), y*exp(k) = sin(pi/5)*exp(I*k)"},
+        {"[Eq(x**2, Rational(1, 3)*k), sp.Eq(y, np.sqrt(3)*math.pi)]",
+         "x^2 = k/3, y = sqrt(3)*pi"}};
+    for (size_t i = 0; i < LENGTH(pairs); i++)
+        assert_same_equations(
+            read_model(a,
+                       arena_format(a, "variables x, y; parameter k; equation %s;", pairs[i][0])),
+            read_model(a,
+                       arena_format(a, "variables x, y; parameter k; equation %s;", pairs[i][1])));
+    /* A file's own names come first. */
+    assert_same_equations(read_model(a, "variables Pi, E, Sin[1..1], np; let Eq(u, v) = u*v;"
+                                        "equation Eq(Pi, E^2) + Sin[1] + np;"),
+                          read_model(a, "variables a, b, c, d; equation a*b^2 + c + d;"));
+}
+
 ARENA_TEST(refusals_name_their_cause) {
     static const char *const files[][2] = {
         {"CONFIG\nTrackType: 1; END;",
@@ -114,6 +146,8 @@ int main(void) {
         cmocka_unit_test(files_mean_what_their_solver_means),
         cmocka_unit_test(random_systems_survive_being_written_as_poly),
         cmocka_unit_test(settings_are_taken_or_mentioned),
+        cmocka_unit_test(pasted_equations_mean_what_they_did),
+        cmocka_unit_test(every_setting_of_the_tracker_is_known),
         cmocka_unit_test(refusals_name_their_cause),
 
     };
