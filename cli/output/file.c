@@ -1,18 +1,20 @@
 /* Writing beside the target and renaming over it. */
 #include "cli/output/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_OPEN = 16, MOST_LINKS = 40 };
+enum { MOST_OPEN = 16, MOST_LINKS = 40, MOST_NAME_KEPT = 200 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *unfinished[MOST_OPEN];
@@ -124,20 +126,44 @@ bool output_is_shared(const char *path, const char *other_output) {
     return shared;
 }
 
+/* An unfinished file is called .NAME.lockstep-PID-N. This is the part before PID. */
+static char *unfinished_prefix(const char *target) {
+    return format_text(".%.*s.lockstep-", MOST_NAME_KEPT, last_part(target));
+}
+
+/* Removes what runs that were killed outright have left of this output. */
+static void remove_leftovers(const char *target) {
+    char *folder = folder_of(target), *prefix = unfinished_prefix(target), *rest;
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
+            continue;
+        const long process = strtol(entry->d_name + strlen(prefix), &rest, 10);
+        if (process > 0 && *rest == '-' && kill((pid_t)process, 0) != 0 && errno == ESRCH)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    }
+    if (listing)
+        closedir(listing);
+    release(prefix);
+    release(folder);
+}
+
 static int open_beside(output *out, const char *path) {
     static unsigned serial;
     if (serial == 0)
         on_abandon(remove_unfinished);
     char *target = follow_links(path), *folder = folder_of(target);
+    char *prefix = unfinished_prefix(target);
     int descriptor;
     do {
         release(out->temporary);
-        out->temporary = format_text("%s/.lockstep-%d-%u", folder, (int)getpid(), serial++);
+        out->temporary = format_text("%s/%s%d-%u", folder, prefix, (int)getpid(), serial++);
         descriptor = open(out->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0)
         fail("cannot write %s: %s", path, strerror(errno));
     replace_unfinished(NULL, out->temporary);
+    release(prefix);
     release(folder);
     release(target);
     return descriptor;
@@ -165,6 +191,7 @@ bool output_adopt(const char *path, const char *finished) {
     bool moved = rename(finished, target) == 0;
     if (!moved && errno != EXDEV)
         fail("cannot write %s: %s", path, strerror(errno));
+    remove_leftovers(target);
     release(target);
     return moved;
 }

@@ -3,6 +3,7 @@
 
 #include "support/notes.h"
 #include "support/number.h"
+#include "support/table/totals.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 
 enum { MOST_TITLE_LINES = 1000, MOST_HEADER_LINES = 8, MOST_ROW_LINES = 1000, MOST_CELLS = 100000 };
+enum { MOST_TITLE_BYTES = 1 << 20 };
 enum { QUOTED_BYTES = 400, MOST_NAMES_LISTED = 40 };
 
 typedef struct header_candidate {
@@ -17,6 +19,7 @@ typedef struct header_candidate {
     char delimiter;
     size_t found, cells;
     int first_cell; /* of a column that was found */
+    bool too_wide;
 } header_candidate;
 
 static size_t match_header(input_table *t, size_t cells) {
@@ -44,7 +47,8 @@ static void try_header(input_table *t, header_candidate *c) {
         header->count--;
         memmove(header->starts, header->starts + 1, --header->width * sizeof *header->starts);
     }
-    c->cells = status == ROW_READ && header->count <= MOST_CELLS ? header->count : 0;
+    c->too_wide = status == ROW_READ && header->count > MOST_CELLS;
+    c->cells = status == ROW_READ && !c->too_wide ? header->count : 0;
     c->found = match_header(t, c->cells);
     for (size_t i = t->column_count; i-- > 0;)
         if (t->columns[i].cell != NO_CELL)
@@ -63,8 +67,9 @@ static bool is_data(input_table *t, line_place at, const header_candidate *heade
 static header_candidate find_header(input_table *t, size_t needed) {
     header_candidate best = {.at = t->lines->at, .delimiter = ','};
     line_place at = best.at;
-    size_t length;
-    for (int i = 0; i < MOST_TITLE_LINES && at.offset < MOST_LINE_BYTES / 16; i++) {
+    uint64_t wide_line = 0;
+    bool ended = false;
+    while (!ended && at.line <= MOST_TITLE_LINES && at.offset <= MOST_TITLE_BYTES) {
         if (best.found >= needed && is_data(t, at, &best))
             break;
         header_candidate line = {.at = at};
@@ -73,6 +78,7 @@ static header_candidate find_header(input_table *t, size_t needed) {
         for (const char *delimiter = ",;\t| "; *delimiter && !comment; delimiter++) {
             header_candidate c = {.at = at, .delimiter = *delimiter};
             try_header(t, &c);
+            wide_line = c.too_wide && !wide_line ? at.line + 1 : wide_line;
             /* Blanks are the last resort, since they also part the words of any sentence. */
             if (*delimiter == ' ' && line.found >= needed)
                 break;
@@ -82,14 +88,34 @@ static header_candidate find_header(input_table *t, size_t needed) {
         if (line.found >= needed || line.found > best.found)
             best = line;
         t->lines->at = at;
-        if (!lines_next(t->lines, &length))
-            break;
+        ended = !lines_next(t->lines, &(size_t){0});
         at = t->lines->at;
     }
+    if (best.found < needed && wide_line)
+        arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
+                   "%s:%" PRIu64 ": the line has more than the limit of %d columns", t->name,
+                   wide_line, MOST_CELLS);
+    t->search_cut_short = best.found < needed && !ended;
     return best;
 }
 
+/* A zip archive starts with a header of 30 bytes, and then the name of its first member. */
+static bool is_npz(const line_reader *s) {
+    enum { NAME_LENGTH_AT = 26, NAME_AT = 30 };
+    if (!lines_start_with(s, "PK\3\4", 4) || s->text.length < NAME_AT)
+        return false;
+    const unsigned char *bytes = (const unsigned char *)s->text.data;
+    const size_t end = NAME_AT + bytes[NAME_LENGTH_AT] + 256U * bytes[NAME_LENGTH_AT + 1];
+    return end <= s->text.length && memcmp(bytes + end - 4, ".npy", 4) == 0;
+}
+
 static void refuse_other_formats(const line_reader *s) {
+    if (is_npz(s))
+        arena_fail(s->arena, LOCKSTEP_BAD_INPUT,
+                   "%s is a NumPy .npz archive of arrays. For parameters, write one .npy file with "
+                   "numpy.save: an array with a row for each instance, or records with a field for "
+                   "each parameter. For a task, use numpy.savetxt with a header",
+                   s->name);
     if (lines_start_with(s, "PK\3\4", 4) || lines_start_with(s, "\xd0\xcf\x11\xe0", 4))
         arena_fail(s->arena, LOCKSTEP_BAD_INPUT,
                    "%s is a spreadsheet or an archive. Save the table as CSV", s->name);
@@ -185,6 +211,7 @@ static void take_last_repeat(const input_table *t, table_column *c) {
 void table_find_columns(input_table *t, table_column *columns, size_t count, size_t needed) {
     t->columns = columns;
     t->column_count = count;
+    t->sums = NEW(t->arena, column_sums, count);
     if (t->lines)
         read_header(t, needed);
     else
@@ -232,6 +259,11 @@ static const char *list_headings(const input_table *t, bool unused_only) {
 }
 
 void table_lacks(const input_table *t, const char *name, const char *advice) {
+    if (t->search_cut_short)
+        advice = arena_format(t->arena,
+                              "%s. The text above the header has a limit of %d lines, or %d MiB, "
+                              "and the file was not searched further",
+                              advice, MOST_TITLE_LINES, MOST_TITLE_BYTES >> 20);
     if (looks_numeric(cells_at(&t->header, 0)))
         arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
                    "%s: there is no header to say which column is %s. %s", place(t, t->header.line),
@@ -294,7 +326,8 @@ static bool next_line(input_table *t) {
     row_status status;
     do
         status = cells_read(&t->row, t->lines, MOST_ROW_LINES);
-    while (status == ROW_READ && (!t->row.count || is_comment(t) || repeats_header(t)));
+    while (status == ROW_READ &&
+           (!t->row.count || is_comment(t) || repeats_header(t) || totals_pass_over(t)));
     if (status == ROW_UNCLOSED)
         arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
                    "%s: a quotation mark is opened here and not closed", place(t, t->row.line));

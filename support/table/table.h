@@ -14,6 +14,12 @@ typedef struct mark_sighting {
     bool certain; /* somewhere it could not have been a thousands separator */
 } mark_sighting;
 
+/* What has been read from a column so far, by which a row of totals is known. */
+typedef struct column_sums {
+    bool is_numeric;
+    double all, recent, sizes; /* `recent` is since the last subtotal */
+} column_sums;
+
 typedef struct input_table {
     arena *arena;
     const char *name;
@@ -27,8 +33,11 @@ typedef struct input_table {
 
     table_column *columns; /* those that are sought */
     size_t column_count;
+    column_sums *sums;  /* [column_count] */
+    bool doubted_label; /* a row has had the warning that it may be no data */
     table_row header, row;
-    uint64_t rows; /* read so far */
+    bool search_cut_short; /* the header may lie beyond the limit of the text above it */
+    uint64_t rows;         /* read so far */
     mark_sighting points, commas;
     text scratch;
 } input_table;
@@ -53,6 +62,8 @@ bool table_is_empty(const input_table *t, const table_column *c);
 const char *table_text(const input_table *t, const table_column *c);
 /* A number from a file is finite, unless the table is lenient. There, an empty cell is NaN. */
 lockstep_complex table_complex(input_table *t, const table_column *c);
+/* A cell of a file that is not empty, which then does not count towards its column's sums. */
+lockstep_complex table_peek(input_table *t, const table_column *c);
 double table_real(input_table *t, const table_column *c);
 /* About a cell of the current row, or of the header before the first. */
 _Noreturn void table_refuse(const input_table *t, const table_column *c, const char *format, ...)

@@ -107,7 +107,7 @@ bool table_is_empty(const input_table *t, const table_column *c) {
     return t->lines || c->cell == NO_CELL ? !*table_text(t, c) : isnan(array_value(t, c));
 }
 
-static lockstep_complex read_cell(input_table *t, const table_column *c) {
+lockstep_complex table_peek(input_table *t, const table_column *c) {
     const char *text = table_text(t, c);
     lockstep_complex value;
     /* Once a file is known to have decimal points, most cells can be read as they stand. */
@@ -127,6 +127,13 @@ static lockstep_complex read_cell(input_table *t, const table_column *c) {
         table_refuse(t, c, "the cell is not UTF-8. Save the file as UTF-8");
     if (fault)
         table_refuse(t, c, "'%.40s' %s", text, fault);
+    return value;
+}
+
+static lockstep_complex read_cell(input_table *t, const table_column *c) {
+    const lockstep_complex value = table_peek(t, c);
+    column_sums *s = &t->sums[c - t->columns];
+    *s = (column_sums){true, s->all + value.re, s->recent + value.re, s->sizes + fabs(value.re)};
     return value;
 }
 

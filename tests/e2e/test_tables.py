@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 
 import numpy as np
 import pytest
@@ -240,3 +241,68 @@ def test_a_missing_conjugate_is_filled_in(lockstep):
     for table, product in ("z\n3+4i\n", 25), ("z,z'\n3,2\n", 6), (saved(np.array([[2j]])), 4):
         (row,) = lockstep("solve", path, "--params", lockstep.write("p", table)).rows
         assert float(row["x_re"]) == pytest.approx(product)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "case,a,b\nx,1.25,20\ny,2.5,-30\nTotal,3.75,-10\n",
+        "case;a;b\nx;1,25;20\ny;2,5;-30\nTOTAL:;3,76;\n",
+        "a,b\n1.25,20\n2.5,-30\nSum,-10\n",
+        "n,a,b\nx,1.25,20\nSubtotal,1.25,20\ny,2.5,-30\nSubtotal,2.5,-30\nGrand total,3.75,-10\n",
+    ],
+)
+def test_a_row_of_totals_is_passed_over(lockstep, content):
+    result = parameters(lockstep, content)
+    assert values(result) == [[1.25, 20], [2.5, -30]]
+    assert f"p.csv:{content.count(chr(10))}: the row" in result.stderr
+    assert "adds up those above, and is passed over" in result.stderr
+
+
+@pytest.mark.parametrize("label", ["Total", "mean"])
+def test_a_case_with_the_name_of_a_total_is_kept(lockstep, label):
+    result = parameters(lockstep, f"case,a,b\nx,1,2\ny,3,4\n{label},2,3\n")
+    assert values(result) == [[1, 2], [3, 4], [2, 3]]
+    assert f"p.csv:4: the row '{label}' is read as data" in result.stderr
+
+
+def test_a_task_loses_its_totals_too(lockstep):
+    content = CLEAN.replace("\n", ",\n") + ",".join(map(str, np.sum(POSES, axis=0))) + ",Total\n"
+    assert numbers(tasks(lockstep, content))[:, 1:].tolist() == np.array(POSES).tolist()
+
+
+def test_the_limits_of_a_table_are_named(lockstep):
+    def wide(columns):
+        return "a,b" + ",c" * (columns - 2) + "\n1,2\n"
+
+    assert values(parameters(lockstep, wide(100_000))) == [[1, 2]]
+    refusal = parameters(lockstep, wide(100_001), status=2).stderr
+    assert "p.csv:1: the line has more than the limit of 100000 columns" in refusal
+    assert values(parameters(lockstep, "title\n" * 1000 + "a,b\n1,2\n")) == [[1, 2]]
+    for titles in ("title\n" * 1001, ("t" * 600_000 + "\n") * 2):
+        refusal = parameters(lockstep, titles + "a,b\n1,2\n", status=2).stderr
+        assert "above the header has a limit of 1000 lines, or 1 MiB" in refusal
+    assert "a limit" not in parameters(lockstep, "title\na,c\n1,2\n", status=2).stderr
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_an_npz_archive_is_told_to_be_npy(lockstep, save):
+    file = io.BytesIO()
+    save(file, a=[1, 2], b=[3, 4])
+    refusal = parameters(lockstep, file.getvalue(), status=2).stderr
+    assert ".npz archive" in refusal and "numpy.save" in refusal and "CSV" not in refusal
+
+
+def test_what_a_killed_run_left_is_removed(lockstep, inject):
+    """Each run is killed a write later than the last, until one finishes."""
+    lockstep.write("line.poly", "variable x; parameter k; equation x = k;")
+    job = ["solve", "line.poly", "--grid", "k=1:2:3", "--save-params", "saved.csv", "--resume"]
+    job += ["-o", "roots.csv"]
+    running = lockstep.write(f".saved.csv.lockstep-{os.getpid()}-0", "")
+    left = set()
+    for write in range(1, 50):
+        if lockstep(*job, env=inject(KILL_AT_WRITE=write), status=None).status == 0:
+            break
+        left |= set(lockstep.folder.glob(".*"))
+    assert len(left) > 1
+    assert list(lockstep.folder.glob(".*")) == [running]

@@ -3,6 +3,7 @@
  *   FAIL_ALLOCATION=N        the Nth allocation fails
  *   COUNT_ALLOCATIONS=FILE   the number of allocations is written there at exit
  *   FAIL_WRITE=N             the disk is full from the Nth write to a regular file on
+ *   KILL_AT_WRITE=N          the process is killed at its Nth write to a regular file
  *   SIGNAL_AT_SAVE=N:SIGNAL  the process gets the signal once its Nth checkpoint is saved */
 #include <errno.h>
 #include <signal.h>
@@ -19,7 +20,7 @@ void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(voi
 void *__libc_memalign(size_t, size_t);
 
 static atomic_long allocations, writes, saves;
-static long failing_allocation, failing_write, signalled_save;
+static long failing_allocation, failing_write, killing_write, signalled_save;
 static int save_signal;
 
 static long setting(const char *name, char **rest) {
@@ -31,6 +32,7 @@ __attribute__((constructor)) static void begin(void) {
     char *rest = NULL;
     failing_allocation = setting("FAIL_ALLOCATION", NULL);
     failing_write = setting("FAIL_WRITE", NULL);
+    killing_write = setting("KILL_AT_WRITE", NULL);
     signalled_save = setting("SIGNAL_AT_SAVE", &rest);
     save_signal = rest ? (int)strtol(rest + 1, NULL, 10) : 0;
     allocations = 0;
@@ -76,8 +78,12 @@ int posix_memalign(void **block, size_t alignment, size_t size) {
 
 ssize_t write(int descriptor, const void *bytes, size_t length) {
     struct stat about;
-    if (failing_write && fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode) &&
-        ++writes >= failing_write) {
+    const bool counted = (failing_write || killing_write) && fstat(descriptor, &about) == 0 &&
+                         S_ISREG(about.st_mode);
+    const long number = counted ? ++writes : -1;
+    if (number == killing_write)
+        raise(SIGKILL);
+    if (failing_write && number >= failing_write) {
         errno = ENOSPC;
         return -1;
     }
