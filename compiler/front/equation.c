@@ -5,7 +5,8 @@ enum { MAX_EXCLUSIONS = 10000, MAX_CONDITIONS = 10000 };
 
 static const char *function_name(const lowering *l, node n) {
     const syntax *origin = l->node_info[n].origin;
-    return origin->kind == SYNTAX_CALL ? origin->first->text : NULL;
+    return (origin->kind == SYNTAX_CALL || origin->kind == SYNTAX_INDEX) ? origin->first->text
+                                                                         : NULL;
 }
 
 /* An input of one bank that `n` depends on. */

@@ -40,7 +40,7 @@ static const char *const mistakes[][2] = {
     {"equation x === 1;", "f:2:14: expected an expression before '='"},
     {"equation E^2 - x;", "write exp(1) for Euler's number"},
     {"equation 2*Eq(x, 1);", "there is no function 'Eq'"},
-    {"equation Exp[x] == 1;", "f:2:10: the unknown 'x' is inside exp"},
+    {"equation Sqrt[x] == 1;", "f:2:10: the unknown 'x' is inside Sqrt"},
     {"equation x²;", "write a power as x^2"},
     {"equation x; // note", "a comment starts with '#'"},
     {"equation x - i;", "did you mean 'I'?"},
