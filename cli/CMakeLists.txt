@@ -7,12 +7,6 @@ target_include_directories(lockstep PRIVATE "${PROJECT_SOURCE_DIR}")
 # The library keeps its own copies of these to itself.
 target_link_libraries(lockstep PRIVATE lockstep::static ${nettle_LIBRARY} ${jansson_LIBRARY})
 
-# As a shared library, libgomp would read its settings before main.c can give them.
-string(REGEX REPLACE "\\.so$" ".a" gomp_archive "${OpenMP_gomp_LIBRARY}")
-if(gomp_archive MATCHES "\\.a$" AND EXISTS "${gomp_archive}")
-  target_link_libraries(lockstep PRIVATE "${gomp_archive}")
-endif()
-
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)
   add_library(lockstep_mpi MODULE mpi/plugin.c)

@@ -73,15 +73,6 @@ static void *gmp_reallocate(void *block, size_t old_bytes, size_t bytes) {
     return reallocate(block, bytes);
 }
 
-/* By default an OpenMP thread spins for milliseconds when it waits. On a busy machine that keeps
- * out the thread that it waits for, and a job of many short loops takes a hundred times as long. */
-__attribute__((constructor(101))) static void shorten_spinning(void) {
-    if (getenv("OMP_WAIT_POLICY"))
-        return;
-    setenv("OMP_WAIT_POLICY", "passive", 0);
-    setenv("GOMP_SPINCOUNT", "1000", 0);
-}
-
 int main(int count, char **words) {
     mp_set_memory_functions(gmp_allocate, gmp_reallocate, NULL);
     command_line = words;

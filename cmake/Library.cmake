@@ -1,7 +1,6 @@
 # lockstep_objects: the grammars, the compiler and the runtime, with their inner symbols reachable.
 find_package(BISON 3.6 REQUIRED)
 find_package(FLEX REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 foreach(name mpc mpfr gmp)
   find_library(${name}_LIBRARY ${name} REQUIRED)
@@ -60,6 +59,6 @@ target_include_directories(lockstep_objects PUBLIC "${PROJECT_SOURCE_DIR}/runtim
 target_include_directories(lockstep_objects SYSTEM PRIVATE "${arb_INCLUDE_DIR}" "${geos_INCLUDE_DIR}")
 target_link_libraries(lockstep_objects PUBLIC ${mpc_LIBRARY} ${mpfr_LIBRARY} ${gmp_LIBRARY}
                       ${nettle_LIBRARY} ${csv_LIBRARY} ${jansson_LIBRARY}
-                      OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
+                      Threads::Threads ${CMAKE_DL_LIBS} m)
 set(poison_definition "LOCKSTEP_POISON=$<BOOL:${LOCKSTEP_POISON}>")
 set_source_files_properties(runtime/device/stream.c PROPERTIES COMPILE_DEFINITIONS "${poison_definition}")

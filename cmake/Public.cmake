@@ -13,8 +13,8 @@ foreach(name IN LISTS small_libraries)
     list(APPEND LOCKSTEP_NEEDED ${name})
   endif()
 endforeach()
-list(APPEND outer_libraries OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
-list(APPEND LOCKSTEP_NEEDED ${OpenMP_C_LIB_NAMES} pthread ${CMAKE_DL_LIBS} m)
+list(APPEND outer_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
+list(APPEND LOCKSTEP_NEEDED pthread ${CMAKE_DL_LIBS} m)
 list(REMOVE_DUPLICATES LOCKSTEP_NEEDED)
 
 # One object with its inner symbols made local, so that a program can neither call them nor clash
@@ -44,9 +44,6 @@ endforeach()
 target_link_libraries(lockstep_shared PRIVATE ${outer_libraries})
 target_link_libraries(lockstep_static INTERFACE "$<BUILD_INTERFACE:${outer_libraries}>"
                                                 "$<INSTALL_INTERFACE:${LOCKSTEP_NEEDED}>")
-
-# OpenMP's idle threads outlive a dlclose, and would be left without their code.
-target_link_options(lockstep_shared PRIVATE LINKER:-z,nodelete)
 
 # No release changes a structure of lockstep.h or removes a call, so binaries linked against an
 # earlier one keep loading. The soname is therefore that of the first release, whatever the version.

@@ -1,6 +1,7 @@
 #include "support/arena.h"
 
-#include <stdio.h>
+#include "support/plain_locale.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,11 +141,11 @@ void *arena_copy(arena *a, const void *items, size_t count, size_t size) {
 char *arena_format(arena *a, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
+    size_t size = (size_t)plain_vsnprintf(NULL, 0, format, values) + 1;
     va_end(values);
     char *result = arena_alloc(a, size, 1);
     va_start(values, format);
-    (void)vsnprintf(result, size, format, values);
+    plain_vsnprintf(result, size, format, values);
     va_end(values);
     return result;
 }

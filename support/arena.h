@@ -3,7 +3,7 @@
  * Work on an arena runs between ARENA_TRY and arena_done. In there, allocation never returns NULL:
  * like arena_fail, it jumps back, and ARENA_TRY takes its failure branch. Nothing leaks on the way,
  * because everything that such work owns belongs to the arena. One thread uses an arena at a time,
- * and a jump must not cross an OpenMP region.
+ * and a jump must not leave the body of a parallel loop.
  *
  *     arena_guard guard;
  *     if (ARENA_TRY(arena, &guard, error))

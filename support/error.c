@@ -1,10 +1,10 @@
 #include "support/error.h"
 
-#include <stdio.h>
+#include "support/plain_locale.h"
 
 bool error_vset(lockstep_error *error, lockstep_status status, const char *format, va_list values) {
     error->status = status;
-    (void)vsnprintf(error->message, sizeof error->message, format, values);
+    plain_vsnprintf(error->message, sizeof error->message, format, values);
     return false;
 }
 

@@ -1,6 +1,7 @@
 #include "support/text.h"
 
-#include <stdio.h>
+#include "support/plain_locale.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,11 +28,11 @@ void text_append(text *t, const char *bytes, size_t length) {
 void text_print(text *t, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, values);
+    size_t length = (size_t)plain_vsnprintf(NULL, 0, format, values);
     va_end(values);
     char *place = extend(t, length);
     va_start(values, format);
-    (void)vsnprintf(place, length + 1, format, values);
+    plain_vsnprintf(place, length + 1, format, values);
     va_end(values);
 }
 

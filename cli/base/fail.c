@@ -166,8 +166,9 @@ void watch_signals(void) {
 
     pthread_t watcher;
     sem_init(&signalled, 0, 0);
+    /* With no thread to spare, a signal ends the run at once, and its last checkpoint stands. */
     if (pthread_create(&watcher, NULL, await_signal, NULL) != 0)
-        fail("cannot start a thread: out of memory, or past the limit on processes");
+        return;
     pthread_detach(watcher);
     action.sa_handler = catch_signal;
     sigaction(SIGINT, &action, NULL);

@@ -1,6 +1,7 @@
 #include "runtime/api/call.h"
 
 #include "support/plain_locale.h"
+#include "support/threads.h"
 
 void call_refuse(public_call *call, lockstep_status status, const char *message) {
     error_set(&call->error, status, "%s", message);
@@ -10,11 +11,13 @@ void call_refuse(public_call *call, lockstep_status status, const char *message)
 arena *call_on(public_call *call, arena *kept) {
     if (!kept)
         call_refuse(call, LOCKSTEP_NO_MEMORY, "out of memory");
+    if (!call->host_locale) {
+        call->host_locale = use_plain_locale();
+        threads_keep();
+    }
     call->guarded = kept;
     arena_enter(kept, &call->guard, &call->error);
     call->scratch = arena_child(kept);
-    if (call->plain_locale)
-        use_plain_locale(call->scratch);
     return call->scratch;
 }
 
@@ -38,5 +41,9 @@ lockstep_status call_end(public_call *call, lockstep_error *error) {
     arena_free(call->scratch);
     if (!ok)
         arena_free(call->created);
+    if (call->host_locale) {
+        threads_release();
+        uselocale(call->host_locale);
+    }
     return error_finish(error, &call->error, ok);
 }

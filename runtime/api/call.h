@@ -13,9 +13,12 @@
 
 #include "support/arena.h"
 
+#include <locale.h>
+
 typedef struct public_call {
-    bool plain_locale; /* set it to read and print numbers in the C locale */
-    arena *scratch;    /* freed when the call ends */
+    bool plain_locale;    /* ignored: every call works in the C locale */
+    locale_t host_locale; /* which the thread gets back */
+    arena *scratch;       /* freed when the call ends */
     arena *guarded, *created;
     arena_guard guard;
     lockstep_error error;

@@ -6,6 +6,7 @@
 #include "runtime/device/device.h"
 #include "runtime/device/native.h"
 
+#include <locale.h>
 #include <pthread.h>
 
 struct engine {
@@ -15,6 +16,8 @@ struct engine {
     bool long_lived;
     lockstep_estimate estimate;
     pthread_mutex_t lock;
+    int lock_depth;
+    locale_t holder_locale; /* from before it took the lock */
     device *devices[DEVICE_GPU + 1];
     bool gave_up_gpu; /* an automatic choice found none to use, and no later one looks again */
     _Atomic uint64_t compile_microseconds;

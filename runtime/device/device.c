@@ -3,9 +3,9 @@
 
 #include "runtime/device/bundle.h"
 #include "runtime/device/source.h"
+#include "support/threads.h"
 
 #include <math.h>
-#include <omp.h>
 #include <unistd.h>
 
 /* ---- The constants that choose a device ----
@@ -220,7 +220,7 @@ int devices_describe(text *t) {
         const nvrtc *n = nvrtc_open(a, 0, 0, &why);
         text_print(t, "cuda: %s\n", n ? nvrtc_name(n) : why);
     }
-    text_print(t, "cpu: %d threads, %s vectors, ", omp_get_max_threads(),
+    text_print(t, "cpu: %d threads, %s vectors, ", threads_available(),
                vector_set_name(native_vectors()));
     if (compiler)
         text_print(t, "compiled by %s\n", compiler);

@@ -1,7 +1,8 @@
 /* Checks the options, and keeps them with the devices and the caller's callbacks. */
 #include "runtime/device/backend.h"
 
-#include <omp.h>
+#include "support/threads.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ engine *engine_create(arena *a, const lockstep_options *options) {
     require(a, o->rounds >= 0, "rounds must be at least 1");
     require(a, o->gpu_count >= 0 && (o->gpus || !o->gpu_count), "the list of GPUs is missing");
     if (!o->threads)
-        o->threads = omp_get_max_threads();
+        o->threads = threads_available();
     o->cache = cache_folder(a, o->cache);
     static const int first_gpu = 0;
     o->gpus = o->gpu_count ? COPY(a, o->gpus, o->gpu_count) : &first_gpu;
@@ -79,9 +80,13 @@ const lockstep_options *engine_options(const engine *e) {
 
 void engine_lock(engine *e) {
     pthread_mutex_lock(&e->lock);
+    if (e->lock_depth++ == 0)
+        e->holder_locale = uselocale(LC_GLOBAL_LOCALE);
 }
 
 void engine_unlock(engine *e) {
+    if (--e->lock_depth == 0)
+        uselocale(e->holder_locale);
     pthread_mutex_unlock(&e->lock);
 }
 

@@ -24,8 +24,9 @@ void engine_progress(arena *a, engine *e, const char *stage, uint64_t done, uint
 void engine_set_estimate(engine *e, const lockstep_estimate *estimate);
 lockstep_estimate engine_estimate(const engine *e);
 
-/* Held around every call to the caller's code, so that no two run at once. It is recursive. Do not
- * fail an arena while holding it, except in a job's `deliver`. */
+/* Held around every call to the caller's code, so that no two run at once, and each in the
+ * program's locale. It is recursive. Do not fail an arena while holding it, except in a job's
+ * `deliver`. */
 void engine_lock(engine *e);
 void engine_unlock(engine *e);
 

@@ -1,8 +1,9 @@
-/* A parallel loop whose body may fail. An arena's jump must not leave an OpenMP region, so each
+/* A parallel loop whose body may fail. An arena's jump must not leave the loop, so each
  * call has its own guard, and the first error is raised again after the loop. */
 #include "runtime/device/engine.h"
 
-#include <mpfr.h>
+#include "support/threads.h"
+
 #include <stdatomic.h>
 
 typedef struct parallel_loop {
@@ -21,7 +22,8 @@ static bool run_guarded(const parallel_loop *l, arena *scratch, size_t index,
     return arena_done(scratch);
 }
 
-static void run_one(parallel_loop *l, size_t index) {
+static void run_one(void *context, size_t index) {
+    parallel_loop *l = context;
     if (atomic_load(&l->failed))
         return;
     lockstep_error error;
@@ -35,18 +37,7 @@ static void run_one(parallel_loop *l, size_t index) {
 void parallel_for(arena *a, int threads, size_t count, void (*body)(arena *, void *, size_t),
                   void *context) {
     parallel_loop l = {.body = body, .context = context};
-    if (threads > 1 && count > 1) {
-#pragma omp parallel num_threads(threads)
-        {
-#pragma omp for schedule(dynamic) nowait
-            for (size_t i = 0; i < count; i++)
-                run_one(&l, i);
-            mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); /* which would be lost when the thread ends */
-        }
-    } else {
-        for (size_t i = 0; i < count; i++)
-            run_one(&l, i);
-    }
+    threads_loop(threads, count, run_one, &l);
     if (atomic_load(&l.failed))
         arena_fail(a, l.error.status, "%s", l.error.message);
 }

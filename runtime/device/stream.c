@@ -1,6 +1,7 @@
 /* Memory, copies and launches. On the CPU they happen at once, and device memory is the host's. */
 #include "runtime/device/backend.h"
 #include "runtime/device/watchdog.h"
+#include "support/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -235,6 +236,19 @@ static void run_in_slices(stream *s, const kernel *k, const void *arguments, uin
     }
 }
 
+typedef struct cpu_launch {
+    const kernel *kernel;
+    const void *arguments;
+    uint64_t calls, grain;
+} cpu_launch;
+
+static void run_calls(void *context, size_t task) {
+    const cpu_launch *l = context;
+    const uint64_t first = task * l->grain, left = l->calls - first;
+    l->kernel->function(&l->kernel->spec.model, l->arguments, first,
+                        left < l->grain ? left : l->grain);
+}
+
 static void run_on_cpu(const stream *s, const kernel *k, const void *arguments, uint64_t items) {
     const uint64_t calls = launch_on_cpu(k->spec.geometry, items, k->lanes, s->threads);
     const uint64_t grain = k->spec.geometry.form == LAUNCH_QUEUE ? 1 : CALLS_PER_TASK;
@@ -242,10 +256,8 @@ static void run_on_cpu(const stream *s, const kernel *k, const void *arguments, 
         k->function(&k->spec.model, arguments, 0, calls);
         return;
     }
-#pragma omp parallel for schedule(dynamic) num_threads(s->threads)
-    for (uint64_t first = 0; first < calls; first += grain)
-        k->function(&k->spec.model, arguments, first,
-                    calls - first < grain ? calls - first : grain);
+    threads_loop(s->threads, launch_groups(calls, grain), run_calls,
+                 &(cpu_launch){k, arguments, calls, grain});
 }
 
 void stream_launch(stream *s, kernel *k, const void *arguments, uint64_t items) {

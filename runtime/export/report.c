@@ -4,7 +4,6 @@
 #include "runtime/export/page.h"
 #include "runtime/synth/columns.h"
 #include "runtime/synth/problem.h"
-#include "support/plain_locale.h"
 
 #include <string.h>
 
@@ -259,7 +258,6 @@ void report_write(text *to, job_report *r, const export_settings *settings,
     const bool best = r->request->listing == LOCKSTEP_LIST_BEST;
     const kept_rows mapped = listed && best ? find_mapped(a, r, counts) : r->rows;
 
-    use_plain_locale(a);
     report_page p = {.linkage = linkage_view_create(a, settings, r->request->positions),
                      .job = r->request,
                      .counts = counts,

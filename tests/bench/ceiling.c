@@ -1,6 +1,7 @@
 /* Prints a device's ceilings for fused multiply-adds, in double and single precision, in FLOP/s.
  * Usage: bench_ceiling gpu|cpu THREADS */
 #include "runtime/device/backend.h"
+#include "support/threads.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -45,6 +46,11 @@ static double on_gpu(arena *a, device *d, const char *real) {
     return 2.0 * CHAINS * ROUNDS * 256 * blocks / least;
 }
 
+static void spin_once(void *function, size_t index) {
+    (void)index;
+    (*(void (**)(void *, int))function)((double[32]){0}, 256 * ROUNDS);
+}
+
 static double on_cpu(arena *a, const device *d, const char *real, int size, int threads) {
     const char *source =
         arena_format(a,
@@ -60,8 +66,7 @@ static double on_cpu(arena *a, const device *d, const char *real, int size, int 
     double least = INFINITY;
     for (int k = 0; k < REPEATS; k++) {
         double began = engine_clock();
-#pragma omp parallel num_threads(threads)
-        spin((double[32]){0}, 256 * ROUNDS);
+        threads_loop(threads, (size_t)threads, spin_once, &spin);
         least = fmin(least, engine_clock() - began);
     }
     native_unload(&module);

@@ -222,19 +222,6 @@ def test_progress_is_drawn_only_on_a_terminal(lockstep, square):
     assert b"\r\x1b[K" in shown
 
 
-def test_idle_threads_hardly_spin_unless_asked(lockstep):
-    def spins(**settings):
-        shown = lockstep("--version", env={"OMP_DISPLAY_ENV": "verbose", **settings}).stderr
-        return [int(count) for count in re.findall(r"GOMP_SPINCOUNT = '(\d+)'", shown)]
-
-    lockstep.environment.pop("OMP_WAIT_POLICY", None)
-    lockstep.environment.pop("GOMP_SPINCOUNT", None)
-    if not spins():
-        pytest.skip("not GCC's OpenMP")
-    assert spins() == [1000]
-    assert spins(OMP_WAIT_POLICY="active")[0] > 10**6
-
-
 def test_a_discarded_array_needs_no_scratch_file(lockstep):
     job = ["solve", "-", "--grid", "k=1:2:60000", "--format", "npy", "-o", os.devnull]
     system = "variables x; parameters k; equation x^2 = k;"
