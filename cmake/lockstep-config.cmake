@@ -12,7 +12,15 @@ endif()
 # Compiles the system ahead of time into the static library <name>, with the header <name>.h. With
 # CUDA it runs on the GPU, and the project must have enabled that language. OPTIONS go to `lockstep
 # compile`, which runs in the current source folder, and DEPENDS names the other files that it reads.
-function(lockstep_add_solver name)
+macro(lockstep_add_solver)
+  # The solver is C, even in a project that has only C++. A function could not enable a language.
+  if(NOT CMAKE_C_COMPILER_LOADED AND NOT ";${ARGN};" MATCHES ";CUDA;")
+    enable_language(C)
+  endif()
+  lockstep_add_solver_target(${ARGN})
+endmacro()
+
+function(lockstep_add_solver_target name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG CUDA SYSTEM "OPTIONS;DEPENDS")
   if(NOT ARG_SYSTEM OR ARG_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "Usage: lockstep_add_solver(<name> SYSTEM <file> [CUDA] "

@@ -1,11 +1,14 @@
 """The installed program and libraries, the Debian package and the wheel, away from the checkout."""
 
+import csv
+import os
 import re
 import shutil
 import subprocess
 import sys
 
 import pytest
+from bare_root import BareRoot
 from conftest import PROGRAM, ROOT
 
 EXAMPLE = ROOT / "examples" / "library"
@@ -69,6 +72,43 @@ def test_the_example_builds_with_cmake(installed, tmp_path):
         assert set(installed.run(program, cwd=tmp_path, env=UNSET).stdout.splitlines()) == CIRCLES
 
 
+CPP_PROGRAM = """#include "twin.h"
+#include <cmath>
+#include <iostream>
+#include <lockstep.h>
+int main() {
+    twin_complex a = {9, 0}, x[TWIN_SLOTS];
+    twin_outcome outcome;
+    twin_root roots[TWIN_SLOTS];
+    twin_batch batch = {};
+    batch.count = 1, batch.parameters = &a, batch.outcomes = &outcome;
+    batch.roots = roots, batch.values = x;
+    twin_solver *solver;
+    if (twin_create(&solver, nullptr) || twin_solve(solver, &batch))
+        return 1;
+    std::cout << std::abs(x[0].re) << ' ' << std::abs(x[1].re) << ' ' << lockstep_version();
+}"""
+
+
+def check_cpp_project(installed, folder, env):
+    """It has no C among its languages, and uses both a generated solver and the library."""
+    (folder / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.20)
+        project(user CXX)
+        find_package(lockstep REQUIRED)
+        lockstep_add_solver(twin SYSTEM twin.poly)
+        add_executable(user user.cpp)
+        target_link_libraries(user PRIVATE twin lockstep::lockstep)""")
+    (folder / "twin.poly").write_text("variables x; parameters a; equation x^2 = a;")
+    (folder / "user.cpp").write_text(CPP_PROGRAM)
+    installed.run("cmake", "-S", ".", "-B", "build", cwd=folder, env=env)
+    installed.run("cmake", "--build", "build", cwd=folder, env=env)
+    assert installed.run("build/user", cwd=folder, env=env).stdout.split()[:2] == ["3", "3"]
+
+
+def test_a_project_of_cpp_alone_gets_a_solver(installed, tmp_path):
+    check_cpp_project(installed, tmp_path, UNSET)
+
+
 @pytest.mark.parametrize(("wanted", "status"), [("0.1", 0), ("0.1.0", 0), ("0.2", 0), ("1.0", 1)])
 def test_cmake_takes_this_release_for_an_earlier_one(installed, tmp_path, wanted, status):
     (tmp_path / "CMakeLists.txt").write_text(
@@ -108,31 +148,61 @@ def test_the_debian_package_runs(installed, tmp_path):
     (package,) = tmp_path.glob("lockstep_*.deb")
     depends = installed.run("dpkg-deb", "-f", package, "Depends", cwd=tmp_path).stdout
     assert "libmpc3" in depends and "libgeos" in depends
+    assert "mpi" not in depends and "gomp" not in depends
     installed.run("dpkg-deb", "-x", package, "root", cwd=tmp_path)
     assert "MIT License" in (tmp_path / "root/usr/share/doc/lockstep/copyright").read_text()
+    plugin = "lockstep-mpi.so"
+    assert (tmp_path / "root/usr/lib/lockstep" / plugin).exists() == (
+        PROGRAM.parent / plugin
+    ).exists()
     check_main_job(installed, tmp_path / "root/usr/bin/lockstep", tmp_path)
 
 
+def make_environment(installed, folder, source):
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    installed.run(folder / "bin/python", "-m", "pip", "install", source, cwd=folder, env=UNSET)
+    return folder
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_pip_installs_the_package_and_the_command(installed, tmp_path, route):
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
-    python = tmp_path / "env/bin/python"
-    source = f"git+file://{ROOT}"
-    if route == "wheel":
-        installed.run(python, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=tmp_path, env=UNSET)
-        (source,) = tmp_path.glob("lockstep-*-py3-none-linux_*.whl")
-    installed.run(python, "-m", "pip", "install", source, cwd=tmp_path, env=UNSET)
-    check_main_job(installed, python.with_name("lockstep"), tmp_path)
-    (metadata,) = (tmp_path / "env").rglob("lockstep-*.dist-info")
+def test_pip_installs_from_git(installed, tmp_path):
+    environment = make_environment(installed, tmp_path / "env", f"git+file://{ROOT}")
+    check_main_job(installed, environment / "bin/lockstep", tmp_path)
+
+
+@pytest.fixture(scope="module")
+def wheel_environment(installed, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT]
+    installed.run(*build, cwd=folder, env=UNSET, timeout=3600)
+    (wheel,) = folder.glob("lockstep-*-py3-none-manylinux*.whl")
+    return make_environment(installed, folder / "env", wheel)
+
+
+@pytest.mark.slow
+def test_the_wheel_works_in_a_bare_root(wheel_environment, tmp_path):
+    root = BareRoot(tmp_path, wheel_environment)
+    root.run("lockstep", "example", "textbook.csv", "-o", "task.csv")
+    exports = ["--stl", "a.stl", "--report", "a.html"]
+    done = root.run("lockstep", "synth", "fourbar", "task.csv", "--tasks", 500, *exports)
+    assert ",none," in done.stdout and "no C compiler" in done.stderr
+    assert (root.work / "a.stl").stat().st_size > 1000
+    (root.work / "a.poly").write_text("variables x; equation x^3 = 2;", encoding="utf-16")
+    rows = root.run("lockstep", "solve", "a.poly", "--certify").stdout.splitlines()
+    assert [row["certified"] for row in csv.DictReader(rows)] == ["1"] * 3
+    script = """import lockstep
+designs = lockstep.System("fourbar").synth("task.csv", tasks=500, top=2)
+print(designs.rows, len(designs[0].stl()) > 1000)"""
+    assert root.run("python", "-c", script).stdout == "2 True\n"
+
+
+@pytest.mark.slow
+def test_the_wheel_has_its_licence_and_cmake_finds_it(installed, wheel_environment, tmp_path):
+    (metadata,) = wheel_environment.rglob("lockstep-*.dist-info")
     assert "License-Expression: MIT" in (metadata / "METADATA").read_text()
     assert (metadata / "licenses" / "LICENSE").exists()
-    script = "import lockstep; print(lockstep.System('fourbar').synth('task.csv', top=2).rows)"
-    assert installed.run(python, "-c", script, cwd=tmp_path, env=UNSET).stdout == "2\n"
-    # Both take GEOS from the wheel, and not from the system.
-    script = "import lockstep; lockstep.System('fourbar').synth('task.csv', tasks=99)[0].stl()"
-    export = ["synth", "fourbar", "task.csv", "--tasks", 99, "--stl", "a.stl"]
-    for command in [python, "-c", script], [python.with_name("lockstep"), *export]:
-        log = installed.run(*command, cwd=tmp_path, env={**UNSET, "LD_DEBUG": "files"}).stderr
-        opened = re.findall(r"calling init: (.*geos.*)", log)
-        assert len(opened) == 2 and all("lockstep_native" in path for path in opened)
+    active = {"CMAKE_PREFIX_PATH": "", "PATH": f"{wheel_environment}/bin:{os.environ['PATH']}"}
+    check_cpp_project(installed, tmp_path, UNSET | active)
+    assert (
+        str(wheel_environment) in installed.run("ldd", "build/user", cwd=tmp_path, env=UNSET).stdout
+    )
