@@ -1,5 +1,6 @@
 /* Names the solver, lists its kernels, and hands over the files. */
 #include "runtime/ahead/generate.h"
+#include "runtime/solve/local.h"
 #include "runtime/solve/solve.h"
 
 #include <ctype.h>
@@ -55,7 +56,7 @@ static int add_kernel(arena *a, generated_solver *g, const kernel_spec *spec, co
 }
 
 static generated_solver describe_solver(solver_core *solver, const part_plan *parts,
-                                        const char *name, team_room room) {
+                                        const char *name, team_room room, bool cuda) {
     arena *a = solver->call;
     const layout *l = solver->layout;
     generated_solver g = {name, solver->model, solver_programs(solver), .parts = parts};
@@ -74,6 +75,13 @@ static generated_solver describe_solver(solver_core *solver, const part_plan *pa
     }
     const kernel_spec assemble = assemble_spec(a, l);
     add_kernel(a, &g, &assemble, "");
+    const kernel_spec sift = sift_spec();
+    add_kernel(a, &g, &sift, "");
+    if (local_fits(l->family, cuda)) {
+        const kernel_spec local[] = {differentiate_spec(a, l->family), follow_spec(a, l->family)};
+        for (size_t k = 0; k < LENGTH(local); k++)
+            add_kernel(a, &g, &local[k], "");
+    }
     return g;
 }
 
@@ -129,8 +137,8 @@ void ahead_compile(solver_core *solver, const lockstep_compilation *c) {
     if (tracked) {
         const part_plan *parts = ahead_part_plans(tracked, c->samples, c->sample_count);
         const team_room any_gpu = team_room_for(engine_options(solver->engine), 0);
-        const generated_solver cpu = describe_solver(tracked, parts, name, (team_room){0});
-        const generated_solver gpu = describe_solver(tracked, parts, name, any_gpu);
+        const generated_solver cpu = describe_solver(tracked, parts, name, (team_room){0}, false);
+        const generated_solver gpu = describe_solver(tracked, parts, name, any_gpu, true);
         ahead_sources(a, files, &cpu, &gpu);
         count = SOURCE_FILES;
     } else {

@@ -10,6 +10,7 @@ extern const embedded_file embedded_templates[]; /* the folder `templates` */
 /* The library's own files that the template driver.h builds on. With them comes all that they
  * include, and the .c file of any such header. */
 static const char *const DRIVER_NEEDS[] = {"runtime/kernels/track/assemble_arguments.h",
+                                           "runtime/kernels/track/local_arguments.h",
                                            "runtime/track/rounds.h"};
 
 static const char SIZES_MARK[] = "/* SIZES */";
@@ -110,6 +111,8 @@ static void print_solver(text *t, const generated_solver *g, bool cuda) {
     tables_print(t, g);
     text_print(t, "\n");
     print_template(t, g, "driver.h");
+    text_print(t, "\n");
+    print_template(t, g, "local.h");
     text_print(t, "\n#else /* READING_KERNELS */\n");
     print_heading(t, "6. Lanes");
     kernels_print_sources(t, g, &done, cuda);

@@ -1,5 +1,6 @@
 /* The data in a generated solver: its start roots, and how roots are put together from paths. */
 #include "runtime/ahead/generate.h"
+#include "runtime/solve/local.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,6 +41,11 @@ void tables_print_sizes(text *t, const generated_solver *g, bool cuda) {
                l->part_count, l->block_count,
                (cuda ? GPU_LEAST_PATHS : CPU_LEAST_PATHS) / l->paths + 1, fmin(ceil(usual), most),
                most);
+    text_print(t,
+               "\n/* Whether the system is small enough for the kernels that differentiate and "
+               "follow. */\n"
+               "#define HAS_LOCAL_KERNELS %d\n",
+               local_fits(l->family, cuda));
 }
 
 /* Escapes what is not plain ASCII, so that any name survives any compiler. */

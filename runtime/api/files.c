@@ -18,19 +18,32 @@ struct lockstep_instances {
     const parameter_file *file;
 };
 
-lockstep_status lockstep_instances_read(lockstep_instances **instances,
-                                        const lockstep_system *system, const lockstep_input *input,
-                                        const bool *omitted, lockstep_error *error) {
+static lockstep_status read_instances(lockstep_instances **instances, const lockstep_system *system,
+                                      const lockstep_input *input, const bool *omitted, bool gaps,
+                                      lockstep_error *error) {
     *instances = NULL;
     public_call call = {.plain_locale = true};
     if (CALL_TRY(&call)) {
         arena *a = call_create(&call);
         const model *m = model_of(a, system);
         const lockstep_instances made = {
-            a, parameter_file_read(a, m, lines_open(call.scratch, input), omitted)};
+            a, parameter_file_read(a, m, lines_open(call.scratch, input), omitted, gaps)};
         *instances = COPY(a, &made, 1);
     }
     return call_end(&call, error);
+}
+
+lockstep_status lockstep_instances_read(lockstep_instances **instances,
+                                        const lockstep_system *system, const lockstep_input *input,
+                                        const bool *omitted, lockstep_error *error) {
+    return read_instances(instances, system, input, omitted, false, error);
+}
+
+lockstep_status lockstep_instances_read_with_gaps(lockstep_instances **instances,
+                                                  const lockstep_system *system,
+                                                  const lockstep_input *input, const bool *omitted,
+                                                  lockstep_error *error) {
+    return read_instances(instances, system, input, omitted, true, error);
 }
 
 void lockstep_instances_free(lockstep_instances *instances) {

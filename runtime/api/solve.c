@@ -13,7 +13,8 @@ static lockstep_status submit(lockstep_solver *solver, const lockstep_batch *bat
     public_call call = {0};
     if (CALL_TRY(&call)) {
         call_solver(&call, solver);
-        solve_run(&solver->solving, batch, arrays, proofs, &own);
+        limits_solve(&solver->limits, &solver->solving, &solver->local, batch, arrays, proofs,
+                     &own);
     }
     if (summary)
         *summary = own;
@@ -35,6 +36,20 @@ lockstep_status lockstep_solve_arrays(lockstep_solver *solver, const lockstep_ar
                                       lockstep_summary *summary, lockstep_error *error) {
     const lockstep_batch batch = {arrays->count, arrays->parameters, .counts_only = !arrays->roots};
     return submit(solver, &batch, arrays, NULL, summary, error);
+}
+
+lockstep_status lockstep_solver_limit(lockstep_solver *solver, const lockstep_limits *limits,
+                                      lockstep_error *error) {
+    public_call call = {0};
+    if (CALL_TRY(&call)) {
+        solver_core *core = call_solver(&call, solver);
+        limits_set(&solver->limits, core, limits);
+    }
+    return call_end(&call, error);
+}
+
+void lockstep_solver_left_out(const lockstep_solver *solver, lockstep_left_out *left_out) {
+    *left_out = solver->limits.left_out;
 }
 
 lockstep_status lockstep_solver_slots(lockstep_solver *solver, size_t *slots,

@@ -22,7 +22,7 @@ lockstep_status lockstep_solver_create(lockstep_solver **solver, const lockstep_
         made->core.has_cubins = system->bundle && system->bundle->cubin_count;
         engine_set_bundled(made->core.engine,
                            (bundled_kernels){system->bundle, bundled_specs, &made->core});
-        made->solving.solver = made->synthesis.solver = &made->core;
+        made->solving.solver = made->synthesis.solver = made->local.solver = &made->core;
         *solver = made;
     }
     return call_end(&call, error);

@@ -12,8 +12,8 @@ enum { FRAME_WIDTH = PANEL_WIDTH - LEFT - RIGHT, FRAME_HEIGHT = PANEL_HEIGHT - T
 enum { WANTED_TICKS = 6 };
 /* A point that is nearer than this to the last one drawn is left out, in pixels. */
 static const double LEAST_MOVE = 0.5;
-/* A root that escapes would flatten all the rest. So a panel reaches no further than this many times
- * the range of the middle nine tenths of its points, beyond that range. */
+/* A root that escapes would flatten all the rest. So a panel reaches no further than this many
+ * times the range of the middle nine tenths of its points, beyond that range. */
 static const double MOST_REACH = 3;
 
 /* Okabe and Ito's palette, which survives colour blindness, less its yellow. */
@@ -93,7 +93,10 @@ static void print_ticks(text *t, const plot_panel *p, bool upright) {
     const plot_axis axis = upright ? p->up : p->across;
     const double rough = (axis.most - axis.least) / WANTED_TICKS;
     const double power = pow(10, floor(log10(rough)));
-    const double gap = power * (rough < 1.5 * power ? 1 : rough < 3.5 * power ? 2 : rough < 7.5 * power ? 5 : 10);
+    const double gap = power * (rough < 1.5 * power   ? 1
+                                : rough < 3.5 * power ? 2
+                                : rough < 7.5 * power ? 5
+                                                      : 10);
     for (int k = 0; k <= 2 * WANTED_TICKS; k++) {
         const double value = (ceil(axis.least / gap - 1e-9) + k) * gap + 0.0;
         if (!(value <= axis.most + 1e-9 * gap))
@@ -107,14 +110,16 @@ static void print_ticks(text *t, const plot_panel *p, bool upright) {
             text_print(t,
                        "<path class=\"grid\" d=\"M%.1f 0v%d\"/><text x=\"%.1f\" y=\"%d\">%.13g"
                        "</text>\n",
-                       pixel_x(p, value), FRAME_HEIGHT, pixel_x(p, value), FRAME_HEIGHT + 16, value);
+                       pixel_x(p, value), FRAME_HEIGHT, pixel_x(p, value), FRAME_HEIGHT + 16,
+                       value);
     }
 }
 
 static void print_axes(text *t, const plot_panel *p, const model *m) {
     print_ticks(t, p, false);
     print_ticks(t, p, true);
-    text_print(t, "<rect class=\"frame\" width=\"%d\" height=\"%d\"/>\n", FRAME_WIDTH, FRAME_HEIGHT);
+    text_print(t, "<rect class=\"frame\" width=\"%d\" height=\"%d\"/>\n", FRAME_WIDTH,
+               FRAME_HEIGHT);
     text_print(t, "<text class=\"name\" x=\"%d\" y=\"%d\">", FRAME_WIDTH / 2, FRAME_HEIGHT + 36);
     append_xml_text(t, m->parameters[p->parameter].name);
     text_print(t, "</text>\n<text class=\"name\" transform=\"translate(%d %d) rotate(-90)\">",
@@ -195,8 +200,8 @@ static int first_varying(const branch_set *b) {
 
 static void check_choices(arena *a, const branch_set *b, int parameter, const int *unknowns,
                           int count) {
-    bool known = parameter >= -1 && parameter < (int)b->parameters && count >= 0 &&
-                 (unknowns || !count);
+    bool known =
+        parameter >= -1 && parameter < (int)b->parameters && count >= 0 && (unknowns || !count);
     for (int k = 0; known && k < count; k++)
         known = unknowns[k] >= 0 && unknowns[k] < (int)b->width;
     if (!known)

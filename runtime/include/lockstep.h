@@ -417,6 +417,131 @@ LOCKSTEP_API lockstep_status lockstep_solve_arrays(lockstep_solver *solver,
                                                    lockstep_summary *summary,
                                                    lockstep_error *error);
 
+/* ---- Limits for measured data ---- */
+
+typedef struct lockstep_interval {
+    double least, most; /* ends included; either may be infinite */
+} lockstep_interval;
+
+typedef struct lockstep_limits {
+    /* A root also counts as real if no imaginary part is over this times the larger of 1 and its
+     * real part. Its values do not change. */
+    double real_tolerance;
+    bool real_only;
+    const lockstep_interval *bounds; /* [unknowns], or NULL. With them, only real roots are kept. */
+    double largest;                  /* modulus of any unknown */
+    /* The linear solves that an instance's paths may take together. One that needs more is left
+     * incomplete, with the roots that were found. */
+    uint64_t budget;
+    /* An instance with a parameter that is not finite gets no roots and one failed path, where it
+     * would otherwise fail the call. */
+    bool skip_nonfinite;
+} lockstep_limits;
+
+/* Why a slot is empty, in the first `reserved` byte of its lockstep_root. */
+typedef enum lockstep_omission {
+    LOCKSTEP_OMITTED_NOTHING,
+    LOCKSTEP_OMITTED_NOT_REAL,
+    LOCKSTEP_OMITTED_OUT_OF_BOUNDS,
+    LOCKSTEP_OMITTED_INSTANCE /* in every slot of one that was skipped */
+} lockstep_omission;
+
+typedef struct lockstep_left_out {
+    uint64_t not_real, out_of_bounds; /* roots, which no other count includes */
+    uint64_t skipped, over_budget;    /* instances, which are incomplete */
+    uint64_t nearly_real;             /* roots that were kept, and are real only by the tolerance */
+} lockstep_left_out;
+
+/* The limits hold for the solver's later solves, and not for synthesis. NULL removes them. */
+LOCKSTEP_API lockstep_status lockstep_solver_limit(lockstep_solver *solver,
+                                                   const lockstep_limits *limits,
+                                                   lockstep_error *error);
+
+/* The counts of the latest solve. Inside a `deliver`, they include that delivery. */
+LOCKSTEP_API void lockstep_solver_left_out(const lockstep_solver *solver,
+                                           lockstep_left_out *left_out);
+
+/* ---- Derivatives, and following a root ----
+ *
+ * These calls need no start roots. See docs/following.md. */
+
+/* The derivatives of roots by the parameters, as [count][slots][unknowns][parameters]. `arrays` is
+ * as a solve left it, and `jacobians` lies where it does. Its `outcomes` are not read, and without
+ * `roots` every point is taken for a regular root. An empty slot gets zeros, and a root that is not
+ * regular NaN. */
+LOCKSTEP_API lockstep_status lockstep_differentiate(lockstep_solver *solver,
+                                                    const lockstep_arrays *arrays, size_t slots,
+                                                    lockstep_complex *jacobians,
+                                                    lockstep_error *error);
+
+typedef enum lockstep_ending {
+    LOCKSTEP_ENDING_ARRIVED,
+    LOCKSTEP_ENDING_FOLD,    /* it meets another root, as far as double precision can tell */
+    LOCKSTEP_ENDING_ESCAPED, /* it grows for as far as it can be followed */
+    LOCKSTEP_ENDING_LOST,    /* undecided, or it no longer solves an overdetermined system */
+    LOCKSTEP_ENDING_NO_ROOT  /* the start is not close to one regular root of the first row */
+} lockstep_ending;
+
+/* How far a root was followed. */
+typedef struct lockstep_stop {
+    uint64_t rows;  /* that it reached */
+    uint64_t steps; /* that were tried */
+    double share;   /* of the way from the last of those rows to the next, if it stopped short */
+    int32_t ending; /* a lockstep_ending */
+    int32_t reserved;
+} lockstep_stop;
+
+/* Roots, each with its own path: rows of parameters that are joined by straight lines. */
+typedef struct lockstep_following {
+    uint64_t count, rows;
+    const lockstep_complex *paths;  /* [count][rows][parameters] */
+    const lockstep_complex *starts; /* [count][unknowns]: near a root of the path's first row */
+    lockstep_root *roots;           /* [count][rows]: empty in the rows that were not reached */
+    lockstep_complex *values;       /* [count][rows][unknowns]: NaN in those */
+    lockstep_stop *stops;           /* [count] */
+    lockstep_complex *stop_values;  /* [count][unknowns]: the root where it stopped; or NULL */
+} lockstep_following;
+
+/* It works on the CPU. Stopping short is an outcome, and no failure. */
+LOCKSTEP_API lockstep_status lockstep_follow(lockstep_solver *solver,
+                                             const lockstep_following *following,
+                                             lockstep_error *error);
+
+/* Numbers the roots of a sweep by following each from one instance to the next. */
+typedef struct lockstep_branches lockstep_branches;
+
+/* Its calls are calls of the solver, which must outlive it. So inside a `deliver` it needs a solver
+ * of its own. With `for_plot`, it keeps every real root. */
+LOCKSTEP_API lockstep_status lockstep_branches_create(lockstep_branches **branches,
+                                                      lockstep_solver *solver, bool for_plot,
+                                                      lockstep_error *error);
+LOCKSTEP_API void lockstep_branches_free(lockstep_branches *branches);
+
+/* Takes the sweep's next instances, and fills in `numbers`, as [count][slots]. Branches count from
+ * 1, and a slot without a regular root gets 0. No branch passes a fold. */
+LOCKSTEP_API lockstep_status lockstep_branches_add(lockstep_branches *branches,
+                                                   const lockstep_complex *parameters,
+                                                   const lockstep_roots *roots, uint32_t *numbers,
+                                                   lockstep_error *error);
+
+typedef struct lockstep_fold {
+    uint64_t instance; /* the one before it */
+    double share;      /* of the way from there to the next */
+    bool real;         /* a real branch begins or ends there */
+    const lockstep_complex *parameters, *values;
+} lockstep_fold;
+
+/* The folds so far, in the sweep's order. They are valid until the next call on the branches.
+ * `lost` may be NULL. It counts the branches that were cut where a root could not be followed. */
+LOCKSTEP_API const lockstep_fold *lockstep_branches_folds(const lockstep_branches *branches,
+                                                          size_t *count, uint64_t *lost);
+
+/* The real branches against a parameter, as SVG, with a panel for each of the listed unknowns. A
+ * `parameter` of -1 is the first that varies, and no list means all the unknowns. */
+LOCKSTEP_API lockstep_status lockstep_branches_plot(lockstep_branches *branches, int parameter,
+                                                    const int *unknowns, int unknown_count,
+                                                    char **svg, lockstep_error *error);
+
 /* ---- Synthesis ---- */
 
 typedef enum lockstep_defect {
@@ -800,6 +925,12 @@ LOCKSTEP_API lockstep_status lockstep_instances_read(lockstep_instances **instan
                                                      const lockstep_system *system,
                                                      const lockstep_input *input,
                                                      const bool *omitted, lockstep_error *error);
+/* The same, but a cell that is empty, NA or not finite is read as NaN: see lockstep_limits. */
+LOCKSTEP_API lockstep_status lockstep_instances_read_with_gaps(lockstep_instances **instances,
+                                                               const lockstep_system *system,
+                                                               const lockstep_input *input,
+                                                               const bool *omitted,
+                                                               lockstep_error *error);
 LOCKSTEP_API void lockstep_instances_free(lockstep_instances *instances);
 
 LOCKSTEP_API uint64_t lockstep_instances_count(const lockstep_instances *instances);

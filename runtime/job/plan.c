@@ -43,7 +43,7 @@ device_context *plan_device(solver_core *solver, const job_spec *j) {
  */
 static bool tries_stages(const solve_plan *plan) {
     return plan->piloted && !plan->job->unstaged && !plan->solver->has_cubins &&
-           !engine_options(plan->solver->engine)->rounds &&
+           !engine_options(plan->solver->engine)->rounds && !plan->solver->budget &&
            (double)expected_instances(plan->job) * plan->layout->paths >= STAGED_PATHS;
 }
 
@@ -92,7 +92,10 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
 }
 
 static void choose_attempts(solve_plan *plan) {
-    plan->policy = instance_policy_for(engine_options(plan->solver->engine)->rounds);
+    /* The later rounds have no bound on their work. */
+    const uint64_t budget = plan->solver->budget;
+    plan->policy =
+        instance_policy_for(budget ? DEVICE_ROUNDS : engine_options(plan->solver->engine)->rounds);
     plan->policy.host &= !(plan->job->part && plan->job->part->device_only);
     /* Paths from delicate roots may be too hard, and the search has afforded a solve ab initio. */
     plan->policy.any_ab_initio =
@@ -100,6 +103,8 @@ static void choose_attempts(solve_plan *plan) {
     for (int part = 0; part < plan->layout->part_count; part++) {
         plan->parts[part].policy.reroutes = plan->policy.alternate_start;
         plan->parts[part].policy.adaptive = plan->policy.host;
+        if (budget)
+            path_keep_to_budget(&plan->parts[part].policy, (double)budget / plan->layout->paths);
     }
 }
 

@@ -46,6 +46,7 @@ typedef struct solver_core {
     device_context contexts[DEVICE_GPU + 1];
     /* The estimated operations of all its jobs, which together may repay compiling. */
     double work_so_far;
+    uint64_t budget;                       /* of the call that is running, as in lockstep_limits */
     lockstep_evidence evidence;            /* of every job so far */
     double start_seconds, compiled_before; /* in this call, and before it */
 } solver_core;

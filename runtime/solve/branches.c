@@ -54,8 +54,8 @@ static bool is_usable(const branch_set *b, const lockstep_complex *row) {
     return isfinite(sum);
 }
 
-/* Relative to each unknown's size in `near`, or to a turn. An unknown that is next to nothing beside
- * the others may be rounding error. */
+/* Relative to each unknown's size in `near`, or to a turn. An unknown that is next to nothing
+ * beside the others may be rounding error. */
 static double distance(const branch_set *b, const lockstep_complex *x, const lockstep_complex *y,
                        const lockstep_complex *near, double enough) {
     double largest = 0, most = 0;
@@ -64,7 +64,8 @@ static double distance(const branch_set *b, const lockstep_complex *x, const loc
     const model_unknown *u = b->local->solver->model->unknowns;
     for (size_t i = 0; i < b->width && most <= enough; i++, u += u->angle ? 2 : 1) {
         const double gap = x[i].re - y[i].re;
-        const double apart = fabs(u->angle ? remainder(gap, u->turn) : gap) + fabs(x[i].im - y[i].im);
+        const double apart =
+            fabs(u->angle ? remainder(gap, u->turn) : gap) + fabs(x[i].im - y[i].im);
         const double size = u->turn + size_of(x[i]) + size_of(near[i]) + SAME_ROOT * largest;
         most = fmax(most, apart == 0 ? 0 : apart / size);
     }

@@ -1,5 +1,5 @@
-/* The solve itself knows only of the budget. It gets ordinary numbers in place of those that are not
- * finite, and its results are sifted before the caller sees them. */
+/* The solve itself knows only of the budget. It gets ordinary numbers in place of those that are
+ * not finite, and its results are sifted before the caller sees them. */
 #include "runtime/solve/limits.h"
 
 #include "runtime/kernels/track/local_arguments.h"
@@ -36,6 +36,10 @@ void limits_set(solve_limits *limits, solver_core *solver, const lockstep_limits
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the tolerance for real roots must be finite, from 0 up");
     if (!(l.largest >= 0))
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the largest size of a root must be positive");
+    const lockstep_options *o = engine_options(solver->engine);
+    if (l.budget && (o->steps || o->corrections))
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "a budget does not go with equal steps, whose work is fixed");
     const int count = model_answer_count(m);
     for (int i = 0; l.bounds && i < count; i++)
         if (!(l.bounds[i].least <= l.bounds[i].most))
@@ -184,7 +188,8 @@ static void solve_into_arrays(limited_solve *s, root_finder *finder, local_work 
     if (s->skips) {
         const size_t count = given->count * a.parameter_count;
         a.parameters = (const complex_double *)given->parameters;
-        a.mended = gpu ? DEVICE_NEW(gpu, complex_double, count) : NEW(scratch, complex_double, count);
+        a.mended =
+            gpu ? DEVICE_NEW(gpu, complex_double, count) : NEW(scratch, complex_double, count);
         sift_on(local, gpu, &a, given->count);
         batch.parameters = arrays.parameters = (const lockstep_complex *)a.mended;
         a.mended = NULL;

@@ -190,7 +190,8 @@ void local_differentiate(local_work *w, const lockstep_arrays *arrays, size_t sl
 /* ---- Following ---- */
 
 static void check_following(const solver_core *solver, const lockstep_following *j) {
-    if (!j || (j->count && !(j->rows && j->paths && j->starts && j->roots && j->values && j->stops)))
+    if (!j ||
+        (j->count && !(j->rows && j->paths && j->starts && j->roots && j->values && j->stops)))
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT,
                    "following needs a path of at least one row, a start, and arrays for the roots, "
                    "values and stops");
@@ -208,8 +209,6 @@ void local_follow(local_work *w, const lockstep_following *j) {
     const family *f = describe_once(w, k, follow_spec);
     check_following(solver, j);
     const uint64_t width = (uint64_t)family_answer_count(f), all = j->count * j->rows;
-    lockstep_complex *stop_values =
-        j->stop_values ? j->stop_values : NEW(solver->call, lockstep_complex, j->count * width);
     device *d = choose_cpu(w, k, k->spec->model.programs[PROGRAM_linearised],
                            EVALUATIONS_A_ROW * (double)all);
     const uint64_t rows = j->rows < FOLLOW_LAUNCH_ROWS ? j->rows : FOLLOW_LAUNCH_ROWS;
@@ -217,13 +216,14 @@ void local_follow(local_work *w, const lockstep_following *j) {
         count = FOLLOWED_AT_ONCE / rows * (uint64_t)device_host_threads(d);
         count = count < j->count - root ? count : j->count - root;
         const uint64_t place = root * j->rows;
-        follow_arguments a = {j->rows,
-                              .paths = (const complex_double *)j->paths + place * f->parameters,
-                              .starts = (const complex_double *)j->starts + root * width,
-                              .roots = (root_record *)j->roots + place,
-                              .values = (complex_double *)j->values + place * width,
-                              .stops = (stop_record *)j->stops + root,
-                              .stop_values = (complex_double *)stop_values + root * width};
+        follow_arguments a = {
+            j->rows,
+            .paths = (const complex_double *)j->paths + place * f->parameters,
+            .starts = (const complex_double *)j->starts + root * width,
+            .roots = (root_record *)j->roots + place,
+            .values = (complex_double *)j->values + place * width,
+            .stops = (stop_record *)j->stops + root,
+            .stop_values = j->stop_values ? (complex_double *)j->stop_values + root * width : NULL};
         for (; a.first < j->rows; a.first = a.end) {
             if (root || a.first)
                 engine_progress(solver->call, solver->engine, "following", place + a.first * count,

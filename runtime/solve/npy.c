@@ -231,7 +231,7 @@ lockstep_complex npy_value(const npy_file *f, size_t index) {
                    f->lines->name, field->kind, field->size);
     lockstep_complex value = {read_scalar(field, bytes, size),
                               is_complex ? read_scalar(field, bytes + size, size) : 0};
-    if (!isfinite(value.re) || !isfinite(value.im))
+    if (!f->gaps && !(isfinite(value.re) && isfinite(value.im)))
         arena_fail(f->arena, LOCKSTEP_BAD_INPUT,
                    "%s: row %" PRIu64 ", column %zu (counting from 1) is NaN or infinite",
                    f->lines->name, f->next_row, index + 1);

@@ -21,6 +21,7 @@ typedef struct npy_file {
     int dimensions;
     uint64_t rows, columns, next_row;
     bool by_column; /* Fortran order */
+    bool gaps;      /* values need not be finite */
     spool *transposing;
     char *block;
     uint64_t block_first, block_rows;
@@ -30,7 +31,8 @@ bool npy_recognise(const line_reader *s);
 void npy_open(npy_file *f, line_reader *s);
 /* Moves to the next row. False after the last. */
 bool npy_next(npy_file *f);
-/* From the current row: a column of a plain array, or a field of a record. It must be finite. */
+/* From the current row: a column of a plain array, or a field of a record. It must be finite,
+ * unless there may be `gaps`. */
 lockstep_complex npy_value(const npy_file *f, size_t index);
 
 #endif

@@ -5,7 +5,9 @@
 #include "support/table/table.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+#include <strings.h>
 
 /* Each parameter has three columns: k, k_re and k_im. */
 enum { WHOLE, REAL, IMAGINARY, FORMS };
@@ -15,6 +17,7 @@ typedef struct parameter_reader {
     parameter_file *file;
     line_reader *lines;
     const bool *omitted;
+    bool gaps;
     table_column *columns; /* [parameters][FORMS] */
 } parameter_reader;
 
@@ -63,6 +66,19 @@ static const char *check_columns(const parameter_reader *r) {
     return NULL;
 }
 
+/* Whether a cell is what R, pandas, a database or a spreadsheet writes for no number. */
+static bool is_gap(const input_table *t, const table_column *c) {
+    static const char *const words[] = {"",        "nan",   "inf",    "infinity", "na",
+                                        "n/a",     "<na>",  "null",   "none",     "#n/a",
+                                        "#div/0!", "#num!", "#value!"};
+    const char *cell = table_text(t, c);
+    cell += (*cell == '-' || *cell == '+');
+    for (size_t k = 0; k < LENGTH(words); k++)
+        if (strcasecmp(cell, words[k]) == 0)
+            return true;
+    return false;
+}
+
 /* This and read_array return the number of rows. */
 static uint64_t read_text(const parameter_reader *r) {
     parameter_file *s = r->file;
@@ -76,7 +92,10 @@ static uint64_t read_text(const parameter_reader *r) {
         for (int i = 0; i < s->read_count; i++) {
             const table_column *c = &r->columns[FORMS * s->read[i]];
             lockstep_complex value;
-            if (c->cell != NO_CELL) {
+            if (r->gaps && (c->cell != NO_CELL ? is_gap(t, c)
+                                               : is_gap(t, c + REAL) || is_gap(t, c + IMAGINARY))) {
+                value = (lockstep_complex){NAN, 0};
+            } else if (c->cell != NO_CELL) {
                 value = table_complex(t, c);
             } else {
                 value.re = table_real(t, c + REAL);
@@ -139,6 +158,7 @@ static uint64_t read_array(const parameter_reader *r) {
     parameter_file *s = r->file;
     npy_file f;
     npy_open(&f, r->lines);
+    f.gaps = r->gaps;
     if (f.fields[0].name)
         match_fields(r, &f);
     else
@@ -165,7 +185,7 @@ static void find_conjugates(parameter_file *s) {
 }
 
 parameter_file *parameter_file_read(arena *a, const model *m, line_reader *lines,
-                                    const bool *omitted) {
+                                    const bool *omitted, bool gaps) {
     const int count = m->parameter_count;
     parameter_file *s = NEW(a, parameter_file, 1);
     *s = (parameter_file){.parameter_count = count,
@@ -177,6 +197,7 @@ parameter_file *parameter_file_read(arena *a, const model *m, line_reader *lines
     const parameter_reader r = {.arena = scratch,
                                 .file = s,
                                 .lines = lines,
+                                .gaps = gaps,
                                 .omitted = omitted ? omitted : NEW(scratch, bool, count),
                                 .columns = NEW(scratch, table_column, FORMS * count)};
     for (int i = 0; i < count; i++) {

@@ -20,9 +20,10 @@ typedef struct parameter_file {
 /* For a parameter called z', the one called z; otherwise -1. */
 int parameter_conjugate_of(const model *m, int parameter);
 
-/* `omitted` marks the parameters that the file must not have, or is NULL. */
+/* `omitted` marks the parameters that the file must not have, or is NULL. With `gaps`, a missing
+ * number is NaN and no error. */
 parameter_file *parameter_file_read(arena *a, const model *m, line_reader *lines,
-                                    const bool *omitted);
+                                    const bool *omitted, bool gaps);
 
 /* Fills in [count][parameters], with 0 for what the file neither has nor implies. */
 bool parameter_file_values(const parameter_file *file, uint64_t first, uint64_t count,

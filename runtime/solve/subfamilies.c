@@ -265,7 +265,7 @@ bool subfamilies_wanted(const root_finder *finder, uint64_t instances) {
     const solver_core *solver = finder->solver;
     const lockstep_options *o = engine_options(solver->engine);
     return instances >= SUBFAMILY_INSTANCES && solver->model->parameter_count &&
-           !solver->has_cubins && !(o->disabled & LOCKSTEP_NO_SPECIALISING) &&
+           !solver->has_cubins && !solver->budget && !(o->disabled & LOCKSTEP_NO_SPECIALISING) &&
            !(o->disabled & LOCKSTEP_NO_EXCLUSIONS) && !o->steps && !o->corrections &&
            instance_policy_for(o->rounds).host;
 }

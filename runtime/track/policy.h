@@ -48,8 +48,21 @@ typedef struct path_policy {
     /* The equations are a square mixture of more. Double precision could not tell its further roots
      * from true ones that needed refining, so such an end is not stated to be apart from others. */
     bool mixed;
-    bool lacks_zeros; /* an unknown that seems zero in a start root is known only to be small */
+    bool lacks_zeros;  /* an unknown that seems zero in a start root is known only to be small */
+    float most_solves; /* of a path in any one launch of a tracker, or 0 for that tracker's own
+                          limit */
 } path_policy;
+
+/* Shares a path's budget of linear solves equally among the launches of a tracker that it may go
+ * through. A round is kept only if that leaves each launch enough for the paths that it gets. */
+static inline void path_keep_to_budget(path_policy *policy, double solves) {
+    const int launches[DEVICE_ROUNDS] = {1, 4, 10}, enough[DEVICE_ROUNDS] = {0, 150, 400};
+    int last = (policy->rounds < DEVICE_ROUNDS ? policy->rounds : DEVICE_ROUNDS) - 1;
+    while (last > 0 && solves < (launches[last] + policy->single) * enough[last])
+        last--;
+    policy->rounds = last + 1;
+    policy->most_solves = (float)(solves / (launches[last] + policy->single));
+}
 
 /* What follows an attempt that left a path with this status. Paths that end at one regular root all
  * count as failed. `exhausted` means that the host's tracker ran out of work, which shorter steps

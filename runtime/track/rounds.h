@@ -64,6 +64,7 @@ typedef struct tracker_workspace {
     uint32_t *lists[2], *heads, *links;
     track_counters *counters, *counted; /* the second is on the host */
     task_origin origin;                 /* which the caller may set */
+    float most_solves;                  /* as in the policy of the rounds that are running */
 } tracker_workspace;
 
 typedef struct rounds_result {

@@ -21,6 +21,8 @@ typedef struct batch_worker {
     chunk_roots ends;
     assemble_counters *counters;
     const double *turns;
+    interval_record *bounds;
+    sift_counters *sifted;
     chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
 } batch_worker;
 
@@ -30,6 +32,8 @@ struct problem_solver {
     batch_worker *workers;
     /* Of the call that is running. */
     const problem_batch *batch;
+    const problem_limits *limits; /* or NULL */
+    problem_left_out left_out;
     uint32_t capacity;
     size_t next;
     const char *failure;
@@ -110,6 +114,8 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     w->ends.missing = MISSING_START_ROOTS;
     w->turns = (double *)copy_to_device(s, unknown_turns, sizeof unknown_turns);
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
+    w->bounds = DEVICE_NEW(s, interval_record, PROBLEM_UNKNOWNS);
+    w->sifted = DEVICE_NEW(s, sift_counters, 1);
     memset(&w->own, 0, sizeof w->own);
     if (staged) {
         const size_t slots = (size_t)capacity * PROBLEM_SLOTS;
@@ -130,8 +136,41 @@ static chunk_arrays arrays_of(const problem_batch *b, size_t first) {
     return arrays;
 }
 
+static void sift_chunk(batch_worker *w, const chunk_arrays *here, uint32_t count) {
+    const problem_limits *l = w->solver->limits;
+    stream *s = &w->stream;
+    if (l->bounds)
+        stream_upload(s, w->bounds, l->bounds, PROBLEM_UNKNOWNS * sizeof *l->bounds);
+    stream_zero(s, w->sifted, sizeof *w->sifted);
+    const sift_arguments a = {PROBLEM_SLOTS,
+                              PROBLEM_UNKNOWNS,
+                              PROBLEM_PARAMETERS,
+                              l->real_only,
+                              l->budget > 0,
+                              l->real_tolerance,
+                              l->largest,
+                              l->bounds ? w->bounds : NULL,
+                              l->skip_nonfinite ? here->parameters : NULL,
+                              here->outcomes,
+                              w->solver->batch->roots ? here->roots : NULL,
+                              here->values,
+                              w->sifted,
+                              NULL,
+                              0};
+    stream_launch(s, &sift_kernel, &a, count);
+    left_out_record more = {0, 0, 0, 0, 0};
+    stream_download(s, &more, &w->sifted->left_out, sizeof more);
+    problem_left_out *sum = &w->solver->left_out;
+    __atomic_fetch_add(&sum->not_real, more.not_real, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->out_of_bounds, more.out_of_bounds, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->skipped, more.skipped, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->over_budget, more.over_budget, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->nearly_real, more.nearly_real, __ATOMIC_RELAXED);
+}
+
 static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool staged) {
     const problem_batch *b = w->solver->batch;
+    const problem_limits *limits = w->solver->limits;
     stream *s = &w->stream;
     const chunk_arrays given = arrays_of(b, first), here = staged ? w->own : given;
     const size_t slots = (size_t)count * PROBLEM_SLOTS;
@@ -139,7 +178,10 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
         stream_move(s, here.parameters, given.parameters,
                     sizeof(complex_double) * count * PROBLEM_PARAMETERS);
     for (int k = 0, path = 0; k < PARTS; path += parts[k++].paths) {
-        rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
+        path_policy plan = parts[k].plan;
+        if (limits && limits->budget)
+            path_keep_to_budget(&plan, (double)limits->budget / PROBLEM_PATHS);
+        rounds_run(&w->spaces[k], &plan, here.parameters, count);
         if (b->statuses)
             stream_move_rows(s, b->statuses + first * PROBLEM_PATHS + path, PROBLEM_PATHS,
                              w->spaces[k].statuses, (size_t)parts[k].paths, count);
@@ -157,6 +199,8 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
     stream_zero(s, here.outcomes, count * sizeof *here.outcomes);
     stream_zero(s, w->counters, sizeof *w->counters);
     stream_launch(s, &assemble_kernel, &a, slots);
+    if (limits)
+        sift_chunk(w, &here, count);
     if (staged)
         stream_move(s, given.outcomes, here.outcomes, count * sizeof *here.outcomes);
     if (staged && b->roots) {
@@ -200,9 +244,18 @@ static const char *check_batch(const problem_batch *b) {
     return NULL;
 }
 
-const char *problem_solve(problem_solver *solver, const problem_batch *batch) {
-    if (!batch->count || check_batch(batch))
-        return batch->count ? check_batch(batch) : NULL;
+static const char *check_limits(const problem_batch *b, const problem_limits *l) {
+    if (!(l->real_tolerance >= 0 && l->largest >= 0))
+        return "a tolerance or a largest size must not be negative";
+    for (int i = 0; l->bounds && i < PROBLEM_UNKNOWNS; i++)
+        if (!(l->bounds[i].least <= l->bounds[i].most))
+            return "no number is within the bounds of an unknown";
+    if (!b->roots && (l->real_tolerance > 0 || l->real_only || l->bounds || l->largest > 0))
+        return "limits on the roots need arrays for them, and not only for the outcomes";
+    return l->budget && parts[0].plan.steps ? "a budget does not go with equal steps" : NULL;
+}
+
+static void run_workers(problem_solver *solver, const problem_batch *batch) {
     /* Equal chunks, the same number for each worker that has enough to do. */
     const size_t least = solver->chunk < LEAST_CHUNK ? solver->chunk : (size_t)LEAST_CHUNK;
     const size_t useful = (batch->count + least - 1) / least;
@@ -211,7 +264,6 @@ const char *problem_solve(problem_solver *solver, const problem_batch *batch) {
     solver->capacity = (uint32_t)((batch->count + chunks - 1) / chunks);
     solver->batch = batch;
     solver->next = 0;
-    solver->failure = NULL;
 
     /* A thread that cannot be started leaves its share to the others. */
     pthread_attr_t attributes;
@@ -225,5 +277,22 @@ const char *problem_solve(problem_solver *solver, const problem_batch *batch) {
     work(solver->workers);
     for (size_t i = 1; i < started; i++)
         pthread_join(solver->workers[i].thread, NULL);
+}
+
+const char *problem_solve_within(problem_solver *solver, const problem_batch *batch,
+                                 const problem_limits *limits, problem_left_out *left_out) {
+    memset(&solver->left_out, 0, sizeof solver->left_out);
+    solver->limits = limits;
+    solver->failure = batch->count ? check_batch(batch) : NULL;
+    if (batch->count && limits && !solver->failure)
+        solver->failure = check_limits(batch, limits);
+    if (batch->count && !solver->failure)
+        run_workers(solver, batch);
+    if (left_out)
+        *left_out = solver->left_out;
     return solver->failure;
+}
+
+const char *problem_solve(problem_solver *solver, const problem_batch *batch) {
+    return problem_solve_within(solver, batch, NULL, NULL);
 }

@@ -42,7 +42,8 @@ DEVICE bool is_smooth(const follower *f, double step, int n) {
     const complex_lane *x = f->here.x, *y = f->trial.x;
     bool smooth = true;
     SPAN (i, 0, n) {
-        const complex_lane defect = plus_scaled(minus(y[i], x[i]), plus(x[n + i], y[n + i]), -step / 2);
+        const complex_lane defect =
+            plus_scaled(minus(y[i], x[i]), plus(x[n + i], y[n + i]), -step / 2);
         smooth &= abs1(defect) <= FOLLOW_MOST_DEFECT * step * (abs1(x[n + i]) + abs1(y[n + i])) +
                                       2 * (f->here.radii[i] + f->trial.radii[i]);
     }
@@ -111,7 +112,10 @@ DEVICE void explain_stop(const kernel_model *m, follower *f, jacobian_rates rate
         growing |= (abs1(x[i]) > f->here.radii[i] || abs1(x[i]) == largest) &&
                    reach * times(x[n + i], wide_range_inverse(x[i])).re > FOLLOW_LEAST_GROWTH;
     const bool folds = rates.log_size < 0 && rates.change > FOLLOW_FOLD_PACES * rates.pace;
-    f->stop.ending = !near ? ENDING_LOST : growing ? ENDING_ESCAPED : folds ? ENDING_FOLD : ENDING_LOST;
+    f->stop.ending = !near     ? ENDING_LOST
+                     : growing ? ENDING_ESCAPED
+                     : folds   ? ENDING_FOLD
+                               : ENDING_LOST;
     f->stop.share = f->behind;
     if (f->stop.ending != ENDING_FOLD)
         return;
@@ -218,8 +222,9 @@ DEVICE void follow(const kernel_model *m, const follow_arguments *a, uint64_t it
     if (a->first)
         f.stop = a->stops[item];
     const bool going = f.stop.ending == ENDING_ARRIVED;
-    if (going && !begin_following(m, &f, a->first ? values + known * width : a->starts + item * width,
-                                  path + known * count))
+    if (going &&
+        !begin_following(m, &f, a->first ? values + known * width : a->starts + item * width,
+                         path + known * count))
         f.stop.ending = a->first ? ENDING_LOST : ENDING_NO_ROOT;
     for (uint64_t row = a->first; row < a->end; row++) {
         f.from = path + (row ? row - 1 : 0) * count;
@@ -243,8 +248,9 @@ DEVICE void follow(const kernel_model *m, const follow_arguments *a, uint64_t it
     bool stays_real = was_real;
     for (uint64_t k = 0; k < count && f.stop.rows < a->rows; k++)
         stays_real &= path[f.stop.rows * count + k].im == 0;
-    for (uint64_t i = 0; going && i < width; i++)
-        a->stop_values[item * width + i] = complex_of(answers[i].re, stays_real ? 0 : answers[i].im);
+    for (uint64_t i = 0; going && a->stop_values && i < width; i++)
+        a->stop_values[item * width + i] =
+            complex_of(answers[i].re, stays_real ? 0 : answers[i].im);
 }
 
 KERNEL(follow)

@@ -31,7 +31,7 @@ typedef struct follow_arguments {
     root_record *roots;           /* [roots][rows] */
     complex_double *values;       /* [roots][rows][ANSWERS] */
     stop_record *stops;           /* [roots] */
-    complex_double *stop_values;  /* [roots][ANSWERS] */
+    complex_double *stop_values;  /* [roots][ANSWERS], or NULL */
 } follow_arguments;
 
 /* The rows of one launch, so that none lasts long. */

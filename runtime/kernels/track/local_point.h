@@ -48,8 +48,8 @@ ROUTINE double change_matrix(const kernel_model *m, double *change, const comple
     return trace;
 }
 
-/* Whether its spectral radius is below the limit. It is just if limit - change is an M-matrix, which
- * elimination shows by pivots that are all positive. */
+/* Whether its spectral radius is below the limit. It is just if limit - change is an M-matrix,
+ * which elimination shows by pivots that are all positive. */
 ROUTINE bool is_change_below(const kernel_model *m, const double *change, double limit) {
     (void)m;
     const int n = SHAPE(UNKNOWNS);
