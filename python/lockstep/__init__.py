@@ -6,12 +6,17 @@
 [-2.0, 2.0]
 """
 
+import importlib as _importlib
+from typing import Any as _Any
+
 from ._analysis import Analysis, analyze
 from ._calls import Cancelled, Error, InputError, LockstepWarning, Summary
 from ._constraints import Region, box, circle, polygon
 from ._design import Design, Motion
 from ._evidence import Basis, Estimate
+from ._following import Stop
 from ._library import version as __version__
+from ._limits import LeftOut, Limits
 from ._proofs import Certificates, Proof
 from ._roots import Kind, Roots
 from ._search import Mechanisms, design
@@ -30,6 +35,8 @@ __all__ = [
     "Estimate",
     "InputError",
     "Kind",
+    "LeftOut",
+    "Limits",
     "LockstepWarning",
     "Mechanisms",
     "Motion",
@@ -38,6 +45,7 @@ __all__ = [
     "Region",
     "Roots",
     "Solver",
+    "Stop",
     "Summary",
     "System",
     "__version__",
@@ -49,3 +57,10 @@ __all__ = [
     "polygon",
     "shipped",
 ]
+
+
+def __getattr__(name: str) -> _Any:
+    """`lockstep.torch` and `lockstep.jax` import their libraries, so they wait until they are used."""
+    if name not in ("torch", "jax"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _importlib.import_module(f".{name}", __name__)

@@ -1,13 +1,16 @@
 """Calls into the library: failures as exceptions, notes as warnings, and Ctrl-C."""
 
 import ctypes
+import functools
+import itertools
 import logging
 import os
+import re
 import sys
 import threading
 import warnings
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
@@ -99,10 +102,22 @@ def warn(message: str) -> None:
 def call(function: Any, *arguments: Any) -> None:
     """Calls a function whose last argument is the error."""
     error = c.error()
-    status = function(*arguments, ctypes.byref(error))
-    if status:
-        kinds = {c.BAD_INPUT: InputError, c.NO_MEMORY: MemoryError, c.CANCELLED: Cancelled}
-        raise kinds.get(status, Error)(decode(error.message))
+    if function(*arguments, ctypes.byref(error)):
+        raise _exception_of(error)
+
+
+def _exception_of(error: Any) -> Exception:
+    """The library's messages count instances as files do, and Python counts as arrays do."""
+    message = decode(error.message)
+    if found := re.fullmatch(
+        r"(instance|row) (\d+)( of the path|) \(counting from 1\)(: .*)", message
+    ):
+        message = f"{found[1]} {int(found[2]) - 1}{found[3]} (counting from 0){found[4]}"
+        if found[1] == "instance":
+            message += "; skip_nonfinite=True solves the others"
+    kinds = {c.BAD_INPUT: InputError, c.NO_MEMORY: MemoryError, c.CANCELLED: Cancelled}
+    failure: Exception = kinds.get(error.status, Error)(message)
+    return failure
 
 
 def text_of(caller: Callable[..., None], function: Any, *arguments: Any) -> str:
@@ -165,7 +180,8 @@ class Line:
     """One solver's calls, one at a time, and what the library says during them.
 
     Python handles signals on the main thread alone, and cannot raise through C. So a call from
-    that thread runs on another, while the main one waits and can be interrupted.
+    that thread runs on another, while the main one waits and can be interrupted. Handing it over
+    takes far longer than solving a small instance, so a `brief` call stays on its own thread.
     """
 
     def __init__(self, progress: Progress | None) -> None:
@@ -189,6 +205,26 @@ class Line:
     def progress(self, _context: Any, stage: bytes, done: int, total: int) -> bool:
         return self.guard(self._progress or (lambda *_: True), decode(stage), done, total)
 
+    def _watch(self) -> Iterator[bool]:
+        """Says whether to go on. Ctrl-C is raised as Python is next entered, which in a function is
+        before any `try`. A generator resumes inside its own."""
+        try:
+            while True:
+                yield self._failure is None
+        except GeneratorExit:
+            raise
+        except BaseException as interruption:
+            self._failure = interruption
+
+    def set_progress(self, options: Any) -> None:
+        if self._progress:
+            set_callback(options, "progress", self.progress)
+            return
+        answers = itertools.chain.from_iterable(iter(self._watch, None))
+        next(answers)
+        options.watch = ctypes.CFUNCTYPE(ctypes.c_bool)(functools.partial(next, answers))
+        options.progress = ctypes.cast(options.watch, dict(options._fields_)["progress"])
+
     def guard(self, function: Callable[..., Any], *arguments: Any) -> bool:
         """Runs a callback, keeps what it raises for the caller, and says whether to go on."""
         try:
@@ -209,11 +245,14 @@ class Line:
                 self._failure = interruption
         future.result()
 
-    def __call__(self, function: Any, *arguments: Any) -> None:
+    def __call__(self, function: Any, *arguments: Any, brief: bool = False) -> None:
         with self._lock:
-            on_main = threading.current_thread() is threading.main_thread()
+            stays = brief and not self._progress
             try:
-                (self._call_aside if on_main else call)(function, *arguments)
+                if stays or threading.current_thread() is not threading.main_thread():
+                    call(function, *arguments)
+                else:
+                    self._call_aside(function, *arguments)
             except Error:
                 if self._failure is None:
                     raise

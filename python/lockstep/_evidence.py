@@ -50,25 +50,31 @@ class Estimate:
 class Evidence:
     """One call's share of a solver's evidence, which the library sums over all its calls."""
 
-    excluded: int
-    missing_share: float
-    basis: Basis
-
     def __init__(self, function: Any) -> None:
         self._function = function
+        self._before, self._now, self._total = c.evidence(), c.evidence(), c.estimate()
 
     def __call__(self, solver: Any, *arguments: Any) -> int:
         """Stands in for the function, so that no other thread's call comes between the readings."""
-        before, now = c.evidence(), c.evidence()
-        c.solver_evidence(solver, ctypes.byref(before))
-        status = self._function(solver, *arguments)
-        c.solver_evidence(solver, ctypes.byref(now))
-        total = c.estimate()
-        c.solver_estimate(solver, ctypes.byref(total))
-        known = total.roots and not now.ab_initio
-        self.missing_share = 1 - total.found / total.roots if known else 0.0
-        self.excluded = now.excluded - before.excluded
-        self.basis = Basis(
+        c.solver_evidence(solver, ctypes.byref(self._before))
+        status: int = self._function(solver, *arguments)
+        c.solver_evidence(solver, ctypes.byref(self._now))
+        c.solver_estimate(solver, ctypes.byref(self._total))
+        return status
+
+    @property
+    def excluded(self) -> int:
+        return int(self._now.excluded - self._before.excluded)
+
+    @property
+    def missing_share(self) -> float:
+        known = self._total.roots and not self._now.ab_initio
+        return float(1 - self._total.found / self._total.roots) if known else 0.0
+
+    @property
+    def basis(self) -> Basis:
+        before, now = self._before, self._now
+        return Basis(
             bound=now.at_bound - before.at_bound,
             exact_count=now.counted - before.counted,
             paths=now.by_paths - before.by_paths,
@@ -77,4 +83,3 @@ class Evidence:
             start_roots=now.bound,
             start=_STARTS[now.start],
         )
-        return int(status)

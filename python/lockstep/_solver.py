@@ -5,7 +5,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from . import _roots, _synth
+from . import _following, _solving, _synth
+from ._arrays import Host
 from ._calls import (
     Handle,
     Line,
@@ -20,12 +21,17 @@ from ._calls import (
 )
 from ._evidence import Estimate
 from ._library import c, offer_nvrtc
+from ._limits import Limits
 from ._proofs import Certificates, Tally
+from ._roots import Roots
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._system import Description
+
+# A call with no more rows than this is brief, once one of its kind has compiled what it needs.
+_BRIEF_ROWS = 1024
 
 
 class Options(TypedDict, total=False):
@@ -68,7 +74,7 @@ def _options(given: Mapping[str, Any], line: Line) -> Any:
     o.kept = (ctypes.c_int * len(gpus))(*gpus)
     o.gpus = ctypes.addressof(o.kept)
     set_callback(o, "note", line.note)
-    set_callback(o, "progress", line.progress)
+    line.set_progress(o)
     return o
 
 
@@ -76,6 +82,10 @@ def _free(handle: Any, _options: Any, _system: Any, owner: int) -> None:
     # A forked child has none of the solver's threads, and cannot use CUDA.
     if os.getpid() == owner:
         c.solver_free(handle)
+
+
+def _restored(system: "Description", options: Any) -> "Solver":
+    return Solver(system, **options)
 
 
 class Solver:
@@ -88,6 +98,8 @@ class Solver:
         o = _options(options, self._line)
         self._first_gpu = None if o.device == c.DEVICE_CPU else [*o.kept, 0][0]
         self._slots: int | None = None
+        self._limited = [False]  # whether the library still has some call's limits
+        self._warm: set[int] = set()  # the kinds of call that it has made
         self._posed: Solver | None = None  # for the last task that needed other equations
         if o.device != c.DEVICE_CPU:
             offer_nvrtc()
@@ -96,6 +108,22 @@ class Solver:
 
     def _call(self, function: Any, *arguments: Any) -> None:
         self._line(function, self._handle, *arguments)
+
+    def _call_often(self, function: Any, rows: int, *arguments: Any, kind: Any = None) -> None:
+        key = id(kind or function)
+        brief = rows <= _BRIEF_ROWS and key in self._warm
+        self._line(function, self._handle, *arguments, brief=brief)
+        self._warm.add(key)
+
+    def _new_roots(self, home: Host, instances: int, slots: int) -> Roots:
+        roots = Roots(home, self.system.unknowns, instances, slots)
+        roots._turns = self.system._turns
+        return roots
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy finds start roots and kernels in the cache. `progress` stays in this process."""
+        options = {name: value for name, value in self._options.items() if name != "progress"}
+        return _restored, (self.system, options)
 
     def _for_tasks(self, tasks: Handle, job: Any) -> "Solver":
         system, kept = self.system._posed_for(tasks, job), self._posed
@@ -159,7 +187,7 @@ class Solver:
 
         `parameters` is as for `solve`. Nothing is solved, so the points may come from anywhere.
         """
-        return _roots.certify(self, points, parameters)
+        return _solving.certify(self, points, parameters)
 
     def compile(
         self, name: str | None = None, *, bundle: bool = False, arch: Sequence[str] = ()
@@ -189,20 +217,31 @@ class Solver:
         parameters: Any = None,
         *,
         digits: int = 0,
-        out: _roots.Roots | None = None,
+        out: Roots | None = None,
         certify: bool = False,
-    ) -> _roots.Roots:
+        jacobian: bool = False,
+        branches: bool = False,
+        **limits: "Unpack[Limits]",
+    ) -> Roots:
         """The roots of a batch of instances.
 
         `parameters` is an array [instances, parameters] or one row of it, a dictionary or data
         frame with a column for each parameter, or exact values such as "a=1/3, b=2+I". A CuPy or
         PyTorch array on a GPU is read where it lies, and its roots stay there. `out` is an earlier
-        result whose arrays are to be filled again. `certify` proves each regular root.
+        result whose arrays are to be filled again. `certify` proves each regular root, `jacobian`
+        gives its derivatives by the parameters, and `branches` numbers it by following each
+        instance's roots to the next.
         """
-        roots = _roots.solve(self, parameters, digits, out, certify)
-        if short := roots.summary.instances - roots.summary.complete_instances:
-            warn(f"{short} of {len(roots)} instances may be missing a root; `failed` says which")
-        return roots
+        return _solving.solve(self, parameters, digits, out, certify, jacobian, branches, limits)
+
+    def follow(self, path: Any, root: Any) -> Roots:
+        """One root along rows of parameters, with an instance for each row and one slot.
+
+        `path` is as the parameters of `solve`, and `root` is at or near a root of its first row.
+        The root never changes branch. If it stops short, as at a fold, there is a warning, `stop`
+        says where, and the later rows hold NaN.
+        """
+        return _following.follow(self, path, root)
 
     def synth(self, task: Any, **settings: "Unpack[_synth.Settings]") -> _synth.Designs:
         """Linkages for a task.

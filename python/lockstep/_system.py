@@ -14,6 +14,7 @@ from . import _sympy
 from ._arrays import home_of
 from ._calls import Handle, InputError, call, decode, text_of, warn
 from ._library import c, offer_nvrtc
+from ._limits import Limits
 from ._proofs import Certificates
 from ._roots import Roots
 from ._solver import Options, Solver
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _KEPT_SOLVERS = 4
+
+
+class _Keywords(Options, Limits):
+    """Those of `System.solve`."""
 
 
 class _Handle(Handle):
@@ -50,6 +55,7 @@ class Description:
     def __init__(self, handle: _Handle) -> None:
         self._handle = handle
         self.unknowns = self._names(c.UNKNOWNS)
+        self._turns = tuple(c.system_turn(handle, k) for k in range(len(self.unknowns)))
         self.parameters = self._names(c.PARAMETERS)
         self.task_columns = self._names(c.TASK_COLUMNS)
         self.givens = self._names(c.GIVENS)
@@ -61,6 +67,9 @@ class Description:
     def _names(self, which: int) -> tuple[str, ...]:
         count = c.system_count(self._handle, which)
         return tuple(decode(c.system_name(self._handle, which, i)) for i in range(count))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return System, (self.to_poly().encode(),)
 
     def _posed_for(self, tasks: Handle, job: Any) -> "Description | None":
         """The system with the equations that these tasks need, if they are not its own."""
@@ -118,9 +127,6 @@ class System(Description):
     def __repr__(self) -> str:
         return f"<System: {len(self.unknowns)} unknowns, {len(self.parameters)} parameters>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return System, (self.to_poly().encode(),)
-
     def fix(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> "System":
         """The system with those parameters made constants.
 
@@ -151,7 +157,7 @@ class System(Description):
         return Solver(Description(self._handle), **options)
 
     def _kept_solver(self, options: dict[str, Any]) -> Solver:
-        key = repr(sorted(options.items()))
+        key = repr(sorted(options.items())) if options else ""
         with self._lock:
             solver = self._solvers.pop(key) if key in self._solvers else self.solver(**options)
             self._solvers[key] = solver
@@ -166,15 +172,29 @@ class System(Description):
         digits: int = 0,
         out: Roots | None = None,
         certify: bool = False,
-        **options: "Unpack[Options]",
+        jacobian: bool = False,
+        branches: bool = False,
+        **keywords: "Unpack[_Keywords]",
     ) -> Roots:
         """`Solver.solve`, by a solver that is kept for later calls with the same options."""
+        options: dict[str, Any] = {**keywords}
+        limits = {key: options.pop(key) for key in keywords if key in Limits.__annotations__}
         gpu = home_of(parameters).gpu
         if gpu is not None:
             options.setdefault("gpus", [gpu])
-        return self._kept_solver(dict(options)).solve(
-            parameters, digits=digits, out=out, certify=certify
+        return self._kept_solver(options).solve(
+            parameters,
+            digits=digits,
+            out=out,
+            certify=certify,
+            jacobian=jacobian,
+            branches=branches,
+            **limits,
         )
+
+    def follow(self, path: Any, root: Any, **options: "Unpack[Options]") -> Roots:
+        """`Solver.follow`, likewise."""
+        return self._kept_solver(dict(options)).follow(path, root)
 
     def certify(
         self, points: Any, parameters: Any = None, **options: "Unpack[Options]"
@@ -188,9 +208,25 @@ class System(Description):
         return self._kept_solver(options).synth(task, **settings)
 
 
+class _Shipped(dict[str, str]):
+    """Its keys are file names, and a problem is also found by its own name."""
+
+    def _file(self, name: Any) -> Any:
+        return f"{name}.poly" if super().__contains__(f"{name}.poly") else name
+
+    def __getitem__(self, name: str) -> str:
+        return super().__getitem__(self._file(name))
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(self._file(name))
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return super().get(self._file(name), default)
+
+
 def shipped() -> dict[str, str]:
-    """The shipped problems and example tasks: the text of each, by file name."""
-    files = {}
+    """The text of each shipped problem and example task, by its name or its file's."""
+    files = _Shipped()
     for name in itertools.takewhile(bool, map(c.shipped_name, itertools.count())):
         files[decode(name)] = decode(c.shipped_text(name, None))
     return files

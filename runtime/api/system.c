@@ -218,6 +218,11 @@ const char *lockstep_system_name(const lockstep_system *system, lockstep_names l
     }
 }
 
+double lockstep_system_turn(const lockstep_system *system, int unknown) {
+    const model *m = system->model;
+    return unknown >= 0 && unknown < model_answer_count(m) ? model_answer(m, unknown)->turn : 0;
+}
+
 int lockstep_system_positions(const lockstep_system *system) {
     return system->model->task.positions;
 }

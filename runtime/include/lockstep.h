@@ -104,6 +104,9 @@ LOCKSTEP_API int lockstep_system_count(const lockstep_system *system, lockstep_n
 LOCKSTEP_API const char *lockstep_system_name(const lockstep_system *system, lockstep_names list,
                                               int index);
 
+/* For an unknown that is an angle, a whole turn in its unit; otherwise 0. */
+LOCKSTEP_API double lockstep_system_turn(const lockstep_system *system, int unknown);
+
 /* The positions of a full task, or 0 for a system that is not a synthesis problem. */
 LOCKSTEP_API int lockstep_system_positions(const lockstep_system *system);
 

@@ -1,0 +1,18 @@
+"""What the differentiable solves of PyTorch and JAX share."""
+
+from typing import Any
+
+from ._calls import warn
+from ._roots import Kind, Roots
+from ._solver import Solver
+from ._system import System
+
+
+def solve_for_gradient(source: System | Solver, rows: Any, keywords: dict[str, Any]) -> Roots:
+    """A NaN would spread to every gradient, even from a root that nothing uses, so it becomes 0."""
+    roots = source.solve(rows, **{**keywords, "jacobian": True})
+    irregular = roots.kind > int(Kind.REGULAR)
+    if count := int(irregular.sum()):
+        roots.jacobian[irregular] = 0
+        warn(f"{count} roots are not regular, so they have no derivative and pass on no gradient")
+    return roots
