@@ -3,6 +3,7 @@
 #include "compiler/algebra/derive.h"
 #include "compiler/codegen/schedule.h"
 
+#include <float.h>
 #include <math.h>
 
 static node *inputs_from(graph *g, bank from, int first, int count) {
@@ -39,7 +40,7 @@ const program *linearised_program(arena *a, const family *f) {
         values[i] = equations[i];
     const node *velocity = inputs_from(g, BANK_PARAMETER, f->parameters, f->parameters);
     derive_along(g, rates, values, n, (const node *[BANK_COUNT]){[BANK_PARAMETER] = velocity});
-    derive_rounding(g, errors, values, n);
+    derive_errors(g, errors, values, n, graph_double(g, DBL_EPSILON));
     const node *no_scales = NEW(a, node, n);
     graph_import(g, errors, g, errors, n, (const node *[BANK_COUNT]){[BANK_REAL] = no_scales});
     return schedule(a, g, outputs, n * (n + 3), NULL, 0);

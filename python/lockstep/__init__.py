@@ -60,7 +60,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> _Any:
-    """`lockstep.torch` and `lockstep.jax` import their libraries, so they wait until they are used."""
+    """`lockstep.torch` and `lockstep.jax` import their libraries, so they load on first use."""
     if name not in ("torch", "jax"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return _importlib.import_module(f".{name}", __name__)

@@ -61,11 +61,11 @@ class Summary:
     solve_seconds: float
     certified: int = 0
     excluded: int = 0
-    basis: Basis | None = None  #: None if there was no instance
+    basis: Basis | None = None  #: None if there was no instance, or a root was followed
     missing_share: float = 0.0  #: of the start roots, as far as it is known or estimated
 
 
-def summary_of(raw: Any, evidence: Evidence, certified: int = 0) -> Summary:
+def summary_of(raw: Any, evidence: Evidence | None, certified: int = 0) -> Summary:
     names = Summary.__dataclass_fields__.keys() - {
         "certified",
         "excluded",
@@ -77,6 +77,8 @@ def summary_of(raw: Any, evidence: Evidence, certified: int = 0) -> Summary:
     }
     values["device"] = "gpu" if raw.device == c.DEVICE_GPU else "cpu"
     values["device_name"] = decode(raw.device_name)
+    if evidence is None:
+        return Summary(**values)
     basis = evidence.basis if raw.counts.instances else None
     return Summary(
         **values,

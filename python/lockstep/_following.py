@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from ._arrays import HOST, home_of
-from ._calls import InputError, Summary, copy_of, text_of, warn
+from ._calls import InputError, copy_of, summary_of, text_of, warn
 from ._library import c
 from ._limits import LeftOut
 from ._names import places_of, rows_of
@@ -17,6 +17,8 @@ from ._names import places_of, rows_of
 if TYPE_CHECKING:
     from ._roots import Roots
     from ._solver import Solver
+
+_REAL = c.root.real.offset
 
 Ending = Literal["fold", "escaped", "lost"]
 _ENDINGS: dict[int, tuple[Ending, str]] = {
@@ -68,8 +70,8 @@ def follow(solver: "Solver", path: Any, root: Any) -> "Roots":
         ctypes.addressof(stop),
         address(last),
     )
-    solver._call_often(c.follow, len(rows), ctypes.byref(job))
-    reached: int = stop.rows
+    summary = c.summary()
+    solver._call_often(c.follow, len(rows), ctypes.byref(job), ctypes.byref(summary))
     if stop.ending == c.ENDING_NO_ROOT:
         raise InputError(
             "the root to follow is not close to one regular root of the path's first row; "
@@ -78,27 +80,10 @@ def follow(solver: "Solver", path: Any, root: Any) -> "Roots":
     roots._outcomes[:] = 1, 0, 0, 0
     roots._outcomes[:, 1] = roots._records[:, 0, _REAL]
     roots._origin = solver, rows.copy()
-    count = len(rows)
-    roots._report = lambda: (_summary(count, reached), LeftOut())
+    roots._report = lambda: (summary_of(summary, None), LeftOut())
     if stop.ending != c.ENDING_ARRIVED:
         _stop_short(roots, rows, stop, last)
     return roots
-
-
-_REAL = c.root.real.offset
-
-
-def _summary(rows: int, reached: int) -> Summary:
-    return Summary(
-        *("cpu", "", False),
-        instances=rows,
-        complete_instances=reached,
-        paths=1,
-        failed=rows - reached,
-        roots=reached,
-        **dict.fromkeys(("retries", "diverged", "physical", "effective"), 0),
-        **dict.fromkeys(("start_seconds", "compile_seconds", "solve_seconds"), 0),
-    )
 
 
 def _stop_short(roots: "Roots", rows: Any, stop: Any, last: Any) -> None:

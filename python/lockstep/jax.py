@@ -20,7 +20,7 @@ class Roots(NamedTuple):
     values: Any  #: [..., slots, unknowns]
     kind: Any  #: [..., slots]
     real: Any  #: [..., slots]
-    count: Any  # type: ignore[assignment]
+    count: Any  #: [...]
     real_count: Any  #: [...]
     failed: Any  #: [...]
 

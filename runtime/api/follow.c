@@ -19,11 +19,11 @@ lockstep_status lockstep_differentiate(lockstep_solver *solver, const lockstep_a
 }
 
 lockstep_status lockstep_follow(lockstep_solver *solver, const lockstep_following *following,
-                                lockstep_error *error) {
+                                lockstep_summary *summary, lockstep_error *error) {
     public_call call = {0};
     if (CALL_TRY(&call)) {
         call_solver(&call, solver);
-        local_follow(&solver->local, following);
+        local_follow(&solver->local, following, summary);
     }
     return call_end(&call, error);
 }

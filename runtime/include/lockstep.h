@@ -505,10 +505,11 @@ typedef struct lockstep_following {
     lockstep_complex *stop_values;  /* [count][unknowns]: the root where it stopped; or NULL */
 } lockstep_following;
 
-/* It works on the CPU. Stopping short is an outcome, and no failure. */
+/* It works on the CPU. Stopping short is an outcome, and no failure. `summary` may be NULL. It
+ * counts each row as an instance, which is complete if it was reached. */
 LOCKSTEP_API lockstep_status lockstep_follow(lockstep_solver *solver,
                                              const lockstep_following *following,
-                                             lockstep_error *error);
+                                             lockstep_summary *summary, lockstep_error *error);
 
 /* Numbers the roots of a sweep by following each from one instance to the next. */
 typedef struct lockstep_branches lockstep_branches;

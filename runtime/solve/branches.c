@@ -98,7 +98,7 @@ static hop_list follow_hops(arena *a, const branch_set *b, const sweep_instance 
                                      NEW(a, lockstep_complex, 2 * l.count * width),
                                      NEW(a, lockstep_stop, l.count),
                                      NEW(a, lockstep_complex, l.count * width)};
-    local_follow(b->local, &l.results);
+    local_follow(b->local, &l.results, NULL);
     return l;
 }
 

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 _Static_assert(sizeof(stop_record) == sizeof(lockstep_stop) &&
                    (int)LOCKSTEP_ENDING_NO_ROOT == ENDING_NO_ROOT,
@@ -203,7 +204,25 @@ static void check_following(const solver_core *solver, const lockstep_following 
                        k / row % j->rows + 1, solver->model->parameters[k % row].name);
 }
 
-void local_follow(local_work *w, const lockstep_following *j) {
+static void summarise(lockstep_summary *summary, const solver_core *solver, const device *d,
+                      const lockstep_following *j, double began) {
+    const double compiling = engine_compiling(solver->engine, 0) - solver->compiled_before;
+    *summary = (lockstep_summary){.counts = {j->count * j->rows, .paths = j->count},
+                                  .device = LOCKSTEP_DEVICE_CPU,
+                                  .interpreted = device_kind_of(d) == DEVICE_INTERPRETER,
+                                  .compile_seconds = compiling,
+                                  .solve_seconds = fmax(0, engine_clock() - began - compiling)};
+    (void)snprintf(summary->device_name, sizeof summary->device_name, "one lane, %s",
+                   summary->interpreted ? "interpreted" : "compiled");
+    lockstep_counts *counts = &summary->counts;
+    for (uint64_t root = 0; root < j->count; root++)
+        counts->roots += j->stops[root].rows;
+    counts->complete_instances = counts->roots;
+    counts->failed = counts->instances - counts->roots;
+}
+
+void local_follow(local_work *w, const lockstep_following *j, lockstep_summary *summary) {
+    const double began = engine_clock();
     solver_core *solver = w->solver;
     local_kernel *k = &w->following;
     const family *f = describe_once(w, k, follow_spec);
@@ -232,4 +251,6 @@ void local_follow(local_work *w, const lockstep_following *j) {
             stream_launch(local_stream(w, d), local_kernel_on(w, k, d), &a, count);
         }
     }
+    if (summary)
+        summarise(summary, solver, d, j, began);
 }

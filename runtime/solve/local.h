@@ -34,6 +34,6 @@ device *local_gpu(solver_core *solver);
 
 void local_differentiate(local_work *w, const lockstep_arrays *arrays, size_t slots,
                          lockstep_complex *jacobians);
-void local_follow(local_work *w, const lockstep_following *following);
+void local_follow(local_work *w, const lockstep_following *following, lockstep_summary *summary);
 
 #endif

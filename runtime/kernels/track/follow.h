@@ -15,6 +15,8 @@
 #define try_step SCOPED(try_step)
 #define longest_step SCOPED(longest_step)
 #define moves_within SCOPED(moves_within)
+#define is_imminent SCOPED(is_imminent)
+#define growth_of SCOPED(growth_of)
 #define explain_stop SCOPED(explain_stop)
 #define follow_leg SCOPED(follow_leg)
 #define write_row SCOPED(write_row)
@@ -76,11 +78,10 @@ DEVICE bool try_step(const kernel_model *m, follower *f, double step) {
 }
 
 /* Shortens a step to what the rates at its start allow. */
-DEVICE double longest_step(const kernel_model *m, const follower *f, double step,
-                           jacobian_rates *rates) {
+DEVICE double longest_step(const kernel_model *m, const follower *f, double step) {
     double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
-    *rates = bend_along(m, change, f->here.x, f->here.p, f->here.inverse);
-    const double fastest = larger(rates->pace, rates->change);
+    const jacobian_rates rates = bend_along(m, change, f->here.x, f->here.p, f->here.inverse);
+    const double fastest = larger(rates.pace, rates.change);
     step = fastest * step > FOLLOW_AIM ? FOLLOW_AIM / fastest : step;
     while (step > FOLLOW_LEAST_STEP && !is_change_below(m, change, FOLLOW_MOST_CHANGE / step))
         step *= FOLLOW_CUT;
@@ -95,33 +96,51 @@ DEVICE bool moves_within(const complex_lane *p, double step, double share, int c
     return within;
 }
 
+/* Whether something that goes at this rate is over within a sliver of the leg or the parameters. */
+DEVICE bool is_imminent(const follower *f, double rate, int count) {
+    return rate * FOLLOW_FOLD_SHARE >= 1 ||
+           (rate > 0 && moves_within(f->here.p, 1 / rate, FOLLOW_FOLD_SHARE, count));
+}
+
+/* The fastest relative growth of an unknown. That of one which is all rounding error means nothing,
+ * unless it is the largest. */
+DEVICE double growth_of(const local_point *at, int n) {
+    double largest = 0, growth = 0;
+    SPAN (i, 0, n)
+        largest = larger(abs1(at->x[i]), largest);
+    SPAN (i, 0, n)
+        if (abs1(at->x[i]) > at->radii[i] || abs1(at->x[i]) == largest)
+            growth = larger(times(at->x[n + i], wide_range_inverse(at->x[i])).re, growth);
+    return growth;
+}
+
 /* At a distance d from a fold, the root's distance and the determinant both go with the square root
- * of d. One step of Newton's method on the determinant therefore lands on the fold. */
-DEVICE void explain_stop(const kernel_model *m, follower *f, jacobian_rates rates) {
-    const int n = SHAPE(UNKNOWNS);
-    complex_lane *x = f->here.x;
-    const double reach = 1 / larger(rates.pace, rates.change);
-    const bool near = reach <= FOLLOW_FOLD_SHARE ||
-                      moves_within(f->here.p, reach, FOLLOW_FOLD_SHARE, SHAPE(PARAMETERS));
-    /* A tangent may be rounding error in an unknown that is, but not in the largest. */
-    double largest = 0;
-    SPAN (i, 0, n)
-        largest = larger(abs1(x[i]), largest);
-    bool growing = false;
-    SPAN (i, 0, n)
-        growing |= (abs1(x[i]) > f->here.radii[i] || abs1(x[i]) == largest) &&
-                   reach * times(x[n + i], wide_range_inverse(x[i])).re > FOLLOW_LEAST_GROWTH;
-    const bool folds = rates.log_size < 0 && rates.change > FOLLOW_FOLD_PACES * rates.pace;
-    f->stop.ending = !near     ? ENDING_LOST
-                     : growing ? ENDING_ESCAPED
-                     : folds   ? ENDING_FOLD
-                               : ENDING_LOST;
+ * of d. One step of Newton's method on the determinant therefore lands on the fold. It also undoes
+ * the root's rounding error, provided that the Jacobian is that of the very point. */
+DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linear) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    const local_point *at = &f->here;
+    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    f->stop.ending = ENDING_LOST;
     f->stop.share = f->behind;
-    if (f->stop.ending != ENDING_FOLD)
+    linearise(m, linear, at);
+    SPAN (k, 0, n * n)
+        at->inverse[k] = linear[k];
+    if (!invert_matrix(m, at->inverse, at->x))
         return;
+    set_tangent(at, linear, n);
+    const jacobian_rates rates = bend_along(m, change, at->x, at->p, at->inverse);
+    const double growth = growth_of(at, n);
+    if (is_imminent(f, growth, count) && growth > FOLLOW_LEAST_GROWTH * larger(rates.pace, rates.change)) {
+        f->stop.ending = ENDING_ESCAPED;
+        return;
+    }
+    if (!(is_imminent(f, rates.change, count) && rates.log_size < 0 && rates.change > FOLLOW_FOLD_PACES * rates.pace))
+        return;
+    f->stop.ending = ENDING_FOLD;
     f->stop.share = smaller(f->behind - 0.5 / rates.log_size, 1);
     SPAN (i, 0, n)
-        x[i] = plus_scaled(x[i], x[n + i], -1 / rates.log_size);
+        at->x[i] = plus_scaled(at->x[i], at->x[n + i], -1 / rates.log_size);
     update_answers(m, f);
 }
 
@@ -138,11 +157,10 @@ DEVICE bool follow_leg(const kernel_model *m, follower *f) {
     f->behind = 0;
     f->ahead = 1;
     double step = moves_within(f->here.p, 1, FOLLOW_SHORT_LEG, count) ? 1 : FOLLOW_FIRST_SHARE;
-    jacobian_rates rates = {0, 0, 0};
     bool moved = true;
     LOOP (tries, FOLLOW_MOST_STEPS) {
         if (moved)
-            step = longest_step(m, f, smaller(step, f->ahead), &rates);
+            step = longest_step(m, f, smaller(step, f->ahead));
         const double least = FOLLOW_LEAST_SHARE * smaller(f->behind, f->ahead) + FOLLOW_LEAST_STEP;
         if (step < f->ahead &&
             (step <= least || moves_within(f->here.p, step, FOLLOW_ROUNDOFF, count)))
@@ -152,7 +170,7 @@ DEVICE bool follow_leg(const kernel_model *m, follower *f) {
             return true;
         step *= moved ? FOLLOW_GROWTH : FOLLOW_CUT;
     }
-    explain_stop(m, f, rates);
+    explain_stop(m, f, linear);
     return false;
 }
 

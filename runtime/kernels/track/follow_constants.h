@@ -41,7 +41,7 @@
 /* A leg is given up after so many steps, or when one is below either of these: a share of the leg,
  * and a share of the distance from the leg's nearer end. */
 #define FOLLOW_MOST_STEPS 100000
-#define FOLLOW_LEAST_STEP 1e-60
+#define FOLLOW_LEAST_STEP 1e-100
 #define FOLLOW_LEAST_SHARE 0x1p-51
 
 /* Verdicts on where a root stuck. It has escaped if an unknown grows like this power of the
