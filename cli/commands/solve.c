@@ -1,5 +1,6 @@
 /* lockstep solve: the roots of one instance or of a sweep. */
-#include "cli/commands/session.h"
+#include "cli/commands/following.h"
+#include "cli/input/limits.h"
 #include "cli/input/sweep.h"
 #include "cli/output/inputs.h"
 #include "cli/output/roots.h"
@@ -42,6 +43,7 @@ typedef struct solve_command_state {
     session session;
     instance_sweep sweep;
     roots_style style;
+    following_state following;
     int *columns; /* if parameters were fixed: the sweep's column for each one that is left */
 } solve_command_state;
 
@@ -64,8 +66,10 @@ static bool read_parameters(void *context, uint64_t first, uint64_t count, locks
 static bool deliver(void *context, const lockstep_roots *roots) {
     solve_command_state *run = context;
     session_weigh(&run->session);
-    uint64_t rows =
-        roots_write(&run->style, roots, session_take_proofs(&run->session), run_write_output);
+    limits_tally(run->session.solver);
+    roots_extras more = following_take(&run->following, roots);
+    more.certificates = session_take_proofs(&run->session);
+    uint64_t rows = roots_write(&run->style, roots, more, run_write_output);
     for (uint64_t i = 0; i < roots->count; i++)
         if (roots->outcomes[i].failed)
             session_incomplete(roots->first + i + 1);
@@ -107,12 +111,27 @@ static void fix_expressions(solve_command_state *run) {
     s->system = fixed;
 }
 
+/* A path runs along one axis, and derivatives are by parameters that have not become constants. */
+static void check_following(const instance_sweep *s) {
+    int axes = s->file != NULL;
+    for (const grid_axis *a = s->axes; a < s->axes + s->axis_count; a++)
+        axes += a->points > 1;
+    if (following_needs_path() && (axes != 1 || (following_one_root() && limits_given())))
+        refuse(axes == 1
+                   ? "--follow goes with none of the options for measured data"
+                   : "following roots needs one path: either --params, or --grid with one range");
+    if (following_has_jacobian() && sweep_valueless(s))
+        refuse("--set %s: give a number or a fraction, since --jacobian differentiates by it",
+               sweep_valueless(s));
+}
+
 static void choose_instances(solve_command_state *run, lockstep_batch *batch) {
     sweep_begin(&run->sweep, run->session.system);
+    run->sweep.has_gaps = limits_skip_rows();
     batch->count = 1;
-    if (!params_path && !grid_list) {
+    if (!params_path && !grid_list && !following_needs_path()) {
         /* The library holds the values of a single instance exactly. */
-        batch->assignments = set_list;
+        batch->assignments = following_has_jacobian() ? NULL : set_list;
         batch->parameters = set_list ? NULL : lockstep_system_instance(run->session.system);
         if (save_path)
             refuse("--save-params is for a sweep, with --grid or --params");
@@ -127,7 +146,9 @@ static void choose_instances(solve_command_state *run, lockstep_batch *batch) {
         input_close(&input);
     }
     sweep_check(&run->sweep);
-    fix_expressions(run);
+    check_following(&run->sweep);
+    if (!following_has_jacobian())
+        fix_expressions(run);
     batch->count = run->sweep.count;
     batch->read = run->sweep.parameter_count ? read_parameters : NULL;
 }
@@ -144,34 +165,49 @@ static void check_format(table_format chosen) {
 static int run_solve(const char *const *arguments) {
     solve_command_state run = {.style = {.format = format_for(format, output_path),
                                          .real_only = real_only,
-                                         .counts_only = counts_only}};
+                                         .counts_only = counts_only,
+                                         .counts_left_out = limits_leave_out_roots()}};
     session *s = &run.session;
     session_begin(s, arguments[0], output_path);
+    if (following_needs_path())
+        run_keep_whole("a run that follows roots");
     check_format(run.style.format);
-    if (!digits && !counts_only && run.style.format != FORMAT_NPY)
+    if (!digits && !counts_only && run.style.format != FORMAT_NPY && !following_one_root())
         digits = lockstep_system_digits(s->system);
-    lockstep_batch batch = {
-        .counts_only = counts_only, .digits = digits, .context = &run, .deliver = deliver};
+    lockstep_batch batch = {.counts_only = counts_only && !limits_leave_out_roots(),
+                            .digits = digits,
+                            .context = &run,
+                            .deliver = deliver};
     choose_instances(&run, &batch);
 
     run.style.system = s->system;
     run.style.certified = s->proofs != NULL;
+    following_choose_columns(&run.style, digits);
     heading h = roots_heading(&run.style);
     session_open(s, &h);
     run.style.threads = s->threads;
+    s->summary.limited = limits_given();
+    s->summary.followed = following_one_root();
+    limits_apply(s->solver, s->system);
+    following_begin(&run.following, s, &batch);
     batch.share = run_share(batch.count);
     lockstep_error error;
-    require(lockstep_solve_certified(s->solver, &batch, s->proofs, &s->summary.work, &error),
-            &error);
+    if (following_one_root())
+        following_run(&run.following, s);
+    else
+        require(lockstep_solve_certified(s->solver, &batch, s->proofs, &s->summary.work, &error),
+                &error);
 
     int status = STATUS_FINISHED;
     if (run_gather(&s->summary)) {
         if (save_path)
             parameters_save(&run.sweep, save_path);
+        following_finish(&run.following);
         status = session_end(s, 0);
     }
     release(h.columns.data);
     release(run.columns);
+    following_close(&run.following);
     sweep_close(&run.sweep);
     session_close(s);
     return status;
@@ -188,7 +224,9 @@ const command solve_command = {
     "complete, and what that rests on.",
     "  lockstep solve circle.poly --set r=2,k=1\n"
     "  lockstep solve circle.poly --params sweep.csv -o roots.npy\n"
-    "  lockstep solve circle.poly --grid r=1:2:100,k=-1:1:100 --counts\n",
-    {&instance_options, &output_options, &proof_options, &result_options, &device_options,
-     &tracking_options, &compiler_options, &start_options, &table_options, &long_run_options},
+    "  lockstep solve circle.poly --grid r=1:2:100,k=-1:1:100 --counts\n"
+    "  lockstep solve circle.poly --set r=5 --grid k=0:15:200 --branches --plot k.svg\n",
+    {&instance_options, &output_options, &limit_options, &following_options, &proof_options,
+     &result_options, &device_options, &tracking_options, &compiler_options, &start_options,
+     &table_options, &long_run_options},
     run_solve};

@@ -75,7 +75,9 @@ static bool *mark_axes(const instance_sweep *s) {
 void sweep_add_file(instance_sweep *s, const lockstep_input *input) {
     bool *omitted = mark_axes(s);
     lockstep_error error;
-    require(lockstep_instances_read(&s->file, s->system, input, omitted, &error), &error);
+    require((s->has_gaps ? lockstep_instances_read_with_gaps
+                         : lockstep_instances_read)(&s->file, s->system, input, omitted, &error),
+            &error);
     release(omitted);
     if (__builtin_mul_overflow(lockstep_instances_count(s->file), s->grid_points, &s->count))
         s->count = UINT64_MAX;

@@ -22,6 +22,7 @@ typedef struct instance_sweep {
     int axis_count;
     uint64_t grid_points;
     lockstep_instances *file; /* or NULL */
+    bool has_gaps;            /* the file may lack numbers, which are then NaN */
     int *conjugate_of;        /* for a z' that has no value of its own, z; otherwise -1 */
 } instance_sweep;
 

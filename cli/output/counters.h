@@ -19,6 +19,12 @@ typedef enum run_counter {
     COUNTER_PROVED_NOT_REAL,
     COUNTER_RELABELLED,
     COUNTER_UNCERTIFIED_DESIGNS, /* rows of the output */
+    /* As in lockstep_left_out. */
+    COUNTER_NOT_REAL,
+    COUNTER_OUT_OF_BOUNDS,
+    COUNTER_SKIPPED,
+    COUNTER_OVER_BUDGET,
+    COUNTER_NEARLY_REAL,
     COUNTERS
 } run_counter;
 

@@ -7,8 +7,8 @@
 typedef struct roots_delivery {
     const roots_style *style;
     const lockstep_roots *roots;
-    const lockstep_certificate *certificates;
-    size_t unknowns;
+    roots_extras more;
+    size_t unknowns, derivatives; /* of a root */
 } roots_delivery;
 
 /* The start of a row of the .npy table. */
@@ -20,6 +20,16 @@ typedef struct npy_root {
     double residual;
 } npy_root;
 
+static void add_derivatives(heading *h, const lockstep_system *system) {
+    for (int i = 0; i < lockstep_system_count(system, LOCKSTEP_UNKNOWNS); i++)
+        for (int k = 0; k < lockstep_system_count(system, LOCKSTEP_PARAMETERS); k++) {
+            char *name = format_text("d%s/d%s", lockstep_system_name(system, LOCKSTEP_UNKNOWNS, i),
+                                     lockstep_system_name(system, LOCKSTEP_PARAMETERS, k));
+            heading_add(h, name, "<c16");
+            release(name);
+        }
+}
+
 heading roots_heading(const roots_style *style) {
     heading h = {.format = style->format};
     heading_add(&h, "instance", "<i8");
@@ -27,6 +37,8 @@ heading roots_heading(const roots_style *style) {
         static const char *const names[] = {"roots", "real", "diverged", "failed", "certified"};
         for (size_t i = 0; i < LENGTH(names) - !style->certified; i++)
             heading_add(&h, names[i], "<u4");
+        if (style->counts_left_out)
+            heading_add(&h, "left_out", "<u4");
         return h;
     }
     heading_add(&h, "kind", "|S11");
@@ -38,19 +50,29 @@ heading roots_heading(const roots_style *style) {
     heading_add(&h, "residual", "<f8");
     if (style->certified)
         heading_add_flag(&h, "certified");
+    if (style->numbered)
+        heading_add(&h, "branch", "<i8");
     for (int i = 0; i < lockstep_system_count(style->system, LOCKSTEP_UNKNOWNS); i++)
         heading_add(&h, lockstep_system_name(style->system, LOCKSTEP_UNKNOWNS, i), "<c16");
+    if (style->differentiated)
+        add_derivatives(&h, style->system);
     return h;
 }
 
 static void append_counts(const roots_delivery *d, buffer *to, size_t instance) {
     const lockstep_outcome *o = &d->roots->outcomes[instance];
     uint64_t number = d->roots->first + instance + 1;
-    uint32_t counts[] = {o->roots, o->real_roots, o->diverged, o->failed, 0};
-    const size_t columns = LENGTH(counts) - !d->style->certified, slots = d->roots->slots;
+    uint32_t counts[] = {o->roots, o->real_roots, o->diverged, o->failed, 0, 0};
+    const size_t columns = LENGTH(counts) - !d->style->certified - !d->style->counts_left_out,
+                 slots = d->roots->slots;
     for (size_t slot = 0; d->style->certified && slot < slots; slot++)
-        counts[columns - 1] += is_certified(d->certificates[instance * slots + slot]);
-    char *end = buffer_reserve(to, 6 * LOCKSTEP_NUMBER_BYTES);
+        counts[LENGTH(counts) - 2] += is_certified(d->more.certificates[instance * slots + slot]);
+    for (size_t slot = 0; d->style->counts_left_out && slot < slots; slot++) {
+        const int why = d->roots->roots[instance * slots + slot].reserved[0];
+        counts[columns - 1] +=
+            why == LOCKSTEP_OMITTED_NOT_REAL || why == LOCKSTEP_OMITTED_OUT_OF_BOUNDS;
+    }
+    char *end = buffer_reserve(to, 7 * LOCKSTEP_NUMBER_BYTES);
     if (d->style->format == FORMAT_NPY) {
         end = mempcpy(mempcpy(end, &number, sizeof number), counts, columns * sizeof *counts);
     } else {
@@ -83,19 +105,31 @@ static void append_part(const roots_delivery *d, buffer *to, char before, size_t
     to->length = put_number(end + 1, part % 2 ? value->im : value->re) - to->data;
 }
 
+void append_numbers(buffer *to, const lockstep_complex *numbers, size_t count) {
+    for (size_t k = 0; k < 2 * count; k++) {
+        char *end = buffer_reserve(to, LOCKSTEP_NUMBER_BYTES + 1);
+        *end = ',';
+        to->length = put_number(end + 1, k % 2 ? numbers[k / 2].im : numbers[k / 2].re) - to->data;
+    }
+}
+
 static void append_csv(const roots_delivery *d, buffer *to, uint64_t number, size_t slot) {
     const lockstep_root *root = &d->roots->roots[slot];
-    char *end = put_count(buffer_reserve(to, 4 * LOCKSTEP_NUMBER_BYTES), number);
+    char *end = put_count(buffer_reserve(to, 5 * LOCKSTEP_NUMBER_BYTES), number);
     *end++ = ',';
     end = stpcpy(end, lockstep_kind_name(root->kind));
     *end++ = ',';
     end = put_count(end, root->multiplicity);
     end = put_number(stpcpy(end, root->real ? ",1," : ",0,"), root->residual);
     if (d->style->certified)
-        end = stpcpy(end, is_certified(d->certificates[slot]) ? ",1" : ",0");
+        end = stpcpy(end, is_certified(d->more.certificates[slot]) ? ",1" : ",0");
+    if (d->style->numbered)
+        end = put_count(stpcpy(end, ","), d->more.branches[slot]);
     to->length = end - to->data;
     for (size_t part = 0; part < 2 * d->unknowns; part++)
         append_part(d, to, ',', slot, part);
+    if (d->derivatives)
+        append_numbers(to, d->more.jacobians + slot * d->derivatives, d->derivatives);
     buffer_append(to, "\n", 1);
 }
 
@@ -108,12 +142,18 @@ static void append_record(const roots_delivery *d, buffer *to, uint64_t number, 
         memcpy(record.kind, kind, strnlen(kind, sizeof record.kind));
     }
     size_t bytes = d->unknowns * sizeof(lockstep_complex);
-    char *end = buffer_reserve(to, sizeof record + FLAG_BYTES + bytes);
+    char *end = buffer_reserve(to, sizeof record + FLAG_BYTES + sizeof(int64_t) + bytes);
     end = mempcpy(end, &record, sizeof record);
     if (d->style->certified)
-        end = mempcpy(end, (char[FLAG_BYTES]){is_certified(d->certificates[slot])}, FLAG_BYTES);
+        end =
+            mempcpy(end, (char[FLAG_BYTES]){is_certified(d->more.certificates[slot])}, FLAG_BYTES);
+    if (d->style->numbered)
+        end = mempcpy(end, &(int64_t){d->more.branches[slot]}, sizeof(int64_t));
     end = mempcpy(end, &d->roots->values[slot * d->unknowns], bytes);
     to->length = end - to->data;
+    if (d->derivatives)
+        buffer_append(to, d->more.jacobians + slot * d->derivatives,
+                      d->derivatives * sizeof(lockstep_complex));
 }
 
 static void append_bertini(const roots_delivery *d, buffer *to, size_t slot) {
@@ -190,12 +230,13 @@ static uint64_t format_instances(const void *context, buffer *to, size_t first, 
     return rows;
 }
 
-uint64_t roots_write(const roots_style *style, const lockstep_roots *roots,
-                     const lockstep_certificate *certificates,
+uint64_t roots_write(const roots_style *style, const lockstep_roots *roots, roots_extras more,
                      void (*write)(const void *bytes, size_t length)) {
-    roots_delivery d = {style, roots, certificates,
-                        lockstep_system_count(style->system, LOCKSTEP_UNKNOWNS)};
-    size_t root_bytes = (d.unknowns + 2) * (style->format == FORMAT_NPY ? 16 : 40);
+    roots_delivery d = {style, roots, more,
+                        .unknowns = lockstep_system_count(style->system, LOCKSTEP_UNKNOWNS)};
+    if (style->differentiated)
+        d.derivatives = d.unknowns * lockstep_system_count(style->system, LOCKSTEP_PARAMETERS);
+    size_t root_bytes = (d.unknowns + d.derivatives + 2) * (style->format == FORMAT_NPY ? 16 : 40);
     return blocks_write(
         &(block_job){.items = roots->count,
                      .item_bytes = style->counts_only ? 24 : roots->slots * root_bytes,

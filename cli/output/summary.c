@@ -22,6 +22,28 @@ static void append_count(buffer *to, const char *before, uint64_t count, const c
     buffer_print(to, "%s%s %s%s", before, group_digits(count).text, noun, count == 1 ? "" : "s");
 }
 
+static const struct {
+    run_counter counter;
+    const char *key, *noun, *what;
+} left_out[] = {{COUNTER_NOT_REAL, "not_real", "root", "not real"},
+                {COUNTER_OUT_OF_BOUNDS, "out_of_bounds", "root", "out of bounds"},
+                {COUNTER_SKIPPED, "skipped", "instance", "not finite"},
+                {COUNTER_OVER_BUDGET, "over_budget", "instance", "unfinished within the budget"}};
+
+static void describe_left_out(buffer *to, const uint64_t *counts) {
+    bool any = false;
+    for (size_t k = 0; k < LENGTH(left_out); k++) {
+        if (!counts[left_out[k].counter])
+            continue;
+        append_count(to, any ? ", " : "\nLeft out: ", counts[left_out[k].counter],
+                     left_out[k].noun);
+        buffer_print(to, " %s", left_out[k].what);
+        any = true;
+    }
+    if (counts[COUNTER_NEARLY_REAL])
+        append_count(to, "\nReal only by the tolerance: ", counts[COUNTER_NEARLY_REAL], "root");
+}
+
 char *summary_describe(const run_summary *summary) {
     const lockstep_summary *work = &summary->work;
     const lockstep_counts *counts = &work->counts;
@@ -33,6 +55,7 @@ char *summary_describe(const run_summary *summary) {
         append_count(&text, ", ", counts->physical, "physical linkage");
         buffer_print(&text, ", %s effective", group_digits(counts->effective).text);
     }
+    describe_left_out(&text, summary->counters.of);
     if (summary->certifying) {
         buffer_print(&text, "\n");
         proofs_describe(&text, summary);
@@ -67,7 +90,15 @@ static bool lacks_start_roots(const run_summary *summary) {
 
 void summary_warn(const run_summary *summary, const char *listed_in) {
     const lockstep_counts *counts = &summary->work.counts;
-    uint64_t incomplete = counts->instances - counts->complete_instances;
+    const uint64_t skipped = summary->counters.of[COUNTER_SKIPPED];
+    if (skipped)
+        warning("%s of %s instances %s skipped, for lack of a finite number. %s lists %s",
+                group_digits(skipped).text, group_digits(counts->instances).text,
+                skipped == 1 ? "was" : "were", listed_in ? listed_in : "--incomplete FILE",
+                skipped == 1 ? "it" : "them");
+    /* A root that stopped short has had its own warning. */
+    const uint64_t incomplete =
+        summary->followed ? 0 : counts->instances - counts->complete_instances - skipped;
     if (incomplete && lacks_start_roots(summary))
         estimate_warn(&summary->estimate, unit_word(summary));
     if (incomplete)
@@ -103,6 +134,14 @@ static void put_roots(json_t *all, const run_summary *summary) {
     put_count(all, summary->synthesis ? "certified_physical" : "certified_real",
               of[COUNTER_PROVED_REAL]);
     put_count(all, "certified_undecided", proofs_undecided(summary));
+}
+
+static json_t *left_out_json(const uint64_t *counts) {
+    json_t *all = json_object();
+    for (size_t k = 0; k < LENGTH(left_out); k++)
+        put_count(all, left_out[k].key, counts[left_out[k].counter]);
+    put_count(all, "nearly_real", counts[COUNTER_NEARLY_REAL]);
+    return all;
 }
 
 static json_t *json_place(lockstep_complex z) {
@@ -164,7 +203,10 @@ void summary_write(const run_summary *summary, const char *path) {
     put_count(all, "excluded", summary->counters.of[COUNTER_EXCLUDED]);
     put_count(all, "failed", work->counts.failed);
     put_roots(all, summary);
-    put(all, "basis", evidence_json(summary));
+    if (summary->limited)
+        put(all, "left_out", left_out_json(summary->counters.of));
+    if (!summary->followed)
+        put(all, "basis", evidence_json(summary));
     if (lacks_start_roots(summary))
         put(all, "estimate", estimate_json(&summary->estimate));
     if (summary->synthesis) {

@@ -12,6 +12,7 @@ typedef struct run_summary {
     lockstep_evidence evidence; /* of this process, as last tallied */
     lockstep_estimate estimate; /* of the start roots */
     bool synthesis, certifying;
+    bool limited, followed;            /* by the options for measured data; one root, and not all */
     const struct loss_account *losses; /* in synthesis */
     const lockstep_tasks *tasks;       /* likewise */
     int ranks;

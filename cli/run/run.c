@@ -192,6 +192,14 @@ void run_begin(const char *output_path) {
         fingerprint_enable(resume);
 }
 
+void run_keep_whole(const char *what) {
+    if (resume || folder || ranks.count > 1)
+        refuse(
+            "%s takes its instances in order, so it can be neither resumed nor shared among ranks",
+            what);
+    this_run.has_checkpoint = false;
+}
+
 /* Such output is held back until the count is known. */
 static bool heading_counts_rows(void) {
     return this_run.heading && this_run.heading->format == FORMAT_NPY &&

@@ -14,6 +14,10 @@ extern const option_group long_run_options;
 /* Before any input is read: joins the other ranks, and starts the clock. */
 void run_begin(const char *output_path);
 
+/* After that, for a job whose instances depend on those before them. It keeps no checkpoint, and
+ * refuses to be shared or resumed. `what` is for the message. */
+void run_keep_whole(const char *what);
+
 /* Whether the work may be split, among ranks or by an interruption. */
 bool run_is_divided(void);
 

@@ -55,6 +55,12 @@ static void launch(tracker_workspace *w, tracker_stage which, const void *argume
     stream_launch(w->stream, w->tracker->kernels[which], arguments, items);
 }
 
+static track_settings within_budget(const tracker_workspace *w, track_settings settings) {
+    if (w->most_solves > 0 && w->most_solves < settings.most_solves)
+        settings.most_solves = w->most_solves;
+    return settings;
+}
+
 static void launch_tracker(tracker_workspace *w, tracker_stage which, track_arguments a) {
     stream_launch_queue(w->stream, w->tracker->kernels[which], &a, &w->counters->drawn,
                         &a.list.count);
@@ -99,7 +105,7 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
                          w->states,
                          w->lists[1],
                          w->counters,
-                         t.settings,
+                         within_budget(w, t.settings),
                          NULL,
                          {NULL, NULL, NULL, false, false},
                          t.hands_on,
@@ -269,10 +275,21 @@ static void precise_pass(tracker_workspace *w, const path_policy *s, bool pivoti
  * enough, and they take a fraction of the time. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           path_list list, uint32_t all, rounds_result *result) {
-    track_arguments a = {
-        list,       NULL,         w->start_roots, false,       w->scales,        w->ends,
-        NULL,       w->states,    NULL,           w->counters, precise_settings, w->start,
-        parameters, HAND_ON_NONE, ROUTE_LINE};
+    track_arguments a = {list,
+                         NULL,
+                         w->start_roots,
+                         false,
+                         w->scales,
+                         w->ends,
+                         NULL,
+                         w->states,
+                         NULL,
+                         w->counters,
+                         within_budget(w, precise_settings),
+                         w->start,
+                         parameters,
+                         HAND_ON_NONE,
+                         ROUTE_LINE};
     if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
         precise_pass(w, s, false, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);
@@ -306,6 +323,7 @@ rounds_result rounds_run_listed(tracker_workspace *w, const path_policy *s,
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
+    w->most_solves = s->most_solves;
     rounds_result result = {paths, 0, 0, 0, 0};
     path_list hard = {NULL, 0, w->paths};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;

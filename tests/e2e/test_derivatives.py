@@ -44,7 +44,9 @@ def test_only_regular_roots_have_derivatives(ls):
     for more in {}, {"digits": 20}, {"certify": True}:
         with pytest.warns(match="could not be certified") if "certify" in more else np.errstate():
             roots = system.solve([[0, 0], [2, 1]], jacobian=True, **more)
-        assert np.isnan(roots.jacobian[roots.kind == ls.Kind.SINGULAR]).all() and roots.count[0] == 1
+        assert (
+            np.isnan(roots.jacobian[roots.kind == ls.Kind.SINGULAR]).all() and roots.count[0] == 1
+        )
         assert not roots.jacobian[roots.kind == 0].any()
         assert roots.jacobian[1, :, 0] == pytest.approx([1, 2] / (2 * roots.values[1]))
     assert system.solve([[2, 1]] * 2, out=roots).jacobian is None
@@ -81,7 +83,9 @@ def test_a_system_too_large_for_a_gpus_threads_is_still_differentiated(ls, has_g
     if not has_gpu:
         pytest.skip("no GPU")
     cupy = pytest.importorskip("cupy")
-    system = ls.System("variables x; parameters a[1..600]; equation x^2 = sum(j*a[j] for j in 1..600);")
+    system = ls.System(
+        "variables x; parameters a[1..600]; equation x^2 = sum(j*a[j] for j in 1..600);"
+    )
     roots = system.solve(cupy.ones((3, 600)), jacobian=True).on_host()
     np.testing.assert_allclose(roots.jacobian[..., 0, :], np.arange(1, 601) / (2 * roots.values))
 
@@ -114,7 +118,9 @@ def test_torch_gradients_agree_with_finite_differences(ls, torch, device, dtype)
     assert torch.autograd.gradcheck(root, rows, check_forward_ad=True)
     if dtype == "float64":
         by_rows = torch.func.jacrev(lambda rows: root(rows).real)(rows)
-        assert torch.allclose(by_rows, torch.autograd.functional.jacobian(lambda r: root(r).real, rows))
+        assert torch.allclose(
+            by_rows, torch.autograd.functional.jacobian(lambda r: root(r).real, rows)
+        )
 
 
 def test_torch_fits_a_parameter_in_single_precision(ls, torch):

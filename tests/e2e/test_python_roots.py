@@ -43,7 +43,9 @@ def test_the_nearest_root(ls):
         roots.nearest(np.ones((2, 2)))
     assert np.isnan(ls.System("variables x; equation 1/x = 0;").solve().nearest([1])).all()
     tip = 3 * np.exp(1j * np.radians(181)) + 2 * np.exp(1j * np.radians(186))
-    assert ls.System(ARM).solve([tip.real, tip.imag]).nearest([179, 3], 0) == pytest.approx([181, 5])
+    assert ls.System(ARM).solve([tip.real, tip.imag]).nearest([179, 3], 0) == pytest.approx(
+        [181, 5]
+    )
 
 
 def test_vector_and_matrix_parameters(ls):
@@ -52,7 +54,11 @@ def test_vector_and_matrix_parameters(ls):
     matrices, b = rng.normal(size=(5, 2, 2)), rng.normal(size=2)
     exact = 3 * np.linalg.solve(matrices, b)
     frame = pandas.DataFrame({"A": [*matrices], "b": [b] * 5, "s": 3})
-    for given in {"A": matrices, "b": b, "s": 3}, frame, {"A": matrices, "b": [9, b[1]], "b[1]": b[0], "s": 3}:
+    for given in (
+        {"A": matrices, "b": b, "s": 3},
+        frame,
+        {"A": matrices, "b": [9, b[1]], "b[1]": b[0], "s": 3},
+    ):
         np.testing.assert_allclose(system.solve(given)["x"][:, 0], exact)
     with pytest.raises(ls.InputError, match=r"b has the shape \(3,\), and takes \(2,\)"):
         system.solve({"A": matrices, "b": [1, 2, 3], "s": 1})
@@ -140,7 +146,10 @@ def test_a_tolerance_finds_the_straight_elbow(ls, device):
         ({"real_only": True}, lambda x, y, real: real),
         ({"positive": True}, lambda x, y, real: real & (x.real > 0) & (y.real > 0)),
         ({"positive": "y"}, lambda x, y, real: real & (y.real > 0)),
-        ({"bounds": {"x": (-1, 2), "y": (None, 0.5)}}, lambda x, y, real: real & (abs(x - 0.5) < 1.5) & (y.real < 0.5)),
+        (
+            {"bounds": {"x": (-1, 2), "y": (None, 0.5)}},
+            lambda x, y, real: real & (abs(x - 0.5) < 1.5) & (y.real < 0.5),
+        ),
         ({"largest": 1.5}, lambda x, y, real: np.maximum(abs(x), abs(y)) < 1.5),
     ],
 )
@@ -178,7 +187,9 @@ def test_rows_that_are_not_finite_are_skipped(ls, device, more, constant):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         roots = ls.System(CIRCLE).solve(rows, skip_nonfinite=True, device=device, **more)
-    assert (roots.skipped == bad).all() and (roots.failed == bad).all() and not roots.kind[bad].any()
+    assert (
+        (roots.skipped == bad).all() and (roots.failed == bad).all() and not roots.kind[bad].any()
+    )
     for i in np.flatnonzero(~bad):
         assert_circle_roots(roots[i], *rows[i])
     s = roots.summary

@@ -131,11 +131,13 @@ DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linea
     set_tangent(at, linear, n);
     const jacobian_rates rates = bend_along(m, change, at->x, at->p, at->inverse);
     const double growth = growth_of(at, n);
-    if (is_imminent(f, growth, count) && growth > FOLLOW_LEAST_GROWTH * larger(rates.pace, rates.change)) {
+    if (is_imminent(f, growth, count) &&
+        growth > FOLLOW_LEAST_GROWTH * larger(rates.pace, rates.change)) {
         f->stop.ending = ENDING_ESCAPED;
         return;
     }
-    if (!(is_imminent(f, rates.change, count) && rates.log_size < 0 && rates.change > FOLLOW_FOLD_PACES * rates.pace))
+    if (!(is_imminent(f, rates.change, count) && rates.log_size < 0 &&
+          rates.change > FOLLOW_FOLD_PACES * rates.pace))
         return;
     f->stop.ending = ENDING_FOLD;
     f->stop.share = smaller(f->behind - 0.5 / rates.log_size, 1);
