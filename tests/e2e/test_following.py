@@ -90,7 +90,7 @@ def test_random_cubics_stop_just_where_their_discriminant_vanishes(ls):
     rng, folds = np.random.default_rng(3), 0
     for _ in range(400):
         unit = 10.0 ** rng.uniform(-6, 6)
-        path = rng.normal(size=(2, 2)) * [3, 1]
+        path = rng.normal(size=(2, 2)) * [2, 2] - [1.5, 0]
         p, q = (np.poly1d([end - begin, begin]) for begin, end in path.T)
         real = sorted(x.real for x in np.roots([1, 0, *path[0]]) if x.imag == 0)
         index = rng.integers(len(real))

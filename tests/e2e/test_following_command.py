@@ -131,6 +131,7 @@ EMBEDDING = r"""
 int main(void) {
     const arm_complex rows[3][2] = {{{3, 0}, {2, 0}}, {{NAN, 0}, {1, 0}}, {{9, 0}, {0, 0}}};
     const arm_interval bounds[] = {{-INFINITY, INFINITY}, {0, 180}};
+    const arm_limits limits = {.bounds = bounds, .skip_nonfinite = true};
     arm_outcome outcomes[3];
     arm_root roots[3][ARM_SLOTS];
     arm_complex values[3][ARM_SLOTS][2], jacobians[3][ARM_SLOTS][4];
@@ -139,11 +140,11 @@ int main(void) {
     arm_left_out left, starved;
     if (arm_create(&solver, NULL) ||
         arm_solve_within(solver, &batch, &(arm_limits){.budget = 2}, &starved) ||
-        arm_solve_within(solver, &batch, &(arm_limits){.bounds = bounds, .skip_nonfinite = true}, &left) ||
+        arm_solve_within(solver, &batch, &limits, &left) ||
         arm_differentiate(solver, &batch, **jacobians))
         return 1;
-    printf("%d %d %d %d %u\n", (int)starved.over_budget, (int)left.not_real, (int)left.out_of_bounds,
-           (int)left.skipped, outcomes[0].roots);
+    printf("%d %d %d %d %u\n", (int)starved.over_budget, (int)left.not_real,
+           (int)left.out_of_bounds, (int)left.skipped, outcomes[0].roots);
     const int slot = roots[0][1].found;
     printf("%.17g %.17g", values[0][slot][0].re, values[0][slot][1].re);
     for (int k = 0; k < 4; k++)
@@ -152,7 +153,8 @@ int main(void) {
     arm_root found[3];
     arm_complex along[3][2], last[2];
     arm_stop stop;
-    if (arm_follow(solver, &(arm_following){1, 3, *path, values[0][slot], found, *along, &stop, last}))
+    const arm_following following = {1, 3, *path, values[0][slot], found, *along, &stop, last};
+    if (arm_follow(solver, &following))
         return 1;
     printf("\n%.17g %.17g %d %d %.17g %.17g\n", along[1][0].re, along[1][1].re, (int)stop.rows,
            stop.ending == ARM_ENDING_FOLD, 3 + 6 * stop.share, last[1].re);
