@@ -84,7 +84,7 @@ static void print_reading(text *t, const generated_solver *g, const generated_ke
                                         [LAUNCH_QUEUE] = "LAUNCH_QUEUE"};
     arena *a = t->arena;
     const launch_geometry *l = &k->spec.geometry;
-    const char *space = arena_format(a, "%s_%s", g->name, k->name);
+    const char *space = arena_format(a, "%s_kernel_%s", g->name, k->name);
     const char *entry = arena_format(a, "%s_entry", space);
     /* In C, this declaration keeps the entry's definition private to the file. */
     if (cuda)

@@ -57,8 +57,9 @@ typedef struct path_policy {
  * through. A round is kept only if that leaves each launch enough for the paths that it gets. */
 static inline void path_keep_to_budget(path_policy *policy, double solves) {
     const int launches[DEVICE_ROUNDS] = {1, 4, 10}, enough[DEVICE_ROUNDS] = {0, 150, 400};
-    int last = (policy->rounds < DEVICE_ROUNDS ? policy->rounds : DEVICE_ROUNDS) - 1;
-    while (last > 0 && solves < (launches[last] + policy->single) * enough[last])
+    int last = DEVICE_ROUNDS - 1;
+    while (last > 0 &&
+           (last >= policy->rounds || solves < (launches[last] + policy->single) * enough[last]))
         last--;
     policy->rounds = last + 1;
     policy->most_solves = (float)(solves / (launches[last] + policy->single));

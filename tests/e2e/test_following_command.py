@@ -131,7 +131,7 @@ EMBEDDING = r"""
 int main(void) {
     const arm_complex rows[3][2] = {{{3, 0}, {2, 0}}, {{NAN, 0}, {1, 0}}, {{9, 0}, {0, 0}}};
     const arm_interval bounds[] = {{-INFINITY, INFINITY}, {0, 180}};
-    const arm_limits limits = {.bounds = bounds, .skip_nonfinite = true};
+    const arm_solve_limits limits = {.bounds = bounds, .skip_nonfinite = true};
     arm_outcome outcomes[3];
     arm_root roots[3][ARM_SLOTS];
     arm_complex values[3][ARM_SLOTS][2], jacobians[3][ARM_SLOTS][4];
@@ -139,7 +139,7 @@ int main(void) {
     arm_solver *solver;
     arm_left_out left, starved;
     if (arm_create(&solver, NULL) ||
-        arm_solve_within(solver, &batch, &(arm_limits){.budget = 2}, &starved) ||
+        arm_solve_within(solver, &batch, &(arm_solve_limits){.budget = 2}, &starved) ||
         arm_solve_within(solver, &batch, &limits, &left) ||
         arm_differentiate(solver, &batch, **jacobians))
         return 1;

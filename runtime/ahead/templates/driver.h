@@ -32,7 +32,7 @@ struct problem_solver {
     batch_worker *workers;
     /* Of the call that is running. */
     const problem_batch *batch;
-    const problem_limits *limits; /* or NULL */
+    const problem_solve_limits *limits; /* or NULL */
     problem_left_out left_out;
     uint32_t capacity;
     size_t next;
@@ -137,7 +137,7 @@ static chunk_arrays arrays_of(const problem_batch *b, size_t first) {
 }
 
 static void sift_chunk(batch_worker *w, const chunk_arrays *here, uint32_t count) {
-    const problem_limits *l = w->solver->limits;
+    const problem_solve_limits *l = w->solver->limits;
     stream *s = &w->stream;
     if (l->bounds)
         stream_upload(s, w->bounds, l->bounds, PROBLEM_UNKNOWNS * sizeof *l->bounds);
@@ -170,7 +170,7 @@ static void sift_chunk(batch_worker *w, const chunk_arrays *here, uint32_t count
 
 static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool staged) {
     const problem_batch *b = w->solver->batch;
-    const problem_limits *limits = w->solver->limits;
+    const problem_solve_limits *limits = w->solver->limits;
     stream *s = &w->stream;
     const chunk_arrays given = arrays_of(b, first), here = staged ? w->own : given;
     const size_t slots = (size_t)count * PROBLEM_SLOTS;
@@ -244,7 +244,7 @@ static const char *check_batch(const problem_batch *b) {
     return NULL;
 }
 
-static const char *check_limits(const problem_batch *b, const problem_limits *l) {
+static const char *check_limits(const problem_batch *b, const problem_solve_limits *l) {
     if (!(l->real_tolerance >= 0 && l->largest >= 0))
         return "a tolerance or a largest size must not be negative";
     for (int i = 0; l->bounds && i < PROBLEM_UNKNOWNS; i++)
@@ -280,7 +280,7 @@ static void run_workers(problem_solver *solver, const problem_batch *batch) {
 }
 
 const char *problem_solve_within(problem_solver *solver, const problem_batch *batch,
-                                 const problem_limits *limits, problem_left_out *left_out) {
+                                 const problem_solve_limits *limits, problem_left_out *left_out) {
     memset(&solver->left_out, 0, sizeof solver->left_out);
     solver->limits = limits;
     solver->failure = batch->count ? check_batch(batch) : NULL;

@@ -81,7 +81,7 @@ typedef struct problem_interval {
 } problem_interval;
 
 /* Zero is the default of each field. */
-typedef struct problem_limits {
+typedef struct problem_solve_limits {
     /* A root also counts as real if no imaginary part is over this times the larger of 1 and its
      * real part. Its values do not change. */
     double real_tolerance;
@@ -90,7 +90,7 @@ typedef struct problem_limits {
     double largest;                 /* modulus of any unknown */
     uint64_t budget;     /* the linear solves that an instance's paths may take together */
     bool skip_nonfinite; /* such an instance gets no roots and one failed path, and is counted */
-} problem_limits;
+} problem_solve_limits;
 
 /* Why a slot is empty, in the first `reserved` byte of its root. */
 enum { PROBLEM_OMITTED_NOT_REAL = 1, PROBLEM_OMITTED_OUT_OF_BOUNDS, PROBLEM_OMITTED_INSTANCE };
@@ -103,7 +103,7 @@ typedef struct problem_left_out {
 
 /* As problem_solve. `left_out` may be NULL. */
 const char *problem_solve_within(problem_solver *solver, const problem_batch *batch,
-                                 const problem_limits *limits, problem_left_out *left_out);
+                                 const problem_solve_limits *limits, problem_left_out *left_out);
 
 /* ---- Derivatives, and following a root ---- */
 
