@@ -34,6 +34,9 @@ enum { PARTS = 1, BLOCK_COUNT = 2 };
 /* Instances in a chunk. */
 enum { LEAST_CHUNK = 32769, USUAL_CHUNK = 298507, MOST_CHUNK = 298507 };
 
+/* Whether the system is small enough for the kernels that differentiate and follow. */
+#define HAS_LOCAL_KERNELS 1
+
 /* ==== 2. Streams ==== */
 
 /* The one rule for how many threads a launch gets. Generated solvers have a copy of this file, so
@@ -472,6 +475,78 @@ typedef struct assemble_arguments {
      * gets each angle in place of its cosine and sine. */
     const double *turns;
 } assemble_arguments;
+
+#endif
+/* The arguments of the kernels that work on roots which are already found. */
+#ifndef KERNELS_TRACK_LOCAL_ARGUMENTS_H
+#define KERNELS_TRACK_LOCAL_ARGUMENTS_H
+
+/* The items are slots. */
+typedef struct differentiate_arguments {
+    uint64_t slots;
+    const complex_double *parameters; /* [instances][PARAMETERS] */
+    const root_record *roots;         /* [instances][slots], or NULL if all are regular */
+    const complex_double *values;     /* [instances][slots][ANSWERS] */
+    complex_double *jacobians;        /* [instances][slots][ANSWERS][PARAMETERS] */
+} differentiate_arguments;
+
+/* As lockstep_ending and lockstep_stop. */
+enum { ENDING_ARRIVED, ENDING_FOLD, ENDING_ESCAPED, ENDING_LOST, ENDING_NO_ROOT };
+
+typedef struct stop_record {
+    uint64_t rows, steps;
+    double share;
+    int32_t ending, reserved;
+} stop_record;
+
+/* The items are roots, each with a path of its own. A launch fills in the rows from `first` up to
+ * `end`, and goes on from where the one before it stopped. */
+typedef struct follow_arguments {
+    uint64_t rows, first, end;
+    const complex_double *paths;  /* [roots][rows][PARAMETERS] */
+    const complex_double *starts; /* [roots][ANSWERS] */
+    root_record *roots;           /* [roots][rows] */
+    complex_double *values;       /* [roots][rows][ANSWERS] */
+    stop_record *stops;           /* [roots] */
+    complex_double *stop_values;  /* [roots][ANSWERS], or NULL */
+} follow_arguments;
+
+/* The rows of one launch, so that none lasts long. */
+enum { FOLLOW_LAUNCH_ROWS = 1 << 12 };
+
+/* As lockstep_omission, lockstep_interval and lockstep_left_out. */
+enum { OMITTED_NOTHING, OMITTED_NOT_REAL, OMITTED_OUT_OF_BOUNDS, OMITTED_INSTANCE };
+
+typedef struct interval_record {
+    double least, most;
+} interval_record;
+
+typedef struct left_out_record {
+    uint64_t not_real, out_of_bounds, skipped, over_budget, nearly_real;
+} left_out_record;
+
+typedef struct sift_counters {
+    left_out_record left_out;
+    /* What the instances that are skipped had added to the counts of the solve. */
+    uint64_t roots, complete, diverged, failed;
+} sift_counters;
+
+/* The items are instances. */
+typedef struct sift_arguments {
+    uint32_t slots, answers, parameter_count;
+    bool real_only, budgeted;
+    double real_tolerance, largest;   /* 0 for none */
+    const interval_record *bounds;    /* [answers], or NULL */
+    const complex_double *parameters; /* NULL unless rows that are not finite are skipped */
+    outcome_record *outcomes;
+    root_record *roots; /* NULL, with `values`, if there are only counts */
+    complex_double *values;
+    sift_counters *counters;
+    /* If this is set, the launch only copies the parameters here, with an ordinary number for each
+     * that is not finite. That number depends on its row, counted from `first`. */
+    complex_double *mended;
+    uint64_t first;
+} sift_arguments;
 
 #endif
 /* The rounds on the device. Each takes only the paths that the one before left in doubt, for as
@@ -949,8 +1024,22 @@ typedef struct path_policy {
     /* The equations are a square mixture of more. Double precision could not tell its further roots
      * from true ones that needed refining, so such an end is not stated to be apart from others. */
     bool mixed;
-    bool lacks_zeros; /* an unknown that seems zero in a start root is known only to be small */
+    bool lacks_zeros;  /* an unknown that seems zero in a start root is known only to be small */
+    float most_solves; /* of a path in any one launch of a tracker, or 0 for that tracker's own
+                          limit */
 } path_policy;
+
+/* Shares a path's budget of linear solves equally among the launches of a tracker that it may go
+ * through. A round is kept only if that leaves each launch enough for the paths that it gets. */
+static inline void path_keep_to_budget(path_policy *policy, double solves) {
+    const int launches[DEVICE_ROUNDS] = {1, 4, 10}, enough[DEVICE_ROUNDS] = {0, 150, 400};
+    int last = DEVICE_ROUNDS - 1;
+    while (last > 0 &&
+           (last >= policy->rounds || solves < (launches[last] + policy->single) * enough[last]))
+        last--;
+    policy->rounds = last + 1;
+    policy->most_solves = (float)(solves / (launches[last] + policy->single));
+}
 
 /* What follows an attempt that left a path with this status. Paths that end at one regular root all
  * count as failed. `exhausted` means that the host's tracker ran out of work, which shorter steps
@@ -1026,6 +1115,7 @@ typedef struct tracker_workspace {
     uint32_t *lists[2], *heads, *links;
     track_counters *counters, *counted; /* the second is on the host */
     task_origin origin;                 /* which the caller may set */
+    float most_solves;                  /* as in the policy of the rounds that are running */
 } tracker_workspace;
 
 typedef struct rounds_result {
@@ -1115,6 +1205,12 @@ static void launch(tracker_workspace *w, tracker_stage which, const void *argume
     stream_launch(w->stream, w->tracker->kernels[which], arguments, items);
 }
 
+static track_settings within_budget(const tracker_workspace *w, track_settings settings) {
+    if (w->most_solves > 0 && w->most_solves < settings.most_solves)
+        settings.most_solves = w->most_solves;
+    return settings;
+}
+
 static void launch_tracker(tracker_workspace *w, tracker_stage which, track_arguments a) {
     stream_launch_queue(w->stream, w->tracker->kernels[which], &a, &w->counters->drawn,
                         &a.list.count);
@@ -1159,7 +1255,7 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
                          w->states,
                          w->lists[1],
                          w->counters,
-                         t.settings,
+                         within_budget(w, t.settings),
                          NULL,
                          {NULL, NULL, NULL, false, false},
                          t.hands_on,
@@ -1329,10 +1425,21 @@ static void precise_pass(tracker_workspace *w, const path_policy *s, bool pivoti
  * enough, and they take a fraction of the time. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           path_list list, uint32_t all, rounds_result *result) {
-    track_arguments a = {
-        list,       NULL,         w->start_roots, false,       w->scales,        w->ends,
-        NULL,       w->states,    NULL,           w->counters, precise_settings, w->start,
-        parameters, HAND_ON_NONE, ROUTE_LINE};
+    track_arguments a = {list,
+                         NULL,
+                         w->start_roots,
+                         false,
+                         w->scales,
+                         w->ends,
+                         NULL,
+                         w->states,
+                         NULL,
+                         w->counters,
+                         within_budget(w, precise_settings),
+                         w->start,
+                         parameters,
+                         HAND_ON_NONE,
+                         ROUTE_LINE};
     if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
         precise_pass(w, s, false, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);
@@ -1366,6 +1473,7 @@ rounds_result rounds_run_listed(tracker_workspace *w, const path_policy *s,
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
+    w->most_solves = s->most_solves;
     rounds_result result = {paths, 0, 0, 0, 0};
     path_list hard = {NULL, 0, w->paths};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
@@ -1459,14 +1567,68 @@ ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sin
 #define REFINED_SCALE 0x1p-16
 
 #endif
+/* The constants for following one root. A *change* of the Jacobian from J to K is the spectral
+ * radius of the magnitudes of J^-1 K - 1. It depends on no units, and is at least 1 if K is
+ * singular or its determinant has changed sign. */
+#ifndef KERNELS_TRACK_FOLLOW_CONSTANTS_H
+#define KERNELS_TRACK_FOLLOW_CONSTANTS_H
+
+/* Steps are sized for the first change, and refused at the second. A root that a caller gives may
+ * be rough, so polishing it may go as far as the third. */
+#define FOLLOW_AIM 0.25
+#define FOLLOW_MOST_CHANGE 0.5
+#define FOLLOW_MOST_START_CHANGE 0.9
+
+/* The factors on a step after one that is taken, at most, and after one that is refused. */
+#define FOLLOW_GROWTH 3
+#define FOLLOW_CUT 0.4
+
+/* The ends of a leg alone may hide what lies between them, as when the root is at rest at both. So
+ * the first step covers at most this share, the golden section, which no symmetry or period
+ * favours. A leg is excepted if it moves no parameter by over FOLLOW_SHORT_LEG of its size. */
+#define FOLLOW_FIRST_SHARE 0.381966011250105
+#define FOLLOW_SHORT_LEG 0x1p-6
+
+/* A step's chord may miss the mean of its two tangents by this share of their sum of lengths. A
+ * half is the limit for a power of any degree. */
+#define FOLLOW_MOST_DEFECT 0.6
+
+/* Newton's method has converged when each correction is within its rounding error, or is below
+ * FOLLOW_SETTLED of its unknown while they shrink so fast that the next would be rounding. */
+#define FOLLOW_MOST_CORRECTIONS 12
+#define FOLLOW_SETTLED 1e-9
+#define FOLLOW_ROUNDOFF 0x1p-53
+
+/* An unknown that a correction shrinks by this factor is tried as zero. If it is not zero, the next
+ * correction restores it. */
+#define FOLLOW_COLLAPSE 1e-10
+
+/* Where an unknown's rounding error is over this share of it, the root is tested for being regular.
+ */
+#define FOLLOW_SUSPECT_ERROR 1e-11
+
+/* A leg is given up after so many steps, or when one is below either of these: a share of the leg,
+ * and a share of the distance from the leg's nearer end. */
+#define FOLLOW_MOST_STEPS 100000
+#define FOLLOW_LEAST_STEP 1e-100
+#define FOLLOW_LEAST_SHARE 0x1p-51
+
+/* Verdicts on where a root stuck. It has escaped if an unknown grows like this power of the
+ * distance left, or faster. It is at a fold if the Jacobian will be singular within this share of
+ * the leg or of the parameters, and changes so many times as fast as any function of them. */
+#define FOLLOW_LEAST_GROWTH 0.05
+#define FOLLOW_FOLD_SHARE 1e-6
+#define FOLLOW_FOLD_PACES 8
+
+#endif
 
 /* ==== 4. The list of kernels ==== */
 
 #define READING_KERNELS
 
-namespace fourbar_prepare {
+namespace fourbar_kernel_prepare {
 #define IN_prepare 1
-#define ENTRY(name) fourbar_prepare_entry
+#define ENTRY(name) fourbar_kernel_prepare_entry
 #define LANES 1
 #define PARAMETERS 12
 #define COEFFICIENTS 24
@@ -1478,11 +1640,11 @@ namespace fourbar_prepare {
 #undef COEFFICIENTS
 }
 static kernel prepare_kernel = {
-    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_prepare::fourbar_prepare_entry};
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_kernel_prepare::fourbar_kernel_prepare_entry};
 
-namespace fourbar_track_single {
+namespace fourbar_kernel_track_single {
 #define IN_track_single 1
-#define ENTRY(name) fourbar_track_single_entry
+#define ENTRY(name) fourbar_kernel_track_single_entry
 #define LANES 1
 #define SINGLE 1
 #define UNKNOWNS 4
@@ -1500,11 +1662,11 @@ namespace fourbar_track_single {
 #undef PIVOTING
 }
 static kernel track_single_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_track_single::fourbar_track_single_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_kernel_track_single::fourbar_kernel_track_single_entry};
 
-namespace fourbar_track {
+namespace fourbar_kernel_track {
 #define IN_track 1
-#define ENTRY(name) fourbar_track_entry
+#define ENTRY(name) fourbar_kernel_track_entry
 #define LANES 1
 #define UNKNOWNS 4
 #define PARAMETERS 12
@@ -1520,11 +1682,11 @@ namespace fourbar_track {
 #undef PIVOTING
 }
 static kernel track_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_track::fourbar_track_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_kernel_track::fourbar_kernel_track_entry};
 
-namespace fourbar_track_pivoting {
+namespace fourbar_kernel_track_pivoting {
 #define IN_track_pivoting 1
-#define ENTRY(name) fourbar_track_pivoting_entry
+#define ENTRY(name) fourbar_kernel_track_pivoting_entry
 #define LANES 1
 #define UNKNOWNS 4
 #define PARAMETERS 12
@@ -1540,11 +1702,11 @@ namespace fourbar_track_pivoting {
 #undef PIVOTING
 }
 static kernel track_pivoting_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_track_pivoting::fourbar_track_pivoting_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_kernel_track_pivoting::fourbar_kernel_track_pivoting_entry};
 
-namespace fourbar_track_precise {
+namespace fourbar_kernel_track_precise {
 #define IN_track_precise 1
-#define ENTRY(name) fourbar_track_precise_entry
+#define ENTRY(name) fourbar_kernel_track_precise_entry
 #define LANES 1
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 5
@@ -1562,11 +1724,11 @@ namespace fourbar_track_precise {
 #undef PIVOTING
 }
 static kernel track_precise_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_track_precise::fourbar_track_precise_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_kernel_track_precise::fourbar_kernel_track_precise_entry};
 
-namespace fourbar_track_precise_pivoting {
+namespace fourbar_kernel_track_precise_pivoting {
 #define IN_track_precise_pivoting 1
-#define ENTRY(name) fourbar_track_precise_pivoting_entry
+#define ENTRY(name) fourbar_kernel_track_precise_pivoting_entry
 #define LANES 1
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 5
@@ -1584,11 +1746,11 @@ namespace fourbar_track_precise_pivoting {
 #undef PIVOTING
 }
 static kernel track_precise_pivoting_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_track_precise_pivoting::fourbar_track_precise_pivoting_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)fourbar_kernel_track_precise_pivoting::fourbar_kernel_track_precise_pivoting_entry};
 
-namespace fourbar_polish {
+namespace fourbar_kernel_polish {
 #define IN_polish 1
-#define ENTRY(name) fourbar_polish_entry
+#define ENTRY(name) fourbar_kernel_polish_entry
 #define LANES 1
 #define UNKNOWNS 4
 #define PARAMETERS 12
@@ -1604,11 +1766,11 @@ namespace fourbar_polish {
 #undef PIVOTING
 }
 static kernel polish_kernel = {
-    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)fourbar_polish::fourbar_polish_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)fourbar_kernel_polish::fourbar_kernel_polish_entry};
 
-namespace fourbar_polish_pivoting {
+namespace fourbar_kernel_polish_pivoting {
 #define IN_polish_pivoting 1
-#define ENTRY(name) fourbar_polish_pivoting_entry
+#define ENTRY(name) fourbar_kernel_polish_pivoting_entry
 #define LANES 1
 #define UNKNOWNS 4
 #define PARAMETERS 12
@@ -1624,11 +1786,11 @@ namespace fourbar_polish_pivoting {
 #undef PIVOTING
 }
 static kernel polish_pivoting_kernel = {
-    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)fourbar_polish_pivoting::fourbar_polish_pivoting_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)fourbar_kernel_polish_pivoting::fourbar_kernel_polish_pivoting_entry};
 
-namespace fourbar_refine_precise {
+namespace fourbar_kernel_refine_precise {
 #define IN_refine_precise 1
-#define ENTRY(name) fourbar_refine_precise_entry
+#define ENTRY(name) fourbar_kernel_refine_precise_entry
 #define LANES 1
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 4
@@ -1646,11 +1808,11 @@ namespace fourbar_refine_precise {
 #undef PIVOTING
 }
 static kernel refine_precise_kernel = {
-    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)fourbar_refine_precise::fourbar_refine_precise_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)fourbar_kernel_refine_precise::fourbar_kernel_refine_precise_entry};
 
-namespace fourbar_refine_precise_pivoting {
+namespace fourbar_kernel_refine_precise_pivoting {
 #define IN_refine_precise_pivoting 1
-#define ENTRY(name) fourbar_refine_precise_pivoting_entry
+#define ENTRY(name) fourbar_kernel_refine_precise_pivoting_entry
 #define LANES 1
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 4
@@ -1668,11 +1830,11 @@ namespace fourbar_refine_precise_pivoting {
 #undef PIVOTING
 }
 static kernel refine_precise_pivoting_kernel = {
-    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)fourbar_refine_precise_pivoting::fourbar_refine_precise_pivoting_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)fourbar_kernel_refine_precise_pivoting::fourbar_kernel_refine_precise_pivoting_entry};
 
-namespace fourbar_compare {
+namespace fourbar_kernel_compare {
 #define IN_compare 1
-#define ENTRY(name) fourbar_compare_entry
+#define ENTRY(name) fourbar_kernel_compare_entry
 #define LANES 1
 #include "fourbar.cu"
 #undef IN_compare
@@ -1680,11 +1842,11 @@ namespace fourbar_compare {
 #undef LANES
 }
 static kernel compare_kernel = {
-    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_compare::fourbar_compare_entry};
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_kernel_compare::fourbar_kernel_compare_entry};
 
-namespace fourbar_assemble {
+namespace fourbar_kernel_assemble {
 #define IN_assemble 1
-#define ENTRY(name) fourbar_assemble_entry
+#define ENTRY(name) fourbar_kernel_assemble_entry
 #define LANES 1
 #define UNKNOWNS 8
 #define PARAMETERS 12
@@ -1712,7 +1874,59 @@ namespace fourbar_assemble {
 #undef ANGLES
 }
 static kernel assemble_kernel = {
-    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_assemble::fourbar_assemble_entry};
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_kernel_assemble::fourbar_kernel_assemble_entry};
+
+namespace fourbar_kernel_sift {
+#define IN_sift 1
+#define ENTRY(name) fourbar_kernel_sift_entry
+#define LANES 1
+#include "fourbar.cu"
+#undef IN_sift
+#undef ENTRY
+#undef LANES
+}
+static kernel sift_kernel = {
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_kernel_sift::fourbar_kernel_sift_entry};
+
+namespace fourbar_kernel_differentiate {
+#define IN_differentiate 1
+#define ENTRY(name) fourbar_kernel_differentiate_entry
+#define LANES 1
+#define UNKNOWNS 8
+#define PARAMETERS 12
+#define ANSWERS 8
+#include "fourbar.cu"
+#undef IN_differentiate
+#undef ENTRY
+#undef LANES
+#undef UNKNOWNS
+#undef PARAMETERS
+#undef ANSWERS
+}
+static kernel differentiate_kernel = {
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_kernel_differentiate::fourbar_kernel_differentiate_entry};
+
+namespace fourbar_kernel_follow {
+#define IN_follow 1
+#define ENTRY(name) fourbar_kernel_follow_entry
+#define LANES 1
+#define UNKNOWNS 8
+#define PARAMETERS 12
+#define MIXED 0
+#define CHECKS 8
+#define ANSWERS 8
+#include "fourbar.cu"
+#undef IN_follow
+#undef ENTRY
+#undef LANES
+#undef UNKNOWNS
+#undef PARAMETERS
+#undef MIXED
+#undef CHECKS
+#undef ANSWERS
+}
+static kernel follow_kernel = {
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_kernel_follow::fourbar_kernel_follow_entry};
 
 #undef READING_KERNELS
 
@@ -1860,6 +2074,8 @@ typedef struct batch_worker {
     chunk_roots ends;
     assemble_counters *counters;
     const double *turns;
+    interval_record *bounds;
+    sift_counters *sifted;
     chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
 } batch_worker;
 
@@ -1869,6 +2085,8 @@ struct fourbar_solver {
     batch_worker *workers;
     /* Of the call that is running. */
     const fourbar_batch *batch;
+    const fourbar_solve_limits *limits; /* or NULL */
+    fourbar_left_out left_out;
     uint32_t capacity;
     size_t next;
     const char *failure;
@@ -1949,6 +2167,8 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     w->ends.missing = MISSING_START_ROOTS;
     w->turns = (double *)copy_to_device(s, unknown_turns, sizeof unknown_turns);
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
+    w->bounds = DEVICE_NEW(s, interval_record, FOURBAR_UNKNOWNS);
+    w->sifted = DEVICE_NEW(s, sift_counters, 1);
     memset(&w->own, 0, sizeof w->own);
     if (staged) {
         const size_t slots = (size_t)capacity * FOURBAR_SLOTS;
@@ -1969,8 +2189,41 @@ static chunk_arrays arrays_of(const fourbar_batch *b, size_t first) {
     return arrays;
 }
 
+static void sift_chunk(batch_worker *w, const chunk_arrays *here, uint32_t count) {
+    const fourbar_solve_limits *l = w->solver->limits;
+    stream *s = &w->stream;
+    if (l->bounds)
+        stream_upload(s, w->bounds, l->bounds, FOURBAR_UNKNOWNS * sizeof *l->bounds);
+    stream_zero(s, w->sifted, sizeof *w->sifted);
+    const sift_arguments a = {FOURBAR_SLOTS,
+                              FOURBAR_UNKNOWNS,
+                              FOURBAR_PARAMETERS,
+                              l->real_only,
+                              l->budget > 0,
+                              l->real_tolerance,
+                              l->largest,
+                              l->bounds ? w->bounds : NULL,
+                              l->skip_nonfinite ? here->parameters : NULL,
+                              here->outcomes,
+                              w->solver->batch->roots ? here->roots : NULL,
+                              here->values,
+                              w->sifted,
+                              NULL,
+                              0};
+    stream_launch(s, &sift_kernel, &a, count);
+    left_out_record more = {0, 0, 0, 0, 0};
+    stream_download(s, &more, &w->sifted->left_out, sizeof more);
+    fourbar_left_out *sum = &w->solver->left_out;
+    __atomic_fetch_add(&sum->not_real, more.not_real, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->out_of_bounds, more.out_of_bounds, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->skipped, more.skipped, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->over_budget, more.over_budget, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->nearly_real, more.nearly_real, __ATOMIC_RELAXED);
+}
+
 static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool staged) {
     const fourbar_batch *b = w->solver->batch;
+    const fourbar_solve_limits *limits = w->solver->limits;
     stream *s = &w->stream;
     const chunk_arrays given = arrays_of(b, first), here = staged ? w->own : given;
     const size_t slots = (size_t)count * FOURBAR_SLOTS;
@@ -1978,7 +2231,10 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
         stream_move(s, here.parameters, given.parameters,
                     sizeof(complex_double) * count * FOURBAR_PARAMETERS);
     for (int k = 0, path = 0; k < PARTS; path += parts[k++].paths) {
-        rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
+        path_policy plan = parts[k].plan;
+        if (limits && limits->budget)
+            path_keep_to_budget(&plan, (double)limits->budget / FOURBAR_PATHS);
+        rounds_run(&w->spaces[k], &plan, here.parameters, count);
         if (b->statuses)
             stream_move_rows(s, b->statuses + first * FOURBAR_PATHS + path, FOURBAR_PATHS,
                              w->spaces[k].statuses, (size_t)parts[k].paths, count);
@@ -1996,6 +2252,8 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
     stream_zero(s, here.outcomes, count * sizeof *here.outcomes);
     stream_zero(s, w->counters, sizeof *w->counters);
     stream_launch(s, &assemble_kernel, &a, slots);
+    if (limits)
+        sift_chunk(w, &here, count);
     if (staged)
         stream_move(s, given.outcomes, here.outcomes, count * sizeof *here.outcomes);
     if (staged && b->roots) {
@@ -2039,9 +2297,18 @@ static const char *check_batch(const fourbar_batch *b) {
     return NULL;
 }
 
-const char *fourbar_solve(fourbar_solver *solver, const fourbar_batch *batch) {
-    if (!batch->count || check_batch(batch))
-        return batch->count ? check_batch(batch) : NULL;
+static const char *check_limits(const fourbar_batch *b, const fourbar_solve_limits *l) {
+    if (!(l->real_tolerance >= 0 && l->largest >= 0))
+        return "a tolerance or a largest size must not be negative";
+    for (int i = 0; l->bounds && i < FOURBAR_UNKNOWNS; i++)
+        if (!(l->bounds[i].least <= l->bounds[i].most))
+            return "no number is within the bounds of an unknown";
+    if (!b->roots && (l->real_tolerance > 0 || l->real_only || l->bounds || l->largest > 0))
+        return "limits on the roots need arrays for them, and not only for the outcomes";
+    return l->budget && parts[0].plan.steps ? "a budget does not go with equal steps" : NULL;
+}
+
+static void run_workers(fourbar_solver *solver, const fourbar_batch *batch) {
     /* Equal chunks, the same number for each worker that has enough to do. */
     const size_t least = solver->chunk < LEAST_CHUNK ? solver->chunk : (size_t)LEAST_CHUNK;
     const size_t useful = (batch->count + least - 1) / least;
@@ -2050,7 +2317,6 @@ const char *fourbar_solve(fourbar_solver *solver, const fourbar_batch *batch) {
     solver->capacity = (uint32_t)((batch->count + chunks - 1) / chunks);
     solver->batch = batch;
     solver->next = 0;
-    solver->failure = NULL;
 
     /* A thread that cannot be started leaves its share to the others. */
     pthread_attr_t attributes;
@@ -2064,8 +2330,124 @@ const char *fourbar_solve(fourbar_solver *solver, const fourbar_batch *batch) {
     work(solver->workers);
     for (size_t i = 1; i < started; i++)
         pthread_join(solver->workers[i].thread, NULL);
+}
+
+const char *fourbar_solve_within(fourbar_solver *solver, const fourbar_batch *batch,
+                                 const fourbar_solve_limits *limits, fourbar_left_out *left_out) {
+    memset(&solver->left_out, 0, sizeof solver->left_out);
+    solver->limits = limits;
+    solver->failure = batch->count ? check_batch(batch) : NULL;
+    if (batch->count && limits && !solver->failure)
+        solver->failure = check_limits(batch, limits);
+    if (batch->count && !solver->failure)
+        run_workers(solver, batch);
+    if (left_out)
+        *left_out = solver->left_out;
     return solver->failure;
 }
+
+const char *fourbar_solve(fourbar_solver *solver, const fourbar_batch *batch) {
+    return fourbar_solve_within(solver, batch, NULL, NULL);
+}
+
+/* The calls on roots that are already found. Each works on the calling thread. */
+
+#if HAS_LOCAL_KERNELS
+
+/* The caller's array if the kernels can reach it, and otherwise room on the GPU. */
+static void *reachable(stream *s, bool staged, const void *array, size_t bytes, bool is_input) {
+    if (!staged || !array)
+        return (void *)array;
+    return is_input ? copy_to_device(s, array, bytes) : stream_alloc(s, bytes, 1);
+}
+
+static void copy_back(stream *s, void *array, const void *reached, size_t bytes) {
+    if (array != reached)
+        stream_move(s, array, reached, bytes);
+}
+
+static const char *close_local(stream *s, int device_before) {
+    stream_wait(s);
+    const char *failure = s->failure;
+    stream_close(s);
+    device_enter(device_before);
+    return failure;
+}
+
+const char *fourbar_differentiate(fourbar_solver *solver, const fourbar_batch *batch,
+                                  fourbar_complex *jacobians) {
+    if (!batch->count)
+        return NULL;
+    if (!batch->roots || !jacobians)
+        return "differentiating needs arrays of roots, values and jacobians";
+    if (check_batch(batch))
+        return check_batch(batch);
+    if (batch->on_gpu && (uintptr_t)jacobians % 16)
+        return "complex arrays on a GPU must be aligned to 16 bytes";
+    const bool staged = ON_GPU && !batch->on_gpu;
+    const size_t slots = batch->count * FOURBAR_SLOTS, row = sizeof *jacobians * FOURBAR_PARAMETERS;
+    const int before = device_enter(solver->device);
+    stream s;
+    stream_open(&s);
+    const differentiate_arguments a = {
+        FOURBAR_SLOTS,
+        (complex_double *)reachable(&s, staged, batch->parameters, batch->count * row, true),
+        (root_record *)reachable(&s, staged, batch->roots, slots * sizeof(root_record), true),
+        (complex_double *)reachable(&s, staged, batch->values,
+                                    slots * FOURBAR_UNKNOWNS * sizeof *jacobians, true),
+        (complex_double *)reachable(&s, staged, jacobians, slots * FOURBAR_UNKNOWNS * row, false)};
+    stream_launch(&s, &differentiate_kernel, &a, slots);
+    copy_back(&s, jacobians, a.jacobians, slots * FOURBAR_UNKNOWNS * row);
+    return close_local(&s, before);
+}
+
+const char *fourbar_follow(fourbar_solver *solver, const fourbar_following *f) {
+    if (!f->count)
+        return NULL;
+    if (!f->rows || !f->paths || !f->starts || !f->roots || !f->values || !f->stops)
+        return "following needs a path, a start, and arrays for the roots, values and stops";
+    const size_t all = f->count * f->rows, root = sizeof *f->values * FOURBAR_UNKNOWNS;
+    const int before = device_enter(solver->device);
+    stream s;
+    stream_open(&s);
+    follow_arguments a = {
+        f->rows,
+        0,
+        0,
+        (complex_double *)reachable(&s, ON_GPU, f->paths,
+                                    all * sizeof *f->paths * FOURBAR_PARAMETERS, true),
+        (complex_double *)reachable(&s, ON_GPU, f->starts, f->count * root, true),
+        (root_record *)reachable(&s, ON_GPU, f->roots, all * sizeof *f->roots, false),
+        (complex_double *)reachable(&s, ON_GPU, f->values, all * root, false),
+        (stop_record *)reachable(&s, ON_GPU, f->stops, f->count * sizeof *f->stops, false),
+        (complex_double *)reachable(&s, ON_GPU, f->stop_values, f->count * root, false)};
+    for (; a.first < a.rows; a.first = a.end) {
+        a.end = a.first + FOLLOW_LAUNCH_ROWS < a.rows ? a.first + FOLLOW_LAUNCH_ROWS : a.rows;
+        stream_launch(&s, &follow_kernel, &a, f->count);
+    }
+    copy_back(&s, f->roots, a.roots, all * sizeof *f->roots);
+    copy_back(&s, f->values, a.values, all * root);
+    copy_back(&s, f->stops, a.stops, f->count * sizeof *f->stops);
+    copy_back(&s, f->stop_values, a.stop_values, f->count * root);
+    return close_local(&s, before);
+}
+
+#else
+
+static const char TOO_LARGE[] = "the system is too large to differentiate or follow a root here";
+
+const char *fourbar_differentiate(fourbar_solver *solver, const fourbar_batch *batch,
+                                  fourbar_complex *jacobians) {
+    (void)solver, (void)batch, (void)jacobians;
+    return TOO_LARGE;
+}
+
+const char *fourbar_follow(fourbar_solver *solver, const fourbar_following *f) {
+    (void)solver, (void)f;
+    return TOO_LARGE;
+}
+
+#endif
 
 #else /* READING_KERNELS */
 
@@ -4315,7 +4697,7 @@ DEVICE void generated_image_exclusions(complex_lane *out, const complex_lane *x,
 
 #endif
 
-#if defined IN_assemble
+#if defined IN_assemble || defined IN_follow
 
 /* 26 complex products, 297 real operations, 29 values alive at most. */
 DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
@@ -4534,6 +4916,1183 @@ DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const com
     const lane r207 = r89 + r206;
     const lane r208 = r166 + r193 * r207;
     out[13] = complex_of(r208, broadcast(0));
+}
+
+#endif
+
+#if defined IN_differentiate
+
+/* 60 complex products, 352 real operations, 32 values alive at most. */
+DEVICE void generated_partials(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = p[0].re, i0 = p[0].im;
+    const complex_lane z1 = inverse(complex_of(r0, i0));
+    const lane r1 = z1.re, i1 = z1.im;
+    const lane r2 = x[3].re, i2 = x[3].im;
+    const lane r3 = p[2].re, i3 = p[2].im;
+    const lane r4 = r3 + r2 * r1 - i2 * i1, i4 = i3 + r2 * i1 + i2 * r1;
+    const lane r5 = x[1].re, i5 = x[1].im;
+    const lane r6 = r5 - r4, i6 = i5 - i4;
+    const lane r7 = r5 - r2, i7 = i5 - i2;
+    const lane r8 = r6 - r7, i8 = i6 - i7;
+    out[0] = complex_of(r8, i8);
+    const lane r10 = x[2].re, i10 = x[2].im;
+    const lane r11 = p[1].re, i11 = p[1].im;
+    const lane r12 = r11 + r10 * r0 - i10 * i0, i12 = i11 + r10 * i0 + i10 * r0;
+    const lane r13 = x[0].re, i13 = x[0].im;
+    const lane r14 = r13 - r12, i14 = i13 - i12;
+    const lane r15 = r13 - r10, i15 = i13 - i10;
+    const lane r16 = r14 - r15, i16 = i14 - i15;
+    out[1] = complex_of(r16, i16);
+    const lane r18 = r7 - r0 * r6 + i0 * i6, i18 = i7 - r0 * i6 - i0 * r6;
+    out[2] = complex_of(r18, i18);
+    const lane r20 = r15 - r1 * r14 + i1 * i14, i20 = i15 - r1 * i14 - i1 * r14;
+    out[3] = complex_of(r20, i20);
+    const lane r22 = broadcast(0);
+    out[4] = complex_of(r22, broadcast(0));
+    out[5] = complex_of(r22, broadcast(0));
+    out[6] = complex_of(r22, broadcast(0));
+    out[7] = complex_of(r22, broadcast(0));
+    out[8] = complex_of(r22, broadcast(0));
+    out[9] = complex_of(r22, broadcast(0));
+    out[10] = complex_of(r22, broadcast(0));
+    out[11] = complex_of(r22, broadcast(0));
+    out[20] = complex_of(r22, broadcast(0));
+    out[21] = complex_of(r22, broadcast(0));
+    out[22] = complex_of(r22, broadcast(0));
+    out[23] = complex_of(r22, broadcast(0));
+    out[24] = complex_of(r22, broadcast(0));
+    out[25] = complex_of(r22, broadcast(0));
+    out[26] = complex_of(r22, broadcast(0));
+    out[27] = complex_of(r22, broadcast(0));
+    out[36] = complex_of(r22, broadcast(0));
+    out[37] = complex_of(r22, broadcast(0));
+    out[38] = complex_of(r22, broadcast(0));
+    out[39] = complex_of(r22, broadcast(0));
+    out[40] = complex_of(r22, broadcast(0));
+    out[41] = complex_of(r22, broadcast(0));
+    out[42] = complex_of(r22, broadcast(0));
+    out[43] = complex_of(r22, broadcast(0));
+    out[52] = complex_of(r22, broadcast(0));
+    out[53] = complex_of(r22, broadcast(0));
+    out[54] = complex_of(r22, broadcast(0));
+    out[55] = complex_of(r22, broadcast(0));
+    out[56] = complex_of(r22, broadcast(0));
+    out[57] = complex_of(r22, broadcast(0));
+    out[58] = complex_of(r22, broadcast(0));
+    out[59] = complex_of(r22, broadcast(0));
+    out[67] = complex_of(r22, broadcast(0));
+    out[68] = complex_of(r22, broadcast(0));
+    out[69] = complex_of(r22, broadcast(0));
+    out[70] = complex_of(r22, broadcast(0));
+    out[71] = complex_of(r22, broadcast(0));
+    out[72] = complex_of(r22, broadcast(0));
+    out[73] = complex_of(r22, broadcast(0));
+    out[74] = complex_of(r22, broadcast(0));
+    out[75] = complex_of(r22, broadcast(0));
+    out[79] = complex_of(r22, broadcast(0));
+    out[80] = complex_of(r22, broadcast(0));
+    out[81] = complex_of(r22, broadcast(0));
+    out[82] = complex_of(r22, broadcast(0));
+    out[83] = complex_of(r22, broadcast(0));
+    out[84] = complex_of(r22, broadcast(0));
+    out[85] = complex_of(r22, broadcast(0));
+    out[86] = complex_of(r22, broadcast(0));
+    out[87] = complex_of(r22, broadcast(0));
+    out[88] = complex_of(r22, broadcast(0));
+    out[89] = complex_of(r22, broadcast(0));
+    out[90] = complex_of(r22, broadcast(0));
+    out[94] = complex_of(r22, broadcast(0));
+    out[95] = complex_of(r22, broadcast(0));
+    out[96] = complex_of(r22, broadcast(0));
+    out[97] = complex_of(r22, broadcast(0));
+    out[98] = complex_of(r22, broadcast(0));
+    out[99] = complex_of(r22, broadcast(0));
+    out[100] = complex_of(r22, broadcast(0));
+    out[101] = complex_of(r22, broadcast(0));
+    out[102] = complex_of(r22, broadcast(0));
+    out[106] = complex_of(r22, broadcast(0));
+    out[107] = complex_of(r22, broadcast(0));
+    out[108] = complex_of(r22, broadcast(0));
+    out[109] = complex_of(r22, broadcast(0));
+    out[110] = complex_of(r22, broadcast(0));
+    out[111] = complex_of(r22, broadcast(0));
+    out[112] = complex_of(r22, broadcast(0));
+    out[113] = complex_of(r22, broadcast(0));
+    out[114] = complex_of(r22, broadcast(0));
+    out[115] = complex_of(r22, broadcast(0));
+    out[116] = complex_of(r22, broadcast(0));
+    out[117] = complex_of(r22, broadcast(0));
+    out[121] = complex_of(r22, broadcast(0));
+    out[122] = complex_of(r22, broadcast(0));
+    out[123] = complex_of(r22, broadcast(0));
+    out[124] = complex_of(r22, broadcast(0));
+    out[125] = complex_of(r22, broadcast(0));
+    out[126] = complex_of(r22, broadcast(0));
+    out[127] = complex_of(r22, broadcast(0));
+    out[128] = complex_of(r22, broadcast(0));
+    out[129] = complex_of(r22, broadcast(0));
+    out[133] = complex_of(r22, broadcast(0));
+    out[134] = complex_of(r22, broadcast(0));
+    out[135] = complex_of(r22, broadcast(0));
+    out[136] = complex_of(r22, broadcast(0));
+    out[137] = complex_of(r22, broadcast(0));
+    out[138] = complex_of(r22, broadcast(0));
+    out[139] = complex_of(r22, broadcast(0));
+    out[140] = complex_of(r22, broadcast(0));
+    out[141] = complex_of(r22, broadcast(0));
+    out[142] = complex_of(r22, broadcast(0));
+    out[143] = complex_of(r22, broadcast(0));
+    out[144] = complex_of(r22, broadcast(0));
+    out[148] = complex_of(r22, broadcast(0));
+    out[149] = complex_of(r22, broadcast(0));
+    out[150] = complex_of(r22, broadcast(0));
+    out[151] = complex_of(r22, broadcast(0));
+    out[152] = complex_of(r22, broadcast(0));
+    out[153] = complex_of(r22, broadcast(0));
+    out[154] = complex_of(r22, broadcast(0));
+    out[155] = complex_of(r22, broadcast(0));
+    out[156] = complex_of(r22, broadcast(0));
+    const lane r127 = x[5].re, i127 = x[5].im;
+    const lane r128 = r3 + r127 * r1 - i127 * i1, i128 = i3 + r127 * i1 + i127 * r1;
+    const lane r129 = x[7].re, i129 = x[7].im;
+    const lane r130 = r129 - r128, i130 = i129 - i128;
+    const lane r131 = r127 - r129, i131 = i127 - i129;
+    const lane r132 = r131 + r0 * r130 - i0 * i130, i132 = i131 + r0 * i130 + i0 * r130;
+    const lane r133 = -r132, i133 = -i132;
+    out[12] = complex_of(r133, i133);
+    const lane r135 = x[4].re, i135 = x[4].im;
+    const lane r136 = r11 + r135 * r0 - i135 * i0, i136 = i11 + r135 * i0 + i135 * r0;
+    const lane r137 = x[6].re, i137 = x[6].im;
+    const lane r138 = r137 - r136, i138 = i137 - i136;
+    const lane r139 = r135 - r137, i139 = i135 - i137;
+    const lane r140 = r139 + r1 * r138 - i1 * i138, i140 = i139 + r1 * i138 + i1 * r138;
+    const lane r141 = -r140, i141 = -i140;
+    out[13] = complex_of(r141, i141);
+    const lane r143 = r1 * r1 - i1 * i1, i143 = r1 * i1 + i1 * r1;
+    const lane r144 = r130 + r131, i144 = i130 + i131;
+    out[14] = complex_of(r144, i144);
+    const lane r146 = r138 + r139, i146 = i138 + i139;
+    out[15] = complex_of(r146, i146);
+    const lane r148 = p[3].re, i148 = p[3].im;
+    const complex_lane z149 = inverse(complex_of(r148, i148));
+    const lane r149 = z149.re, i149 = z149.im;
+    const lane r150 = p[5].re, i150 = p[5].im;
+    const lane r151 = r150 + r2 * r149 - i2 * i149, i151 = i150 + r2 * i149 + i2 * r149;
+    const lane r152 = r5 - r151, i152 = i5 - i151;
+    const lane r153 = r150 + r127 * r149 - i127 * i149, i153 = i150 + r127 * i149 + i127 * r149;
+    const lane r154 = r129 - r153, i154 = i129 - i153;
+    const lane r155 = r7 - r152, i155 = i7 - i152;
+    const lane r156 = -r155, i156 = -i155;
+    out[16] = complex_of(r156, i156);
+    const lane r158 = p[4].re, i158 = p[4].im;
+    const lane r159 = r158 + r10 * r148 - i10 * i148, i159 = i158 + r10 * i148 + i10 * r148;
+    const lane r160 = r13 - r159, i160 = i13 - i159;
+    const lane r161 = r158 + r135 * r148 - i135 * i148, i161 = i158 + r135 * i148 + i135 * r148;
+    const lane r162 = r137 - r161, i162 = i137 - i161;
+    const lane r163 = r15 - r160, i163 = i15 - i160;
+    const lane r164 = -r163, i164 = -i163;
+    out[17] = complex_of(r164, i164);
+    const lane r166 = r7 - r148 * r152 + i148 * i152, i166 = i7 - r148 * i152 - i148 * r152;
+    out[18] = complex_of(r166, i166);
+    const lane r168 = r131 + r148 * r154 - i148 * i154, i168 = i131 + r148 * i154 + i148 * r154;
+    const lane r169 = -r168, i169 = -i168;
+    out[28] = complex_of(r169, i169);
+    const lane r171 = r15 - r149 * r160 + i149 * i160, i171 = i15 - r149 * i160 - i149 * r160;
+    out[19] = complex_of(r171, i171);
+    const lane r173 = r139 + r149 * r162 - i149 * i162, i173 = i139 + r149 * i162 + i149 * r162;
+    const lane r174 = -r173, i174 = -i173;
+    out[29] = complex_of(r174, i174);
+    const lane r176 = r149 * r149 - i149 * i149, i176 = r149 * i149 + i149 * r149;
+    const lane r177 = r131 + r154, i177 = i131 + i154;
+    out[30] = complex_of(r177, i177);
+    const lane r179 = r139 + r162, i179 = i139 + i162;
+    out[31] = complex_of(r179, i179);
+    const lane r181 = p[6].re, i181 = p[6].im;
+    const complex_lane z182 = inverse(complex_of(r181, i181));
+    const lane r182 = z182.re, i182 = z182.im;
+    const lane r183 = p[8].re, i183 = p[8].im;
+    const lane r184 = r183 + r2 * r182 - i2 * i182, i184 = i183 + r2 * i182 + i2 * r182;
+    const lane r185 = r5 - r184, i185 = i5 - i184;
+    const lane r186 = r183 + r127 * r182 - i127 * i182, i186 = i183 + r127 * i182 + i127 * r182;
+    const lane r187 = r129 - r186, i187 = i129 - i186;
+    const lane r188 = r7 - r185, i188 = i7 - i185;
+    const lane r189 = -r188, i189 = -i188;
+    out[32] = complex_of(r189, i189);
+    const lane r191 = p[7].re, i191 = p[7].im;
+    const lane r192 = r191 + r10 * r181 - i10 * i181, i192 = i191 + r10 * i181 + i10 * r181;
+    const lane r193 = r13 - r192, i193 = i13 - i192;
+    const lane r194 = r191 + r135 * r181 - i135 * i181, i194 = i191 + r135 * i181 + i135 * r181;
+    const lane r195 = r137 - r194, i195 = i137 - i194;
+    const lane r196 = r15 - r193, i196 = i15 - i193;
+    const lane r197 = -r196, i197 = -i196;
+    out[33] = complex_of(r197, i197);
+    const lane r199 = r7 - r181 * r185 + i181 * i185, i199 = i7 - r181 * i185 - i181 * r185;
+    out[34] = complex_of(r199, i199);
+    const lane r201 = r131 + r181 * r187 - i181 * i187, i201 = i131 + r181 * i187 + i181 * r187;
+    const lane r202 = -r201, i202 = -i201;
+    out[44] = complex_of(r202, i202);
+    const lane r204 = r15 - r182 * r193 + i182 * i193, i204 = i15 - r182 * i193 - i182 * r193;
+    out[35] = complex_of(r204, i204);
+    const lane r206 = r139 + r182 * r195 - i182 * i195, i206 = i139 + r182 * i195 + i182 * r195;
+    const lane r207 = -r206, i207 = -i206;
+    out[45] = complex_of(r207, i207);
+    const lane r209 = r182 * r182 - i182 * i182, i209 = r182 * i182 + i182 * r182;
+    const lane r210 = r131 + r187, i210 = i131 + i187;
+    out[46] = complex_of(r210, i210);
+    const lane r212 = r139 + r195, i212 = i139 + i195;
+    out[47] = complex_of(r212, i212);
+    const lane r214 = p[9].re, i214 = p[9].im;
+    const complex_lane z215 = inverse(complex_of(r214, i214));
+    const lane r215 = z215.re, i215 = z215.im;
+    const lane r216 = p[11].re, i216 = p[11].im;
+    const lane r217 = r216 + r2 * r215 - i2 * i215, i217 = i216 + r2 * i215 + i2 * r215;
+    const lane r218 = r5 - r217, i218 = i5 - i217;
+    const lane r219 = r216 + r127 * r215 - i127 * i215, i219 = i216 + r127 * i215 + i127 * r215;
+    const lane r220 = r129 - r219, i220 = i129 - i219;
+    const lane r221 = r7 - r218, i221 = i7 - i218;
+    const lane r222 = -r221, i222 = -i221;
+    out[48] = complex_of(r222, i222);
+    const lane r224 = r7 - r214 * r218 + i214 * i218, i224 = i7 - r214 * i218 - i214 * r218;
+    out[50] = complex_of(r224, i224);
+    const lane r226 = p[10].re, i226 = p[10].im;
+    const lane r227 = r226 + r10 * r214 - i10 * i214, i227 = i226 + r10 * i214 + i10 * r214;
+    const lane r228 = r13 - r227, i228 = i13 - i227;
+    const lane r229 = r226 + r135 * r214 - i135 * i214, i229 = i226 + r135 * i214 + i135 * r214;
+    const lane r230 = r137 - r229, i230 = i137 - i229;
+    const lane r231 = r131 + r214 * r220 - i214 * i220, i231 = i131 + r214 * i220 + i214 * r220;
+    const lane r232 = -r231, i232 = -i231;
+    out[60] = complex_of(r232, i232);
+    const lane r234 = r131 + r220, i234 = i131 + i220;
+    out[62] = complex_of(r234, i234);
+    const lane r236 = r15 - r228, i236 = i15 - i228;
+    const lane r237 = -r236, i237 = -i236;
+    out[49] = complex_of(r237, i237);
+    const lane r239 = r15 - r215 * r228 + i215 * i228, i239 = i15 - r215 * i228 - i215 * r228;
+    out[51] = complex_of(r239, i239);
+    const lane r241 = r139 + r215 * r230 - i215 * i230, i241 = i139 + r215 * i230 + i215 * r230;
+    const lane r242 = -r241, i242 = -i241;
+    out[61] = complex_of(r242, i242);
+    const lane r244 = r139 + r230, i244 = i139 + i230;
+    out[63] = complex_of(r244, i244);
+    const lane r246 = r215 * r215 - i215 * i215, i246 = r215 * i215 + i215 * r215;
+    const lane r247 = r10 * r6 - i10 * i6, i247 = r10 * i6 + i10 * r6;
+    const lane r248 = -r6, i248 = -i6;
+    out[65] = complex_of(r248, i248);
+    const lane r250 = r2 * r143 - i2 * i143, i250 = r2 * i143 + i2 * r143;
+    const lane r251 = r247 - r14 * r250 + i14 * i250, i251 = i247 - r14 * i250 - i14 * r250;
+    const lane r252 = -r251, i252 = -i251;
+    out[64] = complex_of(r252, i252);
+    const lane r254 = -r14, i254 = -i14;
+    out[66] = complex_of(r254, i254);
+    const lane r256 = r127 * r143 - i127 * i143, i256 = r127 * i143 + i127 * r143;
+    const lane r257 = r135 * r130 - i135 * i130, i257 = r135 * i130 + i135 * r130;
+    const lane r258 = r257 - r138 * r256 + i138 * i256, i258 = i257 - r138 * i256 - i138 * r256;
+    const lane r259 = -r258, i259 = -i258;
+    out[76] = complex_of(r259, i259);
+    const lane r261 = -r138, i261 = -i138;
+    out[78] = complex_of(r261, i261);
+    const lane r263 = -r130, i263 = -i130;
+    out[77] = complex_of(r263, i263);
+    const lane r265 = r10 * r152 - i10 * i152, i265 = r10 * i152 + i10 * r152;
+    const lane r266 = -r152, i266 = -i152;
+    out[92] = complex_of(r266, i266);
+    const lane r268 = r2 * r176 - i2 * i176, i268 = r2 * i176 + i2 * r176;
+    const lane r269 = r265 - r160 * r268 + i160 * i268, i269 = i265 - r160 * i268 - i160 * r268;
+    const lane r270 = -r269, i270 = -i269;
+    out[91] = complex_of(r270, i270);
+    const lane r272 = -r160, i272 = -i160;
+    out[93] = complex_of(r272, i272);
+    const lane r274 = r127 * r176 - i127 * i176, i274 = r127 * i176 + i127 * r176;
+    const lane r275 = r135 * r154 - i135 * i154, i275 = r135 * i154 + i135 * r154;
+    const lane r276 = r275 - r162 * r274 + i162 * i274, i276 = i275 - r162 * i274 - i162 * r274;
+    const lane r277 = -r276, i277 = -i276;
+    out[103] = complex_of(r277, i277);
+    const lane r279 = -r162, i279 = -i162;
+    out[105] = complex_of(r279, i279);
+    const lane r281 = -r154, i281 = -i154;
+    out[104] = complex_of(r281, i281);
+    const lane r283 = r10 * r185 - i10 * i185, i283 = r10 * i185 + i10 * r185;
+    const lane r284 = -r185, i284 = -i185;
+    out[119] = complex_of(r284, i284);
+    const lane r286 = r10 * r218 - i10 * i218, i286 = r10 * i218 + i10 * r218;
+    const lane r287 = -r218, i287 = -i218;
+    out[146] = complex_of(r287, i287);
+    const lane r289 = r2 * r209 - i2 * i209, i289 = r2 * i209 + i2 * r209;
+    const lane r290 = r283 - r193 * r289 + i193 * i289, i290 = i283 - r193 * i289 - i193 * r289;
+    const lane r291 = -r290, i291 = -i290;
+    out[118] = complex_of(r291, i291);
+    const lane r293 = -r193, i293 = -i193;
+    out[120] = complex_of(r293, i293);
+    const lane r295 = r127 * r209 - i127 * i209, i295 = r127 * i209 + i127 * r209;
+    const lane r296 = r127 * r246 - i127 * i246, i296 = r127 * i246 + i127 * r246;
+    const lane r297 = r2 * r246 - i2 * i246, i297 = r2 * i246 + i2 * r246;
+    const lane r298 = r286 - r228 * r297 + i228 * i297, i298 = i286 - r228 * i297 - i228 * r297;
+    const lane r299 = -r298, i299 = -i298;
+    out[145] = complex_of(r299, i299);
+    const lane r301 = -r228, i301 = -i228;
+    out[147] = complex_of(r301, i301);
+    const lane r303 = r135 * r187 - i135 * i187, i303 = r135 * i187 + i135 * r187;
+    const lane r304 = r303 - r195 * r295 + i195 * i295, i304 = i303 - r195 * i295 - i195 * r295;
+    const lane r305 = -r304, i305 = -i304;
+    out[130] = complex_of(r305, i305);
+    const lane r307 = -r195, i307 = -i195;
+    out[132] = complex_of(r307, i307);
+    const lane r309 = -r187, i309 = -i187;
+    out[131] = complex_of(r309, i309);
+    const lane r311 = r135 * r220 - i135 * i220, i311 = r135 * i220 + i135 * r220;
+    const lane r312 = r311 - r230 * r296 + i230 * i296, i312 = i311 - r230 * i296 - i230 * r296;
+    const lane r313 = -r312, i313 = -i312;
+    out[157] = complex_of(r313, i313);
+    const lane r315 = -r230, i315 = -i230;
+    out[159] = complex_of(r315, i315);
+    const lane r317 = -r220, i317 = -i220;
+    out[158] = complex_of(r317, i317);
+}
+
+#endif
+
+#if defined IN_differentiate || defined IN_follow
+
+/* 0 complex products, 0 real operations, 1 values alive at most. */
+DEVICE void generated_lift(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = x[0].re, i0 = x[0].im;
+    out[0] = complex_of(r0, i0);
+    const lane r2 = x[1].re, i2 = x[1].im;
+    out[1] = complex_of(r2, i2);
+    const lane r4 = x[2].re, i4 = x[2].im;
+    out[2] = complex_of(r4, i4);
+    const lane r6 = x[3].re, i6 = x[3].im;
+    out[3] = complex_of(r6, i6);
+    const lane r8 = x[4].re, i8 = x[4].im;
+    out[4] = complex_of(r8, i8);
+    const lane r10 = x[5].re, i10 = x[5].im;
+    out[5] = complex_of(r10, i10);
+    const lane r12 = x[6].re, i12 = x[6].im;
+    out[6] = complex_of(r12, i12);
+    const lane r14 = x[7].re, i14 = x[7].im;
+    out[7] = complex_of(r14, i14);
+}
+
+#endif
+
+#if defined IN_differentiate
+
+/* 0 complex products, 0 real operations, 1 values alive at most. */
+DEVICE void generated_answer_rates(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = p[0].re, i0 = p[0].im;
+    out[0] = complex_of(r0, i0);
+    const lane r2 = p[1].re, i2 = p[1].im;
+    out[1] = complex_of(r2, i2);
+    const lane r4 = p[2].re, i4 = p[2].im;
+    out[2] = complex_of(r4, i4);
+    const lane r6 = p[3].re, i6 = p[3].im;
+    out[3] = complex_of(r6, i6);
+    const lane r8 = p[4].re, i8 = p[4].im;
+    out[4] = complex_of(r8, i8);
+    const lane r10 = p[5].re, i10 = p[5].im;
+    out[5] = complex_of(r10, i10);
+    const lane r12 = p[6].re, i12 = p[6].im;
+    out[6] = complex_of(r12, i12);
+    const lane r14 = p[7].re, i14 = p[7].im;
+    out[7] = complex_of(r14, i14);
+}
+
+#endif
+
+#if defined IN_follow
+
+/* 82 complex products, 602 real operations, 51 values alive at most. */
+DEVICE void generated_linearised(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = p[0].re, i0 = p[0].im;
+    const complex_lane z1 = inverse(complex_of(r0, i0));
+    const lane r1 = z1.re, i1 = z1.im;
+    const lane r2 = x[3].re, i2 = x[3].im;
+    const lane r3 = p[2].re, i3 = p[2].im;
+    const lane r4 = r3 + r2 * r1 - i2 * i1, i4 = i3 + r2 * i1 + i2 * r1;
+    const lane r5 = x[1].re, i5 = x[1].im;
+    const lane r6 = r5 - r4, i6 = i5 - i4;
+    const lane r7 = r5 - r2, i7 = i5 - i2;
+    const lane r8 = r6 - r7, i8 = i6 - i7;
+    out[0] = complex_of(r8, i8);
+    const lane r10 = x[2].re, i10 = x[2].im;
+    const lane r11 = p[1].re, i11 = p[1].im;
+    const lane r12 = r11 + r10 * r0 - i10 * i0, i12 = i11 + r10 * i0 + i10 * r0;
+    const lane r13 = x[0].re, i13 = x[0].im;
+    const lane r14 = r13 - r12, i14 = i13 - i12;
+    const lane r15 = r13 - r10, i15 = i13 - i10;
+    const lane r16 = r14 - r15, i16 = i14 - i15;
+    out[1] = complex_of(r16, i16);
+    const lane r18 = r7 - r0 * r6 + i0 * i6, i18 = i7 - r0 * i6 - i0 * r6;
+    out[2] = complex_of(r18, i18);
+    const lane r20 = r15 - r1 * r14 + i1 * i14, i20 = i15 - r1 * i14 - i1 * r14;
+    out[3] = complex_of(r20, i20);
+    const lane r22 = broadcast(0);
+    out[4] = complex_of(r22, broadcast(0));
+    out[5] = complex_of(r22, broadcast(0));
+    out[6] = complex_of(r22, broadcast(0));
+    out[7] = complex_of(r22, broadcast(0));
+    out[8] = complex_of(r22, broadcast(0));
+    out[9] = complex_of(r22, broadcast(0));
+    out[10] = complex_of(r22, broadcast(0));
+    out[11] = complex_of(r22, broadcast(0));
+    out[20] = complex_of(r22, broadcast(0));
+    out[21] = complex_of(r22, broadcast(0));
+    out[22] = complex_of(r22, broadcast(0));
+    out[23] = complex_of(r22, broadcast(0));
+    out[24] = complex_of(r22, broadcast(0));
+    out[25] = complex_of(r22, broadcast(0));
+    out[26] = complex_of(r22, broadcast(0));
+    out[27] = complex_of(r22, broadcast(0));
+    out[36] = complex_of(r22, broadcast(0));
+    out[37] = complex_of(r22, broadcast(0));
+    out[38] = complex_of(r22, broadcast(0));
+    out[39] = complex_of(r22, broadcast(0));
+    out[40] = complex_of(r22, broadcast(0));
+    out[41] = complex_of(r22, broadcast(0));
+    out[42] = complex_of(r22, broadcast(0));
+    out[43] = complex_of(r22, broadcast(0));
+    out[52] = complex_of(r22, broadcast(0));
+    out[53] = complex_of(r22, broadcast(0));
+    out[54] = complex_of(r22, broadcast(0));
+    out[55] = complex_of(r22, broadcast(0));
+    out[56] = complex_of(r22, broadcast(0));
+    out[57] = complex_of(r22, broadcast(0));
+    out[58] = complex_of(r22, broadcast(0));
+    out[59] = complex_of(r22, broadcast(0));
+    const lane r55 = x[5].re, i55 = x[5].im;
+    const lane r56 = r3 + r55 * r1 - i55 * i1, i56 = i3 + r55 * i1 + i55 * r1;
+    const lane r57 = absolute(r3) + absolute(i3);
+    const lane r58 = x[7].re, i58 = x[7].im;
+    const lane r59 = r58 - r56, i59 = i58 - i56;
+    const lane r60 = r55 - r58, i60 = i55 - i58;
+    const lane r61 = r60 + r0 * r59 - i0 * i59, i61 = i60 + r0 * i59 + i0 * r59;
+    const lane r62 = -r61, i62 = -i61;
+    out[12] = complex_of(r62, i62);
+    const lane r64 = x[4].re, i64 = x[4].im;
+    const lane r65 = r11 + r64 * r0 - i64 * i0, i65 = i11 + r64 * i0 + i64 * r0;
+    const lane r66 = absolute(r11) + absolute(i11);
+    const lane r67 = absolute(r0) + absolute(i0);
+    const lane r68 = x[6].re, i68 = x[6].im;
+    const lane r69 = r68 - r65, i69 = i68 - i65;
+    const lane r70 = r64 - r68, i70 = i64 - i68;
+    const lane r71 = r70 + r1 * r69 - i1 * i69, i71 = i70 + r1 * i69 + i1 * r69;
+    const lane r72 = -r71, i72 = -i71;
+    out[13] = complex_of(r72, i72);
+    const lane r74 = r59 + r60, i74 = i59 + i60;
+    out[14] = complex_of(r74, i74);
+    const lane r76 = r69 + r70, i76 = i69 + i70;
+    out[15] = complex_of(r76, i76);
+    const lane r78 = p[3].re, i78 = p[3].im;
+    const complex_lane z79 = inverse(complex_of(r78, i78));
+    const lane r79 = z79.re, i79 = z79.im;
+    const lane r80 = p[5].re, i80 = p[5].im;
+    const lane r81 = r80 + r2 * r79 - i2 * i79, i81 = i80 + r2 * i79 + i2 * r79;
+    const lane r82 = r5 - r81, i82 = i5 - i81;
+    const lane r83 = r7 - r82, i83 = i7 - i82;
+    const lane r84 = -r83, i84 = -i83;
+    out[16] = complex_of(r84, i84);
+    const lane r86 = p[4].re, i86 = p[4].im;
+    const lane r87 = r86 + r10 * r78 - i10 * i78, i87 = i86 + r10 * i78 + i10 * r78;
+    const lane r88 = r13 - r87, i88 = i13 - i87;
+    const lane r89 = r15 - r88, i89 = i15 - i88;
+    const lane r90 = -r89, i90 = -i89;
+    out[17] = complex_of(r90, i90);
+    const lane r92 = r7 - r78 * r82 + i78 * i82, i92 = i7 - r78 * i82 - i78 * r82;
+    out[18] = complex_of(r92, i92);
+    const lane r94 = r15 - r79 * r88 + i79 * i88, i94 = i15 - r79 * i88 - i79 * r88;
+    out[19] = complex_of(r94, i94);
+    const lane r96 = r80 + r55 * r79 - i55 * i79, i96 = i80 + r55 * i79 + i55 * r79;
+    const lane r97 = r58 - r96, i97 = i58 - i96;
+    const lane r98 = absolute(r80) + absolute(i80);
+    const lane r99 = r60 + r78 * r97 - i78 * i97, i99 = i60 + r78 * i97 + i78 * r97;
+    const lane r100 = -r99, i100 = -i99;
+    out[28] = complex_of(r100, i100);
+    const lane r102 = r86 + r64 * r78 - i64 * i78, i102 = i86 + r64 * i78 + i64 * r78;
+    const lane r103 = r68 - r102, i103 = i68 - i102;
+    const lane r104 = absolute(r86) + absolute(i86);
+    const lane r105 = absolute(r78) + absolute(i78);
+    const lane r106 = r70 + r79 * r103 - i79 * i103, i106 = i70 + r79 * i103 + i79 * r103;
+    const lane r107 = -r106, i107 = -i106;
+    out[29] = complex_of(r107, i107);
+    const lane r109 = r60 + r97, i109 = i60 + i97;
+    out[30] = complex_of(r109, i109);
+    const lane r111 = r70 + r103, i111 = i70 + i103;
+    out[31] = complex_of(r111, i111);
+    const lane r113 = p[6].re, i113 = p[6].im;
+    const complex_lane z114 = inverse(complex_of(r113, i113));
+    const lane r114 = z114.re, i114 = z114.im;
+    const lane r115 = p[8].re, i115 = p[8].im;
+    const lane r116 = r115 + r2 * r114 - i2 * i114, i116 = i115 + r2 * i114 + i2 * r114;
+    const lane r117 = r5 - r116, i117 = i5 - i116;
+    const lane r118 = r7 - r117, i118 = i7 - i117;
+    const lane r119 = -r118, i119 = -i118;
+    out[32] = complex_of(r119, i119);
+    const lane r121 = p[7].re, i121 = p[7].im;
+    const lane r122 = r121 + r10 * r113 - i10 * i113, i122 = i121 + r10 * i113 + i10 * r113;
+    const lane r123 = r13 - r122, i123 = i13 - i122;
+    const lane r124 = r15 - r123, i124 = i15 - i123;
+    const lane r125 = -r124, i125 = -i124;
+    out[33] = complex_of(r125, i125);
+    const lane r127 = r7 - r113 * r117 + i113 * i117, i127 = i7 - r113 * i117 - i113 * r117;
+    out[34] = complex_of(r127, i127);
+    const lane r129 = r15 - r114 * r123 + i114 * i123, i129 = i15 - r114 * i123 - i114 * r123;
+    out[35] = complex_of(r129, i129);
+    const lane r131 = r115 + r55 * r114 - i55 * i114, i131 = i115 + r55 * i114 + i55 * r114;
+    const lane r132 = r58 - r131, i132 = i58 - i131;
+    const lane r133 = absolute(r115) + absolute(i115);
+    const lane r134 = r60 + r113 * r132 - i113 * i132, i134 = i60 + r113 * i132 + i113 * r132;
+    const lane r135 = -r134, i135 = -i134;
+    out[44] = complex_of(r135, i135);
+    const lane r137 = r121 + r64 * r113 - i64 * i113, i137 = i121 + r64 * i113 + i64 * r113;
+    const lane r138 = r68 - r137, i138 = i68 - i137;
+    const lane r139 = absolute(r121) + absolute(i121);
+    const lane r140 = absolute(r113) + absolute(i113);
+    const lane r141 = r70 + r114 * r138 - i114 * i138, i141 = i70 + r114 * i138 + i114 * r138;
+    const lane r142 = -r141, i142 = -i141;
+    out[45] = complex_of(r142, i142);
+    const lane r144 = r60 + r132, i144 = i60 + i132;
+    out[46] = complex_of(r144, i144);
+    const lane r146 = r70 + r138, i146 = i70 + i138;
+    out[47] = complex_of(r146, i146);
+    const lane r148 = p[9].re, i148 = p[9].im;
+    const complex_lane z149 = inverse(complex_of(r148, i148));
+    const lane r149 = z149.re, i149 = z149.im;
+    const lane r150 = p[11].re, i150 = p[11].im;
+    const lane r151 = r150 + r2 * r149 - i2 * i149, i151 = i150 + r2 * i149 + i2 * r149;
+    const lane r152 = r5 - r151, i152 = i5 - i151;
+    const lane r153 = absolute(r5) + absolute(i5);
+    const lane r154 = r7 - r152, i154 = i7 - i152;
+    const lane r155 = -r154, i155 = -i154;
+    out[48] = complex_of(r155, i155);
+    const lane r157 = p[10].re, i157 = p[10].im;
+    const lane r158 = r157 + r10 * r148 - i10 * i148, i158 = i157 + r10 * i148 + i10 * r148;
+    const lane r159 = r13 - r158, i159 = i13 - i158;
+    const lane r160 = absolute(r13) + absolute(i13);
+    const lane r161 = r15 - r159, i161 = i15 - i159;
+    const lane r162 = -r161, i162 = -i161;
+    out[49] = complex_of(r162, i162);
+    const lane r164 = r7 - r148 * r152 + i148 * i152, i164 = i7 - r148 * i152 - i148 * r152;
+    out[50] = complex_of(r164, i164);
+    const lane r166 = r15 - r149 * r159 + i149 * i159, i166 = i15 - r149 * i159 - i149 * r159;
+    out[51] = complex_of(r166, i166);
+    const lane r168 = r150 + r55 * r149 - i55 * i149, i168 = i150 + r55 * i149 + i55 * r149;
+    const lane r169 = r58 - r168, i169 = i58 - i168;
+    const lane r170 = absolute(r58) + absolute(i58);
+    const lane r171 = absolute(r150) + absolute(i150);
+    const lane r172 = r60 + r148 * r169 - i148 * i169, i172 = i60 + r148 * i169 + i148 * r169;
+    const lane r173 = -r172, i173 = -i172;
+    out[60] = complex_of(r173, i173);
+    const lane r175 = r157 + r64 * r148 - i64 * i148, i175 = i157 + r64 * i148 + i64 * r148;
+    const lane r176 = r68 - r175, i176 = i68 - i175;
+    const lane r177 = absolute(r68) + absolute(i68);
+    const lane r178 = absolute(r157) + absolute(i157);
+    const lane r179 = absolute(r148) + absolute(i148);
+    const lane r180 = r70 + r149 * r176 - i149 * i176, i180 = i70 + r149 * i176 + i149 * r176;
+    const lane r181 = -r180, i181 = -i180;
+    out[61] = complex_of(r181, i181);
+    const lane r183 = r60 + r169, i183 = i60 + i169;
+    out[62] = complex_of(r183, i183);
+    const lane r185 = r70 + r176, i185 = i70 + i176;
+    out[63] = complex_of(r185, i185);
+    const lane r187 = r15 * r7 - i15 * i7, i187 = r15 * i7 + i15 * r7;
+    const lane r188 = absolute(r7) + absolute(i7);
+    const lane r189 = absolute(r15) + absolute(i15);
+    const lane r190 = r187 - r14 * r6 + i14 * i6, i190 = i187 - r14 * i6 - i14 * r6;
+    const lane r191 = -r190, i191 = -i190;
+    out[64] = complex_of(r191, i191);
+    const lane r193 = r70 * r60 - i70 * i60, i193 = r70 * i60 + i70 * r60;
+    const lane r194 = absolute(r60) + absolute(i60);
+    const lane r195 = absolute(r70) + absolute(i70);
+    const lane r196 = r193 - r69 * r59 + i69 * i59, i196 = i193 - r69 * i59 - i69 * r59;
+    const lane r197 = -r196, i197 = -i196;
+    out[65] = complex_of(r197, i197);
+    const lane r199 = r187 - r88 * r82 + i88 * i82, i199 = i187 - r88 * i82 - i88 * r82;
+    const lane r200 = -r199, i200 = -i199;
+    out[66] = complex_of(r200, i200);
+    const lane r202 = r193 - r103 * r97 + i103 * i97, i202 = i193 - r103 * i97 - i103 * r97;
+    const lane r203 = -r202, i203 = -i202;
+    out[67] = complex_of(r203, i203);
+    const lane r205 = r187 - r123 * r117 + i123 * i117, i205 = i187 - r123 * i117 - i123 * r117;
+    const lane r206 = -r205, i206 = -i205;
+    out[68] = complex_of(r206, i206);
+    const lane r208 = r187 - r159 * r152 + i159 * i152, i208 = i187 - r159 * i152 - i159 * r152;
+    const lane r209 = -r208, i209 = -i208;
+    out[70] = complex_of(r209, i209);
+    const lane r211 = r193 - r138 * r132 + i138 * i132, i211 = i193 - r138 * i132 - i138 * r132;
+    const lane r212 = -r211, i212 = -i211;
+    out[69] = complex_of(r212, i212);
+    const lane r214 = r193 - r176 * r169 + i176 * i169, i214 = i193 - r176 * i169 - i176 * r169;
+    const lane r215 = -r214, i215 = -i214;
+    out[71] = complex_of(r215, i215);
+    const lane r217 = r1 * r1 - i1 * i1, i217 = r1 * i1 + i1 * r1;
+    const lane r218 = absolute(r1) + absolute(i1);
+    const lane r219 = p[12].re, i219 = p[12].im;
+    const lane r220 = r219 * r217 - i219 * i217, i220 = r219 * i217 + i219 * r217;
+    const lane r221 = p[14].re, i221 = p[14].im;
+    const lane r222 = r221 - r2 * r220 + i2 * i220, i222 = i221 - r2 * i220 - i2 * r220;
+    const lane r223 = r221 - r55 * r220 + i55 * i220, i223 = i221 - r55 * i220 - i55 * r220;
+    const lane r224 = p[13].re, i224 = p[13].im;
+    const lane r225 = r224 + r10 * r219 - i10 * i219, i225 = i224 + r10 * i219 + i10 * r219;
+    const lane r226 = r6 * r225 - i6 * i225, i226 = r6 * i225 + i6 * r225;
+    const lane r227 = r226 + r14 * r222 - i14 * i222, i227 = i226 + r14 * i222 + i14 * r222;
+    const lane r228 = -r227, i228 = -i227;
+    out[72] = complex_of(r228, i228);
+    const lane r230 = absolute(r14) + absolute(i14);
+    const lane r231 = absolute(r6) + absolute(i6);
+    const lane r232 = r224 + r64 * r219 - i64 * i219, i232 = i224 + r64 * i219 + i64 * r219;
+    const lane r233 = r59 * r232 - i59 * i232, i233 = r59 * i232 + i59 * r232;
+    const lane r234 = r233 + r69 * r223 - i69 * i223, i234 = i233 + r69 * i223 + i69 * r223;
+    const lane r235 = -r234, i235 = -i234;
+    out[73] = complex_of(r235, i235);
+    const lane r237 = absolute(r69) + absolute(i69);
+    const lane r238 = absolute(r59) + absolute(i59);
+    const lane r239 = r79 * r79 - i79 * i79, i239 = r79 * i79 + i79 * r79;
+    const lane r240 = absolute(r79) + absolute(i79);
+    const lane r241 = p[15].re, i241 = p[15].im;
+    const lane r242 = r241 * r239 - i241 * i239, i242 = r241 * i239 + i241 * r239;
+    const lane r243 = p[17].re, i243 = p[17].im;
+    const lane r244 = r243 - r2 * r242 + i2 * i242, i244 = i243 - r2 * i242 - i2 * r242;
+    const lane r245 = r243 - r55 * r242 + i55 * i242, i245 = i243 - r55 * i242 - i55 * r242;
+    const lane r246 = p[16].re, i246 = p[16].im;
+    const lane r247 = r246 + r10 * r241 - i10 * i241, i247 = i246 + r10 * i241 + i10 * r241;
+    const lane r248 = r82 * r247 - i82 * i247, i248 = r82 * i247 + i82 * r247;
+    const lane r249 = r248 + r88 * r244 - i88 * i244, i249 = i248 + r88 * i244 + i88 * r244;
+    const lane r250 = -r249, i250 = -i249;
+    out[74] = complex_of(r250, i250);
+    const lane r252 = absolute(r88) + absolute(i88);
+    const lane r253 = absolute(r82) + absolute(i82);
+    const lane r254 = r246 + r64 * r241 - i64 * i241, i254 = i246 + r64 * i241 + i64 * r241;
+    const lane r255 = r97 * r254 - i97 * i254, i255 = r97 * i254 + i97 * r254;
+    const lane r256 = r255 + r103 * r245 - i103 * i245, i256 = i255 + r103 * i245 + i103 * r245;
+    const lane r257 = -r256, i257 = -i256;
+    out[75] = complex_of(r257, i257);
+    const lane r259 = absolute(r103) + absolute(i103);
+    const lane r260 = absolute(r97) + absolute(i97);
+    const lane r261 = r114 * r114 - i114 * i114, i261 = r114 * i114 + i114 * r114;
+    const lane r262 = absolute(r114) + absolute(i114);
+    const lane r263 = p[18].re, i263 = p[18].im;
+    const lane r264 = r263 * r261 - i263 * i261, i264 = r263 * i261 + i263 * r261;
+    const lane r265 = p[20].re, i265 = p[20].im;
+    const lane r266 = r265 - r2 * r264 + i2 * i264, i266 = i265 - r2 * i264 - i2 * r264;
+    const lane r267 = r265 - r55 * r264 + i55 * i264, i267 = i265 - r55 * i264 - i55 * r264;
+    const lane r268 = p[19].re, i268 = p[19].im;
+    const lane r269 = r268 + r10 * r263 - i10 * i263, i269 = i268 + r10 * i263 + i10 * r263;
+    const lane r270 = r117 * r269 - i117 * i269, i270 = r117 * i269 + i117 * r269;
+    const lane r271 = r270 + r123 * r266 - i123 * i266, i271 = i270 + r123 * i266 + i123 * r266;
+    const lane r272 = -r271, i272 = -i271;
+    out[76] = complex_of(r272, i272);
+    const lane r274 = absolute(r123) + absolute(i123);
+    const lane r275 = absolute(r117) + absolute(i117);
+    const lane r276 = r268 + r64 * r263 - i64 * i263, i276 = i268 + r64 * i263 + i64 * r263;
+    const lane r277 = r132 * r276 - i132 * i276, i277 = r132 * i276 + i132 * r276;
+    const lane r278 = r277 + r138 * r267 - i138 * i267, i278 = i277 + r138 * i267 + i138 * r267;
+    const lane r279 = -r278, i279 = -i278;
+    out[77] = complex_of(r279, i279);
+    const lane r281 = absolute(r138) + absolute(i138);
+    const lane r282 = absolute(r132) + absolute(i132);
+    const lane r283 = r149 * r149 - i149 * i149, i283 = r149 * i149 + i149 * r149;
+    const lane r284 = absolute(r149) + absolute(i149);
+    const lane r285 = p[21].re, i285 = p[21].im;
+    const lane r286 = r285 * r283 - i285 * i283, i286 = r285 * i283 + i285 * r283;
+    const lane r287 = p[23].re, i287 = p[23].im;
+    const lane r288 = r287 - r2 * r286 + i2 * i286, i288 = i287 - r2 * i286 - i2 * r286;
+    const lane r289 = r287 - r55 * r286 + i55 * i286, i289 = i287 - r55 * i286 - i55 * r286;
+    const lane r290 = absolute(r55) + absolute(i55);
+    const lane r291 = absolute(r2) + absolute(i2);
+    const lane r292 = p[22].re, i292 = p[22].im;
+    const lane r293 = r292 + r10 * r285 - i10 * i285, i293 = i292 + r10 * i285 + i10 * r285;
+    const lane r294 = r152 * r293 - i152 * i293, i294 = r152 * i293 + i152 * r293;
+    const lane r295 = r294 + r159 * r288 - i159 * i288, i295 = i294 + r159 * i288 + i159 * r288;
+    const lane r296 = -r295, i296 = -i295;
+    out[78] = complex_of(r296, i296);
+    const lane r298 = absolute(r159) + absolute(i159);
+    const lane r299 = absolute(r152) + absolute(i152);
+    const lane r300 = r292 + r64 * r285 - i64 * i285, i300 = i292 + r64 * i285 + i64 * r285;
+    const lane r301 = r169 * r300 - i169 * i300, i301 = r169 * i300 + i169 * r300;
+    const lane r302 = r301 + r176 * r289 - i176 * i289, i302 = i301 + r176 * i289 + i176 * r289;
+    const lane r303 = -r302, i303 = -i302;
+    out[79] = complex_of(r303, i303);
+    const lane r305 = absolute(r176) + absolute(i176);
+    const lane r306 = absolute(r169) + absolute(i169);
+    const lane r307 = absolute(r64) + absolute(i64);
+    const lane r308 = absolute(r10) + absolute(i10);
+    const lane r309 = broadcast(0x1p-52);
+    const lane r310 = r308 + r309 * r308;
+    const lane r311 = r67 * r310;
+    const lane r312 = r311 + r308 * r67;
+    const lane r313 = r66 + r312;
+    const lane r314 = r160 + r313;
+    const lane r315 = r230 + r309 * r314;
+    const lane r316 = r218 * r218;
+    const lane r317 = r67 * r316;
+    const lane r318 = r291 + r309 * r291;
+    const lane r319 = r317 * r318;
+    const lane r320 = r319 + r291 * r218;
+    const lane r321 = r57 + r320;
+    const lane r322 = r153 + r321;
+    const lane r323 = r322 * r315;
+    const lane r324 = r323 + r231 * r314;
+    const lane r325 = r160 + r308;
+    const lane r326 = r189 + r309 * r325;
+    const lane r327 = r153 + r291;
+    const lane r328 = r327 * r326;
+    const lane r329 = r328 + r188 * r325;
+    const lane r330 = r324 + r329;
+    out[80] = complex_of(r330, broadcast(0));
+    const lane r332 = r307 + r309 * r307;
+    const lane r333 = r67 * r332;
+    const lane r334 = r333 + r307 * r67;
+    const lane r335 = r66 + r334;
+    const lane r336 = r177 + r335;
+    const lane r337 = r237 + r309 * r336;
+    const lane r338 = r290 + r309 * r290;
+    const lane r339 = r317 * r338;
+    const lane r340 = r339 + r290 * r218;
+    const lane r341 = r57 + r340;
+    const lane r342 = r170 + r341;
+    const lane r343 = r342 * r337;
+    const lane r344 = r343 + r238 * r336;
+    const lane r345 = r307 + r177;
+    const lane r346 = r195 + r309 * r345;
+    const lane r347 = r290 + r170;
+    const lane r348 = r347 * r346;
+    const lane r349 = r348 + r194 * r345;
+    const lane r350 = r344 + r349;
+    out[81] = complex_of(r350, broadcast(0));
+    const lane r352 = r105 * r310;
+    const lane r353 = r352 + r308 * r105;
+    const lane r354 = r104 + r353;
+    const lane r355 = r160 + r354;
+    const lane r356 = r252 + r309 * r355;
+    const lane r357 = r240 * r240;
+    const lane r358 = r105 * r357;
+    const lane r359 = r358 * r318;
+    const lane r360 = r359 + r291 * r240;
+    const lane r361 = r98 + r360;
+    const lane r362 = r153 + r361;
+    const lane r363 = r362 * r356;
+    const lane r364 = r363 + r253 * r355;
+    const lane r365 = r329 + r364;
+    out[82] = complex_of(r365, broadcast(0));
+    const lane r367 = r358 * r338;
+    const lane r368 = r367 + r290 * r240;
+    const lane r369 = r98 + r368;
+    const lane r370 = r170 + r369;
+    const lane r371 = r105 * r332;
+    const lane r372 = r371 + r307 * r105;
+    const lane r373 = r104 + r372;
+    const lane r374 = r177 + r373;
+    const lane r375 = r259 + r309 * r374;
+    const lane r376 = r370 * r375;
+    const lane r377 = r376 + r260 * r374;
+    const lane r378 = r349 + r377;
+    out[83] = complex_of(r378, broadcast(0));
+    const lane r380 = r140 * r310;
+    const lane r381 = r380 + r308 * r140;
+    const lane r382 = r139 + r381;
+    const lane r383 = r160 + r382;
+    const lane r384 = r274 + r309 * r383;
+    const lane r385 = r179 * r310;
+    const lane r386 = r385 + r308 * r179;
+    const lane r387 = r178 + r386;
+    const lane r388 = r160 + r387;
+    const lane r389 = r298 + r309 * r388;
+    const lane r390 = r262 * r262;
+    const lane r391 = r140 * r390;
+    const lane r392 = r391 * r318;
+    const lane r393 = r392 + r291 * r262;
+    const lane r394 = r133 + r393;
+    const lane r395 = r153 + r394;
+    const lane r396 = r395 * r384;
+    const lane r397 = r396 + r275 * r383;
+    const lane r398 = r329 + r397;
+    out[84] = complex_of(r398, broadcast(0));
+    const lane r400 = r391 * r338;
+    const lane r401 = r400 + r290 * r262;
+    const lane r402 = r133 + r401;
+    const lane r403 = r170 + r402;
+    const lane r404 = r140 * r332;
+    const lane r405 = r404 + r307 * r140;
+    const lane r406 = r139 + r405;
+    const lane r407 = r177 + r406;
+    const lane r408 = r281 + r309 * r407;
+    const lane r409 = r403 * r408;
+    const lane r410 = r409 + r282 * r407;
+    const lane r411 = r349 + r410;
+    out[85] = complex_of(r411, broadcast(0));
+    const lane r413 = r179 * r332;
+    const lane r414 = r413 + r307 * r179;
+    const lane r415 = r178 + r414;
+    const lane r416 = r177 + r415;
+    const lane r417 = r305 + r309 * r416;
+    const lane r418 = r284 * r284;
+    const lane r419 = r179 * r418;
+    const lane r420 = r419 * r318;
+    const lane r421 = r419 * r338;
+    const lane r422 = r421 + r290 * r284;
+    const lane r423 = r171 + r422;
+    const lane r424 = r170 + r423;
+    const lane r425 = r424 * r417;
+    const lane r426 = r425 + r306 * r416;
+    const lane r427 = r349 + r426;
+    out[87] = complex_of(r427, broadcast(0));
+    const lane r429 = r420 + r291 * r284;
+    const lane r430 = r171 + r429;
+    const lane r431 = r153 + r430;
+    const lane r432 = r431 * r389;
+    const lane r433 = r432 + r299 * r388;
+    const lane r434 = r329 + r433;
+    out[86] = complex_of(r434, broadcast(0));
+}
+
+#endif
+
+#if defined IN_follow
+
+/* 92 complex products, 584 real operations, 32 values alive at most. */
+DEVICE void generated_bending(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = p[0].re, i0 = p[0].im;
+    const complex_lane z1 = inverse(complex_of(r0, i0));
+    const lane r1 = z1.re, i1 = z1.im;
+    const lane r2 = r1 * r1 - i1 * i1, i2 = r1 * i1 + i1 * r1;
+    const lane r3 = p[12].re, i3 = p[12].im;
+    const lane r4 = r3 * r2 - i3 * i2, i4 = r3 * i2 + i3 * r2;
+    const lane r5 = x[11].re, i5 = x[11].im;
+    const lane r6 = r1 * r5 - i1 * i5, i6 = r1 * i5 + i1 * r5;
+    const lane r7 = x[3].re, i7 = x[3].im;
+    const lane r8 = r6 - r7 * r4 + i7 * i4, i8 = i6 - r7 * i4 - i7 * r4;
+    const lane r9 = p[14].re, i9 = p[14].im;
+    const lane r10 = r9 + r8, i10 = i9 + i8;
+    const lane r11 = x[9].re, i11 = x[9].im;
+    const lane r12 = r11 - r10, i12 = i11 - i10;
+    const lane r13 = r11 - r5, i13 = i11 - i5;
+    const lane r14 = r12 - r13, i14 = i12 - i13;
+    out[0] = complex_of(r14, i14);
+    const lane r16 = x[10].re, i16 = x[10].im;
+    const lane r17 = r0 * r16 - i0 * i16, i17 = r0 * i16 + i0 * r16;
+    const lane r18 = x[2].re, i18 = x[2].im;
+    const lane r19 = r17 + r18 * r3 - i18 * i3, i19 = i17 + r18 * i3 + i18 * r3;
+    const lane r20 = p[13].re, i20 = p[13].im;
+    const lane r21 = r20 + r19, i21 = i20 + i19;
+    const lane r22 = x[8].re, i22 = x[8].im;
+    const lane r23 = r22 - r21, i23 = i22 - i21;
+    const lane r24 = r22 - r16, i24 = i22 - i16;
+    const lane r25 = r23 - r24, i25 = i23 - i24;
+    out[1] = complex_of(r25, i25);
+    const lane r27 = p[2].re, i27 = p[2].im;
+    const lane r28 = r27 + r7 * r1 - i7 * i1, i28 = i27 + r7 * i1 + i7 * r1;
+    const lane r29 = x[1].re, i29 = x[1].im;
+    const lane r30 = r29 - r28, i30 = i29 - i28;
+    const lane r31 = r30 * r3 - i30 * i3, i31 = r30 * i3 + i30 * r3;
+    const lane r32 = r31 + r0 * r12 - i0 * i12, i32 = i31 + r0 * i12 + i0 * r12;
+    const lane r33 = r13 - r32, i33 = i13 - i32;
+    out[2] = complex_of(r33, i33);
+    const lane r35 = p[1].re, i35 = p[1].im;
+    const lane r36 = r35 + r18 * r0 - i18 * i0, i36 = i35 + r18 * i0 + i18 * r0;
+    const lane r37 = x[0].re, i37 = x[0].im;
+    const lane r38 = r37 - r36, i38 = i37 - i36;
+    const lane r39 = r38 * r4 - i38 * i4, i39 = r38 * i4 + i38 * r4;
+    const lane r40 = r39 - r1 * r23 + i1 * i23, i40 = i39 - r1 * i23 - i1 * r23;
+    const lane r41 = r24 + r40, i41 = i24 + i40;
+    out[3] = complex_of(r41, i41);
+    const lane r43 = broadcast(0);
+    out[4] = complex_of(r43, broadcast(0));
+    out[5] = complex_of(r43, broadcast(0));
+    out[6] = complex_of(r43, broadcast(0));
+    out[7] = complex_of(r43, broadcast(0));
+    out[8] = complex_of(r43, broadcast(0));
+    out[9] = complex_of(r43, broadcast(0));
+    out[10] = complex_of(r43, broadcast(0));
+    out[11] = complex_of(r43, broadcast(0));
+    out[20] = complex_of(r43, broadcast(0));
+    out[21] = complex_of(r43, broadcast(0));
+    out[22] = complex_of(r43, broadcast(0));
+    out[23] = complex_of(r43, broadcast(0));
+    out[24] = complex_of(r43, broadcast(0));
+    out[25] = complex_of(r43, broadcast(0));
+    out[26] = complex_of(r43, broadcast(0));
+    out[27] = complex_of(r43, broadcast(0));
+    out[36] = complex_of(r43, broadcast(0));
+    out[37] = complex_of(r43, broadcast(0));
+    out[38] = complex_of(r43, broadcast(0));
+    out[39] = complex_of(r43, broadcast(0));
+    out[40] = complex_of(r43, broadcast(0));
+    out[41] = complex_of(r43, broadcast(0));
+    out[42] = complex_of(r43, broadcast(0));
+    out[43] = complex_of(r43, broadcast(0));
+    out[52] = complex_of(r43, broadcast(0));
+    out[53] = complex_of(r43, broadcast(0));
+    out[54] = complex_of(r43, broadcast(0));
+    out[55] = complex_of(r43, broadcast(0));
+    out[56] = complex_of(r43, broadcast(0));
+    out[57] = complex_of(r43, broadcast(0));
+    out[58] = complex_of(r43, broadcast(0));
+    out[59] = complex_of(r43, broadcast(0));
+    const lane r76 = x[13].re, i76 = x[13].im;
+    const lane r77 = r1 * r76 - i1 * i76, i77 = r1 * i76 + i1 * r76;
+    const lane r78 = x[5].re, i78 = x[5].im;
+    const lane r79 = r77 - r78 * r4 + i78 * i4, i79 = i77 - r78 * i4 - i78 * r4;
+    const lane r80 = r27 + r78 * r1 - i78 * i1, i80 = i27 + r78 * i1 + i78 * r1;
+    const lane r81 = r9 + r79, i81 = i9 + i79;
+    const lane r82 = x[15].re, i82 = x[15].im;
+    const lane r83 = r82 - r81, i83 = i82 - i81;
+    const lane r84 = x[7].re, i84 = x[7].im;
+    const lane r85 = r84 - r80, i85 = i84 - i80;
+    const lane r86 = r85 * r3 - i85 * i3, i86 = r85 * i3 + i85 * r3;
+    const lane r87 = r86 + r0 * r83 - i0 * i83, i87 = i86 + r0 * i83 + i0 * r83;
+    const lane r88 = r76 - r82, i88 = i76 - i82;
+    const lane r89 = r88 + r87, i89 = i88 + i87;
+    const lane r90 = r83 + r88, i90 = i83 + i88;
+    out[14] = complex_of(r90, i90);
+    const lane r92 = -r89, i92 = -i89;
+    out[12] = complex_of(r92, i92);
+    const lane r94 = x[12].re, i94 = x[12].im;
+    const lane r95 = r0 * r94 - i0 * i94, i95 = r0 * i94 + i0 * r94;
+    const lane r96 = x[4].re, i96 = x[4].im;
+    const lane r97 = r95 + r96 * r3 - i96 * i3, i97 = i95 + r96 * i3 + i96 * r3;
+    const lane r98 = r35 + r96 * r0 - i96 * i0, i98 = i35 + r96 * i0 + i96 * r0;
+    const lane r99 = r20 + r97, i99 = i20 + i97;
+    const lane r100 = r1 * r3 - i1 * i3, i100 = r1 * i3 + i1 * r3;
+    const lane r101 = absolute(r100) + absolute(i100);
+    const lane r102 = larger(r101, r43);
+    const lane r103 = x[14].re, i103 = x[14].im;
+    const lane r104 = r103 - r99, i104 = i103 - i99;
+    const lane r105 = x[6].re, i105 = x[6].im;
+    const lane r106 = r105 - r98, i106 = i105 - i98;
+    const lane r107 = r106 * r4 - i106 * i4, i107 = r106 * i4 + i106 * r4;
+    const lane r108 = r107 - r1 * r104 + i1 * i104, i108 = i107 - r1 * i104 - i1 * r104;
+    const lane r109 = r94 - r103, i109 = i94 - i103;
+    const lane r110 = r109 - r108, i110 = i109 - i108;
+    const lane r111 = r104 + r109, i111 = i104 + i109;
+    out[15] = complex_of(r111, i111);
+    const lane r113 = -r110, i113 = -i110;
+    out[13] = complex_of(r113, i113);
+    const lane r115 = p[3].re, i115 = p[3].im;
+    const complex_lane z116 = inverse(complex_of(r115, i115));
+    const lane r116 = z116.re, i116 = z116.im;
+    const lane r117 = r116 * r116 - i116 * i116, i117 = r116 * i116 + i116 * r116;
+    const lane r118 = p[15].re, i118 = p[15].im;
+    const lane r119 = r118 * r117 - i118 * i117, i119 = r118 * i117 + i118 * r117;
+    const lane r120 = r116 * r5 - i116 * i5, i120 = r116 * i5 + i116 * r5;
+    const lane r121 = r120 - r7 * r119 + i7 * i119, i121 = i120 - r7 * i119 - i7 * r119;
+    const lane r122 = p[17].re, i122 = p[17].im;
+    const lane r123 = r122 + r121, i123 = i122 + i121;
+    const lane r124 = r11 - r123, i124 = i11 - i123;
+    const lane r125 = r13 - r124, i125 = i13 - i124;
+    const lane r126 = -r125, i126 = -i125;
+    out[16] = complex_of(r126, i126);
+    const lane r128 = r115 * r16 - i115 * i16, i128 = r115 * i16 + i115 * r16;
+    const lane r129 = r128 + r18 * r118 - i18 * i118, i129 = i128 + r18 * i118 + i18 * r118;
+    const lane r130 = p[16].re, i130 = p[16].im;
+    const lane r131 = r130 + r129, i131 = i130 + i129;
+    const lane r132 = r22 - r131, i132 = i22 - i131;
+    const lane r133 = r24 - r132, i133 = i24 - i132;
+    const lane r134 = -r133, i134 = -i133;
+    out[17] = complex_of(r134, i134);
+    const lane r136 = p[5].re, i136 = p[5].im;
+    const lane r137 = r136 + r7 * r116 - i7 * i116, i137 = i136 + r7 * i116 + i7 * r116;
+    const lane r138 = r29 - r137, i138 = i29 - i137;
+    const lane r139 = r138 * r118 - i138 * i118, i139 = r138 * i118 + i138 * r118;
+    const lane r140 = r139 + r115 * r124 - i115 * i124, i140 = i139 + r115 * i124 + i115 * r124;
+    const lane r141 = r13 - r140, i141 = i13 - i140;
+    out[18] = complex_of(r141, i141);
+    const lane r143 = r136 + r78 * r116 - i78 * i116, i143 = i136 + r78 * i116 + i78 * r116;
+    const lane r144 = r84 - r143, i144 = i84 - i143;
+    const lane r145 = r144 * r118 - i144 * i118, i145 = r144 * i118 + i144 * r118;
+    const lane r146 = p[4].re, i146 = p[4].im;
+    const lane r147 = r146 + r18 * r115 - i18 * i115, i147 = i146 + r18 * i115 + i18 * r115;
+    const lane r148 = r37 - r147, i148 = i37 - i147;
+    const lane r149 = r148 * r119 - i148 * i119, i149 = r148 * i119 + i148 * r119;
+    const lane r150 = r149 - r116 * r132 + i116 * i132, i150 = i149 - r116 * i132 - i116 * r132;
+    const lane r151 = r24 + r150, i151 = i24 + i150;
+    out[19] = complex_of(r151, i151);
+    const lane r153 = r146 + r96 * r115 - i96 * i115, i153 = i146 + r96 * i115 + i96 * r115;
+    const lane r154 = r105 - r153, i154 = i105 - i153;
+    const lane r155 = r154 * r119 - i154 * i119, i155 = r154 * i119 + i154 * r119;
+    const lane r156 = r116 * r76 - i116 * i76, i156 = r116 * i76 + i116 * r76;
+    const lane r157 = r156 - r78 * r119 + i78 * i119, i157 = i156 - r78 * i119 - i78 * r119;
+    const lane r158 = r122 + r157, i158 = i122 + i157;
+    const lane r159 = r82 - r158, i159 = i82 - i158;
+    const lane r160 = r145 + r115 * r159 - i115 * i159, i160 = i145 + r115 * i159 + i115 * r159;
+    const lane r161 = r88 + r159, i161 = i88 + i159;
+    out[30] = complex_of(r161, i161);
+    const lane r163 = r88 + r160, i163 = i88 + i160;
+    const lane r164 = -r163, i164 = -i163;
+    out[28] = complex_of(r164, i164);
+    const lane r166 = r115 * r94 - i115 * i94, i166 = r115 * i94 + i115 * r94;
+    const lane r167 = r166 + r96 * r118 - i96 * i118, i167 = i166 + r96 * i118 + i96 * r118;
+    const lane r168 = r130 + r167, i168 = i130 + i167;
+    const lane r169 = r103 - r168, i169 = i103 - i168;
+    const lane r170 = r155 - r116 * r169 + i116 * i169, i170 = i155 - r116 * i169 - i116 * r169;
+    const lane r171 = r109 + r169, i171 = i109 + i169;
+    out[31] = complex_of(r171, i171);
+    const lane r173 = r109 - r170, i173 = i109 - i170;
+    const lane r174 = -r173, i174 = -i173;
+    out[29] = complex_of(r174, i174);
+    const lane r176 = r116 * r118 - i116 * i118, i176 = r116 * i118 + i116 * r118;
+    const lane r177 = absolute(r176) + absolute(i176);
+    const lane r178 = larger(r177, r102);
+    const lane r179 = p[6].re, i179 = p[6].im;
+    const complex_lane z180 = inverse(complex_of(r179, i179));
+    const lane r180 = z180.re, i180 = z180.im;
+    const lane r181 = r180 * r180 - i180 * i180, i181 = r180 * i180 + i180 * r180;
+    const lane r182 = p[18].re, i182 = p[18].im;
+    const lane r183 = r182 * r181 - i182 * i181, i183 = r182 * i181 + i182 * r181;
+    const lane r184 = r180 * r5 - i180 * i5, i184 = r180 * i5 + i180 * r5;
+    const lane r185 = r184 - r7 * r183 + i7 * i183, i185 = i184 - r7 * i183 - i7 * r183;
+    const lane r186 = p[20].re, i186 = p[20].im;
+    const lane r187 = r186 + r185, i187 = i186 + i185;
+    const lane r188 = r11 - r187, i188 = i11 - i187;
+    const lane r189 = r13 - r188, i189 = i13 - i188;
+    const lane r190 = -r189, i190 = -i189;
+    out[32] = complex_of(r190, i190);
+    const lane r192 = r179 * r16 - i179 * i16, i192 = r179 * i16 + i179 * r16;
+    const lane r193 = r192 + r18 * r182 - i18 * i182, i193 = i192 + r18 * i182 + i18 * r182;
+    const lane r194 = p[19].re, i194 = p[19].im;
+    const lane r195 = r194 + r193, i195 = i194 + i193;
+    const lane r196 = r22 - r195, i196 = i22 - i195;
+    const lane r197 = r24 - r196, i197 = i24 - i196;
+    const lane r198 = -r197, i198 = -i197;
+    out[33] = complex_of(r198, i198);
+    const lane r200 = p[8].re, i200 = p[8].im;
+    const lane r201 = r200 + r7 * r180 - i7 * i180, i201 = i200 + r7 * i180 + i7 * r180;
+    const lane r202 = r29 - r201, i202 = i29 - i201;
+    const lane r203 = r202 * r182 - i202 * i182, i203 = r202 * i182 + i202 * r182;
+    const lane r204 = r203 + r179 * r188 - i179 * i188, i204 = i203 + r179 * i188 + i179 * r188;
+    const lane r205 = r13 - r204, i205 = i13 - i204;
+    out[34] = complex_of(r205, i205);
+    const lane r207 = r200 + r78 * r180 - i78 * i180, i207 = i200 + r78 * i180 + i78 * r180;
+    const lane r208 = r84 - r207, i208 = i84 - i207;
+    const lane r209 = r208 * r182 - i208 * i182, i209 = r208 * i182 + i208 * r182;
+    const lane r210 = p[7].re, i210 = p[7].im;
+    const lane r211 = r210 + r18 * r179 - i18 * i179, i211 = i210 + r18 * i179 + i18 * r179;
+    const lane r212 = r37 - r211, i212 = i37 - i211;
+    const lane r213 = r212 * r183 - i212 * i183, i213 = r212 * i183 + i212 * r183;
+    const lane r214 = r213 - r180 * r196 + i180 * i196, i214 = i213 - r180 * i196 - i180 * r196;
+    const lane r215 = r24 + r214, i215 = i24 + i214;
+    out[35] = complex_of(r215, i215);
+    const lane r217 = r210 + r96 * r179 - i96 * i179, i217 = i210 + r96 * i179 + i96 * r179;
+    const lane r218 = r105 - r217, i218 = i105 - i217;
+    const lane r219 = r218 * r183 - i218 * i183, i219 = r218 * i183 + i218 * r183;
+    const lane r220 = r180 * r76 - i180 * i76, i220 = r180 * i76 + i180 * r76;
+    const lane r221 = r220 - r78 * r183 + i78 * i183, i221 = i220 - r78 * i183 - i78 * r183;
+    const lane r222 = r186 + r221, i222 = i186 + i221;
+    const lane r223 = r82 - r222, i223 = i82 - i222;
+    const lane r224 = r209 + r179 * r223 - i179 * i223, i224 = i209 + r179 * i223 + i179 * r223;
+    const lane r225 = r88 + r223, i225 = i88 + i223;
+    out[46] = complex_of(r225, i225);
+    const lane r227 = r88 + r224, i227 = i88 + i224;
+    const lane r228 = -r227, i228 = -i227;
+    out[44] = complex_of(r228, i228);
+    const lane r230 = r179 * r94 - i179 * i94, i230 = r179 * i94 + i179 * r94;
+    const lane r231 = r230 + r96 * r182 - i96 * i182, i231 = i230 + r96 * i182 + i96 * r182;
+    const lane r232 = r194 + r231, i232 = i194 + i231;
+    const lane r233 = r103 - r232, i233 = i103 - i232;
+    const lane r234 = r219 - r180 * r233 + i180 * i233, i234 = i219 - r180 * i233 - i180 * r233;
+    const lane r235 = r109 + r233, i235 = i109 + i233;
+    out[47] = complex_of(r235, i235);
+    const lane r237 = r109 - r234, i237 = i109 - i234;
+    const lane r238 = -r237, i238 = -i237;
+    out[45] = complex_of(r238, i238);
+    const lane r240 = r180 * r182 - i180 * i182, i240 = r180 * i182 + i180 * r182;
+    const lane r241 = absolute(r240) + absolute(i240);
+    const lane r242 = larger(r241, r178);
+    const lane r243 = p[9].re, i243 = p[9].im;
+    const lane r244 = r243 * r16 - i243 * i16, i244 = r243 * i16 + i243 * r16;
+    const lane r245 = r243 * r94 - i243 * i94, i245 = r243 * i94 + i243 * r94;
+    const complex_lane z246 = inverse(complex_of(r243, i243));
+    const lane r246 = z246.re, i246 = z246.im;
+    const lane r247 = r246 * r5 - i246 * i5, i247 = r246 * i5 + i246 * r5;
+    const lane r248 = r246 * r76 - i246 * i76, i248 = r246 * i76 + i246 * r76;
+    const lane r249 = r246 * r246 - i246 * i246, i249 = r246 * i246 + i246 * r246;
+    const lane r250 = p[21].re, i250 = p[21].im;
+    const lane r251 = r250 * r249 - i250 * i249, i251 = r250 * i249 + i250 * r249;
+    const lane r252 = r244 + r18 * r250 - i18 * i250, i252 = i244 + r18 * i250 + i18 * r250;
+    const lane r253 = r245 + r96 * r250 - i96 * i250, i253 = i245 + r96 * i250 + i96 * r250;
+    const lane r254 = r247 - r7 * r251 + i7 * i251, i254 = i247 - r7 * i251 - i7 * r251;
+    const lane r255 = r248 - r78 * r251 + i78 * i251, i255 = i248 - r78 * i251 - i78 * r251;
+    const lane r256 = p[23].re, i256 = p[23].im;
+    const lane r257 = r256 + r254, i257 = i256 + i254;
+    const lane r258 = r256 + r255, i258 = i256 + i255;
+    const lane r259 = r82 - r258, i259 = i82 - i258;
+    const lane r260 = r11 - r257, i260 = i11 - i257;
+    const lane r261 = r13 - r260, i261 = i13 - i260;
+    const lane r262 = -r261, i262 = -i261;
+    out[48] = complex_of(r262, i262);
+    const lane r264 = p[22].re, i264 = p[22].im;
+    const lane r265 = r264 + r252, i265 = i264 + i252;
+    const lane r266 = r264 + r253, i266 = i264 + i253;
+    const lane r267 = r103 - r266, i267 = i103 - i266;
+    const lane r268 = r22 - r265, i268 = i22 - i265;
+    const lane r269 = r24 - r268, i269 = i24 - i268;
+    const lane r270 = -r269, i270 = -i269;
+    out[49] = complex_of(r270, i270);
+    const lane r272 = p[11].re, i272 = p[11].im;
+    const lane r273 = r272 + r7 * r246 - i7 * i246, i273 = i272 + r7 * i246 + i7 * r246;
+    const lane r274 = r272 + r78 * r246 - i78 * i246, i274 = i272 + r78 * i246 + i78 * r246;
+    const lane r275 = r84 - r274, i275 = i84 - i274;
+    const lane r276 = r275 * r250 - i275 * i250, i276 = r275 * i250 + i275 * r250;
+    const lane r277 = r276 + r243 * r259 - i243 * i259, i277 = i276 + r243 * i259 + i243 * r259;
+    const lane r278 = r88 + r277, i278 = i88 + i277;
+    const lane r279 = -r278, i279 = -i278;
+    out[60] = complex_of(r279, i279);
+    const lane r281 = r88 + r259, i281 = i88 + i259;
+    out[62] = complex_of(r281, i281);
+    const lane r283 = r29 - r273, i283 = i29 - i273;
+    const lane r284 = r283 * r250 - i283 * i250, i284 = r283 * i250 + i283 * r250;
+    const lane r285 = r284 + r243 * r260 - i243 * i260, i285 = i284 + r243 * i260 + i243 * r260;
+    const lane r286 = r13 - r285, i286 = i13 - i285;
+    out[50] = complex_of(r286, i286);
+    const lane r288 = r246 * r250 - i246 * i250, i288 = r246 * i250 + i246 * r250;
+    const lane r289 = absolute(r288) + absolute(i288);
+    const lane r290 = larger(r289, r242);
+    out[64] = complex_of(r290, broadcast(0));
+    const lane r292 = p[10].re, i292 = p[10].im;
+    const lane r293 = r292 + r18 * r243 - i18 * i243, i293 = i292 + r18 * i243 + i18 * r243;
+    const lane r294 = r292 + r96 * r243 - i96 * i243, i294 = i292 + r96 * i243 + i96 * r243;
+    const lane r295 = r105 - r294, i295 = i105 - i294;
+    const lane r296 = r295 * r251 - i295 * i251, i296 = r295 * i251 + i295 * r251;
+    const lane r297 = r296 - r246 * r267 + i246 * i267, i297 = i296 - r246 * i267 - i246 * r267;
+    const lane r298 = r109 - r297, i298 = i109 - i297;
+    const lane r299 = -r298, i299 = -i298;
+    out[61] = complex_of(r299, i299);
+    const lane r301 = r109 + r267, i301 = i109 + i267;
+    out[63] = complex_of(r301, i301);
+    const lane r303 = r37 - r293, i303 = i37 - i293;
+    const lane r304 = r303 * r251 - i303 * i251, i304 = r303 * i251 + i303 * r251;
+    const lane r305 = r304 - r246 * r268 + i246 * i268, i305 = i304 - r246 * i268 - i246 * r268;
+    const lane r306 = r24 + r305, i306 = i24 + i305;
+    out[51] = complex_of(r306, i306);
+}
+
+#endif
+
+#if defined IN_follow
+
+/* 0 complex products, 0 real operations, 1 values alive at most. */
+DEVICE void generated_answers(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = x[0].re, i0 = x[0].im;
+    out[0] = complex_of(r0, i0);
+    const lane r2 = x[1].re, i2 = x[1].im;
+    out[1] = complex_of(r2, i2);
+    const lane r4 = x[2].re, i4 = x[2].im;
+    out[2] = complex_of(r4, i4);
+    const lane r6 = x[3].re, i6 = x[3].im;
+    out[3] = complex_of(r6, i6);
+    const lane r8 = x[4].re, i8 = x[4].im;
+    out[4] = complex_of(r8, i8);
+    const lane r10 = x[5].re, i10 = x[5].im;
+    out[5] = complex_of(r10, i10);
+    const lane r12 = x[6].re, i12 = x[6].im;
+    out[6] = complex_of(r12, i12);
+    const lane r14 = x[7].re, i14 = x[7].im;
+    out[7] = complex_of(r14, i14);
 }
 
 #endif
@@ -6582,6 +8141,743 @@ DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_
 }
 
 KERNEL(assemble)
+#endif
+
+#if defined IN_sift || defined IN_differentiate || defined IN_follow
+/* NaN and infinity by their bits, which hold in a solver that is built with -ffast-math. */
+
+#ifdef SCOPED
+#define has_finite_bits SCOPED(has_finite_bits)
+#define not_a_number SCOPED(not_a_number)
+#endif
+
+DEVICE bool has_finite_bits(double x) {
+    const union {
+        double number;
+        uint64_t bits;
+    } u = {x};
+    return (u.bits >> 52 & 0x7ff) != 0x7ff;
+}
+
+DEVICE complex_lane not_a_number(void) {
+    const union {
+        uint64_t bits;
+        double number;
+    } u = {0x7ff8000000000000};
+    return complex_of(u.number, u.number);
+}
+#endif
+
+#if defined IN_sift
+/* Applies a caller's limits to the roots of each instance, and counts what they leave out. */
+
+#ifdef SCOPED
+#define mend_row SCOPED(mend_row)
+#define is_nearly_real SCOPED(is_nearly_real)
+#define omission_of SCOPED(omission_of)
+#define leave_out SCOPED(leave_out)
+#define tally_some SCOPED(tally_some)
+#define skip_instance SCOPED(skip_instance)
+#endif
+
+/* A bound gives way by this share of itself, so that rounding loses no root that lies on it. */
+#define BOUND_SLACK 0x1p-40
+
+/* The rounds take far longer over NaN than over a generic instance. */
+DEVICE void mend_row(const sift_arguments *a, uint64_t item) {
+    for (uint64_t k = item * a->parameter_count; k < (item + 1) * a->parameter_count; k++) {
+        uint64_t bits = (a->first * a->parameter_count + k + 1) * 0x9e3779b97f4a7c15;
+        bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
+        const complex_double z = a->parameters[k];
+        a->mended[k] = has_finite_bits(z.re) && has_finite_bits(z.im)
+                           ? z
+                           : complex_of((double)(bits >> 32) * 0x1p-32 + 0.5,
+                                        (double)(uint32_t)bits * 0x1p-32 + 0.5);
+    }
+}
+
+DEVICE bool is_nearly_real(const sift_arguments *a, const complex_double *x) {
+    bool nearly = a->real_tolerance > 0;
+    for (uint32_t i = 0; i < a->answers; i++)
+        nearly &= absolute(x[i].im) <= a->real_tolerance * larger(absolute(x[i].re), 1);
+    return nearly;
+}
+
+DEVICE int omission_of(const sift_arguments *a, const complex_double *x, bool is_real) {
+    if (!is_real && (a->real_only || a->bounds))
+        return OMITTED_NOT_REAL;
+    bool within = true;
+    for (uint32_t i = 0; a->largest > 0 && i < a->answers; i++)
+        within &= abs2(scaled(x[i], 1 / a->largest)) <= 1 + 2 * BOUND_SLACK;
+    for (uint32_t i = 0; a->bounds && i < a->answers; i++) {
+        const double slack = BOUND_SLACK * absolute(x[i].re);
+        within &= x[i].re + slack >= a->bounds[i].least && x[i].re - slack <= a->bounds[i].most;
+    }
+    return within ? OMITTED_NOTHING : OMITTED_OUT_OF_BOUNDS;
+}
+
+DEVICE void leave_out(const sift_arguments *a, uint64_t slot, int omission) {
+    const root_record none = {0, 0, KIND_NONE, 0, {(uint8_t)omission, 0}};
+    a->roots[slot] = none;
+    for (uint32_t i = 0; i < a->answers; i++)
+        a->values[slot * a->answers + i] = complex_of(0, 0);
+}
+
+DEVICE void tally_some(uint64_t *counter, uint64_t amount) {
+    if (amount)
+        atomic_add_wide(counter, amount);
+}
+
+DEVICE void skip_instance(const sift_arguments *a, uint64_t item) {
+    const outcome_record was = a->outcomes[item], skipped = {0, 0, 0, 1};
+    a->outcomes[item] = skipped;
+    tally_some(&a->counters->left_out.skipped, 1);
+    tally_some(&a->counters->roots, was.roots);
+    tally_some(&a->counters->complete, !was.failed);
+    tally_some(&a->counters->diverged, was.diverged);
+    tally_some(&a->counters->failed, was.failed);
+    for (uint32_t k = 0; a->roots && k < a->slots; k++)
+        leave_out(a, item * a->slots + k, OMITTED_INSTANCE);
+}
+
+/* A point of a curve says nothing of where the rest of the curve lies, so it always stays. */
+DEVICE void sift(const kernel_model *m, const sift_arguments *a, uint64_t item) {
+    (void)m;
+    if (a->mended) {
+        mend_row(a, item);
+        return;
+    }
+    for (uint32_t k = 0; a->parameters && k < a->parameter_count; k++) {
+        const complex_double z = a->parameters[item * a->parameter_count + k];
+        if (!has_finite_bits(z.re) || !has_finite_bits(z.im)) {
+            skip_instance(a, item);
+            return;
+        }
+    }
+    outcome_record outcome = a->outcomes[item];
+    left_out_record left = {0, 0, 0, 0, 0};
+    for (uint64_t slot = item * a->slots; a->roots && slot < (item + 1) * a->slots; slot++) {
+        root_record *root = &a->roots[slot];
+        const complex_double *x = a->values + slot * a->answers;
+        if (root->kind != KIND_REGULAR && root->kind != KIND_SINGULAR)
+            continue;
+        const bool nearly = !root->is_real && is_nearly_real(a, x);
+        const int omission = omission_of(a, x, root->is_real || nearly);
+        if (omission == OMITTED_NOTHING) {
+            root->is_real |= nearly;
+            outcome.real_roots += nearly;
+            left.nearly_real += nearly;
+            continue;
+        }
+        outcome.roots--;
+        outcome.real_roots -= root->is_real;
+        left.not_real += omission == OMITTED_NOT_REAL;
+        left.out_of_bounds += omission == OMITTED_OUT_OF_BOUNDS;
+        leave_out(a, slot, omission);
+    }
+    a->outcomes[item] = outcome;
+    tally_some(&a->counters->left_out.not_real, left.not_real);
+    tally_some(&a->counters->left_out.out_of_bounds, left.out_of_bounds);
+    tally_some(&a->counters->left_out.nearly_real, left.nearly_real);
+    tally_some(&a->counters->left_out.over_budget, a->budgeted && outcome.failed);
+}
+
+KERNEL(sift)
+#endif
+
+#if defined IN_differentiate || defined IN_follow
+/* Small dense matrices, by rows, for kernels with one lane. */
+
+#ifdef SCOPED
+#define wide_range_inverse SCOPED(wide_range_inverse)
+#define weigh_rows SCOPED(weigh_rows)
+#define swap_numbers SCOPED(swap_numbers)
+#define invert_matrix SCOPED(invert_matrix)
+#define row_times SCOPED(row_times)
+#endif
+
+/* In choosing pivots, no unknown counts as smaller than this share of the largest. */
+#define LEAST_COLUMN_SHARE 0x1p-30
+
+/* It squares nothing that could overflow. */
+DEVICE complex_lane wide_range_inverse(complex_lane z) {
+    const double shrink = 1 / abs1(z);
+    return scaled(inverse(scaled(z, shrink)), shrink);
+}
+
+/* The reciprocal size of each row's terms at x, by which pivots do not depend on units. */
+DEVICE void weigh_rows(double *weights, const complex_lane *matrix, const complex_lane *x, int n) {
+    double largest = 0;
+    SPAN (j, 0, n)
+        largest = larger(abs1(x[j]), largest);
+    const double least = largest > 0 ? LEAST_COLUMN_SHARE * largest : 1;
+    SPAN (i, 0, n) {
+        double sum = 0;
+        SPAN (j, 0, n)
+            sum += abs1(matrix[i * n + j]) * (abs1(x[j]) + least);
+        weights[i] = 1 / sum;
+    }
+}
+
+DEVICE void swap_numbers(complex_lane *a, complex_lane *b) {
+    const complex_lane kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* Inverts the Jacobian at x in place, by Gauss-Jordan elimination. False if it is singular. */
+ROUTINE bool invert_matrix(const kernel_model *m, complex_lane *matrix, const complex_lane *x) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    double weights[ROOM(UNKNOWNS)];
+    int pivots[ROOM(UNKNOWNS)];
+    weigh_rows(weights, matrix, x, n);
+    LOOP (k, n) {
+        int best = k;
+        double most = 0;
+        SPAN (i, k, n) {
+            const double size = abs1(matrix[i * n + k]) * weights[i];
+            best = size > most ? i : best;
+            most = larger(size, most);
+        }
+        if (!(most > 0))
+            return false;
+        complex_lane *top = matrix + k * n;
+        pivots[k] = best;
+        weights[best] = weights[k];
+        if (best != k)
+            SPAN (j, 0, n)
+                swap_numbers(&top[j], &matrix[best * n + j]);
+        const complex_lane factor = wide_range_inverse(top[k]);
+        top[k] = complex_of(1, 0);
+        SPAN (j, 0, n)
+            top[j] = times(top[j], factor);
+        LOOP (i, n) {
+            complex_lane *row = matrix + i * n;
+            const complex_lane lead = row[k];
+            if (i == k || abs1(lead) == 0)
+                continue;
+            row[k] = complex_of(0, 0);
+            SPAN (j, 0, n)
+                row[j] = minus_product(row[j], lead, top[j]);
+        }
+    }
+    LOOP (done, n) {
+        const int k = n - 1 - done;
+        if (pivots[k] != k)
+            SPAN (i, 0, n)
+                swap_numbers(&matrix[i * n + k], &matrix[i * n + pivots[k]]);
+    }
+    return true;
+}
+
+/* The product of a row and a column whose entries are `stride` apart. */
+DEVICE complex_lane row_times(const complex_lane *row, const complex_lane *column, int stride,
+                              int n) {
+    complex_lane sum = complex_of(0, 0);
+    SPAN (j, 0, n)
+        sum = plus_product(sum, row[j], column[j * stride]);
+    return sum;
+}
+#endif
+
+#if defined IN_differentiate
+/* The derivatives of a regular root by the parameters: dx/dp = -(dF/dx)^-1 dF/dp. An empty slot
+ * gets zeros, and a root of another kind NaN. */
+
+DEVICE void differentiate(const kernel_model *m, const differentiate_arguments *a, uint64_t item) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS), answers = SHAPE(ANSWERS);
+    const int kind = a->roots ? (int)a->roots[item].kind : (int)KIND_REGULAR;
+    complex_double *out = a->jacobians + item * (uint64_t)(answers * count);
+    complex_lane x[ROOM(UNKNOWNS)], column[ROOM(UNKNOWNS)], rates[ROOM(ANSWERS)];
+    complex_lane partials[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + ROOM(PARAMETERS))];
+    if (kind == KIND_REGULAR) {
+        RUN(lift, x, a->values + item * (uint64_t)answers, 0, 0);
+        RUN(partials, partials, x, a->parameters + item / a->slots * (uint64_t)count, 0);
+    }
+    if (kind != KIND_REGULAR || !invert_matrix(m, partials, x)) {
+        LOOP (k, answers * count)
+            out[k] = kind == KIND_NONE ? complex_of(0, 0) : not_a_number();
+        return;
+    }
+    LOOP (k, count) {
+        SPAN (i, 0, n)
+            column[i] = minus(complex_of(0, 0),
+                              row_times(partials + i * n, partials + n * n + k, count, n));
+        if (answers < n)
+            RUN(answer_rates, rates, x, column, 0);
+        SPAN (i, 0, answers)
+            out[i * count + k] = answers < n ? rates[i] : column[i];
+    }
+}
+
+KERNEL(differentiate)
+#endif
+
+#if defined IN_follow
+/* Newton's method at one point, with the test that keeps it to one root: the Jacobian must stay
+ * close to that of the point from which it came. follow_constants.h says how that is measured. */
+
+#ifdef SCOPED
+#define local_point SCOPED(local_point)
+#define change_matrix SCOPED(change_matrix)
+#define is_change_below SCOPED(is_change_below)
+#define change_estimate SCOPED(change_estimate)
+#define linearise SCOPED(linearise)
+#define set_tangent SCOPED(set_tangent)
+#define jacobian_rates SCOPED(jacobian_rates)
+#define bend_along SCOPED(bend_along)
+#define is_clear_of_rounding SCOPED(is_clear_of_rounding)
+#define correct_once SCOPED(correct_once)
+#define correct_point SCOPED(correct_point)
+#endif
+
+typedef struct local_point {
+    complex_lane *x;       /* [2][UNKNOWNS]: the unknowns, then their velocity */
+    complex_lane *p;       /* [2][PARAMETERS]: likewise */
+    complex_lane *inverse; /* [UNKNOWNS][UNKNOWNS], of the Jacobian */
+    double *radii;         /* [UNKNOWNS]: how far rounding may have moved each */
+} local_point;
+
+/* The magnitudes of inverse * matrix - shift. Returns the real part of that matrix's trace. */
+ROUTINE double change_matrix(const kernel_model *m, double *change, const complex_lane *inverted,
+                             const complex_lane *matrix, double shift) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    double trace = 0;
+    LOOP (j, n) {
+        complex_lane column[ROOM(UNKNOWNS)];
+        SPAN (i, 0, n)
+            column[i] = complex_of(i == j ? -shift : 0, 0);
+        LOOP (k, n)
+            if (abs1(matrix[k * n + j]) != 0)
+                SPAN (i, 0, n)
+                    column[i] = plus_product(column[i], inverted[i * n + k], matrix[k * n + j]);
+        SPAN (i, 0, n)
+            change[i * n + j] = abs1(column[i]);
+        trace += column[j].re;
+    }
+    return trace;
+}
+
+/* Whether its spectral radius is below the limit. It is just if limit - change is an M-matrix,
+ * which elimination shows by pivots that are all positive. */
+ROUTINE bool is_change_below(const kernel_model *m, const double *change, double limit) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    double work[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    SPAN (k, 0, n * n)
+        work[k] = change[k];
+    LOOP (k, n) {
+        const double pivot = limit - work[k * n + k];
+        if (!(pivot > 0))
+            return false;
+        SPAN (i, k + 1, n) {
+            const double factor = work[i * n + k] / pivot;
+            SPAN (j, k + 1, n)
+                work[i * n + j] += factor * work[k * n + j];
+        }
+    }
+    return true;
+}
+
+/* About that radius: the root of the trace of its square. */
+DEVICE double change_estimate(const double *change, int n) {
+    double sum = 0;
+    SPAN (i, 0, n)
+        SPAN (j, 0, n)
+            sum += change[i * n + j] * change[j * n + i];
+    return square_root(sum);
+}
+
+/* `linear` is as linearised_program gives it. */
+ROUTINE void linearise(const kernel_model *m, complex_lane *linear, const local_point *at) {
+    (void)m;
+    RUN(linearised, linear, at->x, at->p, 0);
+}
+
+DEVICE void set_tangent(const local_point *at, const complex_lane *linear, int n) {
+    SPAN (i, 0, n)
+        at->x[n + i] =
+            minus(complex_of(0, 0), row_times(at->inverse + i * n, linear + n * n + n, 1, n));
+}
+
+typedef struct jacobian_rates {
+    double change;   /* the estimate of it, for a unit of the velocity */
+    double log_size; /* the rate of the logarithm of the determinant's modulus */
+    double pace;     /* see bending_program */
+} jacobian_rates;
+
+/* Fills in `change` for a unit of the velocities in `x` and `p`. */
+ROUTINE jacobian_rates bend_along(const kernel_model *m, double *change, const complex_lane *x,
+                                  const complex_lane *p, const complex_lane *inverted) {
+    const int n = SHAPE(UNKNOWNS);
+    complex_lane bending[ROOM(UNKNOWNS) * ROOM(UNKNOWNS) + 1];
+    RUN(bending, bending, x, p, 0);
+    const double trace = change_matrix(m, change, inverted, bending, 0);
+    const jacobian_rates rates = {change_estimate(change, n), trace, bending[n * n].re};
+    return rates;
+}
+
+/* Next to a multiple root, Newton's method settles wherever the equations round to zero. A regular
+ * root can be moved by its rounding error with little change of the Jacobian. */
+ROUTINE bool is_clear_of_rounding(const kernel_model *m, const local_point *at,
+                                  const complex_lane *errors, double *change) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    bool suspect = false;
+    SPAN (i, 0, n)
+        suspect |= at->radii[i] > FOLLOW_SUSPECT_ERROR * abs1(at->x[i]);
+    if (!suspect)
+        return true;
+    complex_lane x[2 * ROOM(UNKNOWNS)], p[2 * ROOM(PARAMETERS)], pushes[ROOM(UNKNOWNS)];
+    /* Powers of 0.6 + 0.8i never repeat, so no symmetry of the equations cancels the push. */
+    complex_lane phase = complex_of(RADIUS_ERRORS * FOLLOW_ROUNDOFF, 0);
+    SPAN (i, 0, n) {
+        pushes[i] = scaled(phase, errors[i].re);
+        phase = times(phase, complex_of(0.6, 0.8));
+    }
+    SPAN (i, 0, n) {
+        x[i] = at->x[i];
+        x[n + i] = row_times(at->inverse + i * n, pushes, 1, n);
+    }
+    SPAN (k, 0, count) {
+        p[k] = at->p[k];
+        p[count + k] = complex_of(0, 0);
+    }
+    bend_along(m, change, x, p, at->inverse);
+    return is_change_below(m, change, FOLLOW_AIM);
+}
+
+/* Returns the largest correction beyond rounding, relative to its unknown, and at most 1. */
+DEVICE double correct_once(const local_point *at, const complex_lane *linear, int n) {
+    const complex_lane *values = linear + n * n, *errors = values + 2 * n;
+    double size = 0;
+    SPAN (i, 0, n) {
+        const complex_lane *row = at->inverse + i * n, correction = row_times(row, values, 1, n);
+        double error = 0;
+        SPAN (j, 0, n)
+            error += abs1(row[j]) * errors[j].re;
+        at->radii[i] = RADIUS_ERRORS * FOLLOW_ROUNDOFF * error;
+        at->x[i] = minus(at->x[i], correction);
+        const double moved = abs1(correction), left = abs1(at->x[i]);
+        if (left <= FOLLOW_COLLAPSE * moved)
+            at->x[i] = complex_of(0, 0);
+        if (!has_finite_bits(left + error))
+            size = 1;
+        else if (moved > at->radii[i])
+            size = larger(moved < left ? moved / left : 1, size);
+    }
+    return size;
+}
+
+/* Moves a point to the root beside it, and fills in the rest of it. Returns false unless that root
+ * is regular and each Jacobian on the way is within `limit` of the one whose inverse is `origin`.
+ * With `from_itself`, that is the point's own first one, and `origin` only has room for it. */
+ROUTINE bool correct_point(const kernel_model *m, const local_point *at, complex_lane *origin,
+                           bool from_itself, double limit) {
+    const int n = SHAPE(UNKNOWNS);
+    complex_lane linear[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 3)];
+    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)], last = 0;
+    LOOP (turn, FOLLOW_MOST_CORRECTIONS) {
+        linearise(m, linear, at);
+        if (turn > 0 || !from_itself) {
+            change_matrix(m, change, origin, linear, 1);
+            if (!is_change_below(m, change, limit))
+                return false;
+        }
+        SPAN (k, 0, n * n)
+            at->inverse[k] = linear[k];
+        if (!invert_matrix(m, at->inverse, at->x))
+            return false;
+        if (turn == 0 && from_itself)
+            SPAN (k, 0, n * n)
+                origin[k] = at->inverse[k];
+        const double size = correct_once(at, linear, n);
+        if (size <= FOLLOW_SETTLED && size * size * size <= FOLLOW_ROUNDOFF * last * last) {
+            set_tangent(at, linear, n);
+            return is_clear_of_rounding(m, at, linear + n * n + 2 * n, change);
+        }
+        last = size;
+    }
+    return false;
+}
+#endif
+
+#if defined IN_follow
+/* Follows a regular root along rows of parameters, joined by straight *legs*.
+ *
+ * The tracker may jump between paths, since a jump shows when all their ends are compared. One root
+ * has no such check. But two branches can only come close where the Jacobian is nearly singular, so
+ * each step here is so short that the Jacobian changes little: by its rate at the step's start, at
+ * the predicted point, and at each corrected one. Steps therefore shrink geometrically towards a
+ * fold, and stop at it. */
+
+#ifdef SCOPED
+#define follower SCOPED(follower)
+#define update_answers SCOPED(update_answers)
+#define is_smooth SCOPED(is_smooth)
+#define try_step SCOPED(try_step)
+#define longest_step SCOPED(longest_step)
+#define moves_within SCOPED(moves_within)
+#define is_imminent SCOPED(is_imminent)
+#define growth_of SCOPED(growth_of)
+#define explain_stop SCOPED(explain_stop)
+#define follow_leg SCOPED(follow_leg)
+#define write_row SCOPED(write_row)
+#define begin_following SCOPED(begin_following)
+#endif
+
+typedef struct follower {
+    local_point here, trial;
+    complex_lane *answers; /* [ANSWERS], of `here` */
+    const complex_double *from, *to;
+    /* The shares of the leg that are behind and ahead. The smaller one has all its digits. */
+    double behind, ahead;
+    stop_record stop;
+} follower;
+
+ROUTINE void update_answers(const kernel_model *m, const follower *f) {
+    (void)m;
+    complex_lane before[ROOM(ANSWERS)];
+    SPAN (i, 0, SHAPE(ANSWERS))
+        before[i] = f->answers[i];
+    RUN(answers, f->answers, f->here.x, before, 0);
+}
+
+DEVICE bool is_smooth(const follower *f, double step, int n) {
+    const complex_lane *x = f->here.x, *y = f->trial.x;
+    bool smooth = true;
+    SPAN (i, 0, n) {
+        const complex_lane defect =
+            plus_scaled(minus(y[i], x[i]), plus(x[n + i], y[n + i]), -step / 2);
+        smooth &= abs1(defect) <= FOLLOW_MOST_DEFECT * step * (abs1(x[n + i]) + abs1(y[n + i])) +
+                                      2 * (f->here.radii[i] + f->trial.radii[i]);
+    }
+    return smooth;
+}
+
+DEVICE bool try_step(const kernel_model *m, follower *f, double step) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    const bool early = f->behind + step < 0.5;
+    const double behind = early ? f->behind + step : 1 - (f->ahead - step);
+    const double ahead = early ? 1 - behind : f->ahead - step;
+    SPAN (k, 0, count) {
+        const complex_lane velocity = f->trial.p[count + k] = f->here.p[count + k];
+        f->trial.p[k] = early ? plus_scaled(f->from[k], velocity, behind)
+                              : plus_scaled(f->to[k], velocity, -ahead);
+    }
+    SPAN (i, 0, n)
+        f->trial.x[i] = plus_scaled(f->here.x[i], f->here.x[n + i], step);
+    f->stop.steps++;
+    if (!correct_point(m, &f->trial, f->here.inverse, false, FOLLOW_MOST_CHANGE) ||
+        !is_smooth(f, step, n))
+        return false;
+    const local_point left = f->here;
+    f->here = f->trial;
+    f->trial = left;
+    f->behind = behind;
+    f->ahead = ahead;
+    update_answers(m, f);
+    return true;
+}
+
+/* Shortens a step to what the rates at its start allow. */
+DEVICE double longest_step(const kernel_model *m, const follower *f, double step) {
+    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    const jacobian_rates rates = bend_along(m, change, f->here.x, f->here.p, f->here.inverse);
+    const double fastest = larger(rates.pace, rates.change);
+    step = fastest * step > FOLLOW_AIM ? FOLLOW_AIM / fastest : step;
+    while (step > FOLLOW_LEAST_STEP && !is_change_below(m, change, FOLLOW_MOST_CHANGE / step))
+        step *= FOLLOW_CUT;
+    return step;
+}
+
+/* Whether a step moves no parameter by over a share of its size. */
+DEVICE bool moves_within(const complex_lane *p, double step, double share, int count) {
+    bool within = true;
+    SPAN (k, 0, count)
+        within &= step * abs1(p[count + k]) <= share * abs1(p[k]);
+    return within;
+}
+
+/* Whether something that goes at this rate is over within a sliver of the leg or the parameters. */
+DEVICE bool is_imminent(const follower *f, double rate, int count) {
+    return rate * FOLLOW_FOLD_SHARE >= 1 ||
+           (rate > 0 && moves_within(f->here.p, 1 / rate, FOLLOW_FOLD_SHARE, count));
+}
+
+/* The fastest relative growth of an unknown. That of one which is all rounding error means nothing,
+ * unless it is the largest. */
+DEVICE double growth_of(const local_point *at, int n) {
+    double largest = 0, growth = 0;
+    SPAN (i, 0, n)
+        largest = larger(abs1(at->x[i]), largest);
+    SPAN (i, 0, n)
+        if (abs1(at->x[i]) > at->radii[i] || abs1(at->x[i]) == largest)
+            growth = larger(times(at->x[n + i], wide_range_inverse(at->x[i])).re, growth);
+    return growth;
+}
+
+/* At a distance d from a fold, the root's distance and the determinant both go with the square root
+ * of d. One step of Newton's method on the determinant therefore lands on the fold. It also undoes
+ * the root's rounding error, provided that the Jacobian is that of the very point. */
+DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linear) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    const local_point *at = &f->here;
+    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    f->stop.ending = ENDING_LOST;
+    f->stop.share = f->behind;
+    linearise(m, linear, at);
+    SPAN (k, 0, n * n)
+        at->inverse[k] = linear[k];
+    if (!invert_matrix(m, at->inverse, at->x))
+        return;
+    set_tangent(at, linear, n);
+    const jacobian_rates rates = bend_along(m, change, at->x, at->p, at->inverse);
+    const double growth = growth_of(at, n);
+    if (is_imminent(f, growth, count) &&
+        growth > FOLLOW_LEAST_GROWTH * larger(rates.pace, rates.change)) {
+        f->stop.ending = ENDING_ESCAPED;
+        return;
+    }
+    if (!(is_imminent(f, rates.change, count) && rates.log_size < 0 &&
+          rates.change > FOLLOW_FOLD_PACES * rates.pace))
+        return;
+    f->stop.ending = ENDING_FOLD;
+    f->stop.share = smaller(f->behind - 0.5 / rates.log_size, 1);
+    SPAN (i, 0, n)
+        at->x[i] = plus_scaled(at->x[i], at->x[n + i], -1 / rates.log_size);
+    update_answers(m, f);
+}
+
+/* Returns false, and says why in `stop`, if the root does not arrive. */
+DEVICE bool follow_leg(const kernel_model *m, follower *f) {
+    const int count = SHAPE(PARAMETERS);
+    complex_lane linear[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 3)];
+    SPAN (k, 0, count)
+        f->here.p[count + k] = minus(f->to[k], f->from[k]);
+    if (moves_within(f->here.p, 1, 0, count))
+        return true;
+    linearise(m, linear, &f->here);
+    set_tangent(&f->here, linear, SHAPE(UNKNOWNS));
+    f->behind = 0;
+    f->ahead = 1;
+    double step = moves_within(f->here.p, 1, FOLLOW_SHORT_LEG, count) ? 1 : FOLLOW_FIRST_SHARE;
+    bool moved = true;
+    LOOP (tries, FOLLOW_MOST_STEPS) {
+        if (moved)
+            step = longest_step(m, f, smaller(step, f->ahead));
+        const double least = FOLLOW_LEAST_SHARE * smaller(f->behind, f->ahead) + FOLLOW_LEAST_STEP;
+        if (step < f->ahead &&
+            (step <= least || moves_within(f->here.p, step, FOLLOW_ROUNDOFF, count)))
+            break;
+        moved = try_step(m, f, step);
+        if (f->ahead == 0)
+            return true;
+        step *= moved ? FOLLOW_GROWTH : FOLLOW_CUT;
+    }
+    explain_stop(m, f, linear);
+    return false;
+}
+
+/* Returns false if the point is no root of the equations as written. */
+DEVICE bool write_row(const kernel_model *m, const follower *f, root_record *root,
+                      complex_double *values) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    complex_lane x[ROOM(UNKNOWNS)], checks[2 * ROOM(CHECKS) + 2];
+    double reals[ROOM(UNKNOWNS) + 1];
+    bool is_real = true;
+    SPAN (i, 0, n) {
+        x[i] = abs1(f->here.x[i]) <= f->here.radii[i] ? complex_of(0, 0) : f->here.x[i];
+        is_real &= absolute(x[i].im) <= f->here.radii[i];
+        reals[i] = 0;
+    }
+    reals[n] = 0;
+    RUN(checks, checks, x, f->here.p, reals);
+    is_real &= checks[2 * SHAPE(CHECKS)].re == 0;
+    double residual = 0;
+    SPAN (i, 0, SHAPE(CHECKS)) {
+        const double value = abs1(checks[2 * i]);
+        const double share = value == 0 ? 0 : value / checks[2 * i + 1].re;
+        residual = larger(has_finite_bits(share) ? share : 1, residual);
+    }
+    const root_record found = {residual, 1, KIND_REGULAR, is_real, {0, 0}};
+    *root = found;
+    SPAN (i, 0, SHAPE(ANSWERS)) {
+        const complex_lane z = SHAPE(ANSWERS) < n ? f->answers[i] : x[i];
+        values[i] = complex_of(z.re + 0, is_real ? 0 : z.im + 0);
+    }
+    return !SHAPE(MIXED) || residual <= MOST_RESIDUAL;
+}
+
+DEVICE bool begin_following(const kernel_model *m, follower *f, const complex_double *answers,
+                            const complex_double *parameters) {
+    SPAN (i, 0, SHAPE(ANSWERS))
+        f->answers[i] = answers[i];
+    RUN(lift, f->here.x, f->answers, 0, 0);
+    SPAN (k, 0, SHAPE(PARAMETERS)) {
+        f->here.p[k] = parameters[k];
+        f->here.p[SHAPE(PARAMETERS) + k] = complex_of(0, 0);
+    }
+    if (!correct_point(m, &f->here, f->trial.inverse, true, FOLLOW_MOST_START_CHANGE))
+        return false;
+    update_answers(m, f);
+    return true;
+}
+
+DEVICE void follow(const kernel_model *m, const follow_arguments *a, uint64_t item) {
+    const uint64_t n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS), width = SHAPE(ANSWERS);
+    complex_lane x[4 * ROOM(UNKNOWNS)], p[4 * ROOM(PARAMETERS)], answers[ROOM(ANSWERS)];
+    complex_lane inverses[2 * ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    double radii[2 * ROOM(UNKNOWNS)];
+    const complex_double *path = a->paths + item * a->rows * count;
+    root_record *roots = a->roots + item * a->rows;
+    complex_double *values = a->values + item * a->rows * width;
+    follower f = {{x, p, inverses, radii},
+                  {x + 2 * n, p + 2 * count, inverses + n * n, radii + n},
+                  answers,
+                  path,
+                  path,
+                  0,
+                  1,
+                  {0, 0, 0, ENDING_ARRIVED, 0}};
+    const uint64_t known = a->first ? a->first - 1 : 0;
+    if (a->first)
+        f.stop = a->stops[item];
+    const bool going = f.stop.ending == ENDING_ARRIVED;
+    if (going &&
+        !begin_following(m, &f, a->first ? values + known * width : a->starts + item * width,
+                         path + known * count))
+        f.stop.ending = a->first ? ENDING_LOST : ENDING_NO_ROOT;
+    for (uint64_t row = a->first; row < a->end; row++) {
+        f.from = path + (row ? row - 1 : 0) * count;
+        f.to = path + row * count;
+        if (f.stop.ending == ENDING_ARRIVED && follow_leg(m, &f) &&
+            !write_row(m, &f, roots + row, values + row * width)) {
+            f.stop.ending = row ? ENDING_LOST : ENDING_NO_ROOT;
+            f.stop.share = row > 0;
+        }
+        if (f.stop.ending == ENDING_ARRIVED) {
+            f.stop.rows = row + 1;
+            continue;
+        }
+        const root_record none = {0, 0, KIND_NONE, 0, {0, 0}};
+        roots[row] = none;
+        SPAN (i, 0, SHAPE(ANSWERS))
+            values[row * width + i] = not_a_number();
+    }
+    a->stops[item] = f.stop;
+    const bool was_real = f.stop.rows && roots[f.stop.rows - 1].is_real;
+    bool stays_real = was_real;
+    for (uint64_t k = 0; k < count && f.stop.rows < a->rows; k++)
+        stays_real &= path[f.stop.rows * count + k].im == 0;
+    for (uint64_t i = 0; going && a->stop_values && i < width; i++)
+        a->stop_values[item * width + i] =
+            complex_of(answers[i].re, stays_real ? 0 : answers[i].im);
+}
+
+KERNEL(follow)
 #endif
 
 #endif

@@ -80,6 +80,75 @@ const char *fourbar_solve(fourbar_solver *solver, const fourbar_batch *batch);
 
 void fourbar_free(fourbar_solver *solver);
 
+/* ---- Limits for measured data ---- */
+
+typedef struct fourbar_interval {
+    double least, most; /* ends included; either may be infinite */
+} fourbar_interval;
+
+/* Zero is the default of each field. */
+typedef struct fourbar_solve_limits {
+    /* A root also counts as real if no imaginary part is over this times the larger of 1 and its
+     * real part. Its values do not change. */
+    double real_tolerance;
+    bool real_only;
+    const fourbar_interval *bounds; /* [UNKNOWNS], or NULL. With them, only real roots are kept. */
+    double largest;                 /* modulus of any unknown */
+    uint64_t budget;     /* the linear solves that an instance's paths may take together */
+    bool skip_nonfinite; /* such an instance gets no roots and one failed path, and is counted */
+} fourbar_solve_limits;
+
+/* Why a slot is empty, in the first `reserved` byte of its root. */
+enum { FOURBAR_OMITTED_NOT_REAL = 1, FOURBAR_OMITTED_OUT_OF_BOUNDS, FOURBAR_OMITTED_INSTANCE };
+
+typedef struct fourbar_left_out {
+    uint64_t not_real, out_of_bounds; /* roots, which the outcomes do not count */
+    uint64_t skipped, over_budget;    /* instances, which are incomplete */
+    uint64_t nearly_real;             /* roots that were kept, and are real only by the tolerance */
+} fourbar_left_out;
+
+/* As fourbar_solve. `left_out` may be NULL. */
+const char *fourbar_solve_within(fourbar_solver *solver, const fourbar_batch *batch,
+                                 const fourbar_solve_limits *limits, fourbar_left_out *left_out);
+
+/* ---- Derivatives, and following a root ---- */
+
+/* The derivatives of a solved batch's roots, as [count][SLOTS][UNKNOWNS][PARAMETERS], with zeros
+ * for an empty slot. `jacobians` lies where the batch does. */
+const char *fourbar_differentiate(fourbar_solver *solver, const fourbar_batch *batch,
+                                  fourbar_complex *jacobians);
+
+enum {
+    FOURBAR_ENDING_ARRIVED,
+    FOURBAR_ENDING_FOLD,    /* it meets another root, as far as double precision can tell */
+    FOURBAR_ENDING_ESCAPED, /* it grows for as far as it can be followed */
+    FOURBAR_ENDING_LOST,    /* undecided, or it no longer solves an overdetermined system */
+    FOURBAR_ENDING_NO_ROOT  /* the start is not close to one regular root of the first row */
+};
+
+/* How far a root was followed. */
+typedef struct fourbar_stop {
+    uint64_t rows;  /* that it reached */
+    uint64_t steps; /* that were tried */
+    double share;   /* of the way from the last of those rows to the next, if it stopped short */
+    int32_t ending, reserved;
+} fourbar_stop;
+
+/* Roots, each with its own path: rows of parameters that are joined by straight lines. The arrays
+ * are on the host. A GPU repays its copies only for thousands of roots. */
+typedef struct fourbar_following {
+    size_t count, rows;
+    const fourbar_complex *paths;  /* [count][rows][PARAMETERS] */
+    const fourbar_complex *starts; /* [count][UNKNOWNS]: near a root of the path's first row */
+    fourbar_root *roots;           /* [count][rows]: empty in the rows that were not reached */
+    fourbar_complex *values;       /* [count][rows][UNKNOWNS]: NaN in those */
+    fourbar_stop *stops;           /* [count] */
+    fourbar_complex *stop_values;  /* [count][UNKNOWNS]: the root where it stopped; or NULL */
+} fourbar_following;
+
+/* No root changes branch or passes a fold. On the CPU it allocates nothing. */
+const char *fourbar_follow(fourbar_solver *solver, const fourbar_following *following);
+
 #ifdef __cplusplus
 }
 #endif

@@ -34,6 +34,9 @@ enum { PARTS = 1, BLOCK_COUNT = 1 };
 /* Instances in a chunk. */
 enum { LEAST_CHUNK = 32769, USUAL_CHUNK = 689655, MOST_CHUNK = 689655 };
 
+/* Whether the system is small enough for the kernels that differentiate and follow. */
+#define HAS_LOCAL_KERNELS 1
+
 /* ==== 2. Streams ==== */
 
 /* The one rule for how many threads a launch gets. Generated solvers have a copy of this file, so
@@ -472,6 +475,78 @@ typedef struct assemble_arguments {
      * gets each angle in place of its cosine and sine. */
     const double *turns;
 } assemble_arguments;
+
+#endif
+/* The arguments of the kernels that work on roots which are already found. */
+#ifndef KERNELS_TRACK_LOCAL_ARGUMENTS_H
+#define KERNELS_TRACK_LOCAL_ARGUMENTS_H
+
+/* The items are slots. */
+typedef struct differentiate_arguments {
+    uint64_t slots;
+    const complex_double *parameters; /* [instances][PARAMETERS] */
+    const root_record *roots;         /* [instances][slots], or NULL if all are regular */
+    const complex_double *values;     /* [instances][slots][ANSWERS] */
+    complex_double *jacobians;        /* [instances][slots][ANSWERS][PARAMETERS] */
+} differentiate_arguments;
+
+/* As lockstep_ending and lockstep_stop. */
+enum { ENDING_ARRIVED, ENDING_FOLD, ENDING_ESCAPED, ENDING_LOST, ENDING_NO_ROOT };
+
+typedef struct stop_record {
+    uint64_t rows, steps;
+    double share;
+    int32_t ending, reserved;
+} stop_record;
+
+/* The items are roots, each with a path of its own. A launch fills in the rows from `first` up to
+ * `end`, and goes on from where the one before it stopped. */
+typedef struct follow_arguments {
+    uint64_t rows, first, end;
+    const complex_double *paths;  /* [roots][rows][PARAMETERS] */
+    const complex_double *starts; /* [roots][ANSWERS] */
+    root_record *roots;           /* [roots][rows] */
+    complex_double *values;       /* [roots][rows][ANSWERS] */
+    stop_record *stops;           /* [roots] */
+    complex_double *stop_values;  /* [roots][ANSWERS], or NULL */
+} follow_arguments;
+
+/* The rows of one launch, so that none lasts long. */
+enum { FOLLOW_LAUNCH_ROWS = 1 << 12 };
+
+/* As lockstep_omission, lockstep_interval and lockstep_left_out. */
+enum { OMITTED_NOTHING, OMITTED_NOT_REAL, OMITTED_OUT_OF_BOUNDS, OMITTED_INSTANCE };
+
+typedef struct interval_record {
+    double least, most;
+} interval_record;
+
+typedef struct left_out_record {
+    uint64_t not_real, out_of_bounds, skipped, over_budget, nearly_real;
+} left_out_record;
+
+typedef struct sift_counters {
+    left_out_record left_out;
+    /* What the instances that are skipped had added to the counts of the solve. */
+    uint64_t roots, complete, diverged, failed;
+} sift_counters;
+
+/* The items are instances. */
+typedef struct sift_arguments {
+    uint32_t slots, answers, parameter_count;
+    bool real_only, budgeted;
+    double real_tolerance, largest;   /* 0 for none */
+    const interval_record *bounds;    /* [answers], or NULL */
+    const complex_double *parameters; /* NULL unless rows that are not finite are skipped */
+    outcome_record *outcomes;
+    root_record *roots; /* NULL, with `values`, if there are only counts */
+    complex_double *values;
+    sift_counters *counters;
+    /* If this is set, the launch only copies the parameters here, with an ordinary number for each
+     * that is not finite. That number depends on its row, counted from `first`. */
+    complex_double *mended;
+    uint64_t first;
+} sift_arguments;
 
 #endif
 /* The rounds on the device. Each takes only the paths that the one before left in doubt, for as
@@ -949,8 +1024,22 @@ typedef struct path_policy {
     /* The equations are a square mixture of more. Double precision could not tell its further roots
      * from true ones that needed refining, so such an end is not stated to be apart from others. */
     bool mixed;
-    bool lacks_zeros; /* an unknown that seems zero in a start root is known only to be small */
+    bool lacks_zeros;  /* an unknown that seems zero in a start root is known only to be small */
+    float most_solves; /* of a path in any one launch of a tracker, or 0 for that tracker's own
+                          limit */
 } path_policy;
+
+/* Shares a path's budget of linear solves equally among the launches of a tracker that it may go
+ * through. A round is kept only if that leaves each launch enough for the paths that it gets. */
+static inline void path_keep_to_budget(path_policy *policy, double solves) {
+    const int launches[DEVICE_ROUNDS] = {1, 4, 10}, enough[DEVICE_ROUNDS] = {0, 150, 400};
+    int last = DEVICE_ROUNDS - 1;
+    while (last > 0 &&
+           (last >= policy->rounds || solves < (launches[last] + policy->single) * enough[last]))
+        last--;
+    policy->rounds = last + 1;
+    policy->most_solves = (float)(solves / (launches[last] + policy->single));
+}
 
 /* What follows an attempt that left a path with this status. Paths that end at one regular root all
  * count as failed. `exhausted` means that the host's tracker ran out of work, which shorter steps
@@ -1026,6 +1115,7 @@ typedef struct tracker_workspace {
     uint32_t *lists[2], *heads, *links;
     track_counters *counters, *counted; /* the second is on the host */
     task_origin origin;                 /* which the caller may set */
+    float most_solves;                  /* as in the policy of the rounds that are running */
 } tracker_workspace;
 
 typedef struct rounds_result {
@@ -1115,6 +1205,12 @@ static void launch(tracker_workspace *w, tracker_stage which, const void *argume
     stream_launch(w->stream, w->tracker->kernels[which], arguments, items);
 }
 
+static track_settings within_budget(const tracker_workspace *w, track_settings settings) {
+    if (w->most_solves > 0 && w->most_solves < settings.most_solves)
+        settings.most_solves = w->most_solves;
+    return settings;
+}
+
 static void launch_tracker(tracker_workspace *w, tracker_stage which, track_arguments a) {
     stream_launch_queue(w->stream, w->tracker->kernels[which], &a, &w->counters->drawn,
                         &a.list.count);
@@ -1159,7 +1255,7 @@ static path_list track(tracker_workspace *w, tracking t, const complex_double *p
                          w->states,
                          w->lists[1],
                          w->counters,
-                         t.settings,
+                         within_budget(w, t.settings),
                          NULL,
                          {NULL, NULL, NULL, false, false},
                          t.hands_on,
@@ -1329,10 +1425,21 @@ static void precise_pass(tracker_workspace *w, const path_policy *s, bool pivoti
  * enough, and they take a fraction of the time. */
 static void precise_round(tracker_workspace *w, const path_policy *s, parameter_source parameters,
                           path_list list, uint32_t all, rounds_result *result) {
-    track_arguments a = {
-        list,       NULL,         w->start_roots, false,       w->scales,        w->ends,
-        NULL,       w->states,    NULL,           w->counters, precise_settings, w->start,
-        parameters, HAND_ON_NONE, ROUTE_LINE};
+    track_arguments a = {list,
+                         NULL,
+                         w->start_roots,
+                         false,
+                         w->scales,
+                         w->ends,
+                         NULL,
+                         w->states,
+                         NULL,
+                         w->counters,
+                         within_budget(w, precise_settings),
+                         w->start,
+                         parameters,
+                         HAND_ON_NONE,
+                         ROUTE_LINE};
     if (list.count && w->tracker->kernels[STAGE_TRACK_PRECISE]) {
         precise_pass(w, s, false, &a, result);
         const track_counters counted = compare_ends(w, s, ATTEMPT_PIVOTING, true, all, result);
@@ -1366,6 +1473,7 @@ rounds_result rounds_run_listed(tracker_workspace *w, const path_policy *s,
     if (s->low_words)
         stream_upload(w->stream, w->low_words, s->low_words,
                       sizeof(complex_double) * (size_t)w->tracker->parameters);
+    w->most_solves = s->most_solves;
     rounds_result result = {paths, 0, 0, 0, 0};
     path_list hard = {NULL, 0, w->paths};
     for (path_attempt round = s->first; round < ATTEMPT_ADAPTIVE && result.doubtful.count;
@@ -1459,14 +1567,68 @@ ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sin
 #define REFINED_SCALE 0x1p-16
 
 #endif
+/* The constants for following one root. A *change* of the Jacobian from J to K is the spectral
+ * radius of the magnitudes of J^-1 K - 1. It depends on no units, and is at least 1 if K is
+ * singular or its determinant has changed sign. */
+#ifndef KERNELS_TRACK_FOLLOW_CONSTANTS_H
+#define KERNELS_TRACK_FOLLOW_CONSTANTS_H
+
+/* Steps are sized for the first change, and refused at the second. A root that a caller gives may
+ * be rough, so polishing it may go as far as the third. */
+#define FOLLOW_AIM 0.25
+#define FOLLOW_MOST_CHANGE 0.5
+#define FOLLOW_MOST_START_CHANGE 0.9
+
+/* The factors on a step after one that is taken, at most, and after one that is refused. */
+#define FOLLOW_GROWTH 3
+#define FOLLOW_CUT 0.4
+
+/* The ends of a leg alone may hide what lies between them, as when the root is at rest at both. So
+ * the first step covers at most this share, the golden section, which no symmetry or period
+ * favours. A leg is excepted if it moves no parameter by over FOLLOW_SHORT_LEG of its size. */
+#define FOLLOW_FIRST_SHARE 0.381966011250105
+#define FOLLOW_SHORT_LEG 0x1p-6
+
+/* A step's chord may miss the mean of its two tangents by this share of their sum of lengths. A
+ * half is the limit for a power of any degree. */
+#define FOLLOW_MOST_DEFECT 0.6
+
+/* Newton's method has converged when each correction is within its rounding error, or is below
+ * FOLLOW_SETTLED of its unknown while they shrink so fast that the next would be rounding. */
+#define FOLLOW_MOST_CORRECTIONS 12
+#define FOLLOW_SETTLED 1e-9
+#define FOLLOW_ROUNDOFF 0x1p-53
+
+/* An unknown that a correction shrinks by this factor is tried as zero. If it is not zero, the next
+ * correction restores it. */
+#define FOLLOW_COLLAPSE 1e-10
+
+/* Where an unknown's rounding error is over this share of it, the root is tested for being regular.
+ */
+#define FOLLOW_SUSPECT_ERROR 1e-11
+
+/* A leg is given up after so many steps, or when one is below either of these: a share of the leg,
+ * and a share of the distance from the leg's nearer end. */
+#define FOLLOW_MOST_STEPS 100000
+#define FOLLOW_LEAST_STEP 1e-100
+#define FOLLOW_LEAST_SHARE 0x1p-51
+
+/* Verdicts on where a root stuck. It has escaped if an unknown grows like this power of the
+ * distance left, or faster. It is at a fold if the Jacobian will be singular within this share of
+ * the leg or of the parameters, and changes so many times as fast as any function of them. */
+#define FOLLOW_LEAST_GROWTH 0.05
+#define FOLLOW_FOLD_SHARE 1e-6
+#define FOLLOW_FOLD_PACES 8
+
+#endif
 
 /* ==== 4. The list of kernels ==== */
 
 #define READING_KERNELS
 
-namespace p3p_prepare {
+namespace p3p_kernel_prepare {
 #define IN_prepare 1
-#define ENTRY(name) p3p_prepare_entry
+#define ENTRY(name) p3p_kernel_prepare_entry
 #define LANES 1
 #define PARAMETERS 6
 #define COEFFICIENTS 15
@@ -1478,11 +1640,11 @@ namespace p3p_prepare {
 #undef COEFFICIENTS
 }
 static kernel prepare_kernel = {
-    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_prepare::p3p_prepare_entry};
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_kernel_prepare::p3p_kernel_prepare_entry};
 
-namespace p3p_track_single {
+namespace p3p_kernel_track_single {
 #define IN_track_single 1
-#define ENTRY(name) p3p_track_single_entry
+#define ENTRY(name) p3p_kernel_track_single_entry
 #define LANES 1
 #define SINGLE 1
 #define UNKNOWNS 3
@@ -1500,11 +1662,11 @@ namespace p3p_track_single {
 #undef PIVOTING
 }
 static kernel track_single_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track_single::p3p_track_single_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_kernel_track_single::p3p_kernel_track_single_entry};
 
-namespace p3p_track {
+namespace p3p_kernel_track {
 #define IN_track 1
-#define ENTRY(name) p3p_track_entry
+#define ENTRY(name) p3p_kernel_track_entry
 #define LANES 1
 #define UNKNOWNS 3
 #define PARAMETERS 6
@@ -1520,11 +1682,11 @@ namespace p3p_track {
 #undef PIVOTING
 }
 static kernel track_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track::p3p_track_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_kernel_track::p3p_kernel_track_entry};
 
-namespace p3p_track_pivoting {
+namespace p3p_kernel_track_pivoting {
 #define IN_track_pivoting 1
-#define ENTRY(name) p3p_track_pivoting_entry
+#define ENTRY(name) p3p_kernel_track_pivoting_entry
 #define LANES 1
 #define UNKNOWNS 3
 #define PARAMETERS 6
@@ -1540,11 +1702,11 @@ namespace p3p_track_pivoting {
 #undef PIVOTING
 }
 static kernel track_pivoting_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track_pivoting::p3p_track_pivoting_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_kernel_track_pivoting::p3p_kernel_track_pivoting_entry};
 
-namespace p3p_track_precise {
+namespace p3p_kernel_track_precise {
 #define IN_track_precise 1
-#define ENTRY(name) p3p_track_precise_entry
+#define ENTRY(name) p3p_kernel_track_precise_entry
 #define LANES 1
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 4
@@ -1562,11 +1724,11 @@ namespace p3p_track_precise {
 #undef PIVOTING
 }
 static kernel track_precise_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track_precise::p3p_track_precise_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_kernel_track_precise::p3p_kernel_track_precise_entry};
 
-namespace p3p_track_precise_pivoting {
+namespace p3p_kernel_track_precise_pivoting {
 #define IN_track_precise_pivoting 1
-#define ENTRY(name) p3p_track_precise_pivoting_entry
+#define ENTRY(name) p3p_kernel_track_precise_pivoting_entry
 #define LANES 1
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 4
@@ -1584,11 +1746,11 @@ namespace p3p_track_precise_pivoting {
 #undef PIVOTING
 }
 static kernel track_precise_pivoting_kernel = {
-    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_track_precise_pivoting::p3p_track_precise_pivoting_entry};
+    {LAUNCH_QUEUE, 1, 0, 0, 0}, (const void *)p3p_kernel_track_precise_pivoting::p3p_kernel_track_precise_pivoting_entry};
 
-namespace p3p_polish {
+namespace p3p_kernel_polish {
 #define IN_polish 1
-#define ENTRY(name) p3p_polish_entry
+#define ENTRY(name) p3p_kernel_polish_entry
 #define LANES 1
 #define UNKNOWNS 3
 #define PARAMETERS 6
@@ -1604,11 +1766,11 @@ namespace p3p_polish {
 #undef PIVOTING
 }
 static kernel polish_kernel = {
-    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_polish::p3p_polish_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_kernel_polish::p3p_kernel_polish_entry};
 
-namespace p3p_polish_pivoting {
+namespace p3p_kernel_polish_pivoting {
 #define IN_polish_pivoting 1
-#define ENTRY(name) p3p_polish_pivoting_entry
+#define ENTRY(name) p3p_kernel_polish_pivoting_entry
 #define LANES 1
 #define UNKNOWNS 3
 #define PARAMETERS 6
@@ -1624,11 +1786,11 @@ namespace p3p_polish_pivoting {
 #undef PIVOTING
 }
 static kernel polish_pivoting_kernel = {
-    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_polish_pivoting::p3p_polish_pivoting_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_kernel_polish_pivoting::p3p_kernel_polish_pivoting_entry};
 
-namespace p3p_refine_precise {
+namespace p3p_kernel_refine_precise {
 #define IN_refine_precise 1
-#define ENTRY(name) p3p_refine_precise_entry
+#define ENTRY(name) p3p_kernel_refine_precise_entry
 #define LANES 1
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 3
@@ -1646,11 +1808,11 @@ namespace p3p_refine_precise {
 #undef PIVOTING
 }
 static kernel refine_precise_kernel = {
-    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_refine_precise::p3p_refine_precise_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_kernel_refine_precise::p3p_kernel_refine_precise_entry};
 
-namespace p3p_refine_precise_pivoting {
+namespace p3p_kernel_refine_precise_pivoting {
 #define IN_refine_precise_pivoting 1
-#define ENTRY(name) p3p_refine_precise_pivoting_entry
+#define ENTRY(name) p3p_kernel_refine_precise_pivoting_entry
 #define LANES 1
 #define DOUBLE_DOUBLE 1
 #define UNKNOWNS 3
@@ -1668,11 +1830,11 @@ namespace p3p_refine_precise_pivoting {
 #undef PIVOTING
 }
 static kernel refine_precise_pivoting_kernel = {
-    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_refine_precise_pivoting::p3p_refine_precise_pivoting_entry};
+    {LAUNCH_LANES, 1, 0, 0, 0}, (const void *)p3p_kernel_refine_precise_pivoting::p3p_kernel_refine_precise_pivoting_entry};
 
-namespace p3p_compare {
+namespace p3p_kernel_compare {
 #define IN_compare 1
-#define ENTRY(name) p3p_compare_entry
+#define ENTRY(name) p3p_kernel_compare_entry
 #define LANES 1
 #include "p3p.cu"
 #undef IN_compare
@@ -1680,11 +1842,11 @@ namespace p3p_compare {
 #undef LANES
 }
 static kernel compare_kernel = {
-    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_compare::p3p_compare_entry};
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_kernel_compare::p3p_kernel_compare_entry};
 
-namespace p3p_assemble {
+namespace p3p_kernel_assemble {
 #define IN_assemble 1
-#define ENTRY(name) p3p_assemble_entry
+#define ENTRY(name) p3p_kernel_assemble_entry
 #define LANES 1
 #define UNKNOWNS 3
 #define PARAMETERS 6
@@ -1712,7 +1874,59 @@ namespace p3p_assemble {
 #undef ANGLES
 }
 static kernel assemble_kernel = {
-    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_assemble::p3p_assemble_entry};
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_kernel_assemble::p3p_kernel_assemble_entry};
+
+namespace p3p_kernel_sift {
+#define IN_sift 1
+#define ENTRY(name) p3p_kernel_sift_entry
+#define LANES 1
+#include "p3p.cu"
+#undef IN_sift
+#undef ENTRY
+#undef LANES
+}
+static kernel sift_kernel = {
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_kernel_sift::p3p_kernel_sift_entry};
+
+namespace p3p_kernel_differentiate {
+#define IN_differentiate 1
+#define ENTRY(name) p3p_kernel_differentiate_entry
+#define LANES 1
+#define UNKNOWNS 3
+#define PARAMETERS 6
+#define ANSWERS 3
+#include "p3p.cu"
+#undef IN_differentiate
+#undef ENTRY
+#undef LANES
+#undef UNKNOWNS
+#undef PARAMETERS
+#undef ANSWERS
+}
+static kernel differentiate_kernel = {
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_kernel_differentiate::p3p_kernel_differentiate_entry};
+
+namespace p3p_kernel_follow {
+#define IN_follow 1
+#define ENTRY(name) p3p_kernel_follow_entry
+#define LANES 1
+#define UNKNOWNS 3
+#define PARAMETERS 6
+#define MIXED 0
+#define CHECKS 3
+#define ANSWERS 3
+#include "p3p.cu"
+#undef IN_follow
+#undef ENTRY
+#undef LANES
+#undef UNKNOWNS
+#undef PARAMETERS
+#undef MIXED
+#undef CHECKS
+#undef ANSWERS
+}
+static kernel follow_kernel = {
+    {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)p3p_kernel_follow::p3p_kernel_follow_entry};
 
 #undef READING_KERNELS
 
@@ -1837,6 +2051,8 @@ typedef struct batch_worker {
     chunk_roots ends;
     assemble_counters *counters;
     const double *turns;
+    interval_record *bounds;
+    sift_counters *sifted;
     chunk_arrays own; /* for a GPU, when the caller's arrays are on the host */
 } batch_worker;
 
@@ -1846,6 +2062,8 @@ struct p3p_solver {
     batch_worker *workers;
     /* Of the call that is running. */
     const p3p_batch *batch;
+    const p3p_solve_limits *limits; /* or NULL */
+    p3p_left_out left_out;
     uint32_t capacity;
     size_t next;
     const char *failure;
@@ -1926,6 +2144,8 @@ static void allocate_worker(batch_worker *w, uint32_t capacity, bool staged) {
     w->ends.missing = MISSING_START_ROOTS;
     w->turns = (double *)copy_to_device(s, unknown_turns, sizeof unknown_turns);
     w->counters = DEVICE_NEW(s, assemble_counters, 1);
+    w->bounds = DEVICE_NEW(s, interval_record, P3P_UNKNOWNS);
+    w->sifted = DEVICE_NEW(s, sift_counters, 1);
     memset(&w->own, 0, sizeof w->own);
     if (staged) {
         const size_t slots = (size_t)capacity * P3P_SLOTS;
@@ -1946,8 +2166,41 @@ static chunk_arrays arrays_of(const p3p_batch *b, size_t first) {
     return arrays;
 }
 
+static void sift_chunk(batch_worker *w, const chunk_arrays *here, uint32_t count) {
+    const p3p_solve_limits *l = w->solver->limits;
+    stream *s = &w->stream;
+    if (l->bounds)
+        stream_upload(s, w->bounds, l->bounds, P3P_UNKNOWNS * sizeof *l->bounds);
+    stream_zero(s, w->sifted, sizeof *w->sifted);
+    const sift_arguments a = {P3P_SLOTS,
+                              P3P_UNKNOWNS,
+                              P3P_PARAMETERS,
+                              l->real_only,
+                              l->budget > 0,
+                              l->real_tolerance,
+                              l->largest,
+                              l->bounds ? w->bounds : NULL,
+                              l->skip_nonfinite ? here->parameters : NULL,
+                              here->outcomes,
+                              w->solver->batch->roots ? here->roots : NULL,
+                              here->values,
+                              w->sifted,
+                              NULL,
+                              0};
+    stream_launch(s, &sift_kernel, &a, count);
+    left_out_record more = {0, 0, 0, 0, 0};
+    stream_download(s, &more, &w->sifted->left_out, sizeof more);
+    p3p_left_out *sum = &w->solver->left_out;
+    __atomic_fetch_add(&sum->not_real, more.not_real, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->out_of_bounds, more.out_of_bounds, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->skipped, more.skipped, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->over_budget, more.over_budget, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sum->nearly_real, more.nearly_real, __ATOMIC_RELAXED);
+}
+
 static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool staged) {
     const p3p_batch *b = w->solver->batch;
+    const p3p_solve_limits *limits = w->solver->limits;
     stream *s = &w->stream;
     const chunk_arrays given = arrays_of(b, first), here = staged ? w->own : given;
     const size_t slots = (size_t)count * P3P_SLOTS;
@@ -1955,7 +2208,10 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
         stream_move(s, here.parameters, given.parameters,
                     sizeof(complex_double) * count * P3P_PARAMETERS);
     for (int k = 0, path = 0; k < PARTS; path += parts[k++].paths) {
-        rounds_run(&w->spaces[k], &parts[k].plan, here.parameters, count);
+        path_policy plan = parts[k].plan;
+        if (limits && limits->budget)
+            path_keep_to_budget(&plan, (double)limits->budget / P3P_PATHS);
+        rounds_run(&w->spaces[k], &plan, here.parameters, count);
         if (b->statuses)
             stream_move_rows(s, b->statuses + first * P3P_PATHS + path, P3P_PATHS,
                              w->spaces[k].statuses, (size_t)parts[k].paths, count);
@@ -1973,6 +2229,8 @@ static void solve_chunk(batch_worker *w, size_t first, uint32_t count, bool stag
     stream_zero(s, here.outcomes, count * sizeof *here.outcomes);
     stream_zero(s, w->counters, sizeof *w->counters);
     stream_launch(s, &assemble_kernel, &a, slots);
+    if (limits)
+        sift_chunk(w, &here, count);
     if (staged)
         stream_move(s, given.outcomes, here.outcomes, count * sizeof *here.outcomes);
     if (staged && b->roots) {
@@ -2016,9 +2274,18 @@ static const char *check_batch(const p3p_batch *b) {
     return NULL;
 }
 
-const char *p3p_solve(p3p_solver *solver, const p3p_batch *batch) {
-    if (!batch->count || check_batch(batch))
-        return batch->count ? check_batch(batch) : NULL;
+static const char *check_limits(const p3p_batch *b, const p3p_solve_limits *l) {
+    if (!(l->real_tolerance >= 0 && l->largest >= 0))
+        return "a tolerance or a largest size must not be negative";
+    for (int i = 0; l->bounds && i < P3P_UNKNOWNS; i++)
+        if (!(l->bounds[i].least <= l->bounds[i].most))
+            return "no number is within the bounds of an unknown";
+    if (!b->roots && (l->real_tolerance > 0 || l->real_only || l->bounds || l->largest > 0))
+        return "limits on the roots need arrays for them, and not only for the outcomes";
+    return l->budget && parts[0].plan.steps ? "a budget does not go with equal steps" : NULL;
+}
+
+static void run_workers(p3p_solver *solver, const p3p_batch *batch) {
     /* Equal chunks, the same number for each worker that has enough to do. */
     const size_t least = solver->chunk < LEAST_CHUNK ? solver->chunk : (size_t)LEAST_CHUNK;
     const size_t useful = (batch->count + least - 1) / least;
@@ -2027,7 +2294,6 @@ const char *p3p_solve(p3p_solver *solver, const p3p_batch *batch) {
     solver->capacity = (uint32_t)((batch->count + chunks - 1) / chunks);
     solver->batch = batch;
     solver->next = 0;
-    solver->failure = NULL;
 
     /* A thread that cannot be started leaves its share to the others. */
     pthread_attr_t attributes;
@@ -2041,8 +2307,124 @@ const char *p3p_solve(p3p_solver *solver, const p3p_batch *batch) {
     work(solver->workers);
     for (size_t i = 1; i < started; i++)
         pthread_join(solver->workers[i].thread, NULL);
+}
+
+const char *p3p_solve_within(p3p_solver *solver, const p3p_batch *batch,
+                                 const p3p_solve_limits *limits, p3p_left_out *left_out) {
+    memset(&solver->left_out, 0, sizeof solver->left_out);
+    solver->limits = limits;
+    solver->failure = batch->count ? check_batch(batch) : NULL;
+    if (batch->count && limits && !solver->failure)
+        solver->failure = check_limits(batch, limits);
+    if (batch->count && !solver->failure)
+        run_workers(solver, batch);
+    if (left_out)
+        *left_out = solver->left_out;
     return solver->failure;
 }
+
+const char *p3p_solve(p3p_solver *solver, const p3p_batch *batch) {
+    return p3p_solve_within(solver, batch, NULL, NULL);
+}
+
+/* The calls on roots that are already found. Each works on the calling thread. */
+
+#if HAS_LOCAL_KERNELS
+
+/* The caller's array if the kernels can reach it, and otherwise room on the GPU. */
+static void *reachable(stream *s, bool staged, const void *array, size_t bytes, bool is_input) {
+    if (!staged || !array)
+        return (void *)array;
+    return is_input ? copy_to_device(s, array, bytes) : stream_alloc(s, bytes, 1);
+}
+
+static void copy_back(stream *s, void *array, const void *reached, size_t bytes) {
+    if (array != reached)
+        stream_move(s, array, reached, bytes);
+}
+
+static const char *close_local(stream *s, int device_before) {
+    stream_wait(s);
+    const char *failure = s->failure;
+    stream_close(s);
+    device_enter(device_before);
+    return failure;
+}
+
+const char *p3p_differentiate(p3p_solver *solver, const p3p_batch *batch,
+                                  p3p_complex *jacobians) {
+    if (!batch->count)
+        return NULL;
+    if (!batch->roots || !jacobians)
+        return "differentiating needs arrays of roots, values and jacobians";
+    if (check_batch(batch))
+        return check_batch(batch);
+    if (batch->on_gpu && (uintptr_t)jacobians % 16)
+        return "complex arrays on a GPU must be aligned to 16 bytes";
+    const bool staged = ON_GPU && !batch->on_gpu;
+    const size_t slots = batch->count * P3P_SLOTS, row = sizeof *jacobians * P3P_PARAMETERS;
+    const int before = device_enter(solver->device);
+    stream s;
+    stream_open(&s);
+    const differentiate_arguments a = {
+        P3P_SLOTS,
+        (complex_double *)reachable(&s, staged, batch->parameters, batch->count * row, true),
+        (root_record *)reachable(&s, staged, batch->roots, slots * sizeof(root_record), true),
+        (complex_double *)reachable(&s, staged, batch->values,
+                                    slots * P3P_UNKNOWNS * sizeof *jacobians, true),
+        (complex_double *)reachable(&s, staged, jacobians, slots * P3P_UNKNOWNS * row, false)};
+    stream_launch(&s, &differentiate_kernel, &a, slots);
+    copy_back(&s, jacobians, a.jacobians, slots * P3P_UNKNOWNS * row);
+    return close_local(&s, before);
+}
+
+const char *p3p_follow(p3p_solver *solver, const p3p_following *f) {
+    if (!f->count)
+        return NULL;
+    if (!f->rows || !f->paths || !f->starts || !f->roots || !f->values || !f->stops)
+        return "following needs a path, a start, and arrays for the roots, values and stops";
+    const size_t all = f->count * f->rows, root = sizeof *f->values * P3P_UNKNOWNS;
+    const int before = device_enter(solver->device);
+    stream s;
+    stream_open(&s);
+    follow_arguments a = {
+        f->rows,
+        0,
+        0,
+        (complex_double *)reachable(&s, ON_GPU, f->paths,
+                                    all * sizeof *f->paths * P3P_PARAMETERS, true),
+        (complex_double *)reachable(&s, ON_GPU, f->starts, f->count * root, true),
+        (root_record *)reachable(&s, ON_GPU, f->roots, all * sizeof *f->roots, false),
+        (complex_double *)reachable(&s, ON_GPU, f->values, all * root, false),
+        (stop_record *)reachable(&s, ON_GPU, f->stops, f->count * sizeof *f->stops, false),
+        (complex_double *)reachable(&s, ON_GPU, f->stop_values, f->count * root, false)};
+    for (; a.first < a.rows; a.first = a.end) {
+        a.end = a.first + FOLLOW_LAUNCH_ROWS < a.rows ? a.first + FOLLOW_LAUNCH_ROWS : a.rows;
+        stream_launch(&s, &follow_kernel, &a, f->count);
+    }
+    copy_back(&s, f->roots, a.roots, all * sizeof *f->roots);
+    copy_back(&s, f->values, a.values, all * root);
+    copy_back(&s, f->stops, a.stops, f->count * sizeof *f->stops);
+    copy_back(&s, f->stop_values, a.stop_values, f->count * root);
+    return close_local(&s, before);
+}
+
+#else
+
+static const char TOO_LARGE[] = "the system is too large to differentiate or follow a root here";
+
+const char *p3p_differentiate(p3p_solver *solver, const p3p_batch *batch,
+                                  p3p_complex *jacobians) {
+    (void)solver, (void)batch, (void)jacobians;
+    return TOO_LARGE;
+}
+
+const char *p3p_follow(p3p_solver *solver, const p3p_following *f) {
+    (void)solver, (void)f;
+    return TOO_LARGE;
+}
+
+#endif
 
 #else /* READING_KERNELS */
 
@@ -3846,7 +4228,7 @@ DEVICE void generated_image_exclusions(complex_lane *out, const complex_lane *x,
 
 #endif
 
-#if defined IN_assemble
+#if defined IN_assemble || defined IN_follow
 
 /* 12 complex products, 107 real operations, 15 values alive at most. */
 DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
@@ -3935,6 +4317,326 @@ DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const com
     out[6] = complex_of(r80, broadcast(0));
     const lane r82 = broadcast(0);
     out[7] = complex_of(r82, broadcast(0));
+}
+
+#endif
+
+#if defined IN_differentiate
+
+/* 9 complex products, 54 real operations, 8 values alive at most. */
+DEVICE void generated_partials(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = broadcast(0);
+    out[0] = complex_of(r0, broadcast(0));
+    out[4] = complex_of(r0, broadcast(0));
+    out[8] = complex_of(r0, broadcast(0));
+    out[10] = complex_of(r0, broadcast(0));
+    out[11] = complex_of(r0, broadcast(0));
+    out[13] = complex_of(r0, broadcast(0));
+    out[14] = complex_of(r0, broadcast(0));
+    out[15] = complex_of(r0, broadcast(0));
+    out[17] = complex_of(r0, broadcast(0));
+    out[18] = complex_of(r0, broadcast(0));
+    out[20] = complex_of(r0, broadcast(0));
+    out[21] = complex_of(r0, broadcast(0));
+    out[22] = complex_of(r0, broadcast(0));
+    out[24] = complex_of(r0, broadcast(0));
+    out[25] = complex_of(r0, broadcast(0));
+    const lane r16 = x[1].re, i16 = x[1].im;
+    const lane r17 = broadcast(2);
+    const lane r18 = r16 * r17, i18 = i16 * r17;
+    const lane r19 = x[2].re, i19 = x[2].im;
+    const lane r20 = r19 * r18 - i19 * i18, i20 = r19 * i18 + i19 * r18;
+    const lane r21 = -r20, i21 = -i20;
+    out[12] = complex_of(r21, i21);
+    const lane r23 = r19 * r17, i23 = i19 * r17;
+    const lane r24 = r19 + r19, i24 = i19 + i19;
+    const lane r25 = x[0].re, i25 = x[0].im;
+    const lane r26 = r25 * r23 - i25 * i23, i26 = r25 * i23 + i25 * r23;
+    const lane r27 = -r26, i27 = -i26;
+    out[19] = complex_of(r27, i27);
+    const lane r29 = r25 * r17, i29 = i25 * r17;
+    const lane r30 = r25 + r25, i30 = i25 + i25;
+    const lane r31 = r16 * r29 - i16 * i29, i31 = r16 * i29 + i16 * r29;
+    const lane r32 = -r31, i32 = -i31;
+    out[26] = complex_of(r32, i32);
+    const lane r34 = r16 + r16, i34 = i16 + i16;
+    const lane r35 = p[4].re, i35 = p[4].im;
+    const lane r36 = r30 - r35 * r23 + i35 * i23, i36 = i30 - r35 * i23 - i35 * r23;
+    out[3] = complex_of(r36, i36);
+    const lane r38 = r24 - r35 * r29 + i35 * i29, i38 = i24 - r35 * i29 - i35 * r29;
+    out[5] = complex_of(r38, i38);
+    const lane r40 = p[5].re, i40 = p[5].im;
+    const lane r41 = r30 - r40 * r18 + i40 * i18, i41 = i30 - r40 * i18 - i40 * r18;
+    const lane r42 = r34 - r40 * r29 + i40 * i29, i42 = i34 - r40 * i29 - i40 * r29;
+    out[7] = complex_of(r42, i42);
+    out[6] = complex_of(r41, i41);
+    const lane r45 = p[3].re, i45 = p[3].im;
+    const lane r46 = r34 - r45 * r23 + i45 * i23, i46 = i34 - r45 * i23 - i45 * r23;
+    const lane r47 = r24 - r45 * r18 + i45 * i18, i47 = i24 - r45 * i18 - i45 * r18;
+    out[2] = complex_of(r47, i47);
+    out[1] = complex_of(r46, i46);
+    const lane r50 = p[0].re, i50 = p[0].im;
+    const lane r51 = r50 + r50, i51 = i50 + i50;
+    const lane r52 = -r51, i52 = -i51;
+    out[9] = complex_of(r52, i52);
+    const lane r54 = p[1].re, i54 = p[1].im;
+    const lane r55 = r54 + r54, i55 = i54 + i54;
+    const lane r56 = -r55, i56 = -i55;
+    out[16] = complex_of(r56, i56);
+    const lane r58 = p[2].re, i58 = p[2].im;
+    const lane r59 = r58 + r58, i59 = i58 + i58;
+    const lane r60 = -r59, i60 = -i59;
+    out[23] = complex_of(r60, i60);
+}
+
+#endif
+
+#if defined IN_differentiate || defined IN_follow
+
+/* 0 complex products, 0 real operations, 1 values alive at most. */
+DEVICE void generated_lift(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = x[0].re, i0 = x[0].im;
+    out[0] = complex_of(r0, i0);
+    const lane r2 = x[1].re, i2 = x[1].im;
+    out[1] = complex_of(r2, i2);
+    const lane r4 = x[2].re, i4 = x[2].im;
+    out[2] = complex_of(r4, i4);
+}
+
+#endif
+
+#if defined IN_differentiate
+
+/* 0 complex products, 0 real operations, 1 values alive at most. */
+DEVICE void generated_answer_rates(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = p[0].re, i0 = p[0].im;
+    out[0] = complex_of(r0, i0);
+    const lane r2 = p[1].re, i2 = p[1].im;
+    out[1] = complex_of(r2, i2);
+    const lane r4 = p[2].re, i4 = p[2].im;
+    out[2] = complex_of(r4, i4);
+}
+
+#endif
+
+#if defined IN_follow
+
+/* 24 complex products, 180 real operations, 20 values alive at most. */
+DEVICE void generated_linearised(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = broadcast(0);
+    out[0] = complex_of(r0, broadcast(0));
+    out[4] = complex_of(r0, broadcast(0));
+    out[8] = complex_of(r0, broadcast(0));
+    const lane r4 = x[2].re, i4 = x[2].im;
+    const lane r5 = broadcast(2);
+    const lane r6 = r4 * r5, i6 = i4 * r5;
+    const lane r7 = x[1].re, i7 = x[1].im;
+    const lane r8 = r7 + r7, i8 = i7 + i7;
+    const lane r9 = p[3].re, i9 = p[3].im;
+    const lane r10 = r8 - r9 * r6 + i9 * i6, i10 = i8 - r9 * i6 - i9 * r6;
+    out[1] = complex_of(r10, i10);
+    const lane r12 = r7 * r5, i12 = i7 * r5;
+    const lane r13 = r4 + r4, i13 = i4 + i4;
+    const lane r14 = r13 - r9 * r12 + i9 * i12, i14 = i13 - r9 * i12 - i9 * r12;
+    out[2] = complex_of(r14, i14);
+    const lane r16 = x[0].re, i16 = x[0].im;
+    const lane r17 = r16 + r16, i17 = i16 + i16;
+    const lane r18 = p[4].re, i18 = p[4].im;
+    const lane r19 = r17 - r18 * r6 + i18 * i6, i19 = i17 - r18 * i6 - i18 * r6;
+    out[3] = complex_of(r19, i19);
+    const lane r21 = r16 * r5, i21 = i16 * r5;
+    const lane r22 = r13 - r18 * r21 + i18 * i21, i22 = i13 - r18 * i21 - i18 * r21;
+    out[5] = complex_of(r22, i22);
+    const lane r24 = p[5].re, i24 = p[5].im;
+    const lane r25 = r17 - r24 * r12 + i24 * i12, i25 = i17 - r24 * i12 - i24 * r12;
+    const lane r26 = r8 - r24 * r21 + i24 * i21, i26 = i8 - r24 * i21 - i24 * r21;
+    out[7] = complex_of(r26, i26);
+    out[6] = complex_of(r25, i25);
+    const lane r29 = r4 * r12 - i4 * i12, i29 = r4 * i12 + i4 * r12;
+    const lane r30 = absolute(r12) + absolute(i12);
+    const lane r31 = r7 * r7 - i7 * i7, i31 = r7 * i7 + i7 * r7;
+    const lane r32 = r4 * r4 - i4 * i4, i32 = r4 * i4 + i4 * r4;
+    const lane r33 = absolute(r4) + absolute(i4);
+    const lane r34 = r31 + r32, i34 = i31 + i32;
+    const lane r35 = r34 - r9 * r29 + i9 * i29, i35 = i34 - r9 * i29 - i9 * r29;
+    const lane r36 = absolute(r9) + absolute(i9);
+    const lane r37 = p[0].re, i37 = p[0].im;
+    const lane r38 = r35 - r37 * r37 + i37 * i37, i38 = i35 - r37 * i37 - i37 * r37;
+    out[9] = complex_of(r38, i38);
+    const lane r40 = r16 * r6 - i16 * i6, i40 = r16 * i6 + i16 * r6;
+    const lane r41 = absolute(r6) + absolute(i6);
+    const lane r42 = r16 * r16 - i16 * i16, i42 = r16 * i16 + i16 * r16;
+    const lane r43 = r32 + r42, i43 = i32 + i42;
+    const lane r44 = r31 + r42, i44 = i31 + i42;
+    const lane r45 = r43 - r18 * r40 + i18 * i40, i45 = i43 - r18 * i40 - i18 * r40;
+    const lane r46 = absolute(r18) + absolute(i18);
+    const lane r47 = absolute(r16) + absolute(i16);
+    const lane r48 = p[1].re, i48 = p[1].im;
+    const lane r49 = r45 - r48 * r48 + i48 * i48, i49 = i45 - r48 * i48 - i48 * r48;
+    out[10] = complex_of(r49, i49);
+    const lane r51 = r7 * r21 - i7 * i21, i51 = r7 * i21 + i7 * r21;
+    const lane r52 = r44 - r24 * r51 + i24 * i51, i52 = i44 - r24 * i51 - i24 * r51;
+    const lane r53 = absolute(r24) + absolute(i24);
+    const lane r54 = absolute(r21) + absolute(i21);
+    const lane r55 = absolute(r7) + absolute(i7);
+    const lane r56 = p[2].re, i56 = p[2].im;
+    const lane r57 = r52 - r56 * r56 + i56 * i56, i57 = i52 - r56 * i56 - i56 * r56;
+    out[11] = complex_of(r57, i57);
+    const lane r59 = p[6].re, i59 = p[6].im;
+    const lane r60 = r37 * r59 - i37 * i59, i60 = r37 * i59 + i37 * r59;
+    const lane r61 = r60 + r60, i61 = i60 + i60;
+    const lane r62 = absolute(r37) + absolute(i37);
+    const lane r63 = p[9].re, i63 = p[9].im;
+    const lane r64 = r61 + r29 * r63 - i29 * i63, i64 = i61 + r29 * i63 + i29 * r63;
+    const lane r65 = -r64, i65 = -i64;
+    out[12] = complex_of(r65, i65);
+    const lane r67 = absolute(r29) + absolute(i29);
+    const lane r68 = r36 * r67;
+    const lane r69 = broadcast(0x1p-52);
+    const lane r70 = r36 + r69 * r36;
+    const lane r71 = p[7].re, i71 = p[7].im;
+    const lane r72 = r48 * r71 - i48 * i71, i72 = r48 * i71 + i48 * r71;
+    const lane r73 = r72 + r72, i73 = i72 + i72;
+    const lane r74 = absolute(r48) + absolute(i48);
+    const lane r75 = p[10].re, i75 = p[10].im;
+    const lane r76 = r73 + r40 * r75 - i40 * i75, i76 = i73 + r40 * i75 + i40 * r75;
+    const lane r77 = -r76, i77 = -i76;
+    out[13] = complex_of(r77, i77);
+    const lane r79 = absolute(r40) + absolute(i40);
+    const lane r80 = r46 * r79;
+    const lane r81 = r46 + r69 * r46;
+    const lane r82 = p[8].re, i82 = p[8].im;
+    const lane r83 = r56 * r82 - i56 * i82, i83 = r56 * i82 + i56 * r82;
+    const lane r84 = r83 + r83, i84 = i83 + i83;
+    const lane r85 = absolute(r56) + absolute(i56);
+    const lane r86 = p[11].re, i86 = p[11].im;
+    const lane r87 = r84 + r51 * r86 - i51 * i86, i87 = i84 + r51 * i86 + i51 * r86;
+    const lane r88 = -r87, i88 = -i87;
+    out[14] = complex_of(r88, i88);
+    const lane r90 = absolute(r51) + absolute(i51);
+    const lane r91 = r53 * r90;
+    const lane r92 = r53 + r69 * r53;
+    const lane r93 = r33 + r69 * r33;
+    const lane r94 = r5 * r55;
+    const lane r95 = r93 * r94;
+    const lane r96 = r95 + r33 * r30;
+    const lane r97 = r68 + r70 * r96;
+    const lane r98 = r33 * r93;
+    const lane r99 = r98 + r33 * r33;
+    const lane r100 = r5 * r33;
+    const lane r101 = r55 + r69 * r55;
+    const lane r102 = r55 * r101;
+    const lane r103 = r102 + r55 * r55;
+    const lane r104 = r103 + r99;
+    const lane r105 = r104 + r97;
+    const lane r106 = r62 + r69 * r62;
+    const lane r107 = r62 * r106;
+    const lane r108 = r107 + r62 * r62;
+    const lane r109 = r108 + r105;
+    out[15] = complex_of(r109, broadcast(0));
+    const lane r111 = r47 + r69 * r47;
+    const lane r112 = r111 * r100;
+    const lane r113 = r47 * r111;
+    const lane r114 = r113 + r47 * r47;
+    const lane r115 = r99 + r114;
+    const lane r116 = r103 + r114;
+    const lane r117 = r112 + r47 * r41;
+    const lane r118 = r80 + r81 * r117;
+    const lane r119 = r115 + r118;
+    const lane r120 = r5 * r47;
+    const lane r121 = r101 * r120;
+    const lane r122 = r121 + r55 * r54;
+    const lane r123 = r91 + r92 * r122;
+    const lane r124 = r116 + r123;
+    const lane r125 = r74 + r69 * r74;
+    const lane r126 = r74 * r125;
+    const lane r127 = r126 + r74 * r74;
+    const lane r128 = r127 + r119;
+    out[16] = complex_of(r128, broadcast(0));
+    const lane r130 = r85 + r69 * r85;
+    const lane r131 = r85 * r130;
+    const lane r132 = r131 + r85 * r85;
+    const lane r133 = r132 + r124;
+    out[17] = complex_of(r133, broadcast(0));
+}
+
+#endif
+
+#if defined IN_follow
+
+/* 12 complex products, 78 real operations, 11 values alive at most. */
+DEVICE void generated_bending(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = broadcast(0);
+    out[0] = complex_of(r0, broadcast(0));
+    out[4] = complex_of(r0, broadcast(0));
+    out[8] = complex_of(r0, broadcast(0));
+    out[9] = complex_of(r0, broadcast(0));
+    const lane r5 = x[2].re, i5 = x[2].im;
+    const lane r6 = broadcast(2);
+    const lane r7 = r5 * r6, i7 = i5 * r6;
+    const lane r8 = p[9].re, i8 = p[9].im;
+    const lane r9 = r7 * r8 - i7 * i8, i9 = r7 * i8 + i7 * r8;
+    const lane r10 = x[5].re, i10 = x[5].im;
+    const lane r11 = r6 * r10, i11 = r6 * i10;
+    const lane r12 = r10 + r10, i12 = i10 + i10;
+    const lane r13 = p[3].re, i13 = p[3].im;
+    const lane r14 = r9 + r13 * r11 - i13 * i11, i14 = i9 + r13 * i11 + i13 * r11;
+    const lane r15 = x[4].re, i15 = x[4].im;
+    const lane r16 = r15 + r15, i16 = i15 + i15;
+    const lane r17 = r16 - r14, i17 = i16 - i14;
+    out[1] = complex_of(r17, i17);
+    const lane r19 = r6 * r15, i19 = r6 * i15;
+    const lane r20 = x[1].re, i20 = x[1].im;
+    const lane r21 = r20 * r6, i21 = i20 * r6;
+    const lane r22 = r21 * r8 - i21 * i8, i22 = r21 * i8 + i21 * r8;
+    const lane r23 = r22 + r13 * r19 - i13 * i19, i23 = i22 + r13 * i19 + i13 * r19;
+    const lane r24 = r12 - r23, i24 = i12 - i23;
+    out[2] = complex_of(r24, i24);
+    const lane r26 = p[10].re, i26 = p[10].im;
+    const lane r27 = r7 * r26 - i7 * i26, i27 = r7 * i26 + i7 * r26;
+    const lane r28 = p[4].re, i28 = p[4].im;
+    const lane r29 = r27 + r28 * r11 - i28 * i11, i29 = i27 + r28 * i11 + i28 * r11;
+    const lane r30 = x[3].re, i30 = x[3].im;
+    const lane r31 = r30 + r30, i31 = i30 + i30;
+    const lane r32 = r31 - r29, i32 = i31 - i29;
+    out[3] = complex_of(r32, i32);
+    const lane r34 = r6 * r30, i34 = r6 * i30;
+    const lane r35 = x[0].re, i35 = x[0].im;
+    const lane r36 = r35 * r6, i36 = i35 * r6;
+    const lane r37 = r36 * r26 - i36 * i26, i37 = r36 * i26 + i36 * r26;
+    const lane r38 = r37 + r28 * r34 - i28 * i34, i38 = i37 + r28 * i34 + i28 * r34;
+    const lane r39 = r12 - r38, i39 = i12 - i38;
+    out[5] = complex_of(r39, i39);
+    const lane r41 = p[11].re, i41 = p[11].im;
+    const lane r42 = r21 * r41 - i21 * i41, i42 = r21 * i41 + i21 * r41;
+    const lane r43 = r36 * r41 - i36 * i41, i43 = r36 * i41 + i36 * r41;
+    const lane r44 = p[5].re, i44 = p[5].im;
+    const lane r45 = r42 + r44 * r19 - i44 * i19, i45 = i42 + r44 * i19 + i44 * r19;
+    const lane r46 = r43 + r44 * r34 - i44 * i34, i46 = i43 + r44 * i34 + i44 * r34;
+    const lane r47 = r16 - r46, i47 = i16 - i46;
+    out[7] = complex_of(r47, i47);
+    const lane r49 = r31 - r45, i49 = i31 - i45;
+    out[6] = complex_of(r49, i49);
+}
+
+#endif
+
+#if defined IN_follow
+
+/* 0 complex products, 0 real operations, 1 values alive at most. */
+DEVICE void generated_answers(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
+    (void)out, (void)x, (void)p, (void)s;
+    const lane r0 = x[0].re, i0 = x[0].im;
+    out[0] = complex_of(r0, i0);
+    const lane r2 = x[1].re, i2 = x[1].im;
+    out[1] = complex_of(r2, i2);
+    const lane r4 = x[2].re, i4 = x[2].im;
+    out[2] = complex_of(r4, i4);
 }
 
 #endif
@@ -5983,6 +6685,743 @@ DEVICE void assemble(const kernel_model *m, const assemble_arguments *a, uint64_
 }
 
 KERNEL(assemble)
+#endif
+
+#if defined IN_sift || defined IN_differentiate || defined IN_follow
+/* NaN and infinity by their bits, which hold in a solver that is built with -ffast-math. */
+
+#ifdef SCOPED
+#define has_finite_bits SCOPED(has_finite_bits)
+#define not_a_number SCOPED(not_a_number)
+#endif
+
+DEVICE bool has_finite_bits(double x) {
+    const union {
+        double number;
+        uint64_t bits;
+    } u = {x};
+    return (u.bits >> 52 & 0x7ff) != 0x7ff;
+}
+
+DEVICE complex_lane not_a_number(void) {
+    const union {
+        uint64_t bits;
+        double number;
+    } u = {0x7ff8000000000000};
+    return complex_of(u.number, u.number);
+}
+#endif
+
+#if defined IN_sift
+/* Applies a caller's limits to the roots of each instance, and counts what they leave out. */
+
+#ifdef SCOPED
+#define mend_row SCOPED(mend_row)
+#define is_nearly_real SCOPED(is_nearly_real)
+#define omission_of SCOPED(omission_of)
+#define leave_out SCOPED(leave_out)
+#define tally_some SCOPED(tally_some)
+#define skip_instance SCOPED(skip_instance)
+#endif
+
+/* A bound gives way by this share of itself, so that rounding loses no root that lies on it. */
+#define BOUND_SLACK 0x1p-40
+
+/* The rounds take far longer over NaN than over a generic instance. */
+DEVICE void mend_row(const sift_arguments *a, uint64_t item) {
+    for (uint64_t k = item * a->parameter_count; k < (item + 1) * a->parameter_count; k++) {
+        uint64_t bits = (a->first * a->parameter_count + k + 1) * 0x9e3779b97f4a7c15;
+        bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
+        const complex_double z = a->parameters[k];
+        a->mended[k] = has_finite_bits(z.re) && has_finite_bits(z.im)
+                           ? z
+                           : complex_of((double)(bits >> 32) * 0x1p-32 + 0.5,
+                                        (double)(uint32_t)bits * 0x1p-32 + 0.5);
+    }
+}
+
+DEVICE bool is_nearly_real(const sift_arguments *a, const complex_double *x) {
+    bool nearly = a->real_tolerance > 0;
+    for (uint32_t i = 0; i < a->answers; i++)
+        nearly &= absolute(x[i].im) <= a->real_tolerance * larger(absolute(x[i].re), 1);
+    return nearly;
+}
+
+DEVICE int omission_of(const sift_arguments *a, const complex_double *x, bool is_real) {
+    if (!is_real && (a->real_only || a->bounds))
+        return OMITTED_NOT_REAL;
+    bool within = true;
+    for (uint32_t i = 0; a->largest > 0 && i < a->answers; i++)
+        within &= abs2(scaled(x[i], 1 / a->largest)) <= 1 + 2 * BOUND_SLACK;
+    for (uint32_t i = 0; a->bounds && i < a->answers; i++) {
+        const double slack = BOUND_SLACK * absolute(x[i].re);
+        within &= x[i].re + slack >= a->bounds[i].least && x[i].re - slack <= a->bounds[i].most;
+    }
+    return within ? OMITTED_NOTHING : OMITTED_OUT_OF_BOUNDS;
+}
+
+DEVICE void leave_out(const sift_arguments *a, uint64_t slot, int omission) {
+    const root_record none = {0, 0, KIND_NONE, 0, {(uint8_t)omission, 0}};
+    a->roots[slot] = none;
+    for (uint32_t i = 0; i < a->answers; i++)
+        a->values[slot * a->answers + i] = complex_of(0, 0);
+}
+
+DEVICE void tally_some(uint64_t *counter, uint64_t amount) {
+    if (amount)
+        atomic_add_wide(counter, amount);
+}
+
+DEVICE void skip_instance(const sift_arguments *a, uint64_t item) {
+    const outcome_record was = a->outcomes[item], skipped = {0, 0, 0, 1};
+    a->outcomes[item] = skipped;
+    tally_some(&a->counters->left_out.skipped, 1);
+    tally_some(&a->counters->roots, was.roots);
+    tally_some(&a->counters->complete, !was.failed);
+    tally_some(&a->counters->diverged, was.diverged);
+    tally_some(&a->counters->failed, was.failed);
+    for (uint32_t k = 0; a->roots && k < a->slots; k++)
+        leave_out(a, item * a->slots + k, OMITTED_INSTANCE);
+}
+
+/* A point of a curve says nothing of where the rest of the curve lies, so it always stays. */
+DEVICE void sift(const kernel_model *m, const sift_arguments *a, uint64_t item) {
+    (void)m;
+    if (a->mended) {
+        mend_row(a, item);
+        return;
+    }
+    for (uint32_t k = 0; a->parameters && k < a->parameter_count; k++) {
+        const complex_double z = a->parameters[item * a->parameter_count + k];
+        if (!has_finite_bits(z.re) || !has_finite_bits(z.im)) {
+            skip_instance(a, item);
+            return;
+        }
+    }
+    outcome_record outcome = a->outcomes[item];
+    left_out_record left = {0, 0, 0, 0, 0};
+    for (uint64_t slot = item * a->slots; a->roots && slot < (item + 1) * a->slots; slot++) {
+        root_record *root = &a->roots[slot];
+        const complex_double *x = a->values + slot * a->answers;
+        if (root->kind != KIND_REGULAR && root->kind != KIND_SINGULAR)
+            continue;
+        const bool nearly = !root->is_real && is_nearly_real(a, x);
+        const int omission = omission_of(a, x, root->is_real || nearly);
+        if (omission == OMITTED_NOTHING) {
+            root->is_real |= nearly;
+            outcome.real_roots += nearly;
+            left.nearly_real += nearly;
+            continue;
+        }
+        outcome.roots--;
+        outcome.real_roots -= root->is_real;
+        left.not_real += omission == OMITTED_NOT_REAL;
+        left.out_of_bounds += omission == OMITTED_OUT_OF_BOUNDS;
+        leave_out(a, slot, omission);
+    }
+    a->outcomes[item] = outcome;
+    tally_some(&a->counters->left_out.not_real, left.not_real);
+    tally_some(&a->counters->left_out.out_of_bounds, left.out_of_bounds);
+    tally_some(&a->counters->left_out.nearly_real, left.nearly_real);
+    tally_some(&a->counters->left_out.over_budget, a->budgeted && outcome.failed);
+}
+
+KERNEL(sift)
+#endif
+
+#if defined IN_differentiate || defined IN_follow
+/* Small dense matrices, by rows, for kernels with one lane. */
+
+#ifdef SCOPED
+#define wide_range_inverse SCOPED(wide_range_inverse)
+#define weigh_rows SCOPED(weigh_rows)
+#define swap_numbers SCOPED(swap_numbers)
+#define invert_matrix SCOPED(invert_matrix)
+#define row_times SCOPED(row_times)
+#endif
+
+/* In choosing pivots, no unknown counts as smaller than this share of the largest. */
+#define LEAST_COLUMN_SHARE 0x1p-30
+
+/* It squares nothing that could overflow. */
+DEVICE complex_lane wide_range_inverse(complex_lane z) {
+    const double shrink = 1 / abs1(z);
+    return scaled(inverse(scaled(z, shrink)), shrink);
+}
+
+/* The reciprocal size of each row's terms at x, by which pivots do not depend on units. */
+DEVICE void weigh_rows(double *weights, const complex_lane *matrix, const complex_lane *x, int n) {
+    double largest = 0;
+    SPAN (j, 0, n)
+        largest = larger(abs1(x[j]), largest);
+    const double least = largest > 0 ? LEAST_COLUMN_SHARE * largest : 1;
+    SPAN (i, 0, n) {
+        double sum = 0;
+        SPAN (j, 0, n)
+            sum += abs1(matrix[i * n + j]) * (abs1(x[j]) + least);
+        weights[i] = 1 / sum;
+    }
+}
+
+DEVICE void swap_numbers(complex_lane *a, complex_lane *b) {
+    const complex_lane kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* Inverts the Jacobian at x in place, by Gauss-Jordan elimination. False if it is singular. */
+ROUTINE bool invert_matrix(const kernel_model *m, complex_lane *matrix, const complex_lane *x) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    double weights[ROOM(UNKNOWNS)];
+    int pivots[ROOM(UNKNOWNS)];
+    weigh_rows(weights, matrix, x, n);
+    LOOP (k, n) {
+        int best = k;
+        double most = 0;
+        SPAN (i, k, n) {
+            const double size = abs1(matrix[i * n + k]) * weights[i];
+            best = size > most ? i : best;
+            most = larger(size, most);
+        }
+        if (!(most > 0))
+            return false;
+        complex_lane *top = matrix + k * n;
+        pivots[k] = best;
+        weights[best] = weights[k];
+        if (best != k)
+            SPAN (j, 0, n)
+                swap_numbers(&top[j], &matrix[best * n + j]);
+        const complex_lane factor = wide_range_inverse(top[k]);
+        top[k] = complex_of(1, 0);
+        SPAN (j, 0, n)
+            top[j] = times(top[j], factor);
+        LOOP (i, n) {
+            complex_lane *row = matrix + i * n;
+            const complex_lane lead = row[k];
+            if (i == k || abs1(lead) == 0)
+                continue;
+            row[k] = complex_of(0, 0);
+            SPAN (j, 0, n)
+                row[j] = minus_product(row[j], lead, top[j]);
+        }
+    }
+    LOOP (done, n) {
+        const int k = n - 1 - done;
+        if (pivots[k] != k)
+            SPAN (i, 0, n)
+                swap_numbers(&matrix[i * n + k], &matrix[i * n + pivots[k]]);
+    }
+    return true;
+}
+
+/* The product of a row and a column whose entries are `stride` apart. */
+DEVICE complex_lane row_times(const complex_lane *row, const complex_lane *column, int stride,
+                              int n) {
+    complex_lane sum = complex_of(0, 0);
+    SPAN (j, 0, n)
+        sum = plus_product(sum, row[j], column[j * stride]);
+    return sum;
+}
+#endif
+
+#if defined IN_differentiate
+/* The derivatives of a regular root by the parameters: dx/dp = -(dF/dx)^-1 dF/dp. An empty slot
+ * gets zeros, and a root of another kind NaN. */
+
+DEVICE void differentiate(const kernel_model *m, const differentiate_arguments *a, uint64_t item) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS), answers = SHAPE(ANSWERS);
+    const int kind = a->roots ? (int)a->roots[item].kind : (int)KIND_REGULAR;
+    complex_double *out = a->jacobians + item * (uint64_t)(answers * count);
+    complex_lane x[ROOM(UNKNOWNS)], column[ROOM(UNKNOWNS)], rates[ROOM(ANSWERS)];
+    complex_lane partials[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + ROOM(PARAMETERS))];
+    if (kind == KIND_REGULAR) {
+        RUN(lift, x, a->values + item * (uint64_t)answers, 0, 0);
+        RUN(partials, partials, x, a->parameters + item / a->slots * (uint64_t)count, 0);
+    }
+    if (kind != KIND_REGULAR || !invert_matrix(m, partials, x)) {
+        LOOP (k, answers * count)
+            out[k] = kind == KIND_NONE ? complex_of(0, 0) : not_a_number();
+        return;
+    }
+    LOOP (k, count) {
+        SPAN (i, 0, n)
+            column[i] = minus(complex_of(0, 0),
+                              row_times(partials + i * n, partials + n * n + k, count, n));
+        if (answers < n)
+            RUN(answer_rates, rates, x, column, 0);
+        SPAN (i, 0, answers)
+            out[i * count + k] = answers < n ? rates[i] : column[i];
+    }
+}
+
+KERNEL(differentiate)
+#endif
+
+#if defined IN_follow
+/* Newton's method at one point, with the test that keeps it to one root: the Jacobian must stay
+ * close to that of the point from which it came. follow_constants.h says how that is measured. */
+
+#ifdef SCOPED
+#define local_point SCOPED(local_point)
+#define change_matrix SCOPED(change_matrix)
+#define is_change_below SCOPED(is_change_below)
+#define change_estimate SCOPED(change_estimate)
+#define linearise SCOPED(linearise)
+#define set_tangent SCOPED(set_tangent)
+#define jacobian_rates SCOPED(jacobian_rates)
+#define bend_along SCOPED(bend_along)
+#define is_clear_of_rounding SCOPED(is_clear_of_rounding)
+#define correct_once SCOPED(correct_once)
+#define correct_point SCOPED(correct_point)
+#endif
+
+typedef struct local_point {
+    complex_lane *x;       /* [2][UNKNOWNS]: the unknowns, then their velocity */
+    complex_lane *p;       /* [2][PARAMETERS]: likewise */
+    complex_lane *inverse; /* [UNKNOWNS][UNKNOWNS], of the Jacobian */
+    double *radii;         /* [UNKNOWNS]: how far rounding may have moved each */
+} local_point;
+
+/* The magnitudes of inverse * matrix - shift. Returns the real part of that matrix's trace. */
+ROUTINE double change_matrix(const kernel_model *m, double *change, const complex_lane *inverted,
+                             const complex_lane *matrix, double shift) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    double trace = 0;
+    LOOP (j, n) {
+        complex_lane column[ROOM(UNKNOWNS)];
+        SPAN (i, 0, n)
+            column[i] = complex_of(i == j ? -shift : 0, 0);
+        LOOP (k, n)
+            if (abs1(matrix[k * n + j]) != 0)
+                SPAN (i, 0, n)
+                    column[i] = plus_product(column[i], inverted[i * n + k], matrix[k * n + j]);
+        SPAN (i, 0, n)
+            change[i * n + j] = abs1(column[i]);
+        trace += column[j].re;
+    }
+    return trace;
+}
+
+/* Whether its spectral radius is below the limit. It is just if limit - change is an M-matrix,
+ * which elimination shows by pivots that are all positive. */
+ROUTINE bool is_change_below(const kernel_model *m, const double *change, double limit) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    double work[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    SPAN (k, 0, n * n)
+        work[k] = change[k];
+    LOOP (k, n) {
+        const double pivot = limit - work[k * n + k];
+        if (!(pivot > 0))
+            return false;
+        SPAN (i, k + 1, n) {
+            const double factor = work[i * n + k] / pivot;
+            SPAN (j, k + 1, n)
+                work[i * n + j] += factor * work[k * n + j];
+        }
+    }
+    return true;
+}
+
+/* About that radius: the root of the trace of its square. */
+DEVICE double change_estimate(const double *change, int n) {
+    double sum = 0;
+    SPAN (i, 0, n)
+        SPAN (j, 0, n)
+            sum += change[i * n + j] * change[j * n + i];
+    return square_root(sum);
+}
+
+/* `linear` is as linearised_program gives it. */
+ROUTINE void linearise(const kernel_model *m, complex_lane *linear, const local_point *at) {
+    (void)m;
+    RUN(linearised, linear, at->x, at->p, 0);
+}
+
+DEVICE void set_tangent(const local_point *at, const complex_lane *linear, int n) {
+    SPAN (i, 0, n)
+        at->x[n + i] =
+            minus(complex_of(0, 0), row_times(at->inverse + i * n, linear + n * n + n, 1, n));
+}
+
+typedef struct jacobian_rates {
+    double change;   /* the estimate of it, for a unit of the velocity */
+    double log_size; /* the rate of the logarithm of the determinant's modulus */
+    double pace;     /* see bending_program */
+} jacobian_rates;
+
+/* Fills in `change` for a unit of the velocities in `x` and `p`. */
+ROUTINE jacobian_rates bend_along(const kernel_model *m, double *change, const complex_lane *x,
+                                  const complex_lane *p, const complex_lane *inverted) {
+    const int n = SHAPE(UNKNOWNS);
+    complex_lane bending[ROOM(UNKNOWNS) * ROOM(UNKNOWNS) + 1];
+    RUN(bending, bending, x, p, 0);
+    const double trace = change_matrix(m, change, inverted, bending, 0);
+    const jacobian_rates rates = {change_estimate(change, n), trace, bending[n * n].re};
+    return rates;
+}
+
+/* Next to a multiple root, Newton's method settles wherever the equations round to zero. A regular
+ * root can be moved by its rounding error with little change of the Jacobian. */
+ROUTINE bool is_clear_of_rounding(const kernel_model *m, const local_point *at,
+                                  const complex_lane *errors, double *change) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    bool suspect = false;
+    SPAN (i, 0, n)
+        suspect |= at->radii[i] > FOLLOW_SUSPECT_ERROR * abs1(at->x[i]);
+    if (!suspect)
+        return true;
+    complex_lane x[2 * ROOM(UNKNOWNS)], p[2 * ROOM(PARAMETERS)], pushes[ROOM(UNKNOWNS)];
+    /* Powers of 0.6 + 0.8i never repeat, so no symmetry of the equations cancels the push. */
+    complex_lane phase = complex_of(RADIUS_ERRORS * FOLLOW_ROUNDOFF, 0);
+    SPAN (i, 0, n) {
+        pushes[i] = scaled(phase, errors[i].re);
+        phase = times(phase, complex_of(0.6, 0.8));
+    }
+    SPAN (i, 0, n) {
+        x[i] = at->x[i];
+        x[n + i] = row_times(at->inverse + i * n, pushes, 1, n);
+    }
+    SPAN (k, 0, count) {
+        p[k] = at->p[k];
+        p[count + k] = complex_of(0, 0);
+    }
+    bend_along(m, change, x, p, at->inverse);
+    return is_change_below(m, change, FOLLOW_AIM);
+}
+
+/* Returns the largest correction beyond rounding, relative to its unknown, and at most 1. */
+DEVICE double correct_once(const local_point *at, const complex_lane *linear, int n) {
+    const complex_lane *values = linear + n * n, *errors = values + 2 * n;
+    double size = 0;
+    SPAN (i, 0, n) {
+        const complex_lane *row = at->inverse + i * n, correction = row_times(row, values, 1, n);
+        double error = 0;
+        SPAN (j, 0, n)
+            error += abs1(row[j]) * errors[j].re;
+        at->radii[i] = RADIUS_ERRORS * FOLLOW_ROUNDOFF * error;
+        at->x[i] = minus(at->x[i], correction);
+        const double moved = abs1(correction), left = abs1(at->x[i]);
+        if (left <= FOLLOW_COLLAPSE * moved)
+            at->x[i] = complex_of(0, 0);
+        if (!has_finite_bits(left + error))
+            size = 1;
+        else if (moved > at->radii[i])
+            size = larger(moved < left ? moved / left : 1, size);
+    }
+    return size;
+}
+
+/* Moves a point to the root beside it, and fills in the rest of it. Returns false unless that root
+ * is regular and each Jacobian on the way is within `limit` of the one whose inverse is `origin`.
+ * With `from_itself`, that is the point's own first one, and `origin` only has room for it. */
+ROUTINE bool correct_point(const kernel_model *m, const local_point *at, complex_lane *origin,
+                           bool from_itself, double limit) {
+    const int n = SHAPE(UNKNOWNS);
+    complex_lane linear[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 3)];
+    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)], last = 0;
+    LOOP (turn, FOLLOW_MOST_CORRECTIONS) {
+        linearise(m, linear, at);
+        if (turn > 0 || !from_itself) {
+            change_matrix(m, change, origin, linear, 1);
+            if (!is_change_below(m, change, limit))
+                return false;
+        }
+        SPAN (k, 0, n * n)
+            at->inverse[k] = linear[k];
+        if (!invert_matrix(m, at->inverse, at->x))
+            return false;
+        if (turn == 0 && from_itself)
+            SPAN (k, 0, n * n)
+                origin[k] = at->inverse[k];
+        const double size = correct_once(at, linear, n);
+        if (size <= FOLLOW_SETTLED && size * size * size <= FOLLOW_ROUNDOFF * last * last) {
+            set_tangent(at, linear, n);
+            return is_clear_of_rounding(m, at, linear + n * n + 2 * n, change);
+        }
+        last = size;
+    }
+    return false;
+}
+#endif
+
+#if defined IN_follow
+/* Follows a regular root along rows of parameters, joined by straight *legs*.
+ *
+ * The tracker may jump between paths, since a jump shows when all their ends are compared. One root
+ * has no such check. But two branches can only come close where the Jacobian is nearly singular, so
+ * each step here is so short that the Jacobian changes little: by its rate at the step's start, at
+ * the predicted point, and at each corrected one. Steps therefore shrink geometrically towards a
+ * fold, and stop at it. */
+
+#ifdef SCOPED
+#define follower SCOPED(follower)
+#define update_answers SCOPED(update_answers)
+#define is_smooth SCOPED(is_smooth)
+#define try_step SCOPED(try_step)
+#define longest_step SCOPED(longest_step)
+#define moves_within SCOPED(moves_within)
+#define is_imminent SCOPED(is_imminent)
+#define growth_of SCOPED(growth_of)
+#define explain_stop SCOPED(explain_stop)
+#define follow_leg SCOPED(follow_leg)
+#define write_row SCOPED(write_row)
+#define begin_following SCOPED(begin_following)
+#endif
+
+typedef struct follower {
+    local_point here, trial;
+    complex_lane *answers; /* [ANSWERS], of `here` */
+    const complex_double *from, *to;
+    /* The shares of the leg that are behind and ahead. The smaller one has all its digits. */
+    double behind, ahead;
+    stop_record stop;
+} follower;
+
+ROUTINE void update_answers(const kernel_model *m, const follower *f) {
+    (void)m;
+    complex_lane before[ROOM(ANSWERS)];
+    SPAN (i, 0, SHAPE(ANSWERS))
+        before[i] = f->answers[i];
+    RUN(answers, f->answers, f->here.x, before, 0);
+}
+
+DEVICE bool is_smooth(const follower *f, double step, int n) {
+    const complex_lane *x = f->here.x, *y = f->trial.x;
+    bool smooth = true;
+    SPAN (i, 0, n) {
+        const complex_lane defect =
+            plus_scaled(minus(y[i], x[i]), plus(x[n + i], y[n + i]), -step / 2);
+        smooth &= abs1(defect) <= FOLLOW_MOST_DEFECT * step * (abs1(x[n + i]) + abs1(y[n + i])) +
+                                      2 * (f->here.radii[i] + f->trial.radii[i]);
+    }
+    return smooth;
+}
+
+DEVICE bool try_step(const kernel_model *m, follower *f, double step) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    const bool early = f->behind + step < 0.5;
+    const double behind = early ? f->behind + step : 1 - (f->ahead - step);
+    const double ahead = early ? 1 - behind : f->ahead - step;
+    SPAN (k, 0, count) {
+        const complex_lane velocity = f->trial.p[count + k] = f->here.p[count + k];
+        f->trial.p[k] = early ? plus_scaled(f->from[k], velocity, behind)
+                              : plus_scaled(f->to[k], velocity, -ahead);
+    }
+    SPAN (i, 0, n)
+        f->trial.x[i] = plus_scaled(f->here.x[i], f->here.x[n + i], step);
+    f->stop.steps++;
+    if (!correct_point(m, &f->trial, f->here.inverse, false, FOLLOW_MOST_CHANGE) ||
+        !is_smooth(f, step, n))
+        return false;
+    const local_point left = f->here;
+    f->here = f->trial;
+    f->trial = left;
+    f->behind = behind;
+    f->ahead = ahead;
+    update_answers(m, f);
+    return true;
+}
+
+/* Shortens a step to what the rates at its start allow. */
+DEVICE double longest_step(const kernel_model *m, const follower *f, double step) {
+    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    const jacobian_rates rates = bend_along(m, change, f->here.x, f->here.p, f->here.inverse);
+    const double fastest = larger(rates.pace, rates.change);
+    step = fastest * step > FOLLOW_AIM ? FOLLOW_AIM / fastest : step;
+    while (step > FOLLOW_LEAST_STEP && !is_change_below(m, change, FOLLOW_MOST_CHANGE / step))
+        step *= FOLLOW_CUT;
+    return step;
+}
+
+/* Whether a step moves no parameter by over a share of its size. */
+DEVICE bool moves_within(const complex_lane *p, double step, double share, int count) {
+    bool within = true;
+    SPAN (k, 0, count)
+        within &= step * abs1(p[count + k]) <= share * abs1(p[k]);
+    return within;
+}
+
+/* Whether something that goes at this rate is over within a sliver of the leg or the parameters. */
+DEVICE bool is_imminent(const follower *f, double rate, int count) {
+    return rate * FOLLOW_FOLD_SHARE >= 1 ||
+           (rate > 0 && moves_within(f->here.p, 1 / rate, FOLLOW_FOLD_SHARE, count));
+}
+
+/* The fastest relative growth of an unknown. That of one which is all rounding error means nothing,
+ * unless it is the largest. */
+DEVICE double growth_of(const local_point *at, int n) {
+    double largest = 0, growth = 0;
+    SPAN (i, 0, n)
+        largest = larger(abs1(at->x[i]), largest);
+    SPAN (i, 0, n)
+        if (abs1(at->x[i]) > at->radii[i] || abs1(at->x[i]) == largest)
+            growth = larger(times(at->x[n + i], wide_range_inverse(at->x[i])).re, growth);
+    return growth;
+}
+
+/* At a distance d from a fold, the root's distance and the determinant both go with the square root
+ * of d. One step of Newton's method on the determinant therefore lands on the fold. It also undoes
+ * the root's rounding error, provided that the Jacobian is that of the very point. */
+DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linear) {
+    const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
+    const local_point *at = &f->here;
+    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    f->stop.ending = ENDING_LOST;
+    f->stop.share = f->behind;
+    linearise(m, linear, at);
+    SPAN (k, 0, n * n)
+        at->inverse[k] = linear[k];
+    if (!invert_matrix(m, at->inverse, at->x))
+        return;
+    set_tangent(at, linear, n);
+    const jacobian_rates rates = bend_along(m, change, at->x, at->p, at->inverse);
+    const double growth = growth_of(at, n);
+    if (is_imminent(f, growth, count) &&
+        growth > FOLLOW_LEAST_GROWTH * larger(rates.pace, rates.change)) {
+        f->stop.ending = ENDING_ESCAPED;
+        return;
+    }
+    if (!(is_imminent(f, rates.change, count) && rates.log_size < 0 &&
+          rates.change > FOLLOW_FOLD_PACES * rates.pace))
+        return;
+    f->stop.ending = ENDING_FOLD;
+    f->stop.share = smaller(f->behind - 0.5 / rates.log_size, 1);
+    SPAN (i, 0, n)
+        at->x[i] = plus_scaled(at->x[i], at->x[n + i], -1 / rates.log_size);
+    update_answers(m, f);
+}
+
+/* Returns false, and says why in `stop`, if the root does not arrive. */
+DEVICE bool follow_leg(const kernel_model *m, follower *f) {
+    const int count = SHAPE(PARAMETERS);
+    complex_lane linear[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 3)];
+    SPAN (k, 0, count)
+        f->here.p[count + k] = minus(f->to[k], f->from[k]);
+    if (moves_within(f->here.p, 1, 0, count))
+        return true;
+    linearise(m, linear, &f->here);
+    set_tangent(&f->here, linear, SHAPE(UNKNOWNS));
+    f->behind = 0;
+    f->ahead = 1;
+    double step = moves_within(f->here.p, 1, FOLLOW_SHORT_LEG, count) ? 1 : FOLLOW_FIRST_SHARE;
+    bool moved = true;
+    LOOP (tries, FOLLOW_MOST_STEPS) {
+        if (moved)
+            step = longest_step(m, f, smaller(step, f->ahead));
+        const double least = FOLLOW_LEAST_SHARE * smaller(f->behind, f->ahead) + FOLLOW_LEAST_STEP;
+        if (step < f->ahead &&
+            (step <= least || moves_within(f->here.p, step, FOLLOW_ROUNDOFF, count)))
+            break;
+        moved = try_step(m, f, step);
+        if (f->ahead == 0)
+            return true;
+        step *= moved ? FOLLOW_GROWTH : FOLLOW_CUT;
+    }
+    explain_stop(m, f, linear);
+    return false;
+}
+
+/* Returns false if the point is no root of the equations as written. */
+DEVICE bool write_row(const kernel_model *m, const follower *f, root_record *root,
+                      complex_double *values) {
+    (void)m;
+    const int n = SHAPE(UNKNOWNS);
+    complex_lane x[ROOM(UNKNOWNS)], checks[2 * ROOM(CHECKS) + 2];
+    double reals[ROOM(UNKNOWNS) + 1];
+    bool is_real = true;
+    SPAN (i, 0, n) {
+        x[i] = abs1(f->here.x[i]) <= f->here.radii[i] ? complex_of(0, 0) : f->here.x[i];
+        is_real &= absolute(x[i].im) <= f->here.radii[i];
+        reals[i] = 0;
+    }
+    reals[n] = 0;
+    RUN(checks, checks, x, f->here.p, reals);
+    is_real &= checks[2 * SHAPE(CHECKS)].re == 0;
+    double residual = 0;
+    SPAN (i, 0, SHAPE(CHECKS)) {
+        const double value = abs1(checks[2 * i]);
+        const double share = value == 0 ? 0 : value / checks[2 * i + 1].re;
+        residual = larger(has_finite_bits(share) ? share : 1, residual);
+    }
+    const root_record found = {residual, 1, KIND_REGULAR, is_real, {0, 0}};
+    *root = found;
+    SPAN (i, 0, SHAPE(ANSWERS)) {
+        const complex_lane z = SHAPE(ANSWERS) < n ? f->answers[i] : x[i];
+        values[i] = complex_of(z.re + 0, is_real ? 0 : z.im + 0);
+    }
+    return !SHAPE(MIXED) || residual <= MOST_RESIDUAL;
+}
+
+DEVICE bool begin_following(const kernel_model *m, follower *f, const complex_double *answers,
+                            const complex_double *parameters) {
+    SPAN (i, 0, SHAPE(ANSWERS))
+        f->answers[i] = answers[i];
+    RUN(lift, f->here.x, f->answers, 0, 0);
+    SPAN (k, 0, SHAPE(PARAMETERS)) {
+        f->here.p[k] = parameters[k];
+        f->here.p[SHAPE(PARAMETERS) + k] = complex_of(0, 0);
+    }
+    if (!correct_point(m, &f->here, f->trial.inverse, true, FOLLOW_MOST_START_CHANGE))
+        return false;
+    update_answers(m, f);
+    return true;
+}
+
+DEVICE void follow(const kernel_model *m, const follow_arguments *a, uint64_t item) {
+    const uint64_t n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS), width = SHAPE(ANSWERS);
+    complex_lane x[4 * ROOM(UNKNOWNS)], p[4 * ROOM(PARAMETERS)], answers[ROOM(ANSWERS)];
+    complex_lane inverses[2 * ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    double radii[2 * ROOM(UNKNOWNS)];
+    const complex_double *path = a->paths + item * a->rows * count;
+    root_record *roots = a->roots + item * a->rows;
+    complex_double *values = a->values + item * a->rows * width;
+    follower f = {{x, p, inverses, radii},
+                  {x + 2 * n, p + 2 * count, inverses + n * n, radii + n},
+                  answers,
+                  path,
+                  path,
+                  0,
+                  1,
+                  {0, 0, 0, ENDING_ARRIVED, 0}};
+    const uint64_t known = a->first ? a->first - 1 : 0;
+    if (a->first)
+        f.stop = a->stops[item];
+    const bool going = f.stop.ending == ENDING_ARRIVED;
+    if (going &&
+        !begin_following(m, &f, a->first ? values + known * width : a->starts + item * width,
+                         path + known * count))
+        f.stop.ending = a->first ? ENDING_LOST : ENDING_NO_ROOT;
+    for (uint64_t row = a->first; row < a->end; row++) {
+        f.from = path + (row ? row - 1 : 0) * count;
+        f.to = path + row * count;
+        if (f.stop.ending == ENDING_ARRIVED && follow_leg(m, &f) &&
+            !write_row(m, &f, roots + row, values + row * width)) {
+            f.stop.ending = row ? ENDING_LOST : ENDING_NO_ROOT;
+            f.stop.share = row > 0;
+        }
+        if (f.stop.ending == ENDING_ARRIVED) {
+            f.stop.rows = row + 1;
+            continue;
+        }
+        const root_record none = {0, 0, KIND_NONE, 0, {0, 0}};
+        roots[row] = none;
+        SPAN (i, 0, SHAPE(ANSWERS))
+            values[row * width + i] = not_a_number();
+    }
+    a->stops[item] = f.stop;
+    const bool was_real = f.stop.rows && roots[f.stop.rows - 1].is_real;
+    bool stays_real = was_real;
+    for (uint64_t k = 0; k < count && f.stop.rows < a->rows; k++)
+        stays_real &= path[f.stop.rows * count + k].im == 0;
+    for (uint64_t i = 0; going && a->stop_values && i < width; i++)
+        a->stop_values[item * width + i] =
+            complex_of(answers[i].re, stays_real ? 0 : answers[i].im);
+}
+
+KERNEL(follow)
 #endif
 
 #endif

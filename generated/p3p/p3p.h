@@ -80,6 +80,75 @@ const char *p3p_solve(p3p_solver *solver, const p3p_batch *batch);
 
 void p3p_free(p3p_solver *solver);
 
+/* ---- Limits for measured data ---- */
+
+typedef struct p3p_interval {
+    double least, most; /* ends included; either may be infinite */
+} p3p_interval;
+
+/* Zero is the default of each field. */
+typedef struct p3p_solve_limits {
+    /* A root also counts as real if no imaginary part is over this times the larger of 1 and its
+     * real part. Its values do not change. */
+    double real_tolerance;
+    bool real_only;
+    const p3p_interval *bounds; /* [UNKNOWNS], or NULL. With them, only real roots are kept. */
+    double largest;                 /* modulus of any unknown */
+    uint64_t budget;     /* the linear solves that an instance's paths may take together */
+    bool skip_nonfinite; /* such an instance gets no roots and one failed path, and is counted */
+} p3p_solve_limits;
+
+/* Why a slot is empty, in the first `reserved` byte of its root. */
+enum { P3P_OMITTED_NOT_REAL = 1, P3P_OMITTED_OUT_OF_BOUNDS, P3P_OMITTED_INSTANCE };
+
+typedef struct p3p_left_out {
+    uint64_t not_real, out_of_bounds; /* roots, which the outcomes do not count */
+    uint64_t skipped, over_budget;    /* instances, which are incomplete */
+    uint64_t nearly_real;             /* roots that were kept, and are real only by the tolerance */
+} p3p_left_out;
+
+/* As p3p_solve. `left_out` may be NULL. */
+const char *p3p_solve_within(p3p_solver *solver, const p3p_batch *batch,
+                                 const p3p_solve_limits *limits, p3p_left_out *left_out);
+
+/* ---- Derivatives, and following a root ---- */
+
+/* The derivatives of a solved batch's roots, as [count][SLOTS][UNKNOWNS][PARAMETERS], with zeros
+ * for an empty slot. `jacobians` lies where the batch does. */
+const char *p3p_differentiate(p3p_solver *solver, const p3p_batch *batch,
+                                  p3p_complex *jacobians);
+
+enum {
+    P3P_ENDING_ARRIVED,
+    P3P_ENDING_FOLD,    /* it meets another root, as far as double precision can tell */
+    P3P_ENDING_ESCAPED, /* it grows for as far as it can be followed */
+    P3P_ENDING_LOST,    /* undecided, or it no longer solves an overdetermined system */
+    P3P_ENDING_NO_ROOT  /* the start is not close to one regular root of the first row */
+};
+
+/* How far a root was followed. */
+typedef struct p3p_stop {
+    uint64_t rows;  /* that it reached */
+    uint64_t steps; /* that were tried */
+    double share;   /* of the way from the last of those rows to the next, if it stopped short */
+    int32_t ending, reserved;
+} p3p_stop;
+
+/* Roots, each with its own path: rows of parameters that are joined by straight lines. The arrays
+ * are on the host. A GPU repays its copies only for thousands of roots. */
+typedef struct p3p_following {
+    size_t count, rows;
+    const p3p_complex *paths;  /* [count][rows][PARAMETERS] */
+    const p3p_complex *starts; /* [count][UNKNOWNS]: near a root of the path's first row */
+    p3p_root *roots;           /* [count][rows]: empty in the rows that were not reached */
+    p3p_complex *values;       /* [count][rows][UNKNOWNS]: NaN in those */
+    p3p_stop *stops;           /* [count] */
+    p3p_complex *stop_values;  /* [count][UNKNOWNS]: the root where it stopped; or NULL */
+} p3p_following;
+
+/* No root changes branch or passes a fold. On the CPU it allocates nothing. */
+const char *p3p_follow(p3p_solver *solver, const p3p_following *following);
+
 #ifdef __cplusplus
 }
 #endif
