@@ -27,7 +27,7 @@ class Host:
         return self.module.empty(shape, dtype)
 
     def view(self, array: Any, dtype: str) -> Any:
-        return array.view(np.dtype(dtype))
+        return array.view(dtype)
 
     def adopt(self, array: Any) -> Any:
         """One of these arrays, from one of NumPy's or of its own."""

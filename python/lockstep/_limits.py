@@ -1,6 +1,7 @@
 """Limits for measured data: what counts as real, which roots are wanted, and how much work."""
 
 import ctypes
+import functools
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
@@ -45,7 +46,7 @@ def _size(name: str, value: Any) -> float:
 
 def _intervals(given: Mapping[str, Any], unknowns: Sequence[str]) -> Any:
     intervals = np.tile([-math.inf, math.inf], (len(unknowns), 1))
-    for name, ends in (given.get("bounds") or {}).items():
+    for name, ends in dict(given.get("bounds") or {}).items():
         places = places_of(str(name), unknowns, "unknown")
         try:
             least, most = ends
@@ -54,15 +55,31 @@ def _intervals(given: Mapping[str, Any], unknowns: Sequence[str]) -> Any:
         except (TypeError, ValueError):
             raise InputError(f"the bounds of {name} must be (least, most), not {ends!r}") from None
     positive = given.get("positive") or ()
-    names = unknowns if positive is True else [positive] if isinstance(positive, str) else positive
-    for name in names:
+    names = [positive] if isinstance(positive, str) else positive
+    for name in names if isinstance(names, Iterable) else unknowns:
         places = places_of(str(name), unknowns, "unknown")
         intervals[places, 0] = np.maximum(intervals[places, 0], np.finfo(float).tiny)
     return intervals
 
 
-def limits_of(given: Mapping[str, Any], unknowns: Sequence[str]) -> Any:
-    """A reference to the library's structure, which keeps its bounds alive."""
+def limits_of(given: Mapping[str, Any], unknowns: tuple[str, ...]) -> Any:
+    """A reference to the library's structure, which keeps its bounds alive.
+
+    A loop gives the same limits each time, so the structure is kept where they can be hashed.
+    """
+    items = [(k, tuple(v.items()) if type(v) is dict else v) for k, v in given.items()]
+    try:
+        return _kept_limits(tuple(items), unknowns)
+    except TypeError:
+        return _converted(given, unknowns)
+
+
+@functools.lru_cache(16)
+def _kept_limits(items: tuple[tuple[str, Any], ...], unknowns: tuple[str, ...]) -> Any:
+    return _converted(dict(items), unknowns)
+
+
+def _converted(given: Mapping[str, Any], unknowns: Sequence[str]) -> Any:
     for name in given.keys() - Limits.__annotations__.keys():
         raise TypeError(f"there is no option {name!r}")
     limits = c.limits(

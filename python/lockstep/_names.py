@@ -69,6 +69,8 @@ def from_columns(columns: Any, names: Sequence[str], what: str) -> Any:
             return column(name[:-1]).conj()
         raise InputError(f"there is no value for the {what} {name}")
 
+    if names and all(type(given.get(name)) in (int, float, complex) for name in names):
+        return [given[name] for name in names]
     found = [*map(column, names)]
     try:
         return np.stack(np.broadcast_arrays(*found), axis=-1) if names else None

@@ -71,7 +71,7 @@ class Roots:
 
     def _field(self, field: Any, dtype: str) -> Any:
         home = home_of(self._records, anywhere=True)
-        return home.view(self._records, dtype)[..., field.offset // np.dtype(dtype).itemsize]
+        return home.view(self._records, dtype)[..., field.offset // field.size]
 
     @cached_property
     def kind(self) -> Any:

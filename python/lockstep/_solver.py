@@ -98,7 +98,7 @@ class Solver:
         o = _options(options, self._line)
         self._first_gpu = None if o.device == c.DEVICE_CPU else [*o.kept, 0][0]
         self._slots: int | None = None
-        self._limited = [False]  # whether the library still has some call's limits
+        self._limited: list[Any] = [None]  # the limits that the library was last given
         self._warm: set[int] = set()  # the kinds of call that it has made
         self._posed: Solver | None = None  # for the last task that needed other equations
         if o.device != c.DEVICE_CPU:

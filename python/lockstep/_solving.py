@@ -33,10 +33,10 @@ class _Solve:
 
     def __call__(self, handle: Any, *arguments: Any) -> int:
         """Stands in for the function, so that no other thread's limits come between."""
-        if self._limits or self._limited[0]:
+        if self._limits is not self._limited[0]:
             if status := c.solver_limit(handle, self._limits, arguments[-1]):
                 return int(status)
-            self._limited[0] = bool(self._limits)
+            self._limited[0] = self._limits
         status = self._evidence(handle, *arguments)
         if self._left_out:
             c.solver_left_out(handle, ctypes.byref(self._left_out))

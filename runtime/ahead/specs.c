@@ -1,5 +1,6 @@
 /* Lists the kernels that a solver may launch, for compiling them before any job asks. */
 #include "runtime/ahead/generate.h"
+#include "runtime/solve/local.h"
 #include "runtime/solve/solve.h"
 #include "runtime/synth/synth.h"
 
@@ -8,7 +9,7 @@ const kernel_spec *solver_kernel_specs(solver_core *solver, int architecture, in
     arena *a = solver->call;
     const layout *l = solver_layout(solver);
     const int parts = l ? l->part_count : 1;
-    kernel_spec *specs = NEW(a, kernel_spec, parts * STAGE_COUNT + 1 + JOB_MAX_KERNELS);
+    kernel_spec *specs = NEW(a, kernel_spec, parts * STAGE_COUNT + 3 + JOB_MAX_KERNELS);
     *count = parts * STAGE_COUNT;
     if (!l) {
         const tracker_programs own =
@@ -20,6 +21,9 @@ const kernel_spec *solver_kernel_specs(solver_core *solver, int architecture, in
         tracker_specs(a, specs + part * STAGE_COUNT, &solver_programs(solver)->programs[part],
                       room);
     specs[(*count)++] = assemble_spec(a, l);
+    specs[(*count)++] = sift_spec();
+    if (local_fits(l->family, true))
+        specs[(*count)++] = differentiate_spec(a, l->family);
     *count += synth_kernel_specs(solver, specs + *count);
     return specs;
 }

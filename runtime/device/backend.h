@@ -20,6 +20,8 @@ struct engine {
     locale_t holder_locale; /* from before it took the lock */
     device *devices[DEVICE_GPU + 1];
     bool gave_up_gpu; /* an automatic choice found none to use, and no later one looks again */
+    bool sought_compiler;
+    const char *compiler; /* for the CPU, or NULL */
     _Atomic uint64_t compile_microseconds;
 };
 

@@ -140,8 +140,11 @@ device *device_choose_cpu(engine *e, double operations, int size) {
                operations > COMPILER_START_WORK + COMPILER_INSTRUCTION_WORK * size;
     if (o->disabled & LOCKSTEP_NO_COMPILER)
         return open_cpu(e, DEVICE_INTERPRETER, NULL);
-    const char *compiler =
-        known[DEVICE_COMPILED] ? known[DEVICE_COMPILED]->compiler : native_compiler(e->arena);
+    /* Searching the PATH takes longer than solving a small instance. */
+    if (!e->sought_compiler)
+        e->compiler = native_compiler(e->arena);
+    e->sought_compiler = true;
+    const char *compiler = e->compiler;
     if (!compiler && !known[DEVICE_INTERPRETER])
         engine_note(e, compile,
                     "no C compiler was found, so the kernels are interpreted, which is slower on "

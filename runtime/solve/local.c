@@ -111,7 +111,6 @@ device *local_gpu(solver_core *solver) {
     return d;
 }
 
-/* Choosing searches for a compiler, so it is done again only when the work has doubled. */
 static device *choose_cpu(local_work *w, local_kernel *k, const program *largest,
                           double evaluations) {
     engine *e = w->solver->engine;
@@ -119,11 +118,7 @@ static device *choose_cpu(local_work *w, local_kernel *k, const program *largest
     k->work += engine_is_long_lived(e)
                    ? INFINITY
                    : SCALAR_COST * evaluations * (largest->operations + 4 * n * n * n);
-    if (!k->cpu || k->work > 2 * k->work_when_chosen) {
-        k->cpu = device_choose_cpu(e, k->work, largest->count);
-        k->work_when_chosen = k->work;
-    }
-    return k->cpu;
+    return device_choose_cpu(e, k->work, largest->count);
 }
 
 /* ---- Derivatives ---- */
@@ -145,7 +140,7 @@ static void differentiate_range(local_work *w, differentiate_arguments a, uint64
     const uint64_t items = count * a.slots;
     device *gpu = on_gpu ? local_gpu(solver) : NULL;
     stream *far = gpu ? local_stream(w, gpu) : NULL;
-    if (gpu && local_fits(f, true) && !solver->has_cubins) {
+    if (gpu && local_fits(f, true)) {
         stream_launch(far, local_kernel_on(w, k, gpu), &a, items);
         stream_wait(far);
         return;

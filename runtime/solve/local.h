@@ -8,8 +8,7 @@
 typedef struct local_kernel {
     const kernel_spec *spec;
     kernel *on[DEVICE_GPU + 1];
-    device *cpu;
-    double work, work_when_chosen; /* on the CPU, in all its calls */
+    double work; /* on the CPU, in all its calls */
 } local_kernel;
 
 /* What these calls keep from one to the next. */
