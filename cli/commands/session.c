@@ -223,7 +223,7 @@ void session_fix(session *s, const char *assignments) {
     require(lockstep_system_fix(&s->system, s->loaded, assignments, &error), &error);
 }
 
-void session_solver(session *s) {
+const lockstep_options *session_options(void) {
     choose_hardware();
     options.method = method;
     /* To the library, 0 is the default and -1 is none. */
@@ -231,6 +231,11 @@ void session_solver(session *s) {
     options.disabled = read_disabled();
     options.note = note_unless_muted;
     options.progress = show_progress;
+    return &options;
+}
+
+void session_solver(session *s) {
+    session_options();
     s->threads = options.threads;
     s->summary.seed = options.seed;
     lockstep_error error;

@@ -26,6 +26,8 @@ typedef struct session {
 lockstep_system *session_load(const char *source);
 /* Replaces the system by one in which the parameters of "a=1/3,b=2" are constants. */
 void session_fix(session *s, const char *assignments);
+/* What the shared options say, for a command that makes no solver. Call it once. */
+const lockstep_options *session_options(void);
 /* Makes the solver that the options describe. */
 void session_solver(session *s);
 void session_close(session *s);

@@ -2,229 +2,261 @@
 
 #include "compiler/algebra/gradient.h"
 
-enum { MOST = LINKAGE_MAX_COORDINATES };
+enum { MOST = LINKAGE_MAX_COORDINATES, MOST_LOOPS = MOST / 2 };
 
-/* J is the real Jacobian of the loops by the coordinates after the first. Systems in it are solved
- * through the L D L' factors of J'J, which need no pivoting, and so no branches. */
+/* The Jacobian is block triangular, with a block for each group. A group whose first loop is l has
+ * the coordinates from 2 l + 1. */
 typedef struct fit_builder {
     arena *arena;
     graph *graph;
-    const mechanism *mechanism;
-    linkage_expressions of;
-    int size, dimensions;
-    node jacobian[MOST][MOST], lower[MOST][MOST], inverse_pivots[MOST];
+    const linkage_structure *structure;
+    int loops, coordinates, terms;
+    node values[MOST_LOOPS + 1], jacobian[MOST_LOOPS + 1][MOST]; /* of the loops, then the point */
 } fit_builder;
 
 static node part_of(graph *g, node z, int imaginary) {
     return graph_unary(g, imaginary ? OP_IMAG : OP_REAL, z);
 }
 
-static node squared_length(graph *g, node z) {
-    return part_of(g, graph_mul(g, z, graph_unary(g, OP_CONJ, z)), 0);
-}
-
 static node plus_product(graph *g, node sum, node a, node b) {
     return graph_add(g, sum, graph_mul(g, a, b));
 }
 
-/* ---- Keeping the loops closed ---- */
+static node times_i(graph *g, node z) {
+    return graph_mul(g, graph_double(g, I), z);
+}
 
-static void factorise(fit_builder *b) {
+static node dot(graph *g, node a, node b) {
+    return plus_product(g, graph_mul(g, part_of(g, a, 0), part_of(g, b, 0)), part_of(g, a, 1),
+                        part_of(g, b, 1));
+}
+
+static node cross(graph *g, node a, node b) {
+    return graph_sub(g, graph_mul(g, part_of(g, a, 0), part_of(g, b, 1)),
+                     graph_mul(g, part_of(g, a, 1), part_of(g, b, 0)));
+}
+
+/* ---- The inputs ---- */
+
+static node rotation(const fit_builder *b, int term) {
+    return term == b->coordinates ? NODE_ONE : graph_input(b->graph, BANK_UNKNOWN, term);
+}
+
+static node rate_or_effort(const fit_builder *b, int coordinate, int effort) {
+    return part_of(b->graph, graph_input(b->graph, BANK_UNKNOWN, b->terms + coordinate), effort);
+}
+
+static node is_guide(const fit_builder *b, int slider, int term) {
+    return graph_input(b->graph, BANK_REAL, slider * (2 * b->coordinates + 1) + term);
+}
+
+static node is_travel(const fit_builder *b, int slider, int coordinate) {
+    return is_guide(b, slider, b->coordinates + 1 + coordinate);
+}
+
+/* A loop, or the point, and its slopes by the first `reached` coordinates, which are all it has. */
+static void express_row(fit_builder *b, int row, int reached) {
     graph *g = b->graph;
-    const int n = b->size;
-    for (int i = 0; i < n * n; i++)
-        b->jacobian[i / n][i % n] =
-            part_of(g, b->of.rates[i / n / 2 * (n + 1) + i % n + 1], i / n % 2);
+    const int n = b->coordinates, first = row * b->terms;
+    node sum = graph_input(g, BANK_PARAMETER, first + n);
+    for (int c = 0; c < reached; c++) {
+        const node arm = graph_mul(g, rotation(b, c), graph_input(g, BANK_PARAMETER, first + c));
+        sum = graph_add(g, sum, arm);
+        b->jacobian[row][c] = times_i(g, arm);
+    }
+    for (int s = 0; s < b->structure->sliders; s++) {
+        node guide = is_guide(b, s, n);
+        for (int c = 0; c < n; c++)
+            guide = plus_product(g, guide, is_guide(b, s, c), rotation(b, c));
+        const node way = graph_mul(g, guide, graph_input(g, BANK_PARAMETER, first + n + 1 + s));
+        const node shift =
+            graph_mul(g, part_of(g, graph_input(g, BANK_UNKNOWN, n + 1 + s), 0), way);
+        sum = graph_add(g, sum, shift);
+        for (int c = 0; c < reached; c++)
+            b->jacobian[row][c] =
+                plus_product(g, plus_product(g, b->jacobian[row][c], is_travel(b, s, c), way),
+                             is_guide(b, s, c), times_i(g, shift));
+    }
+    b->values[row] = sum;
+}
+
+/* ---- Solving with one group's block ---- */
+
+/* Replaces x by the solution y of J'J y = x, for the block J as a real matrix. Its L D L' factors
+ * need no pivoting, and so no branches. The graph keeps them once, however often they are asked. */
+static void solve_normal(const fit_builder *b, int first, int loops, node *x) {
+    graph *g = b->graph;
+    const int n = 2 * loops, column = 2 * first + 1;
+    node lower[MOST][MOST] = {0}, inverse_pivots[MOST] = {0};
     for (int i = 0; i < n; i++) {
-        node row[MOST]; /* of L D */
+        node row[MOST] = {0}; /* of L D */
         for (int j = 0; j <= i; j++) {
-            row[j] = NODE_ZERO;
-            for (int r = 0; r < n; r++)
-                row[j] = plus_product(g, row[j], b->jacobian[r][i], b->jacobian[r][j]);
+            for (int r = 0; r < n; r++) {
+                const node *of = b->jacobian[first + r / 2] + column;
+                row[j] =
+                    plus_product(g, row[j], part_of(g, of[i], r % 2), part_of(g, of[j], r % 2));
+            }
             for (int c = 0; c < j; c++)
-                row[j] = graph_sub(g, row[j], graph_mul(g, row[c], b->lower[j][c]));
-            if (j < i)
-                b->lower[i][j] = graph_mul(g, row[j], b->inverse_pivots[j]);
-            else
-                b->inverse_pivots[i] = graph_inv(g, row[i]);
+                row[j] = graph_sub(g, row[j], graph_mul(g, row[c], lower[j][c]));
+            if (j == i)
+                break;
+            lower[i][j] = graph_mul(g, row[j], inverse_pivots[j]);
+            x[i] = graph_sub(g, x[i], graph_mul(g, lower[i][j], x[j]));
         }
+        inverse_pivots[i] = graph_inv(g, row[i]);
+    }
+    for (int i = n - 1; i >= 0; i--) {
+        x[i] = graph_mul(g, x[i], inverse_pivots[i]);
+        for (int j = i + 1; j < n; j++)
+            x[i] = graph_sub(g, x[i], graph_mul(g, lower[j][i], x[j]));
     }
 }
 
-/* Replaces x by the solution y of J'J y = -x. */
-static void solve_negated(const fit_builder *b, node *x) {
+/* The moves of a group's coordinates that cancel these gaps in its loops. */
+static void solve_group(const fit_builder *b, int first, int loops, const node *gaps, node *moves) {
     graph *g = b->graph;
-    for (int i = 0; i < b->size; i++)
-        for (int j = 0; j < i; j++)
-            x[i] = graph_sub(g, x[i], graph_mul(g, b->lower[i][j], x[j]));
-    for (int i = b->size - 1; i >= 0; i--) {
-        x[i] = graph_neg(g, graph_mul(g, x[i], b->inverse_pivots[i]));
-        for (int j = i + 1; j < b->size; j++)
-            x[i] = graph_sub(g, x[i], graph_mul(g, b->lower[j][i], x[j]));
+    const node *own = b->jacobian[first] + 2 * first + 1;
+    if (loops == 1) {
+        const node over = graph_inv(g, cross(g, own[0], own[1]));
+        moves[0] = graph_mul(g, cross(g, own[1], gaps[0]), over);
+        moves[1] = graph_mul(g, cross(g, gaps[0], own[0]), over);
+        return;
+    }
+    for (int c = 0; c < 2 * loops; c++) {
+        moves[c] = NODE_ZERO;
+        for (int l = 0; l < loops; l++)
+            moves[c] =
+                graph_sub(g, moves[c], dot(g, b->jacobian[first + l][2 * first + 1 + c], gaps[l]));
+    }
+    solve_normal(b, first, loops, moves);
+}
+
+/* The forces in a group's loops that cancel these efforts on its coordinates, which it uses up. */
+static void hold_group(const fit_builder *b, int first, int loops, node *efforts, node *forces) {
+    graph *g = b->graph;
+    const node *own = b->jacobian[first] + 2 * first + 1;
+    if (loops == 1) {
+        const node mixed =
+            graph_sub(g, graph_mul(g, efforts[0], own[1]), graph_mul(g, efforts[1], own[0]));
+        forces[0] = times_i(g, graph_mul(g, mixed, graph_inv(g, cross(g, own[0], own[1]))));
+        return;
+    }
+    solve_normal(b, first, loops, efforts);
+    for (int l = 0; l < loops; l++) {
+        forces[l] = NODE_ZERO;
+        for (int c = 0; c < 2 * loops; c++)
+            forces[l] = graph_sub(
+                g, forces[l], graph_mul(g, efforts[c], b->jacobian[first + l][2 * first + 1 + c]));
     }
 }
+
+/* ---- Solving with all of them ---- */
+
+/* Fills in moves[c] for every coordinate after the first. */
+static void solve_forwards(const fit_builder *b, node *gaps, node *moves) {
+    for (int i = 0, first = 0; i < b->structure->groups; first += b->structure->loops[i++]) {
+        const int loops = b->structure->loops[i];
+        for (int l = first; l < first + loops; l++)
+            for (int c = 1; c <= 2 * first; c++)
+                gaps[l] = plus_product(b->graph, gaps[l], moves[c], b->jacobian[l][c]);
+        solve_group(b, first, loops, gaps + first, moves + 2 * first + 1);
+    }
+}
+
+/* Fills in the loops' forces, and returns the effort that is left on the driver. */
+static node hold_backwards(const fit_builder *b, node *efforts, node *forces) {
+    graph *g = b->graph;
+    for (int i = b->structure->groups - 1, first = b->loops; i >= 0; i--) {
+        const int loops = b->structure->loops[i];
+        first -= loops;
+        hold_group(b, first, loops, efforts + 2 * first + 1, forces + first);
+        for (int l = first; l < first + loops; l++)
+            for (int c = 0; c <= 2 * first; c++)
+                efforts[c] = graph_add(g, efforts[c], dot(g, forces[l], b->jacobian[l][c]));
+    }
+    return efforts[0];
+}
+
+/* ---- The programs ---- */
 
 static const program *newton_program(const fit_builder *b) {
-    graph *g = b->graph;
-    node step[MOST] = {0};
-    for (int c = 0; c < b->size; c++)
-        for (int r = 0; r < b->size; r++)
-            step[c] =
-                plus_product(g, step[c], b->jacobian[r][c], part_of(g, b->of.loops[r / 2], r % 2));
-    solve_negated(b, step);
-    return program_build(b->arena, g, step, b->size);
-}
-
-/* By the angle of a rotation, or by a travel. */
-static node slope_by(const fit_builder *b, const node *gradient, int coordinate) {
-    graph *g = b->graph;
-    if (coordinate >= b->mechanism->turn_count)
-        return part_of(g, gradient[coordinate], 0);
-    const node back = graph_unary(g, OP_CONJ, graph_input(g, BANK_UNKNOWN, coordinate));
-    return part_of(g, graph_mul(g, back, gradient[coordinate]), 1);
-}
-
-/* The gradient of a seeded sum, by the adjoint method: the loops are added to it with the
- * multipliers that cancel its slopes by all the coordinates but the driver's. Returns its rate. */
-static node assembled_gradient(const fit_builder *b, node *gradient, const node *values,
-                               const node *seeds, int count) {
-    graph *g = b->graph;
-    node by_coordinates[MOST] = {0}, slopes[MOST], multipliers[MOST] = {0};
-    node *const gradients[BANK_COUNT] = {
-        [BANK_UNKNOWN] = by_coordinates, [BANK_PARAMETER] = gradient};
-    gradient_add(g, gradients, values, seeds, count);
-    for (int c = 0; c < b->size; c++)
-        slopes[c] = slope_by(b, by_coordinates, c + 1);
-    solve_negated(b, slopes);
-    for (int r = 0; r < b->size; r++) {
-        node sum = NODE_ZERO;
-        for (int c = 0; c < b->size; c++)
-            sum = plus_product(g, sum, b->jacobian[r][c], slopes[c]);
-        multipliers[r / 2] =
-            plus_product(g, multipliers[r / 2], sum, graph_double(g, r % 2 ? I : 1));
+    node gaps[MOST_LOOPS] = {0}, driven[MOST_LOOPS] = {0}, steps[MOST] = {0}, rates[MOST] = {0};
+    for (int l = 0; l < b->loops; l++) {
+        gaps[l] = b->values[l];
+        driven[l] = b->jacobian[l][0];
     }
-    gradient_add(g, gradients, b->of.loops, multipliers, b->size / 2);
-    return slope_by(b, by_coordinates, 0);
+    solve_forwards(b, gaps, steps);
+    solve_forwards(b, driven, rates);
+    for (int c = 1; c < b->coordinates; c++)
+        steps[c] = graph_add(b->graph, steps[c], times_i(b->graph, rates[c]));
+    return program_build(b->arena, b->graph, steps + 1, b->coordinates - 1);
 }
 
-static const program *point_program(const fit_builder *b, node point) {
+static const program *point_program(const fit_builder *b) {
+    const node *slopes = b->jacobian[b->loops];
+    node outputs[2] = {b->values[b->loops], slopes[0]};
+    for (int c = 1; c < b->coordinates; c++)
+        outputs[1] = plus_product(b->graph, outputs[1], rate_or_effort(b, c, 0), slopes[c]);
+    return program_build(b->arena, b->graph, outputs, 2);
+}
+
+static const program *reactions_program(const fit_builder *b) {
     graph *g = b->graph;
-    node *outputs = NEW(b->arena, node, 2 + 2 * b->dimensions);
-    outputs[0] = point;
-    for (int axis = 0; axis < 2; axis++) {
-        const node unit = graph_double(g, axis ? I : 1);
-        const node rate =
-            assembled_gradient(b, outputs + 2 + axis * b->dimensions, outputs, &unit, 1);
-        outputs[1] = plus_product(g, outputs[1], unit, rate);
+    const node force = graph_input(g, BANK_UNKNOWN, b->terms + b->coordinates);
+    node efforts[MOST] = {0}, outputs[1 + MOST_LOOPS] = {0};
+    for (int c = 0; c < b->coordinates; c++)
+        efforts[c] = graph_add(g, rate_or_effort(b, c, 1), dot(g, force, b->jacobian[b->loops][c]));
+    outputs[0] = hold_backwards(b, efforts, outputs + 1);
+    return program_build(b->arena, g, outputs, 1 + b->loops);
+}
+
+static void express_sines(const fit_builder *b, node *sines) {
+    for (int i = 0, first = 0; i < b->structure->groups; first += b->structure->loops[i++]) {
+        const int loops = b->structure->loops[i];
+        node block[MOST_LOOPS * MOST];
+        for (int k = 0; k < 2 * loops * loops; k++)
+            block[k] = b->jacobian[first + k / (2 * loops)][2 * first + 1 + k % (2 * loops)];
+        sines[i] = linkage_group_sine(b->graph, block, loops, true);
     }
-    return program_build(b->arena, g, outputs, 2 + 2 * b->dimensions);
 }
 
-static const program *turn_program(const fit_builder *b, node rotation) {
+static const program *slopes_program(const fit_builder *b, const node *sines) {
     graph *g = b->graph;
-    node *outputs = NEW(b->arena, node, 2 + b->dimensions);
-    const node onward = graph_mul(g, graph_double(g, I), rotation);
-    outputs[0] = rotation;
-    outputs[1] = assembled_gradient(b, outputs + 2, &rotation, &onward, 1);
-    return program_build(b->arena, g, outputs, 2 + b->dimensions);
-}
-
-/* ---- Limits ---- */
-
-typedef struct limit_sum {
-    node *limits, *positive_parts, excess;
-    int count;
-} limit_sum;
-
-static void add_limit(const fit_builder *b, limit_sum *sum, node limit) {
-    const node part = graph_apply(b->graph, OP_MAX, limit, NODE_ZERO);
-    int count = sum->count;
-    *APPEND(b->arena, sum->limits, count) = limit;
-    *APPEND(b->arena, sum->positive_parts, sum->count) = part;
-    sum->excess = plus_product(b->graph, sum->excess, part, part);
-}
-
-static node bound(graph *g, int which) {
-    return graph_input(g, BANK_REAL, which);
-}
-
-static limit_sum moving_limits(const fit_builder *b) {
-    graph *g = b->graph;
-    limit_sum sum = {0};
-    for (int i = 0; i < b->of.groups; i++)
-        add_limit(b, &sum,
-                  graph_sub(g, bound(g, BOUND_SINE), graph_unary(g, OP_ABS, b->of.sines[i])));
-    for (int j = 0; j < b->dimensions; j++) {
-        if (b->mechanism->slider_of[j] >= 0)
-            continue;
-        const node share = graph_mul(g, bound(g, BOUND_REACH), squared_length(g, b->of.places[j]));
-        add_limit(b, &sum, graph_sub(g, share, NODE_ONE));
+    const int n = b->coordinates, count = 1 + b->loops * b->terms;
+    node *outputs = NEW(b->arena, node, count), *by_terms = NEW(b->arena, node, b->terms);
+    node seeds[MOST_LOOPS] = {0}, efforts[MOST] = {0}, forces[MOST_LOOPS] = {0};
+    for (int i = 0; i < b->structure->groups; i++)
+        seeds[i] = rate_or_effort(b, i, 1);
+    gradient_add(g, (node *[BANK_COUNT]){by_terms, outputs + 1}, sines, seeds,
+                 b->structure->groups);
+    for (int c = 0; c < n; c++) {
+        efforts[c] = cross(g, rotation(b, c), by_terms[c]);
+        for (int s = 0; s < b->structure->sliders; s++)
+            efforts[c] =
+                plus_product(g, efforts[c], is_travel(b, s, c), part_of(g, by_terms[n + 1 + s], 0));
     }
-    return sum;
+    outputs[0] = hold_backwards(b, efforts, forces);
+    gradient_add(g, (node *[BANK_COUNT]){[BANK_PARAMETER] = outputs + 1}, b->values, forces,
+                 b->loops);
+    return program_build(b->arena, g, outputs, count);
 }
 
-static const program *shape_program(const fit_builder *b) {
-    graph *g = b->graph;
-    node *lengths = NULL, *outputs = NEW(b->arena, node, 1 + b->dimensions);
-    int count = 0;
-    for (int i = 0; i < b->dimensions; i++)
-        for (int j = 0; j < i; j++)
-            if (linkage_adjacent_pins(b->mechanism, i, j))
-                *APPEND(b->arena, lengths, count) =
-                    squared_length(g, graph_sub(g, graph_input(g, BANK_PARAMETER, i),
-                                                graph_input(g, BANK_PARAMETER, j)));
-    limit_sum sum = {0};
-    for (int i = 0; i < count; i++)
-        for (int j = 0; j < count; j++) {
-            const node allowed = graph_mul(g, bound(g, BOUND_RATIO), lengths[j]);
-            if (i != j)
-                add_limit(b, &sum, graph_sub(g, NODE_ONE, graph_div(g, allowed, lengths[i])));
-        }
-    outputs[0] = sum.excess;
-    gradient_add(g, (node *[BANK_COUNT]){[BANK_PARAMETER] = outputs + 1}, sum.limits,
-                 sum.positive_parts, sum.count);
-    return program_build(b->arena, g, outputs, 1 + b->dimensions);
-}
-
-/* The motion does not depend on a slider's point, so its direction takes that place. */
-static void take_dimensions(fit_builder *b) {
-    const mechanism *k = b->mechanism;
-    graph *g = b->graph;
-    node *own = NEW(b->arena, node, b->dimensions + k->slider_count);
-    for (int j = 0; j < b->dimensions; j++)
-        own[k->slider_of[j] < 0 ? j : b->dimensions + k->slider_of[j]] =
-            graph_input(g, BANK_PARAMETER, j);
-    const node *const inputs[BANK_COUNT] = {[BANK_PARAMETER] = own};
-    graph_import(g, b->of.loops, g, b->of.loops, k->loop_count, inputs);
-    graph_import(g, b->of.rates, g, b->of.rates, k->loop_count * k->coordinate_count, inputs);
-    graph_import(g, b->of.sines, g, b->of.sines, b->of.groups, inputs);
-    graph_import(g, b->of.places, g, b->of.places, b->dimensions, inputs);
-}
-
-fit_programs fit_programs_build(arena *a, const mechanism *k, int output, int point) {
-    graph *g = graph_create(a);
-    fit_builder b = {a,
-                     g,
-                     k,
-                     linkage_express(a, k, g),
-                     .size = k->coordinate_count - 1,
-                     .dimensions = k->model->linkage.joint_count};
-    take_dimensions(&b);
-    factorise(&b);
-    const limit_sum moving = moving_limits(&b);
-    const int turn = k->turn_of[output];
-    node gauges[3 + MOST] = {moving.excess, point < 0 ? NODE_ZERO : b.of.places[point],
-                             turn < 0 ? NODE_ONE : graph_input(g, BANK_UNKNOWN, turn)};
-    for (int i = 0; i < b.of.groups; i++)
-        gauges[3 + i] = b.of.sines[i];
-    node *slopes = NEW(a, node, 1 + b.dimensions);
-    slopes[0] =
-        assembled_gradient(&b, slopes + 1, moving.limits, moving.positive_parts, moving.count);
-    fit_programs made = {.groups = b.of.groups, .newton = newton_program(&b)};
-    made.point = point_program(&b, gauges[1]);
-    made.turn = turn_program(&b, gauges[2]);
-    made.gauges = program_build(a, g, gauges, 3 + b.of.groups);
-    made.slopes = program_build(a, g, slopes, 1 + b.dimensions);
-    made.shape = shape_program(&b);
+fit_programs fit_programs_build(arena *a, const linkage_structure *structure) {
+    fit_builder b = {.arena = a, .graph = graph_create(a), .structure = structure};
+    for (int i = 0; i < structure->groups; i++)
+        b.loops += structure->loops[i];
+    b.coordinates = 2 * b.loops + 1;
+    b.terms = b.coordinates + 1 + structure->sliders;
+    for (int i = 0, first = 0; i < structure->groups; first += structure->loops[i++])
+        for (int l = first; l < first + structure->loops[i]; l++)
+            express_row(&b, l, 2 * (first + structure->loops[i]) + 1);
+    express_row(&b, b.loops, b.coordinates);
+    node sines[MOST_LOOPS] = {0};
+    express_sines(&b, sines);
+    fit_programs made = {.newton = newton_program(&b)};
+    made.point = point_program(&b);
+    made.reactions = reactions_program(&b);
+    made.sines = program_build(a, b.graph, sines, structure->groups);
+    made.slopes = slopes_program(&b, sines);
     return made;
 }

@@ -1,33 +1,41 @@
-/* The programs with which a linkage's dimensions are fitted to a task by least squares.
+/* The programs with which linkages are fitted to a task by least squares.
  *
- * Their unknowns are the mechanism's coordinates, of which the first is the driver's. Their
- * parameters are one complex *dimension* for each joint: a pin's place at the first position, or a
- * slider's direction. A *gradient* is by each dimension, as the linkage stays assembled with its
- * driver held, and a *rate* is by the driver's angle. None depends on the number of positions.
+ * There are thousands of topologies, but the loop equations of all have one form. Each is linear in
+ * the *terms*: the rotation of each coordinate, 1 for the ground, and each slider's travel times
+ * the rotation of its guide. So the programs are generated for a *structure*, which is the sizes of
+ * the Assur groups and the number of sliders, and the topology is in their inputs.
  *
- * A limit is an expression that must not be positive. The *excess* is the sum of the squares of
- * those that are. The programs' reals are the bounds below. */
+ * The first coordinate is the driver's, and those of each group follow in turn. A coordinate that
+ * is a travel has a rotation too, whose coefficients are 0. A *rate* is by the driver's coordinate.
+ *
+ *     unknowns    [terms]: the rotations, 1, and the travels
+ *                 [coordinates]: each one's rate, plus i times an effort that is applied to it
+ *                 a force on the point
+ *     parameters  [loops + 1][terms]: the coefficients of each loop, and then of a point
+ *     reals       for each slider, [coordinates + 1] that are 1 at its guide's term, and
+ *                 [coordinates] that are 1 at its travel; the others are 0 */
 #ifndef COMPILER_LINKAGE_FIT_PROGRAMS_H
 #define COMPILER_LINKAGE_FIT_PROGRAMS_H
 
 #include "compiler/linkage/linkage.h"
 
-/* The least sine of the transmission angle; one over the square of the distance from the origin
- * that no pin may pass; and the square of the greatest link ratio. */
-enum { BOUND_SINE, BOUND_REACH, BOUND_RATIO, BOUNDS };
+typedef struct linkage_structure {
+    int sliders, groups;
+    int loops[LINKAGE_MAX_COORDINATES / 2]; /* of each group */
+} linkage_structure;
 
 typedef struct fit_programs {
-    int groups;            /* Assur's, that close a loop */
-    const program *newton; /* the corrections of the coordinates after the first */
-    const program *point;  /* the point, its rate, and the gradients of its x and of its y */
-    const program *turn;   /* the output link's rotation, and the rate and gradient of its angle */
-    const program *gauges; /* the excess here, the point, that rotation, each group's sine */
-    const program *slopes; /* the rate and the gradient of half that excess */
-    const program *shape;  /* the excess of the limits that do not move, and half its gradient */
+    const program *newton; /* for each coordinate after the first: its correction + i its rate */
+    const program *point;  /* the point, and its velocity at the given rates */
+    /* The rate of the work that the force and the efforts do, and the force in each loop that holds
+     * them with the driver locked. Those are the multipliers of the adjoint method. */
+    const program *reactions;
+    const program *sines; /* of each group's transmission angle, with a sign */
+    /* For the sum of the sines, each times the effort of its number: the rate, and the gradient by
+     * the loops' coefficients as the linkage stays assembled. */
+    const program *slopes;
 } fit_programs;
 
-/* `point` is the joint of the `output` link that is traced, or -1. The driver must be a pin between
- * the ground and link 1. */
-fit_programs fit_programs_build(arena *a, const mechanism *k, int output, int point);
+fit_programs fit_programs_build(arena *a, const linkage_structure *structure);
 
 #endif

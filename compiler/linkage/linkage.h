@@ -79,17 +79,10 @@ bool linkage_adjacent_pins(const mechanism *k, int first, int second);
  * for each coordinate, the one that it then moves with, or -1 if it stands still. */
 int linkage_groups(arena *a, const mechanism *k, int driver, link_set *groups, int *locked);
 
-/* The kinematics as nodes, of the coordinates and the dimensions. */
-typedef struct linkage_expressions {
-    node loops[LINKAGE_MAX_COORDINATES], *rates; /* the second is [loops][coordinates] */
-    node places[LINKAGE_MAX_JOINTS];
-    /* For each of the first driver's groups that closes a loop: the sine of its transmission angle,
-     * with a sign that changes at its dead points. */
-    node sines[LINKAGE_MAX_COORDINATES];
-    int groups;
-} linkage_expressions;
-
-linkage_expressions linkage_express(arena *a, const mechanism *k, graph *g);
+/* The sine of an Assur group's transmission angle, from its complex Jacobian, [loops][2 loops]. A
+ * `smooth` one has a sign, which changes at dead points, and a gradient even where entries are 0.
+ */
+node linkage_group_sine(graph *g, const node *matrix, int loops, bool smooth);
 
 void linkage_build_poses(arena *a, mechanism *k);
 void linkage_build_loops(arena *a, mechanism *k);

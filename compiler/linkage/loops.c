@@ -10,7 +10,6 @@ typedef struct loop_builder {
     const mechanism *mechanism;
     graph *graph;
     link_set placed;
-    bool signed_sines;
     node base[LINKAGE_MAX_LINKS],
         anchor[LINKAGE_MAX_LINKS]; /* a point of each: at first, and now */
     int loop_count;
@@ -135,9 +134,10 @@ static node minor(const minor_table *t, uint32_t columns) {
 /* A group's real determinant is a signed sum of products of two complex minors. Over the sum of
  * their moduli, it does not depend on the loops chosen, and for a dyad it is the sine of the
  * transmission angle. */
-static node group_sine(graph *g, const node *matrix, int loops, bool with_sign) {
+node linkage_group_sine(graph *g, const node *matrix, int loops, bool smooth) {
     const minor_table t = minors_of(g, matrix, 2 * loops);
     const uint32_t all = (1U << 2 * loops) - 1;
+    const node nudge = smooth ? graph_double(g, 0x1p-300) : NODE_ZERO;
     node sum = NODE_ZERO, bound = NODE_ZERO;
     for (uint32_t half = 1; half < all; half += 2) {
         if (__builtin_popcount(half) != loops)
@@ -145,11 +145,11 @@ static node group_sine(graph *g, const node *matrix, int loops, bool with_sign) 
         const node term =
             graph_mul(g, minor(&t, half), graph_unary(g, OP_CONJ, minor(&t, all & ~half)));
         sum = graph_apply(g, __builtin_parity(half & 0xaaaaaaaaU) ? OP_SUB : OP_ADD, sum, term);
-        bound = graph_add(g, bound, graph_unary(g, OP_ABS, term));
+        bound = graph_add(g, bound, graph_unary(g, OP_ABS, graph_add(g, term, nudge)));
     }
     /* The other halves add the conjugate of the sum, with the sign (-1)^loops. */
     const node whole = graph_unary(g, loops % 2 ? OP_IMAG : OP_REAL, sum);
-    const node part = with_sign ? whole : graph_unary(g, OP_SIZE, whole);
+    const node part = smooth ? whole : graph_unary(g, OP_SIZE, whole);
     return bound == NODE_ZERO ? NODE_ZERO : graph_div(g, part, bound);
 }
 
@@ -171,7 +171,7 @@ static node newest_sine(const loop_builder *s, int first, const int *locked, uin
         width += occurs;
         *settled |= (uint32_t)occurs << free;
     }
-    return group_sine(g, matrix, loops, s->signed_sines);
+    return linkage_group_sine(g, matrix, loops, false);
 }
 
 /* The least sine among the driver's Assur groups. */
@@ -191,27 +191,6 @@ static node transmission_sine(arena *a, const mechanism *k, graph *g, int driver
         worst = worst == NODE_NONE ? negated : graph_apply(g, OP_MAX, negated, worst);
     }
     return graph_neg(g, worst);
-}
-
-linkage_expressions linkage_express(arena *a, const mechanism *k, graph *g) {
-    link_set groups[LINKAGE_MAX_LINKS];
-    int locked[LINKAGE_MAX_COORDINATES];
-    const int count = linkage_groups(a, k, 0, groups, locked);
-    loop_builder s = ground_only(k, g);
-    s.signed_sines = true;
-    linkage_expressions e = {0};
-    uint32_t settled = 0;
-    for (int i = 0; i < count; i++) {
-        const int first = s.loop_count;
-        place_links(&s, groups[i]);
-        if (s.loop_count > first)
-            e.sines[e.groups++] = newest_sine(&s, first, locked, &settled);
-    }
-    memcpy(e.loops, s.loops, sizeof e.loops);
-    e.rates = loop_jacobian(&s);
-    for (int j = 0; j < k->model->linkage.joint_count; j++)
-        e.places[j] = moved(&s, k->ends[j][k->slider_of[j] >= 0], dimension(g, j));
-    return e;
 }
 
 /* ---- Programs ---- */

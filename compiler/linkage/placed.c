@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static bool evaluate_constant(arena *a, const model *m, node n, double complex *value) {
+bool placed_constant(arena *a, const model *m, node n, double complex *value) {
     if (n == NODE_NONE || m->graph->nodes[n].uses)
         return false;
     const program *p = program_build(a, m->graph, &n, 1);
@@ -15,8 +15,8 @@ static bool evaluate_constant(arena *a, const model *m, node n, double complex *
 int placed_joints(arena *a, const model *m, double complex *places, double complex *directions) {
     for (int j = 0; j < m->linkage.joint_count; j++) {
         const model_joint *joint = &m->linkage.joints[j];
-        if (!evaluate_constant(a, m, joint->places[0], &places[j]) ||
-            (joint->prismatic && !evaluate_constant(a, m, joint->direction, &directions[j])))
+        if (!placed_constant(a, m, joint->places[0], &places[j]) ||
+            (joint->prismatic && !placed_constant(a, m, joint->direction, &directions[j])))
             return j;
     }
     return -1;

@@ -4,6 +4,9 @@
 
 #include "compiler/linkage/task.h"
 
+/* Works out a place or a direction. Returns false if the file gives no number for it. */
+bool placed_constant(arena *a, const model *m, node n, double complex *value);
+
 /* Works out each joint's place, and each slider's direction; both arrays are by joint. Returns the
  * first joint for which the file gives no number, or else -1. */
 int placed_joints(arena *a, const model *m, double complex *places, double complex *directions);

@@ -147,6 +147,14 @@ static const design_view *view_of(arena *a, exported_design *e, const linkage_an
     return design_view_create(linkage, &e->design);
 }
 
+const design_view *analysis_view(arena *a, const linkage_analysis *s,
+                                 const export_settings *settings, lockstep_synthesis *job) {
+    exported_design *e = NEW(a, exported_design, 1);
+    const design_view *view = view_of(a, e, s, settings);
+    *job = e->job;
+    return view;
+}
+
 void analysis_export(text *to, const linkage_analysis *s, const export_settings *settings,
                      lockstep_format format) {
     exported_design e;

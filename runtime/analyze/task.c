@@ -93,6 +93,7 @@ checked_task checked_task_read_with(arena *a, const char *const *further, int fu
     task.unit = *unit ? unit : NULL;
 
     task.values = NEW(a, double, MOST_TASK_POSITIONS *task.column_count);
+    task.toleranced = NEW(a, bool, MOST_TASK_POSITIONS *task.column_count);
     double *tolerances = NEW(a, double, MOST_TASK_POSITIONS *task.column_count), number = NAN;
     const int angle =
         checked_task_column(&task, "x") < 0 ? -1 : checked_task_column(&task, "angle");
@@ -106,6 +107,8 @@ checked_task checked_task_read_with(arena *a, const char *const *further, int fu
             task.values[entry] =
                 read_cell(table, &columns[i], factors[i], c == angle ? NAN : INFINITY);
             tolerances[entry] = read_cell(table, &columns[count + i], factors[count + i], 0);
+            task.toleranced[entry] =
+                columns[count + i].cell != NO_CELL && !table_is_empty(table, &columns[count + i]);
             task.tolerances = tolerances[entry] > 0 ? tolerances : task.tolerances;
         }
     }

@@ -12,6 +12,7 @@ typedef struct checked_task {
     const char **columns;
     double *values;     /* [positions][columns]; the angle of a mere point is NaN */
     double *tolerances; /* likewise, or NULL */
+    bool *toleranced;   /* likewise: a tolerance is written there, though it may be 0 */
 } checked_task;
 
 /* Takes whichever the table has of angle, x, y, input, output and the columns that links carry. */

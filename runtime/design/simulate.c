@@ -1,134 +1,175 @@
-/* Checks a fitted linkage with the tracer of `analyze`, which shares nothing with the fit but the
- * loop equations. It works on the numbers that will be printed, and gives every listed measure. */
-#include "runtime/analyze/branch.h"
+#include "runtime/design/simulate.h"
+
 #include "runtime/design/constants.h"
-#include "runtime/design/search.h"
-#include "runtime/kernels/design/trials.h"
 
-typedef struct place_query {
+#include <math.h>
+
+typedef struct position_query {
+    const design_target *target;
     const contender *contender;
-    double complex place, turn; /* the second is 0 if no angle is asked */
-    double size;
-} place_query;
+    int position;
+} position_query;
 
-bool trials_are_near_copies(const fit_trial *one, const fit_trial *other) {
-    bool near = one->contender == other->contender;
-    for (int j = 0; near && j < one->contender->dimensions; j++) {
-        const double complex z = trial_dimension(one, j), w = trial_dimension(other, j);
-        near = one->contender->mechanism->slider_of[j] >= 0
-                   ? fabs(sin(carg(z) - carg(w))) < NEAR_COPY
-                   : cabs(z / (1 + cabs(z)) - w / (1 + cabs(w))) < NEAR_COPY;
-    }
-    return near;
-}
-
-/* A slider's point is put at a pin of its block, or failing that at the traced point or the output
- * pivot. */
 static joint_places places_of(const design_target *target, const fit_trial *t) {
-    const mechanism *k = t->contender->mechanism;
+    const contender *c = t->contender;
     joint_places at = {0};
-    for (int j = 0; j < t->contender->dimensions; j++) {
-        int pin = j;
-        if (k->slider_of[j] >= 0) {
+    for (int j = 0; j < c->dimensions; j++) {
+        if (contender_slides(c, j))
             at.directions[j] = trial_dimension(t, j) / cabs(trial_dimension(t, j));
-            pin = t->contender->point >= 0 ? t->contender->point : t->contender->pivot;
-            for (int i = t->contender->dimensions - 1; i >= 0; i--)
-                pin = k->slider_of[i] < 0 && k->holders[i] >> k->ends[j][1] & 1 ? i : pin;
-        }
-        at.places[j] = target->centre + target->size * trial_dimension(t, pin);
+        at.places[j] = target->centre + target->size * trial_dimension(t, c->layout.places[j]);
     }
     return at;
 }
 
-static double link_ratio_of(const contender *c, const joint_places *at) {
-    double shortest = INFINITY, longest = 0;
-    for (int i = 0; i < c->dimensions; i++)
-        for (int j = 0; j < i; j++)
-            if (linkage_adjacent_pins(c->mechanism, i, j)) {
-                shortest = fmin(shortest, cabs(at->places[i] - at->places[j]));
-                longest = fmax(longest, cabs(at->places[i] - at->places[j]));
-            }
-    return isinf(shortest) ? 1 : longest / shortest;
+const driven_branch *design_trace(arena *a, const found_design *d) {
+    return branch_trace(a, linkage_compile(a, d->contender->mechanism->model), &d->at);
 }
 
-static double distance_of(const place_query *q, const linkage_state *state) {
-    return q->contender->point < 0 ? 0 : cabs(state->at.places[q->contender->point] - q->place);
+/* ---- Errors ---- */
+
+static void position_errors_at(const design_target *t, const contender *c, int position,
+                               const linkage_state *state, double errors[ERRORS]) {
+    const double complex miss =
+        c->point < 0 ? 0
+                     : state->at.places[c->point] - t->centre - t->size * target_at(t, position);
+    const double complex asked = target_output(t, position);
+    errors[ERROR_X] = creal(miss);
+    errors[ERROR_Y] = cimag(miss);
+    errors[ERROR_OUTPUT] =
+        t->output_slides ? state->coordinates[c->mechanism->turn_count + c->layout.output_slider] -
+                               t->size * creal(asked)
+        : asked == 0 ? 0
+                     : carg(state->turn[c->output] * conj(asked)) * 180 / M_PI;
 }
 
-static double radians_off(const place_query *q, const linkage_state *state) {
-    return q->turn == 0 ? 0 : fabs(carg(state->turn[q->contender->output] * conj(q->turn)));
+/* A size of the task, or a radian. */
+static double unit_of_error(const design_target *t, int error) {
+    return error != ERROR_OUTPUT || t->output_slides ? t->size : 180 / M_PI;
 }
 
-static double whole_error(const void *context, const linkage_state *state) {
-    const place_query *q = context;
-    return hypot(distance_of(q, state) / q->size, radians_off(q, state));
+static double zone_shortfall(const design_target *t, int position, int error, double value) {
+    const double zone = t->has_zones ? target_zone(t, position, error) : -1;
+    const double allowed = fmax(zone, EXACT_TOLERANCE * unit_of_error(t, error));
+    return zone >= 0 && fabs(value) > allowed ? fabs(value) - zone : 0;
 }
 
-static double negated_reach(const void *context, const linkage_state *state) {
-    const place_query *q = context;
-    double farthest = 0;
-    for (int j = 0; j < q->contender->dimensions; j++)
-        farthest = fmax(farthest, cabs(state->at.places[j] - q->place));
-    return -farthest;
+/* Keeping within the zone comes before all else. */
+static double position_cost(const void *context, const linkage_state *state) {
+    const position_query *q = context;
+    double errors[ERRORS], squares = 0, outside = 0;
+    position_errors_at(q->target, q->contender, q->position, state, errors);
+    for (int i = 0; i < ERRORS; i++) {
+        const double unit = unit_of_error(q->target, i);
+        squares += pow(errors[i] / unit, 2);
+        outside += pow(zone_shortfall(q->target, q->position, i, errors[i]) / unit, 2);
+    }
+    return sqrt(squares) + sqrt(outside) / EXACT_TOLERANCE;
 }
 
 /* An untimed position is sought along the curve from where the fit left it, between its neighbours.
- */
+ * The ends of the stroke stay where they are. */
 static void measure_errors(arena *a, const design_request *r, const fit_trial *t,
                            const driven_branch *b, found_design *found) {
     const design_target *target = &r->target;
     const int n = target->positions;
     double *stations = NEW(a, double, n + 1), squares = 0, weighted = 0;
-    for (int j = 0; j <= n; j++) {
-        const double share = j < n ? t->rows[TRIAL_SHARES(t->contender->dimensions) + j] : 1;
-        stations[j] = branch_seek(b, found->stroke * share);
-    }
+    for (int j = 0; j <= n; j++)
+        stations[j] = branch_seek(b, found->stroke * (j < n ? trial_shares(t)[j] : 1));
     for (int j = 0; j < n; j++) {
-        const place_query q = {t->contender, target->centre + target->size * target_at(target, j),
-                               target_turn(target, j), target->size};
-        const double before = stations[target->inputs || !j ? j : j - 1],
-                     after = stations[target->inputs ? j : j + 1];
-        const branch_minimum nearest =
-            branch_refine(b, (branch_measure){whole_error, &q}, stations[j], fmin(before, after),
-                          fmax(before, after));
-        const linkage_state state = branch_state(b, stations[j] = nearest.station);
-        const double degrees = radians_off(&q, &state) / M_PI * 180;
-        const double error = t->contender->point < 0 ? degrees : distance_of(&q, &state);
+        const position_query q = {target, t->contender, j};
+        if (!target->inputs && j > 0 && (j < n - 1 || r->closed))
+            stations[j] = branch_refine(b, (branch_measure){position_cost, &q}, stations[j],
+                                        fmin(stations[j - 1], stations[j + 1]),
+                                        fmax(stations[j - 1], stations[j + 1]))
+                              .station;
+        const linkage_state state = branch_state(b, stations[j]);
+        double *errors = found->met[j].errors;
+        position_errors_at(target, t->contender, j, &state, errors);
+        found->met[j].input = driver_input(b->chain.mechanism, state.coordinates);
+        for (int i = 0; i < ERRORS; i++) {
+            weighted += pow(errors[i] / unit_of_error(target, i), 2) *
+                        target_values(target, j)[TARGET_WEIGHTS + i];
+            if (zone_shortfall(target, j, i, errors[i]) > found->zone_shortfalls[i]) {
+                found->zone_shortfalls[i] = zone_shortfall(target, j, i, errors[i]);
+                found->worst_positions[i] = j;
+            }
+        }
+        const double error = t->contender->point < 0 ? fabs(errors[ERROR_OUTPUT])
+                                                     : hypot(errors[ERROR_X], errors[ERROR_Y]);
         squares += pow(error / target->size, 2) / n;
-        weighted += pow(nearest.value, 2) * target->values[TARGET_VALUES * j + TARGET_WEIGHT];
         found->max_error = fmax(found->max_error, error);
-        found->max_angle_error = fmax(found->max_angle_error, degrees);
+        found->max_angle_error = fmax(found->max_angle_error, fabs(errors[ERROR_OUTPUT]));
     }
     found->rms_error = target->size * sqrt(squares);
     found->score = fmax(sqrt(weighted), NEGLIGIBLE_ERROR);
+    for (int i = 0; i < ERRORS; i++)
+        found->shortfall +=
+            LENGTH_STRICTNESS * found->zone_shortfalls[i] / unit_of_error(target, i);
 }
 
-bool trial_simulate(arena *a, const design_request *r, const fit_trial *t, found_design *found) {
+/* ---- Limits ---- */
+
+static double negated_reach(const void *context, const linkage_state *state) {
+    const position_query *q = context;
+    double farthest = 0;
+    for (int j = 0; j < q->contender->dimensions; j++)
+        farthest = fmax(farthest, cabs(state->at.places[j] - q->target->centre));
+    return -farthest / q->target->size;
+}
+
+static void measure_limits(const design_request *r, const driven_branch *b, double from, double to,
+                           found_design *found) {
+    const contender *c = found->contender;
+    double shortest = INFINITY, longest = 0;
+    for (int i = 0; i < c->layout.bar_count; i++) {
+        const uint8_t *ends = c->layout.bars[i];
+        shortest = fmin(shortest, cabs(found->at.places[ends[0]] - found->at.places[ends[1]]));
+        longest = fmax(longest, cabs(found->at.places[ends[0]] - found->at.places[ends[1]]));
+    }
+    found->link_ratio = isinf(shortest) ? 1 : longest / shortest;
+    const position_query whole = {&r->target, c, 0};
+    found->reach = -branch_least(b, (branch_measure){negated_reach, &whole}, from, to).value;
+    found->shortfall += fmax(1 - found->transmission / r->transmission, 0) +
+                        fmax(1 - r->link_ratio / found->link_ratio, 0) +
+                        fmax(found->reach / r->reach - 1, 0);
+    for (int i = 0; i < r->constraints.count; i++) {
+        const lockstep_constraint *own = &r->constraints.items[i];
+        const bool regional = own->rule == LOCKSTEP_INSIDE || own->rule == LOCKSTEP_OUTSIDE;
+        found->shortfalls[i] = fmax(regional ? -design_clearance(r, c, b, i, from, to)
+                                    : own->rule == LOCKSTEP_MIN_LINK ? own->limit - shortest
+                                    : own->rule == LOCKSTEP_MAX_LINK ? longest - own->limit
+                                                                     : 0,
+                                    0);
+        if (found->shortfalls[i] > 0)
+            found->shortfall +=
+                found->shortfalls[i] / (regional ? r->target.size / LENGTH_STRICTNESS : own->limit);
+    }
+}
+
+void trial_simulate(arena *a, const design_request *r, const fit_trial *t, found_design *found) {
     const contender *c = t->contender;
-    *found = (found_design){c, places_of(&r->target, t), t->rows[TRIAL_VARIABLES] / M_PI * 180,
-                            .number = t->number};
-    found->link_ratio = link_ratio_of(c, &found->at);
-    if (!(found->link_ratio <= r->link_ratio))
-        return false;
-    const driven_branch *b = branch_trace(a, c->mechanism, &found->at);
-    if (!b || (r->closed && !(b->turns_fully && lround(b->nodes[b->count - 1].input / 360) == 1)))
-        return false;
-    const double from = branch_seek(b, fmin(found->stroke, 0)),
-                 to = branch_seek(b, fmax(found->stroke, 0));
+    const double stroke = t->rows[TRIAL_VARIABLES];
+    *found =
+        (found_design){c, t->number, .at = places_of(&r->target, t),
+                       .stroke = c->driver_slides ? stroke * r->target.size : stroke / M_PI * 180,
+                       .met = found->met};
+    const driven_branch *b = t->rows[TRIAL_ERROR] < NO_FIT ? design_trace(a, found) : NULL;
+    if (!b ||
+        (r->whole_turn && !(b->turns_fully && lround(b->nodes[b->count - 1].input / 360) == 1)))
+        return;
+    const double from = r->whole_turn ? 0 : branch_seek(b, fmin(found->stroke, 0)),
+                 to = r->whole_turn ? b->count - 1 : branch_seek(b, fmax(found->stroke, 0));
     if (isnan(from) || isnan(to))
-        return false;
+        return;
     /* A whole turn is searched where its nodes are, since those mark its change points. */
     found->transmission = branch_worst_transmission(b, from, to).value;
     if (b->turns_fully && from < 0)
         found->transmission =
             fmin(found->transmission,
                  branch_worst_transmission(b, from + b->count - 1, b->count - 1).value);
-    const place_query centre = {.contender = c, .place = r->target.centre};
-    if (!(found->transmission > 0 && found->transmission >= r->transmission) ||
-        (c->point >= 0 &&
-         -branch_least(b, (branch_measure){negated_reach, &centre}, from, to).value >
-             r->reach * r->target.size))
-        return false;
+    if (!(found->transmission > 0))
+        return;
+    measure_limits(r, b, from, to, found);
     measure_errors(a, r, t, b, found);
-    return isfinite(found->rms_error);
+    found->moves = isfinite(found->rms_error + found->shortfall + found->link_ratio);
 }

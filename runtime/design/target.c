@@ -1,9 +1,9 @@
 #include "runtime/design/target.h"
 
-#include <math.h>
+#include "runtime/design/constants.h"
 
-/* Fewer leave the place and the size of a seed undetermined. */
-enum { LEAST_POSITIONS = 3 };
+#include <math.h>
+#include <string.h>
 
 #define REFUSE(a, t, format, ...) \
     arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: " format, (t)->task.name, __VA_ARGS__)
@@ -16,57 +16,80 @@ static double cell_of(const design_target *t, int position, const char *name) {
     return t->task.values[position * t->task.column_count + checked_task_column(&t->task, name)];
 }
 
+static double *values_of(const design_target *t, int position) {
+    return t->values + TARGET_VALUES * position;
+}
+
 static lockstep_task_kind kind_of(arena *a, const design_target *t) {
     const bool timed = has_column(t, "input"), posed = has_column(t, "angle");
-    if (has_column(t, "x") && !has_column(t, "output") && !(timed && posed))
+    const int outputs = has_column(t, "output") + has_column(t, "travel");
+    if (has_column(t, "x") && !outputs && !(timed && posed))
         return timed ? LOCKSTEP_TASK_TIMED_PATH : posed ? LOCKSTEP_TASK_POSES : LOCKSTEP_TASK_PATH;
-    if (!has_column(t, "x") && has_column(t, "output") && timed && !posed)
+    if (!has_column(t, "x") && outputs == 1 && timed && !posed)
         return LOCKSTEP_TASK_FUNCTION;
-    REFUSE(a, t, "design takes the columns x,y or input,x,y or angle,x,y or input,output; not %s",
+    REFUSE(a, t,
+           "design takes the columns x,y or input,x,y or angle,x,y or input,output or "
+           "input,travel; not %s",
            list_of_names(a, t->task.columns, t->task.column_count));
 }
 
-static void read_weights(arena *a, design_target *t) {
-    double heaviest = 0, total = 0;
+static const char *output_name(const design_target *t) {
+    return t->kind == LOCKSTEP_TASK_POSES ? "angle" : t->output_slides ? "travel" : "output";
+}
+
+int target_column(const design_target *t, int error) {
+    return checked_task_column(&t->task, error == ERROR_X   ? "x"
+                                         : error == ERROR_Y ? "y"
+                                                            : output_name(t));
+}
+
+double target_zone(const design_target *t, int position, int error) {
+    const int column = target_column(t, error), entry = position * t->task.column_count + column;
+    if (column < 0 || isnan(t->task.values[entry]))
+        return -1;
+    if (has_column(t, "exact") && cell_of(t, position, "exact") != 0)
+        return 0;
+    return !t->task.toleranced[entry] ? -1 : t->task.tolerances ? t->task.tolerances[entry] : 0;
+}
+
+static double range_of(const design_target *t, const char *name, double *middle) {
+    double low = INFINITY, high = -INFINITY;
     for (int j = 0; j < t->positions; j++) {
-        const double weight = has_column(t, "weight") ? cell_of(t, j, "weight") : 1;
-        if (!(weight > 0))
-            REFUSE(a, t, "the weight of position %d is %g, and must be positive", j + 1, weight);
-        heaviest = fmax(heaviest, t->values[TARGET_VALUES * j + TARGET_WEIGHT] = weight);
+        low = fmin(low, cell_of(t, j, name));
+        high = fmax(high, cell_of(t, j, name));
     }
-    for (int j = 0; j < t->positions; j++)
-        total += t->values[TARGET_VALUES * j + TARGET_WEIGHT] /= heaviest;
-    for (int j = 0; j < t->positions; j++)
-        t->values[TARGET_VALUES * j + TARGET_WEIGHT] /= total;
+    *middle = low / 2 + high / 2;
+    return high - low;
 }
 
 static void read_points(arena *a, design_target *t) {
-    double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
-    for (int i = 0; i < 2 * t->positions; i++) {
-        low[i % 2] = fmin(low[i % 2], cell_of(t, i / 2, i % 2 ? "y" : "x"));
-        high[i % 2] = fmax(high[i % 2], cell_of(t, i / 2, i % 2 ? "y" : "x"));
-    }
-    t->centre = CMPLX(low[0] / 2 + high[0] / 2, low[1] / 2 + high[1] / 2);
-    t->size = fmax(high[0] - low[0], high[1] - low[1]);
+    double x, y;
+    t->size = fmax(range_of(t, "x", &x), range_of(t, "y", &y));
+    t->centre = CMPLX(x, y);
     if (!isnormal(t->size))
         REFUSE(a, t, "the points are %s", t->size > 1 ? "too far apart" : "all the same");
     for (int j = 0; j < t->positions; j++) {
-        t->values[TARGET_VALUES * j + TARGET_X] = (cell_of(t, j, "x") - creal(t->centre)) / t->size;
-        t->values[TARGET_VALUES * j + TARGET_Y] = (cell_of(t, j, "y") - cimag(t->centre)) / t->size;
+        values_of(t, j)[TARGET_X] = (cell_of(t, j, "x") - x) / t->size;
+        values_of(t, j)[TARGET_Y] = (cell_of(t, j, "y") - y) / t->size;
     }
 }
 
-static void read_turns(arena *a, design_target *t, const char *column) {
+static void read_outputs(arena *a, design_target *t) {
+    const char *column = output_name(t);
     if (isnan(cell_of(t, 0, column)))
         REFUSE(a, t, "the first position needs its '%s', which the others count from", column);
     for (int j = 0; j < t->positions; j++) {
-        const double turn = (cell_of(t, j, column) - cell_of(t, 0, column)) / 180 * M_PI;
-        t->values[TARGET_VALUES * j + TARGET_COSINE] = isnan(turn) ? 0 : cos(turn);
-        t->values[TARGET_VALUES * j + TARGET_SINE] = isnan(turn) ? 0 : sin(turn);
+        const double change = cell_of(t, j, column) - cell_of(t, 0, column);
+        if (t->output_slides) {
+            values_of(t, j)[TARGET_COSINE] = change / t->size;
+        } else if (!isnan(change)) {
+            values_of(t, j)[TARGET_COSINE] = cos(change / 180 * M_PI);
+            values_of(t, j)[TARGET_SINE] = sin(change / 180 * M_PI);
+        }
     }
 }
 
-static void read_inputs(arena *a, design_target *t) {
+static void read_inputs(arena *a, design_target *t, bool slides) {
     const double first = cell_of(t, 0, "input"), sense = cell_of(t, 1, "input") - first;
     t->inputs = NEW(a, double, t->positions);
     for (int j = 1; j < t->positions; j++) {
@@ -74,31 +97,137 @@ static void read_inputs(arena *a, design_target *t) {
         if (!((input - cell_of(t, j - 1, "input")) * sense > 0))
             REFUSE(a, t, "the inputs must keep rising or keep falling, unlike that of position %d",
                    j + 1);
-        if (fabs(input - first) > 360)
-            REFUSE(a, t, "the input of position %d is more than a whole turn from the first",
-                   j + 1);
-        t->inputs[j] = (input - first) / 180 * M_PI;
+        t->inputs[j] = slides ? (input - first) / t->size : (input - first) / 180 * M_PI;
+        if (fabs(t->inputs[j]) > 2 * M_PI)
+            REFUSE(a, t, "the input of position %d is more than %s from the first", j + 1,
+                   slides ? "six sizes of the task" : "a whole turn");
     }
 }
 
-design_target design_target_read(arena *a, input_table *table) {
-    static const char *const further[] = {"weight"};
-    design_target t = {.task = checked_task_read_with(a, further, LENGTH(further), table)};
-    t.positions = t.task.positions;
+/* The weights of the positions add up to 1. */
+static void read_weights(arena *a, design_target *t) {
+    double *weights = NEW(a, double, t->positions), heaviest = 0, total = 0;
+    for (int j = 0; j < t->positions; j++) {
+        weights[j] = has_column(t, "weight") ? cell_of(t, j, "weight") : 1;
+        if (!(weights[j] > 0))
+            REFUSE(a, t, "the weight of position %d is %g, and must be positive", j + 1,
+                   weights[j]);
+        heaviest = fmax(heaviest, weights[j]);
+    }
+    for (int j = 0; j < t->positions; j++)
+        total += weights[j] /= heaviest;
+    for (int i = 0; i < t->positions * ERRORS; i++) {
+        const int j = i / ERRORS, column = target_column(t, i % ERRORS);
+        const bool asked = column >= 0 && !isnan(t->task.values[j * t->task.column_count + column]);
+        values_of(t, j)[TARGET_WEIGHTS + i % ERRORS] = asked ? weights[j] / total : 0;
+    }
+}
+
+/* The fit measures an angle by twice the tangent of its half. */
+static void read_zones(arena *a, design_target *t) {
+    for (int i = 0; i < t->positions * ERRORS; i++) {
+        const int j = i / ERRORS, error = i % ERRORS;
+        const double exact = has_column(t, "exact") ? cell_of(t, j, "exact") : 0;
+        if (exact != 0 && exact != 1)
+            REFUSE(a, t, "'exact' is %g at position %d, and must be 0 or 1", exact, j + 1);
+        const int column = target_column(t, error);
+        if (column >= 0 && t->task.tolerances &&
+            t->task.tolerances[j * t->task.column_count + column] < 0)
+            REFUSE(a, t, "a tolerance of position %d is negative", j + 1);
+        const double zone = target_zone(t, j, error);
+        const double own = error != ERROR_OUTPUT || t->output_slides
+                               ? zone / t->size
+                               : 2 * tan(fmin(zone, 179) / 360 * M_PI);
+        values_of(t, j)[TARGET_ZONES + error] = zone < 0 ? -1 : fmax(own - EXACT_TOLERANCE, 0);
+        t->has_zones |= zone >= 0;
+    }
+}
+
+design_target design_target_create(arena *a, const checked_task *task, bool input_slides) {
+    design_target t = {.task = *task, .positions = task->positions, .size = 1};
     t.kind = kind_of(a, &t);
-    if (t.task.tolerances)
-        REFUSE(a, &t, "design takes no zones so far; %s",
-               "leave out the _tol columns, and give a column 'weight' instead");
+    t.output_slides = has_column(&t, "travel");
     if (t.positions < LEAST_POSITIONS)
         REFUSE(a, &t, "a task for design has at least %d positions", LEAST_POSITIONS);
-    t.size = 1;
     t.values = NEW(a, double, TARGET_VALUES *t.positions);
     read_weights(a, &t);
+    double middle;
     if (t.kind != LOCKSTEP_TASK_FUNCTION)
         read_points(a, &t);
+    else if (t.output_slides || input_slides)
+        t.size = fmax(t.output_slides ? range_of(&t, "travel", &middle) : 0,
+                      input_slides ? range_of(&t, "input", &middle) : 0);
+    if (!isnormal(t.size))
+        REFUSE(a, &t, "the travels are %s", t.size > 1 ? "too far apart" : "all the same");
     if (t.kind == LOCKSTEP_TASK_FUNCTION || t.kind == LOCKSTEP_TASK_POSES)
-        read_turns(a, &t, t.kind == LOCKSTEP_TASK_POSES ? "angle" : "output");
+        read_outputs(a, &t);
     if (has_column(&t, "input"))
-        read_inputs(a, &t);
+        read_inputs(a, &t, input_slides);
+    read_zones(a, &t);
+    return t;
+}
+
+checked_task design_task_read(arena *a, input_table *table) {
+    static const char *const further[] = {"travel", "weight", "exact"};
+    const design_target t = {.task = checked_task_read_with(a, further, LENGTH(further), table)};
+    kind_of(a, &t);
+    return t.task;
+}
+
+checked_task design_task_of_pairs(arena *a, const char *name, const char *first, const char *second,
+                                  int positions) {
+    return (checked_task){.name = name,
+                          .positions = positions,
+                          .column_count = 2,
+                          .columns = COPY(a, ((const char *[]){first, second}), 2),
+                          .values = NEW(a, double, 2 * positions),
+                          .toleranced = NEW(a, bool, 2 * positions)};
+}
+
+/* ---- Thinning ---- */
+
+static double weight_of(const design_target *t, int position) {
+    const double *weights = target_values(t, position) + TARGET_WEIGHTS;
+    return fmax(weights[ERROR_X], weights[ERROR_OUTPUT]);
+}
+
+/* It is exact, or it weighs as much as a position of the thinned task would. */
+static bool stands_out(const design_target *t, int position, int most) {
+    const double *zones = target_values(t, position) + TARGET_ZONES;
+    return zones[ERROR_X] == 0 || zones[ERROR_Y] == 0 || zones[ERROR_OUTPUT] == 0 ||
+           weight_of(t, position) * most > 1;
+}
+
+design_target design_target_thin(arena *a, const design_target *whole, int most) {
+    const int n = whole->positions;
+    if (n <= most)
+        return *whole;
+    design_target t = *whole;
+    t.positions = 0;
+    t.sources = NEW(a, int, n);
+    for (int j = 0, even = 0, further = 0; j < n; j++) {
+        const bool due = j == (int)lround(even * (n - 1.0) / (most - 1));
+        even += due;
+        if (due || (stands_out(whole, j, most) && further++ < most))
+            t.sources[t.positions++] = j;
+    }
+    t.values = NEW(a, double, TARGET_VALUES *t.positions);
+    t.inputs = whole->inputs ? NEW(a, double, t.positions) : NULL;
+    /* A position that is left out gives its weight to the kept ones on each side. */
+    double *weights = NEW(a, double, t.positions);
+    for (int j = 0, i = 0; j < n; j++) {
+        i += j > t.sources[i + 1];
+        const double onward = (double)(j - t.sources[i]) / (t.sources[i + 1] - t.sources[i]);
+        weights[i] += (1 - onward) * weight_of(whole, j);
+        weights[i + 1] += onward * weight_of(whole, j);
+    }
+    for (int i = 0; i < t.positions; i++) {
+        double *own = values_of(&t, i);
+        memcpy(own, target_values(whole, t.sources[i]), TARGET_VALUES * sizeof *own);
+        for (int error = 0; error < ERRORS; error++)
+            own[TARGET_WEIGHTS + error] = own[TARGET_WEIGHTS + error] > 0 ? weights[i] : 0;
+        if (t.inputs)
+            t.inputs[i] = whole->inputs[t.sources[i]];
+    }
     return t;
 }

@@ -10,25 +10,48 @@
 typedef struct design_target {
     checked_task task; /* as it was read */
     lockstep_task_kind kind;
+    bool output_slides; /* it is a function whose output is a travel */
+    bool has_zones;     /* or exact positions */
     int positions;
-    /* The middle and the longer side of the box of its points; 0 and 1 for a function. */
+    /* The middle and the longer side of the box of its points. A function has 0, and the range of
+     * its travels or else 1. */
     double complex centre;
     double size;
     double *values; /* [positions][TARGET_VALUES] */
-    double *inputs; /* [positions]: radians from the first; NULL unless it is timed */
+    double *inputs; /* [positions]: radians or sizes from the first; NULL unless it is timed */
+    int *sources;   /* [positions]: the task's rows, or NULL if it has them all */
 } design_target;
 
-design_target design_target_read(arena *a, input_table *table);
+/* Reads a task, and checks that its columns make one of the kinds. */
+checked_task design_task_read(arena *a, input_table *table);
+
+/* One with two columns, whose values are to be filled in. */
+checked_task design_task_of_pairs(arena *a, const char *name, const char *first, const char *second,
+                                  int positions);
+
+design_target design_target_create(arena *a, const checked_task *task, bool input_slides);
+
+/* About `most` positions that stand for them all. The first, the last and the exact ones stay. */
+design_target design_target_thin(arena *a, const design_target *whole, int most);
+
+static inline const double *target_values(const design_target *t, int position) {
+    return t->values + TARGET_VALUES * position;
+}
 
 static inline double complex target_at(const design_target *t, int position) {
-    const double *own = t->values + TARGET_VALUES * position;
-    return CMPLX(own[TARGET_X], own[TARGET_Y]);
+    return CMPLX(target_values(t, position)[TARGET_X], target_values(t, position)[TARGET_Y]);
 }
 
-/* 0 if the position has no angle. */
-static inline double complex target_turn(const design_target *t, int position) {
-    const double *own = t->values + TARGET_VALUES * position;
+/* The output's turn, or its travel. */
+static inline double complex target_output(const design_target *t, int position) {
+    const double *own = target_values(t, position);
     return CMPLX(own[TARGET_COSINE], own[TARGET_SINE]);
 }
+
+/* The column of one of a position's errors, or -1. */
+int target_column(const design_target *t, int error);
+
+/* The half-width of its zone in the column's unit: 0 if it is exact, and -1 if it has none. */
+double target_zone(const design_target *t, int position, int error);
 
 #endif

@@ -163,9 +163,8 @@ static json_t *describe_counts(arena *a, const lockstep_counts *c) {
     return counts;
 }
 
-static json_t *describe_problem(const report_page *p) {
+static json_t *describe_problem(const report_page *p, const linkage_view *s) {
     arena *a = p->linkage->arena;
-    const linkage_view *s = p->linkage;
     const lockstep_synthesis *job = p->job;
     const int column_count = s->model->task.column_count;
     json_t *joints = json_make(a, "[]"), *links = json_make(a, "[]"), *columns = json_make(a, "[]");
@@ -253,16 +252,20 @@ static json_t *describe_run(const report_page *p) {
         if (!p->listed && i < p->miss_count)
             json_put(a, design, "shortfalls",
                      json_numbers(a, p->misses[i].shortfalls, json_array_size(constraints)));
+        if (p->search)
+            json_put(a, design, "problem", describe_problem(p, p->views[i]->linkage));
         json_push(a, designs, design);
     }
     char *seed = arena_format(a, "%" PRIu64, p->seed); /* a script's numbers hold 53 bits */
-    return json_make(a, "{ss sO ss ss ss sb sO sO sO sO sO sO sO sO}", "version", LOCKSTEP_VERSION,
-                     "command", json_text(a, p->linkage->settings->command), "seed", seed,
-                     "listing", listings[p->job->listing], "ranking", ranking, "listed", p->listed,
-                     "chosen", json_whole(a, p->chosen), "problem", describe_problem(p), "counts",
-                     describe_counts(a, p->counts), "constraints", constraints, "explanation",
-                     p->listed ? json_null() : explain(p), "map", describe_map(p), "designs",
-                     designs, "analysis", describe_analysis(a, p->analysis));
+    return json_make(a, "{ss sO ss ss ss sb sO sO sO sO sO sO sO sO sO}", "version",
+                     LOCKSTEP_VERSION, "command", json_text(a, p->linkage->settings->command),
+                     "seed", seed, "listing", listings[p->job->listing], "ranking", ranking,
+                     "listed", p->listed, "chosen", json_whole(a, p->chosen), "problem",
+                     describe_problem(p, p->linkage), "counts", describe_counts(a, p->counts),
+                     "constraints", constraints, "explanation",
+                     p->listed || p->search ? json_null() : explain(p), "map", describe_map(p),
+                     "designs", designs, "analysis", describe_analysis(a, p->analysis), "search",
+                     p->search ? p->search : json_null());
 }
 
 /* A `<` can only be inside a string, where its escape cannot end the element or open a comment. */

@@ -27,6 +27,8 @@ typedef struct report_page {
     const double *mapped; /* [mapped_rows][columns]: further designs for the map of pivots */
     size_t mapped_rows;
     const page_analysis *analysis; /* NULL for a synthesis */
+    /* Of a search, or NULL: what page/search.js reads. Each view then has a linkage of its own. */
+    struct json_t *search;
 } report_page;
 
 void page_write(text *to, const report_page *p);

@@ -1298,7 +1298,8 @@ LOCKSTEP_API lockstep_status lockstep_topologies_problem(const lockstep_topologi
 
 typedef struct lockstep_search lockstep_search;
 
-/* The task comes from a file or from columns. The other of the two is NULL. */
+/* The task comes from a file, which is a table, an SVG or a DXF, or else from columns. The other of
+ * the two is NULL. If both are, the task is the function that the text "formula" is set to. */
 LOCKSTEP_API lockstep_status lockstep_search_create(lockstep_search **search,
                                                     const lockstep_input *task,
                                                     const lockstep_column *columns,
@@ -1306,9 +1307,20 @@ LOCKSTEP_API lockstep_status lockstep_search_create(lockstep_search **search,
 LOCKSTEP_API void lockstep_search_free(lockstep_search *search);
 
 /* Sets "closed" (0 or 1), "links", "sliders", "min-transmission", "max-link-ratio", "within",
- * "effort" or "top", each of which means what the command's option does. */
+ * "positions", "effort" or "top", each of which means what the command's option does. */
 LOCKSTEP_API lockstep_status lockstep_search_set(lockstep_search *search, const char *name,
                                                  double value, lockstep_error *error);
+
+/* Sets "formula", "range", "swings" or "seeding", or adds a "topology" or a constraint, with the
+ * text of the command's option. It also takes the names of lockstep_exporter_set, for the exports
+ * and the report. */
+LOCKSTEP_API lockstep_status lockstep_search_set_text(lockstep_search *search, const char *name,
+                                                      const char *value, lockstep_error *error);
+
+/* Adds the constraints of a file, as lockstep_constraints_read does. */
+LOCKSTEP_API lockstep_status lockstep_search_read_constraints(lockstep_search *search,
+                                                              const lockstep_input *input,
+                                                              lockstep_error *error);
 
 /* Gives the designs, best first, which last until the next run. Finding none is an outcome.
  * `options` may be NULL. */
@@ -1324,7 +1336,19 @@ LOCKSTEP_API const lockstep_topology *lockstep_search_topology(const lockstep_se
 LOCKSTEP_API lockstep_status lockstep_search_linkage(const lockstep_search *search, size_t row,
                                                      char **text, lockstep_error *error);
 
-/* Analyses a design over its stroke and against the task, which gives its report and its exports.
+/* A design in one of the formats. `listener` hears of parts that collide, and may be NULL. */
+LOCKSTEP_API lockstep_status lockstep_search_export(const lockstep_search *search, size_t row,
+                                                    lockstep_format format,
+                                                    const lockstep_listener *listener, char **text,
+                                                    lockstep_error *error);
+
+/* Of the last run: lines for people, its counts as JSON, or a page with all the designs that opens
+ * at `row`. If none was found, the lines and the page have the nearest miss and what to loosen. */
+LOCKSTEP_API lockstep_status lockstep_search_text(const lockstep_search *search,
+                                                  lockstep_text_kind kind, size_t row, char **text,
+                                                  lockstep_error *error);
+
+/* Analyses a design over its stroke and against the task.
  * `listener` and `options` may be NULL. The listener's context must outlive the analysis. */
 LOCKSTEP_API lockstep_status lockstep_search_analyze(lockstep_analysis **analysis,
                                                      const lockstep_search *search, size_t row,

@@ -156,9 +156,8 @@ static packed_body link_body(const mechanism *k, int link, double radius) {
 }
 
 /* A circle is its centre with a radius, and a box is given its four corners. */
-static packed_body outline_body(arena *a, constraint_table *table, const mechanism *k,
-                                packed_region region) {
-    packed_body b = link_body(k, k->task_link, 0);
+static packed_body outline_shape(arena *a, constraint_table *table, packed_body b,
+                                 packed_region region) {
     b.points = b.slots = 0;
     b.first = region.first;
     b.count = region.shape == REGION_CIRCLE ? 2 : region.count;
@@ -192,7 +191,8 @@ static void add_bodies(arena *a, constraint_table *table, const mechanism *k) {
     }
     for (int i = 0; whole && i < table->count; i++)
         for (int n = 0; all[i].kind == RULE_OUTLINE && n < all[i].count; n++) {
-            const packed_body b = outline_body(a, table, k, table->regions[all[i].first + n]);
+            const packed_body b = outline_shape(a, table, link_body(k, k->task_link, 0),
+                                                table->regions[all[i].first + n]);
             *APPEND(a, table->bodies, table->body_count) = b;
         }
 }
@@ -304,8 +304,29 @@ constraint_table constraint_table_create(arena *a, const mechanism *k,
     return table;
 }
 
+constraint_table constraint_table_of_regions(arena *a, const lockstep_constraint *constraints,
+                                             int count) {
+    packed_constraint *packed = NEW(a, packed_constraint, count);
+    constraint_table table = {.constraints = packed, .count = count, .first_swept = -1};
+    for (int i = 0; i < count; i++) {
+        const lockstep_constraint *c = &constraints[i];
+        packed[i] = pack_constraint(a, &table, c);
+        table.link_radius = c->rule == LOCKSTEP_LINK_WIDTH ? c->limit / 2 : table.link_radius;
+        table.has_swept |= packed[i].swept;
+        table.whole_turn |= c->rule == LOCKSTEP_FULL_TURN;
+    }
+    for (int i = 0; i < count; i++)
+        for (int n = 0; packed[i].kind == RULE_OUTLINE && n < packed[i].count; n++) {
+            const packed_body b =
+                outline_shape(a, &table, (packed_body){0}, table.regions[packed[i].first + n]);
+            *APPEND(a, table.bodies, table.body_count) = b;
+        }
+    return table;
+}
+
 constraint_table constraint_table_upload(stream *s, constraint_table table) {
-    table.labellings = DEVICE_COPY(s, table.labellings, table.labelling_count);
+    if (table.labellings)
+        table.labellings = DEVICE_COPY(s, table.labellings, table.labelling_count);
     table.constraints = table.count ? DEVICE_COPY(s, table.constraints, table.count) : NULL;
     if (table.region_count) {
         table.regions = DEVICE_COPY(s, table.regions, table.region_count);

@@ -19,6 +19,11 @@ static inline bool constraint_describes(const lockstep_constraint *c) {
 constraint_table constraint_table_create(arena *a, const mechanism *k,
                                          const lockstep_synthesis *request);
 
+/* As much of it as holds for any linkage: it has no labellings, and its bodies are the outline's.
+ */
+constraint_table constraint_table_of_regions(arena *a, const lockstep_constraint *constraints,
+                                             int count);
+
 /* A copy whose arrays are on the stream's device. */
 constraint_table constraint_table_upload(stream *s, constraint_table table);
 

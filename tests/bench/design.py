@@ -1,11 +1,14 @@
-"""How well `lockstep design` does: on random four-bars' paths, or on the tasks of a folder."""
+"""How well `lockstep design` does. Each table of docs/design.md is one of these commands."""
 
 import argparse
 import csv
+import json
 import os
-import resource
 import subprocess
 import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,56 +16,172 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests" / "e2e"))
 import curves  # noqa: E402
+import six_bars  # noqa: E402
 
 PROGRAM = os.environ.get("LOCKSTEP", ROOT / "build" / "lockstep")
-CLASSIC = {"line6": 0, "arc5-timed": 0, "loop18-timed": 1, "loop18": 1, "eight12": 1}
+TASKS = Path(os.environ.get("LOCKSTEP_SHARED", ROOT.parent / "shared")) / "designs"
+# Whether each is closed, and the sum of squares that plain multi-start reached.
+CLASSIC = {
+    "line6": (False, 1e-29),
+    "arc5-timed": (False, 7.416e-7),
+    "loop18-timed": (True, 0.009029),
+    "loop18": (True, 0.002736),
+    "eight12": (True, 7.61e-5),
+}
 LIFTED = ["--min-transmission", "0", "--max-link-ratio", "inf", "--within", "inf"]
+CABINET = "box 18,-70,50,-3"
+JOBS = {
+    "foot36": ["--closed"],
+    "foot36-timed": ["--closed"],
+    "gait13": ["--closed"],
+    "log21": [],
+    "hood4": ["--constraints", TASKS / "hood4.constraints"],
+    "cabinet5": ["--ground-in", CABINET],
+}
+SEEDINGS = ["random", "focus", "focus,roots", "focus,cognates", "focus,growth", "focus,variation"]
+SEEDINGS += ["focus,cognates,growth,variation"]
 
 
 def design(task, *options):
-    """The rows, and the seconds of processor time."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    command = [PROGRAM, "design", "-", "-q", "--threads", "1", *options]
-    done = subprocess.run(command, input=task, stdout=subprocess.PIPE, text=True, check=True)
-    seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
-    return list(csv.DictReader(done.stdout.splitlines())), seconds
-
-
-def four_bars(count, first):
-    found, times = 0, []
-    for seed in range(first, first + count):
-        joints, points = curves.random_four_bar(np.random.default_rng(seed))
-        rows, seconds = design(curves.as_csv(points), "--closed", "--links", "4", "--sliders", "0")
-        miss = curves.distance_from_cognates(rows[0], joints) / curves.size_and_centre(points)[0]
-        found += miss < 1e-6
-        times.append(seconds)
-        if miss >= 1e-6:
-            print(f"seed {seed} is off by {miss:.2g} sizes")
-    print(f"{found} of {count} found, in {np.median(times):.2f} s at the median")
-
-
-def classic(folder):
-    for name, closed in CLASSIC.items():
-        task = (folder / f"{name}.csv").read_text()
-        points = sum(line[0] in "-0123456789" for line in task.splitlines())
-        rows, seconds = design(
-            task, "--links", "4", "--sliders", "0", *LIFTED, *["--closed"] * closed
+    """The rows, and the summary with the processor's and the clock's seconds."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, summary = Path(folder, "task.csv"), Path(folder, "summary.json")
+        path.write_text(task)
+        command = [
+            PROGRAM,
+            "design",
+            path,
+            "-q",
+            "--summary",
+            summary,
+            *options,
+            *ARGUMENTS.further,
+        ]
+        before, began = sum(os.times()[2:4]), time.perf_counter()
+        done = subprocess.run(
+            list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True
         )
-        best = rows[0]
-        print(
-            f"{name}: sum of squares {points * float(best['rms_error']) ** 2:.4g}, transmission "
-            f"{float(best['transmission']):.1f}, ratio {float(best['link_ratio']):.3g}, "
-            f"{seconds:.2f} s"
-        )
+        times = {"cpu": sum(os.times()[2:4]) - before, "wall": time.perf_counter() - began}
+        return list(csv.DictReader(done.stdout.splitlines())), json.loads(
+            summary.read_text()
+        ) | times
 
+
+def task_of(name):
+    return (TASKS / f"{name}.csv").read_text()
+
+
+def each(function, cases):
+    with ProcessPoolExecutor(ARGUMENTS.jobs) as pool:
+        return list(pool.map(function, cases))
+
+
+def seeds():
+    return range(ARGUMENTS.first_seed, ARGUMENTS.first_seed + ARGUMENTS.count)
+
+
+def recover_four_bar(seed):
+    joints, points = curves.random_four_bar(np.random.default_rng(seed))
+    rows, run = design(curves.as_csv(points), "--closed", "--links", 4, "--threads", 1)
+    miss = curves.distance_from_cognates(rows[0], joints) / curves.size_and_centre(points)[0]
+    if miss >= 1e-6:
+        print(f"seed {seed} is off by {miss:.2g} sizes, with an error of {rows[0]['rms_error']}")
+    return miss < 1e-6, run["cpu"]
+
+
+def four_bars():
+    """Finds random four-bars, or their cognates, from 40 points of their paths."""
+    found, times = zip(*each(recover_four_bar, seeds()), strict=True)
+    print(f"{sum(found)} of {len(found)} found, in {np.median(times):.2f} s at the median")
+
+
+def fit_six_bar(seed, *options):
+    points = six_bars.random_six_bar(np.random.default_rng(seed))[1]
+    rows, run = design(curves.as_csv(points), "--closed", "--top", 1, *options)
+    return float(rows[0]["rms_error"]) / curves.size_and_centre(points)[0], run["cpu"]
+
+
+def random_six_bars():
+    """The RMS errors for the paths of random six-bars, in sizes of the path."""
+    errors, times = np.array(each(fit_six_bar, seeds())).T
+    print("errors:", *(f"{error:.1e}" for error in sorted(errors)))
+    print(
+        f"median {np.median(errors):.2g}; {sum(errors < 0.005)} of {len(errors)} under 0.5%; "
+        f"{sum(errors < 1e-8)} exact; {np.median(times):.1f} s at the median"
+    )
+
+
+def describe(rows, run):
+    if not rows:
+        return f"none; {run['nearest_miss']}"
+    best = {key: float(rows[0][key]) for key in ("rms_error", "transmission", "link_ratio")}
+    return (
+        f"{rows[0]['topology']}, RMS {best['rms_error']:.3g}, "
+        f"squares {run['positions'] * best['rms_error'] ** 2:.5g}, "
+        f"transmission {best['transmission']:.1f}, ratio {best['link_ratio']:.3g}, "
+        f"{run['cpu']:.2f} s of processor, {run['wall']:.2f} s of clock on {run['device']}"
+    )
+
+
+def fit_classic(case):
+    name, options = case
+    closed, known = CLASSIC[name]
+    rows, run = design(task_of(name), *["--closed"] * closed, *options)
+    return f"{name} (known {known:g}): {describe(rows, run)}"
+
+
+def lifted():
+    """The classic curves with a four-bar of pins, no limits and one core."""
+    options = ["--links", 4, "--sliders", 0, "--threads", 1, *LIFTED]
+    print(*each(fit_classic, [(name, options) for name in CLASSIC]), sep="\n")
+
+
+def classic():
+    """The classic curves within the default limits, for each number of links."""
+    cases = [(name, ["--links", links]) for name in CLASSIC for links in ARGUMENTS.links]
+    print(*each(fit_classic, cases), sep="\n")
+
+
+def do_job(case):
+    name, links = case
+    return (
+        f"{name}, {links} links: {describe(*design(task_of(name), '--links', links, *JOBS[name]))}"
+    )
+
+
+def jobs():
+    """The designers' jobs, for each number of links."""
+    print(*each(do_job, [(name, links) for name in JOBS for links in ARGUMENTS.links]), sep="\n")
+
+
+def fit_with_seeding(case):
+    seeding, seed = case
+    name = ["foot36", "foot36-timed", "gait13", "eight12"][seed % 4]
+    options = ["--closed", "--top", 1, "--links", ARGUMENTS.links[0], "--seeding", seeding]
+    rows, run = design(task_of(name), *options, "--seed", seed)
+    return float(rows[0]["rms_error"]), run["cpu"]
+
+
+def seeding():
+    """Each source of seeds against plain multi-start, as geometric means over tasks and seeds."""
+    cases = [(one, seed) for one in SEEDINGS for seed in seeds()]
+    results = np.log(each(fit_with_seeding, cases)).reshape(len(SEEDINGS), -1, 2)
+    for name, own in zip(SEEDINGS, results, strict=True):
+        error, seconds = np.exp((own - results[0]).mean(0))
+        print(f"{name}: {error:.3f} of the error, in {seconds:.2f} of the time")
+
+
+COMMANDS = {"four-bars": four_bars, "six-bars": random_six_bars}
+COMMANDS |= {one.__name__: one for one in (lifted, classic, jobs, seeding)}
+parser = argparse.ArgumentParser(description=__doc__, epilog="Further options go to the search.")
+parser.add_argument("command", choices=COMMANDS)
+parser.add_argument("--count", type=int, default=100, help="of random tasks or of seeds")
+parser.add_argument("--first-seed", type=int, default=0)
+parser.add_argument("--links", type=lambda text: text.split(","), default=["4", "6"])
+parser.add_argument("--jobs", type=int, default=1, help="searches that run side by side")
+parser.allow_abbrev = False
+ARGUMENTS, further = parser.parse_known_args()
+ARGUMENTS.further = further
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--four-bars", type=int, default=0, metavar="N")
-    parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--classic", type=Path, metavar="FOLDER")
-    arguments = parser.parse_args()
-    if arguments.four_bars:
-        four_bars(arguments.four_bars, arguments.first_seed)
-    if arguments.classic:
-        classic(arguments.classic)
+    COMMANDS[ARGUMENTS.command]()

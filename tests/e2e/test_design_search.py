@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from simulation import Linkage
 
-FOUR = ["--links", 4, "--sliders", 0]
+FOUR = ["--links", 4, "--sliders", 0, "--effort", 0.3]
 
 
 def foot(count):
@@ -77,7 +77,7 @@ def test_six_links_trace_a_timed_foot_better_than_four(lockstep):
     task = curves.as_csv(points, input=inputs)
     files = "--json leg.json --linkage leg.poly --report leg.html".split()
     lockstep.write("t.csv", task)
-    rows = lockstep("design", "t.csv", "--closed", "--top", 40, *files).rows
+    rows = lockstep("design", "t.csv", "--closed", "--effort", 0.1, *files).rows
     errors = [float(row["rms_error"]) for row in rows]
     assert errors == pytest.approx(sorted(errors), rel=1e-12)
     fours = lockstep("design", "-", "--closed", "--links", 4, input=task).rows
@@ -114,7 +114,7 @@ def test_a_function_s_errors_are_those_of_its_linkages(lockstep):
     inputs = np.linspace(0, 90, 13)
     outputs = 90 * np.log10(1 + inputs / 10)
     task = "input,output\n" + "".join(f"{i},{o}\n" for i, o in zip(inputs, outputs, strict=True))
-    options = "--sliders 0 --linkage log.poly --dxf log.dxf --ground-length 80".split()
+    options = "--sliders 0 --effort 0.1 --linkage log.poly --dxf log.dxf --ground-length 80".split()
     rows = lockstep("design", lockstep.write("log.csv", task), *options).rows
     fours = lockstep("design", "log.csv", *FOUR).rows
     kinds = {row["family"]: row for row in reversed(rows + fours)}
@@ -162,18 +162,15 @@ PATH = "x,y 0,0 1,0 1,1"
     [
         ("input,angle,x,y 0,0,0,0 5,9,1,0 9,20,1,1", "", "design takes the columns x,y or"),
         ("angle,x,y ,0,0 9,1,0 20,1,1", "", "the first position needs its 'angle'"),
-        ("input,output 0,0 9,5 20,7", "--within 3", "a function has none"),
-        ("x,y,x_tol 0,0,1 1,0,1 1,1,1", "", "no zones so far"),
         ("x,y 0,0 1,0", "", "at least 3 positions"),
         ("x,y 1,1 1,1 1,1", "", "the points are all the same"),
         ("x,y,weight 0,0,1 1,0,0 1,1,1", "", "the weight of position 2 is 0"),
         ("input,x,y 0,0,0 20,1,0 10,1,1", "", "unlike that of position 3"),
         ("input,x,y 0,0,0 20,1,0 400,1,1", "", "more than a whole turn"),
-        (PATH, "--links 8", "does not search eight-bars so far"),
+        (PATH, "--links 5", "links must be 4, 6 or 8"),
         (PATH, "--sliders 1.5", "sliders must be a whole number"),
         (PATH, "--min-transmission 91", "min-transmission must be from 0 to 90"),
         (PATH, "--within far", "--within takes a number"),
-        (PATH, "--device gpu", "only on the CPU so far"),
     ],
 )
 def test_refusals(lockstep, task, options, message):

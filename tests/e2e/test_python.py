@@ -496,5 +496,5 @@ def test_design_gives_the_same_linkage_interpreted_and_compiled(ls):
         assert len(found) == 2 and curves.distance_from_cognates(row, joints) < 1e-6 * size
     assert found.analyze().max_error < 1e-6 * size
     assert ls.analyze(found.linkage(-1)).turns_fully
-    with pytest.raises(ls.InputError, match="links must be 4 or 6"):
+    with pytest.raises(ls.InputError, match="links must be 4, 6 or 8"):
         ls.design(task, links=5)

@@ -1,45 +1,94 @@
-/* The fit's generated gradients agree with differences, and its kernels compile for a GPU. */
+/* Every topology of the atlas has a layout whose generated programs agree with the linkage's own
+ * loops and with differences, and the kernel compiles for a GPU. */
 #include "compiler/codegen/evaluate.h"
-#include "runtime/design/search.h"
+#include "runtime/design/simulate.h"
 #include "runtime/device/cuda.h"
 #include "runtime/device/source.h"
 #include "runtime/kernels/design/names.h"
-#include "runtime/kernels/design/trials.h"
+#include "support/random.h"
 #include "tests/support/harness.h"
 
-enum { OUTPUTS = 2 + 2 * TRIAL_MOST_DIMENSIONS, SIX_BAR_STRIDE = 7, EIGHT_BAR_STRIDE = 1999 };
+#include <string.h>
 
-/* The driver's angle is small, so that any linkage gets there. The bounds are tight, so that some
- * limits hold and some do not. */
-static const double INPUT = 1e-4, NUDGE = 1e-6, TIGHT[BOUNDS] = {0.8, 1, 2};
+enum { ROOM = 128, SIX_BAR_STRIDE = 5, EIGHT_BAR_STRIDE = 499 };
 
-static void run(arena *a, const contender *c, int which, double complex *out,
-                const double complex *dimensions, double input) {
-    const mechanism *k = c->mechanism;
-    const program *const *programs = c->specs[1].model.programs;
-    double complex q[TRIAL_MOST_COORDINATES] = {cexp(I * input)};
-    double complex *work = NEW(
-        a, double complex, programs[PROGRAM_newton]->slot_count + programs[which]->slot_count + 1);
-    for (int i = 1; i < k->turn_count; i++)
-        q[i] = 1;
-    for (int step = 0; step < 6; step++) {
-        evaluate_double(programs[PROGRAM_newton], out, q, dimensions, TIGHT, work);
-        for (int i = 1; i < k->coordinate_count; i++)
-            q[i] = i < k->turn_count ? q[i] * cexp(I * out[i - 1]) : q[i] + out[i - 1];
-    }
-    evaluate_double(programs[which], out, q, dimensions, TIGHT, work);
+/* The driver's move is small, so that any linkage gets there. */
+static const double INPUT = 1e-3, NUDGE = 1e-6;
+
+static const contender *open_path_contenders(arena *a, int links, int sliders, int *count) {
+    design_request *r = COPY(a, ((design_request[]){design_request_create()}), 1);
+    r->task = design_task_of_pairs(a, "task", "x", "y", 3);
+    r->task.values[2] = r->task.values[5] = 1;
+    r->links = links;
+    r->sliders = sliders;
+    design_request_settle(a, r);
+    return contenders_list(a, r, count);
 }
 
-/* The slope of a program's first output as dimension d moves along `way`, or with -1 the driver. */
-static double complex difference(arena *a, const contender *c, int which,
-                                 double complex *dimensions, int d, double complex way) {
-    double complex out[OUTPUTS], slope = 0, *moved = COPY(a, dimensions, c->dimensions);
+/* The inputs of the programs, as compiler/linkage/fit_programs.h lays them out. */
+typedef struct posed_linkage {
+    arena *arena;
+    const contender *contender;
+    const kernel_spec *spec;
+    int loops, coordinates, terms;
+    double complex x[ROOM], coefficients[ROOM], out[ROOM];
+    double selectors[ROOM];
+} posed_linkage;
+
+static void run(posed_linkage *p, int which) {
+    const program *code = p->spec->model.programs[which];
+    evaluate_double(code, p->out, p->x, p->coefficients, p->selectors,
+                    NEW(p->arena, double complex, code->slot_count + 1));
+}
+
+static void shift(posed_linkage *p, int coordinate, double by) {
+    p->x[coordinate] *= cexp(I * by);
+    for (int s = 0; s < p->contender->structure.sliders; s++)
+        p->x[p->coordinates + 1 + s] +=
+            by * (p->contender->layout.travel_coordinates[s] == coordinate);
+}
+
+static posed_linkage pose(posed_linkage p, const double complex *z, double input) {
+    const fit_layout *layout = &p.contender->layout;
+    const int n = p.coordinates;
+    for (int i = 0; i < (p.loops + 1) * (3 * p.loops + 1); i++) {
+        const int row = i % (p.loops + 1), k = i / (p.loops + 1);
+        const fit_pair pair = layout->pairs[k];
+        const double complex own =
+            z[pair.dimension] * (row < p.loops ? layout->loop_signs[row][k]
+                                               : layout->link_signs[layout->output_link][k]);
+        p.coefficients[row * p.terms + (pair.slider ? n + pair.slider : pair.first_term)] += own;
+        p.coefficients[row * p.terms + pair.second_term] -= pair.slider ? 0 : own;
+    }
+    p.coefficients[p.loops * p.terms + layout->turn_terms[layout->output_link]] += z[layout->point];
+    for (int s = 0; s < p.contender->structure.sliders; s++) {
+        p.selectors[s * (2 * n + 1) + layout->turn_terms[layout->guide_links[s]]] = 1;
+        p.selectors[s * (2 * n + 1) + n + 1 + layout->travel_coordinates[s]] = 1;
+    }
+    for (int c = 0; c <= n; c++)
+        p.x[c] = 1;
+    shift(&p, 0, input);
+    for (int step = 0; step < 6; step++) {
+        run(&p, PROGRAM_newton);
+        for (int c = 1; c < n; c++) {
+            shift(&p, c, creal(p.out[c - 1]));
+            p.x[p.terms + c] = cimag(p.out[c - 1]);
+        }
+    }
+    return p;
+}
+
+/* Of a program's output, as the driver moves and the dimensions go along `way`. */
+static double complex difference(const posed_linkage *blank, const double complex *z,
+                                 const double complex *way, double pace, int which, int output) {
     static const double stencil[] = {1, -8, 0, 8, -1}; /* of the fourth order */
+    double complex slope = 0, moved[FIT_MOST_PLACES];
     for (int side = -2; side <= 2; side++) {
-        if (d >= 0)
-            moved[d] = dimensions[d] + side * NUDGE * way;
-        run(a, c, which, out, moved, INPUT + (d < 0 ? side * NUDGE : 0));
-        slope += stencil[side + 2] * out[0] / (12 * NUDGE);
+        for (int d = 0; d < blank->contender->dimensions; d++)
+            moved[d] = z[d] + (way ? side * NUDGE * way[d] : 0);
+        posed_linkage p = pose(*blank, moved, INPUT + side * NUDGE * pace);
+        run(&p, which);
+        slope += stencil[side + 2] * p.out[output] / (12 * NUDGE);
     }
     return slope;
 }
@@ -48,74 +97,101 @@ static void assert_slope(double complex generated, double complex by_difference)
     assert_near(generated, by_difference, 1e-5 * (1 + cabs(by_difference)));
 }
 
-/* Differences mean little there. */
-static bool is_near_dead_point(arena *a, const contender *c, const double complex *dimensions) {
-    double complex gauges[OUTPUTS];
-    run(a, c, PROGRAM_gauges, gauges, dimensions, 0);
-    bool near = false;
-    for (int g = 0; g < c->specs[1].model.shapes[SHAPE_GROUPS]; g++)
-        near |= cabs(gauges[3 + g]) < 0.2;
-    return near;
+static double least_sine(posed_linkage *p) {
+    run(p, PROGRAM_sines);
+    double least = 1;
+    for (int g = 0; g < p->contender->structure.groups; g++)
+        least = fmin(least, cabs(p->out[g]));
+    return least;
 }
 
-static void check_gradients(arena *a, const contender *c, random_state *random) {
-    double complex z[TRIAL_MOST_DIMENSIONS], point[OUTPUTS], turn[OUTPUTS], slopes[OUTPUTS],
-        shape[OUTPUTS];
-    do {
-        for (int d = 0; d < c->dimensions; d++)
-            z[d] = random_complex(random);
-    } while (is_near_dead_point(a, c, z));
-    run(a, c, PROGRAM_point, point, z, INPUT);
-    run(a, c, PROGRAM_turn, turn, z, INPUT);
-    run(a, c, PROGRAM_slopes, slopes, z, INPUT);
-    run(a, c, PROGRAM_shape, shape, z, INPUT);
-    assert_slope(point[1], difference(a, c, PROGRAM_point, z, -1, 0));
-    assert_slope(I * turn[0] * turn[1], difference(a, c, PROGRAM_turn, z, -1, 0));
-    assert_slope(2 * slopes[0], difference(a, c, PROGRAM_gauges, z, -1, 0));
-    for (int d = 0; d < c->dimensions; d++) {
-        const double complex way = random_phase(random), back = conj(way);
-        assert_slope(CMPLX(creal(back * point[2 + d]), creal(back * point[2 + c->dimensions + d])),
-                     difference(a, c, PROGRAM_point, z, d, way));
-        assert_slope(I * turn[0] * creal(back * turn[2 + d]),
-                     difference(a, c, PROGRAM_turn, z, d, way));
-        assert_slope(2 * creal(back * slopes[1 + d]), difference(a, c, PROGRAM_gauges, z, d, way));
-        assert_slope(2 * creal(back * shape[1 + d]), difference(a, c, PROGRAM_shape, z, d, way));
+/* The tracer of `analyze` has equations of its own. */
+static void check_motion(posed_linkage *p, const double complex *z) {
+    const contender *c = p->contender;
+    found_design d = {.contender = c};
+    for (int j = 0; j < c->dimensions; j++) {
+        d.at.places[j] = z[c->layout.places[j]];
+        d.at.directions[j] = contender_slides(c, j) ? z[j] : 0;
     }
+    const driven_branch *b = design_trace(p->arena, &d);
+    assert_non_null(b);
+    const linkage_state state =
+        branch_state(b, branch_seek(b, c->driver_slides ? INPUT : INPUT * 180 / M_PI));
+    assert_near(least_sine(p), sin(branch_transmission(b, &state) * M_PI / 180), 1e-8);
+    run(p, PROGRAM_point);
+    assert_near(p->out[0], state.at.places[c->point], 1e-9);
 }
 
-ARENA_TEST(test_gradients) {
-    int count;
-    const atlas_entry *all =
-        atlas_list(a, LOCKSTEP_TASK_PATH, ATLAS_MOST_LINKS, ATLAS_MOST_SLIDERS, &count);
-    random_state random = random_stream(0, "gradients");
-    for (int i = 0; i < count; i += all[i].links == 4   ? 1
-                                    : all[i].links == 6 ? SIX_BAR_STRIDE
-                                                        : EIGHT_BAR_STRIDE) {
-        if (all[i].joints[0][1] != ATLAS_PIN)
-            continue;
+static void check_programs(arena *a, const contender *c, random_state *random) {
+    const kernel_spec spec = fit_spec(a, c, false);
+    const int loops = c->mechanism->loop_count, n = 2 * loops + 1, last = c->structure.groups - 1;
+    const posed_linkage blank = {a, c, &spec, loops, n, .terms = n + 1 + c->structure.sliders};
+    double complex z[FIT_MOST_PLACES], way[FIT_MOST_PLACES], force = random_phase(random);
+    posed_linkage p;
+    do {
+        for (int d = 0; d < c->dimensions; d++) {
+            z[d] = contender_slides(c, d) ? random_phase(random) : random_complex(random);
+            way[d] = random_phase(random);
+        }
+        p = pose(blank, z, 0);
+    } while (least_sine(&p) < 0.3); /* differences mean little near a dead point */
+    p = pose(blank, z, INPUT);
+    check_motion(&p, z);
+    assert_slope(p.out[1], difference(&blank, z, NULL, 1, PROGRAM_point, 0));
+
+    /* The coefficients are linear in the dimensions, so those of `way` are their slopes. */
+    posed_linkage along = p;
+    memcpy(along.coefficients, pose(blank, way, NAN).coefficients, sizeof along.coefficients);
+    p.x[p.terms + n] = force;
+    run(&p, PROGRAM_reactions);
+    assert_slope(p.out[0], creal(conj(force) * difference(&blank, z, NULL, 1, PROGRAM_point, 0)));
+    double work = 0;
+    for (int row = loops; row >= 0; row--) {
+        memmove(along.coefficients + loops * p.terms, along.coefficients + row * p.terms,
+                (size_t)p.terms * sizeof *along.coefficients);
+        run(&along, PROGRAM_point);
+        work += creal(conj(row < loops ? p.out[1 + row] : force) * along.out[0]);
+    }
+    assert_slope(work, creal(conj(force) * difference(&blank, z, way, 0, PROGRAM_point, 0)));
+
+    p.x[p.terms + last] += I;
+    run(&p, PROGRAM_slopes);
+    assert_slope(p.out[0], difference(&blank, z, NULL, 1, PROGRAM_sines, last));
+    work = 0;
+    for (int i = 0; i < loops * p.terms; i++)
+        work += creal(conj(p.out[1 + i]) * along.coefficients[i]);
+    assert_slope(work, difference(&blank, z, way, 0, PROGRAM_sines, last));
+}
+
+ARENA_TEST(test_programs) {
+    int count, all;
+    const contender *c = open_path_contenders(a, ATLAS_MOST_LINKS, ATLAS_MOST_SLIDERS, &count);
+    atlas_list(a, LOCKSTEP_TASK_PATH, ATLAS_MOST_LINKS, ATLAS_MOST_SLIDERS, &all);
+    assert_int_equal(count, all);
+    random_state random = random_stream(0, "programs");
+    for (int i = 0; i < count; i += c[i].described.links == 4   ? 1
+                                    : c[i].described.links == 6 ? SIX_BAR_STRIDE
+                                                                : EIGHT_BAR_STRIDE) {
         arena *scratch = arena_child(a);
-        const contender c = contender_create(scratch, &all[i], LOCKSTEP_TASK_PATH);
-        check_gradients(scratch, &c, &random);
+        check_programs(scratch, &c[i], &random);
         arena_free(scratch);
     }
 }
 
-ARENA_TEST(test_kernels_compile_for_a_gpu) {
+ARENA_TEST(test_the_kernel_compiles_for_a_gpu) {
     const char *why;
     const nvrtc *compiler = nvrtc_open(a, 0, 90, &why);
     if (!compiler)
         skip();
     int count;
-    const atlas_entry *fourbar = atlas_list(a, LOCKSTEP_TASK_PATH, 4, 0, &count);
-    const contender c = contender_create(a, fourbar, LOCKSTEP_TASK_POSES);
-    for (size_t i = 0; i < LENGTH(c.specs); i++) {
-        const bytes code = nvrtc_compile(a, compiler, kernel_source(a, &c.specs[i], 1), 90, NULL);
-        assert_memory_equal(code.data, "\177ELF", 4);
-    }
+    const contender *c = open_path_contenders(a, 4, 1, &count);
+    const kernel_spec spec = fit_spec(a, &c[count - 1], true);
+    const bytes code = nvrtc_compile(a, compiler, kernel_source(a, &spec, 1), 90, NULL);
+    assert_memory_equal(code.data, "\177ELF", 4);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_gradients),
-                                       cmocka_unit_test(test_kernels_compile_for_a_gpu)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_programs),
+                                       cmocka_unit_test(test_the_kernel_compiles_for_a_gpu)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,12 +2,26 @@
 
 const charts = new Map(); // by element: its samples in pixels, and its cursor
 
-// An axis is {least, most, title, degrees}.
+// For an axis of powers of ten: each decade, or round values within a few.
+function logarithmicTicks({ least, most }, count) {
+  const decades = most - least, first = Math.floor(least);
+  if (decades < 0.7)
+    return roundTicks(10 ** least, 10 ** most, count).map(({ value }) =>
+      ({ value: Math.log10(value), text: brief(value) }));
+  return range(Math.ceil(most) - first).filter(i => i % Math.ceil(decades / count) === 0)
+    .flatMap(i => (decades * 3 > count + 2 ? [1] : [1, 2, 5]).map(step => step * 10 ** (first + i)))
+    .map(value => ({ value: Math.log10(value), text: value < 1e-3 ? value.toExponential(0) : brief(value) }))
+    .filter(({ value }) => value >= least && value <= most);
+}
+
+// An axis is {least, most, title}, and may be in `degrees`, `logarithmic` or of `whole` numbers.
 function drawChartFrame(size, x, y) {
   const low = [y.title ? 58 : 40, size[1] - 40], high = [size[0] - 16, 12];
   const at = p => [x, y].map((axis, i) =>
     low[i] + (high[i] - low[i]) * (p[i] - axis.least) / (axis.most - axis.least));
-  const ticks = (axis, count) => roundTicks(axis.least, axis.most, count, axis.degrees)
+  const ticks = (axis, count) => (axis.logarithmic ? logarithmicTicks(axis, count)
+    : roundTicks(axis.least, axis.most, axis.whole ? Math.min(count, axis.most - axis.least) : count,
+      axis.degrees))
     .map(({ value, text }) => ({ value, text: axis.degrees ? `${text}°` : text }));
   const middle = plus(low, minus(high, low), 0.5);
   const upright = label("", [0, 0], y.title);
@@ -46,7 +60,7 @@ function drawChart(node, x, y, values, extras) {
   if (size[0] < 100 || size[1] < 70) return;
   const frame = drawChartFrame(size, x, y), points = values.map(frame.at);
   const inside = ([across]) => across >= frame.low[0] && across <= frame.high[0];
-  const rest = values.slice(design.strokeEnd);
+  const end = sweepEnd(design), rest = values.slice(end);
   // A driver that turns fully is a turn further on when it comes back to the start.
   const lap = minus(values.at(-1), values[0]);
   const leadIn = design.closed && state.span === "stroke" ? rest.map(p => frame.at(minus(p, lap)))
@@ -55,11 +69,11 @@ function drawChart(node, x, y, values, extras) {
   put(node, frame.marks, extras(frame),
     frame.clipped(line("curve idle", ...rest.map(frame.at)),
       Math.hypot(...lap) > 1 && line("curve idle", ...leadIn)),
-    line("curve", ...points.slice(0, design.strokeEnd + 1)),
+    line("curve", ...points.slice(0, end + 1)),
     design.dead.map(i => inside(points[i]) && diamond(points[i])),
-    design.marks.map((i, position) => i !== null &&
+    design.marks.map((i, position) => i !== null && isNumbered(position) &&
       [dot("spot", points[i], 4),
-        label("number", plus(points[i], [0, points[i][1] < 28 ? 15 : -13]), position + 1)]),
+        label("number", plus(points[i], [0, points[i][1] < 28 ? 15 : -13]), numberOf(position))]),
     cursor);
   charts.set(node, { points, cursor });
 }
@@ -67,7 +81,8 @@ function drawChart(node, x, y, values, extras) {
 function drawTransmission() {
   const { design } = state, slides = isSlider(design.driver);
   const title = `${slides ? "travel" : "turn"} of ${design.record.driver.joint} from position 1`;
-  const limits = run.constraints.filter(({ rule }) => rule === "min-transmission");
+  const limits = search ? [{ limit: search.leastTransmission }]
+    : run.constraints.filter(({ rule }) => rule === "min-transmission");
   drawChart(byId("transmission"),
     axisOver(design.frames.map(frame => frame.input), title + (slides && unit ? `,${unit}` : ""),
       !slides),
@@ -78,7 +93,7 @@ function drawTransmission() {
       return [line("limit", [low[0], y], [high[0], y]),
         label("bad", [high[0], y + 10], `limit ${brief(limit)}°`, "end")];
     }));
-  put(byId("worst"), `worst ${fixed(design.record.measures.transmission, 1)}°`);
+  put(byId("worst"), `worst ${fixed((design.found ?? design.record.measures).transmission, 1)}°`);
 }
 
 function drawFunction() {
@@ -99,7 +114,7 @@ function drawFunction() {
 
 function drawCharts() {
   drawTransmission();
-  drawFunction();
+  (search ? drawSearchCharts : drawFunction)();
   moveCursors();
 }
 
@@ -115,7 +130,7 @@ function moveCursors() {
 
 // Pressing on a chart goes to the nearest sample.
 function wireCharts() {
-  for (const node of [byId("transmission"), byId("function")]) {
+  for (const node of [byId("transmission"), byId("function"), byId("fit")]) {
     const seek = event => {
       if (event.buttons !== 1 || !charts.has(node)) return;
       const gaps = charts.get(node).points.slice(0, lastSample() + 1)

@@ -56,7 +56,7 @@ function setSpan(span) {
     button.setAttribute("aria-pressed", button.dataset.span === span);
   const tick = (sample, text, kind) => sample !== null && sample <= lastSample() &&
     html("span", { class: kind, style: `left: ${100 * sample / lastSample()}%` }, text);
-  put(byId("ticks"), design.marks.map((sample, p) => tick(sample, p + 1)),
+  put(byId("ticks"), design.marks.map((sample, p) => isNumbered(p) && tick(sample, numberOf(p))),
     design.dead.map(sample => tick(sample, "◇", "bad")));
   drawStage();
   drawCharts();
@@ -72,7 +72,7 @@ function describeDesign(design) {
       ? `, free from ${driver.limits.map(limit => inputText(design, limit)).join(" to ")}` : "";
   put(byId("design-name"), designName(design));
   put(byId("design-facts"), `Driven at ${driver.joint}${reach}. `,
-    design.shortfalls
+    search && !run.listed ? "" : design.shortfalls
       ? html("span", { class: "bad" }, `Fails ${counted(failings(design).length, "constraint")}.`)
       : analysis?.hasTask === false ? ""
       : defect === "none" ? "No defect." : html("span", { class: "bad" }, `Defect: ${defect}.`));
@@ -84,15 +84,17 @@ function describeDesign(design) {
 
 function choose(design) {
   state.design = design;
+  useProblem(design.problem);
   state.time = 0;
   state.fit ??= "linkage";
   describeDesign(design);
+  if (search) describeFound(design);
   markChosenRow();
   drawLegend();
-  drawPositions();
+  (search ? drawTargetTable : drawPositions)();
   drawDimensions();
   setSpan(state.span);
-  if (!analysis) drawMap();
+  if (!analysis && !search) drawMap();
 }
 
 function chooseNext(step) {
@@ -163,6 +165,7 @@ function start() {
   byId("function-card").hidden = gauges.length < 2 || !state.design;
   drawRun();
   if (analysis) drawAnalysis();
+  if (search) drawSearch();
   wireStage();
   const redraw = (node, draw) => new ResizeObserver(draw).observe(node);
   redraw(stage.node.parentNode, drawStage);
@@ -178,7 +181,7 @@ function start() {
   choose(state.design);
   redraw(byId("transmission").parentNode, drawCharts);
   if (analysis) redraw(byId("effort-card"), drawEffort);
-  else redraw(map.node.parentNode, drawMap);
+  else if (!search) redraw(map.node.parentNode, drawMap);
 }
 
 start();

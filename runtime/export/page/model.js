@@ -1,10 +1,12 @@
 // The run's data, and what follows from it. The motion was simulated when the page was made.
 
 const run = JSON.parse(byId("data").textContent);
-const { problem, counts, analysis } = run;
+const { counts, analysis, search } = run;
+// Those of the chosen design. Only in a search do they differ from one design to the next.
+let problem, ground, gauges;
+useProblem(run.problem);
 const unit = problem.unit ? ` ${problem.unit}` : "";
 const positions = range(problem.positions);
-const ground = problem.links[0];
 const linksOf = joint => problem.links.filter(link => link.joints.includes(joint));
 const jointNamed = name => problem.joints.findIndex(joint => joint.name === name);
 const isSlider = joint => problem.joints[joint].slides;
@@ -28,14 +30,15 @@ function readSample(row) {
   };
 }
 
-const designs = run.designs.map(given => {
+const designs = run.designs.map((given, index) => {
+  useProblem(given.problem ?? problem);
   const record = JSON.parse(given.files.json), driver = jointNamed(record.driver.joint);
   const task = given.task.map((value, i) => {
     const row = record.task.positions[Math.floor(i / problem.columns.length)];
     return row ? row[problem.columns[i % problem.columns.length]] : value;
   });
   return {
-    ...given, record, task, driver, rank: record.design,
+    ...given, record, task, driver, rank: record.design, problem, found: search?.found[index],
     driverLink: linksOf(driver)[1], frames: given.samples.map(readSample),
   };
 });
@@ -48,7 +51,9 @@ function frameAt(design, time) {
     value + (time % 1) * (isDirection(i) ? wrapped(after[i] - value) : after[i] - value)));
 }
 
-const strokeOf = design => design.frames.slice(0, design.strokeEnd + 1);
+// The stroke of a closed task goes on from its last position to its first.
+const sweepEnd = design => (search?.closed ? design.frames.length - 1 : design.strokeEnd);
+const strokeOf = design => design.frames.slice(0, sweepEnd(design) + 1);
 const inputText = (design, value) =>
   isSlider(design.driver) ? significant(value, 4) + unit : `${fixed(value, 1)}°`;
 
@@ -73,11 +78,15 @@ function carried(design, link, frame, p) {
     polar(distance(p, first.at), heading(minus(p, first.at)) + now.angle - first.angle));
 }
 
-// The links whose angle or travel is a column of the task, as in function generation.
-const gauges = problem.links.filter(link => link.column >= 0).map(link => ({
-  link, name: problem.columns[link.column],
-  slider: link.angular ? undefined : link.joints.findLast(isSlider),
-})).sort((a, b) => a.link.column - b.link.column);
+// Gauges are the links whose angle or travel is a column of the task, as in function generation.
+function useProblem(own) {
+  problem = own;
+  ground = own.links[0];
+  gauges = own.links.filter(link => link.column >= 0).map(link => ({
+    link, name: own.columns[link.column],
+    slider: link.angular ? undefined : link.joints.findLast(j => own.joints[j].slides),
+  })).sort((a, b) => a.link.column - b.link.column);
+}
 
 // The gauge's column at every sample.
 function gaugeValues(design, { link, name, slider }) {
@@ -99,10 +108,18 @@ const state = {
   design: designs.find(design => design.rank === run.chosen) ?? designs[0],
   order: designs, // as the table is sorted
   time: 0, // in samples
-  span: analysis?.hasTask === false ? "circuit" : "stroke",
+  span: analysis?.hasTask === false || search?.wholeTurn ? "circuit" : "stroke",
   fit: designs.length ? "linkage" : "task",
   playing: false,
 };
 
+useProblem(state.design?.problem ?? problem);
+
+// A long task's positions would hide each other, so a search marks only the first and the last.
+const isNumbered = position => !search || search.target.length <= 12 ||
+  position === 0 || (position === positions.length - 1 && !search.closed);
+const numberOf = position => (search && position === positions.length - 1 ? search.target.length
+  : position + 1);
+
 const lastSample = () =>
-  state.span === "stroke" ? state.design.strokeEnd : state.design.frames.length - 1;
+  state.span === "stroke" ? sweepEnd(state.design) : state.design.frames.length - 1;

@@ -53,7 +53,7 @@ function numberSide(design, position, angle) {
 
 function drawPose(view, design, position) {
   const task = design?.task ?? problem.nominal, zone = zoneCorners(position).map(view.at);
-  if (!isPoint(pointOf(task, position))) return null;
+  if (!isPoint(pointOf(task, position)) || !isNumbered(position)) return null;
   const at = view.at(pointOf(task, position)), angle = cell(task, position, "angle");
   const middle = cell(problem.nominal, position, "angle");
   return svg("g", { class: design?.marks[position] === null ? "position missed" : "position" },
@@ -61,7 +61,7 @@ function drawPose(view, design, position) {
     Number.isFinite(middle) && drawWedge(at, POSE_LENGTH, middle, halfWidth(position, "angle")),
     Number.isFinite(angle) && drawAxes("pose", at, angle),
     dot("spot", at, 4),
-    label("number", towards(at, 21, numberSide(design, position, angle)), position + 1));
+    label("number", towards(at, 21, numberSide(design, position, angle)), numberOf(position)));
 }
 
 // A position of a function task: a ray for a link that turns, and a tick for one that slides.
@@ -71,7 +71,7 @@ function drawGauge(view, design, gauge, position) {
   const frame = design.frames[design.marks[position] ?? 0];
   const start = linkPose(link, first).angle, half = halfWidth(position, name);
   let marks, end, side;
-  if (!Number.isFinite(change(design.task))) return null;
+  if (!Number.isFinite(change(design.task)) || !isNumbered(position)) return null;
   if (slider === undefined) {
     const at = view.at(linkPose(link, frame).at);
     const arm = Math.max(...link.joints.map(j =>
@@ -91,7 +91,7 @@ function drawGauge(view, design, gauge, position) {
     line("pose", along(change(design.task)), end)];
   }
   return svg("g", { class: design.marks[position] === null ? "position missed" : "position" },
-    marks, label("number", towards(end, 10, side), position + 1));
+    marks, label("number", towards(end, 10, side), numberOf(position)));
 }
 
 function drawSupport(at) {
@@ -116,7 +116,7 @@ function drawPaths(view, design) {
     problem.joints.map((_, j) => !ground.joints.includes(j) &&
       drawCurve("orbit", view, shown.map(frame => frame.places[j]))),
     supports.map(drawSupport),
-    drawCurve("curve idle", view, design.frames.slice(design.strokeEnd).map(marker)),
+    drawCurve("curve idle", view, design.frames.slice(sweepEnd(design)).map(marker)),
     drawCurve("curve", view, strokeOf(design).map(marker)),
     design.dead.map(i =>
       put(diamond(view.at(marker(design.frames[i]))), svg("title", {}, "Dead point"))),
@@ -136,7 +136,7 @@ function emptiestCorner(design, size) {
 function makeInset(design) {
   const { view } = stage, points = framed(design, "task"), task = bounds(points);
   const pixels = distance(task.low, task.high) * view.scale;
-  if (!design?.posed || positions.length < 2 || pixels > CRAMPED || view.size[0] < 500) return null;
+  if (search || !design?.posed || positions.length < 2 || pixels > CRAMPED || view.size[0] < 500) return null;
   const size = [250, 200], own = fitView(size, task, 42), moving = svg("g");
   const [x, y] = emptiestCorner(design, size);
   const node = svg("svg", { x, y, width: size[0], height: size[1] },
@@ -155,7 +155,7 @@ function drawStage() {
     : makeView(size, stage.view.centre, stage.view.scale);
   stage.inset = makeInset(design);
   put(stage.node, drawGrid(stage.view, 70), drawRegions(stage.view, run.constraints),
-    design && drawPaths(stage.view, design),
+    design && drawPaths(stage.view, design), drawTarget(stage.view),
     !stage.inset && positions.map(p => drawPose(stage.view, design, p)),
     stage.moving, stage.inset?.node);
   for (const button of document.querySelectorAll("[data-fit]"))
@@ -260,9 +260,10 @@ function drawLegend() {
   const entries = [
     design && [rod("driver"), "driver"],
     design && [line("curve", left, right), design.posed ? "coupler curve" : "stroke"],
-    design && positions.length > 1 && [line("curve idle", left, right), "rest of the circuit"],
+    design && positions.length > 1 && !search?.closed && [line("curve idle", left, right), "rest of the circuit"],
     [[problem.tolerances && patch("zone"), dot("spot", [11, 7], 3.5)],
       problem.tolerances ? "position in its zone" : "position"],
+    hasPoints && [dot("target", [11, 7], 2.6), "target"],
     design?.dead.length > 0 && [diamond([11, 7]), "dead point"],
     design?.marks.includes(null) &&
       [svg("g", { class: "missed" }, dot("spot", [11, 7], 4)), "not reached"],
@@ -308,7 +309,7 @@ function wireStage() {
   byId("zoom-out").addEventListener("click", () => zoomStage(1 / 1.4));
   for (const button of document.querySelectorAll("[data-fit]"))
     button.addEventListener("click", () => fitStage(button.dataset.fit));
-  const hasPoints = positions.some(p => isPoint(pointOf(state.design?.task ?? problem.nominal, p)));
-  document.querySelector("[data-fit=task]").hidden = !hasPoints || positions.length < 2;
-  byId("viewer").hidden = !hasPoints && !state.design;
+  const pointed = positions.some(p => isPoint(pointOf(state.design?.task ?? problem.nominal, p)));
+  document.querySelector("[data-fit=task]").hidden = !pointed || positions.length < 2;
+  byId("viewer").hidden = !pointed && !state.design;
 }

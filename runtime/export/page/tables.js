@@ -74,7 +74,7 @@ function sortDesigns(column, header) {
 }
 
 function buildDesigns() {
-  const columns = designColumns();
+  const columns = search ? searchColumns() : designColumns();
   const headers = columns.map(column => {
     const header = html("th", { class: column.kind, scope: "col", title: column.help },
       html("button", { click: () => sortDesigns(column, header) }, column.title));
@@ -88,7 +88,7 @@ function buildDesigns() {
     html("tbody", { keydown: chooseByKey }));
   sortDesigns(columns[0], headers[0]);
   if (!run.listed) put(byId("list-title"), "Nearest misses");
-  put(byId("list-note"), run.listed && (run.listing === "best"
+  put(byId("list-note"), run.listed && !search && (run.listing === "best"
     ? `the best ${designs.length} of ${grouped(counts.kept)}, by ${run.ranking.replace("_", " ")}`
     : `${designs.length} of the ${grouped(counts.kept)} ${run.listing} rows, in task order`));
 }
@@ -143,7 +143,7 @@ function drawDimensions() {
   const { joints, links } = state.design.record;
   const lengths = links.flatMap(link => link.lengths.map(length => ({ link, ...length })));
   const point = state.design.record.task_point;
-  const carrier = point && links.find(link => link.name === point.link);
+  const carrier = point && !search && links.find(link => link.name === point.link);
   if (carrier) lengths.push(...point.lengths.map(one => ({ link: carrier, to: "task", ...one })));
   const decimals = decimalsFor(median(lengths.map(one => one.length ?? 0).filter(Boolean)), 5);
   const role = joint => [joint.ground && "ground", joint.kind === "point" && "point",

@@ -1,4 +1,4 @@
-/* The shapes and the generated programs that the kernels of `design` ask for with SHAPE and RUN.
+/* The shapes and the generated programs that the kernel of `design` asks for with SHAPE and RUN.
  * compiler/linkage/fit_programs.h says what each program gives. */
 #ifndef KERNELS_DESIGN_NAMES_H
 #define KERNELS_DESIGN_NAMES_H
@@ -6,15 +6,13 @@
 #include "runtime/kernels/lane/describe.h"
 
 enum {
-    SHAPE_TURNS, /* the coordinates that are rotations, which come before the travels */
-    SHAPE_COORDINATES,
-    SHAPE_DIMENSIONS,
+    SHAPE_LOOPS,
     SHAPE_GROUPS,
-    SHAPE_SLIDERS, /* a bit for each dimension that is a direction */
-    SHAPE_POINT,   /* the dimension that is the traced point, or -1 */
-    SHAPE_ANGLED   /* whether the task gives the output link angles */
+    SHAPE_SLIDERS,
+    SHAPE_PLACES, /* the joints and the traced point, each of which has a dimension */
+    SHAPE_REGIONS /* whether some constraint has regions */
 };
 
-enum { PROGRAM_newton, PROGRAM_point, PROGRAM_turn, PROGRAM_gauges, PROGRAM_slopes, PROGRAM_shape };
+enum { PROGRAM_newton, PROGRAM_point, PROGRAM_reactions, PROGRAM_sines, PROGRAM_slopes };
 
 #endif

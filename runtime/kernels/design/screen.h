@@ -1,12 +1,13 @@
-/* Makes seeds of random linkages. Each is driven through its stroke, and then given the place,
- * size, turn and traced point that suit the task best, which is a linear problem.
+/* Makes a seed of the best of some random linkages. Each is driven through its stroke, and then
+ * given the place, size, turn and traced point that suit the task best, which is a linear problem.
  *
  * If the point is at p and its link has turned by t, then after a similarity any point of that
  * link is at f p + g t + h. The three complex factors are found by least squares. None of them
  * changes the errors of angles. */
 #pragma once
 
-#include "runtime/kernels/design/stance.h"
+#include "runtime/kernels/design/errors.h"
+#include "runtime/kernels/design/limits.h"
 
 /* Keeps g finite on a link that does not turn. */
 #define SCREEN_RIDGE 1e-9
@@ -42,65 +43,111 @@ DEVICE lane screen_solve(const screen_sums *s, complex_lane *factors) {
     factors[0] = f;
     factors[1] = g;
     factors[2] = minus_product(minus_product(s->z, f, s->p), g, s->t);
-    return s->zz - abs2(s->z) - times(conjugate(f), pz).re - times(conjugate(g), tz).re;
+    return s->zz - abs2(s->z) - inner(f, pz) - inner(g, tz);
 }
 
-/* Moves the linkage to where it suits the points best, and returns the mean square distance. */
-DEVICE lane screen_place(const kernel_model *m, const screen_sums *sums, complex_lane *dimensions) {
+/* Moves the linkages that are `placing` to where they suit the points best. Returns the mean square
+ * distance that is then left, and gives the factor by which they have grown. */
+DEVICE lane screen_place(const kernel_model *m, lane_linkage *k, const screen_sums *sums,
+                         mask placing, lane *growth) {
     (void)m;
     complex_lane factors[3];
     const lane error = screen_solve(sums, factors);
-    const complex_lane turn = scaled(factors[0], reciprocal(square_root(abs2(factors[0]))));
-    EACH (d, SHAPE(DIMENSIONS)) {
-        dimensions[d] = SHAPE(SLIDERS) >> d & 1
-                            ? times(turn, dimensions[d])
-                            : plus_product(factors[2], factors[0], dimensions[d]);
-        if (d == SHAPE(POINT))
-            dimensions[d] = plus(dimensions[d], factors[1]);
+    *growth = choose(placing, square_root(abs2(factors[0])), broadcast(1));
+    LOOP (d, SHAPE(PLACES)) {
+        const complex_lane z = k->dimensions[d];
+        complex_lane moved = k->layout->places[d] == d ? plus_product(factors[2], factors[0], z)
+                                                       : times(unit_of(factors[0]), z);
+        moved = d == k->layout->point ? plus(moved, factors[1]) : moved;
+        k->dimensions[d] = choose_number(placing, moved, z);
     }
-    return error;
+    return choose(placing, error, sums->pp - 2 * sums->pz.re + sums->zz);
 }
 
-DEVICE void screen(const kernel_model *m, const screen_arguments *a, uint64_t item) {
-    const lane zero = broadcast(0), stroke = row_load(a, a->trials, TRIAL_VARIABLES, item);
-    complex_lane dimensions[TRIAL_MOST_DIMENSIONS], out[1 + TRIAL_MOST_DIMENSIONS];
-    EACH (d, SHAPE(DIMENSIONS))
-        dimensions[d] = complex_of(row_load(a, a->trials, TRIAL_VARIABLES + 1 + 2 * d, item),
-                                   row_load(a, a->trials, TRIAL_VARIABLES + 2 + 2 * d, item));
-    lane bounds[3] = {broadcast(a->bounds[0]), zero, broadcast(a->bounds[2])}, excess = zero,
-         error = zero;
-    const complex_lane none = complex_of(zero, zero);
+/* Evenly in a square of half-width 1, by SplitMix64. */
+DEVICE complex_lane draw_point(lane stream, int number) {
+    complex_lane z = complex_zero();
+    EACH_LANE (l) {
+        uint64_t bits = (uint64_t)LANE(stream, l) + (uint64_t)number * 0x9e3779b97f4a7c15U;
+        bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+        bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+        bits ^= bits >> 31;
+        LANE(z.re, l) = (int32_t)(uint32_t)bits * 0x1p-31;
+        LANE(z.im, l) = (int32_t)(uint32_t)(bits >> 32) * 0x1p-31;
+    }
+    return z;
+}
+
+/* The cost of the linkage in hand, once it is placed. Its stroke grows with it if the driver
+ * slides.
+ */
+DEVICE lane screen_one(const kernel_model *m, const fit_arguments *a, lane_linkage *k,
+                       normal_equations *e, const double *shares, mask placing, lane *stroke) {
+    const fit_layout *layout = k->layout;
+    const lane zero = broadcast(0);
+    const complex_lane none = complex_zero();
     screen_sums sums = {none, none, none, none, none, none, zero, zero, zero};
-    stance s;
-    stance_begin(m, &s);
-    mask live = zero == 0;
-    for (int j = 0; j < a->positions && any(live); j++) {
-        const lane share = row_load(a, a->trials, TRIAL_SHARES(SHAPE(DIMENSIONS)) + j, item);
-        live = stance_walk(m, &s, dimensions, stroke * share, live, ROUGHLY);
-        RUN(gauges, out, s.q, dimensions, bounds);
-        excess += out[0].re * ((real)a->samples / a->positions);
-        const lane weight = target_value(a, j, TARGET_WEIGHT);
-        screen_add(&sums, out[1], out[2], target_point(a, j), weight);
-        if (SHAPE(ANGLED) && target_has_angle(a, j)) {
-            const lane miss = angle_error(a, j, out[2]);
-            error += weight * miss * miss;
+    sweep_sample here;
+    stance *s = &here.stance;
+    equations_clear(m, e, false, stance_begin(m, a, k, s, zero == 0));
+    here.weight = SWEEP_WEIGHT / a->positions;
+    for (int j = 0; j < a->positions && any(e->live); j++) {
+        const double *target = target_of(a, j);
+        e->live = stance_walk(m, a, k, s, *stroke * row_load(shares, j), e->live, 5 * ROUGHLY);
+        limit_transmission(m, a, k, e, &here);
+        complex_lane out[2];
+        RUN_AT(point, out, s, k);
+        screen_add(&sums, out[0], link_turn(k, &here, layout->output_link),
+                   target_pair(target, TARGET_X), broadcast(target[TARGET_WEIGHTS + ERROR_X]));
+        if (target[TARGET_WEIGHTS + ERROR_OUTPUT] > 0) {
+            lane slope;
+            const lane miss = output_error(m, layout, s, target, &slope);
+            e->error += target[TARGET_WEIGHTS + ERROR_OUTPUT] * miss * miss;
         }
     }
-    live = stance_walk(m, &s, dimensions, stroke, live, ROUGHLY);
-    if (SHAPE(POINT) >= 0)
-        error += screen_place(m, &sums, dimensions);
-    EACH (d, SHAPE(DIMENSIONS)) {
-        row_store(a, a->trials, TRIAL_VARIABLES + 1 + 2 * d, item, dimensions[d].re);
-        row_store(a, a->trials, TRIAL_VARIABLES + 2 + 2 * d, item, dimensions[d].im);
+    if (!any(e->live))
+        return broadcast(NO_FIT);
+    lane growth = broadcast(1);
+    if (layout->point >= 0)
+        e->error += screen_place(m, k, &sums, placing, &growth);
+    LOOP (i, SHAPE(SLIDERS)) {
+        *stroke *= layout->travel_coordinates[i] == 0 && !a->timed ? growth : broadcast(1);
+        here.travels[i] = none;
     }
     /* Only now does it have a place, and so a reach. */
-    bounds[1] = broadcast(a->bounds[1]);
-    stance_begin(m, &s);
-    RUN(gauges, out, s.q, dimensions, bounds);
-    excess += out[0].re * (real)a->samples;
-    RUN(shape, out, s.q, dimensions, bounds);
-    const lane cost = error + a->penalty * (excess + out[0].re);
-    row_store(a, a->trials, TRIAL_COST, item,
-              choose(live & (cost < NO_FIT), cost, broadcast(NO_FIT)));
+    stance_begin(m, a, k, s, e->live);
+    here.weight = 1;
+    limit_lengths(m, a, k, e);
+    LOOP (swept, 2)
+        limit_places(m, a, k, e, &here, swept);
+    return choose(e->live, e->error + e->penalty * e->excess, broadcast(NO_FIT));
 }
-KERNEL(screen)
+
+/* Replaces each trial's variables by those of its best draw, and returns the lanes that have one.
+ */
+ROUTINE mask screen(const kernel_model *m, const fit_arguments *a, lane_linkage *k,
+                    normal_equations *e, const double *trial, const double *draws, lane *best) {
+    lane least = broadcast(NO_FIT);
+    LOOP (i, a->draw_count) {
+        LOOP (d, SHAPE(PLACES)) {
+            const complex_lane z =
+                plus_scaled(complex_of(row_load(trial, TRIAL_VARIABLES + 1 + 2 * d),
+                                       row_load(trial, TRIAL_VARIABLES + 2 + 2 * d)),
+                            draw_point(row_load(draws, DRAW_STREAM), 1 + d + i * SHAPE(PLACES)),
+                            row_load(draws, DRAW_SPREADS + d));
+            k->dimensions[d] = k->layout->places[d] == d ? z : unit_of(z);
+        }
+        lane stroke = row_load(trial, TRIAL_VARIABLES);
+        const lane cost = screen_one(m, a, k, e, trial + TRIAL_SHARES(SHAPE(PLACES)) * SQUAD,
+                                     row_load(draws, DRAW_PLACING) > 0, &stroke);
+        const mask better = cost < least;
+        least = choose(better, cost, least);
+        best[0] = choose(better, stroke, best[0]);
+        LOOP (d, SHAPE(PLACES)) {
+            const mask taken = better & (broadcast(k->layout->held >> d & 1) == 0);
+            best[1 + 2 * d] = choose(taken, k->dimensions[d].re, best[1 + 2 * d]);
+            best[2 + 2 * d] = choose(taken, k->dimensions[d].im, best[2 + 2 * d]);
+        }
+    }
+    return least < NO_FIT;
+}
