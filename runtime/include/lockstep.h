@@ -1,7 +1,8 @@
 /* Lockstep: compile a family of polynomial systems once, then solve many of its instances.
  *
  * Load a system, make a solver from it, and call lockstep_solve or lockstep_synth as often as
- * needed. The library never prints, exits or keeps global state.
+ * needed. The library never prints or keeps global state. It reports every failure to its caller,
+ * but for those that are listed last.
  *
  * Conventions
  * - A call that can fail returns a status and describes the failure in `error`, which may be NULL.
@@ -11,7 +12,24 @@
  * - Separate solvers are safe on separate threads, and may share one system.
  * - Callbacks may run on any thread, but never two at once for one solver. What they are handed
  *   is valid until they return.
- * - Instances, tasks, unknowns and parameters count from 0. */
+ * - Instances, tasks, unknowns and parameters count from 0.
+ *
+ * Inside another program
+ * - It works alike in any locale, and leaves the program's as it was. The callbacks of a solve or
+ *   a synthesis, `note` and `progress` see the global locale, and all others the C locale.
+ * - Its threads last only as long as a call. Any that cannot be started are done without.
+ * - After a fork between calls, the child may use old solvers and new ones. If the parent has used
+ *   a GPU, CUDA is closed to the child, where LOCKSTEP_DEVICE_AUTO takes the CPU and says why.
+ *
+ * What can still end the process
+ * - Running out of memory inside GMP, MPFR, MPC or Arb, which abort. GMP's allocator is global, so
+ *   only the program may replace it, by mp_set_memory_functions. The C library also aborts if it
+ *   has no memory for the thread-local data of a library that was opened with dlopen.
+ * - Overflowing the calling thread's stack, on which kernels keep their work arrays. Give it the
+ *   usual 8 MiB or more.
+ * - A floating-point trap that the program has enabled. Idle lanes hold infinities and NaN.
+ * - SIGXFSZ, if the cache or a scratch file outgrows a limit on the size of files.
+ * - A fault in NVIDIA's driver or NVRTC, or a callback that throws or jumps through the library. */
 #ifndef LOCKSTEP_H
 #define LOCKSTEP_H
 
