@@ -137,6 +137,36 @@ program *program_build_in_order(arena *a, const graph *g, const node *outputs, i
     return l.program;
 }
 
+program *program_moving_part(arena *a, const program *p, int first, int **fixed, int *count) {
+    program_builder l = {a, .program = NEW(a, program, 1), .made = NEW(a, int, p->count)};
+    bool *moves = NEW(a, bool, p->count + 1) + 1;
+    *fixed = NULL;
+    *count = 0;
+    for (int k = 0; k < p->count; k++) {
+        instruction i = p->code[k];
+        moves[k] = i.op == OP_OUTPUT || (i.op == OP_INPUT && i.bank == BANK_UNKNOWN);
+        for (int j = 0; j < 3; j++)
+            moves[k] |= moves[i.operand[j]];
+        for (int j = 0; moves[k] && j < 3; j++) {
+            const int from = i.operand[j];
+            if (from >= 0 && !l.made[from]) {
+                l.made[from] = 1 + push(&l, (instruction){OP_INPUT,
+                                                          BANK_PARAMETER,
+                                                          p->code[from].real,
+                                                          first + *count,
+                                                          {-1, -1, -1},
+                                                          {0}});
+                *APPEND(a, *fixed, *count) = from;
+            }
+            i.operand[j] = from < 0 ? -1 : l.made[from] - 1;
+        }
+        l.made[k] = moves[k] ? push(&l, i) + 1 : 0;
+    }
+    l.program->output_count = p->output_count;
+    program_assign_slots(a, l.program);
+    return l.program;
+}
+
 void program_assign_slots(arena *a, program *p) {
     arena *scratch = arena_child(a);
     int *last_use = NEW(scratch, int, p->count + 1) + 1, *spare = NEW(scratch, int, p->count);

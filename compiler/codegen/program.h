@@ -55,6 +55,10 @@ program *program_build(arena *a, const graph *g, const node *outputs, int count)
 program *program_build_in_order(arena *a, const graph *g, const node *outputs, int count,
                                 const node *list, int reached);
 
+/* What `p` does with its unknowns. Each other value that this needs becomes a parameter, numbered
+ * from `first`. `*fixed` gets the `*count` instructions of `p` that give those. */
+program *program_moving_part(arena *a, const program *p, int first, int **fixed, int *count);
+
 /* The real operations of the instructions from `first` up to `end`. */
 int program_operations(const program *p, int first, int end);
 

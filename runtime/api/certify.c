@@ -26,8 +26,10 @@ static lockstep_proofs certify_given(solver_core *solver, const lockstep_points 
     for (int i = 0; i < m->parameter_count; i++)
         if (!isfinite(creal(batch.parameters[i])) || !isfinite(cimag(batch.parameters[i])))
             arena_fail(a, LOCKSTEP_BAD_INPUT, "%s is not a finite number", m->parameters[i].name);
-    lockstep_proofs proofs = certify_points(a, certifier_create(solver, false), &batch,
-                                            engine_options(solver->engine)->threads);
+    certifier *prover = certifier_create(solver, false);
+    certifier_expect(a, prover, points->count);
+    lockstep_proofs proofs =
+        certify_points(a, prover, &batch, engine_options(solver->engine)->threads);
     if (points->count)
         memcpy(certificates, proofs.certificates, points->count * sizeof *certificates);
     proofs.certificates = certificates;

@@ -37,9 +37,10 @@ static const generic_roots *found_roots(lockstep_solver *handle) {
 static lockstep_estimate find_and_prove(lockstep_solver *handle, lockstep_proofs *proofs) {
     solver_core *solver = &handle->core;
     require_parameters(solver);
-    const certifier *prover = proofs ? certifier_create(solver, false) : NULL;
+    certifier *prover = proofs ? certifier_create(solver, false) : NULL;
     const generic_roots *found = found_roots(handle);
     if (proofs) {
+        certifier_expect(solver->call, prover, (size_t)found->set.count);
         point_batch points = {1, (size_t)found->set.count, found->set.parameters,
                               .values = found->set.roots};
         *proofs =
@@ -67,7 +68,8 @@ static void write_roots(lockstep_solver *handle, const lockstep_start_output *ou
         arena_fail(solver->call, LOCKSTEP_BAD_INPUT, "there is no function to write with");
     const generic_roots *found = found_roots(handle);
     if (output->binary)
-        start_write_binary(solver->call, solver->model, solver_family(solver), found, output);
+        start_write_binary(solver->call, solver->engine, solver->model, solver_family(solver),
+                           found, output);
     else
         start_write_block(solver->call, solver->engine, solver->model, found, output);
 }

@@ -111,3 +111,12 @@ disc disc_of_ball(const arb_library *arb, acb_srcptr z) {
         arb->mag_get_d(arb_radref(acb_realref(z))) + arb->mag_get_d(arb_radref(acb_imagref(z)));
     return (disc){centre, (radius + DBL_EPSILON * abs1(centre) + UNDERFLOW_LOSS) * ROUND_UP};
 }
+
+stored_ball stored_of_ball(const arb_library *arb, acb_srcptr z, acb_ptr spare, int bits) {
+    const double complex high = disc_of_ball(arb, z).centre;
+    arb->acb_set_d_d(spare, creal(high), cimag(high));
+    arb->acb_sub(spare, z, spare, bits);
+    const disc low = disc_of_ball(arb, spare);
+    return (stored_ball){creal(high), creal(low.centre), cimag(high), cimag(low.centre),
+                         low.radius};
+}

@@ -7,6 +7,7 @@
 
 #include "compiler/codegen/program.h"
 #include "runtime/certify/disc.h"
+#include "runtime/kernels/certify/prove_arguments.h"
 
 /* One program at one precision, for one thread. Every instruction keeps its own result, so that
  * what no unknown reaches is worked out once for each instance. */
@@ -29,5 +30,8 @@ void balls_run(ball_evaluator *e, acb_srcptr unknowns);
 
 /* A disc that holds the ball. */
 disc disc_of_ball(const arb_library *arb, acb_srcptr z);
+
+/* The same for the kernels' arithmetic. `spare` is overwritten. */
+stored_ball stored_of_ball(const arb_library *arb, acb_srcptr z, acb_ptr spare, int bits);
 
 #endif

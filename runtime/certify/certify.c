@@ -4,7 +4,7 @@
 #include "runtime/certify/certify.h"
 #include "runtime/certify/constants.h"
 #include "runtime/certify/distinct.h"
-#include "runtime/certify/prover.h"
+#include "runtime/certify/lanes.h"
 
 #include <sys/param.h>
 
@@ -12,11 +12,12 @@ struct certifier {
     engine *engine;
     const arb_library *arb;
     const proof_programs *programs; /* NULL if nothing can be proved */
+    const lane_prover *lanes;       /* NULL if all is left to Arb */
     int unknowns, places;
     int inputs; /* an instance's parameters, or its task's values */
 };
 
-const certifier *certifier_create(solver_core *solver, bool for_tasks) {
+certifier *certifier_create(solver_core *solver, bool for_tasks) {
     arena *a = solver->call;
     const family *f = solver_family(solver);
     const model_task *task = &solver->model->task;
@@ -34,47 +35,55 @@ const certifier *certifier_create(solver_core *solver, bool for_tasks) {
     }
     c->programs = proof_programs_build(a, solver->model, f, for_tasks);
     c->places = c->programs->of[PROOF_PLACES]->output_count;
+    certifier_expect(a, c, 0);
     return c;
 }
 
+void certifier_expect(arena *a, certifier *c, size_t points) {
+    if (c->programs)
+        c->lanes = lane_prover_create(a, c->engine, c->arb, c->programs, c->inputs, points);
+}
+
 size_t certifier_slot_bytes(const certifier *c) {
-    return sizeof(lockstep_certificate) + (size_t)(c->unknowns + c->places) * sizeof(disc);
+    return sizeof(lockstep_certificate) + sizeof(float) + sizeof(disc *) + sizeof(size_t) +
+           (size_t)(c->unknowns + c->places) * sizeof(disc);
 }
 
 typedef struct proof_job {
     const certifier *certifier;
     const point_batch *batch;
     lockstep_certificate *certificates;
-    disc *offsets;
+    float *reaches;
+    disc **offsets;
+    size_t *open, open_count; /* the slots that are left to Arb */
 } proof_job;
 
-static void set_instance(arena *a, const proof_job *job, prover *p, size_t index) {
-    const point_batch *b = job->batch;
-    const int count = job->certifier->inputs;
-    double complex *values = NEW(a, double complex, count);
-    /* A value that the problem does not read may be NaN. One that it reads has no roots. */
-    for (int i = 0; i < count && !b->exact; i++) {
-        const size_t at = index * count + i;
-        values[i] = !b->tasks ? b->parameters[at] : isnan(b->tasks[at]) ? 0 : b->tasks[at];
-    }
-    prover_set_instance(p, b->exact ? b->exact : &(instance){.parameters = values}, count);
+static void list_open(arena *a, proof_job *job) {
+    const size_t all = job->batch->count * job->batch->slots, n = (size_t)job->certifier->unknowns;
+    job->open = NEW(a, size_t, all);
+    for (size_t slot = 0; slot < all; slot++)
+        if (batch_tries(job->batch, slot) &&
+            job->certificates[slot].proof != LOCKSTEP_PROOF_CERTIFIED)
+            job->open[job->open_count++] = slot;
+    disc *room = NEW(a, disc, job->open_count * n);
+    for (size_t k = 0; k < job->open_count; k++)
+        job->offsets[job->open[k]] = room + k * n;
 }
 
 static void prove_block(arena *a, void *context, size_t block) {
     const proof_job *job = context;
     const certifier *c = job->certifier;
     const point_batch *b = job->batch;
-    const size_t all = b->count * b->slots, first = block * PROOF_BLOCK, n = (size_t)c->unknowns;
+    const size_t first = block * PROOF_BLOCK, n = (size_t)c->unknowns;
     if (block && block % PROOF_BLOCKS_A_REPORT == 0)
-        engine_progress(a, c->engine, "certifying", first, all);
+        engine_progress(a, c->engine, "certifying", first, job->open_count);
     prover *p = prover_create(a, c->arb, c->programs, !b->tasks);
-    for (size_t slot = first, index = SIZE_MAX; slot < MIN(first + PROOF_BLOCK, all); slot++) {
-        if (b->roots && b->roots[slot].kind != LOCKSTEP_REGULAR)
-            continue;
+    for (size_t k = first, index = SIZE_MAX; k < MIN(first + PROOF_BLOCK, job->open_count); k++) {
+        const size_t slot = job->open[k];
         if (index != slot / b->slots)
-            set_instance(a, job, p, index = slot / b->slots);
-        job->certificates[slot] = prover_run(p, b->values + slot * n, job->offsets + slot * n,
-                                             b->places + slot * c->places);
+            batch_set_instance(a, b, index = slot / b->slots, c->inputs, p);
+        job->certificates[slot] =
+            prover_run(p, b->values + slot * n, job->offsets[slot], b->places + slot * c->places);
     }
 }
 
@@ -82,8 +91,9 @@ static void separate_instance(arena *a, void *context, size_t index) {
     const proof_job *job = context;
     const int n = job->certifier->unknowns;
     const size_t first = index * job->batch->slots;
-    refuse_repeats(a, job->certificates + first, job->batch->values + first * n,
-                   job->offsets + first * n, job->batch->slots, n);
+    const root_enclosures roots = {n, job->batch->values + first * n, job->offsets + first,
+                                   job->reaches + first};
+    refuse_repeats(a, job->certificates + first, &roots, job->batch->slots);
 }
 
 lockstep_proofs certify_points(arena *a, const certifier *c, point_batch *batch, int threads) {
@@ -94,8 +104,13 @@ lockstep_proofs certify_points(arena *a, const certifier *c, point_batch *batch,
     if (!c->programs)
         return proofs;
     arena *scratch = arena_child(a);
-    proof_job job = {c, batch, certificates, NEW(scratch, disc, all * c->unknowns)};
-    parallel_for(scratch, threads, (all + PROOF_BLOCK - 1) / PROOF_BLOCK, prove_block, &job);
+    proof_job job = {c, batch, certificates, NEW(scratch, float, all),
+                     .offsets = NEW(scratch, disc *, all)};
+    if (c->lanes)
+        lane_prover_run(scratch, c->lanes, batch, certificates, job.reaches, threads);
+    list_open(scratch, &job);
+    parallel_for(scratch, threads, (job.open_count + PROOF_BLOCK - 1) / PROOF_BLOCK, prove_block,
+                 &job);
     parallel_for(scratch, threads, batch->count, separate_instance, &job);
     arena_free(scratch);
     for (size_t slot = 0; slot < all; slot++) {

@@ -15,6 +15,9 @@ static const double PROOF_ZERO = 1e-60;
  * each, the disc's radius takes half the bits: its square is then as small as the rounding. */
 enum { PROOF_FIRST_BITS = 64, PROOF_PRECISIONS = 5 };
 
+/* The second of those has more bits than a double-double number. */
+enum { PROOF_LANE_PRECISION = 1 };
+
 /* Newton's method goes on at one precision for so many steps, while each is at most this share of
  * the one before. That lets it come in from the edge of a cluster, where steps only halve. */
 enum { PROOF_NEWTON_STEPS = 16 };
@@ -24,7 +27,21 @@ static const double PROOF_PROGRESS = 0.75;
  * factor. Newton's method would then gain under six digits a step. */
 static const double PROOF_DOUBLES_SUFFICE = 1e-6;
 
-/* The points that a thread takes at once: enough to repay setting up its balls. */
-enum { PROOF_BLOCK = 256, PROOF_BLOCKS_A_REPORT = 16 };
+/* The points or instances that a thread takes to Arb at once: enough to repay setting up its balls.
+ */
+enum { PROOF_BLOCK = 64, PROOF_BLOCKS_A_REPORT = 64 };
+
+/* A launch in lanes has at most so many points, and so many bytes of its instances' own numbers. */
+enum { PROOF_LAUNCH_POINTS = 1 << 16, PROOF_LAUNCH_BYTES = 1 << 24 };
+
+/* A lane keeps its matrix on the stack, so systems that need more than this are left to Arb. A GPU
+ * sets that much aside for every thread that it can hold, of which none has more than this many. */
+enum { PROOF_LANE_BYTES = 1 << 16, PROOF_GPU_THREADS = 1 << 19 };
+
+/* The real operations of the balls' arithmetic, for one of a program's own. */
+enum { PROOF_BALL_OPERATIONS = 20 };
+
+/* The roots whose sizes choose the line along which all are sorted. */
+enum { PROOF_LINE_SAMPLE = 4096 };
 
 #endif

@@ -70,6 +70,21 @@ static const proof_precision *precision_at(prover *p, int level) {
     return own;
 }
 
+void prover_fixed_values(prover *p, stored_ball *values, proof_program which,
+                         const int *instructions, int count) {
+    const proof_precision *own = p->exact->finite ? precision_at(p, PROOF_LANE_PRECISION) : NULL;
+    for (int k = 0; k < count; k++)
+        values[k] = own ? stored_of_ball(p->arb, own->of[which]->places[instructions[k]],
+                                         p->test->spare, own->bits)
+                        : (stored_ball){.radius = INFINITY};
+}
+
+bool prover_has_mirror(prover *p) {
+    const proof_precision *own = p->exact->finite ? precision_at(p, PROOF_LANE_PRECISION) : NULL;
+    return own && p->programs->mirror_decides && own->real_parameters &&
+           !own->of[PROOF_VALUES]->fixed_on_cut && !own->of[PROOF_CONDITIONS]->fixed_on_cut;
+}
+
 /* ---- Questions about the ball that holds the root ---- */
 
 /* No more than the modulus. */

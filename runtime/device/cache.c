@@ -49,16 +49,17 @@ static bool private_to_user(const char *path) {
            !(status.st_mode & (S_IWGRP | S_IWOTH));
 }
 
-bytes cache_read_plain(arena *a, const engine *e, const char *kind, bytes key) {
+const char *cache_path_plain(arena *a, const engine *e, const char *kind, bytes key) {
     const char *folder = engine_options(e)->cache;
     const cache_header h = header_of(key);
     const char *path = entry_path(a, folder, kind, &h);
-    return *folder && private_to_user(path) ? file_read_own(a, path) : (bytes){0};
+    return *folder && private_to_user(path) ? path : NULL;
 }
 
 bytes cache_read(arena *a, const engine *e, const char *kind, bytes key) {
     cache_header expected = header_of(key);
-    const bytes entry = cache_read_plain(a, e, kind, key);
+    const char *path = cache_path_plain(a, e, kind, key);
+    const bytes entry = path ? file_read_own(a, path) : (bytes){0};
     if (entry.length < sizeof expected)
         return (bytes){0};
     bytes value = {entry.data + sizeof expected, entry.length - sizeof expected};

@@ -17,8 +17,9 @@ bytes cache_read(arena *a, const engine *e, const char *kind, bytes key);
 void cache_write(arena *a, const engine *e, const char *kind, bytes key, bytes value);
 
 /* The same for a value that has a version and a checksum of its own, and is stored as it is. It is
- * written from several pieces, so that a large one need not be copied. */
-bytes cache_read_plain(arena *a, const engine *e, const char *kind, bytes key);
+ * written from several pieces, so that a large one need not be copied. The caller reads it from its
+ * path, which is NULL if there is no such entry. */
+const char *cache_path_plain(arena *a, const engine *e, const char *kind, bytes key);
 void cache_write_plain(arena *a, const engine *e, const char *kind, bytes key, const bytes *pieces,
                        int count);
 

@@ -53,7 +53,7 @@ chunk_roots candidates_locate(arena *a, stream *s, const solve_plan *c,
 /* A part that has no round on the host leaves its doubtful instances to one that has. */
 static bool can_refine(const chunk *c) {
     const solve_plan *plan = c->worker->plan;
-    return plan->policy.host || (plan->job->part && plan->job->part->device_only);
+    return plan->policy.host || plan->vast || (plan->job->part && plan->job->part->device_only);
 }
 
 bool chunk_is_strict(const chunk *c) {

@@ -13,6 +13,7 @@
 #include "runtime/numeric/root_set.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 static bool has_real_coefficients(arena *a, job_worker *w, const double complex *parameters) {
     if (!w->imaginary_coefficients)
@@ -75,6 +76,62 @@ bool conjugates_check_host(arena *a, job_worker *w, const instance_result *resul
     return false;
 }
 
+typedef struct mirror_keys {
+    const solve_plan *plan;
+    const part_ends *ends;
+    const double complex *parameters;
+    root_set *keys;
+    bool *unmatched;
+} mirror_keys;
+
+static void match_mirrors(arena *a, void *context, size_t task) {
+    const mirror_keys *m = context;
+    const program *key = m->plan->solver->programs->programs[0].key;
+    const size_t n = (size_t)m->plan->layout->family->unknowns, first = task * MIRRORS_A_TASK;
+    const int *twins = m->plan->job->twins;
+    double complex *image = NEW(a, double complex, n), found;
+    double complex *work = NEW(a, double complex, key->slot_count + 1);
+    for (size_t k = first; k < (size_t)m->keys->count && k < first + MIRRORS_A_TASK; k++) {
+        for (size_t i = 0; i < n; i++)
+            image[i] = conj(m->ends->ends[k * n + (twins ? (size_t)twins[i] : i)]);
+        evaluate_double(key, &found, image, m->parameters, m->plan->scales, work);
+        m->unmatched[k] = root_set_find(m->keys, &found, NULL) < 0;
+    }
+}
+
+/* For a large instance of one block, where comparing all the roots would take longer than tracking
+ * them. Nearly every end's conjugate has the key of some end. Only the others are compared. */
+static bool keys_are_paired(arena *a, const job_worker *w, const part_ends *ends,
+                            const double complex *parameters) {
+    const layout *l = w->plan->layout;
+    const program *images = w->plan->solver->programs->images;
+    const size_t paths = (size_t)l->paths, n = (size_t)l->family->unknowns;
+    mirror_keys m = {w->plan, ends, parameters, root_set_create(a, 1, &(double){1}),
+                     NEW(a, bool, paths)};
+    root_set_reserve(m.keys, l->paths);
+    for (size_t k = 0; k < paths; k++)
+        root_set_add(m.keys, ends->keys + k, NULL);
+    parallel_for(a, w->chunk.threads, (paths + MIRRORS_A_TASK - 1) / MIRRORS_A_TASK, match_mirrors,
+                 &m);
+    const size_t order = l->images.order > 1 ? (size_t)l->images.order : 1;
+    size_t count = 0;
+    for (size_t k = 0; k < paths; k++)
+        count += m.unmatched[k] ? order : 0;
+    double complex *left = NEW(a, double complex, count *n), *next = left;
+    double complex *work = NEW(a, double complex, images->slot_count + 1);
+    float error = 0;
+    for (size_t k = 0; k < paths; k++) {
+        if (!m.unmatched[k])
+            continue;
+        memcpy(next, ends->ends + k * n, n * sizeof *next);
+        if (order > 1)
+            evaluate_double(images, next, ends->ends + k * n, parameters, NULL, work);
+        next += order * n;
+        error = fmaxf(error, ends->errors[k]);
+    }
+    return !count || are_paired(a, w->plan, &(instance_result){(int)count, left, .errors = &error});
+}
+
 /* For an instance whose paths all ended at regular roots on the device. */
 static bool ends_are_paired(arena *a, job_worker *w, uint32_t index) {
     const solve_plan *plan = w->plan;
@@ -92,6 +149,8 @@ static bool ends_are_paired(arena *a, job_worker *w, uint32_t index) {
         for (uint32_t k = 0; k < w->spaces[part].paths; k++)
             error = fmaxf(error, parts[part].errors[k]);
     }
+    if (plan->large && l->block_count == 1 && keys_are_paired(a, w, parts, parameters))
+        return true;
     const device_ends whole = candidates_expand(a, plan->solver->programs, parts, parameters);
     return are_paired(a, plan,
                       &(instance_result){l->candidate_count, whole.points, .errors = &error});

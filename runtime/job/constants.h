@@ -9,6 +9,13 @@
  * have all of them refined there. */
 enum { STRICT_PATHS = 10000, STRICT_ROOTS = 500, THOROUGH_ROOTS = 2000 };
 
+/* Among more paths than this, a few are hard on any route. Tracking those in double-double
+ * arithmetic then costs less than tracking them all from an alternate start. */
+enum { LARGE_INSTANCE_PATHS = 1 << 13 };
+
+/* The host takes minutes, and may take hours, over a task with more roots than this. */
+enum { HOST_TASK_ROOTS = 1 << 17 };
+
 /* The alternate start has room for ALTERNATE_ROOM times the instances that first need it, but for
  * no fewer than one in ALTERNATE_LEAST_SHARE of a chunk's and no more than one in ALTERNATE_SHARE.
  * Moving the start roots there may lose one, and is tried so many times. */
@@ -49,7 +56,7 @@ enum { HOST_INSTANCES = 1024 };
 
 /* So many of a job's first instances are checked for conjugate pairs. A missing start root shows in
  * any of them where its end is not real, and each costs a few copies from the device. */
-enum { PAIRED_INSTANCES = 16 };
+enum { PAIRED_INSTANCES = 16, MIRRORS_A_TASK = 2048 };
 
 /* ---- Stages ---- */
 

@@ -78,7 +78,7 @@ static const uint32_t *diverging_paths(solver_core *solver, const solve_plan *pl
 
 void generic_task_count(solver_core *solver, solve_plan *plan) {
     if (!plan->layout || !plan->job->task_values || plan->job->count < PILOT_INSTANCES ||
-        !instance_policy_for(engine_options(solver->engine)->rounds).host)
+        plan->vast || !instance_policy_for(engine_options(solver->engine)->rounds).host)
         return;
     if (!solver->diverging)
         solver->diverging = diverging_paths(solver, plan);

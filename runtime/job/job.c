@@ -119,11 +119,13 @@ static void solve_chunk(job_worker *w) {
     for (int part = 0; l && part < l->part_count; part++) {
         w->spaces[part].origin = k->origin;
         results[part] =
-            plan->parts[part].staged
-                ? staged_run(w, part)
+            plan->parts[part].staged ? staged_run(w, part)
+            : plan_shares_paths(plan)
+                ? shared_paths_finish(w, part)
                 : rounds_run(&w->spaces[part], &plan->parts[part].policy, k->parameters, k->count);
         worker_count_work(w, part, &results[part]);
     }
+    chunk_settle_doubtful(w, results);
     chunk_retry(w, results);
     conjugates_check_chunk(w);
     plan->job->finish(w->state, k);
@@ -194,6 +196,8 @@ static void work(thread_pool *c, int index) {
         open_worker(c, index);
     if (w->plan->layout)
         allocate_workspaces(w);
+    if (plan_shares_paths(w->plan))
+        shared_paths_begin(w);
     chunk *k = &w->chunk;
     for (uint64_t turn; claim(c, k, &turn);) {
         arena_free(k->scratch);
@@ -323,6 +327,10 @@ void job_run(solver_core *solver, const job_spec *j, lockstep_summary *summary) 
         plan_complete(solver, plan);
         run_threads(c);
     }
+    if (plan->vast && c->counts.complete_instances < c->counts.instances && !plan->layout->missing)
+        engine_note(solver->engine, false,
+                    "a task of so many roots goes to the host only with --rounds 5, which may "
+                    "complete it but can take hours");
     report_device(plan, summary);
     summary->counts = c->counts;
     summary->solve_seconds =

@@ -61,6 +61,11 @@ typedef struct job_part {
     const struct solve_plan *plan;
 } job_part;
 
+/* A root's number is its instance's times `candidates`, plus its candidate's. */
+typedef struct doubtful_roots {
+    uint32_t *numbers, count, candidates;
+} doubtful_roots;
+
 typedef struct job_spec {
     const char *stage; /* for progress reports */
     uint64_t count;
@@ -89,6 +94,8 @@ typedef struct job_spec {
     /* Optional: an instance of the chunk held exactly, for the host. NULL if its parameters are
      * exact as they stand. */
     const instance *(*exact_instance)(arena *a, void *state, const chunk *c, uint32_t index);
+    /* Optional, for a job of tasks: lists the roots that `finish` would not be able to judge. */
+    doubtful_roots (*doubtful)(void *state, chunk *c);
     /* Works on the roots, and brings what is wanted to the host. Workers do this side by side. */
     void (*finish)(void *state, chunk *c);
     /* Called for one chunk at a time, in the order claimed, inside engine_lock. */

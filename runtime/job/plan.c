@@ -47,6 +47,12 @@ static bool tries_stages(const solve_plan *plan) {
            (double)expected_instances(plan->job) * plan->layout->paths >= STAGED_PATHS;
 }
 
+/* For each instance, the host would check every root, and may track every path again. */
+static bool outgrows_host(const solve_plan *plan) {
+    return plan->job->task_values && plan->layout->candidate_count > HOST_TASK_ROOTS &&
+           !engine_options(plan->solver->engine)->rounds;
+}
+
 solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     arena *a = solver->call;
     const lockstep_options *o = engine_options(solver->engine);
@@ -68,8 +74,10 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     const bool fixed_steps = o->steps || o->corrections;
     const bool compiled = device_kind_of(plan->context->device) != DEVICE_INTERPRETER;
     plan->strict = paths <= STRICT_PATHS && l->paths <= STRICT_ROOTS;
+    plan->large = l->paths > LARGE_INSTANCE_PATHS;
+    plan->vast = outgrows_host(plan);
     plan->piloted = large && expected_instances(j) >= PILOT_INSTANCES && !fixed_steps &&
-                    (!j->part || j->part->sampled);
+                    (!j->part || j->part->sampled) && !plan->vast;
     const double complex *low_words =
         j->exact ? instance_low_words(a, j->exact, l->family->parameters) : NULL;
     plan->parts = NEW(a, part_plan, l->part_count);
@@ -96,12 +104,12 @@ static void choose_attempts(solve_plan *plan) {
     const uint64_t budget = plan->solver->budget;
     plan->policy =
         instance_policy_for(budget ? DEVICE_ROUNDS : engine_options(plan->solver->engine)->rounds);
-    plan->policy.host &= !(plan->job->part && plan->job->part->device_only);
+    plan->policy.host &= !plan->vast && !(plan->job->part && plan->job->part->device_only);
     /* Paths from delicate roots may be too hard, and the search has afforded a solve ab initio. */
     plan->policy.any_ab_initio =
         plan->solver->start->delicate && plan->solver->start->method != LOCKSTEP_METHOD_MONODROMY;
     for (int part = 0; part < plan->layout->part_count; part++) {
-        plan->parts[part].policy.reroutes = plan->policy.alternate_start;
+        plan->parts[part].policy.reroutes = plan->policy.alternate_start && !plan->large;
         plan->parts[part].policy.adaptive = plan->policy.host;
         if (budget)
             path_keep_to_budget(&plan->parts[part].policy, (double)budget / plan->layout->paths);

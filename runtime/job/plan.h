@@ -31,6 +31,8 @@ typedef struct solve_plan {
     start_set start;    /* the whole family's roots that the parts start from */
     uint32_t diverging; /* paths of every instance: see generic_task_count */
     bool piloted;
+    bool large;  /* an instance has so many paths that only its doubtful ones are worth more work */
+    bool vast;   /* and so many roots that the host takes it only if the user names that round */
     bool strict; /* small enough to send the host whatever it could improve */
 } solve_plan;
 
@@ -73,10 +75,22 @@ void pilot_run(arena *a, solve_plan *plan, job_worker *w);
 start_set start_moved(arena *a, tracker_workspace *w, const part_plan *from,
                       double complex *parameters);
 
+/* For large instances, before `chunk_retry`: works on the paths of the roots that the job's stage
+ * cannot judge, and brings `results` up to date. */
+void chunk_settle_doubtful(job_worker *w, rounds_result *results);
+
 /* Takes the instances that the rounds left in doubt through the policy's further attempts, and
  * brings the chunk's roots and counts up to date. `results` is [parts], or NULL without a layout.
  */
 void chunk_retry(job_worker *w, const rounds_result *results);
+
+/* ---- One large instance among several processes ---- */
+
+bool plan_shares_paths(const solve_plan *plan);
+
+/* Every process calls the first before it claims. The second then takes the place of the rounds. */
+void shared_paths_begin(job_worker *w);
+rounds_result shared_paths_finish(job_worker *w, int part);
 
 /* ---- Conjugate pairs ---- */
 

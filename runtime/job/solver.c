@@ -70,8 +70,12 @@ const layout *solver_layout(solver_core *solver) {
     const generic_roots *roots = solver_start(solver);
     if (roots->degenerate || !roots->set.count)
         return NULL;
-    layout *l = layout_create(solver->arena, solver->model, solver->family, &roots->set,
-                              engine_options(solver->engine)->disabled);
+    const unsigned disabled = engine_options(solver->engine)->disabled;
+    layout *l =
+        roots->report && roots->report->arranged
+            ? layout_of_arranged(solver->arena, solver->model, solver->family, &roots->set,
+                                 roots->report->orbits, disabled)
+            : layout_create(solver->arena, solver->model, solver->family, &roots->set, disabled);
     l->missing = roots->missing;
     if (!solver->model->task.positions)
         identities_find(solver->arena, solver->engine, solver->model, l);

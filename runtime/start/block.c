@@ -78,8 +78,8 @@ void start_write_block(arena *a, engine *e, const model *m, const generic_roots 
     put(a, sink, "}\n", 2);
 }
 
-void start_write_binary(arena *a, const model *m, const family *f, const generic_roots *found,
-                        const lockstep_start_output *sink) {
+void start_write_binary(arena *a, engine *e, const model *m, const family *f,
+                        const generic_roots *found, const lockstep_start_output *sink) {
     start_file file = {f->unknowns, f->parameters, .set = found->set};
     /* Roots that no search reported on get no digest, and so are verified when they are read. */
     if (found->report) {
@@ -89,7 +89,7 @@ void start_write_binary(arena *a, const model *m, const family *f, const generic
         start_family_digest(a, file.family, m, f);
     }
     bytes pieces[START_FILE_PIECES];
-    start_file_pieces(a, pieces, &file);
+    start_file_pieces(a, pieces, &file, engine_options(e)->threads);
     for (int k = 0; k < START_FILE_PIECES; k++)
         put(a, sink, pieces[k].data, pieces[k].length);
 }

@@ -159,7 +159,7 @@ static void publish(large_search *l, const loop_tally *tally) {
     l->loops.shown_total = (uint64_t)e.roots;
     if (l->forecast_told || s->sizing || !l->loops.path_seconds ||
         tally->recaptured < FORECAST_RECAPTURES ||
-        tally->sent < fmin(l->loops.edges->slice, tally->recaptured * 2.0))
+        (s->on_gpu && tally->sent < l->loops.edges->slice && 2 * tally->recaptured < tally->sent))
         return;
     l->forecast_told = true;
     engine_note(s->engine, false, "%s", notes_forecast(s->arena, &e, s->on_gpu));
@@ -268,6 +268,7 @@ fibre *large_search_run(start_search *s, const edge_tracker *edges, fibre *known
     large_search l = {s, orbit_set_create(s->arena, known), .scattered = scattered,
                       .unseen = {INFINITY, 0, INFINITY}};
     l.loops = loops_open(s->arena, edges, l.set);
+    l.set->recogniser = recogniser_open(edges->arena, edges->tracker, l.set->fibre);
     (s->sizing ? find_size : find_all)(&l);
     fill_report(&l);
     start_report *r = &s->report;

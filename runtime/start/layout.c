@@ -4,6 +4,7 @@
 
 #include "compiler/homotopy/blocks.h"
 #include "runtime/numeric/root_set.h"
+#include "runtime/start/arrangement.h"
 #include "runtime/start/constants.h"
 #include "runtime/start/orbits.h"
 #include "runtime/start/verify.h"
@@ -222,4 +223,31 @@ layout *layout_create(arena *a, const model *m, const family *f, const start_set
     l->screened = !(disabled & LOCKSTEP_NO_EXCLUSIONS);
     mark_excluded(a, l, m);
     return l;
+}
+
+layout *layout_of_arranged(arena *a, const model *m, const family *f, const start_set *start,
+                           int orbits, unsigned disabled) {
+    arena *scratch = arena_child(a);
+    const arrangement runs = arrangement_of(scratch, m, start, orbits);
+    int blocks;
+    blocks_find(scratch, f, &blocks);
+    layout *l = NULL;
+    if (runs.group.order && blocks == 1 &&
+        !(disabled & (LOCKSTEP_NO_SYMMETRY | LOCKSTEP_NO_EXCLUSIONS))) {
+        l = plain_layout(a, f, start);
+        l->start = *start;
+        l->paths = l->parts[0].start.count = orbits;
+        l->images = group_images_compose(a, m, &runs.group);
+        for (int32_t run = 0, *next = l->candidates; run < runs.group.order; run++)
+            for (int k = 0; k < orbits; k++) {
+                *next++ = k;
+                *next++ = runs.elements[run];
+            }
+        l->distinct_count = runs.linkages * orbits;
+        l->most_labellings = runs.group.order / runs.linkages;
+        l->screened = true;
+        mark_excluded(a, l, m);
+    }
+    arena_free(scratch);
+    return l ? l : layout_create(a, m, f, start, disabled);
 }

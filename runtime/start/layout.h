@@ -48,4 +48,8 @@ typedef struct layout {
 layout *layout_create(arena *a, const model *m, const family *f, const start_set *start,
                       unsigned disabled);
 
+/* The same for a set of so many orbits in the order of arrangement.h, which it does not copy. */
+layout *layout_of_arranged(arena *a, const model *m, const family *f, const start_set *start,
+                           int orbits, unsigned disabled);
+
 #endif

@@ -1,5 +1,5 @@
-/* An item of work takes one slice of the orbits round the whole loop. The device polishes the ends,
- * and the host only looks them up, unless they are new or in doubt.
+/* An item of work takes one slice of the orbits round the whole loop. The device polishes the ends
+ * and looks them up, and the host checks only those that the device could not settle.
  *
  * An item's result holds just what is news, and is zero after that. An orbit is news when it is
  * found, for its first few captures, and while it is not joined. So a checkpoint that leaves out
@@ -39,6 +39,7 @@ typedef struct slice_paths {
     path_record *records;
     double complex *points;
     uint8_t *statuses;
+    const int32_t *answers; /* once they are back, as in recognise_arguments */
 } slice_paths;
 
 static void drop_failed(slice_paths *p, size_t n) {
@@ -58,17 +59,18 @@ static void track_round(arena *a, const loop_batch *b, slice_paths *p) {
     const double complex *base = p->set->fibre->parameters;
     start_set from = {.parameters = COPY(a, base, r->parameters),
                       .roots = NEW(a, double complex, p->count *n)};
-    for (int leg = 0; leg <= b->route->corners; leg++) {
-        const bool last = leg == b->route->corners;
-        const double complex *to = last ? base : b->route->points + (size_t)leg * r->parameters;
+    for (int leg = 0; leg < b->route->corners; leg++) {
+        const double complex *to = b->route->points + (size_t)leg * r->parameters;
         double complex *ends = from.roots;
         from.roots = p->points;
         from.count = p->count;
         paths_track(r->tracker, p->points = ends, p->statuses, &from, to, 1);
         memcpy(from.parameters, to, (size_t)r->parameters * sizeof *to);
-        if (!last)
-            drop_failed(p, n);
+        drop_failed(p, n);
     }
+    const recognised_points ends =
+        recognise_ends(a, p->set->recogniser, &(start_set){p->count, from.parameters, p->points});
+    *p = (slice_paths){p->set, p->count, p->records, ends.points, ends.statuses, ends.answers};
 }
 
 /* An end that the device calls failed may yet be a root, and is then likely a hard one. */
@@ -84,7 +86,10 @@ static void identify_ends(arena *a, void *context, size_t task) {
             refiner = refiner.set ? refiner : refiner_open(a, p->set);
             is_root = refiner_run(&refiner, x, &error) == POINT_REGULAR;
         }
-        const int known = is_root ? orbit_set_find(p->set, x) : END_LOST;
+        const int known = p->answers[k] >= 0                  ? orbit_of_root(p->set, p->answers[k])
+                          : p->answers[k] == RECOGNISED_SOUND ? END_NEW
+                          : is_root                           ? orbit_set_find(p->set, x)
+                                                              : END_LOST;
         p->records[k].to = is_root && known < 0 ? END_NEW : known;
     }
 }
@@ -123,7 +128,7 @@ static void track_item(const loop_batch *b, char *result, uint64_t item) {
     arena *a = arena_child(t->edges->arena);
     engine_progress(a, t->edges->engine, "start roots", (uint64_t)roots->count, t->shown_total);
     slice_paths p = {t->set, count, NEW(a, path_record, count), NEW(a, double complex, count *n),
-                     NEW(a, uint8_t, count)};
+                     .statuses = NEW(a, uint8_t, count)};
     int joined = 0;
     for (int k = 0; k < count; k++) {
         const orbit *o = &t->set->orbits[p.records[k].from = b->sources[first + k]];
@@ -205,6 +210,11 @@ static int read_result(const loop_batch *b, const char *result, loop_tally *tall
     return set->count - before;
 }
 
+/* A clock that stands still while kernels are compiled. */
+static double working_seconds(engine *e) {
+    return engine_clock() - engine_compiling(e, 0);
+}
+
 static void send_batch(loop_tracker *t, const loop_route *route, const int *sources, int count,
                        loop_tally *tally) {
     const edge_tracker *r = t->edges;
@@ -216,11 +226,11 @@ static void send_batch(loop_tracker *t, const loop_route *route, const int *sour
                            (size_t)route->corners * r->parameters * sizeof *route->points);
     t->key = work_key_with(t->key, sources, (size_t)count * sizeof *sources);
     arena *scratch = arena_child(t->arena);
-    const double began = engine_clock();
+    const double began = working_seconds(r->engine);
     const char *results =
         work_run(scratch, &(search_work){r->arena, r->engine, t->key, (uint64_t)items, b.item_bytes,
                                          &b, track_items});
-    const double tracked = engine_clock(), paths = (route->corners + 1.0) * count;
+    const double tracked = working_seconds(r->engine), paths = (route->corners + 1.0) * count;
     int added = 0;
     for (int item = 0; item < items; item++)
         added += read_result(&b, results + item * b.item_bytes, tally);
@@ -229,7 +239,7 @@ static void send_batch(loop_tracker *t, const loop_route *route, const int *sour
     if (b.tracked_here && (!t->path_seconds || 2 * count >= r->slice))
         t->path_seconds = (tracked - began) / paths;
     if (added >= FIBRE_POINTS_PER_TASK * t->set->fibre->threads)
-        t->orbit_seconds = (engine_clock() - tracked) / added;
+        t->orbit_seconds = (working_seconds(r->engine) - tracked) / added;
 }
 
 loop_tally loops_send(loop_tracker *t, const loop_route *route, int first, bool unjoined) {

@@ -33,11 +33,14 @@ point_kind refiner_run(point_refiner *r, double complex *x, double *error) {
     const root_set *roots = r->set->fibre->roots;
     double complex given[MODEL_MAX_UNKNOWNS];
     memcpy(given, x, (size_t)roots->width * sizeof *x);
-    const point_kind kind = verify_root(r->verifier, x, error);
+    point_kind kind = verify_root(r->verifier, x, error);
     if (kind == POINT_SINGULAR || kind == POINT_UNWANTED) {
         *error = INFINITY;
         return refine_precisely(r, x);
     }
+    /* Among a million roots, some are nearer to an exclusion than double precision can tell. */
+    if (kind == POINT_EXCLUDED && refine_precisely(r, x) == POINT_REGULAR)
+        kind = POINT_REGULAR;
     if (relative_distance(x, given, roots->scales, roots->width) > PATH_END_MOST_MOVED)
         return POINT_NO_ROOT;
     if (kind == POINT_REGULAR && !has_own_digits(r->verifier, x, roots->width))
@@ -59,7 +62,8 @@ typedef struct orbit_batch {
     const double complex *points;
     int count;
     closed_orbit *closed;
-    double complex *members; /* [count][order][unknowns] */
+    double complex *members;    /* [count][order][unknowns] */
+    recognised_points polished; /* what the device made of the members as they were first guessed */
 } orbit_batch;
 
 static bool is_among(const root_set *t, const double complex *x, const double complex *members,
@@ -71,8 +75,15 @@ static bool is_among(const root_set *t, const double complex *x, const double co
     return false;
 }
 
-/* Adds the root at x to the orbit, unless it is a member already or is excluded. `*least` is the
- * condition of the best member. */
+/* `*least` is the condition of the best member. */
+static void count_member(closed_orbit *o, double condition, double error, double *least) {
+    o->best = condition < *least ? o->size : o->best;
+    *least = fmin(*least, condition);
+    o->delicate += isinf(error) != 0;
+    o->size++;
+}
+
+/* Adds the root at x to the orbit, unless it is a member already or is excluded. */
 static void offer_member(point_refiner *r, closed_orbit *o, double complex *members,
                          double complex *x, double *least) {
     const root_set *t = r->set->fibre->roots;
@@ -86,11 +97,8 @@ static void offer_member(point_refiner *r, closed_orbit *o, double complex *memb
     o->broken = kind != POINT_REGULAR || o->size == r->set->order;
     if (o->broken)
         return;
-    const double condition = fibre_condition(t, x, error);
-    o->best = condition < *least ? o->size : o->best;
-    *least = fmin(*least, condition);
-    o->delicate += isinf(error) != 0;
-    memcpy(members + (size_t)o->size++ * t->width, x, (size_t)t->width * sizeof *x);
+    memcpy(members + (size_t)o->size * t->width, x, (size_t)t->width * sizeof *x);
+    count_member(o, fibre_condition(t, x, error), error, least);
 }
 
 static closed_orbit close_orbit(point_refiner *r, double complex *members,
@@ -109,29 +117,82 @@ static closed_orbit close_orbit(point_refiner *r, double complex *members,
     return o;
 }
 
+/* The images as the maps give them, unrefined. The point itself fills any places that are left. */
+static void guess_orbit(root_verifier *verifier, const orbit_set *set, double complex *members,
+                        const double complex *point) {
+    const fibre *p = set->fibre;
+    const size_t n = (size_t)p->roots->width;
+    for (int k = 0; k < set->order; k++)
+        memcpy(members + k * n, point, n * sizeof *point);
+    double complex x[MODEL_MAX_UNKNOWNS];
+    for (int k = 0, size = 1; k < size; k++)
+        for (int s = 0; s < p->programs->model->symmetry_count && size < set->order; s++) {
+            verifier_image(verifier, x, s, members + k * n);
+            if (!is_among(p->roots, x, members, size))
+                memcpy(members + size++ * n, x, n * sizeof *x);
+        }
+}
+
+static void guess_task(arena *a, void *context, size_t task) {
+    const orbit_batch *b = context;
+    const size_t n = (size_t)b->set->fibre->roots->width;
+    root_verifier *verifier = refiner_open(a, b->set).verifier;
+    const int first = (int)task * FIBRE_POINTS_PER_TASK;
+    for (int k = first; k < b->count && k < first + FIBRE_POINTS_PER_TASK; k++)
+        guess_orbit(verifier, b->set, b->members + k * n * b->set->order, b->points + k * n);
+}
+
+/* Takes the members that the device has shown to be sound as they are, and refines the others. The
+ * orbit has no size unless they all are different regular roots. */
+static closed_orbit confirm_orbit(point_refiner *r, const orbit_batch *b, int index) {
+    const root_set *t = r->set->fibre->roots;
+    const size_t n = (size_t)t->width, first = (size_t)index * r->set->order;
+    double complex *members = b->members + first * n;
+    closed_orbit o = {0};
+    double least = INFINITY;
+    for (size_t k = first; k < first + r->set->order; k++) {
+        double complex *guess = b->members + k * n, *x = b->polished.points + k * n;
+        double error = b->polished.errors[k];
+        const bool taken = b->polished.answers[k] != RECOGNISED_DOUBTFUL &&
+                           relative_distance(x, guess, t->scales, t->width) <= PATH_END_MOST_MOVED;
+        if (taken)
+            memcpy(guess, x, n * sizeof *x);
+        if ((!taken && refiner_run(r, guess, &error) != POINT_REGULAR) ||
+            is_among(t, guess, members, o.size))
+            return (closed_orbit){0};
+        count_member(&o, fibre_condition(t, guess, error), error, &least);
+    }
+    return o;
+}
+
 static void close_task(arena *a, void *context, size_t task) {
     const orbit_batch *b = context;
     const size_t n = (size_t)b->set->fibre->roots->width;
     point_refiner r = refiner_open(a, b->set);
     const int first = (int)task * FIBRE_POINTS_PER_TASK;
-    for (int k = first; k < b->count && k < first + FIBRE_POINTS_PER_TASK; k++)
-        b->closed[k] = close_orbit(&r, b->members + k * n * b->set->order, b->points + k * n);
+    for (int k = first; k < b->count && k < first + FIBRE_POINTS_PER_TASK; k++) {
+        b->closed[k] = b->polished.points ? confirm_orbit(&r, b, k) : (closed_orbit){0};
+        if (!b->closed[k].size)
+            b->closed[k] = close_orbit(&r, b->members + k * n * b->set->order, b->points + k * n);
+    }
 }
 
 /* ---- The set ---- */
 
 /* Nearly every orbit has `order` roots, so the root's number leaves little to bisect. */
-int orbit_set_find(const orbit_set *set, const double complex *point) {
+int orbit_of_root(const orbit_set *set, int root) {
     const root_set *roots = set->fibre->roots;
-    const int root = set->orbits ? root_set_find(roots, point, NULL) : -1;
-    if (root < 0)
-        return -1;
     int low = root / set->order, high = set->count - (roots->count - 1 - root) / set->order;
     while (high - low > 1) {
         const int middle = low + (high - low) / 2;
         *(set->orbits[middle].first <= root ? &low : &high) = middle;
     }
     return low;
+}
+
+int orbit_set_find(const orbit_set *set, const double complex *point) {
+    const int root = set->orbits ? root_set_find(set->fibre->roots, point, NULL) : -1;
+    return root < 0 ? -1 : orbit_of_root(set, root);
 }
 
 /* Where an exclusion cuts an orbit, the later members need not lead back to the first. So they may
@@ -163,9 +224,14 @@ void orbit_set_add(orbit_set *set, int *numbers, const double complex *points, i
     for (int first = 0; first < count; first += most) {
         b.points = points + first * n;
         b.count = count - first < most ? count - first : most;
-        parallel_for(scratch, p->threads,
-                     (size_t)(b.count + FIBRE_POINTS_PER_TASK - 1) / FIBRE_POINTS_PER_TASK,
-                     close_task, &b);
+        const size_t tasks = (size_t)(b.count + FIBRE_POINTS_PER_TASK - 1) / FIBRE_POINTS_PER_TASK;
+        arena *own = arena_child(scratch);
+        if (set->recogniser) {
+            parallel_for(own, p->threads, tasks, guess_task, &b);
+            b.polished = recognise_points(own, set->recogniser, b.members, b.count * set->order);
+        }
+        parallel_for(own, p->threads, tasks, close_task, &b);
+        arena_free(own);
         for (int k = 0; k < b.count; k++)
             numbers[first + k] = insert_orbit(set, &b.closed[k], b.members + k * room);
     }

@@ -4,6 +4,7 @@
 #define RUNTIME_START_ORBIT_SET_H
 
 #include "runtime/start/delicate.h"
+#include "runtime/start/recogniser.h"
 
 typedef struct orbit {
     int first;        /* its roots follow each other in the fibre */
@@ -23,10 +24,13 @@ typedef struct orbit_set {
     /* Roots that are left out because an image of theirs is singular or infinite, or is unsettled.
      */
     root_set *broken;
+    recogniser *recogniser; /* or NULL, and then the host checks every point */
 } orbit_set;
 
 /* The whole orbits of a fibre, which is freed. */
 orbit_set *orbit_set_create(arena *a, fibre *known);
+
+int orbit_of_root(const orbit_set *set, int root);
 
 /* The orbit of the root that is at this point, or -1. Threads may look up side by side. */
 int orbit_set_find(const orbit_set *set, const double complex *point);

@@ -30,6 +30,7 @@ typedef struct start_report {
     /* Of a large search, and otherwise 0. These are as in lockstep_estimate. */
     int32_t hard, strays, broken;
     int32_t unfinished; /* it gave up while loops still brought hard roots */
+    int32_t arranged;   /* the roots are in the order of arrangement.h */
     double estimate, least, most;
 } start_report;
 

@@ -5,6 +5,7 @@
 
 #include "compiler/homotopy/parameter_units.h"
 #include "runtime/device/device.h"
+#include "runtime/start/arrangement.h"
 #include "runtime/start/constants.h"
 #include "runtime/start/orbits.h"
 #include "runtime/start/search.h"
@@ -24,7 +25,8 @@ static bool read_entry(arena *a, const engine *e, stage_result *result, const fa
                        bytes key) {
     arena *own = arena_child(a);
     start_file file;
-    if (start_file_parse(&file, cache_read_plain(own, e, "start", key)) ||
+    const char *path = cache_path_plain(own, e, "start", key), *fault;
+    if (!path || !start_file_read(own, &file, path, engine_options(e)->threads, &fault) || fault ||
         file.unknowns != f->unknowns || file.parameters != f->parameters) {
         arena_free(own);
         return false;
@@ -38,7 +40,7 @@ static void write_entry(arena *a, const engine *e, const stage_result *result, c
     start_file file = {f->unknowns, f->parameters, .report = result->report, .set = result->set};
     bytes pieces[START_FILE_PIECES];
     start_family_digest(a, file.family, m, f);
-    start_file_pieces(a, pieces, &file);
+    start_file_pieces(a, pieces, &file, engine_options(e)->threads);
     cache_write_plain(a, e, "start", key, pieces, START_FILE_PIECES);
 }
 
@@ -150,6 +152,9 @@ static stage_result search(arena *a, start_search *s, int stage) {
     result.report.delicate = p->delicate;
     result.set = fibre_surrender(a, p);
     result.report.roots = result.set.count;
+    if (result.report.estimate && !s->sizing)
+        result.report.arranged = arrange_orbits(s->arena, s->programs->model, &result.set,
+                                                engine_options(s->engine)->threads);
     if (!result.report.orbits)
         result.report.orbits = count_orbits(s->arena, s->programs->model, &result.set);
     return result;

@@ -40,7 +40,7 @@ lockstep_estimate start_estimate_of(const generic_roots *roots);
 
 void start_write_block(arena *a, engine *e, const model *m, const generic_roots *found,
                        const lockstep_start_output *sink);
-void start_write_binary(arena *a, const model *m, const family *f, const generic_roots *found,
-                        const lockstep_start_output *sink);
+void start_write_binary(arena *a, engine *e, const model *m, const family *f,
+                        const generic_roots *found, const lockstep_start_output *sink);
 
 #endif

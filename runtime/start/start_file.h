@@ -19,11 +19,12 @@ typedef struct start_file {
 
 /* The file is these pieces in turn. The roots are not copied. */
 enum { START_FILE_PIECES = 4 };
-void start_file_pieces(arena *a, bytes pieces[START_FILE_PIECES], const start_file *file);
+void start_file_pieces(arena *a, bytes pieces[START_FILE_PIECES], const start_file *file,
+                       int threads);
 
-/* Returns NULL, or else what is wrong with the content. That must be aligned as an arena's memory
- * is, since the set points into it. */
-const char *start_file_parse(start_file *file, bytes content);
+/* Returns whether the file is of this form. If so, `*fault` is NULL or says what is wrong with it.
+ */
+bool start_file_read(arena *a, start_file *file, const char *path, int threads, const char **fault);
 
 /* Makes the roots of a file the model's start roots, or returns false if it is not of this form. */
 bool start_file_load(arena *a, model *m, const char *path);

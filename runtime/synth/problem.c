@@ -20,30 +20,48 @@ static void choose_candidates(arena *a, synthesis_problem *problem, const model 
         all || l->distinct_count == l->candidate_count ? 1 : labellings.order;
 }
 
+typedef struct collapse_test {
+    const synthesis_problem *problem;
+    const double *task, *scales;
+    uint8_t *collapsed;
+} collapse_test;
+
+enum { CANDIDATES_PER_TASK = 4096 };
+
+static void test_collapse(arena *a, void *context, size_t task) {
+    const collapse_test *t = context;
+    const start_set *start = &t->problem->layout->start;
+    const program *lengths = t->problem->mechanism->lengths;
+    const size_t n = (size_t)t->problem->layout->family->unknowns;
+    double complex *point = NEW(a, double complex, 2 * n);
+    double complex *gaps = NEW(a, double complex, lengths->output_count);
+    double complex *work = NEW(a, double complex, lengths->slot_count + 1);
+    const size_t first = task * CANDIDATES_PER_TASK;
+    for (size_t c = first; c < t->problem->candidates && c < first + CANDIDATES_PER_TASK; c++) {
+        for (size_t i = 0; i < 2 * n; i++)
+            point[i] = i < n ? start->roots[c * n + i] : t->scales[i - n];
+        evaluate_double(lengths, gaps, point, start->parameters, t->task, work);
+        for (int k = 0; k < lengths->output_count; k += 2)
+            t->collapsed[c] |= !(creal(gaps[k]) > START_LEAST_LENGTH * creal(gaps[k + 1]));
+    }
+}
+
 /* A link that has no length at a generic start root has none anywhere along that root's path. */
-static const uint8_t *find_collapsed(arena *a, const synthesis_problem *problem, const model *m) {
-    uint8_t *collapsed = NEW(a, uint8_t, problem->candidates);
+static const uint8_t *find_collapsed(arena *a, const synthesis_problem *problem, int threads) {
     arena *scratch = arena_child(a);
-    const start_set *start = &problem->layout->start;
-    const program *lengths = problem->mechanism->lengths;
-    const int n = m->unknown_count, values = problem->mechanism->task->value_count;
+    const layout *l = problem->layout;
+    const int values = problem->mechanism->task->value_count;
     random_state random = random_stream(0, "collapsed links");
     double *task = NEW(scratch, double, values);
     for (int k = 0; k < values; k++)
         task[k] = 1 + random_uniform(&random);
-    const double *scales = tracker_scales(scratch, start, n);
-    double complex *point = NEW(scratch, double complex, 2 * n);
-    double complex *gaps = NEW(scratch, double complex, lengths->output_count);
-    double complex *work = NEW(scratch, double complex, lengths->slot_count + 1);
-    for (size_t c = 0; c < problem->candidates; c++) {
-        for (int i = 0; i < 2 * n; i++)
-            point[i] = i < n ? start->roots[c * (size_t)n + (size_t)i] : scales[i - n];
-        evaluate_double(lengths, gaps, point, start->parameters, task, work);
-        for (int k = 0; k < lengths->output_count; k += 2)
-            collapsed[c] |= !(creal(gaps[k]) > START_LEAST_LENGTH * creal(gaps[k + 1]));
-    }
+    collapse_test t = {problem, task, tracker_scales(scratch, &l->start, l->family->unknowns),
+                       NEW(a, uint8_t, problem->candidates)};
+    parallel_for(scratch, threads,
+                 (problem->candidates + CANDIDATES_PER_TASK - 1) / CANDIDATES_PER_TASK,
+                 test_collapse, &t);
     arena_free(scratch);
-    return collapsed;
+    return t.collapsed;
 }
 
 const synthesis_problem *synthesis_problem_of(synthesiser *s) {
@@ -67,7 +85,7 @@ const synthesis_problem *synthesis_problem_of(synthesiser *s) {
     problem->conditions = linkage_gaps(a, m->graph, m->conditions, m->condition_count, m);
     problem->twins = linkage_twins(a, m);
     choose_candidates(a, problem, m);
-    problem->collapsed = find_collapsed(a, problem, m);
+    problem->collapsed = find_collapsed(a, problem, engine_options(solver->engine)->threads);
     problem->link_lengths = linkage_link_lengths(a, problem->mechanism);
     problem->sensitivity = linkage_sensitivity(a, problem->mechanism);
     problem->own_measures = linkage_own_measures(a, problem->mechanism);

@@ -178,18 +178,25 @@ static int ascending(const void *left, const void *right) {
     return (x > y) - (x < y);
 }
 
-/* Hands back the tasks with roots that the filter left undecided, and returns whether the host has
- * solved any of them. */
-static bool reject_undecided(synthesis_worker *w, chunk *c) {
+/* Runs the filter, and returns the roots that it left undecided. */
+static doubtful_roots filter_roots(void *state, chunk *c) {
+    synthesis_worker *w = state;
+    w->filter.most_error = chunk_most_error(c);
+    w->filter.ends = c->roots;
+    synthesis_launch(w, c, KERNEL_FILTER, &w->filter, (uint64_t)c->count * w->filter.candidates);
     const uint32_t count = w->counters->undecided;
-    if (!count)
-        return false;
-    uint32_t *tasks = NEW(c->scratch, uint32_t, count);
-    stream_download(c->stream, tasks, w->filter.end - count, count * sizeof *tasks);
-    for (uint32_t k = 0; k < count; k++)
-        tasks[k] /= w->filter.candidates;
-    qsort(tasks, count, sizeof *tasks, ascending);
-    return chunk_reject(c, tasks, count);
+    uint32_t *numbers = NEW(c->scratch, uint32_t, count);
+    if (count)
+        stream_download(c->stream, numbers, w->filter.end - count, count * sizeof *numbers);
+    return (doubtful_roots){numbers, count, w->filter.candidates};
+}
+
+/* Hands back the tasks of such roots, and returns whether the host has solved any of them. */
+static bool reject_undecided(chunk *c, doubtful_roots roots) {
+    for (uint32_t k = 0; k < roots.count; k++)
+        roots.numbers[k] /= roots.candidates;
+    qsort(roots.numbers, roots.count, sizeof *roots.numbers, ascending);
+    return roots.count && chunk_reject(c, roots.numbers, roots.count);
 }
 
 static void finish_chunk(void *state, chunk *c) {
@@ -200,12 +207,9 @@ static void finish_chunk(void *state, chunk *c) {
     w->degeneracies = NULL;
 
     const uint64_t candidates = (uint64_t)c->count * problem->candidates;
-    uint32_t physical;
-    w->filter.most_error = chunk_most_error(c);
-    do {
-        w->filter.ends = c->roots;
-        physical = synthesis_launch(w, c, KERNEL_FILTER, &w->filter, candidates);
-    } while (reject_undecided(w, c));
+    while (reject_undecided(c, filter_roots(w, c)))
+        continue;
+    const uint32_t physical = w->counters->written;
     synthesis_add_counters(w);
     if (w->totals[COUNTER_DEGENERATE_TASKS] > 0) {
         w->degeneracies = NEW(c->scratch, uint32_t, c->count);
@@ -250,6 +254,7 @@ void synthesis_configure_job(job_spec *j, synthesis_run *run) {
     j->open = open_worker;
     j->load = load_tasks;
     j->exact_instance = exact_task;
+    j->doubtful = filter_roots;
     j->finish = finish_chunk;
     j->deliver = synthesis_deliver;
 }

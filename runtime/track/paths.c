@@ -2,6 +2,8 @@
 
 #include "runtime/track/tracker.h"
 
+#include <string.h>
+
 /* Paths in one launch: enough to fill a device, and few enough to stop soon when asked. */
 enum { GPU_BATCH = 1 << 19, CPU_BATCH_A_THREAD = 1 << 12 };
 
@@ -19,6 +21,8 @@ struct paths {
     path_policy policy;
     const double *scales;
     int batch;
+    device *device;
+    tracker_workspace there;
 };
 
 paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
@@ -37,8 +41,12 @@ paths *paths_open(arena *a, engine *e, const paths_plan *plan) {
     for (int i = 0; i < n; i++)
         scales[i] = plan->scales ? plan->scales[i] : 1;
     paths *p = NEW(a, paths, 1);
-    *p = (paths){a, e, tracker_open(a, d, &programs), stream_open(a, d, 0, o->threads),
-                 .scales = scales};
+    *p = (paths){a,
+                 e,
+                 tracker_open(a, d, &programs),
+                 stream_open(a, d, 0, o->threads),
+                 .scales = scales,
+                 .device = d};
     /* What the options say of steps and rounds is about the user's instances, not these. */
     p->policy = tracker_policy(&(lockstep_options){.disabled = disabled},
                                device_kind_of(d) == DEVICE_COMPILED);
@@ -62,7 +70,8 @@ void paths_track(paths *p, double complex *ends, uint8_t *statuses, const start_
     if (!instances || !start->count)
         return;
     size_t n = (size_t)p->tracker->unknowns, parameters = (size_t)p->tracker->parameters;
-    int mark = stream_mark(p->stream), capacity = p->batch / start->count + 1;
+    stream_rewind(p->stream, 0);
+    int capacity = p->batch / start->count + 1;
     capacity = capacity < instances ? capacity : instances;
     tracker_workspace w = workspace_create(p->stream, p->tracker, (uint32_t)capacity, start->count);
     workspace_set_start(&w, start->parameters, start->roots, p->scales);
@@ -80,5 +89,34 @@ void paths_track(paths *p, double complex *ends, uint8_t *statuses, const start_
         for (size_t k = done; k < done + all; k++)
             statuses[k] = statuses[k] == PATH_SHARED ? PATH_FAILED : statuses[k];
     }
-    stream_rewind(p->stream, mark);
+}
+
+static tracker_workspace *workspace_for(paths *p, const start_set *start) {
+    stream_rewind(p->stream, 0);
+    p->there = workspace_create(p->stream, p->tracker, 1, start->count);
+    workspace_set_start(&p->there, start->parameters, start->roots, p->scales);
+    return &p->there;
+}
+
+const tracker_workspace *paths_track_there(paths *p, const start_set *start,
+                                           const double complex *target) {
+    tracker_workspace *w = workspace_for(p, start);
+    rounds_run(w, &p->policy, DEVICE_COPY(p->stream, target, p->tracker->parameters), 1);
+    return w;
+}
+
+const tracker_workspace *paths_polish_there(paths *p, const start_set *points) {
+    tracker_workspace *w = workspace_for(p, points);
+    arena *scratch = arena_child(p->arena);
+    stream_move(p->stream, w->ends, w->start_roots,
+                (size_t)w->paths * p->tracker->unknowns * sizeof *w->ends);
+    stream_upload(p->stream, w->states,
+                  memset(NEW(scratch, uint8_t, w->paths), TRACK_ARRIVED, w->paths), w->paths);
+    arena_free(scratch);
+    rounds_run(w, &(path_policy){.rounds = 1, .arrived = true}, w->start, 1);
+    return w;
+}
+
+device *paths_device(const paths *p) {
+    return p->device;
 }

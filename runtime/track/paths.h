@@ -3,8 +3,7 @@
 #define RUNTIME_TRACK_PATHS_H
 
 #include "compiler/homotopy/family.h"
-#include "runtime/device/engine.h"
-#include "runtime/track/policy.h"
+#include "runtime/track/rounds.h"
 
 typedef struct paths_plan {
     const family *family;
@@ -33,5 +32,14 @@ void paths_begin_at(paths *p, path_attempt round);
  * All the paths that end at one root count as failed. */
 void paths_track(paths *p, double complex *ends, uint8_t *statuses, const start_set *start,
                  const double complex *targets, int instances);
+
+/* For a caller that goes on with the ends on the device. Each of these two takes one instance, and
+ * gives a workspace whose memory lasts until the next call for the same paths. */
+const tracker_workspace *paths_track_there(paths *p, const start_set *start,
+                                           const double complex *target);
+/* Only polishes the points, at their own parameters. */
+const tracker_workspace *paths_polish_there(paths *p, const start_set *points);
+
+device *paths_device(const paths *p);
 
 #endif

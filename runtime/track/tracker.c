@@ -143,11 +143,13 @@ double tracker_work(const tracker_programs *p, double paths, int steps) {
 }
 
 double *tracker_scales(arena *a, const start_set *set, int unknowns) {
-    double *scales = NEW(a, double, unknowns), *sizes = NEW(a, double, set->count), largest = 0;
+    enum { MOST_SAMPLES = 10000 };
+    const int stride = set->count / MOST_SAMPLES + 1, count = (set->count + stride - 1) / stride;
+    double *scales = NEW(a, double, unknowns), *sizes = NEW(a, double, count), largest = 0;
     for (int i = 0; i < unknowns; i++) {
-        for (int k = 0; k < set->count; k++)
-            sizes[k] = cabs(set->roots[(size_t)k * (size_t)unknowns + (size_t)i]);
-        scales[i] = median_of(sizes, set->count);
+        for (int k = 0; k < count; k++)
+            sizes[k] = cabs(set->roots[(size_t)k * stride * (size_t)unknowns + (size_t)i]);
+        scales[i] = median_of(sizes, count);
         largest = fmax(largest, scales[i]);
     }
     for (int i = 0; i < unknowns; i++)

@@ -200,6 +200,16 @@ def test_a_known_watt2_comes_back(lockstep, device):
     assert verdicts(rows, joints, "O", 1e-6) == ["none"]
 
 
+@pytest.mark.slow
+def test_paths_that_jump_to_excluded_roots_are_mended_on_the_device(lockstep, device):
+    """In the first round of these tasks, some end at linkages that fold."""
+    name = "watt2-function9"
+    for seed in (0, 2, 3):
+        task = lockstep.write("t.csv", known_task(LARGE[name], seed)[1])
+        result = lockstep("synth", name, task, "--rounds", 3, "--device", device, summary=True)
+        assert (result.summary["roots"], result.summary["failed"]) == (26370, 0)
+
+
 # ---- The spatial chain ----
 
 PLANE = np.array([0.61, -0.37, 0.83])

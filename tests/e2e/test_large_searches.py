@@ -30,17 +30,24 @@ def coupled(unknowns, degree, more=""):
 LARGE = coupled(7, 4)  # 16384 roots
 
 
+def checksum(data):
+    _, unknowns, parameters, _ = struct.unpack_from("<4I", data, 16)
+    first, page = HEAD_BYTES + 16 * parameters, 16 * unknowns * 8192
+    pages = [hashlib.sha256(data[k : k + page]).digest() for k in range(first, len(data), page)]
+    return hashlib.sha256(data[:first] + b"".join(pages)).digest()
+
+
 def binary(parameters, roots, version=1):
     """The layout of docs/files.md."""
     data = b"\x89lockstep start\n" + struct.pack(
         "<4I", version, roots.shape[1], len(parameters), len(roots)
     )
     data = data.ljust(HEAD_BYTES, b"\0") + np.r_[parameters, roots.ravel()].astype("<c16").tobytes()
-    return data + hashlib.sha256(data).digest()
+    return data + checksum(data)
 
 
 def contents(data):
-    assert hashlib.sha256(data[:-32]).digest() == data[-32:]
+    assert checksum(data[:-32]) == data[-32:]
     _, unknowns, parameters, _ = struct.unpack_from("<4I", data, 16)
     numbers = np.frombuffer(data[HEAD_BYTES:-32], "<c16")
     return numbers[:parameters], numbers[parameters:].reshape(-1, unknowns)
@@ -162,6 +169,45 @@ def test_a_large_search_resumes_is_shared_and_saves_little(lockstep, inject):
 
     done = mpirun(lockstep, 2, *command, "-o", "out", env=cold(lockstep, "cache"))
     assert done.returncode == 0 and output(lockstep) == plain.data
+
+
+def test_ranks_share_the_paths_of_one_large_instance(lockstep, inject):
+    values = ",".join(f"{name}[{i}]={1 + i / 7}" for name in "abc" for i in range(7))
+    command = ["solve", lockstep.write("a.poly", LARGE), *MONODROMY, "--set", values]
+    plain = lockstep(*command, summary=True)
+    assert (plain.summary["roots"], plain.summary["complete_instances"]) == (4**7, 1)
+    done = mpirun(lockstep, 3, *command, "-o", "out")
+    assert done.returncode == 0 and output(lockstep) == plain.data
+
+    # The ends that the ranks exchange are in the checkpoint, so a lone process can take them up.
+    (lockstep.folder / "out").unlink()
+    faults = inject(SIGNAL_AT_SAVE=f"3:{int(signal.SIGKILL)}")
+    faults["OMPI_MCA_mca_base_env_list"] = f"LD_PRELOAD={faults.pop('LD_PRELOAD')}"
+    mpirun(lockstep, 2, *command, *EAGER, env=faults)
+    assert (lockstep.folder / "out.checkpoint" / "lockstep.batches").stat().st_size > 4**6 * 7 * 16
+    lockstep(*command, *EAGER, "--resume")
+    assert output(lockstep) == plain.data
+
+
+def test_a_large_instance_shows_that_a_start_root_is_missing(lockstep):
+    """One root then lacks its conjugate."""
+    path = lockstep.write("a.poly", LARGE)
+    data = bytearray(lockstep("start", path, *MONODROMY, "--binary").data[: -32 - 7 * 16])
+    data[28:32] = struct.pack("<I", 4**7 - 1)
+    values = ",".join(f"{name}[{i}]={1 + i / 7}" for name in "abc" for i in range(7))
+    start = lockstep.write("short", bytes(data) + checksum(bytes(data)))
+    result = lockstep("solve", path, "--start", start, "--set", values, "--counts", "--rounds", 4)
+    assert "0 complete" in result.stderr
+
+
+def test_a_root_next_to_an_exclusion_is_kept(lockstep):
+    """Double precision cannot tell x[0] + y from x[0] where x[1] is near x[2]."""
+    more = "variables y; equation y = (x[1] - x[2])^6; exclude (x[0] + y)^2 = x[0]^2;"
+    path = lockstep.write("a.poly", coupled(7, 4, more))
+    result = lockstep("start", path, *MONODROMY, "--binary", "--certify", summary=True)
+    x = contents(result.data)[1]
+    assert result.summary["certified"] == len(x) == 4**7
+    assert np.min(np.abs(x[:, 7] / x[:, 0])) < 1e-12
 
 
 def test_the_progress_bar_has_the_interval_and_the_time_left(lockstep):

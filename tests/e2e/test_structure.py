@@ -15,6 +15,7 @@ LAYERS = """
     compiler/linkage compiler/topology
     runtime/numeric runtime/device
     runtime/kernels/lane runtime/kernels/track runtime/kernels/linkage runtime/kernels/design
+    runtime/kernels/certify
     runtime/track runtime/polyhedral runtime/adaptive runtime/start runtime/job
     runtime/certify runtime/solve runtime/synth runtime/export runtime/analyze
     runtime/design runtime/ahead runtime/api

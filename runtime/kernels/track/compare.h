@@ -32,7 +32,7 @@ DEVICE bool ends_differ(const compare_arguments *a, uint32_t path, uint32_t othe
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other, bool closely) {
     const double gap = abs1(minus(a->keys[path], a->keys[other]));
-    return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
+    return gap < KEY_REACH && other != path && a->states[other] == PATH_REGULAR &&
            gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]) &&
            !(closely && ends_differ(a, path, other));
 }
@@ -44,8 +44,12 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool clos
     for (uint32_t other = first; !a->heads && other < first + a->paths; other++)
         if (same_root(a, path, other, closely) && other < least)
             least = other;
-    for (int shift = -1; a->heads && shift <= 1; shift++)
-        for (uint32_t link = a->heads[key_chain(a->keys, a->paths, path, shift)]; link;
+    if (!a->heads)
+        return least;
+    const key_cell low = key_cell_at(a->keys[path], -KEY_REACH);
+    const key_cell high = key_cell_at(a->keys[path], KEY_REACH);
+    EACH_KEY_CELL (cell, low, high)
+        for (uint32_t link = a->heads[key_chain(a->paths, path, cell)]; link;
              link = a->links[link - 1])
             if (same_root(a, path, link - 1, closely) && link - 1 < least)
                 least = link - 1;
@@ -77,8 +81,8 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
     uint8_t status = a->states[path];
     if (a->filing) {
         if (PATH_HAS_ROOT(status))
-            a->links[path] =
-                atomic_swap(a->heads + key_chain(a->keys, a->paths, path, 0), path + 1);
+            a->links[path] = atomic_swap(
+                a->heads + key_chain(a->paths, path, key_cell_at(a->keys[path], 0)), path + 1);
         return;
     }
     if (status == PATH_REGULAR) {

@@ -57,17 +57,23 @@ DEVICE bool is_end_near(const kernel_model *m, const complex_lane *x, double err
 DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double error,
                           double key_error, const chunk_roots *f, uint32_t b, uint32_t own) {
     const block_ends *block = &f->blocks[b];
-    const double cells =
-        1 + 2 * KEY_ERRORS * CONJUGATE_RADII * RADIUS_ERRORS * key_error / KEY_CELL;
-    const bool chained = block->heads && 2 * cells < block->paths;
+    const double reach = KEY_REACH + 2 * KEY_ERRORS * CONJUGATE_RADII * RADIUS_ERRORS * key_error;
+    const double across = 2 + 2 * reach / KEY_CELL;
     uint32_t count = 0;
-    LOOP (k, chained ? 0 : (int)block->paths)
-        count += is_end_near(m, x, error, f, b, own - own % block->paths + (uint32_t)k);
-    LOOP (k, chained ? 2 * (int)cells + 1 : 0)
-        for (uint32_t link =
-                 block->heads[key_chain(block->keys, block->paths, own, k - (int)cells)];
-             link; link = block->links[link - 1])
-            count += is_end_near(m, x, error, f, b, link - 1);
+    if (!(block->heads && across * across < block->paths)) {
+        LOOP (k, (int)block->paths)
+            count += is_end_near(m, x, error, f, b, own - own % block->paths + (uint32_t)k);
+        return count;
+    }
+    const key_cell low = key_cell_at(block->keys[own], -reach);
+    const key_cell high = key_cell_at(block->keys[own], reach);
+    EACH_KEY_CELL (cell, low, high)
+        for (uint32_t link = block->heads[key_chain(block->paths, own, cell)]; link;
+             link = block->links[link - 1]) {
+            const key_cell home = key_cell_at(block->keys[link - 1], 0);
+            count += home.column == cell.column && home.row == cell.row &&
+                     is_end_near(m, x, error, f, b, link - 1);
+        }
     return count;
 }
 

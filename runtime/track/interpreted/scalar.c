@@ -5,3 +5,4 @@
 #include "runtime/kernels/track/extend.h"
 #include "runtime/kernels/track/gather.h"
 #include "runtime/kernels/track/prepare.h"
+#include "runtime/kernels/track/recognise.h"

@@ -1,0 +1,3 @@
+#define LANES 4
+#define ENTRY(name) precise_##name##_avx2
+#include "runtime/certify/interpreted/kernels.h"
