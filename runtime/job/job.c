@@ -1,6 +1,7 @@
 /* Workers claim chunks, track them side by side, and deliver them in the order claimed. */
 #include "runtime/job/constants.h"
 #include "runtime/job/staged.h"
+#include "support/threads.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -26,7 +27,7 @@ typedef struct thread_pool {
 typedef struct pool_thread {
     thread_pool *pool;
     int index;
-    pthread_t thread;
+    thread thread;
 } pool_thread;
 
 void counts_add(lockstep_counts *total, const lockstep_counts *part) {
@@ -233,29 +234,24 @@ static void run_guarded(thread_pool *c, int index, void (*body)(thread_pool *, i
         engine_unlock(c->plan->solver->engine);
 }
 
-static void *run_thread(void *context) {
+static void run_thread(void *context) {
     const pool_thread *h = context;
     run_guarded(h->pool, h->index, work);
-    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
-    return NULL;
 }
 
 /* A thread that cannot be started leaves its share to the others. */
 static void run_threads(thread_pool *c) {
     pool_thread *threads = NEW(c->solver->call, pool_thread, c->count);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
     int started = 1;
     for (; started < c->count; started++) {
-        threads[started] = (pool_thread){.pool = c, .index = started};
-        if (pthread_create(&threads[started].thread, &attributes, run_thread, &threads[started]))
+        pool_thread *h = &threads[started];
+        *h = (pool_thread){c, started, {.body = run_thread, .context = h}};
+        if (!thread_start(&h->thread, STACK_BYTES))
             break;
     }
-    pthread_attr_destroy(&attributes);
     run_guarded(c, 0, work);
     for (int i = 1; i < started; i++)
-        pthread_join(threads[i].thread, NULL);
+        thread_join(&threads[i].thread);
 }
 
 static void release_pool(void *object) {
