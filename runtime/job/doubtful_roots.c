@@ -1,7 +1,7 @@
 /* A large instance nearly always has a few roots that its stage cannot judge. Either a path has
  * jumped to an excluded root, which no collision shows, or double precision is too coarse. So just
- * those paths are tracked again with care, and what is then left is refined in double-double
- * arithmetic. That spares the host all the other roots. */
+ * those ends are refined in double-double arithmetic, and the paths of what is then left are
+ * tracked again with care. That spares the host all the other roots. */
 #include "runtime/job/plan.h"
 
 #include <string.h>
@@ -53,10 +53,11 @@ static void refine_part(arena *a, job_worker *w, int part, host_list paths) {
     const path_policy *policy = &w->plan->parts[part].policy;
     stream *s = space->stream;
     const size_t all = (size_t)w->chunk.count * space->paths;
-    uint8_t *states = memset(NEW(a, uint8_t, all), TRACK_ARRIVED, all);
+    uint8_t *states = NEW(a, uint8_t, all), *tried = NEW(a, uint8_t, all);
     float *before = NEW(a, float, all), *errors = NEW(a, float, all);
+    stream_download(s, states, space->states, all);
     stream_download(s, before, space->errors, all * sizeof *before);
-    stream_upload(s, space->states, states, all);
+    stream_upload(s, space->states, memset(tried, TRACK_ARRIVED, all), all);
 
     /* The first list still has the paths that the rounds left in doubt. */
     const path_list list = upload_list(space, 1, paths);
@@ -75,11 +76,12 @@ static void refine_part(arena *a, job_worker *w, int part, host_list paths) {
     stream_launch(s, origin->widen, &widen, list.count);
     stream_launch(s, space->tracker->kernels[STAGE_REFINE], &refine, list.count);
 
-    stream_download(s, states, space->states, all);
+    stream_download(s, tried, space->states, all);
     stream_download(s, errors, space->errors, all * sizeof *errors);
     for (uint32_t k = 0; k < paths.count; k++)
-        if (states[paths.numbers[k]] != PATH_REGULAR)
+        if (tried[paths.numbers[k]] != PATH_REGULAR || states[paths.numbers[k]] != PATH_REGULAR)
             errors[paths.numbers[k]] = before[paths.numbers[k]];
+    stream_upload(s, space->states, states, all);
     stream_upload(s, space->errors, errors, all * sizeof *errors);
     workspace_file_ends(space, space->statuses, w->chunk.count);
 }
@@ -90,17 +92,19 @@ void chunk_settle_doubtful(job_worker *w, rounds_result *results) {
         return;
     arena *a = arena_child(w->chunk.scratch);
     w->chunk.roots.host = (host_roots){0};
-    for (int refining = 0; refining < 2; refining++) {
+    for (int again = 0; again < 2; again++) {
+        w->chunk.roots.hasty = !again;
         const doubtful_roots roots = plan->job->doubtful(w->state, &w->chunk);
-        if (!roots.count)
-            break;
-        for (int part = 0; part < plan->layout->part_count; part++) {
+        for (int part = 0; roots.count && part < plan->layout->part_count; part++) {
             const host_list paths = paths_of(a, w, part, roots);
-            if (!refining)
+            if (again)
                 results[part] = track_again(w, part, paths);
-            else if (w->spaces[part].tracker->kernels[STAGE_REFINE])
+            if (w->spaces[part].tracker->kernels[STAGE_REFINE])
                 refine_part(a, w, part, paths);
         }
+        if (!roots.count)
+            break;
     }
+    w->chunk.roots.hasty = false;
     arena_free(a);
 }

@@ -273,8 +273,8 @@ static void compile_kernels(arena *a, const solve_plan *c) {
             count += staged_first_needed(needed + count, c->parts[part].staged);
     }
     count += c->job->plan(a, c->job->context, c->context->device, needed + count);
-    for (int part = 0;
-         part < parts && c->piloted && engine_options(c->solver->engine)->threads >= EAGER_THREADS;
+    for (int part = 0; part < parts && (c->piloted || c->large) &&
+                       engine_options(c->solver->engine)->threads >= EAGER_THREADS;
          part++) {
         needed[count++] = c->context->trackers[part]->kernels[STAGE_TRACK_PIVOTING];
         needed[count++] = c->context->trackers[part]->kernels[STAGE_POLISH_PIVOTING];

@@ -71,6 +71,7 @@ typedef struct chunk_roots {
     const float *roundings;
     host_roots host;
     const uint8_t *zeros; /* [candidates][UNKNOWNS]: it is zero in every instance; or NULL */
+    bool hasty; /* a root whose neighbours would take long to find is left undecided */
 } chunk_roots;
 
 #endif

@@ -59,6 +59,8 @@ DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double e
     const block_ends *block = &f->blocks[b];
     const double reach = KEY_REACH + 2 * KEY_ERRORS * CONJUGATE_RADII * RADIUS_ERRORS * key_error;
     const double across = 2 + 2 * reach / KEY_CELL;
+    if (f->hasty && !(across < HASTY_CELLS))
+        return 2;
     uint32_t count = 0;
     if (!(block->heads && across * across < block->paths)) {
         LOOP (k, (int)block->paths)

@@ -16,6 +16,10 @@
  * over that term's divisor of 4096, and halved as in Kantorovich's theorem. */
 #define SEPARATION 0x1p-65
 
+/* A hasty search for a root's neighbours covers at most so many cells along each axis. A launch
+ * waits for its slowest root, and refining that one takes less time than a wider search. */
+#define HASTY_CELLS 8
+
 /* A polished root has a backward error near the rounding level. An end with one above this is not
  * shown to be a root. */
 #define MOST_RESIDUAL 1e-9
