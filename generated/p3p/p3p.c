@@ -394,6 +394,7 @@ typedef struct chunk_roots {
     const float *roundings;
     host_roots host;
     const uint8_t *zeros; /* [candidates][UNKNOWNS]: it is zero in every instance; or NULL */
+    bool hasty; /* a root whose neighbours would take long to find is left undecided */
 } chunk_roots;
 
 #endif
@@ -1496,6 +1497,10 @@ ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sin
  * relative error e has no other within a relative distance of SEPARATION / e: the unit roundoff,
  * over that term's divisor of 4096, and halved as in Kantorovich's theorem. */
 #define SEPARATION 0x1p-65
+
+/* A hasty search for a root's neighbours covers at most so many cells along each axis. A launch
+ * waits for its slowest root, and refining that one takes less time than a wider search. */
+#define HASTY_CELLS 8
 
 /* A polished root has a backward error near the rounding level. An end with one above this is not
  * shown to be a root. */
@@ -6125,24 +6130,44 @@ KERNEL(refine)
 #endif
 
 #if defined IN_compare || defined IN_assemble
-/* A hash table of each instance's ends, by their keys. Ends at nearby roots have nearby keys, so
- * they lie in the chains of neighbouring cells. An instance has as many chains as paths. A link is
- * a path's number plus 1, and 0 ends a chain. */
+/* A hash table of each instance's ends, by their keys. The plane of the keys is cut into square
+ * cells, and ends at nearby roots lie in the chains of neighbouring cells. An instance has as many
+ * chains as paths. A link is a path's number plus 1, and 0 ends a chain. */
 
 #ifdef SCOPED
+#define key_cell SCOPED(key_cell)
+#define key_cell_at SCOPED(key_cell_at)
 #define key_chain SCOPED(key_chain)
 #endif
 
 /* Wider than the gap between any two keys that count as equal. */
-#define KEY_CELL (KEY_GAP + 2 * KEY_ERRORS * MOST_ERROR)
-/* Added to a key so that its cell has a positive number. */
+#define KEY_REACH (KEY_GAP + 2 * KEY_ERRORS * MOST_ERROR)
+/* A key then has about two cells within its reach. */
+#define KEY_CELL (4 * KEY_REACH)
+/* Added to a key so that its cell has positive numbers. */
 #define KEY_OFFSET 1e4
 
-/* The chain of the cell that is `shift` cells from this path's own. */
-DEVICE uint32_t key_chain(const complex_double *keys, uint32_t paths, uint32_t path, int shift) {
-    const int64_t cell = (int64_t)((keys[path].re + KEY_OFFSET) * (1 / KEY_CELL)) + shift;
-    return path - path % paths + (uint32_t)cell % paths;
+typedef struct key_cell {
+    int32_t column, row;
+} key_cell;
+
+/* The cell of the point that is `shift` from a key along both axes. */
+DEVICE key_cell key_cell_at(complex_double key, double shift) {
+    const key_cell cell = {(int32_t)((key.re + shift + KEY_OFFSET) * (1 / KEY_CELL)),
+                           (int32_t)((key.im + shift + KEY_OFFSET) * (1 / KEY_CELL))};
+    return cell;
 }
+
+/* The chain of a cell, for the instance of this path. Other cells may share it. */
+DEVICE uint32_t key_chain(uint32_t paths, uint32_t path, key_cell cell) {
+    return path - path % paths + ((uint32_t)cell.column * 0x9e3779b1U + (uint32_t)cell.row) % paths;
+}
+
+/* A loop of `cell` over the rectangle between two cells. */
+#define EACH_KEY_CELL(cell, low, high)                         \
+    ROLLED for (key_cell cell = low; (cell).row <= (high).row; \
+                (cell).row += (cell).column == (high).column,  \
+                (cell).column = (cell).column == (high).column ? (low).column : (cell).column + 1)
 #endif
 
 #if defined IN_compare
@@ -6177,7 +6202,7 @@ DEVICE bool ends_differ(const compare_arguments *a, uint32_t path, uint32_t othe
 
 DEVICE bool same_root(const compare_arguments *a, uint32_t path, uint32_t other, bool closely) {
     const double gap = abs1(minus(a->keys[path], a->keys[other]));
-    return gap < KEY_CELL && other != path && a->states[other] == PATH_REGULAR &&
+    return gap < KEY_REACH && other != path && a->states[other] == PATH_REGULAR &&
            gap < KEY_GAP + KEY_ERRORS * ((double)a->errors[path] + a->errors[other]) &&
            !(closely && ends_differ(a, path, other));
 }
@@ -6189,8 +6214,12 @@ DEVICE uint32_t first_other(const compare_arguments *a, uint32_t path, bool clos
     for (uint32_t other = first; !a->heads && other < first + a->paths; other++)
         if (same_root(a, path, other, closely) && other < least)
             least = other;
-    for (int shift = -1; a->heads && shift <= 1; shift++)
-        for (uint32_t link = a->heads[key_chain(a->keys, a->paths, path, shift)]; link;
+    if (!a->heads)
+        return least;
+    const key_cell low = key_cell_at(a->keys[path], -KEY_REACH);
+    const key_cell high = key_cell_at(a->keys[path], KEY_REACH);
+    EACH_KEY_CELL (cell, low, high)
+        for (uint32_t link = a->heads[key_chain(a->paths, path, cell)]; link;
              link = a->links[link - 1])
             if (same_root(a, path, link - 1, closely) && link - 1 < least)
                 least = link - 1;
@@ -6222,8 +6251,8 @@ DEVICE void compare(const kernel_model *m, const compare_arguments *a, uint64_t 
     uint8_t status = a->states[path];
     if (a->filing) {
         if (PATH_HAS_ROOT(status))
-            a->links[path] =
-                atomic_swap(a->heads + key_chain(a->keys, a->paths, path, 0), path + 1);
+            a->links[path] = atomic_swap(
+                a->heads + key_chain(a->paths, path, key_cell_at(a->keys[path], 0)), path + 1);
         return;
     }
     if (status == PATH_REGULAR) {
@@ -6480,17 +6509,25 @@ DEVICE bool is_end_near(const kernel_model *m, const complex_lane *x, double err
 DEVICE uint32_t ends_near(const kernel_model *m, const complex_lane *x, double error,
                           double key_error, const chunk_roots *f, uint32_t b, uint32_t own) {
     const block_ends *block = &f->blocks[b];
-    const double cells =
-        1 + 2 * KEY_ERRORS * CONJUGATE_RADII * RADIUS_ERRORS * key_error / KEY_CELL;
-    const bool chained = block->heads && 2 * cells < block->paths;
+    const double reach = KEY_REACH + 2 * KEY_ERRORS * CONJUGATE_RADII * RADIUS_ERRORS * key_error;
+    const double across = 2 + 2 * reach / KEY_CELL;
+    if (f->hasty && !(across < HASTY_CELLS))
+        return 2;
     uint32_t count = 0;
-    LOOP (k, chained ? 0 : (int)block->paths)
-        count += is_end_near(m, x, error, f, b, own - own % block->paths + (uint32_t)k);
-    LOOP (k, chained ? 2 * (int)cells + 1 : 0)
-        for (uint32_t link =
-                 block->heads[key_chain(block->keys, block->paths, own, k - (int)cells)];
-             link; link = block->links[link - 1])
-            count += is_end_near(m, x, error, f, b, link - 1);
+    if (!(block->heads && across * across < block->paths)) {
+        LOOP (k, (int)block->paths)
+            count += is_end_near(m, x, error, f, b, own - own % block->paths + (uint32_t)k);
+        return count;
+    }
+    const key_cell low = key_cell_at(block->keys[own], -reach);
+    const key_cell high = key_cell_at(block->keys[own], reach);
+    EACH_KEY_CELL (cell, low, high)
+        for (uint32_t link = block->heads[key_chain(block->paths, own, cell)]; link;
+             link = block->links[link - 1]) {
+            const key_cell home = key_cell_at(block->keys[link - 1], 0);
+            count += home.column == cell.column && home.row == cell.row &&
+                     is_end_near(m, x, error, f, b, link - 1);
+        }
     return count;
 }
 
