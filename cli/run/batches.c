@@ -144,7 +144,7 @@ void batches_handle(const rank_message *m, const char *bytes, buffer *reply) {
     if (m->kind == CLAIM_ITEMS) {
         /* Each batch starts from the results of the one before, so the first tells for all. */
         if (search_was_begun && !b->done)
-            note("The search for start roots begins again, because the checkpoint's part of it was "
+            note("The search begins again, because the checkpoint's part of it was "
                  "made by another release or rounded differently.");
         search_was_begun = false;
         index_range granted = claim(b, m);

@@ -245,7 +245,7 @@ static void open_streams(void) {
     if (this_run.resumed.done)
         note("Resuming with %s done.", group_digits(this_run.resumed.done).text);
     else if (this_run.resumed.lengths[STREAM_BATCHES])
-        note("Resuming the search for start roots.");
+        note("Resuming the search.");
     batches_open(this_run.streams[STREAM_BATCHES], dropped_batches);
     if (this_run.heading && !this_run.resumed.lengths[STREAM_OUTPUT]) {
         /* Left pending, so that a job that the library refuses prints nothing. */

@@ -101,13 +101,15 @@ enum { COGNATE_SEEDS = 4, COGNATE_ORDERS = 6 };
 /* So many trials beyond the list's length are finished. The leaders among them go on for much
  * longer, since a curve that many linkages nearly trace leaves a long, flat valley to follow. */
 enum { FINALISTS = 20, LEADERS = 8, FINISHING_EVALUATIONS = 100, LEADER_EVALUATIONS = 800 };
-enum { TOPOLOGY_FINALISTS = 3, FINISHING_SAMPLES = 120 };
+/* A topology has at least the first many finalists. A longer task than the last is thinned for all
+ * but the end of the fit. */
+enum { TOPOLOGY_FINALISTS = 3, FINISHING_SAMPLES = 120, FINISHING_POSITIONS = 120 };
 #define FINISHING_STRIDE 0.25
 #define FINISHING_TOLERANCE 1e-7
 
 /* The passes that raise a penalty, and the most that one multiplies it by. A trial is given up once
  * its penalty makes its cost the last many times its error. */
-enum { TIGHTENINGS = 10, TIGHTENING_EVALUATIONS = 25 };
+enum { TIGHTENINGS = 10, ZONE_FAVOURS = 4, TIGHTENING_EVALUATIONS = 25 };
 #define MOST_TIGHTENING 30.0
 #define HOPELESS_COST 1e3
 

@@ -16,7 +16,7 @@ typedef struct contender_list {
     const design_request *request;
     contender *items;
     int count;
-    const char *obstacle; /* to the last topology that was left out */
+    const char *obstacle; /* to the first topology that was left out */
 } contender_list;
 
 static int joint_named(const contender *c, const char *name) {
@@ -181,7 +181,8 @@ static bool add_contender(contender_list *list, const model *m, int output,
     c.described.sliders = c.mechanism->slider_count;
     const char *obstacle = obstacle_to(a, r, &c);
     if (obstacle) {
-        list->obstacle = arena_format(a, "%s: %s", described.name, obstacle);
+        if (!list->obstacle)
+            list->obstacle = arena_format(a, "%s: %s", described.name, obstacle);
         return false;
     }
     if (m->graph)
@@ -329,7 +330,7 @@ static void add_from_file(contender_list *list, const char *path) {
 }
 
 const contender *contenders_list(arena *a, const design_request *r, int *count) {
-    contender_list list = {a, r, .obstacle = "the atlas has none"};
+    contender_list list = {a, .request = r};
     int files = 0;
     for (int i = 0; i < r->name_count; i++)
         if (!is_atlas_name(r->names[i]) && !is_family_name(r->names[i])) {

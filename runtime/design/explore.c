@@ -159,7 +159,7 @@ static void run_range(const tier_search *s, double *results, uint64_t first, int
                        FIRST_SAMPLES,
                        EXPLORING_STRIDE,
                        EXPLORING_TOLERANCE,
-                       t->name,
+                       .name = t->name,
                        each * ((double)s->generation * s->batches + (double)first),
                        each * batches / 2};
     fit_range(a, &range, batches, &stage, SQUAD);
@@ -249,6 +249,7 @@ void tier_explore(search_tier *t, const search_tier *smaller, root_seeder *roots
         s.records[i] = (topology_record){c, .elite = {NEW(a, fit_trial, ELITE + 1), 0}};
         s.rows = trial_rows(c, &t->target) > s.rows ? trial_rows(c, &t->target) : s.rows;
         s.key = work_key_with(s.key, &c->layout, sizeof c->layout);
+        s.key = work_key_with(s.key, c->held, sizeof c->held);
     }
     plan_generation(&s);
     for (int i = 0; r->seeding & SEEDS_ROOTS && i < t->contender_count; i++)

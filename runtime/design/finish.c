@@ -137,10 +137,26 @@ static void trade_error_for_transmission(tier_finishing *f) {
     }
 }
 
+/* A miss passes every limit that it presses against by a little, the zones among them. Those are
+ * what the user wants done, so they are restored at the others' cost. */
+static void favour_zones(tier_finishing *f, trial_pool misses) {
+    for (int i = 0; i < misses.count; i++)
+        misses.trials[i].rows[TRIAL_PENALTY] = MOST_EXPLORING_PENALTY;
+    for (int pass = 1; pass <= ZONE_FAVOURS; pass++) {
+        f->stage.zone_favour = pow(MOST_TIGHTENING, pass);
+        for (int i = 0; i < misses.count; i++)
+            misses.trials[i].rows[TRIAL_DAMPING] = FIRST_DAMPING;
+        run_stage(f, misses, TIGHTENING_EVALUATIONS);
+    }
+    f->stage.zone_favour = 0;
+    simulate_all(f, misses.trials, misses.count);
+}
+
 void tier_finish(const search_tier *t, search_outcome *outcome, tier_counts *counts) {
     const design_request *r = t->request;
+    const design_target nearly = design_target_thin(t->arena, &r->target, FINISHING_POSITIONS);
     tier_finishing f = {t,
-                        {&r->target, r->transmission, .samples = FINISHING_SAMPLES,
+                        {&nearly, r->transmission, .samples = FINISHING_SAMPLES,
                          .stride = FINISHING_STRIDE, .tolerance = FINISHING_TOLERANCE,
                          .name = t->name, .done = EXPLORING_SHARE},
                         outcome,
@@ -149,15 +165,22 @@ void tier_finish(const search_tier *t, search_outcome *outcome, tier_counts *cou
     trial_pool pool = {NEW(t->arena, fit_trial, t->best.count),
                        (int)fmin(t->best.count, ceil(effort * FINALISTS) + r->top)};
     for (int i = 0; i < pool.count; i++)
-        pool.trials[i] = copy_of(t->arena, &t->best.trials[i], &t->target, &r->target);
+        pool.trials[i] = copy_of(t->arena, &t->best.trials[i], &t->target, &nearly);
     counts->finished = pool.count;
     fit_further(&f, &pool, FINISHING_EVALUATIONS);
     pool_keep_best(&pool, pool.count);
     const trial_pool leaders = {pool.trials, (int)fmin(pool.count, LEADERS)};
     fit_further(&f, &leaders, (int)ceil(effort * LEADER_EVALUATIONS));
+    f.stage.target = &r->target;
+    for (int i = 0; nearly.sources && i < pool.count; i++)
+        pool.trials[i] = copy_of(t->arena, &pool.trials[i], &nearly, &r->target);
+    if (nearly.sources)
+        run_stage(&f, pool, TIGHTENING_EVALUATIONS);
     tighten(&f, &pool);
     pool_keep_best(&pool, pool.count);
     simulate_best(&f, &pool, r->top);
+    if (!outcome->count && r->target.has_zones)
+        favour_zones(&f, (trial_pool){pool.trials, (int)fmin(pool.count, LEADERS)});
     if (r->top >= ROWS_FOR_EACH_TRADE)
         trade_error_for_transmission(&f);
 }

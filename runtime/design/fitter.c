@@ -126,6 +126,7 @@ static fit_arguments arguments_of(const fitter *f, const fit_stage *stage) {
                            .centre_x = creal(r->target.centre),
                            .centre_y = cimag(r->target.centre),
                            .size = r->target.size,
+                           .zone_weight = 1 + stage->zone_favour,
                            .stride = stage->stride,
                            .tolerance = stage->tolerance,
                            .positions = stage->target->positions,

@@ -19,6 +19,7 @@ typedef struct fit_stage {
     double transmission;         /* degrees */
     int draws, evaluations, samples;
     double stride, tolerance;
+    double zone_favour; /* a zone counts one plus this times as much as a limit */
     /* What progress is reported as. This stage takes it from `done` to `done + share`, of 1. */
     const char *name;
     double done, share;

@@ -104,7 +104,9 @@ static void measure_errors(arena *a, const design_request *r, const fit_trial *t
     found->score = fmax(sqrt(weighted), NEGLIGIBLE_ERROR);
     for (int i = 0; i < ERRORS; i++)
         found->shortfall +=
-            LENGTH_STRICTNESS * found->zone_shortfalls[i] / unit_of_error(target, i);
+            found->zone_shortfalls[i] > 0
+                ? 1 + LENGTH_STRICTNESS * found->zone_shortfalls[i] / unit_of_error(target, i)
+                : 0;
 }
 
 /* ---- Limits ---- */

@@ -24,7 +24,7 @@ typedef struct found_design {
     /* By how much it breaks each constraint, and the zones of each kind of error; or 0. */
     double shortfalls[MOST_CONSTRAINTS], zone_shortfalls[ERRORS];
     int worst_positions[ERRORS];
-    double shortfall; /* of all those and of the limits, each relative to its own scale */
+    double shortfall; /* of all those and of the limits, in their own scales; a zone adds 1 more */
 } found_design;
 
 /* The design's `met` must have its room. */

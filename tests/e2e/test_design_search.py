@@ -5,7 +5,9 @@ import json
 import curves
 import numpy as np
 import pytest
+import six_bars
 from simulation import Linkage
+from test_long_runs import EAGER, interrupt, mpirun
 
 FOUR = ["--links", 4, "--sliders", 0, "--effort", 0.3]
 
@@ -144,6 +146,55 @@ def test_the_threads_change_nothing(lockstep):
     task = curves.as_csv(foot(8))
     one, three = (lockstep("design", "-", "--links", 4, "--threads", n, input=task) for n in (1, 3))
     assert one.rows and one.data == three.data
+
+
+def test_ranks_and_resuming_change_nothing(lockstep, inject):
+    job = ["design", lockstep.write("t.csv", curves.as_csv(foot(8))), *FOUR, "--top", 2]
+    plain = lockstep(*job).data
+    interrupt(lockstep, inject, [*job, *EAGER], save=4)
+    assert "another job" in lockstep(*job, *EAGER, "--resume", "--effort", 2, status=2).stderr
+    resumed = lockstep(*job, *EAGER, "--resume")
+    assert "Resuming" in resumed.stderr and "begins again" not in resumed.stderr
+    assert (lockstep.folder / "out").read_bytes() == plain
+    assert mpirun(lockstep, 2, *job).stdout == plain.decode()
+
+
+def test_exact_roots_and_cognates_are_seeds(lockstep):
+
+    joints = curves.random_four_bar(np.random.default_rng(11))[0]
+    inputs = 30.0 * np.arange(12)
+    points = curves.four_bar(joints, np.radians(inputs))[0]["P"]
+    task, size = curves.as_csv(points, input=inputs), curves.size_and_centre(points)[0]
+    options = ["--closed", "--links", 4, "--effort", 0.13, "--within", "inf", "--top", 2]
+    rows = lockstep("design", "-", *options, "--seeding", "roots,cognates", input=task).rows
+    assert [curves.distance_from_cognates(row, joints) < 1e-6 * size for row in rows] == [True] * 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_a_six_bar_s_path_is_matched(lockstep, seed):
+    points = six_bars.random_six_bar(np.random.default_rng(seed))[1]
+    best = lockstep("design", "-", "--closed", "--top", 1, input=curves.as_csv(points)).rows[0]
+    traced = simulate(best, np.linspace(0, float(best["stroke"]), 2000))["P"]
+    assert abs(traced[:, None] - points).min(0).max() < 0.005 * curves.size_and_centre(points)[0]
+
+
+def test_eight_links_on_a_gpu(lockstep, has_gpu):
+    if not has_gpu:
+        pytest.skip("no GPU")
+    points, inputs = foot(24), 15.0 * np.arange(24)
+    job = ["design", "-", "--closed", "--links", 8, "--sliders", 0, "--device", "gpu"]
+    task = curves.as_csv(points, input=inputs)
+    rows = lockstep(*job, input=task).rows
+    best = {row["links"]: row for row in reversed(rows)}
+    assert (
+        float(best["8"]["rms_error"])
+        < float(best["6"]["rms_error"])
+        < float(best["4"]["rms_error"])
+    )
+    for row in best.values():
+        assert_errors(row, abs(simulate(row, inputs)["P"] - points))
+    assert lockstep(*job, "--threads", 3, input=task).rows == rows
 
 
 def test_finding_nothing_is_an_answer(lockstep):

@@ -17,7 +17,7 @@ function framed(design, fit) {
   if (!design || (fit === "task" && task.length)) return task;
   const frames = fit === "all" ? design.frames : design.frames.slice(0, lastSample() + 1);
   return task.concat(frames.flatMap(frame => [
-    ...frame.places.filter((_, j) => fit === "all" || !design.far[j]),
+    ...frame.places.filter((_, j) => fit === "all" || search || !design.far[j]),
     ...(design.posed ? [frame.point] : []),
   ]));
 }

@@ -39,8 +39,9 @@ DEVICE lane output_error(const kernel_model *m, const fit_layout *layout, const 
     return off.im * *slope;
 }
 
-ROUTINE void errors_measure(const kernel_model *m, const lane_linkage *k, const stance *s,
-                            const double *target, lane penalty, position_errors *p) {
+ROUTINE void errors_measure(const kernel_model *m, const fit_arguments *a, const lane_linkage *k,
+                            const stance *s, const double *target, lane penalty,
+                            position_errors *p) {
     const lane zero = broadcast(0);
     complex_lane out[2];
     RUN_AT(point, out, s, k);
@@ -58,11 +59,11 @@ ROUTINE void errors_measure(const kernel_model *m, const lane_linkage *k, const 
         if (zone >= 0) {
             const lane over = LENGTH_STRICTNESS *
                               (errors[i] - clamped(errors[i], broadcast(-zone), broadcast(zone)));
-            const lane stiff =
-                choose(absolute(errors[i]) >= zone, penalty * LENGTH_STRICTNESS, zero);
+            const lane stiff = choose(absolute(errors[i]) >= zone,
+                                      penalty * (a->zone_weight * LENGTH_STRICTNESS), zero);
             root = square_root(own + stiff * LENGTH_STRICTNESS);
             miss = (own * errors[i] + stiff * over) * reciprocal(root);
-            p->excess += over * over;
+            p->excess += a->zone_weight * over * over;
             p->worst = larger(absolute(over), p->worst);
         }
         p->roots[i] = i == ERROR_OUTPUT ? root * slope : root;
@@ -131,7 +132,7 @@ DEVICE mask position_project(const kernel_model *m, const fit_arguments *a, cons
         if (i == MOST_PROJECTIONS || !any(gains))
             return (wanted < low) | (wanted > high);
         e->live &= stance_move(m, k, s, by, gains, a->tolerance) | unless(gains);
-        errors_measure(m, k, s, target, e->penalty, p);
+        errors_measure(m, a, k, s, target, e->penalty, p);
     }
 }
 
@@ -149,7 +150,7 @@ DEVICE void equations_add_errors(const kernel_model *m, const fit_arguments *a,
         lane share = fixed ? old : clamped(old + drift, before, one), hold = one;
         e->live = stance_walk(m, a, k, s, stroke * share, e->live, a->tolerance);
         position_errors p;
-        errors_measure(m, k, s, target, e->penalty, &p);
+        errors_measure(m, a, k, s, target, e->penalty, &p);
         if (!fixed) {
             const lane from = stroke * before;
             const mask held = position_project(m, a, k, e, s, target, &p, smaller(from, stroke),

@@ -36,9 +36,21 @@ DEVICE lane region_inset(const packed_region *r, const double *numbers, complex_
         *inwards = unit_of(apart);
         return n[2] - inner(*inwards, apart);
     }
-    const bool box = r->shape == REGION_BOX;
-    const double corners[8] = {n[0], n[1], n[2], n[1], n[2], n[3], n[0], n[3]};
-    return polygon_inset(box ? corners : n, box ? 8 : r->count, z, inwards);
+    if (r->shape == REGION_POLYGON)
+        return polygon_inset(n, r->count, z, inwards);
+    const lane zero = broadcast(0), one = broadcast(1);
+    const complex_lane low = minus(z, target_pair(n, 0)), high = minus(target_pair(n, 2), z);
+    const complex_lane inset = complex_of(smaller(low.re, high.re), smaller(low.im, high.im)),
+                       sense = complex_of(choose(low.re < high.re, one, -one),
+                                          choose(low.im < high.im, one, -one));
+    *inwards =
+        choose_number(inset.re < inset.im, complex_of(sense.re, zero), complex_of(zero, sense.im));
+    const mask off_corner = (inset.re < 0) & (inset.im < 0);
+    if (!any(off_corner))
+        return smaller(inset.re, inset.im);
+    *inwards = choose_number(
+        off_corner, unit_of(complex_of(-sense.re * inset.re, -sense.im * inset.im)), *inwards);
+    return choose(off_corner, -square_root(abs2(inset)), smaller(inset.re, inset.im));
 }
 
 /* Keeps a spot on the right side of a constraint's regions, by `radius` in the task's unit. */
@@ -56,9 +68,10 @@ ROUTINE void spot_test(const kernel_model *m, const fit_arguments *a, lane_linka
         deepest = larger(inset, deepest);
     }
     const real sense = r->kind == RULE_INSIDE ? -1 : 1;
-    const lane over = (sense * deepest + radius) / a->size + a->limits.clearance;
-    spot_limit(m, k, e, here, spot, LENGTH_STRICTNESS * over,
-               scaled(inwards, broadcast(sense * LENGTH_STRICTNESS)));
+    const lane over = (sense * deepest + radius) * (1 / a->size) + a->limits.clearance;
+    if (any(e->live & (over > 0)))
+        spot_limit(m, k, e, here, spot, LENGTH_STRICTNESS * over,
+                   scaled(inwards, broadcast(sense * LENGTH_STRICTNESS)));
 }
 
 /* ---- Bodies ---- */
@@ -161,10 +174,11 @@ DEVICE void corner_test(const kernel_model *m, const fit_arguments *a, lane_link
     }
 }
 
+/* A link's own corners are tested apart from it, since most are on two links. */
 ROUTINE void body_test(const kernel_model *m, const fit_arguments *a, lane_linkage *k,
                        normal_equations *e, sweep_sample *here, const packed_constraint *r,
                        const lane_body *b) {
-    LOOP (i, b->count) {
+    LOOP (i, b->outline ? b->count : 0) {
         const link_spot spot = body_spot(a, b, i);
         spot_test(m, a, k, e, here, r, &spot, b->radius);
     }
@@ -219,19 +233,21 @@ ROUTINE void limit_regions(const kernel_model *m, const fit_arguments *a, lane_l
         const packed_constraint *r = &table->constraints[i];
         if (r->kind > RULE_OUTSIDE || (r->swept != 0) != swept)
             continue;
-        LOOP (j, r->whole ? 0 : SHAPE(PLACES)) {
+        const real radius = r->whole ? table->link_radius : 0;
+        LOOP (j, SHAPE(PLACES)) {
             const link_spot spot = joint_spot(k, k->layout->carriers[j], j);
             if (k->layout->tested[i] >> j & 1)
-                spot_test(m, a, k, e, here, r, &spot, 0);
+                spot_test(m, a, k, e, here, r, &spot, radius);
         }
         LOOP (j, 2 * SHAPE(SLIDERS)) {
             const link_spot end = guide_end(k, here, j);
-            if (k->layout->rails[i] >> j / 2 & 1)
-                spot_test(m, a, k, e, here, r, &end, 0);
+            if (k->layout->rails[i] >> j / 2 & 1 || (r->whole && end.link))
+                spot_test(m, a, k, e, here, r, &end, radius);
         }
         lane_body b;
-        LOOP (n, r->whole ? 2 * SHAPE(LOOPS) + 1 + table->body_count : 0) {
-            const int part = n - 2 * SHAPE(LOOPS) - 1;
+        const int links = r->corner_count > 0 ? 2 * SHAPE(LOOPS) + 1 : 0;
+        LOOP (n, r->whole ? links + table->body_count : 0) {
+            const int part = n - links;
             b.radius = part < 0 ? table->link_radius : table->bodies[part].radius;
             if (part < 0) {
                 body_of_link(m, k, here, n + 1, &b);

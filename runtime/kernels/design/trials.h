@@ -92,6 +92,7 @@ typedef struct fit_arguments {
     fit_limits limits;
     constraint_table regions;        /* in the task's frame and unit */
     double centre_x, centre_y, size; /* of the task */
+    double zone_weight;              /* of the excess over a zone, where that over a limit has 1 */
     double stride;                   /* the driver's longest move */
     double tolerance; /* Newton's last correction, whose square is about the error of a place */
     int32_t positions;

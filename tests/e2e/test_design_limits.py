@@ -1,0 +1,134 @@
+"""`lockstep design` keeps to regions, zones and exact positions, and says what to loosen."""
+
+import re
+
+import curves
+import numpy as np
+import pytest
+import regions
+from test_design_search import FOUR, foot, simulate
+
+HOOD = """angle,x,y,angle_tol,x_tol,y_tol
+0,0,0,0,0,0
+12,12,25,3,8,8
+35,40,62,4,12,12
+60,70,85,1,15,15
+"""
+POSES = np.array([0, 12 + 25j, 40 + 62j, 70 + 85j])
+WING, SKIN = regions.box(-60, -180, 360, -40), regions.box(-20, -110, 380, -5)
+
+
+def sweep(row, count=400):
+    """A four-bar's joints through its stroke."""
+    turns = np.radians(np.linspace(0, float(row["stroke"]), count))
+    places = curves.four_bar(curves.joints_of(row), turns)[0]
+    return {name: z + 0 * turns for name, z in places.items()}
+
+
+def bodies(places, radius=0):
+    return [(np.array([places[j] for j in link]), radius) for link in ("OA", "BC", "ABP")]
+
+
+@pytest.mark.parametrize(
+    "obstacle",
+    [regions.circle(150, -45, 15), regions.polygon(100, -60, 190, -50, 130, -42)],
+    ids=["circle", "triangle"],
+)
+def test_a_hinge_keeps_to_its_regions_and_its_zones(lockstep, obstacle, device):
+    lines = f"ground-in {WING}\nmoving-in {SKIN}\nmin-transmission 20\nmin-link 30\nmax-link 350\n"
+    options = [
+        *FOUR,
+        "--effort",
+        1,
+        "--top",
+        2,
+        "--device",
+        device,
+        "--constraints",
+        lockstep.write("c", lines),
+    ]
+    rows = lockstep(
+        "design", "-", *options, "--avoid", obstacle, "--link-width", 12, input=HOOD
+    ).rows
+    assert rows
+    clearances = []
+    for row in rows:
+        j, places = curves.joints_of(row), sweep(row)
+        assert min(WING.depth(np.array([j["O"], j["C"]]))) >= 0
+        assert min(SKIN.depth(np.array([j["A"], j["B"]]))) >= 0
+        assert all(30 <= abs(j[a] - j[b]) <= 350 for a, b in ("OA", "AB", "BC", "CO"))
+        clearances.append(regions.Union([obstacle], 0.5).clearance(bodies(places, 6), False))
+        assert abs(j["P"]) < 1e-4
+        turns = np.angle((places["B"] - places["A"]) / (j["B"] - j["A"]), deg=True)
+        for point, angle, half, turn in [(POSES[1], 12, 8, 3), (POSES[2], 35, 12, 4)]:
+            off = places["P"] - point
+            assert any(
+                (np.maximum(abs(off.real), abs(off.imag)) < half) & (abs(turns - angle) < turn)
+            )
+    # It touches the obstacle, so it was fitted against it and not merely sieved.
+    assert 0 <= min(clearances) < 0.5
+
+
+def test_links_and_an_outline_keep_to_an_envelope(lockstep):
+    room = regions.polygon(-45, -150, 200, -150, 200, 260, 20, 260, 20, 110, -45, 110)
+    options = ["--envelope", room, "--outline", "box 0,0,120,8", "--link-width", 4, "--top", 2]
+    rows = lockstep(
+        "design", "-", *FOUR, *options, "--joint-in", "O:circle 90,-90,20", input=HOOD
+    ).rows
+    assert rows
+    for row in rows:
+        places = sweep(row, 100)
+        turn = (places["B"] - places["A"]) / (places["B"] - places["A"])[0]
+        lid = places["P"] + turn * np.array([0, 120, 120 + 8j, 8j])[:, None]
+        assert regions.Union([room], 2).clearance([*bodies(places, 2), (lid, 0)], True) >= 0
+        assert abs(places["O"][0] - (90 - 90j)) <= 20
+
+
+def test_a_rail_on_the_ground_keeps_to_the_ground_s_region(lockstep):
+    options = ["--topology", "SC-AS-BC-ABP", "--effort", 0.3, "--ground-in", "box -200,-200,360,20"]
+    row = lockstep("design", "-", *options, "--top", 1, input=HOOD).rows[0]
+    along = np.exp(1j * np.radians(float(row["S_direction"])))
+    ends = curves.joints_of(row)["S"] + np.array([0, float(row["stroke"])]) * along
+    assert min(regions.box(-200, -200, 360, 20).depth(ends)) >= 0
+
+
+def test_exact_positions_are_met_and_zones_bound_the_errors(lockstep):
+    points, inputs = foot(12), 30.0 * np.arange(12)
+
+    def misses(**columns):
+        task = curves.as_csv(points, input=inputs, **columns).replace("nan", "")
+        best = lockstep("design", "-", "--closed", *FOUR, "--top", 1, input=task).rows[0]
+        return simulate(best, inputs)["P"] - points
+
+    free = misses()
+    assert min(abs(free[[0, 6]])) > 0.5
+    assert max(abs(misses(exact=inputs % 180 == 0)[[0, 6]])) < 120 * 1.5e-6
+    bound = 0.4 * max(abs(free.imag[:7]))
+    held = misses(y_tol=np.where(inputs <= 180, bound, np.nan))
+    assert max(abs(held.imag[:7])) == pytest.approx(bound, rel=1e-2)
+    assert max(abs(held.imag[:7])) <= bound
+
+
+def test_a_full_turn_keeps_its_transmission_angle_beyond_the_stroke(lockstep):
+    options = [*FOUR, "--full-turn", "--min-transmission", 40, "--top", 2]
+    rows = lockstep("design", "-", *options, input=curves.as_csv(foot(12)[:9])).rows
+    for row in rows:
+        angles = curves.four_bar(curves.joints_of(row), np.linspace(0, 2 * np.pi, 10**4))[1]
+        assert 40 <= angles.min() == pytest.approx(float(row["transmission"]), rel=1e-5)
+    assert len(rows) == 2
+
+
+def test_the_nearest_miss_says_what_to_loosen(lockstep):
+    options = [*FOUR, "--ground-in", "box 0,-10,10,0", "--min-link", 30, "--report", "miss.html"]
+    result = lockstep("design", "-", *options, input=HOOD, summary=True)
+    advice = result.summary["nearest_miss"]
+    assert not result.rows and advice.strip() in result.stderr
+    found = re.findall(r"(\w) \((\S+), (\S+)\)", advice)
+    j = {name: complex(float(x), float(y)) for name, x, y in found}
+    shortest = min(abs(j[a] - j[b]) for a, b in ("OA", "AB", "BC", "CO"))
+    outside = -min(regions.box(0, -10, 10, 0).depth(np.array([j["O"], j["C"]])))
+    assert float(re.search(r"lower it to (\S+)", advice[advice.index("min-link 30") :])[1]) == (
+        pytest.approx(shortest, rel=2e-3)
+    )
+    assert outside / 1.42 <= float(re.search(r"widen it by (\S+)", advice)[1]) <= 1.01 * outside
+    assert "min-link 30" in (lockstep.folder / "miss.html").read_text()
