@@ -1,8 +1,8 @@
-/* A large instance nearly always has a few roots that its stage cannot judge. Either a path has
- * jumped to an excluded root, which no collision shows, or double precision is too coarse. So just
- * those ends are refined in double-double arithmetic, and the paths of what is then left are
+/* A large instance nearly always has a few roots that its stage cannot judge. Mostly double
+ * precision is too coarse, so just those are refined: on the device, and then on the host. If one
+ * is still in doubt, its path may have jumped to an excluded root, which no collision shows, and is
  * tracked again with care. That spares the host all the other roots. */
-#include "runtime/job/plan.h"
+#include "runtime/job/single_roots.h"
 
 #include <string.h>
 
@@ -86,25 +86,39 @@ static void refine_part(arena *a, job_worker *w, int part, host_list paths) {
     workspace_file_ends(space, space->statuses, w->chunk.count);
 }
 
+static void refine_ends(arena *a, job_worker *w, doubtful_roots roots) {
+    for (int part = 0; part < w->plan->layout->part_count; part++)
+        if (w->spaces[part].tracker->kernels[STAGE_REFINE])
+            refine_part(a, w, part, paths_of(a, w, part, roots));
+}
+
+static void settle(arena *a, job_worker *w, rounds_result *results) {
+    const job_spec *j = w->plan->job;
+    const doubtful_roots coarse = j->doubtful(w->state, &w->chunk);
+    if (!coarse.count)
+        return;
+    refine_ends(a, w, coarse);
+    const doubtful_roots left = single_roots_refine(a, w, j->doubtful(w->state, &w->chunk));
+    if (!left.count)
+        return;
+    /* Any end may change now, so the single roots are made afresh. */
+    w->chunk.roots.single.count = 0;
+    for (int part = 0; part < w->plan->layout->part_count; part++)
+        results[part] = track_again(w, part, paths_of(a, w, part, left));
+    refine_ends(a, w, left);
+    single_roots_refine(a, w, j->doubtful(w->state, &w->chunk));
+}
+
 void chunk_settle_doubtful(job_worker *w, rounds_result *results) {
     const solve_plan *plan = w->plan;
     if (!plan->large || !plan->job->doubtful || plan->parts->policy.rounds < DEVICE_ROUNDS)
         return;
+    chunk_roots *roots = &w->chunk.roots;
     arena *a = arena_child(w->chunk.scratch);
-    w->chunk.roots.host = (host_roots){0};
-    for (int again = 0; again < 2; again++) {
-        w->chunk.roots.hasty = !again;
-        const doubtful_roots roots = plan->job->doubtful(w->state, &w->chunk);
-        for (int part = 0; roots.count && part < plan->layout->part_count; part++) {
-            const host_list paths = paths_of(a, w, part, roots);
-            if (again)
-                results[part] = track_again(w, part, paths);
-            if (w->spaces[part].tracker->kernels[STAGE_REFINE])
-                refine_part(a, w, part, paths);
-        }
-        if (!roots.count)
-            break;
-    }
-    w->chunk.roots.hasty = false;
+    roots->host = (host_roots){0};
+    roots->single.count = 0;
+    roots->hasty = true;
+    settle(a, w, results);
+    roots->hasty = false;
     arena_free(a);
 }

@@ -317,6 +317,8 @@ void job_run(solver_core *solver, const job_spec *j, lockstep_summary *summary) 
     c->workers = NEW(a, job_worker, c->count);
     arena_defer(a, release_pool, c);
     generic_task_count(solver, plan);
+    if (plan->vast)
+        solver_host_programs(solver);
     if (plan->piloted)
         run_guarded(c, 0, pilot);
     if (!c->stopped) {

@@ -16,9 +16,9 @@ typedef struct filtered_root {
 /* The error that comes with a host's root says how far rounding the task would move it. A refined
  * root belongs to the exact task, and is judged by its own rounding instead. */
 DEVICE void set_accuracy(const kernel_model *m, filtered_root *r, const chunk_roots *f,
-                         uint32_t index) {
+                         uint32_t index, uint32_t candidate) {
     r->row = host_row(f, index);
-    r->refined = r->row >= 0 && f->host.refined[r->row];
+    r->refined = r->row >= 0 ? f->host.refined[r->row] : single_place(f, index, candidate) >= 0;
     r->error = r->refined ? REFINED_ERROR : r->error;
     EACH (i, SHAPE(UNKNOWNS))
         r->x[SHAPE(UNKNOWNS) + i] = complex_of(r->refined    ? REFINED_SCALE
@@ -108,7 +108,7 @@ DEVICE void filter(const kernel_model *m, const filter_arguments *a, uint64_t it
         degenerate ? ANSWER_NO : candidate_root(m, x, &r.error, &a->ends, index, candidate);
     int loss = COUNTER_NO_ROOT;
     if (answer == ANSWER_YES) {
-        set_accuracy(m, &r, &a->ends, index);
+        set_accuracy(m, &r, &a->ends, index, candidate);
         answer = is_physical(m, &r, &a->ends, index, candidate, task);
         loss = COUNTER_NOT_PHYSICAL;
     }

@@ -58,6 +58,14 @@ typedef struct host_roots {
     const complex_double *values;   /* [rows][slots][UNKNOWNS] */
 } host_roots;
 
+/* Roots that the host has refined by themselves, and has shown to be off every pole and exclusion.
+ * Each has the number instance * candidates + candidate. */
+typedef struct single_roots {
+    uint32_t count, capacity, candidates;
+    uint32_t *numbers;      /* [count], ascending */
+    complex_double *values; /* [count][UNKNOWNS] */
+} single_roots;
+
 typedef struct chunk_roots {
     const complex_double *parameters; /* [instances][PARAMETERS] */
     const block_ends *blocks;         /* [BLOCKS] */
@@ -71,6 +79,7 @@ typedef struct chunk_roots {
     const float *roundings;
     host_roots host;
     const uint8_t *zeros; /* [candidates][UNKNOWNS]: it is zero in every instance; or NULL */
+    single_roots single;
     bool hasty; /* a root whose neighbours would take long to find is left undecided */
 } chunk_roots;
 
