@@ -210,6 +210,19 @@ def test_paths_that_jump_to_excluded_roots_are_mended_on_the_device(lockstep, de
         assert (result.summary["roots"], result.summary["failed"]) == (26370, 0)
 
 
+@pytest.mark.slow
+def test_a_stephenson2_task_with_roots_near_infinity_is_complete(lockstep, device):
+    """One orbit has a size of 1e8, and its cognates have no digits in double precision."""
+    if device == "cpu":
+        pytest.skip("the search takes a quarter of an hour")
+    name = "stephenson2-function11"
+    joints, task = known_task(LARGE[name], 5)
+    command = ["synth", name, lockstep.write("t.csv", task), "--list", "effective"]
+    result = lockstep(*command, "--device", device, summary=True, timeout=1800)
+    assert (result.summary["roots"], result.summary["failed"]) == (1522476, 0)
+    assert min(abs(joint(row, "B") - joints["B"]) for row in result.rows) < 1e-6
+
+
 # ---- The spatial chain ----
 
 PLANE = np.array([0.61, -0.37, 0.83])
