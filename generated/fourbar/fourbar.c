@@ -381,6 +381,14 @@ typedef struct host_roots {
     const complex_double *values;   /* [rows][slots][UNKNOWNS] */
 } host_roots;
 
+/* Roots that the host has refined by themselves, and has shown to be off every pole and exclusion.
+ * Each has the number instance * candidates + candidate. */
+typedef struct single_roots {
+    uint32_t count, capacity, candidates;
+    uint32_t *numbers;      /* [count], ascending */
+    complex_double *values; /* [count][UNKNOWNS] */
+} single_roots;
+
 typedef struct chunk_roots {
     const complex_double *parameters; /* [instances][PARAMETERS] */
     const block_ends *blocks;         /* [BLOCKS] */
@@ -394,6 +402,7 @@ typedef struct chunk_roots {
     const float *roundings;
     host_roots host;
     const uint8_t *zeros; /* [candidates][UNKNOWNS]: it is zero in every instance; or NULL */
+    single_roots single;
     bool hasty; /* a root whose neighbours would take long to find is left undecided */
 } chunk_roots;
 
@@ -7740,7 +7749,10 @@ KERNEL(compare)
 #define root_radius SCOPED(root_radius)
 #define error_scale SCOPED(error_scale)
 #define plain_error SCOPED(plain_error)
+#define place_among SCOPED(place_among)
 #define host_row SCOPED(host_row)
+#define single_place SCOPED(single_place)
+#define single_load SCOPED(single_load)
 #define host_root SCOPED(host_root)
 #define candidate_gather SCOPED(candidate_gather)
 #define images_of SCOPED(images_of)
@@ -7767,14 +7779,14 @@ DEVICE double plain_error(double error) {
     return IS_OWN_ERROR(error) ? CROWDED_ERROR : error;
 }
 
-/* The instance's row among those that the host has solved, or -1. */
-DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
-    uint32_t low = 0, high = f->host.rows;
+/* Where a number is in an ascending list, or -1. */
+DEVICE int32_t place_among(const uint32_t *list, uint32_t count, uint32_t number) {
+    uint32_t low = 0, high = count;
     while (low < high) {
-        const uint32_t middle = (low + high) / 2, found = f->host.instances[middle];
-        if (found == instance)
+        const uint32_t middle = (low + high) / 2, found = list[middle];
+        if (found == number)
             return (int32_t)middle;
-        if (found < instance)
+        if (found < number)
             low = middle + 1;
         else
             high = middle;
@@ -7782,7 +7794,31 @@ DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
     return -1;
 }
 
-/* Reads a slot of such a row, and returns whether it holds a regular root. The host has already
+/* The instance's row among those that the host has solved, or -1. */
+DEVICE int32_t host_row(const chunk_roots *f, uint32_t instance) {
+    return place_among(f->host.instances, f->host.rows, instance);
+}
+
+/* The candidate's place among the single roots, or -1. */
+DEVICE int32_t single_place(const chunk_roots *f, uint32_t instance, uint32_t candidate) {
+    return place_among(f->single.numbers, candidate < f->single.candidates ? f->single.count : 0,
+                       instance * f->single.candidates + candidate);
+}
+
+/* Reads the candidate if it is one of those, and returns whether it is. */
+DEVICE bool single_load(const kernel_model *m, complex_lane *x, double *error, const chunk_roots *f,
+                        uint32_t instance, uint32_t candidate) {
+    (void)m;
+    const int32_t place = single_place(f, instance, candidate);
+    if (place < 0)
+        return false;
+    EACH (i, SHAPE(UNKNOWNS))
+        x[i] = f->single.values[(uint64_t)place * SHAPE(UNKNOWNS) + i];
+    *error = REFINED_ERROR;
+    return true;
+}
+
+/* Reads a slot of a host's row, and returns whether it holds a regular root. The host has already
  * left out poles and excluded roots. */
 DEVICE bool host_root(const kernel_model *m, complex_lane *x, double *error, const chunk_roots *f,
                       int32_t row, uint32_t candidate) {
@@ -7855,6 +7891,8 @@ DEVICE bool candidate_load(const kernel_model *m, complex_lane *x, double *error
     const int32_t row = host_row(f, instance);
     if (row >= 0)
         return host_root(m, x, error, f, row, candidate);
+    if (single_load(m, x, error, f, instance, candidate))
+        return true;
     if (!candidate_gather(m, x, error, f, instance, candidate))
         return false;
     candidate_move(m, x, error, f, instance, candidate);
@@ -7899,6 +7937,8 @@ DEVICE int candidate_root(const kernel_model *m, complex_lane *x, double *error,
     const int32_t row = host_row(f, instance);
     if (row >= 0)
         return host_root(m, x, error, f, row, candidate) ? ANSWER_YES : ANSWER_NO;
+    if (single_load(m, x, error, f, instance, candidate))
+        return ANSWER_YES;
     if (!candidate_gather(m, x, error, f, instance, candidate))
         return ANSWER_NO;
     const bool off = off_exclusions(m, x, *error, f, instance);
