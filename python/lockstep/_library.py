@@ -73,26 +73,13 @@ class _Header:
         return [kind for kind in map(self.type_of, arguments.split(",")) if kind]
 
 
-def _open(path: str) -> ctypes.CDLL:
-    """OpenMP reads its settings as it loads. Its long default spins ruin a busy machine."""
-    brief = {"OMP_WAIT_POLICY": "passive", "GOMP_SPINCOUNT": "1000"}
-    if brief.keys() & os.environ.keys():
-        return ctypes.CDLL(path)
-    os.environ.update(brief)
-    try:
-        return ctypes.CDLL(path)
-    finally:
-        for name in brief:
-            del os.environ[name]
-
-
 def _load() -> Any:
     header = _Header(Path(locate("include/lockstep.h")).read_text(encoding="utf-8"))
     try:
         path = locate("lib*/liblockstep.so")
     except ImportError:
         path = locate("lib/*/liblockstep.so")
-    library = _open(path)
+    library = ctypes.CDLL(path)
     for result, name, arguments in header.functions:
         function = header.names[name] = getattr(library, name)
         function.restype, function.argtypes = header.type_of(result), header.types_of(arguments)

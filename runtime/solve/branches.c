@@ -9,7 +9,7 @@
 /* The roots that are followed together. */
 enum { ROOTS_AT_ONCE = 1 << 14 };
 /* A followed root is the nearest of an instance's, if each unknown agrees to this share. Two stops
- * are at one fold if they agree to the second, and their shares of the way to the first. */
+ * are at one fold if they and their shares of the way agree to the second. */
 static const double SAME_ROOT = 1e-6, SAME_FOLD = 1e-3;
 
 typedef struct sweep_instance {
@@ -146,7 +146,7 @@ static void add_fold(branch_set *b, lockstep_fold fold, const lockstep_complex *
     for (lockstep_fold *f = b->folds + b->fold_count; f != b->folds;) {
         if ((--f)->instance + 1 < fold.instance)
             break;
-        if (fabs(place_of(f) - place_of(&fold)) > SAME_ROOT ||
+        if (fabs(place_of(f) - place_of(&fold)) > SAME_FOLD ||
             distance(b, f->values, fold.values, near, SAME_FOLD) > SAME_FOLD)
             continue;
         if (fold.real && !f->real)

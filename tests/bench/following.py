@@ -95,7 +95,7 @@ def time_following(ls):
         row(
             name,
             len(start),
-            *(f"{1e6 * seconds:.3g} µs" for seconds in times),
+            *(f"{1e6 * seconds:,.1f} µs" for seconds in times),
             f"{reached / ROWS / len(ends):.1%}",
             f"{(gaps < 1e-8).sum()} of {np.isfinite(gaps).sum()}",
         )
@@ -114,28 +114,30 @@ def time_jacobians(ls, device):
             for j in (False, True)
         ]
         complete = solver.solve(rows).summary.complete_instances / count
-        row(name, f"{count:,}", *(f"{1e3 * t:.3g} ms" for t in times), f"{complete:.2%}")
+        row(name, f"{count:,}", *(f"{1e3 * t:,.1f} ms" for t in times), f"{complete:.2%}")
 
 
 def time_budgets(ls):
-    """One sample in 50 has a point twice, as a careless RANSAC loop draws them."""
+    """One sample in 500 has a point twice, as a careless RANSAC loop draws them."""
     table("Budget", "A sample", "Complete", "True depths found, of the sound samples")
     solver, count = solver_of(ls, SYSTEMS["P3P depths"]), 2000
     points = np.random.default_rng(1).normal(size=(count, 3, 3)) + [0, 0, 6]
-    points[::50, 1] = points[::50, 0]
+    points[::500, 1] = points[::500, 0]
     depths = np.linalg.norm(points, axis=2)
     rays, pairs = points / depths[..., None], [(1, 2), (0, 2), (0, 1)]
     sides = [np.linalg.norm(points[:, i] - points[:, j], axis=1) for i, j in pairs]
     rows = np.column_stack(sides + [(rays[:, i] * rays[:, j]).sum(1) for i, j in pairs])
-    for budget in 0, 10000, 1000, 300:
-        seconds = least_seconds(lambda b=budget: solver.solve(rows, budget=b))
+    solver.solve(rows, budget=10**6)  # compiles every kernel
+    for budget in 0, 20000, 4000, 1000, 300:
+        began = time.process_time()
         roots = solver.solve(rows, budget=budget)
+        seconds = time.process_time() - began
         found = abs(roots.nearest(depths) - depths).max(1) < 1e-6
         row(
             budget or "none",
-            f"{1e6 * seconds / count:.3g} µs",
+            f"{1e6 * seconds / count:,.1f} µs",
             f"{roots.summary.complete_instances / count:.1%}",
-            f"{found[np.arange(count) % 50 > 0].mean():.2%}",
+            f"{found[np.arange(count) % 500 > 0].mean():.2%}",
         )
 
 

@@ -138,6 +138,18 @@ def test_angles_go_on_past_a_whole_turn_and_stop_at_a_straight_elbow(ls):
     assert stop.values == pytest.approx([90, 0], abs=1e-9)
 
 
+@pytest.mark.parametrize("rows", [2, 21, 200, 20001])
+def test_a_path_that_only_touches_a_fold_stops_there(ls, rows):
+    """The arm is folded flat at x = 0, and either elbow could come out."""
+    arm, path = ls.System(ARM), {"x": np.linspace(-0.5, 0.5, rows), "y": 1}
+    sweep = arm.solve(path, branches=True) if rows < 1000 else arm.solve([-0.5, 1])
+    assert len(sweep.folds) == (rows < 1000)
+    for root in sweep[0]:
+        stop = stopped(ls, arm, path, root).stop
+        assert stop.ending == "fold" and abs(stop.parameters[0]) < 1e-6
+        assert abs(stop.values) == pytest.approx([90, 180], abs=1e-4)
+
+
 def test_an_overdetermined_root_is_lost_where_the_equations_part(ls):
     system = ls.System("variables x; parameters a, b; equation x^2 = a, x^3 = b;")
     roots = stopped(ls, system, [[1, 1], [1.21, 1.331], [1.44, 1.728], [1.69, 2.2]], 1)

@@ -136,8 +136,10 @@ DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linea
         f->stop.ending = ENDING_ESCAPED;
         return;
     }
-    if (!(is_imminent(f, rates.change, count) && rates.log_size < 0 &&
-          rates.change > FOLLOW_FOLD_PACES * rates.pace))
+    const bool singular =
+        is_imminent(f, rates.change, count) ||
+        !is_clear_of_rounding(m, at, linear + n * n + 2 * n, change, FOLLOW_FOLD_CHANGE);
+    if (!(singular && rates.log_size < 0 && rates.change > FOLLOW_FOLD_PACES * rates.pace))
         return;
     f->stop.ending = ENDING_FOLD;
     f->stop.share = smaller(f->behind - 0.5 / rates.log_size, 1);

@@ -44,11 +44,14 @@
 #define FOLLOW_LEAST_STEP 1e-100
 #define FOLLOW_LEAST_SHARE 0x1p-51
 
-/* Verdicts on where a root stuck. It has escaped if an unknown grows like this power of the
- * distance left, or faster. It is at a fold if the Jacobian will be singular within this share of
- * the leg or of the parameters, and changes so many times as fast as any function of them. */
-#define FOLLOW_LEAST_GROWTH 0.05
+/* Verdicts on where a root stuck. Something is imminent if it is due within FOLLOW_FOLD_SHARE of
+ * the leg or of the parameters. The root has escaped if a pole is, and an unknown grows at this
+ * share of the Jacobian's rate or more. It is at a fold if a singular Jacobian is, or if rounding
+ * alone changes that by FOLLOW_FOLD_CHANGE; provided that it changes so many times as fast as any
+ * function of the parameters. */
 #define FOLLOW_FOLD_SHARE 1e-6
+#define FOLLOW_LEAST_GROWTH 0.05
+#define FOLLOW_FOLD_CHANGE (FOLLOW_AIM / 16)
 #define FOLLOW_FOLD_PACES 8
 
 #endif

@@ -108,9 +108,9 @@ ROUTINE jacobian_rates bend_along(const kernel_model *m, double *change, const c
 }
 
 /* Next to a multiple root, Newton's method settles wherever the equations round to zero. A regular
- * root can be moved by its rounding error with little change of the Jacobian. */
+ * root can be moved by its rounding error with a change of the Jacobian below `limit`. */
 ROUTINE bool is_clear_of_rounding(const kernel_model *m, const local_point *at,
-                                  const complex_lane *errors, double *change) {
+                                  const complex_lane *errors, double *change, double limit) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     bool suspect = false;
     SPAN (i, 0, n)
@@ -133,7 +133,7 @@ ROUTINE bool is_clear_of_rounding(const kernel_model *m, const local_point *at,
         p[count + k] = complex_of(0, 0);
     }
     bend_along(m, change, x, p, at->inverse);
-    return is_change_below(m, change, FOLLOW_AIM);
+    return is_change_below(m, change, limit);
 }
 
 /* Returns the largest correction beyond rounding, relative to its unknown, and at most 1. */
@@ -183,7 +183,7 @@ ROUTINE bool correct_point(const kernel_model *m, const local_point *at, complex
         const double size = correct_once(at, linear, n);
         if (size <= FOLLOW_SETTLED && size * size * size <= FOLLOW_ROUNDOFF * last * last) {
             set_tangent(at, linear, n);
-            return is_clear_of_rounding(m, at, linear + n * n + 2 * n, change);
+            return is_clear_of_rounding(m, at, linear + n * n + 2 * n, change, FOLLOW_AIM);
         }
         last = size;
     }
