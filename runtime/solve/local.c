@@ -17,7 +17,7 @@ _Static_assert(sizeof(stop_record) == sizeof(lockstep_stop) &&
  * sets that much aside for every thread that it could run. */
 enum { MOST_CPU_NUMBERS = 5 << 16, MOST_GPU_NUMBERS = 1 << 12 };
 /* The square matrices among them. */
-enum { KEPT_MATRICES = 7 };
+enum { KEPT_MATRICES = 10 };
 /* The derivatives of one launch take at most this much memory. */
 enum { LAUNCH_BYTES = 1 << 26 };
 /* The choice of a device counts operations of the interpreter's vectors, and these kernels have one

@@ -123,6 +123,14 @@ def test_a_root_that_escapes_is_not_taken_round_infinity(ls, equation):
     assert (stop.ending, stop.row) == ("escaped", 1) and abs(stop.parameters[0]) < 1e-12
 
 
+def test_an_ill_conditioned_root_is_followed_in_few_steps(ls):
+    """Beside the base the angles are complex, and their cosines and sines all but cancel."""
+    arm, path = ls.System(ARM), [[0.5, 1e-3], [-0.5, 1e-3], [-2, 1e-3]]
+    roots = stopped(ls, arm, path, arm.solve(path[0])[0][0])
+    assert (roots.stop.ending, roots.stop.row) == ("fold", 1)
+    assert abs(arm.solve(path[1]).nearest(roots[1], 0) - roots[1]).max() < 1e-8
+
+
 def test_a_root_may_shrink_by_many_orders(ls):
     a = np.array([1, 1e-12, 1e-40, 1e20])
     assert one(ls, "x^2 = a").follow(a, 1)["x"][:, 0] == pytest.approx(a**0.5, rel=1e-14, abs=0)

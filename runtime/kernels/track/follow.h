@@ -79,7 +79,7 @@ DEVICE bool try_step(const kernel_model *m, follower *f, double step) {
 
 /* Shortens a step to what the rates at its start allow. */
 DEVICE double longest_step(const kernel_model *m, const follower *f, double step) {
-    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    complex_lane change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
     const jacobian_rates rates = bend_along(m, change, f->here.x, f->here.p, f->here.inverse);
     const double fastest = larger(rates.pace, rates.change);
     step = fastest * step > FOLLOW_AIM ? FOLLOW_AIM / fastest : step;
@@ -120,7 +120,7 @@ DEVICE double growth_of(const local_point *at, int n) {
 DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linear) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     const local_point *at = &f->here;
-    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    complex_lane change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
     f->stop.ending = ENDING_LOST;
     f->stop.share = f->behind;
     linearise(m, linear, at);

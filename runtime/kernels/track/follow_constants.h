@@ -1,6 +1,6 @@
 /* The constants for following one root. A *change* of the Jacobian from J to K is the spectral
- * radius of the magnitudes of J^-1 K - 1. It depends on no units, and is at least 1 if K is
- * singular or its determinant has changed sign. */
+ * radius of J^-1 K - 1. It depends on no units, and is at least 1 if any matrix on the line from J
+ * to K is singular. */
 #ifndef KERNELS_TRACK_FOLLOW_CONSTANTS_H
 #define KERNELS_TRACK_FOLLOW_CONSTANTS_H
 
@@ -9,6 +9,9 @@
 #define FOLLOW_AIM 0.25
 #define FOLLOW_MOST_CHANGE 0.5
 #define FOLLOW_MOST_START_CHANGE 0.9
+
+/* A change is bounded by way of its powers, up to so many squarings. */
+#define FOLLOW_SQUARINGS 3
 
 /* The factors on a step after one that is taken, at most, and after one that is refused. */
 #define FOLLOW_GROWTH 3

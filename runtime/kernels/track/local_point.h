@@ -8,9 +8,9 @@
 
 #ifdef SCOPED
 #define local_point SCOPED(local_point)
-#define change_matrix SCOPED(change_matrix)
+#define multiply_matrices SCOPED(multiply_matrices)
+#define are_magnitudes_below SCOPED(are_magnitudes_below)
 #define is_change_below SCOPED(is_change_below)
-#define change_estimate SCOPED(change_estimate)
 #define linearise SCOPED(linearise)
 #define set_tangent SCOPED(set_tangent)
 #define jacobian_rates SCOPED(jacobian_rates)
@@ -27,35 +27,32 @@ typedef struct local_point {
     double *radii;         /* [UNKNOWNS]: how far rounding may have moved each */
 } local_point;
 
-/* The magnitudes of inverse * matrix - shift. Returns the real part of that matrix's trace. */
-ROUTINE double change_matrix(const kernel_model *m, double *change, const complex_lane *inverted,
-                             const complex_lane *matrix, double shift) {
+/* product = left * right - shift */
+ROUTINE void multiply_matrices(const kernel_model *m, complex_lane *product,
+                               const complex_lane *left, const complex_lane *right, double shift) {
     (void)m;
     const int n = SHAPE(UNKNOWNS);
-    double trace = 0;
     LOOP (j, n) {
         complex_lane column[ROOM(UNKNOWNS)];
         SPAN (i, 0, n)
             column[i] = complex_of(i == j ? -shift : 0, 0);
         LOOP (k, n)
-            if (abs1(matrix[k * n + j]) != 0)
+            if (abs1(right[k * n + j]) != 0)
                 SPAN (i, 0, n)
-                    column[i] = plus_product(column[i], inverted[i * n + k], matrix[k * n + j]);
+                    column[i] = plus_product(column[i], left[i * n + k], right[k * n + j]);
         SPAN (i, 0, n)
-            change[i * n + j] = abs1(column[i]);
-        trace += column[j].re;
+            product[i * n + j] = column[i];
     }
-    return trace;
 }
 
-/* Whether its spectral radius is below the limit. It is just if limit - change is an M-matrix,
- * which elimination shows by pivots that are all positive. */
-ROUTINE bool is_change_below(const kernel_model *m, const double *change, double limit) {
+/* Whether the spectral radius of a matrix's magnitudes is below the limit. It is just if the limit
+ * less those is an M-matrix, which elimination shows by pivots that are all positive. */
+ROUTINE bool are_magnitudes_below(const kernel_model *m, const complex_lane *matrix, double limit) {
     (void)m;
     const int n = SHAPE(UNKNOWNS);
     double work[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
     SPAN (k, 0, n * n)
-        work[k] = change[k];
+        work[k] = abs1(matrix[k]);
     LOOP (k, n) {
         const double pivot = limit - work[k * n + k];
         if (!(pivot > 0))
@@ -69,13 +66,23 @@ ROUTINE bool is_change_below(const kernel_model *m, const double *change, double
     return true;
 }
 
-/* About that radius: the root of the trace of its square. */
-DEVICE double change_estimate(const double *change, int n) {
-    double sum = 0;
-    SPAN (i, 0, n)
-        SPAN (j, 0, n)
-            sum += change[i * n + j] * change[j * n + i];
-    return square_root(sum);
+/* Whether the spectral radius is shown to be below the limit. That of the magnitudes bounds it, but
+ * loosely where the Jacobian is ill-conditioned. Those of a power bound it more tightly. */
+ROUTINE bool is_change_below(const kernel_model *m, const complex_lane *change, double limit) {
+    const int size = SHAPE(UNKNOWNS) * SHAPE(UNKNOWNS);
+    if (are_magnitudes_below(m, change, limit))
+        return true;
+    complex_lane power[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)], square[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    SPAN (k, 0, size)
+        square[k] = scaled(change[k], 1 / limit);
+    LOOP (turn, FOLLOW_SQUARINGS) {
+        SPAN (k, 0, size)
+            power[k] = square[k];
+        multiply_matrices(m, square, power, power, 0);
+        if (are_magnitudes_below(m, square, 1))
+            return true;
+    }
+    return false;
 }
 
 /* `linear` is as linearised_program gives it. */
@@ -97,20 +104,27 @@ typedef struct jacobian_rates {
 } jacobian_rates;
 
 /* Fills in `change` for a unit of the velocities in `x` and `p`. */
-ROUTINE jacobian_rates bend_along(const kernel_model *m, double *change, const complex_lane *x,
-                                  const complex_lane *p, const complex_lane *inverted) {
+ROUTINE jacobian_rates bend_along(const kernel_model *m, complex_lane *change,
+                                  const complex_lane *x, const complex_lane *p,
+                                  const complex_lane *inverted) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane bending[ROOM(UNKNOWNS) * ROOM(UNKNOWNS) + 1];
     RUN(bending, bending, x, p, 0);
-    const double trace = change_matrix(m, change, inverted, bending, 0);
-    const jacobian_rates rates = {change_estimate(change, n), trace, bending[n * n].re};
+    multiply_matrices(m, change, inverted, bending, 0);
+    complex_lane squares = complex_of(0, 0); /* the sum of the eigenvalues' */
+    double trace = 0;
+    SPAN (i, 0, n) {
+        trace += change[i * n + i].re;
+        squares = plus(squares, row_times(change + i * n, change + i, n, n));
+    }
+    const jacobian_rates rates = {square_root(abs1(squares)), trace, bending[n * n].re};
     return rates;
 }
 
 /* Next to a multiple root, Newton's method settles wherever the equations round to zero. A regular
  * root can be moved by its rounding error with a change of the Jacobian below `limit`. */
 ROUTINE bool is_clear_of_rounding(const kernel_model *m, const local_point *at,
-                                  const complex_lane *errors, double *change, double limit) {
+                                  const complex_lane *errors, complex_lane *change, double limit) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     bool suspect = false;
     SPAN (i, 0, n)
@@ -165,11 +179,12 @@ ROUTINE bool correct_point(const kernel_model *m, const local_point *at, complex
                            bool from_itself, double limit) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane linear[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 3)];
-    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)], last = 0;
+    complex_lane change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    double last = 0;
     LOOP (turn, FOLLOW_MOST_CORRECTIONS) {
         linearise(m, linear, at);
         if (turn > 0 || !from_itself) {
-            change_matrix(m, change, origin, linear, 1);
+            multiply_matrices(m, change, origin, linear, 1);
             if (!is_change_below(m, change, limit))
                 return false;
         }
