@@ -2,7 +2,7 @@
 set(cli "${PROJECT_SOURCE_DIR}/cli")
 add_library(fuzzed_readers STATIC attempt.c)
 foreach(name base/buffer base/store options output/file run/batches run/candidates run/fingerprint
-             run/format2 run/message run/ranks run/record run/state)
+             run/format2 run/launcher run/message run/ranks run/record run/state)
   target_sources(fuzzed_readers PRIVATE "${cli}/${name}.c")
 endforeach()
 target_include_directories(fuzzed_readers PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"
