@@ -4,9 +4,9 @@ import ctypes
 import functools
 import math
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 import numpy as np
 
@@ -21,7 +21,8 @@ class Limits(TypedDict, total=False):
     real_tolerance: float
     real_only: bool
     positive: bool | str | Iterable[str]  #: every unknown, or those named
-    bounds: Mapping[str, tuple[Any, Any]]  #: (least, most) by name; None is no bound
+    #: (least, most) by name, or for each unknown in order; None is no bound
+    bounds: Mapping[str, tuple[Any, Any]] | Sequence[tuple[Any, Any]]
     largest: float
     budget: int
     skip_nonfinite: bool
@@ -38,15 +39,34 @@ class LeftOut:
     nearly_real: int = 0  #: roots that were kept, and are real only by the tolerance
 
 
+def with_gaps(parameters: Any) -> Any:
+    """The masked cells of an array, or of a dictionary's arrays, become NaN."""
+    if isinstance(parameters, Mapping):
+        return {name: with_gaps(column) for name, column in parameters.items()}
+    masked = isinstance(parameters, np.ma.MaskedArray)
+    return np.where(parameters.mask, np.nan, parameters.data) if masked else parameters
+
+
 def _size(name: str, value: Any) -> float:
     if value is not None and not isinstance(value, numbers.Real):
         raise InputError(f"{name} must be a real number, not {value!r}")
     return float(value or 0)
 
 
-def _intervals(given: Mapping[str, Any], unknowns: Sequence[str]) -> Any:
+def _named_bounds(bounds: Any, unknowns: Sequence[str]) -> Iterable[tuple[Any, Any]]:
+    if bounds is None or hasattr(bounds, "keys"):
+        return dict({} if bounds is None else bounds).items()
+    if not isinstance(bounds, Sized) or len(bounds) != len(unknowns):
+        raise InputError(
+            f"bounds must be a dictionary by name, or {len(unknowns)} pairs (least, most), "
+            f"not {bounds!r}"
+        )
+    return zip(unknowns, cast(Iterable[Any], bounds))
+
+
+def _intervals(bounds: Any, positive: Any, unknowns: Sequence[str]) -> Any:
     intervals = np.tile([-math.inf, math.inf], (len(unknowns), 1))
-    for name, ends in dict(given.get("bounds") or {}).items():
+    for name, ends in _named_bounds(bounds, unknowns):
         places = places_of(str(name), unknowns, "unknown")
         try:
             least, most = ends
@@ -54,12 +74,16 @@ def _intervals(given: Mapping[str, Any], unknowns: Sequence[str]) -> Any:
             intervals[places, 1] = math.inf if most is None else most
         except (TypeError, ValueError):
             raise InputError(f"the bounds of {name} must be (least, most), not {ends!r}") from None
-    positive = given.get("positive") or ()
-    names = [positive] if isinstance(positive, str) else positive
-    for name in names if isinstance(names, Iterable) else unknowns:
+    if not isinstance(positive, Iterable):
+        positive = unknowns if positive else ()
+    for name in [positive] if isinstance(positive, str) else positive:
         places = places_of(str(name), unknowns, "unknown")
         intervals[places, 0] = np.maximum(intervals[places, 0], np.finfo(float).tiny)
     return intervals
+
+
+class _Items(tuple[Any, ...]):
+    """Those of a dictionary, which can be hashed."""
 
 
 def limits_of(given: Mapping[str, Any], unknowns: tuple[str, ...]) -> Any:
@@ -67,7 +91,7 @@ def limits_of(given: Mapping[str, Any], unknowns: tuple[str, ...]) -> Any:
 
     A loop gives the same limits each time, so the structure is kept where they can be hashed.
     """
-    items = [(k, tuple(v.items()) if type(v) is dict else v) for k, v in given.items()]
+    items = [(k, _Items(v.items()) if type(v) is dict else v) for k, v in given.items()]
     try:
         return _kept_limits(tuple(items), unknowns)
     except TypeError:
@@ -76,7 +100,7 @@ def limits_of(given: Mapping[str, Any], unknowns: tuple[str, ...]) -> Any:
 
 @functools.lru_cache(16)
 def _kept_limits(items: tuple[tuple[str, Any], ...], unknowns: tuple[str, ...]) -> Any:
-    return _converted(dict(items), unknowns)
+    return _converted({k: dict(v) if type(v) is _Items else v for k, v in items}, unknowns)
 
 
 def _converted(given: Mapping[str, Any], unknowns: Sequence[str]) -> Any:
@@ -89,7 +113,10 @@ def _converted(given: Mapping[str, Any], unknowns: Sequence[str]) -> Any:
         budget=whole("budget", given.get("budget") or 0, most=2**63),
         skip_nonfinite=bool(given.get("skip_nonfinite")),
     )
-    if given.get("bounds") or given.get("positive"):
-        limits.kept = _intervals(given, unknowns)
+    bounds, positive = given.get("bounds"), given.get("positive")
+    intervals = _intervals(bounds, positive, unknowns)
+    # Bounds that are given keep only the real roots, even if they are all open.
+    if (bounds is not None and len(bounds)) or np.isfinite(intervals).any():
+        limits.kept = intervals
         limits.bounds = limits.kept.ctypes.data
     return ctypes.byref(limits)

@@ -174,10 +174,10 @@ class Roots:
         home, source = home_of(self.values, anywhere=True), home_of(point)
         rows = rows_of(source, point, self.unknowns, "unknown")
         real = not rows.imag.any() if real is None else real
+        if len(rows) not in (1, len(self)):
+            raise InputError(f"there are {len(rows)} points for {len(self)} instances")
         chosen = slice(None) if instance is None else [operator.index(instance)]
-        values = self.values[chosen]
-        if len(rows) not in (1, len(values)):
-            raise InputError(f"there are {len(rows)} points for {len(values)} instances")
+        values, rows = self.values[chosen], rows if len(rows) == 1 else rows[chosen]
         wanted = self.real[chosen] if real else self.kind[chosen] != 0
         if not wanted.shape[1]:
             values, wanted = np.zeros((len(values), 1, rows.shape[1]), complex), np.zeros(1, bool)

@@ -11,7 +11,7 @@ from ._arrays import HOST, Host, home_of
 from ._calls import InputError, Summary, copy_of, decode, set_callback, summary_of, warn, whole
 from ._evidence import Evidence
 from ._library import c
-from ._limits import LeftOut, limits_of
+from ._limits import LeftOut, limits_of, with_gaps
 from ._names import rows_of
 from ._proofs import Certificates, Tally
 from ._roots import Roots
@@ -175,6 +175,8 @@ def solve(
         )
     if parameters is None and (own := c.system_instance(solver.system._handle)):
         parameters = copy_of(own, np.complex128, 1, len(names))
+    if limits.get("skip_nonfinite"):
+        parameters = with_gaps(parameters)
     with home.current():
         rows: Any = None if exact else rows_of(home, parameters, names)
         if exact:

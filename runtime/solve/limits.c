@@ -118,6 +118,13 @@ static void drop_proofs(lockstep_proofs *proofs, const lockstep_roots *roots) {
     }
 }
 
+/* An empty slot's digits are empty text. */
+static void drop_digits(const lockstep_roots *roots, size_t answers) {
+    for (size_t k = 0; k < roots->count * roots->slots * 2 * answers; k++)
+        if (roots->roots[k / (2 * answers)].kind == LOCKSTEP_NO_ROOT)
+            *(char *)roots->digits[k] = '\0';
+}
+
 /* A delivery's arrays are the solve's own, so they are sifted where they lie. */
 static bool deliver_sifted(void *context, const lockstep_roots *roots) {
     limited_solve *s = context;
@@ -139,6 +146,8 @@ static bool deliver_sifted(void *context, const lockstep_roots *roots) {
     publish(s, &was);
     if (s->proofs && roots->roots)
         drop_proofs(s->proofs, roots);
+    if (roots->digits && roots->roots)
+        drop_digits(roots, a.answers);
     lockstep_roots sifted = *roots;
     discount(&sifted.counts, &s->counted, &was);
     if (s->batch->counts_only && !s->proofs)

@@ -38,6 +38,7 @@ def test_the_nearest_root(ls):
     assert nearest.dtype == float
     assert roots.nearest({"y": -9, "x": -1}, 2) == pytest.approx([-5, -12])
     np.testing.assert_allclose(roots.nearest(roots.values[:, 2] + 0.01), roots.values[:, 2])
+    assert roots.nearest([[4, 3], [0, 0], [-11, -6]], 2) == pytest.approx([-12, -5])
     assert np.isfinite(roots.nearest([1, 1], 1, real=False)).all()
     with pytest.raises(ls.InputError, match="2 points for 3 instances"):
         roots.nearest(np.ones((2, 2)))
@@ -150,6 +151,10 @@ def test_a_tolerance_finds_the_straight_elbow(ls, device):
             {"bounds": {"x": (-1, 2), "y": (None, 0.5)}},
             lambda x, y, real: real & (abs(x - 0.5) < 1.5) & (y.real < 0.5),
         ),
+        (
+            {"bounds": np.array([[-1, 2], [-np.inf, np.inf]]), "positive": np.array(["y"])},
+            lambda x, y, real: real & (abs(x - 0.5) < 1.5) & (y.real > 0),
+        ),
         ({"largest": 1.5}, lambda x, y, real: np.maximum(abs(x), abs(y)) < 1.5),
     ],
 )
@@ -160,6 +165,8 @@ def test_what_bounds_leave_out_is_counted(ls, device, limits, keeps, more):
     kept = keeps(every["x"], every["y"], every.real)
     assert 10 < kept.sum() < 230 and ((roots.kind != 0) == kept).all()
     assert (roots.values == every.values * kept[..., None]).all()
+    if "digits" in more:
+        assert (roots.digits == np.where(kept[..., None, None], every.digits, "")).all()
     assert (roots.count == kept.sum(1)).all() and (roots.real_count == roots.real.sum(1)).all()
     assert (roots.left_out_count == 4 - roots.count).all() and not every.left_out_count.any()
     left = roots.left_out
@@ -173,6 +180,7 @@ def test_the_ends_of_bounds_are_included_and_zero_is_not_positive(ls):
     system = ls.System("variables x; parameters a; equation x*(x - 0.3)*(3*x - a);")
     assert system.solve([2.1], bounds={"x": (0.3, 0.7)}).count[0] == 2
     assert system.solve([2.1], bounds={"x": (0, None)}).count[0] == 3
+    assert system.solve([2.1], bounds=((0.1, None),)).count[0] == 2
     assert system.solve([2.1], positive=True).count[0] == 2
     assert ls.System("variables x; equation x^4 = 1;").solve(positive=True).real_roots() == [[1]]
 
@@ -195,6 +203,13 @@ def test_rows_that_are_not_finite_are_skipped(ls, device, more, constant):
     s = roots.summary
     assert (roots.left_out.skipped, s.failed, s.complete_instances, s.roots) == (12, 12, 588, 2352)
     assert s.basis.bound == 588 and np.array_equal(rows, before, equal_nan=True)
+
+
+def test_masked_cells_are_gaps(ls):
+    rows = np.ma.masked_equal([[5, 12], [5, -999]], -999)
+    for given in rows, {"r": 5, "k": rows[:, 1]}:
+        roots = ls.System(CIRCLE).solve(given, skip_nonfinite=True)
+        assert roots.skipped.tolist() == [False, True] and roots.count.tolist() == [4, 0]
 
 
 def test_a_budget_bounds_the_work_and_loses_nothing_in_silence(ls, device):
@@ -230,6 +245,8 @@ def test_threads_keep_their_own_limits(ls):
         ({"largest": np.nan}, "must be positive"),
         ({"bounds": {"x": (2, 1)}}, "no number is within the bounds of x"),
         ({"bounds": {"x": 2}}, r"must be \(least, most\)"),
+        ({"bounds": [(0, 1)]}, "a dictionary by name, or 2 pairs"),
+        ({"bounds": (0, 1)}, r"the bounds of x must be \(least, most\)"),
         ({"positive": ["r"]}, "there is no unknown 'r'"),
         ({"budget": -1}, "whole number"),
         ({"budget": 100, "steps": 10}, "equal steps"),
