@@ -21,6 +21,7 @@ def circle(lockstep):
     return lambda *words, **more: lockstep("solve", path, *words, **more)
 
 
+@pytest.mark.quick
 def test_derivatives_are_columns(lockstep, circle, device):
     sweep = "--set", "r=5/2", "--grid", "k=-3:4:300", "--jacobian", "--device", device
     done = circle(*sweep)
@@ -36,6 +37,7 @@ def test_derivatives_are_columns(lockstep, circle, device):
     assert (double["kind"], double["dx/dr_re"]) == ("singular", "nan")
 
 
+@pytest.mark.quick
 def test_a_root_is_followed_to_its_fold(lockstep, circle):
     sweep = "--set", "r=5", "--grid", "k=0:15:10001", "--follow", "x=4.9,y=0"
     outputs = "--folds", "folds.csv", "--plot", "plot.svg", "--incomplete", "short.csv"
@@ -56,6 +58,7 @@ def test_a_root_is_followed_to_its_fold(lockstep, circle):
     assert (lockstep.folder / "short.csv").read_text().split()[1:3] == ["8335", "8336"]
 
 
+@pytest.mark.quick
 def test_branches_do_not_depend_on_the_chunks(lockstep, device):
     sweep = "solve", lockstep.write("cubic.poly", CUBIC), "--grid", "a=-1:1:500", "--branches"
     sweep += "--device", device
@@ -72,6 +75,7 @@ def test_branches_do_not_depend_on_the_chunks(lockstep, device):
     assert numbers.tolist() == [int(row["branch"]) for row in done.rows]
 
 
+@pytest.mark.quick
 def test_limits_are_counted(lockstep, circle, device):
     lockstep.write("rows.csv", "r,k\n5,12\n5,\n1,2\nNaN,1\n#N/A,-inf\n13,60\n2,2.0000000001\n")
     rows = "--params", "rows.csv", "--device", device
