@@ -141,6 +141,18 @@ roots_extras following_take(following_state *f, const lockstep_roots *roots) {
 
 /* ---- One root ---- */
 
+/* The unknown z, if this one is its partner z', and otherwise -1. */
+static int partner_of(const following_state *f, int unknown) {
+    const char *name = lockstep_system_name(f->system, LOCKSTEP_UNKNOWNS, unknown);
+    const int length = (int)strlen(name) - 1;
+    if (name[length] != '\'')
+        return -1;
+    char *stem = format_text("%.*s", length, name);
+    const int partner = lockstep_system_find(f->system, LOCKSTEP_UNKNOWNS, stem);
+    release(stem);
+    return partner;
+}
+
 static lockstep_complex *read_root(const following_state *f) {
     const int count = count_of(f, LOCKSTEP_UNKNOWNS);
     lockstep_complex *root = allocate(count, sizeof *root);
@@ -151,6 +163,13 @@ static lockstep_complex *read_root(const following_state *f) {
             refuse("--follow: %s is given twice", item);
         root[i] = assignment_value("follow", item, value);
         missing[i] = false;
+    }
+    for (int i = 0; i < count; i++) {
+        const int partner = missing[i] ? partner_of(f, i) : -1;
+        if (partner >= 0 && !missing[partner]) {
+            root[i] = (lockstep_complex){root[partner].re, -root[partner].im};
+            missing[i] = false;
+        }
     }
     if (memchr(missing, true, count))
         refuse("--follow: there is no value for %s",

@@ -58,6 +58,16 @@ def test_a_root_is_followed_to_its_fold(lockstep, circle):
     assert (lockstep.folder / "short.csv").read_text().split()[1:3] == ["8335", "8336"]
 
 
+def test_a_planar_root_needs_no_conjugate(lockstep):
+    text = "planar variables z; planar parameters w; equation z*z' = 4, (z - w)*(z' - w') = 1;"
+    path = lockstep.write("circles.poly", text)
+    rows = lockstep("solve", path, "--grid", "w=2:2.9:4", "--follow", "z=1.7-I").rows
+    w = np.linspace(2, 2.9, 4)
+    exact = 2 * np.exp(-1j * np.arccos((w * w + 3) / (4 * w)))
+    assert column(rows, "z") == pytest.approx(exact, 1e-12)
+    assert column(rows, "z'") == pytest.approx(exact.conj(), 1e-12)
+
+
 @pytest.mark.quick
 def test_branches_do_not_depend_on_the_chunks(lockstep, device):
     sweep = "solve", lockstep.write("cubic.poly", CUBIC), "--grid", "a=-1:1:500", "--branches"
