@@ -1,7 +1,7 @@
 """The shipped problems whose start roots take long to find, tested from planted roots instead.
 
 A start block with one root of a simulated linkage puts the equations, the cognate maps and the
-linkage block to work. Only the tests of `watt2-function9` that are marked slow search.
+linkage block to work. Only the tests that are marked slow search.
 """
 
 import csv
@@ -277,3 +277,14 @@ def test_the_example_poses_have_a_real_chain(lockstep):
     reached = chain_poses(s, np.cross(s, m) / lengths**2, 2 * np.arctan2(lengths, c))
     (asked,) = csv.DictReader(table.read_text().splitlines())
     assert reached == pytest.approx({name: float(cell) for name, cell in asked.items()}, abs=1e-9)
+
+
+@pytest.mark.slow
+def test_the_chain_has_its_count_without_being_told(lockstep, device):
+    text = re.sub(r"\nexpect .*", "", (PROBLEMS / "rrr.poly").read_text())
+    command = ["solve", lockstep.write("blind.poly", text), "--params", PROBLEMS / "rrr.csv"]
+    result = lockstep(*command, "--certify", "--strict", "--device", device, summary=True)
+    assert result.summary["roots"] == result.summary["certified"] == 456
+    directions = random_chain(CHAIN_SEED)[0]
+    found = [[float(row[f"s[1,{i}]_re"]) for i in (1, 2, 3)] for row in result.rows]
+    assert np.abs(found - directions[0]).max(axis=1).min() < 1e-2
