@@ -2,10 +2,18 @@
 
 from typing import Any
 
-from ._calls import warn
+from ._calls import InputError, warn
 from ._roots import Kind, Roots
 from ._solver import Solver
 from ._system import System
+
+
+def refuse_names(parameters: Any) -> None:
+    if isinstance(parameters, str) or hasattr(parameters, "keys"):
+        raise InputError(
+            "a differentiable solve takes one array; stack its columns in the order of "
+            "`system.parameters`"
+        )
 
 
 def solve_for_gradient(source: System | Solver, rows: Any, keywords: dict[str, Any]) -> Roots:

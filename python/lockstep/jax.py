@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from ._calls import InputError
-from ._gradients import solve_for_gradient
+from ._gradients import refuse_names, solve_for_gradient
 from ._solver import Options, Solver
 from ._system import System
 
@@ -66,6 +66,7 @@ def solve(system: System | Solver, parameters: Any, **keywords: Any) -> Roots:
 
     The work is in double precision. So are the results, if JAX has `jax_enable_x64`.
     """
+    refuse_names(parameters)
     if isinstance(system, System):
         options = {key: keywords.pop(key) for key in Options.__annotations__ if key in keywords}
         system = system._kept_solver(options)

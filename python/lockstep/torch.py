@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from ._calls import Error
-from ._gradients import solve_for_gradient
+from ._gradients import refuse_names, solve_for_gradient
 from ._roots import Roots
 from ._solver import Solver
 from ._system import System
@@ -44,19 +44,21 @@ class _Values(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
         return torch.einsum("isup,ip->isu", jacobian, rows), torch.full_like(jacobian, torch.nan)
 
 
+@torch.compiler.disable  # type: ignore[misc, untyped-decorator, unused-ignore]
 def solve(system: System | Solver, parameters: Any, **keywords: Any) -> Roots:
     """`system.solve` of a tensor [instances, parameters], or of one row.
 
     The result's arrays are tensors on the same device. Gradients flow back from `values`, and from
     all that is taken from it, such as `roots["x"]`, `real_roots` and `nearest`.
     """
+    refuse_names(parameters)
     made: list[Roots] = []
 
     def run(rows: Any) -> Roots:
         made.append(solve_for_gradient(system, rows, keywords))
         return made[0]
 
-    values, jacobian = _Values.apply(torch.as_tensor(parameters).to(torch.complex128), run)
+    values, jacobian = _Values.apply(torch.as_tensor(parameters, dtype=torch.complex128), run)
     roots = Roots.__new__(Roots)
     vars(roots).update(made[0].__getstate__(), values=values, jacobian=jacobian.detach())
     roots._records, roots._outcomes = map(torch.as_tensor, (roots._records, roots._outcomes))

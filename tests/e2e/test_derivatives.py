@@ -140,6 +140,17 @@ def test_torch_fits_a_parameter_in_single_precision(ls, torch):
     assert tip.tolist() == pytest.approx([exact.real, exact.imag], abs=1e-4)
 
 
+def test_torch_keeps_the_digits_of_a_list_and_compiles_around_a_solve(ls, torch):
+    system = ls.System("variables x; parameters a; equation x^2 = a;")
+    assert ls.torch.solve(system, [0.1]).real_roots().max() == pytest.approx(0.1**0.5, 1e-14)
+    a = torch.tensor([4.0], requires_grad=True)
+    function = torch.compile(lambda a: ls.torch.solve(system, a).nearest([1]), backend="eager")
+    function(a).sum().backward()
+    assert a.grad.tolist() == [0.25]
+    with pytest.raises(ls.InputError, match="takes one array"):
+        ls.torch.solve(system, {"a": a})
+
+
 def test_torch_says_what_has_no_derivative(ls, torch):
     system = ls.System("variables x; parameters a; equation x^2 = a;")
     a = torch.tensor([0, 4, np.nan], requires_grad=True)
@@ -191,3 +202,5 @@ def test_jax_in_single_precision(ls, jax):
         jax.jacfwd(slope)(np.array([4.0]))
     with pytest.raises(ls.InputError, match="the shape"):
         ls.jax.solve(system, np.ones((3, 2)))
+    with pytest.raises(ls.InputError, match="takes one array"):
+        ls.jax.solve(system, {"a": 4.0})
