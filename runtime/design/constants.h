@@ -57,8 +57,9 @@ enum { LEAST_POSITIONS = 3, CURVE_POSITIONS = 60, FORMULA_POSITIONS = 41 };
 #define THINNED_POSITIONS(loops) (10 + 7 * (loops))
 
 /* The batches of each generation for four, six and more links, and the most for each topology. The
- * last generation goes to only so many topologies. */
-enum { FOUR_BAR_BATCHES = 64, SIX_BAR_BATCHES = 624, EIGHT_BAR_BATCHES = 1536 };
+ * last generation goes to only so many topologies, and to at most one in LEAST_FOCUS. */
+#define LEAST_FOCUS 3.0
+enum { FOUR_BAR_BATCHES = 80, SIX_BAR_BATCHES = 624, EIGHT_BAR_BATCHES = 1536 };
 enum { GENERATIONS = 8, TOPOLOGY_BATCHES = 64, LAST_TOPOLOGIES = 8 };
 enum { BATCH_SEEDS = 32, BATCH_RESULTS = 3, ELITE = 24, MOST_BATCHES_AT_ONCE = 4096 };
 /* A topology's batches repeat their sources after so many. */
@@ -103,13 +104,13 @@ enum { COGNATE_SEEDS = 4, COGNATE_ORDERS = 6 };
 enum { FINALISTS = 20, LEADERS = 8, FINISHING_EVALUATIONS = 100, LEADER_EVALUATIONS = 800 };
 /* A topology has at least the first many finalists. A longer task than the last is thinned for all
  * but the end of the fit. */
-enum { TOPOLOGY_FINALISTS = 3, FINISHING_SAMPLES = 120, FINISHING_POSITIONS = 120 };
+enum { TOPOLOGY_FINALISTS = 3, FINISHING_SAMPLES = 40, FINISHING_POSITIONS = 120 };
 #define FINISHING_STRIDE 0.25
 #define FINISHING_TOLERANCE 1e-7
 
 /* The passes that raise a penalty, and the most that one multiplies it by. A trial is given up once
  * its penalty makes its cost the last many times its error. */
-enum { TIGHTENINGS = 10, ZONE_FAVOURS = 4, TIGHTENING_EVALUATIONS = 25 };
+enum { TIGHTENINGS = 10, ZONE_FAVOURS = 4, TIGHTENING_EVALUATIONS = 16, TIGHTENING_SAMPLES = 120 };
 #define MOST_TIGHTENING 30.0
 #define HOPELESS_COST 1e3
 

@@ -97,8 +97,10 @@ static void seed_batch(arena *a, void *context, size_t index) {
         pool->trials[i] = (fit_trial){record->contender, rows, rows + s->rows, i};
     }
     const int turn = round % SOURCE_TURNS;
-    const bool inherits = r->seeding & (SEEDS_VARIATION | SEEDS_COGNATES);
-    if (record->elite.count && (round == 0 || (inherits && turn % 2 == 0))) {
+    /* Four links have so few dimensions that random seeds find more than variations do. */
+    const bool inherits = r->seeding & (SEEDS_VARIATION | SEEDS_COGNATES) &&
+                          (turn == 0 || (turn == 2 && record->contender->described.links > 4));
+    if (record->elite.count && (round == 0 || inherits)) {
         seed_from_elite(a, &source, pool, &record->elite, round == 0);
         return;
     }
@@ -116,10 +118,24 @@ static void seed_batch(arena *a, void *context, size_t index) {
 
 /* ---- Fitting ---- */
 
+/* Whether it is on its way to a linkage that the elite has already. */
+static bool is_known(const fit_trial *t, const trial_pool *elite) {
+    for (int i = 0; i < elite->count && trial_merit(&elite->trials[i]) < trial_merit(t); i++)
+        if (trials_are_near_copies(&elite->trials[i], t))
+            return true;
+    return false;
+}
+
+/* A topology's first batch has the elite itself. */
 static void cull_batch(arena *a, void *context, size_t index) {
     (void)a;
     const batch_range *range = context;
     trial_pool *pool = &range->pools[index];
+    const tier_search *s = range->search;
+    const int batch = (int)(range->first + index);
+    for (int i = 0; batch >= s->active && i < pool->count; i++)
+        if (is_known(&pool->trials[i], &s->records[batch % s->active].elite))
+            pool->trials[i].rows[TRIAL_ERROR] = NO_FIT;
     pool_keep_best(pool, range->keep);
     for (int i = 0; i < pool->count; i++)
         trial_stiffen(&pool->trials[i], EXPLORING_STIFFNESS);
@@ -230,7 +246,7 @@ static void plan_generation(tier_search *s) {
     const int loops = t->contenders->mechanism->loop_count, all = t->contender_count;
     const int budget = budgets[loops < (int)LENGTH(budgets) ? loops - 1 : (int)LENGTH(budgets) - 1];
     s->batches = (int)ceil(t->request->effort * fmin(budget, (double)all * TOPOLOGY_BATCHES));
-    const double last = fmin(all, LAST_TOPOLOGIES);
+    const double last = fmin(ceil(all / LEAST_FOCUS), LAST_TOPOLOGIES);
     const bool focused = t->request->seeding & SEEDS_FOCUS && s->records->elite.count;
     s->active =
         focused ? (int)lround(all * pow(last / all, s->generation / (GENERATIONS - 1.0))) : all;

@@ -23,8 +23,9 @@ static fit_trial copy_of(arena *a, const fit_trial *t, const design_target *from
     return copy;
 }
 
-static void run_stage(tier_finishing *f, trial_pool pool, int evaluations) {
+static void run_stage(tier_finishing *f, trial_pool pool, int evaluations, int samples) {
     f->stage.evaluations = evaluations;
+    f->stage.samples = samples;
     f->stage.done += f->stage.share;
     f->stage.share = (1 - f->stage.done) / 8;
     pool_sort_by_contender(&pool);
@@ -38,6 +39,7 @@ static void tighten(tier_finishing *f, const trial_pool *pool) {
     const double allowed =
         t->request->target.has_zones ? LENGTH_STRICTNESS * EXACT_TOLERANCE / 4 : LIMIT_MARGIN / 4;
     trial_pool left = {COPY(t->arena, pool->trials, pool->count), pool->count};
+    run_stage(f, left, TIGHTENING_EVALUATIONS, TIGHTENING_SAMPLES);
     for (int pass = 0; pass < TIGHTENINGS && left.count; pass++) {
         const int count = left.count;
         left.count = 0;
@@ -52,14 +54,14 @@ static void tighten(tier_finishing *f, const trial_pool *pool) {
             rows[TRIAL_DAMPING] = FIRST_DAMPING;
             left.trials[left.count++] = left.trials[i];
         }
-        run_stage(f, left, TIGHTENING_EVALUATIONS);
+        run_stage(f, left, TIGHTENING_EVALUATIONS, TIGHTENING_SAMPLES);
     }
 }
 
 static void fit_further(tier_finishing *f, const trial_pool *pool, int evaluations) {
     for (int i = 0; i < pool->count; i++)
         trial_stiffen(&pool->trials[i], FINISHING_STIFFNESS);
-    run_stage(f, *pool, evaluations);
+    run_stage(f, *pool, evaluations, FINISHING_SAMPLES);
 }
 
 /* ---- Simulating ---- */
@@ -146,7 +148,7 @@ static void favour_zones(tier_finishing *f, trial_pool misses) {
         f->stage.zone_favour = pow(MOST_TIGHTENING, pass);
         for (int i = 0; i < misses.count; i++)
             misses.trials[i].rows[TRIAL_DAMPING] = FIRST_DAMPING;
-        run_stage(f, misses, TIGHTENING_EVALUATIONS);
+        run_stage(f, misses, TIGHTENING_EVALUATIONS, TIGHTENING_SAMPLES);
     }
     f->stage.zone_favour = 0;
     simulate_all(f, misses.trials, misses.count);
@@ -156,9 +158,9 @@ void tier_finish(const search_tier *t, search_outcome *outcome, tier_counts *cou
     const design_request *r = t->request;
     const design_target nearly = design_target_thin(t->arena, &r->target, FINISHING_POSITIONS);
     tier_finishing f = {t,
-                        {&nearly, r->transmission, .samples = FINISHING_SAMPLES,
-                         .stride = FINISHING_STRIDE, .tolerance = FINISHING_TOLERANCE,
-                         .name = t->name, .done = EXPLORING_SHARE},
+                        {&nearly, r->transmission, .stride = FINISHING_STRIDE,
+                         .tolerance = FINISHING_TOLERANCE, .name = t->name,
+                         .done = EXPLORING_SHARE},
                         outcome,
                         .counts = counts};
     const double effort = fmin(r->effort, 1);
@@ -174,8 +176,6 @@ void tier_finish(const search_tier *t, search_outcome *outcome, tier_counts *cou
     f.stage.target = &r->target;
     for (int i = 0; nearly.sources && i < pool.count; i++)
         pool.trials[i] = copy_of(t->arena, &pool.trials[i], &nearly, &r->target);
-    if (nearly.sources)
-        run_stage(&f, pool, TIGHTENING_EVALUATIONS);
     tighten(&f, &pool);
     pool_keep_best(&pool, pool.count);
     simulate_best(&f, &pool, r->top);

@@ -37,8 +37,8 @@
 #define ROUGHLY 2e-2
 /* A move below this is too short to measure the accelerations by. */
 #define SHORTEST_SECANT 2e-2
-/* A linkage swerves within about its least sine of a dead point or a change point. A delicate walk
- * takes strides of this share of that, and no shorter than the second. */
+/* A linkage swerves where its least sine comes near 0. A delicate walk goes this share of the way
+ * to where that is heading for 0, but no less than the second, and at most doubles its stride. */
 #define DELICATE_STRIDE 0.7
 #define SHORTEST_STRIDE 2e-3
 
@@ -55,6 +55,7 @@ typedef struct stance {
     complex_lane x[TERM_ROOM + COORDINATE_ROOM + 1]; /* the programs' unknowns */
     lane accelerations[COORDINATE_ROOM];             /* over the last move */
     lane input, stride;
+    lane gauged_input, gauged_sine; /* where the least sine was last found, and what it was */
 } stance;
 
 #define RATE(s, coordinate) (s)->x[TERMS + (coordinate)].re
@@ -230,9 +231,15 @@ ROUTINE mask stance_sines(const kernel_model *m, const fit_arguments *a, const l
         same &= sines[g] * k->first_sines[g] > 0;
         least = smaller(absolute(sines[g]), least);
     }
-    if (a->delicate)
-        s->stride =
-            clamped(least * DELICATE_STRIDE, broadcast(SHORTEST_STRIDE), broadcast(a->stride));
+    if (!a->delicate)
+        return same;
+    const lane moved = absolute(s->input - s->gauged_input),
+               fall = larger(s->gauged_sine - least, broadcast(VANISHING));
+    const lane next = smaller(DELICATE_STRIDE * least * moved * reciprocal(fall), 2 * s->stride);
+    s->stride = choose(moved > 0, clamped(next, broadcast(SHORTEST_STRIDE), broadcast(a->stride)),
+                       s->stride);
+    s->gauged_input = s->input;
+    s->gauged_sine = least;
     return same;
 }
 
@@ -266,10 +273,12 @@ ROUTINE mask stance_begin(const kernel_model *m, const fit_arguments *a, lane_li
         s->x[i] = complex_of(broadcast(i <= COORDINATES || i == TERMS), zero);
     EACH (c, COORDINATES)
         s->accelerations[c] = zero;
-    s->input = zero;
+    s->input = s->gauged_input = s->gauged_sine = zero;
     s->stride = broadcast(a->stride);
     EACH (g, SHAPE(GROUPS))
         k->first_sines[g] = zero;
     stance_sines(m, a, k, s, k->first_sines);
+    if (a->delicate)
+        s->stride = clamped(s->gauged_sine, broadcast(SHORTEST_STRIDE), s->stride);
     return stance_move(m, k, s, zero, live, ROUGHLY);
 }
