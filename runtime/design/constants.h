@@ -59,7 +59,7 @@ enum { LEAST_POSITIONS = 3, CURVE_POSITIONS = 60, FORMULA_POSITIONS = 41 };
 /* The batches of each generation for four, six and more links, and the most for each topology. The
  * last generation goes to only so many topologies, and to at most one in LEAST_FOCUS. */
 #define LEAST_FOCUS 3.0
-enum { FOUR_BAR_BATCHES = 80, SIX_BAR_BATCHES = 624, EIGHT_BAR_BATCHES = 1536 };
+enum { FOUR_BAR_BATCHES = 80, SIX_BAR_BATCHES = 520, EIGHT_BAR_BATCHES = 1536 };
 enum { GENERATIONS = 8, TOPOLOGY_BATCHES = 64, LAST_TOPOLOGIES = 8 };
 enum { BATCH_SEEDS = 32, BATCH_RESULTS = 3, ELITE = 24, MOST_BATCHES_AT_ONCE = 4096 };
 /* A topology's batches repeat their sources after so many. */
@@ -72,7 +72,10 @@ enum { SOURCE_TURNS = 4 };
 enum { SEED_DRAWS = 12, FIRST_EVALUATIONS = 10, SECOND_EVALUATIONS = 40 };
 enum { FIRST_SAMPLES = 16, SECOND_SAMPLES = 24 };
 #define EXPLORING_STRIDE 0.55
-#define EXPLORING_TOLERANCE 5e-3
+#define EXPLORING_TOLERANCE 1e-2
+/* Limits need less exact places than errors do. */
+#define LIMIT_LAXITY 1e3
+#define LAXEST_TOLERANCE 3e-2
 /* Of a tier's progress. */
 #define EXPLORING_SHARE 0.85
 

@@ -152,11 +152,11 @@ static void fit_range(arena *a, batch_range *range, int batches, const fit_stage
     parallel_for(a, engine_options(t->engine)->threads, (size_t)batches, cull_batch, range);
 }
 
-/* Places must be a thousand times as exact as the best fit so far. */
+/* Places must be a few hundred times as exact as the best fit so far. */
 static double tolerance_for(const tier_search *s) {
     const trial_pool *leading = &s->records[0].elite;
     const double error = leading->count ? sqrt(leading->trials[0].rows[TRIAL_ERROR]) : 1;
-    return fmin(fmax(sqrt(1e-3 * error), FINISHING_TOLERANCE), EXPLORING_TOLERANCE);
+    return fmin(fmax(sqrt(error / 300), FINISHING_TOLERANCE), EXPLORING_TOLERANCE);
 }
 
 static void run_range(const tier_search *s, double *results, uint64_t first, int batches) {

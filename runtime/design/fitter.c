@@ -129,6 +129,8 @@ static fit_arguments arguments_of(const fitter *f, const fit_stage *stage) {
                            .zone_weight = 1 + stage->zone_favour,
                            .stride = stage->stride,
                            .tolerance = stage->tolerance,
+                           .limit_tolerance =
+                               fmin(stage->tolerance * LIMIT_LAXITY, LAXEST_TOLERANCE),
                            .positions = stage->target->positions,
                            .closed = r->closed,
                            .timed = r->target.inputs != NULL,

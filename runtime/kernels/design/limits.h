@@ -118,8 +118,7 @@ DEVICE void equations_add_limits(const kernel_model *m, const fit_arguments *a, 
     const bool placed = (SHAPE(REGIONS) && a->regions.has_swept) || a->limits.reach > 0;
     for (int i = whole; i <= a->samples && any(e->live); i++) {
         const real share = (real)i / a->samples;
-        e->live = stance_walk(m, a, k, &here->stance, sweep * share, e->live,
-                              a->tolerance * 10 < ROUGHLY ? 1e-3 : ROUGHLY);
+        e->live = stance_walk(m, a, k, &here->stance, sweep * share, e->live, a->limit_tolerance);
         here->share = whole ? 0 : share;
         /* At an end of the stroke, a limit can be passed over as little as one sample. */
         here->weight = !whole && i % a->samples == 0 ? 1 : SWEEP_WEIGHT / a->samples;

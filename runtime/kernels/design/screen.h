@@ -93,7 +93,7 @@ DEVICE lane screen_one(const kernel_model *m, const fit_arguments *a, lane_linka
     here.weight = SWEEP_WEIGHT / a->positions;
     for (int j = 0; j < a->positions && any(e->live); j++) {
         const double *target = target_of(a, j);
-        e->live = stance_walk(m, a, k, s, *stroke * row_load(shares, j), e->live, 5 * ROUGHLY);
+        e->live = stance_walk(m, a, k, s, *stroke * row_load(shares, j), e->live, ROUGHLY);
         limit_transmission(m, a, k, e, &here);
         complex_lane out[2];
         RUN_AT(point, out, s, k);

@@ -33,8 +33,8 @@
 /* A correction above this may have left the branch. */
 #define LARGEST_CORRECTION 1.0
 #define MOST_CORRECTIONS 6
-/* The last correction where a place need only be right to about 1e-4. */
-#define ROUGHLY 2e-2
+/* The last correction where a place need only be right to about 1e-2. */
+#define ROUGHLY 0.1
 /* A move below this is too short to measure the accelerations by. */
 #define SHORTEST_SECANT 2e-2
 /* A linkage swerves where its least sine comes near 0. A delicate walk goes this share of the way

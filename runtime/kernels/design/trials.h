@@ -95,6 +95,7 @@ typedef struct fit_arguments {
     double zone_weight;              /* of the excess over a zone, where that over a limit has 1 */
     double stride;                   /* the driver's longest move */
     double tolerance; /* Newton's last correction, whose square is about the error of a place */
+    double limit_tolerance; /* the same where only the limits are tested */
     int32_t positions;
     int32_t closed, timed;
     int32_t delicate;    /* linkages may come near their dead points */
