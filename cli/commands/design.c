@@ -80,6 +80,10 @@ static const option_group limit_options = {
         {"within", "R",
          "Every joint stays within R sizes of the task from its centre (default 5; inf for any)",
          .parse = parse_number},
+        {"max-detour", "R",
+         "Between two positions the point keeps within R steps of their chord (default 0.5 for a "
+         "path; inf for any)",
+         .parse = parse_number},
         {"ground-in", "REGION",
          "Ground pivots lie in 'box X0,Y0,X1,Y1', 'circle X,Y,R' or 'polygon X,Y,X,Y,X,Y...'",
          .parse = parse_text},

@@ -161,6 +161,7 @@ def design(
     min_transmission: float | None = None,
     max_link_ratio: float | None = None,
     within: float | None = None,
+    max_detour: float | None = None,
     constraints: str | os.PathLike[str] | None = None,
     effort: float | None = None,
     seeding: Sequence[str] | None = None,
@@ -200,6 +201,7 @@ def design(
         "min-transmission": min_transmission,
         "max-link-ratio": max_link_ratio,
         "within": within,
+        "max-detour": max_detour,
         "effort": effort,
         "top": top,
     }

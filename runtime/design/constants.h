@@ -9,6 +9,10 @@
 #define DEFAULT_TRANSMISSION 30.0
 #define DEFAULT_LINK_RATIO 10.0
 #define DEFAULT_REACH 5.0
+/* Of a path, in steps from one position to the next. No curve strays farther from its chords if it
+ * is sampled at even steps of its length. A step counts as at least the second, in sizes. */
+#define DEFAULT_DETOUR 0.5
+#define SHORTEST_TASK_STEP 0.02
 enum { DEFAULT_LINKS = 6, DEFAULT_SLIDERS = 1, DEFAULT_TOP = 20 };
 #define DEFAULT_SEEDING \
     (SEEDS_RANDOM | SEEDS_COGNATES | SEEDS_GROWTH | SEEDS_VARIATION | SEEDS_FOCUS)
@@ -33,6 +37,8 @@ enum { LEAST_POSITIONS = 3, CURVE_POSITIONS = 60, FORMULA_POSITIONS = 41 };
  * keeps this much in hand: 0.4% of the link ratio, 0.8% of the sine of the transmission angle, 0.2%
  * of a length, and 0.04% of the task's size from a region. */
 #define LIMIT_MARGIN 0.004
+/* A detour can be brief, and reach well beyond its samples. So this share of the leeway is kept. */
+#define DETOUR_MARGIN 0.15
 /* In degrees. The fit keeps this far from dead points, whatever is allowed. With a limit below the
  * second, it walks delicately once a seed's first stage is over. */
 #define LEAST_TRANSMISSION 0.2

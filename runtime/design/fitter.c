@@ -114,7 +114,8 @@ static fit_limits limits_of(const design_request *r, double transmission) {
         .ratio = isinf(r->link_ratio) ? 0 : r->link_ratio * (1 - LIMIT_MARGIN),
         .shortest = shortest ? shortest->limit / r->target.size / (1 - LIMIT_MARGIN / 2) : 0,
         .longest = longest ? longest->limit / r->target.size / (1 + LIMIT_MARGIN / 2) : 0,
-        .clearance = LIMIT_MARGIN / LENGTH_STRICTNESS};
+        .clearance = LIMIT_MARGIN / LENGTH_STRICTNESS,
+        .leeway = isinf(r->detour) ? 0 : 1 - DETOUR_MARGIN};
 }
 
 static fit_arguments arguments_of(const fitter *f, const fit_stage *stage) {

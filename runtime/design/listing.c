@@ -144,6 +144,8 @@ void miss_explain(text *to, const design_request *r, const found_design *d) {
                    loosened(d->link_ratio, true));
     if (d->reach > r->reach)
         text_print(to, "  within %g: raise it to %g\n", r->reach, loosened(d->reach, true));
+    if (d->detour > r->detour)
+        text_print(to, "  max-detour %g: raise it to %g\n", r->detour, loosened(d->detour, true));
     for (int i = 0; i < r->constraints.count; i++)
         if (d->shortfalls[i] > 0)
             explain_constraint(to, &r->constraints.items[i], d->shortfalls[i]);

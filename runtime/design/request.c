@@ -20,7 +20,8 @@ design_request design_request_create(void) {
                             .seeding = DEFAULT_SEEDING,
                             .transmission = DEFAULT_TRANSMISSION,
                             .link_ratio = DEFAULT_LINK_RATIO,
-                            .reach = DEFAULT_REACH};
+                            .reach = DEFAULT_REACH,
+                            .detour = -1};
 }
 
 static double ranged(arena *a, const char *name, double value, double least, double most) {
@@ -57,6 +58,8 @@ void design_request_set(arena *a, design_request *r, const char *name, double va
         r->link_ratio = ranged(a, name, value, 1, INFINITY);
     else if (strcmp(name, "within") == 0)
         r->reach = ranged(a, name, value, 0.5, INFINITY);
+    else if (strcmp(name, "max-detour") == 0)
+        r->detour = ranged(a, name, value, 0, INFINITY);
     else
         arena_fail(a, LOCKSTEP_BAD_INPUT, "a search has no setting '%.60s'", name);
 }
@@ -144,10 +147,25 @@ static void sample_task(arena *a, design_request *r) {
         r->task = formula_sample(a, &r->formula, r->positions ? r->positions : FORMULA_POSITIONS);
 }
 
+/* Poses say more by their angles than by their points' path, so only a path has a default. */
+static void settle_detour(arena *a, design_request *r) {
+    const lockstep_task_kind kind = r->target.kind;
+    if (r->detour < 0)
+        r->detour = kind == LOCKSTEP_TASK_PATH || kind == LOCKSTEP_TASK_TIMED_PATH ? DEFAULT_DETOUR
+                                                                                   : INFINITY;
+    if (isinf(r->detour))
+        return;
+    if (kind == LOCKSTEP_TASK_FUNCTION)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "max-detour is about the task's point, and a function has none");
+    design_target_set_leeways(&r->target, r->detour, r->closed);
+}
+
 void design_request_settle(arena *a, design_request *r) {
     sample_task(a, r);
     const lockstep_constraint *driver = request_rule(r, LOCKSTEP_DRIVER);
     r->target = design_target_create(a, &r->task, driver && strcmp(driver->joints, "S") == 0);
+    settle_detour(a, r);
     r->regions = constraint_table_of_regions(a, r->constraints.items, r->constraints.count);
     r->whole_turn = r->closed || r->regions.whole_turn;
     if (r->target.kind == LOCKSTEP_TASK_FUNCTION && request_rule(r, LOCKSTEP_OUTLINE))

@@ -28,6 +28,7 @@ typedef struct design_request {
     double effort;
     unsigned seeding;
     double transmission, link_ratio, reach; /* in degrees, and in sizes; the last two may be inf */
+    double detour;              /* in steps of the task; it may be inf, and is -1 until it is set */
     constraint_set constraints; /* all but those on the transmission angle and the link ratio */
     const char **names;         /* of the topologies, families and files that are to be searched */
     int name_count;

@@ -67,9 +67,9 @@ static double position_cost(const void *context, const linkage_state *state) {
 }
 
 /* An untimed position is sought along the curve from where the fit left it, between its neighbours.
- * The ends of the stroke stay where they are. */
-static void measure_errors(arena *a, const design_request *r, const fit_trial *t,
-                           const driven_branch *b, found_design *found) {
+ * The ends of the stroke stay where they are. Returns the station of each, and of the end. */
+static const double *measure_errors(arena *a, const design_request *r, const fit_trial *t,
+                                    const driven_branch *b, found_design *found) {
     const design_target *target = &r->target;
     const int n = target->positions;
     double *stations = NEW(a, double, n + 1), squares = 0, weighted = 0;
@@ -107,6 +107,7 @@ static void measure_errors(arena *a, const design_request *r, const fit_trial *t
             found->zone_shortfalls[i] > 0
                 ? 1 + LENGTH_STRICTNESS * found->zone_shortfalls[i] / unit_of_error(target, i)
                 : 0;
+    return stations;
 }
 
 /* ---- Limits ---- */
@@ -117,6 +118,27 @@ static double negated_reach(const void *context, const linkage_state *state) {
     for (int j = 0; j < q->contender->dimensions; j++)
         farthest = fmax(farthest, cabs(state->at.places[j] - q->target->centre));
     return -farthest / q->target->size;
+}
+
+static double negated_detour(const void *context, const linkage_state *state) {
+    const position_query *q = context;
+    const design_target *t = q->target;
+    return -target_chord_distance(t, q->position, (q->position + 1) % t->positions,
+                                  (state->at.places[q->contender->point] - t->centre) / t->size);
+}
+
+static void measure_detour(const design_request *r, const driven_branch *b, const double *stations,
+                           found_design *found) {
+    for (int j = 0; !isinf(r->detour) && j < r->target.positions - !r->closed; j++) {
+        const position_query q = {&r->target, found->contender, j};
+        const double distance =
+            -branch_least(b, (branch_measure){negated_detour, &q},
+                          fmin(stations[j], stations[j + 1]), fmax(stations[j], stations[j + 1]))
+                 .value;
+        if (distance > LEEWAY_BY_ERROR * found->max_error / r->target.size)
+            found->detour = fmax(found->detour, distance / target_step(&r->target, j, r->closed));
+    }
+    found->shortfall += fmax(1 - r->detour / found->detour, 0);
 }
 
 static void measure_limits(const design_request *r, const driven_branch *b, double from, double to,
@@ -172,6 +194,6 @@ void trial_simulate(arena *a, const design_request *r, const fit_trial *t, found
     if (!(found->transmission > 0))
         return;
     measure_limits(r, b, from, to, found);
-    measure_errors(a, r, t, b, found);
+    measure_detour(r, b, measure_errors(a, r, t, b, found), found);
     found->moves = isfinite(found->rms_error + found->shortfall + found->link_ratio);
 }

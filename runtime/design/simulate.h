@@ -18,6 +18,7 @@ typedef struct found_design {
     bool moves; /* through its stroke on one branch, with no dead point or change point */
     joint_places at;
     double stroke, transmission, link_ratio, reach;
+    double detour; /* in steps of the task, if that is limited and more than its errors explain */
     double rms_error, max_error, max_angle_error;
     double score;      /* the weighted error, in sizes of the task and radians */
     met_position *met; /* [positions] */

@@ -184,7 +184,39 @@ checked_task design_task_of_pairs(arena *a, const char *name, const char *first,
                           .toleranced = NEW(a, bool, 2 * positions)};
 }
 
+/* ---- Between the positions ---- */
+
+double target_step(const design_target *t, int position, bool closed) {
+    const int n = t->positions;
+    double longest = SHORTEST_TASK_STEP;
+    for (int j = position - 1; j <= position + 1; j++)
+        if (closed || (j >= 0 && j < n - 1))
+            longest = fmax(longest, cabs(target_at(t, (j + 1) % n) - target_at(t, (j + n) % n)));
+    return longest;
+}
+
+double target_chord_distance(const design_target *t, int from, int to, double complex point) {
+    const double complex z = point - target_at(t, from),
+                         line = target_at(t, to) - target_at(t, from);
+    return cabs(line == 0 ? z : z - line * fmin(fmax(creal(z / line), 0), 1));
+}
+
+void design_target_set_leeways(design_target *t, double steps, bool closed) {
+    for (int j = 0; j < t->positions; j++)
+        values_of(t, j)[TARGET_LEEWAY] = steps * target_step(t, j, closed);
+}
+
 /* ---- Thinning ---- */
+
+/* A chord that passes over positions lets in every curve that theirs would. */
+static double leeway_between(const design_target *t, int from, int to) {
+    double leeway = 0;
+    for (int j = from; j < to; j++)
+        leeway = fmax(leeway, target_values(t, j)[TARGET_LEEWAY] +
+                                  fmax(target_chord_distance(t, from, to, target_at(t, j)),
+                                       target_chord_distance(t, from, to, target_at(t, j + 1))));
+    return leeway;
+}
 
 static double weight_of(const design_target *t, int position) {
     const double *weights = target_values(t, position) + TARGET_WEIGHTS;
@@ -226,6 +258,8 @@ design_target design_target_thin(arena *a, const design_target *whole, int most)
         memcpy(own, target_values(whole, t.sources[i]), TARGET_VALUES * sizeof *own);
         for (int error = 0; error < ERRORS; error++)
             own[TARGET_WEIGHTS + error] = own[TARGET_WEIGHTS + error] > 0 ? weights[i] : 0;
+        if (i + 1 < t.positions)
+            own[TARGET_LEEWAY] = leeway_between(whole, t.sources[i], t.sources[i + 1]);
         if (t.inputs)
             t.inputs[i] = whole->inputs[t.sources[i]];
     }

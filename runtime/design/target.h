@@ -31,6 +31,15 @@ checked_task design_task_of_pairs(arena *a, const char *name, const char *first,
 
 design_target design_target_create(arena *a, const checked_task *task, bool input_slides);
 
+/* The longest of the chords from this position, from the one before and from the next, in sizes. */
+double target_step(const design_target *t, int position, bool closed);
+
+/* How far a point is from the chord that joins two positions. Both are in sizes from the centre. */
+double target_chord_distance(const design_target *t, int from, int to, double complex point);
+
+/* Gives each position a leeway of so many of its steps. */
+void design_target_set_leeways(design_target *t, double steps, bool closed);
+
 /* About `most` positions that stand for them all. The first, the last and the exact ones stay. */
 design_target design_target_thin(arena *a, const design_target *whole, int most);
 

@@ -1325,7 +1325,7 @@ LOCKSTEP_API lockstep_status lockstep_search_create(lockstep_search **search,
 LOCKSTEP_API void lockstep_search_free(lockstep_search *search);
 
 /* Sets "closed" (0 or 1), "links", "sliders", "min-transmission", "max-link-ratio", "within",
- * "positions", "effort" or "top", each of which means what the command's option does. */
+ * "max-detour", "positions", "effort" or "top", each as the command's option does. */
 LOCKSTEP_API lockstep_status lockstep_search_set(lockstep_search *search, const char *name,
                                                  double value, lockstep_error *error);
 

@@ -22,7 +22,7 @@
  * squared. The misses and the rates have that root as a factor. */
 typedef struct position_errors {
     lane roots[ERRORS], misses[ERRORS], rates[ERRORS];
-    lane error, excess, worst;
+    lane error, excess, worst, square_distance;
     lane push, pace, drag; /* the cost's slope by the input, and the two parts of its curvature */
 } position_errors;
 
@@ -51,6 +51,7 @@ ROUTINE void errors_measure(const kernel_model *m, const fit_arguments *a, const
         errors[ERROR_OUTPUT] = output_error(m, k->layout, s, target, &slope);
         rates[ERROR_OUTPUT] = RATE(s, k->layout->output_coordinate) * slope;
     }
+    p->square_distance = abs2(complex_of(errors[ERROR_X], errors[ERROR_Y]));
     p->error = p->excess = p->worst = p->push = p->pace = p->drag = zero;
     EACH (i, ERRORS) {
         const real own = target[TARGET_WEIGHTS + i], zone = target[TARGET_ZONES + i];
@@ -164,6 +165,7 @@ DEVICE void equations_add_errors(const kernel_model *m, const fit_arguments *a,
         e->error += p.error;
         e->excess += p.excess;
         e->worst = larger(p.worst, e->worst);
+        e->farthest = larger(p.square_distance, e->farthest);
         position_add(m, k, e, s, &p, target[TARGET_WEIGHTS + ERROR_OUTPUT] > 0, share, hold);
         before = share;
         EACH (i, SHAPE(REGIONS) ? SHAPE(SLIDERS) : 0)

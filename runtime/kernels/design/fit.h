@@ -37,7 +37,7 @@ ROUTINE lane equations_build(const kernel_model *m, const fit_arguments *a, lane
     stance s = here.stance;
     equations_add_errors(m, a, k, e, &s, variables[0], shares, here.travels);
     if (any(e->live))
-        equations_add_limits(m, a, k, e, &here, variables[0]);
+        equations_add_limits(m, a, k, e, &here, variables[0], shares);
     const lane cost = e->error + e->penalty * e->excess;
     return choose(e->live & (cost < NO_FIT), cost, broadcast(NO_FIT));
 }

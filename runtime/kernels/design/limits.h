@@ -1,6 +1,7 @@
 /* The limits, as penalties. Each that is passed gives a residual of its own. */
 #pragma once
 
+#include "runtime/kernels/design/detours.h"
 #include "runtime/kernels/design/regions.h"
 
 /* After a whole turn, the rotations are within this of where they began, or on another branch. */
@@ -106,7 +107,8 @@ ROUTINE void limit_places(const kernel_model *m, const fit_arguments *a, lane_li
 
 /* Walks through the sweep from the first position, at which `here` stands. */
 DEVICE void equations_add_limits(const kernel_model *m, const fit_arguments *a, lane_linkage *k,
-                                 normal_equations *e, sweep_sample *here, lane stroke) {
+                                 normal_equations *e, sweep_sample *here, lane stroke,
+                                 const double *shares) {
     const bool whole = a->closed || a->regions.whole_turn;
     const lane sweep =
         whole ? choose(stroke > 0, broadcast(WHOLE_TURN), broadcast(-WHOLE_TURN)) : stroke;
@@ -115,7 +117,12 @@ DEVICE void equations_add_limits(const kernel_model *m, const fit_arguments *a, 
     limit_lengths(m, a, k, e);
     if (SHAPE(REGIONS))
         limit_places(m, a, k, e, here, false);
-    const bool placed = (SHAPE(REGIONS) && a->regions.has_swept) || a->limits.reach > 0;
+    const bool placed =
+        (SHAPE(REGIONS) && a->regions.has_swept) || a->limits.reach > 0 || a->limits.leeway > 0;
+    const lane strokes = sweep * reciprocal(stroke);
+    task_chord chord;
+    EACH_LANE (l)
+        chord.position[l] = 0;
     for (int i = whole; i <= a->samples && any(e->live); i++) {
         const real share = (real)i / a->samples;
         e->live = stance_walk(m, a, k, &here->stance, sweep * share, e->live, a->limit_tolerance);
@@ -125,6 +132,8 @@ DEVICE void equations_add_limits(const kernel_model *m, const fit_arguments *a, 
         limit_transmission(m, a, k, e, here);
         if (placed)
             limit_places(m, a, k, e, here, true);
+        if (a->limits.leeway > 0)
+            limit_detour(m, a, k, e, here, &chord, shares, strokes * share);
     }
     LOOP (l, whole ? 2 * SHAPE(LOOPS) + 2 : 0)
         e->live &= link_turn(k, here, l).re > 1 - RETURNED * RETURNED;

@@ -15,13 +15,14 @@ typedef struct normal_equations {
     lane matrix[PACKED(VARIABLE_ROOM, 0)], gradient[VARIABLE_ROOM];
     lane row[VARIABLE_ROOM]; /* the slopes of the residual in hand */
     lane error, excess, worst, penalty;
-    mask live;   /* the lanes that have made their stroke so far */
-    bool sloped; /* or else only the cost is wanted */
+    lane farthest; /* the greatest square distance from a position's point */
+    mask live;     /* the lanes that have made their stroke so far */
+    bool sloped;   /* or else only the cost is wanted */
 } normal_equations;
 
 DEVICE void equations_clear(const kernel_model *m, normal_equations *e, bool sloped, mask live) {
     (void)m;
-    e->error = e->excess = e->worst = broadcast(0);
+    e->error = e->excess = e->worst = e->farthest = broadcast(0);
     e->live = live;
     e->sloped = sloped;
     LOOP (i, sloped ? PACKED(VARIABLES, 0) : 0)

@@ -36,10 +36,13 @@ enum { DRAW_STREAM, DRAW_PLACING, DRAW_SPREADS };
 
 /* What the task asks at each position. It has a point, and the turn of the output link as a cosine
  * and a sine, or else the output's travel and 0. Each of the three errors has a weight, which is 0
- * if it is not asked, and the half-width of a zone, which is negative if it has none. */
+ * if it is not asked, and the half-width of a zone, which is negative if it has none. Its *leeway*
+ * is how far the point may stray from the chord to the next position. */
 enum { ERROR_X, ERROR_Y, ERROR_OUTPUT, ERRORS };
-enum { TARGET_X, TARGET_Y, TARGET_COSINE, TARGET_SINE, TARGET_WEIGHTS };
+enum { TARGET_X, TARGET_Y, TARGET_COSINE, TARGET_SINE, TARGET_LEEWAY, TARGET_WEIGHTS };
 enum { TARGET_ZONES = TARGET_WEIGHTS + ERRORS, TARGET_VALUES = TARGET_ZONES + ERRORS };
+/* A linkage's leeway is at least so many times its worst error. */
+#define LEEWAY_BY_ERROR 2.0
 
 /* A kinematic pair. The two links' rotations are terms of the loops. A slider's first is its guide.
  */
@@ -80,6 +83,7 @@ typedef struct fit_layout {
 typedef struct fit_limits {
     double sine, reach, ratio, shortest, longest;
     double clearance; /* from the regions */
+    double leeway;    /* the share of it that may be used */
 } fit_limits;
 
 typedef struct fit_arguments {
