@@ -162,6 +162,16 @@ static void hold_given(arena *a, const design_request *r, contender *c, const mo
                                         : (values[j] - r->target.centre) / r->target.size);
 }
 
+/* The driver, the output's pivot and the joints that are held keep their names. */
+static void find_relabellings(arena *a, contender *c, int pivot) {
+    topology t = {.model = c->mechanism->model, .links = c->mechanism};
+    memset(t.column_of, -1, sizeof t.column_of);
+    for (int j = 0; j < c->dimensions; j++)
+        if (c->layout.held >> j & 1 || j == pivot || j == driver_joint(c->mechanism))
+            t.dimensions[j][AXIS_X].source = SOURCE_GIVEN;
+    c->relabellings = topology_relabellings(a, &t, &c->relabelling_count);
+}
+
 /* Returns false, and notes why, if the topology cannot take part. */
 static bool add_contender(contender_list *list, const model *m, int output,
                           lockstep_topology described, const atlas_entry *entry) {
@@ -190,6 +200,7 @@ static bool add_contender(contender_list *list, const model *m, int output,
     const int pivot = ground_joint_of(&c, output);
     if (!traced && !c.layout.held && pivot >= 0)
         hold_frame(&c, pivot);
+    find_relabellings(a, &c, pivot);
     int at = list->count;
     APPEND(a, list->items, list->count);
     for (; at > 0 && list->items[at - 1].described.links > described.links; at--)

@@ -4,6 +4,7 @@
 
 #include "compiler/linkage/fit_programs.h"
 #include "compiler/topology/atlas.h"
+#include "compiler/topology/topology.h"
 #include "runtime/design/request.h"
 
 /* The family of a topology that comes from a file. */
@@ -21,6 +22,8 @@ typedef struct contender {
     fit_layout layout;
     uint8_t links[FIT_MOST_LINKS];        /* the mechanism's link for each of the layout's */
     double complex held[FIT_MOST_PLACES]; /* the dimensions that the layout holds */
+    const relabelling *relabellings; /* that leave it the same topology, but for the identity */
+    int relabelling_count;
 } contender;
 
 /* Those that the request allows, with the fewest links first. Fails if there are none. */

@@ -30,15 +30,28 @@ static double complex in_disc(double complex z) {
     return z / (1 + sqrt(creal(z) * creal(z) + cimag(z) * cimag(z)));
 }
 
-bool trials_are_near_copies(const fit_trial *one, const fit_trial *other) {
-    bool near = one->contender == other->contender;
+/* Each joint of the first is compared with its image in the second, or with no images its namesake.
+ */
+static bool are_near(const fit_trial *one, const fit_trial *other, const int *images) {
+    bool near = true;
     for (int j = 0; near && j < one->contender->dimensions; j++) {
-        const double complex z = trial_dimension(one, j), w = trial_dimension(other, j);
+        const double complex z = trial_dimension(one, j),
+                             w = trial_dimension(other, images ? images[j] : j);
         const double complex apart = contender_slides(one->contender, j)
                                          ? creal(z) * cimag(w) - cimag(z) * creal(w)
                                          : in_disc(z) - in_disc(w);
         near = creal(apart) * creal(apart) + cimag(apart) * cimag(apart) < NEAR_COPY * NEAR_COPY;
     }
+    return near;
+}
+
+bool trials_are_near_copies(const fit_trial *one, const fit_trial *other) {
+    const contender *c = one->contender;
+    if (c != other->contender)
+        return false;
+    bool near = are_near(one, other, NULL);
+    for (int i = 0; !near && i < c->relabelling_count; i++)
+        near = are_near(one, other, c->relabellings[i].joints);
     return near;
 }
 

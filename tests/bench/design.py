@@ -1,4 +1,4 @@
-"""How well `lockstep design` does. Each table of docs/design.md is one of these commands."""
+"""How well `lockstep design` does. Each table of docs/design-search.md is one of these commands."""
 
 import argparse
 import csv
@@ -38,7 +38,9 @@ JOBS = {
     "hood4": ["--constraints", TASKS / "hood4.constraints"],
     "cabinet5": ["--ground-in", CABINET],
 }
-SEEDINGS = ["random", "focus", "focus,roots", "focus,cognates", "focus,growth", "focus,variation"]
+# Six-bars meet none of these exactly, so their errors can be compared.
+INEXACT = {name: ["--closed"] for name in ("foot36", "foot36-timed", "loop18", "loop18-timed")}
+SEEDINGS = ["focus", "focus,roots", "focus,cognates", "focus,growth", "focus,variation"]
 SEEDINGS += ["focus,cognates,growth,variation"]
 
 
@@ -73,7 +75,12 @@ def task_of(name):
 
 def each(function, cases):
     with ProcessPoolExecutor(ARGUMENTS.jobs) as pool:
-        return list(pool.map(function, cases))
+        yield from pool.map(function, cases)
+
+
+def print_each(function, cases):
+    for line in each(function, cases):
+        print(line)
 
 
 def seeds():
@@ -103,7 +110,7 @@ def fit_six_bar(seed, *options):
 
 def random_six_bars():
     """The RMS errors for the paths of random six-bars, in sizes of the path."""
-    errors, times = np.array(each(fit_six_bar, seeds())).T
+    errors, times = np.array(list(each(fit_six_bar, seeds()))).T
     print("errors:", *(f"{error:.1e}" for error in sorted(errors)))
     print(
         f"median {np.median(errors):.2g}; {sum(errors < 0.005)} of {len(errors)} under 0.5%; "
@@ -133,13 +140,13 @@ def fit_classic(case):
 def lifted():
     """The classic curves with a four-bar of pins, no limits and one core."""
     options = ["--links", 4, "--sliders", 0, "--threads", 1, *LIFTED]
-    print(*each(fit_classic, [(name, options) for name in CLASSIC]), sep="\n")
+    print_each(fit_classic, [(name, options) for name in CLASSIC])
 
 
 def classic():
     """The classic curves within the default limits, for each number of links."""
     cases = [(name, ["--links", links]) for name in CLASSIC for links in ARGUMENTS.links]
-    print(*each(fit_classic, cases), sep="\n")
+    print_each(fit_classic, cases)
 
 
 def do_job(case):
@@ -151,34 +158,52 @@ def do_job(case):
 
 def jobs():
     """The designers' jobs, for each number of links."""
-    print(*each(do_job, [(name, links) for name in JOBS for links in ARGUMENTS.links]), sep="\n")
+    print_each(do_job, [(name, links) for name in JOBS for links in ARGUMENTS.links])
 
 
 def fit_with_seeding(case):
-    seeding, seed = case
-    name = ["foot36", "foot36-timed", "gait13", "eight12"][seed % 4]
-    options = ["--closed", "--top", 1, "--links", ARGUMENTS.links[0], "--seeding", seeding]
-    rows, run = design(task_of(name), *options, "--seed", seed)
+    seeding, effort, seed = case
+    name = list(INEXACT)[seed % len(INEXACT)]
+    options = ["--top", 1, "--links", ARGUMENTS.links[0], "--seeding", seeding, "--threads", 1]
+    rows, run = design(task_of(name), *INEXACT[name], *options, "--effort", effort, "--seed", seed)
     return float(rows[0]["rms_error"]), run["cpu"]
 
 
+def mean_logs(seeding, effort):
+    """Of the error and the time, over the tasks and the seeds."""
+    return np.log(list(each(fit_with_seeding, [(seeding, effort, s) for s in seeds()]))).mean(0)
+
+
 def seeding():
-    """Each source of seeds against plain multi-start, as geometric means over tasks and seeds."""
-    cases = [(one, seed) for one in SEEDINGS for seed in seeds()]
-    results = np.log(each(fit_with_seeding, cases)).reshape(len(SEEDINGS), -1, 2)
-    for name, own in zip(SEEDINGS, results, strict=True):
-        error, seconds = np.exp((own - results[0]).mean(0))
-        print(f"{name}: {error:.3f} of the error, in {seconds:.2f} of the time")
+    """Each source of seeds against plain multi-start, whose error at the same time is interpolated
+    between three efforts."""
+    plain = np.array([mean_logs("random", factor * ARGUMENTS.effort) for factor in (0.5, 1, 2)])
+    print("random: errors", *np.exp(plain[:, 0]).round(4), "in", *np.exp(plain[:, 1]).round(2), "s")
+    for name in ARGUMENTS.seedings:
+        error, seconds = mean_logs(name, ARGUMENTS.effort)
+        share = np.exp(error - np.interp(seconds, plain[:, 1], plain[:, 0]))
+        print(f"{name}: {share:.3f} of the error, in {np.exp(seconds):.2f} s")
+
+
+def speed():
+    """The foot's path from an empty cache, and then twice more."""
+    for links in ARGUMENTS.links:
+        with tempfile.TemporaryDirectory() as cache:
+            os.environ["LOCKSTEP_CACHE"] = cache
+            for turn in "first", "second", "third":
+                print(turn, do_job(("foot36", links)))
 
 
 COMMANDS = {"four-bars": four_bars, "six-bars": random_six_bars}
-COMMANDS |= {one.__name__: one for one in (lifted, classic, jobs, seeding)}
+COMMANDS |= {one.__name__: one for one in (lifted, classic, jobs, seeding, speed)}
 parser = argparse.ArgumentParser(description=__doc__, epilog="Further options go to the search.")
 parser.add_argument("command", choices=COMMANDS)
 parser.add_argument("--count", type=int, default=100, help="of random tasks or of seeds")
 parser.add_argument("--first-seed", type=int, default=0)
 parser.add_argument("--links", type=lambda text: text.split(","), default=["4", "6"])
 parser.add_argument("--jobs", type=int, default=1, help="searches that run side by side")
+parser.add_argument("--seedings", nargs="+", default=SEEDINGS)
+parser.add_argument("--seeding-effort", dest="effort", type=float, default=1)
 parser.allow_abbrev = False
 ARGUMENTS, further = parser.parse_known_args()
 ARGUMENTS.further = further

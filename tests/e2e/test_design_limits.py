@@ -118,6 +118,37 @@ def test_a_full_turn_keeps_its_transmission_angle_beyond_the_stroke(lockstep):
     assert len(rows) == 2
 
 
+def distance_from_outline(row, points):
+    """The farthest that the traced point goes from the closed polygon of the points."""
+    z = simulate(row, np.linspace(0, float(row["stroke"]), 360))["P"][:, None] - points
+    chords = np.roll(points, -1) - points
+    return abs(z - chords * np.clip((z / chords).real, 0, 1)).min(1).max()
+
+
+def assert_no_detour_unless_allowed(lockstep, points, task, *options):
+    job = ["design", "-", "--closed", "--top", 2, *options]
+    free = lockstep(*job, "--max-detour", "inf", input=task).rows[0]
+    assert distance_from_outline(free, points) > 20
+    rows = lockstep(*job, input=task).rows
+    step = max(*abs(np.roll(points, -1) - points), 0.02 * curves.size_and_centre(points)[0])
+    for row in rows:
+        assert distance_from_outline(row, points) <= max(step / 2, 2 * float(row["max_error"]))
+    assert len(rows) == 2 and float(rows[0]["rms_error"]) > float(free["rms_error"])
+
+
+@pytest.mark.parametrize("count", [20, 200])
+def test_one_lobe_of_a_figure_of_eight_is_not_traced_by_the_whole(lockstep, count):
+    eight = {"O": 0, "A": -13 + 38j, "B": -88 + 35j, "C": -34 + 108j, "P": -81 + 104j}
+    inputs = np.linspace(82, 294, count, endpoint=False)
+    points = curves.four_bar(eight, np.radians(inputs))[0]["P"]
+    assert_no_detour_unless_allowed(lockstep, points, curves.as_csv(points, input=inputs), *FOUR)
+
+
+def test_a_foot_does_not_round_its_corners_by_wide_loops(lockstep):
+    options = ["--topology", "OE-OAB-SCE-AS-BD-CDP", "--effort", 0.3]
+    assert_no_detour_unless_allowed(lockstep, foot(24), curves.as_csv(foot(24)), *options)
+
+
 def test_the_nearest_miss_says_what_to_loosen(lockstep):
     options = [*FOUR, "--ground-in", "box 0,-10,10,0", "--min-link", 30, "--report", "miss.html"]
     result = lockstep("design", "-", *options, input=HOOD, summary=True)

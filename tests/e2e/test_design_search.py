@@ -1,5 +1,6 @@
 """`lockstep design`: known linkages are found again, and listed ones do what their rows say."""
 
+import itertools
 import json
 
 import curves
@@ -142,6 +143,16 @@ def test_a_weight_draws_the_curve_to_its_point(lockstep):
     assert misses[1] < misses[0] / 100
 
 
+def test_a_linkage_is_listed_under_one_labelling(lockstep):
+    """The crank's two links of this Stephenson II can swap their names."""
+    options = ["--closed", "--topology", "OF-OAB-CF-AD-BE-CDEP", "--effort", 0.2, "--top", 8]
+    rows = lockstep("design", "-", *options, input=curves.as_csv(foot(18))).rows
+    joints = [curves.joints_of(row) for row in rows]
+    assert len(rows) == 8
+    for one, other in itertools.combinations(joints, 2):
+        assert max(abs(one[a] - other[b]) for a, b in zip("OABCDEF", "OBACEDF", strict=True)) > 10
+
+
 def test_the_threads_change_nothing(lockstep):
     task = curves.as_csv(foot(8))
     one, three = (lockstep("design", "-", "--links", 4, "--threads", n, input=task) for n in (1, 3))
@@ -160,7 +171,6 @@ def test_ranks_and_resuming_change_nothing(lockstep, inject):
 
 
 def test_exact_roots_and_cognates_are_seeds(lockstep):
-
     joints = curves.random_four_bar(np.random.default_rng(11))[0]
     inputs = 30.0 * np.arange(12)
     points = curves.four_bar(joints, np.radians(inputs))[0]["P"]

@@ -114,6 +114,7 @@ def test_drawings_that_are_refused(lockstep, content, message):
         ("--formula x --range 0,9 --topology Watt-IV", "is no name in the atlas, no family"),
         ("--formula x --range 0,9 --topology OC-OA-BC-ABP", "for this kind of task"),
         ("--formula x --range 0,9 --joint-in Z:0,0,1,1", "it has no joint Z"),
+        ("--formula x --range 0,9 --max-detour 1", "a function has none"),
         ("--formula x --range 0,9 --seeding luck", "'luck' is none of"),
     ],
 )
@@ -181,7 +182,9 @@ def test_a_file_gives_its_topology_its_names_and_the_joints_that_it_places(locks
           link Knee, Pin carries task; link Hip, Knee; link Motor, Pin; drivers Motor; }}""",
     )
     options = ["--topology", "my, own.poly", "--closed", "--effort", 0.5, "--json", "d.json"]
-    best = lockstep("design", "-", *options, input=curves.as_csv(points)).rows[0]
+    rows = lockstep("design", "-", *options, input=curves.as_csv(points)).rows
+    # One of its cognates has the same hip, and is as good.
+    best = min(rows[:2], key=lambda row: abs(float(row["Motor_y"]) - joints["O"].imag))
     assert best["topology"] == "my, own.poly"
     for name, letter in {"Motor": "O", "Pin": "A", "Knee": "B", "Hip": "C", "P": "P"}.items():
         place = complex(float(best[name + "_x"]), float(best[name + "_y"]))

@@ -178,6 +178,20 @@ ARENA_TEST(test_programs) {
     }
 }
 
+/* Of the path generators with pins alone, these have two binary links that join the same two
+ * links, and that neither drive nor carry the point. */
+ARENA_TEST(test_relabellings) {
+    int count;
+    const contender *all = open_path_contenders(a, 6, 0, &count);
+    for (const contender *c = all; c < all + count; c++) {
+        const bool symmetric = strcmp(c->described.name, "OF-OAB-CF-AD-BE-CDEP") == 0 ||
+                               strcmp(c->described.name, "OEF-OA-BE-CF-AD-BCDP") == 0 ||
+                               strcmp(c->described.name, "OEF-OA-BE-CF-ADP-BCD") == 0 ||
+                               strcmp(c->described.name, "OF-OA-BCF-ADEP-BD-CE") == 0;
+        assert_int_equal(c->relabelling_count, symmetric);
+    }
+}
+
 ARENA_TEST(test_the_kernel_compiles_for_a_gpu) {
     const char *why;
     const nvrtc *compiler = nvrtc_open(a, 0, 90, &why);
@@ -192,6 +206,7 @@ ARENA_TEST(test_the_kernel_compiles_for_a_gpu) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_programs),
+                                       cmocka_unit_test(test_relabellings),
                                        cmocka_unit_test(test_the_kernel_compiles_for_a_gpu)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
