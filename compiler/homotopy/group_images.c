@@ -42,6 +42,16 @@ const program **symmetry_programs(arena *a, const model *m) {
     return programs;
 }
 
+bool group_images_shuffle(const group_images *images, int unknowns) {
+    bool shuffles = images->order > 1;
+    for (int k = 0; shuffles && k < images->order * unknowns; k++) {
+        const vertex *v = &images->graph->nodes[images->nodes[k]];
+        v = v->op == OP_NEG ? &images->graph->nodes[v->a] : v;
+        shuffles = v->op == OP_INPUT && v->bank == BANK_UNKNOWN;
+    }
+    return shuffles;
+}
+
 const program *group_images_program(arena *a, const group_images *images, int unknowns) {
     return program_build(a, images->graph, images->nodes,
                          images->order > 1 ? images->order * unknowns : 0);

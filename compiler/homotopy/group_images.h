@@ -21,6 +21,9 @@ typedef struct group_images {
 group_images group_images_identity(arena *a, int unknowns);
 group_images group_images_compose(arena *a, const model *m, const group_words *words);
 
+/* Whether there are images, and each only exchanges unknowns and changes their signs. */
+bool group_images_shuffle(const group_images *images, int unknowns);
+
 /* The program that gives all the images, and has no outputs if there is only the identity. */
 const program *group_images_program(arena *a, const group_images *images, int unknowns);
 

@@ -54,6 +54,7 @@ kernel_spec assemble_spec(arena *a, const layout *l) {
     for (int i = 0; f->turns && i < f->unknowns; i++)
         angles += f->turns[i] != 0;
     SET_SHAPE(&spec, ANGLES, angles);
+    SET_SHAPE(&spec, SHUFFLES, group_images_shuffle(&l->images, f->unknowns));
     SET_PROGRAM(&spec, checks, residuals_program(a, f));
     return spec;
 }

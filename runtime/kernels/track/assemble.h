@@ -8,6 +8,7 @@
 #define check_point SCOPED(check_point)
 #define settle_zeros SCOPED(settle_zeros)
 #define is_accurate SCOPED(is_accurate)
+#define source_is_accurate SCOPED(source_is_accurate)
 #define classify_root SCOPED(classify_root)
 #define count_paths SCOPED(count_paths)
 #define root_from_ends SCOPED(root_from_ends)
@@ -84,6 +85,16 @@ DEVICE bool is_accurate(const kernel_model *m, const assemble_arguments *a, cons
     return accurate || a->most_error == 0;
 }
 
+/* An image that only shuffles the tracked root has that root's digits. Its stated error does not
+ * show this, since it has to allow for any map. */
+DEVICE bool source_is_accurate(const kernel_model *m, const assemble_arguments *a, bool is_real,
+                               uint32_t instance, uint32_t slot) {
+    complex_lane source[ROOM(UNKNOWNS)];
+    double error;
+    return SHAPE(SHUFFLES) && candidate_gather(m, source, &error, &a->from, instance, slot) &&
+           is_accurate(m, a, source, error, is_real, false);
+}
+
 /* Returns false if anything about the root is undecided. An imaginary part beyond its radius shows
  * that the root is not real, and neighbours.h says what shows that it is. */
 DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, root_record *root,
@@ -110,7 +121,8 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
     root->is_real = is_real;
     return check.residual <= MOST_RESIDUAL && !check.missed &&
            (!is_real || check.real_equations || (all_zero && zeros_shown)) &&
-           is_accurate(m, a, x, error, is_real, zeros_shown);
+           (is_accurate(m, a, x, error, is_real, zeros_shown) ||
+            (!any_zero && source_is_accurate(m, a, is_real, instance, slot)));
 }
 
 /* The threads of an instance share out its paths. */

@@ -17,6 +17,7 @@ enum {
     SHAPE_MIXED,            /* whether the paths followed a square mixture of the equations */
     SHAPE_CHECKS,           /* equations as written */
     SHAPE_ANGLES,           /* the unknown angles, each of which is two unknowns */
+    SHAPE_SHUFFLES,         /* whether the images only exchange unknowns and change their signs */
     TRACK_SHAPE_COUNT
 };
 
