@@ -192,17 +192,45 @@ static parameter_values values_for(arena *a, const model *m) {
                               NEW(a, bool, m->parameter_count)};
 }
 
+static void assign(lowering *l, const syntax *s, parameter_values *v, int index) {
+    l->rounded = &v->rounded[index];
+    const node value = v->values[index] = lower_scalar(l, s);
+    if (l->graph->nodes[value].uses)
+        lower_fail(l, s, "this must be a constant");
+    if (l->node_info[value].forbidden != NODE_NONE)
+        lower_fail(l, s, "this number is too large for double precision");
+}
+
+/* As in a = (1, 2, 3), for all the parameters with that stem but for conjugates, in their order. */
+static void assign_list(lowering *l, const syntax *binding, parameter_values *v) {
+    const char *stem = lower_spell_one(l, binding->first);
+    const size_t length = strlen(stem);
+    const syntax *item = binding->last->first;
+    int count = 0;
+    for (int i = 0; i < v->names.count; i++) {
+        const char *name = v->names.names[i];
+        if (strncmp(name, stem, length) != 0 || name[length] != '[' || strchr(name, '\''))
+            continue;
+        count++;
+        if (item)
+            assign(l, item, v, claim(l, binding, &v->names, name, strlen(name)));
+        item = item ? item->next : NULL;
+    }
+    if (!count)
+        (void)claim_binding(l, binding, &v->names); /* which fails unless it is a plain parameter */
+    if (count != binding->last->count)
+        lower_fail(l, binding->last, "this is a list of %d, and '%s' takes %d",
+                   binding->last->count, stem, count ? count : 1);
+}
+
 /* A planar parameter gives its conjugate a value too, unless the same list does. */
 static void read_assignments(lowering *l, const model *m, const syntax *list, parameter_values *v) {
     bool *given = v->names.given;
     SYNTAX_CHILDREN (binding, list) {
-        int index = claim_binding(l, binding, &v->names);
-        l->rounded = &v->rounded[index];
-        const node value = v->values[index] = lower_scalar(l, binding->last);
-        if (l->graph->nodes[value].uses)
-            lower_fail(l, binding->last, "this must be a constant");
-        if (l->node_info[value].forbidden != NODE_NONE)
-            lower_fail(l, binding->last, "this number is too large for double precision");
+        if (binding->count > 1 && binding->last->kind == SYNTAX_LIST)
+            assign_list(l, binding, v);
+        else
+            assign(l, binding->last, v, claim_binding(l, binding, &v->names));
     }
     l->rounded = NULL;
     for (int i = 0; i < m->parameter_count; i++) {

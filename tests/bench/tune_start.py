@@ -116,7 +116,7 @@ def main():
     o = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         tracker = Tracker(o.program, o.system, Path(scratch))
-        typical, rng = np.load(o.typical).astype(complex), np.random.default_rng(o.seed)
+        typical, rng = np.load(o.typical).astype(complex, order="C"), np.random.default_rng(o.seed)
         parameters = tune(tracker, typical, o.generations, o.sample, rng)
         print(start_block(o.program, o.system, parameters, Path(scratch)))
 

@@ -1,0 +1,116 @@
+"""Camera poses from batches of minimal samples, by the shipped problems `p3p` and `five-point`.
+
+A pose takes the point X to R X + t. Rays have unit length. Each function returns the poses of all the
+samples together, with the number of the sample that each belongs to.
+"""
+
+from typing import NamedTuple
+
+import lockstep
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+class Poses(NamedTuple):
+    sample: NDArray[np.intp]  # [poses]
+    rotation: Array  # [poses, 3, 3]
+    translation: Array  # [poses, 3]
+    incomplete: int  # the samples that may lack a pose
+
+
+# Inside, a vector is [3, ...], so that NumPy's loops run along the batch.
+NEXT, LAST = [1, 2, 0], [2, 0, 1]
+
+
+def dot(a: Array, b: Array) -> Array:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]  # type: ignore[no-any-return]
+
+
+def cross(a: Array, b: Array) -> Array:
+    return a[NEXT] * b[LAST] - a[LAST] * b[NEXT]
+
+
+def unit(a: Array) -> Array:
+    return a / np.sqrt(dot(a, a))  # type: ignore[no-any-return]
+
+
+# ---- A camera and three known points ----
+
+
+def p3p_parameters(rays: Array, points: Array) -> Array:
+    """Both are [samples, 3 points, 3]."""
+    x, sides = rays.T, points.T[:, NEXT] - points.T[:, LAST]
+    squares = dot(sides, sides)
+    return np.concatenate([dot(x[:, NEXT], x[:, LAST]), squares / squares.sum(axis=0)]).T
+
+
+def p3p(solver: lockstep.Solver, rays: Array, points: Array) -> Poses:
+    """The poses that have all three points in front of the camera."""
+    roots = solver.solve(p3p_parameters(rays, points))
+    u, v = roots.values.real.transpose(2, 0, 1)
+    sample, slot = np.nonzero(roots.real & (u > 0) & (v > 0))
+
+    # The triangle as the camera sees it and as it is: [3, 3 corners, 2 triangles, poses].
+    corners = np.stack([rays.T, points.T], axis=2).take(sample, axis=3)
+    corners[:, 1, 0] *= u[sample, slot]
+    corners[:, 2, 0] *= v[sample, slot]
+    side = corners[:, 1] - corners[:, 0]
+    length = np.sqrt(dot(side, side))
+    along, normal = side / length, unit(cross(side, corners[:, 2] - corners[:, 0]))
+    frames = np.stack([along, normal, cross(along, normal)])
+    r = np.einsum("kin,kjn->ijn", frames[:, :, 0], frames[:, :, 1])
+    t = corners[:, 0, 0] * (length[1] / length[0]) - dot(r.swapaxes(0, 1), corners[:, 0, 1])
+    return Poses(sample, r.transpose(2, 0, 1), t.T, np.count_nonzero(roots.failed))
+
+
+# ---- Two cameras and five unknown points ----
+
+CHART = np.array([0.2317, -0.3089, 0.4663])  # as in five-point.poly
+
+# Where the camera moves little, the constraints span about these symmetric matrices. The last term keeps
+# them from being normal to the constraints of a symmetric scene.
+USUAL = np.array(
+    [
+        [0.7, 0, 0, 0, -0.7, 0, 0, 0, 0],
+        [0, 0.7, 0, 0.7, 0, 0, 0, 0, 0],
+        [0, 0, 0.7, 0, 0, 0, 0.7, 0, 0],
+        [0, 0, 0, 0, 0, 0.7, 0, 0.7, 0],
+        [0, 0, 0, 0, 0, 0, 0, 0, 1],
+    ]
+) + 0.02 * np.sin(np.arange(45.0) ** 2).reshape(5, 9)
+
+
+def five_point_parameters(first: Array, second: Array) -> Array:
+    """Both are [samples, 5 points, 3].
+
+    The constraints are combined into those nearest to USUAL, which makes the paths a third shorter.
+    """
+    m = (second[..., :, None] * first[..., None, :]).reshape(-1, 5, 9)
+    gram = m @ m.swapaxes(1, 2) + 1e-14 * np.eye(5)  # a repeated point would make it singular
+    return (np.linalg.solve(gram, m @ USUAL.T).swapaxes(1, 2) @ m).reshape(-1, 45)
+
+
+def five_point(solver: lockstep.Solver, first: Array, second: Array) -> Poses:
+    """The poses that have all five points in front of both cameras. Each t has unit length."""
+    roots = solver.solve(five_point_parameters(first, second))
+    sample, slot = np.nonzero(roots.real)
+    values = roots.values.real[sample, slot].T
+    q, p = values[:3], values[3:]
+    q0, p0 = 1 - CHART @ q, 1 - CHART @ p
+    t = unit(q0 * p - p0 * q + cross(q, p))
+    r = 2 * q[:, None] * q
+    r[[0, 1, 2], [0, 1, 2]] += q0**2 - dot(q, q)
+    r[LAST, NEXT] += 2 * q0 * q
+    r[NEXT, LAST] -= 2 * q0 * q
+    r /= q0**2 + dot(q, q)
+
+    # The depths a and b, with b y = a R x + t, each times a positive number: [5 points, poses].
+    x = np.einsum("ijn,jkn->ikn", r, first.T.take(sample, axis=2))
+    y = second.T.take(sample, axis=2)
+    xy, xt, yt = dot(x, y), dot(x, t), dot(y, t)
+    signs = np.sign(xy * yt - xt).sum(axis=0) + np.sign(yt - xy * xt).sum(axis=0)
+    kept = abs(signs) == 10
+    t *= np.sign(signs)
+    return Poses(sample[kept], r.transpose(2, 0, 1)[kept], t.T[kept], np.count_nonzero(roots.failed))
