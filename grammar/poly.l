@@ -134,7 +134,7 @@ static const keyword openers[] = {
     {"spare", POLY_SPARE, AT_OPERAND},           {"length", POLY_LENGTH, AT_OPERAND},
     {"measure", POLY_MEASURE, AT_OPERAND},       {"require", POLY_REQUIRE, AT_OPERAND},
     {"fix", POLY_FIX, AT_OPERAND},               {"angle", POLY_ANGLE, AT_STATEMENT},
-    {0}};
+    {"implied", POLY_IMPLIED, AT_OPERAND},       {0}};
 
 static const keyword joiners[] = {
     {"for", POLY_FOR, AT_OPERAND},             {"in", POLY_IN, AT_OPERAND},

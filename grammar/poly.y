@@ -49,7 +49,7 @@ static syntax *start_statement(parsing *p, syntax *content, int begin, int last)
 %token LINKAGE "'linkage'" FRAME "'frame'" JOINTS "'joints'" SLIDER "'slider'" ALONG "'along'"
 %token GROUND "'ground'" LINK "'link'" CARRIES "'carries'" MOVE "'move'" AT "'at'" TO "'to'"
 %token DRIVERS "'drivers'" SPARE "'spare'" LENGTH "'length'" MEASURE "'measure'" REQUIRE "'require'"
-%token FIX "'fix'" ANGLE "'angle'"
+%token FIX "'fix'" ANGLE "'angle'" IMPLIED "'implied'"
 %token AT_LEAST "'>='" AT_MOST "'<='"
 
 %%
@@ -95,6 +95,7 @@ simple
     | SYMMETRY maps                       { $$ = AS(SYMMETRY, @1, $2); }
     | COGNATE maps                        { $$ = AS(COGNATE, @1, $2); }
     | GROUP items                         { $$ = AS(GROUP, @1, $2); }
+    | IMPLIED items                       { $$ = AS(IMPLIED, @1, $2); }
     | EXPECT sum ROOTS                    { $$ = MAKE(EXPECT, @1, $2, NULL); }
     | FIX bindings                        { $$ = AS(FIX, @1, $2); }
     | ROOT bindings                       { $$ = AS(ROOT, @1, $2); }

@@ -43,6 +43,7 @@ typedef enum syntax_kind {
     SYNTAX_SYMMETRY, /* maps and swaps */
     SYNTAX_COGNATE,
     SYNTAX_GROUP,   /* unknowns */
+    SYNTAX_IMPLIED, /* angles */
     SYNTAX_EXPECT,  /* count */
     SYNTAX_FIX,     /* SYNTAX_EQUALS each */
     SYNTAX_START,   /* block or string */

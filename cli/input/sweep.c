@@ -48,19 +48,48 @@ static grid_axis read_axis(const char *flag, const char *name, char *text) {
                        .points = (uint64_t)points.re};
 }
 
+static void add_axis(instance_sweep *s, const char *flag, int parameter, char *value) {
+    const char *name = parameter_name(s, parameter);
+    for (int i = 0; i < s->axis_count; i++)
+        if (s->axes[i].parameter == parameter)
+            refuse("--%s: %s is given twice", flag, name);
+    grid_axis a = read_axis(flag, name, value);
+    a.parameter = parameter;
+    if (a.points > MOST_INSTANCES / s->grid_points)
+        refuse("--%s %s: the grid has more than the limit of 2^53 points", flag, name);
+    s->axes[s->axis_count++] = a;
+    s->count = s->grid_points *= a.points;
+}
+
+/* Takes an item such as a=(1,2,3), for the parameters with that stem. False if it is another. */
+static bool add_indexed(instance_sweep *s, const char *flag, char *item) {
+    const int stem = (int)strcspn(item, "= \t");
+    char *values = item + stem + strspn(item + stem, "= \t"), *last = strchr(item, 0) - 1;
+    if (*values != '(' || *last != ')')
+        return false;
+    int count = 0;
+    for (int i = 0; i < s->parameter_count; i++) {
+        const char *name = parameter_name(s, i);
+        if (strncmp(name, item, stem) != 0 || name[stem] != '[' || strchr(name, '\''))
+            continue;
+        if (!count++)
+            values++, *last = '\0';
+        char *value = list_next(&values);
+        if (!value)
+            refuse("--%s %.*s: the list has no value for %s", flag, stem, item, name);
+        add_axis(s, flag, i, value);
+    }
+    if (count && values)
+        refuse("--%s %.*s: the list has more than its %d values", flag, stem, item, count);
+    return count;
+}
+
 void sweep_add_list(instance_sweep *s, const char *flag, char *list) {
     for (char *item, *value; (item = list_next(&list));) {
-        int parameter = assignment_split(flag, item, s->system, LOCKSTEP_PARAMETERS, &value);
-        const char *name = parameter_name(s, parameter);
-        for (int i = 0; i < s->axis_count; i++)
-            if (s->axes[i].parameter == parameter)
-                refuse("--%s: %s is given twice", flag, name);
-        grid_axis a = read_axis(flag, name, value);
-        a.parameter = parameter;
-        if (a.points > MOST_INSTANCES / s->grid_points)
-            refuse("--%s %s: the grid has more than the limit of 2^53 points", flag, name);
-        s->axes[s->axis_count++] = a;
-        s->count = s->grid_points *= a.points;
+        if (add_indexed(s, flag, item))
+            continue;
+        const int parameter = assignment_split(flag, item, s->system, LOCKSTEP_PARAMETERS, &value);
+        add_axis(s, flag, parameter, value);
     }
 }
 

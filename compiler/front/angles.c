@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_MULTIPLE = 1000 };
 
@@ -53,7 +54,8 @@ node lower_add_angle(lowering *l, const syntax *at, const char *name) {
     const int index = m->unknown_count;
     const node c = real_unknown(l, at, "cos", name), s = real_unknown(l, at, "sin", name);
     const node norm = lower_apply(l, at, OP_ADD, times(l, at, c, c), times(l, at, s, s));
-    lower_add_equation(l, at, lower_apply(l, at, OP_SUB, norm, NODE_ONE));
+    const node circle = lower_apply(l, at, OP_SUB, norm, NODE_ONE);
+    lower_add_equation(l, at, circle);
     m->unknowns[index].angle = arena_format(lower_kept(l), "%s", name);
     m->unknowns[index].turn = l->surveyed ? l->surveyed[index].turn : TURN_RADIANS;
 
@@ -63,7 +65,7 @@ node lower_add_angle(lowering *l, const syntax *at, const char *name) {
     const node factor =
         m->unknowns[index].turn == TURN_DEGREES ? over(l, at, i, lower_degree(l, at)) : i;
     const node value = times(l, at, factor, lower_apply(l, at, OP_LOG, turned_back, NODE_NONE));
-    *APPEND(l->arena, l->angles, m->angle_count) = (unknown_angle){value, {c, s}, NULL};
+    *APPEND(l->arena, l->angles, m->angle_count) = (unknown_angle){value, {c, s}, circle, NULL};
     node_info *info = &l->node_info[value];
     info->conjugate = info->forbidden = info->angle = value;
     return value;
@@ -78,6 +80,25 @@ unknown_angle *lower_angle(const lowering *l, node n) {
 
 const char *lower_angle_name(const lowering *l, node n) {
     return cosine_of(l, lower_angle(l, n))->angle;
+}
+
+void lower_implied(lowering *l, const syntax *s) {
+    model *m = l->model;
+    const quantity named = lower_items(l, s->first);
+    for (int i = 0; i < named.length; i++) {
+        const unknown_angle *angle = lower_angle(l, named.items[i]);
+        if (!angle)
+            lower_fail(l, s, "'implied' takes unknowns that are declared with 'angle variables'");
+        if (cosine_of(l, angle)->implied)
+            continue;
+        cosine_of(l, angle)->implied = true;
+        int k = 0;
+        while (m->equations[k].value != angle->circle)
+            k++;
+        m->equation_count--;
+        memmove(m->equations + k, m->equations + k + 1,
+                (size_t)(m->equation_count - k) * sizeof *m->equations);
+    }
 }
 
 /* ---- Sums of angles ---- */

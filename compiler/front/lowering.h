@@ -49,6 +49,7 @@ typedef struct cosine_sine {
 typedef struct unknown_angle {
     node value; /* what its name stands for */
     cosine_sine turned;
+    node circle;             /* the equation that ties those two */
     const syntax *first_use; /* that implied its unit, or NULL */
 } unknown_angle;
 
@@ -170,6 +171,7 @@ node lower_degree(lowering *l, const syntax *at); /* pi / 180 */
 /* Adds the two unknowns of an angle and their equation, and returns the angle's value. */
 node lower_add_angle(lowering *l, const syntax *at, const char *name);
 unknown_angle *lower_angle(const lowering *l, node n); /* NULL unless `n` is an angle's value */
+void lower_implied(lowering *l, const syntax *s);
 const char *lower_angle_name(const lowering *l, node n);
 /* As lower_apply, but the sin, cos or exp of a sum of angles is expanded. */
 node lower_function(lowering *l, const syntax *at, operation op, node argument);

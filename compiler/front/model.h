@@ -25,6 +25,7 @@ typedef struct model_unknown {
      * whole turn in its unit. Otherwise NULL and 0. */
     const char *angle;
     double turn;
+    bool implied; /* the equations leave out that angle's circle, which follows from them */
 } model_unknown;
 
 typedef struct model_parameter {

@@ -80,6 +80,7 @@ void lower_statement(lowering *l, const syntax *s, void *unused) {
     case SYNTAX_EXCLUDE: lower_exclude(l, s); break;
     case SYNTAX_SYMMETRY:
     case SYNTAX_COGNATE: lower_symmetry(l, s); break;
+    case SYNTAX_IMPLIED: lower_implied(l, s); break;
     case SYNTAX_GROUP: lower_group(l, s); break;
     case SYNTAX_EXPECT: expect(l, s); break;
     case SYNTAX_FIX: *APPEND(l->arena, l->fixes, l->fix_count) = s; break;

@@ -176,6 +176,18 @@ static node *clear_denominators(arena *a, family *f, const model *m) {
     return numerators;
 }
 
+/* The circle of an implied angle is not tracked, but a point that misses it is still no root. */
+static void check_implied_circles(family *f, const model *m) {
+    graph *g = f->graph;
+    for (int v = 0; v < m->unknown_count; v++) {
+        if (!m->unknowns[v].implied)
+            continue;
+        const node c = graph_input(g, BANK_UNKNOWN, v), s = graph_input(g, BANK_UNKNOWN, v + 1);
+        f->checks[f->check_count++] =
+            graph_sub(g, graph_add(g, graph_mul(g, c, c), graph_mul(g, s, s)), NODE_ONE);
+    }
+}
+
 family *family_of_model(arena *a, const model *m) {
     arena *scratch = arena_child(a);
     family *f = NEW(a, family, 1);
@@ -183,7 +195,7 @@ family *family_of_model(arena *a, const model *m) {
                   .unknowns = m->unknown_count,
                   .parameters = m->parameter_count,
                   .equations = NEW(a, node, m->unknown_count),
-                  .checks = NEW(a, node, m->equation_count),
+                  .checks = NEW(a, node, m->equation_count + m->angle_count),
                   .rounded = m->rounded,
                   .groups = declared_groups(a, m),
                   .turns = turns_of(a, m)};
@@ -210,6 +222,7 @@ family *family_of_model(arena *a, const model *m) {
         square_up(scratch, f, polynomials);
     else
         f->equations = COPY(a, polynomials, f->unknowns);
+    check_implied_circles(f, m);
     arena_free(scratch);
     return f;
 }

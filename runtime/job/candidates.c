@@ -60,6 +60,11 @@ bool chunk_is_strict(const chunk *c) {
     return c->worker->plan->strict;
 }
 
+bool chunk_is_thorough(const chunk *c, size_t slots) {
+    const solve_plan *plan = c->worker->plan;
+    return plan->strict && !plan->reused && plan->job->count * slots <= THOROUGH_ROOTS;
+}
+
 double chunk_most_error(const chunk *c) {
     return !can_refine(c) ? 0 : chunk_is_strict(c) ? REGULAR_ERROR : MOST_ERROR;
 }

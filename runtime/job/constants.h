@@ -82,9 +82,10 @@ enum { STAGE_IDLE_TRIPS = 3, STAGE_IDLE_PATHS = 60 };
 /* A smaller job does not repay a pilot, or compiling a single-precision kernel. */
 enum { PILOT_PATHS = 3000, PILOT_INSTANCES = 12 };
 
-/* A smaller one still begins in single precision on a CPU if it has SINGLE_PATHS to keep the lanes
- * busy, and its solver has done the work of SINGLE_JOBS such jobs and is compiled. */
-enum { SINGLE_PATHS = 64, SINGLE_JOBS = 16 };
+/* A smaller one is one of many if it has REUSED_PATHS, and its solver is compiled for a CPU and has
+ * done the work of REUSED_JOBS such jobs. It then begins in single precision, and is not thorough.
+ */
+enum { REUSED_PATHS = 64, REUSED_JOBS = 16 };
 
 /* The sample is so many runs of consecutive instances, spread over the job, of so many each. */
 enum { SAMPLE_RUNS = 16, SAMPLE_RUN_LENGTH = 16 };

@@ -48,6 +48,8 @@ bool chunk_reject(chunk *c, const uint32_t *instances, size_t count);
  * round; and whether the job is small enough to send the host whatever it could improve. */
 double chunk_most_error(const chunk *c);
 bool chunk_is_strict(const chunk *c);
+/* Whether it can afford to have the host settle the sign of every real and imaginary part. */
+bool chunk_is_thorough(const chunk *c, size_t slots);
 
 /* One solver's share of a job, which it gets a few instances at a time. The first call has none.
  * It makes the plan, whose memory must last for the calls that follow it. */

@@ -53,6 +53,13 @@ static bool outgrows_host(const solve_plan *plan) {
            !engine_options(plan->solver->engine)->rounds;
 }
 
+static bool is_one_of_many(const solve_plan *plan) {
+    const double count = (double)expected_instances(plan->job);
+    return device_kind_of(plan->context->device) == DEVICE_COMPILED &&
+           count * plan->layout->paths >= REUSED_PATHS &&
+           plan->solver->work_so_far >= REUSED_JOBS * job_work(plan->solver->programs, count);
+}
+
 solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     arena *a = solver->call;
     const lockstep_options *o = engine_options(solver->engine);
@@ -73,11 +80,7 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     const bool large = (double)expected_instances(j) * l->paths >= PILOT_PATHS;
     const bool fixed_steps = o->steps || o->corrections;
     const bool compiled = device_kind_of(plan->context->device) != DEVICE_INTERPRETER;
-    /* A solver that is compiled for the sake of many small jobs repays single precision too. */
-    const bool reused = device_kind_of(plan->context->device) == DEVICE_COMPILED &&
-                        paths >= SINGLE_PATHS &&
-                        solver->work_so_far >=
-                            SINGLE_JOBS * job_work(solver->programs, (double)expected_instances(j));
+    plan->reused = is_one_of_many(plan);
     plan->strict = paths <= STRICT_PATHS && l->paths <= STRICT_ROOTS;
     plan->large = l->paths > LARGE_INSTANCE_PATHS;
     plan->vast = outgrows_host(plan);
@@ -88,8 +91,9 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     plan->parts = NEW(a, part_plan, l->part_count);
     for (int part = 0; part < l->part_count; part++) {
         const layout_part *p = &l->parts[part];
-        plan->parts[part] = (part_plan){p->start, tracker_scales(a, &p->start, p->family->unknowns),
-                                        .policy = tracker_policy(o, (large && compiled) || reused)};
+        plan->parts[part] =
+            (part_plan){p->start, tracker_scales(a, &p->start, p->family->unknowns),
+                        .policy = tracker_policy(o, (large && compiled) || plan->reused)};
         plan->parts[part].policy.doubts_divergence = true;
         plan->parts[part].policy.guarded = l->family->exclusion_count || l->family->pole_count;
         plan->parts[part].policy.has_strays = solver_has_strays(solver);

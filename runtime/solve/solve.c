@@ -134,8 +134,7 @@ static bool assemble(const solve_worker *d, chunk *c, const root_arrays *to) {
                             (complex_double *)to->values,
                             d->counters,
                             chunk_most_error(c),
-                            chunk_is_strict(c) &&
-                                p->request->batch.count * p->slots <= THOROUGH_ROOTS,
+                            chunk_is_thorough(c, p->slots),
                             false,
                             d->turns};
     stream_launch(c->stream, p->assemble, &a, c->count * p->slots);

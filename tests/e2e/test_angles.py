@@ -188,3 +188,22 @@ def test_mistakes_are_named(lockstep, text, message):
 def test_angle_is_still_a_name(lockstep):
     result = solve(lockstep, "angle variable angle; equation cos(radians(angle)) = 1/2;")
     assert_same_set(values(result, "angle"), [[60], [-60]])
+
+
+def test_an_implied_circle_is_checked(lockstep):
+    text = """angle variables a, b; parameter k;
+    equation cosd(a) = k, cosd(b) = {}*sind(a), sind(b) = cosd(a); implied b;"""
+    result = solve(lockstep, text.format(1), "--set", "k=1/2", "--certify")
+    assert_same_set(values(result, "a", "b"), [[60, 30], [-60, 150]])
+    lockstep.write("wrong.poly", text.format(2))
+    wrong = lockstep("solve", "wrong.poly", "--set", "k=1/2", "--strict", status=None)
+    assert wrong.status and not wrong.rows
+
+
+def test_following_and_derivatives_are_in_degrees(ls):  # noqa: F811
+    solver, path = ls.System(LOOP).solver(), np.arange(30.0, 390, 5)
+    followed = solver.follow(path[:, None], loop_angles(30)[1])
+    assert abs(followed.values[:, 0] - [loop_angles(t2)[1] for t2 in path]).max() < 1e-9
+    roots = solver.solve([30], jacobian=True)
+    slopes = (loop_angles(30.001) - loop_angles(29.999)) / 0.002
+    assert_same_set(np.hstack([roots.values[0], roots.jacobian[0, ..., 0]]), np.hstack([loop_angles(30), slopes]), 1e-7)
