@@ -83,7 +83,8 @@ enum { STAGE_IDLE_TRIPS = 3, STAGE_IDLE_PATHS = 60 };
 enum { PILOT_PATHS = 3000, PILOT_INSTANCES = 12 };
 
 /* A smaller one is one of many if it has REUSED_PATHS, and its solver is compiled for a CPU and has
- * done the work of REUSED_JOBS such jobs. It then begins in single precision, and is not thorough.
+ * done the work of REUSED_JOBS such jobs. It then begins in single precision, is not thorough, and
+ * has no pilot unless it is larger than the sample.
  */
 enum { REUSED_PATHS = 64, REUSED_JOBS = 16 };
 

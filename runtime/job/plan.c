@@ -84,8 +84,11 @@ solve_plan *plan_create(solver_core *solver, const job_spec *j) {
     plan->strict = paths <= STRICT_PATHS && l->paths <= STRICT_ROOTS;
     plan->large = l->paths > LARGE_INSTANCE_PATHS;
     plan->vast = outgrows_host(plan);
-    plan->piloted = large && expected_instances(j) >= PILOT_INSTANCES && !fixed_steps &&
-                    (!j->part || j->part->sampled) && !plan->vast;
+    /* Each trial of the pilot would repeat all of such a batch. */
+    const bool all_sampled =
+        plan->reused && expected_instances(j) <= SAMPLE_RUNS * SAMPLE_RUN_LENGTH;
+    plan->piloted = large && !all_sampled && expected_instances(j) >= PILOT_INSTANCES &&
+                    !fixed_steps && (!j->part || j->part->sampled) && !plan->vast;
     const double complex *low_words =
         j->exact ? instance_low_words(a, j->exact, l->family->parameters) : NULL;
     plan->parts = NEW(a, part_plan, l->part_count);

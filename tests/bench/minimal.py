@@ -32,17 +32,17 @@ def timed(times, name, function, *arguments):
     return result
 
 
-def warm(solver, rows):
-    """A solver compiles its kernels once it has been used enough to repay that."""
-    while solver.solve(rows).summary.interpreted:
-        pass
+def warm(system, rows):
+    """A solver as it is in a long loop: compiled, and past its first batches."""
+    solver = system.solver(device="cpu", threads=1, disable=["interpreter"])
     for _ in range(16):
         solver.solve(rows)
+    return solver
 
 
 def print_row(title, times, shares):
-    cells = [title, *(f"{1e6 * np.mean(each) / BATCH:.1f}" for each in times.values())]
-    cells += [f"{100 * np.mean(each):.3f}%" for each in shares]
+    cells = [title, *(f"{1e6 * np.mean(each) / BATCH:.1f}" if each else "" for each in times.values())]
+    cells += [f"{100 * np.mean(each):.3f}%" if each else "" for each in shares]
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -70,10 +70,10 @@ def bench_cameras(name, batches):
     prepare = poses.p3p_parameters if is_p3p else poses.five_point_parameters
     whole = poses.p3p if is_p3p else poses.five_point
     theirs = poselib.p3p if is_p3p else poselib.relpose_5pt
-    solver, rng = lockstep.System(name).solver(device="cpu", threads=1), np.random.default_rng(1)
+    rng = np.random.default_rng(1)
+    solver = warm(lockstep.System(name), prepare(*draw(scenes[0], BATCH, rng)[:2]))
     print_heading(f"`{name}`", "Solve, µs", "With poses, µs", "PoseLib, µs", "Complete", "Found", "PoseLib found")
     for scene in scenes:
-        warm(solver, prepare(*draw(scene, BATCH, rng)[:2]))
         times, shares = {}, ([], [], [])
         for _ in range(batches):
             a, b, r, t = draw(scene, BATCH, rng)
@@ -99,10 +99,10 @@ def bench_arms(batches):
     print_heading("`arm`", "Solve, µs", "EAIK, µs", "Complete", "Found", "EAIK found")
     for name, posture in arms.BENCHMARK:
         table = arms.TABLES[name]
-        solver = lockstep.System("arm").fix(**table).solver(device="cpu", threads=1)
         peer = eaik_solver(table)
-        warm(solver, arms.poses(arms.hand(table, arms.postures(name, posture, BATCH, rng))))
-        times, shares = {}, ([], [], [])
+        first = arms.poses(arms.hand(table, arms.postures(name, posture, BATCH, rng)))
+        solver = warm(lockstep.System("arm").fix(**table), first)
+        times, shares = {"solve": [], "peer": []}, ([], [], [])
         for _ in range(batches):
             angles = arms.postures(name, posture, BATCH, rng)
             frames = arms.hand(table, angles)
@@ -116,7 +116,7 @@ def bench_arms(batches):
             for answer, true in zip(answers, angles + table["offset"], strict=True):
                 gaps = arms.gaps(np.degrees(answer.Q).reshape(-1, 6), true)
                 shares[2].append((gaps < FOUND).any())
-        print_row(f"{name}, {posture}", times, shares if peer else shares[:2])
+        print_row(f"{name}, {posture}", times, shares)
 
 
 def main():

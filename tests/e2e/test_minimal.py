@@ -1,6 +1,7 @@
 """`p3p`, `five-point` and `arm` give back the simulated cameras and postures that made their data."""
 
 import importlib
+import os
 import re
 import subprocess
 import sys
@@ -74,9 +75,10 @@ def test_a_solver_in_a_loop_is_as_complete(ls, poses):  # noqa: F811
     assert (runs[0].translation != runs[-1].translation).any()
 
 
-def test_the_ransac_example(ls, poses):  # noqa: F811
-    command = [sys.executable, "-c", f"import sys; sys.path = {sys.path!r}; import ransac; ransac.main()"]
-    lines = subprocess.check_output(command, cwd=EXAMPLE, text=True).splitlines()
+def test_the_ransac_example(ls):  # noqa: F811
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}
+    command = [sys.executable, EXAMPLE / "ransac.py"]
+    lines = subprocess.check_output(command, env=environment, text=True).splitlines()
     assert len(lines) == 2
     for line in lines:
         inliers, degrees, moved = map(float, re.findall(r" ([\d.]+)", line))
@@ -114,7 +116,7 @@ def test_one_pose_of_an_arm_with_half_turns(lockstep):
     assert arms.gaps(real_postures(result, 1), true).min() < 1e-9
 
 
-@pytest.mark.parametrize(("name", "real"), [("p3p", [4]), ("five-point", [0]), ("arm", [8, 8, 8])])
+@pytest.mark.parametrize(("name", "real"), [("p3p", [4]), ("five-point", [8]), ("arm", [8, 8, 8])])
 def test_the_example_tables(lockstep, name, real):
     result = lockstep("solve", name, "--params", ROOT / "problems" / f"{name}.csv", "--counts", "--strict")
     assert [int(row["real"]) for row in result.rows] == real

@@ -33,6 +33,9 @@ ROOTS = {
     "ss-dyad": 20,
     "stewart": 40,
     "sixr": 16,
+    "arm": 16,
+    "p3p": 4,
+    "five-point": 20,
 }
 SMALL = 100  # roots: such a problem is interpreted sooner than it is compiled
 
@@ -83,8 +86,10 @@ def test_every_problem_is_tested_and_in_the_catalogue(lockstep):
 def test_root_count(lockstep, name):
     """The search is not told the count, so it can find too many as well as too few."""
     text = (PROBLEMS / f"{name}.poly").read_text()
-    lockstep.write("blind.poly", re.sub(r"^expect .*", "", text, flags=re.M))
-    block = lockstep("start", "blind.poly", *options(name, "cpu"), timeout=1800).stdout
+    lockstep.write("blind.poly", re.sub(r"^expect .*|^start \{[^}]*\}", "", text, flags=re.M))
+    # Ab initio, the host would take minutes over the 1,392 paths of `arm` that diverge.
+    method = ["--method", "monodromy"] if name == "arm" else []
+    block = lockstep("start", "blind.poly", *method, *options(name, "cpu"), timeout=1800).stdout
     assert len(re.findall(r"^ *root ", block, re.M)) == ROOTS[name]
 
 
