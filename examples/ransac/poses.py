@@ -41,15 +41,17 @@ def unit(a: Array) -> Array:
 
 def p3p_parameters(rays: Array, points: Array) -> Array:
     """Both are [samples, 3 points, 3]."""
-    x, sides = rays.T, points.T[:, NEXT] - points.T[:, LAST]
-    squares = dot(sides, sides)
-    return np.concatenate([dot(x[:, NEXT], x[:, LAST]), squares / squares.sum(axis=0)]).T
+    corners = np.stack([rays.T, points.T], axis=1)
+    edges = corners[:, :, NEXT] - corners[:, :, LAST]
+    squares = dot(edges, edges)
+    squares[1] /= squares[1].sum(axis=0)
+    return squares.reshape(6, -1).T
 
 
 def p3p(solver: lockstep.Solver, rays: Array, points: Array) -> Poses:
     """The poses that have all three points in front of the camera."""
     roots = solver.solve(p3p_parameters(rays, points))
-    u, v = roots.values.real.transpose(2, 0, 1)
+    u, v = 1 + roots.values.real.transpose(2, 0, 1)
     sample, slot = np.nonzero(roots.real & (u > 0) & (v > 0))
 
     # The triangle as the camera sees it and as it is: [3, 3 corners, 2 triangles, poses].
@@ -62,7 +64,7 @@ def p3p(solver: lockstep.Solver, rays: Array, points: Array) -> Poses:
     frames = np.stack([along, normal, cross(along, normal)])
     r = np.einsum("kin,kjn->ijn", frames[:, :, 0], frames[:, :, 1])
     t = corners[:, 0, 0] * (length[1] / length[0]) - dot(r.swapaxes(0, 1), corners[:, 0, 1])
-    return Poses(sample, r.transpose(2, 0, 1), t.T, np.count_nonzero(roots.failed))
+    return Poses(sample, r.transpose(2, 0, 1), t.T, int(np.count_nonzero(roots.failed)))
 
 
 # ---- Two cameras and five unknown points ----
@@ -87,16 +89,19 @@ def five_point_parameters(first: Array, second: Array) -> Array:
 
     The constraints are combined into those nearest to USUAL, which makes the paths a third shorter.
     """
-    m = (second[..., :, None] * first[..., None, :]).reshape(-1, 5, 9)
-    gram = m @ m.swapaxes(1, 2) + 1e-14 * np.eye(5)  # a repeated point would make it singular
-    return (np.linalg.solve(gram, m @ USUAL.T).swapaxes(1, 2) @ m).reshape(-1, 45)
+    x, y = np.ascontiguousarray(first.T), np.ascontiguousarray(second.T)
+    rows = (y[:, None] * x).reshape(9, 5, -1).swapaxes(0, 1).copy()
+    for i, row in enumerate(rows):  # Gram-Schmidt; a repeated point leaves a row of zeros
+        row /= np.sqrt((row * row).sum(axis=0)) + 1e-300
+        rows[i + 1 :] -= np.einsum("ikn,kn->in", rows[i + 1 :], row)[:, None] * row
+    return np.asarray(np.einsum("iun,ikn->ukn", USUAL @ rows, rows).reshape(45, -1).T)
 
 
 def five_point(solver: lockstep.Solver, first: Array, second: Array) -> Poses:
     """The poses that have all five points in front of both cameras. Each t has unit length."""
     roots = solver.solve(five_point_parameters(first, second))
     sample, slot = np.nonzero(roots.real)
-    values = roots.values.real[sample, slot].T
+    values = np.ascontiguousarray(roots.values.real[sample, slot].T)
     q, p = values[:3], values[3:]
     q0, p0 = 1 - CHART @ q, 1 - CHART @ p
     t = unit(q0 * p - p0 * q + cross(q, p))
@@ -106,11 +111,13 @@ def five_point(solver: lockstep.Solver, first: Array, second: Array) -> Poses:
     r[NEXT, LAST] -= 2 * q0 * q
     r /= q0**2 + dot(q, q)
 
-    # The depths a and b, with b y = a R x + t, each times a positive number: [5 points, poses].
-    x = np.einsum("ijn,jkn->ikn", r, first.T.take(sample, axis=2))
-    y = second.T.take(sample, axis=2)
-    xy, xt, yt = dot(x, y), dot(x, t), dot(y, t)
-    signs = np.sign(xy * yt - xt).sum(axis=0) + np.sign(yt - xy * xt).sum(axis=0)
-    kept = abs(signs) == 10
-    t *= np.sign(signs)
-    return Poses(sample[kept], r.transpose(2, 0, 1)[kept], t.T[kept], np.count_nonzero(roots.failed))
+    # A point's depths a and b, with b y = a R x + t. The first point settles the sign of t.
+    for k in range(5):
+        x, y = dot(r.swapaxes(0, 1), first[:, k].T.take(sample, 1)), second[:, k].T.take(sample, 1)
+        xy, xt, yt = dot(x, y), dot(x, t), dot(y, t)
+        a, b = xy * yt - xt, yt - xy * xt  # each times 1 - xy^2
+        if k == 0:
+            t *= np.sign(a)
+        kept = np.flatnonzero(a * b > 0 if k == 0 else (a > 0) & (b > 0))
+        sample, r, t = sample[kept], r.take(kept, 2), t.take(kept, 1)
+    return Poses(sample, r.transpose(2, 0, 1), t.T, int(np.count_nonzero(roots.failed)))
