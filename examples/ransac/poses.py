@@ -1,7 +1,7 @@
 """Camera poses from batches of minimal samples, by the shipped problems `p3p` and `five-point`.
 
-A pose takes the point X to R X + t. Rays have unit length. Each function returns the poses of all the
-samples together, with the number of the sample that each belongs to.
+A pose takes the point X to R X + t. Rays have unit length. Each function returns the poses of all
+the samples together, with the number of the sample that each belongs to.
 """
 
 from typing import NamedTuple
@@ -25,7 +25,7 @@ NEXT, LAST = [1, 2, 0], [2, 0, 1]
 
 
 def dot(a: Array, b: Array) -> Array:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]  # type: ignore[no-any-return]
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 def cross(a: Array, b: Array) -> Array:
@@ -33,7 +33,7 @@ def cross(a: Array, b: Array) -> Array:
 
 
 def unit(a: Array) -> Array:
-    return a / np.sqrt(dot(a, a))  # type: ignore[no-any-return]
+    return np.asarray(a / np.sqrt(dot(a, a)))
 
 
 # ---- A camera and three known points ----
@@ -71,8 +71,8 @@ def p3p(solver: lockstep.Solver, rays: Array, points: Array) -> Poses:
 
 CHART = np.array([0.2317, -0.3089, 0.4663])  # as in five-point.poly
 
-# Where the camera moves little, the constraints span about these symmetric matrices. The last term keeps
-# them from being normal to the constraints of a symmetric scene.
+# Where the camera moves little, the constraints span about these symmetric matrices. The last term
+# keeps them from being normal to the constraints of a symmetric scene.
 USUAL = np.array(
     [
         [0.7, 0, 0, 0, -0.7, 0, 0, 0, 0],

@@ -1,6 +1,6 @@
 """Finds cameras among false matches by RANSAC, with 200 minimal samples to a call of the solver.
 
-    python examples/ransac/ransac.py
+python examples/ransac/ransac.py
 """
 
 from collections.abc import Callable
@@ -58,7 +58,7 @@ def normalised(vectors: Array) -> Array:
 
 
 def main() -> None:
-    # Two cameras see 300 points, with noise of half a pixel in 1,000. Two in five matches are false.
+    # Two cameras see 300 points, with noise of half a pixel in 1,000. 120 matches are false.
     rng, noise = np.random.default_rng(1), 0.0005
     points = rng.uniform([-3, -2, 4], [3, 2, 10], (300, 3))
     c, s = np.cos(0.2), np.sin(0.2)
@@ -73,10 +73,20 @@ def main() -> None:
     relative = lockstep.System("five-point").solver(device="cpu", threads=1, rounds=2)
     results = {
         "p3p": ransac(
-            lambda a, b: poses.p3p(absolute, a, b), reprojection_errors, 3, (second, points), 5 * noise, rng
+            lambda a, b: poses.p3p(absolute, a, b),
+            reprojection_errors,
+            3,
+            (second, points),
+            5 * noise,
+            rng,
         ),
         "five-point": ransac(
-            lambda a, b: poses.five_point(relative, a, b), epipolar_errors, 5, (first, second), 5 * noise, rng
+            lambda a, b: poses.five_point(relative, a, b),
+            epipolar_errors,
+            5,
+            (first, second),
+            5 * noise,
+            rng,
         ),
     }
     for name, (r, t, inliers) in results.items():

@@ -12,7 +12,7 @@ static lockstep_status submit(lockstep_solver *solver, const lockstep_batch *bat
     lockstep_summary own = {.device = LOCKSTEP_DEVICE_CPU};
     public_call call = {0};
     if (CALL_TRY(&call)) {
-        call_solver(&call, solver);
+        engine_count_batch(call_solver(&call, solver)->engine);
         limits_solve(&solver->limits, &solver->solving, &solver->local, batch, arrays, proofs,
                      &own);
     }

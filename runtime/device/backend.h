@@ -14,6 +14,7 @@ struct engine {
     lockstep_options options;
     bundled_kernels bundled;
     bool long_lived;
+    uint64_t batches;
     lockstep_estimate estimate;
     pthread_mutex_t lock;
     int lock_depth;

@@ -137,6 +137,14 @@ bool engine_is_long_lived(const engine *e) {
     return e->long_lived;
 }
 
+void engine_count_batch(engine *e) {
+    e->batches++;
+}
+
+uint64_t engine_batches(const engine *e) {
+    return e->batches;
+}
+
 double engine_compiling(engine *e, double seconds) {
     uint64_t more = (uint64_t)(seconds * 1e6);
     return (double)(atomic_fetch_add(&e->compile_microseconds, more) + more) / 1e6;

@@ -48,6 +48,10 @@ void engine_set_bundled(engine *e, bundled_kernels kernels);
 void engine_set_long_lived(engine *e);
 bool engine_is_long_lived(const engine *e);
 
+/* The public calls that have asked the solver for roots, with the one under way. */
+void engine_count_batch(engine *e);
+uint64_t engine_batches(const engine *e);
+
 /* Adds to the time spent compiling, and returns the total. Any thread may call it. */
 double engine_compiling(engine *e, double seconds);
 

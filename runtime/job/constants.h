@@ -82,11 +82,10 @@ enum { STAGE_IDLE_TRIPS = 3, STAGE_IDLE_PATHS = 60 };
 /* A smaller job does not repay a pilot, or compiling a single-precision kernel. */
 enum { PILOT_PATHS = 3000, PILOT_INSTANCES = 12 };
 
-/* A smaller one is one of many if it has REUSED_PATHS, and its solver is compiled for a CPU and has
- * done the work of REUSED_JOBS such jobs. It then begins in single precision, is not thorough, and
- * has no pilot unless it is larger than the sample.
- */
-enum { REUSED_PATHS = 64, REUSED_JOBS = 16 };
+/* A batch is one of many if it has REUSED_PATHS, and its solver is compiled for a CPU and has had
+ * REUSED_BATCHES before it, which a command's solver never has. It then begins in single precision,
+ * is not thorough, and has no pilot unless it is larger than the sample. */
+enum { REUSED_PATHS = 64, REUSED_BATCHES = 16 };
 
 /* The sample is so many runs of consecutive instances, spread over the job, of so many each. */
 enum { SAMPLE_RUNS = 16, SAMPLE_RUN_LENGTH = 16 };

@@ -54,10 +54,9 @@ static bool outgrows_host(const solve_plan *plan) {
 }
 
 static bool is_one_of_many(const solve_plan *plan) {
-    const double count = (double)expected_instances(plan->job);
-    return device_kind_of(plan->context->device) == DEVICE_COMPILED &&
-           count * plan->layout->paths >= REUSED_PATHS &&
-           plan->solver->work_so_far >= REUSED_JOBS * job_work(plan->solver->programs, count);
+    return device_kind_of(plan->context->device) == DEVICE_COMPILED && !plan->job->task_values &&
+           (double)expected_instances(plan->job) * plan->layout->paths >= REUSED_PATHS &&
+           engine_batches(plan->solver->engine) > REUSED_BATCHES;
 }
 
 solve_plan *plan_create(solver_core *solver, const job_spec *j) {

@@ -31,8 +31,7 @@ typedef struct solve_plan {
     start_set start;    /* the whole family's roots that the parts start from */
     uint32_t diverging; /* paths of every instance: see generic_task_count */
     bool piloted;
-    bool reused; /* it is one of its solver's many batches, and so is treated as part of a large job
-                  */
+    bool reused; /* one of its solver's many batches: see REUSED_BATCHES */
     bool large;  /* an instance has so many paths that only its doubtful ones are worth more work */
     bool vast;   /* and so many roots that the host takes it only if the user names that round */
     bool strict; /* small enough to send the host whatever it could improve */

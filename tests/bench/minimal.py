@@ -2,8 +2,8 @@
 
     ./run bench-minimal [p3p] [five-point] [arm] [--batches 50]
 
-Every solver is called from Python on one core, with batches of 200 instances: Lockstep and EAIK once a
-batch, and PoseLib once an instance. The solvers take turns, and the times are the processor's.
+Every solver is called from Python on one core, with batches of 200 instances: Lockstep and EAIK
+once a batch, and PoseLib once an instance. The solvers take turns, and the times are the CPU's.
 """
 
 import argparse
@@ -41,7 +41,10 @@ def warm(system, rows):
 
 
 def print_row(title, times, shares):
-    cells = [title, *(f"{1e6 * np.mean(each) / BATCH:.1f}" if each else "" for each in times.values())]
+    cells = [
+        title,
+        *(f"{1e6 * np.mean(each) / BATCH:.1f}" if each else "" for each in times.values()),
+    ]
     cells += [f"{100 * np.mean(each):.3f}%" if each else "" for each in shares]
     print(f"| {' | '.join(cells)} |", flush=True)
 
@@ -72,7 +75,15 @@ def bench_cameras(name, batches):
     theirs = poselib.p3p if is_p3p else poselib.relpose_5pt
     rng = np.random.default_rng(1)
     solver = warm(lockstep.System(name), prepare(*draw(scenes[0], BATCH, rng)[:2]))
-    print_heading(f"`{name}`", "Solve, µs", "With poses, µs", "PoseLib, µs", "Complete", "Found", "PoseLib found")
+    print_heading(
+        f"`{name}`",
+        "Solve, µs",
+        "With poses, µs",
+        "PoseLib, µs",
+        "Complete",
+        "Found",
+        "PoseLib found",
+    )
     for scene in scenes:
         times, shares = {}, ([], [], [])
         for _ in range(batches):

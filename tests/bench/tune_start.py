@@ -46,7 +46,9 @@ class Tracker:
         subprocess.run([program, "compile", system, "--name=tuned", "-q", "-o", folder], check=True)
         (folder / "harness.c").write_text(HARNESS)
         flags = ["-O2", "-march=native", "-fno-math-errno", "-fPIC", "-shared"]
-        subprocess.run(["cc", *flags, "harness.c", "-lm", "-o", "harness.so"], cwd=folder, check=True)
+        subprocess.run(
+            ["cc", *flags, "harness.c", "-lm", "-o", "harness.so"], cwd=folder, check=True
+        )
         self.library = ctypes.CDLL(str(folder / "harness.so"))
         self.library.track_all.restype = ctypes.c_double
 
@@ -100,7 +102,10 @@ def start_block(program, system, parameters, folder):
         names = re.findall(r"(\w+(?:\[[\d,]+\])?)_re", header)
         for row in rows:
             values = np.array(row.split(",")[skipped:], float).view(complex).tolist()
-            terms = (f"{n} = {z.real!r} + {z.imag!r}*I".replace("+ -", "- ") for n, z in zip(names, values))
+            terms = (
+                f"{n} = {z.real!r} + {z.imag!r}*I".replace("+ -", "- ")
+                for n, z in zip(names, values)
+            )
             lines.append(f"  {keyword} {', '.join(terms)};")
     return "\n".join([*lines, "}"])
 

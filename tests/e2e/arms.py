@@ -23,7 +23,9 @@ TABLES = {
     ),
     # Its wrist's axes meet in pairs, at 60 degrees.
     "Offset wrist": table(
-        [0, 0.41, 0, 0, 0, 0], [90, 180, 90, 60, 60, 180], [0.2755, 0, -0.0098, -0.25, -0.0856, -0.2]
+        [0, 0.41, 0, 0, 0, 0],
+        [90, 180, 90, 60, 60, 180],
+        [0.2755, 0, -0.0098, -0.25, -0.0856, -0.2],
     ),
     # The first arm after calibration, with no two axes quite parallel or meeting.
     "Calibrated": table(

@@ -5,7 +5,13 @@ A pose takes the point X to R X + t. Rays have unit length, and fill a view of 7
 
 import numpy as np
 
-P3P_SCENES = ("ordinary", "in millimetres", "far away", "nearly in line", "near the danger cylinder")
+P3P_SCENES = (
+    "ordinary",
+    "in millimetres",
+    "far away",
+    "nearly in line",
+    "near the danger cylinder",
+)
 FIVE_POINT_SCENES = ("ordinary", "any rotation", "on a plane", "driving ahead", "short baseline")
 
 

@@ -206,4 +206,8 @@ def test_following_and_derivatives_are_in_degrees(ls):  # noqa: F811
     assert abs(followed.values[:, 0] - [loop_angles(t2)[1] for t2 in path]).max() < 1e-9
     roots = solver.solve([30], jacobian=True)
     slopes = (loop_angles(30.001) - loop_angles(29.999)) / 0.002
-    assert_same_set(np.hstack([roots.values[0], roots.jacobian[0, ..., 0]]), np.hstack([loop_angles(30), slopes]), 1e-7)
+    assert_same_set(
+        np.hstack([roots.values[0], roots.jacobian[0, ..., 0]]),
+        np.hstack([loop_angles(30), slopes]),
+        1e-7,
+    )

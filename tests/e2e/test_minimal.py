@@ -1,4 +1,4 @@
-"""`p3p`, `five-point` and `arm` give back the simulated cameras and postures that made their data."""
+"""`p3p`, `five-point` and `arm` give back the simulated cameras and postures of their data."""
 
 import importlib
 import os
@@ -49,7 +49,9 @@ def test_five_points_find_the_camera(poses, solver, scene):
     first, second, r, t = cameras.five_point(scene, 120, np.random.default_rng(1))
     found = poses.five_point(solver("five-point"), first, second)
     assert_all_found(found, r, t)
-    normals = np.cross(found.translation[:, None], first[found.sample] @ found.rotation.swapaxes(1, 2))
+    normals = np.cross(
+        found.translation[:, None], first[found.sample] @ found.rotation.swapaxes(1, 2)
+    )
     assert abs((normals * second[found.sample]).sum(axis=2)).max() < 1e-9
 
 
@@ -112,20 +114,31 @@ def test_an_arm_finds_its_posture(lockstep, device, name, posture):
 def test_one_pose_of_an_arm_with_half_turns(lockstep):
     table, true = arms.TABLES["Spherical wrist"], np.array([10, -20, 30, -40, 50, -60])
     (pose,) = arms.poses(arms.hand(table, true[None])).tolist()
-    result = lockstep("solve", "arm", "--set", listed({**table, "p": pose[:3], "q": pose[3:]}), "--strict")
+    result = lockstep(
+        "solve", "arm", "--set", listed({**table, "p": pose[:3], "q": pose[3:]}), "--strict"
+    )
     assert arms.gaps(real_postures(result, 1), true).min() < 1e-9
 
 
 @pytest.mark.parametrize(("name", "real"), [("p3p", [4]), ("five-point", [8]), ("arm", [8, 8, 8])])
 def test_the_example_tables(lockstep, name, real):
-    result = lockstep("solve", name, "--params", ROOT / "problems" / f"{name}.csv", "--counts", "--strict")
+    result = lockstep(
+        "solve", name, "--params", ROOT / "problems" / f"{name}.csv", "--counts", "--strict"
+    )
     assert [int(row["real"]) for row in result.rows] == real
 
 
 @pytest.mark.parametrize("sweep", [[], ["--grid", "k=1:2:2"]])
 @pytest.mark.parametrize("values", ["(1,2)", "(1,2,3,4)"])
 def test_a_list_has_a_value_for_each_index(lockstep, sweep, values):
-    lockstep.write("s.poly", "variable x; parameters a[1..3], k; equation x = k*dot(a, (1, 10, 100));")
+    lockstep.write(
+        "s.poly", "variable x; parameters a[1..3], k; equation x = k*dot(a, (1, 10, 100));"
+    )
     rest = "" if sweep else ",k=1"
-    assert lockstep("solve", "s.poly", "--set", "a=(1, 2, 6/2)" + rest, *sweep).rows[0]["x_re"] == "321"
-    assert "list" in lockstep("solve", "s.poly", "--set", f"a={values}{rest}", *sweep, status=2).stderr
+    assert (
+        lockstep("solve", "s.poly", "--set", "a=(1, 2, 6/2)" + rest, *sweep).rows[0]["x_re"]
+        == "321"
+    )
+    assert (
+        "list" in lockstep("solve", "s.poly", "--set", f"a={values}{rest}", *sweep, status=2).stderr
+    )

@@ -314,3 +314,30 @@ def test_a_dyad_at_infinity_diverges_and_a_large_one_is_listed(lockstep, device)
             max(abs(float(row["O_x"])) + abs(float(row["C_x"])) for row in result.rows)
             > 0.01 / offset
         )
+
+
+@pytest.mark.parametrize("size", [1e-3, 1e-7, 1e-11, 1e-20])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "variables x, y; equation x + y = a, x*y = b; symmetry (x) <-> (y);",
+        "variables x, y; equation x - y = a, x*y = -b; symmetry (x, y) -> (-y, -x);",
+        "variables x, y; equation x = y - 1, (y - 1)*(a + 1 - y) = b;"
+        "symmetry (x, y) -> (a + 1 - y, a + 2 - y);",
+    ],
+)
+def test_an_image_has_its_own_digits(lockstep, device, text, size):
+    """The first two symmetries keep the tracked root's digits. The last cancels them,
+    which its residuals do not show."""
+    draw = random.Random(1)
+    rows = [(round(draw.uniform(-3, 3), 3), draw.choice([-size, size])) for _ in range(40)]
+    lockstep.write("s.poly", f"parameters a, b; {text}")
+    lockstep.write("p.csv", "a,b\n" + "".join(f"{a},{b}\n" for a, b in rows))
+    result = lockstep("solve", "s.poly", "--params", "p.csv", "--device", device, "--strict")
+    found = roots_by_instance(result)
+    for k, (a, b) in enumerate(rows, 1):
+        with mpmath.workdps(60):
+            exact = [complex(x) for (x,) in quadratic(1, -mpmath.mpf(str(a)), mpmath.mpf(str(b)))]
+        by_place = {"key": lambda z: (round(z.imag, 6), z.real)}
+        values = sorted((point[0] for _, point in found[k]), **by_place)
+        assert values == pytest.approx(sorted(exact, **by_place), rel=1e-8, abs=0)
