@@ -25,7 +25,7 @@ NEXT, LAST = [1, 2, 0], [2, 0, 1]
 
 
 def dot(a: Array, b: Array) -> Array:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]  # type: ignore[no-any-return]
 
 
 def cross(a: Array, b: Array) -> Array:
