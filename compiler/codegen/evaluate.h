@@ -10,6 +10,9 @@
 void evaluate_double(const program *p, double complex *outputs, const double complex *unknowns,
                      const double complex *parameters, const double *reals, double complex *work);
 
+/* The value of one expression that has no parameters, by a program of its own. */
+double complex evaluate_node(arena *a, const graph *g, node n, const double complex *unknowns);
+
 /* The constants and slots of one program at one precision, for one thread. */
 typedef struct precise_evaluator precise_evaluator;
 precise_evaluator *precise_create(arena *a, const program *p, mpfr_prec_t bits);

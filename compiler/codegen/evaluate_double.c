@@ -60,3 +60,10 @@ void evaluate_double(const program *p, double complex *outputs, const double com
         }
     }
 }
+
+double complex evaluate_node(arena *a, const graph *g, node n, const double complex *unknowns) {
+    const program *p = program_build(a, g, &n, 1);
+    double complex value;
+    evaluate_double(p, &value, unknowns, NULL, NULL, NEW(a, double complex, p->slot_count + 1));
+    return value;
+}

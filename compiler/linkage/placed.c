@@ -7,8 +7,7 @@
 bool placed_constant(arena *a, const model *m, node n, double complex *value) {
     if (n == NODE_NONE || m->graph->nodes[n].uses)
         return false;
-    const program *p = program_build(a, m->graph, &n, 1);
-    evaluate_double(p, value, NULL, NULL, NULL, NEW(a, double complex, p->slot_count + 1));
+    *value = evaluate_node(a, m->graph, n, NULL);
     return true;
 }
 

@@ -41,10 +41,8 @@ static double evaluate_at(arena *parent, const char *expression, double x, const
         cause = cause ? cause + strlen("error: ") : error.message;
         arena_fail(parent, error.status, "%s: %.*s", what, (int)strcspn(cause, "\n"), cause);
     }
-    const program *p = program_build(a, m->graph, &m->equations[0].value, 1);
-    double complex value;
-    evaluate_double(p, &value, (double complex[]){0}, NULL, NULL,
-                    NEW(a, double complex, p->slot_count + 1));
+    const double complex value =
+        evaluate_node(a, m->graph, m->equations[0].value, (double complex[]){0});
     if (m->equation_count != 1 || !isfinite(cabs(value)) ||
         fabs(cimag(value)) > REAL_TO_ROUNDING * fmax(cabs(value), 1))
         arena_fail(parent, LOCKSTEP_BAD_INPUT, "%s: its value is not a finite real number", what);

@@ -36,7 +36,7 @@ JOBS = {
     "gait13": ["--closed"],
     "log21": [],
     "hood4": ["--constraints", TASKS / "hood4.constraints"],
-    "cabinet5": ["--ground-in", CABINET],
+    "cabinet5": ["--ground-in", CABINET, "--moving-in", CABINET],
 }
 # Six-bars meet none of these exactly, so their errors can be compared.
 INEXACT = {name: ["--closed"] for name in ("foot36", "foot36-timed", "loop18", "loop18-timed")}
@@ -102,16 +102,17 @@ def four_bars():
     print(f"{sum(found)} of {len(found)} found, in {np.median(times):.2f} s at the median")
 
 
-def fit_six_bar(seed, *options):
+def fit_six_bar(seed):
     points = six_bars.random_six_bar(np.random.default_rng(seed))[1]
-    rows, run = design(curves.as_csv(points), "--closed", "--top", 1, *options)
-    return float(rows[0]["rms_error"]) / curves.size_and_centre(points)[0], run["cpu"]
+    rows, run = design(curves.as_csv(points), "--closed", "--top", 1)
+    error = float(rows[0]["rms_error"]) / curves.size_and_centre(points)[0]
+    print(f"seed {seed}: {error:.2g} in {run['cpu']:.1f} s")
+    return error, run["cpu"]
 
 
 def random_six_bars():
     """The RMS errors for the paths of random six-bars, in sizes of the path."""
     errors, times = np.array(list(each(fit_six_bar, seeds()))).T
-    print("errors:", *(f"{error:.1e}" for error in sorted(errors)))
     print(
         f"median {np.median(errors):.2g}; {sum(errors < 0.005)} of {len(errors)} under 0.5%; "
         f"{sum(errors < 1e-8)} exact; {np.median(times):.1f} s at the median"
