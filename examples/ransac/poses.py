@@ -21,15 +21,15 @@ class Poses(NamedTuple):
 
 
 # Inside, a vector is [3, ...], so that NumPy's loops run along the batch.
-NEXT, LAST = [1, 2, 0], [2, 0, 1]
+NEXT, LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def dot(a: Array, b: Array) -> Array:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]  # type: ignore[no-any-return]
+    return np.asarray(np.einsum("i...,i...->...", a, b))
 
 
 def cross(a: Array, b: Array) -> Array:
-    return a[NEXT] * b[LAST] - a[LAST] * b[NEXT]
+    return (a * b.take(NEXT, 0) - a.take(NEXT, 0) * b).take(NEXT, 0)
 
 
 def unit(a: Array) -> Array:
@@ -41,29 +41,41 @@ def unit(a: Array) -> Array:
 
 def p3p_parameters(rays: Array, points: Array) -> Array:
     """Both are [samples, 3 points, 3]."""
-    corners = np.stack([rays.T, points.T], axis=1)
-    edges = corners[:, :, NEXT] - corners[:, :, LAST]
-    squares = dot(edges, edges)
+    return squared_sides(triangles(rays, points))
+
+
+def triangles(rays: Array, points: Array) -> Array:
+    """The triangle as the camera sees it and as it is: [3, 3 corners, 2 triangles, samples]."""
+    corners = np.empty((3, 3, 2, len(rays)))
+    corners[:, :, 0], corners[:, :, 1] = rays.T, points.T
+    return corners
+
+
+def squared_sides(corners: Array) -> Array:
+    edges = corners.take(NEXT, 1) - corners.take(LAST, 1)
+    squares = dot(edges, edges).swapaxes(0, 1)
     squares[1] /= squares[1].sum(axis=0)
     return squares.reshape(6, -1).T
 
 
 def p3p(solver: lockstep.Solver, rays: Array, points: Array) -> Poses:
     """The poses that have all three points in front of the camera."""
-    roots = solver.solve(p3p_parameters(rays, points))
-    u, v = 1 + roots.values.real.transpose(2, 0, 1)
-    sample, slot = np.nonzero(roots.real & (u > 0) & (v > 0))
+    corners = triangles(rays, points)
+    roots = solver.solve(squared_sides(corners))
+    ratios = 1 + roots.values.real.reshape(-1, 2)
+    kept = np.flatnonzero(roots.real.ravel() & (np.minimum(*ratios.T) > 0))
+    sample = kept // roots.values.shape[1]
+    corners = corners.take(sample, 3)
+    corners[:, 1:, 0] *= ratios.take(kept, 0).T
 
-    # The triangle as the camera sees it and as it is: [3, 3 corners, 2 triangles, poses].
-    corners = np.stack([rays.T, points.T], axis=2).take(sample, axis=3)
-    corners[:, 1, 0] *= u[sample, slot]
-    corners[:, 2, 0] *= v[sample, slot]
-    side = corners[:, 1] - corners[:, 0]
+    # R takes a frame on the one triangle to the same frame on the other.
+    side, other = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     length = np.sqrt(dot(side, side))
-    along, normal = side / length, unit(cross(side, corners[:, 2] - corners[:, 0]))
-    frames = np.stack([along, normal, cross(along, normal)])
+    along = side / length
+    across = unit(other - dot(other, along) * along)
+    frames = np.array([along, across, cross(along, across)])
     r = np.einsum("kin,kjn->ijn", frames[:, :, 0], frames[:, :, 1])
-    t = corners[:, 0, 0] * (length[1] / length[0]) - dot(r.swapaxes(0, 1), corners[:, 0, 1])
+    t = corners[:, 0, 0] * (length[1] / length[0]) - np.einsum("ijn,jn->in", r, corners[:, 0, 1])
     return Poses(sample, r.transpose(2, 0, 1), t.T, int(np.count_nonzero(roots.failed)))
 
 

@@ -1,6 +1,6 @@
 """Prints the manual's tables of `p3p` and `five-point` beside PoseLib, and of `arm` beside EAIK.
 
-    ./run bench-minimal [p3p] [five-point] [arm] [--batches 50]
+    ./run bench-minimal [p3p] [five-point] [arm] [--batches 100] [--rounds R]
 
 Every solver is called from Python on one core, with batches of 200 instances: Lockstep and EAIK
 once a batch, and PoseLib once an instance. The solvers take turns, and the times are the CPU's.
@@ -23,6 +23,7 @@ import poses  # noqa: E402
 
 BATCH = 200
 FOUND = 1e-6  # the largest error of a true solution that counts as found, in radians
+ROUGHLY = 1e-3  # which tells PoseLib's lost digits from its lost poses
 
 
 def timed(times, name, function, *arguments):
@@ -32,9 +33,9 @@ def timed(times, name, function, *arguments):
     return result
 
 
-def warm(system, rows):
+def warm(system, rows, rounds):
     """A solver as it is in a long loop: compiled, and past its first batches."""
-    solver = system.solver(device="cpu", threads=1, disable=["interpreter"])
+    solver = system.solver(device="cpu", threads=1, rounds=rounds, disable=["interpreter"])
     for _ in range(16):
         solver.solve(rows)
     return solver
@@ -55,7 +56,7 @@ def print_heading(*columns):
 
 def found(sample, rotation, translation, true_r, true_t):
     errors = cameras.pose_errors(rotation, translation, true_r[sample], true_t[sample])
-    return np.isin(np.arange(BATCH), sample[errors < FOUND])
+    return [np.isin(np.arange(BATCH), sample[errors < within]) for within in (FOUND, ROUGHLY)]
 
 
 def found_by_poselib(lists, true_r, true_t, has_scale):
@@ -64,7 +65,7 @@ def found_by_poselib(lists, true_r, true_t, has_scale):
     return found(sample, r, t if has_scale else cameras.unit(t), true_r, true_t)
 
 
-def bench_cameras(name, batches):
+def bench_cameras(name, batches, rounds):
     import poselib
 
     is_p3p = name == "p3p"
@@ -74,26 +75,21 @@ def bench_cameras(name, batches):
     whole = poses.p3p if is_p3p else poses.five_point
     theirs = poselib.p3p if is_p3p else poselib.relpose_5pt
     rng = np.random.default_rng(1)
-    solver = warm(lockstep.System(name), prepare(*draw(scenes[0], BATCH, rng)[:2]))
-    print_heading(
-        f"`{name}`",
-        "Solve, µs",
-        "With poses, µs",
-        "PoseLib, µs",
-        "Complete",
-        "Found",
-        "PoseLib found",
-    )
+    solver = warm(lockstep.System(name), prepare(*draw(scenes[0], BATCH, rng)[:2]), rounds)
+    columns = "Complete", "Found", "PoseLib found", "To 10⁻³"
+    print_heading(f"`{name}`", "Solve, µs", "With poses, µs", "PoseLib, µs", *columns)
     for scene in scenes:
-        times, shares = {}, ([], [], [])
+        times, shares = {}, ([], [], [], [])
         for _ in range(batches):
             a, b, r, t = draw(scene, BATCH, rng)
             roots = timed(times, "solve", solver.solve, prepare(a, b))
             ours = timed(times, "whole", whole, solver, a, b)
             lists = timed(times, "peer", list, map(theirs, list(a), list(b)))
             shares[0].append(roots.failed == 0)
-            shares[1].append(found(*ours[:3], r, t))
-            shares[2].append(found_by_poselib(lists, r, t, is_p3p))
+            shares[1].append(found(*ours[:3], r, t)[0])
+            closely, roughly = found_by_poselib(lists, r, t, is_p3p)
+            shares[2].append(closely)
+            shares[3].append(roughly)
         print_row(scene.capitalize(), times, shares)
 
 
@@ -105,14 +101,14 @@ def eaik_solver(table):
     return robot if robot.hasKnownDecomposition() else None
 
 
-def bench_arms(batches):
+def bench_arms(batches, rounds):
     rng = np.random.default_rng(1)
     print_heading("`arm`", "Solve, µs", "EAIK, µs", "Complete", "Found", "EAIK found")
     for name, posture in arms.BENCHMARK:
         table = arms.TABLES[name]
         peer = eaik_solver(table)
         first = arms.poses(arms.hand(table, arms.postures(name, posture, BATCH, rng)))
-        solver = warm(lockstep.System("arm").fix(**table), first)
+        solver = warm(lockstep.System("arm").fix(**table), first, rounds)
         times, shares = {"solve": [], "peer": []}, ([], [], [])
         for _ in range(batches):
             angles = arms.postures(name, posture, BATCH, rng)
@@ -133,14 +129,15 @@ def bench_arms(batches):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", nargs="*", default=["p3p", "five-point", "arm"])
-    parser.add_argument("--batches", type=int, default=50)
+    parser.add_argument("--batches", type=int, default=100)
+    parser.add_argument("--rounds", type=int, default=0)
     options = parser.parse_args()
     warnings.simplefilter("ignore", lockstep.LockstepWarning)
     for name in options.problems:
         if name == "arm":
-            bench_arms(options.batches)
+            bench_arms(options.batches, options.rounds)
         else:
-            bench_cameras(name, options.batches)
+            bench_cameras(name, options.batches, options.rounds)
 
 
 if __name__ == "__main__":
