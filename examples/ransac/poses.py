@@ -54,10 +54,11 @@ def triangles(rays: Array, points: Array) -> Array:
 def squared_sides(corners: Array) -> Array:
     edges = corners.take(NEXT, 1) - corners.take(LAST, 1)
     squares = dot(edges, edges).swapaxes(0, 1)
-    squares[1] /= squares[1].sum(axis=0)
+    squares[1] /= squares[1].sum(axis=0) + 1e-300  # one point may be there three times
     return squares.reshape(6, -1).T
 
 
+@np.errstate(invalid="ignore", divide="ignore")
 def p3p(solver: lockstep.Solver, rays: Array, points: Array) -> Poses:
     """The poses that have all three points in front of the camera."""
     corners = triangles(rays, points)
@@ -76,6 +77,8 @@ def p3p(solver: lockstep.Solver, rays: Array, points: Array) -> Poses:
     frames = np.array([along, across, cross(along, across)])
     r = np.einsum("kin,kjn->ijn", frames[:, :, 0], frames[:, :, 1])
     t = corners[:, 0, 0] * (length[1] / length[0]) - np.einsum("ijn,jn->in", r, corners[:, 0, 1])
+    if not (posed := np.isfinite(t[0])).all():  # points exactly in line have no frame
+        sample, r, t = sample[posed], r[..., posed], t[:, posed]
     return Poses(sample, r.transpose(2, 0, 1), t.T, int(np.count_nonzero(roots.failed)))
 
 

@@ -44,6 +44,16 @@ def test_p3p_finds_the_camera(poses, solver, scene):
     assert abs(cameras.unit(seen) - rays[found.sample]).max() < 1e-6
 
 
+@pytest.mark.filterwarnings("ignore:.*may be missing a root", "error::RuntimeWarning")
+def test_degenerate_samples_leave_the_others_alone(poses, solver):
+    """Points in line, a point twice and a point three times, after one sound sample."""
+    points = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 0], [2, 0, 0]])
+    points = points[[[0, 1, 2], [0, 1, 3], [0, 1, 1], [1, 1, 1]]]
+    found = poses.p3p(solver("p3p"), cameras.unit(points + [0.3, 0.2, 5]), points)
+    assert set(found.sample) == {0}
+    assert abs(found.translation - [0.3, 0.2, 5]).max(axis=1).min() < 1e-9
+
+
 @pytest.mark.parametrize("scene", cameras.FIVE_POINT_SCENES)
 def test_five_points_find_the_camera(poses, solver, scene):
     first, second, r, t = cameras.five_point(scene, 120, np.random.default_rng(1))
