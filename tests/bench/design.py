@@ -39,7 +39,7 @@ JOBS = {
     "cabinet5": ["--ground-in", CABINET, "--moving-in", CABINET],
 }
 # Six-bars meet none of these exactly, so their errors can be compared.
-INEXACT = {name: ["--closed"] for name in ("foot36", "foot36-timed", "loop18", "loop18-timed")}
+INEXACT = ["foot36", "foot36-timed", "loop18", "loop18-timed"]
 SEEDINGS = ["focus", "focus,roots", "focus,cognates", "focus,growth", "focus,variation"]
 SEEDINGS += ["focus,cognates,growth,variation"]
 
@@ -162,28 +162,43 @@ def jobs():
     print_each(do_job, [(name, links) for name in JOBS for links in ARGUMENTS.links])
 
 
+def seeding_task(seed):
+    """Its text, and the error below which it counts as met."""
+    if not ARGUMENTS.planted:
+        return task_of(INEXACT[seed % len(INEXACT)]), 0
+    draw = curves.random_four_bar if ARGUMENTS.links[0] == "4" else six_bars.random_six_bar
+    points = draw(np.random.default_rng(seed))[1]
+    return curves.as_csv(points), 1e-6 * curves.size_and_centre(points)[0]
+
+
 def fit_with_seeding(case):
     seeding, effort, seed = case
-    name = list(INEXACT)[seed % len(INEXACT)]
-    options = ["--top", 1, "--links", ARGUMENTS.links[0], "--seeding", seeding, "--threads", 1]
-    rows, run = design(task_of(name), *INEXACT[name], *options, "--effort", effort, "--seed", seed)
-    return float(rows[0]["rms_error"]), run["cpu"]
+    task, negligible = seeding_task(seed)
+    options = ["--closed", "--top", 1, "--links", ARGUMENTS.links[0], "--threads", 1]
+    rows, run = design(task, *options, "--seeding", seeding, "--effort", effort, "--seed", seed)
+    error = float(rows[0]["rms_error"])
+    return np.log(max(error, negligible)), np.log(run["cpu"]), error < negligible
 
 
-def mean_logs(seeding, effort):
-    """Of the error and the time, over the tasks and the seeds."""
-    return np.log(list(each(fit_with_seeding, [(seeding, effort, s) for s in seeds()]))).mean(0)
+def fit_all(seeding, effort):
+    """The logarithms of the errors and of their mean time, and how many tasks were met."""
+    cases = [(seeding, effort, seed) for seed in seeds()]
+    errors, times, met = np.array(list(each(fit_with_seeding, cases))).T
+    print(f"{seeding}, effort {effort:g}: {met.sum():.0f} met, in {np.exp(times.mean()):.2f} s")
+    return errors, times.mean()
 
 
 def seeding():
-    """Each source of seeds against plain multi-start, whose error at the same time is interpolated
-    between three efforts."""
-    plain = np.array([mean_logs("random", factor * ARGUMENTS.effort) for factor in (0.5, 1, 2)])
-    print("random: errors", *np.exp(plain[:, 0]).round(4), "in", *np.exp(plain[:, 1]).round(2), "s")
+    """Each source of seeds against plain multi-start, whose errors at the same time are
+    interpolated between two efforts."""
+    plain, plain_time = fit_all("random", ARGUMENTS.effort)
+    longer, longer_time = fit_all("random", 2 * ARGUMENTS.effort)
     for name in ARGUMENTS.seedings:
-        error, seconds = mean_logs(name, ARGUMENTS.effort)
-        share = np.exp(error - np.interp(seconds, plain[:, 1], plain[:, 0]))
-        print(f"{name}: {share:.3f} of the error, in {np.exp(seconds):.2f} s")
+        errors, seconds = fit_all(name, ARGUMENTS.effort)
+        onward = (seconds - plain_time) / (longer_time - plain_time)
+        ratios = errors - (plain + onward * (longer - plain))
+        spread = ratios.std(ddof=1) / np.sqrt(len(ratios))
+        print(f"  {np.exp(ratios.mean()):.3f} of the error, with a standard error of {spread:.0%}")
 
 
 def speed():
@@ -205,6 +220,7 @@ parser.add_argument("--links", type=lambda text: text.split(","), default=["4", 
 parser.add_argument("--jobs", type=int, default=1, help="searches that run side by side")
 parser.add_argument("--seedings", nargs="+", default=SEEDINGS)
 parser.add_argument("--seeding-effort", dest="effort", type=float, default=1)
+parser.add_argument("--planted", action="store_true", help="compare seedings on random linkages")
 parser.allow_abbrev = False
 ARGUMENTS, further = parser.parse_known_args()
 ARGUMENTS.further = further

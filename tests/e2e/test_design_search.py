@@ -159,10 +159,12 @@ def test_the_threads_change_nothing(lockstep):
     assert one.rows and one.data == three.data
 
 
-def test_ranks_and_resuming_change_nothing(lockstep, inject):
-    job = ["design", lockstep.write("t.csv", curves.as_csv(foot(8))), *FOUR, "--top", 2]
+@pytest.mark.parametrize("save", [4, 12], ids=["among four-bars", "among six-bars"])
+def test_ranks_and_resuming_change_nothing(lockstep, inject, save):
+    job = ["design", lockstep.write("t.csv", curves.as_csv(foot(12))), "--effort", 0.1, "--top", 2]
+    job += ["--topology", "OC-OA-BC-ABP", "--topology", "OEF-OA-BE-CF-ABD-CDP"]
     plain = lockstep(*job).data
-    interrupt(lockstep, inject, [*job, *EAGER], save=4)
+    interrupt(lockstep, inject, [*job, *EAGER], save=save)
     assert "another job" in lockstep(*job, *EAGER, "--resume", "--effort", 2, status=2).stderr
     resumed = lockstep(*job, *EAGER, "--resume")
     assert "Resuming" in resumed.stderr and "begins again" not in resumed.stderr
