@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from test_design_limits import HOOD
 from test_design_search import foot
-from test_report import browser, number, show  # noqa: F401
+from test_report import browser, drawn, number, show  # noqa: F401
 
 QUICK = ["--links", 4, "--effort", 0.1, "--top", 6]
 JOBS = {
@@ -41,6 +41,9 @@ def test_the_chart_picks_a_design_and_shows_its_errors(lockstep, show, browser, 
             len(browser.texts("#fit .target")) == len(browser.texts("#errors .curve.knot")) == count
         )
         assert len(browser.texts("#positions tbody tr")) == count
+        if job != "function":
+            name = drawn(browser, "#stage .name")[browser.texts("#stage .name").index("P")]
+            assert abs(name - drawn(browser, "#stage .number")[0]) > 12
     # The best design is drawn on top of any that are near it.
     browser.drag(*[browser.centres("#choices [role=option] circle")[-2]] * 2)
     assert re.match(r"Design [1-5] ", browser.texts("#design-name")[0])

@@ -208,6 +208,13 @@ function drawFarName(joint, frame) {
     right ? "end" : "start");
 }
 
+// The headings of the numbers of any positions that are drawn at this spot.
+function numberSidesAt(design, at) {
+  const isHere = point => isPoint(point) && distance(stage.view.at(point), at) < 5;
+  return positions.filter(p => isNumbered(p) && isHere(pointOf(design.task, p)))
+    .map(p => wrapped(numberSide(design, p, cell(design.task, p, "angle"))));
+}
+
 // A name goes in the widest gap between the things that meet at its joint.
 function drawName(design, joint, frame) {
   const place = frame.places[joint], at = stage.view.at(place);
@@ -218,7 +225,8 @@ function drawName(design, joint, frame) {
   const others = links.flatMap(link => [...link.joints.map(j => frame.places[j]),
     ...(link.carriesTask && design.posed ? [frame.point] : [])]);
   const taken = others.filter(p => distance(p, place) > 0).map(p => heading(minus(p, place)))
-    .concat(ground.joints.includes(joint) ? [-130, -90, -50] : []).sort((a, b) => a - b);
+    .concat(ground.joints.includes(joint) ? [-130, -90, -50] : [], numberSidesAt(design, at))
+    .sort((a, b) => a - b);
   const gaps = taken.map((angle, i) => [angle, (taken[i + 1] ?? taken[0] + 360) - angle]);
   const [start, width] = gaps.sort((a, b) => b[1] - a[1])[0] ?? [0, 90];
   const side = start + width / 2, { name } = problem.joints[joint];
