@@ -84,6 +84,34 @@ def test_links_and_an_outline_keep_to_an_envelope(lockstep):
         assert abs(places["O"][0] - (90 - 90j)) <= 20
 
 
+@pytest.mark.parametrize(
+    "option, joints", [("--ground-out", "OC"), ("--moving-out", "AB"), ("--joint-out", "B")]
+)
+def test_a_joint_is_fitted_to_the_edge_of_a_region_that_is_barred(lockstep, option, joints):
+    task = curves.as_csv(foot(12), input=30.0 * np.arange(12))
+    job = ["design", "-", "--closed", *FOUR, "--top", 3]
+    free = curves.joints_of(lockstep(*job, input=task).rows[0])[joints[0]]
+    barred = regions.circle(free.real, free.imag, 4)
+    rows = lockstep(*job, option, f"B:{barred}" if joints == "B" else barred, input=task).rows
+    depths = barred.depth(np.array([curves.joints_of(row)[j] for row in rows for j in joints]))
+    assert -0.2 < depths.max() <= 0
+
+
+def test_six_links_fit_a_cabinet_hinge_into_a_box_that_four_do_not(lockstep):
+    points, angles = np.array([0, 6 + 1j, 15 + 4j, 21 + 9j, 23 + 15j]), [0, 20, 50, 80, 110]
+    task, box = curves.as_csv(points, angle=angles), regions.box(18, -70, 50, -3)
+    job = ["design", "-", "--ground-in", box, "--moving-in", box, "--top", 1, "--effort", 0.5]
+    assert float(lockstep(*job, "--links", 4, input=task).rows[0]["max_error"]) > 1
+    row = lockstep(*job, "--topology", "OF-OAB-CF-ACD-BE-DEP", input=task).rows[0]
+    j = curves.joints_of(row)
+    assert min(box.depth(np.array([j[name] for name in "OABCDEF"]))) >= 0
+    places = simulate(row, np.linspace(0, float(row["stroke"]), 1500))
+    turns = np.angle((places["E"] - places["D"]) / (j["E"] - j["D"]), deg=True)
+    nearest = abs(places["P"][:, None] - points).argmin(0)
+    assert places["P"][nearest] == pytest.approx(points, abs=0.05)
+    assert turns[nearest] == pytest.approx(angles, abs=0.2)
+
+
 def test_a_rail_on_the_ground_keeps_to_the_ground_s_region(lockstep):
     options = ["--topology", "SC-AS-BC-ABP", "--effort", 0.3, "--ground-in", "box -200,-200,360,20"]
     row = lockstep("design", "-", *options, "--top", 1, input=HOOD).rows[0]

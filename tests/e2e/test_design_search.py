@@ -2,6 +2,10 @@
 
 import itertools
 import json
+import os
+import pty
+import re
+import subprocess
 
 import curves
 import numpy as np
@@ -56,6 +60,17 @@ def test_a_slider_crank_is_found_from_part_of_its_path(lockstep):
     assert best["topology"] == "OS-OA-BS-ABP"
     found = curves.joints_of(best)
     assert [found[j] for j in "OAB"] == pytest.approx([0, a[0], b[0]], abs=1e-5)
+
+
+def test_a_classic_curve_gets_the_least_known_sum_of_squares(lockstep):
+    """Kunjur and Krishnamurty's 18 points, for which plain multi-start reaches 0.009029."""
+    x = np.array([50, 40, 30, 20, 10, 5, 2, 0, 0, 3, 10, 15, 20, 30, 40, 50, 60, 60])
+    y = np.array([110, 110, 110, 100, 90, 75, 60, 50, 40, 30, 25, 20, 30, 40, 50, 70, 90, 100])
+    points, inputs = (x + 1j * y) / 100, 20.0 * np.arange(18)
+    task, lifted = curves.as_csv(points, input=inputs), ["--min-transmission", 0]
+    best = lockstep("design", "-", "--closed", *FOUR, *lifted, input=task).rows[0]
+    traced = curves.four_bar(curves.joints_of(best), np.radians(inputs))[0]["P"]
+    assert sum(abs(traced - points) ** 2) <= 0.009029
 
 
 def test_untimed_rows_keep_their_limits_and_state_their_errors(lockstep):
@@ -207,6 +222,20 @@ def test_eight_links_on_a_gpu(lockstep, has_gpu):
     for row in best.values():
         assert_errors(row, abs(simulate(row, inputs)["P"] - points))
     assert lockstep(*job, "--threads", 3, input=task).rows == rows
+
+
+def test_a_terminal_is_shown_the_progress(lockstep):
+    ours, theirs = pty.openpty()
+    task = lockstep.write("t.csv", curves.as_csv(foot(36)))
+    command = lockstep.command("design", task, "--links", 4, "--threads", 1)
+    environment = {**lockstep.environment, "TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs, env=environment):
+        shown = b""
+        while b" designs in " not in shown and b"lockstep:" not in shown:
+            shown += os.read(ours, 1 << 16)
+    os.close(ours)
+    os.close(theirs)
+    assert re.search(rb"fitting four-bars \[[#.]+\]", shown)
 
 
 def test_finding_nothing_is_an_answer(lockstep):
