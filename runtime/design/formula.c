@@ -26,6 +26,25 @@ static bool parse_guarded(arena *a, const char *source, const model **m, lockste
     return arena_done(a);
 }
 
+/* The parser speaks of the source round the formula, which the user never saw. So its place, its
+ * semicolon and its advice on statements are taken out. */
+static const char *cause_for_user(arena *a, char *message) {
+    static const char *const rewordings[][2] = {{"expected ';' or ','", "expected an operator"},
+                                                {"before ';'", "at its end"}};
+    message[strcspn(message, "\n")] = '\0';
+    char *advice = strstr(message, "; ");
+    if (advice && (strstr(advice, "'let") || strchr(advice, '#')))
+        *advice = '\0';
+    const char *cause = message + (*message == ':' ? strcspn(message, " ") + 1 : 0);
+    for (size_t i = 0; i < LENGTH(rewordings); i++) {
+        const char *at = strstr(cause, rewordings[i][0]);
+        if (at)
+            cause = arena_format(a, "%.*s%s%s", (int)(at - cause), cause, rewordings[i][1],
+                                 at + strlen(rewordings[i][0]));
+    }
+    return cause;
+}
+
 /* `what` opens the messages. */
 static double evaluate_at(arena *parent, const char *expression, double x, const char *what) {
     if (expression[strcspn(expression, ";#=\r\n")] || !expression[strspn(expression, " ")])
@@ -35,12 +54,8 @@ static double evaluate_at(arena *parent, const char *expression, double x, const
                                       FURTHER_FUNCTIONS, x, expression);
     const model *m = NULL;
     lockstep_error error;
-    if (!parse_guarded(a, source, &m, &error)) {
-        /* The place in the message is one in the source above, which the user never saw. */
-        const char *cause = strstr(error.message, "error: ");
-        cause = cause ? cause + strlen("error: ") : error.message;
-        arena_fail(parent, error.status, "%s: %.*s", what, (int)strcspn(cause, "\n"), cause);
-    }
+    if (!parse_guarded(a, source, &m, &error))
+        arena_fail(parent, error.status, "%s: %s", what, cause_for_user(a, error.message));
     const double complex value =
         evaluate_node(a, m->graph, m->equations[0].value, (double complex[]){0});
     if (m->equation_count != 1 || !isfinite(cabs(value)) ||
