@@ -498,3 +498,14 @@ def test_design_gives_the_same_linkage_interpreted_and_compiled(ls):
     assert ls.analyze(found.linkage(-1)).turns_fully
     with pytest.raises(ls.InputError, match="links must be 4, 6 or 8"):
         ls.design(task, links=5)
+
+
+def test_design_takes_a_formula(ls):
+    found = ls.design(
+        formula="log10(x)", range=(1, 2), swings=(60, 60), links=4, sliders=0, top=1, effort=0.3
+    )
+    j = {k: complex(found.columns[k + "_x"][0], found.columns[k + "_y"][0]) for k in "OABC"}
+    x = np.linspace(1, 2, 41)
+    arm = curves.four_bar(j | {"P": 0}, np.radians(60 * (x - 1)))[0]["B"] - j["C"]
+    errors = np.angle(arm / arm[0], deg=True) - 60 * np.log2(x)
+    assert 0.01 > abs(errors).max() == pytest.approx(found.columns["max_error"][0], rel=1e-5)
