@@ -114,7 +114,8 @@ def random_six_bars():
     """The RMS errors for the paths of random six-bars, in sizes of the path."""
     errors, times = np.array(list(each(fit_six_bar, seeds()))).T
     print(
-        f"median {np.median(errors):.2g}; {sum(errors < 0.005)} of {len(errors)} under 0.5%; "
+        f"median {np.median(errors):.2g}; 90th percentile {np.percentile(errors, 90):.2g}; "
+        f"{sum(errors < 0.005)} of {len(errors)} under 0.5%; "
         f"{sum(errors < 1e-8)} exact; {np.median(times):.1f} s at the median"
     )
 
