@@ -145,6 +145,11 @@ enum {
 static const double FIRST_MOBILITIES[] = {0.1, 0.3, 1, 10};
 static const double FIRST_RADII[] = {1, 1, 1, 0.1, 10, 1, 100};
 
+/* A small fixed coefficient can set some roots so far apart that only enormous loops join them to
+ * the rest. So a later draw has one round more, from parameters so many times the usual size. The
+ * number of these is coprime to that of the mobilities too. */
+static const double FIRST_REACHES[] = {1e6, 1e12, 1e24};
+
 /* The least-squares problem is dense, so these bound its cost. A fresh attempt is a better use of
  * time than a long descent. */
 enum {

@@ -18,6 +18,7 @@ typedef struct first_root_search {
     const exact_parameters *target;
     uint64_t seed;
     int first; /* the number of the round's first attempt */
+    bool far;  /* the round begins at parameters that are far larger than the target's */
     double complex *roots;
     bool found[FIRST_ATTEMPTS_PER_ROUND];
 } first_root_search;
@@ -103,13 +104,14 @@ static bool is_regular(arena *a, const verify_programs *programs, const double c
 /* Tracks x from `start` until the parameters are within rounding of the target. Any root will do,
  * so a path that proves hard is given up, and one that ends singularly is not worth an endgame. */
 static bool track_to_target(arena *a, const first_root_search *s, const double complex *start,
-                            double complex *x) {
+                            double reach, double complex *x) {
+    const double end = FIRST_PATH_END_TIME + log(reach);
     adaptive_tracker *t = adaptive_create(a, s->homotopy, s->target, start);
     if (!adaptive_begin(t, x, 0, 0))
         return false;
-    while (adaptive_time(t) != FIRST_PATH_END_TIME)
+    while (adaptive_time(t) != end)
         if (t->steps > FIRST_PATH_MOST_STEPS || t->level > LEVEL_DOUBLE_DOUBLE ||
-            !adaptive_step(t, FIRST_PATH_END_TIME, false))
+            !adaptive_step(t, end, false))
             return false;
     int n = s->homotopy->unknowns;
     for (int i = 0; i < n; i++)
@@ -122,15 +124,28 @@ static void attempt(arena *a, void *context, size_t index) {
     const family *f = s->programs->family;
     size_t n = (size_t)f->unknowns, number = (size_t)s->first + index;
     double mobility = FIRST_MOBILITIES[number % LENGTH(FIRST_MOBILITIES)];
-    double radius = FIRST_RADII[number % LENGTH(FIRST_RADII)];
+    const double reach = s->far ? FIRST_REACHES[number % LENGTH(FIRST_REACHES)] : 1;
+    const double radius = s->far ? sqrt(reach) : FIRST_RADII[number % LENGTH(FIRST_RADII)];
     random_state r = random_stream(random_mix(s->seed) + number, "first root");
     double complex *z = NEW(a, double complex, n + f->parameters);
-    for (size_t j = 0; j < n + f->parameters; j++)
-        z[j] = (j < n ? radius : 1) * random_complex(&r);
+    for (size_t j = 0; j < n; j++)
+        z[j] = radius * random_complex(&r);
+    for (int j = 0; j < f->parameters; j++)
+        z[n + j] = (s->far ? reach * cabs(s->target->values[j]) : 1) * random_complex(&r);
     s->found[index] = descend(a, s, z, mobility) && is_regular(a, s->programs, z + n, z) &&
-                      track_to_target(a, s, z + n, z) &&
+                      track_to_target(a, s, z + n, reach, z) &&
                       is_regular(a, s->programs, s->target->values, z);
     memcpy(s->roots + index * n, z, n * sizeof *z);
+}
+
+static void run_round(arena *a, engine *e, first_root_search *s, int round, start_set *found) {
+    const size_t n = (size_t)s->programs->family->unknowns;
+    engine_progress(a, e, "first roots", (uint64_t)found->count, 0);
+    s->first = round * FIRST_ATTEMPTS_PER_ROUND;
+    parallel_for(a, engine_options(e)->threads, FIRST_ATTEMPTS_PER_ROUND, attempt, s);
+    for (size_t k = 0; k < FIRST_ATTEMPTS_PER_ROUND; k++)
+        if (s->found[k])
+            memcpy(found->roots + found->count++ * n, s->roots + k * n, n * sizeof *s->roots);
 }
 
 start_set first_roots_find(arena *a, engine *e, const verify_programs *programs,
@@ -146,18 +161,15 @@ start_set first_roots_find(arena *a, engine *e, const verify_programs *programs,
                                scratch, &(instance){.parameters = parameters}, f->parameters),
                            .seed = engine_options(e)->seed,
                            .roots = NEW(scratch, double complex, FIRST_ATTEMPTS_PER_ROUND *n)};
-    start_set found = {0, COPY(a, parameters, f->parameters),
-                       NEW(a, double complex, (FIRST_ROOTS_WANTED + FIRST_ATTEMPTS_PER_ROUND) * n)};
+    const size_t most = FIRST_ROOTS_WANTED + 2 * FIRST_ATTEMPTS_PER_ROUND;
+    start_set found = {0, COPY(a, parameters, f->parameters), NEW(a, double complex, most *n)};
     for (int round = 0; found.count < FIRST_ROOTS_WANTED &&
                         round < (found.count ? FIRST_ROUNDS_WITH_ROOTS : FIRST_MOST_ROUNDS);
-         round++) {
-        engine_progress(a, e, "first roots", (uint64_t)found.count, 0);
-        s.first = (draw * FIRST_MOST_ROUNDS + round) * FIRST_ATTEMPTS_PER_ROUND;
-        parallel_for(a, engine_options(e)->threads, FIRST_ATTEMPTS_PER_ROUND, attempt, &s);
-        for (size_t k = 0; k < FIRST_ATTEMPTS_PER_ROUND; k++)
-            if (s.found[k])
-                memcpy(found.roots + found.count++ * n, s.roots + k * n, n * sizeof *s.roots);
-    }
+         round++)
+        run_round(a, e, &s, draw * FIRST_MOST_ROUNDS + round, &found);
+    s.far = true;
+    if (draw)
+        run_round(a, e, &s, (draw + 1) * FIRST_MOST_ROUNDS, &found);
     arena_free(scratch);
     return found;
 }
