@@ -154,7 +154,7 @@ node lower_number(lowering *l, const syntax *at, const char *digits) {
 }
 
 double complex lower_constant(lowering *l, const syntax *s) {
-    node n = lower_scalar(l, s);
+    node n = lower_unfreed(l, s, lower_scalar(l, s));
     if (l->graph->nodes[n].uses)
         lower_fail(l, s,
                    "this must be a number, and cannot depend on unknowns, parameters or a task");
@@ -206,6 +206,8 @@ static node keeping_poles(lowering *l, node result, node a, node b) {
 }
 
 node lower_apply(lowering *l, const syntax *at, operation op, node a, node b) {
+    if (op > OP_INV && op != OP_EXP && op != OP_SIN && op != OP_COS && a != NODE_NONE)
+        a = lower_unfreed(l, at, a);
     bool folds = b == NODE_NONE || (graph_rational(l->graph, a) && graph_rational(l->graph, b));
     long steps = cost(l, a) + cost(l, b);
     lower_spend(l, at, 1 + (folds ? steps : steps / 16));
@@ -234,6 +236,7 @@ static node whole_power(lowering *l, const syntax *at, node base, unsigned long 
 }
 
 node lower_power(lowering *l, const syntax *at, node base, node exponent) {
+    exponent = lower_unfreed(l, at, exponent);
     const rational *e = graph_rational(l->graph, exponent);
     if (!e || mpq_sgn(e->im) || mpz_cmp_ui(mpq_denref(e->re), 2) > 0) {
         if (base == NODE_ZERO && e && mpq_sgn(e->re) > 0)

@@ -19,6 +19,14 @@ node lower_freed(lowering *l, const syntax *s, node value) {
     return parameter;
 }
 
+node lower_unfreed(lowering *l, const syntax *at, node n) {
+    if (!l->freed || !lower_uses(l, n, BANK_PARAMETER))
+        return n;
+    graph_import(l->graph, &n, l->graph, &n, 1,
+                 (const node *const[BANK_COUNT]){[BANK_PARAMETER] = l->freed->values});
+    return lower_checked(l, at, n);
+}
+
 /* The origin is no root where an equation has a pole. */
 static bool has_root_at_origin(arena *a, const model *m) {
     const graph *from = m->graph;

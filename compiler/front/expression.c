@@ -210,7 +210,7 @@ node lower_scalar(lowering *l, const syntax *s) {
 }
 
 long lower_integer(lowering *l, const syntax *s, const char *what, long least, long greatest) {
-    const rational *x = graph_rational(l->graph, lower_scalar(l, s));
+    const rational *x = graph_rational(l->graph, lower_unfreed(l, s, lower_scalar(l, s)));
     if (!x || mpq_sgn(x->im) || mpz_cmp_ui(mpq_denref(x->re), 1) != 0)
         lower_fail(l, s, "%s must be an integer", what);
     if (mpq_cmp_si(x->re, least, 1) < 0 || mpq_cmp_si(x->re, greatest, 1) > 0)

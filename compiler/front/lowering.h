@@ -155,6 +155,9 @@ bool literal_is_rounded(const char *literal);
 /* The parameter that stands for a literal of this value, unless it is whole. coefficients.c */
 node lower_freed(lowering *l, const syntax *s, node value);
 
+/* Puts those literals back, for a place where no parameter may stand. coefficients.c */
+node lower_unfreed(lowering *l, const syntax *at, node n);
+
 /* As model_parse, for the text of a .poly file without parameters. parse.c */
 model *model_parse_freeing(arena *a, const char *text, size_t length, const char *path,
                            freed_numbers *freed);

@@ -128,6 +128,8 @@ lockstep_status lockstep_start_estimate(lockstep_solver *solver, lockstep_estima
 }
 
 void lockstep_solver_estimate(const lockstep_solver *solver, lockstep_estimate *estimate) {
-    const generic_roots *roots = solver->core.start ? solver->core.start : solver->found;
+    const generic_roots *roots = solver->core.start               ? solver->core.start
+                                 : solver->core.coefficient_start ? solver->core.coefficient_start
+                                                                  : solver->found;
     *estimate = roots ? start_estimate_of(roots) : engine_estimate(solver->core.engine);
 }

@@ -75,9 +75,8 @@ static struct coefficient_solver *tried_family(const solver_core *top, double pa
 }
 
 static struct coefficient_solver *chosen_family(solver_core *top) {
-    const int n = top->model->unknown_count;
     const double paths = paths_ab_initio(top);
-    if (paths * (n * n + AB_INITIO_PATH_OVERHEAD) <= WORK_IF_NO_PARAMETERS)
+    if (paths * ab_initio_path_work(solver_family(top)) <= WORK_IF_NO_PARAMETERS)
         return NULL;
     const double began = engine_clock();
     struct coefficient_solver *s = tried_family(top, paths);
@@ -145,5 +144,6 @@ bool solve_by_coefficients(root_finder *finder, const solve_request *r, lockstep
     batch.deliver = pass_on;
     solve_run(&s->finder, &batch, NULL, r->proofs, summary);
     top->evidence = s->core.evidence;
+    top->coefficient_start = s->core.start;
     return true;
 }

@@ -271,6 +271,10 @@ enum { FORECAST_RECAPTURES = 50, FORECAST_LATE_LOOPS = 2 };
  * has any loop while the unseen roots outnumber the known ones by the last factor. */
 enum { SIZING_RECAPTURES = 400, SIZING_CORNERS = 8, EARLY_UNSEEN = 16 };
 
+/* A loop that checks an estimate aims at so many recaptures. Each further one has so many times the
+ * corners, up to the limit. */
+enum { CHECKING_RECAPTURES = 150, SIZING_GROWTH = 3, SIZING_MOST_CORNERS = 250 };
+
 /* ---- Solving ab initio ---- */
 
 /* More paths than this would not end in any useful time. The message in start_plan.c quotes it. */
@@ -313,9 +317,11 @@ enum { SUBSETS_MOST_UNKNOWNS = 26, SUBSETS_A_PATH = 16 };
 
 /* Work on mixed cells is in steps of about 3 ns. `auto` spends so many for each unit of the work of
  * a solve ab initio, which is a small share of that solve, and at most about half a minute. A user
- * who asks for a polyhedral start gets about an hour, and `check` about two seconds a count. */
+ * who asks for a polyhedral start gets about an hour, and `check` about two seconds a count. A
+ * bound on the roots that monodromy has found gets about as long as their exact count. */
 static const double CELLS_WORK_SHARE = 200, CELLS_MOST_WORK = 1e10;
-static const double CELLS_WORK_IF_ASKED = 1e12, CELLS_WORK_IN_CHECK = 6e8;
+static const double CELLS_WORK_IF_ASKED = 1e12, CELLS_WORK_IN_CHECK = 6e8,
+                    CELLS_WORK_FOR_BOUND = 2e8;
 
 /* The most steps spent on finding which equations can do without the origin. */
 static const double ORIGINS_MOST_WORK = 3e7;

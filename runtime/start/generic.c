@@ -20,6 +20,10 @@ typedef struct subsystem_list {
     double work;
 } subsystem_list;
 
+int ab_initio_path_work(const family *f) {
+    return f->unknowns * f->unknowns + AB_INITIO_PATH_OVERHEAD;
+}
+
 static bool keeps_every_root(const subsystem *p) {
     return !p->family->exclusion_count && !p->family->pole_count;
 }
@@ -51,7 +55,7 @@ static subsystem_list plan_subsystems(const start_search *s, double limit) {
         p->original = keeps_every_root(p) && keeps_every_root(&all.items[first]) ? first : k;
         if (p->original != k)
             continue;
-        const int each = p->family->unknowns * p->family->unknowns + AB_INITIO_PATH_OVERHEAD;
+        const int each = ab_initio_path_work(p->family);
         p->plan = start_plan_within(a, s->engine, p->family, o->method, limit / each);
         check_plan(s, &p->plan);
         all.work += p->plan.paths * each;

@@ -28,6 +28,9 @@ static inline start_plan start_plan_choose(arena *a, const family *f, lockstep_m
     return start_plan_within(a, NULL, f, method, INFINITY);
 }
 
+/* The paths of AUTO's start after only a brief search for mixed cells. They bound the roots. */
+double start_plan_bound(arena *a, const family *f, double most_paths);
+
 /* As `--method` spells it. */
 const char *start_method_name(lockstep_method method);
 

@@ -4,7 +4,7 @@
 
 /* Raise it when the format of an entry changes, or anything that decides the roots' bits or order.
  */
-enum { START_VERSION = 21 };
+enum { START_VERSION = 22 };
 
 static void add_number(text *key, uint64_t number) {
     text_append(key, (const char *)&number, sizeof number);

@@ -22,6 +22,7 @@ typedef struct large_search {
     orbit_set *set;
     loop_tracker loops;
     bool scattered, forecast_told;
+    bool unmixed;   /* samples that should have agreed did not */
     int step, idle; /* the place in LOOP_RADII, and the loops for which it is still kept */
     int past_count;
     past_loop *past;
@@ -153,7 +154,7 @@ static void publish(large_search *l, const loop_tally *tally) {
     e.paths += l->loops.paths;
     e.seconds = seconds_left(l);
     /* Loops that do not mix the roots sample only a part of them. */
-    if (l->scattered || l->moved < LEAST_MIXING)
+    if (l->scattered || l->unmixed || l->moved < LEAST_MIXING)
         e.most = INFINITY;
     engine_set_estimate(s->engine, &e);
     l->loops.shown_total = (uint64_t)e.roots;
@@ -250,18 +251,63 @@ static bool has_enough_marked(const large_search *l) {
                              (!l->search->on_gpu || known >= l->loops.edges->slice));
 }
 
+/* Sends the latest orbits round one loop through the first `cycle` of LOOP_RADII, and returns the
+ * estimate from that. l->unseen is only lessened by the orbits that it brings. */
+static unseen_count take_sample(large_search *l, int corners, int cycle, double orbits) {
+    const int marked = l->set->count, first = (int)fmax(0, marked - orbits);
+    const loop_tally tally = send_round(l, corners, LOOP_RADII, cycle, first, false);
+    for (int k = marked; k < l->set->count; k++)
+        l->set->orbits[k].joined = true;
+    const int brought = l->set->count - marked;
+    l->unseen =
+        (unseen_count){fmax(0, l->unseen.likely - brought), fmax(0, l->unseen.least - brought),
+                       fmax(0, l->unseen.most - brought)};
+    return recapture_by_sample(tally.sent + first, tally.recaptured, tally.fresh);
+}
+
+/* A loop that is too short to forget where each root began gives too low an estimate, and so does
+ * one that passes by distant branch points. So ever longer loops through all sizes check it, and
+ * replace it while they give more. Returns whether one agreed. */
+static bool longer_loops_agree(large_search *l) {
+    for (int corners = LOOP_RADIUS_COUNT; corners <= SIZING_MOST_CORNERS;
+         corners *= SIZING_GROWTH) {
+        const double orbits_a_recapture = 1 + l->unseen.likely / l->set->count;
+        const unseen_count other =
+            take_sample(l, corners, LOOP_RADIUS_COUNT, CHECKING_RECAPTURES * orbits_a_recapture);
+        if (other.least <= l->unseen.likely)
+            return true;
+        l->unseen =
+            take_sample(l, corners, LOOP_RADIUS_COUNT, SIZING_RECAPTURES * orbits_a_recapture);
+    }
+    return false;
+}
+
+/* First roots owe nothing to loops. Returns whether more of them are new than the estimate allows.
+ */
+static bool draw_belies_estimate(large_search *l) {
+    start_search *s = l->search;
+    const int known = l->set->count;
+    const double share = known / (known + l->unseen.most);
+    if (!recapture_too_few(0, FIRST_ROOTS_WANTED, share))
+        return false;
+    const start_set drawn =
+        first_roots_find(s->arena, s->engine, s->programs, l->set->fibre->parameters, 1);
+    int *numbers = NEW(s->arena, int, drawn.count), recaptured = 0;
+    orbit_set_add(l->set, numbers, drawn.roots, drawn.count);
+    for (int k = 0; k < drawn.count; k++)
+        recaptured += numbers[k] >= 0 && numbers[k] < known;
+    return recapture_too_few(recaptured, recaptured + l->set->count - known, share);
+}
+
 /* Triangles mark the roots, and one long loop takes the sample. */
 static void find_size(large_search *l) {
     do
         take_loop(l);
     while (!has_enough_marked(l));
-    const int first = l->set->count;
     const int corners = l->moved < GOOD_MIXING ? SLOW_MIXING_CORNERS : SIZING_CORNERS;
-    const loop_tally tally = send_round(l, corners, LOOP_RADII, LOOP_NEAR_RADII, 0, false);
-    for (int k = first; k < l->set->count; k++)
-        l->set->orbits[k].joined = true;
-    l->unseen = recapture_by_sample(tally.sent, tally.recaptured, tally.fresh);
-    publish(l, &tally);
+    l->unseen = take_sample(l, corners, LOOP_NEAR_RADII, l->set->count);
+    l->unmixed = !longer_loops_agree(l) || draw_belies_estimate(l);
+    publish(l, &(loop_tally){0});
 }
 
 fibre *large_search_run(start_search *s, const edge_tracker *edges, fibre *known, bool scattered) {

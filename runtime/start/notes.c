@@ -73,26 +73,23 @@ const char *notes_forecast(arena *a, const lockstep_estimate *e, bool on_gpu) {
 
 static const char *guarantee(arena *a, const family *f, const start_report *r) {
     if (r->basis == LOCKSTEP_BASIS_BOUND && !r->degeneracy)
-        return "; there can be no more roots than paths";
+        return r->method == LOCKSTEP_METHOD_MONODROMY ? "; they reach an upper bound"
+                                                      : "; there can be no more roots than paths";
     if (r->basis == LOCKSTEP_BASIS_EXACT_COUNT && !r->degeneracy)
         return "; an exact count finds no more";
     if (r->basis == LOCKSTEP_BASIS_PATHS && !r->degeneracy)
         return "; the other paths were shown to diverge, or to be excluded";
     if (r->method != LOCKSTEP_METHOD_MONODROMY)
         return "";
-    if (r->estimate && (r->stagnant_loops || r->unfinished))
-        return arena_format(a,
-                            "; it stopped with the total estimated at %s, which is no proof: it "
-                            "cannot find singular roots%s, or roots on a component where it had no "
-                            "first root",
-                            interval(a, r->estimate, r->least, r->most),
-                            f->squared ? ", roots that only special instances have" : "");
-    const char *stop = r->stagnant_loops
+    const char *stop = r->estimate && (r->stagnant_loops || r->unfinished)
+                           ? arena_format(a, "with the total estimated at %s",
+                                          interval(a, r->estimate, r->least, r->most))
+                       : r->stagnant_loops
                            ? arena_format(a, "after %d loops without a new root", r->stagnant_loops)
                            : "at the expected count";
     return arena_format(a,
                         "; it stopped %s, which is no proof that there are no more: it cannot find "
-                        "singular roots%s, or roots on a component where it had no first root",
+                        "singular roots%s, or roots that its loops do not join to a first root",
                         stop, f->squared ? ", roots that only special instances have" : "");
 }
 

@@ -5,6 +5,9 @@
 /* A normal variable is within so many deviations of its mean 95 times in 100. */
 static const double DEVIATIONS = 1.96;
 
+/* A sample with less chance than this is taken to refute an estimate. */
+static const double UNLIKELY = 0.005;
+
 /* The interval is Wilson's, for the share of the population that is marked. */
 unseen_count recapture_by_sample(double marked, double recaptured, double fresh) {
     const double sample = recaptured + fresh, seen = marked + fresh;
@@ -25,4 +28,14 @@ unseen_count recapture_by_frequencies(double once, double twice) {
                             twice * pow(likely / (twice + 1), 2);
     const double factor = exp(DEVIATIONS * sqrt(log1p(variance / (likely * likely))));
     return (unseen_count){likely, likely / factor, likely * factor};
+}
+
+/* It sums the tail of the binomial distribution. */
+bool recapture_too_few(int recaptured, int sample, double share) {
+    double chance = 0, ways = 1;
+    for (int k = 0; k <= recaptured; k++) {
+        chance += ways * pow(share, k) * pow(1 - share, sample - k);
+        ways *= (double)(sample - k) / (k + 1);
+    }
+    return chance < UNLIKELY;
 }

@@ -109,6 +109,29 @@ static void weigh_evidence(start_search *s, const fibre *p) {
         r->degeneracy = GENERIC_SINGULAR;
 }
 
+/* Loops may miss roots without a sign. So where nothing has counted them, they are compared with an
+ * upper bound, and found again ab initio if that is less work than monodromy was. */
+static fibre *confirmed(start_search *s, fibre *p) {
+    start_report *r = &s->report;
+    const family *f = s->programs->family;
+    const double found = p->roots->count;
+    const double most_paths =
+        found + fmax(0, (double)r->monodromy_paths - found) / DIVERGING_PATH_COST;
+    const double bound = start_plan_bound(s->arena, f, most_paths);
+    if (bound == found) {
+        r->basis = LOCKSTEP_BASIS_BOUND;
+        r->estimate = r->least = r->most = r->estimate ? found : 0;
+    }
+    if (bound == found || bound > most_paths)
+        return p;
+    const start_report before = *r;
+    fibre *solved = ab_initio_roots(s, most_paths * ab_initio_path_work(f));
+    if (solved && (!r->failed || solved->roots->count > found))
+        return solved;
+    *r = before;
+    return p;
+}
+
 static fibre *by_monodromy(start_search *s) {
     s->report.method = LOCKSTEP_METHOD_MONODROMY;
     s->report.basis = LOCKSTEP_BASIS_MONODROMY;
@@ -122,12 +145,12 @@ static fibre *by_monodromy(start_search *s) {
     const bool several_components = s->report.several_components || shortfall > 0 ||
                                     (s->exact.kind == COUNT_INFINITE && !s->expected);
     const bool short_of_roots = !p || (uint64_t)p->roots->count < s->expected;
-    if ((!p || shortfall) && (short_of_roots || several_components) &&
-        engine_options(s->engine)->method == LOCKSTEP_METHOD_AUTO) {
-        fibre *solved = ab_initio_roots(s, !p                   ? WORK_IF_NO_FIRST_ROOT
-                                           : several_components ? WORK_IF_SEVERAL_COMPONENTS
-                                                                : WORK_IF_SHORT_OF_COUNT);
-        p = solved ? solved : p;
+    if ((!p || shortfall) && engine_options(s->engine)->method == LOCKSTEP_METHOD_AUTO) {
+        const double limit = !p                   ? WORK_IF_NO_FIRST_ROOT
+                             : several_components ? WORK_IF_SEVERAL_COMPONENTS
+                                                  : WORK_IF_SHORT_OF_COUNT;
+        fibre *solved = short_of_roots || several_components ? ab_initio_roots(s, limit) : NULL;
+        p = solved ? solved : p && (uint64_t)p->roots->count != s->expected ? confirmed(s, p) : p;
     }
     if (!p)
         arena_fail(s->arena, LOCKSTEP_FAILED,

@@ -77,8 +77,8 @@ static const char *make_polyhedral(arena *a, start_plan *plan, const family *f,
     return NULL;
 }
 
-start_plan start_plan_within(arena *a, engine *e, const family *f, lockstep_method method,
-                             double most_paths) {
+static start_plan plan_within(arena *a, engine *e, const family *f, lockstep_method method,
+                              double most_paths, double most_work) {
     start_plan plan = start_plan_bezout(a, f, method);
     const int n = f->unknowns, most_roots = MOST_SET_VALUES / n;
     cells_request request = {CELLS_WORK_IF_ASKED, most_roots, .engine = e};
@@ -89,11 +89,24 @@ start_plan start_plan_within(arena *a, engine *e, const family *f, lockstep_meth
     } else if (method == LOCKSTEP_METHOD_AUTO && volume_that_pays(plan.paths) >= 1 &&
                !attains_total_degree(a, f, plan.paths)) {
         request.most_volume = fmin(fmin(most_roots, most_paths), volume_that_pays(plan.paths));
-        request.budget = fmin(CELLS_MOST_WORK, CELLS_WORK_SHARE * fmin(plan.paths, most_paths) *
-                                                   (n * n + AB_INITIO_PATH_OVERHEAD));
+        request.budget = fmin(most_work, CELLS_WORK_SHARE * fmin(plan.paths, most_paths) *
+                                             (n * n + AB_INITIO_PATH_OVERHEAD));
         make_polyhedral(a, &plan, f, &request);
     }
     return plan;
+}
+
+start_plan start_plan_within(arena *a, engine *e, const family *f, lockstep_method method,
+                             double most_paths) {
+    return plan_within(a, e, f, method, most_paths, CELLS_MOST_WORK);
+}
+
+double start_plan_bound(arena *a, const family *f, double most_paths) {
+    arena *scratch = arena_child(a);
+    const double paths =
+        plan_within(scratch, NULL, f, LOCKSTEP_METHOD_AUTO, most_paths, CELLS_WORK_FOR_BOUND).paths;
+    arena_free(scratch);
+    return paths;
 }
 
 const char *start_method_name(lockstep_method method) {

@@ -52,6 +52,17 @@ def test_the_system_keeps_its_exact_numbers_and_may_be_special(lockstep):
     assert_same(column(result, "x"), [0.5 + 0.25j, 0.5**0.5, -(0.5**0.5)])
 
 
+def test_a_number_stays_fixed_where_no_parameter_may_stand(lockstep):
+    source = "variables x; let k = 2.25; equation x^(4*0.5) + k*x = sqrt(k) + abs(-0.75) + k^0.25;"
+    result = lockstep("solve", "-", *MONODROMY, "--strict", input=source)
+    assert_same(column(result, "x"), np.roots([1, 2.25, -2.25 - 1.5**0.5]))
+
+
+def test_the_share_that_the_family_lacks_is_told(lockstep):
+    source = "variables x, y; equation (x - 0.5)^2*(x - 1.5) = 0, y^2 = x + 0.25;"
+    assert "lacks about 50% of its roots" in lockstep("solve", "-", *MONODROMY, input=source).stderr
+
+
 def test_a_bertini_file_has_coefficients_too(lockstep):
     source = "INPUT variable_group x; function f; constant c; c = 6.25; f = x^2 - c; END;"
     assert_same(column(lockstep("solve", "-", *MONODROMY, input=source), "x"), [2.5, -2.5])

@@ -142,6 +142,33 @@ def test_roots_on_components_that_no_loop_joins_are_reported(lockstep):
     assert "the start roots are incomplete" in solved.stderr and "0 complete" in solved.stderr
 
 
+def with_far_roots(size):
+    """A quarter of the 4^7 roots have x[0] near -1/size, where loops of the usual sizes do not lead."""
+    return f"""variables x[0..6]; parameters a[0..6], b[0..6], c[0..6];
+    equation {size}*x[0]^4 + x[0]^3 + x[0]^2 + x[0] + a[0]*x[1] + b[0]*x[3] = c[0];
+    equation x[i]^4 + a[i]*x[mod(i+1, 7)] + b[i]*x[mod(i+3, 7)] = c[i] for i in 1..6;"""
+
+
+@pytest.mark.parametrize("size", [1e-3, 1e-14])
+def test_roots_that_a_small_coefficient_sets_apart_are_found(lockstep, size):
+    result = lockstep("start", lockstep.write("a.poly", with_far_roots(size)), "--binary")
+    x = contents(result.data)[1]
+    assert len(x) == 4**7 and np.sum(np.abs(x[:, 0] * size + 1) < 0.1) == 4**6
+    assert "no proof" not in result.stderr and "warning" not in result.stderr
+
+
+def test_monodromy_alone_meets_such_roots_in_its_second_draw(lockstep):
+    path = lockstep.write("a.poly", with_far_roots(1e-3))
+    result = lockstep("start", path, *MONODROMY, "--binary", summary=True)
+    assert result.summary["roots"] == 4**7 or "may well be missing" in result.stderr
+
+
+def test_roots_that_reach_an_upper_bound_are_all(lockstep):
+    result = lockstep("start", lockstep.write("a.poly", LARGE), "--binary", summary=True)
+    assert result.summary["roots"] == 4**7
+    assert re.search(r"by monodromy \(\d+ paths\).*; they reach an upper bound", result.stderr)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("unknowns", "degree"), [(9, 3), (14, 2)])
 def test_a_large_search_finds_roots_beyond_distant_branch_points(lockstep, unknowns, degree):
@@ -269,6 +296,24 @@ def test_loops_that_do_not_mix_give_only_a_lower_bound(lockstep):
     assert result.stdout.startswith("start roots: at least")
     assert result.summary["estimate"]["most"] is None
     assert result.summary["estimate"]["least"] <= 3**7
+
+
+SLOWLY_MIXED = {
+    8**5: coupled(5, 8),
+    3**9: """variables x[0..8]; parameters c[0..4];
+    equation x[i]^3 + 0.1*x[mod(i + 1, 9)] = c[mod(i, 5)] for i in 0..8;""",
+}
+
+
+@pytest.mark.parametrize("count", SLOWLY_MIXED)
+def test_an_estimate_allows_for_loops_that_mix_slowly(lockstep, count):
+    """Loops of nine sides near the base point give a quarter too few."""
+    path, hits = lockstep.write("a.poly", SLOWLY_MIXED[count]), 0
+    for seed in range(4):
+        result = lockstep("start", path, "--estimate", "--seed", seed, *MONODROMY, summary=True)
+        estimate = result.summary["estimate"]
+        hits += estimate["least"] <= count <= (estimate["most"] or np.inf)
+    assert hits >= 3
 
 
 @pytest.mark.parametrize("option", ["--binary", "--certify", "--method=polyhedral"])
