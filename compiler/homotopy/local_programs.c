@@ -46,10 +46,63 @@ const program *linearised_program(arena *a, const family *f) {
     return schedule(a, g, outputs, n * (n + 3), NULL, 0);
 }
 
+static node size_of(graph *g, node value) {
+    return graph_apply(g, OP_SIZE, value, NODE_NONE);
+}
+
+/* The highest degree in the parameters, as written. A divisor or a function of them counts as a
+ * constant, since it has a pace of its own. */
+static int degree_in_parameters(const graph *g, const node *list, int reached) {
+    int *degree = NEW(g->arena, int, g->count), most = 0;
+    for (int k = 0; k < reached; k++) {
+        const vertex v = g->nodes[list[k]];
+        int own = v.op == OP_INPUT && v.bank == BANK_PARAMETER;
+        if (v.op == OP_MUL)
+            own = degree[v.a] + degree[v.b];
+        else if (v.op == OP_ADD || v.op == OP_SUB)
+            own = degree[v.a] > degree[v.b] ? degree[v.a] : degree[v.b];
+        else if (v.op == OP_NEG)
+            own = degree[v.a];
+        degree[list[k]] = own < GRAPH_MAX_DEGREE ? own : GRAPH_MAX_DEGREE;
+        most = degree[list[k]] > most ? degree[list[k]] : most;
+    }
+    return most;
+}
+
+/* A step sees the Jacobian and its rate at its start, and the Jacobian at its end, which fix a
+ * quadratic. A higher degree can hide a bump between them, which takes some factor of the
+ * parameters that changes by a good part of its size. Steps then shorten with the degree: a quartic
+ * gets at least three along a leg. */
+static node pace_of_factors(graph *g, const node *list, int reached,
+                            const node *const rates[BANK_COUNT]) {
+    enum { SEEN_DEGREE = 2, DEGREES_A_PACE = 6 };
+    const int degree = degree_in_parameters(g, list, reached);
+    node *factors = NEW(g->arena, node, 2 * reached), pace = NODE_ZERO;
+    int count = 0;
+    for (int k = 0; degree > SEEN_DEGREE && k < reached; k++) {
+        const vertex v = g->nodes[list[k]];
+        for (int side = 0; v.op == OP_MUL && side < 2; side++) {
+            const vertex factor = g->nodes[side ? v.b : v.a];
+            if (factor.uses == USES(BANK_PARAMETER) && factor.op != OP_MUL && factor.op <= OP_NEG &&
+                g->nodes[side ? v.a : v.b].uses & USES(BANK_PARAMETER))
+                factors[count++] = side ? v.b : v.a;
+        }
+    }
+    node *moves = NEW(g->arena, node, count);
+    derive_along(g, moves, factors, count, rates);
+    for (int k = 0; k < count; k++) {
+        /* The floor keeps a factor that rests at zero from giving 0 / 0. */
+        const node move = size_of(g, moves[k]), floor = graph_double(g, sqrt(DBL_MIN));
+        const node span = graph_add(g, graph_add(g, size_of(g, factors[k]), move), floor);
+        pace = graph_apply(g, OP_MAX, graph_div(g, move, span), pace);
+    }
+    return graph_mul(g, graph_fraction(g, degree, DEGREES_A_PACE), pace);
+}
+
 static node pace_of(graph *g, const node *equations, int n, const node *const rates[BANK_COUNT]) {
     int reached;
     const node *list = graph_reach(g->arena, g, equations, n, &reached);
-    node pace = NODE_ZERO;
+    node pace = pace_of_factors(g, list, reached, rates);
     for (int k = 0; k < reached; k++) {
         const vertex v = g->nodes[list[k]];
         if (v.op < OP_INV || v.op > OP_SQRT || v.uses != USES(BANK_PARAMETER))
@@ -58,7 +111,7 @@ static node pace_of(graph *g, const node *equations, int n, const node *const ra
         derive_along(g, &rate, &v.a, 1, rates);
         if (v.op == OP_INV || v.op == OP_LOG || v.op == OP_SQRT)
             rate = graph_div(g, rate, v.a);
-        pace = graph_apply(g, OP_MAX, graph_apply(g, OP_SIZE, rate, NODE_NONE), pace);
+        pace = graph_apply(g, OP_MAX, size_of(g, rate), pace);
     }
     return pace;
 }
@@ -107,27 +160,47 @@ const program *lift_program(arena *a, const family *f) {
     return program_build(a, g, outputs, f->unknowns);
 }
 
-/* An angle has turned by -i log((cosine + i sine) exp(-i before)). */
+static node part_of(graph *g, operation part, node value) {
+    return graph_apply(g, part, value, NODE_NONE);
+}
+
+/* For the angle a + i b, cosine + i sine is exp(-b + i a) and cosine - i sine is exp(b - i a). One
+ * of them cancels if b is large, so this uses only sums in which the other drowns it. `before` is
+ * real, and in radians like the result. */
+static node angle_near(graph *g, node cosine, node sine, node before) {
+    const node i = graph_double(g, I), i_sine = graph_mul(g, i, sine);
+    const node heading =
+        graph_add(g, part_of(g, OP_REAL, cosine), graph_mul(g, i, part_of(g, OP_REAL, sine)));
+    const node back = part_of(g, OP_EXP, graph_neg(g, graph_mul(g, i, before)));
+    const node turned = part_of(g, OP_LOG, graph_mul(g, heading, back));
+    const node shrunk = part_of(g, OP_ABS, graph_add(g, cosine, i_sine));
+    const node grown = part_of(g, OP_ABS, graph_sub(g, cosine, i_sine));
+    const node rise = part_of(g, OP_LOG, graph_apply(g, OP_MAX, grown, NODE_ONE));
+    const node fall = part_of(g, OP_LOG, graph_apply(g, OP_MAX, shrunk, NODE_ONE));
+    return graph_add(g, graph_add(g, before, part_of(g, OP_IMAG, turned)),
+                     graph_mul(g, i, graph_sub(g, rise, fall)));
+}
+
 const program *answers_program(arena *a, const family *f) {
     graph *g = graph_create(a);
-    const node *x = inputs_from(g, BANK_UNKNOWN, 0, f->unknowns), minus_i = graph_double(g, -I);
+    const node *x = inputs_from(g, BANK_UNKNOWN, 0, f->unknowns);
     node *outputs = NEW(a, node, f->unknowns);
     int count = 0;
     for (int i = 0; i < f->unknowns; i++, count++) {
         outputs[count] = x[i];
         if (!is_cosine(f, i))
             continue;
-        const node before = graph_input(g, BANK_PARAMETER, count);
-        const node factor = graph_mul(g, minus_i, radians_a_unit(g, f, i));
-        const node back = graph_apply(g, OP_EXP, graph_mul(g, factor, before), NODE_NONE);
-        const node now = graph_sub(g, x[i], graph_mul(g, minus_i, x[i + 1]));
-        const node turned = graph_apply(g, OP_LOG, graph_mul(g, now, back), NODE_NONE);
-        outputs[count] = graph_sub(g, before, graph_div(g, turned, factor));
+        const node unit = radians_a_unit(g, f, i);
+        const node before = part_of(g, OP_REAL, graph_input(g, BANK_PARAMETER, count));
+        outputs[count] =
+            graph_div(g, angle_near(g, x[i], x[i + 1], graph_mul(g, unit, before)), unit);
         i++;
     }
     return program_build(a, g, outputs, count);
 }
 
+/* An angle's rate is both sine' / cosine and -cosine' / sine. Their mean, weighted by the divisors'
+ * squared moduli, does not cancel for a complex angle. */
 const program *answer_rates_program(arena *a, const family *f) {
     graph *g = graph_create(a);
     const node *x = inputs_from(g, BANK_UNKNOWN, 0, f->unknowns);
@@ -138,9 +211,10 @@ const program *answer_rates_program(arena *a, const family *f) {
         outputs[count] = v[i];
         if (!is_cosine(f, i))
             continue;
-        const node forward = graph_mul(g, x[i], v[i + 1]);
-        const node radians = graph_sub(g, forward, graph_mul(g, x[i + 1], v[i]));
-        outputs[count] = graph_div(g, radians, radians_a_unit(g, f, i));
+        const node cosine = part_of(g, OP_CONJ, x[i]), sine = part_of(g, OP_CONJ, x[i + 1]);
+        const node weight = graph_add(g, graph_mul(g, cosine, x[i]), graph_mul(g, sine, x[i + 1]));
+        const node sum = graph_sub(g, graph_mul(g, cosine, v[i + 1]), graph_mul(g, sine, v[i]));
+        outputs[count] = graph_div(g, sum, graph_mul(g, weight, radians_a_unit(g, f, i)));
         i++;
     }
     return program_build(a, g, outputs, count);

@@ -21,7 +21,7 @@ const program *linearised_program(arena *a, const family *f);
 
 /* Its unknowns are the family's and then their velocity, and its parameters likewise. It gives the
  * Jacobian's rate of change. Then comes the *pace*: the fastest relative change of any divisor,
- * root, logarithm, exponential or sine in the parameters. */
+ * exponential or sine in the parameters, or of any factor of them if their degree is high. */
 const program *bending_program(arena *a, const family *f);
 
 /* From answers, read as its unknowns, to the family's unknowns. */

@@ -39,6 +39,14 @@ def test_the_jacobian_agrees_with_finite_differences(ls, text, row):
         assert (abs(jacobian - rates) < 1e-6 * (abs(rates) + abs(root)[:, None])).all()
 
 
+def test_an_angle_far_from_real_has_its_derivative(ls):
+    a = np.array([0.5, 2, 1e3, 1e6j, 1e9])
+    roots = ls.System("angle variables t; parameters a; equation cos(t) = a;").solve(
+        a, jacobian=True
+    )
+    np.testing.assert_allclose(roots.jacobian[..., 0, 0], -1 / np.sin(roots["t"]), 1e-12)
+
+
 def test_only_regular_roots_have_derivatives(ls):
     system = ls.System("variables x; parameters a, b; equation x^2 = a + 2*b;")
     for more in {}, {"digits": 20}, {"certify": True}:

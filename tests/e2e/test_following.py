@@ -69,6 +69,9 @@ def test_a_loop_round_a_branch_point_changes_the_sheet(ls):
         ("x^2 = a^2", [-1, 2], 1, 0, 0),  # a crossing
         ("x*(x - a^2 + 1e-6) = 0", [-0.191, 0.809], 0, -1e-3, 0),  # two, and the root never moves
         ("x^2 = 1 - 25*a^2*(1 - a)^2", [0, 1], 1, 0.5 - 0.05**0.5, 0),  # at rest at both ends
+        ("x^2 = 1 - 25*(a - 999)^2*(1000 - a)^2", [999, 1000], 1, 999.5 - 0.05**0.5, 0),
+        ("x^2 = 1 - 125*((a - 999)*(1000 - a))^3", [999, 1000], 1, 999.5 - 0.05**0.5, 0),
+        ("x^2 = 1 - 2*(1 - a^2)^200", [-1, 1], 1, -((1 - 0.5**0.005) ** 0.5), 0),  # a narrow bump
         ("x^2 = 1 - 2/(1 + (1000*a)^2)", [-1, 1], 1, -1e-3, 0),  # a narrow resonance
         ("x^2 = 0.9 + cos(a)", [0, 2 * np.pi], 1.4, np.arccos(-0.9), 0),  # a whole period
         ("(x - 5e6)^2 = a", [4, -4], 5e6 + 2, 0, 5e6),
@@ -144,6 +147,16 @@ def test_angles_go_on_past_a_whole_turn_and_stop_at_a_straight_elbow(ls):
     stop = stopped(ls, arm, [[0, 13**0.5], [0, 6]], [56, 90]).stop
     assert stop.ending == "fold" and stop.parameters == pytest.approx([0, 5])
     assert stop.values == pytest.approx([90, 0], abs=1e-9)
+
+
+@pytest.mark.parametrize("disable", ["compiler", "interpreter"])
+@pytest.mark.parametrize("way", [1, -1])
+def test_an_angle_far_from_real_keeps_its_digits(ls, way, disable):
+    system = ls.System("angle variables t; parameters a; equation cosd(t - 30) = a;")
+    a = np.array([2, 1e3, 1e6 + 1e5j, 1e9, 1e15])
+    exact = 30 + way * 1j * np.arccosh(a) * 180 / np.pi
+    roots = system.follow(a, exact[0].round(), disable=disable)
+    assert roots.stop is None and roots["t"][:, 0] == pytest.approx(exact, rel=1e-13)
 
 
 @pytest.mark.parametrize("rows", [2, 21, 200, 20001])
