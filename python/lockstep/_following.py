@@ -11,7 +11,7 @@ import numpy as np
 from ._arrays import HOST, home_of
 from ._calls import InputError, copy_of, summary_of, text_of, warn
 from ._library import c
-from ._limits import LeftOut
+from ._limits import LeftOut, has_masked_cells, with_gaps
 from ._names import places_of, rows_of
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def _on_host(values: Any) -> Any:
 
 def follow(solver: "Solver", path: Any, root: Any) -> "Roots":
     system, address = solver.system, HOST.address
+    path = with_gaps(path) if has_masked_cells(path) else path
     rows = rows_of(HOST, _on_host(path), system.parameters)
     start = rows_of(HOST, _on_host(root), system.unknowns, "unknown")
     if len(start) != 1 or not len(rows):

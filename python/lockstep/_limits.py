@@ -23,8 +23,8 @@ class Limits(TypedDict, total=False):
     positive: bool | str | Iterable[str]  #: every unknown, or those named
     #: (least, most) by name, or for each unknown in order; None is no bound
     bounds: Mapping[str, tuple[Any, Any]] | Sequence[tuple[Any, Any]]
-    largest: float
-    budget: int
+    largest: float | None
+    budget: int | None
     skip_nonfinite: bool
 
 
@@ -37,6 +37,12 @@ class LeftOut:
     skipped: int = 0  #: instances, which are incomplete
     over_budget: int = 0  #: likewise
     nearly_real: int = 0  #: roots that were kept, and are real only by the tolerance
+
+
+def has_masked_cells(parameters: Any) -> bool:
+    if isinstance(parameters, dict):
+        return any(map(has_masked_cells, parameters.values()))
+    return isinstance(parameters, np.ma.MaskedArray) and np.ma.is_masked(parameters)
 
 
 def with_gaps(parameters: Any) -> Any:
@@ -106,6 +112,9 @@ def _kept_limits(items: tuple[tuple[str, Any], ...], unknowns: tuple[str, ...]) 
 def _converted(given: Mapping[str, Any], unknowns: Sequence[str]) -> Any:
     for name in given.keys() - Limits.__annotations__.keys():
         raise TypeError(f"there is no option {name!r}")
+    for name in "largest", "budget":
+        if isinstance(given.get(name), numbers.Real) and given[name] == 0:
+            raise InputError(f"{name} must be positive, or None for no limit")
     limits = c.limits(
         real_tolerance=_size("real_tolerance", given.get("real_tolerance")),
         real_only=bool(given.get("real_only")),

@@ -79,9 +79,14 @@ def from_columns(columns: Any, names: Sequence[str], what: str) -> Any:
         raise InputError(f"the {what}s differ in length: {shapes}") from None
 
 
+def _is_column(values: Any) -> bool:
+    return getattr(values, "ndim", 0) == 1 and not any(isinstance(k, str) for k in values.keys())
+
+
 def rows_of(home: Any, values: Any, names: Sequence[str], what: str = "parameter") -> Any:
     """Any form of values as a complex array [instances, names] of `home`."""
-    if hasattr(values, "keys"):
+    # A pandas Series is one row by name, or else the column of a single name.
+    if hasattr(values, "keys") and not (len(names) == 1 and _is_column(values)):
         values = from_columns(values, names, what)
     if values is None and names:
         raise InputError(f"the system has {what}s, such as {names[0]}, but no values")

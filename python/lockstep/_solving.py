@@ -11,7 +11,7 @@ from ._arrays import HOST, Host, home_of
 from ._calls import InputError, Summary, copy_of, decode, set_callback, summary_of, warn, whole
 from ._evidence import Evidence
 from ._library import c
-from ._limits import LeftOut, limits_of, with_gaps
+from ._limits import LeftOut, has_masked_cells, limits_of, with_gaps
 from ._names import rows_of
 from ._proofs import Certificates, Tally
 from ._roots import Roots
@@ -177,6 +177,10 @@ def solve(
         parameters = copy_of(own, np.complex128, 1, len(names))
     if limits.get("skip_nonfinite"):
         parameters = with_gaps(parameters)
+    elif has_masked_cells(parameters):
+        warn(
+            "masked cells are solved with the numbers under them; `skip_nonfinite` skips their rows"
+        )
     with home.current():
         rows: Any = None if exact else rows_of(home, parameters, names)
         if exact:

@@ -15,6 +15,7 @@ from ._arrays import home_of
 from ._calls import Handle, InputError, call, decode, text_of, warn
 from ._library import c, offer_nvrtc
 from ._limits import Limits
+from ._names import vectors_of
 from ._proofs import Certificates
 from ._roots import Roots
 from ._solver import Options, Solver
@@ -145,11 +146,17 @@ class System(Description):
 
     def _assignments(self, name: str, value: Any) -> list[str]:
         array = np.asarray(value, object)
-        names = [own for own in self.parameters if own.startswith(f"{name}[")]
-        if not (array.ndim and names):
-            names = [name]
+        places = vectors_of(self.parameters).get(name) if array.ndim else None
+        names = [name] if places is None else [self.parameters[k] for k in places.flat]
         if array.size != len(names):
             raise InputError(f"{name} takes {len(names)} values, and is given {array.size}")
+        if (
+            places is not None
+            and places.ndim > 1
+            and array.ndim > 1
+            and array.shape != places.shape
+        ):
+            raise InputError(f"{name} has the shape {array.shape}, and takes {places.shape}")
         return [f"{own} = {_exact_text(own, x)}" for own, x in zip(names, array.flat, strict=True)]
 
     def solver(self, **options: "Unpack[Options]") -> Solver:

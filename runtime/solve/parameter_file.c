@@ -88,7 +88,13 @@ static uint64_t read_text(const parameter_reader *r) {
     if (missing)
         table_lacks(t, missing, "The header must name each parameter k, or the pair k_re and k_im");
     table_note_unused(t, false);
+    uint64_t empty_rows = 0;
     while (table_next(t)) {
+        /* pandas writes such a row for one that is all NaN. Those at the end are a spreadsheet's.
+         */
+        empty_rows += r->gaps ? t->empty_rows : 0;
+        for (uint64_t k = 0; r->gaps && k < t->empty_rows * s->read_count; k++)
+            spool_append(s->rows, &(lockstep_complex){NAN, 0}, sizeof(lockstep_complex));
         for (int i = 0; i < s->read_count; i++) {
             const table_column *c = &r->columns[FORMS * s->read[i]];
             lockstep_complex value;
@@ -105,7 +111,7 @@ static uint64_t read_text(const parameter_reader *r) {
         }
     }
     table_finish(t);
-    return t->rows;
+    return t->rows + empty_rows;
 }
 
 static void match_fields(const parameter_reader *r, const npy_file *f) {

@@ -324,10 +324,12 @@ static bool is_comment(const input_table *t) {
 
 static bool next_line(input_table *t) {
     row_status status;
-    do
+    t->empty_rows = 0;
+    do {
         status = cells_read(&t->row, t->lines, MOST_ROW_LINES);
-    while (status == ROW_READ &&
-           (!t->row.count || is_comment(t) || repeats_header(t) || totals_pass_over(t)));
+        t->empty_rows += status == ROW_READ && !t->row.count && t->row.width;
+    } while (status == ROW_READ &&
+             (!t->row.count || is_comment(t) || repeats_header(t) || totals_pass_over(t)));
     if (status == ROW_UNCLOSED)
         arena_fail(t->arena, LOCKSTEP_BAD_INPUT,
                    "%s: a quotation mark is opened here and not closed", place(t, t->row.line));

@@ -26,6 +26,9 @@ typedef struct input_table {
     lockstep_listener listener;
     lockstep_decimal mark;
     bool lenient; /* see LOCKSTEP_TASKS_LENIENT */
+    /* The rows just above the current one that were passed over, since all their cells are empty.
+     */
+    uint64_t empty_rows;
 
     /* The cells come from one of these two. */
     line_reader *lines;

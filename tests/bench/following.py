@@ -128,7 +128,7 @@ def time_budgets(ls):
     sides = [np.linalg.norm(points[:, i] - points[:, j], axis=1) for i, j in pairs]
     rows = np.column_stack(sides + [(rays[:, i] * rays[:, j]).sum(1) for i, j in pairs])
     solver.solve(rows, budget=10**6)  # compiles every kernel
-    for budget in 0, 20000, 4000, 1000, 300:
+    for budget in None, 20000, 4000, 1000, 300:
         began = time.process_time()
         roots = solver.solve(rows, budget=budget)
         seconds = time.process_time() - began
