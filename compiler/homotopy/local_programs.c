@@ -21,12 +21,20 @@ static node *import_with_jacobian(graph *g, node *outputs, const family *f) {
     return equations;
 }
 
+/* In units of roundoff, with each unknown as accurate as its own size allows. */
+static void bound_errors(graph *g, node *errors, const node *values, int count, int unknowns) {
+    derive_errors(g, errors, values, count, graph_double(g, DBL_EPSILON));
+    const node *no_scales = NEW(g->arena, node, unknowns);
+    graph_import(g, errors, g, errors, count, (const node *[BANK_COUNT]){[BANK_REAL] = no_scales});
+}
+
 const program *partials_program(arena *a, const family *f) {
     graph *g = graph_create(a);
-    const int n = f->unknowns, count = n * (n + f->parameters);
+    const int n = f->unknowns, count = n * (2 * n + f->parameters);
     node *outputs = NEW(a, node, count);
     const node *equations = import_with_jacobian(g, outputs, f);
     derive_jacobian(g, outputs + n * n, equations, n, BANK_PARAMETER, f->parameters);
+    bound_errors(g, outputs + count - n * n, outputs, n * n, n);
     return schedule(a, g, outputs, count, NULL, 0);
 }
 
@@ -40,14 +48,12 @@ const program *linearised_program(arena *a, const family *f) {
         values[i] = equations[i];
     const node *velocity = inputs_from(g, BANK_PARAMETER, f->parameters, f->parameters);
     derive_along(g, rates, values, n, (const node *[BANK_COUNT]){[BANK_PARAMETER] = velocity});
-    derive_errors(g, errors, values, n, graph_double(g, DBL_EPSILON));
-    const node *no_scales = NEW(a, node, n);
-    graph_import(g, errors, g, errors, n, (const node *[BANK_COUNT]){[BANK_REAL] = no_scales});
+    bound_errors(g, errors, values, n, n);
     return schedule(a, g, outputs, n * (n + 3), NULL, 0);
 }
 
-static node size_of(graph *g, node value) {
-    return graph_apply(g, OP_SIZE, value, NODE_NONE);
+static node unary(graph *g, operation op, node value) {
+    return graph_apply(g, op, value, NODE_NONE);
 }
 
 /* The highest degree in the parameters, as written. A divisor or a function of them counts as a
@@ -92,8 +98,8 @@ static node pace_of_factors(graph *g, const node *list, int reached,
     derive_along(g, moves, factors, count, rates);
     for (int k = 0; k < count; k++) {
         /* The floor keeps a factor that rests at zero from giving 0 / 0. */
-        const node move = size_of(g, moves[k]), floor = graph_double(g, sqrt(DBL_MIN));
-        const node span = graph_add(g, graph_add(g, size_of(g, factors[k]), move), floor);
+        const node move = unary(g, OP_SIZE, moves[k]), floor = graph_double(g, sqrt(DBL_MIN));
+        const node span = graph_add(g, graph_add(g, unary(g, OP_SIZE, factors[k]), move), floor);
         pace = graph_apply(g, OP_MAX, graph_div(g, move, span), pace);
     }
     return graph_mul(g, graph_fraction(g, degree, DEGREES_A_PACE), pace);
@@ -111,7 +117,7 @@ static node pace_of(graph *g, const node *equations, int n, const node *const ra
         derive_along(g, &rate, &v.a, 1, rates);
         if (v.op == OP_INV || v.op == OP_LOG || v.op == OP_SQRT)
             rate = graph_div(g, rate, v.a);
-        pace = graph_apply(g, OP_MAX, size_of(g, rate), pace);
+        pace = graph_apply(g, OP_MAX, unary(g, OP_SIZE, rate), pace);
     }
     return pace;
 }
@@ -160,8 +166,9 @@ const program *lift_program(arena *a, const family *f) {
     return program_build(a, g, outputs, f->unknowns);
 }
 
-static node part_of(graph *g, operation part, node value) {
-    return graph_apply(g, part, value, NODE_NONE);
+/* It reads both parts, so that generated source has no unused variable. */
+static node real_part(graph *g, node value) {
+    return graph_mul(g, graph_fraction(g, 1, 2), graph_add(g, value, unary(g, OP_CONJ, value)));
 }
 
 /* For the angle a + i b, cosine + i sine is exp(-b + i a) and cosine - i sine is exp(b - i a). One
@@ -169,15 +176,14 @@ static node part_of(graph *g, operation part, node value) {
  * real, and in radians like the result. */
 static node angle_near(graph *g, node cosine, node sine, node before) {
     const node i = graph_double(g, I), i_sine = graph_mul(g, i, sine);
-    const node heading =
-        graph_add(g, part_of(g, OP_REAL, cosine), graph_mul(g, i, part_of(g, OP_REAL, sine)));
-    const node back = part_of(g, OP_EXP, graph_neg(g, graph_mul(g, i, before)));
-    const node turned = part_of(g, OP_LOG, graph_mul(g, heading, back));
-    const node shrunk = part_of(g, OP_ABS, graph_add(g, cosine, i_sine));
-    const node grown = part_of(g, OP_ABS, graph_sub(g, cosine, i_sine));
-    const node rise = part_of(g, OP_LOG, graph_apply(g, OP_MAX, grown, NODE_ONE));
-    const node fall = part_of(g, OP_LOG, graph_apply(g, OP_MAX, shrunk, NODE_ONE));
-    return graph_add(g, graph_add(g, before, part_of(g, OP_IMAG, turned)),
+    const node heading = graph_add(g, real_part(g, cosine), graph_mul(g, i, real_part(g, sine)));
+    const node back = unary(g, OP_EXP, graph_neg(g, graph_mul(g, i, before)));
+    const node turned = unary(g, OP_LOG, graph_mul(g, heading, back));
+    const node shrunk = unary(g, OP_ABS, graph_add(g, cosine, i_sine));
+    const node grown = unary(g, OP_ABS, graph_sub(g, cosine, i_sine));
+    const node rise = unary(g, OP_LOG, graph_apply(g, OP_MAX, grown, NODE_ONE));
+    const node fall = unary(g, OP_LOG, graph_apply(g, OP_MAX, shrunk, NODE_ONE));
+    return graph_add(g, graph_sub(g, before, real_part(g, graph_mul(g, i, turned))),
                      graph_mul(g, i, graph_sub(g, rise, fall)));
 }
 
@@ -191,7 +197,7 @@ const program *answers_program(arena *a, const family *f) {
         if (!is_cosine(f, i))
             continue;
         const node unit = radians_a_unit(g, f, i);
-        const node before = part_of(g, OP_REAL, graph_input(g, BANK_PARAMETER, count));
+        const node before = real_part(g, graph_input(g, BANK_PARAMETER, count));
         outputs[count] =
             graph_div(g, angle_near(g, x[i], x[i + 1], graph_mul(g, unit, before)), unit);
         i++;
@@ -211,7 +217,7 @@ const program *answer_rates_program(arena *a, const family *f) {
         outputs[count] = v[i];
         if (!is_cosine(f, i))
             continue;
-        const node cosine = part_of(g, OP_CONJ, x[i]), sine = part_of(g, OP_CONJ, x[i + 1]);
+        const node cosine = unary(g, OP_CONJ, x[i]), sine = unary(g, OP_CONJ, x[i + 1]);
         const node weight = graph_add(g, graph_mul(g, cosine, x[i]), graph_mul(g, sine, x[i + 1]));
         const node sum = graph_sub(g, graph_mul(g, cosine, v[i + 1]), graph_mul(g, sine, v[i]));
         outputs[count] = graph_div(g, sum, graph_mul(g, weight, radians_a_unit(g, f, i)));

@@ -11,7 +11,8 @@
 
 int family_answer_count(const family *f);
 
-/* The derivatives of the equations by the unknowns, [n][n], then by the parameters. */
+/* The derivatives of the equations by the unknowns, [n][n], then by the parameters. Last come the
+ * rounding errors of the first, in units of roundoff. */
 const program *partials_program(arena *a, const family *f);
 
 /* Its parameters are the family's and then their velocity. It gives the Jacobian, and then n each

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ._calls import InputError, warn
-from ._roots import Kind, Roots
+from ._roots import Roots
 from ._solver import Solver
 from ._system import System
 
@@ -19,8 +19,12 @@ def refuse_names(parameters: Any) -> None:
 def solve_for_gradient(source: System | Solver, rows: Any, keywords: dict[str, Any]) -> Roots:
     """A NaN would spread to every gradient, even from a root that nothing uses, so it becomes 0."""
     roots = source.solve(rows, **{**keywords, "jacobian": True})
-    irregular = roots.kind > int(Kind.REGULAR)
+    first = roots.jacobian[..., 0, 0]
+    irregular = first != first  # NaN, in any library's arrays
     if count := int(irregular.sum()):
         roots.jacobian[irregular] = 0
-        warn(f"{count} roots are not regular, so they have no derivative and pass on no gradient")
+        warn(
+            f"{count} roots are not regular, or too nearly singular, so they have no derivative "
+            "and pass on no gradient"
+        )
     return roots

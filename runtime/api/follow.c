@@ -23,7 +23,7 @@ lockstep_status lockstep_follow(lockstep_solver *solver, const lockstep_followin
     public_call call = {0};
     if (CALL_TRY(&call)) {
         call_solver(&call, solver);
-        local_follow(&solver->local, following, summary);
+        local_follow(&solver->local, following, NULL, summary);
     }
     return call_end(&call, error);
 }

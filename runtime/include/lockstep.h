@@ -489,7 +489,7 @@ LOCKSTEP_API void lockstep_solver_left_out(const lockstep_solver *solver,
 /* The derivatives of roots by the parameters, as [count][slots][unknowns][parameters]. `arrays` is
  * as a solve left it, and `jacobians` lies where it does. Its `outcomes` are not read, and without
  * `roots` every point is taken for a regular root. An empty slot gets zeros, and a root that is not
- * regular NaN. */
+ * regular NaN. So does a regular one whose derivatives are lost to rounding. */
 LOCKSTEP_API lockstep_status lockstep_differentiate(lockstep_solver *solver,
                                                     const lockstep_arrays *arrays, size_t slots,
                                                     lockstep_complex *jacobians,

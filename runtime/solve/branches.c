@@ -2,15 +2,19 @@
  * arrives at. A root that none arrives at begins a branch, and is followed back to see where. */
 #include "runtime/solve/branches.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The roots that are followed together. */
 enum { ROOTS_AT_ONCE = 1 << 14 };
-/* A followed root is the nearest of an instance's, if each unknown agrees to this share. Two stops
- * are at one fold if they and their shares of the way agree to the second. */
-static const double SAME_ROOT = 1e-6, SAME_FOLD = 1e-3;
+/* A followed root is the nearest of an instance's, if each unknown agrees to this share. */
+static const double SAME_ROOT = 1e-6;
+/* A root's last step lands on a simple fold, and falls short of one of order k by about 2k times
+ * its length. So two stops are at one fold if they are within so many times those steps, or agree
+ * to the second share in an unknown that hardly moves there. */
+static const double FOLD_LANDINGS = 32, SAME_FOLD = 1e-9;
 
 typedef struct sweep_instance {
     const lockstep_complex *row, *values;
@@ -29,6 +33,7 @@ typedef struct hop_list {
     size_t count;
     branch_hop *hops;
     lockstep_following results;
+    double *landings; /* as in follow_arguments */
 } hop_list;
 
 branch_set *branches_create(local_work *local, bool for_plot) {
@@ -54,20 +59,20 @@ static bool is_usable(const branch_set *b, const lockstep_complex *row) {
     return isfinite(sum);
 }
 
-/* Relative to each unknown's size in `near`, or to a turn. An unknown that is next to nothing
- * beside the others may be rounding error. */
+/* Relative to each unknown's size, or to a turn. An unknown that is next to nothing beside the
+ * others may be rounding error. `slack` is NULL, or has a distance for each that does not count. */
 static double distance(const branch_set *b, const lockstep_complex *x, const lockstep_complex *y,
-                       const lockstep_complex *near, double enough) {
+                       const double *slack, double enough) {
     double largest = 0, most = 0;
     for (size_t i = 0; i < b->width; i++)
-        largest = fmax(largest, size_of(near[i]));
+        largest = fmax(largest, size_of(x[i]));
     const model_unknown *u = b->local->solver->model->unknowns;
     for (size_t i = 0; i < b->width && most <= enough; i++, u += u->angle ? 2 : 1) {
         const double gap = x[i].re - y[i].re;
-        const double apart =
-            fabs(u->angle ? remainder(gap, u->turn) : gap) + fabs(x[i].im - y[i].im);
-        const double size = u->turn + size_of(x[i]) + size_of(near[i]) + SAME_ROOT * largest;
-        most = fmax(most, apart == 0 ? 0 : apart / size);
+        const double apart = fabs(u->angle ? remainder(gap, u->turn) : gap) +
+                             fabs(x[i].im - y[i].im) - (slack ? slack[i] : 0);
+        const double size = u->turn + 2 * size_of(x[i]) + SAME_ROOT * largest;
+        most = fmax(most, apart <= 0 ? 0 : apart / size);
     }
     return most;
 }
@@ -98,7 +103,8 @@ static hop_list follow_hops(arena *a, const branch_set *b, const sweep_instance 
                                      NEW(a, lockstep_complex, 2 * l.count * width),
                                      NEW(a, lockstep_stop, l.count),
                                      NEW(a, lockstep_complex, l.count * width)};
-    local_follow(b->local, &l.results, NULL);
+    l.landings = NEW(a, double, (1 + width) * l.count);
+    local_follow(b->local, &l.results, l.landings, NULL);
     return l;
 }
 
@@ -111,7 +117,7 @@ static void match_arrivals(const branch_set *b, const sweep_instance *all, const
         for (size_t slot = 0; l->results.stops[i].rows == 2 && slot < to->slots; slot++) {
             if (to->roots[slot].kind != LOCKSTEP_REGULAR || to->sources[slot] >= 0)
                 continue;
-            const double apart = distance(b, x, to->values + slot * b->width, x, least);
+            const double apart = distance(b, x, to->values + slot * b->width, NULL, least);
             nearest = apart <= least ? &to->sources[slot] : nearest;
             least = fmin(least, apart);
         }
@@ -140,14 +146,25 @@ static double place_of(const lockstep_fold *f) {
     return (double)f->instance + f->share;
 }
 
-/* Adds a fold in its place, unless another branch has led there. `near` is the root that has. */
+/* Whether a stop is at the fold of this index. `slack` has room for a landing. */
+static bool is_at_fold(const branch_set *b, size_t index, const lockstep_fold *stop,
+                       const double *landing, double *slack) {
+    const lockstep_fold *f = &b->folds[index];
+    for (size_t i = 0; i <= b->width; i++)
+        slack[i] = FOLD_LANDINGS * (landing[i] + b->landings[index][i]);
+    const double apart = (double)(stop->instance - f->instance) + (stop->share - f->share);
+    return fabs(apart) <= slack[0] + FOLD_LANDINGS * DBL_EPSILON &&
+           distance(b, f->values, stop->values, slack + 1, SAME_FOLD) <= SAME_FOLD;
+}
+
+/* Adds a fold in its place, unless another branch has led there. */
 static void add_fold(branch_set *b, lockstep_fold fold, const lockstep_complex *rows[2],
-                     const lockstep_complex *near) {
+                     const double *landing) {
+    double *room = NEW(b->arena, double, 1 + b->width);
     for (lockstep_fold *f = b->folds + b->fold_count; f != b->folds;) {
         if ((--f)->instance + 1 < fold.instance)
             break;
-        if (fabs(place_of(f) - place_of(&fold)) > SAME_FOLD ||
-            distance(b, f->values, fold.values, near, SAME_FOLD) > SAME_FOLD)
+        if (!is_at_fold(b, (size_t)(f - b->folds), &fold, landing, room))
             continue;
         if (fold.real && !f->real)
             f->values = COPY(b->arena, fold.values, b->width);
@@ -160,10 +177,15 @@ static void add_fold(branch_set *b, lockstep_fold fold, const lockstep_complex *
                                     rows[0][k].im + fold.share * (rows[1][k].im - rows[0][k].im)};
     fold.parameters = row;
     fold.values = COPY(b->arena, fold.values, b->width);
-    lockstep_fold *at = APPEND(b->arena, b->folds, b->fold_count);
-    for (; at != b->folds && place_of(at - 1) > place_of(&fold); at--)
-        *at = at[-1];
-    *at = fold;
+    size_t at = b->fold_count, known = b->fold_count;
+    *APPEND(b->arena, b->folds, b->fold_count) = fold;
+    *APPEND(b->arena, b->landings, known) = room;
+    for (; at && place_of(&b->folds[at - 1]) > place_of(&fold); at--) {
+        b->folds[at] = b->folds[at - 1];
+        b->landings[at] = b->landings[at - 1];
+    }
+    b->folds[at] = fold;
+    b->landings[at] = memcpy(room, landing, (1 + b->width) * sizeof *room);
 }
 
 /* Takes in where a hop stopped, between `pair[0]` and `pair[1]`. Returns whether that is a point of
@@ -181,7 +203,7 @@ static bool note_stop(branch_set *b, const sweep_instance *pair, const hop_list 
                                 from->roots[slot].real, NULL,
                                 l->results.stop_values + i * b->width};
     add_fold(b, fold, (const lockstep_complex *[]){pair[0].row, pair[1].row},
-             from->values + slot * b->width);
+             l->landings + i * (1 + b->width));
     if (fold.real)
         keep_point(b, place_of(&fold), from->numbers[slot], !forward, fold.values);
     return fold.real;

@@ -28,6 +28,7 @@ typedef struct branch_set {
 
     size_t fold_count;
     lockstep_fold *folds;
+    const double **landings; /* for each, that of the first root to stop there */
 
     bool for_plot;
     size_t point_count, row_count;

@@ -211,11 +211,19 @@ static void solve_into_arrays(limited_solve *s, root_finder *finder, local_work 
     if (gpu) {
         a.counters = DEVICE_COPY(gpu, a.counters, 1);
         a.bounds = a.bounds ? DEVICE_COPY(gpu, a.bounds, a.answers) : NULL;
+        a.turns = a.bounds ? DEVICE_COPY(gpu, a.turns, s->solver->model->unknown_count) : NULL;
     }
     sift_on(local, gpu, &a, given->count);
     if (gpu)
         stream_download(gpu, &s->counted, a.counters, sizeof s->counted);
     publish(s, &(sift_counters){0});
+}
+
+static const double *turns_of(arena *a, const model *m) {
+    double *turns = NEW(a, double, m->unknown_count);
+    for (int i = 0; i < m->unknown_count; i += m->unknowns[i].angle ? 2 : 1)
+        turns[i] = m->unknowns[i].angle ? m->unknowns[i].turn : 0;
+    return turns;
 }
 
 static void end_budget(void *solver) {
@@ -248,6 +256,7 @@ void limits_solve(solve_limits *limits, root_finder *finder, local_work *local,
                                 .real_tolerance = l->real_tolerance,
                                 .largest = l->largest,
                                 .bounds = (const interval_record *)l->bounds,
+                                .turns = l->bounds ? turns_of(solver->call, m) : NULL,
                                 .counters = &s.counted};
     if (arrays)
         solve_into_arrays(&s, finder, local, arrays, summary);

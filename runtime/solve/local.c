@@ -216,7 +216,8 @@ static void summarise(lockstep_summary *summary, const solver_core *solver, cons
     counts->failed = counts->instances - counts->roots;
 }
 
-void local_follow(local_work *w, const lockstep_following *j, lockstep_summary *summary) {
+void local_follow(local_work *w, const lockstep_following *j, double *landings,
+                  lockstep_summary *summary) {
     const double began = engine_clock();
     solver_core *solver = w->solver;
     local_kernel *k = &w->following;
@@ -237,7 +238,8 @@ void local_follow(local_work *w, const lockstep_following *j, lockstep_summary *
             .roots = (root_record *)j->roots + place,
             .values = (complex_double *)j->values + place * width,
             .stops = (stop_record *)j->stops + root,
-            .stop_values = j->stop_values ? (complex_double *)j->stop_values + root * width : NULL};
+            .stop_values = j->stop_values ? (complex_double *)j->stop_values + root * width : NULL,
+            .landings = landings ? landings + root * (1 + width) : NULL};
         for (; a.first < j->rows; a.first = a.end) {
             if (root || a.first)
                 engine_progress(solver->call, solver->engine, "following", place + a.first * count,

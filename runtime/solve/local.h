@@ -33,6 +33,8 @@ device *local_gpu(solver_core *solver);
 
 void local_differentiate(local_work *w, const lockstep_arrays *arrays, size_t slots,
                          lockstep_complex *jacobians);
-void local_follow(local_work *w, const lockstep_following *following, lockstep_summary *summary);
+/* `landings` is as in follow_arguments. It and `summary` may be NULL. */
+void local_follow(local_work *w, const lockstep_following *following, double *landings,
+                  lockstep_summary *summary);
 
 #endif

@@ -47,6 +47,20 @@ def test_an_angle_far_from_real_has_its_derivative(ls):
     np.testing.assert_allclose(roots.jacobian[..., 0, 0], -1 / np.sin(roots["t"]), 1e-12)
 
 
+@pytest.mark.parametrize("disable", ["compiler", "interpreter"])
+@pytest.mark.parametrize(
+    "equations", ["x^3 - 3*x^2 + 3*x = 1 + a, y = x", "y = x^2, x*y - 3*y + 3*x = 1 + a"]
+)
+def test_a_derivative_that_is_lost_to_rounding_is_nan(ls, equations, disable):
+    system = ls.System(f"variables x, y; parameters a; equation {equations};")
+    a = 10.0 ** -np.arange(6, 28, 3)
+    roots = system.solve(a, jacobian=True, disable=disable)
+    exact, found = 1 / (3 * (roots["x"] - 1) ** 2), roots.jacobian[..., 0, 0]
+    lost = np.isnan(found)
+    assert (roots.kind == ls.Kind.REGULAR).all() and not lost[:4].any() and lost[-2:].all()
+    np.testing.assert_allclose(found[~lost], exact[~lost], 0.01)
+
+
 def test_only_regular_roots_have_derivatives(ls):
     system = ls.System("variables x; parameters a, b; equation x^2 = a + 2*b;")
     for more in {}, {"digits": 20}, {"certify": True}:

@@ -211,6 +211,31 @@ def test_the_branches_of_a_cubic_end_at_its_folds(ls, device):
     assert np.array(found) == pytest.approx(np.array([[-1], [1]]) * [FOLD, -(3**-0.5)], 1e-10)
 
 
+@pytest.mark.parametrize(
+    ("equation", "path", "folds"),
+    [
+        ("x^2 = a^2 - 1e-8", [-1, 1], [(-1e-4, 0), (1e-4, 0)]),
+        (
+            "(x - 5e6)^3 - (x - 5e6) = a",
+            [-1e3, 0, 1e3],
+            [(-FOLD, 5e6 + 3**-0.5), (FOLD, 5e6 - 3**-0.5)],
+        ),
+        ("((x - 1e4)^2 - 1)^2 = a", [0.5, -0.5], [(0, 9999), (0, 10001)]),
+        ("x^2 = a^2", [-1, 2], [(0, 0)]),
+        ("x^2 = a^6", [-1, 2], [(0, 0)]),
+        ("x^2 - 2*x + 1 = (a - 3)^2", [2.99, 3.02], [(3, 1)]),
+        ("x^3 - 3*x^2 + 3*x = a", [0, 3], [(1, 1)]),
+        ("x^5 = a", [-1, 0, 2], [(0, 0)]),
+    ],
+)
+def test_each_fold_is_listed_once_however_near_another(ls, equation, path, folds):
+    found = [
+        (f.parameters[0], f.values[0]) for f in one(ls, equation).solve(path, branches=True).folds
+    ]
+    assert len(found) == len(folds)
+    assert (abs(np.array(found)[:, None] - folds) < [1e-6, 1e-4]).all(2).any(0).all()
+
+
 def test_a_sweep_may_land_on_a_fold_skip_rows_and_leave_roots_out(ls):
     system = one(ls, "x^2 = a")
     roots = system.solve(

@@ -86,6 +86,26 @@ def test_branches_do_not_depend_on_the_chunks(lockstep, device):
 
 
 @pytest.mark.quick
+@pytest.mark.parametrize(
+    ("table", "more"),
+    [
+        ("r,k\n,\n5,12\n,\n\n  \n,\n13,60\n,\n", []),
+        ('r\n""\n5\n""\n\n  \n""\n13\n', ["--set", "k=12"]),
+    ],
+)
+def test_a_row_of_empty_cells_keeps_its_place(lockstep, circle, table, more):
+    done = circle(
+        "--params",
+        lockstep.write("rows.csv", table),
+        "--skip-nonfinite",
+        "--counts",
+        *more,
+        summary=True,
+    )
+    assert [row["roots"] for row in done.rows] == ["0", "4", "0", "0", "4"]
+    assert done.summary["left_out"]["skipped"] == 3
+
+
 def test_limits_are_counted(lockstep, circle, device):
     lockstep.write("rows.csv", "r,k\n5,12\n5,\n1,2\nNaN,1\n#N/A,-inf\n13,60\n2,2.0000000001\n")
     rows = "--params", "rows.csv", "--device", device
@@ -144,7 +164,7 @@ EMBEDDING = r"""
 #include <stdio.h>
 int main(void) {
     const arm_complex rows[3][2] = {{{3, 0}, {2, 0}}, {{NAN, 0}, {1, 0}}, {{9, 0}, {0, 0}}};
-    const arm_interval bounds[] = {{-INFINITY, INFINITY}, {0, 180}};
+    const arm_interval bounds[] = {{-INFINITY, INFINITY}, {-360, -180}};
     const arm_solve_limits limits = {.bounds = bounds, .skip_nonfinite = true};
     arm_outcome outcomes[3];
     arm_root roots[3][ARM_SLOTS];

@@ -67,6 +67,29 @@ def test_vector_and_matrix_parameters(ls):
         system.solve({"A": matrices, "b": b, "s": [1, 2]})
 
 
+def test_fixing_reads_an_array_as_solving_does(ls):
+    system = ls.System(
+        "variables x; parameters v[2], v[1], A[1..2, 1..3], c;"
+        "equation x = c + 10*v[1] + 100*v[2] + 1000*A[1, 3] + 10000*A[2, 1];"
+    )
+    given = {"v": [2, 3], "A": [[0, 0, 4], [5, 0, 0]]}
+    assert system.fix(given).solve([1])[0] == system.solve({**given, "c": 1})[0] == 54321
+    with pytest.raises(ls.InputError, match=r"shape \(3, 2\), and takes \(2, 3\)"):
+        system.fix(A=np.transpose(given["A"]))
+    planar = ls.System(
+        "planar variables z; planar parameters w[1..2]; real parameters c;"
+        "planar equation z = w[1] + c*w[2];"
+    )
+    assert planar.fix(w=[1j, 2j]).solve([2])[0].tolist() == [[5j, -5j]]
+
+
+def test_a_series_is_a_column_or_a_row_by_name(ls):
+    series = pytest.importorskip("pandas").Series
+    system = ls.System("variables x; parameters a; equation 2*x = a;")
+    assert system.solve(series([2, 4], index=[7, 8]))["x"].tolist() == [[1], [2]]
+    assert system.solve(series({"b": 2, "a": 4}))["x"].tolist() == [[2]]
+
+
 def test_a_table_for_pandas_and_for_notebooks(ls):
     system = ls.System("variables kind, y; parameters a; equation kind^2 = a, y = 1;")
     roots = system.solve([4, -1, 0, *range(1, 40)])
@@ -205,11 +228,35 @@ def test_rows_that_are_not_finite_are_skipped(ls, device, more, constant):
     assert s.basis.bound == 588 and np.array_equal(rows, before, equal_nan=True)
 
 
+@pytest.mark.parametrize(("sine", "turn"), [("sind", 360), ("sin", 2 * np.pi)])
+@pytest.mark.parametrize("more", [{}, {"digits": 18}], ids=str)
+def test_an_angle_is_within_its_bounds_in_any_turn(ls, device, sine, turn, more):
+    system = ls.System(
+        f"angle variables t; variables x; parameters a; equation {sine}(3*t) = a, x = 200;"
+    )
+    for bounds, kept in [
+        ((0, 360), [0, 60, 120, 180, 240, 300]),
+        ((90, 270), [120, 180, 240]),
+        ((-225, 45), [0, 180, 240, 300]),
+        ((-180, -120), [180, 240]),
+        ((700, 730), [0]),
+        ((-np.inf, -1), [240, 300]),
+    ]:
+        limits = {"t": tuple(np.multiply(bounds, turn / 360)), "x": (199, 201)}
+        roots = system.solve([0], bounds=limits, device=device, **more)
+        assert sorted((roots[0, "t"].real * 360 / turn).round(9) % 360) == kept
+    assert not system.solve([0], bounds={"x": (-170, -150)}).count[0]
+
+
 def test_masked_cells_are_gaps(ls):
     rows = np.ma.masked_equal([[5, 12], [5, -999]], -999)
     for given in rows, {"r": 5, "k": rows[:, 1]}:
         roots = ls.System(CIRCLE).solve(given, skip_nonfinite=True)
         assert roots.skipped.tolist() == [False, True] and roots.count.tolist() == [4, 0]
+        with pytest.warns(ls.LockstepWarning, match="masked cells are solved"):
+            ls.System(CIRCLE).solve(given)
+        with pytest.raises(ls.InputError, match="row 1 of the path"):
+            ls.System(CIRCLE).follow(given, [4, 3])
 
 
 def test_a_budget_bounds_the_work_and_loses_nothing_in_silence(ls, device):
@@ -248,6 +295,8 @@ def test_threads_keep_their_own_limits(ls):
         ({"bounds": [(0, 1)]}, "a dictionary by name, or 2 pairs"),
         ({"bounds": (0, 1)}, r"the bounds of x must be \(least, most\)"),
         ({"positive": ["r"]}, "there is no unknown 'r'"),
+        ({"largest": 0}, "must be positive"),
+        ({"budget": 0}, "must be positive"),
         ({"budget": -1}, "whole number"),
         ({"budget": 100, "steps": 10}, "equal steps"),
     ],

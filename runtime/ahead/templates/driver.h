@@ -150,6 +150,7 @@ static void sift_chunk(batch_worker *w, const chunk_arrays *here, uint32_t count
                               l->real_tolerance,
                               l->largest,
                               l->bounds ? w->bounds : NULL,
+                              w->turns,
                               l->skip_nonfinite ? here->parameters : NULL,
                               here->outcomes,
                               w->solver->batch->roots ? here->roots : NULL,

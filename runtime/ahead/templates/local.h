@@ -68,7 +68,8 @@ const char *problem_follow(problem_solver *solver, const problem_following *f) {
         (root_record *)reachable(&s, ON_GPU, f->roots, all * sizeof *f->roots, false),
         (complex_double *)reachable(&s, ON_GPU, f->values, all * root, false),
         (stop_record *)reachable(&s, ON_GPU, f->stops, f->count * sizeof *f->stops, false),
-        (complex_double *)reachable(&s, ON_GPU, f->stop_values, f->count * root, false)};
+        (complex_double *)reachable(&s, ON_GPU, f->stop_values, f->count * root, false),
+        NULL};
     for (; a.first < a.rows; a.first = a.end) {
         a.end = a.first + FOLLOW_LAUNCH_ROWS < a.rows ? a.first + FOLLOW_LAUNCH_ROWS : a.rows;
         stream_launch(&s, &follow_kernel, &a, f->count);

@@ -30,6 +30,7 @@ typedef struct follower {
     /* The shares of the leg that are behind and ahead. The smaller one has all its digits. */
     double behind, ahead;
     stop_record stop;
+    double *landing; /* its row of `landings`, or NULL */
 } follower;
 
 ROUTINE void update_answers(const kernel_model *m, const follower *f) {
@@ -143,9 +144,16 @@ DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linea
         return;
     f->stop.ending = ENDING_FOLD;
     f->stop.share = smaller(f->behind - 0.5 / rates.log_size, 1);
+    SPAN (i, 0, SHAPE(ANSWERS))
+        linear[i] = f->answers[i];
     SPAN (i, 0, n)
         at->x[i] = plus_scaled(at->x[i], at->x[n + i], -1 / rates.log_size);
     update_answers(m, f);
+    if (!f->landing)
+        return;
+    f->landing[0] = -0.5 / rates.log_size;
+    SPAN (i, 0, SHAPE(ANSWERS))
+        f->landing[1 + i] = abs1(minus(f->answers[i], linear[i]));
 }
 
 /* Returns false, and says why in `stop`, if the root does not arrive. */
@@ -239,7 +247,8 @@ DEVICE void follow(const kernel_model *m, const follow_arguments *a, uint64_t it
                   path,
                   0,
                   1,
-                  {0, 0, 0, ENDING_ARRIVED, 0}};
+                  {0, 0, 0, ENDING_ARRIVED, 0},
+                  a->landings ? a->landings + item * (1 + width) : 0};
     const uint64_t known = a->first ? a->first - 1 : 0;
     if (a->first)
         f.stop = a->stops[item];

@@ -32,6 +32,9 @@ typedef struct follow_arguments {
     complex_double *values;       /* [roots][rows][ANSWERS] */
     stop_record *stops;           /* [roots] */
     complex_double *stop_values;  /* [roots][ANSWERS], or NULL */
+    /* [roots][1 + ANSWERS], or NULL. For a root that stops at a fold, how far the share and then
+     * each answer went in the last step, which lands on it. */
+    double *landings;
 } follow_arguments;
 
 /* The rows of one launch, so that none lasts long. */
@@ -58,8 +61,11 @@ typedef struct sift_counters {
 typedef struct sift_arguments {
     uint32_t slots, answers, parameter_count;
     bool real_only, budgeted;
-    double real_tolerance, largest;   /* 0 for none */
-    const interval_record *bounds;    /* [answers], or NULL */
+    double real_tolerance, largest; /* 0 for none */
+    const interval_record *bounds;  /* [answers], or NULL */
+    /* With bounds, for each of the tracker's unknowns: a whole turn if it is an angle's cosine, and
+     * otherwise 0. */
+    const double *turns;
     const complex_double *parameters; /* NULL unless rows that are not finite are skipped */
     outcome_record *outcomes;
     root_record *roots; /* NULL, with `values`, if there are only counts */

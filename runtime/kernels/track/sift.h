@@ -1,10 +1,12 @@
 /* Applies a caller's limits to the roots of each instance, and counts what they leave out. */
+#include "runtime/kernels/track/angle.h"
 #include "runtime/kernels/track/finite.h"
 #include "runtime/kernels/track/local_arguments.h"
 
 #ifdef SCOPED
 #define mend_row SCOPED(mend_row)
 #define is_nearly_real SCOPED(is_nearly_real)
+#define is_within SCOPED(is_within)
 #define omission_of SCOPED(omission_of)
 #define leave_out SCOPED(leave_out)
 #define tally_some SCOPED(tally_some)
@@ -34,16 +36,23 @@ DEVICE bool is_nearly_real(const sift_arguments *a, const complex_double *x) {
     return nearly;
 }
 
+/* An angle that has both bounds may lie between them in any turn. `turn` is 0 for no angle. */
+DEVICE bool is_within(interval_record bounds, double x, double turn) {
+    const double turns = (bounds.least / 2 + bounds.most / 2 - x) / (turn > 0 ? turn : 1);
+    if (turn > 0 && has_finite_bits(turns))
+        x += turn * LIBM(rint)(turns);
+    const double slack = BOUND_SLACK * absolute(x);
+    return x + slack >= bounds.least && x - slack <= bounds.most;
+}
+
 DEVICE int omission_of(const sift_arguments *a, const complex_double *x, bool is_real) {
     if (!is_real && (a->real_only || a->bounds))
         return OMITTED_NOT_REAL;
     bool within = true;
     for (uint32_t i = 0; a->largest > 0 && i < a->answers; i++)
         within &= abs2(scaled(x[i], 1 / a->largest)) <= 1 + 2 * BOUND_SLACK;
-    for (uint32_t i = 0; a->bounds && i < a->answers; i++) {
-        const double slack = BOUND_SLACK * absolute(x[i].re);
-        within &= x[i].re + slack >= a->bounds[i].least && x[i].re - slack <= a->bounds[i].most;
-    }
+    for (uint32_t i = 0, k = 0; a->bounds && i<a->answers; i++, k += a->turns[k]> 0 ? 2 : 1)
+        within &= is_within(a->bounds[i], x[i].re, a->turns[k]);
     return within ? OMITTED_NOTHING : OMITTED_OUT_OF_BOUNDS;
 }
 
