@@ -449,8 +449,10 @@ typedef struct lockstep_limits {
      * real part. Its values do not change. */
     double real_tolerance;
     bool real_only;
-    const lockstep_interval *bounds; /* [unknowns], or NULL. With them, only real roots are kept. */
-    double largest;                  /* modulus of any unknown */
+    /* [unknowns], or NULL. With them, only real roots are kept. An angle may lie between two finite
+     * bounds in any turn. */
+    const lockstep_interval *bounds;
+    double largest; /* modulus of any unknown */
     /* The linear solves that an instance's paths may take together. One that needs more is left
      * incomplete, with the roots that were found. */
     uint64_t budget;

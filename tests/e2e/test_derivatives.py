@@ -1,5 +1,6 @@
 """Derivatives of roots by parameters, against closed forms and finite differences."""
 
+import importlib
 import subprocess
 import sys
 
@@ -59,6 +60,11 @@ def test_a_derivative_that_is_lost_to_rounding_is_nan(ls, equations, disable):
     lost = np.isnan(found)
     assert (roots.kind == ls.Kind.REGULAR).all() and not lost[:4].any() and lost[-2:].all()
     np.testing.assert_allclose(found[~lost], exact[~lost], 0.01)
+    with pytest.warns(ls.LockstepWarning, match=f"{lost.sum()} roots are not regular, or too"):
+        passed = importlib.import_module("lockstep._gradients").solve_for_gradient(
+            system, a, {"disable": disable}
+        )
+    assert not passed.jacobian[lost].any() and passed.jacobian[~lost].all()
 
 
 def test_only_regular_roots_have_derivatives(ls):
