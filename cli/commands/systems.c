@@ -112,7 +112,7 @@ static void write_start(const session *s) {
         release(text);
         if (e->sampled)
             note("Finding them should take %s %s here. The estimate took %s paths, and covers "
-                 "only the components on which monodromy had a first root",
+                 "only the roots that monodromy's loops join to a first root",
                  isfinite(e->most) ? "about" : "at least", duration_of(e->seconds).text,
                  group_digits(e->paths).text);
         return;

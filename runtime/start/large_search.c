@@ -306,7 +306,11 @@ static void find_size(large_search *l) {
     while (!has_enough_marked(l));
     const int corners = l->moved < GOOD_MIXING ? SLOW_MIXING_CORNERS : SIZING_CORNERS;
     l->unseen = take_sample(l, corners, LOOP_NEAR_RADII, l->set->count);
+    const loop_tracker usual = l->loops;
     l->unmixed = !longer_loops_agree(l) || draw_belies_estimate(l);
+    /* Paths at unusual sizes are slower than a search's. */
+    l->loops.path_seconds = usual.path_seconds;
+    l->loops.orbit_seconds = usual.orbit_seconds;
     publish(l, &(loop_tally){0});
 }
 
