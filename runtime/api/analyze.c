@@ -51,7 +51,7 @@ static linkage_sketch read_linkage(arena *a, const lockstep_input *input) {
 lockstep_status lockstep_analyze(lockstep_analysis **analysis, const lockstep_analysis_job *job,
                                  const lockstep_options *options, lockstep_error *error) {
     *analysis = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *a = call_create(&call);
         if (!job)
@@ -94,7 +94,7 @@ lockstep_status lockstep_analysis_table(const lockstep_analysis *analysis, locks
 
 lockstep_status lockstep_analysis_set(lockstep_analysis *analysis, const char *name,
                                       const char *value, lockstep_error *error) {
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         call_on(&call, analysis->arena);
         const char *unit = analysis->content->findings.unit;
@@ -113,7 +113,7 @@ lockstep_status lockstep_analysis_set(lockstep_analysis *analysis, const char *n
 lockstep_status lockstep_analysis_text(const lockstep_analysis *analysis, lockstep_text_kind kind,
                                        char **result, lockstep_error *error) {
     *result = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         text out = {.arena = call_scratch(&call)};
         switch (kind) {
@@ -132,7 +132,7 @@ lockstep_status lockstep_analysis_text(const lockstep_analysis *analysis, lockst
 lockstep_status lockstep_analysis_export(const lockstep_analysis *analysis, lockstep_format format,
                                          char **result, lockstep_error *error) {
     *result = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         text file = {.arena = call_scratch(&call)};
         analysis_export(&file, analysis->content, &analysis->settings, format);

@@ -16,7 +16,6 @@
 #include <locale.h>
 
 typedef struct public_call {
-    bool plain_locale;    /* ignored: every call works in the C locale */
     locale_t host_locale; /* which the thread gets back */
     arena *scratch;       /* freed when the call ends */
     arena *guarded, *created;

@@ -15,7 +15,7 @@ lockstep_status lockstep_exporter_create(lockstep_exporter **exporter,
                                          const lockstep_system *system,
                                          const lockstep_listener *listener, lockstep_error *error) {
     *exporter = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *a = call_create(&call);
         if (!system)
@@ -34,7 +34,7 @@ void lockstep_exporter_free(lockstep_exporter *exporter) {
 
 lockstep_status lockstep_exporter_set(lockstep_exporter *exporter, const char *name,
                                       const char *value, lockstep_error *error) {
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         call_on(&call, exporter->arena);
         export_set(exporter->arena, &exporter->settings, name ? name : "", value);
@@ -45,7 +45,7 @@ lockstep_status lockstep_exporter_set(lockstep_exporter *exporter, const char *n
 lockstep_status lockstep_exporter_constrain(lockstep_exporter *exporter,
                                             const lockstep_constraint *constraints, int count,
                                             lockstep_error *error) {
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         call_on(&call, exporter->arena);
         export_constrain(exporter->arena, &exporter->settings, constraints, count);
@@ -56,7 +56,7 @@ lockstep_status lockstep_exporter_constrain(lockstep_exporter *exporter,
 lockstep_status lockstep_export(const lockstep_exporter *exporter, const lockstep_design *design,
                                 lockstep_format format, char **result, lockstep_error *error) {
     *result = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         text file = {.arena = call_scratch(&call)};
         export_design(&file, &exporter->settings, design, format, &exporter->listener);
@@ -78,7 +78,7 @@ lockstep_status lockstep_report_create(lockstep_report **report, lockstep_solver
                                        const lockstep_tasks *tasks, size_t chosen,
                                        lockstep_error *error) {
     *report = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *a = call_create(&call);
         if (!solver || !request)

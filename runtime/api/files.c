@@ -22,7 +22,7 @@ static lockstep_status read_instances(lockstep_instances **instances, const lock
                                       const lockstep_input *input, const bool *omitted, bool gaps,
                                       lockstep_error *error) {
     *instances = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *a = call_create(&call);
         const model *m = model_of(a, system);
@@ -94,7 +94,7 @@ lockstep_status lockstep_tasks_read(lockstep_tasks **tasks, const lockstep_syste
                                     const lockstep_input *input, const double *givens,
                                     unsigned flags, lockstep_error *error) {
     *tasks = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *a = call_create(&call);
         const model *m = model_of(a, system);
@@ -111,7 +111,7 @@ lockstep_status lockstep_tasks_from_columns(lockstep_tasks **tasks, const lockst
                                             lockstep_error *error) {
     static const lockstep_column none;
     *tasks = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *a = call_create(&call);
         const model *m = model_of(a, system);
@@ -127,7 +127,7 @@ static lockstep_status derive_system(lockstep_system **posed, const lockstep_tas
                                      const lockstep_system *system,
                                      const lockstep_constraint *constraints, int count,
                                      lockstep_error *error) {
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *a = call_create(&call);
         lockstep_system made = {.arena = a};
@@ -142,7 +142,7 @@ static lockstep_status derive_system(lockstep_system **posed, const lockstep_tas
 static lockstep_status lay_out(lockstep_tasks *tasks, const lockstep_system *system,
                                const lockstep_constraint *constraints, int count,
                                lockstep_error *error) {
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         call_on(&call, tasks->arena);
         tasks->file = posing_lay_out(tasks->arena, tasks->read, model_of(tasks->arena, system),
@@ -177,7 +177,7 @@ void lockstep_tasks_free(lockstep_tasks *tasks) {
 
 lockstep_status lockstep_tasks_attach(lockstep_tasks *tasks, lockstep_synthesis *request,
                                       lockstep_error *error) {
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         call_on(&call, tasks->arena);
         if (tasks->awaits_posing)
@@ -242,7 +242,7 @@ void lockstep_constraints_free(lockstep_constraints *constraints) {
 lockstep_status lockstep_constraints_add(lockstep_constraints *constraints, const char *name,
                                          const char *value, const char *label,
                                          lockstep_error *error) {
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         call_on(&call, constraints->arena);
         constraint_set_add(constraints->arena, &constraints->set, name, value, label);
@@ -252,7 +252,7 @@ lockstep_status lockstep_constraints_add(lockstep_constraints *constraints, cons
 
 lockstep_status lockstep_constraints_read(lockstep_constraints *constraints,
                                           const lockstep_input *input, lockstep_error *error) {
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *scratch = call_on(&call, constraints->arena);
         constraint_set_read(constraints->arena, &constraints->set, lines_open(scratch, input));

@@ -69,7 +69,7 @@ lockstep_status lockstep_branches_plot(lockstep_branches *branches, int paramete
                                        const int *unknowns, int unknown_count, char **svg,
                                        lockstep_error *error) {
     *svg = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         text t = {.arena = call_solver(&call, branches->solver)->call};
         branch_plot(&t, branches->set, parameter, unknowns, unknown_count);

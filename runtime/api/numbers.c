@@ -10,7 +10,7 @@ enum { LONGEST_NAME = 4096 };
 
 lockstep_status lockstep_number_parse(const char *typed, lockstep_complex *value,
                                       lockstep_error *error) {
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *a = call_scratch(&call);
         char *tidy = arena_format(a, "%s", typed ? typed : "");

@@ -77,7 +77,7 @@ lockstep_status lockstep_synth_explain(const lockstep_system *system,
                                        const lockstep_counts *counts, const lockstep_miss *misses,
                                        size_t miss_count, char **result, lockstep_error *error) {
     *result = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         text out = {.arena = call_scratch(&call)};
         losses_explain(&out, system->model, request, counts, misses, miss_count);

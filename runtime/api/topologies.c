@@ -44,7 +44,7 @@ const lockstep_topology *lockstep_topologies_at(const lockstep_topologies *topol
 lockstep_status lockstep_topologies_problem(const lockstep_topologies *topologies, int index,
                                             int positions, char **result, lockstep_error *error) {
     *result = NULL;
-    public_call call = {.plain_locale = true};
+    public_call call = {0};
     if (CALL_TRY(&call)) {
         arena *a = call_scratch(&call);
         if (!lockstep_topologies_at(topologies, index))
