@@ -14,14 +14,14 @@ int checked_task_column(const checked_task *task, const char *name) {
     return -1;
 }
 
-static checked_task possible_columns(arena *a, const char *const *further, int count) {
+static checked_task possible_columns(arena *a, const further_column *further, int count) {
     static const char *const usual[] = {"input", "angle", "x", "y", "output"};
     checked_task all = {0};
     for (size_t i = 0; i < LENGTH(usual); i++)
         *APPEND(a, all.columns, all.column_count) = usual[i];
     for (int i = 0; i < count; i++)
-        if (further[i] && checked_task_column(&all, further[i]) < 0)
-            *APPEND(a, all.columns, all.column_count) = further[i];
+        if (further[i].name && checked_task_column(&all, further[i].name) < 0)
+            *APPEND(a, all.columns, all.column_count) = further[i].name;
     return all;
 }
 
@@ -67,22 +67,43 @@ static void refuse_list(input_table *t, const table_column *c, double *number) {
 }
 
 checked_task checked_task_read(arena *a, const model_linkage *block, input_table *table) {
-    const char **carried = NEW(table->arena, const char *, block->link_count);
+    further_column *carried = NEW(table->arena, further_column, block->link_count);
     for (int l = 1; l < block->link_count; l++)
-        carried[l] = block->links[l].carried;
+        carried[l].name = block->links[l].carried;
     return checked_task_read_with(a, carried, block->link_count, table);
 }
 
-checked_task checked_task_read_with(arena *a, const char *const *further, int further_count,
+/* What each column's empty cell stands for. The unit of a remark is dropped, since it is no length.
+ */
+static const double *settle_remarks(arena *a, const checked_task *all, table_column *columns,
+                                    const further_column *further, int further_count) {
+    double *empties = NEW(a, double, all->column_count);
+    for (int i = 0; i < all->column_count; i++)
+        empties[i] = INFINITY;
+    if (columns[checked_task_column(all, "x")].cell != NO_CELL)
+        empties[checked_task_column(all, "angle")] = NAN;
+    for (const further_column *c = further; c < further + further_count; c++)
+        if (c->is_remark) {
+            empties[checked_task_column(all, c->name)] = c->usual;
+            columns[checked_task_column(all, c->name)].unit[0] = '\0';
+        }
+    return empties;
+}
+
+checked_task checked_task_read_with(arena *a, const further_column *further, int further_count,
                                     input_table *table) {
     const checked_task all = possible_columns(table->arena, further, further_count);
     const int count = all.column_count;
-    const table_column *columns = find_columns(table, &all);
-    checked_task task = {.name = arena_format(a, "%s", table->name)};
+    table_column *columns = find_columns(table, &all);
+    const double *empties = settle_remarks(table->arena, &all, columns, further, further_count);
+    checked_task task = {.name = arena_format(a, "%s", table->name),
+                         .written = NEW(a, written_unit, count)};
     int *sources = NEW(table->arena, int, count);
     for (int i = 0; i < count; i++)
         if (columns[i].cell != NO_CELL) {
             sources[task.column_count] = i;
+            task.written[task.column_count] = (written_unit){arena_format(a, "%s", columns[i].unit),
+                                                             task_unit_is_angle(&columns[i])};
             *APPEND(a, task.columns, task.column_count) = all.columns[i];
         }
     check_kind(table, &task);
@@ -95,8 +116,6 @@ checked_task checked_task_read_with(arena *a, const char *const *further, int fu
     task.values = NEW(a, double, MOST_TASK_POSITIONS *task.column_count);
     task.toleranced = NEW(a, bool, MOST_TASK_POSITIONS *task.column_count);
     double *tolerances = NEW(a, double, MOST_TASK_POSITIONS *task.column_count), number = NAN;
-    const int angle =
-        checked_task_column(&task, "x") < 0 ? -1 : checked_task_column(&task, "angle");
     for (; table_next(table); task.positions++) {
         refuse_list(table, &columns[2 * count], &number);
         if (task.positions == MOST_TASK_POSITIONS)
@@ -104,8 +123,7 @@ checked_task checked_task_read_with(arena *a, const char *const *further, int fu
                          MOST_TASK_POSITIONS);
         for (int c = 0; c < task.column_count; c++) {
             const int i = sources[c], entry = task.positions * task.column_count + c;
-            task.values[entry] =
-                read_cell(table, &columns[i], factors[i], c == angle ? NAN : INFINITY);
+            task.values[entry] = read_cell(table, &columns[i], factors[i], empties[i]);
             tolerances[entry] = read_cell(table, &columns[count + i], factors[count + i], 0);
             task.toleranced[entry] =
                 columns[count + i].cell != NO_CELL && !table_is_empty(table, &columns[count + i]);

@@ -33,6 +33,26 @@ static lockstep_task_kind kind_of(arena *a, const design_target *t) {
            list_of_names(a, t->task.columns, t->task.column_count));
 }
 
+/* A column's name says whether it is an angle, and its unit must not say otherwise. */
+static void check_units(arena *a, const design_target *t, bool input_slides) {
+    for (int c = 0; t->task.written && c < t->task.column_count; c++) {
+        const char *name = t->task.columns[c];
+        const written_unit unit = t->task.written[c];
+        const bool input = strcmp(name, "input") == 0, output = strcmp(name, "output") == 0;
+        const bool is_angle = input ? !input_slides : output || strcmp(name, "angle") == 0;
+        if (*unit.name && unit.is_angle != is_angle)
+            REFUSE(a, t, "'%s' is %s, so it cannot be in %s%s", name,
+                   !input     ? (is_angle ? "an angle" : "a length")
+                   : is_angle ? "the crank's angle"
+                              : "the travel of the driver S",
+                   unit.name,
+                   output ? ". Call a slider's output 'travel'"
+                   : input && is_angle
+                       ? ". Give it in deg or rad, or for a slider's travel set the driver to S"
+                       : "");
+    }
+}
+
 static const char *output_name(const design_target *t) {
     return t->kind == LOCKSTEP_TASK_POSES ? "angle" : t->output_slides ? "travel" : "output";
 }
@@ -98,9 +118,11 @@ static void read_inputs(arena *a, design_target *t, bool slides) {
             REFUSE(a, t, "the inputs must keep rising or keep falling, unlike that of position %d",
                    j + 1);
         t->inputs[j] = slides ? (input - first) / t->size : (input - first) / 180 * M_PI;
-        if (fabs(t->inputs[j]) > 2 * M_PI)
+        /* The difference of two rounded angles may pass the whole turn that was written. */
+        if (fabs(t->inputs[j]) > 2 * M_PI + EXACT_TOLERANCE)
             REFUSE(a, t, "the input of position %d is more than %s from the first", j + 1,
                    slides ? "six sizes of the task" : "a whole turn");
+        t->inputs[j] = fmax(fmin(t->inputs[j], 2 * M_PI), -2 * M_PI);
     }
 }
 
@@ -146,6 +168,7 @@ static void read_zones(arena *a, design_target *t) {
 design_target design_target_create(arena *a, const checked_task *task, bool input_slides) {
     design_target t = {.task = *task, .positions = task->positions, .size = 1};
     t.kind = kind_of(a, &t);
+    check_units(a, &t, input_slides);
     t.output_slides = has_column(&t, "travel");
     if (t.positions < LEAST_POSITIONS)
         REFUSE(a, &t, "a task for design has at least %d positions", LEAST_POSITIONS);
@@ -168,7 +191,8 @@ design_target design_target_create(arena *a, const checked_task *task, bool inpu
 }
 
 checked_task design_task_read(arena *a, input_table *table) {
-    static const char *const further[] = {"travel", "weight", "exact"};
+    static const further_column further[] = {
+        {.name = "travel"}, {"weight", true, 1}, {"exact", true, 0}};
     const design_target t = {.task = checked_task_read_with(a, further, LENGTH(further), table)};
     kind_of(a, &t);
     return t.task;

@@ -37,6 +37,11 @@ static const known_unit *find_unit(const table_column *c) {
     return NULL;
 }
 
+bool task_unit_is_angle(const table_column *c) {
+    const known_unit *own = find_unit(c);
+    return own && own->is_angle;
+}
+
 /* `first` is the first column so far with a unit that is no angle. */
 static long double find_factor(const input_table *t, const table_column *c, bool is_angle,
                                const table_column **first) {
@@ -64,8 +69,7 @@ void task_units_find(const input_table *t, const table_column *columns, size_t c
     const table_column *first = NULL;
     for (size_t i = 0; i < 2 * count; i++) {
         const table_column *value = &columns[i % count];
-        const known_unit *of_value = find_unit(value);
-        bool is_angle = strcmp(value->name, "angle") == 0 || (of_value && of_value->is_angle);
+        bool is_angle = strcmp(value->name, "angle") == 0 || task_unit_is_angle(value);
         factors[i] = find_factor(t, &columns[i], is_angle, &first);
     }
     if (first) {

@@ -10,4 +10,7 @@
 void task_units_find(const input_table *t, const table_column *columns, size_t count,
                      long double *factors, char length_unit[UNIT_BYTES]);
 
+/* Whether a column's header names a unit of angle. */
+bool task_unit_is_angle(const table_column *c);
+
 #endif

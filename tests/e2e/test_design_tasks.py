@@ -207,3 +207,35 @@ def test_a_known_leg_with_compound_joints_is_fitted_afresh(lockstep, device):
     analysed = lockstep("analyze", "leg.poly", "--task", "t.csv", summary=True).summary
     assert analysed["task"]["rms_error"] == pytest.approx(float(best["rms_error"]), rel=1e-4)
     assert best["links"] == "8" and float(best["rms_error"]) < 2
+
+
+@pytest.mark.parametrize(
+    "header, options, message",
+    [
+        ("input (s),x,y", [], "'input' is the crank's angle, so it cannot be in s."),
+        ("input (mm),output,weight", [], "set the driver to S"),
+        ("input (rad),output,weight", ["--driver", "S"], "driver S, so it cannot be in rad"),
+        ("input (deg),output (mm),weight", [], "Call a slider's output 'travel'"),
+        ("input,travel (deg),weight", [], "'travel' is a length, so it cannot be in deg"),
+    ],
+)
+def test_a_unit_must_suit_its_column(lockstep, header, options, message):
+    task = header + "\n1,1,1\n2,3,2\n3,6,4\n"
+    assert message in lockstep("design", "-", *options, input=task, status=2).stderr
+
+
+def test_empty_weights_and_exact_marks_are_the_usual_ones(lockstep):
+    def rows(header, usual):
+        cells = [f"{i},{i**3 / 200},{ {2: '9,0', 5: '1,1'}.get(i, usual) }\n" for i in range(14)]
+        return lockstep("design", "-", *QUICK, input=header + "".join(cells)).rows
+
+    plain = rows("x,y,weight,exact\n", "1,0")
+    assert plain and rows("x (mm),y (mm),weight (-),exact\n", ",") == plain
+
+
+@pytest.mark.parametrize("first, step", [(152.2, 30), (512.2, -30)])
+def test_a_whole_turn_may_start_at_any_input(lockstep, first, step):
+    assert 512.2 - 152.2 > 360
+    task = "".join(f"{first + step * i:.1f},{20 * np.sin(i * np.pi / 6)}\n" for i in range(13))
+    best = lockstep("design", "-", *QUICK, "--closed", input="input,output\n" + task).rows[0]
+    assert float(best["stroke"]) == 12 * step and float(best["max_error"]) < 2
