@@ -519,6 +519,9 @@ typedef struct follow_arguments {
     complex_double *values;       /* [roots][rows][ANSWERS] */
     stop_record *stops;           /* [roots] */
     complex_double *stop_values;  /* [roots][ANSWERS], or NULL */
+    /* [roots][1 + ANSWERS], or NULL. For a root that stops at a fold, how far the share and then
+     * each answer went in the last step, which lands on it. */
+    double *landings;
 } follow_arguments;
 
 /* The rows of one launch, so that none lasts long. */
@@ -545,8 +548,11 @@ typedef struct sift_counters {
 typedef struct sift_arguments {
     uint32_t slots, answers, parameter_count;
     bool real_only, budgeted;
-    double real_tolerance, largest;   /* 0 for none */
-    const interval_record *bounds;    /* [answers], or NULL */
+    double real_tolerance, largest; /* 0 for none */
+    const interval_record *bounds;  /* [answers], or NULL */
+    /* With bounds, for each of the tracker's unknowns: a whole turn if it is an angle's cosine, and
+     * otherwise 0. */
+    const double *turns;
     const complex_double *parameters; /* NULL unless rows that are not finite are skipped */
     outcome_record *outcomes;
     root_record *roots; /* NULL, with `values`, if there are only counts */
@@ -1582,8 +1588,8 @@ ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sin
 
 #endif
 /* The constants for following one root. A *change* of the Jacobian from J to K is the spectral
- * radius of the magnitudes of J^-1 K - 1. It depends on no units, and is at least 1 if K is
- * singular or its determinant has changed sign. */
+ * radius of J^-1 K - 1. It depends on no units, and is at least 1 if any matrix on the line from J
+ * to K is singular. */
 #ifndef KERNELS_TRACK_FOLLOW_CONSTANTS_H
 #define KERNELS_TRACK_FOLLOW_CONSTANTS_H
 
@@ -1592,6 +1598,9 @@ ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sin
 #define FOLLOW_AIM 0.25
 #define FOLLOW_MOST_CHANGE 0.5
 #define FOLLOW_MOST_START_CHANGE 0.9
+
+/* A change is bounded by way of its powers, up to so many squarings. */
+#define FOLLOW_SQUARINGS 3
 
 /* The factors on a step after one that is taken, at most, and after one that is refused. */
 #define FOLLOW_GROWTH 3
@@ -1627,11 +1636,14 @@ ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sin
 #define FOLLOW_LEAST_STEP 1e-100
 #define FOLLOW_LEAST_SHARE 0x1p-51
 
-/* Verdicts on where a root stuck. It has escaped if an unknown grows like this power of the
- * distance left, or faster. It is at a fold if the Jacobian will be singular within this share of
- * the leg or of the parameters, and changes so many times as fast as any function of them. */
-#define FOLLOW_LEAST_GROWTH 0.05
+/* Verdicts on where a root stuck. Something is imminent if it is due within FOLLOW_FOLD_SHARE of
+ * the leg or of the parameters. The root has escaped if a pole is, and an unknown grows at this
+ * share of the Jacobian's rate or more. It is at a fold if a singular Jacobian is, or if rounding
+ * alone changes that by FOLLOW_FOLD_CHANGE; provided that it changes so many times as fast as any
+ * function of the parameters. */
 #define FOLLOW_FOLD_SHARE 1e-6
+#define FOLLOW_LEAST_GROWTH 0.05
+#define FOLLOW_FOLD_CHANGE (FOLLOW_AIM / 16)
 #define FOLLOW_FOLD_PACES 8
 
 #endif
@@ -1872,6 +1884,7 @@ namespace fourbar_kernel_assemble {
 #define MIXED 0
 #define CHECKS 8
 #define ANGLES 0
+#define SHUFFLES 0
 #include "fourbar.cu"
 #undef IN_assemble
 #undef ENTRY
@@ -1886,6 +1899,7 @@ namespace fourbar_kernel_assemble {
 #undef MIXED
 #undef CHECKS
 #undef ANGLES
+#undef SHUFFLES
 }
 static kernel assemble_kernel = {
     {LAUNCH_SCALAR, 1, 0, 0, 0}, (const void *)fourbar_kernel_assemble::fourbar_kernel_assemble_entry};
@@ -2217,6 +2231,7 @@ static void sift_chunk(batch_worker *w, const chunk_arrays *here, uint32_t count
                               l->real_tolerance,
                               l->largest,
                               l->bounds ? w->bounds : NULL,
+                              w->turns,
                               l->skip_nonfinite ? here->parameters : NULL,
                               here->outcomes,
                               w->solver->batch->roots ? here->roots : NULL,
@@ -2434,7 +2449,8 @@ const char *fourbar_follow(fourbar_solver *solver, const fourbar_following *f) {
         (root_record *)reachable(&s, ON_GPU, f->roots, all * sizeof *f->roots, false),
         (complex_double *)reachable(&s, ON_GPU, f->values, all * root, false),
         (stop_record *)reachable(&s, ON_GPU, f->stops, f->count * sizeof *f->stops, false),
-        (complex_double *)reachable(&s, ON_GPU, f->stop_values, f->count * root, false)};
+        (complex_double *)reachable(&s, ON_GPU, f->stop_values, f->count * root, false),
+        NULL};
     for (; a.first < a.rows; a.first = a.end) {
         a.end = a.first + FOLLOW_LAUNCH_ROWS < a.rows ? a.first + FOLLOW_LAUNCH_ROWS : a.rows;
         stream_launch(&s, &follow_kernel, &a, f->count);
@@ -4936,7 +4952,7 @@ DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const com
 
 #if defined IN_differentiate
 
-/* 60 complex products, 352 real operations, 32 values alive at most. */
+/* 60 complex products, 544 real operations, 50 values alive at most. */
 DEVICE void generated_partials(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = p[0].re, i0 = p[0].im;
@@ -5067,201 +5083,458 @@ DEVICE void generated_partials(complex_lane *out, const complex_lane *x, const c
     out[154] = complex_of(r22, broadcast(0));
     out[155] = complex_of(r22, broadcast(0));
     out[156] = complex_of(r22, broadcast(0));
-    const lane r127 = x[5].re, i127 = x[5].im;
-    const lane r128 = r3 + r127 * r1 - i127 * i1, i128 = i3 + r127 * i1 + i127 * r1;
-    const lane r129 = x[7].re, i129 = x[7].im;
-    const lane r130 = r129 - r128, i130 = i129 - i128;
-    const lane r131 = r127 - r129, i131 = i127 - i129;
-    const lane r132 = r131 + r0 * r130 - i0 * i130, i132 = i131 + r0 * i130 + i0 * r130;
-    const lane r133 = -r132, i133 = -i132;
-    out[12] = complex_of(r133, i133);
-    const lane r135 = x[4].re, i135 = x[4].im;
-    const lane r136 = r11 + r135 * r0 - i135 * i0, i136 = i11 + r135 * i0 + i135 * r0;
-    const lane r137 = x[6].re, i137 = x[6].im;
-    const lane r138 = r137 - r136, i138 = i137 - i136;
-    const lane r139 = r135 - r137, i139 = i135 - i137;
-    const lane r140 = r139 + r1 * r138 - i1 * i138, i140 = i139 + r1 * i138 + i1 * r138;
-    const lane r141 = -r140, i141 = -i140;
-    out[13] = complex_of(r141, i141);
-    const lane r143 = r1 * r1 - i1 * i1, i143 = r1 * i1 + i1 * r1;
-    const lane r144 = r130 + r131, i144 = i130 + i131;
-    out[14] = complex_of(r144, i144);
-    const lane r146 = r138 + r139, i146 = i138 + i139;
-    out[15] = complex_of(r146, i146);
-    const lane r148 = p[3].re, i148 = p[3].im;
-    const complex_lane z149 = inverse(complex_of(r148, i148));
-    const lane r149 = z149.re, i149 = z149.im;
-    const lane r150 = p[5].re, i150 = p[5].im;
-    const lane r151 = r150 + r2 * r149 - i2 * i149, i151 = i150 + r2 * i149 + i2 * r149;
-    const lane r152 = r5 - r151, i152 = i5 - i151;
-    const lane r153 = r150 + r127 * r149 - i127 * i149, i153 = i150 + r127 * i149 + i127 * r149;
-    const lane r154 = r129 - r153, i154 = i129 - i153;
-    const lane r155 = r7 - r152, i155 = i7 - i152;
-    const lane r156 = -r155, i156 = -i155;
-    out[16] = complex_of(r156, i156);
-    const lane r158 = p[4].re, i158 = p[4].im;
-    const lane r159 = r158 + r10 * r148 - i10 * i148, i159 = i158 + r10 * i148 + i10 * r148;
-    const lane r160 = r13 - r159, i160 = i13 - i159;
-    const lane r161 = r158 + r135 * r148 - i135 * i148, i161 = i158 + r135 * i148 + i135 * r148;
-    const lane r162 = r137 - r161, i162 = i137 - i161;
-    const lane r163 = r15 - r160, i163 = i15 - i160;
-    const lane r164 = -r163, i164 = -i163;
-    out[17] = complex_of(r164, i164);
-    const lane r166 = r7 - r148 * r152 + i148 * i152, i166 = i7 - r148 * i152 - i148 * r152;
-    out[18] = complex_of(r166, i166);
-    const lane r168 = r131 + r148 * r154 - i148 * i154, i168 = i131 + r148 * i154 + i148 * r154;
-    const lane r169 = -r168, i169 = -i168;
-    out[28] = complex_of(r169, i169);
-    const lane r171 = r15 - r149 * r160 + i149 * i160, i171 = i15 - r149 * i160 - i149 * r160;
-    out[19] = complex_of(r171, i171);
-    const lane r173 = r139 + r149 * r162 - i149 * i162, i173 = i139 + r149 * i162 + i149 * r162;
-    const lane r174 = -r173, i174 = -i173;
-    out[29] = complex_of(r174, i174);
-    const lane r176 = r149 * r149 - i149 * i149, i176 = r149 * i149 + i149 * r149;
-    const lane r177 = r131 + r154, i177 = i131 + i154;
-    out[30] = complex_of(r177, i177);
-    const lane r179 = r139 + r162, i179 = i139 + i162;
-    out[31] = complex_of(r179, i179);
-    const lane r181 = p[6].re, i181 = p[6].im;
-    const complex_lane z182 = inverse(complex_of(r181, i181));
-    const lane r182 = z182.re, i182 = z182.im;
-    const lane r183 = p[8].re, i183 = p[8].im;
-    const lane r184 = r183 + r2 * r182 - i2 * i182, i184 = i183 + r2 * i182 + i2 * r182;
-    const lane r185 = r5 - r184, i185 = i5 - i184;
-    const lane r186 = r183 + r127 * r182 - i127 * i182, i186 = i183 + r127 * i182 + i127 * r182;
-    const lane r187 = r129 - r186, i187 = i129 - i186;
-    const lane r188 = r7 - r185, i188 = i7 - i185;
-    const lane r189 = -r188, i189 = -i188;
-    out[32] = complex_of(r189, i189);
-    const lane r191 = p[7].re, i191 = p[7].im;
-    const lane r192 = r191 + r10 * r181 - i10 * i181, i192 = i191 + r10 * i181 + i10 * r181;
-    const lane r193 = r13 - r192, i193 = i13 - i192;
-    const lane r194 = r191 + r135 * r181 - i135 * i181, i194 = i191 + r135 * i181 + i135 * r181;
-    const lane r195 = r137 - r194, i195 = i137 - i194;
-    const lane r196 = r15 - r193, i196 = i15 - i193;
-    const lane r197 = -r196, i197 = -i196;
-    out[33] = complex_of(r197, i197);
-    const lane r199 = r7 - r181 * r185 + i181 * i185, i199 = i7 - r181 * i185 - i181 * r185;
-    out[34] = complex_of(r199, i199);
-    const lane r201 = r131 + r181 * r187 - i181 * i187, i201 = i131 + r181 * i187 + i181 * r187;
-    const lane r202 = -r201, i202 = -i201;
-    out[44] = complex_of(r202, i202);
-    const lane r204 = r15 - r182 * r193 + i182 * i193, i204 = i15 - r182 * i193 - i182 * r193;
-    out[35] = complex_of(r204, i204);
-    const lane r206 = r139 + r182 * r195 - i182 * i195, i206 = i139 + r182 * i195 + i182 * r195;
-    const lane r207 = -r206, i207 = -i206;
-    out[45] = complex_of(r207, i207);
-    const lane r209 = r182 * r182 - i182 * i182, i209 = r182 * i182 + i182 * r182;
-    const lane r210 = r131 + r187, i210 = i131 + i187;
-    out[46] = complex_of(r210, i210);
-    const lane r212 = r139 + r195, i212 = i139 + i195;
-    out[47] = complex_of(r212, i212);
-    const lane r214 = p[9].re, i214 = p[9].im;
-    const complex_lane z215 = inverse(complex_of(r214, i214));
-    const lane r215 = z215.re, i215 = z215.im;
-    const lane r216 = p[11].re, i216 = p[11].im;
-    const lane r217 = r216 + r2 * r215 - i2 * i215, i217 = i216 + r2 * i215 + i2 * r215;
-    const lane r218 = r5 - r217, i218 = i5 - i217;
-    const lane r219 = r216 + r127 * r215 - i127 * i215, i219 = i216 + r127 * i215 + i127 * r215;
-    const lane r220 = r129 - r219, i220 = i129 - i219;
-    const lane r221 = r7 - r218, i221 = i7 - i218;
-    const lane r222 = -r221, i222 = -i221;
-    out[48] = complex_of(r222, i222);
-    const lane r224 = r7 - r214 * r218 + i214 * i218, i224 = i7 - r214 * i218 - i214 * r218;
-    out[50] = complex_of(r224, i224);
-    const lane r226 = p[10].re, i226 = p[10].im;
-    const lane r227 = r226 + r10 * r214 - i10 * i214, i227 = i226 + r10 * i214 + i10 * r214;
-    const lane r228 = r13 - r227, i228 = i13 - i227;
-    const lane r229 = r226 + r135 * r214 - i135 * i214, i229 = i226 + r135 * i214 + i135 * r214;
-    const lane r230 = r137 - r229, i230 = i137 - i229;
-    const lane r231 = r131 + r214 * r220 - i214 * i220, i231 = i131 + r214 * i220 + i214 * r220;
-    const lane r232 = -r231, i232 = -i231;
-    out[60] = complex_of(r232, i232);
-    const lane r234 = r131 + r220, i234 = i131 + i220;
-    out[62] = complex_of(r234, i234);
-    const lane r236 = r15 - r228, i236 = i15 - i228;
-    const lane r237 = -r236, i237 = -i236;
-    out[49] = complex_of(r237, i237);
-    const lane r239 = r15 - r215 * r228 + i215 * i228, i239 = i15 - r215 * i228 - i215 * r228;
-    out[51] = complex_of(r239, i239);
-    const lane r241 = r139 + r215 * r230 - i215 * i230, i241 = i139 + r215 * i230 + i215 * r230;
-    const lane r242 = -r241, i242 = -i241;
-    out[61] = complex_of(r242, i242);
-    const lane r244 = r139 + r230, i244 = i139 + i230;
-    out[63] = complex_of(r244, i244);
-    const lane r246 = r215 * r215 - i215 * i215, i246 = r215 * i215 + i215 * r215;
-    const lane r247 = r10 * r6 - i10 * i6, i247 = r10 * i6 + i10 * r6;
-    const lane r248 = -r6, i248 = -i6;
-    out[65] = complex_of(r248, i248);
-    const lane r250 = r2 * r143 - i2 * i143, i250 = r2 * i143 + i2 * r143;
-    const lane r251 = r247 - r14 * r250 + i14 * i250, i251 = i247 - r14 * i250 - i14 * r250;
-    const lane r252 = -r251, i252 = -i251;
-    out[64] = complex_of(r252, i252);
-    const lane r254 = -r14, i254 = -i14;
-    out[66] = complex_of(r254, i254);
-    const lane r256 = r127 * r143 - i127 * i143, i256 = r127 * i143 + i127 * r143;
-    const lane r257 = r135 * r130 - i135 * i130, i257 = r135 * i130 + i135 * r130;
-    const lane r258 = r257 - r138 * r256 + i138 * i256, i258 = i257 - r138 * i256 - i138 * r256;
+    out[164] = complex_of(r22, broadcast(0));
+    out[165] = complex_of(r22, broadcast(0));
+    out[166] = complex_of(r22, broadcast(0));
+    out[167] = complex_of(r22, broadcast(0));
+    out[168] = complex_of(r22, broadcast(0));
+    out[169] = complex_of(r22, broadcast(0));
+    out[170] = complex_of(r22, broadcast(0));
+    out[171] = complex_of(r22, broadcast(0));
+    out[180] = complex_of(r22, broadcast(0));
+    out[181] = complex_of(r22, broadcast(0));
+    out[182] = complex_of(r22, broadcast(0));
+    out[183] = complex_of(r22, broadcast(0));
+    out[184] = complex_of(r22, broadcast(0));
+    out[185] = complex_of(r22, broadcast(0));
+    out[186] = complex_of(r22, broadcast(0));
+    out[187] = complex_of(r22, broadcast(0));
+    out[196] = complex_of(r22, broadcast(0));
+    out[197] = complex_of(r22, broadcast(0));
+    out[198] = complex_of(r22, broadcast(0));
+    out[199] = complex_of(r22, broadcast(0));
+    out[200] = complex_of(r22, broadcast(0));
+    out[201] = complex_of(r22, broadcast(0));
+    out[202] = complex_of(r22, broadcast(0));
+    out[203] = complex_of(r22, broadcast(0));
+    out[212] = complex_of(r22, broadcast(0));
+    out[213] = complex_of(r22, broadcast(0));
+    out[214] = complex_of(r22, broadcast(0));
+    out[215] = complex_of(r22, broadcast(0));
+    out[216] = complex_of(r22, broadcast(0));
+    out[217] = complex_of(r22, broadcast(0));
+    out[218] = complex_of(r22, broadcast(0));
+    out[219] = complex_of(r22, broadcast(0));
+    const lane r159 = x[5].re, i159 = x[5].im;
+    const lane r160 = r3 + r159 * r1 - i159 * i1, i160 = i3 + r159 * i1 + i159 * r1;
+    const lane r161 = absolute(r3) + absolute(i3);
+    const lane r162 = x[7].re, i162 = x[7].im;
+    const lane r163 = r162 - r160, i163 = i162 - i160;
+    const lane r164 = r159 - r162, i164 = i159 - i162;
+    const lane r165 = r164 + r0 * r163 - i0 * i163, i165 = i164 + r0 * i163 + i0 * r163;
+    const lane r166 = -r165, i166 = -i165;
+    out[12] = complex_of(r166, i166);
+    const lane r168 = x[4].re, i168 = x[4].im;
+    const lane r169 = r11 + r168 * r0 - i168 * i0, i169 = i11 + r168 * i0 + i168 * r0;
+    const lane r170 = absolute(r11) + absolute(i11);
+    const lane r171 = absolute(r0) + absolute(i0);
+    const lane r172 = x[6].re, i172 = x[6].im;
+    const lane r173 = r172 - r169, i173 = i172 - i169;
+    const lane r174 = r168 - r172, i174 = i168 - i172;
+    const lane r175 = r174 + r1 * r173 - i1 * i173, i175 = i174 + r1 * i173 + i1 * r173;
+    const lane r176 = -r175, i176 = -i175;
+    out[13] = complex_of(r176, i176);
+    const lane r178 = r163 + r164, i178 = i163 + i164;
+    out[14] = complex_of(r178, i178);
+    const lane r180 = r173 + r174, i180 = i173 + i174;
+    out[15] = complex_of(r180, i180);
+    const lane r182 = p[3].re, i182 = p[3].im;
+    const complex_lane z183 = inverse(complex_of(r182, i182));
+    const lane r183 = z183.re, i183 = z183.im;
+    const lane r184 = p[5].re, i184 = p[5].im;
+    const lane r185 = r184 + r2 * r183 - i2 * i183, i185 = i184 + r2 * i183 + i2 * r183;
+    const lane r186 = r5 - r185, i186 = i5 - i185;
+    const lane r187 = r7 - r186, i187 = i7 - i186;
+    const lane r188 = -r187, i188 = -i187;
+    out[16] = complex_of(r188, i188);
+    const lane r190 = p[4].re, i190 = p[4].im;
+    const lane r191 = r190 + r10 * r182 - i10 * i182, i191 = i190 + r10 * i182 + i10 * r182;
+    const lane r192 = r13 - r191, i192 = i13 - i191;
+    const lane r193 = r15 - r192, i193 = i15 - i192;
+    const lane r194 = -r193, i194 = -i193;
+    out[17] = complex_of(r194, i194);
+    const lane r196 = r7 - r182 * r186 + i182 * i186, i196 = i7 - r182 * i186 - i182 * r186;
+    out[18] = complex_of(r196, i196);
+    const lane r198 = r15 - r183 * r192 + i183 * i192, i198 = i15 - r183 * i192 - i183 * r192;
+    out[19] = complex_of(r198, i198);
+    const lane r200 = r184 + r159 * r183 - i159 * i183, i200 = i184 + r159 * i183 + i159 * r183;
+    const lane r201 = r162 - r200, i201 = i162 - i200;
+    const lane r202 = absolute(r184) + absolute(i184);
+    const lane r203 = r164 + r182 * r201 - i182 * i201, i203 = i164 + r182 * i201 + i182 * r201;
+    const lane r204 = -r203, i204 = -i203;
+    out[28] = complex_of(r204, i204);
+    const lane r206 = r190 + r168 * r182 - i168 * i182, i206 = i190 + r168 * i182 + i168 * r182;
+    const lane r207 = r172 - r206, i207 = i172 - i206;
+    const lane r208 = absolute(r190) + absolute(i190);
+    const lane r209 = absolute(r182) + absolute(i182);
+    const lane r210 = r174 + r183 * r207 - i183 * i207, i210 = i174 + r183 * i207 + i183 * r207;
+    const lane r211 = -r210, i211 = -i210;
+    out[29] = complex_of(r211, i211);
+    const lane r213 = r164 + r201, i213 = i164 + i201;
+    out[30] = complex_of(r213, i213);
+    const lane r215 = r174 + r207, i215 = i174 + i207;
+    out[31] = complex_of(r215, i215);
+    const lane r217 = p[6].re, i217 = p[6].im;
+    const complex_lane z218 = inverse(complex_of(r217, i217));
+    const lane r218 = z218.re, i218 = z218.im;
+    const lane r219 = p[8].re, i219 = p[8].im;
+    const lane r220 = r219 + r2 * r218 - i2 * i218, i220 = i219 + r2 * i218 + i2 * r218;
+    const lane r221 = r5 - r220, i221 = i5 - i220;
+    const lane r222 = r7 - r221, i222 = i7 - i221;
+    const lane r223 = -r222, i223 = -i222;
+    out[32] = complex_of(r223, i223);
+    const lane r225 = p[7].re, i225 = p[7].im;
+    const lane r226 = r225 + r10 * r217 - i10 * i217, i226 = i225 + r10 * i217 + i10 * r217;
+    const lane r227 = r13 - r226, i227 = i13 - i226;
+    const lane r228 = r15 - r227, i228 = i15 - i227;
+    const lane r229 = -r228, i229 = -i228;
+    out[33] = complex_of(r229, i229);
+    const lane r231 = r7 - r217 * r221 + i217 * i221, i231 = i7 - r217 * i221 - i217 * r221;
+    out[34] = complex_of(r231, i231);
+    const lane r233 = r15 - r218 * r227 + i218 * i227, i233 = i15 - r218 * i227 - i218 * r227;
+    out[35] = complex_of(r233, i233);
+    const lane r235 = r219 + r159 * r218 - i159 * i218, i235 = i219 + r159 * i218 + i159 * r218;
+    const lane r236 = r162 - r235, i236 = i162 - i235;
+    const lane r237 = absolute(r219) + absolute(i219);
+    const lane r238 = r164 + r217 * r236 - i217 * i236, i238 = i164 + r217 * i236 + i217 * r236;
+    const lane r239 = -r238, i239 = -i238;
+    out[44] = complex_of(r239, i239);
+    const lane r241 = r225 + r168 * r217 - i168 * i217, i241 = i225 + r168 * i217 + i168 * r217;
+    const lane r242 = r172 - r241, i242 = i172 - i241;
+    const lane r243 = absolute(r225) + absolute(i225);
+    const lane r244 = absolute(r217) + absolute(i217);
+    const lane r245 = r174 + r218 * r242 - i218 * i242, i245 = i174 + r218 * i242 + i218 * r242;
+    const lane r246 = -r245, i246 = -i245;
+    out[45] = complex_of(r246, i246);
+    const lane r248 = r164 + r236, i248 = i164 + i236;
+    out[46] = complex_of(r248, i248);
+    const lane r250 = r174 + r242, i250 = i174 + i242;
+    out[47] = complex_of(r250, i250);
+    const lane r252 = p[9].re, i252 = p[9].im;
+    const complex_lane z253 = inverse(complex_of(r252, i252));
+    const lane r253 = z253.re, i253 = z253.im;
+    const lane r254 = p[11].re, i254 = p[11].im;
+    const lane r255 = r254 + r2 * r253 - i2 * i253, i255 = i254 + r2 * i253 + i2 * r253;
+    const lane r256 = r5 - r255, i256 = i5 - i255;
+    const lane r257 = absolute(r5) + absolute(i5);
+    const lane r258 = r7 - r256, i258 = i7 - i256;
     const lane r259 = -r258, i259 = -i258;
-    out[76] = complex_of(r259, i259);
-    const lane r261 = -r138, i261 = -i138;
-    out[78] = complex_of(r261, i261);
-    const lane r263 = -r130, i263 = -i130;
-    out[77] = complex_of(r263, i263);
-    const lane r265 = r10 * r152 - i10 * i152, i265 = r10 * i152 + i10 * r152;
-    const lane r266 = -r152, i266 = -i152;
-    out[92] = complex_of(r266, i266);
-    const lane r268 = r2 * r176 - i2 * i176, i268 = r2 * i176 + i2 * r176;
-    const lane r269 = r265 - r160 * r268 + i160 * i268, i269 = i265 - r160 * i268 - i160 * r268;
-    const lane r270 = -r269, i270 = -i269;
-    out[91] = complex_of(r270, i270);
-    const lane r272 = -r160, i272 = -i160;
-    out[93] = complex_of(r272, i272);
-    const lane r274 = r127 * r176 - i127 * i176, i274 = r127 * i176 + i127 * r176;
-    const lane r275 = r135 * r154 - i135 * i154, i275 = r135 * i154 + i135 * r154;
-    const lane r276 = r275 - r162 * r274 + i162 * i274, i276 = i275 - r162 * i274 - i162 * r274;
+    out[48] = complex_of(r259, i259);
+    const lane r261 = r7 - r252 * r256 + i252 * i256, i261 = i7 - r252 * i256 - i252 * r256;
+    out[50] = complex_of(r261, i261);
+    const lane r263 = p[10].re, i263 = p[10].im;
+    const lane r264 = r263 + r10 * r252 - i10 * i252, i264 = i263 + r10 * i252 + i10 * r252;
+    const lane r265 = r13 - r264, i265 = i13 - i264;
+    const lane r266 = absolute(r13) + absolute(i13);
+    const lane r267 = r15 - r265, i267 = i15 - i265;
+    const lane r268 = -r267, i268 = -i267;
+    out[49] = complex_of(r268, i268);
+    const lane r270 = r15 - r253 * r265 + i253 * i265, i270 = i15 - r253 * i265 - i253 * r265;
+    out[51] = complex_of(r270, i270);
+    const lane r272 = r254 + r159 * r253 - i159 * i253, i272 = i254 + r159 * i253 + i159 * r253;
+    const lane r273 = r162 - r272, i273 = i162 - i272;
+    const lane r274 = absolute(r162) + absolute(i162);
+    const lane r275 = absolute(r254) + absolute(i254);
+    const lane r276 = r164 + r252 * r273 - i252 * i273, i276 = i164 + r252 * i273 + i252 * r273;
     const lane r277 = -r276, i277 = -i276;
-    out[103] = complex_of(r277, i277);
-    const lane r279 = -r162, i279 = -i162;
-    out[105] = complex_of(r279, i279);
-    const lane r281 = -r154, i281 = -i154;
-    out[104] = complex_of(r281, i281);
-    const lane r283 = r10 * r185 - i10 * i185, i283 = r10 * i185 + i10 * r185;
-    const lane r284 = -r185, i284 = -i185;
-    out[119] = complex_of(r284, i284);
-    const lane r286 = r10 * r218 - i10 * i218, i286 = r10 * i218 + i10 * r218;
-    const lane r287 = -r218, i287 = -i218;
-    out[146] = complex_of(r287, i287);
-    const lane r289 = r2 * r209 - i2 * i209, i289 = r2 * i209 + i2 * r209;
-    const lane r290 = r283 - r193 * r289 + i193 * i289, i290 = i283 - r193 * i289 - i193 * r289;
-    const lane r291 = -r290, i291 = -i290;
-    out[118] = complex_of(r291, i291);
-    const lane r293 = -r193, i293 = -i193;
-    out[120] = complex_of(r293, i293);
-    const lane r295 = r127 * r209 - i127 * i209, i295 = r127 * i209 + i127 * r209;
-    const lane r296 = r127 * r246 - i127 * i246, i296 = r127 * i246 + i127 * r246;
-    const lane r297 = r2 * r246 - i2 * i246, i297 = r2 * i246 + i2 * r246;
-    const lane r298 = r286 - r228 * r297 + i228 * i297, i298 = i286 - r228 * i297 - i228 * r297;
-    const lane r299 = -r298, i299 = -i298;
-    out[145] = complex_of(r299, i299);
-    const lane r301 = -r228, i301 = -i228;
-    out[147] = complex_of(r301, i301);
-    const lane r303 = r135 * r187 - i135 * i187, i303 = r135 * i187 + i135 * r187;
-    const lane r304 = r303 - r195 * r295 + i195 * i295, i304 = i303 - r195 * i295 - i195 * r295;
-    const lane r305 = -r304, i305 = -i304;
-    out[130] = complex_of(r305, i305);
-    const lane r307 = -r195, i307 = -i195;
-    out[132] = complex_of(r307, i307);
-    const lane r309 = -r187, i309 = -i187;
-    out[131] = complex_of(r309, i309);
-    const lane r311 = r135 * r220 - i135 * i220, i311 = r135 * i220 + i135 * r220;
-    const lane r312 = r311 - r230 * r296 + i230 * i296, i312 = i311 - r230 * i296 - i230 * r296;
-    const lane r313 = -r312, i313 = -i312;
-    out[157] = complex_of(r313, i313);
-    const lane r315 = -r230, i315 = -i230;
-    out[159] = complex_of(r315, i315);
-    const lane r317 = -r220, i317 = -i220;
-    out[158] = complex_of(r317, i317);
+    out[60] = complex_of(r277, i277);
+    const lane r279 = r164 + r273, i279 = i164 + i273;
+    out[62] = complex_of(r279, i279);
+    const lane r281 = r263 + r168 * r252 - i168 * i252, i281 = i263 + r168 * i252 + i168 * r252;
+    const lane r282 = r172 - r281, i282 = i172 - i281;
+    const lane r283 = absolute(r172) + absolute(i172);
+    const lane r284 = absolute(r263) + absolute(i263);
+    const lane r285 = absolute(r252) + absolute(i252);
+    const lane r286 = r174 + r253 * r282 - i253 * i282, i286 = i174 + r253 * i282 + i253 * r282;
+    const lane r287 = -r286, i287 = -i286;
+    out[61] = complex_of(r287, i287);
+    const lane r289 = r174 + r282, i289 = i174 + i282;
+    out[63] = complex_of(r289, i289);
+    const lane r291 = r10 * r6 - i10 * i6, i291 = r10 * i6 + i10 * r6;
+    const lane r292 = r1 * r1 - i1 * i1, i292 = r1 * i1 + i1 * r1;
+    const lane r293 = absolute(r1) + absolute(i1);
+    const lane r294 = r2 * r292 - i2 * i292, i294 = r2 * i292 + i2 * r292;
+    const lane r295 = r291 - r14 * r294 + i14 * i294, i295 = i291 - r14 * i294 - i14 * r294;
+    const lane r296 = -r295, i296 = -i295;
+    out[64] = complex_of(r296, i296);
+    const lane r298 = r159 * r292 - i159 * i292, i298 = r159 * i292 + i159 * r292;
+    const lane r299 = -r6, i299 = -i6;
+    out[65] = complex_of(r299, i299);
+    const lane r301 = absolute(r6) + absolute(i6);
+    const lane r302 = r171 * r301;
+    const lane r303 = -r14, i303 = -i14;
+    out[66] = complex_of(r303, i303);
+    const lane r305 = absolute(r14) + absolute(i14);
+    const lane r306 = r168 * r163 - i168 * i163, i306 = r168 * i163 + i168 * r163;
+    const lane r307 = r306 - r173 * r298 + i173 * i298, i307 = i306 - r173 * i298 - i173 * r298;
+    const lane r308 = -r307, i308 = -i307;
+    out[76] = complex_of(r308, i308);
+    const lane r310 = -r163, i310 = -i163;
+    out[77] = complex_of(r310, i310);
+    const lane r312 = absolute(r163) + absolute(i163);
+    const lane r313 = r171 * r312;
+    const lane r314 = -r173, i314 = -i173;
+    out[78] = complex_of(r314, i314);
+    const lane r316 = absolute(r173) + absolute(i173);
+    const lane r317 = r10 * r186 - i10 * i186, i317 = r10 * i186 + i10 * r186;
+    const lane r318 = r183 * r183 - i183 * i183, i318 = r183 * i183 + i183 * r183;
+    const lane r319 = absolute(r183) + absolute(i183);
+    const lane r320 = r2 * r318 - i2 * i318, i320 = r2 * i318 + i2 * r318;
+    const lane r321 = r317 - r192 * r320 + i192 * i320, i321 = i317 - r192 * i320 - i192 * r320;
+    const lane r322 = -r321, i322 = -i321;
+    out[91] = complex_of(r322, i322);
+    const lane r324 = r159 * r318 - i159 * i318, i324 = r159 * i318 + i159 * r318;
+    const lane r325 = -r186, i325 = -i186;
+    out[92] = complex_of(r325, i325);
+    const lane r327 = absolute(r186) + absolute(i186);
+    const lane r328 = r209 * r327;
+    const lane r329 = -r192, i329 = -i192;
+    out[93] = complex_of(r329, i329);
+    const lane r331 = absolute(r192) + absolute(i192);
+    const lane r332 = r168 * r201 - i168 * i201, i332 = r168 * i201 + i168 * r201;
+    const lane r333 = r332 - r207 * r324 + i207 * i324, i333 = i332 - r207 * i324 - i207 * r324;
+    const lane r334 = -r333, i334 = -i333;
+    out[103] = complex_of(r334, i334);
+    const lane r336 = -r201, i336 = -i201;
+    out[104] = complex_of(r336, i336);
+    const lane r338 = absolute(r201) + absolute(i201);
+    const lane r339 = r209 * r338;
+    const lane r340 = -r207, i340 = -i207;
+    out[105] = complex_of(r340, i340);
+    const lane r342 = absolute(r207) + absolute(i207);
+    const lane r343 = r10 * r221 - i10 * i221, i343 = r10 * i221 + i10 * r221;
+    const lane r344 = r218 * r218 - i218 * i218, i344 = r218 * i218 + i218 * r218;
+    const lane r345 = absolute(r218) + absolute(i218);
+    const lane r346 = r2 * r344 - i2 * i344, i346 = r2 * i344 + i2 * r344;
+    const lane r347 = r343 - r227 * r346 + i227 * i346, i347 = i343 - r227 * i346 - i227 * r346;
+    const lane r348 = -r347, i348 = -i347;
+    out[118] = complex_of(r348, i348);
+    const lane r350 = r159 * r344 - i159 * i344, i350 = r159 * i344 + i159 * r344;
+    const lane r351 = -r221, i351 = -i221;
+    out[119] = complex_of(r351, i351);
+    const lane r353 = absolute(r221) + absolute(i221);
+    const lane r354 = r244 * r353;
+    const lane r355 = -r227, i355 = -i227;
+    out[120] = complex_of(r355, i355);
+    const lane r357 = absolute(r227) + absolute(i227);
+    const lane r358 = r168 * r236 - i168 * i236, i358 = r168 * i236 + i168 * r236;
+    const lane r359 = r358 - r242 * r350 + i242 * i350, i359 = i358 - r242 * i350 - i242 * r350;
+    const lane r360 = -r359, i360 = -i359;
+    out[130] = complex_of(r360, i360);
+    const lane r362 = -r236, i362 = -i236;
+    out[131] = complex_of(r362, i362);
+    const lane r364 = absolute(r236) + absolute(i236);
+    const lane r365 = r244 * r364;
+    const lane r366 = -r242, i366 = -i242;
+    out[132] = complex_of(r366, i366);
+    const lane r368 = absolute(r242) + absolute(i242);
+    const lane r369 = r10 * r256 - i10 * i256, i369 = r10 * i256 + i10 * r256;
+    const lane r370 = absolute(r10) + absolute(i10);
+    const lane r371 = r253 * r253 - i253 * i253, i371 = r253 * i253 + i253 * r253;
+    const lane r372 = absolute(r253) + absolute(i253);
+    const lane r373 = r2 * r371 - i2 * i371, i373 = r2 * i371 + i2 * r371;
+    const lane r374 = r369 - r265 * r373 + i265 * i373, i374 = i369 - r265 * i373 - i265 * r373;
+    const lane r375 = -r374, i375 = -i374;
+    out[145] = complex_of(r375, i375);
+    const lane r377 = r159 * r371 - i159 * i371, i377 = r159 * i371 + i159 * r371;
+    const lane r378 = absolute(r159) + absolute(i159);
+    const lane r379 = absolute(r2) + absolute(i2);
+    const lane r380 = -r256, i380 = -i256;
+    out[146] = complex_of(r380, i380);
+    const lane r382 = absolute(r256) + absolute(i256);
+    const lane r383 = r285 * r382;
+    const lane r384 = -r265, i384 = -i265;
+    out[147] = complex_of(r384, i384);
+    const lane r386 = absolute(r265) + absolute(i265);
+    const lane r387 = r168 * r273 - i168 * i273, i387 = r168 * i273 + i168 * r273;
+    const lane r388 = r387 - r282 * r377 + i282 * i377, i388 = i387 - r282 * i377 - i282 * r377;
+    const lane r389 = -r388, i389 = -i388;
+    out[157] = complex_of(r389, i389);
+    const lane r391 = absolute(r168) + absolute(i168);
+    const lane r392 = -r273, i392 = -i273;
+    out[158] = complex_of(r392, i392);
+    const lane r394 = absolute(r273) + absolute(i273);
+    const lane r395 = r285 * r394;
+    const lane r396 = -r282, i396 = -i282;
+    out[159] = complex_of(r396, i396);
+    const lane r398 = absolute(r282) + absolute(i282);
+    const lane r399 = r293 * r293;
+    const lane r400 = r171 * r399;
+    const lane r401 = r400 * r305;
+    const lane r402 = r400 * r316;
+    const lane r403 = broadcast(0x1p-52);
+    const lane r404 = r379 + r403 * r379;
+    const lane r405 = r400 * r404;
+    const lane r406 = r405 + r379 * r293;
+    const lane r407 = r161 + r406;
+    const lane r408 = r257 + r407;
+    const lane r409 = r257 + r379;
+    const lane r410 = r408 + r409;
+    out[160] = complex_of(r410, broadcast(0));
+    const lane r412 = r370 + r403 * r370;
+    const lane r413 = r171 * r412;
+    const lane r414 = r413 + r370 * r171;
+    const lane r415 = r170 + r414;
+    const lane r416 = r266 + r415;
+    const lane r417 = r266 + r370;
+    const lane r418 = r416 + r417;
+    out[161] = complex_of(r418, broadcast(0));
+    const lane r420 = r171 + r403 * r171;
+    const lane r421 = r302 + r420 * r408;
+    const lane r422 = r409 + r421;
+    out[162] = complex_of(r422, broadcast(0));
+    const lane r424 = r293 + r403 * r400;
+    const lane r425 = r401 + r424 * r416;
+    const lane r426 = r417 + r425;
+    out[163] = complex_of(r426, broadcast(0));
+    const lane r428 = r378 + r403 * r378;
+    const lane r429 = r400 * r428;
+    const lane r430 = r429 + r378 * r293;
+    const lane r431 = r161 + r430;
+    const lane r432 = r274 + r431;
+    const lane r433 = r313 + r420 * r432;
+    const lane r434 = r378 + r274;
+    const lane r435 = r434 + r433;
+    const lane r436 = r432 + r434;
+    out[174] = complex_of(r436, broadcast(0));
+    out[172] = complex_of(r435, broadcast(0));
+    const lane r439 = r391 + r403 * r391;
+    const lane r440 = r171 * r439;
+    const lane r441 = r440 + r391 * r171;
+    const lane r442 = r170 + r441;
+    const lane r443 = r283 + r442;
+    const lane r444 = r402 + r424 * r443;
+    const lane r445 = r391 + r283;
+    const lane r446 = r445 + r444;
+    const lane r447 = r443 + r445;
+    out[175] = complex_of(r447, broadcast(0));
+    out[173] = complex_of(r446, broadcast(0));
+    const lane r450 = r319 * r319;
+    const lane r451 = r209 * r450;
+    const lane r452 = r451 * r331;
+    const lane r453 = r451 * r342;
+    const lane r454 = r451 * r404;
+    const lane r455 = r454 + r379 * r319;
+    const lane r456 = r202 + r455;
+    const lane r457 = r257 + r456;
+    const lane r458 = r409 + r457;
+    out[176] = complex_of(r458, broadcast(0));
+    const lane r460 = r209 * r412;
+    const lane r461 = r460 + r370 * r209;
+    const lane r462 = r208 + r461;
+    const lane r463 = r266 + r462;
+    const lane r464 = r417 + r463;
+    out[177] = complex_of(r464, broadcast(0));
+    const lane r466 = r209 + r403 * r209;
+    const lane r467 = r328 + r466 * r457;
+    const lane r468 = r409 + r467;
+    out[178] = complex_of(r468, broadcast(0));
+    const lane r470 = r319 + r403 * r451;
+    const lane r471 = r452 + r470 * r463;
+    const lane r472 = r417 + r471;
+    out[179] = complex_of(r472, broadcast(0));
+    const lane r474 = r451 * r428;
+    const lane r475 = r474 + r378 * r319;
+    const lane r476 = r202 + r475;
+    const lane r477 = r274 + r476;
+    const lane r478 = r339 + r466 * r477;
+    const lane r479 = r434 + r477;
+    out[190] = complex_of(r479, broadcast(0));
+    const lane r481 = r434 + r478;
+    out[188] = complex_of(r481, broadcast(0));
+    const lane r483 = r209 * r439;
+    const lane r484 = r483 + r391 * r209;
+    const lane r485 = r208 + r484;
+    const lane r486 = r283 + r485;
+    const lane r487 = r453 + r470 * r486;
+    const lane r488 = r445 + r486;
+    out[191] = complex_of(r488, broadcast(0));
+    const lane r490 = r445 + r487;
+    out[189] = complex_of(r490, broadcast(0));
+    const lane r492 = r345 * r345;
+    const lane r493 = r244 * r492;
+    const lane r494 = r493 * r357;
+    const lane r495 = r493 * r368;
+    const lane r496 = r493 * r404;
+    const lane r497 = r496 + r379 * r345;
+    const lane r498 = r237 + r497;
+    const lane r499 = r257 + r498;
+    const lane r500 = r409 + r499;
+    out[192] = complex_of(r500, broadcast(0));
+    const lane r502 = r244 * r412;
+    const lane r503 = r502 + r370 * r244;
+    const lane r504 = r243 + r503;
+    const lane r505 = r266 + r504;
+    const lane r506 = r285 * r412;
+    const lane r507 = r506 + r370 * r285;
+    const lane r508 = r284 + r507;
+    const lane r509 = r266 + r508;
+    const lane r510 = r417 + r505;
+    out[193] = complex_of(r510, broadcast(0));
+    const lane r512 = r244 + r403 * r244;
+    const lane r513 = r354 + r512 * r499;
+    const lane r514 = r409 + r513;
+    out[194] = complex_of(r514, broadcast(0));
+    const lane r516 = r345 + r403 * r493;
+    const lane r517 = r494 + r516 * r505;
+    const lane r518 = r417 + r517;
+    out[195] = complex_of(r518, broadcast(0));
+    const lane r520 = r493 * r428;
+    const lane r521 = r520 + r378 * r345;
+    const lane r522 = r237 + r521;
+    const lane r523 = r274 + r522;
+    const lane r524 = r365 + r512 * r523;
+    const lane r525 = r434 + r523;
+    out[206] = complex_of(r525, broadcast(0));
+    const lane r527 = r434 + r524;
+    out[204] = complex_of(r527, broadcast(0));
+    const lane r529 = r244 * r439;
+    const lane r530 = r529 + r391 * r244;
+    const lane r531 = r243 + r530;
+    const lane r532 = r283 + r531;
+    const lane r533 = r495 + r516 * r532;
+    const lane r534 = r445 + r532;
+    out[207] = complex_of(r534, broadcast(0));
+    const lane r536 = r445 + r533;
+    out[205] = complex_of(r536, broadcast(0));
+    const lane r538 = r285 * r439;
+    const lane r539 = r538 + r391 * r285;
+    const lane r540 = r284 + r539;
+    const lane r541 = r283 + r540;
+    const lane r542 = r372 * r372;
+    const lane r543 = r285 * r542;
+    const lane r544 = r543 * r404;
+    const lane r545 = r543 * r386;
+    const lane r546 = r543 * r428;
+    const lane r547 = r543 * r398;
+    const lane r548 = r372 + r403 * r543;
+    const lane r549 = r545 + r548 * r509;
+    const lane r550 = r547 + r548 * r541;
+    const lane r551 = r445 + r550;
+    out[221] = complex_of(r551, broadcast(0));
+    const lane r553 = r445 + r541;
+    out[223] = complex_of(r553, broadcast(0));
+    const lane r555 = r417 + r549;
+    out[211] = complex_of(r555, broadcast(0));
+    const lane r557 = r417 + r509;
+    out[209] = complex_of(r557, broadcast(0));
+    const lane r559 = r285 + r403 * r285;
+    const lane r560 = r546 + r378 * r372;
+    const lane r561 = r275 + r560;
+    const lane r562 = r274 + r561;
+    const lane r563 = r395 + r559 * r562;
+    const lane r564 = r434 + r562;
+    out[222] = complex_of(r564, broadcast(0));
+    const lane r566 = r434 + r563;
+    out[220] = complex_of(r566, broadcast(0));
+    const lane r568 = r544 + r379 * r372;
+    const lane r569 = r275 + r568;
+    const lane r570 = r257 + r569;
+    const lane r571 = r383 + r559 * r570;
+    const lane r572 = r409 + r571;
+    out[210] = complex_of(r572, broadcast(0));
+    const lane r574 = r409 + r570;
+    out[208] = complex_of(r574, broadcast(0));
 }
 
 #endif
@@ -8030,6 +8303,7 @@ DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
 #define check_point SCOPED(check_point)
 #define settle_zeros SCOPED(settle_zeros)
 #define is_accurate SCOPED(is_accurate)
+#define source_is_accurate SCOPED(source_is_accurate)
 #define classify_root SCOPED(classify_root)
 #define count_paths SCOPED(count_paths)
 #define root_from_ends SCOPED(root_from_ends)
@@ -8106,6 +8380,16 @@ DEVICE bool is_accurate(const kernel_model *m, const assemble_arguments *a, cons
     return accurate || a->most_error == 0;
 }
 
+/* An image that only shuffles the tracked root has that root's digits. Its stated error does not
+ * show this, since it has to allow for any map. */
+DEVICE bool source_is_accurate(const kernel_model *m, const assemble_arguments *a, bool is_real,
+                               uint32_t instance, uint32_t slot) {
+    complex_lane source[ROOM(UNKNOWNS)];
+    double error;
+    return SHAPE(SHUFFLES) && candidate_gather(m, source, &error, &a->from, instance, slot) &&
+           is_accurate(m, a, source, error, is_real, false);
+}
+
 /* Returns false if anything about the root is undecided. An imaginary part beyond its radius shows
  * that the root is not real, and neighbours.h says what shows that it is. */
 DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, root_record *root,
@@ -8132,7 +8416,8 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
     root->is_real = is_real;
     return check.residual <= MOST_RESIDUAL && !check.missed &&
            (!is_real || check.real_equations || (all_zero && zeros_shown)) &&
-           is_accurate(m, a, x, error, is_real, zeros_shown);
+           (is_accurate(m, a, x, error, is_real, zeros_shown) ||
+            (!any_zero && source_is_accurate(m, a, is_real, instance, slot)));
 }
 
 /* The threads of an instance share out its paths. */
@@ -8251,6 +8536,7 @@ DEVICE complex_lane not_a_number(void) {
 #ifdef SCOPED
 #define mend_row SCOPED(mend_row)
 #define is_nearly_real SCOPED(is_nearly_real)
+#define is_within SCOPED(is_within)
 #define omission_of SCOPED(omission_of)
 #define leave_out SCOPED(leave_out)
 #define tally_some SCOPED(tally_some)
@@ -8280,16 +8566,23 @@ DEVICE bool is_nearly_real(const sift_arguments *a, const complex_double *x) {
     return nearly;
 }
 
+/* An angle that has both bounds may lie between them in any turn. `turn` is 0 for no angle. */
+DEVICE bool is_within(interval_record bounds, double x, double turn) {
+    const double turns = (bounds.least / 2 + bounds.most / 2 - x) / (turn > 0 ? turn : 1);
+    if (turn > 0 && has_finite_bits(turns))
+        x += turn * LIBM(rint)(turns);
+    const double slack = BOUND_SLACK * absolute(x);
+    return x + slack >= bounds.least && x - slack <= bounds.most;
+}
+
 DEVICE int omission_of(const sift_arguments *a, const complex_double *x, bool is_real) {
     if (!is_real && (a->real_only || a->bounds))
         return OMITTED_NOT_REAL;
     bool within = true;
     for (uint32_t i = 0; a->largest > 0 && i < a->answers; i++)
         within &= abs2(scaled(x[i], 1 / a->largest)) <= 1 + 2 * BOUND_SLACK;
-    for (uint32_t i = 0; a->bounds && i < a->answers; i++) {
-        const double slack = BOUND_SLACK * absolute(x[i].re);
-        within &= x[i].re + slack >= a->bounds[i].least && x[i].re - slack <= a->bounds[i].most;
-    }
+    for (uint32_t i = 0, k = 0; a->bounds && i<a->answers; i++, k += a->turns[k]> 0 ? 2 : 1)
+        within &= is_within(a->bounds[i], x[i].re, a->turns[k]);
     return within ? OMITTED_NOTHING : OMITTED_OUT_OF_BOUNDS;
 }
 
@@ -8460,19 +8753,36 @@ DEVICE complex_lane row_times(const complex_lane *row, const complex_lane *colum
 
 #if defined IN_differentiate
 /* The derivatives of a regular root by the parameters: dx/dp = -(dF/dx)^-1 dF/dp. An empty slot
- * gets zeros, and a root of another kind NaN. */
+ * gets zeros. A root of another kind gets NaN, as does one whose dF/dx is lost to rounding. */
+
+#ifdef SCOPED
+#define is_lost_to_rounding SCOPED(is_lost_to_rounding)
+#endif
+
+/* The largest relative error that rounding may make in the determinant of dF/dx. */
+#define MOST_DETERMINANT_ERROR 0.01
+
+/* A root in a tight cluster can be regular by wider arithmetic, and singular in this one. */
+DEVICE bool is_lost_to_rounding(const complex_lane *inverted, const complex_lane *errors, int n) {
+    double error = 0;
+    SPAN (i, 0, n)
+        SPAN (j, 0, n)
+            error += abs1(inverted[j * n + i]) * errors[i * n + j].re;
+    return has_finite_bits(error) && 0x1p-53 * error > MOST_DETERMINANT_ERROR;
+}
 
 DEVICE void differentiate(const kernel_model *m, const differentiate_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS), answers = SHAPE(ANSWERS);
     const int kind = a->roots ? (int)a->roots[item].kind : (int)KIND_REGULAR;
     complex_double *out = a->jacobians + item * (uint64_t)(answers * count);
     complex_lane x[ROOM(UNKNOWNS)], column[ROOM(UNKNOWNS)], rates[ROOM(ANSWERS)];
-    complex_lane partials[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + ROOM(PARAMETERS))];
+    complex_lane partials[ROOM(UNKNOWNS) * (2 * ROOM(UNKNOWNS) + ROOM(PARAMETERS))];
     if (kind == KIND_REGULAR) {
         RUN(lift, x, a->values + item * (uint64_t)answers, 0, 0);
         RUN(partials, partials, x, a->parameters + item / a->slots * (uint64_t)count, 0);
     }
-    if (kind != KIND_REGULAR || !invert_matrix(m, partials, x)) {
+    if (kind != KIND_REGULAR || !invert_matrix(m, partials, x) ||
+        is_lost_to_rounding(partials, partials + n * (n + count), n)) {
         LOOP (k, answers * count)
             out[k] = kind == KIND_NONE ? complex_of(0, 0) : not_a_number();
         return;
@@ -8497,9 +8807,9 @@ KERNEL(differentiate)
 
 #ifdef SCOPED
 #define local_point SCOPED(local_point)
-#define change_matrix SCOPED(change_matrix)
+#define multiply_matrices SCOPED(multiply_matrices)
+#define are_magnitudes_below SCOPED(are_magnitudes_below)
 #define is_change_below SCOPED(is_change_below)
-#define change_estimate SCOPED(change_estimate)
 #define linearise SCOPED(linearise)
 #define set_tangent SCOPED(set_tangent)
 #define jacobian_rates SCOPED(jacobian_rates)
@@ -8516,35 +8826,32 @@ typedef struct local_point {
     double *radii;         /* [UNKNOWNS]: how far rounding may have moved each */
 } local_point;
 
-/* The magnitudes of inverse * matrix - shift. Returns the real part of that matrix's trace. */
-ROUTINE double change_matrix(const kernel_model *m, double *change, const complex_lane *inverted,
-                             const complex_lane *matrix, double shift) {
+/* product = left * right - shift */
+ROUTINE void multiply_matrices(const kernel_model *m, complex_lane *product,
+                               const complex_lane *left, const complex_lane *right, double shift) {
     (void)m;
     const int n = SHAPE(UNKNOWNS);
-    double trace = 0;
     LOOP (j, n) {
         complex_lane column[ROOM(UNKNOWNS)];
         SPAN (i, 0, n)
             column[i] = complex_of(i == j ? -shift : 0, 0);
         LOOP (k, n)
-            if (abs1(matrix[k * n + j]) != 0)
+            if (abs1(right[k * n + j]) != 0)
                 SPAN (i, 0, n)
-                    column[i] = plus_product(column[i], inverted[i * n + k], matrix[k * n + j]);
+                    column[i] = plus_product(column[i], left[i * n + k], right[k * n + j]);
         SPAN (i, 0, n)
-            change[i * n + j] = abs1(column[i]);
-        trace += column[j].re;
+            product[i * n + j] = column[i];
     }
-    return trace;
 }
 
-/* Whether its spectral radius is below the limit. It is just if limit - change is an M-matrix,
- * which elimination shows by pivots that are all positive. */
-ROUTINE bool is_change_below(const kernel_model *m, const double *change, double limit) {
+/* Whether the spectral radius of a matrix's magnitudes is below the limit. It is just if the limit
+ * less those is an M-matrix, which elimination shows by pivots that are all positive. */
+ROUTINE bool are_magnitudes_below(const kernel_model *m, const complex_lane *matrix, double limit) {
     (void)m;
     const int n = SHAPE(UNKNOWNS);
     double work[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
     SPAN (k, 0, n * n)
-        work[k] = change[k];
+        work[k] = abs1(matrix[k]);
     LOOP (k, n) {
         const double pivot = limit - work[k * n + k];
         if (!(pivot > 0))
@@ -8558,13 +8865,23 @@ ROUTINE bool is_change_below(const kernel_model *m, const double *change, double
     return true;
 }
 
-/* About that radius: the root of the trace of its square. */
-DEVICE double change_estimate(const double *change, int n) {
-    double sum = 0;
-    SPAN (i, 0, n)
-        SPAN (j, 0, n)
-            sum += change[i * n + j] * change[j * n + i];
-    return square_root(sum);
+/* Whether the spectral radius is shown to be below the limit. That of the magnitudes bounds it, but
+ * loosely where the Jacobian is ill-conditioned. Those of a power bound it more tightly. */
+ROUTINE bool is_change_below(const kernel_model *m, const complex_lane *change, double limit) {
+    const int size = SHAPE(UNKNOWNS) * SHAPE(UNKNOWNS);
+    if (are_magnitudes_below(m, change, limit))
+        return true;
+    complex_lane power[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)], square[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    SPAN (k, 0, size)
+        square[k] = scaled(change[k], 1 / limit);
+    LOOP (turn, FOLLOW_SQUARINGS) {
+        SPAN (k, 0, size)
+            power[k] = square[k];
+        multiply_matrices(m, square, power, power, 0);
+        if (are_magnitudes_below(m, square, 1))
+            return true;
+    }
+    return false;
 }
 
 /* `linear` is as linearised_program gives it. */
@@ -8586,20 +8903,27 @@ typedef struct jacobian_rates {
 } jacobian_rates;
 
 /* Fills in `change` for a unit of the velocities in `x` and `p`. */
-ROUTINE jacobian_rates bend_along(const kernel_model *m, double *change, const complex_lane *x,
-                                  const complex_lane *p, const complex_lane *inverted) {
+ROUTINE jacobian_rates bend_along(const kernel_model *m, complex_lane *change,
+                                  const complex_lane *x, const complex_lane *p,
+                                  const complex_lane *inverted) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane bending[ROOM(UNKNOWNS) * ROOM(UNKNOWNS) + 1];
     RUN(bending, bending, x, p, 0);
-    const double trace = change_matrix(m, change, inverted, bending, 0);
-    const jacobian_rates rates = {change_estimate(change, n), trace, bending[n * n].re};
+    multiply_matrices(m, change, inverted, bending, 0);
+    complex_lane squares = complex_of(0, 0); /* the sum of the eigenvalues' */
+    double trace = 0;
+    SPAN (i, 0, n) {
+        trace += change[i * n + i].re;
+        squares = plus(squares, row_times(change + i * n, change + i, n, n));
+    }
+    const jacobian_rates rates = {square_root(abs1(squares)), trace, bending[n * n].re};
     return rates;
 }
 
 /* Next to a multiple root, Newton's method settles wherever the equations round to zero. A regular
- * root can be moved by its rounding error with little change of the Jacobian. */
+ * root can be moved by its rounding error with a change of the Jacobian below `limit`. */
 ROUTINE bool is_clear_of_rounding(const kernel_model *m, const local_point *at,
-                                  const complex_lane *errors, double *change) {
+                                  const complex_lane *errors, complex_lane *change, double limit) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     bool suspect = false;
     SPAN (i, 0, n)
@@ -8622,7 +8946,7 @@ ROUTINE bool is_clear_of_rounding(const kernel_model *m, const local_point *at,
         p[count + k] = complex_of(0, 0);
     }
     bend_along(m, change, x, p, at->inverse);
-    return is_change_below(m, change, FOLLOW_AIM);
+    return is_change_below(m, change, limit);
 }
 
 /* Returns the largest correction beyond rounding, relative to its unknown, and at most 1. */
@@ -8654,11 +8978,12 @@ ROUTINE bool correct_point(const kernel_model *m, const local_point *at, complex
                            bool from_itself, double limit) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane linear[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 3)];
-    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)], last = 0;
+    complex_lane change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    double last = 0;
     LOOP (turn, FOLLOW_MOST_CORRECTIONS) {
         linearise(m, linear, at);
         if (turn > 0 || !from_itself) {
-            change_matrix(m, change, origin, linear, 1);
+            multiply_matrices(m, change, origin, linear, 1);
             if (!is_change_below(m, change, limit))
                 return false;
         }
@@ -8672,7 +8997,7 @@ ROUTINE bool correct_point(const kernel_model *m, const local_point *at, complex
         const double size = correct_once(at, linear, n);
         if (size <= FOLLOW_SETTLED && size * size * size <= FOLLOW_ROUNDOFF * last * last) {
             set_tangent(at, linear, n);
-            return is_clear_of_rounding(m, at, linear + n * n + 2 * n, change);
+            return is_clear_of_rounding(m, at, linear + n * n + 2 * n, change, FOLLOW_AIM);
         }
         last = size;
     }
@@ -8711,6 +9036,7 @@ typedef struct follower {
     /* The shares of the leg that are behind and ahead. The smaller one has all its digits. */
     double behind, ahead;
     stop_record stop;
+    double *landing; /* its row of `landings`, or NULL */
 } follower;
 
 ROUTINE void update_answers(const kernel_model *m, const follower *f) {
@@ -8760,7 +9086,7 @@ DEVICE bool try_step(const kernel_model *m, follower *f, double step) {
 
 /* Shortens a step to what the rates at its start allow. */
 DEVICE double longest_step(const kernel_model *m, const follower *f, double step) {
-    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    complex_lane change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
     const jacobian_rates rates = bend_along(m, change, f->here.x, f->here.p, f->here.inverse);
     const double fastest = larger(rates.pace, rates.change);
     step = fastest * step > FOLLOW_AIM ? FOLLOW_AIM / fastest : step;
@@ -8801,7 +9127,7 @@ DEVICE double growth_of(const local_point *at, int n) {
 DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linear) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     const local_point *at = &f->here;
-    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    complex_lane change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
     f->stop.ending = ENDING_LOST;
     f->stop.share = f->behind;
     linearise(m, linear, at);
@@ -8817,14 +9143,23 @@ DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linea
         f->stop.ending = ENDING_ESCAPED;
         return;
     }
-    if (!(is_imminent(f, rates.change, count) && rates.log_size < 0 &&
-          rates.change > FOLLOW_FOLD_PACES * rates.pace))
+    const bool singular =
+        is_imminent(f, rates.change, count) ||
+        !is_clear_of_rounding(m, at, linear + n * n + 2 * n, change, FOLLOW_FOLD_CHANGE);
+    if (!(singular && rates.log_size < 0 && rates.change > FOLLOW_FOLD_PACES * rates.pace))
         return;
     f->stop.ending = ENDING_FOLD;
     f->stop.share = smaller(f->behind - 0.5 / rates.log_size, 1);
+    SPAN (i, 0, SHAPE(ANSWERS))
+        linear[i] = f->answers[i];
     SPAN (i, 0, n)
         at->x[i] = plus_scaled(at->x[i], at->x[n + i], -1 / rates.log_size);
     update_answers(m, f);
+    if (!f->landing)
+        return;
+    f->landing[0] = -0.5 / rates.log_size;
+    SPAN (i, 0, SHAPE(ANSWERS))
+        f->landing[1 + i] = abs1(minus(f->answers[i], linear[i]));
 }
 
 /* Returns false, and says why in `stop`, if the root does not arrive. */
@@ -8918,7 +9253,8 @@ DEVICE void follow(const kernel_model *m, const follow_arguments *a, uint64_t it
                   path,
                   0,
                   1,
-                  {0, 0, 0, ENDING_ARRIVED, 0}};
+                  {0, 0, 0, ENDING_ARRIVED, 0},
+                  a->landings ? a->landings + item * (1 + width) : 0};
     const uint64_t known = a->first ? a->first - 1 : 0;
     if (a->first)
         f.stop = a->stops[item];

@@ -92,8 +92,10 @@ typedef struct fourbar_solve_limits {
      * real part. Its values do not change. */
     double real_tolerance;
     bool real_only;
-    const fourbar_interval *bounds; /* [UNKNOWNS], or NULL. With them, only real roots are kept. */
-    double largest;                 /* modulus of any unknown */
+    /* [UNKNOWNS], or NULL. With them, only real roots are kept. An angle may lie between two finite
+     * bounds in any turn. */
+    const fourbar_interval *bounds;
+    double largest;      /* modulus of any unknown */
     uint64_t budget;     /* the linear solves that an instance's paths may take together */
     bool skip_nonfinite; /* such an instance gets no roots and one failed path, and is counted */
 } fourbar_solve_limits;

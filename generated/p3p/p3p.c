@@ -463,6 +463,9 @@ typedef struct follow_arguments {
     complex_double *values;       /* [roots][rows][ANSWERS] */
     stop_record *stops;           /* [roots] */
     complex_double *stop_values;  /* [roots][ANSWERS], or NULL */
+    /* [roots][1 + ANSWERS], or NULL. For a root that stops at a fold, how far the share and then
+     * each answer went in the last step, which lands on it. */
+    double *landings;
 } follow_arguments;
 
 /* The rows of one launch, so that none lasts long. */
@@ -489,8 +492,11 @@ typedef struct sift_counters {
 typedef struct sift_arguments {
     uint32_t slots, answers, parameter_count;
     bool real_only, budgeted;
-    double real_tolerance, largest;   /* 0 for none */
-    const interval_record *bounds;    /* [answers], or NULL */
+    double real_tolerance, largest; /* 0 for none */
+    const interval_record *bounds;  /* [answers], or NULL */
+    /* With bounds, for each of the tracker's unknowns: a whole turn if it is an angle's cosine, and
+     * otherwise 0. */
+    const double *turns;
     const complex_double *parameters; /* NULL unless rows that are not finite are skipped */
     outcome_record *outcomes;
     root_record *roots; /* NULL, with `values`, if there are only counts */
@@ -1526,8 +1532,8 @@ ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sin
 
 #endif
 /* The constants for following one root. A *change* of the Jacobian from J to K is the spectral
- * radius of the magnitudes of J^-1 K - 1. It depends on no units, and is at least 1 if K is
- * singular or its determinant has changed sign. */
+ * radius of J^-1 K - 1. It depends on no units, and is at least 1 if any matrix on the line from J
+ * to K is singular. */
 #ifndef KERNELS_TRACK_FOLLOW_CONSTANTS_H
 #define KERNELS_TRACK_FOLLOW_CONSTANTS_H
 
@@ -1536,6 +1542,9 @@ ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sin
 #define FOLLOW_AIM 0.25
 #define FOLLOW_MOST_CHANGE 0.5
 #define FOLLOW_MOST_START_CHANGE 0.9
+
+/* A change is bounded by way of its powers, up to so many squarings. */
+#define FOLLOW_SQUARINGS 3
 
 /* The factors on a step after one that is taken, at most, and after one that is refused. */
 #define FOLLOW_GROWTH 3
@@ -1571,11 +1580,14 @@ ANGLE_FUNCTION complex_double angle_of(complex_double cosine, complex_double sin
 #define FOLLOW_LEAST_STEP 1e-100
 #define FOLLOW_LEAST_SHARE 0x1p-51
 
-/* Verdicts on where a root stuck. It has escaped if an unknown grows like this power of the
- * distance left, or faster. It is at a fold if the Jacobian will be singular within this share of
- * the leg or of the parameters, and changes so many times as fast as any function of them. */
-#define FOLLOW_LEAST_GROWTH 0.05
+/* Verdicts on where a root stuck. Something is imminent if it is due within FOLLOW_FOLD_SHARE of
+ * the leg or of the parameters. The root has escaped if a pole is, and an unknown grows at this
+ * share of the Jacobian's rate or more. It is at a fold if a singular Jacobian is, or if rounding
+ * alone changes that by FOLLOW_FOLD_CHANGE; provided that it changes so many times as fast as any
+ * function of the parameters. */
 #define FOLLOW_FOLD_SHARE 1e-6
+#define FOLLOW_LEAST_GROWTH 0.05
+#define FOLLOW_FOLD_CHANGE (FOLLOW_AIM / 16)
 #define FOLLOW_FOLD_PACES 8
 
 #endif
@@ -1883,6 +1895,7 @@ static kernel_entry p3p_kernel_assemble_entry;
 #define MIXED 0
 #define CHECKS 3
 #define ANGLES 0
+#define SHUFFLES 1
 #include "p3p.c"
 #undef IN_assemble
 #undef ENTRY
@@ -1903,6 +1916,7 @@ static kernel_entry p3p_kernel_assemble_entry;
 #undef MIXED
 #undef CHECKS
 #undef ANGLES
+#undef SHUFFLES
 static kernel assemble_kernel = {
     {LAUNCH_SCALAR, 1, 0, 0, 0}, p3p_kernel_assemble_entry, 1};
 
@@ -2237,6 +2251,7 @@ static void sift_chunk(batch_worker *w, const chunk_arrays *here, uint32_t count
                               l->real_tolerance,
                               l->largest,
                               l->bounds ? w->bounds : NULL,
+                              w->turns,
                               l->skip_nonfinite ? here->parameters : NULL,
                               here->outcomes,
                               w->solver->batch->roots ? here->roots : NULL,
@@ -2454,7 +2469,8 @@ const char *p3p_follow(p3p_solver *solver, const p3p_following *f) {
         (root_record *)reachable(&s, ON_GPU, f->roots, all * sizeof *f->roots, false),
         (complex_double *)reachable(&s, ON_GPU, f->values, all * root, false),
         (stop_record *)reachable(&s, ON_GPU, f->stops, f->count * sizeof *f->stops, false),
-        (complex_double *)reachable(&s, ON_GPU, f->stop_values, f->count * root, false)};
+        (complex_double *)reachable(&s, ON_GPU, f->stop_values, f->count * root, false),
+        NULL};
     for (; a.first < a.rows; a.first = a.end) {
         a.end = a.first + FOLLOW_LAUNCH_ROWS < a.rows ? a.first + FOLLOW_LAUNCH_ROWS : a.rows;
         stream_launch(&s, &follow_kernel, &a, f->count);
@@ -4378,7 +4394,7 @@ DEVICE void generated_checks(complex_lane *out, const complex_lane *x, const com
 
 #if defined IN_differentiate
 
-/* 9 complex products, 54 real operations, 8 values alive at most. */
+/* 9 complex products, 90 real operations, 15 values alive at most. */
 DEVICE void generated_partials(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
     const lane r0 = broadcast(0);
@@ -4397,52 +4413,98 @@ DEVICE void generated_partials(complex_lane *out, const complex_lane *x, const c
     out[22] = complex_of(r0, broadcast(0));
     out[24] = complex_of(r0, broadcast(0));
     out[25] = complex_of(r0, broadcast(0));
-    const lane r16 = x[1].re, i16 = x[1].im;
-    const lane r17 = broadcast(2);
-    const lane r18 = r16 * r17, i18 = i16 * r17;
-    const lane r19 = x[2].re, i19 = x[2].im;
-    const lane r20 = r19 * r18 - i19 * i18, i20 = r19 * i18 + i19 * r18;
-    const lane r21 = -r20, i21 = -i20;
-    out[12] = complex_of(r21, i21);
-    const lane r23 = r19 * r17, i23 = i19 * r17;
-    const lane r24 = r19 + r19, i24 = i19 + i19;
-    const lane r25 = x[0].re, i25 = x[0].im;
-    const lane r26 = r25 * r23 - i25 * i23, i26 = r25 * i23 + i25 * r23;
-    const lane r27 = -r26, i27 = -i26;
-    out[19] = complex_of(r27, i27);
-    const lane r29 = r25 * r17, i29 = i25 * r17;
-    const lane r30 = r25 + r25, i30 = i25 + i25;
-    const lane r31 = r16 * r29 - i16 * i29, i31 = r16 * i29 + i16 * r29;
-    const lane r32 = -r31, i32 = -i31;
-    out[26] = complex_of(r32, i32);
-    const lane r34 = r16 + r16, i34 = i16 + i16;
-    const lane r35 = p[4].re, i35 = p[4].im;
-    const lane r36 = r30 - r35 * r23 + i35 * i23, i36 = i30 - r35 * i23 - i35 * r23;
-    out[3] = complex_of(r36, i36);
-    const lane r38 = r24 - r35 * r29 + i35 * i29, i38 = i24 - r35 * i29 - i35 * r29;
-    out[5] = complex_of(r38, i38);
+    out[27] = complex_of(r0, broadcast(0));
+    out[31] = complex_of(r0, broadcast(0));
+    out[35] = complex_of(r0, broadcast(0));
+    const lane r19 = x[1].re, i19 = x[1].im;
+    const lane r20 = broadcast(2);
+    const lane r21 = r19 * r20, i21 = i19 * r20;
+    const lane r22 = x[2].re, i22 = x[2].im;
+    const lane r23 = r22 * r21 - i22 * i21, i23 = r22 * i21 + i22 * r21;
+    const lane r24 = -r23, i24 = -i23;
+    out[12] = complex_of(r24, i24);
+    const lane r26 = r22 * r20, i26 = i22 * r20;
+    const lane r27 = x[0].re, i27 = x[0].im;
+    const lane r28 = r27 * r26 - i27 * i26, i28 = r27 * i26 + i27 * r26;
+    const lane r29 = -r28, i29 = -i28;
+    out[19] = complex_of(r29, i29);
+    const lane r31 = r27 * r20, i31 = i27 * r20;
+    const lane r32 = r19 * r31 - i19 * i31, i32 = r19 * i31 + i19 * r31;
+    const lane r33 = -r32, i33 = -i32;
+    out[26] = complex_of(r33, i33);
+    const lane r35 = r27 + r27, i35 = i27 + i27;
+    const lane r36 = absolute(r27) + absolute(i27);
+    const lane r37 = p[4].re, i37 = p[4].im;
+    const lane r38 = r35 - r37 * r26 + i37 * i26, i38 = i35 - r37 * i26 - i37 * r26;
+    out[3] = complex_of(r38, i38);
     const lane r40 = p[5].re, i40 = p[5].im;
-    const lane r41 = r30 - r40 * r18 + i40 * i18, i41 = i30 - r40 * i18 - i40 * r18;
-    const lane r42 = r34 - r40 * r29 + i40 * i29, i42 = i34 - r40 * i29 - i40 * r29;
-    out[7] = complex_of(r42, i42);
+    const lane r41 = r35 - r40 * r21 + i40 * i21, i41 = i35 - r40 * i21 - i40 * r21;
     out[6] = complex_of(r41, i41);
+    const lane r43 = r19 + r19, i43 = i19 + i19;
+    const lane r44 = absolute(r19) + absolute(i19);
     const lane r45 = p[3].re, i45 = p[3].im;
-    const lane r46 = r34 - r45 * r23 + i45 * i23, i46 = i34 - r45 * i23 - i45 * r23;
-    const lane r47 = r24 - r45 * r18 + i45 * i18, i47 = i24 - r45 * i18 - i45 * r18;
-    out[2] = complex_of(r47, i47);
+    const lane r46 = r43 - r45 * r26 + i45 * i26, i46 = i43 - r45 * i26 - i45 * r26;
     out[1] = complex_of(r46, i46);
-    const lane r50 = p[0].re, i50 = p[0].im;
-    const lane r51 = r50 + r50, i51 = i50 + i50;
-    const lane r52 = -r51, i52 = -i51;
-    out[9] = complex_of(r52, i52);
-    const lane r54 = p[1].re, i54 = p[1].im;
-    const lane r55 = r54 + r54, i55 = i54 + i54;
-    const lane r56 = -r55, i56 = -i55;
-    out[16] = complex_of(r56, i56);
-    const lane r58 = p[2].re, i58 = p[2].im;
-    const lane r59 = r58 + r58, i59 = i58 + i58;
-    const lane r60 = -r59, i60 = -i59;
-    out[23] = complex_of(r60, i60);
+    const lane r48 = r43 - r40 * r31 + i40 * i31, i48 = i43 - r40 * i31 - i40 * r31;
+    out[7] = complex_of(r48, i48);
+    const lane r50 = absolute(r40) + absolute(i40);
+    const lane r51 = absolute(r26) + absolute(i26);
+    const lane r52 = r22 + r22, i52 = i22 + i22;
+    const lane r53 = absolute(r22) + absolute(i22);
+    const lane r54 = r52 - r45 * r21 + i45 * i21, i54 = i52 - r45 * i21 - i45 * r21;
+    out[2] = complex_of(r54, i54);
+    const lane r56 = r52 - r37 * r31 + i37 * i31, i56 = i52 - r37 * i31 - i37 * r31;
+    out[5] = complex_of(r56, i56);
+    const lane r58 = absolute(r31) + absolute(i31);
+    const lane r59 = absolute(r37) + absolute(i37);
+    const lane r60 = absolute(r21) + absolute(i21);
+    const lane r61 = absolute(r45) + absolute(i45);
+    const lane r62 = p[0].re, i62 = p[0].im;
+    const lane r63 = r62 + r62, i63 = i62 + i62;
+    const lane r64 = -r63, i64 = -i63;
+    out[9] = complex_of(r64, i64);
+    const lane r66 = p[1].re, i66 = p[1].im;
+    const lane r67 = r66 + r66, i67 = i66 + i66;
+    const lane r68 = -r67, i68 = -i67;
+    out[16] = complex_of(r68, i68);
+    const lane r70 = p[2].re, i70 = p[2].im;
+    const lane r71 = r70 + r70, i71 = i70 + i70;
+    const lane r72 = -r71, i72 = -i71;
+    out[23] = complex_of(r72, i72);
+    const lane r74 = broadcast(0x1p-52);
+    const lane r75 = r59 + r74 * r59;
+    const lane r76 = r59 * r51;
+    const lane r77 = r61 * r51;
+    const lane r78 = r59 * r58;
+    const lane r79 = r50 * r58;
+    const lane r80 = r50 + r74 * r50;
+    const lane r81 = r50 * r60;
+    const lane r82 = r61 * r60;
+    const lane r83 = r61 + r74 * r61;
+    const lane r84 = r20 * r44;
+    const lane r85 = r81 + r80 * r84;
+    const lane r86 = r82 + r83 * r84;
+    const lane r87 = r44 + r44;
+    const lane r88 = r20 * r53;
+    const lane r89 = r76 + r75 * r88;
+    const lane r90 = r77 + r83 * r88;
+    const lane r91 = r87 + r90;
+    out[28] = complex_of(r91, broadcast(0));
+    const lane r93 = r53 + r53;
+    const lane r94 = r93 + r86;
+    out[29] = complex_of(r94, broadcast(0));
+    const lane r96 = r20 * r36;
+    const lane r97 = r79 + r80 * r96;
+    const lane r98 = r78 + r75 * r96;
+    const lane r99 = r93 + r98;
+    out[32] = complex_of(r99, broadcast(0));
+    const lane r101 = r87 + r97;
+    out[34] = complex_of(r101, broadcast(0));
+    const lane r103 = r36 + r36;
+    const lane r104 = r103 + r89;
+    const lane r105 = r103 + r85;
+    out[33] = complex_of(r105, broadcast(0));
+    out[30] = complex_of(r104, broadcast(0));
 }
 
 #endif
@@ -6615,6 +6677,7 @@ DEVICE bool is_alone(const kernel_model *m, const complex_lane *x, double error,
 #define check_point SCOPED(check_point)
 #define settle_zeros SCOPED(settle_zeros)
 #define is_accurate SCOPED(is_accurate)
+#define source_is_accurate SCOPED(source_is_accurate)
 #define classify_root SCOPED(classify_root)
 #define count_paths SCOPED(count_paths)
 #define root_from_ends SCOPED(root_from_ends)
@@ -6691,6 +6754,16 @@ DEVICE bool is_accurate(const kernel_model *m, const assemble_arguments *a, cons
     return accurate || a->most_error == 0;
 }
 
+/* An image that only shuffles the tracked root has that root's digits. Its stated error does not
+ * show this, since it has to allow for any map. */
+DEVICE bool source_is_accurate(const kernel_model *m, const assemble_arguments *a, bool is_real,
+                               uint32_t instance, uint32_t slot) {
+    complex_lane source[ROOM(UNKNOWNS)];
+    double error;
+    return SHAPE(SHUFFLES) && candidate_gather(m, source, &error, &a->from, instance, slot) &&
+           is_accurate(m, a, source, error, is_real, false);
+}
+
 /* Returns false if anything about the root is undecided. An imaginary part beyond its radius shows
  * that the root is not real, and neighbours.h says what shows that it is. */
 DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, root_record *root,
@@ -6717,7 +6790,8 @@ DEVICE bool classify_root(const kernel_model *m, const assemble_arguments *a, ro
     root->is_real = is_real;
     return check.residual <= MOST_RESIDUAL && !check.missed &&
            (!is_real || check.real_equations || (all_zero && zeros_shown)) &&
-           is_accurate(m, a, x, error, is_real, zeros_shown);
+           (is_accurate(m, a, x, error, is_real, zeros_shown) ||
+            (!any_zero && source_is_accurate(m, a, is_real, instance, slot)));
 }
 
 /* The threads of an instance share out its paths. */
@@ -6836,6 +6910,7 @@ DEVICE complex_lane not_a_number(void) {
 #ifdef SCOPED
 #define mend_row SCOPED(mend_row)
 #define is_nearly_real SCOPED(is_nearly_real)
+#define is_within SCOPED(is_within)
 #define omission_of SCOPED(omission_of)
 #define leave_out SCOPED(leave_out)
 #define tally_some SCOPED(tally_some)
@@ -6865,16 +6940,23 @@ DEVICE bool is_nearly_real(const sift_arguments *a, const complex_double *x) {
     return nearly;
 }
 
+/* An angle that has both bounds may lie between them in any turn. `turn` is 0 for no angle. */
+DEVICE bool is_within(interval_record bounds, double x, double turn) {
+    const double turns = (bounds.least / 2 + bounds.most / 2 - x) / (turn > 0 ? turn : 1);
+    if (turn > 0 && has_finite_bits(turns))
+        x += turn * LIBM(rint)(turns);
+    const double slack = BOUND_SLACK * absolute(x);
+    return x + slack >= bounds.least && x - slack <= bounds.most;
+}
+
 DEVICE int omission_of(const sift_arguments *a, const complex_double *x, bool is_real) {
     if (!is_real && (a->real_only || a->bounds))
         return OMITTED_NOT_REAL;
     bool within = true;
     for (uint32_t i = 0; a->largest > 0 && i < a->answers; i++)
         within &= abs2(scaled(x[i], 1 / a->largest)) <= 1 + 2 * BOUND_SLACK;
-    for (uint32_t i = 0; a->bounds && i < a->answers; i++) {
-        const double slack = BOUND_SLACK * absolute(x[i].re);
-        within &= x[i].re + slack >= a->bounds[i].least && x[i].re - slack <= a->bounds[i].most;
-    }
+    for (uint32_t i = 0, k = 0; a->bounds && i<a->answers; i++, k += a->turns[k]> 0 ? 2 : 1)
+        within &= is_within(a->bounds[i], x[i].re, a->turns[k]);
     return within ? OMITTED_NOTHING : OMITTED_OUT_OF_BOUNDS;
 }
 
@@ -7045,19 +7127,36 @@ DEVICE complex_lane row_times(const complex_lane *row, const complex_lane *colum
 
 #if defined IN_differentiate
 /* The derivatives of a regular root by the parameters: dx/dp = -(dF/dx)^-1 dF/dp. An empty slot
- * gets zeros, and a root of another kind NaN. */
+ * gets zeros. A root of another kind gets NaN, as does one whose dF/dx is lost to rounding. */
+
+#ifdef SCOPED
+#define is_lost_to_rounding SCOPED(is_lost_to_rounding)
+#endif
+
+/* The largest relative error that rounding may make in the determinant of dF/dx. */
+#define MOST_DETERMINANT_ERROR 0.01
+
+/* A root in a tight cluster can be regular by wider arithmetic, and singular in this one. */
+DEVICE bool is_lost_to_rounding(const complex_lane *inverted, const complex_lane *errors, int n) {
+    double error = 0;
+    SPAN (i, 0, n)
+        SPAN (j, 0, n)
+            error += abs1(inverted[j * n + i]) * errors[i * n + j].re;
+    return has_finite_bits(error) && 0x1p-53 * error > MOST_DETERMINANT_ERROR;
+}
 
 DEVICE void differentiate(const kernel_model *m, const differentiate_arguments *a, uint64_t item) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS), answers = SHAPE(ANSWERS);
     const int kind = a->roots ? (int)a->roots[item].kind : (int)KIND_REGULAR;
     complex_double *out = a->jacobians + item * (uint64_t)(answers * count);
     complex_lane x[ROOM(UNKNOWNS)], column[ROOM(UNKNOWNS)], rates[ROOM(ANSWERS)];
-    complex_lane partials[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + ROOM(PARAMETERS))];
+    complex_lane partials[ROOM(UNKNOWNS) * (2 * ROOM(UNKNOWNS) + ROOM(PARAMETERS))];
     if (kind == KIND_REGULAR) {
         RUN(lift, x, a->values + item * (uint64_t)answers, 0, 0);
         RUN(partials, partials, x, a->parameters + item / a->slots * (uint64_t)count, 0);
     }
-    if (kind != KIND_REGULAR || !invert_matrix(m, partials, x)) {
+    if (kind != KIND_REGULAR || !invert_matrix(m, partials, x) ||
+        is_lost_to_rounding(partials, partials + n * (n + count), n)) {
         LOOP (k, answers * count)
             out[k] = kind == KIND_NONE ? complex_of(0, 0) : not_a_number();
         return;
@@ -7082,9 +7181,9 @@ KERNEL(differentiate)
 
 #ifdef SCOPED
 #define local_point SCOPED(local_point)
-#define change_matrix SCOPED(change_matrix)
+#define multiply_matrices SCOPED(multiply_matrices)
+#define are_magnitudes_below SCOPED(are_magnitudes_below)
 #define is_change_below SCOPED(is_change_below)
-#define change_estimate SCOPED(change_estimate)
 #define linearise SCOPED(linearise)
 #define set_tangent SCOPED(set_tangent)
 #define jacobian_rates SCOPED(jacobian_rates)
@@ -7101,35 +7200,32 @@ typedef struct local_point {
     double *radii;         /* [UNKNOWNS]: how far rounding may have moved each */
 } local_point;
 
-/* The magnitudes of inverse * matrix - shift. Returns the real part of that matrix's trace. */
-ROUTINE double change_matrix(const kernel_model *m, double *change, const complex_lane *inverted,
-                             const complex_lane *matrix, double shift) {
+/* product = left * right - shift */
+ROUTINE void multiply_matrices(const kernel_model *m, complex_lane *product,
+                               const complex_lane *left, const complex_lane *right, double shift) {
     (void)m;
     const int n = SHAPE(UNKNOWNS);
-    double trace = 0;
     LOOP (j, n) {
         complex_lane column[ROOM(UNKNOWNS)];
         SPAN (i, 0, n)
             column[i] = complex_of(i == j ? -shift : 0, 0);
         LOOP (k, n)
-            if (abs1(matrix[k * n + j]) != 0)
+            if (abs1(right[k * n + j]) != 0)
                 SPAN (i, 0, n)
-                    column[i] = plus_product(column[i], inverted[i * n + k], matrix[k * n + j]);
+                    column[i] = plus_product(column[i], left[i * n + k], right[k * n + j]);
         SPAN (i, 0, n)
-            change[i * n + j] = abs1(column[i]);
-        trace += column[j].re;
+            product[i * n + j] = column[i];
     }
-    return trace;
 }
 
-/* Whether its spectral radius is below the limit. It is just if limit - change is an M-matrix,
- * which elimination shows by pivots that are all positive. */
-ROUTINE bool is_change_below(const kernel_model *m, const double *change, double limit) {
+/* Whether the spectral radius of a matrix's magnitudes is below the limit. It is just if the limit
+ * less those is an M-matrix, which elimination shows by pivots that are all positive. */
+ROUTINE bool are_magnitudes_below(const kernel_model *m, const complex_lane *matrix, double limit) {
     (void)m;
     const int n = SHAPE(UNKNOWNS);
     double work[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
     SPAN (k, 0, n * n)
-        work[k] = change[k];
+        work[k] = abs1(matrix[k]);
     LOOP (k, n) {
         const double pivot = limit - work[k * n + k];
         if (!(pivot > 0))
@@ -7143,13 +7239,23 @@ ROUTINE bool is_change_below(const kernel_model *m, const double *change, double
     return true;
 }
 
-/* About that radius: the root of the trace of its square. */
-DEVICE double change_estimate(const double *change, int n) {
-    double sum = 0;
-    SPAN (i, 0, n)
-        SPAN (j, 0, n)
-            sum += change[i * n + j] * change[j * n + i];
-    return square_root(sum);
+/* Whether the spectral radius is shown to be below the limit. That of the magnitudes bounds it, but
+ * loosely where the Jacobian is ill-conditioned. Those of a power bound it more tightly. */
+ROUTINE bool is_change_below(const kernel_model *m, const complex_lane *change, double limit) {
+    const int size = SHAPE(UNKNOWNS) * SHAPE(UNKNOWNS);
+    if (are_magnitudes_below(m, change, limit))
+        return true;
+    complex_lane power[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)], square[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    SPAN (k, 0, size)
+        square[k] = scaled(change[k], 1 / limit);
+    LOOP (turn, FOLLOW_SQUARINGS) {
+        SPAN (k, 0, size)
+            power[k] = square[k];
+        multiply_matrices(m, square, power, power, 0);
+        if (are_magnitudes_below(m, square, 1))
+            return true;
+    }
+    return false;
 }
 
 /* `linear` is as linearised_program gives it. */
@@ -7171,20 +7277,27 @@ typedef struct jacobian_rates {
 } jacobian_rates;
 
 /* Fills in `change` for a unit of the velocities in `x` and `p`. */
-ROUTINE jacobian_rates bend_along(const kernel_model *m, double *change, const complex_lane *x,
-                                  const complex_lane *p, const complex_lane *inverted) {
+ROUTINE jacobian_rates bend_along(const kernel_model *m, complex_lane *change,
+                                  const complex_lane *x, const complex_lane *p,
+                                  const complex_lane *inverted) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane bending[ROOM(UNKNOWNS) * ROOM(UNKNOWNS) + 1];
     RUN(bending, bending, x, p, 0);
-    const double trace = change_matrix(m, change, inverted, bending, 0);
-    const jacobian_rates rates = {change_estimate(change, n), trace, bending[n * n].re};
+    multiply_matrices(m, change, inverted, bending, 0);
+    complex_lane squares = complex_of(0, 0); /* the sum of the eigenvalues' */
+    double trace = 0;
+    SPAN (i, 0, n) {
+        trace += change[i * n + i].re;
+        squares = plus(squares, row_times(change + i * n, change + i, n, n));
+    }
+    const jacobian_rates rates = {square_root(abs1(squares)), trace, bending[n * n].re};
     return rates;
 }
 
 /* Next to a multiple root, Newton's method settles wherever the equations round to zero. A regular
- * root can be moved by its rounding error with little change of the Jacobian. */
+ * root can be moved by its rounding error with a change of the Jacobian below `limit`. */
 ROUTINE bool is_clear_of_rounding(const kernel_model *m, const local_point *at,
-                                  const complex_lane *errors, double *change) {
+                                  const complex_lane *errors, complex_lane *change, double limit) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     bool suspect = false;
     SPAN (i, 0, n)
@@ -7207,7 +7320,7 @@ ROUTINE bool is_clear_of_rounding(const kernel_model *m, const local_point *at,
         p[count + k] = complex_of(0, 0);
     }
     bend_along(m, change, x, p, at->inverse);
-    return is_change_below(m, change, FOLLOW_AIM);
+    return is_change_below(m, change, limit);
 }
 
 /* Returns the largest correction beyond rounding, relative to its unknown, and at most 1. */
@@ -7239,11 +7352,12 @@ ROUTINE bool correct_point(const kernel_model *m, const local_point *at, complex
                            bool from_itself, double limit) {
     const int n = SHAPE(UNKNOWNS);
     complex_lane linear[ROOM(UNKNOWNS) * (ROOM(UNKNOWNS) + 3)];
-    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)], last = 0;
+    complex_lane change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    double last = 0;
     LOOP (turn, FOLLOW_MOST_CORRECTIONS) {
         linearise(m, linear, at);
         if (turn > 0 || !from_itself) {
-            change_matrix(m, change, origin, linear, 1);
+            multiply_matrices(m, change, origin, linear, 1);
             if (!is_change_below(m, change, limit))
                 return false;
         }
@@ -7257,7 +7371,7 @@ ROUTINE bool correct_point(const kernel_model *m, const local_point *at, complex
         const double size = correct_once(at, linear, n);
         if (size <= FOLLOW_SETTLED && size * size * size <= FOLLOW_ROUNDOFF * last * last) {
             set_tangent(at, linear, n);
-            return is_clear_of_rounding(m, at, linear + n * n + 2 * n, change);
+            return is_clear_of_rounding(m, at, linear + n * n + 2 * n, change, FOLLOW_AIM);
         }
         last = size;
     }
@@ -7296,6 +7410,7 @@ typedef struct follower {
     /* The shares of the leg that are behind and ahead. The smaller one has all its digits. */
     double behind, ahead;
     stop_record stop;
+    double *landing; /* its row of `landings`, or NULL */
 } follower;
 
 ROUTINE void update_answers(const kernel_model *m, const follower *f) {
@@ -7345,7 +7460,7 @@ DEVICE bool try_step(const kernel_model *m, follower *f, double step) {
 
 /* Shortens a step to what the rates at its start allow. */
 DEVICE double longest_step(const kernel_model *m, const follower *f, double step) {
-    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    complex_lane change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
     const jacobian_rates rates = bend_along(m, change, f->here.x, f->here.p, f->here.inverse);
     const double fastest = larger(rates.pace, rates.change);
     step = fastest * step > FOLLOW_AIM ? FOLLOW_AIM / fastest : step;
@@ -7386,7 +7501,7 @@ DEVICE double growth_of(const local_point *at, int n) {
 DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linear) {
     const int n = SHAPE(UNKNOWNS), count = SHAPE(PARAMETERS);
     const local_point *at = &f->here;
-    double change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
+    complex_lane change[ROOM(UNKNOWNS) * ROOM(UNKNOWNS)];
     f->stop.ending = ENDING_LOST;
     f->stop.share = f->behind;
     linearise(m, linear, at);
@@ -7402,14 +7517,23 @@ DEVICE void explain_stop(const kernel_model *m, follower *f, complex_lane *linea
         f->stop.ending = ENDING_ESCAPED;
         return;
     }
-    if (!(is_imminent(f, rates.change, count) && rates.log_size < 0 &&
-          rates.change > FOLLOW_FOLD_PACES * rates.pace))
+    const bool singular =
+        is_imminent(f, rates.change, count) ||
+        !is_clear_of_rounding(m, at, linear + n * n + 2 * n, change, FOLLOW_FOLD_CHANGE);
+    if (!(singular && rates.log_size < 0 && rates.change > FOLLOW_FOLD_PACES * rates.pace))
         return;
     f->stop.ending = ENDING_FOLD;
     f->stop.share = smaller(f->behind - 0.5 / rates.log_size, 1);
+    SPAN (i, 0, SHAPE(ANSWERS))
+        linear[i] = f->answers[i];
     SPAN (i, 0, n)
         at->x[i] = plus_scaled(at->x[i], at->x[n + i], -1 / rates.log_size);
     update_answers(m, f);
+    if (!f->landing)
+        return;
+    f->landing[0] = -0.5 / rates.log_size;
+    SPAN (i, 0, SHAPE(ANSWERS))
+        f->landing[1 + i] = abs1(minus(f->answers[i], linear[i]));
 }
 
 /* Returns false, and says why in `stop`, if the root does not arrive. */
@@ -7503,7 +7627,8 @@ DEVICE void follow(const kernel_model *m, const follow_arguments *a, uint64_t it
                   path,
                   0,
                   1,
-                  {0, 0, 0, ENDING_ARRIVED, 0}};
+                  {0, 0, 0, ENDING_ARRIVED, 0},
+                  a->landings ? a->landings + item * (1 + width) : 0};
     const uint64_t known = a->first ? a->first - 1 : 0;
     if (a->first)
         f.stop = a->stops[item];
