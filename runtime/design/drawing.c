@@ -1,17 +1,24 @@
 #include "runtime/design/drawing.h"
 
 #include "runtime/design/target.h"
+#include "support/notes.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A curve whose ends are within this share of its length is closed. */
-#define CLOSING_GAP 1e-9
+/* A curve whose ends are within this share of its length is closed. The rounding of a path's
+ * relative commands adds up to such a gap, which no one sees. */
+#define CLOSING_GAP 1e-3
 
 void curve_add(arena *a, drawn_curve *curve, double complex point) {
     if (curve->count == MOST_CURVE_POINTS)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "%s: the curve has too many pieces", curve->name);
     *APPEND(a, curve->points, curve->count) = point;
+}
+
+void curve_pass_over(arena *a, drawn_curve *curve, const char *kind) {
+    if (!curve->passed++)
+        curve->first_passed = arena_format(a, "%s", kind);
 }
 
 static double curve_length(const drawn_curve *curve, int chords) {
@@ -48,6 +55,13 @@ bool drawing_read(arena *a, drawn_curve *curve, line_reader *file) {
                    length == 0 ? "" : "finite ");
     curve->closed |=
         cabs(curve->points[curve->count - 1] - curve->points[0]) <= CLOSING_GAP * length;
+    if (curve->passed)
+        listener_tell(
+            &file->input.listener, true,
+            "%s also has %d other shape%s (%s%s), which the task leaves out. To make a shape "
+            "part of the task, join it into the one curve",
+            file->name, curve->passed, curve->passed > 1 ? "s" : "", curve->first_passed,
+            curve->passed > 1 ? ", ..." : "");
     return true;
 }
 

@@ -12,6 +12,8 @@ typedef struct drawn_curve {
     double complex *points;
     int count;
     bool closed;
+    const char *first_passed; /* the kind of the first other shape that is drawn, or NULL */
+    int passed;               /* how many there are */
 } drawn_curve;
 
 /* Returns false, and takes nothing from the file, unless it is a drawing. */
@@ -26,6 +28,9 @@ checked_task curve_sample(arena *a, const drawn_curve *curve, int positions, boo
 enum { CURVE_CHORDS = 1024, MOST_CURVE_POINTS = 1 << 24 };
 
 void curve_add(arena *a, drawn_curve *curve, double complex point);
+
+/* Notes a shape that is drawn, and is no part of the task. */
+void curve_pass_over(arena *a, drawn_curve *curve, const char *kind);
 
 void svg_read(arena *a, drawn_curve *curve, line_reader *file);
 void dxf_read(arena *a, drawn_curve *curve, line_reader *file);

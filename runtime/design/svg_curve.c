@@ -24,11 +24,18 @@ typedef struct affine_map {
     double complex x, y, shift;
 } affine_map;
 
+/* What an element hands down to those within it. */
+typedef struct svg_level {
+    affine_map map;
+    bool invisible;
+    const char *unread; /* something that moves it, and that the map lacks; or NULL */
+} svg_level;
+
 typedef struct svg_reading {
     arena *arena;
     drawn_curve *curve;
     int depth, hidden_from, curves; /* the second is the depth of what is not drawn, or 0 */
-    affine_map maps[DEEPEST];
+    svg_level levels[DEEPEST];
     lockstep_error error; /* a failure must not jump through Expat, so it waits here */
 } svg_reading;
 
@@ -49,6 +56,33 @@ static const char *attribute(const char **attributes, const char *name) {
     return "";
 }
 
+static const char SPACES[] = " \t\r\n";
+
+static const char *trimmed(arena *a, const char *text, size_t length) {
+    while (length && strchr(SPACES, text[length - 1]))
+        length--;
+    const size_t blanks = length ? strspn(text, SPACES) : 0;
+    return arena_format(a, "%.*s", (int)(length - blanks), text + blanks);
+}
+
+/* The last value that the element's style gives a property, or else `otherwise`. */
+static const char *styled(arena *a, const char **attributes, const char *name,
+                          const char *otherwise) {
+    for (const char *at = attribute(attributes, "style"); *(at += strspn(at, "; \t\r\n"));
+         at += strcspn(at, ";")) {
+        if (strncmp(at, name, strlen(name)) != 0)
+            continue;
+        const char *colon = at + strlen(name) + strspn(at + strlen(name), SPACES);
+        if (*colon == ':')
+            otherwise = trimmed(a, colon + 1, strcspn(colon + 1, ";!"));
+    }
+    return otherwise;
+}
+
+static const char *property(arena *a, const char **attributes, const char *name) {
+    return styled(a, attributes, name, attribute(attributes, name));
+}
+
 static int read_numbers(const char **text, double *numbers, int most) {
     int count = 0;
     while (count < most && svg_number(text, &numbers[count]))
@@ -65,14 +99,15 @@ static bool is_among(const char *name, const char *list) {
 }
 
 static affine_map transformed(const svg_reading *r, affine_map m, const char *list) {
-    while (*(list += strspn(list, " \t\r\n,)"))) {
+    while (*(list += strspn(list, " \t\r\n,)")) && strcmp(list, "none") != 0) {
         const char *name = arena_format(r->arena, "%.*s", (int)strcspn(list, " \t\r\n("), list);
         double n[6] = {0};
         list += strlen(name);
         list += strspn(list, " \t\r\n(");
         const int count = read_numbers(&list, n, LENGTH(n));
         const double complex turn = cexp(I * n[0] * M_PI / 180), about = CMPLX(n[1], n[2]);
-        if (!count || !is_among(name, "matrix translate scale rotate skewX skewY"))
+        if (count < (name[0] == 'm' ? 6 : 1) || list[strspn(list, SPACES)] != ')' ||
+            !is_among(name, "matrix translate scale rotate skewX skewY"))
             arena_fail(r->arena, LOCKSTEP_BAD_INPUT, "the transform '%.40s' cannot be read", name);
         const double slant = cimag(turn) / creal(turn);
         m = map_after(m, name[0] == 'm'
@@ -86,21 +121,62 @@ static affine_map transformed(const svg_reading *r, affine_map m, const char *li
     return m;
 }
 
-/* A page whose width has a unit of length gives its curve that unit. The y axis is turned up. */
-static affine_map page_map(const svg_reading *r, const char **attributes) {
-    const char *unit = attribute(attributes, "width"), *box = attribute(attributes, "viewBox"),
-               *tall = attribute(attributes, "height");
-    double width, height, view[4], scale = 1;
-    if (svg_number(&unit, &width) && is_among(unit, "mm cm in")) {
-        r->curve->unit = arena_format(r->arena, "%s", unit);
-        const bool boxed = read_numbers(&box, view, LENGTH(view)) == LENGTH(view);
-        /* Without a box, coordinates are pixels, of which an inch has 96. */
-        scale = boxed ? width / view[2] : (unit[0] == 'i' ? 1 : unit[0] == 'c' ? 2.54 : 25.4) / 96;
-        if (boxed && svg_number(&tall, &height) && strcmp(tall, unit) == 0)
-            scale = fmin(scale, height / view[3]);
-    }
-    return (affine_map){scale, -I * scale, 0};
+/* ---- The page ---- */
+
+typedef struct page_side {
+    double pixels;    /* or 0 if it is not given, or is a share of a window */
+    const char *unit; /* if a task may have it, or else NULL */
+    double unit_pixels;
+} page_side;
+
+static page_side side_of(const svg_reading *r, const char *text) {
+    static const struct {
+        const char *name;
+        double pixels;
+    } units[] = {{"mm", 96 / 25.4}, {"cm", 96 / 2.54}, {"in", 96}, {"pt", 96.0 / 72},
+                 {"pc", 16},        {"px", 1},         {"", 1}};
+    double number;
+    const bool given = svg_number(&text, &number) && number > 0;
+    text = trimmed(r->arena, text, strlen(text));
+    for (size_t i = 0; given && i < LENGTH(units); i++)
+        if (strcmp(text, units[i].name) == 0)
+            return (page_side){number * units[i].pixels,
+                               is_among(text, "mm cm in") ? units[i].name : NULL, units[i].pixels};
+    return (page_side){0};
 }
+
+/* The pixels in a unit of the drawing along x and y, as section 8.2 of SVG 2 fits the view box to
+ * the page. */
+static void view_scales(const char **attributes, page_side width, page_side height,
+                        double scales[2]) {
+    const char *box = attribute(attributes, "viewBox"),
+               *fit = attribute(attributes, "preserveAspectRatio");
+    double view[4];
+    scales[0] = scales[1] = 1;
+    if (read_numbers(&box, view, LENGTH(view)) < (int)LENGTH(view) ||
+        !(width.pixels + height.pixels > 0))
+        return;
+    const double x = width.pixels > 0 ? width.pixels / view[2] : height.pixels / view[3],
+                 y = height.pixels > 0 ? height.pixels / view[3] : x;
+    const double both = strstr(fit, "slice") ? fmax(x, y) : fmin(x, y);
+    scales[0] = strstr(fit, "none") ? x : both;
+    scales[1] = strstr(fit, "none") ? y : both;
+}
+
+/* A page whose size has a unit of length gives its curve that unit. Any other curve keeps the
+ * drawing's own unit along x. The y axis is turned up. */
+static affine_map page_map(const svg_reading *r, const char **attributes) {
+    const page_side width = side_of(r, attribute(attributes, "width")),
+                    height = side_of(r, attribute(attributes, "height")),
+                    side = width.unit ? width : height;
+    double scales[2];
+    view_scales(attributes, width, height, scales);
+    const double unit = side.unit ? side.unit_pixels : scales[0];
+    r->curve->unit = side.unit;
+    return (affine_map){scales[0] / unit, -I * scales[1] / unit, 0};
+}
+
+/* ---- Elements ---- */
 
 /* As a path's commands. */
 static const char *path_of(arena *a, const char *name, const char **attributes) {
@@ -110,6 +186,27 @@ static const char *path_of(arena *a, const char *name, const char **attributes) 
                         strcmp(name, "polygon") ? "" : "Z");
 }
 
+static svg_level level_of(const svg_reading *r, const char *name, const char **attributes) {
+    arena *a = r->arena;
+    svg_level level =
+        r->depth == 1 ? (svg_level){.map = page_map(r, attributes)} : r->levels[r->depth - 1];
+    const char *visibility = property(a, attributes, "visibility"),
+               *transform = attribute(attributes, "transform"),
+               *origin = property(a, attributes, "transform-origin");
+    if (is_among(visibility, "visible hidden collapse"))
+        level.invisible = visibility[0] != 'v';
+    level.map = transformed(r, level.map, transform);
+    if (strcmp(styled(a, attributes, "transform", "none"), "none") != 0)
+        level.unread = "a transform in a style";
+    if (*transform && origin[strspn(origin, "0 px")])
+        level.unread = "a transform-origin";
+    if (r->depth > 1 && strcmp(name, "svg") == 0 &&
+        (*attribute(attributes, "viewBox") || *attribute(attributes, "x") ||
+         *attribute(attributes, "y")))
+        level.unread = "an inner <svg>";
+    return level;
+}
+
 static void take_element(svg_reading *r, const char *name, const char **attributes) {
     arena *a = r->arena;
     name = strchr(name, ':') ? strchr(name, ':') + 1 : name;
@@ -117,21 +214,24 @@ static void take_element(svg_reading *r, const char *name, const char **attribut
         arena_fail(a, LOCKSTEP_BAD_INPUT, "%s",
                    r->depth == 1 ? "it is XML, but not SVG" : "it is nested too deeply");
     if (is_among(name, "defs clipPath mask marker pattern symbol metadata") ||
-        strcmp(attribute(attributes, "display"), "none") == 0 ||
-        strstr(attribute(attributes, "style"), "display:none")) {
+        strcmp(property(a, attributes, "display"), "none") == 0) {
         r->hidden_from = r->depth;
         return;
     }
-    const affine_map map = r->maps[r->depth] =
-        transformed(r, r->depth == 1 ? page_map(r, attributes) : r->maps[r->depth - 1],
-                    attribute(attributes, "transform"));
-    if (!is_among(name, "path polyline polygon") || r->curves++)
+    const svg_level level = r->levels[r->depth] = level_of(r, name, attributes);
+    if (!level.invisible && is_among(name, "line rect circle ellipse use"))
+        curve_pass_over(a, r->curve, name);
+    if (level.invisible || !is_among(name, "path polyline polygon") || r->curves++)
         return;
+    if (level.unread)
+        arena_fail(a, LOCKSTEP_BAD_INPUT,
+                   "the %s is moved by %s, which is not read. Use a plain transform attribute",
+                   name, level.unread);
     const char *fault = svg_path_read(a, r->curve, path_of(a, name, attributes));
     if (fault)
         arena_fail(a, LOCKSTEP_BAD_INPUT, "the %s cannot be a task: %s", name, fault);
     for (int i = 0; i < r->curve->count; i++)
-        r->curve->points[i] = map_point(map, r->curve->points[i]);
+        r->curve->points[i] = map_point(level.map, r->curve->points[i]);
 }
 
 static void start_element(void *context, const char *name, const char **attributes) {

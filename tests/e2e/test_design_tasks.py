@@ -55,6 +55,16 @@ HALF_DISCS = {
         '<g transform="translate(10) rotate(90, 5, 5)"><path transform="scale(2 -1)" '
         'd="m0 40 0-120 a30 60 0 0 0 0 120"/></g><path style="display:none" d="M0 0"/>'
     ),
+    "rounded.svg": svg(
+        '<g visibility="hidden"><path d="M0 0"/>'
+        '<path style="text-transform:none;visibility : visible" '
+        'transform="none" d="M60,0 h-120 a60 60 0 0160-60 a60,60 0 0 1 60 59.9999"/></g>'
+        '<path style="fill: red; display: none;" d="M0 0"/>'
+    ),
+    "sheet.dxf": dxf(
+        "0 POLYLINE 67 1 70 64 0 VERTEX 10 9 20 9 0 SEQEND 0 LINE 60 1 "
+        "0 LWPOLYLINE 67 0 70 1 10 30 20 0 10 -30 20 0 42 -1 0 LWPOLYLINE 67 1 70 0 10 7 20 7"
+    ),
     "light.dxf": dxf("0 LWPOLYLINE 90 2 70 1 10 30 20 0 10 -30 20 0 42 -1 0 TEXT 10 5 20 5"),
     "mirrored.dxf": dxf(
         "0 POLYLINE 10 0 20 0 70 1 230 -1 0 VERTEX 10 -30 20 0 0 VERTEX 10 30 20 0 42 1 0 SEQEND"
@@ -69,6 +79,36 @@ def test_a_drawing_is_sampled_at_even_steps(lockstep, name):
     expected = np.where(along < 60, 30 - along, -30 * np.exp(-1j * (along - 60) / 30))
     assert x + 1j * y == pytest.approx(expected, abs=1e-3)
     assert data["search"]["closed"] and data["problem"]["unit"] == "mm"
+
+
+@pytest.mark.parametrize(
+    "page, end, unit",
+    [
+        ('height="100mm"', 50 - 20j, "mm"),
+        ('width="400mm " height="10cm"', 50 - 20j, "mm"),
+        ('width="4in" height="72pt"', 0.5 - 0.2j, "in"),
+        ('width="400mm" height="100mm" preserveAspectRatio="xMinYMin slice"', 100 - 40j, "mm"),
+        ('width="400mm" height="100mm" preserveAspectRatio="none"', 100 - 20j, "mm"),
+        ('width="800" height="200" preserveAspectRatio="none"', 100 - 20j, None),
+        ('width="100%" height="50%"', 100 - 40j, None),
+    ],
+)
+def test_a_view_box_is_fitted_to_its_page(lockstep, page, end, unit):
+    drawing = svg('<path d="M0 0Q50 0 100 40"/>', page + ' viewBox="0 0 400 200"')
+    data, (x, y, _) = target_of(lockstep, lockstep.write("p.svg", drawing), "--positions", 5)
+    assert (x[-1] + 1j * y[-1], data["problem"].get("unit")) == (pytest.approx(end), unit)
+
+
+@pytest.mark.parametrize(
+    "content, shapes",
+    [
+        (svg('<ellipse rx="5" ry="2"/><path d="M0 0L9 9"/>'), "1 other shape (ellipse)"),
+        (dxf("0 LWPOLYLINE 10 0 20 0 10 9 20 9 0 ARC 0 TEXT 0 LINE"), "2 other shapes (ARC, ...)"),
+    ],
+)
+def test_shapes_that_are_left_out_get_a_warning(lockstep, content, shapes):
+    said = lockstep("design", "-", *QUICK, "--positions", 4, input=content).stderr
+    assert f"warning: <stdin> also has {shapes}" in said
 
 
 def test_bezier_curves_and_their_smooth_forms(lockstep):
@@ -88,6 +128,14 @@ def test_bezier_curves_and_their_smooth_forms(lockstep):
         (svg('<path d="M0 0C1 1 2"/>'), "its command 'C' lacks a number"),
         (svg('<path d="M0 0L1 1">'), "t:4: mismatched tag"),
         (svg('<path transform="spin(3)" d="M0 0L1 1"/>'), "the transform 'spin'"),
+        (svg('<path transform="matrix(1 0 0 1)" d="M0 0L1 1"/>'), "the transform 'matrix'"),
+        (svg('<g style="transform: scale(2)"><path d="M0 0L1 1"/></g>'), "a transform in a style"),
+        (svg('<path transform="scale(2)" transform-origin="5 5" d="M0 0L1 1"/>'), "-origin"),
+        (svg('<svg viewBox="0 0 1 1"><path d="M0 0L1 1"/></svg>'), "an inner <svg>"),
+        (svg('<circle r="3"/><path visibility="hidden" d="M0 0L1 1"/>'), "has 0 paths"),
+        (dxf("0 POLYLINE 70 8 0 VERTEX 10 0 20 0 30 0 0 VERTEX 10 1 30 4"), "z changes by 4"),
+        (dxf("0 POLYLINE 70 64 0 VERTEX 10 0 20 0 0 VERTEX 10 1 20 4"), "is a mesh"),
+        (dxf("0 SPLINE 0 LWPOLYLINE 67 1 10 0 20 0 10 297 20 0"), "has 0 polylines"),
         ("<html></html>", "it is XML, but not SVG"),
         (dxf("0 LINE 10 0 20 0"), "has 0 polylines"),
         (dxf("0 LWPOLYLINE 10 0 20 x"), "'x' is not a number"),
