@@ -142,6 +142,14 @@ static model_linkage block_for(arena *a, const model_linkage *given, int output,
     return block;
 }
 
+/* Whether the first is a pin, and the file puts the second at it. */
+static bool same_place(const model *m, int pin, int joint) {
+    const model_joint *joints = m->linkage.joints;
+    return !joints[pin].prismatic &&
+           (pin == joint ||
+            (joints[joint].prismatic && joints[pin].places[0] == joints[joint].places[0]));
+}
+
 /* Holds the joints that a file places, unless it places them all, and so is a linkage already. */
 static void hold_given(arena *a, const design_request *r, contender *c, const model *m,
                        const int *sources) {
@@ -160,6 +168,14 @@ static void hold_given(arena *a, const design_request *r, contender *c, const mo
             hold(c, j,
                  contender_slides(c, j) ? values[j] / cabs(values[j])
                                         : (values[j] - r->target.centre) / r->target.size);
+    for (int j = 0; !all && j < m->linkage.joint_count; j++) {
+        const model_joint *joint = &m->linkage.joints[j];
+        bool stays = false;
+        for (int i = 0; i < c->dimensions; i++)
+            stays |= given >> i & 1 && sources[i] >= 0 && same_place(m, sources[i], j);
+        if (joint->places[0] != NODE_NONE && !stays)
+            *APPEND(a, c->freed, c->freed_count) = joint->name;
+    }
 }
 
 /* The driver, the output's pivot and the joints that are held keep their names. */

@@ -24,6 +24,8 @@ typedef struct contender {
     double complex held[FIT_MOST_PLACES]; /* the dimensions that the layout holds */
     const relabelling *relabellings; /* that leave it the same topology, but for the identity */
     int relabelling_count;
+    const char **freed; /* the joints that its file places, and that are not held there */
+    int freed_count;
 } contender;
 
 /* Those that the request allows, with the fewest links first. Fails if there are none. */

@@ -18,6 +18,9 @@ static const char FURTHER_FUNCTIONS[] =
 /* A value is real if its imaginary part is no more than this share of it, or of 1. */
 #define REAL_TO_ROUNDING 1e-12
 
+/* Samples misrepresent a formula that strays from their chord by this share of their span. */
+#define MOST_STRAY 0.1
+
 static bool parse_guarded(arena *a, const char *source, const model **m, lockstep_error *error) {
     arena_guard guard;
     if (ARENA_TRY(a, &guard, error))
@@ -86,6 +89,15 @@ static const char *right_side(const char *text) {
     return text[head] == '=' ? text + head + 1 : text;
 }
 
+static double x_at(const task_formula *f, double share) {
+    return (1 - share) * f->range[0] + share * f->range[1];
+}
+
+static double value_at(arena *a, const task_formula *f, double x) {
+    return evaluate_at(a, right_side(f->text), x,
+                       arena_format(a, "the formula '%.100s' at x = %g", f->text, x));
+}
+
 checked_task formula_sample(arena *a, const task_formula *f, int positions) {
     if (f->range[0] == f->range[1])
         arena_fail(a, LOCKSTEP_BAD_INPUT, "a formula needs the range of x, as in 'range 1,2'");
@@ -93,9 +105,7 @@ checked_task formula_sample(arena *a, const task_formula *f, int positions) {
     double low = INFINITY, high = -INFINITY;
     for (int j = 0; j < positions; j++) {
         const double share = j / (positions - 1.0);
-        const double x = (1 - share) * f->range[0] + share * f->range[1];
-        const double y = evaluate_at(a, right_side(f->text), x,
-                                     arena_format(a, "the formula '%.100s' at x = %g", f->text, x));
+        const double x = x_at(f, share), y = value_at(a, f, x);
         task.values[2 * j] = f->swings[0] != 0 ? share * f->swings[0] : x;
         task.values[2 * j + 1] = y;
         low = fmin(low, y);
@@ -108,4 +118,29 @@ checked_task formula_sample(arena *a, const task_formula *f, int positions) {
     for (int j = 0; f->swings[0] != 0 && j < positions; j++)
         task.values[2 * j + 1] = (task.values[2 * j + 1] - first) / (high - low) * f->swings[1];
     return task;
+}
+
+/* Each step is probed at its golden section, which no period of the formula is likely to share. */
+const char *formula_doubt(arena *a, const task_formula *f, int positions) {
+    const double part = (3 - sqrt(5)) / 2, step = 1 / (positions - 1.0);
+    double before = value_at(a, f, f->range[0]), low = before, high = before, worst = 0, where = 0;
+    for (int j = 1; j < positions; j++) {
+        const double x = x_at(f, (j - 1 + part) * step),
+                     after = value_at(a, f, x_at(f, j / (positions - 1.0)));
+        const double stray = fabs(value_at(a, f, x) - before - part * (after - before));
+        where = stray > worst ? x : where;
+        worst = fmax(worst, stray);
+        low = fmin(low, after);
+        high = fmax(high, after);
+        before = after;
+    }
+    if (worst <= MOST_STRAY * (high - low))
+        return NULL;
+    return arena_format(a,
+                        "the formula changes too fast near x = %.4g for %d positions to follow it, "
+                        "and errors are taken at those alone. %s",
+                        where, positions,
+                        strstr(f->text, "sin") || strstr(f->text, "cos") || strstr(f->text, "tan")
+                            ? "sin, cos and tan take radians, so for degrees write sin(x*pi/180)"
+                            : "Give more positions, or a range without a pole");
 }

@@ -18,4 +18,7 @@ void formula_read_pair(arena *a, double pair[2], const char *name, const char *t
 /* At even steps of x. */
 checked_task formula_sample(arena *a, const task_formula *f, int positions);
 
+/* Says where the formula is far from the line between two of its samples, or returns NULL. */
+const char *formula_doubt(arena *a, const task_formula *f, int positions);
+
 #endif

@@ -143,8 +143,17 @@ static void sample_task(arena *a, design_request *r) {
     if (r->curve.count)
         r->task =
             curve_sample(a, &r->curve, r->positions ? r->positions : CURVE_POSITIONS, r->closed);
-    if (r->formula.text)
+    if (r->formula.text) {
         r->task = formula_sample(a, &r->formula, r->positions ? r->positions : FORMULA_POSITIONS);
+        r->doubt = formula_doubt(a, &r->formula, r->task.positions);
+    }
+}
+
+/* A linkage may go once round a loop and yet be unable to go on. */
+static bool looks_closed(const design_target *t) {
+    const int last = t->positions - 1;
+    return t->kind == LOCKSTEP_TASK_PATH &&
+           cabs(target_at(t, last) - target_at(t, 0)) <= EXACT_TOLERANCE;
 }
 
 /* Poses say more by their angles than by their points' path, so only a path has a default. */
@@ -168,6 +177,9 @@ void design_request_settle(arena *a, design_request *r) {
     settle_detour(a, r);
     r->regions = constraint_table_of_regions(a, r->constraints.items, r->constraints.count);
     r->whole_turn = r->closed || r->regions.whole_turn;
+    if (!r->whole_turn && looks_closed(&r->target))
+        r->doubt = "the path ends where it began, but is taken as open, so a design need not have "
+                   "a crank that turns on. For a loop, set closed";
     if (r->target.kind == LOCKSTEP_TASK_FUNCTION && request_rule(r, LOCKSTEP_OUTLINE))
         arena_fail(a, LOCKSTEP_BAD_INPUT,
                    "an outline moves with the task's point, and a function has none");

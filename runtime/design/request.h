@@ -36,7 +36,8 @@ typedef struct design_request {
     /* What design_request_settle adds. */
     design_target target;
     constraint_table regions;
-    bool whole_turn; /* the limits hold over a whole turn */
+    bool whole_turn;   /* the limits hold over a whole turn */
+    const char *doubt; /* a warning that the task may not be what was meant, or NULL */
 } design_request;
 
 /* With the defaults, and no task. */

@@ -64,6 +64,15 @@ static search_tier tier_create(const search_tier *common, const contender *first
 search_outcome design_search(arena *a, engine *e, const design_request *r, root_seeder *roots) {
     int count;
     const contender *contenders = contenders_list(a, r, &count);
+    if (r->doubt)
+        engine_note(e, true, "%s", r->doubt);
+    for (const contender *c = contenders; c < contenders + count; c++)
+        if (c->freed_count)
+            engine_note(e, true,
+                        "%s places %s, which the search is free to move. It holds only pins "
+                        "between links that are placed at numbers, and the directions of sliders. "
+                        "To confine another joint, use joint-in",
+                        c->described.name, list_of_names(a, c->freed, c->freed_count));
     const search_tier common = {a, e, r, .fitter = fitter_create(a, e, r, contenders, count)};
     search_outcome outcome = {.device = fitter_device(common.fitter)};
     search_tier smaller = {0};

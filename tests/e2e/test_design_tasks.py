@@ -287,3 +287,43 @@ def test_a_whole_turn_may_start_at_any_input(lockstep, first, step):
     task = "".join(f"{first + step * i:.1f},{20 * np.sin(i * np.pi / 6)}\n" for i in range(13))
     best = lockstep("design", "-", *QUICK, "--closed", input="input,output\n" + task).rows[0]
     assert float(best["stroke"]) == 12 * step and float(best["max_error"]) < 2
+
+
+@pytest.mark.parametrize(
+    "formula, ends, advice",
+    [
+        ("sin(x)", "0,90", "take radians"),
+        ("1/x", "-1,2", "without a pole"),
+        ("sin(x*pi/180)", "0,360", None),
+        ("sqrt(x)", "0,1", None),
+    ],
+)
+def test_a_formula_that_its_samples_miss_gets_a_warning(lockstep, formula, ends, advice):
+    options = ["--formula", formula, "--range", ends, "--swings", "90,60"]
+    said = lockstep("design", *options, *QUICK).stderr
+    assert advice in said if advice else "too fast" not in said
+
+
+@pytest.mark.parametrize("options", [[], ["--closed"]])
+def test_a_loop_that_is_taken_as_open_gets_a_warning(lockstep, options):
+    task = curves.as_csv(np.resize(foot(8), 9))
+    said = lockstep("design", "-", *QUICK, *options, input=task).stderr
+    assert ("taken as open" in said) == (not options)
+
+
+@pytest.mark.parametrize(
+    "places, freed",
+    [
+        ("slider S = 100*I along 1;", "S"),
+        ("joints P = 0, O = 150*I; slider S;", "P"),
+        ("joints O = x[1] + 50; slider S;", "O"),
+        ("joints B = 100*I; slider S = B along 1;", None),
+        ("slider S along 1;", None),
+    ],
+)
+def test_a_place_that_is_not_held_gets_a_warning(lockstep, places, freed):
+    links = "ground O, S; link O, A; link S, B; link A, B, P carries task; drivers O;"
+    lockstep.write("own.poly", f"task 5 positions (x, y); linkage {{ {places} {links} }}")
+    options = ["--topology", "own.poly", "--effort", 0.02, "--top", 1]
+    said = lockstep("design", "-", *options, input=curves.as_csv(foot(8))).stderr
+    assert re.findall(r"own.poly places (.*), which", said) == ([freed] if freed else [])
