@@ -2,7 +2,7 @@
 
 import ctypes
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_origin
 
@@ -45,9 +45,12 @@ _NAMES = {
 
 
 def _regions(where: Any) -> str:
+    regions = list(where) if isinstance(where, Iterable) else [where]
+    if not all(isinstance(region, Region) for region in regions):
+        raise TypeError(f"a region is made by lockstep.box, circle or polygon, unlike {where!r}")
     return " or ".join(
         " ".join([_SHAPES[region.shape], *(repr(float(number)) for number in region.numbers)])
-        for region in ([where] if isinstance(where, Region) else where)
+        for region in regions
     )
 
 

@@ -63,6 +63,8 @@ def _column(heading: str, cells: Any) -> Any:
     """One that is not numbers gets no values, which is an error only if the problem needs it."""
     column = c.column(heading.encode(errors="replace"))
     try:
+        if isinstance(cells, np.ma.MaskedArray):  # what lies under a mask is no value
+            cells = np.where(np.ma.getmaskarray(cells), np.nan, cells.data)
         if np.iscomplexobj(cells) and not np.any(np.imag(cells)):
             cells = np.real(cells)
         if not np.iscomplexobj(cells) and np.ndim(cells) <= 1:

@@ -20,10 +20,13 @@ static void read_task(arena *a, design_request *r, const lockstep_input *file,
                       const lockstep_column *columns, int column_count) {
     arena *scratch = arena_child(a);
     line_reader *lines = file ? lines_open(scratch, file) : NULL;
-    if (!lines || !drawing_read(a, &r->curve, lines))
-        r->task =
-            design_task_read(a, lines ? table_of_lines(lines)
-                                      : table_of_arrays(scratch, columns, column_count, NULL));
+    if (!lines) {
+        input_table *table = table_of_arrays(scratch, columns, column_count, NULL);
+        r->task = design_task_read(a, table);
+        r->unused = arena_format(a, "%s", table_unused(table));
+    } else if (!drawing_read(a, &r->curve, lines)) {
+        r->task = design_task_read(a, table_of_lines(lines));
+    }
     arena_free(scratch);
 }
 
@@ -110,6 +113,8 @@ lockstep_status lockstep_search_run(lockstep_search *search, const lockstep_opti
         design_request_settle(a, r);
         export_choices_check(a, f, r);
         engine *e = engine_create(a, options ? options : &(lockstep_options){0});
+        if (r->unused && *r->unused)
+            engine_note(e, true, "the task's columns that are not used: %s", r->unused);
         const double began = engine_clock();
         f->outcome = design_search(a, e, r, search_roots);
         f->seed = engine_options(e)->seed;

@@ -20,6 +20,7 @@ enum {
 typedef struct design_request {
     /* The task is a table, a drawn curve or a formula. The other two are sampled into `task`. */
     checked_task task;
+    const char *unused; /* or NULL: the other columns of a task in memory, which has no listener */
     drawn_curve curve;
     task_formula formula;
     int positions; /* 0 until it is set */

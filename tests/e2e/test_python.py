@@ -500,6 +500,17 @@ def test_design_gives_the_same_linkage_interpreted_and_compiled(ls):
         ls.design(task, links=5)
 
 
+def test_design_says_what_it_does_not_take(ls):
+    task = {"x": [0, 1, 2, 3], "y": [0, 1, -999, 2]}
+    quick = {"links": 4, "sliders": 0, "effort": 0.02, "top": 1}
+    with pytest.raises(ls.InputError, match="3: column 2 .y.: the cell is missing"):
+        ls.design(task | {"y": np.ma.masked_equal(task["y"], -999)}, **quick)
+    with pytest.raises(TypeError, match="lockstep.box"):
+        ls.design(task, ground_in=(0, 0, 1, 1), **quick)
+    with pytest.warns(ls.LockstepWarning, match="not used: weights"):
+        ls.design(task | {"weights": [1, 1, 9, 1]}, **quick)
+
+
 def test_design_takes_a_formula(ls):
     found = ls.design(
         formula="log10(x)", range=(1, 2), swings=(60, 60), links=4, sliders=0, top=1, effort=0.3
