@@ -98,6 +98,10 @@ static void set_row(arena *a, exported_design *e, const linkage_analysis *s, con
         low = fmin(low, last);
         high = fmax(high, last);
     }
+    if (settings_rule(&e->settings, LOCKSTEP_FULL_TURN) && b->turns_fully) {
+        low = 0;
+        high = b->count - 1;
+    }
     /* A linkage that stands at the task's first position keeps its numbers as they were given. */
     first = fabs(first - b->start) * BRANCH_SPACING < SAME_LENGTH ? b->start : first;
     const linkage_state from = branch_state(b, first), to = branch_state(b, last);

@@ -88,8 +88,14 @@ const design_view *design_view_of(arena *a, const finished_search *f, const foun
     const design_request *r = f->request;
     const linkage_analysis s = analysis_of(a, r, d);
     export_settings settings = analysis_export_defaults(&s);
-    settings.constraints = r->constraints.items;
-    settings.constraint_count = r->constraints.count;
+    lockstep_constraint *rules = NULL;
+    for (int i = 0; i < r->constraints.count; i++)
+        *APPEND(a, rules, settings.constraint_count) = r->constraints.items[i];
+    /* The crank of a closed task goes on from the last position to the first. */
+    if (r->closed && !request_rule(r, LOCKSTEP_FULL_TURN))
+        *APPEND(a, rules, settings.constraint_count) =
+            (lockstep_constraint){.rule = LOCKSTEP_FULL_TURN, .label = "closed"};
+    settings.constraints = rules;
     for (int i = 0; i < f->choice_count; i++)
         export_set(a, &settings, f->choices[i].name, f->choices[i].value);
     design_view *view = COPY(a, analysis_view(a, &s, &settings, job), 1);

@@ -1,5 +1,6 @@
 """`lockstep design` keeps to regions, zones and exact positions, and says what to loosen."""
 
+import json
 import re
 
 import curves
@@ -191,3 +192,15 @@ def test_the_nearest_miss_says_what_to_loosen(lockstep):
     )
     assert outside / 1.42 <= float(re.search(r"widen it by (\S+)", advice)[1]) <= 1.01 * outside
     assert "min-link 30" in (lockstep.folder / "miss.html").read_text()
+
+
+@pytest.mark.parametrize("option", ["--closed", "--full-turn"])
+def test_an_export_covers_the_whole_turn(lockstep, option):
+    # The inputs leave out most of the turn.
+    task = curves.as_csv(foot(24)[:4], input=15.0 * np.arange(4))
+    options = ["--links", 4, "--sliders", 0, "--effort", 0.05, "--max-detour", "inf", "--top", 1]
+    best = lockstep("design", "-", option, *options, "--json", "d.json", input=task).rows[0]
+    exported = json.loads((lockstep.folder / "d.json").read_text())
+    worst = curves.four_bar(curves.joints_of(best), np.linspace(0, 2 * np.pi, 4000))[1].min()
+    assert exported["measures"]["transmission"] == pytest.approx(worst, abs=1e-3)
+    assert exported["layers"]["sweep"] == "turn"
