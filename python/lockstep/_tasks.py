@@ -40,9 +40,16 @@ def input_of(path: Any, line: Line) -> Any:
     return made
 
 
+def _unmasked(cells: Any) -> Any:
+    """What lies under a mask is no value."""
+    if isinstance(cells, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(cells), np.nan, cells.data)
+    return cells
+
+
 def _numbers(what: str, cells: Any) -> NDArray[np.float64]:
     try:
-        return np.asarray(cells, np.float64)
+        return np.asarray(_unmasked(cells), np.float64)
     except (TypeError, ValueError) as failure:
         raise InputError(f"{what} must hold real numbers: {failure}") from None
 
@@ -63,8 +70,7 @@ def _column(heading: str, cells: Any) -> Any:
     """One that is not numbers gets no values, which is an error only if the problem needs it."""
     column = c.column(heading.encode(errors="replace"))
     try:
-        if isinstance(cells, np.ma.MaskedArray):  # what lies under a mask is no value
-            cells = np.where(np.ma.getmaskarray(cells), np.nan, cells.data)
+        cells = _unmasked(cells)
         if np.iscomplexobj(cells) and not np.any(np.imag(cells)):
             cells = np.real(cells)
         if not np.iscomplexobj(cells) and np.ndim(cells) <= 1:

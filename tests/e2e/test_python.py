@@ -511,6 +511,12 @@ def test_design_says_what_it_does_not_take(ls):
         ls.design(task | {"weights": [1, 1, 9, 1]}, **quick)
 
 
+def test_synth_reads_nothing_under_a_mask(ls):
+    task = np.ma.masked_equal([[0, 0, 0], [9, 1, 1], [20, 2, -999], [45, 3, 5], [70, 2, 8]], -999)
+    with pytest.raises(ls.InputError, match="the cell is missing"):
+        ls.System("fourbar").synth(task)
+
+
 def test_design_takes_a_formula(ls):
     found = ls.design(
         formula="log10(x)", range=(1, 2), swings=(60, 60), links=4, sliders=0, top=1, effort=0.3

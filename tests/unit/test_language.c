@@ -219,13 +219,15 @@ ARENA_TEST(every_shipped_problem_loads_by_name_and_is_written_back) {
         char *written;
         assert_int_equal(lockstep_system_to_poly(system, &written, &error), LOCKSTEP_OK);
         const model *again = read_model(a, written);
-        assert_int_equal(lockstep_system_count(system, LOCKSTEP_UNKNOWNS), again->unknown_count);
+        /* The model has a cosine and a sine for each angle. */
+        const int unknowns = again->unknown_count - again->angle_count;
+        assert_int_equal(lockstep_system_count(system, LOCKSTEP_UNKNOWNS), unknowns);
         assert_int_equal(lockstep_system_count(system, LOCKSTEP_JOINTS),
                          again->linkage.joint_count);
-        if (!again->linkage.bare)
+        if (!again->linkage.bare && !again->angle_count)
             assert_string_equal(lockstep_system_name(system, LOCKSTEP_UNKNOWNS, 0),
                                 again->unknowns[0].name);
-        assert_null(lockstep_system_name(system, LOCKSTEP_UNKNOWNS, again->unknown_count));
+        assert_null(lockstep_system_name(system, LOCKSTEP_UNKNOWNS, unknowns));
         lockstep_free(written);
         lockstep_system_free(system);
         problems++;
