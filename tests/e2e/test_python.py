@@ -513,7 +513,7 @@ def test_design_says_what_it_does_not_take(ls):
 
 def test_synth_reads_nothing_under_a_mask(ls):
     task = np.ma.masked_equal([[0, 0, 0], [9, 1, 1], [20, 2, -999], [45, 3, 5], [70, 2, 8]], -999)
-    with pytest.raises(ls.InputError, match="the cell is missing"):
+    with pytest.raises(ls.InputError, match="3: column 3 .y.: the cell is empty"):
         ls.System("fourbar").synth(task)
 
 
