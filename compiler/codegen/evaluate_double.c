@@ -44,9 +44,11 @@ void evaluate_double(const program *p, double complex *outputs, const double com
             *result = CMPLX(p->constants[i->index].re, p->constants[i->index].im);
             break;
         case OP_INPUT:
+            /* NOLINTBEGIN(*.NullDereference): only a bank that is never read is NULL. */
             *result = i->bank == BANK_UNKNOWN     ? unknowns[i->index]
                       : i->bank == BANK_PARAMETER ? parameters[i->index]
                                                   : reals[i->index];
+            /* NOLINTEND(*.NullDereference) */
             break;
         case OP_ADD: *result = *a + *b; break;
         case OP_SUB: *result = *a - *b; break;

@@ -137,8 +137,8 @@ bool arrange_orbits(arena *a, const model *m, start_set *set, int threads) {
     int *members;
     placing p = {set, arrangement_on(scratch, m, &few, &members), .unknowns = n};
     const int order = p.runs.group.order;
-    p.failed = !order || set->count % order;
-    if (!p.failed) {
+    const bool whole = order && set->count % order == 0;
+    if (whole) {
         const group_images images = group_images_compose(scratch, m, &p.runs.group);
         p.orbits = set->count / order;
         p.scales = usual_sizes(scratch, set->roots, set->count, n);
@@ -148,8 +148,9 @@ bool arrange_orbits(arena *a, const model *m, start_set *set, int threads) {
                      (size_t)(p.orbits + LOOP_ENDS_PER_TASK - 1) / LOOP_ENDS_PER_TASK, place_orbits,
                      &p);
     }
-    if (!p.failed)
+    const bool placed = whole && !p.failed;
+    if (placed)
         permute(scratch, set, (size_t)n, p.sources);
     arena_free(scratch);
-    return !p.failed;
+    return placed;
 }

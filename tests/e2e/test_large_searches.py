@@ -143,7 +143,7 @@ def test_roots_on_components_that_no_loop_joins_are_reported(lockstep):
 
 
 def with_far_roots(size):
-    """A quarter of the 4^7 roots have x[0] near -1/size, where loops of the usual sizes do not lead."""
+    """A quarter of the 4^7 roots have x[0] near -1/size, where the usual loops do not lead."""
     return f"""variables x[0..6]; parameters a[0..6], b[0..6], c[0..6];
     equation {size}*x[0]^4 + x[0]^3 + x[0]^2 + x[0] + a[0]*x[1] + b[0]*x[3] = c[0];
     equation x[i]^4 + a[i]*x[mod(i+1, 7)] + b[i]*x[mod(i+3, 7)] = c[i] for i in 1..6;"""
