@@ -188,10 +188,10 @@ bool output_adopt(const char *path, const char *finished) {
     struct stat earlier;
     if (stat(target, &earlier) == 0)
         chmod(finished, earlier.st_mode & 0777);
+    remove_leftovers(target); /* first, since nothing may fail once the output is in place */
     bool moved = rename(finished, target) == 0;
     if (!moved && errno != EXDEV)
         fail("cannot write %s: %s", path, strerror(errno));
-    remove_leftovers(target);
     release(target);
     return moved;
 }
