@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ._calls import Handle, InputError, Line, call, choice, copy_of, decode
 from ._library import c
+from ._limits import with_gaps
 
 if TYPE_CHECKING:
     from ._system import Description
@@ -40,16 +41,9 @@ def input_of(path: Any, line: Line) -> Any:
     return made
 
 
-def _unmasked(cells: Any) -> Any:
-    """What lies under a mask is no value."""
-    if isinstance(cells, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(cells), np.nan, cells.data)
-    return cells
-
-
 def _numbers(what: str, cells: Any) -> NDArray[np.float64]:
     try:
-        return np.asarray(_unmasked(cells), np.float64)
+        return np.asarray(with_gaps(cells), np.float64)
     except (TypeError, ValueError) as failure:
         raise InputError(f"{what} must hold real numbers: {failure}") from None
 
@@ -70,7 +64,7 @@ def _column(heading: str, cells: Any) -> Any:
     """One that is not numbers gets no values, which is an error only if the problem needs it."""
     column = c.column(heading.encode(errors="replace"))
     try:
-        cells = _unmasked(cells)
+        cells = with_gaps(cells)
         if np.iscomplexobj(cells) and not np.any(np.imag(cells)):
             cells = np.real(cells)
         if not np.iscomplexobj(cells) and np.ndim(cells) <= 1:

@@ -37,8 +37,7 @@ typedef struct solver_core {
     bool has_cubins; /* from a bundle, for its own kernels and no others */
     const family *family;
     const generic_roots *start;
-    const generic_roots
-        *coefficient_start; /* of the family of its coefficients, if solved in that */
+    const generic_roots *coefficient_start; /* where it is solved in its coefficients' family */
     const layout *layout;
     const start_plan *ab_initio;
     const host_programs *host_programs;

@@ -219,11 +219,10 @@ static void solve_into_arrays(limited_solve *s, root_finder *finder, local_work 
     publish(s, &(sift_counters){0});
 }
 
-static const double *turns_of(arena *a, const model *m) {
-    double *turns = NEW(a, double, m->unknown_count);
-    for (int i = 0; i < m->unknown_count; i += m->unknowns[i].angle ? 2 : 1)
-        turns[i] = m->unknowns[i].angle ? m->unknowns[i].turn : 0;
-    return turns;
+/* The kernel reads them even where there is no angle. */
+static const double *turns_or_zeros(solver_core *solver) {
+    const family *f = solver_family(solver);
+    return f->turns ? f->turns : NEW(solver->call, double, f->unknowns);
 }
 
 static void end_budget(void *solver) {
@@ -256,7 +255,7 @@ void limits_solve(solve_limits *limits, root_finder *finder, local_work *local,
                                 .real_tolerance = l->real_tolerance,
                                 .largest = l->largest,
                                 .bounds = (const interval_record *)l->bounds,
-                                .turns = l->bounds ? turns_of(solver->call, m) : NULL,
+                                .turns = l->bounds ? turns_or_zeros(solver) : NULL,
                                 .counters = &s.counted};
     if (arrays)
         solve_into_arrays(&s, finder, local, arrays, summary);

@@ -20,10 +20,6 @@ typedef struct subsystem_list {
     double work;
 } subsystem_list;
 
-int ab_initio_path_work(const family *f) {
-    return f->unknowns * f->unknowns + AB_INITIO_PATH_OVERHEAD;
-}
-
 static bool keeps_every_root(const subsystem *p) {
     return !p->family->exclusion_count && !p->family->pole_count;
 }

@@ -31,6 +31,9 @@ static inline start_plan start_plan_choose(arena *a, const family *f, lockstep_m
 /* The paths of AUTO's start after only a brief search for mixed cells. They bound the roots. */
 double start_plan_bound(arena *a, const family *f, double most_paths);
 
+/* The work of one path of a solve ab initio. */
+int ab_initio_path_work(const family *f);
+
 /* As `--method` spells it. */
 const char *start_method_name(lockstep_method method);
 

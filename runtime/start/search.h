@@ -50,9 +50,6 @@ root_count generic_count(arena *a, const engine *e, const family *f, double budg
  * Synthesis needs only the regular ones. */
 int generic_shortfall(const root_count *exact, const model *m, int found);
 
-/* The work of one path of a solve ab initio. */
-int ab_initio_path_work(const family *f);
-
 /* By a total-degree or multihomogeneous homotopy. NULL if the method is AUTO and that would be more
  * work than `limit`, in paths times the cost of each. */
 fibre *ab_initio_roots(start_search *s, double limit);

@@ -150,7 +150,10 @@ static fibre *by_monodromy(start_search *s) {
                              : several_components ? WORK_IF_SEVERAL_COMPONENTS
                                                   : WORK_IF_SHORT_OF_COUNT;
         fibre *solved = short_of_roots || several_components ? ab_initio_roots(s, limit) : NULL;
-        p = solved ? solved : p && (uint64_t)p->roots->count != s->expected ? confirmed(s, p) : p;
+        if (solved)
+            p = solved;
+        else if (p && (uint64_t)p->roots->count != s->expected)
+            p = confirmed(s, p);
     }
     if (!p)
         arena_fail(s->arena, LOCKSTEP_FAILED,

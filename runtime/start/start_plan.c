@@ -6,6 +6,10 @@
 
 #include "runtime/start/constants.h"
 
+int ab_initio_path_work(const family *f) {
+    return f->unknowns * f->unknowns + AB_INITIO_PATH_OVERHEAD;
+}
+
 /* The most mixed volume at which a polyhedral start is the less work. It may be negative. */
 static double volume_that_pays(double bezout_paths) {
     return (DIVERGING_PATH_COST * bezout_paths - POLYHEDRAL_SETUP_COST) / (DIVERGING_PATH_COST + 1);
@@ -80,7 +84,7 @@ static const char *make_polyhedral(arena *a, start_plan *plan, const family *f,
 static start_plan plan_within(arena *a, engine *e, const family *f, lockstep_method method,
                               double most_paths, double most_work) {
     start_plan plan = start_plan_bezout(a, f, method);
-    const int n = f->unknowns, most_roots = MOST_SET_VALUES / n;
+    const int most_roots = MOST_SET_VALUES / f->unknowns;
     cells_request request = {CELLS_WORK_IF_ASKED, most_roots, .engine = e};
     if (method == LOCKSTEP_METHOD_POLYHEDRAL) {
         const char *why = make_polyhedral(a, &plan, f, &request);
@@ -90,7 +94,7 @@ static start_plan plan_within(arena *a, engine *e, const family *f, lockstep_met
                !attains_total_degree(a, f, plan.paths)) {
         request.most_volume = fmin(fmin(most_roots, most_paths), volume_that_pays(plan.paths));
         request.budget = fmin(most_work, CELLS_WORK_SHARE * fmin(plan.paths, most_paths) *
-                                             (n * n + AB_INITIO_PATH_OVERHEAD));
+                                             ab_initio_path_work(f));
         make_polyhedral(a, &plan, f, &request);
     }
     return plan;

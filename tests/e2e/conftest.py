@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import pty
 import subprocess
 import sys
 import tempfile
@@ -49,6 +50,18 @@ class Runner:
         path = self.folder / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
+
+    def on_terminal(self, *arguments, until, env=None):
+        """What a terminal shows of standard error, as far as the bytes `until` or an error."""
+        ours, theirs = pty.openpty()
+        command, shown = self.command(*arguments), b""
+        environment = {**self.environment, **(env or {}), "TERM": "xterm"}
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs, env=environment):
+            while until not in shown and b"lockstep:" not in shown:
+                shown += os.read(ours, 1 << 16)
+        os.close(ours)
+        os.close(theirs)
+        return shown
 
     def __call__(self, *arguments, status=0, input=b"", env=None, summary=False, timeout=300):
         """Fails the test on any exit status but `status` (None takes any).

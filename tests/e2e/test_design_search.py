@@ -2,10 +2,7 @@
 
 import itertools
 import json
-import os
-import pty
 import re
-import subprocess
 
 import curves
 import numpy as np
@@ -225,16 +222,10 @@ def test_eight_links_on_a_gpu(lockstep, has_gpu):
 
 
 def test_a_terminal_is_shown_the_progress(lockstep):
-    ours, theirs = pty.openpty()
     task = lockstep.write("t.csv", curves.as_csv(foot(36)))
-    command = lockstep.command("design", task, "--links", 4, "--threads", 1)
-    environment = {**lockstep.environment, "TERM": "xterm"}
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs, env=environment):
-        shown = b""
-        while b" designs in " not in shown and b"lockstep:" not in shown:
-            shown += os.read(ours, 1 << 16)
-    os.close(ours)
-    os.close(theirs)
+    shown = lockstep.on_terminal(
+        "design", task, "--links", 4, "--threads", 1, until=b" designs in "
+    )
     assert re.search(rb"fitting four-bars \[[#.]+\]", shown)
 
 

@@ -1,12 +1,9 @@
 """Searches that stop by statistics, estimates, and start roots in the binary form."""
 
 import hashlib
-import os
-import pty
 import re
 import signal
 import struct
-import subprocess
 
 import numpy as np
 import pytest
@@ -238,15 +235,8 @@ def test_a_root_next_to_an_exclusion_is_kept(lockstep):
 
 
 def test_the_progress_bar_has_the_interval_and_the_time_left(lockstep):
-    ours, theirs = pty.openpty()
-    command = lockstep.command("start", lockstep.write("a.poly", LARGE), *QUICK, "--binary")
-    environment = {**lockstep.environment, **cold(lockstep, "cache"), "TERM": "xterm"}
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs, env=environment):
-        shown = b""
-        while b"no proof" not in shown and b"lockstep:" not in shown:
-            shown += os.read(ours, 1 << 16)
-    os.close(ours)
-    os.close(theirs)
+    command = ["start", lockstep.write("a.poly", LARGE), *QUICK, "--binary"]
+    shown = lockstep.on_terminal(*command, until=b"no proof", env=cold(lockstep, "cache"))
     assert re.search(rb"start roots \[#+\.*\] [\d,]+ of 16,\d+ to 16,\d+, \d+ s left", shown)
 
 
