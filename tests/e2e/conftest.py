@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 import tempfile
@@ -95,6 +96,13 @@ def has_gpu(tmp_path_factory):
     """Whether `lockstep list` names a GPU, on a line such as `gpu 0: ...`."""
     lines = Runner(tmp_path_factory.mktemp("devices"))("list", "--devices").stdout.splitlines()
     return any(line.strip().lower().startswith("gpu 0") for line in lines)
+
+
+@pytest.fixture
+def nvrtc(lockstep):
+    """For tests that compile for a GPU. The version stands beside each GPU, or on its own line."""
+    if not re.search(r"NVRTC \d", lockstep("list", "--devices").stdout):
+        pytest.skip("no NVRTC")
 
 
 @pytest.fixture(params=["cpu", "gpu"])

@@ -237,10 +237,8 @@ def test_old_bundles_load_and_damaged_ones_do_not(lockstep):
 
 
 @pytest.fixture
-def no_nvrtc(lockstep):
+def no_nvrtc(lockstep, nvrtc):
     """The environment of a machine without NVRTC, on one that has it."""
-    if not re.search(r"NVRTC \d", lockstep("list", "--devices").stdout):
-        pytest.skip("no NVRTC")
     return {"LOCKSTEP_NVRTC": lockstep.folder, "LOCKSTEP_CACHE": lockstep.folder / "cache"}
 
 

@@ -160,11 +160,9 @@ def test_a_generated_solver_has_angles(lockstep, device):
 
 
 @pytest.mark.slow
-def test_the_kernels_compile_for_a_gpu(lockstep):
-    result = lockstep("check", lockstep.write("mixed.poly", MIXED), "--arch", "sm_90", status=None)
-    if "NVRTC" in result.stderr and result.status:
-        pytest.skip("no NVRTC")
-    assert result.status == 0 and "registers" in result.stdout
+def test_the_kernels_compile_for_a_gpu(lockstep, nvrtc):
+    result = lockstep("check", lockstep.write("mixed.poly", MIXED), "--arch", "sm_90")
+    assert "registers" in result.stdout
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import fcntl
 import itertools
 import os
-import re
 import resource
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -161,9 +160,7 @@ def test_missing_tools_name_the_cure(lockstep, has_gpu):
 
 
 @pytest.mark.parametrize("command", ["solve", pytest.param("synth", marks=pytest.mark.slow)])
-def test_a_gpu_that_is_short_of_memory_gets_smaller_chunks(lockstep, command):
-    if not re.search(r"NVRTC \d", lockstep("list", "--devices").stdout):
-        pytest.skip("no NVRTC")
+def test_a_gpu_that_is_short_of_memory_gets_smaller_chunks(lockstep, nvrtc, command):
     driver = ROOT / "tests/faults/idle_driver.c"
     library = lockstep.folder / "libcuda.so.1"
     subprocess.run(["cc", "-shared", "-fPIC", driver, "-o", library], check=True)

@@ -162,9 +162,7 @@ def test_the_example_task_has_a_good_design(lockstep, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", LARGE)
-def test_all_kernels_compile(lockstep, name):
-    if "cuda: NVRTC" not in lockstep("list", "--devices").stdout:
-        pytest.skip("no NVRTC")
+def test_all_kernels_compile(lockstep, nvrtc, name):
     plant(lockstep, name, 1)
     report = lockstep("check", name, "--start", "planted.start", "--arch", "sm_90", timeout=1800)
     kernels = re.findall(r"^  (.*): [1-9]\d* registers", report.stdout, re.M)

@@ -17,10 +17,8 @@ NAMES = sorted(
 
 
 @pytest.fixture
-def kernels(lockstep):
+def kernels(lockstep, nvrtc):
     """Compiles a problem's kernels, and returns their names."""
-    if "cuda: NVRTC" not in lockstep("list", "--devices").stdout:
-        pytest.skip("no NVRTC")
 
     def compile(name, *options):
         report = lockstep("check", name, "--arch", "sm_90", *options, timeout=1800).stdout

@@ -90,8 +90,6 @@ def test_a_dyad_and_its_follower_give_the_whole_systems_linkages(lockstep, devic
     assert lockstep(*command, "--threads", 2, "--chunk", 1111).stdout == staged.stdout
 
 
-def test_the_stages_compile_for_a_gpu(lockstep):
-    if "cuda: NVRTC" not in lockstep("list", "--devices").stdout:
-        pytest.skip("no NVRTC")
+def test_the_stages_compile_for_a_gpu(lockstep, nvrtc):
     result = lockstep("check", "-", "--arch", "sm_90", input=NESTED)
     assert all(f"extend (stage{k}):" in result.stdout for k in (1, 2, 3))
