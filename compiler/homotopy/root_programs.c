@@ -7,13 +7,17 @@
 
 #include <float.h>
 
+/* |x| + scale, which errors are relative to. */
+static node scaled_size(graph *g, const node *x, int i) {
+    return graph_add(g, graph_apply(g, OP_SIZE, x[i], NODE_NONE), graph_input(g, BANK_REAL, i));
+}
+
 /* A random mixture of the terms x / (|x| + scale). Each is bounded, so a large unknown cannot drown
  * the others, and an error relative to |x| + scale changes it by about as much. */
 static node mixture(graph *g, const node *x, int n, random_state r) {
     node sum = NODE_ZERO;
     for (int i = 0; i < n; i++) {
-        node size =
-            graph_add(g, graph_apply(g, OP_SIZE, x[i], NODE_NONE), graph_input(g, BANK_REAL, i));
+        const node size = scaled_size(g, x, i);
         sum = graph_add(
             g, sum, graph_mul(g, graph_double(g, random_complex(&r)), graph_div(g, x[i], size)));
     }
@@ -22,21 +26,44 @@ static node mixture(graph *g, const node *x, int n, random_state r) {
 
 /* Images may add up to the same for every root, as x and -x do, so each first goes through
  * z^2 / (|z| + 1), about an arbitrary centre. */
-const program *root_key_program(arena *a, int n, const group_images *group) {
-    const int count = group ? group->order : 1;
-    const node *images = count > 1 ? group->nodes : NULL;
-    graph *g = graph_create(a);
-    random_state r = random_stream(0, "key");
-    node *values = images ? NEW(a, node, count * n) : polynomial_variables(a, g, BANK_UNKNOWN, n);
-    node key = images ? NODE_ZERO : mixture(g, values, n, r);
-    if (images)
-        graph_import(g, values, group->graph, images, count * n, NULL);
-    for (int k = 0; images && k < count; k++) {
+static node key_of(arena *a, graph *g, const node *x, int n, const group_images *group) {
+    const random_state r = random_stream(0, "key");
+    if (!group || group->order <= 1)
+        return mixture(g, x, n, r);
+    node *values = NEW(a, node, group->order * n), key = NODE_ZERO;
+    graph_import(g, values, group->graph, group->nodes, group->order * n,
+                 (const node *const[BANK_COUNT]){[BANK_UNKNOWN] = x});
+    for (int k = 0; k < group->order; k++) {
         node z = graph_add(g, mixture(g, values + k * n, n, r), graph_double(g, 0.37 + 0.59 * I));
         node size = graph_add(g, graph_apply(g, OP_SIZE, z, NODE_NONE), NODE_ONE);
         key = graph_add(g, key, graph_div(g, graph_mul(g, z, z), size));
     }
+    return key;
+}
+
+const program *root_key_program(arena *a, int n, const group_images *group) {
+    graph *g = graph_create(a);
+    const node key = key_of(a, g, polynomial_variables(a, g, BANK_UNKNOWN, n), n, group);
     return schedule(a, g, &key, 1, NULL, 0);
+}
+
+/* A difference quotient. Its step is long enough to stand out of the rounding of a sound key. */
+const program *sensitive_key_program(arena *a, int n, const group_images *group) {
+    const double step = 256 * DBL_EPSILON;
+    graph *g = graph_create(a);
+    const node *x = polynomial_variables(a, g, BANK_UNKNOWN, n);
+    node outputs[] = {key_of(a, g, x, n, group), NODE_ZERO};
+    if (group && group->order > 1 && !group_images_shuffle(group, n)) {
+        random_state r = random_stream(0, "key's step");
+        node *moved = NEW(a, node, n);
+        for (int i = 0; i < n; i++)
+            moved[i] = graph_add(
+                g, x[i],
+                graph_mul(g, graph_double(g, step * random_phase(&r)), scaled_size(g, x, i)));
+        const node change = graph_sub(g, key_of(a, g, moved, n, group), outputs[0]);
+        outputs[1] = graph_mul(g, change, graph_double(g, 1 / step));
+    }
+    return schedule(a, g, outputs, 2, NULL, 0);
 }
 
 const program *images_program(arena *a, int n, const group_images *group) {
@@ -52,9 +79,8 @@ const program *images_program(arena *a, int n, const group_images *group) {
          */
         node growth = NODE_ONE, total = NODE_ONE;
         for (int i = 0; i < n; i++) {
-            const node value = outputs[k * (n + 1) + i] = values[k * n + i];
-            const node size = graph_add(g, graph_apply(g, OP_SIZE, value, NODE_NONE),
-                                        graph_input(g, BANK_REAL, i));
+            outputs[k * (n + 1) + i] = values[k * n + i];
+            const node size = scaled_size(g, values + k * n, i);
             if (bounds[k * n + i] == size)
                 continue;
             const node factor = graph_div(g, bounds[k * n + i], size);

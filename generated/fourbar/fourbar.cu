@@ -4245,6 +4245,8 @@ DEVICE void generated_key(complex_lane *out, const complex_lane *x, const comple
     const lane r31 = r23 + r29 * r30 - i29 * i30, i31 = i23 + r29 * i30 + i29 * r30;
     const lane r32 = -r31, i32 = -i31;
     out[0] = complex_of(r32, i32);
+    const lane r34 = broadcast(0);
+    out[1] = complex_of(r34, broadcast(0));
 }
 
 #endif
@@ -7522,22 +7524,21 @@ DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lan
     return short_of_digits == 0;
 }
 
-/* Only a team's first member gets it. */
-DEVICE complex_lane root_key(const kernel_model *m, const complex_lane *x,
-                             const complex_lane *parameters, const lane *scales) {
+/* Sets the key and its sensitivity. Only a team's first member gets them. */
+DEVICE void root_key(const kernel_model *m, complex_lane *key, const complex_lane *x,
+                     const complex_lane *parameters, const lane *scales) {
     (void)m;
-    complex_lane key = complex_of(broadcast(0), broadcast(0));
 #ifdef MEMBERS
     complex_lane whole[UNKNOWNS];
+    key[0] = key[1] = complex_of(broadcast(0), broadcast(0));
     post_point(x);
     if (team_member() > 0)
-        return key;
+        return;
     EACH (i, UNKNOWNS)
         whole[i] = BOARD(i);
     x = whole;
 #endif
-    RUN(key, &key, x, parameters, scales);
-    return key;
+    RUN(key, key, x, parameters, scales);
 }
 
 DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
@@ -7564,8 +7565,14 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     const lane error = settle(m, a, x, parameters, scales, arrived, &own);
     mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, own * rounding, n)
                                 : error < REGULAR_ERROR;
-    const complex_lane key = root_key(m, x, parameters, scales);
-    lane key_size = abs1(key);
+    complex_lane key[2];
+    root_key(m, key, x, parameters, scales);
+    /* A symmetry may cancel digits. If the key can be off by its share of the gap between equal
+     * keys, another path in the same orbit would go unseen, so the end is refined. */
+    lane key_size = abs1(key[0]);
+    if (a->unsettled)
+        key_size = choose(NOISE_MARGIN * abs1(key[1]) * error < KEY_GAP / 2 + KEY_ERRORS * error,
+                          key_size, broadcast(HUGE_SQUARE));
     team_pool(&key_size, 1, 1, FIRST_POOL);
     regular &= key_size < HUGE_SQUARE;
     const lane status = end_status(regular, state);
@@ -7584,7 +7591,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
             a->unsettled[atomic_increment(&a->counters->unsettled)] = path;
             continue;
         }
-        store_lane(a->keys + path, &key, l, 1);
+        store_lane(a->keys + path, key, l, 1);
         a->errors[path] =
             LANE(state, l) == TRACK_STUCK_MIDWAY ? MIDWAY_ERROR : (float)LANE(error, l);
         a->states[path] = (uint8_t)LANE(status, l);

@@ -3857,63 +3857,65 @@ DEVICE void generated_linear(complex_lane *out, const complex_lane *x, const com
 /* 8 complex products, 148 real operations, 9 values alive at most. */
 DEVICE void generated_key(complex_lane *out, const complex_lane *x, const complex_lane *p, const lane *s) {
     (void)out, (void)x, (void)p, (void)s;
-    const lane r0 = x[0].re, i0 = x[0].im;
-    const lane r1 = -r0, i1 = -i0;
-    const lane r2 = absolute(r1) + absolute(i1);
-    const lane r3 = x[1].re, i3 = x[1].im;
-    const lane r4 = -r3, i4 = -i3;
-    const lane r5 = absolute(r4) + absolute(i4);
-    const lane r6 = x[2].re, i6 = x[2].im;
-    const lane r7 = -r6, i7 = -i6;
-    const lane r8 = absolute(r7) + absolute(i7);
-    const lane r9 = absolute(r0) + absolute(i0);
-    const lane r10 = s[0];
-    const lane r11 = r10 + r9;
-    const lane r12 = r10 + r2;
-    const lane r13 = reciprocal(r12);
-    const lane r14 = r0 * r13, i14 = i0 * r13;
-    const lane r15 = broadcast(0x1.38a6d1733be83p-1), i15 = broadcast(-0x1.2dc8202bbdd36p-2);
-    const lane r16 = r15 * r14 - i15 * i14, i16 = r15 * i14 + i15 * r14;
-    const lane r17 = reciprocal(r11);
-    const lane r18 = r0 * r17, i18 = i0 * r17;
-    const lane r19 = r18 * r15 - i18 * i15, i19 = r18 * i15 + i18 * r15;
-    const lane r20 = absolute(r3) + absolute(i3);
-    const lane r21 = s[1];
-    const lane r22 = r21 + r20;
-    const lane r23 = r21 + r5;
-    const lane r24 = reciprocal(r23);
-    const lane r25 = r3 * r24, i25 = i3 * r24;
-    const lane r26 = broadcast(0x1.3d6009d4c53ap-1), i26 = broadcast(-0x1.522b540fd81bdp+0);
-    const lane r27 = r16 + r26 * r25 - i26 * i25, i27 = i16 + r26 * i25 + i26 * r25;
-    const lane r28 = reciprocal(r22);
-    const lane r29 = r3 * r28, i29 = i3 * r28;
-    const lane r30 = r19 + r29 * r26 - i29 * i26, i30 = i19 + r29 * i26 + i29 * r26;
-    const lane r31 = absolute(r6) + absolute(i6);
-    const lane r32 = s[2];
-    const lane r33 = r32 + r31;
-    const lane r34 = r32 + r8;
-    const lane r35 = reciprocal(r34);
-    const lane r36 = r6 * r35, i36 = i6 * r35;
-    const lane r37 = broadcast(0x1.b351e6417f808p-1), i37 = broadcast(0x1.45d80f8c9b799p-4);
-    const lane r38 = r27 + r37 * r36 - i37 * i36, i38 = i27 + r37 * i36 + i37 * r36;
-    const lane r39 = broadcast(0x1.7ae147ae147aep-2), i39 = broadcast(0x1.2e147ae147ae1p-1);
-    const lane r40 = r39 + r38, i40 = i39 + i38;
-    const lane r41 = reciprocal(r33);
-    const lane r42 = r6 * r41, i42 = i6 * r41;
-    const lane r43 = r30 + r42 * r37 - i42 * i37, i43 = i30 + r42 * i37 + i42 * r37;
-    const lane r44 = r39 - r43, i44 = i39 - i43;
-    const lane r45 = absolute(r44) + absolute(i44);
-    const lane r46 = broadcast(1);
-    const lane r47 = r46 + r45;
-    const lane r48 = reciprocal(r47);
-    const lane r49 = r44 * r44 - i44 * i44, i49 = r44 * i44 + i44 * r44;
-    const lane r50 = r49 * r48, i50 = i49 * r48;
-    const lane r51 = absolute(r40) + absolute(i40);
-    const lane r52 = r46 + r51;
-    const lane r53 = reciprocal(r52);
-    const lane r54 = r40 * r40 - i40 * i40, i54 = r40 * i40 + i40 * r40;
-    const lane r55 = r50 + r54 * r53, i55 = i50 + i54 * r53;
-    out[0] = complex_of(r55, i55);
+    const lane r0 = broadcast(0);
+    out[1] = complex_of(r0, broadcast(0));
+    const lane r2 = x[0].re, i2 = x[0].im;
+    const lane r3 = -r2, i3 = -i2;
+    const lane r4 = absolute(r3) + absolute(i3);
+    const lane r5 = x[1].re, i5 = x[1].im;
+    const lane r6 = -r5, i6 = -i5;
+    const lane r7 = absolute(r6) + absolute(i6);
+    const lane r8 = x[2].re, i8 = x[2].im;
+    const lane r9 = -r8, i9 = -i8;
+    const lane r10 = absolute(r9) + absolute(i9);
+    const lane r11 = absolute(r2) + absolute(i2);
+    const lane r12 = s[0];
+    const lane r13 = r12 + r11;
+    const lane r14 = r12 + r4;
+    const lane r15 = reciprocal(r14);
+    const lane r16 = r2 * r15, i16 = i2 * r15;
+    const lane r17 = broadcast(0x1.38a6d1733be83p-1), i17 = broadcast(-0x1.2dc8202bbdd36p-2);
+    const lane r18 = r17 * r16 - i17 * i16, i18 = r17 * i16 + i17 * r16;
+    const lane r19 = reciprocal(r13);
+    const lane r20 = r2 * r19, i20 = i2 * r19;
+    const lane r21 = r20 * r17 - i20 * i17, i21 = r20 * i17 + i20 * r17;
+    const lane r22 = absolute(r5) + absolute(i5);
+    const lane r23 = s[1];
+    const lane r24 = r23 + r22;
+    const lane r25 = r23 + r7;
+    const lane r26 = reciprocal(r25);
+    const lane r27 = r5 * r26, i27 = i5 * r26;
+    const lane r28 = broadcast(0x1.3d6009d4c53ap-1), i28 = broadcast(-0x1.522b540fd81bdp+0);
+    const lane r29 = r18 + r28 * r27 - i28 * i27, i29 = i18 + r28 * i27 + i28 * r27;
+    const lane r30 = reciprocal(r24);
+    const lane r31 = r5 * r30, i31 = i5 * r30;
+    const lane r32 = r21 + r31 * r28 - i31 * i28, i32 = i21 + r31 * i28 + i31 * r28;
+    const lane r33 = absolute(r8) + absolute(i8);
+    const lane r34 = s[2];
+    const lane r35 = r34 + r33;
+    const lane r36 = r34 + r10;
+    const lane r37 = reciprocal(r36);
+    const lane r38 = r8 * r37, i38 = i8 * r37;
+    const lane r39 = broadcast(0x1.b351e6417f808p-1), i39 = broadcast(0x1.45d80f8c9b799p-4);
+    const lane r40 = r29 + r39 * r38 - i39 * i38, i40 = i29 + r39 * i38 + i39 * r38;
+    const lane r41 = broadcast(0x1.7ae147ae147aep-2), i41 = broadcast(0x1.2e147ae147ae1p-1);
+    const lane r42 = r41 + r40, i42 = i41 + i40;
+    const lane r43 = reciprocal(r35);
+    const lane r44 = r8 * r43, i44 = i8 * r43;
+    const lane r45 = r32 + r44 * r39 - i44 * i39, i45 = i32 + r44 * i39 + i44 * r39;
+    const lane r46 = r41 - r45, i46 = i41 - i45;
+    const lane r47 = absolute(r46) + absolute(i46);
+    const lane r48 = broadcast(1);
+    const lane r49 = r48 + r47;
+    const lane r50 = reciprocal(r49);
+    const lane r51 = r46 * r46 - i46 * i46, i51 = r46 * i46 + i46 * r46;
+    const lane r52 = r51 * r50, i52 = i51 * r50;
+    const lane r53 = absolute(r42) + absolute(i42);
+    const lane r54 = r48 + r53;
+    const lane r55 = reciprocal(r54);
+    const lane r56 = r42 * r42 - i42 * i42, i56 = r42 * i42 + i42 * r42;
+    const lane r57 = r52 + r56 * r55, i57 = i52 + i56 * r55;
+    out[0] = complex_of(r57, i57);
 }
 
 #endif
@@ -5855,22 +5857,21 @@ DEVICE mask has_own_digits(const polish_arguments *a, uint64_t item, complex_lan
     return short_of_digits == 0;
 }
 
-/* Only a team's first member gets it. */
-DEVICE complex_lane root_key(const kernel_model *m, const complex_lane *x,
-                             const complex_lane *parameters, const lane *scales) {
+/* Sets the key and its sensitivity. Only a team's first member gets them. */
+DEVICE void root_key(const kernel_model *m, complex_lane *key, const complex_lane *x,
+                     const complex_lane *parameters, const lane *scales) {
     (void)m;
-    complex_lane key = complex_of(broadcast(0), broadcast(0));
 #ifdef MEMBERS
     complex_lane whole[UNKNOWNS];
+    key[0] = key[1] = complex_of(broadcast(0), broadcast(0));
     post_point(x);
     if (team_member() > 0)
-        return key;
+        return;
     EACH (i, UNKNOWNS)
         whole[i] = BOARD(i);
     x = whole;
 #endif
-    RUN(key, &key, x, parameters, scales);
-    return key;
+    RUN(key, key, x, parameters, scales);
 }
 
 DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t item) {
@@ -5897,8 +5898,14 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
     const lane error = settle(m, a, x, parameters, scales, arrived, &own);
     mask regular = a->unsettled ? has_own_digits(a, item, x, error * rounding, own * rounding, n)
                                 : error < REGULAR_ERROR;
-    const complex_lane key = root_key(m, x, parameters, scales);
-    lane key_size = abs1(key);
+    complex_lane key[2];
+    root_key(m, key, x, parameters, scales);
+    /* A symmetry may cancel digits. If the key can be off by its share of the gap between equal
+     * keys, another path in the same orbit would go unseen, so the end is refined. */
+    lane key_size = abs1(key[0]);
+    if (a->unsettled)
+        key_size = choose(NOISE_MARGIN * abs1(key[1]) * error < KEY_GAP / 2 + KEY_ERRORS * error,
+                          key_size, broadcast(HUGE_SQUARE));
     team_pool(&key_size, 1, 1, FIRST_POOL);
     regular &= key_size < HUGE_SQUARE;
     const lane status = end_status(regular, state);
@@ -5917,7 +5924,7 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
             a->unsettled[atomic_increment(&a->counters->unsettled)] = path;
             continue;
         }
-        store_lane(a->keys + path, &key, l, 1);
+        store_lane(a->keys + path, key, l, 1);
         a->errors[path] =
             LANE(state, l) == TRACK_STUCK_MIDWAY ? MIDWAY_ERROR : (float)LANE(error, l);
         a->states[path] = (uint8_t)LANE(status, l);

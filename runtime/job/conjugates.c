@@ -8,7 +8,7 @@
  */
 #include "compiler/homotopy/root_programs.h"
 #include "runtime/job/constants.h"
-#include "runtime/job/plan.h"
+#include "runtime/job/single_roots.h"
 #include "runtime/kernels/track/verdict_constants.h"
 #include "runtime/numeric/root_set.h"
 
@@ -81,7 +81,7 @@ typedef struct mirror_keys {
     const part_ends *ends;
     const double complex *parameters;
     root_set *keys;
-    bool *unmatched;
+    int *mirrors; /* the end that has the key of each one's conjugate, or -1 */
 } mirror_keys;
 
 static void match_mirrors(arena *a, void *context, size_t task) {
@@ -95,33 +95,39 @@ static void match_mirrors(arena *a, void *context, size_t task) {
         for (size_t i = 0; i < n; i++)
             image[i] = conj(m->ends->ends[k * n + (twins ? (size_t)twins[i] : i)]);
         evaluate_double(key, &found, image, m->parameters, m->plan->scales, work);
-        m->unmatched[k] = root_set_find(m->keys, &found, NULL) < 0;
+        m->mirrors[k] = root_set_find(m->keys, &found, NULL);
     }
 }
 
 /* For a large instance of one block, where comparing all the roots would take longer than tracking
- * them. Nearly every end's conjugate has the key of some end. Only the others are compared. */
-static bool keys_are_paired(arena *a, const job_worker *w, const part_ends *ends,
+ * them. Nearly every end's conjugate has the key of some end, which pairs both. Only the others are
+ * compared. A symmetry may have cancelled the digits of their images, so before they count as
+ * unpaired, the host works those out again. */
+static bool keys_are_paired(arena *a, job_worker *w, uint32_t index, const part_ends *ends,
                             const double complex *parameters) {
     const layout *l = w->plan->layout;
     const program *images = w->plan->solver->programs->images;
     const size_t paths = (size_t)l->paths, n = (size_t)l->family->unknowns;
     mirror_keys m = {w->plan, ends, parameters, root_set_create(a, 1, &(double){1}),
-                     NEW(a, bool, paths)};
+                     NEW(a, int, paths)};
     root_set_reserve(m.keys, l->paths);
     for (size_t k = 0; k < paths; k++)
         root_set_add(m.keys, ends->keys + k, NULL);
     parallel_for(a, w->chunk.threads, (paths + MIRRORS_A_TASK - 1) / MIRRORS_A_TASK, match_mirrors,
                  &m);
+    bool *matched = NEW(a, bool, paths);
+    for (size_t k = 0; k < paths; k++)
+        if (m.mirrors[k] >= 0)
+            matched[k] = matched[m.mirrors[k]] = true;
     const size_t order = l->images.order > 1 ? (size_t)l->images.order : 1;
     size_t count = 0;
     for (size_t k = 0; k < paths; k++)
-        count += m.unmatched[k] ? order : 0;
+        count += matched[k] ? 0 : order;
     double complex *left = NEW(a, double complex, count *n), *next = left;
     double complex *work = NEW(a, double complex, images->slot_count + 1);
     float error = 0;
     for (size_t k = 0; k < paths; k++) {
-        if (!m.unmatched[k])
+        if (matched[k])
             continue;
         memcpy(next, ends->ends + k * n, n * sizeof *next);
         if (order > 1)
@@ -129,7 +135,12 @@ static bool keys_are_paired(arena *a, const job_worker *w, const part_ends *ends
         next += order * n;
         error = fmaxf(error, ends->errors[k]);
     }
-    return !count || are_paired(a, w->plan, &(instance_result){(int)count, left, .errors = &error});
+    const instance_result unmatched = {(int)count, left, .errors = &error};
+    if (!count || are_paired(a, w->plan, &unmatched))
+        return true;
+    return order > 1 && count <= THOROUGH_ROOTS &&
+           single_roots_refine_orbits(a, w, index, parameters, left, count / order) &&
+           are_paired(a, w->plan, &unmatched);
 }
 
 /* For an instance whose paths all ended at regular roots on the device. */
@@ -149,8 +160,8 @@ static bool ends_are_paired(arena *a, job_worker *w, uint32_t index) {
         for (uint32_t k = 0; k < w->spaces[part].paths; k++)
             error = fmaxf(error, parts[part].errors[k]);
     }
-    if (plan->large && l->block_count == 1 && keys_are_paired(a, w, parts, parameters))
-        return true;
+    if (plan->large && l->block_count == 1)
+        return keys_are_paired(a, w, index, parts, parameters);
     const device_ends whole = candidates_expand(a, plan->solver->programs, parts, parameters);
     return are_paired(a, plan,
                       &(instance_result){l->candidate_count, whole.points, .errors = &error});

@@ -128,6 +128,7 @@ static void solve_chunk(job_worker *w) {
     }
     chunk_settle_doubtful(w, results);
     chunk_retry(w, results);
+    chunk_settle_merged(w);
     conjugates_check_chunk(w);
     plan->job->finish(w->state, k);
 }

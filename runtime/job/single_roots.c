@@ -94,11 +94,15 @@ static single_root *fetch_roots(arena *a, job_worker *w, doubtful_roots roots) {
     return list;
 }
 
+static bool can_refine_singly(const solve_plan *plan) {
+    return (plan->policy.host || plan->vast) && plan->layout->block_count == 1;
+}
+
 doubtful_roots single_roots_refine(arena *a, job_worker *w, doubtful_roots roots) {
     const solve_plan *plan = w->plan;
     single_roots *there = &w->chunk.roots.single;
     there->count = 0;
-    if (!roots.count || !(plan->policy.host || plan->vast) || plan->layout->block_count > 1)
+    if (!roots.count || !can_refine_singly(plan))
         return roots;
     single_batch b = {plan, fetch_roots(a, w, roots)};
     parallel_for(a, w->chunk.threads, roots.count, refine_root, &b);
@@ -122,4 +126,31 @@ doubtful_roots single_roots_refine(arena *a, job_worker *w, doubtful_roots roots
     stream_upload(s, there->numbers, numbers, there->count * sizeof *numbers);
     stream_upload(s, there->values, values, there->count * n * sizeof *values);
     return left;
+}
+
+bool single_roots_refine_orbits(arena *a, job_worker *w, uint32_t index,
+                                const double complex *parameters, double complex *orbits,
+                                size_t count) {
+    const solve_plan *plan = w->plan;
+    if (!can_refine_singly(plan))
+        return false;
+    const job_spec *j = plan->job;
+    const family *f = plan->layout->family;
+    const instance *exact =
+        j->exact_instance ? j->exact_instance(a, w->state, &w->chunk, index) : j->exact;
+    const exact_parameters *task = exact_parameters_of(
+        a, exact ? exact : &(instance){.parameters = parameters}, f->parameters);
+    const size_t n = (size_t)f->unknowns, order = (size_t)plan->layout->images.order;
+    single_batch b = {plan, NEW(a, single_root, count * order)};
+    for (size_t k = 0; k < count * order; k++)
+        b.roots[k] = (single_root){.image = (int)(k % order),
+                                   .task = task,
+                                   .value = COPY(a, orbits + (k - k % order) * n, n)};
+    parallel_for(a, w->chunk.threads, count * order, refine_root, &b);
+    bool shown = true;
+    for (size_t k = 0; k < count * order; k++) {
+        memcpy(orbits + k * n, b.roots[k].value, n * sizeof *orbits);
+        shown &= b.roots[k].shown;
+    }
+    return shown;
 }

@@ -8,4 +8,10 @@
  * place of any that it had. Returns the others. */
 doubtful_roots single_roots_refine(arena *a, job_worker *w, doubtful_roots roots);
 
+/* Refines orbits of one instance of the chunk, in place. Each has the images of its first root, in
+ * the group's order. Returns whether all are shown to be regular and wanted. */
+bool single_roots_refine_orbits(arena *a, job_worker *w, uint32_t index,
+                                const double complex *parameters, double complex *orbits,
+                                size_t count);
+
 #endif

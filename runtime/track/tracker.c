@@ -15,7 +15,8 @@ tracker_programs tracker_compile(arena *a, engine *e, const family *f, const sta
                                  unsigned disabled, const group_images *images) {
     return (tracker_programs){
         homotopy_create(a, f, samples, disabled, &(pass_progress){tell_progress, e}),
-        root_key_program(a, f->unknowns, images), images && images->order > 1, false};
+        root_key_program(a, f->unknowns, images), sensitive_key_program(a, f->unknowns, images),
+        images && images->order > 1, false};
 }
 
 /* These are built into the library in the folder `interpreted`. */
@@ -70,8 +71,8 @@ static void one_lane_specs(kernel_spec specs[STAGE_COUNT], const tracker_program
     specs[STAGE_POLISH].seldom_used = p->seldom_polished;
     specs[STAGE_POLISH_PIVOTING] =
         linear_spec(VECTOR_KERNEL(track, polish, LAUNCH_LANES), h, &h->polish, true);
-    SET_PROGRAM(&specs[STAGE_POLISH], key, p->key);
-    SET_PROGRAM(&specs[STAGE_POLISH_PIVOTING], key, p->key);
+    SET_PROGRAM(&specs[STAGE_POLISH], key, p->sensitive_key);
+    SET_PROGRAM(&specs[STAGE_POLISH_PIVOTING], key, p->sensitive_key);
     for (int pivoting = 0; pivoting < 2; pivoting++) {
         kernel_spec *track = &specs[pivoting ? STAGE_TRACK_PRECISE_PIVOTING : STAGE_TRACK_PRECISE];
         kernel_spec *refine = &specs[pivoting ? STAGE_REFINE_PIVOTING : STAGE_REFINE];

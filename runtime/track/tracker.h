@@ -12,8 +12,9 @@ typedef struct tracker_programs {
     /* One number for a root, the same for all of its images, from x, the parameters and the scales.
      */
     const program *key;
-    bool symmetric;       /* there are images besides the root itself */
-    bool seldom_polished; /* so that a CPU interprets that kernel */
+    const program *sensitive_key; /* the same, with what an error does to it */
+    bool symmetric;               /* there are images besides the root itself */
+    bool seldom_polished;         /* so that a CPU interprets that kernel */
 } tracker_programs;
 
 /* `samples` and `images` may be NULL. */

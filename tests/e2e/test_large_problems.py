@@ -209,16 +209,19 @@ def test_paths_that_jump_to_excluded_roots_are_mended_on_the_device(lockstep, de
 
 
 @pytest.mark.slow
-def test_a_stephenson2_task_with_roots_near_infinity_is_complete(lockstep, device):
-    """One orbit has a size of 1e8, and its cognates have no digits in double precision."""
+def test_stephenson2_tasks_with_roots_near_infinity_are_complete(lockstep, device):
+    """Each has roots that double precision cannot judge. In the second task they come from the
+    alternate start. In the third, an orbit whose cognates have no digits is its own mirror image.
+    """
     if device == "cpu":
         pytest.skip("the search takes a quarter of an hour")
     name = "stephenson2-function11"
-    joints, task = known_task(LARGE[name], 5)
-    command = ["synth", name, lockstep.write("t.csv", task), "--list", "effective"]
-    result = lockstep(*command, "--device", device, summary=True, timeout=1800)
-    assert (result.summary["roots"], result.summary["failed"]) == (1522476, 0)
-    assert min(abs(joint(row, "B") - joints["B"]) for row in result.rows) < 1e-6
+    for seed in (5, 4, 17):
+        joints, task = known_task(LARGE[name], seed)
+        command = ["synth", name, lockstep.write("t.csv", task), "--list", "effective"]
+        result = lockstep(*command, "--device", device, summary=True, timeout=1800)
+        assert (result.summary["roots"], result.summary["failed"]) == (1522476, 0)
+        assert min(abs(joint(row, "B") - joints["B"]) for row in result.rows) < 1e-6
 
 
 # ---- The spatial chain ----
