@@ -26,13 +26,15 @@ static node mixture(graph *g, const node *x, int n, random_state r) {
 
 /* Images may add up to the same for every root, as x and -x do, so each first goes through
  * z^2 / (|z| + 1), about an arbitrary centre. */
-static node key_of(arena *a, graph *g, const node *x, int n, const group_images *group) {
+static node key_of(arena *a, graph *g, const node *x, const node *parameters, int n,
+                   const group_images *group) {
     const random_state r = random_stream(0, "key");
     if (!group || group->order <= 1)
         return mixture(g, x, n, r);
     node *values = NEW(a, node, group->order * n), key = NODE_ZERO;
-    graph_import(g, values, group->graph, group->nodes, group->order * n,
-                 (const node *const[BANK_COUNT]){[BANK_UNKNOWN] = x});
+    graph_import(
+        g, values, group->graph, group->nodes, group->order * n,
+        (const node *const[BANK_COUNT]){[BANK_UNKNOWN] = x, [BANK_PARAMETER] = parameters});
     for (int k = 0; k < group->order; k++) {
         node z = graph_add(g, mixture(g, values + k * n, n, r), graph_double(g, 0.37 + 0.59 * I));
         node size = graph_add(g, graph_apply(g, OP_SIZE, z, NODE_NONE), NODE_ONE);
@@ -43,16 +45,17 @@ static node key_of(arena *a, graph *g, const node *x, int n, const group_images 
 
 const program *root_key_program(arena *a, int n, const group_images *group) {
     graph *g = graph_create(a);
-    const node key = key_of(a, g, polynomial_variables(a, g, BANK_UNKNOWN, n), n, group);
+    const node key = key_of(a, g, polynomial_variables(a, g, BANK_UNKNOWN, n), NULL, n, group);
     return schedule(a, g, &key, 1, NULL, 0);
 }
 
 /* A difference quotient. Its step is long enough to stand out of the rounding of a sound key. */
-const program *sensitive_key_program(arena *a, int n, const group_images *group) {
+const program *sensitive_key_program(arena *a, const family *f, const group_images *group) {
+    const int n = f->unknowns;
     const double step = 256 * DBL_EPSILON;
     graph *g = graph_create(a);
     const node *x = polynomial_variables(a, g, BANK_UNKNOWN, n);
-    node outputs[] = {key_of(a, g, x, n, group), NODE_ZERO};
+    node outputs[] = {key_of(a, g, x, NULL, n, group), NODE_ZERO};
     if (group && group->order > 1 && !group_images_shuffle(group, n)) {
         random_state r = random_stream(0, "key's step");
         node *moved = NEW(a, node, n);
@@ -60,7 +63,11 @@ const program *sensitive_key_program(arena *a, int n, const group_images *group)
             moved[i] = graph_add(
                 g, x[i],
                 graph_mul(g, graph_double(g, step * random_phase(&r)), scaled_size(g, x, i)));
-        const node change = graph_sub(g, key_of(a, g, moved, n, group), outputs[0]);
+        node *parameters = polynomial_variables(a, g, BANK_PARAMETER, f->parameters);
+        for (int k = 0; k < f->parameters; k++)
+            parameters[k] =
+                graph_mul(g, parameters[k], graph_double(g, 1 + step * random_phase(&r)));
+        const node change = graph_sub(g, key_of(a, g, moved, parameters, n, group), outputs[0]);
         outputs[1] = graph_mul(g, change, graph_double(g, 1 / step));
     }
     return schedule(a, g, outputs, 2, NULL, 0);

@@ -11,9 +11,9 @@
  * be NULL. */
 const program *root_key_program(arena *a, int n, const group_images *group);
 
-/* The same key, and then about how far it moves for each unit of the root's relative error. That is
- * given as 0 unless the symmetries can magnify an error. */
-const program *sensitive_key_program(arena *a, int n, const group_images *group);
+/* The same key, and then about how far it moves for each unit of relative error in the root and the
+ * parameters. That is given as 0 unless the symmetries can magnify an error. */
+const program *sensitive_key_program(arena *a, const family *f, const group_images *group);
 
 /* For each element of the group: the root's image, and then a bound on the factor by which the map
  * magnifies a relative error. The real inputs are the unknowns' scales, and then that error. */

@@ -7612,7 +7612,8 @@ DEVICE void polish(const kernel_model *m, const polish_arguments *a, uint64_t it
      * keys, another path in the same orbit would go unseen, so the end is refined. */
     lane key_size = abs1(key[0]);
     if (a->unsettled)
-        key_size = choose(NOISE_MARGIN * abs1(key[1]) * error < KEY_GAP / 2 + KEY_ERRORS * error,
+        key_size = choose(NOISE_MARGIN * abs1(key[1]) * error * rounding <
+                              KEY_GAP / 2 + KEY_ERRORS * error,
                           key_size, broadcast(HUGE_SQUARE));
     team_pool(&key_size, 1, 1, FIRST_POOL);
     regular &= key_size < HUGE_SQUARE;

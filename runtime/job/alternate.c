@@ -10,6 +10,10 @@ typedef struct alternate_start {
     bool made;
     tracker_workspace space; /* its capacity is 0 if no other start could be reached */
     complex_double *parameters;
+    /* As in task_origin, for a job of tasks. */
+    double *tasks;
+    uint32_t *substituted;
+    float *roundings;
 } alternate_start;
 
 /* The generic start if the job's own is a near one, and otherwise the same with its phases turned.
@@ -31,6 +35,12 @@ static const alternate_start *alternate_of(job_worker *w, int part, uint32_t cou
     d->space = workspace_create(w->chunk.stream, t, capacity, own->start.count);
     d->parameters =
         DEVICE_NEW(w->chunk.stream, complex_double, (size_t)capacity * (size_t)t->parameters);
+    if (w->chunk.origin.widen) {
+        d->tasks =
+            DEVICE_NEW(w->chunk.stream, double, (size_t)capacity *(size_t)plan->job->task_values);
+        d->substituted = DEVICE_NEW(w->chunk.stream, uint32_t, capacity);
+        d->roundings = DEVICE_NEW(w->chunk.stream, float, capacity);
+    }
     start_set start = own->near ? plan->layout->parts[part].start : (start_set){0};
     random_state r = random_stream(engine_options(plan->solver->engine)->seed, "other route");
     for (int move = 0; !start.count && move < ALTERNATE_MOVES; move++) {
@@ -44,6 +54,21 @@ static const alternate_start *alternate_of(job_worker *w, int part, uint32_t cou
     else
         d->space.capacity = 0;
     return d;
+}
+
+/* Ends are refined for the task itself, as those from the first start were. With its rounded
+ * parameters, a sensitive root would come out as another. */
+static task_origin gather_origin(const job_worker *w, const alternate_start *d,
+                                 const uint32_t *places, uint32_t count) {
+    const task_origin *all = &w->chunk.origin;
+    stream *s = w->chunk.stream;
+    const size_t row = (size_t)w->plan->job->task_values;
+    for (uint32_t k = 0; all->widen && k < count; k++) {
+        stream_move(s, d->tasks + k * row, all->tasks + places[k] * row, row * sizeof *d->tasks);
+        stream_move(s, d->substituted + k, all->substituted + places[k], sizeof *d->substituted);
+        stream_move(s, d->roundings + k, all->roundings + places[k], sizeof *d->roundings);
+    }
+    return (task_origin){all->widen, d->tasks, d->substituted, d->roundings};
 }
 
 static void try_alternate_start(arena *a, job_worker *w, int part, instance_attempt attempt,
@@ -69,20 +94,22 @@ static void try_alternate_start(arena *a, job_worker *w, int part, instance_atte
         arena *scratch = arena_child(a);
         uint32_t batch = count - first < space.capacity ? count - first : space.capacity;
         double complex *targets = NEW(scratch, double complex, batch *row);
-        for (uint32_t k = 0; k < batch; k++)
+        uint32_t *places = NEW(scratch, uint32_t, batch);
+        for (uint32_t k = 0; k < batch; k++) {
             memcpy(targets + k * row, chosen[first + k]->parameters, row * sizeof *targets);
+            places[k] = chosen[first + k]->record->index;
+        }
+        space.origin = gather_origin(w, d, places, batch);
         stream_upload(c->stream, d->parameters, targets, batch * row * sizeof *targets);
         rounds_result result = rounds_run(&space, &policy, d->parameters, batch);
         worker_count_work(w, part, &result);
         c->counts.retries += (uint64_t)batch * space.paths;
         part_ends *ends = ends_fetch_first(scratch, &space, batch);
-        uint32_t *places = NEW(scratch, uint32_t, batch);
         for (uint32_t k = 0; k < batch; k++) {
             incomplete_instance *p = chosen[first + k];
             ends[k] = ends_merge(a, &p->pooled[part], &ends[k], &space, own->diverging);
             p->pooled[part] = ends[k];
             p->has_alternate = true;
-            places[k] = p->record->index;
         }
         ends_put_back(scratch, &w->spaces[part], &w->packers[part], places, batch, ends);
         arena_free(scratch);

@@ -54,10 +54,8 @@ static void refine_part(arena *a, job_worker *w, int part, host_list paths) {
     stream *s = space->stream;
     const size_t all = (size_t)w->chunk.count * space->paths;
     uint8_t *states = NEW(a, uint8_t, all), *tried = NEW(a, uint8_t, all);
-    uint8_t *statuses = NEW(a, uint8_t, all);
     float *before = NEW(a, float, all), *errors = NEW(a, float, all);
     stream_download(s, states, space->states, all);
-    stream_download(s, statuses, space->statuses, all);
     stream_download(s, before, space->errors, all * sizeof *before);
     stream_upload(s, space->states, memset(tried, TRACK_ARRIVED, all), all);
 
@@ -81,7 +79,7 @@ static void refine_part(arena *a, job_worker *w, int part, host_list paths) {
     stream_download(s, tried, space->states, all);
     stream_download(s, errors, space->errors, all * sizeof *errors);
     for (uint32_t k = 0; k < paths.count; k++)
-        if (tried[paths.numbers[k]] != PATH_REGULAR || !PATH_HAS_ROOT(statuses[paths.numbers[k]]))
+        if (tried[paths.numbers[k]] != PATH_REGULAR || states[paths.numbers[k]] != PATH_REGULAR)
             errors[paths.numbers[k]] = before[paths.numbers[k]];
     stream_upload(s, space->states, states, all);
     stream_upload(s, space->errors, errors, all * sizeof *errors);
@@ -94,7 +92,6 @@ static void refine_ends(arena *a, job_worker *w, doubtful_roots roots) {
             refine_part(a, w, part, paths_of(a, w, part, roots));
 }
 
-/* Without `results`, no path is tracked again. */
 static void settle(arena *a, job_worker *w, rounds_result *results) {
     const job_spec *j = w->plan->job;
     const doubtful_roots coarse = j->doubtful(w->state, &w->chunk);
@@ -102,7 +99,7 @@ static void settle(arena *a, job_worker *w, rounds_result *results) {
         return;
     refine_ends(a, w, coarse);
     const doubtful_roots left = single_roots_refine(a, w, j->doubtful(w->state, &w->chunk));
-    if (!left.count || !results)
+    if (!left.count)
         return;
     /* Any end may change now, so the single roots are made afresh. */
     w->chunk.roots.single.count = 0;
@@ -126,9 +123,16 @@ void chunk_settle_doubtful(job_worker *w, rounds_result *results) {
     arena_free(a);
 }
 
-/* An end from the alternate start may stand in any failed path's place, so that path does not lead
- * to it. Where the host has solved an instance, it refines the roots itself. */
+/* An end from the alternate start may stand in any failed path's place, so it cannot be tracked
+ * again. A task that may go to the host has its roots refined there. */
 void chunk_settle_merged(job_worker *w) {
-    if (w->chunk.retried_count && w->plan->policy.alternate_start && !w->chunk.roots.host.rows)
-        chunk_settle_doubtful(w, NULL);
+    chunk *c = &w->chunk;
+    if (!w->plan->vast || !w->plan->job->doubtful || !c->retried_count)
+        return;
+    arena *a = arena_child(c->scratch);
+    c->roots.single.count = 0;
+    c->roots.hasty = true;
+    single_roots_refine(a, w, w->plan->job->doubtful(w->state, c));
+    c->roots.hasty = false;
+    arena_free(a);
 }

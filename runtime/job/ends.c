@@ -162,12 +162,6 @@ part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
             continue;
         uint8_t *status = memchr(merged.statuses, PATH_FAILED, w->paths);
         status = status ? status : memchr(merged.statuses, PATH_GROWING, w->paths);
-        /* One too many seems new. Across a symmetry, rounding the parameters may move a key by
-         * more than its end's error, so any of them may be an orbit that is there already. */
-        if (!status && w->tracker->symmetric) {
-            arena_free(scratch);
-            return *e;
-        }
         if (!status)
             break;
         const size_t place = (size_t)(status - merged.statuses);

@@ -31,7 +31,7 @@ void ends_put_back(arena *a, const tracker_workspace *w, ends_packer *packer,
                    const uint32_t *instances, uint32_t count, const part_ends *ends);
 
 /* A copy of `e` with the roots that only `other` has. Each takes the place of a path that failed,
- * or else of one that kept growing. Orbits are taken only if there are places for them all. */
+ * or else of one that kept growing. */
 part_ends ends_merge(arena *a, const part_ends *e, const part_ends *other,
                      const tracker_workspace *w, uint32_t diverging);
 

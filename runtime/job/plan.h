@@ -79,7 +79,7 @@ start_set start_moved(arena *a, tracker_workspace *w, const part_plan *from,
 /* For large instances, before `chunk_retry`: works on the paths of the roots that the job's stage
  * cannot judge, and brings `results` up to date. */
 void chunk_settle_doubtful(job_worker *w, rounds_result *results);
-/* The same after chunk_retry, for the ends that an alternate start has brought. */
+/* After `chunk_retry`: has the host refine those that an alternate start has brought. */
 void chunk_settle_merged(job_worker *w);
 
 /* Takes the instances that the rounds left in doubt through the policy's further attempts, and

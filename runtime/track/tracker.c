@@ -15,7 +15,7 @@ tracker_programs tracker_compile(arena *a, engine *e, const family *f, const sta
                                  unsigned disabled, const group_images *images) {
     return (tracker_programs){
         homotopy_create(a, f, samples, disabled, &(pass_progress){tell_progress, e}),
-        root_key_program(a, f->unknowns, images), sensitive_key_program(a, f->unknowns, images),
+        root_key_program(a, f->unknowns, images), sensitive_key_program(a, f, images),
         images && images->order > 1, false};
 }
 

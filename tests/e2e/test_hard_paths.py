@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from test_ahead import build, root_sets, run
 from test_tracking import QUADRATIC, assert_same_roots, solve
 
@@ -142,3 +143,23 @@ def test_roots_next_to_infinity(lockstep, device):
         x, y = 1 / e, (1 - 1 / e) / a
         z = np.sqrt(complex(r - x * x - y * y))
         assert_same_roots(found, [(x, y, z), (x, y, -z)], 1e-8)
+
+
+# Beside each of 3 four-bars, w has 4 simple values and a double one, and y has 2 for each w.
+SENSITIVE_ORBITS = """
+given K = 1e8, H = 2, G = 0, P = 0.700000000001, R = 0.7;
+variables w, y;
+parameter k = K; parameter h = H; parameter g = G; parameter p = P/3; parameter r = R/3;
+equation w^6 - h*w^2 + g*(w + a) = 0, y*(k - y) = k*(1 + k*10000*(p - r)*w);
+symmetry y -> k - y;
+"""
+
+
+def test_the_alternate_start_brings_no_second_copy_of_a_sensitive_orbit(lockstep, device):
+    """Rounding p and r moves the small y far. Copies must not stand in for the double roots."""
+    text = (ROOT / "problems" / "fourbar-function.poly").read_text()
+    problem = lockstep.write("a.poly", text.replace("expect 3 roots;", SENSITIVE_ORBITS))
+    command = ["synth", problem, ROOT / "problems" / "fourbar-function.csv", "--tasks", 3]
+    for seed in (4, 10):
+        counts = lockstep(*command, "--seed", seed, "--device", device, summary=True).summary
+        assert (counts["complete_instances"], counts["roots"]) == (3, 3 * 3 * 5 * 2)

@@ -1,5 +1,4 @@
 /* Two paths that end in one orbit must be seen to, whichever of its roots each has reached. */
-#include "runtime/job/ends.h"
 #include "runtime/job/solver.h"
 #include "tests/support/harness.h"
 
@@ -43,29 +42,9 @@ ARENA_TEST(a_symmetry_that_cancels_digits_hides_no_collision) {
     }
 }
 
-/* Three orbits have the keys 1, 2 and 3, and the path to the last has failed. The alternate start
- * reaches them all, but the second's key comes out as `second`. Returns what fills the gap. */
-static double complex key_after_merging(arena *a, double second) {
-    const tracker_workspace w = {&(tracker){.unknowns = 1, .symmetric = true}, .paths = 3};
-    double complex ends[3] = {0};
-    float errors[3] = {0};
-    const part_ends first = {ends, (double complex[]){1, 2, 0}, errors,
-                             (uint8_t[]){PATH_REGULAR, PATH_REGULAR, PATH_FAILED}};
-    const part_ends other = {ends, (double complex[]){1, second, 3}, errors,
-                             (uint8_t[]){PATH_REGULAR, PATH_REGULAR, PATH_REGULAR}};
-    const part_ends merged = ends_merge(a, &first, &other, &w, 0);
-    return merged.statuses[2] == PATH_REGULAR ? merged.keys[2] : -1;
-}
-
-ARENA_TEST(an_orbit_whose_key_has_moved_fills_no_gap) {
-    assert_near(key_after_merging(a, 2), 3, 0);
-    assert_near(key_after_merging(a, 2.001), -1, 0);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_symmetry_that_cancels_digits_hides_no_collision),
-        cmocka_unit_test(an_orbit_whose_key_has_moved_fills_no_gap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
